@@ -1,0 +1,169 @@
+//! Loading assets by the names that scripts use, and remembering which files a scene has used.
+
+use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{self, AssertUnwindSafe};
+use std::rc::Rc;
+
+use super::aseprite::Export;
+use super::file::extension;
+use super::folder::{parent, resolve};
+use super::map::Map;
+use super::{File, Files, Image, Kind, PathFile, Problem, Sheet, did_you_mean};
+use crate::motion::Path;
+
+thread_local! {
+    static DECODING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs a decoder that may panic on a damaged file, and makes that an error like any other.
+pub(super) fn unfailing<T>(decode: impl FnOnce() -> T) -> Result<T, String> {
+    static QUIET: std::sync::Once = std::sync::Once::new();
+    QUIET.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if !DECODING.get() {
+                report(panic)
+            }
+        }));
+    });
+    let outer = DECODING.replace(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(decode));
+    DECODING.set(outer);
+    outcome.map_err(|_| "this file is damaged".to_owned())
+}
+
+pub struct Assets {
+    pub files: Files,
+    /// Every file that was asked for, whether or not it was there.
+    used: BTreeSet<String>,
+    sheets: BTreeMap<String, Rc<Sheet>>,
+    /// By the names that scripts gave.
+    pub paths: BTreeMap<String, Rc<Path>>,
+}
+
+impl Assets {
+    pub fn new(files: Files) -> Assets {
+        Assets { files, used: BTreeSet::new(), sheets: BTreeMap::new(), paths: BTreeMap::new() }
+    }
+
+    pub fn has_used(&self, file: &str) -> bool {
+        self.used.contains(file)
+    }
+
+    pub(super) fn get(&mut self, file: &str) -> File {
+        self.used.insert(file.to_owned());
+        self.files.get(file)
+    }
+
+    pub(super) fn text(&mut self, file: &str) -> Result<Rc<str>, Problem> {
+        self.get(file);
+        self.files.text(file)
+    }
+
+    /// The file that a script means by `name`.
+    pub fn find(&mut self, name: &str) -> Result<String, Problem> {
+        let folder = self.files.layout().assets();
+        let file = resolve(folder, name)?;
+        if self.get(&file) != File::Missing {
+            return Ok(file);
+        }
+        let known = self.files.list(folder).into_iter().filter(|name| Kind::of(name) != Some(Kind::Script));
+        let help = did_you_mean(name, "assets", known.map(|name| name[folder.len()..].to_owned()));
+        Err(Problem::new(format!("there is no asset \"{name}\""))
+            .help(help.or(Some(format!("save it as {file}.")))))
+    }
+
+    pub(super) fn image(&mut self, file: &str, key: Option<[u8; 3]>) -> Result<Rc<Image>, Problem> {
+        match self.get(file) {
+            File::Image { width, height } => {
+                Ok(Rc::new(Image { file: file.to_owned(), size: [width, height], key }))
+            }
+            other => Err(self.files.refusal(file, &other, "an image or an Aseprite sheet")),
+        }
+    }
+
+    pub fn sprite(&mut self, name: &str) -> Result<Rc<Sheet>, Problem> {
+        if let Some(sheet) = self.sheets.get(name) {
+            return Ok(sheet.clone());
+        }
+        let file = self.find(name)?;
+        let sheet = Rc::new(self.sheet(&file)?);
+        self.sheets.insert(name.to_owned(), sheet.clone());
+        Ok(sheet)
+    }
+
+    fn sheet(&mut self, file: &str) -> Result<Sheet, Problem> {
+        match self.get(file) {
+            File::Aseprite(facts) => facts.sheet(file),
+            File::Text(text) if extension(file) == "json" => {
+                let export = Export::parse(file, &text)?;
+                let namesake = format!("{}.png", &file[..file.len() - ".json".len()]);
+                let written = export.image().unwrap_or(&namesake);
+                let beside = resolve(parent(file), written.rsplit(['/', '\\']).next().unwrap_or(written))?;
+                let named =
+                    resolve(parent(file), written).ok().filter(|named| self.get(named) != File::Missing);
+                let image = self.image(&named.unwrap_or(beside), None)?;
+                export.sheet(file, &image)
+            }
+            _ => self.image(file, None).map(|image| Sheet::still(image.clone(), image.bounds())),
+        }
+    }
+
+    /// The file and its length in seconds.
+    pub fn sound(&mut self, name: &str) -> Result<(String, f64), Problem> {
+        let file = self.find(name)?;
+        match self.get(&file) {
+            File::Sound { seconds } => Ok((file, seconds)),
+            other => Err(self.files.refusal(&file, &other, "a sound (.wav, .ogg, .flac or .mp3)")),
+        }
+    }
+
+    pub fn font(&mut self, name: &str) -> Result<String, Problem> {
+        let file = self.find(name)?;
+        match self.get(&file) {
+            File::Font => Ok(file),
+            other => Err(self.files.refusal(&file, &other, "a font (.ttf or .otf)")),
+        }
+    }
+
+    pub fn path(&mut self, name: &str) -> Result<Rc<Path>, Problem> {
+        if let Some(path) = self.paths.get(name) {
+            return Ok(path.clone());
+        }
+        let stem = if extension(name) == "json" { &name[..name.len() - ".json".len()] } else { name };
+        let [usual, upper] = Files::spellings(&format!("paths/{stem}"), "json");
+        let file = self.find(&usual).or_else(|problem| self.find(&upper).map_err(|_| problem))?;
+        let path = Rc::new(self.path_in(&file)?);
+        self.paths.insert(name.to_owned(), path.clone());
+        Ok(path)
+    }
+
+    fn path_in(&mut self, file: &str) -> Result<Path, Problem> {
+        let path = PathFile::parse(file, &self.text(file)?)?.path();
+        path.map_err(|error| Problem::in_file(file, format!("this file {error}")))
+    }
+
+    pub fn map(&mut self, name: &str) -> Result<Map, Problem> {
+        let file = self.find(name)?;
+        Map::load(self, &file)
+    }
+
+    /// Reads a file of any kind as a script would, to learn whether it is whole.
+    pub fn check(&mut self, file: &str) -> Result<(), Problem> {
+        let is_path = file.starts_with(&format!("{}paths/", self.files.layout().assets()));
+        match (self.get(file), &extension(file)[..]) {
+            (refused @ (File::Missing | File::Broken(_)), _) => Err(self.files.refusal(file, &refused, "")),
+            (_, "tmx" | "tmj") => Map::load(self, file).map(drop),
+            (_, "tsx" | "tsj") => Map::check_tileset(self, file),
+            (_, "json") if is_path => self.path_in(file).map(drop),
+            (File::Text(text), "json" | "tj") => match serde_json::from_str::<serde_json::Value>(&text) {
+                Ok(json) if json.get("frames").is_some() => self.sheet(file).map(drop),
+                Ok(_) => Ok(()),
+                Err(error) => Err(Problem::of_json(file, &text, &error)),
+            },
+            (File::Text(text), "tx") => super::map::check_xml(file, &text),
+            _ => Ok(()),
+        }
+    }
+}

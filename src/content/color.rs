@@ -1,0 +1,46 @@
+//! Colours.
+
+/// Red, green, blue and alpha from 0 to 1, in sRGB.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Color(pub [f64; 4]);
+
+impl Color {
+    pub const WHITE: Color = Color([1.0; 4]);
+    pub const CLEAR: Color = Color([0.0; 4]);
+
+    /// Any CSS colour: a name, `#rgb`, `#rrggbb`, `#rrggbbaa`, `rgb(…)` or `hsl(…)`.
+    pub fn parse(text: &str) -> Option<Color> {
+        let color = csscolorparser::parse(text).ok()?;
+        // The parser also takes bare hexadecimal, which would make a colour of a slip like "bed".
+        let bare = text.chars().all(|letter| letter.is_ascii_hexdigit());
+        (!bare).then(|| Color::from_bytes(color.to_rgba8()))
+    }
+
+    pub fn names() -> Vec<&'static str> {
+        let mut names: Vec<_> = csscolorparser::NAMED_COLORS.keys().map(|name| name.as_str()).collect();
+        names.sort_unstable();
+        names
+    }
+
+    pub fn from_bytes(bytes: [u8; 4]) -> Color {
+        Color(bytes.map(|byte| f64::from(byte) / 255.0))
+    }
+
+    pub fn bytes(self) -> [u8; 4] {
+        self.0.map(|part| (part * 255.0).round() as u8)
+    }
+
+    pub fn hex(self) -> String {
+        let bytes = self.bytes();
+        let shown = if bytes[3] == 255 { &bytes[..3] } else { &bytes[..] };
+        shown.iter().fold("#".to_owned(), |text, byte| format!("{text}{byte:02x}"))
+    }
+
+    pub fn tinted(self, tint: Color) -> Color {
+        Color(std::array::from_fn(|part| self.0[part] * tint.0[part]))
+    }
+
+    pub fn faded(self, alpha: f64) -> Color {
+        self.tinted(Color([1.0, 1.0, 1.0, alpha.clamp(0.0, 1.0)]))
+    }
+}

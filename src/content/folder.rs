@@ -1,0 +1,143 @@
+//! A game's folder on disk. Nothing outside it is ever read.
+
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
+
+use super::{File, Kind, Problem};
+
+pub const SETTINGS: &str = "retake.toml";
+const LARGEST_FILE: u64 = 64 << 20;
+const MOST_LISTED: usize = 50_000;
+
+/// Where a game keeps its parts. Every name is relative to its folder, with `/` between the parts.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Layout {
+    Folder,
+    /// One script, whose folder serves as both `scripts/` and `assets/`.
+    Script(String),
+}
+
+impl Layout {
+    pub fn scripts(&self) -> &'static str {
+        if *self == Layout::Folder { "scripts/" } else { "" }
+    }
+
+    pub fn assets(&self) -> &'static str {
+        if *self == Layout::Folder { "assets/" } else { "" }
+    }
+}
+
+/// `name`, which is relative to the folder `from`, as a name in the game's folder.
+pub fn resolve(from: &str, name: &str) -> Result<String, Problem> {
+    let outside = || {
+        Problem::new(format!("\"{name}\" is outside the game's folder"))
+            .advise("copy the file into the game's folder, and name it relative to that.")
+    };
+    if name.starts_with(['/', '\\']) || name.get(1..2) == Some(":") {
+        return Err(outside());
+    }
+    let mut parts = Vec::new();
+    for part in from.split('/').chain(name.split(['/', '\\'])) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop().ok_or_else(outside)?),
+            part => parts.push(part),
+        }
+    }
+    Ok(parts.join("/"))
+}
+
+/// The folder that holds the file `name`.
+pub fn parent(name: &str) -> &str {
+    name.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// Replaces a file so that a reader, or a crash, sees all of the old one or all of the new.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<std::fs::File> {
+    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    std::fs::create_dir_all(folder)?;
+    let create = |path: &Path| std::fs::File::create_new(path);
+    let mut draft = tempfile::Builder::new().make_in(folder, create)?;
+    draft.write_all(bytes)?;
+    Ok(draft.persist(path)?)
+}
+
+#[derive(Clone, Debug)]
+pub struct Folder {
+    pub root: PathBuf,
+    pub layout: Layout,
+}
+
+impl Folder {
+    /// Opens a game's folder, or its one script.
+    pub fn open(path: &Path) -> Result<Folder, Problem> {
+        let no_game = |why: String| {
+            Problem::new(format!("there is no game at \"{}\": {why}", path.display())).advise(
+                "name a folder that has scripts/main.lua, or a .lua file. `retake new DIR` makes a game.",
+            )
+        };
+        let real = path.canonicalize().map_err(|error| no_game(error.to_string()))?;
+        if real.is_dir() {
+            return Ok(Folder { root: real, layout: Layout::Folder });
+        }
+        match (real.parent(), real.file_name().and_then(|name| name.to_str())) {
+            (Some(root), Some(name)) if Kind::of(name) == Some(Kind::Script) => {
+                Ok(Folder { root: root.to_owned(), layout: Layout::Script(name.to_owned()) })
+            }
+            _ => Err(no_game("it is not a .lua file".to_owned())),
+        }
+    }
+
+    pub fn bytes(&self, name: &str) -> io::Result<Vec<u8>> {
+        let path = self.root.join(name).canonicalize()?;
+        if !path.starts_with(&self.root) {
+            return Err(io::Error::other("it is a link that leads outside the game's folder"));
+        }
+        let about = path.metadata()?;
+        if !about.is_file() {
+            return Err(io::ErrorKind::NotFound.into());
+        }
+        if about.len() > LARGEST_FILE {
+            return Err(io::Error::other(format!(
+                "it is larger than the limit of {} MB",
+                LARGEST_FILE >> 20
+            )));
+        }
+        let mut bytes = Vec::new();
+        std::fs::File::open(path)?.take(LARGEST_FILE).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    pub fn read(&self, name: &str) -> File {
+        match self.bytes(name) {
+            Ok(bytes) => File::of(name, bytes),
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+                File::Missing
+            }
+            Err(error) => File::Broken(format!("cannot read it: {error}")),
+        }
+    }
+
+    /// The name of a path inside the folder, unless it is hidden, as editors' own files are.
+    pub fn name_of(&self, path: &Path) -> Option<String> {
+        let parts = path.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_str());
+        let parts: Vec<&str> = parts.collect::<Option<_>>()?;
+        (!parts.iter().any(|part| part.starts_with('.'))).then(|| parts.join("/"))
+    }
+
+    /// The names of the files below `folder`, sorted.
+    pub fn list(&self, folder: &str) -> Vec<String> {
+        // A lone script may lie in a folder of anything.
+        let depth = if self.layout == Layout::Folder { 32 } else { 3 };
+        let walk = WalkDir::new(self.root.join(folder)).max_depth(depth).sort_by_file_name().into_iter();
+        let shown =
+            walk.filter_entry(|entry| self.name_of(entry.path()).is_some()).take(MOST_LISTED).flatten();
+        shown
+            .filter(|entry| !entry.file_type().is_dir())
+            .filter_map(|entry| self.name_of(entry.path()))
+            .collect()
+    }
+}

@@ -1,0 +1,32 @@
+//! A game's files as a snapshot, and its settings, maps, sheets and paths as plain data.
+
+mod aseprite;
+mod assets;
+mod color;
+mod file;
+mod files;
+mod folder;
+mod keys;
+mod lattice;
+pub mod map;
+mod path_file;
+mod problem;
+mod settings;
+mod sheet;
+mod sound;
+mod state;
+mod tiles;
+
+pub use assets::Assets;
+pub use color::Color;
+pub use file::{File, Kind, pixels};
+pub use files::{Changes, Files, Origin};
+pub use folder::{Folder, Layout, SETTINGS, write_atomically};
+pub use keys::Key;
+pub use lattice::{Lattice, Orientation};
+pub use path_file::PathFile;
+pub use problem::{Problem, did_you_mean, nearest};
+pub use settings::Settings;
+pub use sheet::{Frame, Image, Sheet, Tag};
+pub use state::{State, Token};
+pub use tiles::{Solid, Tile, TileKey, Tiles};

@@ -1,0 +1,108 @@
+//! `retake.toml`.
+
+use std::collections::BTreeMap;
+use std::ops::{Range, RangeInclusive};
+
+use glam::DVec2;
+use toml::de::{DeTable, DeValue};
+
+use super::{File, Files, Key, Problem, SETTINGS, did_you_mean};
+
+const NAMES: [&str; 6] = ["title", "size", "rate", "seed", "scene", "input"];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    pub title: String,
+    pub size: DVec2,
+    pub rate: f64,
+    pub seed: i64,
+    pub scene: String,
+    /// Each bound name with its set of keys.
+    pub input: BTreeMap<String, u128>,
+}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        let size = DVec2::new(960.0, 540.0);
+        Settings {
+            title: "Retake".into(),
+            size,
+            rate: 60.0,
+            seed: 0,
+            scene: "main".into(),
+            input: BTreeMap::new(),
+        }
+    }
+}
+
+fn integer(value: &DeValue) -> Option<i64> {
+    value.as_integer().and_then(|it| i64::from_str_radix(it.as_str(), it.radix()).ok())
+}
+
+fn number(value: &DeValue, range: RangeInclusive<f64>) -> Option<f64> {
+    let number = integer(value).map(|it| it as f64).or_else(|| value.as_float()?.as_str().parse().ok());
+    number.filter(|number| range.contains(number))
+}
+
+fn size(value: &DeValue) -> Option<DVec2> {
+    let [width, height] = &value.as_array()?[..] else { return None };
+    Some(DVec2::new(number(width.get_ref(), 1.0..=8192.0)?, number(height.get_ref(), 1.0..=8192.0)?).round())
+}
+
+impl Settings {
+    pub const RATES: RangeInclusive<f64> = 1.0..=1000.0;
+
+    pub fn read(files: &Files) -> Result<Settings, Problem> {
+        let mut settings = Settings::default();
+        if files.get(SETTINGS) == File::Missing {
+            return Ok(settings);
+        }
+        let text = files.text(SETTINGS)?;
+        let at = |span: Range<usize>, message: String| {
+            Problem::in_file(SETTINGS, message).at_byte(span.start, &text)
+        };
+        let table = DeTable::parse(&text)
+            .map_err(|error| at(error.span().unwrap_or(0..0), error.message().into()))?;
+        for (key, spanned) in table.get_ref() {
+            let (name, value) = (&key.get_ref()[..], spanned.get_ref());
+            let expects = |what: &str| {
+                at(spanned.span(), format!("{name} expects {what}, got {}", &text[spanned.span()]))
+            };
+            let words = || value.as_str().map(str::to_owned).ok_or_else(|| expects("text in quotes"));
+            match name {
+                "title" => settings.title = words()?,
+                "scene" => settings.scene = words()?,
+                "size" => {
+                    settings.size =
+                        size(value).ok_or_else(|| expects("[width, height], each from 1 to 8192"))?
+                }
+                "rate" => {
+                    settings.rate =
+                        number(value, Self::RATES).ok_or_else(|| expects("a number from 1 to 1000"))?
+                }
+                "seed" => settings.seed = integer(value).ok_or_else(|| expects("a whole number"))?,
+                "input" => {
+                    for (action, keys) in
+                        value.as_table().ok_or_else(|| expects("a table of names and their keys"))?
+                    {
+                        let bound = settings.input.entry(action.get_ref().to_string()).or_default();
+                        for key in
+                            keys.get_ref().as_array().map_or(std::slice::from_ref(keys), |list| &list[..])
+                        {
+                            let written = &text[key.span()];
+                            let name = key.get_ref().as_str().unwrap_or(written);
+                            let unknown = || at(key.span(), format!("there is no key {written}"));
+                            let help = || unknown().help(did_you_mean(name, "keys", Key::names()));
+                            *bound |= Key::named(name).ok_or_else(help)?.bit();
+                        }
+                    }
+                }
+                _ => {
+                    let problem = at(key.span(), format!("there is no setting \"{name}\""));
+                    return Err(problem.help(did_you_mean(name, "settings", NAMES)));
+                }
+            }
+        }
+        Ok(settings)
+    }
+}

@@ -1,0 +1,81 @@
+//! A sprite: frames cut from images, and the tags that play them.
+
+use std::rc::Rc;
+
+use glam::DVec2;
+
+use crate::motion::INSTANT;
+use crate::space::Bounds;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Image {
+    pub file: String,
+    pub size: [u32; 2],
+    /// A colour that is drawn as clear.
+    pub key: Option<[u8; 3]>,
+}
+
+impl Image {
+    pub fn bounds(&self) -> Bounds {
+        Bounds::sized(DVec2::ZERO, glam::UVec2::from(self.size).as_dvec2())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Frame {
+    pub image: Rc<Image>,
+    pub cut: Bounds,
+    /// Where the cut lies in the untrimmed frame.
+    pub offset: DVec2,
+    pub seconds: f64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Tag {
+    pub name: String,
+    /// The frames in the order of one pass. A ping-pong's pass is one way.
+    pub frames: Vec<usize>,
+    pub pingpong: bool,
+    /// The passes that playing it once makes, if its artist said.
+    pub passes: Option<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Sheet {
+    pub size: DVec2,
+    /// Never empty.
+    pub frames: Vec<Frame>,
+    pub tags: Vec<Tag>,
+}
+
+impl Sheet {
+    pub fn still(image: Rc<Image>, cut: Bounds) -> Sheet {
+        Sheet {
+            size: cut.size(),
+            frames: vec![Frame { image, cut, offset: DVec2::ZERO, seconds: 0.1 }],
+            tags: vec![],
+        }
+    }
+
+    /// A tag by name, however its words are joined: `walk_left`, `WalkLeft` or `walk-left`.
+    pub fn tag(&self, name: &str) -> Option<usize> {
+        let letters =
+            |name: &str| name.chars().filter(|it| it.is_alphanumeric()).collect::<String>().to_lowercase();
+        let exact = self.tags.iter().position(|tag| tag.name == name);
+        exact.or_else(|| self.tags.iter().position(|tag| letters(&tag.name) == letters(name)))
+    }
+
+    pub fn seconds(&self, frames: impl Iterator<Item = usize>) -> f64 {
+        frames.map(|frame| self.frames[frame].seconds).sum()
+    }
+
+    /// The frame shown at `time` when `frames` play again and again.
+    pub fn frame_at(&self, mut frames: impl Iterator<Item = usize> + Clone, time: f64) -> usize {
+        let mut left = (time + INSTANT) % self.seconds(frames.clone());
+        let shown = frames.find(|frame| {
+            left -= self.frames[*frame].seconds;
+            left < 0.0
+        });
+        shown.unwrap_or(0)
+    }
+}

@@ -1,0 +1,167 @@
+//! A layer of tiles, whether a script wrote it as rows or Tiled saved it.
+
+use std::rc::Rc;
+
+use glam::{BVec2, DVec2, IVec2};
+
+use super::{Color, Lattice, Sheet};
+use crate::motion::Frame;
+use crate::space::{Bounds, Convex};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Solid {
+    #[default]
+    No,
+    Yes,
+    /// A platform that is only stood on.
+    Top,
+}
+
+/// What scripts call a tile.
+#[derive(Clone, Debug, PartialEq)]
+pub enum TileKey {
+    Letter(char),
+    /// Tiled's number for it, counted through the map's tilesets from 1.
+    Number(u32),
+}
+
+#[derive(Clone, Debug)]
+pub struct Tile {
+    pub key: TileKey,
+    pub color: Color,
+    pub sprite: Option<Rc<Sheet>>,
+    /// Where it is drawn, from its cell's corner.
+    pub place: Bounds,
+    pub flip: BVec2,
+    /// Mirrored in its diagonal, before `flip`.
+    pub transposed: bool,
+    /// `None` leaves it to the layer.
+    pub solid: Option<Solid>,
+    /// What is solid of it, from its cell's corner. With none, the whole cell is.
+    pub shapes: Vec<Convex>,
+    /// `.` or a space that the legend does not name.
+    pub blank: bool,
+}
+
+impl Tile {
+    pub fn plain(key: TileKey, size: DVec2) -> Tile {
+        let place = Bounds::sized(DVec2::ZERO, size);
+        let (flip, shapes) = (BVec2::FALSE, Vec::new());
+        Tile {
+            key,
+            color: Color::WHITE,
+            sprite: None,
+            place,
+            flip,
+            transposed: false,
+            solid: None,
+            shapes,
+            blank: false,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Tiles {
+    pub lattice: Lattice,
+    /// The top left cell. Only an infinite map has one other than zero.
+    pub first: IVec2,
+    pub count: IVec2,
+    /// Whether columns and rows are drawn last to first.
+    pub backwards: BVec2,
+    /// Row by row: zero for nothing, or one more than a place in `kinds`.
+    cells: Vec<u32>,
+    pub kinds: Rc<Vec<Tile>>,
+    /// How far any kind reaches out of its cell.
+    overhang: f64,
+    /// The sum of each cell's `mark`, so that changing one does not read them all.
+    fingerprint: u64,
+}
+
+fn mark(index: usize, cell: u32) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(&((index as u64) << 32 | u64::from(cell)).to_le_bytes())
+}
+
+impl Tiles {
+    pub const MOST_CELLS: u64 = 1 << 24;
+
+    pub fn new(lattice: Lattice, first: IVec2, count: IVec2, cells: Vec<u32>, kinds: Rc<Vec<Tile>>) -> Tiles {
+        let reach = kinds.iter().flat_map(|kind| kind.shapes.iter().map(Convex::bounds).chain([kind.place]));
+        let overhang =
+            reach.map(|reach| (-reach.min).max(reach.max - lattice.tile).max_element()).fold(0.0, f64::max);
+        let fingerprint =
+            cells.iter().enumerate().fold(0u64, |sum, (index, cell)| sum.wrapping_add(mark(index, *cell)));
+        Tiles { lattice, first, count, backwards: BVec2::FALSE, cells, kinds, overhang, fingerprint }
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        self.lattice.extent(self.first, self.count)
+    }
+
+    /// The box that holds all that it draws or blocks.
+    pub fn reach(&self) -> Bounds {
+        self.bounds().grown(self.overhang)
+    }
+
+    fn index(&self, cell: IVec2) -> Option<usize> {
+        let at = cell.saturating_sub(self.first);
+        (at.cmpge(IVec2::ZERO).all() && at.cmplt(self.count).all())
+            .then(|| (at.y * self.count.x + at.x) as usize)
+    }
+
+    pub fn get(&self, cell: IVec2) -> Option<&Tile> {
+        self.kinds.get((self.cells[self.index(cell)?] as usize).checked_sub(1)?)
+    }
+
+    /// Puts one of `kinds`, or nothing, in a cell. Returns whether the layer has that cell.
+    pub fn set(&mut self, cell: IVec2, kind: Option<usize>) -> bool {
+        let Some(index) = self.index(cell) else { return false };
+        let now = kind.map_or(0, |kind| kind as u32 + 1);
+        let before = std::mem::replace(&mut self.cells[index], now);
+        self.fingerprint = self.fingerprint.wrapping_sub(mark(index, before)).wrapping_add(mark(index, now));
+        true
+    }
+
+    /// A hash of the cells.
+    pub fn fingerprint(&self) -> u64 {
+        self.fingerprint
+    }
+
+    /// The tiles that may reach into `area`, row by row.
+    pub fn near(&self, area: &Bounds) -> impl Iterator<Item = (IVec2, &Tile)> + use<'_> {
+        let (first, last) = self.lattice.covering(&area.grown(self.overhang));
+        let (first, last) = (first.max(self.first), last.min(self.first + self.count - 1));
+        let cells = (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| IVec2::new(x, y)));
+        cells.filter_map(|cell| Some((cell, self.get(cell).filter(|tile| !tile.blank)?)))
+    }
+
+    /// The shapes of a tile in the layer's own space.
+    pub fn shapes(&self, cell: IVec2, tile: &Tile, mut each: impl FnMut(Convex)) {
+        let frame = Frame { origin: self.lattice.corner(cell), ..Frame::WORLD };
+        if tile.shapes.is_empty() {
+            each(self.lattice.outline().placed(&frame));
+        }
+        tile.shapes.iter().for_each(|shape| each(shape.placed(&frame)));
+    }
+
+    /// The shapes of all full walls, with whole square cells joined along each row.
+    pub fn walls(&self, layer: Solid) -> Vec<Convex> {
+        let (mut walls, mut runs) = (Vec::new(), Vec::<(IVec2, IVec2)>::new());
+        for (cell, tile) in
+            self.near(&self.reach()).filter(|(_, tile)| tile.solid.unwrap_or(layer) == Solid::Yes)
+        {
+            match runs.last_mut() {
+                _ if !tile.shapes.is_empty() || !self.lattice.is_square() => {
+                    self.shapes(cell, tile, |it| walls.push(it))
+                }
+                Some((_, last)) if *last + IVec2::X == cell => *last = cell,
+                _ => runs.push((cell, cell)),
+            }
+        }
+        let corner = |cell| self.lattice.corner(cell);
+        walls.extend(
+            runs.into_iter().map(|(a, b)| Convex::from(Bounds { min: corner(a), max: corner(b + 1) })),
+        );
+        walls
+    }
+}

@@ -1,0 +1,5 @@
+mod action;
+mod content;
+mod motion;
+mod space;
+mod world;

@@ -1,0 +1,97 @@
+//! A spatial index: loose grids of doubling cell sizes, with each box in one cell, by its centre.
+
+use glam::{DVec2, IVec2};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Bounds;
+
+const SMALLEST_CELL: f64 = 64.0;
+
+/// Where a box was put, to find it again.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spot {
+    level: u8,
+    cell: IVec2,
+}
+
+struct Level<K> {
+    cells: FxHashMap<IVec2, SmallVec<[(K, Bounds); 1]>>,
+    /// Half the size of the largest box that it has held.
+    slack: DVec2,
+}
+
+pub struct Grid<K> {
+    levels: Vec<Level<K>>,
+    spots: FxHashMap<K, Spot>,
+}
+
+impl<K> Default for Grid<K> {
+    fn default() -> Self {
+        Grid { levels: Vec::new(), spots: FxHashMap::default() }
+    }
+}
+
+fn cell_of(point: DVec2, level: usize) -> IVec2 {
+    (point / (SMALLEST_CELL * (1u64 << level) as f64)).floor().as_ivec2()
+}
+
+impl<K: Copy + Ord + std::hash::Hash> Grid<K> {
+    pub fn put(&mut self, key: K, bounds: Bounds) {
+        let cells = (bounds.size().max_element() / SMALLEST_CELL).ceil().clamp(1.0, 1e12) as u64;
+        let level = cells.next_power_of_two().trailing_zeros() as usize;
+        let spot = Spot { level: level as u8, cell: cell_of(bounds.centre(), level) };
+        if let Some(before) = self.spots.insert(key, spot).filter(|before| *before != spot) {
+            self.clear(key, before);
+        }
+        if self.levels.len() <= level {
+            self.levels.resize_with(level + 1, || Level { cells: FxHashMap::default(), slack: DVec2::ZERO });
+        }
+        let level = &mut self.levels[level];
+        level.slack = level.slack.max(bounds.size() / 2.0);
+        let cell = level.cells.entry(spot.cell).or_default();
+        match cell.iter_mut().find(|entry| entry.0 == key) {
+            Some(entry) => entry.1 = bounds,
+            None => cell.push((key, bounds)),
+        }
+    }
+
+    pub fn remove(&mut self, key: K) {
+        if let Some(spot) = self.spots.remove(&key) {
+            self.clear(key, spot);
+        }
+    }
+
+    fn clear(&mut self, key: K, spot: Spot) {
+        let cells = &mut self.levels[usize::from(spot.level)].cells;
+        if let Some(cell) = cells.get_mut(&spot.cell) {
+            cell.retain(|entry| entry.0 != key);
+            if cell.is_empty() {
+                cells.remove(&spot.cell);
+            }
+        }
+    }
+
+    /// Every key whose box meets `area`, in the keys' own order, so that no hash order shows.
+    pub fn meeting(&self, area: &Bounds) -> SmallVec<[K; 8]> {
+        let mut found = SmallVec::<[K; 8]>::new();
+        let mut gather = |cell: &[(K, Bounds)]| {
+            found.extend(cell.iter().filter(|entry| entry.1.meets(area)).map(|entry| entry.0));
+        };
+        for (index, level) in self.levels.iter().enumerate().filter(|(_, level)| !level.cells.is_empty()) {
+            let (first, last) =
+                (cell_of(area.min - level.slack, index), cell_of(area.max + level.slack, index));
+            if (last.as_dvec2() - first.as_dvec2() + 1.0).element_product() >= level.cells.len() as f64 {
+                level.cells.values().for_each(|cell| gather(cell));
+                continue;
+            }
+            for y in first.y..=last.y {
+                (first.x..=last.x)
+                    .filter_map(|x| level.cells.get(&IVec2::new(x, y)))
+                    .for_each(|cell| gather(cell));
+            }
+        }
+        found.sort_unstable();
+        found
+    }
+}

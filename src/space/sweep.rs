@@ -1,0 +1,59 @@
+//! Moving an upright box against convex walls, by separating axes.
+
+use glam::DVec2;
+
+use super::{Bounds, Convex, SKIN};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Contact {
+    /// The share of the step made before touching.
+    pub share: f64,
+    /// Out of the wall.
+    pub normal: DVec2,
+    /// When the last other axis stopped separating them. Near `share`, the contact is corner to corner.
+    runner_up: f64,
+}
+
+impl Contact {
+    /// Of two at the same moment, a face beats a corner, so that nothing catches on a seam.
+    pub fn precedes(&self, other: &Contact) -> bool {
+        if (self.share - other.share).abs() > 1e-9 {
+            self.share < other.share
+        } else {
+            self.runner_up < other.runner_up
+        }
+    }
+}
+
+/// For each direction that could part them, how far `mover` must go that way to be clear of `wall`.
+/// A negative distance is a gap.
+pub fn exits(mover: &Bounds, wall: &Convex) -> impl Iterator<Item = (DVec2, f64)> {
+    let (centre, half) = (mover.centre(), mover.size() / 2.0);
+    let upright = [DVec2::NEG_Y, DVec2::Y, DVec2::NEG_X, DVec2::X];
+    let slanted = wall.normals().filter(|normal| normal.x != 0.0 && normal.y != 0.0);
+    slanted.chain(upright).map(move |axis| (axis, wall.reach(axis) - centre.dot(axis) + half.dot(axis.abs())))
+}
+
+/// Where `mover` first touches `wall` on its way by `step`. A wall that it is already inside does not stop it.
+pub fn sweep(mover: &Bounds, step: DVec2, wall: &Convex) -> Option<Contact> {
+    let mut contact = Contact { share: f64::NEG_INFINITY, normal: DVec2::ZERO, runner_up: f64::NEG_INFINITY };
+    let (mut leave, mut inside) = (f64::INFINITY, true);
+    for (axis, depth) in exits(mover, wall) {
+        let closing = -step.dot(axis);
+        if depth <= SKIN {
+            inside = false;
+            if closing <= 1e-11 || closing < -depth {
+                return None;
+            }
+            let share = (-depth / closing).max(0.0);
+            if share > contact.share {
+                contact = Contact { share, normal: axis, runner_up: contact.share };
+            } else {
+                contact.runner_up = contact.runner_up.max(share);
+            }
+        } else if closing < 0.0 {
+            leave = leave.min((depth - SKIN) / -closing);
+        }
+    }
+    (!inside && contact.share < leave).then_some(contact)
+}

@@ -1,0 +1,168 @@
+//! Which frame a sprite shows: the tag that a script plays, or else the one that suits its movement.
+
+use std::rc::Rc;
+
+use glam::DVec2;
+
+use super::{Entity, EntityId, Show, World};
+use crate::content::{Sheet, Tag};
+use crate::motion::{INSTANT, Looping};
+
+const SIDES: [&str; 4] = ["right", "down", "left", "up"];
+
+pub struct Animation {
+    /// The tags for standing and for walking, toward each side, and whether each is the mirror of the other side's.
+    gaits: [[Option<(usize, bool)>; 4]; 2],
+    /// The gait shown, and the time at which it began.
+    gait: Option<((usize, bool), f64)>,
+    /// The cue that a script plays.
+    pub(super) playing: Option<super::CueId>,
+    /// A frame that stays: one that a script set, or the last of a tag that ended.
+    pub held: Option<usize>,
+    since: f64,
+}
+
+/// The frames of one round of a tag played this way.
+fn sequence(tag: &Tag, looping: Looping) -> Vec<usize> {
+    let back = || tag.frames.iter().rev().skip(1).copied();
+    match (looping, tag.pingpong) {
+        (Looping::Repeat, false) => tag.frames.clone(),
+        (Looping::Repeat | Looping::PingPong, _) => {
+            tag.frames.iter().copied().chain(back().take(tag.frames.len().saturating_sub(2))).collect()
+        }
+        (Looping::Once, pingpong) => {
+            let cycle = sequence(tag, Looping::Repeat);
+            let (passes, length) = (tag.passes.map(|passes| passes as usize), tag.frames.len());
+            let count = match passes {
+                Some(passes) if pingpong => passes * (length - 1) + 1,
+                Some(passes) => passes * length,
+                None => cycle.len(),
+            };
+            cycle.into_iter().cycle().take(count.min(1 << 16)).collect()
+        }
+    }
+}
+
+impl Animation {
+    pub fn frames(sheet: &Sheet, tag: usize, looping: Looping) -> Vec<usize> {
+        sequence(&sheet.tags[tag], looping)
+    }
+
+    fn new(sheet: &Sheet, now: f64) -> Animation {
+        let sided = |gait: &str, side: usize| {
+            let own = |side: usize| sheet.tag(&format!("{gait}_{}", SIDES[side]));
+            let mirrored = || own((side + 2) % 4).filter(|_| side.is_multiple_of(2)).map(|tag| (tag, true));
+            own(side).or_else(|| sheet.tag(gait)).map(|tag| (tag, false)).or_else(mirrored)
+        };
+        let gaits = ["idle", "walk"].map(|gait| match sheet.tags.is_empty() {
+            true => [None; 4],
+            false => std::array::from_fn(|side| sided(gait, side)),
+        });
+        Animation { gaits, gait: None, playing: None, held: None, since: now }
+    }
+
+    fn has_gaits(&self) -> bool {
+        self.gaits.as_flattened().iter().any(Option::is_some)
+    }
+}
+
+fn side_of(facing: DVec2) -> usize {
+    match (facing.x.abs() >= facing.y.abs() - 1e-9, facing.x >= 0.0, facing.y >= 0.0) {
+        (true, true, _) => 0,
+        (false, _, true) => 1,
+        (true, false, _) => 2,
+        (false, _, false) => 3,
+    }
+}
+
+impl World {
+    pub fn set_sprite(&mut self, id: EntityId, sprite: Option<(Option<Rc<str>>, Rc<Sheet>)>) {
+        let moving = sprite.as_ref().filter(|(_, sheet)| sheet.frames.len() > 1);
+        let animation = moving.map(|(_, sheet)| Box::new(Animation::new(sheet, self.time())));
+        let has_gaits = animation.as_ref().is_some_and(|it| it.has_gaits()) && self.entities[id].alive;
+        (self.entities[id].sprite, self.entities[id].animation) = (sprite, animation);
+        if has_gaits {
+            self.rosters.animated.insert(id);
+            self.choose_gait(id);
+        } else {
+            self.rosters.animated.remove(&id);
+        }
+    }
+
+    pub fn animation(&mut self, id: EntityId) -> Option<&mut Animation> {
+        self.entities[id].animation.as_deref_mut()
+    }
+
+    /// Whether it goes anywhere by itself. Being carried is not walking.
+    fn walks(&self, id: EntityId) -> bool {
+        let (entity, place) = (&self.entities[id], self.entities.place(id));
+        match &entity.body {
+            Some(body) if entity.moving.is_none() => {
+                let own = if body.gravity == 0.0 { body.velocity } else { body.velocity.with_y(0.0) };
+                own != DVec2::ZERO
+            }
+            _ => place.stepped == self.entities.tick && place.step.length_squared() > 1e-12,
+        }
+    }
+
+    fn choose_gait(&mut self, id: EntityId) {
+        let (walks, facing, now) = (self.walks(id), self.entities.place(id).facing, self.time());
+        let Some(animation) = self.animation(id) else { return };
+        let sideways = if facing.x < 0.0 { 2 } else { 0 };
+        let of = |gait: usize| animation.gaits[gait][side_of(facing)].or(animation.gaits[gait][sideways]);
+        let wanted = of(walks.into()).or(of((!walks).into()));
+        let stands_in_a_walk = !walks && of(0).is_none();
+        if animation.gait.map(|(gait, _)| gait) != wanted {
+            animation.held = animation.held.filter(|_| animation.gait.is_none());
+            animation.gait = wanted.map(|gait| (gait, now));
+        } else if stands_in_a_walk {
+            animation.gait = wanted.map(|gait| (gait, now));
+        }
+    }
+
+    pub fn choose_gaits(&mut self) {
+        if self.still {
+            return;
+        }
+        let animated = std::mem::take(&mut self.rosters.animated);
+        animated.iter().for_each(|id| self.choose_gait(*id));
+        self.rosters.animated = animated;
+    }
+
+    /// Keeps the frame that a cue ended on, unless gaits take over again.
+    pub(super) fn end_animation(&mut self, id: EntityId, cue: super::CueId) {
+        if self.entities.is_alive(id) && self.animation(id).is_some_and(|it| it.playing == Some(cue)) {
+            let last = self.frame_shown(&self.entities[id]).0;
+            if let Some(animation) = self.animation(id) {
+                (animation.playing, animation.held) = (None, Some(last).filter(|_| !animation.has_gaits()));
+            }
+        }
+    }
+
+    /// The frame of its sheet, from 0, and whether it is mirrored.
+    pub fn frame_shown(&self, entity: &Entity) -> (usize, bool) {
+        let (Some(sheet), Some(animation)) = (entity.sheet(), entity.animation.as_deref()) else {
+            return (0, false);
+        };
+        let mirrored = animation.gait.is_some_and(|((_, mirrored), _)| mirrored);
+        if let Some(cue) = animation.playing.and_then(|cue| self.cues.get(cue))
+            && let Show::Animation { frames, .. } = &cue.show
+        {
+            return (
+                sheet.frame_at(frames.iter().copied(), cue.elapsed.min(cue.seconds - 2.0 * INSTANT)),
+                mirrored,
+            );
+        }
+        let frame = match (animation.held, animation.gait) {
+            (Some(frame), _) => frame,
+            (None, Some(((tag, _), since))) => {
+                sheet.frame_at(sequence(&sheet.tags[tag], Looping::Repeat).into_iter(), self.time() - since)
+            }
+            (None, None) if sheet.tags.is_empty() => {
+                sheet.frame_at(0..sheet.frames.len(), self.time() - animation.since)
+            }
+            (None, None) => 0,
+        };
+        (frame, mirrored)
+    }
+}

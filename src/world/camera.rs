@@ -1,0 +1,54 @@
+//! The camera: an entity at the centre of the view, with a zoom and someone to track.
+
+use glam::DVec2;
+
+use super::entities::Entities;
+use super::{EntityId, World};
+use crate::motion::{Frame, heading};
+use crate::space::Bounds;
+
+#[derive(Clone, Copy)]
+pub struct Track {
+    pub target: EntityId,
+    /// Seconds in which it closes about two thirds of the gap.
+    pub lag: f64,
+    pub bounds: Option<Bounds>,
+}
+
+pub struct Camera {
+    pub id: EntityId,
+    pub zoom: f64,
+    pub track: Option<Track>,
+}
+
+impl Camera {
+    pub(super) fn new(entities: &mut Entities, size: DVec2) -> Camera {
+        let id = entities.spawn().expect("the camera is the first entity");
+        entities.jump(id, size / 2.0);
+        Camera { id, zoom: 1.0, track: None }
+    }
+}
+
+impl World {
+    /// The world as it lies on the screen.
+    pub fn view(&self) -> Frame {
+        let (camera, zoom) = (self.frame(self.camera.id), self.camera.zoom);
+        let origin = self.size / 2.0 - heading(-camera.angle).rotate(camera.origin) * zoom;
+        Frame { origin, angle: -camera.angle, scale: zoom }
+    }
+
+    pub fn follow_with_camera(&mut self, seconds: f64) {
+        let id = self.camera.id;
+        let Some(track) = self.camera.track.filter(|track| self.entities.is_alive(track.target)) else {
+            return;
+        };
+        let (here, goal) = (self.world_pos(id), self.world_pos(track.target));
+        let mut centre =
+            if track.lag == 0.0 { goal } else { goal.lerp(here, libm::exp(-seconds / track.lag)) };
+        if let Some(bounds) = track.bounds {
+            let half = (self.size / self.camera.zoom).min(bounds.size()) / 2.0;
+            centre = centre.max(bounds.min + half).min(bounds.max - half);
+        }
+        self.entities.step(id, self.to_local(id, centre));
+    }
+}

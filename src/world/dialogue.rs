@@ -1,0 +1,73 @@
+//! Lines and choices that wait for the player, and which gesture answers them.
+
+use std::rc::Rc;
+
+use glam::DVec2;
+
+use super::{Cue, Input, Show, World};
+use crate::action::ActionId;
+use crate::content::Key;
+use crate::space::Bounds;
+
+/// A line or a choice that the player can answer now.
+pub struct Prompt {
+    /// Counts the scene's prompts from 1.
+    pub number: u32,
+    pub action: ActionId,
+    pub is_choice: bool,
+    /// The line, or each option that is offered with its position.
+    pub texts: Vec<(u32, Rc<str>)>,
+}
+
+fn prompt(cue: &Cue) -> Option<Prompt> {
+    let (number, is_choice, texts) = match &cue.show {
+        Show::Speech { text, prompt, .. } => ((*prompt)?, false, vec![(0, text.clone())]),
+        Show::Choice { options, prompt } => (
+            *prompt,
+            true,
+            (1..).zip(options).filter_map(|(place, text)| Some((place, text.clone()?))).collect(),
+        ),
+        _ => return None,
+    };
+    (!cue.held).then_some(Prompt { number, action: cue.action, is_choice, texts })
+}
+
+impl World {
+    /// Seconds for which a line stays.
+    pub fn reading_time(text: &str) -> f64 {
+        1.0 + 0.06 * text.chars().count() as f64
+    }
+
+    /// Oldest first.
+    pub fn prompts(&self) -> impl Iterator<Item = Prompt> + '_ {
+        self.cues.iter().filter(|(_, cue)| cue.unpausable || !self.paused).filter_map(|(_, cue)| prompt(cue))
+    }
+
+    /// The choice on screen.
+    pub fn choice(&self) -> Option<Prompt> {
+        self.prompts().filter(|prompt| prompt.is_choice).last()
+    }
+
+    /// Where each of so many options lies on the screen. No font is measured, so a click means the same everywhere.
+    pub fn option_boxes(&self, count: usize) -> impl Iterator<Item = Bounds> + use<> {
+        let row = (self.size.y * 0.074).min(self.size.y * 0.86 / count as f64);
+        let size = DVec2::new(self.size.x * 0.6, row * 0.88);
+        let first = DVec2::new(self.size.x * 0.2, self.size.y * 0.9 - row * count as f64);
+        (0..count).map(move |index| Bounds::sized(first + DVec2::Y * row * index as f64, size))
+    }
+
+    /// The answer that pressing `key`, with the mouse at this place of the screen, gives.
+    pub(super) fn answer(&self, key: Key, mouse: DVec2) -> Option<Input> {
+        if let Some(choice) = self.choice() {
+            let clicked = || self.option_boxes(choice.texts.len()).position(|place| place.holds(mouse));
+            // Options are shown with their positions, so a key means the same whichever others are offered.
+            let typed = || choice.texts.iter().position(|(place, _)| key.name().parse() == Ok(*place));
+            let picked = if key == Key::MOUSE_LEFT { clicked() } else { typed() };
+            return Some(Input::Answer { prompt: choice.number, option: choice.texts[picked?].0 });
+        }
+        let line = self.prompts().next().filter(|_| {
+            matches!(key, Key::MOUSE_LEFT | Key::SPACE | Key::ENTER) || key.name() == "pad_south"
+        });
+        line.map(|line| Input::Answer { prompt: line.number, option: 0 })
+    }
+}

@@ -1,0 +1,195 @@
+//! Dense storage for entities, and finding them by name and tag.
+
+use std::collections::BTreeSet;
+use std::ops::{Index, IndexMut};
+use std::rc::Rc;
+
+use glam::DVec2;
+use rustc_hash::FxHashMap;
+
+use super::entity::{Entity, EntityId, Place};
+
+pub const MOST_ENTITIES: usize = 500_000;
+pub const DEEPEST_PARENT: usize = 1_000;
+
+#[derive(Default)]
+struct Lookup(FxHashMap<Rc<str>, BTreeSet<EntityId>>);
+
+impl Lookup {
+    fn add(&mut self, word: &Rc<str>, id: EntityId) {
+        self.0.entry(word.clone()).or_default().insert(id);
+    }
+
+    fn remove(&mut self, word: &str, id: EntityId) {
+        if self.0.get_mut(word).is_some_and(|ids| ids.remove(&id) && ids.is_empty()) {
+            self.0.remove(word);
+        }
+    }
+
+    fn get(&self, word: &str) -> impl Iterator<Item = EntityId> + use<'_> {
+        self.0.get(word).into_iter().flatten().copied()
+    }
+}
+
+#[derive(Default)]
+pub struct Entities {
+    places: Vec<Place>,
+    all: Vec<Entity>,
+    free: Vec<usize>,
+    /// Spawn order. Those that are gone are swept out once they are the greater part.
+    order: Vec<EntityId>,
+    living: usize,
+    spawned: u64,
+    names: Lookup,
+    tags: Lookup,
+    /// Those whose entry in the spatial index is out of date.
+    pub(super) stale: Vec<EntityId>,
+    /// The low bits of the tick, to stamp steps with.
+    pub(super) tick: u32,
+}
+
+impl Index<EntityId> for Entities {
+    type Output = Entity;
+
+    fn index(&self, id: EntityId) -> &Entity {
+        &self.all[id.slot()]
+    }
+}
+
+impl IndexMut<EntityId> for Entities {
+    fn index_mut(&mut self, id: EntityId) -> &mut Entity {
+        &mut self.all[id.slot()]
+    }
+}
+
+impl Entities {
+    /// Fails past the limit on entities.
+    pub fn spawn(&mut self) -> Option<EntityId> {
+        let slot = self.free.last().copied().unwrap_or(self.all.len());
+        if self.living > MOST_ENTITIES || slot >= 2 * MOST_ENTITIES {
+            return None;
+        }
+        let id = EntityId(self.spawned << EntityId::SLOT_BITS | slot as u64);
+        let (entity, place) = Entity::new(id);
+        if self.free.pop().is_some() {
+            (self.all[slot], self.places[slot]) = (entity, place);
+        } else {
+            self.all.push(entity);
+            self.places.push(place);
+        }
+        self.spawned += 1;
+        self.living += 1;
+        self.order.push(id);
+        self.stale.push(id);
+        Some(id)
+    }
+
+    pub(super) fn remove(&mut self, id: EntityId) {
+        let entity = &mut self.all[id.slot()];
+        entity.alive = false;
+        entity.name.iter().for_each(|name| self.names.remove(name, id));
+        entity.tags.iter().for_each(|tag| self.tags.remove(tag, id));
+        self.living -= 1;
+        if self.order.len() > 2 * self.living + 64 {
+            let all = &self.all;
+            self.order.retain(|id| all[id.slot()].id == *id && all[id.slot()].alive);
+        }
+    }
+
+    /// Frees the slot of a removed entity that no script can name any more.
+    pub fn release(&mut self, id: EntityId) {
+        self.all[id.slot()] = Entity { alive: false, ..Entity::new(id).0 };
+        self.free.push(id.slot());
+    }
+
+    pub fn is_alive(&self, id: EntityId) -> bool {
+        self.all.get(id.slot()).is_some_and(|entity| entity.id == id && entity.alive)
+    }
+
+    /// In spawn order, without the camera.
+    pub fn living(&self) -> impl Iterator<Item = &Entity> {
+        self.order.iter().filter(|id| id.serial() > 0 && self.is_alive(**id)).map(|id| &self[*id])
+    }
+
+    pub fn find(&self, name: &str) -> Option<EntityId> {
+        self.names.get(name).next()
+    }
+
+    pub fn tagged(&self, tag: &str) -> impl Iterator<Item = EntityId> + use<'_> {
+        self.tags.get(tag)
+    }
+
+    pub fn set_name(&mut self, id: EntityId, name: Option<Rc<str>>) {
+        let entity = &mut self.all[id.slot()];
+        entity.name.iter().for_each(|name| self.names.remove(name, id));
+        name.iter().filter(|_| entity.alive).for_each(|name| self.names.add(name, id));
+        entity.name = name;
+    }
+
+    pub fn set_tags(&mut self, id: EntityId, tags: Vec<Rc<str>>) {
+        let entity = &mut self.all[id.slot()];
+        entity.tags.iter().for_each(|tag| self.tags.remove(tag, id));
+        tags.iter().filter(|_| entity.alive).for_each(|tag| self.tags.add(tag, id));
+        entity.tags = tags.into();
+    }
+
+    /// It, then its parent, and so on up.
+    pub fn lineage(&self, id: EntityId) -> impl Iterator<Item = &Entity> {
+        std::iter::successors(Some(&self[id]), |entity| entity.parent.map(|parent| &self[parent]))
+    }
+
+    pub fn is_hud(&self, id: EntityId) -> bool {
+        self.lineage(id).any(|entity| entity.hud)
+    }
+
+    #[inline]
+    pub fn place(&self, id: EntityId) -> &Place {
+        &self.places[id.slot()]
+    }
+
+    /// For all but `pos`, which goes through `jump` or `step`.
+    #[inline]
+    pub fn place_mut(&mut self, id: EntityId) -> &mut Place {
+        &mut self.places[id.slot()]
+    }
+
+    /// Says that where it is, or what it covers, has changed.
+    #[inline]
+    pub fn touch(&mut self, id: EntityId) {
+        if std::mem::take(&mut self.places[id.slot()].indexed) {
+            self.stale.push(id);
+        }
+    }
+
+    /// Puts it somewhere, which counts as no speed.
+    #[inline]
+    pub fn jump(&mut self, id: EntityId, to: DVec2) {
+        self.places[id.slot()].pos = to;
+        self.touch(id);
+    }
+
+    /// Moves it somewhere, which counts toward its velocity.
+    #[inline]
+    pub fn step(&mut self, id: EntityId, to: DVec2) {
+        let place = &mut self.places[id.slot()];
+        let so_far = if place.stepped == self.tick { place.step } else { DVec2::ZERO };
+        (place.step, place.stepped, place.pos) = (so_far + (to - place.pos), self.tick, to);
+        if place.indexed {
+            place.indexed = false;
+            self.stale.push(id);
+        }
+    }
+
+    /// Steps, and faces the way that it went.
+    pub fn stride(&mut self, id: EntityId, to: DVec2) {
+        self.face(id, to - self.place(id).pos);
+        self.step(id, to);
+    }
+
+    pub fn face(&mut self, id: EntityId, toward: DVec2) {
+        let length = toward.length();
+        if length > 1e-9 {
+            self.place_mut(id).facing = toward / length;
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! The player's input: what the window gathers, what a take stores of it, and what scripts can ask.
+
+use glam::{DVec2, I8Vec2, I16Vec2};
+use serde::{Deserialize, Serialize};
+
+use super::World;
+use crate::action::ActionId;
+use crate::content::Key;
+
+/// What a player does, before the world has said what it means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Gesture {
+    Press(Key),
+    Release(Key),
+    /// A place on the screen, in the game's pixels.
+    Point(DVec2),
+    /// Each way from -1 to 1.
+    Stick(DVec2),
+    /// A whole click at a point of the world.
+    Click(Key, DVec2),
+}
+
+/// One piece of a tick's input. Takes store these, so new kinds go at the end.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Input {
+    Down(Key),
+    Up(Key),
+    Mouse(I16Vec2),
+    Stick(I8Vec2),
+    /// At a point of the world, so that it means the same after an edit has moved the camera.
+    Click(Key, DVec2),
+    /// The option is 0 for a line.
+    Answer {
+        prompt: u32,
+        option: u32,
+    },
+}
+
+/// What the player's hands are doing, which goes along from scene to scene.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Held {
+    pub keys: u128,
+    pub mouse: I16Vec2,
+    pub stick: I8Vec2,
+}
+
+impl Held {
+    pub fn apply(&mut self, input: &Input) {
+        match *input {
+            Input::Down(key) => self.keys |= key.bit(),
+            Input::Up(key) => self.keys &= !key.bit(),
+            Input::Mouse(place) => self.mouse = place,
+            Input::Stick(tilt) => self.stick = tilt,
+            Input::Click(..) | Input::Answer { .. } => {}
+        }
+    }
+}
+
+/// What a tick's input has for scripts.
+pub enum Notice {
+    Key(Key),
+    Click { button: Key, screen: DVec2, point: DVec2 },
+    Answer { action: ActionId, option: u32 },
+    Skip,
+}
+
+pub struct Controls {
+    pub held: Held,
+    pressed: u128,
+    released: u128,
+    /// The exact place on the screen of a simulated click, until the mouse moves.
+    aim: Option<DVec2>,
+    /// What scripts have simulated for the next tick.
+    pub simulated: Vec<Gesture>,
+}
+
+impl Controls {
+    pub fn new(held: Held) -> Controls {
+        Controls { held, pressed: 0, released: 0, aim: None, simulated: Vec::new() }
+    }
+
+    pub fn mouse(&self) -> DVec2 {
+        self.aim.unwrap_or(self.held.mouse.as_dvec2())
+    }
+}
+
+impl World {
+    /// What a gesture means now, with the player's hands as `held` says. It brings `held` up to date.
+    pub fn interpret(&self, gesture: Gesture, held: &mut Held) -> Vec<Input> {
+        let press = |key: Key, screen: DVec2, point: DVec2| match self.answer(key, screen) {
+            Some(answer) => vec![answer],
+            None if key == Key::MOUSE_LEFT || key == Key::MOUSE_RIGHT => {
+                vec![Input::Down(key), Input::Click(key, point)]
+            }
+            None => vec![Input::Down(key)],
+        };
+        let mouse = held.mouse.as_dvec2();
+        let mut inputs = match gesture {
+            Gesture::Press(key) if held.keys & key.bit() != 0 => Vec::new(),
+            Gesture::Press(key) => press(key, mouse, self.view().point_in(mouse)),
+            Gesture::Release(key) => vec![Input::Up(key)],
+            Gesture::Point(place) => vec![Input::Mouse(place.round().as_i16vec2())],
+            Gesture::Stick(tilt) => vec![Input::Stick((tilt * 100.0).round().as_i8vec2())],
+            Gesture::Click(key, point) => {
+                let screen = self.view().point_out(point);
+                [
+                    vec![Input::Mouse(screen.round().as_i16vec2())],
+                    press(key, screen, point),
+                    vec![Input::Up(key)],
+                ]
+                .concat()
+            }
+        };
+        inputs.retain(|input| {
+            let before = *held;
+            held.apply(input);
+            *held != before || matches!(input, Input::Click(..) | Input::Answer { .. })
+        });
+        inputs
+    }
+
+    /// Takes in the player's input for this tick, and then what scripts have simulated.
+    pub fn receive(&mut self, inputs: &[Input]) -> Vec<Notice> {
+        (self.controls.pressed, self.controls.released) = (0, 0);
+        let mut notices: Vec<Notice> = inputs.iter().filter_map(|input| self.take_in(input)).collect();
+        for gesture in std::mem::take(&mut self.controls.simulated) {
+            for input in self.interpret(gesture, &mut { self.controls.held }) {
+                notices.extend(self.take_in(&input));
+            }
+            if let Gesture::Click(_, point) = gesture {
+                self.controls.aim = Some(self.view().point_out(point));
+            }
+        }
+        notices
+    }
+
+    fn take_in(&mut self, input: &Input) -> Option<Notice> {
+        let (controls, in_cutscene) = (&mut self.controls, self.cutscenes > 0);
+        let before = controls.held.keys;
+        controls.held.apply(input);
+        if !in_cutscene {
+            controls.pressed |= controls.held.keys & !before;
+            controls.released |= before & !controls.held.keys;
+        }
+        match *input {
+            Input::Mouse(_) => controls.aim.take().and(None),
+            Input::Answer { prompt, option } => {
+                let asked = self.prompts().find(|it| it.number == prompt)?;
+                asked
+                    .texts
+                    .iter()
+                    .any(|(place, _)| *place == option)
+                    .then_some(Notice::Answer { action: asked.action, option })
+            }
+            Input::Down(Key::ESCAPE) if in_cutscene => Some(Notice::Skip),
+            _ if in_cutscene => None,
+            Input::Down(key) if !key.is_mouse() => Some(Notice::Key(key)),
+            Input::Click(button, point) if point.is_finite() => {
+                Some(Notice::Click { button, screen: controls.mouse(), point })
+            }
+            _ => None,
+        }
+    }
+
+    /// The sets of keys that are down, were pressed and were released, as far as scripts may know.
+    pub fn keys(&self) -> [u128; 3] {
+        let Controls { held, pressed, released, .. } = self.controls;
+        if self.cutscenes > 0 { [0; 3] } else { [held.keys, pressed, released] }
+    }
+
+    /// Where the arrows, WASD, the pad or the stick point. It is never longer than 1.
+    pub fn direction(&self) -> DVec2 {
+        static SIDES: std::sync::LazyLock<[u128; 4]> = std::sync::LazyLock::new(|| {
+            let sides = [
+                ["right", "d", "pad_right"],
+                ["left", "a", "pad_left"],
+                ["down", "s", "pad_down"],
+                ["up", "w", "pad_up"],
+            ];
+            sides.map(|names| names.into_iter().filter_map(Key::named).map(Key::bit).sum())
+        });
+        let [right, left, down, up] = SIDES.map(|keys| f64::from(u8::from(self.keys()[0] & keys != 0)));
+        let stick =
+            if self.cutscenes > 0 { DVec2::ZERO } else { self.controls.held.stick.as_dvec2() / 100.0 };
+        (DVec2::new(right - left, down - up) + stick).clamp_length_max(1.0)
+    }
+}

@@ -1,0 +1,80 @@
+//! An entity's recent past, a moment for each tick.
+
+use std::collections::VecDeque;
+
+use glam::DVec2;
+
+use super::{EntityId, World};
+
+#[derive(Clone, Copy)]
+pub struct Moment {
+    pub pos: DVec2,
+    pub velocity: DVec2,
+    pub facing: DVec2,
+}
+
+pub struct Memory {
+    seconds: f64,
+    /// Oldest first. The newest is a tick ago.
+    pub(super) moments: VecDeque<Moment>,
+}
+
+impl Memory {
+    /// The moment `ticks` before `now`, or the oldest that there is.
+    pub(super) fn before(&self, now: Moment, ticks: f64) -> Moment {
+        let ticks = ticks.min(self.moments.len() as f64);
+        let at = |back: usize| if back == 0 { now } else { self.moments[self.moments.len() - back] };
+        let (newer, older, share) = (at(ticks as usize), at(ticks.ceil() as usize), ticks.fract());
+        Moment {
+            pos: newer.pos.lerp(older.pos, share),
+            velocity: newer.velocity.lerp(older.velocity, share),
+            ..newer
+        }
+    }
+}
+
+impl World {
+    pub const LONGEST_MEMORY: f64 = 3600.0;
+
+    pub fn remembers(&self, id: EntityId) -> Option<f64> {
+        self.entities[id].memory.as_ref().map(|memory| memory.seconds)
+    }
+
+    pub fn set_remember(&mut self, id: EntityId, seconds: f64) {
+        let entity = &mut self.entities[id];
+        if seconds > 0.0 && entity.alive {
+            let empty = || Box::new(Memory { seconds, moments: VecDeque::new() });
+            entity.memory.get_or_insert_with(empty).seconds = seconds;
+            self.rosters.remembering.insert(id);
+        } else {
+            entity.memory = None;
+            self.rosters.remembering.remove(&id);
+        }
+    }
+
+    pub(super) fn moment(&self, id: EntityId) -> Moment {
+        let (place, body) = (self.entities.place(id), self.entities[id].body.as_ref());
+        Moment {
+            pos: place.pos,
+            facing: place.facing,
+            velocity: body.map_or(DVec2::ZERO, |body| body.velocity),
+        }
+    }
+
+    pub(super) fn remember(&mut self) {
+        for id in &self.rosters.remembering {
+            let (moment, rewinding) = (self.moment(*id), self.is_rewinding(*id));
+            if let Some(memory) = self.entities[*id].memory.as_mut().filter(|_| !rewinding) {
+                memory.moments.push_back(moment);
+                let excess =
+                    memory.moments.len().saturating_sub((memory.seconds * self.rate).ceil() as usize);
+                memory.moments.drain(..excess);
+            }
+        }
+    }
+
+    /// Its `pos` some seconds ago, if it remembers.
+    pub fn past(&self, id: EntityId, seconds: f64) -> Option<DVec2> {
+        Some(self.entities[id].memory.as_ref()?.before(self.moment(id), seconds * self.rate).pos)
+    }
+}

@@ -1,0 +1,178 @@
+//! Entities, moves, bodies, input, dialogue and events as data, and the list of things to draw.
+
+mod animation;
+mod body;
+mod camera;
+mod clock;
+mod cues;
+mod dial;
+mod dialogue;
+mod entities;
+mod entity;
+mod hash;
+mod input;
+mod memory;
+pub mod moves;
+mod navigation;
+mod overlaps;
+mod parallax;
+pub mod picture;
+mod placement;
+mod random;
+mod walls;
+
+use std::collections::BTreeSet;
+
+use glam::DVec2;
+
+pub use animation::Animation;
+pub use camera::Track;
+pub use cues::{Cue, CueId, Show};
+pub use dial::Dial;
+pub use dialogue::Prompt;
+pub use entities::{DEEPEST_PARENT, MOST_ENTITIES};
+pub use entity::{Backdrop, Entity, EntityId, Label, Outline, Shape, Spot};
+pub use hash::Fingerprint;
+pub use input::{Controls, Gesture, Held, Input, Notice};
+pub use parallax::{Parallax, ParallaxLayer, Strip};
+pub use random::Stream;
+
+use crate::action::Ending;
+use crate::content::Color;
+
+/// Something that befell an entity, for its handlers.
+#[derive(Clone, Copy, Debug)]
+pub enum Happening {
+    Enter(EntityId),
+    Leave(EntityId),
+    /// The wall's normal, and the entity that it is, unless it is the edge of the walk area.
+    Wall(DVec2, Option<EntityId>),
+    Crushed,
+}
+
+pub struct World {
+    /// The view, in pixels.
+    pub size: DVec2,
+    pub rate: f64,
+    pub dt: f64,
+    pub tick: u64,
+    /// The ticks that were not paused.
+    played: u64,
+    pub paused: bool,
+    /// Whether this tick began paused, so that time stands still in it.
+    pub still: bool,
+    pub background: Color,
+    pub clock: clock::Clock,
+    pub entities: entities::Entities,
+    pub camera: camera::Camera,
+    pub controls: Controls,
+    pub random: random::Streams,
+    pub cues: cues::Cues,
+    /// The cutscenes that are playing.
+    pub cutscenes: u32,
+    /// Places down the screen with the scale there, sorted.
+    pub depth: Vec<(f64, f64)>,
+    pub navigation: navigation::Navigation,
+    pub happenings: Vec<(EntityId, Happening)>,
+    moves: moves::Moves,
+    index: overlaps::Index,
+    rosters: Rosters,
+}
+
+/// The entities that need work each tick. All others cost nothing.
+#[derive(Default)]
+struct Rosters {
+    with_motion: BTreeSet<EntityId>,
+    bodies: BTreeSet<EntityId>,
+    remembering: BTreeSet<EntityId>,
+    animated: BTreeSet<EntityId>,
+    parallaxes: BTreeSet<EntityId>,
+}
+
+impl World {
+    pub fn new(size: DVec2, rate: f64, seed: i64, held: Held) -> World {
+        let mut entities = entities::Entities::default();
+        let camera = camera::Camera::new(&mut entities, size);
+        World {
+            size,
+            rate,
+            dt: 1.0 / rate,
+            tick: 0,
+            played: 0,
+            paused: false,
+            still: false,
+            background: Color::from_bytes([24, 27, 38, 255]),
+            clock: Default::default(),
+            entities,
+            camera,
+            controls: Controls::new(held),
+            random: random::Streams::new(seed),
+            cues: Default::default(),
+            cutscenes: 0,
+            depth: Vec::new(),
+            navigation: Default::default(),
+            happenings: Vec::new(),
+            moves: Default::default(),
+            index: Default::default(),
+            rosters: Rosters::default(),
+        }
+    }
+
+    /// Seconds played in this scene, at the end of this tick.
+    pub fn time(&self) -> f64 {
+        self.played as f64 / self.rate
+    }
+
+    /// Seconds since the scene began, paused or not.
+    pub fn elapsed(&self) -> f64 {
+        self.tick as f64 / self.rate
+    }
+
+    pub fn begin_tick(&mut self) {
+        self.still = self.paused;
+        if !self.still {
+            self.remember();
+            self.played += 1;
+        }
+        self.tick += 1;
+        self.entities.tick = self.tick as u32;
+    }
+
+    /// Moves the clock, and with it every motion and parallax layer.
+    pub fn run_clock(&mut self) {
+        let before = self.clock.time();
+        self.clock.advance(self.rate, self.still);
+        self.clock_moved(before);
+    }
+
+    pub fn set_clock(&mut self, time: f64) {
+        let before = self.clock.time();
+        self.clock.set_time(time);
+        self.clock_moved(before);
+        self.carry_riders(false);
+    }
+
+    fn clock_moved(&mut self, before: f64) {
+        if self.clock.time() != before {
+            self.rosters.with_motion.iter().for_each(|id| self.entities.touch(*id));
+            self.scroll_parallaxes(self.clock.time() - before);
+        }
+    }
+
+    /// Advances every running move and cue by a tick, and lists those that ended.
+    pub fn advance(&mut self, endings: &mut Vec<Ending>) {
+        self.advance_moves(endings);
+        self.advance_cues(endings);
+    }
+
+    /// Takes an entity out of the world. Its fields can be read until it is `release`d.
+    pub fn remove(&mut self, id: EntityId) {
+        self.stop_move(id);
+        self.forget_in_index(id);
+        let Rosters { with_motion, bodies, remembering, animated, parallaxes } = &mut self.rosters;
+        for roster in [with_motion, bodies, remembering, animated, parallaxes] {
+            roster.remove(&id);
+        }
+        self.entities.remove(id);
+    }
+}

@@ -1,0 +1,217 @@
+//! Moves, one a file. An entity has one at a time.
+
+mod chase;
+mod directions;
+mod eased;
+mod follow;
+mod push;
+mod rewind;
+mod straight;
+mod trail;
+mod walk;
+mod wander;
+
+use std::collections::BTreeMap;
+
+use glam::DVec2;
+
+pub use chase::{Aim, Chase};
+pub use directions::Directions;
+pub use eased::{Eased, Pace};
+pub use follow::Itinerary;
+pub use push::Push;
+pub use rewind::Rewind;
+pub use straight::Straight;
+pub use trail::Trail;
+pub use walk::Walk;
+pub use wander::Wander;
+
+use super::{EntityId, World};
+use crate::action::{ActionId, Ending, Reason};
+
+/// How a move ended and the seconds that it did not need, or `None` while it goes on.
+pub type Progress = Option<(Reason, f64)>;
+
+/// A move that may look at the world as it goes. These advance in their entities' spawn order.
+pub trait Steer {
+    /// Advances by `seconds`. With none, it only finds out whether it needs any time at all.
+    fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress;
+
+    /// The way ahead in the world, for the overlay.
+    fn way(&self, _world: &World, _id: EntityId) -> Vec<DVec2> {
+        Vec::new()
+    }
+}
+
+/// The two commonest moves look at nothing but their own entity, and are stored densely.
+pub enum Move {
+    Straight(Straight),
+    Eased(Eased),
+    Steered(Box<dyn Steer>),
+}
+
+impl<S: Steer + 'static> From<S> for Move {
+    fn from(steer: S) -> Move {
+        Move::Steered(Box::new(steer))
+    }
+}
+
+impl Move {
+    #[inline(always)]
+    fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
+        match self {
+            Move::Straight(straight) => straight.advance(world, id, seconds),
+            Move::Eased(eased) => eased.advance(world, id, seconds),
+            Move::Steered(steer) => steer.advance(world, id, seconds),
+        }
+    }
+}
+
+struct Running {
+    entity: EntityId,
+    held: bool,
+    how: Move,
+}
+
+/// An entity's note of its move.
+#[derive(Clone, Copy)]
+pub struct Moving {
+    action: ActionId,
+    pub(super) name: &'static str,
+    /// Its place among the dense moves, if it is one.
+    slot: Option<u32>,
+    /// The tick in which it started, until it has had that tick's leftover time.
+    fresh: Option<u64>,
+}
+
+#[derive(Default)]
+pub struct Moves {
+    dense: Vec<Running>,
+    steered: BTreeMap<EntityId, Running>,
+}
+
+impl World {
+    pub fn move_of(&self, id: EntityId) -> Option<(ActionId, &'static str)> {
+        self.entities[id].moving.map(|moving| (moving.action, moving.name))
+    }
+
+    pub(super) fn is_rewinding(&self, id: EntityId) -> bool {
+        self.entities[id].moving.is_some_and(|moving| moving.name == Rewind::NAME)
+    }
+
+    /// The seconds of this tick that no move of the entity has used.
+    pub(super) fn time_for(&self, id: EntityId) -> f64 {
+        let (tick, left) = self.entities[id].spent;
+        if tick == self.tick { left } else { self.dt }
+    }
+
+    /// Starts a move on an entity that has none. One that needs no time ends at once, with the reason.
+    pub fn start_move(
+        &mut self,
+        id: EntityId,
+        action: ActionId,
+        name: &'static str,
+        mut how: Move,
+    ) -> Option<Reason> {
+        if id == self.camera.id {
+            self.camera.track = None;
+        }
+        if let Some((reason, _)) = how.advance(self, id, 0.0) {
+            return Some(reason);
+        }
+        let slot = (!matches!(how, Move::Steered(_))).then_some(self.moves.dense.len() as u32);
+        let running = Running { entity: id, held: false, how };
+        match slot {
+            Some(_) => self.moves.dense.push(running),
+            None => drop(self.moves.steered.insert(id, running)),
+        }
+        self.entities[id].moving = Some(Moving { action, name, slot, fresh: Some(self.tick) });
+        None
+    }
+
+    fn running(&mut self, id: EntityId) -> Option<&mut Running> {
+        match self.entities[id].moving?.slot {
+            Some(slot) => self.moves.dense.get_mut(slot as usize),
+            None => self.moves.steered.get_mut(&id),
+        }
+    }
+
+    pub fn hold_move(&mut self, id: EntityId, held: bool) {
+        if let Some(running) = self.running(id) {
+            running.held = held;
+        }
+    }
+
+    pub fn stop_move(&mut self, id: EntityId) {
+        let held = self.running(id).is_some_and(|running| running.held);
+        let Some(moving) = self.entities[id].moving.take() else { return };
+        if moving.fresh != Some(self.tick) && !held {
+            self.entities[id].spent = (self.tick, 0.0);
+        }
+        let Some(slot) = moving.slot else { return drop(self.moves.steered.remove(&id)) };
+        self.moves.dense.swap_remove(slot as usize);
+        if let Some(moved) =
+            self.moves.dense.get(slot as usize).and_then(|it| self.entities[it.entity].moving.as_mut())
+        {
+            moved.slot = Some(slot);
+        }
+    }
+
+    fn finish_move(&mut self, id: EntityId, reason: Reason, left: f64) -> Option<Ending> {
+        let action = self.entities[id].moving?.action;
+        self.stop_move(id);
+        self.entities[id].spent = (self.tick, left);
+        Some(Ending { action, reason, left })
+    }
+
+    /// Gives a move that has just started the time left in this tick, as far as its entity has not moved in it already.
+    pub fn catch_up(&mut self, id: EntityId, action: ActionId, left: f64) -> Option<Ending> {
+        let seconds = left.min(self.time_for(id));
+        let waits = seconds <= 0.0 || (self.still && !self.entities.is_hud(id));
+        if waits || self.move_of(id)?.0 != action || self.running(id)?.held {
+            return None;
+        }
+        self.entities[id].moving.as_mut()?.fresh = None;
+        let mut how = std::mem::replace(&mut self.running(id)?.how, Straight::to(DVec2::ZERO, None));
+        let progress = how.advance(self, id, seconds);
+        self.running(id)?.how = how;
+        progress.and_then(|(reason, left)| self.finish_move(id, reason, left))
+    }
+
+    pub(super) fn advance_moves(&mut self, endings: &mut Vec<Ending>) {
+        let (mut moves, mut ended, dt, still) =
+            (std::mem::take(&mut self.moves), Vec::new(), self.dt, self.still);
+        for Running { entity, held, how } in &mut moves.dense {
+            if !*held
+                && (!still || self.entities.is_hud(*entity))
+                && let Some(end) = how.advance(self, *entity, dt)
+            {
+                ended.push((*entity, end));
+            }
+        }
+        for Running { entity, held, how } in moves.steered.values_mut() {
+            if !*held
+                && (!still || self.entities.is_hud(*entity))
+                && let Some(end) = how.advance(self, *entity, dt)
+            {
+                ended.push((*entity, end));
+            }
+        }
+        self.moves = moves;
+        endings
+            .extend(ended.into_iter().filter_map(|(id, (reason, left))| self.finish_move(id, reason, left)));
+    }
+
+    /// The way ahead of each move, in the world.
+    pub fn ways(&self) -> impl Iterator<Item = Vec<DVec2>> + '_ {
+        self.moves.dense.iter().chain(self.moves.steered.values()).map(|Running { entity, how, .. }| {
+            let own = |ahead: Vec<DVec2>| ahead.into_iter().map(|pos| self.to_world(*entity, pos)).collect();
+            let pos = self.entities.place(*entity).pos;
+            match how {
+                Move::Straight(straight) => own(straight.way(pos)),
+                Move::Eased(eased) => own(vec![pos, eased.to]),
+                Move::Steered(steer) => steer.way(self, *entity),
+            }
+        })
+    }
+}

@@ -1,0 +1,53 @@
+//! Playing an entity's own past backwards, using it up.
+
+use glam::DVec2;
+
+use super::{Progress, Steer};
+use crate::action::{Reason, leftover};
+use crate::world::memory::Moment;
+use crate::world::{EntityId, World};
+
+pub struct Rewind {
+    /// Ticks of the past still to go back.
+    remaining: f64,
+    rate: f64,
+    /// The newest moment not yet left behind, and how far past it toward the one before it is, in ticks.
+    from: Moment,
+    beyond: f64,
+}
+
+impl Rewind {
+    pub const NAME: &str = "rewind";
+
+    pub fn new(world: &World, id: EntityId, seconds: f64, rate: f64) -> Rewind {
+        Rewind { remaining: seconds * world.rate, rate, from: world.moment(id), beyond: 0.0 }
+    }
+}
+
+impl Steer for Rewind {
+    fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
+        let pace = self.rate * world.rate;
+        let entity = &mut world.entities[id];
+        let Some(memory) = entity.memory.as_mut() else { return Some((Reason::Done, seconds)) };
+        let possible = self.remaining.min(memory.moments.len() as f64 - self.beyond).max(0.0);
+        let left = leftover(seconds, possible / pace);
+        let back = if left.is_some() { possible } else { seconds * pace };
+        (self.remaining, self.beyond) = (self.remaining - back, self.beyond + back);
+        while self.beyond >= 1.0 - 1e-6 {
+            self.from = memory.moments.pop_back().unwrap_or(self.from);
+            self.beyond = (self.beyond - 1.0).max(0.0);
+        }
+        let moment = memory.before(self.from, if self.beyond < 1e-6 { 0.0 } else { self.beyond });
+        if let Some(body) = &mut entity.body {
+            body.velocity = moment.velocity;
+        }
+        world.entities.place_mut(id).facing = moment.facing;
+        world.entities.step(id, moment.pos);
+        left.map(|left| (Reason::Done, left))
+    }
+
+    fn way(&self, world: &World, id: EntityId) -> Vec<DVec2> {
+        let moments = world.entities[id].memory.iter().flat_map(|memory| &memory.moments);
+        moments.map(|moment| world.to_world(id, moment.pos)).collect()
+    }
+}

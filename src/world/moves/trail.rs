@@ -1,0 +1,70 @@
+//! Walking a leader's breadcrumbs.
+
+use std::collections::VecDeque;
+
+use glam::DVec2;
+
+use super::{Progress, Steer};
+use crate::world::{EntityId, World};
+
+/// Past this many, every other crumb is dropped, so a leader who runs far ahead costs no more.
+const MOST_CRUMBS: usize = 4096;
+
+pub struct Trail {
+    leader: EntityId,
+    within: f64,
+    speed: Option<f64>,
+    /// Places in the world, oldest first.
+    crumbs: VecDeque<DVec2>,
+}
+
+impl Trail {
+    pub fn new(leader: EntityId, within: f64, speed: Option<f64>) -> Trail {
+        Trail { leader, within, speed, crumbs: VecDeque::new() }
+    }
+
+    fn drop_crumb(&mut self, at: DVec2) {
+        let mut newest = self.crumbs.iter().rev().copied();
+        match (newest.next(), newest.next()) {
+            (Some(last), _) if last == at => return,
+            // A crumb on the straight line between its neighbours says nothing.
+            (Some(last), Some(before))
+                if before.distance(last) + last.distance(at) - before.distance(at) < 1e-9 =>
+            {
+                self.crumbs.pop_back();
+            }
+            _ => {}
+        }
+        if self.crumbs.len() == MOST_CRUMBS {
+            self.crumbs = self.crumbs.iter().copied().step_by(2).collect();
+        }
+        self.crumbs.push_back(at);
+    }
+}
+
+impl Steer for Trail {
+    fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
+        let leader = world.world_pos(self.leader);
+        self.drop_crumb(leader);
+        let (goal, mut budget) = (world.to_local(id, leader), world.pace(id, self.speed) * seconds);
+        while budget > 0.0 {
+            let pos = world.entities.place(id).pos;
+            let next = self.crumbs.front().map_or(goal, |crumb| world.to_local(id, *crumb));
+            let (distance, direction) = (pos.distance(next), (next - pos).normalize_or_zero());
+            let room = super::chase::room(pos, direction, goal, self.within);
+            let step = budget.min(distance).min(room);
+            if step < distance || room == 0.0 {
+                world.entities.stride(id, pos + direction * step);
+                break;
+            }
+            world.entities.stride(id, next);
+            budget -= step;
+            self.crumbs.pop_front()?;
+        }
+        None
+    }
+
+    fn way(&self, world: &World, id: EntityId) -> Vec<DVec2> {
+        std::iter::once(world.world_pos(id)).chain(self.crumbs.iter().copied()).collect()
+    }
+}

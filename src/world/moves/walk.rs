@@ -1,0 +1,244 @@
+//! Walking the shortest route, and finding another when something gets in the way.
+
+use std::collections::VecDeque;
+
+use glam::DVec2;
+
+use super::{Progress, Steer};
+use crate::action::{Reason, leftover};
+use crate::space::{Bounds, Reach, SKIN, sweep};
+use crate::world::navigation::{Ground, Walker};
+use crate::world::{EntityId, Spot, World};
+
+/// Seconds between two looks at the whole way ahead.
+const LOOK_EVERY: f64 = 0.2;
+/// Seconds that it waits for a moving solid to pass. Of two walkers the younger waits longer, so the older goes round.
+const PATIENCE: (f64, f64) = (0.1, 0.6);
+/// It gives up after so many detours, or so many seconds of being held up, that brought it no nearer.
+const MOST_DETOURS: u32 = 16;
+const LONGEST_WAIT: f64 = 2.5;
+/// Moving solids within this many seconds' walk are gone round. Those further off will have moved on.
+const FORESIGHT: f64 = 1.5;
+
+pub struct Walk {
+    /// A point is in the space of the walker's `pos`.
+    target: Spot,
+    within: Option<f64>,
+    speed: Option<f64>,
+    /// The places in the world still to go to.
+    ahead: VecDeque<DVec2>,
+    reach: Reach,
+    /// What the route was made for.
+    basis: Option<(DVec2, Ground)>,
+    until_look: f64,
+    /// Seconds held up since it last looked for a way round, and since it last got nearer.
+    waited: (f64, f64),
+    detours: u32,
+    /// The least length that the way ahead has had.
+    nearest: f64,
+}
+
+/// Where a walk leads, in the world.
+struct Goal {
+    point: DVec2,
+    /// It is over as soon as the walker is in this box.
+    beside: Option<Bounds>,
+    walker: Walker,
+}
+
+impl Walk {
+    pub const NAME: &str = "walk_to";
+
+    pub fn new(target: Spot, within: Option<f64>, speed: Option<f64>) -> Walk {
+        let (ahead, reach, nearest) = (VecDeque::new(), Reach::Arrives, f64::INFINITY);
+        Walk {
+            target,
+            within,
+            speed,
+            ahead,
+            reach,
+            basis: None,
+            until_look: 0.0,
+            waited: (0.0, 0.0),
+            detours: 0,
+            nearest,
+        }
+    }
+
+    fn goal(&self, world: &World, id: EntityId) -> Goal {
+        let walker = Walker { id: Some(id), radius: world.entities[id].radius, target: None };
+        let target = match self.target {
+            Spot::Point(pos) => return Goal { point: world.to_world(id, pos), beside: None, walker },
+            Spot::Entity(target) => &world.entities[target],
+        };
+        let point = match target.stand {
+            Some(Spot::Point(point)) => {
+                target.parent.map_or(point, |parent| world.frame(parent).point_out(point))
+            }
+            Some(Spot::Entity(mark)) if world.entities.is_alive(mark) => world.world_pos(mark),
+            _ => {
+                let (theirs, own) =
+                    (world.hit_bounds(target.id), world.hitbox(id).shifted(-world.world_pos(id)));
+                let beside = Bounds { min: theirs.min - own.max, max: theirs.max - own.min }
+                    .with(theirs.grown(walker.radius));
+                let beside = (self.within.is_none() || target.is_wall()).then_some(beside);
+                return Goal {
+                    point: world.world_pos(target.id),
+                    beside,
+                    walker: Walker { target: Some(target.id), ..walker },
+                };
+            }
+        };
+        Goal { point, beside: None, walker }
+    }
+
+    /// Finds the route round all solids at rest, and with `round_movers` round those nearby that move, too.
+    fn plan(&mut self, world: &mut World, id: EntityId, goal: &Goal, round_movers: bool) {
+        let from = world.world_pos(id);
+        let near =
+            Bounds::around([from]).grown(goal.walker.radius + 8.0 + world.pace(id, self.speed) * FORESIGHT);
+        let counts = |world: &World, solid| {
+            is_settled(world, solid) || (round_movers && world.hit_bounds(solid).meets(&near))
+        };
+        let mut route = world.plan(goal.walker, from, goal.point, counts);
+        if let Some(short) = self.cut_short(&route.points, goal) {
+            (route.points, route.reach) = (short, Reach::Arrives);
+        }
+        // What only passers-by rule out is waited for.
+        if !round_movers || route.reach == Reach::Arrives || route.reach == self.reach {
+            (self.ahead, self.reach) = (route.points.into_iter().skip(1).collect(), route.reach);
+            self.basis = Some((goal.point, world.ground_for(goal.walker)));
+        }
+    }
+
+    /// The route up to where it first comes near enough, if it does.
+    fn cut_short(&self, points: &[DVec2], goal: &Goal) -> Option<Vec<DVec2>> {
+        let legs = points.iter().zip(points.iter().skip(1).chain(points.last()));
+        legs.enumerate().find_map(|(index, (from, to))| {
+            let (length, direction) = (from.distance(*to), (*to - *from).normalize_or_zero());
+            let within = self.within.map(|within| super::chase::room(*from, direction, goal.point, within));
+            let beside = goal.beside.and_then(|beside| match beside.grown(SKIN).holds(*from) {
+                true => Some(0.0),
+                false => sweep(&Bounds::around([*from]), *to - *from, &beside.into())
+                    .map(|contact| contact.share * length),
+            });
+            let room = within.into_iter().chain(beside).reduce(f64::min).filter(|room| *room <= length)?;
+            Some([&points[..=index], &[*from + direction * room]].concat())
+        })
+    }
+
+    /// The first solid that `counts` and that the line between two points cuts.
+    fn blocker(
+        world: &mut World,
+        goal: &Goal,
+        from: DVec2,
+        to: DVec2,
+        counts: impl Fn(&World, EntityId) -> bool,
+    ) -> Option<EntityId> {
+        let obstacles = world.obstacles(goal.walker, &Bounds::around([from, to]), counts);
+        // One that has come over the walker may be walked out of.
+        obstacles
+            .into_iter()
+            .find(|(_, shape)| shape.cuts(from, to, 4.0 * SKIN) && shape.depth(from) <= 4.0 * SKIN)
+            .map(|(id, _)| id)
+    }
+
+    fn is_outdated(&self, world: &mut World, id: EntityId, goal: &Goal) -> bool {
+        let Some((point, ground)) = &self.basis else { return true };
+        let legs = std::iter::once(world.world_pos(id)).chain(self.ahead.iter().copied()).zip(&self.ahead);
+        *point != goal.point
+            || *ground != world.ground_for(goal.walker)
+            || legs.into_iter().any(|(from, to)| Walk::blocker(world, goal, from, *to, is_settled).is_some())
+    }
+
+    /// Waits for a moving solid, then tries to go round. Returns whether there is still hope.
+    fn give_way(
+        &mut self,
+        world: &mut World,
+        id: EntityId,
+        goal: &Goal,
+        other: EntityId,
+        seconds: f64,
+    ) -> bool {
+        let settled = is_settled(world, other);
+        let yields = other < id && world.move_of(other).is_some_and(|(_, name)| name == Walk::NAME);
+        self.waited = (self.waited.0 + seconds, self.waited.1 + seconds);
+        if settled || self.waited.0 >= if yields { PATIENCE.1 } else { PATIENCE.0 } {
+            let before = self.ahead.clone();
+            self.plan(world, id, goal, !settled);
+            self.waited.0 = 0.0;
+            self.detours += u32::from(self.ahead != before);
+        }
+        self.detours <= MOST_DETOURS && self.waited.1 < LONGEST_WAIT
+    }
+
+    fn arrive(&self, world: &mut World, id: EntityId, left: f64) -> Progress {
+        if let Spot::Entity(_) = self.target {
+            world.entities.face(id, world.spot_for(id, self.target) - world.entities.place(id).pos);
+        }
+        let reason = match self.reach {
+            Reach::Arrives => Reason::Done,
+            Reach::Unreachable => Reason::Unreachable,
+            Reach::Blocked => Reason::Blocked,
+        };
+        Some((reason, left))
+    }
+}
+
+/// Whether a solid is likely to stay where it is. A walker that only waits its turn is not.
+fn is_settled(world: &World, solid: EntityId) -> bool {
+    world.is_at_rest(solid) && world.move_of(solid).is_none_or(|(_, name)| name != Walk::NAME)
+}
+
+impl Steer for Walk {
+    fn advance(&mut self, world: &mut World, id: EntityId, mut seconds: f64) -> Progress {
+        let goal = self.goal(world, id);
+        self.until_look -= seconds;
+        let mut fresh = false;
+        if self.until_look <= 0.0 {
+            self.until_look = LOOK_EVERY;
+            fresh = self.is_outdated(world, id, &goal);
+            if fresh {
+                self.plan(world, id, &goal, false);
+                self.nearest = f64::INFINITY;
+            }
+        }
+        let pace = world.pace(id, self.speed);
+        loop {
+            let here = world.world_pos(id);
+            let Some(next) = self.ahead.front().copied() else {
+                // The target may have moved, or the way opened, since the route was made.
+                let settled = self.reach == Reach::Arrives
+                    && self.basis.as_ref().is_some_and(|(point, _)| *point == goal.point);
+                if settled || std::mem::replace(&mut fresh, true) {
+                    return self.arrive(world, id, seconds);
+                }
+                self.plan(world, id, &goal, false);
+                continue;
+            };
+            let distance = here.distance(next);
+            let left = leftover(seconds, if distance < 1e-9 { 0.0 } else { distance / pace });
+            let to = if left.is_some() { next } else { here + (next - here) / distance * (pace * seconds) };
+            if seconds > 0.0
+                && let Some(other) = Walk::blocker(world, &goal, here, to, |_, _| true)
+            {
+                return (!self.give_way(world, id, &goal, other, seconds)).then_some((Reason::Blocked, 0.0));
+            }
+            world.entities.stride(id, world.to_local(id, to));
+            let Some(left) = left else {
+                let way = self.way(world, id);
+                let length: f64 = way.windows(2).map(|leg| leg[0].distance(leg[1])).sum();
+                if length < self.nearest - 4.0 {
+                    (self.nearest, self.detours, self.waited) = (length, 0, (0.0, 0.0));
+                }
+                return None;
+            };
+            self.ahead.pop_front();
+            seconds = left;
+        }
+    }
+
+    fn way(&self, world: &World, id: EntityId) -> Vec<DVec2> {
+        std::iter::once(world.world_pos(id)).chain(self.ahead.iter().copied()).collect()
+    }
+}

@@ -1,0 +1,63 @@
+//! Roaming at random.
+
+use std::f64::consts::TAU;
+
+use glam::DVec2;
+use smallvec::SmallVec;
+
+use super::{Directions, Progress, Steer};
+use crate::motion::{INSTANT, heading};
+use crate::world::{EntityId, World};
+
+pub struct Wander {
+    directions: Directions,
+    /// The least and most seconds between two picks.
+    every: (f64, f64),
+    speed: Option<f64>,
+    direction: DVec2,
+    until_pick: f64,
+}
+
+impl Wander {
+    pub fn new(directions: Directions, every: (f64, f64), speed: Option<f64>) -> Wander {
+        Wander { directions, every, speed, direction: DVec2::ZERO, until_pick: 0.0 }
+    }
+
+    /// Picks a direction that leads into none of the walls with these normals.
+    fn pick(&mut self, world: &mut World, id: EntityId, walls: &[DVec2]) {
+        let (dt, stream) = (world.dt, world.stream(id));
+        let free = |way: &DVec2| walls.iter().all(|normal| way.dot(*normal) > -1e-9);
+        let way = if self.directions.is_any() {
+            (0..16).map(|_| heading(stream.share() * TAU)).find(free)
+        } else {
+            let mut ways = self.directions.each().filter(free);
+            let count = ways.clone().count() as u64;
+            count.checked_sub(1).and_then(|last| ways.nth(stream.up_to(last) as usize))
+        };
+        self.direction = way.unwrap_or(DVec2::ZERO);
+        self.until_pick =
+            Some(stream.between(self.every)).filter(|seconds| *seconds > dt / 4.0).unwrap_or(dt);
+    }
+}
+
+impl Steer for Wander {
+    fn advance(&mut self, world: &mut World, id: EntityId, mut seconds: f64) -> Progress {
+        let mut walls = SmallVec::<[DVec2; 4]>::new();
+        while seconds > INSTANT && walls.len() < 4 {
+            if self.until_pick <= INSTANT {
+                self.pick(world, id, &walls);
+            }
+            let span = seconds.min(self.until_pick);
+            let (pos, hit) = world.try_step(id, self.direction * world.pace(id, self.speed) * span);
+            world.entities.stride(id, pos);
+            let used = span * hit.map_or(1.0, |hit| hit.share);
+            (seconds, self.until_pick) = (seconds - used, self.until_pick - used);
+            if let Some(hit) = hit {
+                world.report_wall(id, &hit);
+                walls.push(world.direction_for(id, hit.normal));
+                self.pick(world, id, &walls);
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,222 @@
+//! The spatial index, and what is asked of it: who is near, at a point, or overlapping.
+
+use std::collections::BTreeMap;
+
+use glam::DVec2;
+use smallvec::SmallVec;
+
+use super::{Entity, EntityId, Happening, Shape, World};
+use crate::content::{Solid, Tile};
+use crate::motion::Frame;
+use crate::space::{Bounds, Convex, Grid, contains};
+
+#[derive(Default)]
+pub struct Index {
+    /// Each is built when it is first asked for, so a game that never asks pays nothing.
+    walls: Option<Grid<EntityId>>,
+    everything: Option<Grid<EntityId>>,
+    /// Those that hear of overlaps, with whom they overlapped in the last tick.
+    listeners: BTreeMap<EntityId, SmallVec<[EntityId; 2]>>,
+}
+
+fn placed(area: Bounds, frame: &Frame) -> Bounds {
+    Convex::from(area).placed(frame).bounds()
+}
+
+impl World {
+    /// Says that any of an entity's fields may have changed, even whether it is a wall.
+    pub fn reindex(&mut self, id: EntityId) {
+        if self.entities.stale.last() != Some(&id) {
+            self.entities.stale.push(id);
+        }
+        if self.entities.stale.len() > 1 << 16 {
+            self.refresh_index();
+        }
+    }
+
+    pub(super) fn refresh_index(&mut self) {
+        if self.index.walls.is_none() && self.index.everything.is_none() {
+            return self.entities.stale.clear();
+        }
+        while let Some(id) = self.entities.stale.pop() {
+            if !self.entities.is_alive(id) {
+                continue;
+            }
+            let entity = &self.entities[id];
+            let counts = id != self.camera.id && !self.entities.is_hud(id) && entity.parallax.is_none();
+            let counts = counts && entity.layer_of.is_none();
+            let wanted = [
+                counts && entity.is_wall() && self.index.walls.is_some(),
+                counts && self.index.everything.is_some(),
+            ];
+            let bounds = wanted.contains(&true).then(|| {
+                let tiles = entity.tiles.as_ref().map(|tiles| tiles.reach().shifted(entity.tiles_origin()));
+                let area = tiles.unwrap_or_else(|| entity.area().with(entity.hit_area()));
+                placed(area.with(Bounds::default()), &self.frame(id))
+            });
+            for (grid, wanted) in [&mut self.index.walls, &mut self.index.everything].into_iter().zip(wanted)
+            {
+                match (grid, bounds.filter(|_| wanted)) {
+                    (Some(grid), Some(bounds)) => grid.put(id, bounds),
+                    (Some(grid), None) => grid.remove(id),
+                    (None, _) => {}
+                }
+            }
+            let children = SmallVec::<[EntityId; 4]>::from_slice(&entity.children);
+            self.entities.place_mut(id).indexed = bounds.is_some() || !children.is_empty();
+            self.entities.stale.extend(children);
+        }
+    }
+
+    pub(super) fn forget_in_index(&mut self, id: EntityId) {
+        [&mut self.index.walls, &mut self.index.everything]
+            .into_iter()
+            .flatten()
+            .for_each(|grid| grid.remove(id));
+        self.index.listeners.remove(&id);
+    }
+
+    fn query(
+        &mut self,
+        grid: fn(&mut Index) -> &mut Option<Grid<EntityId>>,
+        area: &Bounds,
+    ) -> SmallVec<[EntityId; 8]> {
+        if grid(&mut self.index).is_none() {
+            *grid(&mut self.index) = Some(Grid::default());
+            self.entities.stale = self.entities.living().map(|entity| entity.id).collect();
+        }
+        self.refresh_index();
+        grid(&mut self.index).as_ref().map(|grid| grid.meeting(area)).unwrap_or_default()
+    }
+
+    /// The walls whose boxes meet `area`, in spawn order.
+    pub(super) fn wall_entities(&mut self, area: &Bounds) -> SmallVec<[EntityId; 8]> {
+        self.query(|index| &mut index.walls, area)
+    }
+
+    fn entities_in(&mut self, area: &Bounds) -> SmallVec<[EntityId; 8]> {
+        self.query(|index| &mut index.everything, area)
+    }
+
+    /// Calls `each` with the shapes of an entity near `area` in the world, and how solid each is.
+    pub(super) fn shapes(
+        &self,
+        entity: &Entity,
+        area: &Bounds,
+        walls_only: bool,
+        mut each: impl FnMut(Convex, Solid),
+    ) {
+        let (mut frame, solid) = (self.frame(entity.id), entity.solid.unwrap_or_default());
+        if let Some(tiles) = &entity.tiles {
+            frame.origin = frame.point_out(entity.tiles_origin());
+            let inside = Bounds::around(area.corners().map(|corner| frame.point_in(corner)));
+            let solidity = |tile: &Tile| tile.solid.unwrap_or(solid);
+            for (cell, tile) in
+                tiles.near(&inside).filter(|(_, tile)| !walls_only || solidity(tile) != Solid::No)
+            {
+                tiles.shapes(cell, tile, |shape| each(shape.placed(&frame), solidity(tile)));
+            }
+        } else if let Some(outline) = entity.outline().filter(|_| entity.hitbox.is_none()) {
+            outline.pieces.iter().for_each(|piece| each(piece.placed(&frame), solid));
+        } else {
+            each(Convex::from(entity.hit_area()).placed(&frame), solid);
+        }
+    }
+
+    /// The upright box round an entity's hitbox.
+    pub(super) fn hit_bounds(&self, id: EntityId) -> Bounds {
+        placed(self.entities[id].hit_area(), &self.frame(id))
+    }
+
+    pub fn overlaps(&self, one: EntityId, other: EntityId) -> bool {
+        if one == other || !self.entities.is_alive(one) || !self.entities.is_alive(other) {
+            return false;
+        }
+        let (one, other) = if self.entities[one].tiles.is_some() { (other, one) } else { (one, other) };
+        let mut found = false;
+        self.shapes(&self.entities[one], &self.hit_bounds(other), false, |own, _| {
+            if !found {
+                self.shapes(&self.entities[other], &own.bounds(), false, |theirs, _| {
+                    found |= own.overlaps(&theirs)
+                });
+            }
+        });
+        found
+    }
+
+    /// All that overlap an entity, in spawn order.
+    pub fn touching(&mut self, id: EntityId) -> SmallVec<[EntityId; 8]> {
+        if id == self.camera.id || self.entities.is_hud(id) {
+            return SmallVec::new();
+        }
+        let mut near = self.entities_in(&self.hit_bounds(id));
+        near.retain(|other| self.overlaps(id, *other));
+        near
+    }
+
+    /// Nearest first.
+    pub fn near(&mut self, point: DVec2, radius: f64) -> Vec<EntityId> {
+        let boxed = self.entities_in(&Bounds::around([point]).grown(radius));
+        let mut near: Vec<_> = boxed.into_iter().map(|id| (self.world_pos(id).distance(point), id)).collect();
+        near.retain(|(distance, _)| *distance <= radius);
+        near.sort_by(|a, b| a.0.total_cmp(&b.0));
+        near.into_iter().map(|(_, id)| id).collect()
+    }
+
+    /// Whether what it draws, or its hitbox, is at this point of its world or screen.
+    pub fn covers(&self, id: EntityId, point: DVec2) -> bool {
+        let (entity, frame) = (&self.entities[id], self.frame(id));
+        let (inside, area) = (frame.point_in(point), entity.area());
+        let drawn = match (&entity.tiles, &entity.shape) {
+            (Some(tiles), _) => {
+                tiles.get(tiles.lattice.cell_at(inside - entity.tiles_origin())).is_some_and(|it| !it.blank)
+            }
+            (_, Some(Shape::Polygon(outline))) => contains(&outline.points, inside),
+            (_, Some(Shape::Circle)) => ((inside - area.centre()) / area.size()).length() <= 0.5,
+            _ => area.holds(inside),
+        };
+        frame.scale != 0.0 && (drawn || (entity.hitbox.is_some() && entity.hit_area().holds(inside)))
+    }
+
+    /// Topmost first.
+    pub fn at(&mut self, point: DVec2) -> Vec<EntityId> {
+        let mut found = self.entities_in(&Bounds::around([point])).into_vec();
+        found.retain(|id| self.covers(*id, point));
+        found.sort_by_cached_key(|id| std::cmp::Reverse(self.layering(*id)));
+        found
+    }
+
+    /// The visible entities under a click, the HUD first and then topmost first.
+    pub fn under(&self, screen: DVec2, point: DVec2) -> Vec<EntityId> {
+        let shown = self.entities.living().map(|entity| entity.id).filter(|id| self.is_shown(*id));
+        let mut found: Vec<_> = shown
+            .filter(|id| self.covers(*id, if self.entities.is_hud(*id) { screen } else { point }))
+            .collect();
+        found.sort_by_cached_key(|id| std::cmp::Reverse(self.layering(*id)));
+        found
+    }
+
+    pub fn listen_for_overlaps(&mut self, id: EntityId, listens: bool) {
+        if listens && self.entities.is_alive(id) {
+            self.index.listeners.entry(id).or_default();
+        } else {
+            self.index.listeners.remove(&id);
+        }
+    }
+
+    pub fn find_overlaps(&mut self) {
+        self.refresh_index();
+        let mut listeners = std::mem::take(&mut self.index.listeners);
+        for (id, before) in &mut listeners {
+            let now = self.touching(*id);
+            if now[..] != before[..] {
+                let left = before.iter().filter(|other| now.binary_search(other).is_err());
+                self.happenings.extend(left.map(|other| (*id, Happening::Leave(*other))));
+                let came = now.iter().filter(|other| before.binary_search(other).is_err());
+                self.happenings.extend(came.map(|other| (*id, Happening::Enter(*other))));
+                *before = SmallVec::from_slice(&now);
+            }
+        }
+        self.index.listeners = listeners;
+    }
+}

@@ -1,0 +1,67 @@
+//! Layers that scroll behind the world, each slower than the one before.
+
+use std::rc::Rc;
+
+use glam::DVec2;
+
+use super::{EntityId, World};
+use crate::content::Sheet;
+
+/// What a layer repeats.
+#[derive(Clone)]
+pub enum Strip {
+    Sprite(Rc<Sheet>),
+    Entity(EntityId),
+}
+
+pub struct ParallaxLayer {
+    pub strip: Strip,
+    /// Its share of the whole's speed, unless it has a `speed` of its own.
+    pub share: f64,
+    pub speed: Option<f64>,
+    /// Its share of the camera's movement.
+    pub camera: f64,
+    /// With this it is one band, and does not repeat downwards.
+    pub y: Option<f64>,
+    /// How far it has scrolled.
+    pub offset: DVec2,
+}
+
+impl ParallaxLayer {
+    pub fn speed(&self, whole: f64) -> f64 {
+        self.speed.unwrap_or(whole * self.share)
+    }
+}
+
+/// Part of an entity, whose `speed` is that of the nearest layer.
+pub struct Parallax {
+    pub direction: DVec2,
+    /// Nearest first.
+    pub layers: Vec<ParallaxLayer>,
+}
+
+impl World {
+    pub fn set_parallax(&mut self, id: EntityId, parallax: Parallax) {
+        for layer in &parallax.layers {
+            if let Strip::Entity(strip) = layer.strip {
+                self.entities[strip].layer_of = Some(id);
+                self.reindex(strip);
+            }
+        }
+        self.entities[id].parallax = Some(Box::new(parallax));
+        self.rosters.parallaxes.insert(id);
+    }
+
+    pub fn parallax(&mut self, id: EntityId) -> Option<&mut Parallax> {
+        self.entities[id].parallax.as_deref_mut()
+    }
+
+    pub(super) fn scroll_parallaxes(&mut self, seconds: f64) {
+        for id in &self.rosters.parallaxes {
+            let speed = self.entities.place(*id).speed;
+            if let Some(Parallax { direction, layers }) = self.entities[*id].parallax.as_deref_mut() {
+                layers.iter_mut().for_each(|layer| layer.offset += *direction * layer.speed(speed) * seconds);
+            }
+        }
+    }
+}

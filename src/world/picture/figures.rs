@@ -1,0 +1,121 @@
+//! What one entity looks like.
+
+use std::rc::Rc;
+
+use glam::{BVec2, DVec2};
+use smallvec::smallvec;
+
+use super::{Figure, Item, Quad};
+use crate::content::{Color, Sheet};
+use crate::motion::Frame;
+use crate::space::Bounds;
+use crate::world::{Entity, Shape, World};
+
+/// Pixels beyond the screen that are still drawn, since the window draws between two ticks.
+const MARGIN: f64 = 48.0;
+
+impl Quad {
+    pub(super) fn plain(place: Bounds) -> Quad {
+        Quad { place, cut: None, flip: BVec2::FALSE, transposed: false, color: Color::WHITE }
+    }
+
+    /// A frame of a sheet, whose untrimmed whole fills `place`.
+    pub(super) fn of(sheet: &Sheet, frame: usize, place: Bounds, flip: BVec2) -> Quad {
+        let frame = &sheet.frames[frame];
+        let corner = |at: DVec2| {
+            let share = at / sheet.size.max(DVec2::ONE);
+            place.min + DVec2::select(flip, 1.0 - share, share) * place.size()
+        };
+        let place = Bounds::around([frame.offset, frame.offset + frame.cut.size()].map(corner));
+        Quad { cut: Some((frame.image.clone(), frame.cut)), flip, ..Quad::plain(place) }
+    }
+}
+
+impl World {
+    /// What the screen shows of the space inside `frame`.
+    pub(super) fn seen_in(&self, frame: &Frame) -> Bounds {
+        Bounds::around(
+            Bounds::sized(DVec2::ZERO, self.size)
+                .grown(MARGIN)
+                .corners()
+                .map(|corner| frame.point_in(corner)),
+        )
+    }
+
+    pub(super) fn draw(&self, entity: &Entity, view: &Frame, items: &mut Vec<Item>) {
+        let mut frame = self.on_screen(entity.id, view);
+        let alpha = self.entities.lineage(entity.id).map(|above| above.alpha.clamp(0.0, 1.0)).product();
+        if alpha == 0.0 || frame.scale == 0.0 {
+            return;
+        }
+        if let Some(parallax) = &entity.parallax {
+            return self.draw_parallax(entity, parallax, view, alpha, items);
+        }
+        if let Some(backdrop) = &entity.backdrop {
+            frame.origin +=
+                view.vector_out((self.world_pos(self.camera.id) - backdrop.origin) * (1.0 - backdrop.share));
+            if let Some(sheet) = entity.sheet().filter(|_| backdrop.repeats.any()) {
+                let figure = self.repeated(sheet, &frame, backdrop.repeats);
+                return items.push(Item {
+                    key: (entity.id, 0),
+                    frame,
+                    color: entity.color.faded(alpha),
+                    figure,
+                });
+            }
+        }
+        self.draw_at(entity, frame, alpha, 0, items);
+    }
+
+    /// Adds an entity's own figures in `frame`. `copy` tells apart the places that a parallax repeats it in.
+    pub(super) fn draw_at(
+        &self,
+        entity: &Entity,
+        frame: Frame,
+        alpha: f64,
+        copy: u64,
+        items: &mut Vec<Item>,
+    ) {
+        let (area, seen) = (entity.area(), self.seen_in(&frame));
+        let mut add = |color: Color, figure| {
+            items.push(Item { key: (entity.id, copy), frame, color: color.faded(alpha), figure })
+        };
+        let is_label = entity.text().is_some() && entity.shape.is_none();
+        let figure = match (&entity.tiles, entity.sheet(), &entity.shape) {
+            (Some(tiles), ..) => self.tiles_in(tiles, entity.tiles_origin(), &seen),
+            _ if !area.meets(&seen) => None,
+            (_, Some(sheet), _) => {
+                let (shown, mirrored) = self.frame_shown(entity);
+                let flip = BVec2::new(entity.flip.x != mirrored, entity.flip.y);
+                Some(Figure::Quads(smallvec![Quad::of(sheet, shown, entity.anchored(entity.size()), flip)]))
+            }
+            _ if entity.bare || is_label => None,
+            (.., Some(Shape::Circle)) => Some(Figure::Ellipse(area)),
+            (.., Some(Shape::Polygon(outline))) => Some(Figure::Polygon(outline.clone())),
+            _ => Some(Figure::Quads(smallvec![Quad::plain(area)])),
+        };
+        figure.into_iter().for_each(|figure| add(entity.color, figure));
+
+        let Some((text, label)) =
+            entity.text().filter(|_| area.grown(area.size().max_element()).meets(&seen))
+        else {
+            return;
+        };
+        let boxed = entity.size.is_some() || entity.shape.is_some() || entity.sprite.is_some();
+        let [red, green, blue, _] = entity.color.0;
+        // On its own shape, text takes whichever of dark and light can be read.
+        let ink = match is_label || entity.sprite.is_some() {
+            true => entity.color,
+            false if 0.3 * red + 0.59 * green + 0.11 * blue > 0.55 => Color([0.08, 0.09, 0.12, 1.0]),
+            false => Color::WHITE,
+        };
+        let unaligned = if entity.shape.is_some() {
+            DVec2::splat(0.5)
+        } else {
+            entity.anchor.clamp(DVec2::ZERO, DVec2::ONE)
+        };
+        let align = DVec2::new(label.align.unwrap_or(unaligned.x), label.align_down.unwrap_or(unaligned.y));
+        let place = if boxed { area } else { Bounds::default() };
+        add(ink, Figure::Text { text: text.clone(), label: Rc::new(label.clone()), place, align });
+    }
+}

@@ -1,0 +1,194 @@
+//! The list of things to draw for one moment, as plain data in the game's screen pixels.
+
+mod figures;
+mod overlay;
+mod scenery;
+
+use std::rc::Rc;
+
+use glam::{BVec2, DVec2};
+use smallvec::SmallVec;
+
+pub use overlay::Overlay;
+
+use super::{EntityId, Label, Outline, Show, Stream, World};
+use crate::content::{Color, Image};
+use crate::motion::Frame;
+use crate::space::Bounds;
+
+pub struct Picture {
+    pub size: DVec2,
+    pub background: Color,
+    /// The world as it lies on the screen.
+    pub view: Frame,
+    /// Back to front.
+    pub items: Vec<Item>,
+    pub veil: Color,
+    pub in_cutscene: bool,
+    pub bubbles: Vec<Bubble>,
+    pub options: Vec<Choice>,
+}
+
+pub struct Item {
+    /// The same thing has the same key in the next picture, so that the window can draw between the two.
+    pub key: (EntityId, u64),
+    pub frame: Frame,
+    pub color: Color,
+    pub figure: Figure,
+}
+
+/// In its item's own space.
+#[derive(Clone)]
+pub enum Figure {
+    Quads(SmallVec<[Quad; 1]>),
+    Ellipse(Bounds),
+    Polygon(Rc<Outline>),
+    /// The text is set in `place`, which may be a point, and wraps to its width if it has one.
+    Text {
+        text: Rc<str>,
+        label: Rc<Label>,
+        place: Bounds,
+        align: DVec2,
+    },
+}
+
+#[derive(Clone)]
+pub struct Quad {
+    pub place: Bounds,
+    /// A cut that is larger than its image repeats it.
+    pub cut: Option<(Rc<Image>, Bounds)>,
+    pub flip: BVec2,
+    pub transposed: bool,
+    pub color: Color,
+}
+
+pub struct Bubble {
+    pub speaker: EntityId,
+    /// The top of the speaker's head, and the foot of it.
+    pub above: DVec2,
+    pub below: DVec2,
+    pub text: Rc<str>,
+}
+
+pub struct Choice {
+    pub place: Bounds,
+    pub number: u32,
+    pub text: Rc<str>,
+    pub pointed_at: bool,
+}
+
+/// Sorts from back to front.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Layering(bool, i64, i64, usize, EntityId);
+
+fn ordered(number: f64) -> i64 {
+    let bits = (number + 0.0).to_bits() as i64;
+    bits ^ ((bits >> 63) as u64 >> 1) as i64
+}
+
+impl Picture {
+    /// Roughly the memory that it holds.
+    pub fn bytes(&self) -> usize {
+        let quads = self
+            .items
+            .iter()
+            .map(|item| if let Figure::Quads(quads) = &item.figure { quads.len() - 1 } else { 0 });
+        size_of::<Picture>() + size_of_val(&self.items[..]) + quads.sum::<usize>() * size_of::<Quad>()
+    }
+}
+
+impl World {
+    /// The HUD is in front, then a higher `z`, then what is lower on screen. A child's `z` adds to its parent's,
+    /// and it is drawn just after it, unless that parent is a tile layer.
+    pub(super) fn layering(&self, id: EntityId) -> Layering {
+        let lineage = || self.entities.lineage(id);
+        let group = lineage().skip(1).take_while(|above| above.tiles.is_none()).enumerate().last();
+        let (generation, leader) = group.map_or((0, id), |(steps, top)| (steps + 1, top.id));
+        let y =
+            if self.entities[leader].tiles.is_some() { f64::NEG_INFINITY } else { self.world_pos(leader).y };
+        Layering(
+            self.entities.is_hud(id),
+            ordered(lineage().map(|it| it.z).sum()),
+            ordered(y),
+            generation,
+            id,
+        )
+    }
+
+    pub(super) fn is_shown(&self, id: EntityId) -> bool {
+        self.entities.lineage(id).all(|entity| entity.visible && entity.layer_of.is_none())
+    }
+
+    /// Shaking is only for the eye, so its randomness is no part of the world's.
+    fn shake(&self) -> DVec2 {
+        let strengths = self.cues.iter().map(|(_, cue)| match cue.show {
+            Show::Shake { pixels } => pixels * (1.0 - cue.progress()),
+            _ => 0.0,
+        });
+        let mut noise = Stream::new(self.time().to_bits());
+        DVec2::new(noise.between((-1.0, 1.0)), noise.between((-1.0, 1.0))) * strengths.fold(0.0, f64::max)
+    }
+
+    pub fn picture(&self) -> Picture {
+        let mut view = self.view();
+        view.origin += self.shake();
+        let mut items = Vec::new();
+        let mut order: Vec<(Layering, usize, usize)> = Vec::new();
+        for entity in self.entities.living().filter(|entity| self.is_shown(entity.id)) {
+            let first = items.len();
+            self.draw(entity, &view, &mut items);
+            if items.len() > first {
+                order.push((self.layering(entity.id), first, items.len()));
+            }
+        }
+        order.sort_unstable();
+        let mut items: Vec<Option<Item>> = items.into_iter().map(Some).collect();
+        let items = order
+            .into_iter()
+            .flat_map(|(_, first, end)| first..end)
+            .filter_map(|index| items[index].take())
+            .collect();
+        let (veil, in_cutscene) = (self.cues.veil(), self.cutscenes > 0);
+        let (bubbles, options) = (self.bubbles(&view), self.options());
+        Picture {
+            size: self.size,
+            background: self.background,
+            view,
+            items,
+            veil,
+            in_cutscene,
+            bubbles,
+            options,
+        }
+    }
+
+    fn on_screen(&self, id: EntityId, view: &Frame) -> Frame {
+        if self.entities.is_hud(id) { self.frame(id) } else { view.nest(self.frame(id)) }
+    }
+
+    fn bubbles(&self, view: &Frame) -> Vec<Bubble> {
+        let bubbles = self.cues.iter().filter_map(|(_, cue)| {
+            let Show::Speech { speaker, text, .. } = &cue.show else { return None };
+            let frame = self.on_screen(*speaker, view);
+            let body = Bounds::around(
+                self.entities[*speaker].area().corners().map(|corner| frame.point_out(corner)),
+            );
+            let [above, below] = [body.min.y, body.max.y].map(|y| body.centre().with_y(y));
+            Some(Bubble { speaker: *speaker, above, below, text: text.clone() })
+        });
+        bubbles.collect()
+    }
+
+    fn options(&self) -> Vec<Choice> {
+        let texts = self.choice().map_or(Vec::new(), |choice| choice.texts);
+        let placed = self.option_boxes(texts.len()).zip(texts);
+        placed
+            .map(|(place, (number, text))| Choice {
+                place,
+                number,
+                text,
+                pointed_at: place.holds(self.controls.mouse()),
+            })
+            .collect()
+    }
+}

@@ -1,0 +1,112 @@
+//! Drawing tile layers and parallax layers: only what is in view.
+
+use glam::{BVec2, DVec2};
+use smallvec::{SmallVec, smallvec};
+
+use super::{Figure, Item, Quad};
+use crate::content::{Sheet, Tiles};
+use crate::motion::Frame;
+use crate::space::Bounds;
+use crate::world::{Entity, Parallax, Strip, World};
+
+/// Copies of one layer along each side of the screen.
+const MOST_COPIES: f64 = 256.0;
+
+/// The whole copies of `tile` that cover `seen`: the first one's column and row, and how many.
+fn copies(tile: &Bounds, seen: &Bounds, repeats: BVec2) -> (DVec2, DVec2) {
+    let size = tile.size().max(DVec2::ONE);
+    let first = ((seen.min - tile.min) / size).floor();
+    let count = ((seen.max - tile.min) / size).ceil() - first;
+    (DVec2::select(repeats, first, DVec2::ZERO), DVec2::select(repeats, count, DVec2::ONE))
+}
+
+fn each_copy(tile: &Bounds, seen: &Bounds, repeats: BVec2) -> impl Iterator<Item = DVec2> + use<> {
+    let (first, count) = copies(tile, seen, repeats);
+    let count = count.min(DVec2::splat(MOST_COPIES)).as_uvec2();
+    (0..count.y)
+        .flat_map(move |row| (0..count.x).map(move |column| first + DVec2::new(column.into(), row.into())))
+}
+
+impl World {
+    pub(super) fn tiles_in(&self, tiles: &Tiles, origin: DVec2, seen: &Bounds) -> Option<Figure> {
+        let seen = seen.shifted(-origin);
+        let near = tiles.near(&seen).map(|(cell, tile)| (tiles.lattice.corner(cell), tile));
+        let mut shown: Vec<_> =
+            near.filter(|(corner, tile)| tile.place.shifted(*corner).meets(&seen)).collect();
+        if !tiles.lattice.is_square() || tiles.backwards.any() {
+            let way = DVec2::select(
+                tiles.backwards & BVec2::splat(tiles.lattice.is_square()),
+                DVec2::NEG_ONE,
+                DVec2::ONE,
+            );
+            shown.sort_by_key(|(corner, _)| {
+                (super::ordered(corner.y * way.y), super::ordered(corner.x * way.x))
+            });
+        }
+        let quads = shown.into_iter().map(|(corner, tile)| {
+            let place = tile.place.shifted(corner + origin);
+            let quad = tile.sprite.as_ref().map_or(Quad::plain(place), |sheet| {
+                Quad::of(sheet, sheet.frame_at(0..sheet.frames.len(), self.time()), place, tile.flip)
+            });
+            Quad { transposed: tile.transposed, color: tile.color, ..quad }
+        });
+        Some(quads.collect::<SmallVec<_>>()).filter(|quads| !quads.is_empty()).map(Figure::Quads)
+    }
+
+    /// A sprite again and again across the screen. A whole image takes one quad, however small it is.
+    pub(super) fn repeated(&self, sheet: &Sheet, frame: &Frame, repeats: BVec2) -> Figure {
+        let (tile, seen) = (Bounds::sized(DVec2::ZERO, sheet.size), self.seen_in(frame));
+        let shown = sheet.frame_at(0..sheet.frames.len(), self.time());
+        let image = &sheet.frames[shown].image;
+        if sheet.frames[shown].cut == image.bounds() && tile == image.bounds() {
+            let (first, count) = copies(&tile, &seen, repeats);
+            let cut = Some((image.clone(), Bounds::sized(DVec2::ZERO, count * sheet.size)));
+            return Figure::Quads(smallvec![Quad {
+                cut,
+                ..Quad::plain(Bounds::sized(first * sheet.size, count * sheet.size))
+            }]);
+        }
+        let quad = |copy: DVec2| Quad::of(sheet, shown, tile.shifted(copy * sheet.size), BVec2::FALSE);
+        Figure::Quads(each_copy(&tile, &seen, repeats).map(quad).collect())
+    }
+
+    pub(super) fn draw_parallax(
+        &self,
+        whole: &Entity,
+        parallax: &Parallax,
+        view: &Frame,
+        alpha: f64,
+        items: &mut Vec<Item>,
+    ) {
+        let (own, panned) = (self.frame(whole.id), self.world_pos(self.camera.id) - self.size / 2.0);
+        for (index, layer) in parallax.layers.iter().enumerate().rev() {
+            let origin =
+                own.origin + layer.offset + DVec2::Y * layer.y.unwrap_or(0.0) + panned * (1.0 - layer.camera);
+            let frame = view.nest(Frame { origin, ..own });
+            // A band that has ever scrolled up or down would leave the screen, so it then repeats both ways too.
+            let is_band = parallax.direction.y == 0.0 && layer.offset.y == 0.0;
+            match layer.strip {
+                Strip::Sprite(ref sheet) => {
+                    let figure =
+                        self.repeated(sheet, &frame, BVec2::new(true, layer.y.is_none() || !is_band));
+                    items.push(Item {
+                        key: (whole.id, index as u64),
+                        frame,
+                        color: whole.color.faded(alpha),
+                        figure,
+                    });
+                }
+                Strip::Entity(id) if self.entities.is_alive(id) && self.entities[id].visible => {
+                    let (strip, frame) = (&self.entities[id], frame.nest(self.frame(id)));
+                    let area = strip.area();
+                    for copy in each_copy(&area, &self.seen_in(&frame), BVec2::new(true, !is_band)) {
+                        let frame = frame.nest(Frame { origin: copy * area.size(), ..Frame::WORLD });
+                        let key = (copy.x as i64 as u64) << 32 ^ copy.y as i64 as u64;
+                        self.draw_at(strip, frame, alpha * strip.alpha, key, items);
+                    }
+                }
+                Strip::Entity(_) => {}
+            }
+        }
+    }
+}

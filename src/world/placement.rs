@@ -1,0 +1,194 @@
+//! Where an entity really is, and how fast it goes, with its motion, rail, parent and depth.
+
+use std::rc::Rc;
+
+use glam::DVec2;
+
+use super::{DEEPEST_PARENT, Entity, EntityId, Spot, World};
+use crate::motion::{Frame, Motion, Path, angle_of};
+
+fn on_rail(rail: &Path, place: DVec2) -> (DVec2, f64) {
+    let direction = rail.bearing(place.x).0;
+    (rail.beyond(place.x) + direction.perp() * place.y, angle_of(direction))
+}
+
+/// The reverse of `on_rail`. On a closed rail, it is on the lap nearest to `near`.
+fn off_rail(rail: &Path, point: DVec2, near: f64) -> DVec2 {
+    let (foot, distance) = rail.nearest(point);
+    let direction = rail.bearing(distance).0;
+    let at_end = distance <= 0.0 || distance >= rail.length() - 1e-9;
+    let x = match rail.is_closed() {
+        true => distance + ((near - distance) / rail.length()).round() * rail.length(),
+        false if at_end => distance + (point - foot).dot(direction),
+        false => distance,
+    };
+    DVec2::new(x, (point - foot).dot(direction.perp()))
+}
+
+impl World {
+    pub fn set_motion(&mut self, id: EntityId, motion: Option<Rc<Motion>>) {
+        if motion.is_some() && self.entities[id].alive {
+            self.rosters.with_motion.insert(id);
+        } else {
+            self.rosters.with_motion.remove(&id);
+        }
+        self.entities[id].motion = motion;
+    }
+
+    /// Fails if that would make a loop of parents, or too long a line of them.
+    pub fn set_parent(&mut self, id: EntityId, parent: Option<EntityId>) -> Result<(), String> {
+        if let Some(parent) = parent {
+            if self.entities.lineage(parent).any(|above| above.id == id) {
+                return Err("would make the entity its own ancestor".to_owned());
+            }
+            if self.entities.lineage(parent).count() + self.generations(id) > DEEPEST_PARENT {
+                return Err(format!("would nest entities more than {DEEPEST_PARENT} deep"));
+            }
+            self.entities[parent].children.push(id);
+            // Its children's places in the index now depend on it.
+            self.entities.stale.push(parent);
+        }
+        if let Some(before) = std::mem::replace(&mut self.entities[id].parent, parent) {
+            let siblings = &mut self.entities[before].children;
+            if let Some(place) = siblings.iter().rposition(|child| *child == id) {
+                siblings.remove(place);
+            }
+        }
+        Ok(())
+    }
+
+    fn generations(&self, id: EntityId) -> usize {
+        1 + self.entities[id].children.iter().map(|child| self.generations(*child)).max().unwrap_or(0)
+    }
+
+    /// Leaves an entity where it is in the world, with nothing left that could move it.
+    pub fn pin(&mut self, id: EntityId) {
+        if self.entities[id].parent.is_some() || self.entities[id].motion.is_some() {
+            let frame = self.frame(id);
+            let _ = self.set_parent(id, None);
+            self.entities.place_mut(id).deep = false;
+            self.entities.jump(id, frame.origin);
+            let entity = &mut self.entities[id];
+            (entity.angle, entity.scale, entity.motion, entity.rail) = (frame.angle, frame.scale, None, None);
+        }
+    }
+
+    fn depth_scale(&self, y: f64) -> f64 {
+        let after = self.depth.partition_point(|stop| stop.0 <= y);
+        match (after.checked_sub(1).map(|before| self.depth[before]), self.depth.get(after)) {
+            (Some(a), Some(b)) => a.1 + (b.1 - a.1) * (y - a.0) / (b.0 - a.0),
+            (Some((_, scale)), None) | (None, Some(&(_, scale))) => scale,
+            (None, None) => 1.0,
+        }
+    }
+
+    /// Pixels a second for a move with this `speed` of its own.
+    #[inline]
+    pub fn pace(&self, id: EntityId, speed: Option<f64>) -> f64 {
+        let place = self.entities.place(id);
+        let speed = speed.unwrap_or(place.speed);
+        if place.deep { speed * self.depth_factor(id) } else { speed }
+    }
+
+    #[inline(never)]
+    pub(super) fn depth_factor(&self, id: EntityId) -> f64 {
+        if self.entities.place(id).deep { self.depth_scale(self.world_pos(id).y) } else { 1.0 }
+    }
+
+    fn nested(&self, entity: &Entity, outer: Option<Frame>, mut pos: DVec2, mut angle: f64) -> Frame {
+        if let Some(rail) = &entity.rail {
+            let (placed, turn) = on_rail(rail, pos);
+            (pos, angle) = (placed, angle + turn);
+        }
+        let own = Frame { origin: pos, angle, scale: entity.scale };
+        let mut frame = outer.map_or(own, |outer| outer.nest(own));
+        if self.entities.place(entity.id).deep {
+            frame.scale *= self.depth_scale(frame.origin.y);
+        }
+        frame
+    }
+
+    /// Its frame in the world if its `pos` were this.
+    fn frame_at(&self, id: EntityId, pos: DVec2) -> Frame {
+        let (entity, time) = (&self.entities[id], self.clock.time());
+        let (offset, spin) =
+            entity.motion.as_ref().map_or((DVec2::ZERO, 0.0), |it| (it.at(time), it.angle_at(time)));
+        self.nested(entity, entity.parent.map(|parent| self.frame(parent)), pos + offset, entity.angle + spin)
+    }
+
+    pub fn frame(&self, id: EntityId) -> Frame {
+        self.frame_at(id, self.entities.place(id).pos)
+    }
+
+    /// Its frame a tick ago, had it made no jump since.
+    fn frame_before(&self, id: EntityId) -> Frame {
+        let (entity, place, tick) = (&self.entities[id], self.entities.place(id), self.entities.tick);
+        let (now, before) = (self.clock.time(), self.clock.time() - self.clock.step);
+        let mut pos = place.pos - if place.stepped == tick { place.step } else { DVec2::ZERO };
+        let mut angle = entity.angle - if entity.turned.0 == tick { entity.turned.1 } else { 0.0 };
+        if let Some(body) = entity.body.as_ref().filter(|body| body.stepped + 1 >= self.tick) {
+            pos -= body.step;
+        }
+        if let Some(motion) = &entity.motion {
+            pos += motion.at(now) - motion.travelled(before, now);
+            angle += motion.angle_at(before);
+        }
+        self.nested(entity, entity.parent.map(|parent| self.frame_before(parent)), pos, angle)
+    }
+
+    /// Whether its `pos` is its place in the world.
+    #[inline]
+    pub(super) fn is_plain(&self, id: EntityId) -> bool {
+        let entity = &self.entities[id];
+        entity.parent.is_none() && entity.motion.is_none() && entity.rail.is_none()
+    }
+
+    pub fn world_pos(&self, id: EntityId) -> DVec2 {
+        self.to_world(id, self.entities.place(id).pos)
+    }
+
+    pub fn spot(&self, spot: Spot) -> DVec2 {
+        match spot {
+            Spot::Point(point) => point,
+            Spot::Entity(id) => self.world_pos(id),
+        }
+    }
+
+    /// A spot in the space of `mover`'s `pos`. A point is in that space already.
+    pub fn spot_for(&self, mover: EntityId, spot: Spot) -> DVec2 {
+        match spot {
+            Spot::Point(point) => point,
+            Spot::Entity(id) => self.to_local(mover, self.world_pos(id)),
+        }
+    }
+
+    /// Where it would be in the world with this `pos`.
+    pub fn to_world(&self, id: EntityId, pos: DVec2) -> DVec2 {
+        if self.is_plain(id) { pos } else { self.frame_at(id, pos).origin }
+    }
+
+    /// The `pos` that would put it at this point of the world.
+    pub fn to_local(&self, id: EntityId, point: DVec2) -> DVec2 {
+        let entity = &self.entities[id];
+        let inside = entity.parent.map_or(point, |parent| self.frame(parent).point_in(point));
+        let along =
+            entity.rail.as_ref().map_or(inside, |rail| off_rail(rail, inside, self.entities.place(id).pos.x));
+        entity.motion.as_ref().map_or(along, |motion| along - motion.at(self.clock.time()))
+    }
+
+    pub fn velocity(&self, id: EntityId) -> DVec2 {
+        (self.world_pos(id) - self.frame_before(id).origin) * self.rate
+    }
+
+    /// The velocity of whatever part of it is at this point of the world.
+    pub fn velocity_at(&self, id: EntityId, point: DVec2) -> DVec2 {
+        let (now, before) = (self.frame(id), self.frame_before(id));
+        (now.origin - before.origin + (point - now.origin).perp() * (now.angle - before.angle)) * self.rate
+    }
+
+    /// Whether it stood still in the last tick, and has no motion that would start it again.
+    pub(super) fn is_at_rest(&self, id: EntityId) -> bool {
+        self.entities.lineage(id).all(|entity| entity.motion.is_none())
+            && self.frame(id) == self.frame_before(id)
+    }
+}

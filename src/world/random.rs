@@ -1,0 +1,68 @@
+//! Random streams: one for the scene, and one for each entity that draws any.
+
+use rand_xoshiro::Xoshiro256StarStar;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::{EntityId, World};
+
+#[derive(Clone)]
+pub struct Stream(Xoshiro256StarStar);
+
+impl Stream {
+    pub fn new(seed: u64) -> Stream {
+        Stream(Xoshiro256StarStar::seed_from_u64(seed))
+    }
+
+    pub fn bits(&mut self) -> u64 {
+        self.0.next_u64()
+    }
+
+    /// From 0 up to, but never at, 1.
+    pub fn share(&mut self) -> f64 {
+        (self.bits() >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    pub fn between(&mut self, (low, high): (f64, f64)) -> f64 {
+        if low == high { low } else { low + (high - low) * self.share() }
+    }
+
+    /// A whole number from 0 to `most`.
+    pub fn up_to(&mut self, most: u64) -> u64 {
+        ((u128::from(self.bits()) * (u128::from(most) + 1)) >> 64) as u64
+    }
+}
+
+pub struct Streams {
+    seed: u64,
+    pub scene: Stream,
+    /// How many entities have been given a stream under each identity.
+    given: FxHashMap<u64, u64>,
+}
+
+impl Streams {
+    pub fn new(seed: i64) -> Streams {
+        Streams { seed: seed as u64, scene: Stream::new(seed as u64), given: FxHashMap::default() }
+    }
+
+    fn next_for(&mut self, identity: &[u8]) -> Stream {
+        let identity = xxh3_64_with_seed(identity, self.seed);
+        let count = self.given.entry(identity).or_default();
+        *count += 1;
+        Stream::new(xxh3_64_with_seed(&count.to_le_bytes(), identity))
+    }
+}
+
+impl World {
+    /// An entity's stream. Its first use seeds it by the entity's name, or else by `kind`.
+    pub fn stream_as(&mut self, id: EntityId, kind: &[u8]) -> &mut Stream {
+        let entity = &mut self.entities[id];
+        let identity = entity.name.as_deref().map_or(kind, str::as_bytes);
+        entity.stream.get_or_insert_with(|| self.random.next_for(identity))
+    }
+
+    pub fn stream(&mut self, id: EntityId) -> &mut Stream {
+        self.stream_as(id, b"")
+    }
+}

@@ -1,0 +1,127 @@
+//! What stops an entity: solid tiles, solid entities and the edge of the walk area.
+
+use glam::DVec2;
+use smallvec::SmallVec;
+
+use super::{Entity, EntityId, Happening, World};
+use crate::content::Solid;
+use crate::space::{Bounds, Contact, Convex, sweep};
+
+/// A surface is a floor if its normal points at least this much against gravity: slopes of up to 60°.
+pub(super) const FLOOR: f64 = 0.5 - 1e-9;
+
+pub(super) struct Wall {
+    pub shape: Convex,
+    /// None for the edge of the walk area.
+    pub entity: Option<EntityId>,
+    pub one_way: bool,
+}
+
+pub(super) type Walls = SmallVec<[Wall; 8]>;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Hit {
+    /// The share of the step that was made.
+    pub share: f64,
+    pub normal: DVec2,
+    pub entity: Option<EntityId>,
+}
+
+pub(super) fn first_hit<'a>(
+    hitbox: &Bounds,
+    step: DVec2,
+    walls: impl IntoIterator<Item = &'a Wall>,
+) -> Option<Hit> {
+    let contacts = walls.into_iter().filter_map(|wall| {
+        let contact = sweep(hitbox, step, &wall.shape)?;
+        (!wall.one_way || contact.normal.y <= -FLOOR).then_some((contact, wall.entity))
+    });
+    let first =
+        contacts.reduce(|first: (Contact, _), next| if next.0.precedes(&first.0) { next } else { first });
+    first.map(|(contact, entity)| Hit { share: contact.share, normal: contact.normal, entity })
+}
+
+impl World {
+    /// Whether `wall` is a wall to `mover`. What it carries is not.
+    pub(super) fn stops(&self, wall: &Entity, mover: Option<EntityId>) -> bool {
+        mover.is_none_or(|mover| {
+            !self.entities[mover].ignores.iter().any(|tag| wall.has(tag))
+                && !self.entities.lineage(wall.id).any(|above| above.id == mover)
+        })
+    }
+
+    pub(super) fn walls(&mut self, mover: EntityId, area: &Bounds) -> Walls {
+        let (mut walls, area) = (Walls::new(), area.grown(1e-3));
+        if self.entities.is_hud(mover) {
+            return walls;
+        }
+        for id in
+            self.wall_entities(&area).into_iter().filter(|id| self.stops(&self.entities[*id], Some(mover)))
+        {
+            self.shapes(&self.entities[id], &area, true, |shape, solid| {
+                walls.push(Wall { shape, entity: Some(id), one_way: solid == Solid::Top });
+            });
+        }
+        let edges = self.navigation.area().into_iter().flat_map(|walk| walk.edges_near(&area));
+        walls.extend(edges.map(|edge| Wall { shape: edge.clone(), entity: None, one_way: false }));
+        walls
+    }
+
+    /// The box that walls stop. It does not turn with the entity, and is never so thin as to slip through a seam.
+    pub(super) fn hitbox(&self, id: EntityId) -> Bounds {
+        let (area, frame) = (self.entities[id].hit_area(), self.frame(id));
+        let hitbox = Bounds::around([area.min, area.max].map(|corner| frame.origin + corner * frame.scale));
+        if hitbox.size().min_element() < 1e-4 { hitbox.grown(5e-5) } else { hitbox }
+    }
+
+    /// How far an entity could go by `offset`, which is in its own space. Returns the `pos` there, and what stopped it.
+    pub(super) fn try_step(&mut self, id: EntityId, offset: DVec2) -> (DVec2, Option<Hit>) {
+        let (pos, hitbox) = (self.entities.place(id).pos, self.hitbox(id));
+        let step =
+            if self.is_plain(id) { offset } else { self.to_world(id, pos + offset) - self.world_pos(id) };
+        let hit = first_hit(&hitbox, step, &self.walls(id, &hitbox.with(hitbox.shifted(step))));
+        (pos + offset * hit.map_or(1.0, |hit| hit.share), hit)
+    }
+
+    /// A direction of the world in the space of an entity's `pos`.
+    pub(super) fn direction_for(&self, id: EntityId, direction: DVec2) -> DVec2 {
+        if self.is_plain(id) {
+            return direction;
+        }
+        let here = self.world_pos(id);
+        (self.to_local(id, here + direction) - self.to_local(id, here)).normalize_or(direction)
+    }
+
+    pub(super) fn report_wall(&mut self, id: EntityId, hit: &Hit) {
+        self.happenings.push((id, Happening::Wall(hit.normal + 0.0, hit.entity)));
+    }
+
+    /// Whether no wall lies between an entity and a point. `target`, if the point is an entity's, hides nothing.
+    pub fn sees(&mut self, id: EntityId, point: DVec2, target: Option<EntityId>) -> bool {
+        let eye = self.world_pos(id);
+        let Some(direction) = (point - eye).try_normalize() else { return true };
+        let parts = (eye.distance(point) / 256.0).ceil().min(1024.0);
+        // Sight may graze a wall but not pass along a seam, so a line just to either side is tried.
+        let mut clear = [true; 2];
+        for part in 0..parts as u32 {
+            let ends = [part, part + 1].map(|end| eye.lerp(point, f64::from(end) / parts));
+            let walls = self.walls(id, &Bounds::around(ends));
+            for (clear, side) in clear.iter_mut().zip([1e-4, -1e-4]) {
+                let start = Bounds::around([eye + direction.perp() * side - direction * 1e-4]).grown(1e-5);
+                let opaque =
+                    walls.iter().filter(|wall| !wall.one_way && (target.is_none() || wall.entity != target));
+                // An eye on the floor puts one of the lines inside it.
+                let buried =
+                    |wall: &Wall| wall.shape.depth(start.centre()) > 0.0 && wall.shape.depth(eye) < 1e-5;
+                let sunk = opaque
+                    .clone()
+                    .any(|wall| buried(wall) && wall.shape.depth(eye + direction * 1e-2) > 1e-5);
+                *clear &= !sunk && first_hit(&start, point - eye - direction * 1e-3, opaque).is_none();
+            }
+            if clear == [false; 2] {
+                return false;
+            }
+        }
+        true
+    }
+}
