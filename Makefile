@@ -1,0 +1,48 @@
+# Each target installs what it needs first: see .ci/install.
+
+CARGO ?= cargo
+FEATURES := --features audio,gamepad
+PICTURE ?= target/demo.png
+
+export PATH := $(CURDIR)/target/tools/bin:$(PATH)
+
+.PHONY: run test lint format bench install-check
+
+# Opens the demo. With no display, it plays for five seconds on a virtual one and saves a picture.
+run:
+	@.ci/install window
+	$(CARGO) build $(FEATURES)
+ifeq ($(DISPLAY)$(WAYLAND_DISPLAY)$(filter Darwin,$(shell uname)),)
+	@mkdir -p "$(dir $(PICTURE))"
+	.ci/offscreen $(CARGO) run $(FEATURES) -- run --seconds 5 --picture "$(PICTURE)"
+	@echo "There is no display, so the demo played under Xvfb. Its picture is $(abspath $(PICTURE))"
+else
+	$(CARGO) run $(FEATURES) -- run
+endif
+
+# Every test, also those that open a window.
+test:
+	@.ci/install window test
+	.ci/offscreen $(CARGO) test $(FEATURES) -- --include-ignored
+
+lint:
+	@.ci/install window lint
+	$(CARGO) fmt --check
+	$(CARGO) clippy --all-targets $(FEATURES) -- -D warnings
+	stylua --check .
+	luacheck --quiet .
+	lua-language-server --check . --checklevel Warning --logpath target/lua-language-server
+
+format:
+	@.ci/install lint
+	$(CARGO) fmt
+	stylua .
+
+bench:
+	@.ci/install window bench
+	$(CARGO) bench $(FEATURES)
+
+# Installs from the packaged crate and from git, and uses each binary far from this folder.
+install-check:
+	@.ci/install window
+	CARGO="$(CARGO)" .ci/install-check $(FEATURES)
