@@ -4,7 +4,7 @@ CARGO ?= cargo
 FEATURES := --features audio,gamepad
 PICTURE ?= target/demo.png
 
-export PATH := $(CURDIR)/target/tools/bin:$(PATH)
+export PATH := $(CURDIR)/target/tools/bin:$(CURDIR)/target/tools/conda/bin:$(PATH)
 
 .PHONY: run test lint format bench install-check
 
