@@ -1,0 +1,60 @@
+//! The window system's keys and buttons, by the names that scripts and egui know.
+
+use ggez::winit::event::{KeyEvent, MouseButton};
+use ggez::winit::keyboard::{self, KeyCode, PhysicalKey};
+
+use crate::content::Key;
+
+/// A key is named for its place on a US keyboard, so that WASD is the same square on every layout.
+pub fn of_code(code: KeyCode) -> Option<Key> {
+    let name = match code {
+        KeyCode::ShiftLeft | KeyCode::ShiftRight => "shift",
+        KeyCode::ControlLeft | KeyCode::ControlRight => "ctrl",
+        KeyCode::AltLeft | KeyCode::AltRight => "alt",
+        KeyCode::PageUp => "page_up",
+        KeyCode::PageDown => "page_down",
+        KeyCode::Equal => "equals",
+        KeyCode::BracketLeft => "left_bracket",
+        KeyCode::BracketRight => "right_bracket",
+        // winit calls the rest what scripts do, after a word for their group: `KeyA`, `ArrowUp`, `Space`.
+        other => &format!("{other:?}").to_lowercase(),
+    };
+    let ungrouped = ["key", "digit", "arrow", "numpad"].iter().find_map(|group| name.strip_prefix(group));
+    Key::named(ungrouped.unwrap_or(name))
+}
+
+pub fn of_event(event: &KeyEvent) -> Option<Key> {
+    if let PhysicalKey::Code(code) = event.physical_key { of_code(code) } else { None }
+}
+
+/// Shortcuts and text go by what is printed on the key.
+pub fn for_egui(event: &KeyEvent) -> Option<egui::Key> {
+    match &event.logical_key {
+        keyboard::Key::Named(name) => egui::Key::from_name(&format!("{name:?}")),
+        keyboard::Key::Character(letter) => egui::Key::from_name(letter),
+        _ => None,
+    }
+}
+
+pub fn of_button(button: MouseButton) -> Option<(Key, egui::PointerButton)> {
+    match button {
+        MouseButton::Left => Some((Key::MOUSE_LEFT, egui::PointerButton::Primary)),
+        MouseButton::Right => Some((Key::MOUSE_RIGHT, egui::PointerButton::Secondary)),
+        MouseButton::Middle => Some((Key::MOUSE_MIDDLE, egui::PointerButton::Middle)),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_group_of_keys_has_the_names_that_scripts_use() {
+        use KeyCode::*;
+        let codes = [KeyW, Digit1, Numpad2, NumpadEnter, ArrowLeft, Escape, ShiftRight, Backquote, F12];
+        let names = ["w", "1", "2", "enter", "left", "escape", "shift", "backquote", "f12"];
+        assert_eq!(codes.map(|code| of_code(code).unwrap().name()), names);
+        assert_eq!(of_code(CapsLock), None);
+    }
+}

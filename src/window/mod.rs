@@ -1,0 +1,18 @@
+//! The only code that knows ggez and egui: draws the picture, plays the sounds, gathers input; the tools on top.
+
+mod app;
+mod context;
+#[cfg(feature = "gamepad")]
+mod gamepad;
+mod hands;
+mod keys;
+mod offscreen;
+mod paint;
+mod renderer;
+#[cfg(feature = "audio")]
+mod speakers;
+mod tools;
+
+pub use app::run;
+pub use offscreen::Offscreen;
+pub use renderer::Renderer;

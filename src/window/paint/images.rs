@@ -1,0 +1,64 @@
+//! The textures of a game's images, read when first drawn.
+
+use std::rc::Rc;
+
+use egui::epaint::ImageDelta;
+use egui::{Color32, ColorImage, TextureId, TextureOptions};
+use rustc_hash::FxHashMap;
+
+use crate::content::{Folder, Image, pixels};
+
+#[derive(Default)]
+pub struct Images {
+    textures: FxHashMap<Image, TextureId>,
+    /// Most quads show the same image as the one before.
+    latest: Option<(Rc<Image>, TextureId)>,
+    uploads: Vec<(TextureId, ColorImage)>,
+}
+
+fn read(image: &Image, folder: &Folder) -> Option<ColorImage> {
+    let decoded = pixels(&image.file, &folder.bytes(&image.file).ok()?).ok()?;
+    let colors = decoded.pixels().map(|&image::Rgba([red, green, blue, alpha])| match image.key {
+        Some(key) if key == [red, green, blue] => Color32::TRANSPARENT,
+        _ => Color32::from_rgba_unmultiplied(red, green, blue, alpha),
+    });
+    let size = [decoded.width() as usize, decoded.height() as usize];
+    (!decoded.is_empty()).then(|| ColorImage::new(size, colors.collect()))
+}
+
+/// Stands in for an image that a take names and this folder lacks.
+fn chequers() -> ColorImage {
+    ColorImage::new([2, 2], vec![Color32::MAGENTA, Color32::BLACK, Color32::BLACK, Color32::MAGENTA])
+}
+
+impl Images {
+    pub fn texture(&mut self, image: &Rc<Image>, folder: &Folder) -> TextureId {
+        if let Some((latest, id)) = &self.latest
+            && Rc::ptr_eq(latest, image)
+        {
+            return *id;
+        }
+        let id = self.textures.get(&**image).copied().unwrap_or_else(|| {
+            // The font atlas is number 0.
+            let id = TextureId::User(self.textures.len() as u64 + 1);
+            self.textures.insert(Image::clone(image), id);
+            self.uploads.push((id, read(image, folder).unwrap_or_else(chequers)));
+            id
+        });
+        self.latest = Some((image.clone(), id));
+        id
+    }
+
+    pub fn reload(&mut self, file: &str, folder: &Folder) {
+        for (image, id) in self.textures.iter().filter(|(image, _)| image.file == file) {
+            self.uploads.extend(read(image, folder).map(|pixels| (*id, pixels)));
+        }
+    }
+
+    /// The pixels that the graphics card has yet to get.
+    pub fn uploads(&mut self) -> impl Iterator<Item = (TextureId, ImageDelta)> {
+        self.uploads
+            .drain(..)
+            .map(|(id, pixels)| (id, ImageDelta::full(pixels, TextureOptions::NEAREST_REPEAT)))
+    }
+}

@@ -1,0 +1,124 @@
+//! Turning a picture into pixels. The window, `retake render` and embedders all draw through here.
+
+mod batches;
+mod dialogue;
+mod figures;
+mod gpu;
+mod images;
+mod lettering;
+mod moment;
+
+use egui::ClippedPrimitive;
+use glam::{DVec2, UVec2};
+
+pub use gpu::Gpu;
+pub use lettering::built_in_fonts;
+pub use moment::Moment;
+
+use crate::content::{Color, Folder};
+use crate::motion::Frame;
+use crate::space::Bounds;
+use crate::world::picture::Figure;
+use batches::Batches;
+use images::Images;
+use lettering::Lettering;
+
+/// The share of the screen's height that each bar covers during a cutscene.
+const BAR: f64 = 0.07;
+
+/// Where a game's screen lies in a window: as large as fits, in the middle, starting on a whole pixel.
+pub fn letterbox(game: DVec2, window: UVec2) -> Frame {
+    let scale = (window.as_dvec2() / game).min_element();
+    Frame { origin: ((window.as_dvec2() - game * scale) / 2.0).round(), angle: 0.0, scale }
+}
+
+/// Makes triangles of pictures, and keeps the images and fonts that they need.
+#[derive(Default)]
+pub struct Painter {
+    images: Images,
+    lettering: Lettering,
+}
+
+impl Painter {
+    /// Reads a changed image or font again. One that is not whole leaves the old one in use.
+    pub fn reload(&mut self, file: &str, folder: &Folder) {
+        self.images.reload(file, folder);
+        self.lettering.reload(file, folder);
+    }
+
+    /// Draws a moment, and then `on_top`, which is in the target's pixels.
+    pub fn paint(&mut self, gpu: &mut Gpu, moment: &Moment, folder: &Folder, on_top: Vec<ClippedPrimitive>) {
+        let mut batches = self.triangles(moment, folder, gpu.size());
+        batches.extend(on_top);
+        for (id, pixels) in self.images.uploads().chain(self.lettering.upload()) {
+            gpu.upload(id, &pixels);
+        }
+        gpu.draw(&batches);
+    }
+
+    fn triangles(&mut self, moment: &Moment, folder: &Folder, size: UVec2) -> Vec<ClippedPrimitive> {
+        let picture = moment.now;
+        let (screen, whole) = (letterbox(picture.size, size), Bounds::sized(DVec2::ZERO, picture.size));
+        let mut batches = Batches::default();
+        self.lettering.begin(picture, folder);
+
+        batches.rectangle(&screen, whole, picture.background);
+        for (item, frame) in moment.items() {
+            if batches.is_full() {
+                break;
+            }
+            let frame = screen.nest(frame);
+            match &item.figure {
+                Figure::Quads(quads) => batches.quads(&frame, quads, item.color, &mut self.images, folder),
+                Figure::Ellipse(place) => batches.ellipse(&frame, *place, item.color),
+                Figure::Polygon(outline) => batches.polygon(&frame, outline, item.color),
+                Figure::Text { text, label, place, align } => {
+                    let width = Some(place.size().x).filter(|width| label.wraps && *width > 0.0);
+                    let font = label.font.as_ref().map(|(_, file)| &**file);
+                    let block = self.lettering.set(text, font, label.size, width, align.x, frame.scale);
+                    block.draw(&mut batches, &frame, *place, *align, item.color);
+                }
+            }
+        }
+
+        let bar = picture.size.with_y(picture.size.y * BAR * moment.bars);
+        for corner in [DVec2::ZERO, picture.size - bar] {
+            batches.rectangle(&screen, Bounds::sized(corner, bar), Color([0.0, 0.0, 0.0, 1.0]));
+        }
+        batches.rectangle(&screen, whole, moment.veil());
+        dialogue::draw(moment, &screen, &mut self.lettering, &mut batches);
+
+        let clip = Bounds::around(whole.corners().map(|corner| screen.point_out(corner).round()));
+        batches.finish(clip, self.lettering.atlas_size())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::rc::Rc;
+
+    use super::*;
+    use crate::content::{Image, Layout, Sheet};
+    use crate::world::{Held, World};
+
+    #[test]
+    fn a_wide_window_gets_bars_at_its_sides() {
+        let screen = letterbox(DVec2::new(400.0, 300.0), UVec2::new(1000, 600));
+        assert_eq!((screen.origin, screen.scale), (DVec2::new(100.0, 0.0), 2.0));
+    }
+
+    #[test]
+    fn ten_thousand_sprites_of_one_sheet_take_one_batch_above_the_background() {
+        let mut world = World::new(DVec2::new(960.0, 540.0), 60.0, 0, Held::default());
+        let image = Rc::new(Image { file: "spark.png".to_owned(), size: [8, 8], key: None });
+        let sheet = Rc::new(Sheet::still(image.clone(), image.bounds()));
+        for index in 0..10_000 {
+            let id = world.entities.spawn().unwrap();
+            world.entities.jump(id, DVec2::new(f64::from(index % 900), f64::from(index % 500)));
+            world.set_sprite(id, Some((None, sheet.clone())));
+        }
+        let (picture, folder) = (world.picture(), Folder { root: "nowhere".into(), layout: Layout::Folder });
+        let batches = Painter::default().triangles(&Moment::of(&picture), &folder, UVec2::new(960, 540));
+        assert_eq!((picture.items.len(), batches.len()), (10_000, 2));
+    }
+}

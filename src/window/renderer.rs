@@ -1,0 +1,65 @@
+//! Drawing into an image that ggez can show.
+
+use egui::ClippedPrimitive;
+use ggez::graphics::{GraphicsContext, Image, ImageFormat};
+use glam::UVec2;
+
+use super::paint::{Gpu, Moment, Painter};
+use crate::content::Folder;
+use crate::game::Game;
+
+/// Draws a [`Game`] for a ggez program of your own, exactly as Retake's window does.
+///
+/// ```no_run
+/// # use retake::ggez::{Context, GameResult, graphics::{Canvas, Color}};
+/// fn draw(ctx: &mut Context, renderer: &mut retake::Renderer, game: &retake::Game) -> GameResult {
+///     let image = renderer.draw(&ctx.gfx, game, 640, 360);
+///     let mut canvas = Canvas::from_frame(ctx, Color::BLACK);
+///     canvas.draw(&image, [20.0, 20.0]);
+///     canvas.finish(ctx)
+/// }
+/// ```
+pub struct Renderer {
+    pub(super) gpu: Gpu,
+    pub(super) painter: Painter,
+    image: Option<Image>,
+}
+
+impl Renderer {
+    /// A renderer keeps the images and fonts that it has read, so make one for each game.
+    pub fn new(gfx: &GraphicsContext) -> Renderer {
+        let gpu = Gpu::new(gfx.wgpu().device.clone(), gfx.wgpu().queue.clone());
+        Renderer { gpu, painter: Painter::default(), image: None }
+    }
+
+    /// The game as it is now, in an image of this many pixels, with black bars where the proportions differ.
+    ///
+    /// The next call draws over the same image.
+    pub fn draw(&mut self, gfx: &GraphicsContext, game: &Game, width: u32, height: u32) -> Image {
+        self.gpu.resize(UVec2::new(width, height));
+        self.paint(gfx, &Moment::of(&game.picture()), game.folder(), Vec::new())
+    }
+
+    pub(super) fn paint(
+        &mut self,
+        gfx: &GraphicsContext,
+        moment: &Moment,
+        folder: &Folder,
+        on_top: Vec<ClippedPrimitive>,
+    ) -> Image {
+        self.painter.paint(&mut self.gpu, moment, folder, on_top);
+        let size = self.gpu.size();
+        self.image.take_if(|image| UVec2::new(image.width(), image.height()) != size);
+        let image = self.image.get_or_insert_with(|| {
+            // Whatever the surface does to colours on the way in, reading this image undoes.
+            let format = if gfx.surface_format().is_srgb() {
+                ImageFormat::Rgba8UnormSrgb
+            } else {
+                ImageFormat::Rgba8Unorm
+            };
+            Image::from_pixels(gfx, &vec![0; size.element_product() as usize * 4], format, size.x, size.y)
+        });
+        self.gpu.copy_to(image.wgpu().texture());
+        image.clone()
+    }
+}

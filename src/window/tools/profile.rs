@@ -1,0 +1,47 @@
+//! Where a tick's time goes, by phase and by behavior.
+
+use egui::{Align2, Color32, Context, FontId, Sense, Ui, vec2};
+
+use super::theme;
+use crate::playtest::Playtest;
+
+const MOST_BEHAVIORS: usize = 8;
+
+pub fn show(egui: &Context, playtest: &Playtest) {
+    theme::panel(egui, "Profile", "F9", Align2::CENTER_TOP, 260.0, |ui| {
+        let game = playtest.game();
+        let Some(mut profile) = game.profile().filter(|profile| profile.ticks > 0) else {
+            ui.weak("No tick has been measured yet.");
+            return;
+        };
+        let (ticks, total) =
+            (profile.ticks as f64, profile.phases.iter().map(|(_, seconds)| seconds).sum::<f64>());
+        let (tick, world) = (total / ticks, game.world());
+        ui.label(format!("{:.3} ms a tick, {:.1}% of its time", tick * 1e3, tick * world.rate * 100.0));
+        ui.weak(format!("{} entities, the mean of {ticks} ticks", world.entities.living().count()));
+
+        profile.behaviors.sort_by(|one, other| other.1.total_cmp(&one.1));
+        profile.behaviors.truncate(MOST_BEHAVIORS);
+        ui.spacing_mut().item_spacing.y = 2.0;
+        for (caption, rows, color) in
+            [("By phase", &profile.phases, theme::BLUE), ("By behavior", &profile.behaviors, theme::VIOLET)]
+        {
+            if !rows.is_empty() {
+                theme::caption(ui, caption);
+            }
+            rows.iter().for_each(|(name, seconds)| row(ui, name, seconds / ticks, seconds / total, color));
+        }
+    });
+}
+
+fn row(ui: &mut Ui, name: &str, seconds: f64, share: f64, color: Color32) {
+    let (place, _) = ui.allocate_exact_size(vec2(ui.available_width(), 18.0), Sense::hover());
+    let (painter, inside) = (ui.painter(), place.shrink2(vec2(5.0, 0.0)));
+    let filled = place.with_max_x(place.left() + place.width() * (share as f32).min(1.0));
+    painter.rect_filled(filled, 3, color.gamma_multiply(0.35));
+    let time = format!("{:.3} ms", seconds * 1e3);
+    let time =
+        painter.text(inside.right_center(), Align2::RIGHT_CENTER, time, FontId::monospace(11.0), theme::TEXT);
+    let left = painter.with_clip_rect(place.with_max_x(time.left() - 4.0));
+    left.text(inside.left_center(), Align2::LEFT_CENTER, name, FontId::proportional(12.0), theme::TEXT);
+}

@@ -1,0 +1,46 @@
+//! How the world, the game's screen, the window's pixels and egui's points lie in each other.
+
+use egui::Pos2;
+use glam::{DVec2, UVec2};
+
+use crate::motion::Frame;
+
+pub struct Stage {
+    /// The window, in pixels.
+    pub size: UVec2,
+    /// Pixels to a point.
+    pub density: f64,
+    /// The game's screen as it lies in the window.
+    pub screen: Frame,
+    /// The world as it lies on the game's screen.
+    pub view: Frame,
+}
+
+impl Stage {
+    pub fn point(&self, pixel: DVec2) -> Pos2 {
+        (pixel / self.density).as_vec2().to_array().into()
+    }
+
+    pub fn of_screen(&self, place: DVec2) -> Pos2 {
+        self.point(self.screen.point_out(place))
+    }
+
+    pub fn of_world(&self, place: DVec2) -> Pos2 {
+        self.of_screen(self.view.point_out(place))
+    }
+
+    pub fn line(&self, places: &[DVec2]) -> Vec<Pos2> {
+        let mut line: Vec<Pos2> = places.iter().map(|place| self.of_world(*place)).collect();
+        line.dedup();
+        line
+    }
+
+    pub fn in_world(&self, pixel: DVec2) -> DVec2 {
+        self.view.point_in(self.screen.point_in(pixel))
+    }
+
+    /// The length in the world of one point.
+    pub fn grain(&self) -> f64 {
+        (self.density / self.screen.scale / self.view.scale).abs()
+    }
+}

@@ -1,0 +1,96 @@
+//! The look that all tools share.
+
+use egui::{
+    Align2, Color32, Context, CornerRadius, FontId, Frame, RichText, Stroke, TextStyle, Ui, Vec2, vec2,
+};
+
+use crate::window::paint::built_in_fonts;
+
+pub const TEXT: Color32 = Color32::from_rgb(226, 229, 238);
+pub const DIM: Color32 = Color32::from_rgb(146, 153, 173);
+pub const WELL: Color32 = Color32::from_rgb(44, 49, 65);
+pub const GOLD: Color32 = Color32::from_rgb(255, 204, 92);
+pub const BLUE: Color32 = Color32::from_rgb(104, 184, 255);
+pub const GREEN: Color32 = Color32::from_rgb(112, 220, 150);
+pub const RED: Color32 = Color32::from_rgb(255, 116, 116);
+pub const VIOLET: Color32 = Color32::from_rgb(192, 148, 255);
+
+/// Points between a panel and the window's edge.
+pub const GAP: f32 = 12.0;
+
+pub fn context() -> Context {
+    let egui = Context::default();
+    egui.set_fonts(built_in_fonts());
+    egui.set_theme(egui::Theme::Dark);
+    egui.options_mut(|options| options.zoom_with_keyboard = false);
+    egui.all_styles_mut(|style| {
+        for (kind, font) in [
+            (TextStyle::Body, FontId::proportional(13.0)),
+            (TextStyle::Button, FontId::proportional(13.0)),
+            (TextStyle::Small, FontId::proportional(11.0)),
+            (TextStyle::Heading, FontId::proportional(15.0)),
+            (TextStyle::Monospace, FontId::monospace(12.0)),
+        ] {
+            style.text_styles.insert(kind, font);
+        }
+        style.interaction.selectable_labels = false;
+        style.spacing.button_padding = vec2(8.0, 2.0);
+        style.spacing.item_spacing = vec2(8.0, 5.0);
+        style.spacing.scroll = egui::style::ScrollStyle::thin();
+
+        let visuals = &mut style.visuals;
+        visuals.window_fill = Color32::from_rgba_unmultiplied(17, 19, 27, 246);
+        visuals.window_stroke = Stroke::new(1.0, Color32::from_rgb(58, 64, 84));
+        visuals.window_corner_radius = CornerRadius::same(8);
+        visuals.window_shadow.offset = [0, 4];
+        visuals.weak_text_color = Some(DIM);
+        visuals.selection.bg_fill = Color32::from_rgb(46, 92, 150);
+        visuals.selection.stroke.color = Color32::WHITE;
+        let widgets = &mut visuals.widgets;
+        widgets.noninteractive.fg_stroke.color = TEXT;
+        widgets.noninteractive.bg_stroke.color = WELL;
+        (widgets.inactive.fg_stroke.color, widgets.inactive.weak_bg_fill, widgets.inactive.bg_fill) =
+            (TEXT, WELL, WELL);
+        widgets.hovered.weak_bg_fill = Color32::from_rgb(62, 69, 91);
+    });
+    egui
+}
+
+pub fn card(egui: &Context) -> Frame {
+    Frame::window(&egui.global_style()).inner_margin(10)
+}
+
+/// A card that can be dragged about. It starts in a `corner` of the window, and shows the key that hides it.
+pub fn panel(
+    egui: &Context,
+    title: &str,
+    key: &str,
+    corner: Align2,
+    width: f32,
+    contents: impl FnOnce(&mut Ui),
+) {
+    let place = corner.pos_in_rect(&egui.content_rect().shrink(GAP));
+    egui::Area::new(egui::Id::new(title)).pivot(corner).default_pos(place).fade_in(false).show(egui, |ui| {
+        card(egui).show(ui, |ui| {
+            ui.set_width(width);
+            egui::Sides::new().show(ui, |ui| ui.heading(title), |ui| keycap(ui, key));
+            contents(ui);
+        });
+    });
+}
+
+/// Something held at an edge of the window, `inset` points from it.
+pub fn pinned(name: &str, edge: Align2, inset: Vec2) -> egui::Area {
+    egui::Area::new(egui::Id::new(name)).anchor(edge, -edge.to_sign() * inset).fade_in(false)
+}
+
+pub fn keycap(ui: &mut Ui, key: &str) {
+    Frame::new().fill(WELL).corner_radius(4).inner_margin(vec2(5.0, 1.0)).show(ui, |ui| {
+        ui.add(egui::Label::new(RichText::new(key).monospace().color(GOLD)).extend());
+    });
+}
+
+pub fn caption(ui: &mut Ui, text: &str) {
+    ui.add_space(4.0);
+    ui.label(RichText::new(text.to_uppercase()).small().weak().extra_letter_spacing(0.8));
+}
