@@ -1,6 +1,7 @@
 //! Walkable space as polygons: the walk area, less the walls, less a walker's clearance.
 
-use geo::{BooleanOps, Coord, LineString, MultiPolygon, Polygon, unary_union};
+use geo::orient::Direction;
+use geo::{BooleanOps, Coord, LineString, MultiPolygon, Orient, Polygon, unary_union};
 use glam::DVec2;
 
 use super::convex::nearest_on;
@@ -47,6 +48,7 @@ pub fn without(region: &impl BooleanOps<Scalar = f64>, walls: impl IntoIterator<
 /// The union of the polygons that a game says may be walked in.
 pub struct Area {
     region: Region,
+    /// The inside is to the right of each, on screen.
     edges: Vec<Convex>,
     index: Grid<u32>,
 }
@@ -56,6 +58,7 @@ impl Area {
     pub fn new(before: Option<&Area>, outline: &[DVec2], holes: &[Vec<DVec2>]) -> Area {
         let added = holes.iter().fold(tidy(outline), |rest, hole| rest.difference(&polygon(hole)));
         let region = before.map_or(added.clone(), |before| before.region.union(&added));
+        let region = region.orient(Direction::Default);
         let edges: Vec<Convex> =
             region.iter().flat_map(edges).map(|(from, to)| Convex::segment(from, to)).collect();
         let mut index = Grid::default();
@@ -71,8 +74,10 @@ impl Area {
         self.edges.is_empty()
     }
 
-    pub fn edges_near(&self, place: &Bounds) -> impl Iterator<Item = &Convex> {
-        self.index.meeting(place).into_iter().map(|key| &self.edges[key as usize])
+    /// Each with the unit normal that points into the area.
+    pub fn edges_near(&self, place: &Bounds) -> impl Iterator<Item = (&Convex, DVec2)> {
+        let edges = self.index.meeting(place).into_iter().map(|key| &self.edges[key as usize]);
+        edges.filter_map(|edge| Some((edge, -edge.normals().next()?)))
     }
 
     pub fn outlines(&self) -> impl Iterator<Item = Vec<DVec2>> + '_ {

@@ -10,6 +10,8 @@ use crate::space::{Bounds, Convex, SKIN, exits};
 
 /// Pixels that a standing body is drawn down to keep to its ground, beyond what its walking needs.
 const CLING: f64 = 0.5;
+/// So many bodies, one on another, are carried as one.
+const TALLEST_STACK: usize = 32;
 
 #[derive(Default)]
 pub struct Body {
@@ -53,7 +55,17 @@ impl World {
         self.rosters.bodies = bodies;
     }
 
+    /// Its ground, then that one's ground, and so on down. Bodies of opposite gravity can stand on each other.
+    fn grounds(&self, id: EntityId) -> impl Iterator<Item = EntityId> {
+        std::iter::successors(self.ground(id), |under| self.ground(*under)).take(TALLEST_STACK)
+    }
+
     fn carry(&mut self, id: EntityId, counts: bool) {
+        let below: SmallVec<[EntityId; 4]> = self.grounds(id).collect();
+        below.into_iter().rev().chain([id]).for_each(|rider| self.move_with_ground(rider, counts));
+    }
+
+    fn move_with_ground(&mut self, id: EntityId, counts: bool) {
         let Some(under) = self.ground(id) else { return };
         let now = self.frame(under);
         let Some(ground) = self.body(id).ground.as_mut().filter(|ground| ground.frame != now) else { return };
@@ -68,21 +80,23 @@ impl World {
         let shift = now.point_out(before.point_in(feet)) - feet;
         let travel = if counts { self.velocity_at(under, feet + shift) * self.dt } else { DVec2::ZERO };
         // A ground that jumps takes its rider along, past any wall between.
-        let jumped = (shift - travel).length() > travel.length() + 1.0;
+        let jumped = !counts || (shift - travel).length() > travel.length() + 1.0;
         let (from, pos) = (self.world_pos(id), self.entities.place(id).pos);
-        let made = if jumped { shift } else { self.slide(id, hitbox, shift, Some(under), |_| true) };
+        let carrier = self.grounds(id).last();
+        let made = if jumped { shift } else { self.slide(id, hitbox, shift, carrier, |_| true) };
         let to = self.to_local(id, from + made);
         self.entities.jump(id, if jumped { to - travel } else { pos });
         self.entities.step(id, to);
     }
 
     /// How far `hitbox` gets by `step`, sliding along each wall for which `goes_on` says so.
+    /// A `carrier` is not in the way, nor is anything else that rides on it.
     fn slide(
         &mut self,
         id: EntityId,
         hitbox: Bounds,
         step: DVec2,
-        but: Option<EntityId>,
+        carrier: Option<EntityId>,
         mut goes_on: impl FnMut(&Hit) -> bool,
     ) -> DVec2 {
         let (mut made, mut rest) = (DVec2::ZERO, step);
@@ -92,9 +106,12 @@ impl World {
             }
             let here = hitbox.shifted(made);
             let walls = self.walls(id, &here.with(here.shifted(rest)));
-            let Some(hit) =
-                first_hit(&here, rest, walls.iter().filter(|wall| but.is_none() || wall.entity != but))
-            else {
+            let goes_along = |wall: &&Wall| {
+                wall.entity.zip(carrier).is_some_and(|(it, carrier)| {
+                    it == carrier || self.grounds(it).any(|under| under == carrier)
+                })
+            };
+            let Some(hit) = first_hit(&here, rest, walls.iter().filter(|wall| !goes_along(wall))) else {
                 return made + rest;
             };
             made += rest * hit.share;
@@ -253,9 +270,8 @@ impl World {
         let entity = pushing.peek()?.entity;
         let group: SmallVec<[&Wall; 8]> = pushing.filter(|wall| wall.entity == entity).collect();
         let (centre, half, came) = (hitbox.centre(), hitbox.size() / 2.0, advance(group[0]));
-        let axes = group.iter().flat_map(|wall| {
-            exits(hitbox, &wall.shape).filter(|(axis, _)| !wall.one_way || axis.y <= -FLOOR)
-        });
+        let axes =
+            group.iter().flat_map(|wall| exits(hitbox, &wall.shape).filter(|(axis, _)| wall.faces(*axis)));
         let ways = axes.map(|(axis, _)| {
             let clear = |wall: &&Wall| wall.shape.reach(axis) - centre.dot(axis) + half.dot(axis.abs());
             (axis, group.iter().map(clear).fold(0.0, f64::max))
@@ -263,7 +279,9 @@ impl World {
         let cost = |(axis, distance): &(DVec2, f64)| distance - axis.dot(came).clamp(0.0, *distance) * 0.999;
         let (normal, distance) = ways.min_by(|a, b| cost(a).total_cmp(&cost(b)))?;
         // In a corner between two tiles, each is left by its own face.
-        let own = exits(hitbox, &group[0].shape).min_by(|a, b| cost(a).total_cmp(&cost(b)))?;
+        let own = exits(hitbox, &group[0].shape)
+            .filter(|(axis, _)| group[0].faces(*axis))
+            .min_by(|a, b| cost(a).total_cmp(&cost(b)))?;
         let cornered = distance > 2.0 * came.length() + 4.0 * CLING && own.1 <= came.length() + 4.0 * CLING;
         let (normal, distance) = if cornered { own } else { (normal, distance) };
         Some((Hit { share: 0.0, normal, entity }, distance))

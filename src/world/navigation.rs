@@ -67,7 +67,18 @@ impl World {
     }
 
     pub(super) fn ground_for(&mut self, walker: Walker) -> Ground {
-        let walls = self.walls_to(walker, &EVERYWHERE).into_iter().map(|id| &self.entities[id]);
+        self.ground_near(walker, &EVERYWHERE)
+    }
+
+    /// Whether `ground` still holds every wall of the mesh that a walker could meet in `area`.
+    pub(super) fn is_current(&mut self, ground: &Ground, walker: Walker, area: &Bounds) -> bool {
+        let now = self.ground_near(walker, &area.grown(walker.radius));
+        (now.area, now.radius) == (ground.area, ground.radius)
+            && now.layers.iter().all(|layer| ground.layers.contains(layer))
+    }
+
+    fn ground_near(&mut self, walker: Walker, area: &Bounds) -> Ground {
+        let walls = self.walls_to(walker, area).into_iter().map(|id| &self.entities[id]);
         let layers = walls
             .filter(|it| self.is_meshed(it))
             .map(|it| (it.id, it.tiles_version, self.tiles_frame(it), it.solid));

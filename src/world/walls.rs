@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::{Entity, EntityId, Happening, World};
 use crate::content::Solid;
-use crate::space::{Bounds, Contact, Convex, sweep};
+use crate::space::{Bounds, Contact, Convex, SKIN, exits, sweep};
 
 /// A surface is a floor if its normal points at least this much against gravity: slopes of up to 60°.
 pub(super) const FLOOR: f64 = 0.5 - 1e-9;
@@ -15,6 +15,32 @@ pub(super) struct Wall {
     /// None for the edge of the walk area.
     pub entity: Option<EntityId>,
     pub one_way: bool,
+    /// Into the walk area, if it is an edge of that.
+    inward: Option<DVec2>,
+}
+
+impl Wall {
+    /// Whether it can stop or push something along this normal.
+    pub fn faces(&self, normal: DVec2) -> bool {
+        (!self.one_way || normal.y <= -FLOOR) && self.inward.is_none_or(|inward| inward.dot(normal) > -1e-9)
+    }
+
+    /// The way out for a hitbox that is already in it, as `walk_to` and `depth` may leave one.
+    fn escape(&self, hitbox: &Bounds, place: DVec2) -> Option<DVec2> {
+        let exits = || exits(hitbox, &self.shape);
+        match self.inward {
+            // On its anchor's side a hitbox can be wholly over the edge while its place is not.
+            Some(inward) => {
+                let height = |point: DVec2| point.dot(inward) - self.shape.reach(inward);
+                let over = hitbox.corners().into_iter().any(|corner| height(corner) < -SKIN);
+                let meets =
+                    exits().all(|(axis, depth)| depth > if axis.dot(inward) < -0.999 { -1e-3 } else { SKIN });
+                (over && meets && height(place) > -1e-3).then_some(inward)
+            }
+            None if self.one_way => None,
+            None => exits().min_by(|a, b| a.1.total_cmp(&b.1)).filter(|it| it.1 > SKIN).map(|it| it.0),
+        }
+    }
 }
 
 pub(super) type Walls = SmallVec<[Wall; 8]>;
@@ -34,7 +60,7 @@ pub(super) fn first_hit<'a>(
 ) -> Option<Hit> {
     let contacts = walls.into_iter().filter_map(|wall| {
         let contact = sweep(hitbox, step, &wall.shape)?;
-        (!wall.one_way || contact.normal.y <= -FLOOR).then_some((contact, wall.entity))
+        wall.faces(contact.normal).then_some((contact, wall.entity))
     });
     let first =
         contacts.reduce(|first: (Contact, _), next| if next.0.precedes(&first.0) { next } else { first });
@@ -59,11 +85,16 @@ impl World {
             self.wall_entities(&area).into_iter().filter(|id| self.stops(&self.entities[*id], Some(mover)))
         {
             self.shapes(&self.entities[id], &area, true, |shape, solid| {
-                walls.push(Wall { shape, entity: Some(id), one_way: solid == Solid::Top });
+                walls.push(Wall { shape, entity: Some(id), one_way: solid == Solid::Top, inward: None });
             });
         }
         let edges = self.navigation.area().into_iter().flat_map(|walk| walk.edges_near(&area));
-        walls.extend(edges.map(|edge| Wall { shape: edge.clone(), entity: None, one_way: false }));
+        walls.extend(edges.map(|(edge, inward)| Wall {
+            shape: edge.clone(),
+            entity: None,
+            one_way: false,
+            inward: Some(inward),
+        }));
         walls
     }
 
@@ -79,7 +110,12 @@ impl World {
         let (pos, hitbox) = (self.entities.place(id).pos, self.hitbox(id));
         let step =
             if self.is_plain(id) { offset } else { self.to_world(id, pos + offset) - self.world_pos(id) };
-        let hit = first_hit(&hitbox, step, &self.walls(id, &hitbox.with(hitbox.shifted(step))));
+        let walls = self.walls(id, &hitbox.with(hitbox.shifted(step)));
+        let deeper = walls.iter().find_map(|wall| {
+            let normal = wall.escape(&hitbox, self.world_pos(id)).filter(|out| out.dot(step) < -1e-9)?;
+            Some(Hit { share: 0.0, normal, entity: wall.entity })
+        });
+        let hit = deeper.or_else(|| first_hit(&hitbox, step, &walls));
         (pos + offset * hit.map_or(1.0, |hit| hit.share), hit)
     }
 

@@ -194,8 +194,12 @@ impl Steer for Walk {
     fn advance(&mut self, world: &mut World, id: EntityId, mut seconds: f64) -> Progress {
         let goal = self.goal(world, id);
         self.until_look -= seconds;
+        let pace = world.pace(id, self.speed);
+        let stride = Bounds::around([world.world_pos(id)]).grown(pace * seconds);
         let mut fresh = false;
-        if self.until_look <= 0.0 {
+        if self.until_look <= 0.0
+            || self.basis.as_ref().is_some_and(|(_, ground)| !world.is_current(ground, goal.walker, &stride))
+        {
             self.until_look = LOOK_EVERY;
             fresh = self.is_outdated(world, id, &goal);
             if fresh {
@@ -203,7 +207,6 @@ impl Steer for Walk {
                 self.nearest = f64::INFINITY;
             }
         }
-        let pace = world.pace(id, self.speed);
         loop {
             let here = world.world_pos(id);
             let Some(next) = self.ahead.front().copied() else {

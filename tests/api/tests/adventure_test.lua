@@ -39,11 +39,15 @@ test("drop puts an item back in the world, by whoever held it", function()
   expect(find("key").visible).to_be(true)
 end)
 
-test("use walks to the target, and sends it the item and the user", { state = { inventory = { "key" } } }, function()
-  local hero, door, log = spawn {}, spawn { pos = { 200, 0 }, stand = { 150, 0 } }, {}
-  door:on("use", function(_, name, user)
-    log[#log + 1] = { name, user, user.x }
-  end)
-  expect(adventure.use(hero, "key", door):wait()).to_be(true)
-  expect(log).to_equal { { "key", hero, 150 } }
-end)
+test(
+  "use walks to the target, and sends it the item and the user",
+  { state = { inventory = { "key" } } },
+  function()
+    local hero, door, log = spawn {}, spawn { pos = { 200, 0 }, stand = { 150, 0 } }, {}
+    door:on("use", function(_, name, user)
+      log[#log + 1] = { name, user, user.x }
+    end)
+    expect(adventure.use(hero, "key", door):wait()).to_be(true)
+    expect(log).to_equal { { "key", hero, 150 } }
+  end
+)

@@ -99,7 +99,11 @@ test("a state that runs again keeps its move, tweens and speech, and loses the r
       if kept then
         forever()
       end
-      kept = { self:move_to { 900, 0 }, tween(self, { alpha = 0 }, { duration = 9 }), self:say("Hm.", { duration = 9 }) }
+      kept = {
+        self:move_to { 900, 0 },
+        tween(self, { alpha = 0 }, { duration = 9 }),
+        self:say("Hm.", { duration = 9 }),
+      }
       lost = { task(forever), every(1, forever), after(9, forever), on("bell", forever) }
       wait(0.1)
     end),
@@ -139,7 +143,8 @@ for way, leave in pairs {
       local _ <close> = trial.on_close(function()
         closed = closed + 1
       end)
-      owned = { self:wander {}, other:move_to { 900, 0 }, every(1, forever), on("bell", forever), task(forever) }
+      owned =
+        { self:wander {}, other:move_to { 900, 0 }, every(1, forever), on("bell", forever), task(forever) }
       self:event("leave_now"):wait()
       return "rest"
     end
@@ -287,19 +292,24 @@ end)
 
 test("update cannot wait, but may start a task that does", function()
   local problem, woke
-  spawn { behavior = behavior {
-    update = function()
-      if game.tick == 1 then
-        problem = select(2, pcall(function()
-          wait(1)
-        end))
-        task(function()
-          wait(0.5)
-          woke = game.tick
-        end)
-      end
-    end,
-  } }
+  spawn {
+    behavior = behavior {
+      update = function()
+        if game.tick == 1 then
+          problem = select(
+            2,
+            pcall(function()
+              wait(1)
+            end)
+          )
+          task(function()
+            wait(0.5)
+            woke = game.tick
+          end)
+        end
+      end,
+    },
+  }
   wait(1)
   expect(problem).to_contain "update"
   expect(problem).to_contain "behaviors_test.lua:"

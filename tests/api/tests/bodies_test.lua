@@ -104,7 +104,8 @@ test("a body passes what it ignores", function()
 end)
 
 test("a wall is gone as soon as it is not solid, moved or removed", function()
-  local doors = { trial.block(50, -50, 60, 50), trial.block(100, -50, 110, 50), trial.block(150, -50, 160, 50) }
+  local doors =
+    { trial.block(50, -50, 60, 50), trial.block(100, -50, 110, 50), trial.block(150, -50, 160, 50) }
   local e = spawn {}
   local function runs_to(x)
     e.vx = 600
@@ -209,7 +210,8 @@ local function platform(motion)
 end
 
 test("a rider keeps its spot for ten minutes, also with the clock reversed", function()
-  local layer, rider = platform(path.circle(40):over(3) + line(200, 300, 2.3) + path.pendulum(90, 1):over(1.7))
+  local layer, rider =
+    platform(path.circle(40):over(3) + line(200, 300, 2.3) + path.pendulum(90, 1):over(1.7))
   rides(layer, rider, 36000, function(tick)
     clock.scale = tick > 18000 and -1 or 1
   end)
@@ -372,4 +374,26 @@ test("a body whose ground is removed falls", function()
   expect(e.ground).to_be(nil)
   wait(0.5)
   trial.between(e.y, 120, 125.001)
+end)
+
+test("solid riders are not in each other's way", function()
+  local layer, riders = trial.walls { "#####" }, {}
+  for i, place in ipairs { vec(40, -40), vec(40, -20), vec(40, 0), vec(60, 0), vec(80, 0) } do
+    riders[i] = body(place.x, place.y, { solid = true, spot = place })
+  end
+  wait()
+  layer.pos, layer.motion = { -60, 0 }, path.circle(60):over(1, { phase = -clock.time })
+  trial.ticks(120, function()
+    for _, rider in ipairs(riders) do
+      expect(rider.pos - layer.world_pos).to_be_near(rider.spot, 0.01)
+    end
+  end)
+end)
+
+test("a body that is over the edge of the walk area is put back inside", function()
+  walk_area(trial.box(0, 0, 200, 200), trial.box(80, 80, 120, 120))
+  local outer, inner = spawn { pos = { -1, 100 }, vx = 0 }, spawn { pos = { 100, 81 }, vx = 0 }
+  wait()
+  expect(outer.pos).to_be_near({ 16, 100 }, 1e-6)
+  expect(inner.pos).to_be_near({ 100, 64 }, 1e-6)
 end)

@@ -6,7 +6,10 @@ test("at first the world's origin is at the top left of the view", function()
 end)
 
 test("the camera moves and tweens like any entity", function()
-  wait(camera:move_to(spawn { pos = { 7, 8 } }, { duration = 1 }), tween(camera, { zoom = 3 }, { duration = 1 }))
+  wait(
+    camera:move_to(spawn { pos = { 7, 8 } }, { duration = 1 }),
+    tween(camera, { zoom = 3 }, { duration = 1 })
+  )
   expect({ camera.pos, camera.zoom, game.tick }).to_equal { vec(7, 8), 3, 60 }
 end)
 

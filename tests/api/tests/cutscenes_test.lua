@@ -104,11 +104,14 @@ test("a cutscene whose actor is removed mid-walk goes on", function()
   after(0.5, function()
     actor:remove()
   end)
-  local result = play(cutscene(function(who)
-    local _, walked = who:walk_to({ 900, 0 }):wait()
-    local _, said = who:say("Hello."):wait()
-    return walked .. " " .. said
-  end), actor):wait()
+  local result = play(
+    cutscene(function(who)
+      local _, walked = who:walk_to({ 900, 0 }):wait()
+      local _, said = who:say("Hello."):wait()
+      return walked .. " " .. said
+    end),
+    actor
+  ):wait()
   expect(result).to_be "removed removed"
   tap "a"
   expect(input.pressed "a").to_be(true)
@@ -134,10 +137,11 @@ end)
 
 test("an actor of two cutscenes rests until both are over", function()
   local entered = {}
-  local actor = spawn { behavior = behavior(function()
-    entered[#entered + 1] = game.tick
-    forever()
-  end) }
+  local actor =
+    spawn { behavior = behavior(function()
+      entered[#entered + 1] = game.tick
+      forever()
+    end) }
   local pause = cutscene(function(_, seconds)
     wait(seconds)
   end)
@@ -182,12 +186,15 @@ end)
 
 test("in a cutscene, a click or Space ends one line early", function()
   local said = 0
-  play(cutscene(function(actor)
-    for _ = 1, 3 do
-      assert(actor:say("Hello.", { duration = 9 }):wait())
-      said = said + 1
-    end
-  end), spawn {})
+  play(
+    cutscene(function(actor)
+      for _ = 1, 3 do
+        assert(actor:say("Hello.", { duration = 9 }):wait())
+        said = said + 1
+      end
+    end),
+    spawn {}
+  )
   tap "a"
   expect(said).to_be(0)
   tap "space"
@@ -199,9 +206,12 @@ end)
 
 test("the click that ends a cutscene is no click in the game", function()
   local click = event "click"
-  local playing = play(cutscene(function(actor)
-    actor:say("Hello."):wait()
-  end), spawn {})
+  local playing = play(
+    cutscene(function(actor)
+      actor:say("Hello."):wait()
+    end),
+    spawn {}
+  )
   simulate.click { 5, 5 }
   trial.ticks(2)
   expect({ playing.running, click.running }).to_equal { false, true }
@@ -252,14 +262,17 @@ for way, skip in pairs {
       bells = bells + 1
     end)
     bystander:move_to { 9000, 0 }
-    local playing = play(cutscene(function()
-      every(0.5, function()
-        emit "bell"
-      end)
-      wait(actor:move_to { 200, 0 }, actor:say("Hello.", { duration = 3.25 }))
-      emit("asking", { game.tick, actor.x, bells, math.floor(bystander.x + 0.5) })
-      return choose({ "Yes", "No" }):wait()
-    end), actor)
+    local playing = play(
+      cutscene(function()
+        every(0.5, function()
+          emit "bell"
+        end)
+        wait(actor:move_to { 200, 0 }, actor:say("Hello.", { duration = 3.25 }))
+        emit("asking", { game.tick, actor.x, bells, math.floor(bystander.x + 0.5) })
+        return choose({ "Yes", "No" }):wait()
+      end),
+      actor
+    )
     local asking = event "asking"
     wait(0.1)
     skip(playing)

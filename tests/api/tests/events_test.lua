@@ -155,7 +155,11 @@ test("the topmost entity with a handler takes a click, even at alpha 0", functio
   handler:cancel()
   click { 50, 50 }
   click { 90, 50 }
-  expect(log).to_equal { { clear, vec(50, 50), "left" }, { below, vec(50, 50), "left" }, { vec(90, 50), "left" } }
+  expect(log).to_equal {
+    { clear, vec(50, 50), "left" },
+    { below, vec(50, 50), "left" },
+    { vec(90, 50), "left" },
+  }
 end)
 
 test("a HUD entity is clicked at its place on the screen", function()

@@ -52,9 +52,14 @@ end)
 trial.with_seeds(3, "the order of pairs does not depend on how the table was filled", function()
   local keys = { true, false, 1, 2, 3, -1, 0.5, 1e9, print }
   for i = 1, 10 do
-    table.move({ "key" .. i, {}, spawn {}, function()
-      return i
-    end }, 1, 4, #keys + 1, keys)
+    table.move({
+      "key" .. i,
+      {},
+      spawn {},
+      function()
+        return i
+      end,
+    }, 1, 4, #keys + 1, keys)
   end
   local first, second = {}, {}
   for _, key in ipairs(keys) do
@@ -73,7 +78,12 @@ trial.with_seeds(3, "the order of pairs does not depend on how the table was fil
 end)
 
 test("a loop over pairs or next may clear fields, and nest", function()
-  for _, walk in ipairs { pairs, function(t) return next, t end } do
+  for _, walk in ipairs {
+    pairs,
+    function(t)
+      return next, t
+    end,
+  } do
     local t, visits, inner = { 1, 2, 3, a = 1, b = 2, c = 3 }, 0, 0
     for key in walk(t) do
       t[key], visits = nil, visits + 1

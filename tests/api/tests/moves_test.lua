@@ -92,7 +92,11 @@ end)
 test("move_to, move_by and follow take a duration and an ease", function()
   local options = { duration = 2, ease = "in_quad" }
   local a, b, c = spawn { x = 10 }, spawn { x = 10 }, spawn { x = 10 }
-  local moves = { a:move_to({ 110, 0 }, options), b:move_by({ 100, 0 }, options), c:follow({ { 20, 0 }, { 110, 0 } }, options) }
+  local moves = {
+    a:move_to({ 110, 0 }, options),
+    b:move_by({ 100, 0 }, options),
+    c:follow({ { 20, 0 }, { 110, 0 } }, options),
+  }
   wait(1)
   for _, e in ipairs { a, b, c } do
     expect(e.x).to_be_near(35, 1e-9)
@@ -122,7 +126,11 @@ test("authored moves pass through walls", function()
   expect(game.tick).to_be(120)
 end)
 
-for kind, options in pairs { plain = {}, eased = { ease = function(t) return t end } } do
+for kind, options in pairs { plain = {}, eased = {
+  ease = function(t)
+    return t
+  end,
+} } do
   local function follow(e, route, more)
     more.ease = options.ease
     return e:follow(route, more)

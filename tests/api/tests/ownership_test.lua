@@ -122,9 +122,12 @@ end)
 
 test("a task that loses a race takes its move with it", function()
   local e = spawn {}
-  race(task(function()
-    e:move_to({ 1000, 0 }):wait()
-  end), 0.5)
+  race(
+    task(function()
+      e:move_to({ 1000, 0 }):wait()
+    end),
+    0.5
+  )
   wait(0.5)
   expect(e.x).to_be_near(50, 1e-9)
 end)

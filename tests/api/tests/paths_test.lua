@@ -103,7 +103,13 @@ end)
 
 trial.with_seeds(3, "any path can be reversed, shifted, scaled, rotated and joined", function()
   local points = trial.points(7, -200, 200)
-  for _, p in ipairs { path.line(points), path.curve(points), path.bezier(points), path.ellipse(80, 20), path.arc(40, 1, 3) } do
+  for _, p in ipairs {
+    path.line(points),
+    path.curve(points),
+    path.bezier(points),
+    path.ellipse(80, 20),
+    path.arc(40, 1, 3),
+  } do
     local t, tail = math.random(), path.line { { 5, 5 }, { 5, 105 } }
     expect(p:reversed():at(1 - t)).to_be_near(p:at(t), 1e-4)
     expect(p:shifted({ 3, 4 }):at(t)).to_be_near(p:at(t) + { 3, 4 }, 1e-4)

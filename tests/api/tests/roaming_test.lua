@@ -108,7 +108,8 @@ test("with eight directions a chaser turns diagonal at 22.5°, and is no faster"
 end)
 
 test("a horizontal chaser never changes y, and settles under its target", function()
-  local target, e = spawn { pos = { 0, 200 }, motion = path.circle(100):over(2) }, spawn { y = 7, speed = 200 }
+  local target, e =
+    spawn { pos = { 0, 200 }, motion = path.circle(100):over(2) }, spawn { y = 7, speed = 200 }
   e:chase(target, { directions = "horizontal" })
   trial.ticks(120, function()
     expect(e.y).to_be(7)
@@ -229,3 +230,29 @@ test("a flight goes along walls into the far corner", function()
   wait(4)
   expect(e.pos).to_be_near({ 184, 184 }, 1e-6)
 end)
+
+for name, build in pairs {
+  tiles = function()
+    trial.walls({ "######", "#....#", "#....#", "#....#", "#....#", "######" }, { pos = { -32, -32 } })
+  end,
+  ["a walk area"] = function()
+    walk_area(trial.box(0, 0, 128, 128))
+  end,
+} do
+  for _, anchor in ipairs { "center", "feet" } do
+    test(("one whom walk_to left against %s does not get through: %s"):format(name, anchor), function()
+      build()
+      local e = spawn { pos = { 64, 64 }, speed = 600, anchor = anchor, radius = name == "tiles" and 18 or 0 }
+      e.size = { 40, 40 }
+      for _, way in ipairs { vec(1, 0), vec(0, 1), vec(-1, 0), vec(0, -1) } do
+        e.pos = { 64, 64 }
+        e:walk_to(e.pos + way * 64):wait()
+        local place = e.pos
+        expect({ e:push(way * 100, { duration = 0.1 }):wait() }).to_equal { false, "blocked" }
+        race(e:chase(place + way * 100), 0.2)
+        trial.at_most((e.pos - place):dot(way), anchor == "feet" and 18.001 or 1e-3)
+        expect(e:push(way * -50, { duration = 0.1 }):wait()).to_be(true)
+      end
+    end)
+  end
+end

@@ -243,7 +243,8 @@ trial.with_seeds(3, "a crowd that crosses a ring gets to the other side", functi
   local walks = {}
   for i = 1, 8 do
     local place = vec(200, 0):rotated(i * math.pi / 4) + trial.point(-5, 5)
-    local e = spawn { pos = place, size = { 16, 16 }, radius = 8, solid = true, speed = trial.number(90, 130) }
+    local e =
+      spawn { pos = place, size = { 16, 16 }, radius = 8, solid = true, speed = trial.number(90, 130) }
     walks[i] = e:walk_to(-place)
   end
   for _, walk in ipairs(walks) do
@@ -252,7 +253,13 @@ trial.with_seeds(3, "a crowd that crosses a ring gets to the other side", functi
 end)
 
 test("a walker gets past a solid that sweeps across its way", function()
-  trial.block(140, -20, 160, 20, { motion = path.line({ { 0, -60 }, { 0, 60 } }):over(2, { loop = "pingpong" }) })
+  trial.block(
+    140,
+    -20,
+    160,
+    20,
+    { motion = path.line({ { 0, -60 }, { 0, 60 } }):over(2, { loop = "pingpong" }) }
+  )
   local e = spawn { radius = 8 }
   expect(trial.watch(e:walk_to { 300, 0 }, 8)).to_be "done"
 end)
@@ -263,7 +270,8 @@ local function shortest_among(boxes, from, to)
     for _, box in ipairs(boxes) do
       local enter, leave = 0, 1
       for axis, key in ipairs { "x", "y" } do
-        local low, high = (box[axis] + 1e-6 - a[key]) / (b[key] - a[key]), (box[axis + 2] - 1e-6 - a[key]) / (b[key] - a[key])
+        local low, high =
+          (box[axis] + 1e-6 - a[key]) / (b[key] - a[key]), (box[axis + 2] - 1e-6 - a[key]) / (b[key] - a[key])
         enter, leave = math.max(enter, math.min(low, high)), math.min(leave, math.max(low, high))
       end
       if enter < leave then
@@ -314,41 +322,46 @@ trial.with_seeds(6, "route is the shortest among any mix of holes, tiles and sol
   end
 end)
 
-trial.with_seeds(6, "in any field of tiles a walker arrives just where flooding does, and keeps clear", function()
-  local rows = {}
-  for row = 1, 10 do
-    rows[row] = ("."):rep(10):gsub(".", function()
-      return math.random() < 0.33 and "#" or "."
-    end)
-  end
-  local layer, flooded = trial.walls(rows), {}
-  layer:set(5, 5, ".")
-  walk_area(trial.box(0, 0, 320, 320))
-  local function flood(column, row)
-    local inside = math.min(column, row) >= 1 and math.max(column, row) <= 10
-    if inside and layer:get(column, row) ~= "#" and not flooded[row * 100 + column] then
-      flooded[row * 100 + column] = true
-      for _, step in ipairs { { 1, 0 }, { -1, 0 }, { 0, 1 }, { 0, -1 } } do
-        flood(column + step[1], row + step[2])
+trial.with_seeds(
+  6,
+  "in any field of tiles a walker arrives just where flooding does, and keeps clear",
+  function()
+    local rows = {}
+    for row = 1, 10 do
+      rows[row] = ("."):rep(10):gsub(".", function()
+        return math.random() < 0.33 and "#" or "."
+      end)
+    end
+    local layer, flooded = trial.walls(rows), {}
+    layer:set(5, 5, ".")
+    walk_area(trial.box(0, 0, 320, 320))
+    local function flood(column, row)
+      local inside = math.min(column, row) >= 1 and math.max(column, row) <= 10
+      if inside and layer:get(column, row) ~= "#" and not flooded[row * 100 + column] then
+        flooded[row * 100 + column] = true
+        for _, step in ipairs { { 1, 0 }, { -1, 0 }, { 0, 1 }, { 0, -1 } } do
+          flood(column + step[1], row + step[2])
+        end
       end
     end
+    flood(5, 5)
+    local e = spawn { pos = layer:cell(5, 5), speed = 900 }
+    for turn = 1, 12 do
+      local column, row = math.random(10), math.random(10)
+      e.pos, e.radius = layer:cell(5, 5), turn % 3 * 7
+      e.size = vec(1.4, 1.4) * e.radius
+      local reason = trial.watch(e:walk_to(layer:cell(column, row)), 3, function()
+        assert(e.radius == 0 or not e:overlaps(layer), "the walker is too near a wall")
+      end)
+      expect(reason).to_be(flooded[row * 100 + column] and "done" or "unreachable")
+    end
   end
-  flood(5, 5)
-  local e = spawn { pos = layer:cell(5, 5), speed = 900 }
-  for turn = 1, 12 do
-    local column, row = math.random(10), math.random(10)
-    e.pos, e.radius = layer:cell(5, 5), turn % 3 * 7
-    e.size = vec(1.4, 1.4) * e.radius
-    local reason = trial.watch(e:walk_to(layer:cell(column, row)), 3, function()
-      assert(e.radius == 0 or not e:overlaps(layer), "the walker is too near a wall")
-    end)
-    expect(reason).to_be(flooded[row * 100 + column] and "done" or "unreachable")
-  end
-end)
+)
 
 test("at depth scale 0.5 an entity is half as big and half as fast", function()
   depth { { y = 200, scale = 0.5 }, { y = 500, scale = 1 } }
-  local walker, mover, flat = spawn { y = 200, depth = true }, spawn { y = 100, depth = true }, spawn { y = 200 }
+  local walker, mover, flat =
+    spawn { y = 200, depth = true }, spawn { y = 100, depth = true }, spawn { y = 200 }
   walker:walk_to { 900, 200 }
   mover:move_to { 900, 100 }
   flat:walk_to { 900, 200 }
