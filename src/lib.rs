@@ -1,5 +1,42 @@
+//! Retake is a runtime for 2D game movement. This is the part of it that a Rust program can embed: open a
+//! game, add to the Lua that it gets, tick it, and read its world.
+//!
+//! ```
+//! # let folder = tempfile::tempdir()?;
+//! # let script = folder.path().join("game.lua");
+//! std::fs::write(&script, r#"spawn { name = "hero", speed = boost(60) }:move_to { 500, 0 }"#)?;
+//! let mut game = retake::Game::builder(&script)
+//!     .function("boost", |values| match values {
+//!         [retake::Value::Number(speed)] => Ok(retake::Value::Number(speed * 2.0)),
+//!         _ => Err("expects a speed".to_owned()),
+//!     })
+//!     .open()?;
+//! game.tick()?;
+//! assert_eq!(game.find("hero").map(|hero| hero.pos()), Some([2.0, 0.0]));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+#![deny(unsafe_code)]
+#![warn(missing_docs)]
+// The playtest keeps pictures, marks and forecasts that only a window asks for.
+#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
+
 mod action;
+mod cli;
 mod content;
+mod game;
 mod motion;
+mod playtest;
+mod script;
 mod space;
+mod take;
+#[cfg(feature = "window")]
+mod window;
 mod world;
+
+#[doc(hidden)]
+pub use cli::main;
+pub use content::Problem;
+pub use game::{Builder, Entity, Game};
+pub use script::{Move, Mover, Output, Value};
+#[cfg(feature = "window")]
+pub use window::Renderer;

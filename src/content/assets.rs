@@ -47,8 +47,9 @@ impl Assets {
         Assets { files, used: BTreeSet::new(), sheets: BTreeMap::new(), paths: BTreeMap::new() }
     }
 
-    pub fn has_used(&self, file: &str) -> bool {
-        self.used.contains(file)
+    /// Whether a change to a file changes what has already happened. A sound or a font only matters from then on.
+    pub fn shapes_the_scene(&self, file: &str) -> bool {
+        self.used.contains(file) && !matches!(Kind::of(file), Some(Kind::Sound | Kind::Font))
     }
 
     pub(super) fn get(&mut self, file: &str) -> File {

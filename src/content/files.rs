@@ -31,9 +31,9 @@ impl Origin {
         Rc::new(origin)
     }
 
-    /// Files that a take held. Any other is looked for in `folder`.
-    pub fn stored(layout: Layout, files: Changes, folder: Option<Folder>) -> Rc<Origin> {
-        Rc::new(Origin { layout, known: RefCell::new(files), folder })
+    /// The files that a take held, and no others.
+    pub fn stored(layout: Layout, files: Changes) -> Rc<Origin> {
+        Rc::new(Origin { layout, known: RefCell::new(files), folder: None })
     }
 
     fn get(&self, name: &str) -> File {
@@ -68,6 +68,12 @@ impl Files {
 
     pub fn edit(&mut self, changes: &Changes) {
         Rc::make_mut(&mut self.edits).extend(changes.iter().map(|(name, file)| (name.clone(), file.clone())));
+    }
+
+    /// The changes that would make `older`, which has the same origin, into these.
+    pub fn since(&self, older: &Files) -> Changes {
+        let edited = self.edits.keys().chain(older.edits.keys()).map(|name| (name.clone(), self.get(name)));
+        edited.filter(|(name, file)| older.get(name) != *file).collect()
     }
 
     pub fn layout(&self) -> &Layout {

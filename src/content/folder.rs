@@ -1,7 +1,10 @@
 //! A game's folder on disk. Nothing outside it is ever read.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
@@ -69,6 +72,8 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<std::fs::File> 
 pub struct Folder {
     pub root: PathBuf,
     pub layout: Layout,
+    /// A hash of each file as it was last read, to tell a save that changed nothing.
+    digests: Rc<RefCell<BTreeMap<String, u64>>>,
 }
 
 impl Folder {
@@ -81,12 +86,14 @@ impl Folder {
         };
         let real = path.canonicalize().map_err(|error| no_game(error.to_string()))?;
         if real.is_dir() {
-            return Ok(Folder { root: real, layout: Layout::Folder });
+            return Ok(Folder { root: real, layout: Layout::Folder, digests: Rc::default() });
         }
         match (real.parent(), real.file_name().and_then(|name| name.to_str())) {
-            (Some(root), Some(name)) if Kind::of(name) == Some(Kind::Script) => {
-                Ok(Folder { root: root.to_owned(), layout: Layout::Script(name.to_owned()) })
-            }
+            (Some(root), Some(name)) if Kind::of(name) == Some(Kind::Script) => Ok(Folder {
+                root: root.to_owned(),
+                layout: Layout::Script(name.to_owned()),
+                digests: Rc::default(),
+            }),
             _ => Err(no_game("it is not a .lua file".to_owned())),
         }
     }
@@ -111,9 +118,16 @@ impl Folder {
         Ok(bytes)
     }
 
+    pub fn digest(&self, name: &str) -> Option<u64> {
+        self.digests.borrow().get(name).copied()
+    }
+
     pub fn read(&self, name: &str) -> File {
         match self.bytes(name) {
-            Ok(bytes) => File::of(name, bytes),
+            Ok(bytes) => {
+                self.digests.borrow_mut().insert(name.to_owned(), xxhash_rust::xxh3::xxh3_64(&bytes));
+                File::of(name, bytes)
+            }
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
                 File::Missing
             }

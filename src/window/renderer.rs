@@ -11,7 +11,7 @@ use crate::game::Game;
 /// Draws a [`Game`] for a ggez program of your own, exactly as Retake's window does.
 ///
 /// ```no_run
-/// # use retake::ggez::{Context, GameResult, graphics::{Canvas, Color}};
+/// # use ggez::{Context, GameResult, graphics::{Canvas, Color}};
 /// fn draw(ctx: &mut Context, renderer: &mut retake::Renderer, game: &retake::Game) -> GameResult {
 ///     let image = renderer.draw(&ctx.gfx, game, 640, 360);
 ///     let mut canvas = Canvas::from_frame(ctx, Color::BLACK);

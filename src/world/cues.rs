@@ -85,6 +85,10 @@ impl Cues {
         self.all.iter().map(|(id, cue)| (*id, cue))
     }
 
+    pub fn prompts_so_far(&self) -> u32 {
+        self.prompts
+    }
+
     pub fn next_prompt(&mut self) -> u32 {
         self.prompts += 1;
         self.prompts
@@ -113,6 +117,19 @@ impl World {
         }
         self.cues.all.insert(id, cue);
         id
+    }
+
+    /// The action of an entity's speech or animation, whichever `show` is.
+    pub fn cue_like(&self, id: EntityId, show: &Show) -> Option<ActionId> {
+        let cue = match show {
+            Show::Animation { .. } => self.cues.get(self.entities[id].animation.as_ref()?.playing?),
+            _ => self
+                .cues
+                .all
+                .values()
+                .find(|cue| matches!(cue.show, Show::Speech { speaker, .. } if speaker == id)),
+        };
+        cue.map(|cue| cue.action)
     }
 
     pub fn stop_cue(&mut self, id: CueId) {

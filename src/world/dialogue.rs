@@ -29,7 +29,7 @@ fn prompt(cue: &Cue) -> Option<Prompt> {
         ),
         _ => return None,
     };
-    (!cue.held).then_some(Prompt { number, action: cue.action, is_choice, texts })
+    Some(Prompt { number, action: cue.action, is_choice, texts })
 }
 
 impl World {
@@ -40,7 +40,15 @@ impl World {
 
     /// Oldest first.
     pub fn prompts(&self) -> impl Iterator<Item = Prompt> + '_ {
-        self.cues.iter().filter(|(_, cue)| cue.unpausable || !self.paused).filter_map(|(_, cue)| prompt(cue))
+        self.cues
+            .iter()
+            .filter(|(_, cue)| !cue.held && (cue.unpausable || !self.paused))
+            .filter_map(|(_, cue)| prompt(cue))
+    }
+
+    /// Also those that are held.
+    pub fn all_prompts(&self) -> impl Iterator<Item = Prompt> + '_ {
+        self.cues.iter().filter_map(|(_, cue)| prompt(cue))
     }
 
     /// The choice on screen.

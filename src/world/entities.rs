@@ -63,6 +63,16 @@ impl IndexMut<EntityId> for Entities {
 }
 
 impl Entities {
+    /// An entity that is not in the world, and whose fields are never set.
+    pub fn blank(&self) -> EntityId {
+        EntityId(0)
+    }
+
+    pub(super) fn new() -> Entities {
+        let (blank, place) = Entity::new(EntityId(0));
+        Entities { all: vec![Entity { alive: false, ..blank }], places: vec![place], ..Entities::default() }
+    }
+
     /// Fails past the limit on entities.
     pub fn spawn(&mut self) -> Option<EntityId> {
         let slot = self.free.last().copied().unwrap_or(self.all.len());

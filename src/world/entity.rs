@@ -289,6 +289,11 @@ impl Entity {
         if self.anchor == DVec2::ZERO { DVec2::ZERO } else { -self.size() * self.anchor }
     }
 
+    /// The way that it scrolls, if it is a parallax.
+    pub fn scrolls(&self) -> Option<DVec2> {
+        self.parallax.as_ref().map(|parallax| parallax.direction)
+    }
+
     pub fn is_wall(&self) -> bool {
         self.solid.map_or(self.tiles.is_some(), |solid| solid != Solid::No)
     }

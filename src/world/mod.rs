@@ -71,7 +71,7 @@ pub struct World {
     /// The cutscenes that are playing.
     pub cutscenes: u32,
     /// Places down the screen with the scale there, sorted.
-    pub depth: Vec<(f64, f64)>,
+    depth: Vec<(f64, f64)>,
     pub navigation: navigation::Navigation,
     pub happenings: Vec<(EntityId, Happening)>,
     moves: moves::Moves,
@@ -91,7 +91,7 @@ struct Rosters {
 
 impl World {
     pub fn new(size: DVec2, rate: f64, seed: i64, held: Held) -> World {
-        let mut entities = entities::Entities::default();
+        let mut entities = entities::Entities::new();
         let camera = camera::Camera::new(&mut entities, size);
         World {
             size,

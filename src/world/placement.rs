@@ -73,6 +73,13 @@ impl World {
         }
     }
 
+    pub fn set_depth(&mut self, stops: Vec<(f64, f64)>) {
+        self.depth = stops;
+        let deep: Vec<EntityId> =
+            self.entities.living().map(|it| it.id).filter(|id| self.entities.place(*id).deep).collect();
+        deep.into_iter().for_each(|id| self.entities.touch(id));
+    }
+
     fn depth_scale(&self, y: f64) -> f64 {
         let after = self.depth.partition_point(|stop| stop.0 <= y);
         match (after.checked_sub(1).map(|before| self.depth[before]), self.depth.get(after)) {

@@ -80,7 +80,7 @@ impl Batches {
 
     pub fn rectangle(&mut self, frame: &Frame, place: Bounds, color: Color) {
         let (color, far) = (premultiplied(color), DVec2::splat(FAR));
-        if color != Color32::TRANSPARENT {
+        if color != Color32::TRANSPARENT && place.size().element_product() != 0.0 {
             let near = |at: Pos2| if frame.angle == 0.0 { at.clamp(pos(-far), pos(far)) } else { at };
             add_quad(self.plain(), corners(frame, place).map(|at| Vertex::untextured(near(at), color)));
         }

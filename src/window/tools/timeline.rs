@@ -98,7 +98,6 @@ impl Scrubber {
             let share = f64::from((pointer.x - track.left()) / track.width()).clamp(0.0, 1.0);
             let tick = ((share * length).round() as u64).min(timeline.length);
             if self.dragged_to.replace(tick) != Some(tick) {
-                playtest.paused = true;
                 playtest.scrub(tick);
             }
         }

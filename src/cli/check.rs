@@ -1,0 +1,96 @@
+//! `retake check`.
+
+use std::path::PathBuf;
+
+use super::literals::{self, Names};
+use super::{Failure, start};
+use crate::content::{Assets, Files, Kind, Layout, Origin, Problem, Settings};
+use crate::game::{Game, Output, Start};
+use crate::playtest::console;
+use crate::script::{check_module, check_syntax};
+
+/// Seconds that each scene is run for.
+const BRIEFLY: f64 = 3.0;
+
+#[derive(clap::Args)]
+pub struct Check {
+    /// The game's folder, or its one .lua file
+    #[arg(default_value = ".")]
+    game: PathBuf,
+}
+
+fn check_names(file: &str, files: &Files) -> Vec<Problem> {
+    let (text, mut assets) = (files.text(file).unwrap_or_default(), Assets::new(files.clone()));
+    let problems = literals::find(&text).into_iter().filter_map(|(place, names, literal)| {
+        let problem = match names {
+            Names::Asset => assets.find(literal).and_then(|asset| assets.check(&asset)).err(),
+            Names::Path => assets.path(literal).err(),
+            Names::Module => check_module(literal, files).err(),
+            Names::Scene => files.scene_file(literal).err(),
+        }?;
+        Some(Problem::in_file(file, problem.headline()).help(problem.help).at_byte(place, &text))
+    });
+    problems.collect()
+}
+
+impl Check {
+    pub(super) fn run(self) -> Result<(), Failure> {
+        let folder = start::open(&self.game)?;
+        let files = Files::new(Origin::on_disk(folder.clone()));
+        let (settings, mut warnings) = (Settings::read(&files), Vec::new());
+        let mut problems: Vec<Problem> = settings.clone().err().into_iter().collect();
+
+        let mut scripts = match &folder.layout {
+            Layout::Folder => [folder.list("scripts"), folder.list("tests")].concat(),
+            Layout::Script(name) => vec![name.clone()],
+        };
+        scripts.retain(|name| Kind::of(name) == Some(Kind::Script));
+        for script in &scripts {
+            problems.extend(check_syntax(script, &files).err());
+            problems.extend(if script.starts_with("tests/") {
+                Vec::new()
+            } else {
+                check_names(script, &files)
+            });
+        }
+
+        let (usual, mut scenes) = (Start::of(&settings.unwrap_or_default()), files.scenes());
+        scenes.extend(Some(usual.scene.clone()).filter(|first| !scenes.contains(first)));
+        for scene in &scenes {
+            let mut game = Game::begin(
+                folder.clone().into(),
+                files.clone(),
+                Start { scene: scene.clone(), ..usual.clone() },
+            );
+            while game.host.exit.is_none() && game.world().elapsed() < BRIEFLY {
+                game.step(None, &[]);
+            }
+            problems.extend(game.fault().cloned());
+            warnings.extend(
+                game.take_output()
+                    .into_iter()
+                    .filter_map(|it| if let Output::Warning(problem) = it { Some(problem) } else { None }),
+            );
+        }
+
+        for list in [&mut problems, &mut warnings] {
+            list.sort_by_key(|problem| (problem.file.clone(), problem.line, problem.message.clone()));
+            list.dedup_by_key(|problem| problem.headline());
+        }
+        // A file that does not compile is told of once, not again by each line that requires it.
+        let headlines: Vec<String> = problems.iter().map(Problem::headline).collect();
+        problems.retain(|problem| !headlines.contains(&problem.message));
+        warnings.iter().for_each(console::warn);
+        problems.iter().for_each(console::error);
+        let counted =
+            |count: usize, thing: &str| format!("{count} {thing}{}", if count == 1 { "" } else { "s" });
+        let verdict =
+            if problems.is_empty() { "no problems".to_owned() } else { counted(problems.len(), "problem") };
+        console::note(&format!(
+            "checked {} and {}: {verdict}",
+            counted(scripts.len(), "script"),
+            counted(scenes.len(), "scene")
+        ));
+        if problems.is_empty() { Ok(()) } else { Err(Failure::Told) }
+    }
+}

@@ -1,0 +1,171 @@
+//! The options that `run`, `sim` and `render` share, and playing through them with no clock.
+
+use std::path::{Path, PathBuf};
+
+use super::{Failure, file_problem};
+use crate::content::{File, Files, Folder, Origin, Problem, Settings, State};
+use crate::game::Start;
+use crate::playtest::console;
+use crate::take::{Feed, Recorder, Run, Take};
+
+pub fn within(text: &str, range: std::ops::RangeInclusive<f64>) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|number| range.contains(number))
+        .ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
+}
+
+pub fn seconds(text: &str) -> Result<f64, String> {
+    within(text, 0.0..=1e9)
+}
+
+#[derive(clap::Args)]
+pub struct Shared {
+    /// Start in this scene
+    #[arg(long, value_name = "NAME")]
+    scene: Option<String>,
+    /// A JSON object for game.state
+    #[arg(long, value_name = "FILE")]
+    state: Option<PathBuf>,
+    /// Seed the random numbers
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    seed: Option<i64>,
+    /// Ticks a second
+    #[arg(long, value_name = "HZ", value_parser = |text: &str| within(text, Settings::RATES))]
+    rate: Option<f64>,
+    /// Get to this second at once and in silence
+    #[arg(long, value_name = "S", value_parser = seconds, default_value_t = 0.0)]
+    pub from: f64,
+    /// Stop at this second
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    pub seconds: Option<f64>,
+    /// Record the take into this file
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    /// Play a take back, with the scripts inside it
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["inputs", "scene", "state", "seed", "rate"])]
+    take: Option<PathBuf>,
+    /// Feed a take's input to today's scripts
+    #[arg(long, value_name = "FILE")]
+    inputs: Option<PathBuf>,
+}
+
+pub fn open(game: &Path) -> Result<Folder, Failure> {
+    Folder::open(game).map_err(Failure::Usage)
+}
+
+pub fn read_take(path: &Path) -> Result<Take, Problem> {
+    let (take, warning) = Take::read(path)?;
+    warning.iter().for_each(console::warn);
+    Ok(take)
+}
+
+/// Plays a take back just as it was.
+pub fn play_back(folder: Folder, take: Take) -> Run {
+    Run::new(folder.into(), take.origin, take.scenes[0].start.clone(), Feed::new(take.scenes, true))
+}
+
+/// Tells of each picture or sound whose size or length is not what the take was played with.
+fn compare_assets(take: &Take, folder: &Folder) {
+    let files = take.files_before(take.scenes.len(), 0);
+    let names: Vec<String> = take.origin.known().keys().cloned().collect();
+    for name in names
+        .iter()
+        .filter(|name| !matches!(files.get(name), File::Text(_) | File::Missing | File::Broken(_)))
+    {
+        let how = match folder.read(name) {
+            now if now == files.get(name) => continue,
+            File::Missing => "is missing here",
+            _ => "differs from the one that the take was recorded with",
+        };
+        console::warn(&Problem::in_file(
+            name,
+            format!("this asset {how}; the world plays on with the size and length that it had"),
+        ));
+    }
+}
+
+impl Shared {
+    /// The game at time 0, and the seconds of the take that it follows, if it follows one.
+    pub fn begin(&self, game: &Path) -> Result<(Run, Option<f64>), Failure> {
+        let folder = open(game)?;
+        if self.seconds.is_some_and(|seconds| seconds < self.from) {
+            return Err(Failure::Usage(
+                Problem::new("--from is after --seconds").advise("both count from the start of the game."),
+            ));
+        }
+        if let Some(path) = &self.take {
+            let take = read_take(path)?;
+            compare_assets(&take, &folder);
+            let seconds = take.seconds();
+            return Ok((play_back(folder, take), Some(seconds)));
+        }
+        let (origin, mut fed) =
+            (Origin::on_disk(folder.clone()), self.inputs.as_deref().map(read_take).transpose()?);
+        let usual = fed.as_ref().map_or_else(
+            || Settings::read(&Files::new(origin.clone())).map(|it| Start::of(&it)),
+            |take| Ok(take.scenes[0].start.clone()),
+        )?;
+        let start = Start {
+            scene: self.scene.clone().unwrap_or(usual.scene),
+            seed: self.seed.unwrap_or(usual.seed),
+            rate: self.rate.unwrap_or(usual.rate),
+            state: self.state.as_deref().map_or(Ok(usual.state), read_state)?,
+            held: usual.held,
+        };
+        Files::new(origin.clone()).scene_file(&start.scene)?;
+        fed.iter_mut().flat_map(|take| &mut take.scenes).for_each(|scene| scene.set_rate(start.rate));
+        let feed = fed.as_ref().map(|take| Feed::inputs_of(&take.scenes)).unwrap_or_default();
+        Ok((Run::new(folder.into(), origin, start, feed), fed.map(|take| take.seconds())))
+    }
+
+    /// Plays up to `until`, or to the game's end, and calls `each` at time 0 and after each tick from `--from` on.
+    pub fn play(
+        &self,
+        run: &mut Run,
+        until: f64,
+        mut each: impl FnMut(&Run) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
+        run.hashes = self.record.is_some();
+        let played = play(run, until, |run| {
+            let is_shown = run.take.seconds() >= self.from - 1e-9;
+            console::show(run.game.take_output(), is_shown);
+            if is_shown && run.game.fault().is_none() { each(run) } else { Ok(()) }
+        });
+        let recorded = self.record.as_ref().map_or(Ok(()), |path| record(run, path));
+        played.and(recorded)
+    }
+}
+
+/// Plays up to `until`, or to the game's end, and calls `each` at time 0 and after each tick.
+pub fn play(
+    run: &mut Run,
+    until: f64,
+    mut each: impl FnMut(&mut Run) -> Result<(), Problem>,
+) -> Result<(), Problem> {
+    loop {
+        run.follow_scenes();
+        each(run)?;
+        if run.game.host.exit.is_some() || run.take.seconds() >= until - 1e-9 {
+            return run.game.fault().cloned().map_or(Ok(()), Err);
+        }
+        run.step(None, &[]);
+    }
+}
+
+pub fn record(run: &mut Run, path: &Path) -> Result<(), Problem> {
+    run.record_hash();
+    let mut recorder = Recorder::new(path.to_owned());
+    recorder.save(&run.take).and_then(|()| recorder.end())
+}
+
+fn read_state(path: &Path) -> Result<State, Failure> {
+    let (name, bytes) = (
+        path.display().to_string(),
+        std::fs::read(path).map_err(|error| Failure::Usage(file_problem(path, "read it", error)))?,
+    );
+    match File::of("state.json", bytes) {
+        File::Text(text) => Ok(State::from_json(&name, &text)?),
+        _ => Err(Problem::in_file(&name, "this is not UTF-8 text").into()),
+    }
+}

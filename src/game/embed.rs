@@ -1,0 +1,205 @@
+//! What a Rust program can do with a game: open it, add to its Lua, tick it, and read its world.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::{Exit, Game, Output, Setup, Start};
+use crate::content::{Files, Folder, Key, Origin, Problem, Settings, did_you_mean};
+use crate::script::{Extensions, Move, Value};
+use crate::world::{EntityId, Fingerprint, Gesture, Input};
+
+/// Opens a [`Game`] with more than its own settings say.
+#[must_use]
+pub struct Builder {
+    path: PathBuf,
+    scene: Option<String>,
+    seed: Option<i64>,
+    extensions: Extensions,
+}
+
+impl Builder {
+    /// Starts in this scene.
+    pub fn scene(self, name: &str) -> Builder {
+        Builder { scene: Some(name.to_owned()), ..self }
+    }
+
+    /// Seeds the game's random numbers.
+    pub fn seed(self, seed: i64) -> Builder {
+        Builder { seed: Some(seed), ..self }
+    }
+
+    /// Adds a global Lua function. Its error goes on from its name: "expects a number".
+    pub fn function(
+        mut self,
+        name: &str,
+        function: impl Fn(&[Value]) -> Result<Value, String> + 'static,
+    ) -> Builder {
+        self.extensions.functions.push((name.to_owned(), Rc::new(function)));
+        self
+    }
+
+    /// Adds a move, which scripts start with `entity:name(…)`. `start` makes one from those arguments.
+    pub fn add_move<M: Move + 'static>(
+        mut self,
+        name: &str,
+        start: impl Fn(&[Value]) -> Result<M, String> + 'static,
+    ) -> Builder {
+        let boxed = move |values: &[Value]| start(values).map(|made| Box::new(made) as Box<dyn Move>);
+        self.extensions.moves.push((name.to_owned(), Rc::new(boxed)));
+        self
+    }
+
+    /// Reads the game, and runs its first scene up to that scene's first wait.
+    pub fn open(self) -> Result<Game, Problem> {
+        let folder = Folder::open(&self.path)?;
+        let files = Files::new(Origin::on_disk(folder.clone()));
+        let usual = Start::of(&Settings::read(&files)?);
+        let start = Start {
+            scene: self.scene.unwrap_or(usual.scene),
+            seed: self.seed.unwrap_or(usual.seed),
+            ..usual
+        };
+        let mut game = Game::begin(Setup { folder, extensions: self.extensions }, files, start);
+        game.follow_scenes().map(|()| game)
+    }
+}
+
+/// One entity of a [`Game`], as it is now.
+#[derive(Clone, Copy)]
+pub struct Entity<'a> {
+    game: &'a Game,
+    pub(crate) id: EntityId,
+}
+
+impl<'a> Entity<'a> {
+    /// Its `name`.
+    pub fn name(&self) -> Option<&'a str> {
+        self.game.world().entities[self.id].name()
+    }
+
+    /// Whether it has a tag.
+    pub fn has(&self, tag: &str) -> bool {
+        self.game.world().entities[self.id].has(tag)
+    }
+
+    /// Its `world_pos`.
+    pub fn pos(&self) -> [f64; 2] {
+        (self.game.world().world_pos(self.id) + 0.0).into()
+    }
+
+    /// Its `world_angle`.
+    pub fn angle(&self) -> f64 {
+        self.game.world().frame(self.id).angle
+    }
+
+    /// How it moved in the last tick, in pixels a second.
+    pub fn velocity(&self) -> [f64; 2] {
+        (self.game.world().velocity(self.id) + 0.0).into()
+    }
+
+    /// The state that its behavior is in.
+    pub fn state(&self) -> Option<&'a str> {
+        self.game.host.state_of(self.id)
+    }
+
+    /// A field of the script's own, if it is a flag, a number, a string or a point.
+    pub fn field(&self, name: &str) -> Value {
+        self.game.host.own_value(&self.game.lua, self.id, name)
+    }
+
+    pub(crate) fn hash(&self) -> u64 {
+        let mut hash = Fingerprint::default();
+        self.game.host.hash_entity(&self.game.lua, self.id, &mut hash);
+        hash.finish()
+    }
+}
+
+impl Game {
+    /// Opens the game in a folder, or in one `.lua` file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Game, Problem> {
+        Game::builder(path).open()
+    }
+
+    /// Like [`Game::open`], with room to say more first.
+    pub fn builder(path: impl AsRef<Path>) -> Builder {
+        Builder { path: path.as_ref().to_owned(), scene: None, seed: None, extensions: Extensions::default() }
+    }
+
+    /// Runs one tick, and starts the next scene if this one leaves. After a problem, every tick gives it again.
+    pub fn tick(&mut self) -> Result<(), Problem> {
+        if self.host.exit.is_none() {
+            let (mut held, world) = (self.host.world.controls.held, &self.host.world);
+            let inputs: Vec<Input> =
+                self.gestures.drain(..).flat_map(|gesture| world.interpret(gesture, &mut held)).collect();
+            self.step(None, &inputs);
+        }
+        self.follow_scenes()
+    }
+
+    fn follow_scenes(&mut self) -> Result<(), Problem> {
+        while let Some(start) = self.next_start() {
+            self.change_scene(self.files().clone(), start);
+        }
+        self.fault().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Presses or releases a key, named as scripts name it, for the next tick.
+    pub fn set_key(&mut self, name: &str, down: bool) -> Result<(), Problem> {
+        let unknown = || {
+            Problem::new(format!("there is no key \"{name}\"")).help(did_you_mean(name, "keys", Key::names()))
+        };
+        let key = Key::named(name).ok_or_else(unknown)?;
+        self.gestures.push(if down { Gesture::Press(key) } else { Gesture::Release(key) });
+        Ok(())
+    }
+
+    /// Moves the mouse to a place on the game's screen, for the next tick.
+    pub fn set_mouse(&mut self, place: [f64; 2]) {
+        self.gestures.push(Gesture::Point(place.into()));
+    }
+
+    /// Takes what scripts have printed, and the warnings, since the last call.
+    pub fn take_output(&mut self) -> Vec<Output> {
+        std::mem::take(&mut self.host.output)
+    }
+
+    /// Whether a script has called `game.quit()`.
+    pub fn has_quit(&self) -> bool {
+        matches!(self.host.exit, Some(Exit::Quit))
+    }
+
+    /// The scene's name.
+    pub fn scene(&self) -> &str {
+        &self.host.scene
+    }
+
+    /// Seconds played in this scene.
+    pub fn time(&self) -> f64 {
+        self.world().time()
+    }
+
+    /// Ticks a second.
+    pub fn rate(&self) -> f64 {
+        self.world().rate
+    }
+
+    /// The game's screen, in pixels.
+    pub fn size(&self) -> [f64; 2] {
+        self.world().size.into()
+    }
+
+    /// The first entity with this name.
+    pub fn find(&self, name: &str) -> Option<Entity<'_>> {
+        self.world().entities.find(name).map(|id| Entity { game: self, id })
+    }
+
+    /// All entities, in spawn order.
+    pub fn entities(&self) -> impl Iterator<Item = Entity<'_>> {
+        self.world().entities.living().map(|entity| Entity { game: self, id: entity.id })
+    }
+
+    /// A hash of the world, which is the same for the same files, seed and input.
+    pub fn hash(&self) -> u64 {
+        self.host.hash(&self.lua)
+    }
+}

@@ -1,0 +1,168 @@
+//! A running game: the order of a tick, scene changes, and applying an edit.
+
+mod embed;
+mod testing;
+mod tick;
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+pub use embed::{Builder, Entity};
+pub use testing::{list_tests, run_test};
+
+use crate::content::{Files, Folder, Problem, Settings, State};
+use crate::motion::Path;
+pub use crate::script::{Exit, Inspection, Output, Profile};
+use crate::script::{Extensions, Host, Lua, Stopwatch};
+use crate::world::picture::Picture;
+use crate::world::{EntityId, Gesture, Held, World};
+
+/// So many scenes may leave in a row before their first tick.
+const MOST_HOPS: u32 = 100;
+
+/// All that a scene starts from, but for the files. Takes store it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Start {
+    pub scene: String,
+    pub seed: i64,
+    pub rate: f64,
+    pub state: State,
+    pub held: Held,
+}
+
+impl Start {
+    pub fn of(settings: &Settings) -> Start {
+        let Settings { scene, seed, rate, .. } = settings;
+        Start {
+            scene: scene.clone(),
+            seed: *seed,
+            rate: *rate,
+            state: State::default(),
+            held: Held::default(),
+        }
+    }
+}
+
+/// What stays the same from scene to scene.
+#[derive(Clone)]
+pub struct Setup {
+    pub folder: Folder,
+    pub extensions: Extensions,
+}
+
+impl From<Folder> for Setup {
+    fn from(folder: Folder) -> Setup {
+        Setup { folder, extensions: Extensions::default() }
+    }
+}
+
+/// A game that is being played, with no window and no clock of its own: it goes on when it is ticked.
+pub struct Game {
+    pub(crate) host: Host,
+    lua: Lua,
+    pub(crate) setup: Setup,
+    pub(crate) start: Start,
+    /// How many scenes in a row left before their first tick to lead here.
+    hops: u32,
+    /// What an embedding program has done for the next tick.
+    gestures: Vec<Gesture>,
+}
+
+impl Game {
+    /// A world with no scene in it yet.
+    fn empty(setup: Setup, files: Files, start: Start) -> Game {
+        let (lua, settings) = (Lua::new(), Settings::read(&files));
+        let (settings, fault) = (settings.clone().unwrap_or_default(), settings.err());
+        let world = World::new(settings.size, start.rate, start.seed, start.held);
+        let mut host =
+            Host::new(&lua, world, files, settings, &start.scene, &start.state, setup.extensions.clone());
+        host.exit = fault.map(Exit::Fault);
+        Game { host, lua, setup, start, hops: 0, gestures: Vec::new() }
+    }
+
+    /// Starts a scene, and runs it up to the end of time 0.
+    pub(crate) fn begin(setup: Setup, files: Files, start: Start) -> Game {
+        let mut game = Game::empty(setup, files, start);
+        game.time_zero(Host::start_scene);
+        game
+    }
+
+    /// How the scene that this one has left for starts.
+    pub(crate) fn next_start(&self) -> Option<Start> {
+        let Some(Exit::Go { scene, state, .. }) = &self.host.exit else { return None };
+        let seed = crate::world::Stream::new(self.start.seed as u64 ^ 0x9e37_79b9).bits() as i64;
+        Some(Start {
+            scene: scene.clone(),
+            seed,
+            rate: self.start.rate,
+            state: state.clone(),
+            held: self.host.world.controls.held,
+        })
+    }
+
+    /// Puts another scene in this one's place. What it printed and what was profiled go along.
+    pub(crate) fn change_scene(&mut self, files: Files, start: Start) {
+        let hops = if self.host.world.tick == 0 { self.hops + 1 } else { 0 };
+        if let (MOST_HOPS.., Some(Exit::Go { site, .. })) = (hops, &self.host.exit) {
+            let problem =
+                Problem::new(format!("{MOST_HOPS} scenes in a row have left before their first tick"));
+            let problem = crate::script::problem_at(
+                problem.advise("do two scenes go to each other without waiting?"),
+                site.clone(),
+                &files,
+            );
+            return self.host.exit = Some(Exit::Fault(problem));
+        }
+        let mut next = Game { hops, ..Game::begin(self.setup.clone(), files, start) };
+        next.host.output.splice(..0, self.host.output.drain(..));
+        next.host.profile = self.host.profile.take();
+        *self = next;
+    }
+
+    pub(crate) fn fault(&self) -> Option<&Problem> {
+        if let Some(Exit::Fault(problem)) = &self.host.exit { Some(problem) } else { None }
+    }
+
+    pub(crate) fn world(&self) -> &World {
+        &self.host.world
+    }
+
+    pub(crate) fn files(&self) -> &Files {
+        &self.host.assets.files
+    }
+
+    pub(crate) fn folder(&self) -> &Folder {
+        &self.setup.folder
+    }
+
+    pub(crate) fn picture(&self) -> Picture {
+        self.host.world.picture()
+    }
+
+    pub(crate) fn inspect(&self, id: EntityId) -> Inspection {
+        self.host.inspect(&self.lua, id)
+    }
+
+    /// The paths that the scene has loaded from files, by name.
+    pub(crate) fn loaded_paths(&self) -> Vec<(String, Rc<Path>)> {
+        self.host.assets.paths.iter().map(|(name, path)| (name.clone(), path.clone())).collect()
+    }
+
+    pub(crate) fn set_profiling(&mut self, on: bool) {
+        self.host.profile = on.then(|| self.host.profile.take().unwrap_or_default());
+    }
+
+    pub(crate) fn profile(&self) -> Option<Profile> {
+        self.host.profile.as_ref().map(Stopwatch::profile)
+    }
+
+    pub(crate) fn state_differs(&self, other: &Game) -> bool {
+        self.host.state_hash(&self.lua) != other.host.state_hash(&other.lua)
+    }
+
+    /// The bytes that scripts hold.
+    pub(crate) fn lua_memory(&self) -> usize {
+        self.lua.memory_used()
+    }
+}

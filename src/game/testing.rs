@@ -1,0 +1,71 @@
+//! Running a game's Lua tests, each in a fresh world.
+
+use std::time::Instant;
+
+use super::{Exit, Game, Output, Setup, Start};
+use crate::content::{Files, Problem, Settings};
+use crate::script::{Host, TestCase, problem_at};
+
+/// A test that is still waiting after so many seconds of the game's time, or of real time, has failed.
+const LONGEST: (f64, u64) = (4.0 * 3600.0, 60);
+
+fn declare(setup: &Setup, files: &Files, file: &str, start: Start) -> Result<(Game, Vec<TestCase>), Problem> {
+    let (mut game, mut cases) = (Game::empty(setup.clone(), files.clone(), start), Ok(Vec::new()));
+    game.time_zero(|host, lua| cases = host.declare_tests(lua, file));
+    game.fault().cloned().map_or(cases, Err).map(|cases| (game, cases))
+}
+
+pub fn list_tests(setup: &Setup, files: &Files, file: &str) -> Result<Vec<TestCase>, Problem> {
+    Ok(declare(setup, files, file, Start::of(&Settings::read(files)?))?.1)
+}
+
+/// Runs the test at this place in a file's list. What it prints is added to `output`.
+pub fn run_test(
+    setup: &Setup,
+    files: &Files,
+    file: &str,
+    (index, case): (usize, &TestCase),
+    output: &mut Vec<Output>,
+) -> Result<(), Problem> {
+    let usual = Start::of(&Settings::read(files)?);
+    let (seed, rate) = (case.seed.unwrap_or(usual.seed), case.rate.unwrap_or(usual.rate));
+    let start = Start {
+        scene: case.scene.clone().unwrap_or(usual.scene),
+        seed,
+        rate,
+        state: case.state.clone(),
+        ..usual
+    };
+    let (mut game, _) = declare(setup, files, file, start)?;
+    game.host.output.clear();
+    if case.scene.is_some() {
+        game.time_zero(Host::start_scene);
+    }
+    game.host.prepare_test(index);
+    game.time_zero(Host::run_test);
+    let began = Instant::now();
+    while game.host.exit.is_none() && !game.host.test_has_ended() {
+        if game.world().elapsed() > LONGEST.0
+            || (game.world().tick % 64 == 0 && began.elapsed().as_secs() >= LONGEST.1)
+        {
+            let problem = Problem::new(format!(
+                "the test is still waiting here after {:.0} seconds of the game",
+                game.world().elapsed()
+            ));
+            game.host.exit = Some(Exit::Fault(problem_at(problem, game.host.test_site(), files)));
+        } else {
+            game.step(None, &[]);
+        }
+    }
+    output.append(&mut game.host.output);
+    match game.host.exit.take() {
+        Some(Exit::Fault(problem)) if problem.file.is_empty() => {
+            Err(problem_at(problem, case.site.clone(), files))
+        }
+        Some(Exit::Fault(problem)) => Err(problem),
+        Some(Exit::Quit) if !game.host.test_has_ended() => {
+            Err(problem_at(Problem::new("the game quit before the test had ended"), case.site.clone(), files))
+        }
+        _ => Ok(()),
+    }
+}

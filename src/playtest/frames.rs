@@ -1,0 +1,98 @@
+//! Pictures for the window: the last two ticks, and a bounded store of earlier ones to scrub through.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use crate::take::Run;
+use crate::world::picture::Picture;
+
+const MOST_BYTES: usize = 64 << 20;
+/// Pictures that one replay stores.
+const PER_REPLAY: u64 = 240;
+
+#[derive(Default)]
+pub struct Frames {
+    /// No picture is made until a window has asked for one.
+    wanted: bool,
+    /// Each with its scene's place in the take, and its tick in that scene.
+    last: [Option<((usize, u64), Rc<Picture>)>; 2],
+    /// By ticks counted through the take.
+    stored: BTreeMap<u64, Rc<Picture>>,
+    bytes: usize,
+    /// The least ticks between two that are stored. It doubles whenever they are too many.
+    gap: u64,
+    /// The tick that is shown in place of the world's, during a drag and the replay after it.
+    pub scrubbed: Option<u64>,
+}
+
+impl Frames {
+    fn current(&mut self, run: &Run) -> Rc<Picture> {
+        let moment = (run.take.scenes.len(), run.tick());
+        if let Some((_, picture)) = self.last[1].as_ref().filter(|(at, _)| *at == moment) {
+            return picture.clone();
+        }
+        let picture = Rc::new(run.game.picture());
+        self.last = [
+            self.last[1].take().filter(|(at, _)| (at.0, at.1 + 1) == moment),
+            Some((moment, picture.clone())),
+        ];
+        self.store(run.take.ticks(), self.gap, || picture.clone());
+        picture
+    }
+
+    fn store(&mut self, tick: u64, gap: u64, picture: impl FnOnce() -> Rc<Picture>) {
+        if self.stored.range(tick.saturating_sub(gap)..=tick).next().is_some() {
+            return;
+        }
+        let picture = picture();
+        self.bytes += picture.bytes();
+        self.stored.insert(tick, picture);
+        while self.bytes > MOST_BYTES && self.stored.len() > 2 {
+            let (gap, mut next) = (2 * self.gap + 1, 0);
+            self.gap = gap;
+            self.keep(|tick| tick >= next && (next = tick + gap + 1, true).1);
+        }
+    }
+
+    fn keep(&mut self, mut keeps: impl FnMut(u64) -> bool) {
+        self.stored.retain(|tick, _| keeps(*tick));
+        self.bytes = self.stored.values().map(|picture| picture.bytes()).sum();
+    }
+
+    pub fn forget_from(&mut self, first: u64) {
+        self.keep(|tick| tick < first);
+    }
+
+    /// Says that the next picture does not follow on from the last.
+    pub fn cut(&mut self) {
+        self.last = [None, None];
+    }
+
+    /// The window draws between the picture before a frame's last tick and the one after it.
+    pub fn before_tick(&mut self, run: &Run, is_last: bool) {
+        self.scrubbed = None;
+        if self.wanted && is_last {
+            self.current(run);
+        }
+    }
+
+    pub fn while_replaying(&mut self, run: &Run, target: u64) {
+        let gap = self.gap.max(target / PER_REPLAY);
+        if self.wanted && run.tick().is_multiple_of(gap + 1) {
+            self.store(run.take.ticks(), gap, || Rc::new(run.game.picture()));
+        }
+    }
+
+    pub fn pictures(&mut self, run: &Run, is_replaying: bool) -> (Rc<Picture>, Rc<Picture>) {
+        self.wanted = true;
+        self.scrubbed.take_if(|tick| *tick == run.take.ticks() && !is_replaying);
+        let stored = self
+            .scrubbed
+            .and_then(|tick| self.stored.range(..=tick).next_back().or(self.stored.first_key_value()));
+        if let Some((_, picture)) = stored {
+            return (picture.clone(), picture.clone());
+        }
+        let now = self.current(run);
+        (self.last[0].as_ref().map_or(&now, |(_, before)| before).clone(), now)
+    }
+}

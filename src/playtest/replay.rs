@@ -1,0 +1,177 @@
+//! Going back: replaying a scene into a new world, a slice each frame, which replaces the old once it has caught up.
+
+use std::time::Instant;
+
+use super::saves::Saved;
+use super::{Mark, Playtest, Setback, console};
+use crate::content::Problem;
+use crate::game::Exit;
+use crate::take::{Feed, Run, Scene, Take};
+
+#[derive(Clone)]
+pub enum Purpose {
+    /// With what was saved and when, and where it lands: in words, and as a tick.
+    Edit {
+        names: Vec<String>,
+        at: Instant,
+        place: String,
+        tick: u64,
+    },
+    Seek,
+    /// To the tick before something went wrong.
+    SetBack,
+}
+
+pub struct Replay {
+    run: Run,
+    /// The take up to and with the scene that is replayed.
+    source: Take,
+    target: u64,
+    pub purpose: Purpose,
+}
+
+impl Replay {
+    pub fn progress(&self) -> f64 {
+        self.run.tick() as f64 / self.target.max(1) as f64
+    }
+
+    fn is_done(&self) -> bool {
+        self.run.tick() >= self.target || self.run.game.host.exit.is_some()
+    }
+}
+
+/// A run at the start of one of a take's scenes, with that scene and all later ones to come.
+pub fn run_from(playtest: &Playtest, take: &Take, scene: usize, is_exact: bool) -> Run {
+    let before = Take { origin: take.origin.clone(), scenes: take.scenes[..scene].to_vec() };
+    let feed = Feed::new(take.scenes[scene..].iter().cloned(), is_exact);
+    Run::after(playtest.game().setup.clone(), before, take.scenes[scene].start.clone(), feed)
+}
+
+impl Playtest {
+    pub(super) fn start_replay(&mut self, source: Take, scene: usize, target: u64, purpose: Purpose) {
+        let run = run_from(self, &source, scene, self.run.feed.is_exact);
+        if let Purpose::Edit { tick, .. } = purpose {
+            let landed = run.take.ticks() + tick;
+            self.frames.forget_from(landed);
+            self.marks.retain(|(at, mark)| *at < landed || (*at == landed && *mark == Mark::Scene));
+            self.marks.push((landed, Mark::Edit));
+        }
+        self.replay = Some(Replay { run, source, target, purpose });
+    }
+
+    pub(super) fn replay_until(&mut self, deadline: Instant) {
+        while let Some(replay) = &mut self.replay {
+            while !replay.is_done() {
+                if replay.run.tick() % 16 == 15 && Instant::now() > deadline {
+                    replay.run.step(None, &[]);
+                    return;
+                }
+                self.frames.while_replaying(&replay.run, replay.target);
+                replay.run.step(None, &[]);
+                replay.run.game.host.output.retain(|output| !matches!(output, crate::game::Output::Print(_)));
+            }
+            self.replay.take().into_iter().for_each(|replay| self.finish_replay(replay));
+        }
+    }
+
+    pub(super) fn finish_replay(&mut self, mut replay: Replay) {
+        while !replay.is_done() {
+            replay.run.step(None, &[]);
+        }
+        let Replay { mut run, source, target, purpose } = replay;
+        let (exit, output) = (run.game.host.exit.clone(), run.game.take_output());
+        if let Purpose::Edit { names, at, place, .. } = purpose.clone() {
+            let replayed = if target > 0 && !place.ends_with("again") {
+                format!(", replayed to {:.1} s", run.game.world().elapsed())
+            } else {
+                String::new()
+            };
+            self.notify(Saved { names, at }.line(&(place + &replayed)));
+            console::show(output, false);
+            self.archive.start_over();
+            self.setback = None;
+        }
+        let stops = match &exit {
+            Some(Exit::Fault(_)) => run.tick() > 0 || !matches!(purpose, Purpose::SetBack),
+            Some(_) => matches!(purpose, Purpose::Edit { .. }) && target > 0,
+            None => false,
+        };
+        if stops {
+            let problem = run.game.fault().cloned();
+            let scene = Scene { ticks: target, ..source.scenes[run.take.scenes.len() - 1].clone() };
+            if run.tick() > 0 {
+                return self.set_back(problem, scene, run.take.clone());
+            }
+            self.replace_run(run);
+            return self.set_back(problem, scene, self.run.take.clone());
+        }
+        self.replace_run(run);
+        if matches!(purpose, Purpose::Edit { .. }) {
+            self.match_hands();
+            self.after_tick();
+            self.save_take(false);
+        }
+    }
+
+    fn replace_run(&mut self, mut run: Run) {
+        run.hashes = true;
+        run.game.set_profiling(self.profiling);
+        self.run = run;
+        (self.skipping, self.owed) = (None, 0.0);
+        self.frames.cut();
+        self.forecast.iter_mut().for_each(|forecast| forecast.start_over());
+    }
+
+    /// Stops a tick before the end of `reached`, and keeps `scene` for the next save to replay.
+    pub(super) fn set_back(&mut self, problem: Option<Problem>, scene: Scene, mut reached: Take) {
+        let (index, at) = (reached.scenes.len() - 1, reached.ticks());
+        match &problem {
+            Some(problem) => {
+                console::error(problem);
+                self.marks.push((at, Mark::Error));
+            }
+            None => {
+                self.paused = true;
+                self.notify(format!("the scene now ends early, at {:.1} s: paused just before. Save again, or press F10 to go on", reached.seconds()));
+            }
+        }
+        let last = reached.scenes[index].ticks;
+        reached.scenes[index] = scene.clone();
+        self.setback = Some(Setback { problem, scene, since: Instant::now() });
+        if last > 0 {
+            self.start_replay(reached, index, last - 1, Purpose::SetBack);
+        }
+    }
+
+    /// Takes up playing from wherever the game stands, unless that is a fault.
+    pub(super) fn go_on(&mut self) {
+        if self.setback.take_if(|setback| setback.problem.is_none()).is_some() {
+            self.run.abandon_feed();
+            self.match_hands();
+            self.after_tick();
+        }
+        if self.future.is_some() && !self.saves.is_watching() {
+            self.future = None;
+        } else if self.future.is_some() {
+            self.leave_future();
+            let names: Vec<String> = self.saves.disk.since(self.game().files()).into_keys().collect();
+            if !names.is_empty() {
+                self.land(Saved { names, at: Instant::now() });
+            }
+        }
+    }
+
+    /// Makes the moment in the past that the game stands at the present. What came after stays as a take of its own.
+    pub(super) fn leave_future(&mut self) {
+        let Some(future) = self.future.take() else { return };
+        let now = self.run.take.ticks();
+        if now < future.ticks() {
+            self.archive.fork();
+        }
+        self.archive.start_over();
+        self.run.abandon_feed();
+        self.frames.forget_from(now + 1);
+        self.marks.retain(|(at, _)| *at <= now);
+        self.match_hands();
+    }
+}

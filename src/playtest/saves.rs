@@ -1,0 +1,163 @@
+//! Turning what was saved into changes that are whole: contents are compared, and what is broken waits.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, Instant};
+
+use super::console;
+use super::watcher::Watcher;
+use crate::content::{Assets, Changes, File, Files, Folder, Kind, Layout, Problem, SETTINGS, Settings};
+use crate::script::check_syntax;
+use crate::take::Run;
+
+/// An empty or missing file is most likely in the middle of being saved, and is left alone for this long.
+const GRACE: Duration = Duration::from_millis(1500);
+
+pub struct Saved {
+    /// The files whose contents have changed, also where only their pixels or sound have.
+    pub names: Vec<String>,
+    pub at: Instant,
+}
+
+pub struct Saves {
+    folder: Folder,
+    watcher: Option<Watcher>,
+    /// The files as they were last saved whole.
+    pub disk: Files,
+    refused: BTreeMap<String, Problem>,
+    /// Files that are empty or missing, and since when.
+    hollow: BTreeMap<String, Instant>,
+    /// How many of the game's files the watcher has been told of.
+    covered: usize,
+    pub media: Vec<String>,
+}
+
+fn check(name: &str, files: &Files) -> Result<(), Problem> {
+    match Kind::of(name) {
+        _ if name == SETTINGS => Settings::read(files).map(drop),
+        Some(Kind::Script) => check_syntax(name, files),
+        _ => Assets::new(files.clone()).check(name),
+    }
+}
+
+impl Saves {
+    pub fn new(run: &Run) -> Saves {
+        let folder = run.game.folder().clone();
+        let unwatched = |error| {
+            console::warn(&Problem::new(format!(
+                "cannot watch the game's folder, so saves will not show: {error}"
+            )))
+        };
+        let watcher =
+            (!run.feed.is_exact).then(|| Watcher::new(folder.clone()).map_err(unwatched).ok()).flatten();
+        let (refused, hollow) = Default::default();
+        let mut saves = Saves {
+            folder,
+            watcher,
+            disk: run.game.files().clone(),
+            refused,
+            hollow,
+            covered: 0,
+            media: Vec::new(),
+        };
+        saves.cover();
+        // Whatever was saved between reading the game and watching it is found by the first poll.
+        saves.hollow.extend(saves.watcher.is_some().then(|| (String::new(), Instant::now() - GRACE)));
+        saves
+    }
+
+    pub fn problem(&self) -> Option<&Problem> {
+        self.refused.values().next()
+    }
+
+    pub fn is_watching(&self) -> bool {
+        self.watcher.is_some()
+    }
+
+    fn cover(&mut self) {
+        let known = self.disk.origin.known();
+        self.covered = known.len();
+        self.watcher.iter_mut().for_each(|watcher| watcher.cover(known.keys()));
+    }
+
+    /// The files that matter among those touched: the ones that the game has asked for, and new scripts.
+    fn candidates(&self, touched: BTreeSet<String>) -> BTreeSet<String> {
+        let within = |name: &str| {
+            touched.iter().any(|it| {
+                it.is_empty()
+                    || name.strip_prefix(it).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+            })
+        };
+        if self.folder.layout == Layout::Folder {
+            let scripts =
+                self.folder.list("scripts").into_iter().filter(|name| Kind::of(name) == Some(Kind::Script));
+            scripts.filter(|name| within(name)).for_each(|name| self.disk.origin.was_missing(&name));
+        }
+        self.disk
+            .origin
+            .known()
+            .keys()
+            .filter(|name| within(name) || self.refused.contains_key(*name))
+            .cloned()
+            .collect()
+    }
+
+    pub fn poll(&mut self) -> Option<Saved> {
+        if self.disk.origin.known().len() != self.covered {
+            self.cover();
+        }
+        let overdue: BTreeSet<String> =
+            self.hollow.extract_if(.., |_, since| since.elapsed() >= GRACE).map(|(name, _)| name).collect();
+        let (mut touched, at) = self
+            .watcher
+            .as_mut()?
+            .poll()
+            .or_else(|| (!overdue.is_empty()).then(|| (BTreeSet::new(), Instant::now())))?;
+        touched.extend(overdue.iter().cloned());
+        self.cover();
+
+        let (mut changes, mut was_refused) = (Changes::new(), BTreeMap::new());
+        for name in self.candidates(touched) {
+            let (digest, file, before) =
+                (self.folder.digest(&name), self.folder.read(&name), self.disk.get(&name));
+            let is_hollow = file == File::Missing
+                || self.folder.root.join(&name).metadata().is_ok_and(|about| about.len() == 0);
+            if is_hollow && file != before && !overdue.contains(&name) && !self.refused.contains_key(&name) {
+                self.hollow.entry(name).or_insert(at);
+                continue;
+            }
+            self.hollow.remove(&name);
+            was_refused.extend(self.refused.remove_entry(&name));
+            if file != before
+                || (!matches!(file, File::Text(_) | File::Missing) && digest != self.folder.digest(&name))
+            {
+                changes.insert(name, file);
+            }
+        }
+        // Files saved together are judged together: a map may need its new tileset.
+        let mut together = self.disk.clone();
+        together.edit(&changes);
+        changes.retain(|name, file| match check(name, &together) {
+            Ok(()) => true,
+            // What is gone stays as it was, for whatever still uses it.
+            Err(_) if *file == File::Missing => {
+                (
+                    console::note(&format!("warning: {name} is gone; the game goes on with it as it was")),
+                    false,
+                )
+                    .1
+            }
+            Err(problem) => {
+                if was_refused.get(name) != Some(&problem) {
+                    console::error(&problem);
+                }
+                self.refused.insert(name.clone(), problem);
+                false
+            }
+        });
+        self.disk.edit(&changes);
+        self.media.extend(
+            changes.iter().filter(|(_, file)| !matches!(file, File::Text(_))).map(|(name, _)| name.clone()),
+        );
+        (!changes.is_empty()).then(|| Saved { names: changes.into_keys().collect(), at })
+    }
+}

@@ -1,0 +1,128 @@
+//! What Lua adds to an entity: its table, and the actions that end when it is removed.
+
+use super::Host;
+use super::actions::Work;
+use super::behaviors::Runner;
+use super::raw::{Lua, Ref, Stop, Table, Value};
+use crate::action::{ActionId, Reason};
+use crate::content::Problem;
+use crate::world::{EntityId, MOST_ENTITIES};
+
+pub struct Actor {
+    id: EntityId,
+    /// Once it is removed, this is kept only until the "leave" events that name it have been sent.
+    pub table: Ref,
+    /// Owns its behavior and its handlers' calls.
+    scope: Option<ActionId>,
+    /// The task that spawned it.
+    pub spawner: Option<ActionId>,
+    /// Actions that cannot go on without it. Some may have ended.
+    needed_by: Vec<ActionId>,
+    pub runner: Option<Box<Runner>>,
+    /// How many cutscenes it rests for.
+    pub resting: u32,
+}
+
+impl Host {
+    #[inline]
+    pub(super) fn actor(&mut self, id: EntityId) -> Option<&mut Actor> {
+        self.actors.get_mut(id.slot())?.as_mut().filter(|actor| actor.id == id)
+    }
+
+    pub(super) fn new_entity<'a>(&mut self, lua: &'a Lua) -> Result<(EntityId, Table<'a>), Stop> {
+        lua.collected_entities().into_iter().for_each(|id| self.world.entities.release(EntityId(id)));
+        let id = self.world.entities.spawn().ok_or_else(|| {
+            Problem::new(format!("more than {MOST_ENTITIES} entities would exist"))
+                .advise("remove those that are no longer needed.")
+        })?;
+        self.modules.note_effect();
+        Ok((id, self.adopt(lua, id)))
+    }
+
+    /// Makes and pushes an entity's table.
+    pub(super) fn adopt<'a>(&mut self, lua: &'a Lua, id: EntityId) -> Table<'a> {
+        let (table, spawner) =
+            (lua.push_entity_table(id.0), self.frames.last().and_then(|frame| frame.action));
+        if self.actors.len() <= id.slot() {
+            self.actors.resize_with(id.slot() + 1, || None);
+        }
+        let actor = Actor {
+            id,
+            table: table.0.keep(),
+            scope: None,
+            spawner,
+            needed_by: Vec::new(),
+            runner: None,
+            resting: 0,
+        };
+        self.actors[id.slot()] = Some(actor);
+        table
+    }
+
+    /// Pushes an entity, or nil if it is long gone.
+    pub(super) fn push_entity<'a>(&self, lua: &'a Lua, id: EntityId) -> Value<'a> {
+        let actor = self.actors.get(id.slot()).and_then(Option::as_ref).filter(|actor| actor.id == id);
+        lua.push_maybe(actor, |actor| lua.push_ref(&actor.table))
+    }
+
+    pub(super) fn scope_of(&mut self, id: EntityId) -> Result<ActionId, Stop> {
+        if let Some(scope) = self.actor(id).and_then(|actor| actor.scope) {
+            return Ok(scope);
+        }
+        let scope = self.start(None, Work::Scope)?;
+        self.actor(id).into_iter().for_each(|actor| actor.scope = Some(scope));
+        Ok(scope)
+    }
+
+    /// Makes an action end, as "removed", when this entity is.
+    pub(super) fn needs(&mut self, action: ActionId, id: EntityId) {
+        if let Some(Actor { needed_by, .. }) = self.actors.get_mut(id.slot()).and_then(Option::as_mut) {
+            if needed_by.len() == needed_by.capacity() {
+                needed_by.retain(|action| self.actions.is_running(*action));
+                needed_by.reserve(needed_by.len());
+            }
+            needed_by.push(action);
+        }
+    }
+
+    pub(super) fn stop_move(&mut self, lua: &Lua, id: EntityId, reason: Reason) {
+        if let Some((action, _)) = self.world.move_of(id) {
+            self.world.stop_move(id);
+            self.end(lua, action, reason);
+        }
+    }
+
+    /// Removes an entity and all below it.
+    pub(super) fn remove(&mut self, lua: &Lua, top: EntityId) {
+        if !self.world.entities.is_alive(top) {
+            return;
+        }
+        let (mut family, mut next) = (vec![top], 0);
+        while let Some(id) = family.get(next) {
+            family.extend_from_slice(self.world.entities[*id].children());
+            next += 1;
+        }
+        let mut ends = Vec::new();
+        for id in family.into_iter().rev() {
+            ends.extend(self.world.move_of(id).map(|(action, _)| action));
+            self.world.pin(id);
+            self.world.remove(id);
+            self.behaviors.updaters.remove(id);
+            self.removed.push(id);
+            if let Some(actor) = self.actor(id) {
+                ends.extend(actor.needed_by.drain(..).chain(actor.scope.take()));
+            }
+        }
+        ends.into_iter().for_each(|action| self.end(lua, action, Reason::Removed));
+    }
+
+    /// Takes the entities that have been removed since the last call.
+    pub fn take_removed(&mut self) -> Vec<EntityId> {
+        std::mem::take(&mut self.removed)
+    }
+
+    /// Lets go of removed entities. Their fields stay for as long as a script holds them.
+    pub fn let_go(&mut self, removed: Vec<EntityId>) {
+        removed.into_iter().for_each(|id| self.actors[id.slot()] = None);
+    }
+}

@@ -1,0 +1,77 @@
+//! Waiting, tasks, and the methods of an action.
+
+use super::{Class, NOTHING, one};
+use crate::action::Reason;
+use crate::script::Host;
+use crate::script::actions::Handle;
+use crate::script::errors::misuse;
+use crate::script::raw::{Answer, Kind, Lua, Native, Stop};
+use crate::script::schedule::{Call, INSTANT_SPIN};
+use crate::script::tasks::Role;
+
+pub const GLOBALS: &[Native] = &[
+    Native("wait", |host, lua| host.wait(lua, false)),
+    Native("race", |host, lua| host.wait(lua, true)),
+    Native("task", task),
+    Native("after", |host, lua| later(host, lua, false)),
+    Native("every", |host, lua| later(host, lua, true)),
+];
+
+pub static CLASS: Class = Class {
+    kind: Kind::Action,
+    name: "action",
+    methods: &[&[
+        Native("wait", |host, lua| this(lua).and_then(|_| (lua.truncate(1), host.wait(lua, false)).1)),
+        Native("cancel", |host, lua| (host.end(lua, this(lua)?.id(), Reason::Cancelled), NOTHING).1),
+        Native("pause", |host, lua| (host.set_paused(this(lua)?.id(), true), one(lua.arg(1).push())).1),
+        Native("resume", |host, lua| (host.set_paused(this(lua)?.id(), false), one(lua.arg(1).push())).1),
+        Native("detach", |host, lua| (host.give(this(lua)?.id(), None), one(lua.arg(1).push())).1),
+        Native("skip", skip),
+    ]],
+    fields: &["running", "reason"],
+    metamethods: &[("__index", Native("an action", index))],
+};
+
+fn this(lua: &Lua) -> Result<Handle, Stop> {
+    lua.arg(1).plain().ok_or_else(|| lua.not_a_method("an action"))
+}
+
+fn index(_: &mut Host, lua: &Lua) -> Answer {
+    match lua.arg(2).with_bytes(|key| (key == b"running", key == b"reason")) {
+        Some((true, _)) => one(lua.push_bool(this(lua)?.reason.is_none())),
+        Some((_, true)) => one(lua.push_maybe(this(lua)?.reason, |reason| lua.push_text(reason.name()))),
+        _ => Class::method(lua),
+    }
+}
+
+fn task(host: &mut Host, lua: &Lua) -> Answer {
+    lua.given(1, "").function()?;
+    let (count, owner, mut traits) = (lua.top(), host.owner(), host.traits());
+    traits.spins_out(host.world.tick, INSTANT_SPIN);
+    let id = host.new_task(owner, traits, Role::Plain)?;
+    host.push_handle(lua, id);
+    (1..=count).for_each(|index| _ = lua.arg(index).push());
+    host.resume(lua, id, count);
+    one(lua.last())
+}
+
+fn later(host: &mut Host, lua: &Lua, repeats: bool) -> Answer {
+    let (seconds, function) = (lua.given(1, "the seconds").extent()?, lua.given(2, "").function()?.keep());
+    let call = Call { function, traits: host.traits(), period: repeats.then_some(seconds) };
+    let owner = host.owner();
+    let id = host.sleep(
+        owner,
+        if repeats && seconds == 0.0 { host.world.dt } else { seconds },
+        Some(Box::new(call)),
+    )?;
+    host.push_handle(lua, id);
+    one(lua.last())
+}
+
+fn skip(host: &mut Host, lua: &Lua) -> Answer {
+    let handle = this(lua)?;
+    if handle.reason.is_none() && !host.skip(Some(handle.id())) {
+        return Err(misuse("expects the action that play() returned, got another"));
+    }
+    one(lua.arg(1).push())
+}

@@ -1,0 +1,54 @@
+//! What the camera has beyond any other entity.
+
+use glam::DVec2;
+
+use super::{NOTHING, one};
+use crate::action::Reason;
+use crate::script::Host;
+use crate::script::raw::{Answer, Lua, Native, Stop, Table, Value};
+use crate::script::read::Arg;
+use crate::space::Bounds;
+use crate::world::{EntityId, Show, Track};
+
+pub static METHODS: &[Native] = &[Native("track", track), Native("shake", shake)];
+
+pub fn install(host: &mut Host, lua: &Lua, globals: Table) {
+    globals.set("camera", host.adopt(lua, host.world.camera.id).0);
+}
+
+/// Pushes the native among `methods` that the key of an `__index` names.
+pub fn pick<'a>(lua: &'a Lua, methods: &'static [Native]) -> Option<Value<'a>> {
+    let name = lua.arg(2).text()?;
+    methods.iter().find(|native| native.0 == name).map(|native| lua.push_native(native, None))
+}
+
+pub fn method<'a>(host: &Host, lua: &'a Lua, id: EntityId) -> Option<Value<'a>> {
+    if id == host.world.camera.id { pick(lua, METHODS) } else { None }
+}
+
+fn bounds(arg: Arg) -> Result<Bounds, Stop> {
+    let table = arg.table()?;
+    let part = |position, name| table.item(position).given().unwrap_or_else(|| table.get(name)).called(name);
+    let corner = DVec2::new(
+        part(1, "x").maybe(Arg::number)?.unwrap_or(0.0),
+        part(2, "y").maybe(Arg::number)?.unwrap_or(0.0),
+    );
+    Ok(Bounds::sized(corner, DVec2::new(part(3, "width").amount()?, part(4, "height").amount()?)))
+}
+
+fn track(host: &mut Host, lua: &Lua) -> Answer {
+    let (camera, [lag, area]) = (lua.this_entity()?, lua.given(3, "").options(["lag", "bounds"])?);
+    let (lag, bounds) = (lag.maybe(Arg::amount)?.unwrap_or(0.0), area.maybe(bounds)?);
+    let track = lua.given(2, "").maybe(Arg::entity)?.map(|target| Track { target, lag, bounds });
+    host.stop_move(lua, camera, Reason::Interrupted);
+    host.world.camera.track = track;
+    NOTHING
+}
+
+fn shake(host: &mut Host, lua: &Lua) -> Answer {
+    lua.this_entity()?;
+    let (pixels, seconds) =
+        (lua.given(2, "the pixels").amount()?, lua.given(3, "the seconds").maybe(Arg::amount)?);
+    host.start_cue(lua, None, Show::Shake { pixels }, seconds.unwrap_or(0.3), false)?;
+    one(lua.last())
+}

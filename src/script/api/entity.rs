@@ -1,0 +1,102 @@
+//! An entity: a table of the script's own fields, with the built-in ones and the methods behind it.
+
+use super::points::point;
+use super::{Class, Field, NOTHING, one};
+use crate::action::Reason;
+use crate::script::Host;
+use crate::script::errors::{misuse, misuse_with};
+use crate::script::raw::{Answer, Kind, Lua, Native};
+
+pub static CLASS: Class = Class {
+    kind: Kind::Entity,
+    name: "entity",
+    methods: &[
+        METHODS,
+        super::moves::METHODS,
+        super::space::METHODS,
+        super::events::METHODS,
+        super::show::METHODS,
+    ],
+    fields: &[],
+    metamethods: &[("__index", Native("an entity", index)), ("__newindex", Native("an entity", assign))],
+};
+
+const METHODS: &[Native] = &[
+    Native("has", |host, lua| {
+        one(lua.push_bool(host.world.entities[lua.this_entity()?].has(&lua.given(2, "").text()?)))
+    }),
+    Native("stop", stop),
+    Native("remove", remove),
+    Native("distance", distance),
+    Native("face", face),
+    Native("to_local", |host, lua| {
+        point(lua, host.world.to_local(lua.this_entity()?, lua.given(2, "").point(&host.world)?))
+    }),
+    Native("velocity_at", |host, lua| {
+        point(lua, host.world.velocity_at(lua.this_entity()?, lua.given(2, "").point(&host.world)?))
+    }),
+    Native("past", past),
+];
+
+fn index(host: &mut Host, lua: &Lua) -> Answer {
+    let id = lua.this_entity()?;
+    match Field::of(lua.arg(2), host, id) {
+        Some(Field::X) => one(lua.push_number(host.world.entities.place(id).pos.x)),
+        Some(Field::Y) => one(lua.push_number(host.world.entities.place(id).pos.y)),
+        Some(field) => one(field.push(host, lua, id)),
+        None => match Class::method(lua) {
+            _ if lua.last().is_nil() => super::camera::method(host, lua, id)
+                .or_else(|| super::tiles::method(host, lua, id))
+                .map_or(NOTHING, one),
+            method => method,
+        },
+    }
+}
+
+fn assign(host: &mut Host, lua: &Lua) -> Answer {
+    let (id, key, value) = (lua.this_entity()?, lua.arg(2), lua.arg(3));
+    let pos = host.world.entities.place(id).pos;
+    match (Field::named(key), value.number().filter(|number| number.abs() <= crate::script::read::LARGEST)) {
+        (Some(Field::X), Some(x)) => host.world.entities.jump(id, pos.with_x(x)),
+        (Some(Field::Y), Some(y)) => host.world.entities.jump(id, pos.with_y(y)),
+        _ if key.is_nil() || key.number().is_some_and(f64::is_nan) => {
+            return Err(key.called("").expected("a field's name"));
+        }
+        _ => host.set_field(lua, id, lua.arg(1).table().expect("an entity is a table"), key, value)?,
+    }
+    NOTHING
+}
+
+fn stop(host: &mut Host, lua: &Lua) -> Answer {
+    let id = lua.this_entity()?;
+    host.world.camera.track.take_if(|_| id == host.world.camera.id);
+    host.stop_move(lua, id, Reason::Cancelled);
+    NOTHING
+}
+
+fn remove(host: &mut Host, lua: &Lua) -> Answer {
+    match lua.this_entity()? {
+        id if id == host.world.camera.id => Err(misuse("cannot take the camera away")),
+        id => (host.remove(lua, id), NOTHING).1,
+    }
+}
+
+fn distance(host: &mut Host, lua: &Lua) -> Answer {
+    one(lua
+        .push_number(host.world.world_pos(lua.this_entity()?).distance(lua.given(2, "").point(&host.world)?)))
+}
+
+fn face(host: &mut Host, lua: &Lua) -> Answer {
+    let (id, world) = (lua.this_entity()?, &mut host.world);
+    world.entities.face(id, world.spot_for(id, lua.given(2, "").spot()?) - world.entities.place(id).pos);
+    NOTHING
+}
+
+pub fn no_memory() -> crate::script::raw::Stop {
+    misuse_with("expects an entity that remembers its past", "give it remember = seconds.".to_owned())
+}
+
+fn past(host: &mut Host, lua: &Lua) -> Answer {
+    let (id, seconds) = (lua.this_entity()?, lua.given(2, "the seconds ago").extent()?);
+    point(lua, host.world.past(id, seconds).ok_or_else(no_memory)?)
+}

@@ -1,0 +1,42 @@
+//! `on`, `emit` and `event`, for the scene and for an entity.
+
+use super::{NOTHING, one};
+use crate::action::Reason;
+use crate::script::Host;
+use crate::script::actions::Handle;
+use crate::script::raw::{Answer, Lua, Native};
+use crate::world::EntityId;
+
+pub const GLOBALS: &[Native] = &[
+    Native("on", |host, lua| listen(host, lua, None, true)),
+    Native("event", |host, lua| listen(host, lua, None, false)),
+    Native("emit", |host, lua| emit(host, lua, None)),
+];
+
+pub const METHODS: &[Native] = &[
+    Native("on", |host, lua| listen(host, lua, Some(lua.this_entity()?), true)),
+    Native("event", |host, lua| listen(host, lua, Some(lua.this_entity()?), false)),
+    Native("emit", |host, lua| emit(host, lua, Some(lua.this_entity()?))),
+];
+
+fn listen(host: &mut Host, lua: &Lua, on: Option<EntityId>, handles: bool) -> Answer {
+    let first = 1 + i32::from(on.is_some());
+    let name = lua.given(first, "the event's name").text()?;
+    let handler = handles.then(|| lua.given(first + 1, "the handler").function()).transpose()?;
+    let owner = match on {
+        Some(id) if !host.world.entities.is_alive(id) => {
+            return (Handle::push_ended(lua, Reason::Removed), one(lua.last())).1;
+        }
+        Some(id) => host.owner_on(id),
+        None => host.owner(),
+    };
+    let id = host.listen(owner, on, &name, handler)?;
+    host.push_handle(lua, id);
+    one(lua.last())
+}
+
+fn emit(host: &mut Host, lua: &Lua, on: Option<EntityId>) -> Answer {
+    let first = 1 + i32::from(on.is_some());
+    host.emit(lua, on, &lua.given(first, "the event's name").text()?, first + 1)?;
+    NOTHING
+}

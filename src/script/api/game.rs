@@ -1,0 +1,75 @@
+//! `game` and `clock`.
+
+use super::{NOTHING, add_properties, one, unknown_field};
+use crate::script::errors::misuse;
+use crate::script::raw::{Answer, Lua, Native, Table};
+use crate::script::{Exit, Host, data};
+
+pub const GLOBALS: &[Native] =
+    &[Native("game.go", go), Native("game.quit", |host, lua| (host.stop(lua, Exit::Quit), NOTHING).1)];
+
+pub const FIELDS: [&str; 8] = ["time", "tick", "dt", "size", "scene", "paused", "state", "background"];
+
+pub fn install(lua: &Lua, globals: Table) {
+    static GAME: [Native; 2] = [Native("game", get), Native("game", set)];
+    static CLOCK: [Native; 2] = [Native("clock", get_clock), Native("clock", set_clock)];
+    add_properties(globals.get("game").table().expect("its functions made it"), &GAME[0], &GAME[1], None);
+    let clock = lua.push_table();
+    add_properties(clock, &CLOCK[0], &CLOCK[1], None);
+    globals.set("clock", clock.0);
+}
+
+fn go(host: &mut Host, lua: &Lua) -> Answer {
+    let scene = lua.given(1, "the scene's name").text()?;
+    let state = data::state_of(lua.push_ref(&host.state))?;
+    if !host.tests.is_running() {
+        host.assets.files.scene_file(&scene)?;
+    }
+    host.stop(lua, Exit::Go { scene, state, site: lua.site() });
+    host.leave_in_test(lua);
+    NOTHING
+}
+
+fn get(host: &mut Host, lua: &Lua) -> Answer {
+    one(match lua.arg(2).text().as_deref() {
+        Some("time") => lua.push_number(host.world.time()),
+        Some("tick") => lua.push_integer(host.world.tick as i64),
+        Some("dt") => lua.push_number(host.world.dt),
+        Some("size") => lua.push_plain(host.world.size),
+        Some("scene") => lua.push_text(&host.scene),
+        Some("paused") => lua.push_bool(host.world.paused),
+        Some("state") => lua.push_ref(&host.state),
+        Some("background") => lua.push_text(host.world.background.hex()),
+        _ => return Err(unknown_field("game", lua.arg(2), FIELDS.into_iter().chain(["go", "quit"]))),
+    })
+}
+
+fn set(host: &mut Host, lua: &Lua) -> Answer {
+    match lua.arg(2).text().as_deref() {
+        Some("paused") => host.world.paused = lua.given(3, "paused").flag()?,
+        Some("state") => host.state = lua.given(3, "state").table()?.0.keep(),
+        Some("background") => host.world.background = lua.given(3, "background").color()?,
+        Some(name) if FIELDS.contains(&name) => {
+            return Err(misuse("is read only").about(&format!("game.{name}")));
+        }
+        _ => return Err(unknown_field("game", lua.arg(2), FIELDS)),
+    }
+    NOTHING
+}
+
+fn get_clock(host: &mut Host, lua: &Lua) -> Answer {
+    match lua.arg(2).text().as_deref() {
+        Some("time") => one(lua.push_number(host.world.clock.time())),
+        Some("scale") => one(lua.push_number(host.world.clock.scale())),
+        _ => Err(unknown_field("clock", lua.arg(2), ["time", "scale"])),
+    }
+}
+
+fn set_clock(host: &mut Host, lua: &Lua) -> Answer {
+    match lua.arg(2).text().as_deref() {
+        Some("time") => host.world.set_clock(lua.given(3, "time").number()?),
+        Some("scale") => host.world.clock.set_scale(lua.given(3, "scale").number()?),
+        _ => return Err(unknown_field("clock", lua.arg(2), ["time", "scale"])),
+    }
+    NOTHING
+}

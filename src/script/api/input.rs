@@ -1,0 +1,67 @@
+//! `input` and `simulate`.
+
+use super::points::point;
+use super::{NOTHING, add_properties, one, unknown_field};
+use crate::content::Key;
+use crate::script::Host;
+use crate::script::errors::misuse;
+use crate::script::raw::{Answer, Lua, Native, Stop, Table};
+use crate::world::Gesture;
+
+pub const GLOBALS: &[Native] = &[
+    Native("input.down", |host, lua| ask(host, lua, 0)),
+    Native("input.pressed", |host, lua| ask(host, lua, 1)),
+    Native("input.released", |host, lua| ask(host, lua, 2)),
+    Native("input.direction", |host, lua| point(lua, host.world.direction())),
+    Native("simulate.press", |host, lua| simulate(host, Gesture::Press(first_key(host, lua)?))),
+    Native("simulate.release", |host, lua| simulate(host, Gesture::Release(first_key(host, lua)?))),
+    Native("simulate.click", click),
+];
+
+pub fn install(_: &Lua, globals: Table) {
+    static GET: Native = Native("input", |host, lua| match lua.arg(2).text().as_deref() {
+        Some("mouse") => point(lua, host.world.view().point_in(host.world.controls.mouse())),
+        _ => Err(unknown_field("input", lua.arg(2), ["down", "pressed", "released", "direction", "mouse"])),
+    });
+    static SET: Native = Native("input", |_, _| Err(misuse("is read only; simulate acts as a player")));
+    add_properties(globals.get("input").table().expect("its functions made it"), &GET, &SET, None);
+}
+
+/// The set of keys that a key's name, or a name bound in `retake.toml`, stands for.
+fn keys(host: &Host, lua: &Lua) -> Result<u128, Stop> {
+    let (arg, bound) = (lua.given(1, "key"), &host.settings.input);
+    let name = arg.text()?;
+    let known = || bound.keys().map(String::as_str).chain(Key::names().iter().copied());
+    bound
+        .get(&name)
+        .copied()
+        .or_else(|| Key::named(&name).map(Key::bit))
+        .ok_or_else(|| arg.unknown(&name, known()))
+}
+
+fn first_key(host: &Host, lua: &Lua) -> Result<Key, Stop> {
+    Key::try_from(keys(host, lua)?.trailing_zeros() as u8)
+        .map_err(|_| misuse("expects a name that is bound to a key, got one that has none"))
+}
+
+fn ask(host: &mut Host, lua: &Lua, which: usize) -> Answer {
+    one(lua.push_bool(host.world.keys()[which] & keys(host, lua)? != 0))
+}
+
+fn simulate(host: &mut Host, gesture: Gesture) -> Answer {
+    if host.world.controls.simulated.len() >= 10_000 {
+        return Err(misuse("would be more than 10000 things for the player to do in one tick"));
+    }
+    host.world.controls.simulated.push(gesture);
+    NOTHING
+}
+
+fn click(host: &mut Host, lua: &Lua) -> Answer {
+    let button = lua
+        .given(2, "button")
+        .maybe(|it| it.one_of(&[("left", Key::MOUSE_LEFT), ("right", Key::MOUSE_RIGHT)]))?;
+    let point = lua.given(1, "").point(&host.world)?;
+    let on_screen = lua.arg(1).entity().is_some_and(|id| host.is_on_hud(id));
+    let point = if on_screen { host.world.view().point_in(point) } else { point };
+    simulate(host, Gesture::Click(button.unwrap_or(Key::MOUSE_LEFT), point))
+}

@@ -1,0 +1,252 @@
+//! `load_map`: a Tiled map as entities and paths.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use glam::{BVec2, DVec2};
+
+use super::{Field, one};
+use crate::content::Problem;
+use crate::content::map::{Form, Holds, Object, Properties, Property, Style};
+use crate::motion::Path;
+use crate::script::Host;
+use crate::script::raw::{Answer, Lua, Native, Stop, Table, Value};
+use crate::world::{Backdrop, EntityId, Label, Outline, Shape};
+
+pub const GLOBALS: &[Native] = &[Native("load_map", load_map)];
+
+/// The step in `z` between objects that Tiled draws in a set order.
+const IN_ORDER: f64 = 1e-6;
+
+/// A layer or an object that has its entity, and waits for its properties.
+struct Spawned {
+    id: EntityId,
+    /// What errors call it.
+    label: String,
+    properties: Properties,
+}
+
+#[derive(Default)]
+struct Loader {
+    spawned: Vec<Spawned>,
+    /// What a reference to each of Tiled's ids becomes.
+    references: BTreeMap<u32, (EntityId, Option<Rc<Path>>)>,
+}
+
+fn dress(host: &mut Host, id: EntityId, style: &Style, repeats: BVec2) {
+    let entity = &mut host.world.entities[id];
+    (entity.color, entity.alpha, entity.visible) = (style.tint, style.opacity, style.visible);
+    (entity.anchor, entity.bare) = (DVec2::ZERO, true);
+    let backdrop = Backdrop { share: style.parallax, origin: style.parallax_origin, repeats };
+    entity.backdrop = (style.parallax != DVec2::ONE || repeats.any()).then(|| Box::new(backdrop));
+}
+
+fn shape(host: &mut Host, id: EntityId, object: &Object) {
+    host.world.entities.jump(id, object.pos);
+    host.world.entities.set_name(id, Some(object.name.as_str().into()).filter(|_| !object.name.is_empty()));
+    let entity = &mut host.world.entities[id];
+    (entity.angle, entity.anchor) = (object.angle, object.anchor);
+    (entity.alpha, entity.visible) = (entity.alpha * object.opacity, entity.visible && object.visible);
+    entity.size = Some(object.size).filter(|size| size.min_element() > 0.0);
+    match &object.form {
+        // A point is the middle of whatever a script makes of it.
+        Form::Area if entity.size.is_none() => entity.anchor = DVec2::splat(0.5),
+        Form::Area => {}
+        Form::Shape { outline, closed, .. } => {
+            entity.shape = Some(Shape::Polygon(Rc::new(Outline::new(outline.clone(), *closed))))
+        }
+        Form::Tile { sprite, flip } => {
+            entity.flip = *flip;
+            host.world.set_sprite(id, Some((None, sprite.clone())));
+        }
+        Form::Text { text, size, color, align, wraps } => {
+            let (align, align_down) = (Some(align.x), Some(align.y));
+            entity.label = Some(Box::new(Label {
+                text: Some(text.as_str().into()),
+                font: None,
+                size: *size,
+                align,
+                align_down,
+                wraps: *wraps,
+            }));
+            entity.color = *color;
+        }
+    }
+}
+
+impl Loader {
+    /// Spawns an entity and lists it under its name. Of two with one name, the first is listed.
+    fn spawn(
+        &mut self,
+        host: &mut Host,
+        list: Table,
+        name: &str,
+        class: &str,
+        label: String,
+        properties: Properties,
+    ) -> Result<EntityId, Stop> {
+        let lua = list.0.lua;
+        lua.scope(|| {
+            let (id, entity) = host.new_entity(lua)?;
+            host.world.entities.set_tags(id, (!class.is_empty()).then(|| class.into()).into_iter().collect());
+            if !name.is_empty() && list.get(name).is_nil() {
+                list.set(name, entity.0);
+            }
+            self.spawned.push(Spawned { id, label, properties });
+            Ok(id)
+        })
+    }
+
+    fn push<'a>(&self, host: &Host, lua: &'a Lua, property: &Property) -> Value<'a> {
+        match property {
+            Property::Flag(flag) => lua.push_bool(*flag),
+            Property::Whole(whole) => lua.push_integer(*whole),
+            Property::Number(number) => lua.push_number(*number),
+            Property::Text(text) => lua.push_text(text),
+            Property::Object(id) => lua.push_maybe(self.references.get(id), |(entity, path)| {
+                path.clone().map_or_else(|| host.push_entity(lua, *entity), |path| host.push_path(lua, path))
+            }),
+            Property::List(items) => lua.push_list(items, |item| self.push(host, lua, item)),
+            Property::Class(members) => self.push_table(host, lua, members).0,
+        }
+    }
+
+    fn push_table<'a>(&self, host: &Host, lua: &'a Lua, properties: &Properties) -> Table<'a> {
+        let table = lua.push_table();
+        for (name, property) in properties {
+            lua.scope(|| {
+                let (key, value) = (lua.push_text(name), self.push(host, lua, property));
+                // Tiled writes a colour or a file that is not set as empty text.
+                if Field::named(key).is_none() || value.text().is_none_or(|text| !text.is_empty()) {
+                    table.set_at(key, value);
+                }
+            });
+        }
+        table
+    }
+
+    /// Sets an entity's properties as fields, and stores its behavior in `behaviors`.
+    fn fill(
+        &self,
+        host: &mut Host,
+        Spawned { id, properties, .. }: &Spawned,
+        behaviors: Table,
+    ) -> Result<(), Stop> {
+        let lua = behaviors.0.lua;
+        let (entity, fields) = (host.push_entity(lua, *id).table(), self.push_table(host, lua, properties));
+        let Some(entity) = entity.filter(|_| host.world.entities.is_alive(*id)) else { return Ok(()) };
+        if let Some(module) = fields.get("behavior").text() {
+            host.require(lua, &module)?;
+            fields.set("behavior", lua.last());
+            behaviors.set_at(entity.0, lua.last());
+        }
+        let (class, name) =
+            (host.world.entities[*id].tags().to_vec(), host.world.entities[*id].name().map(Rc::from));
+        host.fill(lua, *id, entity, fields, &[])?;
+        let mut tags = host.world.entities[*id].tags().to_vec();
+        tags.extend(class.into_iter().filter(|class| !host.world.entities[*id].has(class)));
+        host.world.entities.set_tags(*id, tags);
+        if name.is_some() {
+            host.world.entities.set_name(*id, name);
+        }
+        Ok(())
+    }
+}
+
+fn load_map(host: &mut Host, lua: &Lua) -> Answer {
+    let name = lua.given(1, "").text()?;
+    let (map, mut loader) = (host.assets.map(&name)?, Loader::default());
+    let [result, layers, objects, paths, behaviors] = [(); 5].map(|()| lua.push_table());
+    host.world.background = map.background.unwrap_or(host.world.background);
+    // What scripts spawn, at a z of 0, stands among the objects of the topmost object layer.
+    let level = map
+        .layers
+        .iter()
+        .rposition(|layer| matches!(layer.holds, Holds::Objects { .. }))
+        .unwrap_or(map.layers.len());
+    for (index, layer) in map.layers.into_iter().enumerate() {
+        let z = index as f64 - level as f64;
+        let id = loader.spawn(
+            host,
+            layers,
+            &layer.name,
+            &layer.class,
+            format!("the layer \"{}\"", layer.name),
+            layer.properties.clone(),
+        )?;
+        dress(
+            host,
+            id,
+            &layer.style,
+            if let Holds::Image { repeats, .. } = layer.holds { repeats } else { BVec2::FALSE },
+        );
+        host.world.entities.jump(id, layer.style.offset);
+        host.world.entities[id].z = z;
+        match layer.holds {
+            Holds::Tiles(tiles) => host.world.entities[id].tiles = Some(Box::new(tiles)),
+            Holds::Image { sprite, .. } => host.world.set_sprite(id, Some((None, sprite))),
+            Holds::Nothing => host.world.entities[id].size = Some(DVec2::ZERO),
+            Holds::Objects { objects: listed, in_order } => {
+                host.world.entities[id].size = Some(DVec2::ZERO);
+                // `solid` on an object layer is for its objects.
+                let handed_down = loader
+                    .spawned
+                    .last_mut()
+                    .into_iter()
+                    .flat_map(|it| it.properties.extract_if(.., |(name, _)| name == "solid"));
+                let (handed_down, count): (Properties, _) = (handed_down.collect(), listed.len());
+                for (place, object) in listed.into_iter().enumerate() {
+                    let (label, properties) = (
+                        format!("object {} (\"{}\")", object.id, object.name),
+                        [&handed_down[..], &object.properties].concat(),
+                    );
+                    let id = loader.spawn(host, objects, &object.name, &object.class, label, properties)?;
+                    dress(host, id, &layer.style, BVec2::FALSE);
+                    shape(host, id, &object);
+                    host.world.entities[id].z =
+                        z - if in_order { (count - place) as f64 * IN_ORDER } else { 0.0 };
+                    let path = if let Form::Shape { path, .. } = object.form { Some(path) } else { None };
+                    if let Some(path) = path
+                        .clone()
+                        .filter(|_| !object.name.is_empty() && lua.scope(|| paths.get(&object.name).is_nil()))
+                    {
+                        lua.scope(|| paths.set(&object.name, host.push_path(lua, path)));
+                    }
+                    loader.references.insert(object.id, (id, path));
+                }
+            }
+        }
+    }
+    let blame = |spawned: &Spawned, stop: Stop| match stop.about("behavior") {
+        Stop::Problem(problem) => Problem {
+            message: format!("{name}, {}: {}", spawned.label, problem.headline()),
+            file: String::new(),
+            ..*problem
+        }
+        .into(),
+        other => other,
+    };
+    let base = lua.top();
+    for spawned in &loader.spawned {
+        loader.fill(host, spawned, behaviors).map_err(|stop| blame(spawned, stop))?;
+        lua.truncate(base);
+    }
+    for spawned in &loader.spawned {
+        let behavior = behaviors.get_at(host.push_entity(lua, spawned.id)).given();
+        behavior
+            .map_or(Ok(()), |behavior| host.attach(lua, spawned.id, Some(behavior)))
+            .map_err(|stop| blame(spawned, stop))?;
+        lua.truncate(base);
+    }
+    let parts = [
+        ("layers", layers.0),
+        ("objects", objects.0),
+        ("paths", paths.0),
+        ("properties", loader.push_table(host, lua, &map.properties).0),
+    ];
+    parts
+        .into_iter()
+        .chain([("size", lua.push_plain(map.size)), ("tile", lua.push_plain(map.tile))])
+        .for_each(|(name, part)| result.set(name, part));
+    one(result.0.push())
+}

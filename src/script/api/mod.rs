@@ -1,0 +1,155 @@
+//! The bindings, one file a topic. They translate, and hold no rules.
+
+mod actions;
+mod behavior;
+mod camera;
+mod entity;
+mod events;
+mod fields;
+mod game;
+mod input;
+mod map;
+mod motions;
+mod moves;
+mod parallax;
+mod paths;
+mod points;
+mod show;
+mod space;
+mod spawn;
+mod test;
+mod tiles;
+mod tween;
+
+pub use fields::Field;
+pub use test::install_testing;
+
+use super::Host;
+use super::errors::misuse_with;
+use super::raw::{Answer, Kind, Lua, Native, Reply, Stop, Table, Value};
+use super::sandbox::register;
+use crate::content::did_you_mean;
+
+static GLOBALS: &[&[Native]] = &[
+    actions::GLOBALS,
+    behavior::GLOBALS,
+    events::GLOBALS,
+    game::GLOBALS,
+    input::GLOBALS,
+    map::GLOBALS,
+    motions::GLOBALS,
+    parallax::GLOBALS,
+    paths::GLOBALS,
+    points::GLOBALS,
+    show::GLOBALS,
+    space::GLOBALS,
+    spawn::GLOBALS,
+    tiles::GLOBALS,
+    tween::GLOBALS,
+];
+
+/// One of Retake's kinds of thing as Lua sees it.
+struct Class {
+    kind: Kind,
+    name: &'static str,
+    methods: &'static [&'static [Native]],
+    /// What its `__index` answers itself.
+    fields: &'static [&'static str],
+    /// Each is bound to the table of methods.
+    metamethods: &'static [(&'static str, Native)],
+}
+
+static CLASSES: [&Class; 8] = [
+    &entity::CLASS,
+    &points::CLASS,
+    &actions::CLASS,
+    &paths::CLASS,
+    &motions::TIMER,
+    &motions::MOTION,
+    &behavior::BEHAVIOR,
+    &behavior::CUTSCENE,
+];
+
+#[inline]
+fn one(_pushed: Value) -> Answer {
+    Ok(Reply::Values(1))
+}
+
+const NOTHING: Answer = Ok(Reply::Values(0));
+
+fn unknown_field<S: AsRef<str>>(owner: &str, key: Value, known: impl IntoIterator<Item = S>) -> Stop {
+    let name = key.text().unwrap_or_else(|| super::read::describe(key));
+    misuse_with(format!("has no field \"{name}\""), did_you_mean(&name, "fields", known)).about(owner)
+}
+
+impl Class {
+    fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.methods.iter().copied().flatten().map(|native| native.0).chain(self.fields.iter().copied())
+    }
+
+    /// The end of an `__index`: the method that the key names, or nil, so that code may probe any value.
+    #[inline]
+    fn method(lua: &Lua) -> Answer {
+        one(lua.push_bound().table().expect("it is bound to the methods").get_at(lua.arg(2)))
+    }
+}
+
+/// Gives a table fields that natives read and write. Both are bound to `bound`.
+fn add_properties(table: Table, get: &'static Native, set: &'static Native, bound: Option<Value>) {
+    let lua = table.0.lua;
+    lua.scope(|| {
+        let meta = lua.push_table();
+        meta.set("__index", lua.push_native(get, bound));
+        meta.set("__newindex", lua.push_native(set, bound));
+        meta.set("__metatable", lua.push_bool(false));
+        table.set_metatable(Some(meta));
+    });
+}
+
+pub fn install(host: &mut Host, lua: &Lua) {
+    GLOBALS.iter().for_each(|natives| register(lua, natives));
+    let globals = lua.push_globals();
+    for class in CLASSES {
+        lua.scope(|| {
+            let (meta, methods) = (lua.define(class.kind, class.name), lua.push_table());
+            class
+                .methods
+                .iter()
+                .copied()
+                .flatten()
+                .for_each(|native| lua.scope(|| methods.set(native.0, lua.push_native(native, None))));
+            class
+                .metamethods
+                .iter()
+                .for_each(|(event, native)| meta.set(event, lua.push_native(native, Some(methods.0))));
+            if class.kind == Kind::Entity {
+                host.extensions.install(lua, globals, methods);
+            }
+        });
+    }
+    camera::install(host, lua, globals);
+    game::install(lua, globals);
+    input::install(lua, globals);
+    tween::install(lua, globals);
+}
+
+/// Every name that scripts can use: `spawn`, `path.line`, `game.time`, and for a kind's own, `entity:move_to`.
+pub fn api_names() -> Vec<String> {
+    let globals = GLOBALS.iter().copied().chain([test::GLOBALS]).flatten().map(|native| native.0.to_owned());
+    let members = CLASSES.iter().flat_map(|class| class.names().map(|name| format!("{}:{name}", class.name)));
+    let fields = Field::ALL.iter().map(|field| format!("entity:{}", field.name()));
+    let camera = camera::METHODS.iter().map(|native| format!("camera:{}", native.0));
+    let tiles = tiles::METHODS.iter().map(|native| format!("tiles:{}", native.0));
+    let game = game::FIELDS.iter().map(|name| format!("game.{name}"));
+    let eases = crate::motion::Ease::names().into_iter().map(|name| format!("ease.{name}"));
+    let others = ["clock.time", "clock.scale", "input.mouse", "camera"].map(str::to_owned);
+    globals
+        .chain(members)
+        .chain(fields)
+        .chain(camera)
+        .chain(tiles)
+        .chain(game)
+        .chain(eases)
+        .chain(others)
+        .collect()
+}

@@ -1,0 +1,212 @@
+//! The moves.
+
+use std::rc::Rc;
+
+use super::one;
+use super::tween::ease;
+use crate::action::Reason;
+use crate::content::Problem;
+use crate::motion::{Ease, Looping};
+use crate::script::Host;
+use crate::script::actions::{Handle, Work};
+use crate::script::errors::misuse;
+use crate::script::raw::{Answer, Lua, Native, Stop};
+use crate::script::read::Arg;
+use crate::world::moves::{
+    Aim, Chase, Directions, Eased, Itinerary, Move, Pace, Push, Rewind, Trail, Walk, Wander,
+};
+use crate::world::{EntityId, Spot, World};
+
+pub const METHODS: &[Native] = &[
+    Native("move_to", |host, lua| go(host, lua, false)),
+    Native("move_by", |host, lua| go(host, lua, true)),
+    Native("follow", follow),
+    Native("trail", trail),
+    Native("rewind", rewind),
+    Native("walk_to", walk_to),
+    Native("push", push),
+    Native("wander", wander),
+    Native("chase", chase),
+    Native("flee", flee),
+];
+
+impl Host {
+    /// Replaces an entity's move, and answers with the new one's handle. It ends if `target` is removed.
+    pub(in crate::script) fn begin_move(
+        &mut self,
+        lua: &Lua,
+        id: EntityId,
+        name: &'static str,
+        target: Option<Spot>,
+        make: impl FnOnce(&mut World) -> Move,
+    ) -> Answer {
+        let (by, tick) = (
+            self.frames.last().filter(|it| it.cannot_wait.is_none()).and_then(|frame| frame.action),
+            self.world.tick,
+        );
+        let target = if let Some(Spot::Entity(target)) = target { Some(target) } else { None };
+        let moment = self.left;
+        if let Some((old, old_name)) = self.world.move_of(id).filter(|_| self.world.entities.is_alive(id)) {
+            if by.is_some()
+                && matches!(self.work(old), Some(Work::Move { by: same, tick: then, left, .. }) if (*same, *then, *left) == (by, tick, moment))
+            {
+                let problem = Problem::new(format!(
+                    "{name} replaces the {old_name} that this task has only just started"
+                ));
+                self.warn(lua, format!("{:?}", lua.site()), || {
+                    problem.advise("add :wait() to the first, to let it finish.")
+                });
+            }
+            self.stop_move(lua, id, Reason::Interrupted);
+        }
+        if !self.world.entities.is_alive(id)
+            || target.is_some_and(|target| !self.world.entities.is_alive(target))
+        {
+            Handle::push_ended(lua, Reason::Removed);
+            return one(lua.last());
+        }
+        let owner = self.owner_on(id);
+        let action = self.start(owner, Work::Move { entity: id, by, tick, left: self.left })?;
+        self.push_handle(lua, action);
+        let how = make(&mut self.world);
+        match self.world.start_move(id, action, name, how) {
+            Some(reason) => self.end(lua, action, reason),
+            None if self.is_held(action) => self.apply_hold(action),
+            None => self.fresh_moves.push((id, action, self.left)),
+        }
+        target.into_iter().for_each(|target| self.needs(action, target));
+        one(lua.last())
+    }
+}
+
+fn pace(host: &mut Host, [speed, duration, curve]: [Arg; 3]) -> Result<(Pace, Ease), Stop> {
+    let pace = match (speed.maybe(Arg::amount)?, duration.maybe(Arg::amount)?) {
+        (Some(_), Some(_)) => return Err(misuse("expects either speed or duration, got both")),
+        (speed, duration) => duration.map(Pace::Duration).or(speed.map(Pace::Speed)).unwrap_or(Pace::Own),
+    };
+    Ok((pace, ease(host, curve)?))
+}
+
+fn go(host: &mut Host, lua: &Lua, by_offset: bool) -> Answer {
+    let (id, spot) = (lua.this_entity()?, lua.given(2, "").spot()?);
+    let (pace, ease) = pace(host, lua.given(3, "").options(["speed", "duration", "ease"])?)?;
+    let to = if by_offset {
+        host.world.entities.place(id).pos + host.world.spot(spot)
+    } else {
+        host.world.spot_for(id, spot)
+    };
+    host.begin_move(lua, id, if by_offset { "move_by" } else { "move_to" }, None, |world| {
+        Eased::to(world, id, to, pace, ease)
+    })
+}
+
+fn follow(host: &mut Host, lua: &Lua) -> Answer {
+    let id = lua.this_entity()?;
+    let [speed, duration, curve, looping, reverse, from] =
+        lua.given(3, "").options(["speed", "duration", "ease", "loop", "reverse", "from"])?;
+    let (pace, ease) = pace(host, [speed, duration, curve])?;
+    let looping = looping.maybe(|it| it.one_of(&Looping::NAMES))?.unwrap_or(Looping::Once);
+    let from_nearest =
+        from.maybe(|from| from.one_of(&[("start", false), ("nearest", true)]))?.unwrap_or(false);
+    let (route, pos) = (lua.given(2, ""), host.world.entities.place(id).pos);
+    let mut path = match route.value.shared() {
+        Some(path) => path,
+        None if route.value.plain_table().is_none() => {
+            return Err(route.expected("a path or a list of waypoints"));
+        }
+        None => {
+            let points = route.list(|point| Ok(host.world.spot_for(id, point.spot()?)))?;
+            Rc::new(crate::motion::Path::line(if points.is_empty() {
+                std::slice::from_ref(&pos)
+            } else {
+                &points
+            })?)
+        }
+    };
+    if reverse.flag()? {
+        path = Rc::new(path.reversed()?);
+    }
+    host.begin_move(lua, id, "follow", None, |_| {
+        Itinerary { path, looping, from_nearest, pace, ease }.begin(pos)
+    })
+}
+
+fn trail(host: &mut Host, lua: &Lua) -> Answer {
+    let (id, leader) = (lua.this_entity()?, lua.given(2, "the leader").entity()?);
+    let [within, speed] = lua.given(3, "").options(["within", "speed"])?;
+    let trail = Trail::new(leader, within.maybe(Arg::amount)?.unwrap_or(32.0), speed.maybe(Arg::amount)?);
+    host.begin_move(lua, id, "trail", Some(Spot::Entity(leader)), |_| trail.into())
+}
+
+fn rewind(host: &mut Host, lua: &Lua) -> Answer {
+    let (id, seconds) = (lua.this_entity()?, lua.given(2, "the seconds").maybe(Arg::extent)?);
+    let [rate, speed] = lua.given(3, "").options(["rate", "speed"])?;
+    let (rate, _) = (rate.maybe(Arg::positive)?.unwrap_or(1.0), speed.maybe(Arg::amount)?);
+    let kept = host
+        .world
+        .remembers(id)
+        .or((!host.world.entities.is_alive(id)).then_some(0.0))
+        .ok_or_else(super::entity::no_memory)?;
+    host.begin_move(lua, id, Rewind::NAME, None, |world| {
+        Rewind::new(world, id, seconds.unwrap_or(kept), rate).into()
+    })
+}
+
+fn walk_to(host: &mut Host, lua: &Lua) -> Answer {
+    let (id, target) = (lua.this_entity()?, lua.given(2, "").spot()?);
+    let [within, speed] = lua.given(3, "").options(["within", "speed"])?;
+    let walk = Walk::new(target, within.maybe(Arg::amount)?, speed.maybe(Arg::amount)?);
+    host.begin_move(lua, id, Walk::NAME, Some(target), |_| walk.into())
+}
+
+fn push(host: &mut Host, lua: &Lua) -> Answer {
+    let (id, offset) = (lua.this_entity()?, lua.given(2, "").point(&host.world)?);
+    let (pace, ease) = pace(host, lua.given(3, "").options(["speed", "duration", "ease"])?)?;
+    host.begin_move(lua, id, "push", None, |_| Push::new(offset, pace, ease).into())
+}
+
+fn directions(arg: Arg) -> Result<Directions, Stop> {
+    let refuse =
+        || arg.expected("\"any\", \"horizontal\", \"vertical\", \"diagonal\", a list of those, 4 or 8");
+    match (arg.value.number(), arg.value.plain_table()) {
+        (Some(4.0), _) => Ok(Directions::FOUR),
+        (Some(8.0), _) => Ok(Directions::EIGHT),
+        (_, Some(_)) => arg
+            .list(|name| name.one_of(&Directions::NAMES))?
+            .into_iter()
+            .reduce(Directions::with)
+            .ok_or_else(refuse),
+        _ => arg.value.text().ok_or_else(refuse).and_then(|_| arg.one_of(&Directions::NAMES)),
+    }
+}
+
+fn wander(host: &mut Host, lua: &Lua) -> Answer {
+    let (id, [ways, every, speed]) =
+        (lua.this_entity()?, lua.given(2, "").options(["directions", "every", "speed"])?);
+    let ways = ways.maybe(directions)?.unwrap_or(Directions::FOUR);
+    let wander = Wander::new(ways, every.maybe(Arg::range)?.unwrap_or((1.0, 1.0)), speed.maybe(Arg::amount)?);
+    host.begin_move(lua, id, "wander", None, |_| wander.into())
+}
+
+fn pursue(host: &mut Host, lua: &Lua, flees: bool, names: [&'static str; 5]) -> Answer {
+    let (id, target) = (lua.this_entity()?, lua.given(2, "the target").spot()?);
+    let [ways, every, spread, limit, speed] = lua.given(3, "").options(names)?;
+    let aim = Aim {
+        target,
+        flees,
+        directions: ways.maybe(directions)?.unwrap_or(Directions::ANY),
+        every: every.maybe(Arg::range)?.unwrap_or_default(),
+        spread: spread.maybe(Arg::range)?.unwrap_or_default(),
+        limit: limit.maybe(Arg::extent)?,
+        speed: speed.maybe(Arg::amount)?,
+    };
+    host.begin_move(lua, id, if flees { "flee" } else { "chase" }, Some(target), |_| Chase::new(aim).into())
+}
+
+fn chase(host: &mut Host, lua: &Lua) -> Answer {
+    pursue(host, lua, false, ["directions", "every", "spread", "within", "speed"])
+}
+
+fn flee(host: &mut Host, lua: &Lua) -> Answer {
+    pursue(host, lua, true, ["directions", "every", "spread", "beyond", "speed"])
+}

@@ -1,0 +1,104 @@
+//! `vec`.
+
+use glam::DVec2;
+
+use super::{Class, one};
+use crate::motion::{angle_of, heading};
+use crate::script::Host;
+use crate::script::errors::{misuse, misuse_with};
+use crate::script::raw::{Answer, Kind, Lua, Native, Reply, Stop};
+
+pub const GLOBALS: &[Native] = &[Native("vec", vec)];
+
+pub static CLASS: Class = Class {
+    kind: Kind::Point,
+    name: "vec",
+    methods: &[&[
+        Native("length", |_, lua| one(lua.push_number(this(lua)?.length()))),
+        Native("normalized", |_, lua| {
+            point(lua, this(lua)? / Some(this(lua)?.length()).filter(|it| *it > 0.0).unwrap_or(1.0))
+        }),
+        Native("distance", |host, lua| one(lua.push_number(this(lua)?.distance(other(host, lua, 2)?)))),
+        Native("dot", |host, lua| one(lua.push_number(this(lua)?.dot(other(host, lua, 2)?)))),
+        Native("angle", |_, lua| one(lua.push_number(angle_of(this(lua)?)))),
+        Native("rotated", |_, lua| point(lua, heading(lua.given(2, "").number()?).rotate(this(lua)?))),
+        Native("lerp", |host, lua| {
+            point(lua, this(lua)?.lerp(other(host, lua, 2)?, lua.given(3, "t").number()?))
+        }),
+        Native("unpack", |_, lua| {
+            (lua.push_number(this(lua)?.x), lua.push_number(this(lua)?.y), Ok(Reply::Values(2))).2
+        }),
+    ]],
+    fields: &["x", "y"],
+    metamethods: &[
+        ("__index", Native("a point", index)),
+        ("__newindex", Native("a point", refuse)),
+        ("__add", Native("+", |host, lua| point(lua, other(host, lua, 1)? + other(host, lua, 2)?))),
+        ("__sub", Native("-", |host, lua| point(lua, other(host, lua, 1)? - other(host, lua, 2)?))),
+        ("__mul", Native("*", |host, lua| point(lua, factor(host, lua, 1)? * factor(host, lua, 2)?))),
+        ("__div", Native("/", |host, lua| point(lua, factor(host, lua, 1)? / factor(host, lua, 2)?))),
+        ("__unm", Native("-", |_, lua| point(lua, -this(lua)?))),
+        (
+            "__eq",
+            Native("==", |_, lua| one(lua.push_bool(lua.arg(1).plain::<DVec2>() == lua.arg(2).plain()))),
+        ),
+        ("__tostring", Native("a point", |_, lua| one(lua.push_text(text(lua, this(lua)?))))),
+    ],
+};
+
+#[inline]
+fn this(lua: &Lua) -> Result<DVec2, Stop> {
+    lua.arg(1).plain().ok_or_else(|| lua.not_a_method("a point"))
+}
+
+#[inline]
+fn other(host: &Host, lua: &Lua, index: i32) -> Result<DVec2, Stop> {
+    lua.arg(index).plain().map_or_else(|| lua.given(index, "").point(&host.world), Ok)
+}
+
+#[inline]
+fn factor(host: &Host, lua: &Lua, index: i32) -> Result<DVec2, Stop> {
+    lua.arg(index).number().map_or_else(|| other(host, lua, index), |number| Ok(DVec2::splat(number)))
+}
+
+/// Adding zero turns -0 into 0, which would otherwise show when printed.
+#[inline]
+pub fn point(lua: &Lua, point: DVec2) -> Answer {
+    if point.is_finite() { one(lua.push_plain(point + 0.0)) } else { Err(not_finite(point)) }
+}
+
+#[cold]
+fn not_finite(point: DVec2) -> Stop {
+    misuse_with(
+        format!("would make the point {{{}, {}}}", point.x, point.y),
+        "is something divided by zero?".to_owned(),
+    )
+}
+
+fn text(lua: &Lua, point: DVec2) -> String {
+    let [x, y] = point.to_array().map(|part| lua.push_number(part).numeral().unwrap_or_default());
+    format!("vec({}, {})", x.trim_end_matches(".0"), y.trim_end_matches(".0"))
+}
+
+fn vec(host: &mut Host, lua: &Lua) -> Answer {
+    match lua.top() {
+        0 => point(lua, DVec2::ZERO),
+        1 if lua.arg(1).number().is_none() => point(lua, other(host, lua, 1)?),
+        _ => point(lua, DVec2::new(lua.given(1, "x").number()?, lua.given(2, "y").number()?)),
+    }
+}
+
+fn index(_: &mut Host, lua: &Lua) -> Answer {
+    let key = lua.arg(2);
+    let named = key.with_bytes(|key| [b"x", b"y"].iter().position(|axis| axis[..] == *key));
+    match named.unwrap_or_else(|| {
+        key.integer().filter(|place| matches!(place, 1 | 2)).map(|place| place as usize - 1)
+    }) {
+        Some(axis) => one(lua.push_number(this(lua)?[axis])),
+        None => Class::method(lua),
+    }
+}
+
+fn refuse(_: &mut Host, _: &Lua) -> Answer {
+    Err(misuse("cannot be changed; make a new one with vec(x, y), or set the entity's own x or y"))
+}

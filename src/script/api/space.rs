@@ -1,0 +1,101 @@
+//! Asking where things are, and where one can walk.
+
+use std::rc::Rc;
+
+use super::fields::outline;
+use super::{NOTHING, one};
+use crate::motion::Path;
+use crate::script::Host;
+use crate::script::errors::misuse;
+use crate::script::raw::{Answer, Lua, Native, Reply, Stop};
+use crate::script::read::Arg;
+use crate::space::Reach;
+use crate::world::EntityId;
+
+pub const GLOBALS: &[Native] = &[
+    Native("near", near),
+    Native("at", at),
+    Native("walk_area", walk_area),
+    Native("route", route),
+    Native("depth", depth),
+];
+
+pub const METHODS: &[Native] = &[
+    Native("overlaps", |host, lua| {
+        one(lua.push_bool(host.world.overlaps(lua.this_entity()?, lua.given(2, "").entity()?)))
+    }),
+    Native("touching", touching),
+    Native("sees", sees),
+];
+
+/// Answers with those that have the tag, if one is given.
+fn tagged(host: &Host, ids: impl IntoIterator<Item = EntityId>, tag: Arg) -> Answer {
+    let (lua, tag) = (tag.value.lua, tag.maybe(Arg::text)?);
+    let wanted =
+        ids.into_iter().filter(|id| tag.as_ref().is_none_or(|tag| host.world.entities[*id].has(tag)));
+    one(lua.push_list(wanted, |id| host.push_entity(lua, id)))
+}
+
+fn near(host: &mut Host, lua: &Lua) -> Answer {
+    let found = host.world.near(lua.given(1, "").point(&host.world)?, lua.given(2, "the radius").extent()?);
+    tagged(host, found, lua.given(3, "the tag"))
+}
+
+fn at(host: &mut Host, lua: &Lua) -> Answer {
+    let found = host.world.at(lua.given(1, "").point(&host.world)?);
+    tagged(host, found, lua.given(2, "the tag"))
+}
+
+fn touching(host: &mut Host, lua: &Lua) -> Answer {
+    let found = host.world.touching(lua.this_entity()?);
+    tagged(host, found, lua.given(2, "the tag"))
+}
+
+fn sees(host: &mut Host, lua: &Lua) -> Answer {
+    let (id, target, world) = (lua.this_entity()?, lua.arg(2).entity(), &mut host.world);
+    let (point, range) = (lua.given(2, "").point(world)?, lua.given(3, "the range").maybe(Arg::extent)?);
+    let exists = target.is_none_or(|target| world.entities.is_alive(target));
+    one(lua.push_bool(
+        exists
+            && range.is_none_or(|range| world.world_pos(id).distance(point) <= range)
+            && world.sees(id, point, target),
+    ))
+}
+
+fn walk_area(host: &mut Host, lua: &Lua) -> Answer {
+    let rings: Vec<_> = (1..=lua.top().max(1))
+        .map(|index| outline(lua.given(index, ""), &host.world))
+        .collect::<Result<_, _>>()?;
+    host.modules.note_effect();
+    if host.world.navigation.add_area(&rings[0], &rings[1..]) {
+        NOTHING
+    } else {
+        Err(misuse("expects a polygon with room inside, got one that encloses nothing"))
+    }
+}
+
+fn route(host: &mut Host, lua: &Lua) -> Answer {
+    let [radius] = lua.given(3, "").options(["radius"])?;
+    let route = host.world.route(
+        lua.given(1, "from").spot()?,
+        lua.given(2, "to").spot()?,
+        radius.maybe(Arg::amount)?.unwrap_or(0.0),
+    );
+    let _ = (
+        host.push_path(lua, Rc::new(Path::line(&route.points)?)),
+        lua.push_bool(route.reach == Reach::Arrives),
+    );
+    Ok(Reply::Values(2))
+}
+
+fn depth(host: &mut Host, lua: &Lua) -> Answer {
+    let stop = |stop: Arg| -> Result<(f64, f64), Stop> {
+        let [y, scale] = stop.options(["y", "scale"])?;
+        Ok((y.number()?, scale.amount()?))
+    };
+    let mut stops = lua.given(1, "").list(stop)?;
+    stops.sort_by(|a, b| a.0.total_cmp(&b.0));
+    host.modules.note_effect();
+    host.world.set_depth(stops);
+    NOTHING
+}

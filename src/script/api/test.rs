@@ -1,0 +1,130 @@
+//! `test` and `expect`, which only test files get.
+
+use super::{NOTHING, one, unknown_field};
+use crate::content::{Problem, Settings};
+use crate::script::data::{brief, equal, state_of};
+use crate::script::errors::text_of;
+use crate::script::raw::{Answer, Lua, Native, Value};
+use crate::script::read::Arg;
+use crate::script::{Host, TestCase};
+
+pub const GLOBALS: &[Native] = &[Native("test", test), Native("expect", expect)];
+
+static MATCHERS: &[Native] = &[
+    Native("to_be", |_, lua| {
+        judge(lua, "to be", |got, wanted| {
+            got.same_as(wanted) || (got.plain::<glam::DVec2>().is_some() && got.pair() == wanted.pair())
+        })
+    }),
+    Native("to_equal", |_, lua| {
+        judge(lua, "to equal", |got, wanted| equal(got, wanted) || same_items(got, wanted))
+    }),
+    Native("to_contain", |_, lua| judge(lua, "to contain", contains)),
+    Native("to_be_near", to_be_near),
+    Native("to_fail_with", to_fail_with),
+];
+
+pub fn install_testing(_: &mut Host, lua: &Lua) {
+    crate::script::sandbox::register(lua, GLOBALS);
+}
+
+fn test(host: &mut Host, lua: &Lua) -> Answer {
+    let has_options = !lua.arg(2).is_function();
+    let (name, function) =
+        (lua.given(1, "the name").text()?, lua.given(2 + i32::from(has_options), "").function()?);
+    let [scene, state, rate, seed] =
+        lua.given(if has_options { 2 } else { 0 }, "").options(["scene", "state", "rate", "seed"])?;
+    let case = TestCase {
+        name,
+        site: lua.site(),
+        scene: scene.maybe(Arg::text)?,
+        state: state.maybe(|state| Ok(state_of(state.table()?.0)?))?.unwrap_or_default(),
+        rate: rate.maybe(|it| {
+            it.value
+                .number()
+                .filter(|rate| Settings::RATES.contains(rate))
+                .ok_or_else(|| it.expected("a number from 1 to 1000"))
+        })?,
+        seed: seed.maybe(Arg::whole)?,
+    };
+    host.tests.declared.push((case, function.keep()));
+    NOTHING
+}
+
+fn expect(_: &mut Host, lua: &Lua) -> Answer {
+    static PICK: Native = Native("expect", |_, lua| {
+        match MATCHERS.iter().find(|it| lua.arg(2).text().as_deref() == Some(it.0)) {
+            Some(matcher) => one(lua.push_native(matcher, Some(lua.push_bound()))),
+            None => Err(unknown_field("expect(…)", lua.arg(2), MATCHERS.iter().map(|matcher| matcher.0))),
+        }
+    });
+    lua.truncate(1);
+    let expectation = lua.push_table();
+    super::add_properties(expectation, &PICK, &PICK, Some(lua.arg(1)));
+    one(expectation.0)
+}
+
+fn verdict(holds: bool, got: Value, relation: &str, wanted: Value, more: &str) -> Answer {
+    if holds {
+        NOTHING
+    } else {
+        Err(Problem::new(format!("expected {} {relation} {}{more}", brief(got, 3), brief(wanted, 3))).into())
+    }
+}
+
+fn judge(lua: &Lua, relation: &str, holds: fn(Value, Value) -> bool) -> Answer {
+    lua.truncate(1);
+    let got = lua.push_bound();
+    verdict(holds(got, lua.arg(1)), got, relation, lua.arg(1), "")
+}
+
+/// Lists that hold entities are not plain data, and are equal item by item.
+fn same_items(got: Value, wanted: Value) -> bool {
+    let covers = |a: Value, b: Value| {
+        a.plain_table().zip(b.plain_table()).is_some_and(|(a, b)| {
+            a.each(|key, item| if equal(item, b.get_at(key)) { Ok(()) } else { Err(()) }).is_ok()
+        })
+    };
+    covers(got, wanted) && covers(wanted, got)
+}
+
+fn contains(got: Value, wanted: Value) -> bool {
+    match got.plain_table() {
+        Some(list) => list.each(|_, item| if equal(item, wanted) { Err(()) } else { Ok(()) }).is_err(),
+        None => got.text().zip(wanted.text()).is_some_and(|(got, wanted)| got.contains(&wanted)),
+    }
+}
+
+fn to_be_near(host: &mut Host, lua: &Lua) -> Answer {
+    lua.truncate(2);
+    let (got, wanted, tolerance) = (
+        lua.push_bound(),
+        lua.given(1, ""),
+        lua.given(2, "the tolerance").maybe(Arg::amount)?.unwrap_or(1e-6),
+    );
+    let gap = match wanted.value.number() {
+        Some(wanted) => got.number().map(|got| (got - wanted).abs()),
+        None => Some(wanted.point(&host.world)?)
+            .zip(got.called("").point(&host.world).ok())
+            .map(|(wanted, got)| got.distance(wanted)),
+    };
+    let more = gap.map_or(String::new(), |gap| format!(", but it is {gap:e} away"));
+    verdict(
+        gap.is_some_and(|gap| gap <= tolerance),
+        got,
+        &format!("to be within {tolerance} of"),
+        wanted.value,
+        &more,
+    )
+}
+
+fn to_fail_with(host: &mut Host, lua: &Lua) -> Answer {
+    let wanted = lua.given(1, "").text()?;
+    lua.push_bound().called("what is expected to fail").function()?;
+    match host.call(lua, "a function that is expected to fail", 0) {
+        Ok(_) => {
+            Err(Problem::new(format!("expected an error that says {wanted:?}, but there was none")).into())
+        }
+        Err(_) => verdict(text_of(lua.last()).contains(&wanted), lua.last(), "to contain", lua.arg(1), ""),
+    }
+}

@@ -1,0 +1,177 @@
+//! `tiles`, and the methods of a tile layer.
+
+use std::rc::Rc;
+
+use glam::{DVec2, IVec2};
+
+use super::fields::solid;
+use super::points::point;
+use super::{NOTHING, one};
+use crate::content::{Color, Lattice, Tile, TileKey, Tiles};
+use crate::script::Host;
+use crate::script::errors::{misuse, misuse_with};
+use crate::script::raw::{Answer, Lua, Native, Reply, Stop, Value};
+use crate::script::read::Arg;
+use crate::world::EntityId;
+
+pub const GLOBALS: &[Native] = &[Native("tiles", tiles)];
+pub static METHODS: &[Native] =
+    &[Native("cell", cell), Native("cell_at", cell_at), Native("get", get), Native("set", set)];
+
+pub fn method<'a>(host: &Host, lua: &'a Lua, id: EntityId) -> Option<Value<'a>> {
+    host.world.entities[id].tiles.as_ref().and_then(|_| super::camera::pick(lua, METHODS))
+}
+
+fn letter(arg: Arg) -> Result<char, Stop> {
+    let text = arg.value.numeral().map_or_else(|| arg.text(), Ok)?;
+    text.parse().map_err(|_| arg.expected("one character"))
+}
+
+fn not_in_legend(what: String, kinds: &[Tile]) -> Stop {
+    let letters = kinds.iter().filter_map(|kind| {
+        if let (TileKey::Letter(it), false) = (&kind.key, kind.blank) {
+            Some(format!("\"{it}\""))
+        } else {
+            None
+        }
+    });
+    misuse_with(
+        format!("has no {what} in its legend"),
+        letters.reduce(|a, b| format!("{a}, {b}")).map(|known| format!("the legend has {known}.")),
+    )
+}
+
+fn legend(host: &mut Host, arg: Arg, size: DVec2) -> Result<Vec<Tile>, Stop> {
+    let mut kinds = Vec::new();
+    arg.maybe(Arg::table)?.map_or(Ok(()), |legend| {
+        legend.each(|key, entry| {
+            let [color, sprite, solidity] =
+                entry.called("a legend's entry").options(["color", "sprite", "solid"])?;
+            kinds.push(Tile {
+                color: color.maybe(Arg::color)?.unwrap_or(Color::WHITE),
+                sprite: sprite.maybe(|name| Ok(host.assets.sprite(&name.text()?)?))?,
+                solid: solidity.maybe(solid)?,
+                ..Tile::plain(TileKey::Letter(letter(key.called("a legend's key"))?), size)
+            });
+            Ok::<(), Stop>(())
+        })
+    })?;
+    let blanks =
+        ['.', ' '].map(TileKey::Letter).into_iter().filter(|key| kinds.iter().all(|kind| kind.key != *key));
+    kinds.extend(blanks.map(|key| Tile { blank: true, ..Tile::plain(key, size) }).collect::<Vec<_>>());
+    Ok(kinds)
+}
+
+fn tiles(host: &mut Host, lua: &Lua) -> Answer {
+    let fields = lua.given(1, "").table()?;
+    let (rows, tile) = (fields.get("rows").called("rows"), fields.get("tile").called("tile"));
+    let size = tile.maybe(Arg::size)?.unwrap_or(DVec2::splat(32.0));
+    if size.min_element() < 1e-3 {
+        return Err(tile.expected("a size above zero"));
+    }
+    let rows = rows
+        .value
+        .text()
+        .map_or_else(|| rows.list(Arg::text), |text| Ok(text.lines().map(str::to_owned).collect()))?;
+    let kinds = legend(host, fields.get("legend").called("legend"), size)?;
+    let width = rows.iter().map(|row| row.chars().count()).max().unwrap_or(0);
+    if width as u64 * rows.len() as u64 > Tiles::MOST_CELLS {
+        return Err(misuse("would have more than the limit of 4096 × 4096 tiles"));
+    }
+    let mut cells = Vec::with_capacity(width * rows.len());
+    for (row, text) in (1..).zip(&rows) {
+        for (column, letter) in (1..).zip(text.chars()) {
+            let kind = kinds.iter().position(|kind| kind.key == TileKey::Letter(letter));
+            cells.push(
+                1 + kind.ok_or_else(|| {
+                    not_in_legend(format!("\"{letter}\" (row {row}, column {column})"), &kinds)
+                })? as u32,
+            );
+        }
+        cells.resize(row * width, 0);
+    }
+    let tiles = Tiles::new(
+        Lattice::square(size),
+        IVec2::ZERO,
+        IVec2::new(width as i32, rows.len() as i32),
+        cells,
+        Rc::new(kinds),
+    );
+    one(host.spawn(fields, &["rows", "tile", "legend"], |host, id, _| {
+        (host.world.entities[id].tiles, host.world.entities[id].anchor) =
+            (Some(Box::new(tiles)), DVec2::ZERO);
+    })?)
+}
+
+fn this<'a>(host: &'a Host, lua: &Lua) -> Result<(EntityId, &'a Tiles), Stop> {
+    let id = lua.this_entity()?;
+    Ok((id, host.world.entities[id].tiles.as_deref().ok_or_else(|| lua.not_a_method("a tile layer"))?))
+}
+
+fn place(lua: &Lua) -> Result<IVec2, Stop> {
+    let from_zero = |arg: Arg| Ok::<_, Stop>((arg.whole()?.clamp(-(1 << 29), 1 << 29) - 1) as i32);
+    Ok(IVec2::new(from_zero(lua.given(2, "the column"))?, from_zero(lua.given(3, "the row"))?))
+}
+
+fn cell(host: &mut Host, lua: &Lua) -> Answer {
+    let (id, tiles) = this(host, lua)?;
+    point(lua, host.world.tiles_frame(&host.world.entities[id]).point_out(tiles.lattice.centre(place(lua)?)))
+}
+
+fn cell_at(host: &mut Host, lua: &Lua) -> Answer {
+    let (id, tiles) = this(host, lua)?;
+    let inside =
+        host.world.tiles_frame(&host.world.entities[id]).point_in(lua.given(2, "").point(&host.world)?);
+    tiles
+        .lattice
+        .cell_at(inside)
+        .to_array()
+        .into_iter()
+        .for_each(|from_zero| _ = lua.push_integer(i64::from(from_zero) + 1));
+    Ok(Reply::Values(2))
+}
+
+fn get(host: &mut Host, lua: &Lua) -> Answer {
+    one(lua.push_maybe(this(host, lua)?.1.get(place(lua)?), |tile| match tile.key {
+        TileKey::Letter(letter) => lua.push_text(letter.to_string()),
+        TileKey::Number(number) => lua.push_integer(number.into()),
+    }))
+}
+
+fn set(host: &mut Host, lua: &Lua) -> Answer {
+    let ((id, tiles), cell, arg) = (this(host, lua)?, place(lua)?, lua.given(4, "the key"));
+    let by_number = matches!(tiles.kinds.first(), Some(Tile { key: TileKey::Number(_), .. }));
+    let clears = !arg.value.is_truthy()
+        || (by_number
+            && (arg.value.integer() == Some(0) || arg.value.text().is_some_and(|it| it == "." || it == " ")));
+    let key = (!clears).then(|| {
+        if by_number {
+            arg.whole().map(|it| TileKey::Number(it as u32))
+        } else {
+            letter(arg).map(TileKey::Letter)
+        }
+    });
+    let missing = || not_in_legend(crate::script::data::brief(arg.value, 0), &tiles.kinds);
+    let kind = key
+        .map(|key| {
+            key.and_then(|key| tiles.kinds.iter().position(|kind| kind.key == key).ok_or_else(missing))
+        })
+        .transpose()?;
+    let (count, entity) = (tiles.count, &mut host.world.entities[id]);
+    let tiles = entity.tiles.as_mut().expect("it is a tile layer");
+    let solidity = |tiles: &Tiles| {
+        tiles.get(cell).filter(|tile| !tile.blank).map(|tile| (tile.solid, tile.shapes.clone()))
+    };
+    let before = solidity(tiles);
+    if !tiles.set(cell, kind) {
+        return Err(misuse(format!(
+            "has no cell {}, {} in a layer of {} × {}",
+            cell.x + 1,
+            cell.y + 1,
+            count.x,
+            count.y
+        )));
+    }
+    entity.tiles_version += u32::from(solidity(tiles) != before);
+    NOTHING
+}

@@ -1,0 +1,139 @@
+//! `tween` and `ease`.
+
+use std::rc::Rc;
+
+use super::{Field, one};
+use crate::action::Reason;
+use crate::motion::Ease;
+use crate::script::Host;
+use crate::script::actions::Handle;
+use crate::script::errors::misuse;
+use crate::script::raw::{Answer, Lua, Native, Stop, Table, Value};
+use crate::script::read::{Arg, describe};
+use crate::script::tweens::{Channel, Claim, Form, Tween};
+
+pub const GLOBALS: &[Native] = &[Native("tween", tween)];
+
+pub fn install(lua: &Lua, globals: Table) {
+    static CURVE: Native = Native("an ease", |_, lua| {
+        let (t, name) = (lua.given(1, "t").number()?, lua.push_bound().text());
+        one(lua
+            .push_number(name.and_then(|name| Ease::named(&name)).unwrap_or_default().at(t.clamp(0.0, 1.0))))
+    });
+    let curves = lua.push_table();
+    Ease::names()
+        .iter()
+        .for_each(|name| lua.scope(|| curves.set(name, lua.push_native(&CURVE, Some(lua.push_text(name))))));
+    globals.set("ease", curves.0);
+}
+
+pub fn ease(host: &mut Host, arg: Arg) -> Result<Ease, Stop> {
+    let lua = arg.value.lua;
+    if arg.value.is_nil() {
+        return Ok(Ease::Linear);
+    }
+    if let Some(name) = arg.value.text() {
+        return Ease::named(&name).ok_or_else(|| arg.unknown(&name, Ease::names()));
+    }
+    arg.function().map_err(|_| arg.expected("a curve's name or a function"))?;
+    let sample = |step: usize| {
+        let (first, _) = (arg.value.push(), lua.push_number(step as f64 / Ease::STEPS as f64));
+        host.call(lua, "an ease function", 1)?;
+        let value = first
+            .number()
+            .filter(|value| value.abs() <= 1e6)
+            .ok_or_else(|| first.called("what ease returns").expected("a number"));
+        lua.truncate(first.index() - 1);
+        value
+    };
+    Ok(Ease::Sampled(Rc::new((0..=Ease::STEPS).map(sample).collect::<Result<_, _>>()?)))
+}
+
+/// A field of the script's own, whose present value says what kind of thing it is.
+fn own_channel(host: &mut Host, target: Value, key: Value, to: Arg) -> Result<Channel, Stop> {
+    let lua = target.lua;
+    let (now, _, _) = (host.push_bundled(lua, "get"), target.push(), key.push());
+    host.call(lua, "a metamethod", 2)?;
+    let is_color_list = now.plain_table().is_some_and(|list| list.len() > 2 || !list.get("r").is_nil());
+    let form = match () {
+        () if now.number().is_some() => Form::Number,
+        () if now.text().is_some() && now.called("").color().is_ok() => Form::ColorText,
+        () if is_color_list => Form::ColorList,
+        () if now.pair().is_some() => Form::Point,
+        () => {
+            return Err(misuse(format!(
+                "expects {} to be a number, a point or a colour already, got {}",
+                to_name(key),
+                describe(now)
+            )));
+        }
+    };
+    let read = |arg: Arg| match form {
+        Form::Number => arg.number().map(|number| [number; 4]),
+        Form::Point => arg.point(&host.world).map(|point| [point.x, point.y, 0.0, 0.0]),
+        Form::ColorText | Form::ColorList => arg.color().map(|color| color.0),
+    };
+    Ok(Channel::Key {
+        key: key.keep(),
+        form,
+        from: read(now.called(&to_name(key)))?,
+        to: read(to)?,
+        last: to.value.keep(),
+    })
+}
+
+fn to_name(key: Value) -> String {
+    key.text().unwrap_or_else(|| format!("[{}]", describe(key)))
+}
+
+fn tween(host: &mut Host, lua: &Lua) -> Answer {
+    let target = lua.arg(1).table().ok_or_else(|| lua.given(1, "").expected("an entity or a table"))?.0;
+    let (values, entity) = (lua.given(2, "the values").table()?, target.entity());
+    let [duration, curve] = lua.given(3, "").options(["duration", "ease"])?;
+    let (seconds, ease) = (duration.maybe(Arg::amount)?.unwrap_or(1.0), ease(host, curve)?);
+    let (stamp, mut channels) = (target.stamp().unwrap_or_default(), Vec::<(Claim, Channel)>::new());
+    values.each(|key, value| {
+        let name = to_name(key);
+        match entity.and_then(|id| Some((id, Field::of(key, host, id)?))) {
+            Some((_, field)) if field.dials().is_empty() => {
+                return Err(misuse(format!(
+                    "cannot move {name}, which is not a number, a point or a colour that can be set"
+                )));
+            }
+            Some((id, field)) => {
+                for (dial, to) in
+                    field.dials().iter().copied().zip(field.numbers(&host.world, id, value.called(&name))?)
+                {
+                    channels.retain(|(claim, _)| claim.1 != Ok(dial));
+                    channels.push((
+                        Claim(stamp, Ok(dial)),
+                        Channel::Dial { dial, from: host.world.dial(id, dial), to },
+                    ));
+                }
+            }
+            None => {
+                let claim = Claim(
+                    stamp,
+                    Err(key.stamp().unwrap_or_else(|| xxhash_rust::xxh3::xxh3_64(name.as_bytes()))),
+                );
+                channels.push((claim, own_channel(host, target, key, value.called(&name))?));
+            }
+        }
+        Ok(())
+    })?;
+    if entity.is_some_and(|id| !host.world.entities.is_alive(id)) {
+        Handle::push_ended(lua, Reason::Removed);
+        return one(lua.last());
+    }
+    let unpausable = entity.map_or_else(
+        || host.is_unpausable(),
+        |id| host.is_on_hud(id) || (host.world.paused && host.traits().input),
+    );
+    let color_name = values.get("color").text().map(Rc::from);
+    let handle = lua.arg(lua.top() + 1);
+    host.start_tween(
+        lua,
+        Tween { target: target.keep(), entity, channels, color_name, seconds, ease, unpausable },
+    )?;
+    one(handle.push())
+}

@@ -1,0 +1,85 @@
+-- The parts of the sandbox that are simplest in Lua. What the host needs later goes into `bundled`.
+
+---@type table<string, any>, fun(): boolean
+local bundled, is_halted = ...
+local error, type, move, setmetatable = error, type, table.move, setmetatable
+
+---@type table<string, any>
+local globals = _G
+globals.dofile, globals.loadfile, globals.warn = nil, nil, nil
+globals.debug = { traceback = debug.traceback, getinfo = debug.getinfo }
+globals.unpack = table.unpack
+globals.math.atan2 = math.atan
+
+for _, name in ipairs { "string", "table", "math", "utf8", "coroutine", "os", "debug", "tostring" } do
+  bundled[name] = globals[name]
+end
+bundled.create = coroutine.create
+bundled.shown = setmetatable({}, { __mode = "k" })
+bundled.known = setmetatable({}, { __mode = "v" })
+bundled.traversals = setmetatable({}, { __mode = "k" })
+
+---@param target table
+---@param key any
+---@return any
+function bundled.get(target, key)
+  return target[key]
+end
+
+---@param target table
+---@param key any
+---@param value any
+function bundled.set(target, key, value)
+  target[key] = value
+end
+
+---@param handler function
+---@return function
+function bundled.guarded(handler)
+  return function(problem)
+    if is_halted() then
+      return problem
+    end
+    return handler(problem)
+  end
+end
+
+---@param a any
+---@param b any
+---@return boolean
+local function ascending(a, b)
+  return a < b
+end
+
+---A merge sort. Lua's own picks pivots by the clock, which would show in the order of equal items.
+---@param list any[]
+---@param before? fun(a: any, b: any): boolean
+function globals.table.sort(list, before)
+  if type(list) ~= "table" then
+    error("table.sort expects a table, got " .. type(list), 2)
+  elseif before ~= nil and type(before) ~= "function" then
+    error("table.sort expects a function to compare with, got " .. type(before), 2)
+  end
+  before = before or ascending
+  local count, width = #list, 1
+  if count > 1e8 then
+    error("table.sort expects at most 100000000 items", 2)
+  end
+  local from, to = move(list, 1, count, 1, {}), {}
+  while width < count do
+    for first = 1, count, 2 * width do
+      local left, right = first, first + width
+      local left_end = right <= count and right - 1 or count
+      local right_end = right + width <= count and right + width - 1 or count
+      for place = first, right_end do
+        if left > left_end or (right <= right_end and before(from[right], from[left])) then
+          to[place], right = from[right], right + 1
+        else
+          to[place], left = from[left], left + 1
+        end
+      end
+    end
+    from, to, width = to, from, 2 * width
+  end
+  move(from, 1, count, 1, list)
+end

@@ -1,0 +1,151 @@
+//! The beginnings of Lua 5.4.9's own structures. Reading the stack directly saves a call for each value,
+//! and the seed of string hashes can be reached no other way.
+
+use std::ffi::{c_int, c_uint, c_void};
+
+use super::State;
+
+pub const NIL: u8 = 0;
+pub const FALSE: u8 = 1;
+pub const TRUE: u8 = 17;
+pub const LIGHT_USERDATA: u8 = 2;
+pub const INTEGER: u8 = 3;
+pub const FLOAT: u8 = 19;
+pub const SHORT_STRING: u8 = 4 | 64;
+pub const LONG_STRING: u8 = 20 | 64;
+pub const TABLE: u8 = 5 | 64;
+pub const LIGHT_FUNCTION: u8 = 22;
+pub const USERDATA: u8 = 7 | 64;
+pub const THREAD: u8 = 8 | 64;
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub union Payload {
+    pub object: *mut u8,
+    pub integer: i64,
+    pub float: f64,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Slot {
+    pub payload: Payload,
+    pub tag: u8,
+}
+
+#[repr(C)]
+struct Call {
+    function: *mut Slot,
+    limit: *mut Slot,
+}
+
+#[repr(C)]
+struct Coroutine {
+    next: *mut c_void,
+    bytes: [u8; 4],
+    calls: u16,
+    top: *mut Slot,
+    global: *mut Global,
+    call: *mut Call,
+    last: *mut Slot,
+    first: *mut Slot,
+}
+
+#[repr(C)]
+struct Global {
+    words: [usize; 7],
+    string_counts: [c_int; 2],
+    registry_and_nil: [Slot; 2],
+    seed: c_uint,
+}
+
+#[repr(C)]
+struct Text {
+    next: *mut c_void,
+    bytes: [u8; 3],
+    short_length: u8,
+    hash: c_uint,
+    long_length: usize,
+    contents: [u8; 0],
+}
+
+#[repr(C)]
+struct Closure {
+    next: *mut c_void,
+    bytes: [u8; 3],
+    list: *mut c_void,
+    function: *mut c_void,
+    first_upvalue: Slot,
+}
+
+// SAFETY, for all of this file: callers pass a live state, or a slot that is on a live stack.
+
+#[inline]
+pub unsafe fn height(state: State) -> i32 {
+    let state = state.cast::<Coroutine>();
+    unsafe { (*state).top.offset_from((*(*state).call).function) as i32 - 1 }
+}
+
+/// The slots in use by all the calls of a coroutine.
+#[inline]
+pub unsafe fn depth(state: State) -> isize {
+    let state = state.cast::<Coroutine>();
+    unsafe { (*state).top.offset_from((*state).first) }
+}
+
+#[inline]
+pub unsafe fn has_room(state: State, slots: c_int) -> bool {
+    let state = state.cast::<Coroutine>();
+    unsafe { (*(*state).call).limit.offset_from((*state).top) >= slots as isize }
+}
+
+/// Nil outside the frame.
+#[inline]
+pub unsafe fn read(state: State, index: i32) -> Slot {
+    unsafe {
+        if index < 1 || index > height(state) {
+            return Slot { payload: Payload { integer: 0 }, tag: NIL };
+        }
+        *(*(*state.cast::<Coroutine>()).call).function.add(index as usize)
+    }
+}
+
+/// There must be room.
+#[inline]
+pub unsafe fn push(state: State, slot: Slot) {
+    let state = state.cast::<Coroutine>();
+    unsafe {
+        ((*(*state).top).payload, (*(*state).top).tag) = (slot.payload, slot.tag);
+        (*state).top = (*state).top.add(1);
+    }
+}
+
+/// The slot must hold a string, which must stay on the stack while the bytes are used.
+#[inline]
+pub unsafe fn bytes<'a>(slot: Slot) -> &'a [u8] {
+    unsafe {
+        let text = slot.payload.object.cast::<Text>();
+        let length = if slot.tag == SHORT_STRING { (*text).short_length.into() } else { (*text).long_length };
+        std::slice::from_raw_parts((&raw const (*text).contents).cast(), length)
+    }
+}
+
+/// The first upvalue of the C closure that is running.
+#[inline]
+pub unsafe fn first_upvalue(state: State) -> *mut u8 {
+    unsafe {
+        let function = *(*(*state.cast::<Coroutine>()).call).function;
+        (*function.payload.object.cast::<Closure>()).first_upvalue.payload.object
+    }
+}
+
+/// The start of the allocation that holds a collectable value.
+#[inline]
+pub unsafe fn block(slot: Slot) -> *mut u8 {
+    unsafe { slot.payload.object.sub(if slot.tag == THREAD { size_of::<*mut c_void>() } else { 0 }) }
+}
+
+/// `block` is a state's first allocation, after Lua has filled it in and before it has made any string.
+pub unsafe fn fix_seed(block: *mut u8) {
+    unsafe { (*(*block.add(size_of::<*mut c_void>()).cast::<Coroutine>()).global).seed = 0x7265_7461 }
+}

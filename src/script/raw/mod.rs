@@ -1,0 +1,210 @@
+//! Lua's C interface behind a safe one. All of Retake's `unsafe` is in this folder.
+//!
+//! Lua reports errors and yields by `longjmp`, which must never cross a Rust frame that owns anything. So
+//! Rust only uses calls that run no Lua and, since its allocations are never refused, cannot fail. Lua code
+//! runs only inside `resume`, and natives raise errors and yield by returning to `native::enter`.
+#![allow(unsafe_code)]
+
+mod layout;
+mod memory;
+mod native;
+mod order;
+mod thread;
+mod value;
+mod watchdog;
+
+use std::cell::{Cell, RefCell};
+use std::ffi::{CStr, c_int};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use mlua_sys as ffi;
+
+pub use memory::MEMORY_LIMIT;
+pub use native::{Answer, Native, Reply, Stop};
+pub use thread::{Resumed, Site, Status, Thread};
+pub use value::{Kind, Plain, Table, Type, Value};
+pub use watchdog::{Halt, PATIENCE, on_stuck};
+
+use super::Host;
+
+type State = *mut ffi::lua_State;
+
+/// Registry slots: Lua's own, then a metatable for each `Kind`, then `Ref`s.
+const METATABLES: i64 = 3;
+const FIRST_REF: i32 = 32;
+
+/// A Lua state. Its stack is always that of the coroutine that is running.
+#[derive(Clone)]
+pub struct Lua(Rc<Shared>);
+
+struct Shared {
+    main: State,
+    /// A coroutine that never runs, whose stack is free whenever a `Ref` is dropped.
+    spare: Cell<State>,
+    /// Whom natives work on. It is set, from a live `&mut`, for the length of each `resume`.
+    host: Cell<*mut Host>,
+    memory: Box<memory::Memory>,
+    watch: Arc<watchdog::Watch>,
+    free_refs: RefCell<Vec<i32>>,
+    next_ref: Cell<i32>,
+    idle: RefCell<Vec<(State, i32)>>,
+    /// Where the game was when it was halted.
+    halted_at: RefCell<Option<Site>>,
+    /// The standard library's functions have no serial, so they sort by this list.
+    library: RefCell<Vec<usize>>,
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        self.watch.retire();
+        // SAFETY: this is the last owner, so nothing is running or can reach the state again.
+        unsafe { ffi::lua_close(self.main) }
+    }
+}
+
+/// Keeps a value alive off the stack.
+pub struct Ref {
+    lua: Lua,
+    slot: i32,
+}
+
+impl Drop for Ref {
+    fn drop(&mut self) {
+        // Slot 0 is a thread that has gone back to the pool with its slot.
+        if self.slot != 0 {
+            self.lua.release(self.slot);
+        }
+    }
+}
+
+impl Clone for Ref {
+    fn clone(&self) -> Ref {
+        self.lua.scope(|| self.lua.push_ref(self).keep())
+    }
+}
+
+impl Lua {
+    /// A state with the libraries that reach nothing outside it, and `debug`, which the sandbox cuts down.
+    pub fn new() -> Lua {
+        let watch = watchdog::Watch::start();
+        let memory = Box::new(memory::Memory::new(watch.clone()));
+        // SAFETY: the allocator's data is boxed, and is dropped only after the state is closed.
+        let main =
+            unsafe { ffi::lua_newstate(memory::allocate, std::ptr::from_ref(&*memory).cast_mut().cast()) };
+        assert!(!main.is_null(), "there is memory for an empty Lua state");
+        watch.running.store(main, Relaxed);
+        let lua = Lua(Rc::new(Shared {
+            main,
+            spare: Cell::new(main),
+            host: Cell::new(std::ptr::null_mut()),
+            memory,
+            watch,
+            free_refs: RefCell::default(),
+            next_ref: Cell::new(FIRST_REF),
+            idle: RefCell::default(),
+            halted_at: RefCell::default(),
+            library: RefCell::default(),
+        }));
+        let libraries: [(&CStr, ffi::lua_CFunction); 7] = [
+            (c"_G", ffi::luaopen_base),
+            (c"string", ffi::luaopen_string),
+            (c"table", ffi::luaopen_table),
+            (c"math", ffi::luaopen_math),
+            (c"utf8", ffi::luaopen_utf8),
+            (c"coroutine", ffi::luaopen_coroutine),
+            (c"debug", ffi::luaopen_debug),
+        ];
+        // SAFETY: opening libraries runs no script. New coroutines copy the main one's extra space.
+        unsafe {
+            ffi::lua_getextraspace(main).cast::<*const Shared>().write(Rc::as_ptr(&lua.0));
+            for slot in METATABLES..FIRST_REF.into() {
+                ffi::lua_pushboolean(main, 0);
+                ffi::lua_rawseti(main, ffi::LUA_REGISTRYINDEX, slot);
+            }
+            lua.0.spare.set(ffi::lua_newthread(main));
+            ffi::lua_rawseti(main, ffi::LUA_REGISTRYINDEX, i64::from(FIRST_REF) - 1);
+            for (name, open) in libraries {
+                ffi::luaL_requiref(main, name.as_ptr(), open, 1);
+                ffi::lua_pop(main, 1);
+            }
+        }
+        lua.list_library();
+        lua
+    }
+
+    #[inline]
+    fn state(&self) -> State {
+        self.0.watch.running.load(Relaxed)
+    }
+
+    /// How many values the stack holds. In a native, at first, its arguments.
+    #[inline]
+    pub fn top(&self) -> i32 {
+        // SAFETY: the running state is alive.
+        unsafe { layout::height(self.state()) }
+    }
+
+    /// Drops all but the first `count` values, or fills up to them with nil.
+    #[inline]
+    pub fn truncate(&self, count: i32) {
+        let state = self.room((count - self.top()).max(0));
+        // SAFETY: there is room, and Rust marks no slot as to be closed.
+        unsafe { ffi::lua_settop(state, count.max(0)) }
+    }
+
+    /// Drops whatever `work` leaves on the stack.
+    #[inline]
+    pub fn scope<T>(&self, work: impl FnOnce() -> T) -> T {
+        let before = self.top();
+        let outcome = work();
+        self.truncate(before);
+        outcome
+    }
+
+    /// The running state, with room on its stack. `native::enter` keeps the stack far from its limit.
+    #[inline]
+    fn room(&self, slots: c_int) -> State {
+        let state = self.state();
+        // SAFETY: the running state is alive.
+        assert!(unsafe { layout::has_room(state, slots) || ffi::lua_checkstack(state, slots + 8) != 0 });
+        state
+    }
+
+    fn release(&self, slot: i32) {
+        let spare = self.0.spare.get();
+        // SAFETY: the spare stack is empty, and the slot exists, so nothing is allocated.
+        unsafe {
+            ffi::lua_pushboolean(spare, 0);
+            ffi::lua_rawseti(spare, ffi::LUA_REGISTRYINDEX, slot.into());
+        }
+        self.0.free_refs.borrow_mut().push(slot);
+    }
+
+    /// Pushes the compiled chunk, or else the error. Binary chunks do not load.
+    pub fn load(&self, name: &str, text: &str) -> Result<Value<'_>, String> {
+        let name = std::ffi::CString::new(name.replace('\0', "")).unwrap_or_default();
+        // SAFETY: loading is protected, and both strings outlive it.
+        let status = unsafe {
+            ffi::luaL_loadbufferx(
+                self.room(2),
+                text.as_ptr().cast(),
+                text.len(),
+                name.as_ptr(),
+                c"t".as_ptr(),
+            )
+        };
+        if status == ffi::LUA_OK { Ok(self.last()) } else { Err(self.last().text().unwrap_or_default()) }
+    }
+
+    /// The bytes that scripts hold.
+    pub fn memory_used(&self) -> usize {
+        self.0.memory.used.get()
+    }
+
+    /// The ids of entities whose tables have been collected since the last call.
+    pub fn collected_entities(&self) -> Vec<u64> {
+        self.0.memory.collected.take()
+    }
+}

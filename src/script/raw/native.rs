@@ -1,0 +1,108 @@
+//! Functions written in Rust, and how they return, wait and fail.
+
+use std::ffi::c_int;
+use std::mem::ManuallyDrop;
+use std::rc::Rc;
+
+use mlua_sys as ffi;
+
+use super::{Lua, MEMORY_LIMIT, Shared, State, Value, layout, watchdog};
+use crate::content::Problem;
+use crate::script::Host;
+
+/// Lua's own limit is a million slots. Natives keep well inside it, so that their pushes cannot fail.
+const DEEPEST_STACK: isize = 400_000;
+
+pub enum Reply {
+    /// So many values from the top of the stack.
+    Values(i32),
+    /// Suspends the coroutine, with so many values from the top of the stack.
+    Yield(i32),
+    /// Leaves the arguments, as they are now, to the library function that this native replaced.
+    Original,
+}
+
+pub enum Stop {
+    /// A wrong use. Its message goes on from the native's name.
+    Misuse(Box<Problem>),
+    /// A problem that reads by itself.
+    Problem(Box<Problem>),
+    /// The value on top of the stack is the error.
+    Raise,
+}
+
+pub type Answer = Result<Reply, Stop>;
+
+/// A name as errors give it, and the function.
+pub struct Native(pub &'static str, pub fn(&mut Host, &Lua) -> Answer);
+
+impl Lua {
+    /// Pushes a native. `bound` is its own to read back: the function that it replaces, or any value.
+    pub fn push_native(&self, native: &'static Native, bound: Option<Value>) -> Value<'_> {
+        // SAFETY: there is room for both upvalues.
+        unsafe {
+            ffi::lua_pushlightuserdata(self.room(3), std::ptr::from_ref(native).cast_mut().cast());
+            let count = 1 + c_int::from(bound.map(|bound| bound.push()).is_some());
+            ffi::lua_pushcclosure(self.state(), enter, count);
+        }
+        self.last()
+    }
+
+    /// Pushes what the running native was bound to, or nil.
+    pub fn push_bound(&self) -> Value<'_> {
+        // SAFETY: there is room, and an upvalue that is not there reads as nil.
+        unsafe { ffi::lua_pushvalue(self.room(1), ffi::lua_upvalueindex(2)) };
+        self.last()
+    }
+
+    fn is_full(&self) -> bool {
+        // SAFETY: a collection runs no script, since scripts have no finalizers.
+        self.memory_used() > MEMORY_LIMIT
+            && unsafe { ffi::lua_gc(self.state(), ffi::LUA_GCCOLLECT) } >= 0
+            && self.memory_used() > MEMORY_LIMIT
+    }
+}
+
+/// Runs a native. All that it owns is dropped by the time that this returns. `None` raises the top of the stack.
+#[inline(always)]
+unsafe fn run(state: State) -> Option<Reply> {
+    // SAFETY: the extra space points to the live `Shared`, which is borrowed here and not dropped. The first upvalue
+    // is a static `Native`. `host` comes from the `&mut` that the innermost `resume` was given, and nothing else uses it.
+    let (lua, native, host, depth) = unsafe {
+        let lua = ManuallyDrop::new(Lua(Rc::from_raw(
+            ffi::lua_getextraspace(state).cast::<*const Shared>().read(),
+        )));
+        let host = &mut *lua.0.host.get();
+        (lua, &*layout::first_upvalue(state).cast::<Native>(), host, layout::depth(state))
+    };
+    lua.0.memory.in_lua.set(false);
+    let refuse = |why: &str| Err(Stop::Problem(Box::new(Problem::new(why))));
+    let answer = match depth {
+        _ if lua.0.watch.is_halted() => Ok(Reply::Values(0)),
+        DEEPEST_STACK.. => refuse("stack overflow"),
+        _ if lua.is_full() => refuse("not enough memory"),
+        _ => (native.1)(host, &lua),
+    };
+    let reply = answer.map_err(|stop| crate::script::errors::push(&lua, native.0, stop)).ok();
+    lua.0.memory.in_lua.set(true);
+    if lua.0.watch.is_halted() {
+        // SAFETY: the state is the running one.
+        unsafe { watchdog::arm(state) };
+    }
+    reply
+}
+
+unsafe extern "C-unwind" fn enter(state: State) -> c_int {
+    // SAFETY: this frame owns nothing, so Lua may unwind through it. Counts are held to what the stack has.
+    unsafe {
+        match run(state) {
+            Some(Reply::Values(count)) => count.clamp(0, layout::height(state)),
+            Some(Reply::Yield(count)) => ffi::lua_yield(state, count.clamp(0, layout::height(state))),
+            Some(Reply::Original) => {
+                ffi::lua_tocfunction(state, ffi::lua_upvalueindex(2)).map_or(0, |original| original(state))
+            }
+            None if layout::height(state) == 0 => 0,
+            None => ffi::lua_error(state),
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! One order for keys of every type, the same on every run: list positions first, then other values by value,
+//! then objects by when they were made.
+
+use std::cmp::Ordering;
+use std::convert::Infallible;
+
+use super::layout::{self, Slot};
+use super::memory::stamp;
+use super::{Lua, Table, Value};
+
+#[derive(PartialEq, PartialOrd)]
+enum Rank<'a> {
+    Position(i64),
+    Integer(i64),
+    Float(f64),
+    Text(&'a [u8]),
+    Flag(bool),
+    Library(usize),
+    Object(u64),
+}
+
+impl Lua {
+    /// The slot's value must stay alive while the rank is used.
+    unsafe fn rank<'a>(&self, slot: Slot) -> Rank<'a> {
+        // SAFETY: each arm reads the payload that its tag names.
+        unsafe {
+            match slot.tag {
+                layout::INTEGER if slot.payload.integer > 0 => Rank::Position(slot.payload.integer),
+                layout::INTEGER => Rank::Integer(slot.payload.integer),
+                layout::FLOAT => Rank::Float(slot.payload.float),
+                layout::SHORT_STRING | layout::LONG_STRING => Rank::Text(layout::bytes(slot)),
+                layout::LIGHT_FUNCTION => {
+                    let place =
+                        self.0.library.borrow().iter().position(|known| *known == slot.payload.object.addr());
+                    Rank::Library(place.unwrap_or(usize::MAX))
+                }
+                tag if tag & 64 != 0 => Rank::Object(stamp(layout::block(slot)).read()),
+                tag => Rank::Flag(tag == layout::TRUE),
+            }
+        }
+    }
+
+    pub(super) fn list_library(&self) {
+        let note = |value: Value| {
+            let slot = value.slot();
+            // SAFETY: the tag says that the payload is a function's address.
+            self.0
+                .library
+                .borrow_mut()
+                .extend((slot.tag == layout::LIGHT_FUNCTION).then(|| unsafe { slot.payload.object.addr() }));
+            Ok::<(), Infallible>(())
+        };
+        let Ok(()) = self.scope(|| {
+            self.push_globals().each(|_, global| {
+                global.table().map_or(Ok(()), |library| library.each(|_, value| note(value)))
+            })
+        });
+    }
+}
+
+fn compare(a: &Rank, b: &Rank) -> Ordering {
+    a.partial_cmp(b).unwrap_or(Ordering::Equal)
+}
+
+impl Value<'_> {
+    pub fn comes_before(self, other: Value) -> bool {
+        // SAFETY: both are on the stack.
+        unsafe { self.lua.rank(self.slot()) < self.lua.rank(other.slot()) }
+    }
+}
+
+// SAFETY, for the ranks below: they are of keys of a table on the stack, and nothing is allocated in Lua while they
+// are used, so not even a weak table loses one.
+impl<'a> Table<'a> {
+    /// Pushes the first key, or nil.
+    pub fn first_key(self) -> Value<'a> {
+        let lua = self.0.lua;
+        let first = lua.push_nil();
+        let Ok(()) = self.each_unordered(|key, _| {
+            if first.is_nil() || key.comes_before(first) {
+                first.replace_with(key);
+            }
+            Ok::<(), Infallible>(())
+        });
+        first
+    }
+
+    /// Pushes a list of the keys that come after `after`, or of all if that is nil, in order.
+    pub fn keys_after(self, after: Value) -> Table<'a> {
+        let (lua, mut count) = (self.0.lua, 0);
+        // The keys are first copied to a list of our own, which keeps them alive while they are sorted.
+        let list = lua.push_table();
+        let Ok(()) = self.each_unordered(|key, _| {
+            if after.is_nil() || after.comes_before(key) {
+                count += 1;
+                list.set_item(count, key);
+            }
+            Ok::<(), Infallible>(())
+        });
+        let slots = (1..=count).map(|position| lua.scope(|| list.item(position).slot()));
+        let mut ranked: Vec<(Rank, Slot)> = slots.map(|slot| (unsafe { lua.rank(slot) }, slot)).collect();
+        ranked.sort_by(|a, b| compare(&a.0, &b.0));
+        for (position, (_, slot)) in (1..).zip(ranked) {
+            lua.scope(|| list.set_item(position, lua.push_slot(slot.tag, slot.payload)));
+        }
+        list
+    }
+
+    /// Visits each key and value in order.
+    pub fn each<E>(self, mut visit: impl FnMut(Value<'a>, Value<'a>) -> Result<(), E>) -> Result<(), E> {
+        let lua = self.0.lua;
+        lua.scope(|| {
+            let keys = self.keys_after(lua.push_nil());
+            (1..=keys.len()).try_for_each(|position| {
+                lua.scope(|| {
+                    let key = keys.item(position);
+                    self.get_at(key).given().map_or(Ok(()), |value| visit(key, value))
+                })
+            })
+        })
+    }
+}

@@ -1,0 +1,186 @@
+//! The basic functions that would show an address, run a finalizer, load a binary chunk or write to a file.
+
+use crate::script::Host;
+use crate::script::errors::misuse;
+use crate::script::raw::{Answer, Lua, Native, Reply, Stop, Type, Value};
+
+pub static NATIVES: &[Native] = &[
+    Native("print", print),
+    Native("tostring", tostring),
+    Native("setmetatable", setmetatable),
+    Native("load", load),
+    Native("xpcall", xpcall),
+    Native("require", require),
+    Native("string.format", format),
+    Native("string.rep", rep),
+    Native("os.clock", |host, lua| (lua.push_number(host.world.elapsed()), Ok(Reply::Values(1))).1),
+    Native("os.time", time),
+];
+
+pub static IS_HALTED: Native =
+    Native("is_halted", |_, lua| (lua.push_bool(lua.halted().is_some()), Ok(Reply::Values(1))).1);
+
+/// What `os.time()` is as a scene starts: the first moment of the year 2000.
+const EPOCH: i64 = 946_684_800;
+
+/// What stands in for an address. Objects are numbered in the order first shown, so an edit elsewhere changes none.
+fn address(host: &Host, value: Value) -> String {
+    let lua = value.lua;
+    lua.scope(|| {
+        let shown = host.push_bundled(lua, "shown").table().expect("the sandbox made it");
+        let number = shown.get_at(value).integer().unwrap_or_else(|| {
+            let number = shown.item(0).integer().unwrap_or(0) + 1;
+            shown.set_item(0, lua.push_integer(number));
+            shown.set_at(value, lua.last());
+            number
+        });
+        format!("0x{number:08x}")
+    })
+}
+
+/// The text of an object that has no `__tostring`.
+fn plain_text(host: &Host, value: Value) -> Option<String> {
+    let kind = match value.type_of() {
+        Type::Table => "table",
+        Type::Function => "function",
+        Type::Userdata => "userdata",
+        Type::Thread => "thread",
+        _ => return None,
+    };
+    value.lua.scope(|| {
+        let meta = value.metatable();
+        if meta.is_some_and(|meta| !meta.get("__tostring").is_nil()) {
+            return None;
+        }
+        let name = value.entity().and_then(|id| host.world.entities[id].name()).map(str::to_owned);
+        let kind = meta.and_then(|meta| meta.get("__name").text()).unwrap_or(kind.to_owned());
+        Some(format!("{kind}: {}", name.unwrap_or_else(|| address(host, value))))
+    })
+}
+
+fn tostring(host: &mut Host, lua: &Lua) -> Answer {
+    Ok(plain_text(host, lua.arg(1)).map_or(Reply::Original, |text| (lua.push_text(text), Reply::Values(1)).1))
+}
+
+fn print(host: &mut Host, lua: &Lua) -> Answer {
+    let mut words = Vec::new();
+    for value in (1..=lua.top()).map(|index| lua.arg(index)) {
+        if value.text().is_none() && value.number().is_none() {
+            let _ = (host.push_bundled(lua, "tostring"), value.push());
+            host.call(lua, "__tostring", 1)?;
+            value.replace_with(lua.last());
+            lua.truncate(lua.top() - 1);
+        }
+        words.extend(value.numeral().or_else(|| value.text()));
+    }
+    host.print(words.join("\t"));
+    Ok(Reply::Values(0))
+}
+
+fn format(host: &mut Host, lua: &Lua) -> Answer {
+    let Some(mut pattern) = lua.arg(1).with_bytes(<[u8]>::to_vec) else { return Ok(Reply::Original) };
+    let (mut at, mut index, mut changed) = (0, 1, false);
+    while let Some(sign) = pattern[at..].iter().position(|byte| *byte == b'%') {
+        let Some(length) =
+            pattern[at + sign + 1..].iter().position(|byte| !b"-+ #.0123456789".contains(byte))
+        else {
+            break;
+        };
+        at += sign + length + 2;
+        index += i32::from(pattern[at - 1] != b'%');
+        let value = lua.arg(index);
+        let text = match pattern[at - 1] {
+            b's' => plain_text(host, value),
+            b'p' if value.type_of() > Type::Number => Some(address(host, value)),
+            _ => None,
+        };
+        if let Some(text) = text {
+            changed |= std::mem::replace(&mut pattern[at - 1], b's') != b's';
+            lua.scope(|| value.replace_with(lua.push_text(text)));
+        }
+    }
+    if changed {
+        lua.scope(|| lua.arg(1).replace_with(lua.push_text(pattern)));
+    }
+    Ok(Reply::Original)
+}
+
+/// Repeating nothing a vast number of times would be stuck where no hook reaches.
+fn rep(_: &mut Host, lua: &Lua) -> Answer {
+    let is_empty = |value: Value| value.with_bytes(<[u8]>::is_empty).unwrap_or(value.is_nil());
+    if is_empty(lua.arg(1)) && is_empty(lua.arg(3)) && lua.arg(2).number() > Some(1.0) {
+        lua.scope(|| lua.arg(2).replace_with(lua.push_integer(1)));
+    }
+    Ok(Reply::Original)
+}
+
+/// Lua looks for `__gc` only as a metatable is set, so hiding it for that moment means it is never called.
+fn setmetatable(_: &mut Host, lua: &Lua) -> Answer {
+    let (Some(table), Some(meta)) = (lua.arg(1).plain_table(), lua.arg(2).table()) else {
+        return Ok(Reply::Original);
+    };
+    let is_protected = || table.0.metatable().is_some_and(|old| !old.get("__metatable").is_nil());
+    if lua.scope(|| meta.get("__gc").is_nil() || is_protected()) {
+        return Ok(Reply::Original);
+    }
+    let finalizer = meta.get("__gc");
+    meta.set("__gc", lua.push_nil());
+    table.set_metatable(Some(meta));
+    meta.set("__gc", finalizer);
+    table.0.push();
+    Ok(Reply::Values(1))
+}
+
+fn load(_: &mut Host, lua: &Lua) -> Answer {
+    lua.truncate(lua.top().max(3));
+    lua.scope(|| {
+        lua.arg(3).replace_with(lua.push_text("t"));
+        // A name that begins with `@` is that of one of the game's own files.
+        if let Some(name) = lua.arg(2).text().and_then(|name| Some(format!("={}", name.strip_prefix('@')?))) {
+            lua.arg(2).replace_with(lua.push_text(name));
+        }
+    });
+    Ok(Reply::Original)
+}
+
+/// A message handler runs with hooks off, so it is skipped while scripts are being stopped.
+fn xpcall(host: &mut Host, lua: &Lua) -> Answer {
+    if lua.arg(2).is_function() {
+        let _ = (host.push_bundled(lua, "guarded"), lua.arg(2).push());
+        host.call(lua, "xpcall", 1)?;
+        lua.arg(2).replace_with(lua.last());
+        lua.truncate(lua.top() - 1);
+    }
+    Ok(Reply::Original)
+}
+
+fn require(host: &mut Host, lua: &Lua) -> Answer {
+    host.require(lua, &lua.given(1, "").text()?)?;
+    Ok(Reply::Values(1))
+}
+
+/// A date is taken as UTC.
+fn time(host: &mut Host, lua: &Lua) -> Answer {
+    let Some(date) = lua.given(1, "").maybe(|date| date.table())? else {
+        lua.push_integer(EPOCH + host.world.elapsed() as i64);
+        return Ok(Reply::Values(1));
+    };
+    let field = |name: &'static str, usual: Option<i64>| -> Result<i64, Stop> {
+        let number = date
+            .get(name)
+            .called(name)
+            .maybe(|it| it.whole())?
+            .or(usual)
+            .filter(|number| number.abs() < 1 << 31);
+        number.ok_or_else(|| misuse(format!("expects a date with a {name}")))
+    };
+    // Counting months from March puts the leap day at the end of the year.
+    let months = field("year", None)? * 12 + field("month", None)? - 3;
+    let (year, month) = (months.div_euclid(12), months.rem_euclid(12));
+    let leap_days = year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400);
+    let days = year * 365 + leap_days + (153 * month + 2) / 5 + field("day", None)? - 719_469;
+    lua.push_integer(
+        ((days * 24 + field("hour", Some(12))?) * 60 + field("min", Some(0))?) * 60 + field("sec", Some(0))?,
+    );
+    Ok(Reply::Values(1))
+}

@@ -1,0 +1,94 @@
+//! A script's own coroutines. They work as in plain Lua, in which a task looks like the main one.
+
+use crate::content::Problem;
+use crate::script::Host;
+use crate::script::raw::{Answer, Lua, Native, Reply, Resumed, Status, Stop, Thread};
+
+pub static NATIVES: &[Native] = &[
+    Native("coroutine.resume", resume),
+    Native("coroutine.wrap", wrap),
+    Native("coroutine.close", close),
+    Native("coroutine.yield", suspend),
+    Native("coroutine.running", running),
+    Native("coroutine.isyieldable", isyieldable),
+];
+
+fn in_own(host: &Host) -> bool {
+    host.frames.last().is_some_and(|frame| frame.coroutines > 0)
+}
+
+fn inside<T>(host: &mut Host, work: impl FnOnce(&mut Host) -> T) -> T {
+    host.frames.last_mut().into_iter().for_each(|frame| frame.coroutines += 1);
+    let outcome = work(host);
+    host.frames.last_mut().into_iter().for_each(|frame| frame.coroutines -= 1);
+    outcome
+}
+
+/// Resumes with the arguments from `first` on. Returns how many values came back, or `None` under an error.
+fn run(host: &mut Host, lua: &Lua, thread: &Thread, first: i32) -> Option<i32> {
+    match thread.status() {
+        Status::Dead => _ = lua.push_text("cannot resume dead coroutine"),
+        Status::Active => _ = lua.push_text("cannot resume non-suspended coroutine"),
+        Status::Suspended => match inside(host, |host| lua.resume(host, thread, lua.top() - first + 1)) {
+            Resumed::Returned(count) | Resumed::Yielded(count) => return Some(count),
+            Resumed::Failed => {}
+        },
+    }
+    None
+}
+
+fn resume(host: &mut Host, lua: &Lua) -> Answer {
+    let Some(thread) = lua.arg(1).thread() else { return Ok(Reply::Original) };
+    let results = run(host, lua, &thread, 2);
+    let flag = lua.arg(lua.top() - results.unwrap_or(1));
+    lua.scope(|| flag.replace_with(lua.push_bool(results.is_some())));
+    Ok(Reply::Values(results.unwrap_or(1) + 1))
+}
+
+fn wrap(host: &mut Host, lua: &Lua) -> Answer {
+    static WRAPPED: Native = Native("a wrapped coroutine", |host, lua| {
+        let thread = lua.scope(|| lua.push_bound().thread()).expect("it is bound to a coroutine");
+        run(host, lua, &thread, 1).map(Reply::Values).ok_or_else(|| {
+            let _ = inside(host, |host| lua.close(host, &thread));
+            Stop::Raise
+        })
+    });
+    let _ = (host.push_bundled(lua, "create"), lua.given(1, "").function()?.push());
+    host.call(lua, "coroutine.wrap", 1)?;
+    lua.push_native(&WRAPPED, Some(lua.last()));
+    Ok(Reply::Values(1))
+}
+
+fn close(host: &mut Host, lua: &Lua) -> Answer {
+    let Some(thread) = lua.arg(1).thread() else { return Ok(Reply::Original) };
+    if thread.status() == Status::Active {
+        return Err(Problem::new("cannot close a running coroutine").into());
+    }
+    lua.truncate(1);
+    let closed = inside(host, |host| lua.close(host, &thread)).is_ok();
+    lua.scope(|| lua.arg(1).replace_with(lua.push_bool(closed)));
+    Ok(Reply::Values(lua.top()))
+}
+
+fn suspend(host: &mut Host, lua: &Lua) -> Answer {
+    let outside = || {
+        Problem::new("attempt to yield from outside a coroutine").advise("a task waits with wait().").into()
+    };
+    if in_own(host) { Ok(Reply::Yield(lua.top())) } else { Err(outside()) }
+}
+
+fn running(host: &mut Host, lua: &Lua) -> Answer {
+    Ok(if in_own(host) {
+        Reply::Original
+    } else {
+        (lua.push_main_thread(), lua.push_bool(true), Reply::Values(2)).2
+    })
+}
+
+fn isyieldable(host: &mut Host, lua: &Lua) -> Answer {
+    Ok(if in_own(host) || lua.top() > 0 {
+        Reply::Original
+    } else {
+        (lua.push_bool(false), Reply::Values(1)).1
+    })
+}

@@ -1,0 +1,33 @@
+//! The Lua that scripts get: the standard library, less all that reaches outside or differs between runs.
+
+mod base;
+mod coroutines;
+mod numbers;
+mod traversal;
+
+use super::Host;
+use super::raw::{Lua, Native};
+
+/// Puts each native at its dotted name, bound to whatever was there.
+pub(super) fn register(lua: &Lua, natives: &'static [Native]) {
+    for native in natives {
+        lua.scope(|| {
+            let (globals, (library, name)) =
+                (lua.push_globals(), native.0.split_once('.').unwrap_or(("_G", native.0)));
+            let table = globals.get(library).table().unwrap_or_else(|| lua.push_table());
+            globals.set(library, table.0);
+            table.set(name, lua.push_native(native, Some(table.get(name))));
+        });
+    }
+}
+
+pub fn install(host: &mut Host, lua: &Lua) {
+    for natives in [base::NATIVES, coroutines::NATIVES, numbers::NATIVES] {
+        register(lua, natives);
+    }
+    lua.load("=retake", include_str!("../lua/sandbox.lua")).expect("the sandbox compiles");
+    lua.push_ref(&host.bundled);
+    lua.push_native(&base::IS_HALTED, None);
+    assert!(host.call(lua, "the sandbox", 2).is_ok(), "the sandbox runs");
+    traversal::install(host, lua);
+}

@@ -1,0 +1,83 @@
+//! `next` and `pairs` in the one order of keys.
+//!
+//! A list is walked as it is. The rest of a table's keys are sorted once for each traversal, and kept in a weak
+//! table until it ends: the sorted keys, with the key that they follow at -1 and the last one given at 0.
+
+use crate::script::Host;
+use crate::script::raw::{Answer, Lua, Native, Reply, Table, Value};
+
+static NEXT: Native = Native("next", next);
+static PAIRS: Native = Native("pairs", pairs);
+
+pub fn install(host: &Host, lua: &Lua) {
+    let globals = lua.push_globals();
+    let next = lua.push_native(&NEXT, Some(host.push_bundled(lua, "traversals")));
+    globals.set("next", next);
+    globals.set("pairs", lua.push_native(&PAIRS, Some(next)));
+}
+
+fn pairs(host: &mut Host, lua: &Lua) -> Answer {
+    lua.truncate(1);
+    if let Some(custom) = lua.arg(1).metatable().and_then(|meta| meta.get("__pairs").given()) {
+        lua.arg(1).push();
+        host.call(lua, "__pairs", 1)?;
+        lua.truncate(custom.index() + 2);
+    } else {
+        let table = lua.arg(1).table().ok_or_else(|| lua.given(1, "").expected("a table"))?;
+        let _ = (lua.push_bound(), table.0.push(), lua.push_nil());
+    }
+    Ok(Reply::Values(3))
+}
+
+/// The sorted keys that cover all after `key`, and the position in them of the last that is not after it.
+fn place<'a>(traversals: Table<'a>, table: Table<'a>, key: Value<'a>) -> (Table<'a>, i64) {
+    let kept = traversals.get_at(table.0).table().filter(|keys| !key.comes_before(keys.item(-1)));
+    let Some(keys) = kept else {
+        let keys = table.keys_after(key);
+        keys.set_item(-1, key);
+        traversals.set_at(table.0, keys.0);
+        return (keys, 0);
+    };
+    let last = keys.item(0).integer().unwrap_or(0);
+    if last > 0 && keys.item(last).same_as(key) {
+        return (keys, last);
+    }
+    let (mut low, mut high) = (0, keys.len());
+    while low < high {
+        let middle = (low + high + 1) / 2;
+        if key.lua.scope(|| key.comes_before(keys.item(middle))) { high = middle - 1 } else { low = middle }
+    }
+    (keys, low)
+}
+
+fn next(_: &mut Host, lua: &Lua) -> Answer {
+    let table = lua.arg(1).table().ok_or_else(|| lua.given(1, "").expected("a table"))?;
+    lua.truncate(2);
+    let key = lua.arg(2);
+    let traversals = || lua.push_bound().table().expect("it is bound to the weak table");
+    if key.is_nil() {
+        traversals().set_at(table.0, key);
+    }
+    let position = if key.is_nil() {
+        Some(1)
+    } else {
+        key.integer().filter(|key| *key > 0).and_then(|key| key.checked_add(1))
+    };
+    if position.is_some_and(|position| (lua.push_integer(position), !table.item(position).is_nil()).1) {
+        return Ok(Reply::Values(2));
+    }
+    if key.is_nil() {
+        return Ok(Reply::Values(table.first_key().given().map_or(1, |first| (table.get_at(first), 2).1)));
+    }
+    let traversals = traversals();
+    let (keys, last) = place(traversals, table, key);
+    for position in last + 1..=keys.len() {
+        lua.scope(|| keys.set_item(0, lua.push_integer(position)));
+        if !table.get_at(keys.item(position)).is_nil() {
+            return Ok(Reply::Values(2));
+        }
+        lua.truncate(lua.top() - 2);
+    }
+    traversals.set_at(table.0, lua.push_nil());
+    Ok(Reply::Values(1))
+}

@@ -1,0 +1,220 @@
+//! Running what is due in a tick, each at its own moment.
+
+use super::Host;
+use super::actions::{Outcome, Values, Work};
+use super::host::{Frame, Traits};
+use super::raw::{Lua, Ref, Stop};
+use super::tasks::Role;
+use crate::action::{ActionId, Ending, Reason, Turn, leftover};
+use crate::motion::INSTANT;
+use crate::world::{Cue, EntityId, Show};
+
+/// The waking that a task may do in one tick, and what a wait that takes no time counts for.
+const MOST_SPIN: u32 = 10_000;
+pub const INSTANT_SPIN: u32 = 10;
+
+pub enum Job {
+    End(ActionId, Reason),
+    /// A sleep's alarm, with the time that it was set for.
+    Ring(ActionId, f64),
+    Resume(ActionId),
+    Ask(ActionId),
+    /// Starts an entity's state, if it is still on this visit to one.
+    Enter {
+        entity: EntityId,
+        visit: ActionId,
+        traits: Traits,
+    },
+}
+
+pub struct Sleep {
+    /// When it is due. While it is held, the seconds still to go.
+    pub until: f64,
+    pub unpausable: bool,
+    pub call: Option<Box<Call>>,
+}
+
+/// What `after` and `every` do when they are due.
+pub struct Call {
+    pub function: Ref,
+    pub traits: Traits,
+    pub period: Option<f64>,
+}
+
+impl Traits {
+    /// Counts some waking, and says whether the task must now be held until the next tick.
+    pub fn spins_out(&mut self, tick: u64, amount: u32) -> bool {
+        self.spin = (tick, amount + if self.spin.0 == tick { self.spin.1 } else { 0 });
+        self.spin.1 > MOST_SPIN
+    }
+}
+
+impl Host {
+    /// The seconds of this tick that something starting now still gets.
+    pub(super) fn time_left(&self, unpausable: bool) -> f64 {
+        if self.world.still && !unpausable { 0.0 } else { self.left }
+    }
+
+    fn moment(&self, unpausable: bool) -> f64 {
+        (if unpausable { self.world.elapsed() } else { self.world.time() }) - self.time_left(unpausable)
+    }
+
+    pub(super) fn sleep(
+        &mut self,
+        owner: Option<ActionId>,
+        seconds: f64,
+        call: Option<Box<Call>>,
+    ) -> Result<ActionId, Stop> {
+        let id =
+            self.start(owner, Work::Sleep(Sleep { until: seconds, unpausable: self.is_unpausable(), call }))?;
+        if !self.is_held(id) {
+            self.hold_sleep(id, false);
+        }
+        Ok(id)
+    }
+
+    pub(super) fn hold_sleep(&mut self, id: ActionId, held: bool) {
+        let Some(&mut Work::Sleep(Sleep { until, unpausable, ref call })) = self.work(id) else { return };
+        let turn = if call.is_some() { Turn::Run } else { Turn::End };
+        let (serial, now) = (self.serial(id), self.moment(unpausable));
+        let next = if held { (until - now).max(0.0) } else { now.max(0.0) + until };
+        match leftover(self.time_left(unpausable), until) {
+            _ if held => self.alarms[usize::from(unpausable)].clear(until, serial),
+            Some(left) => self.agenda.add(left, turn, serial, Job::Ring(id, next)),
+            None => self.alarms[usize::from(unpausable)].set(next, serial, id),
+        }
+        if let Some(Work::Sleep(sleep)) = self.work(id) {
+            sleep.until = next;
+        }
+    }
+
+    fn ring(&mut self, lua: &Lua, id: ActionId, set_for: f64) -> Result<(), Stop> {
+        let (held, serial, tick, dt) = (self.is_held(id), self.serial(id), self.world.tick, self.world.dt);
+        let Some(Work::Sleep(sleep)) = self.actions.get_mut(id).map(|action| &mut action.work.work) else {
+            return Ok(());
+        };
+        let Some(call) = sleep.call.as_mut().filter(|_| !held && sleep.until == set_for) else {
+            if !held && sleep.until == set_for {
+                self.end(lua, id, Reason::Done);
+            }
+            return Ok(());
+        };
+        if call.traits.spins_out(tick, if call.period.is_some() { 1 } else { INSTANT_SPIN }) {
+            self.agenda.postpone(Turn::Run, serial, Job::Ring(id, set_for));
+            return Ok(());
+        }
+        let (traits, period) = (call.traits, call.period);
+        lua.push_ref(&call.function);
+        let Some(period) = period else {
+            // The action of `after` becomes the task, so that its result is the function's.
+            sleep.call = None;
+            self.become_task(id, traits, Role::Plain);
+            self.resume(lua, id, 1);
+            return Ok(());
+        };
+        sleep.until = if period <= INSTANT { dt } else { period };
+        self.hold_sleep(id, false);
+        let owner = self.actions.get(id).and_then(|action| action.owner());
+        self.run_task(lua, owner, traits, Role::Plain, 0)
+    }
+
+    pub(super) fn expect_end(&mut self, Ending { action, reason, left }: Ending) {
+        self.agenda.add(left, Turn::End, self.serial(action), Job::End(action, reason));
+    }
+
+    /// Starts a cue and pushes its handle.
+    pub(super) fn start_cue(
+        &mut self,
+        lua: &Lua,
+        owner: Option<ActionId>,
+        show: Show,
+        seconds: f64,
+        unpausable: bool,
+    ) -> Result<ActionId, Stop> {
+        let action = self.start(owner, Work::Scope)?;
+        let (held, unpausable) =
+            (self.is_held(action), unpausable || (self.world.paused && self.is_unpausable()));
+        let mut cue = Cue { action, show, elapsed: 0.0, seconds, held, unpausable };
+        let ending = cue.advance(if held { 0.0 } else { self.time_left(unpausable) });
+        let cue = self.world.start_cue(cue);
+        self.work(action).into_iter().for_each(|work| *work = Work::Cue(cue));
+        self.push_handle(lua, action);
+        match ending {
+            Some(_) if seconds <= INSTANT => self.end(lua, action, Reason::Done),
+            Some(ending) => self.expect_end(ending),
+            None => {}
+        }
+        Ok(action)
+    }
+
+    /// Advances everything that is running by a tick, and notes what that ends or makes due.
+    pub fn advance(&mut self, lua: &Lua) {
+        let mut endings = Vec::new();
+        self.world.advance(&mut endings);
+        endings.into_iter().for_each(|ending| self.expect_end(ending));
+        self.advance_tweens(lua);
+        for (alarms, now) in self.alarms.iter_mut().zip([self.world.time(), self.world.elapsed()]) {
+            while let Some((id, left)) = alarms.next_due(now) {
+                if let Some(action) = self.actions.get(id)
+                    && let Work::Sleep(sleep) = &action.work.work
+                {
+                    let turn = if sleep.call.is_some() { Turn::Run } else { Turn::End };
+                    self.agenda.add(left.min(self.world.dt), turn, action.serial, Job::Ring(id, sleep.until));
+                }
+            }
+        }
+        self.agenda.begin_tick();
+    }
+
+    fn ask(&mut self, lua: &Lua, id: ActionId) {
+        let (serial, held, still) = (self.serial(id), self.is_held(id), self.world.still);
+        let Some(&mut Work::Condition { ref function, traits, unpausable }) = self.work(id) else { return };
+        if !held && (unpausable || !still) {
+            let first = lua.push_ref(function).index();
+            match self.call_in(lua, Frame::new(Some(id), traits, Some("a condition")), 0) {
+                Ok(_) if lua.arg(first).is_truthy() => {
+                    lua.truncate(first);
+                    self.asking = true;
+                    self.end(lua, id, Outcome { reason: Reason::Done, values: Values::from(lua, first) });
+                    self.asking = false;
+                    return;
+                }
+                Ok(_) => {}
+                Err(_) => return self.fail_call(lua),
+            }
+        }
+        self.agenda.postpone(if traits.test { Turn::Observe } else { Turn::Run }, serial, Job::Ask(id));
+    }
+
+    /// Runs all that is due, and all that this makes due.
+    pub fn settle(&mut self, lua: &Lua, tick_is_over: bool) {
+        loop {
+            while let Some((entity, action, left)) = self.fresh_moves.pop() {
+                if self.world.entities.is_alive(entity)
+                    && let Some(ending) = self.world.catch_up(entity, action, left)
+                {
+                    self.expect_end(ending);
+                }
+            }
+            self.leave_in_test(lua);
+            let Some((left, job)) = self.agenda.next(tick_is_over).filter(|_| self.exit.is_none()) else {
+                break;
+            };
+            self.left = left;
+            let outcome = lua.scope(|| {
+                match job {
+                    Job::End(id, reason) => self.end(lua, id, reason),
+                    Job::Ring(id, set_for) => return self.ring(lua, id, set_for),
+                    Job::Resume(id) => self.wake(lua, id),
+                    Job::Ask(id) => self.ask(lua, id),
+                    Job::Enter { entity, visit, traits } => {
+                        return self.run_state(lua, entity, visit, traits);
+                    }
+                }
+                Ok(())
+            });
+            outcome.unwrap_or_else(|stop| self.fail_with(lua, stop));
+        }
+        self.left = 0.0;
+    }
+}

@@ -1,0 +1,131 @@
+//! Tasks: functions that run as actions, each in a coroutine that scripts never see.
+
+use super::Host;
+use super::actions::{Outcome, Work};
+use super::cutscenes::Playing;
+use super::host::{Frame, Traits};
+use super::raw::{Lua, Resumed, Stop, Thread};
+use super::schedule::Job;
+use crate::action::{ActionId, Reason, Turn};
+use crate::world::EntityId;
+
+pub enum Role {
+    Plain,
+    /// With the time at which it began.
+    State(EntityId, f64),
+    Cutscene(Box<Playing>),
+    Test,
+}
+
+pub struct Task {
+    /// It is out of here while it runs.
+    pub thread: Option<Thread>,
+    pub traits: Traits,
+    pub role: Role,
+    pub awaiting: Option<ActionId>,
+    /// What its wait will return.
+    pub wake: Option<Outcome>,
+    pub unpausable: bool,
+}
+
+impl Host {
+    pub(super) fn task(&mut self, id: ActionId) -> Option<&mut Task> {
+        if let Some(Work::Task(task)) = self.work(id) { Some(task) } else { None }
+    }
+
+    pub(super) fn become_task(&mut self, id: ActionId, traits: Traits, role: Role) {
+        let task = Task { thread: None, traits, role, awaiting: None, wake: None, unpausable: false };
+        if let Some(work) = self.work(id) {
+            *work = Work::Task(task);
+        }
+    }
+
+    /// A task that `resume` can start.
+    pub(super) fn new_task(
+        &mut self,
+        owner: Option<ActionId>,
+        traits: Traits,
+        role: Role,
+    ) -> Result<ActionId, Stop> {
+        let id = self.start(owner, Work::Scope)?;
+        self.become_task(id, traits, role);
+        Ok(id)
+    }
+
+    /// Runs the function that lies under `count` arguments as a task, up to its first wait.
+    pub(super) fn run_task(
+        &mut self,
+        lua: &Lua,
+        owner: Option<ActionId>,
+        traits: Traits,
+        role: Role,
+        count: i32,
+    ) -> Result<(), Stop> {
+        let id = self.new_task(owner, traits, role)?;
+        self.resume(lua, id, count + 1);
+        Ok(())
+    }
+
+    /// Runs a task with `count` values from the stack, up to its next wait.
+    pub(super) fn resume(&mut self, lua: &Lua, id: ActionId, count: i32) {
+        let base = lua.top() - count;
+        let Some(task) = self.task(id) else { return lua.truncate(base) };
+        let (thread, traits) = (task.thread.take().unwrap_or_else(|| lua.new_thread()), task.traits);
+        let (resumed, traits) = self.run_in(lua, Frame::new(Some(id), traits, None), &thread, count);
+        match (resumed, self.task(id)) {
+            (Resumed::Yielded(_), Some(task)) => (task.thread, task.traits) = (Some(thread), traits),
+            (Resumed::Yielded(_), None) => self.close(lua, id, thread, traits),
+            (Resumed::Failed, _) => self.fail(lua, thread.site()),
+            (Resumed::Returned(_), task) => {
+                lua.recycle(thread);
+                if let Some(&mut Task { role: Role::State(entity, began), .. }) = task {
+                    self.state_returned(lua, id, entity, began, traits, lua.arg(base + 1));
+                } else {
+                    self.end(lua, id, Outcome::done(lua, base + 1));
+                }
+            }
+        }
+        lua.truncate(base);
+    }
+
+    /// Goes on with a task whose wait is over, unless it is held.
+    pub(super) fn wake(&mut self, lua: &Lua, id: ActionId) {
+        let (held, serial, still) = (self.is_held(id), self.serial(id), self.world.still);
+        let Some(task) = self.task(id).filter(|task| task.thread.is_some()) else { return };
+        if held || (still && !task.unpausable) {
+            return self.agenda.postpone(Turn::Run, serial, Job::Resume(id));
+        }
+        let count = task.wake.take().map_or(0, |outcome| outcome.push(lua));
+        self.resume(lua, id, count);
+    }
+
+    /// Runs the `<close>` variables of a task that was cancelled.
+    fn close(&mut self, lua: &Lua, id: ActionId, thread: Thread, traits: Traits) {
+        let (site, owner) =
+            (thread.site(), self.frames.last().and_then(|frame| frame.action).filter(|action| *action != id));
+        // What they start is tidying up, and goes on under whoever did the cancelling.
+        let frame = Frame::new(
+            owner.filter(|owner| self.actions.is_running(*owner)),
+            traits,
+            Some("a <close> variable"),
+        );
+        lua.scope(|| match self.in_frame(lua, frame, |host| lua.close(host, &thread)).0 {
+            Ok(()) => lua.recycle(thread),
+            Err(()) => self.fail(lua, site),
+        });
+    }
+
+    pub(super) fn after_task(&mut self, lua: &Lua, id: ActionId, task: Task, reason: Reason) {
+        if let Some(awaited) = task.awaiting.and_then(|awaited| self.actions.get_mut(awaited)) {
+            awaited.waiters.retain(|waiter| *waiter != id);
+        }
+        if let Some(thread) = task.thread {
+            self.close(lua, id, thread, task.traits);
+        }
+        match task.role {
+            Role::Cutscene(playing) => self.cutscene_ended(id, *playing),
+            Role::Test => self.tests.ended = Some(reason),
+            Role::Plain | Role::State(..) => {}
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Running one Lua test in a scene.
+
+use super::Host;
+use super::host::{Exit, Traits};
+use super::raw::{Lua, Ref, Site};
+use super::tasks::Role;
+use super::{data, modules};
+use crate::action::{ActionId, Reason};
+use crate::content::{Problem, State};
+
+/// What `test(…)` said of a test.
+#[derive(Clone, Debug)]
+pub struct TestCase {
+    pub name: String,
+    pub site: Option<Site>,
+    pub scene: Option<String>,
+    pub state: State,
+    pub rate: Option<f64>,
+    pub seed: Option<i64>,
+}
+
+#[derive(Default)]
+pub struct Tests {
+    pub declared: Vec<(TestCase, Ref)>,
+    is_test: bool,
+    running: Option<ActionId>,
+    pub ended: Option<Reason>,
+}
+
+impl Tests {
+    pub fn is_running(&self) -> bool {
+        self.is_test
+    }
+}
+
+impl Host {
+    /// Runs a test file's top level, and lists its tests.
+    pub fn declare_tests(&mut self, lua: &Lua, file: &str) -> Result<Vec<TestCase>, Problem> {
+        lua.scope(|| {
+            self.tests.is_test = true;
+            super::api::install_testing(self, lua);
+            modules::compile(lua, file, &self.assets.files)?;
+            if self.call(lua, "a test file, outside a test", 0).is_err() {
+                self.fail_call(lua);
+            }
+            Ok(self.tests.declared.iter().map(|(case, _)| case.clone()).collect())
+        })
+    }
+
+    /// Makes the task for the test at this place in the list.
+    pub fn prepare_test(&mut self, index: usize) {
+        self.tests.running = self.new_task(None, Traits { test: true, ..Traits::default() }, Role::Test).ok();
+        self.tests.declared = self.tests.declared.drain(..).skip(index).take(1).collect();
+    }
+
+    pub fn run_test(&mut self, lua: &Lua) {
+        if let (Some(id), Some((_, function))) = (self.tests.running, self.tests.declared.first()) {
+            lua.push_ref(function);
+            self.resume(lua, id, 1);
+        }
+    }
+
+    pub fn test_has_ended(&self) -> bool {
+        self.tests.ended.is_some()
+    }
+
+    /// The line at which the test waits.
+    pub fn test_site(&mut self) -> Option<Site> {
+        self.task(self.tests.running?)?.thread.as_ref()?.site()
+    }
+
+    /// In a test, `game.go` empties the world and sets `game.scene`, and the test goes on.
+    pub fn leave_in_test(&mut self, lua: &Lua) {
+        let Some(test) = self.tests.running else { return };
+        let in_test = self.frames.last().is_none_or(|frame| frame.action == Some(test));
+        let Some(Exit::Go { scene, state, .. }) =
+            self.exit.take_if(|exit| in_test && matches!(exit, Exit::Go { .. }))
+        else {
+            return;
+        };
+        lua.end_halt();
+        self.scene = scene;
+        self.state = lua.scope(|| data::push_state(lua, &state).keep());
+        let everyone: Vec<_> = self.world.entities.living().map(|entity| entity.id).collect();
+        everyone.into_iter().for_each(|id| self.remove(lua, id));
+        let mut others: Vec<_> = self
+            .actions
+            .iter()
+            .filter(|(id, it)| it.owner().is_none() && *id != test)
+            .map(|(id, it)| (it.serial, id))
+            .collect();
+        others.sort_unstable();
+        others.into_iter().for_each(|(_, id)| self.end(lua, id, Reason::Cancelled));
+        self.world.paused = false;
+    }
+}

@@ -1,0 +1,161 @@
+//! Tweens: easing fields of an entity or a table toward new values.
+
+use std::collections::BTreeMap;
+
+use glam::DVec2;
+use rustc_hash::FxHashMap;
+
+use super::Host;
+use super::actions::Work;
+use super::host::{Frame, Traits};
+use super::raw::{Lua, Ref, Stop};
+use crate::action::{ActionId, Ending, Reason, leftover};
+use crate::content::Color;
+use crate::motion::{Ease, INSTANT};
+use crate::world::{Dial, EntityId};
+
+/// A field that at most one tween moves: a table's stamp with a dial, or with a key's hash.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Claim(pub u64, pub Result<Dial, u64>);
+
+/// How a table's field is written.
+#[derive(Clone, Copy)]
+pub enum Form {
+    Number,
+    Point,
+    ColorText,
+    ColorList,
+}
+
+pub enum Channel {
+    Dial {
+        dial: Dial,
+        from: f64,
+        to: f64,
+    },
+    /// `last` is the value as the script gave it, which is written at the end.
+    Key {
+        key: Ref,
+        form: Form,
+        from: [f64; 4],
+        to: [f64; 4],
+        last: Ref,
+    },
+}
+
+pub struct Tween {
+    pub target: Ref,
+    pub entity: Option<EntityId>,
+    pub channels: Vec<(Claim, Channel)>,
+    /// The name that the entity's colour gets at the end.
+    pub color_name: Option<std::rc::Rc<str>>,
+    pub seconds: f64,
+    pub ease: Ease,
+    pub unpausable: bool,
+}
+
+#[derive(Default)]
+pub struct Tweens {
+    /// By their actions' serials, with the seconds that each has run.
+    all: BTreeMap<u64, (ActionId, f64, Tween)>,
+    claims: FxHashMap<Claim, u64>,
+}
+
+impl Tweens {
+    pub fn forget(&mut self, serial: u64) {
+        for (claim, _) in self.all.remove(&serial).into_iter().flat_map(|(.., tween)| tween.channels) {
+            self.claims.remove(&claim);
+        }
+    }
+}
+
+impl Host {
+    /// Starts a tween and pushes its handle.
+    pub(super) fn start_tween(&mut self, lua: &Lua, tween: Tween) -> Result<(), Stop> {
+        let owner = match tween.entity {
+            Some(entity) => self.owner_on(entity),
+            None => self.owner(),
+        };
+        let id = self.start(owner, Work::Tween)?;
+        let (serial, mut emptied) = (self.serial(id), Vec::new());
+        for (claim, _) in &tween.channels {
+            if let Some((older, _, taken_from)) =
+                self.tweens.claims.insert(*claim, serial).and_then(|it| self.tweens.all.get_mut(&it))
+            {
+                taken_from.channels.retain(|(own, _)| own != claim);
+                emptied.extend(taken_from.channels.is_empty().then_some(*older));
+            }
+        }
+        tween.entity.into_iter().for_each(|entity| self.needs(id, entity));
+        let (seconds, left) =
+            (tween.seconds, if self.is_held(id) { 0.0 } else { self.time_left(tween.unpausable) });
+        self.tweens.all.insert(serial, (id, 0.0, tween));
+        self.push_handle(lua, id);
+        emptied.into_iter().for_each(|older| self.end(lua, older, Reason::Interrupted));
+        if left > 0.0 || seconds <= INSTANT {
+            self.advance_tween(lua, serial, left)?;
+        }
+        if seconds <= INSTANT {
+            self.end(lua, id, Reason::Done);
+        }
+        Ok(())
+    }
+
+    pub(super) fn advance_tweens(&mut self, lua: &Lua) {
+        let goes_on = |(id, _, tween): &(ActionId, f64, Tween)| {
+            !self.is_held(*id) && (tween.unpausable || !self.world.still)
+        };
+        let serials: Vec<u64> =
+            self.tweens.all.iter().filter(|(_, entry)| goes_on(entry)).map(|(serial, _)| *serial).collect();
+        for serial in serials {
+            if self.advance_tween(lua, serial, self.world.dt).is_err() {
+                return lua.scope(|| self.fail_call(lua));
+            }
+        }
+    }
+
+    fn advance_tween(&mut self, lua: &Lua, serial: u64, seconds: f64) -> Result<(), Stop> {
+        let Some((action, elapsed, tween)) = self.tweens.all.get_mut(&serial) else { return Ok(()) };
+        let (action, left, base) = (*action, leftover(seconds, tween.seconds - *elapsed), lua.top());
+        *elapsed += seconds;
+        let share = if left.is_some() { 1.0 } else { tween.ease.at(*elapsed / tween.seconds) };
+        let mix = |from: f64, to: f64| if left.is_some() { to } else { from + (to - from) * share };
+        for (_, channel) in &tween.channels {
+            match (channel, tween.entity) {
+                (Channel::Dial { dial, from, to }, Some(id)) => {
+                    self.world.turn_dial(id, *dial, mix(*from, *to));
+                    if left.is_some() && matches!(dial, Dial::Color(_)) {
+                        self.world.entities[id].color_name = tween.color_name.clone();
+                    }
+                }
+                (Channel::Dial { .. }, None) => {}
+                (Channel::Key { key, form, from, to, last }, _) => {
+                    let _ = (lua.push_ref(&tween.target), lua.push_ref(key));
+                    let now: [f64; 4] = std::array::from_fn(|part| mix(from[part], to[part]));
+                    let color = Color(now.map(|part| part.clamp(0.0, 1.0)));
+                    match form {
+                        Form::Point => lua.push_plain(DVec2::new(now[0], now[1])),
+                        _ if left.is_some() => lua.push_ref(last),
+                        Form::Number => lua.push_number(now[0]),
+                        Form::ColorText => lua.push_text(color.hex()),
+                        Form::ColorList => lua.push_list(color.0, |part| lua.push_number(part)),
+                    };
+                }
+            }
+        }
+        // The writes wait until here, since one may run a metamethod that starts or ends tweens.
+        for first in (base + 1..lua.top()).step_by(3) {
+            let [target, key, value] = [0, 1, 2].map(|offset| lua.arg(first + offset));
+            match target.table().filter(|table| !table.get_at(key).is_nil()) {
+                Some(table) => table.set_at(key, value),
+                None => {
+                    let _ = (self.push_bundled(lua, "set"), target.push(), key.push(), value.push());
+                    self.call_in(lua, Frame::new(None, Traits::default(), Some("a metamethod")), 3)?;
+                }
+            }
+        }
+        lua.truncate(base);
+        left.into_iter().for_each(|left| self.expect_end(Ending { action, reason: Reason::Done, left }));
+        Ok(())
+    }
+}

@@ -1,0 +1,93 @@
+//! Keeping a take's file up to date as the take grows or is rewritten.
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use super::Take;
+use super::format::{Record, chunk, header};
+use crate::content::{Problem, write_atomically};
+
+pub struct Recorder {
+    path: PathBuf,
+    /// None while the whole file is still to be written.
+    file: Option<std::fs::File>,
+    written: Written,
+}
+
+#[derive(Default)]
+struct Written {
+    files: BTreeSet<String>,
+    scenes: usize,
+    /// Of the last of those scenes.
+    events: usize,
+    ticks: u64,
+}
+
+impl Recorder {
+    pub fn new(path: PathBuf) -> Recorder {
+        Recorder { path, file: None, written: Written::default() }
+    }
+
+    /// Says that the take's past has changed, so that the next save replaces the file.
+    pub fn start_over(&mut self) {
+        (self.file, self.written) = (None, Written::default());
+    }
+
+    fn news(&mut self, take: &Take) -> Vec<Record> {
+        let (written, mut records) = (&mut self.written, Vec::new());
+        records.extend(self.file.is_none().then(|| Record::Layout(take.origin.layout.clone())));
+        for (name, file) in
+            take.origin.known().iter().filter(|(name, _)| !written.files.contains(*name)).collect::<Vec<_>>()
+        {
+            written.files.insert(name.clone());
+            records.push(Record::File(name.clone(), file.clone()));
+        }
+        for (index, scene) in take.scenes.iter().enumerate().skip(written.scenes.saturating_sub(1)) {
+            if index == written.scenes {
+                records.push(Record::Scene(scene.start.clone()));
+                (written.scenes, written.events, written.ticks) = (index + 1, 0, 0);
+            }
+            let mut last = written.events.checked_sub(1).map_or(0, |index| scene.events[index].0);
+            let events = scene.events[written.events..].iter();
+            records.extend(events.map(|(tick, event)| {
+                Record::Event(tick - std::mem::replace(&mut last, *tick), event.clone())
+            }));
+            records.extend((written.ticks != scene.ticks).then_some(Record::Ticks(scene.ticks)));
+            (written.events, written.ticks) = (scene.events.len(), scene.ticks);
+        }
+        records
+    }
+
+    fn write(&mut self, records: &[Record]) -> io::Result<()> {
+        match &mut self.file {
+            Some(_) if records.is_empty() => Ok(()),
+            Some(file) => file.write_all(&chunk(records)),
+            // A device or a pipe is written to, not replaced.
+            None if self.path.metadata().is_ok_and(|about| !about.is_file()) => self
+                .file
+                .insert(std::fs::File::create(&self.path)?)
+                .write_all(&[header(), chunk(records)].concat()),
+            None => write_atomically(&self.path, &[header(), chunk(records)].concat())
+                .map(|file| self.file = Some(file)),
+        }
+    }
+
+    fn commit(&mut self, records: &[Record]) -> Result<(), Problem> {
+        self.write(records).map_err(|error| {
+            self.start_over();
+            Problem::in_file(&self.path.display().to_string(), format!("cannot record the take: {error}"))
+        })
+    }
+
+    /// Writes what is new. After a failure, the next save tries the whole file again.
+    pub fn save(&mut self, take: &Take) -> Result<(), Problem> {
+        let records = self.news(take);
+        self.commit(&records)
+    }
+
+    /// Marks the file as whole.
+    pub fn end(&mut self) -> Result<(), Problem> {
+        if self.file.is_some() { self.commit(&[Record::End]) } else { Ok(()) }
+    }
+}
