@@ -13,7 +13,8 @@ stds.retake = {
   },
 }
 
-files["**/tests"] = { read_globals = { "expect", "test" } }
+-- Tests write `not (a <= b)` on purpose (581), so that a NaN fails them.
+files["**/tests"] = { read_globals = { "expect", "test" }, ignore = { "581" } }
 
 -- Stubs declare the globals, and their functions have no bodies.
 files["types"] = { ignore = { "1..", "21.", "24." } }

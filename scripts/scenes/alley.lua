@@ -36,6 +36,7 @@ local sailor = spawn {
   solid = true,
   hitbox = { 80, 36 },
   stand = { 370, 400 },
+  facing = { -1, 0 },
 }
 local key = spawn { name = "key", pos = { 590, 340 }, sprite = "props/key.png", stand = { 560, 346 } }
 local door = spawn {

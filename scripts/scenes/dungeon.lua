@@ -71,12 +71,6 @@ creature("bat", 24, 4)
 creature("ghost", 28, 11)
 creature("mouse", 8, 6)
 
-on("key", function()
-  if input.pressed "dash" then
-    hero:push(hero.facing * 110, { duration = 0.22, ease = "out_quad" })
-  end
-end)
-
 hero:on("enter", function(_, other)
   if other.hurts then
     sound "sounds/hit.wav"
@@ -86,3 +80,10 @@ hero:on("enter", function(_, other)
     tween(hero, { color = "white" }, { duration = 0.5 })
   end
 end)
+
+while true do
+  wait(function()
+    return input.pressed "act"
+  end)
+  hero:push(hero.facing * 110, { duration = 0.22, ease = "out_quad" }):wait()
+end

@@ -28,22 +28,23 @@ for number = 1, 3 do
   }
 end
 
-on("key", function()
-  if input.pressed "dash" then
-    local turned = landscape.direction == "left"
-    landscape.direction = turned and "right" or "left"
-    balloon.flip = turned
-    for _, gull in ipairs(all "gull") do
-      gull.flip = turned
-    end
+local function turn_round()
+  local turned = landscape.direction == "left"
+  landscape.direction = turned and "right" or "left"
+  balloon.flip = turned
+  for _, gull in ipairs(all "gull") do
+    gull.flip = turned
   end
-end)
+end
 
 local function clamp(value, low, high)
   return math.max(low, math.min(value, high))
 end
 
 while true do
+  if input.pressed "act" then
+    turn_round()
+  end
   local steer = input.direction() * game.dt
   landscape.speed = clamp(landscape.speed + 300 * steer.x, 0, 900)
   balloon.y = clamp(balloon.y + 160 * steer.y, 120, 400)

@@ -25,8 +25,8 @@ local function platform(name, pos, motion, sprite)
     spawn { name = name, pos = pos, motion = motion, solid = "top", sprite = sprite or "props/platform.png" }
   spawn { parent = entity, y = 20, text = name, text_size = 14, color = colors.text }
   coin({ 0, -30 }).parent = entity
-  for dot = 1, 48 do
-    spawn { pos = entity.pos + motion:at(beat.period * dot / 48), size = { 2, 2 }, color = colors.dim, z = -1 }
+  for dot = 1, 96 do
+    spawn { pos = entity.pos + motion:at(beat.period * dot / 96), size = { 2, 2 }, color = colors.dim, z = -1 }
   end
 end
 
@@ -56,6 +56,10 @@ tiles {
   legend = legend,
   motion = spin(beat, { turns = 1 }),
 }
+
+for _, x in ipairs { -16, 976 } do
+  spawn { pos = { x, 0 }, size = { 32, 1080 }, solid = true, visible = false }
+end
 
 game.background = "#2a2d4d"
 spawn { pos = { 480, 400 }, sprite = "sky/mountains.png", alpha = 0.12, z = -2 }

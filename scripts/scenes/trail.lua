@@ -48,21 +48,21 @@ on("click", function(point)
   hero:walk_to(point)
 end)
 
+local function pressed()
+  return input.pressed "rewind"
+end
+
+local function released()
+  return not input.down "rewind"
+end
+
 while true do
   dog:trail(hero, { within = 44 })
-  wait(function()
-    return input.down "rewind"
-  end)
+  wait(pressed)
 
+  -- Whichever ends first cancels the rest: the key comes up, or the past runs out.
+  local fast = { rate = 2 }
   tween(tint, { alpha = 0.3 }, { duration = 0.15 })
-  for _, entity in ipairs { hero, dog, cart } do
-    entity:rewind(10, { rate = 2 })
-  end
-  wait(function()
-    return not input.down "rewind"
-  end)
-
+  race(released, hero:rewind(10, fast), dog:rewind(10, fast), cart:rewind(10, fast))
   tween(tint, { alpha = 0 }, { duration = 0.15 })
-  hero:stop()
-  cart:stop()
 end

@@ -27,14 +27,14 @@ end
 ---@param card Card
 return function(card)
   spawn { hud = true, pos = { 480, 23 }, size = { 960, 46 }, color = colors.panel }
-  label(14, 4, card.title, colors.accent).text_size = 16
-  label(14, 25, card.shows, colors.text)
+  label(14, 2, card.title, colors.accent).text_size = 16
+  label(14, 23, card.shows, colors.text)
 
   spawn { hud = true, pos = { 480, 517 }, size = { 960, 46 }, color = colors.panel }
-  label(14, 500, "Keys", colors.accent)
-  label(60, 500, card.keys, colors.text)
-  label(14, 519, "Try", colors.accent)
-  label(60, 519, card.try, colors.dim)
+  label(14, 497, "Keys", colors.accent)
+  label(60, 497, card.keys, colors.text)
+  label(14, 516, "Try", colors.accent)
+  label(60, 516, card.try, colors.dim)
 
   local back = spawn {
     hud = true,
