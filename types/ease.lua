@@ -1,0 +1,74 @@
+---@meta
+-- Easing curves.
+
+---@alias Curve fun(t: number): number
+
+---A curve's name, or a function from 0..1 to progress, which is sampled once.
+---@alias Easing
+---| "linear"
+---| "in_sine"
+---| "out_sine"
+---| "in_out_sine"
+---| "in_quad"
+---| "out_quad"
+---| "in_out_quad"
+---| "in_cubic"
+---| "out_cubic"
+---| "in_out_cubic"
+---| "in_quart"
+---| "out_quart"
+---| "in_out_quart"
+---| "in_quint"
+---| "out_quint"
+---| "in_out_quint"
+---| "in_expo"
+---| "out_expo"
+---| "in_out_expo"
+---| "in_circ"
+---| "out_circ"
+---| "in_out_circ"
+---| "in_back"
+---| "out_back"
+---| "in_out_back"
+---| "in_elastic"
+---| "out_elastic"
+---| "in_out_elastic"
+---| "in_bounce"
+---| "out_bounce"
+---| "in_out_bounce"
+---| Curve
+
+---The curves as functions of a `t` from 0 to 1.
+---@class Ease
+---@field linear Curve An even pace.
+---@field in_sine Curve The sine curve at the start.
+---@field out_sine Curve The sine curve at the end.
+---@field in_out_sine Curve The sine curve at both ends.
+---@field in_quad Curve The quad curve at the start.
+---@field out_quad Curve The quad curve at the end.
+---@field in_out_quad Curve The quad curve at both ends.
+---@field in_cubic Curve The cubic curve at the start.
+---@field out_cubic Curve The cubic curve at the end.
+---@field in_out_cubic Curve The cubic curve at both ends.
+---@field in_quart Curve The quart curve at the start.
+---@field out_quart Curve The quart curve at the end.
+---@field in_out_quart Curve The quart curve at both ends.
+---@field in_quint Curve The quint curve at the start.
+---@field out_quint Curve The quint curve at the end.
+---@field in_out_quint Curve The quint curve at both ends.
+---@field in_expo Curve The expo curve at the start.
+---@field out_expo Curve The expo curve at the end.
+---@field in_out_expo Curve The expo curve at both ends.
+---@field in_circ Curve The circ curve at the start.
+---@field out_circ Curve The circ curve at the end.
+---@field in_out_circ Curve The circ curve at both ends.
+---@field in_back Curve The back curve at the start.
+---@field out_back Curve The back curve at the end.
+---@field in_out_back Curve The back curve at both ends.
+---@field in_elastic Curve The elastic curve at the start.
+---@field out_elastic Curve The elastic curve at the end.
+---@field in_out_elastic Curve The elastic curve at both ends.
+---@field in_bounce Curve The bounce curve at the start.
+---@field out_bounce Curve The bounce curve at the end.
+---@field in_out_bounce Curve The bounce curve at both ends.
+ease = {}

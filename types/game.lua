@@ -1,0 +1,74 @@
+---@meta
+-- The game as a whole, and the player's input.
+
+---@class Game
+---@field time number Read only: seconds since the scene began.
+---@field tick integer Read only: ticks since the scene began.
+---@field dt number Read only: the seconds of one tick.
+---@field size Vec Read only: the screen, in the game's pixels.
+---@field scene string Read only: the scene's name.
+---@field paused boolean While it is true, only input handlers and the HUD run.
+---@field state table<any, any> Plain data, and all that goes along to the next scene.
+---@field background Color What is behind everything.
+game = {}
+
+---Starts a scene afresh: `"main"`, or a file of scripts/scenes/. It does not return.
+---@param scene string
+function game.go(scene) end
+
+---Ends the game.
+function game.quit() end
+
+---A key or a button, or a name under `[input]` in retake.toml.
+---@alias Key
+---| "left"
+---| "right"
+---| "up"
+---| "down"
+---| "space"
+---| "enter"
+---| "escape"
+---| "shift"
+---| "mouse_left"
+---| "mouse_right"
+---| "pad_south"
+---| string
+
+---@class Input
+---@field mouse Vec Read only: where the mouse is, in the world.
+input = {}
+
+---Whether a key is held.
+---@param key Key
+---@return boolean
+function input.down(key) end
+
+---Whether a key went down in this tick.
+---@param key Key
+---@return boolean
+function input.pressed(key) end
+
+---Whether a key came up in this tick.
+---@param key Key
+---@return boolean
+function input.released(key) end
+
+---Where the arrows, WASD or the pad point. It is never longer than 1.
+---@return Vec
+function input.direction() end
+
+---Input from a script, which arrives in the next tick as if from the player.
+simulate = {}
+
+---Presses a key, and holds it.
+---@param key Key
+function simulate.press(key) end
+
+---Lets a key go.
+---@param key Key
+function simulate.release(key) end
+
+---Clicks a point of the world, or an entity.
+---@param point Point
+---@param button? "left"|"right"
+function simulate.click(point, button) end
