@@ -25,8 +25,8 @@ local function platform(name, pos, motion, sprite)
     spawn { name = name, pos = pos, motion = motion, solid = "top", sprite = sprite or "props/platform.png" }
   spawn { parent = entity, y = 20, text = name, text_size = 14, color = colors.text }
   coin({ 0, -30 }).parent = entity
-  for dot = 1, 96 do
-    spawn { pos = entity.pos + motion:at(beat.period * dot / 96), size = { 2, 2 }, color = colors.dim, z = -1 }
+  for dot = 1, 60 do
+    spawn { pos = entity.pos + motion:at(beat.period * dot / 60), size = { 2, 2 }, color = colors.dim, z = -1 }
   end
 end
 

@@ -9,7 +9,7 @@ card {
   try = "Move a point in assets/paths/rail.json, and save.",
 }
 
-spawn { sprite = "backdrops/meadow.png", anchor = "top_left", z = -3 }
+spawn { sprite = "backdrops/meadow.png", anchor = "top_left", z = -2 }
 walk_area { { 0, 80 }, { 960, 80 }, { 960, 494 }, { 0, 494 } }
 for _, pos in ipairs { { 310, 270 }, { 410, 340 }, { 60, 300 }, { 860, 190 }, { 910, 480 } } do
   spawn { pos = pos, sprite = "props/tree.png", anchor = "feet", solid = true, hitbox = { 28, 18 } }
@@ -18,9 +18,7 @@ end
 -- On a rail, x is the distance along it and y the offset to its right.
 local rail = path.load "rail"
 for x = 0, rail.length - 6, 12 do
-  spawn { rail = rail, x = x, size = { 5, 24 }, color = "#80513f", z = -2 }
-  spawn { rail = rail, pos = { x, -7 }, size = { 15, 2 }, color = "#c0c9dc", z = -1 }
-  spawn { rail = rail, pos = { x, 7 }, size = { 15, 2 }, color = "#c0c9dc", z = -1 }
+  spawn { rail = rail, x = x, sprite = "props/track.png", z = -1 }
 end
 
 local cart = spawn { name = "cart", rail = rail, sprite = "props/cart.png", vx = 160, remember = 10 }
