@@ -23,6 +23,7 @@ pub struct Traits {
     pub cutscene: bool,
     /// It answers the player's input, so what it starts while the game is paused is not held.
     pub input: bool,
+    /// It is a test's own task. This alone is not passed on.
     pub test: bool,
     /// The tick in which it last asked a condition, plus one.
     pub asked: u64,
@@ -124,8 +125,13 @@ impl Host {
 
     /// Whether what the running code starts now goes on while the game is paused.
     pub(super) fn is_unpausable(&self) -> bool {
-        let Traits { entity, input, test, .. } = self.traits();
-        test || (input && self.world.paused) || entity.is_some_and(|id| self.is_on_hud(id))
+        let Traits { entity, input, .. } = self.traits();
+        (input && self.world.paused) || entity.is_some_and(|id| self.is_on_hud(id))
+    }
+
+    /// A test's own waits go on in a paused game. What it starts is held like anything else.
+    pub(super) fn waits_through_pause(&self) -> bool {
+        self.traits().test || self.is_unpausable()
     }
 
     pub(super) fn is_on_hud(&self, id: EntityId) -> bool {

@@ -65,8 +65,8 @@ impl Host {
         seconds: f64,
         call: Option<Box<Call>>,
     ) -> Result<ActionId, Stop> {
-        let id =
-            self.start(owner, Work::Sleep(Sleep { until: seconds, unpausable: self.is_unpausable(), call }))?;
+        let unpausable = if call.is_some() { self.is_unpausable() } else { self.waits_through_pause() };
+        let id = self.start(owner, Work::Sleep(Sleep { until: seconds, unpausable, call }))?;
         if !self.is_held(id) {
             self.hold_sleep(id, false);
         }

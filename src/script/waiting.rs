@@ -70,7 +70,7 @@ impl Host {
             return Ok(Handle::outcome(value).map_or(Awaited::Running(handle.id()), Awaited::Over));
         }
         if value.is_function() {
-            let (traits, unpausable) = (self.traits(), self.is_unpausable());
+            let (traits, unpausable) = (self.traits(), self.waits_through_pause());
             let id =
                 self.start(Some(owner), Work::Condition { function: value.keep(), traits, unpausable })?;
             let turn = if traits.test { Turn::Observe } else { Turn::Run };
@@ -102,7 +102,7 @@ impl Host {
             1 if !races => self.awaited(lua.arg(1), task, task, may_ask)?,
             _ => self.join(lua, task, races, may_ask)?,
         };
-        let (tick, unpausable) = (self.world.tick, self.is_unpausable());
+        let (tick, unpausable) = (self.world.tick, self.waits_through_pause());
         let Some(frame) = self.frames.last_mut().filter(|_| self.actions.is_running(task)) else {
             return Ok(Reply::Yield(0));
         };
@@ -123,7 +123,7 @@ impl Host {
 
     fn hold_for_a_tick(&mut self, id: ActionId, outcome: Outcome) -> Answer {
         let (turn, unpausable) =
-            (if self.traits().test { Turn::Observe } else { Turn::Run }, self.is_unpausable());
+            (if self.traits().test { Turn::Observe } else { Turn::Run }, self.waits_through_pause());
         if let Some(task) = self.task(id) {
             (task.wake, task.unpausable) = (Some(outcome), unpausable);
         }

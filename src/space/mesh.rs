@@ -150,8 +150,18 @@ impl Mesh {
                 (0..).zip(&self.region).filter(|(index, _)| island.is_none_or(|island| island == *index));
             let edges = shapes.map(|(index, shape)| (index, nearest_edge(shape, point)));
             let (island, edge) = edges.min_by(|a, b| a.1.distance(point).total_cmp(&b.1.distance(point)))?;
-            self.foothold(edge, ON_EDGE, Some(island))
+            self.foothold(edge, ON_EDGE, Some(island)).map(|foothold| self.clear_of_pinch(foothold))
         })
+    }
+
+    /// Where two walls touch at a corner, a place is on both sides. This one is then moved to its own side.
+    fn clear_of_pinch(&self, foothold: Foothold) -> Foothold {
+        let points = self.triangles[foothold.triangle as usize].points;
+        let inward = (points.into_iter().sum::<DVec2>() / 3.0 - foothold.at).clamp_length_max(5.0 * ON_EDGE);
+        let is_corner = points.iter().any(|point| point.distance(foothold.at) <= ON_EDGE);
+        let pinched = is_corner && self.foothold(foothold.at - inward, 0.0, None).is_some();
+        let at = foothold.at + inward;
+        if pinched { Foothold { at, inside: at, ..foothold } } else { foothold }
     }
 
     /// Spreads the view from `eye` out through the given edges of triangles, and reports each

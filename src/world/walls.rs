@@ -26,7 +26,7 @@ impl Wall {
     }
 
     /// The way out for a hitbox that is already in it, as `walk_to` and `depth` may leave one.
-    fn escape(&self, hitbox: &Bounds, place: DVec2) -> Option<DVec2> {
+    fn escape(&self, hitbox: &Bounds, place: DVec2, all: &[Wall]) -> Option<DVec2> {
         let exits = || exits(hitbox, &self.shape);
         match self.inward {
             // On its anchor's side a hitbox can be wholly over the edge while its place is not.
@@ -37,8 +37,18 @@ impl Wall {
                     exits().all(|(axis, depth)| depth > if axis.dot(inward) < -0.999 { -1e-3 } else { SKIN });
                 (over && meets && height(place) > -1e-3).then_some(inward)
             }
-            None if self.one_way => None,
-            None => exits().min_by(|a, b| a.1.total_cmp(&b.1)).filter(|it| it.1 > SKIN).map(|it| it.0),
+            None if self.one_way || exits().any(|(_, depth)| depth <= SKIN) => None,
+            None => {
+                let (bounds, sunk) =
+                    (self.shape.bounds(), |axis: &DVec2| self.shape.reach(*axis) - place.dot(*axis));
+                let within = place.max(bounds.min).min(bounds.max).lerp(bounds.centre(), 1e-3);
+                // A face with another wall behind it is a seam.
+                let is_open = |axis: &DVec2| {
+                    let beyond = within + *axis * (self.shape.reach(*axis) - within.dot(*axis) + 1e-3);
+                    all.iter().all(|wall| wall.one_way || wall.shape.depth(beyond) <= 0.0)
+                };
+                exits().map(|(axis, _)| axis).filter(is_open).min_by(|a, b| sunk(a).total_cmp(&sunk(b)))
+            }
         }
     }
 }
@@ -112,7 +122,8 @@ impl World {
             if self.is_plain(id) { offset } else { self.to_world(id, pos + offset) - self.world_pos(id) };
         let walls = self.walls(id, &hitbox.with(hitbox.shifted(step)));
         let deeper = walls.iter().find_map(|wall| {
-            let normal = wall.escape(&hitbox, self.world_pos(id)).filter(|out| out.dot(step) < -1e-9)?;
+            let normal =
+                wall.escape(&hitbox, self.world_pos(id), &walls).filter(|out| out.dot(step) < -1e-9)?;
             Some(Hit { share: 0.0, normal, entity: wall.entity })
         });
         let hit = deeper.or_else(|| first_hit(&hitbox, step, &walls));

@@ -5,6 +5,7 @@ use crate::action::Reason;
 use crate::script::Host;
 use crate::script::actions::Handle;
 use crate::script::errors::misuse;
+use crate::script::host::Traits;
 use crate::script::raw::{Answer, Kind, Lua, Native, Stop};
 use crate::script::schedule::{Call, INSTANT_SPIN};
 use crate::script::tasks::Role;
@@ -46,7 +47,7 @@ fn index(_: &mut Host, lua: &Lua) -> Answer {
 
 fn task(host: &mut Host, lua: &Lua) -> Answer {
     lua.given(1, "").function()?;
-    let (count, owner, mut traits) = (lua.top(), host.owner(), host.traits());
+    let (count, owner, mut traits) = (lua.top(), host.owner(), Traits { test: false, ..host.traits() });
     traits.spins_out(host.world.tick, INSTANT_SPIN);
     let id = host.new_task(owner, traits, Role::Plain)?;
     host.push_handle(lua, id);
@@ -57,7 +58,11 @@ fn task(host: &mut Host, lua: &Lua) -> Answer {
 
 fn later(host: &mut Host, lua: &Lua, repeats: bool) -> Answer {
     let (seconds, function) = (lua.given(1, "the seconds").extent()?, lua.given(2, "").function()?.keep());
-    let call = Call { function, traits: host.traits(), period: repeats.then_some(seconds) };
+    let call = Call {
+        function,
+        traits: Traits { test: false, ..host.traits() },
+        period: repeats.then_some(seconds),
+    };
     let owner = host.owner();
     let id = host.sleep(
         owner,

@@ -10,15 +10,15 @@ use crate::script::{Host, TestCase};
 
 pub const GLOBALS: &[Native] = &[Native("test", test), Native("expect", expect)];
 
+const DEEPEST_COMPARISON: usize = 32;
+
 static MATCHERS: &[Native] = &[
     Native("to_be", |_, lua| {
         judge(lua, "to be", |got, wanted| {
             got.same_as(wanted) || (got.plain::<glam::DVec2>().is_some() && got.pair() == wanted.pair())
         })
     }),
-    Native("to_equal", |_, lua| {
-        judge(lua, "to equal", |got, wanted| equal(got, wanted) || same_items(got, wanted))
-    }),
+    Native("to_equal", |_, lua| judge(lua, "to equal", |got, wanted| alike(got, wanted, &mut Vec::new()))),
     Native("to_contain", |_, lua| judge(lua, "to contain", contains)),
     Native("to_be_near", to_be_near),
     Native("to_fail_with", to_fail_with),
@@ -78,19 +78,29 @@ fn judge(lua: &Lua, relation: &str, holds: fn(Value, Value) -> bool) -> Answer {
     verdict(holds(got, lua.arg(1)), got, relation, lua.arg(1), "")
 }
 
-/// Lists that hold entities are not plain data, and are equal item by item.
-fn same_items(got: Value, wanted: Value) -> bool {
-    let covers = |a: Value, b: Value| {
-        a.plain_table().zip(b.plain_table()).is_some_and(|(a, b)| {
-            a.each(|key, item| if equal(item, b.get_at(key)) { Ok(()) } else { Err(()) }).is_ok()
-        })
-    };
-    covers(got, wanted) && covers(wanted, got)
+/// Tables are equal item by item, at any depth. `assumed` holds the pairs being compared, so that a loop ends.
+fn alike(got: Value, wanted: Value, assumed: &mut Vec<[Option<u64>; 2]>) -> bool {
+    let pair = [got.stamp(), wanted.stamp()];
+    match got.plain_table().zip(wanted.plain_table()) {
+        Some(_) if got.same_as(wanted) || assumed.contains(&pair) => true,
+        Some((got, wanted)) if assumed.len() < DEEPEST_COMPARISON => {
+            assumed.push(pair);
+            let same = wanted.each(|key, _| (!got.get_at(key).is_nil()).then_some(()).ok_or(())).is_ok()
+                && got
+                    .each(|key, item| alike(item, wanted.get_at(key), assumed).then_some(()).ok_or(()))
+                    .is_ok();
+            assumed.pop();
+            same
+        }
+        _ => equal(got, wanted),
+    }
 }
 
 fn contains(got: Value, wanted: Value) -> bool {
     match got.plain_table() {
-        Some(list) => list.each(|_, item| if equal(item, wanted) { Err(()) } else { Ok(()) }).is_err(),
+        Some(list) => {
+            list.each(|_, item| if alike(item, wanted, &mut Vec::new()) { Err(()) } else { Ok(()) }).is_err()
+        }
         None => got.text().zip(wanted.text()).is_some_and(|(got, wanted)| got.contains(&wanted)),
     }
 }
@@ -108,7 +118,7 @@ fn to_be_near(host: &mut Host, lua: &Lua) -> Answer {
             .zip(got.called("").point(&host.world).ok())
             .map(|(wanted, got)| got.distance(wanted)),
     };
-    let more = gap.map_or(String::new(), |gap| format!(", but it is {gap:e} away"));
+    let more = gap.map_or(String::new(), |gap| format!(", but it is {:?} away", gap as f32));
     verdict(
         gap.is_some_and(|gap| gap <= tolerance),
         got,

@@ -81,7 +81,12 @@ impl Chase {
         let toward = Some(target + scatter - pos).filter(|way| way.length() > 1e-9).map(DVec2::normalize);
         let wanted = if flees { Some(toward.map_or(facing, |way| -way)) } else { toward };
         // Straight across from the target, any allowed way leads away from it.
-        let aside = || directions.nearest(wanted?.perp(), walls).filter(|_| flees);
+        let aside = || {
+            let away = wanted.filter(|_| flees)?;
+            let mut ways =
+                [away.perp(), -away.perp()].into_iter().filter_map(|side| directions.nearest(side, walls));
+            ways.find(|way| way.dot(away) > -1e-9)
+        };
         self.direction =
             wanted.and_then(|wanted| directions.nearest(wanted, walls)).or_else(aside).unwrap_or(DVec2::ZERO);
         let wait = if every.0 == every.1 { every.0 } else { world.stream(id).between(every) };

@@ -190,9 +190,7 @@ test("no body passes between walls that touch at a corner", function()
 end)
 
 local function rides(layer, rider, ticks, each)
-  wait()
-  local spot = rider.pos - layer.world_pos
-  expect(spot).to_be_near({ 80, 0 }, 10)
+  local spot = vec(80, 0)
   trial.ticks(ticks, function(tick)
     assert(rider.ground == layer, "the rider lost its ground")
     assert((rider.pos - layer.world_pos):distance(spot) < 0.01, "the rider left its spot")
@@ -202,10 +200,13 @@ local function rides(layer, rider, ticks, each)
   end)
 end
 
+-- A layer, and a rider that has found its footing there while the clock stood still.
 local function platform(motion)
   local layer = trial.walls({ "#####" }, { motion = motion })
   local rider = body(layer.world_pos.x + 80, layer.world_pos.y)
+  clock.scale = 0
   wait()
+  clock.scale = 1
   return layer, rider
 end
 
@@ -218,11 +219,10 @@ test("a rider keeps its spot for ten minutes, also with the clock reversed", fun
 end)
 
 trial.with_seeds(4, "a rider keeps its spot on any sum of motions, at any pace of the clock", function()
-  local still = path.curve(trial.points(5, -200, 200)):closed():over(trial.number(2, 5))
+  local motion = path.curve(trial.points(5, -200, 200)):closed():over(trial.number(2, 5))
     + path.ellipse(trial.number(1, 90), trial.number(1, 90)):over(trial.number(0.5, 2))
     + line(0, trial.number(100, 600), 1)
-  clock.scale = 0
-  local layer, rider = platform(still)
+  local layer, rider = platform(motion)
   rides(layer, rider, 600, function(tick)
     clock.scale = tick % 40 == 0 and trial.number(-3, 3) or clock.scale
   end)
@@ -304,6 +304,7 @@ end)
 
 test("a jump inherits nothing from the ground", function()
   local layer, rider = platform(line(1000, 0, 20))
+  wait()
   expect(layer:velocity_at(rider)).to_be_near({ 100, 0 }, 1e-6)
   rider.vy = -400
   wait()

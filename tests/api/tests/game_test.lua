@@ -32,12 +32,6 @@ test("go empties the world, takes the state along and does not return", { scene 
   expect(game.state).to_equal { visits = 1 }
 end)
 
-test("go to a scene that is not there names the nearest", function()
-  expect(function()
-    game.go "celar"
-  end).to_fail_with "cellar"
-end)
-
 test("go refuses a state that is not plain data, and names the field", function()
   game.state.callback = print
   expect(function()

@@ -22,7 +22,9 @@ end)
 test("nothing reaches outside the game", function()
   expect({ io, dofile, loadfile, os.execute, os.getenv, os.remove, os.exit, debug.sethook, debug.getregistry }).to_equal {}
   expect(keys_of(os)).to_equal { "clock", "time" }
-  expect((pcall(require, "../tests/lua_test"))).to_be(false)
+  expect(function()
+    require "../../elsewhere"
+  end).to_fail_with "outside the game's folder"
 end)
 
 test("load takes text alone", function()

@@ -181,6 +181,10 @@ trial.at_each_rate("follow goes round a circle at the mover's speed", function()
   expect(e.pos).to_be_near(vec(50, 0):rotated(950 / 50), 1e-4)
 end)
 
+test("a follow with no waypoints ends at once", function()
+  expect(spawn({}):follow({}).reason).to_be "done"
+end)
+
 test("a route of one point that repeats leaves the mover there", function()
   local e = spawn {}
   e:follow({ { 10, 0 }, { 10, 0 } }, { loop = "repeat" })

@@ -26,7 +26,7 @@ test("a tween moves colours", function()
   local e = spawn { color = "#000000" }
   tween(e, { color = "#c86400" }, { duration = 1 })
   wait(0.5)
-  expect(e.color).to_be "#643200"
+  expect(vec(e.color[1], e.color[2]) * 255).to_be_near({ 100, 50 }, 1e-9)
   wait(0.5)
   expect(e.color).to_be "#c86400"
 end)

@@ -111,6 +111,16 @@ test("no route passes between walls that touch at a corner", function()
   expect(select(2, route({ 16, 16 }, { 48, 48 }))).to_be(false)
 end)
 
+test("a walker that has come up to such a corner stays on its own side", function()
+  walk_area(trial.box(0, 0, 64, 64))
+  trial.walls { ".#", "#." }
+  local e = spawn { pos = { 16, 16 } }
+  for _ = 1, 3 do
+    expect({ e:walk_to({ 48, 48 }):wait() }).to_equal { false, "unreachable" }
+    expect(e.pos).to_be_near({ 32, 32 }, 1e-3)
+  end
+end)
+
 test("a walker does not try a gap too narrow for it", function()
   trial.walls { "#", "#", ".", "#", "#" }
   local function length(radius)
