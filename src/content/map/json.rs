@@ -61,6 +61,10 @@ fn element(tag: &str, value: &Value) -> String {
             _ => {}
         }
     }
+    // The parser does not read past the start of an external tileset, and would take its end tag for the map's.
+    if tilesets.is_empty() && inside.is_empty() {
+        return format!("<{tag}{attributes}/>");
+    }
     format!("<{tag}{attributes}>{tilesets}{inside}</{tag}>")
 }
 

@@ -3,7 +3,7 @@
 use std::io::{self, Cursor};
 use std::rc::Rc;
 
-use quick_xml::events::Event;
+use quick_xml::events::{BytesStart, Event};
 
 use super::{Map, json};
 use crate::content::assets::unfailing;
@@ -16,6 +16,39 @@ const DEEPEST: usize = 64;
 /// A name that the parser made by joining a folder and a reference, as a name in the game's folder.
 pub fn name_of(path: &std::path::Path) -> Result<String, Problem> {
     resolve("", &path.to_string_lossy())
+}
+
+/// Zero if the tag lacks it.
+fn number(tag: &BytesStart, name: &str) -> u64 {
+    let attribute = tag.try_get_attribute(name).ok().flatten();
+    attribute.and_then(|it| it.unescape_value().ok()?.parse::<u32>().ok()).map_or(0, u64::from)
+}
+
+/// Tiled has not always written a sheet's `tilecount`, which the parser insists on.
+fn with_tile_counts(xml: &str) -> String {
+    let (mut reader, mut counted, mut copied) = (quick_xml::Reader::from_str(xml), String::new(), 0);
+    let mut uncounted = None;
+    loop {
+        match reader.read_event() {
+            Ok(Event::Start(tag)) if tag.name().as_ref() == b"tileset" => {
+                let lacks = matches!(tag.try_get_attribute("tilecount"), Ok(None));
+                uncounted = lacks.then(|| (reader.buffer_position() - ">".len(), tag));
+            }
+            Ok(Event::Start(image) | Event::Empty(image)) if image.name().as_ref() == b"image" => {
+                let Some((end, set)) = uncounted.take() else { continue };
+                let (margin, spacing) = (number(&set, "margin"), number(&set, "spacing"));
+                let along = |side, tile| {
+                    (number(&image, side) + spacing).saturating_sub(margin)
+                        / (number(&set, tile) + spacing).max(1)
+                };
+                let count = along("width", "tilewidth").saturating_mul(along("height", "tileheight"));
+                counted += &format!("{} tilecount=\"{}\"", &xml[copied..end], count.min(u32::MAX.into()));
+                copied = end;
+            }
+            Ok(Event::Eof) | Err(_) => return counted + &xml[copied..],
+            Ok(_) => {}
+        }
+    }
 }
 
 /// Finds what the parser would report without a line, or would trust: broken XML, and sizes past the limits.
@@ -38,10 +71,7 @@ pub fn check_xml(file: &str, text: &str) -> Result<(), Problem> {
         }
         if let Ok(Event::Start(tag) | Event::Empty(tag)) = &event {
             seen = true;
-            let number = |name: &str| {
-                let attribute = tag.try_get_attribute(name).ok().flatten();
-                attribute.and_then(|it| it.unescape_value().ok()?.parse::<u32>().ok()).map_or(0, u64::from)
-            };
+            let number = |name: &str| number(tag, name);
             let area = number("width") * number("height");
             let too_many = match tag.name().as_ref() {
                 b"map" => area > Tiles::MOST_CELLS,
@@ -92,7 +122,7 @@ impl tiled::ResourceReader for Source<'_> {
         }
         let text = self.assets.text(&file)?;
         let is_json = matches!(&extension(&file)[..], "tmj" | "tsj" | "tj" | "json");
-        let xml = if is_json { json::to_xml(&file, &text)? } else { text.to_string() };
+        let xml = with_tile_counts(&if is_json { json::to_xml(&file, &text)? } else { text.to_string() });
         check_xml(&file, &xml)
             .map_err(|it| if is_json { Problem::in_file(&file, it.message) } else { it })?;
         Ok(Reading { xml: Cursor::new(xml), _open: self.open.clone() })
