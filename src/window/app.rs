@@ -41,7 +41,7 @@ struct App {
 
 /// Plays until the window is closed or the playtest is over, and then saves the last frame to `picture`.
 pub fn run(playtest: Playtest, picture: Option<PathBuf>) -> Result<(), Problem> {
-    #[cfg_attr(not(feature = "audio"), expect(unused_variables))]
+    #[cfg_attr(not(feature = "audio"), allow(unused_variables))]
     let (context, files, events) = Context::open(playtest.settings())?;
     let monitor = context.gfx.window().current_monitor();
     let millihertz = monitor.and_then(|it| it.refresh_rate_millihertz()).unwrap_or(0).max(60_000);

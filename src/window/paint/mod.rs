@@ -18,7 +18,7 @@ pub use moment::Moment;
 use crate::content::{Color, Folder};
 use crate::motion::Frame;
 use crate::space::Bounds;
-use crate::world::picture::Figure;
+use crate::world::picture::{Figure, Item};
 use batches::Batches;
 use images::Images;
 use lettering::Lettering;
@@ -63,11 +63,30 @@ impl Painter {
         self.lettering.begin(picture, folder);
 
         batches.rectangle(&screen, whole, picture.background);
-        for (item, frame) in moment.items() {
+        let mut items = moment.items().map(|(item, frame)| (item, screen.nest(frame)));
+        self.add(items.by_ref().take(picture.beneath_hud), folder, &mut batches);
+        let bar = picture.size.with_y(picture.size.y * BAR * moment.bars);
+        for corner in [DVec2::ZERO, picture.size - bar] {
+            batches.rectangle(&screen, Bounds::sized(corner, bar), Color([0.0, 0.0, 0.0, 1.0]));
+        }
+        self.add(items, folder, &mut batches);
+        batches.rectangle(&screen, whole, moment.veil());
+        dialogue::draw(moment, &screen, &mut self.lettering, &mut batches);
+
+        let clip = Bounds::around(whole.corners().map(|corner| screen.point_out(corner).round()));
+        batches.finish(clip, self.lettering.atlas_size())
+    }
+
+    fn add<'a>(
+        &mut self,
+        items: impl Iterator<Item = (&'a Item, Frame)>,
+        folder: &Folder,
+        batches: &mut Batches,
+    ) {
+        for (item, frame) in items {
             if batches.is_full() {
                 break;
             }
-            let frame = screen.nest(frame);
             match &item.figure {
                 Figure::Quads(quads) => batches.quads(&frame, quads, item.color, &mut self.images, folder),
                 Figure::Ellipse(place) => batches.ellipse(&frame, *place, item.color),
@@ -76,20 +95,10 @@ impl Painter {
                     let width = Some(place.size().x).filter(|width| label.wraps && *width > 0.0);
                     let font = label.font.as_ref().map(|(_, file)| &**file);
                     let block = self.lettering.set(text, font, label.size, width, align.x, frame.scale);
-                    block.draw(&mut batches, &frame, *place, *align, item.color);
+                    block.draw(batches, &frame, *place, *align, item.color);
                 }
             }
         }
-
-        let bar = picture.size.with_y(picture.size.y * BAR * moment.bars);
-        for corner in [DVec2::ZERO, picture.size - bar] {
-            batches.rectangle(&screen, Bounds::sized(corner, bar), Color([0.0, 0.0, 0.0, 1.0]));
-        }
-        batches.rectangle(&screen, whole, moment.veil());
-        dialogue::draw(moment, &screen, &mut self.lettering, &mut batches);
-
-        let clip = Bounds::around(whole.corners().map(|corner| screen.point_out(corner).round()));
-        batches.finish(clip, self.lettering.atlas_size())
     }
 }
 

@@ -23,6 +23,8 @@ pub struct Picture {
     pub view: Frame,
     /// Back to front.
     pub items: Vec<Item>,
+    /// How many of the items lie beneath the HUD.
+    pub beneath_hud: usize,
     pub veil: Color,
     pub in_cutscene: bool,
     pub bubbles: Vec<Bubble>,
@@ -142,6 +144,11 @@ impl World {
             }
         }
         order.sort_unstable();
+        let beneath_hud = order
+            .iter()
+            .filter(|(Layering(is_hud, ..), ..)| !is_hud)
+            .map(|(_, first, end)| end - first)
+            .sum();
         let mut items: Vec<Option<Item>> = items.into_iter().map(Some).collect();
         let items = order
             .into_iter()
@@ -155,6 +162,7 @@ impl World {
             background: self.background,
             view,
             items,
+            beneath_hud,
             veil,
             in_cutscene,
             bubbles,
