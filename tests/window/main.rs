@@ -1,0 +1,10 @@
+//! Tests that need a graphics driver, and most of them a display and xdotool:
+//! `xvfb-run -a cargo test --features audio,gamepad --test window -- --ignored`.
+#![cfg(feature = "window")]
+
+mod drawing;
+mod playing;
+mod rig;
+#[cfg(all(feature = "audio", target_os = "linux"))]
+mod sound;
+mod tools;

@@ -1,0 +1,61 @@
+//! The tools over the window.
+
+use crate::rig::{Game, RED, numbers};
+
+/// The height of the timeline's bar in a window of 960 × 540, and where its ends are.
+const BAR: (u32, u32, u32) = (504, 30, 930);
+
+#[test]
+#[ignore = "opens a window"]
+fn the_tools_own_clicks_and_keys_reach_neither_the_game_nor_the_take() {
+    let game =
+        Game::new(r#"spawn { pos = { 400, 300 } } on("click", function(point) print("click", point.x) end)"#);
+    let window = game.open();
+    window.act("key F1 F4 F7 F9");
+    window.act("to 480 270 click 1 key F1 F4 F7 F9");
+    window.act("key F3 to 400 300 click 1 key F3");
+    window.act("key F8 to 600 300 click 1 key a ctrl+z F8");
+    window.act("to 111 300 click 1");
+    window.settle();
+    window.quit();
+    let expected = "key home\nclick\t111.0\nkey home\nkey q\n";
+    assert_eq!(game.read(".out"), expected);
+    assert_eq!(String::from_utf8_lossy(&game.retake("sim --take .played.take").stdout), expected);
+}
+
+#[test]
+#[ignore = "opens a window"]
+fn dragging_a_paths_point_and_saving_sends_the_follower_the_new_way() {
+    let game = Game::new(
+        r##"spawn { pos = { 400, 100 }, speed = 2000, color = "#ff0000" }:follow(path.load "patrol")"##,
+    );
+    game.write("assets/paths/patrol.json", r#"{ "points": [[400, 100], [700, 100]] }"#);
+    let window = game.open();
+    window.act("key F8");
+    window.act("to 700 100 mousedown 1 to 720 200 to 750 350 mouseup 1");
+    window.act("to 300 400 click 1");
+    window.act("key ctrl+z");
+    window.reload("patrol.json", || window.act("key ctrl+s"));
+    assert!(game.read("assets/paths/patrol.json").contains("[400, 100],\n    [750, 350]\n"));
+    window.act("key F8");
+    assert_eq!(window.quit()[(750, 350)], RED);
+}
+
+#[test]
+#[ignore = "opens a window"]
+fn dragging_the_timeline_goes_back_and_play_goes_on_from_there() {
+    let game = Game::new(
+        r#"on("key", function(key) if key == "t" then print("time", game.time) end end) wait(4) print("late")"#,
+    );
+    let window = game.open();
+    window.prints("late");
+    window.act("key F2");
+    let (y, start, end) = BAR;
+    window.act(&format!("to {end} {y} mousedown 1"));
+    window.act(&format!("to {start} {y}"));
+    window.act("mouseup 1");
+    window.act("key F10");
+    let time = numbers(&window.ask("t", "time"))[0];
+    assert!(time < 3.0, "it is still at {time} s");
+    window.until("the same moment again", || (window.printed("late").len() == 2).then_some(()));
+}
