@@ -48,6 +48,17 @@ impl World {
         self.entities[id].body.as_ref()?.ground?.entity.filter(|ground| self.entities.is_alive(*ground))
     }
 
+    /// Grounds the bodies that a scene has placed on a floor, before that floor first moves from under them.
+    pub(super) fn find_footings(&mut self) {
+        for id in self.rosters.bodies.clone() {
+            let Body { velocity, gravity, .. } = *self.body(id);
+            if gravity != 0.0 && velocity.y * gravity >= 0.0 {
+                let floor = self.floor_within(id, DVec2::Y * gravity.signum() * 1e-3);
+                self.stand_on(id, floor);
+            }
+        }
+    }
+
     /// Moves each standing body as its ground has moved. That `counts` as speed unless the clock was set.
     pub fn carry_riders(&mut self, counts: bool) {
         let bodies = std::mem::take(&mut self.rosters.bodies);

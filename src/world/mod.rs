@@ -129,6 +129,9 @@ impl World {
     }
 
     pub fn begin_tick(&mut self) {
+        if self.tick == 0 {
+            self.find_footings();
+        }
         self.still = self.paused;
         if !self.still {
             self.remember();

@@ -35,6 +35,7 @@ impl Host {
             return;
         };
         if !self.checked_names.insert(name.clone())
+            || Field::named(key).is_some()
             || WORDS.split(' ').any(|word| word == name)
             || name.ends_with(|it: char| it.is_ascii_digit())
         {

@@ -28,7 +28,8 @@ impl Wander {
         let (dt, stream) = (world.dt, world.stream(id));
         let free = |way: &DVec2| walls.iter().all(|normal| way.dot(*normal) > -1e-9);
         let way = if self.directions.is_any() {
-            (0..16).map(|_| heading(stream.share() * TAU)).find(free)
+            let out_of_corner = walls.iter().sum::<DVec2>().try_normalize();
+            (0..16).map(|_| heading(stream.share() * TAU)).chain(out_of_corner).find(free)
         } else {
             let mut ways = self.directions.each().filter(free);
             let count = ways.clone().count() as u64;

@@ -362,3 +362,50 @@ test("the guard of the manual roams, hunts a hero in sight and gives up", functi
   wait(0.3)
   expect(guard.state).to_be "roam"
 end)
+
+test("what update starts runs on, and ends with the entity", function()
+  local other = spawn {}
+  local e = spawn {
+    behavior = behavior {
+      update = function()
+        if game.tick == 1 then
+          other:move_to { 900, 0 }
+        end
+      end,
+    },
+  }
+  trial.ticks(31)
+  e:remove()
+  wait(0.5)
+  expect(other.x).to_be_near(50, 1e-9)
+end)
+
+test("an update that aims in every tick keeps full speed", function()
+  local e =
+    spawn { behavior = behavior {
+      update = function(self)
+        self:move_to { 900, 0 }
+      end,
+    } }
+  trial.ticks(61)
+  expect(e.x).to_be_near(100, 1e-6)
+end)
+
+test("start may choose the first state", function()
+  local entered = {}
+  local function note(self)
+    entered[#entered + 1] = self.state
+    forever()
+  end
+  spawn {
+    behavior = behavior {
+      start = function(self)
+        self.state = "b"
+      end,
+      initial = "a",
+      states = { a = note, b = note },
+    },
+  }
+  wait()
+  expect(entered).to_equal { "b" }
+end)

@@ -200,13 +200,11 @@ local function rides(layer, rider, ticks, each)
   end)
 end
 
--- A layer, and a rider that has found its footing there while the clock stood still.
+-- A layer, and a rider that stands on it.
 local function platform(motion)
   local layer = trial.walls({ "#####" }, { motion = motion })
   local rider = body(layer.world_pos.x + 80, layer.world_pos.y)
-  clock.scale = 0
   wait()
-  clock.scale = 1
   return layer, rider
 end
 
@@ -304,7 +302,6 @@ end)
 
 test("a jump inherits nothing from the ground", function()
   local layer, rider = platform(line(1000, 0, 20))
-  wait()
   expect(layer:velocity_at(rider)).to_be_near({ 100, 0 }, 1e-6)
   rider.vy = -400
   wait()
@@ -316,7 +313,7 @@ end)
 test("a wall sweeps a rider off its platform's spot", function()
   local _, rider = platform(line(70, 0, 2))
   trial.block(120, -100, 140, -5)
-  wait(1)
+  wait(1 - game.dt)
   expect(rider.x).to_be_near(110, 1e-6)
 end)
 
@@ -397,4 +394,61 @@ test("a body that is over the edge of the walk area is put back inside", functio
   wait()
   expect(outer.pos).to_be_near({ 16, 100 }, 1e-6)
   expect(inner.pos).to_be_near({ 100, 64 }, 1e-6)
+end)
+
+test("a body that is spawned on a falling platform's surface rides it from the start", function()
+  local layer = trial.walls({ "#####" }, { motion = line(300, 600, 4) })
+  local rider = body(80, 0)
+  wait(0.5)
+  expect(rider.ground).to_be(layer)
+  expect(rider.pos - layer.world_pos).to_be_near({ 80, 0 }, 0.01)
+end)
+
+test("a rider that a move drives is still carried", function()
+  local layer, rider = platform(line(200, 200, 4))
+  rider:push({ 40, 0 }, { duration = 0.5 }):wait()
+  expect(rider.ground).to_be(layer)
+  expect(rider.pos - layer.world_pos).to_be_near({ 120, 0 }, 0.01)
+end)
+
+test("a lift that sinks into the floor leaves its rider there", function()
+  local floor = trial.block(-200, 50, 400, 60)
+  local lift, rider = platform(line(0, 200, 4))
+  local crushes = count(rider, "crushed")
+  wait(1)
+  expect({ rider.ground, #crushes }).to_equal { floor, 0 }
+  expect(rider.y).to_be_near(50, 1e-6)
+  wait(2.75)
+  expect(rider.y).to_be_near(lift.world_pos.y, 1e-3)
+end)
+
+test("a lift crushes its rider against a ceiling", function()
+  trial.block(-200, -80, 400, -60)
+  local _, rider = platform(line(0, -55, 0.55, "once"))
+  local crushes = count(rider, "crushed")
+  wait(1)
+  expect(#crushes).to_be(1)
+end)
+
+test("a body walks from a floor onto a slope and over its top, without leaving the ground", function()
+  trial.block(-200, 0, 900, 20)
+  spawn { solid = true, shape = { { 0, 0 }, { 100, -60 }, { 200, -60 }, { 300, 0 } } }
+  local e = body(-50, 0)
+  wait()
+  trial.ticks(150, function()
+    e.vx = 200
+    assert(e.ground, "the body left the ground")
+  end)
+  trial.between(e.x, 350, 450)
+  expect(e.y).to_be_near(0, 1e-6)
+end)
+
+test("a top-down body slides along a slanted wall", function()
+  spawn { solid = true, shape = { { 100, -100 }, { 400, -100 }, { 400, 200 } } }
+  local e = spawn { size = { 20, 20 }, vx = 100 }
+  trial.ticks(170, function()
+    e.vx, e.vy = 100, 0
+  end)
+  -- It meets the wall at x = 180, and then makes half of the remaining 103.3 px each way.
+  expect(e.pos).to_be_near(vec(180, 0) + vec(1, 1) * (1700 / 6 - 180) / 2, 1e-3)
 end)

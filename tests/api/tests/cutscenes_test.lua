@@ -292,3 +292,34 @@ test("a fade takes its seconds, and a later one interrupts it", function()
   fade("white", 1)
   expect(clearing.reason).to_be "interrupted"
 end)
+
+test("a state set during a cutscene starts when that ends", function()
+  local began
+  local function note()
+    began = game.tick
+    forever()
+  end
+  local actor = spawn { behavior = behavior { initial = "calm", states = { calm = forever, angry = note } } }
+  play(
+    cutscene(function(who)
+      who.state = "angry"
+      wait(0.5)
+    end),
+    actor
+  )
+  wait(1)
+  expect(began).to_be(30)
+end)
+
+test("a camera that a cutscene sets to track someone goes back to the hero", function()
+  local hero, guard = spawn { pos = { 1, 2 } }, spawn { pos = { 500, 0 } }
+  camera:track(hero, { lag = 0 })
+  local playing = play(cutscene(function()
+    camera:track(guard, { lag = 0 })
+    wait(0.5)
+  end))
+  wait(0.1)
+  expect(camera.pos).to_be_near(guard, 1e-9)
+  playing:wait()
+  expect(camera.pos).to_be_near(hero, 1e-9)
+end)

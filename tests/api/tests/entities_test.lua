@@ -182,3 +182,25 @@ test("overlaps and touching go by the hitbox, and an edge alone is no overlap", 
   expect({ e:overlaps(over), e:overlaps(edge) }).to_equal { true, false }
   expect(e:touching "coin").to_equal { over }
 end)
+
+test("removing a parent removes its children, and ends their moves", function()
+  local parent = spawn {}
+  local child = spawn { parent = spawn { parent = parent } }
+  local move = child:move_to { 100, 0 }
+  parent:remove()
+  expect({ child.alive, move.reason }).to_equal { false, "removed" }
+end)
+
+test("queries find a child, a rider of a rail and a motion where they are now", function()
+  local parent = spawn { size = { 1, 1 } }
+  local child = spawn { parent = parent, x = 100 }
+  local swinging = spawn { y = 500, motion = path.line({ { 0, 0 }, { 800, 0 } }):over(8) }
+  local train = spawn { rail = path.line { { 0, 900 }, { 0, 2000 } } }
+  expect(at { 100, 0 }).to_equal { child }
+  parent.angle, clock.time, train.x = math.pi, 4, 300
+  expect({ at { -100, 0 }, at { 400, 500 }, at { 0, 1200 } }).to_equal { { child }, { swinging }, { train } }
+  tween(parent, { scale = 3 }, { duration = 0.1 }):wait()
+  expect(at { -300, 0 }).to_equal { child }
+  tween(child, { size = { 200, 32 } }, { duration = 0.1 }):wait()
+  expect(at { -590, 0 }).to_equal { child }
+end)

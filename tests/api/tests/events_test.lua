@@ -208,3 +208,15 @@ test("the camera and the HUD never enter", function()
   local visitor = spawn { pos = camera.pos }
   expect(entered:wait()).to_be(visitor)
 end)
+
+test("a coin that removes itself on entering is taken once, by the first to come", function()
+  local coin, takers = spawn {}, {}
+  coin:on("enter", function(self, other)
+    takers[#takers + 1] = other
+    self:remove()
+  end)
+  local first = spawn {}
+  spawn {}
+  trial.ticks(3)
+  expect(takers).to_equal { first }
+end)

@@ -72,3 +72,37 @@ test("pausing holds everything but input handlers and the HUD", function()
   trial.ticks(30)
   expect_played(1.1, 1.7)
 end)
+
+test("a paused game still hears clicks, and a handler's dialogue can be answered", function()
+  local picked
+  on("click", function()
+    picked = choose({ "Resume", "Quit" }):wait()
+    game.paused = false
+  end)
+  game.paused = true
+  simulate.click { 5, 5 }
+  trial.ticks(2)
+  simulate.press "1"
+  trial.ticks(2)
+  expect({ picked, game.paused }).to_equal { 1, false }
+end)
+
+test("a paused game holds states, conditions and speech, and runs those of the HUD", function()
+  local restless = behavior(function(self)
+    self.runs = self.runs + 1
+    wait()
+  end)
+  local e, badge =
+    spawn { runs = 0, behavior = restless }, spawn { runs = 0, hud = true, behavior = restless }
+  local line, due = e:say("Hm.", { duration = 0.1 }), false
+  local watcher = task(wait, function()
+    return due
+  end)
+  wait()
+  game.paused, due = true, true
+  trial.ticks(30)
+  expect({ e.runs, badge.runs, line.running, watcher.running }).to_equal { 2, 32, true, true }
+  game.paused = false
+  trial.ticks(5)
+  expect({ e.runs, line.running, watcher.running }).to_equal { 7, false, false }
+end)

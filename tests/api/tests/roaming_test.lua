@@ -87,6 +87,19 @@ test("a wanderer stays within a slanted walk area", function()
   trial.between(farthest, 85, 90 + 1e-4)
 end)
 
+test("every wanderer finds its way out of a corner", function()
+  walk_area(trial.box(0, 0, 500, 500))
+  local crowd = {}
+  for i = 1, 1000 do
+    crowd[i] = spawn { pos = { 16, 16 } }
+    crowd[i]:wander { directions = "any", every = 100 }
+  end
+  wait(0.1)
+  for _, e in ipairs(crowd) do
+    expect(e:distance { 16, 16 }).to_be_near(10, 1e-6)
+  end
+end)
+
 test("a wanderer with no room stays where it is", function()
   local layer = trial.walls { "###", "#.#", "###" }
   local e = spawn { pos = layer:cell(2, 2) }

@@ -382,3 +382,47 @@ test("at depth scale 0.5 an entity is half as big and half as fast", function()
   expect(spawn({ y = 350, depth = true, scale = 2 }).world_scale).to_be_near(1.5, 1e-9)
   expect(spawn({ y = 900, depth = true }).world_scale).to_be(1)
 end)
+
+test("a walk to an entity that is part of a wall ends in front of it", function()
+  walk_area(trial.box(0, 100, 400, 200))
+  local e = spawn { pos = { 20, 150 }, anchor = "feet", size = { 20, 40 }, radius = 8, speed = 400 }
+  local door = spawn { pos = { 300, 95 }, anchor = "feet", size = { 40, 80 } }
+  expect(e:walk_to(door):wait()).to_be(true)
+  trial.at_most(e:distance(door), 50)
+end)
+
+test("a walk to an entity behind a thin wall goes round the wall", function()
+  trial.block(100, -60, 104, 60)
+  local e, other = spawn { size = { 20, 20 }, speed = 400 }, spawn { pos = { 116, 0 }, size = { 20, 20 } }
+  expect(e:walk_to(other):wait()).to_be(true)
+  expect(e:sees(other)).to_be(true)
+end)
+
+test("a walker finds its way in a layer that drifts", function()
+  local layer = trial.walls({ "#", "#", "#" }, { pos = { 100, -48 } })
+  layer:move_by({ 0, 100 }, { speed = 10 })
+  local e = spawn { radius = 8, size = { 10, 10 } }
+  expect(trial.watch(e:walk_to { 250, 0 }, 6, function()
+    expect(e:overlaps(layer)).to_be(false)
+  end)).to_be "done"
+end)
+
+test("a walker keeps its pace with a walk in every tick", function()
+  obstacles.tiles()
+  local e = spawn { radius = 10, behavior = behavior(function(self)
+    self:walk_to { 288, 0 }
+  end) }
+  local length = route({ 0, 0 }, { 288, 0 }, { radius = 10 }).length
+  wait(length / 100 + 0.02)
+  expect(e.pos).to_be_near({ 288, 0 }, 1e-6)
+end)
+
+test("a walker with a radius can walk on from where a wall stopped it", function()
+  trial.block(100, -50, 200, 50)
+  trial.walls({ "###" }, { pos = { 100, 200 } })
+  local e = spawn { radius = 10, speed = 900 }
+  for _, inside in ipairs { { 110, 0 }, { 150, 205 } } do
+    e:walk_to(inside):wait()
+    expect(e:walk_to({ 300, 100 }):wait()).to_be(true)
+  end
+end)
