@@ -381,12 +381,13 @@ test("what update starts runs on, and ends with the entity", function()
 end)
 
 test("an update that aims in every tick keeps full speed", function()
-  local e =
-    spawn { behavior = behavior {
+  local e = spawn {
+    behavior = behavior {
       update = function(self)
         self:move_to { 900, 0 }
       end,
-    } }
+    },
+  }
   trial.ticks(61)
   expect(e.x).to_be_near(100, 1e-6)
 end)
