@@ -21,6 +21,11 @@ pub fn show(egui: &Context, playtest: &Playtest, over_timeline: bool) {
             theme::card(egui).stroke(Stroke::new(1.5, theme::RED)).inner_margin(14).show(ui, |ui| {
                 ui.set_width(room.min(640.0));
                 explain(ui, problem);
+                let outlook = match playtest.fault() {
+                    Some(_) => "Save a fix, and the game goes on from here.",
+                    None => "The game goes on as it was until a fix is saved.",
+                };
+                ui.label(RichText::new(outlook).small().weak());
             });
         });
     }
@@ -73,5 +78,4 @@ fn explain(ui: &mut Ui, problem: &Problem) {
     if let Some(help) = &problem.help {
         ui.colored_label(theme::GREEN, format!("help: {help}"));
     }
-    ui.label(RichText::new("Save a fix, and the game goes on from here.").small().weak());
 }
