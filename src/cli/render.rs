@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use image::codecs::gif::{GifEncoder, Repeat};
-use image::{Delay, Frame, ImageFormat};
+use image::{ImageFormat, RgbaImage};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::start::Shared;
@@ -28,6 +27,37 @@ pub struct Render {
     scale: f64,
     #[command(flatten)]
     shared: Shared,
+}
+
+/// A GIF whose frames each hold only the pixels that have changed.
+#[derive(Default)]
+struct Gif(Option<(gif::Encoder<Vec<u8>>, RgbaImage)>);
+
+impl Gif {
+    fn add(&mut self, pixels: RgbaImage) -> Result<(), gif::EncodingError> {
+        let (width, height) = (pixels.width() as u16, pixels.height() as u16);
+        let (mut encoder, before) = match self.0.take() {
+            Some(begun) => begun,
+            None => {
+                let mut encoder = gif::Encoder::new(Vec::new(), width, height, &[])?;
+                encoder.set_repeat(gif::Repeat::Infinite)?;
+                (encoder, RgbaImage::default())
+            }
+        };
+        let mut changed = pixels.clone();
+        for (now, _) in changed.pixels_mut().zip(before.pixels()).filter(|(now, before)| *now == *before) {
+            now.0 = [0; 4];
+        }
+        let frame = gif::Frame::from_rgba_speed(width, height, &mut changed, 10);
+        let delay = (100.0 / GIF_RATE) as u16;
+        encoder.write_frame(&gif::Frame { delay, dispose: gif::DisposalMethod::Keep, ..frame })?;
+        self.0 = Some((encoder, pixels));
+        Ok(())
+    }
+
+    fn finish(self) -> Result<Vec<u8>, gif::EncodingError> {
+        self.0.map_or(Ok(Vec::new()), |(encoder, _)| encoder.into_inner())
+    }
 }
 
 impl Render {
@@ -55,21 +85,19 @@ impl Render {
             .expect("the template is sound");
         let progress = ProgressBar::new(((until - from) * GIF_RATE).ceil() as u64).with_style(style);
         if is_gif {
-            let (mut gif, mut frames) = (GifEncoder::new_with_speed(&mut bytes, 10), 0.0);
-            gif.set_repeat(Repeat::Infinite).map_err(|error| cannot_write(&error))?;
+            let (mut gif, mut frames) = (Gif::default(), 0.0);
             self.shared.play(&mut run, until, |run| {
                 while from + frames / GIF_RATE <= run.take.seconds() + 1e-9
                     && (frames == 0.0 || from + frames / GIF_RATE < until - 1e-9)
                 {
                     let pixels = screen.draw(&run.game.picture(), run.game.folder(), self.scale)?;
-                    let delay = Delay::from_numer_denom_ms(1000, GIF_RATE as u32);
-                    gif.encode_frame(Frame::from_parts(pixels, 0, 0, delay))
-                        .map_err(|error| cannot_write(&error))?;
+                    gif.add(pixels).map_err(|error| cannot_write(&error))?;
                     frames += 1.0;
                     progress.inc(1);
                 }
                 Ok(())
             })?;
+            bytes = gif.finish().map_err(|error| cannot_write(&error))?;
         } else {
             self.shared.play(&mut run, until, |run| {
                 Ok(progress.set_position(((run.take.seconds() - from) * GIF_RATE) as u64))

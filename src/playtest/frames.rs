@@ -6,9 +6,10 @@ use std::rc::Rc;
 use crate::take::Run;
 use crate::world::picture::Picture;
 
-const MOST_BYTES: usize = 64 << 20;
-/// Pictures that one replay stores.
+pub(super) const MOST_BYTES: usize = 64 << 20;
+/// The most pictures that one replay stores, and the least ticks between them. Each costs many ticks' time.
 const PER_REPLAY: u64 = 240;
+const LEAST_GAP: u64 = 14;
 
 #[derive(Default)]
 pub struct Frames {
@@ -18,7 +19,7 @@ pub struct Frames {
     last: [Option<((usize, u64), Rc<Picture>)>; 2],
     /// By ticks counted through the take.
     stored: BTreeMap<u64, Rc<Picture>>,
-    bytes: usize,
+    pub(super) bytes: usize,
     /// The least ticks between two that are stored. It doubles whenever they are too many.
     gap: u64,
     /// The tick that is shown in place of the world's, during a drag and the replay after it.
@@ -77,7 +78,7 @@ impl Frames {
     }
 
     pub fn while_replaying(&mut self, run: &Run, target: u64) {
-        let gap = self.gap.max(target / PER_REPLAY);
+        let gap = self.gap.max(target / PER_REPLAY).max(LEAST_GAP);
         if self.wanted && run.tick().is_multiple_of(gap + 1) {
             self.store(run.take.ticks(), gap, || Rc::new(run.game.picture()));
         }

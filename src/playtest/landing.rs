@@ -93,7 +93,8 @@ impl Playtest {
     }
 
     fn land_now(&mut self, saved: Saved, changes: Changes, is_for_later: bool) {
-        if self.setback.take().is_some() {
+        if let Some(setback) = self.setback.take() {
+            self.paused &= setback.problem.is_some();
             self.archive.start_over();
             self.run.feed.drop_edits();
             self.match_hands();

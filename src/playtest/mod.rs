@@ -7,6 +7,8 @@ mod frames;
 mod landing;
 mod replay;
 mod saves;
+#[cfg(test)]
+mod tests;
 mod timeline;
 mod watcher;
 

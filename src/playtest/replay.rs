@@ -53,6 +53,7 @@ impl Playtest {
         if let Purpose::Edit { tick, .. } = purpose {
             let landed = run.take.ticks() + tick;
             self.frames.forget_from(landed);
+            self.frames.scrubbed = None;
             self.marks.retain(|(at, mark)| *at < landed || (*at == landed && *mark == Mark::Scene));
             self.marks.push((landed, Mark::Edit));
         }
@@ -89,7 +90,7 @@ impl Playtest {
             self.notify(Saved { names, at }.line(&(place + &replayed)));
             console::show(output, false);
             self.archive.start_over();
-            self.setback = None;
+            self.paused &= self.setback.take().is_none_or(|setback| setback.problem.is_some());
         }
         let stops = match &exit {
             Some(Exit::Fault(_)) => run.tick() > 0 || !matches!(purpose, Purpose::SetBack),

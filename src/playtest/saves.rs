@@ -114,7 +114,16 @@ impl Saves {
             .or_else(|| (!overdue.is_empty()).then(|| (BTreeSet::new(), Instant::now())))?;
         touched.extend(overdue.iter().cloned());
         self.cover();
+        self.examine(touched, &overdue, at)
+    }
 
+    /// Reads what was touched, and takes in what has changed and is whole.
+    pub(super) fn examine(
+        &mut self,
+        touched: BTreeSet<String>,
+        overdue: &BTreeSet<String>,
+        at: Instant,
+    ) -> Option<Saved> {
         let (mut changes, mut was_refused) = (Changes::new(), BTreeMap::new());
         for name in self.candidates(touched) {
             let (digest, file, before) =

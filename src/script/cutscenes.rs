@@ -59,6 +59,7 @@ impl Host {
             self.actor(actor).into_iter().for_each(|actor| actor.resting += 1);
             self.leave_state(lua, actor);
             self.stop_move(lua, actor, Reason::Cancelled);
+            self.world.rest_body(actor);
         }
         lua.arg(1).held();
         (2..=count).for_each(|index| _ = lua.arg(index).push());

@@ -22,7 +22,6 @@ mod testing;
 mod tweens;
 mod waiting;
 
-pub use api::api_names;
 pub use extensions::{Extensions, Move, Mover, Value};
 pub use host::{Exit, Host, Output};
 pub use inspect::Inspection;

@@ -22,22 +22,14 @@ pub struct TestCase {
 #[derive(Default)]
 pub struct Tests {
     pub declared: Vec<(TestCase, Ref)>,
-    is_test: bool,
     running: Option<ActionId>,
     pub ended: Option<Reason>,
-}
-
-impl Tests {
-    pub fn is_running(&self) -> bool {
-        self.is_test
-    }
 }
 
 impl Host {
     /// Runs a test file's top level, and lists its tests.
     pub fn declare_tests(&mut self, lua: &Lua, file: &str) -> Result<Vec<TestCase>, Problem> {
         lua.scope(|| {
-            self.tests.is_test = true;
             super::api::install_testing(self, lua);
             modules::compile(lua, file, &self.assets.files)?;
             if self.call(lua, "a test file, outside a test", 0).is_err() {

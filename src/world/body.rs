@@ -44,6 +44,13 @@ impl World {
         self.entities[id].body.get_or_insert_default()
     }
 
+    /// Takes away the speed that a body has of its own accord. It may still fall.
+    pub fn rest_body(&mut self, id: EntityId) {
+        if let Some(body) = &mut self.entities[id].body {
+            body.velocity = if body.gravity == 0.0 { DVec2::ZERO } else { body.velocity.with_x(0.0) };
+        }
+    }
+
     pub fn ground(&self, id: EntityId) -> Option<EntityId> {
         self.entities[id].body.as_ref()?.ground?.entity.filter(|ground| self.entities.is_alive(*ground))
     }

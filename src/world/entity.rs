@@ -55,6 +55,11 @@ pub struct Outline {
 }
 
 impl Outline {
+    pub fn of_pieces(pieces: Vec<Convex>) -> Outline {
+        let bounds = Bounds::around(pieces.iter().flat_map(|piece| piece.corners().iter().copied()));
+        Outline { points: Vec::new(), pieces, bounds }
+    }
+
     pub fn new(points: Vec<DVec2>, closed: bool) -> Outline {
         let edges = || points.windows(2).map(|ends| Convex::segment(ends[0], ends[1])).collect();
         let pieces = if closed { triangles(&points) } else { edges() };
@@ -145,6 +150,8 @@ pub struct Entity {
     /// `None` until it is said. A tile layer then leaves it to each tile.
     pub solid: Option<Solid>,
     pub hitbox: Option<DVec2>,
+    /// The collision shapes of the map's tile that it shows.
+    pub hull: Option<Rc<Outline>>,
     pub radius: f64,
     pub ignores: Vec<Rc<str>>,
     pub stand: Option<Spot>,
@@ -196,6 +203,7 @@ impl Entity {
             layer_of: None,
             solid: None,
             hitbox: None,
+            hull: None,
             radius: 0.0,
             ignores: Vec::new(),
             stand: None,
@@ -249,6 +257,11 @@ impl Entity {
         if let Some(Shape::Polygon(outline)) = &self.shape { Some(outline) } else { None }
     }
 
+    /// What collides in place of a box, unless it has been given a `hitbox`.
+    pub fn hit_outline(&self) -> Option<&Outline> {
+        self.hull.as_deref().or(self.outline())
+    }
+
     pub fn size(&self) -> DVec2 {
         let own = || Some(self.tiles.as_ref()?.bounds().size());
         let drawn = || self.sheet().map(|sheet| sheet.size).or_else(|| Some(self.outline()?.bounds.size()));
@@ -277,7 +290,7 @@ impl Entity {
 
     /// Its hitbox in its own space.
     pub fn hit_area(&self) -> Bounds {
-        match (self.hitbox, self.outline()) {
+        match (self.hitbox, self.hit_outline()) {
             (Some(size), _) => self.anchored(size),
             (None, Some(outline)) => outline.bounds,
             (None, None) => self.anchored(self.size()),

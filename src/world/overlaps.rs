@@ -116,7 +116,7 @@ impl World {
             {
                 tiles.shapes(cell, tile, |shape| each(shape.placed(&frame), solidity(tile)));
             }
-        } else if let Some(outline) = entity.outline().filter(|_| entity.hitbox.is_none()) {
+        } else if let Some(outline) = entity.hit_outline().filter(|_| entity.hitbox.is_none()) {
             outline.pieces.iter().for_each(|piece| each(piece.placed(&frame), solid));
         } else {
             each(Convex::from(entity.hit_area()).placed(&frame), solid);

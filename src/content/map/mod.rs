@@ -14,6 +14,7 @@ pub use reader::check_xml;
 
 use super::{Color, Sheet, Tiles};
 use crate::motion::Path;
+use crate::space::Convex;
 
 pub struct Map {
     pub size: DVec2,
@@ -80,9 +81,11 @@ pub enum Form {
         outline: Vec<DVec2>,
         closed: bool,
     },
+    /// Its collision shapes are in the object's space.
     Tile {
         sprite: Rc<Sheet>,
         flip: BVec2,
+        shapes: Vec<Convex>,
     },
     Text {
         text: String,

@@ -122,7 +122,12 @@ pub fn object(
         object.size = if object.size.min_element() > 0.0 { object.size } else { sprite.size };
         let shift = DVec2::new(set.offset_x.into(), set.offset_y.into()) / sprite.size.max(DVec2::ONE);
         object.anchor = anchor(set.object_alignment, lattice) - shift;
-        object.form = Form::Tile { sprite, flip: BVec2::new(tile.flip_h, tile.flip_v) };
+        let flip = BVec2::new(tile.flip_h, tile.flip_v);
+        let shapes = palette::shapes(set, tile.id(), |point| {
+            let share = point / sprite.size.max(DVec2::ONE);
+            (DVec2::select(flip, 1.0 - share, share) - object.anchor) * object.size
+        });
+        object.form = Form::Tile { sprite, flip, shapes };
     } else if let ObjectShape::Text { text, pixel_size, color: ink, halign, valign, wrap, .. } = &parsed.shape
     {
         let (size, align) = ((*pixel_size as f64).min(512.0), text_align(*halign, *valign));

@@ -58,6 +58,30 @@ pub fn sprite(assets: &mut Assets, set: &Tileset, id: u32) -> Result<Rc<Sheet>, 
     }))
 }
 
+/// A tile's collision shapes. `placed` takes a point of its picture to where that is drawn.
+pub fn shapes(set: &Tileset, id: u32, placed: impl Fn(DVec2) -> DVec2) -> Vec<Convex> {
+    let data = set.get_tile(id);
+    let drawn = data.iter().flat_map(|tile| &tile.collision).flat_map(|layer| layer.object_data());
+    let mut shapes = Vec::new();
+    for object in drawn {
+        let turn = crate::motion::heading(written(object.rotation).to_radians());
+        let corners =
+            outline(&object.shape).into_iter().map(|it| placed(point(object.x, object.y) + turn.rotate(it)));
+        let corners: Vec<DVec2> = corners.collect();
+        match object.shape {
+            tiled::ObjectShape::Polygon { .. } => shapes.extend(triangles(&corners)),
+            tiled::ObjectShape::Polyline { .. } => {
+                shapes.extend(corners.windows(2).map(|it| Convex::segment(it[0], it[1])))
+            }
+            _ if Bounds::around(corners.clone()).size().min_element() > 0.0 => {
+                shapes.push(Convex::hull(corners))
+            }
+            _ => {}
+        }
+    }
+    shapes
+}
+
 fn solid(value: &PropertyValue) -> Solid {
     match value {
         PropertyValue::BoolValue(true) => Solid::Yes,
@@ -116,25 +140,7 @@ impl Palette {
             corner + DVec2::select(flip, 1.0 - share, share) * size
         };
         let data = set.get_tile(id);
-        let drawn = data.iter().flat_map(|tile| &tile.collision).flat_map(|layer| layer.object_data());
-        let mut shapes = Vec::new();
-        for object in drawn {
-            let turn = crate::motion::heading(written(object.rotation).to_radians());
-            let corners = outline(&object.shape)
-                .into_iter()
-                .map(|it| placed(point(object.x, object.y) + turn.rotate(it)));
-            let corners: Vec<DVec2> = corners.collect();
-            match object.shape {
-                tiled::ObjectShape::Polygon { .. } => shapes.extend(triangles(&corners)),
-                tiled::ObjectShape::Polyline { .. } => {
-                    shapes.extend(corners.windows(2).map(|it| Convex::segment(it[0], it[1])))
-                }
-                _ if Bounds::around(corners.clone()).size().min_element() > 0.0 => {
-                    shapes.push(Convex::hull(corners))
-                }
-                _ => {}
-            }
-        }
+        let shapes = shapes(set, id, placed);
         let said = data.and_then(|tile| tile.properties.get("solid").map(solid));
         self.kinds.push(Tile {
             place: Bounds::sized(corner, size),

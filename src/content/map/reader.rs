@@ -123,6 +123,8 @@ impl tiled::ResourceReader for Source<'_> {
         let text = self.assets.text(&file)?;
         let is_json = matches!(&extension(&file)[..], "tmj" | "tsj" | "tj" | "json");
         let xml = with_tile_counts(&if is_json { json::to_xml(&file, &text)? } else { text.to_string() });
+        // The parser takes the end tag of an empty tileset for the map's, and would drop all that follows.
+        let xml = xml.replace("\"></tileset>", "\"/>");
         check_xml(&file, &xml)
             .map_err(|it| if is_json { Problem::in_file(&file, it.message) } else { it })?;
         Ok(Reading { xml: Cursor::new(xml), _open: self.open.clone() })

@@ -22,9 +22,7 @@ pub fn install(lua: &Lua, globals: Table) {
 fn go(host: &mut Host, lua: &Lua) -> Answer {
     let scene = lua.given(1, "the scene's name").text()?;
     let state = data::state_of(lua.push_ref(&host.state))?;
-    if !host.tests.is_running() {
-        host.assets.files.scene_file(&scene)?;
-    }
+    host.assets.files.scene_file(&scene)?;
     host.stop(lua, Exit::Go { scene, state, site: lua.site() });
     host.leave_in_test(lua);
     NOTHING

@@ -55,7 +55,8 @@ fn shape(host: &mut Host, id: EntityId, object: &Object) {
         Form::Shape { outline, closed, .. } => {
             entity.shape = Some(Shape::Polygon(Rc::new(Outline::new(outline.clone(), *closed))))
         }
-        Form::Tile { sprite, flip } => {
+        Form::Tile { sprite, flip, shapes } => {
+            entity.hull = (!shapes.is_empty()).then(|| Rc::new(Outline::of_pieces(shapes.clone())));
             entity.flip = *flip;
             host.world.set_sprite(id, Some((None, sprite.clone())));
         }

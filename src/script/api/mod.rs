@@ -17,6 +17,8 @@ mod points;
 mod show;
 mod space;
 mod spawn;
+#[cfg(test)]
+mod stubs_test;
 mod test;
 mod tiles;
 mod tween;
@@ -54,6 +56,7 @@ struct Class {
     name: &'static str,
     methods: &'static [&'static [Native]],
     /// What its `__index` answers itself.
+    #[cfg_attr(not(test), expect(dead_code, reason = "the stubs are checked against it"))]
     fields: &'static [&'static str],
     /// Each is bound to the table of methods.
     metamethods: &'static [(&'static str, Native)],
@@ -83,10 +86,6 @@ fn unknown_field<S: AsRef<str>>(owner: &str, key: Value, known: impl IntoIterato
 }
 
 impl Class {
-    fn names(&self) -> impl Iterator<Item = &'static str> {
-        self.methods.iter().copied().flatten().map(|native| native.0).chain(self.fields.iter().copied())
-    }
-
     /// The end of an `__index`: the method that the key names, or nil, so that code may probe any value.
     #[inline]
     fn method(lua: &Lua) -> Answer {
@@ -131,25 +130,4 @@ pub fn install(host: &mut Host, lua: &Lua) {
     game::install(lua, globals);
     input::install(lua, globals);
     tween::install(lua, globals);
-}
-
-/// Every name that scripts can use: `spawn`, `path.line`, `game.time`, and for a kind's own, `entity:move_to`.
-pub fn api_names() -> Vec<String> {
-    let globals = GLOBALS.iter().copied().chain([test::GLOBALS]).flatten().map(|native| native.0.to_owned());
-    let members = CLASSES.iter().flat_map(|class| class.names().map(|name| format!("{}:{name}", class.name)));
-    let fields = Field::ALL.iter().map(|field| format!("entity:{}", field.name()));
-    let camera = camera::METHODS.iter().map(|native| format!("camera:{}", native.0));
-    let tiles = tiles::METHODS.iter().map(|native| format!("tiles:{}", native.0));
-    let game = game::FIELDS.iter().map(|name| format!("game.{name}"));
-    let eases = crate::motion::Ease::names().into_iter().map(|name| format!("ease.{name}"));
-    let others = ["clock.time", "clock.scale", "input.mouse", "camera"].map(str::to_owned);
-    globals
-        .chain(members)
-        .chain(fields)
-        .chain(camera)
-        .chain(tiles)
-        .chain(game)
-        .chain(eases)
-        .chain(others)
-        .collect()
 }

@@ -1,7 +1,7 @@
 -- The parts of the sandbox that are simplest in Lua. What the host needs later goes into `bundled`.
 
 ---@type table<string, any>, fun(): boolean
-local bundled, is_halted = ...
+local bundled, goes_on = ...
 local error, type, move, setmetatable = error, type, table.move, setmetatable
 
 ---@type table<string, any>
@@ -37,7 +37,7 @@ end
 ---@return function
 function bundled.guarded(handler)
   return function(problem)
-    if is_halted() then
+    if not goes_on() then
       return problem
     end
     return handler(problem)

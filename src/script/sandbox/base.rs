@@ -17,8 +17,11 @@ pub static NATIVES: &[Native] = &[
     Native("os.time", time),
 ];
 
-pub static IS_HALTED: Native =
-    Native("is_halted", |_, lua| (lua.push_bool(lua.halted().is_some()), Ok(Reply::Values(1))).1);
+/// Like every native, it returns nothing once scripts are being stopped.
+pub static GOES_ON: Native = Native("goes_on", |_, lua| {
+    lua.push_bool(true);
+    Ok(Reply::Values(1))
+});
 
 /// What `os.time()` is as a scene starts: the first moment of the year 2000.
 const EPOCH: i64 = 946_684_800;

@@ -27,7 +27,7 @@ pub fn install(host: &mut Host, lua: &Lua) {
     }
     lua.load("=retake", include_str!("../lua/sandbox.lua")).expect("the sandbox compiles");
     lua.push_ref(&host.bundled);
-    lua.push_native(&base::IS_HALTED, None);
+    lua.push_native(&base::GOES_ON, None);
     assert!(host.call(lua, "the sandbox", 2).is_ok(), "the sandbox runs");
     traversal::install(host, lua);
 }

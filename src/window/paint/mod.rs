@@ -107,7 +107,7 @@ mod tests {
     use std::rc::Rc;
 
     use super::*;
-    use crate::content::{Image, Layout, Sheet};
+    use crate::content::{Image, Sheet};
     use crate::world::{Held, World};
 
     #[test]
@@ -126,7 +126,7 @@ mod tests {
             world.entities.jump(id, DVec2::new(f64::from(index % 900), f64::from(index % 500)));
             world.set_sprite(id, Some((None, sheet.clone())));
         }
-        let (picture, folder) = (world.picture(), Folder { root: "nowhere".into(), layout: Layout::Folder });
+        let (picture, folder) = (world.picture(), Folder::open(".".as_ref()).unwrap());
         let batches = Painter::default().triangles(&Moment::of(&picture), &folder, UVec2::new(960, 540));
         assert_eq!((picture.items.len(), batches.len()), (10_000, 2));
     }

@@ -1,0 +1,3 @@
+return cutscene(function(hero)
+  hero:say("This takes a while.", { duration = 600 }):wait()
+end)

@@ -1,0 +1,44 @@
+//! Retake beside its peers, and its own figures for reloading, growth, memory and routes.
+//! An argument runs only the parts whose names have it in them.
+
+mod peers;
+mod reloads;
+mod routes;
+mod workloads;
+
+use std::path::{Path, PathBuf};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn in_project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+fn median(mut figures: Vec<f64>) -> f64 {
+    figures.sort_by(f64::total_cmp);
+    figures[figures.len() / 2]
+}
+
+fn main() {
+    let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    if let [flag, workload] = &arguments[..]
+        && flag == "--weigh"
+    {
+        return workloads::weigh(workload);
+    }
+    let parts: [(&str, fn()); 6] = [
+        ("peers", peers::run),
+        ("growth", workloads::growth),
+        ("steadiness", workloads::steadiness),
+        ("memory", workloads::memory),
+        ("reloads", reloads::run),
+        ("routes", routes::run),
+    ];
+    for (name, run) in
+        parts.into_iter().filter(|(name, _)| arguments.iter().all(|wanted| name.contains(wanted)))
+    {
+        println!("\n## {name}");
+        run();
+    }
+}

@@ -1,0 +1,95 @@
+//! From a save to its reload line, after ten minutes of play, and how long a short `sim` takes.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::{in_project, median};
+
+const RETAKE: &str = env!("CARGO_BIN_EXE_retake");
+
+fn copy(from: &Path, to: &Path) {
+    for entry in walkdir::WalkDir::new(from).into_iter().flatten() {
+        let target = to.join(entry.path().strip_prefix(from).unwrap());
+        if entry.file_type().is_dir() {
+            std::fs::create_dir_all(target).unwrap()
+        } else {
+            _ = std::fs::copy(entry.path(), target).unwrap()
+        }
+    }
+}
+
+/// Saves each file three times, and prints the median milliseconds until the reload is reported.
+fn measure(game: &Path, scene: &str, files: &[String]) {
+    let arguments = ["--headless", "--from", "600", "--scene", scene];
+    let mut child = Command::new(RETAKE)
+        .arg("run")
+        .arg(game)
+        .args(arguments)
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut reloads = BufReader::new(child.stderr.take().unwrap())
+        .lines()
+        .map_while(Result::ok)
+        .filter(|line| line.starts_with("reloaded"));
+    // `--from` takes about as long as a `sim` of the same length.
+    let began = Instant::now();
+    Command::new(RETAKE).arg("sim").arg(game).args(["--seconds", "600", "--scene", scene]).output().unwrap();
+    std::thread::sleep(began.elapsed() + Duration::from_millis(300));
+    for file in files {
+        let save = |_| {
+            let began = Instant::now();
+            std::fs::File::options()
+                .append(true)
+                .open(game.join(file))
+                .unwrap()
+                .write_all(b"-- saved\n")
+                .unwrap();
+            reloads.next().unwrap();
+            began.elapsed().as_secs_f64() * 1e3
+        };
+        println!("  {file:<40} {:>6.0} ms", median((0..3).map(save).collect()));
+    }
+    child.kill().unwrap();
+    child.wait().unwrap();
+}
+
+pub fn run() {
+    let (busy, demo) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    copy(&in_project("benches/games/playtest"), busy.path());
+    println!("200 entities, 50 with a behavior: the behavior, the playing cutscene, the scene");
+    measure(busy.path(), "main", &["guard", "talk", "main"].map(|name| format!("scripts/{name}.lua")));
+
+    ["scripts", "assets"].into_iter().for_each(|part| copy(&in_project(part), &demo.path().join(part)));
+    std::fs::copy(in_project("retake.toml"), demo.path().join("retake.toml")).unwrap();
+    let mut scenes: Vec<_> = std::fs::read_dir(demo.path().join("scripts/scenes"))
+        .unwrap()
+        .flatten()
+        .map(|entry| entry.path())
+        .collect();
+    scenes.sort();
+    for path in scenes {
+        let (scene, text) =
+            (path.file_stem().unwrap().to_str().unwrap(), std::fs::read_to_string(&path).unwrap());
+        let first = |kind: &str| {
+            text.split('"')
+                .find(|word| word.starts_with(kind))
+                .map(|name| format!("scripts/{}.lua", name.replace('.', "/")))
+        };
+        let files = [first("behaviors."), Some(format!("scripts/scenes/{scene}.lua")), first("cutscenes.")];
+        println!("the demo's {scene}");
+        measure(demo.path(), scene, &files.into_iter().flatten().collect::<Vec<_>>());
+    }
+
+    let sim = |_| {
+        let began = Instant::now();
+        assert!(
+            Command::new(RETAKE).arg("sim").arg(in_project("template")).output().unwrap().status.success()
+        );
+        began.elapsed().as_secs_f64() * 1e3
+    };
+    println!("`retake sim` of a new game, start to end: {:.1} ms", median((0..9).map(sim).collect()));
+}

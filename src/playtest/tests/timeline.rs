@@ -1,0 +1,105 @@
+//! Seeking, the takes that a playtest keeps, and the selection's future.
+
+use glam::DVec2;
+
+use super::Rig;
+use crate::take::Take;
+use crate::world::{Gesture, Stream};
+
+const MAIN: &str = "local hero = spawn { name = 'hero', speed = 60 } spawn {}:wander()
+    on('click', function(point) hero:move_to(point) end) on('key', function() game.go 'main' end)";
+
+#[test]
+fn seeking_gives_the_hash_that_a_tick_first_had() {
+    let (mut rig, mut hashes) = (Rig::new(&[("main", MAIN)]), Vec::new());
+    for round in 0..6 {
+        if round % 2 == 0 {
+            rig.click(500.0, f64::from(round) * 50.0)
+        } else {
+            rig.tap("a")
+        }
+        for _ in 0..20 {
+            rig.play(1);
+            hashes.push((rig.playtest.run.take.ticks(), rig.game().hash()));
+        }
+    }
+    let mut random = Stream::new(1);
+    for (tick, hash) in
+        (0..60).map(|_| hashes[random.up_to(119) as usize]).chain(hashes[30..50].iter().copied())
+    {
+        rig.seek(tick);
+        assert_eq!(rig.game().hash(), hash, "tick {tick}");
+    }
+}
+
+#[test]
+fn going_on_from_the_past_keeps_the_abandoned_future_as_a_take() {
+    let mut rig = Rig::new(&[("main", MAIN)]);
+    rig.play(100);
+    rig.click(500.0, 0.0);
+    rig.seek(50);
+    rig.play(70);
+    rig.assert_at("hero", [0.0, 0.0]);
+    rig.playtest.save_take(true);
+    let read = |path| Take::read(path).map(|(take, warning)| (take.ticks(), warning)).unwrap();
+    assert_eq!(rig.takes().iter().map(|path| read(path)).collect::<Vec<_>>(), [(102, None), (120, None)]);
+}
+
+#[test]
+fn only_the_latest_twenty_takes_are_kept() {
+    let mut rig = Rig::new(&[("main", MAIN)]);
+    for _ in 0..25 {
+        rig.play(1);
+        rig.playtest.restart_scene();
+        rig.catch_up();
+    }
+    assert_eq!(rig.takes().len(), 20);
+    assert!(rig.takes()[19].ends_with("0026.take"));
+}
+
+#[test]
+fn an_hour_of_keys_and_mouse_takes_under_two_megabytes() {
+    let (mut rig, mut random, mut mouse) = (Rig::new(&[("main", "spawn {}")]), Stream::new(2), DVec2::ZERO);
+    for _ in 0..7200 {
+        for _ in 0..28 {
+            mouse = (mouse + DVec2::new(random.between((-30.0, 30.0)), random.between((-30.0, 30.0))))
+                .clamp(DVec2::ZERO, DVec2::new(960.0, 540.0));
+            rig.playtest.gesture(Gesture::Point(mouse));
+            rig.play(1);
+        }
+        rig.tap(["left", "right", "space", "mouse_left"][random.up_to(3) as usize]);
+        rig.playtest.save_take(false);
+    }
+    let bytes = rig.takes()[0].metadata().unwrap().len();
+    assert!(rig.tick() == 216_000 && bytes < 2_000_000, "{bytes} bytes");
+}
+
+#[test]
+fn the_stored_pictures_are_bounded_and_reach_back_to_the_start() {
+    let mut rig = Rig::new(&[(
+        "main",
+        "for n = 1, 500 do spawn { pos = { n, 9 } } end game.background = 'red' wait(1) game.background = 'blue'",
+    )]);
+    for _ in 0..3000 {
+        rig.playtest.pictures();
+        rig.play(1);
+    }
+    assert!(rig.playtest.frames.bytes <= super::super::frames::MOST_BYTES);
+    rig.playtest.scrub(10);
+    assert_eq!((rig.playtest.pictures().1.background.hex(), rig.tick()), ("#ff0000".to_owned(), 3000));
+}
+
+#[test]
+fn the_selections_future_changes_as_the_script_is_saved() {
+    let going = |to: &str| format!("spawn {{ name = 'hero', speed = 60 }}:move_to {{ {to} }}:wait()");
+    let mut rig = Rig::new(&[("main", &going("999, 0"))]);
+    rig.play(60);
+    let hero = rig.game().find("hero").unwrap().id;
+    assert_eq!(rig.game().inspect(hero).tasks, ["scripts/main.lua:1"]);
+    rig.playtest.select(Some(hero));
+    for (to, end) in [("999, 0", DVec2::new(240.0, 0.0)), ("0, 999", DVec2::new(0.0, 240.0))] {
+        rig.save("main", &going(to));
+        (0..300).for_each(|_| rig.playtest.foresee());
+        assert!(rig.playtest.track().1.last().unwrap().distance(end) < 1e-6);
+    }
+}

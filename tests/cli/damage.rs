@@ -1,0 +1,103 @@
+//! Damaged files give a result or an error that names them: no panic and no hang.
+
+use rand_xoshiro::Xoshiro256StarStar;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
+
+use crate::scratch::{Scratch, data, project};
+
+fn mutated(whole: &[u8], seed: u64) -> Vec<u8> {
+    let (mut random, mut bytes) = (Xoshiro256StarStar::seed_from_u64(seed), whole.to_vec());
+    let mut below = |limit: usize| random.next_u64() as usize % limit.max(1);
+    let (place, digits): (usize, Vec<usize>) =
+        (below(bytes.len()), (0..bytes.len().min(2000)).filter(|at| bytes[*at].is_ascii_digit()).collect());
+    match below(6) {
+        0 => bytes.truncate(place),
+        1 => bytes[place] ^= 1 << below(8),
+        2 => _ = bytes.drain(place..whole.len().min(place + below(40))),
+        3 => bytes[below(whole.len().min(200))] = 255,
+        _ => {
+            let at = digits.get(below(digits.len())).copied().unwrap_or(place);
+            bytes.splice(at..=at, ["0", "-1", "99999", "4294967295", "1e308", "NaN", ""][below(7)].bytes());
+        }
+    }
+    bytes
+}
+
+fn survives(game: &Scratch, file: &str, script: &str, arguments: &str) {
+    let whole = game.read(file);
+    game.write("scripts/main.lua", script);
+    game.run(arguments).assert_ok();
+    for seed in 0..60 {
+        game.write(file, mutated(&whole, seed));
+        let ran = game.run(arguments);
+        let is_told = ran.code == Some(1)
+            && ran.err.contains("error: ")
+            && !ran.err.contains("ran for")
+            && !ran.err.contains("stuck");
+        assert!(
+            (ran.code == Some(0) || is_told) && !ran.err.contains("panicked"),
+            "{file}, seed {seed}: {ran:?}"
+        );
+    }
+    game.write(file, whole);
+}
+
+#[test]
+fn takes_and_paths() {
+    let game = Scratch::empty();
+    game.copy(&project("tests/fixtures"), "assets/paths");
+    survives(&game, "assets/paths/version-1.take", "", "sim --take assets/paths/version-1.take");
+    survives(
+        &game,
+        "assets/paths/version-1.json",
+        "spawn {}:follow(path.load 'version-1')",
+        "sim --seconds 1",
+    );
+}
+
+#[test]
+fn maps_and_sheets() {
+    let (Some(maps), Some(sheets), game) =
+        (data("tiled/examples"), data("aseprite/excalibur"), Scratch::empty())
+    else {
+        return;
+    };
+    [maps, sheets].iter().for_each(|folder| game.copy(folder, "assets"));
+    let maps = [
+        ("desert.tmj", "desert.tmj"),
+        ("desert.tsx", "desert.tmx"),
+        ("hexagonal-mini.tmx", "hexagonal-mini.tmx"),
+        ("forest/forest.tmx", "forest/forest.tmx"),
+    ];
+    for (file, map) in maps {
+        survives(
+            &game,
+            &format!("assets/{file}"),
+            &format!("load_map '{map}' spawn {{ gravity = 99 }} at {{ 9, 9 }}"),
+            "sim --seconds 0.1",
+        );
+    }
+    for (file, sprite) in [
+        ("beetle.json", "beetle.json"),
+        ("beetle.png", "beetle.json"),
+        ("beetle.aseprite", "beetle.aseprite"),
+    ] {
+        survives(
+            &game,
+            &format!("assets/{file}"),
+            &format!("print(spawn {{ sprite = '{sprite}' }}.frame)"),
+            "sim --seconds 0.1 --hash",
+        );
+    }
+}
+
+#[test]
+fn a_truncated_or_oversized_image_is_refused_by_name() {
+    let game = Scratch::with_main("spawn { sprite = 'a.png' }");
+    game.write("assets/a.png", "");
+    image::GrayImage::new(8193, 1).save(game.path("assets/a.png")).unwrap();
+    game.run("sim").assert_fails(1, &["main.lua:1", "assets/a.png", "8192"]);
+    image::GrayImage::from_fn(64, 64, |x, y| [(x * y) as u8].into()).save(game.path("assets/a.png")).unwrap();
+    game.write("assets/a.png", &game.read("assets/a.png")[..200]);
+    game.run("sim").assert_fails(1, &["main.lua:1", "assets/a.png"]);
+}

@@ -1,0 +1,149 @@
+//! A game in a temporary folder, and running `retake` on it.
+
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+pub const RETAKE: &str = env!("CARGO_BIN_EXE_retake");
+
+pub fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// A folder of the public test data, unless it is absent.
+pub fn data(set: &str) -> Option<PathBuf> {
+    let folder = project("../shared/data").join(set);
+    folder.is_dir().then_some(folder).or_else(|| {
+        eprintln!("skipped: ../shared/data/{set} is absent");
+        None
+    })
+}
+
+#[derive(Debug)]
+pub struct Ran {
+    pub code: Option<i32>,
+    pub out: String,
+    pub err: String,
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn assert_ok(self) -> Ran {
+        assert_eq!(self.code, Some(0), "{}\n{}", self.out, self.err);
+        self
+    }
+
+    #[track_caller]
+    pub fn assert_fails(self, code: i32, words: &[&str]) -> Ran {
+        assert_eq!(self.code, Some(code), "{}\n{}", self.out, self.err);
+        words.iter().for_each(|word| {
+            assert!(
+                self.err.contains(word) || self.out.contains(word),
+                "no {word:?} in:\n{}\n{}",
+                self.out,
+                self.err
+            )
+        });
+        self
+    }
+}
+
+pub fn retake(folder: &Path, arguments: &[&str]) -> Ran {
+    let output = Command::new(RETAKE).current_dir(folder).args(arguments).output().unwrap();
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    Ran { code: output.status.code(), out: text(&output.stdout), err: text(&output.stderr) }
+}
+
+pub struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    pub fn empty() -> Scratch {
+        Scratch(tempfile::Builder::new().prefix("a game é ").tempdir().unwrap())
+    }
+
+    pub fn with_main(script: &str) -> Scratch {
+        let game = Scratch::empty();
+        game.write("scripts/main.lua", script);
+        game
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn copy(&self, from: &Path, to: &str) {
+        for entry in
+            walkdir::WalkDir::new(from).into_iter().flatten().filter(|entry| entry.file_type().is_file())
+        {
+            self.write(
+                &format!("{to}/{}", entry.path().strip_prefix(from).unwrap().display()),
+                std::fs::read(entry.path()).unwrap(),
+            );
+        }
+    }
+
+    /// The arguments are split at spaces.
+    pub fn run(&self, arguments: &str) -> Ran {
+        retake(self.0.path(), &arguments.split(' ').collect::<Vec<_>>())
+    }
+
+    pub fn play(&self, arguments: &[&str]) -> Playing {
+        let mut command = Command::new(RETAKE);
+        command
+            .current_dir(self.0.path())
+            .args(["run", "--headless"])
+            .args(arguments)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let (mut child, (sender, lines)) = (command.spawn().unwrap(), channel());
+        let pipes: [Box<dyn Read + Send>; 2] =
+            [Box::new(child.stdout.take().unwrap()), Box::new(child.stderr.take().unwrap())];
+        for (pipe, sender) in pipes.into_iter().zip([sender.clone(), sender]) {
+            std::thread::spawn(move || {
+                BufReader::new(pipe).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+            });
+        }
+        Playing { child, lines, seen: Vec::new() }
+    }
+}
+
+/// A headless playtest, which is killed when this is dropped.
+pub struct Playing {
+    child: Child,
+    lines: Receiver<String>,
+    /// What it has written to stdout and stderr so far.
+    pub seen: Vec<String>,
+}
+
+impl Playing {
+    #[track_caller]
+    pub fn wait_for(&mut self, words: &str) -> String {
+        let began = std::time::Instant::now();
+        loop {
+            let line = self.lines.recv_timeout(Duration::from_secs(60).saturating_sub(began.elapsed()));
+            let line = line.unwrap_or_else(|_| panic!("no {words:?} after {:?}", self.seen));
+            self.seen.push(line.clone());
+            if line.contains(words) {
+                return line;
+            }
+        }
+    }
+}
+
+impl Drop for Playing {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
