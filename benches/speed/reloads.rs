@@ -63,7 +63,9 @@ pub fn run() {
     println!("200 entities, 50 with a behavior: the behavior, the playing cutscene, the scene");
     measure(busy.path(), "main", &["guard", "talk", "main"].map(|name| format!("scripts/{name}.lua")));
 
-    ["scripts", "assets"].into_iter().for_each(|part| copy(&in_project(part), &demo.path().join(part)));
+    for part in ["scripts", "assets"] {
+        copy(&in_project(part), &demo.path().join(part));
+    }
     std::fs::copy(in_project("retake.toml"), demo.path().join("retake.toml")).unwrap();
     let mut scenes: Vec<_> = std::fs::read_dir(demo.path().join("scripts/scenes"))
         .unwrap()

@@ -61,7 +61,10 @@ pub fn weigh(workload: &str) {
     let grown = || resident_bytes().unwrap() - before;
     if workload == "churn" {
         let mut game = open(workload, 1_000);
-        let [early, late] = [10, 50].map(|minutes| (time(&mut game, minutes * 3_600), grown() / 1e6).1);
+        let [early, late] = [10, 50].map(|minutes| {
+            time(&mut game, minutes * 3_600);
+            grown() / 1e6
+        });
         println!(
             "spawning and removing 1,000 a second: {early:.1} MB after 10 minutes, {late:.1} MB after an hour"
         );

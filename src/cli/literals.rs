@@ -63,7 +63,10 @@ pub fn find(script: &str) -> Vec<(usize, Names, &str)> {
             quote => {
                 let mut escaped = false;
                 let is_close = |byte: u8| {
-                    !std::mem::replace(&mut escaped, false) && (escaped = byte == b'\\', byte == quote).1
+                    !std::mem::replace(&mut escaped, false) && {
+                        escaped = byte == b'\\';
+                        byte == quote
+                    }
                 };
                 let Some(length) = rest.bytes().skip(1).position(is_close) else { break };
                 let literal = &rest[1..=length];

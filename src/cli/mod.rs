@@ -98,8 +98,14 @@ pub fn main() -> ExitCode {
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(Failure::Told) => ExitCode::FAILURE,
-        Err(Failure::Fault(problem)) => (console::error(&problem), ExitCode::FAILURE).1,
-        Err(Failure::Usage(problem)) => (console::error(&problem), ExitCode::from(2)).1,
+        Err(Failure::Fault(problem)) => {
+            console::error(&problem);
+            ExitCode::FAILURE
+        }
+        Err(Failure::Usage(problem)) => {
+            console::error(&problem);
+            ExitCode::from(2)
+        }
     }
 }
 

@@ -100,7 +100,8 @@ impl Render {
             bytes = gif.finish().map_err(|error| cannot_write(&error))?;
         } else {
             self.shared.play(&mut run, until, |run| {
-                Ok(progress.set_position(((run.take.seconds() - from) * GIF_RATE) as u64))
+                progress.set_position(((run.take.seconds() - from) * GIF_RATE) as u64);
+                Ok(())
             })?;
             let pixels = screen.draw(&run.game.picture(), run.game.folder(), self.scale)?;
             pixels

@@ -78,7 +78,9 @@ impl Sim {
             _ => Ok(()),
         })?;
         trace.map_or(Ok(()), |(mut file, path)| file.flush().map_err(|error| cannot_write(path, error)))?;
-        run.game.profile().into_iter().for_each(|profile| show_profile(profile, run.game.lua_memory()));
+        if let Some(profile) = run.game.profile() {
+            show_profile(profile, run.game.lua_memory());
+        }
         if self.hash {
             console::say(&format!("{:016x}", run.game.hash()));
         }

@@ -97,10 +97,13 @@ impl Test {
             (0, [], Some(filter)) => {
                 Err(Problem::new(format!("no test has \"{filter}\" in its name or file")).into())
             }
-            (0, [], None) => Ok(console::warn(
-                &Problem::new("there are no tests")
-                    .advise("write tests/NAME_test.lua, or copy a take into tests/."),
-            )),
+            (0, [], None) => {
+                console::warn(
+                    &Problem::new("there are no tests")
+                        .advise("write tests/NAME_test.lua, or copy a take into tests/."),
+                );
+                Ok(())
+            }
             (_, [], _) => Ok(()),
             _ => Err(Failure::Told),
         }

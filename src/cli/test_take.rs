@@ -50,8 +50,11 @@ pub fn run(folder: &Folder, files: &Files, file: &str, accept: bool) -> Result<(
     let seconds = take.seconds();
     if accept {
         today.hashes = true;
-        return play(&mut today, seconds, |run| Ok(drop(run.game.take_output())))
-            .and_then(|()| record(&mut today, &path));
+        return play(&mut today, seconds, |run| {
+            let _: () = drop(run.game.take_output());
+            Ok(())
+        })
+        .and_then(|()| record(&mut today, &path));
     }
     let mut then = play_back(folder.clone(), take);
     let help = "if the change is meant, `retake test --accept` renews the take.";
@@ -60,7 +63,8 @@ pub fn run(folder: &Folder, files: &Files, file: &str, accept: bool) -> Result<(
             then.step(None, &[]);
         }
         then.follow_scenes();
-        let _ = (then.game.take_output(), today.game.take_output());
+        then.game.take_output();
+        today.game.take_output();
         match (then.game.fault(), difference(&then.game, &today.game)) {
             _ if today.game.fault().is_some() => Ok(()),
             (Some(fault), _) => {

@@ -40,20 +40,17 @@ impl State {
     }
 
     fn add(&mut self, json: &serde_json::Value, depth: usize) -> Option<()> {
-        use serde_json::Value::*;
+        use serde_json::Value::{Array, Object};
         let text = |text: &str| Token::Text(text.as_bytes().to_vec());
         let entries: Vec<(Token, &serde_json::Value)> = match json {
-            Null => return Some(()),
-            Bool(flag) => return Some(self.0.push(Token::Flag(*flag))),
-            Number(number) => {
-                return Some(
-                    self.0.push(number.as_i64().map_or(Token::Number(number.as_f64()?), Token::Whole)),
-                );
-            }
-            String(words) => return Some(self.0.push(text(words))),
-            _ if depth == State::DEEPEST => return None,
+            Array(_) | Object(_) if depth == State::DEEPEST => return None,
             Array(items) => (1..).map(Token::Whole).zip(items).collect(),
             Object(fields) => fields.iter().map(|(name, value)| (text(name), value)).collect(),
+            plain => {
+                let number = || plain.as_i64().map(Token::Whole).or(plain.as_f64().map(Token::Number));
+                self.0.extend(plain.as_bool().map(Token::Flag).or(plain.as_str().map(text)).or_else(number));
+                return Some(());
+            }
         };
         self.0.push(Token::Open);
         for (key, value) in entries.into_iter().filter(|(_, value)| !value.is_null()) {

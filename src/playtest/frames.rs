@@ -11,12 +11,14 @@ pub(super) const MOST_BYTES: usize = 64 << 20;
 const PER_REPLAY: u64 = 240;
 const LEAST_GAP: u64 = 14;
 
+/// A scene's place in the take, and a tick of that scene.
+type Moment = (usize, u64);
+
 #[derive(Default)]
 pub struct Frames {
     /// No picture is made until a window has asked for one.
     wanted: bool,
-    /// Each with its scene's place in the take, and its tick in that scene.
-    last: [Option<((usize, u64), Rc<Picture>)>; 2],
+    last: [Option<(Moment, Rc<Picture>)>; 2],
     /// By ticks counted through the take.
     stored: BTreeMap<u64, Rc<Picture>>,
     pub(super) bytes: usize,
@@ -51,7 +53,12 @@ impl Frames {
         while self.bytes > MOST_BYTES && self.stored.len() > 2 {
             let (gap, mut next) = (2 * self.gap + 1, 0);
             self.gap = gap;
-            self.keep(|tick| tick >= next && (next = tick + gap + 1, true).1);
+            self.keep(|tick| {
+                tick >= next && {
+                    next = tick + gap + 1;
+                    true
+                }
+            });
         }
     }
 

@@ -144,15 +144,15 @@ impl Playtest {
 
     /// Replays the scene to this same moment with today's files.
     pub fn replay_scene(&mut self) {
-        self.from_the_top(false);
+        self.take_from_the_top(false);
     }
 
     /// Starts the scene afresh with today's files.
     pub fn restart_scene(&mut self) {
-        self.from_the_top(true);
+        self.take_from_the_top(true);
     }
 
-    fn from_the_top(&mut self, afresh: bool) {
+    fn take_from_the_top(&mut self, afresh: bool) {
         if !self.saves.is_watching() {
             return;
         }

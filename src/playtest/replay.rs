@@ -71,7 +71,9 @@ impl Playtest {
                 replay.run.step(None, &[]);
                 replay.run.game.host.output.retain(|output| !matches!(output, crate::game::Output::Print(_)));
             }
-            self.replay.take().into_iter().for_each(|replay| self.finish_replay(replay));
+            if let Some(replay) = self.replay.take() {
+                self.finish_replay(replay);
+            }
         }
     }
 

@@ -149,11 +149,8 @@ impl Saves {
             Ok(()) => true,
             // What is gone stays as it was, for whatever still uses it.
             Err(_) if *file == File::Missing => {
-                (
-                    console::note(&format!("warning: {name} is gone; the game goes on with it as it was")),
-                    false,
-                )
-                    .1
+                console::note(&format!("warning: {name} is gone; the game goes on with it as it was"));
+                false
             }
             Err(problem) => {
                 if was_refused.get(name) != Some(&problem) {

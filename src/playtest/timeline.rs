@@ -95,10 +95,9 @@ impl Playtest {
     /// Pauses at a tick.
     pub fn seek(&mut self, tick: u64) {
         self.scrub(tick);
-        self.replay
-            .take_if(|replay| !matches!(replay.purpose, Purpose::Seek))
-            .into_iter()
-            .for_each(|replay| self.finish_replay(replay));
+        if let Some(replay) = self.replay.take_if(|replay| !matches!(replay.purpose, Purpose::Seek)) {
+            self.finish_replay(replay);
+        }
         self.save_take(false);
         let whole = self.future.take().unwrap_or_else(|| {
             let mut whole = self.run.take.clone();

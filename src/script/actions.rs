@@ -99,7 +99,12 @@ impl Outcome {
             return self.values.push(lua);
         }
         lua.push_bool(self.reason == Reason::Done);
-        if self.reason == Reason::Done { 1 } else { (lua.push_text(self.reason.name()), 2).1 }
+        if self.reason == Reason::Done {
+            1
+        } else {
+            lua.push_text(self.reason.name());
+            2
+        }
     }
 }
 
@@ -186,12 +191,16 @@ impl Host {
 
     pub(super) fn give(&mut self, id: ActionId, owner: Option<ActionId>) {
         let changed = self.actions.give(id, owner);
-        changed.into_iter().for_each(|id| self.apply_hold(id));
+        for id in changed {
+            self.apply_hold(id);
+        }
     }
 
     pub(super) fn set_paused(&mut self, id: ActionId, paused: bool) {
         let changed = self.actions.set_paused(id, paused);
-        changed.into_iter().for_each(|id| self.apply_hold(id));
+        for id in changed {
+            self.apply_hold(id);
+        }
     }
 
     /// Makes an action's work stop or go on, as it is now held or not.
@@ -226,7 +235,9 @@ impl Host {
                         reason: Some(outcome.reason),
                         count: values.map_or(0, |it| it.1),
                     });
-                    values.into_iter().for_each(|(list, _)| handle.hold(lua.push_ref(list)));
+                    if let Some((list, _)) = values {
+                        handle.hold(lua.push_ref(list));
+                    }
                 });
             }
             for orphan in orphans.into_iter().rev() {

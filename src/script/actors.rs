@@ -30,7 +30,9 @@ impl Host {
     }
 
     pub(super) fn new_entity<'a>(&mut self, lua: &'a Lua) -> Result<(EntityId, Table<'a>), Stop> {
-        lua.collected_entities().into_iter().for_each(|id| self.world.entities.release(EntityId(id)));
+        for id in lua.collected_entities() {
+            self.world.entities.release(EntityId(id));
+        }
         let id = self.world.entities.spawn().ok_or_else(|| {
             Problem::new(format!("more than {MOST_ENTITIES} entities would exist"))
                 .advise("remove those that are no longer needed.")
@@ -70,7 +72,9 @@ impl Host {
             return Ok(scope);
         }
         let scope = self.start(None, Work::Scope)?;
-        self.actor(id).into_iter().for_each(|actor| actor.scope = Some(scope));
+        if let Some(actor) = self.actor(id) {
+            actor.scope = Some(scope);
+        }
         Ok(scope)
     }
 
@@ -113,7 +117,9 @@ impl Host {
                 ends.extend(actor.needed_by.drain(..).chain(actor.scope.take()));
             }
         }
-        ends.into_iter().for_each(|action| self.end(lua, action, Reason::Removed));
+        for action in ends {
+            self.end(lua, action, Reason::Removed);
+        }
     }
 
     /// Takes the entities that have been removed since the last call.
@@ -123,6 +129,8 @@ impl Host {
 
     /// Lets go of removed entities. Their fields stay for as long as a script holds them.
     pub fn let_go(&mut self, removed: Vec<EntityId>) {
-        removed.into_iter().for_each(|id| self.actors[id.slot()] = None);
+        for id in removed {
+            self.actors[id.slot()] = None;
+        }
     }
 }

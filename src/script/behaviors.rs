@@ -74,7 +74,12 @@ pub fn part<'a>(behavior: Value<'a>, name: &str) -> Value<'a> {
 
 pub fn state_names(states: Option<Table>) -> Vec<String> {
     let mut names = Vec::new();
-    states.map(|states| states.each(|name, _| Ok::<_, ()>(names.extend(name.text()))));
+    states.map(|states| {
+        states.each(|name, _| {
+            let _: () = names.extend(name.text());
+            Ok::<_, ()>(())
+        })
+    });
     names
 }
 
@@ -141,10 +146,14 @@ impl Host {
             self.behaviors.updaters.all.insert(id);
             self.behaviors.updaters.listed = None;
         }
-        old.into_iter().for_each(|old| self.end(lua, old, Reason::Cancelled));
+        if let Some(old) = old {
+            self.end(lua, old, Reason::Cancelled);
+        }
         let Some(on) = on else { return Ok(()) };
         let handlers = self.start(Some(scope), Work::Scope)?;
-        self.runner(id).into_iter().for_each(|runner| runner.handlers = Some(handlers));
+        if let Some(runner) = self.runner(id) {
+            runner.handlers = Some(handlers);
+        }
         on.each(|name, handler| {
             self.listen(Some(handlers), Some(id), &name.text().unwrap_or_default(), Some(handler)).map(drop)
         })
@@ -165,7 +174,9 @@ impl Host {
             return Ok(());
         };
         let name = self.known_state(behavior, name)?;
-        self.runner(id).into_iter().for_each(|runner| runner.state = Some(name.clone()));
+        if let Some(runner) = self.runner(id) {
+            runner.state = Some(name.clone());
+        }
         // Code of the old state runs on to its next wait, and the new state starts after that.
         let visit = self.runner(id).and_then(|runner| runner.visit);
         let inside = |action: ActionId| {
@@ -200,7 +211,9 @@ impl Host {
             self.runner(id).filter(|runner| runner.state.is_some() && runner.visit.is_none() && !rests);
         let Some(scope) = wanted.map(|runner| runner.scope) else { return Ok(None) };
         let visit = self.start(Some(scope), Work::Scope)?;
-        self.runner(id).into_iter().for_each(|runner| runner.visit = Some(visit));
+        if let Some(runner) = self.runner(id) {
+            runner.visit = Some(visit);
+        }
         Ok(Some(visit))
     }
 
@@ -241,7 +254,9 @@ impl Host {
             )
         };
         let leftovers: Vec<ActionId> = self.actions.owned_by(visit).filter(piles_up).collect();
-        leftovers.into_iter().for_each(|owned| self.end(lua, owned, Reason::Cancelled));
+        for owned in leftovers {
+            self.end(lua, owned, Reason::Cancelled);
+        }
         let Some(name) =
             self.runner(id).filter(|runner| runner.visit == Some(visit)).and_then(|it| it.state.clone())
         else {
@@ -286,7 +301,9 @@ impl Host {
             .ok_or_else(|| next.called("").expected("to return a state's name or nothing").about("a state"));
         match named.and_then(|next| self.known_state(behavior, &next)) {
             Ok(next) => {
-                self.runner(id).into_iter().for_each(|runner| runner.state = Some(next.clone()));
+                if let Some(runner) = self.runner(id) {
+                    runner.state = Some(next.clone());
+                }
                 self.leave_state(lua, id);
                 if let Ok(Some(visit)) = self.new_visit(id) {
                     self.enter_soon(id, visit, traits, instant);
@@ -331,7 +348,9 @@ impl Host {
             }
             let frame =
                 Frame::new(Some(*scope), Traits { entity: Some(id), ..Traits::default() }, Some("update"));
-            let _ = (lua.push_ref(update), lua.push_ref(&actor.table), lua.push_number(self.world.dt));
+            lua.push_ref(update);
+            lua.push_ref(&actor.table);
+            lua.push_number(self.world.dt);
             match self.call_in(lua, frame, 2) {
                 Ok(0) => {}
                 Ok(_) => lua.truncate(0),
@@ -361,7 +380,9 @@ impl Host {
                 let current = self.runner(*id).and_then(|runner| runner.state.clone());
                 let kept = current.and_then(|name| self.known_state(behavior, &name).ok());
                 let state = kept.or_else(|| part(behavior, "initial").text().map(Rc::from));
-                self.runner(*id).into_iter().for_each(|runner| runner.state = state.clone());
+                if let Some(runner) = self.runner(*id) {
+                    runner.state = state.clone();
+                }
                 self.restart_state(lua, *id, true)
             })?;
         }

@@ -56,7 +56,9 @@ impl Host {
         self.cutscenes.showings.push(Showing { file, began: self.world.tick, is_over: false });
         self.push_handle(lua, id);
         for actor in actors {
-            self.actor(actor).into_iter().for_each(|actor| actor.resting += 1);
+            if let Some(actor) = self.actor(actor) {
+                actor.resting += 1;
+            }
             self.leave_state(lua, actor);
             self.stop_move(lua, actor, Reason::Cancelled);
             self.world.rest_body(actor);
@@ -84,7 +86,9 @@ impl Host {
             }
         }
         for id in playing.actors {
-            self.actor(id).into_iter().for_each(|actor| actor.resting -= 1);
+            if let Some(actor) = self.actor(id) {
+                actor.resting -= 1;
+            }
             self.enter_after_rest(id);
         }
     }

@@ -119,7 +119,9 @@ pub fn hash(value: Value, depth: u32, budget: &mut u32, into: &mut Fingerprint) 
             if depth < 8 && *budget > 0 && (depth == 0 || !value.is(Kind::Entity)) && !is_weak(value) =>
         {
             let _ = table.each(|key, value| {
-                [key, value].into_iter().for_each(|part| hash(part, depth + 1, budget, into));
+                for part in [key, value] {
+                    hash(part, depth + 1, budget, into);
+                }
                 if *budget > 0 { Ok(()) } else { Err(()) }
             });
         }

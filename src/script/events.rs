@@ -48,7 +48,9 @@ impl Host {
         )?;
         let serial = self.serial(id);
         self.listeners.0.entry(topic.clone()).or_default().insert(serial, id);
-        on.into_iter().for_each(|entity| self.needs(id, entity));
+        if let Some(entity) = on {
+            self.needs(id, entity);
+        }
         self.note_listeners(&topic);
         Ok(id)
     }

@@ -66,10 +66,9 @@ impl Steer for Box<dyn Move> {
     fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
         let mut mover = Mover { pos: world.entities.place(id).pos.into(), speed: world.pace(id, None) };
         let left = Move::advance(&mut **self, &mut mover, seconds);
-        Some(DVec2::from(mover.pos))
-            .filter(|pos| pos.is_finite())
-            .into_iter()
-            .for_each(|pos| world.entities.stride(id, pos));
+        if let Some(pos) = Some(DVec2::from(mover.pos)).filter(|pos| pos.is_finite()) {
+            world.entities.stride(id, pos);
+        }
         left.map(|left| (Reason::Done, left.max(0.0).min(seconds)))
     }
 }

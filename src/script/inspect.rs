@@ -40,9 +40,12 @@ impl Host {
     ) -> Vec<(String, T)> {
         let mut fields = Vec::new();
         lua.scope(|| {
-            self.push_entity(lua, id)
-                .table()
-                .map(|own| own.each(|key, value| Ok::<_, ()>(fields.extend(key.text().zip(read(value))))))
+            self.push_entity(lua, id).table().map(|own| {
+                own.each(|key, value| {
+                    let _: () = fields.extend(key.text().zip(read(value)));
+                    Ok::<_, ()>(())
+                })
+            })
         });
         fields
     }

@@ -172,10 +172,13 @@ impl Host {
         }
         let chunk = match file == ADVENTURE.0 {
             true => lua.load("=retake", ADVENTURE.1).expect("the bundled module compiles"),
-            false => compile(lua, file, &self.assets.files)
-                .map_err(|problem| (lua.push_text(errors::as_text(&problem)), Stop::Raise).1)?,
+            false => compile(lua, file, &self.assets.files).map_err(|problem| {
+                lua.push_text(errors::as_text(&problem));
+                Stop::Raise
+            })?,
         };
-        let _ = (lua.push_text(name), lua.push_text(file));
+        lua.push_text(name);
+        lua.push_text(file);
         self.modules.loading.push((file.to_owned(), false));
         let outcome = self.call(lua, "a file that is being required", 2);
         let effect = self.modules.loading.pop().is_some_and(|(_, effect)| effect);
@@ -208,7 +211,9 @@ impl Host {
         self.assets.files.edit(changes);
         self.behaviors.texts.clear();
         for file in &reach.between {
-            self.modules.all.get_mut(file).into_iter().for_each(|module| module.value = None);
+            if let Some(module) = self.modules.all.get_mut(file) {
+                module.value = None;
+            }
         }
         for file in reach.behaviors.iter().chain(&reach.cutscenes) {
             let frame = Frame::new(None, Traits::default(), Some("a file that is being required"));

@@ -137,7 +137,9 @@ impl Host {
         let mut cue = Cue { action, show, elapsed: 0.0, seconds, held, unpausable };
         let ending = cue.advance(if held { 0.0 } else { self.time_left(unpausable) });
         let cue = self.world.start_cue(cue);
-        self.work(action).into_iter().for_each(|work| *work = Work::Cue(cue));
+        if let Some(work) = self.work(action) {
+            *work = Work::Cue(cue);
+        }
         self.push_handle(lua, action);
         match ending {
             Some(_) if seconds <= INSTANT => self.end(lua, action, Reason::Done),
@@ -151,7 +153,9 @@ impl Host {
     pub fn advance(&mut self, lua: &Lua) {
         let mut endings = Vec::new();
         self.world.advance(&mut endings);
-        endings.into_iter().for_each(|ending| self.expect_end(ending));
+        for ending in endings {
+            self.expect_end(ending);
+        }
         self.advance_tweens(lua);
         for (alarms, now) in self.alarms.iter_mut().zip([self.world.time(), self.world.elapsed()]) {
             while let Some((id, left)) = alarms.next_due(now) {

@@ -74,7 +74,9 @@ impl Host {
         self.scene = scene;
         self.state = lua.scope(|| data::push_state(lua, &state).keep());
         let everyone: Vec<_> = self.world.entities.living().map(|entity| entity.id).collect();
-        everyone.into_iter().for_each(|id| self.remove(lua, id));
+        for id in everyone {
+            self.remove(lua, id);
+        }
         let mut others: Vec<_> = self
             .actions
             .iter()
@@ -82,7 +84,9 @@ impl Host {
             .map(|(id, it)| (it.serial, id))
             .collect();
         others.sort_unstable();
-        others.into_iter().for_each(|(_, id)| self.end(lua, id, Reason::Cancelled));
+        for (_, id) in others {
+            self.end(lua, id, Reason::Cancelled);
+        }
         self.world.paused = false;
     }
 }

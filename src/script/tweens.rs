@@ -86,12 +86,16 @@ impl Host {
                 emptied.extend(taken_from.channels.is_empty().then_some(*older));
             }
         }
-        tween.entity.into_iter().for_each(|entity| self.needs(id, entity));
+        if let Some(entity) = tween.entity {
+            self.needs(id, entity);
+        }
         let (seconds, left) =
             (tween.seconds, if self.is_held(id) { 0.0 } else { self.time_left(tween.unpausable) });
         self.tweens.all.insert(serial, (id, 0.0, tween));
         self.push_handle(lua, id);
-        emptied.into_iter().for_each(|older| self.end(lua, older, Reason::Interrupted));
+        for older in emptied {
+            self.end(lua, older, Reason::Interrupted);
+        }
         if left > 0.0 || seconds <= INSTANT {
             self.advance_tween(lua, serial, left)?;
         }
@@ -130,7 +134,8 @@ impl Host {
                 }
                 (Channel::Dial { .. }, None) => {}
                 (Channel::Key { key, form, from, to, last }, _) => {
-                    let _ = (lua.push_ref(&tween.target), lua.push_ref(key));
+                    lua.push_ref(&tween.target);
+                    lua.push_ref(key);
                     let now: [f64; 4] = std::array::from_fn(|part| mix(from[part], to[part]));
                     let color = Color(now.map(|part| part.clamp(0.0, 1.0)));
                     match form {
@@ -149,13 +154,18 @@ impl Host {
             match target.table().filter(|table| !table.get_at(key).is_nil()) {
                 Some(table) => table.set_at(key, value),
                 None => {
-                    let _ = (self.push_bundled(lua, "set"), target.push(), key.push(), value.push());
+                    self.push_bundled(lua, "set");
+                    target.push();
+                    key.push();
+                    value.push();
                     self.call_in(lua, Frame::new(None, Traits::default(), Some("a metamethod")), 3)?;
                 }
             }
         }
         lua.truncate(base);
-        left.into_iter().for_each(|left| self.expect_end(Ending { action, reason: Reason::Done, left }));
+        if let Some(left) = left {
+            self.expect_end(Ending { action, reason: Reason::Done, left });
+        }
         Ok(())
     }
 }

@@ -112,10 +112,12 @@ impl Host {
             }
             Awaited::Over(outcome) => Ok(Reply::Values(outcome.push(lua))),
             Awaited::Running(id) => {
-                self.actions.get_mut(id).into_iter().for_each(|action| action.waiters.push(task));
-                self.task(task)
-                    .into_iter()
-                    .for_each(|task| (task.awaiting, task.unpausable) = (Some(id), unpausable));
+                if let Some(action) = self.actions.get_mut(id) {
+                    action.waiters.push(task);
+                }
+                if let Some(task) = self.task(task) {
+                    (task.awaiting, task.unpausable) = (Some(id), unpausable);
+                }
                 Ok(Reply::Yield(0))
             }
         }
@@ -154,7 +156,9 @@ impl Host {
             return Ok(Awaited::Over(won.unwrap_or(join.failure.unwrap_or(Reason::Done).into())));
         }
         for (member, _) in &join.members {
-            self.actions.get_mut(*member).into_iter().for_each(|action| action.waiters.push(id));
+            if let Some(action) = self.actions.get_mut(*member) {
+                action.waiters.push(id);
+            }
         }
         if let Some(work) = self.work(id) {
             *work = Work::Join(join);

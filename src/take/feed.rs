@@ -39,7 +39,10 @@ impl Feed {
         self.ticks = scene.as_ref().map_or(0, |scene| scene.ticks);
         self.answers.clear();
         self.events.retain(|(_, event)| match event {
-            Event::Answer(answer) if !self.is_exact => (self.answers.push((**answer).clone()), false).1,
+            Event::Answer(answer) if !self.is_exact => {
+                self.answers.push((**answer).clone());
+                false
+            }
             _ => true,
         });
         scene

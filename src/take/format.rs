@@ -70,7 +70,8 @@ fn records(mut rest: &[u8]) -> Option<Vec<Record>> {
         }
         for _ in 0..count {
             let (record, after) = postcard::take_from_bytes(plain).ok()?;
-            (all.push(record), plain = after);
+            all.push(record);
+            plain = after;
         }
         rest = after;
     }

@@ -77,7 +77,9 @@ impl World {
         self.depth = stops;
         let deep: Vec<EntityId> =
             self.entities.living().map(|it| it.id).filter(|id| self.entities.place(*id).deep).collect();
-        deep.into_iter().for_each(|id| self.entities.touch(id));
+        for id in deep {
+            self.entities.touch(id);
+        }
     }
 
     fn depth_scale(&self, y: f64) -> f64 {

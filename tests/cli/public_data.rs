@@ -95,7 +95,9 @@ fn every_map_loads_and_json_gives_the_same_world_as_xml() {
         .map(|entry| entry.path().strip_prefix(game.path("assets")).unwrap().display().to_string())
         .collect();
     let load = |name: &str| sim(&game, &format!("local map = load_map '{name}' print(map.size, #all())"));
-    assert_eq!(names.iter().filter(|name| name.ends_with(".tmx")).map(|name| load(name)).count(), 23);
+    let loaded: Vec<String> =
+        names.iter().filter(|name| name.ends_with(".tmx")).map(|name| load(name)).collect();
+    assert_eq!(loaded.len(), 23);
     for name in ["examples/desert", "examples/sticker-knight/map/sandbox"] {
         assert_eq!(load(&format!("{name}.tmj")), load(&format!("{name}.tmx")));
     }

@@ -22,11 +22,28 @@ pub static CLASS: Class = Class {
     kind: Kind::Action,
     name: "action",
     methods: &[&[
-        Native("wait", |host, lua| this(lua).and_then(|_| (lua.truncate(1), host.wait(lua, false)).1)),
-        Native("cancel", |host, lua| (host.end(lua, this(lua)?.id(), Reason::Cancelled), NOTHING).1),
-        Native("pause", |host, lua| (host.set_paused(this(lua)?.id(), true), one(lua.arg(1).push())).1),
-        Native("resume", |host, lua| (host.set_paused(this(lua)?.id(), false), one(lua.arg(1).push())).1),
-        Native("detach", |host, lua| (host.give(this(lua)?.id(), None), one(lua.arg(1).push())).1),
+        Native("wait", |host, lua| {
+            this(lua).and_then(|_| {
+                lua.truncate(1);
+                host.wait(lua, false)
+            })
+        }),
+        Native("cancel", |host, lua| {
+            host.end(lua, this(lua)?.id(), Reason::Cancelled);
+            NOTHING
+        }),
+        Native("pause", |host, lua| {
+            host.set_paused(this(lua)?.id(), true);
+            one(lua.arg(1).push())
+        }),
+        Native("resume", |host, lua| {
+            host.set_paused(this(lua)?.id(), false);
+            one(lua.arg(1).push())
+        }),
+        Native("detach", |host, lua| {
+            host.give(this(lua)?.id(), None);
+            one(lua.arg(1).push())
+        }),
         Native("skip", skip),
     ]],
     fields: &["running", "reason"],

@@ -59,21 +59,23 @@ fn define(host: &mut Host, lua: &Lua) -> Answer {
         }
     };
     for (name, function) in [("start", start), ("update", update)] {
-        function
-            .maybe(Arg::function)?
-            .into_iter()
-            .for_each(|function| (note(function), definition.set(name, function)).1);
+        if let Some(function) = function.maybe(Arg::function)? {
+            note(function);
+            definition.set(name, function)
+        }
     }
     for (name, functions) in [("states", states), ("on", on)] {
         let each = |key: Value, value: Value| {
-            Ok(note(value.called(&format!("{name}.{}", key.called(name).text()?)).function()?))
+            let _: () = note(value.called(&format!("{name}.{}", key.called(name).text()?)).function()?);
+            Ok(())
         };
-        functions.maybe(|it| copied(it, each))?.into_iter().for_each(|copy| definition.set(name, copy.0));
+        if let Some(copy) = functions.maybe(|it| copied(it, each))? {
+            definition.set(name, copy.0);
+        }
     }
-    defaults
-        .maybe(|it| copied(it, |_, _| Ok(())))?
-        .into_iter()
-        .for_each(|copy| definition.set("defaults", copy.0));
+    if let Some(copy) = defaults.maybe(|it| copied(it, |_, _| Ok(())))? {
+        definition.set("defaults", copy.0);
+    }
 
     let names = state_names(definition.get("states").table());
     match (initial.maybe(Arg::text)?, &names[..]) {
@@ -89,9 +91,9 @@ fn define(host: &mut Host, lua: &Lua) -> Answer {
             return Err(misuse(format!("expects initial to name one of its states: {}", names.join(", "))));
         }
     }
-    lua.site()
-        .into_iter()
-        .for_each(|site| definition.set("site", lua.push_text(format!("{}:{}", site.file, site.line))));
+    if let Some(site) = lua.site() {
+        definition.set("site", lua.push_text(format!("{}:{}", site.file, site.line)));
+    }
     lua.push_plain(Behavior { identity }).hold(definition.0);
     one(lua.last())
 }

@@ -77,7 +77,10 @@ fn stop(host: &mut Host, lua: &Lua) -> Answer {
 fn remove(host: &mut Host, lua: &Lua) -> Answer {
     match lua.this_entity()? {
         id if id == host.world.camera.id => Err(misuse("cannot take the camera away")),
-        id => (host.remove(lua, id), NOTHING).1,
+        id => {
+            host.remove(lua, id);
+            NOTHING
+        }
     }
 }
 

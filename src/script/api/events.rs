@@ -25,7 +25,8 @@ fn listen(host: &mut Host, lua: &Lua, on: Option<EntityId>, handles: bool) -> An
     let handler = handles.then(|| lua.given(first + 1, "the handler").function()).transpose()?;
     let owner = match on {
         Some(id) if !host.world.entities.is_alive(id) => {
-            return (Handle::push_ended(lua, Reason::Removed), one(lua.last())).1;
+            Handle::push_ended(lua, Reason::Removed);
+            return one(lua.last());
         }
         Some(id) => host.owner_on(id),
         None => host.owner(),

@@ -216,7 +216,10 @@ impl Field {
             Field::Pos => world.entities.jump(id, world.spot_for(id, arg.spot()?)),
             Field::X => world.entities.jump(id, pos.with_x(arg.number()?)),
             Field::Y => world.entities.jump(id, pos.with_y(arg.number()?)),
-            Field::Angle => (entity.angle = arg.number()?, world.entities.touch(id)).1,
+            Field::Angle => {
+                entity.angle = arg.number()?;
+                world.entities.touch(id)
+            }
             Field::Name => world.entities.set_name(id, arg.maybe(Arg::text)?.map(Rc::from)),
             Field::Tags => world.entities.set_tags(id, arg.names()?),
             Field::Ignores => entity.ignores = arg.names()?,
@@ -262,10 +265,9 @@ impl Field {
                 if frame.is_some_and(|frame| !(1..=count as i64).contains(&frame)) {
                     return Err(arg.expected(&format!("one of the sprite's {count} frames, from 1")));
                 }
-                world
-                    .animation(id)
-                    .into_iter()
-                    .for_each(|animation| animation.held = frame.map(|frame| frame as usize - 1));
+                if let Some(animation) = world.animation(id) {
+                    animation.held = frame.map(|frame| frame as usize - 1);
+                }
             }
             Field::Shape => {
                 let shape = arg.unless_off(|shape| match shape.value.text() {
@@ -310,7 +312,9 @@ impl Field {
             },
             Field::Direction => {
                 let direction = arg.one_of(&DIRECTIONS)?;
-                world.parallax(id).into_iter().for_each(|parallax| parallax.direction = direction);
+                if let Some(parallax) = world.parallax(id) {
+                    parallax.direction = direction;
+                }
             }
             Field::State => host.set_state(lua, id, &arg.text()?)?,
             Field::Behavior => {

@@ -5,8 +5,13 @@ use crate::script::errors::misuse;
 use crate::script::raw::{Answer, Lua, Native, Table};
 use crate::script::{Exit, Host, data};
 
-pub const GLOBALS: &[Native] =
-    &[Native("game.go", go), Native("game.quit", |host, lua| (host.stop(lua, Exit::Quit), NOTHING).1)];
+pub const GLOBALS: &[Native] = &[
+    Native("game.go", go),
+    Native("game.quit", |host, lua| {
+        host.stop(lua, Exit::Quit);
+        NOTHING
+    }),
+];
 
 pub const FIELDS: [&str; 8] = ["time", "tick", "dt", "size", "scene", "paused", "state", "background"];
 

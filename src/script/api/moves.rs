@@ -74,7 +74,9 @@ impl Host {
             None if self.is_held(action) => self.apply_hold(action),
             None => self.fresh_moves.push((id, action, self.left)),
         }
-        target.into_iter().for_each(|target| self.needs(action, target));
+        if let Some(target) = target {
+            self.needs(action, target);
+        }
         one(lua.last())
     }
 }

@@ -29,11 +29,9 @@ fn layer(host: &mut Host, arg: Arg, share: f64) -> Result<ParallaxLayer, Stop> {
     // The image may also come first, without its name.
     let named = arg.value.lua.push_table();
     given.each(|key, value| {
-        Ok::<(), Stop>(if key.integer() == Some(1) {
-            named.set("image", value)
-        } else {
-            named.set_at(key, value)
-        })
+        let _: () =
+            if key.integer() == Some(1) { named.set("image", value) } else { named.set_at(key, value) };
+        Ok::<(), Stop>(())
     })?;
     let [image, speed, y, camera] = named.0.called("").options(["image", "speed", "y", "camera"])?;
     let camera = camera.maybe(Arg::number)?.unwrap_or(share);

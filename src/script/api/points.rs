@@ -26,7 +26,9 @@ pub static CLASS: Class = Class {
             point(lua, this(lua)?.lerp(other(host, lua, 2)?, lua.given(3, "t").number()?))
         }),
         Native("unpack", |_, lua| {
-            (lua.push_number(this(lua)?.x), lua.push_number(this(lua)?.y), Ok(Reply::Values(2))).2
+            lua.push_number(this(lua)?.x);
+            lua.push_number(this(lua)?.y);
+            Ok(Reply::Values(2))
         }),
     ]],
     fields: &["x", "y"],

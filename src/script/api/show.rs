@@ -23,7 +23,8 @@ impl Host {
             self.end(lua, old, Reason::Interrupted);
         }
         if !self.world.entities.is_alive(id) {
-            return (Handle::push_ended(lua, Reason::Removed), one(lua.last())).1;
+            Handle::push_ended(lua, Reason::Removed);
+            return one(lua.last());
         }
         let owner = self.owner_on(id);
         let action = self.start_cue(lua, owner, show, seconds, self.is_on_hud(id))?;
@@ -104,7 +105,9 @@ fn fade(host: &mut Host, lua: &Lua) -> Answer {
         .iter()
         .find(|(_, cue)| matches!(cue.show, Show::Fade { .. }))
         .map(|(_, cue)| cue.action);
-    running.into_iter().for_each(|old| host.end(lua, old, Reason::Interrupted));
+    if let Some(old) = running {
+        host.end(lua, old, Reason::Interrupted);
+    }
     // Fading from or to nothing changes only how much shows through.
     let now = host.world.cues.veil();
     let to: Color = to.unwrap_or(now.faded(0.0));

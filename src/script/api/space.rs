@@ -81,10 +81,8 @@ fn route(host: &mut Host, lua: &Lua) -> Answer {
         lua.given(2, "to").spot()?,
         radius.maybe(Arg::amount)?.unwrap_or(0.0),
     );
-    let _ = (
-        host.push_path(lua, Rc::new(Path::line(&route.points)?)),
-        lua.push_bool(route.reach == Reach::Arrives),
-    );
+    host.push_path(lua, Rc::new(Path::line(&route.points)?));
+    lua.push_bool(route.reach == Reach::Arrives);
     Ok(Reply::Values(2))
 }
 

@@ -70,7 +70,10 @@ impl Host {
     ) -> Result<(), Stop> {
         match Field::of(key, self, id) {
             Some(field) => field.set(self, lua, id, value),
-            None => Ok(self.set_own(lua, table, key, value)),
+            None => {
+                self.set_own(lua, table, key, value);
+                Ok(())
+            }
         }
     }
 

@@ -122,12 +122,9 @@ fn cell_at(host: &mut Host, lua: &Lua) -> Answer {
     let (id, tiles) = this(host, lua)?;
     let inside =
         host.world.tiles_frame(&host.world.entities[id]).point_in(lua.given(2, "").point(&host.world)?);
-    tiles
-        .lattice
-        .cell_at(inside)
-        .to_array()
-        .into_iter()
-        .for_each(|from_zero| _ = lua.push_integer(i64::from(from_zero) + 1));
+    for from_zero in tiles.lattice.cell_at(inside).to_array() {
+        _ = lua.push_integer(i64::from(from_zero) + 1);
+    }
     Ok(Reply::Values(2))
 }
 

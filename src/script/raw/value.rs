@@ -294,7 +294,9 @@ impl<'a> Value<'a> {
     }
 
     pub fn set_plain<T: Plain>(self, new: T) {
-        self.data::<T>(T::KIND).into_iter().for_each(|data| unsafe { data.write_unaligned(new) });
+        if let Some(data) = self.data::<T>(T::KIND) {
+            unsafe { data.write_unaligned(new) };
+        }
     }
 
     pub fn shared<T: Any>(self) -> Option<Rc<T>> {
@@ -405,7 +407,8 @@ impl<'a> Table<'a> {
     pub fn set_at(self, key: Value, value: Value) {
         let state = self.checked();
         if !key.is_nil() && !key.number().is_some_and(f64::is_nan) {
-            let _ = (key.push(), value.push());
+            key.push();
+            value.push();
             unsafe { ffi::lua_rawset(state, self.0.index) };
         }
     }
@@ -426,7 +429,13 @@ impl<'a> Table<'a> {
 
     pub fn set_metatable(self, meta: Option<Table>) {
         let state = self.checked();
-        let _ = meta.map_or_else(|| self.0.lua.push_nil(), |meta| (meta.checked(), meta.0.push()).1);
+        let _ = meta.map_or_else(
+            || self.0.lua.push_nil(),
+            |meta| {
+                meta.checked();
+                meta.0.push()
+            },
+        );
         unsafe { ffi::lua_setmetatable(state, self.0.index) };
     }
 

@@ -13,7 +13,10 @@ pub static NATIVES: &[Native] = &[
     Native("require", require),
     Native("string.format", format),
     Native("string.rep", rep),
-    Native("os.clock", |host, lua| (lua.push_number(host.world.elapsed()), Ok(Reply::Values(1))).1),
+    Native("os.clock", |host, lua| {
+        lua.push_number(host.world.elapsed());
+        Ok(Reply::Values(1))
+    }),
     Native("os.time", time),
 ];
 
@@ -62,14 +65,18 @@ fn plain_text(host: &Host, value: Value) -> Option<String> {
 }
 
 fn tostring(host: &mut Host, lua: &Lua) -> Answer {
-    Ok(plain_text(host, lua.arg(1)).map_or(Reply::Original, |text| (lua.push_text(text), Reply::Values(1)).1))
+    Ok(plain_text(host, lua.arg(1)).map_or(Reply::Original, |text| {
+        lua.push_text(text);
+        Reply::Values(1)
+    }))
 }
 
 fn print(host: &mut Host, lua: &Lua) -> Answer {
     let mut words = Vec::new();
     for value in (1..=lua.top()).map(|index| lua.arg(index)) {
         if value.text().is_none() && value.number().is_none() {
-            let _ = (host.push_bundled(lua, "tostring"), value.push());
+            host.push_bundled(lua, "tostring");
+            value.push();
             host.call(lua, "__tostring", 1)?;
             value.replace_with(lua.last());
             lua.truncate(lua.top() - 1);
@@ -149,7 +156,8 @@ fn load(_: &mut Host, lua: &Lua) -> Answer {
 /// A message handler runs with hooks off, so it is skipped while scripts are being stopped.
 fn xpcall(host: &mut Host, lua: &Lua) -> Answer {
     if lua.arg(2).is_function() {
-        let _ = (host.push_bundled(lua, "guarded"), lua.arg(2).push());
+        host.push_bundled(lua, "guarded");
+        lua.arg(2).push();
         host.call(lua, "xpcall", 1)?;
         lua.arg(2).replace_with(lua.last());
         lua.truncate(lua.top() - 1);

@@ -18,9 +18,13 @@ fn in_own(host: &Host) -> bool {
 }
 
 fn inside<T>(host: &mut Host, work: impl FnOnce(&mut Host) -> T) -> T {
-    host.frames.last_mut().into_iter().for_each(|frame| frame.coroutines += 1);
+    if let Some(frame) = host.frames.last_mut() {
+        frame.coroutines += 1;
+    }
     let outcome = work(host);
-    host.frames.last_mut().into_iter().for_each(|frame| frame.coroutines -= 1);
+    if let Some(frame) = host.frames.last_mut() {
+        frame.coroutines -= 1;
+    }
     outcome
 }
 
@@ -53,7 +57,8 @@ fn wrap(host: &mut Host, lua: &Lua) -> Answer {
             Stop::Raise
         })
     });
-    let _ = (host.push_bundled(lua, "create"), lua.given(1, "").function()?.push());
+    host.push_bundled(lua, "create");
+    lua.given(1, "").function()?.push();
     host.call(lua, "coroutine.wrap", 1)?;
     lua.push_native(&WRAPPED, Some(lua.last()));
     Ok(Reply::Values(1))
@@ -81,7 +86,9 @@ fn running(host: &mut Host, lua: &Lua) -> Answer {
     Ok(if in_own(host) {
         Reply::Original
     } else {
-        (lua.push_main_thread(), lua.push_bool(true), Reply::Values(2)).2
+        lua.push_main_thread();
+        lua.push_bool(true);
+        Reply::Values(2)
     })
 }
 
@@ -89,6 +96,7 @@ fn isyieldable(host: &mut Host, lua: &Lua) -> Answer {
     Ok(if in_own(host) || lua.top() > 0 {
         Reply::Original
     } else {
-        (lua.push_bool(false), Reply::Values(1)).1
+        lua.push_bool(false);
+        Reply::Values(1)
     })
 }

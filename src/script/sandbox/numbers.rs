@@ -20,10 +20,10 @@ pub static NATIVES: &[Native] = &[
 
 /// What is not a number is left to the library's own function, to convert or refuse.
 fn apply(lua: &Lua, function: impl FnOnce(f64) -> f64) -> Answer {
-    Ok(lua
-        .arg(1)
-        .number()
-        .map_or(Reply::Original, |number| (lua.push_number(function(number)), Reply::Values(1)).1))
+    Ok(lua.arg(1).number().map_or(Reply::Original, |number| {
+        lua.push_number(function(number));
+        Reply::Values(1)
+    }))
 }
 
 fn with_second(lua: &Lua, function: fn(f64, Option<f64>) -> f64) -> Answer {
@@ -54,7 +54,10 @@ fn stream(host: &mut Host) -> &mut Stream {
 fn random(host: &mut Host, lua: &Lua) -> Answer {
     let whole = |index| lua.given(index, "").whole();
     let (low, high) = match lua.top() {
-        0 => return (lua.push_number(stream(host).share()), Ok(Reply::Values(1))).1,
+        0 => {
+            lua.push_number(stream(host).share());
+            return Ok(Reply::Values(1));
+        }
         1 if whole(1)? == 0 => (i64::MIN, i64::MAX),
         1 => (1, whole(1)?),
         2 => (whole(1)?, whole(2)?),
@@ -72,6 +75,8 @@ fn randomseed(host: &mut Host, lua: &Lua) -> Answer {
     let seed = lua
         .given(1, "")
         .maybe(|seed| seed.whole().map(|whole| whole as u64).or_else(|_| seed.number().map(f64::to_bits)))?;
-    seed.into_iter().for_each(|seed| *stream(host) = Stream::new(seed));
+    if let Some(seed) = seed {
+        *stream(host) = Stream::new(seed);
+    }
     Ok(Reply::Values(0))
 }

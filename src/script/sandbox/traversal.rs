@@ -24,7 +24,9 @@ fn pairs(host: &mut Host, lua: &Lua) -> Answer {
         lua.truncate(custom.index() + 2);
     } else {
         let table = lua.arg(1).table().ok_or_else(|| lua.given(1, "").expected("a table"))?;
-        let _ = (lua.push_bound(), table.0.push(), lua.push_nil());
+        lua.push_bound();
+        table.0.push();
+        lua.push_nil();
     }
     Ok(Reply::Values(3))
 }
@@ -63,11 +65,17 @@ fn next(_: &mut Host, lua: &Lua) -> Answer {
     } else {
         key.integer().filter(|key| *key > 0).and_then(|key| key.checked_add(1))
     };
-    if position.is_some_and(|position| (lua.push_integer(position), !table.item(position).is_nil()).1) {
+    if position.is_some_and(|position| {
+        lua.push_integer(position);
+        !table.item(position).is_nil()
+    }) {
         return Ok(Reply::Values(2));
     }
     if key.is_nil() {
-        return Ok(Reply::Values(table.first_key().given().map_or(1, |first| (table.get_at(first), 2).1)));
+        return Ok(Reply::Values(table.first_key().given().map_or(1, |first| {
+            table.get_at(first);
+            2
+        })));
     }
     let traversals = traversals();
     let (keys, last) = place(traversals, table, key);

@@ -94,7 +94,9 @@ impl World {
             (.., Some(Shape::Polygon(outline))) => Some(Figure::Polygon(outline.clone())),
             _ => Some(Figure::Quads(smallvec![Quad::plain(area)])),
         };
-        figure.into_iter().for_each(|figure| add(entity.color, figure));
+        if let Some(figure) = figure {
+            add(entity.color, figure);
+        }
 
         let Some((text, label)) =
             entity.text().filter(|_| area.grown(area.size().max_element()).meets(&seen))
