@@ -43,13 +43,15 @@ impl<J> Eq for Entry<J> {}
 
 pub struct Agenda<J> {
     due: BinaryHeap<Entry<J>>,
+    /// Those postponed to this tick's end, last first. They come nearly sorted, so they stay out of the heap.
+    at_end: Vec<Entry<J>>,
     /// For the end of the next tick.
     postponed: Vec<Entry<J>>,
 }
 
 impl<J> Default for Agenda<J> {
     fn default() -> Self {
-        Agenda { due: BinaryHeap::new(), postponed: Vec::new() }
+        Agenda { due: BinaryHeap::new(), at_end: Vec::new(), postponed: Vec::new() }
     }
 }
 
@@ -64,15 +66,19 @@ impl<J> Agenda<J> {
     }
 
     pub fn begin_tick(&mut self) {
-        self.due.extend(self.postponed.drain(..));
+        self.at_end.append(&mut self.postponed);
+        self.at_end.sort();
     }
 
     /// The next job and its moment. Those that observe the tick's end stay until `tick_is_over`.
+    #[inline]
     pub fn next(&mut self, tick_is_over: bool) -> Option<(f64, J)> {
-        let next = self.due.peek()?;
+        let is_due = self.due.peek() > self.at_end.last();
+        let next = if is_due { self.due.peek() } else { self.at_end.last() }?;
         if next.left == 0 && next.turn == Turn::Observe && !tick_is_over {
             return None;
         }
-        self.due.pop().map(|entry| (f64::from_bits(entry.left), entry.job))
+        if is_due { self.due.pop() } else { self.at_end.pop() }
+            .map(|entry| (f64::from_bits(entry.left), entry.job))
     }
 }

@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 /// The unit vector at `angle`, clockwise from +x.
+#[inline]
 pub fn heading(angle: f64) -> DVec2 {
     if angle == 0.0 {
         return DVec2::X;

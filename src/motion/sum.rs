@@ -1,5 +1,6 @@
 //! Motions: sums of travel along paths and of spins, each a pure function of the clock.
 
+use std::cell::Cell;
 use std::f64::consts::TAU;
 use std::rc::Rc;
 
@@ -18,6 +19,8 @@ pub struct Motion {
     travels: Vec<Travel>,
     /// Each timer, with its turns a period.
     spins: Vec<(Timer, f64)>,
+    /// The last time asked for, and the offset then. A tick asks for the same one again and again.
+    last: Cell<Option<(f64, DVec2)>>,
 }
 
 #[derive(Clone, Debug)]
@@ -75,11 +78,11 @@ impl Travel {
 
 impl Motion {
     pub fn along(path: Rc<Path>, timer: Timer, looping: Looping, ease: Ease) -> Motion {
-        Motion { travels: vec![Travel { path, timer, looping, ease, weight: 1.0 }], spins: Vec::new() }
+        Motion { travels: vec![Travel { path, timer, looping, ease, weight: 1.0 }], ..Motion::default() }
     }
 
     pub fn spin(timer: Timer, turns: f64) -> Motion {
-        Motion { travels: Vec::new(), spins: vec![(timer, turns)] }
+        Motion { spins: vec![(timer, turns)], ..Motion::default() }
     }
 
     pub fn plus(&self, other: &Motion) -> Result<Motion, MotionError> {
@@ -89,11 +92,12 @@ impl Motion {
         Ok(Motion {
             travels: [&self.travels[..], &other.travels].concat(),
             spins: [&self.spins[..], &other.spins].concat(),
+            last: Cell::default(),
         })
     }
 
     pub fn times(&self, factor: f64) -> Motion {
-        let mut scaled = self.clone();
+        let mut scaled = Motion { last: Cell::default(), ..self.clone() };
         scaled.travels.iter_mut().for_each(|travel| travel.weight *= factor);
         scaled.spins.iter_mut().for_each(|(_, turns)| *turns *= factor);
         scaled
@@ -110,7 +114,10 @@ impl Motion {
     }
 
     pub fn at(&self, time: f64) -> DVec2 {
-        self.travels.iter().map(|travel| travel.at(time)).sum()
+        let known = self.last.get().filter(|(then, _)| *then == time).map(|(_, offset)| offset);
+        let offset = known.unwrap_or_else(|| self.travels.iter().map(|travel| travel.at(time)).sum());
+        self.last.set(Some((time, offset)));
+        offset
     }
 
     /// It keeps growing, so a spin of half a turn has no jump at the end of a period.

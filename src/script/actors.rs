@@ -114,6 +114,7 @@ impl Host {
             self.behaviors.updaters.remove(id);
             self.removed.push(id);
             if let Some(actor) = self.actor(id) {
+                actor.runner.iter_mut().for_each(|runner| runner.update = None);
                 ends.extend(actor.needed_by.drain(..).chain(actor.scope.take()));
             }
         }

@@ -12,7 +12,7 @@ use super::Host;
 use super::actions::Work;
 use super::errors::misuse_with;
 use super::host::{Frame, Traits};
-use super::raw::{Kind, Lua, Plain, Ref, Stop, Table, Value};
+use super::raw::{Kind, Lua, Plain, Ref, Stop, Table, Value, prefetch};
 use super::schedule::Job;
 use super::tasks::Role;
 use crate::action::{ActionId, Reason, Turn};
@@ -42,7 +42,7 @@ pub struct Runner {
     pub state: Option<Rc<str>>,
     /// Owns all that this visit to the state starts.
     visit: Option<ActionId>,
-    update: Option<Ref>,
+    pub update: Option<Ref>,
 }
 
 /// The entities that have an `update`, in spawn order.
@@ -226,7 +226,7 @@ impl Host {
     fn enter_soon(&mut self, entity: EntityId, visit: ActionId, mut traits: Traits, instant: bool) {
         let (held, serial) =
             (traits.spins_out(self.world.tick, if instant { CHANGE_SPIN } else { 1 }), self.serial(visit));
-        let job = Job::Enter { entity, visit, traits };
+        let job = Job::Enter(Box::new((entity, visit, traits)));
         if held {
             self.agenda.postpone(Turn::Run, serial, job)
         } else {
@@ -243,7 +243,7 @@ impl Host {
     ) -> Result<(), Stop> {
         if self.world.still && self.frames.is_empty() && !self.is_on_hud(id) && self.actions.is_running(visit)
         {
-            self.agenda.postpone(Turn::Run, self.serial(visit), Job::Enter { entity: id, visit, traits });
+            self.agenda.postpone(Turn::Run, self.serial(visit), Job::Enter(Box::new((id, visit, traits))));
             return Ok(());
         }
         // Running again is not leaving: its move, tweens and speech go on. All else ends, or it would pile up.
@@ -290,7 +290,7 @@ impl Host {
                 true => self.agenda.postpone(
                     Turn::Run,
                     self.serial(visit),
-                    Job::Enter { entity: id, visit, traits },
+                    Job::Enter(Box::new((id, visit, traits))),
                 ),
                 false => self.enter_soon(id, visit, traits, false),
             };
@@ -335,7 +335,14 @@ impl Host {
 
     pub fn run_updates(&mut self, lua: &Lua) {
         let Updaters { all, listed } = &mut self.behaviors.updaters;
-        for id in listed.get_or_insert_with(|| all.iter().copied().collect()).clone().iter().copied() {
+        let listed = listed.get_or_insert_with(|| all.iter().copied().collect()).clone();
+        for (place, id) in listed.iter().copied().enumerate() {
+            let ahead = |steps: usize| self.actors[listed.get(place + steps)?.slot()].as_ref();
+            if let (Some(soon), Some(later)) = (ahead(2), ahead(4)) {
+                soon.table.prefetch_fields();
+                later.table.prefetch();
+                later.runner.iter().for_each(|runner| prefetch(&raw const runner.update));
+            }
             if self.exit.is_some() || (self.world.paused && !self.is_on_hud(id)) {
                 continue;
             }
@@ -343,9 +350,6 @@ impl Host {
                 continue;
             };
             let Some(Runner { update: Some(update), scope, .. }) = actor.runner.as_deref() else { continue };
-            if !self.actions.is_running(*scope) {
-                continue;
-            }
             let frame =
                 Frame::new(Some(*scope), Traits { entity: Some(id), ..Traits::default() }, Some("update"));
             lua.push_ref(update);

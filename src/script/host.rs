@@ -188,7 +188,7 @@ impl Host {
     }
 
     /// Runs a coroutine in a frame, with `count` values from the stack. Returns how it stopped, and the frame's traits.
-    #[inline]
+    #[inline(always)]
     pub(super) fn run_in(
         &mut self,
         lua: &Lua,
@@ -214,7 +214,7 @@ impl Host {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn in_frame<T>(
         &mut self,
         lua: &Lua,
@@ -255,7 +255,7 @@ impl Host {
 
     /// Calls the function that lies under `count` arguments, which may not wait, and leaves its results in their place.
     /// Returns how many they are. An error is left on the stack with its line.
-    #[inline]
+    #[inline(always)]
     pub(super) fn call_in(&mut self, lua: &Lua, frame: Frame, count: i32) -> Result<i32, Stop> {
         let thread = lua.new_thread();
         if let (Resumed::Returned(results), _) = self.run_in(lua, frame, &thread, count + 1) {

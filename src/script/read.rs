@@ -164,7 +164,7 @@ impl<'a> Arg<'a> {
     }
 
     /// An amount that may be `math.huge`.
-    #[inline]
+    #[inline(always)]
     pub fn extent(self) -> Result<f64, Stop> {
         if self.value.number().is_some_and(|number| number > LARGEST) { Ok(LARGEST) } else { self.amount() }
     }
@@ -204,6 +204,13 @@ impl<'a> Arg<'a> {
 
     pub fn text(self) -> Result<String, Stop> {
         self.value.text().ok_or_else(|| self.expected("a string"))
+    }
+
+    /// Reads a string with no allocation, if it is short.
+    #[inline]
+    pub fn with_text<T>(self, read: impl FnOnce(&str) -> T) -> Result<T, Stop> {
+        let bytes = self.value.with_bytes(smallvec::SmallVec::<[u8; 32]>::from_slice);
+        Ok(read(&String::from_utf8_lossy(&bytes.ok_or_else(|| self.expected("a string"))?)))
     }
 
     /// Text to show, which may be a number.

@@ -20,11 +20,7 @@ pub enum Job {
     Resume(ActionId),
     Ask(ActionId),
     /// Starts an entity's state, if it is still on this visit to one.
-    Enter {
-        entity: EntityId,
-        visit: ActionId,
-        traits: Traits,
-    },
+    Enter(Box<(EntityId, ActionId, Traits)>),
 }
 
 pub struct Sleep {
@@ -211,7 +207,8 @@ impl Host {
                     Job::Ring(id, set_for) => return self.ring(lua, id, set_for),
                     Job::Resume(id) => self.wake(lua, id),
                     Job::Ask(id) => self.ask(lua, id),
-                    Job::Enter { entity, visit, traits } => {
+                    Job::Enter(entry) => {
+                        let (entity, visit, traits) = *entry;
                         return self.run_state(lua, entity, visit, traits);
                     }
                 }

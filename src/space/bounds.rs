@@ -51,6 +51,11 @@ impl Bounds {
         self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
     }
 
+    /// Touching does not count.
+    pub fn overlaps(&self, other: &Bounds) -> bool {
+        (self.max - other.min).min(other.max - self.min).min_element() > super::SKIN
+    }
+
     pub fn holds(&self, point: DVec2) -> bool {
         self.min.cmple(point).all() && point.cmple(self.max).all()
     }

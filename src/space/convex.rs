@@ -38,16 +38,22 @@ impl Convex {
     }
 
     pub fn edges(&self) -> impl Iterator<Item = (DVec2, DVec2)> + '_ {
-        self.0.iter().copied().zip(self.0.iter().copied().cycle().skip(1))
+        let corners = &self.0[..];
+        (0..corners.len()).map(|index| (corners[index], *corners.get(index + 1).unwrap_or(&corners[0])))
     }
 
     pub fn bounds(&self) -> Bounds {
         Bounds::around(self.0.iter().copied())
     }
 
+    #[inline]
     pub fn placed(&self, frame: &Frame) -> Convex {
         let turn = heading(frame.angle) * frame.scale;
-        Convex(self.0.iter().map(|corner| frame.origin + turn.rotate(*corner)).collect())
+        let place = |corner: DVec2| frame.origin + turn.rotate(corner);
+        Convex(match self.0[..] {
+            [a, b, c, d] => SmallVec::from_buf([a, b, c, d].map(place)),
+            _ => self.0.iter().copied().map(place).collect(),
+        })
     }
 
     /// The outward unit normal of each edge.
@@ -56,6 +62,12 @@ impl Convex {
             let length = from.distance(to);
             (length > 0.0).then(|| (from - to).perp() / length)
         })
+    }
+
+    /// The same, for the edges that are neither level nor upright. Most walls have none.
+    pub fn slanted_normals(&self) -> impl Iterator<Item = DVec2> + '_ {
+        let slanted = self.edges().filter(|(from, to)| from.x != to.x && from.y != to.y);
+        slanted.map(|(from, to)| (from - to).perp() / from.distance(to))
     }
 
     /// How far it reaches along `axis`.
@@ -82,8 +94,9 @@ impl Convex {
     /// Touching is not overlapping.
     pub fn overlaps(&self, other: &Convex) -> bool {
         let apart = |axis: DVec2| self.reach(axis) + other.reach(-axis) <= SKIN;
-        let upright = [DVec2::X, DVec2::NEG_X, DVec2::Y, DVec2::NEG_Y];
-        !upright.into_iter().chain(self.normals()).chain(other.normals().map(|normal| -normal)).any(apart)
+        self.bounds().overlaps(&other.bounds())
+            && !self.slanted_normals().any(apart)
+            && !other.slanted_normals().any(|normal| apart(-normal))
     }
 
     /// Whether the line between two points goes more than `slack` px deep into it.

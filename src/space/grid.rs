@@ -33,7 +33,8 @@ impl<K> Default for Grid<K> {
 }
 
 fn cell_of(point: DVec2, level: usize) -> IVec2 {
-    (point / (SMALLEST_CELL * (1u64 << level) as f64)).floor().as_ivec2()
+    // Truncating makes the cells at zero twice as wide, which is harmless, and needs no call to `floor`.
+    (point * (1.0 / (SMALLEST_CELL * (1u64 << level) as f64))).as_ivec2()
 }
 
 impl<K: Copy + Ord + std::hash::Hash> Grid<K> {
@@ -54,6 +55,10 @@ impl<K: Copy + Ord + std::hash::Hash> Grid<K> {
             Some(entry) => entry.1 = bounds,
             None => cell.push((key, bounds)),
         }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.spots.is_empty()
     }
 
     pub fn remove(&mut self, key: K) {

@@ -30,7 +30,7 @@ impl Contact {
 pub fn exits(mover: &Bounds, wall: &Convex) -> impl Iterator<Item = (DVec2, f64)> {
     let (centre, half) = (mover.centre(), mover.size() / 2.0);
     let upright = [DVec2::NEG_Y, DVec2::Y, DVec2::NEG_X, DVec2::X];
-    let slanted = wall.normals().filter(|normal| normal.x != 0.0 && normal.y != 0.0);
+    let slanted = wall.slanted_normals();
     slanted.chain(upright).map(move |axis| (axis, wall.reach(axis) - centre.dot(axis) + half.dot(axis.abs())))
 }
 

@@ -112,6 +112,10 @@ impl Entities {
         self.free.push(id.slot());
     }
 
+    pub fn count(&self) -> usize {
+        self.living
+    }
+
     pub fn is_alive(&self, id: EntityId) -> bool {
         self.all.get(id.slot()).is_some_and(|entity| entity.id == id && entity.alive)
     }

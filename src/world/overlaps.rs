@@ -19,8 +19,12 @@ pub struct Index {
     listeners: BTreeMap<EntityId, SmallVec<[EntityId; 2]>>,
 }
 
+#[inline]
 fn placed(area: Bounds, frame: &Frame) -> Bounds {
-    Convex::from(area).placed(frame).bounds()
+    match frame.angle == 0.0 {
+        true => Bounds::around([area.min, area.max].map(|corner| frame.origin + corner * frame.scale)),
+        false => Convex::from(area).placed(frame).bounds(),
+    }
 }
 
 impl World {
@@ -29,7 +33,7 @@ impl World {
         if self.entities.stale.last() != Some(&id) {
             self.entities.stale.push(id);
         }
-        if self.entities.stale.len() > 1 << 16 {
+        if self.entities.stale.len() > 2 * self.entities.count() + 1024 {
             self.refresh_index();
         }
     }
@@ -85,8 +89,17 @@ impl World {
             *grid(&mut self.index) = Some(Grid::default());
             self.entities.stale = self.entities.living().map(|entity| entity.id).collect();
         }
-        self.refresh_index();
+        if !self.entities.stale.is_empty() {
+            self.refresh_index();
+        }
         grid(&mut self.index).as_ref().map(|grid| grid.meeting(area)).unwrap_or_default()
+    }
+
+    #[inline]
+    pub(super) fn has_no_walls(&self) -> bool {
+        self.entities.stale.is_empty()
+            && self.navigation.area().is_none()
+            && self.index.walls.as_ref().is_some_and(Grid::is_empty)
     }
 
     /// The walls whose boxes meet `area`, in spawn order.
@@ -205,7 +218,10 @@ impl World {
     }
 
     pub fn find_overlaps(&mut self) {
-        self.refresh_index();
+        // The index is brought up to date when it is asked. Only spawns can pile up until then.
+        if self.entities.stale.len() > 2 * self.entities.count() {
+            self.refresh_index();
+        }
         let mut listeners = std::mem::take(&mut self.index.listeners);
         for (id, before) in &mut listeners {
             let now = self.touching(*id);

@@ -125,8 +125,13 @@ impl World {
         self.nested(entity, entity.parent.map(|parent| self.frame(parent)), pos + offset, entity.angle + spin)
     }
 
+    #[inline]
     pub fn frame(&self, id: EntityId) -> Frame {
-        self.frame_at(id, self.entities.place(id).pos)
+        let (entity, place) = (&self.entities[id], self.entities.place(id));
+        if self.is_plain(id) && !place.deep {
+            return Frame { origin: place.pos, angle: entity.angle, scale: entity.scale };
+        }
+        self.frame_at(id, place.pos)
     }
 
     /// Its frame a tick ago, had it made no jump since.
@@ -152,6 +157,7 @@ impl World {
         entity.parent.is_none() && entity.motion.is_none() && entity.rail.is_none()
     }
 
+    #[inline]
     pub fn world_pos(&self, id: EntityId) -> DVec2 {
         self.to_world(id, self.entities.place(id).pos)
     }
@@ -172,6 +178,7 @@ impl World {
     }
 
     /// Where it would be in the world with this `pos`.
+    #[inline]
     pub fn to_world(&self, id: EntityId, pos: DVec2) -> DVec2 {
         if self.is_plain(id) { pos } else { self.frame_at(id, pos).origin }
     }

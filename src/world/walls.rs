@@ -1,7 +1,6 @@
 //! What stops an entity: solid tiles, solid entities and the edge of the walk area.
 
 use glam::DVec2;
-use smallvec::SmallVec;
 
 use super::{Entity, EntityId, Happening, World};
 use crate::content::Solid;
@@ -53,8 +52,6 @@ impl Wall {
     }
 }
 
-pub(super) type Walls = SmallVec<[Wall; 8]>;
-
 #[derive(Clone, Copy, Debug)]
 pub struct Hit {
     /// The share of the step that was made.
@@ -86,8 +83,8 @@ impl World {
         })
     }
 
-    pub(super) fn walls(&mut self, mover: EntityId, area: &Bounds) -> Walls {
-        let (mut walls, area) = (Walls::new(), area.grown(1e-3));
+    pub(super) fn walls(&mut self, mover: EntityId, area: &Bounds) -> Vec<Wall> {
+        let (mut walls, area) = (Vec::new(), area.grown(1e-3));
         if self.entities.is_hud(mover) {
             return walls;
         }
@@ -117,6 +114,9 @@ impl World {
 
     /// How far an entity could go by `offset`, which is in its own space. Returns the `pos` there, and what stopped it.
     pub(super) fn try_step(&mut self, id: EntityId, offset: DVec2) -> (DVec2, Option<Hit>) {
+        if self.has_no_walls() {
+            return (self.entities.place(id).pos + offset, None);
+        }
         let (pos, hitbox) = (self.entities.place(id).pos, self.hitbox(id));
         let step =
             if self.is_plain(id) { offset } else { self.to_world(id, pos + offset) - self.world_pos(id) };
@@ -146,7 +146,9 @@ impl World {
     /// Whether no wall lies between an entity and a point. `target`, if the point is an entity's, hides nothing.
     pub fn sees(&mut self, id: EntityId, point: DVec2, target: Option<EntityId>) -> bool {
         let eye = self.world_pos(id);
-        let Some(direction) = (point - eye).try_normalize() else { return true };
+        let Some(direction) = (point - eye).try_normalize().filter(|_| !self.has_no_walls()) else {
+            return true;
+        };
         let parts = (eye.distance(point) / 256.0).ceil().min(1024.0);
         // Sight may graze a wall but not pass along a seam, so a line just to either side is tried.
         let mut clear = [true; 2];

@@ -6,6 +6,8 @@ use crate::action::Reason;
 use crate::script::Host;
 use crate::script::errors::{misuse, misuse_with};
 use crate::script::raw::{Answer, Kind, Lua, Native};
+use crate::script::read::LARGEST;
+use crate::world::EntityId;
 
 pub static CLASS: Class = Class {
     kind: Kind::Entity,
@@ -38,11 +40,26 @@ const METHODS: &[Native] = &[
     Native("past", past),
 ];
 
+/// The entity and the axis, if the key is `x` or `y`: by far the commonest, and so kept short.
+#[inline(always)]
+fn axis(lua: &Lua) -> Option<(EntityId, usize)> {
+    let axis = lua
+        .arg(2)
+        .with_bytes(|key| if let [letter @ (b'x' | b'y')] = key { Some(letter - b'x') } else { None })??;
+    Some((lua.arg(1).entity()?, axis.into()))
+}
+
 fn index(host: &mut Host, lua: &Lua) -> Answer {
+    match axis(lua) {
+        Some((id, axis)) => one(lua.push_number(host.world.entities.place(id).pos[axis])),
+        None => index_any(host, lua),
+    }
+}
+
+#[inline(never)]
+fn index_any(host: &mut Host, lua: &Lua) -> Answer {
     let id = lua.this_entity()?;
     match Field::of(lua.arg(2), host, id) {
-        Some(Field::X) => one(lua.push_number(host.world.entities.place(id).pos.x)),
-        Some(Field::Y) => one(lua.push_number(host.world.entities.place(id).pos.y)),
         Some(field) => one(field.push(host, lua, id)),
         None => match Class::method(lua) {
             _ if lua.last().is_nil() => super::camera::method(host, lua, id)
@@ -54,16 +71,23 @@ fn index(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 fn assign(host: &mut Host, lua: &Lua) -> Answer {
-    let (id, key, value) = (lua.this_entity()?, lua.arg(2), lua.arg(3));
+    let Some(((id, axis), value)) =
+        axis(lua).zip(lua.arg(3).number().filter(|number| number.abs() <= LARGEST))
+    else {
+        return assign_any(host, lua);
+    };
     let pos = host.world.entities.place(id).pos;
-    match (Field::named(key), value.number().filter(|number| number.abs() <= crate::script::read::LARGEST)) {
-        (Some(Field::X), Some(x)) => host.world.entities.jump(id, pos.with_x(x)),
-        (Some(Field::Y), Some(y)) => host.world.entities.jump(id, pos.with_y(y)),
-        _ if key.is_nil() || key.number().is_some_and(f64::is_nan) => {
-            return Err(key.called("").expected("a field's name"));
-        }
-        _ => host.set_field(lua, id, lua.arg(1).table().expect("an entity is a table"), key, value)?,
+    host.world.entities.jump(id, if axis == 0 { pos.with_x(value) } else { pos.with_y(value) });
+    NOTHING
+}
+
+#[inline(never)]
+fn assign_any(host: &mut Host, lua: &Lua) -> Answer {
+    let (id, key) = (lua.this_entity()?, lua.arg(2));
+    if key.is_nil() || key.number().is_some_and(f64::is_nan) {
+        return Err(key.called("").expected("a field's name"));
     }
+    host.set_field(lua, id, lua.arg(1).table().expect("an entity is a table"), key, lua.arg(3))?;
     NOTHING
 }
 

@@ -30,13 +30,14 @@ pub fn install(_: &Lua, globals: Table) {
 /// The set of keys that a key's name, or a name bound in `retake.toml`, stands for.
 fn keys(host: &Host, lua: &Lua) -> Result<u128, Stop> {
     let (arg, bound) = (lua.given(1, "key"), &host.settings.input);
-    let name = arg.text()?;
     let known = || bound.keys().map(String::as_str).chain(Key::names().iter().copied());
-    bound
-        .get(&name)
-        .copied()
-        .or_else(|| Key::named(&name).map(Key::bit))
-        .ok_or_else(|| arg.unknown(&name, known()))
+    arg.with_text(|name| {
+        bound
+            .get(name)
+            .copied()
+            .or_else(|| Key::named(name).map(Key::bit))
+            .ok_or_else(|| arg.unknown(name, known()))
+    })?
 }
 
 fn first_key(host: &Host, lua: &Lua) -> Result<Key, Stop> {

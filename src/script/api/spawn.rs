@@ -170,7 +170,8 @@ fn spawn(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 fn find(host: &mut Host, lua: &Lua) -> Answer {
-    one(lua.push_maybe(host.world.entities.find(&lua.given(1, "").text()?), |id| host.push_entity(lua, id)))
+    let found = lua.given(1, "").with_text(|name| host.world.entities.find(name))?;
+    one(lua.push_maybe(found, |id| host.push_entity(lua, id)))
 }
 
 fn all(host: &mut Host, lua: &Lua) -> Answer {

@@ -70,6 +70,15 @@ struct Text {
 }
 
 #[repr(C)]
+struct Table {
+    next: *mut c_void,
+    bytes: [u8; 4],
+    list_length: c_uint,
+    list: *mut Slot,
+    fields: *const u8,
+}
+
+#[repr(C)]
 struct Closure {
     next: *mut c_void,
     bytes: [u8; 3],
@@ -128,6 +137,12 @@ pub unsafe fn bytes<'a>(slot: Slot) -> &'a [u8] {
         let length = if slot.tag == SHORT_STRING { (*text).short_length.into() } else { (*text).long_length };
         std::slice::from_raw_parts((&raw const (*text).contents).cast(), length)
     }
+}
+
+/// Where a table keeps its named fields.
+#[inline]
+pub unsafe fn fields(table: Slot) -> *const u8 {
+    unsafe { (*table.payload.object.cast::<Table>()).fields }
 }
 
 /// The first upvalue of the C closure that is running.

@@ -49,7 +49,7 @@ struct Shared {
     watch: Arc<watchdog::Watch>,
     free_refs: RefCell<Vec<i32>>,
     next_ref: Cell<i32>,
-    idle: RefCell<Vec<(State, i32)>>,
+    idle: RefCell<Vec<(layout::Slot, i32)>>,
     /// Where the game was when it was halted.
     halted_at: RefCell<Option<Site>>,
     /// The standard library's functions have no serial, so they sort by this list.
@@ -68,6 +68,39 @@ impl Drop for Shared {
 pub struct Ref {
     lua: Lua,
     slot: i32,
+    /// Lua moves no object, so this copy stays good, and pushing it reads nothing from the registry.
+    value: layout::Slot,
+}
+
+/// Asks the processor to fetch what lies at an address. Ticks over many entities wait mostly for memory.
+#[inline(always)]
+pub fn prefetch<T>(address: *const T) {
+    // SAFETY: a prefetch reads nothing, at any address.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0);
+    }
+    let _ = address;
+}
+
+impl Ref {
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        // SAFETY: whatever the payload is, it is only used as a hint.
+        prefetch(unsafe { self.value.payload.object }.wrapping_sub(8));
+        prefetch(unsafe { self.value.payload.object }.wrapping_add(32));
+    }
+
+    /// Best some time after `prefetch`, since it reads the table itself.
+    #[inline(always)]
+    pub fn prefetch_fields(&self) {
+        if self.value.tag == layout::TABLE {
+            // SAFETY: it is a table, which this keeps alive.
+            let fields = unsafe { layout::fields(self.value) };
+            prefetch(fields);
+            prefetch(fields.wrapping_add(47));
+        }
+    }
 }
 
 impl Drop for Ref {

@@ -55,6 +55,7 @@ impl Lua {
         self.last()
     }
 
+    #[inline]
     fn is_full(&self) -> bool {
         // SAFETY: a collection runs no script, since scripts have no finalizers.
         self.memory_used() > MEMORY_LIMIT

@@ -109,9 +109,14 @@ impl Value<'_> {
 
 impl Lua {
     /// An empty coroutine.
+    #[inline]
     pub fn new_thread(&self) -> Thread {
-        if let Some((state, slot)) = self.0.idle.borrow_mut().pop() {
-            return Thread { state, anchor: Ref { lua: self.clone(), slot } };
+        if let Some((value, slot)) = self.0.idle.borrow_mut().pop() {
+            // SAFETY: the pool holds only coroutines, each still kept in its slot.
+            return Thread {
+                state: unsafe { value.payload.object.cast() },
+                anchor: Ref { lua: self.clone(), slot, value },
+            };
         }
         // SAFETY: there is room.
         self.scope(|| Thread {
@@ -121,12 +126,16 @@ impl Lua {
     }
 
     /// Keeps a coroutine that has returned or been closed for the next task. Scripts must never have seen it.
+    #[inline]
     pub fn recycle(&self, mut thread: Thread) {
         // SAFETY: the anchor keeps it alive.
         let is_empty =
             unsafe { ffi::lua_status(thread.state) == ffi::LUA_OK && layout::depth(thread.state) == 1 };
         if is_empty && self.0.idle.borrow().len() < MOST_IDLE {
-            self.0.idle.borrow_mut().push((thread.state, std::mem::replace(&mut thread.anchor.slot, 0)));
+            self.0
+                .idle
+                .borrow_mut()
+                .push((thread.anchor.value, std::mem::replace(&mut thread.anchor.slot, 0)));
         }
     }
 

@@ -118,8 +118,7 @@ impl Lua {
     #[inline]
     pub fn push_ref(&self, kept: &Ref) -> Value<'_> {
         assert!(Rc::ptr_eq(&self.0, &kept.lua.0));
-        unsafe { ffi::lua_rawgeti(self.room(1), ffi::LUA_REGISTRYINDEX, kept.slot.into()) };
-        self.last()
+        self.push_slot(kept.value.tag, kept.value.payload)
     }
 
     pub fn push_globals(&self) -> Table<'_> {
@@ -246,7 +245,7 @@ impl<'a> Value<'a> {
     }
 
     /// `read` is `Send`, so it holds no `Lua` with which to drop the string.
-    #[inline]
+    #[inline(always)]
     pub fn with_bytes<T>(self, read: impl FnOnce(&[u8]) -> T + Send) -> Option<T> {
         let slot = self.slot();
         matches!(slot.tag, layout::SHORT_STRING | layout::LONG_STRING)
@@ -345,7 +344,7 @@ impl<'a> Value<'a> {
             .unwrap_or_else(|| shared.next_ref.replace(shared.next_ref.get() + 1));
         self.push();
         unsafe { ffi::lua_rawseti(self.lua.state(), ffi::LUA_REGISTRYINDEX, slot.into()) };
-        Ref { lua: self.lua.clone(), slot }
+        Ref { lua: self.lua.clone(), slot, value: self.slot() }
     }
 
     pub fn same_as(self, other: Value) -> bool {
