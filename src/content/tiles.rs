@@ -122,6 +122,11 @@ impl Tiles {
         true
     }
 
+    /// The memory that it holds.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.cells[..])
+    }
+
     /// A hash of the cells.
     pub fn fingerprint(&self) -> u64 {
         self.fingerprint

@@ -2,6 +2,8 @@
 
 mod embed;
 mod testing;
+#[cfg(test)]
+mod tests;
 mod tick;
 
 use std::rc::Rc;

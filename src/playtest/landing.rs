@@ -102,7 +102,7 @@ impl Playtest {
         let before = Scene { ticks: self.run.tick(), ..self.run.whole_scene() };
         self.marks.push((self.run.take.ticks() + 1, Mark::Edit));
         self.owed -= self.game().world().dt;
-        let reloaded = self.tick((!changes.is_empty()).then_some(changes));
+        let reloaded = self.step_with((!changes.is_empty()).then_some(changes));
         if reloaded.needs_replay {
             return self.land_at(0, before, saved, "at the scene's start".to_owned());
         }
@@ -111,6 +111,7 @@ impl Playtest {
             self.notify("its start has changed, and has already run: F5 replays the scene".to_owned());
         }
         self.forecast.iter_mut().for_each(|forecast| forecast.start_over());
+        self.after_tick();
     }
 
     /// Replays `scene` up to its end, with the files on disk from `tick` on.

@@ -219,7 +219,7 @@ impl Playtest {
                 }
                 self.owed -= dt;
             }
-            self.tick(None);
+            self.tick();
             if Instant::now() > deadline {
                 break;
             }
@@ -230,18 +230,16 @@ impl Playtest {
         }
     }
 
-    /// Plays a tick. Returns what an edit in it came to.
-    fn tick(&mut self, edit: Option<Changes>) -> crate::script::Reloaded {
-        let is_silent = self.is_hurrying();
-        self.frames.before_tick(&self.run, self.owed < self.game().world().dt && !is_silent);
-        let reloaded = self.run.step(edit.map(Rc::new), &std::mem::take(&mut self.gestures));
-        if is_silent {
-            self.run.game.host.output.retain(|output| !matches!(output, crate::game::Output::Print(_)));
-        }
-        if !reloaded.needs_replay {
-            self.after_tick();
-        }
-        reloaded
+    fn tick(&mut self) {
+        self.step_with(None);
+        self.after_tick();
+    }
+
+    /// The world's part of a tick. Returns what an edit in it came to.
+    fn step_with(&mut self, edit: Option<Changes>) -> crate::script::Reloaded {
+        let is_last = self.owed < self.game().world().dt && !self.is_hurrying() && self.skipping.is_none();
+        self.frames.before_tick(&self.run, is_last);
+        self.run.step(edit.map(Rc::new), &std::mem::take(&mut self.gestures))
     }
 
     fn after_tick(&mut self) {

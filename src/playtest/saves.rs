@@ -140,6 +140,8 @@ impl Saves {
                 || (!matches!(file, File::Text(_) | File::Missing) && digest != self.folder.digest(&name))
             {
                 changes.insert(name, file);
+            } else if was_refused.contains_key(&name) {
+                console::note(&format!("{name} is whole again, and just as it was"));
             }
         }
         // Files saved together are judged together: a map may need its new tileset.

@@ -84,7 +84,7 @@ impl Playtest {
             self.paused = true;
             for _ in 0..ticks {
                 if self.setback.is_none() && self.game().host.exit.is_none() {
-                    self.tick(None);
+                    self.tick();
                 }
             }
         } else {

@@ -3,7 +3,7 @@
 use super::Host;
 use super::actions::Work;
 use super::behaviors::Runner;
-use super::raw::{Lua, Ref, Stop, Table, Value};
+use super::raw::{Charge, Lua, Ref, Stop, Table, Value};
 use crate::action::{ActionId, Reason};
 use crate::content::Problem;
 use crate::world::{EntityId, MOST_ENTITIES};
@@ -21,6 +21,8 @@ pub struct Actor {
     pub runner: Option<Box<Runner>>,
     /// How many cutscenes it rests for.
     pub resting: u32,
+    /// What its tiles, its past and its waypoints take up.
+    charges: Vec<(&'static str, Charge)>,
 }
 
 impl Host {
@@ -56,6 +58,7 @@ impl Host {
             needed_by: Vec::new(),
             runner: None,
             resting: 0,
+            charges: Vec::new(),
         };
         self.actors[id.slot()] = Some(actor);
         table
@@ -76,6 +79,22 @@ impl Host {
             actor.scope = Some(scope);
         }
         Ok(scope)
+    }
+
+    /// Counts what one part of an entity holds toward the scripts' memory, in place of what that part held before.
+    pub(super) fn charge(
+        &mut self,
+        lua: &Lua,
+        id: EntityId,
+        part: &'static str,
+        bytes: usize,
+    ) -> Result<(), Stop> {
+        let Some(Actor { charges, .. }) = self.actor(id) else { return Ok(()) };
+        charges.retain(|(other, _)| *other != part);
+        if bytes > 1024 {
+            charges.push((part, lua.charge(bytes).ok_or_else(|| Problem::new("not enough memory"))?));
+        }
+        Ok(())
     }
 
     /// Makes an action end, as "removed", when this entity is.

@@ -100,18 +100,12 @@ impl Run {
             None if self.hashes && tick % self.game.rate().round() as u64 == 0 => self.record_hash(),
             None => {}
         }
-        if self.feed.is_exact && tick == self.feed.ticks && !self.feed.later.is_empty() {
-            // A scene that the author restarted ends with no word from its script.
-            self.game.host.exit.get_or_insert(Exit::Go {
-                scene: String::new(),
-                state: Default::default(),
-                site: None,
-            });
-        } else if self.feed.is_exact
-            && tick < self.feed.ticks
-            && matches!(self.game.host.exit, Some(Exit::Go { .. } | Exit::Quit))
-        {
-            self.diverge("its scene ends early");
+        if self.feed.is_exact && self.game.fault().is_none() {
+            match (&self.game.host.exit, tick < self.feed.ticks) {
+                (Some(_), true) => self.diverge("its scene ends early"),
+                (None, false) if !self.feed.later.is_empty() => self.diverge("its scene does not end"),
+                _ => {}
+            }
         }
         reloaded
     }

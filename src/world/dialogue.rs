@@ -32,6 +32,10 @@ fn prompt(cue: &Cue) -> Option<Prompt> {
     Some(Prompt { number, action: cue.action, is_choice, texts })
 }
 
+fn confirms(key: Key) -> bool {
+    matches!(key, Key::SPACE | Key::ENTER) || key.name() == "pad_south"
+}
+
 impl World {
     /// Seconds for which a line stays.
     pub fn reading_time(text: &str) -> f64 {
@@ -64,18 +68,33 @@ impl World {
         (0..count).map(move |index| Bounds::sized(first + DVec2::Y * row * index as f64, size))
     }
 
+    /// The place among those offered that the arrows have marked. None is at first, so hurrying through lines picks none.
+    pub(super) fn marked_option(&self, choice: &Prompt) -> Option<usize> {
+        self.controls.marked.filter(|(prompt, _)| *prompt == choice.number).map(|(_, place)| place)
+    }
+
+    pub(super) fn move_mark(&mut self, key: Key) {
+        let is_down = matches!(key.name(), "down" | "pad_down");
+        if let Some(choice) = self.choice().filter(|_| is_down || matches!(key.name(), "up" | "pad_up")) {
+            let count = choice.texts.len();
+            let place = self
+                .marked_option(&choice)
+                .map_or(0, |place| (place + if is_down { 1 } else { count - 1 }) % count);
+            self.controls.marked = Some((choice.number, place));
+        }
+    }
+
     /// The answer that pressing `key`, with the mouse at this place of the screen, gives.
     pub(super) fn answer(&self, key: Key, mouse: DVec2) -> Option<Input> {
         if let Some(choice) = self.choice() {
             let clicked = || self.option_boxes(choice.texts.len()).position(|place| place.holds(mouse));
             // Options are shown with their positions, so a key means the same whichever others are offered.
             let typed = || choice.texts.iter().position(|(place, _)| key.name().parse() == Ok(*place));
-            let picked = if key == Key::MOUSE_LEFT { clicked() } else { typed() };
+            let marked = self.marked_option(&choice).filter(|_| confirms(key));
+            let picked = if key == Key::MOUSE_LEFT { clicked() } else { marked.or_else(typed) };
             return Some(Input::Answer { prompt: choice.number, option: choice.texts[picked?].0 });
         }
-        let line = self.prompts().next().filter(|_| {
-            matches!(key, Key::MOUSE_LEFT | Key::SPACE | Key::ENTER) || key.name() == "pad_south"
-        });
+        let line = self.prompts().next().filter(|_| key == Key::MOUSE_LEFT || confirms(key));
         line.map(|line| Input::Answer { prompt: line.number, option: 0 })
     }
 }

@@ -70,13 +70,15 @@ pub struct Controls {
     released: u128,
     /// The exact place on the screen of a simulated click, until the mouse moves.
     aim: Option<DVec2>,
+    /// A choice's prompt, and the option that the arrows have marked in it.
+    pub(super) marked: Option<(u32, usize)>,
     /// What scripts have simulated for the next tick.
     pub simulated: Vec<Gesture>,
 }
 
 impl Controls {
     pub fn new(held: Held) -> Controls {
-        Controls { held, pressed: 0, released: 0, aim: None, simulated: Vec::new() }
+        Controls { held, pressed: 0, released: 0, aim: None, marked: None, simulated: Vec::new() }
     }
 
     pub fn mouse(&self) -> DVec2 {
@@ -135,6 +137,9 @@ impl World {
     }
 
     fn take_in(&mut self, input: &Input) -> Option<Notice> {
+        if let Input::Down(key) = *input {
+            self.move_mark(key);
+        }
         let (controls, in_cutscene) = (&mut self.controls, self.cutscenes > 0);
         let before = controls.held.keys;
         controls.held.apply(input);

@@ -36,6 +36,11 @@ impl Memory {
 impl World {
     pub const LONGEST_MEMORY: f64 = 3600.0;
 
+    /// What remembering so many seconds will come to take up.
+    pub fn memory_bytes(&self, seconds: f64) -> usize {
+        (seconds * self.rate) as usize * size_of::<Moment>()
+    }
+
     pub fn remembers(&self, id: EntityId) -> Option<f64> {
         self.entities[id].memory.as_ref().map(|memory| memory.seconds)
     }

@@ -20,7 +20,25 @@ local function callback()
 end
 
 local function number()
-  return pick { 0, 1, -1, 0.5, 4, 32, 300, 1e-9, 1e-300, 1e6, 1e15, -1e15, 1e308, 0 / 0, 1 / 0, -1 / 0, math.mininteger }
+  return pick {
+    0,
+    1,
+    -1,
+    0.5,
+    4,
+    32,
+    300,
+    1e-9,
+    1e-300,
+    1e6,
+    1e15,
+    -1e15,
+    1e308,
+    0 / 0,
+    1 / 0,
+    -1 / 0,
+    math.mininteger,
+  }
 end
 
 local function point()
@@ -30,7 +48,8 @@ end
 local value
 
 local function options()
-  local option = pick { "speed", "duration", "ease", "loop", "within", "every", "spread", "directions", "radius", "lag" }
+  local option =
+    pick { "speed", "duration", "ease", "loop", "within", "every", "spread", "directions", "radius", "lag" }
   return { [random(2) == 1 and option or pick(names.fields)] = value() }
 end
 
@@ -64,7 +83,15 @@ local busy = behavior {
     end,
   },
 }
-made = { busy, cutscene(callback), timer(1), vec(1, 2), path.circle(9), spin(1) + path.circle(9):over(1), after(1, callback) }
+made = {
+  busy,
+  cutscene(callback),
+  timer(1),
+  vec(1, 2),
+  path.circle(9),
+  spin(1) + path.circle(9):over(1),
+  after(1, callback),
+}
 
 local function owner(class)
   for _ = 1, 20 do
@@ -105,7 +132,8 @@ end
 
 entities[2] = tiles { rows = { "#..#", "####" }, legend = { ["#"] = { solid = true } } }
 for n = 1, 6 do
-  entities[#entities + 1] = spawn { pos = { n * 9, 0 }, behavior = busy, gravity = 99, solid = n > 3, remember = 1 }
+  entities[#entities + 1] =
+    spawn { pos = { n * 9, 0 }, behavior = busy, gravity = 99, solid = n > 3, remember = 1 }
 end
 every(0, function()
   for _ = 1, 30 do

@@ -36,6 +36,8 @@ fn recursion_and_growth_are_stopped_at_their_line() {
         "local s = ('x'):rep(1 << 30)",
         "local t = {} while true do t[#t + 1] = path.arc(1, 0, 6000) end",
         "while true do spawn {} end",
+        "for _ = 1, 1000 do spawn { remember = 3600 } end",
+        "local p = {} for n = 1, 9e4 do p[n] = { n, 0 } end while true do spawn {}:follow(p) wait() end",
         "while true do after(1, print) end",
         "local p = path.line { { 0, 0 }, { 1, 0 } } while true do p = p .. p end",
         "local t = game.state for _ = 1, 1e4 do t.t = {} t = t.t end game.go 'main'",

@@ -55,7 +55,7 @@ impl Rig {
             self.playtest.go_on();
             self.catch_up();
             if self.playtest.is_playing() {
-                self.playtest.tick(None);
+                self.playtest.tick();
                 self.catch_up();
             }
         }

@@ -307,7 +307,10 @@ impl Field {
             Field::Solid => entity.solid = arg.maybe(solid)?,
             Field::Stand => entity.stand = arg.maybe(Arg::spot)?,
             Field::Remember => match arg.unless_off(Arg::amount)?.unwrap_or(0.0) {
-                seconds if seconds <= World::LONGEST_MEMORY => world.set_remember(id, seconds),
+                seconds if seconds <= World::LONGEST_MEMORY => {
+                    host.charge(lua, id, "past", host.world.memory_bytes(seconds))?;
+                    host.world.set_remember(id, seconds);
+                }
                 _ => return Err(arg.expected("at most 3600 seconds")),
             },
             Field::Direction => {

@@ -184,7 +184,10 @@ fn load_map(host: &mut Host, lua: &Lua) -> Answer {
         host.world.entities.jump(id, layer.style.offset);
         host.world.entities[id].z = z;
         match layer.holds {
-            Holds::Tiles(tiles) => host.world.entities[id].tiles = Some(Box::new(tiles)),
+            Holds::Tiles(tiles) => {
+                host.charge(lua, id, "tiles", tiles.bytes())?;
+                host.world.entities[id].tiles = Some(Box::new(tiles));
+            }
             Holds::Image { sprite, .. } => host.world.set_sprite(id, Some((None, sprite))),
             Holds::Nothing => host.world.entities[id].size = Some(DVec2::ZERO),
             Holds::Objects { objects: listed, in_order } => {

@@ -128,6 +128,13 @@ fn follow(host: &mut Host, lua: &Lua) -> Answer {
     if reverse.flag()? {
         path = Rc::new(path.reversed()?);
     }
+    // A path that scripts hold has been counted, and only its corners are copied.
+    host.charge(
+        lua,
+        id,
+        "waypoints",
+        if Rc::strong_count(&path) == 1 { path.bytes() } else { path.bytes() / 8 },
+    )?;
     host.begin_move(lua, id, "follow", None, |_| {
         Itinerary { path, looping, from_nearest, pace, ease }.begin(pos)
     })

@@ -122,7 +122,9 @@ impl Host {
         let lua = given.0.lua;
         let (id, entity) = self.new_entity(lua)?;
         prepare(self, id, entity);
-        let filled = self.fill(lua, id, entity, given, skipped);
+        let tiles = self.world.entities[id].tiles.as_ref().map_or(0, |tiles| tiles.bytes());
+        let filled =
+            self.charge(lua, id, "tiles", tiles).and_then(|()| self.fill(lua, id, entity, given, skipped));
         let started = filled
             .and_then(|()| self.attach(lua, id, Some(given.get("behavior")).filter(|it| it.is_truthy())));
         started.inspect_err(|_| self.remove(lua, id)).map(|()| entity.0.push())

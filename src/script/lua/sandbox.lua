@@ -2,7 +2,7 @@
 
 ---@type table<string, any>, fun(): boolean
 local bundled, goes_on = ...
-local error, type, move, setmetatable = error, type, table.move, setmetatable
+local error, type, move, getmetatable = error, type, table.move, getmetatable
 
 ---@type table<string, any>
 local globals = _G
@@ -48,7 +48,11 @@ end
 ---@param b any
 ---@return boolean
 local function ascending(a, b)
-  return a < b
+  local kind = type(a)
+  if kind == type(b) and (kind == "number" or kind == "string") or getmetatable(a) and kind ~= "string" then
+    return a < b
+  end
+  error(("attempt to compare %s with %s"):format(kind, type(b)), 3)
 end
 
 ---A merge sort. Lua's own picks pivots by the clock, which would show in the order of equal items.

@@ -72,10 +72,20 @@ struct Text {
 #[repr(C)]
 struct Table {
     next: *mut c_void,
-    bytes: [u8; 4],
+    bytes: [u8; 3],
+    log_of_fields: u8,
     list_length: c_uint,
     list: *mut Slot,
-    fields: *const u8,
+    fields: *const Field,
+}
+
+#[repr(C)]
+struct Field {
+    value: Payload,
+    tag: u8,
+    key_tag: u8,
+    next: c_int,
+    key: Payload,
 }
 
 #[repr(C)]
@@ -142,7 +152,19 @@ pub unsafe fn bytes<'a>(slot: Slot) -> &'a [u8] {
 /// Where a table keeps its named fields.
 #[inline]
 pub unsafe fn fields(table: Slot) -> *const u8 {
-    unsafe { (*table.payload.object.cast::<Table>()).fields }
+    unsafe { (*table.payload.object.cast::<Table>()).fields.cast() }
+}
+
+/// The keys of a table that are not in its list part. The table must not change while they are used.
+pub unsafe fn field_keys(table: Slot) -> impl Iterator<Item = Slot> {
+    let fields = unsafe {
+        let table = table.payload.object.cast::<Table>();
+        std::slice::from_raw_parts((*table).fields, 1 << (*table).log_of_fields)
+    };
+    fields
+        .iter()
+        .filter(|field| field.tag & 15 != NIL)
+        .map(|field| Slot { payload: field.key, tag: field.key_tag })
 }
 
 /// The first upvalue of the C closure that is running.

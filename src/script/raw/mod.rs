@@ -112,6 +112,15 @@ impl Drop for Ref {
     }
 }
 
+/// Memory outside Lua that counts toward the scripts' limit for as long as this is kept.
+pub struct Charge(Lua, usize);
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        self.0.0.memory.used.set(self.0.memory_used() - self.1);
+    }
+}
+
 impl Clone for Ref {
     fn clone(&self) -> Ref {
         self.lua.scope(|| self.lua.push_ref(self).keep())
@@ -229,6 +238,12 @@ impl Lua {
             )
         };
         if status == ffi::LUA_OK { Ok(self.last()) } else { Err(self.last().text().unwrap_or_default()) }
+    }
+
+    /// Fails if that would pass the limit.
+    pub fn charge(&self, bytes: usize) -> Option<Charge> {
+        self.0.memory.used.set(self.memory_used() + bytes);
+        Some(Charge(self.clone(), bytes)).filter(|_| !self.is_full())
     }
 
     /// The bytes that scripts hold.

@@ -56,7 +56,7 @@ impl Lua {
     }
 
     #[inline]
-    fn is_full(&self) -> bool {
+    pub(super) fn is_full(&self) -> bool {
         // SAFETY: a collection runs no script, since scripts have no finalizers.
         self.memory_used() > MEMORY_LIMIT
             && unsafe { ffi::lua_gc(self.state(), ffi::LUA_GCCOLLECT) } >= 0

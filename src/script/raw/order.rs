@@ -21,6 +21,7 @@ enum Rank<'a> {
 
 impl Lua {
     /// The slot's value must stay alive while the rank is used.
+    #[inline(always)]
     unsafe fn rank<'a>(&self, slot: Slot) -> Rank<'a> {
         // SAFETY: each arm reads the payload that its tag names.
         unsafe {
@@ -58,8 +59,13 @@ impl Lua {
     }
 }
 
+#[inline(always)]
 fn compare(a: &Rank, b: &Rank) -> Ordering {
-    a.partial_cmp(b).unwrap_or(Ordering::Equal)
+    match (a, b) {
+        // Keys are short and differ early, where a loop beats a call to `memcmp`.
+        (Rank::Text(a), Rank::Text(b)) => a.iter().cmp(b.iter()),
+        _ => a.partial_cmp(b).unwrap_or(Ordering::Equal),
+    }
 }
 
 impl Value<'_> {
@@ -76,12 +82,17 @@ impl<'a> Table<'a> {
     pub fn first_key(self) -> Value<'a> {
         let lua = self.0.lua;
         let first = lua.push_nil();
-        let Ok(()) = self.each_unordered(|key, _| {
-            if first.is_nil() || key.comes_before(first) {
-                first.replace_with(key);
-            }
-            Ok::<(), Infallible>(())
+        // Lua's own first key is the least of the list part, if that has any.
+        let _ = self.each_unordered(|key, _| {
+            first.replace_with(key);
+            Err(())
         });
+        if !first.is_nil() {
+            let keys = unsafe { layout::field_keys(self.0.slot()) }.chain([first.slot()]);
+            let least = keys.map(|key| (unsafe { lua.rank(key) }, key)).min_by(|a, b| compare(&a.0, &b.0));
+            let least = least.map_or(first.slot(), |(_, key)| key);
+            lua.scope(|| first.replace_with(lua.push_slot(least.tag, least.payload)));
+        }
         first
     }
 

@@ -188,15 +188,13 @@ impl World {
     }
 
     fn options(&self) -> Vec<Choice> {
-        let texts = self.choice().map_or(Vec::new(), |choice| choice.texts);
-        let placed = self.option_boxes(texts.len()).zip(texts);
-        placed
-            .map(|(place, (number, text))| Choice {
-                place,
-                number,
-                text,
-                pointed_at: place.holds(self.controls.mouse()),
-            })
-            .collect()
+        let Some(choice) = self.choice() else { return Vec::new() };
+        let marked = self.marked_option(&choice);
+        let placed = self.option_boxes(choice.texts.len()).zip(choice.texts).enumerate();
+        let each = placed.map(|(index, (place, (number, text)))| {
+            let pointed_at = marked.map_or(place.holds(self.controls.mouse()), |marked| marked == index);
+            Choice { place, number, text, pointed_at }
+        });
+        each.collect()
     }
 }

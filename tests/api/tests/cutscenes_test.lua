@@ -323,3 +323,25 @@ test("a camera that a cutscene sets to track someone goes back to the hero", fun
   playing:wait()
   expect(camera.pos).to_be_near(hero, 1e-9)
 end)
+
+test("arrows or the pad mark an option, and only then does Enter pick it", function()
+  local choice = choose { "One", false, "Three" }
+  for _, key in ipairs { "enter", "down", "pad_down" } do
+    simulate.press(key)
+    wait()
+    expect(choice.running).to_be(true)
+  end
+  simulate.press "pad_south"
+  expect(choice:wait()).to_be(3)
+end)
+
+test("an actor that is a body stops, but still falls", function()
+  local walker, faller = spawn { vx = 100, vy = 50 }, spawn { vx = 100, gravity = 200 }
+  local pause = cutscene(function()
+    wait(1)
+  end)
+  play(pause, walker, faller)
+  wait(1)
+  expect(walker.pos).to_be_near({ 0, 0 }, 1e-9)
+  expect(faller.pos).to_be_near({ 0, 100 }, 1e-9)
+end)

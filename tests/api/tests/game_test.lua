@@ -106,3 +106,9 @@ test("a paused game holds states, conditions and speech, and runs those of the H
   trial.ticks(5)
   expect({ e.runs, line.running, watcher.running }).to_equal { 7, false, false }
 end)
+
+test("going to a scene that is not there names the nearest", function()
+  expect(function()
+    game.go "celar"
+  end).to_fail_with "cellar"
+end)

@@ -165,3 +165,26 @@ test("an entity's behavior and moves do not draw on the scene's chance", functio
   expect(math.random()).to_be(expected)
   expect({ a.drawn == b.drawn, a.pos == b.pos }).to_equal { false, false }
 end)
+
+test("next gives the first key that pairs does, as a table is drained", function()
+  local set = { [2] = true, [7] = true, [-1] = true, [0.5] = true, [true] = true, [{}] = true }
+  for n = 1, 40 do
+    set["key" .. n * 7 % 41] = true
+  end
+  local order = {}
+  for key in pairs(set) do
+    order[#order + 1] = key
+  end
+  expect({ order[1], order[2], order[3], order[4], order[5] }).to_equal { 2, 7, -1, 0.5, "key1" }
+  for _, key in ipairs(order) do
+    expect(next(set)).to_be(key)
+    set[key] = nil
+  end
+  expect(next(set)).to_be(nil)
+end)
+
+test("sorting what cannot be compared is an error at the script's line", function()
+  expect(function()
+    table.sort { {}, {} }
+  end).to_fail_with "lua_test.lua"
+end)
