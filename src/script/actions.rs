@@ -7,27 +7,23 @@ use smallvec::SmallVec;
 
 use super::Host;
 use super::events::Listener;
-use super::host::Traits;
 use super::raw::{Kind, Lua, Plain, Ref, Stop, Value};
 use super::schedule::Sleep;
 use super::tasks::Task;
-use super::waiting::Join;
+use super::waiting::{Condition, Join};
 use crate::action::{ActionId, Reason};
 use crate::content::Problem;
 use crate::world::{CueId, EntityId};
 
 pub const MOST_ACTIONS: usize = 2_000_000;
 
+/// The large kinds are boxed, since every move pays for the largest.
 pub enum Work {
     /// Only owns others.
     Scope,
-    Task(Task),
+    Task(Box<Task>),
     Sleep(Sleep),
-    Condition {
-        function: Ref,
-        traits: Traits,
-        unpausable: bool,
-    },
+    Condition(Box<Condition>),
     Join(Join),
     /// With the task that started it, and when.
     Move {
@@ -38,7 +34,7 @@ pub enum Work {
     },
     Tween,
     Cue(CueId),
-    Listener(Listener),
+    Listener(Box<Listener>),
 }
 
 pub struct Entry {
@@ -261,8 +257,8 @@ impl Host {
                 Work::Tween => self.tweens.forget(action.serial),
                 Work::Cue(cue) => self.world.stop_cue(cue),
                 Work::Listener(listener) => self.forget_listener(&listener, action.serial),
-                Work::Task(task) => aftermath.push((id, task, outcome.reason)),
-                Work::Scope | Work::Condition { .. } | Work::Join(_) | Work::Move { .. } => {}
+                Work::Task(task) => aftermath.push((id, *task, outcome.reason)),
+                Work::Scope | Work::Condition(_) | Work::Join(_) | Work::Move { .. } => {}
             }
             for waiter in action.waiters {
                 self.tell(lua, waiter, id, action.serial, &outcome, &mut doomed);

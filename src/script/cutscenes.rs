@@ -51,6 +51,7 @@ impl Host {
         let traits = Traits { entity: None, cutscene: true, test: false, ..self.traits() };
         let id = self.new_task(None, traits, Role::Cutscene(playing))?;
         self.world.cutscenes += 1;
+        self.world.camera.left_at = Some(self.world.entities.place(self.world.camera.id).pos);
         self.cutscenes.playing.insert(id, self.cutscenes.showings.len());
         let file = self.modules.file_returning(lua.arg(1));
         self.cutscenes.showings.push(Showing { file, began: self.world.tick, is_over: false });

@@ -54,6 +54,13 @@ fn position(text: &str) -> Option<(&str, u32, &str)> {
     })
 }
 
+/// For Lua's own error about a nil that was called or indexed: the name of Retake's that may have been meant.
+fn nearest_name(message: &str) -> Option<String> {
+    let (role, name) = message.split_once("a nil value (")?.1.strip_suffix("')")?.split_once(" '")?;
+    let nearest = crate::content::nearest(name, super::api::names(role))?;
+    (nearest != name && strsim::normalized_damerau_levenshtein(name, &nearest) >= 0.6).then_some(nearest)
+}
+
 /// The problem that an error's text tells of. `site` is where it was raised, for one that does not say.
 pub fn problem(text: &str, site: Option<Site>, files: &Files) -> Problem {
     let (text, help) =
@@ -77,7 +84,7 @@ pub fn problem(text: &str, site: Option<Site>, files: &Files) -> Problem {
         _ if message.contains("stack overflow") => {
             Some("does a function call itself without end?".to_owned())
         }
-        _ => None,
+        _ => nearest_name(message).map(|name| format!("did you mean \"{name}\"?")),
     };
     placed(Problem::new(message.chars().take(2000).collect::<String>()).help(help.or(advice)), site, files)
 }

@@ -44,7 +44,7 @@ impl Host {
         let topic: Topic = (on, name.into());
         let id = self.start(
             owner,
-            Work::Listener(Listener { topic: topic.clone(), handler: handler.map(Value::keep) }),
+            Work::Listener(Box::new(Listener { topic: topic.clone(), handler: handler.map(Value::keep) })),
         )?;
         let serial = self.serial(id);
         self.listeners.0.entry(topic.clone()).or_default().insert(serial, id);

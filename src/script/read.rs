@@ -166,7 +166,11 @@ impl<'a> Arg<'a> {
     /// An amount that may be `math.huge`.
     #[inline(always)]
     pub fn extent(self) -> Result<f64, Stop> {
-        if self.value.number().is_some_and(|number| number > LARGEST) { Ok(LARGEST) } else { self.amount() }
+        match self.value.number() {
+            // A difference of two times can fall just below zero.
+            Some(number) if number >= -crate::motion::INSTANT => Ok(number.clamp(0.0, LARGEST) + 0.0),
+            _ => self.amount(),
+        }
     }
 
     pub fn whole(self) -> Result<i64, Stop> {

@@ -5,6 +5,7 @@ use super::actions::{Outcome, Values, Work};
 use super::host::{Frame, Traits};
 use super::raw::{Lua, Ref, Stop};
 use super::tasks::Role;
+use super::waiting::Condition;
 use crate::action::{ActionId, Ending, Reason, Turn, leftover};
 use crate::motion::INSTANT;
 use crate::world::{Cue, EntityId, Show};
@@ -168,7 +169,8 @@ impl Host {
 
     fn ask(&mut self, lua: &Lua, id: ActionId) {
         let (serial, held, still) = (self.serial(id), self.is_held(id), self.world.still);
-        let Some(&mut Work::Condition { ref function, traits, unpausable }) = self.work(id) else { return };
+        let Some(Work::Condition(condition)) = self.work(id) else { return };
+        let Condition { ref function, traits, unpausable } = **condition;
         if !held && (unpausable || !still) {
             let first = lua.push_ref(function).index();
             match self.call_in(lua, Frame::new(Some(id), traits, Some("a condition")), 0) {

@@ -36,7 +36,7 @@ impl Host {
     pub(super) fn become_task(&mut self, id: ActionId, traits: Traits, role: Role) {
         let task = Task { thread: None, traits, role, awaiting: None, wake: None, unpausable: false };
         if let Some(work) = self.work(id) {
-            *work = Work::Task(task);
+            *work = Work::Task(Box::new(task));
         }
     }
 

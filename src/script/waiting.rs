@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 use super::Host;
 use super::actions::{Handle, Outcome, Values, Work};
 use super::errors::misuse;
-use super::raw::{Answer, Lua, Reply, Stop, Value};
+use super::host::Traits;
+use super::raw::{Answer, Lua, Ref, Reply, Stop, Value};
 use super::schedule::{INSTANT_SPIN, Job};
 use crate::action::{ActionId, Reason, Turn};
 use crate::content::Problem;
@@ -17,6 +18,13 @@ pub struct Join {
     /// Those still running, with their positions.
     members: Vec<(ActionId, i32)>,
     failure: Option<Reason>,
+}
+
+/// A function that is asked once a tick.
+pub struct Condition {
+    pub function: Ref,
+    pub traits: Traits,
+    pub unpausable: bool,
 }
 
 enum Awaited {
@@ -71,8 +79,10 @@ impl Host {
         }
         if value.is_function() {
             let (traits, unpausable) = (self.traits(), self.waits_through_pause());
-            let id =
-                self.start(Some(owner), Work::Condition { function: value.keep(), traits, unpausable })?;
+            let id = self.start(
+                Some(owner),
+                Work::Condition(Box::new(Condition { function: value.keep(), traits, unpausable })),
+            )?;
             let turn = if traits.test { Turn::Observe } else { Turn::Run };
             match may_ask {
                 true => self.agenda.add(0.0, turn, self.serial(id), Job::Ask(id)),

@@ -19,13 +19,15 @@ pub struct Camera {
     pub id: EntityId,
     pub zoom: f64,
     pub track: Option<Track>,
+    /// Where tracking put it in the last tick.
+    pub left_at: Option<DVec2>,
 }
 
 impl Camera {
     pub(super) fn new(entities: &mut Entities, size: DVec2) -> Camera {
         let id = entities.spawn().expect("the camera is the first entity");
         entities.jump(id, size / 2.0);
-        Camera { id, zoom: 1.0, track: None }
+        Camera { id, zoom: 1.0, track: None, left_at: None }
     }
 }
 
@@ -38,7 +40,11 @@ impl World {
     }
 
     pub fn follow_with_camera(&mut self, seconds: f64) {
-        let id = self.camera.id;
+        let (id, left_at) = (self.camera.id, self.camera.left_at.take());
+        // A cutscene that sets or tweens the camera's place has taken it over, as one that moves it has.
+        if self.cutscenes > 0 && left_at.is_some_and(|pos| pos != self.entities.place(id).pos) {
+            self.camera.track = None;
+        }
         let Some(track) = self.camera.track.filter(|track| self.entities.is_alive(track.target)) else {
             return;
         };
@@ -50,5 +56,6 @@ impl World {
             centre = centre.max(bounds.min + half).min(bounds.max - half);
         }
         self.entities.step(id, self.to_local(id, centre));
+        self.camera.left_at = Some(self.entities.place(id).pos);
     }
 }

@@ -160,7 +160,7 @@ pub struct Entity {
     pub(super) moving: Option<Moving>,
     /// A tick in which a move has used its time, and the seconds that it left.
     pub(super) spent: (u64, f64),
-    pub(super) stream: Option<Stream>,
+    pub(super) stream: Option<Box<Stream>>,
 }
 
 impl Entity {

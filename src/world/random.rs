@@ -59,7 +59,7 @@ impl World {
     pub fn stream_as(&mut self, id: EntityId, kind: &[u8]) -> &mut Stream {
         let entity = &mut self.entities[id];
         let identity = entity.name.as_deref().map_or(kind, str::as_bytes);
-        entity.stream.get_or_insert_with(|| self.random.next_for(identity))
+        entity.stream.get_or_insert_with(|| Box::new(self.random.next_for(identity)))
     }
 
     pub fn stream(&mut self, id: EntityId) -> &mut Stream {

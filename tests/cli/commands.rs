@@ -152,3 +152,17 @@ fn a_move_that_is_replaced_at_once_gets_a_warning() {
     assert!(warnings("local e = spawn {}\ne:move_to { 9, 9 }\ne:move_to { 1, 1 }").contains("main.lua:3"));
     assert_eq!(warnings("local e = spawn {} while true do e:move_to { 999, 9 } wait() end"), "");
 }
+
+#[test]
+fn a_misspelt_function_names_the_nearest() {
+    for (script, meant) in [
+        ("spwan {}", "spawn"),
+        ("spawn {}:moveto { 1, 1 }", "move_to"),
+        ("path.cirlce(1)", "circle"),
+        ("print(spawn {}.world_poss.x)", "world_pos"),
+    ] {
+        Scratch::with_main(script)
+            .run("sim")
+            .assert_fails(1, &["main.lua:1", &format!("did you mean \"{meant}\"")]);
+    }
+}

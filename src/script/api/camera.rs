@@ -41,7 +41,7 @@ fn track(host: &mut Host, lua: &Lua) -> Answer {
     let (lag, bounds) = (lag.maybe(Arg::amount)?.unwrap_or(0.0), area.maybe(bounds)?);
     let track = lua.given(2, "").maybe(Arg::entity)?.map(|target| Track { target, lag, bounds });
     host.stop_move(lua, camera, Reason::Interrupted);
-    host.world.camera.track = track;
+    (host.world.camera.track, host.world.camera.left_at) = (track, None);
     NOTHING
 }
 

@@ -131,3 +131,21 @@ pub fn install(host: &mut Host, lua: &Lua) {
     input::install(lua, globals);
     tween::install(lua, globals);
 }
+
+/// Retake's names for what Lua's errors call a "global", a "method" or a "field".
+pub fn names(role: &str) -> Vec<&'static str> {
+    let globals = GLOBALS.iter().copied().flatten().map(|native| native.0);
+    let methods =
+        CLASSES.iter().flat_map(|class| class.methods).copied().chain([camera::METHODS, tiles::METHODS]);
+    match role {
+        "global" => {
+            globals.filter_map(|name| name.split('.').next()).chain(["camera", "clock", "ease"]).collect()
+        }
+        "method" => methods.flatten().map(|native| native.0).collect(),
+        "field" => globals
+            .filter_map(|name| Some(name.split_once('.')?.1))
+            .chain(Field::ALL.iter().map(|it| it.name()))
+            .collect(),
+        _ => Vec::new(),
+    }
+}

@@ -34,6 +34,9 @@ type State = *mut ffi::lua_State;
 /// Registry slots: Lua's own, then a metatable for each `Kind`, then `Ref`s.
 const METATABLES: i64 = 3;
 const FIRST_REF: i32 = 32;
+/// The collector's pause, pace and step size. It starts when the heap has grown by two fifths, and spreads a cycle
+/// over many ticks, where Lua's own pace would do it in three.
+const COLLECTOR: [c_int; 3] = [140, 12, 10];
 
 /// A Lua state. Its stack is always that of the coroutine that is running.
 #[derive(Clone)]
@@ -167,6 +170,7 @@ impl Lua {
             }
             lua.0.spare.set(ffi::lua_newthread(main));
             ffi::lua_rawseti(main, ffi::LUA_REGISTRYINDEX, i64::from(FIRST_REF) - 1);
+            ffi::lua_gc(main, ffi::LUA_GCINC, COLLECTOR[0], COLLECTOR[1], COLLECTOR[2]);
             for (name, open) in libraries {
                 ffi::luaL_requiref(main, name.as_ptr(), open, 1);
                 ffi::lua_pop(main, 1);

@@ -58,3 +58,16 @@ test("a shake lasts its seconds, and touches neither the camera's place nor chan
   end)
   expect({ game.tick, math.random() }).to_equal { 30, expected }
 end)
+
+test("a cutscene may set or tween the camera's place, and tracking comes back afterwards", function()
+  camera:track(spawn { pos = { 5, 5 } })
+  local shot = play(cutscene(function()
+    camera.pos = { 100, 0 }
+    wait(0.5)
+    tween(camera, { x = 200 }, { duration = 1 }):wait()
+  end))
+  wait(1)
+  expect(camera.pos).to_be_near({ 150, 0 }, 1e-9)
+  shot:wait()
+  expect(camera.pos).to_be_near({ 5, 5 }, 1e-9)
+end)

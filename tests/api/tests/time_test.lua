@@ -308,3 +308,8 @@ test("waiting inside a script's own coroutine is an error that says so", functio
     wait(1)
   end)).to_fail_with "coroutine"
 end)
+
+test("a wait that rounding has made just less than nothing ends at once", function()
+  wait(0.3 - (0.1 + 0.2))
+  expect(game.tick).to_be(0)
+end)
