@@ -78,7 +78,7 @@ pub fn run() {
             (path.file_stem().unwrap().to_str().unwrap(), std::fs::read_to_string(&path).unwrap());
         let first = |kind: &str| {
             text.split('"')
-                .find(|word| word.starts_with(kind))
+                .find(|word| word.starts_with(kind) && *word != kind)
                 .map(|name| format!("scripts/{}.lua", name.replace('.', "/")))
         };
         let files = [first("behaviors."), Some(format!("scripts/scenes/{scene}.lua")), first("cutscenes.")];
