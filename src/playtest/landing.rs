@@ -70,8 +70,7 @@ impl Playtest {
         }
         self.leave_future();
         let (landing, now) = (choose(self.game(), &changes), self.run.tick());
-        let scene =
-            self.setback.as_ref().map_or_else(|| self.run.whole_scene(), |setback| setback.scene.clone());
+        let scene = self.scene_to_replay();
         let began = |tick: u64| format!("at the cutscene's start ({:.1} s)", tick as f64 / scene.start.rate);
         match landing {
             Landing::Now | Landing::NextPlay if scene.ticks <= now => {
@@ -90,6 +89,11 @@ impl Playtest {
                 self.land_at(tick, until, saved, format!("{}, which plays again", began(tick)));
             }
         }
+    }
+
+    /// The present scene, with any later input that a setback has kept.
+    fn scene_to_replay(&self) -> Scene {
+        self.setback.as_ref().map_or_else(|| self.run.whole_scene(), |setback| setback.scene.clone())
     }
 
     fn land_now(&mut self, saved: Saved, changes: Changes, is_for_later: bool) {
@@ -158,8 +162,7 @@ impl Playtest {
             return;
         }
         self.leave_future();
-        let mut scene =
-            self.setback.as_ref().map_or_else(|| self.run.whole_scene(), |setback| setback.scene.clone());
+        let mut scene = self.scene_to_replay();
         if afresh {
             self.save_take(false);
             self.archive.fork();

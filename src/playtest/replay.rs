@@ -63,13 +63,12 @@ impl Playtest {
     pub(super) fn replay_until(&mut self, deadline: Instant) {
         while let Some(replay) = &mut self.replay {
             while !replay.is_done() {
-                if replay.run.tick() % 16 == 15 && Instant::now() > deadline {
-                    replay.run.step(None, &[]);
-                    return;
-                }
                 self.frames.while_replaying(&replay.run, replay.target);
                 replay.run.step(None, &[]);
                 replay.run.game.host.output.retain(|output| !matches!(output, crate::game::Output::Print(_)));
+                if replay.run.tick().is_multiple_of(16) && Instant::now() > deadline {
+                    return;
+                }
             }
             if let Some(replay) = self.replay.take() {
                 self.finish_replay(replay);
