@@ -25,6 +25,7 @@ mod cli;
 mod content;
 mod game;
 mod motion;
+mod pages;
 mod playtest;
 mod script;
 mod space;

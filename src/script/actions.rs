@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::Host;
 use super::events::Listener;
-use super::raw::{Kind, Lua, Plain, Ref, Stop, Value};
+use super::raw::{Kind, Lua, Plain, Ref, Stop, Value, WeakRef};
 use super::schedule::Sleep;
 use super::tasks::Task;
 use super::waiting::{Condition, Join};
@@ -39,7 +39,8 @@ pub enum Work {
 
 pub struct Entry {
     pub work: Work,
-    handle: Option<Ref>,
+    /// Most handles are ignored, and are then collected while the action goes on.
+    handle: Option<WeakRef>,
 }
 
 /// Lua values in a list, with their number.
@@ -181,7 +182,7 @@ impl Host {
     pub(super) fn push_handle(&mut self, lua: &Lua, id: ActionId) {
         let handle = lua.push_plain(Handle { id: id.data().as_ffi(), reason: None, count: 0 });
         if let Some(action) = self.actions.get_mut(id) {
-            action.work.handle = Some(handle.keep());
+            action.work.handle = Some(handle.keep_weakly());
         }
     }
 
@@ -225,7 +226,8 @@ impl Host {
             let (owner, Entry { work, handle }) = (action.owner(), action.work);
             if let Some(handle) = handle {
                 lua.scope(|| {
-                    let (handle, values) = (lua.push_ref(&handle), outcome.values.0.as_deref());
+                    let Some(handle) = lua.take_weak(handle) else { return };
+                    let values = outcome.values.0.as_deref();
                     handle.set_plain(Handle {
                         id: id.data().as_ffi(),
                         reason: Some(outcome.reason),

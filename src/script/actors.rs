@@ -16,11 +16,16 @@ pub struct Actor {
     scope: Option<ActionId>,
     /// The task that spawned it.
     pub spawner: Option<ActionId>,
-    /// Actions that cannot go on without it. Some may have ended.
-    needed_by: Vec<ActionId>,
     pub runner: Option<Box<Runner>>,
     /// How many cutscenes it rests for.
     pub resting: u32,
+    ties: Option<Box<Ties>>,
+}
+
+#[derive(Default)]
+struct Ties {
+    /// Actions that cannot go on without it. Some may have ended.
+    needed_by: Vec<ActionId>,
     /// What its tiles, its past and its waypoints take up.
     charges: Vec<(&'static str, Charge)>,
 }
@@ -47,20 +52,9 @@ impl Host {
     pub(super) fn adopt<'a>(&mut self, lua: &'a Lua, id: EntityId) -> Table<'a> {
         let (table, spawner) =
             (lua.push_entity_table(id.0), self.frames.last().and_then(|frame| frame.action));
-        if self.actors.len() <= id.slot() {
-            self.actors.resize_with(id.slot() + 1, || None);
-        }
-        let actor = Actor {
-            id,
-            table: table.0.keep(),
-            scope: None,
-            spawner,
-            needed_by: Vec::new(),
-            runner: None,
-            resting: 0,
-            charges: Vec::new(),
-        };
-        self.actors[id.slot()] = Some(actor);
+        let actor =
+            Actor { id, table: table.0.keep(), scope: None, spawner, runner: None, resting: 0, ties: None };
+        self.actors.set(id.slot(), Some(actor));
         table
     }
 
@@ -89,17 +83,19 @@ impl Host {
         part: &'static str,
         bytes: usize,
     ) -> Result<(), Stop> {
-        let Some(Actor { charges, .. }) = self.actor(id) else { return Ok(()) };
-        charges.retain(|(other, _)| *other != part);
+        let Some(Actor { ties, .. }) = self.actor(id) else { return Ok(()) };
+        ties.iter_mut().for_each(|ties| ties.charges.retain(|(other, _)| *other != part));
         if bytes > 1024 {
-            charges.push((part, lua.charge(bytes).ok_or_else(|| Problem::new("not enough memory"))?));
+            let charge = lua.charge(bytes).ok_or_else(|| Problem::new("not enough memory"))?;
+            ties.get_or_insert_default().charges.push((part, charge));
         }
         Ok(())
     }
 
     /// Makes an action end, as "removed", when this entity is.
     pub(super) fn needs(&mut self, action: ActionId, id: EntityId) {
-        if let Some(Actor { needed_by, .. }) = self.actors.get_mut(id.slot()).and_then(Option::as_mut) {
+        if let Some(Actor { ties, .. }) = self.actors.get_mut(id.slot()).and_then(Option::as_mut) {
+            let needed_by = &mut ties.get_or_insert_default().needed_by;
             if needed_by.len() == needed_by.capacity() {
                 needed_by.retain(|action| self.actions.is_running(*action));
                 needed_by.reserve(needed_by.len());
@@ -134,7 +130,8 @@ impl Host {
             self.removed.push(id);
             if let Some(actor) = self.actor(id) {
                 actor.runner.iter_mut().for_each(|runner| runner.update = None);
-                ends.extend(actor.needed_by.drain(..).chain(actor.scope.take()));
+                ends.extend(actor.ties.iter_mut().flat_map(|ties| ties.needed_by.drain(..)));
+                ends.extend(actor.scope.take());
             }
         }
         for action in ends {

@@ -9,6 +9,7 @@ use super::schedule::Job;
 use super::{behaviors, cutscenes, errors, events, modules, profile, tweens};
 use crate::action::{ActionId, Actions, Agenda, Alarms, Reason};
 use crate::content::{Assets, Problem, Settings, State};
+use crate::pages::Pages;
 use crate::world::{EntityId, World};
 
 /// Lua allows 200 nested C calls, and each level here takes one or two.
@@ -104,7 +105,7 @@ pub struct Host {
     pub(super) failed_in: Option<Site>,
 
     /// By entity slot.
-    pub(super) actors: Vec<Option<Actor>>,
+    pub(super) actors: Pages<Option<Actor>>,
     pub(super) removed: Vec<EntityId>,
     pub(super) behaviors: behaviors::Behaviors,
     pub(super) cutscenes: cutscenes::Cutscenes,

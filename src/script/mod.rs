@@ -74,7 +74,7 @@ impl Host {
             answering: false,
             asking: false,
             failed_in: None,
-            actors: Vec::new(),
+            actors: Default::default(),
             removed: Vec::new(),
             behaviors: Default::default(),
             cutscenes: Default::default(),

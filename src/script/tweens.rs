@@ -129,7 +129,7 @@ impl Host {
                 (Channel::Dial { dial, from, to }, Some(id)) => {
                     self.world.turn_dial(id, *dial, mix(*from, *to));
                     if left.is_some() && matches!(dial, Dial::Color(_)) {
-                        self.world.entities[id].color_name = tween.color_name.clone();
+                        self.world.entities[id].looks.edit().color_name = tween.color_name.clone();
                     }
                 }
                 (Channel::Dial { .. }, None) => {}

@@ -30,17 +30,17 @@ impl World {
         match dial {
             Dial::Pos(axis) => place.pos[axis.into()],
             Dial::Size(axis) => entity.size()[axis.into()],
-            Dial::Hitbox(axis) => entity.hitbox.unwrap_or(entity.size())[axis.into()],
+            Dial::Hitbox(axis) => entity.extras.hitbox.unwrap_or(entity.size())[axis.into()],
             Dial::Velocity(axis) => entity.body.as_ref().map_or(0.0, |body| body.velocity[axis.into()]),
-            Dial::Color(part) => entity.color.0[usize::from(part)],
+            Dial::Color(part) => entity.looks.color.0[usize::from(part)],
             Dial::Angle => entity.angle,
             Dial::Scale => entity.scale,
             Dial::Z => entity.z,
-            Dial::Alpha => entity.alpha,
+            Dial::Alpha => entity.looks.alpha,
             Dial::Speed => place.speed,
-            Dial::Radius => entity.radius,
+            Dial::Radius => entity.extras.radius,
             Dial::Gravity => entity.body.as_ref().map_or(0.0, |body| body.gravity),
-            Dial::TextSize => entity.label.as_deref().cloned().unwrap_or_default().size,
+            Dial::TextSize => entity.looks.label.as_deref().cloned().unwrap_or_default().size,
             Dial::Zoom => self.camera.zoom,
         }
     }
@@ -55,25 +55,27 @@ impl World {
         let entity = &mut self.entities[id];
         match dial {
             Dial::Pos(axis) => self.entities.step(id, with(pos, axis, value)),
-            Dial::Size(axis) => entity.size = Some(with(entity.size(), axis, value.max(0.0))),
+            Dial::Size(axis) => entity.looks.edit().size = Some(with(entity.size(), axis, value.max(0.0))),
             Dial::Hitbox(axis) => {
-                entity.hitbox = Some(with(entity.hitbox.unwrap_or(entity.size()), axis, value.max(0.0)))
+                entity.extras.edit().hitbox =
+                    Some(with(entity.extras.hitbox.unwrap_or(entity.size()), axis, value.max(0.0)))
             }
             Dial::Velocity(axis) => self.body(id).velocity[axis.into()] = value,
             Dial::Color(part) => {
-                (entity.color.0[usize::from(part)], entity.color_name) = (value.clamp(0.0, 1.0), None)
+                (entity.looks.edit().color.0[usize::from(part)], entity.looks.edit().color_name) =
+                    (value.clamp(0.0, 1.0), None)
             }
             Dial::Angle => {
-                let so_far = if entity.turned.0 == tick { entity.turned.1 } else { 0.0 };
-                (entity.turned, entity.angle) = ((tick, so_far + value - entity.angle), value);
+                let so_far = if entity.extras.turned.0 == tick { entity.extras.turned.1 } else { 0.0 };
+                (entity.extras.edit().turned, entity.angle) = ((tick, so_far + value - entity.angle), value);
             }
             Dial::Scale => entity.scale = value,
             Dial::Z => entity.z = value,
-            Dial::Alpha => entity.alpha = value,
+            Dial::Alpha => entity.looks.edit().alpha = value,
             Dial::Speed => self.entities.place_mut(id).speed = value.max(0.0),
-            Dial::Radius => entity.radius = value.max(0.0),
+            Dial::Radius => entity.extras.edit().radius = value.max(0.0),
             Dial::Gravity => self.body(id).gravity = value,
-            Dial::TextSize => entity.label.get_or_insert_default().size = value.max(0.0),
+            Dial::TextSize => entity.looks.edit().label.get_or_insert_default().size = value.max(0.0),
             Dial::Zoom => self.camera.zoom = value.max(1e-3),
         }
         if matches!(dial, Dial::Size(_) | Dial::Hitbox(_) | Dial::Angle | Dial::Scale | Dial::TextSize) {

@@ -8,6 +8,7 @@ use glam::DVec2;
 use rustc_hash::FxHashMap;
 
 use super::entity::{Entity, EntityId, Place};
+use crate::pages::Pages;
 
 pub const MOST_ENTITIES: usize = 500_000;
 pub const DEEPEST_PARENT: usize = 1_000;
@@ -34,7 +35,7 @@ impl Lookup {
 #[derive(Default)]
 pub struct Entities {
     places: Vec<Place>,
-    all: Vec<Entity>,
+    all: Pages<Entity>,
     free: Vec<usize>,
     /// Spawn order. Those that are gone are swept out once they are the greater part.
     order: Vec<EntityId>,
@@ -69,23 +70,22 @@ impl Entities {
     }
 
     pub(super) fn new() -> Entities {
-        let (blank, place) = Entity::new(EntityId(0));
-        Entities { all: vec![Entity { alive: false, ..blank }], places: vec![place], ..Entities::default() }
+        let mut entities = Entities { places: vec![Place::default()], ..Entities::default() };
+        entities.all.set(0, Entity::default());
+        entities
     }
 
     /// Fails past the limit on entities.
     pub fn spawn(&mut self) -> Option<EntityId> {
-        let slot = self.free.last().copied().unwrap_or(self.all.len());
+        let slot = self.free.last().copied().unwrap_or(self.places.len());
         if self.living > MOST_ENTITIES || slot >= 2 * MOST_ENTITIES {
             return None;
         }
         let id = EntityId(self.spawned << EntityId::SLOT_BITS | slot as u64);
-        let (entity, place) = Entity::new(id);
-        if self.free.pop().is_some() {
-            (self.all[slot], self.places[slot]) = (entity, place);
-        } else {
-            self.all.push(entity);
-            self.places.push(place);
+        self.all.set(slot, Entity { id, alive: true, ..Entity::default() });
+        match self.free.pop() {
+            Some(_) => self.places[slot] = Place::default(),
+            None => self.places.push(Place::default()),
         }
         self.spawned += 1;
         self.living += 1;
@@ -97,8 +97,8 @@ impl Entities {
     pub(super) fn remove(&mut self, id: EntityId) {
         let entity = &mut self.all[id.slot()];
         entity.alive = false;
-        entity.name.iter().for_each(|name| self.names.remove(name, id));
-        entity.tags.iter().for_each(|tag| self.tags.remove(tag, id));
+        entity.names.name.iter().for_each(|name| self.names.remove(name, id));
+        entity.names.tags.iter().for_each(|tag| self.tags.remove(tag, id));
         self.living -= 1;
         if self.order.len() > 2 * self.living + 64 {
             let all = &self.all;
@@ -108,7 +108,7 @@ impl Entities {
 
     /// Frees the slot of a removed entity that no script can name any more.
     pub fn release(&mut self, id: EntityId) {
-        self.all[id.slot()] = Entity { alive: false, ..Entity::new(id).0 };
+        self.all[id.slot()] = Entity { id, ..Entity::default() };
         self.free.push(id.slot());
     }
 
@@ -135,16 +135,16 @@ impl Entities {
 
     pub fn set_name(&mut self, id: EntityId, name: Option<Rc<str>>) {
         let entity = &mut self.all[id.slot()];
-        entity.name.iter().for_each(|name| self.names.remove(name, id));
+        entity.names.name.iter().for_each(|name| self.names.remove(name, id));
         name.iter().filter(|_| entity.alive).for_each(|name| self.names.add(name, id));
-        entity.name = name;
+        entity.names.edit().name = name;
     }
 
     pub fn set_tags(&mut self, id: EntityId, tags: Vec<Rc<str>>) {
         let entity = &mut self.all[id.slot()];
-        entity.tags.iter().for_each(|tag| self.tags.remove(tag, id));
+        entity.names.tags.iter().for_each(|tag| self.tags.remove(tag, id));
         tags.iter().filter(|_| entity.alive).for_each(|tag| self.tags.add(tag, id));
-        entity.tags = tags.into();
+        entity.names.edit().tags = tags.into();
     }
 
     /// It, then its parent, and so on up.

@@ -40,18 +40,25 @@ impl World {
         let words = [entity.name(), entity.sprite_name(), entity.text().map(|(text, _)| &**text)];
         words
             .into_iter()
-            .chain(entity.tags.iter().map(|tag| Some(&**tag)))
+            .chain(entity.names.tags.iter().map(|tag| Some(&**tag)))
             .for_each(|word| hash.bytes(word.unwrap_or("").as_bytes()));
         hash.points(&[
             place.pos,
             place.facing,
             frame.origin,
             entity.size(),
-            entity.anchor,
+            entity.looks.anchor,
             entity.hit_area().size(),
         ]);
-        hash.numbers(&[place.speed, frame.angle, frame.scale, entity.z, entity.alpha, entity.radius]);
-        hash.numbers(&entity.color.0);
+        hash.numbers(&[
+            place.speed,
+            frame.angle,
+            frame.scale,
+            entity.z,
+            entity.looks.alpha,
+            entity.extras.radius,
+        ]);
+        hash.numbers(&entity.looks.color.0);
         let flags = [
             entity.visible,
             entity.hud,
@@ -62,7 +69,7 @@ impl World {
         ];
         hash.bytes(&flags.map(u8::from));
         hash.whole(self.frame_shown(entity).0 as u64);
-        match &entity.shape {
+        match &entity.looks.shape {
             Some(Shape::Polygon(outline)) => hash.points(&outline.points),
             shape => hash.whole(matches!(shape, Some(Shape::Circle)).into()),
         }
@@ -72,10 +79,11 @@ impl World {
         if let Some(stream) = &entity.stream {
             hash.whole(stream.clone().bits());
         }
-        if let Some(tiles) = &entity.tiles {
+        if let Some(tiles) = &entity.extras.tiles {
             hash.whole(tiles.fingerprint());
         }
         entity
+            .extras
             .parallax
             .iter()
             .flat_map(|parallax| &parallax.layers)

@@ -42,17 +42,17 @@ impl World {
     }
 
     pub fn remembers(&self, id: EntityId) -> Option<f64> {
-        self.entities[id].memory.as_ref().map(|memory| memory.seconds)
+        self.entities[id].extras.memory.as_ref().map(|memory| memory.seconds)
     }
 
     pub fn set_remember(&mut self, id: EntityId, seconds: f64) {
         let entity = &mut self.entities[id];
         if seconds > 0.0 && entity.alive {
             let empty = || Box::new(Memory { seconds, moments: VecDeque::new() });
-            entity.memory.get_or_insert_with(empty).seconds = seconds;
+            entity.extras.edit().memory.get_or_insert_with(empty).seconds = seconds;
             self.rosters.remembering.insert(id);
         } else {
-            entity.memory = None;
+            entity.extras.edit().memory = None;
             self.rosters.remembering.remove(&id);
         }
     }
@@ -69,7 +69,7 @@ impl World {
     pub(super) fn remember(&mut self) {
         for id in &self.rosters.remembering {
             let (moment, rewinding) = (self.moment(*id), self.is_rewinding(*id));
-            if let Some(memory) = self.entities[*id].memory.as_mut().filter(|_| !rewinding) {
+            if let Some(memory) = self.entities[*id].extras.edit().memory.as_mut().filter(|_| !rewinding) {
                 memory.moments.push_back(moment);
                 let excess =
                     memory.moments.len().saturating_sub((memory.seconds * self.rate).ceil() as usize);
@@ -80,6 +80,6 @@ impl World {
 
     /// Its `pos` some seconds ago, if it remembers.
     pub fn past(&self, id: EntityId, seconds: f64) -> Option<DVec2> {
-        Some(self.entities[id].memory.as_ref()?.before(self.moment(id), seconds * self.rate).pos)
+        Some(self.entities[id].extras.memory.as_ref()?.before(self.moment(id), seconds * self.rate).pos)
     }
 }

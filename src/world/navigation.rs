@@ -63,7 +63,7 @@ impl World {
     }
 
     fn is_meshed(&self, entity: &Entity) -> bool {
-        entity.tiles.is_some() && self.is_at_rest(entity.id)
+        entity.extras.tiles.is_some() && self.is_at_rest(entity.id)
     }
 
     pub(super) fn ground_for(&mut self, walker: Walker) -> Ground {
@@ -81,7 +81,7 @@ impl World {
         let walls = self.walls_to(walker, area).into_iter().map(|id| &self.entities[id]);
         let layers = walls
             .filter(|it| self.is_meshed(it))
-            .map(|it| (it.id, it.tiles_version, self.tiles_frame(it), it.solid));
+            .map(|it| (it.id, it.extras.tiles_version, self.tiles_frame(it), it.solid));
         Ground { area: self.navigation.areas_added, radius: walker.radius, layers: layers.collect() }
     }
 
@@ -111,7 +111,7 @@ impl World {
 
     fn mesh(&mut self, ground: Ground, needed: Bounds) -> Rc<Mesh> {
         let layers = ground.layers.iter().filter_map(|(id, _, frame, solid)| {
-            Some((self.entities[*id].tiles.as_deref()?, frame, solid.unwrap_or_default()))
+            Some((self.entities[*id].extras.tiles.as_deref()?, frame, solid.unwrap_or_default()))
         });
         let extents =
             layers.clone().map(|(tiles, frame, _)| Convex::from(tiles.reach()).placed(frame).bounds());

@@ -47,14 +47,16 @@ impl World {
                 continue;
             }
             let entity = &self.entities[id];
-            let counts = id != self.camera.id && !self.entities.is_hud(id) && entity.parallax.is_none();
-            let counts = counts && entity.layer_of.is_none();
+            let counts =
+                id != self.camera.id && !self.entities.is_hud(id) && entity.extras.parallax.is_none();
+            let counts = counts && entity.extras.layer_of.is_none();
             let wanted = [
                 counts && entity.is_wall() && self.index.walls.is_some(),
                 counts && self.index.everything.is_some(),
             ];
             let bounds = wanted.contains(&true).then(|| {
-                let tiles = entity.tiles.as_ref().map(|tiles| tiles.reach().shifted(entity.tiles_origin()));
+                let tiles =
+                    entity.extras.tiles.as_ref().map(|tiles| tiles.reach().shifted(entity.tiles_origin()));
                 let area = tiles.unwrap_or_else(|| entity.area().with(entity.hit_area()));
                 placed(area.with(Bounds::default()), &self.frame(id))
             });
@@ -66,7 +68,7 @@ impl World {
                     (None, _) => {}
                 }
             }
-            let children = SmallVec::<[EntityId; 4]>::from_slice(&entity.children);
+            let children = SmallVec::<[EntityId; 4]>::from_slice(&entity.extras.children);
             self.entities.place_mut(id).indexed = bounds.is_some() || !children.is_empty();
             self.entities.stale.extend(children);
         }
@@ -120,7 +122,7 @@ impl World {
         mut each: impl FnMut(Convex, Solid),
     ) {
         let (mut frame, solid) = (self.frame(entity.id), entity.solid.unwrap_or_default());
-        if let Some(tiles) = &entity.tiles {
+        if let Some(tiles) = &entity.extras.tiles {
             frame.origin = frame.point_out(entity.tiles_origin());
             let inside = Bounds::around(area.corners().map(|corner| frame.point_in(corner)));
             let solidity = |tile: &Tile| tile.solid.unwrap_or(solid);
@@ -129,7 +131,7 @@ impl World {
             {
                 tiles.shapes(cell, tile, |shape| each(shape.placed(&frame), solidity(tile)));
             }
-        } else if let Some(outline) = entity.hit_outline().filter(|_| entity.hitbox.is_none()) {
+        } else if let Some(outline) = entity.hit_outline().filter(|_| entity.extras.hitbox.is_none()) {
             outline.pieces.iter().for_each(|piece| each(piece.placed(&frame), solid));
         } else {
             each(Convex::from(entity.hit_area()).placed(&frame), solid);
@@ -145,7 +147,8 @@ impl World {
         if one == other || !self.entities.is_alive(one) || !self.entities.is_alive(other) {
             return false;
         }
-        let (one, other) = if self.entities[one].tiles.is_some() { (other, one) } else { (one, other) };
+        let (one, other) =
+            if self.entities[one].extras.tiles.is_some() { (other, one) } else { (one, other) };
         let mut found = false;
         self.shapes(&self.entities[one], &self.hit_bounds(other), false, |own, _| {
             if !found {
@@ -180,7 +183,7 @@ impl World {
     pub fn covers(&self, id: EntityId, point: DVec2) -> bool {
         let (entity, frame) = (&self.entities[id], self.frame(id));
         let (inside, area) = (frame.point_in(point), entity.area());
-        let drawn = match (&entity.tiles, &entity.shape) {
+        let drawn = match (&entity.extras.tiles, &entity.looks.shape) {
             (Some(tiles), _) => {
                 tiles.get(tiles.lattice.cell_at(inside - entity.tiles_origin())).is_some_and(|it| !it.blank)
             }
@@ -188,7 +191,7 @@ impl World {
             (_, Some(Shape::Circle)) => ((inside - area.centre()) / area.size()).length() <= 0.5,
             _ => area.holds(inside),
         };
-        frame.scale != 0.0 && (drawn || (entity.hitbox.is_some() && entity.hit_area().holds(inside)))
+        frame.scale != 0.0 && (drawn || (entity.extras.hitbox.is_some() && entity.hit_area().holds(inside)))
     }
 
     /// Topmost first.

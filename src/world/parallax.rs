@@ -44,22 +44,24 @@ impl World {
     pub fn set_parallax(&mut self, id: EntityId, parallax: Parallax) {
         for layer in &parallax.layers {
             if let Strip::Entity(strip) = layer.strip {
-                self.entities[strip].layer_of = Some(id);
+                self.entities[strip].extras.edit().layer_of = Some(id);
                 self.reindex(strip);
             }
         }
-        self.entities[id].parallax = Some(Box::new(parallax));
+        self.entities[id].extras.edit().parallax = Some(Box::new(parallax));
         self.rosters.parallaxes.insert(id);
     }
 
     pub fn parallax(&mut self, id: EntityId) -> Option<&mut Parallax> {
-        self.entities[id].parallax.as_deref_mut()
+        self.entities[id].extras.edited()?.parallax.as_deref_mut()
     }
 
     pub(super) fn scroll_parallaxes(&mut self, seconds: f64) {
         for id in &self.rosters.parallaxes {
             let speed = self.entities.place(*id).speed;
-            if let Some(Parallax { direction, layers }) = self.entities[*id].parallax.as_deref_mut() {
+            if let Some(Parallax { direction, layers }) =
+                self.entities[*id].extras.edit().parallax.as_deref_mut()
+            {
                 layers.iter_mut().for_each(|layer| layer.offset += *direction * layer.speed(speed) * seconds);
             }
         }

@@ -35,6 +35,10 @@ impl World {
         self.entities[id].motion = motion;
     }
 
+    pub fn set_rail(&mut self, id: EntityId, rail: Option<Rc<Path>>) {
+        self.entities[id].extras.edit().rail = rail;
+    }
+
     /// Fails if that would make a loop of parents, or too long a line of them.
     pub fn set_parent(&mut self, id: EntityId, parent: Option<EntityId>) -> Result<(), String> {
         if let Some(parent) = parent {
@@ -44,12 +48,12 @@ impl World {
             if self.entities.lineage(parent).count() + self.generations(id) > DEEPEST_PARENT {
                 return Err(format!("would nest entities more than {DEEPEST_PARENT} deep"));
             }
-            self.entities[parent].children.push(id);
+            self.entities[parent].extras.edit().children.push(id);
             // Its children's places in the index now depend on it.
             self.entities.stale.push(parent);
         }
         if let Some(before) = std::mem::replace(&mut self.entities[id].parent, parent) {
-            let siblings = &mut self.entities[before].children;
+            let siblings = &mut self.entities[before].extras.edit().children;
             if let Some(place) = siblings.iter().rposition(|child| *child == id) {
                 siblings.remove(place);
             }
@@ -58,7 +62,7 @@ impl World {
     }
 
     fn generations(&self, id: EntityId) -> usize {
-        1 + self.entities[id].children.iter().map(|child| self.generations(*child)).max().unwrap_or(0)
+        1 + self.entities[id].extras.children.iter().map(|child| self.generations(*child)).max().unwrap_or(0)
     }
 
     /// Leaves an entity where it is in the world, with nothing left that could move it.
@@ -69,7 +73,8 @@ impl World {
             self.entities.place_mut(id).deep = false;
             self.entities.jump(id, frame.origin);
             let entity = &mut self.entities[id];
-            (entity.angle, entity.scale, entity.motion, entity.rail) = (frame.angle, frame.scale, None, None);
+            (entity.angle, entity.scale, entity.motion) = (frame.angle, frame.scale, None);
+            entity.extras.edited().into_iter().for_each(|extras| extras.rail = None);
         }
     }
 
@@ -105,7 +110,7 @@ impl World {
     }
 
     fn nested(&self, entity: &Entity, outer: Option<Frame>, mut pos: DVec2, mut angle: f64) -> Frame {
-        if let Some(rail) = &entity.rail {
+        if let Some(rail) = &entity.extras.rail {
             let (placed, turn) = on_rail(rail, pos);
             (pos, angle) = (placed, angle + turn);
         }
@@ -139,7 +144,8 @@ impl World {
         let (entity, place, tick) = (&self.entities[id], self.entities.place(id), self.entities.tick);
         let (now, before) = (self.clock.time(), self.clock.time() - self.clock.step);
         let mut pos = place.pos - if place.stepped == tick { place.step } else { DVec2::ZERO };
-        let mut angle = entity.angle - if entity.turned.0 == tick { entity.turned.1 } else { 0.0 };
+        let mut angle =
+            entity.angle - if entity.extras.turned.0 == tick { entity.extras.turned.1 } else { 0.0 };
         if let Some(body) = entity.body.as_ref().filter(|body| body.stepped + 1 >= self.tick) {
             pos -= body.step;
         }
@@ -154,7 +160,7 @@ impl World {
     #[inline]
     pub(super) fn is_plain(&self, id: EntityId) -> bool {
         let entity = &self.entities[id];
-        entity.parent.is_none() && entity.motion.is_none() && entity.rail.is_none()
+        entity.parent.is_none() && entity.motion.is_none() && entity.extras.rail.is_none()
     }
 
     #[inline]
@@ -187,8 +193,11 @@ impl World {
     pub fn to_local(&self, id: EntityId, point: DVec2) -> DVec2 {
         let entity = &self.entities[id];
         let inside = entity.parent.map_or(point, |parent| self.frame(parent).point_in(point));
-        let along =
-            entity.rail.as_ref().map_or(inside, |rail| off_rail(rail, inside, self.entities.place(id).pos.x));
+        let along = entity
+            .extras
+            .rail
+            .as_ref()
+            .map_or(inside, |rail| off_rail(rail, inside, self.entities.place(id).pos.x));
         entity.motion.as_ref().map_or(along, |motion| along - motion.at(self.clock.time()))
     }
 

@@ -58,7 +58,7 @@ impl World {
     /// An entity's stream. Its first use seeds it by the entity's name, or else by `kind`.
     pub fn stream_as(&mut self, id: EntityId, kind: &[u8]) -> &mut Stream {
         let entity = &mut self.entities[id];
-        let identity = entity.name.as_deref().map_or(kind, str::as_bytes);
+        let identity = entity.names.name.as_deref().map_or(kind, str::as_bytes);
         entity.stream.get_or_insert_with(|| Box::new(self.random.next_for(identity)))
     }
 

@@ -78,7 +78,7 @@ impl World {
     /// Whether `wall` is a wall to `mover`. What it carries is not.
     pub(super) fn stops(&self, wall: &Entity, mover: Option<EntityId>) -> bool {
         mover.is_none_or(|mover| {
-            !self.entities[mover].ignores.iter().any(|tag| wall.has(tag))
+            !self.entities[mover].extras.ignores.iter().any(|tag| wall.has(tag))
                 && !self.entities.lineage(wall.id).any(|above| above.id == mover)
         })
     }

@@ -139,11 +139,11 @@ impl Field {
         let (world, text) = (&host.world, |text: &str| lua.push_text(text));
         let (entity, place, point) =
             (&world.entities[id], world.entities.place(id), |point: DVec2| lua.push_plain(point + 0.0));
-        let label = entity.label.as_deref();
+        let label = entity.looks.label.as_deref();
         match self {
             Field::Name => lua.push_maybe(entity.name(), text),
             Field::Tags => lua.push_list(entity.tags(), |tag| text(tag)),
-            Field::Ignores => lua.push_list(&entity.ignores, |tag| text(tag)),
+            Field::Ignores => lua.push_list(&entity.extras.ignores, |tag| text(tag)),
             Field::Hud => lua.push_bool(entity.hud),
             Field::Depth => lua.push_bool(place.deep),
             Field::Visible => lua.push_bool(entity.visible),
@@ -151,7 +151,7 @@ impl Field {
             Field::Parent => lua.push_maybe(entity.parent(), |parent| host.push_entity(lua, parent)),
             Field::Ground => lua.push_maybe(world.ground(id), |ground| host.push_entity(lua, ground)),
             Field::Rail => {
-                lua.push_maybe(entity.rail.clone(), |rail| host.push_known(lua, Kind::Path, rail, 0))
+                lua.push_maybe(entity.rail().cloned(), |rail| host.push_known(lua, Kind::Path, rail, 0))
             }
             Field::Motion => lua
                 .push_maybe(entity.motion().cloned(), |motion| host.push_known(lua, Kind::Motion, motion, 0)),
@@ -167,20 +167,23 @@ impl Field {
             Field::Frame => {
                 lua.push_maybe(entity.sheet(), |_| lua.push_integer(world.frame_shown(entity).0 as i64 + 1))
             }
-            Field::Shape => match &entity.shape {
+            Field::Shape => match &entity.looks.shape {
                 None if entity.text().is_some() || entity.sheet().is_some() => lua.push_nil(),
                 None | Some(Shape::Rect) => text("rect"),
                 Some(Shape::Circle) => text("circle"),
                 Some(Shape::Polygon(outline)) => lua.push_list(&outline.points, |corner| point(*corner)),
             },
             Field::Color => entity
+                .looks
                 .color_name
                 .as_deref()
-                .map_or_else(|| lua.push_list(entity.color.0, |it| lua.push_number(it)), text),
+                .map_or_else(|| lua.push_list(entity.looks.color.0, |it| lua.push_number(it)), text),
             Field::Flip => {
                 push_name(lua, &FLIPS[1..], &entity.flip).unwrap_or_else(|| lua.push_bool(entity.flip.x))
             }
-            Field::Anchor => push_name(lua, &ANCHORS, &entity.anchor).unwrap_or_else(|| point(entity.anchor)),
+            Field::Anchor => {
+                push_name(lua, &ANCHORS, &entity.looks.anchor).unwrap_or_else(|| point(entity.looks.anchor))
+            }
             Field::Text => lua.push_maybe(entity.text(), |(words, _)| text(words)),
             Field::Font => {
                 lua.push_maybe(label.and_then(|label| label.font.as_ref()), |(name, _)| text(name))
@@ -190,7 +193,7 @@ impl Field {
                 .unwrap_or_else(|| lua.push_nil()),
             Field::Solid if entity.solid == Some(Solid::Top) => text("top"),
             Field::Solid => lua.push_bool(entity.solid == Some(Solid::Yes)),
-            Field::Stand => lua.push_maybe(entity.stand, |stand| match stand {
+            Field::Stand => lua.push_maybe(entity.extras.stand, |stand| match stand {
                 Spot::Point(place) => point(place),
                 Spot::Entity(mark) => host.push_entity(lua, mark),
             }),
@@ -222,7 +225,7 @@ impl Field {
             }
             Field::Name => world.entities.set_name(id, arg.maybe(Arg::text)?.map(Rc::from)),
             Field::Tags => world.entities.set_tags(id, arg.names()?),
-            Field::Ignores => entity.ignores = arg.names()?,
+            Field::Ignores => entity.extras.edit().ignores = arg.names()?,
             Field::Hud => entity.hud = arg.flag()?,
             Field::Visible => entity.visible = arg.flag()?,
             Field::Depth => world.entities.place_mut(id).deep = arg.flag()?,
@@ -237,9 +240,7 @@ impl Field {
                     world.set_parent(id, parent.filter(|_| world.entities.is_alive(id))).map_err(misuse)?
                 }
             },
-            Field::Rail => {
-                world.entities[id].rail = arg.unless_off(|rail| super::paths::path(rail, world))?
-            }
+            Field::Rail => world.set_rail(id, arg.unless_off(|rail| super::paths::path(rail, world))?),
             Field::Motion => world.set_motion(
                 id,
                 arg.unless_off(|it| {
@@ -278,12 +279,12 @@ impl Field {
                     }),
                     None => Ok(Shape::Polygon(Rc::new(Outline::new(outline(shape, world)?, true)))),
                 })?;
-                (world.entities[id].shape, world.entities[id].bare) = (shape, false);
+                (world.entities[id].looks.edit().shape, world.entities[id].bare) = (shape, false);
             }
-            Field::Size => entity.size = arg.maybe(Arg::size)?,
-            Field::Hitbox => entity.hitbox = arg.maybe(Arg::size)?,
+            Field::Size => entity.looks.edit().size = arg.maybe(Arg::size)?,
+            Field::Hitbox => entity.extras.edit().hitbox = arg.maybe(Arg::size)?,
             Field::Color => {
-                (entity.color, entity.color_name, entity.bare) =
+                (entity.looks.edit().color, entity.looks.edit().color_name, entity.bare) =
                     (arg.color()?, arg.value.text().map(Rc::from), false)
             }
             Field::Flip => {
@@ -291,21 +292,24 @@ impl Field {
                     arg.flag().map(|flip| BVec2::new(flip, false)).or_else(|_| arg.one_of(&FLIPS))?
             }
             Field::Anchor => {
-                world.entities[id].anchor =
+                world.entities[id].looks.edit().anchor =
                     arg.value.pair().map_or_else(|| arg.one_of(&ANCHORS), |_| arg.point(world))?
             }
-            Field::Text => entity.label.get_or_insert_default().text = arg.unless_off(Arg::words)?,
+            Field::Text => {
+                entity.looks.edit().label.get_or_insert_default().text = arg.unless_off(Arg::words)?
+            }
             Field::Align => {
-                entity.label.get_or_insert_default().align = arg.maybe(|align| align.one_of(&ALIGNS))?
+                entity.looks.edit().label.get_or_insert_default().align =
+                    arg.maybe(|align| align.one_of(&ALIGNS))?
             }
             Field::Font => {
                 let font = arg
                     .maybe(Arg::text)?
                     .map(|name| host.assets.font(&name).map(|file| (name.into(), file.into())));
-                entity.label.get_or_insert_default().font = font.transpose()?;
+                entity.looks.edit().label.get_or_insert_default().font = font.transpose()?;
             }
             Field::Solid => entity.solid = arg.maybe(solid)?,
-            Field::Stand => entity.stand = arg.maybe(Arg::spot)?,
+            Field::Stand => entity.extras.edit().stand = arg.maybe(Arg::spot)?,
             Field::Remember => match arg.unless_off(Arg::amount)?.unwrap_or(0.0) {
                 seconds if seconds <= World::LONGEST_MEMORY => {
                     host.charge(lua, id, "past", host.world.memory_bytes(seconds))?;

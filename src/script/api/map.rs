@@ -35,34 +35,38 @@ struct Loader {
 
 fn dress(host: &mut Host, id: EntityId, style: &Style, repeats: BVec2) {
     let entity = &mut host.world.entities[id];
-    (entity.color, entity.alpha, entity.visible) = (style.tint, style.opacity, style.visible);
-    (entity.anchor, entity.bare) = (DVec2::ZERO, true);
+    (entity.looks.edit().color, entity.looks.edit().alpha, entity.visible) =
+        (style.tint, style.opacity, style.visible);
+    (entity.looks.edit().anchor, entity.bare) = (DVec2::ZERO, true);
     let backdrop = Backdrop { share: style.parallax, origin: style.parallax_origin, repeats };
-    entity.backdrop = (style.parallax != DVec2::ONE || repeats.any()).then(|| Box::new(backdrop));
+    entity.extras.edit().backdrop =
+        (style.parallax != DVec2::ONE || repeats.any()).then(|| Box::new(backdrop));
 }
 
 fn shape(host: &mut Host, id: EntityId, object: &Object) {
     host.world.entities.jump(id, object.pos);
     host.world.entities.set_name(id, Some(object.name.as_str().into()).filter(|_| !object.name.is_empty()));
     let entity = &mut host.world.entities[id];
-    (entity.angle, entity.anchor) = (object.angle, object.anchor);
-    (entity.alpha, entity.visible) = (entity.alpha * object.opacity, entity.visible && object.visible);
-    entity.size = Some(object.size).filter(|size| size.min_element() > 0.0);
+    (entity.angle, entity.looks.edit().anchor) = (object.angle, object.anchor);
+    (entity.looks.edit().alpha, entity.visible) =
+        (entity.looks.alpha * object.opacity, entity.visible && object.visible);
+    entity.looks.edit().size = Some(object.size).filter(|size| size.min_element() > 0.0);
     match &object.form {
         // A point is the middle of whatever a script makes of it.
-        Form::Area if entity.size.is_none() => entity.anchor = DVec2::splat(0.5),
+        Form::Area if entity.looks.size.is_none() => entity.looks.edit().anchor = DVec2::splat(0.5),
         Form::Area => {}
         Form::Shape { outline, closed, .. } => {
-            entity.shape = Some(Shape::Polygon(Rc::new(Outline::new(outline.clone(), *closed))))
+            entity.looks.edit().shape = Some(Shape::Polygon(Rc::new(Outline::new(outline.clone(), *closed))))
         }
         Form::Tile { sprite, flip, shapes } => {
-            entity.hull = (!shapes.is_empty()).then(|| Rc::new(Outline::of_pieces(shapes.clone())));
+            entity.extras.edit().hull =
+                (!shapes.is_empty()).then(|| Rc::new(Outline::of_pieces(shapes.clone())));
             entity.flip = *flip;
             host.world.set_sprite(id, Some((None, sprite.clone())));
         }
         Form::Text { text, size, color, align, wraps } => {
             let (align, align_down) = (Some(align.x), Some(align.y));
-            entity.label = Some(Box::new(Label {
+            entity.looks.edit().label = Some(Box::new(Label {
                 text: Some(text.as_str().into()),
                 font: None,
                 size: *size,
@@ -70,7 +74,7 @@ fn shape(host: &mut Host, id: EntityId, object: &Object) {
                 align_down,
                 wraps: *wraps,
             }));
-            entity.color = *color;
+            entity.looks.edit().color = *color;
         }
     }
 }
@@ -186,12 +190,12 @@ fn load_map(host: &mut Host, lua: &Lua) -> Answer {
         match layer.holds {
             Holds::Tiles(tiles) => {
                 host.charge(lua, id, "tiles", tiles.bytes())?;
-                host.world.entities[id].tiles = Some(Box::new(tiles));
+                host.world.entities[id].extras.edit().tiles = Some(Box::new(tiles));
             }
             Holds::Image { sprite, .. } => host.world.set_sprite(id, Some((None, sprite))),
-            Holds::Nothing => host.world.entities[id].size = Some(DVec2::ZERO),
+            Holds::Nothing => host.world.entities[id].looks.edit().size = Some(DVec2::ZERO),
             Holds::Objects { objects: listed, in_order } => {
-                host.world.entities[id].size = Some(DVec2::ZERO);
+                host.world.entities[id].looks.edit().size = Some(DVec2::ZERO);
                 // `solid` on an object layer is for its objects.
                 let handed_down = loader
                     .spawned

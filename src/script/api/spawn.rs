@@ -122,7 +122,7 @@ impl Host {
         let lua = given.0.lua;
         let (id, entity) = self.new_entity(lua)?;
         prepare(self, id, entity);
-        let tiles = self.world.entities[id].tiles.as_ref().map_or(0, |tiles| tiles.bytes());
+        let tiles = self.world.entities[id].extras.tiles.as_ref().map_or(0, |tiles| tiles.bytes());
         let filled =
             self.charge(lua, id, "tiles", tiles).and_then(|()| self.fill(lua, id, entity, given, skipped));
         let started = filled

@@ -19,7 +19,7 @@ pub static METHODS: &[Native] =
     &[Native("cell", cell), Native("cell_at", cell_at), Native("get", get), Native("set", set)];
 
 pub fn method<'a>(host: &Host, lua: &'a Lua, id: EntityId) -> Option<Value<'a>> {
-    host.world.entities[id].tiles.as_ref().and_then(|_| super::camera::pick(lua, METHODS))
+    host.world.entities[id].extras.tiles.as_ref().and_then(|_| super::camera::pick(lua, METHODS))
 }
 
 fn letter(arg: Arg) -> Result<char, Stop> {
@@ -98,14 +98,14 @@ fn tiles(host: &mut Host, lua: &Lua) -> Answer {
         Rc::new(kinds),
     );
     one(host.spawn(fields, &["rows", "tile", "legend"], |host, id, _| {
-        (host.world.entities[id].tiles, host.world.entities[id].anchor) =
+        (host.world.entities[id].extras.edit().tiles, host.world.entities[id].looks.edit().anchor) =
             (Some(Box::new(tiles)), DVec2::ZERO);
     })?)
 }
 
 fn this<'a>(host: &'a Host, lua: &Lua) -> Result<(EntityId, &'a Tiles), Stop> {
     let id = lua.this_entity()?;
-    Ok((id, host.world.entities[id].tiles.as_deref().ok_or_else(|| lua.not_a_method("a tile layer"))?))
+    Ok((id, host.world.entities[id].extras.tiles.as_deref().ok_or_else(|| lua.not_a_method("a tile layer"))?))
 }
 
 fn place(lua: &Lua) -> Result<IVec2, Stop> {
@@ -155,7 +155,7 @@ fn set(host: &mut Host, lua: &Lua) -> Answer {
         })
         .transpose()?;
     let (count, entity) = (tiles.count, &mut host.world.entities[id]);
-    let tiles = entity.tiles.as_mut().expect("it is a tile layer");
+    let tiles = entity.extras.edit().tiles.as_mut().expect("it is a tile layer");
     let solidity = |tiles: &Tiles| {
         tiles.get(cell).filter(|tile| !tile.blank).map(|tile| (tile.solid, tile.shapes.clone()))
     };
@@ -169,6 +169,6 @@ fn set(host: &mut Host, lua: &Lua) -> Answer {
             count.y
         )));
     }
-    entity.tiles_version += u32::from(solidity(tiles) != before);
+    entity.extras.edit().tiles_version += u32::from(solidity(tiles) != before);
     NOTHING
 }

@@ -9,6 +9,7 @@ mod layout;
 mod memory;
 mod native;
 mod order;
+mod refs;
 mod thread;
 mod value;
 mod watchdog;
@@ -23,6 +24,7 @@ use mlua_sys as ffi;
 
 pub use memory::MEMORY_LIMIT;
 pub use native::{Answer, Native, Reply, Stop};
+pub use refs::{Ref, WeakRef, prefetch};
 pub use thread::{Resumed, Site, Status, Thread};
 pub use value::{Kind, Plain, Table, Type, Value};
 pub use watchdog::{Halt, PATIENCE, on_stuck};
@@ -31,8 +33,10 @@ use super::Host;
 
 type State = *mut ffi::lua_State;
 
-/// Registry slots: Lua's own, then a metatable for each `Kind`, then `Ref`s.
+/// Registry slots: Lua's own, then a metatable for each `Kind`, then the table of `WeakRef`s, the spare coroutine and `Ref`s.
 const METATABLES: i64 = 3;
+const WEAK_REFS: i64 = 30;
+const SPARE: i64 = 31;
 const FIRST_REF: i32 = 32;
 /// The collector's pause, pace and step size. It starts when the heap has grown by two fifths, and spreads a cycle
 /// over many ticks, where Lua's own pace would do it in three.
@@ -50,9 +54,9 @@ struct Shared {
     host: Cell<*mut Host>,
     memory: Box<memory::Memory>,
     watch: Arc<watchdog::Watch>,
-    free_refs: RefCell<Vec<i32>>,
-    next_ref: Cell<i32>,
-    idle: RefCell<Vec<(layout::Slot, i32)>>,
+    refs: refs::Places,
+    weak_refs: refs::Places,
+    idle: RefCell<Vec<(State, i32)>>,
     /// Where the game was when it was halted.
     halted_at: RefCell<Option<Site>>,
     /// The standard library's functions have no serial, so they sort by this list.
@@ -67,66 +71,12 @@ impl Drop for Shared {
     }
 }
 
-/// Keeps a value alive off the stack.
-pub struct Ref {
-    lua: Lua,
-    slot: i32,
-    /// Lua moves no object, so this copy stays good, and pushing it reads nothing from the registry.
-    value: layout::Slot,
-}
-
-/// Asks the processor to fetch what lies at an address. Ticks over many entities wait mostly for memory.
-#[inline(always)]
-pub fn prefetch<T>(address: *const T) {
-    // SAFETY: a prefetch reads nothing, at any address.
-    #[cfg(target_arch = "x86_64")]
-    unsafe {
-        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0);
-    }
-    let _ = address;
-}
-
-impl Ref {
-    #[inline(always)]
-    pub fn prefetch(&self) {
-        // SAFETY: whatever the payload is, it is only used as a hint.
-        prefetch(unsafe { self.value.payload.object }.wrapping_sub(8));
-        prefetch(unsafe { self.value.payload.object }.wrapping_add(32));
-    }
-
-    /// Best some time after `prefetch`, since it reads the table itself.
-    #[inline(always)]
-    pub fn prefetch_fields(&self) {
-        if self.value.tag == layout::TABLE {
-            // SAFETY: it is a table, which this keeps alive.
-            let fields = unsafe { layout::fields(self.value) };
-            prefetch(fields);
-            prefetch(fields.wrapping_add(47));
-        }
-    }
-}
-
-impl Drop for Ref {
-    fn drop(&mut self) {
-        // Slot 0 is a thread that has gone back to the pool with its slot.
-        if self.slot != 0 {
-            self.lua.release(self.slot);
-        }
-    }
-}
-
 /// Memory outside Lua that counts toward the scripts' limit for as long as this is kept.
 pub struct Charge(Lua, usize);
 
 impl Drop for Charge {
     fn drop(&mut self) {
         self.0.0.memory.used.set(self.0.memory_used() - self.1);
-    }
-}
-
-impl Clone for Ref {
-    fn clone(&self) -> Ref {
-        self.lua.scope(|| self.lua.push_ref(self).keep())
     }
 }
 
@@ -146,8 +96,8 @@ impl Lua {
             host: Cell::new(std::ptr::null_mut()),
             memory,
             watch,
-            free_refs: RefCell::default(),
-            next_ref: Cell::new(FIRST_REF),
+            refs: refs::Places::from(FIRST_REF),
+            weak_refs: refs::Places::from(1),
             idle: RefCell::default(),
             halted_at: RefCell::default(),
             library: RefCell::default(),
@@ -169,13 +119,14 @@ impl Lua {
                 ffi::lua_rawseti(main, ffi::LUA_REGISTRYINDEX, slot);
             }
             lua.0.spare.set(ffi::lua_newthread(main));
-            ffi::lua_rawseti(main, ffi::LUA_REGISTRYINDEX, i64::from(FIRST_REF) - 1);
+            ffi::lua_rawseti(main, ffi::LUA_REGISTRYINDEX, SPARE);
             ffi::lua_gc(main, ffi::LUA_GCINC, COLLECTOR[0], COLLECTOR[1], COLLECTOR[2]);
             for (name, open) in libraries {
                 ffi::luaL_requiref(main, name.as_ptr(), open, 1);
                 ffi::lua_pop(main, 1);
             }
         }
+        lua.make_weak_table();
         lua.list_library();
         lua
     }
@@ -216,16 +167,6 @@ impl Lua {
         // SAFETY: the running state is alive.
         assert!(unsafe { layout::has_room(state, slots) || ffi::lua_checkstack(state, slots + 8) != 0 });
         state
-    }
-
-    fn release(&self, slot: i32) {
-        let spare = self.0.spare.get();
-        // SAFETY: the spare stack is empty, and the slot exists, so nothing is allocated.
-        unsafe {
-            ffi::lua_pushboolean(spare, 0);
-            ffi::lua_rawseti(spare, ffi::LUA_REGISTRYINDEX, slot.into());
-        }
-        self.0.free_refs.borrow_mut().push(slot);
     }
 
     /// Pushes the compiled chunk, or else the error. Binary chunks do not load.

@@ -111,12 +111,9 @@ impl Lua {
     /// An empty coroutine.
     #[inline]
     pub fn new_thread(&self) -> Thread {
-        if let Some((value, slot)) = self.0.idle.borrow_mut().pop() {
-            // SAFETY: the pool holds only coroutines, each still kept in its slot.
-            return Thread {
-                state: unsafe { value.payload.object.cast() },
-                anchor: Ref { lua: self.clone(), slot, value },
-            };
+        if let Some((state, place)) = self.0.idle.borrow_mut().pop() {
+            let payload = layout::Payload { object: state.cast() };
+            return Thread { state, anchor: Ref { lua: self.clone(), place, payload, tag: layout::THREAD } };
         }
         // SAFETY: there is room.
         self.scope(|| Thread {
@@ -132,10 +129,7 @@ impl Lua {
         let is_empty =
             unsafe { ffi::lua_status(thread.state) == ffi::LUA_OK && layout::depth(thread.state) == 1 };
         if is_empty && self.0.idle.borrow().len() < MOST_IDLE {
-            self.0
-                .idle
-                .borrow_mut()
-                .push((thread.anchor.value, std::mem::replace(&mut thread.anchor.slot, 0)));
+            self.0.idle.borrow_mut().push((thread.state, std::mem::take(&mut thread.anchor.place)));
         }
     }
 

@@ -8,7 +8,7 @@ use mlua_sys as ffi;
 
 use super::layout::{self, Payload, Slot};
 use super::memory::{SERIAL_BITS, stamp};
-use super::{Lua, METATABLES, Ref, Shared, State};
+use super::{Lua, METATABLES, Shared, State};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Type {
@@ -113,12 +113,6 @@ impl Lua {
     pub fn push_table(&self) -> Table<'_> {
         unsafe { ffi::lua_createtable(self.room(1), 0, 0) };
         Table(self.last())
-    }
-
-    #[inline]
-    pub fn push_ref(&self, kept: &Ref) -> Value<'_> {
-        assert!(Rc::ptr_eq(&self.0, &kept.lua.0));
-        self.push_slot(kept.value.tag, kept.value.payload)
     }
 
     pub fn push_globals(&self) -> Table<'_> {
@@ -332,19 +326,6 @@ impl<'a> Value<'a> {
             value.push();
             unsafe { ffi::lua_replace(self.lua.state(), self.index) };
         }
-    }
-
-    #[inline]
-    pub fn keep(self) -> Ref {
-        let shared = &self.lua.0;
-        let slot = shared
-            .free_refs
-            .borrow_mut()
-            .pop()
-            .unwrap_or_else(|| shared.next_ref.replace(shared.next_ref.get() + 1));
-        self.push();
-        unsafe { ffi::lua_rawseti(self.lua.state(), ffi::LUA_REGISTRYINDEX, slot.into()) };
-        Ref { lua: self.lua.clone(), slot, value: self.slot() }
     }
 
     pub fn same_as(self, other: Value) -> bool {

@@ -15,7 +15,7 @@ pub fn pick(playtest: &mut Playtest, screen: DVec2, point: DVec2) {
     let world = playtest.game().world();
     let mut under = world.under(screen, point);
     under.retain(|id| *id != world.camera.id);
-    let is_scenery = |id: EntityId| world.entities[id].tiles.is_some();
+    let is_scenery = |id: EntityId| world.entities[id].extras.tiles.is_some();
     let current = under.iter().position(|id| Some(*id) == playtest.selected() && !is_scenery(*id));
     let next = current.and_then(|index| under.get(index + 1)).or(under.first()).copied();
     playtest.select(next);

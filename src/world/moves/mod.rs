@@ -80,8 +80,8 @@ pub struct Moving {
     pub(super) name: &'static str,
     /// Its place among the dense moves, if it is one.
     slot: Option<u32>,
-    /// The tick in which it started, until it has had that tick's leftover time.
-    fresh: Option<u64>,
+    /// The tick in which it started, until it has had that tick's leftover time, and then no tick.
+    fresh: u64,
 }
 
 #[derive(Default)]
@@ -125,7 +125,7 @@ impl World {
             Some(_) => self.moves.dense.push(running),
             None => drop(self.moves.steered.insert(id, running)),
         }
-        self.entities[id].moving = Some(Moving { action, name, slot, fresh: Some(self.tick) });
+        self.entities[id].moving = Some(Moving { action, name, slot, fresh: self.tick });
         None
     }
 
@@ -145,7 +145,7 @@ impl World {
     pub fn stop_move(&mut self, id: EntityId) {
         let held = self.running(id).is_some_and(|running| running.held);
         let Some(moving) = self.entities[id].moving.take() else { return };
-        if moving.fresh != Some(self.tick) && !held {
+        if moving.fresh != self.tick && !held {
             self.entities[id].spent = (self.tick, 0.0);
         }
         let Some(slot) = moving.slot else { return drop(self.moves.steered.remove(&id)) };
@@ -171,7 +171,7 @@ impl World {
         if waits || self.move_of(id)?.0 != action || self.running(id)?.held {
             return None;
         }
-        self.entities[id].moving.as_mut()?.fresh = None;
+        self.entities[id].moving.as_mut()?.fresh = u64::MAX;
         let mut how = std::mem::replace(&mut self.running(id)?.how, Straight::to(DVec2::ZERO, None));
         let progress = how.advance(self, id, seconds);
         self.running(id)?.how = how;

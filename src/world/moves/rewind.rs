@@ -28,7 +28,7 @@ impl Steer for Rewind {
     fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
         let pace = self.rate * world.rate;
         let entity = &mut world.entities[id];
-        let Some(memory) = entity.memory.as_mut() else { return Some((Reason::Done, seconds)) };
+        let Some(memory) = entity.extras.edit().memory.as_mut() else { return Some((Reason::Done, seconds)) };
         let possible = self.remaining.min(memory.moments.len() as f64 - self.beyond).max(0.0);
         let left = leftover(seconds, possible / pace);
         let back = if left.is_some() { possible } else { seconds * pace };
@@ -47,7 +47,7 @@ impl Steer for Rewind {
     }
 
     fn way(&self, world: &World, id: EntityId) -> Vec<DVec2> {
-        let moments = world.entities[id].memory.iter().flat_map(|memory| &memory.moments);
+        let moments = world.entities[id].extras.memory.iter().flat_map(|memory| &memory.moments);
         moments.map(|moment| world.to_world(id, moment.pos)).collect()
     }
 }

@@ -66,12 +66,12 @@ impl Walk {
     }
 
     fn goal(&self, world: &World, id: EntityId) -> Goal {
-        let walker = Walker { id: Some(id), radius: world.entities[id].radius, target: None };
+        let walker = Walker { id: Some(id), radius: world.entities[id].extras.radius, target: None };
         let target = match self.target {
             Spot::Point(pos) => return Goal { point: world.to_world(id, pos), beside: None, walker },
             Spot::Entity(target) => &world.entities[target],
         };
-        let point = match target.stand {
+        let point = match target.extras.stand {
             Some(Spot::Point(point)) => {
                 target.parent.map_or(point, |parent| world.frame(parent).point_out(point))
             }

@@ -44,14 +44,14 @@ impl World {
 
     pub(super) fn draw(&self, entity: &Entity, view: &Frame, items: &mut Vec<Item>) {
         let mut frame = self.on_screen(entity.id, view);
-        let alpha = self.entities.lineage(entity.id).map(|above| above.alpha.clamp(0.0, 1.0)).product();
+        let alpha = self.entities.lineage(entity.id).map(|above| above.looks.alpha.clamp(0.0, 1.0)).product();
         if alpha == 0.0 || frame.scale == 0.0 {
             return;
         }
-        if let Some(parallax) = &entity.parallax {
+        if let Some(parallax) = &entity.extras.parallax {
             return self.draw_parallax(entity, parallax, view, alpha, items);
         }
-        if let Some(backdrop) = &entity.backdrop {
+        if let Some(backdrop) = &entity.extras.backdrop {
             frame.origin +=
                 view.vector_out((self.world_pos(self.camera.id) - backdrop.origin) * (1.0 - backdrop.share));
             if let Some(sheet) = entity.sheet().filter(|_| backdrop.repeats.any()) {
@@ -59,7 +59,7 @@ impl World {
                 return items.push(Item {
                     key: (entity.id, 0),
                     frame,
-                    color: entity.color.faded(alpha),
+                    color: entity.looks.color.faded(alpha),
                     figure,
                 });
             }
@@ -80,8 +80,8 @@ impl World {
         let mut add = |color: Color, figure| {
             items.push(Item { key: (entity.id, copy), frame, color: color.faded(alpha), figure })
         };
-        let is_label = entity.text().is_some() && entity.shape.is_none();
-        let figure = match (&entity.tiles, entity.sheet(), &entity.shape) {
+        let is_label = entity.text().is_some() && entity.looks.shape.is_none();
+        let figure = match (&entity.extras.tiles, entity.sheet(), &entity.looks.shape) {
             (Some(tiles), ..) => self.tiles_in(tiles, entity.tiles_origin(), &seen),
             _ if !area.meets(&seen) => None,
             (_, Some(sheet), _) => {
@@ -95,7 +95,7 @@ impl World {
             _ => Some(Figure::Quads(smallvec![Quad::plain(area)])),
         };
         if let Some(figure) = figure {
-            add(entity.color, figure);
+            add(entity.looks.color, figure);
         }
 
         let Some((text, label)) =
@@ -103,18 +103,19 @@ impl World {
         else {
             return;
         };
-        let boxed = entity.size.is_some() || entity.shape.is_some() || entity.sprite.is_some();
-        let [red, green, blue, _] = entity.color.0;
+        let boxed =
+            entity.looks.size.is_some() || entity.looks.shape.is_some() || entity.looks.sprite.is_some();
+        let [red, green, blue, _] = entity.looks.color.0;
         // On its own shape, text takes whichever of dark and light can be read.
-        let ink = match is_label || entity.sprite.is_some() {
-            true => entity.color,
+        let ink = match is_label || entity.looks.sprite.is_some() {
+            true => entity.looks.color,
             false if 0.3 * red + 0.59 * green + 0.11 * blue > 0.55 => Color([0.08, 0.09, 0.12, 1.0]),
             false => Color::WHITE,
         };
-        let unaligned = if entity.shape.is_some() {
+        let unaligned = if entity.looks.shape.is_some() {
             DVec2::splat(0.5)
         } else {
-            entity.anchor.clamp(DVec2::ZERO, DVec2::ONE)
+            entity.looks.anchor.clamp(DVec2::ZERO, DVec2::ONE)
         };
         let align = DVec2::new(label.align.unwrap_or(unaligned.x), label.align_down.unwrap_or(unaligned.y));
         let place = if boxed { area } else { Bounds::default() };

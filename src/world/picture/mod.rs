@@ -104,10 +104,13 @@ impl World {
     /// and it is drawn just after it, unless that parent is a tile layer.
     pub(super) fn layering(&self, id: EntityId) -> Layering {
         let lineage = || self.entities.lineage(id);
-        let group = lineage().skip(1).take_while(|above| above.tiles.is_none()).enumerate().last();
+        let group = lineage().skip(1).take_while(|above| above.extras.tiles.is_none()).enumerate().last();
         let (generation, leader) = group.map_or((0, id), |(steps, top)| (steps + 1, top.id));
-        let y =
-            if self.entities[leader].tiles.is_some() { f64::NEG_INFINITY } else { self.world_pos(leader).y };
+        let y = if self.entities[leader].extras.tiles.is_some() {
+            f64::NEG_INFINITY
+        } else {
+            self.world_pos(leader).y
+        };
         Layering(
             self.entities.is_hud(id),
             ordered(lineage().map(|it| it.z).sum()),
@@ -118,7 +121,7 @@ impl World {
     }
 
     pub(super) fn is_shown(&self, id: EntityId) -> bool {
-        self.entities.lineage(id).all(|entity| entity.visible && entity.layer_of.is_none())
+        self.entities.lineage(id).all(|entity| entity.visible && entity.extras.layer_of.is_none())
     }
 
     /// Shaking is only for the eye, so its randomness is no part of the world's.

@@ -27,7 +27,7 @@ impl World {
                     motion.outlines(time).into_iter().map(|line| line.into_iter().map(placed).collect()),
                 );
             }
-            if let Some(rail) = &entity.rail {
+            if let Some(rail) = &entity.extras.rail {
                 let outer = entity.parent.map_or(Frame::WORLD, |parent| self.frame(parent));
                 overlay.paths.push(rail.outline().into_iter().map(|point| outer.point_out(point)).collect());
             }
@@ -38,7 +38,9 @@ impl World {
     pub fn walls_overlay(&self, overlay: &mut Overlay) {
         let seen = self.seen_in(&self.view());
         let placed = self.entities.living().filter(|entity| self.is_shown(entity.id) || entity.is_wall());
-        for entity in placed.filter(|entity| !self.entities.is_hud(entity.id) && entity.parallax.is_none()) {
+        for entity in
+            placed.filter(|entity| !self.entities.is_hud(entity.id) && entity.extras.parallax.is_none())
+        {
             self.shapes(entity, &seen, true, |shape, solid| {
                 overlay.hitboxes.extend(
                     shape.bounds().meets(&seen).then(|| (shape.corners().to_vec(), solid != Solid::No)),

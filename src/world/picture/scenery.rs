@@ -92,7 +92,7 @@ impl World {
                     items.push(Item {
                         key: (whole.id, index as u64),
                         frame,
-                        color: whole.color.faded(alpha),
+                        color: whole.looks.color.faded(alpha),
                         figure,
                     });
                 }
@@ -102,7 +102,7 @@ impl World {
                     for copy in each_copy(&area, &self.seen_in(&frame), BVec2::new(true, !is_band)) {
                         let frame = frame.nest(Frame { origin: copy * area.size(), ..Frame::WORLD });
                         let key = (copy.x as i64 as u64) << 32 ^ copy.y as i64 as u64;
-                        self.draw_at(strip, frame, alpha * strip.alpha, key, items);
+                        self.draw_at(strip, frame, alpha * strip.looks.alpha, key, items);
                     }
                 }
                 Strip::Entity(_) => {}

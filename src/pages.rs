@@ -1,0 +1,44 @@
+//! Storage by slot that grows a page at a time. A vector that doubles holds its contents twice as it does.
+
+use std::ops::{Index, IndexMut};
+
+const PAGE: usize = 128;
+
+/// A slot that has not been set holds the default.
+#[derive(Default)]
+pub struct Pages<T>(Vec<Box<[T; PAGE]>>);
+
+impl<T: Default> Pages<T> {
+    pub fn set(&mut self, slot: usize, value: T) {
+        while self.0.len() <= slot / PAGE {
+            self.0.push(Box::new(std::array::from_fn(|_| T::default())));
+        }
+        self[slot] = value;
+    }
+
+    #[inline]
+    pub fn get(&self, slot: usize) -> Option<&T> {
+        self.0.get(slot / PAGE).map(|page| &page[slot % PAGE])
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, slot: usize) -> Option<&mut T> {
+        self.0.get_mut(slot / PAGE).map(|page| &mut page[slot % PAGE])
+    }
+}
+
+impl<T> Index<usize> for Pages<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, slot: usize) -> &T {
+        &self.0[slot / PAGE][slot % PAGE]
+    }
+}
+
+impl<T> IndexMut<usize> for Pages<T> {
+    #[inline]
+    fn index_mut(&mut self, slot: usize) -> &mut T {
+        &mut self.0[slot / PAGE][slot % PAGE]
+    }
+}
