@@ -2,11 +2,13 @@
 
 mod agenda;
 mod alarms;
+mod slots;
 mod tree;
 
 pub use agenda::{Agenda, Turn};
 pub use alarms::Alarms;
-pub use tree::{ActionId, Actions};
+pub use slots::ActionId;
+pub use tree::Actions;
 
 /// Why an action ended.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,11 +1,8 @@
 //! Running actions, each under its owner. An action that has ended is no longer here.
 
-use slotmap::SlotMap;
 use smallvec::SmallVec;
 
-slotmap::new_key_type! {
-    pub struct ActionId;
-}
+use super::slots::{ActionId, Slots};
 
 pub struct Action<T> {
     pub work: T,
@@ -34,13 +31,13 @@ impl<T> Action<T> {
 }
 
 pub struct Actions<T> {
-    all: SlotMap<ActionId, Action<T>>,
+    all: Slots<Action<T>>,
     started: u64,
 }
 
 impl<T> Default for Actions<T> {
     fn default() -> Self {
-        Actions { all: SlotMap::with_key(), started: 0 }
+        Actions { all: Slots::default(), started: 0 }
     }
 }
 
@@ -82,7 +79,7 @@ impl<T> Actions<T> {
     }
 
     pub fn is_running(&self, id: ActionId) -> bool {
-        self.all.contains_key(id)
+        self.all.get(id).is_some()
     }
 
     /// In no order that a game may see.
@@ -98,7 +95,7 @@ impl<T> Actions<T> {
     }
 
     fn link(&mut self, id: ActionId, owner: Option<ActionId>) {
-        let owner = owner.filter(|owner| self.all.contains_key(*owner));
+        let owner = owner.filter(|owner| self.is_running(*owner));
         let older = owner.and_then(|owner| self.all[owner].newest.replace(id));
         if let Some(older) = older {
             self.all[older].newer = Some(id);

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use slotmap::{Key, KeyData};
 use smallvec::SmallVec;
 
 use super::Host;
@@ -108,7 +107,7 @@ impl Outcome {
 /// Once its action has ended, it holds the outcome.
 #[derive(Clone, Copy)]
 pub struct Handle {
-    id: u64,
+    pub id: ActionId,
     pub reason: Option<Reason>,
     count: i32,
 }
@@ -119,10 +118,6 @@ impl Plain for Handle {
 }
 
 impl Handle {
-    pub fn id(self) -> ActionId {
-        KeyData::from_ffi(self.id).into()
-    }
-
     pub fn outcome(value: Value) -> Option<Outcome> {
         let Handle { reason, count, .. } = value.plain()?;
         let values = (count > 0).then(|| Rc::new((value.lua.scope(|| value.held().keep()), count)));
@@ -131,7 +126,7 @@ impl Handle {
 
     /// Pushes the handle of an action that ended as it began.
     pub fn push_ended(lua: &Lua, reason: Reason) {
-        lua.push_plain(Handle { id: ActionId::null().data().as_ffi(), reason: Some(reason), count: 0 });
+        lua.push_plain(Handle { id: ActionId::NONE, reason: Some(reason), count: 0 });
     }
 }
 
@@ -180,7 +175,7 @@ impl Host {
 
     /// Pushes the handle of a running action.
     pub(super) fn push_handle(&mut self, lua: &Lua, id: ActionId) {
-        let handle = lua.push_plain(Handle { id: id.data().as_ffi(), reason: None, count: 0 });
+        let handle = lua.push_plain(Handle { id, reason: None, count: 0 });
         if let Some(action) = self.actions.get_mut(id) {
             action.work.handle = Some(handle.keep_weakly());
         }
@@ -229,7 +224,7 @@ impl Host {
                     let Some(handle) = lua.take_weak(handle) else { return };
                     let values = outcome.values.0.as_deref();
                     handle.set_plain(Handle {
-                        id: id.data().as_ffi(),
+                        id,
                         reason: Some(outcome.reason),
                         count: values.map_or(0, |it| it.1),
                     });

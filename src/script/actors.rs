@@ -8,6 +8,9 @@ use crate::action::{ActionId, Reason};
 use crate::content::Problem;
 use crate::world::{EntityId, MOST_ENTITIES};
 
+/// Bytes of garbage that may gather in any game, and for each entity, whose table a collection must read.
+const GARBAGE: (usize, usize) = (256 << 10, 80);
+
 pub struct Actor {
     id: EntityId,
     /// Once it is removed, this is kept only until the "leave" events that name it have been sent.
@@ -45,7 +48,12 @@ impl Host {
                 .advise("remove those that are no longer needed.")
         })?;
         self.modules.note_effect();
+        self.pace_collector(lua);
         Ok((id, self.adopt(lua, id)))
+    }
+
+    pub(super) fn pace_collector(&self, lua: &Lua) {
+        lua.allow_garbage(GARBAGE.0 + GARBAGE.1 * self.world.entities.count());
     }
 
     /// Makes and pushes an entity's table.

@@ -110,6 +110,7 @@ impl Host {
     /// Starts the time that this tick's scripts may take.
     pub fn begin(&mut self, lua: &Lua) {
         self.printed = 0;
+        self.pace_collector(lua);
         lua.watch(true);
     }
 

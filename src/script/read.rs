@@ -74,12 +74,17 @@ impl<'a> Value<'a> {
     }
 
     /// A `vec`, `{10, 20}` or `{x = 10, y = 20}`.
-    #[inline]
+    #[inline(always)]
     pub fn pair(self) -> Option<DVec2> {
-        let Some(table) = self.plain_table() else { return self.plain() };
-        self.lua.scope(|| match table.item(1).number() {
-            Some(x) => Some(DVec2::new(x, table.item(2).number()?)),
-            None => Some(DVec2::new(table.get("x").number()?, table.get("y").number()?)),
+        self.plain().or_else(|| self.plain_table()?.pair())
+    }
+}
+
+impl Table<'_> {
+    fn pair(self) -> Option<DVec2> {
+        self.0.lua.scope(|| match self.item(1).number() {
+            Some(x) => Some(DVec2::new(x, self.item(2).number()?)),
+            None => Some(DVec2::new(self.get("x").number()?, self.get("y").number()?)),
         })
     }
 }
@@ -131,7 +136,7 @@ impl<'a> Arg<'a> {
     }
 
     /// `None` for nil.
-    #[inline]
+    #[inline(always)]
     pub fn maybe<T>(self, read: impl FnOnce(Arg<'a>) -> Result<T, Stop>) -> Result<Option<T>, Stop> {
         self.value.given().map(|_| read(self)).transpose()
     }
@@ -141,7 +146,7 @@ impl<'a> Arg<'a> {
         self.value.is_truthy().then(|| read(self)).transpose()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn number(self) -> Result<f64, Stop> {
         match self.value.number() {
             Some(number) if number.abs() <= LARGEST => Ok(number),
@@ -271,20 +276,27 @@ impl<'a> Arg<'a> {
         self.value.entity().ok_or_else(|| self.expected("an entity"))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn spot(self) -> Result<Spot, Stop> {
-        match (self.value.entity(), self.value.pair()) {
-            (Some(id), _) => Ok(Spot::Entity(id)),
-            (_, Some(point)) if point.abs().cmple(DVec2::splat(LARGEST)).all() => Ok(Spot::Point(point)),
-            (_, Some(point)) => {
-                Err(self.expected_not("a point within ±1e15", &format!("{{{}, {}}}", point.x, point.y)))
-            }
-            _ => Err(self.expected("a point")),
+        if let Some(id) = self.value.entity() {
+            return Ok(Spot::Entity(id));
+        }
+        match self.value.pair() {
+            Some(point) if point.abs().cmple(DVec2::splat(LARGEST)).all() => Ok(Spot::Point(point)),
+            other => Err(self.no_point(other)),
+        }
+    }
+
+    #[cold]
+    fn no_point(self, pair: Option<DVec2>) -> Stop {
+        match pair {
+            Some(DVec2 { x, y }) => self.expected_not("a point within ±1e15", &format!("{{{x}, {y}}}")),
+            None => self.expected("a point"),
         }
     }
 
     /// A point, with an entity standing for its place in the world.
-    #[inline]
+    #[inline(always)]
     pub fn point(self, world: &World) -> Result<DVec2, Stop> {
         Ok(world.spot(self.spot()?))
     }

@@ -68,14 +68,14 @@ impl Host {
     ) -> Result<Awaited, Stop> {
         if let Some(handle) = value.plain::<Handle>() {
             let mut chain =
-                std::iter::successors(Some(handle.id()), |id| match &self.actions.get(*id)?.work.work {
+                std::iter::successors(Some(handle.id), |id| match &self.actions.get(*id)?.work.work {
                     Work::Task(other) => other.awaiting,
                     _ => None,
                 });
             if chain.any(|id| id == task) {
                 return Err(misuse("would never end, since that action is waiting for this task"));
             }
-            return Ok(Handle::outcome(value).map_or(Awaited::Running(handle.id()), Awaited::Over));
+            return Ok(Handle::outcome(value).map_or(Awaited::Running(handle.id), Awaited::Over));
         }
         if value.is_function() {
             let (traits, unpausable) = (self.traits(), self.waits_through_pause());

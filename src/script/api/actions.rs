@@ -29,19 +29,19 @@ pub static CLASS: Class = Class {
             })
         }),
         Native("cancel", |host, lua| {
-            host.end(lua, this(lua)?.id(), Reason::Cancelled);
+            host.end(lua, this(lua)?.id, Reason::Cancelled);
             NOTHING
         }),
         Native("pause", |host, lua| {
-            host.set_paused(this(lua)?.id(), true);
+            host.set_paused(this(lua)?.id, true);
             one(lua.arg(1).push())
         }),
         Native("resume", |host, lua| {
-            host.set_paused(this(lua)?.id(), false);
+            host.set_paused(this(lua)?.id, false);
             one(lua.arg(1).push())
         }),
         Native("detach", |host, lua| {
-            host.give(this(lua)?.id(), None);
+            host.give(this(lua)?.id, None);
             one(lua.arg(1).push())
         }),
         Native("skip", skip),
@@ -92,7 +92,7 @@ fn later(host: &mut Host, lua: &Lua, repeats: bool) -> Answer {
 
 fn skip(host: &mut Host, lua: &Lua) -> Answer {
     let handle = this(lua)?;
-    if handle.reason.is_none() && !host.skip(Some(handle.id())) {
+    if handle.reason.is_none() && !host.skip(Some(handle.id)) {
         return Err(misuse("expects the action that play() returned, got another"));
     }
     one(lua.arg(1).push())

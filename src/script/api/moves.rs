@@ -72,7 +72,8 @@ impl Host {
         match self.world.start_move(id, action, name, how) {
             Some(reason) => self.end(lua, action, reason),
             None if self.is_held(action) => self.apply_hold(action),
-            None => self.fresh_moves.push((id, action, self.left)),
+            None if self.left > 0.0 => self.fresh_moves.push((id, action, self.left)),
+            None => {}
         }
         if let Some(target) = target {
             self.needs(action, target);

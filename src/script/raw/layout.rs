@@ -53,7 +53,9 @@ struct Coroutine {
 
 #[repr(C)]
 struct Global {
-    words: [usize; 7],
+    allocator_and_debt: [usize; 4],
+    living_bytes: usize,
+    words: [usize; 2],
     string_counts: [c_int; 2],
     registry_and_nil: [Slot; 2],
     seed: c_uint,
@@ -77,6 +79,17 @@ struct Table {
     list_length: c_uint,
     list: *mut Slot,
     fields: *const Field,
+    last_free: *const Field,
+    metatable: *mut u8,
+}
+
+#[repr(C)]
+struct Userdata {
+    next: *mut c_void,
+    bytes: [u8; 2],
+    held_values: u16,
+    size: usize,
+    metatable: *mut u8,
 }
 
 #[repr(C)]
@@ -139,6 +152,35 @@ pub unsafe fn push(state: State, slot: Slot) {
     }
 }
 
+/// The frame must have so many values, none of them to be closed.
+#[inline]
+pub unsafe fn pop(state: State, count: i32) {
+    let state = state.cast::<Coroutine>();
+    unsafe { (*state).top = (*state).top.sub(count as usize) }
+}
+
+/// What the collector's last cycle found to be in use.
+pub unsafe fn living_bytes(state: State) -> usize {
+    unsafe { (*(*state.cast::<Coroutine>()).global).living_bytes }
+}
+
+/// The slot must hold a table or a userdata. The metatable must have no `__gc`, and be kept alive for good.
+#[inline]
+pub unsafe fn set_metatable(slot: Slot, metatable: *mut u8) {
+    unsafe {
+        match slot.tag {
+            TABLE => (*slot.payload.object.cast::<Table>()).metatable = metatable,
+            _ => (*slot.payload.object.cast::<Userdata>()).metatable = metatable,
+        }
+    }
+}
+
+/// The contents of a userdata that holds no Lua value.
+#[inline]
+pub unsafe fn contents(userdata: Slot) -> *mut u8 {
+    unsafe { userdata.payload.object.add(size_of::<Userdata>()) }
+}
+
 /// The slot must hold a string, which must stay on the stack while the bytes are used.
 #[inline]
 pub unsafe fn bytes<'a>(slot: Slot) -> &'a [u8] {
@@ -167,12 +209,12 @@ pub unsafe fn field_keys(table: Slot) -> impl Iterator<Item = Slot> {
         .map(|field| Slot { payload: field.key, tag: field.key_tag })
 }
 
-/// The first upvalue of the C closure that is running.
+/// An upvalue of the C closure that is running, from 0. It must have that many.
 #[inline]
-pub unsafe fn first_upvalue(state: State) -> *mut u8 {
+pub unsafe fn upvalue(state: State, index: usize) -> Slot {
     unsafe {
         let function = *(*(*state.cast::<Coroutine>()).call).function;
-        (*function.payload.object.cast::<Closure>()).first_upvalue.payload.object
+        *(&raw const (*function.payload.object.cast::<Closure>()).first_upvalue).add(index)
     }
 }
 

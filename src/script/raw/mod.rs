@@ -38,13 +38,16 @@ const METATABLES: i64 = 3;
 const WEAK_REFS: i64 = 30;
 const SPARE: i64 = 31;
 const FIRST_REF: i32 = 32;
-/// The collector's pause, pace and step size. It starts when the heap has grown by two fifths, and spreads a cycle
-/// over many ticks, where Lua's own pace would do it in three.
-const COLLECTOR: [c_int; 3] = [140, 12, 10];
+/// The collector's pace and step size. They spread a cycle over many ticks, where Lua's own would do it in three.
+const COLLECTOR: [c_int; 2] = [12, 10];
+/// It starts when the heap has grown by this share, or by the bytes that `allow_garbage` was given if those are more.
+const LEAST_GROWTH: f64 = 0.4;
 
-/// A Lua state. Its stack is always that of the coroutine that is running.
-#[derive(Clone)]
-pub struct Lua(Rc<Shared>);
+/// A Lua state, and the coroutine whose stack is used: for a native the one that called it, and else the main one.
+pub struct Lua {
+    shared: Rc<Shared>,
+    state: State,
+}
 
 struct Shared {
     main: State,
@@ -56,6 +59,8 @@ struct Shared {
     watch: Arc<watchdog::Watch>,
     refs: refs::Places,
     weak_refs: refs::Places,
+    /// By `Kind`. The registry keeps them alive.
+    metatables: [Cell<*mut u8>; Kind::Motion as usize + 1],
     idle: RefCell<Vec<(State, i32)>>,
     /// Where the game was when it was halted.
     halted_at: RefCell<Option<Site>>,
@@ -72,11 +77,11 @@ impl Drop for Shared {
 }
 
 /// Memory outside Lua that counts toward the scripts' limit for as long as this is kept.
-pub struct Charge(Lua, usize);
+pub struct Charge(Rc<Shared>, usize);
 
 impl Drop for Charge {
     fn drop(&mut self) {
-        self.0.0.memory.used.set(self.0.memory_used() - self.1);
+        self.0.memory.used.update(|used| used - self.1);
     }
 }
 
@@ -90,7 +95,7 @@ impl Lua {
             unsafe { ffi::lua_newstate(memory::allocate, std::ptr::from_ref(&*memory).cast_mut().cast()) };
         assert!(!main.is_null(), "there is memory for an empty Lua state");
         watch.running.store(main, Relaxed);
-        let lua = Lua(Rc::new(Shared {
+        let shared = Rc::new(Shared {
             main,
             spare: Cell::new(main),
             host: Cell::new(std::ptr::null_mut()),
@@ -98,10 +103,12 @@ impl Lua {
             watch,
             refs: refs::Places::from(FIRST_REF),
             weak_refs: refs::Places::from(1),
+            metatables: Default::default(),
             idle: RefCell::default(),
             halted_at: RefCell::default(),
             library: RefCell::default(),
-        }));
+        });
+        let lua = Lua { shared, state: main };
         let libraries: [(&CStr, ffi::lua_CFunction); 7] = [
             (c"_G", ffi::luaopen_base),
             (c"string", ffi::luaopen_string),
@@ -113,14 +120,14 @@ impl Lua {
         ];
         // SAFETY: opening libraries runs no script. New coroutines copy the main one's extra space.
         unsafe {
-            ffi::lua_getextraspace(main).cast::<*const Shared>().write(Rc::as_ptr(&lua.0));
+            ffi::lua_getextraspace(main).cast::<*const Shared>().write(Rc::as_ptr(&lua.shared));
             for slot in METATABLES..FIRST_REF.into() {
                 ffi::lua_pushboolean(main, 0);
                 ffi::lua_rawseti(main, ffi::LUA_REGISTRYINDEX, slot);
             }
-            lua.0.spare.set(ffi::lua_newthread(main));
+            lua.shared.spare.set(ffi::lua_newthread(main));
             ffi::lua_rawseti(main, ffi::LUA_REGISTRYINDEX, SPARE);
-            ffi::lua_gc(main, ffi::LUA_GCINC, COLLECTOR[0], COLLECTOR[1], COLLECTOR[2]);
+            ffi::lua_gc(main, ffi::LUA_GCINC, 0, COLLECTOR[0], COLLECTOR[1]);
             for (name, open) in libraries {
                 ffi::luaL_requiref(main, name.as_ptr(), open, 1);
                 ffi::lua_pop(main, 1);
@@ -131,24 +138,23 @@ impl Lua {
         lua
     }
 
-    #[inline]
-    fn state(&self) -> State {
-        self.0.watch.running.load(Relaxed)
-    }
-
     /// How many values the stack holds. In a native, at first, its arguments.
     #[inline]
     pub fn top(&self) -> i32 {
         // SAFETY: the running state is alive.
-        unsafe { layout::height(self.state()) }
+        unsafe { layout::height(self.state) }
     }
 
     /// Drops all but the first `count` values, or fills up to them with nil.
     #[inline]
     pub fn truncate(&self, count: i32) {
-        let state = self.room((count - self.top()).max(0));
         // SAFETY: there is room, and Rust marks no slot as to be closed.
-        unsafe { ffi::lua_settop(state, count.max(0)) }
+        unsafe {
+            match self.top() - count.max(0) {
+                excess @ 0.. => layout::pop(self.state, excess),
+                missing => ffi::lua_settop(self.room(-missing), count),
+            }
+        }
     }
 
     /// Drops whatever `work` leaves on the stack.
@@ -163,10 +169,17 @@ impl Lua {
     /// The running state, with room on its stack. `native::enter` keeps the stack far from its limit.
     #[inline]
     fn room(&self, slots: c_int) -> State {
-        let state = self.state();
         // SAFETY: the running state is alive.
-        assert!(unsafe { layout::has_room(state, slots) || ffi::lua_checkstack(state, slots + 8) != 0 });
-        state
+        if !unsafe { layout::has_room(self.state, slots) } {
+            self.make_room(slots);
+        }
+        self.state
+    }
+
+    #[cold]
+    fn make_room(&self, slots: c_int) {
+        // SAFETY: the running state is alive.
+        assert!(unsafe { ffi::lua_checkstack(self.state, slots + 8) != 0 });
     }
 
     /// Pushes the compiled chunk, or else the error. Binary chunks do not load.
@@ -185,19 +198,28 @@ impl Lua {
         if status == ffi::LUA_OK { Ok(self.last()) } else { Err(self.last().text().unwrap_or_default()) }
     }
 
+    /// Lets at least so much garbage gather between cycles of the collector, each of which reads the whole heap.
+    pub fn allow_garbage(&self, bytes: usize) {
+        // SAFETY: the state is alive, and this only sets a number. Lua takes none above 1023.
+        unsafe {
+            let growth = (bytes as f64 / layout::living_bytes(self.state) as f64).clamp(LEAST_GROWTH, 9.0);
+            ffi::lua_gc(self.state, ffi::LUA_GCSETPAUSE, (100.0 + 100.0 * growth) as c_int);
+        }
+    }
+
     /// Fails if that would pass the limit.
     pub fn charge(&self, bytes: usize) -> Option<Charge> {
-        self.0.memory.used.set(self.memory_used() + bytes);
-        Some(Charge(self.clone(), bytes)).filter(|_| !self.is_full())
+        self.shared.memory.used.set(self.memory_used() + bytes);
+        Some(Charge(self.shared.clone(), bytes)).filter(|_| !self.is_full())
     }
 
     /// The bytes that scripts hold.
     pub fn memory_used(&self) -> usize {
-        self.0.memory.used.get()
+        self.shared.memory.used.get()
     }
 
     /// The ids of entities whose tables have been collected since the last call.
     pub fn collected_entities(&self) -> Vec<u64> {
-        self.0.memory.collected.take()
+        self.shared.memory.collected.take()
     }
 }

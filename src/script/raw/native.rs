@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use mlua_sys as ffi;
 
+use super::layout::Slot;
 use super::{Lua, MEMORY_LIMIT, Shared, State, Value, layout, watchdog};
 use crate::content::Problem;
 use crate::script::Host;
@@ -42,24 +43,26 @@ impl Lua {
         // SAFETY: there is room for both upvalues.
         unsafe {
             ffi::lua_pushlightuserdata(self.room(3), std::ptr::from_ref(native).cast_mut().cast());
-            let count = 1 + c_int::from(bound.map(|bound| bound.push()).is_some());
-            ffi::lua_pushcclosure(self.state(), enter, count);
+            bound.map_or_else(|| self.push_nil(), Value::push);
+            ffi::lua_pushcclosure(self.state, enter, 2);
         }
         self.last()
     }
 
     /// Pushes what the running native was bound to, or nil.
+    #[inline]
     pub fn push_bound(&self) -> Value<'_> {
-        // SAFETY: there is room, and an upvalue that is not there reads as nil.
-        unsafe { ffi::lua_pushvalue(self.room(1), ffi::lua_upvalueindex(2)) };
-        self.last()
+        assert!(self.state != self.shared.main);
+        // SAFETY: only natives run on any other coroutine, and each has two upvalues.
+        let Slot { payload, tag } = unsafe { layout::upvalue(self.state, 1) };
+        self.push_slot(tag, payload)
     }
 
     #[inline]
     pub(super) fn is_full(&self) -> bool {
         // SAFETY: a collection runs no script, since scripts have no finalizers.
         self.memory_used() > MEMORY_LIMIT
-            && unsafe { ffi::lua_gc(self.state(), ffi::LUA_GCCOLLECT) } >= 0
+            && unsafe { ffi::lua_gc(self.state, ffi::LUA_GCCOLLECT) } >= 0
             && self.memory_used() > MEMORY_LIMIT
     }
 }
@@ -70,23 +73,22 @@ unsafe fn run(state: State) -> Option<Reply> {
     // SAFETY: the extra space points to the live `Shared`, which is borrowed here and not dropped. The first upvalue
     // is a static `Native`. `host` comes from the `&mut` that the innermost `resume` was given, and nothing else uses it.
     let (lua, native, host, depth) = unsafe {
-        let lua = ManuallyDrop::new(Lua(Rc::from_raw(
-            ffi::lua_getextraspace(state).cast::<*const Shared>().read(),
-        )));
-        let host = &mut *lua.0.host.get();
-        (lua, &*layout::first_upvalue(state).cast::<Native>(), host, layout::depth(state))
+        let shared = Rc::from_raw(ffi::lua_getextraspace(state).cast::<*const Shared>().read());
+        let lua = ManuallyDrop::new(Lua { shared, state });
+        let host = &mut *lua.shared.host.get();
+        (lua, &*layout::upvalue(state, 0).payload.object.cast::<Native>(), host, layout::depth(state))
     };
-    lua.0.memory.in_lua.set(false);
+    lua.shared.memory.in_lua.set(false);
     let refuse = |why: &str| Err(Stop::Problem(Box::new(Problem::new(why))));
     let answer = match depth {
-        _ if lua.0.watch.is_halted() => Ok(Reply::Values(0)),
+        _ if lua.shared.watch.is_halted() => Ok(Reply::Values(0)),
         DEEPEST_STACK.. => refuse("stack overflow"),
         _ if lua.is_full() => refuse("not enough memory"),
         _ => (native.1)(host, &lua),
     };
     let reply = answer.map_err(|stop| crate::script::errors::push(&lua, native.0, stop)).ok();
-    lua.0.memory.in_lua.set(true);
-    if lua.0.watch.is_halted() {
+    lua.shared.memory.in_lua.set(true);
+    if lua.shared.watch.is_halted() {
         // SAFETY: the state is the running one.
         unsafe { watchdog::arm(state) };
     }

@@ -31,8 +31,12 @@ impl Lua {
                 layout::FLOAT => Rank::Float(slot.payload.float),
                 layout::SHORT_STRING | layout::LONG_STRING => Rank::Text(layout::bytes(slot)),
                 layout::LIGHT_FUNCTION => {
-                    let place =
-                        self.0.library.borrow().iter().position(|known| *known == slot.payload.object.addr());
+                    let place = self
+                        .shared
+                        .library
+                        .borrow()
+                        .iter()
+                        .position(|known| *known == slot.payload.object.addr());
                     Rank::Library(place.unwrap_or(usize::MAX))
                 }
                 tag if tag & 64 != 0 => Rank::Object(stamp(layout::block(slot)).read()),
@@ -45,7 +49,7 @@ impl Lua {
         let note = |value: Value| {
             let slot = value.slot();
             // SAFETY: the tag says that the payload is a function's address.
-            self.0
+            self.shared
                 .library
                 .borrow_mut()
                 .extend((slot.tag == layout::LIGHT_FUNCTION).then(|| unsafe { slot.payload.object.addr() }));

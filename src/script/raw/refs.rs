@@ -7,7 +7,7 @@ use std::rc::Rc;
 use mlua_sys as ffi;
 
 use super::layout::{self, Payload, Slot};
-use super::{Lua, Value, WEAK_REFS};
+use super::{Lua, Shared, Value, WEAK_REFS};
 
 /// Hands out the positions of a table, and takes them back.
 pub(super) struct Places {
@@ -28,7 +28,7 @@ impl Places {
 
 /// Keeps a value alive.
 pub struct Ref {
-    pub(super) lua: Lua,
+    pub(super) shared: Rc<Shared>,
     /// Its place in the registry, or 0 for a coroutine that has gone back to the pool with its place.
     pub(super) place: i32,
     /// Lua moves no object, so this copy stays good, and pushing it reads nothing from the registry.
@@ -73,7 +73,8 @@ impl Ref {
 
 impl Clone for Ref {
     fn clone(&self) -> Ref {
-        self.lua.scope(|| self.lua.push_ref(self).keep())
+        let spare = Lua { shared: self.shared.clone(), state: self.shared.spare.get() };
+        spare.scope(|| spare.push_ref(self).keep())
     }
 }
 
@@ -81,7 +82,7 @@ impl Drop for Ref {
     #[inline]
     fn drop(&mut self) {
         if self.place != 0 {
-            self.lua.release(self.place);
+            self.shared.release(self.place);
         }
     }
 }
@@ -89,16 +90,16 @@ impl Drop for Ref {
 impl Value<'_> {
     #[inline]
     pub fn keep(self) -> Ref {
-        let (place, Slot { payload, tag }) = (self.lua.0.refs.take(), self.slot());
+        let (place, Slot { payload, tag }) = (self.lua.shared.refs.take(), self.slot());
         self.push();
         // SAFETY: the value has just been pushed.
-        unsafe { ffi::lua_rawseti(self.lua.state(), ffi::LUA_REGISTRYINDEX, place.into()) };
-        Ref { lua: self.lua.clone(), place, payload, tag }
+        unsafe { ffi::lua_rawseti(self.lua.state, ffi::LUA_REGISTRYINDEX, place.into()) };
+        Ref { shared: self.lua.shared.clone(), place, payload, tag }
     }
 
     #[inline]
     pub fn keep_weakly(self) -> WeakRef {
-        let (lua, place) = (self.lua, self.lua.0.weak_refs.take());
+        let (lua, place) = (self.lua, self.lua.shared.weak_refs.take());
         lua.scope(|| lua.push_weak_table().set_item(place.into(), self));
         WeakRef(NonZeroI32::new(place).expect("places count from 1"))
     }
@@ -112,7 +113,7 @@ impl Lua {
             table.set_metatable(Some(meta));
             table.0.push();
             // SAFETY: the table has just been pushed.
-            unsafe { ffi::lua_rawseti(self.state(), ffi::LUA_REGISTRYINDEX, WEAK_REFS) };
+            unsafe { ffi::lua_rawseti(self.state, ffi::LUA_REGISTRYINDEX, WEAK_REFS) };
         });
     }
 
@@ -125,24 +126,26 @@ impl Lua {
 
     #[inline]
     pub fn push_ref(&self, kept: &Ref) -> Value<'_> {
-        assert!(Rc::ptr_eq(&self.0, &kept.lua.0));
+        assert!(Rc::ptr_eq(&self.shared, &kept.shared));
         self.push_slot(kept.tag, kept.payload)
     }
 
     /// Pushes the object, unless it has been collected.
     #[inline]
     pub fn take_weak(&self, WeakRef(place): WeakRef) -> Option<Value<'_>> {
-        self.0.weak_refs.free.borrow_mut().push(place.get());
+        self.shared.weak_refs.free.borrow_mut().push(place.get());
         self.push_weak_table().item(place.get().into()).given()
     }
+}
 
+impl Shared {
     fn release(&self, place: i32) {
-        let spare = self.0.spare.get();
+        let spare = self.spare.get();
         // SAFETY: the spare stack is empty, and the place exists, so nothing is allocated.
         unsafe {
             ffi::lua_pushboolean(spare, 0);
             ffi::lua_rawseti(spare, ffi::LUA_REGISTRYINDEX, place.into());
         }
-        self.0.refs.free.borrow_mut().push(place);
+        self.refs.free.borrow_mut().push(place);
     }
 }

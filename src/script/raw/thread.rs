@@ -76,7 +76,7 @@ impl Thread {
         unsafe {
             match ffi::lua_status(self.state) {
                 ffi::LUA_YIELD => Status::Suspended,
-                ffi::LUA_OK if self.state == self.anchor.lua.0.main => Status::Active,
+                ffi::LUA_OK if self.state == self.anchor.shared.main => Status::Active,
                 ffi::LUA_OK if ffi::lua_getstack(self.state, 0, &mut std::mem::zeroed()) != 0 => {
                     Status::Active
                 }
@@ -101,7 +101,7 @@ impl Value<'_> {
         self.is_function().then(|| unsafe {
             let mut info: ffi::lua_Debug = std::mem::zeroed();
             self.push();
-            ffi::lua_getinfo(self.lua.state(), c">S".as_ptr(), &mut info);
+            ffi::lua_getinfo(self.lua.state, c">S".as_ptr(), &mut info);
             Some((game_file(&info)?, info.linedefined as u32, info.lastlinedefined as u32))
         })?
     }
@@ -111,9 +111,12 @@ impl Lua {
     /// An empty coroutine.
     #[inline]
     pub fn new_thread(&self) -> Thread {
-        if let Some((state, place)) = self.0.idle.borrow_mut().pop() {
+        if let Some((state, place)) = self.shared.idle.borrow_mut().pop() {
             let payload = layout::Payload { object: state.cast() };
-            return Thread { state, anchor: Ref { lua: self.clone(), place, payload, tag: layout::THREAD } };
+            return Thread {
+                state,
+                anchor: Ref { shared: self.shared.clone(), place, payload, tag: layout::THREAD },
+            };
         }
         // SAFETY: there is room.
         self.scope(|| Thread {
@@ -128,8 +131,8 @@ impl Lua {
         // SAFETY: the anchor keeps it alive.
         let is_empty =
             unsafe { ffi::lua_status(thread.state) == ffi::LUA_OK && layout::depth(thread.state) == 1 };
-        if is_empty && self.0.idle.borrow().len() < MOST_IDLE {
-            self.0.idle.borrow_mut().push((thread.state, std::mem::take(&mut thread.anchor.place)));
+        if is_empty && self.shared.idle.borrow().len() < MOST_IDLE {
+            self.shared.idle.borrow_mut().push((thread.state, std::mem::take(&mut thread.anchor.place)));
         }
     }
 
@@ -141,27 +144,27 @@ impl Lua {
 
     pub fn can_yield(&self) -> bool {
         // SAFETY: the running state is alive.
-        unsafe { ffi::lua_isyieldable(self.state()) != 0 }
+        unsafe { ffi::lua_isyieldable(self.state) != 0 }
     }
 
     pub fn site(&self) -> Option<Site> {
         // SAFETY: the running state is alive.
-        unsafe { site_of(self.state()) }
+        unsafe { site_of(self.state) }
     }
 
     #[inline]
     fn inside<T>(&self, host: &mut Host, thread: State, work: impl FnOnce(State) -> T) -> T {
-        let (outer, outer_host) = (self.state(), self.0.host.replace(host));
-        self.0.watch.running.store(thread, Relaxed);
-        if self.0.watch.is_halted() {
+        let (outer, outer_host) = (self.state, self.shared.host.replace(host));
+        self.shared.watch.running.store(thread, Relaxed);
+        if self.shared.watch.is_halted() {
             // SAFETY: callers hold the thread's anchor.
             unsafe { watchdog::arm(thread) };
         }
-        self.0.memory.in_lua.set(true);
+        self.shared.memory.in_lua.set(true);
         let outcome = work(outer);
-        self.0.memory.in_lua.set(false);
-        self.0.watch.running.store(outer, Relaxed);
-        self.0.host.set(outer_host);
+        self.shared.memory.in_lua.set(false);
+        self.shared.watch.running.store(outer, Relaxed);
+        self.shared.host.set(outer_host);
         outcome
     }
 
@@ -175,12 +178,12 @@ impl Lua {
             let is_empty = ffi::lua_status(state) == ffi::LUA_OK && layout::depth(state) == 1;
             let fits = layout::has_room(state, count)
                 || (count <= MOST_VALUES && ffi::lua_checkstack(state, count) != 0);
-            if !fits || (is_empty && count == 0) || state == self.state() {
+            if !fits || (is_empty && count == 0) || state == self.state {
                 self.truncate(self.top() - count);
                 self.push_text("too many values to pass on");
                 return Resumed::Failed;
             }
-            ffi::lua_xmove(self.state(), state, count);
+            ffi::lua_xmove(self.state, state, count);
             let mut results = 0;
             let status = self.inside(host, state, |from| {
                 ffi::lua_resume(state, from, count - c_int::from(is_empty), &mut results)

@@ -129,24 +129,27 @@ impl Lua {
             unsafe { ffi::lua_pushcclosure(self.room(1), drop_owned, 0) };
             meta.set("__gc", self.last());
         }
-        meta.0.push();
-        unsafe { ffi::lua_rawseti(self.state(), ffi::LUA_REGISTRYINDEX, METATABLES + kind as i64) };
+        self.shared.metatables[kind as usize].set(unsafe { meta.0.push().slot().payload.object });
+        unsafe { ffi::lua_rawseti(self.state, ffi::LUA_REGISTRYINDEX, METATABLES + kind as i64) };
         meta
     }
 
     /// Stamps the new object on top of the stack, and gives it its kind's metatable.
-    #[inline]
+    #[inline(always)]
     fn brand(&self, kind: Kind, serial: Option<u64>) -> Value<'_> {
-        let value = self.last();
-        // SAFETY: callers have just pushed a table or a userdata.
+        let (value, metatable) = (self.last(), self.shared.metatables[kind as usize].get());
+        assert!(!metatable.is_null());
+        // SAFETY: callers have just pushed a table or a userdata. Only Lua's own call arranges for a `__gc`.
         unsafe {
-            let mark = stamp(layout::block(value.slot()));
+            let slot = value.slot();
+            let mark = stamp(layout::block(slot));
             mark.write((kind as u64) << SERIAL_BITS | serial.unwrap_or(mark.read()));
-            assert!(
-                ffi::lua_rawgeti(self.room(1), ffi::LUA_REGISTRYINDEX, METATABLES + kind as i64)
-                    == ffi::LUA_TTABLE
-            );
-            ffi::lua_setmetatable(self.state(), value.index);
+            if matches!(kind, Kind::Path | Kind::Motion) {
+                self.push_slot(layout::TABLE, Payload { object: metatable });
+                ffi::lua_setmetatable(self.state, value.index);
+            } else {
+                layout::set_metatable(slot, metatable);
+            }
         }
         value
     }
@@ -156,7 +159,7 @@ impl Lua {
         Table(self.brand(Kind::Entity, Some(id)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_plain<T: Plain>(&self, data: T) -> Value<'_> {
         unsafe {
             ffi::lua_newuserdatauv(self.room(1), size_of::<T>(), T::HOLDS.into())
@@ -169,10 +172,10 @@ impl Lua {
     /// Pushes a path or a motion, which holds `bytes` outside Lua.
     pub fn push_shared(&self, kind: Kind, shared: Rc<dyn Any>, bytes: usize) -> Value<'_> {
         assert!(matches!(kind, Kind::Path | Kind::Motion));
-        self.0.memory.used.set(self.memory_used() + bytes);
+        self.shared.memory.used.set(self.memory_used() + bytes);
         unsafe {
             if bytes >= 1024 {
-                ffi::lua_gc(self.state(), ffi::LUA_GCSTEP, (bytes >> 10) as c_int);
+                ffi::lua_gc(self.state, ffi::LUA_GCSTEP, (bytes >> 10) as c_int);
             }
             ffi::lua_newuserdatauv(self.room(1), size_of::<Owned>(), 0)
                 .cast::<Owned>()
@@ -186,7 +189,7 @@ impl Lua {
 impl<'a> Value<'a> {
     #[inline]
     pub(super) fn slot(self) -> Slot {
-        unsafe { layout::read(self.lua.state(), self.index) }
+        unsafe { layout::read(self.lua.state, self.index) }
     }
 
     pub fn index(self) -> i32 {
@@ -275,25 +278,32 @@ impl<'a> Value<'a> {
             .map(|stamp| stamp & ((1 << SERIAL_BITS) - 1))
     }
 
-    #[inline]
-    fn data<T>(self, kind: Kind) -> Option<*mut T> {
-        (self.slot().tag == layout::USERDATA && self.is(kind))
-            .then(|| unsafe { ffi::lua_touserdata(self.lua.state(), self.index).cast() })
+    /// What is inside a userdata of this kind, which `holds` a Lua value or does not.
+    #[inline(always)]
+    fn data<T>(self, kind: Kind, holds: bool) -> Option<*mut T> {
+        let slot = self.slot();
+        (slot.tag == layout::USERDATA && self.is(kind)).then(|| unsafe {
+            if holds {
+                ffi::lua_touserdata(self.lua.state, self.index).cast()
+            } else {
+                layout::contents(slot).cast()
+            }
+        })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn plain<T: Plain>(self) -> Option<T> {
-        self.data::<T>(T::KIND).map(|data| unsafe { data.read_unaligned() })
+        self.data::<T>(T::KIND, T::HOLDS).map(|data| unsafe { data.read_unaligned() })
     }
 
     pub fn set_plain<T: Plain>(self, new: T) {
-        if let Some(data) = self.data::<T>(T::KIND) {
+        if let Some(data) = self.data::<T>(T::KIND, T::HOLDS) {
             unsafe { data.write_unaligned(new) };
         }
     }
 
     pub fn shared<T: Any>(self) -> Option<Rc<T>> {
-        let owned = self.data::<Owned>(Kind::Path).or_else(|| self.data(Kind::Motion))?;
+        let owned = self.data::<Owned>(Kind::Path, false).or_else(|| self.data(Kind::Motion, false))?;
         unsafe { &*owned }.0.clone()?.downcast().ok()
     }
 
@@ -309,7 +319,7 @@ impl<'a> Value<'a> {
     pub fn hold(self, value: Value) {
         if self.slot().tag == layout::USERDATA {
             value.push();
-            unsafe { ffi::lua_setiuservalue(self.lua.state(), self.index, 1) };
+            unsafe { ffi::lua_setiuservalue(self.lua.state, self.index, 1) };
         }
     }
 
@@ -324,13 +334,13 @@ impl<'a> Value<'a> {
     pub fn replace_with(self, value: Value) {
         if (1..=self.lua.top()).contains(&self.index) {
             value.push();
-            unsafe { ffi::lua_replace(self.lua.state(), self.index) };
+            unsafe { ffi::lua_replace(self.lua.state, self.index) };
         }
     }
 
     pub fn same_as(self, other: Value) -> bool {
         self.lua.scope(|| unsafe {
-            ffi::lua_rawequal(self.lua.state(), self.push().index, other.push().index) != 0
+            ffi::lua_rawequal(self.lua.state, self.push().index, other.push().index) != 0
         })
     }
 
@@ -345,7 +355,7 @@ impl<'a> Value<'a> {
         self.number()?;
         self.lua.scope(|| {
             let copy = self.push();
-            unsafe { ffi::lua_tolstring(self.lua.state(), copy.index, std::ptr::null_mut()) };
+            unsafe { ffi::lua_tolstring(self.lua.state, copy.index, std::ptr::null_mut()) };
             copy.text()
         })
     }

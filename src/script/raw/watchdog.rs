@@ -139,18 +139,18 @@ impl super::Value<'_> {
 impl Lua {
     /// Starts the time that scripts may run for, or ends it.
     pub fn watch(&self, on: bool) {
-        let stretch = &self.0.watch.stretch;
+        let stretch = &self.shared.watch.stretch;
         stretch.store((stretch.load(Relaxed) | 1) + if on { 2 } else { 1 }, Relaxed);
     }
 
     /// Unwinds every running script.
     pub fn halt(&self) {
-        self.0.watch.halt.fetch_or(Halt::Asked as u8, Relaxed);
+        self.shared.watch.halt.fetch_or(Halt::Asked as u8, Relaxed);
     }
 
     #[inline]
     pub fn halted(&self) -> Option<Halt> {
-        match self.0.watch.halt.load(Relaxed) {
+        match self.shared.watch.halt.load(Relaxed) {
             0 => None,
             halt if halt & Halt::Overtime as u8 != 0 => Some(Halt::Overtime),
             _ => Some(Halt::Asked),
@@ -159,7 +159,7 @@ impl Lua {
 
     /// Lets scripts run again, and says where they were stopped.
     pub fn end_halt(&self) -> Option<Site> {
-        self.0.watch.halt.store(0, Relaxed);
-        self.0.halted_at.take()
+        self.shared.watch.halt.store(0, Relaxed);
+        self.shared.halted_at.take()
     }
 }
