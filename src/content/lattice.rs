@@ -27,11 +27,19 @@ pub struct Lattice {
     pub orientation: Orientation,
 }
 
+/// `floor` is a call into the C library on x86-64, unless the build asks for more than every such processor has.
+#[inline]
+fn round_down(point: DVec2) -> IVec2 {
+    let cut = point.as_ivec2();
+    cut.saturating_sub(cut.as_dvec2().cmpgt(point).into())
+}
+
 impl Lattice {
     pub fn square(tile: DVec2) -> Lattice {
         Lattice { tile, orientation: Orientation::Square { skew: DVec2::ZERO } }
     }
 
+    #[inline]
     pub fn is_square(&self) -> bool {
         self.orientation == Orientation::Square { skew: DVec2::ZERO }
     }
@@ -49,8 +57,10 @@ impl Lattice {
     }
 
     /// The top left of the box round a cell.
+    #[inline]
     pub fn corner(&self, cell: IVec2) -> DVec2 {
         let shift = match self.orientation {
+            _ if self.is_square() => return self.tile * cell.as_dvec2(),
             Orientation::Isometric { rows } => DVec2::X * (f64::from(rows) - 1.0),
             Orientation::Staggered { columns: true, odd, .. } if (cell.x & 1 == 1) == odd => DVec2::Y,
             Orientation::Staggered { columns: false, odd, .. } if (cell.y & 1 == 1) == odd => DVec2::X,
@@ -92,9 +102,10 @@ impl Lattice {
     }
 
     /// The first and last cell of a block that holds every cell whose box meets `area`.
+    #[inline]
     pub fn covering(&self, area: &Bounds) -> (IVec2, IVec2) {
         if self.is_square() {
-            return ((area.min / self.tile).floor().as_ivec2(), (area.max / self.tile).floor().as_ivec2());
+            return (round_down(area.min / self.tile), round_down(area.max / self.tile));
         }
         let (origin, inverse) = (self.corner(IVec2::ZERO), self.steps().inverse());
         let cells = Bounds::around(area.corners().map(|corner| inverse * (corner - origin))).grown(3.0);

@@ -109,6 +109,7 @@ impl Tiles {
             .then(|| (at.y * self.count.x + at.x) as usize)
     }
 
+    #[inline]
     pub fn get(&self, cell: IVec2) -> Option<&Tile> {
         self.kinds.get((self.cells[self.index(cell)?] as usize).checked_sub(1)?)
     }
@@ -132,37 +133,40 @@ impl Tiles {
         self.fingerprint
     }
 
-    /// The tiles that may reach into `area`, row by row.
-    pub fn near(&self, area: &Bounds) -> impl Iterator<Item = (IVec2, &Tile)> + use<'_> {
+    /// Visits the tiles that may reach into `area`, row by row.
+    #[inline]
+    pub fn near<'a>(&'a self, area: &Bounds, mut visit: impl FnMut(IVec2, &'a Tile)) {
         let (first, last) = self.lattice.covering(&area.grown(self.overhang));
         let (first, last) = (first.max(self.first), last.min(self.first + self.count - 1));
-        let cells = (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| IVec2::new(x, y)));
-        cells.filter_map(|cell| Some((cell, self.get(cell).filter(|tile| !tile.blank)?)))
+        for y in first.y..last.y.saturating_add(1) {
+            for cell in (first.x..last.x.saturating_add(1)).map(|x| IVec2::new(x, y)) {
+                self.get(cell).filter(|tile| !tile.blank).into_iter().for_each(|tile| visit(cell, tile));
+            }
+        }
     }
 
     /// The shapes of a tile in the layer's own space.
+    #[inline]
     pub fn shapes(&self, cell: IVec2, tile: &Tile, mut each: impl FnMut(Convex)) {
         let frame = Frame { origin: self.lattice.corner(cell), ..Frame::WORLD };
-        if tile.shapes.is_empty() {
-            each(self.lattice.outline().placed(&frame));
+        match tile.shapes.is_empty() {
+            true if self.lattice.is_square() => each(Bounds::sized(frame.origin, self.lattice.tile).into()),
+            true => each(self.lattice.outline().placed(&frame)),
+            false => tile.shapes.iter().for_each(|shape| each(shape.placed(&frame))),
         }
-        tile.shapes.iter().for_each(|shape| each(shape.placed(&frame)));
     }
 
     /// The shapes of all full walls, with whole square cells joined along each row.
     pub fn walls(&self, layer: Solid) -> Vec<Convex> {
         let (mut walls, mut runs) = (Vec::new(), Vec::<(IVec2, IVec2)>::new());
-        for (cell, tile) in
-            self.near(&self.reach()).filter(|(_, tile)| tile.solid.unwrap_or(layer) == Solid::Yes)
-        {
-            match runs.last_mut() {
-                _ if !tile.shapes.is_empty() || !self.lattice.is_square() => {
-                    self.shapes(cell, tile, |it| walls.push(it))
-                }
-                Some((_, last)) if *last + IVec2::X == cell => *last = cell,
-                _ => runs.push((cell, cell)),
+        self.near(&self.reach(), |cell, tile| match runs.last_mut() {
+            _ if tile.solid.unwrap_or(layer) != Solid::Yes => {}
+            _ if !tile.shapes.is_empty() || !self.lattice.is_square() => {
+                self.shapes(cell, tile, |it| walls.push(it))
             }
-        }
+            Some((_, last)) if *last + IVec2::X == cell => *last = cell,
+            _ => runs.push((cell, cell)),
+        });
         let corner = |cell| self.lattice.corner(cell);
         walls.extend(
             runs.into_iter().map(|(a, b)| Convex::from(Bounds { min: corner(a), max: corner(b + 1) })),

@@ -79,6 +79,15 @@ impl Ease {
         }
     }
 
+    /// How far it can go below 0 or above 1, at most.
+    pub fn overshoot(&self) -> f64 {
+        match self {
+            Ease::Named(_, Family::Back | Family::Elastic) => 0.4,
+            Ease::Linear | Ease::Named(..) => 0.0,
+            Ease::Sampled(samples) => samples.iter().fold(0.0, |most, it| (-it).max(it - 1.0).max(most)),
+        }
+    }
+
     /// The first and second derivative at `t`.
     pub fn rates(&self, t: f64) -> (f64, f64) {
         let difference = |step: f64| {

@@ -120,6 +120,18 @@ impl Motion {
         offset
     }
 
+    /// The least and most offset that it can ever give, or further. None if it spins.
+    pub fn span(&self) -> Option<(DVec2, DVec2)> {
+        let spans = self.travels.iter().map(|travel| {
+            let ((min, max), past) = (travel.path.span(), travel.ease.overshoot() * travel.path.length());
+            let (one, other) = ((min - past) * travel.weight, (max + past) * travel.weight);
+            (one.min(other), one.max(other))
+        });
+        self.spins
+            .is_empty()
+            .then(|| spans.fold((DVec2::ZERO, DVec2::ZERO), |all, one| (all.0 + one.0, all.1 + one.1)))
+    }
+
     /// It keeps growing, so a spin of half a turn has no jump at the end of a period.
     pub fn angle_at(&self, time: f64) -> f64 {
         self.spins.iter().fold(0.0, |angle, (timer, turns)| angle + TAU * turns * timer.laps_at(time))

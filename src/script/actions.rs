@@ -206,6 +206,7 @@ impl Host {
             }
             Some(&Work::Cue(cue)) => self.world.cues.get_mut(cue).into_iter().for_each(|cue| cue.held = held),
             Some(Work::Sleep(_)) => self.hold_sleep(id, held),
+            Some(Work::Tween) => self.tweens.hold(self.serial(id), held),
             _ => {}
         }
     }

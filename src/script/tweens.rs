@@ -12,7 +12,7 @@ use super::raw::{Lua, Ref, Stop};
 use crate::action::{ActionId, Ending, Reason, leftover};
 use crate::content::Color;
 use crate::motion::{Ease, INSTANT};
-use crate::world::{Dial, EntityId};
+use crate::world::{Dial, EntityId, World};
 
 /// A field that at most one tween moves: a table's stamp with a dial, or with a key's hash.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -54,82 +54,31 @@ pub struct Tween {
     pub unpausable: bool,
 }
 
-#[derive(Default)]
-pub struct Tweens {
-    /// By their actions' serials, with the seconds that each has run.
-    all: BTreeMap<u64, (ActionId, f64, Tween)>,
-    claims: FxHashMap<Claim, u64>,
+struct Running {
+    action: ActionId,
+    elapsed: f64,
+    held: bool,
+    tween: Tween,
 }
 
-impl Tweens {
-    pub fn forget(&mut self, serial: u64) {
-        for (claim, _) in self.all.remove(&serial).into_iter().flat_map(|(.., tween)| tween.channels) {
-            self.claims.remove(&claim);
-        }
-    }
-}
-
-impl Host {
-    /// Starts a tween and pushes its handle.
-    pub(super) fn start_tween(&mut self, lua: &Lua, tween: Tween) -> Result<(), Stop> {
-        let owner = match tween.entity {
-            Some(entity) => self.owner_on(entity),
-            None => self.owner(),
-        };
-        let id = self.start(owner, Work::Tween)?;
-        let (serial, mut emptied) = (self.serial(id), Vec::new());
-        for (claim, _) in &tween.channels {
-            if let Some((older, _, taken_from)) =
-                self.tweens.claims.insert(*claim, serial).and_then(|it| self.tweens.all.get_mut(&it))
-            {
-                taken_from.channels.retain(|(own, _)| own != claim);
-                emptied.extend(taken_from.channels.is_empty().then_some(*older));
-            }
-        }
-        if let Some(entity) = tween.entity {
-            self.needs(id, entity);
-        }
-        let (seconds, left) =
-            (tween.seconds, if self.is_held(id) { 0.0 } else { self.time_left(tween.unpausable) });
-        self.tweens.all.insert(serial, (id, 0.0, tween));
-        self.push_handle(lua, id);
-        for older in emptied {
-            self.end(lua, older, Reason::Interrupted);
-        }
-        if left > 0.0 || seconds <= INSTANT {
-            self.advance_tween(lua, serial, left)?;
-        }
-        if seconds <= INSTANT {
-            self.end(lua, id, Reason::Done);
-        }
-        Ok(())
+impl Running {
+    fn goes_on(&self, still: bool) -> bool {
+        !self.held && (self.tween.unpausable || !still)
     }
 
-    pub(super) fn advance_tweens(&mut self, lua: &Lua) {
-        let goes_on = |(id, _, tween): &(ActionId, f64, Tween)| {
-            !self.is_held(*id) && (tween.unpausable || !self.world.still)
-        };
-        let serials: Vec<u64> =
-            self.tweens.all.iter().filter(|(_, entry)| goes_on(entry)).map(|(serial, _)| *serial).collect();
-        for serial in serials {
-            if self.advance_tween(lua, serial, self.world.dt).is_err() {
-                return lua.scope(|| self.fail_call(lua));
-            }
-        }
-    }
-
-    fn advance_tween(&mut self, lua: &Lua, serial: u64, seconds: f64) -> Result<(), Stop> {
-        let Some((action, elapsed, tween)) = self.tweens.all.get_mut(&serial) else { return Ok(()) };
-        let (action, left, base) = (*action, leftover(seconds, tween.seconds - *elapsed), lua.top());
+    /// Turns an entity's dials, or pushes a table, a key and a value for each field that is to be written.
+    fn advance(&mut self, world: &mut World, lua: &Lua, seconds: f64) -> Option<Ending> {
+        let Running { elapsed, tween, .. } = self;
+        let left = leftover(seconds, tween.seconds - *elapsed);
         *elapsed += seconds;
         let share = if left.is_some() { 1.0 } else { tween.ease.at(*elapsed / tween.seconds) };
         let mix = |from: f64, to: f64| if left.is_some() { to } else { from + (to - from) * share };
         for (_, channel) in &tween.channels {
             match (channel, tween.entity) {
                 (Channel::Dial { dial, from, to }, Some(id)) => {
-                    self.world.turn_dial(id, *dial, mix(*from, *to));
+                    world.turn_dial(id, *dial, mix(*from, *to));
                     if left.is_some() && matches!(dial, Dial::Color(_)) {
-                        self.world.entities[id].looks.edit().color_name = tween.color_name.clone();
+                        world.entities[id].looks.edit().color_name = tween.color_name.clone();
                     }
                 }
                 (Channel::Dial { .. }, None) => {}
@@ -148,6 +97,87 @@ impl Host {
                 }
             }
         }
+        left.map(|left| Ending { action: self.action, reason: Reason::Done, left })
+    }
+}
+
+#[derive(Default)]
+pub struct Tweens {
+    /// By their actions' serials.
+    all: BTreeMap<u64, Running>,
+    claims: FxHashMap<Claim, u64>,
+}
+
+impl Tweens {
+    pub fn hold(&mut self, serial: u64, held: bool) {
+        self.all.get_mut(&serial).into_iter().for_each(|running| running.held = held);
+    }
+
+    pub fn forget(&mut self, serial: u64) {
+        for (claim, _) in self.all.remove(&serial).into_iter().flat_map(|running| running.tween.channels) {
+            self.claims.remove(&claim);
+        }
+    }
+}
+
+impl Host {
+    /// Starts a tween and pushes its handle.
+    pub(super) fn start_tween(&mut self, lua: &Lua, tween: Tween) -> Result<(), Stop> {
+        let owner = match tween.entity {
+            Some(entity) => self.owner_on(entity),
+            None => self.owner(),
+        };
+        let id = self.start(owner, Work::Tween)?;
+        let (serial, mut emptied) = (self.serial(id), Vec::new());
+        for (claim, _) in &tween.channels {
+            if let Some(Running { action: older, tween: taken_from, .. }) =
+                self.tweens.claims.insert(*claim, serial).and_then(|it| self.tweens.all.get_mut(&it))
+            {
+                taken_from.channels.retain(|(own, _)| own != claim);
+                emptied.extend(taken_from.channels.is_empty().then_some(*older));
+            }
+        }
+        if let Some(entity) = tween.entity {
+            self.needs(id, entity);
+        }
+        let (seconds, left) =
+            (tween.seconds, if self.is_held(id) { 0.0 } else { self.time_left(tween.unpausable) });
+        self.tweens.all.insert(serial, Running { action: id, elapsed: 0.0, held: self.is_held(id), tween });
+        self.push_handle(lua, id);
+        for older in emptied {
+            self.end(lua, older, Reason::Interrupted);
+        }
+        if left > 0.0 || seconds <= INSTANT {
+            self.advance_tween(lua, serial, left)?;
+        }
+        if seconds <= INSTANT {
+            self.end(lua, id, Reason::Done);
+        }
+        Ok(())
+    }
+
+    pub(super) fn advance_tweens(&mut self, lua: &Lua) {
+        let (still, dt, mut endings) = (self.world.still, self.world.dt, Vec::new());
+        // A table's tween may run a metamethod that starts or ends others, so from the first of those on they are listed.
+        let mut serials = Vec::new();
+        for (serial, running) in self.tweens.all.iter_mut().filter(|(_, running)| running.goes_on(still)) {
+            match running.tween.channels.iter().all(|(_, channel)| matches!(channel, Channel::Dial { .. })) {
+                true if serials.is_empty() => endings.extend(running.advance(&mut self.world, lua, dt)),
+                _ => serials.push(*serial),
+            }
+        }
+        endings.into_iter().for_each(|ending| self.expect_end(ending));
+        for serial in serials {
+            if self.advance_tween(lua, serial, dt).is_err() {
+                return lua.scope(|| self.fail_call(lua));
+            }
+        }
+    }
+
+    fn advance_tween(&mut self, lua: &Lua, serial: u64, seconds: f64) -> Result<(), Stop> {
+        let Some(running) = self.tweens.all.get_mut(&serial) else { return Ok(()) };
+        let base = lua.top();
+        let ending = running.advance(&mut self.world, lua, seconds);
         // The writes wait until here, since one may run a metamethod that starts or ends tweens.
         for first in (base + 1..lua.top()).step_by(3) {
             let [target, key, value] = [0, 1, 2].map(|offset| lua.arg(first + offset));
@@ -163,9 +193,7 @@ impl Host {
             }
         }
         lua.truncate(base);
-        if let Some(left) = left {
-            self.expect_end(Ending { action, reason: Reason::Done, left });
-        }
+        ending.into_iter().for_each(|ending| self.expect_end(ending));
         Ok(())
     }
 }

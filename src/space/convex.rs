@@ -14,46 +14,72 @@ use crate::motion::{Frame, heading};
 const ROUND_SIDES: u32 = 24;
 
 /// Its corners go clockwise on screen. Two corners make a wall of no thickness.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Convex(SmallVec<[DVec2; 4]>);
+#[derive(Clone, Debug)]
+pub struct Convex {
+    corners: SmallVec<[DVec2; 4]>,
+    /// Whether it is known to be an upright box: by far the commonest, and the quickest to test.
+    upright: bool,
+}
+
+impl PartialEq for Convex {
+    fn eq(&self, other: &Convex) -> bool {
+        self.corners == other.corners
+    }
+}
 
 impl From<Bounds> for Convex {
+    #[inline]
     fn from(bounds: Bounds) -> Convex {
-        Convex(SmallVec::from_buf(bounds.corners()))
+        Convex { corners: SmallVec::from_buf(bounds.corners()), upright: true }
     }
 }
 
 impl Convex {
+    fn with(corners: &[DVec2]) -> Convex {
+        Convex { corners: SmallVec::from_slice(corners), upright: false }
+    }
+
     pub fn segment(from: DVec2, to: DVec2) -> Convex {
-        Convex(SmallVec::from_slice(&[from, to]))
+        Convex::with(&[from, to])
     }
 
     pub fn hull(points: impl IntoIterator<Item = DVec2>) -> Convex {
         let cloud: MultiPoint = points.into_iter().map(|point| (point.x, point.y)).collect();
-        Convex(points_of(cloud.convex_hull().exterior()).into())
+        Convex::with(&points_of(cloud.convex_hull().exterior()))
     }
 
     pub fn corners(&self) -> &[DVec2] {
-        &self.0
+        &self.corners
     }
 
     pub fn edges(&self) -> impl Iterator<Item = (DVec2, DVec2)> + '_ {
-        let corners = &self.0[..];
+        let corners = &self.corners[..];
         (0..corners.len()).map(|index| (corners[index], *corners.get(index + 1).unwrap_or(&corners[0])))
     }
 
+    #[inline]
     pub fn bounds(&self) -> Bounds {
-        Bounds::around(self.0.iter().copied())
+        match self.corners[..] {
+            [one, _, other, _] if self.upright => Bounds::between(one, other),
+            _ => Bounds::around(self.corners.iter().copied()),
+        }
     }
 
     #[inline]
     pub fn placed(&self, frame: &Frame) -> Convex {
+        match self.corners[..] {
+            [min, _, max, _] if self.upright && frame.angle == 0.0 => {
+                Bounds { min: frame.origin + min * frame.scale, max: frame.origin + max * frame.scale }.into()
+            }
+            _ => self.turned(frame),
+        }
+    }
+
+    fn turned(&self, frame: &Frame) -> Convex {
         let turn = heading(frame.angle) * frame.scale;
-        let place = |corner: DVec2| frame.origin + turn.rotate(corner);
-        Convex(match self.0[..] {
-            [a, b, c, d] => SmallVec::from_buf([a, b, c, d].map(place)),
-            _ => self.0.iter().copied().map(place).collect(),
-        })
+        let mut corners = SmallVec::from_slice(&self.corners);
+        corners.iter_mut().for_each(|corner| *corner = frame.origin + turn.rotate(*corner));
+        Convex { corners, upright: false }
     }
 
     /// The outward unit normal of each edge.
@@ -65,14 +91,16 @@ impl Convex {
     }
 
     /// The same, for the edges that are neither level nor upright. Most walls have none.
+    #[inline]
     pub fn slanted_normals(&self) -> impl Iterator<Item = DVec2> + '_ {
-        let slanted = self.edges().filter(|(from, to)| from.x != to.x && from.y != to.y);
+        let edges = self.edges().take(if self.upright { 0 } else { usize::MAX });
+        let slanted = edges.filter(|(from, to)| from.x != to.x && from.y != to.y);
         slanted.map(|(from, to)| (from - to).perp() / from.distance(to))
     }
 
     /// How far it reaches along `axis`.
     pub fn reach(&self, axis: DVec2) -> f64 {
-        self.0.iter().map(|corner| corner.dot(axis)).fold(f64::NEG_INFINITY, f64::max)
+        self.corners.iter().map(|corner| corner.dot(axis)).fold(f64::NEG_INFINITY, f64::max)
     }
 
     /// Grown to hold every point within `radius`. Upright sides move by exactly that.
@@ -82,7 +110,7 @@ impl Convex {
         let reach = radius / libm::cos(PI / f64::from(sides));
         let ring: Vec<DVec2> =
             (0..sides).map(|side| heading((f64::from(side) + 0.5) * step) * reach).collect();
-        Convex::hull(self.0.iter().flat_map(|corner| ring.iter().map(move |offset| *corner + *offset)))
+        Convex::hull(self.corners.iter().flat_map(|corner| ring.iter().map(move |offset| *corner + *offset)))
     }
 
     /// How deep `point` lies inside: zero on an edge, negative outside.
@@ -136,5 +164,5 @@ pub fn contains(outline: &[DVec2], point: DVec2) -> bool {
 /// Any outline as triangles. Where it crosses itself, its loops are filled.
 pub fn triangles(outline: &[DVec2]) -> Vec<Convex> {
     let mesh = Mesh::new(super::region::tidy(outline));
-    mesh.triangles().map(|corners| Convex(SmallVec::from_slice(&corners))).collect()
+    mesh.triangles().map(|corners| Convex::with(&corners)).collect()
 }

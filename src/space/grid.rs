@@ -7,6 +7,8 @@ use smallvec::SmallVec;
 use super::Bounds;
 
 const SMALLEST_CELL: f64 = 64.0;
+/// So many boxes are kept in a plain list, which is quicker to read whole than cells are to look up.
+const FEW: usize = 16;
 
 /// Where a box was put, to find it again.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,13 +24,14 @@ struct Level<K> {
 }
 
 pub struct Grid<K> {
+    few: Vec<(K, Bounds)>,
     levels: Vec<Level<K>>,
     spots: FxHashMap<K, Spot>,
 }
 
 impl<K> Default for Grid<K> {
     fn default() -> Self {
-        Grid { levels: Vec::new(), spots: FxHashMap::default() }
+        Grid { few: Vec::new(), levels: Vec::new(), spots: FxHashMap::default() }
     }
 }
 
@@ -39,6 +42,12 @@ fn cell_of(point: DVec2, level: usize) -> IVec2 {
 
 impl<K: Copy + Ord + std::hash::Hash> Grid<K> {
     pub fn put(&mut self, key: K, bounds: Bounds) {
+        if let Some(entry) = self.few.iter_mut().find(|entry| entry.0 == key) {
+            return entry.1 = bounds;
+        }
+        if self.few.len() < FEW && !self.spots.contains_key(&key) {
+            return self.few.push((key, bounds));
+        }
         let cells = (bounds.size().max_element() / SMALLEST_CELL).ceil().clamp(1.0, 1e12) as u64;
         let level = cells.next_power_of_two().trailing_zeros() as usize;
         let spot = Spot { level: level as u8, cell: cell_of(bounds.centre(), level) };
@@ -58,13 +67,14 @@ impl<K: Copy + Ord + std::hash::Hash> Grid<K> {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.spots.is_empty()
+        self.few.is_empty() && self.spots.is_empty()
     }
 
     pub fn remove(&mut self, key: K) {
         if let Some(spot) = self.spots.remove(&key) {
             self.clear(key, spot);
         }
+        self.few.retain(|entry| entry.0 != key);
     }
 
     fn clear(&mut self, key: K, spot: Spot) {
@@ -78,11 +88,13 @@ impl<K: Copy + Ord + std::hash::Hash> Grid<K> {
     }
 
     /// Every key whose box meets `area`, in the keys' own order, so that no hash order shows.
+    #[inline]
     pub fn meeting(&self, area: &Bounds) -> SmallVec<[K; 8]> {
         let mut found = SmallVec::<[K; 8]>::new();
         let mut gather = |cell: &[(K, Bounds)]| {
-            found.extend(cell.iter().filter(|entry| entry.1.meets(area)).map(|entry| entry.0));
+            cell.iter().filter(|entry| entry.1.meets(area)).for_each(|entry| found.push(entry.0));
         };
+        gather(&self.few);
         for (index, level) in self.levels.iter().enumerate().filter(|(_, level)| !level.cells.is_empty()) {
             let (first, last) =
                 (cell_of(area.min - level.slack, index), cell_of(area.max + level.slack, index));

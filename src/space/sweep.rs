@@ -27,18 +27,29 @@ impl Contact {
 
 /// For each direction that could part them, how far `mover` must go that way to be clear of `wall`.
 /// A negative distance is a gap.
+#[inline]
 pub fn exits(mover: &Bounds, wall: &Convex) -> impl Iterator<Item = (DVec2, f64)> {
+    slanted_exits(mover, wall).chain(upright_exits(mover, wall))
+}
+
+#[inline]
+fn slanted_exits(mover: &Bounds, wall: &Convex) -> impl Iterator<Item = (DVec2, f64)> {
     let (centre, half) = (mover.centre(), mover.size() / 2.0);
-    let upright = [DVec2::NEG_Y, DVec2::Y, DVec2::NEG_X, DVec2::X];
-    let slanted = wall.slanted_normals();
-    slanted.chain(upright).map(move |axis| (axis, wall.reach(axis) - centre.dot(axis) + half.dot(axis.abs())))
+    wall.slanted_normals().map(move |axis| (axis, wall.reach(axis) - centre.dot(axis) + half.dot(axis.abs())))
+}
+
+#[inline]
+fn upright_exits(mover: &Bounds, wall: &Convex) -> [(DVec2, f64); 4] {
+    let (centre, half, wall) = (mover.centre(), mover.size() / 2.0, wall.bounds());
+    let (back, ahead) = (centre - wall.min + half, wall.max - centre + half);
+    [(DVec2::NEG_Y, back.y), (DVec2::Y, ahead.y), (DVec2::NEG_X, back.x), (DVec2::X, ahead.x)]
 }
 
 /// Where `mover` first touches `wall` on its way by `step`. A wall that it is already inside does not stop it.
 pub fn sweep(mover: &Bounds, step: DVec2, wall: &Convex) -> Option<Contact> {
     let mut contact = Contact { share: f64::NEG_INFINITY, normal: DVec2::ZERO, runner_up: f64::NEG_INFINITY };
     let (mut leave, mut inside) = (f64::INFINITY, true);
-    for (axis, depth) in exits(mover, wall) {
+    let mut close_on = |(axis, depth): (DVec2, f64)| {
         let closing = -step.dot(axis);
         if depth <= SKIN {
             inside = false;
@@ -54,6 +65,11 @@ pub fn sweep(mover: &Bounds, step: DVec2, wall: &Convex) -> Option<Contact> {
         } else if closing < 0.0 {
             leave = leave.min((depth - SKIN) / -closing);
         }
+        Some(())
+    };
+    slanted_exits(mover, wall).try_for_each(&mut close_on)?;
+    for exit in upright_exits(mover, wall) {
+        close_on(exit)?;
     }
     (!inside && contact.share < leave).then_some(contact)
 }

@@ -1,5 +1,7 @@
 //! Bodies: entities that the host moves by their velocity, stops at walls and carries on their ground.
 
+use std::collections::BTreeSet;
+
 use glam::DVec2;
 use smallvec::SmallVec;
 
@@ -35,13 +37,20 @@ struct Ground {
     frame: Frame,
 }
 
+impl Body {
+    #[cold]
+    fn enrolled(bodies: &mut BTreeSet<EntityId>, id: Option<EntityId>) -> Box<Body> {
+        bodies.extend(id);
+        Box::default()
+    }
+}
+
 impl World {
     /// An entity's body, which asking for makes.
+    #[inline]
     pub fn body(&mut self, id: EntityId) -> &mut Body {
-        if self.entities[id].body.is_none() && self.entities[id].alive {
-            self.rosters.bodies.insert(id);
-        }
-        self.entities[id].body.get_or_insert_default()
+        let (entity, bodies) = (&mut self.entities[id], &mut self.rosters.bodies);
+        entity.body.get_or_insert_with(|| Body::enrolled(bodies, entity.alive.then_some(id)))
     }
 
     /// Takes away the speed that a body has of its own accord. It may still fall.
@@ -79,8 +88,12 @@ impl World {
     }
 
     fn carry(&mut self, id: EntityId, counts: bool) {
-        let below: SmallVec<[EntityId; 4]> = self.grounds(id).collect();
-        below.into_iter().rev().chain([id]).for_each(|rider| self.move_with_ground(rider, counts));
+        let Some(under) = self.ground(id) else { return };
+        if self.ground(under).is_some() {
+            let below: SmallVec<[EntityId; 4]> = self.grounds(id).collect();
+            below.into_iter().rev().for_each(|rider| self.move_with_ground(rider, counts));
+        }
+        self.move_with_ground(id, counts);
     }
 
     fn move_with_ground(&mut self, id: EntityId, counts: bool) {

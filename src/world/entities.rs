@@ -34,7 +34,7 @@ impl Lookup {
 
 #[derive(Default)]
 pub struct Entities {
-    places: Vec<Place>,
+    pub(super) places: Vec<Place>,
     all: Pages<Entity>,
     free: Vec<usize>,
     /// Spawn order. Those that are gone are swept out once they are the greater part.
@@ -52,12 +52,14 @@ pub struct Entities {
 impl Index<EntityId> for Entities {
     type Output = Entity;
 
+    #[inline]
     fn index(&self, id: EntityId) -> &Entity {
         &self.all[id.slot()]
     }
 }
 
 impl IndexMut<EntityId> for Entities {
+    #[inline]
     fn index_mut(&mut self, id: EntityId) -> &mut Entity {
         &mut self.all[id.slot()]
     }
@@ -116,6 +118,7 @@ impl Entities {
         self.living
     }
 
+    #[inline]
     pub fn is_alive(&self, id: EntityId) -> bool {
         self.all.get(id.slot()).is_some_and(|entity| entity.id == id && entity.alive)
     }
@@ -152,6 +155,7 @@ impl Entities {
         std::iter::successors(Some(&self[id]), |entity| entity.parent.map(|parent| &self[parent]))
     }
 
+    #[inline]
     pub fn is_hud(&self, id: EntityId) -> bool {
         self.lineage(id).any(|entity| entity.hud)
     }
@@ -167,39 +171,40 @@ impl Entities {
         &mut self.places[id.slot()]
     }
 
-    /// Says that where it is, or what it covers, has changed.
+    /// Says that what it covers has changed.
     #[inline]
     pub fn touch(&mut self, id: EntityId) {
-        if std::mem::take(&mut self.places[id.slot()].indexed) {
-            self.stale.push(id);
-        }
+        self.move_with(id, |place, _| place.rigid = false);
     }
 
     /// Puts it somewhere, which counts as no speed.
     #[inline]
     pub fn jump(&mut self, id: EntityId, to: DVec2) {
-        self.places[id.slot()].pos = to;
-        self.touch(id);
+        self.move_with(id, |place, _| place.pos = to);
     }
 
     /// Moves it somewhere, which counts toward its velocity.
     #[inline]
     pub fn step(&mut self, id: EntityId, to: DVec2) {
+        self.move_with(id, |place, tick| place.step_to(to, tick));
+    }
+
+    /// Lets `work` move its place in this tick.
+    #[inline]
+    pub(super) fn move_with<T>(&mut self, id: EntityId, work: impl FnOnce(&mut Place, u32) -> T) -> T {
         let place = &mut self.places[id.slot()];
-        let so_far = if place.stepped == self.tick { place.step } else { DVec2::ZERO };
-        (place.step, place.stepped, place.pos) = (so_far + (to - place.pos), self.tick, to);
-        if place.indexed {
-            place.indexed = false;
-            self.stale.push(id);
-        }
+        place.tell_index(id, &mut self.stale);
+        work(place, self.tick)
     }
 
     /// Steps, and faces the way that it went.
+    #[inline]
     pub fn stride(&mut self, id: EntityId, to: DVec2) {
         self.face(id, to - self.place(id).pos);
         self.step(id, to);
     }
 
+    #[inline]
     pub fn face(&mut self, id: EntityId, toward: DVec2) {
         let length = toward.length();
         if length > 1e-9 {

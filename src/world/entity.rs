@@ -41,6 +41,8 @@ pub struct Place {
     pub(super) stepped: u32,
     /// Whether the spatial index must hear of its next change.
     pub(super) indexed: bool,
+    /// Whether the box that the index has for it still holds, wherever it has gone since.
+    pub(super) rigid: bool,
     /// Whether `depth` scales it.
     pub deep: bool,
 }
@@ -48,7 +50,33 @@ pub struct Place {
 impl Default for Place {
     fn default() -> Place {
         let (zero, facing) = (DVec2::ZERO, DVec2::X);
-        Place { pos: zero, step: zero, facing, speed: 100.0, stepped: 0, indexed: false, deep: false }
+        Place {
+            pos: zero,
+            step: zero,
+            facing,
+            speed: 100.0,
+            stepped: 0,
+            indexed: false,
+            rigid: false,
+            deep: false,
+        }
+    }
+}
+
+impl Place {
+    /// Moves it somewhere in this tick, which counts toward its velocity. The index has yet to be told.
+    #[inline(always)]
+    pub(super) fn step_to(&mut self, to: DVec2, tick: u32) {
+        let so_far = if self.stepped == tick { self.step } else { DVec2::ZERO };
+        (self.step, self.stepped, self.pos) = (so_far + (to - self.pos), tick, to);
+    }
+
+    #[inline(always)]
+    pub(super) fn tell_index(&mut self, id: EntityId, stale: &mut Vec<EntityId>) {
+        if self.indexed {
+            self.indexed = false;
+            stale.push(id);
+        }
     }
 }
 

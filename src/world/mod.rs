@@ -10,6 +10,7 @@ mod dialogue;
 mod entities;
 mod entity;
 mod hash;
+mod index;
 mod input;
 mod memory;
 pub mod moves;
@@ -77,14 +78,14 @@ pub struct World {
     pub navigation: navigation::Navigation,
     pub happenings: Vec<(EntityId, Happening)>,
     moves: moves::Moves,
-    index: overlaps::Index,
+    index: index::Index,
+    overlap_listeners: overlaps::Listeners,
     rosters: Rosters,
 }
 
 /// The entities that need work each tick. All others cost nothing.
 #[derive(Default)]
 struct Rosters {
-    with_motion: BTreeSet<EntityId>,
     bodies: BTreeSet<EntityId>,
     remembering: BTreeSet<EntityId>,
     animated: BTreeSet<EntityId>,
@@ -116,6 +117,7 @@ impl World {
             happenings: Vec::new(),
             moves: Default::default(),
             index: Default::default(),
+            overlap_listeners: Default::default(),
             rosters: Rosters::default(),
         }
     }
@@ -141,6 +143,7 @@ impl World {
         }
         self.tick += 1;
         self.entities.tick = self.tick as u32;
+        self.bound_stale();
     }
 
     /// Moves the clock, and with it every motion and parallax layer.
@@ -159,7 +162,6 @@ impl World {
 
     fn clock_moved(&mut self, before: f64) {
         if self.clock.time() != before {
-            self.rosters.with_motion.iter().for_each(|id| self.entities.touch(*id));
             self.scroll_parallaxes(self.clock.time() - before);
         }
     }
@@ -174,8 +176,9 @@ impl World {
     pub fn remove(&mut self, id: EntityId) {
         self.stop_move(id);
         self.forget_in_index(id);
-        let Rosters { with_motion, bodies, remembering, animated, parallaxes } = &mut self.rosters;
-        for roster in [with_motion, bodies, remembering, animated, parallaxes] {
+        self.listen_for_overlaps(id, false);
+        let Rosters { bodies, remembering, animated, parallaxes } = &mut self.rosters;
+        for roster in [bodies, remembering, animated, parallaxes] {
             roster.remove(&id);
         }
         self.entities.remove(id);

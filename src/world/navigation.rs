@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use glam::DVec2;
+use smallvec::SmallVec;
 
 use super::{Entity, EntityId, World};
 use crate::content::Solid;
@@ -16,7 +17,7 @@ const KEPT_MESHES: usize = 32;
 pub struct Ground {
     area: u32,
     radius: f64,
-    layers: Vec<(EntityId, u32, Frame, Option<Solid>)>,
+    layers: SmallVec<[(EntityId, u32, Frame, Option<Solid>); 1]>,
 }
 
 #[derive(Default)]
@@ -57,9 +58,10 @@ pub struct Walker {
 const EVERYWHERE: Bounds = Bounds { min: DVec2::splat(-1e13), max: DVec2::splat(1e13) };
 
 impl World {
-    fn walls_to(&mut self, walker: Walker, area: &Bounds) -> Vec<EntityId> {
-        let all = self.wall_entities(area).into_iter();
-        all.filter(|id| Some(*id) != walker.target && self.stops(&self.entities[*id], walker.id)).collect()
+    fn walls_to(&mut self, walker: Walker, area: &Bounds) -> SmallVec<[EntityId; 8]> {
+        let mut walls = self.wall_entities(area);
+        walls.retain(|id| Some(*id) != walker.target && self.stops(&self.entities[*id], walker.id));
+        walls
     }
 
     fn is_meshed(&self, entity: &Entity) -> bool {

@@ -1,4 +1,4 @@
-//! The spatial index, and what is asked of it: who is near, at a point, or overlapping.
+//! Who is near, at a point, or overlapping.
 
 use std::collections::BTreeMap;
 
@@ -7,112 +7,12 @@ use smallvec::SmallVec;
 
 use super::{Entity, EntityId, Happening, Shape, World};
 use crate::content::{Solid, Tile};
-use crate::motion::Frame;
-use crate::space::{Bounds, Convex, Grid, contains};
+use crate::space::{Bounds, Convex, contains};
 
-#[derive(Default)]
-pub struct Index {
-    /// Each is built when it is first asked for, so a game that never asks pays nothing.
-    walls: Option<Grid<EntityId>>,
-    everything: Option<Grid<EntityId>>,
-    /// Those that hear of overlaps, with whom they overlapped in the last tick.
-    listeners: BTreeMap<EntityId, SmallVec<[EntityId; 2]>>,
-}
-
-#[inline]
-fn placed(area: Bounds, frame: &Frame) -> Bounds {
-    match frame.angle == 0.0 {
-        true => Bounds::around([area.min, area.max].map(|corner| frame.origin + corner * frame.scale)),
-        false => Convex::from(area).placed(frame).bounds(),
-    }
-}
+/// Those that hear of overlaps, with whom they overlapped in the last tick.
+pub type Listeners = BTreeMap<EntityId, SmallVec<[EntityId; 2]>>;
 
 impl World {
-    /// Says that any of an entity's fields may have changed, even whether it is a wall.
-    pub fn reindex(&mut self, id: EntityId) {
-        if self.entities.stale.last() != Some(&id) {
-            self.entities.stale.push(id);
-        }
-        if self.entities.stale.len() > 2 * self.entities.count() + 1024 {
-            self.refresh_index();
-        }
-    }
-
-    pub(super) fn refresh_index(&mut self) {
-        if self.index.walls.is_none() && self.index.everything.is_none() {
-            return self.entities.stale.clear();
-        }
-        while let Some(id) = self.entities.stale.pop() {
-            if !self.entities.is_alive(id) {
-                continue;
-            }
-            let entity = &self.entities[id];
-            let counts =
-                id != self.camera.id && !self.entities.is_hud(id) && entity.extras.parallax.is_none();
-            let counts = counts && entity.extras.layer_of.is_none();
-            let wanted = [
-                counts && entity.is_wall() && self.index.walls.is_some(),
-                counts && self.index.everything.is_some(),
-            ];
-            let bounds = wanted.contains(&true).then(|| {
-                let tiles =
-                    entity.extras.tiles.as_ref().map(|tiles| tiles.reach().shifted(entity.tiles_origin()));
-                let area = tiles.unwrap_or_else(|| entity.area().with(entity.hit_area()));
-                placed(area.with(Bounds::default()), &self.frame(id))
-            });
-            for (grid, wanted) in [&mut self.index.walls, &mut self.index.everything].into_iter().zip(wanted)
-            {
-                match (grid, bounds.filter(|_| wanted)) {
-                    (Some(grid), Some(bounds)) => grid.put(id, bounds),
-                    (Some(grid), None) => grid.remove(id),
-                    (None, _) => {}
-                }
-            }
-            let children = SmallVec::<[EntityId; 4]>::from_slice(&entity.extras.children);
-            self.entities.place_mut(id).indexed = bounds.is_some() || !children.is_empty();
-            self.entities.stale.extend(children);
-        }
-    }
-
-    pub(super) fn forget_in_index(&mut self, id: EntityId) {
-        [&mut self.index.walls, &mut self.index.everything]
-            .into_iter()
-            .flatten()
-            .for_each(|grid| grid.remove(id));
-        self.index.listeners.remove(&id);
-    }
-
-    fn query(
-        &mut self,
-        grid: fn(&mut Index) -> &mut Option<Grid<EntityId>>,
-        area: &Bounds,
-    ) -> SmallVec<[EntityId; 8]> {
-        if grid(&mut self.index).is_none() {
-            *grid(&mut self.index) = Some(Grid::default());
-            self.entities.stale = self.entities.living().map(|entity| entity.id).collect();
-        }
-        if !self.entities.stale.is_empty() {
-            self.refresh_index();
-        }
-        grid(&mut self.index).as_ref().map(|grid| grid.meeting(area)).unwrap_or_default()
-    }
-
-    #[inline]
-    pub(super) fn has_no_walls(&self) -> bool {
-        self.entities.stale.is_empty()
-            && self.navigation.area().is_none()
-            && self.index.walls.as_ref().is_some_and(Grid::is_empty)
-    }
-
-    /// The walls whose boxes meet `area`, in spawn order.
-    pub(super) fn wall_entities(&mut self, area: &Bounds) -> SmallVec<[EntityId; 8]> {
-        self.query(|index| &mut index.walls, area)
-    }
-
-    fn entities_in(&mut self, area: &Bounds) -> SmallVec<[EntityId; 8]> {
-        self.query(|index| &mut index.everything, area)
-    }
-
     /// Calls `each` with the shapes of an entity near `area` in the world, and how solid each is.
     pub(super) fn shapes(
         &self,
@@ -124,13 +24,16 @@ impl World {
         let (mut frame, solid) = (self.frame(entity.id), entity.solid.unwrap_or_default());
         if let Some(tiles) = &entity.extras.tiles {
             frame.origin = frame.point_out(entity.tiles_origin());
-            let inside = Bounds::around(area.corners().map(|corner| frame.point_in(corner)));
+            let inside = match frame.angle == 0.0 && frame.scale == 1.0 {
+                true => area.shifted(-frame.origin),
+                false => Bounds::around(area.corners().map(|corner| frame.point_in(corner))),
+            };
             let solidity = |tile: &Tile| tile.solid.unwrap_or(solid);
-            for (cell, tile) in
-                tiles.near(&inside).filter(|(_, tile)| !walls_only || solidity(tile) != Solid::No)
-            {
-                tiles.shapes(cell, tile, |shape| each(shape.placed(&frame), solidity(tile)));
-            }
+            tiles.near(&inside, |cell, tile| {
+                if !walls_only || solidity(tile) != Solid::No {
+                    tiles.shapes(cell, tile, |shape| each(shape.placed(&frame), solidity(tile)));
+                }
+            });
         } else if let Some(outline) = entity.hit_outline().filter(|_| entity.extras.hitbox.is_none()) {
             outline.pieces.iter().for_each(|piece| each(piece.placed(&frame), solid));
         } else {
@@ -140,7 +43,7 @@ impl World {
 
     /// The upright box round an entity's hitbox.
     pub(super) fn hit_bounds(&self, id: EntityId) -> Bounds {
-        placed(self.entities[id].hit_area(), &self.frame(id))
+        self.entities[id].hit_area().placed(&self.frame(id))
     }
 
     pub fn overlaps(&self, one: EntityId, other: EntityId) -> bool {
@@ -214,18 +117,14 @@ impl World {
 
     pub fn listen_for_overlaps(&mut self, id: EntityId, listens: bool) {
         if listens && self.entities.is_alive(id) {
-            self.index.listeners.entry(id).or_default();
+            self.overlap_listeners.entry(id).or_default();
         } else {
-            self.index.listeners.remove(&id);
+            self.overlap_listeners.remove(&id);
         }
     }
 
     pub fn find_overlaps(&mut self) {
-        // The index is brought up to date when it is asked. Only spawns can pile up until then.
-        if self.entities.stale.len() > 2 * self.entities.count() {
-            self.refresh_index();
-        }
-        let mut listeners = std::mem::take(&mut self.index.listeners);
+        let mut listeners = std::mem::take(&mut self.overlap_listeners);
         for (id, before) in &mut listeners {
             let now = self.touching(*id);
             if now[..] != before[..] {
@@ -236,6 +135,6 @@ impl World {
                 *before = SmallVec::from_slice(&now);
             }
         }
-        self.index.listeners = listeners;
+        self.overlap_listeners = listeners;
     }
 }

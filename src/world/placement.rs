@@ -27,11 +27,6 @@ fn off_rail(rail: &Path, point: DVec2, near: f64) -> DVec2 {
 
 impl World {
     pub fn set_motion(&mut self, id: EntityId, motion: Option<Rc<Motion>>) {
-        if motion.is_some() && self.entities[id].alive {
-            self.rosters.with_motion.insert(id);
-        } else {
-            self.rosters.with_motion.remove(&id);
-        }
         self.entities[id].motion = motion;
     }
 
@@ -49,8 +44,6 @@ impl World {
                 return Err(format!("would nest entities more than {DEEPEST_PARENT} deep"));
             }
             self.entities[parent].extras.edit().children.push(id);
-            // Its children's places in the index now depend on it.
-            self.entities.stale.push(parent);
         }
         if let Some(before) = std::mem::replace(&mut self.entities[id].parent, parent) {
             let siblings = &mut self.entities[before].extras.edit().children;
@@ -58,6 +51,8 @@ impl World {
                 siblings.remove(place);
             }
         }
+        // Its children's places in the index now depend on it.
+        parent.into_iter().for_each(|parent| self.reindex(parent));
         Ok(())
     }
 

@@ -4,6 +4,7 @@ use glam::DVec2;
 
 use super::{Entity, EntityId, Happening, World};
 use crate::content::Solid;
+use crate::motion::Frame;
 use crate::space::{Bounds, Contact, Convex, SKIN, exits, sweep};
 
 /// A surface is a floor if its normal points at least this much against gravity: slopes of up to 60°.
@@ -95,28 +96,35 @@ impl World {
                 walls.push(Wall { shape, entity: Some(id), one_way: solid == Solid::Top, inward: None });
             });
         }
-        let edges = self.navigation.area().into_iter().flat_map(|walk| walk.edges_near(&area));
-        walls.extend(edges.map(|(edge, inward)| Wall {
-            shape: edge.clone(),
-            entity: None,
-            one_way: false,
-            inward: Some(inward),
-        }));
+        if let Some(walk) = self.navigation.area() {
+            walls.extend(walk.edges_near(&area).map(|(edge, inward)| Wall {
+                shape: edge.clone(),
+                entity: None,
+                one_way: false,
+                inward: Some(inward),
+            }));
+        }
         walls
     }
 
     /// The box that walls stop. It does not turn with the entity, and is never so thin as to slip through a seam.
     pub(super) fn hitbox(&self, id: EntityId) -> Bounds {
         let (area, frame) = (self.entities[id].hit_area(), self.frame(id));
-        let hitbox = Bounds::around([area.min, area.max].map(|corner| frame.origin + corner * frame.scale));
+        let hitbox = area.placed(&Frame { angle: 0.0, ..frame });
         if hitbox.size().min_element() < 1e-4 { hitbox.grown(5e-5) } else { hitbox }
     }
 
     /// How far an entity could go by `offset`, which is in its own space. Returns the `pos` there, and what stopped it.
+    #[inline]
     pub(super) fn try_step(&mut self, id: EntityId, offset: DVec2) -> (DVec2, Option<Hit>) {
         if self.has_no_walls() {
-            return (self.entities.place(id).pos + offset, None);
+            (self.entities.place(id).pos + offset, None)
+        } else {
+            self.step_among_walls(id, offset)
         }
+    }
+
+    fn step_among_walls(&mut self, id: EntityId, offset: DVec2) -> (DVec2, Option<Hit>) {
         let (pos, hitbox) = (self.entities.place(id).pos, self.hitbox(id));
         let step =
             if self.is_plain(id) { offset } else { self.to_world(id, pos + offset) - self.world_pos(id) };
@@ -145,10 +153,11 @@ impl World {
 
     /// Whether no wall lies between an entity and a point. `target`, if the point is an entity's, hides nothing.
     pub fn sees(&mut self, id: EntityId, point: DVec2, target: Option<EntityId>) -> bool {
-        let eye = self.world_pos(id);
-        let Some(direction) = (point - eye).try_normalize().filter(|_| !self.has_no_walls()) else {
+        if self.has_no_walls() {
             return true;
-        };
+        }
+        let eye = self.world_pos(id);
+        let Some(direction) = (point - eye).try_normalize() else { return true };
         let parts = (eye.distance(point) / 256.0).ceil().min(1024.0);
         // Sight may graze a wall but not pass along a seam, so a line just to either side is tried.
         let mut clear = [true; 2];

@@ -42,6 +42,8 @@ pub struct Path {
     /// Only pieces that have a length.
     stretches: Vec<Stretch>,
     length: f64,
+    /// The least and most corner of a box that holds it.
+    span: (DVec2, DVec2),
     manner: Manner,
 }
 
@@ -65,7 +67,8 @@ enum Manner {
 impl Path {
     fn new(start: DVec2, pieces: impl IntoIterator<Item = Piece>, manner: Manner) -> Result<Path, PathError> {
         let near = |point: DVec2| point.abs().cmplt(DVec2::splat(FARTHEST)).all();
-        let mut path = Path { start, end: start, stretches: Vec::new(), length: 0.0, manner };
+        let mut path =
+            Path { start, end: start, stretches: Vec::new(), length: 0.0, span: (start, start), manner };
         for piece in pieces {
             if path.stretches.len() == MOST_POINTS {
                 return Err(PathError::TooLong);
@@ -77,6 +80,8 @@ impl Path {
             let length = ruler.length();
             if length > 0.0 {
                 path.end = piece.point(1.0);
+                path.span =
+                    piece.hull().into_iter().fold(path.span, |(min, max), it| (min.min(it), max.max(it)));
                 path.stretches.push(Stretch { piece, ruler, from: path.length });
                 path.length += length;
             }
@@ -94,6 +99,10 @@ impl Path {
 
     pub fn length(&self) -> f64 {
         self.length
+    }
+
+    pub(super) fn span(&self) -> (DVec2, DVec2) {
+        self.span
     }
 
     pub fn is_closed(&self) -> bool {

@@ -18,6 +18,12 @@ pub enum Piece {
     },
 }
 
+#[inline(always)]
+fn cubic_slope([a, b, c, d]: [DVec2; 4], t: f64) -> DVec2 {
+    let s = 1.0 - t;
+    ((b - a) * (s * s) + (c - b) * (2.0 * s * t) + (d - c) * (t * t)) * 3.0
+}
+
 impl Piece {
     pub fn point(&self, t: f64) -> DVec2 {
         let s = 1.0 - t;
@@ -36,15 +42,33 @@ impl Piece {
 
     /// The first derivative.
     pub fn slope(&self, t: f64) -> DVec2 {
-        let s = 1.0 - t;
         match *self {
             Piece::Line(start, end) => end - start,
-            Piece::Cubic([a, b, c, d]) => {
-                ((b - a) * (s * s) + (c - b) * (2.0 * s * t) + (d - c) * (t * t)) * 3.0
-            }
+            Piece::Cubic(points) => cubic_slope(points, t),
             Piece::Arc { across, down, from, to, .. } => {
-                let turn = heading(from * s + to * t);
+                let turn = heading(from * (1.0 - t) + to * t);
                 (down * turn.x - across * turn.y) * (to - from)
+            }
+        }
+    }
+
+    /// The length of the first derivative at several places. A cubic's are worked out side by side.
+    #[inline(always)]
+    pub fn speeds<const N: usize>(&self, places: [f64; N]) -> [f64; N] {
+        match *self {
+            Piece::Cubic(points) => std::array::from_fn(|index| cubic_slope(points, places[index]).length()),
+            _ => places.map(|t| self.slope(t).length()),
+        }
+    }
+
+    /// Points whose upright box holds it.
+    pub fn hull(&self) -> [DVec2; 4] {
+        match *self {
+            Piece::Line(start, end) => [start, start, end, end],
+            Piece::Cubic(points) => points,
+            Piece::Arc { centre, across, down, .. } => {
+                let reach = (across * across + down * down).map(f64::sqrt);
+                [centre - reach, centre, centre, centre + reach]
             }
         }
     }

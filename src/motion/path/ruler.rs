@@ -18,10 +18,17 @@ pub enum Ruler {
     Marked(Vec<(f64, f64)>),
 }
 
-fn measure(piece: &Piece, from: f64, to: f64) -> f64 {
+/// The length between two parameters, and how fast it grows at the second.
+#[inline(always)]
+fn measure_with_speed(piece: &Piece, from: f64, to: f64) -> (f64, f64) {
     let (middle, half) = ((from + to) / 2.0, (to - from) / 2.0);
-    GAUSS.iter().map(|(place, weight)| weight * piece.slope(middle + half * place).length()).sum::<f64>()
-        * half
+    let [a, b, c, d, e] = GAUSS.map(|(place, _)| middle + half * place);
+    let speeds = piece.speeds([a, b, c, d, e, to]);
+    (GAUSS.iter().zip(speeds).map(|((_, weight), speed)| weight * speed).sum::<f64>() * half, speeds[5])
+}
+
+fn measure(piece: &Piece, from: f64, to: f64) -> f64 {
+    measure_with_speed(piece, from, to).0
 }
 
 fn mark(piece: &Piece, from: f64, to: f64, whole: f64, marks: &mut Vec<(f64, f64)>) {
@@ -85,12 +92,13 @@ impl Ruler {
         let mut t = from + (high - from) * (distance - before) / (after - before);
         // Newton's method, falling back on halving where the piece nearly stands still.
         for _ in 0..60 {
-            let excess = before + measure(piece, from, t) - distance;
+            let (length, speed) = measure_with_speed(piece, from, t);
+            let excess = before + length - distance;
             if excess.abs() <= 1e-11 + distance * 1e-15 {
                 break;
             }
             *(if excess < 0.0 { &mut low } else { &mut high }) = t;
-            let guess = t - excess / piece.slope(t).length();
+            let guess = t - excess / speed;
             t = if low < guess && guess < high { guess } else { (low + high) / 2.0 };
         }
         t

@@ -81,11 +81,25 @@ impl Field {
         &[Name, Tags, Pos, WorldPos, Velocity, Speed, Facing, Angle, Scale, Z, Size, Sprite, Text, Solid]
     };
 
-    /// Those that change what an entity covers, or whether it is a wall.
-    const INDEXED: &[Field] = {
+    /// Whether it changes what an entity covers, or whether that is a wall.
+    fn is_indexed(self) -> bool {
         use Field::*;
-        &[Hud, Parent, Rail, Motion, Depth, Sprite, Shape, Size, Hitbox, Anchor, Text, Align, Solid]
-    };
+        matches!(
+            self,
+            Hud | Parent
+                | Rail
+                | Motion
+                | Depth
+                | Sprite
+                | Shape
+                | Size
+                | Hitbox
+                | Anchor
+                | Text
+                | Align
+                | Solid
+        )
+    }
 
     /// Some names are built in only for the camera, a parallax or what has a behavior, and are the script's own elsewhere.
     #[inline]
@@ -352,7 +366,7 @@ impl Field {
             }
             number => world.turn_dial(id, number.dials()[0], number.numbers(world, id, arg)?[0]),
         }
-        if Field::INDEXED.contains(&self) {
+        if self.is_indexed() {
             host.world.reindex(id);
         }
         Ok(())

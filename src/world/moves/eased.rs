@@ -5,6 +5,7 @@ use glam::DVec2;
 use super::{Move, Progress};
 use crate::action::{Reason, leftover};
 use crate::motion::Ease;
+use crate::world::entity::Place;
 use crate::world::{EntityId, World};
 
 #[derive(Clone, Copy)]
@@ -20,15 +21,21 @@ impl Pace {
         if let Pace::Speed(speed) = self { Some(speed) } else { None }
     }
 
-    /// The seconds that the whole of a way takes at the present pace.
+    /// The seconds that the whole of a way takes. `pace` gives pixels a second for a move with this speed of its own.
     #[inline(always)]
-    pub(super) fn seconds(self, world: &World, id: EntityId, length: impl FnOnce() -> f64) -> f64 {
+    fn seconds_at(self, length: impl FnOnce() -> f64, pace: impl FnOnce(Option<f64>) -> f64) -> f64 {
         match self {
             Pace::Duration(seconds) => seconds,
             _ => Some(length())
                 .filter(|length| *length > 0.0)
-                .map_or(0.0, |length| length / world.pace(id, self.speed())),
+                .map_or(0.0, |length| length / pace(self.speed())),
         }
+    }
+
+    /// The same, at an entity's present pace.
+    #[inline(always)]
+    pub(super) fn seconds(self, world: &World, id: EntityId, length: impl FnOnce() -> f64) -> f64 {
+        self.seconds_at(length, |speed| world.pace(id, speed))
     }
 }
 
@@ -59,13 +66,27 @@ impl Eased {
     }
 
     #[inline(always)]
+    fn point(&self) -> DVec2 {
+        self.from + (self.to - self.from) * self.ease.at(self.progress)
+    }
+
+    #[inline(always)]
+    pub(super) fn cruise(&mut self, place: &mut Place, tick: u32, seconds: f64) -> bool {
+        let whole =
+            self.pace.seconds_at(|| self.from.distance(self.to), |speed| speed.unwrap_or(place.speed));
+        let mut progress = self.progress;
+        let goes_on = progress_by(&mut progress, seconds, whole).is_none();
+        if goes_on {
+            self.progress = progress;
+            place.step_to(self.point(), tick);
+        }
+        goes_on
+    }
+
     pub(super) fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
         let whole = self.pace.seconds(world, id, || self.from.distance(self.to));
-        if let Some(left) = progress_by(&mut self.progress, seconds, whole) {
-            world.entities.step(id, self.to);
-            return Some((Reason::Done, left));
-        }
-        world.entities.step(id, self.from + (self.to - self.from) * self.ease.at(self.progress));
-        None
+        let left = progress_by(&mut self.progress, seconds, whole);
+        world.entities.step(id, if left.is_some() { self.to } else { self.point() });
+        left.map(|left| (Reason::Done, left))
     }
 }

@@ -26,41 +26,52 @@ impl Itinerary {
         let steady = self.ease == Ease::Linear && !matches!(self.pace, Pace::Duration(_));
         match self.path.waypoints().filter(|_| steady) {
             Some(points) => Straight::through(points, entry, along, self.looping, self.pace.speed()),
-            None => Follow { plan: self, start: pos, along, backwards: false, progress: 0.0 }.into(),
+            None => {
+                Follow { pass: Pass::new(&self.path, pos, along, false), plan: self, progress: 0.0 }.into()
+            }
         }
     }
 }
 
-/// One pass: straight from `start` to the point `along` the path, then on to its end.
-struct Follow {
-    plan: Itinerary,
+/// Straight from `start` to `entry`, which lies `along` the path, then on to its end.
+#[derive(Clone, Copy)]
+struct Pass {
     start: DVec2,
+    entry: DVec2,
+    /// From the start to the entry.
+    approach: f64,
     along: f64,
     backwards: bool,
+}
+
+fn on_path(path: &Path, distance: f64, backwards: bool) -> DVec2 {
+    path.beyond(if backwards { path.length() - distance } else { distance })
+}
+
+impl Pass {
+    fn new(path: &Path, start: DVec2, along: f64, backwards: bool) -> Pass {
+        let entry = on_path(path, along, backwards);
+        Pass { start, entry, approach: start.distance(entry), along, backwards }
+    }
+}
+
+struct Follow {
+    plan: Itinerary,
+    pass: Pass,
     progress: f64,
 }
 
 impl Follow {
-    fn on_path(&self, distance: f64) -> DVec2 {
-        self.plan.path.beyond(if self.backwards { self.plan.path.length() - distance } else { distance })
-    }
-
-    fn approach(&self) -> f64 {
-        self.start.distance(self.on_path(self.along))
-    }
-
     fn length(&self) -> f64 {
-        self.approach() + self.plan.path.length() - self.along
+        self.pass.approach + self.plan.path.length() - self.pass.along
     }
 
     fn point(&self, share: f64) -> DVec2 {
-        let (approach, distance) = (self.approach(), share * self.length());
-        match distance {
-            _ if share == 1.0 => self.on_path(self.plan.path.length()),
-            early if early < approach && approach > 1e-9 => {
-                self.start.lerp(self.on_path(self.along), early / approach)
-            }
-            _ => self.on_path(self.along + distance - approach),
+        let (Pass { start, entry, approach, along, backwards }, path) = (self.pass, &self.plan.path);
+        match share * self.length() {
+            _ if share == 1.0 => on_path(path, path.length(), backwards),
+            early if early < approach && approach > 1e-9 => start.lerp(entry, early / approach),
+            distance => on_path(path, along + distance - approach, backwards),
         }
     }
 }
@@ -69,20 +80,21 @@ impl Steer for Follow {
     fn advance(&mut self, world: &mut World, id: EntityId, mut seconds: f64) -> Progress {
         for _ in 0..4 {
             let whole = self.plan.pace.seconds(world, id, || self.length());
-            if self.progress == 0.0 && self.along == 0.0 && whole > 0.0 && self.approach() < 1e-9 {
+            if self.progress == 0.0 && self.pass.along == 0.0 && whole > 0.0 && self.pass.approach < 1e-9 {
                 seconds %= 2.0 * whole + if self.plan.looping == Looping::Once { f64::INFINITY } else { 0.0 };
             }
             let Some(left) = progress_by(&mut self.progress, seconds, whole) else {
                 world.entities.stride(id, self.point(self.plan.ease.at(self.progress)));
                 return None;
             };
-            self.start = self.point(1.0);
-            world.entities.stride(id, self.start);
+            let end = self.point(1.0);
+            world.entities.stride(id, end);
             if self.plan.looping == Looping::Once {
                 return Some((Reason::Done, left));
             }
-            self.backwards ^= self.plan.looping == Looping::PingPong;
-            (self.along, self.progress, seconds) = (0.0, 0.0, left);
+            let backwards = self.pass.backwards ^ (self.plan.looping == Looping::PingPong);
+            (self.pass, self.progress, seconds) =
+                (Pass::new(&self.plan.path, end, 0.0, backwards), 0.0, left);
         }
         None
     }

@@ -26,6 +26,7 @@ pub use trail::Trail;
 pub use walk::Walk;
 pub use wander::Wander;
 
+use super::entities::Entities;
 use super::{EntityId, World};
 use crate::action::{ActionId, Ending, Reason};
 
@@ -57,7 +58,7 @@ impl<S: Steer + 'static> From<S> for Move {
 }
 
 impl Move {
-    #[inline(always)]
+    #[inline]
     fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
         match self {
             Move::Straight(straight) => straight.advance(world, id, seconds),
@@ -71,6 +72,24 @@ struct Running {
     entity: EntityId,
     held: bool,
     how: Move,
+}
+
+/// Advances moves for as long as they need nothing but their entity's place, and do not end. Returns how many did.
+#[inline(never)]
+fn cruise(moves: &mut [Running], entities: &mut Entities, seconds: f64) -> usize {
+    let (places, stale, tick) = (&mut entities.places[..], &mut entities.stale, entities.tick);
+    let needs_more = |Running { entity, held, how }: &mut Running| {
+        let place = &mut places[entity.slot()];
+        place.tell_index(*entity, stale);
+        *held
+            || place.deep
+            || !match how {
+                Move::Straight(straight) => straight.cruise(place, tick, seconds),
+                Move::Eased(eased) => eased.cruise(place, tick, seconds),
+                Move::Steered(_) => false,
+            }
+    };
+    moves.iter_mut().position(needs_more).unwrap_or(moves.len())
 }
 
 /// An entity's note of its move.
@@ -181,22 +200,19 @@ impl World {
     pub(super) fn advance_moves(&mut self, endings: &mut Vec<Ending>) {
         let (mut moves, mut ended, dt, still) =
             (std::mem::take(&mut self.moves), Vec::new(), self.dt, self.still);
-        for Running { entity, held, how } in &mut moves.dense {
-            if !*held
-                && (!still || self.entities.is_hud(*entity))
-                && let Some(end) = how.advance(self, *entity, dt)
-            {
-                ended.push((*entity, end));
+        let mut advance = |world: &mut World, Running { entity, held, how }: &mut Running| {
+            if !*held && (!still || world.entities.is_hud(*entity)) {
+                ended.extend(how.advance(world, *entity, dt).map(|end| (*entity, end)));
             }
+        };
+        let mut rest = &mut moves.dense[..];
+        loop {
+            let cruised = if still { 0 } else { cruise(rest, &mut self.entities, dt) };
+            let Some((next, later)) = rest[cruised..].split_first_mut() else { break };
+            advance(self, next);
+            rest = later;
         }
-        for Running { entity, held, how } in moves.steered.values_mut() {
-            if !*held
-                && (!still || self.entities.is_hud(*entity))
-                && let Some(end) = how.advance(self, *entity, dt)
-            {
-                ended.push((*entity, end));
-            }
-        }
+        moves.steered.values_mut().for_each(|running| advance(self, running));
         self.moves = moves;
         endings
             .extend(ended.into_iter().filter_map(|(id, (reason, left))| self.finish_move(id, reason, left)));

@@ -5,6 +5,7 @@ use glam::DVec2;
 use super::{Move, Progress};
 use crate::action::{Reason, leftover};
 use crate::motion::{INSTANT, Looping};
+use crate::world::entity::Place;
 use crate::world::{EntityId, World};
 
 pub struct Straight {
@@ -15,11 +16,19 @@ pub struct Straight {
 
 struct Waypoints {
     /// One round of them.
-    points: Vec<DVec2>,
+    points: Box<[DVec2]>,
     /// The place of the one that is being gone to.
-    next: usize,
-    /// The length of a round, if they repeat.
-    lap: Option<f64>,
+    next: u32,
+    repeats: bool,
+    /// The length of a round.
+    lap: f64,
+}
+
+impl Waypoints {
+    /// How many follow the next, up to a round of them.
+    fn to_come(&self) -> usize {
+        if self.repeats { self.points.len() } else { self.points.len() - self.next as usize - 1 }
+    }
 }
 
 impl Straight {
@@ -45,24 +54,36 @@ impl Straight {
             points.extend(points.clone().into_iter().skip(1).rev().skip(1));
         }
         let round = points.iter().zip(points.iter().cycle().skip(1)).map(|(from, to)| from.distance(*to));
-        let lap = (looping != Looping::Once).then(|| round.sum());
-        Move::Straight(Straight { to: entry, speed, rest: Some(Box::new(Waypoints { points, next, lap })) })
+        let (lap, repeats) = (round.sum(), looping != Looping::Once);
+        let rest = Waypoints { points: points.into(), next: next as u32, repeats, lap };
+        Move::Straight(Straight { to: entry, speed, rest: Some(Box::new(rest)) })
+    }
+
+    /// Goes on at this `pace`, unless that would reach a waypoint. Returns whether it did.
+    #[inline(always)]
+    fn near(&self, place: &mut Place, tick: u32, pace: f64, seconds: f64) -> bool {
+        let distance = place.pos.distance(self.to);
+        let arrives = distance <= pace * (seconds + INSTANT);
+        if !arrives {
+            place.facing = (self.to - place.pos) / distance;
+            place.step_to(place.pos + place.facing * (pace * seconds), tick);
+        }
+        !arrives
     }
 
     #[inline(always)]
-    pub(super) fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
-        let (pace, pos) = (world.pace(id, self.speed), world.entities.place(id).pos);
-        let distance = pos.distance(self.to);
-        if distance <= pace * (seconds + INSTANT) {
-            return self.arrive(world, id, pace, seconds);
-        }
-        let direction = (self.to - pos) / distance;
-        world.entities.place_mut(id).facing = direction;
-        world.entities.step(id, pos + direction * (pace * seconds));
-        None
+    pub(super) fn cruise(&self, place: &mut Place, tick: u32, seconds: f64) -> bool {
+        self.near(place, tick, self.speed.unwrap_or(place.speed), seconds)
     }
 
-    #[inline(never)]
+    pub(super) fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
+        let pace = world.pace(id, self.speed);
+        if world.entities.move_with(id, |place, tick| self.near(place, tick, pace, seconds)) {
+            return None;
+        }
+        self.arrive(world, id, pace, seconds)
+    }
+
     fn arrive(&mut self, world: &mut World, id: EntityId, pace: f64, mut seconds: f64) -> Progress {
         // Waypoints that are all but equal would be passed without end.
         for _ in 0..=self.rest.as_ref().map_or(0, |rest| 2 * rest.points.len() + 2) {
@@ -74,23 +95,20 @@ impl Straight {
                 return None;
             };
             world.entities.stride(id, self.to);
-            let Some(rest) =
-                self.rest.as_mut().filter(|rest| rest.lap.is_some() || rest.next + 1 < rest.points.len())
-            else {
+            let Some(rest) = self.rest.as_mut().filter(|rest| rest.to_come() > 0) else {
                 return Some((Reason::Done, left));
             };
-            rest.next = (rest.next + 1) % rest.points.len();
-            self.to = rest.points[rest.next];
-            seconds = rest.lap.filter(|lap| *lap > 0.0 && pace > 0.0).map_or(left, |lap| left % (lap / pace));
+            rest.next = (rest.next + 1) % rest.points.len() as u32;
+            self.to = rest.points[rest.next as usize];
+            seconds =
+                if rest.repeats && rest.lap > 0.0 && pace > 0.0 { left % (rest.lap / pace) } else { left };
         }
         None
     }
 
     pub(super) fn way(&self, pos: DVec2) -> Vec<DVec2> {
         let further = self.rest.iter().flat_map(|rest| {
-            let count =
-                if rest.lap.is_some() { rest.points.len() } else { rest.points.len() - rest.next - 1 };
-            rest.points.iter().cycle().skip(rest.next + 1).take(count).copied()
+            rest.points.iter().cycle().skip(rest.next as usize + 1).take(rest.to_come()).copied()
         });
         [pos, self.to].into_iter().chain(further).collect()
     }

@@ -143,12 +143,17 @@ impl Walk {
             .map(|(id, _)| id)
     }
 
+    fn legs(&self, from: DVec2) -> impl Iterator<Item = (DVec2, DVec2)> {
+        std::iter::once(from).chain(self.ahead.iter().copied()).zip(self.ahead.iter().copied())
+    }
+
     fn is_outdated(&self, world: &mut World, id: EntityId, goal: &Goal) -> bool {
         let Some((point, ground)) = &self.basis else { return true };
-        let legs = std::iter::once(world.world_pos(id)).chain(self.ahead.iter().copied()).zip(&self.ahead);
         *point != goal.point
             || *ground != world.ground_for(goal.walker)
-            || legs.into_iter().any(|(from, to)| Walk::blocker(world, goal, from, *to, is_settled).is_some())
+            || self
+                .legs(world.world_pos(id))
+                .any(|(from, to)| Walk::blocker(world, goal, from, to, is_settled).is_some())
     }
 
     /// Waits for a moving solid, then tries to go round. Returns whether there is still hope.
@@ -229,8 +234,7 @@ impl Steer for Walk {
             }
             world.entities.stride(id, world.to_local(id, to));
             let Some(left) = left else {
-                let way = self.way(world, id);
-                let length: f64 = way.windows(2).map(|leg| leg[0].distance(leg[1])).sum();
+                let length: f64 = self.legs(world.world_pos(id)).map(|(from, to)| from.distance(to)).sum();
                 if length < self.nearest - 4.0 {
                     (self.nearest, self.detours, self.waited) = (length, 0, (0.0, 0.0));
                 }

@@ -30,9 +30,9 @@ fn each_copy(tile: &Bounds, seen: &Bounds, repeats: BVec2) -> impl Iterator<Item
 impl World {
     pub(super) fn tiles_in(&self, tiles: &Tiles, origin: DVec2, seen: &Bounds) -> Option<Figure> {
         let seen = seen.shifted(-origin);
-        let near = tiles.near(&seen).map(|(cell, tile)| (tiles.lattice.corner(cell), tile));
-        let mut shown: Vec<_> =
-            near.filter(|(corner, tile)| tile.place.shifted(*corner).meets(&seen)).collect();
+        let mut shown = Vec::new();
+        tiles.near(&seen, |cell, tile| shown.push((tiles.lattice.corner(cell), tile)));
+        shown.retain(|(corner, tile)| tile.place.shifted(*corner).meets(&seen));
         if !tiles.lattice.is_square() || tiles.backwards.any() {
             let way = DVec2::select(
                 tiles.backwards & BVec2::splat(tiles.lattice.is_square()),
