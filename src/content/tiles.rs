@@ -138,9 +138,19 @@ impl Tiles {
     pub fn near<'a>(&'a self, area: &Bounds, mut visit: impl FnMut(IVec2, &'a Tile)) {
         let (first, last) = self.lattice.covering(&area.grown(self.overhang));
         let (first, last) = (first.max(self.first), last.min(self.first + self.count - 1));
-        for y in first.y..last.y.saturating_add(1) {
-            for cell in (first.x..last.x.saturating_add(1)).map(|x| IVec2::new(x, y)) {
-                self.get(cell).filter(|tile| !tile.blank).into_iter().for_each(|tile| visit(cell, tile));
+        if first.cmpgt(last).any() {
+            return;
+        }
+        let (width, from, count) =
+            (self.count.x as usize, (first - self.first).as_usizevec2(), (last - first + 1).as_usizevec2());
+        for row in 0..count.y {
+            for (column, kind) in self.cells[(from.y + row) * width + from.x..][..count.x].iter().enumerate()
+            {
+                if let Some(tile) =
+                    self.kinds.get((*kind as usize).wrapping_sub(1)).filter(|tile| !tile.blank)
+                {
+                    visit(first + IVec2::new(column as i32, row as i32), tile);
+                }
             }
         }
     }

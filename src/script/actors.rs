@@ -67,6 +67,7 @@ impl Host {
     }
 
     /// Pushes an entity, or nil if it is long gone.
+    #[inline]
     pub(super) fn push_entity<'a>(&self, lua: &'a Lua, id: EntityId) -> Value<'a> {
         let actor = self.actors.get(id.slot()).and_then(Option::as_ref).filter(|actor| actor.id == id);
         lua.push_maybe(actor, |actor| lua.push_ref(&actor.table))

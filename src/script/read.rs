@@ -96,7 +96,7 @@ impl Lua {
     }
 
     /// The entity that a method was called on.
-    #[inline]
+    #[inline(always)]
     pub fn this_entity(&self) -> Result<EntityId, Stop> {
         self.arg(1).entity().ok_or_else(|| self.not_a_method("an entity"))
     }
@@ -138,7 +138,7 @@ impl<'a> Arg<'a> {
     /// `None` for nil.
     #[inline(always)]
     pub fn maybe<T>(self, read: impl FnOnce(Arg<'a>) -> Result<T, Stop>) -> Result<Option<T>, Stop> {
-        self.value.given().map(|_| read(self)).transpose()
+        if self.value.is_nil() { Ok(None) } else { read(self).map(Some) }
     }
 
     /// `None` for nil and false.
@@ -155,7 +155,7 @@ impl<'a> Arg<'a> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn amount(self) -> Result<f64, Stop> {
         self.number().and_then(|number| {
             if number >= 0.0 { Ok(number + 0.0) } else { Err(self.expected("a number of 0 or more")) }

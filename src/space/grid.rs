@@ -92,7 +92,11 @@ impl<K: Copy + Ord + std::hash::Hash> Grid<K> {
     pub fn meeting(&self, area: &Bounds) -> SmallVec<[K; 8]> {
         let mut found = SmallVec::<[K; 8]>::new();
         let mut gather = |cell: &[(K, Bounds)]| {
-            cell.iter().filter(|entry| entry.1.meets(area)).for_each(|entry| found.push(entry.0));
+            for (key, bounds) in cell {
+                if bounds.meets(area) {
+                    found.push(*key);
+                }
+            }
         };
         gather(&self.few);
         for (index, level) in self.levels.iter().enumerate().filter(|(_, level)| !level.cells.is_empty()) {
@@ -108,7 +112,9 @@ impl<K: Copy + Ord + std::hash::Hash> Grid<K> {
                     .for_each(|cell| gather(cell));
             }
         }
-        found.sort_unstable();
+        if found.len() > 1 {
+            found.sort_unstable();
+        }
         found
     }
 }

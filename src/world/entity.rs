@@ -43,6 +43,8 @@ pub struct Place {
     pub(super) indexed: bool,
     /// Whether the box that the index has for it still holds, wherever it has gone since.
     pub(super) rigid: bool,
+    /// Whether `pos` is its place in the world: it has no parent, motion or rail.
+    pub(super) plain: bool,
     /// Whether `depth` scales it.
     pub deep: bool,
 }
@@ -58,6 +60,7 @@ impl Default for Place {
             stepped: 0,
             indexed: false,
             rigid: false,
+            plain: true,
             deep: false,
         }
     }
@@ -85,6 +88,12 @@ impl Place {
 pub enum Spot {
     Point(DVec2),
     Entity(EntityId),
+}
+
+impl Spot {
+    pub fn entity(self) -> Option<EntityId> {
+        if let Spot::Entity(id) = self { Some(id) } else { None }
+    }
 }
 
 pub struct Entity {

@@ -162,8 +162,7 @@ impl World {
 
     /// The shortest way round all that is solid now. An end that is an entity is not in its own way.
     pub fn route(&mut self, from: super::Spot, to: super::Spot, radius: f64) -> Route {
-        let entity = |spot| if let super::Spot::Entity(id) = spot { Some(id) } else { None };
-        let walker = Walker { id: entity(from), radius, target: entity(to) };
+        let walker = Walker { id: from.entity(), radius, target: to.entity() };
         self.plan(walker, self.spot(from), self.spot(to), |_, _| true)
     }
 }

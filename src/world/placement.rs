@@ -28,10 +28,18 @@ fn off_rail(rail: &Path, point: DVec2, near: f64) -> DVec2 {
 impl World {
     pub fn set_motion(&mut self, id: EntityId, motion: Option<Rc<Motion>>) {
         self.entities[id].motion = motion;
+        self.note_plainness(id);
     }
 
     pub fn set_rail(&mut self, id: EntityId, rail: Option<Rc<Path>>) {
         self.entities[id].extras.edit().rail = rail;
+        self.note_plainness(id);
+    }
+
+    fn note_plainness(&mut self, id: EntityId) {
+        let entity = &self.entities[id];
+        self.entities.place_mut(id).plain =
+            entity.parent.is_none() && entity.motion.is_none() && entity.rail().is_none();
     }
 
     /// Fails if that would make a loop of parents, or too long a line of them.
@@ -51,6 +59,7 @@ impl World {
                 siblings.remove(place);
             }
         }
+        self.note_plainness(id);
         // Its children's places in the index now depend on it.
         parent.into_iter().for_each(|parent| self.reindex(parent));
         Ok(())
@@ -70,6 +79,7 @@ impl World {
             let entity = &mut self.entities[id];
             (entity.angle, entity.scale, entity.motion) = (frame.angle, frame.scale, None);
             entity.extras.edited().into_iter().for_each(|extras| extras.rail = None);
+            self.note_plainness(id);
         }
     }
 
@@ -125,7 +135,7 @@ impl World {
         self.nested(entity, entity.parent.map(|parent| self.frame(parent)), pos + offset, entity.angle + spin)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn frame(&self, id: EntityId) -> Frame {
         let (entity, place) = (&self.entities[id], self.entities.place(id));
         if self.is_plain(id) && !place.deep {
@@ -151,18 +161,17 @@ impl World {
         self.nested(entity, entity.parent.map(|parent| self.frame_before(parent)), pos, angle)
     }
 
-    /// Whether its `pos` is its place in the world.
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_plain(&self, id: EntityId) -> bool {
-        let entity = &self.entities[id];
-        entity.parent.is_none() && entity.motion.is_none() && entity.extras.rail.is_none()
+        self.entities.place(id).plain
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn world_pos(&self, id: EntityId) -> DVec2 {
         self.to_world(id, self.entities.place(id).pos)
     }
 
+    #[inline(always)]
     pub fn spot(&self, spot: Spot) -> DVec2 {
         match spot {
             Spot::Point(point) => point,
@@ -171,6 +180,7 @@ impl World {
     }
 
     /// A spot in the space of `mover`'s `pos`. A point is in that space already.
+    #[inline(always)]
     pub fn spot_for(&self, mover: EntityId, spot: Spot) -> DVec2 {
         match spot {
             Spot::Point(point) => point,
@@ -179,13 +189,18 @@ impl World {
     }
 
     /// Where it would be in the world with this `pos`.
-    #[inline]
+    #[inline(always)]
     pub fn to_world(&self, id: EntityId, pos: DVec2) -> DVec2 {
         if self.is_plain(id) { pos } else { self.frame_at(id, pos).origin }
     }
 
     /// The `pos` that would put it at this point of the world.
+    #[inline(always)]
     pub fn to_local(&self, id: EntityId, point: DVec2) -> DVec2 {
+        if self.is_plain(id) { point } else { self.unnested(id, point) }
+    }
+
+    fn unnested(&self, id: EntityId, point: DVec2) -> DVec2 {
         let entity = &self.entities[id];
         let inside = entity.parent.map_or(point, |parent| self.frame(parent).point_in(point));
         let along = entity

@@ -40,54 +40,39 @@ const METHODS: &[Native] = &[
     Native("past", past),
 ];
 
-/// The entity and the axis, if the key is `x` or `y`: by far the commonest, and so kept short.
-#[inline(always)]
-fn axis(lua: &Lua) -> Option<(EntityId, usize)> {
-    let axis = lua
-        .arg(2)
-        .with_bytes(|key| if let [letter @ (b'x' | b'y')] = key { Some(letter - b'x') } else { None })??;
-    Some((lua.arg(1).entity()?, axis.into()))
-}
-
+/// The fields that scripts use in every tick are answered here, and all others by `Field`.
 fn index(host: &mut Host, lua: &Lua) -> Answer {
-    match axis(lua) {
-        Some((id, axis)) => one(lua.push_number(host.world.entities.place(id).pos[axis])),
-        None => index_any(host, lua),
-    }
-}
-
-#[inline(never)]
-fn index_any(host: &mut Host, lua: &Lua) -> Answer {
     let id = lua.this_entity()?;
+    let pos = host.world.entities.place(id).pos;
     match Field::of(lua.arg(2), host, id) {
+        Some(Field::X) => one(lua.push_number(pos.x)),
+        Some(Field::Y) => one(lua.push_number(pos.y)),
+        Some(Field::Pos) => one(lua.push_plain(pos + 0.0)),
         Some(field) => one(field.push(host, lua, id)),
         None => match Class::method(lua) {
-            _ if lua.last().is_nil() => super::camera::method(host, lua, id)
-                .or_else(|| super::tiles::method(host, lua, id))
-                .map_or(NOTHING, one),
+            _ if lua.last().is_nil() => rare_method(host, lua, id),
             method => method,
         },
     }
 }
 
-fn assign(host: &mut Host, lua: &Lua) -> Answer {
-    let Some(((id, axis), value)) =
-        axis(lua).zip(lua.arg(3).number().filter(|number| number.abs() <= LARGEST))
-    else {
-        return assign_any(host, lua);
-    };
-    let pos = host.world.entities.place(id).pos;
-    host.world.entities.jump(id, if axis == 0 { pos.with_x(value) } else { pos.with_y(value) });
-    NOTHING
+#[inline(never)]
+fn rare_method(host: &mut Host, lua: &Lua, id: EntityId) -> Answer {
+    super::camera::method(host, lua, id).or_else(|| super::tiles::method(host, lua, id)).map_or(NOTHING, one)
 }
 
-#[inline(never)]
-fn assign_any(host: &mut Host, lua: &Lua) -> Answer {
-    let (id, key) = (lua.this_entity()?, lua.arg(2));
-    if key.is_nil() || key.number().is_some_and(f64::is_nan) {
-        return Err(key.called("").expected("a field's name"));
+fn assign(host: &mut Host, lua: &Lua) -> Answer {
+    let (id, key, value) = (lua.this_entity()?, lua.arg(2), lua.arg(3));
+    let pos = host.world.entities.place(id).pos;
+    match (Field::of(key, host, id), value.number().filter(|number| number.abs() <= LARGEST)) {
+        (Some(Field::X), Some(x)) => host.world.entities.jump(id, pos.with_x(x)),
+        (Some(Field::Y), Some(y)) => host.world.entities.jump(id, pos.with_y(y)),
+        (Some(field), _) => field.set(host, lua, id, value)?,
+        (None, _) if key.is_nil() || key.number().is_some_and(f64::is_nan) => {
+            return Err(key.called("").expected("a field's name"));
+        }
+        (None, _) => host.set_own(lua, lua.arg(1).table().expect("an entity is a table"), key, value),
     }
-    host.set_field(lua, id, lua.arg(1).table().expect("an entity is a table"), key, lua.arg(3))?;
     NOTHING
 }
 

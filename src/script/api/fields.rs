@@ -22,9 +22,9 @@ macro_rules! fields {
         impl Field {
             pub const ALL: &[Field] = &[$(Field::$field),*];
 
-            #[inline]
+            #[inline(always)]
             pub fn named(key: Value) -> Option<Field> {
-                key.with_bytes(|key| match key { $($name => Some(Field::$field),)* _ => None }).flatten()
+                key.with_bytes(#[inline(always)] |key| match key { $($name => Some(Field::$field),)* _ => None }).flatten()
             }
 
             pub fn name(self) -> &'static str {
@@ -102,7 +102,7 @@ impl Field {
     }
 
     /// Some names are built in only for the camera, a parallax or what has a behavior, and are the script's own elsewhere.
-    #[inline]
+    #[inline(always)]
     pub fn of(key: Value, host: &mut Host, id: EntityId) -> Option<Field> {
         Field::named(key).filter(|field| match field {
             Field::Zoom => id == host.world.camera.id,

@@ -87,7 +87,7 @@ fn unknown_field<S: AsRef<str>>(owner: &str, key: Value, known: impl IntoIterato
 
 impl Class {
     /// The end of an `__index`: the method that the key names, or nil, so that code may probe any value.
-    #[inline]
+    #[inline(always)]
     fn method(lua: &Lua) -> Answer {
         one(lua.push_bound().table().expect("it is bound to the methods").get_at(lua.arg(2)))
     }

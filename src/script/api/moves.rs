@@ -44,7 +44,7 @@ impl Host {
             self.frames.last().filter(|it| it.cannot_wait.is_none()).and_then(|frame| frame.action),
             self.world.tick,
         );
-        let target = if let Some(Spot::Entity(target)) = target { Some(target) } else { None };
+        let target = target.and_then(Spot::entity);
         let moment = self.left;
         if let Some((old, old_name)) = self.world.move_of(id).filter(|_| self.world.entities.is_alive(id)) {
             if by.is_some()

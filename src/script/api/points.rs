@@ -48,19 +48,30 @@ pub static CLASS: Class = Class {
     ],
 };
 
-#[inline]
+#[inline(always)]
 fn this(lua: &Lua) -> Result<DVec2, Stop> {
     lua.arg(1).plain().ok_or_else(|| lua.not_a_method("a point"))
 }
 
-#[inline]
+#[inline(always)]
 fn other(host: &Host, lua: &Lua, index: i32) -> Result<DVec2, Stop> {
-    lua.arg(index).plain().map_or_else(|| lua.given(index, "").point(&host.world), Ok)
+    match lua.arg(index).plain() {
+        Some(point) => Ok(point),
+        None => any_point(host, lua, index),
+    }
 }
 
-#[inline]
+#[inline(never)]
+fn any_point(host: &Host, lua: &Lua, index: i32) -> Result<DVec2, Stop> {
+    lua.given(index, "").point(&host.world)
+}
+
+#[inline(always)]
 fn factor(host: &Host, lua: &Lua, index: i32) -> Result<DVec2, Stop> {
-    lua.arg(index).number().map_or_else(|| other(host, lua, index), |number| Ok(DVec2::splat(number)))
+    match lua.arg(index).number() {
+        Some(number) => Ok(DVec2::splat(number)),
+        None => other(host, lua, index),
+    }
 }
 
 /// Adding zero turns -0 into 0, which would otherwise show when printed.

@@ -52,12 +52,12 @@ fn touching(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 fn sees(host: &mut Host, lua: &Lua) -> Answer {
-    let (id, target, world) = (lua.this_entity()?, lua.arg(2).entity(), &mut host.world);
-    let (point, range) = (lua.given(2, "").point(world)?, lua.given(3, "the range").maybe(Arg::extent)?);
-    let exists = target.is_none_or(|target| world.entities.is_alive(target));
+    let (id, spot, world) = (lua.this_entity()?, lua.given(2, "").spot()?, &mut host.world);
+    let (point, range) = (world.spot(spot), lua.given(3, "the range").maybe(Arg::extent)?);
+    let target = spot.entity();
     one(lua.push_bool(
-        exists
-            && range.is_none_or(|range| world.world_pos(id).distance(point) <= range)
+        range.is_none_or(|range| world.world_pos(id).distance(point) <= range)
+            && target.is_none_or(|target| world.entities.is_alive(target))
             && world.sees(id, point, target),
     ))
 }

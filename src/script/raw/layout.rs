@@ -33,6 +33,10 @@ pub struct Slot {
     pub tag: u8,
 }
 
+impl Slot {
+    const NIL: Slot = Slot { payload: Payload { integer: 0 }, tag: NIL };
+}
+
 #[repr(C)]
 struct Call {
     function: *mut Slot,
@@ -42,7 +46,9 @@ struct Call {
 #[repr(C)]
 struct Coroutine {
     next: *mut c_void,
-    bytes: [u8; 4],
+    bytes: [u8; 2],
+    status: u8,
+    allows_hooks: u8,
     calls: u16,
     top: *mut Slot,
     global: *mut Global,
@@ -125,20 +131,25 @@ pub unsafe fn depth(state: State) -> isize {
     unsafe { (*state).top.offset_from((*state).first) }
 }
 
+/// Whether a coroutine holds nothing, and has neither yielded nor failed.
 #[inline]
+pub unsafe fn is_empty(state: State) -> bool {
+    unsafe { (*state.cast::<Coroutine>()).status == 0 && depth(state) == 1 }
+}
+
+#[inline(always)]
 pub unsafe fn has_room(state: State, slots: c_int) -> bool {
     let state = state.cast::<Coroutine>();
-    unsafe { (*(*state).call).limit.offset_from((*state).top) >= slots as isize }
+    unsafe { (*state).top.wrapping_offset(slots as isize) <= (*(*state).call).limit }
 }
 
 /// Nil outside the frame.
-#[inline]
+#[inline(always)]
 pub unsafe fn read(state: State, index: i32) -> Slot {
+    let state = state.cast::<Coroutine>();
     unsafe {
-        if index < 1 || index > height(state) {
-            return Slot { payload: Payload { integer: 0 }, tag: NIL };
-        }
-        *(*(*state.cast::<Coroutine>()).call).function.add(index as usize)
+        let slot = (*(*state).call).function.wrapping_offset(index as isize);
+        if index >= 1 && slot < (*state).top { *slot } else { Slot::NIL }
     }
 }
 
@@ -157,6 +168,16 @@ pub unsafe fn push(state: State, slot: Slot) {
 pub unsafe fn pop(state: State, count: i32) {
     let state = state.cast::<Coroutine>();
     unsafe { (*state).top = (*state).top.sub(count as usize) }
+}
+
+/// Moves values from the top of one stack to another, which must have room.
+#[inline(always)]
+pub unsafe fn hand_over(from: State, to: State, count: i32) {
+    unsafe {
+        pop(from, count);
+        let first = (*from.cast::<Coroutine>()).top;
+        (0..count as usize).for_each(|index| push(to, *first.add(index)));
+    }
 }
 
 /// What the collector's last cycle found to be in use.
@@ -195,6 +216,23 @@ pub unsafe fn bytes<'a>(slot: Slot) -> &'a [u8] {
 #[inline]
 pub unsafe fn fields(table: Slot) -> *const u8 {
     unsafe { (*table.payload.object.cast::<Table>()).fields.cast() }
+}
+
+/// A table's value for a short string, of which Lua keeps only one with each text.
+#[inline(always)]
+pub unsafe fn field(table: Slot, name: Slot) -> Slot {
+    unsafe {
+        let (table, name) = (table.payload.object.cast::<Table>(), name.payload.object);
+        let place = (*name.cast::<Text>()).hash as usize & ((1 << (*table).log_of_fields) - 1);
+        let mut field = (*table).fields.add(place);
+        while (*field).key_tag != SHORT_STRING || (*field).key.object != name {
+            match (*field).next {
+                0 => return Slot::NIL,
+                next => field = field.offset(next as isize),
+            }
+        }
+        if (*field).tag & 15 == NIL { Slot::NIL } else { Slot { payload: (*field).value, tag: (*field).tag } }
+    }
 }
 
 /// The keys of a table that are not in its list part. The table must not change while they are used.

@@ -47,41 +47,87 @@ pub unsafe extern "C" fn allocate(
     // SAFETY: Lua passes back the `Memory` that it was given, and only blocks from this function.
     unsafe {
         let (memory, block) = (&*data.cast::<Memory>(), block.cast::<u8>());
-        let _no_arming = memory.watch.keep_out();
-        let old = if block.is_null() { 0 } else { old };
-        let used = (memory.used.get() - old).saturating_add(new);
-        if new == 0 {
-            if !block.is_null() {
-                let mark = stamp(block).read();
-                if mark >> SERIAL_BITS == Kind::Entity as u64 {
-                    memory.collected.borrow_mut().push(mark & ((1 << SERIAL_BITS) - 1));
-                }
-                mi_free(stamp(block).cast());
-            }
-            memory.used.set(used);
-            return std::ptr::null_mut();
-        }
-        if new > old && used > MEMORY_LIMIT && memory.in_lua.get() {
-            return std::ptr::null_mut();
-        }
-        let header = if block.is_null() {
-            mi_malloc(new + HEADER)
+        if memory.watch.is_halted() {
+            memory.change_while_halted(block, old, new)
         } else {
-            mi_realloc(stamp(block).cast(), new + HEADER)
-        };
-        if header.is_null() {
-            return header;
+            memory.change(block, old, new)
         }
-        memory.used.set(used);
-        if block.is_null() {
-            memory.serial.set(memory.serial.get() + 1);
-            header.cast::<u64>().write(memory.serial.get());
-            match memory.serial.get() {
-                1 => memory.first_block.set(header.add(HEADER).cast()),
-                2 => layout::fix_seed(memory.first_block.get()),
-                _ => {}
+    }
+}
+
+// SAFETY, for the methods below: a block is null or comes from `allocate`, and `old` is then its size.
+impl Memory {
+    #[cold]
+    unsafe fn change_while_halted(&self, block: *mut u8, old: usize, new: usize) -> *mut c_void {
+        let _no_arming = self.watch.keep_out();
+        unsafe { self.change(block, old, new) }
+    }
+
+    #[inline(always)]
+    unsafe fn change(&self, block: *mut u8, old: usize, new: usize) -> *mut c_void {
+        match (block.is_null(), new) {
+            (true, 0) => std::ptr::null_mut(),
+            (true, _) => unsafe { self.make(new) },
+            (false, 0) => unsafe { self.free(block, old) },
+            (false, _) => unsafe { self.resize(block, old, new) },
+        }
+    }
+
+    #[inline(always)]
+    fn refuses(&self, more: usize) -> bool {
+        self.used.get().saturating_add(more) > MEMORY_LIMIT && self.in_lua.get()
+    }
+
+    #[inline(never)]
+    unsafe fn make(&self, size: usize) -> *mut c_void {
+        unsafe {
+            let header = if self.refuses(size) { std::ptr::null_mut() } else { mi_malloc(size + HEADER) };
+            if header.is_null() {
+                return header;
+            }
+            let serial = self.serial.get() + 1;
+            self.serial.set(serial);
+            self.used.update(|used| used + size);
+            header.cast::<u64>().write(serial);
+            match serial {
+                3.. => {}
+                2 => layout::fix_seed(self.first_block.get()),
+                _ => self.first_block.set(header.add(HEADER).cast()),
+            }
+            header.add(HEADER)
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn free(&self, block: *mut u8, size: usize) -> *mut c_void {
+        self.used.update(|used| used - size);
+        unsafe {
+            let mark = stamp(block).read();
+            mi_free(stamp(block).cast());
+            if mark >> SERIAL_BITS == Kind::Entity as u64 {
+                self.note_collected(mark & ((1 << SERIAL_BITS) - 1));
             }
         }
-        header.add(HEADER)
+        std::ptr::null_mut()
+    }
+
+    #[cold]
+    fn note_collected(&self, entity: u64) {
+        self.collected.borrow_mut().push(entity);
+    }
+
+    #[inline(never)]
+    unsafe fn resize(&self, block: *mut u8, old: usize, new: usize) -> *mut c_void {
+        if new > old && self.refuses(new - old) {
+            return std::ptr::null_mut();
+        }
+        unsafe {
+            let header = mi_realloc(stamp(block).cast(), new + HEADER);
+            if header.is_null() {
+                return header;
+            }
+            self.used.update(|used| used - old + new);
+            header.add(HEADER)
+        }
     }
 }

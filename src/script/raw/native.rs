@@ -58,12 +58,29 @@ impl Lua {
         self.push_slot(tag, payload)
     }
 
-    #[inline]
     pub(super) fn is_full(&self) -> bool {
         // SAFETY: a collection runs no script, since scripts have no finalizers.
         self.memory_used() > MEMORY_LIMIT
             && unsafe { ffi::lua_gc(self.state, ffi::LUA_GCCOLLECT) } >= 0
             && self.memory_used() > MEMORY_LIMIT
+    }
+
+    #[inline(always)]
+    fn is_too_deep(&self) -> bool {
+        // SAFETY: the running state is alive.
+        unsafe { layout::depth(self.state) >= DEEPEST_STACK }
+    }
+}
+
+/// Runs a native in a game that has been halted or is at a limit.
+#[cold]
+fn run_in_trouble(native: &Native, host: &mut Host, lua: &Lua) -> Answer {
+    let refuse = |why: &str| Err(Stop::Problem(Box::new(Problem::new(why))));
+    match lua.shared.watch.is_halted() {
+        true => Ok(Reply::Values(0)),
+        _ if lua.is_too_deep() => refuse("stack overflow"),
+        _ if lua.is_full() => refuse("not enough memory"),
+        _ => (native.1)(host, lua),
     }
 }
 
@@ -72,23 +89,21 @@ impl Lua {
 unsafe fn run(state: State) -> Option<Reply> {
     // SAFETY: the extra space points to the live `Shared`, which is borrowed here and not dropped. The first upvalue
     // is a static `Native`. `host` comes from the `&mut` that the innermost `resume` was given, and nothing else uses it.
-    let (lua, native, host, depth) = unsafe {
+    let (lua, native, host) = unsafe {
         let shared = Rc::from_raw(ffi::lua_getextraspace(state).cast::<*const Shared>().read());
         let lua = ManuallyDrop::new(Lua { shared, state });
         let host = &mut *lua.shared.host.get();
-        (lua, &*layout::upvalue(state, 0).payload.object.cast::<Native>(), host, layout::depth(state))
+        (lua, &*layout::upvalue(state, 0).payload.object.cast::<Native>(), host)
     };
-    lua.shared.memory.in_lua.set(false);
-    let refuse = |why: &str| Err(Stop::Problem(Box::new(Problem::new(why))));
-    let answer = match depth {
-        _ if lua.shared.watch.is_halted() => Ok(Reply::Values(0)),
-        DEEPEST_STACK.. => refuse("stack overflow"),
-        _ if lua.is_full() => refuse("not enough memory"),
-        _ => (native.1)(host, &lua),
+    let (memory, watch) = (&*lua.shared.memory, &*lua.shared.watch);
+    memory.in_lua.set(false);
+    let answer = match watch.is_halted() || lua.is_too_deep() || memory.used.get() > MEMORY_LIMIT {
+        true => run_in_trouble(native, host, &lua),
+        false => (native.1)(host, &lua),
     };
     let reply = answer.map_err(|stop| crate::script::errors::push(&lua, native.0, stop)).ok();
-    lua.shared.memory.in_lua.set(true);
-    if lua.shared.watch.is_halted() {
+    memory.in_lua.set(true);
+    if watch.is_halted() {
         // SAFETY: the state is the running one.
         unsafe { watchdog::arm(state) };
     }
@@ -98,9 +113,10 @@ unsafe fn run(state: State) -> Option<Reply> {
 unsafe extern "C-unwind" fn enter(state: State) -> c_int {
     // SAFETY: this frame owns nothing, so Lua may unwind through it. Counts are held to what the stack has.
     unsafe {
+        let held = |count: i32| (count as u32).min(layout::height(state) as u32) as c_int;
         match run(state) {
-            Some(Reply::Values(count)) => count.clamp(0, layout::height(state)),
-            Some(Reply::Yield(count)) => ffi::lua_yield(state, count.clamp(0, layout::height(state))),
+            Some(Reply::Values(count)) => held(count),
+            Some(Reply::Yield(count)) => ffi::lua_yield(state, held(count)),
             Some(Reply::Original) => {
                 ffi::lua_tocfunction(state, ffi::lua_upvalueindex(2)).map_or(0, |original| original(state))
             }

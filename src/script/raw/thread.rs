@@ -109,7 +109,7 @@ impl Value<'_> {
 
 impl Lua {
     /// An empty coroutine.
-    #[inline]
+    #[inline(always)]
     pub fn new_thread(&self) -> Thread {
         if let Some((state, place)) = self.shared.idle.borrow_mut().pop() {
             let payload = layout::Payload { object: state.cast() };
@@ -118,6 +118,11 @@ impl Lua {
                 anchor: Ref { shared: self.shared.clone(), place, payload, tag: layout::THREAD },
             };
         }
+        self.make_thread()
+    }
+
+    #[inline(never)]
+    fn make_thread(&self) -> Thread {
         // SAFETY: there is room.
         self.scope(|| Thread {
             state: unsafe { ffi::lua_newthread(self.room(1)) },
@@ -126,11 +131,10 @@ impl Lua {
     }
 
     /// Keeps a coroutine that has returned or been closed for the next task. Scripts must never have seen it.
-    #[inline]
+    #[inline(always)]
     pub fn recycle(&self, mut thread: Thread) {
         // SAFETY: the anchor keeps it alive.
-        let is_empty =
-            unsafe { ffi::lua_status(thread.state) == ffi::LUA_OK && layout::depth(thread.state) == 1 };
+        let is_empty = unsafe { layout::is_empty(thread.state) };
         if is_empty && self.shared.idle.borrow().len() < MOST_IDLE {
             self.shared.idle.borrow_mut().push((thread.state, std::mem::take(&mut thread.anchor.place)));
         }
@@ -152,7 +156,7 @@ impl Lua {
         unsafe { site_of(self.state) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn inside<T>(&self, host: &mut Host, thread: State, work: impl FnOnce(State) -> T) -> T {
         let (outer, outer_host) = (self.state, self.shared.host.replace(host));
         self.shared.watch.running.store(thread, Relaxed);
@@ -170,12 +174,12 @@ impl Lua {
 
     /// Moves `count` values from the top of the stack to a coroutine that is not active, and runs it.
     /// If it is empty, the first of them is the function.
-    #[inline]
+    #[inline(always)]
     pub fn resume(&self, host: &mut Host, thread: &Thread, count: i32) -> Resumed {
         let (state, count) = (thread.state, count.clamp(0, self.top()));
         // SAFETY: the anchor keeps it alive, both stacks are given room, and resuming is protected.
         unsafe {
-            let is_empty = ffi::lua_status(state) == ffi::LUA_OK && layout::depth(state) == 1;
+            let is_empty = layout::is_empty(state);
             let fits = layout::has_room(state, count)
                 || (count <= MOST_VALUES && ffi::lua_checkstack(state, count) != 0);
             if !fits || (is_empty && count == 0) || state == self.state {
@@ -183,7 +187,7 @@ impl Lua {
                 self.push_text("too many values to pass on");
                 return Resumed::Failed;
             }
-            ffi::lua_xmove(self.state, state, count);
+            layout::hand_over(self.state, state, count);
             let mut results = 0;
             let status = self.inside(host, state, |from| {
                 ffi::lua_resume(state, from, count - c_int::from(is_empty), &mut results)
@@ -198,9 +202,7 @@ impl Lua {
                 ffi::LUA_YIELD => (Resumed::Yielded(results), results),
                 _ => (Resumed::Failed, 1),
             };
-            if results > 0 {
-                ffi::lua_xmove(state, self.room(results), results);
-            }
+            layout::hand_over(state, self.room(results), results);
             outcome
         }
     }
@@ -216,7 +218,7 @@ impl Lua {
             {
                 return Ok(());
             }
-            ffi::lua_xmove(thread.state, self.room(1), 1);
+            layout::hand_over(thread.state, self.room(1), 1);
         }
         Err(())
     }

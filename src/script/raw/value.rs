@@ -74,12 +74,12 @@ impl Lua {
         Value { lua: self, index }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn last(&self) -> Value<'_> {
         self.arg(self.top())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push_slot(&self, tag: u8, payload: Payload) -> Value<'_> {
         unsafe { layout::push(self.room(1), Slot { payload, tag }) };
         self.last()
@@ -187,11 +187,12 @@ impl Lua {
 
 // SAFETY, for the reads below: each follows a check of the slot's tag or stamp.
 impl<'a> Value<'a> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn slot(self) -> Slot {
         unsafe { layout::read(self.lua.state, self.index) }
     }
 
+    #[inline]
     pub fn index(self) -> i32 {
         self.index
     }
@@ -214,14 +215,17 @@ impl<'a> Value<'a> {
         (!self.is_nil()).then_some(self)
     }
 
+    #[inline]
     pub fn is_function(self) -> bool {
         self.type_of() == Type::Function
     }
 
+    #[inline]
     pub fn is_truthy(self) -> bool {
         !self.is_nil() && self.slot().tag != layout::FALSE
     }
 
+    #[inline]
     pub fn flag(self) -> Option<bool> {
         (self.type_of() == Type::Boolean).then(|| self.is_truthy())
     }
@@ -232,7 +236,7 @@ impl<'a> Value<'a> {
         (slot.tag == layout::INTEGER).then_some(unsafe { slot.payload.integer })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn number(self) -> Option<f64> {
         match self.slot() {
             Slot { tag: layout::FLOAT, payload } => Some(unsafe { payload.float }),
@@ -266,23 +270,29 @@ impl<'a> Value<'a> {
         (slot.tag & 64 != 0 && slot.tag & 15 != 4).then(|| unsafe { stamp(layout::block(slot)).read() })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is(self, kind: Kind) -> bool {
-        self.stamp().is_some_and(|stamp| stamp >> SERIAL_BITS == kind as u64)
+        self.serial_as(if kind == Kind::Entity { layout::TABLE } else { layout::USERDATA }, kind).is_some()
     }
 
-    #[inline]
+    /// The serial in the stamp of a table or userdata with this tag, if it is of this kind.
+    #[inline(always)]
+    fn serial_as(self, tag: u8, kind: Kind) -> Option<u64> {
+        let slot = self.slot();
+        let stamp = (slot.tag == tag).then(|| unsafe { stamp(slot.payload.object).read() })?;
+        (stamp >> SERIAL_BITS == kind as u64).then_some(stamp & ((1 << SERIAL_BITS) - 1))
+    }
+
+    #[inline(always)]
     pub fn entity_bits(self) -> Option<u64> {
-        self.stamp()
-            .filter(|stamp| stamp >> SERIAL_BITS == Kind::Entity as u64)
-            .map(|stamp| stamp & ((1 << SERIAL_BITS) - 1))
+        self.serial_as(layout::TABLE, Kind::Entity)
     }
 
     /// What is inside a userdata of this kind, which `holds` a Lua value or does not.
     #[inline(always)]
     fn data<T>(self, kind: Kind, holds: bool) -> Option<*mut T> {
         let slot = self.slot();
-        (slot.tag == layout::USERDATA && self.is(kind)).then(|| unsafe {
+        self.is(kind).then(|| unsafe {
             if holds {
                 ffi::lua_touserdata(self.lua.state, self.index).cast()
             } else {
@@ -363,18 +373,25 @@ impl<'a> Value<'a> {
 
 // SAFETY, for the calls below: `checked` has found a table still in its place, and made room.
 impl<'a> Table<'a> {
-    #[inline]
+    #[inline(always)]
     fn checked(self) -> State {
         assert!(self.0.slot().tag == layout::TABLE);
         self.0.lua.room(3)
     }
 
     /// Pushes a field.
-    #[inline]
+    #[inline(always)]
     pub fn get_at(self, key: Value) -> Value<'a> {
         let state = self.checked();
-        key.push();
-        unsafe { ffi::lua_rawget(state, self.0.index) };
+        match key.slot() {
+            name @ Slot { tag: layout::SHORT_STRING, .. } => unsafe {
+                layout::push(state, layout::field(self.0.slot(), name))
+            },
+            other => unsafe {
+                layout::push(state, other);
+                ffi::lua_rawget(state, self.0.index);
+            },
+        }
         self.0.lua.last()
     }
 

@@ -118,9 +118,8 @@ impl Watch {
         self.halt.load(Relaxed) != 0
     }
 
-    #[inline]
-    pub(super) fn keep_out(&self) -> Option<MutexGuard<'_, ()>> {
-        self.is_halted().then(|| lock(&self.arming))
+    pub(super) fn keep_out(&self) -> MutexGuard<'_, ()> {
+        lock(&self.arming)
     }
 
     pub(super) fn retire(&self) {
