@@ -72,6 +72,7 @@ pub struct Tiles {
     /// Row by row: zero for nothing, or one more than a place in `kinds`.
     cells: Vec<u32>,
     pub kinds: Rc<Vec<Tile>>,
+    bounds: Bounds,
     /// How far any kind reaches out of its cell.
     overhang: f64,
     /// The sum of each cell's `mark`, so that changing one does not read them all.
@@ -91,11 +92,21 @@ impl Tiles {
             reach.map(|reach| (-reach.min).max(reach.max - lattice.tile).max_element()).fold(0.0, f64::max);
         let fingerprint =
             cells.iter().enumerate().fold(0u64, |sum, (index, cell)| sum.wrapping_add(mark(index, *cell)));
-        Tiles { lattice, first, count, backwards: BVec2::FALSE, cells, kinds, overhang, fingerprint }
+        Tiles {
+            lattice,
+            first,
+            count,
+            backwards: BVec2::FALSE,
+            cells,
+            kinds,
+            bounds: lattice.extent(first, count),
+            overhang,
+            fingerprint,
+        }
     }
 
     pub fn bounds(&self) -> Bounds {
-        self.lattice.extent(self.first, self.count)
+        self.bounds
     }
 
     /// The box that holds all that it draws or blocks.

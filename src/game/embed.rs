@@ -190,7 +190,7 @@ impl Game {
 
     /// The first entity with this name.
     pub fn find(&self, name: &str) -> Option<Entity<'_>> {
-        self.world().entities.find(name).map(|id| Entity { game: self, id })
+        self.world().entities.names().first(name).map(|id| Entity { game: self, id })
     }
 
     /// All entities, in spawn order.

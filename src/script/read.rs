@@ -215,11 +215,12 @@ impl<'a> Arg<'a> {
         self.value.text().ok_or_else(|| self.expected("a string"))
     }
 
-    /// Reads a string with no allocation, if it is short.
+    /// Reads a string without copying it.
     #[inline]
-    pub fn with_text<T>(self, read: impl FnOnce(&str) -> T) -> Result<T, Stop> {
-        let bytes = self.value.with_bytes(smallvec::SmallVec::<[u8; 32]>::from_slice);
-        Ok(read(&String::from_utf8_lossy(&bytes.ok_or_else(|| self.expected("a string"))?)))
+    pub fn with_text<T>(self, read: impl FnOnce(&str) -> T + Send) -> Result<T, Stop> {
+        self.value
+            .with_bytes(|bytes| read(&String::from_utf8_lossy(bytes)))
+            .ok_or_else(|| self.expected("a string"))
     }
 
     /// Text to show, which may be a number.

@@ -88,12 +88,17 @@ impl<K: Copy + Ord + std::hash::Hash> Grid<K> {
     }
 
     /// Every key whose box meets `area`, in the keys' own order, so that no hash order shows.
-    #[inline]
     pub fn meeting(&self, area: &Bounds) -> SmallVec<[K; 8]> {
+        self.meeting_if(area, |_| true)
+    }
+
+    /// The same, for those that are `wanted`.
+    #[inline]
+    pub fn meeting_if(&self, area: &Bounds, wanted: impl Fn(K) -> bool) -> SmallVec<[K; 8]> {
         let mut found = SmallVec::<[K; 8]>::new();
         let mut gather = |cell: &[(K, Bounds)]| {
             for (key, bounds) in cell {
-                if bounds.meets(area) {
+                if bounds.meets(area) && wanted(*key) {
                     found.push(*key);
                 }
             }

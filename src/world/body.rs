@@ -5,13 +5,15 @@ use std::collections::BTreeSet;
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::walls::{FLOOR, Hit, Wall, first_hit};
+use super::walls::{FLOOR, Hit, Nearby, Wall, first_hit};
 use super::{EntityId, Happening, World};
 use crate::motion::Frame;
 use crate::space::{Bounds, Convex, SKIN, exits};
 
 /// Pixels that a standing body is drawn down to keep to its ground, beyond what its walking needs.
 const CLING: f64 = 0.5;
+/// Pixels round a body within which walls are gathered before its step is known.
+const WIDEST_LOOK: f64 = 16.0;
 /// So many bodies, one on another, are carried as one.
 const TALLEST_STACK: usize = 32;
 
@@ -69,7 +71,7 @@ impl World {
         for id in self.rosters.bodies.clone() {
             let Body { velocity, gravity, .. } = *self.body(id);
             if gravity != 0.0 && velocity.y * gravity >= 0.0 {
-                let floor = self.floor_within(id, DVec2::Y * gravity.signum() * 1e-3);
+                let floor = self.floor_within(id, DVec2::Y * gravity.signum() * 1e-3, &mut Nearby::new(0.0));
                 self.stand_on(id, floor);
             }
         }
@@ -114,7 +116,11 @@ impl World {
         let jumped = !counts || (shift - travel).length() > travel.length() + 1.0;
         let (from, pos) = (self.world_pos(id), self.entities.place(id).pos);
         let carrier = self.grounds(id).last();
-        let made = if jumped { shift } else { self.slide(id, hitbox, shift, carrier, |_| true) };
+        let made = if jumped {
+            shift
+        } else {
+            self.slide(id, hitbox, shift, carrier, &mut Nearby::new(0.0), |_| true)
+        };
         let to = self.to_local(id, from + made);
         self.entities.jump(id, if jumped { to - travel } else { pos });
         self.entities.step(id, to);
@@ -128,6 +134,7 @@ impl World {
         hitbox: Bounds,
         step: DVec2,
         carrier: Option<EntityId>,
+        near: &mut Nearby,
         mut goes_on: impl FnMut(&Hit) -> bool,
     ) -> DVec2 {
         let (mut made, mut rest) = (DVec2::ZERO, step);
@@ -136,7 +143,7 @@ impl World {
                 break;
             }
             let here = hitbox.shifted(made);
-            let walls = self.walls(id, &here.with(here.shifted(rest)));
+            let walls = near.walls(self, id, here.with(here.shifted(rest)));
             let goes_along = |wall: &&Wall| {
                 wall.entity.zip(carrier).is_some_and(|(it, carrier)| {
                     it == carrier || self.grounds(it).any(|under| under == carrier)
@@ -167,16 +174,20 @@ impl World {
 
     fn move_body(&mut self, id: EntityId) {
         let (pos, tick) = (self.entities.place(id).pos, self.tick);
+        let stride = self.body(id).velocity.abs().max_element() * self.dt;
+        let near = &mut Nearby::new((2.0 * CLING + 2.0 * stride).min(WIDEST_LOOK));
         if self.entities[id].moving.is_some() {
             let down = self.body(id).gravity;
-            let floor =
-                self.body(id).ground.and_then(|_| self.floor_within(id, DVec2::Y * down.signum() * CLING));
+            let floor = self
+                .body(id)
+                .ground
+                .and_then(|_| self.floor_within(id, DVec2::Y * down.signum() * CLING, near));
             self.stand_on(id, floor);
             self.body(id).step = DVec2::ZERO;
         } else {
             let mut hits = SmallVec::<[Hit; 4]>::new();
-            self.push_out(id, &mut hits);
-            let floor = self.travel(id, self.time_for(id), &mut hits);
+            self.push_out(id, near, &mut hits);
+            let floor = self.travel(id, self.time_for(id), near, &mut hits);
             self.stand_on(id, floor);
             self.press(id, &hits);
             let step = self.entities.place(id).pos - pos;
@@ -196,9 +207,9 @@ impl World {
         gravity != 0.0 && hit.normal.y * gravity.signum() <= -FLOOR
     }
 
-    fn floor_within(&mut self, id: EntityId, reach: DVec2) -> Option<Hit> {
+    fn floor_within(&mut self, id: EntityId, reach: DVec2, near: &mut Nearby) -> Option<Hit> {
         let hitbox = self.hitbox(id);
-        first_hit(&hitbox, reach, &self.walls(id, &hitbox.with(hitbox.shifted(reach))))
+        first_hit(&hitbox, reach, near.walls(self, id, hitbox.with(hitbox.shifted(reach))))
             .filter(|hit| self.is_floor(id, hit))
     }
 
@@ -209,7 +220,13 @@ impl World {
     }
 
     /// Moves a body by its own velocity, and returns the floor that it then stands on.
-    fn travel(&mut self, id: EntityId, seconds: f64, hits: &mut SmallVec<[Hit; 4]>) -> Option<Hit> {
+    fn travel(
+        &mut self,
+        id: EntityId,
+        seconds: f64,
+        near: &mut Nearby,
+        hits: &mut SmallVec<[Hit; 4]>,
+    ) -> Option<Hit> {
         let pace = self.depth_factor(id) * seconds;
         let Body { velocity, gravity, ground, .. } = *self.body(id);
         let standing = ground.filter(|_| gravity != 0.0 && velocity.y * gravity >= 0.0);
@@ -220,7 +237,7 @@ impl World {
         let (pos, first) = (self.entities.place(id).pos, hits.len());
         let step =
             if self.is_plain(id) { offset } else { self.to_world(id, pos + offset) - self.world_pos(id) };
-        let made = self.slide(id, self.hitbox(id), step, None, |hit| {
+        let made = self.slide(id, self.hitbox(id), step, None, near, |hit| {
             hits.push(*hit);
             // Landing on a slope does not slide down it.
             gravity == 0.0 || step.x != 0.0 || hit.normal.y * gravity.signum() > -FLOOR
@@ -237,8 +254,9 @@ impl World {
         let below = standing.map(|ground| ground.normal).or(landed.filter(|_| falling));
         let reach = below
             .map(|normal| -normal * (CLING + if standing.is_some() { 1.75 * step.length() } else { 0.0 }));
-        let floor = reach
-            .and_then(|reach| self.floor_within(id, reach).inspect(|hit| self.shift(id, reach * hit.share)));
+        let floor = reach.and_then(|reach| {
+            self.floor_within(id, reach, near).inspect(|hit| self.shift(id, reach * hit.share))
+        });
         hits.extend(floor);
         for hit in hits.iter() {
             let (normal, is_floor) = (self.direction_for(id, hit.normal), self.is_floor(id, hit));
@@ -253,13 +271,13 @@ impl World {
     }
 
     /// Moves a body out of the walls that have come into it.
-    fn push_out(&mut self, id: EntityId, hits: &mut SmallVec<[Hit; 4]>) {
+    fn push_out(&mut self, id: EntityId, near: &mut Nearby, hits: &mut SmallVec<[Hit; 4]>) {
         let mut pushed_by: SmallVec<[DVec2; 4]> = SmallVec::new();
         for _ in 0..4 {
             let hitbox = self.hitbox(id);
-            let (own, mut walls) = (Convex::from(hitbox), self.walls(id, &hitbox));
-            walls.retain(|wall| wall.shape.overlaps(&own));
-            let Some((hit, distance)) = self.way_out(id, &hitbox, &walls) else {
+            let (own, walls) = (Convex::from(hitbox), near.walls(self, id, hitbox));
+            let inside: Vec<&Wall> = walls.iter().filter(|wall| wall.shape.overlaps(&own)).collect();
+            let Some((hit, distance)) = self.way_out(id, &hitbox, &inside) else {
                 self.body(id).crushed = false;
                 return;
             };
@@ -269,7 +287,7 @@ impl World {
             pushed_by.push(hit.normal);
             hits.push(hit);
             let mut squeezed = false;
-            let made = self.slide(id, hitbox, hit.normal * distance, None, |other| {
+            let made = self.slide(id, hitbox, hit.normal * distance, None, near, |other| {
                 squeezed |= other.normal.dot(hit.normal) < -0.9;
                 true
             });
@@ -284,7 +302,7 @@ impl World {
     }
 
     /// The direction and distance that clear the oldest of these walls' entities. A wall pushes the way that it goes.
-    fn way_out(&self, id: EntityId, hitbox: &Bounds, walls: &[Wall]) -> Option<(Hit, f64)> {
+    fn way_out(&self, id: EntityId, hitbox: &Bounds, walls: &[&Wall]) -> Option<(Hit, f64)> {
         let advance = |wall: &Wall| {
             wall.entity.map_or(DVec2::ZERO, |it| self.velocity_at(it, hitbox.centre()) * self.dt)
         };
@@ -297,7 +315,7 @@ impl World {
             };
             exits(hitbox, &wall.shape).any(|(axis, depth)| axis.y <= -FLOOR && depth <= rise(axis))
         };
-        let mut pushing = walls.iter().filter(|wall| !wall.one_way || lifts(wall)).peekable();
+        let mut pushing = walls.iter().copied().filter(|wall| !wall.one_way || lifts(wall)).peekable();
         let entity = pushing.peek()?.entity;
         let group: SmallVec<[&Wall; 8]> = pushing.filter(|wall| wall.entity == entity).collect();
         let (centre, half, came) = (hitbox.centre(), hitbox.size() / 2.0, advance(group[0]));

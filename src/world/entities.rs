@@ -14,17 +14,22 @@ pub const MOST_ENTITIES: usize = 500_000;
 pub const DEEPEST_PARENT: usize = 1_000;
 
 #[derive(Default)]
-struct Lookup(FxHashMap<Rc<str>, BTreeSet<EntityId>>);
+pub struct Lookup(FxHashMap<Box<str>, BTreeSet<EntityId>>);
 
 impl Lookup {
-    fn add(&mut self, word: &Rc<str>, id: EntityId) {
-        self.0.entry(word.clone()).or_default().insert(id);
+    fn add(&mut self, word: &str, id: EntityId) {
+        self.0.entry(word.into()).or_default().insert(id);
     }
 
     fn remove(&mut self, word: &str, id: EntityId) {
         if self.0.get_mut(word).is_some_and(|ids| ids.remove(&id) && ids.is_empty()) {
             self.0.remove(word);
         }
+    }
+
+    #[inline]
+    pub fn first(&self, word: &str) -> Option<EntityId> {
+        self.0.get(word)?.first().copied()
     }
 
     fn get(&self, word: &str) -> impl Iterator<Item = EntityId> + use<'_> {
@@ -128,8 +133,8 @@ impl Entities {
         self.order.iter().filter(|id| id.serial() > 0 && self.is_alive(**id)).map(|id| &self[*id])
     }
 
-    pub fn find(&self, name: &str) -> Option<EntityId> {
-        self.names.get(name).next()
+    pub fn names(&self) -> &Lookup {
+        &self.names
     }
 
     pub fn tagged(&self, tag: &str) -> impl Iterator<Item = EntityId> + use<'_> {

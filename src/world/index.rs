@@ -144,15 +144,14 @@ impl World {
         restless.remove(&id);
     }
 
-    /// One of the grids, up to date.
+    /// Builds one of the grids if it is not there yet, and brings the index up to date.
     #[inline]
-    fn grid(&mut self, which: impl Fn(&mut Index) -> &mut Option<Grid<EntityId>>) -> &Grid<EntityId> {
+    fn prepare(&mut self, which: impl Fn(&mut Index) -> &mut Option<Grid<EntityId>>) {
         if which(&mut self.index).is_none() {
             *which(&mut self.index) = Some(Grid::default());
             self.file_all();
         }
         self.refresh_index();
-        which(&mut self.index).get_or_insert_default()
     }
 
     #[cold]
@@ -161,28 +160,28 @@ impl World {
         all.into_iter().for_each(|id| self.file(id));
     }
 
-    #[inline]
-    fn narrow(&self, found: &mut SmallVec<[EntityId; 8]>, area: &Bounds) {
-        found.retain(|id| self.index.covers[id.slot()].bounds.shifted(self.world_pos(*id)).meets(area));
+    fn meeting(&self, grid: Option<&Grid<EntityId>>, area: &Bounds) -> SmallVec<[EntityId; 8]> {
+        let meets =
+            |id: EntityId| self.index.covers[id.slot()].bounds.shifted(self.world_pos(id)).meets(area);
+        grid.map(|grid| grid.meeting_if(area, meets)).unwrap_or_default()
     }
 
     #[inline]
     pub(super) fn has_no_walls(&mut self) -> bool {
-        self.navigation.area().is_none() && self.grid(|index| &mut index.walls).is_empty()
+        self.prepare(|index| &mut index.walls);
+        self.navigation.area().is_none() && self.index.walls.as_ref().is_none_or(Grid::is_empty)
     }
 
     /// The walls whose boxes meet `area`, in spawn order.
     #[inline]
     pub(super) fn wall_entities(&mut self, area: &Bounds) -> SmallVec<[EntityId; 8]> {
-        let mut found = self.grid(|index| &mut index.walls).meeting(area);
-        self.narrow(&mut found, area);
-        found
+        self.prepare(|index| &mut index.walls);
+        self.meeting(self.index.walls.as_ref(), area)
     }
 
     /// The entities whose boxes meet `area`, in spawn order.
     pub(super) fn entities_in(&mut self, area: &Bounds) -> SmallVec<[EntityId; 8]> {
-        let mut found = self.grid(|index| &mut index.everything).meeting(area);
-        self.narrow(&mut found, area);
-        found
+        self.prepare(|index| &mut index.everything);
+        self.meeting(self.index.everything.as_ref(), area)
     }
 }

@@ -53,6 +53,29 @@ impl Wall {
     }
 }
 
+/// The walls round one mover, gathered once for the several looks that its step takes. No wall may move meanwhile.
+pub(super) struct Nearby {
+    /// Pixels beyond a look's area that later looks are likely to reach.
+    margin: f64,
+    area: Option<Bounds>,
+    walls: Vec<Wall>,
+}
+
+impl Nearby {
+    pub fn new(margin: f64) -> Nearby {
+        Nearby { margin, area: None, walls: Vec::new() }
+    }
+
+    /// All that meet `area`, and perhaps more.
+    #[inline]
+    pub fn walls(&mut self, world: &mut World, mover: EntityId, area: Bounds) -> &[Wall] {
+        if !self.area.is_some_and(|known| known.holds(area.min) && known.holds(area.max)) {
+            self.walls = world.walls(mover, self.area.insert(area.grown(self.margin)));
+        }
+        &self.walls
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Hit {
     /// The share of the step that was made.

@@ -1,13 +1,12 @@
 //! An entity: a table of the script's own fields, with the built-in ones and the methods behind it.
 
-use super::points::point;
+use super::points::{axis, point};
 use super::{Class, Field, NOTHING, one};
 use crate::action::Reason;
 use crate::script::Host;
 use crate::script::errors::{misuse, misuse_with};
-use crate::script::raw::{Answer, Kind, Lua, Native};
+use crate::script::raw::{Answer, Answers, Kind, Lua, Native, Quick};
 use crate::script::read::LARGEST;
-use crate::world::EntityId;
 
 pub static CLASS: Class = Class {
     kind: Kind::Entity,
@@ -40,39 +39,53 @@ const METHODS: &[Native] = &[
     Native("past", past),
 ];
 
-/// The fields that scripts use in every tick are answered here, and all others by `Field`.
+/// `x`, `y` and the methods.
+pub struct Read;
+
+impl Answers for Read {
+    #[inline(always)]
+    fn answer<'a>(host: &mut Host, lua: &'a Lua) -> Option<Quick<'a>> {
+        let (id, key) = (lua.arg(1).entity()?, lua.arg(2));
+        match axis(key) {
+            Some(axis) => Some(Quick::Number(host.world.entities.place(id).pos[axis])),
+            None => Field::named(key).is_none().then_some(Quick::Bound(key)),
+        }
+    }
+}
+
+/// `x` and `y`.
+pub struct Write;
+
+impl Answers for Write {
+    #[inline(always)]
+    fn answer<'a>(host: &mut Host, lua: &'a Lua) -> Option<Quick<'a>> {
+        let (id, axis) = (lua.arg(1).entity()?, axis(lua.arg(2))?);
+        let (pos, value) =
+            (host.world.entities.place(id).pos, lua.arg(3).number().filter(|it| it.abs() <= LARGEST)?);
+        host.world.entities.jump(id, if axis == 0 { pos.with_x(value) } else { pos.with_y(value) });
+        Some(Quick::Nothing)
+    }
+}
+
 fn index(host: &mut Host, lua: &Lua) -> Answer {
     let id = lua.this_entity()?;
-    let pos = host.world.entities.place(id).pos;
     match Field::of(lua.arg(2), host, id) {
-        Some(Field::X) => one(lua.push_number(pos.x)),
-        Some(Field::Y) => one(lua.push_number(pos.y)),
-        Some(Field::Pos) => one(lua.push_plain(pos + 0.0)),
         Some(field) => one(field.push(host, lua, id)),
         None => match Class::method(lua) {
-            _ if lua.last().is_nil() => rare_method(host, lua, id),
+            _ if lua.last().is_nil() => super::camera::method(host, lua, id)
+                .or_else(|| super::tiles::method(host, lua, id))
+                .map_or(NOTHING, one),
             method => method,
         },
     }
 }
 
-#[inline(never)]
-fn rare_method(host: &mut Host, lua: &Lua, id: EntityId) -> Answer {
-    super::camera::method(host, lua, id).or_else(|| super::tiles::method(host, lua, id)).map_or(NOTHING, one)
-}
-
 fn assign(host: &mut Host, lua: &Lua) -> Answer {
-    let (id, key, value) = (lua.this_entity()?, lua.arg(2), lua.arg(3));
-    let pos = host.world.entities.place(id).pos;
-    match (Field::of(key, host, id), value.number().filter(|number| number.abs() <= LARGEST)) {
-        (Some(Field::X), Some(x)) => host.world.entities.jump(id, pos.with_x(x)),
-        (Some(Field::Y), Some(y)) => host.world.entities.jump(id, pos.with_y(y)),
-        (Some(field), _) => field.set(host, lua, id, value)?,
-        (None, _) if key.is_nil() || key.number().is_some_and(f64::is_nan) => {
-            return Err(key.called("").expected("a field's name"));
-        }
-        (None, _) => host.set_own(lua, lua.arg(1).table().expect("an entity is a table"), key, value),
+    let (id, key) = (lua.this_entity()?, lua.arg(2));
+    if key.is_nil() || key.number().is_some_and(f64::is_nan) {
+        return Err(key.called("").expected("a field's name"));
     }
+    host.set_field(lua, id, lua.arg(1).table().expect("an entity is a table"), key, lua.arg(3))?;
     NOTHING
 }
 

@@ -31,13 +31,8 @@ pub fn install(_: &Lua, globals: Table) {
 fn keys(host: &Host, lua: &Lua) -> Result<u128, Stop> {
     let (arg, bound) = (lua.given(1, "key"), &host.settings.input);
     let known = || bound.keys().map(String::as_str).chain(Key::names().iter().copied());
-    arg.with_text(|name| {
-        bound
-            .get(name)
-            .copied()
-            .or_else(|| Key::named(name).map(Key::bit))
-            .ok_or_else(|| arg.unknown(name, known()))
-    })?
+    let found = arg.with_text(|name| bound.get(name).copied().or_else(|| Key::named(name).map(Key::bit)))?;
+    found.ok_or_else(|| arg.unknown(&arg.value.text().unwrap_or_default(), known()))
 }
 
 fn first_key(host: &Host, lua: &Lua) -> Result<Key, Stop> {

@@ -28,7 +28,7 @@ pub use test::install_testing;
 
 use super::Host;
 use super::errors::misuse_with;
-use super::raw::{Answer, Kind, Lua, Native, Reply, Stop, Table, Value};
+use super::raw::{Answer, Kind, Lua, Native, Reply, Shortcut, Stop, Table, Value};
 use super::sandbox::register;
 use crate::content::did_you_mean;
 
@@ -71,6 +71,13 @@ static CLASSES: [&Class; 8] = [
     &motions::MOTION,
     &behavior::BEHAVIOR,
     &behavior::CUTSCENE,
+];
+
+/// The metamethods that scripts call several times for each entity in each tick.
+const SHORTCUTS: [(Kind, &str, Shortcut); 3] = [
+    (Kind::Entity, "__index", Shortcut::of::<entity::Read>()),
+    (Kind::Entity, "__newindex", Shortcut::of::<entity::Write>()),
+    (Kind::Point, "__index", Shortcut::of::<points::Read>()),
 ];
 
 #[inline]
@@ -117,10 +124,14 @@ pub fn install(host: &mut Host, lua: &Lua) {
                 .copied()
                 .flatten()
                 .for_each(|native| lua.scope(|| methods.set(native.0, lua.push_native(native, None))));
-            class
-                .metamethods
-                .iter()
-                .for_each(|(event, native)| meta.set(event, lua.push_native(native, Some(methods.0))));
+            for (event, native) in class.metamethods {
+                let function =
+                    match SHORTCUTS.iter().find(|(kind, name, _)| (*kind, name) == (class.kind, event)) {
+                        Some((.., shortcut)) => lua.push_native_behind(*shortcut, native, methods.0),
+                        None => lua.push_native(native, Some(methods.0)),
+                    };
+                meta.set(event, function);
+            }
             if class.kind == Kind::Entity {
                 host.extensions.install(lua, globals, methods);
             }

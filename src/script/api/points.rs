@@ -6,7 +6,7 @@ use super::{Class, one};
 use crate::motion::{angle_of, heading};
 use crate::script::Host;
 use crate::script::errors::{misuse, misuse_with};
-use crate::script::raw::{Answer, Kind, Lua, Native, Reply, Stop};
+use crate::script::raw::{Answer, Answers, Kind, Lua, Native, Quick, Reply, Stop, Value};
 
 pub const GLOBALS: &[Native] = &[Native("vec", vec)];
 
@@ -101,12 +101,29 @@ fn vec(host: &mut Host, lua: &Lua) -> Answer {
     }
 }
 
+/// 0 for "x" and 1 for "y".
+#[inline(always)]
+pub fn axis(key: Value) -> Option<usize> {
+    key.with_bytes(
+        |key| if let [letter @ (b'x' | b'y')] = key { Some(usize::from(letter - b'x')) } else { None },
+    )?
+}
+
+/// `x`, `y` and the methods.
+pub struct Read;
+
+impl Answers for Read {
+    #[inline(always)]
+    fn answer<'a>(_: &mut Host, lua: &'a Lua) -> Option<Quick<'a>> {
+        let point: DVec2 = lua.arg(1).plain()?;
+        Some(axis(lua.arg(2)).map_or(Quick::Bound(lua.arg(2)), |axis| Quick::Number(point[axis])))
+    }
+}
+
 fn index(_: &mut Host, lua: &Lua) -> Answer {
-    let key = lua.arg(2);
-    let named = key.with_bytes(|key| [b"x", b"y"].iter().position(|axis| axis[..] == *key));
-    match named.unwrap_or_else(|| {
-        key.integer().filter(|place| matches!(place, 1 | 2)).map(|place| place as usize - 1)
-    }) {
+    let numbered =
+        lua.arg(2).integer().filter(|place| matches!(place, 1 | 2)).map(|place| place as usize - 1);
+    match axis(lua.arg(2)).or(numbered) {
         Some(axis) => one(lua.push_number(this(lua)?[axis])),
         None => Class::method(lua),
     }

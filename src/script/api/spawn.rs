@@ -172,7 +172,8 @@ fn spawn(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 fn find(host: &mut Host, lua: &Lua) -> Answer {
-    let found = lua.given(1, "").with_text(|name| host.world.entities.find(name))?;
+    let names = host.world.entities.names();
+    let found = lua.given(1, "").with_text(|name| names.first(name))?;
     one(lua.push_maybe(found, |id| host.push_entity(lua, id)))
 }
 

@@ -40,11 +40,20 @@ pub struct Native(pub &'static str, pub fn(&mut Host, &Lua) -> Answer);
 impl Lua {
     /// Pushes a native. `bound` is its own to read back: the function that it replaces, or any value.
     pub fn push_native(&self, native: &'static Native, bound: Option<Value>) -> Value<'_> {
+        self.push_closure(enter, native, bound)
+    }
+
+    pub(super) fn push_closure(
+        &self,
+        entry: ffi::lua_CFunction,
+        native: &'static Native,
+        bound: Option<Value>,
+    ) -> Value<'_> {
         // SAFETY: there is room for both upvalues.
         unsafe {
             ffi::lua_pushlightuserdata(self.room(3), std::ptr::from_ref(native).cast_mut().cast());
             bound.map_or_else(|| self.push_nil(), Value::push);
-            ffi::lua_pushcclosure(self.state, enter, 2);
+            ffi::lua_pushcclosure(self.state, entry, 2);
         }
         self.last()
     }
@@ -84,17 +93,24 @@ fn run_in_trouble(native: &Native, host: &mut Host, lua: &Lua) -> Answer {
     }
 }
 
+/// What the native that is running on this coroutine works with.
+#[inline(always)]
+pub(super) unsafe fn surroundings<'a>(state: State) -> (ManuallyDrop<Lua>, &'a mut Host) {
+    // SAFETY: the extra space points to the live `Shared`, which is borrowed here and not dropped. `host` comes from
+    // the `&mut` that the innermost `resume` was given, and nothing else uses it.
+    unsafe {
+        let shared = Rc::from_raw(ffi::lua_getextraspace(state).cast::<*const Shared>().read());
+        let host = &mut *shared.host.get();
+        (ManuallyDrop::new(Lua { shared, state }), host)
+    }
+}
+
 /// Runs a native. All that it owns is dropped by the time that this returns. `None` raises the top of the stack.
 #[inline(always)]
 unsafe fn run(state: State) -> Option<Reply> {
-    // SAFETY: the extra space points to the live `Shared`, which is borrowed here and not dropped. The first upvalue
-    // is a static `Native`. `host` comes from the `&mut` that the innermost `resume` was given, and nothing else uses it.
-    let (lua, native, host) = unsafe {
-        let shared = Rc::from_raw(ffi::lua_getextraspace(state).cast::<*const Shared>().read());
-        let lua = ManuallyDrop::new(Lua { shared, state });
-        let host = &mut *lua.shared.host.get();
-        (lua, &*layout::upvalue(state, 0).payload.object.cast::<Native>(), host)
-    };
+    // SAFETY: a native is running, and its first upvalue is a static `Native`.
+    let ((lua, host), native) =
+        unsafe { (surroundings(state), &*layout::upvalue(state, 0).payload.object.cast::<Native>()) };
     let (memory, watch) = (&*lua.shared.memory, &*lua.shared.watch);
     memory.in_lua.set(false);
     let answer = match watch.is_halted() || lua.is_too_deep() || memory.used.get() > MEMORY_LIMIT {
@@ -110,7 +126,8 @@ unsafe fn run(state: State) -> Option<Reply> {
     reply
 }
 
-unsafe extern "C-unwind" fn enter(state: State) -> c_int {
+#[inline(never)]
+pub(super) unsafe extern "C-unwind" fn enter(state: State) -> c_int {
     // SAFETY: this frame owns nothing, so Lua may unwind through it. Counts are held to what the stack has.
     unsafe {
         let held = |count: i32| (count as u32).min(layout::height(state) as u32) as c_int;
