@@ -5,8 +5,13 @@ use std::ops::{Index, IndexMut};
 const PAGE: usize = 128;
 
 /// A slot that has not been set holds the default.
-#[derive(Default)]
 pub struct Pages<T>(Vec<Box<[T; PAGE]>>);
+
+impl<T> Default for Pages<T> {
+    fn default() -> Pages<T> {
+        Pages(Vec::new())
+    }
+}
 
 impl<T: Default> Pages<T> {
     pub fn set(&mut self, slot: usize, value: T) {
@@ -14,6 +19,14 @@ impl<T: Default> Pages<T> {
             self.0.push(Box::new(std::array::from_fn(|_| T::default())));
         }
         self[slot] = value;
+    }
+
+    /// The first `count` slots, a page at a time.
+    pub fn pages_mut(&mut self, count: usize) -> impl Iterator<Item = &mut [T]> {
+        self.0
+            .iter_mut()
+            .zip((0..count).step_by(PAGE))
+            .map(move |(page, first)| &mut page[..PAGE.min(count - first)])
     }
 
     #[inline]

@@ -9,14 +9,12 @@ use crate::content::Problem;
 use crate::world::{EntityId, MOST_ENTITIES};
 
 /// Bytes of garbage that may gather in any game, and for each entity, whose table a collection must read.
-const GARBAGE: (usize, usize) = (256 << 10, 80);
+const GARBAGE: (usize, usize) = (256 << 10, 64);
 
 pub struct Actor {
     id: EntityId,
     /// Once it is removed, this is kept only until the "leave" events that name it have been sent.
     pub table: Ref,
-    /// Owns its behavior and its handlers' calls.
-    scope: Option<ActionId>,
     /// The task that spawned it.
     pub spawner: Option<ActionId>,
     pub runner: Option<Box<Runner>>,
@@ -27,6 +25,8 @@ pub struct Actor {
 
 #[derive(Default)]
 struct Ties {
+    /// Owns its behavior and its handlers' calls.
+    scope: Option<ActionId>,
     /// Actions that cannot go on without it. Some may have ended.
     needed_by: Vec<ActionId>,
     /// What its tiles, its past and its waypoints take up.
@@ -60,8 +60,7 @@ impl Host {
     pub(super) fn adopt<'a>(&mut self, lua: &'a Lua, id: EntityId) -> Table<'a> {
         let (table, spawner) =
             (lua.push_entity_table(id.0), self.frames.last().and_then(|frame| frame.action));
-        let actor =
-            Actor { id, table: table.0.keep(), scope: None, spawner, runner: None, resting: 0, ties: None };
+        let actor = Actor { id, table: table.0.keep(), spawner, runner: None, resting: 0, ties: None };
         self.actors.set(id.slot(), Some(actor));
         table
     }
@@ -74,12 +73,12 @@ impl Host {
     }
 
     pub(super) fn scope_of(&mut self, id: EntityId) -> Result<ActionId, Stop> {
-        if let Some(scope) = self.actor(id).and_then(|actor| actor.scope) {
+        if let Some(scope) = self.actor(id).and_then(|actor| actor.ties.as_ref()?.scope) {
             return Ok(scope);
         }
         let scope = self.start(None, Work::Scope)?;
         if let Some(actor) = self.actor(id) {
-            actor.scope = Some(scope);
+            actor.ties.get_or_insert_default().scope = Some(scope);
         }
         Ok(scope)
     }
@@ -139,8 +138,9 @@ impl Host {
             self.removed.push(id);
             if let Some(actor) = self.actor(id) {
                 actor.runner.iter_mut().for_each(|runner| runner.update = None);
-                ends.extend(actor.ties.iter_mut().flat_map(|ties| ties.needed_by.drain(..)));
-                ends.extend(actor.scope.take());
+                ends.extend(
+                    actor.ties.iter_mut().flat_map(|ties| ties.needed_by.drain(..).chain(ties.scope.take())),
+                );
             }
         }
         for action in ends {

@@ -39,8 +39,10 @@ impl Lookup {
 
 #[derive(Default)]
 pub struct Entities {
-    pub(super) places: Vec<Place>,
+    pub(super) places: Pages<Place>,
     all: Pages<Entity>,
+    /// How many slots have been used, and those of them that are free again.
+    slots: usize,
     free: Vec<usize>,
     /// Spawn order. Those that are gone are swept out once they are the greater part.
     order: Vec<EntityId>,
@@ -77,23 +79,22 @@ impl Entities {
     }
 
     pub(super) fn new() -> Entities {
-        let mut entities = Entities { places: vec![Place::default()], ..Entities::default() };
+        let mut entities = Entities { slots: 1, ..Entities::default() };
         entities.all.set(0, Entity::default());
+        entities.places.set(0, Place::default());
         entities
     }
 
     /// Fails past the limit on entities.
     pub fn spawn(&mut self) -> Option<EntityId> {
-        let slot = self.free.last().copied().unwrap_or(self.places.len());
+        let slot = self.free.last().copied().unwrap_or(self.slots);
         if self.living > MOST_ENTITIES || slot >= 2 * MOST_ENTITIES {
             return None;
         }
         let id = EntityId(self.spawned << EntityId::SLOT_BITS | slot as u64);
         self.all.set(slot, Entity { id, alive: true, ..Entity::default() });
-        match self.free.pop() {
-            Some(_) => self.places[slot] = Place::default(),
-            None => self.places.push(Place::default()),
-        }
+        self.places.set(slot, Place::default());
+        self.slots += usize::from(self.free.pop().is_none());
         self.spawned += 1;
         self.living += 1;
         self.order.push(id);

@@ -29,6 +29,7 @@ pub use wander::Wander;
 use super::entities::Entities;
 use super::{EntityId, World};
 use crate::action::{ActionId, Ending, Reason};
+use crate::pages::Pages;
 
 /// How a move ended and the seconds that it did not need, or `None` while it goes on.
 pub type Progress = Option<(Reason, f64)>;
@@ -74,15 +75,22 @@ struct Running {
     how: Move,
 }
 
+impl Default for Running {
+    fn default() -> Running {
+        Running { entity: EntityId(0), held: true, how: Straight::to(DVec2::ZERO, None) }
+    }
+}
+
 /// Advances moves for as long as they need nothing but their entity's place, and do not end. Returns how many did.
 #[inline(never)]
 fn cruise(moves: &mut [Running], entities: &mut Entities, seconds: f64) -> usize {
-    let (places, stale, tick) = (&mut entities.places[..], &mut entities.stale, entities.tick);
+    let (places, stale, tick) = (&mut entities.places, &mut entities.stale, entities.tick);
     let needs_more = |Running { entity, held, how }: &mut Running| {
         let place = &mut places[entity.slot()];
         place.tell_index(*entity, stale);
         *held
             || place.deep
+            || place.stepped == tick
             || !match how {
                 Move::Straight(straight) => straight.cruise(place, tick, seconds),
                 Move::Eased(eased) => eased.cruise(place, tick, seconds),
@@ -105,7 +113,9 @@ pub struct Moving {
 
 #[derive(Default)]
 pub struct Moves {
-    dense: Vec<Running>,
+    /// The first `dense_count` are running.
+    dense: Pages<Running>,
+    dense_count: u32,
     steered: BTreeMap<EntityId, Running>,
 }
 
@@ -138,10 +148,13 @@ impl World {
         if let Some((reason, _)) = how.advance(self, id, 0.0) {
             return Some(reason);
         }
-        let slot = (!matches!(how, Move::Steered(_))).then_some(self.moves.dense.len() as u32);
+        let slot = (!matches!(how, Move::Steered(_))).then_some(self.moves.dense_count);
         let running = Running { entity: id, held: false, how };
         match slot {
-            Some(_) => self.moves.dense.push(running),
+            Some(slot) => {
+                self.moves.dense.set(slot as usize, running);
+                self.moves.dense_count += 1;
+            }
             None => drop(self.moves.steered.insert(id, running)),
         }
         self.entities[id].moving = Some(Moving { action, name, slot, fresh: self.tick });
@@ -168,11 +181,11 @@ impl World {
             self.entities[id].spent = (self.tick, 0.0);
         }
         let Some(slot) = moving.slot else { return drop(self.moves.steered.remove(&id)) };
-        self.moves.dense.swap_remove(slot as usize);
-        if let Some(moved) =
-            self.moves.dense.get(slot as usize).and_then(|it| self.entities[it.entity].moving.as_mut())
-        {
+        self.moves.dense_count -= 1;
+        let last = std::mem::take(&mut self.moves.dense[self.moves.dense_count as usize]);
+        if let Some(moved) = &mut self.entities[last.entity].moving {
             moved.slot = Some(slot);
+            self.moves.dense[slot as usize] = last;
         }
     }
 
@@ -205,12 +218,13 @@ impl World {
                 ended.extend(how.advance(world, *entity, dt).map(|end| (*entity, end)));
             }
         };
-        let mut rest = &mut moves.dense[..];
-        loop {
-            let cruised = if still { 0 } else { cruise(rest, &mut self.entities, dt) };
-            let Some((next, later)) = rest[cruised..].split_first_mut() else { break };
-            advance(self, next);
-            rest = later;
+        for mut rest in moves.dense.pages_mut(moves.dense_count as usize) {
+            loop {
+                let cruised = if still { 0 } else { cruise(rest, &mut self.entities, dt) };
+                let Some((next, later)) = rest[cruised..].split_first_mut() else { break };
+                advance(self, next);
+                rest = later;
+            }
         }
         moves.steered.values_mut().for_each(|running| advance(self, running));
         self.moves = moves;
@@ -220,7 +234,8 @@ impl World {
 
     /// The way ahead of each move, in the world.
     pub fn ways(&self) -> impl Iterator<Item = Vec<DVec2>> + '_ {
-        self.moves.dense.iter().chain(self.moves.steered.values()).map(|Running { entity, how, .. }| {
+        let dense = (0..self.moves.dense_count).map(|slot| &self.moves.dense[slot as usize]);
+        dense.chain(self.moves.steered.values()).map(|Running { entity, how, .. }| {
             let own = |ahead: Vec<DVec2>| ahead.into_iter().map(|pos| self.to_world(*entity, pos)).collect();
             let pos = self.entities.place(*entity).pos;
             match how {
