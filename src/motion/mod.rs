@@ -6,7 +6,7 @@ mod path;
 mod sum;
 mod timer;
 
-pub use ease::Ease;
+pub use ease::{Ease, Family, Side};
 pub use frame::{Frame, angle_of, heading};
 pub use path::{Path, PathError};
 pub use sum::{Motion, MotionError};

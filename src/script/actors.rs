@@ -41,9 +41,9 @@ impl Host {
 
     pub(super) fn new_entity<'a>(&mut self, lua: &'a Lua) -> Result<(EntityId, Table<'a>), Stop> {
         for id in lua.collected_entities() {
-            self.world.entities.release(EntityId(id));
+            self.world.entities.release(EntityId::from_bits(id));
         }
-        let id = self.world.entities.spawn().ok_or_else(|| {
+        let id = self.world.spawn().ok_or_else(|| {
             Problem::new(format!("more than {MOST_ENTITIES} entities would exist"))
                 .advise("remove those that are no longer needed.")
         })?;
@@ -59,7 +59,7 @@ impl Host {
     /// Makes and pushes an entity's table.
     pub(super) fn adopt<'a>(&mut self, lua: &'a Lua, id: EntityId) -> Table<'a> {
         let (table, spawner) =
-            (lua.push_entity_table(id.0), self.frames.last().and_then(|frame| frame.action));
+            (lua.push_entity_table(id.bits()), self.frames.last().and_then(|frame| frame.action));
         let actor = Actor { id, table: table.0.keep(), spawner, runner: None, resting: 0, ties: None };
         self.actors.set(id.slot(), Some(actor));
         table

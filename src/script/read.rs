@@ -62,9 +62,9 @@ impl<'a> Value<'a> {
         Arg { value: self, name }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn entity(self) -> Option<EntityId> {
-        self.entity_bits().map(EntityId)
+        self.entity_bits().map(EntityId::from_bits)
     }
 
     /// A table of the script's own.

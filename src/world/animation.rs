@@ -80,8 +80,7 @@ impl World {
         let moving = sprite.as_ref().filter(|(_, sheet)| sheet.frames.len() > 1);
         let animation = moving.map(|(_, sheet)| Box::new(Animation::new(sheet, self.time())));
         let has_gaits = animation.as_ref().is_some_and(|it| it.has_gaits()) && self.entities[id].alive;
-        (self.entities[id].looks.edit().sprite, self.entities[id].looks.edit().animation) =
-            (sprite, animation);
+        (self.entities[id].art.edit().sprite, self.entities[id].art.edit().animation) = (sprite, animation);
         if has_gaits {
             self.rosters.animated.insert(id);
             self.choose_gait(id);
@@ -91,7 +90,7 @@ impl World {
     }
 
     pub fn animation(&mut self, id: EntityId) -> Option<&mut Animation> {
-        self.entities[id].looks.edited()?.animation.as_deref_mut()
+        self.entities[id].art.edited()?.animation.as_deref_mut()
     }
 
     /// Whether it goes anywhere by itself. Being carried is not walking.
@@ -142,7 +141,7 @@ impl World {
 
     /// The frame of its sheet, from 0, and whether it is mirrored.
     pub fn frame_shown(&self, entity: &Entity) -> (usize, bool) {
-        let (Some(sheet), Some(animation)) = (entity.sheet(), entity.looks.animation.as_deref()) else {
+        let (Some(sheet), Some(animation)) = (entity.sheet(), entity.art.animation.as_deref()) else {
             return (0, false);
         };
         let mirrored = animation.gait.is_some_and(|((_, mirrored), _)| mirrored);

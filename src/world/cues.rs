@@ -122,7 +122,7 @@ impl World {
     /// The action of an entity's speech or animation, whichever `show` is.
     pub fn cue_like(&self, id: EntityId, show: &Show) -> Option<ActionId> {
         let cue = match show {
-            Show::Animation { .. } => self.cues.get(self.entities[id].looks.animation.as_ref()?.playing?),
+            Show::Animation { .. } => self.cues.get(self.entities[id].art.animation.as_ref()?.playing?),
             _ => self
                 .cues
                 .all

@@ -40,7 +40,7 @@ impl World {
             Dial::Speed => place.speed,
             Dial::Radius => entity.extras.radius,
             Dial::Gravity => entity.body.as_ref().map_or(0.0, |body| body.gravity),
-            Dial::TextSize => entity.looks.label.as_deref().cloned().unwrap_or_default().size,
+            Dial::TextSize => entity.art.label.as_deref().cloned().unwrap_or_default().size,
             Dial::Zoom => self.camera.zoom,
         }
     }
@@ -75,7 +75,7 @@ impl World {
             Dial::Speed => self.entities.place_mut(id).speed = value.max(0.0),
             Dial::Radius => entity.extras.edit().radius = value.max(0.0),
             Dial::Gravity => self.body(id).gravity = value,
-            Dial::TextSize => entity.looks.edit().label.get_or_insert_default().size = value.max(0.0),
+            Dial::TextSize => entity.art.edit().label.get_or_insert_default().size = value.max(0.0),
             Dial::Zoom => self.camera.zoom = value.max(1e-3),
         }
         if matches!(dial, Dial::Size(_) | Dial::Hitbox(_) | Dial::Angle | Dial::Scale | Dial::TextSize) {

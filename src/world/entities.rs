@@ -73,11 +73,6 @@ impl IndexMut<EntityId> for Entities {
 }
 
 impl Entities {
-    /// An entity that is not in the world, and whose fields are never set.
-    pub fn blank(&self) -> EntityId {
-        EntityId(0)
-    }
-
     pub(super) fn new() -> Entities {
         let mut entities = Entities { slots: 1, ..Entities::default() };
         entities.all.set(0, Entity::default());
@@ -86,19 +81,18 @@ impl Entities {
     }
 
     /// Fails past the limit on entities.
-    pub fn spawn(&mut self) -> Option<EntityId> {
+    pub(super) fn spawn(&mut self) -> Option<EntityId> {
         let slot = self.free.last().copied().unwrap_or(self.slots);
         if self.living > MOST_ENTITIES || slot >= 2 * MOST_ENTITIES {
             return None;
         }
-        let id = EntityId(self.spawned << EntityId::SLOT_BITS | slot as u64);
+        let id = EntityId::new(self.spawned, slot);
         self.all.set(slot, Entity { id, alive: true, ..Entity::default() });
         self.places.set(slot, Place::default());
         self.slots += usize::from(self.free.pop().is_none());
         self.spawned += 1;
         self.living += 1;
         self.order.push(id);
-        self.stale.push(id);
         Some(id)
     }
 

@@ -1,5 +1,6 @@
 //! One entity's data.
 
+use std::num::NonZeroU64;
 use std::rc::Rc;
 
 use glam::{BVec2, DVec2};
@@ -7,25 +8,40 @@ use glam::{BVec2, DVec2};
 use super::Stream;
 use super::body::Body;
 use super::moves::Moving;
-use super::parts::{Extras, Label, Looks, Names, Outline, Part, Shape};
+use super::parts::{Art, Extras, Label, Looks, Names, Outline, Part, Shape};
 use crate::content::{Sheet, Solid};
 use crate::motion::{Motion, Path};
 use crate::space::Bounds;
 
 /// A spawn's serial above a slot in storage. Ids sort in spawn order, and nothing may depend on the slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct EntityId(pub u64);
+pub struct EntityId(NonZeroU64);
 
 impl EntityId {
-    pub(super) const SLOT_BITS: u32 = 24;
+    const SLOT_BITS: u32 = 24;
+    /// Has the first slot, is not in the world, and never has a field set.
+    pub const BLANK: EntityId = EntityId::new(1, 0);
+
+    pub(super) const fn new(serial: u64, slot: usize) -> EntityId {
+        EntityId::from_bits(serial << Self::SLOT_BITS | slot as u64)
+    }
+
+    #[inline]
+    pub const fn from_bits(bits: u64) -> EntityId {
+        EntityId(NonZeroU64::new(bits).expect("only the blank entity has the first slot"))
+    }
+
+    pub fn bits(self) -> u64 {
+        self.0.get()
+    }
 
     #[inline]
     pub fn slot(self) -> usize {
-        (self.0 & ((1 << Self::SLOT_BITS) - 1)) as usize
+        (self.bits() & ((1 << Self::SLOT_BITS) - 1)) as usize
     }
 
     pub fn serial(self) -> u64 {
-        self.0 >> Self::SLOT_BITS
+        self.bits() >> Self::SLOT_BITS
     }
 }
 
@@ -121,6 +137,7 @@ pub struct Entity {
 
     pub(super) names: Part<Names>,
     pub looks: Part<Looks>,
+    pub art: Part<Art>,
     pub extras: Part<Extras>,
 }
 
@@ -128,7 +145,7 @@ pub struct Entity {
 impl Default for Entity {
     fn default() -> Entity {
         Entity {
-            id: EntityId(0),
+            id: EntityId::BLANK,
             alive: false,
             visible: true,
             bare: false,
@@ -146,6 +163,7 @@ impl Default for Entity {
             stream: None,
             names: Part::default(),
             looks: Part::default(),
+            art: Part::default(),
             extras: Part::default(),
         }
     }
@@ -183,20 +201,20 @@ impl Entity {
     }
 
     pub fn sheet(&self) -> Option<&Rc<Sheet>> {
-        self.looks.sprite.as_ref().map(|(_, sheet)| sheet)
+        self.art.sprite.as_ref().map(|(_, sheet)| sheet)
     }
 
     pub fn sprite_name(&self) -> Option<&str> {
-        self.looks.sprite.as_ref()?.0.as_deref()
+        self.art.sprite.as_ref()?.0.as_deref()
     }
 
     pub fn text(&self) -> Option<(&Rc<str>, &Label)> {
-        let label = self.looks.label.as_deref()?;
+        let label = self.art.label.as_deref()?;
         Some((label.text.as_ref()?, label))
     }
 
     pub fn outline(&self) -> Option<&Outline> {
-        if let Some(Shape::Polygon(outline)) = &self.looks.shape { Some(outline) } else { None }
+        if let Some(Shape::Polygon(outline)) = &self.art.shape { Some(outline) } else { None }
     }
 
     /// What collides in place of a box, unless it has been given a `hitbox`.
@@ -212,7 +230,7 @@ impl Entity {
 
     /// A box of this size on its anchor.
     pub fn anchored(&self, size: DVec2) -> Bounds {
-        Bounds::sized(-size * self.looks.anchor, size)
+        Bounds::sized(-size * self.art.anchor, size)
     }
 
     /// What it covers in its own space. Text is not measured here, so a label's box is an estimate.
@@ -220,14 +238,11 @@ impl Entity {
         match (self.outline(), self.text()) {
             (Some(outline), _) => outline.bounds,
             (None, Some((text, label)))
-                if self.looks.size.is_none() && self.looks.shape.is_none() && self.looks.sprite.is_none() =>
+                if self.looks.size.is_none() && self.art.shape.is_none() && self.art.sprite.is_none() =>
             {
                 let widest = text.lines().map(|line| line.chars().count()).max().unwrap_or(0);
                 let size = DVec2::new(widest as f64 * 0.5, text.lines().count() as f64 * 1.2) * label.size;
-                Bounds::sized(
-                    -size * self.looks.anchor.with_x(label.align.unwrap_or(self.looks.anchor.x)),
-                    size,
-                )
+                Bounds::sized(-size * self.art.anchor.with_x(label.align.unwrap_or(self.art.anchor.x)), size)
             }
             _ => self.anchored(self.size()),
         }
@@ -244,7 +259,7 @@ impl Entity {
 
     /// Where a tile layer's own space begins, from its anchor.
     pub fn tiles_origin(&self) -> DVec2 {
-        if self.looks.anchor == DVec2::ZERO { DVec2::ZERO } else { -self.size() * self.looks.anchor }
+        if self.art.anchor == DVec2::ZERO { DVec2::ZERO } else { -self.size() * self.art.anchor }
     }
 
     /// The way that it scrolls, if it is a parallax.

@@ -47,7 +47,7 @@ impl World {
             place.facing,
             frame.origin,
             entity.size(),
-            entity.looks.anchor,
+            entity.art.anchor,
             entity.hit_area().size(),
         ]);
         hash.numbers(&[
@@ -69,7 +69,7 @@ impl World {
         ];
         hash.bytes(&flags.map(u8::from));
         hash.whole(self.frame_shown(entity).0 as u64);
-        match &entity.looks.shape {
+        match &entity.art.shape {
             Some(Shape::Polygon(outline)) => hash.points(&outline.points),
             shape => hash.whole(matches!(shape, Some(Shape::Circle)).into()),
         }

@@ -55,7 +55,7 @@ impl World {
         }
     }
 
-    fn has_index(&self) -> bool {
+    pub(super) fn has_index(&self) -> bool {
         self.index.walls.is_some() || self.index.everything.is_some()
     }
 

@@ -172,6 +172,15 @@ impl World {
         self.advance_cues(endings);
     }
 
+    /// Fails past the limit on entities.
+    pub fn spawn(&mut self) -> Option<EntityId> {
+        let id = self.entities.spawn()?;
+        if self.has_index() {
+            self.entities.stale.push(id);
+        }
+        Some(id)
+    }
+
     /// Takes an entity out of the world. Its fields can be read until it is `release`d.
     pub fn remove(&mut self, id: EntityId) {
         self.stop_move(id);

@@ -86,7 +86,7 @@ impl World {
     pub fn covers(&self, id: EntityId, point: DVec2) -> bool {
         let (entity, frame) = (&self.entities[id], self.frame(id));
         let (inside, area) = (frame.point_in(point), entity.area());
-        let drawn = match (&entity.extras.tiles, &entity.looks.shape) {
+        let drawn = match (&entity.extras.tiles, &entity.art.shape) {
             (Some(tiles), _) => {
                 tiles.get(tiles.lattice.cell_at(inside - entity.tiles_origin())).is_some_and(|it| !it.blank)
             }

@@ -58,33 +58,33 @@ impl Blank for Names {
 }
 
 pub struct Looks {
-    /// As the script named it, unless it is a map's tile, and the sheet.
-    pub(super) sprite: Option<(Option<Rc<str>>, Rc<Sheet>)>,
-    pub(super) animation: Option<Box<Animation>>,
-    pub shape: Option<Shape>,
     pub size: Option<DVec2>,
     pub color: Color,
     /// The colour as the script wrote it, if that was text.
     pub color_name: Option<Rc<str>>,
     pub alpha: f64,
-    /// The share of its size at which its place lies.
-    pub anchor: DVec2,
-    pub label: Option<Box<Label>>,
 }
 
 impl Blank for Looks {
-    const BLANK: Looks = Looks {
-        sprite: None,
-        animation: None,
-        shape: None,
-        size: None,
-        color: Color::WHITE,
-        color_name: None,
-        alpha: 1.0,
-        anchor: DVec2::splat(0.5),
-        label: None,
-    };
+    const BLANK: Looks = Looks { size: None, color: Color::WHITE, color_name: None, alpha: 1.0 };
     const SHARED: &Looks = &Looks::BLANK;
+}
+
+/// What is drawn, where that is not a box about its centre.
+pub struct Art {
+    /// As the script named it, unless it is a map's tile, and the sheet.
+    pub(super) sprite: Option<(Option<Rc<str>>, Rc<Sheet>)>,
+    pub(super) animation: Option<Box<Animation>>,
+    pub shape: Option<Shape>,
+    pub label: Option<Box<Label>>,
+    /// The share of its size at which its place lies.
+    pub anchor: DVec2,
+}
+
+impl Blank for Art {
+    const BLANK: Art =
+        Art { sprite: None, animation: None, shape: None, label: None, anchor: DVec2::splat(0.5) };
+    const SHARED: &Art = &Art::BLANK;
 }
 
 pub struct Extras {

@@ -153,7 +153,7 @@ impl Field {
         let (world, text) = (&host.world, |text: &str| lua.push_text(text));
         let (entity, place, point) =
             (&world.entities[id], world.entities.place(id), |point: DVec2| lua.push_plain(point + 0.0));
-        let label = entity.looks.label.as_deref();
+        let label = entity.art.label.as_deref();
         match self {
             Field::Name => lua.push_maybe(entity.name(), text),
             Field::Tags => lua.push_list(entity.tags(), |tag| text(tag)),
@@ -181,7 +181,7 @@ impl Field {
             Field::Frame => {
                 lua.push_maybe(entity.sheet(), |_| lua.push_integer(world.frame_shown(entity).0 as i64 + 1))
             }
-            Field::Shape => match &entity.looks.shape {
+            Field::Shape => match &entity.art.shape {
                 None if entity.text().is_some() || entity.sheet().is_some() => lua.push_nil(),
                 None | Some(Shape::Rect) => text("rect"),
                 Some(Shape::Circle) => text("circle"),
@@ -196,7 +196,7 @@ impl Field {
                 push_name(lua, &FLIPS[1..], &entity.flip).unwrap_or_else(|| lua.push_bool(entity.flip.x))
             }
             Field::Anchor => {
-                push_name(lua, &ANCHORS, &entity.looks.anchor).unwrap_or_else(|| point(entity.looks.anchor))
+                push_name(lua, &ANCHORS, &entity.art.anchor).unwrap_or_else(|| point(entity.art.anchor))
             }
             Field::Text => lua.push_maybe(entity.text(), |(words, _)| text(words)),
             Field::Font => {
@@ -293,7 +293,7 @@ impl Field {
                     }),
                     None => Ok(Shape::Polygon(Rc::new(Outline::new(outline(shape, world)?, true)))),
                 })?;
-                (world.entities[id].looks.edit().shape, world.entities[id].bare) = (shape, false);
+                (world.entities[id].art.edit().shape, world.entities[id].bare) = (shape, false);
             }
             Field::Size => entity.looks.edit().size = arg.maybe(Arg::size)?,
             Field::Hitbox => entity.extras.edit().hitbox = arg.maybe(Arg::size)?,
@@ -306,21 +306,21 @@ impl Field {
                     arg.flag().map(|flip| BVec2::new(flip, false)).or_else(|_| arg.one_of(&FLIPS))?
             }
             Field::Anchor => {
-                world.entities[id].looks.edit().anchor =
+                world.entities[id].art.edit().anchor =
                     arg.value.pair().map_or_else(|| arg.one_of(&ANCHORS), |_| arg.point(world))?
             }
             Field::Text => {
-                entity.looks.edit().label.get_or_insert_default().text = arg.unless_off(Arg::words)?
+                entity.art.edit().label.get_or_insert_default().text = arg.unless_off(Arg::words)?
             }
             Field::Align => {
-                entity.looks.edit().label.get_or_insert_default().align =
+                entity.art.edit().label.get_or_insert_default().align =
                     arg.maybe(|align| align.one_of(&ALIGNS))?
             }
             Field::Font => {
                 let font = arg
                     .maybe(Arg::text)?
                     .map(|name| host.assets.font(&name).map(|file| (name.into(), file.into())));
-                entity.looks.edit().label.get_or_insert_default().font = font.transpose()?;
+                entity.art.edit().label.get_or_insert_default().font = font.transpose()?;
             }
             Field::Solid => entity.solid = arg.maybe(solid)?,
             Field::Stand => entity.extras.edit().stand = arg.maybe(Arg::spot)?,

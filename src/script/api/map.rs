@@ -37,7 +37,7 @@ fn dress(host: &mut Host, id: EntityId, style: &Style, repeats: BVec2) {
     let entity = &mut host.world.entities[id];
     (entity.looks.edit().color, entity.looks.edit().alpha, entity.visible) =
         (style.tint, style.opacity, style.visible);
-    (entity.looks.edit().anchor, entity.bare) = (DVec2::ZERO, true);
+    (entity.art.edit().anchor, entity.bare) = (DVec2::ZERO, true);
     let backdrop = Backdrop { share: style.parallax, origin: style.parallax_origin, repeats };
     entity.extras.edit().backdrop =
         (style.parallax != DVec2::ONE || repeats.any()).then(|| Box::new(backdrop));
@@ -47,16 +47,16 @@ fn shape(host: &mut Host, id: EntityId, object: &Object) {
     host.world.entities.jump(id, object.pos);
     host.world.entities.set_name(id, Some(object.name.as_str().into()).filter(|_| !object.name.is_empty()));
     let entity = &mut host.world.entities[id];
-    (entity.angle, entity.looks.edit().anchor) = (object.angle, object.anchor);
+    (entity.angle, entity.art.edit().anchor) = (object.angle, object.anchor);
     (entity.looks.edit().alpha, entity.visible) =
         (entity.looks.alpha * object.opacity, entity.visible && object.visible);
     entity.looks.edit().size = Some(object.size).filter(|size| size.min_element() > 0.0);
     match &object.form {
         // A point is the middle of whatever a script makes of it.
-        Form::Area if entity.looks.size.is_none() => entity.looks.edit().anchor = DVec2::splat(0.5),
+        Form::Area if entity.looks.size.is_none() => entity.art.edit().anchor = DVec2::splat(0.5),
         Form::Area => {}
         Form::Shape { outline, closed, .. } => {
-            entity.looks.edit().shape = Some(Shape::Polygon(Rc::new(Outline::new(outline.clone(), *closed))))
+            entity.art.edit().shape = Some(Shape::Polygon(Rc::new(Outline::new(outline.clone(), *closed))))
         }
         Form::Tile { sprite, flip, shapes } => {
             entity.extras.edit().hull =
@@ -66,7 +66,7 @@ fn shape(host: &mut Host, id: EntityId, object: &Object) {
         }
         Form::Text { text, size, color, align, wraps } => {
             let (align, align_down) = (Some(align.x), Some(align.y));
-            entity.looks.edit().label = Some(Box::new(Label {
+            entity.art.edit().label = Some(Box::new(Label {
                 text: Some(text.as_str().into()),
                 font: None,
                 size: *size,

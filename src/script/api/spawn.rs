@@ -162,7 +162,7 @@ impl Host {
 
     /// Pushes what a field is on an entity that has been given none.
     fn push_unset<'a>(&self, lua: &'a Lua, field: Field) -> Value<'a> {
-        field.push(self, lua, self.world.entities.blank())
+        field.push(self, lua, EntityId::BLANK)
     }
 }
 

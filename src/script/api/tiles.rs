@@ -98,7 +98,7 @@ fn tiles(host: &mut Host, lua: &Lua) -> Answer {
         Rc::new(kinds),
     );
     one(host.spawn(fields, &["rows", "tile", "legend"], |host, id, _| {
-        (host.world.entities[id].extras.edit().tiles, host.world.entities[id].looks.edit().anchor) =
+        (host.world.entities[id].extras.edit().tiles, host.world.entities[id].art.edit().anchor) =
             (Some(Box::new(tiles)), DVec2::ZERO);
     })?)
 }

@@ -52,7 +52,7 @@ pub struct Eased {
     pub(super) to: DVec2,
     progress: f64,
     pace: Pace,
-    ease: Ease,
+    pub(super) ease: Ease,
 }
 
 impl Eased {
@@ -66,19 +66,26 @@ impl Eased {
     }
 
     #[inline(always)]
-    fn point(&self) -> DVec2 {
-        self.from + (self.to - self.from) * self.ease.at(self.progress)
+    fn point(&self, share: f64) -> DVec2 {
+        self.from + (self.to - self.from) * share
     }
 
+    /// Goes on, unless that would end it. Returns whether it did. `curve` works out its own ease.
     #[inline(always)]
-    pub(super) fn cruise(&mut self, place: &mut Place, tick: u32, seconds: f64) -> bool {
+    pub(super) fn cruise(
+        &mut self,
+        place: &mut Place,
+        tick: u32,
+        seconds: f64,
+        curve: impl Fn(&Ease, f64) -> f64,
+    ) -> bool {
         let whole =
             self.pace.seconds_at(|| self.from.distance(self.to), |speed| speed.unwrap_or(place.speed));
         let mut progress = self.progress;
         let goes_on = progress_by(&mut progress, seconds, whole).is_none();
         if goes_on {
+            place.step_to(self.point(curve(&self.ease, progress)), tick);
             self.progress = progress;
-            place.step_to(self.point(), tick);
         }
         goes_on
     }
@@ -86,7 +93,9 @@ impl Eased {
     pub(super) fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
         let whole = self.pace.seconds(world, id, || self.from.distance(self.to));
         let left = progress_by(&mut self.progress, seconds, whole);
-        world.entities.step(id, if left.is_some() { self.to } else { self.point() });
+        world
+            .entities
+            .step(id, if left.is_some() { self.to } else { self.point(self.ease.at(self.progress)) });
         left.map(|left| (Reason::Done, left))
     }
 }

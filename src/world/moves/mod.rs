@@ -1,6 +1,7 @@
 //! Moves, one a file. An entity has one at a time.
 
 mod chase;
+mod cruise;
 mod directions;
 mod eased;
 mod follow;
@@ -77,27 +78,8 @@ struct Running {
 
 impl Default for Running {
     fn default() -> Running {
-        Running { entity: EntityId(0), held: true, how: Straight::to(DVec2::ZERO, None) }
+        Running { entity: EntityId::BLANK, held: true, how: Straight::to(DVec2::ZERO, None) }
     }
-}
-
-/// Advances moves for as long as they need nothing but their entity's place, and do not end. Returns how many did.
-#[inline(never)]
-fn cruise(moves: &mut [Running], entities: &mut Entities, seconds: f64) -> usize {
-    let (places, stale, tick) = (&mut entities.places, &mut entities.stale, entities.tick);
-    let needs_more = |Running { entity, held, how }: &mut Running| {
-        let place = &mut places[entity.slot()];
-        place.tell_index(*entity, stale);
-        *held
-            || place.deep
-            || place.stepped == tick
-            || !match how {
-                Move::Straight(straight) => straight.cruise(place, tick, seconds),
-                Move::Eased(eased) => eased.cruise(place, tick, seconds),
-                Move::Steered(_) => false,
-            }
-    };
-    moves.iter_mut().position(needs_more).unwrap_or(moves.len())
 }
 
 /// An entity's note of its move.
@@ -219,11 +201,14 @@ impl World {
             }
         };
         for mut rest in moves.dense.pages_mut(moves.dense_count as usize) {
-            loop {
-                let cruised = if still { 0 } else { cruise(rest, &mut self.entities, dt) };
-                let Some((next, later)) = rest[cruised..].split_first_mut() else { break };
-                advance(self, next);
-                rest = later;
+            while let Some(first) = rest.first() {
+                let Entities { places, stale, tick, .. } = &mut self.entities;
+                let cruised =
+                    if still { 0 } else { cruise::alike(&first.how)(rest, places, stale, *tick, dt) };
+                if cruised == 0 {
+                    advance(self, &mut rest[0]);
+                }
+                rest = &mut rest[cruised.max(1)..];
             }
         }
         moves.steered.values_mut().for_each(|running| advance(self, running));

@@ -11,7 +11,7 @@ use crate::world::{EntityId, World};
 pub struct Straight {
     to: DVec2,
     speed: Option<f64>,
-    rest: Option<Box<Waypoints>>,
+    rest: Option<Waypoints>,
 }
 
 struct Waypoints {
@@ -56,29 +56,30 @@ impl Straight {
         let round = points.iter().zip(points.iter().cycle().skip(1)).map(|(from, to)| from.distance(*to));
         let (lap, repeats) = (round.sum(), looping != Looping::Once);
         let rest = Waypoints { points: points.into(), next: next as u32, repeats, lap };
-        Move::Straight(Straight { to: entry, speed, rest: Some(Box::new(rest)) })
+        Move::Straight(Straight { to: entry, speed, rest: Some(rest) })
     }
 
     /// Goes on at this `pace`, unless that would reach a waypoint. Returns whether it did.
     #[inline(always)]
-    fn near(&self, place: &mut Place, tick: u32, pace: f64, seconds: f64) -> bool {
+    fn approach(&self, place: &mut Place, tick: u32, pace: f64, seconds: f64) -> bool {
         let distance = place.pos.distance(self.to);
         let arrives = distance <= pace * (seconds + INSTANT);
         if !arrives {
-            place.facing = (self.to - place.pos) / distance;
-            place.step_to(place.pos + place.facing * (pace * seconds), tick);
+            let direction = (self.to - place.pos) / distance;
+            place.step_to(place.pos + direction * (pace * seconds), tick);
+            place.facing = direction;
         }
         !arrives
     }
 
     #[inline(always)]
     pub(super) fn cruise(&self, place: &mut Place, tick: u32, seconds: f64) -> bool {
-        self.near(place, tick, self.speed.unwrap_or(place.speed), seconds)
+        self.approach(place, tick, self.speed.unwrap_or(place.speed), seconds)
     }
 
     pub(super) fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
         let pace = world.pace(id, self.speed);
-        if world.entities.move_with(id, |place, tick| self.near(place, tick, pace, seconds)) {
+        if world.entities.move_with(id, |place, tick| self.approach(place, tick, pace, seconds)) {
             return None;
         }
         self.arrive(world, id, pace, seconds)

@@ -80,8 +80,8 @@ impl World {
         let mut add = |color: Color, figure| {
             items.push(Item { key: (entity.id, copy), frame, color: color.faded(alpha), figure })
         };
-        let is_label = entity.text().is_some() && entity.looks.shape.is_none();
-        let figure = match (&entity.extras.tiles, entity.sheet(), &entity.looks.shape) {
+        let is_label = entity.text().is_some() && entity.art.shape.is_none();
+        let figure = match (&entity.extras.tiles, entity.sheet(), &entity.art.shape) {
             (Some(tiles), ..) => self.tiles_in(tiles, entity.tiles_origin(), &seen),
             _ if !area.meets(&seen) => None,
             (_, Some(sheet), _) => {
@@ -103,19 +103,18 @@ impl World {
         else {
             return;
         };
-        let boxed =
-            entity.looks.size.is_some() || entity.looks.shape.is_some() || entity.looks.sprite.is_some();
+        let boxed = entity.looks.size.is_some() || entity.art.shape.is_some() || entity.art.sprite.is_some();
         let [red, green, blue, _] = entity.looks.color.0;
         // On its own shape, text takes whichever of dark and light can be read.
-        let ink = match is_label || entity.looks.sprite.is_some() {
+        let ink = match is_label || entity.art.sprite.is_some() {
             true => entity.looks.color,
             false if 0.3 * red + 0.59 * green + 0.11 * blue > 0.55 => Color([0.08, 0.09, 0.12, 1.0]),
             false => Color::WHITE,
         };
-        let unaligned = if entity.looks.shape.is_some() {
+        let unaligned = if entity.art.shape.is_some() {
             DVec2::splat(0.5)
         } else {
-            entity.looks.anchor.clamp(DVec2::ZERO, DVec2::ONE)
+            entity.art.anchor.clamp(DVec2::ZERO, DVec2::ONE)
         };
         let align = DVec2::new(label.align.unwrap_or(unaligned.x), label.align_down.unwrap_or(unaligned.y));
         let place = if boxed { area } else { Bounds::default() };
