@@ -2,7 +2,8 @@
 
 use std::ops::{Index, IndexMut};
 
-const PAGE: usize = 128;
+/// Long enough for the processor to read ahead in.
+const PAGE: usize = 1024;
 
 /// A slot that has not been set holds the default.
 pub struct Pages<T>(Vec<Box<[T; PAGE]>>);
@@ -16,7 +17,8 @@ impl<T> Default for Pages<T> {
 impl<T: Default> Pages<T> {
     pub fn set(&mut self, slot: usize, value: T) {
         while self.0.len() <= slot / PAGE {
-            self.0.push(Box::new(std::array::from_fn(|_| T::default())));
+            let page: Box<[T]> = std::iter::repeat_with(T::default).take(PAGE).collect();
+            self.0.extend(page.try_into());
         }
         self[slot] = value;
     }

@@ -31,12 +31,17 @@ local side = math.ceil(math.sqrt(count)) * 64
 ---@type table<string, function>
 local each = {}
 
-function each.waypoints()
+---@param fields? table
+function each.waypoints(fields)
   local route = {}
   for stop = 1, 8 do
     route[stop] = point()
   end
-  spawn({ pos = point() }):follow(route, { loop = "repeat" })
+  spawn(fields or { pos = point() }):follow(route, { loop = "repeat" })
+end
+
+function each.painted()
+  each.waypoints { pos = point(), size = 8, color = "teal" }
 end
 
 function each.tweens()

@@ -20,6 +20,14 @@ fn copy(from: &Path, to: &Path) {
     }
 }
 
+fn scenes(game: &Path) -> Vec<String> {
+    let files = std::fs::read_dir(game.join("scripts/scenes")).unwrap().flatten();
+    let mut names: Vec<_> =
+        files.map(|file| file.path().file_stem().unwrap().display().to_string()).collect();
+    names.sort();
+    names
+}
+
 /// Saves each file three times, and prints the median milliseconds until the reload is reported.
 fn measure(game: &Path, scene: &str, files: &[String]) {
     let arguments = ["--headless", "--from", "600", "--scene", scene];
@@ -38,9 +46,12 @@ fn measure(game: &Path, scene: &str, files: &[String]) {
     // `--from` takes about as long as a `sim` of the same length.
     let began = Instant::now();
     Command::new(RETAKE).arg("sim").arg(game).args(["--seconds", "600", "--scene", scene]).output().unwrap();
-    std::thread::sleep(began.elapsed() + Duration::from_millis(300));
+    let replay = began.elapsed();
+    std::thread::sleep(replay + Duration::from_millis(300));
     for file in files {
         let save = |_| {
+            // An author watches before saving again, and meanwhile a cutscene's understudy gets ready.
+            std::thread::sleep(if file.contains("cutscenes/") { 3 * replay } else { Duration::ZERO });
             let began = Instant::now();
             std::fs::File::options()
                 .append(true)
@@ -61,21 +72,22 @@ pub fn run() {
     let (busy, demo) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     copy(&in_project("benches/games/playtest"), busy.path());
     println!("200 entities, 50 with a behavior: the behavior, the playing cutscene, the scene");
-    measure(busy.path(), "main", &["guard", "talk", "main"].map(|name| format!("scripts/{name}.lua")));
+    measure(
+        busy.path(),
+        "main",
+        &["guard", "cutscenes/talk", "main"].map(|name| format!("scripts/{name}.lua")),
+    );
+    println!("the same crowd with other behaviors");
+    for scene in scenes(busy.path()) {
+        measure(busy.path(), &scene, &[format!("scripts/scenes/{scene}.lua")]);
+    }
 
     for part in ["scripts", "assets"] {
         copy(&in_project(part), &demo.path().join(part));
     }
     std::fs::copy(in_project("retake.toml"), demo.path().join("retake.toml")).unwrap();
-    let mut scenes: Vec<_> = std::fs::read_dir(demo.path().join("scripts/scenes"))
-        .unwrap()
-        .flatten()
-        .map(|entry| entry.path())
-        .collect();
-    scenes.sort();
-    for path in scenes {
-        let (scene, text) =
-            (path.file_stem().unwrap().to_str().unwrap(), std::fs::read_to_string(&path).unwrap());
+    for scene in scenes(demo.path()) {
+        let text = std::fs::read_to_string(demo.path().join(format!("scripts/scenes/{scene}.lua"))).unwrap();
         let first = |kind: &str| {
             text.split('"')
                 .find(|word| word.starts_with(kind) && *word != kind)
@@ -83,7 +95,7 @@ pub fn run() {
         };
         let files = [first("behaviors."), Some(format!("scripts/scenes/{scene}.lua")), first("cutscenes.")];
         println!("the demo's {scene}");
-        measure(demo.path(), scene, &files.into_iter().flatten().collect::<Vec<_>>());
+        measure(demo.path(), &scene, &files.into_iter().flatten().collect::<Vec<_>>());
     }
 
     let sim = |_| {

@@ -47,23 +47,24 @@ pub fn steadiness() {
     );
 }
 
-fn resident_bytes() -> Option<f64> {
+/// `VmRSS:` is the memory that is resident now, and `VmHWM:` the most that has been.
+fn resident_bytes(measure: &str) -> Option<f64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let line = status.lines().find(|line| line.starts_with("VmRSS:"))?;
+    let line = status.lines().find(|line| line.starts_with(measure))?;
     Some(line.split_whitespace().nth(1)?.parse::<f64>().ok()? * 1024.0)
 }
 
 /// Runs in a process of its own, so that no other workload's memory is counted or used again.
 pub fn weigh(workload: &str) {
-    let Some(before) = resident_bytes() else {
+    let Some(before) = resident_bytes("VmRSS:") else {
         return println!("{workload}: skipped, as this system has no /proc");
     };
-    let grown = || resident_bytes().unwrap() - before;
+    let grown = |measure| resident_bytes(measure).unwrap() - before;
     if workload == "churn" {
         let mut game = open(workload, 1_000);
         let [early, late] = [10, 50].map(|minutes| {
             time(&mut game, minutes * 3_600);
-            grown() / 1e6
+            grown("VmRSS:") / 1e6
         });
         println!(
             "spawning and removing 1,000 a second: {early:.1} MB after 10 minutes, {late:.1} MB after an hour"
@@ -71,12 +72,12 @@ pub fn weigh(workload: &str) {
     } else {
         let mut game = open(workload, 100_000);
         time(&mut game, 600);
-        println!("{workload}: {:.0} bytes an entity", grown() / 100_000.0);
+        println!("{workload}: {:.0} bytes an entity, at the peak", grown("VmHWM:") / 100_000.0);
     }
 }
 
 pub fn memory() {
-    for workload in ["tweens", "waypoints", "scripts", "churn"] {
+    for workload in ["tweens", "waypoints", "painted", "chasers", "scripts", "churn"] {
         assert!(
             Command::new(std::env::current_exe().unwrap())
                 .args(["--weigh", workload])

@@ -1,6 +1,6 @@
 //! Choosing where an edit lands.
 
-use super::replay::Purpose;
+use super::replay::{Edit, Purpose, Replay};
 use super::saves::Saved;
 use super::{Mark, Playtest};
 use crate::content::{Changes, SETTINGS, Settings};
@@ -57,11 +57,12 @@ impl Playtest {
     /// Brings the world in line with the files on disk.
     pub(super) fn land(&mut self, mut saved: Saved) {
         // A save during a replay takes that replay's place, and is judged against the world that is still shown.
-        match self.replay.take().map(|replay| (replay.purpose.clone(), replay)) {
-            Some((Purpose::Edit { names, .. }, _)) => saved
-                .names
-                .extend(names.into_iter().filter(|it| !saved.names.contains(it)).collect::<Vec<_>>()),
-            Some((_, replay)) => self.finish_replay(replay),
+        match self.replay.take() {
+            Some(Replay { purpose: Purpose::Edit(Edit { saved: Saved { mut names, .. }, .. }), .. }) => {
+                names.retain(|name| !saved.names.contains(name));
+                saved.names.extend(names);
+            }
+            Some(replay) => self.finish_replay(replay),
             None => {}
         }
         let changes = self.saves.disk.since(self.game().files());
@@ -70,23 +71,23 @@ impl Playtest {
         }
         self.leave_future();
         let (landing, now) = (choose(self.game(), &changes), self.run.tick());
-        let scene = self.scene_to_replay();
-        let began = |tick: u64| format!("at the cutscene's start ({:.1} s)", tick as f64 / scene.start.rate);
+        let (mut scene, rate) = (self.scene_to_replay(), self.game().rate());
+        let began = |tick: u64| format!("at the cutscene's start ({:.1} s)", tick as f64 / rate);
         match landing {
             Landing::Now | Landing::NextPlay if scene.ticks <= now => {
                 self.land_now(saved, changes, landing == Landing::NextPlay)
             }
             Landing::Now | Landing::NextPlay => {
-                self.land_at(now + 1, scene, saved, "where it stopped".to_owned())
+                self.land_in(scene, Edit::new(saved, now + 1, "where it stopped"))
             }
-            Landing::SceneStart => self.land_at(0, scene, saved, "at the scene's start".to_owned()),
-            Landing::Cutscene(tick) => self.land_at(tick, scene.clone(), saved, began(tick)),
+            Landing::SceneStart => self.land_in(scene, Edit::new(saved, 0, "at the scene's start")),
+            Landing::Cutscene(tick) => self.land_in(scene, Edit::new(saved, tick, began(tick))),
             Landing::Again(tick) => {
-                let mut until = Scene { ticks: tick, ..scene.clone() };
-                until.events.retain(|(at, event)| *at <= tick || matches!(event, Event::Answer(_)));
+                scene.ticks = tick;
+                scene.events.retain(|(at, event)| *at <= tick || matches!(event, Event::Answer(_)));
                 self.save_take(false);
                 self.archive.fork();
-                self.land_at(tick, until, saved, format!("{}, which plays again", began(tick)));
+                self.land_in(scene, Edit { plays_again: true, ..Edit::new(saved, tick, began(tick)) });
             }
         }
     }
@@ -108,7 +109,7 @@ impl Playtest {
         self.owed -= self.game().world().dt;
         let reloaded = self.step_with((!changes.is_empty()).then_some(changes));
         if reloaded.needs_replay {
-            return self.land_at(0, before, saved, "at the scene's start".to_owned());
+            return self.land_in(before, Edit::new(saved, 0, "at the scene's start"));
         }
         self.notify(saved.line(if is_for_later { "for the next time that it plays" } else { "now" }));
         if reloaded.start_changed {
@@ -118,13 +119,15 @@ impl Playtest {
         self.after_tick();
     }
 
-    /// Replays `scene` up to its end, with the files on disk from `tick` on.
-    pub(super) fn land_at(&mut self, tick: u64, mut scene: Scene, saved: Saved, place: String) {
-        let mut take: Take = self.run.take.clone();
-        let index = take.scenes.len() - 1;
-        take.scenes[index] = scene.clone();
-        let (before, disk) = (take.files_before(index, tick), &self.saves.disk);
-        if let (Ok(old), Ok(new)) = (Settings::read(&take.files_before(index, 1)), Settings::read(disk)) {
+    /// Replays `scene` up to its end, with the files on disk from the edit's tick on.
+    fn land_in(&mut self, scene: Scene, edit: Edit) {
+        let (earlier, index) = (&self.run.take, self.run.take.scenes.len() - 1);
+        let scenes = earlier.scenes[..index].iter().cloned().chain([scene]).collect();
+        let mut take = Take { origin: earlier.origin.clone(), scenes };
+        let (first, before, disk) =
+            (take.files_before(index, 1), take.files_before(index, edit.tick), &self.saves.disk);
+        let scene = &mut take.scenes[index];
+        if let (Ok(old), Ok(new)) = (Settings::read(&first), Settings::read(disk)) {
             // What the command line said stays until the setting itself is changed.
             if old.rate != new.rate {
                 scene.set_rate(new.rate);
@@ -136,15 +139,9 @@ impl Playtest {
                 scene.start.scene = new.scene;
             }
         }
-        scene.land(tick, disk.since(&before));
-        take.scenes[index] = scene;
-        let target = take.scenes[index].ticks;
-        self.start_replay(
-            take,
-            index,
-            target,
-            Purpose::Edit { names: saved.names, at: saved.at, place, tick },
-        );
+        scene.land(edit.tick, disk.since(&before));
+        let target = scene.ticks;
+        self.start_replay(take, index, target, Purpose::Edit(edit));
     }
 
     /// Replays the scene to this same moment with today's files.
@@ -172,6 +169,6 @@ impl Playtest {
             names: vec![format!("the scene \"{}\"", scene.start.scene)],
             at: std::time::Instant::now(),
         };
-        self.land_at(0, scene, saved, if afresh { "afresh" } else { "at its start" }.to_owned());
+        self.land_in(scene, Edit::new(saved, 0, if afresh { "afresh" } else { "at its start" }));
     }
 }

@@ -10,6 +10,7 @@ mod saves;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod understudy;
 mod watcher;
 
 use std::cell::Cell;
@@ -24,8 +25,12 @@ use crate::game::{Exit, Game};
 use crate::take::{Run, Scene, Take};
 use crate::world::{Gesture, Held};
 
-/// The time that a frame spends on ticks that are not paced: replays, skips and catching up.
+/// The time that a frame spends on ticks that are not paced: skips and catching up.
 const SLICE: Duration = Duration::from_millis(25);
+/// The same for a replay, in which only a progress bar moves, and each frame that is drawn adds to the wait.
+const REPLAY_SLICE: Duration = Duration::from_millis(100);
+/// The understudy gets what a frame's other work leaves of this.
+const SPARE: Duration = Duration::from_millis(6);
 /// A skip that has not ended after so many seconds of the game is given up.
 const LONGEST_SKIP: f64 = 1800.0;
 
@@ -63,6 +68,7 @@ pub struct Playtest {
     /// What the player is really holding.
     hands: Held,
     replay: Option<replay::Replay>,
+    understudy: Option<Run>,
     setback: Option<Setback>,
     /// The whole take, while the game stands at a moment in its past.
     future: Option<Take>,
@@ -88,6 +94,7 @@ impl Playtest {
             gestures: Vec::new(),
             hands: Held::default(),
             replay: None,
+            understudy: None,
             setback: None,
             future: None,
             skipping: None,
@@ -201,11 +208,11 @@ impl Playtest {
 
     /// Does a frame's work: lands what has been saved, replays a slice, and plays the time that has passed.
     pub fn frame(&mut self, elapsed: f64) {
-        let deadline = Instant::now() + SLICE;
+        let began = Instant::now();
         if let Some(saved) = self.saves.poll() {
             self.land(saved);
         }
-        self.replay_until(deadline);
+        self.replay_until(began + REPLAY_SLICE);
         if !self.paused && self.replay.is_none() {
             self.go_on();
         }
@@ -220,11 +227,12 @@ impl Playtest {
                 self.owed -= dt;
             }
             self.tick();
-            if Instant::now() > deadline {
+            if began.elapsed() > SLICE {
                 break;
             }
         }
         self.foresee();
+        self.rehearse_until(began + SPARE);
         if self.archive.is_due() {
             self.save_take(false);
         }

@@ -8,15 +8,24 @@ use crate::content::Problem;
 use crate::game::Exit;
 use crate::take::{Feed, Run, Scene, Take};
 
-#[derive(Clone)]
+/// A save on its way into the past.
+pub struct Edit {
+    pub saved: Saved,
+    /// Where it lands, as a tick and in words.
+    pub tick: u64,
+    pub place: String,
+    /// Whether the game goes on from there, and not from the tick that it was at.
+    pub plays_again: bool,
+}
+
+impl Edit {
+    pub fn new(saved: Saved, tick: u64, place: impl Into<String>) -> Edit {
+        Edit { saved, tick, place: place.into(), plays_again: false }
+    }
+}
+
 pub enum Purpose {
-    /// With what was saved and when, and where it lands: in words, and as a tick.
-    Edit {
-        names: Vec<String>,
-        at: Instant,
-        place: String,
-        tick: u64,
-    },
+    Edit(Edit),
     Seek,
     /// To the tick before something went wrong.
     SetBack,
@@ -26,13 +35,15 @@ pub struct Replay {
     run: Run,
     /// The take up to and with the scene that is replayed.
     source: Take,
+    /// The ticks that it goes between.
+    pub(super) from: u64,
     target: u64,
     pub purpose: Purpose,
 }
 
 impl Replay {
     pub fn progress(&self) -> f64 {
-        self.run.tick() as f64 / self.target.max(1) as f64
+        (self.run.tick() - self.from) as f64 / (self.target - self.from).max(1) as f64
     }
 
     fn is_done(&self) -> bool {
@@ -49,15 +60,16 @@ pub fn run_from(playtest: &Playtest, take: &Take, scene: usize, is_exact: bool) 
 
 impl Playtest {
     pub(super) fn start_replay(&mut self, source: Take, scene: usize, target: u64, purpose: Purpose) {
-        let run = run_from(self, &source, scene, self.run.feed.is_exact);
-        if let Purpose::Edit { tick, .. } = purpose {
-            let landed = run.take.ticks() + tick;
+        let understudy = self.stand_in(&source, scene, target, &purpose);
+        let run = understudy.unwrap_or_else(|| run_from(self, &source, scene, self.run.feed.is_exact));
+        if let Purpose::Edit(Edit { tick, .. }) = purpose {
+            let landed = run.take.ticks() - run.tick() + tick;
             self.frames.forget_from(landed);
             self.frames.scrubbed = None;
             self.marks.retain(|(at, mark)| *at < landed || (*at == landed && *mark == Mark::Scene));
             self.marks.push((landed, Mark::Edit));
         }
-        self.replay = Some(Replay { run, source, target, purpose });
+        self.replay = Some(Replay { from: run.tick(), run, source, target, purpose });
     }
 
     pub(super) fn replay_until(&mut self, deadline: Instant) {
@@ -80,22 +92,22 @@ impl Playtest {
         while !replay.is_done() {
             replay.run.step(None, &[]);
         }
-        let Replay { mut run, source, target, purpose } = replay;
+        let Replay { mut run, source, target, purpose, .. } = replay;
         let (exit, output) = (run.game.host.exit.clone(), run.game.take_output());
-        if let Purpose::Edit { names, at, place, .. } = purpose.clone() {
-            let replayed = if target > 0 && !place.ends_with("again") {
-                format!(", replayed to {:.1} s", run.game.world().elapsed())
-            } else {
-                String::new()
+        if let Purpose::Edit(Edit { saved, place, plays_again, .. }) = &purpose {
+            let replayed = match (plays_again, target) {
+                (true, _) => ", which plays again".to_owned(),
+                (false, 0) => String::new(),
+                (false, _) => format!(", replayed to {:.1} s", run.game.world().elapsed()),
             };
-            self.notify(Saved { names, at }.line(&(place + &replayed)));
+            self.notify(saved.line(&format!("{place}{replayed}")));
             console::show(output, false);
             self.archive.start_over();
             self.paused &= self.setback.take().is_none_or(|setback| setback.problem.is_some());
         }
         let stops = match &exit {
             Some(Exit::Fault(_)) => run.tick() > 0 || !matches!(purpose, Purpose::SetBack),
-            Some(_) => matches!(purpose, Purpose::Edit { .. }) && target > 0,
+            Some(_) => matches!(purpose, Purpose::Edit(_)) && target > 0,
             None => false,
         };
         if stops {
@@ -108,7 +120,7 @@ impl Playtest {
             return self.set_back(problem, scene, self.run.take.clone());
         }
         self.replace_run(run);
-        if matches!(purpose, Purpose::Edit { .. }) {
+        if matches!(purpose, Purpose::Edit(_)) {
             self.match_hands();
             self.after_tick();
             self.save_take(false);

@@ -122,6 +122,16 @@ impl Dialogue {
         });
     }
 
+    /// Finds the recorded answers of the prompts that are open already, in a new feed.
+    pub fn match_open(&mut self, game: &Game, feed: &mut Feed) {
+        for prompt in game.world().all_prompts() {
+            if let Some(mut open) = self.open.remove(&prompt.number) {
+                open.due = self.claim(&prompt, &open, &mut feed.answers, game.files());
+                self.open.insert(prompt.number, open);
+            }
+        }
+    }
+
     /// An answer belongs to the prompt with its text. If that text has been rewritten, it belongs to the one in its place.
     fn claim(
         &mut self,

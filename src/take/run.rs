@@ -38,6 +38,15 @@ impl Run {
         run
     }
 
+    /// Goes on with another feed: the rest of the first of these scenes, which is the present one, and then the others.
+    pub fn take_up(&mut self, scenes: &[Scene], is_exact: bool) {
+        let tick = self.tick();
+        self.feed = Feed::new(scenes.iter().cloned(), is_exact);
+        self.feed.later.iter_mut().take(1).for_each(|scene| scene.events.retain(|(at, _)| *at > tick));
+        self.feed.next_scene();
+        self.dialogue.match_open(&self.game, &mut self.feed);
+    }
+
     /// The tick of the present scene.
     pub fn tick(&self) -> u64 {
         self.game.world().tick

@@ -141,6 +141,9 @@ pub struct Entity {
     pub extras: Part<Extras>,
 }
 
+// Any more, and a page of them falls in the allocator's next size, a fifth larger. New fields go in a `Part`.
+const _: () = assert!(size_of::<Entity>() <= 160);
+
 /// One that is not in the world.
 impl Default for Entity {
     fn default() -> Entity {

@@ -12,12 +12,15 @@ use crate::space::{Area, Bounds, Convex, Mesh, Route, walkable};
 
 const KEPT_MESHES: usize = 32;
 
+/// A tile layer, with the version of its tiles, where it lies and whether it is solid.
+type Layer = (EntityId, u32, Frame, Option<Solid>);
+
 /// All that a mesh is made from.
 #[derive(Clone, PartialEq)]
 pub struct Ground {
     area: u32,
     radius: f64,
-    layers: SmallVec<[(EntityId, u32, Frame, Option<Solid>); 1]>,
+    layers: SmallVec<[Layer; 1]>,
 }
 
 #[derive(Default)]

@@ -90,3 +90,12 @@ fn the_first_formats_still_open() {
         ("clicked\tvec(300, 200)\npicked\t2\nedited\nsecond scene\t2\n", "")
     );
 }
+
+/// The first release recorded it: twelve scenes of `crowd.lua`, with a hash for each second.
+#[test]
+fn a_released_take_of_every_move_and_wall_gives_the_same_worlds() {
+    let game = Scratch::with_main("");
+    game.copy(&project("tests/fixtures"), "fixtures");
+    let ran = game.run("sim --take fixtures/crowd.take").assert_ok();
+    assert_eq!(ran.out, "a crowd has played\n".repeat(12));
+}

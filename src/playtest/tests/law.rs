@@ -53,6 +53,20 @@ fn text(file: usize, random: &mut Stream) -> String {
     }
 }
 
+/// Plays, clicks, presses a key, seeks or saves.
+fn act(rig: &mut Rig, random: &mut Stream) {
+    match random.up_to(11) {
+        0..=2 => rig.play(random.up_to(40) as u32),
+        3 => rig.click(random.share() * 960.0, random.share() * 540.0),
+        4..=6 => rig.tap(["c", "g", "r", "p", "t", "space", "space", "1", "2"][random.up_to(8) as usize]),
+        7 => rig.seek(random.up_to(rig.playtest.run.take.ticks())),
+        _ => {
+            let file = random.up_to(5) as usize;
+            rig.save(FILES[file].0, &text(file, random));
+        }
+    }
+}
+
 #[test]
 fn the_live_world_is_a_fresh_run_of_its_take() {
     let (mut compared, files) = (0, FILES.map(|(name, text)| (name, text.replace('N', "1"))));
@@ -60,18 +74,7 @@ fn the_live_world_is_a_fresh_run_of_its_take() {
         let (mut rig, mut random) =
             (Rig::new(&files.each_ref().map(|(name, text)| (*name, &text[..]))), Stream::new(seed));
         for step in 0..50 {
-            match random.up_to(11) {
-                0..=2 => rig.play(random.up_to(40) as u32),
-                3 => rig.click(random.share() * 960.0, random.share() * 540.0),
-                4..=6 => {
-                    rig.tap(["c", "g", "r", "p", "t", "space", "space", "1", "2"][random.up_to(8) as usize])
-                }
-                7 => rig.seek(random.up_to(rig.playtest.run.take.ticks())),
-                _ => {
-                    let file = random.up_to(5) as usize;
-                    rig.save(FILES[file].0, &text(file, &mut random));
-                }
-            }
+            act(&mut rig, &mut random);
             if rig.game().host.exit.is_none() && step % 5 == 4 {
                 assert_eq!(
                     rig.hash_of(rig.playtest.run.take.clone()),
@@ -94,4 +97,33 @@ fn the_live_world_is_a_fresh_run_of_its_take() {
         );
     }
     assert!(compared > 150, "only {compared} worlds were compared");
+}
+
+#[test]
+fn an_understudy_changes_no_world_and_no_take() {
+    let (mut stood_in, files) = (0, FILES.map(|(name, text)| (name, text.replace('N', "1"))));
+    for seed in 0..12 {
+        let [(alone, _), (helped, replays)] = [false, true].map(|rehearses| {
+            let (mut rig, mut random) =
+                (Rig::new(&files.each_ref().map(|(name, text)| (*name, &text[..]))), Stream::new(seed));
+            rig.play(300);
+            let mut step = |step: u32| {
+                match step % 4 {
+                    0 => rig.tap("c"),
+                    2 => rig.save("talk", &text(4, &mut random)),
+                    _ => act(&mut rig, &mut random),
+                }
+                if rehearses {
+                    rig.rehearse();
+                }
+                let events: Vec<_> =
+                    rig.playtest.run.take.scenes.iter().map(|it| it.events.clone()).collect();
+                (rig.game().hash(), events)
+            };
+            ((0..24).map(&mut step).collect::<Vec<_>>(), rig.replayed_from)
+        });
+        assert!(alone == helped, "seed {seed}");
+        stood_in += replays.iter().filter(|from| **from > 0).count();
+    }
+    assert!(stood_in > 20, "it stood in only {stood_in} times");
 }

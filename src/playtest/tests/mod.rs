@@ -3,8 +3,9 @@
 mod landing;
 mod law;
 mod timeline;
+mod understudy;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use glam::DVec2;
 
@@ -18,6 +19,8 @@ use crate::world::Gesture;
 struct Rig {
     playtest: Playtest,
     folder: tempfile::TempDir,
+    /// The tick that each replay began at.
+    replayed_from: Vec<u64>,
 }
 
 fn write(folder: &std::path::Path, name: &str, text: &str) {
@@ -40,13 +43,20 @@ impl Rig {
                 Options::default(),
             ),
             folder,
+            replayed_from: Vec::new(),
         }
     }
 
     fn catch_up(&mut self) {
+        self.replayed_from.extend(self.playtest.replay.as_ref().map(|replay| replay.from));
         while self.playtest.replay.is_some() {
             self.playtest.replay_until(Instant::now());
         }
+    }
+
+    /// Gives the understudy all the time that it needs.
+    fn rehearse(&mut self) {
+        self.playtest.rehearse_until(Instant::now() + Duration::from_secs(3600));
     }
 
     fn play(&mut self, ticks: u32) {

@@ -122,7 +122,7 @@ mod tests {
         let image = Rc::new(Image { file: "spark.png".to_owned(), size: [8, 8], key: None });
         let sheet = Rc::new(Sheet::still(image.clone(), image.bounds()));
         for index in 0..10_000 {
-            let id = world.entities.spawn().unwrap();
+            let id = world.spawn().unwrap();
             world.entities.jump(id, DVec2::new(f64::from(index % 900), f64::from(index % 500)));
             world.set_sprite(id, Some((None, sheet.clone())));
         }

@@ -78,7 +78,7 @@ mod tests {
 
     fn a_quarter_into(step: f64) -> f64 {
         let mut world = World::new(DVec2::splat(500.0), 60.0, 0, Held::default());
-        let id = world.entities.spawn().unwrap();
+        let id = world.spawn().unwrap();
         let before = world.picture();
         world.entities.jump(id, DVec2::X * step);
         let moment = Moment { before: &before, now: &world.picture(), share: 0.25, bars: 0.0 };

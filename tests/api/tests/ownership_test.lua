@@ -329,3 +329,24 @@ trial.with_seeds(5, "no waiter hangs, whatever befalls the movers", function()
   wait(2.5)
   expect(waiting).to_be(0)
 end)
+
+test("a kept handle hears of its action's end, while ignored ones are collected around it", function()
+  local kept = {}
+  for index = 1, 200 do
+    task(wait, index % 7 / 60)
+    kept[index] = task(function()
+      wait(index % 5 / 60 + 0.01)
+      return { index }
+    end)
+    if index % 20 == 0 then
+      collectgarbage()
+      wait()
+    end
+  end
+  wait(1)
+  collectgarbage()
+  for index, handle in ipairs(kept) do
+    expect(handle.reason).to_be "done"
+    expect(handle:wait()[1]).to_be(index)
+  end
+end)
