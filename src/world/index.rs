@@ -2,7 +2,9 @@
 //!
 //! Each is filed under a wider box, which holds a few ticks of walking and the whole swing of a small motion, so that
 //! most ticks file nothing. Answers are then narrowed to the exact boxes, and so never depend on how one was filed.
+//! In a game that asks so often that narrowing costs more than filing, the exact boxes are filed.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 
 use glam::DVec2;
@@ -18,6 +20,11 @@ const LEEWAY: f64 = 11.0;
 /// Motions that swing an entity across more pixels than this would make it turn up in too many answers.
 const WIDEST_SWAY: f64 = 256.0;
 
+/// Narrowing so many candidates costs about as much as filing one entity.
+const NARROWINGS_A_FILING: usize = 2;
+/// Wider boxes come back once it has been asked less than half as often for so many ticks in a row.
+const QUIET_TICKS: u32 = 120;
+
 #[derive(Default)]
 pub struct Index {
     /// Each is built when it is first asked for, so a game that never asks pays nothing.
@@ -28,6 +35,35 @@ pub struct Index {
     /// Those that are filed again whenever the clock has moved, and the time at which they last were.
     restless: BTreeSet<EntityId>,
     time: f64,
+    /// The questions and the candidates narrowed in this tick.
+    asked: Cell<usize>,
+    narrowed: Cell<usize>,
+    busy: Option<Busy>,
+}
+
+/// Exact boxes are being filed.
+struct Busy {
+    /// The questions in the tick that led to this.
+    asked: usize,
+    quiet_ticks: u32,
+}
+
+impl Index {
+    fn take_out(&mut self, id: EntityId) {
+        [&mut self.walls, &mut self.everything].into_iter().flatten().for_each(|grid| grid.remove(id));
+    }
+
+    /// Puts an entity's box in the grids that it belongs in.
+    fn put(&mut self, id: EntityId, origin: DVec2, sway: Bounds) {
+        let cover = &mut self.covers[id.slot()];
+        cover.home = origin;
+        // The extra pixel is for rounding.
+        let margin = if self.busy.is_some() { 0.0 } else { LEEWAY + 1.0 };
+        let reach = cover.bounds.swept(sway).shifted(origin).grown(margin);
+        for (grid, belongs) in [&mut self.walls, &mut self.everything].into_iter().zip(cover.belongs) {
+            grid.iter_mut().filter(|_| belongs).for_each(|grid| grid.put(id, reach));
+        }
+    }
 }
 
 #[derive(Default)]
@@ -36,6 +72,8 @@ struct Cover {
     bounds: Bounds,
     /// That place when it was filed.
     home: DVec2,
+    /// Whether it is among the walls, and among everything.
+    belongs: [bool; 2],
 }
 
 impl World {
@@ -49,10 +87,27 @@ impl World {
     }
 
     /// The index is brought up to date when it is asked. This keeps spawns and edits from piling up until then.
-    pub(super) fn bound_stale(&mut self) {
+    fn bound_stale(&mut self) {
         if self.entities.stale.len() > 2 * self.entities.count() + 1024 || !self.has_index() {
             self.refresh_index();
         }
+    }
+
+    /// Chooses between wider and exact boxes, by how the last tick went.
+    pub(super) fn review_index(&mut self) {
+        let (asked, narrowed) = (self.index.asked.take(), self.index.narrowed.take());
+        let changes = match &mut self.index.busy {
+            None => narrowed > NARROWINGS_A_FILING * self.entities.count(),
+            Some(busy) => {
+                busy.quiet_ticks = if 2 * asked < busy.asked { busy.quiet_ticks + 1 } else { 0 };
+                busy.quiet_ticks > QUIET_TICKS
+            }
+        };
+        if changes {
+            self.index.busy = self.index.busy.is_none().then_some(Busy { asked, quiet_ticks: 0 });
+            self.file_all();
+        }
+        self.bound_stale();
     }
 
     pub(super) fn has_index(&self) -> bool {
@@ -71,16 +126,21 @@ impl World {
             return self.entities.stale.clear();
         }
         if std::mem::replace(&mut self.index.time, self.clock.time()) != self.index.time {
-            let restless: SmallVec<[EntityId; 16]> = self.index.restless.iter().copied().collect();
-            restless.into_iter().for_each(|id| self.file(id));
+            let mut restless = std::mem::take(&mut self.index.restless);
+            restless.retain(|id| self.file_now(*id));
+            self.index.restless = restless;
         }
         while let Some(id) = self.entities.stale.pop() {
             if !self.entities.is_alive(id) {
                 continue;
             }
             let place = self.entities.place_mut(id);
-            if place.rigid && (place.pos - self.index.covers[id.slot()].home).abs().max_element() <= LEEWAY {
+            if place.rigid {
                 place.indexed = true;
+                let gone = (place.pos - self.index.covers[id.slot()].home).abs().max_element();
+                if gone > LEEWAY || self.index.busy.is_some() {
+                    self.index.put(id, place.pos, Bounds::default());
+                }
             } else {
                 self.file(id);
                 let children = SmallVec::<[EntityId; 4]>::from_slice(self.entities[id].children());
@@ -90,46 +150,50 @@ impl World {
     }
 
     fn file(&mut self, id: EntityId) {
+        _ = if self.file_now(id) { self.index.restless.insert(id) } else { self.index.restless.remove(&id) };
+    }
+
+    /// Files it as it is at this time of the clock. Returns whether that may not hold at another.
+    fn file_now(&mut self, id: EntityId) -> bool {
         let entity = &self.entities[id];
         let is_scenery = entity.extras.parallax.is_some() || entity.extras.layer_of.is_some();
         let counts = id != self.camera.id && !self.entities.is_hud(id) && !is_scenery;
-        let wanted = [
+        let belongs = [
             counts && entity.is_wall() && self.index.walls.is_some(),
             counts && self.index.everything.is_some(),
         ];
-        let (mut reach, mut is_restless) = (None, false);
-        if wanted.contains(&true) {
+        let (is_filed, mut is_restless) = (belongs.contains(&true), false);
+        if let Some(cover) = self.index.covers.get_mut(id.slot()).filter(|cover| cover.belongs != belongs) {
+            cover.belongs = belongs;
+            self.index.take_out(id);
+        }
+        if is_filed {
             let tiles =
                 entity.extras.tiles.as_ref().map(|tiles| tiles.reach().shifted(entity.tiles_origin()));
             let area = tiles.unwrap_or_else(|| entity.area().with(entity.hit_area())).with(Bounds::default());
             let (frame, sway) = (self.frame(id), self.sway(id));
             let bounds = area.placed(&Frame { origin: DVec2::ZERO, ..frame });
-            // The extra pixel is for rounding.
-            reach = Some(bounds.swept(sway.unwrap_or_default()).shifted(frame.origin).grown(LEEWAY + 1.0));
             is_restless = sway.is_none();
-            self.index.covers.set(id.slot(), Cover { bounds, home: frame.origin });
+            self.index.covers.set(id.slot(), Cover { bounds, home: frame.origin, belongs });
+            self.index.put(id, frame.origin, sway.unwrap_or_default());
         }
-        for (grid, wanted) in [&mut self.index.walls, &mut self.index.everything].into_iter().zip(wanted) {
-            match (grid, reach.filter(|_| wanted)) {
-                (Some(grid), Some(reach)) => grid.put(id, reach),
-                (Some(grid), None) => grid.remove(id),
-                (None, _) => {}
-            }
-        }
-        _ = if is_restless { self.index.restless.insert(id) } else { self.index.restless.remove(&id) };
         let (is_parent, is_plain) = (!entity.children().is_empty(), self.is_plain(id));
         let place = self.entities.place_mut(id);
-        place.indexed = reach.is_some() || is_parent;
-        place.rigid = reach.is_some() && !is_parent && is_plain && !place.deep;
+        place.indexed = is_filed || is_parent;
+        place.rigid = is_filed && !is_parent && is_plain && !place.deep;
+        is_restless
     }
 
-    /// How far from where it is the clock can take it, if that is not far and neither turns nor scales it.
+    /// How far from where it is the clock can take it, if a wider box can hold that: it is not far, and neither turns nor scales.
     fn sway(&self, id: EntityId) -> Option<Bounds> {
         let (mut sway, mut is_deep) = (Bounds::default(), false);
         for entity in self.entities.lineage(id) {
             is_deep |= self.entities.place(entity.id).deep;
             if let Some(motion) = entity.motion() {
-                let (min, max) = motion.span().filter(|_| !is_deep && entity.rail().is_none())?;
+                if is_deep || entity.rail().is_some() || self.index.busy.is_some() {
+                    return None;
+                }
+                let (min, max) = motion.span()?;
                 let outer = entity.parent.map_or(Frame::WORLD, |parent| self.frame(parent));
                 let own = Bounds { min, max }.shifted(-motion.at(self.clock.time()));
                 sway = sway.swept(own.placed(&Frame { origin: DVec2::ZERO, ..outer }));
@@ -139,9 +203,8 @@ impl World {
     }
 
     pub(super) fn forget_in_index(&mut self, id: EntityId) {
-        let Index { walls, everything, restless, .. } = &mut self.index;
-        [walls, everything].into_iter().flatten().for_each(|grid| grid.remove(id));
-        restless.remove(&id);
+        self.index.take_out(id);
+        self.index.restless.remove(&id);
     }
 
     /// Builds one of the grids if it is not there yet, and brings the index up to date.
@@ -161,8 +224,13 @@ impl World {
     }
 
     fn meeting(&self, grid: Option<&Grid<EntityId>>, area: &Bounds) -> SmallVec<[EntityId; 8]> {
-        let meets =
-            |id: EntityId| self.index.covers[id.slot()].bounds.shifted(self.world_pos(id)).meets(area);
+        let meets = |id: EntityId| {
+            self.index.busy.is_some() || {
+                self.index.narrowed.update(|count| count + 1);
+                self.index.covers[id.slot()].bounds.shifted(self.world_pos(id)).meets(area)
+            }
+        };
+        self.index.asked.update(|count| count + 1);
         grid.map(|grid| grid.meeting_if(area, meets)).unwrap_or_default()
     }
 

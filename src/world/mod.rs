@@ -143,7 +143,7 @@ impl World {
         }
         self.tick += 1;
         self.entities.tick = self.tick as u32;
-        self.bound_stale();
+        self.review_index();
     }
 
     /// Moves the clock, and with it every motion and parallax layer.

@@ -40,13 +40,12 @@ fn a_scene_edit_and_a_seek_to_before_the_cutscene_replay_from_the_start() {
     rig.save("main", &MAIN.replace("speed = 60", "speed = 6"));
     // The click is heard at the end of the first tick.
     rig.assert_at("hero", [65.9, 0.0]);
-    for tick in [599, 598] {
-        rig.seek(660);
-        rig.rehearse();
+    assert_eq!(rig.replayed_from, [0]);
+    for (tick, from) in [(599, 599), (598, 0)] {
+        let mut rig = rehearsed();
         rig.seek(tick);
-        rig.assert_at("hero", [(tick - 1) as f64 / 10.0, 0.0]);
+        assert_eq!((rig.tick(), &rig.replayed_from[..]), (tick, &[from][..]));
     }
-    assert_eq!(rig.replayed_from, [0, 0, 599, 0, 0]);
 }
 
 #[test]

@@ -64,10 +64,16 @@ for seed = 1, 3 do
       motion = motions[1],
       parent = false,
     }
+    for index = 1, 300 do
+      spawn { pos = { 1e5, 100 * index } }
+    end
     local met = 0
-    for _ = 1, 12 do
+    for round = 1, 40 do
+      -- The index files in another way once it is asked often for its size, until it has had two quiet seconds.
+      local asks = (round == 10 or round == 11 or round == 38) and #made or 8
       for field, value in pairs(changes) do
-        for _, one in ipairs(made) do
+        for _ = 1, asks do
+          local one = made[random(#made)]
           local touching = #one:touching()
           met = met + touching
           expect(touching).to_be(count(made, function(other)
