@@ -80,7 +80,8 @@ impl World {
         let moving = sprite.as_ref().filter(|(_, sheet)| sheet.frames.len() > 1);
         let animation = moving.map(|(_, sheet)| Box::new(Animation::new(sheet, self.time())));
         let has_gaits = animation.as_ref().is_some_and(|it| it.has_gaits()) && self.entities[id].alive;
-        (self.entities[id].art.edit().sprite, self.entities[id].art.edit().animation) = (sprite, animation);
+        let art = self.entities[id].art.edit();
+        (art.sprite, art.animation) = (sprite, animation);
         if has_gaits {
             self.rosters.animated.insert(id);
             self.choose_gait(id);

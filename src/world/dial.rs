@@ -62,8 +62,8 @@ impl World {
             }
             Dial::Velocity(axis) => self.body(id).velocity[axis.into()] = value,
             Dial::Color(part) => {
-                (entity.looks.edit().color.0[usize::from(part)], entity.looks.edit().color_name) =
-                    (value.clamp(0.0, 1.0), None)
+                let looks = entity.looks.edit();
+                (looks.color.0[usize::from(part)], looks.color_name) = (value.clamp(0.0, 1.0), None)
             }
             Dial::Angle => {
                 let so_far = if entity.extras.turned.0 == tick { entity.extras.turned.1 } else { 0.0 };

@@ -19,6 +19,8 @@ use crate::space::{Bounds, Grid};
 const LEEWAY: f64 = 11.0;
 /// Motions that swing an entity across more pixels than this would make it turn up in too many answers.
 const WIDEST_SWAY: f64 = 256.0;
+/// Working out a sway takes a frame for each motion above an entity, so it is not done under more than this many.
+const MOST_SWAYS: usize = 4;
 
 /// Narrowing so many candidates costs about as much as filing one entity.
 const NARROWINGS_A_FILING: usize = 2;
@@ -184,20 +186,20 @@ impl World {
         is_restless
     }
 
-    /// How far from where it is the clock can take it, if a wider box can hold that: it is not far, and neither turns nor scales.
+    /// How far from where it is the clock can take it. None if that is far, or if the clock also turns or scales it.
     fn sway(&self, id: EntityId) -> Option<Bounds> {
-        let (mut sway, mut is_deep) = (Bounds::default(), false);
+        let (mut sway, mut is_deep, mut motions) = (Bounds::default(), false, 0);
         for entity in self.entities.lineage(id) {
             is_deep |= self.entities.place(entity.id).deep;
-            if let Some(motion) = entity.motion() {
-                if is_deep || entity.rail().is_some() || self.index.busy.is_some() {
-                    return None;
-                }
-                let (min, max) = motion.span()?;
-                let outer = entity.parent.map_or(Frame::WORLD, |parent| self.frame(parent));
-                let own = Bounds { min, max }.shifted(-motion.at(self.clock.time()));
-                sway = sway.swept(own.placed(&Frame { origin: DVec2::ZERO, ..outer }));
+            let Some(motion) = entity.motion() else { continue };
+            motions += 1;
+            if is_deep || entity.rail().is_some() || motions > MOST_SWAYS || self.index.busy.is_some() {
+                return None;
             }
+            let (min, max) = motion.span()?;
+            let outer = entity.parent.map_or(Frame::WORLD, |parent| self.frame(parent));
+            let own = Bounds { min, max }.shifted(-motion.at(self.clock.time()));
+            sway = sway.swept(own.placed(&Frame { origin: DVec2::ZERO, ..outer }));
         }
         (sway.size().max_element() <= WIDEST_SWAY).then_some(sway)
     }

@@ -115,7 +115,7 @@ impl World {
     }
 
     fn nested(&self, entity: &Entity, outer: Option<Frame>, mut pos: DVec2, mut angle: f64) -> Frame {
-        if let Some(rail) = &entity.extras.rail {
+        if let Some(rail) = entity.rail() {
             let (placed, turn) = on_rail(rail, pos);
             (pos, angle) = (placed, angle + turn);
         }
@@ -203,11 +203,8 @@ impl World {
     fn unnested(&self, id: EntityId, point: DVec2) -> DVec2 {
         let entity = &self.entities[id];
         let inside = entity.parent.map_or(point, |parent| self.frame(parent).point_in(point));
-        let along = entity
-            .extras
-            .rail
-            .as_ref()
-            .map_or(inside, |rail| off_rail(rail, inside, self.entities.place(id).pos.x));
+        let along =
+            entity.rail().map_or(inside, |rail| off_rail(rail, inside, self.entities.place(id).pos.x));
         entity.motion.as_ref().map_or(along, |motion| along - motion.at(self.clock.time()))
     }
 
@@ -223,7 +220,10 @@ impl World {
 
     /// Whether it stood still in the last tick, and has no motion that would start it again.
     pub(super) fn is_at_rest(&self, id: EntityId) -> bool {
-        self.entities.lineage(id).all(|entity| entity.motion.is_none())
-            && self.frame(id) == self.frame_before(id)
+        let (entity, tick) = (&self.entities[id], self.entities.tick);
+        let was_moved = self.entities.place(id).stepped == tick || entity.extras.turned.0 == tick;
+        (self.is_plain(id) && !was_moved && entity.body.is_none())
+            || (self.entities.lineage(id).all(|entity| entity.motion.is_none())
+                && self.frame(id) == self.frame_before(id))
     }
 }

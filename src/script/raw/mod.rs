@@ -35,7 +35,7 @@ use super::Host;
 
 type State = *mut ffi::lua_State;
 
-/// Registry slots: Lua's own, then a metatable for each `Kind`, then the table of `WeakRef`s, the spare coroutine and `Ref`s.
+/// Registry slots: Lua's own, a metatable for each `Kind`, the table of `WeakRef`s, the spare coroutine, and `Ref`s.
 const METATABLES: i64 = 3;
 const WEAK_REFS: i64 = 30;
 const SPARE: i64 = 31;

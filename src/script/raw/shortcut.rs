@@ -1,4 +1,4 @@
-//! Answering a native's commonest calls before the native is entered, at a quarter of the cost.
+//! Answering a native's commonest calls before the native is entered.
 
 use std::ffi::c_int;
 

@@ -37,8 +37,7 @@ macro_rules! along {
 /// The loop for moves like this one.
 pub(super) fn alike(how: &Move) -> Loop {
     let Move::Eased(eased) = how else {
-        return cruise!(Move::Straight(straight), |place, tick, seconds| straight
-            .cruise(place, tick, seconds));
+        return cruise!(Move::Straight(line), |place, tick, seconds| line.cruise(place, tick, seconds));
     };
     // Choosing a curve costs more than working out one of the simplest.
     match eased.ease {
