@@ -28,7 +28,7 @@ use crate::world::{Gesture, Held};
 /// The time that a frame spends on ticks that are not paced: skips and catching up.
 const SLICE: Duration = Duration::from_millis(25);
 /// The same for a replay, in which only a progress bar moves, and each frame that is drawn adds to the wait.
-const REPLAY_SLICE: Duration = Duration::from_millis(100);
+const REPLAY_SLICE: Duration = Duration::from_millis(150);
 /// The understudy gets what a frame's other work leaves of this.
 const SPARE: Duration = Duration::from_millis(6);
 /// A skip that has not ended after so many seconds of the game is given up.

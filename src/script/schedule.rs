@@ -168,8 +168,9 @@ impl Host {
     }
 
     fn ask(&mut self, lua: &Lua, id: ActionId) {
-        let (serial, held, still) = (self.serial(id), self.is_held(id), self.world.still);
-        let Some(Work::Condition(condition)) = self.work(id) else { return };
+        let Some(action) = self.actions.get(id) else { return };
+        let (serial, held, still) = (action.serial, action.is_held(), self.world.still);
+        let Work::Condition(condition) = &action.work.work else { return };
         let Condition { ref function, traits, unpausable } = **condition;
         if !held && (unpausable || !still) {
             let first = lua.push_ref(function).index();

@@ -90,8 +90,12 @@ impl Host {
 
     /// Goes on with a task whose wait is over, unless it is held.
     pub(super) fn wake(&mut self, lua: &Lua, id: ActionId) {
-        let (held, serial, still) = (self.is_held(id), self.serial(id), self.world.still);
-        let Some(task) = self.task(id).filter(|task| task.thread.is_some()) else { return };
+        let Some(action) = self.actions.get_mut(id) else { return };
+        let (held, serial, still) = (action.is_held(), action.serial, self.world.still);
+        let Work::Task(task) = &mut action.work.work else { return };
+        if task.thread.is_none() {
+            return;
+        }
         if held || (still && !task.unpausable) {
             return self.agenda.postpone(Turn::Run, serial, Job::Resume(id));
         }

@@ -62,8 +62,15 @@ impl Host {
     }
 
     /// In a test, `game.go` empties the world and sets `game.scene`, and the test goes on.
+    #[inline]
     pub fn leave_in_test(&mut self, lua: &Lua) {
-        let Some(test) = self.tests.running else { return };
+        if let (Some(test), Some(_)) = (self.tests.running, &self.exit) {
+            self.empty_world_for(lua, test);
+        }
+    }
+
+    #[cold]
+    fn empty_world_for(&mut self, lua: &Lua, test: ActionId) {
         let in_test = self.frames.last().is_none_or(|frame| frame.action == Some(test));
         let Some(Exit::Go { scene, state, .. }) =
             self.exit.take_if(|exit| in_test && matches!(exit, Exit::Go { .. }))

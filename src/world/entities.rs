@@ -14,26 +14,26 @@ pub const MOST_ENTITIES: usize = 500_000;
 pub const DEEPEST_PARENT: usize = 1_000;
 
 #[derive(Default)]
-pub struct Lookup(FxHashMap<Box<str>, BTreeSet<EntityId>>);
+pub struct Lookup(FxHashMap<Box<[u8]>, BTreeSet<EntityId>>);
 
 impl Lookup {
     fn add(&mut self, word: &str, id: EntityId) {
-        self.0.entry(word.into()).or_default().insert(id);
+        self.0.entry(word.as_bytes().into()).or_default().insert(id);
     }
 
     fn remove(&mut self, word: &str, id: EntityId) {
-        if self.0.get_mut(word).is_some_and(|ids| ids.remove(&id) && ids.is_empty()) {
-            self.0.remove(word);
+        if self.0.get_mut(word.as_bytes()).is_some_and(|ids| ids.remove(&id) && ids.is_empty()) {
+            self.0.remove(word.as_bytes());
         }
     }
 
     #[inline]
-    pub fn first(&self, word: &str) -> Option<EntityId> {
-        self.0.get(word)?.first().copied()
+    pub fn first(&self, word: impl AsRef<[u8]>) -> Option<EntityId> {
+        self.0.get(word.as_ref())?.first().copied()
     }
 
     fn get(&self, word: &str) -> impl Iterator<Item = EntityId> + use<'_> {
-        self.0.get(word).into_iter().flatten().copied()
+        self.0.get(word.as_bytes()).into_iter().flatten().copied()
     }
 }
 

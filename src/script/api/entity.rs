@@ -44,7 +44,7 @@ pub struct Read;
 
 impl Answers for Read {
     #[inline(always)]
-    fn answer<'a>(host: &mut Host, lua: &'a Lua) -> Option<Quick<'a>> {
+    fn answer<'a>(host: &'a mut Host, lua: &'a Lua) -> Option<Quick<'a>> {
         let (id, key) = (lua.arg(1).entity()?, lua.arg(2));
         match axis(key) {
             Some(axis) => Some(Quick::Number(host.world.entities.place(id).pos[axis])),
@@ -58,7 +58,7 @@ pub struct Write;
 
 impl Answers for Write {
     #[inline(always)]
-    fn answer<'a>(host: &mut Host, lua: &'a Lua) -> Option<Quick<'a>> {
+    fn answer<'a>(host: &'a mut Host, lua: &'a Lua) -> Option<Quick<'a>> {
         let (id, axis) = (lua.arg(1).entity()?, axis(lua.arg(2))?);
         let (pos, value) =
             (host.world.entities.place(id).pos, lua.arg(3).number().filter(|it| it.abs() <= LARGEST)?);

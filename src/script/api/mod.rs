@@ -127,7 +127,7 @@ pub fn install(host: &mut Host, lua: &Lua) {
             for (event, native) in class.metamethods {
                 let function =
                     match SHORTCUTS.iter().find(|(kind, name, _)| (*kind, name) == (class.kind, event)) {
-                        Some((.., shortcut)) => lua.push_native_behind(*shortcut, native, methods.0),
+                        Some((.., shortcut)) => lua.push_native_behind(*shortcut, native, Some(methods.0)),
                         None => lua.push_native(native, Some(methods.0)),
                     };
                 meta.set(event, function);
@@ -137,6 +137,7 @@ pub fn install(host: &mut Host, lua: &Lua) {
             }
         });
     }
+    spawn::install(lua, globals);
     camera::install(host, lua, globals);
     game::install(lua, globals);
     input::install(lua, globals);

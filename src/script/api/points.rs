@@ -114,7 +114,7 @@ pub struct Read;
 
 impl Answers for Read {
     #[inline(always)]
-    fn answer<'a>(_: &mut Host, lua: &'a Lua) -> Option<Quick<'a>> {
+    fn answer<'a>(_: &'a mut Host, lua: &'a Lua) -> Option<Quick<'a>> {
         let point: DVec2 = lua.arg(1).plain()?;
         Some(axis(lua.arg(2)).map_or(Quick::Bound(lua.arg(2)), |axis| Quick::Number(point[axis])))
     }

@@ -5,12 +5,13 @@ use smallvec::SmallVec;
 use super::{Field, one};
 use crate::content::Problem;
 use crate::script::behaviors::part;
-use crate::script::raw::{Answer, Lua, Native, Stop, Table, Value};
+use crate::script::raw::{Answer, Answers, Lua, Native, Quick, Shortcut, Stop, Table, Value};
 use crate::script::read::Arg;
 use crate::script::{Host, data};
 use crate::world::EntityId;
 
-pub const GLOBALS: &[Native] = &[Native("spawn", spawn), Native("find", find), Native("all", all)];
+pub const GLOBALS: &[Native] = &[Native("spawn", spawn), FIND, Native("all", all)];
+const FIND: Native = Native("find", find);
 
 /// Names from other engines, and ordinary words that only look like a slip.
 const ELSEWHERE: [(&str, &str); 7] = [
@@ -169,6 +170,22 @@ impl Host {
 fn spawn(host: &mut Host, lua: &Lua) -> Answer {
     let fields = lua.given(1, "").maybe(Arg::table)?.unwrap_or_else(|| lua.push_table());
     one(host.spawn(fields, &[], |_, _, _| {})?)
+}
+
+/// Conditions call `find` in every tick, so it has a shortcut.
+pub fn install(lua: &Lua, globals: Table) {
+    globals.set(FIND.0, lua.push_native_behind(Shortcut::of::<Found>(), &FIND, None));
+}
+
+struct Found;
+
+impl Answers for Found {
+    #[inline(always)]
+    fn answer<'a>(host: &'a mut Host, lua: &'a Lua) -> Option<Quick<'a>> {
+        let names = host.world.entities.names();
+        let id = lua.arg(1).with_bytes(|name| names.first(name))??;
+        Some(Quick::Kept(&host.actor(id)?.table))
+    }
 }
 
 fn find(host: &mut Host, lua: &Lua) -> Answer {

@@ -35,7 +35,11 @@ pub struct Chase {
 }
 
 /// Where a line from `from` crosses a circle: the distances along it at which it enters and leaves.
+/// With no direction there is no line.
 fn crossing(from: DVec2, direction: DVec2, centre: DVec2, radius: f64) -> Option<(f64, f64)> {
+    if direction == DVec2::ZERO {
+        return None;
+    }
     let (ahead, aside) = ((centre - from).dot(direction), (centre - from).perp_dot(direction).abs());
     let half = (aside <= radius + 1e-9).then(|| (radius * radius - aside * aside).max(0.0).sqrt())?;
     Some((ahead - half, ahead + half))

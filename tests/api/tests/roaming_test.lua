@@ -144,6 +144,28 @@ trial.at_each_rate("a chase ends exactly when it is within reach", function()
   expect(reached).to_be_near(475.5 / 200, 1e-6)
 end)
 
+test("a chase to within nothing goes all the way", function()
+  local e = spawn {}
+  expect(e:chase({ 100, 0 }, { within = 0 }):wait()).to_be(true)
+  expect(e.pos).to_be_near({ 100, 0 }, 1e-6)
+  expect(game.time).to_be_near(1, 1e-6)
+end)
+
+test("a trail to within nothing goes past a crumb that it stands on", function()
+  local leader, e = spawn { pos = { 1, 0 } }, spawn { speed = 0 }
+  e:trail(leader, { within = 0 })
+  wait()
+  leader.y, e.x, e.speed = 50, 1, 100
+  wait(1)
+  expect(e.pos).to_be_near({ 1, 50 }, 1e-6)
+end)
+
+test("a walk to within nothing of a place that is walled off is unreachable", function()
+  walk_area { { 0, 0 }, { 100, 0 }, { 100, 100 }, { 0, 100 } }
+  local _, reason = spawn({ pos = { 50, 50 } }):walk_to({ 200, 50 }, { within = 0 }):wait()
+  expect(reason).to_be "unreachable"
+end)
+
 test("a chase that begins within reach ends at once", function()
   expect(spawn({}):chase({ 10, 0 }, { within = 24 }).reason).to_be "done"
 end)
