@@ -14,6 +14,7 @@ use crate::world::{EntityId, World};
 
 /// Lua allows 200 nested C calls, and each level here takes one or two.
 const DEEPEST_CALL: usize = 150;
+const MOST_IDLE_THREADS: usize = 4096;
 const MOST_OUTPUT: usize = 32 << 20;
 
 /// What a task passes on to the tasks that it starts.
@@ -95,6 +96,8 @@ pub struct Host {
     /// Seconds from the moment that code is running at to the tick's end.
     pub(super) left: f64,
     pub(super) frames: Vec<Frame>,
+    /// Coroutines for the next tasks and calls. Scripts have never seen them.
+    pub(super) idle_threads: Vec<Thread>,
     /// Moves that have started since code last gave way.
     pub(super) fresh_moves: Vec<(EntityId, ActionId, f64)>,
     /// Whether the player's input is being handed out.
@@ -188,6 +191,18 @@ impl Host {
         });
     }
 
+    #[inline(always)]
+    pub(super) fn idle_thread(&mut self, lua: &Lua) -> Thread {
+        self.idle_threads.pop().unwrap_or_else(|| lua.new_thread())
+    }
+
+    #[inline(always)]
+    pub(super) fn recycle(&mut self, thread: Thread) {
+        if thread.is_empty() && self.idle_threads.len() < MOST_IDLE_THREADS {
+            self.idle_threads.push(thread);
+        }
+    }
+
     /// Runs a coroutine in a frame, with `count` values from the stack. Returns how it stopped, and the frame's traits.
     #[inline(always)]
     pub(super) fn run_in(
@@ -258,9 +273,9 @@ impl Host {
     /// Returns how many they are. An error is left on the stack with its line.
     #[inline(always)]
     pub(super) fn call_in(&mut self, lua: &Lua, frame: Frame, count: i32) -> Result<i32, Stop> {
-        let thread = lua.new_thread();
+        let thread = self.idle_thread(lua);
         if let (Resumed::Returned(results), _) = self.run_in(lua, frame, &thread, count + 1) {
-            lua.recycle(thread);
+            self.recycle(thread);
             return Ok(results);
         }
         self.failed_in = thread.site();

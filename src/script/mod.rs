@@ -70,6 +70,7 @@ impl Host {
             alarms: Default::default(),
             left: 0.0,
             frames: Vec::new(),
+            idle_threads: Vec::new(),
             fresh_moves: Vec::new(),
             answering: false,
             asking: false,

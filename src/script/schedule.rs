@@ -171,10 +171,11 @@ impl Host {
         let Some(action) = self.actions.get(id) else { return };
         let (serial, held, still) = (action.serial, action.is_held(), self.world.still);
         let Work::Condition(condition) = &action.work.work else { return };
-        let Condition { ref function, traits, unpausable } = **condition;
-        if !held && (unpausable || !still) {
+        let Condition { function, traits, unpausable } = &**condition;
+        let turn = if traits.test { Turn::Observe } else { Turn::Run };
+        if !held && (*unpausable || !still) {
             let first = lua.push_ref(function).index();
-            match self.call_in(lua, Frame::new(Some(id), traits, Some("a condition")), 0) {
+            match self.call_in(lua, Frame::new(Some(id), *traits, Some("a condition")), 0) {
                 Ok(_) if lua.arg(first).is_truthy() => {
                     lua.truncate(first);
                     self.asking = true;
@@ -186,7 +187,7 @@ impl Host {
                 Err(_) => return self.fail_call(lua),
             }
         }
-        self.agenda.postpone(if traits.test { Turn::Observe } else { Turn::Run }, serial, Job::Ask(id));
+        self.agenda.postpone(turn, serial, Job::Ask(id));
     }
 
     /// Runs all that is due, and all that this makes due.

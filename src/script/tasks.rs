@@ -70,15 +70,20 @@ impl Host {
     pub(super) fn resume(&mut self, lua: &Lua, id: ActionId, count: i32) {
         let base = lua.top() - count;
         let Some(task) = self.task(id) else { return lua.truncate(base) };
-        let (thread, traits) = (task.thread.take().unwrap_or_else(|| lua.new_thread()), task.traits);
+        let (thread, traits) = (task.thread.take(), task.traits);
+        let thread = thread.unwrap_or_else(|| self.idle_thread(lua));
         let (resumed, traits) = self.run_in(lua, Frame::new(Some(id), traits, None), &thread, count);
         match (resumed, self.task(id)) {
             (Resumed::Yielded(_), Some(task)) => (task.thread, task.traits) = (Some(thread), traits),
             (Resumed::Yielded(_), None) => self.close(lua, id, thread, traits),
             (Resumed::Failed, _) => self.fail(lua, thread.site()),
             (Resumed::Returned(_), task) => {
-                lua.recycle(thread);
-                if let Some(&mut Task { role: Role::State(entity, began), .. }) = task {
+                let state = task.and_then(|task| match task.role {
+                    Role::State(entity, began) => Some((entity, began)),
+                    _ => None,
+                });
+                self.recycle(thread);
+                if let Some((entity, began)) = state {
                     self.state_returned(lua, id, entity, began, traits, lua.arg(base + 1));
                 } else {
                     self.end(lua, id, Outcome::done(lua, base + 1));
@@ -114,7 +119,7 @@ impl Host {
             Some("a <close> variable"),
         );
         lua.scope(|| match self.in_frame(lua, frame, |host| lua.close(host, &thread)).0 {
-            Ok(()) => lua.recycle(thread),
+            Ok(()) => self.recycle(thread),
             Err(()) => self.fail(lua, site),
         });
     }

@@ -63,7 +63,6 @@ struct Shared {
     weak_refs: refs::Places,
     /// By `Kind`. The registry keeps them alive.
     metatables: [Cell<*mut u8>; Kind::Motion as usize + 1],
-    idle: RefCell<Vec<(State, i32)>>,
     /// Where the game was when it was halted.
     halted_at: RefCell<Option<Site>>,
     /// The standard library's functions have no serial, so they sort by this list.
@@ -106,7 +105,6 @@ impl Lua {
             refs: refs::Places::from(FIRST_REF),
             weak_refs: refs::Places::from(1),
             metatables: Default::default(),
-            idle: RefCell::default(),
             halted_at: RefCell::default(),
             library: RefCell::default(),
         });

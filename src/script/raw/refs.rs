@@ -29,11 +29,11 @@ impl Places {
 /// Keeps a value alive.
 pub struct Ref {
     pub(super) shared: Rc<Shared>,
-    /// Its place in the registry, or 0 for a coroutine that has gone back to the pool with its place.
-    pub(super) place: i32,
+    /// Its place in the registry.
+    place: i32,
     /// Lua moves no object, so this copy stays good, and pushing it reads nothing from the registry.
-    pub(super) payload: Payload,
-    pub(super) tag: u8,
+    payload: Payload,
+    tag: u8,
 }
 
 /// Finds an object for as long as something else keeps it alive. Its place is used again once it has been taken.
@@ -81,9 +81,7 @@ impl Clone for Ref {
 impl Drop for Ref {
     #[inline]
     fn drop(&mut self) {
-        if self.place != 0 {
-            self.shared.release(self.place);
-        }
+        self.shared.release(self.place);
     }
 }
 

@@ -8,7 +8,6 @@ use mlua_sys as ffi;
 use super::{Lua, Ref, State, Value, layout, watchdog};
 use crate::script::Host;
 
-const MOST_IDLE: usize = 4096;
 /// More values than this do not pass from one coroutine to another.
 const MOST_VALUES: c_int = 200_000;
 
@@ -66,6 +65,13 @@ pub(super) unsafe fn site_of(state: State) -> Option<Site> {
 }
 
 impl Thread {
+    /// Whether it is as good as new: it has returned or been closed, and holds nothing.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        // SAFETY: the anchor keeps it alive.
+        unsafe { layout::is_empty(self.state) }
+    }
+
     pub fn site(&self) -> Option<Site> {
         // SAFETY: the anchor keeps it alive.
         unsafe { site_of(self.state) }
@@ -109,35 +115,12 @@ impl Value<'_> {
 
 impl Lua {
     /// An empty coroutine.
-    #[inline(always)]
     pub fn new_thread(&self) -> Thread {
-        if let Some((state, place)) = self.shared.idle.borrow_mut().pop() {
-            let payload = layout::Payload { object: state.cast() };
-            return Thread {
-                state,
-                anchor: Ref { shared: self.shared.clone(), place, payload, tag: layout::THREAD },
-            };
-        }
-        self.make_thread()
-    }
-
-    #[inline(never)]
-    fn make_thread(&self) -> Thread {
         // SAFETY: there is room.
         self.scope(|| Thread {
             state: unsafe { ffi::lua_newthread(self.room(1)) },
             anchor: self.last().keep(),
         })
-    }
-
-    /// Keeps a coroutine that has returned or been closed for the next task. Scripts must never have seen it.
-    #[inline(always)]
-    pub fn recycle(&self, mut thread: Thread) {
-        // SAFETY: the anchor keeps it alive.
-        let is_empty = unsafe { layout::is_empty(thread.state) };
-        if is_empty && self.shared.idle.borrow().len() < MOST_IDLE {
-            self.shared.idle.borrow_mut().push((thread.state, std::mem::take(&mut thread.anchor.place)));
-        }
     }
 
     pub fn push_main_thread(&self) -> Value<'_> {
