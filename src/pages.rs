@@ -2,19 +2,19 @@
 
 use std::ops::{Index, IndexMut};
 
-/// Long enough for the processor to read ahead in.
-const PAGE: usize = 1024;
+/// A slot that has not been set holds the default. The allocator wastes least on short pages.
+pub struct Pages<T, const PAGE: usize = 128>(Vec<Box<[T; PAGE]>>);
 
-/// A slot that has not been set holds the default.
-pub struct Pages<T>(Vec<Box<[T; PAGE]>>);
+/// For what each tick reads from end to end: long enough for the processor to read ahead in.
+pub type LongPages<T> = Pages<T, 512>;
 
-impl<T> Default for Pages<T> {
-    fn default() -> Pages<T> {
+impl<T, const PAGE: usize> Default for Pages<T, PAGE> {
+    fn default() -> Self {
         Pages(Vec::new())
     }
 }
 
-impl<T: Default> Pages<T> {
+impl<T: Default, const PAGE: usize> Pages<T, PAGE> {
     pub fn set(&mut self, slot: usize, value: T) {
         while self.0.len() <= slot / PAGE {
             let page: Box<[T]> = std::iter::repeat_with(T::default).take(PAGE).collect();
@@ -42,7 +42,7 @@ impl<T: Default> Pages<T> {
     }
 }
 
-impl<T> Index<usize> for Pages<T> {
+impl<T, const PAGE: usize> Index<usize> for Pages<T, PAGE> {
     type Output = T;
 
     #[inline]
@@ -51,7 +51,7 @@ impl<T> Index<usize> for Pages<T> {
     }
 }
 
-impl<T> IndexMut<usize> for Pages<T> {
+impl<T, const PAGE: usize> IndexMut<usize> for Pages<T, PAGE> {
     #[inline]
     fn index_mut(&mut self, slot: usize) -> &mut T {
         &mut self.0[slot / PAGE][slot % PAGE]

@@ -8,7 +8,7 @@ use glam::DVec2;
 use rustc_hash::FxHashMap;
 
 use super::entity::{Entity, EntityId, Place};
-use crate::pages::Pages;
+use crate::pages::{LongPages, Pages};
 
 pub const MOST_ENTITIES: usize = 500_000;
 pub const DEEPEST_PARENT: usize = 1_000;
@@ -39,7 +39,7 @@ impl Lookup {
 
 #[derive(Default)]
 pub struct Entities {
-    pub(super) places: Pages<Place>,
+    pub(super) places: LongPages<Place>,
     all: Pages<Entity>,
     /// How many slots have been used, and those of them that are free again.
     slots: usize,

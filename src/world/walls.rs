@@ -140,7 +140,7 @@ impl World {
     /// How far an entity could go by `offset`, which is in its own space. Returns the `pos` there, and what stopped it.
     #[inline]
     pub(super) fn try_step(&mut self, id: EntityId, offset: DVec2) -> (DVec2, Option<Hit>) {
-        if self.has_no_walls() {
+        if offset == DVec2::ZERO || self.has_no_walls() {
             (self.entities.place(id).pos + offset, None)
         } else {
             self.step_among_walls(id, offset)

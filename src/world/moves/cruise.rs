@@ -2,13 +2,13 @@
 
 use super::{Move, Running};
 use crate::motion::{Ease, Family, Side};
-use crate::pages::Pages;
+use crate::pages::LongPages;
 use crate::world::EntityId;
 use crate::world::entity::Place;
 
 /// Given the index's stale list, the tick and its seconds, it advances moves for as long as they are of its kind, need
 /// nothing but their entity's place, and do not end. It returns how many that was.
-type Loop = fn(&mut [Running], &mut Pages<Place>, &mut Vec<EntityId>, u32, f64) -> usize;
+type Loop = fn(&mut [Running], &mut LongPages<Place>, &mut Vec<EntityId>, u32, f64) -> usize;
 
 macro_rules! cruise {
     ($pattern:pat, |$place:ident, $tick:ident, $seconds:ident| $goes_on:expr) => {

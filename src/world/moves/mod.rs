@@ -30,7 +30,7 @@ pub use wander::Wander;
 use super::entities::Entities;
 use super::{EntityId, World};
 use crate::action::{ActionId, Ending, Reason};
-use crate::pages::Pages;
+use crate::pages::LongPages;
 
 /// How a move ended and the seconds that it did not need, or `None` while it goes on.
 pub type Progress = Option<(Reason, f64)>;
@@ -96,7 +96,7 @@ pub struct Moving {
 #[derive(Default)]
 pub struct Moves {
     /// The first `dense_count` are running.
-    dense: Pages<Running>,
+    dense: LongPages<Running>,
     dense_count: u32,
     steered: BTreeMap<EntityId, Running>,
 }

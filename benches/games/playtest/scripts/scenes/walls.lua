@@ -1,4 +1,4 @@
--- The guards among walls, with a hero who hears of overlaps.
+-- The guards among walls, where most end up pressed into corners as they flee. The hero hears of overlaps.
 
 local crowd = require "crowd"
 
