@@ -129,7 +129,7 @@ impl Mesh {
 }
 
 fn crosses((shape, bounds): &(&Convex, Bounds), from: DVec2, to: DVec2) -> bool {
-    bounds.meets(&Bounds::around([from, to])) && shape.cuts(from, to, SKIN)
+    bounds.meets(&Bounds::between(from, to)) && shape.cuts(from, to, SKIN)
 }
 
 /// The mesh's corners, numbered first, then the start, the goal and the corners of obstacles.

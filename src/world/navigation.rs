@@ -158,7 +158,7 @@ impl World {
         let obstacles: Vec<Convex> =
             self.obstacles(walker, &EVERYWHERE, counts).into_iter().map(|(_, it)| it).collect();
         let needed =
-            obstacles.iter().fold(Bounds::around([from, to]), |all, obstacle| all.with(obstacle.bounds()));
+            obstacles.iter().fold(Bounds::between(from, to), |all, obstacle| all.with(obstacle.bounds()));
         let ground = self.ground_for(walker);
         self.mesh(ground, needed).route(from, to, &obstacles)
     }

@@ -135,7 +135,7 @@ impl Walk {
         to: DVec2,
         counts: impl Fn(&World, EntityId) -> bool,
     ) -> Option<EntityId> {
-        let obstacles = world.obstacles(goal.walker, &Bounds::around([from, to]), counts);
+        let obstacles = world.obstacles(goal.walker, &Bounds::between(from, to), counts);
         // One that has come over the walker may be walked out of.
         obstacles
             .into_iter()
