@@ -59,7 +59,7 @@ impl Host {
             assets: Assets::new(files),
             settings,
             scene: scene.to_owned(),
-            state: data::push_state(lua, state).keep(),
+            state: lua.push_nil().keep(),
             exit: None,
             output: Vec::new(),
             printed: 0,
@@ -89,6 +89,8 @@ impl Host {
         });
         lua.scope(|| sandbox::install(&mut host, lua));
         lua.scope(|| api::install(&mut host, lua));
+        // It may hold points, which need their metatable.
+        host.state = lua.scope(|| data::push_state(lua, state).keep());
         host
     }
 

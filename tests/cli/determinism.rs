@@ -73,3 +73,13 @@ fn every_demo_scene_plays_back_in_another_process() {
         );
     }
 }
+
+#[test]
+fn a_vec_in_the_state_goes_to_the_next_scene_and_into_a_take() {
+    let game = Scratch::with_main(
+        "if game.state.at then print(game.state.at, game.state.deep[1].y) game.quit() end
+        game.state = { at = vec(1, 2), deep = { vec(3, 4) } } wait(0.1) game.go 'main'",
+    );
+    assert_eq!(game.run("sim --record a.take").assert_ok().out, "vec(1, 2)\t4.0\n");
+    assert_eq!(game.run("sim --take a.take").assert_ok().out, "vec(1, 2)\t4.0\n");
+}
