@@ -60,11 +60,6 @@ pub fn read_take(path: &Path) -> Result<Take, Problem> {
     Ok(take)
 }
 
-/// Plays a take back just as it was.
-pub fn play_back(folder: Folder, take: Take) -> Run {
-    Run::new(folder.into(), take.origin, take.scenes[0].start.clone(), Feed::new(take.scenes, true))
-}
-
 /// Tells of each picture or sound whose size or length is not what the take was played with.
 fn compare_assets(take: &Take, folder: &Folder) {
     let files = take.files_before(take.scenes.len(), 0);
@@ -98,7 +93,7 @@ impl Shared {
             let take = read_take(path)?;
             compare_assets(&take, &folder);
             let seconds = take.seconds();
-            return Ok((play_back(folder, take), Some(seconds)));
+            return Ok((Run::play_back(folder.into(), take), Some(seconds)));
         }
         let (origin, mut fed) =
             (Origin::on_disk(folder.clone()), self.inputs.as_deref().map(read_take).transpose()?);

@@ -1,6 +1,6 @@
 //! A take as a test. It holds the scripts that it was played with, so those are run beside today's, tick for tick.
 
-use super::start::{play, play_back, read_take, record};
+use super::start::{play, read_take, record};
 use crate::content::{Files, Folder, Problem};
 use crate::game::{Entity, Game};
 use crate::take::{Feed, Run};
@@ -56,7 +56,7 @@ pub fn run(folder: &Folder, files: &Files, file: &str, accept: bool) -> Result<(
         })
         .and_then(|()| record(&mut today, &path));
     }
-    let mut then = play_back(folder.clone(), take);
+    let mut then = Run::play_back(folder.clone().into(), take);
     let help = "if the change is meant, `retake test --accept` renews the take.";
     play(&mut today, seconds, |today| {
         while then.take.ticks() < today.take.ticks() && then.game.host.exit.is_none() {

@@ -123,7 +123,7 @@ impl Playtest {
     fn land_in(&mut self, scene: Scene, edit: Edit) {
         let (earlier, index) = (&self.run.take, self.run.take.scenes.len() - 1);
         let scenes = earlier.scenes[..index].iter().cloned().chain([scene]).collect();
-        let mut take = Take { origin: earlier.origin.clone(), scenes };
+        let mut take = Take { origin: earlier.origin.clone(), rules: earlier.rules, scenes };
         let (first, before, disk) =
             (take.files_before(index, 1), take.files_before(index, edit.tick), &self.saves.disk);
         let scene = &mut take.scenes[index];

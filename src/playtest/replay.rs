@@ -53,7 +53,8 @@ impl Replay {
 
 /// A run at the start of one of a take's scenes, with that scene and all later ones to come.
 pub fn run_from(playtest: &Playtest, take: &Take, scene: usize, is_exact: bool) -> Run {
-    let before = Take { origin: take.origin.clone(), scenes: take.scenes[..scene].to_vec() };
+    let before =
+        Take { origin: take.origin.clone(), rules: take.rules, scenes: take.scenes[..scene].to_vec() };
     let feed = Feed::new(take.scenes[scene..].iter().cloned(), is_exact);
     Run::after(playtest.game().setup.clone(), before, take.scenes[scene].start.clone(), feed)
 }

@@ -11,7 +11,7 @@ use crate::content::{Changes, File, Layout, Origin, Problem, Settings};
 use crate::game::Start;
 
 const MAGIC: &[u8; 8] = b"RETAKE\r\n";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// The most that a take may hold, packed or unpacked.
 const LARGEST: u64 = 256 << 20;
 const MOST_TICKS: u64 = 1 << 32;
@@ -29,6 +29,8 @@ pub enum Record {
     Ticks(u64),
     /// The recording was ended, not cut off.
     End,
+    /// The number of the rules that it was played under. Version 1 has none, and means 1.
+    Rules(u32),
 }
 
 pub fn header() -> Vec<u8> {
@@ -82,6 +84,7 @@ fn records(mut rest: &[u8]) -> Option<Vec<Record>> {
 fn assemble(records: Vec<Record>) -> Option<(Take, bool)> {
     let (mut layout, mut files, mut scenes, mut ended) =
         (Layout::Folder, Changes::new(), Vec::<Scene>::new(), false);
+    let mut rules = 1;
     for record in records {
         ended = matches!(record, Record::End);
         match record {
@@ -95,11 +98,12 @@ fn assemble(records: Vec<Record>) -> Option<(Take, bool)> {
                 events.push((events.last().map_or(0, |(tick, _)| *tick).checked_add(gap)?, event));
             }
             Record::Ticks(ticks) if ticks < MOST_TICKS => scenes.last_mut()?.ticks = ticks,
+            Record::Rules(number) => rules = number,
             Record::End => {}
             Record::Scene(_) | Record::Ticks(_) => return None,
         }
     }
-    Some((Take { origin: Origin::stored(layout, files), scenes }, ended))
+    Some((Take { origin: Origin::stored(layout, files), rules, scenes }, ended))
 }
 
 impl Take {

@@ -3,6 +3,7 @@
 mod feed;
 mod format;
 mod recorder;
+mod rules;
 mod run;
 
 use std::rc::Rc;
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use feed::Feed;
 pub use recorder::Recorder;
+pub use rules::RULES;
 pub use run::Run;
 
 use crate::content::{Changes, Files, Origin};
@@ -52,6 +54,8 @@ pub struct Scene {
 #[derive(Clone)]
 pub struct Take {
     pub origin: Rc<Origin>,
+    /// The number of the rules that it was played under.
+    pub rules: u32,
     pub scenes: Vec<Scene>,
 }
 

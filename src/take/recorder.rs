@@ -36,7 +36,9 @@ impl Recorder {
 
     fn news(&mut self, take: &Take) -> Vec<Record> {
         let (written, mut records) = (&mut self.written, Vec::new());
-        records.extend(self.file.is_none().then(|| Record::Layout(take.origin.layout.clone())));
+        if self.file.is_none() {
+            records.extend([Record::Layout(take.origin.layout.clone()), Record::Rules(take.rules)]);
+        }
         for (name, file) in
             take.origin.known().iter().filter(|(name, _)| !written.files.contains(*name)).collect::<Vec<_>>()
         {

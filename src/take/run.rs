@@ -5,9 +5,9 @@
 use std::rc::Rc;
 
 use super::feed::Dialogue;
-use super::{Event, Feed, Scene, Take};
-use crate::content::{Changes, Files, Origin, Problem};
-use crate::game::{Exit, Game, Setup, Start};
+use super::{Event, Feed, RULES, Scene, Take};
+use crate::content::{Changes, Files, Origin};
+use crate::game::{Game, Setup, Start};
 use crate::script::Reloaded;
 use crate::world::{Gesture, Held, Input};
 
@@ -20,12 +20,20 @@ pub struct Run {
     /// What the recorded player is holding. The world's own account has what scripts simulate, too.
     pub hands: Held,
     dialogue: Dialogue,
+    /// Whether a take from other rules has been found to play differently.
+    pub(super) has_diverged: bool,
 }
 
 impl Run {
     /// A new take.
     pub fn new(setup: Setup, origin: Rc<Origin>, start: Start, feed: Feed) -> Run {
-        Run::after(setup, Take { origin, scenes: Vec::new() }, start, feed)
+        Run::after(setup, Take { origin, rules: RULES, scenes: Vec::new() }, start, feed)
+    }
+
+    /// Plays a take back just as it was.
+    pub fn play_back(setup: Setup, mut take: Take) -> Run {
+        let (start, scenes) = (take.scenes[0].start.clone(), std::mem::take(&mut take.scenes));
+        Run::after(setup, take, start, Feed::new(scenes, true))
     }
 
     /// Goes on from the end of the scenes that `take` has.
@@ -33,7 +41,15 @@ impl Run {
         feed.next_scene();
         let files = open_scene(&mut take, &mut feed, take_files, &start);
         let (hands, game) = (start.held, Game::begin(setup, files, start));
-        let mut run = Run { game, take, feed, hashes: false, hands, dialogue: Dialogue::default() };
+        let mut run = Run {
+            game,
+            take,
+            feed,
+            hashes: false,
+            hands,
+            dialogue: Dialogue::default(),
+            has_diverged: false,
+        };
         run.dialogue.watch(&run.game, &mut run.feed);
         run
     }
@@ -102,32 +118,14 @@ impl Run {
         self.dialogue.watch(&self.game, &mut self.feed);
 
         match expected {
-            Some(hash) if self.feed.is_exact && self.game.fault().is_none() && hash != self.game.hash() => {
-                self.diverge("its world differs")
-            }
             Some(hash) => self.record(tick, Event::Hash(hash)),
             None if self.hashes && tick % self.game.rate().round() as u64 == 0 => self.record_hash(),
             None => {}
         }
-        if self.feed.is_exact && self.game.fault().is_none() {
-            match (&self.game.host.exit, tick < self.feed.ticks) {
-                (Some(_), true) => self.diverge("its scene ends early"),
-                (None, false) if !self.feed.later.is_empty() => self.diverge("its scene does not end"),
-                _ => {}
-            }
+        if self.feed.is_exact {
+            self.compare_with_take(expected);
         }
         reloaded
-    }
-
-    fn diverge(&mut self, how: &str) {
-        let (seconds, scene) = (self.take.seconds(), self.game.scene());
-        let problem = Problem::new(format!(
-            "the take diverged at {seconds:.3} s (tick {} of the scene \"{scene}\"): {how}",
-            self.tick()
-        ));
-        let help =
-            "does a script depend on a weak table, on the length of a list with holes, or on collectgarbage?";
-        self.game.host.exit = Some(Exit::Fault(problem.advise(help)));
     }
 
     /// Starts the scene that this one has left for, and so on, until one stays.

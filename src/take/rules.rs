@@ -1,0 +1,64 @@
+//! Playing a take back exactly, and what becomes of one that plays differently now.
+
+use super::Run;
+use crate::content::Problem;
+use crate::game::{Exit, Output};
+
+/// The number of the rules that worlds follow. Any change to a result raises it: see `docs/take-format.md`.
+pub const RULES: u32 = 1;
+
+impl Run {
+    /// Compares the tick that has just been played back with what the take says of it.
+    pub(super) fn compare_with_take(&mut self, hash: Option<u64>) {
+        let (ends_now, is_last) = (self.tick() >= self.feed.ticks, self.feed.later.is_empty());
+        match &self.game.host.exit {
+            Some(Exit::Fault(_)) if self.take.rules == RULES || (ends_now && is_last) => {}
+            Some(Exit::Fault(problem)) => {
+                self.diverge(&format!("a script stops: {}", problem.headline()));
+                self.leave_for_the_next_scene();
+            }
+            _ if !self.has_diverged && hash.is_some_and(|hash| hash != self.game.hash()) => {
+                self.diverge("its world differs");
+                self.compare_with_take(None);
+            }
+            Some(_) if !ends_now => {
+                self.diverge("its scene ends early");
+                self.leave_for_the_next_scene();
+            }
+            None | Some(Exit::Quit) if ends_now && !is_last => {
+                self.diverge("its scene does not end");
+                self.leave_for_the_next_scene();
+            }
+            _ => {}
+        }
+    }
+
+    /// Under the take's own rules a difference is a fault. Under others, the first is a warning.
+    fn diverge(&mut self, how: &str) {
+        let (seconds, scene, rules) = (self.take.seconds(), self.game.scene(), self.take.rules);
+        let problem = Problem::new(format!(
+            "the take diverged at {seconds:.3} s (tick {} of the scene \"{scene}\"): {how}",
+            self.tick()
+        ));
+        if rules == RULES {
+            let help = "does a script depend on the length of a list with holes?";
+            self.game.host.exit = Some(Exit::Fault(problem.advise(help)));
+        } else if !std::mem::replace(&mut self.has_diverged, true) {
+            let help = format!(
+                "it was recorded under rules {rules}, and this Retake has rules {RULES}, so it plays on as well as it can."
+            );
+            self.game.host.output.push(Output::Warning(problem.advise(&help)));
+        }
+    }
+
+    /// Lets a take from other rules go on with its next scene, whose start it holds, or end.
+    fn leave_for_the_next_scene(&mut self) {
+        if self.take.rules != RULES {
+            self.game.host.exit = Some(self.feed.later.front().map_or(Exit::Quit, |next| Exit::Go {
+                scene: next.start.scene.clone(),
+                state: next.start.state.clone(),
+                site: None,
+            }));
+        }
+    }
+}
