@@ -24,6 +24,7 @@ mod action;
 mod cli;
 mod content;
 mod game;
+mod lua;
 mod motion;
 mod pages;
 mod playtest;

@@ -3,6 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 /// A slot that has not been set holds the default. The allocator wastes least on short pages.
+#[derive(Clone)]
 pub struct Pages<T, const PAGE: usize = 128>(Vec<Box<[T; PAGE]>>);
 
 /// For what each tick reads from end to end: long enough for the processor to read ahead in.
@@ -29,6 +30,16 @@ impl<T: Default, const PAGE: usize> Pages<T, PAGE> {
             .iter_mut()
             .zip((0..count).step_by(PAGE))
             .map(move |(page, first)| &mut page[..PAGE.min(count - first)])
+    }
+
+    /// Every slot of every page, set or not.
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.0.iter().flat_map(|page| page.iter())
+    }
+
+    /// In bytes.
+    pub fn size(&self) -> usize {
+        self.0.len() * size_of::<[T; PAGE]>()
     }
 
     #[inline]

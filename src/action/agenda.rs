@@ -13,6 +13,7 @@ pub enum Turn {
     Observe,
 }
 
+#[derive(Clone)]
 struct Entry<J> {
     /// The bits of the seconds left in the tick, which are never negative and so sort as the seconds do.
     left: u64,
@@ -41,6 +42,7 @@ impl<J> PartialEq for Entry<J> {
 
 impl<J> Eq for Entry<J> {}
 
+#[derive(Clone)]
 pub struct Agenda<J> {
     due: BinaryHeap<Entry<J>>,
     /// Those postponed to this tick's end, last first. They come nearly sorted, so they stay out of the heap.

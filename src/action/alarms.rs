@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{ActionId, leftover};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Alarms {
     /// By the bits of a time, which is never negative, and then by the action's serial.
     set: BTreeMap<(u64, u64), ActionId>,

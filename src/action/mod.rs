@@ -8,7 +8,7 @@ mod tree;
 pub use agenda::{Agenda, Turn};
 pub use alarms::Alarms;
 pub use slots::ActionId;
-pub use tree::Actions;
+pub use tree::{Action, Actions};
 
 /// Why an action ended.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -17,6 +17,7 @@ impl ActionId {
     pub const NONE: ActionId = ActionId { slot: u32::MAX, turn: NonZeroU32::MIN };
 }
 
+#[derive(Clone)]
 pub struct Slots<T> {
     all: Pages<Option<(NonZeroU32, T)>>,
     /// The next id for each slot that is empty again.
@@ -46,6 +47,10 @@ impl<T> Slots<T> {
         let (_, value) = self.all.get_mut(id.slot as usize)?.take_if(|(turn, _)| *turn == id.turn)?;
         self.free.push(ActionId { turn: id.turn.checked_add(1).unwrap_or(NonZeroU32::MIN), ..id });
         Some(value)
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.used as usize
     }
 
     pub fn len(&self) -> usize {

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::slots::{ActionId, Slots};
 
+#[derive(Clone)]
 pub struct Action<T> {
     pub work: T,
     /// Counts up as actions start. It breaks every tie, so that nothing depends on slots.
@@ -30,6 +31,7 @@ impl<T> Action<T> {
     }
 }
 
+#[derive(Clone)]
 pub struct Actions<T> {
     all: Slots<Action<T>>,
     started: u64,
@@ -64,6 +66,11 @@ impl<T> Actions<T> {
     pub fn next_serial(&mut self) -> u64 {
         self.started += 1;
         self.started
+    }
+
+    /// The most that have run at once.
+    pub fn capacity(&self) -> usize {
+        self.all.capacity()
     }
 
     pub fn len(&self) -> usize {

@@ -63,7 +63,7 @@ impl Check {
                 Start { scene: scene.clone(), ..usual.clone() },
             );
             while game.host.exit.is_none() && game.world().elapsed() < BRIEFLY {
-                game.step(None, &[]);
+                game.step(Default::default());
             }
             problems.extend(game.fault().cloned());
             warnings.extend(

@@ -65,7 +65,7 @@ impl From<Problem> for Failure {
 }
 
 /// Nothing can stop a C function, so all that is left is to say where and go.
-fn report_stuck(site: Option<crate::script::Site>) {
+fn report_stuck(site: Option<crate::lua::Site>) {
     let problem = Problem::new("this script is stuck inside a library function, which cannot be stopped");
     let (file, line) = site.map_or((String::new(), None), |site| (site.file, Some(site.line)));
     console::error(&Problem {
@@ -78,7 +78,7 @@ fn report_stuck(site: Option<crate::script::Site>) {
 
 /// Runs the `retake` command with this process's arguments.
 pub fn main() -> ExitCode {
-    crate::script::on_stuck(report_stuck);
+    crate::lua::on_stuck(report_stuck);
     let outcome = match Arguments::parse().command {
         Command::New(command) => command.run(),
         Command::Demo(command) => command.run(),

@@ -24,6 +24,9 @@ pub struct Sim {
     /// Show where the ticks' time went, by phase and by behavior
     #[arg(long)]
     profile: bool,
+    /// Run each tick twice, from a snapshot, and fail if the two differ
+    #[arg(long)]
+    sync_test: bool,
     #[command(flatten)]
     shared: Shared,
 }
@@ -70,6 +73,7 @@ impl Sim {
         };
         let mut trace = self.trace.as_ref().map(create).transpose()?;
         run.game.set_profiling(self.profile);
+        run.game.setup.sync_test = self.sync_test;
         let until = self.shared.seconds.or(length).unwrap_or(60.0_f64.max(self.shared.from));
         self.shared.play(&mut run, until, |run| match &mut trace {
             Some((file, path)) if run.take.ticks() > 0 => {

@@ -106,7 +106,7 @@ impl Shared {
             seed: self.seed.unwrap_or(usual.seed),
             rate: self.rate.unwrap_or(usual.rate),
             state: self.state.as_deref().map_or(Ok(usual.state), read_state)?,
-            held: usual.held,
+            ..usual
         };
         Files::new(origin.clone()).scene_file(&start.scene)?;
         fed.iter_mut().flat_map(|take| &mut take.scenes).for_each(|scene| scene.set_rate(start.rate));

@@ -19,6 +19,9 @@ pub struct Test {
     /// Renew what the takes expect, from today's scripts
     #[arg(long)]
     accept: bool,
+    /// Run each tick twice, from a snapshot, and fail if the two differ
+    #[arg(long)]
+    sync_test: bool,
 }
 
 #[derive(Default)]
@@ -66,7 +69,10 @@ impl Test {
             self.filter = Some(std::mem::replace(&mut self.game, ".".into()).to_string_lossy().into_owned());
         }
         let folder = start::open(&self.game)?;
-        let (setup, files) = (Setup::from(folder.clone()), Files::new(Origin::on_disk(folder.clone())));
+        let (setup, files) = (
+            Setup { sync_test: self.sync_test, ..folder.clone().into() },
+            Files::new(Origin::on_disk(folder.clone())),
+        );
         let wanted = |text: &str| self.filter.as_ref().is_none_or(|filter| text.contains(filter));
         let mut report = Report::default();
         for file in folder.list("tests") {

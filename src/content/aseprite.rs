@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::assets::unfailing;
 use super::file::LARGEST_IMAGE;
-use super::{Frame, Image, Problem, Sheet, Tag};
+use super::{Image, Problem, Sheet, SpriteFrame, Tag};
 use crate::space::Bounds;
 
 /// All of an Aseprite file but its pixels.
@@ -43,7 +43,7 @@ enum Direction {
     PingpongReverse,
 }
 
-fn sheet(file: &str, size: DVec2, frames: Vec<Frame>, ranges: &[Range]) -> Result<Sheet, Problem> {
+fn sheet(file: &str, size: DVec2, frames: Vec<SpriteFrame>, ranges: &[Range]) -> Result<Sheet, Problem> {
     if frames.is_empty() {
         return Err(Problem::in_file(file, "this sheet has no frames"));
     }
@@ -127,7 +127,7 @@ impl Aseprite {
 
     pub fn sheet(&self, file: &str) -> Result<Sheet, Problem> {
         let image = Rc::new(Image { file: file.to_owned(), size: self.whole_size().into(), key: None });
-        let frames = (0..).zip(&self.milliseconds).map(|(index, milliseconds)| Frame {
+        let frames = (0..).zip(&self.milliseconds).map(|(index, milliseconds)| SpriteFrame {
             image: image.clone(),
             cut: Bounds::sized(self.corner(index).as_dvec2(), self.size.as_dvec2()),
             offset: DVec2::ZERO,
@@ -199,7 +199,7 @@ impl Export {
             serde_json::from_value(listed).map_err(|error| Problem::of_json(file, "", &error))?;
         let size =
             listed.first().map_or(DVec2::ZERO, |it| Bounds::from(it.source_size.unwrap_or(it.frame)).size());
-        let frames = listed.iter().map(|exported| Frame {
+        let frames = listed.iter().map(|exported| SpriteFrame {
             image: image.clone(),
             cut: exported.frame.into(),
             offset: exported.sprite_source_size.map_or(DVec2::ZERO, |place| Bounds::from(place).min),

@@ -33,6 +33,7 @@ pub(super) fn unfailing<T>(decode: impl FnOnce() -> T) -> Result<T, String> {
     outcome.map_err(|_| "this file is damaged".to_owned())
 }
 
+#[derive(Clone)]
 pub struct Assets {
     pub files: Files,
     /// Every file that was asked for, whether or not it was there.

@@ -27,6 +27,6 @@ pub use lattice::{Lattice, Orientation};
 pub use path_file::PathFile;
 pub use problem::{Problem, did_you_mean, nearest};
 pub use settings::Settings;
-pub use sheet::{Frame, Image, Sheet, Tag};
+pub use sheet::{Image, Sheet, SpriteFrame, Tag};
 pub use state::{State, Token};
 pub use tiles::{Solid, Tile, TileKey, Tiles};

@@ -22,7 +22,7 @@ impl Image {
 }
 
 #[derive(Clone, Debug)]
-pub struct Frame {
+pub struct SpriteFrame {
     pub image: Rc<Image>,
     pub cut: Bounds,
     /// Where the cut lies in the untrimmed frame.
@@ -44,7 +44,7 @@ pub struct Tag {
 pub struct Sheet {
     pub size: DVec2,
     /// Never empty.
-    pub frames: Vec<Frame>,
+    pub frames: Vec<SpriteFrame>,
     pub tags: Vec<Tag>,
 }
 
@@ -52,7 +52,7 @@ impl Sheet {
     pub fn still(image: Rc<Image>, cut: Bounds) -> Sheet {
         Sheet {
             size: cut.size(),
-            frames: vec![Frame { image, cut, offset: DVec2::ZERO, seconds: 0.1 }],
+            frames: vec![SpriteFrame { image, cut, offset: DVec2::ZERO, seconds: 0.1 }],
             tags: vec![],
         }
     }

@@ -69,8 +69,8 @@ pub struct Tiles {
     pub count: IVec2,
     /// Whether columns and rows are drawn last to first.
     pub backwards: BVec2,
-    /// Row by row: zero for nothing, or one more than a place in `kinds`.
-    cells: Vec<u32>,
+    /// Row by row: zero for nothing, or one more than a place in `kinds`. Copies share them until one changes.
+    cells: Rc<[u32]>,
     pub kinds: Rc<Vec<Tile>>,
     bounds: Bounds,
     /// How far any kind reaches out of its cell.
@@ -97,7 +97,7 @@ impl Tiles {
             first,
             count,
             backwards: BVec2::FALSE,
-            cells,
+            cells: cells.into(),
             kinds,
             bounds: lattice.extent(first, count),
             overhang,
@@ -129,7 +129,7 @@ impl Tiles {
     pub fn set(&mut self, cell: IVec2, kind: Option<usize>) -> bool {
         let Some(index) = self.index(cell) else { return false };
         let now = kind.map_or(0, |kind| kind as u32 + 1);
-        let before = std::mem::replace(&mut self.cells[index], now);
+        let before = std::mem::replace(&mut Rc::make_mut(&mut self.cells)[index], now);
         self.fingerprint = self.fingerprint.wrapping_sub(mark(index, before)).wrapping_add(mark(index, now));
         true
     }
@@ -137,6 +137,11 @@ impl Tiles {
     /// The memory that it holds.
     pub fn bytes(&self) -> usize {
         size_of_val(&self.cells[..])
+    }
+
+    /// The same, unless a copy holds it too.
+    pub fn unshared_bytes(&self) -> usize {
+        if Rc::strong_count(&self.cells) == 1 { self.bytes() } else { 0 }
     }
 
     /// A hash of the cells.

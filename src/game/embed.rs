@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{Exit, Game, Output, Setup, Start};
+use super::{Exit, Game, Orders, Output, Setup, Start};
 use crate::content::{Files, Folder, Key, Origin, Problem, Settings, did_you_mean};
 use crate::script::{Extensions, Move, Value};
 use crate::world::{EntityId, Fingerprint, Gesture, Input};
@@ -44,8 +44,17 @@ impl Builder {
         name: &str,
         start: impl Fn(&[Value]) -> Result<M, String> + 'static,
     ) -> Builder {
-        let boxed = move |values: &[Value]| start(values).map(|made| Box::new(made) as Box<dyn Move>);
-        self.extensions.moves.push((name.to_owned(), Rc::new(boxed)));
+        self.extensions.add_move(name, start, None);
+        self
+    }
+
+    /// Like [`Builder::add_move`], for a move that can be copied. While any other runs, no snapshot of the game is taken.
+    pub fn add_clonable_move<M: Move + Clone + 'static>(
+        mut self,
+        name: &str,
+        start: impl Fn(&[Value]) -> Result<M, String> + 'static,
+    ) -> Builder {
+        self.extensions.add_move(name, start, Some(M::clone));
         self
     }
 
@@ -59,7 +68,7 @@ impl Builder {
             seed: self.seed.unwrap_or(usual.seed),
             ..usual
         };
-        let mut game = Game::begin(Setup { folder, extensions: self.extensions }, files, start);
+        let mut game = Game::begin(Setup { extensions: self.extensions, ..folder.into() }, files, start);
         game.follow_scenes().map(|()| game)
     }
 }
@@ -131,7 +140,7 @@ impl Game {
             let (mut held, world) = (self.host.world.controls.held, &self.host.world);
             let inputs: Vec<Input> =
                 self.gestures.drain(..).flat_map(|gesture| world.interpret(gesture, &mut held)).collect();
-            self.step(None, &inputs);
+            self.step(Orders { inputs: &inputs, ..Orders::default() });
         }
         self.follow_scenes()
     }
@@ -160,7 +169,7 @@ impl Game {
 
     /// Takes what scripts have printed, and the warnings, since the last call.
     pub fn take_output(&mut self) -> Vec<Output> {
-        std::mem::take(&mut self.host.output)
+        self.host.services.take_output()
     }
 
     /// Whether a script has called `game.quit()`.

@@ -1,6 +1,7 @@
 //! A running game: the order of a tick, scene changes, and applying an edit.
 
 mod embed;
+mod snapshot;
 mod testing;
 #[cfg(test)]
 mod tests;
@@ -11,12 +12,15 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 pub use embed::{Builder, Entity};
+pub use snapshot::Snapshot;
 pub use testing::{list_tests, run_test};
+pub use tick::Orders;
 
 use crate::content::{Files, Folder, Problem, Settings, State};
+use crate::lua::Lua;
 use crate::motion::Path;
-pub use crate::script::{Exit, Inspection, Output, Profile};
-use crate::script::{Extensions, Host, Lua, Stopwatch};
+pub use crate::script::{Exit, Inspection, Output, Profile, Seeding};
+use crate::script::{Extensions, Host, Services, api};
 use crate::world::picture::Picture;
 use crate::world::{EntityId, Gesture, Held, World};
 
@@ -31,6 +35,9 @@ pub struct Start {
     pub rate: f64,
     pub state: State,
     pub held: Held,
+    /// A take stores it once, for all its scenes.
+    #[serde(skip)]
+    pub seeding: Seeding,
 }
 
 impl Start {
@@ -42,6 +49,7 @@ impl Start {
             rate: *rate,
             state: State::default(),
             held: Held::default(),
+            seeding: Seeding::default(),
         }
     }
 }
@@ -51,11 +59,13 @@ impl Start {
 pub struct Setup {
     pub folder: Folder,
     pub extensions: Extensions,
+    /// Whether each tick is run, undone from a snapshot and run again, to see that both give the same.
+    pub sync_test: bool,
 }
 
 impl From<Folder> for Setup {
     fn from(folder: Folder) -> Setup {
-        Setup { folder, extensions: Extensions::default() }
+        Setup { folder, extensions: Extensions::default(), sync_test: false }
     }
 }
 
@@ -73,21 +83,30 @@ pub struct Game {
 
 impl Game {
     /// A world with no scene in it yet.
-    fn empty(setup: Setup, files: Files, start: Start) -> Game {
-        let (lua, settings) = (Lua::new(), Settings::read(&files));
+    fn empty(setup: Setup, files: Files, start: Start, services: Option<Services>) -> Game {
+        let (lua, settings) = (Lua::new::<Host>(), Settings::read(&files));
         let (settings, fault) = (settings.clone().unwrap_or_default(), settings.err());
         let world = World::new(settings.size, start.rate, start.seed, start.held);
+        let services = services.unwrap_or_else(|| Services::new(setup.extensions.clone(), api::names));
         let mut host =
-            Host::new(&lua, world, files, settings, &start.scene, &start.state, setup.extensions.clone());
+            Host::new(&lua, world, (files, settings), (&start.scene, &start.state), services, api::install);
+        host.set_seeding(start.seeding);
         host.exit = fault.map(Exit::Fault);
         Game { host, lua, setup, start, hops: 0, gestures: Vec::new() }
     }
 
     /// Starts a scene, and runs it up to the end of time 0.
     pub(crate) fn begin(setup: Setup, files: Files, start: Start) -> Game {
-        let mut game = Game::empty(setup, files, start);
+        let mut game = Game::empty(setup, files, start, None);
         game.time_zero(Host::start_scene);
         game
+    }
+
+    /// Starts a scene in this one's place. What it printed and what was profiled go along.
+    pub(crate) fn begin_again(&mut self, files: Files, start: Start) {
+        let services = std::mem::take(&mut self.host.services);
+        *self = Game::empty(self.setup.clone(), files, start, Some(services));
+        self.time_zero(Host::start_scene);
     }
 
     /// How the scene that this one has left for starts.
@@ -100,10 +119,11 @@ impl Game {
             rate: self.start.rate,
             state: state.clone(),
             held: self.host.world.controls.held,
+            seeding: self.start.seeding,
         })
     }
 
-    /// Puts another scene in this one's place. What it printed and what was profiled go along.
+    /// Goes on to the scene that this one has left for.
     pub(crate) fn change_scene(&mut self, files: Files, start: Start) {
         let hops = if self.host.world.tick == 0 { self.hops + 1 } else { 0 };
         if let (MOST_HOPS.., Some(Exit::Go { site, .. })) = (hops, &self.host.exit) {
@@ -114,12 +134,11 @@ impl Game {
                 site.clone(),
                 &files,
             );
-            return self.host.exit = Some(Exit::Fault(problem));
+            self.host.exit = Some(Exit::Fault(problem));
+            return;
         }
-        let mut next = Game { hops, ..Game::begin(self.setup.clone(), files, start) };
-        next.host.output.splice(..0, self.host.output.drain(..));
-        next.host.profile = self.host.profile.take();
-        *self = next;
+        self.begin_again(files, start);
+        self.hops = hops;
     }
 
     pub(crate) fn fault(&self) -> Option<&Problem> {
@@ -152,11 +171,11 @@ impl Game {
     }
 
     pub(crate) fn set_profiling(&mut self, on: bool) {
-        self.host.profile = on.then(|| self.host.profile.take().unwrap_or_default());
+        self.host.services.set_profiling(on);
     }
 
     pub(crate) fn profile(&self) -> Option<Profile> {
-        self.host.profile.as_ref().map(Stopwatch::profile)
+        self.host.services.profile()
     }
 
     pub(crate) fn state_differs(&self, other: &Game) -> bool {

@@ -2,15 +2,16 @@
 
 use std::time::Instant;
 
-use super::{Exit, Game, Output, Setup, Start};
+use super::{Exit, Game, Orders, Output, Setup, Start};
 use crate::content::{Files, Problem, Settings};
-use crate::script::{Host, TestCase, problem_at};
+use crate::script::{Host, TestCase, api, problem_at};
 
 /// A test that is still waiting after so many seconds of the game's time, or of real time, has failed.
 const LONGEST: (f64, u64) = (4.0 * 3600.0, 60);
 
 fn declare(setup: &Setup, files: &Files, file: &str, start: Start) -> Result<(Game, Vec<TestCase>), Problem> {
-    let (mut game, mut cases) = (Game::empty(setup.clone(), files.clone(), start), Ok(Vec::new()));
+    let (mut game, mut cases) = (Game::empty(setup.clone(), files.clone(), start, None), Ok(Vec::new()));
+    api::install_testing(&game.lua);
     game.time_zero(|host, lua| cases = host.declare_tests(lua, file));
     game.fault().cloned().map_or(cases, Err).map(|cases| (game, cases))
 }
@@ -37,7 +38,7 @@ pub fn run_test(
         ..usual
     };
     let (mut game, _) = declare(setup, files, file, start)?;
-    game.host.output.clear();
+    game.take_output();
     if case.scene.is_some() {
         game.time_zero(Host::start_scene);
     }
@@ -46,7 +47,7 @@ pub fn run_test(
     let began = Instant::now();
     while game.host.exit.is_none() && !game.host.test_has_ended() {
         if game.world().elapsed() > LONGEST.0
-            || (game.world().tick % 64 == 0 && began.elapsed().as_secs() >= LONGEST.1)
+            || (game.world().tick % 64 == 0 && began.elapsed().as_secs() >= LONGEST.1 && !setup.sync_test)
         {
             let problem = Problem::new(format!(
                 "the test is still waiting here after {:.0} seconds of the game",
@@ -54,10 +55,10 @@ pub fn run_test(
             ));
             game.host.exit = Some(Exit::Fault(problem_at(problem, game.host.test_site(), files)));
         } else {
-            game.step(None, &[]);
+            game.step(Orders::default());
         }
     }
-    output.append(&mut game.host.output);
+    output.extend(game.take_output());
     match game.host.exit.take() {
         Some(Exit::Fault(problem)) if problem.file.is_empty() => {
             Err(problem_at(problem, case.site.clone(), files))

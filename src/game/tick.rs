@@ -1,15 +1,29 @@
 //! The order of a tick.
 
-use std::time::Instant;
+use std::rc::Rc;
 
 use super::Game;
 use crate::content::Changes;
-use crate::script::{Host, Lua, Reloaded};
+use crate::lua::Lua;
+use crate::script::{Host, Reloaded};
 use crate::world::Input;
+
+/// All that enters the world in a tick.
+#[derive(Clone, Copy, Default)]
+pub struct Orders<'a> {
+    pub edit: Option<&'a Changes>,
+    pub inputs: &'a [Input],
+    /// Code from the console.
+    pub commands: &'a [Rc<str>],
+}
 
 impl Game {
     /// Runs one tick of this scene. If the scene faults or leaves in it, no more of it is run.
-    pub(crate) fn step(&mut self, edit: Option<&Changes>, inputs: &[Input]) -> Reloaded {
+    pub(crate) fn step(&mut self, orders: Orders) -> Reloaded {
+        if self.setup.sync_test { self.run_tick_twice(orders) } else { self.run_tick(orders) }
+    }
+
+    pub(super) fn run_tick(&mut self, Orders { edit, inputs, commands }: Orders) -> Reloaded {
         let (mut reloaded, mut notices) = (Reloaded::default(), Vec::new());
         // Entities removed by now are in this tick's "leave" events at the latest.
         let removed = self.host.take_removed();
@@ -27,6 +41,9 @@ impl Game {
         self.phase("tasks", |host, lua| host.settle(lua, false));
         self.phase("handlers", |host, lua| {
             host.deliver_input(lua, notices);
+            for code in commands {
+                host.run_command(lua, code);
+            }
             host.deliver_happenings(lua);
             host.settle(lua, false);
         });
@@ -47,7 +64,7 @@ impl Game {
         });
         self.host.finish(&self.lua);
         self.host.let_go(removed);
-        self.host.profile.iter_mut().for_each(|stopwatch| stopwatch.ticks += 1);
+        self.host.services.count_tick();
         reloaded
     }
 
@@ -66,9 +83,11 @@ impl Game {
     fn phase(&mut self, name: &'static str, work: impl FnOnce(&mut Host, &Lua)) {
         self.host.leave_in_test(&self.lua);
         if self.host.exit.is_none() {
-            let began = self.host.profile.is_some().then(Instant::now);
+            let began = self.host.services.start_lap();
             work(&mut self.host, &self.lua);
-            self.host.profile.iter_mut().zip(began).for_each(|(stopwatch, began)| stopwatch.add(name, began));
+            if let Some(began) = began {
+                self.host.services.clock_phase(name, began);
+            }
         }
     }
 }

@@ -78,7 +78,9 @@ impl Playtest {
             while !replay.is_done() {
                 self.frames.while_replaying(&replay.run, replay.target);
                 replay.run.step(None, &[]);
-                replay.run.game.host.output.retain(|output| !matches!(output, crate::game::Output::Print(_)));
+                let mut output = replay.run.game.take_output();
+                output.retain(|output| !matches!(output, crate::game::Output::Print(_)));
+                replay.run.game.host.services.set_output(output);
                 if replay.run.tick().is_multiple_of(16) && Instant::now() > deadline {
                     return;
                 }

@@ -17,12 +17,14 @@ pub struct Spot {
     cell: IVec2,
 }
 
+#[derive(Clone)]
 struct Level<K> {
     cells: FxHashMap<IVec2, SmallVec<[(K, Bounds); 1]>>,
     /// Half the size of the largest box that it has held.
     slack: DVec2,
 }
 
+#[derive(Clone)]
 pub struct Grid<K> {
     few: Vec<(K, Bounds)>,
     levels: Vec<Level<K>>,

@@ -46,6 +46,7 @@ pub fn without(region: &impl BooleanOps<Scalar = f64>, walls: impl IntoIterator<
 }
 
 /// The union of the polygons that a game says may be walked in.
+#[derive(Clone)]
 pub struct Area {
     region: Region,
     /// The inside is to the right of each, on screen.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Event, Scene, Take};
 use crate::content::{Changes, File, Layout, Origin, Problem, Settings};
-use crate::game::Start;
+use crate::game::{Seeding, Start};
 
 const MAGIC: &[u8; 8] = b"RETAKE\r\n";
 const VERSION: u32 = 2;
@@ -29,8 +29,8 @@ pub enum Record {
     Ticks(u64),
     /// The recording was ended, not cut off.
     End,
-    /// The number of the rules that it was played under. Version 1 has none, and means 1.
-    Rules(u32),
+    /// The number of the rules that it was played under. Version 1 has none, and means 1 with seeding by text.
+    Rules(u32, Seeding),
 }
 
 pub fn header() -> Vec<u8> {
@@ -84,21 +84,21 @@ fn records(mut rest: &[u8]) -> Option<Vec<Record>> {
 fn assemble(records: Vec<Record>) -> Option<(Take, bool)> {
     let (mut layout, mut files, mut scenes, mut ended) =
         (Layout::Folder, Changes::new(), Vec::<Scene>::new(), false);
-    let mut rules = 1;
+    let (mut rules, mut seeding) = (1, Seeding::ByText);
     for record in records {
         ended = matches!(record, Record::End);
         match record {
             Record::Layout(said) => layout = said,
             Record::File(name, file) => drop(files.insert(name, file)),
             Record::Scene(start) if Settings::RATES.contains(&start.rate) => {
-                scenes.push(Scene { start, events: Vec::new(), ticks: 0 })
+                scenes.push(Scene { start: Start { seeding, ..start }, events: Vec::new(), ticks: 0 })
             }
             Record::Event(gap, event) => {
                 let events = &mut scenes.last_mut()?.events;
                 events.push((events.last().map_or(0, |(tick, _)| *tick).checked_add(gap)?, event));
             }
             Record::Ticks(ticks) if ticks < MOST_TICKS => scenes.last_mut()?.ticks = ticks,
-            Record::Rules(number) => rules = number,
+            Record::Rules(number, how) => (rules, seeding) = (number, how),
             Record::End => {}
             Record::Scene(_) | Record::Ticks(_) => return None,
         }

@@ -37,7 +37,8 @@ impl Recorder {
     fn news(&mut self, take: &Take) -> Vec<Record> {
         let (written, mut records) = (&mut self.written, Vec::new());
         if self.file.is_none() {
-            records.extend([Record::Layout(take.origin.layout.clone()), Record::Rules(take.rules)]);
+            let seeding = take.scenes.first().map(|scene| scene.start.seeding).unwrap_or_default();
+            records.extend([Record::Layout(take.origin.layout.clone()), Record::Rules(take.rules, seeding)]);
         }
         for (name, file) in
             take.origin.known().iter().filter(|(name, _)| !written.files.contains(*name)).collect::<Vec<_>>()

@@ -2,10 +2,10 @@
 
 use super::Run;
 use crate::content::Problem;
-use crate::game::{Exit, Output};
+use crate::game::Exit;
 
 /// The number of the rules that worlds follow. Any change to a result raises it: see `docs/take-format.md`.
-pub const RULES: u32 = 1;
+pub const RULES: u32 = 2;
 
 impl Run {
     /// Compares the tick that has just been played back with what the take says of it.
@@ -47,7 +47,7 @@ impl Run {
             let help = format!(
                 "it was recorded under rules {rules}, and this Retake has rules {RULES}, so it plays on as well as it can."
             );
-            self.game.host.output.push(Output::Warning(problem.advise(&help)));
+            self.game.host.services.warn(problem.advise(&help));
         }
     }
 

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::feed::Dialogue;
 use super::{Event, Feed, RULES, Scene, Take};
 use crate::content::{Changes, Files, Origin};
-use crate::game::{Game, Setup, Start};
+use crate::game::{Game, Orders, Setup, Start};
 use crate::script::Reloaded;
 use crate::world::{Gesture, Held, Input};
 
@@ -114,7 +114,7 @@ impl Run {
             event.map(|event| self.record(tick, event)).is_some()
         });
         self.take.scenes.last_mut().expect("a run has a scene").ticks = tick;
-        let reloaded = self.game.step(edit.as_deref(), &inputs);
+        let reloaded = self.game.step(Orders { edit: edit.as_deref(), inputs: &inputs, commands: &[] });
         self.dialogue.watch(&self.game, &mut self.feed);
 
         match expected {

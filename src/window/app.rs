@@ -12,7 +12,7 @@ use glam::UVec2;
 use super::Renderer;
 use super::context::Context;
 use super::hands::Hands;
-use super::paint::{Moment, letterbox};
+use super::paint::{Blend, letterbox};
 use super::tools::{Stage, Tools};
 use crate::content::Problem;
 use crate::playtest::Playtest;
@@ -107,12 +107,12 @@ impl App {
         }
         let (before, now, share) = self.playtest.pictures();
         self.bars += (f64::from(now.in_cutscene) - self.bars).clamp(-seconds / SLIDE, seconds / SLIDE);
-        let moment = Moment { before: &before, now: &now, share, bars: self.bars };
-        let stage = Stage { view: moment.view(), ..self.stage() };
+        let blend = Blend { before: &before, now: &now, share, bars: self.bars };
+        let stage = Stage { view: blend.view(), ..self.stage() };
         let tools = self.tools.show(&mut self.playtest, &stage, &mut self.renderer.gpu);
 
         let gfx = &mut self.context.gfx;
-        let image = self.renderer.paint(gfx, &moment, self.playtest.folder(), tools);
+        let image = self.renderer.paint(gfx, &blend, self.playtest.folder(), tools);
         gfx.begin_frame()?;
         gfx.present(&image)?;
         gfx.end_frame()

@@ -3,7 +3,7 @@
 use egui_wgpu::wgpu;
 use image::RgbaImage;
 
-use super::paint::{Gpu, Moment, Painter};
+use super::paint::{Blend, Gpu, Painter};
 use crate::content::{Folder, Problem};
 use crate::world::picture::Picture;
 
@@ -37,7 +37,7 @@ impl Offscreen {
     /// The picture as a window `scale` times the game's size shows it.
     pub fn draw(&mut self, picture: &Picture, folder: &Folder, scale: f64) -> Result<RgbaImage, Problem> {
         self.gpu.resize((picture.size * scale).round().min(glam::DVec2::splat(8192.0)).as_uvec2());
-        self.painter.paint(&mut self.gpu, &Moment::of(picture), folder, Vec::new());
+        self.painter.paint(&mut self.gpu, &Blend::of(picture), folder, Vec::new());
         self.gpu.pixels()
     }
 }

@@ -4,7 +4,7 @@ use egui::ClippedPrimitive;
 use ggez::graphics::{GraphicsContext, Image, ImageFormat};
 use glam::UVec2;
 
-use super::paint::{Gpu, Moment, Painter};
+use super::paint::{Blend, Gpu, Painter};
 use crate::content::Folder;
 use crate::game::Game;
 
@@ -37,17 +37,17 @@ impl Renderer {
     /// The next call draws over the same image.
     pub fn draw(&mut self, gfx: &GraphicsContext, game: &Game, width: u32, height: u32) -> Image {
         self.gpu.resize(UVec2::new(width, height));
-        self.paint(gfx, &Moment::of(&game.picture()), game.folder(), Vec::new())
+        self.paint(gfx, &Blend::of(&game.picture()), game.folder(), Vec::new())
     }
 
     pub(super) fn paint(
         &mut self,
         gfx: &GraphicsContext,
-        moment: &Moment,
+        blend: &Blend,
         folder: &Folder,
         on_top: Vec<ClippedPrimitive>,
     ) -> Image {
-        self.painter.paint(&mut self.gpu, moment, folder, on_top);
+        self.painter.paint(&mut self.gpu, blend, folder, on_top);
         let size = self.gpu.size();
         self.image.take_if(|image| UVec2::new(image.width(), image.height()) != size);
         let image = self.image.get_or_insert_with(|| {

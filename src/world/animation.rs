@@ -10,6 +10,7 @@ use crate::motion::{INSTANT, Looping};
 
 const SIDES: [&str; 4] = ["right", "down", "left", "up"];
 
+#[derive(Clone)]
 pub struct Animation {
     /// The tags for standing and for walking, toward each side, and whether each is the mirror of the other side's.
     gaits: [[Option<(usize, bool)>; 4]; 2],

@@ -17,7 +17,7 @@ const WIDEST_LOOK: f64 = 16.0;
 /// So many bodies, one on another, are carried as one.
 const TALLEST_STACK: usize = 32;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Body {
     pub velocity: DVec2,
     pub gravity: f64,

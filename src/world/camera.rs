@@ -15,6 +15,7 @@ pub struct Track {
     pub bounds: Option<Bounds>,
 }
 
+#[derive(Clone)]
 pub struct Camera {
     pub id: EntityId,
     pub zoom: f64,

@@ -1,5 +1,6 @@
 //! The clock that motions and parallax layers follow.
 
+#[derive(Clone)]
 pub struct Clock {
     /// The time is counted in ticks since it was last set or scaled, so that no error adds up.
     base: f64,

@@ -10,6 +10,7 @@ use crate::content::Color;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CueId(pub(super) u64);
 
+#[derive(Clone)]
 pub enum Show {
     /// `prompt` numbers it among the scene's prompts, if the player may end it.
     Speech {
@@ -40,6 +41,7 @@ pub enum Show {
     },
 }
 
+#[derive(Clone)]
 pub struct Cue {
     pub action: ActionId,
     pub show: Show,
@@ -57,6 +59,7 @@ impl Cue {
     }
 }
 
+#[derive(Clone)]
 pub struct Cues {
     all: BTreeMap<CueId, Cue>,
     started: u64,

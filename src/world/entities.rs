@@ -13,7 +13,7 @@ use crate::pages::{LongPages, Pages};
 pub const MOST_ENTITIES: usize = 500_000;
 pub const DEEPEST_PARENT: usize = 1_000;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Lookup(FxHashMap<Box<[u8]>, BTreeSet<EntityId>>);
 
 impl Lookup {
@@ -37,7 +37,7 @@ impl Lookup {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Entities {
     pub(super) places: LongPages<Place>,
     all: Pages<Entity>,
@@ -99,7 +99,9 @@ impl Entities {
     pub(super) fn remove(&mut self, id: EntityId) {
         let entity = &mut self.all[id.slot()];
         entity.alive = false;
-        entity.names.name.iter().for_each(|name| self.names.remove(name, id));
+        if let Some(old) = &entity.names.name {
+            self.names.remove(old, id);
+        }
         entity.names.tags.iter().for_each(|tag| self.tags.remove(tag, id));
         self.living -= 1;
         if self.order.len() > 2 * self.living + 64 {
@@ -112,6 +114,10 @@ impl Entities {
     pub fn release(&mut self, id: EntityId) {
         self.all[id.slot()] = Entity { id, ..Entity::default() };
         self.free.push(id.slot());
+    }
+
+    pub(super) fn copy_size(&self) -> usize {
+        self.places.size() + self.all.size() + self.all.iter().map(Entity::boxed_size).sum::<usize>()
     }
 
     pub fn count(&self) -> usize {
@@ -138,8 +144,12 @@ impl Entities {
 
     pub fn set_name(&mut self, id: EntityId, name: Option<Rc<str>>) {
         let entity = &mut self.all[id.slot()];
-        entity.names.name.iter().for_each(|name| self.names.remove(name, id));
-        name.iter().filter(|_| entity.alive).for_each(|name| self.names.add(name, id));
+        if let Some(old) = &entity.names.name {
+            self.names.remove(old, id);
+        }
+        if let Some(name) = name.as_ref().filter(|_| entity.alive) {
+            self.names.add(name, id);
+        }
         entity.names.edit().name = name;
     }
 

@@ -112,6 +112,7 @@ impl Spot {
     }
 }
 
+#[derive(Clone)]
 pub struct Entity {
     pub id: EntityId,
     pub alive: bool,
@@ -173,6 +174,18 @@ impl Default for Entity {
 }
 
 impl Entity {
+    /// About the bytes that a copy of its parts takes.
+    pub(super) fn boxed_size(&self) -> usize {
+        let Extras { tiles, memory, .. } = &*self.extras;
+        let parts = self.names.size() + self.looks.size() + self.art.size() + self.extras.size();
+        let small = self.body.as_ref().map_or(0, |_| size_of::<Body>())
+            + self.stream.as_ref().map_or(0, |_| size_of::<Stream>());
+        parts
+            + small
+            + tiles.as_ref().map_or(0, |tiles| tiles.unshared_bytes())
+            + memory.as_ref().map_or(0, |memory| memory.bytes())
+    }
+
     pub const DEFAULT_SIZE: DVec2 = DVec2::splat(32.0);
 
     pub fn name(&self) -> Option<&str> {

@@ -27,7 +27,7 @@ const NARROWINGS_A_FILING: usize = 2;
 /// Wider boxes come back once it has been asked less than half as often for so many ticks in a row.
 const QUIET_TICKS: u32 = 120;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Index {
     /// Each is built when it is first asked for, so a game that never asks pays nothing.
     walls: Option<Grid<EntityId>>,
@@ -44,6 +44,7 @@ pub struct Index {
 }
 
 /// Exact boxes are being filed.
+#[derive(Clone)]
 struct Busy {
     /// The questions in the tick that led to this.
     asked: usize,
@@ -68,7 +69,7 @@ impl Index {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Cover {
     /// The box round all that it draws or blocks, from its place in the world.
     bounds: Bounds,

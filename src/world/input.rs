@@ -64,6 +64,7 @@ pub enum Notice {
     Skip,
 }
 
+#[derive(Clone)]
 pub struct Controls {
     pub held: Held,
     pressed: u128,

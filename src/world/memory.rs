@@ -1,4 +1,4 @@
-//! An entity's recent past, a moment for each tick.
+//! An entity's recent past, a sample for each tick.
 
 use std::collections::VecDeque;
 
@@ -7,25 +7,30 @@ use glam::DVec2;
 use super::{EntityId, World};
 
 #[derive(Clone, Copy)]
-pub struct Moment {
+pub struct Sample {
     pub pos: DVec2,
     pub velocity: DVec2,
     pub facing: DVec2,
 }
 
+#[derive(Clone)]
 pub struct Memory {
     seconds: f64,
     /// Oldest first. The newest is a tick ago.
-    pub(super) moments: VecDeque<Moment>,
+    pub(super) samples: VecDeque<Sample>,
 }
 
 impl Memory {
-    /// The moment `ticks` before `now`, or the oldest that there is.
-    pub(super) fn before(&self, now: Moment, ticks: f64) -> Moment {
-        let ticks = ticks.min(self.moments.len() as f64);
-        let at = |back: usize| if back == 0 { now } else { self.moments[self.moments.len() - back] };
+    pub(super) fn bytes(&self) -> usize {
+        self.samples.len() * size_of::<Sample>()
+    }
+
+    /// The sample `ticks` before `now`, or the oldest that there is.
+    pub(super) fn before(&self, now: Sample, ticks: f64) -> Sample {
+        let ticks = ticks.min(self.samples.len() as f64);
+        let at = |back: usize| if back == 0 { now } else { self.samples[self.samples.len() - back] };
         let (newer, older, share) = (at(ticks as usize), at(ticks.ceil() as usize), ticks.fract());
-        Moment {
+        Sample {
             pos: newer.pos.lerp(older.pos, share),
             velocity: newer.velocity.lerp(older.velocity, share),
             ..newer
@@ -38,7 +43,7 @@ impl World {
 
     /// What remembering so many seconds will come to take up.
     pub fn memory_bytes(&self, seconds: f64) -> usize {
-        (seconds * self.rate) as usize * size_of::<Moment>()
+        (seconds * self.rate) as usize * size_of::<Sample>()
     }
 
     pub fn remembers(&self, id: EntityId) -> Option<f64> {
@@ -48,7 +53,7 @@ impl World {
     pub fn set_remember(&mut self, id: EntityId, seconds: f64) {
         let entity = &mut self.entities[id];
         if seconds > 0.0 && entity.alive {
-            let empty = || Box::new(Memory { seconds, moments: VecDeque::new() });
+            let empty = || Box::new(Memory { seconds, samples: VecDeque::new() });
             entity.extras.edit().memory.get_or_insert_with(empty).seconds = seconds;
             self.rosters.remembering.insert(id);
         } else {
@@ -57,9 +62,9 @@ impl World {
         }
     }
 
-    pub(super) fn moment(&self, id: EntityId) -> Moment {
+    pub(super) fn moment(&self, id: EntityId) -> Sample {
         let (place, body) = (self.entities.place(id), self.entities[id].body.as_ref());
-        Moment {
+        Sample {
             pos: place.pos,
             facing: place.facing,
             velocity: body.map_or(DVec2::ZERO, |body| body.velocity),
@@ -70,10 +75,10 @@ impl World {
         for id in &self.rosters.remembering {
             let (moment, rewinding) = (self.moment(*id), self.is_rewinding(*id));
             if let Some(memory) = self.entities[*id].extras.edit().memory.as_mut().filter(|_| !rewinding) {
-                memory.moments.push_back(moment);
+                memory.samples.push_back(moment);
                 let excess =
-                    memory.moments.len().saturating_sub((memory.seconds * self.rate).ceil() as usize);
-                memory.moments.drain(..excess);
+                    memory.samples.len().saturating_sub((memory.seconds * self.rate).ceil() as usize);
+                memory.samples.drain(..excess);
             }
         }
     }

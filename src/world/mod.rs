@@ -5,7 +5,6 @@ mod body;
 mod camera;
 mod clock;
 mod cues;
-mod dial;
 mod dialogue;
 mod entities;
 mod entity;
@@ -15,6 +14,7 @@ mod input;
 mod memory;
 pub mod moves;
 mod navigation;
+mod number_field;
 mod overlaps;
 mod parallax;
 mod parts;
@@ -30,12 +30,12 @@ use glam::DVec2;
 pub use animation::Animation;
 pub use camera::Track;
 pub use cues::{Cue, CueId, Show};
-pub use dial::Dial;
 pub use dialogue::Prompt;
 pub use entities::{DEEPEST_PARENT, MOST_ENTITIES};
 pub use entity::{Entity, EntityId, Spot};
 pub use hash::Fingerprint;
 pub use input::{Controls, Gesture, Held, Input, Notice};
+pub use number_field::NumberField;
 pub use parallax::{Parallax, ParallaxLayer, Strip};
 pub use parts::{Backdrop, Label, Outline, Shape};
 pub use random::Stream;
@@ -53,6 +53,7 @@ pub enum Happening {
     Crushed,
 }
 
+#[derive(Clone)]
 pub struct World {
     /// The view, in pixels.
     pub size: DVec2,
@@ -84,7 +85,7 @@ pub struct World {
 }
 
 /// The entities that need work each tick. All others cost nothing.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Rosters {
     bodies: BTreeSet<EntityId>,
     remembering: BTreeSet<EntityId>,
@@ -170,6 +171,12 @@ impl World {
     pub fn advance(&mut self, endings: &mut Vec<Ending>) {
         self.advance_moves(endings);
         self.advance_cues(endings);
+    }
+
+    /// About the bytes that a copy takes. What it would share with an earlier copy is left out.
+    pub fn copy_size(&self) -> usize {
+        let index = if self.has_index() { 300 * self.entities.count() } else { 0 };
+        self.entities.copy_size() + self.moves.copy_size() + index
     }
 
     /// Fails past the limit on entities.

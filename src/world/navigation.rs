@@ -23,7 +23,7 @@ pub struct Ground {
     layers: SmallVec<[Layer; 1]>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Navigation {
     area: Option<Area>,
     areas_added: u32,

@@ -14,6 +14,7 @@ pub enum Strip {
     Entity(EntityId),
 }
 
+#[derive(Clone)]
 pub struct ParallaxLayer {
     pub strip: Strip,
     /// Its share of the whole's speed, unless it has a `speed` of its own.
@@ -34,6 +35,7 @@ impl ParallaxLayer {
 }
 
 /// Part of an entity, whose `speed` is that of the nearest layer.
+#[derive(Clone)]
 pub struct Parallax {
     pub direction: DVec2,
     /// Nearest first.

@@ -19,6 +19,7 @@ pub trait Blank: 'static {
     const SHARED: &'static Self;
 }
 
+#[derive(Clone)]
 pub struct Part<T>(Option<Box<T>>);
 
 impl<T> Default for Part<T> {
@@ -41,12 +42,18 @@ impl<T: Blank> Part<T> {
         self.0.get_or_insert_with(|| Box::new(T::BLANK))
     }
 
+    /// In bytes.
+    pub fn size(&self) -> usize {
+        self.0.as_ref().map_or(0, |_| size_of::<T>())
+    }
+
     /// For changing what it has already, without making it.
     pub fn edited(&mut self) -> Option<&mut T> {
         self.0.as_deref_mut()
     }
 }
 
+#[derive(Clone)]
 pub struct Names {
     pub name: Option<Rc<str>>,
     pub tags: SmallVec<[Rc<str>; 1]>,
@@ -57,6 +64,7 @@ impl Blank for Names {
     const SHARED: &Names = &Names::BLANK;
 }
 
+#[derive(Clone)]
 pub struct Looks {
     pub size: Option<DVec2>,
     pub color: Color,
@@ -71,6 +79,7 @@ impl Blank for Looks {
 }
 
 /// What is drawn, where that is not a box about its centre.
+#[derive(Clone)]
 pub struct Art {
     /// As the script named it, unless it is a map's tile, and the sheet.
     pub(super) sprite: Option<(Option<Rc<str>>, Rc<Sheet>)>,
@@ -87,6 +96,7 @@ impl Blank for Art {
     const SHARED: &Art = &Art::BLANK;
 }
 
+#[derive(Clone)]
 pub struct Extras {
     /// How far tweens turned it in the tick `.0`.
     pub(super) turned: (u32, f64),
@@ -131,6 +141,7 @@ impl Blank for Extras {
 }
 
 /// A polygon, with the convex pieces that fill it.
+#[derive(Clone)]
 pub struct Outline {
     pub points: Vec<DVec2>,
     pub pieces: Vec<Convex>,
@@ -176,6 +187,7 @@ impl Default for Label {
 }
 
 /// How a map's layer is drawn against the camera.
+#[derive(Clone)]
 pub struct Backdrop {
     pub share: DVec2,
     pub origin: DVec2,

@@ -61,7 +61,9 @@ impl World {
         }
         self.note_plainness(id);
         // Its children's places in the index now depend on it.
-        parent.into_iter().for_each(|parent| self.reindex(parent));
+        if let Some(parent) = parent {
+            self.reindex(parent);
+        }
         Ok(())
     }
 
@@ -78,7 +80,9 @@ impl World {
             self.entities.jump(id, frame.origin);
             let entity = &mut self.entities[id];
             (entity.angle, entity.scale, entity.motion) = (frame.angle, frame.scale, None);
-            entity.extras.edited().into_iter().for_each(|extras| extras.rail = None);
+            if let Some(extras) = entity.extras.edited() {
+                extras.rail = None;
+            }
             self.note_plainness(id);
         }
     }

@@ -34,6 +34,7 @@ impl Stream {
     }
 }
 
+#[derive(Clone)]
 pub struct Streams {
     seed: u64,
     pub scene: Stream,

@@ -10,6 +10,7 @@ use crate::space::{Bounds, Contact, Convex, SKIN, exits, sweep};
 /// A surface is a floor if its normal points at least this much against gravity: slopes of up to 60°.
 pub(super) const FLOOR: f64 = 0.5 - 1e-9;
 
+#[derive(Clone)]
 pub(super) struct Wall {
     pub shape: Convex,
     /// None for the edge of the walk area.
@@ -54,6 +55,7 @@ impl Wall {
 }
 
 /// The walls round one mover, gathered once for the several looks that its step takes. No wall may move meanwhile.
+#[derive(Clone)]
 pub(super) struct Nearby {
     /// Pixels beyond a look's area that later looks are likely to reach.
     margin: f64,

@@ -9,14 +9,14 @@ use tiled::{PropertyValue, Tileset};
 use super::objects::outline;
 use super::reader::name_of;
 use super::{point, written};
-use crate::content::{Assets, Frame, Image, Problem, Sheet, Solid, Tile, TileKey};
+use crate::content::{Assets, Image, Problem, Sheet, Solid, SpriteFrame, Tile, TileKey};
 use crate::space::{Bounds, Convex, triangles};
 
 pub fn image(assets: &mut Assets, image: &tiled::Image) -> Result<Rc<Image>, Problem> {
     assets.image(&name_of(&image.source)?, image.transparent_colour.map(|key| [key.red, key.green, key.blue]))
 }
 
-fn frame(assets: &mut Assets, set: &Tileset, id: u32, seconds: f64) -> Result<Frame, Problem> {
+fn frame(assets: &mut Assets, set: &Tileset, id: u32, seconds: f64) -> Result<SpriteFrame, Problem> {
     let own = set.get_tile(id).and_then(|tile| Some((tile.image.clone()?, tile.image_rect)));
     let (image, cut) = match (own, &set.image) {
         (Some((own, cut)), _) => {
@@ -42,7 +42,7 @@ fn frame(assets: &mut Assets, set: &Tileset, id: u32, seconds: f64) -> Result<Fr
         }
         (None, None) => return Err(Problem::new(format!("the tileset \"{}\" has no tile {id}", set.name))),
     };
-    Ok(Frame { image, cut, offset: DVec2::ZERO, seconds })
+    Ok(SpriteFrame { image, cut, offset: DVec2::ZERO, seconds })
 }
 
 pub fn sprite(assets: &mut Assets, set: &Tileset, id: u32) -> Result<Rc<Sheet>, Problem> {
@@ -50,7 +50,7 @@ pub fn sprite(assets: &mut Assets, set: &Tileset, id: u32) -> Result<Rc<Sheet>, 
     let steps = set.get_tile(id).and_then(|tile| tile.animation.clone()).unwrap_or_default();
     let steps =
         steps.iter().map(|step| frame(assets, set, step.tile_id, f64::from(step.duration.max(1)) / 1000.0));
-    let frames: Vec<Frame> = steps.collect::<Result<_, _>>()?;
+    let frames: Vec<SpriteFrame> = steps.collect::<Result<_, _>>()?;
     Ok(Rc::new(Sheet {
         size: own.cut.size(),
         frames: if frames.is_empty() { vec![own] } else { frames },

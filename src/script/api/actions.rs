@@ -2,15 +2,20 @@
 
 use super::{Class, NOTHING, one};
 use crate::action::Reason;
+use crate::lua::Kind;
+use crate::lua::Lua;
+use crate::lua::Native;
 use crate::script::Host;
-use crate::script::actions::Handle;
-use crate::script::errors::misuse;
-use crate::script::host::Traits;
-use crate::script::raw::{Answer, Kind, Lua, Native, Stop};
-use crate::script::schedule::{Call, INSTANT_SPIN};
-use crate::script::tasks::Role;
+use crate::script::scheduler::Call;
+use crate::script::scheduler::Handle;
+use crate::script::scheduler::INSTANT_SPIN;
+use crate::script::scheduler::Role;
+use crate::script::scheduler::TaskContext;
+use crate::script::values::errors::Answer;
+use crate::script::values::errors::Stop;
+use crate::script::values::errors::misuse;
 
-pub const GLOBALS: &[Native] = &[
+pub const GLOBALS: &[Native<Host>] = &[
     Native("wait", |host, lua| host.wait(lua, false)),
     Native("race", |host, lua| host.wait(lua, true)),
     Native("task", task),
@@ -19,7 +24,7 @@ pub const GLOBALS: &[Native] = &[
 ];
 
 pub static CLASS: Class = Class {
-    kind: Kind::Action,
+    kind: Kind::ACTION,
     name: "action",
     methods: &[&[
         Native("wait", |host, lua| {
@@ -64,9 +69,10 @@ fn index(_: &mut Host, lua: &Lua) -> Answer {
 
 fn task(host: &mut Host, lua: &Lua) -> Answer {
     lua.given(1, "").function()?;
-    let (count, owner, mut traits) = (lua.top(), host.owner(), Traits { test: false, ..host.traits() });
-    traits.spins_out(host.world.tick, INSTANT_SPIN);
-    let id = host.new_task(owner, traits, Role::Plain)?;
+    let (count, owner, mut context) =
+        (lua.top(), host.owner(), TaskContext { test: false, ..host.task_context() });
+    context.spins_out(host.world.tick, INSTANT_SPIN);
+    let id = host.new_task(owner, context, Role::Plain)?;
     host.push_handle(lua, id);
     (1..=count).for_each(|index| _ = lua.arg(index).push());
     host.resume(lua, id, count);
@@ -77,7 +83,7 @@ fn later(host: &mut Host, lua: &Lua, repeats: bool) -> Answer {
     let (seconds, function) = (lua.given(1, "the seconds").extent()?, lua.given(2, "").function()?.keep());
     let call = Call {
         function,
-        traits: Traits { test: false, ..host.traits() },
+        context: TaskContext { test: false, ..host.task_context() },
         period: repeats.then_some(seconds),
     };
     let owner = host.owner();

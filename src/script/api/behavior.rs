@@ -2,29 +2,29 @@
 
 use super::{Class, one};
 use crate::content::did_you_mean;
+use crate::lua::Kind;
+use crate::lua::Lua;
+use crate::lua::Native;
+use crate::lua::Table;
+use crate::lua::Value;
 use crate::script::Host;
-use crate::script::behaviors::{Behavior, state_names};
-use crate::script::cutscenes::Cutscene;
-use crate::script::errors::{misuse, misuse_with};
-use crate::script::modules::text_hash;
-use crate::script::raw::{Answer, Kind, Lua, Native, Stop, Table, Value};
-use crate::script::read::Arg;
+use crate::script::made::Behavior;
+use crate::script::made::Cutscene;
+use crate::script::made::Functions;
+use crate::script::made::state_names;
+use crate::script::values::errors::Answer;
+use crate::script::values::errors::Stop;
+use crate::script::values::errors::misuse;
+use crate::script::values::errors::misuse_with;
+use crate::script::values::read::Arg;
 
-pub const GLOBALS: &[Native] =
+pub const GLOBALS: &[Native<Host>] =
     &[Native("behavior", define), Native("cutscene", cutscene), Native("play", play)];
 
 pub static BEHAVIOR: Class =
-    Class { kind: Kind::Behavior, name: "behavior", methods: &[], fields: &[], metamethods: &[] };
+    Class { kind: Kind::BEHAVIOR, name: "behavior", methods: &[], fields: &[], metamethods: &[] };
 pub static CUTSCENE: Class =
-    Class { kind: Kind::Cutscene, name: "cutscene", methods: &[], fields: &[], metamethods: &[] };
-
-pub fn behavior(arg: Arg) -> Result<Value, Stop> {
-    if arg.value.is(Kind::Behavior) {
-        Ok(arg.value)
-    } else {
-        Err(arg.expected("what behavior { … } returns"))
-    }
-}
+    Class { kind: Kind::CUTSCENE, name: "cutscene", methods: &[], fields: &[], metamethods: &[] };
 
 /// Pushes a copy of a table, so that the script cannot change it afterwards.
 fn copied<'a>(
@@ -46,27 +46,16 @@ fn define(host: &mut Host, lua: &Lua) -> Answer {
     lua.given(1, "").table().map_err(|_| lua.given(1, "").expected("a table or a function"))?;
     let [defaults, start, initial, states, on, update] =
         lua.given(1, "").options(["defaults", "start", "initial", "states", "on", "update"])?;
-    // An inline behavior has no name, so its functions' text stands for it.
-    let (definition, mut identity) = (lua.push_table(), 0u64);
-    let mut note = |function: Value| {
-        if let Some(place) = function.definition() {
-            let text = *host
-                .behaviors
-                .texts
-                .entry(place)
-                .or_insert_with_key(|place| text_hash(place, &host.assets.files));
-            identity = identity.rotate_left(7) ^ text;
-        }
-    };
+    let (definition, mut all_functions) = (lua.push_table(), Functions::default());
     for (name, function) in [("start", start), ("update", update)] {
         if let Some(function) = function.maybe(Arg::function)? {
-            note(function);
+            all_functions.add(function);
             definition.set(name, function)
         }
     }
     for (name, functions) in [("states", states), ("on", on)] {
         let each = |key: Value, value: Value| {
-            let _: () = note(value.called(&format!("{name}.{}", key.called(name).text()?)).function()?);
+            all_functions.add(value.called(&format!("{name}.{}", key.called(name).text()?)).function()?);
             Ok(())
         };
         if let Some(copy) = functions.maybe(|it| copied(it, each))? {
@@ -94,7 +83,7 @@ fn define(host: &mut Host, lua: &Lua) -> Answer {
     if let Some(site) = lua.site() {
         definition.set("site", lua.push_text(format!("{}:{}", site.file, site.line)));
     }
-    lua.push_plain(Behavior { identity }).hold(definition.0);
+    lua.push_plain(Behavior { identity: host.identity(all_functions) }).hold(definition.0);
     one(lua.last())
 }
 
@@ -108,7 +97,7 @@ fn play(host: &mut Host, lua: &Lua) -> Answer {
     if lua.arg(1).is_function() {
         lua.scope(|| cutscene(host, lua).map(|_| lua.arg(1).replace_with(lua.last())))?;
     }
-    if !lua.arg(1).is(Kind::Cutscene) {
+    if !lua.arg(1).is(Kind::CUTSCENE) {
         return Err(lua.given(1, "").expected("what cutscene(function) returns"));
     }
     host.play(lua)?;

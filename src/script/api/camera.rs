@@ -4,20 +4,25 @@ use glam::DVec2;
 
 use super::{NOTHING, one};
 use crate::action::Reason;
+use crate::lua::Lua;
+use crate::lua::Native;
+use crate::lua::Table;
+use crate::lua::Value;
 use crate::script::Host;
-use crate::script::raw::{Answer, Lua, Native, Stop, Table, Value};
-use crate::script::read::Arg;
+use crate::script::values::errors::Answer;
+use crate::script::values::errors::Stop;
+use crate::script::values::read::Arg;
 use crate::space::Bounds;
 use crate::world::{EntityId, Show, Track};
 
-pub static METHODS: &[Native] = &[Native("track", track), Native("shake", shake)];
+pub static METHODS: &[Native<Host>] = &[Native("track", track), Native("shake", shake)];
 
 pub fn install(host: &mut Host, lua: &Lua, globals: Table) {
     globals.set("camera", host.adopt(lua, host.world.camera.id).0);
 }
 
 /// Pushes the native among `methods` that the key of an `__index` names.
-pub fn pick<'a>(lua: &'a Lua, methods: &'static [Native]) -> Option<Value<'a>> {
+pub fn pick<'a>(lua: &'a Lua, methods: &'static [Native<Host>]) -> Option<Value<'a>> {
     let name = lua.arg(2).text()?;
     methods.iter().find(|native| native.0 == name).map(|native| lua.push_native(native, None))
 }

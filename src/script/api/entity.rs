@@ -3,13 +3,20 @@
 use super::points::{axis, point};
 use super::{Class, Field, NOTHING, one};
 use crate::action::Reason;
+use crate::lua::Answers;
+use crate::lua::Kind;
+use crate::lua::Lua;
+use crate::lua::Native;
+use crate::lua::Quick;
 use crate::script::Host;
-use crate::script::errors::{misuse, misuse_with};
-use crate::script::raw::{Answer, Answers, Kind, Lua, Native, Quick};
-use crate::script::read::LARGEST;
+use crate::script::values::errors::Answer;
+use crate::script::values::errors::Stop;
+use crate::script::values::errors::misuse;
+use crate::script::values::errors::misuse_with;
+use crate::script::values::read::LARGEST;
 
 pub static CLASS: Class = Class {
-    kind: Kind::Entity,
+    kind: Kind::ENTITY,
     name: "entity",
     methods: &[
         METHODS,
@@ -22,7 +29,7 @@ pub static CLASS: Class = Class {
     metamethods: &[("__index", Native("an entity", index)), ("__newindex", Native("an entity", assign))],
 };
 
-const METHODS: &[Native] = &[
+const METHODS: &[Native<Host>] = &[
     Native("has", |host, lua| {
         one(lua.push_bool(host.world.entities[lua.this_entity()?].has(&lua.given(2, "").text()?)))
     }),
@@ -42,7 +49,7 @@ const METHODS: &[Native] = &[
 /// `x`, `y` and the methods.
 pub struct Read;
 
-impl Answers for Read {
+impl Answers<Host> for Read {
     #[inline(always)]
     fn answer<'a>(host: &'a mut Host, lua: &'a Lua) -> Option<Quick<'a>> {
         let (id, key) = (lua.arg(1).entity()?, lua.arg(2));
@@ -56,7 +63,7 @@ impl Answers for Read {
 /// `x` and `y`.
 pub struct Write;
 
-impl Answers for Write {
+impl Answers<Host> for Write {
     #[inline(always)]
     fn answer<'a>(host: &'a mut Host, lua: &'a Lua) -> Option<Quick<'a>> {
         let (id, axis) = (lua.arg(1).entity()?, axis(lua.arg(2))?);
@@ -117,7 +124,7 @@ fn face(host: &mut Host, lua: &Lua) -> Answer {
     NOTHING
 }
 
-pub fn no_memory() -> crate::script::raw::Stop {
+pub fn no_memory() -> Stop {
     misuse_with("expects an entity that remembers its past", "give it remember = seconds.".to_owned())
 }
 

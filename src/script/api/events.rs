@@ -2,18 +2,20 @@
 
 use super::{NOTHING, one};
 use crate::action::Reason;
+use crate::lua::Lua;
+use crate::lua::Native;
 use crate::script::Host;
-use crate::script::actions::Handle;
-use crate::script::raw::{Answer, Lua, Native};
+use crate::script::scheduler::Handle;
+use crate::script::values::errors::Answer;
 use crate::world::EntityId;
 
-pub const GLOBALS: &[Native] = &[
+pub const GLOBALS: &[Native<Host>] = &[
     Native("on", |host, lua| listen(host, lua, None, true)),
     Native("event", |host, lua| listen(host, lua, None, false)),
     Native("emit", |host, lua| emit(host, lua, None)),
 ];
 
-pub const METHODS: &[Native] = &[
+pub const METHODS: &[Native<Host>] = &[
     Native("on", |host, lua| listen(host, lua, Some(lua.this_entity()?), true)),
     Native("event", |host, lua| listen(host, lua, Some(lua.this_entity()?), false)),
     Native("emit", |host, lua| emit(host, lua, Some(lua.this_entity()?))),

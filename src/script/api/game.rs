@@ -1,11 +1,15 @@
 //! `game` and `clock`.
 
 use super::{NOTHING, add_properties, one, unknown_field};
-use crate::script::errors::misuse;
-use crate::script::raw::{Answer, Lua, Native, Table};
-use crate::script::{Exit, Host, data};
+use crate::lua::Lua;
+use crate::lua::Native;
+use crate::lua::Table;
+use crate::script::values::data;
+use crate::script::values::errors::Answer;
+use crate::script::values::errors::misuse;
+use crate::script::{Exit, Host};
 
-pub const GLOBALS: &[Native] = &[
+pub const GLOBALS: &[Native<Host>] = &[
     Native("game.go", go),
     Native("game.quit", |host, lua| {
         host.stop(lua, Exit::Quit);
@@ -16,8 +20,8 @@ pub const GLOBALS: &[Native] = &[
 pub const FIELDS: [&str; 8] = ["time", "tick", "dt", "size", "scene", "paused", "state", "background"];
 
 pub fn install(lua: &Lua, globals: Table) {
-    static GAME: [Native; 2] = [Native("game", get), Native("game", set)];
-    static CLOCK: [Native; 2] = [Native("clock", get_clock), Native("clock", set_clock)];
+    static GAME: [Native<Host>; 2] = [Native("game", get), Native("game", set)];
+    static CLOCK: [Native<Host>; 2] = [Native("clock", get_clock), Native("clock", set_clock)];
     add_properties(globals.get("game").table().expect("its functions made it"), &GAME[0], &GAME[1], None);
     let clock = lua.push_table();
     add_properties(clock, &CLOCK[0], &CLOCK[1], None);

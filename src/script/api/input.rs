@@ -3,12 +3,16 @@
 use super::points::point;
 use super::{NOTHING, add_properties, one, unknown_field};
 use crate::content::Key;
+use crate::lua::Lua;
+use crate::lua::Native;
+use crate::lua::Table;
 use crate::script::Host;
-use crate::script::errors::misuse;
-use crate::script::raw::{Answer, Lua, Native, Stop, Table};
+use crate::script::values::errors::Answer;
+use crate::script::values::errors::Stop;
+use crate::script::values::errors::misuse;
 use crate::world::Gesture;
 
-pub const GLOBALS: &[Native] = &[
+pub const GLOBALS: &[Native<Host>] = &[
     Native("input.down", |host, lua| ask(host, lua, 0)),
     Native("input.pressed", |host, lua| ask(host, lua, 1)),
     Native("input.released", |host, lua| ask(host, lua, 2)),
@@ -19,11 +23,11 @@ pub const GLOBALS: &[Native] = &[
 ];
 
 pub fn install(_: &Lua, globals: Table) {
-    static GET: Native = Native("input", |host, lua| match lua.arg(2).text().as_deref() {
+    static GET: Native<Host> = Native("input", |host, lua| match lua.arg(2).text().as_deref() {
         Some("mouse") => point(lua, host.world.view().point_in(host.world.controls.mouse())),
         _ => Err(unknown_field("input", lua.arg(2), ["down", "pressed", "released", "direction", "mouse"])),
     });
-    static SET: Native = Native("input", |_, _| Err(misuse("is read only; simulate acts as a player")));
+    static SET: Native<Host> = Native("input", |_, _| Err(misuse("is read only; simulate acts as a player")));
     add_properties(globals.get("input").table().expect("its functions made it"), &GET, &SET, None);
 }
 

@@ -7,13 +7,18 @@ use glam::{BVec2, DVec2};
 
 use super::{Field, one};
 use crate::content::Problem;
-use crate::content::map::{Form, Holds, Object, Properties, Property, Style};
-use crate::motion::Path;
+use crate::content::map::{Form, Holds, Layer, Object, Properties, Property, Style};
+use crate::lua::Lua;
+use crate::lua::Native;
+use crate::lua::Ref;
+use crate::lua::Table;
+use crate::lua::Value;
 use crate::script::Host;
-use crate::script::raw::{Answer, Lua, Native, Stop, Table, Value};
+use crate::script::values::errors::Answer;
+use crate::script::values::errors::Stop;
 use crate::world::{Backdrop, EntityId, Label, Outline, Shape};
 
-pub const GLOBALS: &[Native] = &[Native("load_map", load_map)];
+pub const GLOBALS: &[Native<Host>] = &[Native("load_map", load_map)];
 
 /// The step in `z` between objects that Tiled draws in a set order.
 const IN_ORDER: f64 = 1e-6;
@@ -26,11 +31,26 @@ struct Spawned {
     properties: Properties,
 }
 
-#[derive(Default)]
-struct Loader {
+impl Spawned {
+    fn blame(&self, map: &str, stop: Stop) -> Stop {
+        match stop.about("behavior") {
+            Stop::Problem(problem) => {
+                let message = format!("{map}, {}: {}", self.label, problem.headline());
+                Problem { message, file: String::new(), ..*problem }.into()
+            }
+            other => other,
+        }
+    }
+}
+
+struct Loader<'a> {
+    /// The result's tables of these, by name.
+    layers: Table<'a>,
+    objects: Table<'a>,
+    paths: Table<'a>,
     spawned: Vec<Spawned>,
     /// What a reference to each of Tiled's ids becomes.
-    references: BTreeMap<u32, (EntityId, Option<Rc<Path>>)>,
+    references: BTreeMap<u32, (EntityId, Option<Ref>)>,
 }
 
 fn dress(host: &mut Host, id: EntityId, style: &Style, repeats: BVec2) {
@@ -79,7 +99,7 @@ fn shape(host: &mut Host, id: EntityId, object: &Object) {
     }
 }
 
-impl Loader {
+impl Loader<'_> {
     /// Spawns an entity and lists it under its name. Of two with one name, the first is listed.
     fn spawn(
         &mut self,
@@ -102,6 +122,82 @@ impl Loader {
         })
     }
 
+    fn add_layer(&mut self, host: &mut Host, layer: Layer, z: f64) -> Result<(), Stop> {
+        let Layer { name, class, style, mut properties, holds } = layer;
+        // `solid` on an object layer is for its objects.
+        let is_for_objects =
+            |(name, _): &mut (String, _)| name == "solid" && matches!(holds, Holds::Objects { .. });
+        let handed_down: Properties = properties.extract_if(.., is_for_objects).collect();
+        let id = self.spawn(host, self.layers, &name, &class, format!("the layer \"{name}\""), properties)?;
+        dress(
+            host,
+            id,
+            &style,
+            if let Holds::Image { repeats, .. } = holds { repeats } else { BVec2::FALSE },
+        );
+        host.world.entities.jump(id, style.offset);
+        host.world.entities[id].z = z;
+        match holds {
+            Holds::Tiles(tiles) => {
+                host.charge(self.layers.0.lua, id, "tiles", tiles.bytes())?;
+                host.world.entities[id].extras.edit().tiles = Some(Box::new(tiles));
+            }
+            Holds::Image { sprite, .. } => host.world.set_sprite(id, Some((None, sprite))),
+            Holds::Nothing => host.world.entities[id].looks.edit().size = Some(DVec2::ZERO),
+            Holds::Objects { objects, in_order } => {
+                host.world.entities[id].looks.edit().size = Some(DVec2::ZERO);
+                for (place, object) in objects.iter().enumerate() {
+                    let id = self.add_object(host, object, &style, &handed_down)?;
+                    let below = if in_order { (objects.len() - place) as f64 * IN_ORDER } else { 0.0 };
+                    host.world.entities[id].z = z - below;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add_object(
+        &mut self,
+        host: &mut Host,
+        object: &Object,
+        style: &Style,
+        handed_down: &Properties,
+    ) -> Result<EntityId, Stop> {
+        let (lua, name) = (self.objects.0.lua, &object.name);
+        let label = format!("object {} (\"{name}\")", object.id);
+        let properties = [&handed_down[..], &object.properties].concat();
+        let id = self.spawn(host, self.objects, name, &object.class, label, properties)?;
+        dress(host, id, style, BVec2::FALSE);
+        shape(host, id, object);
+        let path = lua.scope(|| {
+            let Form::Shape { path, .. } = &object.form else { return None };
+            let path = lua.push_path(path.clone());
+            if !name.is_empty() && self.paths.get(name).is_nil() {
+                self.paths.set(name, path);
+            }
+            Some(path.keep())
+        });
+        self.references.insert(object.id, (id, path));
+        Ok(id)
+    }
+
+    /// Sets every entity's properties, and only then starts their behaviors, which may look at one another.
+    fn finish(&self, host: &mut Host, lua: &Lua, map: &str) -> Result<(), Stop> {
+        let behaviors = lua.push_table();
+        let base = lua.top();
+        for spawned in &self.spawned {
+            self.fill(host, spawned, behaviors).map_err(|stop| spawned.blame(map, stop))?;
+            lua.truncate(base);
+        }
+        for spawned in &self.spawned {
+            if let Some(behavior) = behaviors.get_at(host.push_entity(lua, spawned.id)).given() {
+                host.attach(lua, spawned.id, Some(behavior)).map_err(|stop| spawned.blame(map, stop))?;
+            }
+            lua.truncate(base);
+        }
+        Ok(())
+    }
+
     fn push<'a>(&self, host: &Host, lua: &'a Lua, property: &Property) -> Value<'a> {
         match property {
             Property::Flag(flag) => lua.push_bool(*flag),
@@ -109,7 +205,7 @@ impl Loader {
             Property::Number(number) => lua.push_number(*number),
             Property::Text(text) => lua.push_text(text),
             Property::Object(id) => lua.push_maybe(self.references.get(id), |(entity, path)| {
-                path.clone().map_or_else(|| host.push_entity(lua, *entity), |path| host.push_path(lua, path))
+                path.as_ref().map_or_else(|| host.push_entity(lua, *entity), |path| lua.push_ref(path))
             }),
             Property::List(items) => lua.push_list(items, |item| self.push(host, lua, item)),
             Property::Class(members) => self.push_table(host, lua, members).0,
@@ -160,101 +256,22 @@ impl Loader {
 
 fn load_map(host: &mut Host, lua: &Lua) -> Answer {
     let name = lua.given(1, "").text()?;
-    let (map, mut loader) = (host.assets.map(&name)?, Loader::default());
-    let [result, layers, objects, paths, behaviors] = [(); 5].map(|()| lua.push_table());
+    let map = host.assets.map(&name)?;
+    let [result, layers, objects, paths] = [(); 4].map(|()| lua.push_table());
+    let mut loader = Loader { layers, objects, paths, spawned: Vec::new(), references: BTreeMap::new() };
     host.world.background = map.background.unwrap_or(host.world.background);
     // What scripts spawn, at a z of 0, stands among the objects of the topmost object layer.
-    let level = map
-        .layers
-        .iter()
-        .rposition(|layer| matches!(layer.holds, Holds::Objects { .. }))
-        .unwrap_or(map.layers.len());
+    let has_objects = |layer: &Layer| matches!(layer.holds, Holds::Objects { .. });
+    let level = map.layers.iter().rposition(has_objects).unwrap_or(map.layers.len());
     for (index, layer) in map.layers.into_iter().enumerate() {
-        let z = index as f64 - level as f64;
-        let id = loader.spawn(
-            host,
-            layers,
-            &layer.name,
-            &layer.class,
-            format!("the layer \"{}\"", layer.name),
-            layer.properties.clone(),
-        )?;
-        dress(
-            host,
-            id,
-            &layer.style,
-            if let Holds::Image { repeats, .. } = layer.holds { repeats } else { BVec2::FALSE },
-        );
-        host.world.entities.jump(id, layer.style.offset);
-        host.world.entities[id].z = z;
-        match layer.holds {
-            Holds::Tiles(tiles) => {
-                host.charge(lua, id, "tiles", tiles.bytes())?;
-                host.world.entities[id].extras.edit().tiles = Some(Box::new(tiles));
-            }
-            Holds::Image { sprite, .. } => host.world.set_sprite(id, Some((None, sprite))),
-            Holds::Nothing => host.world.entities[id].looks.edit().size = Some(DVec2::ZERO),
-            Holds::Objects { objects: listed, in_order } => {
-                host.world.entities[id].looks.edit().size = Some(DVec2::ZERO);
-                // `solid` on an object layer is for its objects.
-                let handed_down = loader
-                    .spawned
-                    .last_mut()
-                    .into_iter()
-                    .flat_map(|it| it.properties.extract_if(.., |(name, _)| name == "solid"));
-                let (handed_down, count): (Properties, _) = (handed_down.collect(), listed.len());
-                for (place, object) in listed.into_iter().enumerate() {
-                    let (label, properties) = (
-                        format!("object {} (\"{}\")", object.id, object.name),
-                        [&handed_down[..], &object.properties].concat(),
-                    );
-                    let id = loader.spawn(host, objects, &object.name, &object.class, label, properties)?;
-                    dress(host, id, &layer.style, BVec2::FALSE);
-                    shape(host, id, &object);
-                    host.world.entities[id].z =
-                        z - if in_order { (count - place) as f64 * IN_ORDER } else { 0.0 };
-                    let path = if let Form::Shape { path, .. } = object.form { Some(path) } else { None };
-                    if let Some(path) = path
-                        .clone()
-                        .filter(|_| !object.name.is_empty() && lua.scope(|| paths.get(&object.name).is_nil()))
-                    {
-                        lua.scope(|| paths.set(&object.name, host.push_path(lua, path)));
-                    }
-                    loader.references.insert(object.id, (id, path));
-                }
-            }
-        }
+        loader.add_layer(host, layer, index as f64 - level as f64)?;
     }
-    let blame = |spawned: &Spawned, stop: Stop| match stop.about("behavior") {
-        Stop::Problem(problem) => Problem {
-            message: format!("{name}, {}: {}", spawned.label, problem.headline()),
-            file: String::new(),
-            ..*problem
-        }
-        .into(),
-        other => other,
-    };
-    let base = lua.top();
-    for spawned in &loader.spawned {
-        loader.fill(host, spawned, behaviors).map_err(|stop| blame(spawned, stop))?;
-        lua.truncate(base);
-    }
-    for spawned in &loader.spawned {
-        let behavior = behaviors.get_at(host.push_entity(lua, spawned.id)).given();
-        behavior
-            .map_or(Ok(()), |behavior| host.attach(lua, spawned.id, Some(behavior)))
-            .map_err(|stop| blame(spawned, stop))?;
-        lua.truncate(base);
-    }
-    let parts = [
-        ("layers", layers.0),
-        ("objects", objects.0),
-        ("paths", paths.0),
-        ("properties", loader.push_table(host, lua, &map.properties).0),
-    ];
-    parts
-        .into_iter()
-        .chain([("size", lua.push_plain(map.size)), ("tile", lua.push_plain(map.tile))])
-        .for_each(|(name, part)| result.set(name, part));
+    loader.finish(host, lua, &name)?;
+    result.set("layers", layers.0);
+    result.set("objects", objects.0);
+    result.set("paths", paths.0);
+    result.set("properties", loader.push_table(host, lua, &map.properties).0);
+    result.set("size", lua.push_plain(map.size));
+    result.set("tile", lua.push_plain(map.tile));
     one(result.0.push())
 }

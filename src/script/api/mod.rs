@@ -5,7 +5,7 @@ mod behavior;
 mod camera;
 mod entity;
 mod events;
-mod fields;
+mod extensions;
 mod game;
 mod input;
 mod map;
@@ -23,16 +23,24 @@ mod test;
 mod tiles;
 mod tween;
 
-pub use fields::Field;
 pub use test::install_testing;
 
 use super::Host;
-use super::errors::misuse_with;
-use super::raw::{Answer, Kind, Lua, Native, Reply, Shortcut, Stop, Table, Value};
+use super::made::Field;
 use super::sandbox::register;
 use crate::content::did_you_mean;
+use crate::lua::Kind;
+use crate::lua::Lua;
+use crate::lua::Native;
+use crate::lua::Reply;
+use crate::lua::Shortcut;
+use crate::lua::Table;
+use crate::lua::Value;
+use crate::script::values::errors::Answer;
+use crate::script::values::errors::Stop;
+use crate::script::values::errors::misuse_with;
 
-static GLOBALS: &[&[Native]] = &[
+static GLOBALS: &[&[Native<Host>]] = &[
     actions::GLOBALS,
     behavior::GLOBALS,
     events::GLOBALS,
@@ -54,12 +62,12 @@ static GLOBALS: &[&[Native]] = &[
 struct Class {
     kind: Kind,
     name: &'static str,
-    methods: &'static [&'static [Native]],
+    methods: &'static [&'static [Native<Host>]],
     /// What its `__index` answers itself.
     #[cfg_attr(not(test), expect(dead_code, reason = "the stubs are checked against it"))]
     fields: &'static [&'static str],
     /// Each is bound to the table of methods.
-    metamethods: &'static [(&'static str, Native)],
+    metamethods: &'static [(&'static str, Native<Host>)],
 }
 
 static CLASSES: [&Class; 8] = [
@@ -74,10 +82,10 @@ static CLASSES: [&Class; 8] = [
 ];
 
 /// The metamethods that scripts call several times for each entity in each tick.
-const SHORTCUTS: [(Kind, &str, Shortcut); 3] = [
-    (Kind::Entity, "__index", Shortcut::of::<entity::Read>()),
-    (Kind::Entity, "__newindex", Shortcut::of::<entity::Write>()),
-    (Kind::Point, "__index", Shortcut::of::<points::Read>()),
+static SHORTCUTS: [(Kind, &str, Shortcut<Host>); 3] = [
+    (Kind::ENTITY, "__index", Shortcut::of::<entity::Read>()),
+    (Kind::ENTITY, "__newindex", Shortcut::of::<entity::Write>()),
+    (Kind::POINT, "__index", Shortcut::of::<points::Read>()),
 ];
 
 #[inline]
@@ -88,7 +96,7 @@ fn one(_pushed: Value) -> Answer {
 const NOTHING: Answer = Ok(Reply::Values(0));
 
 fn unknown_field<S: AsRef<str>>(owner: &str, key: Value, known: impl IntoIterator<Item = S>) -> Stop {
-    let name = key.text().unwrap_or_else(|| super::read::describe(key));
+    let name = key.text().unwrap_or_else(|| super::values::read::describe(key));
     misuse_with(format!("has no field \"{name}\""), did_you_mean(&name, "fields", known)).about(owner)
 }
 
@@ -101,7 +109,12 @@ impl Class {
 }
 
 /// Gives a table fields that natives read and write. Both are bound to `bound`.
-fn add_properties(table: Table, get: &'static Native, set: &'static Native, bound: Option<Value>) {
+fn add_properties(
+    table: Table,
+    get: &'static Native<Host>,
+    set: &'static Native<Host>,
+    bound: Option<Value>,
+) {
     let lua = table.0.lua;
     lua.scope(|| {
         let meta = lua.push_table();
@@ -112,7 +125,9 @@ fn add_properties(table: Table, get: &'static Native, set: &'static Native, boun
     });
 }
 
+/// Installs all that scripts get.
 pub fn install(host: &mut Host, lua: &Lua) {
+    lua.scope(|| super::sandbox::install(host, lua));
     GLOBALS.iter().for_each(|natives| register(lua, natives));
     let globals = lua.push_globals();
     for class in CLASSES {
@@ -127,13 +142,13 @@ pub fn install(host: &mut Host, lua: &Lua) {
             for (event, native) in class.metamethods {
                 let function =
                     match SHORTCUTS.iter().find(|(kind, name, _)| (*kind, name) == (class.kind, event)) {
-                        Some((.., shortcut)) => lua.push_native_behind(*shortcut, native, Some(methods.0)),
+                        Some((.., shortcut)) => lua.push_native_behind(shortcut, native, Some(methods.0)),
                         None => lua.push_native(native, Some(methods.0)),
                     };
                 meta.set(event, function);
             }
-            if class.kind == Kind::Entity {
-                host.extensions.install(lua, globals, methods);
+            if class.kind == Kind::ENTITY {
+                extensions::install(host.services.extensions(), lua, globals, methods);
             }
         });
     }

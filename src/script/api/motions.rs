@@ -4,14 +4,20 @@ use std::rc::Rc;
 
 use super::points::point;
 use super::{Class, one};
+use crate::lua::Kind;
+use crate::lua::Lua;
+use crate::lua::Native;
+use crate::lua::Plain;
 use crate::motion::{Looping, Motion, MotionError, Timer};
 use crate::script::Host;
-use crate::script::errors::misuse;
-use crate::script::raw::{Answer, Kind, Lua, Native, Plain, Stop};
-use crate::script::read::{Arg, LARGEST};
+use crate::script::values::errors::Answer;
+use crate::script::values::errors::Stop;
+use crate::script::values::errors::misuse;
+use crate::script::values::read::Arg;
+use crate::script::values::read::LARGEST;
 
 impl Plain for Timer {
-    const KIND: Kind = Kind::Timer;
+    const KIND: Kind = Kind::TIMER;
 }
 
 impl From<MotionError> for Stop {
@@ -20,10 +26,10 @@ impl From<MotionError> for Stop {
     }
 }
 
-pub const GLOBALS: &[Native] = &[Native("timer", new_timer), Native("spin", spin)];
+pub const GLOBALS: &[Native<Host>] = &[Native("timer", new_timer), Native("spin", spin)];
 
 pub static TIMER: Class = Class {
-    kind: Kind::Timer,
+    kind: Kind::TIMER,
     name: "timer",
     methods: &[&[Native("progress_at", |_, lua| {
         one(lua.push_number(this_timer(lua)?.progress_at(time(lua)?)))
@@ -33,7 +39,7 @@ pub static TIMER: Class = Class {
 };
 
 pub static MOTION: Class = Class {
-    kind: Kind::Motion,
+    kind: Kind::MOTION,
     name: "motion",
     methods: &[&[
         Native("at", |_, lua| point(lua, this(lua)?.at(time(lua)?))),
@@ -44,12 +50,9 @@ pub static MOTION: Class = Class {
     fields: &[],
     metamethods: &[
         ("__index", Native("a motion", |_, lua| Class::method(lua))),
-        ("__add", Native("+", |host, lua| made(host, lua, motion(lua, 1)?.plus(&*motion(lua, 2)?)?))),
-        (
-            "__sub",
-            Native("-", |host, lua| made(host, lua, motion(lua, 1)?.plus(&motion(lua, 2)?.times(-1.0))?)),
-        ),
-        ("__unm", Native("-", |host, lua| made(host, lua, this(lua)?.times(-1.0)))),
+        ("__add", Native("+", |_, lua| made(lua, motion(lua, 1)?.plus(&*motion(lua, 2)?)?))),
+        ("__sub", Native("-", |_, lua| made(lua, motion(lua, 1)?.plus(&motion(lua, 2)?.times(-1.0))?))),
+        ("__unm", Native("-", |_, lua| made(lua, this(lua)?.times(-1.0)))),
         ("__mul", Native("*", times)),
     ],
 };
@@ -72,12 +75,12 @@ fn time(lua: &Lua) -> Result<f64, Stop> {
     lua.given(2, "the time").number()
 }
 
-fn made(host: &Host, lua: &Lua, motion: Motion) -> Answer {
+fn made(lua: &Lua, motion: Motion) -> Answer {
     if motion.weight() > LARGEST {
         return Err(misuse("would scale a motion by more than 1e15"));
     }
     let bytes = 100 * motion.terms();
-    one(host.push_known(lua, Kind::Motion, Rc::new(motion), bytes))
+    one(lua.push_shared(Kind::MOTION, Rc::new(motion), bytes))
 }
 
 /// A timer, or the seconds of one, with more phase.
@@ -102,10 +105,9 @@ fn timer_index(host: &mut Host, lua: &Lua) -> Answer {
     }
 }
 
-fn spin(host: &mut Host, lua: &Lua) -> Answer {
+fn spin(_: &mut Host, lua: &Lua) -> Answer {
     let [turns, phase] = lua.given(2, "").options(["turns", "phase"])?;
     made(
-        host,
         lua,
         Motion::spin(timer(lua.given(1, "the period"), phase)?, turns.maybe(Arg::number)?.unwrap_or(1.0)),
     )
@@ -121,10 +123,10 @@ pub fn over(host: &mut Host, lua: &Lua) -> Answer {
         looping,
         super::tween::ease(host, ease)?,
     );
-    made(host, lua, motion)
+    made(lua, motion)
 }
 
-fn times(host: &mut Host, lua: &Lua) -> Answer {
-    let (whole, factor) = if lua.arg(1).is(Kind::Motion) { (1, 2) } else { (2, 1) };
-    made(host, lua, motion(lua, whole)?.times(lua.given(factor, "").number()?))
+fn times(_: &mut Host, lua: &Lua) -> Answer {
+    let (whole, factor) = if lua.arg(1).is(Kind::MOTION) { (1, 2) } else { (2, 1) };
+    made(lua, motion(lua, whole)?.times(lua.given(factor, "").number()?))
 }

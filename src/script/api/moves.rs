@@ -2,22 +2,26 @@
 
 use std::rc::Rc;
 
-use super::one;
 use super::tween::ease;
 use crate::action::Reason;
 use crate::content::Problem;
+use crate::lua::Kind;
+use crate::lua::Lua;
+use crate::lua::Native;
 use crate::motion::{Ease, Looping};
 use crate::script::Host;
-use crate::script::actions::{Handle, Work};
-use crate::script::errors::misuse;
-use crate::script::raw::{Answer, Lua, Native, Stop};
-use crate::script::read::Arg;
+use crate::script::scheduler::Handle;
+use crate::script::scheduler::Work;
+use crate::script::values::errors::Answer;
+use crate::script::values::errors::Stop;
+use crate::script::values::errors::misuse;
+use crate::script::values::read::Arg;
 use crate::world::moves::{
     Aim, Chase, Directions, Eased, Itinerary, Move, Pace, Push, Rewind, Trail, Walk, Wander,
 };
 use crate::world::{EntityId, Spot, World};
 
-pub const METHODS: &[Native] = &[
+pub const METHODS: &[Native<Host>] = &[
     Native("move_to", |host, lua| go(host, lua, false)),
     Native("move_by", |host, lua| go(host, lua, true)),
     Native("follow", follow),
@@ -29,58 +33,6 @@ pub const METHODS: &[Native] = &[
     Native("chase", chase),
     Native("flee", flee),
 ];
-
-impl Host {
-    /// Replaces an entity's move, and answers with the new one's handle. It ends if `target` is removed.
-    pub(in crate::script) fn begin_move(
-        &mut self,
-        lua: &Lua,
-        id: EntityId,
-        name: &'static str,
-        target: Option<Spot>,
-        make: impl FnOnce(&mut World) -> Move,
-    ) -> Answer {
-        let (by, tick) = (
-            self.frames.last().filter(|it| it.cannot_wait.is_none()).and_then(|frame| frame.action),
-            self.world.tick,
-        );
-        let target = target.and_then(Spot::entity);
-        let moment = self.left;
-        if let Some((old, old_name)) = self.world.move_of(id).filter(|_| self.world.entities.is_alive(id)) {
-            if by.is_some()
-                && matches!(self.work(old), Some(Work::Move { by: same, tick: then, left, .. }) if (*same, *then, *left) == (by, tick, moment))
-            {
-                let problem = Problem::new(format!(
-                    "{name} replaces the {old_name} that this task has only just started"
-                ));
-                self.warn(lua, format!("{:?}", lua.site()), || {
-                    problem.advise("add :wait() to the first, to let it finish.")
-                });
-            }
-            self.stop_move(lua, id, Reason::Interrupted);
-        }
-        if !self.world.entities.is_alive(id)
-            || target.is_some_and(|target| !self.world.entities.is_alive(target))
-        {
-            Handle::push_ended(lua, Reason::Removed);
-            return one(lua.last());
-        }
-        let owner = self.owner_on(id);
-        let action = self.start(owner, Work::Move { entity: id, by, tick, left: self.left })?;
-        self.push_handle(lua, action);
-        let how = make(&mut self.world);
-        match self.world.start_move(id, action, name, how) {
-            Some(reason) => self.end(lua, action, reason),
-            None if self.is_held(action) => self.apply_hold(action),
-            None if self.left > 0.0 => self.fresh_moves.push((id, action, self.left)),
-            None => {}
-        }
-        if let Some(target) = target {
-            self.needs(action, target);
-        }
-        one(lua.last())
-    }
-}
 
 fn pace(host: &mut Host, [speed, duration, curve]: [Arg; 3]) -> Result<(Pace, Ease), Stop> {
     let pace = match (speed.maybe(Arg::amount)?, duration.maybe(Arg::amount)?) {
@@ -130,12 +82,8 @@ fn follow(host: &mut Host, lua: &Lua) -> Answer {
         path = Rc::new(path.reversed()?);
     }
     // A path that scripts hold has been counted, and only its corners are copied.
-    host.charge(
-        lua,
-        id,
-        "waypoints",
-        if Rc::strong_count(&path) == 1 { path.bytes() } else { path.bytes() / 8 },
-    )?;
+    let is_held = route.value.is(Kind::PATH) && !reverse.flag()?;
+    host.charge(lua, id, "waypoints", if is_held { path.bytes() / 8 } else { path.bytes() })?;
     host.begin_move(lua, id, "follow", None, |_| {
         Itinerary { path, looping, from_nearest, pace, ease }.begin(pos)
     })

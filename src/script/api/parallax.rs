@@ -4,15 +4,16 @@ use glam::DVec2;
 
 use super::points::point;
 use super::{NOTHING, add_properties, one, unknown_field};
+use crate::lua::Lua;
+use crate::lua::Native;
 use crate::script::Host;
-use crate::script::raw::{Answer, Lua, Native, Stop};
-use crate::script::read::Arg;
+use crate::script::made::DIRECTIONS;
+use crate::script::values::errors::Answer;
+use crate::script::values::errors::Stop;
+use crate::script::values::read::Arg;
 use crate::world::{Parallax, ParallaxLayer, Strip};
 
-pub const GLOBALS: &[Native] = &[Native("parallax", parallax)];
-
-pub const DIRECTIONS: [(&str, DVec2); 4] =
-    [("left", DVec2::NEG_X), ("right", DVec2::X), ("up", DVec2::NEG_Y), ("down", DVec2::Y)];
+pub const GLOBALS: &[Native<Host>] = &[Native("parallax", parallax)];
 
 fn strip(host: &mut Host, arg: Arg) -> Result<Strip, Stop> {
     match (arg.value.entity(), arg.value.text()) {
@@ -44,7 +45,7 @@ fn layer(host: &mut Host, arg: Arg, share: f64) -> Result<ParallaxLayer, Stop> {
 }
 
 fn parallax(host: &mut Host, lua: &Lua) -> Answer {
-    static PROPERTIES: [Native; 2] = [Native("a parallax layer", get), Native("a parallax layer", set)];
+    static PROPERTIES: [Native<Host>; 2] = [Native("a parallax layer", get), Native("a parallax layer", set)];
     let fields = lua.given(1, "").table()?;
     let known = [
         "layers",

@@ -3,15 +3,24 @@
 use glam::DVec2;
 
 use super::{Class, one};
+use crate::lua::Answers;
+use crate::lua::Kind;
+use crate::lua::Lua;
+use crate::lua::Native;
+use crate::lua::Quick;
+use crate::lua::Reply;
+use crate::lua::Value;
 use crate::motion::{angle_of, heading};
 use crate::script::Host;
-use crate::script::errors::{misuse, misuse_with};
-use crate::script::raw::{Answer, Answers, Kind, Lua, Native, Quick, Reply, Stop, Value};
+use crate::script::values::errors::Answer;
+use crate::script::values::errors::Stop;
+use crate::script::values::errors::misuse;
+use crate::script::values::errors::misuse_with;
 
-pub const GLOBALS: &[Native] = &[Native("vec", vec)];
+pub const GLOBALS: &[Native<Host>] = &[Native("vec", vec)];
 
 pub static CLASS: Class = Class {
-    kind: Kind::Point,
+    kind: Kind::POINT,
     name: "vec",
     methods: &[&[
         Native("length", |_, lua| one(lua.push_number(this(lua)?.length()))),
@@ -112,7 +121,7 @@ pub fn axis(key: Value) -> Option<usize> {
 /// `x`, `y` and the methods.
 pub struct Read;
 
-impl Answers for Read {
+impl Answers<Host> for Read {
     #[inline(always)]
     fn answer<'a>(_: &'a mut Host, lua: &'a Lua) -> Option<Quick<'a>> {
         let point: DVec2 = lua.arg(1).plain()?;

@@ -3,41 +3,28 @@
 use super::one;
 use crate::action::Reason;
 use crate::content::Color;
+use crate::lua::Lua;
+use crate::lua::Native;
 use crate::motion::Looping;
 use crate::script::Host;
-use crate::script::actions::Handle;
-use crate::script::errors::{misuse, misuse_with};
-use crate::script::raw::{Answer, Lua, Native};
-use crate::script::read::Arg;
+use crate::script::scheduler::Handle;
+use crate::script::values::errors::Answer;
+use crate::script::values::errors::misuse;
+use crate::script::values::errors::misuse_with;
+use crate::script::values::read::Arg;
 use crate::world::{Animation, EntityId, Show, World};
 
-pub const GLOBALS: &[Native] = &[Native("choose", choose), Native("sound", sound), Native("fade", fade)];
-pub const METHODS: &[Native] = &[Native("say", say), Native("animate", animate)];
+pub const GLOBALS: &[Native<Host>] =
+    &[Native("choose", choose), Native("sound", sound), Native("fade", fade)];
+pub const METHODS: &[Native<Host>] = &[Native("say", say), Native("animate", animate)];
 
 const MOST_OPTIONS: i64 = 100;
-
-impl Host {
-    /// Starts a cue on an entity, in place of the one of its kind that the entity has.
-    fn cue_on(&mut self, lua: &Lua, id: EntityId, show: Show, seconds: f64) -> Answer {
-        if let Some(old) = self.world.cue_like(id, &show) {
-            self.end(lua, old, Reason::Interrupted);
-        }
-        if !self.world.entities.is_alive(id) {
-            Handle::push_ended(lua, Reason::Removed);
-            return one(lua.last());
-        }
-        let owner = self.owner_on(id);
-        let action = self.start_cue(lua, owner, show, seconds, self.is_on_hud(id))?;
-        self.needs(action, id);
-        one(lua.last())
-    }
-}
 
 fn say(host: &mut Host, lua: &Lua) -> Answer {
     let (speaker, text, [duration]) =
         (lua.this_entity()?, lua.given(2, "").words()?, lua.given(3, "").options(["duration"])?);
     let seconds = duration.maybe(Arg::extent)?.unwrap_or_else(|| World::reading_time(&text));
-    let prompt = host.traits().cutscene.then(|| host.world.cues.next_prompt());
+    let prompt = host.task_context().cutscene.then(|| host.world.cues.next_prompt());
     host.cue_on(lua, speaker, Show::Speech { speaker, text, prompt }, seconds)
 }
 

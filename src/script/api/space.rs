@@ -2,17 +2,20 @@
 
 use std::rc::Rc;
 
-use super::fields::outline;
 use super::{NOTHING, one};
+use crate::lua::Lua;
+use crate::lua::Native;
+use crate::lua::Reply;
 use crate::motion::Path;
 use crate::script::Host;
-use crate::script::errors::misuse;
-use crate::script::raw::{Answer, Lua, Native, Reply, Stop};
-use crate::script::read::Arg;
+use crate::script::values::errors::Answer;
+use crate::script::values::errors::Stop;
+use crate::script::values::errors::misuse;
+use crate::script::values::read::Arg;
 use crate::space::Reach;
 use crate::world::EntityId;
 
-pub const GLOBALS: &[Native] = &[
+pub const GLOBALS: &[Native<Host>] = &[
     Native("near", near),
     Native("at", at),
     Native("walk_area", walk_area),
@@ -20,7 +23,7 @@ pub const GLOBALS: &[Native] = &[
     Native("depth", depth),
 ];
 
-pub const METHODS: &[Native] = &[
+pub const METHODS: &[Native<Host>] = &[
     Native("overlaps", |host, lua| {
         one(lua.push_bool(host.world.overlaps(lua.this_entity()?, lua.given(2, "").entity()?)))
     }),
@@ -64,9 +67,9 @@ fn sees(host: &mut Host, lua: &Lua) -> Answer {
 
 fn walk_area(host: &mut Host, lua: &Lua) -> Answer {
     let rings: Vec<_> = (1..=lua.top().max(1))
-        .map(|index| outline(lua.given(index, ""), &host.world))
+        .map(|index| lua.given(index, "").outline(&host.world))
         .collect::<Result<_, _>>()?;
-    host.modules.note_effect();
+    host.note_effect();
     if host.world.navigation.add_area(&rings[0], &rings[1..]) {
         NOTHING
     } else {
@@ -81,7 +84,7 @@ fn route(host: &mut Host, lua: &Lua) -> Answer {
         lua.given(2, "to").spot()?,
         radius.maybe(Arg::amount)?.unwrap_or(0.0),
     );
-    host.push_path(lua, Rc::new(Path::line(&route.points)?));
+    lua.push_path(Rc::new(Path::line(&route.points)?));
     lua.push_bool(route.reach == Reach::Arrives);
     Ok(Reply::Values(2))
 }
@@ -93,7 +96,7 @@ fn depth(host: &mut Host, lua: &Lua) -> Answer {
     };
     let mut stops = lua.given(1, "").list(stop)?;
     stops.sort_by(|a, b| a.0.total_cmp(&b.0));
-    host.modules.note_effect();
+    host.note_effect();
     host.world.set_depth(stops);
     NOTHING
 }

@@ -1,171 +1,23 @@
-//! `spawn`, finding entities, and a behavior's defaults.
-
-use smallvec::SmallVec;
+//! `spawn`, and finding entities.
 
 use super::{Field, one};
 use crate::content::Problem;
-use crate::script::behaviors::part;
-use crate::script::raw::{Answer, Answers, Lua, Native, Quick, Shortcut, Stop, Table, Value};
-use crate::script::read::Arg;
-use crate::script::{Host, data};
+use crate::lua::Answers;
+use crate::lua::Lua;
+use crate::lua::Native;
+use crate::lua::Quick;
+use crate::lua::Shortcut;
+use crate::lua::Table;
+use crate::lua::Value;
+use crate::script::Host;
+use crate::script::values::data;
+use crate::script::values::errors::Answer;
+use crate::script::values::errors::Stop;
+use crate::script::values::read::Arg;
 use crate::world::EntityId;
 
-pub const GLOBALS: &[Native] = &[Native("spawn", spawn), FIND, Native("all", all)];
-const FIND: Native = Native("find", find);
-
-/// Names from other engines, and ordinary words that only look like a slip.
-const ELSEWHERE: [(&str, &str); 7] = [
-    ("position", "pos"),
-    ("rotation", "angle"),
-    ("opacity", "alpha"),
-    ("image", "sprite"),
-    ("fontsize", "text_size"),
-    ("font_size", "text_size"),
-    ("tag", "tags"),
-];
-const WORDS: &str = "seed next test stage side round game same fame sold gold flame flap slip stated stats start shade shake share \
-    scare sale live lives angel ankle sail tail rain raid mail fail trail front fort fond notion lotion potion spite strand \
-    slate skate spend steed pacing racing placing bags tabs tips rags came tame lame dame names room doom boom slid";
-
-impl Host {
-    pub(super) fn set_own(&mut self, lua: &Lua, table: Table, key: Value, value: Value) {
-        table.set_at(key, value);
-        let Some(name) =
-            key.text().filter(|name| name.len() > 2 && name.len() < 16 && self.checked_names.len() < 4096)
-        else {
-            return;
-        };
-        if !self.checked_names.insert(name.clone())
-            || Field::named(key).is_some()
-            || WORDS.split(' ').any(|word| word == name)
-            || name.ends_with(|it: char| it.is_ascii_digit())
-        {
-            return;
-        }
-        let is_near = |known: &&str| {
-            name.to_lowercase() == *known
-                || (name.len() > 3 && known.len() > 3 && strsim::damerau_levenshtein(&name, known) == 1)
-        };
-        let slip = Field::ALL
-            .iter()
-            .filter(|field| !matches!(field, Field::Zoom | Field::Direction))
-            .map(|it| it.name())
-            .find(is_near);
-        if let Some(meant) =
-            ELSEWHERE.iter().find(|(other, _)| *other == name).map(|(_, ours)| *ours).or(slip)
-        {
-            let problem = Problem::new(format!(
-                "\"{name}\" is not a built-in field, so it is kept as the script's own"
-            ));
-            self.warn(lua, format!("field {name}"), || problem.help(format!("did you mean \"{meant}\"?")));
-        }
-    }
-
-    pub(super) fn set_field(
-        &mut self,
-        lua: &Lua,
-        id: EntityId,
-        table: Table,
-        key: Value,
-        value: Value,
-    ) -> Result<(), Stop> {
-        match Field::of(key, self, id) {
-            Some(field) => field.set(self, lua, id, value),
-            None => {
-                self.set_own(lua, table, key, value);
-                Ok(())
-            }
-        }
-    }
-
-    /// Sets the fields of a table on a new entity, but for its behavior, over that behavior's defaults.
-    pub(super) fn fill(
-        &mut self,
-        lua: &Lua,
-        id: EntityId,
-        entity: Table,
-        given: Table,
-        skipped: &[&str],
-    ) -> Result<(), Stop> {
-        let behavior = given.get("behavior").called("behavior").unless_off(super::behavior::behavior)?;
-        let defaults = behavior.and_then(|behavior| part(behavior, "defaults").table());
-        for (fields, is_default) in defaults.map(|it| (it, true)).into_iter().chain([(given, false)]) {
-            let mut built_in = SmallVec::<[Field; 8]>::new();
-            fields.each_unordered(|key, value| {
-                match Field::of(key, self, id) {
-                    _ if key.with_bytes(|key| skipped.iter().any(|name| name.as_bytes() == key))
-                        == Some(true) => {}
-                    Some(field) => built_in.push(field),
-                    None => self.set_own(
-                        lua,
-                        entity,
-                        key,
-                        if is_default { data::push_copy(value) } else { value },
-                    ),
-                }
-                Ok::<(), Stop>(())
-            })?;
-            built_in.sort_unstable();
-            for field in built_in.into_iter().filter(|field| *field != Field::Behavior) {
-                lua.scope(|| field.set(self, lua, id, fields.get(field.name())))?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Spawns an entity from a table of fields, and pushes it. `prepare` goes first. A failure leaves no entity.
-    pub(super) fn spawn<'a>(
-        &mut self,
-        given: Table<'a>,
-        skipped: &[&str],
-        prepare: impl FnOnce(&mut Host, EntityId, Table),
-    ) -> Result<Value<'a>, Stop> {
-        let lua = given.0.lua;
-        let (id, entity) = self.new_entity(lua)?;
-        prepare(self, id, entity);
-        let tiles = self.world.entities[id].extras.tiles.as_ref().map_or(0, |tiles| tiles.bytes());
-        let filled =
-            self.charge(lua, id, "tiles", tiles).and_then(|()| self.fill(lua, id, entity, given, skipped));
-        let started = filled
-            .and_then(|()| self.attach(lua, id, Some(given.get("behavior")).filter(|it| it.is_truthy())));
-        started.inspect_err(|_| self.remove(lua, id)).map(|()| entity.0.push())
-    }
-
-    /// Gives an entity each new default whose field still has the old one, or was never set.
-    pub(in crate::script) fn change_defaults(
-        &mut self,
-        lua: &Lua,
-        id: EntityId,
-        old: Option<Table>,
-        new: Option<Table>,
-    ) -> Result<(), Stop> {
-        let (Some(new), Some(entity)) = (new, self.push_entity(lua, id).table()) else { return Ok(()) };
-        new.each(|key, value| {
-            let field = Field::of(key, self, id).filter(|field| *field != Field::State);
-            let now = field.map_or_else(|| entity.get_at(key), |field| field.push(self, lua, id));
-            let before = old.and_then(|old| old.get_at(key).given());
-            let unset = || field.map_or(now.is_nil(), |field| data::equal(now, self.push_unset(lua, field)));
-            let same = |a: Value, b: Value| match field {
-                Some(Field::Color) => a.called("").color().ok() == b.called("").color().ok(),
-                Some(Field::Tags | Field::Ignores) => a.called("").names().ok() == b.called("").names().ok(),
-                Some(Field::Size | Field::Hitbox) => a.called("").size().ok() == b.called("").size().ok(),
-                Some(_) if a.pair().is_some() => a.pair() == b.pair(),
-                _ => data::equal(a, b),
-            };
-            if Field::named(key) != Some(Field::State)
-                && before.map_or_else(unset, |before| same(now, before) && !same(before, value))
-            {
-                self.set_field(lua, id, entity, key, data::push_copy(value))?;
-            }
-            Ok(())
-        })
-    }
-
-    /// Pushes what a field is on an entity that has been given none.
-    fn push_unset<'a>(&self, lua: &'a Lua, field: Field) -> Value<'a> {
-        field.push(self, lua, EntityId::BLANK)
-    }
-}
+pub const GLOBALS: &[Native<Host>] = &[Native("spawn", spawn), FIND, Native("all", all)];
+const FIND: Native<Host> = Native("find", find);
 
 fn spawn(host: &mut Host, lua: &Lua) -> Answer {
     let fields = lua.given(1, "").maybe(Arg::table)?.unwrap_or_else(|| lua.push_table());
@@ -174,17 +26,17 @@ fn spawn(host: &mut Host, lua: &Lua) -> Answer {
 
 /// Conditions call `find` in every tick, so it has a shortcut.
 pub fn install(lua: &Lua, globals: Table) {
-    globals.set(FIND.0, lua.push_native_behind(Shortcut::of::<Found>(), &FIND, None));
+    globals.set(FIND.0, lua.push_native_behind(&Shortcut::of::<Found>(), &FIND, None));
 }
 
 struct Found;
 
-impl Answers for Found {
+impl Answers<Host> for Found {
     #[inline(always)]
     fn answer<'a>(host: &'a mut Host, lua: &'a Lua) -> Option<Quick<'a>> {
         let names = host.world.entities.names();
         let id = lua.arg(1).with_bytes(|name| names.first(name))??;
-        Some(Quick::Kept(&host.actor(id)?.table))
+        Some(Quick::Kept(host.table_of(id)?))
     }
 }
 

@@ -10,7 +10,7 @@ fn bound() -> BTreeSet<String> {
     let of = |class: &str, names: Vec<&str>| {
         names.into_iter().map(|name| format!("{class}:{name}")).collect::<Vec<_>>()
     };
-    let natives = |natives: &[&[super::Native]]| {
+    let natives = |natives: &[&[super::Native<Host>]]| {
         natives.iter().copied().flatten().map(|native| native.0).collect::<Vec<_>>()
     };
     let mut names: BTreeSet<String> =

@@ -2,17 +2,22 @@
 
 use super::{NOTHING, one, unknown_field};
 use crate::content::{Problem, Settings};
-use crate::script::data::{brief, equal, state_of};
-use crate::script::errors::text_of;
-use crate::script::raw::{Answer, Lua, Native, Value};
-use crate::script::read::Arg;
+use crate::lua::Lua;
+use crate::lua::Native;
+use crate::lua::Value;
+use crate::script::values::data::brief;
+use crate::script::values::data::equal;
+use crate::script::values::data::state_of;
+use crate::script::values::errors::Answer;
+use crate::script::values::errors::text_of;
+use crate::script::values::read::Arg;
 use crate::script::{Host, TestCase};
 
-pub const GLOBALS: &[Native] = &[Native("test", test), Native("expect", expect)];
+pub const GLOBALS: &[Native<Host>] = &[Native("test", test), Native("expect", expect)];
 
 const DEEPEST_COMPARISON: usize = 32;
 
-static MATCHERS: &[Native] = &[
+static MATCHERS: &[Native<Host>] = &[
     Native("to_be", |_, lua| {
         judge(lua, "to be", |got, wanted| {
             got.same_as(wanted) || (got.plain::<glam::DVec2>().is_some() && got.pair() == wanted.pair())
@@ -24,7 +29,7 @@ static MATCHERS: &[Native] = &[
     Native("to_fail_with", to_fail_with),
 ];
 
-pub fn install_testing(_: &mut Host, lua: &Lua) {
+pub fn install_testing(lua: &Lua) {
     crate::script::sandbox::register(lua, GLOBALS);
 }
 
@@ -47,12 +52,12 @@ fn test(host: &mut Host, lua: &Lua) -> Answer {
         })?,
         seed: seed.maybe(Arg::whole)?,
     };
-    host.tests.declared.push((case, function.keep()));
+    host.declare_test(case, function.keep());
     NOTHING
 }
 
 fn expect(_: &mut Host, lua: &Lua) -> Answer {
-    static PICK: Native = Native("expect", |_, lua| {
+    static PICK: Native<Host> = Native("expect", |_, lua| {
         match MATCHERS.iter().find(|it| lua.arg(2).text().as_deref() == Some(it.0)) {
             Some(matcher) => one(lua.push_native(matcher, Some(lua.push_bound()))),
             None => Err(unknown_field("expect(…)", lua.arg(2), MATCHERS.iter().map(|matcher| matcher.0))),

@@ -4,18 +4,23 @@ use std::rc::Rc;
 
 use glam::{DVec2, IVec2};
 
-use super::fields::solid;
 use super::points::point;
 use super::{NOTHING, one};
 use crate::content::{Color, Lattice, Tile, TileKey, Tiles};
+use crate::lua::Lua;
+use crate::lua::Native;
+use crate::lua::Reply;
+use crate::lua::Value;
 use crate::script::Host;
-use crate::script::errors::{misuse, misuse_with};
-use crate::script::raw::{Answer, Lua, Native, Reply, Stop, Value};
-use crate::script::read::Arg;
+use crate::script::values::errors::Answer;
+use crate::script::values::errors::Stop;
+use crate::script::values::errors::misuse;
+use crate::script::values::errors::misuse_with;
+use crate::script::values::read::Arg;
 use crate::world::EntityId;
 
-pub const GLOBALS: &[Native] = &[Native("tiles", tiles)];
-pub static METHODS: &[Native] =
+pub const GLOBALS: &[Native<Host>] = &[Native("tiles", tiles)];
+pub static METHODS: &[Native<Host>] =
     &[Native("cell", cell), Native("cell_at", cell_at), Native("get", get), Native("set", set)];
 
 pub fn method<'a>(host: &Host, lua: &'a Lua, id: EntityId) -> Option<Value<'a>> {
@@ -50,7 +55,7 @@ fn legend(host: &mut Host, arg: Arg, size: DVec2) -> Result<Vec<Tile>, Stop> {
             kinds.push(Tile {
                 color: color.maybe(Arg::color)?.unwrap_or(Color::WHITE),
                 sprite: sprite.maybe(|name| Ok(host.assets.sprite(&name.text()?)?))?,
-                solid: solidity.maybe(solid)?,
+                solid: solidity.maybe(Arg::solid)?,
                 ..Tile::plain(TileKey::Letter(letter(key.called("a legend's key"))?), size)
             });
             Ok::<(), Stop>(())
@@ -148,7 +153,7 @@ fn set(host: &mut Host, lua: &Lua) -> Answer {
             letter(arg).map(TileKey::Letter)
         }
     });
-    let missing = || not_in_legend(crate::script::data::brief(arg.value, 0), &tiles.kinds);
+    let missing = || not_in_legend(crate::script::values::data::brief(arg.value, 0), &tiles.kinds);
     let kind = key
         .map(|key| {
             key.and_then(|key| tiles.kinds.iter().position(|kind| kind.key == key).ok_or_else(missing))

@@ -4,18 +4,27 @@ use std::rc::Rc;
 
 use super::{Field, one};
 use crate::action::Reason;
+use crate::lua::Lua;
+use crate::lua::Native;
+use crate::lua::Table;
+use crate::lua::Value;
 use crate::motion::Ease;
 use crate::script::Host;
-use crate::script::actions::Handle;
-use crate::script::errors::misuse;
-use crate::script::raw::{Answer, Lua, Native, Stop, Table, Value};
-use crate::script::read::{Arg, describe};
-use crate::script::tweens::{Channel, Claim, Form, Tween};
+use crate::script::made::Channel;
+use crate::script::made::Claim;
+use crate::script::made::Form;
+use crate::script::made::Tween;
+use crate::script::scheduler::Handle;
+use crate::script::values::errors::Answer;
+use crate::script::values::errors::Stop;
+use crate::script::values::errors::misuse;
+use crate::script::values::read::Arg;
+use crate::script::values::read::describe;
 
-pub const GLOBALS: &[Native] = &[Native("tween", tween)];
+pub const GLOBALS: &[Native<Host>] = &[Native("tween", tween)];
 
 pub fn install(lua: &Lua, globals: Table) {
-    static CURVE: Native = Native("an ease", |_, lua| {
+    static CURVE: Native<Host> = Native("an ease", |_, lua| {
         let (t, name) = (lua.given(1, "t").number()?, lua.push_bound().text());
         one(lua
             .push_number(name.and_then(|name| Ease::named(&name)).unwrap_or_default().at(t.clamp(0.0, 1.0))))
@@ -95,19 +104,21 @@ fn tween(host: &mut Host, lua: &Lua) -> Answer {
     values.each(|key, value| {
         let name = to_name(key);
         match entity.and_then(|id| Some((id, Field::of(key, host, id)?))) {
-            Some((_, field)) if field.dials().is_empty() => {
+            Some((_, field)) if field.number_fields().is_empty() => {
                 return Err(misuse(format!(
                     "cannot move {name}, which is not a number, a point or a colour that can be set"
                 )));
             }
             Some((id, field)) => {
-                for (dial, to) in
-                    field.dials().iter().copied().zip(field.numbers(&host.world, id, value.called(&name))?)
-                {
-                    channels.retain(|(claim, _)| claim.1 != Ok(dial));
+                for (number, to) in field.number_fields().iter().copied().zip(field.numbers(
+                    &host.world,
+                    id,
+                    value.called(&name),
+                )?) {
+                    channels.retain(|(claim, _)| claim.1 != Ok(number));
                     channels.push((
-                        Claim(stamp, Ok(dial)),
-                        Channel::Dial { dial, from: host.world.dial(id, dial), to },
+                        Claim(stamp, Ok(number)),
+                        Channel::BuiltIn { number, from: host.world.number(id, number), to },
                     ));
                 }
             }
@@ -127,7 +138,7 @@ fn tween(host: &mut Host, lua: &Lua) -> Answer {
     }
     let unpausable = entity.map_or_else(
         || host.is_unpausable(),
-        |id| host.is_on_hud(id) || (host.world.paused && host.traits().input),
+        |id| host.is_on_hud(id) || (host.world.paused && host.task_context().input),
     );
     let color_name = values.get("color").text().map(Rc::from);
     let handle = lua.arg(lua.top() + 1);

@@ -1,7 +1,7 @@
 -- The parts of the sandbox that are simplest in Lua. What the host needs later goes into `bundled`.
 
----@type table<string, any>, fun(): boolean
-local bundled, goes_on = ...
+---@type table<string, any>, string[]
+local bundled, libraries = ...
 local error, type, move, getmetatable = error, type, table.move, getmetatable
 
 ---@type table<string, any>
@@ -11,13 +11,19 @@ globals.debug = { traceback = debug.traceback, getinfo = debug.getinfo }
 globals.unpack = table.unpack
 globals.math.atan2 = math.atan
 
-for _, name in ipairs { "string", "table", "math", "utf8", "coroutine", "os", "debug", "tostring" } do
-  bundled[name] = globals[name]
+bundled.loaded, bundled.preload = {}, {}
+globals.package = {
+  config = "/\n;\n?\n!\n-\n",
+  path = "?.lua;?/init.lua",
+  cpath = "",
+  loaded = bundled.loaded,
+  preload = bundled.preload,
+}
+for _, name in ipairs(libraries) do
+  bundled[name], bundled.loaded[name] = globals[name], globals[name]
 end
-bundled.create = coroutine.create
-bundled.shown = setmetatable({}, { __mode = "k" })
-bundled.known = setmetatable({}, { __mode = "v" })
-bundled.traversals = setmetatable({}, { __mode = "k" })
+bundled.tostring, bundled.create = tostring, coroutine.create
+bundled.paths = {}
 
 ---@param target table
 ---@param key any
@@ -33,15 +39,24 @@ function bundled.set(target, key, value)
   target[key] = value
 end
 
----@param handler function
----@return function
-function bundled.guarded(handler)
-  return function(problem)
-    if not goes_on() then
-      return problem
-    end
-    return handler(problem)
-  end
+---@type table<string, string|integer>
+local tuning = { mode = "incremental", setpause = 200, setstepmul = 100 }
+
+---Returns the setting as it was. None has any effect.
+---@param option string
+---@param number integer
+---@return string|integer
+function bundled.tune_collector(option, number)
+  local name = tuning[option] and option or "mode"
+  local before = tuning[name]
+  tuning[name] = name == "mode" and option or number
+  return before
+end
+
+---@param value any
+---@return boolean
+local function may_compare(value)
+  return type(value) ~= "string" and getmetatable(value) ~= nil
 end
 
 ---@param a any
@@ -49,7 +64,7 @@ end
 ---@return boolean
 local function ascending(a, b)
   local kind = type(a)
-  if kind == type(b) and (kind == "number" or kind == "string") or getmetatable(a) and kind ~= "string" then
+  if kind == type(b) and (kind == "number" or kind == "string") or may_compare(a) or may_compare(b) then
     return a < b
   end
   error(("attempt to compare %s with %s"):format(kind, type(b)), 3)

@@ -1,15 +1,22 @@
 //! The basic functions that would show an address, run a finalizer, load a binary chunk or write to a file.
 
+use crate::lua::Lua;
+use crate::lua::Native;
+use crate::lua::Reply;
+use crate::lua::Type;
+use crate::lua::Value;
 use crate::script::Host;
-use crate::script::errors::misuse;
-use crate::script::raw::{Answer, Lua, Native, Reply, Stop, Type, Value};
+use crate::script::values::errors::Answer;
+use crate::script::values::errors::Stop;
+use crate::script::values::errors::misuse;
+use crate::script::values::read::Arg;
 
-pub static NATIVES: &[Native] = &[
+pub static NATIVES: &[Native<Host>] = &[
     Native("print", print),
     Native("tostring", tostring),
     Native("setmetatable", setmetatable),
     Native("load", load),
-    Native("xpcall", xpcall),
+    Native("collectgarbage", collectgarbage),
     Native("require", require),
     Native("string.format", format),
     Native("string.rep", rep),
@@ -19,12 +26,6 @@ pub static NATIVES: &[Native] = &[
     }),
     Native("os.time", time),
 ];
-
-/// Like every native, it returns nothing once scripts are being stopped.
-pub static GOES_ON: Native = Native("goes_on", |_, lua| {
-    lua.push_bool(true);
-    Ok(Reply::Values(1))
-});
 
 /// What `os.time()` is as a scene starts: the first moment of the year 2000.
 const EPOCH: i64 = 946_684_800;
@@ -83,7 +84,7 @@ fn print(host: &mut Host, lua: &Lua) -> Answer {
         }
         words.extend(value.numeral().or_else(|| value.text()));
     }
-    host.print(words.join("\t"));
+    host.services.print(words.join("\t"));
     Ok(Reply::Values(0))
 }
 
@@ -125,10 +126,13 @@ fn rep(_: &mut Host, lua: &Lua) -> Answer {
 }
 
 /// Lua looks for `__gc` only as a metatable is set, so hiding it for that moment means it is never called.
-fn setmetatable(_: &mut Host, lua: &Lua) -> Answer {
+fn setmetatable(host: &mut Host, lua: &Lua) -> Answer {
     let (Some(table), Some(meta)) = (lua.arg(1).plain_table(), lua.arg(2).table()) else {
         return Ok(Reply::Original);
     };
+    if lua.scope(|| !meta.get("__mode").is_nil()) {
+        host.note_weak_table();
+    }
     let is_protected = || table.0.metatable().is_some_and(|old| !old.get("__metatable").is_nil());
     if lua.scope(|| meta.get("__gc").is_nil() || is_protected()) {
         return Ok(Reply::Original);
@@ -153,16 +157,37 @@ fn load(_: &mut Host, lua: &Lua) -> Answer {
     Ok(Reply::Original)
 }
 
-/// A message handler runs with hooks off, so it is skipped while scripts are being stopped.
-fn xpcall(host: &mut Host, lua: &Lua) -> Answer {
-    if lua.arg(2).is_function() {
-        host.push_bundled(lua, "guarded");
-        lua.arg(2).push();
-        host.call(lua, "xpcall", 1)?;
-        lua.arg(2).replace_with(lua.last());
-        lua.truncate(lua.top() - 1);
-    }
-    Ok(Reply::Original)
+/// The real collector is out of reach. What only tunes it is left to `sandbox.lua`, which remembers the settings.
+fn collectgarbage(host: &mut Host, lua: &Lua) -> Answer {
+    match &lua.given(1, "").maybe(Arg::text)?.unwrap_or("collect".to_owned())[..] {
+        "collect" => {
+            host.collect_garbage(lua);
+            lua.push_integer(0)
+        }
+        "step" => {
+            host.step_garbage(lua);
+            lua.push_bool(true)
+        }
+        "count" => lua.push_number(host.count_memory(lua) as f64 / 1024.0),
+        "isrunning" => lua.push_bool(host.run_collector(None)),
+        option @ ("stop" | "restart") => {
+            host.run_collector(Some(option == "restart"));
+            lua.push_integer(0)
+        }
+        "incremental" | "generational" | "setpause" | "setstepmul" => {
+            let number = lua.given(2, "").maybe(Arg::whole)?.unwrap_or(0);
+            host.push_bundled(lua, "tune_collector");
+            lua.arg(1).push();
+            lua.push_integer(number);
+            return host.call(lua, "collectgarbage", 2).map(Reply::Values);
+        }
+        other => {
+            return Err(lua
+                .given(1, "option")
+                .unknown(other, ["collect", "count", "step", "stop", "restart"]));
+        }
+    };
+    Ok(Reply::Values(1))
 }
 
 fn require(host: &mut Host, lua: &Lua) -> Answer {
@@ -177,12 +202,10 @@ fn time(host: &mut Host, lua: &Lua) -> Answer {
         return Ok(Reply::Values(1));
     };
     let field = |name: &'static str, usual: Option<i64>| -> Result<i64, Stop> {
-        let number = date
-            .get(name)
-            .called(name)
-            .maybe(|it| it.whole())?
-            .or(usual)
-            .filter(|number| number.abs() < 1 << 31);
+        let given = date.get(name);
+        lua.convert_numerals();
+        let number =
+            given.called(name).maybe(|it| it.whole())?.or(usual).filter(|number| number.abs() < 1 << 31);
         number.ok_or_else(|| misuse(format!("expects a date with a {name}")))
     };
     // Counting months from March puts the leap day at the end of the year.

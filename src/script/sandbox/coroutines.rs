@@ -1,31 +1,28 @@
 //! A script's own coroutines. They work as in plain Lua, in which a task looks like the main one.
 
 use crate::content::Problem;
+use crate::lua::Lua;
+use crate::lua::Native;
+use crate::lua::Reply;
+use crate::lua::Resumed;
+use crate::lua::Status;
+use crate::lua::Thread;
 use crate::script::Host;
-use crate::script::raw::{Answer, Lua, Native, Reply, Resumed, Status, Stop, Thread};
+use crate::script::values::errors::Answer;
+use crate::script::values::errors::Stop;
 
-pub static NATIVES: &[Native] = &[
+pub static NATIVES: &[Native<Host>] = &[
     Native("coroutine.resume", resume),
     Native("coroutine.wrap", wrap),
     Native("coroutine.close", close),
     Native("coroutine.yield", suspend),
+    Native("coroutine.status", status),
     Native("coroutine.running", running),
     Native("coroutine.isyieldable", isyieldable),
 ];
 
 fn in_own(host: &Host) -> bool {
-    host.frames.last().is_some_and(|frame| frame.coroutines > 0)
-}
-
-fn inside<T>(host: &mut Host, work: impl FnOnce(&mut Host) -> T) -> T {
-    if let Some(frame) = host.frames.last_mut() {
-        frame.coroutines += 1;
-    }
-    let outcome = work(host);
-    if let Some(frame) = host.frames.last_mut() {
-        frame.coroutines -= 1;
-    }
-    outcome
+    host.scheduler.frames().last().is_some_and(|frame| frame.coroutines > 0)
 }
 
 /// Resumes with the arguments from `first` on. Returns how many values came back, or `None` under an error.
@@ -33,10 +30,12 @@ fn run(host: &mut Host, lua: &Lua, thread: &Thread, first: i32) -> Option<i32> {
     match thread.status() {
         Status::Dead => _ = lua.push_text("cannot resume dead coroutine"),
         Status::Active => _ = lua.push_text("cannot resume non-suspended coroutine"),
-        Status::Suspended => match inside(host, |host| lua.resume(host, thread, lua.top() - first + 1)) {
-            Resumed::Returned(count) | Resumed::Yielded(count) => return Some(count),
-            Resumed::Failed => {}
-        },
+        Status::Suspended => {
+            match host.in_own_coroutine(|host| lua.resume(host, thread, lua.top() - first + 1)) {
+                Resumed::Returned(count) | Resumed::Yielded(count) => return Some(count),
+                Resumed::Failed => {}
+            }
+        }
     }
     None
 }
@@ -50,10 +49,10 @@ fn resume(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 fn wrap(host: &mut Host, lua: &Lua) -> Answer {
-    static WRAPPED: Native = Native("a wrapped coroutine", |host, lua| {
+    static WRAPPED: Native<Host> = Native("a wrapped coroutine", |host, lua| {
         let thread = lua.scope(|| lua.push_bound().thread()).expect("it is bound to a coroutine");
         run(host, lua, &thread, 1).map(Reply::Values).ok_or_else(|| {
-            let _ = inside(host, |host| lua.close(host, &thread));
+            let _ = host.in_own_coroutine(|host| lua.close(host, &thread));
             Stop::Raise
         })
     });
@@ -70,7 +69,7 @@ fn close(host: &mut Host, lua: &Lua) -> Answer {
         return Err(Problem::new("cannot close a running coroutine").into());
     }
     lua.truncate(1);
-    let closed = inside(host, |host| lua.close(host, &thread)).is_ok();
+    let closed = host.in_own_coroutine(|host| lua.close(host, &thread)).is_ok();
     lua.scope(|| lua.arg(1).replace_with(lua.push_bool(closed)));
     Ok(Reply::Values(lua.top()))
 }
@@ -80,6 +79,14 @@ fn suspend(host: &mut Host, lua: &Lua) -> Answer {
         Problem::new("attempt to yield from outside a coroutine").advise("a task waits with wait().").into()
     };
     if in_own(host) { Ok(Reply::Yield(lua.top())) } else { Err(outside()) }
+}
+
+fn status(host: &mut Host, lua: &Lua) -> Answer {
+    if !lua.arg(1).thread().is_some_and(|thread| thread.is_main()) {
+        return Ok(Reply::Original);
+    }
+    lua.push_text(if in_own(host) { "normal" } else { "running" });
+    Ok(Reply::Values(1))
 }
 
 fn running(host: &mut Host, lua: &Lua) -> Answer {

@@ -2,14 +2,17 @@
 
 mod base;
 mod coroutines;
-mod numbers;
+mod random;
 mod traversal;
 
 use super::Host;
-use super::raw::{Lua, Native};
+use super::made::LIBRARIES;
+use crate::lua::Lua;
+use crate::lua::Native;
+use crate::lua::Weak;
 
 /// Puts each native at its dotted name, bound to whatever was there.
-pub(super) fn register(lua: &Lua, natives: &'static [Native]) {
+pub(super) fn register(lua: &Lua, natives: &'static [Native<Host>]) {
     for native in natives {
         lua.scope(|| {
             let (globals, (library, name)) =
@@ -22,12 +25,16 @@ pub(super) fn register(lua: &Lua, natives: &'static [Native]) {
 }
 
 pub fn install(host: &mut Host, lua: &Lua) {
-    for natives in [base::NATIVES, coroutines::NATIVES, numbers::NATIVES] {
+    for natives in [base::NATIVES, coroutines::NATIVES, random::NATIVES] {
         register(lua, natives);
     }
+    let bundled = lua.push_ref(&host.bundled).table().expect("it is made a table");
+    for name in ["shown", "traversals"] {
+        bundled.set(name, lua.push_weak_table(Weak::Keys).0);
+    }
     lua.load("=retake", include_str!("../lua/sandbox.lua")).expect("the sandbox compiles");
-    lua.push_ref(&host.bundled);
-    lua.push_native(&base::GOES_ON, None);
+    bundled.0.push();
+    lua.push_list(LIBRARIES, |name| lua.push_text(name));
     assert!(host.call(lua, "the sandbox", 2).is_ok(), "the sandbox runs");
     traversal::install(host, lua);
 }

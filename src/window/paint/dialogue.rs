@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::Moment;
+use super::Blend;
 use super::batches::Batches;
 use super::lettering::Lettering;
 use crate::content::Color;
@@ -15,14 +15,14 @@ const INK: Color = Color([0.1, 0.11, 0.16, 1.0]);
 const SHADOW: Color = Color([0.0, 0.0, 0.0, 0.28]);
 const GOLD: Color = Color([1.0, 0.8, 0.36, 1.0]);
 
-pub fn draw(moment: &Moment, screen: &Frame, lettering: &mut Lettering, batches: &mut Batches) {
-    let size = moment.now.size;
+pub fn draw(blend: &Blend, screen: &Frame, lettering: &mut Lettering, batches: &mut Batches) {
+    let size = blend.now.size;
     // Every length here is a multiple of the height of a letter, so dialogue suits a game of any size.
     let em = (size.y / 30.0).min(size.x / 24.0);
     let room = Bounds::sized(DVec2::ZERO, size).grown(-em / 2.0);
     let padding = DVec2::new(0.7, 0.42) * em;
     let mut taken = Vec::new();
-    for bubble in &moment.now.bubbles {
+    for bubble in &blend.now.bubbles {
         let widest = room.size().x - 2.0 * padding.x;
         let mut set = |(letter, width): (f64, f64)| {
             lettering.set(&bubble.text, None, letter * em, Some(width), 0.5, screen.scale)
@@ -34,7 +34,7 @@ pub fn draw(moment: &Moment, screen: &Frame, lettering: &mut Lettering, batches:
                 text = set(roomier);
             }
         }
-        let [above, below] = [bubble.above, bubble.below].map(|point| point + moment.lag(bubble));
+        let [above, below] = [bubble.above, bubble.below].map(|point| point + blend.lag(bubble));
         let whole = (text.size() + 2.0 * padding).max(DVec2::X * 2.4 * em);
         let place = placed(whole, above - DVec2::Y * 0.7 * em, below + DVec2::Y * 0.7 * em, room, &taken);
         taken.push(place.grown(em / 8.0));
@@ -47,7 +47,7 @@ pub fn draw(moment: &Moment, screen: &Frame, lettering: &mut Lettering, batches:
         batches.convex(screen, [root - DVec2::X * em * 0.42, root + DVec2::X * em * 0.42, tip], PAPER);
         text.draw(batches, screen, place, DVec2::splat(0.5), INK);
     }
-    for choice in &moment.now.options {
+    for choice in &blend.now.options {
         option(choice, screen, lettering, batches);
     }
 }

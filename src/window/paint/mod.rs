@@ -1,19 +1,19 @@
 //! Turning a picture into pixels. The window, `retake render` and embedders all draw through here.
 
 mod batches;
+mod blend;
 mod dialogue;
 mod figures;
 mod gpu;
 mod images;
 mod lettering;
-mod moment;
 
 use egui::ClippedPrimitive;
 use glam::{DVec2, UVec2};
 
+pub use blend::Blend;
 pub use gpu::Gpu;
 pub use lettering::built_in_fonts;
-pub use moment::Moment;
 
 use crate::content::{Color, Folder};
 use crate::motion::Frame;
@@ -47,8 +47,8 @@ impl Painter {
     }
 
     /// Draws a moment, and then `on_top`, which is in the target's pixels.
-    pub fn paint(&mut self, gpu: &mut Gpu, moment: &Moment, folder: &Folder, on_top: Vec<ClippedPrimitive>) {
-        let mut batches = self.triangles(moment, folder, gpu.size());
+    pub fn paint(&mut self, gpu: &mut Gpu, blend: &Blend, folder: &Folder, on_top: Vec<ClippedPrimitive>) {
+        let mut batches = self.triangles(blend, folder, gpu.size());
         batches.extend(on_top);
         for (id, pixels) in self.images.uploads().chain(self.lettering.upload()) {
             gpu.upload(id, &pixels);
@@ -56,22 +56,22 @@ impl Painter {
         gpu.draw(&batches);
     }
 
-    fn triangles(&mut self, moment: &Moment, folder: &Folder, size: UVec2) -> Vec<ClippedPrimitive> {
-        let picture = moment.now;
+    fn triangles(&mut self, blend: &Blend, folder: &Folder, size: UVec2) -> Vec<ClippedPrimitive> {
+        let picture = blend.now;
         let (screen, whole) = (letterbox(picture.size, size), Bounds::sized(DVec2::ZERO, picture.size));
         let mut batches = Batches::default();
         self.lettering.begin(picture, folder);
 
         batches.rectangle(&screen, whole, picture.background);
-        let mut items = moment.items().map(|(item, frame)| (item, screen.nest(frame)));
+        let mut items = blend.items().map(|(item, frame)| (item, screen.nest(frame)));
         self.add(items.by_ref().take(picture.beneath_hud), folder, &mut batches);
-        let bar = picture.size.with_y(picture.size.y * BAR * moment.bars);
+        let bar = picture.size.with_y(picture.size.y * BAR * blend.bars);
         for corner in [DVec2::ZERO, picture.size - bar] {
             batches.rectangle(&screen, Bounds::sized(corner, bar), Color([0.0, 0.0, 0.0, 1.0]));
         }
         self.add(items, folder, &mut batches);
-        batches.rectangle(&screen, whole, moment.veil());
-        dialogue::draw(moment, &screen, &mut self.lettering, &mut batches);
+        batches.rectangle(&screen, whole, blend.veil());
+        dialogue::draw(blend, &screen, &mut self.lettering, &mut batches);
 
         let clip = Bounds::around(whole.corners().map(|corner| screen.point_out(corner).round()));
         batches.finish(clip, self.lettering.atlas_size())
@@ -127,7 +127,7 @@ mod tests {
             world.set_sprite(id, Some((None, sheet.clone())));
         }
         let (picture, folder) = (world.picture(), Folder::open(".".as_ref()).unwrap());
-        let batches = Painter::default().triangles(&Moment::of(&picture), &folder, UVec2::new(960, 540));
+        let batches = Painter::default().triangles(&Blend::of(&picture), &folder, UVec2::new(960, 540));
         assert_eq!((picture.items.len(), batches.len()), (10_000, 2));
     }
 }

@@ -11,6 +11,7 @@ use crate::motion::{INSTANT, heading};
 use crate::world::{EntityId, Spot, World};
 
 /// How a script asked for a chase or a flight.
+#[derive(Clone)]
 pub struct Aim {
     pub target: Spot,
     pub flees: bool,
@@ -24,6 +25,7 @@ pub struct Aim {
     pub speed: Option<f64>,
 }
 
+#[derive(Clone)]
 pub struct Chase {
     aim: Aim,
     direction: DVec2,

@@ -47,6 +47,7 @@ pub(super) fn progress_by(progress: &mut f64, seconds: f64, whole: f64) -> Optio
     left
 }
 
+#[derive(Clone)]
 pub struct Eased {
     from: DVec2,
     pub(super) to: DVec2,

@@ -11,6 +11,7 @@ use crate::motion::{Ease, Looping, Path};
 use crate::world::{EntityId, World};
 
 /// How a script asked for a path to be followed.
+#[derive(Clone)]
 pub struct Itinerary {
     pub path: Rc<Path>,
     pub looping: Looping,
@@ -55,6 +56,7 @@ impl Pass {
     }
 }
 
+#[derive(Clone)]
 struct Follow {
     plan: Itinerary,
     pass: Pass,

@@ -36,7 +36,7 @@ use crate::pages::LongPages;
 pub type Progress = Option<(Reason, f64)>;
 
 /// A move that may look at the world as it goes. These advance in their entities' spawn order.
-pub trait Steer {
+pub trait Steer: CloneSteer {
     /// Advances by `seconds`. With none, it only finds out whether it needs any time at all.
     fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress;
 
@@ -44,9 +44,36 @@ pub trait Steer {
     fn way(&self, _world: &World, _id: EntityId) -> Vec<DVec2> {
         Vec::new()
     }
+
+    /// If it cannot, neither can its world.
+    fn can_be_copied(&self) -> bool {
+        true
+    }
+
+    /// About the bytes that a copy takes.
+    fn copy_size(&self) -> usize {
+        size_of_val(self)
+    }
+}
+
+pub trait CloneSteer {
+    fn clone_boxed(&self) -> Box<dyn Steer>;
+}
+
+impl<S: Steer + Clone + 'static> CloneSteer for S {
+    fn clone_boxed(&self) -> Box<dyn Steer> {
+        Box::new(self.clone())
+    }
+}
+
+impl Clone for Box<dyn Steer> {
+    fn clone(&self) -> Box<dyn Steer> {
+        (**self).clone_boxed()
+    }
 }
 
 /// The two commonest moves look at nothing but their own entity, and are stored densely.
+#[derive(Clone)]
 pub enum Move {
     Straight(Straight),
     Eased(Eased),
@@ -70,6 +97,7 @@ impl Move {
     }
 }
 
+#[derive(Clone)]
 struct Running {
     entity: EntityId,
     held: bool,
@@ -93,7 +121,7 @@ pub struct Moving {
     fresh: u64,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Moves {
     /// The first `dense_count` are running.
     dense: LongPages<Running>,
@@ -101,7 +129,25 @@ pub struct Moves {
     steered: BTreeMap<EntityId, Running>,
 }
 
+impl Moves {
+    fn steers(&self) -> impl Iterator<Item = &dyn Steer> {
+        self.steered.values().filter_map(|running| match &running.how {
+            Move::Steered(steer) => Some(&**steer),
+            _ => None,
+        })
+    }
+
+    pub fn copy_size(&self) -> usize {
+        self.dense.size()
+            + self.steers().map(|steer| 2 * size_of::<Running>() + steer.copy_size()).sum::<usize>()
+    }
+}
+
 impl World {
+    pub fn can_be_copied(&self) -> bool {
+        self.moves.steers().all(Steer::can_be_copied)
+    }
+
     pub fn move_of(&self, id: EntityId) -> Option<(ActionId, &'static str)> {
         self.entities[id].moving.map(|moving| (moving.action, moving.name))
     }

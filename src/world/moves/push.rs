@@ -8,6 +8,7 @@ use crate::action::Reason;
 use crate::motion::Ease;
 use crate::world::{EntityId, World};
 
+#[derive(Clone)]
 pub struct Push {
     offset: DVec2,
     pace: Pace,

@@ -4,15 +4,16 @@ use glam::DVec2;
 
 use super::{Progress, Steer};
 use crate::action::{Reason, leftover};
-use crate::world::memory::Moment;
+use crate::world::memory::Sample;
 use crate::world::{EntityId, World};
 
+#[derive(Clone)]
 pub struct Rewind {
     /// Ticks of the past still to go back.
     remaining: f64,
     rate: f64,
     /// The newest moment not yet left behind, and how far past it toward the one before it is, in ticks.
-    from: Moment,
+    from: Sample,
     beyond: f64,
 }
 
@@ -29,12 +30,12 @@ impl Steer for Rewind {
         let pace = self.rate * world.rate;
         let entity = &mut world.entities[id];
         let Some(memory) = entity.extras.edit().memory.as_mut() else { return Some((Reason::Done, seconds)) };
-        let possible = self.remaining.min(memory.moments.len() as f64 - self.beyond).max(0.0);
+        let possible = self.remaining.min(memory.samples.len() as f64 - self.beyond).max(0.0);
         let left = leftover(seconds, possible / pace);
         let back = if left.is_some() { possible } else { seconds * pace };
         (self.remaining, self.beyond) = (self.remaining - back, self.beyond + back);
         while self.beyond >= 1.0 - 1e-6 {
-            self.from = memory.moments.pop_back().unwrap_or(self.from);
+            self.from = memory.samples.pop_back().unwrap_or(self.from);
             self.beyond = (self.beyond - 1.0).max(0.0);
         }
         let moment = memory.before(self.from, if self.beyond < 1e-6 { 0.0 } else { self.beyond });
@@ -47,7 +48,7 @@ impl Steer for Rewind {
     }
 
     fn way(&self, world: &World, id: EntityId) -> Vec<DVec2> {
-        let moments = world.entities[id].extras.memory.iter().flat_map(|memory| &memory.moments);
-        moments.map(|moment| world.to_world(id, moment.pos)).collect()
+        let samples = world.entities[id].extras.memory.iter().flat_map(|memory| &memory.samples);
+        samples.map(|moment| world.to_world(id, moment.pos)).collect()
     }
 }

@@ -8,12 +8,14 @@ use crate::motion::{INSTANT, Looping};
 use crate::world::entity::Place;
 use crate::world::{EntityId, World};
 
+#[derive(Clone)]
 pub struct Straight {
     to: DVec2,
     speed: Option<f64>,
     rest: Option<Waypoints>,
 }
 
+#[derive(Clone)]
 struct Waypoints {
     /// One round of them.
     points: Box<[DVec2]>,

@@ -10,6 +10,7 @@ use crate::world::{EntityId, World};
 /// Past this many, every other crumb is dropped, so a leader who runs far ahead costs no more.
 const MOST_CRUMBS: usize = 4096;
 
+#[derive(Clone)]
 pub struct Trail {
     leader: EntityId,
     within: f64,
@@ -43,6 +44,10 @@ impl Trail {
 }
 
 impl Steer for Trail {
+    fn copy_size(&self) -> usize {
+        size_of::<Trail>() + self.crumbs.len() * size_of::<DVec2>()
+    }
+
     fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
         let leader = world.world_pos(self.leader);
         self.drop_crumb(leader);

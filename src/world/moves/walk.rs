@@ -20,6 +20,7 @@ const LONGEST_WAIT: f64 = 2.5;
 /// Moving solids within this many seconds' walk are gone round. Those further off will have moved on.
 const FORESIGHT: f64 = 1.5;
 
+#[derive(Clone)]
 pub struct Walk {
     /// A point is in the space of the walker's `pos`.
     target: Spot,

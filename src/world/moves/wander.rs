@@ -9,6 +9,7 @@ use super::{Directions, Progress, Steer};
 use crate::motion::{INSTANT, heading};
 use crate::world::{EntityId, World};
 
+#[derive(Clone)]
 pub struct Wander {
     directions: Directions,
     /// The least and most seconds between two picks.

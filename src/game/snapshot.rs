@@ -1,0 +1,101 @@
+//! Copying a game between two ticks, and what is done on a copy.
+
+use std::rc::Rc;
+
+use super::tick::Orders;
+use super::{Exit, Game, Start};
+use crate::content::Problem;
+use crate::lua;
+use crate::script::{Host, Reloaded};
+
+/// A game as it was between two ticks. It can be restored any number of times, also after its scene has ended.
+pub struct Snapshot {
+    host: lua::Snapshot<Host>,
+    start: Start,
+    hops: u32,
+    size: usize,
+}
+
+impl Snapshot {
+    /// About the bytes that it holds.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// The bytes of its scene's Lua state, which it keeps from being freed, unless `other` does so already.
+    pub fn reserved_beside(&self, other: Option<&Snapshot>) -> usize {
+        if other.is_some_and(|other| self.host.is_of_same_state(&other.host)) {
+            0
+        } else {
+            self.host.reserved()
+        }
+    }
+}
+
+impl Game {
+    /// There is none while a Rust program's move runs that cannot be copied.
+    pub(crate) fn snapshot(&self) -> Option<Snapshot> {
+        self.world().can_be_copied().then(|| {
+            let (size, host) = (self.host.copy_size(), self.lua.snapshot(&self.host));
+            Snapshot { size: size + host.size(), host, start: self.start.clone(), hops: self.hops }
+        })
+    }
+
+    pub(crate) fn restore(&mut self, snapshot: &Snapshot) {
+        let (lua, mut host) = snapshot.host.restore();
+        host.services = std::mem::take(&mut self.host.services);
+        (self.lua, self.host, self.start, self.hops) = (lua, host, snapshot.start.clone(), snapshot.hops);
+    }
+
+    /// Runs `work`, and then undoes all that it did. What it prints is lost.
+    fn on_a_copy<T>(&mut self, work: impl FnOnce(&mut Game) -> Result<T, Problem>) -> Result<T, Problem> {
+        let snapshot = self.snapshot().ok_or_else(|| {
+            Problem::new("the game cannot be copied while this move from Rust runs")
+                .advise("add it with add_clonable_move.")
+        })?;
+        let output = self.take_output();
+        let outcome = work(self);
+        self.restore(&snapshot);
+        self.host.services.set_output(output);
+        outcome
+    }
+
+    /// The value of a Lua expression.
+    pub(crate) fn evaluate(&mut self, expression: &str) -> Result<serde_json::Value, Problem> {
+        self.on_a_copy(|game| game.host.evaluate(&game.lua, expression))
+    }
+
+    /// Whether the last of these commands would get as far as its first wait in the next tick.
+    pub(crate) fn try_commands(&mut self, commands: &[Rc<str>]) -> Result<(), Problem> {
+        self.on_a_copy(|game| {
+            game.host.take_failed_command();
+            game.run_tick(Orders { commands, ..Orders::default() });
+            game.host.take_failed_command().or(game.fault().cloned()).map_or(Ok(()), Err)
+        })
+    }
+
+    /// Runs a tick, undoes it and runs it again. If the two differ, that is a fault.
+    #[cold]
+    pub(super) fn run_tick_twice(&mut self, orders: Orders) -> Reloaded {
+        let outcome = |game: &mut Game| {
+            let exit = game.host.exit.as_ref().map(std::mem::discriminant);
+            (game.hash(), exit, game.take_output())
+        };
+        let mut output = self.take_output();
+        let first = self.on_a_copy(|game| {
+            game.run_tick(orders);
+            Ok(outcome(game))
+        });
+        let reloaded = self.run_tick(orders);
+        let second = outcome(self);
+        if first.is_ok_and(|first| first != second) {
+            let (tick, scene) = (self.world().tick, self.scene());
+            let problem =
+                format!("tick {tick} of the scene \"{scene}\" came out differently when it was run again");
+            self.host.exit = Some(Exit::Fault(Problem::new(problem)));
+        }
+        output.extend(second.2);
+        self.host.services.set_output(output);
+        reloaded
+    }
+}

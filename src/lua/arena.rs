@@ -1,0 +1,270 @@
+//! The memory of one Lua state. It can be copied out, and copied back to the same addresses.
+//!
+//! Small blocks come from pages, each of one block size, which are kept for as long as the arena is. A large block is
+//! an allocation of its own, and an image keeps its address from being used for anything else.
+
+use std::alloc::{self, Layout};
+use std::mem::MaybeUninit;
+use std::ptr::{NonNull, null_mut};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+const PAGE: usize = 32 << 10;
+/// Block sizes go up in steps of 16 bytes to `FINE`, and then in steps of 256 to `LARGEST_SMALL`.
+const FINE: usize = 1024;
+const LARGEST_SMALL: usize = 4096;
+const CLASSES: usize = class_of(LARGEST_SMALL) + 1;
+const FIRST_BLOCK: u32 = size_of::<Page>().next_multiple_of(64) as u32;
+
+#[inline(always)]
+const fn class_of(size: usize) -> usize {
+    if size <= FINE { size.div_ceil(16) } else { FINE / 16 + (size - FINE).div_ceil(256) }
+}
+
+fn size_of_class(class: usize) -> usize {
+    if class <= FINE / 16 { class * 16 } else { FINE + (class - FINE / 16) * 256 }
+}
+
+/// An allocation from the system.
+struct Region(NonNull<u8>, Layout);
+
+impl Region {
+    fn new(size: usize, align: usize) -> Option<Region> {
+        let layout = Layout::from_size_align(size, align).ok()?;
+        // SAFETY: no region is empty.
+        NonNull::new(unsafe { alloc::alloc(layout) }).map(|start| Region(start, layout))
+    }
+}
+
+impl Drop for Region {
+    fn drop(&mut self) {
+        // SAFETY: it was allocated with this layout.
+        unsafe { alloc::dealloc(self.0.as_ptr(), self.1) }
+    }
+}
+
+/// The start of a page.
+#[repr(C)]
+struct Page {
+    /// Blocks that have been given back. Each holds the address of the next.
+    free: *mut u8,
+    block_size: u32,
+    blocks_in_use: u32,
+    /// Where the part that has never been handed out begins. It is 0 in a spare page.
+    top: u32,
+    /// A full page is in no list.
+    is_full: bool,
+    previous: *mut Page,
+    next: *mut Page,
+}
+
+/// The pages of one block size.
+#[derive(Clone, Copy)]
+struct Class {
+    /// The one that blocks are being taken from.
+    current: *mut Page,
+    /// A list of the others that have room.
+    roomy: *mut Page,
+}
+
+pub struct Arena {
+    classes: [Class; CLASSES],
+    pages: Vec<Region>,
+    spare: Vec<*mut Page>,
+    /// By address.
+    large: FxHashMap<usize, Rc<Region>>,
+}
+
+/// All that an arena held at one moment.
+pub struct Image {
+    classes: [Class; CLASSES],
+    large: FxHashMap<usize, Rc<Region>>,
+    /// Where each stretch of `bytes` belongs, and its length.
+    stretches: Vec<(*mut u8, usize)>,
+    bytes: Vec<MaybeUninit<u8>>,
+}
+
+impl Image {
+    /// The memory that it holds, with the large blocks that it may come to be the last to keep.
+    pub fn size(&self) -> usize {
+        self.bytes.len() + self.large.values().map(|region| region.1.size()).sum::<usize>()
+    }
+}
+
+// SAFETY, for the page pointers below: each is the start of one of `pages`, whose header has been written.
+impl Arena {
+    pub fn new() -> Arena {
+        let classes = [Class { current: null_mut(), roomy: null_mut() }; CLASSES];
+        Arena { classes, pages: Vec::new(), spare: Vec::new(), large: FxHashMap::default() }
+    }
+
+    /// The memory that it has taken from the system.
+    pub fn size(&self) -> usize {
+        self.pages.len() * PAGE + self.large.values().map(|region| region.1.size()).sum::<usize>()
+    }
+
+    /// A block of at least 8 bytes, aligned to 16, or null if the system has no more.
+    #[inline(always)]
+    pub fn allocate(&mut self, size: usize) -> *mut u8 {
+        if size > LARGEST_SMALL {
+            return self.allocate_large(size);
+        }
+        let class = class_of(size);
+        unsafe { take_block(self.classes[class].current) }
+            .unwrap_or_else(|| self.allocate_in_next_page(class))
+    }
+
+    #[cold]
+    fn allocate_large(&mut self, size: usize) -> *mut u8 {
+        let Some(region) = Region::new(size, 16) else { return null_mut() };
+        let block = region.0.as_ptr();
+        self.large.insert(block.addr(), Rc::new(region));
+        block
+    }
+
+    #[cold]
+    fn allocate_in_next_page(&mut self, class: usize) -> *mut u8 {
+        let Class { current, roomy } = self.classes[class];
+        let page = if roomy.is_null() { self.new_page(class) } else { Some(roomy) };
+        let Some(page) = page else { return null_mut() };
+        unsafe {
+            if page == roomy {
+                self.unlist(class, page);
+            }
+            if !current.is_null() {
+                (*current).is_full = true;
+            }
+            self.classes[class].current = page;
+            take_block(page).expect("the page has room")
+        }
+    }
+
+    fn new_page(&mut self, class: usize) -> Option<*mut Page> {
+        let page = self.spare.pop().or_else(|| {
+            self.pages.push(Region::new(PAGE, PAGE)?);
+            self.pages.last().map(|region| region.0.as_ptr().cast())
+        })?;
+        let (block_size, none) = (size_of_class(class) as u32, null_mut());
+        let header = Page {
+            free: null_mut(),
+            block_size,
+            blocks_in_use: 0,
+            top: FIRST_BLOCK,
+            is_full: false,
+            previous: none,
+            next: none,
+        };
+        unsafe { page.write(header) };
+        Some(page)
+    }
+
+    unsafe fn unlist(&mut self, class: usize, page: *mut Page) {
+        unsafe {
+            let Page { previous, next, .. } = *page;
+            *previous.as_mut().map_or(&mut self.classes[class].roomy, |previous| &mut previous.next) = next;
+            if !next.is_null() {
+                (*next).previous = previous;
+            }
+        }
+    }
+
+    /// Whether a block of one size is also a block of another.
+    #[inline(always)]
+    pub fn is_same_block(old: usize, new: usize) -> bool {
+        old.max(new) <= LARGEST_SMALL && class_of(old) == class_of(new)
+    }
+
+    /// `block` must have come from `allocate` with this size.
+    #[inline(always)]
+    pub unsafe fn free(&mut self, block: *mut u8, size: usize) {
+        if size > LARGEST_SMALL {
+            return self.free_large(block);
+        }
+        let page = block.map_addr(|address| address & !(PAGE - 1)).cast::<Page>();
+        unsafe {
+            block.cast::<*mut u8>().write((*page).free);
+            (*page).free = block;
+            (*page).blocks_in_use -= 1;
+            if (*page).is_full || (*page).blocks_in_use == 0 {
+                self.refile(class_of(size), page);
+            }
+        }
+    }
+
+    #[cold]
+    fn free_large(&mut self, block: *mut u8) {
+        self.large.remove(&block.addr());
+    }
+
+    /// Lists a page that was full, or makes a spare of one that is empty. A page holds several blocks, so none is both.
+    #[cold]
+    unsafe fn refile(&mut self, class: usize, page: *mut Page) {
+        unsafe {
+            if std::mem::take(&mut (*page).is_full) {
+                let next = std::mem::replace(&mut self.classes[class].roomy, page);
+                ((*page).previous, (*page).next) = (null_mut(), next);
+                if !next.is_null() {
+                    (*next).previous = page;
+                }
+            } else if page != self.classes[class].current {
+                self.unlist(class, page);
+                (*page).top = 0;
+                self.spare.push(page);
+            }
+        }
+    }
+
+    fn headers(&self) -> impl Iterator<Item = *mut Page> + '_ {
+        self.pages.iter().map(|region| region.0.as_ptr().cast())
+    }
+
+    pub fn image(&self) -> Image {
+        let pages = self.headers().map(|page| (page.cast(), unsafe { (*page).top } as usize));
+        let large = self.large.values().map(|region| (region.0.as_ptr(), region.1.size()));
+        let stretches: Vec<(*mut u8, usize)> = pages.filter(|(_, length)| *length > 0).chain(large).collect();
+        let mut bytes = Vec::with_capacity(stretches.iter().map(|(_, length)| length).sum());
+        for (start, length) in &stretches {
+            // SAFETY: each stretch lies inside one region.
+            bytes.extend_from_slice(unsafe { std::slice::from_raw_parts(start.cast(), *length) });
+        }
+        Image { classes: self.classes, large: self.large.clone(), stretches, bytes }
+    }
+
+    /// The image must be of this arena, and no block that has been handed out since may be used again.
+    pub unsafe fn restore(&mut self, image: &Image) {
+        unsafe {
+            for page in self.headers() {
+                (*page).top = 0;
+            }
+            let mut from = image.bytes.as_ptr();
+            for (start, length) in &image.stretches {
+                from.copy_to_nonoverlapping(start.cast(), *length);
+                from = from.add(*length);
+            }
+            self.spare = self.headers().filter(|page| (**page).top == 0).collect();
+        }
+        self.classes = image.classes;
+        self.large.clone_from(&image.large);
+    }
+}
+
+/// `page` must be null or in use.
+#[inline(always)]
+unsafe fn take_block(page: *mut Page) -> Option<*mut u8> {
+    // SAFETY: a free block holds the next one's address, and `top` stays inside the page.
+    unsafe {
+        let header = page.as_mut()?;
+        let mut block = header.free;
+        if !block.is_null() {
+            header.free = block.cast::<*mut u8>().read();
+        } else if (header.top + header.block_size) as usize <= PAGE {
+            block = page.cast::<u8>().add(header.top as usize);
+            header.top += header.block_size;
+        } else {
+            return None;
+        }
+        header.blocks_in_use += 1;
+        Some(block)
+    }
+}

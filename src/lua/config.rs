@@ -1,0 +1,45 @@
+//! What Lua's C code calls because `config.h` tells it to.
+
+use std::ffi::{c_int, c_void};
+
+use super::{Machine, layout};
+
+macro_rules! from_libm {
+    ($($ours:ident = $libm:ident($($argument:ident),*);)*) => {$(
+        #[unsafe(no_mangle)]
+        extern "C" fn $ours($($argument: f64),*) -> f64 {
+            libm::$libm($($argument),*)
+        }
+    )*};
+}
+
+from_libm! {
+    retake_sin = sin(x);
+    retake_cos = cos(x);
+    retake_tan = tan(x);
+    retake_asin = asin(x);
+    retake_acos = acos(x);
+    retake_sinh = sinh(x);
+    retake_cosh = cosh(x);
+    retake_tanh = tanh(x);
+    retake_exp = exp(x);
+    retake_log = log(x);
+    retake_log2 = log2(x);
+    retake_log10 = log10(x);
+    retake_atan2 = atan2(y, x);
+    retake_pow = pow(x, y);
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn retake_check_layout(machine: *mut c_void, offsets: *const usize, count: usize) {
+    // SAFETY: the allocator's data is the `Machine`, and the header passes an array with its length.
+    let (machine, offsets) =
+        unsafe { (&*machine.cast::<Machine>(), std::slice::from_raw_parts(offsets, count)) };
+    machine.has_known_layout.set(offsets == layout::OFFSETS);
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn retake_is_weak_now(machine: *mut c_void, metatable: *mut u8) -> c_int {
+    // SAFETY: the allocator's data is the `Machine`.
+    unsafe { &*machine.cast::<Machine>() }.collector.is_weak_now(metatable).into()
+}

@@ -1,0 +1,363 @@
+//! The beginnings of Lua 5.4.9's own structs, under Lua's own names. Reading the stack directly saves a call for each
+//! value. Each new state checks the fields that are used here against the C compiler's account of them.
+#![allow(non_camel_case_types, non_snake_case)]
+
+use std::ffi::{c_int, c_uint, c_void};
+use std::mem::offset_of;
+
+use super::State;
+
+pub const NIL: u8 = 0;
+pub const FALSE: u8 = 1;
+pub const TRUE: u8 = 17;
+pub const LIGHT_USERDATA: u8 = 2;
+pub const INTEGER: u8 = 3;
+pub const FLOAT: u8 = 19;
+pub const LIGHT_FUNCTION: u8 = 22;
+/// Set in the tag of a value that is an object, and not in the object's own.
+pub const COLLECTABLE: u8 = 64;
+pub const SHORT_STRING: u8 = 4 | COLLECTABLE;
+pub const LONG_STRING: u8 = 20 | COLLECTABLE;
+pub const TABLE: u8 = 5 | COLLECTABLE;
+pub const LUA_FUNCTION: u8 = 6 | COLLECTABLE;
+pub const USERDATA: u8 = 7 | COLLECTABLE;
+pub const THREAD: u8 = 8 | COLLECTABLE;
+/// Set in a table's flags when its array is as long as the next power of two from `alimit`.
+const BITRAS: u8 = 128;
+const LUA_EXTRASPACE: usize = size_of::<*mut c_void>();
+
+/// Lua calls it `Value`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub union Payload {
+    pub gc: *mut u8,
+    pub i: i64,
+    pub n: f64,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct TValue {
+    pub value_: Payload,
+    pub tt_: u8,
+}
+
+impl TValue {
+    pub const NIL: TValue = TValue { value_: Payload { i: 0 }, tt_: NIL };
+
+    fn is_empty(&self) -> bool {
+        self.tt_ & 15 == NIL
+    }
+}
+
+#[repr(C)]
+struct GCObject {
+    next: *mut GCObject,
+    tt: u8,
+}
+
+#[repr(C)]
+struct CallInfo {
+    func: *mut TValue,
+    top: *mut TValue,
+}
+
+#[repr(C)]
+struct lua_State {
+    next: *mut GCObject,
+    tt: u8,
+    marked: u8,
+    status: u8,
+    allowhook: u8,
+    nci: u16,
+    top: *mut TValue,
+    l_G: *mut global_State,
+    ci: *mut CallInfo,
+    stack_last: *mut TValue,
+    stack: *mut TValue,
+}
+
+#[repr(C)]
+struct stringtable {
+    hash: *mut *mut TString,
+    nuse: c_int,
+    size: c_int,
+}
+
+#[repr(C)]
+struct global_State {
+    frealloc: *mut c_void,
+    ud: *mut c_void,
+    totalbytes: isize,
+    GCdebt: isize,
+    GCestimate: usize,
+    lastatomic: usize,
+    strt: stringtable,
+    l_registry: TValue,
+    nilvalue: TValue,
+    seed: c_uint,
+    /// From `currentwhite` to `gcstepsize`.
+    gc_settings: [u8; 11],
+    allgc: *mut GCObject,
+}
+
+#[repr(C)]
+struct TString {
+    next: *mut GCObject,
+    tt: u8,
+    marked: u8,
+    extra: u8,
+    shrlen: u8,
+    hash: c_uint,
+    lnglen: usize,
+    contents: [u8; 0],
+}
+
+#[repr(C)]
+struct Table {
+    next: *mut GCObject,
+    tt: u8,
+    marked: u8,
+    flags: u8,
+    lsizenode: u8,
+    alimit: c_uint,
+    array: *mut TValue,
+    node: *const Node,
+    lastfree: *const Node,
+    metatable: *mut u8,
+}
+
+#[repr(C)]
+struct Udata0 {
+    next: *mut GCObject,
+    tt: u8,
+    marked: u8,
+    nuvalue: u16,
+    len: usize,
+    metatable: *mut u8,
+}
+
+#[repr(C)]
+struct Node {
+    value_: Payload,
+    tt_: u8,
+    key_tt: u8,
+    next: c_int,
+    key_val: Payload,
+}
+
+#[repr(C)]
+struct CClosure {
+    next: *mut GCObject,
+    tt: u8,
+    marked: u8,
+    nupvalues: u8,
+    gclist: *mut GCObject,
+    f: *mut c_void,
+    upvalue: TValue,
+}
+
+#[repr(C)]
+struct LClosure {
+    next: *mut GCObject,
+    tt: u8,
+    marked: u8,
+    nupvalues: u8,
+    gclist: *mut GCObject,
+    p: *mut u8,
+}
+
+/// In the order that `config.h` gives them.
+#[rustfmt::skip]
+pub const OFFSETS: &[usize] = &[
+    size_of::<TValue>(), size_of::<TValue>(), offset_of!(TValue, tt_), offset_of!(GCObject, tt), LUA_EXTRASPACE,
+    offset_of!(CallInfo, func), offset_of!(CallInfo, top),
+    offset_of!(lua_State, status), offset_of!(lua_State, allowhook), offset_of!(lua_State, top),
+    offset_of!(lua_State, l_G), offset_of!(lua_State, ci), offset_of!(lua_State, stack),
+    offset_of!(global_State, GCestimate), offset_of!(global_State, allgc),
+    offset_of!(TString, shrlen), offset_of!(TString, hash), offset_of!(TString, lnglen), offset_of!(TString, contents),
+    offset_of!(Table, flags), offset_of!(Table, lsizenode), offset_of!(Table, alimit), offset_of!(Table, array),
+    offset_of!(Table, node), offset_of!(Table, metatable),
+    offset_of!(Udata0, metatable), size_of::<Udata0>(),
+    size_of::<Node>(), offset_of!(Node, key_tt), offset_of!(Node, next), offset_of!(Node, key_val),
+    offset_of!(CClosure, upvalue), offset_of!(LClosure, p),
+];
+
+// SAFETY, for the rest of this file: callers pass a live state, or a value that is on a live stack.
+
+#[inline]
+pub unsafe fn height(state: State) -> i32 {
+    let state = state.cast::<lua_State>();
+    unsafe { (*state).top.offset_from((*(*state).ci).func) as i32 - 1 }
+}
+
+/// The slots in use by all the calls of a coroutine.
+#[inline]
+pub unsafe fn depth(state: State) -> isize {
+    let state = state.cast::<lua_State>();
+    unsafe { (*state).top.offset_from((*state).stack) }
+}
+
+/// Whether a coroutine holds nothing, and has neither yielded nor failed.
+#[inline]
+pub unsafe fn is_empty(state: State) -> bool {
+    unsafe { (*state.cast::<lua_State>()).status == 0 && depth(state) == 1 }
+}
+
+#[inline(always)]
+pub unsafe fn has_room(state: State, slots: c_int) -> bool {
+    let state = state.cast::<lua_State>();
+    unsafe { (*state).top.wrapping_offset(slots as isize) <= (*(*state).ci).top }
+}
+
+/// Nil outside the frame.
+#[inline(always)]
+pub unsafe fn read(state: State, index: i32) -> TValue {
+    let state = state.cast::<lua_State>();
+    unsafe {
+        let slot = (*(*state).ci).func.wrapping_offset(index as isize);
+        if index >= 1 && slot < (*state).top { *slot } else { TValue::NIL }
+    }
+}
+
+/// There must be room.
+#[inline]
+pub unsafe fn push(state: State, value: TValue) {
+    let state = state.cast::<lua_State>();
+    unsafe {
+        ((*(*state).top).value_, (*(*state).top).tt_) = (value.value_, value.tt_);
+        (*state).top = (*state).top.add(1);
+    }
+}
+
+/// The frame must have so many values, none of them to be closed.
+#[inline]
+pub unsafe fn pop(state: State, count: i32) {
+    let state = state.cast::<lua_State>();
+    unsafe { (*state).top = (*state).top.sub(count as usize) }
+}
+
+/// Moves values from the top of one stack to another, which must have room.
+#[inline(always)]
+pub unsafe fn hand_over(from: State, to: State, count: i32) {
+    unsafe {
+        pop(from, count);
+        let first = (*from.cast::<lua_State>()).top;
+        (0..count as usize).for_each(|index| push(to, *first.add(index)));
+    }
+}
+
+/// Lets hooks fire again inside a hook.
+pub unsafe fn allow_hooks(state: State) {
+    unsafe { (*state.cast::<lua_State>()).allowhook = 1 }
+}
+
+/// What the collector's last cycle found to be in use.
+pub unsafe fn living_bytes(state: State) -> usize {
+    unsafe { (*(*state.cast::<lua_State>()).l_G).GCestimate }
+}
+
+/// Every object that has not been freed. Nothing may be allocated while they are used.
+pub unsafe fn objects(state: State) -> impl Iterator<Item = TValue> {
+    let first = unsafe { (*(*state.cast::<lua_State>()).l_G).allgc };
+    let given = |object: *mut GCObject| (!object.is_null()).then_some(object);
+    std::iter::successors(given(first), move |object| given(unsafe { (**object).next })).map(|object| {
+        TValue { value_: Payload { gc: object.cast() }, tt_: unsafe { (*object).tt } | COLLECTABLE }
+    })
+}
+
+/// The value must be a table or a userdata. The metatable must have no `__gc`, and be kept alive for good.
+#[inline]
+pub unsafe fn set_metatable(value: TValue, metatable: *mut u8) {
+    unsafe {
+        match value.tt_ {
+            TABLE => (*value.value_.gc.cast::<Table>()).metatable = metatable,
+            _ => (*value.value_.gc.cast::<Udata0>()).metatable = metatable,
+        }
+    }
+}
+
+/// The contents of a userdata that holds no Lua value.
+#[inline]
+pub unsafe fn contents(userdata: TValue) -> *mut u8 {
+    unsafe { userdata.value_.gc.add(size_of::<Udata0>()) }
+}
+
+/// The value must be a string, which must stay on the stack while the bytes are used.
+#[inline]
+pub unsafe fn bytes<'a>(string: TValue) -> &'a [u8] {
+    unsafe {
+        let text = string.value_.gc.cast::<TString>();
+        let length = if string.tt_ == SHORT_STRING { (*text).shrlen.into() } else { (*text).lnglen };
+        std::slice::from_raw_parts((&raw const (*text).contents).cast(), length)
+    }
+}
+
+/// Where a table keeps its named fields.
+#[inline]
+pub unsafe fn fields(table: TValue) -> *const u8 {
+    unsafe { (*table.value_.gc.cast::<Table>()).node.cast() }
+}
+
+/// A table's value for a short string, of which Lua keeps only one with each text.
+#[inline(always)]
+pub unsafe fn field(table: TValue, name: TValue) -> TValue {
+    unsafe {
+        let (table, name) = (table.value_.gc.cast::<Table>(), name.value_.gc);
+        let place = (*name.cast::<TString>()).hash as usize & ((1 << (*table).lsizenode) - 1);
+        let mut node = (*table).node.add(place);
+        while (*node).key_tt != SHORT_STRING || (*node).key_val.gc != name {
+            match (*node).next {
+                0 => return TValue::NIL,
+                next => node = node.offset(next as isize),
+            }
+        }
+        let value = TValue { value_: (*node).value_, tt_: (*node).tt_ };
+        if value.is_empty() { TValue::NIL } else { value }
+    }
+}
+
+/// The keys of a table that are not in its array. The table must not change while they are used.
+pub unsafe fn field_keys(table: TValue) -> impl Iterator<Item = TValue> {
+    let nodes = unsafe {
+        let table = table.value_.gc.cast::<Table>();
+        std::slice::from_raw_parts((*table).node, 1 << (*table).lsizenode)
+    };
+    nodes
+        .iter()
+        .filter(|node| node.tt_ & 15 != NIL)
+        .map(|node| TValue { value_: node.key_val, tt_: node.key_tt })
+}
+
+/// How many keys a table has.
+pub unsafe fn key_count(table: TValue) -> usize {
+    unsafe {
+        let Table { flags, alimit, array, .. } = *table.value_.gc.cast::<Table>();
+        let length = if flags & BITRAS == 0 || alimit == 0 { alimit } else { alimit.next_power_of_two() };
+        (0..length as usize).filter(|index| !(*array.add(*index)).is_empty()).count()
+            + field_keys(table).count()
+    }
+}
+
+/// The function that is running.
+#[inline]
+pub unsafe fn function(state: State) -> TValue {
+    unsafe { *(*(*state.cast::<lua_State>()).ci).func }
+}
+
+/// An upvalue of the C closure that is running, from 0. It must have that many.
+#[inline]
+pub unsafe fn upvalue(state: State, index: usize) -> TValue {
+    unsafe { *(&raw const (*function(state).value_.gc.cast::<CClosure>()).upvalue).add(index) }
+}
+
+/// The compiled code of a function that is written in Lua.
+pub unsafe fn prototype(function: TValue) -> *mut u8 {
+    unsafe { (*function.value_.gc.cast::<LClosure>()).p }
+}
+
+/// The start of the allocation that holds a collectable value.
+#[inline]
+pub unsafe fn block(value: TValue) -> *mut u8 {
+    unsafe { value.value_.gc.sub(if value.tt_ == THREAD { LUA_EXTRASPACE } else { 0 }) }
+}

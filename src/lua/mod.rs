@@ -1,0 +1,233 @@
+//! Lua's C interface behind a safe one. All of Retake's `unsafe` is in this folder, which knows nothing of games.
+//!
+//! Lua reports errors and yields by `longjmp`, which must never cross a Rust frame that owns anything. So
+//! Rust only uses calls that run no Lua and, since its allocations are never refused, cannot fail. Lua code
+//! runs only inside `resume`, and natives raise errors and yield by returning to `native::enter`.
+#![allow(unsafe_code)]
+
+mod arena;
+mod collector;
+mod config;
+mod kinds;
+mod layout;
+mod memory;
+mod native;
+mod order;
+mod refs;
+mod shortcut;
+mod snapshot;
+#[cfg(test)]
+mod tests;
+mod thread;
+mod value;
+mod watchdog;
+
+use std::any::TypeId;
+use std::cell::{Cell, RefCell};
+use std::ffi::{CStr, c_int};
+use std::ptr::null_mut;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use mlua_sys as ffi;
+
+pub use collector::{Census, Weak};
+pub use kinds::{Kind, Plain};
+pub use memory::MEMORY_LIMIT;
+pub use native::{Context, Native, Reply};
+pub use refs::{Charge, Ref, WeakRef, prefetch};
+pub use shortcut::{Answers, Quick, Shortcut};
+pub use snapshot::Snapshot;
+pub use thread::{Resumed, Site, Status, Thread};
+pub use value::{Table, Type, Value};
+pub use watchdog::{Halt, PATIENCE, on_stuck};
+
+type State = *mut ffi::lua_State;
+
+/// Registry slots: Lua's own, a metatable for each `Kind` and each `Weak`, the table of `WeakRef`s, the spare
+/// coroutine, and `Ref`s.
+const METATABLES: i64 = 3;
+const WEAK_METATABLES: i64 = 28;
+const WEAK_REFS: i64 = 30;
+const SPARE: i64 = 31;
+const FIRST_REF: i32 = 32;
+
+/// A Lua state, and the coroutine whose stack is used: for a native the one that called it, and else the main one.
+pub struct Lua {
+    machine: Rc<Machine>,
+    state: State,
+}
+
+/// All that the coroutines of one state share. The state is never closed: it has no finalizers, and goes with its arena.
+struct Machine {
+    main: Cell<State>,
+    /// A coroutine that never runs, whose stack is free whenever a `Ref` is dropped.
+    spare: Cell<State>,
+    /// The coroutine that is running a native for another, whose stack is nearly full.
+    relay: Cell<State>,
+    /// Whom natives work on. It is set, from a live `&mut`, for the length of each `resume`.
+    context: Cell<*mut ()>,
+    context_type: TypeId,
+    has_known_layout: Cell<bool>,
+    memory: memory::Memory,
+    collector: collector::Collector,
+    watch: Arc<watchdog::Watch>,
+    refs: refs::Refs,
+    /// By `Kind`. The registry keeps them alive.
+    metatables: [Cell<*mut u8>; kinds::MOST_KINDS],
+    /// Where scripts were when they were halted.
+    halted_at: RefCell<Option<Site>>,
+    /// The standard library's functions have no serial, so they sort by this list.
+    library: RefCell<Vec<usize>>,
+}
+
+impl Machine {
+    /// `state` must be alive.
+    #[inline(always)]
+    unsafe fn of(state: State) -> *const Machine {
+        // SAFETY: every coroutine's extra space points to its machine.
+        unsafe { ffi::lua_getextraspace(state).cast::<*const Machine>().read() }
+    }
+}
+
+impl Drop for Machine {
+    fn drop(&mut self) {
+        self.watch.retire();
+        self.refs.retire();
+    }
+}
+
+impl Lua {
+    /// A state whose natives work on a `C`. It has the libraries that reach nothing outside it, and `debug`.
+    pub fn new<C: Context>() -> Lua {
+        let machine = Rc::new(Machine {
+            main: Cell::new(null_mut()),
+            spare: Cell::new(null_mut()),
+            relay: Cell::new(null_mut()),
+            context: Cell::new(null_mut()),
+            context_type: TypeId::of::<C>(),
+            has_known_layout: Cell::new(false),
+            memory: memory::Memory::new(),
+            collector: Default::default(),
+            watch: watchdog::Watch::start(),
+            refs: refs::Refs::new(),
+            metatables: Default::default(),
+            halted_at: RefCell::default(),
+            library: RefCell::default(),
+        });
+        // SAFETY: the machine owns the state's memory, so it outlives the state.
+        let main = unsafe { ffi::lua_newstate(memory::allocate, Rc::as_ptr(&machine).cast_mut().cast()) };
+        assert!(!main.is_null(), "there is memory for an empty Lua state");
+        assert!(
+            machine.has_known_layout.get(),
+            "the Lua in this program is not laid out as Retake expects. Is another Lua linked in, or do CFLAGS change it?"
+        );
+        machine.main.set(main);
+        machine.watch.running.store(main, Relaxed);
+        machine.refs.begin(&machine);
+        let lua = Lua { machine, state: main };
+        lua.open_libraries();
+        lua.start_collector();
+        lua.make_table_of_weak_refs();
+        lua.list_library();
+        lua
+    }
+
+    fn open_libraries(&self) {
+        let libraries: [(&CStr, ffi::lua_CFunction); 7] = [
+            (c"_G", ffi::luaopen_base),
+            (c"string", ffi::luaopen_string),
+            (c"table", ffi::luaopen_table),
+            (c"math", ffi::luaopen_math),
+            (c"utf8", ffi::luaopen_utf8),
+            (c"coroutine", ffi::luaopen_coroutine),
+            (c"debug", ffi::luaopen_debug),
+        ];
+        let main = self.state;
+        // SAFETY: opening libraries runs no script. New coroutines copy the main one's extra space.
+        unsafe {
+            ffi::lua_getextraspace(main).cast::<*const Machine>().write(Rc::as_ptr(&self.machine));
+            for slot in METATABLES..FIRST_REF.into() {
+                ffi::lua_pushboolean(main, 0);
+                ffi::lua_rawseti(main, ffi::LUA_REGISTRYINDEX, slot);
+            }
+            self.machine.spare.set(ffi::lua_newthread(main));
+            ffi::lua_rawseti(main, ffi::LUA_REGISTRYINDEX, SPARE);
+            for (name, open) in libraries {
+                ffi::luaL_requiref(main, name.as_ptr(), open, 1);
+                ffi::lua_pop(main, 1);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn check_context<C: Context>(&self) {
+        assert!(self.machine.context_type == TypeId::of::<C>());
+    }
+
+    /// How many values the stack holds. In a native, at first, its arguments.
+    #[inline]
+    pub fn top(&self) -> i32 {
+        // SAFETY: the running state is alive.
+        unsafe { layout::height(self.state) }
+    }
+
+    /// Drops all but the first `count` values, or fills up to them with nil.
+    #[inline]
+    pub fn truncate(&self, count: i32) {
+        // SAFETY: there is room, and Rust marks no slot as to be closed.
+        unsafe {
+            match self.top() - count.max(0) {
+                excess @ 0.. => layout::pop(self.state, excess),
+                missing => ffi::lua_settop(self.room(-missing), count),
+            }
+        }
+    }
+
+    /// Drops whatever `work` leaves on the stack.
+    #[inline]
+    pub fn scope<T>(&self, work: impl FnOnce() -> T) -> T {
+        let before = self.top();
+        let outcome = work();
+        self.truncate(before);
+        outcome
+    }
+
+    /// The running state, with room on its stack. `native::enter` keeps the stack far from its limit.
+    #[inline]
+    fn room(&self, slots: c_int) -> State {
+        // SAFETY: the running state is alive.
+        if !unsafe { layout::has_room(self.state, slots) } {
+            self.make_room(slots);
+        }
+        self.state
+    }
+
+    #[cold]
+    fn make_room(&self, slots: c_int) {
+        // SAFETY: the running state is alive.
+        assert!(unsafe { ffi::lua_checkstack(self.state, slots + 8) != 0 });
+    }
+
+    /// Pushes the compiled chunk, or else the error. Binary chunks do not load.
+    pub fn load(&self, name: &str, text: &str) -> Result<Value<'_>, String> {
+        let name = std::ffi::CString::new(name.replace('\0', "")).unwrap_or_default();
+        // SAFETY: loading is protected, and both strings outlive it.
+        let status = unsafe {
+            ffi::luaL_loadbufferx(
+                self.room(2),
+                text.as_ptr().cast(),
+                text.len(),
+                name.as_ptr(),
+                c"t".as_ptr(),
+            )
+        };
+        if status == ffi::LUA_OK { Ok(self.last()) } else { Err(self.last().text().unwrap_or_default()) }
+    }
+
+    /// The bytes that scripts hold.
+    pub fn memory_used(&self) -> usize {
+        self.machine.memory.used.get()
+    }
+}

@@ -1,0 +1,167 @@
+//! Functions written in Rust, and how they return, wait and fail.
+
+use std::ffi::c_int;
+use std::mem::ManuallyDrop;
+use std::rc::Rc;
+
+use mlua_sys as ffi;
+
+use super::layout::TValue;
+use super::{Lua, MEMORY_LIMIT, Machine, Resumed, State, Value, layout, watchdog};
+
+/// Lua's own limit is a million slots. Natives keep well inside it, so that their pushes cannot fail.
+const DEEPEST_STACK: isize = 400_000;
+
+/// What natives work on.
+pub trait Context: 'static {
+    /// How a native fails.
+    type Error;
+
+    /// Leaves the value that a native's failure raises on top of the stack.
+    fn raise(lua: &Lua, native: &str, error: Self::Error);
+
+    /// The failure of a native that is refused, since a limit has been reached.
+    fn refusal(why: &str) -> Self::Error;
+
+    /// A copy, for a snapshot or from one.
+    fn copy(&self) -> Self;
+}
+
+pub enum Reply {
+    /// So many values from the top of the stack.
+    Values(i32),
+    /// Suspends the coroutine, with so many values from the top of the stack.
+    Yield(i32),
+    /// Leaves the arguments, as they are now, to the library function that this native replaced.
+    Original,
+}
+
+type Function<C> = fn(&mut C, &Lua) -> Result<Reply, <C as Context>::Error>;
+
+/// A name as errors give it, and the function.
+pub struct Native<C: Context>(pub &'static str, pub Function<C>);
+
+impl Lua {
+    /// Pushes a native. `bound` is its own to read back: the function that it replaces, or any value.
+    pub fn push_native<C: Context>(&self, native: &'static Native<C>, bound: Option<Value>) -> Value<'_> {
+        self.push_closure(enter::<C>, native, bound)
+    }
+
+    pub(super) fn push_closure<C: Context>(
+        &self,
+        entry: ffi::lua_CFunction,
+        native: &'static Native<C>,
+        bound: Option<Value>,
+    ) -> Value<'_> {
+        self.check_context::<C>();
+        // SAFETY: there is room for both upvalues.
+        unsafe {
+            ffi::lua_pushlightuserdata(self.room(3), std::ptr::from_ref(native).cast_mut().cast());
+            bound.map_or_else(|| self.push_nil(), Value::push);
+            ffi::lua_pushcclosure(self.state, entry, 2);
+        }
+        self.last()
+    }
+
+    /// Pushes what the running native was bound to, or nil.
+    #[inline]
+    pub fn push_bound(&self) -> Value<'_> {
+        assert!(self.state != self.machine.main.get());
+        // SAFETY: only natives run on any other coroutine, and each has two upvalues.
+        let TValue { value_, tt_ } = unsafe { layout::upvalue(self.state, 1) };
+        self.push_slot(tt_, value_)
+    }
+
+    #[inline(always)]
+    fn is_too_deep(&self) -> bool {
+        // SAFETY: the running state is alive.
+        unsafe { layout::depth(self.state) >= DEEPEST_STACK }
+    }
+
+    /// Calls the running native again on an empty coroutine, so that a handler of a stack overflow can use it.
+    /// Returns how many values came back, or `None` under an error.
+    fn relay<C: Context>(&self, context: &mut C) -> Option<i32> {
+        let (count, thread) = (self.top(), self.new_thread());
+        // SAFETY: a native is running.
+        let TValue { value_, tt_ } = unsafe { layout::function(self.state) };
+        self.push_slot(tt_, value_);
+        // SAFETY: the function has just been pushed.
+        unsafe { ffi::lua_insert(self.state, 1) };
+        let outer = self.machine.relay.replace(thread.state());
+        let resumed = self.resume(context, &thread, count + 1);
+        self.machine.relay.set(outer);
+        match resumed {
+            Resumed::Returned(count) => return Some(count),
+            Resumed::Yielded(_) => {
+                self.truncate(0);
+                C::raise(self, "", C::refusal("stack overflow"));
+            }
+            Resumed::Failed => {}
+        }
+        None
+    }
+}
+
+/// Runs a native in a state that has been halted or is at a limit.
+#[cold]
+fn run_in_trouble<C: Context>(native: &Native<C>, context: &mut C, lua: &Lua) -> Option<Reply> {
+    let answer = if lua.machine.watch.is_halted() {
+        Ok(Reply::Values(0))
+    } else if lua.is_too_deep() {
+        return lua.relay(context).map(Reply::Values);
+    } else if lua.is_full() {
+        Err(C::refusal("not enough memory"))
+    } else {
+        (native.1)(context, lua)
+    };
+    answer.map_err(|error| C::raise(lua, native.0, error)).ok()
+}
+
+/// What the native that is running on this coroutine works with.
+#[inline(always)]
+pub(super) unsafe fn surroundings<'a, C: Context>(state: State) -> (ManuallyDrop<Lua>, &'a mut C) {
+    // SAFETY: the machine is borrowed here and not dropped. `context` comes from the `&mut` that the innermost
+    // `resume` was given, nothing else uses it, and its type was checked there and where the native was pushed.
+    unsafe {
+        let machine = Rc::from_raw(Machine::of(state));
+        let context = &mut *machine.context.get().cast();
+        (ManuallyDrop::new(Lua { machine, state }), context)
+    }
+}
+
+/// Runs a native. All that it owns is dropped by the time that this returns. `None` raises the top of the stack.
+#[inline(always)]
+unsafe fn run<C: Context>(state: State) -> Option<Reply> {
+    // SAFETY: a native is running, and its first upvalue is a static `Native`.
+    let ((lua, context), native) =
+        unsafe { (surroundings::<C>(state), &*layout::upvalue(state, 0).value_.gc.cast::<Native<C>>()) };
+    let (memory, watch) = (&lua.machine.memory, &*lua.machine.watch);
+    memory.in_lua.set(false);
+    let reply = match watch.is_halted() || lua.is_too_deep() || memory.used.get() > MEMORY_LIMIT {
+        true => run_in_trouble(native, context, &lua),
+        false => (native.1)(context, &lua).map_err(|error| C::raise(&lua, native.0, error)).ok(),
+    };
+    memory.in_lua.set(true);
+    if watch.is_halted() {
+        // SAFETY: the state is the running one.
+        unsafe { watchdog::arm(state) };
+    }
+    reply
+}
+
+#[inline(never)]
+pub(super) unsafe extern "C-unwind" fn enter<C: Context>(state: State) -> c_int {
+    // SAFETY: this frame owns nothing, so Lua may unwind through it. Counts are held to what the stack has.
+    unsafe {
+        let held = |count: i32| (count as u32).min(layout::height(state) as u32) as c_int;
+        match run::<C>(state) {
+            Some(Reply::Values(count)) => held(count),
+            Some(Reply::Yield(count)) => ffi::lua_yield(state, held(count)),
+            Some(Reply::Original) => {
+                ffi::lua_tocfunction(state, ffi::lua_upvalueindex(2)).map_or(0, |original| original(state))
+            }
+            None if layout::height(state) == 0 => 0,
+            None => ffi::lua_error(state),
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! One order for keys of every type, the same on every run: list positions first, then other values by value,
+//! then objects by when they were made.
+
+use std::cmp::Ordering;
+use std::convert::Infallible;
+
+use super::layout::{self, TValue};
+use super::memory::stamp;
+use super::{Lua, Table, Value};
+
+#[derive(PartialEq, PartialOrd)]
+enum Rank<'a> {
+    Position(i64),
+    Integer(i64),
+    Float(f64),
+    Text(&'a [u8]),
+    Flag(bool),
+    Library(usize),
+    Object(u64),
+}
+
+impl Lua {
+    /// The slot's value must stay alive while the rank is used.
+    #[inline(always)]
+    unsafe fn rank<'a>(&self, slot: TValue) -> Rank<'a> {
+        // SAFETY: each arm reads the payload that its tag names.
+        unsafe {
+            match slot.tt_ {
+                layout::INTEGER if slot.value_.i > 0 => Rank::Position(slot.value_.i),
+                layout::INTEGER => Rank::Integer(slot.value_.i),
+                layout::FLOAT => Rank::Float(slot.value_.n),
+                layout::SHORT_STRING | layout::LONG_STRING => Rank::Text(layout::bytes(slot)),
+                layout::LIGHT_FUNCTION => {
+                    let place = self
+                        .machine
+                        .library
+                        .borrow()
+                        .iter()
+                        .position(|known| *known == slot.value_.gc.addr());
+                    Rank::Library(place.unwrap_or(usize::MAX))
+                }
+                tag if tag & layout::COLLECTABLE != 0 => Rank::Object(stamp(layout::block(slot)).read()),
+                tag => Rank::Flag(tag == layout::TRUE),
+            }
+        }
+    }
+
+    pub(super) fn list_library(&self) {
+        let note = |value: Value| {
+            let slot = value.slot();
+            // SAFETY: the tag says that the payload is a function's address.
+            self.machine
+                .library
+                .borrow_mut()
+                .extend((slot.tt_ == layout::LIGHT_FUNCTION).then(|| unsafe { slot.value_.gc.addr() }));
+            Ok::<(), Infallible>(())
+        };
+        let Ok(()) = self.scope(|| {
+            self.push_globals().each(|_, global| {
+                global.table().map_or(Ok(()), |library| library.each(|_, value| note(value)))
+            })
+        });
+    }
+}
+
+#[inline(always)]
+fn compare(a: &Rank, b: &Rank) -> Ordering {
+    match (a, b) {
+        // Keys are short and differ early, where a loop beats a call to `memcmp`.
+        (Rank::Text(a), Rank::Text(b)) => a.iter().cmp(b.iter()),
+        _ => a.partial_cmp(b).unwrap_or(Ordering::Equal),
+    }
+}
+
+impl Value<'_> {
+    pub fn comes_before(self, other: Value) -> bool {
+        // SAFETY: both are on the stack.
+        unsafe { self.lua.rank(self.slot()) < self.lua.rank(other.slot()) }
+    }
+}
+
+// SAFETY, for the ranks below: they are of keys of a table on the stack, and nothing is allocated in Lua while they
+// are used, so not even a weak table loses one.
+impl<'a> Table<'a> {
+    /// Pushes the first key, or nil.
+    pub fn first_key(self) -> Value<'a> {
+        let lua = self.0.lua;
+        let first = lua.push_nil();
+        // Lua's own first key is the least of the list part, if that has any.
+        let _ = self.each_unordered(|key, _| {
+            first.replace_with(key);
+            Err(())
+        });
+        if !first.is_nil() {
+            let keys = unsafe { layout::field_keys(self.0.slot()) }.chain([first.slot()]);
+            let least = keys.map(|key| (unsafe { lua.rank(key) }, key)).min_by(|a, b| compare(&a.0, &b.0));
+            let least = least.map_or(first.slot(), |(_, key)| key);
+            lua.scope(|| first.replace_with(lua.push_slot(least.tt_, least.value_)));
+        }
+        first
+    }
+
+    /// Pushes a list of the keys that come after `after`, or of all if that is nil, in order.
+    pub fn keys_after(self, after: Value) -> Table<'a> {
+        let (lua, mut count) = (self.0.lua, 0);
+        // The keys are first copied to a list of our own, which keeps them alive while they are sorted.
+        let list = lua.push_table();
+        let Ok(()) = self.each_unordered(|key, _| {
+            if after.is_nil() || after.comes_before(key) {
+                count += 1;
+                list.set_item(count, key);
+            }
+            Ok::<(), Infallible>(())
+        });
+        let slots = (1..=count).map(|position| lua.scope(|| list.item(position).slot()));
+        let mut ranked: Vec<(Rank, TValue)> = slots.map(|slot| (unsafe { lua.rank(slot) }, slot)).collect();
+        ranked.sort_by(|a, b| compare(&a.0, &b.0));
+        for (position, (_, slot)) in (1..).zip(ranked) {
+            lua.scope(|| list.set_item(position, lua.push_slot(slot.tt_, slot.value_)));
+        }
+        list
+    }
+
+    /// Visits each key and value in order.
+    pub fn for_each(self, mut visit: impl FnMut(Value<'a>, Value<'a>)) {
+        let Ok(()) = self.each(|key, value| {
+            visit(key, value);
+            Ok::<(), Infallible>(())
+        });
+    }
+
+    /// The same, up to the first visit that fails.
+    pub fn each<E>(self, mut visit: impl FnMut(Value<'a>, Value<'a>) -> Result<(), E>) -> Result<(), E> {
+        let lua = self.0.lua;
+        lua.scope(|| {
+            let keys = self.keys_after(lua.push_nil());
+            (1..=keys.len()).try_for_each(|position| {
+                lua.scope(|| {
+                    let key = keys.item(position);
+                    self.get_at(key).given().map_or(Ok(()), |value| visit(key, value))
+                })
+            })
+        })
+    }
+}

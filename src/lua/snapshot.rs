@@ -1,0 +1,66 @@
+//! Copying a whole state, waiting coroutines and all, together with the Rust value that refers into it.
+
+use std::rc::Rc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::{Context, Lua, Machine, Site, kinds, memory, refs};
+
+/// A state and its context at one moment. It keeps the state's addresses reserved, so it outlives any `Lua`.
+pub struct Snapshot<C> {
+    machine: Rc<Machine>,
+    memory: memory::Saved,
+    places: refs::Saved,
+    metatables: [*mut u8; kinds::MOST_KINDS],
+    halt: (u8, Option<Site>),
+    context: C,
+}
+
+impl Lua {
+    /// Scripts must not be running. Every `Ref` that is to work after a restore must be inside `context`.
+    pub fn snapshot<C: Context>(&self, context: &C) -> Snapshot<C> {
+        let machine = &self.machine;
+        assert!(machine.context.get().is_null(), "a snapshot is taken between ticks");
+        Snapshot {
+            machine: machine.clone(),
+            memory: machine.memory.save(),
+            places: machine.refs.save(),
+            metatables: machine.metatables.each_ref().map(|metatable| metatable.get()),
+            halt: (machine.watch.halt.load(Relaxed), machine.halted_at.borrow().clone()),
+            context: machine.refs.copy_out(|| context.copy()),
+        }
+    }
+}
+
+impl<C: Context> Snapshot<C> {
+    /// Puts its state back as it was, and gives a context to go with it. Any other context of that state is then only
+    /// fit to be dropped.
+    pub fn restore(&self) -> (Lua, C) {
+        let machine = &self.machine;
+        assert!(machine.context.get().is_null(), "a snapshot is restored between ticks");
+        machine.refs.retire();
+        {
+            let _no_arming = machine.watch.keep_out();
+            // SAFETY: it is this machine's memory, no script is running, and no `Ref` from before works any more.
+            unsafe { machine.memory.restore(&self.memory) };
+        }
+        machine.metatables.iter().zip(self.metatables).for_each(|(now, then)| now.set(then));
+        machine.watch.halt.store(self.halt.0, Relaxed);
+        machine.halted_at.replace(self.halt.1.clone());
+        let context = machine.refs.copy_in(machine, &self.places, || self.context.copy());
+        (Lua { machine: machine.clone(), state: machine.main.get() }, context)
+    }
+
+    /// The bytes that it holds of Lua's.
+    pub fn size(&self) -> usize {
+        self.memory.image.size()
+    }
+
+    /// The bytes of the state itself, which it keeps from being freed.
+    pub fn reserved(&self) -> usize {
+        self.machine.memory.arena_size()
+    }
+
+    pub fn is_of_same_state(&self, other: &Snapshot<C>) -> bool {
+        Rc::ptr_eq(&self.machine, &other.machine)
+    }
+}

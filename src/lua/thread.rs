@@ -1,0 +1,237 @@
+//! Coroutines: the only way that Lua code is run.
+
+use std::ffi::{CStr, c_int};
+use std::sync::atomic::Ordering::Relaxed;
+
+use mlua_sys as ffi;
+
+use super::memory::stamp;
+use super::{Context, Lua, Ref, State, Value, layout, watchdog};
+
+/// More values than this do not pass from one coroutine to another.
+const MOST_VALUES: c_int = 200_000;
+
+unsafe extern "C-unwind" {
+    /// `mlua-sys` declares it only for a Lua that it has built itself.
+    fn lua_closethread(state: State, from: State) -> c_int;
+}
+
+/// A line of a script's file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Site {
+    pub file: String,
+    pub line: u32,
+}
+
+#[derive(Clone)]
+pub struct Thread(Ref);
+
+/// What is then on top of the stack.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Resumed {
+    Returned(i32),
+    Yielded(i32),
+    /// The error.
+    Failed,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Status {
+    Suspended,
+    /// Running, or waiting for a coroutine that it resumed.
+    Active,
+    Dead,
+}
+
+/// A chunk from a file is named `@file`. All others are passed over.
+unsafe fn file_of(info: &ffi::lua_Debug) -> Option<String> {
+    // SAFETY: callers have had `source` filled in.
+    unsafe { CStr::from_ptr(info.source) }.to_string_lossy().strip_prefix('@').map(str::to_owned)
+}
+
+/// The innermost line of a file that a coroutine is at.
+pub(super) unsafe fn site_of(state: State) -> Option<Site> {
+    // SAFETY: callers pass a live state. These options push nothing and allocate nothing.
+    unsafe {
+        let mut info: ffi::lua_Debug = std::mem::zeroed();
+        (0..200)
+            .map_while(|level| {
+                (ffi::lua_getstack(state, level, &mut info) != 0
+                    && ffi::lua_getinfo(state, c"Sl".as_ptr(), &mut info) != 0)
+                    .then(|| {
+                        Some(Site { file: file_of(&info)?, line: u32::try_from(info.currentline).ok()? })
+                    })
+            })
+            .flatten()
+            .next()
+    }
+}
+
+impl Thread {
+    /// The coroutine, which is alive.
+    #[inline(always)]
+    pub(super) fn state(&self) -> State {
+        self.0.machine();
+        self.0.object().cast()
+    }
+
+    /// Whether it is as good as new: it has returned or been closed, and holds nothing.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        // SAFETY: it is alive.
+        unsafe { layout::is_empty(self.state()) }
+    }
+
+    pub fn is_main(&self) -> bool {
+        self.state() == self.0.machine().main.get()
+    }
+
+    pub fn site(&self) -> Option<Site> {
+        // SAFETY: it is alive.
+        unsafe { site_of(self.state()) }
+    }
+
+    pub fn status(&self) -> Status {
+        let state = self.state();
+        // SAFETY: it is alive.
+        unsafe {
+            match ffi::lua_status(state) {
+                ffi::LUA_YIELD => Status::Suspended,
+                ffi::LUA_OK if self.is_main() => Status::Active,
+                ffi::LUA_OK if ffi::lua_getstack(state, 0, &mut std::mem::zeroed()) != 0 => Status::Active,
+                ffi::LUA_OK if ffi::lua_gettop(state) > 0 => Status::Suspended,
+                _ => Status::Dead,
+            }
+        }
+    }
+}
+
+impl Value<'_> {
+    pub fn thread(self) -> Option<Thread> {
+        (self.slot().tt_ == layout::THREAD).then(|| Thread(self.keep()))
+    }
+
+    /// A number that the closures of one piece of Lua code share, and no others. It is not the same on every run.
+    pub fn code_stamp(self) -> Option<u64> {
+        let slot = self.slot();
+        // SAFETY: the tag says that it has a prototype, which came from the allocator.
+        (slot.tt_ == layout::LUA_FUNCTION).then(|| unsafe { stamp(layout::prototype(slot)).read() })
+    }
+
+    /// The file that a function is written in, with its first and last line.
+    pub fn definition(self) -> Option<(String, u32, u32)> {
+        // SAFETY: `>` takes the function that has just been pushed.
+        self.is_function().then(|| unsafe {
+            let mut info: ffi::lua_Debug = std::mem::zeroed();
+            self.push();
+            ffi::lua_getinfo(self.lua.state, c">S".as_ptr(), &mut info);
+            Some((file_of(&info)?, info.linedefined as u32, info.lastlinedefined as u32))
+        })?
+    }
+}
+
+impl Lua {
+    /// An empty coroutine.
+    pub fn new_thread(&self) -> Thread {
+        self.scope(|| {
+            // SAFETY: there is room.
+            unsafe { ffi::lua_newthread(self.room(1)) };
+            Thread(self.last().keep())
+        })
+    }
+
+    /// Whether the stack has room for so many more values, or can be given it.
+    #[inline(always)]
+    fn can_hold(&self, count: c_int) -> bool {
+        // SAFETY: the running state is alive.
+        unsafe { layout::has_room(self.state, count) || ffi::lua_checkstack(self.state, count + 8) != 0 }
+    }
+
+    pub fn push_main_thread(&self) -> Value<'_> {
+        // SAFETY: there is room.
+        unsafe { ffi::lua_rawgeti(self.room(1), ffi::LUA_REGISTRYINDEX, ffi::LUA_RIDX_MAINTHREAD) };
+        self.last()
+    }
+
+    pub fn can_yield(&self) -> bool {
+        // SAFETY: the running state is alive.
+        self.state != self.machine.relay.get() && unsafe { ffi::lua_isyieldable(self.state) != 0 }
+    }
+
+    pub fn site(&self) -> Option<Site> {
+        // SAFETY: the running state is alive.
+        unsafe { site_of(self.state) }
+    }
+
+    #[inline(always)]
+    fn inside<C: Context, T>(&self, context: &mut C, thread: State, work: impl FnOnce(State) -> T) -> T {
+        self.check_context::<C>();
+        let (outer, outer_context) =
+            (self.state, self.machine.context.replace(std::ptr::from_mut(context).cast()));
+        self.machine.watch.running.store(thread, Relaxed);
+        if self.machine.watch.is_halted() {
+            // SAFETY: callers keep the thread alive.
+            unsafe { watchdog::arm(thread) };
+        }
+        self.machine.memory.in_lua.set(true);
+        let outcome = work(outer);
+        self.machine.memory.in_lua.set(false);
+        self.machine.watch.running.store(outer, Relaxed);
+        self.machine.context.set(outer_context);
+        outcome
+    }
+
+    /// Moves `count` values from the top of the stack to a coroutine that is not active, and runs it.
+    /// If it is empty, the first of them is the function.
+    #[inline(always)]
+    pub fn resume<C: Context>(&self, context: &mut C, thread: &Thread, count: i32) -> Resumed {
+        self.check_ref(&thread.0);
+        let (state, count) = (thread.0.object().cast(), count.clamp(0, self.top()));
+        // SAFETY: it is alive, both stacks are given room, and resuming is protected.
+        unsafe {
+            let is_empty = layout::is_empty(state);
+            let fits = layout::has_room(state, count)
+                || (count <= MOST_VALUES && ffi::lua_checkstack(state, count) != 0);
+            if !fits || (is_empty && count == 0) || state == self.state {
+                self.truncate(self.top() - count);
+                self.push_text("too many values to pass on");
+                return Resumed::Failed;
+            }
+            layout::hand_over(self.state, state, count);
+            let mut results = 0;
+            let status = self.inside(context, state, |from| {
+                ffi::lua_resume(state, from, count - c_int::from(is_empty), &mut results)
+            });
+            let (outcome, results) = match status {
+                ffi::LUA_OK | ffi::LUA_YIELD if results > MOST_VALUES || !self.can_hold(results) => {
+                    ffi::lua_pop(state, results);
+                    self.push_text("too many values to pass on");
+                    return Resumed::Failed;
+                }
+                ffi::LUA_OK => (Resumed::Returned(results), results),
+                ffi::LUA_YIELD => (Resumed::Yielded(results), results),
+                _ => (Resumed::Failed, 1),
+            };
+            layout::hand_over(state, self.room(results), results);
+            outcome
+        }
+    }
+
+    /// Runs the `<close>` variables of a coroutine that is not active. If it or they failed, pushes the error.
+    pub fn close<C: Context>(&self, context: &mut C, thread: &Thread) -> Result<(), ()> {
+        self.check_ref(&thread.0);
+        if thread.status() == Status::Active {
+            return Ok(());
+        }
+        // SAFETY: it is alive and not running, closing is protected, and there is room for the error.
+        unsafe {
+            if self.inside(context, thread.state(), |from| lua_closethread(thread.state(), from))
+                == ffi::LUA_OK
+            {
+                return Ok(());
+            }
+            layout::hand_over(thread.state(), self.room(1), 1);
+        }
+        Err(())
+    }
+}

@@ -1,0 +1,44 @@
+//! Calling the functions and moves that a Rust program has added.
+
+use glam::DVec2;
+
+use crate::lua::{Lua, Native, Reply, Table};
+use crate::script::Host;
+use crate::script::services::{Extensions, Maker, Value};
+use crate::script::values::errors::{Answer, Stop, misuse};
+
+/// Calls the maker that the running native is bound to, with the arguments from `first` on.
+fn make<T>(host: &Host, lua: &Lua, makers: &[(String, Maker<T>)], first: i32) -> Result<T, Stop> {
+    let (name, maker) = &makers[lua.scope(|| lua.push_bound().integer().unwrap_or(0)) as usize];
+    let values = (first..=lua.top()).map(|index| Value::of(lua.arg(index), &host.world));
+    values
+        .collect::<Result<Vec<_>, _>>()
+        .and_then(|values| maker(&values).map_err(misuse))
+        .map_err(|stop| stop.about(name))
+}
+
+fn call_function(host: &mut Host, lua: &Lua) -> Answer {
+    match make(host, lua, &host.services.extensions().functions, 1)? {
+        Value::Nil => lua.push_nil(),
+        Value::Flag(flag) => lua.push_bool(flag),
+        Value::Number(number) => lua.push_number(number),
+        Value::Text(text) => lua.push_text(text),
+        Value::Point(point) => lua.push_plain(DVec2::from(point)),
+    };
+    Ok(Reply::Values(1))
+}
+
+fn call_move(host: &mut Host, lua: &Lua) -> Answer {
+    let (id, steer) = (lua.this_entity()?, make(host, lua, &host.services.extensions().moves, 2)?);
+    host.begin_move(lua, id, "a move from Rust", None, |_| steer)
+}
+
+pub fn install(added: &Extensions, lua: &Lua, globals: Table, methods: Table) {
+    static FUNCTION: Native<Host> = Native("a function from Rust", call_function);
+    static MOVE: Native<Host> = Native("a move from Rust", call_move);
+    let functions = (0..).zip(&added.functions).map(|(index, (name, _))| (globals, name, &FUNCTION, index));
+    let moves = (0..).zip(&added.moves).map(|(index, (name, _))| (methods, name, &MOVE, index));
+    for (table, name, native, index) in functions.chain(moves) {
+        lua.scope(|| table.set(name, lua.push_native(native, Some(lua.push_integer(index)))));
+    }
+}

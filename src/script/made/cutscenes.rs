@@ -1,0 +1,124 @@
+//! Playing a cutscene: resting its actors, and giving everything back when it ends.
+
+use std::collections::BTreeMap;
+
+use crate::action::{ActionId, Reason};
+use crate::lua::Kind;
+use crate::lua::Lua;
+use crate::lua::Plain;
+use crate::script::Host;
+use crate::script::scheduler::Role;
+use crate::script::scheduler::TaskContext;
+use crate::script::values::errors::Stop;
+use crate::world::{EntityId, Track};
+
+/// A handle that holds the function. A reload puts the new one into the old handle.
+#[derive(Clone, Copy)]
+pub struct Cutscene;
+
+impl Plain for Cutscene {
+    const KIND: Kind = Kind::CUTSCENE;
+    const HOLDS: bool = true;
+}
+
+#[derive(Clone)]
+pub struct Playing {
+    actors: Vec<EntityId>,
+    track: Option<Track>,
+}
+
+/// One playing of a cutscene in this scene.
+#[derive(Clone)]
+pub struct Showing {
+    /// The file that returns it, if one does.
+    pub file: Option<String>,
+    pub began: u64,
+    pub is_over: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Cutscenes {
+    pub showings: Vec<Showing>,
+    /// Those that are playing, with their places in `showings`.
+    playing: BTreeMap<ActionId, usize>,
+    /// Those that the player or a script has asked to skip.
+    skipped: Vec<ActionId>,
+}
+
+impl Host {
+    /// Plays the cutscene that is the first argument, with the others, and pushes its handle.
+    pub(in crate::script) fn play(&mut self, lua: &Lua) -> Result<(), Stop> {
+        let count = lua.top();
+        let mut actors: Vec<EntityId> = (2..=count).filter_map(|index| lua.arg(index).entity()).collect();
+        actors.retain(|id| self.world.entities.is_alive(*id));
+        let playing = Box::new(Playing { actors: actors.clone(), track: self.world.camera.track });
+        let context = TaskContext { entity: None, cutscene: true, test: false, ..self.task_context() };
+        let id = self.new_task(None, context, Role::Cutscene(playing))?;
+        self.world.cutscenes += 1;
+        self.world.camera.left_at = Some(self.world.entities.place(self.world.camera.id).pos);
+        self.made.cutscenes.playing.insert(id, self.made.cutscenes.showings.len());
+        let file = self.made.modules.file_returning(lua.arg(1));
+        self.made.cutscenes.showings.push(Showing { file, began: self.world.tick, is_over: false });
+        self.push_handle(lua, id);
+        for actor in actors {
+            if let Some(actor) = self.actor(actor) {
+                actor.resting += 1;
+            }
+            self.leave_state(lua, actor);
+            self.stop_move(lua, actor, Reason::Cancelled);
+            self.world.rest_body(actor);
+        }
+        lua.arg(1).held();
+        (2..=count).for_each(|index| _ = lua.arg(index).push());
+        self.resume(lua, id, count);
+        Ok(())
+    }
+
+    pub(in crate::script) fn cutscene_ended(&mut self, id: ActionId, playing: Playing) {
+        self.world.cutscenes -= 1;
+        if let Some(showing) = self.made.cutscenes.playing.remove(&id) {
+            self.made.cutscenes.showings[showing].is_over = true;
+        }
+        self.made.cutscenes.skipped.retain(|skipped| *skipped != id);
+        if playing.track.is_some() {
+            self.world.camera.track = playing.track;
+            if let Some((action, _)) = self.world.move_of(self.world.camera.id) {
+                self.expect_end(crate::action::Ending {
+                    action,
+                    reason: Reason::Interrupted,
+                    left: self.scheduler.left(),
+                });
+            }
+        }
+        for id in playing.actors {
+            if let Some(actor) = self.actor(id) {
+                actor.resting -= 1;
+            }
+            self.enter_after_rest(id);
+        }
+    }
+
+    /// Asks for one cutscene, or all, to be hurried through. Returns whether there was one.
+    pub(in crate::script) fn skip(&mut self, only: Option<ActionId>) -> bool {
+        let Cutscenes { playing, skipped, .. } = &mut self.made.cutscenes;
+        *skipped = playing
+            .keys()
+            .copied()
+            .filter(|id| only.is_none_or(|only| only == *id) || skipped.contains(id))
+            .collect();
+        only.is_none_or(|only| playing.contains_key(&only))
+    }
+
+    /// Whether ticks should be unpaced and silent. It is no part of the world.
+    pub fn is_skipping(&self) -> bool {
+        !self.made.cutscenes.skipped.is_empty()
+    }
+
+    pub fn stop_skipping(&mut self) {
+        self.made.cutscenes.skipped.clear();
+    }
+
+    pub fn showings(&self) -> &[Showing] {
+        &self.made.cutscenes.showings
+    }
+}

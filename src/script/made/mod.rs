@@ -1,0 +1,73 @@
+//! What scripts have made: entities' tables and fields, behaviors, cutscenes, listeners, tweens, modules and tests.
+
+mod actors;
+mod behaviors;
+mod console;
+mod cutscenes;
+mod events;
+mod fields;
+mod garbage;
+mod inspect;
+mod modules;
+mod reload;
+mod seeding;
+mod testing;
+mod tweens;
+mod updates;
+
+use std::collections::BTreeSet;
+
+pub use behaviors::{Behavior, state_names};
+pub use cutscenes::{Cutscene, Playing};
+pub use events::Listener;
+pub use fields::{DIRECTIONS, Field};
+pub use inspect::Inspection;
+pub use modules::{LIBRARIES, check_module, compile};
+pub use reload::Reloaded;
+pub use seeding::{Functions, Seeding};
+pub use testing::TestCase;
+pub use tweens::{Channel, Claim, Form, Tween};
+
+use super::Host;
+use super::values::errors;
+use crate::content::Problem;
+use crate::lua::Lua;
+use crate::pages::Pages;
+use crate::world::EntityId;
+
+#[derive(Clone, Default)]
+pub struct Made {
+    /// By entity slot.
+    actors: Pages<Option<actors::Actor>>,
+    removed: Vec<EntityId>,
+    updaters: updates::Updaters,
+    identities: seeding::Identities,
+    cutscenes: cutscenes::Cutscenes,
+    listeners: events::Listeners,
+    tweens: tweens::Tweens,
+    modules: modules::Modules,
+    tests: testing::Tests,
+    garbage: garbage::Garbage,
+    /// The error of the last code from the console that failed.
+    failed_command: Option<Problem>,
+    /// The topics that have had their warning.
+    warned: BTreeSet<String>,
+    /// The names of own fields that have been compared with the built-in ones.
+    checked_names: BTreeSet<String>,
+}
+
+impl Made {
+    pub fn copy_size(&self) -> usize {
+        let boxed = self.actors.iter().flatten().map(actors::Actor::boxed_size).sum::<usize>();
+        self.actors.size() + boxed + self.tweens.count() * 400
+    }
+}
+
+impl Host {
+    /// Warns once for each `topic`, at the running line.
+    pub(super) fn warn(&mut self, lua: &Lua, topic: String, problem: impl FnOnce() -> Problem) {
+        if self.made.warned.len() < 1000 && self.made.warned.insert(topic) {
+            self.services.warn(errors::placed(problem(), lua.site(), &self.assets.files));
+        }
+    }
+}

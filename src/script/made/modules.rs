@@ -1,0 +1,239 @@
+//! Running a scene's file, `require`, and the graph of who required whom.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::behaviors::Behavior;
+use crate::content::{File, Files, Problem, did_you_mean};
+use crate::lua::Kind;
+use crate::lua::Lua;
+use crate::lua::Ref;
+use crate::lua::Table;
+use crate::lua::Value;
+use crate::script::Exit;
+use crate::script::Host;
+use crate::script::scheduler::{Role, TaskContext};
+use crate::script::values::errors;
+use crate::script::values::errors::Stop;
+
+const ADVENTURE: (&str, &str) = ("retake.adventure", include_str!("../lua/adventure.lua"));
+pub const LIBRARIES: [&str; 9] =
+    ["_G", "package", "string", "table", "math", "utf8", "coroutine", "os", "debug"];
+
+/// What a file is to a change that reaches it.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Part {
+    /// The change goes on up to those that require it.
+    #[default]
+    Plain,
+    Behavior,
+    Cutscene,
+    /// The scene, or a file that spawns or starts anything as it loads.
+    Scene,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Module {
+    pub value: Option<Ref>,
+    /// Those that `package.loaded` has it under.
+    names: BTreeSet<String>,
+    pub part: Part,
+    pub required_by: BTreeSet<String>,
+    /// The stamp of the behavior or cutscene that it returns.
+    pub handle: Option<u64>,
+}
+
+#[derive(Clone, Default)]
+pub struct Modules {
+    /// By file. A file that was looked for and missing is here too, since saving it changes what `require` finds.
+    pub(super) all: BTreeMap<String, Module>,
+    /// The files being loaded, innermost last, and whether each has had an effect on the world.
+    loading: Vec<(String, bool)>,
+}
+
+impl Modules {
+    pub fn file_returning(&self, handle: Value) -> Option<String> {
+        self.all
+            .iter()
+            .find(|(_, module)| module.handle.is_some() && module.handle == handle.stamp())
+            .map(|(file, _)| file.clone())
+    }
+
+    /// The file that is being loaded.
+    fn current(&self) -> Option<&str> {
+        self.loading.last().map(|(file, _)| &file[..])
+    }
+}
+
+/// Pushes a file's chunk.
+pub fn compile<'a>(lua: &'a Lua, file: &str, files: &Files) -> Result<Value<'a>, Problem> {
+    let text = files.text(file)?;
+    // Like `lua` itself, pass over a `#!` line, and keep its line break.
+    let code = if text.starts_with('#') { text.trim_start_matches(|letter| letter != '\n') } else { &text };
+    lua.load(&format!("@{file}"), code).map_err(|error| {
+        let problem = errors::problem(&error, None, files);
+        if problem.file.is_empty() { Problem { file: file.to_owned(), ..problem } } else { problem }
+    })
+}
+
+fn not_found(name: &str, files: &Files) -> Problem {
+    let (folder, present) = (files.layout().scripts(), files.list(files.layout().scripts()));
+    let known =
+        present.iter().filter_map(|file| Some(file[folder.len()..].strip_suffix(".lua")?.replace('/', ".")));
+    let help = did_you_mean(name, "modules", known.chain([ADVENTURE.0.to_owned()]));
+    Problem::new(format!("module \"{name}\" not found: there is no {folder}{}.lua", name.replace('.', "/")))
+        .help(help)
+}
+
+/// Whether `require` would find a module.
+pub fn check_module(name: &str, files: &Files) -> Result<(), Problem> {
+    let is_built_in = LIBRARIES.contains(&name) || name.replace('/', ".") == ADVENTURE.0;
+    let exists = is_built_in || files.module_files(name)?.iter().any(|file| files.get(file) != File::Missing);
+    if exists { Ok(()) } else { Err(not_found(name, files)) }
+}
+
+/// Leaves a module's result on top of the stack. One that returned nothing gives what it put in `loaded`, or true.
+fn settle_result(result: Value, loaded: Table, name: &str) {
+    let lua = result.lua;
+    if result.is_nil() {
+        result.replace_with(loaded.get(name).given().unwrap_or_else(|| lua.push_bool(true)));
+    }
+    lua.truncate(result.index());
+}
+
+impl Host {
+    /// Runs the scene's file up to its first wait.
+    pub fn start_scene(&mut self, lua: &Lua) {
+        lua.scope(|| {
+            let compiled = self.assets.files.scene_file(&self.scene).and_then(|file| {
+                self.made.modules.all.entry(file.clone()).or_default().part = Part::Scene;
+                self.compile(lua, &file)
+            });
+            match compiled {
+                Ok(_) => self
+                    .run_task(lua, None, TaskContext::default(), Role::Plain, 0)
+                    .unwrap_or_else(|stop| self.fail_with(lua, stop)),
+                Err(problem) => self.stop(lua, Exit::Fault(problem)),
+            }
+        });
+    }
+
+    /// Pushes the chunk of a file that is about to run.
+    pub(in crate::script) fn compile<'a>(&mut self, lua: &'a Lua, file: &str) -> Result<Value<'a>, Problem> {
+        self.made.identities.start_over(file);
+        // A metatable may get its mode after it has been set, which nothing would hear of.
+        if self.assets.files.text(file)?.contains("__mode") {
+            self.note_weak_table();
+        }
+        compile(lua, file, &self.assets.files)
+    }
+
+    /// Says that the file being loaded, if there is one, has spawned or started something.
+    #[inline]
+    pub(in crate::script) fn note_effect(&mut self) {
+        if let Some((_, effect)) = self.made.modules.loading.last_mut() {
+            *effect = true;
+        }
+    }
+
+    fn push_package<'a>(&self, lua: &'a Lua, name: &str) -> Table<'a> {
+        self.push_bundled(lua, name).table().expect("the sandbox made it")
+    }
+
+    /// Sets what a file returns, or that it must be run again.
+    pub(in crate::script) fn set_module(&mut self, lua: &Lua, file: &str, value: Option<Value>) {
+        lua.scope(|| {
+            let loaded = self.push_package(lua, "loaded");
+            let module = self.made.modules.all.entry(file.to_owned()).or_default();
+            module.value = value.map(Value::keep);
+            for name in &module.names {
+                loaded.set(name, value.unwrap_or_else(|| lua.push_nil()));
+            }
+        });
+    }
+
+    /// Pushes what a module returns.
+    pub(in crate::script) fn require(&mut self, lua: &Lua, name: &str) -> Result<(), Stop> {
+        if LIBRARIES.contains(&name) {
+            self.push_bundled(lua, name);
+            return Ok(());
+        }
+        let file = self.find_module(lua, name)?;
+        let loaded = self.push_package(lua, "loaded");
+        if loaded.get(name).is_truthy() {
+            return Ok(());
+        }
+        let loader = self.push_package(lua, "preload").get(name);
+        if loader.is_function() {
+            lua.push_text(name);
+            self.call(lua, "a file that is being required", 1)?;
+            lua.truncate(loader.index());
+            settle_result(loader, loaded, name);
+            loaded.set(name, loader);
+            return Ok(());
+        }
+        let file = file.ok_or_else(|| not_found(name, &self.assets.files))?;
+        let module = self.made.modules.all.entry(file.clone()).or_default();
+        // A name that it had before has been taken out of `package.loaded`, to have it run again.
+        let is_new_name = module.names.insert(name.to_owned());
+        match module.value.as_ref().filter(|_| is_new_name) {
+            Some(value) => loaded.set(name, lua.push_ref(value)),
+            None => _ = self.load(lua, &file, name)?,
+        }
+        Ok(())
+    }
+
+    /// The file that has a module. Each file that is looked for is tied to those that ask.
+    fn find_module(&mut self, lua: &Lua, name: &str) -> Result<Option<String>, Stop> {
+        let is_bundled = name.replace('/', ".") == ADVENTURE.0;
+        let candidates =
+            if is_bundled { vec![ADVENTURE.0.to_owned()] } else { self.assets.files.module_files(name)? };
+        // A function that requires as it runs ties its own file to the module, and so does the file being loaded.
+        let requirers = [lua.site().map(|site| site.file), self.made.modules.current().map(str::to_owned)];
+        Ok(candidates.into_iter().find(|file| {
+            let module = self.made.modules.all.entry(file.clone()).or_default();
+            module.required_by.extend(requirers.iter().flatten().cloned());
+            is_bundled || module.value.is_some() || self.assets.files.get(file) != File::Missing
+        }))
+    }
+
+    /// Runs a module's file, and pushes what it returns.
+    pub(super) fn load(&mut self, lua: &Lua, file: &str, name: &str) -> Result<Part, Stop> {
+        if let Some(first) = self.made.modules.loading.iter().position(|(loading, _)| loading == file) {
+            let ring: Vec<&str> =
+                self.made.modules.loading[first..].iter().map(|(file, _)| &file[..]).chain([file]).collect();
+            let problem =
+                Problem::new(format!("these files require each other in a loop: {}", ring.join(" → ")));
+            return Err(problem.advise("move one require into the function that needs it.").into());
+        }
+        let chunk = match file == ADVENTURE.0 {
+            true => lua.load("=retake", ADVENTURE.1).expect("the bundled module compiles"),
+            false => self.compile(lua, file).map_err(|problem| {
+                lua.push_text(errors::as_text(&problem));
+                Stop::Raise
+            })?,
+        };
+        lua.push_text(name);
+        lua.push_text(file);
+        self.made.modules.loading.push((file.to_owned(), false));
+        let outcome = self.call(lua, "a file that is being required", 2);
+        let effect = self.made.modules.loading.pop().is_some_and(|(_, effect)| effect);
+        outcome?;
+        lua.truncate(chunk.index());
+        settle_result(chunk, self.push_package(lua, "loaded"), name);
+        let is_new = self.made.modules.file_returning(chunk).is_none();
+        let part = match () {
+            () if effect => Part::Scene,
+            () if is_new && chunk.is(Kind::BEHAVIOR) => Part::Behavior,
+            () if is_new && chunk.is(Kind::CUTSCENE) => Part::Cutscene,
+            () => Part::Plain,
+        };
+        if part == Part::Behavior {
+            chunk.set_plain(Behavior { identity: xxhash_rust::xxh3::xxh3_64(file.as_bytes()) });
+        }
+        self.set_module(lua, file, Some(chunk));
+        let module = self.made.modules.all.entry(file.to_owned()).or_default();
+        module.part = if module.part == Part::Scene { Part::Scene } else { part };
+        module.handle = chunk.stamp().filter(|_| matches!(part, Part::Behavior | Part::Cutscene));
+        Ok(part)
+    }
+}

@@ -1,0 +1,54 @@
+//! Random numbers from the running code's stream.
+
+use crate::lua::Lua;
+use crate::lua::Native;
+use crate::lua::Reply;
+use crate::script::Host;
+use crate::script::values::errors::Answer;
+use crate::script::values::errors::misuse;
+use crate::world::Stream;
+
+pub static NATIVES: &[Native<Host>] = &[Native("math.random", random), Native("math.randomseed", randomseed)];
+
+fn stream(host: &mut Host) -> &mut Stream {
+    match host
+        .task_context()
+        .entity
+        .filter(|id| host.world.entities.is_alive(*id) || host.table_of(*id).is_some())
+    {
+        Some(id) => host.world.stream(id),
+        None => &mut host.world.random.scene,
+    }
+}
+
+fn random(host: &mut Host, lua: &Lua) -> Answer {
+    lua.convert_numerals();
+    let whole = |index| lua.given(index, "").whole();
+    let (low, high) = match lua.top() {
+        0 => {
+            lua.push_number(stream(host).share());
+            return Ok(Reply::Values(1));
+        }
+        1 if whole(1)? == 0 => (i64::MIN, i64::MAX),
+        1 => (1, whole(1)?),
+        2 => (whole(1)?, whole(2)?),
+        count => return Err(misuse(format!("expects at most 2 arguments, got {count}"))),
+    };
+    if low > high {
+        return Err(misuse(format!("has nothing to pick from {low} to {high}: the interval is empty")));
+    }
+    lua.push_integer(low.wrapping_add_unsigned(stream(host).up_to(high.abs_diff(low))));
+    Ok(Reply::Values(1))
+}
+
+/// With no seed it does nothing, since a seed from nowhere would be no part of the take.
+fn randomseed(host: &mut Host, lua: &Lua) -> Answer {
+    lua.convert_numerals();
+    let seed = lua
+        .given(1, "")
+        .maybe(|seed| seed.whole().map(|whole| whole as u64).or_else(|_| seed.number().map(f64::to_bits)))?;
+    if let Some(seed) = seed {
+        *stream(host) = Stream::new(seed);
+    }
+    Ok(Reply::Values(0))
+}

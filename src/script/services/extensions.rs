@@ -1,0 +1,101 @@
+//! Functions and moves that a Rust program adds to the Lua that its game gets.
+
+use std::rc::Rc;
+
+use glam::DVec2;
+
+use crate::action::Reason;
+use crate::script::values::errors::Stop;
+use crate::world::moves::{self, Progress, Steer};
+use crate::world::{EntityId, World};
+
+/// A value that passes between Lua and a Rust function.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Value {
+    /// `nil`.
+    Nil,
+    /// `true` or `false`.
+    Flag(bool),
+    /// Any number.
+    Number(f64),
+    /// A string.
+    Text(String),
+    /// A point, or an entity's place in the world.
+    Point([f64; 2]),
+}
+
+impl Value {
+    pub(crate) fn of(value: crate::lua::Value, world: &World) -> Result<Value, Stop> {
+        match value.flag().map(Value::Flag).or_else(|| value.text().map(Value::Text)) {
+            Some(plain) => Ok(plain),
+            None if value.is_nil() => Ok(Value::Nil),
+            None if value.number().is_some() => value.called("").number().map(Value::Number),
+            None => value.called("").point(world).map(|point| Value::Point(point.into())),
+        }
+    }
+}
+
+/// The entity that a [`Move`] moves.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Mover {
+    /// Its `pos`, which the move sets.
+    pub pos: [f64; 2],
+    /// Its pace in pixels a second.
+    pub speed: f64,
+}
+
+/// A move written in Rust. It must depend on nothing but its arguments and its mover, or replays will differ.
+pub trait Move {
+    /// Advances by `seconds`, which may be zero. When it is over, returns the seconds that it did not need.
+    fn advance(&mut self, mover: &mut Mover, seconds: f64) -> Option<f64>;
+}
+
+pub type Maker<T> = Rc<dyn Fn(&[Value]) -> Result<T, String>>;
+
+#[derive(Clone, Default)]
+pub struct Extensions {
+    pub functions: Vec<(String, Maker<Value>)>,
+    pub moves: Vec<(String, Maker<moves::Move>)>,
+}
+
+impl Extensions {
+    /// With no way to `copy` the move, no snapshot is taken while one runs.
+    pub fn add_move<M: Move + 'static>(
+        &mut self,
+        name: &str,
+        start: impl Fn(&[Value]) -> Result<M, String> + 'static,
+        copy: Option<fn(&M) -> M>,
+    ) {
+        let maker = move |values: &[Value]| start(values).map(|inner| Added { inner, copy }.into());
+        self.moves.push((name.to_owned(), Rc::new(maker)));
+    }
+}
+
+struct Added<M> {
+    inner: M,
+    copy: Option<fn(&M) -> M>,
+}
+
+impl<M> Clone for Added<M> {
+    fn clone(&self) -> Added<M> {
+        let copy = self.copy.expect("a world is copied only when its moves can be");
+        Added { inner: copy(&self.inner), copy: self.copy }
+    }
+}
+
+impl<M: Move + 'static> Steer for Added<M> {
+    fn can_be_copied(&self) -> bool {
+        self.copy.is_some()
+    }
+
+    fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
+        let mut mover = Mover { pos: world.entities.place(id).pos.into(), speed: world.pace(id, None) };
+        let left = self.inner.advance(&mut mover, seconds);
+        if let Some(pos) = Some(DVec2::from(mover.pos)).filter(|pos| pos.is_finite()) {
+            world.entities.stride(id, pos);
+        }
+        left.map(|left| (Reason::Done, left.max(0.0).min(seconds)))
+    }
+}

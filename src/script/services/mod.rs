@@ -1,0 +1,82 @@
+//! What a scene uses and is no part of: its output, the profiler, and what a Rust program has added. None is ever copied.
+
+mod extensions;
+mod profile;
+
+use std::time::Instant;
+
+pub use extensions::{Extensions, Maker, Move, Mover, Value};
+pub use profile::Profile;
+
+use super::values::errors::{Vocabulary, guess_name};
+use crate::content::Problem;
+
+const MOST_OUTPUT: usize = 32 << 20;
+
+/// Something for the author to read.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Output {
+    /// A line from `print`.
+    Print(String),
+    /// Something that is likely a slip, though the game goes on.
+    Warning(Problem),
+}
+
+#[derive(Default)]
+pub struct Services {
+    output: Vec<Output>,
+    /// Bytes in this tick.
+    printed: usize,
+    stopwatch: Option<profile::Stopwatch>,
+    extensions: Extensions,
+    vocabulary: Option<Vocabulary>,
+}
+
+impl Services {
+    pub fn new(extensions: Extensions, vocabulary: Vocabulary) -> Services {
+        Services { extensions, vocabulary: Some(vocabulary), ..Services::default() }
+    }
+
+    pub(super) fn begin_tick(&mut self) {
+        self.printed = 0;
+    }
+
+    pub(super) fn extensions(&self) -> &Extensions {
+        &self.extensions
+    }
+
+    pub(super) fn guess_name(&self, message: &str) -> Option<String> {
+        guess_name(message, self.vocabulary?)
+    }
+
+    pub fn print(&mut self, line: String) {
+        let before = self.printed;
+        self.printed += line.len() + size_of::<Output>();
+        if self.printed <= MOST_OUTPUT {
+            self.output.push(Output::Print(line));
+        } else if before <= MOST_OUTPUT {
+            self.output.push(Output::Warning(Problem::new(
+                "the rest of what this tick prints is left out, as it is past 32 MB",
+            )));
+        }
+    }
+
+    pub fn warn(&mut self, problem: Problem) {
+        self.output.push(Output::Warning(problem));
+    }
+
+    pub fn take_output(&mut self) -> Vec<Output> {
+        std::mem::take(&mut self.output)
+    }
+
+    pub fn set_output(&mut self, output: Vec<Output>) {
+        self.output = output;
+    }
+
+    /// The time now, if a profile is being taken.
+    #[inline]
+    pub fn start_lap(&self) -> Option<Instant> {
+        self.stopwatch.as_ref().map(|_| Instant::now())
+    }
+}

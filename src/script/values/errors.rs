@@ -1,0 +1,133 @@
+//! Errors on their way into Lua, as strings with the script's line, and out of it, as problems.
+
+use crate::content::{File, Files, Problem};
+use crate::lua::Lua;
+use crate::lua::MEMORY_LIMIT;
+use crate::lua::Reply;
+use crate::lua::Site;
+use crate::lua::Type;
+use crate::lua::Value;
+use crate::motion::PathError;
+
+const HELP: &str = "\n  help: ";
+/// How positions in Retake's own Lua begin. The game's line is given in their place.
+const BUNDLED: &str = "retake:";
+
+/// How a native fails.
+pub enum Stop {
+    /// A wrong use. Its message goes on from the native's name.
+    Misuse(Box<Problem>),
+    /// A problem that reads by itself.
+    Problem(Box<Problem>),
+    /// The value on top of the stack is the error.
+    Raise,
+}
+
+pub type Answer = Result<Reply, Stop>;
+
+/// Retake's names for what Lua's errors call a "global", a "method" or a "field".
+pub type Vocabulary = fn(role: &str) -> Vec<&'static str>;
+
+/// A wrong use of a native. The message goes on from its name.
+pub fn misuse(message: impl Into<String>) -> Stop {
+    Stop::Misuse(Box::new(Problem::new(message)))
+}
+
+pub fn misuse_with(message: impl Into<String>, help: impl Into<Option<String>>) -> Stop {
+    Stop::Misuse(Box::new(Problem::new(message).help(help)))
+}
+
+impl From<Problem> for Stop {
+    fn from(problem: Problem) -> Stop {
+        Stop::Problem(Box::new(problem))
+    }
+}
+
+impl Stop {
+    /// Blames `subject` for a misuse, instead of the native.
+    pub fn about(self, subject: &str) -> Stop {
+        match self {
+            Stop::Misuse(problem) => {
+                Problem { message: format!("{subject} {}", problem.message), ..*problem }.into()
+            }
+            other => other,
+        }
+    }
+}
+
+pub fn as_text(problem: &Problem) -> String {
+    problem.help.iter().fold(problem.headline(), |text, help| format!("{text}{HELP}{help}"))
+}
+
+/// Pushes the error that a native stopped with.
+pub fn push(lua: &Lua, native: &str, stop: Stop) {
+    if let Stop::Problem(problem) = stop.about(native) {
+        let site = lua.site().map_or(String::new(), |Site { file, line }| format!("{file}:{line}: "));
+        lua.push_text(site + &as_text(&problem));
+    }
+}
+
+/// Splits `file:line: message`.
+fn position(text: &str) -> Option<(&str, u32, &str)> {
+    text.match_indices(':').find_map(|(colon, _)| {
+        let (line, message) = text[colon + 1..].split_once(": ")?;
+        Some((&text[..colon], line.parse().ok()?, message))
+    })
+}
+
+/// For Lua's own error about a nil that was called or indexed: the name of Retake's that may have been meant.
+pub fn guess_name(message: &str, vocabulary: Vocabulary) -> Option<String> {
+    let (role, name) = message.split_once("a nil value (")?.1.strip_suffix("')")?.split_once(" '")?;
+    let nearest = crate::content::nearest(name, vocabulary(role))?;
+    (nearest != name && strsim::normalized_damerau_levenshtein(name, &nearest) >= 0.6)
+        .then(|| format!("did you mean \"{nearest}\"?"))
+}
+
+/// The problem that an error's text tells of. `site` is where it was raised, for one that does not say.
+pub fn problem(text: &str, site: Option<Site>, files: &Files) -> Problem {
+    let (text, help) =
+        text.split_once(HELP).map_or((text, None), |(text, help)| (text, Some(help.to_owned())));
+    let known = |name: &str| {
+        // Lua cuts a long name down to its end.
+        let fits = |file: &&String| name.strip_prefix("...").map_or(*file == name, |end| file.ends_with(end));
+        files.origin.known().keys().find(fits).cloned()
+    };
+    let (site, message) = match position(text) {
+        Some((_, _, message)) if text.starts_with(BUNDLED) => (site, message),
+        Some((name, line, message)) => {
+            known(name).map_or((site, text), |file| (Some(Site { file, line }), message))
+        }
+        None => (site, text),
+    };
+    let advice = match message {
+        "not enough memory" => {
+            Some(format!("scripts may hold {} MB. Does something grow without end?", MEMORY_LIMIT >> 20))
+        }
+        _ if message.contains("stack overflow") => {
+            Some("does a function call itself without end?".to_owned())
+        }
+        _ => None,
+    };
+    placed(Problem::new(message.chars().take(2000).collect::<String>()).help(help.or(advice)), site, files)
+}
+
+pub fn placed(problem: Problem, site: Option<Site>, files: &Files) -> Problem {
+    let Some(Site { file, line }) = site else { return problem };
+    let text = if let File::Text(text) = files.get(&file) { text } else { "".into() };
+    Problem { file, ..problem }.at_line(line as usize, &text)
+}
+
+/// What an error value says. A table speaks through its `message`.
+pub fn text_of(error: Value) -> String {
+    let own = || error.table()?.get("message").text();
+    error.text().or_else(|| error.numeral()).or_else(own).unwrap_or_else(|| match error.type_of() {
+        Type::Nil => "error() was called with no message".to_owned(),
+        _ => format!("the script raised {}", super::read::describe(error)),
+    })
+}
+
+impl From<PathError> for Stop {
+    fn from(error: PathError) -> Stop {
+        misuse(error.to_string())
+    }
+}

@@ -1,0 +1,410 @@
+//! Reading arguments and options, with errors that say what was expected and what came.
+
+use std::rc::Rc;
+
+use glam::DVec2;
+
+use super::errors::Stop;
+use super::errors::misuse;
+use super::errors::misuse_with;
+use crate::content::{Color, Solid, did_you_mean};
+use crate::lua::Kind;
+use crate::lua::Lua;
+use crate::lua::Plain;
+use crate::lua::Table;
+use crate::lua::Type;
+use crate::lua::Value;
+use crate::motion::Path;
+use crate::world::{EntityId, Spot, World};
+
+/// No number given to Retake may be larger, so that no sum or square of them overflows.
+pub const LARGEST: f64 = 1e15;
+const MOST_CORNERS: usize = 10_000;
+const LONGEST_LIST: i64 = 1_000_000;
+
+impl Plain for DVec2 {
+    const KIND: Kind = Kind::POINT;
+}
+
+pub fn describe(value: Value) -> String {
+    let kinds = [
+        (Kind::ENTITY, "an entity"),
+        (Kind::POINT, "a point"),
+        (Kind::ACTION, "an action"),
+        (Kind::BEHAVIOR, "a behavior"),
+    ];
+    let more = [
+        (Kind::CUTSCENE, "a cutscene"),
+        (Kind::TIMER, "a timer"),
+        (Kind::PATH, "a path"),
+        (Kind::MOTION, "a motion"),
+    ];
+    if let Some((_, name)) = kinds.iter().chain(&more).find(|(kind, _)| value.is(*kind)) {
+        return (*name).to_owned();
+    }
+    match value.type_of() {
+        Type::Nil => "nil".to_owned(),
+        Type::Boolean => value.is_truthy().to_string(),
+        Type::Number if value.number().is_some_and(f64::is_nan) => "NaN".to_owned(),
+        Type::Number => value.numeral().unwrap_or_default(),
+        Type::Text => format!(
+            "the string \"{}\"",
+            value.text().unwrap_or_default().chars().take(60).collect::<String>()
+        ),
+        Type::Table => "a table".to_owned(),
+        Type::Function => "a function".to_owned(),
+        Type::Userdata => "a userdata".to_owned(),
+        Type::Thread => "a coroutine".to_owned(),
+    }
+}
+
+/// A value, with the name that errors give it. The name is empty where the native's own says enough.
+#[derive(Clone, Copy)]
+pub struct Arg<'a> {
+    pub value: Value<'a>,
+    name: &'a str,
+}
+
+impl<'a> Value<'a> {
+    #[inline]
+    pub fn called(self, name: &'a str) -> Arg<'a> {
+        Arg { value: self, name }
+    }
+
+    #[inline(always)]
+    pub fn entity(self) -> Option<EntityId> {
+        self.id_as(Kind::ENTITY).map(EntityId::from_bits)
+    }
+
+    /// A table of the script's own.
+    #[inline]
+    pub fn plain_table(self) -> Option<Table<'a>> {
+        self.table().filter(|_| !self.is(Kind::ENTITY))
+    }
+
+    /// A `vec`, `{10, 20}` or `{x = 10, y = 20}`.
+    #[inline(always)]
+    pub fn pair(self) -> Option<DVec2> {
+        self.plain().or_else(|| self.plain_table()?.pair())
+    }
+}
+
+impl Table<'_> {
+    fn pair(self) -> Option<DVec2> {
+        self.0.lua.scope(|| match self.item(1).number() {
+            Some(x) => Some(DVec2::new(x, self.item(2).number()?)),
+            None => Some(DVec2::new(self.get("x").number()?, self.get("y").number()?)),
+        })
+    }
+}
+
+impl Lua {
+    #[inline]
+    pub fn given<'a>(&'a self, index: i32, name: &'a str) -> Arg<'a> {
+        self.arg(index).called(name)
+    }
+
+    /// The entity that a method was called on.
+    #[inline(always)]
+    pub fn this_entity(&self) -> Result<EntityId, Stop> {
+        self.arg(1).entity().ok_or_else(|| self.not_a_method("an entity"))
+    }
+
+    #[cold]
+    pub fn not_a_method(&self, of: &str) -> Stop {
+        misuse_with(
+            format!("expects to be called on {of}, got {}", describe(self.arg(1))),
+            "call it with a colon, not a dot.".to_owned(),
+        )
+    }
+
+    pub fn push_list<'a, T>(
+        &'a self,
+        items: impl IntoIterator<Item = T>,
+        mut push: impl FnMut(T) -> Value<'a>,
+    ) -> Value<'a> {
+        let list = self.push_table();
+        (1..).zip(items).for_each(|(position, item)| self.scope(|| list.set_item(position, push(item))));
+        list.0
+    }
+
+    pub fn push_path(&self, path: Rc<Path>) -> Value<'_> {
+        let bytes = path.bytes();
+        self.push_shared(Kind::PATH, path, bytes)
+    }
+
+    pub fn push_maybe<'a, T>(&'a self, value: Option<T>, push: impl FnOnce(T) -> Value<'a>) -> Value<'a> {
+        value.map_or_else(|| self.push_nil(), push)
+    }
+}
+
+impl<'a> Arg<'a> {
+    #[cold]
+    pub fn expected(self, what: &str) -> Stop {
+        self.expected_not(what, &describe(self.value))
+    }
+
+    fn expected_not(self, what: &str, got: &str) -> Stop {
+        let role = if self.name.is_empty() { String::new() } else { format!(" for {}", self.name) };
+        misuse(format!("expects {what}{role}, got {got}"))
+    }
+
+    /// `None` for nil.
+    #[inline(always)]
+    pub fn maybe<T>(self, read: impl FnOnce(Arg<'a>) -> Result<T, Stop>) -> Result<Option<T>, Stop> {
+        if self.value.is_nil() { Ok(None) } else { read(self).map(Some) }
+    }
+
+    /// `None` for nil and false.
+    pub fn unless_off<T>(self, read: impl FnOnce(Arg<'a>) -> Result<T, Stop>) -> Result<Option<T>, Stop> {
+        self.value.is_truthy().then(|| read(self)).transpose()
+    }
+
+    #[inline(always)]
+    pub fn number(self) -> Result<f64, Stop> {
+        match self.value.number() {
+            Some(number) if number.abs() <= LARGEST => Ok(number),
+            Some(number) if !number.is_nan() => Err(self.expected("a number within ±1e15")),
+            _ => Err(self.expected("a number")),
+        }
+    }
+
+    #[inline(never)]
+    pub fn amount(self) -> Result<f64, Stop> {
+        self.number().and_then(|number| {
+            if number >= 0.0 { Ok(number + 0.0) } else { Err(self.expected("a number of 0 or more")) }
+        })
+    }
+
+    pub fn positive(self) -> Result<f64, Stop> {
+        self.number().and_then(|number| {
+            if number >= 1e-9 { Ok(number) } else { Err(self.expected("a number above zero")) }
+        })
+    }
+
+    /// An amount that may be `math.huge`.
+    #[inline(always)]
+    pub fn extent(self) -> Result<f64, Stop> {
+        match self.value.number() {
+            // A difference of two times can fall just below zero.
+            Some(number) if number >= -crate::motion::INSTANT => Ok(number.clamp(0.0, LARGEST) + 0.0),
+            _ => self.amount(),
+        }
+    }
+
+    pub fn whole(self) -> Result<i64, Stop> {
+        let exact = || {
+            self.value
+                .number()
+                .filter(|number| number.fract() == 0.0 && number.abs() < 9e18)
+                .map(|number| number as i64)
+        };
+        self.value.integer().or_else(exact).ok_or_else(|| self.expected("a whole number"))
+    }
+
+    /// An amount, or `{min, max}`.
+    pub fn range(self) -> Result<(f64, f64), Stop> {
+        let Some(table) = self.value.plain_table() else {
+            return self.amount().map(|amount| (amount, amount));
+        };
+        let end = |position, name| {
+            table.item(position).given().unwrap_or_else(|| table.get(name)).called(self.name).amount()
+        };
+        let (low, high) = (end(1, "min")?, end(2, "max")?);
+        if low <= high {
+            Ok((low, high))
+        } else {
+            Err(self.expected_not("{min, max}", &format!("{{{low}, {high}}}")))
+        }
+    }
+
+    pub fn flag(self) -> Result<bool, Stop> {
+        self.value
+            .flag()
+            .or(self.value.is_nil().then_some(false))
+            .ok_or_else(|| self.expected("true or false"))
+    }
+
+    pub fn text(self) -> Result<String, Stop> {
+        self.value.text().ok_or_else(|| self.expected("a string"))
+    }
+
+    /// Reads a string without copying it.
+    #[inline]
+    pub fn with_text<T>(self, read: impl FnOnce(&str) -> T + Send) -> Result<T, Stop> {
+        self.value
+            .with_bytes(|bytes| read(&String::from_utf8_lossy(bytes)))
+            .ok_or_else(|| self.expected("a string"))
+    }
+
+    /// Text to show, which may be a number.
+    pub fn words(self) -> Result<Rc<str>, Stop> {
+        let words = self.value.numeral().map_or_else(|| self.text(), Ok)?;
+        if words.len() <= 100_000 {
+            Ok(words.into())
+        } else {
+            Err(self.expected_not("at most 100000 bytes", "more"))
+        }
+    }
+
+    /// A string, or a list of them.
+    pub fn names(self) -> Result<Vec<Rc<str>>, Stop> {
+        match self.value.text() {
+            Some(name) => Ok(vec![name.into()]),
+            None => Ok(self.maybe(|list| list.list(|name| Ok(name.text()?.into())))?.unwrap_or_default()),
+        }
+    }
+
+    pub fn one_of<T: Copy>(self, names: &[(&str, T)]) -> Result<T, Stop> {
+        let name = self.text()?;
+        let known = names.iter().find(|(known, _)| *known == name).map(|(_, meaning)| *meaning);
+        known.ok_or_else(|| self.unknown(&name, names.iter().map(|(known, _)| *known)))
+    }
+
+    pub fn unknown<S: AsRef<str>>(self, name: &str, known: impl IntoIterator<Item = S>) -> Stop {
+        let role = if self.name.is_empty() { "value" } else { self.name };
+        misuse_with(format!("has no {role} \"{name}\""), did_you_mean(name, "choices", known))
+    }
+
+    pub fn function(self) -> Result<Value<'a>, Stop> {
+        if self.value.is_function() { Ok(self.value) } else { Err(self.expected("a function")) }
+    }
+
+    pub fn table(self) -> Result<Table<'a>, Stop> {
+        self.value.plain_table().ok_or_else(|| self.expected("a table"))
+    }
+
+    pub fn list<T>(self, mut read: impl FnMut(Arg<'a>) -> Result<T, Stop>) -> Result<Vec<T>, Stop> {
+        let list = self.value.plain_table().ok_or_else(|| self.expected("a list"))?;
+        if list.len() > LONGEST_LIST {
+            return Err(self.expected_not("a list of at most 1000000", &list.len().to_string()));
+        }
+        if list.len() == 0 && self.value.lua.scope(|| !list.first_key().is_nil()) {
+            return Err(self.expected_not("a list", "a table of named fields"));
+        }
+        (1..=list.len())
+            .map(|position| self.value.lua.scope(|| read(list.item(position).called(self.name))))
+            .collect()
+    }
+
+    pub fn entity(self) -> Result<EntityId, Stop> {
+        self.value.entity().ok_or_else(|| self.expected("an entity"))
+    }
+
+    #[inline(always)]
+    pub fn spot(self) -> Result<Spot, Stop> {
+        if let Some(id) = self.value.entity() {
+            return Ok(Spot::Entity(id));
+        }
+        match self.value.pair() {
+            Some(point) if point.abs().cmple(DVec2::splat(LARGEST)).all() => Ok(Spot::Point(point)),
+            other => Err(self.no_point(other)),
+        }
+    }
+
+    #[cold]
+    fn no_point(self, pair: Option<DVec2>) -> Stop {
+        match pair {
+            Some(DVec2 { x, y }) => self.expected_not("a point within ±1e15", &format!("{{{x}, {y}}}")),
+            None => self.expected("a point"),
+        }
+    }
+
+    /// A point, with an entity standing for its place in the world.
+    #[inline(always)]
+    pub fn point(self, world: &World) -> Result<DVec2, Stop> {
+        Ok(world.spot(self.spot()?))
+    }
+
+    pub fn points(self, world: &World) -> Result<Vec<DVec2>, Stop> {
+        self.list(|point| point.point(world))
+    }
+
+    /// `{width, height}`, or one number for both.
+    pub fn size(self) -> Result<DVec2, Stop> {
+        let size = self.value.number().map(DVec2::splat).or_else(|| self.value.pair());
+        let fits = |size: &DVec2| size.cmpge(DVec2::ZERO).all() && size.max_element() <= LARGEST;
+        size.filter(fits).ok_or_else(|| self.expected("{width, height}, each 0 or more"))
+    }
+
+    pub fn color(self) -> Result<Color, Stop> {
+        let help = "a colour is a name, \"#rrggbb\", or {red, green, blue} from 0 to 1.";
+        if let Some(name) = self.value.text() {
+            let guess = || did_you_mean(&name, "colours", Color::names()).unwrap_or(help.to_owned());
+            return Color::parse(&name)
+                .ok_or_else(|| misuse_with(format!("has no colour \"{name}\""), guess()));
+        }
+        let table = self.value.plain_table().ok_or_else(|| self.expected("a colour"))?;
+        let part = |position, name| table.item(position).given().unwrap_or_else(|| table.get(name));
+        let alpha = part(4, "a").given().unwrap_or_else(|| self.value.lua.push_number(1.0));
+        let given = [part(1, "r"), part(2, "g"), part(3, "b"), alpha];
+        let parts = given.map(Value::number);
+        match parts.iter().position(|part| !part.is_some_and(|part| (0.0..=1.0).contains(&part))) {
+            None => Ok(Color(parts.map(Option::unwrap_or_default))),
+            Some(wrong) => Err(misuse_with(
+                format!("expects a colour: each part must be from 0 to 1, got {}", describe(given[wrong])),
+                help.to_owned(),
+            )),
+        }
+    }
+
+    pub fn solid(self) -> Result<Solid, Stop> {
+        match self.value.text() {
+            Some(_) => self.one_of(&[("top", Solid::Top)]),
+            None => self
+                .flag()
+                .map(|solid| if solid { Solid::Yes } else { Solid::No })
+                .map_err(|_| self.expected("true, false or \"top\"")),
+        }
+    }
+
+    /// A polygon, from a list of points or a path.
+    pub fn outline(self, world: &World) -> Result<Vec<DVec2>, Stop> {
+        let points =
+            self.value.shared::<Path>().map_or_else(|| self.points(world), |path| Ok(path.outline()))?;
+        match points.len() {
+            3..=MOST_CORNERS => Ok(points),
+            count => Err(misuse(format!("expects a polygon of 3 to {MOST_CORNERS} points, got {count}"))),
+        }
+    }
+
+    /// A path, or a list of points for a line through them.
+    pub fn path(self, world: &World) -> Result<Rc<Path>, Stop> {
+        match self.value.plain_table() {
+            Some(_) => Ok(Rc::new(Path::line(&self.points(world)?)?)),
+            None => self.value.shared().ok_or_else(|| self.expected("a path")),
+        }
+    }
+
+    pub fn behavior(self) -> Result<Value<'a>, Stop> {
+        if self.value.is(Kind::BEHAVIOR) {
+            Ok(self.value)
+        } else {
+            Err(self.expected("what behavior { … } returns"))
+        }
+    }
+
+    /// The options that a table, or nil, gives for these names. Any other is an error.
+    pub fn options<const N: usize>(self, names: [&'static str; N]) -> Result<[Arg<'a>; N], Stop> {
+        let lua = self.value.lua;
+        let Some(table) =
+            self.maybe(|it| it.value.plain_table().ok_or_else(|| it.expected("a table of options")))?
+        else {
+            return Ok(names.map(|name| lua.given(0, name)));
+        };
+        let is_known =
+            |key: Value| key.with_bytes(|key| names.iter().any(|name| name.as_bytes() == key)) == Some(true);
+        if table.each_unordered(|key, _| if is_known(key) { Ok(()) } else { Err(()) }).is_err() {
+            table.each(|key, _| {
+                match key.text().or_else(|| key.numeral()).unwrap_or_else(|| describe(key)) {
+                    _ if is_known(key) => Ok(()),
+                    name => Err(misuse_with(
+                        format!("has no option \"{name}\""),
+                        did_you_mean(&name, "options", names),
+                    )),
+                }
+            })?;
+        }
+        Ok(names.map(|name| table.get(name).called(name)))
+    }
+}
