@@ -6,7 +6,7 @@ use super::literals::{self, Names};
 use super::{Failure, start};
 use crate::content::{Assets, Files, Kind, Layout, Origin, Problem, Settings};
 use crate::game::{Game, Output, Start};
-use crate::playtest::console;
+use crate::playtest::terminal;
 use crate::script::{check_module, check_syntax};
 
 /// Seconds that each scene is run for.
@@ -80,13 +80,13 @@ impl Check {
         // A file that does not compile is told of once, not again by each line that requires it.
         let headlines: Vec<String> = problems.iter().map(Problem::headline).collect();
         problems.retain(|problem| !headlines.contains(&problem.message));
-        warnings.iter().for_each(console::warn);
-        problems.iter().for_each(console::error);
+        warnings.iter().for_each(terminal::warn);
+        problems.iter().for_each(terminal::error);
         let counted =
             |count: usize, thing: &str| format!("{count} {thing}{}", if count == 1 { "" } else { "s" });
         let verdict =
             if problems.is_empty() { "no problems".to_owned() } else { counted(problems.len(), "problem") };
-        console::note(&format!(
+        terminal::note(&format!(
             "checked {} and {}: {verdict}",
             counted(scripts.len(), "script"),
             counted(scenes.len(), "scene")

@@ -7,7 +7,7 @@ use include_dir::{Dir, include_dir};
 use super::Failure;
 use super::new::{editor_support, files_of, write};
 use super::run::How;
-use crate::playtest::console;
+use crate::playtest::terminal;
 
 static SCRIPTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/scripts");
 static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets");
@@ -32,7 +32,7 @@ impl Demo {
                 editor_support(),
             ];
             write(&self.folder, &files.concat())?;
-            console::note(&format!(
+            terminal::note(&format!(
                 "Copied the demo to {}. Edit its scripts while it plays.",
                 self.folder.display()
             ));

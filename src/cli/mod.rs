@@ -2,8 +2,10 @@
 
 mod check;
 mod demo;
+mod interrupt;
 mod literals;
 mod new;
+mod outputs;
 #[cfg(feature = "window")]
 mod render;
 mod run;
@@ -17,7 +19,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::content::Problem;
-use crate::playtest::console;
+use crate::playtest::terminal;
 
 /// A runtime for 2D game movement: save a file, and see the same moment again with the change in it.
 #[derive(Parser)]
@@ -68,7 +70,7 @@ impl From<Problem> for Failure {
 fn report_stuck(site: Option<crate::lua::Site>) {
     let problem = Problem::new("this script is stuck inside a library function, which cannot be stopped");
     let (file, line) = site.map_or((String::new(), None), |site| (site.file, Some(site.line)));
-    console::error(&Problem {
+    terminal::error(&Problem {
         file,
         line,
         ..problem.advise("a string pattern with many repeats can take for ever on a long string.")
@@ -91,19 +93,20 @@ pub fn main() -> ExitCode {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "retake", &mut script);
-            console::say(String::from_utf8_lossy(&script).trim_end());
+            terminal::say(String::from_utf8_lossy(&script).trim_end());
             Ok(())
         }
     };
+    interrupt::give_way();
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(Failure::Told) => ExitCode::FAILURE,
         Err(Failure::Fault(problem)) => {
-            console::error(&problem);
+            terminal::error(&problem);
             ExitCode::FAILURE
         }
         Err(Failure::Usage(problem)) => {
-            console::error(&problem);
+            terminal::error(&problem);
             ExitCode::from(2)
         }
     }

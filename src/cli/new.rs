@@ -7,7 +7,7 @@ use include_dir::{Dir, DirEntry, include_dir};
 
 use super::{Failure, file_problem};
 use crate::content::Problem;
-use crate::playtest::console;
+use crate::playtest::terminal;
 
 static TEMPLATE: Dir = include_dir!("$CARGO_MANIFEST_DIR/template");
 static TYPES: Dir = include_dir!("$CARGO_MANIFEST_DIR/types");
@@ -62,7 +62,7 @@ impl New {
         let mut files = files_of(&TEMPLATE, "");
         files.retain(|(name, _)| !["luarc.json", "gitignore"].iter().any(|hidden| name == Path::new(hidden)));
         write(&self.folder, &[files, editor_support()].concat())?;
-        console::note(&format!(
+        terminal::note(&format!(
             "Made a game in {0}. Play it, and edit scripts/main.lua while it runs:\n\n  retake run {0:?}",
             self.folder.display()
         ));

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use image::{ImageFormat, RgbaImage};
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::outputs::{self, Kind};
 use super::start::Shared;
-use super::{Failure, file_problem};
+use super::{Failure, file_problem, interrupt};
 use crate::content::{Problem, write_atomically};
 use crate::window::Offscreen;
 
@@ -71,6 +72,11 @@ impl Render {
                 ))));
             }
         };
+        outputs::check(
+            "--out",
+            &self.out,
+            Kind::Picture(if is_gif { ImageFormat::Gif } else { ImageFormat::Png }),
+        )?;
         let ((mut run, length), from) = (self.shared.begin(&self.game)?, self.shared.from);
         let until = self.shared.seconds.or(length).unwrap_or(from + if is_gif { 5.0 } else { 0.0 });
         if is_gif && until - from > LONGEST_GIF {
@@ -109,6 +115,7 @@ impl Render {
                 .map_err(|error| cannot_write(&error))?;
         }
         progress.finish_and_clear();
+        interrupt::give_way();
         write_atomically(&self.out, &bytes).map(drop).map_err(|error| cannot_write(&error).into())
     }
 }

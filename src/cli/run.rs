@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use super::Failure;
+use super::outputs::{self, Kind};
 use super::start::Shared;
+use super::{Failure, interrupt};
 use crate::playtest::{Options, Playtest};
 
 /// The wait between two frames when there is no window to set the pace.
@@ -27,6 +28,12 @@ pub struct How {
     /// Save the window's last frame as a PNG
     #[arg(long, value_name = "FILE", conflicts_with = "headless")]
     picture: Option<PathBuf>,
+    /// Read commands from stdin, a line each, and answer them on stdout
+    #[arg(long)]
+    console: bool,
+    /// Start paused
+    #[arg(long)]
+    paused: bool,
     #[command(flatten)]
     shared: Shared,
 }
@@ -39,17 +46,26 @@ impl Play {
 
 impl How {
     pub(super) fn run(self, game: &std::path::Path) -> Result<(), Failure> {
+        if let Some(path) = &self.picture {
+            outputs::check("--picture", path, Kind::Picture(image::ImageFormat::Png))?;
+        }
         let (run, _) = self.shared.begin(game)?;
-        let mut playtest = Playtest::new(
-            run,
-            Options { from: self.shared.from, until: self.shared.seconds, record: self.shared.record },
-        );
+        interrupt::catch();
+        let options = Options {
+            from: self.shared.from,
+            until: self.shared.seconds,
+            record: self.shared.record,
+            paused: self.paused,
+            console: self.console,
+            is_interrupted: Some(interrupt::has_come),
+        };
+        let mut playtest = Playtest::new(run, options);
         let has_failed = playtest.failure_flag();
         if self.headless {
             let mut last = Instant::now();
-            while !playtest.is_over() && !playtest.has_played_back() {
+            while !playtest.is_over(false) {
                 playtest.frame(std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64());
-                if playtest.is_at_leisure() {
+                if playtest.is_idle() {
                     std::thread::sleep(FRAME);
                 }
             }

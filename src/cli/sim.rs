@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
+use super::outputs::{self, Kind};
 use super::start::Shared;
-use super::{Failure, file_problem};
+use super::{Failure, file_problem, interrupt};
 use crate::game::{Game, Profile};
-use crate::playtest::console;
+use crate::playtest::terminal;
 
 #[derive(clap::Args)]
 pub struct Sim {
@@ -45,15 +46,15 @@ fn trace_line(game: &Game) -> serde_json::Value {
 
 fn show_profile(Profile { ticks, phases, behaviors }: Profile, lua_bytes: usize) {
     let (total, each) = (phases.iter().map(|(_, seconds)| seconds).sum::<f64>(), 1e6 / ticks.max(1) as f64);
-    console::note(&format!(
+    terminal::note(&format!(
         "{ticks} ticks, {:.1} µs each; scripts hold {:.1} MB",
         total * each,
         lua_bytes as f64 / 1e6
     ));
     for (title, rows) in [("by phase", phases), ("by behavior", behaviors)] {
-        console::note(&format!("\n{title:<44} µs a tick   share"));
+        terminal::note(&format!("\n{title:<44} µs a tick   share"));
         for (name, seconds) in rows.into_iter().take(20) {
-            console::note(&format!(
+            terminal::note(&format!(
                 "  {name:<42} {:>9.1} {:>6.1}%",
                 seconds * each,
                 100.0 * seconds / total.max(1e-12)
@@ -64,6 +65,9 @@ fn show_profile(Profile { ticks, phases, behaviors }: Profile, lua_bytes: usize)
 
 impl Sim {
     pub(super) fn run(self) -> Result<(), Failure> {
+        if let Some(path) = &self.trace {
+            outputs::check("--trace", path, Kind::Trace)?;
+        }
         let (mut run, length) = self.shared.begin(&self.game)?;
         let cannot_write = |path: &PathBuf, error| file_problem(path, "write the trace", error);
         let create = |path| {
@@ -82,11 +86,12 @@ impl Sim {
             _ => Ok(()),
         })?;
         trace.map_or(Ok(()), |(mut file, path)| file.flush().map_err(|error| cannot_write(path, error)))?;
+        interrupt::give_way();
         if let Some(profile) = run.game.profile() {
             show_profile(profile, run.game.lua_memory());
         }
         if self.hash {
-            console::say(&format!("{:016x}", run.game.hash()));
+            terminal::say(&format!("{:016x}", run.game.hash()));
         }
         // The process is about to end, which frees a large world faster than dropping it does.
         std::mem::forget(run);

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Failure, file_problem};
+use super::outputs::{self, Kind};
+use super::{Failure, file_problem, interrupt};
 use crate::content::{File, Files, Folder, Origin, Problem, Settings, State};
 use crate::game::Start;
-use crate::playtest::console;
-use crate::take::{Feed, Recorder, Run, Take};
+use crate::playtest::terminal;
+use crate::take::{Ending, Feed, Position, Recorder, Run, Take};
 
 pub fn within(text: &str, range: std::ops::RangeInclusive<f64>) -> Result<f64, String> {
     text.parse()
@@ -54,15 +55,23 @@ pub fn open(game: &Path) -> Result<Folder, Failure> {
     Folder::open(game).map_err(Failure::Usage)
 }
 
-pub fn read_take(path: &Path) -> Result<Take, Problem> {
-    let (take, warning) = Take::read(path)?;
-    warning.iter().for_each(console::warn);
+fn read_take(path: &Path) -> Result<Take, Problem> {
+    let (take, ending) = Take::read(path)?;
+    if ending != Ending::Whole {
+        warn_of_truncation(path, &take);
+    }
     Ok(take)
+}
+
+pub fn warn_of_truncation(path: &Path, take: &Take) {
+    let message =
+        format!("this take is truncated; the {:.1} s of it that are whole will play", take.seconds());
+    terminal::warn(&Problem::in_file(&path.display().to_string(), message));
 }
 
 /// Tells of each picture or sound whose size or length is not what the take was played with.
 fn compare_assets(take: &Take, folder: &Folder) {
-    let files = take.files_before(take.scenes.len(), 0);
+    let files = take.files_before(Position::END);
     let names: Vec<String> = take.origin.known().keys().cloned().collect();
     for name in names
         .iter()
@@ -73,7 +82,7 @@ fn compare_assets(take: &Take, folder: &Folder) {
             File::Missing => "is missing here",
             _ => "differs from the one that the take was recorded with",
         };
-        console::warn(&Problem::in_file(
+        terminal::warn(&Problem::in_file(
             name,
             format!("this asset {how}; the world plays on with the size and length that it had"),
         ));
@@ -89,11 +98,18 @@ impl Shared {
                 Problem::new("--from is after --seconds").advise("both count from the start of the game."),
             ));
         }
+        if let Some(path) = &self.record {
+            outputs::check("--record", path, Kind::Take)?;
+            self.take
+                .iter()
+                .chain(&self.inputs)
+                .try_for_each(|played| outputs::check_is_not_played(path, played))?;
+        }
         if let Some(path) = &self.take {
             let take = read_take(path)?;
             compare_assets(&take, &folder);
             let seconds = take.seconds();
-            return Ok((Run::play_back(folder.into(), take), Some(seconds)));
+            return Ok((Run::play_back(folder.into(), &take), Some(seconds)));
         }
         let (origin, mut fed) =
             (Origin::on_disk(folder.clone()), self.inputs.as_deref().map(read_take).transpose()?);
@@ -110,7 +126,7 @@ impl Shared {
         };
         Files::new(origin.clone()).scene_file(&start.scene)?;
         fed.iter_mut().flat_map(|take| &mut take.scenes).for_each(|scene| scene.set_rate(start.rate));
-        let feed = fed.as_ref().map(|take| Feed::inputs_of(&take.scenes)).unwrap_or_default();
+        let feed = fed.as_ref().map(Feed::inputs_of).unwrap_or_default();
         Ok((Run::new(folder.into(), origin, start, feed), fed.map(|take| take.seconds())))
     }
 
@@ -122,9 +138,10 @@ impl Shared {
         mut each: impl FnMut(&Run) -> Result<(), Problem>,
     ) -> Result<(), Problem> {
         run.hashes = self.record.is_some();
+        interrupt::catch();
         let played = play(run, until, |run| {
             let is_shown = run.take.seconds() >= self.from - 1e-9;
-            console::show(run.game.take_output(), is_shown);
+            terminal::show(run.game.take_output(), is_shown);
             if is_shown && run.game.fault().is_none() { each(run) } else { Ok(()) }
         });
         let recorded = self.record.as_ref().map_or(Ok(()), |path| record(run, path));
@@ -141,10 +158,10 @@ pub fn play(
     loop {
         run.follow_scenes();
         each(run)?;
-        if run.game.host.exit.is_some() || run.take.seconds() >= until - 1e-9 {
+        if run.game.host.exit.is_some() || run.take.seconds() >= until - 1e-9 || interrupt::has_come() {
             return run.game.fault().cloned().map_or(Ok(()), Err);
         }
-        run.step(None, &[]);
+        run.step(&[], &[]);
     }
 }
 

@@ -7,7 +7,7 @@ use std::time::Instant;
 use super::{Failure, start, test_take};
 use crate::content::{Files, Origin, Problem};
 use crate::game::{Output, Setup, list_tests, run_test};
-use crate::playtest::console;
+use crate::playtest::terminal;
 
 #[derive(clap::Args)]
 pub struct Test {
@@ -41,13 +41,13 @@ impl Report {
     fn run(&mut self, file: &str, name: &str, test: impl FnOnce(&mut Vec<Output>) -> Result<(), Problem>) {
         if self.file != file {
             self.file = file.to_owned();
-            console::say(&tinted(1, file));
+            terminal::say(&tinted(1, file));
         }
         let (began, mut output) = (Instant::now(), Vec::new());
         let outcome = test(&mut output);
-        console::show(output, true);
+        terminal::show(output, true);
         let mark = if outcome.is_ok() { tinted(32, "ok  ") } else { tinted(31, "FAIL") };
-        console::say(&format!(
+        terminal::say(&format!(
             "  {mark} {name} {}",
             tinted(2, &format!("({} ms)", began.elapsed().as_millis()))
         ));
@@ -96,15 +96,15 @@ impl Test {
             }
         }
         for (name, problem) in &report.failures {
-            console::say(&format!("\n{} {name}\n{problem}", tinted(31, "FAIL")));
+            terminal::say(&format!("\n{} {name}\n{problem}", tinted(31, "FAIL")));
         }
-        console::say(&format!("\n{} passed, {} failed", report.passed, report.failures.len()));
+        terminal::say(&format!("\n{} passed, {} failed", report.passed, report.failures.len()));
         match (report.passed, &report.failures[..], &self.filter) {
             (0, [], Some(filter)) => {
                 Err(Problem::new(format!("no test has \"{filter}\" in its name or file")).into())
             }
             (0, [], None) => {
-                console::warn(
+                terminal::warn(
                     &Problem::new("there are no tests")
                         .advise("write tests/NAME_test.lua, or copy a take into tests/."),
                 );

@@ -8,7 +8,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::{File, Files, Key, Problem, SETTINGS, did_you_mean};
 
-const NAMES: [&str; 6] = ["title", "size", "rate", "seed", "scene", "input"];
+const NAMES: [&str; 7] = ["title", "size", "rate", "seed", "scene", "input", "playtest"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
@@ -19,6 +19,8 @@ pub struct Settings {
     pub scene: String,
     /// Each bound name with its set of keys.
     pub input: BTreeMap<String, u128>,
+    /// The name of the entity that a playtest holds to its way when an edit changes the past.
+    pub keep: Option<String>,
 }
 
 impl Default for Settings {
@@ -31,6 +33,7 @@ impl Default for Settings {
             seed: 0,
             scene: "main".into(),
             input: BTreeMap::new(),
+            keep: None,
         }
     }
 }
@@ -95,6 +98,18 @@ impl Settings {
                             let help = || unknown().help(did_you_mean(name, "keys", Key::names()));
                             *bound |= Key::named(name).ok_or_else(help)?.bit();
                         }
+                    }
+                }
+                "playtest" => {
+                    for (key, name) in value.as_table().ok_or_else(|| expects("a table"))? {
+                        if key.get_ref() != "keep" {
+                            let problem = at(key.span(), format!("[playtest] has no setting \"{key}\""));
+                            return Err(problem.help(did_you_mean(key.get_ref(), "settings", ["keep"])));
+                        }
+                        let refusal =
+                            format!("keep expects an entity's name in quotes, got {}", &text[name.span()]);
+                        settings.keep =
+                            Some(name.get_ref().as_str().ok_or_else(|| at(name.span(), refusal))?.into());
                     }
                 }
                 _ => {

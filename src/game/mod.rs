@@ -1,6 +1,7 @@
 //! A running game: the order of a tick, scene changes, and applying an edit.
 
 mod embed;
+mod portrait;
 mod snapshot;
 mod testing;
 #[cfg(test)]
@@ -12,9 +13,10 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 pub use embed::{Builder, Entity};
+pub use portrait::{Portrait, Subject};
 pub use snapshot::Snapshot;
 pub use testing::{list_tests, run_test};
-pub use tick::Orders;
+pub use tick::{Orders, Report};
 
 use crate::content::{Files, Folder, Problem, Settings, State};
 use crate::lua::Lua;
@@ -176,10 +178,6 @@ impl Game {
 
     pub(crate) fn profile(&self) -> Option<Profile> {
         self.host.services.profile()
-    }
-
-    pub(crate) fn state_differs(&self, other: &Game) -> bool {
-        self.host.state_hash(&self.lua) != other.host.state_hash(&other.lua)
     }
 
     /// The bytes that scripts hold.

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::tick::Orders;
+use super::tick::{Orders, Report};
 use super::{Exit, Game, Start};
 use crate::content::Problem;
 use crate::lua;
-use crate::script::{Host, Reloaded};
+use crate::script::Host;
 
 /// A game as it was between two ticks. It can be restored any number of times, also after its scene has ended.
 pub struct Snapshot {
@@ -39,6 +39,11 @@ impl Game {
             let (size, host) = (self.host.copy_size(), self.lua.snapshot(&self.host));
             Snapshot { size: size + host.size(), host, start: self.start.clone(), hops: self.hops }
         })
+    }
+
+    /// About the bytes that a snapshot would take.
+    pub(crate) fn snapshot_size(&self) -> usize {
+        self.host.copy_size() + self.lua.memory_used()
     }
 
     pub(crate) fn restore(&mut self, snapshot: &Snapshot) {
@@ -76,7 +81,7 @@ impl Game {
 
     /// Runs a tick, undoes it and runs it again. If the two differ, that is a fault.
     #[cold]
-    pub(super) fn run_tick_twice(&mut self, orders: Orders) -> Reloaded {
+    pub(super) fn run_tick_twice(&mut self, orders: Orders) -> Report {
         let outcome = |game: &mut Game| {
             let exit = game.host.exit.as_ref().map(std::mem::discriminant);
             (game.hash(), exit, game.take_output())
@@ -86,7 +91,7 @@ impl Game {
             game.run_tick(orders);
             Ok(outcome(game))
         });
-        let reloaded = self.run_tick(orders);
+        let report = self.run_tick(orders);
         let second = outcome(self);
         if first.is_ok_and(|first| first != second) {
             let (tick, scene) = (self.world().tick, self.scene());
@@ -96,6 +101,6 @@ impl Game {
         }
         output.extend(second.2);
         self.host.services.set_output(output);
-        reloaded
+        report
     }
 }

@@ -6,7 +6,7 @@ use super::Game;
 use crate::content::Changes;
 use crate::lua::Lua;
 use crate::script::{Host, Reloaded};
-use crate::world::Input;
+use crate::world::{Footprint, Input};
 
 /// All that enters the world in a tick.
 #[derive(Clone, Copy, Default)]
@@ -15,23 +15,34 @@ pub struct Orders<'a> {
     pub inputs: &'a [Input],
     /// Code from the console.
     pub commands: &'a [Rc<str>],
+    /// The name of an entity, and where it is held.
+    pub kept: Option<(&'a str, Footprint)>,
+    /// The name of one whose footprint is wanted. This changes nothing.
+    pub watched: Option<&'a str>,
+}
+
+/// What a tick has to tell.
+#[derive(Default)]
+pub struct Report {
+    pub reloaded: Reloaded,
+    pub footprint: Option<Footprint>,
 }
 
 impl Game {
     /// Runs one tick of this scene. If the scene faults or leaves in it, no more of it is run.
-    pub(crate) fn step(&mut self, orders: Orders) -> Reloaded {
+    pub(crate) fn step(&mut self, orders: Orders) -> Report {
         if self.setup.sync_test { self.run_tick_twice(orders) } else { self.run_tick(orders) }
     }
 
-    pub(super) fn run_tick(&mut self, Orders { edit, inputs, commands }: Orders) -> Reloaded {
-        let (mut reloaded, mut notices) = (Reloaded::default(), Vec::new());
+    pub(super) fn run_tick(&mut self, Orders { edit, inputs, commands, kept, watched }: Orders) -> Report {
+        let (mut report, mut notices) = (Report::default(), Vec::new());
         // Entities removed by now are in this tick's "leave" events at the latest.
         let removed = self.host.take_removed();
         self.host.begin(&self.lua);
         self.phase("input and edits", |host, lua| {
             host.world.begin_tick();
             notices = host.world.receive(inputs);
-            reloaded = edit.map(|changes| host.reload(lua, changes)).unwrap_or_default();
+            report.reloaded = edit.map(|changes| host.reload(lua, changes)).unwrap_or_default();
         });
         self.phase("motions and moves", |host, lua| {
             host.world.run_clock();
@@ -51,7 +62,16 @@ impl Game {
             host.run_updates(lua);
             host.settle(lua, false);
         });
-        self.phase("bodies", |host, _| host.world.move_bodies());
+        self.phase("bodies", |Host { world, .. }, _| {
+            world.move_bodies();
+            if let Some((id, footprint)) =
+                kept.and_then(|(name, at)| Some((world.entities.names().first(name)?, at)))
+            {
+                world.hold_to(id, footprint);
+            }
+            report.footprint =
+                watched.and_then(|name| world.entities.names().first(name)).map(|id| world.footprint(id));
+        });
         self.phase("overlaps", |host, lua| {
             host.world.find_overlaps();
             host.deliver_happenings(lua);
@@ -65,7 +85,7 @@ impl Game {
         self.host.finish(&self.lua);
         self.host.let_go(removed);
         self.host.services.count_tick();
-        reloaded
+        report
     }
 
     /// Runs `start`, and what it makes due before the first tick.

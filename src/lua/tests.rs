@@ -104,6 +104,7 @@ fn a_rust_value_lives_while_the_state_or_a_snapshot_has_it() {
     notes.kept.clear();
     lua.census();
     assert_eq!(Rc::strong_count(&value), 2);
+    drop(lua);
     let (lua, notes) = snapshot.restore();
     assert_eq!(
         (lua.push_ref(&notes.kept[0]).shared::<i32>(), lua.memory_used()),

@@ -1,67 +1,138 @@
 //! Where a playtest's takes are kept: `.retake/` in the game's folder, and the file that was asked for.
+//!
+//! A run's first take is `0007.take`, and those that branch from it are `0007_001.take` and so on.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use crate::content::{Folder, Problem};
 use crate::take::{Recorder, Take};
 
-const KEPT: usize = 20;
+const KEPT_RUNS: usize = 20;
+const MOST_BYTES: u64 = 500 << 20;
 const SAVE_EVERY: Duration = Duration::from_millis(500);
+
+/// A take in the folder.
+pub struct Stored {
+    /// Its run and its branch.
+    numbers: (u32, u32),
+    pub path: PathBuf,
+    pub bytes: u64,
+    pub written: SystemTime,
+}
+
+/// Oldest first.
+pub fn list(folder: &Path) -> Vec<Stored> {
+    let stored = std::fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| {
+        let name = entry.file_name().into_string().ok()?;
+        let stem = name.strip_suffix(".take")?;
+        let (run, branch) = stem.split_once('_').unwrap_or((stem, "0"));
+        let numbers = (run.parse().ok()?, branch.parse().ok()?);
+        let about = entry.metadata().ok()?;
+        Some(Stored { numbers, path: entry.path(), bytes: about.len(), written: about.modified().ok()? })
+    });
+    let mut stored: Vec<Stored> = stored.collect();
+    stored.sort_by_key(|it| it.numbers);
+    stored
+}
+
+/// Removes the runs before the latest twenty, of which `run` is one, and then the oldest takes past `most_bytes`.
+pub fn prune(folder: &Path, run: u32, most_bytes: u64) {
+    let (mut runs, mut bytes) = (vec![run], 0);
+    for (place, stored) in list(folder).iter().rev().enumerate() {
+        runs.extend(Some(stored.numbers.0).filter(|run| !runs.contains(run)));
+        bytes += stored.bytes;
+        if runs.len() > KEPT_RUNS || (bytes > most_bytes && place > 0) {
+            let _ = std::fs::remove_file(&stored.path);
+        }
+    }
+}
 
 pub struct Archive {
     folder: PathBuf,
-    /// The first is the one in `folder`. Each with whether it has been reported to fail.
+    /// The run and the branch.
+    numbers: (u32, u32),
+    /// The first is the one in `folder`. Each with whether it has been found to fail.
     recorders: Vec<(Recorder, bool)>,
+    /// The length of what the files hold, unless they are to be written anew.
+    ticks: Option<u64>,
     saved: Instant,
-}
-
-/// The path after the highest number in `folder`. The oldest takes are removed to make room for it.
-fn next_path(folder: &Path) -> PathBuf {
-    let names = std::fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter_map(|entry| entry.file_name().into_string().ok());
-    let mut numbers: Vec<u32> = names.filter_map(|name| name.strip_suffix(".take")?.parse().ok()).collect();
-    numbers.sort_unstable();
-    let path = |number: u32| folder.join(format!("{number:04}.take"));
-    numbers.iter().rev().skip(KEPT - 1).for_each(|old| drop(std::fs::remove_file(path(*old))));
-    path(numbers.last().map_or(1, |last| last.saturating_add(1)))
+    may_prune: bool,
+    failures: Vec<Problem>,
 }
 
 impl Archive {
-    pub fn new(game: &Folder, asked: Option<PathBuf>) -> Archive {
+    /// It must not prune if the take that is being played may be among the oldest.
+    pub fn new(game: &Folder, asked: Option<PathBuf>, may_prune: bool) -> Archive {
         let folder = game.root.join(".retake");
-        let recorders =
-            [next_path(&folder)].into_iter().chain(asked).map(|path| (Recorder::new(path), false)).collect();
-        Archive { folder, recorders, saved: Instant::now() }
+        let run = list(&folder).last().map_or(1, |last| last.numbers.0.saturating_add(1));
+        let paths = [folder.join(format!("{run:04}.take"))].into_iter().chain(asked);
+        let recorders = paths.map(|path| (Recorder::new(path), false)).collect();
+        let (saved, failures) = (Instant::now(), Vec::new());
+        let archive =
+            Archive { folder, numbers: (run, 0), recorders, ticks: None, saved, may_prune, failures };
+        archive.prune();
+        archive
+    }
+
+    fn prune(&self) {
+        if self.may_prune {
+            prune(&self.folder, self.numbers.0, MOST_BYTES);
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        self.recorders[0].0.path()
+    }
+
+    pub fn ticks(&self) -> Option<u64> {
+        self.ticks
     }
 
     pub fn is_due(&self) -> bool {
         self.saved.elapsed() >= SAVE_EVERY
     }
 
+    /// Says that there is nothing to save for now.
+    pub fn rest(&mut self) {
+        self.saved = Instant::now();
+    }
+
+    /// Says that the take's past has changed.
     pub fn start_over(&mut self) {
-        self.recorders.iter_mut().for_each(|(recorder, _)| recorder.start_over());
+        self.ticks = None;
+        for (recorder, _) in &mut self.recorders {
+            recorder.start_over();
+        }
     }
 
     /// Leaves the take so far as a file of its own, and records on into a new one.
     pub fn fork(&mut self) {
         let _ = self.recorders[0].0.end();
-        self.recorders[0].0 = Recorder::new(next_path(&self.folder));
+        self.prune();
+        self.numbers.1 += 1;
+        let (run, branch) = self.numbers;
+        self.recorders[0].0 = Recorder::new(self.folder.join(format!("{run:04}_{branch:03}.take")));
         self.start_over();
     }
 
-    /// Writes what is new in `take`. Returns the failures that have not been reported yet.
-    pub fn save(&mut self, take: Option<&Take>, is_over: bool) -> Vec<Problem> {
-        self.saved = Instant::now();
-        let failures = self.recorders.iter_mut().filter_map(|(recorder, reported)| {
-            let saved = take
-                .map_or(Ok(()), |take| recorder.save(take))
-                .and_then(|()| if is_over { recorder.end() } else { Ok(()) });
-            saved.err().filter(|_| !std::mem::replace(reported, true))
-        });
-        failures.collect()
+    /// Writes what is new in `take`.
+    pub fn save(&mut self, take: &Take) {
+        (self.saved, self.ticks) = (Instant::now(), Some(take.ticks()));
+        self.write(|recorder| recorder.save(take));
+    }
+
+    pub fn end(&mut self) {
+        self.write(Recorder::end);
+    }
+
+    fn write(&mut self, write: impl Fn(&mut Recorder) -> Result<(), Problem>) {
+        for (recorder, has_failed) in &mut self.recorders {
+            self.failures.extend(write(recorder).err().filter(|_| !std::mem::replace(has_failed, true)));
+        }
+    }
+
+    pub fn take_failures(&mut self) -> Vec<Problem> {
+        std::mem::take(&mut self.failures)
     }
 }

@@ -1,32 +1,183 @@
-//! The terminal: what scripts print goes to stdout, and all else to stderr. A closed pipe is no error.
+//! The console: a command a line from stdin, and one line on stdout for each once it is done.
 
-use std::io::Write;
+use std::io::BufRead;
+use std::sync::mpsc::{Receiver, TryRecvError, sync_channel};
 
-use crate::content::Problem;
+use glam::DVec2;
+use serde_json::Value as Json;
+
+use super::history::History;
+use super::{Command, Playtest, terminal};
+use crate::content::{Key, Problem, did_you_mean};
 use crate::game::Output;
+use crate::world::Gesture;
 
-pub fn say(line: &str) {
-    let _ = writeln!(std::io::stdout().lock(), "{line}");
+/// Each with its arguments.
+const USAGES: [&str; 17] = [
+    "status",
+    "play",
+    "pause",
+    "quit",
+    "seek SECONDS",
+    "advance SECONDS",
+    "press KEY",
+    "release KEY",
+    "click X Y",
+    "= EXPRESSION",
+    "! CODE",
+    "loop FROM TO, or loop off",
+    "keep NAME, or keep off",
+    "replay",
+    "restart",
+    "revisit",
+    "open TAKE",
+];
+/// So many commands are obeyed before the game gets its turn.
+const MOST_AT_ONCE: usize = 256;
+
+pub struct Console {
+    lines: Receiver<String>,
+    /// The command that has been begun and not answered.
+    pending: Option<Command>,
+    is_closed: bool,
 }
 
-pub fn note(line: &str) {
-    let _ = writeln!(std::io::stderr().lock(), "{line}");
+impl Console {
+    pub fn on_stdin() -> Console {
+        let (sender, lines) = sync_channel(MOST_AT_ONCE);
+        std::thread::spawn(move || {
+            let lines = std::io::stdin().lock().split(b'\n').map_while(Result::ok);
+            lines
+                .map(|line| encoding_rs::UTF_8.decode(&line).0.into_owned())
+                .try_for_each(|line| sender.send(line))
+        });
+        Console { lines, pending: None, is_closed: false }
+    }
+
+    /// Whether stdin has ended, and all that it said has been done.
+    pub fn is_closed(&self) -> bool {
+        self.is_closed
+    }
+
+    /// Answers a command that the playtest's end has cut short, or that asked for it.
+    pub fn close(&mut self) {
+        match self.pending.take() {
+            Some(Command::Quit) => answer(Ok(None)),
+            Some(_) => answer(Err(Problem::new("the playtest has ended"))),
+            None => {}
+        }
+    }
 }
 
-pub fn warn(problem: &Problem) {
-    note(&format!("warning: {problem}"));
+/// Puts a space before any line of a script's that would pass for an answer.
+pub fn set_apart_from_answers(output: &mut Output) {
+    let is_like_one = |line: &str| matches!(line.split([' ', '\r']).next(), Some("ok" | "error"));
+    if let Output::Print(text) = output {
+        let lines =
+            text.split('\n').map(|line| format!("{}{line}", if is_like_one(line) { " " } else { "" }));
+        *text = lines.collect::<Vec<_>>().join("\n");
+    }
 }
 
-pub fn error(problem: &Problem) {
-    note(&format!("error: {problem}"));
+fn answer(outcome: Result<Option<Json>, Problem>) {
+    terminal::say(&match outcome {
+        Ok(None) => "ok".to_owned(),
+        Ok(Some(value)) => format!("ok {value}"),
+        Err(problem) => {
+            let help = problem.help.as_ref().map_or(String::new(), |help| format!("; {help}"));
+            format!("error {}{help}", problem.headline()).replace(['\n', '\r'], " ")
+        }
+    });
 }
 
-pub fn show(output: Vec<Output>, with_prints: bool) {
-    for item in output {
-        match item {
-            Output::Print(line) if with_prints => say(&line),
-            Output::Print(_) => {}
-            Output::Warning(problem) => warn(&problem),
+fn number(word: &str, what: &str, fits: impl Fn(f64) -> bool) -> Result<f64, Problem> {
+    word.parse()
+        .ok()
+        .filter(|number| fits(*number))
+        .ok_or_else(|| Problem::new(format!("expected {what}, got \"{word}\"")))
+}
+
+pub fn parse(line: &str, history: &History) -> Result<Command, Problem> {
+    let line = line.trim();
+    let end =
+        if line.starts_with(['=', '!']) { 1 } else { line.find(char::is_whitespace).unwrap_or(line.len()) };
+    let (name, rest) = (&line[..end], line[end..].trim_start());
+    let seconds = |word| number(word, "seconds from 0 to 1e9", |it| (0.0..=1e9).contains(&it));
+    let tick = |word| seconds(word).map(|seconds| history.tick_at(seconds));
+    let coordinate = |word| number(word, "a number within ±1e15", |it| it.abs() <= 1e15);
+    let key = |word: &str| {
+        let unknown = || {
+            Problem::new(format!("there is no key \"{word}\"")).help(did_you_mean(word, "keys", Key::names()))
+        };
+        Key::named(word).ok_or_else(unknown)
+    };
+    Ok(match (name, &rest.split_whitespace().collect::<Vec<_>>()[..]) {
+        ("status", []) => Command::Status,
+        ("play", []) => Command::Play,
+        ("pause", []) => Command::Pause,
+        ("quit", []) => Command::Quit,
+        ("seek", [time]) => Command::Seek(tick(time)?),
+        ("advance", [time]) => Command::Advance(seconds(time)?),
+        ("press", [name]) => Command::Input(Gesture::Press(key(name)?)),
+        ("release", [name]) => Command::Input(Gesture::Release(key(name)?)),
+        ("click", [x, y]) => {
+            Command::Input(Gesture::Click(Key::MOUSE_LEFT, DVec2::new(coordinate(x)?, coordinate(y)?)))
+        }
+        ("=", [_, ..]) => Command::Evaluate(rest.to_owned()),
+        ("!", [_, ..]) => Command::Run(rest.into()),
+        ("loop", ["off"]) => Command::Loop(None),
+        ("loop", [from, to]) => Command::Loop(Some((tick(from)?, tick(to)?))),
+        ("keep", ["off"]) => Command::Keep(None),
+        ("keep", [_, ..]) => Command::Keep(Some(rest.into())),
+        ("replay", []) => Command::Replay,
+        ("restart", []) => Command::Restart,
+        ("revisit", []) => Command::Revisit,
+        ("open", [_, ..]) => Command::Open(rest.into()),
+        _ => return Err(misused(name)),
+    })
+}
+
+fn misused(name: &str) -> Problem {
+    let names = USAGES.map(|usage| usage.split(' ').next().unwrap_or(usage));
+    match names.iter().position(|known| *known == name) {
+        Some(place) => Problem::new(format!("expected {}", USAGES[place])),
+        None => Problem::new(format!("there is no command \"{name}\""))
+            .help(did_you_mean(name, "commands", names)),
+    }
+}
+
+impl Playtest {
+    /// Answers the command that has been done, and begins the next, for as long as there are any that take no time.
+    pub(super) fn serve_console(&mut self) {
+        for _ in 0..MOST_AT_ONCE {
+            let is_busy = self.is_busy() || self.pace.quits;
+            let Some(console) = self.console.as_mut().filter(|_| !is_busy) else { return };
+            if let Some(command) = console.pending.take() {
+                self.pace.hurry.take_if(|hurry| !hurry.is_silent);
+                self.history.save();
+                let stops_short = matches!(command, Command::Advance(_) | Command::Seek(_));
+                answer(if stops_short { self.check_has_no_fault().map(|()| None) } else { Ok(None) });
+                continue;
+            }
+            match console.lines.try_recv() {
+                Ok(line) => self.begin_command(&line),
+                Err(error) => {
+                    console.is_closed = error == TryRecvError::Disconnected;
+                    return;
+                }
+            }
+        }
+    }
+
+    fn begin_command(&mut self, line: &str) {
+        let begun = parse(line, &self.history).and_then(|command| Ok((self.obey(command.clone())?, command)));
+        match (begun, &mut self.console) {
+            (Ok((None, command)), Some(console)) => console.pending = Some(command),
+            (begun, _) => {
+                // Whoever has asked for the take's path finds all of it there.
+                self.history.save();
+                answer(begun.map(|(value, _)| value));
+            }
         }
     }
 }

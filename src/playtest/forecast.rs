@@ -1,4 +1,4 @@
-//! The selected entity's past and future, from a second world that is replayed a little beyond the first.
+//! The selected entity's past and future, from a copy of the world that is played a little beyond the present.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use glam::DVec2;
 
 use super::Playtest;
-use super::replay::run_from;
+use super::history::Reel;
 use crate::game::Game;
-use crate::take::{Event, Run};
+use crate::take::{Bookmark, Feed, Position, Run};
 use crate::world::EntityId;
 
 /// Seconds each way.
@@ -19,31 +19,56 @@ pub struct Forecast {
     /// Its place in the spawn order, which a replay keeps.
     serial: u64,
     scene: usize,
-    /// With how much input and how many edits it knows of.
-    ghost: Option<(Run, usize)>,
+    ghost: Option<Ghost>,
     growing: VecDeque<(u64, DVec2)>,
     shown: Vec<(u64, DVec2)>,
+    /// A large world takes long to copy, so it is not done in every frame.
+    rests_until: Instant,
 }
 
-impl Forecast {
-    pub fn start_over(&mut self) {
-        self.ghost = None;
-    }
+/// The copy, as far as it has come.
+struct Ghost {
+    bookmark: Bookmark,
+    feed: Feed,
+    has_ended: bool,
+    /// The history's counts when it set out.
+    rewrites: u64,
+    inputs: u64,
 }
 
 fn by_serial(game: &Game, serial: u64) -> Option<EntityId> {
     game.world().entities.living().map(|entity| entity.id).find(|id| id.serial() == serial)
 }
 
+impl Forecast {
+    /// Plays the copy on for a slice of time, and notes the entity's places in these ticks.
+    fn play(&mut self, run: &mut Run, reel: &Reel, (first, last): (u64, u64)) {
+        let began = Instant::now();
+        match &self.ghost {
+            Some(ghost) => {
+                run.restore(&ghost.bookmark);
+                run.feed = ghost.feed.clone();
+            }
+            None => reel.snapshots.rewind(run, &reel.take, Position { scene: self.scene, tick: first }),
+        }
+        let deadline = Instant::now() + SLICE.max(2 * began.elapsed());
+        while run.tick() < last && run.game.host.exit.is_none() && Instant::now() < deadline {
+            run.step(&[], &[]);
+            let id = (run.tick() >= first).then(|| by_serial(&run.game, self.serial)).flatten();
+            self.growing.extend(id.map(|id| (run.tick(), run.game.world().world_pos(id))));
+        }
+    }
+}
+
 impl Playtest {
     pub fn select(&mut self, id: Option<EntityId>) {
-        let scene = self.run.take.scenes.len();
         self.forecast = id.map(|id| Forecast {
             serial: id.serial(),
-            scene,
+            scene: self.history.run().position().scene,
             ghost: None,
             growing: VecDeque::new(),
             shown: Vec::new(),
+            rests_until: Instant::now(),
         });
     }
 
@@ -53,44 +78,43 @@ impl Playtest {
 
     /// Where the selection has been, and where it will be if the input stays as it is.
     pub fn track(&self) -> (Vec<DVec2>, Vec<DVec2>) {
-        let (now, places) = (self.run.tick(), self.forecast.iter().flat_map(|forecast| &forecast.shown));
-        let part = |wanted: fn(u64, u64) -> bool| {
-            places.clone().filter(|(tick, _)| wanted(*tick, now)).map(|(_, place)| *place).collect()
+        let (now, reach) = (self.history.run().tick(), (REACH * self.game().rate()) as u64);
+        let part = |first: u64, last: u64| {
+            let places = self.forecast.iter().flat_map(|forecast| &forecast.shown);
+            places.filter(|(tick, _)| (first..=last).contains(tick)).map(|(_, place)| *place).collect()
         };
-        (part(|tick, now| tick <= now), part(|tick, now| tick >= now))
+        (part(now.saturating_sub(reach), now), part(now, now + reach))
     }
 
-    pub(super) fn foresee(&mut self) {
-        let scenes = self.run.take.scenes.len();
-        let Some(mut forecast) = self.forecast.take().filter(|forecast| forecast.scene == scenes) else {
-            return;
+    pub(super) fn update_forecast(&mut self) {
+        let (history, began) = (&mut self.history, Instant::now());
+        let (now, reach) = (history.run().position(), (REACH * history.run().game.rate()) as u64);
+        self.forecast.take_if(|forecast| forecast.scene != now.scene);
+        let Some(forecast) = self.forecast.as_mut().filter(|it| it.rests_until <= began) else { return };
+        let is_done = |ghost: &Ghost| ghost.has_ended || ghost.bookmark.position.tick >= now.tick + reach;
+        // One that lacks only the latest input is finished first, or a moving mouse would let none be shown.
+        let is_stale = |ghost: &mut Ghost| {
+            ghost.rewrites != history.rewrites() || (ghost.inputs != history.inputs() && is_done(ghost))
         };
-        let known = self.run.take.scenes[scenes - 1]
-            .events
-            .iter()
-            .filter(|(_, event)| !matches!(event, Event::Hash(_)))
-            .count();
-        let (ghost, knows) = forecast.ghost.get_or_insert_with(|| {
+        if forecast.ghost.take_if(is_stale).is_some() {
             forecast.growing.clear();
-            (run_from(self, &self.run.take, scenes - 1, false), known)
+        } else if forecast.ghost.as_ref().is_some_and(is_done) {
+            return;
+        }
+        let (rewrites, inputs) =
+            (history.rewrites(), forecast.ghost.as_ref().map_or(history.inputs(), |it| it.inputs));
+        // It goes further than it must, so that it need not go on in every frame.
+        let ticks = (now.tick.saturating_sub(reach), now.tick + reach + reach / 6);
+        let ghost = history.aside(|run, reel| {
+            forecast.play(run, reel, ticks);
+            let (feed, has_ended) = (run.feed.clone(), run.game.host.exit.is_some());
+            Some(Ghost { bookmark: run.bookmark()?, feed, has_ended, rewrites, inputs })
         });
-        let (now, reach, deadline) =
-            (self.run.tick(), (REACH * self.game().rate()) as u64, Instant::now() + SLICE);
-        let is_done = |ghost: &Run| ghost.tick() >= now + reach || ghost.game.host.exit.is_some();
-        while !is_done(ghost) && Instant::now() < deadline {
-            ghost.step(None, &[]);
-            ghost.game.take_output();
-            let place =
-                (ghost.tick() + reach >= now).then(|| by_serial(&ghost.game, forecast.serial)).flatten();
-            forecast.growing.extend(place.map(|id| (ghost.tick(), ghost.game.world().world_pos(id))));
-        }
-        forecast.growing.retain(|(tick, _)| tick + reach >= now);
-        if is_done(ghost) {
+        forecast.ghost = ghost.flatten();
+        forecast.growing.retain(|(tick, _)| *tick >= ticks.0);
+        if forecast.ghost.as_ref().is_some_and(is_done) {
             forecast.shown = forecast.growing.iter().copied().collect();
-            if *knows != known {
-                forecast.start_over();
-            }
         }
-        self.forecast = Some(forecast);
+        forecast.rests_until = Instant::now() + 2 * began.elapsed().saturating_sub(2 * SLICE);
     }
 }

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
-use super::console;
-use super::watcher::Watcher;
+use super::terminal;
+use super::watcher::{Watcher, warn_of};
 use crate::content::{Assets, Changes, File, Files, Folder, Kind, Layout, Problem, SETTINGS, Settings};
 use crate::script::check_syntax;
-use crate::take::Run;
+use crate::take::{Position, Run};
 
 /// An empty or missing file is most likely in the middle of being saved, and is left alone for this long.
 const GRACE: Duration = Duration::from_millis(1500);
@@ -18,6 +18,22 @@ pub struct Saved {
     pub at: Instant,
 }
 
+impl Saved {
+    pub fn add(&mut self, names: &[String]) {
+        let new: Vec<String> = names.iter().filter(|name| !self.names.contains(name)).cloned().collect();
+        self.names.extend(new);
+    }
+
+    /// The line that says where it has landed.
+    pub fn line(&self, place: &str) -> String {
+        let names = match &self.names[..] {
+            [first, _, _, rest @ ..] if !rest.is_empty() => format!("{first} and {} more", rest.len() + 2),
+            few => few.join(", "),
+        };
+        format!("reloaded {names}: {place}, in {} ms", self.at.elapsed().as_millis())
+    }
+}
+
 pub struct Saves {
     folder: Folder,
     watcher: Option<Watcher>,
@@ -25,10 +41,18 @@ pub struct Saves {
     pub disk: Files,
     refused: BTreeMap<String, Problem>,
     /// Files that are empty or missing, and since when.
-    hollow: BTreeMap<String, Instant>,
+    empty_since: BTreeMap<String, Instant>,
     /// How many of the game's files the watcher has been told of.
     covered: usize,
     pub media: Vec<String>,
+    /// What has been saved and has not landed yet.
+    pub waiting: Option<Saved>,
+    /// Where the cutscene that was last saved began in an earlier scene, and the files of that save.
+    pub revisit: Option<(Position, Vec<String>)>,
+    /// The history's count of rewrites when the world was last known to have all of today's files.
+    pub checked_at: Option<u64>,
+    /// The files that the last moment sought was said to have old code of.
+    pub told_as_old: Vec<String>,
 }
 
 fn check(name: &str, files: &Files) -> Result<(), Problem> {
@@ -42,26 +66,26 @@ fn check(name: &str, files: &Files) -> Result<(), Problem> {
 impl Saves {
     pub fn new(run: &Run) -> Saves {
         let folder = run.game.folder().clone();
-        let unwatched = |error| {
-            console::warn(&Problem::new(format!(
-                "cannot watch the game's folder, so saves will not show: {error}"
-            )))
-        };
+        let unwatched = |error| warn_of(&folder.root, &error);
         let watcher =
-            (!run.feed.is_exact).then(|| Watcher::new(folder.clone()).map_err(unwatched).ok()).flatten();
-        let (refused, hollow) = Default::default();
+            (!run.is_playback).then(|| Watcher::new(folder.clone()).map_err(unwatched).ok()).flatten();
+        let (refused, empty_since) = Default::default();
         let mut saves = Saves {
             folder,
             watcher,
             disk: run.game.files().clone(),
             refused,
-            hollow,
+            empty_since,
             covered: 0,
             media: Vec::new(),
+            waiting: None,
+            revisit: None,
+            checked_at: None,
+            told_as_old: Vec::new(),
         };
         saves.cover();
         // Whatever was saved between reading the game and watching it is found by the first poll.
-        saves.hollow.extend(saves.watcher.is_some().then(|| (String::new(), Instant::now() - GRACE)));
+        saves.empty_since.extend(saves.watcher.is_some().then(|| (String::new(), Instant::now() - GRACE)));
         saves
     }
 
@@ -69,14 +93,18 @@ impl Saves {
         self.refused.values().next()
     }
 
-    pub fn is_watching(&self) -> bool {
-        self.watcher.is_some()
+    /// For tests that hand their saves over themselves.
+    #[cfg(test)]
+    pub fn stop_watching(&mut self) {
+        self.watcher = None;
     }
 
     fn cover(&mut self) {
         let known = self.disk.origin.known();
         self.covered = known.len();
-        self.watcher.iter_mut().for_each(|watcher| watcher.cover(known.keys()));
+        if let Some(watcher) = &mut self.watcher {
+            watcher.cover(known.keys());
+        }
     }
 
     /// The files that matter among those touched: the ones that the game has asked for, and new scripts.
@@ -101,12 +129,25 @@ impl Saves {
             .collect()
     }
 
-    pub fn poll(&mut self) -> Option<Saved> {
+    /// Adds what has been saved since the last call to `waiting`.
+    pub fn poll(&mut self) {
+        if let Some(saved) = self.newly_saved() {
+            match &mut self.waiting {
+                Some(earlier) => earlier.add(&saved.names),
+                None => self.waiting = Some(saved),
+            }
+        }
+    }
+
+    fn newly_saved(&mut self) -> Option<Saved> {
         if self.disk.origin.known().len() != self.covered {
             self.cover();
         }
-        let overdue: BTreeSet<String> =
-            self.hollow.extract_if(.., |_, since| since.elapsed() >= GRACE).map(|(name, _)| name).collect();
+        let overdue: BTreeSet<String> = self
+            .empty_since
+            .extract_if(.., |_, since| since.elapsed() >= GRACE)
+            .map(|(name, _)| name)
+            .collect();
         let (mut touched, at) = self
             .watcher
             .as_mut()?
@@ -128,20 +169,21 @@ impl Saves {
         for name in self.candidates(touched) {
             let (digest, file, before) =
                 (self.folder.digest(&name), self.folder.read(&name), self.disk.get(&name));
-            let is_hollow = file == File::Missing
+            let is_empty = file == File::Missing
                 || self.folder.root.join(&name).metadata().is_ok_and(|about| about.len() == 0);
-            if is_hollow && file != before && !overdue.contains(&name) && !self.refused.contains_key(&name) {
-                self.hollow.entry(name).or_insert(at);
+            if is_empty && file != before && !overdue.contains(&name) && !self.refused.contains_key(&name) {
+                self.empty_since.entry(name).or_insert(at);
                 continue;
             }
-            self.hollow.remove(&name);
+            self.empty_since.remove(&name);
             was_refused.extend(self.refused.remove_entry(&name));
             if file != before
                 || (!matches!(file, File::Text(_) | File::Missing) && digest != self.folder.digest(&name))
             {
                 changes.insert(name, file);
             } else if was_refused.contains_key(&name) {
-                console::note(&format!("{name} is whole again, and just as it was"));
+                let does = if Kind::of(&name) == Some(Kind::Script) { "compiles" } else { "loads" };
+                terminal::note(&format!("{name} {does} again; nothing changed"));
             }
         }
         // Files saved together are judged together: a map may need its new tileset.
@@ -151,12 +193,12 @@ impl Saves {
             Ok(()) => true,
             // What is gone stays as it was, for whatever still uses it.
             Err(_) if *file == File::Missing => {
-                console::note(&format!("warning: {name} is gone; the game goes on with it as it was"));
+                terminal::note(&format!("warning: {name} is gone; the game goes on with it as it was"));
                 false
             }
             Err(problem) => {
                 if was_refused.get(name) != Some(&problem) {
-                    console::error(&problem);
+                    terminal::error(&problem);
                 }
                 self.refused.insert(name.clone(), problem);
                 false

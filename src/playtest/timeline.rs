@@ -1,63 +1,71 @@
-//! Moving along the take: stepping, scrubbing and seeking, and the pictures that the window draws.
+//! The timeline as the window shows it, and the pictures that the window draws.
 
+use std::ops::Range;
+use std::path::Path;
 use std::rc::Rc;
 
-use super::Playtest;
-use super::replay::Purpose;
+use super::{Mark, Mode, Playtest};
 use crate::world::picture::Picture;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Mark {
-    Scene,
-    Edit,
-    Cutscene,
-    Error,
-}
 
 /// Ticks are counted through the whole take.
 pub struct Timeline {
     pub now: u64,
     pub length: u64,
-    pub rate: f64,
     /// How far a replay has come, from 0 to 1.
     pub replaying: Option<f64>,
-    pub marks: Vec<(u64, Mark)>,
+    pub looped: Option<Range<u64>>,
 }
 
 impl Playtest {
     pub fn timeline(&self) -> Timeline {
-        let (now, mut marks) = (self.run.take.ticks(), self.marks.clone());
-        let start = now - self.run.tick();
-        marks.extend(
-            self.game().host.showings().iter().map(|showing| (start + showing.began, Mark::Cutscene)),
-        );
-        let feed = &self.run.feed;
-        let to_come = if feed.is_exact {
-            start + feed.ticks + feed.later.iter().map(|scene| scene.ticks).sum::<u64>()
-        } else {
-            0
+        let (now, length) = (self.history.now(), self.history.length());
+        let (aim, replaying) = match &self.mode {
+            Mode::Replaying { ticks, .. } => {
+                let done = now.saturating_sub(ticks.start) as f64
+                    / ticks.end.saturating_sub(ticks.start).max(1) as f64;
+                (ticks.end, Some(done))
+            }
+            _ => (now, None),
         };
         Timeline {
-            now: self.frames.scrubbed.unwrap_or(now),
-            length: self.future.as_ref().map_or(now, |future| future.ticks()).max(now).max(to_come),
-            rate: self.game().rate(),
-            replaying: self.replay.as_ref().map(|replay| replay.progress()),
-            marks,
+            now: self.thumbnails.scrubbed.unwrap_or(aim),
+            length,
+            replaying,
+            looped: self.pace.looped.clone(),
         }
     }
 
-    /// Keeps the marks of a scene that is leaving.
-    pub(super) fn note_marks(&mut self) {
-        if self.game().next_start().is_some() && self.future.is_none() {
-            self.marks = self.timeline().marks;
-            self.marks.push((self.run.take.ticks(), Mark::Scene));
-        }
+    pub fn marks(&self) -> Vec<(u64, Mark)> {
+        self.history.marks()
+    }
+
+    pub fn seconds_at(&self, tick: u64) -> f64 {
+        self.history.seconds_at(tick)
+    }
+
+    /// The file that is being recorded.
+    pub fn take_path(&self) -> &Path {
+        self.history.path()
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.pace.paused
+    }
+
+    pub fn speed(&self) -> f64 {
+        self.pace.speed
+    }
+
+    pub fn set_speed(&mut self, speed: f64) {
+        self.pace.speed = speed;
     }
 
     /// The pictures of the last two ticks, and how far between them this moment is.
     pub fn pictures(&mut self) -> (Rc<Picture>, Rc<Picture>, f64) {
-        let share = if self.is_playing() { (self.owed * self.game().rate()).clamp(0.0, 1.0) } else { 1.0 };
-        let (before, now) = self.frames.pictures(&self.run, self.replay.is_some());
+        let share =
+            if self.is_playing() { (self.pace.owed * self.game().rate()).clamp(0.0, 1.0) } else { 1.0 };
+        let is_replaying = self.is_replaying();
+        let (before, now) = self.thumbnails.pictures(self.history.run(), is_replaying);
         (before, now, share)
     }
 
@@ -66,58 +74,9 @@ impl Playtest {
         std::mem::take(&mut self.saves.media)
     }
 
-    /// Shows the stored picture nearest to a tick, without moving the world.
+    /// Pauses, and shows the stored picture nearest to a tick, without moving the world.
     pub fn scrub(&mut self, tick: u64) {
-        self.paused = true;
-        self.frames.scrubbed = Some(tick.min(self.timeline().length));
-    }
-
-    pub fn step(&mut self, ticks: i64) {
-        let Timeline { now, length, .. } = self.timeline();
-        if ticks > 0
-            && now == length
-            && self.replay.is_none()
-            && self.setback.is_none()
-            && !self.has_played_back()
-        {
-            self.leave_future();
-            self.paused = true;
-            for _ in 0..ticks {
-                if self.setback.is_none() && self.game().host.exit.is_none() {
-                    self.tick();
-                }
-            }
-        } else {
-            self.seek(now.saturating_add_signed(ticks));
-        }
-    }
-
-    /// Pauses at a tick.
-    pub fn seek(&mut self, tick: u64) {
-        self.scrub(tick);
-        if let Some(replay) = self.replay.take_if(|replay| !matches!(replay.purpose, Purpose::Seek)) {
-            self.finish_replay(replay);
-        }
-        self.save_take(false);
-        let whole = self.future.take().unwrap_or_else(|| {
-            let mut whole = self.run.take.clone();
-            let (mut last, feed) = (self.run.whole_scene(), &self.run.feed);
-            last.ticks = if feed.is_exact { feed.ticks } else { last.ticks };
-            whole.scenes.pop();
-            whole
-                .scenes
-                .extend([last].into_iter().chain(feed.later.iter().filter(|_| feed.is_exact).cloned()));
-            whole
-        });
-        let (scene, target) = whole.locate(tick);
-        let is_ahead =
-            self.replay.is_none() && self.setback.is_none() && scene + 1 == self.run.take.scenes.len();
-        (self.setback, self.future) = (None, Some(whole.clone()));
-        match target.checked_sub(self.run.tick()).filter(|ticks| is_ahead && *ticks <= 16) {
-            Some(ticks) => {
-                (0..ticks).for_each(|_| drop((self.run.step(None, &[]), self.run.game.take_output())))
-            }
-            None => self.start_replay(whole, scene, target, Purpose::Seek),
-        }
+        self.pace.paused = true;
+        self.thumbnails.scrubbed = Some(tick.min(self.history.length()));
     }
 }

@@ -1,14 +1,15 @@
 //! Hearing of saves. Editors save by rename, by truncating and in bursts, so folders are watched, and names are
 //! given only once all has been quiet for a moment.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 
-use crate::content::{Folder, Kind, Layout};
+use super::terminal;
+use crate::content::{Folder, Kind, Layout, Problem};
 
 const QUIET: Duration = Duration::from_millis(35);
 /// A burst that goes on for this long is taken as it is.
@@ -19,9 +20,20 @@ pub struct Watcher {
     inner: RecommendedWatcher,
     events: Receiver<(Instant, notify::Result<notify::Event>)>,
     watched: BTreeSet<PathBuf>,
+    /// The folders that could not be watched, and have had their warning.
+    failed: BTreeSet<PathBuf>,
+    /// For each file that is reached through a link, where it really is.
+    links: BTreeMap<String, PathBuf>,
     touched: BTreeSet<String>,
     /// The first and last event of this burst.
     burst: Option<(Instant, Instant)>,
+}
+
+pub fn warn_of(folder: &Path, error: &notify::Error) {
+    let problem =
+        Problem::new(format!("cannot watch {}, so saves there will not show: {error}", folder.display()));
+    let is_at_limit = matches!(error.kind, notify::ErrorKind::MaxFilesWatch);
+    terminal::warn(&problem.help(is_at_limit.then(|| "raise fs.inotify.max_user_watches.".to_owned())));
 }
 
 impl Watcher {
@@ -33,6 +45,8 @@ impl Watcher {
             inner,
             events,
             watched: BTreeSet::new(),
+            failed: BTreeSet::new(),
+            links: BTreeMap::new(),
             touched: BTreeSet::new(),
             burst: None,
         };
@@ -43,16 +57,54 @@ impl Watcher {
     /// Watches `scripts/` and `assets/`, and the folders of these files. The rest of a game's folder may be anything.
     pub fn cover<'a>(&mut self, files: impl Iterator<Item = &'a String>) {
         let trees: &[&str] = if self.folder.layout == Layout::Folder { &["scripts", "assets"] } else { &[] };
-        let outside = files.filter(|name| !trees.iter().any(|tree| name.starts_with(&format!("{tree}/"))));
-        let folders = outside.flat_map(|name| {
-            name.match_indices('/').map(|(end, _)| (&name[..end], RecursiveMode::NonRecursive))
-        });
-        for (name, mode) in trees.iter().map(|tree| (*tree, RecursiveMode::Recursive)).chain(folders) {
-            let path = self.folder.root.join(name);
-            if !self.watched.contains(&path) && self.inner.watch(&path, mode).is_ok() {
-                self.watched.insert(path);
+        let root = self.folder.root.clone();
+        for tree in trees {
+            self.watch(root.join(tree), RecursiveMode::Recursive);
+        }
+        self.links.clear();
+        for name in files {
+            let path = root.join(name);
+            let real = path.canonicalize().ok().filter(|real| *real != path && real.starts_with(&root));
+            for folder in
+                [Some(&path), real.as_ref()].into_iter().flatten().flat_map(|it| it.ancestors().skip(1))
+            {
+                if folder != root
+                    && folder.starts_with(&root)
+                    && !trees.iter().any(|it| folder.starts_with(root.join(it)))
+                {
+                    self.watch(folder.to_owned(), RecursiveMode::NonRecursive);
+                }
+            }
+            self.links.extend(real.map(|real| (name.clone(), real)));
+        }
+    }
+
+    fn watch(&mut self, path: PathBuf, mode: RecursiveMode) {
+        if self.watched.contains(&path) || !path.is_dir() {
+            return;
+        }
+        match self.inner.watch(&path, mode) {
+            Ok(()) => _ = self.watched.insert(path),
+            Err(error) => {
+                if self.failed.insert(path.clone()) {
+                    warn_of(&path, &error);
+                }
             }
         }
+    }
+
+    /// The names by which the game may know a file or a folder.
+    fn names_of(&self, path: &Path) -> Vec<String> {
+        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let linked =
+            self.links.iter().filter(|(_, target)| target.starts_with(&real)).map(|(name, _)| name.clone());
+        let matters = Kind::of(&path.to_string_lossy()).is_some() || path.is_dir();
+        [path, &real]
+            .into_iter()
+            .filter(|_| matters)
+            .filter_map(|it| self.folder.name_of(it))
+            .chain(linked)
+            .collect()
     }
 
     /// The files and folders that a finished burst touched, and when it ended. An empty name is the whole game.
@@ -62,9 +114,11 @@ impl Watcher {
                 Ok(event) if matches!(event.kind, EventKind::Access(_)) => continue,
                 Ok(event) if !event.need_rescan() => {
                     self.watched.retain(|folder| !event.paths.contains(folder));
-                    let matters =
-                        |path: &&PathBuf| Kind::of(&path.to_string_lossy()).is_some() || path.is_dir();
-                    event.paths.iter().filter(matters).filter_map(|path| self.folder.name_of(path)).collect()
+                    event.paths.iter().flat_map(|path| self.names_of(path)).collect()
+                }
+                Err(error) if self.failed.insert(self.folder.root.clone()) => {
+                    warn_of(error.paths.first().unwrap_or(&self.folder.root), &error);
+                    vec![String::new()]
                 }
                 _ => vec![String::new()],
             };

@@ -13,7 +13,7 @@ mod services;
 mod values;
 
 pub use host::{Exit, Host};
-pub use made::{Inspection, Reloaded, Seeding, TestCase, check_module};
+pub use made::{Inspection, Reach, Reloaded, Seeding, Showing, TestCase, check_module};
 pub use services::{Extensions, Move, Mover, Output, Profile, Services, Value};
 pub use values::errors::placed as problem_at;
 

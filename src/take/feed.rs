@@ -1,190 +1,88 @@
-//! Recorded scenes on their way into a game, and following the dialogue that their answers belong to.
+//! Recorded scenes on their way into a game.
 
-use std::collections::{BTreeMap, VecDeque};
-use std::rc::Rc;
+use std::collections::VecDeque;
 
-use super::{Answer, Event, Scene};
-use crate::content::{File, Files};
-use crate::game::Game;
-use crate::world::{Input, Prompt};
+use super::{Answer, Event, Position, Scene, Take};
 
 #[derive(Clone, Default)]
 pub struct Feed {
-    /// Whether all must be just as it was: answers come at their ticks, and hashes are checked.
-    pub is_exact: bool,
+    /// Up to here all is just as it was played, and answers come at their ticks. After it they come by their meaning.
+    pub played: Position,
+    /// The place in the take of the first of `later`.
+    next: usize,
     /// What is left of the present scene.
     events: VecDeque<(u64, Event)>,
-    answers: Vec<Answer>,
+    /// Its answers that go by their meaning and have not found their prompts, once that has begun.
+    pub(super) answers: Vec<Answer>,
+    goes_by_meaning: bool,
     pub later: VecDeque<Scene>,
     /// The ticks that the present scene had.
     pub ticks: u64,
 }
 
 impl Feed {
-    pub fn new(scenes: impl IntoIterator<Item = Scene>, is_exact: bool) -> Feed {
-        Feed { is_exact, later: scenes.into_iter().collect(), ..Feed::default() }
+    /// A take's scenes from one of them on.
+    pub fn of(take: &Take, first: usize) -> Feed {
+        let later = take.scenes[first..].iter().cloned().collect();
+        Feed { played: take.played, next: first, later, ..Feed::default() }
     }
 
     /// Only what the player did, for other files than those that it was played with.
-    pub fn inputs_of(scenes: &[Scene]) -> Feed {
-        let mut feed = Feed::new(scenes.iter().cloned(), false);
-        feed.later.iter_mut().for_each(|scene| scene.land(0, Default::default()));
+    pub fn inputs_of(take: &Take) -> Feed {
+        let mut feed = Feed { played: Position::default(), ..Feed::of(take, 0) };
+        for scene in &mut feed.later {
+            scene.events.retain(|(_, event)| !matches!(event, Event::Edit(_) | Event::Hash(_)));
+        }
         feed
     }
 
-    /// Goes on to the next scene, and gives it without its events.
-    pub(super) fn next_scene(&mut self) -> Option<Scene> {
-        let mut scene = self.later.pop_front();
-        self.events = scene.iter_mut().flat_map(|scene| scene.events.drain(..)).collect();
+    /// Whether a tick of the present scene is just as it was played.
+    pub fn is_exact_at(&self, tick: u64) -> bool {
+        Position { scene: self.next.saturating_sub(1), tick } <= self.played
+    }
+
+    /// The next scene, if it started just as it is recorded.
+    pub fn next_exact_scene(&self) -> Option<&Scene> {
+        self.later.front().filter(|_| self.next <= self.played.scene)
+    }
+
+    /// Goes on to the next scene. Edits that this one has ended too soon for land at its start.
+    pub(super) fn next_scene(&mut self) {
+        self.events.retain(|(_, event)| matches!(event, Event::Edit(_)));
+        self.events.iter_mut().for_each(|(tick, _)| *tick = 0);
+        let scene = self.later.pop_front();
         self.ticks = scene.as_ref().map_or(0, |scene| scene.ticks);
-        self.answers.clear();
-        self.events.retain(|(_, event)| match event {
-            Event::Answer(answer) if !self.is_exact => {
-                self.answers.push((**answer).clone());
-                false
-            }
-            _ => true,
+        self.events.extend(scene.into_iter().flat_map(|scene| scene.events));
+        (self.next, self.answers, self.goes_by_meaning) = (self.next + 1, Vec::new(), false);
+    }
+
+    /// Sets the answers free of their ticks, if `tick` is the first that is not as it was played.
+    pub(super) fn free_answers_at(&mut self, tick: u64) -> bool {
+        if self.goes_by_meaning || self.is_exact_at(tick) {
+            return false;
+        }
+        self.goes_by_meaning = true;
+        self.events.retain(|(_, event)| {
+            let Event::Answer(answer) = event else { return true };
+            self.answers.push((**answer).clone());
+            false
         });
-        scene
+        true
     }
 
-    pub(super) fn due(&mut self, tick: u64) -> Option<Event> {
-        self.events.pop_front_if(|(at, _)| *at <= tick).map(|(_, event)| event)
+    pub(super) fn due(&mut self, tick: u64) -> Option<(u64, Event)> {
+        self.events.pop_front_if(|(at, _)| *at <= tick)
     }
 
-    /// Drops what was to come. Answers to dialogue may stay.
-    pub fn abandon(&mut self, keep_answers: bool) {
-        *self = Feed {
-            answers: if keep_answers { std::mem::take(&mut self.answers) } else { Vec::new() },
-            ..Feed::default()
-        };
-    }
-
-    pub fn drop_edits(&mut self) {
-        self.events.retain(|(_, event)| matches!(event, Event::Input(_) | Event::Answer(_)));
+    /// Drops all that was to come after a position.
+    pub(super) fn abandon(&mut self, now: Position) {
+        *self = Feed { played: now, next: self.next, ..Feed::default() };
     }
 
     /// All that is still to come in this scene, which is at `tick`.
-    pub fn rest(&self, tick: u64) -> Vec<(u64, Event)> {
-        let answers = self.answers.iter().map(|answer| (tick + 1, Event::Answer(Box::new(answer.clone()))));
-        answers.chain(self.events.iter().cloned()).collect()
-    }
-}
-
-struct Open {
-    began: u64,
-    /// Each of its texts with its position, and how many earlier prompts had it.
-    texts: Vec<(u32, Rc<str>, u32)>,
-    /// The recorded answer that belongs to it: after so many ticks, this option.
-    due: Option<(u64, u32)>,
-}
-
-/// The scene's prompts so far.
-#[derive(Default)]
-pub(super) struct Dialogue {
-    open: BTreeMap<u32, Open>,
-    seen: BTreeMap<Rc<str>, u32>,
-    /// How many more prompts there have been than in the recording, as of the last that was matched.
-    drift: i64,
-}
-
-fn is_in_scripts(text: &str, files: &Files) -> bool {
-    let names: Vec<String> = files.origin.known().keys().cloned().collect();
-    let holds =
-        |script: &str| ['"', '\''].iter().any(|quote| script.contains(&format!("{quote}{text}{quote}")));
-    names.iter().any(|name| matches!(files.get(name), File::Text(script) if holds(&script)))
-}
-
-impl Dialogue {
-    /// Notes the prompts that began in the last tick, and finds each one's recorded answer.
-    pub fn watch(&mut self, game: &Game, feed: &mut Feed) {
-        let world = game.world();
-        if world.cues.prompts_so_far() == self.open.keys().next_back().copied().unwrap_or(0) {
-            return;
-        }
-        let newest = self.open.keys().next_back().copied().unwrap_or(0);
-        for prompt in world.all_prompts().filter(|prompt| prompt.number > newest) {
-            let count = |(place, text): &(u32, Rc<str>)| {
-                let seen = self.seen.entry(text.clone()).or_default();
-                (*place, text.clone(), std::mem::replace(seen, *seen + 1))
-            };
-            let mut open =
-                Open { began: world.tick, texts: prompt.texts.iter().map(count).collect(), due: None };
-            open.due = self.claim(&prompt, &open, &mut feed.answers, game.files());
-            self.open.insert(prompt.number, open);
-        }
-        let running: Vec<u32> = world.all_prompts().map(|prompt| prompt.number).collect();
-        self.open.retain(|number, _| running.contains(number));
-        self.open.entry(world.cues.prompts_so_far()).or_insert(Open {
-            began: world.tick,
-            texts: Vec::new(),
-            due: None,
-        });
-    }
-
-    /// Finds the recorded answers of the prompts that are open already, in a new feed.
-    pub fn match_open(&mut self, game: &Game, feed: &mut Feed) {
-        for prompt in game.world().all_prompts() {
-            if let Some(mut open) = self.open.remove(&prompt.number) {
-                open.due = self.claim(&prompt, &open, &mut feed.answers, game.files());
-                self.open.insert(prompt.number, open);
-            }
-        }
-    }
-
-    /// An answer belongs to the prompt with its text. If that text has been rewritten, it belongs to the one in its place.
-    fn claim(
-        &mut self,
-        prompt: &Prompt,
-        open: &Open,
-        answers: &mut Vec<Answer>,
-        files: &Files,
-    ) -> Option<(u64, u32)> {
-        let by_text = |answer: &Answer| {
-            open.texts
-                .iter()
-                .find(|(_, text, repeats)| *text == answer.text && *repeats == answer.repeats)
-                .map(|it| it.0)
-        };
-        let by_place = |answer: &Answer| {
-            let fits = i64::from(answer.prompt) + self.drift == i64::from(prompt.number)
-                && open.texts.iter().any(|it| it.0 == answer.option);
-            (fits && (open.texts.iter().any(|it| it.1 == answer.text) || !is_in_scripts(&answer.text, files)))
-                .then_some(answer.option)
-        };
-        let of_its_kind =
-            || answers.iter().enumerate().filter(|(_, answer)| (answer.option > 0) == prompt.is_choice);
-        let found = of_its_kind().find_map(|(index, answer)| Some((index, by_text(answer)?)));
-        let (index, option) =
-            found.or_else(|| of_its_kind().find_map(|(index, answer)| Some((index, by_place(answer)?))))?;
-        let answer = answers.remove(index);
-        self.drift = i64::from(prompt.number) - i64::from(answer.prompt);
-        Some((answer.after, option))
-    }
-
-    /// The recorded answers that are due in this tick.
-    pub fn due(&mut self, tick: u64) -> impl Iterator<Item = Input> + '_ {
-        self.open.iter_mut().filter_map(move |(prompt, open)| {
-            let (_, option) = open.due.take_if(|(after, _)| open.began.saturating_add(*after) <= tick)?;
-            Some(Input::Answer { prompt: *prompt, option })
-        })
-    }
-
-    /// The answers that have found their prompts, and are not due yet.
-    pub fn waiting(&self) -> impl Iterator<Item = Answer> + '_ {
-        self.open.iter().filter_map(|(prompt, open)| {
-            self.meaning(*prompt, open.due?.1, open.began.saturating_add(open.due?.0))
-        })
-    }
-
-    pub fn forget_answers(&mut self) {
-        self.open.values_mut().for_each(|open| open.due = None);
-    }
-
-    /// What an answer in this tick means.
-    pub fn meaning(&self, prompt: u32, option: u32, tick: u64) -> Option<Answer> {
-        let open = self.open.get(&prompt)?;
-        let (_, text, repeats) = open.texts.iter().find(|(place, ..)| *place == option)?.clone();
-        Some(Answer { text, repeats, prompt, after: tick - open.began, option })
+    pub(super) fn rest(&self, tick: u64) -> impl Iterator<Item = (u64, Event)> {
+        let answers =
+            self.answers.iter().map(move |answer| (tick + 1, Event::Answer(Box::new(answer.clone()))));
+        answers.chain(self.events.iter().cloned())
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use flate2::{Compression, Crc, read::DeflateDecoder, write::DeflateEncoder};
 use serde::{Deserialize, Serialize};
 
-use super::{Event, Scene, Take};
+use super::{Event, Position, Scene, Take};
 use crate::content::{Changes, File, Layout, Origin, Problem, Settings};
 use crate::game::{Seeding, Start};
 
@@ -31,6 +31,22 @@ pub enum Record {
     End,
     /// The number of the rules that it was played under. Version 1 has none, and means 1 with seeding by text.
     Rules(u32, Seeding),
+    /// What comes after this has not been played since an edit.
+    Played(Position),
+}
+
+/// How a take's file ends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ending {
+    Whole,
+    /// After a whole chunk: it was still being recorded, or its playtest was killed.
+    Open,
+    CutShort,
+}
+
+/// Whether a file that begins with these bytes is a take.
+pub fn is_take(bytes: &[u8]) -> bool {
+    bytes.starts_with(MAGIC)
 }
 
 pub fn header() -> Vec<u8> {
@@ -53,18 +69,25 @@ pub fn chunk(records: &[Record]) -> Vec<u8> {
     [&length[..], &checksum(&length), &checksum(&packed), &packed].concat()
 }
 
-/// The records of the chunks that are whole, or `None` for damage.
-fn records(mut rest: &[u8]) -> Option<Vec<Record>> {
+/// The records of the chunks that are whole and whether anything follows them, or `None` for damage.
+fn records(mut rest: &[u8]) -> Option<(Vec<Record>, bool)> {
     let (mut all, mut room) = (Vec::new(), LARGEST);
+    // After a power cut, a file may have its full length with zeros where its end should be.
+    let zeros = Some(rest.iter().rev().take_while(|byte| **byte == 0).count()).filter(|zeros| *zeros >= 4);
+    let reaches_zeros = |after: &[u8]| zeros.is_some_and(|zeros| after.len() < zeros);
     while let Some((head, body)) = rest.split_first_chunk::<12>() {
-        let length = head.first_chunk().filter(|length| checksum(*length) == head[4..8])?;
-        let Some((packed, after)) = body.split_at_checked(u32::from_le_bytes(*length) as usize) else {
-            break;
+        let length = match head.first_chunk().filter(|length| checksum(*length) == head[4..8]) {
+            None if reaches_zeros(body) => break,
+            length => u32::from_le_bytes(*length?),
         };
+        let Some((packed, after)) = body.split_at_checked(length as usize) else { break };
+        match checksum(packed) == head[8..] {
+            false if reaches_zeros(after) => break,
+            false => return None,
+            true => {}
+        }
         let mut plain = Vec::new();
-        (checksum(packed) == head[8..])
-            .then(|| DeflateDecoder::new(packed).take(room).read_to_end(&mut plain))?
-            .ok()?;
+        DeflateDecoder::new(packed).take(room).read_to_end(&mut plain).ok()?;
         room -= plain.len() as u64;
         let (count, mut plain) = postcard::take_from_bytes::<usize>(&plain).ok()?;
         if all.len() + count.min(1 << 30) > 8_000_000 {
@@ -77,14 +100,14 @@ fn records(mut rest: &[u8]) -> Option<Vec<Record>> {
         }
         rest = after;
     }
-    Some(all)
+    Some((all, !rest.is_empty()))
 }
 
 /// The take, and whether it was ended.
 fn assemble(records: Vec<Record>) -> Option<(Take, bool)> {
     let (mut layout, mut files, mut scenes, mut ended) =
         (Layout::Folder, Changes::new(), Vec::<Scene>::new(), false);
-    let (mut rules, mut seeding) = (1, Seeding::ByText);
+    let (mut rules, mut seeding, mut played) = (1, Seeding::ByText, Position::END);
     for record in records {
         ended = matches!(record, Record::End);
         match record {
@@ -99,16 +122,17 @@ fn assemble(records: Vec<Record>) -> Option<(Take, bool)> {
             }
             Record::Ticks(ticks) if ticks < MOST_TICKS => scenes.last_mut()?.ticks = ticks,
             Record::Rules(number, how) => (rules, seeding) = (number, how),
+            Record::Played(position) => played = position,
             Record::End => {}
             Record::Scene(_) | Record::Ticks(_) => return None,
         }
     }
-    Some((Take { origin: Origin::stored(layout, files), rules, scenes }, ended))
+    Some((Take { origin: Origin::stored(layout, files), rules, scenes, played }, ended))
 }
 
 impl Take {
-    /// Reads a take. If it was cut short, what is whole of it comes with a warning.
-    pub fn read(path: &Path) -> Result<(Take, Option<Problem>), Problem> {
+    /// Reads what is whole of a take.
+    pub fn read(path: &Path) -> Result<(Take, Ending), Problem> {
         let refuse = |why: &str| Problem::in_file(&path.display().to_string(), why);
         let mut bytes = Vec::new();
         std::fs::File::open(path)
@@ -130,18 +154,18 @@ impl Take {
             }
             _ => {}
         }
-        let whole = records(chunks).and_then(assemble).filter(|_| *version != [0; 4]);
-        let (take, ended) =
+        let whole = records(chunks).and_then(|(records, is_cut)| Some((assemble(records)?, is_cut)));
+        let whole = whole.filter(|_| *version != [0; 4]);
+        let ((take, ended), is_cut) =
             whole.ok_or_else(|| refuse("this take is damaged").advise("ask for another copy of it."))?;
         if take.scenes.is_empty() {
             return Err(refuse("this take is cut short before its first scene, so there is nothing to play"));
         }
-        let warning = (!ended).then(|| {
-            refuse(&format!(
-                "this take is truncated; the {:.1} s of it that are whole will play",
-                take.seconds()
-            ))
-        });
-        Ok((take, warning))
+        let ending = match (ended, is_cut) {
+            (true, _) => Ending::Whole,
+            (false, false) => Ending::Open,
+            (false, true) => Ending::CutShort,
+        };
+        Ok((take, ending))
     }
 }

@@ -1,5 +1,7 @@
 //! Input, edits and hashes on a timeline; playing and recording one; and its file format.
 
+mod dialogue;
+mod edits;
 mod feed;
 mod format;
 mod recorder;
@@ -11,13 +13,14 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 pub use feed::Feed;
+pub use format::{Ending, is_take};
 pub use recorder::Recorder;
 pub use rules::RULES;
-pub use run::Run;
+pub use run::{Bookmark, Run};
 
 use crate::content::{Changes, Files, Origin};
 use crate::game::Start;
-use crate::world::Input;
+use crate::world::{Footprint, Input};
 
 /// Takes store these, so new kinds go at the end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,6 +31,33 @@ pub enum Event {
     Edit(Rc<Changes>),
     /// The world's hash at the end of this tick.
     Hash(u64),
+    /// Code from the console, which starts as a task in this tick.
+    Command(Rc<str>),
+    /// From this tick on, an entity is held to a way.
+    Keep(Rc<Way>),
+}
+
+/// Where the entity of this name was in each of some ticks, if it was anywhere.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Way {
+    pub name: Rc<str>,
+    pub footprints: Vec<Option<Footprint>>,
+}
+
+/// A scene's place in a take, and a tick of that scene.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Position {
+    pub scene: usize,
+    pub tick: u64,
+}
+
+impl Position {
+    /// After all others.
+    pub const END: Position = Position { scene: usize::MAX, tick: u64::MAX };
+
+    pub fn scene_start(self) -> Position {
+        Position { tick: 0, ..self }
+    }
 }
 
 /// An answer to dialogue, by its meaning, so that it stays with its line when an edit moves that line.
@@ -57,6 +87,8 @@ pub struct Take {
     /// The number of the rules that it was played under.
     pub rules: u32,
     pub scenes: Vec<Scene>,
+    /// Up to here it is just what a world went through. The rest is input that has not been played since an edit.
+    pub played: Position,
 }
 
 impl Scene {
@@ -66,20 +98,19 @@ impl Scene {
         })
     }
 
-    /// Lands an edit at `tick`. It takes the place of every later edit, and no later hash holds any more.
-    pub fn land(&mut self, tick: u64, changes: Changes) {
-        self.events.retain(|(at, event)| *at < tick || matches!(event, Event::Input(_) | Event::Answer(_)));
-        let place = self.events.partition_point(|(at, _)| *at < tick);
-        self.events
-            .splice(place..place, (!changes.is_empty()).then(|| (tick, Event::Edit(Rc::new(changes)))));
-    }
-
     /// Keeps everything at its time under another rate.
     pub fn set_rate(&mut self, rate: f64) {
         let scale = rate / std::mem::replace(&mut self.start.rate, rate);
         let scaled = |tick: u64| ((tick as f64 * scale).round() as u64).max(tick.min(1));
         for (tick, event) in &mut self.events {
             *tick = scaled(*tick);
+            if let Event::Keep(way) = event {
+                let Way { footprints, .. } = Rc::make_mut(way);
+                let count = (footprints.len() as f64 * scale) as usize;
+                let source =
+                    |tick: usize| footprints.get(((tick as f64 / scale).round() as usize).max(1) - 1);
+                *footprints = (1..=count).map(|tick| *source(tick)?).collect();
+            }
             if let Event::Answer(answer) = event {
                 answer.after = scaled(answer.after);
             }
@@ -97,26 +128,44 @@ impl Take {
         self.scenes.iter().map(|scene| scene.ticks as f64 / scene.start.rate).sum()
     }
 
-    /// The files as they are before any edit at this tick of a scene.
-    pub fn files_before(&self, scene: usize, tick: u64) -> Files {
+    /// The files as they are before any edit at this position.
+    pub fn files_before(&self, position: Position) -> Files {
         let mut files = Files::new(self.origin.clone());
-        for (index, earlier) in self.scenes.iter().enumerate().take(scene + 1) {
-            earlier
-                .edits()
-                .filter(|(at, _)| index < scene || *at < tick)
-                .for_each(|(_, changes)| files.edit(changes));
+        for (scene, earlier) in self.scenes.iter().enumerate() {
+            for (_, changes) in earlier.edits().filter(|(tick, _)| Position { scene, tick: *tick } < position)
+            {
+                files.edit(changes);
+            }
         }
         files
     }
 
-    /// The scene, and the tick in it, of a tick counted through the whole take.
-    pub fn locate(&self, mut tick: u64) -> (usize, u64) {
+    /// The position of a tick counted through the whole take. A scene's end is the next one's start.
+    pub fn locate(&self, mut tick: u64) -> Position {
         for (index, scene) in self.scenes.iter().enumerate() {
             if tick < scene.ticks || index + 1 == self.scenes.len() {
-                return (index, tick.min(scene.ticks));
+                return Position { scene: index, tick: tick.min(scene.ticks) };
             }
             tick -= scene.ticks;
         }
-        (0, 0)
+        Position::default()
+    }
+
+    /// The other way round.
+    pub fn tick_of(&self, position: Position) -> u64 {
+        self.scenes.iter().take(position.scene).map(|scene| scene.ticks).sum::<u64>() + position.tick
+    }
+
+    /// Whether some of its input has not been played since an edit.
+    pub fn has_unplayed(&self) -> bool {
+        self.played < self.locate(u64::MAX)
+    }
+
+    pub fn hash_at(&self, Position { scene, tick }: Position) -> Option<u64> {
+        let events = &self.scenes.get(scene)?.events;
+        match events[..events.partition_point(|(at, _)| *at <= tick)].last()? {
+            (at, Event::Hash(hash)) if *at == tick => Some(*hash),
+            _ => None,
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Take;
 use super::format::{Record, chunk, header};
@@ -22,11 +22,17 @@ struct Written {
     /// Of the last of those scenes.
     events: usize,
     ticks: u64,
+    /// Input that has not been played will be recorded in another form once it has.
+    has_unplayed: bool,
 }
 
 impl Recorder {
     pub fn new(path: PathBuf) -> Recorder {
         Recorder { path, file: None, written: Written::default() }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     /// Says that the take's past has changed, so that the next save replaces the file.
@@ -59,6 +65,8 @@ impl Recorder {
             records.extend((written.ticks != scene.ticks).then_some(Record::Ticks(scene.ticks)));
             (written.events, written.ticks) = (scene.events.len(), scene.ticks);
         }
+        written.has_unplayed = take.has_unplayed();
+        records.extend(written.has_unplayed.then_some(Record::Played(take.played)));
         records
     }
 
@@ -85,6 +93,9 @@ impl Recorder {
 
     /// Writes what is new. After a failure, the next save tries the whole file again.
     pub fn save(&mut self, take: &Take) -> Result<(), Problem> {
+        if self.written.has_unplayed {
+            self.start_over();
+        }
         let records = self.news(take);
         self.commit(&records)
     }

@@ -10,14 +10,17 @@ pub const RULES: u32 = 2;
 impl Run {
     /// Compares the tick that has just been played back with what the take says of it.
     pub(super) fn compare_with_take(&mut self, hash: Option<u64>) {
-        let (ends_now, is_last) = (self.tick() >= self.feed.ticks, self.feed.later.is_empty());
+        let ends_now = self.tick() >= self.feed.ticks || !self.feed.is_exact_at(self.tick() + 1);
+        let is_last = self.feed.next_exact_scene().is_none();
         match &self.game.host.exit {
             Some(Exit::Fault(_)) if self.take.rules == RULES || (ends_now && is_last) => {}
             Some(Exit::Fault(problem)) => {
                 self.diverge(&format!("a script stops: {}", problem.headline()));
                 self.leave_for_the_next_scene();
             }
-            _ if !self.has_diverged && hash.is_some_and(|hash| hash != self.game.hash()) => {
+            _ if (!self.has_diverged || self.take.rules == RULES)
+                && hash.is_some_and(|hash| hash != self.game.hash()) =>
+            {
                 self.diverge("its world differs");
                 self.compare_with_take(None);
             }
@@ -40,10 +43,11 @@ impl Run {
             "the take diverged at {seconds:.3} s (tick {} of the scene \"{scene}\"): {how}",
             self.tick()
         ));
+        let is_first = !std::mem::replace(&mut self.has_diverged, true);
         if rules == RULES {
             let help = "does a script depend on the length of a list with holes?";
             self.game.host.exit = Some(Exit::Fault(problem.advise(help)));
-        } else if !std::mem::replace(&mut self.has_diverged, true) {
+        } else if is_first {
             let help = format!(
                 "it was recorded under rules {rules}, and this Retake has rules {RULES}, so it plays on as well as it can."
             );

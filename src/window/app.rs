@@ -86,7 +86,9 @@ impl App {
 
     fn advance(&mut self, seconds: f64) {
         #[cfg(feature = "gamepad")]
-        self.gamepads.gestures().into_iter().for_each(|gesture| self.playtest.gesture(gesture));
+        for gesture in self.gamepads.gestures() {
+            self.playtest.gesture(gesture);
+        }
         self.playtest.frame(seconds);
         for file in self.playtest.changed_media() {
             self.renderer.painter.reload(&file, self.playtest.folder());
@@ -141,7 +143,7 @@ impl ApplicationHandler for App {
             self.advance(elapsed.as_secs_f64());
             let drawn = self.draw(elapsed.as_secs_f64());
             self.failure = drawn.err().map(|error| Problem::new(format!("cannot draw: {error}")));
-            if self.failure.is_some() || self.playtest.is_over() {
+            if self.failure.is_some() || self.playtest.is_over(true) {
                 events.exit();
             }
         }

@@ -70,8 +70,8 @@ impl Speakers {
     }
 
     pub fn follow(&mut self, playtest: &Playtest) {
-        let (world, speed) = (playtest.game().world(), playtest.speed);
-        let audible = playtest.is_audible() && !playtest.paused;
+        let (world, speed) = (playtest.game().world(), playtest.speed());
+        let audible = playtest.is_audible();
         let mut earlier = std::mem::take(&mut self.voices);
         for (id, cue) in world.cues.iter().rev() {
             let Show::Sound { file, volume, looping } = &cue.show else { continue };

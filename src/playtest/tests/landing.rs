@@ -1,6 +1,6 @@
 //! Each row of the table of where a save lands.
 
-use super::Rig;
+use super::{Command, Rig};
 use crate::script::Value;
 
 fn walker(speed: u32) -> String {
@@ -54,7 +54,7 @@ fn a_replay_that_leaves_the_scene_early_keeps_its_aim() {
     rig.save("main", "wait(1) game.go 'other'");
     assert_eq!((rig.tick(), rig.game().scene()), (59, "main"));
     rig.save("main", &walker(30));
-    assert_eq!((rig.tick(), rig.playtest.paused), (100, false));
+    assert_eq!((rig.tick(), rig.playtest.is_paused()), (100, false));
 }
 
 #[test]
@@ -130,12 +130,10 @@ fn a_changed_start_gets_a_notice_and_the_key_replays_the_scene() {
     rig.save("b", &start(2));
     rig.assert_told("F5");
     rig.assert_at("a", [1.0, 0.0]);
-    rig.playtest.replay_scene();
-    rig.catch_up();
+    rig.obey(Command::Replay);
     assert_eq!(rig.tick(), 10);
     rig.assert_at("a", [2.0, 0.0]);
-    rig.playtest.restart_scene();
-    rig.catch_up();
+    rig.obey(Command::Restart);
     assert_eq!(rig.tick(), 0);
 }
 
@@ -172,16 +170,6 @@ fn an_edit_to_a_playing_cutscene_lands_at_its_start() {
     rig.save("talk", &talk("hero:move_to { 0, 3600 }:wait()"));
     assert_eq!(rig.tick(), 180);
     rig.assert_at("hero", [0.0, 120.0]);
-}
-
-#[test]
-fn an_edit_to_a_cutscene_that_has_ended_plays_it_again() {
-    let mut rig = Rig::new(&[("main", STAGE), ("talk", &talk("wait(60) return 'old'"))]);
-    rig.play(3700);
-    rig.save("talk", &talk("wait(60) return 'new'"));
-    assert_eq!((rig.tick(), rig.field("hero", "picked")), (60, Value::Nil));
-    rig.play(3600);
-    assert_eq!(rig.field("hero", "picked"), Value::Text("new".into()));
 }
 
 #[test]
@@ -251,7 +239,7 @@ fn skipping_a_cutscene_that_never_ends_gives_each_frame_back() {
     let mut rig = Rig::new(&[("main", STAGE), ("talk", &talk("event('never'):wait()"))]);
     rig.play(70);
     rig.tap("escape");
-    while rig.playtest.skipping.is_some() {
+    while rig.playtest.pace.skipping.is_some() {
         rig.playtest.frame(0.0);
     }
     assert_eq!(rig.game().world().cutscenes, 1);

@@ -1,7 +1,6 @@
 //! The law of reloading: whatever was done, the live world is that of a fresh run of its take.
 
-use super::Rig;
-use crate::take::Take;
+use super::{Command, Rig};
 use crate::world::Stream;
 
 /// Each file with `N` for a number that edits change. Between them they use every kind of thing that the world has.
@@ -18,6 +17,8 @@ const FILES: [(&str, &str); 6] = [
         for n = 1, 3 do spawn { pos = { 120 * n, 220 }, size = 12, behavior = require 'guard' } end
         camera:track(hero, { lag = 0.2 })
         parallax { layers = { spawn {} } }
+        local seen = setmetatable({}, { __mode = 'k' })
+        every(0.3, function() seen[{}] = true hero.seen, hero.held = 0, collectgarbage 'count' for _ in pairs(seen) do hero.seen = hero.seen + 1 end end)
         hero:on('enter', function(self, other) self.met = other end)
         on('click', function(point) hero:walk_to(point) end)
         on('key', function(key)
@@ -53,77 +54,90 @@ fn text(file: usize, random: &mut Stream) -> String {
     }
 }
 
-/// Plays, clicks, presses a key, seeks or saves.
+/// Plays, gives input or a command, seeks, loops, keeps or saves.
 fn act(rig: &mut Rig, random: &mut Stream) {
-    match random.up_to(11) {
-        0..=2 => rig.play(random.up_to(40) as u32),
-        3 => rig.click(random.share() * 960.0, random.share() * 540.0),
-        4..=6 => rig.tap(["c", "g", "r", "p", "t", "space", "space", "1", "2"][random.up_to(8) as usize]),
-        7 => rig.seek(random.up_to(rig.playtest.run.take.ticks())),
+    let (length, kind) = (rig.span().1, random.up_to(19));
+    let command = match kind {
+        0..=3 => return rig.play(random.up_to(60) as u32),
+        4 => return rig.click(random.share() * 960.0, random.share() * 540.0),
+        5..=7 => {
+            return rig.tap(["c", "g", "r", "p", "t", "space", "space", "1", "2"][random.up_to(8) as usize]);
+        }
+        8..=10 => Command::Seek(random.up_to(length + length / 2)),
+        11 => Command::Loop((random.up_to(2) > 0).then(|| (random.up_to(length), random.up_to(length)))),
+        12 => Command::Keep((random.up_to(2) > 0).then(|| "hero".into())),
+        13 => Command::Run("local it = spawn { x = math.random(99) } wait(0.2) it:remove()".into()),
+        14 => Command::Evaluate("find('hero'):remove(), math.random(), collectgarbage(), tostring {}".into()),
+        15 => [Command::Replay, Command::Revisit, Command::Step(-1)][random.up_to(2) as usize].clone(),
         _ => {
             let file = random.up_to(5) as usize;
-            rig.save(FILES[file].0, &text(file, random));
+            return rig.save(FILES[file].0, &text(file, random));
         }
+    };
+    let before = (rig.game().hash(), rig.span());
+    let is_refused = rig.playtest.obey(command.clone()).is_err();
+    rig.catch_up();
+    if is_refused || kind == 14 {
+        assert_eq!((rig.game().hash(), rig.span()), before, "{command:?}");
     }
+}
+
+fn rig(ticks_between_snapshots: u64) -> Rig {
+    let files = FILES.map(|(name, text)| (name, text.replace('N', "1")));
+    let mut rig = Rig::new(&files.each_ref().map(|(name, text)| (*name, &text[..])));
+    rig.playtest.history.snapshots.every = Some(ticks_between_snapshots);
+    rig
+}
+
+/// `RETAKE_SEEDS` asks for more or fewer.
+fn seeds(usual: u64) -> u64 {
+    std::env::var("RETAKE_SEEDS").map_or(usual, |seeds| seeds.parse().unwrap())
 }
 
 #[test]
 fn the_live_world_is_a_fresh_run_of_its_take() {
-    let (mut compared, files) = (0, FILES.map(|(name, text)| (name, text.replace('N', "1"))));
-    for seed in 0..24 {
-        let (mut rig, mut random) =
-            (Rig::new(&files.each_ref().map(|(name, text)| (*name, &text[..]))), Stream::new(seed));
-        for step in 0..50 {
+    let mut compared = 0;
+    for seed in 0..seeds(24) {
+        let (mut rig, mut random) = (rig(1 + seed % 30), Stream::new(seed));
+        for step in 0..80 {
             act(&mut rig, &mut random);
-            if rig.game().host.exit.is_none() && step % 5 == 4 {
-                assert_eq!(
-                    rig.hash_of(rig.playtest.run.take.clone()),
-                    rig.game().hash(),
-                    "seed {seed}, step {step}"
-                );
+            if rig.game().host.exit.is_none() && step % 4 == 3 {
+                let take = rig.recorded();
+                assert_eq!(rig.hash_of(&take, rig.span().0), rig.game().hash(), "seed {seed}, step {step}");
                 compared += 1;
             }
         }
-        // With every file mended, the game goes on from the files on disk, and the take on disk gives it again.
-        files.iter().for_each(|(name, text)| rig.save(name, text));
-        rig.play(2);
+        // With every file mended, the game goes on from the files on disk.
+        FILES.iter().for_each(|(name, text)| rig.save(name, &text.replace('N', "1")));
+        ["loop off", "replay"].iter().for_each(|line| _ = rig.enter(line));
+        rig.tap("t");
         assert_eq!(rig.playtest.problem(), None, "seed {seed}");
         assert!(rig.playtest.saves.disk.since(rig.game().files()).is_empty(), "seed {seed}");
-        rig.playtest.save_take(true);
-        assert_eq!(
-            rig.hash_of(Take::read(rig.takes().last().unwrap()).unwrap().0),
-            rig.game().hash(),
-            "seed {seed}"
-        );
+        let take = rig.recorded();
+        assert_eq!(rig.hash_of(&take, take.ticks()), rig.game().hash(), "seed {seed}");
     }
-    assert!(compared > 150, "only {compared} worlds were compared");
+    assert!(compared > 12 * seeds(24), "only {compared} worlds were compared");
 }
 
 #[test]
-fn an_understudy_changes_no_world_and_no_take() {
-    let (mut stood_in, files) = (0, FILES.map(|(name, text)| (name, text.replace('N', "1"))));
-    for seed in 0..12 {
-        let [(alone, _), (helped, replays)] = [false, true].map(|rehearses| {
-            let (mut rig, mut random) =
-                (Rig::new(&files.each_ref().map(|(name, text)| (*name, &text[..]))), Stream::new(seed));
-            rig.play(300);
-            let mut step = |step: u32| {
-                match step % 4 {
-                    0 => rig.tap("c"),
-                    2 => rig.save("talk", &text(4, &mut random)),
-                    _ => act(&mut rig, &mut random),
+fn snapshots_and_forecasts_change_no_world_and_no_take() {
+    let mut restored = 0;
+    for seed in 0..seeds(12) {
+        let [(alone, _), (helped, replays)] = [u64::MAX, 7].map(|every| {
+            let (mut rig, mut random) = (rig(every), Stream::new(1000 + seed));
+            let mut step = |_| {
+                act(&mut rig, &mut random);
+                if every == 7 {
+                    rig.playtest.select(rig.game().find("hero").map(|hero| hero.id));
+                    rig.playtest.update_forecast();
                 }
-                if rehearses {
-                    rig.rehearse();
-                }
-                let events: Vec<_> =
-                    rig.playtest.run.take.scenes.iter().map(|it| it.events.clone()).collect();
-                (rig.game().hash(), events)
+                let scenes = rig.playtest.history.run().take.scenes.iter();
+                (rig.span(), rig.game().hash(), scenes.map(|it| it.events.clone()).collect::<Vec<_>>())
             };
-            ((0..24).map(&mut step).collect::<Vec<_>>(), rig.replayed_from)
+            ((0..60).map(&mut step).collect::<Vec<_>>(), rig.replayed_from)
         });
-        assert!(alone == helped, "seed {seed}");
-        stood_in += replays.iter().filter(|from| **from > 0).count();
+        assert_eq!((0..60).find(|step| alone[*step] != helped[*step]), None, "seed {seed}");
+        restored += replays.iter().filter(|from| **from > 0).count() as u64;
     }
-    assert!(stood_in > 20, "it stood in only {stood_in} times");
+    assert!(restored > 4 * seeds(12), "only {restored} replays began after the start");
 }

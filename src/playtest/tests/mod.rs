@@ -1,18 +1,21 @@
 //! Playtests driven tick by tick, with saves handed over directly, so that nothing depends on a clock.
 
+mod changes;
+mod future;
+mod keeping;
 mod landing;
 mod law;
+mod snapshots;
 mod timeline;
-mod understudy;
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use glam::DVec2;
 
-use super::{Options, Playtest};
+use super::{Command, Mode, Options, Playtest};
 use crate::content::{Files, Folder, Key, Origin, Settings};
-use crate::game::{Game, Start};
-use crate::script::Value;
+use crate::game::{Game, Setup, Start};
+use crate::script::{Extensions, Value};
 use crate::take::{Feed, Run, Take};
 use crate::world::Gesture;
 
@@ -32,41 +35,58 @@ fn write(folder: &std::path::Path, name: &str, text: &str) {
 impl Rig {
     /// A name with no extension is a script's.
     fn new(files: &[(&str, &str)]) -> Rig {
+        Rig::with(files, Default::default(), Options::default())
+    }
+
+    fn with(files: &[(&str, &str)], extensions: Extensions, options: Options) -> Rig {
         let folder = tempfile::tempdir().unwrap();
         files.iter().for_each(|(name, text)| write(folder.path(), name, text));
         let opened = Folder::open(folder.path()).unwrap();
         let origin = Origin::on_disk(opened.clone());
         let start = Start::of(&Settings::read(&Files::new(origin.clone())).unwrap());
-        Rig {
-            playtest: Playtest::new(
-                Run::new(opened.into(), origin, start, Feed::default()),
-                Options::default(),
-            ),
-            folder,
-            replayed_from: Vec::new(),
-        }
+        let run = Run::new(Setup { extensions, ..opened.into() }, origin, start, Feed::default());
+        let mut playtest = Playtest::new(run, options);
+        playtest.history.snapshots.every = Some(50);
+        playtest.saves.stop_watching();
+        Rig { playtest, folder, replayed_from: Vec::new() }
     }
 
     fn catch_up(&mut self) {
-        self.replayed_from.extend(self.playtest.replay.as_ref().map(|replay| replay.from));
-        while self.playtest.replay.is_some() {
-            self.playtest.replay_until(Instant::now());
+        if let Mode::Replaying { ticks, .. } = &self.playtest.mode {
+            self.replayed_from.push(ticks.start);
+        }
+        while self.playtest.is_busy() {
+            self.playtest.run_for_a_frame(0.0, Instant::now());
         }
     }
 
-    /// Gives the understudy all the time that it needs.
-    fn rehearse(&mut self) {
-        self.playtest.rehearse_until(Instant::now() + Duration::from_secs(3600));
+    #[track_caller]
+    fn obey(&mut self, command: Command) -> Option<serde_json::Value> {
+        let answer = self.playtest.obey(command).unwrap();
+        self.catch_up();
+        answer
+    }
+
+    /// Gives a line to the console.
+    #[track_caller]
+    fn enter(&mut self, line: &str) -> serde_json::Value {
+        self.obey(super::console::parse(line, &self.playtest.history).unwrap()).unwrap_or_default()
     }
 
     fn play(&mut self, ticks: u32) {
         for _ in 0..ticks {
-            self.playtest.paused = false;
-            self.playtest.go_on();
-            self.catch_up();
-            if self.playtest.is_playing() {
-                self.playtest.tick();
-                self.catch_up();
+            self.obey(Command::Play);
+            for _ in 0..2 {
+                if self.playtest.is_playing() {
+                    self.playtest.play_tick();
+                    // A loop's way back, or a file that had to land first, is not the tick that was asked for.
+                    let was_a_tick =
+                        !self.playtest.is_replaying() || self.playtest.edit().is_some_and(|it| it.is_live());
+                    self.catch_up();
+                    if was_a_tick {
+                        break;
+                    }
+                }
             }
         }
     }
@@ -74,23 +94,21 @@ impl Rig {
     fn save(&mut self, name: &str, text: &str) {
         write(self.folder.path(), name, text);
         self.playtest.notices.clear();
-        if let Some(saved) =
-            self.playtest.saves.examine([String::new()].into(), &Default::default(), Instant::now())
-        {
-            self.playtest.land(saved);
-        }
+        let saves = &mut self.playtest.saves;
+        saves.waiting = saves.examine([String::new()].into(), &Default::default(), Instant::now());
+        self.playtest.land_saves();
         self.catch_up();
     }
 
     fn seek(&mut self, tick: u64) {
-        self.playtest.seek(tick);
-        self.catch_up();
+        self.obey(Command::Seek(tick));
     }
 
     /// Presses a key for one tick, and lets go in the next.
     fn tap(&mut self, key: &str) {
         let key = Key::named(key).unwrap();
         for gesture in [Gesture::Press(key), Gesture::Release(key)] {
+            self.obey(Command::Play);
             self.playtest.gesture(gesture);
             self.play(1);
         }
@@ -106,7 +124,12 @@ impl Rig {
     }
 
     fn tick(&self) -> u64 {
-        self.playtest.run.tick()
+        self.playtest.history.run().tick()
+    }
+
+    /// The playhead and the timeline's length, in ticks.
+    fn span(&self) -> (u64, u64) {
+        (self.playtest.history.now(), self.playtest.history.length())
     }
 
     #[track_caller]
@@ -125,24 +148,23 @@ impl Rig {
         assert!(told.iter().any(|line| line.contains(words)), "{told:?} does not say {words:?}");
     }
 
-    /// The hash at the end of a fresh run of a take, which checks each of the take's own on the way.
-    fn hash_of(&self, take: Take) -> u64 {
-        let (ticks, scenes) = (take.ticks(), take.scenes.len());
-        let mut run = Run::new(
-            self.game().setup.clone(),
-            take.origin,
-            take.scenes[0].start.clone(),
-            Feed::new(take.scenes, true),
-        );
-        while run.take.ticks() < ticks || run.take.scenes.len() < scenes {
-            assert_eq!(run.game.fault(), None);
-            if run.game.host.exit.is_none() {
-                run.step(None, &[]);
-            } else {
-                run.follow_scenes();
-            }
+    /// The hash at a tick of a fresh run of a take, which checks each of the take's own on the way.
+    fn hash_of(&self, take: &Take, tick: u64) -> u64 {
+        let mut run = Run::play_back(self.game().setup.clone(), take);
+        run.follow_scenes();
+        while run.take.ticks() < tick {
+            assert!(run.game.host.exit.is_none(), "{:?}", run.game.host.exit);
+            run.step(&[], &[]);
+            run.follow_scenes();
         }
+        assert!(!run.has_diverged);
         run.game.hash()
+    }
+
+    /// The take that is being recorded, as it is on disk.
+    fn recorded(&mut self) -> Take {
+        self.playtest.history.save();
+        Take::read(self.playtest.take_path()).unwrap().0
     }
 
     fn takes(&self) -> Vec<std::path::PathBuf> {

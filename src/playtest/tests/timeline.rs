@@ -1,9 +1,8 @@
-//! Seeking, the takes that a playtest keeps, and the selection's future.
+//! Seeking, the size of what a playtest keeps, and the selection's future.
 
 use glam::DVec2;
 
 use super::Rig;
-use crate::take::Take;
 use crate::world::{Gesture, Stream};
 
 const MAIN: &str = "local hero = spawn { name = 'hero', speed = 60 } spawn {}:wander()
@@ -20,7 +19,7 @@ fn seeking_gives_the_hash_that_a_tick_first_had() {
         }
         for _ in 0..20 {
             rig.play(1);
-            hashes.push((rig.playtest.run.take.ticks(), rig.game().hash()));
+            hashes.push((rig.span().0, rig.game().hash()));
         }
     }
     let mut random = Stream::new(1);
@@ -30,31 +29,6 @@ fn seeking_gives_the_hash_that_a_tick_first_had() {
         rig.seek(tick);
         assert_eq!(rig.game().hash(), hash, "tick {tick}");
     }
-}
-
-#[test]
-fn going_on_from_the_past_keeps_the_abandoned_future_as_a_take() {
-    let mut rig = Rig::new(&[("main", MAIN)]);
-    rig.play(100);
-    rig.click(500.0, 0.0);
-    rig.seek(50);
-    rig.play(70);
-    rig.assert_at("hero", [0.0, 0.0]);
-    rig.playtest.save_take(true);
-    let read = |path| Take::read(path).map(|(take, warning)| (take.ticks(), warning)).unwrap();
-    assert_eq!(rig.takes().iter().map(|path| read(path)).collect::<Vec<_>>(), [(102, None), (120, None)]);
-}
-
-#[test]
-fn only_the_latest_twenty_takes_are_kept() {
-    let mut rig = Rig::new(&[("main", MAIN)]);
-    for _ in 0..25 {
-        rig.play(1);
-        rig.playtest.restart_scene();
-        rig.catch_up();
-    }
-    assert_eq!(rig.takes().len(), 20);
-    assert!(rig.takes()[19].ends_with("0026.take"));
 }
 
 #[test]
@@ -68,7 +42,7 @@ fn an_hour_of_keys_and_mouse_takes_under_two_megabytes() {
             rig.play(1);
         }
         rig.tap(["left", "right", "space", "mouse_left"][random.up_to(3) as usize]);
-        rig.playtest.save_take(false);
+        rig.playtest.history.save();
     }
     let bytes = rig.takes()[0].metadata().unwrap().len();
     assert!(rig.tick() == 216_000 && bytes < 2_000_000, "{bytes} bytes");
@@ -84,7 +58,7 @@ fn the_stored_pictures_are_bounded_and_reach_back_to_the_start() {
         rig.playtest.pictures();
         rig.play(1);
     }
-    assert!(rig.playtest.frames.bytes <= super::super::frames::MOST_BYTES);
+    assert!(rig.playtest.thumbnails.bytes <= super::super::thumbnails::MOST_BYTES);
     rig.playtest.scrub(10);
     assert_eq!((rig.playtest.pictures().1.background.hex(), rig.tick()), ("#ff0000".to_owned(), 3000));
 }
@@ -99,7 +73,8 @@ fn the_selections_future_changes_as_the_script_is_saved() {
     rig.playtest.select(Some(hero));
     for (to, end) in [("999, 0", DVec2::new(240.0, 0.0)), ("0, 999", DVec2::new(0.0, 240.0))] {
         rig.save("main", &going(to));
-        (0..300).for_each(|_| rig.playtest.foresee());
+        (0..300).for_each(|_| rig.playtest.update_forecast());
         assert!(rig.playtest.track().1.last().unwrap().distance(end) < 1e-6);
+        assert_eq!((rig.span(), rig.playtest.track().0.len()), ((60, 60), 60));
     }
 }

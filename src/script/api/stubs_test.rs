@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{CLASSES, Field, GLOBALS, camera, game, test, tiles};
 use crate::motion::Ease;
+use crate::script::Host;
 
 /// `spawn`, `path.line`, and for what belongs to a class, `entity:move_to` or `game:time`.
 fn bound() -> BTreeSet<String> {

@@ -48,10 +48,8 @@ impl Host {
         lua.scope(|| self.push_entity(lua, id).table().and_then(read)).unwrap_or(services::Value::Nil)
     }
 
-    pub fn inspect(&self, lua: &Lua, id: EntityId) -> Inspection {
-        if !self.world.entities.is_alive(id) {
-            return Inspection::default();
-        }
+    /// An entity's chief built-in fields and all its own, in words.
+    pub fn shown_fields(&self, lua: &Lua, id: EntityId) -> Vec<(String, String)> {
         let shown = |value: Value| match (value.number(), value.plain::<glam::DVec2>()) {
             (Some(number), _) => Some(format!("{}", (number * 1000.0).round() / 1000.0 + 0.0)),
             (_, Some(point)) => Some(format!("{:.1}, {:.1}", point.x, point.y)),
@@ -60,7 +58,14 @@ impl Host {
         let built_in = Field::INSPECTED.iter().filter_map(|field| {
             Some((field.name().to_owned(), lua.scope(|| shown(field.push(self, lua, id)))?))
         });
-        let fields = built_in.chain(self.own_fields(lua, id, shown)).collect();
+        built_in.chain(self.own_fields(lua, id, shown)).collect()
+    }
+
+    pub fn inspect(&self, lua: &Lua, id: EntityId) -> Inspection {
+        if !self.world.entities.is_alive(id) {
+            return Inspection::default();
+        }
+        let fields = self.shown_fields(lua, id);
         let moving = self.world.move_of(id);
         let mut tasks: Vec<(u64, String)> = Vec::new();
         for (_, action) in self.scheduler.actions().iter() {

@@ -18,12 +18,12 @@ mod updates;
 use std::collections::BTreeSet;
 
 pub use behaviors::{Behavior, state_names};
-pub use cutscenes::{Cutscene, Playing};
+pub use cutscenes::{Cutscene, Playing, Showing};
 pub use events::Listener;
 pub use fields::{DIRECTIONS, Field};
 pub use inspect::Inspection;
 pub use modules::{LIBRARIES, check_module, compile};
-pub use reload::Reloaded;
+pub use reload::{Reach, Reloaded};
 pub use seeding::{Functions, Seeding};
 pub use testing::TestCase;
 pub use tweens::{Channel, Claim, Form, Tween};

@@ -9,7 +9,7 @@ use super::modules::Modules;
 use super::modules::Part;
 use super::seeding::text_hash;
 use crate::content::{Changes, File, Files};
-use crate::lua::{Lua, Table, Value};
+use crate::lua::{Lua, Table, Value, WeakRef};
 use crate::script::Host;
 use crate::script::scheduler::{CallFrame, TaskContext};
 use crate::script::values::errors::{self, Stop};
@@ -31,6 +31,8 @@ pub struct Reloaded {
     /// A file no longer is what it was, so the change can only land at the scene's start.
     pub needs_replay: bool,
     pub start_changed: bool,
+    /// A module whose old table or functions something still holds.
+    pub still_held: Option<String>,
 }
 
 impl Modules {
@@ -66,6 +68,8 @@ impl Host {
             (self.reach(changes), self.assets.files.clone(), Reloaded::default());
         self.assets.files.edit(changes);
         self.made.identities.forget_texts();
+        reloaded.needs_replay = reach.scene;
+        let old_values = self.watch_values_of(lua, &reach.between);
         for file in &reach.between {
             self.set_module(lua, file, None);
         }
@@ -80,7 +84,41 @@ impl Host {
                 }
             });
         }
+        if !old_values.is_empty() {
+            lua.census();
+        }
+        for (file, value) in old_values {
+            if lua.scope(|| lua.take_weak(value).is_some()) {
+                reloaded.still_held.get_or_insert(file.clone());
+            }
+        }
         reloaded
+    }
+
+    /// What these files return, and the functions of their own that are in it.
+    fn watch_values_of<'a>(&self, lua: &Lua, files: &'a [String]) -> Vec<(&'a String, WeakRef)> {
+        let mut watched = Vec::new();
+        for file in files {
+            let is_own = |value: Value| value.definition().is_some_and(|(home, ..)| home == *file);
+            lua.scope(|| {
+                let Some(value) = &self.made.modules.all[file].value else { return };
+                let (value, before) = (lua.push_ref(value), watched.len());
+                if let Some(table) = value.plain_table() {
+                    table
+                        .for_each(|_, item| watched.extend(is_own(item).then(|| (file, item.keep_weakly()))));
+                }
+                // A table with functions of its own is held if they are.
+                if watched.len() == before && (is_own(value) || value.plain_table().is_some()) {
+                    watched.push((file, value.keep_weakly()));
+                }
+            });
+        }
+        watched
+    }
+
+    /// Whether this scene has run, loaded or looked for a file.
+    pub fn has_used(&self, file: &str) -> bool {
+        self.made.modules.all.contains_key(file) || self.assets.shapes_the_scene(file)
     }
 
     fn reload_file(

@@ -6,7 +6,7 @@ use super::theme;
 
 const KEYS: [(&str, &str, &str); 10] = [
     ("F1", "Keys", "this list"),
-    ("F2", "Timeline", "drag to any moment; comma and period step"),
+    ("F2", "Timeline", "drag to a moment, shift-drag to loop; , and . step"),
     ("F3", "Inspector", "click an entity for its fields and tasks"),
     ("F4", "Paths", "paths, routes and trails"),
     ("F5", "Replay", "this scene with today's files and your input"),

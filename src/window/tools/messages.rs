@@ -1,18 +1,19 @@
 //! What is said without being asked for: an error, reload notices, and that time is not running as usual.
 
-use egui::{Align2, Context, Label, RichText, Stroke, Ui, vec2};
+use egui::{Align, Align2, Context, Label, Layout, RichText, Stroke, Ui, Vec2, vec2};
 
 use super::theme::{self, GAP};
 use super::timeline;
 use crate::content::Problem;
-use crate::playtest::Playtest;
+use crate::playtest::{Notice, Playtest};
 
-/// Seconds for which a notice stays, and the last of them in which it fades.
+/// Seconds for which a notice stays, without a button and with one, and the last of them in which it fades.
 const STAY: f32 = 4.0;
+const STAY_WITH_OFFER: f32 = 15.0;
 const FADE: f32 = 0.5;
 const MOST_NOTICES: usize = 4;
 
-pub fn show(egui: &Context, playtest: &Playtest, over_timeline: bool) {
+pub fn show(egui: &Context, playtest: &mut Playtest, over_timeline: bool) {
     let room = (egui.content_rect().width() - 4.0 * GAP).max(40.0);
     // Messages take no clicks, so that the game can be played under them.
     let area = |name, edge, inset| theme::pinned(name, edge, inset).interactable(false);
@@ -31,29 +32,73 @@ pub fn show(egui: &Context, playtest: &Playtest, over_timeline: bool) {
     }
 
     let inset = vec2(GAP, GAP + if over_timeline { timeline::HEIGHT } else { 0.0 });
-    let pill = theme::card(egui).inner_margin(vec2(10.0, 5.0));
-    let notices = playtest.notices().iter().rev().take(MOST_NOTICES).rev();
-    let notices: Vec<_> = notices.filter(|notice| notice.at.elapsed().as_secs_f32() < STAY).collect();
-    if !notices.is_empty() {
-        area("notices", Align2::LEFT_BOTTOM, inset).show(egui, |ui| {
-            ui.set_max_width(room * 0.8);
-            for notice in notices {
-                ui.set_opacity(((STAY - notice.at.elapsed().as_secs_f32()) / FADE).clamp(0.0, 1.0));
-                pill.show(ui, |ui| ui.add(Label::new(&notice.text).wrap()));
-            }
+    show_notices(egui, playtest, inset, room * 0.72);
+    let lines: Vec<String> =
+        old_code(playtest).into_iter().chain(status(playtest).filter(|_| !over_timeline)).collect();
+    if !lines.is_empty() {
+        area("status", Align2::RIGHT_BOTTOM, inset).show(egui, |ui| {
+            ui.set_max_width(room * 0.27);
+            ui.with_layout(Layout::top_down(Align::Max), |ui| {
+                for line in lines {
+                    pill(egui)
+                        .show(ui, |ui| ui.add(Label::new(RichText::new(line).color(theme::GOLD)).wrap()));
+                }
+            });
         });
     }
+}
 
-    let status = match playtest.timeline().replaying {
-        _ if over_timeline => return,
-        Some(share) => format!("Replaying {:.0}%", share * 100.0),
-        None if playtest.paused => "Paused: F10 plays on".to_owned(),
-        None if playtest.speed != 1.0 => format!("Playing at {}×: F2 changes it", playtest.speed),
-        None => return,
+fn pill(egui: &Context) -> egui::Frame {
+    theme::card(egui).inner_margin(vec2(10.0, 5.0))
+}
+
+fn show_notices(egui: &Context, playtest: &mut Playtest, inset: Vec2, width: f32) {
+    let time_left = |notice: &Notice| {
+        (if notice.offer.is_some() { STAY_WITH_OFFER } else { STAY }) - notice.at.elapsed().as_secs_f32()
     };
-    area("status", Align2::RIGHT_BOTTOM, inset).show(egui, |ui| {
-        pill.show(ui, |ui| ui.add(Label::new(RichText::new(status).color(theme::GOLD)).extend()));
+    let notices = playtest.notices().iter().rev().take(MOST_NOTICES).rev();
+    let notices: Vec<_> = notices.filter(|notice| time_left(notice) > 0.0).collect();
+    if notices.is_empty() {
+        return;
+    }
+    let (has_button, mut taken) = (notices.iter().any(|notice| notice.offer.is_some()), None);
+    theme::pinned("notices", Align2::LEFT_BOTTOM, inset).interactable(has_button).show(egui, |ui| {
+        ui.set_max_width(width);
+        for notice in notices {
+            ui.set_opacity((time_left(notice) / FADE).min(1.0));
+            pill(egui).show(ui, |ui| {
+                ui.add(Label::new(&notice.text).wrap());
+                let Some(offer) = &notice.offer else { return };
+                if ui.button(RichText::new(&offer.label).color(theme::GOLD)).clicked() {
+                    taken = Some(offer.command.clone());
+                }
+            });
+        }
     });
+    if let Some(command) = taken {
+        playtest.ask(command);
+    }
+}
+
+fn old_code(playtest: &Playtest) -> Option<String> {
+    let names = if playtest.is_replaying() { Vec::new() } else { playtest.old_code() };
+    let (first, others) = names.split_first()?;
+    let more = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+    Some(format!("Old code of {}{more}: F5 uses today's", first.rsplit('/').next()?))
+}
+
+fn status(playtest: &Playtest) -> Option<String> {
+    let timeline = playtest.timeline();
+    Some(match timeline.replaying {
+        Some(share) => format!("Replaying {:.0}%", share * 100.0),
+        None if playtest.is_paused() => "Paused: F10 plays on".to_owned(),
+        None if timeline.looped.is_some() => "Looping: a key or a click takes over".to_owned(),
+        None if timeline.now < timeline.length && !playtest.is_playback() => {
+            "Recorded input: a key or a click takes over".to_owned()
+        }
+        None if playtest.speed() != 1.0 => format!("Playing at {}×: F2 changes it", playtest.speed()),
+        None => return None,
+    })
 }
 
 fn explain(ui: &mut Ui, problem: &Problem) {

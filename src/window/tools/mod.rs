@@ -8,6 +8,7 @@ mod overlays;
 mod path_editor;
 mod profile;
 mod stage;
+mod takes;
 mod theme;
 mod timeline;
 
@@ -21,7 +22,7 @@ pub use stage::Stage;
 
 use super::paint::Gpu;
 use crate::content::Key;
-use crate::playtest::Playtest;
+use crate::playtest::{Command, Playtest};
 use path_editor::PathEditor;
 use timeline::Scrubber;
 
@@ -70,8 +71,8 @@ impl Tools {
     pub fn shortcut(&mut self, key: Key, repeat: bool, playtest: &mut Playtest) -> bool {
         let stepping = self.shown.timeline && !self.egui.egui_wants_keyboard_input();
         match key.name() {
-            "comma" if stepping => timeline::step(playtest, -1),
-            "period" if stepping => timeline::step(playtest, 1),
+            "comma" if stepping => playtest.ask(Command::Step(-1)),
+            "period" if stepping => playtest.ask(Command::Step(1)),
             name if repeat => return key_list::is_reserved(name),
             "f1" => self.shown.key_list ^= true,
             "f2" => self.shown.timeline ^= true,
@@ -80,8 +81,8 @@ impl Tools {
                 playtest.select(None);
             }
             "f4" => self.shown.paths ^= true,
-            "f5" => playtest.replay_scene(),
-            "f6" => playtest.restart_scene(),
+            "f5" => playtest.ask(Command::Replay),
+            "f6" => playtest.ask(Command::Restart),
             "f7" => self.shown.walls ^= true,
             "f8" => {
                 self.shown.path_editor ^= true;
@@ -91,7 +92,7 @@ impl Tools {
                 self.shown.profile ^= true;
                 playtest.set_profiling(self.shown.profile);
             }
-            "f10" => playtest.paused ^= true,
+            "f10" => timeline::pause_or_play(playtest),
             _ => return false,
         }
         true
@@ -144,7 +145,7 @@ impl Tools {
     fn panels(&mut self, ui: &mut egui::Ui, playtest: &mut Playtest, stage: &Stage) {
         let (egui, painter) = (ui.ctx(), ui.painter());
         // Overlays are of the live world, which a stored frame does not show.
-        if !self.scrubber.is_dragging() {
+        if !self.scrubber.is_dragging() && !playtest.is_replaying() {
             if self.shown.walls {
                 overlays::walls(painter, stage, playtest.game().world());
             }

@@ -12,6 +12,7 @@ pub const WELL: Color32 = Color32::from_rgb(44, 49, 65);
 pub const GOLD: Color32 = Color32::from_rgb(255, 204, 92);
 pub const BLUE: Color32 = Color32::from_rgb(104, 184, 255);
 pub const GREEN: Color32 = Color32::from_rgb(112, 220, 150);
+pub const ORANGE: Color32 = Color32::from_rgb(255, 158, 72);
 pub const RED: Color32 = Color32::from_rgb(255, 116, 116);
 pub const VIOLET: Color32 = Color32::from_rgb(192, 148, 255);
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crate::take::Run;
+use crate::take::{Position, Run};
 use crate::world::picture::Picture;
 
 pub(super) const MOST_BYTES: usize = 64 << 20;
@@ -11,14 +11,11 @@ pub(super) const MOST_BYTES: usize = 64 << 20;
 const PER_REPLAY: u64 = 240;
 const LEAST_GAP: u64 = 14;
 
-/// A scene's place in the take, and a tick of that scene.
-type Moment = (usize, u64);
-
 #[derive(Default)]
-pub struct Frames {
+pub struct Thumbnails {
     /// No picture is made until a window has asked for one.
     wanted: bool,
-    last: [Option<(Moment, Rc<Picture>)>; 2],
+    last: [Option<(Position, Rc<Picture>)>; 2],
     /// By ticks counted through the take.
     stored: BTreeMap<u64, Rc<Picture>>,
     pub(super) bytes: usize,
@@ -28,15 +25,15 @@ pub struct Frames {
     pub scrubbed: Option<u64>,
 }
 
-impl Frames {
+impl Thumbnails {
     fn current(&mut self, run: &Run) -> Rc<Picture> {
-        let moment = (run.take.scenes.len(), run.tick());
+        let moment = run.position();
         if let Some((_, picture)) = self.last[1].as_ref().filter(|(at, _)| *at == moment) {
             return picture.clone();
         }
         let picture = Rc::new(run.game.picture());
         self.last = [
-            self.last[1].take().filter(|(at, _)| (at.0, at.1 + 1) == moment),
+            self.last[1].take().filter(|(at, _)| Position { tick: at.tick + 1, ..*at } == moment),
             Some((moment, picture.clone())),
         ];
         self.store(run.take.ticks(), self.gap, || picture.clone());
@@ -71,9 +68,9 @@ impl Frames {
         self.keep(|tick| tick < first);
     }
 
-    /// Says that the next picture does not follow on from the last.
+    /// Says that a replay is over, so the next picture does not follow on from the last.
     pub fn cut(&mut self) {
-        self.last = [None, None];
+        (self.last, self.scrubbed) = ([None, None], None);
     }
 
     /// The window draws between the picture before a frame's last tick and the one after it.
@@ -84,8 +81,8 @@ impl Frames {
         }
     }
 
-    pub fn while_replaying(&mut self, run: &Run, target: u64) {
-        let gap = self.gap.max(target / PER_REPLAY).max(LEAST_GAP);
+    pub fn while_replaying(&mut self, run: &Run, ticks: u64) {
+        let gap = self.gap.max(ticks / PER_REPLAY).max(LEAST_GAP);
         if self.wanted && run.tick().is_multiple_of(gap + 1) {
             self.store(run.take.ticks(), gap, || Rc::new(run.game.picture()));
         }
@@ -97,7 +94,9 @@ impl Frames {
         let stored = self
             .scrubbed
             .and_then(|tick| self.stored.range(..=tick).next_back().or(self.stored.first_key_value()));
-        if let Some((_, picture)) = stored {
+        // The world on its way is not shown.
+        let held = self.last[1].as_ref().filter(|_| is_replaying).map(|(_, picture)| picture);
+        if let Some(picture) = stored.map(|(_, picture)| picture).or(held) {
             return (picture.clone(), picture.clone());
         }
         let now = self.current(run);

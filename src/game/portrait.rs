@@ -1,0 +1,109 @@
+//! A world described in enough detail to say how another differs from it.
+
+use std::rc::Rc;
+
+use super::Game;
+use crate::world::{EntityId, Show};
+
+struct Figure {
+    serial: u64,
+    name: Option<String>,
+    pos: [f64; 2],
+    hash: u64,
+    fields: Vec<(String, String)>,
+}
+
+pub struct Portrait {
+    scene: String,
+    state: u64,
+    /// In spawn order.
+    figures: Vec<Figure>,
+    /// Each line with its speaker's serial, and each choice's options with none.
+    said: Vec<(Option<u64>, Rc<str>)>,
+}
+
+/// What differs.
+pub struct Subject {
+    /// As a sentence would begin: `"hero"`, or `game.state`.
+    pub label: String,
+    /// The rest of that sentence.
+    pub how: String,
+}
+
+impl Figure {
+    fn label(&self) -> String {
+        let serial = self.serial;
+        self.name
+            .as_ref()
+            .map_or_else(|| format!("entity {serial} (in spawn order)"), |name| format!("\"{name}\""))
+    }
+
+    fn subject(&self, how: impl Into<String>) -> Subject {
+        Subject { label: self.label(), how: how.into() }
+    }
+}
+
+impl Game {
+    /// With `fields` it takes longer, and can name the field that differs.
+    pub(crate) fn portrait(&self, fields: bool) -> Portrait {
+        let figures = self.entities().map(|entity| Figure {
+            serial: entity.id.serial(),
+            name: entity.name().map(str::to_owned),
+            pos: entity.pos(),
+            hash: entity.hash(),
+            fields: if fields { self.host.shown_fields(&self.lua, entity.id) } else { Vec::new() },
+        });
+        let said = self.world().cues.iter().filter_map(|(_, cue)| match &cue.show {
+            Show::Speech { speaker, text, .. } => Some((Some(EntityId::serial(*speaker)), text.clone())),
+            Show::Choice { options, .. } => {
+                Some((None, options.iter().flatten().cloned().collect::<Vec<_>>().join(" / ").into()))
+            }
+            _ => None,
+        });
+        let (scene, state) = (self.scene().to_owned(), self.host.state_hash(&self.lua));
+        Portrait { scene, state, figures: figures.collect(), said: said.collect() }
+    }
+}
+
+impl Portrait {
+    /// The first thing that tells this world from the one that `was`.
+    pub fn difference(&self, was: &Portrait) -> Option<Subject> {
+        let other = |label: &str, how: String| Subject { label: label.to_owned(), how };
+        if self.scene != was.scene {
+            return Some(other("the scene", format!("is \"{}\", and was \"{}\"", self.scene, was.scene)));
+        }
+        let state = || (self.state != was.state).then(|| other("game.state", "differs".to_owned()));
+        self.in_figures(was).or_else(|| self.in_speech(was)).or_else(state)
+    }
+
+    fn in_figures(&self, was: &Portrait) -> Option<Subject> {
+        let is_here = |old: &Figure| old.name.is_some() && self.figures.iter().any(|it| it.name == old.name);
+        (0..self.figures.len().max(was.figures.len())).find_map(|place| {
+            match (was.figures.get(place), self.figures.get(place)) {
+                (Some(old), Some(new)) if old.name == new.name && old.pos != new.pos => {
+                    Some(old.subject(format!("is at {:?}, and was at {:?}", new.pos, old.pos)))
+                }
+                (Some(old), Some(new)) if old.name == new.name => (old.hash != new.hash).then(|| {
+                    let changed = old.fields.iter().zip(&new.fields).find(|(before, after)| before != after);
+                    old.subject(changed.map_or("differs".to_owned(), |(before, after)| {
+                        format!("has {} = {}, and had {} = {}", after.0, after.1, before.0, before.1)
+                    }))
+                }),
+                (Some(old), new) if new.is_none() || !is_here(old) => Some(old.subject("is missing")),
+                (_, new) => new.map(|new| new.subject("is new")),
+            }
+        })
+    }
+
+    fn in_speech(&self, was: &Portrait) -> Option<Subject> {
+        let place =
+            (0..self.said.len().max(was.said.len())).find(|at| self.said.get(*at) != was.said.get(*at))?;
+        let (now, before) = (self.said.get(place), was.said.get(place));
+        let speaker =
+            self.figures.iter().find(|figure| Some(figure.serial) == now.or(before).and_then(|it| it.0));
+        let words =
+            |said: Option<&(_, Rc<str>)>| said.map_or("nothing".to_owned(), |(_, text)| format!("{text:?}"));
+        let how = format!("says {}, and said {}", words(now), words(before));
+        Some(Subject { label: speaker.map_or("the choice".to_owned(), Figure::label), how })
+    }
+}

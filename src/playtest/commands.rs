@@ -1,0 +1,246 @@
+//! What can be asked of a playtest. The console, the keys and the panels all go through here.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::Instant;
+
+use serde_json::{Value as Json, json};
+
+use super::archive::{self, Stored};
+use super::edits::Edit;
+use super::running::Hurry;
+use super::saves::Saved;
+use super::{Mode, Playtest, Purpose};
+use crate::content::{Changes, Problem};
+use crate::take::{Position, Take};
+use crate::world::Gesture;
+
+/// Ticks are counted through the whole take.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    Status,
+    Play,
+    Pause,
+    Quit,
+    Seek(u64),
+    /// So many ticks on or back.
+    Step(i64),
+    Advance(f64),
+    Input(Gesture),
+    Evaluate(String),
+    Run(Rc<str>),
+    Loop(Option<(u64, u64)>),
+    Keep(Option<Rc<str>>),
+    /// The scene, up to this same moment, with today's files throughout.
+    Replay,
+    Restart,
+    /// Goes to the cutscene of an earlier scene that was last saved.
+    Revisit,
+    Open(PathBuf),
+}
+
+impl Playtest {
+    /// For keys and buttons: a refusal becomes a notice.
+    pub fn ask(&mut self, command: Command) {
+        if let Err(problem) = self.obey(command) {
+            self.notify(problem.headline());
+        }
+    }
+
+    /// A command that is refused changes nothing. One that takes time has only been begun.
+    pub(super) fn obey(&mut self, command: Command) -> Result<Option<Json>, Problem> {
+        // A seek can take the place of another. All else needs the world that the replay is on its way to.
+        let is_seek = matches!(self.mode, Mode::Replaying { purpose: Purpose::Seek, .. });
+        let can_go_ahead = matches!(command, Command::Play | Command::Pause | Command::Quit)
+            || (is_seek && matches!(command, Command::Seek(_) | Command::Step(_)));
+        while self.is_replaying() && !can_go_ahead {
+            self.finish_replays(Instant::now());
+        }
+        match command {
+            Command::Status => return Ok(Some(self.status())),
+            Command::Evaluate(expression) => {
+                return self.history.run_mut().game.evaluate(&expression).map(Some);
+            }
+            Command::Play => self.play(),
+            Command::Pause => self.pace.paused = true,
+            Command::Quit => self.pace.quits = true,
+            Command::Seek(tick) => self.seek(tick),
+            Command::Step(ticks) => self.step(ticks),
+            Command::Advance(seconds) => self.advance(seconds)?,
+            Command::Input(gesture) => self.give_input(gesture)?,
+            Command::Run(code) => self.run_code(code)?,
+            Command::Loop(ends) => self.set_loop(ends)?,
+            Command::Keep(name) => self.keep(name)?,
+            Command::Replay => self.replay_scene()?,
+            Command::Restart => self.restart_scene()?,
+            Command::Revisit => self.revisit()?,
+            Command::Open(path) => self.open(&path)?,
+        }
+        Ok(None)
+    }
+
+    fn status(&self) -> Json {
+        let history = &self.history;
+        json!({
+            "time": history.seconds_at(history.now()),
+            "length": history.seconds_at(history.length()),
+            "scene": self.game().scene(),
+            "paused": self.pace.paused || self.setback().is_some() || self.has_played_back(),
+            "hash": format!("{:016x}", self.game().hash()),
+            "take": history.path().display().to_string(),
+        })
+    }
+
+    pub(super) fn check_is_live(&self) -> Result<(), Problem> {
+        let refusal = || {
+            Problem::new("a take that is being played back cannot be changed")
+                .advise("start it with --inputs instead.")
+        };
+        if self.is_playback() { Err(refusal()) } else { Ok(()) }
+    }
+
+    pub(super) fn check_has_no_fault(&self) -> Result<(), Problem> {
+        let stopped =
+            |fault: &Problem| Problem::new(format!("the game has stopped at an error: {}", fault.headline()));
+        self.fault().map(stopped).map_or(Ok(()), Err)
+    }
+
+    fn play(&mut self) {
+        self.pace.paused = false;
+        if matches!(&self.mode, Mode::Stopped(setback) if setback.problem.is_none()) {
+            self.mode = Mode::Playing;
+            self.after_tick();
+        }
+    }
+
+    fn seek(&mut self, tick: u64) {
+        let tick = tick.min(self.history.length());
+        self.scrub(tick);
+        self.player.forget_input();
+        self.pace.hurry = None;
+        // The next step back will find a snapshot close by.
+        let near = self.history.run().take.locate(tick.saturating_sub(20));
+        self.history.snapshots.wanted = Some(near);
+        self.replay_to(tick, Purpose::Seek);
+    }
+
+    fn step(&mut self, ticks: i64) {
+        let now = self.timeline().now;
+        if ticks < 0
+            || now < self.history.length()
+            || self.advance(ticks as f64 / self.game().rate()).is_err()
+        {
+            self.seek(now.saturating_add_signed(ticks));
+        }
+    }
+
+    fn advance(&mut self, seconds: f64) -> Result<(), Problem> {
+        self.check_has_no_fault()?;
+        self.play();
+        (self.pace.paused, self.pace.hurry) = (true, Hurry::new(seconds, false));
+        Ok(())
+    }
+
+    fn give_input(&mut self, gesture: Gesture) -> Result<(), Problem> {
+        self.check_is_live()?;
+        let run = self.history.run();
+        // Letting go of a key that the recording does not have down is nothing new.
+        let is_new = !matches!(gesture, Gesture::Release(key) if run.hands.keys & key.bit() == 0);
+        self.player.gesture(gesture, run.game.world(), is_new || self.player.has_input());
+        Ok(())
+    }
+
+    fn run_code(&mut self, code: Rc<str>) -> Result<(), Problem> {
+        self.check_is_live()?;
+        self.check_has_no_fault()?;
+        let commands = [&self.player.commands[..], &[code]].concat();
+        self.history.run_mut().game.try_commands(&commands)?;
+        self.player.commands = commands;
+        Ok(())
+    }
+
+    fn set_loop(&mut self, ends: Option<(u64, u64)>) -> Result<(), Problem> {
+        let Some((start, end)) = ends else {
+            self.pace.looped = None;
+            return Ok(());
+        };
+        if start >= end {
+            let length = self.history.seconds_at(self.history.length());
+            return Err(Problem::new(format!(
+                "a loop must start before its end, within the timeline's {length:.2} s"
+            )));
+        }
+        self.seek(start);
+        (self.pace.looped, self.pace.paused) = (Some(start..end), false);
+        Ok(())
+    }
+
+    /// An edit that no save has made.
+    pub(super) fn edit_of(&self, what: String, changes: Option<Changes>, at: Position, place: &str) -> Edit {
+        let saved = Saved { names: vec![what], at: Instant::now() };
+        Edit::new(saved, changes, at, place, self.history.run().position().max(at))
+    }
+
+    fn replay_scene(&mut self) -> Result<(), Problem> {
+        self.check_is_live()?;
+        let (scene, start) =
+            (format!("the scene \"{}\"", self.game().scene()), self.history.run().position().scene_start());
+        self.start_edit(self.edit_of(scene, None, start, "at its start"));
+        Ok(())
+    }
+
+    fn restart_scene(&mut self) -> Result<(), Problem> {
+        self.check_is_live()?;
+        let (mut take, start) =
+            (self.history.run().whole_take(), self.history.run().position().scene_start());
+        take.scenes.truncate(start.scene + 1);
+        take.scenes[start.scene].events.retain(|(tick, _)| *tick == 0);
+        take.scenes[start.scene].ticks = 0;
+        self.leave_timeline(start);
+        let mut edit = self.edit_of(format!("the scene \"{}\"", self.game().scene()), None, start, "afresh");
+        edit.aim = start;
+        (self.pace.paused, self.pace.hurry) = (false, Hurry::new(self.options.from - take.seconds(), true));
+        self.replay_edit(edit, take, start);
+        Ok(())
+    }
+
+    fn revisit(&mut self) -> Result<(), Problem> {
+        let here = self.history.run().position();
+        let offered = self.saves.revisit.take().filter(|(began, _)| *began < here);
+        let (began, names) =
+            offered.ok_or_else(|| Problem::new("no cutscene of an earlier scene has been saved"))?;
+        let changes = names.iter().map(|name| (name.clone(), self.saves.disk.get(name))).collect();
+        let mut edit = self.edit_of(names.join(", "), Some(changes), began, "at the cutscene's start");
+        edit.goes_to_the_change = true;
+        self.start_edit(edit);
+        Ok(())
+    }
+
+    /// The takes in the game's folder, oldest first.
+    pub fn stored_takes(&self) -> Vec<Stored> {
+        self.history.path().parent().map(archive::list).unwrap_or_default()
+    }
+
+    /// Makes a take the timeline, with the files that it was played with.
+    fn open(&mut self, path: &Path) -> Result<(), Problem> {
+        self.check_is_live()?;
+        self.history.save();
+        let (take, start) = (Take::read(path)?.0.moved_to(&self.history.run().take), Position::default());
+        self.leave_timeline(start);
+        self.thumbnails.forget_from(0);
+        self.history.edit(&take, start);
+        self.set_out(0, Purpose::Seek);
+        self.notify(format!("opened {}", path.file_name().unwrap_or_default().display()));
+        Ok(())
+    }
+
+    /// Gives up all that belongs to the timeline after a position. The take so far stays on disk.
+    fn leave_timeline(&mut self, from: Position) {
+        self.history.fork();
+        self.take_edit();
+        self.player.forget_input();
+        self.keeper.forget_after(from);
+        self.withdraw_offers();
+        (self.pace.looped, self.pace.hurry) = (None, None);
+    }
+}

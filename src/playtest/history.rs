@@ -1,0 +1,318 @@
+//! A playtest's timeline: its take with the world somewhere in it, its snapshots and marks, and its file.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use super::archive::Archive;
+use super::snapshots::{BUDGET, Snapshots};
+use crate::content::Problem;
+use crate::game::Report;
+use crate::take::{Position, Run, Take};
+use crate::world::Gesture;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mark {
+    Scene,
+    Edit,
+    Cutscene,
+    /// The first moment that the last edit changed.
+    Change,
+    Error,
+}
+
+/// A take with its snapshots, through which a run can be sent on an errand.
+#[derive(Clone)]
+pub struct Reel {
+    pub take: Take,
+    pub snapshots: Snapshots,
+}
+
+impl Reel {
+    /// Brings a run to a tick in silence, or to where its game ends.
+    pub fn play_to(&self, run: &mut Run, tick: u64) {
+        self.snapshots.rewind(run, &self.take, self.take.locate(tick));
+        run.follow_scenes();
+        while run.take.ticks() < tick && step_silently(run).is_some() {}
+    }
+}
+
+/// Runs a tick and any change of scene, unless the game has ended.
+pub fn step_silently(run: &mut Run) -> Option<Report> {
+    let report = run.game.host.exit.is_none().then(|| run.step(&[], &[]))?;
+    run.follow_scenes();
+    run.game.take_output();
+    Some(report)
+}
+
+pub struct History {
+    run: Run,
+    pub snapshots: Snapshots,
+    /// All but those of cutscenes.
+    marks: BTreeSet<(Position, Mark)>,
+    /// Where cutscenes began, with the files that return them.
+    showings: BTreeSet<(Position, Option<String>)>,
+    archive: Archive,
+    /// Whether the file holds ticks that were played for the first time, which no other file does.
+    is_original: bool,
+    /// The ticks that have had input from the player.
+    inputs: u64,
+    /// Goes up whenever the world has gone back, or the timeline has been changed.
+    rewrites: u64,
+    /// The time that the last tick took.
+    took: Duration,
+}
+
+impl History {
+    pub fn new(mut run: Run, record: Option<PathBuf>) -> History {
+        run.hashes = true;
+        let archive = Archive::new(run.game.folder(), record, run.ticks_to_come() == 0);
+        let (snapshots, marks, showings, took) = Default::default();
+        let mut history = History {
+            run,
+            snapshots,
+            marks,
+            showings,
+            archive,
+            is_original: false,
+            inputs: 0,
+            rewrites: 0,
+            took,
+        };
+        history.mark_take(&history.run.whole_take());
+        history
+    }
+
+    pub fn run(&self) -> &Run {
+        &self.run
+    }
+
+    /// For what leaves the world and the take as they are.
+    pub fn run_mut(&mut self) -> &mut Run {
+        &mut self.run
+    }
+
+    /// Ticks are counted through the whole take.
+    pub fn now(&self) -> u64 {
+        self.run.take.ticks()
+    }
+
+    pub fn length(&self) -> u64 {
+        self.now() + self.run.ticks_to_come()
+    }
+
+    /// Whether there is recorded input still to come.
+    pub fn has_future(&self) -> bool {
+        self.run.ticks_to_come() > 0
+    }
+
+    pub fn rewrites(&self) -> u64 {
+        self.rewrites
+    }
+
+    pub fn inputs(&self) -> u64 {
+        self.inputs
+    }
+
+    /// Each scene's ticks and rate.
+    pub fn scenes(&self) -> impl Iterator<Item = (u64, f64)> {
+        let (Run { take, feed, .. }, present) = (&self.run, self.run.position().scene);
+        let scenes = take.scenes.iter().chain(&feed.later).enumerate();
+        scenes.map(move |(index, it)| {
+            (if index == present { it.ticks.max(feed.ticks) } else { it.ticks }, it.start.rate)
+        })
+    }
+
+    pub fn seconds_at(&self, mut tick: u64) -> f64 {
+        let within = |(ticks, rate): (u64, f64)| {
+            let part = tick.min(ticks);
+            tick -= part;
+            part as f64 / rate
+        };
+        self.scenes().map(within).sum()
+    }
+
+    /// The first tick that is not before a time, or else the last.
+    pub fn tick_at(&self, mut seconds: f64) -> u64 {
+        let within = |(ticks, rate): (u64, f64)| {
+            let part = (((seconds - 1e-9) * rate).ceil() as u64).min(ticks);
+            seconds -= part as f64 / rate;
+            part
+        };
+        self.scenes().map(within).sum()
+    }
+
+    pub fn marks(&self) -> Vec<(u64, Mark)> {
+        let starts =
+            self.scenes().scan(0, |start, (ticks, _)| Some(std::mem::replace(start, *start + ticks)));
+        let starts: Vec<u64> = starts.collect();
+        let cutscenes = self.showings.iter().map(|(position, _)| (*position, Mark::Cutscene));
+        let marks = cutscenes.chain(self.marks.iter().copied());
+        let marks =
+            marks.filter_map(|(position, mark)| Some((starts.get(position.scene)? + position.tick, mark)));
+        starts.iter().skip(1).map(|start| (*start, Mark::Scene)).chain(marks).collect()
+    }
+
+    pub fn mark(&mut self, position: Position, mark: Mark) {
+        self.marks.insert((position, mark));
+    }
+
+    fn mark_take(&mut self, take: &Take) {
+        self.marks.retain(|(_, mark)| *mark == Mark::Error);
+        for (index, scene) in take.scenes.iter().enumerate() {
+            self.marks.extend(scene.edits().map(|(tick, _)| (Position { scene: index, tick }, Mark::Edit)));
+        }
+    }
+
+    /// Where the cutscene of one of these files last began, in an earlier scene.
+    pub fn earlier_showing(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Position> {
+        let earlier = self.showings.range(..(self.run.position().scene_start(), None));
+        earlier.rev().find(|(_, file)| file.as_deref().is_some_and(&is_wanted)).map(|(position, _)| *position)
+    }
+
+    /// Runs one tick of this scene. Input from now is only for a timeline with no future.
+    pub fn step(&mut self, gestures: &[Gesture], commands: &[Rc<str>]) -> Report {
+        let began = Instant::now();
+        self.is_original |= !self.has_future();
+        self.inputs += u64::from(!gestures.is_empty() || !commands.is_empty());
+        let report = self.run.step(gestures, commands);
+        self.took = began.elapsed();
+        report
+    }
+
+    /// Goes on to any scene that the game has left for, and keeps what is worth keeping of this moment.
+    pub fn settle(&mut self) {
+        self.note_showings();
+        if self.run.game.next_start().is_some() {
+            let began = Instant::now();
+            self.run.follow_scenes();
+            self.snapshots.start_counting();
+            self.took = began.elapsed();
+            self.note_showings();
+        }
+        self.snapshots.after_tick(&self.run, std::mem::take(&mut self.took));
+    }
+
+    fn note_showings(&mut self) {
+        let now = self.run.position();
+        let new = self.run.game.host.showings().iter().rev().take_while(|showing| showing.began == now.tick);
+        self.showings.extend(new.map(|showing| (now, showing.file.clone())));
+    }
+
+    /// Brings the world as near before a tick as it can get at once.
+    pub fn approach(&mut self, tick: u64) {
+        let (take, here) = (self.run.whole_take(), self.run.position());
+        let target = take.locate(tick);
+        let known = target.min(take.played);
+        let best = self.snapshots.before(known).map_or(known.scene_start(), |bookmark| bookmark.position);
+        if !(best..=target).contains(&here) || self.run.game.host.exit.is_some() {
+            self.rewind(&take, target);
+        }
+    }
+
+    fn rewind(&mut self, take: &Take, position: Position) {
+        let began = Instant::now();
+        self.snapshots.rewind(&mut self.run, take, position);
+        self.snapshots.start_counting();
+        self.took = if self.run.tick() == 0 { began.elapsed() } else { Duration::ZERO };
+        self.rewrites += 1;
+    }
+
+    /// The timeline as it is, with few enough snapshots to be kept beside the next one's.
+    pub fn reel(&self) -> Reel {
+        let mut snapshots = self.snapshots.clone();
+        snapshots.thin(BUDGET / 4, self.run.position(), self.now());
+        Reel { take: self.run.whole_take(), snapshots }
+    }
+
+    /// Lends the run for an errand through this timeline or another, and then puts it back where it was.
+    pub fn aside<T>(&mut self, errand: impl FnOnce(&mut Run, &Reel) -> T) -> Option<T> {
+        let (here, output) = (self.run.bookmark()?, self.run.game.take_output());
+        let reel = Reel { take: self.run.whole_take(), snapshots: std::mem::take(&mut self.snapshots) };
+        let outcome = errand(&mut self.run, &reel);
+        self.run.restore(&here);
+        self.run.follow(&reel.take, here.position.scene);
+        self.run.game.host.services.set_output(output);
+        self.snapshots = reel.snapshots;
+        Some(outcome)
+    }
+
+    fn forget_from(&mut self, position: Position) {
+        self.snapshots.forget_from(position);
+        self.showings.retain(|(began, _)| *began < position);
+        self.marks.retain(|(at, _)| *at < position);
+    }
+
+    /// Puts a take in the timeline's place that is the same before a position, and brings the world to before there.
+    /// If that changes what was really played, the file so far is left as it is.
+    pub fn edit(&mut self, take: &Take, from: Position) {
+        let (here, is_sound) = (self.run.position(), self.run.game.host.exit.is_none());
+        let is_next = here.scene == from.scene && here.tick + 1 == from.tick;
+        // The tick of a fault is all that a fix changes.
+        if self.is_original && !(is_next && self.run.ticks_to_come() <= 1) {
+            self.fork();
+        }
+        self.archive.start_over();
+        self.forget_from(from);
+        self.mark_take(take);
+        self.snapshots.wanted = from.tick.checked_sub(1).map(|tick| Position { tick, ..from });
+        match self.snapshots.wanted {
+            Some(_) if is_next && is_sound => {
+                self.run.follow(take, from.scene);
+                self.rewrites += 1;
+            }
+            before => self.rewind(take, before.unwrap_or(from)),
+        }
+    }
+
+    /// Makes this moment the timeline's end. The future that it had stays on disk.
+    pub fn branch(&mut self) {
+        self.fork();
+        self.run.abandon_feed();
+        self.rewrites += 1;
+        self.forget_from(Position { tick: self.run.tick() + 1, ..self.run.position() });
+        self.is_original = true;
+    }
+
+    /// Leaves the take so far as a file of its own, and records on into a new one.
+    pub fn fork(&mut self) {
+        self.save();
+        self.archive.fork();
+        self.is_original = false;
+    }
+
+    /// Writes what is new. While the world is going over what the file holds already, there is nothing.
+    pub fn save(&mut self) {
+        match (self.has_future(), self.archive.ticks()) {
+            (true, None) if self.rewrites > 0 => self.archive.save(&self.run.whole_take()),
+            (true, Some(ticks)) if ticks > self.now() => self.archive.rest(),
+            _ => self.archive.save(&self.run.take),
+        }
+    }
+
+    pub fn save_if_due(&mut self) {
+        if self.archive.is_due() {
+            self.save();
+        }
+    }
+
+    /// Marks the file as whole.
+    pub fn end(&mut self) {
+        if self.archive.ticks().is_none_or(|ticks| ticks <= self.now()) {
+            self.run.record_hash();
+        }
+        self.save();
+        self.archive.end();
+    }
+
+    /// The file that is being recorded.
+    pub fn path(&self) -> &Path {
+        self.archive.path()
+    }
+
+    /// The failures to record that have not been told of yet.
+    pub fn take_failures(&mut self) -> Vec<Problem> {
+        self.archive.take_failures()
+    }
+}

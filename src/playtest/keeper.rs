@@ -1,0 +1,152 @@
+//! `keep`: remembering the way that one entity really went, and holding it to that when an edit changes the past.
+
+use std::rc::Rc;
+
+use super::Playtest;
+use super::history::Reel;
+use crate::content::{Changes, Problem, Settings, did_you_mean};
+use crate::take::{Position, Run, Take, Way};
+use crate::world::Footprint;
+
+/// A way through one scene, from its first tick.
+struct Trodden {
+    scene: String,
+    rate: f64,
+    footprints: Vec<Option<Footprint>>,
+}
+
+#[derive(Default)]
+pub struct Keeper {
+    /// The entity's name, while one is kept.
+    pub name: Option<Rc<str>>,
+    /// By the scenes' places in the take.
+    ways: Vec<Trodden>,
+    /// The take as it was before the edits that have changed it since the player last did anything, and where the
+    /// earliest of them landed. It is what `keep` goes back to, if it is asked for only afterwards.
+    really_played: Option<(Take, Position)>,
+    pub has_new_input: bool,
+}
+
+impl Keeper {
+    /// Notes where the entity was in the tick that a run has just had.
+    pub fn note(&mut self, run: &Run, footprint: Option<Footprint>) {
+        let (Some(footprint), Position { scene, tick }) = (footprint, run.position()) else { return };
+        for recorded in run.take.scenes.iter().skip(self.ways.len()) {
+            self.ways.push(Trodden {
+                scene: recorded.start.scene.clone(),
+                rate: recorded.start.rate,
+                footprints: Vec::new(),
+            });
+        }
+        let way = &mut self.ways[scene];
+        if way.scene != run.game.scene() || way.rate != run.game.rate() {
+            *way =
+                Trodden { scene: run.game.scene().to_owned(), rate: run.game.rate(), footprints: Vec::new() };
+        }
+        way.footprints.resize(way.footprints.len().max(tick as usize), None);
+        way.footprints[tick as usize - 1] = Some(footprint);
+    }
+
+    /// Finds the entity's way by playing a take through. The run must be watching it.
+    pub fn trace(&mut self, run: &mut Run, reel: &Reel) {
+        self.ways.clear();
+        reel.play_to(run, 0);
+        while run.ticks_to_come() > 0 && run.game.host.exit.is_none() {
+            let footprint = run.step(&[], &[]).footprint;
+            self.note(run, footprint);
+            run.follow_scenes();
+            run.game.take_output();
+        }
+    }
+
+    /// Says that the timeline now ends here.
+    pub fn forget_after(&mut self, now: Position) {
+        self.really_played = None;
+        self.ways.truncate(now.scene + 1);
+        if let Some(way) = self.ways.get_mut(now.scene) {
+            way.footprints.truncate(now.tick as usize);
+        }
+    }
+
+    /// Holds the entity to its way in a take, from a position on and up to another. With none kept, it lets go.
+    pub fn hold(&self, take: &mut Take, from: Position, until: Position) {
+        take.let_go(from);
+        let Some(name) = &self.name else { return };
+        for (scene, way) in self.ways.iter().enumerate().take(take.scenes.len()).skip(from.scene) {
+            let (recorded, first) = (&take.scenes[scene], from.max(Position { scene, tick: 1 }));
+            let scale = way.rate / recorded.start.rate;
+            let ticks =
+                (first.tick..=recorded.ticks).take_while(|tick| Position { scene, tick: *tick } <= until);
+            let footprint =
+                |tick: u64| way.footprints.get(((tick as f64 * scale).round() as usize).max(1) - 1).copied();
+            let footprints: Vec<_> = ticks.map_while(footprint).collect();
+            if way.scene == recorded.start.scene && !footprints.is_empty() {
+                take.hold(first, Way { name: name.clone(), footprints });
+            }
+        }
+    }
+}
+
+impl Playtest {
+    /// The name of the entity that is kept.
+    pub fn kept(&self) -> Option<&str> {
+        self.keeper.name.as_deref()
+    }
+
+    pub(super) fn keep(&mut self, name: Option<Rc<str>>) -> Result<(), Problem> {
+        self.check_is_live()?;
+        if let Some(name) = name.as_deref().filter(|name| self.game().find(name).is_none()) {
+            let names = self.game().entities().filter_map(|entity| entity.name());
+            return Err(Problem::new(format!("no entity is named \"{name}\""))
+                .help(did_you_mean(name, "names", names)));
+        }
+        let changed_from = self.start_keeping(name.clone());
+        if let Some((name, from)) =
+            name.zip(changed_from.filter(|from| *from <= self.history.run().position()))
+        {
+            let edit = self.edit_of(
+                format!("\"{name}\""),
+                Some(Changes::new()),
+                from,
+                "held to the way that it really went",
+            );
+            self.start_edit(edit);
+        }
+        Ok(())
+    }
+
+    /// Returns where edits have changed the past since that way was gone, if they have.
+    pub(super) fn start_keeping(&mut self, name: Option<Rc<str>>) -> Option<Position> {
+        (self.history.run_mut().watched, self.keeper.name) = (name.clone(), name.clone());
+        name.filter(|_| self.history.length() > 0)?;
+        let (real, from) = self.keeper.really_played.take().unzip();
+        let real = real.map(|take| Reel { take, snapshots: Default::default() });
+        self.history.aside(|run, reel| self.keeper.trace(run, real.as_ref().unwrap_or(reel)));
+        from
+    }
+
+    /// Follows `keep` in `retake.toml`, if that has just been changed.
+    pub(super) fn follow_keep_setting(&mut self) {
+        if let Ok(Settings { keep, .. }) = Settings::read(&self.saves.disk)
+            && keep != self.settings().keep
+        {
+            self.start_keeping(keep.map(Rc::from));
+        }
+    }
+
+    /// Remembers the take that an edit is about to change, for a `keep` that comes afterwards.
+    pub(super) fn note_really_played(&mut self, take: &Take, from: Position) {
+        let keeper = &mut self.keeper;
+        match &mut keeper.really_played {
+            _ if keeper.name.is_some() => {}
+            Some((_, earliest)) if !keeper.has_new_input => *earliest = from.min(*earliest),
+            _ => (keeper.really_played, keeper.has_new_input) = (Some((take.clone(), from)), false),
+        }
+    }
+
+    /// Forgets it again if the world has turned out to be the same as it was in it.
+    pub(super) fn forget_really_played_if_unchanged(&mut self) {
+        let take = &self.history.run().take;
+        self.keeper.really_played.take_if(|(real, _)| super::difference::have_same_hashes(real, take));
+    }
+}

@@ -1,0 +1,51 @@
+//! Lines for the author, in the terminal and on the screen, and what they offer to do.
+
+use std::time::Instant;
+
+use super::{Command, Playtest, terminal};
+
+const MOST_KEPT: usize = 8;
+
+pub struct Notice {
+    pub text: String,
+    pub at: Instant,
+    pub offer: Option<Offer>,
+}
+
+/// A button on a notice.
+#[derive(Clone)]
+pub struct Offer {
+    pub label: String,
+    pub command: Command,
+}
+
+impl Playtest {
+    pub fn notices(&self) -> &[Notice] {
+        &self.notices
+    }
+
+    pub(super) fn notify(&mut self, text: String) {
+        self.notify_and_offer(text, None);
+    }
+
+    /// The terminal has no buttons, so it gets the console's command.
+    pub(super) fn notify_and_offer(&mut self, text: String, offer: Option<Offer>) {
+        let hint = offer.as_ref().and_then(|offer| match &offer.command {
+            Command::Keep(Some(name)) => {
+                Some(format!("; `keep {name}` holds it to the way that it really went"))
+            }
+            Command::Revisit => Some("; `revisit` goes there".to_owned()),
+            _ => None,
+        });
+        terminal::note(&format!("{text}{}", hint.unwrap_or_default()));
+        self.notices.drain(..self.notices.len().saturating_sub(MOST_KEPT - 1));
+        self.notices.push(Notice { text, at: Instant::now(), offer });
+    }
+
+    /// Takes the buttons off all notices, since what they offered is done or out of date.
+    pub(super) fn withdraw_offers(&mut self) {
+        for notice in &mut self.notices {
+            notice.offer = None;
+        }
+    }
+}

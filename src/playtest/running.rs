@@ -1,0 +1,289 @@
+//! Running ticks: at the pace of real time, or as fast as they go on the way to a moment.
+
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use super::{Edit, Mark, Mode, Options, Playtest, Purpose, Setback, terminal};
+use crate::content::Problem;
+use crate::game::{Exit, Output};
+
+/// The time that a frame spends on ticks that are not paced: skips and catching up.
+const SLICE: Duration = Duration::from_millis(25);
+/// The same for a replay, in which only a progress bar moves, and each frame that is drawn adds to the wait.
+const REPLAY_SLICE: Duration = Duration::from_millis(150);
+/// A skip that has not ended after so many seconds of the game is given up.
+const LONGEST_SKIP: f64 = 1800.0;
+
+pub struct Pace {
+    pub paused: bool,
+    pub speed: f64,
+    /// The ticks that are played again and again.
+    pub looped: Option<Range<u64>>,
+    pub hurry: Option<Hurry>,
+    /// Whether the console has said to quit.
+    pub quits: bool,
+    /// Seconds that have passed and not been ticked yet.
+    pub owed: f64,
+    /// When the skip that is going on began, in the take's seconds.
+    pub skipping: Option<f64>,
+}
+
+/// Seconds that are to be played at full speed, paused or not.
+pub struct Hurry {
+    pub seconds: f64,
+    pub is_silent: bool,
+}
+
+impl Hurry {
+    pub fn new(seconds: f64, is_silent: bool) -> Option<Hurry> {
+        (seconds > 1e-9).then_some(Hurry { seconds, is_silent })
+    }
+}
+
+impl Pace {
+    pub fn new(options: &Options) -> Pace {
+        let hurry = Hurry::new(options.from, true);
+        Pace {
+            paused: options.paused,
+            speed: 1.0,
+            looped: None,
+            hurry,
+            quits: false,
+            owed: 0.0,
+            skipping: None,
+        }
+    }
+
+    fn spend(&mut self, seconds: f64) {
+        if self.is_paced() {
+            self.owed = (self.owed - seconds).max(0.0);
+        }
+        self.hurry = self.hurry.take().and_then(|it| Hurry::new(it.seconds - seconds, it.is_silent));
+    }
+
+    fn is_paced(&self) -> bool {
+        self.hurry.is_none() && self.skipping.is_none()
+    }
+}
+
+impl Playtest {
+    pub(super) fn is_playing(&self) -> bool {
+        let is_wanted = !self.pace.paused || self.pace.hurry.is_some();
+        is_wanted && matches!(self.mode, Mode::Playing) && !self.has_ended() && !self.has_played_back()
+    }
+
+    /// Whether the world's ticks are being played, and not replayed.
+    fn is_played(&self) -> bool {
+        !self.is_replaying() || self.edit().is_some_and(Edit::is_live)
+    }
+
+    /// Whether it is on its way to a moment, as fast as it can go.
+    pub(super) fn is_busy(&self) -> bool {
+        self.is_replaying() || (self.pace.hurry.is_some() && self.is_playing())
+    }
+
+    /// Whether it has nothing to do until more time has passed.
+    pub fn is_idle(&self) -> bool {
+        !self.is_replaying() && (self.is_audible() || !self.is_playing())
+    }
+
+    pub fn is_audible(&self) -> bool {
+        self.is_playing() && self.pace.is_paced()
+    }
+
+    pub(super) fn run_for_a_frame(&mut self, elapsed: f64, began: Instant) {
+        let owed = (self.pace.owed + elapsed.min(0.25) * self.pace.speed).min(1.0);
+        self.pace.owed = if self.is_playing() { owed } else { 0.0 };
+        loop {
+            self.finish_replays(began + REPLAY_SLICE);
+            let dt = self.game().world().dt;
+            if !self.is_playing() || (self.pace.is_paced() && self.pace.owed < dt) {
+                return;
+            }
+            self.play_tick();
+            if !self.is_replaying() && began.elapsed() > SLICE {
+                return;
+            }
+        }
+    }
+
+    /// Plays the next tick, unless a replay has to come first.
+    pub(super) fn play_tick(&mut self) {
+        if let Some(looped) = self.pace.looped.as_ref().filter(|looped| self.history.now() >= looped.end) {
+            self.history.snapshots.wanted = Some(self.history.run().take.locate(looped.start));
+            return self.replay_to(looped.start, Purpose::Seek);
+        }
+        if self.history.has_future() && self.player.has_input() {
+            self.branch();
+        }
+        if !self.history.has_future() && self.land_what_is_missing() {
+            return;
+        }
+        self.run_to(self.history.now() + 1, None);
+    }
+
+    /// Makes this moment the timeline's end.
+    pub(super) fn branch(&mut self) {
+        let kept = self.history.path().file_name().unwrap_or_default().display().to_string();
+        self.history.branch();
+        self.keeper.forget_after(self.history.run().position());
+        self.thumbnails.forget_from(self.history.now() + 1);
+        self.pace.looped = None;
+        let seconds = self.history.run().take.seconds();
+        self.notify(format!("branched at {seconds:.1} s; the future that was left is in {kept}"));
+    }
+
+    /// Sets out for a tick, from the nearest place to start.
+    pub(super) fn replay_to(&mut self, tick: u64, purpose: Purpose) {
+        self.history.save();
+        self.history.approach(tick);
+        self.set_out(tick, purpose);
+    }
+
+    /// Sets out for a tick from where the world stands.
+    pub(super) fn set_out(&mut self, tick: u64, purpose: Purpose) {
+        self.mode = Mode::Replaying { ticks: self.history.now()..tick, purpose };
+        self.after_tick();
+    }
+
+    /// Goes on with the replay, and with any that follows from it, up to a deadline.
+    pub(super) fn finish_replays(&mut self, deadline: Instant) {
+        while let Mode::Replaying { ticks, .. } = &self.mode {
+            let tick = ticks.end;
+            if self.history.now() < tick && self.game().host.exit.is_none() {
+                self.run_to(tick, Some(deadline));
+                if Instant::now() > deadline {
+                    return;
+                }
+            } else if let Mode::Replaying { purpose, .. } = std::mem::replace(&mut self.mode, Mode::Playing) {
+                self.arrive(purpose);
+            }
+        }
+    }
+
+    /// Runs up to a tick, unless the deadline passes or something happens that sets out for another.
+    fn run_to(&mut self, tick: u64, deadline: Option<Instant>) {
+        while self.history.now() < tick && self.tick() && deadline.is_none_or(|it| Instant::now() <= it) {}
+    }
+
+    /// Returns whether the run can go on as it was going.
+    fn tick(&mut self) -> bool {
+        let (is_played, dt) = (self.is_played(), self.game().world().dt);
+        if is_played {
+            self.pace.spend(dt);
+            self.thumbnails.before_tick(self.history.run(), self.pace.owed < dt && self.pace.is_paced());
+        }
+        let is_live = is_played && !self.history.has_future();
+        self.keeper.has_new_input |= is_live && self.player.has_deeds();
+        let (gestures, commands) =
+            if is_live { self.player.take_input(self.history.run()) } else { Default::default() };
+        if self.history.has_future() {
+            self.player.fall_out_of_step();
+        }
+        let report = self.history.step(&gestures, &commands);
+        self.keeper.note(self.history.run(), report.footprint);
+        if let Mode::Replaying { ticks, .. } = &self.mode {
+            self.thumbnails.while_replaying(self.history.run(), ticks.end - ticks.start);
+        }
+        self.hear_of_reload(report.reloaded) && self.after_tick()
+    }
+
+    /// Sees to the moment that the world has come to. Returns whether the run can go on as it was going.
+    pub(super) fn after_tick(&mut self) -> bool {
+        let has_left = matches!(self.game().host.exit, Some(Exit::Go { .. } | Exit::Quit));
+        if has_left && self.edit().is_some_and(|edit| edit.must_stay_in_its_scene()) {
+            self.stop(None);
+            return false;
+        }
+        self.history.settle();
+        self.show_output();
+        self.follow_skip();
+        let Some(problem) = self.game().fault().cloned() else {
+            return self.game().host.exit.is_none() && !self.has_found_the_change();
+        };
+        if !self.try_todays_files() {
+            self.stop(Some(problem));
+        }
+        false
+    }
+
+    /// A replay prints nothing, and warns only of what may be new.
+    fn show_output(&mut self) {
+        let mut output = self.history.run_mut().game.take_output();
+        let may_warn = !self.is_replaying() || self.edit().is_some() || self.is_playback();
+        let may_print = self.is_played() && self.pace.hurry.as_ref().is_none_or(|hurry| !hurry.is_silent);
+        output.retain(|item| if matches!(item, Output::Print(_)) { may_print } else { may_warn });
+        if self.console.is_some() {
+            output.iter_mut().for_each(super::console::set_apart_from_answers);
+        }
+        terminal::show(output, true);
+    }
+
+    fn follow_skip(&mut self) {
+        let (run, skipping) = (self.history.run_mut(), &mut self.pace.skipping);
+        let (host, take) = (&mut run.game.host, &run.take);
+        if host.is_skipping() {
+            let began = *skipping.get_or_insert(take.seconds());
+            if host.world.choice().is_some() || take.seconds() - began > LONGEST_SKIP {
+                host.stop_skipping();
+            }
+        }
+        skipping.take_if(|_| !host.is_skipping());
+    }
+
+    /// The edit that is being replayed.
+    pub(super) fn edit(&self) -> Option<&Edit> {
+        if let Mode::Replaying { purpose: Purpose::Edit(edit), .. } = &self.mode { Some(edit) } else { None }
+    }
+
+    /// Takes the edit that is being replayed or that has stopped the game, and leaves the game playing.
+    pub(super) fn take_edit(&mut self) -> Option<Box<Edit>> {
+        match std::mem::replace(&mut self.mode, Mode::Playing) {
+            Mode::Replaying { purpose: Purpose::Edit(edit), .. } => Some(edit),
+            Mode::Replaying { purpose: Purpose::Stop(setback), .. } | Mode::Stopped(setback) => {
+                self.pace.paused &= setback.problem.is_some() || setback.was_paused;
+                setback.edit
+            }
+            _ => None,
+        }
+    }
+
+    /// Stops a tick before this one, which has a fault or, with no `problem`, has left the scene too soon.
+    fn stop(&mut self, problem: Option<Problem>) {
+        let (edit, position, now) = (self.take_edit(), self.history.run().position(), self.history.now());
+        let (seconds, was_paused) = (self.history.run().take.seconds(), self.pace.paused);
+        if let Some(edit) = &edit {
+            self.notify(self.reload_line(edit));
+        }
+        match &problem {
+            Some(problem) => {
+                terminal::error(problem);
+                self.history.mark(position, Mark::Error);
+            }
+            None => {
+                self.pace.paused = true;
+                self.notify(format!(
+                    "the scene now ends early, at {seconds:.1} s: paused just before. Save again, or press F10 to go on"
+                ));
+            }
+        }
+        // The next save goes on to `--from`. An `advance` has had its answer by then.
+        self.pace.hurry.take_if(|hurry| !hurry.is_silent);
+        let setback = Setback { problem, edit, was_paused, since: Instant::now() };
+        if position.tick > 0 {
+            self.replay_to(now - 1, Purpose::Stop(setback));
+        } else {
+            self.history.save();
+            self.arrive(Purpose::Stop(setback));
+        }
+    }
+
+    fn arrive(&mut self, purpose: Purpose) {
+        self.thumbnails.cut();
+        match purpose {
+            Purpose::Seek => self.tell_of_old_code(),
+            Purpose::Edit(edit) => self.finish_edit(*edit),
+            Purpose::Stop(setback) => self.mode = Mode::Stopped(setback),
+        }
+    }
+}

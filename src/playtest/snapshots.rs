@@ -1,0 +1,138 @@
+//! The snapshots of one take: when another is worth taking, and which to let go of.
+//!
+//! They are a cache. They go by the wall clock, and nothing in the world depends on which there are.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use crate::take::{Bookmark, Position, Run, Take};
+
+/// Bytes for a playtest's snapshots. A quarter as much again is for those of the take before an edit.
+pub const BUDGET: usize = 180 << 20;
+/// They are this much simulation apart, or so many times what one costs if that is more.
+const SPACING: Duration = Duration::from_millis(20);
+const TIMES_THE_COST: u32 = 22;
+
+#[derive(Clone)]
+struct Entry {
+    bookmark: Rc<Bookmark>,
+    /// Its tick, counted through the take.
+    tick: u64,
+    /// The simulation that it saves: what lies between it and the last place to start from.
+    work: Duration,
+}
+
+#[derive(Clone, Default)]
+pub struct Snapshots {
+    all: BTreeMap<Position, Entry>,
+    /// The simulation since the run was last at a place to start from.
+    work: Duration,
+    /// What the last two cost. The less is believed, since the machine may have been busy with something else.
+    costs: [Duration; 2],
+    /// A position that is likely to be gone back to.
+    pub wanted: Option<Position>,
+    /// Ticks between two, in place of the clock's account.
+    #[cfg(test)]
+    pub every: Option<u64>,
+}
+
+impl Snapshots {
+    pub fn count(&self) -> usize {
+        self.all.len()
+    }
+
+    /// The memory that they keep in use, but for the Lua state of the scene that is running.
+    pub fn bytes(&self, running: usize) -> usize {
+        let mut before = None;
+        let sizes = self.all.iter().map(|(position, Entry { bookmark, .. })| {
+            let reserved = bookmark.snapshot.reserved_beside(before.replace(&bookmark.snapshot));
+            bookmark.snapshot.size() + if position.scene == running { 0 } else { reserved }
+        });
+        sizes.sum()
+    }
+
+    /// The latest in a position's scene that is not after it.
+    pub fn before(&self, position: Position) -> Option<&Bookmark> {
+        Some(&self.all.range(position.scene_start()..=position).next_back()?.1.bookmark)
+    }
+
+    /// Puts a run as near before a tick of a take as it can get at once. These must be snapshots of that take.
+    pub fn rewind(&self, run: &mut Run, take: &Take, position: Position) {
+        let position = position.min(take.played);
+        match self.before(position) {
+            Some(bookmark) => {
+                run.restore(bookmark);
+                run.follow(take, position.scene);
+            }
+            None => run.start_scene(take, position.scene),
+        }
+    }
+
+    pub fn forget_from(&mut self, position: Position) {
+        self.all.split_off(&position);
+    }
+
+    /// Says that the run stands at a snapshot or a scene's start.
+    pub fn start_counting(&mut self) {
+        self.work = Duration::ZERO;
+    }
+
+    fn is_due(&self, position: Position) -> bool {
+        #[cfg(test)]
+        if let Some(ticks) = self.every {
+            return position.tick.is_multiple_of(ticks);
+        }
+        let cost = self.costs[0].min(self.costs[1]).max(self.costs[1] / 2);
+        self.work >= SPACING.max(cost * TIMES_THE_COST)
+            || (self.wanted == Some(position) && self.work > cost * 2)
+    }
+
+    /// Counts the time that a tick took, and takes a snapshot if one is due.
+    pub fn after_tick(&mut self, run: &Run, took: Duration) {
+        let position = run.position();
+        self.work += took;
+        if self.all.contains_key(&position) {
+            self.start_counting();
+        } else if self.is_due(position) && run.game.host.exit.is_none() {
+            self.take(run);
+        }
+    }
+
+    fn take(&mut self, run: &Run) {
+        let (began, work, position) = (Instant::now(), std::mem::take(&mut self.work), run.position());
+        let (size, tick) = (run.game.snapshot_size(), run.take.ticks());
+        if size > BUDGET / 2 {
+            return;
+        }
+        // Room is made first, so that the new one can use the memory of an old one.
+        self.thin(BUDGET - size, position, tick);
+        let Some(bookmark) = run.bookmark() else { return };
+        if let Some((_, next)) =
+            self.all.range_mut(position..).next().filter(|(it, _)| it.scene == position.scene)
+        {
+            next.work = next.work.saturating_sub(work);
+        }
+        self.all.insert(position, Entry { bookmark: Rc::new(bookmark), tick, work });
+        self.thin(BUDGET, position, tick);
+        self.costs = [self.costs[1], began.elapsed()];
+    }
+
+    /// Lets go of those that would be missed least: where others are close, and far from the playhead.
+    pub fn thin(&mut self, bytes: usize, playhead: Position, now: u64) {
+        while self.bytes(playhead.scene) > bytes {
+            let nexts = self.all.iter().skip(1).map(Some).chain([None]);
+            let losses = self.all.iter().zip(nexts).map(|((position, entry), next)| {
+                let next = next.filter(|(it, _)| it.scene == position.scene);
+                let gap = entry.work + next.map_or(entry.work, |(_, next)| next.work);
+                let loss = gap.as_secs_f64() / (entry.tick.abs_diff(now) as f64 + 1.0).sqrt();
+                (loss, *position, next.map(|(position, _)| *position))
+            });
+            let Some((_, position, next)) = losses.min_by(|a, b| a.0.total_cmp(&b.0)) else { return };
+            let gone = self.all.remove(&position).map_or(Duration::ZERO, |entry| entry.work);
+            if let Some(next) = next.and_then(|next| self.all.get_mut(&next)) {
+                next.work += gone;
+            }
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! The terminal: what scripts print goes to stdout, and all else to stderr. A closed pipe is no error.
+
+use std::io::Write;
+
+use crate::content::Problem;
+use crate::game::Output;
+
+pub fn say(line: &str) {
+    let _ = writeln!(std::io::stdout().lock(), "{line}");
+}
+
+pub fn note(line: &str) {
+    let _ = writeln!(std::io::stderr().lock(), "{line}");
+}
+
+pub fn warn(problem: &Problem) {
+    note(&format!("warning: {problem}"));
+}
+
+pub fn error(problem: &Problem) {
+    note(&format!("error: {problem}"));
+}
+
+pub fn show(output: Vec<Output>, with_prints: bool) {
+    for item in output {
+        match item {
+            Output::Print(line) if with_prints => say(&line),
+            Output::Print(_) => {}
+            Output::Warning(problem) => warn(&problem),
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! The future stays, each file's edits keep their own ticks, and nothing is overwritten.
+
+use super::{Command, Options, Rig};
+use crate::script::Value;
+use crate::take::{Ending, Take};
+
+const MAIN: &str = "local hero = spawn { name = 'hero', behavior = require 'walker' }
+    on('click', function(point) hero.y = point.y end)";
+
+fn walker(speed: u32) -> String {
+    format!(
+        "return behavior {{ update = function(self, dt) if input.down 'right' then self.x = self.x + {speed} * dt end end }}"
+    )
+}
+
+/// The hero walks right for four seconds.
+fn walked() -> Rig {
+    let mut rig = Rig::new(&[("main", MAIN), ("walker", &walker(60))]);
+    ["press right", "advance 4", "release right", "advance 1"].iter().for_each(|line| _ = rig.enter(line));
+    rig
+}
+
+fn lengths(rig: &mut Rig) -> Vec<u64> {
+    rig.playtest.history.save();
+    rig.takes().iter().map(|path| Take::read(path).unwrap().0.ticks()).collect()
+}
+
+#[test]
+fn play_in_the_past_follows_the_recording_and_makes_no_take() {
+    let mut rig = walked();
+    let hash = rig.game().hash();
+    for _ in 0..25 {
+        rig.seek(60);
+        rig.play(240);
+        assert_eq!((rig.span(), rig.game().hash()), ((300, 300), hash));
+    }
+    rig.play(10);
+    assert_eq!(lengths(&mut rig), [310]);
+}
+
+#[test]
+fn a_save_or_a_replay_in_the_past_keeps_the_length_also_on_disk() {
+    let mut rig = walked();
+    rig.seek(60);
+    rig.save("main", &MAIN.replace("'hero',", "'hero', x = 5,"));
+    rig.save("walker", &walker(120));
+    assert_eq!(rig.span(), (61, 300));
+    let take = rig.recorded();
+    rig.play(239);
+    rig.assert_at("hero", [5.0 + 60.0 + 360.0, 0.0]);
+    assert_eq!(rig.hash_of(&take, 300), rig.game().hash());
+    rig.seek(60);
+    rig.enter("replay");
+    assert_eq!(rig.span(), (60, 300));
+    rig.assert_at("hero", [125.0, 0.0]);
+    assert_eq!(lengths(&mut rig), [300, 300]);
+}
+
+#[test]
+fn only_a_new_key_or_click_branches_and_the_future_stays_on_disk() {
+    let mut rig = walked();
+    let hash = rig.game().hash();
+    rig.seek(60);
+    rig.tap("alt");
+    rig.enter("release left");
+    assert_eq!(rig.span(), (62, 300));
+    rig.click(0.0, 7.0);
+    rig.play(10);
+    rig.assert_at("hero", [62.0, 7.0]);
+    assert_eq!(lengths(&mut rig), [300, 74]);
+    let (left, ending) = Take::read(&rig.takes()[0]).unwrap();
+    assert_eq!((rig.hash_of(&left, 300), ending), (hash, Ending::Whole));
+
+    rig.obey(Command::Open(rig.takes()[0].clone()));
+    rig.seek(300);
+    assert_eq!(rig.game().hash(), hash);
+}
+
+#[test]
+fn a_branch_keeps_an_edit_that_was_made_in_the_future_that_it_left() {
+    let mut rig = walked();
+    rig.save("walker", &walker(600));
+    rig.seek(270);
+    assert_eq!(rig.playtest.old_code(), ["scripts/walker.lua"]);
+    ["press right", "advance 1"].iter().for_each(|line| _ = rig.enter(line));
+    rig.assert_at("hero", [840.0, 0.0]);
+    assert!(rig.playtest.old_code().is_empty());
+}
+
+/// Two seconds at a speed of 60, and two at 120.
+fn walked_across_an_edit() -> Rig {
+    let mut rig = Rig::new(&[("main", MAIN), ("walker", &walker(60))]);
+    ["press right", "advance 2"].iter().for_each(|line| _ = rig.enter(line));
+    rig.save("walker", &walker(120));
+    rig.play(119);
+    rig.assert_at("hero", [360.0, 0.0]);
+    rig
+}
+
+#[test]
+fn a_comment_changes_nothing_and_undoing_an_edit_brings_the_old_world_back() {
+    let mut rig = walked_across_an_edit();
+    let hash = rig.game().hash();
+    rig.save("main", &format!("-- a comment\n{MAIN}"));
+    rig.assert_told("nothing differs");
+    assert_eq!(rig.game().hash(), hash);
+    rig.save("main", &MAIN.replace("'hero',", "'hero', x = 5,"));
+    rig.assert_at("hero", [365.0, 0.0]);
+    rig.save("main", MAIN);
+    assert_eq!(rig.game().hash(), hash);
+    rig.enter("replay");
+    rig.assert_at("hero", [480.0, 0.0]);
+}
+
+#[test]
+fn files_that_no_longer_fit_together_are_all_taken_as_they_are_today() {
+    let mut rig = walked_across_an_edit();
+    rig.save("walker", &format!("function new_helper() end {}", walker(120)));
+    rig.save("main", &format!("{MAIN} new_helper()"));
+    rig.assert_told("today's files throughout");
+    assert_eq!(rig.playtest.problem(), None);
+    rig.assert_at("hero", [482.0, 0.0]);
+}
+
+#[test]
+fn a_slip_that_todays_files_have_too_does_not_move_another_files_edits() {
+    let mut rig = walked_across_an_edit();
+    let hash = rig.game().hash();
+    for slip in ["oops()", "wait(1) oops()", "wait(3) oops()"] {
+        rig.save("main", &format!("{MAIN} {slip}"));
+        assert!(rig.playtest.fault().unwrap().message.contains("oops"));
+    }
+    rig.save("main", MAIN);
+    assert_eq!((rig.span(), rig.game().hash()), ((240, 240), hash));
+    rig.assert_told("nothing differs");
+}
+
+#[test]
+fn what_was_really_played_is_kept_once_before_edits_change_it() {
+    let mut rig = walked();
+    let hash = rig.game().hash();
+    for x in 1..30 {
+        rig.save("main", &MAIN.replace("'hero',", &format!("'hero', x = {x},")));
+    }
+    assert_eq!(lengths(&mut rig), [300, 300]);
+    assert_eq!(rig.hash_of(&Take::read(&rig.takes()[0]).unwrap().0, 300), hash);
+}
+
+#[test]
+fn pruning_counts_runs_and_then_bytes() {
+    let mut rig = walked();
+    for _ in 0..25 {
+        rig.play(1);
+        rig.enter("restart");
+    }
+    assert_eq!(rig.takes().len(), 26);
+    let folder = rig.folder.path().join(".retake");
+    (2..=22).for_each(|run| std::fs::write(folder.join(format!("{run:04}.take")), [0; 100]).unwrap());
+    std::fs::write(folder.join("notes.take"), "").unwrap();
+    for (most_bytes, oldest, count) in [(u64::MAX, "0004.take", 20), (550, "0018.take", 6)] {
+        super::super::archive::prune(&folder, 23, most_bytes);
+        assert!(rig.takes()[0].ends_with(oldest) && rig.takes().len() == count, "{:?}", rig.takes());
+    }
+}
+
+#[test]
+fn the_future_goes_on_through_later_scenes_after_an_edit() {
+    let main = "on('key', function() game.state.from = 1 game.go 'next' end)";
+    let next = "local hero = spawn { name = 'hero', from = game.state.from } on('click', function(at) hero.pos = at end)";
+    let mut rig = Rig::new(&[("main", main), ("scenes/next", next)]);
+    ["advance 1", "press a", "advance 1", "click 3 4", "advance 1", "seek 0.5"]
+        .iter()
+        .for_each(|it| _ = rig.enter(it));
+    rig.save("main", &main.replace("= 1", "= 2"));
+    assert_eq!(rig.span(), (30, 180));
+    rig.seek(180);
+    rig.assert_at("hero", [3.0, 4.0]);
+    assert_eq!(rig.field("hero", "from"), Value::Number(2.0));
+}
+
+#[test]
+fn from_hurries_once() {
+    let options = Options { from: 20.0, ..Options::default() };
+    let mut rig = Rig::with(&[("main", "")], Default::default(), options);
+    rig.catch_up();
+    rig.seek(300);
+    rig.play(1);
+    assert_eq!(rig.span(), (301, 1200));
+}
+
+#[test]
+fn a_loop_plays_again_and_again_and_a_behaviors_edit_lands_at_its_start() {
+    let mut rig = walked();
+    ["loop 1 2", "advance 10.5"].iter().for_each(|line| _ = rig.enter(line));
+    assert_eq!(rig.span(), (90, 300));
+    rig.save("walker", &walker(120));
+    rig.assert_told("at the loop's start");
+    rig.assert_at("hero", [120.0, 0.0]);
+    rig.enter("advance 1.25");
+    rig.assert_at("hero", [150.0, 0.0]);
+    ["loop off", "advance 1"].iter().for_each(|line| _ = rig.enter(line));
+    assert_eq!((rig.span(), lengths(&mut rig).len()), ((165, 300), 2));
+}

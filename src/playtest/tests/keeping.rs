@@ -1,0 +1,72 @@
+//! `keep`.
+
+use super::Rig;
+use crate::script::Value;
+
+/// The hero runs right at 60 pixels a second, to a coin at 200.
+fn level(wall: u32) -> String {
+    format!(
+        "local hero = spawn {{ name = 'hero', size = 10, gravity = 600, behavior = require 'runner' }} camera:track(hero)
+        spawn {{ pos = {{ 0, 10 }}, size = {{ 9999, 10 }}, solid = true }} spawn {{ x = {wall}, size = 10, solid = true }}
+        spawn {{ x = 200, size = 10 }}:on('enter', function(coin, who) if who == hero then hero.took = game.tick coin:remove() end end)"
+    )
+}
+
+fn runner(speed: u32) -> String {
+    format!("return behavior {{ update = function(self) self.vx = input.down 'right' and {speed} or 0 end }}")
+}
+
+fn played(settings: &str) -> Rig {
+    let mut rig = Rig::new(&[("main", &level(900)), ("runner", &runner(60)), ("retake.toml", settings)]);
+    ["press right", "advance 4", "release right"].iter().for_each(|line| _ = rig.enter(line));
+    rig
+}
+
+#[test]
+fn a_kept_hero_goes_through_a_moved_wall_and_takes_the_same_coin_also_in_the_take() {
+    for (settings, commands) in [("[playtest]\nkeep = 'hero'", &[][..]), ("", &["keep hero"])] {
+        let mut rig = played(settings);
+        let (took, hash, pos) =
+            (rig.field("hero", "took"), rig.game().hash(), rig.game().find("hero").unwrap().pos());
+        commands.iter().for_each(|line| _ = rig.enter(line));
+        rig.save("main", &format!("{} -- a comment", level(900)));
+        assert_eq!(rig.game().hash(), hash);
+        rig.save("main", &level(100));
+        rig.assert_at("hero", pos);
+        assert!(took != Value::Nil && rig.field("hero", "took") == took);
+        let take = rig.recorded();
+        assert_eq!(rig.hash_of(&take, 240), rig.game().hash());
+
+        rig.enter("keep off");
+        rig.save("main", &level(110));
+        assert_eq!(rig.field("hero", "took"), Value::Nil);
+    }
+}
+
+#[test]
+fn it_is_offered_when_an_edit_has_moved_what_the_camera_tracks_and_works_after_further_edits() {
+    let mut rig = played("");
+    let pos = rig.game().find("hero").unwrap().pos();
+    rig.save("main", &level(800));
+    assert!(rig.playtest.notices()[0].offer.is_none());
+    rig.save("main", &level(100));
+    rig.save("main", &level(120));
+    rig.obey(rig.playtest.notices()[0].offer.clone().unwrap().command);
+    rig.assert_at("hero", pos);
+}
+
+#[test]
+fn it_lets_go_at_a_loops_start_and_at_a_branch() {
+    let mut rig = played("[playtest]\nkeep = 'hero'");
+    rig.save("main", &level(50));
+    ["loop 2 3", "advance 0.5"].iter().for_each(|line| _ = rig.enter(line));
+    let x = |rig: &Rig| rig.game().find("hero").unwrap().pos()[0];
+    for speed in [120, 240] {
+        rig.save("runner", &runner(speed));
+        assert!((x(&rig) - (120.0 + 0.5 * f64::from(speed))).abs() < 1e-6, "{}", x(&rig));
+    }
+    ["seek 1.5", "release right", "advance 1"].iter().for_each(|line| _ = rig.enter(line));
+    assert!((x(&rig) - 90.0).abs() < 1e-6, "{}", x(&rig));
+    let take = rig.recorded();
+    assert_eq!(rig.hash_of(&take, 150), rig.game().hash());
+}

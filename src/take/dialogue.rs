@@ -1,0 +1,129 @@
+//! Following a scene's dialogue, so that each recorded answer goes to the line that it belongs to.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::{Answer, Feed};
+use crate::content::{File, Files};
+use crate::game::Game;
+use crate::world::{Input, Prompt};
+
+#[derive(Clone)]
+struct Open {
+    began: u64,
+    /// Each of its texts with its position, and how many earlier prompts had it.
+    texts: Vec<(u32, Rc<str>, u32)>,
+    /// The recorded answer that belongs to it: after so many ticks, this option.
+    due: Option<(u64, u32)>,
+}
+
+/// The scene's prompts so far.
+#[derive(Clone, Default)]
+pub(super) struct Dialogue {
+    open: BTreeMap<u32, Open>,
+    seen: BTreeMap<Rc<str>, u32>,
+    /// How many more prompts there have been than in the recording, as of the last that was matched.
+    drift: i64,
+}
+
+fn is_in_scripts(text: &str, files: &Files) -> bool {
+    let names: Vec<String> = files.origin.known().keys().cloned().collect();
+    let holds =
+        |script: &str| ['"', '\''].iter().any(|quote| script.contains(&format!("{quote}{text}{quote}")));
+    names.iter().any(|name| matches!(files.get(name), File::Text(script) if holds(&script)))
+}
+
+impl Dialogue {
+    /// Notes the prompts that began in the last tick, and finds each one's recorded answer.
+    pub fn watch(&mut self, game: &Game, feed: &mut Feed) {
+        let world = game.world();
+        if world.cues.prompts_so_far() == self.open.keys().next_back().copied().unwrap_or(0) {
+            return;
+        }
+        let newest = self.open.keys().next_back().copied().unwrap_or(0);
+        for prompt in world.all_prompts().filter(|prompt| prompt.number > newest) {
+            let count = |(place, text): &(u32, Rc<str>)| {
+                let seen = self.seen.entry(text.clone()).or_default();
+                (*place, text.clone(), std::mem::replace(seen, *seen + 1))
+            };
+            let mut open =
+                Open { began: world.tick, texts: prompt.texts.iter().map(count).collect(), due: None };
+            open.due = self.claim(&prompt, &open, &mut feed.answers, game.files());
+            self.open.insert(prompt.number, open);
+        }
+        let running: Vec<u32> = world.all_prompts().map(|prompt| prompt.number).collect();
+        self.open.retain(|number, _| running.contains(number));
+        self.open.entry(world.cues.prompts_so_far()).or_insert(Open {
+            began: world.tick,
+            texts: Vec::new(),
+            due: None,
+        });
+    }
+
+    /// Finds the recorded answers of the prompts that are open already, in a feed that has just given them up.
+    pub fn match_open(&mut self, game: &Game, feed: &mut Feed) {
+        self.drift = 0;
+        for prompt in game.world().all_prompts() {
+            if let Some(mut open) = self.open.remove(&prompt.number) {
+                open.due = self.claim(&prompt, &open, &mut feed.answers, game.files());
+                self.open.insert(prompt.number, open);
+            }
+        }
+    }
+
+    /// An answer belongs to the prompt with its text. If that text has been rewritten, it belongs to the one in its place.
+    fn claim(
+        &mut self,
+        prompt: &Prompt,
+        open: &Open,
+        answers: &mut Vec<Answer>,
+        files: &Files,
+    ) -> Option<(u64, u32)> {
+        let by_text = |answer: &Answer| {
+            open.texts
+                .iter()
+                .find(|(_, text, repeats)| *text == answer.text && *repeats == answer.repeats)
+                .map(|it| it.0)
+        };
+        let by_place = |answer: &Answer| {
+            let fits = i64::from(answer.prompt) + self.drift == i64::from(prompt.number)
+                && open.texts.iter().any(|it| it.0 == answer.option);
+            (fits && (open.texts.iter().any(|it| it.1 == answer.text) || !is_in_scripts(&answer.text, files)))
+                .then_some(answer.option)
+        };
+        let of_its_kind =
+            || answers.iter().enumerate().filter(|(_, answer)| (answer.option > 0) == prompt.is_choice);
+        let found = of_its_kind().find_map(|(index, answer)| Some((index, by_text(answer)?)));
+        let (index, option) =
+            found.or_else(|| of_its_kind().find_map(|(index, answer)| Some((index, by_place(answer)?))))?;
+        let answer = answers.remove(index);
+        self.drift = i64::from(prompt.number) - i64::from(answer.prompt);
+        Some((answer.after, option))
+    }
+
+    /// The recorded answers that are due in this tick.
+    pub fn due(&mut self, tick: u64) -> impl Iterator<Item = Input> + '_ {
+        self.open.iter_mut().filter_map(move |(prompt, open)| {
+            let (_, option) = open.due.take_if(|(after, _)| open.began.saturating_add(*after) <= tick)?;
+            Some(Input::Answer { prompt: *prompt, option })
+        })
+    }
+
+    /// The answers that have found their prompts, and are not due yet.
+    pub fn waiting(&self) -> impl Iterator<Item = Answer> + '_ {
+        self.open.iter().filter_map(|(prompt, open)| {
+            self.meaning(*prompt, open.due?.1, open.began.saturating_add(open.due?.0))
+        })
+    }
+
+    pub fn forget_answers(&mut self) {
+        self.open.values_mut().for_each(|open| open.due = None);
+    }
+
+    /// What an answer in this tick means.
+    pub fn meaning(&self, prompt: u32, option: u32, tick: u64) -> Option<Answer> {
+        let open = self.open.get(&prompt)?;
+        let (_, text, repeats) = open.texts.iter().find(|(place, ..)| *place == option)?.clone();
+        Some(Answer { text, repeats, prompt, after: tick - open.began, option })
+    }
+}

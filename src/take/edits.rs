@@ -1,0 +1,83 @@
+//! Changing a take's past: landing edits in it, and holding an entity to its way.
+
+use std::rc::Rc;
+
+use super::{Event, Position, Take, Way};
+use crate::content::{Changes, Files};
+
+impl Take {
+    /// Gives `keeps` each event from a position on, and drops those that it refuses.
+    fn retain_from(&mut self, from: Position, mut keeps: impl FnMut(&mut Event) -> bool) {
+        for (index, scene) in self.scenes.iter_mut().enumerate().skip(from.scene) {
+            scene
+                .events
+                .retain_mut(|(tick, event)| Position { scene: index, tick: *tick } < from || keeps(event));
+        }
+    }
+
+    /// Says that from a position on the world may be another, so no later hash holds any more.
+    pub fn unplay(&mut self, from: Position) {
+        self.retain_from(from, |event| !matches!(event, Event::Hash(_)));
+        self.played = self.played.min(Position { tick: from.tick.saturating_sub(1), ..from });
+    }
+
+    /// Adds an event after the edits of its tick, and before all else.
+    fn insert(&mut self, at: Position, event: Event) {
+        let events = &mut self.scenes[at.scene].events;
+        let is_before = |(tick, event): &(u64, Event)| {
+            *tick < at.tick || (*tick == at.tick && matches!(event, Event::Edit(_)))
+        };
+        events.insert(events.partition_point(is_before), (at.tick, event));
+    }
+
+    /// Makes these files so from a position on, in place of their own later edits. Other files' edits keep their ticks.
+    pub fn land(&mut self, at: Position, mut changes: Changes) {
+        self.unplay(at);
+        self.retain_from(at, |event| {
+            let Event::Edit(later) = event else { return true };
+            Rc::make_mut(later).retain(|name, _| !changes.contains_key(name));
+            !later.is_empty()
+        });
+        let before = self.files_before(at);
+        changes.retain(|name, file| before.get(name) != *file);
+        if !changes.is_empty() {
+            self.insert(at, Event::Edit(Rc::new(changes)));
+        }
+    }
+
+    /// Makes all files so from a position on.
+    pub fn land_all(&mut self, at: Position, files: &Files) {
+        self.retain_from(at, |event| !matches!(event, Event::Edit(_)));
+        self.land(at, files.since(&self.files_before(at)));
+    }
+
+    /// The same input and files, as a take that could have been made where `other` was.
+    pub fn moved_to(self, other: &Take) -> Take {
+        let mut files = self.origin.known().clone();
+        files.extend(self.scenes[0].edits().filter(|(tick, _)| *tick == 0).flat_map(|(_, it)| it.clone()));
+        let mut take = Take { origin: other.origin.clone(), rules: other.rules, ..self };
+        let (start, usual) = (Position::default(), Files::new(other.origin.clone()));
+        files.retain(|name, file| usual.get(name) != *file);
+        take.unplay(start);
+        take.scenes[0].events.retain(|(tick, _)| *tick > 0);
+        if !files.is_empty() {
+            take.insert(start, Event::Edit(Rc::new(files)));
+        }
+        take
+    }
+
+    /// Ends all holding before a position. What comes before that stays just as it was played.
+    pub fn let_go(&mut self, from: Position) {
+        self.retain_from(from, |event| !matches!(event, Event::Keep(_)));
+        for (tick, event) in self.scenes.get_mut(from.scene).into_iter().flat_map(|scene| &mut scene.events) {
+            if let Event::Keep(way) = event {
+                Rc::make_mut(way).footprints.truncate((from.tick - *tick) as usize);
+            }
+        }
+    }
+
+    /// The way's first footprint is for the tick `from`.
+    pub fn hold(&mut self, from: Position, way: Way) {
+        self.insert(from, Event::Keep(Rc::new(way)));
+    }
+}
