@@ -1,9 +1,10 @@
-//! Retake beside its peers, and its own figures for reloading, growth, memory and routes.
+//! Retake beside its peers, and its own figures for reloading, seeking, growth, memory and routes.
 //! An argument runs only the parts whose names have it in them.
 
 mod peers;
 mod reloads;
 mod routes;
+mod seeks;
 mod workloads;
 
 use std::path::{Path, PathBuf};
@@ -27,12 +28,13 @@ fn main() {
     {
         return workloads::weigh(workload);
     }
-    let parts: [(&str, fn()); 6] = [
+    let parts: [(&str, fn()); 7] = [
         ("peers", peers::run),
         ("growth", workloads::growth),
         ("steadiness", workloads::steadiness),
         ("memory", workloads::memory),
         ("reloads", reloads::run),
+        ("seeks", seeks::run),
         ("routes", routes::run),
     ];
     for (name, run) in

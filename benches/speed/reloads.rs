@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 
 use crate::{in_project, median};
 
-const RETAKE: &str = env!("CARGO_BIN_EXE_retake");
+pub const RETAKE: &str = env!("CARGO_BIN_EXE_retake");
 
-fn copy(from: &Path, to: &Path) {
+pub fn copy(from: &Path, to: &Path) {
     for entry in walkdir::WalkDir::new(from).into_iter().flatten() {
         let target = to.join(entry.path().strip_prefix(from).unwrap());
         if entry.file_type().is_dir() {
@@ -50,8 +50,6 @@ fn measure(game: &Path, scene: &str, files: &[String]) {
     std::thread::sleep(replay + Duration::from_millis(300));
     for file in files {
         let save = |_| {
-            // An author watches before saving again, and meanwhile a cutscene's understudy gets ready.
-            std::thread::sleep(if file.contains("cutscenes/") { 3 * replay } else { Duration::ZERO });
             let began = Instant::now();
             std::fs::File::options()
                 .append(true)

@@ -13,7 +13,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 pub use embed::{Builder, Entity};
-pub use portrait::{Portrait, Subject};
+pub use portrait::Subject;
 pub use snapshot::Snapshot;
 pub use testing::{list_tests, run_test};
 pub use tick::{Orders, Report};

@@ -132,6 +132,9 @@ impl<'a> Table<'a> {
     /// The same, up to the first visit that fails.
     pub fn each<E>(self, mut visit: impl FnMut(Value<'a>, Value<'a>) -> Result<(), E>) -> Result<(), E> {
         let lua = self.0.lua;
+        if self.each_unordered(|_, _| Err(())).is_ok() {
+            return Ok(());
+        }
         lua.scope(|| {
             let keys = self.keys_after(lua.push_nil());
             (1..=keys.len()).try_for_each(|position| {

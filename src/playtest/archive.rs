@@ -1,6 +1,7 @@
 //! Where a playtest's takes are kept: `.retake/` in the game's folder, and the file that was asked for.
 //!
-//! A run's first take is `0007.take`, and those that branch from it are `0007_001.take` and so on.
+//! A run records into `0007.take`, and after each branch into `0007_branch_1.take` and so on. What an edit is about to
+//! change is copied to `0007_before_edit_1.take` and so on.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
@@ -14,8 +15,7 @@ const SAVE_EVERY: Duration = Duration::from_millis(500);
 
 /// A take in the folder.
 pub struct Stored {
-    /// Its run and its branch.
-    numbers: (u32, u32),
+    run: u32,
     pub path: PathBuf,
     pub bytes: u64,
     pub written: SystemTime,
@@ -26,13 +26,12 @@ pub fn list(folder: &Path) -> Vec<Stored> {
     let stored = std::fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| {
         let name = entry.file_name().into_string().ok()?;
         let stem = name.strip_suffix(".take")?;
-        let (run, branch) = stem.split_once('_').unwrap_or((stem, "0"));
-        let numbers = (run.parse().ok()?, branch.parse().ok()?);
+        let run = stem.split('_').next()?.parse().ok()?;
         let about = entry.metadata().ok()?;
-        Some(Stored { numbers, path: entry.path(), bytes: about.len(), written: about.modified().ok()? })
+        Some(Stored { run, path: entry.path(), bytes: about.len(), written: about.modified().ok()? })
     });
     let mut stored: Vec<Stored> = stored.collect();
-    stored.sort_by_key(|it| it.numbers);
+    stored.sort_by_key(|it| (it.run, it.written, it.path.clone()));
     stored
 }
 
@@ -40,7 +39,7 @@ pub fn list(folder: &Path) -> Vec<Stored> {
 pub fn prune(folder: &Path, run: u32, most_bytes: u64) {
     let (mut runs, mut bytes) = (vec![run], 0);
     for (place, stored) in list(folder).iter().rev().enumerate() {
-        runs.extend(Some(stored.numbers.0).filter(|run| !runs.contains(run)));
+        runs.extend(Some(stored.run).filter(|run| !runs.contains(run)));
         bytes += stored.bytes;
         if runs.len() > KEPT_RUNS || (bytes > most_bytes && place > 0) {
             let _ = std::fs::remove_file(&stored.path);
@@ -50,8 +49,10 @@ pub fn prune(folder: &Path, run: u32, most_bytes: u64) {
 
 pub struct Archive {
     folder: PathBuf,
-    /// The run and the branch.
-    numbers: (u32, u32),
+    run: u32,
+    /// How many of each there have been in this run.
+    branches: u32,
+    copies: u32,
     /// The first is the one in `folder`. Each with whether it has been found to fail.
     recorders: Vec<(Recorder, bool)>,
     /// The length of what the files hold, unless they are to be written anew.
@@ -65,19 +66,28 @@ impl Archive {
     /// It must not prune if the take that is being played may be among the oldest.
     pub fn new(game: &Folder, asked: Option<PathBuf>, may_prune: bool) -> Archive {
         let folder = game.root.join(".retake");
-        let run = list(&folder).last().map_or(1, |last| last.numbers.0.saturating_add(1));
+        let run = list(&folder).last().map_or(1, |last| last.run.saturating_add(1));
         let paths = [folder.join(format!("{run:04}.take"))].into_iter().chain(asked);
         let recorders = paths.map(|path| (Recorder::new(path), false)).collect();
         let (saved, failures) = (Instant::now(), Vec::new());
-        let archive =
-            Archive { folder, numbers: (run, 0), recorders, ticks: None, saved, may_prune, failures };
+        let archive = Archive {
+            folder,
+            run,
+            branches: 0,
+            copies: 0,
+            recorders,
+            ticks: None,
+            saved,
+            may_prune,
+            failures,
+        };
         archive.prune();
         archive
     }
 
     fn prune(&self) {
         if self.may_prune {
-            prune(&self.folder, self.numbers.0, MOST_BYTES);
+            prune(&self.folder, self.run, MOST_BYTES);
         }
     }
 
@@ -110,9 +120,24 @@ impl Archive {
     pub fn fork(&mut self) {
         let _ = self.recorders[0].0.end();
         self.prune();
-        self.numbers.1 += 1;
-        let (run, branch) = self.numbers;
-        self.recorders[0].0 = Recorder::new(self.folder.join(format!("{run:04}_{branch:03}.take")));
+        self.branches += 1;
+        let name = format!("{:04}_branch_{}.take", self.run, self.branches);
+        self.recorders[0].0 = Recorder::new(self.folder.join(name));
+        self.start_over();
+    }
+
+    /// Keeps the take so far in another file, since this one is about to be written anew.
+    pub fn keep_a_copy(&mut self) {
+        let _ = self.recorders[0].0.end();
+        self.prune();
+        self.copies += 1;
+        let copy = self.folder.join(format!("{:04}_before_edit_{}.take", self.run, self.copies));
+        if let (Err(error), false) = (std::fs::copy(self.path(), &copy), self.recorders[0].1) {
+            self.failures.push(Problem::in_file(
+                &copy.display().to_string(),
+                format!("cannot keep the take: {error}"),
+            ));
+        }
         self.start_over();
     }
 

@@ -19,6 +19,8 @@ use crate::world::Gesture;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     Status,
+    /// What the snapshots cost.
+    Snapshots,
     Play,
     Pause,
     Quit,
@@ -58,6 +60,7 @@ impl Playtest {
         }
         match command {
             Command::Status => return Ok(Some(self.status())),
+            Command::Snapshots => return Ok(Some(self.cost_of_snapshots())),
             Command::Evaluate(expression) => {
                 return self.history.run_mut().game.evaluate(&expression).map(Some);
             }
@@ -89,6 +92,11 @@ impl Playtest {
             "hash": format!("{:016x}", self.game().hash()),
             "take": history.path().display().to_string(),
         })
+    }
+
+    fn cost_of_snapshots(&self) -> Json {
+        let (snapshots, scene) = (&self.history.snapshots, self.history.run().position().scene);
+        json!({ "count": snapshots.count(), "bytes": snapshots.bytes(scene), "share": snapshots.share_of_time() })
     }
 
     pub(super) fn check_is_live(&self) -> Result<(), Problem> {

@@ -13,7 +13,7 @@ use crate::game::Output;
 use crate::world::Gesture;
 
 /// Each with its arguments.
-const USAGES: [&str; 17] = [
+const USAGES: [&str; 18] = [
     "status",
     "play",
     "pause",
@@ -31,6 +31,7 @@ const USAGES: [&str; 17] = [
     "restart",
     "revisit",
     "open TAKE",
+    "snapshots",
 ];
 /// So many commands are obeyed before the game gets its turn.
 const MOST_AT_ONCE: usize = 256;
@@ -113,6 +114,7 @@ pub fn parse(line: &str, history: &History) -> Result<Command, Problem> {
     };
     Ok(match (name, &rest.split_whitespace().collect::<Vec<_>>()[..]) {
         ("status", []) => Command::Status,
+        ("snapshots", []) => Command::Snapshots,
         ("play", []) => Command::Play,
         ("pause", []) => Command::Pause,
         ("quit", []) => Command::Quit,

@@ -288,7 +288,14 @@ impl Playtest {
     }
 
     /// Says what an edit has changed, now that its replay is over.
-    pub(super) fn finish_edit(&mut self, edit: Edit) {
+    pub(super) fn finish_edit(&mut self, mut edit: Edit) {
+        if let Some(Baseline { reel, from, .. }) = &mut edit.before {
+            // At a scene's start there is no tick before the edit.
+            let same = reel.take.locate(*from);
+            if same.tick > 0 {
+                reel.snapshots.share(&self.history.snapshots, same);
+            }
+        }
         let time = if edit.goes_to_the_change { SEARCH } else { GLANCE };
         let compare =
             |before: &Baseline| self.history.aside(|run, reel| before.first_difference(run, reel, time));

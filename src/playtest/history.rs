@@ -245,13 +245,15 @@ impl History {
     }
 
     /// Puts a take in the timeline's place that is the same before a position, and brings the world to before there.
-    /// If that changes what was really played, the file so far is left as it is.
+    /// If that changes what was really played, a copy of it is kept.
     pub fn edit(&mut self, take: &Take, from: Position) {
         let (here, is_sound) = (self.run.position(), self.run.game.host.exit.is_none());
         let is_next = here.scene == from.scene && here.tick + 1 == from.tick;
         // The tick of a fault is all that a fix changes.
         if self.is_original && !(is_next && self.run.ticks_to_come() <= 1) {
-            self.fork();
+            self.save();
+            self.archive.keep_a_copy();
+            self.is_original = false;
         }
         self.archive.start_over();
         self.forget_from(from);

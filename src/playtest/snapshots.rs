@@ -12,7 +12,7 @@ use crate::take::{Bookmark, Position, Run, Take};
 pub const BUDGET: usize = 180 << 20;
 /// They are this much simulation apart, or so many times what one costs if that is more.
 const SPACING: Duration = Duration::from_millis(20);
-const TIMES_THE_COST: u32 = 22;
+const TIMES_THE_COST: u32 = 24;
 
 #[derive(Clone)]
 struct Entry {
@@ -28,8 +28,10 @@ pub struct Snapshots {
     all: BTreeMap<Position, Entry>,
     /// The simulation since the run was last at a place to start from.
     work: Duration,
-    /// What the last two cost. The less is believed, since the machine may have been busy with something else.
-    costs: [Duration; 2],
+    /// What one costs, as a running mean. Most of it is the system's, for fresh memory, and that comes in lumps.
+    cost: Duration,
+    /// All the time that has gone into ticks, and into snapshots.
+    totals: (Duration, Duration),
     /// A position that is likely to be gone back to.
     pub wanted: Option<Position>,
     /// Ticks between two, in place of the clock's account.
@@ -40,6 +42,11 @@ pub struct Snapshots {
 impl Snapshots {
     pub fn count(&self) -> usize {
         self.all.len()
+    }
+
+    /// The time that taking them has cost, as a share of the ticks' own.
+    pub fn share_of_time(&self) -> f64 {
+        self.totals.1.as_secs_f64() / self.totals.0.as_secs_f64().max(1e-9)
     }
 
     /// The memory that they keep in use, but for the Lua state of the scene that is running.
@@ -73,6 +80,13 @@ impl Snapshots {
         self.all.split_off(&position);
     }
 
+    /// Takes over another take's last snapshot up to a position, before which the two takes are the same.
+    pub fn share(&mut self, other: &Snapshots, position: Position) {
+        self.all.extend(
+            other.all.range(..=position).next_back().map(|(position, entry)| (*position, entry.clone())),
+        );
+    }
+
     /// Says that the run stands at a snapshot or a scene's start.
     pub fn start_counting(&mut self) {
         self.work = Duration::ZERO;
@@ -83,7 +97,7 @@ impl Snapshots {
         if let Some(ticks) = self.every {
             return position.tick.is_multiple_of(ticks);
         }
-        let cost = self.costs[0].min(self.costs[1]).max(self.costs[1] / 2);
+        let cost = self.cost;
         self.work >= SPACING.max(cost * TIMES_THE_COST)
             || (self.wanted == Some(position) && self.work > cost * 2)
     }
@@ -92,6 +106,7 @@ impl Snapshots {
     pub fn after_tick(&mut self, run: &Run, took: Duration) {
         let position = run.position();
         self.work += took;
+        self.totals.0 += took;
         if self.all.contains_key(&position) {
             self.start_counting();
         } else if self.is_due(position) && run.game.host.exit.is_none() {
@@ -115,7 +130,9 @@ impl Snapshots {
         }
         self.all.insert(position, Entry { bookmark: Rc::new(bookmark), tick, work });
         self.thin(BUDGET, position, tick);
-        self.costs = [self.costs[1], began.elapsed()];
+        let cost = began.elapsed();
+        self.cost = if self.cost.is_zero() { cost } else { (self.cost * 7 + cost) / 8 };
+        self.totals.1 += cost;
     }
 
     /// Lets go of those that would be missed least: where others are close, and far from the playhead.

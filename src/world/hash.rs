@@ -7,11 +7,16 @@ use super::{Entity, Shape, Show, World};
 
 /// Takes store hashes, so what goes into one, and in which order, is part of their format.
 #[derive(Default)]
-pub struct Fingerprint(Xxh3);
+pub struct Fingerprint {
+    hasher: Xxh3,
+    /// What has not gone into the hasher yet, which is slow to take a few bytes at a time.
+    pending: Vec<u8>,
+}
 
 impl Fingerprint {
+    #[inline]
     pub fn whole(&mut self, whole: u64) {
-        self.0.update(&whole.to_le_bytes());
+        self.pending.extend_from_slice(&whole.to_le_bytes());
     }
 
     pub fn numbers(&mut self, numbers: &[f64]) {
@@ -26,11 +31,16 @@ impl Fingerprint {
 
     pub fn bytes(&mut self, bytes: &[u8]) {
         self.whole(bytes.len() as u64);
-        self.0.update(bytes);
+        self.pending.extend_from_slice(bytes);
+        if self.pending.len() > 4096 {
+            self.hasher.update(&self.pending);
+            self.pending.clear();
+        }
     }
 
-    pub fn finish(&self) -> u64 {
-        self.0.digest()
+    pub fn finish(mut self) -> u64 {
+        self.hasher.update(&self.pending);
+        self.hasher.digest()
     }
 }
 

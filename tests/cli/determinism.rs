@@ -83,3 +83,66 @@ fn a_vec_in_the_state_goes_to_the_next_scene_and_into_a_take() {
     assert_eq!(game.run("sim --record a.take").assert_ok().out, "vec(1, 2)\t4.0\n");
     assert_eq!(game.run("sim --take a.take").assert_ok().out, "vec(1, 2)\t4.0\n");
 }
+
+#[test]
+fn every_demo_scene_gives_the_same_with_every_tick_run_twice_from_a_snapshot() {
+    for scene in std::fs::read_dir(project("scripts/scenes")).unwrap() {
+        let scene = scene.unwrap().path();
+        let usual =
+            ["sim", "--hash", "--seconds", "20", "--scene", scene.file_stem().unwrap().to_str().unwrap()];
+        let twice = retake(&project(""), &[&usual[..], &["--sync-test"]].concat());
+        assert_eq!(twice.assert_ok().out, retake(&project(""), &usual).assert_ok().out);
+    }
+}
+
+#[test]
+fn weak_tables_and_the_count_are_the_same_whatever_else_allocates() {
+    let game = Scratch::with_main(
+        "local seen, late = setmetatable({}, { __mode = 'k' }), {} setmetatable(late, late).__mode = 'v'
+        every(0.02, function()
+          local bullet, count = spawn { vx = 100, trail = {}, rail = { { 0, 0 }, { 9, 9 } } }, 0
+          seen[bullet], late[{}] = tostring(bullet.rail), {}
+          after(0.5, function() bullet:remove() end)
+          for _ in pairs(seen) do count = count + 1 end
+          for _ in pairs(late) do count = count + 1000 end
+          print(count, collectgarbage 'count', tostring(all()[1].rail))
+        end)",
+    );
+    let first = game.run("sim --seconds 20 --hash").assert_ok().out;
+    let counts: Vec<u32> = first.lines().filter_map(|line| line.split_once('\t')?.0.parse().ok()).collect();
+    assert!(counts.len() == 1000 && counts.iter().all(|count| count % 1000 < 100 && count / 1000 < 100));
+    for options in ["--record a.take", "--trace a.jsonl --profile", "--sync-test", "--take a.take"] {
+        assert!(
+            game.run(&format!("sim --seconds 20 --hash {options}")).assert_ok().out == first,
+            "{options}"
+        );
+    }
+}
+
+#[test]
+fn powers_and_their_kin_come_from_libm() {
+    let game = Scratch::with_main(
+        "for n = 1, 2000 do local x, y = 0.99 - n / 4096, 2.76 + n / 64
+          print(string.unpack('i8', string.pack('d', x ^ y + math.pow(y, x) + math.sinh(x) + math.log10(y) + math.sin(('%a'):format(y)))), nil)
+        end",
+    );
+    for (n, line) in (1..).zip(game.run("sim --seconds 0").assert_ok().out.lines()) {
+        let (x, y) = (0.99 - f64::from(n) / 4096.0, 2.76 + f64::from(n) / 64.0);
+        let sum = libm::pow(x, y) + libm::pow(y, x) + libm::sinh(x) + libm::log10(y) + libm::sin(y);
+        assert_eq!(line, format!("{}\tnil", sum.to_bits() as i64));
+    }
+}
+
+#[test]
+fn an_inline_behaviors_stream_goes_by_its_order_and_not_by_its_text() {
+    let places = |count: u32, comment: &str| {
+        let script = format!(
+            "for _ = 1, {count} do spawn {{ behavior = behavior(function(self) self.x = math.random() end) }} end
+            local it = spawn {{ behavior = behavior(function(self) {comment} self.x = math.random() end) }}
+            print(it.x, it.x ~= all()[1].x)"
+        );
+        Scratch::with_main(&script).run("sim --seconds 0").assert_ok().out
+    };
+    assert!(places(1, "").ends_with("true\n"));
+    assert_eq!(places(1, ""), places(5, "-- a comment\n"));
+}

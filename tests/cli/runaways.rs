@@ -14,6 +14,9 @@ fn an_endless_loop_is_stopped_wherever_it_hides() {
         "local function f() return f() end f()",
         "spawn { behavior = behavior { update = function() while true do end end } }",
         "task(function() local _ <close> = setmetatable({}, { __close = function() while true do end end }) wait(9) end):cancel()",
+        "coroutine.wrap(function() local _ <close> = setmetatable({}, { __close = function() while true do end end }) while true do end end)()",
+        "local function f() local _ <close> = setmetatable({}, { __close = f }) while true do end end pcall(f)",
+        "local function f() return 1 + f() end xpcall(f, function() while true do end end)",
     ];
     std::thread::scope(|scope| {
         for script in loops {

@@ -1,6 +1,6 @@
 //! A game in a temporary folder, and running `retake` on it.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
@@ -98,12 +98,18 @@ impl Scratch {
         retake(self.0.path(), &arguments.split(' ').collect::<Vec<_>>())
     }
 
+    /// A playtest that starts paused, and does what its console is told.
+    pub fn console(&self) -> Playing {
+        self.play(&["--console", "--paused"])
+    }
+
     pub fn play(&self, arguments: &[&str]) -> Playing {
         let mut command = Command::new(RETAKE);
         command
             .current_dir(self.0.path())
             .args(["run", "--headless"])
             .args(arguments)
+            .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
         let (mut child, (sender, lines)) = (command.spawn().unwrap(), channel());
@@ -127,6 +133,36 @@ pub struct Playing {
 }
 
 impl Playing {
+    /// Gives the console a line, and waits for the answer.
+    #[track_caller]
+    pub fn ask(&mut self, command: &str) -> String {
+        writeln!(self.child.stdin.as_ref().unwrap(), "{command}").unwrap();
+        loop {
+            let line = self.wait_for("");
+            if line == "ok" || line.starts_with("ok ") || line.starts_with("error ") {
+                return line;
+            }
+        }
+    }
+
+    /// The value in an answer that must be `ok`.
+    #[track_caller]
+    pub fn value(&mut self, command: &str) -> serde_json::Value {
+        let answer = self.ask(command);
+        assert!(answer.starts_with("ok"), "{command}: {answer}");
+        serde_json::from_str(&answer[2..]).unwrap_or_default()
+    }
+
+    /// Gives it commands, which are split at commas.
+    #[track_caller]
+    pub fn tell(&mut self, commands: &str) {
+        commands.split(", ").for_each(|command| _ = self.value(command));
+    }
+
+    pub fn wait_for_exit(&mut self) -> Option<i32> {
+        self.child.wait().unwrap().code()
+    }
+
     #[track_caller]
     pub fn wait_for(&mut self, words: &str) -> String {
         let began = std::time::Instant::now();

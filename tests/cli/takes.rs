@@ -99,3 +99,122 @@ fn a_released_take_of_every_move_and_wall_gives_the_same_worlds() {
     let ran = game.run("sim --take fixtures/crowd.take").assert_ok();
     assert_eq!(ran.out, "a crowd has played\n".repeat(12));
 }
+
+/// Each change of the rules adds a take of `crowd.lua`, and today's must give just the worlds that it had.
+#[test]
+fn the_take_of_todays_rules_plays_with_no_warning() {
+    let game = Scratch::with_main("");
+    game.copy(&project("tests/fixtures"), "fixtures");
+    let ran = game.run("sim --take fixtures/crowd-rules-2.take").assert_ok();
+    assert_eq!((ran.out, ran.err), ("a crowd has played\n".repeat(12), String::new()));
+    let ran = game.run("sim --take fixtures/version-2.take").assert_ok();
+    assert_eq!((&ran.out[..], &ran.err[..]), ("from the console\nheld at\t119.1\nafter the edit\n", ""));
+}
+
+#[test]
+fn a_take_from_earlier_rules_that_differs_warns_of_the_moment_and_plays_to_its_end() {
+    let game = Scratch::with_main("");
+    game.copy(&project("tests/fixtures"), "fixtures");
+    for command in ["sim", "run --headless --from 3.1"] {
+        let ran = game.run(&format!("{command} --take fixtures/corrected-since-rules-1.take")).assert_ok();
+        assert_eq!(ran.out, "the end\n");
+        assert!(
+            ran.err.matches("warning").count() == 1 && ran.err.contains("diverged at 1.000 s"),
+            "{ran:?}"
+        );
+    }
+}
+
+#[test]
+fn a_version_1_take_keeps_its_seeding_also_for_todays_scripts() {
+    let game = Scratch::with_main(&std::fs::read_to_string(project("tests/fixtures/wanderers.lua")).unwrap());
+    game.write("tests/a.take", std::fs::read(project("tests/fixtures/wanderers.take")).unwrap());
+    let then = game.run("sim --take tests/a.take").assert_ok();
+    assert!(then.err.is_empty() && then.out != game.run("sim").assert_ok().out);
+    assert_eq!(game.run("sim --inputs tests/a.take --record b.take").assert_ok().out, then.out);
+    assert_eq!(game.run("sim --take b.take").assert_ok().out, then.out);
+    for command in ["test", "test --accept", "test"] {
+        game.run(command).assert_ok();
+    }
+}
+
+#[test]
+fn a_take_followed_by_zeros_opens_as_far_as_it_is_whole() {
+    let game = recorded();
+    let (whole, played) = (game.read("a.take"), game.run("sim --take a.take").out);
+    for (lost, is_truncated) in [(0, false), (2, true), (9, true)] {
+        game.write("zeros.take", [&whole[..whole.len() - lost], &[0; 4096]].concat());
+        let ran = game.run("sim --take zeros.take").assert_ok();
+        assert_eq!((&ran.out, ran.err.contains("truncated")), (&played, is_truncated));
+    }
+}
+
+#[test]
+fn no_output_replaces_a_file_of_another_kind_or_the_take_being_played() {
+    let game = recorded();
+    game.write("b.png", "not a picture");
+    let mut commands = vec![
+        "sim --record scripts/main.lua",
+        "sim --trace a.take",
+        "sim --take a.take --record ./a.take",
+        "run --headless --inputs a.take --record a.take",
+        "run --picture a.take",
+    ];
+    commands.extend(cfg!(feature = "window").then_some("render --out b.png"));
+    let files = || ["scripts/main.lua", "a.take", "b.png"].map(|name| game.read(name));
+    let before = files();
+    for command in commands {
+        game.run(command).assert_fails(2, &["would replace"]);
+    }
+    assert_eq!(files(), before);
+    (0..2).for_each(|_| _ = game.run("sim --seconds 1 --record a.take --trace a.jsonl").assert_ok());
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_and_sigterm_end_a_take_properly() {
+    use std::io::BufRead;
+    use std::process::{Command, Stdio};
+    for (command, signal) in [("sim --seconds 1e9", "-INT"), ("run --headless", "-TERM")] {
+        let game = Scratch::with_main("wait(0.2) print 'begun'");
+        let mut retake = Command::new(crate::scratch::RETAKE);
+        retake.current_dir(game.path("")).args(command.split(' ')).args(["--record", "a.take"]);
+        let mut child = retake.stdout(Stdio::piped()).spawn().unwrap();
+        std::io::BufReader::new(child.stdout.take().unwrap()).lines().next();
+        Command::new("sh").arg("-c").arg(format!("kill {signal} {}", child.id())).status().unwrap();
+        assert!(!child.wait().unwrap().success());
+        let ran = game.run("sim --take a.take").assert_ok();
+        assert_eq!((&ran.out[..], &ran.err[..]), ("begun\n", ""));
+    }
+}
+
+#[test]
+fn a_take_across_a_live_edit_passes_as_a_test_until_something_changes() {
+    let walker =
+        |speed| format!("return behavior {{ update = function(self) self.x = self.x + {speed} end }}");
+    let main = |line| format!("spawn {{ name = 'hero', behavior = require 'walker' }}:say '{line}'");
+    let game = Scratch::with_main(&main("Hello."));
+    game.write("scripts/walker.lua", walker(1));
+    let mut playtest = game.console();
+    playtest.tell("advance 1");
+    game.write("scripts/walker.lua", walker(2));
+    playtest.wait_for("reloaded");
+    playtest.tell("advance 1");
+    game.write("tests/copy.take", game.read(".retake/0001.take"));
+    drop(playtest);
+    assert_eq!(game.run("test").assert_ok().err, "");
+    game.write("scripts/main.lua", main("Hullo."));
+    game.run("test").assert_fails(1, &["\"hero\" says \"Hullo.\", and said \"Hello.\""]);
+    game.write("scripts/main.lua", main("Hello."));
+    game.write("scripts/walker.lua", walker(3));
+    game.run("test").assert_fails(1, &["\"hero\" is at"]);
+}
+
+#[test]
+fn a_take_that_ends_in_an_error_passes_once_the_error_is_gone() {
+    let game = Scratch::with_main(&format!("{MAIN} wait(1) hero.bag[1] = 'key'"));
+    game.run("sim --record tests/crash.take").assert_fails(1, &["bag"]);
+    game.run("test").assert_fails(1, &["scripts/main.lua:1"]);
+    game.write("scripts/main.lua", format!("{MAIN} wait(1) hero.bag = {{ 'key' }}"));
+    game.run("test").assert_ok();
+}

@@ -56,3 +56,23 @@ fn a_replay_prints_nothing_again() {
     playing.wait_for("new");
     assert_eq!(playing.seen.iter().filter(|line| *line == "start").count(), 1);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_save_lands_through_a_link_to_a_file_or_a_folder_inside_the_game() {
+    let game = Scratch::with_main("print(require 'word', require 'lib.word')");
+    let files = ["elsewhere/deep/word.lua", ".vendor/word.lua"];
+    files.iter().for_each(|file| game.write(file, "return 1"));
+    std::os::unix::fs::symlink("../elsewhere/deep/word.lua", game.path("scripts/word.lua")).unwrap();
+    std::os::unix::fs::symlink("../.vendor", game.path("scripts/lib")).unwrap();
+    let mut playtest = game.console();
+    playtest.tell("advance 1");
+    for round in 2..4 {
+        for (file, name) in files.into_iter().zip(["word", "lib.word"]) {
+            game.write("draft.tmp", format!("return {round}"));
+            std::fs::rename(game.path("draft.tmp"), game.path(file)).unwrap();
+            playtest.wait_for("reloaded");
+            assert_eq!(playtest.value(&format!("= require '{name}'")), round);
+        }
+    }
+}

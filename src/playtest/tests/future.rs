@@ -143,7 +143,7 @@ fn what_was_really_played_is_kept_once_before_edits_change_it() {
         rig.save("main", &MAIN.replace("'hero',", &format!("'hero', x = {x},")));
     }
     assert_eq!(lengths(&mut rig), [300, 300]);
-    assert_eq!(rig.hash_of(&Take::read(&rig.takes()[0]).unwrap().0, 300), hash);
+    assert_eq!(rig.hash_of(&Take::read(&rig.takes()[1]).unwrap().0, 300), hash);
 }
 
 #[test]

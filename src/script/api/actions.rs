@@ -2,18 +2,10 @@
 
 use super::{Class, NOTHING, one};
 use crate::action::Reason;
-use crate::lua::Kind;
-use crate::lua::Lua;
-use crate::lua::Native;
+use crate::lua::{Kind, Lua, Native};
 use crate::script::Host;
-use crate::script::scheduler::Call;
-use crate::script::scheduler::Handle;
-use crate::script::scheduler::INSTANT_SPIN;
-use crate::script::scheduler::Role;
-use crate::script::scheduler::TaskContext;
-use crate::script::values::errors::Answer;
-use crate::script::values::errors::Stop;
-use crate::script::values::errors::misuse;
+use crate::script::scheduler::{Call, Handle, INSTANT_SPIN, Role, TaskContext};
+use crate::script::values::errors::{Answer, Stop, misuse};
 
 pub const GLOBALS: &[Native<Host>] = &[
     Native("wait", |host, lua| host.wait(lua, false)),

@@ -2,20 +2,10 @@
 
 use super::{Class, one};
 use crate::content::did_you_mean;
-use crate::lua::Kind;
-use crate::lua::Lua;
-use crate::lua::Native;
-use crate::lua::Table;
-use crate::lua::Value;
+use crate::lua::{Kind, Lua, Native, Table, Value};
 use crate::script::Host;
-use crate::script::made::Behavior;
-use crate::script::made::Cutscene;
-use crate::script::made::Functions;
-use crate::script::made::state_names;
-use crate::script::values::errors::Answer;
-use crate::script::values::errors::Stop;
-use crate::script::values::errors::misuse;
-use crate::script::values::errors::misuse_with;
+use crate::script::made::{Behavior, Cutscene, Functions, state_names};
+use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
 use crate::script::values::read::Arg;
 
 pub const GLOBALS: &[Native<Host>] =

@@ -4,13 +4,9 @@ use glam::DVec2;
 
 use super::{NOTHING, one};
 use crate::action::Reason;
-use crate::lua::Lua;
-use crate::lua::Native;
-use crate::lua::Table;
-use crate::lua::Value;
+use crate::lua::{Lua, Native, Table, Value};
 use crate::script::Host;
-use crate::script::values::errors::Answer;
-use crate::script::values::errors::Stop;
+use crate::script::values::errors::{Answer, Stop};
 use crate::script::values::read::Arg;
 use crate::space::Bounds;
 use crate::world::{EntityId, Show, Track};

@@ -3,16 +3,9 @@
 use super::points::{axis, point};
 use super::{Class, Field, NOTHING, one};
 use crate::action::Reason;
-use crate::lua::Answers;
-use crate::lua::Kind;
-use crate::lua::Lua;
-use crate::lua::Native;
-use crate::lua::Quick;
+use crate::lua::{Answers, Kind, Lua, Native, Quick};
 use crate::script::Host;
-use crate::script::values::errors::Answer;
-use crate::script::values::errors::Stop;
-use crate::script::values::errors::misuse;
-use crate::script::values::errors::misuse_with;
+use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
 use crate::script::values::read::LARGEST;
 
 pub static CLASS: Class = Class {

@@ -2,8 +2,7 @@
 
 use super::{NOTHING, one};
 use crate::action::Reason;
-use crate::lua::Lua;
-use crate::lua::Native;
+use crate::lua::{Lua, Native};
 use crate::script::Host;
 use crate::script::scheduler::Handle;
 use crate::script::values::errors::Answer;

@@ -1,12 +1,9 @@
 //! `game` and `clock`.
 
 use super::{NOTHING, add_properties, one, unknown_field};
-use crate::lua::Lua;
-use crate::lua::Native;
-use crate::lua::Table;
+use crate::lua::{Lua, Native, Table};
 use crate::script::values::data;
-use crate::script::values::errors::Answer;
-use crate::script::values::errors::misuse;
+use crate::script::values::errors::{Answer, misuse};
 use crate::script::{Exit, Host};
 
 pub const GLOBALS: &[Native<Host>] = &[

@@ -3,13 +3,9 @@
 use super::points::point;
 use super::{NOTHING, add_properties, one, unknown_field};
 use crate::content::Key;
-use crate::lua::Lua;
-use crate::lua::Native;
-use crate::lua::Table;
+use crate::lua::{Lua, Native, Table};
 use crate::script::Host;
-use crate::script::values::errors::Answer;
-use crate::script::values::errors::Stop;
-use crate::script::values::errors::misuse;
+use crate::script::values::errors::{Answer, Stop, misuse};
 use crate::world::Gesture;
 
 pub const GLOBALS: &[Native<Host>] = &[

@@ -8,14 +8,9 @@ use glam::{BVec2, DVec2};
 use super::{Field, one};
 use crate::content::Problem;
 use crate::content::map::{Form, Holds, Layer, Object, Properties, Property, Style};
-use crate::lua::Lua;
-use crate::lua::Native;
-use crate::lua::Ref;
-use crate::lua::Table;
-use crate::lua::Value;
+use crate::lua::{Lua, Native, Ref, Table, Value};
 use crate::script::Host;
-use crate::script::values::errors::Answer;
-use crate::script::values::errors::Stop;
+use crate::script::values::errors::{Answer, Stop};
 use crate::world::{Backdrop, EntityId, Label, Outline, Shape};
 
 pub const GLOBALS: &[Native<Host>] = &[Native("load_map", load_map)];

@@ -29,16 +29,8 @@ use super::Host;
 use super::made::Field;
 use super::sandbox::register;
 use crate::content::did_you_mean;
-use crate::lua::Kind;
-use crate::lua::Lua;
-use crate::lua::Native;
-use crate::lua::Reply;
-use crate::lua::Shortcut;
-use crate::lua::Table;
-use crate::lua::Value;
-use crate::script::values::errors::Answer;
-use crate::script::values::errors::Stop;
-use crate::script::values::errors::misuse_with;
+use crate::lua::{Kind, Lua, Native, Reply, Shortcut, Table, Value};
+use crate::script::values::errors::{Answer, Stop, misuse_with};
 
 static GLOBALS: &[&[Native<Host>]] = &[
     actions::GLOBALS,

@@ -4,17 +4,11 @@ use std::rc::Rc;
 
 use super::points::point;
 use super::{Class, one};
-use crate::lua::Kind;
-use crate::lua::Lua;
-use crate::lua::Native;
-use crate::lua::Plain;
+use crate::lua::{Kind, Lua, Native, Plain};
 use crate::motion::{Looping, Motion, MotionError, Timer};
 use crate::script::Host;
-use crate::script::values::errors::Answer;
-use crate::script::values::errors::Stop;
-use crate::script::values::errors::misuse;
-use crate::script::values::read::Arg;
-use crate::script::values::read::LARGEST;
+use crate::script::values::errors::{Answer, Stop, misuse};
+use crate::script::values::read::{Arg, LARGEST};
 
 impl Plain for Timer {
     const KIND: Kind = Kind::TIMER;

@@ -3,23 +3,15 @@
 use std::rc::Rc;
 
 use super::tween::ease;
-use crate::action::Reason;
-use crate::content::Problem;
-use crate::lua::Kind;
-use crate::lua::Lua;
-use crate::lua::Native;
+use crate::lua::{Kind, Lua, Native};
 use crate::motion::{Ease, Looping};
 use crate::script::Host;
-use crate::script::scheduler::Handle;
-use crate::script::scheduler::Work;
-use crate::script::values::errors::Answer;
-use crate::script::values::errors::Stop;
-use crate::script::values::errors::misuse;
+use crate::script::values::errors::{Answer, Stop, misuse};
 use crate::script::values::read::Arg;
 use crate::world::moves::{
-    Aim, Chase, Directions, Eased, Itinerary, Move, Pace, Push, Rewind, Trail, Walk, Wander,
+    Aim, Chase, Directions, Eased, Itinerary, Pace, Push, Rewind, Trail, Walk, Wander,
 };
-use crate::world::{EntityId, Spot, World};
+use crate::world::Spot;
 
 pub const METHODS: &[Native<Host>] = &[
     Native("move_to", |host, lua| go(host, lua, false)),

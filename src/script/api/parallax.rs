@@ -4,12 +4,10 @@ use glam::DVec2;
 
 use super::points::point;
 use super::{NOTHING, add_properties, one, unknown_field};
-use crate::lua::Lua;
-use crate::lua::Native;
+use crate::lua::{Lua, Native};
 use crate::script::Host;
 use crate::script::made::DIRECTIONS;
-use crate::script::values::errors::Answer;
-use crate::script::values::errors::Stop;
+use crate::script::values::errors::{Answer, Stop};
 use crate::script::values::read::Arg;
 use crate::world::{Parallax, ParallaxLayer, Strip};
 

@@ -6,18 +6,10 @@ use glam::{DAffine2, DMat2, DVec2};
 
 use super::points::point;
 use super::{Class, one};
-use crate::lua::Kind;
-use crate::lua::Lua;
-use crate::lua::Native;
-use crate::lua::Reply;
-use crate::lua::Value;
+use crate::lua::{Kind, Lua, Native, Reply};
 use crate::motion::{Path, PathError, heading};
 use crate::script::Host;
-use crate::script::values::errors::Answer;
-use crate::script::values::errors::Stop;
-use crate::script::values::errors::misuse;
-use crate::script::values::read::Arg;
-use crate::world::World;
+use crate::script::values::errors::{Answer, Stop};
 
 pub const GLOBALS: &[Native<Host>] = &[
     Native("path.line", |host, lua| made(lua, Path::line(&lua.given(1, "").points(&host.world)?))),

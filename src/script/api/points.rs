@@ -3,19 +3,10 @@
 use glam::DVec2;
 
 use super::{Class, one};
-use crate::lua::Answers;
-use crate::lua::Kind;
-use crate::lua::Lua;
-use crate::lua::Native;
-use crate::lua::Quick;
-use crate::lua::Reply;
-use crate::lua::Value;
+use crate::lua::{Answers, Kind, Lua, Native, Quick, Reply, Value};
 use crate::motion::{angle_of, heading};
 use crate::script::Host;
-use crate::script::values::errors::Answer;
-use crate::script::values::errors::Stop;
-use crate::script::values::errors::misuse;
-use crate::script::values::errors::misuse_with;
+use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
 
 pub const GLOBALS: &[Native<Host>] = &[Native("vec", vec)];
 

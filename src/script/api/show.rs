@@ -3,16 +3,12 @@
 use super::one;
 use crate::action::Reason;
 use crate::content::Color;
-use crate::lua::Lua;
-use crate::lua::Native;
+use crate::lua::{Lua, Native};
 use crate::motion::Looping;
 use crate::script::Host;
-use crate::script::scheduler::Handle;
-use crate::script::values::errors::Answer;
-use crate::script::values::errors::misuse;
-use crate::script::values::errors::misuse_with;
+use crate::script::values::errors::{Answer, misuse, misuse_with};
 use crate::script::values::read::Arg;
-use crate::world::{Animation, EntityId, Show, World};
+use crate::world::{Animation, Show, World};
 
 pub const GLOBALS: &[Native<Host>] =
     &[Native("choose", choose), Native("sound", sound), Native("fade", fade)];

@@ -3,14 +3,10 @@
 use std::rc::Rc;
 
 use super::{NOTHING, one};
-use crate::lua::Lua;
-use crate::lua::Native;
-use crate::lua::Reply;
+use crate::lua::{Lua, Native, Reply};
 use crate::motion::Path;
 use crate::script::Host;
-use crate::script::values::errors::Answer;
-use crate::script::values::errors::Stop;
-use crate::script::values::errors::misuse;
+use crate::script::values::errors::{Answer, Stop, misuse};
 use crate::script::values::read::Arg;
 use crate::space::Reach;
 use crate::world::EntityId;

@@ -1,20 +1,10 @@
 //! `spawn`, and finding entities.
 
-use super::{Field, one};
-use crate::content::Problem;
-use crate::lua::Answers;
-use crate::lua::Lua;
-use crate::lua::Native;
-use crate::lua::Quick;
-use crate::lua::Shortcut;
-use crate::lua::Table;
-use crate::lua::Value;
+use super::one;
+use crate::lua::{Answers, Lua, Native, Quick, Shortcut, Table};
 use crate::script::Host;
-use crate::script::values::data;
 use crate::script::values::errors::Answer;
-use crate::script::values::errors::Stop;
 use crate::script::values::read::Arg;
-use crate::world::EntityId;
 
 pub const GLOBALS: &[Native<Host>] = &[Native("spawn", spawn), FIND, Native("all", all)];
 const FIND: Native<Host> = Native("find", find);

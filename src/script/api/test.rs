@@ -2,14 +2,9 @@
 
 use super::{NOTHING, one, unknown_field};
 use crate::content::{Problem, Settings};
-use crate::lua::Lua;
-use crate::lua::Native;
-use crate::lua::Value;
-use crate::script::values::data::brief;
-use crate::script::values::data::equal;
-use crate::script::values::data::state_of;
-use crate::script::values::errors::Answer;
-use crate::script::values::errors::text_of;
+use crate::lua::{Lua, Native, Value};
+use crate::script::values::data::{brief, equal, state_of};
+use crate::script::values::errors::{Answer, text_of};
 use crate::script::values::read::Arg;
 use crate::script::{Host, TestCase};
 

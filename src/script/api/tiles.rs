@@ -7,15 +7,9 @@ use glam::{DVec2, IVec2};
 use super::points::point;
 use super::{NOTHING, one};
 use crate::content::{Color, Lattice, Tile, TileKey, Tiles};
-use crate::lua::Lua;
-use crate::lua::Native;
-use crate::lua::Reply;
-use crate::lua::Value;
+use crate::lua::{Lua, Native, Reply, Value};
 use crate::script::Host;
-use crate::script::values::errors::Answer;
-use crate::script::values::errors::Stop;
-use crate::script::values::errors::misuse;
-use crate::script::values::errors::misuse_with;
+use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
 use crate::script::values::read::Arg;
 use crate::world::EntityId;
 

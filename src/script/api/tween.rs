@@ -4,22 +4,13 @@ use std::rc::Rc;
 
 use super::{Field, one};
 use crate::action::Reason;
-use crate::lua::Lua;
-use crate::lua::Native;
-use crate::lua::Table;
-use crate::lua::Value;
+use crate::lua::{Lua, Native, Table, Value};
 use crate::motion::Ease;
 use crate::script::Host;
-use crate::script::made::Channel;
-use crate::script::made::Claim;
-use crate::script::made::Form;
-use crate::script::made::Tween;
+use crate::script::made::{Channel, Claim, Form, Tween};
 use crate::script::scheduler::Handle;
-use crate::script::values::errors::Answer;
-use crate::script::values::errors::Stop;
-use crate::script::values::errors::misuse;
-use crate::script::values::read::Arg;
-use crate::script::values::read::describe;
+use crate::script::values::errors::{Answer, Stop, misuse};
+use crate::script::values::read::{Arg, describe};
 
 pub const GLOBALS: &[Native<Host>] = &[Native("tween", tween)];
 

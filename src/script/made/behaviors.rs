@@ -6,24 +6,13 @@
 use std::rc::Rc;
 use std::time::Instant;
 
-use crate::action::{ActionId, Reason, Turn};
+use crate::action::{ActionId, Reason};
 use crate::content::did_you_mean;
-use crate::lua::Kind;
-use crate::lua::Lua;
-use crate::lua::Plain;
-use crate::lua::Ref;
-use crate::lua::Site;
-use crate::lua::Table;
-use crate::lua::Value;
-use crate::lua::prefetch;
+use crate::lua::{Kind, Lua, Plain, Ref, Site, Table, Value};
 use crate::script::Host;
-use crate::script::scheduler::CallFrame;
-use crate::script::scheduler::Role;
-use crate::script::scheduler::TaskContext;
-use crate::script::scheduler::Work;
+use crate::script::scheduler::{Role, TaskContext, Work};
 use crate::script::values::errors;
-use crate::script::values::errors::Stop;
-use crate::script::values::errors::misuse_with;
+use crate::script::values::errors::{Stop, misuse_with};
 use crate::world::EntityId;
 
 /// What a change of state that takes no time counts for against `TaskContext::spins_out`.

@@ -3,12 +3,9 @@
 use std::collections::BTreeMap;
 
 use crate::action::{ActionId, Reason};
-use crate::lua::Kind;
-use crate::lua::Lua;
-use crate::lua::Plain;
+use crate::lua::{Kind, Lua, Plain};
 use crate::script::Host;
-use crate::script::scheduler::Role;
-use crate::script::scheduler::TaskContext;
+use crate::script::scheduler::{Role, TaskContext};
 use crate::script::values::errors::Stop;
 use crate::world::{EntityId, Track};
 

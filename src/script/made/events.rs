@@ -8,14 +8,9 @@ use rustc_hash::FxHashMap;
 
 use crate::action::ActionId;
 use crate::content::Key;
-use crate::lua::Lua;
-use crate::lua::Ref;
-use crate::lua::Value;
+use crate::lua::{Lua, Ref, Value};
 use crate::script::Host;
-use crate::script::scheduler::Outcome;
-use crate::script::scheduler::Role;
-use crate::script::scheduler::TaskContext;
-use crate::script::scheduler::Work;
+use crate::script::scheduler::{Outcome, Role, TaskContext, Work};
 use crate::script::values::errors::Stop;
 use crate::world::{EntityId, Happening, Notice};
 

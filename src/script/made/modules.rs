@@ -4,16 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::behaviors::Behavior;
 use crate::content::{File, Files, Problem, did_you_mean};
-use crate::lua::Kind;
-use crate::lua::Lua;
-use crate::lua::Ref;
-use crate::lua::Table;
-use crate::lua::Value;
-use crate::script::Exit;
-use crate::script::Host;
+use crate::lua::{Kind, Lua, Ref, Table, Value};
 use crate::script::scheduler::{Role, TaskContext};
 use crate::script::values::errors;
 use crate::script::values::errors::Stop;
+use crate::script::{Exit, Host};
 
 const ADVENTURE: (&str, &str) = ("retake.adventure", include_str!("../lua/adventure.lua"));
 pub const LIBRARIES: [&str; 9] =

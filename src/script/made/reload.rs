@@ -4,9 +4,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::behaviors::part;
-use super::modules::Module;
-use super::modules::Modules;
-use super::modules::Part;
+use super::modules::{Module, Modules, Part};
 use super::seeding::text_hash;
 use crate::content::{Changes, File, Files};
 use crate::lua::{Lua, Table, Value, WeakRef};

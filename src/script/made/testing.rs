@@ -2,14 +2,10 @@
 
 use crate::action::{ActionId, Reason};
 use crate::content::{Problem, State};
-use crate::lua::Lua;
-use crate::lua::Ref;
-use crate::lua::Site;
-use crate::script::Exit;
-use crate::script::Host;
-use crate::script::scheduler::Role;
-use crate::script::scheduler::TaskContext;
+use crate::lua::{Lua, Ref, Site};
+use crate::script::scheduler::{Role, TaskContext};
 use crate::script::values::data;
+use crate::script::{Exit, Host};
 
 /// What `test(…)` said of a test.
 #[derive(Clone, Debug)]

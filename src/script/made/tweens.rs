@@ -7,13 +7,10 @@ use rustc_hash::FxHashMap;
 
 use crate::action::{ActionId, Ending, Reason, leftover};
 use crate::content::Color;
-use crate::lua::Lua;
-use crate::lua::Ref;
+use crate::lua::{Lua, Ref};
 use crate::motion::{Ease, INSTANT};
 use crate::script::Host;
-use crate::script::scheduler::CallFrame;
-use crate::script::scheduler::TaskContext;
-use crate::script::scheduler::Work;
+use crate::script::scheduler::{CallFrame, TaskContext, Work};
 use crate::script::values::errors::Stop;
 use crate::world::{EntityId, NumberField, World};
 

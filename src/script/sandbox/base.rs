@@ -1,14 +1,8 @@
 //! The basic functions that would show an address, run a finalizer, load a binary chunk or write to a file.
 
-use crate::lua::Lua;
-use crate::lua::Native;
-use crate::lua::Reply;
-use crate::lua::Type;
-use crate::lua::Value;
+use crate::lua::{Lua, Native, Reply, Type, Value};
 use crate::script::Host;
-use crate::script::values::errors::Answer;
-use crate::script::values::errors::Stop;
-use crate::script::values::errors::misuse;
+use crate::script::values::errors::{Answer, Stop, misuse};
 use crate::script::values::read::Arg;
 
 pub static NATIVES: &[Native<Host>] = &[

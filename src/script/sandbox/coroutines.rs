@@ -1,15 +1,9 @@
 //! A script's own coroutines. They work as in plain Lua, in which a task looks like the main one.
 
 use crate::content::Problem;
-use crate::lua::Lua;
-use crate::lua::Native;
-use crate::lua::Reply;
-use crate::lua::Resumed;
-use crate::lua::Status;
-use crate::lua::Thread;
+use crate::lua::{Lua, Native, Reply, Resumed, Status, Thread};
 use crate::script::Host;
-use crate::script::values::errors::Answer;
-use crate::script::values::errors::Stop;
+use crate::script::values::errors::{Answer, Stop};
 
 pub static NATIVES: &[Native<Host>] = &[
     Native("coroutine.resume", resume),

@@ -7,9 +7,7 @@ mod traversal;
 
 use super::Host;
 use super::made::LIBRARIES;
-use crate::lua::Lua;
-use crate::lua::Native;
-use crate::lua::Weak;
+use crate::lua::{Lua, Native, Weak};
 
 /// Puts each native at its dotted name, bound to whatever was there.
 pub(super) fn register(lua: &Lua, natives: &'static [Native<Host>]) {

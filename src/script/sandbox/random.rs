@@ -1,11 +1,8 @@
 //! Random numbers from the running code's stream.
 
-use crate::lua::Lua;
-use crate::lua::Native;
-use crate::lua::Reply;
+use crate::lua::{Lua, Native, Reply};
 use crate::script::Host;
-use crate::script::values::errors::Answer;
-use crate::script::values::errors::misuse;
+use crate::script::values::errors::{Answer, misuse};
 use crate::world::Stream;
 
 pub static NATIVES: &[Native<Host>] = &[Native("math.random", random), Native("math.randomseed", randomseed)];
@@ -44,11 +41,15 @@ fn random(host: &mut Host, lua: &Lua) -> Answer {
 /// With no seed it does nothing, since a seed from nowhere would be no part of the take.
 fn randomseed(host: &mut Host, lua: &Lua) -> Answer {
     lua.convert_numerals();
-    let seed = lua
-        .given(1, "")
-        .maybe(|seed| seed.whole().map(|whole| whole as u64).or_else(|_| seed.number().map(f64::to_bits)))?;
-    if let Some(seed) = seed {
-        *stream(host) = Stream::new(seed);
+    let part = |index| {
+        lua.given(index, "")
+            .maybe(|seed| seed.whole().map(|it| it as u64).or_else(|_| seed.number().map(f64::to_bits)))
+    };
+    let (first, second) = (part(1)?, part(2)?.unwrap_or(0));
+    if let Some(first) = first {
+        *stream(host) = Stream::new(first ^ second.rotate_left(32));
     }
-    Ok(Reply::Values(0))
+    lua.push_integer(first.unwrap_or(0) as i64);
+    lua.push_integer(second as i64);
+    Ok(Reply::Values(2))
 }

@@ -3,11 +3,7 @@
 //! A list is walked as it is. The rest of a table's keys are sorted once for each traversal, and kept in a weak
 //! table until it ends: the sorted keys, with the key that they follow at -1 and the last one given at 0.
 
-use crate::lua::Lua;
-use crate::lua::Native;
-use crate::lua::Reply;
-use crate::lua::Table;
-use crate::lua::Value;
+use crate::lua::{Lua, Native, Reply, Table, Value};
 use crate::script::Host;
 use crate::script::values::errors::Answer;
 

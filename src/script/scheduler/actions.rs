@@ -4,16 +4,10 @@ use smallvec::SmallVec;
 
 use super::schedule::Sleep;
 use super::tasks::Task;
-use super::waiting::Condition;
-use super::waiting::Join;
+use super::waiting::{Condition, Join};
 use crate::action::{ActionId, Reason};
 use crate::content::Problem;
-use crate::lua::Kind;
-use crate::lua::Lua;
-use crate::lua::Plain;
-use crate::lua::Ref;
-use crate::lua::Value;
-use crate::lua::WeakRef;
+use crate::lua::{Kind, Lua, Plain, Ref, Value, WeakRef};
 use crate::script::Host;
 use crate::script::made::Listener;
 use crate::script::values::errors::Stop;

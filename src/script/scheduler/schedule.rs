@@ -1,15 +1,11 @@
 //! Running what is due in a tick, each at its own moment.
 
-use super::actions::Outcome;
-use super::actions::Values;
-use super::actions::Work;
-use super::calls::CallFrame;
-use super::calls::TaskContext;
+use super::actions::{Outcome, Values, Work};
+use super::calls::{CallFrame, TaskContext};
 use super::tasks::Role;
 use super::waiting::Condition;
 use crate::action::{ActionId, Ending, Reason, Turn, leftover};
-use crate::lua::Lua;
-use crate::lua::Ref;
+use crate::lua::{Lua, Ref};
 use crate::motion::INSTANT;
 use crate::script::Host;
 use crate::script::values::errors::Stop;

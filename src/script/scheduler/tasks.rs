@@ -1,14 +1,10 @@
 //! Tasks: functions that run as actions, each in a coroutine that scripts never see.
 
-use super::actions::Outcome;
-use super::actions::Work;
-use super::calls::CallFrame;
-use super::calls::TaskContext;
+use super::actions::{Outcome, Work};
+use super::calls::{CallFrame, TaskContext};
 use super::schedule::Job;
 use crate::action::{ActionId, Reason, Turn};
-use crate::lua::Lua;
-use crate::lua::Resumed;
-use crate::lua::Thread;
+use crate::lua::{Lua, Resumed, Thread};
 use crate::script::Host;
 use crate::script::made::Playing;
 use crate::script::values::errors::Stop;

@@ -2,24 +2,15 @@
 
 use smallvec::SmallVec;
 
-use super::actions::Handle;
-use super::actions::Outcome;
-use super::actions::Values;
-use super::actions::Work;
+use super::actions::{Handle, Outcome, Values, Work};
 use super::calls::TaskContext;
-use super::schedule::INSTANT_SPIN;
-use super::schedule::Job;
+use super::schedule::{INSTANT_SPIN, Job};
 use crate::action::{ActionId, Reason, Turn};
 use crate::content::Problem;
-use crate::lua::Lua;
-use crate::lua::Ref;
-use crate::lua::Reply;
-use crate::lua::Value;
+use crate::lua::{Lua, Ref, Reply, Value};
 use crate::motion::INSTANT;
 use crate::script::Host;
-use crate::script::values::errors::Answer;
-use crate::script::values::errors::Stop;
-use crate::script::values::errors::misuse;
+use crate::script::values::errors::{Answer, Stop, misuse};
 
 /// A wait for several things.
 #[derive(Clone)]

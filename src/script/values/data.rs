@@ -2,10 +2,7 @@
 
 use super::read::describe;
 use crate::content::{Problem, State, Token};
-use crate::lua::Kind;
-use crate::lua::Lua;
-use crate::lua::Type;
-use crate::lua::Value;
+use crate::lua::{Kind, Lua, Type, Value};
 use crate::world::Fingerprint;
 
 fn token(value: Value) -> Option<Token> {

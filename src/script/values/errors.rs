@@ -1,12 +1,7 @@
 //! Errors on their way into Lua, as strings with the script's line, and out of it, as problems.
 
 use crate::content::{File, Files, Problem};
-use crate::lua::Lua;
-use crate::lua::MEMORY_LIMIT;
-use crate::lua::Reply;
-use crate::lua::Site;
-use crate::lua::Type;
-use crate::lua::Value;
+use crate::lua::{Lua, MEMORY_LIMIT, Reply, Site, Type, Value};
 use crate::motion::PathError;
 
 const HELP: &str = "\n  help: ";

@@ -4,16 +4,9 @@ use std::rc::Rc;
 
 use glam::DVec2;
 
-use super::errors::Stop;
-use super::errors::misuse;
-use super::errors::misuse_with;
+use super::errors::{Stop, misuse, misuse_with};
 use crate::content::{Color, Solid, did_you_mean};
-use crate::lua::Kind;
-use crate::lua::Lua;
-use crate::lua::Plain;
-use crate::lua::Table;
-use crate::lua::Type;
-use crate::lua::Value;
+use crate::lua::{Kind, Lua, Plain, Table, Type, Value};
 use crate::motion::Path;
 use crate::world::{EntityId, Spot, World};
 

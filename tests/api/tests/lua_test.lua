@@ -188,3 +188,37 @@ test("sorting what cannot be compared is an error at the script's line", functio
     table.sort { {}, {} }
   end).to_fail_with "lua_test.lua"
 end)
+
+test("a handler of a stack overflow runs, and can use Retake's functions", function()
+  local function deeper()
+    return 1 + deeper()
+  end
+  local _, message = xpcall(deeper, function(problem)
+    return ("%s at %s"):format(problem:match "stack overflow", vec(1, 2))
+  end)
+  expect(message).to_be "stack overflow at vec(1, 2)"
+end)
+
+test("a task looks like the main coroutine", function()
+  expect(coroutine.status(coroutine.running())).to_be "running"
+end)
+
+test("a weak table loses an entry within a second, and never in the middle of a tick", function()
+  local weak = setmetatable({ {} }, { __mode = "v" })
+  for _ = 1, 1e5 do
+    local _ = {}
+  end
+  expect(#weak).to_be(1)
+  wait(1.1)
+  expect(#weak).to_be(0)
+end)
+
+test("a rail and a motion read back as the values that they were set to", function()
+  local rail, motion = path.line { { 0, 0 }, { 9, 0 } }, spin(1)
+  local cart = spawn { rail = rail }
+  expect(cart.rail).to_be(rail)
+  expect(spawn({ motion = motion }).motion).to_be(motion)
+  cart:remove()
+  wait(0.1)
+  expect(cart.rail == rail).to_be(true)
+end)
