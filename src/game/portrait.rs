@@ -3,11 +3,13 @@
 use std::rc::Rc;
 
 use super::Game;
-use crate::world::{EntityId, Show};
+use crate::world::{Entity, EntityId, Show};
 
 struct Figure {
     serial: u64,
     name: Option<String>,
+    /// What else tells it apart: that it is a tile layer, or its first tag.
+    kind: Option<Rc<str>>,
     pos: [f64; 2],
     hash: u64,
     fields: Vec<(String, String)>,
@@ -32,15 +34,26 @@ pub struct Subject {
 
 impl Figure {
     fn label(&self) -> String {
-        let serial = self.serial;
-        self.name
-            .as_ref()
-            .map_or_else(|| format!("entity {serial} (in spawn order)"), |name| format!("\"{name}\""))
+        match (&self.name, &self.kind) {
+            (Some(name), _) => format!("\"{name}\""),
+            (None, Some(kind)) => format!("entity {} (in spawn order; {kind})", self.serial),
+            (None, None) => format!("entity {} (in spawn order)", self.serial),
+        }
     }
 
     fn subject(&self, how: impl Into<String>) -> Subject {
         Subject { label: self.label(), how: how.into() }
     }
+}
+
+fn kind_of(entity: &Entity) -> Option<Rc<str>> {
+    entity.extras.tiles.as_ref().map(|_| "a tile layer".into()).or_else(|| entity.tags().first().cloned())
+}
+
+/// Two places, with no more digits than it takes to tell them apart.
+fn apart(places: [[f64; 2]; 2]) -> [[f64; 2]; 2] {
+    let rounded = places.map(|place| place.map(|part| (part * 100.0).round() / 100.0));
+    if rounded[0] == rounded[1] { places } else { rounded }
 }
 
 impl Game {
@@ -49,6 +62,7 @@ impl Game {
         let figures = self.entities().map(|entity| Figure {
             serial: entity.id.serial(),
             name: entity.name().map(str::to_owned),
+            kind: kind_of(&self.world().entities[entity.id]),
             pos: entity.pos(),
             hash: entity.hash(),
             fields: if fields { self.host.shown_fields(&self.lua, entity.id) } else { Vec::new() },
@@ -81,7 +95,8 @@ impl Portrait {
         (0..self.figures.len().max(was.figures.len())).find_map(|place| {
             match (was.figures.get(place), self.figures.get(place)) {
                 (Some(old), Some(new)) if old.name == new.name && old.pos != new.pos => {
-                    Some(old.subject(format!("is at {:?}, and was at {:?}", new.pos, old.pos)))
+                    let [now, before] = apart([new.pos, old.pos]);
+                    Some(old.subject(format!("is at {now:?}, and was at {before:?}")))
                 }
                 (Some(old), Some(new)) if old.name == new.name => (old.hash != new.hash).then(|| {
                     let changed = old.fields.iter().zip(&new.fields).find(|(before, after)| before != after);

@@ -183,6 +183,10 @@ impl Arena {
         }
         let page = block.map_addr(|address| address & !(PAGE - 1)).cast::<Page>();
         unsafe {
+            // A memory checker cannot see inside a page, so tests make a use after this go wrong at once.
+            if cfg!(debug_assertions) {
+                block.write_bytes(0xdd, size);
+            }
             block.cast::<*mut u8>().write((*page).free);
             (*page).free = block;
             (*page).blocks_in_use -= 1;

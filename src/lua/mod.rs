@@ -45,9 +45,10 @@ pub use watchdog::{Halt, PATIENCE, on_stuck};
 
 type State = *mut ffi::lua_State;
 
-/// Registry slots: Lua's own, a metatable for each `Kind` and each `Weak`, the table of `WeakRef`s, the spare
-/// coroutine, and `Ref`s.
+/// Registry slots: Lua's own, a metatable for each `Kind`, the relay, a metatable for each `Weak`, the table of
+/// `WeakRef`s, the spare coroutine, and `Ref`s.
 const METATABLES: i64 = 3;
+const RELAY: i64 = 27;
 const WEAK_METATABLES: i64 = 28;
 const WEAK_REFS: i64 = 30;
 const SPARE: i64 = 31;

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use mlua_sys as ffi;
 
 use super::layout::TValue;
-use super::{Lua, MEMORY_LIMIT, Machine, Resumed, State, Value, layout, watchdog};
+use super::{Lua, MEMORY_LIMIT, Machine, RELAY, Resumed, State, Thread, Value, layout, watchdog};
 
 /// Lua's own limit is a million slots. Natives keep well inside it, so that their pushes cannot fail.
 const DEEPEST_STACK: isize = 400_000;
@@ -78,10 +78,26 @@ impl Lua {
         unsafe { layout::depth(self.state) >= DEEPEST_STACK }
     }
 
+    /// An empty coroutine, and if it can be the same as last time.
+    fn relay_thread(&self) -> Thread {
+        self.scope(|| {
+            // SAFETY: there is room for the one value that each call pushes or takes.
+            unsafe {
+                ffi::lua_rawgeti(self.room(2), ffi::LUA_REGISTRYINDEX, RELAY);
+                if !self.last().thread().is_some_and(|thread| thread.is_empty()) {
+                    ffi::lua_newthread(self.state);
+                    ffi::lua_rawseti(self.state, ffi::LUA_REGISTRYINDEX, RELAY);
+                    ffi::lua_rawgeti(self.state, ffi::LUA_REGISTRYINDEX, RELAY);
+                }
+            }
+            self.last().thread().expect("it has just been made one")
+        })
+    }
+
     /// Calls the running native again on an empty coroutine, so that a handler of a stack overflow can use it.
     /// Returns how many values came back, or `None` under an error.
     fn relay<C: Context>(&self, context: &mut C) -> Option<i32> {
-        let (count, thread) = (self.top(), self.new_thread());
+        let (count, thread) = (self.top(), self.relay_thread());
         // SAFETY: a native is running.
         let TValue { value_, tt_ } = unsafe { layout::function(self.state) };
         self.push_slot(tt_, value_);

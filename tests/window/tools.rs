@@ -59,3 +59,19 @@ fn dragging_the_timeline_goes_back_and_play_goes_on_from_there() {
     assert!(time < 3.0, "it is still at {time} s");
     window.until("the same moment again", || (window.printed("late").len() == 2).then_some(()));
 }
+
+#[test]
+#[ignore = "opens a window"]
+fn a_shift_drag_loops_until_a_key_takes_over() {
+    let game = Game::new(r#"wait(2) print("middle") wait(2) print("late")"#);
+    let window = game.open();
+    window.prints("late");
+    window.act("key F10 F2");
+    let (y, start, end) = BAR;
+    window.act(&format!("to {start} {y} keydown shift mousedown 1"));
+    window.act(&format!("to {} {y}", end * 2 / 3));
+    window.act("mouseup 1 keyup shift");
+    window.until("two more rounds", || (window.printed("middle").len() >= 3).then_some(()));
+    window.quit();
+    assert!(game.read(".err").contains("the future that was left is in 0001.take"), "{}", game.read(".err"));
+}

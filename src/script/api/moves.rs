@@ -8,10 +8,10 @@ use crate::motion::{Ease, Looping};
 use crate::script::Host;
 use crate::script::values::errors::{Answer, Stop, misuse};
 use crate::script::values::read::Arg;
+use crate::world::Spot;
 use crate::world::moves::{
     Aim, Chase, Directions, Eased, Itinerary, Pace, Push, Rewind, Trail, Walk, Wander,
 };
-use crate::world::Spot;
 
 pub const METHODS: &[Native<Host>] = &[
     Native("move_to", |host, lua| go(host, lua, false)),

@@ -84,7 +84,7 @@ fn old_code(playtest: &Playtest) -> Option<String> {
     let names = if playtest.is_replaying() { Vec::new() } else { playtest.old_code() };
     let (first, others) = names.split_first()?;
     let more = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
-    Some(format!("Old code of {}{more}: F5 uses today's", first.rsplit('/').next()?))
+    Some(format!("Old code: {}{more}\nF5 replays with today's", first.rsplit('/').next()?))
 }
 
 fn status(playtest: &Playtest) -> Option<String> {

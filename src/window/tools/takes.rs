@@ -20,7 +20,7 @@ pub fn menu(ui: &mut Ui, playtest: &mut Playtest) {
     let menu = ui.menu_button(format!("Recording {}  ⏶", name(&recorded)), |ui| {
         let mut others = playtest.stored_takes();
         others.retain(|stored| stored.path != recorded);
-        ui.set_min_width(260.0);
+        ui.set_min_width(340.0);
         theme::caption(ui, if others.is_empty() { "There is no other take" } else { "Open another take" });
         ScrollArea::vertical().max_height(260.0).show(ui, |ui| {
             for stored in others.into_iter().rev() {
