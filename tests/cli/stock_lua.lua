@@ -79,5 +79,9 @@ end
 collectgarbage "incremental"
 for code in cases:gmatch "[^\n]+" do
   print(code .. " --> " .. show(pcall(assert(load(code)))))
+  -- Each gets a tick, and so a time limit, of its own.
+  if wait then
+    wait()
+  end
 end
 print "the end"
