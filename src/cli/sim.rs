@@ -8,6 +8,7 @@ use serde_json::json;
 use super::outputs::{self, Kind};
 use super::start::Shared;
 use super::{Failure, file_problem, interrupt};
+use crate::content::Problem;
 use crate::game::{Game, Profile};
 use crate::playtest::terminal;
 
@@ -67,6 +68,9 @@ impl Sim {
     pub(super) fn run(self) -> Result<(), Failure> {
         if let Some(path) = &self.trace {
             outputs::check("--trace", path, Kind::Trace)?;
+            if self.shared.record.as_ref() == Some(path) {
+                return Err(Failure::Usage(Problem::new("--trace and --record name the same file")));
+            }
         }
         let (mut run, length) = self.shared.begin(&self.game)?;
         let cannot_write = |path: &PathBuf, error| file_problem(path, "write the trace", error);

@@ -87,10 +87,11 @@ impl Portrait {
             return Some(other("the scene", format!("is \"{}\", and was \"{}\"", self.scene, was.scene)));
         }
         let state = || (self.state != was.state).then(|| other("game.state", "differs".to_owned()));
-        self.in_figures(was).or_else(|| self.in_speech(was)).or_else(state)
+        self.in_places(was).or_else(|| self.in_speech(was)).or_else(|| self.in_fields(was)).or_else(state)
     }
 
-    fn in_figures(&self, was: &Portrait) -> Option<Subject> {
+    /// Which entities there are, and where.
+    fn in_places(&self, was: &Portrait) -> Option<Subject> {
         let is_here = |old: &Figure| old.name.is_some() && self.figures.iter().any(|it| it.name == old.name);
         (0..self.figures.len().max(was.figures.len())).find_map(|place| {
             match (was.figures.get(place), self.figures.get(place)) {
@@ -98,16 +99,19 @@ impl Portrait {
                     let [now, before] = apart([new.pos, old.pos]);
                     Some(old.subject(format!("is at {now:?}, and was at {before:?}")))
                 }
-                (Some(old), Some(new)) if old.name == new.name => (old.hash != new.hash).then(|| {
-                    let changed = old.fields.iter().zip(&new.fields).find(|(before, after)| before != after);
-                    old.subject(changed.map_or("differs".to_owned(), |(before, after)| {
-                        format!("has {} = {}, and had {} = {}", after.0, after.1, before.0, before.1)
-                    }))
-                }),
+                (Some(old), Some(new)) if old.name == new.name => None,
                 (Some(old), new) if new.is_none() || !is_here(old) => Some(old.subject("is missing")),
                 (_, new) => new.map(|new| new.subject("is new")),
             }
         })
+    }
+
+    fn in_fields(&self, was: &Portrait) -> Option<Subject> {
+        let (old, new) = was.figures.iter().zip(&self.figures).find(|(old, new)| old.hash != new.hash)?;
+        let changed = old.fields.iter().zip(&new.fields).find(|(before, after)| before != after);
+        Some(old.subject(changed.map_or("differs".to_owned(), |(before, after)| {
+            format!("has {} = {}, and had {} = {}", after.0, after.1, before.0, before.1)
+        })))
     }
 
     fn in_speech(&self, was: &Portrait) -> Option<Subject> {

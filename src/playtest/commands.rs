@@ -116,7 +116,7 @@ impl Playtest {
     fn play(&mut self) {
         self.pace.paused = false;
         if matches!(&self.mode, Mode::Stopped(setback) if setback.problem.is_none()) {
-            self.mode = Mode::Playing;
+            (self.mode, self.pace.may_quit) = (Mode::Playing, true);
             self.after_tick();
         }
     }
@@ -124,7 +124,9 @@ impl Playtest {
     fn seek(&mut self, tick: u64) {
         let tick = tick.min(self.history.length());
         self.scrub(tick);
-        self.player.forget_input();
+        if tick != self.history.now() {
+            self.player.forget_input();
+        }
         self.pace.hurry = None;
         // The next step back will find a snapshot close by.
         let near = self.history.run().take.locate(tick.saturating_sub(20));

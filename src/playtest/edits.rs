@@ -162,12 +162,24 @@ impl Playtest {
     /// Lands an edit in the timeline as it is now.
     pub(super) fn start_edit(&mut self, mut edit: Edit) {
         self.withdraw_offers();
-        let (mut take, mut from) = (self.history.run().whole_take(), edit.at);
+        let (mut take, mut from) = (self.history.take_for_edit(edit.at), edit.at);
         if let Some(mut earlier) = self.take_edit() {
             if let Some(unflattened) = earlier.unflattened.take() {
                 (take, from) = (unflattened, earlier.at.min(from));
             }
             edit.carry_on(*earlier);
+        }
+        match take.scenes.get_mut(edit.aim.scene) {
+            Some(scene) if edit.at < edit.aim => scene.ticks = scene.ticks.max(edit.aim.tick),
+            Some(_) => {}
+            None => edit.aim = take.locate(self.history.now()),
+        }
+        let is_edited_later = || {
+            let (then, last) = (take.files_before(edit.at), take.files_before(Position::END));
+            edit.changes.iter().flat_map(Changes::keys).any(|name| then.get(name) != last.get(name))
+        };
+        if edit.is_live() && self.history.length() > self.history.now() + 1 && is_edited_later() {
+            edit.place += ", in place of its later edits";
         }
         let (here, first) =
             (self.history.run().position(), take.tick_of(edit.at).saturating_sub(edit.at.tick.min(1)));
@@ -198,6 +210,7 @@ impl Playtest {
         let scale =
             if at.tick == 0 { apply_settings(&mut take, at.scene, &old_files, &new_files) } else { 1.0 };
         if scale != 1.0 {
+            edit.place += " with the new rate, which changes every tick";
             (edit.aim.tick, edit.before, self.pace.looped) =
                 ((edit.aim.tick as f64 * scale).round() as u64, None, None);
         }
@@ -240,10 +253,10 @@ impl Playtest {
             return false;
         }
         let saved = Saved { names: self.old_code(), at: Instant::now() };
-        let mut edit = self.take_edit().map_or_else(|| Edit::new(saved, None, here, "", here), |edit| *edit);
+        let aim = take.locate(self.timeline().now).max(here);
+        let mut edit = self.take_edit().map_or_else(|| Edit::new(saved, None, here, "", aim), |edit| *edit);
         (edit.changes, edit.unflattened) = (None, Some(take));
-        edit.place =
-            format!("{SCENE_START} with today's files throughout, since the earlier ones no longer fit");
+        edit.place = SCENE_START.to_owned();
         self.replay_from_scene_start(edit);
         true
     }
@@ -302,6 +315,9 @@ impl Playtest {
         let found =
             edit.before.as_ref().filter(|it| edit.at.tick == 0 || it.from < it.end.0).and_then(compare);
         let mut line = self.reload_line(&edit);
+        if edit.unflattened.is_some() {
+            line += "; it has today's files throughout, since the earlier ones no longer fit";
+        }
         match &found {
             Some(Some(Difference { tick, subject })) => {
                 let seconds = self.history.seconds_at(*tick);
@@ -359,6 +375,10 @@ impl Playtest {
 
     /// The files that this moment has used, and has in another form than today's.
     pub fn old_code(&self) -> Vec<String> {
+        // An edit that has landed at a loop's start is in the loop's first tick.
+        if self.pace.looped.as_ref().is_some_and(|looped| looped.start == self.history.now()) {
+            return Vec::new();
+        }
         let names = self.saves.disk.since(self.game().files()).into_keys();
         names
             .filter(|name| !self.is_playback() && (name == SETTINGS || self.game().host.has_used(name)))

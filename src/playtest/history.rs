@@ -6,6 +6,7 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use super::archive::Archive;
+use super::player::branches;
 use super::snapshots::{BUDGET, Snapshots};
 use crate::content::Problem;
 use crate::game::Report;
@@ -54,6 +55,8 @@ pub struct History {
     /// Where cutscenes began, with the files that return them.
     showings: BTreeSet<(Position, Option<String>)>,
     archive: Archive,
+    /// The take as it was when one of its scenes ended sooner or later than it was recorded to. An edit may undo that.
+    intact: Option<Take>,
     /// Whether the file holds ticks that were played for the first time, which no other file does.
     is_original: bool,
     /// The ticks that have had input from the player.
@@ -75,6 +78,7 @@ impl History {
             marks,
             showings,
             archive,
+            intact: None,
             is_original: false,
             inputs: 0,
             rewrites: 0,
@@ -99,7 +103,11 @@ impl History {
     }
 
     pub fn length(&self) -> u64 {
-        self.now() + self.run.ticks_to_come()
+        let furthest = self.run.position().max(self.run.feed.played);
+        // A scene that goes on too long does not push the timeline's end ahead of it.
+        let overrun = self.intact.as_ref().filter(|intact| intact.played.scene == furthest.scene);
+        let limit = overrun.map_or(u64::MAX, |intact| intact.ticks().max(self.now()));
+        (self.now() + self.run.ticks_to_come()).min(limit)
     }
 
     /// Whether there is recorded input still to come.
@@ -176,9 +184,49 @@ impl History {
         let began = Instant::now();
         self.is_original |= !self.has_future();
         self.inputs += u64::from(!gestures.is_empty() || !commands.is_empty());
+        self.intact.take_if(|_| !commands.is_empty() || gestures.iter().copied().any(branches));
         let report = self.run.step(gestures, commands);
         self.took = began.elapsed();
         report
+    }
+
+    /// Whether the world is following input that has not been played since an edit.
+    pub fn is_in_unplayed_future(&self) -> bool {
+        self.rewrites > 0
+            && !self.run.is_playback
+            && self.has_future()
+            && self.run.position() >= self.run.feed.played
+    }
+
+    /// Sees whether this tick's scene ends where it was recorded to. Returns what the author should know if not.
+    pub fn check_scene_end(&mut self) -> Option<&'static str> {
+        let (tick, recorded, has_left) =
+            (self.run.tick(), self.run.feed.ticks, self.run.game.next_start().is_some());
+        let is_early = has_left && tick < recorded;
+        if !self.is_in_unplayed_future() || !(is_early || (!has_left && tick >= recorded)) {
+            return None;
+        }
+        if self.intact.is_none() {
+            self.intact = Some(self.run.whole_take());
+        }
+        if is_early {
+            return Some("the scene now ends early, without the rest of its input");
+        }
+        (self.now() >= self.length()).then(|| {
+            self.run.abandon_feed();
+            self.archive.start_over();
+            "the scene no longer ends, so the later ones are left out"
+        })
+    }
+
+    /// The take for an edit at this position to land in. What a changed end of a scene has left out is back in it.
+    pub fn take_for_edit(&mut self, at: Position) -> Take {
+        let mut take = self.run.whole_take();
+        if let Some(intact) = self.intact.take_if(|intact| at <= intact.played) {
+            let first = intact.played.scene;
+            take.scenes.splice(first.., intact.scenes.into_iter().skip(first));
+        }
+        take
     }
 
     /// Goes on to any scene that the game has left for, and keeps what is worth keeping of this moment.
@@ -281,7 +329,7 @@ impl History {
     pub fn fork(&mut self) {
         self.save();
         self.archive.fork();
-        self.is_original = false;
+        (self.is_original, self.intact) = (false, None);
     }
 
     /// Writes what is new. While the world is going over what the file holds already, there is nothing.

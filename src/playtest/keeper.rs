@@ -118,10 +118,15 @@ impl Playtest {
     /// Returns where edits have changed the past since that way was gone, if they have.
     pub(super) fn start_keeping(&mut self, name: Option<Rc<str>>) -> Option<Position> {
         (self.history.run_mut().watched, self.keeper.name) = (name.clone(), name.clone());
-        name.filter(|_| self.history.length() > 0)?;
-        let (real, from) = self.keeper.really_played.take().unzip();
+        let name = name.filter(|_| self.history.length() > 0)?;
+        let (real, from) = self.keeper.really_played.clone().unzip();
         let real = real.map(|take| Reel { take, snapshots: Default::default() });
         self.history.aside(|run, reel| self.keeper.trace(run, real.as_ref().unwrap_or(reel)));
+        if self.keeper.ways.is_empty() {
+            self.notify(format!("warning: no entity has had the name \"{name}\", so none is kept yet"));
+            return None;
+        }
+        self.keeper.really_played = None;
         from
     }
 
@@ -138,7 +143,7 @@ impl Playtest {
     pub(super) fn note_really_played(&mut self, take: &Take, from: Position) {
         let keeper = &mut self.keeper;
         match &mut keeper.really_played {
-            _ if keeper.name.is_some() => {}
+            _ if keeper.name.is_some() && !keeper.ways.is_empty() => {}
             Some((_, earliest)) if !keeper.has_new_input => *earliest = from.min(*earliest),
             _ => (keeper.really_played, keeper.has_new_input) = (Some((take.clone(), from)), false),
         }

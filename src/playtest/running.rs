@@ -22,6 +22,8 @@ pub struct Pace {
     pub hurry: Option<Hurry>,
     /// Whether the console has said to quit.
     pub quits: bool,
+    /// Whether the author has chosen to go on to where an edit has made the game quit.
+    pub may_quit: bool,
     /// Seconds that have passed and not been ticked yet.
     pub owed: f64,
     /// When the skip that is going on began, in the take's seconds.
@@ -49,6 +51,7 @@ impl Pace {
             looped: None,
             hurry,
             quits: false,
+            may_quit: false,
             owed: 0.0,
             skipping: None,
         }
@@ -142,6 +145,7 @@ impl Playtest {
 
     /// Sets out for a tick from where the world stands.
     pub(super) fn set_out(&mut self, tick: u64, purpose: Purpose) {
+        self.pace.may_quit = false;
         self.mode = Mode::Replaying { ticks: self.history.now()..tick, purpose };
         self.after_tick();
     }
@@ -180,8 +184,9 @@ impl Playtest {
         if self.history.has_future() {
             self.player.fall_out_of_step();
         }
+        let is_new = !self.history.run().feed.is_exact_at(self.history.run().tick() + 1);
         let report = self.history.step(&gestures, &commands);
-        self.keeper.note(self.history.run(), report.footprint);
+        self.keeper.note(self.history.run(), report.footprint.filter(|_| is_new));
         if let Mode::Replaying { ticks, .. } = &self.mode {
             self.thumbnails.while_replaying(self.history.run(), ticks.end - ticks.start);
         }
@@ -191,9 +196,15 @@ impl Playtest {
     /// Sees to the moment that the world has come to. Returns whether the run can go on as it was going.
     pub(super) fn after_tick(&mut self) -> bool {
         let has_left = matches!(self.game().host.exit, Some(Exit::Go { .. } | Exit::Quit));
-        if has_left && self.edit().is_some_and(|edit| edit.must_stay_in_its_scene()) {
+        let quits_early =
+            self.game().has_quit() && self.history.is_in_unplayed_future() && !self.pace.may_quit;
+        if quits_early || (has_left && self.edit().is_some_and(|edit| edit.must_stay_in_its_scene())) {
             self.stop(None);
             return false;
+        }
+        if let Some(news) = self.history.check_scene_end() {
+            let seconds = self.history.run().take.seconds();
+            self.notify(format!("{news} ({seconds:.1} s): an edit before there brings it back"));
         }
         self.history.settle();
         self.show_output();

@@ -201,3 +201,53 @@ fn a_loop_plays_again_and_again_and_a_behaviors_edit_lands_at_its_start() {
     ["loop off", "advance 1"].iter().for_each(|line| _ = rig.enter(line));
     assert_eq!((rig.span(), lengths(&mut rig).len()), ((165, 300), 2));
 }
+
+/// The hero leaves by a door, for a scene in which a click moves it.
+fn with_door(door: u32) -> String {
+    format!("{MAIN} wait(function() return hero.x >= {door} end) game.go 'next'")
+}
+
+#[test]
+fn input_that_a_changed_end_of_a_scene_leaves_out_comes_back_when_the_edit_is_undone() {
+    for (door, told) in [(90, "ends early"), (999, "no longer ends")] {
+        let mut rig = Rig::new(&[("main", &with_door(180)), ("walker", &walker(60)), ("scenes/next", MAIN)]);
+        let played =
+            ["press right", "advance 2", "click 0 5", "advance 2", "release right", "click 0 9", "advance 2"];
+        played.iter().for_each(|line| _ = rig.enter(line));
+        let hash = rig.game().hash();
+        rig.seek(30);
+        rig.save("main", &with_door(door));
+        (0..3).for_each(|_| rig.seek(999));
+        rig.assert_told(told);
+        assert_eq!(rig.span(), (360, 360));
+        rig.seek(30);
+        rig.save("main", &with_door(180));
+        rig.seek(999);
+        assert_eq!((rig.span(), rig.game().hash()), ((360, 360), hash));
+    }
+}
+
+#[test]
+fn a_seek_stops_before_a_quit_that_an_edit_has_put_in_its_way() {
+    let mut rig = walked();
+    rig.seek(30);
+    rig.save("main", &format!("{MAIN} wait(2) game.quit()"));
+    rig.seek(300);
+    assert_eq!((rig.span(), rig.playtest.is_over(true)), ((119, 300), false));
+    rig.play(1);
+    assert!(rig.playtest.is_over(true));
+}
+
+#[test]
+fn a_seek_that_meets_files_which_do_not_fit_still_gets_there() {
+    let adding =
+        |field: &str| format!("return behavior {{ update = function(self) self.x = self.x + {field} end }}");
+    let main = |field: &str| format!("spawn {{ name = 'hero', {field} = 1, behavior = require 'walker' }}");
+    let mut rig = Rig::new(&[("main", &main("k")), ("walker", &adding("self.k"))]);
+    rig.play(120);
+    rig.save("walker", &adding("(self.j or 2)"));
+    rig.seek(0);
+    rig.save("main", &main("j"));
+    rig.seek(121);
+    rig.assert_at("hero", [121.0, 0.0]);
+}

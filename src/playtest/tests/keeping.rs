@@ -70,3 +70,14 @@ fn it_lets_go_at_a_loops_start_and_at_a_branch() {
     let take = rig.recorded();
     assert_eq!(rig.hash_of(&take, 150), rig.game().hash());
 }
+
+#[test]
+fn a_misspelt_name_in_the_settings_warns_and_loses_nothing() {
+    let mut rig = played("");
+    let pos = rig.game().find("hero").unwrap().pos();
+    rig.save("main", &level(100));
+    rig.save("retake.toml", "playtest.keep = 'hreo'");
+    rig.assert_told("\"hreo\"");
+    rig.save("retake.toml", "playtest.keep = 'hero'");
+    rig.assert_at("hero", pos);
+}

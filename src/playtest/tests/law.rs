@@ -49,6 +49,8 @@ fn text(file: usize, random: &mut Stream) -> String {
         0 => format!("{whole} end end"),
         1 => format!("error('at once') {whole}"),
         2 => format!("after(0.4, error) {whole}"),
+        4 if file == 0 => format!("after({}, function() game.go 'scenes' end) {whole}", random.up_to(3)),
+        5 => whole.replace("game.go 'scenes'", "").replace("wait(0.2)", "wait(0.6)"),
         3 => whole.replace("return 'roam'", "return 'nowhere'").replace("hero:push", "hero:shove"),
         _ => whole,
     }
@@ -136,7 +138,10 @@ fn snapshots_and_forecasts_change_no_world_and_no_take() {
             };
             ((0..60).map(&mut step).collect::<Vec<_>>(), rig.replayed_from)
         });
-        assert_eq!((0..60).find(|step| alone[*step] != helped[*step]), None, "seed {seed}");
+        for (step, (alone, helped)) in alone.iter().zip(&helped).enumerate() {
+            assert_eq!((alone.0, alone.1), (helped.0, helped.1), "seed {seed}, step {step}");
+            assert!(alone.2 == helped.2, "seed {seed}, step {step}");
+        }
         restored += replays.iter().filter(|from| **from > 0).count() as u64;
     }
     assert!(restored > 4 * seeds(12), "only {restored} replays began after the start");
