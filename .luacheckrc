@@ -6,8 +6,8 @@ local open = { other_fields = true, read_only = false }
 stds.retake = {
   read_globals = {
     "after", "all", "at", "behavior", "choose", "cutscene", "depth", "ease", "emit", "event", "every", "fade",
-    "find", "input", "load_map", "near", "on", "parallax", "path", "play", "race", "route", "simulate", "sound",
-    "spawn", "spin", "task", "tiles", "timer", "tween", "unpack", "vec", "wait", "walk_area",
+    "find", "input", "load_map", "near", "on", "parallax", "path", "play", "race", "raycast", "route", "simulate",
+    "sound", "spawn", "spin", "task", "tiles", "timer", "tween", "unpack", "vec", "wait", "walk_area",
     camera = open, clock = open, game = open,
     math = { fields = { "atan2", "pow" } },
   },

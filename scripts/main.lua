@@ -11,6 +11,7 @@ local scenes = {
   { name = "alley", title = "The alley", about = "Depth and inventory" },
   { name = "garden", title = "The garden", about = "A map made in Tiled" },
   { name = "flight", title = "Evening flight", about = "Parallax layers" },
+  { name = "hills", title = "The hills", about = "Slopes, and a dog that jumps" },
 }
 
 sky(24)
@@ -29,7 +30,7 @@ spawn {
 }
 
 for number, scene in ipairs(scenes) do
-  local pos = number <= 4 and vec(138 + 228 * (number - 1), 226) or vec(252 + 228 * (number - 5), 404)
+  local pos = vec(138 + 228 * ((number - 1) % 4), 226 + 178 * ((number - 1) // 4))
   local button = spawn { name = scene.name, pos = pos, size = { 212, 162 }, color = colors.panel }
   spawn { parent = button, y = -25, sprite = "menu/" .. scene.name .. ".png" }
   spawn { parent = button, y = 44, text = number .. "  " .. scene.title, text_size = 16, color = colors.accent }

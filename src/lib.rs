@@ -21,6 +21,8 @@
 #![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
 mod action;
+#[cfg(test)]
+mod chance;
 mod cli;
 mod content;
 mod game;

@@ -38,7 +38,7 @@
 ---@field text_size? number
 ---@field align? "left"|"center"|"right"
 ---@field solid? Solidity Makes it a wall; `"top"` makes it a one-way platform.
----@field hitbox? Size What meets walls and overlaps. The default is `size`.
+---@field hitbox? Size|false What meets walls and overlaps. The default is `size`, and `false` is nothing.
 ---@field radius? number The room that `walk_to` keeps from walls.
 ---@field ignores? string|string[] Tags of the solids that it passes through.
 ---@field stand? Point Where a walk to this entity ends.
@@ -81,7 +81,7 @@
 ---@field text_size number
 ---@field align? "left"|"center"|"right"
 ---@field solid Solidity Whether it is a wall; `"top"` is a one-way platform.
----@field hitbox Vec|Size What meets walls and overlaps. Reads as a vec.
+---@field hitbox Vec|Size|false What meets walls and overlaps. Reads as a vec, or `false` for nothing.
 ---@field radius number The room that `walk_to` keeps from walls.
 ---@field ignores string[] Tags of the solids that it passes through.
 ---@field stand? Point Where a walk to this entity ends.
@@ -138,6 +138,11 @@ function Entity:has(tag) end
 ---Takes it out of the world, and cancels all that it owns.
 function Entity:remove() end
 
+---Removes it after a time, whoever called this. `false` takes that back.
+---@param seconds number|false
+---@return Entity
+function Entity:set_lifetime(seconds) end
+
 ---Its distance from a point of the world.
 ---@param point Point
 ---@return number
@@ -174,6 +179,6 @@ function Entity:touching(tag) end
 
 ---Whether a point is in range, with no wall in the way.
 ---@param point Point
----@param range? number
+---@param range? number|{ range: number?, angle: number? } `angle` is the whole width of a cone about `facing`
 ---@return boolean
 function Entity:sees(point, range) end

@@ -19,6 +19,17 @@
 ---@field within? number How near is near enough.
 ---@field speed? number Pixels a second, in place of the entity's own.
 
+---@class PushOptions: MoveOptions
+---@field face? boolean `false` leaves `facing` as it is.
+
+---@class JumpOptions
+---@field height? number Pixels from the higher end up to the top of the arc. The default is 40.
+---@field duration? number Seconds. Without it, a body's `gravity` sets the time, or else `speed` does.
+
+---@class TravelOptions
+---@field jump? number The most pixels a second that it may jump at. The default is 0.
+---@field within? number How near is near enough.
+
 ---@class WanderOptions
 ---@field directions? Directions The default is 4.
 ---@field every? Range Seconds between turns. The default is 1.
@@ -75,9 +86,21 @@ function Entity:rewind(seconds, options) end
 ---@return Action
 function Entity:walk_to(target, options) end
 
+---Runs, jumps and drops to stand at a point or an entity. It needs `gravity`.
+---@param target Point
+---@param options? TravelOptions
+---@return Action
+function Entity:travel_to(target, options) end
+
+---Goes along an arc to a point, through any wall.
+---@param point Point
+---@param options? JumpOptions
+---@return Action
+function Entity:jump_to(point, options) end
+
 ---Goes straight by an offset, and ends `"blocked"` if it meets a wall.
 ---@param offset Point
----@param options? MoveOptions
+---@param options? PushOptions
 ---@return Action
 function Entity:push(offset, options) end
 

@@ -5,6 +5,7 @@
 ---@field color? Color
 ---@field sprite? string An image in assets/.
 ---@field solid? Solidity
+---@field shape? Point[] Its outline, from `{0, 0}` to `{1, 1}`, for a slope or a half tile.
 
 ---@class TilesFields: EntityFields
 ---@field rows string[]|string A character for each tile.

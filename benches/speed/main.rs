@@ -5,6 +5,7 @@ mod peers;
 mod reloads;
 mod routes;
 mod seeks;
+mod travels;
 mod workloads;
 
 use std::path::{Path, PathBuf};
@@ -28,7 +29,7 @@ fn main() {
     {
         return workloads::weigh(workload);
     }
-    let parts: [(&str, fn()); 7] = [
+    let parts: [(&str, fn()); 8] = [
         ("peers", peers::run),
         ("growth", workloads::growth),
         ("steadiness", workloads::steadiness),
@@ -36,6 +37,7 @@ fn main() {
         ("reloads", reloads::run),
         ("seeks", seeks::run),
         ("routes", routes::run),
+        ("travels", travels::run),
     ];
     for (name, run) in
         parts.into_iter().filter(|(name, _)| arguments.iter().all(|wanted| name.contains(wanted)))

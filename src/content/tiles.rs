@@ -182,11 +182,11 @@ impl Tiles {
         }
     }
 
-    /// The shapes of all full walls, with whole square cells joined along each row.
-    pub fn walls(&self, layer: Solid) -> Vec<Convex> {
+    /// The shapes of all tiles that are solid in this way, with whole square cells joined along each row.
+    pub fn walls(&self, layer: Solid, wanted: Solid) -> Vec<Convex> {
         let (mut walls, mut runs) = (Vec::new(), Vec::<(IVec2, IVec2)>::new());
         self.near(&self.reach(), |cell, tile| match runs.last_mut() {
-            _ if tile.solid.unwrap_or(layer) != Solid::Yes => {}
+            _ if tile.solid.unwrap_or(layer) != wanted => {}
             _ if !tile.shapes.is_empty() || !self.lattice.is_square() => {
                 self.shapes(cell, tile, |it| walls.push(it))
             }

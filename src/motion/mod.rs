@@ -4,6 +4,8 @@ mod ease;
 mod frame;
 mod path;
 mod sum;
+#[cfg(test)]
+mod tests;
 mod timer;
 
 pub use ease::{Ease, Family, Side};

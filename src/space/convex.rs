@@ -82,6 +82,10 @@ impl Convex {
         Convex { corners, upright: false }
     }
 
+    pub fn upside_down(&self) -> Convex {
+        Convex { corners: self.corners.iter().rev().map(|it| it.with_y(-it.y)).collect(), upright: false }
+    }
+
     /// The outward unit normal of each edge.
     pub fn normals(&self) -> impl Iterator<Item = DVec2> + '_ {
         self.edges().filter_map(|(from, to)| {
@@ -127,6 +131,40 @@ impl Convex {
             && !other.slanted_normals().any(|normal| apart(-normal))
     }
 
+    /// For one that has come here by `way`: the first and last share of that way at which it overlapped `other`.
+    pub fn overlap_on_the_way(&self, way: DVec2, other: &Convex) -> Option<(f64, f64)> {
+        let axes =
+            [DVec2::X, DVec2::Y].into_iter().chain(self.slanted_normals()).chain(other.slanted_normals());
+        let (mut first, mut last) = (0.0, 1.0);
+        for axis in axes.flat_map(|axis| [axis, -axis]) {
+            let (at_end, gain) = (self.reach(axis) + other.reach(-axis) - SKIN, way.dot(axis));
+            match (at_end - gain > 0.0, at_end > 0.0) {
+                (false, false) => return None,
+                (false, true) => first = f64::max(first, 1.0 - at_end / gain),
+                (true, false) => last = f64::min(last, 1.0 - at_end / gain),
+                (true, true) => {}
+            }
+        }
+        (first < last).then_some((first, last))
+    }
+
+    /// How far along a line it is entered and left, and the normal where it is entered. `direction` has length 1.
+    pub fn span_of_line(&self, through: DVec2, direction: DVec2) -> Option<(f64, f64, DVec2)> {
+        let (mut enter, mut leave, mut normal) = (f64::NEG_INFINITY, f64::INFINITY, -direction);
+        // The upright sides close the ends of a wall that has no thickness.
+        for axis in self.normals().chain([DVec2::X, DVec2::NEG_X, DVec2::Y, DVec2::NEG_Y]) {
+            let (outside, closing) = (through.dot(axis) - self.reach(axis), -direction.dot(axis));
+            if closing.abs() < 1e-12 {
+                (outside <= 0.0).then_some(())?;
+            } else if closing < 0.0 {
+                leave = leave.min(outside / closing);
+            } else if outside / closing > enter + 1e-9 {
+                (enter, normal) = (outside / closing, axis);
+            }
+        }
+        (enter <= leave + 1e-9).then_some((enter, leave, normal))
+    }
+
     /// Whether the line between two points goes more than `slack` px deep into it.
     pub fn cuts(&self, from: DVec2, to: DVec2, slack: f64) -> bool {
         let (mut enter, mut leave) = (0.0, 1.0);
@@ -164,5 +202,25 @@ pub fn contains(outline: &[DVec2], point: DVec2) -> bool {
 /// Any outline as triangles. Where it crosses itself, its loops are filled.
 pub fn triangles(outline: &[DVec2]) -> Vec<Convex> {
     let mesh = Mesh::new(super::region::tidy(outline));
-    mesh.triangles().map(|corners| Convex::with(&corners)).collect()
+    // Tidying rounds the corners, which would leave a step where a slope meets a floor.
+    let mut exact = outline.to_vec();
+    exact.sort_by(|a, b| a.x.total_cmp(&b.x));
+    let near = Bounds::around(exact.iter().copied()).size().max_element() * 1e-8;
+    let restore = |corner: DVec2| {
+        let from = exact.partition_point(|it| it.x < corner.x - near);
+        let mut candidates = exact[from..].iter().take_while(|it| it.x <= corner.x + near);
+        *candidates.find(|it| (it.y - corner.y).abs() <= near).unwrap_or(&corner)
+    };
+    mesh.triangles().map(|corners| Convex::with(&corners.map(restore))).collect()
+}
+
+/// The same, but an outline that is convex stays whole.
+pub fn convex_pieces(outline: &[DVec2]) -> Vec<Convex> {
+    let (hull, pieces) = (Convex::hull(outline.iter().copied()), triangles(outline));
+    let area = |piece: &Convex| piece.edges().map(|(from, to)| from.perp_dot(to)).sum::<f64>().abs();
+    if pieces.is_empty() || pieces.iter().map(area).sum::<f64>() < area(&hull) * (1.0 - 1e-6) {
+        pieces
+    } else {
+        vec![hull]
+    }
 }

@@ -57,7 +57,8 @@ pub fn sweep(mover: &Bounds, step: DVec2, wall: &Convex) -> Option<Contact> {
                 return None;
             }
             let share = (-depth / closing).max(0.0);
-            if share > contact.share {
+            // At the very tip of a slope, it meets the slope.
+            if share > contact.share + 1e-9 {
                 contact = Contact { share, normal: axis, runner_up: contact.share };
             } else {
                 contact.runner_up = contact.runner_up.max(share);

@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
 use glam::DVec2;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::entity::{Entity, EntityId, Place};
 use crate::pages::{LongPages, Pages};
@@ -52,6 +52,9 @@ pub struct Entities {
     tags: Lookup,
     /// Those whose entry in the spatial index is out of date.
     pub(super) stale: Vec<EntityId>,
+    /// Those that `step` has moved in this tick, and those of them that a script has put somewhere since.
+    pub(super) steppers: Vec<EntityId>,
+    put: FxHashSet<EntityId>,
     /// The low bits of the tick, to stamp steps with.
     pub(super) tick: u32,
 }
@@ -193,6 +196,26 @@ impl Entities {
         self.move_with(id, |place, _| place.pos = to);
     }
 
+    /// The same, for a script that sets its place. It has then crossed nothing on its way there.
+    #[inline]
+    pub fn put(&mut self, id: EntityId, to: DVec2) {
+        if self.place(id).stepped == self.tick && self.tick > 0 && self.place(id).pos != to {
+            self.put.insert(id);
+        }
+        self.jump(id, to);
+    }
+
+    #[inline]
+    pub(super) fn was_put(&self, id: EntityId) -> bool {
+        !self.put.is_empty() && self.put.contains(&id)
+    }
+
+    pub(super) fn begin_tick(&mut self, tick: u64) {
+        self.tick = tick as u32;
+        self.steppers.clear();
+        self.put.clear();
+    }
+
     /// Moves it somewhere, which counts toward its velocity.
     #[inline]
     pub fn step(&mut self, id: EntityId, to: DVec2) {
@@ -204,7 +227,11 @@ impl Entities {
     pub(super) fn move_with<T>(&mut self, id: EntityId, work: impl FnOnce(&mut Place, u32) -> T) -> T {
         let place = &mut self.places[id.slot()];
         place.tell_index(id, &mut self.stale);
-        work(place, self.tick)
+        let (before, outcome) = (place.stepped, work(place, self.tick));
+        if place.stepped != before {
+            self.steppers.push(id);
+        }
+        outcome
     }
 
     /// Steps, and faces the way that it went.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use glam::{BVec2, DVec2};
 
 use super::Stream;
-use super::body::Body;
+use super::body::{Body, Physics};
 use super::moves::Moving;
 use super::parts::{Art, Extras, Label, Looks, Names, Outline, Part, Shape};
 use crate::content::{Sheet, Solid};
@@ -281,6 +281,10 @@ impl Entity {
     /// The way that it scrolls, if it is a parallax.
     pub fn scrolls(&self) -> Option<DVec2> {
         self.extras.parallax.as_ref().map(|parallax| parallax.direction)
+    }
+
+    pub fn physics(&self) -> Physics {
+        self.body.as_ref().map(|body| body.physics).unwrap_or_default()
     }
 
     pub fn is_wall(&self) -> bool {

@@ -3,7 +3,7 @@
 use glam::DVec2;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Entity, Shape, Show, World};
+use super::{Entity, Physics, Shape, Show, World};
 
 /// Takes store hashes, so what goes into one, and in which order, is part of their format.
 #[derive(Default)]
@@ -85,6 +85,13 @@ impl World {
         }
         if let Some(body) = &entity.body {
             hash.numbers(&[body.velocity.x, body.velocity.y, body.gravity]);
+            let Physics { bounce, friction, step, pushable } = body.physics;
+            if body.physics != Physics::default() {
+                hash.numbers(&[bounce, friction, step, pushable.into()]);
+            }
+        }
+        if entity.extras.is_intangible {
+            hash.whole(0);
         }
         if let Some(stream) = &entity.stream {
             hash.whole(stream.clone().bits());

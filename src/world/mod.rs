@@ -22,6 +22,9 @@ mod parts;
 pub mod picture;
 mod placement;
 mod random;
+mod rays;
+mod sweeps;
+mod terrains;
 mod walls;
 
 use std::collections::BTreeSet;
@@ -29,6 +32,7 @@ use std::collections::BTreeSet;
 use glam::DVec2;
 
 pub use animation::Animation;
+pub use body::Physics;
 pub use camera::Track;
 pub use cues::{Cue, CueId, Show};
 pub use dialogue::Prompt;
@@ -41,6 +45,7 @@ pub use number_field::NumberField;
 pub use parallax::{Parallax, ParallaxLayer, Strip};
 pub use parts::{Backdrop, Label, Outline, Shape};
 pub use random::Stream;
+pub use rays::Ray;
 
 use crate::action::Ending;
 use crate::content::Color;
@@ -84,6 +89,8 @@ pub struct World {
     index: index::Index,
     overlap_listeners: overlaps::Listeners,
     rosters: Rosters,
+    sweeps: sweeps::Sweeps,
+    terrains: terrains::Terrains,
 }
 
 /// The entities that need work each tick. All others cost nothing.
@@ -93,6 +100,8 @@ struct Rosters {
     remembering: BTreeSet<EntityId>,
     animated: BTreeSet<EntityId>,
     parallaxes: BTreeSet<EntityId>,
+    /// Those with a motion, which cost nothing unless there are bodies.
+    in_motion: BTreeSet<EntityId>,
 }
 
 impl World {
@@ -122,6 +131,8 @@ impl World {
             index: Default::default(),
             overlap_listeners: Default::default(),
             rosters: Rosters::default(),
+            sweeps: Default::default(),
+            terrains: Default::default(),
         }
     }
 
@@ -145,7 +156,7 @@ impl World {
             self.played += 1;
         }
         self.tick += 1;
-        self.entities.tick = self.tick as u32;
+        self.entities.begin_tick(self.tick);
         self.review_index();
     }
 
@@ -195,8 +206,8 @@ impl World {
         self.stop_move(id);
         self.forget_in_index(id);
         self.listen_for_overlaps(id, false);
-        let Rosters { bodies, remembering, animated, parallaxes } = &mut self.rosters;
-        for roster in [bodies, remembering, animated, parallaxes] {
+        let Rosters { bodies, remembering, animated, parallaxes, in_motion } = &mut self.rosters;
+        for roster in [bodies, remembering, animated, parallaxes, in_motion] {
             roster.remove(&id);
         }
         self.entities.remove(id);

@@ -58,7 +58,7 @@ pub struct Walker {
     pub target: Option<EntityId>,
 }
 
-const EVERYWHERE: Bounds = Bounds { min: DVec2::splat(-1e13), max: DVec2::splat(1e13) };
+pub(super) const EVERYWHERE: Bounds = Bounds { min: DVec2::splat(-1e13), max: DVec2::splat(1e13) };
 
 impl World {
     fn walls_to(&mut self, walker: Walker, area: &Bounds) -> SmallVec<[EntityId; 8]> {
@@ -131,7 +131,7 @@ impl World {
             Some(kept) => meshes.remove(kept),
             None => {
                 let placed = layers.flat_map(|(tiles, frame, solid)| {
-                    tiles.walls(solid).into_iter().map(|it| it.placed(frame))
+                    tiles.walls(solid, Solid::Yes).into_iter().map(|it| it.placed(frame))
                 });
                 let region =
                     walkable(area, Bounds::default().grown(half), &placed.collect::<Vec<_>>(), ground.radius);

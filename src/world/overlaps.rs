@@ -21,6 +21,9 @@ impl World {
         walls_only: bool,
         mut each: impl FnMut(Convex, Solid),
     ) {
+        if entity.extras.is_intangible {
+            return;
+        }
         let (mut frame, solid) = (self.frame(entity.id), entity.solid.unwrap_or_default());
         if let Some(tiles) = &entity.extras.tiles {
             frame.origin = frame.point_out(entity.tiles_origin());
@@ -124,9 +127,18 @@ impl World {
     }
 
     pub fn find_overlaps(&mut self) {
-        let mut listeners = std::mem::take(&mut self.overlap_listeners);
+        if self.overlap_listeners.is_empty() {
+            return;
+        }
+        let (mut listeners, fast) = (std::mem::take(&mut self.overlap_listeners), self.find_fast_movers());
         for (id, before) in &mut listeners {
-            let now = self.touching(*id);
+            let mut now = self.touching(*id);
+            // What has passed right across it is entered in this tick, and left in the next.
+            if !fast.is_empty() {
+                now.extend(self.crossed_by(*id, &fast));
+                now.sort_unstable();
+                now.dedup();
+            }
             if now[..] != before[..] {
                 let left = before.iter().filter(|other| now.binary_search(other).is_err());
                 self.happenings.extend(left.map(|other| (*id, Happening::Leave(*other))));

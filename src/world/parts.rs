@@ -113,6 +113,8 @@ pub struct Extras {
     pub(super) layer_of: Option<EntityId>,
 
     pub hitbox: Option<DVec2>,
+    /// Whether its `hitbox` is false, so that it meets and overlaps nothing.
+    pub is_intangible: bool,
     /// The collision shapes of the map's tile that it shows.
     pub hull: Option<Rc<Outline>>,
     pub radius: f64,
@@ -132,6 +134,7 @@ impl Blank for Extras {
         parallax: None,
         layer_of: None,
         hitbox: None,
+        is_intangible: false,
         hull: None,
         radius: 0.0,
         ignores: Vec::new(),

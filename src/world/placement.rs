@@ -27,6 +27,12 @@ fn off_rail(rail: &Path, point: DVec2, near: f64) -> DVec2 {
 
 impl World {
     pub fn set_motion(&mut self, id: EntityId, motion: Option<Rc<Motion>>) {
+        let roster = &mut self.rosters.in_motion;
+        _ = if motion.is_some() && self.entities.is_alive(id) {
+            roster.insert(id)
+        } else {
+            roster.remove(&id)
+        };
         self.entities[id].motion = motion;
         self.note_plainness(id);
     }

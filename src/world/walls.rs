@@ -10,6 +10,9 @@ use crate::space::{Bounds, Contact, Convex, SKIN, exits, sweep};
 /// A surface is a floor if its normal points at least this much against gravity: slopes of up to 60°.
 pub(super) const FLOOR: f64 = 0.5 - 1e-9;
 
+/// Pixels within which `wall_at` finds a wall.
+const TOUCHING: f64 = 0.01;
+
 #[derive(Clone)]
 pub(super) struct Wall {
     pub shape: Convex,
@@ -54,7 +57,7 @@ impl Wall {
     }
 }
 
-/// The walls round one mover, gathered once for the several looks that its step takes. No wall may move meanwhile.
+/// The walls round one mover, gathered once for the several looks that its step takes. If one moves meanwhile, it must be told.
 #[derive(Clone)]
 pub(super) struct Nearby {
     /// Pixels beyond a look's area that later looks are likely to reach.
@@ -68,11 +71,16 @@ impl Nearby {
         Nearby { margin, area: None, walls: Vec::new() }
     }
 
+    /// Says that a wall has moved.
+    pub fn forget(&mut self) {
+        self.area = None;
+    }
+
     /// All that meet `area`, and perhaps more.
     #[inline]
     pub fn walls(&mut self, world: &mut World, mover: EntityId, area: Bounds) -> &[Wall] {
         if !self.area.is_some_and(|known| known.holds(area.min) && known.holds(area.max)) {
-            self.walls = world.walls(mover, self.area.insert(area.grown(self.margin)));
+            self.walls = world.walls_met(mover, self.area.insert(area.grown(self.margin)));
         }
         &self.walls
     }
@@ -103,10 +111,11 @@ pub(super) fn first_hit<'a>(
 impl World {
     /// Whether `wall` is a wall to `mover`. What it carries is not.
     pub(super) fn stops(&self, wall: &Entity, mover: Option<EntityId>) -> bool {
-        mover.is_none_or(|mover| {
-            !self.entities[mover].extras.ignores.iter().any(|tag| wall.has(tag))
-                && !self.entities.lineage(wall.id).any(|above| above.id == mover)
-        })
+        !wall.extras.is_intangible
+            && mover.is_none_or(|mover| {
+                !self.entities[mover].extras.ignores.iter().any(|tag| wall.has(tag))
+                    && !self.entities.lineage(wall.id).any(|above| above.id == mover)
+            })
     }
 
     pub(super) fn walls(&mut self, mover: EntityId, area: &Bounds) -> Vec<Wall> {
@@ -132,6 +141,24 @@ impl World {
         walls
     }
 
+    /// Those that its hitbox can meet.
+    #[inline]
+    fn walls_met(&mut self, mover: EntityId, area: &Bounds) -> Vec<Wall> {
+        if self.entities[mover].extras.is_intangible { Vec::new() } else { self.walls(mover, area) }
+    }
+
+    /// The wall that it touches on a side. A slope that could be stood on is below it, and not beside it.
+    pub fn wall_at(&mut self, id: EntityId, side: DVec2) -> Option<Hit> {
+        let (hitbox, reach) = (self.hitbox(id), side * TOUCHING);
+        let is_on_that_side = |hit: &Hit| (hit.normal.y.abs() >= FLOOR) == (side.x == 0.0);
+        let walls = self.walls_met(id, &hitbox.grown(TOUCHING));
+        // A box that is a little narrower takes no seam of the floor for a wall.
+        let across = side.perp().abs() * (hitbox.size() / 4.0).min(DVec2::splat(1e-4));
+        let hitbox = Bounds { min: hitbox.min + across, max: hitbox.max - across };
+        let hits = walls.iter().filter_map(|wall| first_hit(&hitbox, reach, [wall]));
+        hits.filter(is_on_that_side).min_by(|a, b| a.share.total_cmp(&b.share))
+    }
+
     /// The box that walls stop. It does not turn with the entity, and is never so thin as to slip through a seam.
     pub(super) fn hitbox(&self, id: EntityId) -> Bounds {
         let (area, frame) = (self.entities[id].hit_area(), self.frame(id));
@@ -153,7 +180,7 @@ impl World {
         let (pos, hitbox) = (self.entities.place(id).pos, self.hitbox(id));
         let step =
             if self.is_plain(id) { offset } else { self.to_world(id, pos + offset) - self.world_pos(id) };
-        let walls = self.walls(id, &hitbox.with(hitbox.shifted(step)));
+        let walls = self.walls_met(id, &hitbox.with(hitbox.shifted(step)));
         let deeper = walls.iter().find_map(|wall| {
             let normal =
                 wall.escape(&hitbox, self.world_pos(id), &walls).filter(|out| out.dot(step) < -1e-9)?;
@@ -174,6 +201,14 @@ impl World {
 
     pub(super) fn report_wall(&mut self, id: EntityId, hit: &Hit) {
         self.happenings.push((id, Happening::Wall(hit.normal + 0.0, hit.entity)));
+    }
+
+    /// Whether a point is within a cone of this whole width about the way that an entity faces.
+    pub fn is_in_cone(&self, id: EntityId, point: DVec2, width: f64) -> bool {
+        let (eye, place) = (self.world_pos(id), self.entities.place(id));
+        let (facing, toward) = (self.to_world(id, place.pos + place.facing) - eye, point - eye);
+        toward == DVec2::ZERO
+            || libm::atan2(facing.perp_dot(toward), facing.dot(toward)).abs() <= width / 2.0 + 1e-9
     }
 
     /// Whether no wall lies between an entity and a point. `target`, if the point is an entity's, hides nothing.

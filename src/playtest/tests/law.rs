@@ -11,7 +11,12 @@ const FILES: [(&str, &str); 6] = [
         depth { { y = 0, scale = 0.5 }, { y = 400, scale = 1 } }
         local hero = spawn { name = 'hero', pos = { 100, 100 }, speed = 100 + N, size = 16, depth = true, remember = 2, solid = true }
         local lift = spawn { pos = { 400, 200 }, size = { 64, 8 }, solid = 'top', motion = path.circle(20):over(2 + N) + spin(40) }
-        spawn { pos = { 400, 100 }, size = 8, gravity = 500 }
+        spawn({ pos = { 400, 100 }, size = 8, gravity = 500, solid = true }):set_physics { bounce = 0.N, friction = 9, pushable = true }
+        local dog = spawn { pos = { 500, 240 }, size = 10, gravity = 900, speed = 150 + N }
+        every(0.7, function()
+          dog:travel_to((raycast(hero, hero.pos + vec(0, 999)) or {}).point or hero, { jump = 500 })
+          spawn({ pos = dog.pos, hitbox = false }):set_lifetime(0.N):jump_to(hero)
+        end)
         spawn { pos = { 100, 200 }, size = 8 }:trail(hero)
         spawn { rail = path.curve { { 0, 0 }, { 90, N }, { 9, 90 } } }:move_to { 500, 9 }
         for n = 1, 3 do spawn { pos = { 120 * n, 220 }, size = 12, behavior = require 'guard' } end

@@ -6,7 +6,7 @@ use crate::action::Reason;
 use crate::lua::{Answers, Kind, Lua, Native, Quick};
 use crate::script::Host;
 use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
-use crate::script::values::read::LARGEST;
+use crate::script::values::read::{Arg, LARGEST};
 
 pub static CLASS: Class = Class {
     kind: Kind::ENTITY,
@@ -14,6 +14,7 @@ pub static CLASS: Class = Class {
     methods: &[
         METHODS,
         super::moves::METHODS,
+        super::bodies::METHODS,
         super::space::METHODS,
         super::events::METHODS,
         super::show::METHODS,
@@ -28,6 +29,7 @@ const METHODS: &[Native<Host>] = &[
     }),
     Native("stop", stop),
     Native("remove", remove),
+    Native("set_lifetime", set_lifetime),
     Native("distance", distance),
     Native("face", face),
     Native("to_local", |host, lua| {
@@ -62,7 +64,7 @@ impl Answers<Host> for Write {
         let (id, axis) = (lua.arg(1).entity()?, axis(lua.arg(2))?);
         let (pos, value) =
             (host.world.entities.place(id).pos, lua.arg(3).number().filter(|it| it.abs() <= LARGEST)?);
-        host.world.entities.jump(id, if axis == 0 { pos.with_x(value) } else { pos.with_y(value) });
+        host.world.entities.put(id, if axis == 0 { pos.with_x(value) } else { pos.with_y(value) });
         Some(Quick::Nothing)
     }
 }
@@ -104,6 +106,15 @@ fn remove(host: &mut Host, lua: &Lua) -> Answer {
             NOTHING
         }
     }
+}
+
+fn set_lifetime(host: &mut Host, lua: &Lua) -> Answer {
+    let (id, seconds) = (lua.this_entity()?, lua.given(2, "the seconds").unless_off(Arg::extent)?);
+    if id == host.world.camera.id {
+        return Err(misuse("cannot take the camera away"));
+    }
+    host.set_lifetime(lua, id, seconds)?;
+    one(lua.arg(1).push())
 }
 
 fn distance(host: &mut Host, lua: &Lua) -> Answer {

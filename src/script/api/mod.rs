@@ -2,6 +2,7 @@
 
 mod actions;
 mod behavior;
+mod bodies;
 mod camera;
 mod entity;
 mod events;
@@ -35,6 +36,7 @@ use crate::script::values::errors::{Answer, Stop, misuse_with};
 static GLOBALS: &[&[Native<Host>]] = &[
     actions::GLOBALS,
     behavior::GLOBALS,
+    bodies::GLOBALS,
     events::GLOBALS,
     game::GLOBALS,
     input::GLOBALS,

@@ -6,12 +6,12 @@ use super::tween::ease;
 use crate::lua::{Kind, Lua, Native};
 use crate::motion::{Ease, Looping};
 use crate::script::Host;
-use crate::script::values::errors::{Answer, Stop, misuse};
+use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
 use crate::script::values::read::Arg;
-use crate::world::Spot;
 use crate::world::moves::{
-    Aim, Chase, Directions, Eased, Itinerary, Pace, Push, Rewind, Trail, Walk, Wander,
+    Aim, Chase, Directions, Eased, Itinerary, Jump, Pace, Push, Rewind, Trail, Travel, Walk, Wander,
 };
+use crate::world::{NumberField, Spot};
 
 pub const METHODS: &[Native<Host>] = &[
     Native("move_to", |host, lua| go(host, lua, false)),
@@ -20,6 +20,8 @@ pub const METHODS: &[Native<Host>] = &[
     Native("trail", trail),
     Native("rewind", rewind),
     Native("walk_to", walk_to),
+    Native("travel_to", travel_to),
+    Native("jump_to", jump_to),
     Native("push", push),
     Native("wander", wander),
     Native("chase", chase),
@@ -109,10 +111,31 @@ fn walk_to(host: &mut Host, lua: &Lua) -> Answer {
     host.begin_move(lua, id, Walk::NAME, Some(target), |_| walk.into())
 }
 
+fn travel_to(host: &mut Host, lua: &Lua) -> Answer {
+    let (id, target) = (lua.this_entity()?, lua.given(2, "").spot()?);
+    let [jump, within] = lua.given(3, "").options(["jump", "within"])?;
+    let travel = Travel::new(target, jump.maybe(Arg::amount)?.unwrap_or(0.0), within.maybe(Arg::amount)?);
+    if host.world.entities.is_alive(id) && host.world.number(id, NumberField::Gravity) == 0.0 {
+        let help = "give it gravity. Seen from above, use walk_to.";
+        return Err(misuse_with("expects a body with gravity", help.to_owned()));
+    }
+    host.begin_move(lua, id, Travel::NAME, Some(target), |_| travel.into())
+}
+
+fn jump_to(host: &mut Host, lua: &Lua) -> Answer {
+    let id = lua.this_entity()?;
+    let to = host.world.spot_for(id, lua.given(2, "").spot()?);
+    let [height, duration] = lua.given(3, "").options(["height", "duration"])?;
+    let (height, duration) = (height.maybe(Arg::amount)?.unwrap_or(40.0), duration.maybe(Arg::amount)?);
+    host.begin_move(lua, id, "jump_to", None, |world| Jump::new(world, id, to, height, duration).into())
+}
+
 fn push(host: &mut Host, lua: &Lua) -> Answer {
     let (id, offset) = (lua.this_entity()?, lua.given(2, "").point(&host.world)?);
-    let (pace, ease) = pace(host, lua.given(3, "").options(["speed", "duration", "ease"])?)?;
-    host.begin_move(lua, id, "push", None, |_| Push::new(offset, pace, ease).into())
+    let [speed, duration, curve, face] = lua.given(3, "").options(["speed", "duration", "ease", "face"])?;
+    let ((pace, ease), faces) =
+        (pace(host, [speed, duration, curve])?, face.maybe(Arg::flag)?.unwrap_or(true));
+    host.begin_move(lua, id, "push", None, |_| Push::new(offset, pace, ease, faces).into())
 }
 
 fn directions(arg: Arg) -> Result<Directions, Stop> {

@@ -52,10 +52,15 @@ fn touching(host: &mut Host, lua: &Lua) -> Answer {
 
 fn sees(host: &mut Host, lua: &Lua) -> Answer {
     let (id, spot, world) = (lua.this_entity()?, lua.given(2, "").spot()?, &mut host.world);
-    let (point, range) = (world.spot(spot), lua.given(3, "the range").maybe(Arg::extent)?);
+    let [range, angle] = match lua.arg(3).plain_table() {
+        Some(_) => lua.given(3, "").options(["range", "angle"])?,
+        None => [lua.given(3, "the range"), lua.given(0, "")],
+    };
+    let (point, range, angle) = (world.spot(spot), range.maybe(Arg::extent)?, angle.maybe(Arg::extent)?);
     let target = spot.entity();
     one(lua.push_bool(
         range.is_none_or(|range| world.world_pos(id).distance(point) <= range)
+            && angle.is_none_or(|angle| world.is_in_cone(id, point, angle))
             && target.is_none_or(|target| world.entities.is_alive(target))
             && world.sees(id, point, target),
     ))

@@ -11,7 +11,8 @@ use crate::lua::{Lua, Native, Reply, Value};
 use crate::script::Host;
 use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
 use crate::script::values::read::Arg;
-use crate::world::EntityId;
+use crate::space::{Convex, convex_pieces};
+use crate::world::{EntityId, World};
 
 pub const GLOBALS: &[Native<Host>] = &[Native("tiles", tiles)];
 pub static METHODS: &[Native<Host>] =
@@ -40,16 +41,33 @@ fn not_in_legend(what: String, kinds: &[Tile]) -> Stop {
     )
 }
 
+/// A shape in shares of a tile, as convex pieces in pixels.
+fn pieces(world: &World, arg: Arg, size: DVec2) -> Result<Vec<Convex>, Stop> {
+    let points = arg.outline(world)?;
+    if let Some(stray) = points.iter().find(|point| point.clamp(DVec2::ZERO, DVec2::ONE) != **point) {
+        let message =
+            format!("expects a shape of points from {{0, 0}} to {{1, 1}}, got {{{}, {}}}", stray.x, stray.y);
+        return Err(misuse_with(message, "they are shares of a tile, not pixels.".to_owned()));
+    }
+    let pieces = convex_pieces(&points.iter().map(|point| *point * size).collect::<Vec<_>>());
+    if pieces.is_empty() {
+        Err(misuse("expects a shape with room inside, got one that encloses nothing"))
+    } else {
+        Ok(pieces)
+    }
+}
+
 fn legend(host: &mut Host, arg: Arg, size: DVec2) -> Result<Vec<Tile>, Stop> {
     let mut kinds = Vec::new();
     arg.maybe(Arg::table)?.map_or(Ok(()), |legend| {
         legend.each(|key, entry| {
-            let [color, sprite, solidity] =
-                entry.called("a legend's entry").options(["color", "sprite", "solid"])?;
+            let [color, sprite, solidity, shape] =
+                entry.called("a legend's entry").options(["color", "sprite", "solid", "shape"])?;
             kinds.push(Tile {
                 color: color.maybe(Arg::color)?.unwrap_or(Color::WHITE),
                 sprite: sprite.maybe(|name| Ok(host.assets.sprite(&name.text()?)?))?,
                 solid: solidity.maybe(Arg::solid)?,
+                shapes: shape.maybe(|shape| pieces(&host.world, shape, size))?.unwrap_or_default(),
                 ..Tile::plain(TileKey::Letter(letter(key.called("a legend's key"))?), size)
             });
             Ok::<(), Stop>(())

@@ -27,6 +27,8 @@ pub struct Actor {
 struct Ties {
     /// Owns its behavior and its handlers' calls.
     scope: Option<ActionId>,
+    /// The sleep at whose end it is removed.
+    lifetime: Option<ActionId>,
     /// Actions that cannot go on without it. Some may have ended.
     needed_by: Vec<ActionId>,
     /// What its tiles, its past and its waypoints take up.
@@ -156,6 +158,25 @@ impl Host {
             self.world.stop_move(id);
             self.end(lua, action, reason);
         }
+    }
+
+    /// Has it removed after so many seconds, or never, in place of what was said before.
+    pub(in crate::script) fn set_lifetime(
+        &mut self,
+        lua: &Lua,
+        id: EntityId,
+        seconds: Option<f64>,
+    ) -> Result<(), Stop> {
+        if let Some(old) = self.actor(id).and_then(|actor| actor.ties.as_mut()?.lifetime.take()) {
+            self.end(lua, old, Reason::Cancelled);
+        }
+        let Some(seconds) = seconds.filter(|_| self.world.entities.is_alive(id)) else { return Ok(()) };
+        let scope = self.scope_of(id)?;
+        let sleep = self.sleep_until_removal(scope, id, seconds)?;
+        if let Some(actor) = self.actor(id) {
+            actor.ties.get_or_insert_default().lifetime = Some(sleep);
+        }
+        Ok(())
     }
 
     /// Removes an entity and all below it.

@@ -32,6 +32,8 @@ pub struct Sleep {
     pub until: f64,
     pub unpausable: bool,
     pub call: Option<Box<Call>>,
+    /// The entity whose lifetime it is.
+    removes: Option<EntityId>,
 }
 
 /// What `after` and `every` do when they are due.
@@ -67,7 +69,23 @@ impl Host {
         call: Option<Box<Call>>,
     ) -> Result<ActionId, Stop> {
         let unpausable = if call.is_some() { self.is_unpausable() } else { self.waits_through_pause() };
-        let id = self.start(owner, Work::Sleep(Sleep { until: seconds, unpausable, call }))?;
+        self.start_sleep(owner, Sleep { until: seconds, unpausable, call, removes: None })
+    }
+
+    pub(in crate::script) fn sleep_until_removal(
+        &mut self,
+        owner: ActionId,
+        id: EntityId,
+        seconds: f64,
+    ) -> Result<ActionId, Stop> {
+        self.start_sleep(
+            Some(owner),
+            Sleep { until: seconds, unpausable: self.is_on_hud(id), call: None, removes: Some(id) },
+        )
+    }
+
+    fn start_sleep(&mut self, owner: Option<ActionId>, sleep: Sleep) -> Result<ActionId, Stop> {
+        let id = self.start(owner, Work::Sleep(sleep))?;
         if !self.is_held(id) {
             self.hold_sleep(id, false);
         }
@@ -75,7 +93,7 @@ impl Host {
     }
 
     pub(in crate::script) fn hold_sleep(&mut self, id: ActionId, held: bool) {
-        let Some(&mut Work::Sleep(Sleep { until, unpausable, ref call })) = self.work(id) else { return };
+        let Some(&mut Work::Sleep(Sleep { until, unpausable, ref call, .. })) = self.work(id) else { return };
         let turn = if call.is_some() { Turn::Run } else { Turn::End };
         let (serial, now) = (self.serial(id), self.moment(unpausable));
         let next = if held { (until - now).max(0.0) } else { now.max(0.0) + until };
@@ -96,8 +114,10 @@ impl Host {
             return Ok(());
         };
         let Some(call) = sleep.call.as_mut().filter(|_| !held && sleep.until == set_for) else {
-            if !held && sleep.until == set_for {
-                self.end(lua, id, Reason::Done);
+            match sleep.removes {
+                _ if held || sleep.until != set_for => {}
+                Some(entity) => self.remove(lua, entity),
+                None => self.end(lua, id, Reason::Done),
             }
             return Ok(());
         };

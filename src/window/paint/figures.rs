@@ -43,6 +43,13 @@ fn add_quad(mesh: &mut Mesh, vertices: [Vertex; 4]) {
     mesh.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| first + corner));
 }
 
+/// A convex polygon with hard edges.
+fn add_fan(mesh: &mut Mesh, corners: impl Iterator<Item = DVec2>, color: Color32) {
+    let first = mesh.vertices.len() as u32;
+    corners.for_each(|corner| mesh.colored_vertex(pos(corner), color));
+    (first + 2..mesh.vertices.len() as u32).for_each(|last| mesh.add_triangle(first, last - 1, last));
+}
+
 /// The point of `cut` that shows at a corner of a quad. Tiled transposes first, and then flips.
 fn texel(quad: &Quad, cut: Bounds, corner: DVec2) -> DVec2 {
     let share = DVec2::select(quad.flip, 1.0 - corner, corner);
@@ -68,6 +75,13 @@ impl Batches {
                     let uv = |corner: usize| pos(texel(quad, cut, shares[corner]) / whole);
                     let vertex = |corner| Vertex { pos: places[corner], uv: uv(corner), color };
                     add_quad(self.with(images.texture(image, folder)), std::array::from_fn(vertex));
+                }
+                None if quad.pieces.is_some() => {
+                    let place = |corner: DVec2| frame.point_out(quad.place.min + corner);
+                    for piece in quad.pieces.iter().flat_map(|pieces| pieces.iter()) {
+                        let corners = piece.corners().iter().map(|corner| snapped(place(*corner)));
+                        add_fan(self.plain(), corners, premultiplied(color));
+                    }
                 }
                 // Soft edges would show as seams between the tiles of a layer.
                 None if frame.angle != 0.0 && quads.len() == 1 => {
@@ -127,12 +141,7 @@ impl Batches {
             return;
         }
         for piece in &outline.pieces {
-            let first = mesh.vertices.len() as u32;
-            piece
-                .corners()
-                .iter()
-                .for_each(|corner| mesh.colored_vertex(pos(frame.point_out(*corner)), color));
-            (first + 2..mesh.vertices.len() as u32).for_each(|last| mesh.add_triangle(first, last - 1, last));
+            add_fan(mesh, piece.corners().iter().map(|corner| frame.point_out(*corner)), color);
         }
         // The pieces have hard edges so that they meet. A fringe round the whole softens its outline.
         let edges = || points.iter().zip(points.iter().cycle().skip(1));

@@ -5,10 +5,12 @@ mod cruise;
 mod directions;
 mod eased;
 mod follow;
+mod jump;
 mod push;
 mod rewind;
 mod straight;
 mod trail;
+mod travel;
 mod walk;
 mod wander;
 
@@ -20,10 +22,12 @@ pub use chase::{Aim, Chase};
 pub use directions::Directions;
 pub use eased::{Eased, Pace};
 pub use follow::Itinerary;
+pub use jump::Jump;
 pub use push::Push;
 pub use rewind::Rewind;
 pub use straight::Straight;
 pub use trail::Trail;
+pub use travel::Travel;
 pub use walk::Walk;
 pub use wander::Wander;
 
@@ -130,6 +134,10 @@ pub struct Moves {
 }
 
 impl Moves {
+    pub(super) fn dense_movers(&self) -> impl Iterator<Item = EntityId> {
+        (0..self.dense_count as usize).map(|slot| self.dense[slot].entity)
+    }
+
     fn steers(&self) -> impl Iterator<Item = &dyn Steer> {
         self.steered.values().filter_map(|running| match &running.how {
             Move::Steered(steer) => Some(&**steer),

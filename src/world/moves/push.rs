@@ -13,14 +13,16 @@ pub struct Push {
     offset: DVec2,
     pace: Pace,
     ease: Ease,
+    /// Whether the entity turns the way that it goes.
+    faces: bool,
     progress: f64,
     /// The share of the offset that has been made.
     made: f64,
 }
 
 impl Push {
-    pub fn new(offset: DVec2, pace: Pace, ease: Ease) -> Push {
-        Push { offset, pace, ease, progress: 0.0, made: 0.0 }
+    pub fn new(offset: DVec2, pace: Pace, ease: Ease, faces: bool) -> Push {
+        Push { offset, pace, ease, faces, progress: 0.0, made: 0.0 }
     }
 }
 
@@ -30,7 +32,11 @@ impl Steer for Push {
         let left = progress_by(&mut self.progress, seconds, whole);
         let share = if left.is_some() { 1.0 } else { self.ease.at(self.progress) };
         let (pos, hit) = world.try_step(id, self.offset * (share - std::mem::replace(&mut self.made, share)));
-        world.entities.stride(id, pos);
+        if self.faces {
+            world.entities.stride(id, pos)
+        } else {
+            world.entities.step(id, pos)
+        }
         match hit.filter(|hit| left.is_none() || hit.share < 1.0 - 1e-9) {
             Some(hit) => {
                 world.report_wall(id, &hit);

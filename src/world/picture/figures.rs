@@ -16,7 +16,7 @@ const MARGIN: f64 = 48.0;
 
 impl Quad {
     pub(super) fn plain(place: Bounds) -> Quad {
-        Quad { place, cut: None, flip: BVec2::FALSE, transposed: false, color: Color::WHITE }
+        Quad { place, cut: None, flip: BVec2::FALSE, transposed: false, pieces: None, color: Color::WHITE }
     }
 
     /// A frame of a sheet, whose untrimmed whole fills `place`.

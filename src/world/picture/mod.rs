@@ -14,7 +14,7 @@ pub use overlay::Overlay;
 use super::{EntityId, Label, Outline, Show, Stream, World};
 use crate::content::{Color, Image};
 use crate::motion::Frame;
-use crate::space::Bounds;
+use crate::space::{Bounds, Convex};
 
 pub struct Picture {
     pub size: DVec2,
@@ -61,6 +61,8 @@ pub struct Quad {
     pub cut: Option<(Rc<Image>, Bounds)>,
     pub flip: BVec2,
     pub transposed: bool,
+    /// What a plain tile fills in place of its whole box, from that box's corner.
+    pub pieces: Option<Rc<Vec<Convex>>>,
     pub color: Color,
 }
 

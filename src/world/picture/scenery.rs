@@ -1,5 +1,7 @@
 //! Drawing tile layers and parallax layers: only what is in view.
 
+use std::rc::Rc;
+
 use glam::{BVec2, DVec2};
 use smallvec::{SmallVec, smallvec};
 
@@ -48,7 +50,9 @@ impl World {
             let quad = tile.sprite.as_ref().map_or(Quad::plain(place), |sheet| {
                 Quad::of(sheet, sheet.frame_at(0..sheet.frames.len(), self.time()), place, tile.flip)
             });
-            Quad { transposed: tile.transposed, color: tile.color, ..quad }
+            let pieces =
+                (tile.sprite.is_none() && !tile.shapes.is_empty()).then(|| Rc::new(tile.shapes.clone()));
+            Quad { pieces, transposed: tile.transposed, color: tile.color, ..quad }
         });
         Some(quads.collect::<SmallVec<_>>()).filter(|quads| !quads.is_empty()).map(Figure::Quads)
     }

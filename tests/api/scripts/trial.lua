@@ -110,6 +110,47 @@ function trial.walls(rows, fields)
   return tiles(fields)
 end
 
+local TILES = {
+  ["#"] = { color = "gray", solid = true },
+  ["-"] = { color = "gray", solid = "top" },
+  ["/"] = { color = "gray", solid = true, shape = { { 0, 1 }, { 1, 0 }, { 1, 1 } } },
+  ["`"] = { color = "gray", solid = true, shape = { { 0, 0 }, { 1, 1 }, { 0, 1 } } },
+  ["_"] = { color = "gray", solid = true, shape = { { 0, 0.5 }, { 1, 0.5 }, { 1, 1 }, { 0, 1 } } },
+}
+
+-- A tile layer of walls "#", platforms "-", slopes "/" and "`", and half tiles "_".
+function trial.level(rows)
+  return tiles { rows = rows, legend = TILES }
+end
+
+-- A body of 20 by 40 with gravity, whose place is between its feet.
+function trial.runner(x, y, fields)
+  fields = fields or {}
+  fields.pos, fields.size, fields.anchor = { x, y }, fields.size or { 20, 40 }, "feet"
+  fields.gravity, fields.speed = fields.gravity or 1600, fields.speed or 200
+  return spawn(fields)
+end
+
+-- Holds a body's `vx` for a time.
+function trial.run(body, vx, seconds, each)
+  for _ = 1, math.floor(seconds / game.dt + 0.5) do
+    body.vx = vx
+    wait()
+    if each then
+      each()
+    end
+  end
+end
+
+-- The list of what an entity's handler has been given, which grows as the event comes.
+function trial.heard(entity, name)
+  local log = {}
+  entity:on(name, function(_, ...)
+    log[#log + 1] = { ... }
+  end)
+  return log
+end
+
 function trial.box(left, top, right, bottom)
   return { { left, top }, { right, top }, { right, bottom }, { left, bottom } }
 end

@@ -12,14 +12,6 @@ local function line(x, y, seconds, loop)
   return path.line({ { 0, 0 }, { x, y } }):over(seconds, { loop = loop or "pingpong" })
 end
 
-local function count(e, name)
-  local log = {}
-  e:on(name, function(_, ...)
-    log[#log + 1] = { ... }
-  end)
-  return log
-end
-
 trial.at_each_rate("a body flies along its parabola", function()
   local e = spawn { vx = 30, vy = -200, gravity = 400 }
   wait(2)
@@ -37,7 +29,7 @@ end)
 
 trial.at_each_rate("a body lands, stays, and tells of the wall once", function()
   local floor, e = trial.block(-100, 100, 100, 120), body(0, 0)
-  local walls = count(e, "wall")
+  local walls = trial.heard(e, "wall")
   wait(2)
   expect(e.pos).to_be_near({ 0, 100 }, 1e-6)
   expect({ e.ground, e.vy }).to_equal { floor, 0 }
@@ -54,7 +46,7 @@ end)
 
 test("pressing on a wall is told once, and again after leaving it", function()
   local wall, e = trial.block(20, -50, 60, 50), spawn {}
-  local walls = count(e, "wall")
+  local walls = trial.heard(e, "wall")
   for _, vx in ipairs { 100, -10, 100 } do
     trial.ticks(20, function()
       e.vx = vx
@@ -226,12 +218,24 @@ trial.with_seeds(4, "a rider keeps its spot on any sum of motions, at any pace o
   end)
 end)
 
-test("a rider goes along when the clock is set or its platform starts over, at no speed", function()
-  local layer, rider = platform(line(300, 0, 3, "repeat"))
+test("a rider goes along when the clock is set, at no speed", function()
+  local layer, rider = platform(line(1000, 0, 10, "repeat"))
   rides(layer, rider, 400, function(tick)
     expect(rider.velocity).to_be_near({ 100, 0 }, 1e-3)
     clock.time = tick == 30 and 2 or clock.time
   end)
+end)
+
+trial.at_each_rate("a platform whose motion starts again leaves its rider behind", function()
+  local _, rider = platform(line(300, 0, 3, "repeat"))
+  wait(3.2)
+  expect(rider.x).to_be_near(380, 100 * game.dt + 1e-6)
+  expect(rider.ground).to_be(nil)
+end)
+
+test("a platform on a closed path keeps its rider from lap to lap", function()
+  local layer, rider = platform(path.line({ { 0, 0 }, { 90, 0 }, { 0, -60 } }):closed():over(1))
+  rides(layer, rider, 200)
 end)
 
 test("a rider is carried by a platform that a move or a tween drives", function()
@@ -322,7 +326,7 @@ for _, speed in ipairs { 60, 900 } do
     trial.block(-2000, 0, 2000, 20)
     trial.block(-60, -50, -40, 0, { motion = line(speed * 2, 0, 4) })
     local e = body(0, 0)
-    local crushes = count(e, "crushed")
+    local crushes = trial.heard(e, "crushed")
     wait(1)
     expect(e.pos).to_be_near({ speed - 30, 0 }, 1e-3)
     expect(#crushes).to_be(0)
@@ -333,7 +337,7 @@ test("a body between closing walls is crushed, once", function()
   trial.block(-100, 0, 100, 20)
   trial.block(-100, -100, 100, -80, { motion = line(0, 70, 0.7, "once") })
   local e = body(0, 0)
-  local crushes = count(e, "crushed")
+  local crushes = trial.heard(e, "crushed")
   wait(0.55)
   expect(#crushes).to_be(0)
   wait(0.5)
@@ -414,7 +418,7 @@ end)
 test("a lift that sinks into the floor leaves its rider there", function()
   local floor = trial.block(-200, 50, 400, 60)
   local lift, rider = platform(line(0, 200, 4))
-  local crushes = count(rider, "crushed")
+  local crushes = trial.heard(rider, "crushed")
   wait(1)
   expect({ rider.ground, #crushes }).to_equal { floor, 0 }
   expect(rider.y).to_be_near(50, 1e-6)
@@ -425,7 +429,7 @@ end)
 test("a lift crushes its rider against a ceiling", function()
   trial.block(-200, -80, 400, -60)
   local _, rider = platform(line(0, -55, 0.55, "once"))
-  local crushes = count(rider, "crushed")
+  local crushes = trial.heard(rider, "crushed")
   wait(1)
   expect(#crushes).to_be(1)
 end)

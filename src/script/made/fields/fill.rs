@@ -148,7 +148,9 @@ impl Host {
             let same = |a: Value, b: Value| match field {
                 Some(Field::Color) => a.called("").color().ok() == b.called("").color().ok(),
                 Some(Field::Tags | Field::Ignores) => a.called("").names().ok() == b.called("").names().ok(),
-                Some(Field::Size | Field::Hitbox) => a.called("").size().ok() == b.called("").size().ok(),
+                Some(Field::Size | Field::Hitbox) if a.flag() == b.flag() => {
+                    a.called("").size().ok() == b.called("").size().ok()
+                }
                 Some(_) if a.pair().is_some() => a.pair() == b.pair(),
                 _ => data::equal(a, b),
             };

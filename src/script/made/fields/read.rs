@@ -38,6 +38,7 @@ impl Field {
             Field::Pos => point(place.pos),
             Field::Facing => point(place.facing),
             Field::Size => point(entity.size()),
+            Field::Hitbox if entity.extras.is_intangible => lua.push_bool(false),
             Field::Hitbox => point(entity.hit_area().size()),
             Field::WorldPos => point(world.world_pos(id)),
             Field::Velocity => point(if entity.alive { world.velocity(id) } else { DVec2::ZERO }),

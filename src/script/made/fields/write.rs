@@ -27,9 +27,9 @@ impl Field {
         let world = &mut host.world;
         let (pos, entity) = (world.entities.place(id).pos, &mut world.entities[id]);
         match self {
-            Pos => world.entities.jump(id, world.spot_for(id, arg.spot()?)),
-            X => world.entities.jump(id, pos.with_x(arg.number()?)),
-            Y => world.entities.jump(id, pos.with_y(arg.number()?)),
+            Pos => world.entities.put(id, world.spot_for(id, arg.spot()?)),
+            X => world.entities.put(id, pos.with_x(arg.number()?)),
+            Y => world.entities.put(id, pos.with_y(arg.number()?)),
             Angle => set_angle(world, id, arg.number()?),
             Name => world.entities.set_name(id, arg.maybe(Arg::text)?.map(Rc::from)),
             Tags => world.entities.set_tags(id, arg.names()?),
@@ -45,7 +45,7 @@ impl Field {
             Frame => set_frame(world, id, arg)?,
             Shape => set_shape(world, id, arg)?,
             Size => entity.looks.edit().size = arg.maybe(Arg::size)?,
-            Hitbox => entity.extras.edit().hitbox = arg.maybe(Arg::size)?,
+            Hitbox => set_hitbox(world, id, arg)?,
             Color => set_color(world, id, arg)?,
             Flip => entity.flip = arg.flag().map(|x| BVec2::new(x, false)).or_else(|_| arg.one_of(&FLIPS))?,
             Anchor => world.entities[id].art.edit().anchor = point_or_name(world, arg, &ANCHORS)?,
@@ -147,6 +147,12 @@ fn set_shape(world: &mut World, id: EntityId, arg: Arg) -> Result<(), Stop> {
     })?;
     let entity = &mut world.entities[id];
     (entity.art.edit().shape, entity.bare) = (shape, false);
+    Ok(())
+}
+
+fn set_hitbox(world: &mut World, id: EntityId, arg: Arg) -> Result<(), Stop> {
+    let (size, extras) = (arg.unless_off(Arg::size)?, world.entities[id].extras.edit());
+    (extras.hitbox, extras.is_intangible) = (size, arg.value.flag() == Some(false));
     Ok(())
 }
 

@@ -1,0 +1,64 @@
+//! A body's physics, and asking about walls.
+
+use glam::DVec2;
+
+use super::one;
+use crate::lua::{Lua, Native};
+use crate::script::Host;
+use crate::script::values::errors::Answer;
+use crate::script::values::read::Arg;
+use crate::world::{Physics, Ray};
+
+pub const GLOBALS: &[Native<Host>] = &[Native("raycast", raycast)];
+pub const METHODS: &[Native<Host>] = &[Native("set_physics", set_physics), Native("wall_at", wall_at)];
+
+const SIDES: [(&str, DVec2); 4] =
+    [("left", DVec2::NEG_X), ("right", DVec2::X), ("up", DVec2::NEG_Y), ("down", DVec2::Y)];
+
+fn set_physics(host: &mut Host, lua: &Lua) -> Answer {
+    let id = lua.this_entity()?;
+    let [bounce, friction, step, pushable] =
+        lua.given(2, "").options(["bounce", "friction", "step", "pushable"])?;
+    let share = |arg: Arg| {
+        arg.amount().ok().filter(|it| *it <= 1.0).ok_or_else(|| arg.expected("a number from 0 to 1"))
+    };
+    let old = host.world.entities[id].physics();
+    host.world.body(id).physics = Physics {
+        bounce: bounce.maybe(share)?.unwrap_or(old.bounce),
+        friction: friction.maybe(Arg::extent)?.unwrap_or(old.friction),
+        step: step.maybe(Arg::amount)?.unwrap_or(old.step),
+        pushable: pushable.maybe(Arg::flag)?.unwrap_or(old.pushable),
+    };
+    one(lua.arg(1).push())
+}
+
+fn wall_at(host: &mut Host, lua: &Lua) -> Answer {
+    let (id, side) = (lua.this_entity()?, lua.given(2, "side").one_of(&SIDES)?);
+    let hit = host.world.entities.is_alive(id).then(|| host.world.wall_at(id, side)).flatten();
+    one(lua.push_maybe(hit, |hit| {
+        hit.entity.map_or_else(|| lua.push_bool(true), |it| host.push_entity(lua, it))
+    }))
+}
+
+fn raycast(host: &mut Host, lua: &Lua) -> Answer {
+    let (from, to) = (lua.given(1, "from").spot()?, lua.given(2, "to").point(&host.world)?);
+    let [tag, ignores, platforms] = lua.given(3, "").options(["tag", "ignores", "platforms"])?;
+    let ray = Ray {
+        from: host.world.spot(from),
+        to,
+        source: from.entity(),
+        tag: tag.maybe(Arg::text)?.map(Into::into),
+        ignores: ignores.names()?,
+        platforms: platforms.flag()?,
+    };
+    one(lua.push_maybe(host.world.raycast(&ray), |hit| {
+        let table = lua.push_table();
+        lua.scope(|| {
+            table.set("point", lua.push_plain(hit.point));
+            table.set("normal", lua.push_plain(hit.normal));
+            table.set("distance", lua.push_number(hit.distance));
+            table.set("entity", lua.push_maybe(hit.entity, |id| host.push_entity(lua, id)));
+        });
+        table.0
+    }))
+}

@@ -1,0 +1,182 @@
+//! The geometry against brute force: small steps, every pair, and the `geo` crate's own predicates.
+
+use geo::{Area as _, BooleanOps, Distance, Euclidean};
+use glam::DVec2;
+
+use super::region::polygon;
+use super::*;
+use crate::chance::Chance;
+
+fn any_wall(chance: &mut Chance, within: f64) -> Convex {
+    let corner = chance.point(0.0, within);
+    Convex::hull(chance.points(5, 0.0, 60.0).into_iter().map(|point| corner + point))
+}
+
+fn any_box(chance: &mut Chance, within: f64) -> Bounds {
+    Bounds::sized(chance.point(0.0, within), chance.point(2.0, 40.0))
+}
+
+fn gap(hitbox: &Bounds, wall: &Convex) -> f64 {
+    Euclidean.distance(&polygon(&hitbox.corners()), &polygon(wall.corners()))
+}
+
+fn shares(steps: u32) -> impl Iterator<Item = f64> {
+    (0..=steps).map(move |step| f64::from(step) / f64::from(steps))
+}
+
+#[test]
+fn two_shapes_overlap_if_there_is_no_gap_between_them() {
+    for mut chance in Chance::seeds(500) {
+        let (wall, hitbox) = (any_wall(&mut chance, 50.0), any_box(&mut chance, 80.0));
+        assert_eq!(wall.overlaps(&hitbox.into()), gap(&hitbox, &wall) == 0.0);
+    }
+}
+
+#[test]
+fn a_sweep_stops_where_small_steps_first_touch() {
+    let mut contacts = 0;
+    for mut chance in Chance::seeds(500) {
+        let (wall, hitbox, step) =
+            (any_wall(&mut chance, 60.0), any_box(&mut chance, 100.0), chance.point(-99.0, 99.0));
+        let touches = |share: f64| gap(&hitbox.shifted(step * share), &wall) < 1e-9;
+        let contact = sweep(&hitbox, step, &wall);
+        if touches(0.0) {
+            assert!(contact.is_none());
+            continue;
+        }
+        let end = contact.map_or(1.0, |contact| contact.share - 1e-6);
+        assert!(!shares(200).any(|share| touches(share * end)));
+        if let Some(Contact { share, normal, .. }) = contact {
+            contacts += 1;
+            assert!(touches(share));
+            assert!((gap(&hitbox.shifted(step * share + normal * 1e-3), &wall) - 1e-3).abs() < 1e-6);
+        }
+    }
+    assert!(contacts > 40);
+}
+
+#[test]
+fn an_overlap_on_the_way_lasts_as_long_as_small_steps_say() {
+    for mut chance in Chance::seeds(300) {
+        let (wall, hitbox, way) =
+            (any_wall(&mut chance, 60.0), any_box(&mut chance, 100.0), chance.point(-99.0, 99.0));
+        let span = Convex::from(hitbox).overlap_on_the_way(way, &wall);
+        for share in shares(100) {
+            let is_inside = gap(&hitbox.shifted(way * (share - 1.0)), &wall) == 0.0;
+            assert_eq!(span.is_some_and(|(first, last)| (first..=last).contains(&share)), is_inside);
+        }
+    }
+}
+
+#[test]
+fn a_line_is_inside_a_shape_where_its_points_are() {
+    for mut chance in Chance::seeds(300) {
+        let (wall, from, to) =
+            (any_wall(&mut chance, 9.0), chance.point(-20.0, 90.0), chance.point(-20.0, 90.0));
+        let span = wall.span_of_line(from, (to - from).normalize());
+        let mut has_met = false;
+        for share in shares(200) {
+            let (is_inside, along) =
+                (contains(wall.corners(), from.lerp(to, share)), from.distance(to) * share);
+            assert_eq!(span.is_some_and(|(enter, leave, _)| (enter..=leave).contains(&along)), is_inside);
+            has_met |= is_inside;
+        }
+        assert!(!has_met || wall.cuts(from, to, 0.0));
+    }
+}
+
+#[test]
+fn the_pieces_of_an_outline_fill_it_and_keep_its_very_corners() {
+    for mut chance in Chance::seeds(100) {
+        let star: Vec<DVec2> = (0..9)
+            .map(|corner| crate::motion::heading(f64::from(corner) * 0.69) * chance.number(20.0, 99.0))
+            .collect();
+        let pieces = convex_pieces(&star);
+        let inside = |piece: &Convex| polygon(piece.corners()).intersection(&polygon(&star)).unsigned_area();
+        assert!((pieces.iter().map(inside).sum::<f64>() - polygon(&star).unsigned_area()).abs() < 1e-2);
+        assert!(pieces.iter().flat_map(Convex::corners).all(|corner| star.contains(corner)));
+    }
+}
+
+#[test]
+fn a_grid_finds_what_trying_every_box_finds() {
+    for mut chance in Chance::seeds(20) {
+        let (mut grid, mut all) = (Grid::default(), [None; 60]);
+        for _ in 0..300 {
+            let (key, size) = (chance.number(0.0, 59.9) as usize, libm::exp2(chance.number(0.0, 12.0)));
+            all[key] = (chance.number(0.0, 1.0) < 0.8)
+                .then(|| Bounds::sized(chance.point(-999.0, 999.0), chance.point(0.0, size)));
+            match all[key] {
+                Some(bounds) => grid.put(key, bounds),
+                None => grid.remove(key),
+            }
+            let area = Bounds::sized(chance.point(-999.0, 999.0), chance.point(0.0, size));
+            let meeting: Vec<usize> =
+                (0..60).filter(|key| all[*key].is_some_and(|it| it.meets(&area))).collect();
+            assert_eq!(grid.meeting(&area).to_vec(), meeting);
+        }
+    }
+}
+
+/// The shortest way from the first of some points to the second, by trying every pair of them and the walls' corners.
+fn shortest(mut points: Vec<DVec2>, walls: &[Convex]) -> f64 {
+    points.extend(walls.iter().flat_map(Convex::corners));
+    let mut lengths = vec![f64::INFINITY; points.len()];
+    lengths[0] = 0.0;
+    let pairs = (0..points.len()).flat_map(|from| (0..points.len()).map(move |to| (from, to)));
+    let clear: Vec<_> =
+        pairs.filter(|(a, b)| !walls.iter().any(|wall| wall.cuts(points[*a], points[*b], 1e-7))).collect();
+    for (from, to) in points.iter().flat_map(|_| &clear) {
+        lengths[*to] = lengths[*to].min(lengths[*from] + points[*from].distance(points[*to]));
+    }
+    lengths[1]
+}
+
+#[test]
+fn a_route_is_as_short_as_any_whether_walls_are_in_the_mesh_or_beside_it() {
+    let frame = Bounds::around([DVec2::ZERO]).grown(999.0);
+    for mut chance in Chance::seeds(60) {
+        let walls: Vec<Convex> = (0..12).map(|_| any_wall(&mut chance, 150.0)).collect();
+        let (from, to) = (chance.point(-50.0, 0.0), chance.point(210.0, 260.0));
+        for (fixed, loose) in [0, 6, 12].map(|count| walls.split_at(count)) {
+            let route = Mesh::new(walkable(None, frame, fixed, 0.0)).route(from, to, loose);
+            let length: f64 = route.points.windows(2).map(|leg| leg[0].distance(leg[1])).sum();
+            assert_eq!(route.reach, Reach::Arrives);
+            assert!((length - shortest(vec![from, to], &walls)).abs() < 1e-2);
+        }
+    }
+}
+
+#[test]
+fn a_body_touches_a_wall_all_along_each_surface_and_each_planned_flight_is_clear() {
+    let (gait, mut flights) = (Gait { speed: 200.0, gravity: 1600.0, jump: 600.0, step: 0.0 }, 0);
+    for mut chance in Chance::seeds(40) {
+        let walls: Vec<Convex> = (0..14).map(|_| any_wall(&mut chance, 350.0)).collect();
+        let hitbox = Bounds::sized(chance.point(-9.0, 0.0), chance.point(4.0, 24.0));
+        let least_gap = |body: Bounds| walls.iter().map(|wall| gap(&body, wall)).fold(f64::MAX, f64::min);
+        let is_clear = |place: DVec2| least_gap(hitbox.shifted(place).grown(-1e-3)) > 0.0;
+        let planner = Planner::new(Terrain::new(walls.iter().map(|wall| (wall, false)), &hitbox), gait, 8.0);
+        let surfaces = &planner.terrain.surfaces;
+        for (index, surface) in surfaces.iter().enumerate() {
+            for place in
+                shares(4).map(|share| surface.point(surface.left + (surface.right - surface.left) * share))
+            {
+                assert!(is_clear(place) && least_gap(hitbox.shifted(place)) < 1e-6);
+            }
+            let goal =
+                Goal { point: surface.point(surface.left), stand: Some((index, surface.left)), within: 0.0 };
+            let start = surfaces.len() - 1 - index;
+            for flight in planner
+                .plan((start, surfaces[start].left), &goal)
+                .into_iter()
+                .flatten()
+                .filter_map(|leg| leg.flight)
+            {
+                flights += 1;
+                assert!(flight.launch <= gait.jump);
+                assert!(shares(30).all(|share| is_clear(flight.at(flight.seconds() * share))));
+            }
+        }
+    }
+    assert!(flights > 200);
+}

@@ -1,0 +1,114 @@
+//! A body on its ground: slopes, ledges and friction.
+
+use glam::DVec2;
+
+use super::stride::Stride;
+use super::{Body, CLING};
+use crate::space::SKIN;
+use crate::world::World;
+use crate::world::walls::Hit;
+
+/// Pixels down for each along, on the steepest slope that is a floor.
+const STEEPEST: f64 = 1.75;
+/// So many changes of slope, ledges and pushes are dealt with in a tick.
+const MOST_TURNS: u32 = 32;
+
+/// How far something goes in `seconds` as friction slows it, and its velocity then.
+pub(super) fn slowed(velocity: DVec2, friction: f64, seconds: f64) -> (DVec2, DVec2) {
+    if friction == 0.0 || velocity == DVec2::ZERO {
+        return (velocity * seconds, velocity);
+    }
+    let speed = velocity.length();
+    let then = velocity * (1.0 - friction * seconds / speed).max(0.0);
+    ((velocity + then) / 2.0 * seconds.min(speed / friction), then)
+}
+
+/// The step along a floor that goes so far in x.
+pub(super) fn along(floor: DVec2, x: f64) -> DVec2 {
+    DVec2::new(x, -x * floor.x / floor.y)
+}
+
+impl World {
+    /// Moves a standing body by its velocity, and returns the floor that it then stands on.
+    pub(super) fn run(&mut self, stride: &mut Stride, floor: DVec2, seconds: f64) -> Option<Hit> {
+        let id = stride.id;
+        let (offset, velocity) = slowed(self.body(id).velocity.with_y(0.0), stride.physics.friction, seconds);
+        let (x, first) = (self.in_world(id, offset * self.depth_factor(id)).x, stride.hits.len());
+        let floor = self.walk(stride, floor, x);
+        let is_stopped = stride.hits[first..].iter().any(|hit| !stride.is_floor(hit.normal));
+        let Body { velocity: own, gravity, .. } = self.body(id);
+        own.x = if is_stopped && stride.physics.bounce > 0.0 {
+            -velocity.x * stride.physics.bounce
+        } else {
+            velocity.x
+        };
+        // It has left its ground at some time in the step, and has fallen for half of it on average.
+        own.y += *gravity * seconds * if floor.is_some() { 1.0 } else { 0.5 };
+        floor
+    }
+
+    /// Goes so far in x along the floors that it meets, and returns the one that it ends on.
+    pub(super) fn walk(&mut self, stride: &mut Stride, mut floor: DVec2, x: f64) -> Option<Hit> {
+        let (mut rest, start, mut has_sloped) = (x, stride.made, floor.x != 0.0);
+        for _ in 0..MOST_TURNS {
+            let Some(hit) = (rest.abs() > 1e-12).then(|| self.go(stride, along(floor, rest))).flatten()
+            else {
+                break;
+            };
+            rest *= 1.0 - hit.share;
+            if stride.is_floor(hit.normal) {
+                (floor, has_sloped) = (hit.normal, true);
+                stride.hits.push(hit);
+            } else if !stride.lifts_riders && self.rides_on(hit.entity, stride.id) {
+                (stride.lifts_riders, self.sweeps.has_displaced) = (true, true);
+            } else if hit.normal.x * x < 0.0
+                && (self.step_up(stride, &mut rest) || self.shove(stride, &hit, DVec2::X * rest))
+            {
+                continue;
+            } else if floor.x != 0.0 && hit.normal.x == 0.0 && self.look(stride, DVec2::X * rest).is_none() {
+                // The slope has ended under a ceiling.
+                floor = -stride.down();
+            } else {
+                stride.hits.push(hit);
+                break;
+            }
+        }
+        // It keeps to a floor that slopes away, and goes down a ledge that it could step up. Off any other, it falls.
+        let (made, least) = (stride.made - start, CLING + stride.physics.step);
+        let reach = stride.down() * (least + STEEPEST * made.x.abs() + (-made.dot(stride.down())).max(0.0));
+        let hit = self.look(stride, reach)?;
+        if !stride.is_floor(hit.normal) {
+            return self.is_wedged(stride, &hit).then(|| Hit { normal: -stride.down(), ..hit });
+        }
+        let drop = reach * hit.share;
+        (has_sloped || hit.normal.x != 0.0 || drop.y.abs() <= least).then(|| {
+            stride.made += drop;
+            hit
+        })
+    }
+
+    /// Whether it touches a steep slope, and another wall keeps it from sliding down that.
+    fn is_wedged(&mut self, stride: &mut Stride, slope: &Hit) -> bool {
+        let downhill = stride.down().reject_from_normalized(slope.normal) * 1e3 * SKIN;
+        slope.share < 1e-3
+            && self.look(stride, downhill).is_some_and(|other| other.normal.x * slope.normal.x < 0.0)
+    }
+
+    /// Goes up onto the ledge in front of it, if that is low enough, and a little way along it.
+    fn step_up(&mut self, stride: &mut Stride, rest: &mut f64) -> bool {
+        if stride.physics.step == 0.0 {
+            return false;
+        }
+        let (before, ahead) = (stride.made, rest.clamp(-1e3 * SKIN, 1e3 * SKIN));
+        self.go(stride, -stride.down() * stride.physics.step);
+        let back = before - stride.made;
+        let is_on_it = self.go(stride, DVec2::X * ahead).is_none()
+            && self.go(stride, back).is_some_and(|hit| stride.is_floor(hit.normal));
+        if is_on_it {
+            *rest -= ahead;
+        } else {
+            stride.made = before;
+        }
+        is_on_it
+    }
+}
