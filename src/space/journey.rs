@@ -17,7 +17,7 @@ const INSET: f64 = 0.4;
 const OUTSET: f64 = 0.25;
 /// Seconds that a hop counts for beyond its time, so that it runs where it can.
 const RELUCTANCE: f64 = 0.15;
-/// The estimate of what is left counts for this much. Ways are then a little longer, and found much sooner.
+/// The estimate of what is left counts for this much, and so does time in the air. Ways are then found much sooner.
 const EAGERNESS: f64 = 1.5;
 
 /// Running to an x, and then perhaps a flight.
@@ -40,7 +40,7 @@ struct Link {
     /// Its two ends are the same x if it is a step from one surface onto the next.
     hop: Hop,
     is_step: bool,
-    /// The least that it can take.
+    /// What the search counts it as.
     seconds: f64,
     flight: OnceCell<Option<Box<Flight>>>,
 }
@@ -161,7 +161,8 @@ impl Planner {
                     let (rise, across) = (hop.from.y - hop.to.y, (hop.to.x - hop.from.x).abs() / gait.speed);
                     let longest =
                         gait.seconds_in_air(gait.jump, rise).unwrap_or(-1.0) + (INSET + OUTSET) / gait.speed;
-                    let seconds = across.max((2.0 * rise.abs() / gait.gravity).sqrt()) + RELUCTANCE;
+                    let seconds =
+                        EAGERNESS * across.max((2.0 * rise.abs() / gait.gravity).sqrt()) + RELUCTANCE;
                     links.extend((across <= longest).then(|| Link {
                         to,
                         hop,

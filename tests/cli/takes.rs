@@ -93,7 +93,7 @@ fn the_first_formats_still_open() {
 
 /// The first release recorded it: twelve scenes of `crowd.lua`, with a hash for each second.
 #[test]
-fn a_released_take_of_every_move_and_wall_gives_the_same_worlds() {
+fn a_released_take_of_every_move_and_wall_plays_every_scene() {
     let game = Scratch::with_main("");
     game.copy(&project("tests/fixtures"), "fixtures");
     let ran = game.run("sim --take fixtures/crowd.take").assert_ok();
@@ -105,8 +105,16 @@ fn a_released_take_of_every_move_and_wall_gives_the_same_worlds() {
 fn the_take_of_todays_rules_plays_with_no_warning() {
     let game = Scratch::with_main("");
     game.copy(&project("tests/fixtures"), "fixtures");
-    let ran = game.run("sim --take fixtures/crowd-rules-2.take").assert_ok();
+    let ran = game.run("sim --take fixtures/crowd-rules-3.take").assert_ok();
     assert_eq!((ran.out, ran.err), ("a crowd has played\n".repeat(12), String::new()));
+}
+
+#[test]
+fn takes_of_rules_2_play_whole() {
+    let game = Scratch::with_main("");
+    game.copy(&project("tests/fixtures"), "fixtures");
+    let ran = game.run("sim --take fixtures/crowd-rules-2.take").assert_ok();
+    assert_eq!(ran.out, "a crowd has played\n".repeat(12));
     let ran = game.run("sim --take fixtures/version-2.take").assert_ok();
     assert_eq!((&ran.out[..], &ran.err[..]), ("from the console\nheld at\t119.1\nafter the edit\n", ""));
 }

@@ -33,7 +33,8 @@ local function depth_in_tiles(rows, body)
       for _, axis in ipairs(corners and AXES or {}) do
         local least, most = math.huge, -math.huge
         for _, corner in ipairs(corners) do
-          local along = ((x - 1 + corner[1]) * 32 - body.x) * axis.x + ((y - 1 + corner[2]) * 32 - body.y) * axis.y
+          local along = ((x - 1 + corner[1]) * 32 - body.x) * axis.x
+            + ((y - 1 + corner[2]) * 32 - body.y) * axis.y
           least, most = math.min(least, along), math.max(most, along)
         end
         local reach = half.x * math.abs(axis.x) + half.y * math.abs(axis.y)
@@ -134,8 +135,12 @@ end
 for seed = 1, 12 do
   for _, rate in ipairs { 30, 60, 144 } do
     local options = { seed = seed, rate = rate }
-    test(("no body ends a tick in a wall unless crushed, with seed %d at %d Hz"):format(seed, rate), options, function()
-      stays_out_of_walls(seed % 4)
-    end)
+    test(
+      ("no body ends a tick in a wall unless crushed, with seed %d at %d Hz"):format(seed, rate),
+      options,
+      function()
+        stays_out_of_walls(seed % 4)
+      end
+    )
   end
 end

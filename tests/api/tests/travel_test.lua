@@ -27,7 +27,11 @@ local LEVELS = {
   ["one-way platforms"] = { { ".--.", "....", "--..", "....", "....", "####" }, { 100, 160 }, { 80, 0 } },
   ["slopes"] = { { "..../`....", ".../##`...", "####..####" }, { 16, 64 }, { 300, 64 } },
   ["half tiles"] = { { "..._#..", "._###_.", "#######" }, { 12, 64 }, { 144, 0 } },
-  ["a gap under a low ceiling"] = { { "########", "........", "........", "###..###" }, { 16, 96 }, { 240, 96 } },
+  ["a gap under a low ceiling"] = {
+    { "########", "........", "........", "###..###" },
+    { 16, 96 },
+    { 240, 96 },
+  },
   ["the way round an overhang"] = {
     { "####...", ".......", ".......", ".......", ".....##", "#######" },
     { 16, 160 },
@@ -245,23 +249,27 @@ end
 
 for seed = 1, 12 do
   local rate = ({ 30, 60, 144 })[seed % 3 + 1]
-  test(("what is planned is what happens, with seed %d"):format(seed), { seed = seed, rate = rate }, function()
-    local places, arrivals = room(), 0
-    for _ = 1, 10 do
-      local from, to = places[math.random(#places)], places[math.random(#places)]
-      local size = { math.random(8, 28), math.random(10, 50) }
-      local hero = trial.runner(from.x, from.y, { size = size, speed = math.random(120, 320) })
-      local reason = travel(hero, to, { jump = math.random(450, 750) }, 40)
-      if reason == "done" then
-        arrivals = arrivals + 1
-        expect(hero.pos).to_be_near(to, 0.01)
-      else
-        -- A plan that was begun has never been given up.
-        expect(reason).to_be "unreachable"
-        expect(hero.pos).to_be_near(from, 0.01)
+  test(
+    ("what is planned is what happens, with seed %d"):format(seed),
+    { seed = seed, rate = rate },
+    function()
+      local places, arrivals = room(), 0
+      for _ = 1, 10 do
+        local from, to = places[math.random(#places)], places[math.random(#places)]
+        local size = { math.random(8, 28), math.random(10, 50) }
+        local hero = trial.runner(from.x, from.y, { size = size, speed = math.random(120, 320) })
+        local reason = travel(hero, to, { jump = math.random(450, 750) }, 40)
+        if reason == "done" then
+          arrivals = arrivals + 1
+          expect(hero.pos).to_be_near(to, 0.01)
+        else
+          -- A plan that was begun has never been given up.
+          expect(reason).to_be "unreachable"
+          expect(hero.pos).to_be_near(from, 0.01)
+        end
+        hero:remove()
       end
-      hero:remove()
+      trial.at_least(arrivals, 2)
     end
-    trial.at_least(arrivals, 2)
-  end)
+  )
 end
