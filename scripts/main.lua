@@ -11,7 +11,7 @@ local scenes = {
   { name = "alley", title = "The alley", about = "Depth and inventory" },
   { name = "garden", title = "The garden", about = "A map made in Tiled" },
   { name = "flight", title = "Evening flight", about = "Parallax layers" },
-  { name = "hills", title = "The hills", about = "Slopes, and a dog that jumps" },
+  { name = "hills", title = "The hills", about = "Slopes and planned jumps" },
 }
 
 sky(24)
