@@ -24,6 +24,8 @@ pub struct Pace {
     pub quits: bool,
     /// Whether the author has chosen to go on to where an edit has made the game quit.
     pub may_quit: bool,
+    /// The tick of the last fault, until play goes on.
+    pub faulted: Option<u64>,
     /// Seconds that have passed and not been ticked yet.
     pub owed: f64,
     /// When the skip that is going on began, in the take's seconds.
@@ -52,6 +54,7 @@ impl Pace {
             hurry,
             quits: false,
             may_quit: false,
+            faulted: None,
             owed: 0.0,
             skipping: None,
         }
@@ -116,7 +119,9 @@ impl Playtest {
             self.history.snapshots.wanted = Some(self.history.run().take.locate(looped.start));
             return self.replay_to(looped.start, Purpose::Seek);
         }
-        if self.history.has_future() && self.player.has_input() {
+        // The input that led to a fault is tried again after the fix, whatever else has been pressed since.
+        let is_retried = self.pace.faulted.take() == Some(self.history.now() + 1);
+        if self.history.has_future() && self.player.has_input() && !is_retried {
             self.branch();
         }
         if !self.history.has_future() && self.land_what_is_missing() {
@@ -270,6 +275,7 @@ impl Playtest {
             Some(problem) => {
                 terminal::error(problem);
                 self.history.mark(position, Mark::Error);
+                self.pace.faulted = Some(now);
             }
             None => {
                 self.pace.paused = true;

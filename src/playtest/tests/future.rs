@@ -251,3 +251,13 @@ fn a_seek_that_meets_files_which_do_not_fit_still_gets_there() {
     rig.seek(121);
     rig.assert_at("hero", [121.0, 0.0]);
 }
+
+#[test]
+fn a_key_just_after_a_fix_does_not_lose_the_click_that_led_to_the_fault() {
+    let mut rig = Rig::new(&[("main", "on('click', error)")]);
+    rig.play(10);
+    rig.click(30.0, 40.0);
+    rig.save("main", "on('click', function(point) spawn { name = 'mark', pos = point } end)");
+    rig.tap("space");
+    rig.assert_at("mark", [30.0, 40.0]);
+}
