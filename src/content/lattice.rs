@@ -21,7 +21,7 @@ pub enum Orientation {
     },
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lattice {
     pub tile: DVec2,
     pub orientation: Orientation,

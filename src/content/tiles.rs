@@ -149,6 +149,15 @@ impl Tiles {
         self.fingerprint
     }
 
+    /// A hash of the tiles that may reach into `area`.
+    pub fn fingerprint_near(&self, area: &Bounds) -> u64 {
+        let mut sum = 0u64;
+        self.near(area, |cell, _| {
+            sum = sum.wrapping_add(self.index(cell).map_or(0, |index| mark(index, self.cells[index])));
+        });
+        sum
+    }
+
     /// Visits the tiles that may reach into `area`, row by row.
     #[inline]
     pub fn near<'a>(&'a self, area: &Bounds, mut visit: impl FnMut(IVec2, &'a Tile)) {

@@ -12,13 +12,13 @@ fn played(script: &str, ticks: u32) -> Game {
 }
 
 #[test]
-fn two_hundred_walkers_among_moving_solids_share_one_walkable_space() {
+fn two_hundred_walkers_among_moving_solids_share_one_chart() {
     let script = "tiles { rows = { '#...#', '..#..' }, pos = { 300, 300 }, legend = { ['#'] = { solid = true } } }
         for n = 1, 10 do spawn { pos = { n * 90, 400 }, solid = true, motion = path.circle(60):over(3) } end
         local walker = behavior(function(self) self:walk_to { math.random(1000), math.random(1000) }:wait() end)
         for n = 1, 200 do spawn { pos = { n * 5, n % 7 * 30 }, size = 8, solid = true, behavior = walker } end";
     let game = played(script, 300);
-    assert_eq!(game.world().navigation.meshes_built, 1);
+    assert_eq!(game.world().navigation.charts.borrow().made, 1);
     assert!(
         game.entities().filter(|entity| entity.pos()[1] > 300.0).count() > 60,
         "the walkers have gone somewhere"

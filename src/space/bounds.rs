@@ -93,6 +93,11 @@ impl Bounds {
     }
 
     #[inline]
+    pub fn nearest(&self, point: DVec2) -> DVec2 {
+        point.max(self.min).min(self.max)
+    }
+
+    #[inline]
     pub fn holds(&self, point: DVec2) -> bool {
         self.min.cmple(point).all() && point.cmple(self.max).all()
     }

@@ -1,17 +1,13 @@
 //! Convex polygons: the one shape that walls and hitboxes are made of.
 
-use std::f64::consts::{PI, TAU};
-
 use geo::{ConvexHull, MultiPoint};
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::region::{points_of, polygon};
-use super::{Bounds, Mesh, SKIN};
+use super::region::{points_of, polygon, tidy};
+use super::triangles::triangulate;
+use super::{Bounds, Edge, SKIN};
 use crate::motion::{Frame, heading};
-
-/// The sides of the polygon that stands in for a circle of clearance.
-const ROUND_SIDES: u32 = 24;
 
 /// Its corners go clockwise on screen. Two corners make a wall of no thickness.
 #[derive(Clone, Debug)]
@@ -107,14 +103,27 @@ impl Convex {
         self.corners.iter().map(|corner| corner.dot(axis)).fold(f64::NEG_INFINITY, f64::max)
     }
 
-    /// Grown to hold every point within `radius`. Upright sides move by exactly that.
-    pub fn grown(&self, radius: f64) -> Convex {
-        let sides = if radius < 0.01 { 4 } else { ROUND_SIDES };
-        let step = TAU / f64::from(sides);
-        let reach = radius / libm::cos(PI / f64::from(sides));
-        let ring: Vec<DVec2> =
-            (0..sides).map(|side| heading((f64::from(side) + 0.5) * step) * reach).collect();
-        Convex::hull(self.corners.iter().flat_map(|corner| ring.iter().map(move |offset| *corner + *offset)))
+    /// Whether a point is inside it or on its edge.
+    pub fn holds(&self, point: DVec2) -> bool {
+        self.bounds().holds(point) && self.depth(point) >= -1e-9
+    }
+
+    /// The point of its edge that is nearest to one outside it.
+    #[inline]
+    pub fn nearest(&self, point: DVec2) -> DVec2 {
+        if self.upright {
+            return self.bounds().nearest(point);
+        }
+        let places = self.edges().map(|(from, to)| nearest_on(from, to, point));
+        places.min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point))).unwrap_or(point)
+    }
+
+    /// Whether a line cuts into it, or comes nearer than `distance`.
+    pub fn comes_within(&self, line: &Edge, distance: f64) -> bool {
+        self.bounds().meets(&line.bounds().grown(distance))
+            && (self.cuts(line.from, line.to, 4.0 * SKIN)
+                || (distance > 0.0
+                    && self.edges().any(|(from, to)| Edge { from, to }.comes_within(line, distance))))
     }
 
     /// How deep `point` lies inside: zero on an edge, negative outside.
@@ -201,7 +210,6 @@ pub fn contains(outline: &[DVec2], point: DVec2) -> bool {
 
 /// Any outline as triangles. Where it crosses itself, its loops are filled.
 pub fn triangles(outline: &[DVec2]) -> Vec<Convex> {
-    let mesh = Mesh::new(super::region::tidy(outline));
     // Tidying rounds the corners, which would leave a step where a slope meets a floor.
     let mut exact = outline.to_vec();
     exact.sort_by(|a, b| a.x.total_cmp(&b.x));
@@ -211,7 +219,7 @@ pub fn triangles(outline: &[DVec2]) -> Vec<Convex> {
         let mut candidates = exact[from..].iter().take_while(|it| it.x <= corner.x + near);
         *candidates.find(|it| (it.y - corner.y).abs() <= near).unwrap_or(&corner)
     };
-    mesh.triangles().map(|corners| Convex::with(&corners.map(restore))).collect()
+    tidy(outline).iter().flat_map(triangulate).map(|corners| Convex::with(&corners.map(restore))).collect()
 }
 
 /// The same, but an outline that is convex stays whole.

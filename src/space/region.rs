@@ -1,11 +1,10 @@
-//! Walkable space as polygons: the walk area, less the walls, less a walker's clearance.
+//! Polygons with holes, and the walk area that is made of them.
 
 use geo::orient::Direction;
-use geo::{BooleanOps, Coord, LineString, MultiPolygon, Orient, Polygon, unary_union};
+use geo::{BooleanOps, Coord, LineString, MultiPolygon, Orient, Polygon};
 use glam::DVec2;
 
-use super::convex::nearest_on;
-use super::{Bounds, Convex, Grid, SKIN};
+use super::{Bounds, Convex, Edge, Grid, Outline};
 
 /// Outlines with holes, none of which cross.
 pub type Region = MultiPolygon;
@@ -29,20 +28,9 @@ fn edges(shape: &Polygon) -> impl Iterator<Item = (DVec2, DVec2)> + '_ {
     lines.map(|line| (DVec2::new(line.start.x, line.start.y), DVec2::new(line.end.x, line.end.y)))
 }
 
-/// The point on the edge of `shape` nearest to `point`.
-pub fn nearest_edge(shape: &Polygon, point: DVec2) -> DVec2 {
-    let candidates = edges(shape).map(|(from, to)| nearest_on(from, to, point));
-    candidates.min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point))).unwrap_or(point)
-}
-
 /// An outline as a region, with each of its loops filled if it crosses itself.
 pub fn tidy(outline: &[DVec2]) -> Region {
     polygon(outline).union(&Region::empty())
-}
-
-pub fn without(region: &impl BooleanOps<Scalar = f64>, walls: impl IntoIterator<Item = Convex>) -> Region {
-    let walls: Vec<Polygon> = walls.into_iter().map(|wall| polygon(wall.corners())).collect();
-    region.difference(&unary_union(&walls))
 }
 
 /// The union of the polygons that a game says may be walked in.
@@ -67,8 +55,13 @@ impl Area {
         Area { region, edges, index }
     }
 
-    pub fn bounds(&self) -> Bounds {
-        Bounds::around(self.edges.iter().map(|edge| edge.corners()[0]))
+    pub fn holds(&self, point: DVec2) -> bool {
+        geo::Intersects::intersects(&self.region, &Coord { x: point.x, y: point.y })
+    }
+
+    /// The outline of all that lies outside it.
+    pub fn surroundings(&self) -> Outline {
+        Outline::along(self.region.iter().flat_map(edges).map(|(to, from)| Edge { from, to }).collect())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -83,27 +76,5 @@ impl Area {
 
     pub fn outlines(&self) -> impl Iterator<Item = Vec<DVec2>> + '_ {
         self.region.iter().flat_map(rings)
-    }
-}
-
-/// Where the middle of a walker of this `radius` may be. With no `area`, `frame` stands in for everywhere.
-pub fn walkable(area: Option<&Area>, frame: Bounds, walls: &[Convex], radius: f64) -> Region {
-    if radius == 0.0 {
-        // Slanted walls that abut are not in line to the last bit, and would leave cracks.
-        let upright =
-            |wall: &Convex| wall.corners().len() == 4 && wall.normals().all(|n| n.x == 0.0 || n.y == 0.0);
-        let sealed = walls.iter().map(|wall| if upright(wall) { wall.clone() } else { wall.grown(1e-3) });
-        return area.map_or_else(
-            || without(&polygon(&frame.corners()), sealed.clone()),
-            |area| without(&area.region, sealed.clone()),
-        );
-    }
-    // A gap exactly as wide as the walker lets it through.
-    let clearance = (radius - frame.size().max_element() * 4e-9 - SKIN).max(radius / 2.0);
-    let grown =
-        walls.iter().chain(area.iter().flat_map(|area| &area.edges)).map(|wall| wall.grown(clearance));
-    match area {
-        Some(area) => without(&area.region, grown),
-        None => without(&polygon(&frame.corners()), grown),
     }
 }

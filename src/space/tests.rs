@@ -118,35 +118,6 @@ fn a_grid_finds_what_trying_every_box_finds() {
     }
 }
 
-/// The shortest way from the first of some points to the second, by trying every pair of them and the walls' corners.
-fn shortest(mut points: Vec<DVec2>, walls: &[Convex]) -> f64 {
-    points.extend(walls.iter().flat_map(Convex::corners));
-    let mut lengths = vec![f64::INFINITY; points.len()];
-    lengths[0] = 0.0;
-    let pairs = (0..points.len()).flat_map(|from| (0..points.len()).map(move |to| (from, to)));
-    let clear: Vec<_> =
-        pairs.filter(|(a, b)| !walls.iter().any(|wall| wall.cuts(points[*a], points[*b], 1e-7))).collect();
-    for (from, to) in points.iter().flat_map(|_| &clear) {
-        lengths[*to] = lengths[*to].min(lengths[*from] + points[*from].distance(points[*to]));
-    }
-    lengths[1]
-}
-
-#[test]
-fn a_route_is_as_short_as_any_whether_walls_are_in_the_mesh_or_beside_it() {
-    let frame = Bounds::around([DVec2::ZERO]).grown(999.0);
-    for mut chance in Chance::seeds(60) {
-        let walls: Vec<Convex> = (0..12).map(|_| any_wall(&mut chance, 150.0)).collect();
-        let (from, to) = (chance.point(-50.0, 0.0), chance.point(210.0, 260.0));
-        for (fixed, loose) in [0, 6, 12].map(|count| walls.split_at(count)) {
-            let route = Mesh::new(walkable(None, frame, fixed, 0.0)).route(from, to, loose);
-            let length: f64 = route.points.windows(2).map(|leg| leg[0].distance(leg[1])).sum();
-            assert_eq!(route.reach, Reach::Arrives);
-            assert!((length - shortest(vec![from, to], &walls)).abs() < 1e-2);
-        }
-    }
-}
-
 #[test]
 fn a_body_touches_a_wall_all_along_each_surface_and_each_planned_flight_is_clear() {
     let (gait, mut flights) = (Gait { speed: 200.0, gravity: 1600.0, jump: 600.0, step: 0.0 }, 0);

@@ -103,7 +103,10 @@ impl World {
                 let own = if body.gravity == 0.0 { body.velocity } else { body.velocity.with_y(0.0) };
                 own != DVec2::ZERO
             }
-            _ => place.stepped == self.entities.tick && place.step.length_squared() > 1e-12,
+            _ => self
+                .crowd
+                .strides(id, self.tick)
+                .unwrap_or(place.stepped == self.entities.tick && place.step.length_squared() > 1e-12),
         }
     }
 

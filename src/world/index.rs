@@ -32,6 +32,8 @@ pub struct Index {
     /// Each is built when it is first asked for, so a game that never asks pays nothing.
     walls: Option<Grid<EntityId>>,
     everything: Option<Grid<EntityId>>,
+    /// The tile layers among the walls.
+    layers: BTreeSet<EntityId>,
     /// By entity slot.
     covers: Pages<Cover>,
     /// Those that are filed again whenever the clock has moved, and the time at which they last were.
@@ -53,6 +55,7 @@ struct Busy {
 
 impl Index {
     fn take_out(&mut self, id: EntityId) {
+        self.layers.remove(&id);
         [&mut self.walls, &mut self.everything].into_iter().flatten().for_each(|grid| grid.remove(id));
     }
 
@@ -170,6 +173,9 @@ impl World {
             cover.belongs = belongs;
             self.index.take_out(id);
         }
+        if belongs[0] && entity.extras.tiles.is_some() {
+            self.index.layers.insert(id);
+        }
         if is_filed {
             let tiles =
                 entity.extras.tiles.as_ref().map(|tiles| tiles.reach().shifted(entity.tiles_origin()));
@@ -248,6 +254,13 @@ impl World {
     pub(super) fn wall_entities(&mut self, area: &Bounds) -> SmallVec<[EntityId; 8]> {
         self.prepare(|index| &mut index.walls);
         self.meeting(self.index.walls.as_ref(), area)
+    }
+
+    /// The tile layers that are walls, in spawn order.
+    #[inline]
+    pub(super) fn wall_layers(&mut self) -> SmallVec<[EntityId; 4]> {
+        self.prepare(|index| &mut index.walls);
+        self.index.layers.iter().copied().collect()
     }
 
     /// The entities whose boxes meet `area`, in spawn order.

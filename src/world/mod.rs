@@ -3,7 +3,9 @@
 mod animation;
 mod body;
 mod camera;
+mod charts;
 mod clock;
+mod crowd;
 mod cues;
 mod dialogue;
 mod entities;
@@ -86,6 +88,7 @@ pub struct World {
     pub navigation: navigation::Navigation,
     pub happenings: Vec<(EntityId, Happening)>,
     moves: moves::Moves,
+    crowd: crowd::Crowd,
     index: index::Index,
     overlap_listeners: overlaps::Listeners,
     rosters: Rosters,
@@ -128,6 +131,7 @@ impl World {
             navigation: Default::default(),
             happenings: Vec::new(),
             moves: Default::default(),
+            crowd: Default::default(),
             index: Default::default(),
             overlap_listeners: Default::default(),
             rosters: Rosters::default(),
@@ -182,6 +186,7 @@ impl World {
 
     /// Advances every running move and cue by a tick, and lists those that ended.
     pub fn advance(&mut self, endings: &mut Vec<Ending>) {
+        self.steer_crowd();
         self.advance_moves(endings);
         self.advance_cues(endings);
     }
@@ -189,7 +194,7 @@ impl World {
     /// About the bytes that a copy takes. What it would share with an earlier copy is left out.
     pub fn copy_size(&self) -> usize {
         let index = if self.has_index() { 300 * self.entities.count() } else { 0 };
-        self.entities.copy_size() + self.moves.copy_size() + index
+        self.entities.copy_size() + self.moves.copy_size() + self.crowd.copy_size() + index
     }
 
     /// Fails past the limit on entities.
@@ -204,6 +209,7 @@ impl World {
     /// Takes an entity out of the world. Its fields can be read until it is `release`d.
     pub fn remove(&mut self, id: EntityId) {
         self.stop_move(id);
+        self.crowd.leave(id);
         self.forget_in_index(id);
         self.listen_for_overlaps(id, false);
         let Rosters { bodies, remembering, animated, parallaxes, in_motion } = &mut self.rosters;

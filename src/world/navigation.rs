@@ -1,21 +1,22 @@
-//! Walkable space, built from the walk area and the tile layers at rest, and kept until they change.
+//! The walk area, and routes among the world's walls.
 
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use glam::DVec2;
 use smallvec::SmallVec;
 
+use super::charts::Charts;
 use super::{Entity, EntityId, World};
 use crate::content::Solid;
 use crate::motion::Frame;
-use crate::space::{Area, Bounds, Convex, Mesh, Route, walkable};
-
-const KEPT_MESHES: usize = 32;
+use crate::space::{Area, Bounds, Convex, Edge, Route, Walls};
 
 /// A tile layer, with the version of its tiles, where it lies and whether it is solid.
 type Layer = (EntityId, u32, Frame, Option<Solid>);
 
-/// All that a mesh is made from.
+/// All that a route rests on, but for solids.
 #[derive(Clone, PartialEq)]
 pub struct Ground {
     area: u32,
@@ -25,26 +26,24 @@ pub struct Ground {
 
 #[derive(Clone, Default)]
 pub struct Navigation {
-    area: Option<Area>,
+    pub(super) area: Option<Rc<Area>>,
     areas_added: u32,
-    /// Each with the half-width of the square that stands in for everywhere. The last was used last.
-    meshes: Vec<(Ground, f64, Rc<Mesh>)>,
-    pub meshes_built: u64,
+    pub charts: Rc<RefCell<Charts>>,
 }
 
 impl Navigation {
     pub fn area(&self) -> Option<&Area> {
-        self.area.as_ref()
+        self.area.as_deref()
     }
 
     /// Returns whether there is then anywhere to walk.
     pub fn add_area(&mut self, outline: &[DVec2], holes: &[Vec<DVec2>]) -> bool {
-        let area = Area::new(self.area.as_ref(), outline, holes);
+        let area = Area::new(self.area(), outline, holes);
         if area.is_empty() {
             return false;
         }
         self.areas_added += 1;
-        self.area = Some(area);
+        self.area = Some(Rc::new(area));
         true
     }
 }
@@ -60,32 +59,37 @@ pub struct Walker {
 
 pub(super) const EVERYWHERE: Bounds = Bounds { min: DVec2::splat(-1e13), max: DVec2::splat(1e13) };
 
+impl Walker {
+    /// Whether a wall is in its way along a line. One that has come over it may be walked out of.
+    pub(super) fn is_stopped_by(&self, wall: &Convex, line: &Edge) -> bool {
+        // A route's short lines round one corner may come a little nearer to another.
+        let clearance = (self.radius * 0.99 - 1e-4).max(0.0);
+        wall.comes_within(line, clearance) && !wall.comes_within(&Edge { to: line.from, ..*line }, clearance)
+    }
+}
+
 impl World {
-    fn walls_to(&mut self, walker: Walker, area: &Bounds) -> SmallVec<[EntityId; 8]> {
-        let mut walls = self.wall_entities(area);
-        walls.retain(|id| Some(*id) != walker.target && self.stops(&self.entities[*id], walker.id));
+    /// The walls whose boxes come within a walker's radius of an area.
+    pub(super) fn walls_to(&mut self, walker: Walker, area: &Bounds) -> SmallVec<[EntityId; 8]> {
+        let mut walls = self.wall_entities(&area.grown(walker.radius + 1e-3));
+        walls.retain(|id| self.is_wall_to(walker, *id));
         walls
     }
 
-    fn is_meshed(&self, entity: &Entity) -> bool {
-        entity.extras.tiles.is_some() && self.is_at_rest(entity.id)
+    fn is_wall_to(&self, walker: Walker, wall: EntityId) -> bool {
+        Some(wall) != walker.target && self.stops(&self.entities[wall], walker.id)
+    }
+
+    /// Whether it is on the charts, and so not among the solids.
+    pub(super) fn is_charted(&self, id: EntityId) -> bool {
+        self.entities[id].extras.tiles.is_some() && self.is_at_rest(id)
     }
 
     pub(super) fn ground_for(&mut self, walker: Walker) -> Ground {
-        self.ground_near(walker, &EVERYWHERE)
-    }
-
-    /// Whether `ground` still holds every wall of the mesh that a walker could meet in `area`.
-    pub(super) fn is_current(&mut self, ground: &Ground, walker: Walker, area: &Bounds) -> bool {
-        let now = self.ground_near(walker, &area.grown(walker.radius));
-        (now.area, now.radius) == (ground.area, ground.radius)
-            && now.layers.iter().all(|layer| ground.layers.contains(layer))
-    }
-
-    fn ground_near(&mut self, walker: Walker, area: &Bounds) -> Ground {
-        let walls = self.walls_to(walker, area).into_iter().map(|id| &self.entities[id]);
-        let layers = walls
-            .filter(|it| self.is_meshed(it))
+        let layers =
+            self.wall_layers().into_iter().filter(|id| self.is_wall_to(walker, *id) && self.is_charted(*id));
+        let layers = layers
+            .map(|id| &self.entities[id])
             .map(|it| (it.id, it.extras.tiles_version, self.tiles_frame(it), it.solid));
         Ground { area: self.navigation.areas_added, radius: walker.radius, layers: layers.collect() }
     }
@@ -94,60 +98,78 @@ impl World {
         self.frame(layer.id).nest(Frame { origin: layer.tiles_origin(), ..Frame::WORLD })
     }
 
-    /// The solids near `area` that are not in the mesh, grown by the walker's clearance. `counts` picks among them.
-    pub(super) fn obstacles(
-        &mut self,
-        walker: Walker,
-        area: &Bounds,
-        counts: impl Fn(&World, EntityId) -> bool,
-    ) -> Vec<(EntityId, Convex)> {
-        let (mut obstacles, area) = (Vec::new(), area.grown(walker.radius + 1e-3));
-        // With no clearance a little is added, so that nothing slips between two that touch.
-        let clearance = (walker.radius - 1e-5).max(2e-5);
-        for entity in self.walls_to(walker, &area).into_iter().map(|id| &self.entities[id]) {
-            if !self.is_meshed(entity) && counts(self, entity.id) {
-                self.shapes(entity, &area, true, |shape, solid| {
-                    obstacles.extend((solid == Solid::Yes).then(|| (entity.id, shape.grown(clearance))));
-                });
-            }
-        }
-        obstacles
+    /// The pieces of a wall that a walker cannot pass. Of a tile layer, only those near `area`.
+    pub(super) fn pieces_of(&self, wall: EntityId, area: &Bounds) -> Vec<Convex> {
+        let mut pieces = Vec::new();
+        self.shapes(&self.entities[wall], area, true, |shape, solid| {
+            pieces.extend((solid == Solid::Yes).then_some(shape))
+        });
+        pieces
     }
 
-    fn mesh(&mut self, ground: Ground, needed: Bounds) -> Rc<Mesh> {
-        let layers = ground.layers.iter().filter_map(|(id, _, frame, solid)| {
-            Some((self.entities[*id].extras.tiles.as_deref()?, frame, solid.unwrap_or_default()))
-        });
-        let extents =
-            layers.clone().map(|(tiles, frame, _)| Convex::from(tiles.reach()).placed(frame).bounds());
-        let area = self.navigation.area.as_ref();
-        let all = area.map_or_else(|| extents.fold(needed, |all, extent| all.with(extent)), Area::bounds);
-        let farthest = all.min.abs().max(all.max.abs()).max_element() + 2.0 * ground.radius + 1.0;
-        // A power of two, so that clipping leaves whole numbers whole, and so that it seldom changes.
-        let half = (farthest.clamp(4096.0, 1e15) as u64).next_power_of_two() as f64;
-        let meshes = &mut self.navigation.meshes;
-        let entry = match meshes.iter().position(|(made_from, size, _)| *made_from == ground && *size == half)
-        {
-            Some(kept) => meshes.remove(kept),
-            None => {
-                let placed = layers.flat_map(|(tiles, frame, solid)| {
-                    tiles.walls(solid, Solid::Yes).into_iter().map(|it| it.placed(frame))
-                });
-                let region =
-                    walkable(area, Bounds::default().grown(half), &placed.collect::<Vec<_>>(), ground.radius);
-                self.navigation.meshes_built += 1;
-                meshes.retain(|(old, ..)| {
-                    old.radius != ground.radius || old.layers.len() != ground.layers.len()
-                });
-                meshes.drain(..meshes.len().saturating_sub(KEPT_MESHES));
-                (ground, half, Rc::new(Mesh::new(region)))
+    /// The walls that `counts` picks near a way, each with the stretches of the way that are near it.
+    fn walls_along(
+        &mut self,
+        walker: Walker,
+        way: &[DVec2],
+        counts: &impl Fn(&World, EntityId) -> bool,
+    ) -> BTreeMap<EntityId, Vec<Edge>> {
+        let mut found = BTreeMap::<EntityId, Vec<Edge>>::new();
+        for (from, to) in way.iter().zip(way.iter().skip(1).chain(way.last())) {
+            let parts = (from.distance(*to) / 256.0).ceil().clamp(1.0, 1024.0);
+            for part in 0..parts as u32 {
+                let [from, to] = [part, part + 1].map(|end| from.lerp(*to, f64::from(end) / parts));
+                for wall in self
+                    .walls_to(walker, &Bounds::between(from, to))
+                    .into_iter()
+                    .filter(|it| counts(self, *it))
+                {
+                    found.entry(wall).or_default().push(Edge { from, to });
+                }
             }
+        }
+        found
+    }
+
+    /// The walls that `counts` picks, and that have a piece which `meets` a stretch of a way.
+    fn walls_met_along(
+        &mut self,
+        walker: Walker,
+        way: &[DVec2],
+        counts: impl Fn(&World, EntityId) -> bool,
+        meets: impl Fn(&Convex, &Edge) -> bool,
+    ) -> Vec<EntityId> {
+        let is_met = |world: &World, wall: EntityId, lines: &[Edge]| {
+            // A tile layer gives only the pieces that are near, and any other wall gives them all.
+            lines.chunks(if world.entities[wall].extras.tiles.is_some() { 1 } else { lines.len() }).any(
+                |lines| {
+                    let pieces = world.pieces_of(wall, &lines[0].bounds().grown(walker.radius + 1e-3));
+                    pieces.iter().any(|piece| {
+                        let near = piece.bounds().grown(walker.radius + 1e-3);
+                        lines.iter().any(|line| near.meets(&line.bounds()) && meets(piece, line))
+                    })
+                },
+            )
         };
-        meshes.push(entry.clone());
-        entry.2
+        let near = self.walls_along(walker, way, &counts);
+        near.into_iter().filter(|(wall, lines)| is_met(self, *wall, lines)).map(|(wall, _)| wall).collect()
+    }
+
+    /// The oldest of the walls that `counts` picks that would stop a walker on a way.
+    pub(super) fn blocker(
+        &mut self,
+        walker: Walker,
+        way: &[DVec2],
+        counts: impl Fn(&World, EntityId) -> bool,
+    ) -> Option<EntityId> {
+        self.walls_met_along(walker, way, counts, |piece, line| walker.is_stopped_by(piece, line))
+            .first()
+            .copied()
     }
 
     /// The shortest way between two points of the world, round the solids that `counts` picks.
+    ///
+    /// It is looked for with no solids at first, and then with more and more of those round the ones that it has met.
     pub(super) fn plan(
         &mut self,
         walker: Walker,
@@ -155,12 +177,34 @@ impl World {
         to: DVec2,
         counts: impl Fn(&World, EntityId) -> bool,
     ) -> Route {
-        let obstacles: Vec<Convex> =
-            self.obstacles(walker, &EVERYWHERE, counts).into_iter().map(|(_, it)| it).collect();
-        let needed =
-            obstacles.iter().fold(Bounds::between(from, to), |all, obstacle| all.with(obstacle.bounds()));
-        let ground = self.ground_for(walker);
-        self.mesh(ground, needed).route(from, to, &obstacles)
+        let (ground, mut known, mut solids) = (self.ground_for(walker), BTreeSet::new(), Vec::new());
+        let (charts, mut margin) = (self.navigation.charts.clone(), 32.0 + 2.0 * walker.radius);
+        loop {
+            let sources = self.sources(ground.layers.iter().map(|layer| layer.0));
+            let route = Walls::new(charts.borrow_mut().get(&sources), &sources, &solids, walker.radius)
+                .route(from, to);
+            let is_new =
+                |world: &World, id| !world.is_charted(id) && !known.contains(&id) && counts(world, id);
+            let clearance = (walker.radius - 1.2e-5).max(1e-5);
+            let met = self.walls_met_along(walker, &route.points, is_new, |piece, line| {
+                piece.comes_within(line, clearance)
+            });
+            let mut added = BTreeSet::from_iter(met.iter().copied());
+            if met.is_empty() {
+                return route;
+            }
+            let mut covered: Option<Bounds> = None;
+            for wall in met {
+                let place = self.hit_bounds(wall);
+                if !covered.is_some_and(|it| it.grown(-margin / 2.0).holds(place.centre())) {
+                    let around = self.walls_to(walker, covered.insert(place.grown(margin)));
+                    added.extend(around.into_iter().filter(|id| is_new(self, *id)));
+                }
+            }
+            solids.extend(added.iter().map(|id| self.pieces_of(*id, &EVERYWHERE)));
+            known.append(&mut added);
+            margin *= 4.0;
+        }
     }
 
     /// The shortest way round all that is solid now. An end that is an entity is not in its own way.

@@ -106,8 +106,8 @@ fn rewind(host: &mut Host, lua: &Lua) -> Answer {
 
 fn walk_to(host: &mut Host, lua: &Lua) -> Answer {
     let (id, target) = (lua.this_entity()?, lua.given(2, "").spot()?);
-    let [within, speed] = lua.given(3, "").options(["within", "speed"])?;
-    let walk = Walk::new(target, within.maybe(Arg::amount)?, speed.maybe(Arg::amount)?);
+    let [within, speed, avoid] = lua.given(3, "").options(["within", "speed", "avoid"])?;
+    let walk = Walk::new(target, within.maybe(Arg::amount)?, speed.maybe(Arg::amount)?, avoid.flag()?);
     host.begin_move(lua, id, Walk::NAME, Some(target), |_| walk.into())
 }
 

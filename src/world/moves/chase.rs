@@ -10,6 +10,9 @@ use crate::action::Reason;
 use crate::motion::{INSTANT, heading};
 use crate::world::{EntityId, Spot, World};
 
+/// Seconds that one with few directions keeps to each while that brings it nearer, so that it walks in steps.
+const STEP: f64 = 0.3;
+
 /// How a script asked for a chase or a flight.
 #[derive(Clone)]
 pub struct Aim {
@@ -32,6 +35,8 @@ pub struct Chase {
     /// From the target to the spot.
     scatter: Option<DVec2>,
     until_aim: f64,
+    /// Seconds for which it has gone in this direction.
+    kept_for: f64,
     /// Whether a wall stopped it in the last tick, so that pressing on it is told only once.
     pressing: bool,
 }
@@ -60,7 +65,7 @@ pub(super) fn room(from: DVec2, direction: DVec2, centre: DVec2, radius: f64) ->
 
 impl Chase {
     pub fn new(aim: Aim) -> Chase {
-        Chase { aim, direction: DVec2::ZERO, scatter: None, until_aim: 0.0, pressing: false }
+        Chase { aim, direction: DVec2::ZERO, scatter: None, until_aim: 0.0, kept_for: 0.0, pressing: false }
     }
 
     /// How far it can go before it has ended.
@@ -93,8 +98,14 @@ impl Chase {
                 [away.perp(), -away.perp()].into_iter().filter_map(|side| directions.nearest(side, walls));
             ways.find(|way| way.dot(away) > -1e-9)
         };
-        self.direction =
+        let best =
             wanted.and_then(|wanted| directions.nearest(wanted, walls)).or_else(aside).unwrap_or(DVec2::ZERO);
+        let is_mid_step = keeps && !flees && !directions.is_any() && self.kept_for < STEP - INSTANT;
+        if best != self.direction
+            && !(is_mid_step && wanted.is_some_and(|wanted| wanted.dot(self.direction) > 1e-6))
+        {
+            (self.direction, self.kept_for) = (best, 0.0);
+        }
         let wait = if every.0 == every.1 { every.0 } else { world.stream(id).between(every) };
         self.until_aim = if wait > dt / 4.0 { wait } else { dt };
     }
@@ -127,6 +138,7 @@ impl Steer for Chase {
             let stuck = distance <= 1e-12 && hit.is_none();
             let used = if stuck { span } else { distance * hit.map_or(1.0, |hit| hit.share) / pace };
             (seconds, self.until_aim) = (seconds - used, self.until_aim - used);
+            self.kept_for += used;
             if let Some(hit) = hit {
                 if !was_pressing && walls.is_empty() {
                     world.report_wall(id, &hit);

@@ -164,6 +164,12 @@ impl World {
         self.entities[id].moving.is_some_and(|moving| moving.name == Rewind::NAME)
     }
 
+    /// Whether it has a walk that is not being held.
+    pub(super) fn is_on_a_walk(&mut self, id: EntityId) -> bool {
+        self.move_of(id).is_some_and(|(_, name)| name == Walk::NAME)
+            && self.running(id).is_some_and(|it| !it.held)
+    }
+
     /// The seconds of this tick that no move of the entity has used.
     pub(super) fn time_for(&self, id: EntityId) -> f64 {
         let (tick, left) = self.entities[id].spent;

@@ -1,22 +1,24 @@
 //! Walking the shortest route, and finding another when something gets in the way.
 
+mod among_others;
+
 use std::collections::VecDeque;
 
 use glam::DVec2;
 
 use super::{Progress, Steer};
 use crate::action::{Reason, leftover};
-use crate::space::{Bounds, Reach, SKIN, sweep};
+use crate::space::{Bounds, Reach, Route, SKIN, sweep};
+use crate::world::crowd::{LONGEST_WAIT, Wish};
 use crate::world::navigation::{Ground, Walker};
 use crate::world::{EntityId, Spot, World};
 
 /// Seconds between two looks at the whole way ahead.
 const LOOK_EVERY: f64 = 0.2;
-/// Seconds that it waits for a moving solid to pass. Of two walkers the younger waits longer, so the older goes round.
-const PATIENCE: (f64, f64) = (0.1, 0.6);
-/// It gives up after so many detours, or so many seconds of being held up, that brought it no nearer.
+/// Seconds that it waits for a moving solid to pass.
+const PATIENCE: f64 = 0.1;
+/// It gives up after so many detours that brought it no nearer.
 const MOST_DETOURS: u32 = 16;
-const LONGEST_WAIT: f64 = 2.5;
 /// Moving solids within this many seconds' walk are gone round. Those further off will have moved on.
 const FORESIGHT: f64 = 1.5;
 
@@ -26,9 +28,12 @@ pub struct Walk {
     target: Spot,
     within: Option<f64>,
     speed: Option<f64>,
+    avoids: bool,
     /// The places in the world still to go to.
     ahead: VecDeque<DVec2>,
     reach: Reach,
+    /// How many it has had.
+    routes: u32,
     /// What the route was made for.
     basis: Option<(DVec2, Ground)>,
     until_look: f64,
@@ -50,14 +55,16 @@ struct Goal {
 impl Walk {
     pub const NAME: &str = "walk_to";
 
-    pub fn new(target: Spot, within: Option<f64>, speed: Option<f64>) -> Walk {
+    pub fn new(target: Spot, within: Option<f64>, speed: Option<f64>, avoids: bool) -> Walk {
         let (ahead, reach, nearest) = (VecDeque::new(), Reach::Arrives, f64::INFINITY);
         Walk {
             target,
             within,
             speed,
+            avoids,
             ahead,
             reach,
+            routes: 0,
             basis: None,
             until_look: 0.0,
             waited: (0.0, 0.0),
@@ -99,15 +106,21 @@ impl Walk {
         let near =
             Bounds::around([from]).grown(goal.walker.radius + 8.0 + world.pace(id, self.speed) * FORESIGHT);
         let counts = |world: &World, solid| {
-            is_settled(world, solid) || (round_movers && world.hit_bounds(solid).meets(&near))
+            is_settled(world, id, solid)
+                || (round_movers && !world.steers_round(id, solid) && world.hit_bounds(solid).meets(&near))
         };
-        let mut route = world.plan(goal.walker, from, goal.point, counts);
+        let is_there = self.cut_short(&[from], goal).is_some();
+        let mut route = match is_there {
+            true => Route { points: vec![from], reach: Reach::Arrives },
+            false => world.plan(goal.walker, from, goal.point, counts),
+        };
         if let Some(short) = self.cut_short(&route.points, goal) {
             (route.points, route.reach) = (short, Reach::Arrives);
         }
         // What only passers-by rule out is waited for.
         if !round_movers || route.reach == Reach::Arrives || route.reach == self.reach {
             (self.ahead, self.reach) = (route.points.into_iter().skip(1).collect(), route.reach);
+            self.routes += 1;
             self.basis = Some((goal.point, world.ground_for(goal.walker)));
         }
     }
@@ -128,22 +141,6 @@ impl Walk {
         })
     }
 
-    /// The first solid that `counts` and that the line between two points cuts.
-    fn blocker(
-        world: &mut World,
-        goal: &Goal,
-        from: DVec2,
-        to: DVec2,
-        counts: impl Fn(&World, EntityId) -> bool,
-    ) -> Option<EntityId> {
-        let obstacles = world.obstacles(goal.walker, &Bounds::between(from, to), counts);
-        // One that has come over the walker may be walked out of.
-        obstacles
-            .into_iter()
-            .find(|(_, shape)| shape.cuts(from, to, 4.0 * SKIN) && shape.depth(from) <= 4.0 * SKIN)
-            .map(|(id, _)| id)
-    }
-
     fn legs(&self, from: DVec2) -> impl Iterator<Item = (DVec2, DVec2)> {
         std::iter::once(from).chain(self.ahead.iter().copied()).zip(self.ahead.iter().copied())
     }
@@ -152,9 +149,11 @@ impl Walk {
         let Some((point, ground)) = &self.basis else { return true };
         *point != goal.point
             || *ground != world.ground_for(goal.walker)
-            || self
-                .legs(world.world_pos(id))
-                .any(|(from, to)| Walk::blocker(world, goal, from, to, is_settled).is_some())
+            || world
+                .blocker(goal.walker, &self.way(world, id), |world, it| {
+                    !world.is_charted(it) && is_settled(world, id, it)
+                })
+                .is_some()
     }
 
     /// Waits for a moving solid, then tries to go round. Returns whether there is still hope.
@@ -166,16 +165,76 @@ impl Walk {
         other: EntityId,
         seconds: f64,
     ) -> bool {
-        let settled = is_settled(world, other);
-        let yields = other < id && world.move_of(other).is_some_and(|(_, name)| name == Walk::NAME);
+        let settled = is_settled(world, id, other);
         self.waited = (self.waited.0 + seconds, self.waited.1 + seconds);
-        if settled || self.waited.0 >= if yields { PATIENCE.1 } else { PATIENCE.0 } {
+        if settled || self.waited.0 >= PATIENCE {
             let before = self.ahead.clone();
             self.plan(world, id, goal, !settled);
             self.waited.0 = 0.0;
             self.detours += u32::from(self.ahead != before);
         }
         self.detours <= MOST_DETOURS && self.waited.1 < LONGEST_WAIT
+    }
+
+    fn remaining(&self, world: &World, id: EntityId) -> f64 {
+        self.legs(world.world_pos(id)).map(|(from, to)| from.distance(to)).sum()
+    }
+
+    /// At the end of its route: whether that is the end of the walk, and not a reason to plan again.
+    fn is_over(&self, goal: &Goal, is_fresh: bool) -> bool {
+        // The target may have moved, or the way opened, since the route was made.
+        is_fresh
+            || (self.reach == Reach::Arrives
+                && self.basis.as_ref().is_some_and(|(point, _)| *point == goal.point))
+    }
+
+    /// Goes along its route by itself.
+    fn go_alone(
+        &mut self,
+        world: &mut World,
+        id: EntityId,
+        goal: &Goal,
+        mut seconds: f64,
+        mut is_fresh: bool,
+    ) -> Progress {
+        let (pace, ground) = (world.pace(id, self.speed), world.ground_for(goal.walker));
+        let has_changed = self.basis.as_ref().is_some_and(|(_, before)| *before != ground);
+        loop {
+            let here = world.world_pos(id);
+            let Some(next) = self.ahead.front().copied() else {
+                if self.waits_its_turn(world, id, goal, seconds) {
+                    return None;
+                } else if self.is_over(goal, is_fresh) {
+                    return self.arrive(world, id, seconds);
+                }
+                self.plan(world, id, goal, false);
+                is_fresh = true;
+                continue;
+            };
+            let distance = here.distance(next);
+            let left = leftover(seconds, if distance < 1e-9 { 0.0 } else { distance / pace });
+            let to = if left.is_some() { next } else { here + (next - here) / distance * (pace * seconds) };
+            let counts =
+                |world: &World, it| (has_changed || !world.is_charted(it)) && !world.steers_round(id, it);
+            if seconds > 0.0
+                && let Some(other) = world.blocker(goal.walker, &[here, to], counts)
+            {
+                return (!self.give_way(world, id, goal, other, seconds)).then_some((Reason::Blocked, 0.0));
+            }
+            if distance > 1e-3 {
+                world.entities.face(id, world.to_local(id, to) - world.entities.place(id).pos);
+            }
+            world.entities.step(id, world.to_local(id, to));
+            let Some(left) = left else {
+                let length = self.remaining(world, id);
+                if length < self.nearest - 4.0 {
+                    (self.nearest, self.detours, self.waited) = (length, 0, (0.0, 0.0));
+                }
+                return None;
+            };
+            self.ahead.pop_front();
+            seconds = left;
+        }
     }
 
     fn arrive(&self, world: &mut World, id: EntityId, left: f64) -> Progress {
@@ -192,58 +251,41 @@ impl Walk {
 }
 
 /// Whether a solid is likely to stay where it is. A walker that only waits its turn is not.
-fn is_settled(world: &World, solid: EntityId) -> bool {
-    world.is_at_rest(solid) && world.move_of(solid).is_none_or(|(_, name)| name != Walk::NAME)
+fn is_settled(world: &World, walker: EntityId, solid: EntityId) -> bool {
+    world.is_at_rest(solid)
+        && world.move_of(solid).is_none_or(|(_, name)| name != Walk::NAME)
+        && !world.steers_round(walker, solid)
 }
 
 impl Steer for Walk {
-    fn advance(&mut self, world: &mut World, id: EntityId, mut seconds: f64) -> Progress {
-        let goal = self.goal(world, id);
+    fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
+        let (goal, is_steered) = (self.goal(world, id), world.is_steered(id, self.avoids, seconds));
         self.until_look -= seconds;
-        let pace = world.pace(id, self.speed);
-        let stride = Bounds::around([world.world_pos(id)]).grown(pace * seconds);
-        let mut fresh = false;
-        if self.until_look <= 0.0
-            || self.basis.as_ref().is_some_and(|(_, ground)| !world.is_current(ground, goal.walker, &stride))
-        {
+        let mut is_fresh = false;
+        if self.until_look <= 0.0 {
             self.until_look = LOOK_EVERY;
-            fresh = self.is_outdated(world, id, &goal);
-            if fresh {
+            is_fresh = self.is_outdated(world, id, &goal);
+            if is_fresh {
                 self.plan(world, id, &goal, false);
                 self.nearest = f64::INFINITY;
             }
+            self.look_among_others(world, id, &goal, is_fresh);
         }
-        loop {
-            let here = world.world_pos(id);
-            let Some(next) = self.ahead.front().copied() else {
-                // The target may have moved, or the way opened, since the route was made.
-                let settled = self.reach == Reach::Arrives
-                    && self.basis.as_ref().is_some_and(|(point, _)| *point == goal.point);
-                if settled || std::mem::replace(&mut fresh, true) {
-                    return self.arrive(world, id, seconds);
-                }
-                self.plan(world, id, &goal, false);
-                continue;
-            };
-            let distance = here.distance(next);
-            let left = leftover(seconds, if distance < 1e-9 { 0.0 } else { distance / pace });
-            let to = if left.is_some() { next } else { here + (next - here) / distance * (pace * seconds) };
-            if seconds > 0.0
-                && let Some(other) = Walk::blocker(world, &goal, here, to, |_, _| true)
-            {
-                return (!self.give_way(world, id, &goal, other, seconds)).then_some((Reason::Blocked, 0.0));
+        let progress = match is_steered {
+            true => self.keep_up(world, id, &goal, seconds, is_fresh),
+            false => self.go_alone(world, id, &goal, seconds, is_fresh),
+        };
+        if world.crowd.get(id).is_some() {
+            let (next, remaining) =
+                (self.ahead.front().copied().unwrap_or(world.world_pos(id)), self.remaining(world, id));
+            let route = (self.routes, self.reach == Reach::Arrives);
+            let (pace, target) = (world.pace(id, self.speed), goal.walker.target);
+            world.set_wish(id, Wish { next, remaining, pace, goal: goal.point, route, target });
+            if progress.is_some() {
+                world.stand_in_crowd(id);
             }
-            world.entities.stride(id, world.to_local(id, to));
-            let Some(left) = left else {
-                let length: f64 = self.legs(world.world_pos(id)).map(|(from, to)| from.distance(to)).sum();
-                if length < self.nearest - 4.0 {
-                    (self.nearest, self.detours, self.waited) = (length, 0, (0.0, 0.0));
-                }
-                return None;
-            };
-            self.ahead.pop_front();
-            seconds = left;
         }
+        progress
     }
 
     fn way(&self, world: &World, id: EntityId) -> Vec<DVec2> {

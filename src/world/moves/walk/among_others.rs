@@ -1,0 +1,133 @@
+//! A walk while the crowd steers its walker: keeping its route up to date, and knowing when it is over.
+
+use super::{Goal, Walk, is_settled};
+use crate::action::Reason;
+use crate::space::{Bounds, Reach};
+use crate::world::crowd::LONGEST_WAIT;
+use crate::world::moves::{Progress, Steer};
+use crate::world::{EntityId, Spot, World};
+
+/// One that has been led astray heads for a point of its route at least so many seconds' walk away.
+const REJOIN: f64 = 1.0;
+/// Seconds between two tries of a way that walkers have shut.
+const TRY_EVERY: f64 = 0.6;
+
+impl Walk {
+    /// Finds the way back to its route, and if it is being held up, the room beside that.
+    pub(super) fn look_among_others(&mut self, world: &mut World, id: EntityId, goal: &Goal, is_fresh: bool) {
+        let Some(member) = world.crowd.get_mut(id) else { return };
+        let (is_held, here) = (member.headway.impatience > 0.0, world.world_pos(id));
+        let was_astray = world.crowd.get_mut(id).is_some_and(|member| std::mem::take(&mut member.is_astray));
+        if was_astray && !is_fresh && !self.ahead.is_empty() {
+            let far = REJOIN * world.pace(id, self.speed);
+            let passed = self
+                .ahead
+                .iter()
+                .position(|point| point.distance(here) > far)
+                .unwrap_or(self.ahead.len() - 1);
+            let back = world
+                .plan(goal.walker, here, self.ahead[passed], |world, solid| is_settled(world, id, solid));
+            if back.reach == Reach::Arrives {
+                self.ahead.drain(..=passed);
+                back.points.into_iter().skip(1).rev().for_each(|point| self.ahead.push_front(point));
+            } else {
+                self.plan(world, id, goal, false);
+            }
+        }
+        if is_held && world.headway(id).is_some_and(|headway| headway.delay(world.time()) > 0.5) {
+            // A solid that is not a walker may be what holds it up.
+            let next = [
+                here,
+                self.ahead.front().map_or(here, |next| here.move_towards(*next, goal.walker.radius + 8.0)),
+            ];
+            if world
+                .blocker(goal.walker, &next, |world, it| !world.is_charted(it) && !world.steers_round(id, it))
+                .is_some()
+            {
+                self.plan(world, id, goal, true);
+            }
+        }
+        let wants_room = is_held && self.reach != Reach::Blocked;
+        let passage = wants_room.then(|| world.passage(goal.walker, &self.way(world, id))).flatten();
+        if let Some(member) = world.crowd.get_mut(id) {
+            member.passage = passage.map(Into::into);
+        }
+    }
+
+    /// At the end of a route that is shut by one who has been walking: whether it waits for that one to go on.
+    pub(super) fn waits_its_turn(
+        &mut self,
+        world: &mut World,
+        id: EntityId,
+        goal: &Goal,
+        seconds: f64,
+    ) -> bool {
+        if self.reach != Reach::Blocked || self.waited.1 >= LONGEST_WAIT {
+            return false;
+        }
+        let around = Bounds::around([world.world_pos(id)]).grown(goal.walker.radius + 1.0);
+        if self.waited.1 == 0.0
+            && !world.walls_to(goal.walker, &around).iter().any(|it| world.crowd.get(*it).is_some())
+        {
+            return false;
+        }
+        self.waited = (self.waited.0 + seconds, self.waited.1 + seconds);
+        if self.waited.0 >= TRY_EVERY {
+            self.waited.0 = 0.0;
+            self.plan(world, id, goal, false);
+        }
+        true
+    }
+
+    /// Takes note of where the crowd has moved it to.
+    pub(super) fn keep_up(
+        &mut self,
+        world: &mut World,
+        id: EntityId,
+        goal: &Goal,
+        seconds: f64,
+        is_fresh: bool,
+    ) -> Progress {
+        let (here, now) = (world.world_pos(id), world.time());
+        let near = (1.01 * world.pace(id, self.speed) * world.dt).max(goal.walker.radius / 4.0);
+        while self
+            .ahead
+            .front()
+            .is_some_and(|next| next.distance(here) < if self.ahead.len() > 1 { near } else { 1e-9 })
+        {
+            self.ahead.pop_front();
+        }
+        let headway = world.headway(id)?.clone();
+        if headway.is_crowded_out || self.cut_short(&[here], goal).is_some() {
+            self.reach = if self.reach == Reach::Unreachable && headway.is_crowded_out {
+                self.reach
+            } else {
+                Reach::Arrives
+            };
+            return self.arrive(world, id, 0.0);
+        }
+        // Others may have got to the end of a route that does not arrive.
+        if self.ahead.is_empty() || (self.reach != Reach::Arrives && headway.delay(now) > LONGEST_WAIT) {
+            if self.waits_its_turn(world, id, goal, seconds) {
+                return None;
+            } else if self.is_over(goal, is_fresh) {
+                if let (Spot::Point(point), Reach::Arrives, None) = (self.target, self.reach, self.within) {
+                    world.entities.step(id, point);
+                }
+                return self.arrive(world, id, 0.0);
+            }
+            self.plan(world, id, goal, false);
+            return if self.reach == Reach::Arrives
+                || headway.delay(now) <= LONGEST_WAIT && !self.ahead.is_empty()
+            {
+                None
+            } else {
+                self.arrive(world, id, 0.0)
+            };
+        }
+        if headway.delay(now) < 0.1 {
+            self.waited = (0.0, 0.0);
+        }
+        (seconds > 0.0 && headway.is_hopeless(now)).then_some((Reason::Blocked, 0.0))
+    }
+}
