@@ -11,7 +11,8 @@ local scenes = {
   { name = "alley", title = "The alley", about = "Depth and inventory" },
   { name = "garden", title = "The garden", about = "A map made in Tiled" },
   { name = "flight", title = "Evening flight", about = "Parallax layers" },
-  { name = "hills", title = "The hills", about = "Slopes and planned jumps" },
+  { name = "hills", title = "The hills", about = "Slopes, planned jumps" },
+  { name = "market", title = "The market", about = "A crowd that flows" },
 }
 
 sky(24)
@@ -30,8 +31,8 @@ spawn {
 }
 
 for number, scene in ipairs(scenes) do
-  local pos = vec(138 + 228 * ((number - 1) % 4), 226 + 178 * ((number - 1) // 4))
-  local button = spawn { name = scene.name, pos = pos, size = { 212, 162 }, color = colors.panel }
+  local pos = number <= 5 and vec(104 + 188 * (number - 1), 226) or vec(198 + 188 * (number - 6), 404)
+  local button = spawn { name = scene.name, pos = pos, size = { 180, 162 }, color = colors.panel }
   spawn { parent = button, y = -25, sprite = "menu/" .. scene.name .. ".png" }
   spawn { parent = button, y = 44, text = number .. "  " .. scene.title, text_size = 16, color = colors.accent }
   spawn { parent = button, y = 64, text = scene.about, text_size = 14, color = colors.text }

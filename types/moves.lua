@@ -30,6 +30,9 @@
 ---@field jump? number The most pixels a second that it may jump at. The default is 0.
 ---@field within? number How near is near enough.
 
+---@class RouteOptions: WalkOptions
+---@field avoid? boolean Steers to keep its `radius` clear of the others that avoid.
+
 ---@class WanderOptions
 ---@field directions? Directions The default is 4.
 ---@field every? Range Seconds between turns. The default is 1.
@@ -82,7 +85,7 @@ function Entity:rewind(seconds, options) end
 
 ---Takes the shortest way round walls to a point or an entity.
 ---@param target Point
----@param options? WalkOptions
+---@param options? RouteOptions
 ---@return Action
 function Entity:walk_to(target, options) end
 

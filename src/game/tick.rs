@@ -40,7 +40,7 @@ impl Game {
         let removed = self.host.take_removed();
         self.host.begin(&self.lua);
         self.phase("input and edits", |host, lua| {
-            host.world.begin_tick();
+            lua.excuse(|| host.world.begin_tick());
             notices = host.world.receive(inputs);
             report.reloaded = edit.map(|changes| host.reload(lua, changes)).unwrap_or_default();
         });
@@ -48,7 +48,7 @@ impl Game {
             host.world.run_clock();
             host.advance(lua);
         });
-        self.phase("riders", |host, _| host.world.carry_riders(true));
+        self.phase("riders", |host, lua| lua.excuse(|| host.world.carry_riders(true)));
         self.phase("tasks", |host, lua| host.settle(lua, false));
         self.phase("handlers", |host, lua| {
             host.deliver_input(lua, notices);
@@ -62,8 +62,8 @@ impl Game {
             host.run_updates(lua);
             host.settle(lua, false);
         });
-        self.phase("bodies", |Host { world, .. }, _| {
-            world.move_bodies();
+        self.phase("bodies", |Host { world, .. }, lua| {
+            lua.excuse(|| world.move_bodies());
             if let Some((id, footprint)) =
                 kept.and_then(|(name, at)| Some((world.entities.names().first(name)?, at)))
             {
@@ -73,7 +73,7 @@ impl Game {
                 watched.and_then(|name| world.entities.names().first(name)).map(|id| world.footprint(id));
         });
         self.phase("overlaps", |host, lua| {
-            host.world.find_overlaps();
+            lua.excuse(|| host.world.find_overlaps());
             host.deliver_happenings(lua);
             host.settle(lua, false);
         });

@@ -14,6 +14,9 @@ use super::{Lua, Machine, State, layout};
 pub const PATIENCE: u32 = 3;
 /// Time is counted in looks, so that a machine that slept has used none.
 const LOOKS_A_SECOND: u32 = 10;
+/// A piece of the host's own work counts for one look at the most, and only one in so many does. So no route is too slow,
+/// and a loop that asks for routes without end is still stopped.
+const EXCUSED: u32 = 10;
 
 /// Why scripts are being unwound. Nothing that they do can catch it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,6 +31,8 @@ pub struct Watch {
     pub(super) halt: AtomicU8,
     /// Odd while scripts may run, and different each time.
     stretch: AtomicU64,
+    /// The same, while the host does work of its own.
+    own_work: AtomicU64,
     /// Held to arm the hook from outside. Once halted, Lua takes it to allocate or free, so nothing moves meanwhile.
     arming: Mutex<()>,
 }
@@ -36,6 +41,8 @@ struct Watched {
     watch: Weak<Watch>,
     stretch: u64,
     looks: u32,
+    own_work: u64,
+    excused: u32,
 }
 
 static WATCHED: Mutex<Vec<Watched>> = Mutex::new(Vec::new());
@@ -53,6 +60,14 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 fn look(watched: &mut Watched) -> bool {
     let Some(watch) = watched.watch.upgrade() else { return false };
     let stretch = watch.stretch.load(SeqCst);
+    let own_work = watch.own_work.load(SeqCst);
+    let is_new = std::mem::replace(&mut watched.own_work, own_work) != own_work;
+    if own_work % 2 == 1 && stretch == watched.stretch {
+        watched.excused += u32::from(is_new);
+        if !is_new || !watched.excused.is_multiple_of(EXCUSED) {
+            return true;
+        }
+    }
     watched.looks = if stretch % 2 == 1 && stretch == watched.stretch { watched.looks + 1 } else { 0 };
     watched.stretch = stretch;
     let Some(late) = watched.looks.checked_sub(PATIENCE * LOOKS_A_SECOND) else { return true };
@@ -111,7 +126,13 @@ impl Watch {
             });
         });
         let watch = Arc::<Watch>::default();
-        lock(&WATCHED).push(Watched { watch: Arc::downgrade(&watch), stretch: 0, looks: 0 });
+        lock(&WATCHED).push(Watched {
+            watch: Arc::downgrade(&watch),
+            stretch: 0,
+            looks: 0,
+            own_work: 0,
+            excused: 0,
+        });
         watch
     }
 
@@ -146,6 +167,16 @@ impl Lua {
     pub fn watch(&self, on: bool) {
         let stretch = &self.machine.watch.stretch;
         stretch.store((stretch.load(Relaxed) | 1) + if on { 2 } else { 1 }, Relaxed);
+    }
+
+    /// Does work that runs no script, and whose time is not held against any.
+    #[inline]
+    pub fn excuse<T>(&self, work: impl FnOnce() -> T) -> T {
+        let own_work = &self.machine.watch.own_work;
+        own_work.store(own_work.load(Relaxed) | 1, Relaxed);
+        let outcome = work();
+        own_work.store((own_work.load(Relaxed) | 1) + 1, Relaxed);
+        outcome
     }
 
     /// Unwinds every running script.

@@ -251,7 +251,7 @@ impl Loader<'_> {
 
 fn load_map(host: &mut Host, lua: &Lua) -> Answer {
     let name = lua.given(1, "").text()?;
-    let map = host.assets.map(&name)?;
+    let map = lua.excuse(|| host.assets.map(&name))?;
     let [result, layers, objects, paths] = [(); 4].map(|()| lua.push_table());
     let mut loader = Loader { layers, objects, paths, spawned: Vec::new(), references: BTreeMap::new() };
     host.world.background = map.background.unwrap_or(host.world.background);

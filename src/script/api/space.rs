@@ -71,7 +71,7 @@ fn walk_area(host: &mut Host, lua: &Lua) -> Answer {
         .map(|index| lua.given(index, "").outline(&host.world))
         .collect::<Result<_, _>>()?;
     host.note_effect();
-    if host.world.navigation.add_area(&rings[0], &rings[1..]) {
+    if lua.excuse(|| host.world.navigation.add_area(&rings[0], &rings[1..])) {
         NOTHING
     } else {
         Err(misuse("expects a polygon with room inside, got one that encloses nothing"))
@@ -80,11 +80,9 @@ fn walk_area(host: &mut Host, lua: &Lua) -> Answer {
 
 fn route(host: &mut Host, lua: &Lua) -> Answer {
     let [radius] = lua.given(3, "").options(["radius"])?;
-    let route = host.world.route(
-        lua.given(1, "from").spot()?,
-        lua.given(2, "to").spot()?,
-        radius.maybe(Arg::amount)?.unwrap_or(0.0),
-    );
+    let (from, to) = (lua.given(1, "from").spot()?, lua.given(2, "to").spot()?);
+    let radius = radius.maybe(Arg::amount)?.unwrap_or(0.0);
+    let route = lua.excuse(|| host.world.route(from, to, radius));
     lua.push_path(Rc::new(Path::line(&route.points)?));
     lua.push_bool(route.reach == Reach::Arrives);
     Ok(Reply::Values(2))

@@ -48,7 +48,7 @@ impl Host {
         let action = self.start(owner, Work::Move { entity: id, by, tick, left: self.scheduler.left })?;
         self.push_handle(lua, action);
         let how = make(&mut self.world);
-        match self.world.start_move(id, action, name, how) {
+        match lua.excuse(|| self.world.start_move(id, action, name, how)) {
             Some(reason) => self.end(lua, action, reason),
             None if self.is_held(action) => self.apply_hold(action),
             None if self.scheduler.left > 0.0 => {

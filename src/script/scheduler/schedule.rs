@@ -174,7 +174,7 @@ impl Host {
     /// Advances everything that is running by a tick, and notes what that ends or makes due.
     pub fn advance(&mut self, lua: &Lua) {
         let mut endings = Vec::new();
-        self.world.advance(&mut endings);
+        lua.excuse(|| self.world.advance(&mut endings));
         for ending in endings {
             self.expect_end(ending);
         }
@@ -225,7 +225,7 @@ impl Host {
         loop {
             while let Some((entity, action, left)) = self.scheduler.fresh_moves.pop() {
                 if self.world.entities.is_alive(entity)
-                    && let Some(ending) = self.world.catch_up(entity, action, left)
+                    && let Some(ending) = lua.excuse(|| self.world.catch_up(entity, action, left))
                 {
                     self.expect_end(ending);
                 }

@@ -5,7 +5,7 @@ use glam::DVec2;
 use super::agent::Agent;
 use crate::space::{Bounds, Convex, Edge, Limit};
 use crate::world::navigation::Walker;
-use crate::world::{EntityId, World};
+use crate::world::World;
 
 /// So many stations of a way are kept, and so many are tried for room to pass.
 const STATIONS: (usize, usize) = (8, 1000);
@@ -58,10 +58,9 @@ impl World {
     pub(super) fn add_wall_limits(
         &mut self,
         agent: &Agent,
-        target: Option<EntityId>,
         limits: &mut Vec<Limit>,
     ) {
-        let (walker, place) = (Walker { id: Some(agent.id), radius: agent.radius, target }, agent.place);
+        let (walker, place) = (Walker { id: Some(agent.id), radius: agent.radius, target: None }, agent.place);
         let (clearance, stride) = ((agent.radius - 1e-5).max(2e-5), agent.pace * self.dt);
         let walls = self.fixed_walls(walker, &Bounds::around([place]).grown(stride));
         // It may walk out of one that has come over it.

@@ -36,11 +36,34 @@ struct Neighbour {
 #[derive(Clone)]
 struct Push {
     passage: Option<Rc<Passage>>,
+    /// The way that the one behind it is going, and the way straight out from that one.
+    direction: DVec2,
     away: DVec2,
     pace: f64,
     /// That of the walker with whom the chain began.
     impatience: f64,
     depth: u32,
+}
+
+impl Push {
+    /// The velocity with which a walker clears the way.
+    fn clearing(&self, place: DVec2) -> DVec2 {
+        let (ahead, aside) = self.passage.as_ref().map_or((self.away, DVec2::ZERO), |it| it.way_aside(place));
+        (ahead + aside + self.away).normalize_or_zero() * self.pace
+    }
+
+    /// The same for one who stands. It goes no further than it must.
+    fn nudge(&self, place: DVec2) -> DVec2 {
+        let beside = self.away.reject_from_normalized(self.direction).normalize_or(-self.direction.perp());
+        let aside = self
+            .passage
+            .as_ref()
+            .filter(|_| self.depth == 1)
+            .map_or(beside, |it| it.way_aside(place).1 / 4.0);
+        (self.away + aside).normalize_or_zero()
+            * self.pace
+            * (0.2 + self.away.dot(self.direction)).clamp(0.1, 1.0)
+    }
 }
 
 struct Tick<'a> {
@@ -131,7 +154,7 @@ impl Tick<'_> {
             // The longer it has waited, the more room it asks for.
             let least = if push.impatience > 2.0 * PUSHES.0 { -0.3 } else { 0.1 };
             if !self.has_moved[other] && is_willing && away.dot(direction) > least {
-                self.step(other, Some(Push { away, depth: push.depth + 1, ..push.clone() }));
+                self.step(other, Some(Push { direction, away, depth: push.depth + 1, ..push.clone() }));
                 has_pushed = true;
             }
         }
@@ -142,11 +165,7 @@ impl Tick<'_> {
     fn set_firm_limits(&mut self, index: usize, neighbours: &[Neighbour]) {
         let (own, dt) = (&self.agents[index], self.world.dt);
         self.limits.clear();
-        self.world.add_wall_limits(
-            own,
-            self.members[index].wish.and_then(|wish| wish.target),
-            &mut self.limits,
-        );
+        self.world.add_wall_limits(own, &mut self.limits);
         // A neighbour may have been pushed nearer since its gap was measured.
         for neighbour in neighbours.iter().filter(|it| it.gap <= (own.pace + self.agents[it.index].pace) * dt)
         {
@@ -192,19 +211,15 @@ impl Tick<'_> {
         let wanted = ((aim - own.place) / dt).clamp_length_max(own.pace);
         let is_bold = impatience > PUSHES.0 && (member.passage.is_some() || !member.is_walking);
         let (going, push) = match push {
-            Some(push) => {
-                let (ahead, aside) =
-                    push.passage.as_ref().map_or((push.away, DVec2::ZERO), |it| it.way_aside(own.place));
-                let is_along =
-                    member.is_walking && impatience < PUSHES.0 && wanted.dot(push.away) > 0.3 * own.pace;
-                let clearing = (ahead * f64::from(u8::from(member.is_walking)) + aside + push.away)
-                    .normalize_or_zero()
-                    * own.pace.min(push.pace);
-                (if is_along { wanted } else { clearing }, Some(push))
+            Some(push) if !member.is_walking => (push.nudge(own.place), Some(push)),
+            Some(push) if impatience < PUSHES.0 && wanted.dot(push.away) > 0.3 * own.pace => {
+                (wanted, Some(push))
             }
+            Some(push) => (push.clearing(own.place), Some(push)),
             None => {
                 let push = || Push {
                     passage: member.passage.clone(),
+                    direction: DVec2::ZERO,
                     away: DVec2::ZERO,
                     pace: own.pace,
                     impatience,
@@ -312,7 +327,7 @@ impl Tick<'_> {
             let filled =
                 own.size * (1.0 + (self.gathered.get(&key_of(wish.goal)).unwrap_or(&1.0) / 0.6).sqrt());
             headway.is_crowded_out =
-                is_shut_out && (own.place.distance(wish.goal) < filled || headway.delay(now) > 1.0);
+                is_shut_out && (own.place.distance(wish.goal) < filled || headway.delay(now) > 1.5);
         }
     }
 }

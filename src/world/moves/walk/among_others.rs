@@ -1,5 +1,7 @@
 //! A walk while the crowd steers its walker: keeping its route up to date, and knowing when it is over.
 
+use glam::DVec2;
+
 use super::{Goal, Walk, is_settled};
 use crate::action::Reason;
 use crate::space::{Bounds, Reach};
@@ -52,6 +54,35 @@ impl Walk {
         if let Some(member) = world.crowd.get_mut(id) {
             member.passage = passage.map(Into::into);
         }
+    }
+
+    /// If only those who have been walking shut its way: that way, up to the first of them.
+    pub(super) fn way_to_the_queue(
+        &self,
+        world: &mut World,
+        id: EntityId,
+        goal: &Goal,
+    ) -> Option<Vec<DVec2>> {
+        let has_walked = |world: &World, solid| world.crowd.get(solid).is_some();
+        let counts = |world: &World, solid| is_settled(world, id, solid) && !has_walked(world, solid);
+        let route = world.plan(goal.walker, world.world_pos(id), goal.point, counts);
+        let mut points =
+            self.cut_short(&route.points, goal).or((route.reach == Reach::Arrives).then_some(route.points))?;
+        let mut is_shut = |from, to| {
+            world
+                .blocker(goal.walker, &[from, to], |world, it| {
+                    has_walked(world, it) && is_settled(world, id, it)
+                })
+                .is_some()
+        };
+        let last = points.windows(2).position(|leg| is_shut(leg[0], leg[1]))?;
+        let (from, mut free, mut shut) = (points[last], points[last], points[last + 1]);
+        for _ in 0..20 {
+            let middle = free.midpoint(shut);
+            *if is_shut(from, middle) { &mut shut } else { &mut free } = middle;
+        }
+        points.splice(last + 1.., [free.move_towards(from, 0.5 + 0.02 * goal.walker.radius)]);
+        Some(points)
     }
 
     /// At the end of a route that is shut by one who has been walking: whether it waits for that one to go on.

@@ -117,6 +117,11 @@ impl Walk {
         if let Some(short) = self.cut_short(&route.points, goal) {
             (route.points, route.reach) = (short, Reach::Arrives);
         }
+        if route.reach == Reach::Blocked
+            && let Some(points) = self.way_to_the_queue(world, id, goal)
+        {
+            route.points = points;
+        }
         // What only passers-by rule out is waited for.
         if !round_movers || route.reach == Reach::Arrives || route.reach == self.reach {
             (self.ahead, self.reach) = (route.points.into_iter().skip(1).collect(), route.reach);
