@@ -1,6 +1,7 @@
 //! Retake beside its peers, and its own figures for reloading, seeking, growth, memory and routes.
 //! An argument runs only the parts whose names have it in them.
 
+mod crowds;
 mod peers;
 mod reloads;
 mod routes;
@@ -29,7 +30,7 @@ fn main() {
     {
         return workloads::weigh(workload);
     }
-    let parts: [(&str, fn()); 8] = [
+    let parts: [(&str, fn()); 10] = [
         ("peers", peers::run),
         ("growth", workloads::growth),
         ("steadiness", workloads::steadiness),
@@ -37,6 +38,8 @@ fn main() {
         ("reloads", reloads::run),
         ("seeks", seeks::run),
         ("routes", routes::run),
+        ("cliffs", crowds::cliffs),
+        ("crowds", crowds::crowds),
         ("travels", travels::run),
     ];
     for (name, run) in

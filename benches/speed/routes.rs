@@ -1,4 +1,4 @@
-//! Building walkable space for a 512 × 512 map, and finding routes in it.
+//! Finding routes on a public map of 512 × 512 tiles.
 
 use std::time::Instant;
 
@@ -31,7 +31,7 @@ pub fn run() {
     let mut game = retake::Game::open(folder.path().join("rooms.lua")).unwrap();
     let began = Instant::now();
     game.tick().unwrap();
-    let built = began.elapsed().as_secs_f64() * 1e3;
+    let first = began.elapsed().as_secs_f64() * 1e3;
     let each = crate::workloads::time(&mut game, routes.len() as u32) / 1e3;
-    println!("16room_000: walkable space in {built:.0} ms; {} routes, {each:.2} ms each", routes.len());
+    println!("16room_000: the first route in {first:.1} ms; {} routes, {each:.2} ms each", routes.len());
 }

@@ -8,12 +8,20 @@ use retake::{Game, Value};
 use crate::{in_project, median};
 
 pub fn open(workload: &str, count: u32) -> Game {
+    open_from("workloads", workload, count)
+}
+
+/// One of the workloads of a file in `benches/games/`.
+pub fn open_from(file: &str, workload: &str, count: u32) -> Game {
     let workload = workload.to_owned();
     let setting = move |asked: &[Value]| match asked {
         [Value::Text(name)] if name == "count" => Ok(Value::Number(count.into())),
         _ => Ok(Value::Text(workload.clone())),
     };
-    Game::builder(in_project("benches/games/workloads.lua")).function("setting", setting).open().unwrap()
+    Game::builder(in_project(&format!("benches/games/{file}.lua")))
+        .function("setting", setting)
+        .open()
+        .unwrap()
 }
 
 /// Microseconds a tick.

@@ -4,8 +4,8 @@ use glam::DVec2;
 
 use super::agent::Agent;
 use crate::space::{Bounds, Convex, Edge, Limit};
-use crate::world::navigation::Walker;
 use crate::world::World;
+use crate::world::navigation::Walker;
 
 /// So many stations of a way are kept, and so many are tried for room to pass.
 const STATIONS: (usize, usize) = (8, 1000);
@@ -55,12 +55,9 @@ impl World {
     }
 
     /// Adds the limits that keep an agent's radius from walls in this tick.
-    pub(super) fn add_wall_limits(
-        &mut self,
-        agent: &Agent,
-        limits: &mut Vec<Limit>,
-    ) {
-        let (walker, place) = (Walker { id: Some(agent.id), radius: agent.radius, target: None }, agent.place);
+    pub(super) fn add_wall_limits(&mut self, agent: &Agent, limits: &mut Vec<Limit>) {
+        let (walker, place) =
+            (Walker { id: Some(agent.id), radius: agent.radius, target: None }, agent.place);
         let (clearance, stride) = ((agent.radius - 1e-5).max(2e-5), agent.pace * self.dt);
         let walls = self.fixed_walls(walker, &Bounds::around([place]).grown(stride));
         // It may walk out of one that has come over it.

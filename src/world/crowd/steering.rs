@@ -20,8 +20,8 @@ const FORESIGHT: (f64, usize) = (0.6, 8);
 /// The impatience at which it makes its way through walkers, and through those who stand; and the most that it has.
 const PUSHES: (f64, f64, f64) = (0.25, 0.75, 1.25);
 const LONGEST_CHAIN: u32 = 200;
-/// Seconds for which one that has stepped aside tries to get back, once it is left in peace.
-const HOMING: f64 = 5.0;
+/// Seconds for which one that has stepped aside tries to get back while it gets no nearer; and one that was crowded out.
+const HOMING: (f64, f64) = (5.0, 0.3);
 /// The least seconds between two turns of a sprite.
 const TURNING: f64 = 0.5;
 
@@ -42,6 +42,8 @@ struct Push {
     pace: f64,
     /// That of the walker with whom the chain began.
     impatience: f64,
+    /// How far from home one who stands will go for it, in that one's sizes.
+    leash: f64,
     depth: u32,
 }
 
@@ -122,7 +124,7 @@ impl Tick<'_> {
     fn holds_goal(&self, index: usize, other: usize) -> bool {
         let (theirs, room) = (&self.members[other], self.agents[index].size + self.agents[other].size);
         let Some(own) =
-            self.members[index].wish.filter(|_| !theirs.is_walking && self.members[index].is_walking)
+            self.members[index].wish.filter(|_| !theirs.is_walking && (self.members[index].is_walking || self.members[index].headway.is_crowded_out))
         else {
             return false;
         };
@@ -145,11 +147,14 @@ impl Tick<'_> {
             neighbours.iter().take_while(|it| it.gap < touch).copied()
         {
             let (agent, member) = (&self.agents[other], &self.members[other]);
-            let is_willing = member.is_walking
-                || (own.avoids
-                    && agent.avoids
-                    && push.impatience > PUSHES.1
-                    && !self.holds_goal(index, other));
+            let patience = if self.members[index].is_walking && !member.headway.is_crowded_out {
+                PUSHES.1
+            } else {
+                PUSHES.0
+            };
+            let is_loose = member.headway.is_crowded_out || !self.holds_goal(index, other);
+            let is_willing =
+                member.is_walking || (own.avoids && agent.avoids && push.impatience > patience && is_loose);
             let away = -own.gap(agent, regard).1;
             // The longer it has waited, the more room it asks for.
             let least = if push.impatience > 2.0 * PUSHES.0 { -0.3 } else { 0.1 };
@@ -209,7 +214,7 @@ impl Tick<'_> {
         self.has_moved[index] = true;
         let (aim, impatience) = (member.aim(), member.headway.impatience);
         let wanted = ((aim - own.place) / dt).clamp_length_max(own.pace);
-        let is_bold = impatience > PUSHES.0 && (member.passage.is_some() || !member.is_walking);
+        let is_bold = impatience > PUSHES.0 && if member.is_walking { member.passage.is_some() } else { !member.headway.is_crowded_out };
         let (going, push) = match push {
             Some(push) if !member.is_walking => (push.nudge(own.place), Some(push)),
             Some(push) if impatience < PUSHES.0 && wanted.dot(push.away) > 0.3 * own.pace => {
@@ -223,6 +228,7 @@ impl Tick<'_> {
                     away: DVec2::ZERO,
                     pace: own.pace,
                     impatience,
+                    leash: 1.0 + 2.0 * (member.headway.delay(self.world.time()) - 2.0).max(0.0).powi(2),
                     depth: 0,
                 };
                 (wanted, is_bold.then(push))
@@ -233,6 +239,11 @@ impl Tick<'_> {
         });
         self.set_firm_limits(index, &neighbours);
         let firm = self.limits.len();
+        if let Some(push) = push.as_ref().filter(|push| push.depth > 0 && !self.members[index].is_walking && !self.members[index].headway.is_crowded_out) {
+            let back = aim - own.place;
+            let slack = (push.leash * own.size - back.length()).max(0.0);
+            self.limits.extend(back.try_normalize().map(|normal| Limit { normal, least: -slack / dt }));
+        }
         let velocity = match push {
             None => self.avoid(index, &neighbours, going),
             Some(Push { depth: 0, .. }) => self.force(own.pace, going),
@@ -242,10 +253,7 @@ impl Tick<'_> {
             self.limits[..firm].iter().all(|limit| velocity.dot(limit.normal) >= limit.least - 1e-6);
         let to = if is_safe { own.place + velocity * dt } else { own.place };
         self.go(index, if to.distance(aim) < 1e-9 { aim } else { to });
-        if push.is_some_and(|push| push.depth > 0) && !self.members[index].is_walking {
-            self.members[index].headway.stirred = self.world.time();
-        }
-        self.take_stock(index, &neighbours, wanted, has_pushed);
+        self.take_stock(index, &neighbours, wanted, [has_pushed, push.is_some_and(|push| push.depth > 0)]);
     }
 
     /// The velocity nearest to `wanted` within the firm limits, or one to the side if that gets it nowhere.
@@ -298,7 +306,13 @@ impl Tick<'_> {
     }
 
     /// Notes how it has got on.
-    fn take_stock(&mut self, index: usize, neighbours: &[Neighbour], wanted: DVec2, has_pushed: bool) {
+    fn take_stock(
+        &mut self,
+        index: usize,
+        neighbours: &[Neighbour],
+        wanted: DVec2,
+        [has_pushed, is_pushed]: [bool; 2],
+    ) {
         let (own, now, dt) = (self.agents[index], self.world.time(), self.world.dt);
         let touching = || neighbours.iter().take_while(|it| it.gap < 0.3 * own.size + own.pace * dt);
         let is_shut_out = own.avoids
@@ -317,17 +331,24 @@ impl Tick<'_> {
         };
         headway.impatience = (headway.impatience + change).clamp(0.0, PUSHES.2);
         if !*is_walking {
-            *home = if now - headway.stirred > HOMING { own.place } else { *home };
+            // One that found no room at its goal closes up towards it again.
+            *home = wish.filter(|_| is_pushed && headway.is_crowded_out).map_or(*home, |wish| wish.goal);
+            let distance = own.place.distance(*home);
+            if distance < headway.best.0 - 1.0 || is_pushed {
+                headway.best = (distance, now);
+            }
+            let patience = if headway.is_crowded_out { HOMING.1 } else { HOMING.0 };
+            *home = if headway.delay(now) > patience { own.place } else { *home };
         } else if let Some(wish) = wish {
-            if own.place.distance(headway.mark) > 2.0 * own.size + 4.0 {
+            if own.place.distance(headway.mark) > 2.0 * own.size + 4.0 || (has_pushed && own.avoids && headway.delay(now) < 5.0) {
                 (headway.mark, headway.stirred) = (own.place, now);
             }
             headway.stirred = headway.stirred.max(heard);
             // So many fill about this much of a circle.
             let filled =
                 own.size * (1.0 + (self.gathered.get(&key_of(wish.goal)).unwrap_or(&1.0) / 0.6).sqrt());
-            headway.is_crowded_out =
-                is_shut_out && (own.place.distance(wish.goal) < filled || headway.delay(now) > 1.5);
+            let excess = own.place.distance(wish.goal) / filled;
+            headway.is_crowded_out = is_shut_out && (excess < 1.0 || headway.delay(now) > (1.5 * excess * excess * excess).min(8.0));
         }
     }
 }

@@ -1,0 +1,68 @@
+//! Routes in scenes that are hard on them, and crowds that avoid.
+
+use crate::median;
+use crate::workloads::{open_from, time};
+
+/// The milliseconds of each of a workload's first ticks.
+fn ticks(workload: &str, count: u32, ticks: usize) -> Vec<f64> {
+    let mut game = open_from("cliffs", workload, count);
+    (0..ticks).map(|_| time(&mut game, 1) / 1e3).collect()
+}
+
+fn mean(figures: &[f64]) -> f64 {
+    figures.iter().sum::<f64>() / figures.len() as f64
+}
+
+pub fn cliffs() {
+    let first = |workload, count, rounds| median((0..rounds).map(|_| ticks(workload, count, 1)[0]).collect());
+    for count in [1_000, 10_000] {
+        println!("a route among {count} solids: {:.1} ms", first("crates", count, 5));
+    }
+    for width in [1024, 4096] {
+        println!("the first route across {width}² tiles: {:.0} ms", first("big_map", width, 3));
+    }
+    let walk = ticks("polygon", 1_000, 300);
+    println!(
+        "a walk round a solid of 1,000 points: {:.1} ms for its route, {:.1} ms in all",
+        walk[0],
+        walk.iter().sum::<f64>()
+    );
+    let door = ticks("tile_door", 512, 21 * 60);
+    let seconds = door[60..].chunks(60).map(|second| second.iter().sum()).collect();
+    println!("a second of ten walkers on 512² tiles, with one tile changed: {:.1} ms", median(seconds));
+    for count in [30, 40, 1_000] {
+        println!(
+            "{count} walkers of as many sizes: {:.1} µs each in a tick",
+            mean(&ticks("radii", count, 600)) * 1e3 / f64::from(count)
+        );
+    }
+    println!("100 solid walkers with one target: {:.2} ms a tick", mean(&ticks("solids", 100, 600)));
+}
+
+/// The least distance between any two, if that is below `within`.
+fn closest(mut places: Vec<[f64; 2]>, within: f64) -> f64 {
+    places.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    let distances = places.iter().enumerate().flat_map(|(place, one)| {
+        let near = places[place + 1..].iter().take_while(move |other| other[0] - one[0] < within);
+        near.map(move |other| (other[0] - one[0]).hypot(other[1] - one[1]))
+    });
+    distances.fold(within, f64::min)
+}
+
+pub fn crowds() {
+    for (workload, count) in [("square", 1_000), ("ring", 1_000), ("door", 100)] {
+        let (mut game, mut ticks, mut least) = (open_from("crowds", workload, count), Vec::new(), f64::MAX);
+        while !game.has_quit() {
+            assert!(ticks.len() < 60 * 300, "some never arrive");
+            ticks.push(time(&mut game, 1) / 1e3);
+            least = least.min(closest(game.entities().map(|entity| entity.pos()).collect(), 12.0));
+        }
+        let busiest = ticks.chunks(60).map(mean).fold(0.0, f64::max);
+        println!(
+            "{workload}: {count} all arrive in {:.0} s; {:.2} ms a tick, {busiest:.2} in the busiest second; overlap {:.3} of a radius",
+            ticks.len() as f64 / 60.0,
+            mean(&ticks),
+            (12.0 - least) / 6.0
+        );
+    }
+}
