@@ -41,7 +41,10 @@ local workloads = {}
 function workloads.crates()
   local width = math.ceil(math.sqrt(count))
   for place = 0, count - 1 do
-    spawn { pos = vec(place % width, place // width) * 100 + vec(math.random(40), math.random(40)), solid = true }
+    spawn {
+      pos = vec(place % width, place // width) * 100 + vec(math.random(40), math.random(40)),
+      solid = true,
+    }
   end
   wait()
   assert(select(2, route({ -30, -30 }, { width * 100, width * 70 }, { radius = 8 })))
@@ -63,13 +66,20 @@ function workloads.polygon()
   spawn({ pos = { -410, 0 }, radius = 8, speed = 300 }):walk_to { 410, 0 }
 end
 
--- Ten walkers, and a door that opens or shuts in each second.
-function workloads.tile_door()
+---Ten walkers in a corner of the map.
+---@return Tiles
+function workloads.strollers()
   local level = rooms(count)
   local room = any_of_64_rooms(level)
   for _ = 1, 10 do
     roam(spawn { pos = room(), radius = 8 }, room)
   end
+  return level
+end
+
+-- The same, and a door that opens or shuts in each second.
+function workloads.tile_door()
+  local level = workloads.strollers()
   every(1, function()
     level:set(8, 4, level:get(8, 4) == "#" and "." or "#")
   end)

@@ -27,9 +27,9 @@ pub fn cliffs() {
         walk[0],
         walk.iter().sum::<f64>()
     );
-    let door = ticks("tile_door", 512, 21 * 60);
-    let seconds = door[60..].chunks(60).map(|second| second.iter().sum()).collect();
-    println!("a second of ten walkers on 512² tiles, with one tile changed: {:.1} ms", median(seconds));
+    let second = |workload| mean(&ticks(workload, 512, 61 * 60)[60..]) * 60.0;
+    let change = second("tile_door") - second("strollers");
+    println!("a change of a tile on 512² tiles, with new routes for ten walkers: {change:.1} ms");
     for count in [30, 40, 1_000] {
         println!(
             "{count} walkers of as many sizes: {:.1} µs each in a tick",

@@ -37,8 +37,23 @@ local square = tiles {
   },
 }
 
-spawn { name = "well", pos = { 300, 320 }, sprite = "props/well.png", anchor = "feet", hitbox = { 52, 32 }, solid = true }
-for number, pos in ipairs { { 90, 150 }, { 300, 150 }, { 510, 150 }, { 90, 430 }, { 510, 430 }, { 800, 150 }, { 860, 430 } } do
+spawn {
+  name = "well",
+  pos = { 300, 320 },
+  sprite = "props/well.png",
+  anchor = "feet",
+  hitbox = { 52, 32 },
+  solid = true,
+}
+for number, pos in ipairs {
+  { 90, 150 },
+  { 300, 150 },
+  { 510, 150 },
+  { 90, 430 },
+  { 510, 430 },
+  { 800, 150 },
+  { 860, 430 },
+} do
   local sprite = number % 2 == 0 and "props/stall_fish.png" or "props/stall_fruit.png"
   spawn { tags = "stall", pos = pos, sprite = sprite, anchor = "feet", hitbox = { 96, 36 }, solid = true }
 end
@@ -56,8 +71,14 @@ for number = 0, 60 - 1 do
   }
 end
 
-local hero =
-  spawn { name = "hero", pos = { 300, 450 }, sprite = "actors/hero.json", anchor = "feet", radius = 11, speed = 150 }
+local hero = spawn {
+  name = "hero",
+  pos = { 300, 450 },
+  sprite = "actors/hero.json",
+  anchor = "feet",
+  radius = 11,
+  speed = 150,
+}
 hero:walk_to({ 300, 400 }, { avoid = true })
 
 on("click", function(point)

@@ -199,3 +199,25 @@ impl Lua {
         self.machine.halted_at.take()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The looks that are held against a script, of 300 during which the host works on so many pieces for it.
+    fn looks_counted(pieces: u64) -> u32 {
+        let watch = Arc::new(Watch { stretch: 1.into(), ..Watch::default() });
+        let mut watched =
+            Watched { watch: Arc::downgrade(&watch), stretch: 1, looks: 0, own_work: 0, excused: 0 };
+        for number in 0..300 {
+            watch.own_work.store(if pieces == 0 { 0 } else { number * pieces / 300 * 2 + 1 }, SeqCst);
+            look(&mut watched);
+        }
+        watched.looks
+    }
+
+    #[test]
+    fn the_hosts_own_work_is_not_held_against_a_script_unless_it_asks_for_more_without_end() {
+        assert_eq!([0, 1, 9, 300].map(looks_counted), [300, 0, 0, PATIENCE * LOOKS_A_SECOND]);
+    }
+}

@@ -151,3 +151,34 @@ fn a_body_touches_a_wall_all_along_each_surface_and_each_planned_flight_is_clear
     }
     assert!(flights > 200);
 }
+
+#[test]
+fn two_discs_that_each_keep_to_their_limit_do_not_meet() {
+    for mut chance in Chance::seeds(500) {
+        let (offset, [own, theirs]) =
+            (chance.point(-90.0, 90.0), [0, 1].map(|_| chance.point(-100.0, 100.0)));
+        let radius = offset.length() * chance.number(0.1, 0.99);
+        let mut choose = |offset, own, velocity| {
+            let limit = Encounter { offset, radius, velocity, share: 0.5 }.limit(own, 2.0);
+            nearest_velocity(chance.point(-100.0, 100.0), 500.0, &[limit])
+        };
+        let closing = choose(offset, own, theirs) - choose(-offset, theirs, own);
+        assert!(shares(400).all(|share| (closing * 2.0 * share).distance(offset) > radius - 1e-6));
+    }
+}
+
+#[test]
+fn no_velocity_within_the_limits_is_nearer_than_the_one_chosen() {
+    for mut chance in Chance::seeds(200) {
+        let limits = [0; 5]
+            .map(|_| Limit { normal: chance.point(-1.0, 1.0).normalize(), least: chance.number(-60.0, 0.0) });
+        let is_allowed = |velocity: &DVec2| {
+            velocity.length() < 80.0 + 1e-9
+                && limits.iter().all(|it| velocity.dot(it.normal) > it.least - 1e-9)
+        };
+        let wanted = chance.point(-100.0, 100.0);
+        let chosen = nearest_velocity(wanted, 80.0, &limits);
+        let mut others = chance.points(2000, -80.0, 80.0).into_iter().filter(is_allowed);
+        assert!(is_allowed(&chosen) && others.all(|other| other.distance(wanted) >= chosen.distance(wanted)));
+    }
+}

@@ -13,7 +13,7 @@ use crate::space::{Area, Bounds, Chart, Convex, Outline, Survey};
 
 const KEPT: usize = 8;
 /// Tiles along a patch's side.
-const PATCH: f64 = 6.0;
+const PATCH: f64 = 12.0;
 
 /// All of a tile layer but its cells.
 struct Plan {

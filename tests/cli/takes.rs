@@ -105,16 +105,18 @@ fn a_released_take_of_every_move_and_wall_plays_every_scene() {
 fn the_take_of_todays_rules_plays_with_no_warning() {
     let game = Scratch::with_main("");
     game.copy(&project("tests/fixtures"), "fixtures");
-    let ran = game.run("sim --take fixtures/crowd-rules-3.take").assert_ok();
+    let ran = game.run("sim --take fixtures/crowd-rules-4.take").assert_ok();
     assert_eq!((ran.out, ran.err), ("a crowd has played\n".repeat(12), String::new()));
 }
 
 #[test]
-fn takes_of_rules_2_play_whole() {
+fn takes_of_earlier_rules_play_whole() {
     let game = Scratch::with_main("");
     game.copy(&project("tests/fixtures"), "fixtures");
-    let ran = game.run("sim --take fixtures/crowd-rules-2.take").assert_ok();
-    assert_eq!(ran.out, "a crowd has played\n".repeat(12));
+    for rules in 2..=3 {
+        let ran = game.run(&format!("sim --take fixtures/crowd-rules-{rules}.take")).assert_ok();
+        assert_eq!(ran.out, "a crowd has played\n".repeat(12));
+    }
     let ran = game.run("sim --take fixtures/version-2.take").assert_ok();
     assert_eq!((&ran.out[..], &ran.err[..]), ("from the console\nheld at\t119.1\nafter the edit\n", ""));
 }

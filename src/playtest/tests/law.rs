@@ -20,6 +20,10 @@ const FILES: [(&str, &str); 6] = [
         spawn { pos = { 100, 200 }, size = 8 }:trail(hero)
         spawn { rail = path.curve { { 0, 0 }, { 90, N }, { 9, 90 } } }:move_to { 500, 9 }
         for n = 1, 3 do spawn { pos = { 120 * n, 220 }, size = 12, behavior = require 'guard' } end
+        for n = 1, 4 do
+          local shopper = spawn { pos = { 80 + 20 * n, 140 }, size = 8, radius = 5 + N / 4, solid = n == 1 }
+          every(0.6, function() shopper:walk_to(n > 2 and hero or { math.random(70, 400), 100 }, { avoid = true }) end)
+        end
         camera:track(hero, { lag = 0.2 })
         parallax { layers = { spawn {} } }
         local seen = setmetatable({}, { __mode = 'k' })

@@ -13,7 +13,7 @@ use crate::space::{Bounds, Tree};
 /// Past so many sightings of one corner from another, all is forgotten before the next search.
 const MOST_SIGHTINGS: usize = 4_000_000;
 /// The near part of a view reaches across about so many patches.
-const NEAR: f64 = 3.0;
+const NEAR: f64 = 2.0;
 
 /// A corner, and what is known of it.
 pub struct Site {
@@ -94,28 +94,37 @@ impl Chart {
         for (place, patch) in self.patches.iter_mut().enumerate() {
             if patch.get().is_some_and(|patch| patch.stamp != survey.stamp(place)) {
                 patch.take();
-                changed.push(self.boxes[place]);
+                changed.push(place as u32);
             }
         }
-        let changed = Tree::new(changed);
-        self.forget(|area| changed.any(|bounds| bounds.meets(area), |_| true));
+        let boxes = Tree::new(changed.iter().map(|place| self.boxes[*place as usize]));
+        self.forget(
+            |area| boxes.any(|bounds| bounds.meets(area), |_| true),
+            |view| view.patches.iter().any(|patch| changed.binary_search(patch).is_ok()),
+        );
     }
 
     /// Keeps its memory within bounds.
     pub fn trim(&mut self) {
         if self.sightings.get() > MOST_SIGHTINGS {
-            self.forget(|_| true);
+            self.forget(|_| true, |_| true);
         }
     }
 
-    fn forget(&mut self, is_outdated: impl Fn(&Bounds) -> bool) {
+    /// A view rests only on the patches that it has looked at, but any wall near a link may be in its way.
+    fn forget(&mut self, has_changed: impl Fn(&Bounds) -> bool, is_outdated: impl Fn(&View) -> bool) {
         for patch in self.patches.iter_mut().filter_map(OnceCell::get_mut) {
-            for (part, relies_on) in patch.relies_on.iter_mut().enumerate() {
-                if relies_on.get_mut().take_if(|area| is_outdated(area)).is_some() {
-                    for site in &mut patch.sites {
+            let parts = (0..2).filter(|part| patch.relies_on[*part].get().is_some_and(|it| has_changed(&it)));
+            for part in parts {
+                for site in &mut patch.sites {
+                    if site.views[part].get().is_some_and(|view| is_outdated(view)) {
                         *self.sightings.get_mut() -=
                             site.views[part].take().map_or(0, |view| view.sites.len());
-                        site.links[part].take();
+                    }
+                    let (has_view, links) = (site.views[part].get().is_some(), site.links[part].get_mut());
+                    links.take_if(|links| !has_view || has_changed(&links.surroundings()));
+                    if let Some(links) = links {
+                        links.forget_tries();
                     }
                 }
             }

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use glam::DVec2;
+use smallvec::SmallVec;
 
 use super::outline::{Corner, Edge};
 use super::view::View;
@@ -87,44 +88,57 @@ pub struct Link {
 /// The ways on from a place, for one radius.
 pub struct Links {
     pub radius: f64,
-    /// For going round anticlockwise, and clockwise. A point has only the first.
-    pub all: [Vec<Link>; 2],
+    pub from: DVec2,
+    /// First those for going round anticlockwise, which are all that a point has.
+    all: Box<[Link]>,
+    anticlockwise: usize,
     /// The angles at which other walls come too near for a walker to get round.
-    pinches: Vec<f64>,
+    pinches: Box<[f64]>,
     /// Holds all the walls that were looked at.
     pub bounds: Bounds,
-    pub openings: Vec<Edge>,
+    pub openings: SmallVec<[Edge; 1]>,
     /// How many corners were seen.
     pub sightings: usize,
 }
 
-fn links(walls: &Walls, from: End, view: &View) -> Vec<Link> {
-    let mut links = Vec::new();
+fn add_links(walls: &Walls, from: End, view: &View, links: &mut Vec<Link>) {
     for site in &view.sites {
         let corner = &walls.site(*site).corner;
         for is_clockwise in [false, true] {
-            let tangent = Tangent::new(from, End::Corner(corner, is_clockwise), walls.radius);
-            links.extend(tangent.map(|tangent| Link {
-                to: Bend { site: *site, is_clockwise },
-                tangent,
-                is_clear: Cell::new(None),
-            }));
+            if let Some(tangent) = Tangent::new(from, End::Corner(corner, is_clockwise), walls.radius) {
+                links.push(Link {
+                    to: Bend { site: *site, is_clockwise },
+                    tangent,
+                    is_clear: Cell::new(None),
+                });
+            }
         }
     }
-    links
 }
 
 impl Links {
-    pub fn from_point(walls: &Walls, point: DVec2, view: &View) -> Links {
-        let all = [links(walls, End::Point(point), view), Vec::new()];
+    /// The second end is for going round clockwise.
+    fn new(walls: &Walls, (end, second): (End, Option<End>), view: &View) -> Links {
+        let mut all = Vec::with_capacity(2 * view.sites.len());
+        add_links(walls, end, view, &mut all);
+        let anticlockwise = all.len();
+        if let Some(end) = second {
+            add_links(walls, end, view, &mut all);
+        }
         Links {
             radius: walls.radius,
-            all,
-            pinches: Vec::new(),
+            from: end.place().0,
+            all: all.into(),
+            anticlockwise,
+            pinches: Box::default(),
             bounds: view.bounds,
-            openings: view.openings.clone(),
+            openings: view.openings[..].into(),
             sightings: view.sites.len(),
         }
+    }
+
+    pub fn from_point(walls: &Walls, point: DVec2, view: &View) -> Links {
+        Links::new(walls, (End::Point(point), None), view)
     }
 
     pub fn from_corner(walls: &Walls, corner: &Corner, view: &View) -> Links {
@@ -139,15 +153,14 @@ impl Links {
                 directions.filter(|it| distance < width && corner.faces(*it)).map(|it| corner.angle_to(it)),
             );
         });
-        let all = [false, true].map(|is_clockwise| links(walls, End::Corner(corner, is_clockwise), view));
-        Links {
-            radius: walls.radius,
-            all,
-            pinches,
-            bounds: view.bounds.grown(2.0 * walls.radius),
-            openings: view.openings.clone(),
-            sightings: view.sites.len(),
-        }
+        let links = Links::new(walls, (End::Corner(corner, false), Some(End::Corner(corner, true))), view);
+        Links { pinches: pinches.into(), bounds: view.bounds.grown(2.0 * walls.radius), ..links }
+    }
+
+    #[inline]
+    pub fn going(&self, is_clockwise: bool) -> &[Link] {
+        let (first, second) = self.all.split_at(self.anticlockwise);
+        if is_clockwise { second } else { first }
     }
 
     /// Holds all that was in view, also where there were no walls.
@@ -155,6 +168,17 @@ impl Links {
         self.openings
             .iter()
             .fold(self.bounds, |all, opening| all.with(opening.bounds().grown(2.0 * self.radius)))
+    }
+
+    /// Holds the walls that could pinch it.
+    pub fn surroundings(&self) -> Bounds {
+        Bounds::around([self.from]).grown(2.0 * self.radius)
+    }
+
+    pub fn forget_tries(&self) {
+        for link in &self.all {
+            link.is_clear.set(None);
+        }
     }
 
     pub fn is_pinched(&self) -> bool {

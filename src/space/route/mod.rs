@@ -2,6 +2,7 @@
 //! built for a size of walker, and nothing for a part of the map that no search comes to.
 
 mod chart;
+mod horizon;
 mod links;
 mod outline;
 mod places;

@@ -1,6 +1,7 @@
 //! Walls as the edges that bound them, and the corners that routes bend round.
 
 use glam::DVec2;
+use rustc_hash::FxHashSet;
 
 use crate::motion::Frame;
 use crate::space::convex::nearest_on;
@@ -86,12 +87,10 @@ impl Outline {
             let own = piece.edges().filter(|(from, to)| from != to).map(|(from, to)| Edge { from, to });
             if piece.corners().len() > 2 { &mut thick } else { &mut edges }.extend(own);
         }
-        let ends = |edge: &Edge| {
-            if order(edge.from, edge.to).is_lt() { (edge.from, edge.to) } else { (edge.to, edge.from) }
-        };
-        thick.sort_unstable_by(|a, b| order(ends(a).0, ends(b).0).then_with(|| order(ends(a).1, ends(b).1)));
-        let alike = thick.chunk_by(|a, b| ends(a) == ends(b));
-        edges.extend(alike.filter(|all| all.iter().all(|edge| *edge == all[0])).map(|all| all[0]));
+        let key = |from: DVec2, to: DVec2| [from.x, from.y, to.x, to.y].map(|it| (it + 0.0).to_bits());
+        let mut all: FxHashSet<_> = thick.iter().map(|edge| key(edge.from, edge.to)).collect();
+        thick.retain(|edge| !all.contains(&key(edge.to, edge.from)));
+        edges.extend(thick.into_iter().filter(|edge| all.remove(&key(edge.from, edge.to))));
         Outline::along(edges)
     }
 

@@ -21,12 +21,41 @@ const PATIENCE: (usize, usize) = (600_000, 100_000);
 const HASTE: [f64; 5] = [1.0, 1.05, 1.1, 1.25, 1.5];
 
 /// What the search can do next from an arrival.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq)]
 enum Step {
     Finish,
     LookFar,
-    Near(u32),
-    Far(u32),
+    Link(Part, usize),
+}
+
+/// A step from an arrival, with a guess at the whole length. It is one number, and the least guess is the greatest.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Offer(Reverse<u128>);
+
+impl Offer {
+    #[inline]
+    fn new(guess: f64, arrival: u32, step: Step) -> Offer {
+        let step = match step {
+            Step::Finish => 0,
+            Step::LookFar => 1,
+            Step::Link(part, place) => 2 + 2 * place + part as usize,
+        };
+        Offer(Reverse(u128::from(guess.to_bits()) << 64 | u128::from(arrival) << 32 | step as u128))
+    }
+
+    #[inline]
+    fn arrival(&self) -> u32 {
+        (self.0.0 >> 32) as u32
+    }
+
+    #[inline]
+    fn step(&self) -> Step {
+        match self.0.0 as u32 as usize {
+            0 => Step::Finish,
+            1 => Step::LookFar,
+            step => Step::Link([Part::Near, Part::Far][step % 2], step / 2 - 1),
+        }
+    }
 }
 
 /// How the search has come to a bend. The first is the start, which has none.
@@ -34,6 +63,8 @@ struct Arrival {
     bend: Option<Bend>,
     links: Rc<Links>,
     far_links: Option<Rc<Links>>,
+    /// That of its links, kept at hand.
+    is_pinched: bool,
     turn: f64,
     length: f64,
     /// The arrival before, and the turn at which it was left.
@@ -51,7 +82,7 @@ impl Arrival {
     #[inline]
     fn links(&self, part: Part) -> &[Link] {
         let links = if part == Part::Near { Some(&self.links) } else { self.far_links.as_ref() };
-        links.map_or(&[], |links| &links.all[usize::from(self.is_clockwise())])
+        links.map_or(&[], |links| links.going(self.is_clockwise()))
     }
 }
 
@@ -67,8 +98,7 @@ pub struct Search<'a> {
     target: DVec2,
     arrivals: Vec<Arrival>,
     latest: FxHashMap<Bend, u32>,
-    /// The bits of a guess at the whole length, which sort as it does, with an arrival and a step from it.
-    open: BinaryHeap<Reverse<(u64, u32, Step)>>,
+    open: BinaryHeap<Offer>,
     sightings: usize,
     /// A place in `HASTE`.
     haste: usize,
@@ -79,8 +109,11 @@ pub struct Search<'a> {
 impl<'a> Search<'a> {
     /// `view` is that from the start.
     pub fn new(walls: &'a Walls<'a>, start: DVec2, view: &View, target: DVec2) -> Search<'a> {
-        let (latest, open, links) =
-            (FxHashMap::default(), BinaryHeap::new(), Links::from_point(walls, start, view));
+        let (latest, open, links) = (
+            FxHashMap::with_capacity_and_hasher(200, Default::default()),
+            BinaryHeap::new(),
+            Links::from_point(walls, start, view),
+        );
         let mut search = Search {
             walls,
             start,
@@ -95,6 +128,7 @@ impl<'a> Search<'a> {
         search.arrivals.push(Arrival {
             bend: None,
             links: Rc::new(links),
+            is_pinched: false,
             far_links: None,
             turn: 0.0,
             length: 0.0,
@@ -128,7 +162,7 @@ impl<'a> Search<'a> {
         self.arrivals_at(bend).any(|(_, other)| {
             other.length + (other.turn - turn).abs() * self.walls.radius
                 <= length + if other.turn <= turn + 1e-9 { allowance } else { 1e-9 }
-                && (!other.links.is_pinched() || other.links.joins(bend.is_clockwise, other.turn, turn))
+                && (!other.is_pinched || other.links.joins(bend.is_clockwise, other.turn, turn))
         })
     }
 
@@ -139,35 +173,32 @@ impl<'a> Search<'a> {
     }
 
     /// The least guess that a link through an opening of a corner's near view could have.
-    fn guess_through(&self, arrival: &Arrival, corner: DVec2, opening: &Edge) -> f64 {
-        let (along, target) = (opening.to - opening.from, self.target);
+    fn guess_through(&self, arrival: &Arrival, opening: &Edge) -> f64 {
+        let (corner, along, target) = (arrival.links.from, opening.to - opening.from, self.target);
         // The shortest way by the opening's line divides the way along it as the two are far from that line.
         let [own, theirs] = [corner, target].map(|point| along.perp_dot(point - opening.from).abs());
         let by = opening.nearest(corner.lerp(target, own / (own + theirs)));
-        let extra = (HASTE[self.haste] - 1.0) * opening.nearest(target).distance(target);
+        let extra = match self.haste {
+            0 => 0.0,
+            haste => (HASTE[haste] - 1.0) * opening.nearest(target).distance(target),
+        };
         (arrival.length + corner.distance(by) + by.distance(target) + extra - 4.0 * self.walls.radius)
             .max(0.0)
     }
 
     fn offer(&mut self, number: u32, part: Part) {
         let arrival = &self.arrivals[number as usize];
-        for (place, link) in (0..).zip(arrival.links(part)) {
+        for (place, link) in arrival.links(part).iter().enumerate() {
             if let Some(length) = self.length_by(arrival, &link.tangent)
                 && link.is_clear.get() != Some(false)
                 && !self.is_beaten(link.to, link.tangent.turns[1], length)
             {
-                let step = if part == Part::Near { Step::Near(place) } else { Step::Far(place) };
-                self.open.push(Reverse((self.guess(length, link).to_bits(), number, step)));
+                self.open.push(Offer::new(self.guess(length, link), number, Step::Link(part, place)));
             }
         }
-        if let Some(bend) = arrival.bend.filter(|_| arrival.far_links.is_none() && part == Part::Near) {
-            let corner = || self.walls.site(bend.site).corner.at;
-            let guesses = arrival
-                .links
-                .openings
-                .iter()
-                .map(|opening| self.guess_through(arrival, corner(), opening).to_bits());
-            self.open.extend(guesses.min().map(|guess| Reverse((guess, number, Step::LookFar))));
+        if arrival.far_links.is_none() && arrival.bend.is_some() {
+            let guesses = arrival.links.openings.iter().map(|opening| self.guess_through(arrival, opening));
+            self.open.extend(guesses.reduce(f64::min).map(|guess| Offer::new(guess, number, Step::LookFar)));
         }
     }
 
@@ -184,11 +215,10 @@ impl<'a> Search<'a> {
     /// Goes on to one more bend. `view` is that from the target.
     pub fn step(&mut self, view: &View) -> Option<Outcome> {
         loop {
-            let Some(Reverse((_, number, step))) = self.open.pop() else { return Some(Outcome::Sealed) };
-            let arrival = &self.arrivals[number as usize];
-            let link = match step {
-                Step::Near(place) => &arrival.links(Part::Near)[place as usize],
-                Step::Far(place) => &arrival.links(Part::Far)[place as usize],
+            let Some(offer) = self.open.pop() else { return Some(Outcome::Sealed) };
+            let (number, arrival) = (offer.arrival(), &self.arrivals[offer.arrival() as usize]);
+            let link = match offer.step() {
+                Step::Link(part, place) => &arrival.links(part)[place],
                 Step::LookFar => {
                     let links = self.look(arrival.bend?, Part::Far);
                     self.arrivals[number as usize].far_links = Some(links);
@@ -211,6 +241,7 @@ impl<'a> Search<'a> {
                 let (before, rival) = ((number, left), self.latest.insert(bend, new));
                 self.arrivals.push(Arrival {
                     bend: Some(bend),
+                    is_pinched: links.is_pinched(),
                     links,
                     far_links: None,
                     turn,
@@ -221,7 +252,7 @@ impl<'a> Search<'a> {
                 self.offer(new, Part::Near);
                 let last =
                     view.sites.binary_search(&bend.site).ok().and_then(|_| self.last_line(new, self.target));
-                self.open.extend(last.map(|(length, _)| Reverse((length.to_bits(), new, Step::Finish))));
+                self.open.extend(last.map(|(length, _)| Offer::new(length, new, Step::Finish)));
                 self.hurry_if_slow();
                 return None;
             }
@@ -238,7 +269,7 @@ impl<'a> Search<'a> {
     fn hurry_if_slow(&mut self) {
         if self.haste + 1 < HASTE.len() && self.sightings > PATIENCE.0 + self.haste * PATIENCE.1 {
             self.haste += 1;
-            self.open.retain(|Reverse((.., step))| *step == Step::Finish);
+            self.open.retain(|offer| offer.step() == Step::Finish);
             for number in 0..self.arrivals.len() as u32 {
                 [Part::Near, Part::Far].into_iter().for_each(|part| self.offer(number, part));
             }

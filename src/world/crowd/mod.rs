@@ -4,6 +4,7 @@
 
 mod agent;
 mod passage;
+mod pushing;
 mod steering;
 
 use std::collections::BTreeMap;

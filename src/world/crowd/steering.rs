@@ -1,79 +1,37 @@
 //! One tick of the crowd. Its members move one at a time, and none moves into another or a wall, so none ever overlaps.
 //!
-//! Each avoids the others while that gets it anywhere. One that is held up has those in its way step aside, if they have
-//! further to go than it has, and they ask the same of those behind them. So the nearest to its goal always gets on.
-
-use std::rc::Rc;
+//! Each avoids the others while that gets it anywhere, and pushes when it does not. The nearest to its goal goes first.
 
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::agent::{Agent, Regard};
-use super::{Headway, Member, Passage};
+use super::pushing::{BOLD, Push};
+use super::{Headway, LONGEST_WAIT, Member};
 use crate::motion::heading;
 use crate::space::{Bounds, Encounter, Limit, Tree, nearest_velocity};
 use crate::world::{EntityId, World};
 
 /// Seconds that it looks ahead, and how many of its neighbours it looks out for.
 const FORESIGHT: (f64, usize) = (0.6, 8);
-/// The impatience at which it makes its way through walkers, and through those who stand; and the most that it has.
-const PUSHES: (f64, f64, f64) = (0.25, 0.75, 1.25);
-const LONGEST_CHAIN: u32 = 200;
-/// Seconds for which one that has stepped aside tries to get back while it gets no nearer; and one that was crowded out.
-const HOMING: (f64, f64) = (5.0, 0.3);
+const MOST_IMPATIENCE: f64 = 1.25;
 /// The least seconds between two turns of a sprite.
 const TURNING: f64 = 0.5;
 
 #[derive(Clone, Copy)]
-struct Neighbour {
-    index: usize,
-    regard: Regard,
-    gap: f64,
+pub struct Neighbour {
+    pub index: usize,
+    pub regard: Regard,
+    pub gap: f64,
 }
 
-/// Why one is asked to step aside.
-#[derive(Clone)]
-struct Push {
-    passage: Option<Rc<Passage>>,
-    /// The way that the one behind it is going, and the way straight out from that one.
-    direction: DVec2,
-    away: DVec2,
-    pace: f64,
-    /// That of the walker with whom the chain began.
-    impatience: f64,
-    /// How far from home one who stands will go for it, in that one's sizes.
-    leash: f64,
-    depth: u32,
-}
-
-impl Push {
-    /// The velocity with which a walker clears the way.
-    fn clearing(&self, place: DVec2) -> DVec2 {
-        let (ahead, aside) = self.passage.as_ref().map_or((self.away, DVec2::ZERO), |it| it.way_aside(place));
-        (ahead + aside + self.away).normalize_or_zero() * self.pace
-    }
-
-    /// The same for one who stands. It goes no further than it must.
-    fn nudge(&self, place: DVec2) -> DVec2 {
-        let beside = self.away.reject_from_normalized(self.direction).normalize_or(-self.direction.perp());
-        let aside = self
-            .passage
-            .as_ref()
-            .filter(|_| self.depth == 1)
-            .map_or(beside, |it| it.way_aside(place).1 / 4.0);
-        (self.away + aside).normalize_or_zero()
-            * self.pace
-            * (0.2 + self.away.dot(self.direction)).clamp(0.1, 1.0)
-    }
-}
-
-struct Tick<'a> {
-    world: &'a mut World,
-    agents: Vec<Agent>,
-    members: Vec<Member>,
+pub struct Tick<'a> {
+    pub world: &'a mut World,
+    pub agents: Vec<Agent>,
+    pub members: Vec<Member>,
     tree: Tree,
-    has_moved: Vec<bool>,
+    pub has_moved: Vec<bool>,
     /// How many stand at each goal.
     gathered: FxHashMap<[u64; 2], f64>,
     limits: Vec<Limit>,
@@ -96,8 +54,7 @@ impl Member {
     /// The lower, the more right of way it has. One that gets nowhere with it lets others try, every other second.
     fn rank(&self, now: f64) -> (u8, u64) {
         let Headway { impatience, .. } = self.headway;
-        let is_stuck =
-            impatience > PUSHES.0 && (self.passage.is_none() || self.headway.delay(now) % 2.0 > 1.0);
+        let is_stuck = impatience > BOLD && (self.passage.is_none() || self.headway.delay(now) % 2.0 > 1.0);
         (
             if self.is_walking { is_stuck.into() } else { 2 },
             self.wish.map_or(0, |wish| wish.remaining.to_bits()),
@@ -118,52 +75,6 @@ impl Tick<'_> {
         });
         found.sort_unstable_by(|a, b| a.gap.total_cmp(&b.gap).then(a.index.cmp(&b.index)));
         found
-    }
-
-    /// Whether the second stands where the first is going, or as near to that as it could.
-    fn holds_goal(&self, index: usize, other: usize) -> bool {
-        let (theirs, room) = (&self.members[other], self.agents[index].size + self.agents[other].size);
-        let Some(own) =
-            self.members[index].wish.filter(|_| !theirs.is_walking && (self.members[index].is_walking || self.members[index].headway.is_crowded_out))
-        else {
-            return false;
-        };
-        let there = Agent { place: own.goal, ..self.agents[index] };
-        let home = Agent { place: theirs.home, ..self.agents[other] };
-        there.regard(&home, self.world).is_some_and(|regard| there.gap(&home, regard).0 < -1e-6)
-            || theirs
-                .wish
-                .is_some_and(|wish| theirs.headway.is_crowded_out && wish.goal.distance(own.goal) < room)
-            || theirs.wish.is_some_and(|wish| {
-                wish.target.is_some() && wish.target == own.target && wish.goal.distance(own.goal) < room
-            })
-    }
-
-    /// Has those who are in the way of a direction step aside. Returns whether there were any.
-    fn push_on(&mut self, index: usize, neighbours: &[Neighbour], direction: DVec2, push: &Push) -> bool {
-        let (own, mut has_pushed) = (self.agents[index], false);
-        let touch = 2.0 * push.pace * self.world.dt + 0.1 * own.size;
-        for Neighbour { index: other, regard, .. } in
-            neighbours.iter().take_while(|it| it.gap < touch).copied()
-        {
-            let (agent, member) = (&self.agents[other], &self.members[other]);
-            let patience = if self.members[index].is_walking && !member.headway.is_crowded_out {
-                PUSHES.1
-            } else {
-                PUSHES.0
-            };
-            let is_loose = member.headway.is_crowded_out || !self.holds_goal(index, other);
-            let is_willing =
-                member.is_walking || (own.avoids && agent.avoids && push.impatience > patience && is_loose);
-            let away = -own.gap(agent, regard).1;
-            // The longer it has waited, the more room it asks for.
-            let least = if push.impatience > 2.0 * PUSHES.0 { -0.3 } else { 0.1 };
-            if !self.has_moved[other] && is_willing && away.dot(direction) > least {
-                self.step(other, Some(Push { direction, away, depth: push.depth + 1, ..push.clone() }));
-                has_pushed = true;
-            }
-        }
-        has_pushed
     }
 
     /// Starts the limits afresh with those that it must keep.
@@ -204,7 +115,7 @@ impl Tick<'_> {
         nearest_velocity(heading(side * shortfall.min(1.0)).rotate(wanted), own.pace, &self.limits)
     }
 
-    fn step(&mut self, index: usize, push: Option<Push>) {
+    pub(super) fn step(&mut self, index: usize, push: Option<Push>) {
         let (own, dt, neighbours) = (self.agents[index], self.world.dt, self.neighbours(index));
         let member = &self.members[index];
         if neighbours.is_empty() && member.is_walking && !member.is_astray {
@@ -212,48 +123,29 @@ impl Tick<'_> {
             return;
         }
         self.has_moved[index] = true;
-        let (aim, impatience) = (member.aim(), member.headway.impatience);
+        let (aim, is_pushed) = (member.aim(), push.is_some());
         let wanted = ((aim - own.place) / dt).clamp_length_max(own.pace);
-        let is_bold = impatience > PUSHES.0 && if member.is_walking { member.passage.is_some() } else { !member.headway.is_crowded_out };
-        let (going, push) = match push {
-            Some(push) if !member.is_walking => (push.nudge(own.place), Some(push)),
-            Some(push) if impatience < PUSHES.0 && wanted.dot(push.away) > 0.3 * own.pace => {
-                (wanted, Some(push))
-            }
-            Some(push) => (push.clearing(own.place), Some(push)),
-            None => {
-                let push = || Push {
-                    passage: member.passage.clone(),
-                    direction: DVec2::ZERO,
-                    away: DVec2::ZERO,
-                    pace: own.pace,
-                    impatience,
-                    leash: 1.0 + 2.0 * (member.headway.delay(self.world.time()) - 2.0).max(0.0).powi(2),
-                    depth: 0,
-                };
-                (wanted, is_bold.then(push))
-            }
-        };
-        let has_pushed = push.as_ref().is_some_and(|push| {
-            push.depth < LONGEST_CHAIN && self.push_on(index, &neighbours, going.normalize_or_zero(), push)
-        });
+        let going = push.as_ref().map_or(wanted, |push| push.velocity_for(member, &own, wanted));
+        let push = push.or_else(|| Push::begun_by(member, &own, self.world.time()));
+        let has_pushed = push.as_ref().is_some_and(|push| self.push_on(index, &neighbours, going, push));
         self.set_firm_limits(index, &neighbours);
         let firm = self.limits.len();
-        if let Some(push) = push.as_ref().filter(|push| push.depth > 0 && !self.members[index].is_walking && !self.members[index].headway.is_crowded_out) {
-            let back = aim - own.place;
-            let slack = (push.leash * own.size - back.length()).max(0.0);
-            self.limits.extend(back.try_normalize().map(|normal| Limit { normal, least: -slack / dt }));
-        }
         let velocity = match push {
             None => self.avoid(index, &neighbours, going),
-            Some(Push { depth: 0, .. }) => self.force(own.pace, going),
-            Some(Push { away, .. }) => self.give_way(own.pace, going, away),
+            Some(push) if is_pushed => {
+                self.limits.extend(push.leash_for(&self.members[index], &own, dt));
+                self.give_way(own.pace, going, push.away)
+            }
+            Some(_) => self.force(own.pace, going),
         };
         let is_safe =
             self.limits[..firm].iter().all(|limit| velocity.dot(limit.normal) >= limit.least - 1e-6);
         let to = if is_safe { own.place + velocity * dt } else { own.place };
         self.go(index, if to.distance(aim) < 1e-9 { aim } else { to });
-        self.take_stock(index, &neighbours, wanted, [has_pushed, push.is_some_and(|push| push.depth > 0)]);
+        self.take_stock(index, &neighbours, wanted, has_pushed);
+        if !self.members[index].is_walking {
+            self.members[index].review_home(is_pushed, self.world.time());
+        }
     }
 
     /// The velocity nearest to `wanted` within the firm limits, or one to the side if that gets it nowhere.
@@ -306,13 +198,7 @@ impl Tick<'_> {
     }
 
     /// Notes how it has got on.
-    fn take_stock(
-        &mut self,
-        index: usize,
-        neighbours: &[Neighbour],
-        wanted: DVec2,
-        [has_pushed, is_pushed]: [bool; 2],
-    ) {
+    fn take_stock(&mut self, index: usize, neighbours: &[Neighbour], wanted: DVec2, has_pushed: bool) {
         let (own, now, dt) = (self.agents[index], self.world.time(), self.world.dt);
         let touching = || neighbours.iter().take_while(|it| it.gap < 0.3 * own.size + own.pace * dt);
         let is_shut_out = own.avoids
@@ -320,36 +206,23 @@ impl Tick<'_> {
         let walkers =
             neighbours.iter().take(FORESIGHT.1).map(|it| &self.members[it.index]).filter(|it| it.is_walking);
         let heard = walkers.map(|it| it.headway.stirred).fold(0.0, f64::max);
-        let Member { headway, velocity, wish, is_walking, home, .. } = &mut self.members[index];
-        let is_held = velocity.dot(wanted) < 0.3 * wanted.length_squared();
-        let change = if is_held {
-            dt
-        } else if has_pushed {
-            0.0
-        } else {
-            -dt
-        };
-        headway.impatience = (headway.impatience + change).clamp(0.0, PUSHES.2);
-        if !*is_walking {
-            // One that found no room at its goal closes up towards it again.
-            *home = wish.filter(|_| is_pushed && headway.is_crowded_out).map_or(*home, |wish| wish.goal);
-            let distance = own.place.distance(*home);
-            if distance < headway.best.0 - 1.0 || is_pushed {
-                headway.best = (distance, now);
-            }
-            let patience = if headway.is_crowded_out { HOMING.1 } else { HOMING.0 };
-            *home = if headway.delay(now) > patience { own.place } else { *home };
-        } else if let Some(wish) = wish {
-            if own.place.distance(headway.mark) > 2.0 * own.size + 4.0 || (has_pushed && own.avoids && headway.delay(now) < 5.0) {
-                (headway.mark, headway.stirred) = (own.place, now);
-            }
-            headway.stirred = headway.stirred.max(heard);
-            // So many fill about this much of a circle.
-            let filled =
-                own.size * (1.0 + (self.gathered.get(&key_of(wish.goal)).unwrap_or(&1.0) / 0.6).sqrt());
-            let excess = own.place.distance(wish.goal) / filled;
-            headway.is_crowded_out = is_shut_out && (excess < 1.0 || headway.delay(now) > (1.5 * excess * excess * excess).min(8.0));
+        let Member { headway, velocity, wish, is_walking, .. } = &mut self.members[index];
+        if velocity.dot(wanted) < 0.3 * wanted.length_squared() {
+            headway.impatience = (headway.impatience + dt).min(MOST_IMPATIENCE);
+        } else if !has_pushed {
+            headway.impatience = (headway.impatience - dt).max(0.0);
         }
+        let Some(wish) = wish.filter(|_| *is_walking) else { return };
+        let is_making_room = has_pushed && own.avoids && headway.delay(now) < 2.0 * LONGEST_WAIT;
+        if is_making_room || own.place.distance(headway.mark) > 2.0 * own.size + 4.0 {
+            (headway.mark, headway.stirred) = (own.place, now);
+        }
+        headway.stirred = headway.stirred.max(heard);
+        // Those who stand at its goal fill about this much of a circle. The further out it is, the longer it tries.
+        let gathered = self.gathered.get(&key_of(wish.goal)).unwrap_or(&1.0);
+        let excess = own.place.distance(wish.goal) / (own.size * (1.0 + (gathered / 0.6).sqrt()));
+        let patience = (1.5 * excess * excess * excess).min(8.0);
+        headway.is_crowded_out = is_shut_out && (excess < 1.0 || headway.delay(now) > patience);
     }
 }
 

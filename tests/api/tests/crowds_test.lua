@@ -70,7 +70,8 @@ for anchor, shape in pairs(SHAPES) do
       trial.at_each_rate(title, function()
         local room, walkers = two_rooms(length, 36), {}
         for i = 0, 7 do
-          local left, right = room:cell(3 + i // 4 * 3, 3 + i % 4 * 2), room:cell(length + 15 + i // 4 * 3, 3 + i % 4 * 2)
+          local left, right =
+            room:cell(3 + i // 4 * 3, 3 + i % 4 * 2), room:cell(length + 15 + i // 4 * 3, 3 + i % 4 * 2)
           local fields = { speed = 90 + i * 5 }
           for key, value in pairs(shape) do
             fields[key] = value
@@ -85,7 +86,15 @@ for anchor, shape in pairs(SHAPES) do
 end
 
 trial.at_each_rate("a solid walker backs out of a winding corridor for another", function()
-  local maze = level({ "###########", "#...#...###", "#.....#.###", "#...###...#", "#######...#", "#######...#", "###########" }, 32)
+  local maze = level({
+    "###########",
+    "#...#...###",
+    "#.....#.###",
+    "#...###...#",
+    "#######...#",
+    "#######...#",
+    "###########",
+  }, 32)
   local west, east = maze:cell(2, 2), maze:cell(10, 6)
   expect(send({ solid(west, east), solid(east, west) }, nil, 30, 16)).to_equal { done = 2 }
 end)
@@ -117,7 +126,8 @@ test("a walker waits out a long queue", function()
   local room, walkers = two_rooms(3, 32), {}
   for i = 0, 15 do
     local column, row = 2 + i // 4 * 2, 3 + i % 4 * 2
-    walkers[i + 1] = solid(room:cell(column, row), room:cell(column + 14, row), { size = 14, radius = 10, speed = 40 })
+    walkers[i + 1] =
+      solid(room:cell(column, row), room:cell(column + 14, row), { size = 14, radius = 10, speed = 40 })
   end
   expect(send(walkers, nil, 120, 14)).to_equal { done = 16 }
 end)
@@ -181,18 +191,25 @@ end)
 
 for _, case in ipairs { { 100, 3, 60 }, { 100, 3, 30 }, { 30, 1.2, 60 }, { 30, 2, 144 } } do
   local count, width, rate = table.unpack(case)
-  test(("%d who avoid pass a door %s wide from both sides, at %d Hz"):format(count, width, rate), { rate = rate }, function()
-    local tile, walkers = 12 * width, {}
-    level({ "#", "#", "#", "#", "#", "#", "#", "#", ".", "#", "#", "#", "#", "#", "#", "#", "#" }, tile).pos = vec(-0.5, -8.5) * tile
-    walk_area(trial.box(-400, -8.5 * tile, 400, 8.5 * tile))
-    for i = 0, count - 1 do
-      local place = vec((100 + i // 20 * 30) * (i % 2 * 2 - 1), (i // 2 % 10 - 4.5) * 24)
-      walkers[i + 1] = avoider(place, vec(-place.x, place.y))
+  test(
+    ("%d who avoid pass a door %s wide from both sides, at %d Hz"):format(count, width, rate),
+    { rate = rate },
+    function()
+      local tile, walkers = 12 * width, {}
+      level({ "#", "#", "#", "#", "#", "#", "#", "#", ".", "#", "#", "#", "#", "#", "#", "#", "#" }, tile).pos = vec(
+        -0.5,
+        -8.5
+      ) * tile
+      walk_area(trial.box(-400, -8.5 * tile, 400, 8.5 * tile))
+      for i = 0, count - 1 do
+        local place = vec((100 + i // 20 * 30) * (i % 2 * 2 - 1), (i // 2 % 10 - 4.5) * 24)
+        walkers[i + 1] = avoider(place, vec(-place.x, place.y))
+      end
+      expect(send(walkers, AVOID, 90, 11.999)).to_equal { done = count }
+      wait(5)
+      are_at_their_goals(walkers, 12)
     end
-    expect(send(walkers, AVOID, 90, 11.999)).to_equal { done = count }
-    wait(5)
-    are_at_their_goals(walkers, 12)
-  end)
+  )
 end
 
 for _, count in ipairs { 2, 10, 100 } do
@@ -231,7 +248,11 @@ trial.with_seeds(6, "walkers of any size and speed arrive among any pillars", fu
   end
   local room, walkers = level(rows, 40), {}
   for i = 1, #cells do
-    walkers[i] = avoider(room:cell(table.unpack(cells[i])), room:cell(table.unpack(cells[i % #cells + 1])), trial.number(4, 14))
+    walkers[i] = avoider(
+      room:cell(table.unpack(cells[i])),
+      room:cell(table.unpack(cells[i % #cells + 1])),
+      trial.number(4, 14)
+    )
     walkers[i].speed, walkers[i].solid = trial.number(50, 250), math.random(3) == 1
   end
   expect(send(walkers, AVOID, 60, 7.999)).to_equal { done = #walkers }
@@ -279,7 +300,8 @@ test("a crowd whose way is shut ends as one walker would", function()
 end)
 
 local function side(facing)
-  return math.abs(facing.x) >= math.abs(facing.y) and (facing.x < 0 and "left" or "right") or (facing.y < 0 and "up" or "down")
+  return math.abs(facing.x) >= math.abs(facing.y) and (facing.x < 0 and "left" or "right")
+    or (facing.y < 0 and "up" or "down")
 end
 
 test("no sprite in a crowd turns twice within a third of a second, and few turn often", function()
@@ -301,12 +323,24 @@ test("no sprite in a crowd turns twice within a third of a second, and few turn 
 end)
 
 for _, directions in ipairs { 4, 8 } do
-  trial.at_each_rate(("a chaser with %d directions walks in steps, and gets there"):format(directions), function()
-    local guard, turns = spawn {}, 0
-    local facing = guard.facing
-    expect(trial.watch(guard:chase(spawn { pos = { 300, directions == 4 and 300 or 125 } }, { directions = directions, within = 1 }), 6.1, function()
-      turns, facing = turns + (guard.facing == facing and 0 or 1), guard.facing
-    end)).to_be "done"
-    trial.at_most(turns, game.time / 0.2)
-  end)
+  trial.at_each_rate(
+    ("a chaser with %d directions walks in steps, and gets there"):format(directions),
+    function()
+      local guard, turns = spawn {}, 0
+      local facing = guard.facing
+      expect(
+        trial.watch(
+          guard:chase(
+            spawn { pos = { 300, directions == 4 and 300 or 125 } },
+            { directions = directions, within = 1 }
+          ),
+          6.1,
+          function()
+            turns, facing = turns + (guard.facing == facing and 0 or 1), guard.facing
+          end
+        )
+      ).to_be "done"
+      trial.at_most(turns, game.time / 0.2)
+    end
+  )
 end
