@@ -22,6 +22,7 @@ pub struct Check {
 fn check_names(file: &str, files: &Files) -> Vec<Problem> {
     let (text, mut assets) = (files.text(file).unwrap_or_default(), Assets::new(files.clone()));
     let problems = literals::find(&text).into_iter().filter_map(|(place, names, literal)| {
+        let literal = &literal;
         let problem = match names {
             Names::Asset => assets.find(literal).and_then(|asset| assets.check(&asset)).err(),
             Names::Path => assets.path(literal).err(),
@@ -46,12 +47,14 @@ impl Check {
         };
         scripts.retain(|name| Kind::of(name) == Some(Kind::Script));
         for script in &scripts {
-            problems.extend(check_syntax(script, &files).err());
-            problems.extend(if script.starts_with("tests/") {
-                Vec::new()
-            } else {
-                check_names(script, &files)
-            });
+            match check_syntax(script, &files) {
+                Ok(()) if !script.starts_with("tests/") => problems.extend(check_names(script, &files)),
+                outcome => problems.extend(outcome.err()),
+            }
+        }
+
+        for file in folder.list(&format!("{}languages", folder.layout.assets())) {
+            problems.extend(Kind::of(&file).and_then(|_| Assets::new(files.clone()).check(&file).err()));
         }
 
         let (usual, mut scenes) = (Start::of(&settings.unwrap_or_default()), files.scenes());

@@ -1,8 +1,16 @@
 //! The strings in a script that plainly name an asset, a module or a scene, so that `check` finds them unrun.
 
-use crate::content::Kind;
+use std::collections::BTreeMap;
 
-#[derive(Debug, PartialEq)]
+use full_moon::ast::{BinOp, Expression, Field, FunctionCall, Prefix, VarExpression};
+use full_moon::tokenizer::Token;
+use full_moon::visitors::Visitor;
+
+use super::syntax::{Called, calls, start, with_tree, word};
+use crate::content::Kind;
+use crate::script::Constants;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Names {
     Asset,
     Path,
@@ -10,72 +18,96 @@ pub enum Names {
     Scene,
 }
 
-/// The end of the long bracket that `text` begins with, if it begins with one.
-fn long_bracket(text: &str) -> Option<usize> {
-    let level = text
-        .strip_prefix('[')?
-        .find(|letter| letter != '=')
-        .filter(|level| text[1 + level..].starts_with('['))?;
-    let close = format!("]{}]", "=".repeat(level));
-    Some(text.find(&close).map_or(text.len(), |at| at + close.len()))
+/// Both by the byte that a string starts at.
+#[derive(Default)]
+struct Finder {
+    strings: BTreeMap<usize, String>,
+    /// What the code round a string says of it. A part of a longer one names nothing.
+    roles: BTreeMap<usize, Option<Names>>,
 }
 
-fn names(before: &str, literal: &str, after: &str) -> Option<Names> {
-    let (is_argument, before) =
-        (before.trim_end().ends_with('('), before.trim_end().trim_end_matches('(').trim_end());
-    let follows = |word: &str| {
-        before
-            .strip_suffix(word)
-            .is_some_and(|rest| !rest.ends_with(|it: char| it.is_alphanumeric() || "_.:".contains(it)))
-    };
-    let is_part = before.ends_with("..")
-        || after.trim_start().starts_with("..")
-        || (is_argument && after.starts_with("):"))
-        || literal.contains('\\');
-    let is_given = ["sound", "load_map", "sprite =", "font =", "image ="].into_iter().any(follows);
-    let is_media = matches!(Kind::of(literal), Some(Kind::Image | Kind::Aseprite | Kind::Sound | Kind::Font));
-    match () {
-        () if is_part => None,
-        () if follows("require") => Some(Names::Module),
-        () if follows("game.go") => Some(Names::Scene),
-        () if follows("path.load") => Some(Names::Path),
-        () if (is_given && Kind::of(literal).is_some())
-            || (is_media && !literal.contains([' ', '%']) && !literal.starts_with('.')) =>
-        {
-            Some(Names::Asset)
+impl Finder {
+    fn note(&mut self, value: &Expression, role: Option<Names>) {
+        if let Expression::String(text) = value {
+            self.roles.insert(start(text), role);
         }
-        () => None,
+    }
+
+    fn note_calls(&mut self, calls: Vec<Called>) {
+        for Called { name, arguments } in calls {
+            let role = match &name[..] {
+                "require" => Names::Module,
+                "game.go" => Names::Scene,
+                "path.load" => Names::Path,
+                "sound" | "game.music" | "load_map" => Names::Asset,
+                _ => continue,
+            };
+            arguments.iter().take(1).for_each(|first| self.note(first, Some(role)));
+        }
+    }
+}
+
+impl Visitor for Finder {
+    fn visit_string_literal(&mut self, token: &Token) {
+        self.strings.insert(token.start_position().bytes(), token.to_string());
+    }
+
+    fn visit_function_call(&mut self, call: &FunctionCall) {
+        self.note_calls(calls(call.prefix(), call.suffixes()));
+    }
+
+    fn visit_var_expression(&mut self, chain: &VarExpression) {
+        self.note_calls(calls(chain.prefix(), chain.suffixes()));
+    }
+
+    fn visit_field(&mut self, field: &Field) {
+        if let Field::NameKey { key, value, .. } = field
+            && matches!(&word(key)[..], "sprite" | "font" | "image" | "portrait")
+        {
+            self.note(value, Some(Names::Asset));
+        }
+    }
+
+    fn visit_assignment(&mut self, assignment: &full_moon::ast::Assignment) {
+        for (target, value) in assignment.variables().iter().zip(assignment.expressions()) {
+            if target.to_string().trim().ends_with(".sprite") {
+                self.note(value, Some(Names::Asset));
+            }
+        }
+    }
+
+    fn visit_expression(&mut self, expression: &Expression) {
+        if let Expression::BinaryOperator { lhs, binop: BinOp::TwoDots(_), rhs } = expression {
+            self.note(lhs, None);
+            self.note(rhs, None);
+        }
+    }
+
+    fn visit_prefix(&mut self, prefix: &Prefix) {
+        if let Prefix::Expression(outer) = prefix
+            && let Expression::Parentheses { expression, .. } = &**outer
+        {
+            self.note(expression, None);
+        }
     }
 }
 
 /// Each with its place in the text.
-pub fn find(script: &str) -> Vec<(usize, Names, &str)> {
-    let (mut found, mut at) = (Vec::new(), 0);
-    while let Some(skipped) = script[at..].find(['"', '\'', '-', '[']) {
-        at += skipped;
-        let rest = &script[at..];
-        at += match rest.as_bytes()[0] {
-            b'-' if rest.starts_with("--") => {
-                long_bracket(&rest[2..]).map_or(rest.find('\n').unwrap_or(rest.len()), |end| end + 2)
-            }
-            b'[' => long_bracket(rest).unwrap_or(1),
-            b'-' => 1,
-            quote => {
-                let mut escaped = false;
-                let is_close = |byte: u8| {
-                    !std::mem::replace(&mut escaped, false) && {
-                        escaped = byte == b'\\';
-                        byte == quote
-                    }
-                };
-                let Some(length) = rest.bytes().skip(1).position(is_close) else { break };
-                let literal = &rest[1..=length];
-                found.extend(
-                    names(&script[..at], literal, &rest[length + 2..]).map(|names| (at, names, literal)),
-                );
-                length + 2
-            }
+pub fn find(script: &str) -> Vec<(usize, Names, String)> {
+    let Finder { strings, roles } = with_tree(script, |tree| {
+        let mut finder = Finder::default();
+        finder.visit_ast(tree);
+        finder
+    });
+    let constants = Constants::new();
+    let found = strings.into_iter().filter_map(|(at, code)| {
+        let text = constants.text(&code)?;
+        let is_media = matches!(Kind::of(&text), Some(Kind::Image | Kind::Aseprite | Kind::Sound | Kind::Font));
+        let names = match roles.get(&at) {
+            Some(role) => role.filter(|role| *role != Names::Asset || Kind::of(&text).is_some())?,
+            None => (is_media && !text.contains([' ', '%', '\n']) && !text.starts_with('.')).then_some(Names::Asset)?,
         };
-    }
-    found
+        Some((at, names, text))
+    });
+    found.collect()
 }

@@ -11,6 +11,8 @@ mod render;
 mod run;
 mod sim;
 mod start;
+mod strings;
+mod syntax;
 mod test;
 mod test_take;
 
@@ -43,6 +45,8 @@ enum Command {
     Check(check::Check),
     /// Run the tests and takes in tests/
     Test(test::Test),
+    /// Print a gettext template of the texts in the scripts
+    Strings(strings::Strings),
     /// Draw a moment as a PNG, or a stretch as a GIF
     #[cfg(feature = "window")]
     Render(render::Render),
@@ -88,6 +92,7 @@ pub fn main() -> ExitCode {
         Command::Sim(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Test(command) => command.run(),
+        Command::Strings(command) => command.run(),
         #[cfg(feature = "window")]
         Command::Render(command) => command.run(),
         Command::Completions { shell } => {

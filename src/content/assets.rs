@@ -9,7 +9,7 @@ use super::aseprite::Export;
 use super::file::extension;
 use super::folder::{parent, resolve};
 use super::map::Map;
-use super::{File, Files, Image, Kind, PathFile, Problem, Sheet, did_you_mean};
+use super::{Catalog, Typefaces, File, Files, Image, Kind, PathFile, Problem, Sheet, did_you_mean};
 use crate::motion::Path;
 
 thread_local! {
@@ -38,19 +38,24 @@ pub struct Assets {
     pub files: Files,
     /// Every file that was asked for, whether or not it was there.
     used: BTreeSet<String>,
+    /// The fonts whose measures have entered the world.
+    measured: BTreeSet<Rc<str>>,
     sheets: BTreeMap<String, Rc<Sheet>>,
+    catalogs: BTreeMap<String, Rc<Catalog>>,
     /// By the names that scripts gave.
     pub paths: BTreeMap<String, Rc<Path>>,
 }
 
 impl Assets {
     pub fn new(files: Files) -> Assets {
-        Assets { files, used: BTreeSet::new(), sheets: BTreeMap::new(), paths: BTreeMap::new() }
+        let (used, measured, sheets, catalogs, paths) = Default::default();
+        Assets { files, used, measured, sheets, catalogs, paths }
     }
 
-    /// Whether a change to a file changes what has already happened. A sound or a font only matters from then on.
+    /// Whether a change to a file changes what has already happened. A sound, or a font that was not measured, does not.
     pub fn shapes_the_scene(&self, file: &str) -> bool {
-        self.used.contains(file) && !matches!(Kind::of(file), Some(Kind::Sound | Kind::Font))
+        self.measured.contains(file)
+            || (self.used.contains(file) && !matches!(Kind::of(file), Some(Kind::Sound | Kind::Font)))
     }
 
     pub(super) fn get(&mut self, file: &str) -> File {
@@ -124,9 +129,32 @@ impl Assets {
     pub fn font(&mut self, name: &str) -> Result<String, Problem> {
         let file = self.find(name)?;
         match self.get(&file) {
-            File::Font => Ok(file),
+            File::Font(_) | File::UnmeasuredFont => Ok(file),
             other => Err(self.files.refusal(&file, &other, "a font (.ttf or .otf)")),
         }
+    }
+
+    /// Only for what does not enter the world.
+    pub fn typefaces(&self, fonts: &[Rc<str>]) -> Typefaces {
+        let measures = |file: &Rc<str>| if let File::Font(it) = self.files.get(file) { Some(it) } else { None };
+        Typefaces(fonts.iter().filter_map(measures).collect())
+    }
+
+    pub fn measure_with(&mut self, fonts: &[Rc<str>]) -> Typefaces {
+        self.measured.extend(fonts.iter().cloned());
+        self.typefaces(fonts)
+    }
+
+    /// A language's translations, if it has a file.
+    pub fn catalog(&mut self, language: &str) -> Result<Option<Rc<Catalog>>, Problem> {
+        if !self.catalogs.contains_key(language) {
+            let stem = resolve(self.files.layout().assets(), &format!("languages/{language}"))?;
+            let file = Files::spellings(&stem, "po").into_iter().find(|file| self.get(file) != File::Missing);
+            let Some(file) = file else { return Ok(None) };
+            let catalog = Catalog::parse(&file, &self.text(&file)?)?;
+            self.catalogs.insert(language.to_owned(), Rc::new(catalog));
+        }
+        Ok(self.catalogs.get(language).cloned())
     }
 
     pub fn path(&mut self, name: &str) -> Result<Rc<Path>, Problem> {
@@ -164,6 +192,7 @@ impl Assets {
                 Ok(_) => Ok(()),
                 Err(error) => Err(Problem::of_json(file, &text, &error)),
             },
+            (File::Text(text), "po") => Catalog::parse(file, &text).map(drop),
             (File::Text(text), "tx") => super::map::check_xml(file, &text),
             _ => Ok(()),
         }

@@ -36,6 +36,11 @@ impl Color {
         shown.iter().fold("#".to_owned(), |text, byte| format!("{text}{byte:02x}"))
     }
 
+    /// Whether dark letters can be read on it better than light ones.
+    pub fn is_light(self) -> bool {
+        0.3 * self.0[0] + 0.59 * self.0[1] + 0.11 * self.0[2] > 0.55
+    }
+
     pub fn tinted(self, tint: Color) -> Color {
         Color(std::array::from_fn(|part| self.0[part] * tint.0[part]))
     }

@@ -7,6 +7,7 @@ use image::{ImageReader, RgbaImage};
 use serde::{Deserialize, Serialize};
 
 use super::aseprite::Aseprite;
+use super::measures::Measures;
 
 /// Pixels along a side of an image. Every graphics card takes a texture of this size.
 pub const LARGEST_IMAGE: u32 = 8192;
@@ -14,7 +15,7 @@ pub const LARGEST_IMAGE: u32 = 8192;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Script,
-    /// Settings, maps, tilesets, exported sheets and paths.
+    /// Settings, maps, tilesets, exported sheets, paths and translations.
     Data,
     Image,
     Aseprite,
@@ -30,7 +31,7 @@ impl Kind {
     pub fn of(name: &str) -> Option<Kind> {
         Some(match &extension(name)[..] {
             "lua" => Kind::Script,
-            "toml" | "json" | "tmx" | "tmj" | "tsx" | "tsj" | "tx" | "tj" => Kind::Data,
+            "toml" | "json" | "tmx" | "tmj" | "tsx" | "tsj" | "tx" | "tj" | "po" => Kind::Data,
             "png" | "jpg" | "jpeg" | "gif" | "bmp" => Kind::Image,
             "aseprite" | "ase" => Kind::Aseprite,
             "wav" | "ogg" | "flac" | "mp3" => Kind::Sound,
@@ -55,7 +56,9 @@ pub enum File {
     Sound {
         seconds: f64,
     },
-    Font,
+    /// A font in a take of version 1.
+    UnmeasuredFont,
+    Font(Rc<Measures>),
 }
 
 impl File {
@@ -67,7 +70,7 @@ impl File {
             }
             Some(Kind::Aseprite) => Aseprite::read(&bytes).map(|(facts, _)| File::Aseprite(Rc::new(facts))),
             Some(Kind::Sound) => super::sound::seconds(bytes).map(|seconds| File::Sound { seconds }),
-            Some(Kind::Font) => font(&bytes),
+            Some(Kind::Font) => Measures::read(&bytes).map(|measures| File::Font(Rc::new(measures))),
             None => Err("Retake does not read this kind of file".to_owned()),
         };
         file.unwrap_or_else(File::Broken)
@@ -81,13 +84,6 @@ fn text(bytes: &[u8]) -> Result<File, String> {
         return Err(format!("line {line} is not UTF-8 text; save the file as UTF-8"));
     }
     Ok(File::Text(text.into()))
-}
-
-fn font(bytes: &[u8]) -> Result<File, String> {
-    let font = skrifa::FontRef::new(bytes).map_err(|error| format!("cannot read this font: {error}"))?;
-    let whole =
-        font.table_directory.table_records().iter().all(|table| font.table_data(table.tag()).is_some());
-    if whole { Ok(File::Font) } else { Err("this font is cut short".to_owned()) }
 }
 
 /// Decodes an image, or all the frames of an Aseprite file side by side.

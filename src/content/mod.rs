@@ -2,6 +2,7 @@
 
 mod aseprite;
 mod assets;
+mod catalog;
 mod color;
 mod file;
 mod files;
@@ -9,6 +10,7 @@ mod folder;
 mod keys;
 mod lattice;
 pub mod map;
+mod measures;
 mod path_file;
 mod problem;
 mod settings;
@@ -18,12 +20,16 @@ mod state;
 mod tiles;
 
 pub use assets::Assets;
+pub use catalog::Catalog;
 pub use color::Color;
 pub use file::{File, Kind, pixels};
 pub use files::{Changes, Files, Origin};
 pub use folder::{Folder, Layout, SETTINGS, write_atomically};
 pub use keys::Key;
 pub use lattice::{Lattice, Orientation};
+#[cfg(feature = "window")]
+pub use measures::{BUILT_IN_FONT, may_break_after};
+pub use measures::Typefaces;
 pub use path_file::PathFile;
 pub use problem::{Problem, did_you_mean, nearest};
 pub use settings::Settings;

@@ -184,7 +184,7 @@ impl Game {
 
     /// Seconds played in this scene.
     pub fn time(&self) -> f64 {
-        self.world().time()
+        self.world().played()
     }
 
     /// Ticks a second.

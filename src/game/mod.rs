@@ -24,7 +24,7 @@ use crate::motion::Path;
 pub use crate::script::{Exit, Inspection, Output, Profile, Seeding};
 use crate::script::{Extensions, Host, Services, api};
 use crate::world::picture::Picture;
-use crate::world::{EntityId, Gesture, Held, World};
+use crate::world::{EntityId, Gesture, Held, Lasting, World};
 
 /// So many scenes may leave in a row before their first tick.
 const MOST_HOPS: u32 = 100;
@@ -40,6 +40,9 @@ pub struct Start {
     /// A take stores it once, for all its scenes.
     #[serde(skip)]
     pub seeding: Seeding,
+    /// A take stores it in a record of its own.
+    #[serde(skip)]
+    pub lasting: Lasting,
 }
 
 impl Start {
@@ -52,6 +55,7 @@ impl Start {
             state: State::default(),
             held: Held::default(),
             seeding: Seeding::default(),
+            lasting: Lasting::default(),
         }
     }
 }
@@ -88,7 +92,8 @@ impl Game {
     fn empty(setup: Setup, files: Files, start: Start, services: Option<Services>) -> Game {
         let (lua, settings) = (Lua::new::<Host>(), Settings::read(&files));
         let (settings, fault) = (settings.clone().unwrap_or_default(), settings.err());
-        let world = World::new(settings.size, start.rate, start.seed, start.held);
+        let mut world = World::new(settings.size, start.rate, start.seed, start.held);
+        world.lasting = start.lasting.clone();
         let services = services.unwrap_or_else(|| Services::new(setup.extensions.clone(), api::names));
         let mut host =
             Host::new(&lua, world, (files, settings), (&start.scene, &start.state), services, api::install);
@@ -122,6 +127,7 @@ impl Game {
             state: state.clone(),
             held: self.host.world.controls.held,
             seeding: self.start.seeding,
+            lasting: self.host.world.lasting.clone(),
         })
     }
 

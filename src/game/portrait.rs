@@ -68,9 +68,10 @@ impl Game {
             fields: if fields { self.host.shown_fields(&self.lua, entity.id) } else { Vec::new() },
         });
         let said = self.world().cues.iter().filter_map(|(_, cue)| match &cue.show {
-            Show::Speech { speaker, text, .. } => Some((Some(EntityId::serial(*speaker)), text.clone())),
-            Show::Choice { options, .. } => {
-                Some((None, options.iter().flatten().cloned().collect::<Vec<_>>().join(" / ").into()))
+            Show::Speech(line) => Some((line.speaker.map(EntityId::serial), line.words.text.clone())),
+            Show::Choice(choice) => {
+                let texts: Vec<&str> = choice.options.iter().map(|option| &*option.words.text).collect();
+                Some((None, texts.join(" / ").into()))
             }
             _ => None,
         });
@@ -123,6 +124,6 @@ impl Portrait {
         let words =
             |said: Option<&(_, Rc<str>)>| said.map_or("nothing".to_owned(), |(_, text)| format!("{text:?}"));
         let how = format!("says {}, and said {}", words(now), words(before));
-        Some(Subject { label: speaker.map_or("the choice".to_owned(), Figure::label), how })
+        Some(Subject { label: speaker.map_or("the dialogue".to_owned(), Figure::label), how })
     }
 }

@@ -47,11 +47,13 @@ impl Game {
         self.phase("motions and moves", |host, lua| {
             host.world.run_clock();
             host.advance(lua);
+            host.refresh_drawings(lua);
         });
         self.phase("riders", |host, lua| lua.excuse(|| host.world.carry_riders(true)));
         self.phase("tasks", |host, lua| host.settle(lua, false));
         self.phase("handlers", |host, lua| {
             host.deliver_input(lua, notices);
+            host.skip_waiting_lines(lua);
             for code in commands {
                 host.run_command(lua, code);
             }
@@ -78,9 +80,10 @@ impl Game {
             host.settle(lua, false);
         });
         self.phase("camera and sprites", |host, lua| {
-            host.world.follow_with_camera(if host.world.still { 0.0 } else { host.world.dt });
+            host.world.follow_with_camera(if host.world.still { 0.0 } else { host.world.step() });
             host.world.choose_gaits();
             host.settle(lua, true);
+            host.review_skip();
         });
         self.host.finish(&self.lua);
         self.host.let_go(removed);

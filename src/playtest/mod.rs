@@ -92,6 +92,7 @@ pub struct Playtest {
     notices: Vec<Notice>,
     options: Options,
     has_failed: Rc<Cell<bool>>,
+    has_told_of_silence: bool,
 }
 
 impl Playtest {
@@ -109,6 +110,7 @@ impl Playtest {
             notices: Vec::new(),
             options,
             has_failed: Rc::default(),
+            has_told_of_silence: false,
         };
         playtest.start_keeping(playtest.settings().keep.as_deref().map(Rc::from));
         playtest.history.save();

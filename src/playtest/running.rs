@@ -11,8 +11,6 @@ use crate::game::{Exit, Output};
 const SLICE: Duration = Duration::from_millis(25);
 /// The same for a replay, in which only a progress bar moves, and each frame that is drawn adds to the wait.
 const REPLAY_SLICE: Duration = Duration::from_millis(150);
-/// A skip that has not ended after so many seconds of the game is given up.
-const LONGEST_SKIP: f64 = 1800.0;
 
 pub struct Pace {
     pub paused: bool,
@@ -28,8 +26,8 @@ pub struct Pace {
     pub faulted: Option<u64>,
     /// Seconds that have passed and not been ticked yet.
     pub owed: f64,
-    /// When the skip that is going on began, in the take's seconds.
-    pub skipping: Option<f64>,
+    /// Whether a cutscene is being skipped.
+    pub skipping: bool,
 }
 
 /// Seconds that are to be played at full speed, paused or not.
@@ -56,7 +54,7 @@ impl Pace {
             may_quit: false,
             faulted: None,
             owed: 0.0,
-            skipping: None,
+            skipping: false,
         }
     }
 
@@ -68,7 +66,7 @@ impl Pace {
     }
 
     fn is_paced(&self) -> bool {
-        self.hurry.is_none() && self.skipping.is_none()
+        self.hurry.is_none() && !self.skipping
     }
 }
 
@@ -213,7 +211,8 @@ impl Playtest {
         }
         self.history.settle();
         self.show_output();
-        self.follow_skip();
+        self.pace.skipping = self.game().host.is_skipping();
+        self.tell_of_silence();
         let Some(problem) = self.game().fault().cloned() else {
             return self.game().host.exit.is_none() && !self.has_found_the_change();
         };
@@ -235,16 +234,11 @@ impl Playtest {
         terminal::show(output, true);
     }
 
-    fn follow_skip(&mut self) {
-        let (run, skipping) = (self.history.run_mut(), &mut self.pace.skipping);
-        let (host, take) = (&mut run.game.host, &run.take);
-        if host.is_skipping() {
-            let began = *skipping.get_or_insert(take.seconds());
-            if host.world.choice().is_some() || take.seconds() - began > LONGEST_SKIP {
-                host.stop_skipping();
-            }
+    fn tell_of_silence(&mut self) {
+        if !cfg!(feature = "audio") && !self.has_told_of_silence && self.game().world().cues.has_sounded {
+            self.has_told_of_silence = true;
+            terminal::note("note: this Retake was built without sound; install it with --features audio to hear the game");
         }
-        skipping.take_if(|_| !host.is_skipping());
     }
 
     /// The edit that is being replayed.

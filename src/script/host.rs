@@ -103,6 +103,7 @@ impl Host {
 
     pub fn finish(&mut self, lua: &Lua) {
         lua.watch(false);
+        self.check_labels();
         // The watchdog may have spoken while only Rust was running.
         if self.exit.is_none() && lua.halted().is_some() {
             lua.end_halt();

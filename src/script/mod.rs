@@ -5,6 +5,7 @@
 //! - `values` reads and writes Lua's values.
 
 pub mod api;
+mod constants;
 mod host;
 mod made;
 mod sandbox;
@@ -12,6 +13,7 @@ mod scheduler;
 mod services;
 mod values;
 
+pub use constants::Constants;
 pub use host::{Exit, Host};
 pub use made::{Inspection, Reach, Reloaded, Seeding, Showing, TestCase, check_module};
 pub use services::{Extensions, Move, Mover, Output, Profile, Services, Value};

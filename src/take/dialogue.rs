@@ -6,15 +6,20 @@ use std::rc::Rc;
 use super::{Answer, Feed};
 use crate::content::{File, Files};
 use crate::game::Game;
-use crate::world::{Input, Prompt};
+use crate::world::{Input, Prompt, REVEAL};
 
 #[derive(Clone)]
 struct Open {
     began: u64,
     /// Each of its texts with its position, and how many earlier prompts had it.
     texts: Vec<(u32, Rc<str>, u32)>,
-    /// The recorded answer that belongs to it: after so many ticks, this option.
-    due: Option<(u64, u32)>,
+    /// The recorded answers that belong to it: after so many ticks, this option.
+    due: Vec<(u64, u32)>,
+}
+
+/// The position of the text that an answer is to.
+fn position(option: u32) -> u32 {
+    if option == REVEAL { 0 } else { option }
 }
 
 /// The scene's prompts so far.
@@ -47,7 +52,7 @@ impl Dialogue {
                 (*place, text.clone(), std::mem::replace(seen, *seen + 1))
             };
             let mut open =
-                Open { began: world.tick, texts: prompt.texts.iter().map(count).collect(), due: None };
+                Open { began: world.tick, texts: prompt.texts.iter().map(count).collect(), due: Vec::new() };
             open.due = self.claim(&prompt, &open, &mut feed.answers, game.files());
             self.open.insert(prompt.number, open);
         }
@@ -56,7 +61,7 @@ impl Dialogue {
         self.open.entry(world.cues.prompts_so_far()).or_insert(Open {
             began: world.tick,
             texts: Vec::new(),
-            due: None,
+            due: Vec::new(),
         });
     }
 
@@ -71,14 +76,28 @@ impl Dialogue {
         }
     }
 
+    /// The press that showed the rest of a line, and the answer that ended the prompt.
+    fn claim(&mut self, prompt: &Prompt, open: &Open, answers: &mut Vec<Answer>, files: &Files) -> Vec<(u64, u32)> {
+        let found = [true, false].into_iter().filter_map(|reveals| {
+            let is_of_its_kind =
+                |option: u32| (option == REVEAL) == reveals && (position(option) > 0) == prompt.is_choice;
+            let (index, option) = self.find(prompt, open, answers, is_of_its_kind, files)?;
+            let answer = answers.remove(index);
+            self.drift = i64::from(prompt.number) - i64::from(answer.prompt);
+            Some((answer.after, if reveals { REVEAL } else { option }))
+        });
+        found.collect()
+    }
+
     /// An answer belongs to the prompt with its text. If that text has been rewritten, it belongs to the one in its place.
-    fn claim(
-        &mut self,
+    fn find(
+        &self,
         prompt: &Prompt,
         open: &Open,
-        answers: &mut Vec<Answer>,
+        answers: &[Answer],
+        is_of_its_kind: impl Fn(u32) -> bool,
         files: &Files,
-    ) -> Option<(u64, u32)> {
+    ) -> Option<(usize, u32)> {
         let by_text = |answer: &Answer| {
             open.texts
                 .iter()
@@ -87,43 +106,39 @@ impl Dialogue {
         };
         let by_place = |answer: &Answer| {
             let fits = i64::from(answer.prompt) + self.drift == i64::from(prompt.number)
-                && open.texts.iter().any(|it| it.0 == answer.option);
+                && open.texts.iter().any(|it| it.0 == position(answer.option));
             (fits && (open.texts.iter().any(|it| it.1 == answer.text) || !is_in_scripts(&answer.text, files)))
                 .then_some(answer.option)
         };
-        let of_its_kind =
-            || answers.iter().enumerate().filter(|(_, answer)| (answer.option > 0) == prompt.is_choice);
-        let found = of_its_kind().find_map(|(index, answer)| Some((index, by_text(answer)?)));
-        let (index, option) =
-            found.or_else(|| of_its_kind().find_map(|(index, answer)| Some((index, by_place(answer)?))))?;
-        let answer = answers.remove(index);
-        self.drift = i64::from(prompt.number) - i64::from(answer.prompt);
-        Some((answer.after, option))
+        let candidates = || answers.iter().enumerate().filter(|(_, answer)| is_of_its_kind(answer.option));
+        let found = candidates().find_map(|(index, answer)| Some((index, by_text(answer)?)));
+        found.or_else(|| candidates().find_map(|(index, answer)| Some((index, by_place(answer)?))))
     }
 
     /// The recorded answers that are due in this tick.
     pub fn due(&mut self, tick: u64) -> impl Iterator<Item = Input> + '_ {
-        self.open.iter_mut().filter_map(move |(prompt, open)| {
-            let (_, option) = open.due.take_if(|(after, _)| open.began.saturating_add(*after) <= tick)?;
-            Some(Input::Answer { prompt: *prompt, option })
+        self.open.iter_mut().flat_map(move |(prompt, Open { began, due, .. })| {
+            let now = due.extract_if(.., move |(after, _)| began.saturating_add(*after) <= tick);
+            now.map(|(_, option)| Input::Answer { prompt: *prompt, option })
         })
     }
 
     /// The answers that have found their prompts, and are not due yet.
     pub fn waiting(&self) -> impl Iterator<Item = Answer> + '_ {
-        self.open.iter().filter_map(|(prompt, open)| {
-            self.meaning(*prompt, open.due?.1, open.began.saturating_add(open.due?.0))
+        self.open.iter().flat_map(move |(prompt, open)| {
+            let meaning = move |(after, option): &(u64, u32)| self.meaning(*prompt, *option, open.began.saturating_add(*after));
+            open.due.iter().filter_map(meaning)
         })
     }
 
     pub fn forget_answers(&mut self) {
-        self.open.values_mut().for_each(|open| open.due = None);
+        self.open.values_mut().for_each(|open| open.due.clear());
     }
 
     /// What an answer in this tick means.
     pub fn meaning(&self, prompt: u32, option: u32, tick: u64) -> Option<Answer> {
         let open = self.open.get(&prompt)?;
-        let (_, text, repeats) = open.texts.iter().find(|(place, ..)| *place == option)?.clone();
+        let (_, text, repeats) = open.texts.iter().find(|(place, ..)| *place == position(option))?.clone();
         Some(Answer { text, repeats, prompt, after: tick - open.began, option })
     }
 }

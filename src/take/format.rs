@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Event, Position, Scene, Take};
 use crate::content::{Changes, File, Layout, Origin, Problem, Settings};
 use crate::game::{Seeding, Start};
+use crate::world::Lasting;
 
 const MAGIC: &[u8; 8] = b"RETAKE\r\n";
 const VERSION: u32 = 2;
@@ -33,6 +34,8 @@ pub enum Record {
     Rules(u32, Seeding),
     /// What comes after this has not been played since an edit.
     Played(Position),
+    /// What the latest scene starts with, if that is not the usual.
+    Lasting(Lasting),
 }
 
 /// How a take's file ends.
@@ -123,6 +126,7 @@ fn assemble(records: Vec<Record>) -> Option<(Take, bool)> {
             Record::Ticks(ticks) if ticks < MOST_TICKS => scenes.last_mut()?.ticks = ticks,
             Record::Rules(number, how) => (rules, seeding) = (number, how),
             Record::Played(position) => played = position,
+            Record::Lasting(lasting) => scenes.last_mut()?.start.lasting = lasting,
             Record::End => {}
             Record::Scene(_) | Record::Ticks(_) => return None,
         }

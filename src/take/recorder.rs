@@ -54,7 +54,9 @@ impl Recorder {
         }
         for (index, scene) in take.scenes.iter().enumerate().skip(written.scenes.saturating_sub(1)) {
             if index == written.scenes {
+                let lasting = Some(scene.start.lasting.clone()).filter(|it| *it != Default::default());
                 records.push(Record::Scene(scene.start.clone()));
+                records.extend(lasting.map(Record::Lasting));
                 (written.scenes, written.events, written.ticks) = (index + 1, 0, 0);
             }
             let mut last = written.events.checked_sub(1).map_or(0, |index| scene.events[index].0);

@@ -26,7 +26,7 @@ struct App {
     tools: Tools,
     hands: Hands,
     #[cfg(feature = "audio")]
-    speakers: super::speakers::Speakers,
+    speakers: super::sound::Speakers,
     #[cfg(feature = "gamepad")]
     gamepads: super::gamepad::Gamepads,
     context: Context,
@@ -41,8 +41,7 @@ struct App {
 
 /// Plays until the window is closed or the playtest is over, and then saves the last frame to `picture`.
 pub fn run(playtest: Playtest, picture: Option<PathBuf>) -> Result<(), Problem> {
-    #[cfg_attr(not(feature = "audio"), allow(unused_variables))]
-    let (context, files, events) = Context::open(playtest.settings())?;
+    let (context, events) = Context::open(playtest.settings())?;
     let monitor = context.gfx.window().current_monitor();
     let millihertz = monitor.and_then(|it| it.refresh_rate_millihertz()).unwrap_or(0).max(60_000);
     let mut app = App {
@@ -50,13 +49,13 @@ pub fn run(playtest: Playtest, picture: Option<PathBuf>) -> Result<(), Problem> 
         tools: Tools::new(),
         hands: Hands::default(),
         #[cfg(feature = "audio")]
-        speakers: super::speakers::Speakers::open(&files),
+        speakers: super::sound::Speakers::open(),
         #[cfg(feature = "gamepad")]
         gamepads: super::gamepad::Gamepads::open(playtest.settings()),
         title: playtest.settings().title.clone(),
         last_frame: Instant::now(),
         shortest_frame: Duration::from_secs(800) / millihertz,
-        bars: f64::from(playtest.game().world().cutscenes > 0),
+        bars: f64::from(playtest.game().world().has_bars()),
         covered: false,
         failure: None,
         context,
@@ -108,7 +107,7 @@ impl App {
             return Ok(());
         }
         let (before, now, share) = self.playtest.pictures();
-        self.bars += (f64::from(now.in_cutscene) - self.bars).clamp(-seconds / SLIDE, seconds / SLIDE);
+        self.bars += (f64::from(now.has_bars) - self.bars).clamp(-seconds / SLIDE, seconds / SLIDE);
         let blend = Blend { before: &before, now: &now, share, bars: self.bars };
         let stage = Stage { view: blend.view(), ..self.stage() };
         let tools = self.tools.show(&mut self.playtest, &stage, &mut self.renderer.gpu);

@@ -24,7 +24,7 @@ pub struct Context {
 
 impl Context {
     /// The file system is only ggez's due: a game's files are read through its `Folder`.
-    pub fn open(settings: &Settings) -> Result<(Context, Filesystem, EventLoop<()>), Problem> {
+    pub fn open(settings: &Settings) -> Result<(Context, EventLoop<()>), Problem> {
         let events = EventLoop::new().map_err(|_| {
             Problem::new("cannot open a window: there is no display")
                 .advise("`retake run --headless` plays without one, and `retake render` draws a picture.")
@@ -47,7 +47,6 @@ impl Context {
         let fields = ContextFields { conf, continuing: true, quit_requested: false };
         Ok((
             Context { gfx, fields, keyboard: KeyboardContext::new(), mouse: MouseContext::new() },
-            files,
             events,
         ))
     }

@@ -10,7 +10,7 @@ mod offscreen;
 mod paint;
 mod renderer;
 #[cfg(feature = "audio")]
-mod speakers;
+mod sound;
 mod tools;
 
 pub use app::run;

@@ -20,7 +20,21 @@ pub struct Animation {
     pub(super) playing: Option<super::CueId>,
     /// A frame that stays: one that a script set, or the last of a tag that ended.
     pub held: Option<usize>,
+    /// Whether the tag that was last played is mirrored, if it was picked for a side.
+    is_mirrored: Option<bool>,
+    /// The tag that a script has it repeat, and since when.
+    repeated: Option<(Sided, f64)>,
     since: f64,
+}
+
+/// The tag that a name stands for toward each side, and whether it is mirrored if it was picked for that side.
+pub type Sided = [(usize, Option<bool>); 4];
+
+/// The tag of a name with this side in it, or else the mirror of the other side's.
+fn toward(sheet: &Sheet, name: &str, side: usize) -> Option<(usize, bool)> {
+    let own = |side: usize| sheet.tag(&format!("{name}_{}", SIDES[side]));
+    let mirrored = || own((side + 2) % 4).filter(|_| side.is_multiple_of(2)).map(|tag| (tag, true));
+    own(side).map(|tag| (tag, false)).or_else(mirrored)
 }
 
 /// The frames of one round of a tag played this way.
@@ -49,17 +63,32 @@ impl Animation {
         sequence(&sheet.tags[tag], looping)
     }
 
+    /// The tag of that very name, or else those that have a side after it. A side that has none borrows another's.
+    pub fn sided(sheet: &Sheet, name: &str) -> Option<Sided> {
+        if let Some(tag) = sheet.tag(name) {
+            return Some([(tag, None); 4]);
+        }
+        let own = [0, 1, 2, 3].map(|side| toward(sheet, name, side).map(|(tag, flip)| (tag, Some(flip))));
+        let any = own.into_iter().flatten().next()?;
+        Some(own.map(|tag| tag.unwrap_or(any)))
+    }
+
+    /// The one for the way that it faces. Up or down, left or right will do.
+    pub fn facing(sided: &Sided, facing: DVec2) -> (usize, Option<bool>) {
+        let tag = sided[side_of(facing)];
+        if tag == sided[0] && facing.x < 0.0 { sided[2] } else { tag }
+    }
+
     fn new(sheet: &Sheet, now: f64) -> Animation {
         let sided = |gait: &str, side: usize| {
-            let own = |side: usize| sheet.tag(&format!("{gait}_{}", SIDES[side]));
-            let mirrored = || own((side + 2) % 4).filter(|_| side.is_multiple_of(2)).map(|tag| (tag, true));
-            own(side).or_else(|| sheet.tag(gait)).map(|tag| (tag, false)).or_else(mirrored)
+            let own = toward(sheet, gait, side);
+            own.filter(|(_, is_mirrored)| !is_mirrored).or(sheet.tag(gait).map(|tag| (tag, false))).or(own)
         };
         let gaits = ["idle", "walk"].map(|gait| match sheet.tags.is_empty() {
             true => [None; 4],
             false => std::array::from_fn(|side| sided(gait, side)),
         });
-        Animation { gaits, gait: None, playing: None, held: None, since: now }
+        Animation { gaits, gait: None, playing: None, held: None, is_mirrored: None, repeated: None, since: now }
     }
 
     fn has_gaits(&self) -> bool {
@@ -126,7 +155,7 @@ impl World {
     }
 
     pub fn choose_gaits(&mut self) {
-        if self.still {
+        if self.is_frozen() {
             return;
         }
         let animated = std::mem::take(&mut self.rosters.animated);
@@ -134,12 +163,28 @@ impl World {
         self.rosters.animated = animated;
     }
 
+    /// Has it repeat a tag in place of its gaits, or no longer. The same again changes nothing.
+    pub fn repeat_animation(&mut self, id: EntityId, sided: Option<Sided>) {
+        let now = self.time();
+        if let Some(animation) = self.animation(id).filter(|it| it.repeated.map(|(old, _)| old) != sided) {
+            (animation.repeated, animation.held) = (sided.map(|sided| (sided, now)), None);
+        }
+    }
+
+    pub(super) fn begin_animation(&mut self, id: EntityId, cue: super::CueId, is_mirrored: Option<bool>) {
+        if let Some(animation) = self.animation(id) {
+            (animation.playing, animation.is_mirrored) = (Some(cue), is_mirrored);
+        }
+    }
+
     /// Keeps the frame that a cue ended on, unless gaits take over again.
     pub(super) fn end_animation(&mut self, id: EntityId, cue: super::CueId) {
         if self.entities.is_alive(id) && self.animation(id).is_some_and(|it| it.playing == Some(cue)) {
             let last = self.frame_shown(&self.entities[id]).0;
             if let Some(animation) = self.animation(id) {
-                (animation.playing, animation.held) = (None, Some(last).filter(|_| !animation.has_gaits()));
+                let stays = !animation.has_gaits() && animation.repeated.is_none();
+                (animation.playing, animation.held) = (None, stays.then_some(last));
+                animation.is_mirrored.take_if(|_| !stays);
             }
         }
     }
@@ -149,7 +194,8 @@ impl World {
         let (Some(sheet), Some(animation)) = (entity.sheet(), entity.art.animation.as_deref()) else {
             return (0, false);
         };
-        let mirrored = animation.gait.is_some_and(|((_, mirrored), _)| mirrored);
+        let usual = animation.gait.is_some_and(|((_, mirrored), _)| mirrored);
+        let mirrored = animation.is_mirrored.unwrap_or(usual);
         if let Some(cue) = animation.playing.and_then(|cue| self.cues.get(cue))
             && let Show::Animation { frames, .. } = &cue.show
         {
@@ -157,6 +203,11 @@ impl World {
                 sheet.frame_at(frames.iter().copied(), cue.elapsed.min(cue.seconds - 2.0 * INSTANT)),
                 mirrored,
             );
+        }
+        if let (None, Some((sided, since))) = (animation.held, &animation.repeated) {
+            let (tag, mirrored) = Animation::facing(sided, self.entities.place(entity.id).facing);
+            let frames = sequence(&sheet.tags[tag], Looping::Repeat);
+            return (sheet.frame_at(frames.into_iter(), self.time() - since), mirrored.unwrap_or(usual));
         }
         let frame = match (animation.held, animation.gait) {
             (Some(frame), _) => frame,

@@ -43,7 +43,7 @@ impl World {
     pub fn follow_with_camera(&mut self, seconds: f64) {
         let (id, left_at) = (self.camera.id, self.camera.left_at.take());
         // A cutscene that sets or tweens the camera's place has taken it over, as one that moves it has.
-        if self.cutscenes > 0 && left_at.is_some_and(|pos| pos != self.entities.place(id).pos) {
+        if !self.cutscenes.is_empty() && left_at.is_some_and(|pos| pos != self.entities.place(id).pos) {
             self.camera.track = None;
         }
         let Some(track) = self.camera.track.filter(|track| self.entities.is_alive(track.target)) else {

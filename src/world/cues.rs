@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{EntityId, World};
+use super::{Choice, EntityId, Line, World, unscaled};
 use crate::action::{ActionId, Ending, Reason, leftover};
 use crate::content::Color;
 
@@ -12,33 +12,23 @@ pub struct CueId(pub(super) u64);
 
 #[derive(Clone)]
 pub enum Show {
-    /// `prompt` numbers it among the scene's prompts, if the player may end it.
-    Speech {
-        speaker: EntityId,
-        text: Rc<str>,
-        prompt: Option<u32>,
-    },
-    /// An option that is not offered is `None`.
-    Choice {
-        options: Vec<Option<Rc<str>>>,
-        prompt: u32,
-    },
-    Sound {
-        file: Rc<str>,
-        volume: f64,
-        looping: bool,
-    },
-    Fade {
-        from: Color,
-        to: Color,
-    },
-    Shake {
-        pixels: f64,
-    },
-    Animation {
-        entity: EntityId,
-        frames: Vec<usize>,
-    },
+    Speech(Box<Line>),
+    Choice(Box<Choice>),
+    Sound(Sound),
+    Fade { from: Color, to: Color },
+    Shake { pixels: f64 },
+    Animation { entity: EntityId, frames: Vec<usize>, is_mirrored: Option<bool> },
+    Flash { entity: EntityId, color: Color },
+}
+
+#[derive(Clone)]
+pub struct Sound {
+    pub file: Rc<str>,
+    pub volume: f64,
+    pub pitch: f64,
+    /// The seconds into the file at which it starts.
+    pub from: f64,
+    pub looping: bool,
 }
 
 #[derive(Clone)]
@@ -65,12 +55,17 @@ pub struct Cues {
     started: u64,
     /// The colour that the last fade left over the screen.
     veil: Color,
+    /// Whether the HUD is in front of that.
+    pub spares_hud: bool,
+    caption: Option<CueId>,
+    /// Whether any sound or music has been played in this scene.
+    pub has_sounded: bool,
     pub(super) prompts: u32,
 }
 
 impl Default for Cues {
     fn default() -> Cues {
-        Cues { all: BTreeMap::new(), started: 0, veil: Color::CLEAR, prompts: 0 }
+        Cues { all: BTreeMap::new(), started: 0, veil: Color::CLEAR, spares_hud: false, caption: None, has_sounded: false, prompts: 0 }
     }
 }
 
@@ -86,6 +81,10 @@ impl Cues {
     /// Oldest first.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (CueId, &Cue)> {
         self.all.iter().map(|(id, cue)| (*id, cue))
+    }
+
+    pub fn shows_mut(&mut self) -> impl Iterator<Item = &mut Show> {
+        self.all.values_mut().map(|cue| &mut cue.show)
     }
 
     pub fn prompts_so_far(&self) -> u32 {
@@ -113,26 +112,33 @@ impl World {
     pub fn start_cue(&mut self, cue: Cue) -> CueId {
         self.cues.started += 1;
         let id = CueId(self.cues.started);
-        if let Show::Animation { entity, .. } = cue.show
-            && let Some(animation) = self.animation(entity)
-        {
-            animation.playing = Some(id);
+        match &cue.show {
+            &Show::Animation { entity, is_mirrored, .. } => self.begin_animation(entity, id, is_mirrored),
+            &Show::Flash { entity, .. } => self.entities[entity].art.edit().flash = Some(id),
+            Show::Speech(line) => {
+                self.cues.has_sounded |= line.style.sound.is_some();
+                match line.speaker {
+                    Some(speaker) => self.entities[speaker].art.edit().speech = Some(id),
+                    None => self.cues.caption = Some(id),
+                }
+            }
+            Show::Sound(_) => self.cues.has_sounded = true,
+            Show::Choice(_) | Show::Fade { .. } | Show::Shake { .. } => {}
         }
         self.cues.all.insert(id, cue);
         id
     }
 
-    /// The action of an entity's speech or animation, whichever `show` is.
-    pub fn cue_like(&self, id: EntityId, show: &Show) -> Option<ActionId> {
-        let cue = match show {
-            Show::Animation { .. } => self.cues.get(self.entities[id].art.animation.as_ref()?.playing?),
-            _ => self
-                .cues
-                .all
-                .values()
-                .find(|cue| matches!(cue.show, Show::Speech { speaker, .. } if speaker == id)),
+    /// The action of the cue that a new one would take the place of.
+    pub fn cue_like(&self, show: &Show) -> Option<ActionId> {
+        let id = match show {
+            Show::Animation { entity, .. } => self.entities[*entity].art.animation.as_ref()?.playing,
+            Show::Flash { entity, .. } => self.entities[*entity].art.flash,
+            Show::Speech(line) => line.speaker.map_or(self.cues.caption, |id| self.entities[id].art.speech),
+            Show::Fade { .. } => self.cues.iter().find(|(_, it)| matches!(it.show, Show::Fade { .. })).map(|it| it.0),
+            Show::Choice(_) | Show::Sound(_) | Show::Shake { .. } => None,
         };
-        cue.map(|cue| cue.action)
+        Some(self.cues.get(id?)?.action)
     }
 
     pub fn stop_cue(&mut self, id: CueId) {
@@ -145,16 +151,19 @@ impl World {
     }
 
     pub(super) fn advance_cues(&mut self, endings: &mut Vec<Ending>) {
-        for cue in self.cues.all.values_mut().filter(|cue| !cue.held && (cue.unpausable || !self.still)) {
-            endings.extend(cue.advance(self.dt));
+        let (scale, is_frozen) = (self.time_scale(false), self.is_frozen());
+        for cue in self.cues.all.values_mut().filter(|cue| !cue.held && (cue.unpausable || !is_frozen)) {
+            let scale = if cue.unpausable { 1.0 } else { scale };
+            endings.extend(cue.advance(self.dt * scale, scale));
         }
     }
 }
 
 impl Cue {
-    pub fn advance(&mut self, seconds: f64) -> Option<Ending> {
+    /// The seconds are its own, of which it gets `scale` for each of the tick's.
+    pub fn advance(&mut self, seconds: f64, scale: f64) -> Option<Ending> {
         let left = leftover(seconds, self.seconds - self.elapsed);
         self.elapsed = if left.is_some() { self.seconds } else { self.elapsed + seconds };
-        left.map(|left| Ending { action: self.action, reason: Reason::Done, left })
+        left.map(|left| Ending { action: self.action, reason: Reason::Done, left: unscaled(left, scale) })
     }
 }

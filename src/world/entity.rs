@@ -229,6 +229,11 @@ impl Entity {
         Some((label.text.as_ref()?, label))
     }
 
+    /// Whether its text is set in a box, and not at a point.
+    pub fn is_boxed(&self) -> bool {
+        self.looks.size.is_some() || self.art.shape.is_some() || self.art.sprite.is_some()
+    }
+
     pub fn outline(&self) -> Option<&Outline> {
         if let Some(Shape::Polygon(outline)) = &self.art.shape { Some(outline) } else { None }
     }
@@ -253,8 +258,7 @@ impl Entity {
     pub fn area(&self) -> Bounds {
         match (self.outline(), self.text()) {
             (Some(outline), _) => outline.bounds,
-            (None, Some((text, label)))
-                if self.looks.size.is_none() && self.art.shape.is_none() && self.art.sprite.is_none() =>
+            (None, Some((text, label))) if !self.is_boxed() =>
             {
                 let widest = text.lines().map(|line| line.chars().count()).max().unwrap_or(0);
                 let size = DVec2::new(widest as f64 * 0.5, text.lines().count() as f64 * 1.2) * label.size;

@@ -3,7 +3,7 @@
 use glam::DVec2;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Entity, Physics, Shape, Show, World};
+use super::{Entity, Lasting, Physics, Shape, Show, World};
 
 /// Takes store hashes, so what goes into one, and in which order, is part of their format.
 #[derive(Default)]
@@ -90,6 +90,9 @@ impl World {
                 hash.numbers(&[bounce, friction, step, pushable.into()]);
             }
         }
+        if entity.art.border != 0.0 {
+            hash.numbers(&[entity.art.border]);
+        }
         if entity.extras.is_intangible {
             hash.whole(0);
         }
@@ -111,15 +114,26 @@ impl World {
     pub fn hash_rest(&self, hash: &mut Fingerprint) {
         hash.whole(self.tick);
         hash.whole(self.random.scene.clone().bits());
-        hash.numbers(&[self.time(), self.clock.time(), self.clock.scale(), self.camera.zoom]);
+        hash.numbers(&[self.played(), self.clock.time(), self.clock.scale(), self.camera.zoom]);
         hash.numbers(&self.cues.veil().0);
         self.hash_entity(&self.entities[self.camera.id], hash);
+        if self.pacing.speed != 1.0 || self.time() != self.played() {
+            hash.numbers(&[self.pacing.speed, self.time()]);
+        }
+        if self.lasting != Lasting::default() {
+            hash.bytes(&postcard::to_stdvec(&self.lasting).expect("it is plain data"));
+        }
         for (_, cue) in self.cues.iter() {
             match &cue.show {
-                Show::Speech { text, .. } | Show::Sound { file: text, .. } => hash.bytes(text.as_bytes()),
-                Show::Choice { options, .. } => {
-                    options.iter().flatten().for_each(|text| hash.bytes(text.as_bytes()))
+                Show::Speech(line) => {
+                    hash.bytes(line.words.text.as_bytes());
+                    if line.style.letters > 0.0 {
+                        hash.whole(line.shown(cue.elapsed).len() as u64);
+                    }
                 }
+                Show::Sound(sound) => hash.bytes(sound.file.as_bytes()),
+                Show::Choice(choice) => choice.options.iter().for_each(|it| hash.bytes(it.words.text.as_bytes())),
+                Show::Flash { color, .. } => hash.numbers(&color.0),
                 Show::Fade { .. } | Show::Shake { .. } | Show::Animation { .. } => {}
             }
         }

@@ -29,7 +29,7 @@ pub enum Input {
     Stick(I8Vec2),
     /// At a point of the world, so that it means the same after an edit has moved the camera.
     Click(Key, DVec2),
-    /// The option is 0 for a line.
+    /// For a line, the option is 0 or `REVEAL`.
     Answer {
         prompt: u32,
         option: u32,
@@ -71,15 +71,13 @@ pub struct Controls {
     released: u128,
     /// The exact place on the screen of a simulated click, until the mouse moves.
     aim: Option<DVec2>,
-    /// A choice's prompt, and the option that the arrows have marked in it.
-    pub(super) marked: Option<(u32, usize)>,
     /// What scripts have simulated for the next tick.
     pub simulated: Vec<Gesture>,
 }
 
 impl Controls {
     pub fn new(held: Held) -> Controls {
-        Controls { held, pressed: 0, released: 0, aim: None, marked: None, simulated: Vec::new() }
+        Controls { held, pressed: 0, released: 0, aim: None, simulated: Vec::new() }
     }
 
     pub fn mouse(&self) -> DVec2 {
@@ -138,30 +136,19 @@ impl World {
     }
 
     fn take_in(&mut self, input: &Input) -> Option<Notice> {
-        if let Input::Down(key) = *input {
-            self.move_mark(key);
-        }
-        let (controls, in_cutscene) = (&mut self.controls, self.cutscenes > 0);
+        self.move_mark(input);
+        let open = self.open_keys();
+        let (controls, is_open) = (&mut self.controls, |key: Key| open & key.bit() != 0);
         let before = controls.held.keys;
         controls.held.apply(input);
-        if !in_cutscene {
-            controls.pressed |= controls.held.keys & !before;
-            controls.released |= before & !controls.held.keys;
-        }
+        controls.pressed |= controls.held.keys & !before & open;
+        controls.released |= before & !controls.held.keys & open;
         match *input {
             Input::Mouse(_) => controls.aim.take().and(None),
-            Input::Answer { prompt, option } => {
-                let asked = self.prompts().find(|it| it.number == prompt)?;
-                asked
-                    .texts
-                    .iter()
-                    .any(|(place, _)| *place == option)
-                    .then_some(Notice::Answer { action: asked.action, option })
-            }
-            Input::Down(Key::ESCAPE) if in_cutscene => Some(Notice::Skip),
-            _ if in_cutscene => None,
-            Input::Down(key) if !key.is_mouse() => Some(Notice::Key(key)),
-            Input::Click(button, point) if point.is_finite() => {
+            Input::Answer { prompt, option } => self.take_answer(prompt, option),
+            Input::Down(key) if is_open(key) && !key.is_mouse() => Some(Notice::Key(key)),
+            Input::Down(Key::ESCAPE) => Some(Notice::Skip),
+            Input::Click(button, point) if is_open(button) && point.is_finite() => {
                 Some(Notice::Click { button, screen: controls.mouse(), point })
             }
             _ => None,
@@ -171,7 +158,7 @@ impl World {
     /// The sets of keys that are down, were pressed and were released, as far as scripts may know.
     pub fn keys(&self) -> [u128; 3] {
         let Controls { held, pressed, released, .. } = self.controls;
-        if self.cutscenes > 0 { [0; 3] } else { [held.keys, pressed, released] }
+        [held.keys, pressed, released].map(|keys| keys & self.open_keys())
     }
 
     /// Where the arrows, WASD, the pad or the stick point. It is never longer than 1.
@@ -187,7 +174,7 @@ impl World {
         });
         let [right, left, down, up] = SIDES.map(|keys| f64::from(u8::from(self.keys()[0] & keys != 0)));
         let stick =
-            if self.cutscenes > 0 { DVec2::ZERO } else { self.controls.held.stick.as_dvec2() / 100.0 };
+            if !self.cutscenes.is_empty() { DVec2::ZERO } else { self.controls.held.stick.as_dvec2() / 100.0 };
         (DVec2::new(right - left, down - up) + stick).clamp_length_max(1.0)
     }
 }

@@ -16,6 +16,7 @@ mod input;
 mod keeping;
 mod memory;
 pub mod moves;
+mod music;
 mod navigation;
 mod number_field;
 mod overlaps;
@@ -25,29 +26,39 @@ pub mod picture;
 mod placement;
 mod random;
 mod rays;
+mod staging;
 mod sweeps;
 mod terrains;
+mod time;
+#[cfg(feature = "audio")]
+mod voices;
 mod walls;
 
 use std::collections::BTreeSet;
 
 use glam::DVec2;
+use serde::{Deserialize, Serialize};
 
-pub use animation::Animation;
+pub use animation::{Animation, Sided};
 pub use body::Physics;
 pub use camera::Track;
-pub use cues::{Cue, CueId, Show};
-pub use dialogue::Prompt;
+pub use cues::{Cue, CueId, Show, Sound};
+pub use dialogue::{Background, Choice, Line, Look, Offer, Prompt, REVEAL, Style, Words};
 pub use entities::{DEEPEST_PARENT, MOST_ENTITIES};
 pub use entity::{Entity, EntityId, Spot};
 pub use hash::Fingerprint;
 pub use input::{Controls, Gesture, Held, Input, Notice};
 pub use keeping::Footprint;
+pub use music::{Music, Tune};
 pub use number_field::NumberField;
 pub use parallax::{Parallax, ParallaxLayer, Strip};
 pub use parts::{Backdrop, Label, Outline, Shape};
 pub use random::Stream;
 pub use rays::Ray;
+pub use staging::{Manner, Staging};
+pub use time::unscaled;
+#[cfg(feature = "audio")]
+pub use voices::{Voice, VoiceId};
 
 use crate::action::Ending;
 use crate::content::Color;
@@ -62,6 +73,21 @@ pub enum Happening {
     Crushed,
 }
 
+/// What lasts from scene to scene, beside `game.state`. Takes store it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Lasting {
+    pub language: Option<String>,
+    pub music_volume: f64,
+    pub sound_volume: f64,
+    pub music: Music,
+}
+
+impl Default for Lasting {
+    fn default() -> Lasting {
+        Lasting { language: None, music_volume: 1.0, sound_volume: 1.0, music: Music::default() }
+    }
+}
+
 #[derive(Clone)]
 pub struct World {
     /// The view, in pixels.
@@ -69,8 +95,8 @@ pub struct World {
     pub rate: f64,
     pub dt: f64,
     pub tick: u64,
-    /// The ticks that were not paused.
-    played: u64,
+    pub pacing: time::Pacing,
+    /// It is set through `set_paused`.
     pub paused: bool,
     /// Whether this tick began paused, so that time stands still in it.
     pub still: bool,
@@ -82,7 +108,8 @@ pub struct World {
     pub random: random::Streams,
     pub cues: cues::Cues,
     /// The cutscenes that are playing.
-    pub cutscenes: u32,
+    pub cutscenes: Vec<Staging>,
+    pub lasting: Lasting,
     /// Places down the screen with the scale there, sorted.
     depth: Vec<(f64, f64)>,
     pub navigation: navigation::Navigation,
@@ -116,7 +143,7 @@ impl World {
             rate,
             dt: 1.0 / rate,
             tick: 0,
-            played: 0,
+            pacing: Default::default(),
             paused: false,
             still: false,
             background: Color::from_bytes([24, 27, 38, 255]),
@@ -126,7 +153,8 @@ impl World {
             controls: Controls::new(held),
             random: random::Streams::new(seed),
             cues: Default::default(),
-            cutscenes: 0,
+            cutscenes: Vec::new(),
+            lasting: Lasting::default(),
             depth: Vec::new(),
             navigation: Default::default(),
             happenings: Vec::new(),
@@ -140,25 +168,11 @@ impl World {
         }
     }
 
-    /// Seconds played in this scene, at the end of this tick.
-    pub fn time(&self) -> f64 {
-        self.played as f64 / self.rate
-    }
-
-    /// Seconds since the scene began, paused or not.
-    pub fn elapsed(&self) -> f64 {
-        self.tick as f64 / self.rate
-    }
-
     pub fn begin_tick(&mut self) {
         if self.tick == 0 {
             self.find_footings();
         }
-        self.still = self.paused;
-        if !self.still {
-            self.remember();
-            self.played += 1;
-        }
+        self.pass_time();
         self.tick += 1;
         self.entities.begin_tick(self.tick);
         self.review_index();
@@ -167,7 +181,7 @@ impl World {
     /// Moves the clock, and with it every motion and parallax layer.
     pub fn run_clock(&mut self) {
         let before = self.clock.time();
-        self.clock.advance(self.rate, self.still);
+        self.clock.advance(self.rate, self.time_scale(false), self.still);
         self.clock_moved(before);
     }
 
@@ -189,6 +203,7 @@ impl World {
         self.steer_crowd();
         self.advance_moves(endings);
         self.advance_cues(endings);
+        self.lasting.music.advance(self.dt);
     }
 
     /// About the bytes that a copy takes. What it would share with an earlier copy is left out.

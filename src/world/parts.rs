@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::animation::Animation;
 use super::memory::Memory;
-use super::{EntityId, Parallax, Spot};
+use super::{CueId, EntityId, Parallax, Spot};
 use crate::content::{Color, Sheet, Tiles};
 use crate::motion::Path;
 use crate::space::{Bounds, Convex, triangles};
@@ -88,11 +88,18 @@ pub struct Art {
     pub label: Option<Box<Label>>,
     /// The share of its size at which its place lies.
     pub anchor: DVec2,
+    /// Pixels at each edge of its sprite that do not stretch.
+    pub border: f64,
+    /// Whether it is a part of dialogue that the game draws, and so in front of all else on the HUD.
+    pub is_dialogue: bool,
+    /// Its latest cues of these kinds, which may have ended.
+    pub(super) flash: Option<CueId>,
+    pub(super) speech: Option<CueId>,
 }
 
 impl Blank for Art {
     const BLANK: Art =
-        Art { sprite: None, animation: None, shape: None, label: None, anchor: DVec2::splat(0.5) };
+        Art { sprite: None, animation: None, shape: None, label: None, anchor: DVec2::splat(0.5), border: 0.0, is_dialogue: false, flash: None, speech: None };
     const SHARED: &Art = &Art::BLANK;
 }
 
@@ -181,6 +188,12 @@ pub struct Label {
     pub align: Option<f64>,
     pub align_down: Option<f64>,
     pub wraps: bool,
+}
+
+impl Label {
+    pub fn fonts(&self) -> &[Rc<str>] {
+        self.font.as_ref().map_or(&[], |(_, file)| std::slice::from_ref(file))
+    }
 }
 
 impl Default for Label {

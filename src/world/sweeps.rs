@@ -79,14 +79,14 @@ impl World {
         } else if self.entities.lineage(id).any(|above| self.entities.was_put(above.id)) {
             DVec2::ZERO
         } else {
-            self.velocity(id) * self.dt
+            self.velocity(id) * self.step_for(id)
         }
     }
 
     /// Finds the walls that bodies must be pushed ahead of.
     pub(super) fn find_fast_walls(&mut self, bodies: &BTreeSet<EntityId>) {
         let mut fast = Fast::default();
-        if !self.still && !self.has_no_walls() {
+        if !self.is_frozen() && !self.has_no_walls() {
             let others = bodies.iter().chain(&self.rosters.in_motion).copied();
             self.each_mover(others, |id| {
                 let way = if self.entities[id].is_wall() { self.way_of(id) } else { DVec2::ZERO };

@@ -226,7 +226,7 @@ fn a_skipped_cutscene_leaves_the_world_of_a_watched_one() {
         if skips {
             rig.tap("escape");
             (0..100).for_each(|_| rig.playtest.frame(0.0));
-            assert_eq!(rig.game().world().cutscenes, 0, "no time passed, and the cutscene is over");
+            assert_eq!(rig.game().world().cutscenes.len(), 0, "no time passed, and the cutscene is over");
         }
         rig.play(1800 - rig.tick() as u32);
         rig.game().hash()
@@ -239,10 +239,10 @@ fn skipping_a_cutscene_that_never_ends_gives_each_frame_back() {
     let mut rig = Rig::new(&[("main", STAGE), ("talk", &talk("event('never'):wait()"))]);
     rig.play(70);
     rig.tap("escape");
-    while rig.playtest.pace.skipping.is_some() {
+    while rig.playtest.pace.skipping {
         rig.playtest.frame(0.0);
     }
-    assert_eq!(rig.game().world().cutscenes, 1);
+    assert_eq!(rig.game().world().cutscenes.len(), 1);
 }
 
 #[test]

@@ -1,11 +1,12 @@
 //! Waiting, tasks, and the methods of an action.
 
-use super::{Class, NOTHING, one};
+use super::{Class, NOTHING, one, sound};
 use crate::action::Reason;
-use crate::lua::{Kind, Lua, Native};
+use crate::lua::{Kind, Lua, Native, Value};
 use crate::script::Host;
 use crate::script::scheduler::{Call, Handle, INSTANT_SPIN, Role, TaskContext};
-use crate::script::values::errors::{Answer, Stop, misuse};
+use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
+use crate::script::values::read::describe;
 
 pub const GLOBALS: &[Native<Host>] = &[
     Native("wait", |host, lua| host.wait(lua, false)),
@@ -43,28 +44,56 @@ pub static CLASS: Class = Class {
         }),
         Native("skip", skip),
     ]],
-    fields: &["running", "reason"],
-    metamethods: &[("__index", Native("an action", index))],
+    fields: &["running", "reason", "volume"],
+    metamethods: &[("__index", Native("an action", index)), ("__newindex", Native("an action", assign))],
 };
 
 fn this(lua: &Lua) -> Result<Handle, Stop> {
     lua.arg(1).plain().ok_or_else(|| lua.not_a_method("an action"))
 }
 
+/// Pushes a sound's volume, or nil.
+fn push_volume(lua: &Lua) -> Value<'_> {
+    let volume = lua.arg(1).held().number();
+    lua.push_maybe(volume, |volume| lua.push_number(volume))
+}
+
 fn index(_: &mut Host, lua: &Lua) -> Answer {
-    match lua.arg(2).with_bytes(|key| (key == b"running", key == b"reason")) {
-        Some((true, _)) => one(lua.push_bool(this(lua)?.reason.is_none())),
-        Some((_, true)) => one(lua.push_maybe(this(lua)?.reason, |reason| lua.push_text(reason.name()))),
+    match lua.arg(2).with_bytes(|key| (key == b"running", key == b"reason", key == b"volume")) {
+        Some((true, ..)) => one(lua.push_bool(this(lua)?.reason.is_none())),
+        Some((_, true, _)) => one(lua.push_maybe(this(lua)?.reason, |reason| lua.push_text(reason.name()))),
+        Some((.., true)) => this(lua).and_then(|_| one(push_volume(lua))),
         _ => Class::method(lua),
     }
 }
 
+fn assign(host: &mut Host, lua: &Lua) -> Answer {
+    let (handle, given) = (this(lua)?, lua.arg(3));
+    let (name, help) = match lua.arg(2).text().unwrap_or_else(|| describe(lua.arg(2))) {
+        name if name == "volume" && !push_volume(lua).is_nil() => {
+            sound::set_volume(host, lua.arg(1), handle.id, sound::volume(given)?);
+            return NOTHING;
+        }
+        name if name == "running" || name == "reason" => (name, "it is read only. cancel(), pause() and resume() steer an action."),
+        name => (name, "only a sound's volume can be. Keep data of your own in a table beside the action."),
+    };
+    Err(misuse_with(format!("has no field \"{name}\" that can be set"), help.to_owned()))
+}
+
 fn task(host: &mut Host, lua: &Lua) -> Answer {
     lua.given(1, "").function()?;
-    let (count, owner, mut context) =
-        (lua.top(), host.owner(), TaskContext { test: false, ..host.task_context() });
+    start_task(host, lua, host.task_context(), Role::Plain)
+}
+
+/// Runs the first argument with the others, and answers with its handle.
+pub fn start_task(host: &mut Host, lua: &Lua, mut context: TaskContext, role: Role) -> Answer {
+    let (count, owner, pauses) = (lua.top(), host.owner(), matches!(role, Role::Pause));
+    context.test = false;
     context.spins_out(host.world.tick, INSTANT_SPIN);
-    let id = host.new_task(owner, context, Role::Plain)?;
+    let id = host.new_task(owner, context, role)?;
+    if pauses {
+        host.world.count_pauses(1);
+    }
     host.push_handle(lua, id);
     (1..=count).for_each(|index| _ = lua.arg(index).push());
     host.resume(lua, id, count);

@@ -1,6 +1,8 @@
 //! `behavior`, `cutscene` and `play`.
 
-use super::{Class, one};
+use super::extras::Extras;
+use super::{Class, input, one};
+use crate::world::Manner;
 use crate::content::did_you_mean;
 use crate::lua::{Kind, Lua, Native, Table, Value};
 use crate::script::Host;
@@ -77,19 +79,25 @@ fn define(host: &mut Host, lua: &Lua) -> Answer {
     one(lua.last())
 }
 
-fn cutscene(_: &mut Host, lua: &Lua) -> Answer {
-    let function = lua.given(1, "").function()?;
-    lua.push_plain(Cutscene).hold(function);
+const USUAL: Manner = Manner { has_bars: true, is_skippable: true, keys: 0 };
+
+fn cutscene(host: &mut Host, lua: &Lua) -> Answer {
+    let (function, extras) = (lua.given(1, "").function()?, Extras { lua, native: "cutscene" });
+    let [bars, skippable, keys] = extras.options(host, 2, ["bars", "skippable", "keys"]);
+    let [has_bars, is_skippable] = [bars, skippable].map(|it| extras.read(host, it.maybe(Arg::flag)).unwrap_or(true));
+    let keys = extras.read(host, keys.unless_off(|it| input::key_set(host, it))).unwrap_or(0);
+    lua.push_plain(Cutscene(Manner { has_bars, is_skippable, keys })).hold(function);
     one(lua.last())
 }
 
 fn play(host: &mut Host, lua: &Lua) -> Answer {
     if lua.arg(1).is_function() {
-        lua.scope(|| cutscene(host, lua).map(|_| lua.arg(1).replace_with(lua.last())))?;
+        lua.scope(|| {
+            lua.push_plain(Cutscene(USUAL)).hold(lua.arg(1));
+            lua.arg(1).replace_with(lua.last());
+        });
     }
-    if !lua.arg(1).is(Kind::CUTSCENE) {
-        return Err(lua.given(1, "").expected("what cutscene(function) returns"));
-    }
-    host.play(lua)?;
+    let cutscene = lua.arg(1).plain().ok_or_else(|| lua.given(1, "").expected("what cutscene(function) returns"))?;
+    host.play(lua, cutscene)?;
     one(lua.last())
 }

@@ -18,6 +18,7 @@ pub static CLASS: Class = Class {
         super::space::METHODS,
         super::events::METHODS,
         super::show::METHODS,
+        super::dialogue::METHODS,
     ],
     fields: &[],
     metamethods: &[("__index", Native("an entity", index)), ("__newindex", Native("an entity", assign))],

@@ -3,18 +3,22 @@
 use super::{NOTHING, add_properties, one, unknown_field};
 use crate::lua::{Lua, Native, Table};
 use crate::script::values::data;
-use crate::script::values::errors::{Answer, misuse};
+use crate::script::values::errors::{Answer, Stop, misuse};
+use crate::script::values::read::Arg;
+use crate::script::scheduler::{Role, TaskContext};
+use crate::world::World;
 use crate::script::{Exit, Host};
 
 pub const GLOBALS: &[Native<Host>] = &[
     Native("game.go", go),
+    Native("game.pause", pause),
     Native("game.quit", |host, lua| {
         host.stop(lua, Exit::Quit);
         NOTHING
     }),
 ];
 
-pub const FIELDS: [&str; 8] = ["time", "tick", "dt", "size", "scene", "paused", "state", "background"];
+pub const FIELDS: [&str; 12] = ["time", "tick", "dt", "size", "scene", "paused", "state", "background", "speed", "language", "music_volume", "sound_volume"];
 
 pub fn install(lua: &Lua, globals: Table) {
     static GAME: [Native<Host>; 2] = [Native("game", get), Native("game", set)];
@@ -34,9 +38,18 @@ fn go(host: &mut Host, lua: &Lua) -> Answer {
     NOTHING
 }
 
+fn pause(host: &mut Host, lua: &Lua) -> Answer {
+    lua.given(1, "").function()?;
+    super::actions::start_task(host, lua, TaskContext { input: true, ..host.task_context() }, Role::Pause)
+}
+
+fn speed(arg: Arg) -> Result<f64, Stop> {
+    arg.amount().and_then(|speed| if speed <= World::TOP_SPEED { Ok(speed) } else { Err(arg.expected("at most 100")) })
+}
+
 fn get(host: &mut Host, lua: &Lua) -> Answer {
     one(match lua.arg(2).text().as_deref() {
-        Some("time") => lua.push_number(host.world.time()),
+        Some("time") => lua.push_number(host.world.played()),
         Some("tick") => lua.push_integer(host.world.tick as i64),
         Some("dt") => lua.push_number(host.world.dt),
         Some("size") => lua.push_plain(host.world.size),
@@ -44,13 +57,21 @@ fn get(host: &mut Host, lua: &Lua) -> Answer {
         Some("paused") => lua.push_bool(host.world.paused),
         Some("state") => lua.push_ref(&host.state),
         Some("background") => lua.push_text(host.world.background.hex()),
-        _ => return Err(unknown_field("game", lua.arg(2), FIELDS.into_iter().chain(["go", "quit"]))),
+        Some("speed") => lua.push_number(host.world.pacing.speed),
+        Some("language") => lua.push_maybe(host.world.lasting.language.as_ref(), |name| lua.push_text(name)),
+        Some("music_volume") => lua.push_number(host.world.lasting.music_volume),
+        Some("sound_volume") => lua.push_number(host.world.lasting.sound_volume),
+        _ => return Err(unknown_field("game", lua.arg(2), FIELDS.into_iter().chain(["go", "quit", "pause", "music"]))),
     })
 }
 
 fn set(host: &mut Host, lua: &Lua) -> Answer {
     match lua.arg(2).text().as_deref() {
-        Some("paused") => host.world.paused = lua.given(3, "paused").flag()?,
+        Some("paused") => host.world.set_paused(lua.given(3, "paused").flag()?),
+        Some("speed") => host.world.pacing.speed = speed(lua.given(3, "speed"))?,
+        Some("language") => host.set_language(lua, lua.given(3, "language").unless_off(Arg::text)?)?,
+        Some("music_volume") => host.world.lasting.music_volume = lua.given(3, "music_volume").amount()?,
+        Some("sound_volume") => host.world.lasting.sound_volume = lua.given(3, "sound_volume").amount()?,
         Some("state") => host.state = lua.given(3, "state").table()?.0.keep(),
         Some("background") => host.world.background = lua.given(3, "background").color()?,
         Some(name) if FIELDS.contains(&name) => {

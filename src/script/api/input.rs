@@ -6,6 +6,7 @@ use crate::content::Key;
 use crate::lua::{Lua, Native, Table};
 use crate::script::Host;
 use crate::script::values::errors::{Answer, Stop, misuse};
+use crate::script::values::read::Arg;
 use crate::world::Gesture;
 
 pub const GLOBALS: &[Native<Host>] = &[
@@ -28,20 +29,26 @@ pub fn install(_: &Lua, globals: Table) {
 }
 
 /// The set of keys that a key's name, or a name bound in `retake.toml`, stands for.
-fn keys(host: &Host, lua: &Lua) -> Result<u128, Stop> {
-    let (arg, bound) = (lua.given(1, "key"), &host.settings.input);
+fn keys(host: &Host, arg: Arg) -> Result<u128, Stop> {
+    let bound = &host.settings.input;
     let known = || bound.keys().map(String::as_str).chain(Key::names().iter().copied());
     let found = arg.with_text(|name| bound.get(name).copied().or_else(|| Key::named(name).map(Key::bit)))?;
     found.ok_or_else(|| arg.unknown(&arg.value.text().unwrap_or_default(), known()))
 }
 
+/// The same for one name or a list of them.
+pub fn key_set(host: &Host, arg: Arg) -> Result<u128, Stop> {
+    let each = |name: Arg| keys(host, name.value.called("key"));
+    if arg.value.plain_table().is_none() { each(arg) } else { Ok(arg.list(each)?.into_iter().fold(0, |all, more| all | more)) }
+}
+
 fn first_key(host: &Host, lua: &Lua) -> Result<Key, Stop> {
-    Key::try_from(keys(host, lua)?.trailing_zeros() as u8)
+    Key::try_from(keys(host, lua.given(1, "key"))?.trailing_zeros() as u8)
         .map_err(|_| misuse("expects a name that is bound to a key, got one that has none"))
 }
 
 fn ask(host: &mut Host, lua: &Lua, which: usize) -> Answer {
-    one(lua.push_bool(host.world.keys()[which] & keys(host, lua)? != 0))
+    one(lua.push_bool(host.world.keys()[which] & keys(host, lua.given(1, "key"))? != 0))
 }
 
 fn simulate(host: &mut Host, gesture: Gesture) -> Answer {

@@ -4,9 +4,11 @@ mod actions;
 mod behavior;
 mod bodies;
 mod camera;
+mod dialogue;
 mod entity;
 mod events;
 mod extensions;
+mod extras;
 mod game;
 mod input;
 mod map;
@@ -16,6 +18,7 @@ mod parallax;
 mod paths;
 mod points;
 mod show;
+mod sound;
 mod space;
 mod spawn;
 #[cfg(test)]
@@ -37,6 +40,7 @@ static GLOBALS: &[&[Native<Host>]] = &[
     actions::GLOBALS,
     behavior::GLOBALS,
     bodies::GLOBALS,
+    dialogue::GLOBALS,
     events::GLOBALS,
     game::GLOBALS,
     input::GLOBALS,
@@ -46,6 +50,7 @@ static GLOBALS: &[&[Native<Host>]] = &[
     paths::GLOBALS,
     points::GLOBALS,
     show::GLOBALS,
+    sound::GLOBALS,
     space::GLOBALS,
     spawn::GLOBALS,
     tiles::GLOBALS,
@@ -148,6 +153,7 @@ pub fn install(host: &mut Host, lua: &Lua) {
     }
     spawn::install(lua, globals);
     camera::install(host, lua, globals);
+    dialogue::install(host, lua);
     game::install(lua, globals);
     input::install(lua, globals);
     tween::install(lua, globals);
@@ -164,6 +170,7 @@ pub fn names(role: &str) -> Vec<&'static str> {
         }
         "method" => methods.flatten().map(|native| native.0).collect(),
         "field" => globals
+            .chain(dialogue::MODULE.iter().map(|native| native.0))
             .filter_map(|name| Some(name.split_once('.')?.1))
             .chain(Field::ALL.iter().map(|it| it.name()))
             .collect(),

@@ -1,100 +1,91 @@
-//! Speech, choices, sounds, fades and animations.
+//! Fades, animations, flashes, borders and the size of a label.
 
+use std::rc::Rc;
+
+use glam::DVec2;
+
+use super::extras::Extras;
 use super::one;
+use super::points::point;
 use crate::action::Reason;
-use crate::content::Color;
+use crate::content::{Color, Sheet};
 use crate::lua::{Lua, Native};
 use crate::motion::Looping;
 use crate::script::Host;
-use crate::script::values::errors::{Answer, misuse, misuse_with};
+use crate::script::values::errors::{Answer, Stop, misuse_with};
 use crate::script::values::read::Arg;
-use crate::world::{Animation, Show, World};
+use crate::world::{Animation, EntityId, Label, Show, Sided};
 
-pub const GLOBALS: &[Native<Host>] =
-    &[Native("choose", choose), Native("sound", sound), Native("fade", fade)];
-pub const METHODS: &[Native<Host>] = &[Native("say", say), Native("animate", animate)];
+pub const GLOBALS: &[Native<Host>] = &[Native("fade", fade)];
+pub const METHODS: &[Native<Host>] = &[
+    Native("animate", animate),
+    Native("hold_animation", hold_animation),
+    Native("start_flash", start_flash),
+    Native("set_border", set_border),
+    Native("measure_text", measure_text),
+];
 
-const MOST_OPTIONS: i64 = 100;
-
-fn say(host: &mut Host, lua: &Lua) -> Answer {
-    let (speaker, text, [duration]) =
-        (lua.this_entity()?, lua.given(2, "").words()?, lua.given(3, "").options(["duration"])?);
-    let seconds = duration.maybe(Arg::extent)?.unwrap_or_else(|| World::reading_time(&text));
-    let prompt = host.task_context().cutscene.then(|| host.world.cues.next_prompt());
-    host.cue_on(lua, speaker, Show::Speech { speaker, text, prompt }, seconds)
+/// The entity's sheet, and its tags for the name that is the second argument.
+fn tags(host: &Host, lua: &Lua, id: EntityId) -> Result<(Rc<Sheet>, Sided), Stop> {
+    let (name, help) = (lua.given(2, "the tag").text()?, "set sprite to an Aseprite file or its JSON export.");
+    let sheet = host.world.entities[id].sheet();
+    let sheet = sheet.ok_or_else(|| misuse_with("expects an entity with a sprite", help.to_owned()))?;
+    let unknown = || lua.given(2, "tag").unknown(&name, sheet.tags.iter().map(|tag| &tag.name));
+    Ok((sheet.clone(), Animation::sided(sheet, &name).ok_or_else(unknown)?))
 }
 
 fn animate(host: &mut Host, lua: &Lua) -> Answer {
-    let (entity, name, [looping]) =
-        (lua.this_entity()?, lua.given(2, "the tag").text()?, lua.given(3, "").options(["loop"])?);
+    let (entity, options) = (lua.this_entity()?, lua.given(3, ""));
+    let ((sheet, sided), [looping]) = (tags(host, lua, entity)?, options.options(["loop"])?);
     let looping = looping.maybe(|it| it.one_of(&Looping::NAMES))?.unwrap_or(Looping::Once);
-    let no_sprite = || {
-        misuse_with(
-            "expects an entity with a sprite",
-            "set sprite to an Aseprite file or its JSON export.".to_owned(),
-        )
-    };
-    let sheet = host.world.entities[entity].sheet().ok_or_else(no_sprite)?;
-    let tag = sheet
-        .tag(&name)
-        .ok_or_else(|| lua.given(2, "tag").unknown(&name, sheet.tags.iter().map(|tag| &tag.name)))?;
-    let frames = Animation::frames(sheet, tag, looping);
-    let seconds =
-        if looping == Looping::Once { sheet.seconds(frames.iter().copied()) } else { f64::INFINITY };
-    host.cue_on(lua, entity, Show::Animation { entity, frames }, seconds)
-}
-
-fn choose(host: &mut Host, lua: &Lua) -> Answer {
-    let (list, mut count) = (lua.given(1, "").table()?, 0);
-    // An option that is nil, as `has_key and "Open"` may be, leaves a hole.
-    list.each(|key, _| {
-        key.called("an option's position").whole().map(|position| count = count.max(position))
-    })?;
-    if count > MOST_OPTIONS {
-        return Err(misuse(format!("expects at most {MOST_OPTIONS} options, got {count}")));
-    }
-    let options: Vec<_> = (1..=count)
-        .map(|position| list.item(position).called("an option").unless_off(Arg::words))
-        .collect::<Result<_, _>>()?;
-    if options.iter().all(Option::is_none) {
-        return Err(misuse("expects at least one option to offer, got none"));
-    }
-    let (owner, prompt) = (host.owner(), host.world.cues.next_prompt());
-    host.start_cue(lua, owner, Show::Choice { options, prompt }, f64::INFINITY, host.world.paused)?;
+    let (tag, is_mirrored) = Animation::facing(&sided, host.world.entities.place(entity).facing);
+    let frames = Animation::frames(&sheet, tag, looping);
+    let seconds = if looping == Looping::Once { sheet.seconds(frames.iter().copied()) } else { f64::INFINITY };
+    host.cue_on(lua, Some(entity), Show::Animation { entity, frames, is_mirrored }, seconds)?;
     one(lua.last())
 }
 
-fn sound(host: &mut Host, lua: &Lua) -> Answer {
-    let [volume, looping] = lua.given(2, "").options(["volume", "loop"])?;
-    let volume = volume.maybe(Arg::amount)?.unwrap_or(1.0);
-    let looping = looping.flag().or_else(|_| looping.one_of(&[("once", false), ("repeat", true)]))?;
-    let (file, seconds) = host.assets.sound(&lua.given(1, "").text()?)?;
-    host.start_cue(
-        lua,
-        None,
-        Show::Sound { file: file.into(), volume, looping },
-        if looping { f64::INFINITY } else { seconds },
-        false,
-    )?;
+fn hold_animation(host: &mut Host, lua: &Lua) -> Answer {
+    let id = lua.this_entity()?;
+    let sided = lua.given(2, "").unless_off(|_| Ok(tags(host, lua, id)?.1))?;
+    host.world.repeat_animation(id, sided);
+    one(lua.arg(1).push())
+}
+
+fn start_flash(host: &mut Host, lua: &Lua) -> Answer {
+    let (entity, seconds) = (lua.this_entity()?, lua.given(3, "the seconds").maybe(Arg::extent)?);
+    let color = lua.given(2, "").color()?;
+    host.cue_on(lua, Some(entity), Show::Flash { entity, color }, seconds.unwrap_or(0.1))?;
     one(lua.last())
+}
+
+fn set_border(host: &mut Host, lua: &Lua) -> Answer {
+    let (id, pixels) = (lua.this_entity()?, lua.given(2, "the pixels").unless_off(Arg::amount)?);
+    host.world.entities[id].art.edit().border = pixels.unwrap_or(0.0);
+    one(lua.arg(1).push())
+}
+
+fn measure_text(host: &mut Host, lua: &Lua) -> Answer {
+    let (entity, usual) = (&host.world.entities[lua.this_entity()?], Label::default());
+    let label = entity.art.label.as_deref().unwrap_or(&usual);
+    let Some(text) = lua.given(2, "").maybe(Arg::words)?.or(label.text.clone()) else { return point(lua, DVec2::ZERO) };
+    let width = Some(entity.area().size().x).filter(|width| entity.is_boxed() && label.wraps && *width > 0.0);
+    point(lua, host.assets.measure_with(label.fonts()).measure(&text, label.size, width.unwrap_or(f64::INFINITY)))
 }
 
 fn fade(host: &mut Host, lua: &Lua) -> Answer {
-    let (to, seconds) =
-        (lua.given(1, "").unless_off(Arg::color)?, lua.given(2, "the seconds").maybe(Arg::amount)?);
-    let running = host
-        .world
-        .cues
-        .iter()
-        .find(|(_, cue)| matches!(cue.show, Show::Fade { .. }))
-        .map(|(_, cue)| cue.action);
-    if let Some(old) = running {
+    let (to, seconds, extras) =
+        (lua.given(1, ""), lua.given(2, "the seconds").maybe(Arg::amount)?, Extras { lua, native: "fade" });
+    let [hud] = extras.options(host, 3, ["hud"]);
+    let (to, covers_hud) = (to.unless_off(Arg::color)?, extras.read(host, hud.maybe(Arg::flag)));
+    // Fading from or to nothing changes only how much shows through.
+    let (now, cues) = (host.world.cues.veil(), &mut host.world.cues);
+    cues.spares_hud = covers_hud.map_or(cues.spares_hud && to.is_none(), |covers| !covers);
+    let to: Color = to.unwrap_or(now.faded(0.0));
+    let show = Show::Fade { from: if now.0[3] == 0.0 { to.faded(0.0) } else { now }, to };
+    if let Some(old) = host.world.cue_like(&show) {
         host.end(lua, old, Reason::Interrupted);
     }
-    // Fading from or to nothing changes only how much shows through.
-    let now = host.world.cues.veil();
-    let to: Color = to.unwrap_or(now.faded(0.0));
-    let from = if now.0[3] == 0.0 { to.faded(0.0) } else { now };
-    host.start_cue(lua, None, Show::Fade { from, to }, seconds.unwrap_or(0.5), false)?;
+    host.start_cue(lua, None, show, seconds.unwrap_or(0.5), false)?;
     one(lua.last())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{CLASSES, Field, GLOBALS, camera, game, test, tiles};
+use super::{CLASSES, Field, GLOBALS, camera, dialogue, game, sound, test, tiles};
 use crate::motion::Ease;
 use crate::script::Host;
 
@@ -15,7 +15,7 @@ fn bound() -> BTreeSet<String> {
         natives.iter().copied().flatten().map(|native| native.0).collect::<Vec<_>>()
     };
     let mut names: BTreeSet<String> =
-        natives(&[GLOBALS, &[test::GLOBALS]].concat()).into_iter().map(str::to_owned).collect();
+        natives(&[GLOBALS, &[test::GLOBALS, dialogue::MODULE]].concat()).into_iter().map(str::to_owned).collect();
     names.extend(
         CLASSES
             .iter()
@@ -26,7 +26,7 @@ fn bound() -> BTreeSet<String> {
         [of("camera", natives(&[camera::METHODS])), of("tiles", natives(&[tiles::METHODS]))].concat(),
     );
     names.extend(
-        [of("game", game::FIELDS.to_vec()), of("clock", vec!["time", "scale"]), of("input", vec!["mouse"])]
+        [of("game", game::FIELDS.to_vec()), of("clock", vec!["time", "scale"]), of("input", vec!["mouse"]), of("music", sound::MUSIC_FIELDS.to_vec())]
             .concat(),
     );
     names.extend(
@@ -38,7 +38,7 @@ fn bound() -> BTreeSet<String> {
 fn stubbed() -> BTreeSet<String> {
     let classes = [
         "entity", "vec", "action", "path", "timer", "motion", "camera", "tiles", "parallax", "game", "clock",
-        "input", "ease",
+        "input", "ease", "music",
     ];
     let mut names = BTreeSet::new();
     for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/types")).unwrap() {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Field, one};
 use crate::action::Reason;
-use crate::lua::{Lua, Native, Table, Value};
+use crate::lua::{Kind, Lua, Native, Table, Value};
 use crate::motion::Ease;
 use crate::script::Host;
 use crate::script::made::{Channel, Claim, Form, Tween};
@@ -87,7 +87,8 @@ fn to_name(key: Value) -> String {
 }
 
 fn tween(host: &mut Host, lua: &Lua) -> Answer {
-    let target = lua.arg(1).table().ok_or_else(|| lua.given(1, "").expected("an entity or a table"))?.0;
+    let target = Some(lua.arg(1)).filter(|it| it.table().is_some() || it.is(Kind::ACTION));
+    let target = target.ok_or_else(|| lua.given(1, "").expected("an entity, a table or a sound"))?;
     let (values, entity) = (lua.given(2, "the values").table()?, target.entity());
     let [duration, curve] = lua.given(3, "").options(["duration", "ease"])?;
     let (seconds, ease) = (duration.maybe(Arg::amount)?.unwrap_or(1.0), ease(host, curve)?);

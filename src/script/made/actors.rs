@@ -89,6 +89,7 @@ impl Host {
                 .advise("remove those that are no longer needed.")
         })?;
         self.note_effect();
+        self.note_spawn(id);
         self.pace_collector(lua);
         Ok((id, self.adopt(lua, id)))
     }

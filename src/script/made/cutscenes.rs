@@ -7,11 +7,11 @@ use crate::lua::{Kind, Lua, Plain};
 use crate::script::Host;
 use crate::script::scheduler::{Role, TaskContext};
 use crate::script::values::errors::Stop;
-use crate::world::{EntityId, Track};
+use crate::world::{EntityId, Manner, Staging, Track};
 
 /// A handle that holds the function. A reload puts the new one into the old handle.
 #[derive(Clone, Copy)]
-pub struct Cutscene;
+pub struct Cutscene(pub Manner);
 
 impl Plain for Cutscene {
     const KIND: Kind = Kind::CUTSCENE;
@@ -38,20 +38,18 @@ pub struct Cutscenes {
     pub showings: Vec<Showing>,
     /// Those that are playing, with their places in `showings`.
     playing: BTreeMap<ActionId, usize>,
-    /// Those that the player or a script has asked to skip.
-    skipped: Vec<ActionId>,
 }
 
 impl Host {
     /// Plays the cutscene that is the first argument, with the others, and pushes its handle.
-    pub(in crate::script) fn play(&mut self, lua: &Lua) -> Result<(), Stop> {
+    pub(in crate::script) fn play(&mut self, lua: &Lua, Cutscene(manner): Cutscene) -> Result<(), Stop> {
         let count = lua.top();
         let mut actors: Vec<EntityId> = (2..=count).filter_map(|index| lua.arg(index).entity()).collect();
         actors.retain(|id| self.world.entities.is_alive(*id));
         let playing = Box::new(Playing { actors: actors.clone(), track: self.world.camera.track });
         let context = TaskContext { entity: None, cutscene: true, test: false, ..self.task_context() };
         let id = self.new_task(None, context, Role::Cutscene(playing))?;
-        self.world.cutscenes += 1;
+        self.world.cutscenes.push(Staging { action: id, manner, actors: actors.clone() });
         self.world.camera.left_at = Some(self.world.entities.place(self.world.camera.id).pos);
         self.made.cutscenes.playing.insert(id, self.made.cutscenes.showings.len());
         let file = self.made.modules.file_returning(lua.arg(1));
@@ -72,11 +70,11 @@ impl Host {
     }
 
     pub(in crate::script) fn cutscene_ended(&mut self, id: ActionId, playing: Playing) {
-        self.world.cutscenes -= 1;
+        self.world.cutscenes.retain(|cutscene| cutscene.action != id);
         if let Some(showing) = self.made.cutscenes.playing.remove(&id) {
             self.made.cutscenes.showings[showing].is_over = true;
         }
-        self.made.cutscenes.skipped.retain(|skipped| *skipped != id);
+        self.end_skip(id);
         if playing.track.is_some() {
             self.world.camera.track = playing.track;
             if let Some((action, _)) = self.world.move_of(self.world.camera.id) {
@@ -93,26 +91,6 @@ impl Host {
             }
             self.enter_after_rest(id);
         }
-    }
-
-    /// Asks for one cutscene, or all, to be hurried through. Returns whether there was one.
-    pub(in crate::script) fn skip(&mut self, only: Option<ActionId>) -> bool {
-        let Cutscenes { playing, skipped, .. } = &mut self.made.cutscenes;
-        *skipped = playing
-            .keys()
-            .copied()
-            .filter(|id| only.is_none_or(|only| only == *id) || skipped.contains(id))
-            .collect();
-        only.is_none_or(|only| playing.contains_key(&only))
-    }
-
-    /// Whether ticks should be unpaced and silent. It is no part of the world.
-    pub fn is_skipping(&self) -> bool {
-        !self.made.cutscenes.skipped.is_empty()
-    }
-
-    pub fn stop_skipping(&mut self) {
-        self.made.cutscenes.skipped.clear();
     }
 
     pub fn showings(&self) -> &[Showing] {

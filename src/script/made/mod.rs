@@ -1,16 +1,20 @@
-//! What scripts have made: entities' tables and fields, behaviors, cutscenes, listeners, tweens, modules and tests.
+//! What scripts have made: entities' tables and fields, behaviors, cutscenes, dialogue, listeners, tweens, modules and tests.
 
 mod actors;
 mod behaviors;
 mod console;
 mod cutscenes;
+mod dialogue;
+mod drawings;
 mod events;
 mod fields;
 mod garbage;
 mod inspect;
+mod letters;
 mod modules;
 mod reload;
 mod seeding;
+mod skipping;
 mod testing;
 mod tweens;
 mod updates;
@@ -22,7 +26,7 @@ pub use cutscenes::{Cutscene, Playing, Showing};
 pub use events::Listener;
 pub use fields::{DIRECTIONS, Field};
 pub use inspect::Inspection;
-pub use modules::{LIBRARIES, check_module, compile};
+pub use modules::{DIALOGUE, LIBRARIES, check_module, compile};
 pub use reload::{Reach, Reloaded};
 pub use seeding::{Functions, Seeding};
 pub use testing::TestCase;
@@ -43,6 +47,10 @@ pub struct Made {
     updaters: updates::Updaters,
     identities: seeding::Identities,
     cutscenes: cutscenes::Cutscenes,
+    skips: Vec<skipping::Skip>,
+    dialogue: dialogue::Dialogue,
+    drawings: drawings::Drawings,
+    letters: letters::Letters,
     listeners: events::Listeners,
     tweens: tweens::Tweens,
     modules: modules::Modules,

@@ -11,6 +11,8 @@ use crate::script::values::errors::Stop;
 use crate::script::{Exit, Host};
 
 const ADVENTURE: (&str, &str) = ("retake.adventure", include_str!("../lua/adventure.lua"));
+/// A game's own module of this name comes first.
+pub const DIALOGUE: &str = "retake.dialogue";
 pub const LIBRARIES: [&str; 9] =
     ["_G", "package", "string", "table", "math", "utf8", "coroutine", "os", "debug"];
 
@@ -74,14 +76,14 @@ fn not_found(name: &str, files: &Files) -> Problem {
     let (folder, present) = (files.layout().scripts(), files.list(files.layout().scripts()));
     let known =
         present.iter().filter_map(|file| Some(file[folder.len()..].strip_suffix(".lua")?.replace('/', ".")));
-    let help = did_you_mean(name, "modules", known.chain([ADVENTURE.0.to_owned()]));
+    let help = did_you_mean(name, "modules", known.chain([ADVENTURE.0, DIALOGUE].map(str::to_owned)));
     Problem::new(format!("module \"{name}\" not found: there is no {folder}{}.lua", name.replace('.', "/")))
         .help(help)
 }
 
 /// Whether `require` would find a module.
 pub fn check_module(name: &str, files: &Files) -> Result<(), Problem> {
-    let is_built_in = LIBRARIES.contains(&name) || name.replace('/', ".") == ADVENTURE.0;
+    let is_built_in = LIBRARIES.contains(&name) || [ADVENTURE.0, DIALOGUE].contains(&&name.replace('/', ".")[..]);
     let exists = is_built_in || files.module_files(name)?.iter().any(|file| files.get(file) != File::Missing);
     if exists { Ok(()) } else { Err(not_found(name, files)) }
 }
@@ -164,6 +166,10 @@ impl Host {
             lua.truncate(loader.index());
             settle_result(loader, loaded, name);
             loaded.set(name, loader);
+            return Ok(());
+        }
+        if file.is_none() && name.replace('/', ".") == DIALOGUE {
+            loaded.set(name, self.push_bundled(lua, DIALOGUE));
             return Ok(());
         }
         let file = file.ok_or_else(|| not_found(name, &self.assets.files))?;

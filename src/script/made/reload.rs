@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use super::Cutscene;
 use super::behaviors::part;
 use super::modules::{Module, Modules, Part};
 use super::seeding::text_hash;
@@ -138,6 +139,9 @@ impl Host {
         }
         let (new, old) = (lua.last(), handle.held());
         handle.hold(new.held());
+        if let Some(cutscene) = new.plain::<Cutscene>() {
+            handle.set_plain(cutscene);
+        }
         self.set_module(lua, file, Some(handle));
         if let Some(module) = self.made.modules.all.get_mut(file) {
             module.handle = handle.stamp();

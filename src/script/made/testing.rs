@@ -102,6 +102,9 @@ impl Host {
         for (_, id) in others {
             self.end(lua, id, Reason::Cancelled);
         }
-        self.world.paused = false;
+        self.world.set_paused(false);
+        self.world.pacing.speed = 1.0;
+        self.set_style(Default::default());
+        (self.made.drawings.line, self.made.drawings.choice) = (None, None);
     }
 }

@@ -12,7 +12,7 @@ use crate::motion::{Ease, INSTANT};
 use crate::script::Host;
 use crate::script::scheduler::{CallFrame, TaskContext, Work};
 use crate::script::values::errors::Stop;
-use crate::world::{EntityId, NumberField, World};
+use crate::world::{EntityId, NumberField, World, unscaled};
 
 /// A field that at most one tween moves: a table's stamp with a number field, or with a key's hash.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -72,6 +72,8 @@ impl Running {
     /// Sets an entity's number fields, or pushes a table, a key and a value for each field that is to be written.
     fn advance(&mut self, world: &mut World, lua: &Lua, seconds: f64) -> Option<Ending> {
         let Running { elapsed, tween, .. } = self;
+        let scale = world.time_scale(tween.unpausable);
+        let seconds = seconds * scale;
         let left = leftover(seconds, tween.seconds - *elapsed);
         *elapsed += seconds;
         let share = if left.is_some() { 1.0 } else { tween.ease.at(*elapsed / tween.seconds) };
@@ -100,7 +102,7 @@ impl Running {
                 }
             }
         }
-        left.map(|left| Ending { action: self.action, reason: Reason::Done, left })
+        left.map(|left| Ending { action: self.action, reason: Reason::Done, left: unscaled(left, scale) })
     }
 }
 
@@ -154,8 +156,8 @@ impl Host {
         if let Some(entity) = tween.entity {
             self.needs(id, entity);
         }
-        let (seconds, left) =
-            (tween.seconds, if self.is_held(id) { 0.0 } else { self.time_left(tween.unpausable) });
+        let waits = self.is_held(id) || (self.world.still && !tween.unpausable);
+        let (seconds, left) = (tween.seconds, if waits { 0.0 } else { self.scheduler.left() });
         self.made
             .tweens
             .all
@@ -174,7 +176,7 @@ impl Host {
     }
 
     pub(in crate::script) fn advance_tweens(&mut self, lua: &Lua) {
-        let (still, dt, mut endings) = (self.world.still, self.world.dt, Vec::new());
+        let (still, dt, mut endings) = (self.world.is_frozen(), self.world.dt, Vec::new());
         // A table's tween may run a metamethod that starts or ends others, so from the first of those on they are listed.
         let mut serials = Vec::new();
         for (serial, running) in self.made.tweens.all.iter_mut().filter(|(_, running)| running.goes_on(still))

@@ -56,7 +56,7 @@ impl Host {
             );
             lua.push_ref(update);
             lua.push_ref(&actor.table);
-            lua.push_number(self.world.dt);
+            lua.push_number(self.world.step_for(id));
             match self.call_in(lua, frame, 2) {
                 Ok(0) => {}
                 Ok(_) => lua.truncate(0),

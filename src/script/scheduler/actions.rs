@@ -55,6 +55,10 @@ impl Values {
         Values((first <= last).then(|| Box::new((list(), last - first + 1))))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
     pub fn push(&self, lua: &Lua) -> i32 {
         self.0.as_deref().map_or(0, |(list, count)| unpack(lua.push_ref(list), *count))
     }
@@ -90,6 +94,11 @@ impl Outcome {
         }
     }
 
+    /// Done, with one value, which may be nil.
+    pub fn just(value: Value) -> Outcome {
+        value.lua.scope(|| Outcome { reason: Reason::Done, values: Values::from(value.lua, value.push().index()) })
+    }
+
     /// Pushes what `:wait()` returns.
     pub fn push(&self, lua: &Lua) -> i32 {
         if self.values.0.is_some() {
@@ -105,7 +114,7 @@ impl Outcome {
     }
 }
 
-/// Once its action has ended, it holds the outcome.
+/// Once its action has ended, it holds the outcome. A sound's holds its volume.
 #[derive(Clone, Copy)]
 pub struct Handle {
     pub id: ActionId,
@@ -218,11 +227,12 @@ impl Host {
     pub(in crate::script) fn end(&mut self, lua: &Lua, id: ActionId, outcome: impl Into<Outcome>) {
         let mut doomed = SmallVec::<[(ActionId, Outcome); 2]>::new();
         doomed.push((id, outcome.into()));
-        let mut aftermath = Vec::new();
+        let (mut aftermath, mut cues) = (Vec::new(), SmallVec::<[CueId; 1]>::new());
         while let Some((id, outcome)) = doomed.pop() {
             let mut orphans = SmallVec::new();
             let Some(action) = self.scheduler.actions.remove(id, &mut orphans) else { continue };
             let (owner, Entry { work, handle }) = (action.owner(), action.work);
+            let outcome = if let Work::Cue(cue) = work { self.outcome_of_cue(cue, outcome) } else { outcome };
             if let Some(handle) = handle {
                 lua.scope(|| {
                     let Some(handle) = lua.take_weak(handle) else { return };
@@ -256,7 +266,10 @@ impl Host {
                     self.scheduler.alarms[usize::from(sleep.unpausable)].clear(sleep.until, action.serial)
                 }
                 Work::Tween => self.forget_tween(action.serial),
-                Work::Cue(cue) => self.world.stop_cue(cue),
+                Work::Cue(cue) => {
+                    self.world.stop_cue(cue);
+                    cues.push(cue);
+                }
                 Work::Listener(listener) => self.forget_listener(&listener, action.serial),
                 Work::Task(task) => aftermath.push((id, *task)),
                 Work::Scope | Work::Condition(_) | Work::Join(_) | Work::Move { .. } => {}
@@ -268,6 +281,9 @@ impl Host {
         // Scripts run only once the tree is whole again, innermost first.
         while let Some((id, task)) = aftermath.pop() {
             self.after_task(lua, id, task);
+        }
+        for cue in cues {
+            self.end_drawing(lua, cue);
         }
     }
 }

@@ -17,10 +17,12 @@ pub struct TaskContext {
     /// The entity whose behavior or handler it is, and whose random stream it draws from.
     pub entity: Option<EntityId>,
     pub cutscene: bool,
-    /// It answers the player's input, so what it starts while the game is paused is not held.
+    /// It answers the player's input or runs a pause, so what it starts while the game is paused is not held.
     pub input: bool,
     /// It is a test's own task. This alone is not passed on.
     pub test: bool,
+    /// The number of the line or choice that it draws.
+    pub drawing: Option<std::num::NonZeroU32>,
     /// The tick in which it last asked a condition, plus one.
     pub asked: u64,
     /// A tick, and how much waking it has done in that tick. Past a limit it is held until the next.

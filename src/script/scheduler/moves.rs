@@ -1,11 +1,11 @@
 //! Starting a move or a cue on an entity, in place of the one that it has.
 
-use super::{Handle, Work};
-use crate::action::Reason;
+use super::{Handle, Role, Work};
+use crate::action::{ActionId, Reason};
 use crate::content::Problem;
 use crate::lua::{Lua, Reply};
 use crate::script::Host;
-use crate::script::values::errors::Answer;
+use crate::script::values::errors::{Answer, Stop};
 use crate::world::moves::Move;
 use crate::world::{EntityId, Show, Spot, World};
 
@@ -44,6 +44,10 @@ impl Host {
             Handle::push_ended(lua, Reason::Removed);
             return Ok(Reply::Values(1));
         }
+        if self.world.paused && !self.is_on_hud(id) && self.is_in_a_pause() {
+            let problem = Problem::new(format!("{name} cannot begin until this game.pause is over"));
+            self.warn(lua, format!("{:?}", lua.site()), || problem.advise("only tweens, and moves on the HUD, go on in a pause."));
+        }
         let owner = self.owner_on(id);
         let action = self.start(owner, Work::Move { entity: id, by, tick, left: self.scheduler.left })?;
         self.push_handle(lua, action);
@@ -62,18 +66,27 @@ impl Host {
         Ok(Reply::Values(1))
     }
 
-    /// Starts a cue on an entity, in place of the one of its kind that the entity has.
-    pub(in crate::script) fn cue_on(&mut self, lua: &Lua, id: EntityId, show: Show, seconds: f64) -> Answer {
-        if let Some(old) = self.world.cue_like(id, &show) {
+    fn is_in_a_pause(&mut self) -> bool {
+        let running = self.scheduler.frames.last().and_then(|frame| frame.action);
+        running.and_then(|id| self.task(id)).is_some_and(|task| matches!(task.role, Role::Pause))
+    }
+
+    /// Starts a cue in place of the one of its kind that the entity, or else the scene, has, and pushes its handle.
+    pub(in crate::script) fn cue_on(&mut self, lua: &Lua, on: Option<EntityId>, show: Show, seconds: f64) -> Result<Option<ActionId>, Stop> {
+        if let Some(old) = self.world.cue_like(&show) {
             self.end(lua, old, Reason::Interrupted);
         }
+        let Some(id) = on else {
+            let owner = self.owner();
+            return self.start_cue(lua, owner, show, seconds, false).map(Some);
+        };
         if !self.world.entities.is_alive(id) {
             Handle::push_ended(lua, Reason::Removed);
-            return Ok(Reply::Values(1));
+            return Ok(None);
         }
         let owner = self.owner_on(id);
         let action = self.start_cue(lua, owner, show, seconds, self.is_on_hud(id))?;
         self.needs(action, id);
-        Ok(Reply::Values(1))
+        Ok(Some(action))
     }
 }

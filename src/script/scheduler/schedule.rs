@@ -9,7 +9,7 @@ use crate::lua::{Lua, Ref};
 use crate::motion::INSTANT;
 use crate::script::Host;
 use crate::script::values::errors::Stop;
-use crate::world::{Cue, EntityId, Show};
+use crate::world::{Cue, EntityId, Show, unscaled};
 
 /// The waking that a task may do in one tick, and what a wait that takes no time counts for.
 const MOST_SPIN: u32 = 10_000;
@@ -55,7 +55,7 @@ impl TaskContext {
 impl Host {
     /// The seconds of this tick that something starting now still gets.
     pub(in crate::script) fn time_left(&self, unpausable: bool) -> f64 {
-        if self.world.still && !unpausable { 0.0 } else { self.scheduler.left }
+        if self.world.still && !unpausable { 0.0 } else { self.scheduler.left * self.world.time_scale(unpausable) }
     }
 
     fn moment(&self, unpausable: bool) -> f64 {
@@ -99,7 +99,10 @@ impl Host {
         let next = if held { (until - now).max(0.0) } else { now.max(0.0) + until };
         match leftover(self.time_left(unpausable), until) {
             _ if held => self.scheduler.alarms[usize::from(unpausable)].clear(until, serial),
-            Some(left) => self.scheduler.agenda.add(left, turn, serial, Job::Ring(id, next)),
+            Some(left) => {
+                let left = unscaled(left, self.world.time_scale(unpausable));
+                self.scheduler.agenda.add(left, turn, serial, Job::Ring(id, next))
+            }
             None => self.scheduler.alarms[usize::from(unpausable)].set(next, serial, id),
         }
         if let Some(Work::Sleep(sleep)) = self.work(id) {
@@ -157,7 +160,7 @@ impl Host {
         let (held, unpausable) =
             (self.is_held(action), unpausable || (self.world.paused && self.is_unpausable()));
         let mut cue = Cue { action, show, elapsed: 0.0, seconds, held, unpausable };
-        let ending = cue.advance(if held { 0.0 } else { self.time_left(unpausable) });
+        let ending = cue.advance(if held { 0.0 } else { self.time_left(unpausable) }, self.world.time_scale(unpausable));
         let cue = self.world.start_cue(cue);
         if let Some(work) = self.work(action) {
             *work = Work::Cue(cue);
@@ -186,7 +189,7 @@ impl Host {
                 {
                     let turn = if sleep.call.is_some() { Turn::Run } else { Turn::End };
                     self.scheduler.agenda.add(
-                        left.min(self.world.dt),
+                        unscaled(left, self.world.time_scale(sleep.unpausable)).min(self.world.dt),
                         turn,
                         action.serial,
                         Job::Ring(id, sleep.until),

@@ -16,6 +16,8 @@ pub enum Role {
     /// With the time at which it began.
     State(EntityId, f64),
     Cutscene(Box<Playing>),
+    /// The game is paused while it runs.
+    Pause,
     Test,
     /// Code from the console. Its error ends no more than the task.
     Command,
@@ -144,6 +146,7 @@ impl Host {
         }
         match task.role {
             Role::Cutscene(playing) => self.cutscene_ended(id, *playing),
+            Role::Pause => self.world.count_pauses(-1),
             Role::Test => self.test_ended(),
             Role::Plain | Role::State(..) | Role::Command => {}
         }

@@ -185,6 +185,30 @@ impl Host {
         Ok(Awaited::Running(id))
     }
 
+    /// Follows what a task waits for to the last task on that way, and to a condition or an event that no timer bounds.
+    pub(in crate::script) fn open_ended_wait(&self, first: ActionId) -> (ActionId, Option<ActionId>) {
+        let work = |id| self.scheduler.actions.get(id).map(|action| &action.work.work);
+        let (mut open, mut last) = (vec![(first, first)], first);
+        // Tasks can wait for each other in a ring, by way of joins.
+        for _ in 0..1000 {
+            let Some((id, task)) = open.pop() else { break };
+            match work(id) {
+                Some(Work::Task(own)) => {
+                    last = id;
+                    open.extend(own.awaiting.map(|awaited| (awaited, id)));
+                }
+                Some(Work::Join(Join { races, members, .. }))
+                    if !races || !members.iter().any(|(member, _)| matches!(work(*member), Some(Work::Sleep(_)))) =>
+                {
+                    open.extend(members.iter().rev().map(|(member, _)| (*member, task)));
+                }
+                Some(Work::Condition(_) | Work::Listener(_)) => return (task, Some(id)),
+                _ => {}
+            }
+        }
+        (last, None)
+    }
+
     /// Tells a waiter that an action has ended. What must end in turn is added to `doomed`.
     pub(in crate::script) fn tell(
         &mut self,

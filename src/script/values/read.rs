@@ -323,7 +323,11 @@ impl<'a> Arg<'a> {
     pub fn color(self) -> Result<Color, Stop> {
         let help = "a colour is a name, \"#rrggbb\", or {red, green, blue} from 0 to 1.";
         if let Some(name) = self.value.text() {
-            let guess = || did_you_mean(&name, "colours", Color::names()).unwrap_or(help.to_owned());
+            let guess = || match name.strip_prefix('#') {
+                Some(_) => "after # come 3, 4, 6 or 8 digits, each from 0 to 9 or a to f.".to_owned(),
+                None if Color::parse(&format!("#{name}")).is_some() => format!("did you mean \"#{name}\"?"),
+                None => did_you_mean(&name, "colours", Color::names()).unwrap_or(help.to_owned()),
+            };
             return Color::parse(&name)
                 .ok_or_else(|| misuse_with(format!("has no colour \"{name}\""), guess()));
         }
@@ -334,6 +338,10 @@ impl<'a> Arg<'a> {
         let parts = given.map(Value::number);
         match parts.iter().position(|part| !part.is_some_and(|part| (0.0..=1.0).contains(&part))) {
             None => Ok(Color(parts.map(Option::unwrap_or_default))),
+            Some(wrong) if given[wrong].is_nil() => Err(misuse_with(
+                format!("expects a colour, got a table with no {}", ["red", "green", "blue", "alpha"][wrong]),
+                help.to_owned(),
+            )),
             Some(wrong) => Err(misuse_with(
                 format!("expects a colour: each part must be from 0 to 1, got {}", describe(given[wrong])),
                 help.to_owned(),

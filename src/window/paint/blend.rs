@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::content::Color;
 use crate::motion::Frame;
-use crate::world::picture::{Bubble, Item, Picture};
+use crate::world::picture::{Item, Picture, Speech};
 
 /// What goes further than this many of the game's pixels in a tick has jumped, and is not drawn on the way.
 const JUMP: f64 = 120.0;
@@ -23,7 +23,7 @@ pub struct Blend<'a> {
 
 impl<'a> Blend<'a> {
     pub fn of(picture: &'a Picture) -> Blend<'a> {
-        Blend { before: picture, now: picture, share: 1.0, bars: f64::from(picture.in_cutscene) }
+        Blend { before: picture, now: picture, share: 1.0, bars: f64::from(picture.has_bars) }
     }
 
     /// Back to front, each with where it is at this moment.
@@ -44,9 +44,10 @@ impl<'a> Blend<'a> {
     }
 
     /// How far a bubble's speaker still is from where `now` has them.
-    pub fn lag(&self, bubble: &Bubble) -> DVec2 {
-        let earlier = self.before.bubbles.iter().find(|earlier| earlier.speaker == bubble.speaker);
-        let step = earlier.map(|earlier| earlier.above - bubble.above).filter(|step| step.length() <= JUMP);
+    pub fn lag(&self, speech: &Speech) -> DVec2 {
+        let Some((speaker, now)) = speech.speaker.filter(|_| self.share < 1.0) else { return DVec2::ZERO };
+        let earlier = self.before.speeches.iter().filter_map(|it| it.speaker).find(|(id, _)| *id == speaker);
+        let step = earlier.map(|(_, before)| before.min - now.min).filter(|step| step.length() <= JUMP);
         step.unwrap_or_default() * (1.0 - self.share)
     }
 

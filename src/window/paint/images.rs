@@ -10,16 +10,18 @@ use crate::content::{Folder, Image, pixels};
 
 #[derive(Default)]
 pub struct Images {
-    textures: FxHashMap<Image, TextureId>,
+    /// Each image as it is, and as a white silhouette.
+    textures: FxHashMap<(Image, bool), TextureId>,
     /// Most quads show the same image as the one before.
-    latest: Option<(Rc<Image>, TextureId)>,
+    latest: Option<(Rc<Image>, bool, TextureId)>,
     uploads: Vec<(TextureId, ColorImage)>,
 }
 
-fn read(image: &Image, folder: &Folder) -> Option<ColorImage> {
+fn read((image, is_silhouette): &(Image, bool), folder: &Folder) -> Option<ColorImage> {
     let decoded = pixels(&image.file, &folder.bytes(&image.file).ok()?).ok()?;
     let colors = decoded.pixels().map(|&image::Rgba([red, green, blue, alpha])| match image.key {
         Some(key) if key == [red, green, blue] => Color32::TRANSPARENT,
+        _ if *is_silhouette => Color32::from_white_alpha(alpha),
         _ => Color32::from_rgba_unmultiplied(red, green, blue, alpha),
     });
     let size = [decoded.width() as usize, decoded.height() as usize];
@@ -32,26 +34,26 @@ fn chequers() -> ColorImage {
 }
 
 impl Images {
-    pub fn texture(&mut self, image: &Rc<Image>, folder: &Folder) -> TextureId {
-        if let Some((latest, id)) = &self.latest
+    pub fn texture(&mut self, image: &Rc<Image>, is_silhouette: bool, folder: &Folder) -> TextureId {
+        if let Some((latest, was_silhouette, id)) = &self.latest
             && Rc::ptr_eq(latest, image)
+            && *was_silhouette == is_silhouette
         {
             return *id;
         }
-        let id = self.textures.get(&**image).copied().unwrap_or_else(|| {
-            // The font atlas is number 0.
-            let id = TextureId::User(self.textures.len() as u64 + 1);
-            self.textures.insert(Image::clone(image), id);
-            self.uploads.push((id, read(image, folder).unwrap_or_else(chequers)));
-            id
+        // The font atlas is number 0.
+        let next = TextureId::User(self.textures.len() as u64 + 1);
+        let id = *self.textures.entry((Image::clone(image), is_silhouette)).or_insert_with_key(|key| {
+            self.uploads.push((next, read(key, folder).unwrap_or_else(chequers)));
+            next
         });
-        self.latest = Some((image.clone(), id));
+        self.latest = Some((image.clone(), is_silhouette, id));
         id
     }
 
     pub fn reload(&mut self, file: &str, folder: &Folder) {
-        for (image, id) in self.textures.iter().filter(|(image, _)| image.file == file) {
-            self.uploads.extend(read(image, folder).map(|pixels| (*id, pixels)));
+        for (key, id) in self.textures.iter().filter(|((image, _), _)| image.file == file) {
+            self.uploads.extend(read(key, folder).map(|pixels| (*id, pixels)));
         }
     }
 

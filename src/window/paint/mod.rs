@@ -65,13 +65,19 @@ impl Painter {
         batches.rectangle(&screen, whole, picture.background);
         let mut items = blend.items().map(|(item, frame)| (item, screen.nest(frame)));
         self.add(items.by_ref().take(picture.beneath_hud), folder, &mut batches);
+        if picture.veil_spares_hud {
+            batches.rectangle(&screen, whole, blend.veil());
+        }
+        self.add(items.by_ref().take(picture.beneath_dialogue - picture.beneath_hud), folder, &mut batches);
         let bar = picture.size.with_y(picture.size.y * BAR * blend.bars);
         for corner in [DVec2::ZERO, picture.size - bar] {
             batches.rectangle(&screen, Bounds::sized(corner, bar), Color([0.0, 0.0, 0.0, 1.0]));
         }
+        if !picture.veil_spares_hud {
+            batches.rectangle(&screen, whole, blend.veil());
+        }
         self.add(items, folder, &mut batches);
-        batches.rectangle(&screen, whole, blend.veil());
-        dialogue::draw(blend, &screen, &mut self.lettering, &mut batches);
+        dialogue::draw(blend, &screen, self, folder, &mut batches);
 
         let clip = Bounds::around(whole.corners().map(|corner| screen.point_out(corner).round()));
         batches.finish(clip, self.lettering.atlas_size())
@@ -88,13 +94,12 @@ impl Painter {
                 break;
             }
             match &item.figure {
-                Figure::Quads(quads) => batches.quads(&frame, quads, item.color, &mut self.images, folder),
+                Figure::Quads(quads) => batches.quads(&frame, quads, (item.color, item.is_silhouette), &mut self.images, folder),
                 Figure::Ellipse(place) => batches.ellipse(&frame, *place, item.color),
                 Figure::Polygon(outline) => batches.polygon(&frame, outline, item.color),
                 Figure::Text { text, label, place, align } => {
                     let width = Some(place.size().x).filter(|width| label.wraps && *width > 0.0);
-                    let font = label.font.as_ref().map(|(_, file)| &**file);
-                    let block = self.lettering.set(text, font, label.size, width, align.x, frame.scale);
+                    let block = self.lettering.set(text, label.fonts(), label.size, width, align.x, frame.scale);
                     block.draw(batches, &frame, *place, *align, item.color);
                 }
             }

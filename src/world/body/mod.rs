@@ -140,7 +140,7 @@ impl World {
     fn take_turn(&mut self, id: EntityId, height: usize) {
         let tick = self.tick;
         if std::mem::replace(&mut self.body(id).turn, tick) == tick
-            || (self.paused && !self.entities.is_hud(id))
+            || ((self.paused || self.step() == 0.0) && !self.entities.is_hud(id))
         {
             return;
         }
@@ -193,7 +193,7 @@ impl World {
 
     fn begin_stride(&mut self, id: EntityId) -> Stride {
         let Body { velocity, gravity, physics, .. } = *self.body(id);
-        let margin = 2.0 * CLING + 2.0 * velocity.abs().max_element() * self.dt;
+        let margin = 2.0 * CLING + 2.0 * velocity.abs().max_element() * self.step_for(id);
         Stride::new(id, self.hitbox(id), gravity, physics, margin.min(WIDEST_LOOK))
     }
 

@@ -84,7 +84,7 @@ impl World {
     /// The direction and distance that clear the oldest of these walls' entities. A wall pushes the way that it goes.
     fn way_out(&self, id: EntityId, hitbox: &Bounds, walls: &[&Wall]) -> Option<(Hit, f64)> {
         let advance = |wall: &Wall| {
-            wall.entity.map_or(DVec2::ZERO, |it| self.velocity_at(it, hitbox.centre()) * self.dt)
+            wall.entity.map_or(DVec2::ZERO, |it| self.velocity_at(it, hitbox.centre()) * self.step_for(it))
         };
         let body = self.entities[id].body.as_deref()?;
         // A one-way platform lifts only what was above it before it moved, or stands on it.

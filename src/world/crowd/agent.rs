@@ -60,7 +60,7 @@ impl Agent {
             ignores_any: !entity.extras.ignores.is_empty() || !entity.children().is_empty(),
             size,
             pace,
-            reach: extent + (pace * NOTICE.0).min(size * NOTICE.1).max(2.0 * pace * world.dt) + 0.1,
+            reach: extent + (pace * NOTICE.0).min(size * NOTICE.1).max(2.0 * pace * world.step()) + 0.1,
         }
     }
 

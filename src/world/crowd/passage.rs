@@ -58,7 +58,7 @@ impl World {
     pub(super) fn add_wall_limits(&mut self, agent: &Agent, limits: &mut Vec<Limit>) {
         let (walker, place) =
             (Walker { id: Some(agent.id), radius: agent.radius, target: None }, agent.place);
-        let (clearance, stride) = ((agent.radius - 1e-5).max(2e-5), agent.pace * self.dt);
+        let (clearance, stride) = ((agent.radius - 1e-5).max(2e-5), agent.pace * self.step());
         let walls = self.fixed_walls(walker, &Bounds::around([place]).grown(stride));
         // It may walk out of one that has come over it.
         let outside = walls.iter().filter(|wall| wall.depth(place) <= 1e-9);
@@ -70,7 +70,7 @@ impl World {
                 || wall.normals().find(|normal| wall.reach(*normal) - place.dot(*normal) < 1e-8);
             let away = Some(place - nearest).filter(|it| it.length() > 1e-8).map(DVec2::normalize);
             let normal = away.or_else(on_its_edge).unwrap_or(DVec2::X);
-            limits.push(Limit { normal, least: (clearance - nearest.distance(place)).min(0.0) / self.dt });
+            limits.push(Limit { normal, least: (clearance - nearest.distance(place)).min(0.0) / self.step() });
             // What lies behind the same line is kept clear of too, so that no seam catches.
             near.remove(0);
             near.retain(|(other, _)| other.reach(normal) > nearest.dot(normal) + 1e-9);

@@ -132,7 +132,7 @@ impl Tick<'_> {
         self.world.add_wall_limits(&own, &mut walls);
         let direction = going.normalize_or_zero();
         let along_walls = nearest_velocity(going, own.pace, &walls).normalize_or(direction);
-        let touch = 2.0 * push.pace * self.world.dt + 0.1 * own.size;
+        let touch = 2.0 * push.pace * self.world.step() + 0.1 * own.size;
         // The longer it has waited, the more room it asks for.
         let least = if push.impatience > 2.0 * BOLD { -0.3 } else { 0.1 };
         for neighbour in neighbours.iter().take_while(|it| it.gap < touch && push.depth < LONGEST_CHAIN) {

@@ -79,7 +79,7 @@ impl Tick<'_> {
 
     /// Starts the limits afresh with those that it must keep.
     fn set_firm_limits(&mut self, index: usize, neighbours: &[Neighbour]) {
-        let (own, dt) = (&self.agents[index], self.world.dt);
+        let (own, dt) = (&self.agents[index], self.world.step());
         self.limits.clear();
         self.world.add_wall_limits(own, &mut self.limits);
         // A neighbour may have been pushed nearer since its gap was measured.
@@ -95,7 +95,7 @@ impl Tick<'_> {
     fn avoid(&mut self, index: usize, neighbours: &[Neighbour], wanted: DVec2) -> DVec2 {
         let (own, member) = (&self.agents[index], &self.members[index]);
         let left = member.wish.filter(|_| member.is_walking).map_or(0.0, |wish| wish.remaining / own.pace);
-        let seconds = FORESIGHT.0.min(left + self.world.dt);
+        let seconds = FORESIGHT.0.min(left + self.world.step());
         for Neighbour { index: other, gap, .. } in neighbours.iter().take(FORESIGHT.1) {
             let (offset, theirs) = (self.agents[*other].place - own.place, &self.members[*other]);
             let (radius, share) = (
@@ -116,7 +116,7 @@ impl Tick<'_> {
     }
 
     pub(super) fn step(&mut self, index: usize, push: Option<Push>) {
-        let (own, dt, neighbours) = (self.agents[index], self.world.dt, self.neighbours(index));
+        let (own, dt, neighbours) = (self.agents[index], self.world.step(), self.neighbours(index));
         let member = &self.members[index];
         if neighbours.is_empty() && member.is_walking && !member.is_astray {
             self.members[index].headway.impatience = 0.0;
@@ -173,8 +173,8 @@ impl Tick<'_> {
     fn go(&mut self, index: usize, to: DVec2) {
         let (world, agent, member) = (&mut *self.world, &mut self.agents[index], &mut self.members[index]);
         let (id, aim, now) = (agent.id, member.aim() - agent.place, world.time());
-        member.velocity = (to - agent.place) / world.dt;
-        member.drift = member.drift.lerp(member.velocity, (world.dt / 0.15).min(1.0));
+        member.velocity = (to - agent.place) / world.step();
+        member.drift = member.drift.lerp(member.velocity, (world.step() / 0.15).min(1.0));
         if to != agent.place {
             world.entities.step(id, world.to_local(id, to));
         }
@@ -199,7 +199,7 @@ impl Tick<'_> {
 
     /// Notes how it has got on.
     fn take_stock(&mut self, index: usize, neighbours: &[Neighbour], wanted: DVec2, has_pushed: bool) {
-        let (own, now, dt) = (self.agents[index], self.world.time(), self.world.dt);
+        let (own, now, dt) = (self.agents[index], self.world.time(), self.world.step());
         let touching = || neighbours.iter().take_while(|it| it.gap < 0.3 * own.size + own.pace * dt);
         let is_shut_out = own.avoids
             && touching().any(|it| self.agents[it.index].avoids && self.holds_goal(index, it.index));
@@ -247,7 +247,7 @@ impl World {
     }
 
     pub(in crate::world) fn steer_crowd(&mut self) {
-        if self.crowd.members.is_empty() || self.still {
+        if self.crowd.members.is_empty() || self.is_frozen() {
             return;
         }
         let mut all = std::mem::take(&mut self.crowd.members);

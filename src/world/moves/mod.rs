@@ -32,7 +32,7 @@ pub use walk::Walk;
 pub use wander::Wander;
 
 use super::entities::Entities;
-use super::{EntityId, World};
+use super::{unscaled, EntityId, World};
 use crate::action::{ActionId, Ending, Reason};
 use crate::pages::LongPages;
 
@@ -173,7 +173,7 @@ impl World {
     /// The seconds of this tick that no move of the entity has used.
     pub(super) fn time_for(&self, id: EntityId) -> f64 {
         let (tick, left) = self.entities[id].spent;
-        if tick == self.tick { left } else { self.dt }
+        if tick == self.tick { left } else { self.step_for(id) }
     }
 
     /// Starts a move on an entity that has none. One that needs no time ends at once, with the reason.
@@ -235,12 +235,12 @@ impl World {
         let action = self.entities[id].moving?.action;
         self.stop_move(id);
         self.entities[id].spent = (self.tick, left);
-        Some(Ending { action, reason, left })
+        Some(Ending { action, reason, left: unscaled(left, self.time_scale_for(id)) })
     }
 
     /// Gives a move that has just started the time left in this tick, as far as its entity has not moved in it already.
     pub fn catch_up(&mut self, id: EntityId, action: ActionId, left: f64) -> Option<Ending> {
-        let seconds = left.min(self.time_for(id));
+        let seconds = (left * self.time_scale_for(id)).min(self.time_for(id));
         let waits = seconds <= 0.0 || (self.still && !self.entities.is_hud(id));
         if waits || self.move_of(id)?.0 != action || self.running(id)?.held {
             return None;
@@ -254,17 +254,18 @@ impl World {
 
     pub(super) fn advance_moves(&mut self, endings: &mut Vec<Ending>) {
         let (mut moves, mut ended, dt, still) =
-            (std::mem::take(&mut self.moves), Vec::new(), self.dt, self.still);
+            (std::mem::take(&mut self.moves), Vec::new(), self.dt, self.is_frozen());
+        let may_cruise = !still && self.step() == dt;
         let mut advance = |world: &mut World, Running { entity, held, how }: &mut Running| {
             if !*held && (!still || world.entities.is_hud(*entity)) {
-                ended.extend(how.advance(world, *entity, dt).map(|end| (*entity, end)));
+                ended.extend(how.advance(world, *entity, world.step_for(*entity)).map(|end| (*entity, end)));
             }
         };
         for mut rest in moves.dense.pages_mut(moves.dense_count as usize) {
             while let Some(first) = rest.first() {
                 let Entities { places, stale, tick, .. } = &mut self.entities;
                 let cruised =
-                    if still { 0 } else { cruise::alike(&first.how)(rest, places, stale, *tick, dt) };
+                    if may_cruise { cruise::alike(&first.how)(rest, places, stale, *tick, dt) } else { 0 };
                 if cruised == 0 {
                     advance(self, &mut rest[0]);
                 }

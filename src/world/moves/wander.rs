@@ -26,7 +26,7 @@ impl Wander {
 
     /// Picks a direction that leads into none of the walls with these normals.
     fn pick(&mut self, world: &mut World, id: EntityId, walls: &[DVec2]) {
-        let (dt, stream) = (world.dt, world.stream(id));
+        let (dt, stream) = (world.step_for(id), world.stream(id));
         let free = |way: &DVec2| walls.iter().all(|normal| way.dot(*normal) > -1e-9);
         let way = if self.directions.is_any() {
             let out_of_corner = walls.iter().sum::<DVec2>().try_normalize();

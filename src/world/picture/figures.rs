@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use glam::{BVec2, DVec2};
-use smallvec::smallvec;
+use smallvec::{SmallVec, smallvec};
 
 use super::{Figure, Item, Quad};
 use crate::content::{Color, Sheet};
 use crate::motion::Frame;
 use crate::space::Bounds;
-use crate::world::{Entity, Shape, World};
+use crate::world::{Entity, Shape, Show, World};
 
 /// Pixels beyond the screen that are still drawn, since the window draws between two ticks.
 const MARGIN: f64 = 48.0;
@@ -28,6 +28,34 @@ impl Quad {
         };
         let place = Bounds::around([frame.offset, frame.offset + frame.cut.size()].map(corner));
         Quad { cut: Some((frame.image.clone(), frame.cut)), flip, ..Quad::plain(place) }
+    }
+
+    /// The same in nine parts, so that so many pixels at each edge do not stretch.
+    pub fn sliced(sheet: &Sheet, frame: usize, place: Bounds, flip: BVec2, border: f64) -> SmallVec<[Quad; 1]> {
+        if border == 0.0 {
+            return smallvec![Quad::of(sheet, frame, place, flip)];
+        }
+        // A middle of at least one pixel is left to stretch.
+        let border = ((sheet.size - 1.0) / 2.0).floor().clamp(DVec2::ZERO, DVec2::splat(border));
+        let stops = |size: DVec2, border: DVec2| [DVec2::ZERO, border, size - border, size];
+        let (from, to) = (stops(sheet.size, border), stops(place.size(), border.min(place.size() / 2.0)));
+        let frame = &sheet.frames[frame];
+        let parts = (0..9).filter_map(|part| {
+            let (column, row) = (part % 3, part / 3);
+            let cell = |at: [DVec2; 4]| Bounds { min: at[column].with_y(at[row].y), max: at[column + 1].with_y(at[row + 1].y) };
+            let (from, to) = (cell(from), cell(to));
+            let kept = Bounds { min: from.min.max(frame.offset), max: from.max.min(frame.offset + frame.cut.size()) };
+            let corner = |at: DVec2| {
+                let own = to.min + (at - from.min) / from.size() * to.size();
+                DVec2::select(flip, place.max - own, place.min + own)
+            };
+            kept.min.cmplt(kept.max).all().then(|| Quad {
+                cut: Some((frame.image.clone(), kept.shifted(frame.cut.min - frame.offset))),
+                flip,
+                ..Quad::plain(Bounds::around([kept.min, kept.max].map(corner)))
+            })
+        });
+        parts.collect()
     }
 }
 
@@ -61,6 +89,7 @@ impl World {
                     frame,
                     color: entity.looks.color.faded(alpha),
                     figure,
+                    is_silhouette: false,
                 });
             }
         }
@@ -77,8 +106,21 @@ impl World {
         items: &mut Vec<Item>,
     ) {
         let (area, seen) = (entity.area(), self.seen_in(&frame));
+        let flash = entity.art.flash.and_then(|cue| match self.cues.get(cue)?.show {
+            Show::Flash { color, .. } => Some(color),
+            _ => None,
+        });
         let mut add = |color: Color, figure| {
-            items.push(Item { key: (entity.id, copy), frame, color: color.faded(alpha), figure })
+            let item = |color: Color, figure, is_silhouette| Item {
+                key: (entity.id, copy),
+                frame,
+                color: color.faded(alpha),
+                figure,
+                is_silhouette,
+            };
+            let flash = flash.map(|color| item(color, Figure::clone(&figure), true));
+            items.push(item(color, figure, false));
+            items.extend(flash);
         };
         let is_label = entity.text().is_some() && entity.art.shape.is_none();
         let figure = match (&entity.extras.tiles, entity.sheet(), &entity.art.shape) {
@@ -87,7 +129,8 @@ impl World {
             (_, Some(sheet), _) => {
                 let (shown, mirrored) = self.frame_shown(entity);
                 let flip = BVec2::new(entity.flip.x != mirrored, entity.flip.y);
-                Some(Figure::Quads(smallvec![Quad::of(sheet, shown, entity.anchored(entity.size()), flip)]))
+                let place = entity.anchored(entity.size());
+                Some(Figure::Quads(Quad::sliced(sheet, shown, place, flip, entity.art.border)))
             }
             _ if entity.bare || is_label => None,
             (.., Some(Shape::Circle)) => Some(Figure::Ellipse(area)),
@@ -103,12 +146,10 @@ impl World {
         else {
             return;
         };
-        let boxed = entity.looks.size.is_some() || entity.art.shape.is_some() || entity.art.sprite.is_some();
-        let [red, green, blue, _] = entity.looks.color.0;
         // On its own shape, text takes whichever of dark and light can be read.
         let ink = match is_label || entity.art.sprite.is_some() {
             true => entity.looks.color,
-            false if 0.3 * red + 0.59 * green + 0.11 * blue > 0.55 => Color([0.08, 0.09, 0.12, 1.0]),
+            false if entity.looks.color.is_light() => Color([0.08, 0.09, 0.12, 1.0]),
             false => Color::WHITE,
         };
         let unaligned = if entity.art.shape.is_some() {
@@ -117,7 +158,7 @@ impl World {
             entity.art.anchor.clamp(DVec2::ZERO, DVec2::ONE)
         };
         let align = DVec2::new(label.align.unwrap_or(unaligned.x), label.align_down.unwrap_or(unaligned.y));
-        let place = if boxed { area } else { Bounds::default() };
+        let place = if entity.is_boxed() { area } else { Bounds::default() };
         add(ink, Figure::Text { text: text.clone(), label: Rc::new(label.clone()), place, align });
     }
 }

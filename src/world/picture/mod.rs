@@ -1,5 +1,6 @@
 //! The list of things to draw for one moment, as plain data in the game's screen pixels.
 
+mod dialogue;
 mod figures;
 mod overlay;
 mod scenery;
@@ -9,6 +10,7 @@ use std::rc::Rc;
 use glam::{BVec2, DVec2};
 use smallvec::SmallVec;
 
+pub use dialogue::{Menu, Speech};
 pub use overlay::Overlay;
 
 use super::{EntityId, Label, Outline, Show, Stream, World};
@@ -23,12 +25,16 @@ pub struct Picture {
     pub view: Frame,
     /// Back to front.
     pub items: Vec<Item>,
-    /// How many of the items lie beneath the HUD.
+    /// How many of the items lie beneath the HUD, and how many beneath the dialogue that the game draws.
     pub beneath_hud: usize,
+    pub beneath_dialogue: usize,
     pub veil: Color,
-    pub in_cutscene: bool,
-    pub bubbles: Vec<Bubble>,
-    pub options: Vec<Choice>,
+    pub veil_spares_hud: bool,
+    pub has_bars: bool,
+    pub speeches: Vec<Speech>,
+    /// Those that bubbles keep off.
+    pub faces: Vec<Bounds>,
+    pub menu: Option<Menu>,
 }
 
 pub struct Item {
@@ -37,6 +43,8 @@ pub struct Item {
     pub frame: Frame,
     pub color: Color,
     pub figure: Figure,
+    /// Whether its colour fills its images' outlines, and does not tint them.
+    pub is_silhouette: bool,
 }
 
 /// In its item's own space.
@@ -66,24 +74,16 @@ pub struct Quad {
     pub color: Color,
 }
 
-pub struct Bubble {
-    pub speaker: EntityId,
-    /// The top of the speaker's head, and the foot of it.
-    pub above: DVec2,
-    pub below: DVec2,
-    pub text: Rc<str>,
-}
-
-pub struct Choice {
-    pub place: Bounds,
-    pub number: u32,
-    pub text: Rc<str>,
-    pub pointed_at: bool,
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Plane {
+    World,
+    Hud,
+    Dialogue,
 }
 
 /// Sorts from back to front.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Layering(bool, i64, i64, usize, EntityId);
+pub struct Layering(Plane, i64, i64, usize, EntityId);
 
 fn ordered(number: f64) -> i64 {
     let bits = (number + 0.0).to_bits() as i64;
@@ -96,7 +96,7 @@ impl Picture {
         let quads = self
             .items
             .iter()
-            .map(|item| if let Figure::Quads(quads) = &item.figure { quads.len() - 1 } else { 0 });
+            .map(|item| if let Figure::Quads(quads) = &item.figure { quads.len().saturating_sub(1) } else { 0 });
         size_of::<Picture>() + size_of_val(&self.items[..]) + quads.sum::<usize>() * size_of::<Quad>()
     }
 }
@@ -113,8 +113,13 @@ impl World {
         } else {
             self.world_pos(leader).y
         };
+        let plane = match self.entities.is_hud(id) {
+            true if lineage().any(|it| it.art.is_dialogue) => Plane::Dialogue,
+            true => Plane::Hud,
+            false => Plane::World,
+        };
         Layering(
-            self.entities.is_hud(id),
+            plane,
             ordered(lineage().map(|it| it.z).sum()),
             ordered(y),
             generation,
@@ -149,57 +154,33 @@ impl World {
             }
         }
         order.sort_unstable();
-        let beneath_hud = order
-            .iter()
-            .filter(|(Layering(is_hud, ..), ..)| !is_hud)
-            .map(|(_, first, end)| end - first)
-            .sum();
+        let [beneath_hud, beneath_dialogue] = [Plane::Hud, Plane::Dialogue].map(|plane| {
+            order.iter().filter(|(layering, ..)| layering.0 < plane).map(|(_, first, end)| end - first).sum()
+        });
         let mut items: Vec<Option<Item>> = items.into_iter().map(Some).collect();
         let items = order
             .into_iter()
             .flat_map(|(_, first, end)| first..end)
             .filter_map(|index| items[index].take())
             .collect();
-        let (veil, in_cutscene) = (self.cues.veil(), self.cutscenes > 0);
-        let (bubbles, options) = (self.bubbles(&view), self.options());
+        let speeches = self.speeches(&view);
         Picture {
             size: self.size,
             background: self.background,
             view,
             items,
             beneath_hud,
-            veil,
-            in_cutscene,
-            bubbles,
-            options,
+            beneath_dialogue,
+            veil: self.cues.veil(),
+            veil_spares_hud: self.cues.spares_hud,
+            has_bars: self.has_bars(),
+            faces: self.faces(&speeches, &view),
+            speeches,
+            menu: self.menu(),
         }
     }
 
     fn on_screen(&self, id: EntityId, view: &Frame) -> Frame {
         if self.entities.is_hud(id) { self.frame(id) } else { view.nest(self.frame(id)) }
-    }
-
-    fn bubbles(&self, view: &Frame) -> Vec<Bubble> {
-        let bubbles = self.cues.iter().filter_map(|(_, cue)| {
-            let Show::Speech { speaker, text, .. } = &cue.show else { return None };
-            let frame = self.on_screen(*speaker, view);
-            let body = Bounds::around(
-                self.entities[*speaker].area().corners().map(|corner| frame.point_out(corner)),
-            );
-            let [above, below] = [body.min.y, body.max.y].map(|y| body.centre().with_y(y));
-            Some(Bubble { speaker: *speaker, above, below, text: text.clone() })
-        });
-        bubbles.collect()
-    }
-
-    fn options(&self) -> Vec<Choice> {
-        let Some(choice) = self.choice() else { return Vec::new() };
-        let marked = self.marked_option(&choice);
-        let placed = self.option_boxes(choice.texts.len()).zip(choice.texts).enumerate();
-        let each = placed.map(|(index, (place, (number, text)))| {
-            let pointed_at = marked.map_or(place.holds(self.controls.mouse()), |marked| marked == index);
-            Choice { place, number, text, pointed_at }
-        });
-        each.collect()
     }
 }

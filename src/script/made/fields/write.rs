@@ -16,6 +16,9 @@ use crate::world::{EntityId, Label, Outline, Shape, World};
 impl Field {
     pub fn set(self, host: &mut Host, lua: &Lua, id: EntityId, value: Value) -> Result<(), Stop> {
         self.write(host, lua, id, value.called("")).map_err(|stop| stop.about(self.name()))?;
+        if matches!(self, Field::Text | Field::Font) {
+            host.note_label(lua, id);
+        }
         if self.is_indexed() {
             host.world.reindex(id);
         }

@@ -120,7 +120,7 @@ impl Walk {
         is_fresh: bool,
     ) -> Progress {
         let (here, now) = (world.world_pos(id), world.time());
-        let near = (1.01 * world.pace(id, self.speed) * world.dt).max(goal.walker.radius / 4.0);
+        let near = (1.01 * world.pace(id, self.speed) * world.step()).max(goal.walker.radius / 4.0);
         while self
             .ahead
             .front()

@@ -1,0 +1,69 @@
+//! Reading a script as a tree, without running it.
+
+use full_moon::LuaVersion;
+use full_moon::ast::{Ast, Call, Expression, FunctionArgs, Index, Prefix, Suffix};
+use full_moon::node::Node;
+use full_moon::tokenizer::TokenReference;
+
+/// Runs `work` on the tree of a script that compiles.
+pub fn with_tree<T: Send>(script: &str, work: impl FnOnce(&Ast) -> T + Send) -> T {
+    // A tree is as deep as its longest chain of operators, which Lua does not limit.
+    let builder = std::thread::Builder::new().stack_size((16 << 20) + 64 * script.len().min(16 << 20));
+    std::thread::scope(|scope| {
+        let read = || work(full_moon::parse_fallible(script, LuaVersion::lua54()).ast());
+        builder.spawn_scoped(scope, read).expect("a thread can be started").join().expect("the parser does not fail")
+    })
+}
+
+pub fn word(token: &TokenReference) -> String {
+    token.token().to_string()
+}
+
+/// The byte of the script that it starts at.
+pub fn start(node: &impl Node) -> usize {
+    node.start_position().map_or(0, |position| position.bytes())
+}
+
+/// One call in a chain of them.
+pub struct Called {
+    /// All that stands before the arguments, as in `game.go` or `guard:say`. What is not a name is `?`.
+    pub name: String,
+    pub arguments: Vec<Expression>,
+}
+
+pub fn calls<'a>(prefix: &Prefix, suffixes: impl Iterator<Item = &'a Suffix>) -> Vec<Called> {
+    let (mut found, mut name) = (Vec::new(), if let Prefix::Name(name) = prefix { word(name) } else { "?".to_owned() });
+    for suffix in suffixes {
+        let arguments = match suffix {
+            Suffix::Call(Call::AnonymousCall(arguments)) => &**arguments,
+            Suffix::Call(Call::MethodCall(call)) => {
+                name += &format!(":{}", word(call.name()));
+                call.args()
+            }
+            Suffix::Index(Index::Dot { name: field, .. }) => {
+                name += &format!(".{}", word(field));
+                continue;
+            }
+            _ => {
+                name = "?".to_owned();
+                continue;
+            }
+        };
+        let arguments = match arguments {
+            FunctionArgs::Parentheses { arguments, .. } => arguments.iter().map(without_body).collect(),
+            FunctionArgs::String(text) => vec![Expression::String(text.clone())],
+            FunctionArgs::TableConstructor(table) => vec![Expression::TableConstructor(table.clone())],
+            _ => Vec::new(),
+        };
+        found.push(Called { name: std::mem::replace(&mut name, "?".to_owned()), arguments });
+    }
+    found
+}
+
+/// A function's body is no part of a call's meaning here, and may be long.
+fn without_body(argument: &Expression) -> Expression {
+    match argument {
+        Expression::Function(function) => Expression::Symbol(function.function_token().clone()),
+        other => other.clone(),
+    }
+}

@@ -1,0 +1,151 @@
+//! Starting lines and choices, in the scene's style and the player's language.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::rc::Rc;
+
+use crate::action::Reason;
+use crate::content::{Catalog, Problem};
+use crate::lua::{Lua, Value};
+use crate::script::Host;
+use crate::script::scheduler::{Outcome, Work};
+use crate::script::values::errors::Stop;
+use crate::world::{Choice, CueId, Line, Offer, Show, Style, Words};
+
+/// So many of the texts that scripts have translated themselves are known by their sources.
+const RECALLED: usize = 256;
+
+#[derive(Clone, Default)]
+pub struct Dialogue {
+    pub style: Rc<Style>,
+    /// That of the language, once it has been looked for.
+    catalog: Option<Option<Rc<Catalog>>>,
+    translated: VecDeque<Words>,
+    /// The results of choices whose time runs out.
+    defaults: BTreeMap<CueId, Outcome>,
+}
+
+/// Puts a value in place of each `{name}` that has one. What is put in is not looked at again.
+fn fill(text: &str, values: &BTreeMap<String, Rc<str>>) -> String {
+    let mut parts = text.split('{');
+    let mut filled = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        match part.split_once('}').and_then(|(name, rest)| Some((values.get(name)?, rest))) {
+            Some((value, rest)) => filled.extend([value, rest]),
+            None => filled.extend(["{", part]),
+        }
+        if filled.len() > 1 << 20 {
+            break;
+        }
+    }
+    filled
+}
+
+impl Host {
+    pub(in crate::script) fn style(&self) -> &Rc<Style> {
+        &self.made.dialogue.style
+    }
+
+    pub(in crate::script) fn set_style(&mut self, style: Rc<Style>) {
+        self.note_effect();
+        self.made.dialogue.style = style;
+    }
+
+    fn look_up(&mut self, source: &Rc<str>) -> Result<Rc<str>, Problem> {
+        if let (None, Some(language)) = (&self.made.dialogue.catalog, &self.world.lasting.language) {
+            self.made.dialogue.catalog = Some(self.assets.catalog(language)?);
+        }
+        let catalog = self.made.dialogue.catalog.as_ref().and_then(Option::as_ref);
+        Ok(catalog.and_then(|it| it.get(source)).map_or_else(|| source.clone(), Rc::from))
+    }
+
+    pub(in crate::script) fn words(&mut self, given: Rc<str>) -> Result<Words, Problem> {
+        match self.made.dialogue.translated.iter().rfind(|words| words.text == given) {
+            Some(known) => Ok(known.clone()),
+            None => Ok(Words { text: self.look_up(&given)?, source: given }),
+        }
+    }
+
+    pub(in crate::script) fn translate(&mut self, given: Rc<str>, values: &BTreeMap<String, Rc<str>>) -> Result<Rc<str>, Problem> {
+        let [source, text] = [&given, &self.look_up(&given)?].map(|it| Rc::<str>::from(fill(it, values)));
+        let translated = &mut self.made.dialogue.translated;
+        if source != text && translated.iter().all(|known| known.text != text) {
+            translated.drain(..translated.len().saturating_sub(RECALLED - 1));
+            translated.push_back(Words { source, text: text.clone() });
+        }
+        Ok(text)
+    }
+
+    /// What is on screen changes with it.
+    pub(in crate::script) fn set_language(&mut self, lua: &Lua, language: Option<String>) -> Result<(), Stop> {
+        let catalog = language.as_ref().map(|it| self.assets.catalog(it)).transpose()?.flatten();
+        if let Some(name) = language.as_ref().filter(|name| catalog.is_none() && !name.starts_with("en")) {
+            let file = format!("{}languages/{name}.po", self.assets.files.layout().assets());
+            let problem = Problem::new(format!("there is no {file}, so texts stay as they are"));
+            self.warn(lua, file, || problem.advise("`retake strings` prints a template. For the scripts' own language, set nil."));
+        }
+        self.note_effect();
+        if std::mem::replace(&mut self.world.lasting.language, language) == self.world.lasting.language {
+            return Ok(());
+        }
+        let retranslate = |words: &mut Words| {
+            let text = catalog.as_ref().and_then(|it| it.get(&words.source));
+            words.text = text.map_or_else(|| words.source.clone(), Rc::from);
+        };
+        let screen = self.world.size;
+        for show in self.world.cues.shows_mut() {
+            match show {
+                Show::Speech(line) => line.name.iter_mut().chain([&mut line.words]).for_each(retranslate),
+                Show::Choice(choice) => {
+                    choice.options.iter_mut().for_each(|option| retranslate(&mut option.words));
+                    if !choice.is_drawn {
+                        choice.lay_out(screen, &self.assets.measure_with(&choice.style.fonts));
+                    }
+                }
+                _ => {}
+            }
+        }
+        self.made.dialogue.translated.clear();
+        self.made.dialogue.catalog = Some(catalog);
+        self.refresh_drawings(lua);
+        Ok(())
+    }
+
+    /// Pushes its handle. With no `seconds`, it stays for as long as it takes to read.
+    pub(in crate::script) fn start_line(&mut self, lua: &Lua, mut line: Line, seconds: Option<f64>, options: Value) -> Result<(), Stop> {
+        let (seconds, speaker) = (seconds.unwrap_or_else(|| line.reading_time()), line.speaker);
+        line.prompt = (self.task_context().cutscene || seconds.is_infinite()).then(|| self.world.cues.next_prompt());
+        if !line.is_drawn {
+            for words in line.name.iter().chain([&line.words]) {
+                self.check_letters(|| lua.site(), &words.text, &line.style.fonts);
+            }
+        }
+        let action = self.cue_on(lua, speaker, Show::Speech(Box::new(line)), seconds)?;
+        action.map_or(Ok(()), |action| self.start_drawing(lua, action, options))
+    }
+
+    /// Pushes its handle. Its result is `default` if its seconds run out.
+    pub(in crate::script) fn start_choice(&mut self, lua: &Lua, options: Vec<Offer>, seconds: f64, default: Value) -> Result<(), Stop> {
+        let is_lifted = self.world.cues.iter().any(|(_, it)| matches!(&it.show, Show::Speech(line) if line.is_at_the_foot()));
+        let (prompt, style, is_drawn) = (self.world.cues.next_prompt(), self.style().clone(), self.draws_choices());
+        let mut choice = Choice { options, prompt, style, is_drawn, is_lifted, text_size: 0.0, marked: None };
+        if !is_drawn {
+            choice.lay_out(self.world.size, &self.assets.measure_with(&choice.style.fonts));
+            for option in &choice.options {
+                self.check_letters(|| lua.site(), &option.words.text, &choice.style.fonts);
+            }
+        }
+        let (owner, unanswered) = (self.owner(), Outcome::just(default));
+        // It is not over before its result is known.
+        let action = self.start_cue(lua, owner, Show::Choice(Box::new(choice)), seconds.max(1e-8), self.world.paused)?;
+        if let Some(&mut Work::Cue(cue)) = self.work(action) {
+            self.made.dialogue.defaults.insert(cue, unanswered);
+        }
+        self.start_drawing(lua, action, default)
+    }
+
+    /// What a cue that has ended gives.
+    pub(in crate::script) fn outcome_of_cue(&mut self, cue: CueId, outcome: Outcome) -> Outcome {
+        let default = self.made.dialogue.defaults.remove(&cue);
+        default.filter(|_| outcome.reason == Reason::Done && outcome.values.is_empty()).unwrap_or(outcome)
+    }
+}

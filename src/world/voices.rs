@@ -1,0 +1,62 @@
+//! All that is to be heard at one moment, as plain data.
+
+use std::f64::consts::FRAC_PI_2;
+use std::rc::Rc;
+
+use super::{Cue, CueId, Show, World};
+
+/// The same sound has the same one at the next moment.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum VoiceId {
+    Tune(u64),
+    Sound(CueId),
+    /// The sound of a line's letters, and how often it has been played for that line.
+    Letter(CueId, usize),
+}
+
+pub struct Voice {
+    pub id: VoiceId,
+    pub file: Rc<str>,
+    /// Seconds into the file. In one that loops, they may go past its end.
+    pub time: f64,
+    /// Seconds of the file for each that is played.
+    pub pace: f64,
+    pub volume: f64,
+    pub looping: bool,
+}
+
+impl World {
+    /// The music first, and then the newest.
+    pub fn voices(&self) -> impl Iterator<Item = Voice> {
+        let tunes = self.lasting.music.tunes.iter().map(|tune| Voice {
+            id: VoiceId::Tune(tune.number),
+            file: tune.file.clone(),
+            time: tune.time,
+            pace: 1.0,
+            // Two that cross are as loud together as either is alone.
+            volume: tune.volume * libm::sin(tune.share * FRAC_PI_2) * self.lasting.music_volume,
+            looping: tune.looping,
+        });
+        let running = self.cues.iter().rev().filter(|(_, cue)| !cue.held && (cue.unpausable || !self.is_frozen()));
+        tunes.chain(running.filter_map(|(id, cue)| self.voice_of(id, cue)))
+    }
+
+    fn voice_of(&self, id: CueId, cue: &Cue) -> Option<Voice> {
+        let (pace, volume) = (self.time_scale(cue.unpausable), self.lasting.sound_volume);
+        match &cue.show {
+            Show::Sound(sound) => Some(Voice {
+                id: VoiceId::Sound(id),
+                file: sound.file.clone(),
+                time: sound.from + cue.elapsed * sound.pitch,
+                pace: pace * sound.pitch,
+                volume: volume * sound.volume,
+                looping: sound.looping,
+            }),
+            Show::Speech(line) => {
+                let (file, (count, time)) = (line.style.sound.clone()?, line.last_sounded(cue.elapsed)?);
+                Some(Voice { id: VoiceId::Letter(id, count), file, time, pace, volume, looping: false })
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! Languages, fonts and music across takes, scenes and saves; and `retake strings`.
+
+use crate::scratch::Scratch;
