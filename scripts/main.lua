@@ -8,13 +8,14 @@ local scenes = {
   { name = "platforms", title = "Platforms", about = "Motions that add up" },
   { name = "trail", title = "Good dog", about = "Trails, rails, rewind" },
   { name = "dungeon", title = "The dungeon", about = "Five kinds of mind" },
-  { name = "alley", title = "The alley", about = "Depth and inventory" },
+  { name = "alley", title = "The alley", about = "Depth and dialogue" },
   { name = "garden", title = "The garden", about = "A map made in Tiled" },
   { name = "flight", title = "Evening flight", about = "Parallax layers" },
   { name = "hills", title = "The hills", about = "Slopes, planned jumps" },
   { name = "market", title = "The market", about = "A crowd that flows" },
 }
 
+game.music(nil)
 sky(24)
 spawn { pos = { 480, 62 }, sprite = "menu/logo.png" }
 spawn {

@@ -16,6 +16,7 @@
 ---@class Action
 ---@field running boolean True until it ends.
 ---@field reason? Reason Why it ended.
+---@field volume? number A sound's. It can be set and tweened.
 local Action = {}
 
 ---Suspends the caller until it ends.
@@ -77,7 +78,7 @@ function every(seconds, fn) end
 ---@field ease? Easing The default is `"linear"`.
 
 ---Moves numbers, points and colours to new values. It takes those fields over from any earlier tween.
----@param target Entity|table
+---@param target Entity|Action|Music|table
 ---@param values table<any, any>
 ---@param options? TweenOptions
 ---@return Action

@@ -1,5 +1,5 @@
 ---@meta
--- Behaviors, events, cutscenes and dialogue.
+-- Behaviors, events and cutscenes.
 
 ---What an entity's `behavior` field takes.
 ---@class Behavior
@@ -67,24 +67,19 @@ function Entity:emit(name, ...) end
 ---@return Action
 function Entity:event(name) end
 
----Shows a line of speech. Its length sets how long it stays, unless `duration` does.
----@param text string|number
----@param options? { duration: number? }
----@return Action
-function Entity:say(text, options) end
+---@class CutsceneOptions
+---@field bars? boolean Whether black bars close in. The default is true.
+---@field skippable? boolean Whether Escape skips it. The default is true.
+---@field keys? Key|Key[] Those that still reach the game, such as a pause key.
 
 ---Defines a cutscene. Return it from a file of its own, and a save replays it.
 ---@param fn function
+---@param options? CutsceneOptions
 ---@return Cutscene
-function cutscene(fn) end
+function cutscene(fn, options) end
 
 ---Plays a cutscene. Entities among the arguments rest, and the player can only answer dialogue.
 ---@param scene Cutscene|function
 ---@param ... any
 ---@return Action
 function play(scene, ...) end
-
----Offers the player options. The result is the position picked. A `false` entry is not offered.
----@param options (string|number|false|nil)[]
----@return Action
-function choose(options) end

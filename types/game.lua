@@ -8,6 +8,10 @@
 ---@field size Vec Read only: the screen, in the game's pixels.
 ---@field scene string Read only: the scene's name.
 ---@field paused boolean While it is true, only input handlers and the HUD run.
+---@field speed number Scales the time of all that a pause would hold. It is 1 at first.
+---@field language? string With `"fr"`, dialogue is looked up in assets/languages/fr.po. It lasts from scene to scene.
+---@field music_volume number It is 1 at first, and lasts from scene to scene.
+---@field sound_volume number It is 1 at first, and lasts from scene to scene.
 ---@field state table<any, any> Plain data, and all that goes along to the next scene.
 ---@field background Color What is behind everything.
 game = {}
@@ -15,6 +19,12 @@ game = {}
 ---Starts a scene afresh: `"main"`, or a file of scripts/scenes/. It does not return.
 ---@param scene string
 function game.go(scene) end
+
+---Pauses the game while a function runs as a task. Its own waits go on.
+---@param fn function
+---@param ... any its arguments
+---@return Action
+function game.pause(fn, ...) end
 
 ---Ends the game.
 function game.quit() end

@@ -1,5 +1,5 @@
 ---@meta
--- Tiles, maps, parallax, the camera, animation and sound.
+-- Tiles, maps, parallax, the camera, animation and fades.
 
 ---@class TileKind
 ---@field color? Color
@@ -120,24 +120,36 @@ function Camera:shake(pixels, seconds) end
 ---@class Entity
 local Entity = {}
 
----Plays a tag of its sprite.
+---Plays a tag of its sprite, or if there is none of that name, the one for the side that it faces.
 ---@param tag string
 ---@param options? { loop: Loop? } the default is `"once"`
 ---@return Action
 function Entity:animate(tag, options) end
 
----@class SoundOptions
----@field volume? number The default is 1.
----@field loop? boolean|"once"|"repeat"
+---Repeats a tag until another is held, or nil is. It is safe to call in each tick.
+---@param tag? string|false
+---@return Entity
+function Entity:hold_animation(tag) end
 
----Plays a sound. The action lasts as long as the sound does.
----@param name string a .wav, .ogg, .flac or .mp3 in assets/
----@param options? SoundOptions
+---Fills its outline with a colour.
+---@param color Color
+---@param seconds? number the default is 0.1
 ---@return Action
-function sound(name, options) end
+function Entity:start_flash(color, seconds) end
+
+---Keeps so many pixels at each edge of its sprite from stretching to its `size`.
+---@param pixels number
+---@return Entity
+function Entity:set_border(pixels) end
+
+---The size of its text, or of another in its font.
+---@param text? string|number
+---@return Vec
+function Entity:measure_text(text) end
 
 ---Fades the screen to a colour, or with nil, back to the game.
 ---@param color? Color
 ---@param seconds? number the default is 0.5
+---@param options? { hud: boolean? } `false` leaves the HUD in front
 ---@return Action
-function fade(color, seconds) end
+function fade(color, seconds, options) end

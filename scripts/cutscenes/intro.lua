@@ -19,4 +19,4 @@ return cutscene(function(hero, guard)
     guard:say("Come back here!"):wait()
   end
   game.state.wanted = not honest
-end)
+end, { bars = false })

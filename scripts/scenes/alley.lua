@@ -2,15 +2,24 @@
 
 local adventure = require "retake.adventure"
 local card = require "ui.card"
+local dialogue = require "retake.dialogue"
 
 card {
   title = "The alley",
-  shows = "The hero walks round a bystander, and shrinks and slows with distance.",
-  keys = "Click: walk, talk to the sailor, pick up the key, use it on the door.",
-  try = "In scripts/scenes/alley.lua, change the far scale from 0.45 to 0.2.",
+  shows = "The hero shrinks and slows with distance, and talks in a box with portraits, in two languages.",
+  keys = "Click: walk, talk to the sailor, pick up the key, use it on the door.  L: English or French.",
+  try = "While the sailor talks French, change his line in assets/languages/fr.po.",
 }
 
 game.state.inventory = {}
+game.music "music/road.ogg" -- coming from the gate, it just plays on
+dialogue.style { look = "box", letters = 45, sound = "sounds/letter.wav" }
+
+on("key", function(key)
+  if key == "l" then
+    game.language = not game.language and "fr" or nil
+  end
+end)
 
 spawn { sprite = "backdrops/alley.png", anchor = "top_left", z = -1 }
 walk_area { { 380, 264 }, { 580, 264 }, { 806, 492 }, { 154, 492 } }
@@ -54,10 +63,7 @@ end)
 
 sailor:on("click", function()
   if hero:walk_to(sailor):wait() then
-    sailor:face(hero)
-    sailor:say(
-      adventure.has "key" and "That's the one. Try the door." or "I heard something drop, just behind me."
-    )
+    play(require "cutscenes.sailor", hero, sailor)
   end
 end)
 
@@ -69,7 +75,7 @@ door:on("click", function()
   if adventure.has "key" then
     adventure.use(hero, "key", door)
   elseif hero:walk_to(door):wait() then
-    hero:say "Locked."
+    hero:say("Locked.", { style = { look = "bubble" } })
   end
 end)
 

@@ -5,9 +5,11 @@ local card = require "ui.card"
 card {
   title = "The gate",
   shows = "A cutscene with a choice, then a guard who roams, watches and hunts.",
-  keys = "Click: walk, or poke the guard.  In the cutscene, Space: next line, Esc: skip.",
+  keys = "Click: walk, or poke the guard. The road leads east to the alley.  In the cutscene, Space: next line, Esc: skip.",
   try = "Change a line in scripts/cutscenes/intro.lua while it plays, and save.",
 }
+
+game.music "music/road.ogg"
 
 spawn { sprite = "backdrops/gate.png", anchor = "top_left", z = -1 }
 walk_area { { 10, 206 }, { 1430, 206 }, { 1430, 492 }, { 10, 492 } }
@@ -49,3 +51,9 @@ on("click", function(point)
 end)
 
 play(require "cutscenes.intro", hero, guard)
+
+wait(function()
+  return hero.x > 1400
+end)
+fade("black"):wait()
+game.go "alley"

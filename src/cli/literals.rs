@@ -102,10 +102,12 @@ pub fn find(script: &str) -> Vec<(usize, Names, String)> {
     let constants = Constants::new();
     let found = strings.into_iter().filter_map(|(at, code)| {
         let text = constants.text(&code)?;
-        let is_media = matches!(Kind::of(&text), Some(Kind::Image | Kind::Aseprite | Kind::Sound | Kind::Font));
+        let is_media =
+            matches!(Kind::of(&text), Some(Kind::Image | Kind::Aseprite | Kind::Sound | Kind::Font));
         let names = match roles.get(&at) {
             Some(role) => role.filter(|role| *role != Names::Asset || Kind::of(&text).is_some())?,
-            None => (is_media && !text.contains([' ', '%', '\n']) && !text.starts_with('.')).then_some(Names::Asset)?,
+            None => (is_media && !text.contains([' ', '%', '\n']) && !text.starts_with('.'))
+                .then_some(Names::Asset)?,
         };
         Some((at, names, text))
     });

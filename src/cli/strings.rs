@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use full_moon::ast::{BinOp, Expression, Field, FunctionCall, Index, LocalAssignment, Prefix, Suffix, Var, VarExpression};
+use full_moon::ast::{
+    BinOp, Expression, Field, FunctionCall, Index, LocalAssignment, Prefix, Suffix, Var, VarExpression,
+};
 use full_moon::visitors::Visitor;
 
 use super::syntax::{Called, calls, start, with_tree, word};
@@ -52,7 +54,9 @@ impl Finder {
         match expression {
             Expression::Parentheses { expression, .. } => within(expression),
             Expression::BinaryOperator { binop: BinOp::And(_), rhs, .. } => within(rhs),
-            Expression::BinaryOperator { lhs, binop: BinOp::Or(_), rhs } => [within(lhs), within(rhs)].concat(),
+            Expression::BinaryOperator { lhs, binop: BinOp::Or(_), rhs } => {
+                [within(lhs), within(rhs)].concat()
+            }
             Expression::Var(Var::Name(name)) => local(name),
             Expression::Var(Var::Expression(chain)) if let Prefix::Name(name) = chain.prefix() => {
                 chain.suffixes().fold(local(name), |tables, suffix| match suffix {
@@ -66,10 +70,19 @@ impl Finder {
     }
 
     /// What tables have under a name, or with none, under any key.
-    fn entries<'a>(&'a self, tables: Vec<&'a Expression>, name: Option<&str>, depth: u32) -> Vec<&'a Expression> {
-        let tables = tables.into_iter().filter_map(|it| if let Expression::TableConstructor(table) = it { Some(table) } else { None });
+    fn entries<'a>(
+        &'a self,
+        tables: Vec<&'a Expression>,
+        name: Option<&str>,
+        depth: u32,
+    ) -> Vec<&'a Expression> {
+        let tables = tables
+            .into_iter()
+            .filter_map(|it| if let Expression::TableConstructor(table) = it { Some(table) } else { None });
         let entries = tables.flat_map(|table| table.fields()).filter_map(|field| match field {
-            Field::NameKey { key, value, .. } => name.is_none_or(|name| name == word(key)).then_some(&**value),
+            Field::NameKey { key, value, .. } => {
+                name.is_none_or(|name| name == word(key)).then_some(&**value)
+            }
             Field::ExpressionKey { value, .. } => name.is_none().then_some(&**value),
             Field::NoKey(value) => name.is_none().then_some(value),
             _ => None,
@@ -80,18 +93,22 @@ impl Finder {
     fn note(&mut self, Called { name, arguments }: Called) {
         let given = |place: usize| arguments.get(place).map(|it| self.values(it, 0)).unwrap_or_default();
         // A local may stand for the function, as `local _ = dialogue.translate` does.
-        let alias = self.locals.get(&name).filter(|it| matches!(it, Expression::Var(_))).map(Expression::to_string);
+        let alias =
+            self.locals.get(&name).filter(|it| matches!(it, Expression::Var(_))).map(Expression::to_string);
         let name = alias.as_ref().and_then(|it| it.split("--").next()).unwrap_or(&name).trim();
         let (owner, last) = name.rsplit_once([':', '.']).unwrap_or(("", name));
         let is_method = name[owner.len()..].starts_with(':');
         let texts = match (last, is_method) {
-            ("say", true) | ("caption", false) => [given(0), self.entries(given(1), Some("name"), 0)].concat(),
+            ("say", true) | ("caption", false) => {
+                [given(0), self.entries(given(1), Some("name"), 0)].concat()
+            }
             ("translate", false) => given(0),
             ("choose", false) if owner.is_empty() => self.entries(given(0), None, 0),
             _ => return,
         };
-        let speaker = (is_method && !owner.contains('?')).then(|| owner.to_owned());
-        let found = texts.into_iter().filter_map(|text| Some((start(text), (constant(text)?, speaker.clone()))));
+        let speaker = (is_method && owner != "self" && !owner.contains('?')).then(|| owner.to_owned());
+        let found =
+            texts.into_iter().filter_map(|text| Some((start(text), (constant(text)?, speaker.clone()))));
         let found: Vec<_> = found.collect();
         self.texts.extend(found);
     }
@@ -155,7 +172,9 @@ impl Strings {
             });
             let breaks: Vec<usize> = script.match_indices('\n').map(|(at, _)| at).collect();
             for (at, (code, speaker)) in texts {
-                let Some(text) = constants.text(&code).filter(|text| !text.trim().is_empty()) else { continue };
+                let Some(text) = constants.text(&code).filter(|text| !text.trim().is_empty()) else {
+                    continue;
+                };
                 let order = entries.len();
                 let entry = entries.entry(text).or_insert(Entry { order, ..Entry::default() });
                 entry.speakers.extend(speaker.filter(|it| !entry.speakers.contains(it)));

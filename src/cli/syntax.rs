@@ -8,10 +8,14 @@ use full_moon::tokenizer::TokenReference;
 /// Runs `work` on the tree of a script that compiles.
 pub fn with_tree<T: Send>(script: &str, work: impl FnOnce(&Ast) -> T + Send) -> T {
     // A tree is as deep as its longest chain of operators, which Lua does not limit.
-    let builder = std::thread::Builder::new().stack_size((16 << 20) + 64 * script.len().min(16 << 20));
+    let builder = std::thread::Builder::new().stack_size((16 << 20) + 1024 * script.len().min(1 << 20));
     std::thread::scope(|scope| {
         let read = || work(full_moon::parse_fallible(script, LuaVersion::lua54()).ast());
-        builder.spawn_scoped(scope, read).expect("a thread can be started").join().expect("the parser does not fail")
+        builder
+            .spawn_scoped(scope, read)
+            .expect("a thread can be started")
+            .join()
+            .expect("the parser does not fail")
     })
 }
 
@@ -32,7 +36,8 @@ pub struct Called {
 }
 
 pub fn calls<'a>(prefix: &Prefix, suffixes: impl Iterator<Item = &'a Suffix>) -> Vec<Called> {
-    let (mut found, mut name) = (Vec::new(), if let Prefix::Name(name) = prefix { word(name) } else { "?".to_owned() });
+    let (mut found, mut name) =
+        (Vec::new(), if let Prefix::Name(name) = prefix { word(name) } else { "?".to_owned() });
     for suffix in suffixes {
         let arguments = match suffix {
             Suffix::Call(Call::AnonymousCall(arguments)) => &**arguments,

@@ -9,7 +9,7 @@ use super::aseprite::Export;
 use super::file::extension;
 use super::folder::{parent, resolve};
 use super::map::Map;
-use super::{Catalog, Typefaces, File, Files, Image, Kind, PathFile, Problem, Sheet, did_you_mean};
+use super::{Catalog, File, Files, Image, Kind, PathFile, Problem, Sheet, Typefaces, did_you_mean};
 use crate::motion::Path;
 
 thread_local! {
@@ -136,7 +136,8 @@ impl Assets {
 
     /// Only for what does not enter the world.
     pub fn typefaces(&self, fonts: &[Rc<str>]) -> Typefaces {
-        let measures = |file: &Rc<str>| if let File::Font(it) = self.files.get(file) { Some(it) } else { None };
+        let measures =
+            |file: &Rc<str>| if let File::Font(it) = self.files.get(file) { Some(it) } else { None };
         Typefaces(fonts.iter().filter_map(measures).collect())
     }
 

@@ -44,7 +44,8 @@ impl Catalog {
                 .advise("each entry is msgid \"the text\", and on the next line msgstr \"its translation\".")
         })?;
         let usable = all.into_iter().filter(|entry| entry.translated() && entry.msgctxt.is_none());
-        let pairs = usable.filter_map(|it| Some((it.msgid, it.msgstr.or(it.msgstr_plural.into_iter().next())?)));
+        let pairs =
+            usable.filter_map(|it| Some((it.msgid, it.msgstr.or(it.msgstr_plural.into_iter().next())?)));
         Ok(Catalog(pairs.collect()))
     }
 

@@ -47,7 +47,11 @@ impl Measures {
                 _ => runs.push((letter, 0, width)),
             }
         }
-        Ok(Measures { em: whole.units_per_em, line: (whole.ascent - whole.descent + whole.leading) as u16, runs })
+        Ok(Measures {
+            em: whole.units_per_em,
+            line: (whole.ascent - whole.descent + whole.leading) as u16,
+            runs,
+        })
     }
 
     fn in_ems(&self, units: u16) -> f64 {
@@ -74,7 +78,9 @@ fn is_unseen(letter: char) -> bool {
 
 /// Whether a line may break after a letter: a space, a dash, or one of the scripts that have no spaces.
 pub fn may_break_after(letter: char) -> bool {
-    (letter.is_whitespace() && letter != '\u{a0}') || letter == '-' || ('\u{2e80}'..='\u{9fff}').contains(&letter)
+    (letter.is_whitespace() && letter != '\u{a0}')
+        || letter == '-'
+        || ('\u{2e80}'..='\u{9fff}').contains(&letter)
 }
 
 impl Typefaces {

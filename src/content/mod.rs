@@ -27,9 +27,9 @@ pub use files::{Changes, Files, Origin};
 pub use folder::{Folder, Layout, SETTINGS, write_atomically};
 pub use keys::Key;
 pub use lattice::{Lattice, Orientation};
+pub use measures::Typefaces;
 #[cfg(feature = "window")]
 pub use measures::{BUILT_IN_FONT, may_break_after};
-pub use measures::Typefaces;
 pub use path_file::PathFile;
 pub use problem::{Problem, did_you_mean, nearest};
 pub use settings::Settings;

@@ -237,7 +237,9 @@ impl Playtest {
     fn tell_of_silence(&mut self) {
         if !cfg!(feature = "audio") && !self.has_told_of_silence && self.game().world().cues.has_sounded {
             self.has_told_of_silence = true;
-            terminal::note("note: this Retake was built without sound; install it with --features audio to hear the game");
+            terminal::note(
+                "note: this Retake was built without sound; install it with --features audio to hear the game",
+            );
         }
     }
 

@@ -77,7 +77,13 @@ impl Dialogue {
     }
 
     /// The press that showed the rest of a line, and the answer that ended the prompt.
-    fn claim(&mut self, prompt: &Prompt, open: &Open, answers: &mut Vec<Answer>, files: &Files) -> Vec<(u64, u32)> {
+    fn claim(
+        &mut self,
+        prompt: &Prompt,
+        open: &Open,
+        answers: &mut Vec<Answer>,
+        files: &Files,
+    ) -> Vec<(u64, u32)> {
         let found = [true, false].into_iter().filter_map(|reveals| {
             let is_of_its_kind =
                 |option: u32| (option == REVEAL) == reveals && (position(option) > 0) == prompt.is_choice;
@@ -126,7 +132,9 @@ impl Dialogue {
     /// The answers that have found their prompts, and are not due yet.
     pub fn waiting(&self) -> impl Iterator<Item = Answer> + '_ {
         self.open.iter().flat_map(move |(prompt, open)| {
-            let meaning = move |(after, option): &(u64, u32)| self.meaning(*prompt, *option, open.began.saturating_add(*after));
+            let meaning = move |(after, option): &(u64, u32)| {
+                self.meaning(*prompt, *option, open.began.saturating_add(*after))
+            };
             open.due.iter().filter_map(meaning)
         })
     }

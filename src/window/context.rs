@@ -45,10 +45,7 @@ impl Context {
         let gfx = GraphicsContext::new("retake", &events, &conf, &files);
         let gfx = gfx.map_err(|error| cannot(error).advise(NO_DRIVER))?;
         let fields = ContextFields { conf, continuing: true, quit_requested: false };
-        Ok((
-            Context { gfx, fields, keyboard: KeyboardContext::new(), mouse: MouseContext::new() },
-            events,
-        ))
+        Ok((Context { gfx, fields, keyboard: KeyboardContext::new(), mouse: MouseContext::new() }, events))
     }
 }
 

@@ -88,7 +88,15 @@ impl Animation {
             true => [None; 4],
             false => std::array::from_fn(|side| sided(gait, side)),
         });
-        Animation { gaits, gait: None, playing: None, held: None, is_mirrored: None, repeated: None, since: now }
+        Animation {
+            gaits,
+            gait: None,
+            playing: None,
+            held: None,
+            is_mirrored: None,
+            repeated: None,
+            since: now,
+        }
     }
 
     fn has_gaits(&self) -> bool {

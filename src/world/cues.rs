@@ -65,7 +65,15 @@ pub struct Cues {
 
 impl Default for Cues {
     fn default() -> Cues {
-        Cues { all: BTreeMap::new(), started: 0, veil: Color::CLEAR, spares_hud: false, caption: None, has_sounded: false, prompts: 0 }
+        Cues {
+            all: BTreeMap::new(),
+            started: 0,
+            veil: Color::CLEAR,
+            spares_hud: false,
+            caption: None,
+            has_sounded: false,
+            prompts: 0,
+        }
     }
 }
 
@@ -135,7 +143,9 @@ impl World {
             Show::Animation { entity, .. } => self.entities[*entity].art.animation.as_ref()?.playing,
             Show::Flash { entity, .. } => self.entities[*entity].art.flash,
             Show::Speech(line) => line.speaker.map_or(self.cues.caption, |id| self.entities[id].art.speech),
-            Show::Fade { .. } => self.cues.iter().find(|(_, it)| matches!(it.show, Show::Fade { .. })).map(|it| it.0),
+            Show::Fade { .. } => {
+                self.cues.iter().find(|(_, it)| matches!(it.show, Show::Fade { .. })).map(|it| it.0)
+            }
             Show::Choice(_) | Show::Sound(_) | Show::Shake { .. } => None,
         };
         Some(self.cues.get(id?)?.action)

@@ -258,8 +258,7 @@ impl Entity {
     pub fn area(&self) -> Bounds {
         match (self.outline(), self.text()) {
             (Some(outline), _) => outline.bounds,
-            (None, Some((text, label))) if !self.is_boxed() =>
-            {
+            (None, Some((text, label))) if !self.is_boxed() => {
                 let widest = text.lines().map(|line| line.chars().count()).max().unwrap_or(0);
                 let size = DVec2::new(widest as f64 * 0.5, text.lines().count() as f64 * 1.2) * label.size;
                 Bounds::sized(-size * self.art.anchor.with_x(label.align.unwrap_or(self.art.anchor.x)), size)

@@ -132,7 +132,9 @@ impl World {
                     }
                 }
                 Show::Sound(sound) => hash.bytes(sound.file.as_bytes()),
-                Show::Choice(choice) => choice.options.iter().for_each(|it| hash.bytes(it.words.text.as_bytes())),
+                Show::Choice(choice) => {
+                    choice.options.iter().for_each(|it| hash.bytes(it.words.text.as_bytes()))
+                }
                 Show::Flash { color, .. } => hash.numbers(&color.0),
                 Show::Fade { .. } | Show::Shake { .. } | Show::Animation { .. } => {}
             }

@@ -173,8 +173,11 @@ impl World {
             sides.map(|names| names.into_iter().filter_map(Key::named).map(Key::bit).sum())
         });
         let [right, left, down, up] = SIDES.map(|keys| f64::from(u8::from(self.keys()[0] & keys != 0)));
-        let stick =
-            if !self.cutscenes.is_empty() { DVec2::ZERO } else { self.controls.held.stick.as_dvec2() / 100.0 };
+        let stick = if !self.cutscenes.is_empty() {
+            DVec2::ZERO
+        } else {
+            self.controls.held.stick.as_dvec2() / 100.0
+        };
         (DVec2::new(right - left, down - up) + stick).clamp_length_max(1.0)
     }
 }

@@ -98,8 +98,17 @@ pub struct Art {
 }
 
 impl Blank for Art {
-    const BLANK: Art =
-        Art { sprite: None, animation: None, shape: None, label: None, anchor: DVec2::splat(0.5), border: 0.0, is_dialogue: false, flash: None, speech: None };
+    const BLANK: Art = Art {
+        sprite: None,
+        animation: None,
+        shape: None,
+        label: None,
+        anchor: DVec2::splat(0.5),
+        border: 0.0,
+        is_dialogue: false,
+        flash: None,
+        speech: None,
+    };
     const SHARED: &Art = &Art::BLANK;
 }
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use glam::DVec2;
 
-use super::{unscaled, DEEPEST_PARENT, Entity, EntityId, Spot, World};
+use super::{DEEPEST_PARENT, Entity, EntityId, Spot, World, unscaled};
 use crate::motion::{Frame, Motion, Path, angle_of};
 
 fn on_rail(rail: &Path, place: DVec2) -> (DVec2, f64) {
@@ -225,7 +225,8 @@ impl World {
     /// The velocity of whatever part of it is at this point of the world.
     pub fn velocity_at(&self, id: EntityId, point: DVec2) -> DVec2 {
         let (now, before) = (self.frame(id), self.frame_before(id));
-        (now.origin - before.origin + (point - now.origin).perp() * (now.angle - before.angle)) * unscaled(self.rate, self.time_scale_for(id))
+        (now.origin - before.origin + (point - now.origin).perp() * (now.angle - before.angle))
+            * unscaled(self.rate, self.time_scale_for(id))
     }
 
     /// Whether it stood still in the last tick, and has no motion that would start it again.

@@ -37,7 +37,8 @@ impl World {
             volume: tune.volume * libm::sin(tune.share * FRAC_PI_2) * self.lasting.music_volume,
             looping: tune.looping,
         });
-        let running = self.cues.iter().rev().filter(|(_, cue)| !cue.held && (cue.unpausable || !self.is_frozen()));
+        let running =
+            self.cues.iter().rev().filter(|(_, cue)| !cue.held && (cue.unpausable || !self.is_frozen()));
         tunes.chain(running.filter_map(|(id, cue)| self.voice_of(id, cue)))
     }
 

@@ -1,3 +1,197 @@
-//! Languages, fonts and music across takes, scenes and saves; and `retake strings`.
+//! Dialogue, fonts and music across scenes, takes and saves; their warnings; and `retake strings`.
 
-use crate::scratch::Scratch;
+use serde_json::json;
+
+use crate::scratch::{Scratch, project};
+
+const TALK: &str = "local dialogue = require 'retake.dialogue'
+    game.language = game.state.language
+    dialogue.style { letters = 10 }
+    dialogue.draw { line = function(it) line = it end }
+    local guard = spawn {}
+    play(function()
+      guard:say('Halt!', { duration = false }):wait()
+      picked = choose({ 'No', dialogue.translate('{n} coins', { n = 3 }) }):wait()
+      guard:say('Go on.', { duration = false }):wait()
+      print('picked', picked)
+    end)";
+
+fn french(halt: &str) -> String {
+    let entries =
+        format!("msgid \"Halt!\"\nmsgstr \"{halt}\"\n\nmsgid \"{{n}} coins\"\nmsgstr \"{{n}} écus\"\n");
+    format!("\u{feff}{}", entries.replace('\n', "\r\n"))
+}
+
+fn warnings(script: &str, seconds: u32) -> Vec<String> {
+    let ran = Scratch::with_main(script).run(&format!("sim --seconds {seconds}")).assert_ok();
+    ran.err
+        .lines()
+        .filter_map(|line| Some(line.strip_prefix("warning: scripts/main.lua:")?.to_owned()))
+        .collect()
+}
+
+#[test]
+fn answers_that_were_recorded_in_one_language_hold_in_another() {
+    let game = Scratch::with_main(TALK);
+    game.write("assets/languages/fr.PO", french("Arrêtez-vous tout de suite, au nom du roi !"));
+    let mut playtest = game.console();
+    let press =
+        |key: &str, seconds: f64| format!("advance {seconds}, press {key}, advance 0.05, release {key}");
+    playtest
+        .tell(&[press("space", 1.0), press("2", 0.3), press("space", 0.1), press("space", 0.1)].join(", "));
+    playtest.tell("advance 1, quit");
+    playtest.wait_for_exit();
+    game.write("scripts/main.lua", TALK.replace("game.state.language", "'fr'"));
+    assert_eq!(game.run("sim --inputs .retake/0001.take").assert_ok().out, "picked\t2\n");
+}
+
+#[test]
+fn a_saved_translation_shows_in_the_middle_of_its_line_and_a_broken_one_waits() {
+    let game = Scratch::with_main(&TALK.replace("game.state.language", "'fr'"));
+    game.write("assets/languages/fr.po", french("Halte-là !"));
+    let mut playtest = game.console();
+    playtest.tell("advance 0.5");
+    game.write("assets/languages/fr.po", french("Arrêtez !"));
+    playtest.wait_for("reloaded");
+    assert_eq!(playtest.value("= { line.shown, game.time }"), json!(["Arrêt", 0.5]));
+    for (broken, line) in [("Un \"mot", 2), ("Un\"\nmot \"", 3), ("Un\"\nmsgstr \"", 3), ("Un\nmot", 2)] {
+        game.write("assets/languages/fr.po", french(broken));
+        playtest.wait_for(&format!("error: assets/languages/fr.po:{line}: cannot read these translations"));
+    }
+    assert_eq!(playtest.value("= line.text"), json!("Arrêtez !"));
+}
+
+#[test]
+fn a_take_holds_its_skips() {
+    let game = Scratch::with_main(&TALK.replace("picked = ", "--"));
+    let mut playtest = game.console();
+    playtest.tell("advance 1, press escape, advance 1, quit");
+    playtest.wait_for_exit();
+    let ran = game.run("sim --take .retake/0001.take").assert_ok();
+    assert_eq!((&ran.out[..], &ran.err[..]), ("picked\tnil\n", ""));
+}
+
+#[test]
+fn music_language_and_volumes_last_through_scenes_seeks_and_edits() {
+    let game = Scratch::with_main(
+        "game.language, game.music_volume, game.speed = 'en', 0.5, 0.5 game.music 'road.ogg' wait(1) game.go 'next'",
+    );
+    let next = "music = game.music 'road.ogg' wait(1.5) print(game.language, game.music_volume, game.speed)";
+    game.write("scripts/scenes/next.lua", next);
+    game.write("assets/road.ogg", std::fs::read(project("assets/music/road.ogg")).unwrap());
+    let mut playtest = game.console();
+    playtest.tell("advance 5, seek 1, seek 3");
+    game.write("scripts/scenes/next.lua", format!("{next} -- edited"));
+    playtest.wait_for("reloaded");
+    assert!((playtest.value("= music.time").as_f64().unwrap() - 3.0).abs() < 1e-9);
+    playtest.tell("advance 2, quit");
+    playtest.wait_for_exit();
+    let ran = game.run("sim --take .retake/0001.take").assert_ok();
+    assert_eq!((&ran.out[..], &ran.err[..]), ("en\t0.5\t1.0\n", ""));
+}
+
+#[test]
+fn a_take_holds_a_fonts_measures_and_a_change_to_them_replays_the_scene() {
+    let game = Scratch::with_main(
+        "width = spawn({ text = 'illé', font = 'a.ttf', text_size = 2048 }):measure_text().x print(width)",
+    );
+    game.write("assets/a.ttf", epaint_default_fonts::UBUNTU_LIGHT);
+    let mut playtest = game.console();
+    playtest.tell("advance 1");
+    game.write("assets/a.ttf", epaint_default_fonts::HACK_REGULAR);
+    playtest.wait_for("at the scene's start");
+    // Each of Hack's letters is 1,233 of its 2,048 units wide.
+    assert_eq!(playtest.value("= width"), json!(4932.0));
+    playtest.tell("quit");
+    playtest.wait_for_exit();
+    std::fs::remove_file(game.path("assets/a.ttf")).unwrap();
+    assert_eq!(game.run("sim --take .retake/0001.take").assert_ok().out, "4932.0\n");
+}
+
+#[test]
+fn a_letter_that_no_font_has_is_named_once() {
+    let script =
+        "for _ = 1, 3 do spawn({}):say('é ж ☺ 日日') end\nchoose { '日本' }\nspawn { text = '本語' }";
+    let told = [
+        "1: no font has \"日\" (U+65E5)",
+        "2: no font has \"本\" (U+672C)",
+        "3: no font has \"語\" (U+8A9E)",
+    ];
+    assert_eq!(warnings(script, 1), told);
+
+    let game = Scratch::with_main(
+        "spawn { text = '╔', font = 'a.ttf' } spawn({}):say('╔', { style = { font = { 'b.ttf', 'a.ttf' } } })",
+    );
+    game.write("assets/a.ttf", epaint_default_fonts::HACK_REGULAR);
+    game.write("assets/b.ttf", epaint_default_fonts::UBUNTU_LIGHT);
+    assert_eq!((game.run("sim").err, warnings("spawn { text = '╔' }", 1).len()), (String::new(), 1));
+}
+
+#[test]
+fn a_skip_stops_after_a_minute_on_one_condition_or_event_and_not_on_many_or_on_time() {
+    let skipped = |body: &str, seconds| warnings(&format!("play(function()\n{body} end):skip()"), seconds);
+    for stall in [
+        "event('never'):wait()",
+        "wait(1, function() end)",
+        "task(function() wait(function() end) end):wait()",
+    ] {
+        assert_eq!(skipped(stall, 59), [""; 0]);
+        assert_eq!(
+            skipped(stall, 200),
+            ["2: the skip of this cutscene has stopped: it has waited here for a minute of the game"]
+        );
+    }
+    for fine in [
+        "wait(150)",
+        "race(event 'never', 150)",
+        "every(50, function() emit 'x' end) while true do event('x'):wait() end",
+    ] {
+        assert_eq!(skipped(fine, 200), [""; 0]);
+    }
+    assert!(skipped("while true do wait() end", 1801)[0].contains("30 minutes"));
+}
+
+#[test]
+fn an_argument_that_the_first_release_ignored_is_only_a_warning() {
+    let told = warnings(
+        "choose({ 'a' }, { duraton = 1 })\ncutscene(print, 5)\nfade('red', 1, { hud = 0 })\ncutscene(print, { keys = 'pp' })",
+        1,
+    );
+    let expected = [
+        "1: choose has no option \"duraton\", and ignores it",
+        "2: cutscene expects a table for its options, got 5, and ignores it",
+        "3: fade expects true or false for hud, got 0, and ignores it",
+        "4: cutscene has no key \"pp\", and ignores it",
+    ];
+    assert_eq!(told, expected);
+}
+
+#[test]
+fn a_games_own_module_hides_the_built_in_one() {
+    let game = Scratch::with_main("print(require 'retake.dialogue')");
+    game.write("scripts/retake/dialogue.lua", "return 'mine'");
+    assert_eq!(game.run("sim").assert_ok().out, "mine\n");
+}
+
+#[test]
+fn strings_lists_each_text_once_with_its_places_and_nothing_else() {
+    let script = r#"local dialogue <const> = require "retake.dialogue" -- guard:say "a comment"
+        local _, lines = dialogue.translate, { "One", "Two" }
+        guard:say("Say \"\u{e9}\"\n" .. 'twice', { name = "Guard", portrait = "guard.png" }):wait()
+        choose({ "One", has_key and "Open" or 'Knock', false, count .. " coins" }):wait()
+        find("hero"):say(lines[math.random(2)]) print "no" spawn { text = _ [[Long]] }
+        dialogue.caption 'One' guard:say ""
+        local sum = 1"#;
+    let game = Scratch::with_main(&(script.to_owned() + &" + 1".repeat(50_000)).replace('\n', "\r\n"));
+    let template = game.run("strings").assert_ok().out;
+    let entries = rspolib::pofile(&template[..]).unwrap().entries.into_iter().map(|entry| {
+        let lines: Vec<_> = entry.occurrences.into_iter().map(|(_, line)| line).collect();
+        format!("{} {}", entry.msgid, lines.join(" "))
+    });
+    assert_eq!(
+        entries.collect::<Vec<_>>(),
+        ["One 2 4 6", "Two 2", "Say \"é\"\ntwice 3", "Guard 3", "Open 4", "Knock 4", "Long 5"]
+    );
+    game.write("scripts/broken.lua", "\nsay(");
+    game.run("strings").assert_fails(1, &["scripts/broken.lua:2"]);
+}

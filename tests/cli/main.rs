@@ -4,6 +4,7 @@ mod commands;
 mod console;
 mod damage;
 mod determinism;
+mod dialogue;
 mod layers;
 mod manual;
 mod misuse;

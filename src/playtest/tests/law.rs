@@ -32,7 +32,8 @@ const FILES: [(&str, &str); 6] = [
         on('click', function(point) hero:walk_to(point) end)
         on('key', function(key)
           if key == 'c' then play(require 'talk', hero) elseif key == 'g' then game.go 'scenes' elseif key == 'r' then hero:rewind(1)
-          elseif key == 'p' then game.paused = not game.paused else tween(hero, { alpha = math.random() }, { duration = 0.3 }) end
+          elseif key == 'p' then game.paused = not game.paused
+          elseif key == 's' then game.speed, game.language = math.random(0, 4) / 2, not game.language and 'en' or nil game.pause(wait, 0.N) else tween(hero, { alpha = math.random() }, { duration = 0.3 }) end
         end)",
     ),
     ("scenes/scenes", "game.state.visits = (game.state.visits or 0) + N spawn { behavior = require 'guard' } wait(0.2) game.go 'main'"),
@@ -47,7 +48,10 @@ const FILES: [(&str, &str); 6] = [
     (
         "talk",
         "return cutscene(function(hero) fade('black', 0.1) camera:shake(N, 0.2) hero:say('Line N'):wait()
-          game.state.picked = choose { 'a', require 'word' }:wait() hero:push { N, 0 }:wait() fade(nil, 0.1) end)",
+          local dialogue = require 'retake.dialogue' hero:start_flash 'red'
+          dialogue.draw { line = N > 4 and function(line) local box = spawn {} while true do box.text = line.shown wait() end end }
+          dialogue.caption('Slowly', { duration = N > 6 and 0.3, style = { letters = 2 + N } }):wait()
+          game.state.picked = choose({ 'a', require 'word' }, { duration = 1 + N, default = 1 }):wait() hero:push { N, 0 }:wait() fade(nil, 0.1) end)",
     ),
     ("word", "return 'word N'"),
 ];
@@ -72,7 +76,10 @@ fn act(rig: &mut Rig, random: &mut Stream) {
         0..=3 => return rig.play(random.up_to(60) as u32),
         4 => return rig.click(random.share() * 960.0, random.share() * 540.0),
         5..=7 => {
-            return rig.tap(["c", "g", "r", "p", "t", "space", "space", "1", "2"][random.up_to(8) as usize]);
+            return rig.tap(
+                ["c", "g", "r", "p", "t", "space", "space", "1", "2", "s", "escape"]
+                    [random.up_to(10) as usize],
+            );
         }
         8..=10 => Command::Seek(random.up_to(length + length / 2)),
         11 => Command::Loop((random.up_to(2) > 0).then(|| (random.up_to(length), random.up_to(length)))),

@@ -74,7 +74,9 @@ fn assign(host: &mut Host, lua: &Lua) -> Answer {
             sound::set_volume(host, lua.arg(1), handle.id, sound::volume(given)?);
             return NOTHING;
         }
-        name if name == "running" || name == "reason" => (name, "it is read only. cancel(), pause() and resume() steer an action."),
+        name if name == "running" || name == "reason" => {
+            (name, "it is read only. cancel(), pause() and resume() steer an action.")
+        }
         name => (name, "only a sound's volume can be. Keep data of your own in a table beside the action."),
     };
     Err(misuse_with(format!("has no field \"{name}\" that can be set"), help.to_owned()))

@@ -2,13 +2,13 @@
 
 use super::extras::Extras;
 use super::{Class, input, one};
-use crate::world::Manner;
 use crate::content::did_you_mean;
 use crate::lua::{Kind, Lua, Native, Table, Value};
 use crate::script::Host;
 use crate::script::made::{Behavior, Cutscene, Functions, state_names};
 use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
 use crate::script::values::read::Arg;
+use crate::world::Manner;
 
 pub const GLOBALS: &[Native<Host>] =
     &[Native("behavior", define), Native("cutscene", cutscene), Native("play", play)];
@@ -84,7 +84,8 @@ const USUAL: Manner = Manner { has_bars: true, is_skippable: true, keys: 0 };
 fn cutscene(host: &mut Host, lua: &Lua) -> Answer {
     let (function, extras) = (lua.given(1, "").function()?, Extras { lua, native: "cutscene" });
     let [bars, skippable, keys] = extras.options(host, 2, ["bars", "skippable", "keys"]);
-    let [has_bars, is_skippable] = [bars, skippable].map(|it| extras.read(host, it.maybe(Arg::flag)).unwrap_or(true));
+    let [has_bars, is_skippable] =
+        [bars, skippable].map(|it| extras.read(host, it.maybe(Arg::flag)).unwrap_or(true));
     let keys = extras.read(host, keys.unless_off(|it| input::key_set(host, it))).unwrap_or(0);
     lua.push_plain(Cutscene(Manner { has_bars, is_skippable, keys })).hold(function);
     one(lua.last())
@@ -97,7 +98,8 @@ fn play(host: &mut Host, lua: &Lua) -> Answer {
             lua.arg(1).replace_with(lua.last());
         });
     }
-    let cutscene = lua.arg(1).plain().ok_or_else(|| lua.given(1, "").expected("what cutscene(function) returns"))?;
+    let cutscene =
+        lua.arg(1).plain().ok_or_else(|| lua.given(1, "").expected("what cutscene(function) returns"))?;
     host.play(lua, cutscene)?;
     one(lua.last())
 }

@@ -28,7 +28,8 @@ const MOST_FONTS: usize = 16;
 
 pub fn install(host: &Host, lua: &Lua) {
     static BIND: Native<Host> = Native("bind", bind);
-    let (bundled, module) = (lua.push_ref(&host.bundled).table().expect("it is made a table"), lua.push_table());
+    let (bundled, module) =
+        (lua.push_ref(&host.bundled).table().expect("it is made a table"), lua.push_table());
     for native in MODULE {
         module.set(native.0.trim_start_matches("dialogue."), lua.push_native(native, None));
     }
@@ -37,7 +38,11 @@ pub fn install(host: &Host, lua: &Lua) {
 }
 
 /// Changes a part that is named. `false` gives it back what it is at first.
-fn change<'a, T: Default>(part: &mut T, arg: Arg<'a>, read: impl FnOnce(Arg<'a>) -> Result<T, Stop>) -> Result<(), Stop> {
+fn change<'a, T: Default>(
+    part: &mut T,
+    arg: Arg<'a>,
+    read: impl FnOnce(Arg<'a>) -> Result<T, Stop>,
+) -> Result<(), Stop> {
     if !arg.value.is_nil() {
         *part = arg.unless_off(read)?.unwrap_or_default();
     }
@@ -61,8 +66,16 @@ fn fonts(host: &mut Host, arg: Arg) -> Result<Vec<Rc<str>>, Stop> {
 
 /// The scene's style, with the changes that a table names.
 fn restyled(host: &mut Host, changes: Arg) -> Result<Rc<Style>, Stop> {
-    let [look, font, text_size, color, back, border, letters, sound] =
-        changes.options(["look", "font", "text_size", "color", "background", "border", "letters", "sound"])?;
+    let [look, font, text_size, color, back, border, letters, sound] = changes.options([
+        "look",
+        "font",
+        "text_size",
+        "color",
+        "background",
+        "border",
+        "letters",
+        "sound",
+    ])?;
     let mut style = Style::clone(host.style());
     change(&mut style.look, look, |it| it.one_of(&[("bubble", Look::Bubble), ("box", Look::Box)]))?;
     change(&mut style.fonts, font, |it| fonts(host, it))?;
@@ -76,7 +89,8 @@ fn restyled(host: &mut Host, changes: Arg) -> Result<Rc<Style>, Stop> {
 }
 
 fn names_nothing(lua: &Lua) -> bool {
-    lua.arg(1).is_nil() || lua.arg(1).plain_table().is_some_and(|table| lua.scope(|| table.first_key().is_nil()))
+    lua.arg(1).is_nil()
+        || lua.arg(1).plain_table().is_some_and(|table| lua.scope(|| table.first_key().is_nil()))
 }
 
 fn set_style(host: &mut Host, lua: &Lua) -> Answer {
@@ -104,9 +118,14 @@ fn line(host: &mut Host, lua: &Lua, speaker: Option<EntityId>) -> Answer {
         Some(table) => OPTIONS.map(|name| table.get(name).called(name)),
         None => options.options(OPTIONS)?,
     };
-    let seconds = if duration.value.flag() == Some(false) { Some(f64::INFINITY) } else { duration.maybe(Arg::extent)? };
+    let seconds = if duration.value.flag() == Some(false) {
+        Some(f64::INFINITY)
+    } else {
+        duration.maybe(Arg::extent)?
+    };
     let name = name.unless_off(|it| Ok(host.words(it.words()?)?))?;
-    let portrait = if is_drawn { None } else { portrait.unless_off(|it| Ok(host.assets.sprite(&it.text()?)?))? };
+    let portrait =
+        if is_drawn { None } else { portrait.unless_off(|it| Ok(host.assets.sprite(&it.text()?)?))? };
     let style = style.unless_off(|it| restyled(host, it))?.unwrap_or_else(|| host.style().clone());
     let line = Line { speaker, words, name, portrait, style, prompt: None, is_revealed: false, is_drawn };
     host.start_line(lua, line, seconds, options.value)?;
@@ -116,7 +135,9 @@ fn line(host: &mut Host, lua: &Lua, speaker: Option<EntityId>) -> Answer {
 fn offers(host: &mut Host, list: Table) -> Result<Vec<Offer>, Stop> {
     let (mut count, mut offers) = (0, Vec::new());
     // An option that is nil, as `has_key and "Open"` may be, leaves a hole.
-    list.each(|key, _| key.called("an option's position").whole().map(|position| count = count.max(position)))?;
+    list.each(|key, _| {
+        key.called("an option's position").whole().map(|position| count = count.max(position))
+    })?;
     if count > MOST_OPTIONS {
         return Err(misuse(format!("expects at most {MOST_OPTIONS} options, got {count}")));
     }
@@ -143,7 +164,9 @@ fn bind(host: &mut Host, lua: &Lua) -> Answer {
     let (position, entity) = (lua.given(2, "the position").whole()?, lua.given(3, "").entity()?);
     if let Some(Cue { show: Show::Choice(choice), .. }) = host.cue_drawn_from(lua.arg(1)) {
         let option = choice.options.iter_mut().find(|option| i64::from(option.position) == position);
-        let entities = &mut option.ok_or_else(|| lua.given(2, "").expected("the position of an option that is offered"))?.entities;
+        let entities = &mut option
+            .ok_or_else(|| lua.given(2, "").expected("the position of an option that is offered"))?
+            .entities;
         if !entities.contains(&entity) {
             entities.push(entity);
         }
@@ -156,7 +179,8 @@ fn translate(host: &mut Host, lua: &Lua) -> Answer {
     if let Some(table) = given.maybe(|it| it.value.table().ok_or_else(|| it.expected("a table")))? {
         // Only what the text names need be text, so any table will do, such as `game.state`.
         table.for_each(|key, value| {
-            let words = value.flag().map(|flag| flag.to_string().into()).or_else(|| value.called("").words().ok());
+            let words =
+                value.flag().map(|flag| flag.to_string().into()).or_else(|| value.called("").words().ok());
             values.extend(key.numeral().or_else(|| key.text()).zip(words));
         });
     }

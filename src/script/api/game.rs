@@ -2,12 +2,12 @@
 
 use super::{NOTHING, add_properties, one, unknown_field};
 use crate::lua::{Lua, Native, Table};
+use crate::script::scheduler::{Role, TaskContext};
 use crate::script::values::data;
 use crate::script::values::errors::{Answer, Stop, misuse};
 use crate::script::values::read::Arg;
-use crate::script::scheduler::{Role, TaskContext};
-use crate::world::World;
 use crate::script::{Exit, Host};
+use crate::world::World;
 
 pub const GLOBALS: &[Native<Host>] = &[
     Native("game.go", go),
@@ -18,7 +18,20 @@ pub const GLOBALS: &[Native<Host>] = &[
     }),
 ];
 
-pub const FIELDS: [&str; 12] = ["time", "tick", "dt", "size", "scene", "paused", "state", "background", "speed", "language", "music_volume", "sound_volume"];
+pub const FIELDS: [&str; 12] = [
+    "time",
+    "tick",
+    "dt",
+    "size",
+    "scene",
+    "paused",
+    "state",
+    "background",
+    "speed",
+    "language",
+    "music_volume",
+    "sound_volume",
+];
 
 pub fn install(lua: &Lua, globals: Table) {
     static GAME: [Native<Host>; 2] = [Native("game", get), Native("game", set)];
@@ -44,7 +57,9 @@ fn pause(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 fn speed(arg: Arg) -> Result<f64, Stop> {
-    arg.amount().and_then(|speed| if speed <= World::TOP_SPEED { Ok(speed) } else { Err(arg.expected("at most 100")) })
+    arg.amount().and_then(|speed| {
+        if speed <= World::TOP_SPEED { Ok(speed) } else { Err(arg.expected("at most 100")) }
+    })
 }
 
 fn get(host: &mut Host, lua: &Lua) -> Answer {
@@ -61,7 +76,13 @@ fn get(host: &mut Host, lua: &Lua) -> Answer {
         Some("language") => lua.push_maybe(host.world.lasting.language.as_ref(), |name| lua.push_text(name)),
         Some("music_volume") => lua.push_number(host.world.lasting.music_volume),
         Some("sound_volume") => lua.push_number(host.world.lasting.sound_volume),
-        _ => return Err(unknown_field("game", lua.arg(2), FIELDS.into_iter().chain(["go", "quit", "pause", "music"]))),
+        _ => {
+            return Err(unknown_field(
+                "game",
+                lua.arg(2),
+                FIELDS.into_iter().chain(["go", "quit", "pause", "music"]),
+            ));
+        }
     })
 }
 

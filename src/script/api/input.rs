@@ -39,7 +39,11 @@ fn keys(host: &Host, arg: Arg) -> Result<u128, Stop> {
 /// The same for one name or a list of them.
 pub fn key_set(host: &Host, arg: Arg) -> Result<u128, Stop> {
     let each = |name: Arg| keys(host, name.value.called("key"));
-    if arg.value.plain_table().is_none() { each(arg) } else { Ok(arg.list(each)?.into_iter().fold(0, |all, more| all | more)) }
+    if arg.value.plain_table().is_none() {
+        each(arg)
+    } else {
+        Ok(arg.list(each)?.into_iter().fold(0, |all, more| all | more))
+    }
 }
 
 fn first_key(host: &Host, lua: &Lua) -> Result<Key, Stop> {

@@ -27,7 +27,8 @@ pub const METHODS: &[Native<Host>] = &[
 
 /// The entity's sheet, and its tags for the name that is the second argument.
 fn tags(host: &Host, lua: &Lua, id: EntityId) -> Result<(Rc<Sheet>, Sided), Stop> {
-    let (name, help) = (lua.given(2, "the tag").text()?, "set sprite to an Aseprite file or its JSON export.");
+    let (name, help) =
+        (lua.given(2, "the tag").text()?, "set sprite to an Aseprite file or its JSON export.");
     let sheet = host.world.entities[id].sheet();
     let sheet = sheet.ok_or_else(|| misuse_with("expects an entity with a sprite", help.to_owned()))?;
     let unknown = || lua.given(2, "tag").unknown(&name, sheet.tags.iter().map(|tag| &tag.name));
@@ -40,7 +41,8 @@ fn animate(host: &mut Host, lua: &Lua) -> Answer {
     let looping = looping.maybe(|it| it.one_of(&Looping::NAMES))?.unwrap_or(Looping::Once);
     let (tag, is_mirrored) = Animation::facing(&sided, host.world.entities.place(entity).facing);
     let frames = Animation::frames(&sheet, tag, looping);
-    let seconds = if looping == Looping::Once { sheet.seconds(frames.iter().copied()) } else { f64::INFINITY };
+    let seconds =
+        if looping == Looping::Once { sheet.seconds(frames.iter().copied()) } else { f64::INFINITY };
     host.cue_on(lua, Some(entity), Show::Animation { entity, frames, is_mirrored }, seconds)?;
     one(lua.last())
 }
@@ -68,9 +70,14 @@ fn set_border(host: &mut Host, lua: &Lua) -> Answer {
 fn measure_text(host: &mut Host, lua: &Lua) -> Answer {
     let (entity, usual) = (&host.world.entities[lua.this_entity()?], Label::default());
     let label = entity.art.label.as_deref().unwrap_or(&usual);
-    let Some(text) = lua.given(2, "").maybe(Arg::words)?.or(label.text.clone()) else { return point(lua, DVec2::ZERO) };
+    let Some(text) = lua.given(2, "").maybe(Arg::words)?.or(label.text.clone()) else {
+        return point(lua, DVec2::ZERO);
+    };
     let width = Some(entity.area().size().x).filter(|width| entity.is_boxed() && label.wraps && *width > 0.0);
-    point(lua, host.assets.measure_with(label.fonts()).measure(&text, label.size, width.unwrap_or(f64::INFINITY)))
+    point(
+        lua,
+        host.assets.measure_with(label.fonts()).measure(&text, label.size, width.unwrap_or(f64::INFINITY)),
+    )
 }
 
 fn fade(host: &mut Host, lua: &Lua) -> Answer {

@@ -21,11 +21,22 @@ fn loops(arg: Arg) -> Result<bool, Stop> {
 fn sound(host: &mut Host, lua: &Lua) -> Answer {
     let [volume, looping, pitch, from] = lua.given(2, "").options(["volume", "loop", "pitch", "from"])?;
     let (volume, looping) = (volume.maybe(Arg::amount)?.unwrap_or(1.0), loops(looping)?);
-    let within = |it: Arg| it.number().ok().filter(|it| (0.01..=100.0).contains(it)).ok_or_else(|| it.expected("a number from 0.01 to 100"));
+    let within = |it: Arg| {
+        it.number()
+            .ok()
+            .filter(|it| (0.01..=100.0).contains(it))
+            .ok_or_else(|| it.expected("a number from 0.01 to 100"))
+    };
     let (pitch, from) = (pitch.maybe(within)?.unwrap_or(1.0), from.maybe(Arg::amount)?.unwrap_or(0.0));
     let (file, length) = host.assets.sound(&lua.given(1, "").text()?)?;
     let seconds = if looping { f64::INFINITY } else { (length - from).max(0.0) / pitch };
-    host.start_cue(lua, None, Show::Sound(Sound { file: file.into(), volume, pitch, from, looping }), seconds, false)?;
+    host.start_cue(
+        lua,
+        None,
+        Show::Sound(Sound { file: file.into(), volume, pitch, from, looping }),
+        seconds,
+        false,
+    )?;
     let handle = lua.last();
     handle.hold(lua.push_number(volume));
     one(handle.push())
@@ -44,7 +55,8 @@ pub fn set_volume(host: &mut Host, handle: Value, action: crate::action::ActionI
 fn music(host: &mut Host, lua: &Lua) -> Answer {
     let (name, options) = (lua.given(1, "the name").unless_off(Arg::text)?, lua.given(2, ""));
     let [volume, fade, looping] = options.options(["volume", "fade", "loop"])?;
-    let (volume, looping) = (volume.maybe(Arg::amount)?.unwrap_or(1.0), looping.maybe(loops)?.unwrap_or(true));
+    let (volume, looping) =
+        (volume.maybe(Arg::amount)?.unwrap_or(1.0), looping.maybe(loops)?.unwrap_or(true));
     let is_silent = host.world.lasting.music.tunes.is_empty();
     let fade = fade.maybe(Arg::amount)?.unwrap_or(if is_silent { 0.0 } else { CROSS_FADE });
     host.note_effect();
@@ -55,7 +67,10 @@ fn music(host: &mut Host, lua: &Lua) -> Answer {
     let ((file, seconds), music) = (host.assets.sound(&name)?, &mut host.world.lasting.music);
     if music.playing().is_none_or(|tune| *tune.file != *file) {
         let (name, file) = (name.into(), file.into());
-        music.cross_to(Tune { number: 0, name, file, seconds, looping, volume, time: 0.0, share: 0.0, fading: 0.0 }, fade);
+        music.cross_to(
+            Tune { number: 0, name, file, seconds, looping, volume, time: 0.0, share: 0.0, fading: 0.0 },
+            fade,
+        );
     }
     host.world.cues.has_sounded = true;
     one(push_handle(host, lua))
@@ -85,7 +100,10 @@ fn note(tune: &Tune, known: Table) {
 }
 
 /// The field that is asked for, what is known of the tune, and the tune itself while it is heard.
-fn asked<'a, 'b>(host: &'b mut Host, lua: &'a Lua) -> Result<(String, Table<'a>, Option<&'b mut Tune>), Stop> {
+fn asked<'a, 'b>(
+    host: &'b mut Host,
+    lua: &'a Lua,
+) -> Result<(String, Table<'a>, Option<&'b mut Tune>), Stop> {
     let name = lua.arg(2).text().filter(|name| MUSIC_FIELDS.contains(&&name[..]));
     let name = name.ok_or_else(|| unknown_field("music", lua.arg(2), MUSIC_FIELDS))?;
     let known = lua.push_bound().table().expect("it is bound to a table");
@@ -103,7 +121,9 @@ fn get(host: &mut Host, lua: &Lua) -> Answer {
 fn set(host: &mut Host, lua: &Lua) -> Answer {
     let (given, (name, known, tune)) = (lua.arg(3), asked(host, lua)?);
     let number = match &name[..] {
-        "name" => return Err(misuse("is read only; call game.music to play another").about("the music's name")),
+        "name" => {
+            return Err(misuse("is read only; call game.music to play another").about("the music's name"));
+        }
         "volume" => volume(given)?,
         _ => given.called("time").amount()?,
     };

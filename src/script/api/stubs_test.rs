@@ -14,8 +14,10 @@ fn bound() -> BTreeSet<String> {
     let natives = |natives: &[&[super::Native<Host>]]| {
         natives.iter().copied().flatten().map(|native| native.0).collect::<Vec<_>>()
     };
-    let mut names: BTreeSet<String> =
-        natives(&[GLOBALS, &[test::GLOBALS, dialogue::MODULE]].concat()).into_iter().map(str::to_owned).collect();
+    let mut names: BTreeSet<String> = natives(&[GLOBALS, &[test::GLOBALS, dialogue::MODULE]].concat())
+        .into_iter()
+        .map(str::to_owned)
+        .collect();
     names.extend(
         CLASSES
             .iter()
@@ -26,8 +28,13 @@ fn bound() -> BTreeSet<String> {
         [of("camera", natives(&[camera::METHODS])), of("tiles", natives(&[tiles::METHODS]))].concat(),
     );
     names.extend(
-        [of("game", game::FIELDS.to_vec()), of("clock", vec!["time", "scale"]), of("input", vec!["mouse"]), of("music", sound::MUSIC_FIELDS.to_vec())]
-            .concat(),
+        [
+            of("game", game::FIELDS.to_vec()),
+            of("clock", vec!["time", "scale"]),
+            of("input", vec!["mouse"]),
+            of("music", sound::MUSIC_FIELDS.to_vec()),
+        ]
+        .concat(),
     );
     names.extend(
         Ease::names().into_iter().map(|name| format!("ease:{name}")).chain(["parallax:layers".to_owned()]),

@@ -65,7 +65,11 @@ impl Host {
         }
     }
 
-    pub(in crate::script) fn translate(&mut self, given: Rc<str>, values: &BTreeMap<String, Rc<str>>) -> Result<Rc<str>, Problem> {
+    pub(in crate::script) fn translate(
+        &mut self,
+        given: Rc<str>,
+        values: &BTreeMap<String, Rc<str>>,
+    ) -> Result<Rc<str>, Problem> {
         let [source, text] = [&given, &self.look_up(&given)?].map(|it| Rc::<str>::from(fill(it, values)));
         let translated = &mut self.made.dialogue.translated;
         if source != text && translated.iter().all(|known| known.text != text) {
@@ -76,12 +80,18 @@ impl Host {
     }
 
     /// What is on screen changes with it.
-    pub(in crate::script) fn set_language(&mut self, lua: &Lua, language: Option<String>) -> Result<(), Stop> {
+    pub(in crate::script) fn set_language(
+        &mut self,
+        lua: &Lua,
+        language: Option<String>,
+    ) -> Result<(), Stop> {
         let catalog = language.as_ref().map(|it| self.assets.catalog(it)).transpose()?.flatten();
         if let Some(name) = language.as_ref().filter(|name| catalog.is_none() && !name.starts_with("en")) {
             let file = format!("{}languages/{name}.po", self.assets.files.layout().assets());
             let problem = Problem::new(format!("there is no {file}, so texts stay as they are"));
-            self.warn(lua, file, || problem.advise("`retake strings` prints a template. For the scripts' own language, set nil."));
+            self.warn(lua, file, || {
+                problem.advise("`retake strings` prints a template. For the scripts' own language, set nil.")
+            });
         }
         self.note_effect();
         if std::mem::replace(&mut self.world.lasting.language, language) == self.world.lasting.language {
@@ -111,9 +121,16 @@ impl Host {
     }
 
     /// Pushes its handle. With no `seconds`, it stays for as long as it takes to read.
-    pub(in crate::script) fn start_line(&mut self, lua: &Lua, mut line: Line, seconds: Option<f64>, options: Value) -> Result<(), Stop> {
+    pub(in crate::script) fn start_line(
+        &mut self,
+        lua: &Lua,
+        mut line: Line,
+        seconds: Option<f64>,
+        options: Value,
+    ) -> Result<(), Stop> {
         let (seconds, speaker) = (seconds.unwrap_or_else(|| line.reading_time()), line.speaker);
-        line.prompt = (self.task_context().cutscene || seconds.is_infinite()).then(|| self.world.cues.next_prompt());
+        line.prompt =
+            (self.task_context().cutscene || seconds.is_infinite()).then(|| self.world.cues.next_prompt());
         if !line.is_drawn {
             for words in line.name.iter().chain([&line.words]) {
                 self.check_letters(|| lua.site(), &words.text, &line.style.fonts);
@@ -124,9 +141,20 @@ impl Host {
     }
 
     /// Pushes its handle. Its result is `default` if its seconds run out.
-    pub(in crate::script) fn start_choice(&mut self, lua: &Lua, options: Vec<Offer>, seconds: f64, default: Value) -> Result<(), Stop> {
-        let is_lifted = self.world.cues.iter().any(|(_, it)| matches!(&it.show, Show::Speech(line) if line.is_at_the_foot()));
-        let (prompt, style, is_drawn) = (self.world.cues.next_prompt(), self.style().clone(), self.draws_choices());
+    pub(in crate::script) fn start_choice(
+        &mut self,
+        lua: &Lua,
+        options: Vec<Offer>,
+        seconds: f64,
+        default: Value,
+    ) -> Result<(), Stop> {
+        let is_lifted = self
+            .world
+            .cues
+            .iter()
+            .any(|(_, it)| matches!(&it.show, Show::Speech(line) if line.is_at_the_foot()));
+        let (prompt, style, is_drawn) =
+            (self.world.cues.next_prompt(), self.style().clone(), self.draws_choices());
         let mut choice = Choice { options, prompt, style, is_drawn, is_lifted, text_size: 0.0, marked: None };
         if !is_drawn {
             choice.lay_out(self.world.size, &self.assets.measure_with(&choice.style.fonts));
@@ -136,7 +164,8 @@ impl Host {
         }
         let (owner, unanswered) = (self.owner(), Outcome::just(default));
         // It is not over before its result is known.
-        let action = self.start_cue(lua, owner, Show::Choice(Box::new(choice)), seconds.max(1e-8), self.world.paused)?;
+        let action =
+            self.start_cue(lua, owner, Show::Choice(Box::new(choice)), seconds.max(1e-8), self.world.paused)?;
         if let Some(&mut Work::Cue(cue)) = self.work(action) {
             self.made.dialogue.defaults.insert(cue, unanswered);
         }

@@ -57,9 +57,17 @@ impl Host {
             let number = NonZeroU32::MIN.saturating_add(drawings.started);
             drawings.started += 1;
             drawings.numbers.insert(id, number);
-            drawings.all.insert(number, Drawing { cue: id, scope, live: live.0.keep(), texts: Vec::new(), spawned: Vec::new() });
+            drawings.all.insert(
+                number,
+                Drawing { cue: id, scope, live: live.0.keep(), texts: Vec::new(), spawned: Vec::new() },
+            );
             self.refresh_drawing(lua, number);
-            let context = TaskContext { drawing: Some(number), input: unpausable, spin: self.task_context().spin, ..TaskContext::default() };
+            let context = TaskContext {
+                drawing: Some(number),
+                input: unpausable,
+                spin: self.task_context().spin,
+                ..TaskContext::default()
+            };
             self.run_task(lua, Some(scope), context, Role::Plain, 1)
         })
     }
@@ -106,9 +114,14 @@ impl Host {
                 }
                 Show::Choice(choice) => {
                     let highlighted = choice.highlighted(&self.world).map(|option| option.position.into());
-                    live.set("highlighted", lua.push_maybe(highlighted, |position| lua.push_integer(position)));
+                    live.set(
+                        "highlighted",
+                        lua.push_maybe(highlighted, |position| lua.push_integer(position)),
+                    );
                     let now = || choice.options.iter().map(|option| &option.words.text);
-                    let Some(list) = live.get("options").table().filter(|_| !texts.iter().eq(now())) else { return };
+                    let Some(list) = live.get("options").table().filter(|_| !texts.iter().eq(now())) else {
+                        return;
+                    };
                     *texts = now().cloned().collect();
                     for (place, option) in (1..).zip(&choice.options) {
                         lua.scope(|| {

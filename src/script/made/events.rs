@@ -141,7 +141,8 @@ impl Host {
     fn deliver(&mut self, lua: &Lua, notice: Notice) {
         match notice {
             // An earlier handler in this tick may have started a cutscene.
-            Notice::Key(key) | Notice::Click { button: key, .. } if self.world.open_keys() & key.bit() == 0 => {}
+            Notice::Key(key) | Notice::Click { button: key, .. }
+                if self.world.open_keys() & key.bit() == 0 => {}
             Notice::Key(key) => self.send(lua, None, "key", |_| _ = lua.push_text(key.name())),
             Notice::Click { button, screen, point } => {
                 let taker = self

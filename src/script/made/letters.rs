@@ -27,10 +27,16 @@ impl Host {
         text.chars().filter(|letter| typefaces.lacks(*letter)).filter(is_new).take(100).collect()
     }
 
-    pub(super) fn check_letters(&mut self, site: impl FnOnce() -> Option<Site>, text: &str, fonts: &[Rc<str>]) {
+    pub(super) fn check_letters(
+        &mut self,
+        site: impl FnOnce() -> Option<Site>,
+        text: &str,
+        fonts: &[Rc<str>],
+    ) {
         let missing = self.missing_letters(text, fonts);
         if !missing.is_empty() {
-            let names: Vec<_> = missing.iter().map(|it| format!("\"{it}\" (U+{:04X})", u32::from(*it))).collect();
+            let names: Vec<_> =
+                missing.iter().map(|it| format!("\"{it}\" (U+{:04X})", u32::from(*it))).collect();
             let problem = Problem::new(format!("no font has {}", names.join(", ")))
                 .advise("put a font that does into assets/, and name it in dialogue.style { font } or a label's font.");
             self.services.warn(placed(problem, site(), &self.assets.files));

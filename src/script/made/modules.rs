@@ -83,7 +83,8 @@ fn not_found(name: &str, files: &Files) -> Problem {
 
 /// Whether `require` would find a module.
 pub fn check_module(name: &str, files: &Files) -> Result<(), Problem> {
-    let is_built_in = LIBRARIES.contains(&name) || [ADVENTURE.0, DIALOGUE].contains(&&name.replace('/', ".")[..]);
+    let is_built_in =
+        LIBRARIES.contains(&name) || [ADVENTURE.0, DIALOGUE].contains(&&name.replace('/', ".")[..]);
     let exists = is_built_in || files.module_files(name)?.iter().any(|file| files.get(file) != File::Missing);
     if exists { Ok(()) } else { Err(not_found(name, files)) }
 }

@@ -22,7 +22,11 @@ impl Host {
     /// Asks for one cutscene to be hurried through, or for all that the player may skip. Returns whether there was one.
     pub(in crate::script) fn skip(&mut self, only: Option<ActionId>) -> bool {
         let (skips, began) = (&mut self.made.skips, self.world.elapsed());
-        let asked = self.world.cutscenes.iter().filter(|it| only.map_or(it.manner.is_skippable, |id| id == it.action));
+        let asked = self
+            .world
+            .cutscenes
+            .iter()
+            .filter(|it| only.map_or(it.manner.is_skippable, |id| id == it.action));
         let asked: Vec<ActionId> = asked.map(|it| it.action).collect();
         skips.retain(|skip| !asked.contains(&skip.cutscene));
         skips.extend(asked.iter().map(|cutscene| Skip { cutscene: *cutscene, began, stalled: None }));
@@ -53,10 +57,14 @@ impl Host {
 
     fn goes_on(&mut self, skip: &mut Skip) -> bool {
         let (now, (task, awaited)) = (self.world.elapsed(), self.open_ended_wait(skip.cutscene));
-        let is_held = self.is_held(task) || (self.world.paused && self.task(task).is_some_and(|it| !it.unpausable));
+        let is_held =
+            self.is_held(task) || (self.world.paused && self.task(task).is_some_and(|it| !it.unpausable));
         skip.stalled = awaited.map(|id| skip.stalled.filter(|(same, _)| *same == id).unwrap_or((id, now)));
         let (why, help) = if skip.stalled.is_some_and(|(_, since)| now - since >= PATIENCE.0) {
-            ("it has waited here for a minute of the game", "if this needs the player, wait for it after the cutscene.")
+            (
+                "it has waited here for a minute of the game",
+                "if this needs the player, wait for it after the cutscene.",
+            )
         } else if now - skip.began >= PATIENCE.1 {
             ("it has not ended after 30 minutes of the game", "does this wait for something that never ends?")
         } else {

@@ -96,7 +96,9 @@ impl Outcome {
 
     /// Done, with one value, which may be nil.
     pub fn just(value: Value) -> Outcome {
-        value.lua.scope(|| Outcome { reason: Reason::Done, values: Values::from(value.lua, value.push().index()) })
+        value
+            .lua
+            .scope(|| Outcome { reason: Reason::Done, values: Values::from(value.lua, value.push().index()) })
     }
 
     /// Pushes what `:wait()` returns.

@@ -46,7 +46,9 @@ impl Host {
         }
         if self.world.paused && !self.is_on_hud(id) && self.is_in_a_pause() {
             let problem = Problem::new(format!("{name} cannot begin until this game.pause is over"));
-            self.warn(lua, format!("{:?}", lua.site()), || problem.advise("only tweens, and moves on the HUD, go on in a pause."));
+            self.warn(lua, format!("{:?}", lua.site()), || {
+                problem.advise("only tweens, and moves on the HUD, go on in a pause.")
+            });
         }
         let owner = self.owner_on(id);
         let action = self.start(owner, Work::Move { entity: id, by, tick, left: self.scheduler.left })?;
@@ -72,7 +74,13 @@ impl Host {
     }
 
     /// Starts a cue in place of the one of its kind that the entity, or else the scene, has, and pushes its handle.
-    pub(in crate::script) fn cue_on(&mut self, lua: &Lua, on: Option<EntityId>, show: Show, seconds: f64) -> Result<Option<ActionId>, Stop> {
+    pub(in crate::script) fn cue_on(
+        &mut self,
+        lua: &Lua,
+        on: Option<EntityId>,
+        show: Show,
+        seconds: f64,
+    ) -> Result<Option<ActionId>, Stop> {
         if let Some(old) = self.world.cue_like(&show) {
             self.end(lua, old, Reason::Interrupted);
         }

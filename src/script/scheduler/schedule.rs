@@ -55,7 +55,11 @@ impl TaskContext {
 impl Host {
     /// The seconds of this tick that something starting now still gets.
     pub(in crate::script) fn time_left(&self, unpausable: bool) -> f64 {
-        if self.world.still && !unpausable { 0.0 } else { self.scheduler.left * self.world.time_scale(unpausable) }
+        if self.world.still && !unpausable {
+            0.0
+        } else {
+            self.scheduler.left * self.world.time_scale(unpausable)
+        }
     }
 
     fn moment(&self, unpausable: bool) -> f64 {
@@ -160,7 +164,8 @@ impl Host {
         let (held, unpausable) =
             (self.is_held(action), unpausable || (self.world.paused && self.is_unpausable()));
         let mut cue = Cue { action, show, elapsed: 0.0, seconds, held, unpausable };
-        let ending = cue.advance(if held { 0.0 } else { self.time_left(unpausable) }, self.world.time_scale(unpausable));
+        let ending = cue
+            .advance(if held { 0.0 } else { self.time_left(unpausable) }, self.world.time_scale(unpausable));
         let cue = self.world.start_cue(cue);
         if let Some(work) = self.work(action) {
             *work = Work::Cue(cue);

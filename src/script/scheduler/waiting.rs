@@ -198,7 +198,10 @@ impl Host {
                     open.extend(own.awaiting.map(|awaited| (awaited, id)));
                 }
                 Some(Work::Join(Join { races, members, .. }))
-                    if !races || !members.iter().any(|(member, _)| matches!(work(*member), Some(Work::Sleep(_)))) =>
+                    if !races
+                        || !members
+                            .iter()
+                            .any(|(member, _)| matches!(work(*member), Some(Work::Sleep(_)))) =>
                 {
                     open.extend(members.iter().rev().map(|(member, _)| (*member, task)));
                 }

@@ -59,7 +59,9 @@ fn texel(quad: &Quad, cut: Bounds, corner: DVec2) -> DVec2 {
 fn rounded(place: Bounds, radius: f64) -> impl Iterator<Item = DVec2> {
     let radius = radius.min(place.size().min_element() / 2.0);
     (2..).zip(place.grown(-radius).corners()).flat_map(move |(quarter, centre)| {
-        (0..=8).map(move |step| centre + heading(FRAC_PI_2 * (f64::from(quarter) + f64::from(step) / 8.0)) * radius)
+        (0..=8).map(move |step| {
+            centre + heading(FRAC_PI_2 * (f64::from(quarter) + f64::from(step) / 8.0)) * radius
+        })
     })
 }
 
@@ -81,7 +83,10 @@ impl Batches {
                     let (places, shares) = (corners(frame, quad.place), UNIT.corners());
                     let uv = |corner: usize| pos(texel(quad, cut, shares[corner]) / whole);
                     let vertex = |corner| Vertex { pos: places[corner], uv: uv(corner), color };
-                    add_quad(self.with(images.texture(image, is_silhouette, folder)), std::array::from_fn(vertex));
+                    add_quad(
+                        self.with(images.texture(image, is_silhouette, folder)),
+                        std::array::from_fn(vertex),
+                    );
                 }
                 None if quad.pieces.is_some() => {
                     let place = |corner: DVec2| frame.point_out(quad.place.min + corner);
@@ -131,12 +136,17 @@ impl Batches {
 
     /// A line just inside the edge of a rounded box.
     pub fn rim(&mut self, frame: &Frame, place: Bounds, radius: f64, width: f64, color: Color) {
-        let points = rounded(place.grown(-width / 2.0), radius - width / 2.0).map(|it| pos(frame.point_out(it)));
+        let points =
+            rounded(place.grown(-width / 2.0), radius - width / 2.0).map(|it| pos(frame.point_out(it)));
         let (mut points, mut path) = (points.collect::<Vec<_>>(), Path::default());
         points.dedup();
         if points.len() >= 3 {
             path.add_line_loop(&points);
-            path.stroke_closed(FEATHER, &PathStroke::new((width * frame.scale) as f32, premultiplied(color)), self.plain());
+            path.stroke_closed(
+                FEATHER,
+                &PathStroke::new((width * frame.scale) as f32, premultiplied(color)),
+                self.plain(),
+            );
         }
     }
 

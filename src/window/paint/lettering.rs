@@ -87,7 +87,8 @@ impl Lettering {
             Figure::Text { label, .. } => Some(label.fonts()),
             _ => None,
         });
-        let styles = picture.speeches.iter().map(|it| &it.style).chain(picture.menu.iter().map(|it| &it.choice.style));
+        let styles =
+            picture.speeches.iter().map(|it| &it.style).chain(picture.menu.iter().map(|it| &it.choice.style));
         for list in labels.chain(styles.map(|style| &style.fonts[..])).filter(|list| !list.is_empty()) {
             if !self.lists.contains(list) {
                 self.files_changed = self.lists.insert(list.to_vec());
@@ -98,9 +99,11 @@ impl Lettering {
         }
         if std::mem::take(&mut self.files_changed) {
             let mut all = built_in_fonts();
-            all.font_data.extend(self.files.iter().filter_map(|(file, font)| Some((file.clone(), font.clone()?))));
+            all.font_data
+                .extend(self.files.iter().filter_map(|(file, font)| Some((file.clone(), font.clone()?))));
             for list in &self.lists {
-                let own = list.iter().map(|file| file.to_string()).filter(|file| all.font_data.contains_key(file));
+                let own =
+                    list.iter().map(|file| file.to_string()).filter(|file| all.font_data.contains_key(file));
                 let fonts = own.chain(all.families[&FontFamily::Proportional].clone()).collect();
                 all.families.insert(family(list), fonts);
             }
@@ -124,7 +127,8 @@ impl Lettering {
         let unit = size.abs().max(f64::EPSILON) / pixels;
         let text = text[..text.floor_char_boundary(LONGEST_TEXT)].to_owned();
         let width = width.map_or(f32::INFINITY, |width| (width / unit) as f32);
-        let mut job = LayoutJob::simple(text, FontId::new(pixels as f32, family(fonts)), Color32::WHITE, width);
+        let mut job =
+            LayoutJob::simple(text, FontId::new(pixels as f32, family(fonts)), Color32::WHITE, width);
         job.halign =
             [Align::LEFT, Align::Center, Align::RIGHT][(align * 2.0).round().clamp(0.0, 2.0) as usize];
         Block { galley: self.fonts.with_pixels_per_point(1.0).layout_job(job), unit }
@@ -164,7 +168,14 @@ impl Block {
     }
 
     /// Draws so many of its characters, each where it is in the whole.
-    pub fn draw_first(&self, mut count: usize, batches: &mut Batches, frame: &Frame, (place, align): (Bounds, DVec2), color: Color) {
+    pub fn draw_first(
+        &self,
+        mut count: usize,
+        batches: &mut Batches,
+        frame: &Frame,
+        (place, align): (Bounds, DVec2),
+        color: Color,
+    ) {
         let corner = place.min + (place.size() - self.size()) * align;
         let origin = corner - point(self.galley.rect.min) * self.unit;
         let mut frame = frame.nest(Frame { origin, angle: 0.0, scale: self.unit });

@@ -94,12 +94,15 @@ impl Painter {
                 break;
             }
             match &item.figure {
-                Figure::Quads(quads) => batches.quads(&frame, quads, (item.color, item.is_silhouette), &mut self.images, folder),
+                Figure::Quads(quads) => {
+                    batches.quads(&frame, quads, (item.color, item.is_silhouette), &mut self.images, folder)
+                }
                 Figure::Ellipse(place) => batches.ellipse(&frame, *place, item.color),
                 Figure::Polygon(outline) => batches.polygon(&frame, outline, item.color),
                 Figure::Text { text, label, place, align } => {
                     let width = Some(place.size().x).filter(|width| label.wraps && *width > 0.0);
-                    let block = self.lettering.set(text, label.fonts(), label.size, width, align.x, frame.scale);
+                    let block =
+                        self.lettering.set(text, label.fonts(), label.size, width, align.x, frame.scale);
                     block.draw(batches, &frame, *place, *align, item.color);
                 }
             }

@@ -26,13 +26,19 @@ struct Playing {
 impl Playing {
     fn goes_on_as(&self, voice: &Voice) -> bool {
         let off = self.knobs.time() - voice.time;
-        let off = if voice.looping { (off + self.seconds / 2.0).rem_euclid(self.seconds) - self.seconds / 2.0 } else { off };
-        (&self.voice.file, self.voice.looping) == (&voice.file, voice.looping) && off.abs() <= SLACK * voice.pace.max(1.0)
+        let off = if voice.looping {
+            (off + self.seconds / 2.0).rem_euclid(self.seconds) - self.seconds / 2.0
+        } else {
+            off
+        };
+        (&self.voice.file, self.voice.looping) == (&voice.file, voice.looping)
+            && off.abs() <= SLACK * voice.pace.max(1.0)
     }
 
     /// Whether it should sound to its end though the world is done with it.
     fn is_ending(&self) -> bool {
-        matches!(self.voice.id, VoiceId::Letter(..)) || (!self.voice.looping && self.seconds - self.voice.time < FRESH * self.voice.pace)
+        matches!(self.voice.id, VoiceId::Letter(..))
+            || (!self.voice.looping && self.seconds - self.voice.time < FRESH * self.voice.pace)
     }
 }
 
@@ -74,7 +80,8 @@ impl Mix {
     /// `speed` is that at which the world is being played.
     pub fn follow(&mut self, world: &World, speed: f64, folder: &Folder) {
         let mut earlier = std::mem::take(&mut self.playing);
-        for voice in world.voices().take(MOST_VOICES).map(|voice| Voice { pace: voice.pace * speed, ..voice }) {
+        for voice in world.voices().take(MOST_VOICES).map(|voice| Voice { pace: voice.pace * speed, ..voice })
+        {
             let playing = match earlier.remove(&voice.id).filter(|playing| playing.goes_on_as(&voice)) {
                 Some(playing) => Some(Playing { voice, ..playing }),
                 None => self.start(voice, folder),
@@ -90,8 +97,10 @@ impl Mix {
     }
 
     fn start(&mut self, voice: Voice, folder: &Folder) -> Option<Playing> {
-        let recording = self.recordings.entry(voice.file.clone()).or_insert_with(|| read(&voice.file, folder)).clone()?;
-        let (seconds, from) = (recording.seconds, if voice.time > FRESH * voice.pace { voice.time } else { 0.0 });
+        let recording =
+            self.recordings.entry(voice.file.clone()).or_insert_with(|| read(&voice.file, folder)).clone()?;
+        let (seconds, from) =
+            (recording.seconds, if voice.time > FRESH * voice.pace { voice.time } else { 0.0 });
         let (player, knobs) = Player::new(recording, from, voice.looping)?;
         knobs.set(voice.volume, voice.pace);
         self.mixer.add(player);

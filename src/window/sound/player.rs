@@ -69,11 +69,23 @@ impl Player {
         let mut decoder = recording.decoder()?;
         let place = if looping { from % recording.seconds } else { from };
         if place > 0.0 {
-            decoder.try_seek(Duration::try_from_secs_f64(place).ok().filter(|_| place < recording.seconds)?).ok()?;
+            decoder
+                .try_seek(Duration::try_from_secs_f64(place).ok().filter(|_| place < recording.seconds)?)
+                .ok()?;
         }
         let knobs = Arc::new(Knobs { time: from.to_bits().into(), ..Knobs::default() });
         let (rate, frames, volume) = (decoder.sample_rate(), [[0.0; 2]; 2], (from > 0.0).then_some(0.0));
-        let player = Player { recording, decoder, looping, knobs: knobs.clone(), rate, frames, between: 2.0, volume, right: None };
+        let player = Player {
+            recording,
+            decoder,
+            looping,
+            knobs: knobs.clone(),
+            rate,
+            frames,
+            between: 2.0,
+            volume,
+            right: None,
+        };
         Some((player, knobs))
     }
 
@@ -89,7 +101,8 @@ impl Player {
 
     fn frame(&mut self) -> Option<[f32; 2]> {
         let (is_wanted, pace) = (Arc::strong_count(&self.knobs) > 1, read(&self.knobs.pace));
-        let (wanted, seconds) = (if is_wanted { read(&self.knobs.volume) } else { 0.0 }, 1.0 / f64::from(self.rate.get()));
+        let (wanted, seconds) =
+            (if is_wanted { read(&self.knobs.volume) } else { 0.0 }, 1.0 / f64::from(self.rate.get()));
         let volume = self.volume.get_or_insert(wanted);
         *volume += (wanted - *volume).clamp(-seconds / GLIDE, seconds / GLIDE);
         let volume = Some(*volume as f32).filter(|volume| is_wanted || *volume > 0.0)?;

@@ -39,7 +39,12 @@ impl Listener {
             crate::content::write_atomically(&folder.path().join(name), &bytes).unwrap();
         }
         let (input, buffer) = mixer(2.try_into().unwrap(), RATE.try_into().unwrap());
-        Listener { game: Game::open(folder.path().join("main.lua")).unwrap(), _folder: folder, mix: Mix::new(input), buffer }
+        Listener {
+            game: Game::open(folder.path().join("main.lua")).unwrap(),
+            _folder: folder,
+            mix: Mix::new(input),
+            buffer,
+        }
     }
 
     /// The left channel, for the next seconds.
@@ -106,7 +111,8 @@ fn volumes_multiply_and_follow_a_tween() {
 
 #[test]
 fn a_sound_has_its_pitch_and_start_and_goes_at_the_games_speed() {
-    let mut listener = Listener::new("sound('ramp.wav', { pitch = 2, from = 3 }) wait(1) game.speed = 0.25", "");
+    let mut listener =
+        Listener::new("sound('ramp.wav', { pitch = 2, from = 3 }) wait(1) game.speed = 0.25", "");
     listener.hears_after(1.0, 0.5);
     listener.hears_after(2.0, 0.6);
 }

@@ -60,7 +60,8 @@ impl World {
         let feet =
             hitbox.centre().with_y(if self.body(id).gravity < 0.0 { hitbox.min.y } else { hitbox.max.y });
         let shift = now.point_out(before.point_in(feet)) - feet;
-        let travel = if counts { self.velocity_at(under, feet + shift) * self.step_for(under) } else { DVec2::ZERO };
+        let travel =
+            if counts { self.velocity_at(under, feet + shift) * self.step_for(under) } else { DVec2::ZERO };
         if counts && shift.distance(travel) > 1.0 && self.has_started_again(under) {
             self.body(id).ground = None;
             return;

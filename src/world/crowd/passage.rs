@@ -70,7 +70,8 @@ impl World {
                 || wall.normals().find(|normal| wall.reach(*normal) - place.dot(*normal) < 1e-8);
             let away = Some(place - nearest).filter(|it| it.length() > 1e-8).map(DVec2::normalize);
             let normal = away.or_else(on_its_edge).unwrap_or(DVec2::X);
-            limits.push(Limit { normal, least: (clearance - nearest.distance(place)).min(0.0) / self.step() });
+            limits
+                .push(Limit { normal, least: (clearance - nearest.distance(place)).min(0.0) / self.step() });
             // What lies behind the same line is kept clear of too, so that no seam catches.
             near.remove(0);
             near.retain(|(other, _)| other.reach(normal) > nearest.dot(normal) + 1e-9);

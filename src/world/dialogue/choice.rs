@@ -51,9 +51,11 @@ impl Choice {
         let mut row = usual.min(room / self.options.len() as f64);
         let rows = loop {
             self.text_size = row * 0.88 * LETTERS;
-            let widest = Choice::room_for_text(Bounds::sized(DVec2::ZERO, DVec2::X * width), self.text_size).size().x;
+            let widest =
+                Choice::room_for_text(Bounds::sized(DVec2::ZERO, DVec2::X * width), self.text_size).size().x;
             let height = |text: &str| typefaces.measure(text, self.text_size, widest).y;
-            let rows: Vec<f64> = self.options.iter().map(|it| row + height(&it.words.text) - height("")).collect();
+            let rows: Vec<f64> =
+                self.options.iter().map(|it| row + height(&it.words.text) - height("")).collect();
             if rows.iter().sum::<f64>() <= room + 1e-6 || row < 1.0 {
                 break rows;
             }
@@ -61,7 +63,8 @@ impl Choice {
         };
         let mut top = foot - rows.iter().sum::<f64>();
         for (option, height) in self.options.iter_mut().zip(rows) {
-            option.place = Bounds::sized(DVec2::new(screen.x * 0.2, top), DVec2::new(width, height - 0.12 * row));
+            option.place =
+                Bounds::sized(DVec2::new(screen.x * 0.2, top), DVec2::new(width, height - 0.12 * row));
             top += height;
         }
     }
@@ -72,8 +75,14 @@ impl Choice {
             return self.options.iter().position(|option| option.place.holds(screen));
         }
         let point = |id| if world.entities.is_hud(id) { screen } else { world.view().point_in(screen) };
-        let bound = self.options.iter().enumerate().flat_map(|(place, it)| it.entities.iter().map(move |id| (place, *id)));
-        let hit = bound.filter(|(_, id)| world.entities.is_alive(*id) && world.is_shown(*id) && world.covers(*id, point(*id)));
+        let bound = self
+            .options
+            .iter()
+            .enumerate()
+            .flat_map(|(place, it)| it.entities.iter().map(move |id| (place, *id)));
+        let hit = bound.filter(|(_, id)| {
+            world.entities.is_alive(*id) && world.is_shown(*id) && world.covers(*id, point(*id))
+        });
         hit.max_by_key(|(_, id)| world.layering(*id)).map(|(place, _)| place)
     }
 

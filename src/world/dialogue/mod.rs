@@ -48,7 +48,9 @@ impl Cue {
         let number = self.prompt_number()?;
         let texts = match &self.show {
             Show::Speech(line) => vec![(0, line.words.source.clone())],
-            Show::Choice(choice) => choice.options.iter().map(|it| (it.position, it.words.source.clone())).collect(),
+            Show::Choice(choice) => {
+                choice.options.iter().map(|it| (it.position, it.words.source.clone())).collect()
+            }
             _ => return None,
         };
         Some(Prompt { number, is_choice: matches!(self.show, Show::Choice(_)), texts })
@@ -62,7 +64,9 @@ fn confirms(key: Key) -> bool {
 impl World {
     /// The cues that the player can answer now, oldest first.
     fn asking(&self) -> impl DoubleEndedIterator<Item = (CueId, &Cue)> {
-        self.cues.iter().filter(|(_, cue)| cue.prompt_number().is_some() && !cue.held && (cue.unpausable || !self.paused))
+        self.cues
+            .iter()
+            .filter(|(_, cue)| cue.prompt_number().is_some() && !cue.held && (cue.unpausable || !self.paused))
     }
 
     /// Oldest first, and also those that are held.
@@ -72,19 +76,23 @@ impl World {
 
     /// The choice on screen.
     pub fn choice(&self) -> Option<(CueId, &Choice)> {
-        self.asking().rev().find_map(|(id, cue)| if let Show::Choice(it) = &cue.show { Some((id, &**it)) } else { None })
+        self.asking()
+            .rev()
+            .find_map(|(id, cue)| if let Show::Choice(it) = &cue.show { Some((id, &**it)) } else { None })
     }
 
     /// The answers that would end the lines that only the player ends.
     pub fn answers_to_waiting_lines(&self) -> Vec<Notice> {
-        let lines = self.asking().filter(|(_, cue)| matches!(cue.show, Show::Speech(_)) && cue.seconds.is_infinite());
+        let lines =
+            self.asking().filter(|(_, cue)| matches!(cue.show, Show::Speech(_)) && cue.seconds.is_infinite());
         lines.map(|(_, cue)| Notice::Answer { action: cue.action, option: 0 }).collect()
     }
 
     /// An arrow moves the mark on a choice. Once there is one, the mouse does too.
     pub(super) fn move_mark(&mut self, input: &Input) {
         let marked = |choice: &Choice| {
-            let (count, after) = (choice.options.len(), |steps| choice.marked.map_or(0, |place| place + steps));
+            let (count, after) =
+                (choice.options.len(), |steps| choice.marked.map_or(0, |place| place + steps));
             match *input {
                 Input::Down(key) if matches!(key.name(), "down" | "pad_down") => Some(after(1) % count),
                 Input::Down(key) if matches!(key.name(), "up" | "pad_up") => Some(after(count - 1) % count),
@@ -105,7 +113,8 @@ impl World {
             // Options are shown with their positions, so a key means the same whichever others are offered.
             let typed = || choice.options.iter().position(|option| key.name().parse() == Ok(option.position));
             let marked = choice.marked.filter(|_| confirms(key));
-            let picked = if key == Key::MOUSE_LEFT { choice.option_at(self, mouse) } else { marked.or_else(typed) };
+            let picked =
+                if key == Key::MOUSE_LEFT { choice.option_at(self, mouse) } else { marked.or_else(typed) };
             return Some(Input::Answer { prompt: choice.prompt, option: choice.options[picked?].position });
         }
         let (_, cue) = self.asking().next().filter(|_| key == Key::MOUSE_LEFT || confirms(key))?;

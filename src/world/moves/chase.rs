@@ -80,7 +80,8 @@ impl Chase {
     }
 
     fn take_aim(&mut self, world: &mut World, id: EntityId, target: DVec2, walls: &[DVec2]) {
-        let (pos, dt, facing) = (world.entities.place(id).pos, world.step_for(id), world.entities.place(id).facing);
+        let (pos, dt, facing) =
+            (world.entities.place(id).pos, world.step_for(id), world.entities.place(id).facing);
         let Aim { every, spread, flees, directions, .. } = self.aim;
         // Aiming in every tick, it keeps its spot until it gets there; a new one each time would average to none.
         let keeps = every.1 == 0.0 && walls.is_empty() && self.direction != DVec2::ZERO;

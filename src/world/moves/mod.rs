@@ -32,7 +32,7 @@ pub use walk::Walk;
 pub use wander::Wander;
 
 use super::entities::Entities;
-use super::{unscaled, EntityId, World};
+use super::{EntityId, World, unscaled};
 use crate::action::{ActionId, Ending, Reason};
 use crate::pages::LongPages;
 

@@ -55,7 +55,10 @@ impl World {
                 text: line.words.text.clone(),
                 shown: line.shown(cue.elapsed).chars().count(),
                 name: line.name.as_ref().map(|name| name.text.clone()),
-                portrait: line.portrait.as_ref().map(|sheet| (sheet.clone(), portrait_frame(sheet, line, cue))),
+                portrait: line
+                    .portrait
+                    .as_ref()
+                    .map(|sheet| (sheet.clone(), portrait_frame(sheet, line, cue))),
                 style: line.style.clone(),
                 waits: cue.seconds.is_infinite() && !line.is_typing(cue.elapsed),
             })
@@ -69,7 +72,9 @@ impl World {
             return Vec::new();
         }
         let is_someone = |it: &Entity| {
-            it.art.speech.is_some() || self.rosters.animated.contains(&it.id) || (it.name().is_some() && !it.hud)
+            it.art.speech.is_some()
+                || self.rosters.animated.contains(&it.id)
+                || (it.name().is_some() && !it.hud)
         };
         let listens = |it: &&Entity| {
             self.cutscenes.iter().any(|cutscene| cutscene.actors.contains(&it.id))
@@ -90,7 +95,11 @@ impl World {
         Some(Menu {
             choice: choice.clone(),
             highlighted: choice.highlighted(self).map(|option| option.position),
-            time_left: self.cues.get(id).filter(|cue| cue.seconds.is_finite()).map(|cue| 1.0 - cue.progress()),
+            time_left: self
+                .cues
+                .get(id)
+                .filter(|cue| cue.seconds.is_finite())
+                .map(|cue| 1.0 - cue.progress()),
         })
     }
 }

@@ -31,7 +31,13 @@ impl Quad {
     }
 
     /// The same in nine parts, so that so many pixels at each edge do not stretch.
-    pub fn sliced(sheet: &Sheet, frame: usize, place: Bounds, flip: BVec2, border: f64) -> SmallVec<[Quad; 1]> {
+    pub fn sliced(
+        sheet: &Sheet,
+        frame: usize,
+        place: Bounds,
+        flip: BVec2,
+        border: f64,
+    ) -> SmallVec<[Quad; 1]> {
         if border == 0.0 {
             return smallvec![Quad::of(sheet, frame, place, flip)];
         }
@@ -42,9 +48,15 @@ impl Quad {
         let frame = &sheet.frames[frame];
         let parts = (0..9).filter_map(|part| {
             let (column, row) = (part % 3, part / 3);
-            let cell = |at: [DVec2; 4]| Bounds { min: at[column].with_y(at[row].y), max: at[column + 1].with_y(at[row + 1].y) };
+            let cell = |at: [DVec2; 4]| Bounds {
+                min: at[column].with_y(at[row].y),
+                max: at[column + 1].with_y(at[row + 1].y),
+            };
             let (from, to) = (cell(from), cell(to));
-            let kept = Bounds { min: from.min.max(frame.offset), max: from.max.min(frame.offset + frame.cut.size()) };
+            let kept = Bounds {
+                min: from.min.max(frame.offset),
+                max: from.max.min(frame.offset + frame.cut.size()),
+            };
             let corner = |at: DVec2| {
                 let own = to.min + (at - from.min) / from.size() * to.size();
                 DVec2::select(flip, place.max - own, place.min + own)

@@ -93,10 +93,9 @@ fn ordered(number: f64) -> i64 {
 impl Picture {
     /// Roughly the memory that it holds.
     pub fn bytes(&self) -> usize {
-        let quads = self
-            .items
-            .iter()
-            .map(|item| if let Figure::Quads(quads) = &item.figure { quads.len().saturating_sub(1) } else { 0 });
+        let quads = self.items.iter().map(|item| {
+            if let Figure::Quads(quads) = &item.figure { quads.len().saturating_sub(1) } else { 0 }
+        });
         size_of::<Picture>() + size_of_val(&self.items[..]) + quads.sum::<usize>() * size_of::<Quad>()
     }
 }
@@ -118,13 +117,7 @@ impl World {
             true => Plane::Hud,
             false => Plane::World,
         };
-        Layering(
-            plane,
-            ordered(lineage().map(|it| it.z).sum()),
-            ordered(y),
-            generation,
-            id,
-        )
+        Layering(plane, ordered(lineage().map(|it| it.z).sum()), ordered(y), generation, id)
     }
 
     pub(super) fn is_shown(&self, id: EntityId) -> bool {

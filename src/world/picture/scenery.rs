@@ -94,7 +94,7 @@ impl World {
                     let figure =
                         self.repeated(sheet, &frame, BVec2::new(true, layer.y.is_none() || !is_band));
                     items.push(Item {
-is_silhouette: false,
+                        is_silhouette: false,
                         key: (whole.id, index as u64),
                         frame,
                         color: whole.looks.color.faded(alpha),

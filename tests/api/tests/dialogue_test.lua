@@ -85,16 +85,17 @@ trial.at_each_rate("a choice whose time runs out gives its default", function()
   expect(choose({ "a", "b" }, { duration = 1.5, default = 2 }):wait()).to_be(2)
   expect(game.time).to_be_near(1.5, 1e-9)
   expect(choose({ "a" }, { duration = 0 }):wait()).to_be(nil)
-  local answered, cancelled = choose({ "a", "b" }, { duration = 9, default = 2 }), choose({ "c" }, { duration = 9, default = 1 })
+  local answered, cancelled =
+    choose({ "a", "b" }, { duration = 9, default = 2 }), choose({ "c" }, { duration = 9, default = 1 })
   cancelled:cancel()
   tap "1"
   expect({ answered:wait(), cancelled:wait() }).to_equal { 1, false, "cancelled" }
 end)
 
 test("a long option gets a higher box, and those after it stay where they were", function()
-  for y, position in pairs { [466] = 3, [425] = 2, [365] = 2, [330] = 1 } do
+  for y, position in pairs { [515] = 3, [480] = 2, [380] = 2, [345] = 1 } do
     local choice = choose { "Yes.", ("I came all this way from the coast. "):rep(4), "No." }
-    simulate.click { 480, y }
+    simulate.click { 400, y }
     expect(choice:wait()).to_be(position)
   end
 end)
@@ -114,7 +115,15 @@ test("what a line's task starts and spawns ends with the line, however that ends
       end)
     end,
   }
-  for _, finish in ipairs { wait, function(line) line:cancel() end, function() hero:remove() end } do
+  for _, finish in ipairs {
+    wait,
+    function(line)
+      line:cancel()
+    end,
+    function()
+      hero:remove()
+    end,
+  } do
     local line = hero:say("Hello.", { duration = 1, mood = "glad" })
     wait(0.25)
     expect(#all "box").to_be(2)
@@ -152,47 +161,51 @@ test("a line's task is held with its cutscene, and its box is gone before the ne
   expect(boxes).to_equal { 1, 1, 1 }
 end)
 
-test("a choice that the game draws is picked by its keys and its bound entities, and not by the usual boxes", function()
-  local latest, buttons = nil, {}
-  camera.pos = { 5000, 0 }
-  dialogue.draw {
-    choice = function(choice)
-      latest = choice
-      for place, option in ipairs(choice.options) do
-        buttons[place] = spawn { hud = place == 1, pos = { place == 1 and 40 or 5000, 40 } }
-        choice:bind(option.position, buttons[place])
-      end
-    end,
-  }
-  local function ask()
-    return play(function()
-      return choose({ "a", false, "c" }):wait()
-    end)
+test(
+  "a choice that the game draws is picked by its keys and its bound entities, and not by the usual boxes",
+  function()
+    local latest, buttons = nil, {}
+    camera.pos = { 5000, 0 }
+    dialogue.draw {
+      choice = function(choice)
+        latest = choice
+        for place, option in ipairs(choice.options) do
+          buttons[place] = spawn { hud = place == 1, pos = { place == 1 and 40 or 5000, 40 } }
+          choice:bind(option.position, buttons[place])
+        end
+      end,
+    }
+    local function ask()
+      return play(function()
+        return choose({ "a", false, "c" }):wait()
+      end)
+    end
+    local asked = ask()
+    expect(latest.options).to_equal { { text = "a", position = 1 }, { text = "c", position = 3 } }
+    simulate.click { 5000, 215 }
+    tap "enter"
+    expect({ asked.running, latest.highlighted }).to_equal { true }
+    tap "down"
+    tap "down"
+    expect(latest.highlighted).to_be(3)
+    tap "enter"
+    expect({ asked:wait(), buttons[1].alive }).to_equal { 3, false }
+    for place, position in ipairs { 1, 3 } do
+      asked = ask()
+      simulate.click(buttons[place])
+      expect(asked:wait()).to_be(position)
+    end
+    ask()
+    expect(function()
+      latest:bind(2, buttons[1])
+    end).to_fail_with "an option that is offered"
   end
-  local asked = ask()
-  expect(latest.options).to_equal { { text = "a", position = 1 }, { text = "c", position = 3 } }
-  simulate.click { 5000, 196 }
-  tap "enter"
-  expect({ asked.running, latest.highlighted }).to_equal { true }
-  tap "down"
-  tap "down"
-  expect(latest.highlighted).to_be(3)
-  tap "enter"
-  expect({ asked:wait(), buttons[1].alive }).to_equal { 3, false }
-  for place, position in ipairs { 1, 3 } do
-    asked = ask()
-    simulate.click(buttons[place])
-    expect(asked:wait()).to_be(position)
-  end
-  ask()
-  expect(function()
-    latest:bind(2, buttons[1])
-  end).to_fail_with "an option that is offered"
-end)
+)
 
 test("a language translates what its file has, and leaves the rest", function()
   game.language = "fr"
-  local expected = { Yes = "Oui", No = "No", Maybe = "Maybe", Open = "Open", Gone = "Gone", [""] = "", other = "other" }
+  local expected =
+    { Yes = "Oui", No = "No", Maybe = "Maybe", Open = "Open", Gone = "Gone", [""] = "", other = "other" }
   expected['Two "lines"\nof it'] = "Deux « lignes »\nen tout"
   for text, translation in pairs(expected) do
     expect(dialogue.translate(text)).to_be(translation)
@@ -214,7 +227,11 @@ test("a line and a choice follow a change of language while they are shown", fun
   choose { "Yes", "No" }
   local first = latest.choice.options[1]
   game.language = "fr"
-  expect({ latest.line.text, latest.line.shown, first.text }).to_equal { "Arrêtez-vous là !", "Arrêtez-vous là !", "Oui" }
+  expect({ latest.line.text, latest.line.shown, first.text }).to_equal {
+    "Arrêtez-vous là !",
+    "Arrêtez-vous là !",
+    "Oui",
+  }
 end)
 
 test("a translated line stays for as long as its translation takes to read", function()
@@ -237,14 +254,24 @@ test("what is wrong with a style or a language is said", function()
       dialogue.style(style)
     end).to_fail_with(message)
   end
-  for name, message in pairs { xx = "languages/xx.po:4: cannot read", ["../../../fr"] = "outside the game's folder" } do
+  for name, message in pairs {
+    xx = "languages/xx.po:4: cannot read",
+    ["../../../fr"] = "outside the game's folder",
+  } do
     expect(function()
       game.language = name
     end).to_fail_with(message)
   end
 end)
 
-for way, skip in pairs { Escape = function() simulate.press "escape" end, skip = function(playing) playing:skip() end } do
+for way, skip in pairs {
+  Escape = function()
+    simulate.press "escape"
+  end,
+  skip = function(playing)
+    playing:skip()
+  end,
+} do
   test(way .. " ends the lines that wait for the player, up to a choice, and no later one", function()
     local hero = spawn {}
     local playing = play(function()
@@ -285,7 +312,12 @@ test("only a cutscene's own keys reach the game", function()
     simulate.press(key)
   end
   wait()
-  expect({ heard, input.pressed "p", input.down "q", playing.running }).to_equal { { "p", "escape" }, true, false, true }
+  expect({ heard, input.pressed "p", input.down "q", playing.running }).to_equal {
+    { "p", "escape" },
+    true,
+    false,
+    true,
+  }
 end)
 
 test("3,000 speak at once, each with a box of its own", function()

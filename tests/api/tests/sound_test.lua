@@ -6,7 +6,11 @@ end
 
 test("a sound's pitch and start change how long it lasts", function()
   local whole = length()
-  for options, seconds in pairs { [{ pitch = 0.5 }] = 2 * whole, [{ from = whole / 2 }] = whole / 2, [{ from = 99 }] = 0 } do
+  for options, seconds in pairs {
+    [{ pitch = 0.5 }] = 2 * whole,
+    [{ from = whole / 2 }] = whole / 2,
+    [{ from = 99 }] = 0,
+  } do
     local began = game.time
     sound("beep.wav", options):wait()
     expect(game.time - began).to_be_near(seconds, 2 * game.dt)
@@ -24,7 +28,11 @@ test("a sound's volume can be set and tweened, also past its end", function()
 end)
 
 test("setting a field of an action says what is wrong", function()
-  for field, message in pairs { volume = "only a sound's volume", running = "read only", note = 'no field "note"' } do
+  for field, message in pairs {
+    volume = "only a sound's volume",
+    running = "read only",
+    note = 'no field "note"',
+  } do
     expect(function()
       spawn({}):move_to({ 9, 9 })[field] = 1
     end).to_fail_with(message)

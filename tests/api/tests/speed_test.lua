@@ -42,11 +42,14 @@ local SECONDS = {
 
 for name, start in pairs(SECONDS) do
   for _, speed in ipairs { 0.25, 2 } do
-    trial.at_each_rate(("at a speed of %s, a second of %s takes %s"):format(speed, name, 1 / speed), function()
-      game.speed = speed
-      start():wait()
-      expect(game.time).to_be_near(1 / speed, name == "crowd" and 2 * game.dt or 1e-9)
-    end)
+    trial.at_each_rate(
+      ("at a speed of %s, a second of %s takes %s"):format(speed, name, 1 / speed),
+      function()
+        game.speed = speed
+        start():wait()
+        expect(game.time).to_be_near(1 / speed, name == "crowd" and 2 * game.dt or 1e-9)
+      end
+    )
   end
 
   test(("at a speed of 0, %s stand still"):format(name), function()
@@ -92,7 +95,8 @@ end)
 
 test("half speed at 30 Hz is full speed at 60, for a body, its ride and its past", { rate = 30 }, function()
   game.speed = 0.5
-  local lift = spawn { y = 100, size = { 400, 20 }, solid = true, motion = path.line({ { 0, 0 }, { 100, 0 } }):over(2) }
+  local lift =
+    spawn { y = 100, size = { 400, 20 }, solid = true, motion = path.line({ { 0, 0 }, { 100, 0 } }):over(2) }
   local body = spawn { y = 74, gravity = 1000, remember = 2 }
   wait(2)
   expect(body.ground).to_be(lift)
@@ -128,16 +132,19 @@ test("game.pause holds the game while its function waits, and gives its result",
   expect(walker.x).to_be_near(100, 1e-9)
 end)
 
-test("the game goes on when the last pause has ended or been cancelled, unless it was paused before", function()
-  local short, long = game.pause(wait, 1), game.pause(wait, 9)
-  short:wait()
-  expect(game.paused).to_be(true)
-  long:cancel()
-  expect(game.paused).to_be(false)
-  game.paused = true
-  game.pause(wait, 1):wait()
-  expect(game.paused).to_be(true)
-end)
+test(
+  "the game goes on when the last pause has ended or been cancelled, unless it was paused before",
+  function()
+    local short, long = game.pause(wait, 1), game.pause(wait, 9)
+    short:wait()
+    expect(game.paused).to_be(true)
+    long:cancel()
+    expect(game.paused).to_be(false)
+    game.paused = true
+    game.pause(wait, 1):wait()
+    expect(game.paused).to_be(true)
+  end
+)
 
 test("a pause key in a cutscene opens a menu that the game draws", function()
   local ticks, picked = 0, nil

@@ -22,7 +22,13 @@ impl Pen<'_> {
             let badge = Bounds::around([place.centre().with_x(place.min.x + 1.1 * em)]).grown(0.62 * em);
             self.rounded(badge, em * 0.28, palette.accent);
             let number = self.set(&option.position.to_string(), style, em * 0.84, f64::MAX, 0.5);
-            number.draw(self.batches, self.screen, badge, DVec2::splat(0.5), if palette.accent.is_light() { INK } else { PAPER });
+            number.draw(
+                self.batches,
+                self.screen,
+                badge,
+                DVec2::splat(0.5),
+                if palette.accent.is_light() { INK } else { PAPER },
+            );
 
             // Its box was made by measuring, which may come out a line short of what is set here.
             let room = Choice::room_for_text(place, em);
@@ -30,7 +36,13 @@ impl Pen<'_> {
             if text.size().y > room.size().y {
                 text = self.set(&option.words.text, style, 0.88 * em, room.size().x, 0.0);
             }
-            text.draw(self.batches, self.screen, room, DVec2::Y / 2.0, if is_lit { palette.accent } else { palette.ink });
+            text.draw(
+                self.batches,
+                self.screen,
+                room,
+                DVec2::Y / 2.0,
+                if is_lit { palette.accent } else { palette.ink },
+            );
         }
         if let Some((share, first)) = time_left.zip(choice.options.first()) {
             let size = DVec2::new(first.place.size().x, 0.3 * em);

@@ -25,23 +25,34 @@ impl Room<'_> {
     pub fn place(&self, size: DVec2, speaker: Bounds, gap: f64) -> Bounds {
         let at = |corner: DVec2| Bounds::sized(corner.min(self.within.max - size).max(self.within.min), size);
         let usual = at(DVec2::new(speaker.centre().x - size.x / 2.0, speaker.min.y - gap - size.y));
-        let around = Bounds { min: usual.min - size, max: usual.max + size }.with(speaker.grown(size.y + gap));
+        let around =
+            Bounds { min: usual.min - size, max: usual.max + size }.with(speaker.grown(size.y + gap));
         let is_near = |it: &&Bounds| it.meets(&around);
-        let taken = self.taken.iter().rev().filter(is_near).take(4 * TRIED).map(|it| (it.grown(gap / 4.0), 60.0));
+        let taken =
+            self.taken.iter().rev().filter(is_near).take(4 * TRIED).map(|it| (it.grown(gap / 4.0), 60.0));
         let faces = self.faces.iter().filter(is_near).take(4 * TRIED).map(|it| (it.grown(gap / 4.0), 30.0));
         let mut things: Vec<(Bounds, f64)> = taken.chain(faces).collect();
         things.sort_by(|a, b| overlap(&b.0, &usual).total_cmp(&overlap(&a.0, &usual)));
 
-        let beside = |axis: usize| things.iter().take(TRIED).flat_map(move |(it, _)| [it.min[axis] - size[axis], it.max[axis]]);
+        let beside = |axis: usize| {
+            things.iter().take(TRIED).flat_map(move |(it, _)| [it.min[axis] - size[axis], it.max[axis]])
+        };
         let tops = || [usual.min.y, speaker.max.y + gap].into_iter().chain(beside(1));
-        let places = [usual.min.x].into_iter().chain(beside(0)).flat_map(|x| tops().map(move |y| at(DVec2::new(x, y))));
+        let places = [usual.min.x]
+            .into_iter()
+            .chain(beside(0))
+            .flat_map(|x| tops().map(move |y| at(DVec2::new(x, y))));
         let cost = |place: &Bounds| {
             let covered: f64 = things.iter().map(|(it, weight)| overlap(it, place).sqrt() * weight).sum();
-            let astray = ((place.centre().x - speaker.centre().x).abs() - (size.x / 2.0 - 1.5 * gap)).max(0.0);
+            let astray =
+                ((place.centre().x - speaker.centre().x).abs() - (size.x / 2.0 - 1.5 * gap)).max(0.0);
             let shift = (place.min - usual.min).abs();
             covered + 30.0 * overlap(&speaker, place).sqrt() + 0.3 * shift.x + shift.y + 3.0 * astray
         };
-        places.map(|place| (cost(&place), place)).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(usual, |(_, place)| place)
+        places
+            .map(|place| (cost(&place), place))
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .map_or(usual, |(_, place)| place)
     }
 
     /// The two ends of a tail's root and its tip. One who is off screen, or under the bubble, gets none.
@@ -90,8 +101,12 @@ mod tests {
             let faces = bodies.map(|body| Bounds::sized(body.min, DVec2::new(30.0, 25.0)));
             let mut room = room(&faces);
             for body in bodies {
-                let place = room.place(DVec2::new(chance.number(50.0, 320.0), chance.number(35.0, 80.0)), body, 12.0);
-                assert!(faces.iter().chain(&room.taken).all(|it| overlap(it, &place) == 0.0), "{bodies:?} {place:?}");
+                let place =
+                    room.place(DVec2::new(chance.number(50.0, 320.0), chance.number(35.0, 80.0)), body, 12.0);
+                assert!(
+                    faces.iter().chain(&room.taken).all(|it| overlap(it, &place) == 0.0),
+                    "{bodies:?} {place:?}"
+                );
                 room.taken.push(place);
             }
         }

@@ -45,7 +45,9 @@ impl Pen<'_> {
         for _ in 0..if align > 0.0 && (2..20).contains(&text.lines()) { 6 } else { 0 } {
             let middle = narrow.midpoint(wide);
             match self.set(&speech.text, &speech.style, em, middle, align) {
-                next if next.lines() == text.lines() && !next.splits_a_word() => (text, wide) = (next, middle),
+                next if next.lines() == text.lines() && !next.splits_a_word() => {
+                    (text, wide) = (next, middle)
+                }
                 _ => narrow = middle,
             }
         }
@@ -54,7 +56,8 @@ impl Pen<'_> {
 
     /// The first of some sizes of letters and widths with which it is no higher than it may be, or else the last.
     fn fitted(&mut self, speech: &Speech, tries: &[[f64; 3]], portrait: f64, align: f64) -> Content {
-        let mut all = tries.iter().map(|[em, width, most]| (self.content(speech, *em, *width, portrait, align), most));
+        let mut all =
+            tries.iter().map(|[em, width, most]| (self.content(speech, *em, *width, portrait, align), most));
         let first = all.next().expect("there is one to try");
         let (mut content, mut most) = first;
         while let Some(next) = (content.size().y > *most + 1e-6).then(|| all.next()).flatten() {
@@ -75,7 +78,13 @@ impl Pen<'_> {
         }
         let (indent, align) = (content.indent(), DVec2::X * content.align);
         if let Some(name) = &content.name {
-            name.draw(self.batches, self.screen, Bounds { min: place.min + indent.with_y(0.0), ..place }, align, palette.accent);
+            name.draw(
+                self.batches,
+                self.screen,
+                Bounds { min: place.min + indent.with_y(0.0), ..place },
+                align,
+                palette.accent,
+            );
         }
         let words = Bounds { min: place.min + indent, ..place };
         content.text.draw_first(speech.shown, self.batches, self.screen, (words, align), palette.ink);
@@ -94,7 +103,12 @@ impl Pen<'_> {
         let widest = room.within.size().x - 2.0 * padding.x;
         // A long speech takes a wider bubble, and then smaller letters.
         let usual = widest.min(em * if speech.portrait.is_some() { 21.0 } else { 17.0 });
-        let tries = [[em, usual, 0.35 * high], [em, widest, 0.8 * high], [0.7 * em, widest, 0.8 * high], [0.45 * em, widest, high]];
+        let tries = [
+            [em, usual, 0.35 * high],
+            [em, widest, 0.8 * high],
+            [0.7 * em, widest, 0.8 * high],
+            [0.45 * em, widest, high],
+        ];
         let content = self.fitted(speech, &tries, 3.0 * em, 0.5);
         let size = (content.size() + 2.0 * padding).max(DVec2::X * 2.4 * em);
         let place = room.place(size, speaker, 0.7 * em);
@@ -120,20 +134,31 @@ impl Pen<'_> {
         let is_box = style.look == Look::Box;
         let em = style.text_size.unwrap_or(em * if is_box { 1.1 } else { 1.0 });
         let palette = Palette::of(style, NIGHT.faded(if is_box { 1.0 } else { 0.8 }));
-        let padding = (DVec2::new(0.8, if is_box { 0.6 } else { 0.35 }) * em).max(DVec2::splat(style.border * 1.25));
+        let padding =
+            (DVec2::new(0.8, if is_box { 0.6 } else { 0.35 }) * em).max(DVec2::splat(style.border * 1.25));
         let width = foot.size().x.min(1.5 * screen.y) - 2.0 * padding.x;
         let options = room.taken.iter().map(|it| it.max.y).filter(|lowest| *lowest < 0.7 * screen.y);
         let most = foot.max.y - options.fold(0.5 * screen.y, f64::max) - 2.0 * padding.y - em / 3.0;
         let least = if is_box { (0.22 * screen.y - 2.0 * padding.y).min(most).max(em) } else { 0.0 };
         let tries = [1.0, 0.85, 0.7, 0.45].map(|share| [share * em, width, most.max(least)]);
-        let content = self.fitted(speech, &tries, if is_box { least } else { 3.0 * em }, if is_box { 0.0 } else { 0.5 });
-        let size = content.size().max(if is_box { DVec2::new(width, least) } else { DVec2::ZERO }) + 2.0 * padding;
+        let content = self.fitted(
+            speech,
+            &tries,
+            if is_box { least } else { 3.0 * em },
+            if is_box { 0.0 } else { 0.5 },
+        );
+        let size =
+            content.size().max(if is_box { DVec2::new(width, least) } else { DVec2::ZERO }) + 2.0 * padding;
         let place = Bounds::sized(DVec2::new(foot.centre().x - size.x / 2.0, foot.max.y - size.y), size);
         let rim = palette.ink.faded(if is_box { 0.45 } else { 0.0 });
         self.panel(style, place, em * 0.5, [palette.ground, rim]);
         self.fill(speech, &content, Bounds { min: place.min + padding, max: place.max - padding }, &palette);
         if speech.waits {
-            self.arrow(place.max - padding * if is_box { 1.0 } else { 0.55 }, em * if is_box { 1.2 } else { 0.7 }, palette.accent);
+            self.arrow(
+                place.max - padding * if is_box { 1.0 } else { 0.55 },
+                em * if is_box { 1.2 } else { 0.7 },
+                palette.accent,
+            );
         }
         place
     }
