@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::literals::{self, Names};
-use super::{Failure, start};
+use super::{Failure, slips, start};
 use crate::content::{Assets, Files, Kind, Layout, Origin, Problem, Settings};
 use crate::game::{Game, Output, Start};
 use crate::playtest::terminal;
@@ -53,6 +53,11 @@ impl Check {
             }
         }
 
+        let compiling: Vec<String> =
+            scripts.iter().filter(|it| check_syntax(it, &files).is_ok()).cloned().collect();
+        if compiling.len() == scripts.len() {
+            warnings.extend(slips::find(&compiling, &files, &[]));
+        }
         for file in folder.list(&format!("{}languages", folder.layout.assets())) {
             problems.extend(Kind::of(&file).and_then(|_| Assets::new(files.clone()).check(&file).err()));
         }

@@ -6,9 +6,9 @@ use full_moon::ast::{BinOp, Expression, Field, FunctionCall, Prefix, VarExpressi
 use full_moon::tokenizer::Token;
 use full_moon::visitors::Visitor;
 
-use super::syntax::{Called, calls, start, with_tree, word};
 use crate::content::Kind;
 use crate::script::Constants;
+use crate::script::syntax::{Called, calls, start, with_tree, word};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Names {
@@ -34,7 +34,7 @@ impl Finder {
     }
 
     fn note_calls(&mut self, calls: Vec<Called>) {
-        for Called { name, arguments } in calls {
+        for Called { name, arguments, .. } in calls {
             let role = match &name[..] {
                 "require" => Names::Module,
                 "game.go" => Names::Scene,

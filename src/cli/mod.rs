@@ -10,9 +10,9 @@ mod outputs;
 mod render;
 mod run;
 mod sim;
+mod slips;
 mod start;
 mod strings;
-mod syntax;
 mod test;
 mod test_take;
 
@@ -47,7 +47,7 @@ enum Command {
     Test(test::Test),
     /// Print a gettext template of the texts in the scripts
     Strings(strings::Strings),
-    /// Draw a moment as a PNG, or a stretch as a GIF
+    /// Draw a moment as a PNG, or a stretch as a GIF, a video or numbered pictures
     #[cfg(feature = "window")]
     Render(render::Render),
     /// Print a completion script for a shell

@@ -14,6 +14,8 @@ pub enum Kind {
     Take,
     Trace,
     Picture(ImageFormat),
+    #[cfg(feature = "window")]
+    Video,
 }
 
 /// A file that is not there, is empty, or is a device or a pipe, has nothing to lose.
@@ -25,6 +27,10 @@ pub fn check(flag: &str, path: &Path, kind: Kind) -> Result<(), Failure> {
     let (fits, what) = match kind {
         Kind::Take => (is_take(&start), "a take"),
         Kind::Trace => (start.starts_with(br#"{"tick":"#), "a trace"),
+        #[cfg(feature = "window")]
+        Kind::Video => {
+            (start.get(4..8) == Some(b"ftyp") || start.starts_with(b"\x1a\x45\xdf\xa3"), "a video")
+        }
         Kind::Picture(format) => (
             image::guess_format(&start).ok() == Some(format),
             if format == ImageFormat::Gif { "a GIF" } else { "a PNG" },

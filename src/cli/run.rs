@@ -49,7 +49,7 @@ impl How {
         if let Some(path) = &self.picture {
             outputs::check("--picture", path, Kind::Picture(image::ImageFormat::Png))?;
         }
-        let (run, _) = self.shared.begin(game)?;
+        let (run, _) = self.shared.begin(game, true)?;
         interrupt::catch();
         let options = Options {
             from: self.shared.from,

@@ -72,7 +72,7 @@ impl Sim {
                 return Err(Failure::Usage(Problem::new("--trace and --record name the same file")));
             }
         }
-        let (mut run, length) = self.shared.begin(&self.game)?;
+        let (mut run, length) = self.shared.begin(&self.game, false)?;
         let cannot_write = |path: &PathBuf, error| file_problem(path, "write the trace", error);
         let create = |path| {
             std::fs::File::create(path)

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::outputs::{self, Kind};
 use super::{Failure, file_problem, interrupt};
 use crate::content::{File, Files, Folder, Origin, Problem, Settings, State};
-use crate::game::Start;
+use crate::game::{Setup, Start};
 use crate::playtest::terminal;
 use crate::take::{Ending, Feed, Position, Recorder, Run, Take};
 
@@ -91,8 +91,9 @@ fn compare_assets(take: &Take, folder: &Folder) {
 
 impl Shared {
     /// The game at time 0, and the seconds of the take that it follows, if it follows one.
-    pub fn begin(&self, game: &Path) -> Result<(Run, Option<f64>), Failure> {
+    pub fn begin(&self, game: &Path, has_tools: bool) -> Result<(Run, Option<f64>), Failure> {
         let folder = open(game)?;
+        let setup = Setup { has_tools, ..folder.clone().into() };
         if self.seconds.is_some_and(|seconds| seconds < self.from) {
             return Err(Failure::Usage(
                 Problem::new("--from is after --seconds").advise("both count from the start of the game."),
@@ -109,7 +110,7 @@ impl Shared {
             let take = read_take(path)?;
             compare_assets(&take, &folder);
             let seconds = take.seconds();
-            return Ok((Run::play_back(folder.into(), &take), Some(seconds)));
+            return Ok((Run::play_back(setup, &take), Some(seconds)));
         }
         let (origin, mut fed) =
             (Origin::on_disk(folder.clone()), self.inputs.as_deref().map(read_take).transpose()?);
@@ -127,7 +128,7 @@ impl Shared {
         Files::new(origin.clone()).scene_file(&start.scene)?;
         fed.iter_mut().flat_map(|take| &mut take.scenes).for_each(|scene| scene.set_rate(start.rate));
         let feed = fed.as_ref().map(Feed::inputs_of).unwrap_or_default();
-        Ok((Run::new(folder.into(), origin, start, feed), fed.map(|take| take.seconds())))
+        Ok((Run::new(setup, origin, start, feed), fed.map(|take| take.seconds())))
     }
 
     /// Plays up to `until`, or to the game's end, and calls `each` at time 0 and after each tick from `--from` on.

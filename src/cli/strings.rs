@@ -3,15 +3,19 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use full_moon::ast::punctuated::Pair;
 use full_moon::ast::{
-    BinOp, Expression, Field, FunctionCall, Index, LocalAssignment, Prefix, Suffix, Var, VarExpression,
+    Assignment, BinOp, Expression, Field, FunctionCall, Index, LocalAssignment, Prefix, Suffix,
+    TableConstructor, Var, VarExpression,
 };
+use full_moon::node::Node;
+use full_moon::tokenizer::TokenKind;
 use full_moon::visitors::Visitor;
 
-use super::syntax::{Called, calls, start, with_tree, word};
 use super::{Failure, start};
 use crate::content::{Files, Kind, Layout, Origin};
 use crate::playtest::terminal;
+use crate::script::syntax::{Called, calls, start, with_tree, word};
 use crate::script::{Constants, check_syntax};
 
 const HEADER: &str = r#"msgid ""
@@ -29,8 +33,8 @@ pub struct Strings {
 
 #[derive(Default)]
 struct Finder {
-    /// What each local was last declared as.
-    locals: BTreeMap<String, Expression>,
+    /// All that each local has been set to since it was last declared.
+    locals: BTreeMap<String, Vec<Expression>>,
     /// By the byte that it starts at: the code of a text, and who says it.
     texts: BTreeMap<usize, (String, Option<String>)>,
 }
@@ -46,11 +50,16 @@ fn constant(expression: &Expression) -> Option<String> {
     }
 }
 
+fn as_table(item: &Expression) -> Expression {
+    let fields = [Pair::End(Field::NoKey(item.clone()))].into_iter().collect();
+    Expression::TableConstructor(TableConstructor::new().with_fields(fields).into())
+}
+
 impl Finder {
     /// The expressions that one may come to: either side of an `or`, a local's value, or an entry of a local table.
     fn values<'a>(&'a self, expression: &'a Expression, depth: u32) -> Vec<&'a Expression> {
-        let within = |inner| if depth < 12 { self.values(inner, depth + 1) } else { Vec::new() };
-        let local = |name| self.locals.get(&word(name)).map(within).unwrap_or_default();
+        let within = |inner| if depth < 6 { self.values(inner, depth + 1) } else { Vec::new() };
+        let local = |name| self.locals.get(&word(name)).into_iter().flatten().flat_map(within).collect();
         match expression {
             Expression::Parentheses { expression, .. } => within(expression),
             Expression::BinaryOperator { binop: BinOp::And(_), rhs, .. } => within(rhs),
@@ -90,11 +99,24 @@ impl Finder {
         entries.filter(|_| depth < 4).flat_map(|entry| self.values(entry, depth + 1)).collect()
     }
 
-    fn note(&mut self, Called { name, arguments }: Called) {
+    fn set(&mut self, local: &str, value: Expression) {
+        // Only what may hold a text is kept, so that following a local never leads back to it.
+        let has_text = value.tokens().any(|token| token.token_kind() == TokenKind::StringLiteral);
+        let names_itself = value.tokens().any(|token| word(token) == local);
+        if let Some(values) = self.locals.get_mut(local).filter(|_| has_text && !names_itself) {
+            values.push(value);
+        }
+    }
+
+    fn note(&mut self, Called { name, arguments, .. }: Called) {
         let given = |place: usize| arguments.get(place).map(|it| self.values(it, 0)).unwrap_or_default();
         // A local may stand for the function, as `local _ = dialogue.translate` does.
-        let alias =
-            self.locals.get(&name).filter(|it| matches!(it, Expression::Var(_))).map(Expression::to_string);
+        let alias = self
+            .locals
+            .get(&name)
+            .and_then(|values| values.last())
+            .filter(|it| matches!(it, Expression::Var(_)))
+            .map(Expression::to_string);
         let name = alias.as_ref().and_then(|it| it.split("--").next()).unwrap_or(&name).trim();
         let (owner, last) = name.rsplit_once([':', '.']).unwrap_or(("", name));
         let is_method = name[owner.len()..].starts_with(':');
@@ -104,6 +126,9 @@ impl Finder {
             }
             ("translate", false) => given(0),
             ("choose", false) if owner.is_empty() => self.entries(given(0), None, 0),
+            ("insert", false) if let ("table", [list, .., item]) = (owner, &arguments[..]) => {
+                return self.set(list.to_string().trim(), as_table(item));
+            }
             _ => return,
         };
         let speaker = (is_method && owner != "self" && !owner.contains('?')).then(|| owner.to_owned());
@@ -118,10 +143,23 @@ impl Visitor for Finder {
     fn visit_local_assignment_end(&mut self, assignment: &LocalAssignment) {
         let mut values = assignment.expressions().iter();
         for name in assignment.names() {
-            match values.next().filter(|value| !matches!(value, Expression::Function(_))) {
-                Some(value) => self.locals.insert(word(name), value.clone()),
-                None => self.locals.remove(&word(name)),
-            };
+            let value = values.next().filter(|value| !matches!(value, Expression::Function(_)));
+            self.locals.insert(word(name), value.cloned().into_iter().collect());
+        }
+    }
+
+    fn visit_assignment_end(&mut self, assignment: &Assignment) {
+        for (target, value) in assignment.variables().iter().zip(assignment.expressions()) {
+            match target {
+                Var::Name(name) => self.set(&word(name), value.clone()),
+                Var::Expression(chain)
+                    if let (Prefix::Name(name), [Suffix::Index(Index::Brackets { .. })]) =
+                        (chain.prefix(), &Vec::from_iter(chain.suffixes())[..]) =>
+                {
+                    self.set(&word(name), as_table(value))
+                }
+                _ => {}
+            }
         }
     }
 

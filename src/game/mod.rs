@@ -67,11 +67,13 @@ pub struct Setup {
     pub extensions: Extensions,
     /// Whether each tick is run, undone from a snapshot and run again, to see that both give the same.
     pub sync_test: bool,
+    /// Whether what only a playtest's tools need is kept.
+    pub has_tools: bool,
 }
 
 impl From<Folder> for Setup {
     fn from(folder: Folder) -> Setup {
-        Setup { folder, extensions: Extensions::default(), sync_test: false }
+        Setup { folder, extensions: Extensions::default(), sync_test: false, has_tools: false }
     }
 }
 
@@ -94,7 +96,8 @@ impl Game {
         let (settings, fault) = (settings.clone().unwrap_or_default(), settings.err());
         let mut world = World::new(settings.size, start.rate, start.seed, start.held);
         world.lasting = start.lasting.clone();
-        let services = services.unwrap_or_else(|| Services::new(setup.extensions.clone(), api::names));
+        let mut services = services.unwrap_or_else(|| Services::new(setup.extensions.clone(), api::names));
+        services.notes_moves = setup.has_tools;
         let mut host =
             Host::new(&lua, world, (files, settings), (&start.scene, &start.state), services, api::install);
         host.set_seeding(start.seeding);

@@ -121,8 +121,11 @@ impl Portrait {
         let (now, before) = (self.said.get(place), was.said.get(place));
         let speaker =
             self.figures.iter().find(|figure| Some(figure.serial) == now.or(before).and_then(|it| it.0));
-        let words =
-            |said: Option<&(_, Rc<str>)>| said.map_or("nothing".to_owned(), |(_, text)| format!("{text:?}"));
+        let words = |said: Option<&(_, Rc<str>)>| {
+            said.map_or("nothing".to_owned(), |(_, text)| {
+                format!("\"{}\"", text.replace(char::is_control, " "))
+            })
+        };
         let how = format!("says {}, and said {}", words(now), words(before));
         Some(Subject { label: speaker.map_or("the dialogue".to_owned(), Figure::label), how })
     }

@@ -11,7 +11,9 @@ use super::edits::Edit;
 use super::running::Hurry;
 use super::saves::Saved;
 use super::{Mode, Playtest, Purpose};
-use crate::content::{Changes, Problem};
+use crate::action::Reason;
+use crate::content::{Changes, Problem, did_you_mean};
+use crate::game::Inspection;
 use crate::take::{Position, Take};
 use crate::world::Gesture;
 
@@ -25,6 +27,15 @@ pub enum Command {
     Pause,
     Quit,
     Seek(u64),
+    /// The same, also into what the latest cutscene has still to play.
+    Reach(u64),
+    /// Has a choice of that cutscene answered with this option.
+    Pick {
+        prompt: u32,
+        option: u32,
+    },
+    Beats,
+    Why(String),
     /// So many ticks on or back.
     Step(i64),
     Advance(f64),
@@ -64,6 +75,10 @@ impl Playtest {
             Command::Evaluate(expression) => {
                 return self.history.run_mut().game.evaluate(&expression).map(Some);
             }
+            Command::Beats => return Ok(Some(self.beats())),
+            Command::Why(name) => return self.why(&name).map(Some),
+            Command::Reach(tick) => self.reach(tick)?,
+            Command::Pick { prompt, option } => self.pick(prompt, option)?,
             Command::Play => self.play(),
             Command::Pause => self.pace.paused = true,
             Command::Quit => self.pace.quits = true,
@@ -92,6 +107,25 @@ impl Playtest {
             "hash": format!("{:016x}", self.game().hash()),
             "take": history.path().display().to_string(),
         })
+    }
+
+    fn why(&self, name: &str) -> Result<Json, Problem> {
+        let world = self.game().world();
+        let id = world.entities.names().first(name).or((name == "camera").then_some(world.camera.id));
+        let id = id.ok_or_else(|| {
+            let names = world.entities.living().filter_map(|it| it.name()).take(1000).chain(["camera"]);
+            Problem::new(format!("no entity has the name \"{name}\""))
+                .help(did_you_mean(name, "names", names))
+        })?;
+        let Inspection { state, last_move, tasks, .. } = self.game().inspect(id);
+        let last_move = last_move.map(|it| {
+            let (file, line) = it.site.map(|site| (site.file, site.line)).unzip();
+            json!({ "kind": it.kind, "target": it.target, "reason": it.reason.map(Reason::name), "file": file, "line": line })
+        });
+        let tasks = tasks
+            .iter()
+            .map(|it| json!({ "waits_for": it.waits_for, "file": it.site.file, "line": it.site.line }));
+        Ok(json!({ "state": state, "move": last_move, "tasks": tasks.collect::<Json>() }))
     }
 
     fn cost_of_snapshots(&self) -> Json {

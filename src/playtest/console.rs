@@ -13,7 +13,7 @@ use crate::game::Output;
 use crate::world::Gesture;
 
 /// Each with its arguments.
-const USAGES: [&str; 18] = [
+const USAGES: [&str; 20] = [
     "status",
     "play",
     "pause",
@@ -27,6 +27,8 @@ const USAGES: [&str; 18] = [
     "! CODE",
     "loop FROM TO, or loop off",
     "keep NAME, or keep off",
+    "beats",
+    "why NAME",
     "replay",
     "restart",
     "revisit",
@@ -81,14 +83,18 @@ pub fn set_apart_from_answers(output: &mut Output) {
 }
 
 fn answer(outcome: Result<Option<Json>, Problem>) {
-    terminal::say(&match outcome {
+    terminal::say(&reply(outcome));
+}
+
+fn reply(outcome: Result<Option<Json>, Problem>) -> String {
+    match outcome {
         Ok(None) => "ok".to_owned(),
         Ok(Some(value)) => format!("ok {value}"),
         Err(problem) => {
             let help = problem.help.as_ref().map_or(String::new(), |help| format!("; {help}"));
             format!("error {}{help}", problem.headline()).replace(['\n', '\r'], " ")
         }
-    });
+    }
 }
 
 fn number(word: &str, what: &str, fits: impl Fn(f64) -> bool) -> Result<f64, Problem> {
@@ -131,6 +137,8 @@ pub fn parse(line: &str, history: &History) -> Result<Command, Problem> {
         ("loop", [from, to]) => Command::Loop(Some((tick(from)?, tick(to)?))),
         ("keep", ["off"]) => Command::Keep(None),
         ("keep", [_, ..]) => Command::Keep(Some(rest.into())),
+        ("beats", []) => Command::Beats,
+        ("why", [_, ..]) => Command::Why(rest.to_owned()),
         ("replay", []) => Command::Replay,
         ("restart", []) => Command::Restart,
         ("revisit", []) => Command::Revisit,
@@ -149,6 +157,11 @@ fn misused(name: &str) -> Problem {
 }
 
 impl Playtest {
+    /// Obeys a line from the console's panel. The answer does not wait for what takes time.
+    pub fn enter(&mut self, line: &str) -> String {
+        reply(parse(line, &self.history).and_then(|command| self.obey(command)))
+    }
+
     /// Answers the command that has been done, and begins the next, for as long as there are any that take no time.
     pub(super) fn serve_console(&mut self) {
         for _ in 0..MOST_AT_ONCE {

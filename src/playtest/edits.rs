@@ -129,7 +129,7 @@ impl Playtest {
     fn land(&mut self, saved: Saved, may_go_back: bool) {
         let (changes, here) = (self.changes_in(&saved), self.history.run().position());
         if changes.is_empty() && self.setback().is_none() {
-            return self.notify(saved.line("now"));
+            return self.notify_of_reload(&saved, "now", "", None);
         }
         if changes.contains_key(SETTINGS) {
             self.follow_keep_setting();
@@ -284,8 +284,8 @@ impl Playtest {
         has_passed
     }
 
-    pub(super) fn reload_line(&self, edit: &Edit) -> String {
-        edit.saved.line(&self.place_of(edit))
+    pub(super) fn tell_of_reload(&mut self, edit: &Edit, news: &str, offer: Option<Offer>) {
+        self.notify_of_reload(&edit.saved, &self.place_of(edit), news, offer);
     }
 
     fn place_of(&self, edit: &Edit) -> String {
@@ -314,7 +314,7 @@ impl Playtest {
             |before: &Baseline| self.history.aside(|run, reel| before.first_difference(run, reel, time));
         let found =
             edit.before.as_ref().filter(|it| edit.at.tick == 0 || it.from < it.end.0).and_then(compare);
-        let mut line = self.reload_line(&edit);
+        let mut line = String::new();
         if edit.unflattened.is_some() {
             line += "; it has today's files throughout, since the earlier ones no longer fit";
         }
@@ -324,11 +324,12 @@ impl Playtest {
                 line += &format!("; first change at {seconds:.2} s: {} {}", subject.label, subject.how);
                 self.history.mark(self.history.run().take.locate(*tick), Mark::Change);
             }
+            Some(None) if self.has_unplayed_clips() => line += "; nothing differs so far",
             Some(None) => line += "; nothing differs",
             None => {}
         }
         let offer = self.offer_after(&edit, &mut line);
-        self.notify_and_offer(line, offer);
+        self.tell_of_reload(&edit, &line, offer);
         self.tell_of_what_is_left(&edit.reloaded);
         self.history.save();
         match found {

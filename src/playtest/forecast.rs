@@ -37,7 +37,11 @@ struct Ghost {
 }
 
 fn by_serial(game: &Game, serial: u64) -> Option<EntityId> {
-    game.world().entities.living().map(|entity| entity.id).find(|id| id.serial() == serial)
+    let world = game.world();
+    [world.camera.id]
+        .into_iter()
+        .chain(world.entities.living().map(|entity| entity.id))
+        .find(|id| id.serial() == serial)
 }
 
 impl Forecast {

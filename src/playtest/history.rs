@@ -52,8 +52,8 @@ pub struct History {
     pub snapshots: Snapshots,
     /// All but those of cutscenes.
     marks: BTreeSet<(Position, Mark)>,
-    /// Where cutscenes began, with the files that return them.
-    showings: BTreeSet<(Position, Option<String>)>,
+    /// Where cutscenes began, with the files that return them, and whether another played them.
+    showings: BTreeSet<(Position, Option<String>, bool)>,
     archive: Archive,
     /// The take as it was when one of its scenes ended sooner or later than it was recorded to. An edit may undo that.
     intact: Option<Take>,
@@ -63,6 +63,8 @@ pub struct History {
     inputs: u64,
     /// Goes up whenever the world has gone back, or the timeline has been changed.
     rewrites: u64,
+    /// The same, for changes alone.
+    pub changes: u64,
     /// The time that the last tick took.
     took: Duration,
 }
@@ -82,6 +84,7 @@ impl History {
             is_original: false,
             inputs: 0,
             rewrites: 0,
+            changes: 0,
             took,
         };
         history.mark_take(&history.run.whole_take());
@@ -155,7 +158,7 @@ impl History {
         let starts =
             self.scenes().scan(0, |start, (ticks, _)| Some(std::mem::replace(start, *start + ticks)));
         let starts: Vec<u64> = starts.collect();
-        let cutscenes = self.showings.iter().map(|(position, _)| (*position, Mark::Cutscene));
+        let cutscenes = self.showings.iter().map(|(position, ..)| (*position, Mark::Cutscene));
         let marks = cutscenes.chain(self.marks.iter().copied());
         let marks =
             marks.filter_map(|(position, mark)| Some((starts.get(position.scene)? + position.tick, mark)));
@@ -175,8 +178,18 @@ impl History {
 
     /// Where the cutscene of one of these files last began, in an earlier scene.
     pub fn earlier_showing(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Position> {
-        let earlier = self.showings.range(..(self.run.position().scene_start(), None));
-        earlier.rev().find(|(_, file)| file.as_deref().is_some_and(&is_wanted)).map(|(position, _)| *position)
+        let earlier = self.showings.range(..(self.run.position().scene_start(), None, false));
+        earlier
+            .rev()
+            .find(|(_, file, _)| file.as_deref().is_some_and(&is_wanted))
+            .map(|(position, ..)| *position)
+    }
+
+    /// Where the last cutscene so far began, or else where the first to come will.
+    pub fn latest_showing(&self) -> Option<Position> {
+        let all =
+            || self.showings.iter().filter(|(.., is_inside)| !is_inside).map(|(position, ..)| *position);
+        all().rfind(|began| *began <= self.run.position()).or_else(|| all().next())
     }
 
     /// Runs one tick of this scene. Input from now is only for a timeline with no future.
@@ -245,7 +258,7 @@ impl History {
     fn note_showings(&mut self) {
         let now = self.run.position();
         let new = self.run.game.host.showings().iter().rev().take_while(|showing| showing.began == now.tick);
-        self.showings.extend(new.map(|showing| (now, showing.file.clone())));
+        self.showings.extend(new.map(|showing| (now, showing.file.clone(), showing.is_inside_another)));
     }
 
     /// Brings the world as near before a tick as it can get at once.
@@ -287,8 +300,9 @@ impl History {
     }
 
     fn forget_from(&mut self, position: Position) {
+        self.changes += 1;
         self.snapshots.forget_from(position);
-        self.showings.retain(|(began, _)| *began < position);
+        self.showings.retain(|(began, ..)| *began < position);
         self.marks.retain(|(at, _)| *at < position);
     }
 

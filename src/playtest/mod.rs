@@ -13,6 +13,7 @@ mod notices;
 mod player;
 mod running;
 mod saves;
+pub mod score;
 mod snapshots;
 pub mod terminal;
 #[cfg(test)]
@@ -88,6 +89,7 @@ pub struct Playtest {
     keeper: keeper::Keeper,
     thumbnails: thumbnails::Thumbnails,
     forecast: Option<forecast::Forecast>,
+    scoring: score::Scoring,
     console: Option<console::Console>,
     notices: Vec<Notice>,
     options: Options,
@@ -106,6 +108,7 @@ impl Playtest {
             keeper: Default::default(),
             thumbnails: Default::default(),
             forecast: None,
+            scoring: Default::default(),
             console: options.console.then(console::Console::on_stdin),
             notices: Vec::new(),
             options,
@@ -202,6 +205,9 @@ impl Playtest {
         self.serve_console();
         if !self.is_replaying() {
             self.update_forecast();
+            if self.scoring.is_wanted {
+                self.update_score(false);
+            }
             self.history.save_if_due();
         }
         self.tell_of_failures();

@@ -2,12 +2,15 @@
 
 use std::time::Instant;
 
+use super::saves::Saved;
 use super::{Command, Playtest, terminal};
 
 const MOST_KEPT: usize = 8;
 
 pub struct Notice {
+    /// For the terminal, and in fewer words for the screen.
     pub text: String,
+    pub brief: String,
     pub at: Instant,
     pub offer: Option<Offer>,
 }
@@ -24,8 +27,18 @@ impl Playtest {
         &self.notices
     }
 
-    pub(super) fn notify(&mut self, text: String) {
+    pub fn notify(&mut self, text: String) {
         self.notify_and_offer(text, None);
+    }
+
+    /// Says that a save has landed. The screen is spared where, and how fast.
+    pub(super) fn notify_of_reload(&mut self, saved: &Saved, place: &str, news: &str, offer: Option<Offer>) {
+        self.notify_and_offer(saved.line(place) + news, offer);
+        if let Some(notice) = self.notices.last_mut() {
+            let names: Vec<_> =
+                saved.names.iter().take(3).filter_map(|name| name.rsplit('/').next()).collect();
+            notice.brief = format!("Reloaded {}{news}", names.join(", "));
+        }
     }
 
     /// The terminal has no buttons, so it gets the console's command.
@@ -39,7 +52,11 @@ impl Playtest {
         });
         terminal::note(&format!("{text}{}", hint.unwrap_or_default()));
         self.notices.drain(..self.notices.len().saturating_sub(MOST_KEPT - 1));
-        self.notices.push(Notice { text, at: Instant::now(), offer });
+        let brief = text
+            .get(..1)
+            .filter(|_| !text.starts_with("scripts/"))
+            .map_or(text.clone(), |first| first.to_uppercase() + &text[1..]);
+        self.notices.push(Notice { text, brief, at: Instant::now(), offer });
     }
 
     /// Takes the buttons off all notices, since what they offered is done or out of date.

@@ -22,7 +22,7 @@ pub struct Player {
 pub fn branches(gesture: Gesture) -> bool {
     match gesture {
         Gesture::Press(key) => !matches!(key.name(), "alt" | "ctrl" | "shift"),
-        Gesture::Click(..) => true,
+        Gesture::Click(..) | Gesture::Pick { .. } => true,
         Gesture::Release(_) | Gesture::Point(_) | Gesture::Stick(_) => false,
     }
 }

@@ -265,7 +265,7 @@ impl Playtest {
         let (edit, position, now) = (self.take_edit(), self.history.run().position(), self.history.now());
         let (seconds, was_paused) = (self.history.run().take.seconds(), self.pace.paused);
         if let Some(edit) = &edit {
-            self.notify(self.reload_line(edit));
+            self.tell_of_reload(edit, "", None);
         }
         match &problem {
             Some(problem) => {

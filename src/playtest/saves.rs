@@ -129,6 +129,19 @@ impl Saves {
             .collect()
     }
 
+    pub fn suppose(&mut self, name: &str, text: &str) {
+        let file = File::Text(text.into());
+        if self.watcher.is_some()
+            && self.disk.origin.known().contains_key(name)
+            && self.disk.get(name) != file
+        {
+            self.disk.edit(&[(name.to_owned(), file)].into());
+            self.waiting
+                .get_or_insert(Saved { names: Vec::new(), at: Instant::now() })
+                .add(&[name.to_owned()]);
+        }
+    }
+
     /// Adds what has been saved since the last call to `waiting`.
     pub fn poll(&mut self) {
         if let Some(saved) = self.newly_saved() {

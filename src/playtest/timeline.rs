@@ -64,9 +64,18 @@ impl Playtest {
     pub fn pictures(&mut self) -> (Rc<Picture>, Rc<Picture>, f64) {
         let share =
             if self.is_playing() { (self.pace.owed * self.game().rate()).clamp(0.0, 1.0) } else { 1.0 };
-        let is_replaying = self.is_replaying();
+        let (is_replaying, length) = (self.is_replaying(), self.history.length());
+        let unplayed = self.thumbnails.scrubbed.filter(|tick| *tick > length);
+        if let Some(picture) = unplayed.and_then(|tick| self.scoring.score.as_ref()?.picture_at(tick)) {
+            return (picture.clone(), picture, 1.0);
+        }
         let (before, now) = self.thumbnails.pictures(self.history.run(), is_replaying);
         (before, now, share)
+    }
+
+    /// Lands a text as if it had been saved in this file, until the file is next read.
+    pub fn try_out(&mut self, file: &str, text: &str) {
+        self.saves.suppose(file, text);
     }
 
     /// The files whose pixels, sound or font have changed since the last call.
@@ -77,6 +86,6 @@ impl Playtest {
     /// Pauses, and shows the stored picture nearest to a tick, without moving the world.
     pub fn scrub(&mut self, tick: u64) {
         self.pace.paused = true;
-        self.thumbnails.scrubbed = Some(tick.min(self.history.length()));
+        self.thumbnails.scrubbed = Some(tick);
     }
 }

@@ -11,12 +11,13 @@ mod made;
 mod sandbox;
 mod scheduler;
 mod services;
+pub mod syntax;
 mod values;
 
 pub use constants::Constants;
 pub use host::{Exit, Host};
-pub use made::{Inspection, Reach, Reloaded, Seeding, Showing, TestCase, check_module};
-pub use services::{Extensions, Move, Mover, Output, Profile, Services, Value};
+pub use made::{Inspection, LastMove, Reach, Reloaded, Seeding, Showing, TestCase, check_module};
+pub use services::{Deed, Extensions, Journal, Lane, Move, Mover, Output, Profile, Services, Value};
 pub use values::errors::placed as problem_at;
 
 use crate::content::{Files, Problem};

@@ -2,6 +2,7 @@
 //!
 //! It records just what it hands to the game, so its take always gives its world again.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::dialogue::Dialogue;
@@ -26,6 +27,8 @@ pub struct Run {
     pub hands: Held,
     /// The name of an entity whose footprints are reported.
     pub watched: Option<Rc<str>>,
+    /// While there are any, dialogue past the feed's end is answered for the player, with these options by their prompts.
+    pub picks: Option<BTreeMap<u32, u32>>,
     /// The way that an entity is being held to, and the tick of its first footprint.
     way: Option<(u64, Rc<Way>)>,
     dialogue: Dialogue,
@@ -55,6 +58,7 @@ impl Run {
             has_diverged: false,
             hands: Held::default(),
             watched: None,
+            picks: None,
             way: None,
             dialogue: Dialogue::default(),
         };
@@ -120,6 +124,11 @@ impl Run {
         inputs.extend(
             gestures.iter().flat_map(|gesture| self.game.world().interpret(*gesture, &mut self.hands)),
         );
+        if let Some(picks) =
+            self.picks.as_ref().filter(|_| tick > self.feed.ticks && self.feed.later.is_empty())
+        {
+            inputs.extend(self.game.world().likely_answer(picks));
+        }
         code.extend_from_slice(commands);
         self.record(tick, &mut inputs, &code);
 

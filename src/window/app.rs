@@ -12,8 +12,8 @@ use glam::UVec2;
 use super::Renderer;
 use super::context::Context;
 use super::hands::Hands;
-use super::paint::{Blend, letterbox};
-use super::tools::{Stage, Tools};
+use super::paint::Blend;
+use super::tools::Tools;
 use crate::content::Problem;
 use crate::playtest::Playtest;
 
@@ -77,12 +77,6 @@ impl App {
         !self.covered && size.min_element() > 0
     }
 
-    fn stage(&self) -> Stage {
-        let (size, world) = (self.renderer.gpu.size(), self.playtest.game().world());
-        let density = self.context.gfx.window().scale_factor();
-        Stage { size, density, screen: letterbox(world.size, size), view: world.view() }
-    }
-
     fn advance(&mut self, seconds: f64) {
         #[cfg(feature = "gamepad")]
         for gesture in self.gamepads.gestures() {
@@ -106,14 +100,15 @@ impl App {
         if !self.fit() {
             return Ok(());
         }
-        let (before, now, share) = self.playtest.pictures();
+        let (before, now, share) = self.tools.pictures(&mut self.playtest);
         self.bars += (f64::from(now.has_bars) - self.bars).clamp(-seconds / SLIDE, seconds / SLIDE);
         let blend = Blend { before: &before, now: &now, share, bars: self.bars };
-        let stage = Stage { view: blend.view(), ..self.stage() };
-        let tools = self.tools.show(&mut self.playtest, &stage, &mut self.renderer.gpu);
+        let density = self.context.gfx.window().scale_factor();
+        let tools = self.tools.show(&mut self.playtest, blend.view(), density, &mut self.renderer.gpu);
 
         let gfx = &mut self.context.gfx;
-        let image = self.renderer.paint(gfx, &blend, self.playtest.folder(), tools);
+        gfx.window().set_cursor(super::keys::cursor(self.tools.cursor));
+        let image = self.renderer.paint(gfx, &blend, self.playtest.folder(), Some(tools));
         gfx.begin_frame()?;
         gfx.present(&image)?;
         gfx.end_frame()
@@ -128,10 +123,7 @@ impl ApplicationHandler for App {
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
             WindowEvent::Occluded(covered) => self.covered = covered,
-            event => {
-                let stage = self.stage();
-                self.hands.route(&event, &stage, &mut self.tools, &mut self.playtest);
-            }
+            event => self.hands.route(&event, &mut self.tools, &mut self.playtest),
         }
     }
 

@@ -21,7 +21,8 @@ pub struct Hands {
 }
 
 impl Hands {
-    pub fn route(&mut self, event: &WindowEvent, stage: &Stage, tools: &mut Tools, playtest: &mut Playtest) {
+    pub fn route(&mut self, event: &WindowEvent, tools: &mut Tools, playtest: &mut Playtest) {
+        let stage = &{ tools.stage };
         match event {
             // Keys that were already down when the window got the focus were pressed for another program.
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => self.key(event, tools, playtest),
@@ -31,8 +32,8 @@ impl Hands {
             WindowEvent::CursorMoved { position, .. } => {
                 self.pointer = DVec2::new(position.x, position.y);
                 tools.input.events.push(Event::PointerMoved(stage.point(self.pointer)));
-                tools.touch(Touch::Move, self.pointer, stage, playtest);
-                if self.working.is_empty() && !tools.wants_pointer(stage.point(self.pointer)) {
+                tools.touch(Touch::Move, self.pointer, playtest);
+                if self.working.is_empty() && !tools.wants_pointer(stage.point(self.pointer), playtest) {
                     self.point(stage, playtest);
                 }
             }
@@ -47,6 +48,11 @@ impl Hands {
                     }
                 };
                 let (phase, modifiers) = (egui::TouchPhase::Move, tools.input.modifiers);
+                tools.touch(
+                    Touch::Wheel(f64::from(delta.y) / if unit == MouseWheelUnit::Line { 1.0 } else { 40.0 }),
+                    self.pointer,
+                    playtest,
+                );
                 tools.input.events.push(Event::MouseWheel { unit, delta, phase, modifiers });
             }
             WindowEvent::ModifiersChanged(modifiers) => {
@@ -58,7 +64,7 @@ impl Hands {
             WindowEvent::Focused(false) => {
                 self.playing.drain(..).for_each(|key| playtest.gesture(Gesture::Release(key)));
                 self.working.clear();
-                tools.touch(Touch::Release, self.pointer, stage, playtest);
+                tools.touch(Touch::Release, self.pointer, playtest);
             }
             _ => {}
         }
@@ -66,7 +72,7 @@ impl Hands {
 
     fn key(&mut self, event: &KeyEvent, tools: &mut Tools, playtest: &mut Playtest) {
         let (key, pressed, repeat) = (keys::of_event(event), event.state.is_pressed(), event.repeat);
-        if pressed && key.is_some_and(|key| tools.shortcut(key, repeat, playtest)) {
+        if pressed && key.is_some_and(|key| tools.shortcut(key, keys::for_egui(event), repeat, playtest)) {
             return;
         }
         if tools.wants_keys() || !pressed {
@@ -98,10 +104,10 @@ impl Hands {
         if !pressed {
             self.working.retain(|held| *held != key);
             self.release(key, playtest);
-            tools.touch(Touch::Release, self.pointer, stage, playtest);
-        } else if tools.wants_pointer(pos) {
+            tools.touch(Touch::Release, self.pointer, playtest);
+        } else if tools.wants_pointer(pos, playtest) {
             self.working.push(key);
-            tools.touch(Touch::Press(key), self.pointer, stage, playtest);
+            tools.touch(Touch::Press(key), self.pointer, playtest);
         } else if self.point(stage, playtest) {
             self.press(key, playtest);
         }

@@ -1,7 +1,8 @@
-//! The window system's keys and buttons, by the names that scripts and egui know.
+//! The window system's keys, buttons and cursors, by the names that scripts and egui know.
 
 use ggez::winit::event::{KeyEvent, MouseButton};
 use ggez::winit::keyboard::{self, KeyCode, PhysicalKey};
+use ggez::winit::window::CursorIcon;
 
 use crate::content::Key;
 
@@ -42,6 +43,17 @@ pub fn of_button(button: MouseButton) -> Option<(Key, egui::PointerButton)> {
         MouseButton::Right => Some((Key::MOUSE_RIGHT, egui::PointerButton::Secondary)),
         MouseButton::Middle => Some((Key::MOUSE_MIDDLE, egui::PointerButton::Middle)),
         _ => None,
+    }
+}
+
+pub fn cursor(icon: egui::CursorIcon) -> CursorIcon {
+    match icon {
+        egui::CursorIcon::ResizeHorizontal => CursorIcon::EwResize,
+        egui::CursorIcon::Grab => CursorIcon::Grab,
+        egui::CursorIcon::NotAllowed => CursorIcon::NotAllowed,
+        egui::CursorIcon::PointingHand => CursorIcon::Pointer,
+        egui::CursorIcon::Text => CursorIcon::Text,
+        _ => CursorIcon::Default,
     }
 }
 

@@ -9,10 +9,10 @@ mod keys;
 mod offscreen;
 mod paint;
 mod renderer;
-#[cfg(feature = "audio")]
 mod sound;
 mod tools;
 
 pub use app::run;
 pub use offscreen::Offscreen;
 pub use renderer::Renderer;
+pub use sound::Soundtrack;

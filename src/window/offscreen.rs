@@ -1,7 +1,9 @@
 //! Drawing with no window, and so with no display.
 
 use egui_wgpu::wgpu;
+use glam::DVec2;
 use image::RgbaImage;
+use image::imageops::{FilterType, resize};
 
 use super::paint::{Blend, Gpu, Painter};
 use crate::content::{Folder, Problem};
@@ -19,6 +21,8 @@ impl Offscreen {
     pub fn new() -> Result<Offscreen, Problem> {
         let cannot =
             |why: &dyn std::fmt::Display| Problem::new(format!("cannot draw: {why}")).advise(NO_DRIVER);
+        // Drivers that are tried and not used complain of what they miss.
+        let _quiet = gag::Gag::stderr();
         let adapter = |backends| {
             let wanted = wgpu::InstanceDescriptor {
                 backends,
@@ -34,10 +38,14 @@ impl Offscreen {
         Ok(Offscreen { gpu: Gpu::new(device, queue), painter: Painter::default() })
     }
 
-    /// The picture as a window `scale` times the game's size shows it.
+    /// The picture at `scale` times the game's size.
     pub fn draw(&mut self, picture: &Picture, folder: &Folder, scale: f64) -> Result<RgbaImage, Problem> {
-        self.gpu.resize((picture.size * scale).round().min(glam::DVec2::splat(8192.0)).as_uvec2());
-        self.painter.paint(&mut self.gpu, &Blend::of(picture), folder, Vec::new());
-        self.gpu.pixels()
+        let size =
+            |scale: f64| (picture.size * scale).round().clamp(DVec2::ONE, DVec2::splat(8192.0)).as_uvec2();
+        // Drawn small, thin strokes would fall between pixels.
+        self.gpu.resize(size(scale.max(1.0)));
+        self.painter.paint(&mut self.gpu, &Blend::of(picture), folder, None);
+        let (pixels, size) = (self.gpu.pixels()?, size(scale));
+        Ok(if scale < 1.0 { resize(&pixels, size.x, size.y, FilterType::CatmullRom) } else { pixels })
     }
 }

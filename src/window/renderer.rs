@@ -1,10 +1,9 @@
 //! Drawing into an image that ggez can show.
 
-use egui::ClippedPrimitive;
 use ggez::graphics::{GraphicsContext, Image, ImageFormat};
 use glam::UVec2;
 
-use super::paint::{Blend, Gpu, Painter};
+use super::paint::{Blend, Gpu, Painter, Surroundings};
 use crate::content::Folder;
 use crate::game::Game;
 
@@ -37,7 +36,7 @@ impl Renderer {
     /// The next call draws over the same image.
     pub fn draw(&mut self, gfx: &GraphicsContext, game: &Game, width: u32, height: u32) -> Image {
         self.gpu.resize(UVec2::new(width, height));
-        self.paint(gfx, &Blend::of(&game.picture()), game.folder(), Vec::new())
+        self.paint(gfx, &Blend::of(&game.picture()), game.folder(), None)
     }
 
     pub(super) fn paint(
@@ -45,9 +44,9 @@ impl Renderer {
         gfx: &GraphicsContext,
         blend: &Blend,
         folder: &Folder,
-        on_top: Vec<ClippedPrimitive>,
+        around: Option<Surroundings>,
     ) -> Image {
-        self.painter.paint(&mut self.gpu, blend, folder, on_top);
+        self.painter.paint(&mut self.gpu, blend, folder, around);
         let size = self.gpu.size();
         self.image.take_if(|image| UVec2::new(image.width(), image.height()) != size);
         let image = self.image.get_or_insert_with(|| {

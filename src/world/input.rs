@@ -18,6 +18,11 @@ pub enum Gesture {
     Stick(DVec2),
     /// A whole click at a point of the world.
     Click(Key, DVec2),
+    /// An option of a choice, picked in a tool.
+    Pick {
+        prompt: u32,
+        option: u32,
+    },
 }
 
 /// One piece of a tick's input. Takes store these, so new kinds go at the end.
@@ -100,6 +105,7 @@ impl World {
             Gesture::Press(key) if held.keys & key.bit() != 0 => Vec::new(),
             Gesture::Press(key) => press(key, mouse, self.view().point_in(mouse)),
             Gesture::Release(key) => vec![Input::Up(key)],
+            Gesture::Pick { prompt, option } => vec![Input::Answer { prompt, option }],
             Gesture::Point(place) => vec![Input::Mouse(place.round().as_i16vec2())],
             Gesture::Stick(tilt) => vec![Input::Stick((tilt * 100.0).round().as_i8vec2())],
             Gesture::Click(key, point) => {

@@ -30,7 +30,7 @@ mod staging;
 mod sweeps;
 mod terrains;
 mod time;
-#[cfg(feature = "audio")]
+#[cfg(feature = "window")]
 mod voices;
 mod walls;
 
@@ -57,7 +57,7 @@ pub use random::Stream;
 pub use rays::Ray;
 pub use staging::{Manner, Staging};
 pub use time::unscaled;
-#[cfg(feature = "audio")]
+#[cfg(feature = "window")]
 pub use voices::{Voice, VoiceId};
 
 use crate::action::Ending;

@@ -181,6 +181,7 @@ fn strings_lists_each_text_once_with_its_places_and_nothing_else() {
         choose({ "One", has_key and "Open" or 'Knock', false, count .. " coins" }):wait()
         find("hero"):say(lines[math.random(2)]) print "no" spawn { text = _ [[Long]] }
         dialogue.caption 'One' guard:say ""
+        local more, word = {}, "Hi" more[#more + 1] = "Buy" table.insert(more, "Sell") word = "Bye" choose(more) guard:say(word)
         local sum = 1"#;
     let game = Scratch::with_main(&(script.to_owned() + &" + 1".repeat(50_000)).replace('\n', "\r\n"));
     let template = game.run("strings").assert_ok().out;
@@ -190,7 +191,19 @@ fn strings_lists_each_text_once_with_its_places_and_nothing_else() {
     });
     assert_eq!(
         entries.collect::<Vec<_>>(),
-        ["One 2 4 6", "Two 2", "Say \"é\"\ntwice 3", "Guard 3", "Open 4", "Knock 4", "Long 5"]
+        [
+            "One 2 4 6",
+            "Two 2",
+            "Say \"é\"\ntwice 3",
+            "Guard 3",
+            "Open 4",
+            "Knock 4",
+            "Long 5",
+            "Hi 7",
+            "Buy 7",
+            "Sell 7",
+            "Bye 7"
+        ]
     );
     game.write("scripts/broken.lua", "\nsay(");
     game.run("strings").assert_fails(1, &["scripts/broken.lua:2"]);

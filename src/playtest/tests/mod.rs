@@ -44,7 +44,8 @@ impl Rig {
         let opened = Folder::open(folder.path()).unwrap();
         let origin = Origin::on_disk(opened.clone());
         let start = Start::of(&Settings::read(&Files::new(origin.clone())).unwrap());
-        let run = Run::new(Setup { extensions, ..opened.into() }, origin, start, Feed::default());
+        let run =
+            Run::new(Setup { extensions, has_tools: true, ..opened.into() }, origin, start, Feed::default());
         let mut playtest = Playtest::new(run, options);
         playtest.history.snapshots.every = Some(50);
         playtest.saves.stop_watching();

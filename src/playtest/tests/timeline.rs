@@ -69,7 +69,10 @@ fn the_selections_future_changes_as_the_script_is_saved() {
     let mut rig = Rig::new(&[("main", &going("999, 0"))]);
     rig.play(60);
     let hero = rig.game().find("hero").unwrap().id;
-    assert_eq!(rig.game().inspect(hero).tasks, ["scripts/main.lua:1"]);
+    assert_eq!(
+        rig.game().inspect(hero).tasks.iter().map(|it| (&it.site.file[..], it.site.line)).collect::<Vec<_>>(),
+        [("scripts/main.lua", 1)]
+    );
     rig.playtest.select(Some(hero));
     for (to, end) in [("999, 0", DVec2::new(240.0, 0.0)), ("0, 999", DVec2::new(0.0, 240.0))] {
         rig.save("main", &going(to));

@@ -71,7 +71,8 @@ fn assign(host: &mut Host, lua: &Lua) -> Answer {
     let (handle, given) = (this(lua)?, lua.arg(3));
     let (name, help) = match lua.arg(2).text().unwrap_or_else(|| describe(lua.arg(2))) {
         name if name == "volume" && !push_volume(lua).is_nil() => {
-            sound::set_volume(host, lua.arg(1), handle.id, sound::volume(given)?);
+            let volume = sound::volume(host, given)?;
+            sound::set_volume(host, lua.arg(1), handle.id, volume);
             return NOTHING;
         }
         name if name == "running" || name == "reason" => {

@@ -56,8 +56,8 @@ fn pause(host: &mut Host, lua: &Lua) -> Answer {
     super::actions::start_task(host, lua, TaskContext { input: true, ..host.task_context() }, Role::Pause)
 }
 
-fn speed(arg: Arg) -> Result<f64, Stop> {
-    arg.amount().and_then(|speed| {
+fn speed(host: &Host, arg: Arg) -> Result<f64, Stop> {
+    host.tweenable_amount(arg).and_then(|speed| {
         if speed <= World::TOP_SPEED { Ok(speed) } else { Err(arg.expected("at most 100")) }
     })
 }
@@ -89,10 +89,14 @@ fn get(host: &mut Host, lua: &Lua) -> Answer {
 fn set(host: &mut Host, lua: &Lua) -> Answer {
     match lua.arg(2).text().as_deref() {
         Some("paused") => host.world.set_paused(lua.given(3, "paused").flag()?),
-        Some("speed") => host.world.pacing.speed = speed(lua.given(3, "speed"))?,
+        Some("speed") => host.world.pacing.speed = speed(host, lua.given(3, "speed"))?,
         Some("language") => host.set_language(lua, lua.given(3, "language").unless_off(Arg::text)?)?,
-        Some("music_volume") => host.world.lasting.music_volume = lua.given(3, "music_volume").amount()?,
-        Some("sound_volume") => host.world.lasting.sound_volume = lua.given(3, "sound_volume").amount()?,
+        Some("music_volume") => {
+            host.world.lasting.music_volume = host.tweenable_amount(lua.given(3, "music_volume"))?
+        }
+        Some("sound_volume") => {
+            host.world.lasting.sound_volume = host.tweenable_amount(lua.given(3, "sound_volume"))?
+        }
         Some("state") => host.state = lua.given(3, "state").table()?.0.keep(),
         Some("background") => host.world.background = lua.given(3, "background").color()?,
         Some(name) if FIELDS.contains(&name) => {

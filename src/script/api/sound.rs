@@ -62,10 +62,13 @@ fn music(host: &mut Host, lua: &Lua) -> Answer {
     host.note_effect();
     let Some(name) = name else {
         host.world.lasting.music.fade_out(fade);
+        host.note_music(lua, None, fade);
         return one(lua.push_nil());
     };
-    let ((file, seconds), music) = (host.assets.sound(&name)?, &mut host.world.lasting.music);
-    if music.playing().is_none_or(|tune| *tune.file != *file) {
+    let (file, seconds) = host.assets.sound(&name)?;
+    if host.world.lasting.music.playing().is_none_or(|tune| *tune.file != *file) {
+        host.note_music(lua, Some(&name), fade);
+        let music = &mut host.world.lasting.music;
         let (name, file) = (name.into(), file.into());
         music.cross_to(
             Tune { number: 0, name, file, seconds, looping, volume, time: 0.0, share: 0.0, fading: 0.0 },
@@ -119,12 +122,13 @@ fn get(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 fn set(host: &mut Host, lua: &Lua) -> Answer {
-    let (given, (name, known, tune)) = (lua.arg(3), asked(host, lua)?);
+    let (given, as_volume) = (lua.arg(3), volume(host, lua.arg(3)));
+    let (name, known, tune) = asked(host, lua)?;
     let number = match &name[..] {
         "name" => {
             return Err(misuse("is read only; call game.music to play another").about("the music's name"));
         }
-        "volume" => volume(given)?,
+        "volume" => as_volume?,
         _ => given.called("time").amount()?,
     };
     known.set(&name, lua.push_number(number));
@@ -136,7 +140,6 @@ fn set(host: &mut Host, lua: &Lua) -> Answer {
     NOTHING
 }
 
-/// An ease that overshoots may take it below zero.
-pub fn volume(given: Value) -> Result<f64, Stop> {
-    given.called("").number().map(|volume| volume.max(0.0)).map_err(|stop| stop.about("volume"))
+pub fn volume(host: &Host, given: Value) -> Result<f64, Stop> {
+    host.tweenable_amount(given.called("")).map_err(|stop| stop.about("volume"))
 }

@@ -128,8 +128,11 @@ fn tween(host: &mut Host, lua: &Lua) -> Answer {
         Handle::push_ended(lua, Reason::Removed);
         return one(lua.last());
     }
+    // It would otherwise slow itself, and never get to a stop.
+    let is_the_games_speed =
+        || lua.push_globals().get("game").same_as(target) && !values.get("speed").is_nil();
     let unpausable = entity.map_or_else(
-        || host.is_unpausable(),
+        || host.is_unpausable() || is_the_games_speed(),
         |id| host.is_on_hud(id) || (host.world.paused && host.task_context().input),
     );
     let color_name = values.get("color").text().map(Rc::from);

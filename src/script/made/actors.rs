@@ -20,6 +20,7 @@ pub struct Actor {
     pub runner: Option<Box<Runner>>,
     /// How many cutscenes it rests for.
     pub resting: u32,
+    pub last_move: Option<Box<super::LastMove>>,
     ties: Option<Box<Ties>>,
 }
 
@@ -40,6 +41,7 @@ struct Ties {
 impl Actor {
     pub fn boxed_size(&self) -> usize {
         self.runner.as_ref().map_or(0, |_| size_of::<Runner>())
+            + self.last_move.as_ref().map_or(0, |_| 2 * size_of::<super::LastMove>())
             + self.ties.as_ref().map_or(0, |_| 2 * size_of::<Ties>())
     }
 }
@@ -100,7 +102,15 @@ impl Host {
             lua.push_table_with_id(Kind::ENTITY, id.bits()),
             self.scheduler.frames().last().and_then(|frame| frame.action),
         );
-        let actor = Actor { id, table: table.0.keep(), spawner, runner: None, resting: 0, ties: None };
+        let actor = Actor {
+            id,
+            table: table.0.keep(),
+            spawner,
+            runner: None,
+            resting: 0,
+            last_move: None,
+            ties: None,
+        };
         self.made.actors.set(id.slot(), Some(actor));
         table
     }

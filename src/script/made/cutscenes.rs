@@ -1,12 +1,13 @@
 //! Playing a cutscene: resting its actors, and giving everything back when it ends.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 
 use crate::action::{ActionId, Reason};
 use crate::lua::{Kind, Lua, Plain};
-use crate::script::Host;
 use crate::script::scheduler::{Role, TaskContext};
 use crate::script::values::errors::Stop;
+use crate::script::{Host, Journal};
 use crate::world::{EntityId, Manner, Staging, Track};
 
 /// A handle that holds the function. A reload puts the new one into the old handle.
@@ -30,6 +31,7 @@ pub struct Showing {
     /// The file that returns it, if one does.
     pub file: Option<String>,
     pub began: u64,
+    pub is_inside_another: bool,
     pub is_over: bool,
 }
 
@@ -47,13 +49,27 @@ impl Host {
         let mut actors: Vec<EntityId> = (2..=count).filter_map(|index| lua.arg(index).entity()).collect();
         actors.retain(|id| self.world.entities.is_alive(*id));
         let playing = Box::new(Playing { actors: actors.clone(), track: self.world.camera.track });
-        let context = TaskContext { entity: None, cutscene: true, test: false, ..self.task_context() };
+        let (outer, own) = (self.task_context().cutscene, self.made.cutscenes.showings.len() as u32);
+        let outer = outer.filter(|number| !self.showings()[number.get() as usize - 1].is_over);
+        let number = outer.unwrap_or(NonZeroU32::MIN.saturating_add(own));
+        if let Some(journal) =
+            self.services.journal.as_mut().filter(|it| it.began == self.world.tick && outer.is_none())
+        {
+            **journal = Journal { showing: Some(number.get()), ..Journal::new(journal.began) };
+        }
+        let context =
+            TaskContext { entity: None, cutscene: Some(number), test: false, ..self.task_context() };
         let id = self.new_task(None, context, Role::Cutscene(playing))?;
         self.world.cutscenes.push(Staging { action: id, manner, actors: actors.clone() });
         self.world.camera.left_at = Some(self.world.entities.place(self.world.camera.id).pos);
         self.made.cutscenes.playing.insert(id, self.made.cutscenes.showings.len());
         let file = self.made.modules.file_returning(lua.arg(1));
-        self.made.cutscenes.showings.push(Showing { file, began: self.world.tick, is_over: false });
+        self.made.cutscenes.showings.push(Showing {
+            file,
+            began: self.world.tick,
+            is_inside_another: outer.is_some(),
+            is_over: false,
+        });
         self.push_handle(lua, id);
         for actor in actors {
             if let Some(actor) = self.actor(actor) {

@@ -129,8 +129,8 @@ impl Host {
         options: Value,
     ) -> Result<(), Stop> {
         let (seconds, speaker) = (seconds.unwrap_or_else(|| line.reading_time()), line.speaker);
-        line.prompt =
-            (self.task_context().cutscene || seconds.is_infinite()).then(|| self.world.cues.next_prompt());
+        line.prompt = (self.task_context().cutscene.is_some() || seconds.is_infinite())
+            .then(|| self.world.cues.next_prompt());
         if !line.is_drawn {
             for words in line.name.iter().chain([&line.words]) {
                 self.check_letters(|| lua.site(), &words.text, &line.style.fonts);

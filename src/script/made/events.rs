@@ -19,7 +19,7 @@ type Topic = (Option<EntityId>, Rc<str>);
 
 #[derive(Clone)]
 pub struct Listener {
-    topic: Topic,
+    pub(super) topic: Topic,
     /// With none, it ends at the next event.
     handler: Option<Ref>,
 }

@@ -1,8 +1,7 @@
 //! Looking into a running scene: an entity's fields and tasks, and the hash of all that Lua holds.
 
-use super::Field;
+use super::{Field, LastMove, Waiter};
 use crate::lua::{Lua, Ref, Table, Value};
-use crate::script::scheduler::Work;
 use crate::script::values::data;
 use crate::script::{Host, services};
 use crate::world::{EntityId, Fingerprint};
@@ -14,9 +13,12 @@ const HASHED_VALUES: u32 = 20_000;
 pub struct Inspection {
     pub fields: Vec<(String, String)>,
     pub state: Option<String>,
-    pub moving: Option<String>,
-    /// The file and line at which each of its tasks waits.
-    pub tasks: Vec<String>,
+    /// The one that runs, or else the last.
+    pub last_move: Option<LastMove>,
+    /// Those that are its own or wait on it.
+    pub tasks: Vec<Waiter>,
+    /// Those for which it rests.
+    pub cutscenes: Vec<Waiter>,
 }
 
 impl Host {
@@ -65,28 +67,16 @@ impl Host {
         if !self.world.entities.is_alive(id) {
             return Inspection::default();
         }
-        let fields = self.shown_fields(lua, id);
-        let moving = self.world.move_of(id);
-        let mut tasks: Vec<(u64, String)> = Vec::new();
-        for (_, action) in self.scheduler.actions().iter() {
-            let Work::Task(task) = &action.work.work else { continue };
-            let waits_for_it = moving.is_some_and(|(action, _)| task.awaiting == Some(action));
-            if let Some(site) = task
-                .thread
-                .as_ref()
-                .filter(|_| task.context.entity == Some(id) || waits_for_it)
-                .and_then(|it| it.site())
-            {
-                tasks.push((action.serial, format!("{}:{}", site.file, site.line)));
-            }
-        }
-        tasks.sort();
-        let tasks = tasks.into_iter().map(|(_, site)| site).collect();
+        let actor = self.made.actors.get(id.slot()).and_then(Option::as_ref);
+        let cutscenes = self.world.cutscenes.iter().filter(|cutscene| cutscene.actors.contains(&id));
         Inspection {
-            fields,
+            fields: self.shown_fields(lua, id),
             state: self.state_of(id).map(str::to_owned),
-            moving: moving.map(|(_, name)| name.to_owned()),
-            tasks,
+            last_move: actor.and_then(|actor| actor.last_move.as_deref().cloned()),
+            tasks: self.waiters_on(id),
+            cutscenes: cutscenes
+                .filter_map(|cutscene| Some(self.waiter_on(cutscene.action, id)?.0))
+                .collect(),
         }
     }
 

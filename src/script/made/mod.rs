@@ -4,6 +4,7 @@ mod actors;
 mod behaviors;
 mod console;
 mod cutscenes;
+mod deeds;
 mod dialogue;
 mod drawings;
 mod events;
@@ -18,11 +19,13 @@ mod skipping;
 mod testing;
 mod tweens;
 mod updates;
+mod waiters;
 
 use std::collections::BTreeSet;
 
 pub use behaviors::{Behavior, state_names};
 pub use cutscenes::{Cutscene, Playing, Showing};
+pub use deeds::LastMove;
 pub use events::Listener;
 pub use fields::{DIRECTIONS, Field};
 pub use inspect::Inspection;
@@ -31,6 +34,7 @@ pub use reload::{Reach, Reloaded};
 pub use seeding::{Functions, Seeding};
 pub use testing::TestCase;
 pub use tweens::{Channel, Claim, Form, Tween};
+pub use waiters::Waiter;
 
 use super::Host;
 use super::values::errors;

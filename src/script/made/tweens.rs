@@ -12,7 +12,11 @@ use crate::motion::{Ease, INSTANT};
 use crate::script::Host;
 use crate::script::scheduler::{CallFrame, TaskContext, Work};
 use crate::script::values::errors::Stop;
+use crate::script::values::read::Arg;
 use crate::world::{EntityId, NumberField, World, unscaled};
+
+/// What code is that a tween runs to write a field.
+const WRITING: &str = "a metamethod that a tween calls";
 
 /// A field that at most one tween moves: a table's stamp with a number field, or with a key's hash.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -120,6 +124,17 @@ impl Tweens {
 }
 
 impl Host {
+    /// A number of 0 or more. A tween whose ease overshoots stops at 0.
+    pub(in crate::script) fn tweenable_amount(&self, arg: Arg) -> Result<f64, Stop> {
+        let is_tweened =
+            self.scheduler.frames().last().is_some_and(|frame| frame.cannot_wait == Some(WRITING));
+        if is_tweened { arg.number().map(|number| number.max(0.0)) } else { arg.amount() }
+    }
+
+    pub(super) fn tweened_by(&self, serial: u64) -> Option<EntityId> {
+        self.made.tweens.all.get(&serial)?.tween.entity
+    }
+
     pub(in crate::script) fn hold_tween(&mut self, serial: u64, held: bool) {
         if let Some(running) = self.made.tweens.all.get_mut(&serial) {
             running.held = held;
@@ -140,6 +155,7 @@ impl Host {
             None => self.owner(),
         };
         let id = self.start(owner, Work::Tween)?;
+        self.note_tween(lua, id, tween.entity);
         let (serial, mut emptied) = (self.serial(id), Vec::new());
         for (claim, _) in &tween.channels {
             if let Some(Running { action: older, tween: taken_from, .. }) = self
@@ -211,7 +227,7 @@ impl Host {
                     target.push();
                     key.push();
                     value.push();
-                    self.call_in(lua, CallFrame::new(None, TaskContext::default(), Some("a metamethod")), 3)?;
+                    self.call_in(lua, CallFrame::new(None, TaskContext::default(), Some(WRITING)), 3)?;
                 }
             }
         }

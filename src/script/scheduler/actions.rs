@@ -235,6 +235,12 @@ impl Host {
             let Some(action) = self.scheduler.actions.remove(id, &mut orphans) else { continue };
             let (owner, Entry { work, handle }) = (action.owner(), action.work);
             let outcome = if let Work::Cue(cue) = work { self.outcome_of_cue(cue, outcome) } else { outcome };
+            self.note_end(
+                lua,
+                id,
+                if let Work::Move { entity, .. } = work { Some(entity) } else { None },
+                &outcome,
+            );
             if let Some(handle) = handle {
                 lua.scope(|| {
                     let Some(handle) = lua.take_weak(handle) else { return };

@@ -1,5 +1,7 @@
 //! Running Lua code on behalf of an action.
 
+use std::num::NonZeroU32;
+
 use crate::action::{ActionId, Reason};
 use crate::content::Problem;
 use crate::lua::{Halt, Lua, PATIENCE, Resumed, Thread};
@@ -16,13 +18,14 @@ const MOST_IDLE_THREADS: usize = 4096;
 pub struct TaskContext {
     /// The entity whose behavior or handler it is, and whose random stream it draws from.
     pub entity: Option<EntityId>,
-    pub cutscene: bool,
+    /// The number, among the scene's, of the outermost cutscene that it is in.
+    pub cutscene: Option<NonZeroU32>,
     /// It answers the player's input or runs a pause, so what it starts while the game is paused is not held.
     pub input: bool,
     /// It is a test's own task. This alone is not passed on.
     pub test: bool,
     /// The number of the line or choice that it draws.
-    pub drawing: Option<std::num::NonZeroU32>,
+    pub drawing: Option<NonZeroU32>,
     /// The tick in which it last asked a condition, plus one.
     pub asked: u64,
     /// A tick, and how much waking it has done in that tick. Past a limit it is held until the next.
@@ -61,7 +64,8 @@ impl Host {
     /// Whether what the running code starts now goes on while the game is paused.
     pub(in crate::script) fn is_unpausable(&self) -> bool {
         let TaskContext { entity, input, .. } = self.task_context();
-        (input && self.world.paused) || entity.is_some_and(|id| self.is_on_hud(id))
+        (input && (self.world.paused || self.world.pacing.speed == 0.0))
+            || entity.is_some_and(|id| self.is_on_hud(id))
     }
 
     /// A test's own waits go on in a paused game. What it starts is held like anything else.

@@ -6,7 +6,7 @@ use crate::content::Problem;
 use crate::lua::{Lua, Reply};
 use crate::script::Host;
 use crate::script::values::errors::{Answer, Stop};
-use crate::world::moves::Move;
+use crate::world::moves::{Move, Walk};
 use crate::world::{EntityId, Show, Spot, World};
 
 impl Host {
@@ -52,6 +52,7 @@ impl Host {
         }
         let owner = self.owner_on(id);
         let action = self.start(owner, Work::Move { entity: id, by, tick, left: self.scheduler.left })?;
+        self.note_move(lua, id, action, name);
         self.push_handle(lua, action);
         let how = make(&mut self.world);
         match lua.excuse(|| self.world.start_move(id, action, name, how)) {
@@ -61,6 +62,9 @@ impl Host {
                 self.scheduler.fresh_moves.push((id, action, self.scheduler.left))
             }
             None => {}
+        }
+        if self.services.notes_moves && name == Walk::NAME {
+            self.note_route(id);
         }
         if let Some(target) = target {
             self.needs(action, target);

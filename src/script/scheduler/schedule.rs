@@ -161,6 +161,7 @@ impl Host {
         unpausable: bool,
     ) -> Result<ActionId, Stop> {
         let action = self.start(owner, Work::Scope)?;
+        self.note_cue(lua, action, &show);
         let (held, unpausable) =
             (self.is_held(action), unpausable || (self.world.paused && self.is_unpausable()));
         let mut cue = Cue { action, show, elapsed: 0.0, seconds, held, unpausable };

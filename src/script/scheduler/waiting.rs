@@ -21,6 +21,12 @@ pub struct Join {
     failure: Option<Reason>,
 }
 
+impl Join {
+    pub fn members(&self) -> impl Iterator<Item = ActionId> {
+        self.members.iter().map(|(member, _)| *member)
+    }
+}
+
 /// A function that is asked once a tick.
 #[derive(Clone)]
 pub struct Condition {
@@ -102,7 +108,11 @@ impl Host {
             .ok_or_else(|| arg.expected("an action, seconds or a function"))??
         {
             seconds if seconds <= INSTANT => Ok(Awaited::Over(Reason::Done.into())),
-            seconds => self.sleep(Some(owner), seconds, None).map(Awaited::Running),
+            seconds => {
+                let sleep = self.sleep(Some(owner), seconds, None)?;
+                self.note_wait(value.lua, sleep);
+                Ok(Awaited::Running(sleep))
+            }
         }
     }
 

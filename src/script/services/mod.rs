@@ -1,11 +1,13 @@
 //! What a scene uses and is no part of: its output, the profiler, and what a Rust program has added. None is ever copied.
 
 mod extensions;
+mod journal;
 mod profile;
 
 use std::time::Instant;
 
 pub use extensions::{Extensions, Maker, Move, Mover, Value};
+pub use journal::{Deed, Journal, Lane, Question};
 pub use profile::Profile;
 
 use super::values::errors::{Vocabulary, guess_name};
@@ -31,6 +33,9 @@ pub struct Services {
     stopwatch: Option<profile::Stopwatch>,
     extensions: Extensions,
     vocabulary: Option<Vocabulary>,
+    pub journal: Option<Box<Journal>>,
+    /// Whether each entity's last move is kept in mind, which only the tools need.
+    pub notes_moves: bool,
 }
 
 impl Services {

@@ -9,7 +9,7 @@ mod images;
 mod lettering;
 
 use egui::ClippedPrimitive;
-use glam::{DVec2, UVec2};
+use glam::DVec2;
 
 pub use blend::Blend;
 pub use gpu::Gpu;
@@ -26,10 +26,17 @@ use lettering::Lettering;
 /// The share of the screen's height that each bar covers during a cutscene.
 const BAR: f64 = 0.07;
 
-/// Where a game's screen lies in a window: as large as fits, in the middle, starting on a whole pixel.
-pub fn letterbox(game: DVec2, window: UVec2) -> Frame {
-    let scale = (window.as_dvec2() / game).min_element();
-    Frame { origin: ((window.as_dvec2() - game * scale) / 2.0).round(), angle: 0.0, scale }
+/// Where a game's screen lies in a part of a window: as large as fits, in the middle, starting on a whole pixel.
+pub fn letterbox(game: DVec2, room: Bounds) -> Frame {
+    let scale = (room.size().max(DVec2::ONE) / game).min_element();
+    Frame { origin: (room.centre() - game * scale / 2.0).round(), angle: 0.0, scale }
+}
+
+/// What lies beside and over the game's screen, in the target's pixels.
+pub struct Surroundings {
+    /// What is left for the game.
+    pub room: Bounds,
+    pub batches: Vec<ClippedPrimitive>,
 }
 
 /// Makes triangles of pictures, and keeps the images and fonts that they need.
@@ -46,19 +53,21 @@ impl Painter {
         self.lettering.reload(file, folder);
     }
 
-    /// Draws a moment, and then `on_top`, which is in the target's pixels.
-    pub fn paint(&mut self, gpu: &mut Gpu, blend: &Blend, folder: &Folder, on_top: Vec<ClippedPrimitive>) {
-        let mut batches = self.triangles(blend, folder, gpu.size());
-        batches.extend(on_top);
+    pub fn paint(&mut self, gpu: &mut Gpu, blend: &Blend, folder: &Folder, around: Option<Surroundings>) {
+        let whole =
+            Surroundings { room: Bounds::sized(DVec2::ZERO, gpu.size().as_dvec2()), batches: Vec::new() };
+        let around = around.unwrap_or(whole);
+        let mut batches = self.triangles(blend, folder, around.room);
+        batches.extend(around.batches);
         for (id, pixels) in self.images.uploads().chain(self.lettering.upload()) {
             gpu.upload(id, &pixels);
         }
         gpu.draw(&batches);
     }
 
-    fn triangles(&mut self, blend: &Blend, folder: &Folder, size: UVec2) -> Vec<ClippedPrimitive> {
+    fn triangles(&mut self, blend: &Blend, folder: &Folder, room: Bounds) -> Vec<ClippedPrimitive> {
         let picture = blend.now;
-        let (screen, whole) = (letterbox(picture.size, size), Bounds::sized(DVec2::ZERO, picture.size));
+        let (screen, whole) = (letterbox(picture.size, room), Bounds::sized(DVec2::ZERO, picture.size));
         let mut batches = Batches::default();
         self.lettering.begin(picture, folder);
 
@@ -120,7 +129,8 @@ mod tests {
 
     #[test]
     fn a_wide_window_gets_bars_at_its_sides() {
-        let screen = letterbox(DVec2::new(400.0, 300.0), UVec2::new(1000, 600));
+        let screen =
+            letterbox(DVec2::new(400.0, 300.0), Bounds::sized(DVec2::ZERO, DVec2::new(1000.0, 600.0)));
         assert_eq!((screen.origin, screen.scale), (DVec2::new(100.0, 0.0), 2.0));
     }
 
@@ -135,7 +145,11 @@ mod tests {
             world.set_sprite(id, Some((None, sheet.clone())));
         }
         let (picture, folder) = (world.picture(), Folder::open(".".as_ref()).unwrap());
-        let batches = Painter::default().triangles(&Blend::of(&picture), &folder, UVec2::new(960, 540));
+        let batches = Painter::default().triangles(
+            &Blend::of(&picture),
+            &folder,
+            Bounds::sized(DVec2::ZERO, picture.size),
+        );
         assert_eq!((picture.items.len(), batches.len()), (10_000, 2));
     }
 }

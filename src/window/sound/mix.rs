@@ -63,6 +63,7 @@ impl Mix {
     }
 
     /// Reads a changed sound again. If it is playing, the new one goes on from the same moment.
+    #[cfg(feature = "audio")]
     pub fn reload(&mut self, file: &str, folder: &Folder) {
         if let Some(known) = self.recordings.get_mut(file)
             && let Some(recording) = read(file, folder)
@@ -72,6 +73,7 @@ impl Mix {
         }
     }
 
+    #[cfg(feature = "audio")]
     pub fn hush(&mut self) {
         self.playing.clear();
         self.tails.clear();

@@ -1,8 +1,6 @@
 //! What is heard, mixed into a buffer.
 
-use rodio::mixer::{MixerSource, mixer};
-
-use super::mix::Mix;
+use super::Soundtrack;
 use crate::game::Game;
 
 const RATE: u32 = 12_000;
@@ -20,8 +18,7 @@ fn wav(seconds: f64, level: impl Fn(f64) -> f64) -> Vec<u8> {
 struct Listener {
     _folder: tempfile::TempDir,
     game: Game,
-    mix: Mix,
-    buffer: MixerSource,
+    soundtrack: Soundtrack,
 }
 
 impl Listener {
@@ -38,12 +35,10 @@ impl Listener {
         for (name, bytes) in files {
             crate::content::write_atomically(&folder.path().join(name), &bytes).unwrap();
         }
-        let (input, buffer) = mixer(2.try_into().unwrap(), RATE.try_into().unwrap());
         Listener {
             game: Game::open(folder.path().join("main.lua")).unwrap(),
             _folder: folder,
-            mix: Mix::new(input),
-            buffer,
+            soundtrack: Soundtrack::new(RATE.try_into().unwrap()),
         }
     }
 
@@ -51,8 +46,7 @@ impl Listener {
     fn play(&mut self, seconds: f64) -> Vec<f32> {
         let mut heard = Vec::new();
         for _ in 0..(seconds * 60.0).round() as u32 {
-            self.mix.follow(self.game.world(), 1.0, self.game.folder());
-            heard.extend((0..2 * RATE / 60).map(|_| self.buffer.next().unwrap_or(0.0)).step_by(2));
+            heard.extend(self.soundtrack.tick(&self.game).step_by(2));
             self.game.tick().unwrap();
         }
         heard

@@ -1,10 +1,12 @@
-//! One entity's fields, state and move, and the lines that its tasks wait on.
+//! Why an entity does what it does: its state, its last move, the tasks that concern it, and its fields.
 
-use egui::{Align2, Context, Grid, Label, RichText, ScrollArea, Ui};
+use egui::{Grid, Label, RichText, Ui};
 use glam::DVec2;
 
-use super::{theme, timeline};
+use super::{editor, theme};
+use crate::action::Reason;
 use crate::playtest::Playtest;
+use crate::script::LastMove;
 use crate::world::{Entity, EntityId};
 
 /// Named entities that are listed while none is selected.
@@ -22,24 +24,19 @@ pub fn pick(playtest: &mut Playtest, screen: DVec2, point: DVec2) {
 }
 
 fn title(entity: &Entity) -> String {
+    if entity.id.serial() == 0 {
+        return "camera".to_owned();
+    }
     let kind = || entity.tags().first().map_or("entity", |tag| tag);
     entity.name().map_or_else(|| format!("{} #{}", kind(), entity.id.serial()), str::to_owned)
 }
 
-pub fn show(egui: &Context, playtest: &mut Playtest) {
-    let height = (egui.content_rect().height() - timeline::HEIGHT - 80.0).max(60.0);
-    theme::panel(egui, "Inspector", "F3", Align2::RIGHT_TOP, 280.0, |ui| {
-        ScrollArea::vertical()
-            .auto_shrink([false, true])
-            .min_scrolled_height(height)
-            .max_height(height)
-            .show(ui, |ui| {
-                match playtest.selected().filter(|id| playtest.game().world().entities.is_alive(*id)) {
-                    Some(id) => details(ui, playtest, id),
-                    None => roster(ui, playtest),
-                }
-            });
-    });
+pub fn show(ui: &mut Ui, playtest: &mut Playtest) {
+    theme::heading(ui, "Inspector", "F3");
+    match playtest.selected() {
+        Some(id) => details(ui, playtest, id),
+        None => roster(ui, playtest),
+    }
 }
 
 /// Also reaches those that are off screen or have no looks.
@@ -47,27 +44,70 @@ fn roster(ui: &mut Ui, playtest: &mut Playtest) {
     ui.weak("Click an entity in the game, or its name here.");
     let living = playtest.game().world().entities.living();
     let named = living.filter_map(|entity| Some((entity.id, entity.name()?))).take(MOST_LISTED);
+    let named = [(playtest.game().world().camera.id, "camera")].into_iter().chain(named);
     let clicked = ui.horizontal_wrapped(|ui| named.filter(|(_, name)| ui.button(*name).clicked()).last());
     if let Some((id, _)) = clicked.inner {
         playtest.select(Some(id));
     }
 }
 
-fn details(ui: &mut Ui, playtest: &Playtest, id: EntityId) {
-    let (game, none) = (playtest.game(), || "none".to_owned());
-    let inspection = game.inspect(id);
-    ui.label(RichText::new(title(&game.world().entities[id])).size(17.0).color(theme::GOLD));
-    let doing = [("state", inspection.state), ("move", inspection.moving)];
-    table(ui, "doing", &doing.map(|(name, value)| (name.to_owned(), value.unwrap_or_else(none))));
-
-    if !inspection.tasks.is_empty() {
-        theme::caption(ui, "Tasks wait at");
+fn details(ui: &mut Ui, playtest: &mut Playtest, id: EntityId) {
+    let (world, inspection) = (playtest.game().world(), playtest.game().inspect(id));
+    let (name, radius) = (
+        RichText::new(title(&world.entities[id])).size(17.0).color(theme::GOLD),
+        world.entities[id].extras.radius,
+    );
+    let tracked =
+        world.camera.track.filter(|track| id == world.camera.id && world.entities.is_alive(track.target));
+    let doing = tracked.map(|track| format!("tracks {}", title(&world.entities[track.target])));
+    if egui::Sides::new().show(ui, |ui| ui.label(name), |ui| ui.small_button("All").clicked()).1 {
+        playtest.select(None);
     }
-    for task in &inspection.tasks {
-        ui.label(RichText::new(task).monospace().color(theme::BLUE));
+    if let Some(doing) = doing.or(inspection.state.map(|state| format!("in the state \"{state}\""))) {
+        ui.label(doing);
+    }
+    if let Some(last) = &inspection.last_move {
+        last_move(ui, playtest, last, radius);
+    }
+    for (caption, tasks) in [("Rests for a cutscene", &inspection.cutscenes), ("Tasks", &inspection.tasks)] {
+        if !tasks.is_empty() {
+            theme::caption(ui, caption);
+        }
+        for task in tasks.iter().take(MOST_LISTED) {
+            ui.horizontal_wrapped(|ui| {
+                editor::link(ui, playtest, &task.site);
+                ui.weak(format!("waits for {}", task.waits_for));
+            });
+        }
     }
     theme::caption(ui, "Fields");
     table(ui, "fields", &inspection.fields);
+}
+
+fn last_move(ui: &mut Ui, playtest: &mut Playtest, last: &LastMove, radius: f64) {
+    theme::caption(ui, if last.reason.is_none() { "Move" } else { "Last move" });
+    let target =
+        last.target.map_or(String::new(), |target| format!(" {{ {:.0}, {:.0} }}", target.x, target.y));
+    ui.monospace(format!("{}{target}", last.kind));
+    ui.horizontal_wrapped(|ui| {
+        if let Some(site) = &last.site {
+            editor::link(ui, playtest, site);
+        }
+        let color = if last.has_failed() { theme::RED } else { theme::DIM };
+        ui.colored_label(color, last.reason.map_or("running", Reason::name));
+    });
+    let why = match (last.kind, last.reason) {
+        ("walk_to", Some(Reason::Unreachable)) => {
+            format!("Tiles or the walk area leave no way that is {} px wide, twice its radius.", 2.0 * radius)
+        }
+        ("walk_to", Some(Reason::Blocked)) => {
+            format!("Solid entities leave no way that is {} px wide, twice its radius.", 2.0 * radius)
+        }
+        (_, Some(Reason::Unreachable)) => "No runs, jumps and drops lead there.".to_owned(),
+        (_, Some(Reason::Blocked)) => "A wall has stopped it.".to_owned(),
+        _ => return,
+    };
+    ui.label(if radius == 0.0 { why.replace(" that is 0 px wide, twice its radius", "") } else { why });
 }
 
 fn table(ui: &mut Ui, name: &str, rows: &[(String, String)]) {

@@ -1,13 +1,13 @@
 //! The list of the tools' keys.
 
-use egui::{Align2, Context, Grid};
+use egui::{RichText, Ui};
 
 use super::theme;
 
 const KEYS: [(&str, &str, &str); 10] = [
     ("F1", "Keys", "this list"),
-    ("F2", "Timeline", "drag to a moment, shift-drag to loop; , and . step"),
-    ("F3", "Inspector", "click an entity for its fields and tasks"),
+    ("F2", "Timeline", "any moment, loops, and a cutscene's tracks"),
+    ("F3", "Inspector", "click an entity for its move, tasks and fields"),
     ("F4", "Paths", "paths, routes and trails"),
     ("F5", "Replay", "this scene with today's files and your input"),
     ("F6", "Restart", "this scene from its beginning"),
@@ -22,17 +22,18 @@ pub fn is_reserved(name: &str) -> bool {
     KEYS.iter().any(|(key, ..)| key.eq_ignore_ascii_case(name))
 }
 
-pub fn show(egui: &Context) {
-    theme::panel(egui, "Retake", "F1", Align2::CENTER_CENTER, 420.0, |ui| {
-        ui.weak("Save any file of the game, and see this moment again with the change in it.");
-        ui.add_space(4.0);
-        Grid::new("keys").spacing([14.0, 5.0]).show(ui, |ui| {
-            for (key, name, does) in KEYS {
-                theme::keycap(ui, key);
+pub fn show(ui: &mut Ui) {
+    theme::heading(ui, "Retake", "F1");
+    ui.weak("Save any file of the game, and see this moment again with the change in it.");
+    ui.add_space(4.0);
+    for (key, name, does) in KEYS {
+        ui.horizontal(|ui| {
+            theme::keycap(ui, key);
+            ui.vertical(|ui| {
+                ui.spacing_mut().item_spacing.y = 0.0;
                 ui.label(name);
-                ui.weak(does);
-                ui.end_row();
-            }
+                ui.label(RichText::new(does).small().weak());
+            });
         });
-    });
+    }
 }

@@ -1,90 +1,94 @@
-//! What is said without being asked for: an error, reload notices, and that time is not running as usual.
+//! What is said without being asked for: an error, the latest notice, and that time is not running as usual.
 
-use egui::{Align, Align2, Context, Label, Layout, RichText, Stroke, Ui, Vec2, vec2};
+use egui::{Align2, Context, Label, RichText, Stroke, Ui, vec2};
 
+use super::Stage;
 use super::theme::{self, GAP};
-use super::timeline;
 use crate::content::Problem;
-use crate::playtest::{Notice, Playtest};
+use crate::playtest::{Command, Notice, Playtest};
 
-/// Seconds for which a notice stays, without a button and with one, and the last of them in which it fades.
-const STAY: f32 = 4.0;
-const STAY_WITH_OFFER: f32 = 15.0;
-const FADE: f32 = 0.5;
-const MOST_NOTICES: usize = 4;
+/// Seconds for which a notice stays, without a button and with one.
+const STAY: (f32, f32) = (5.0, 15.0);
 
-pub fn show(egui: &Context, playtest: &mut Playtest, over_timeline: bool) {
-    let room = (egui.content_rect().width() - 4.0 * GAP).max(40.0);
-    // Messages take no clicks, so that the game can be played under them.
-    let area = |name, edge, inset| theme::pinned(name, edge, inset).interactable(false);
-    if let Some(problem) = playtest.problem() {
-        area("problem", Align2::CENTER_TOP, vec2(0.0, GAP)).show(egui, |ui| {
+/// An error is shown on the game's picture. So is the rest while no panel is open, at the top, away from dialogue.
+pub fn show(egui: &Context, stage: &Stage, playtest: &mut Playtest, has_a_bar: bool) {
+    let width = (stage.room.width() - 4.0 * GAP).max(40.0);
+    let (message, problem) = (message(playtest, false).filter(|_| !has_a_bar), playtest.problem().cloned());
+    if message.is_none() && problem.is_none() {
+        return;
+    }
+    // It takes no clicks unless it has a button, so that the game can be played under it.
+    let has_button = message.as_ref().is_some_and(|message| message.offer.is_some());
+    let area =
+        egui::Area::new("messages".into()).pivot(Align2::CENTER_TOP).fade_in(false).interactable(has_button);
+    area.fixed_pos(stage.room.center_top() + vec2(0.0, GAP)).show(egui, |ui| {
+        ui.set_max_width(width);
+        if let Some(problem) = problem {
             theme::card(egui).stroke(Stroke::new(1.5, theme::RED)).inner_margin(14).show(ui, |ui| {
-                ui.set_width(room.min(640.0));
-                explain(ui, problem);
+                ui.set_width(width.min(640.0));
+                explain(ui, &problem);
                 let outlook = match playtest.fault() {
                     Some(_) => "Save a fix, and the game goes on from here.",
                     None => "The game goes on as it was until a fix is saved.",
                 };
                 ui.label(RichText::new(outlook).small().weak());
             });
-        });
-    }
-
-    let inset = vec2(GAP, GAP + if over_timeline { timeline::HEIGHT } else { 0.0 });
-    show_notices(egui, playtest, inset, room * 0.72);
-    let lines: Vec<String> =
-        old_code(playtest).into_iter().chain(status(playtest).filter(|_| !over_timeline)).collect();
-    if !lines.is_empty() {
-        area("status", Align2::RIGHT_BOTTOM, inset).show(egui, |ui| {
-            ui.set_max_width(room * 0.27);
-            ui.with_layout(Layout::top_down(Align::Max), |ui| {
-                for line in lines {
-                    pill(egui)
-                        .show(ui, |ui| ui.add(Label::new(RichText::new(line).color(theme::GOLD)).wrap()));
-                }
-            });
-        });
-    }
-}
-
-fn pill(egui: &Context) -> egui::Frame {
-    theme::card(egui).inner_margin(vec2(10.0, 5.0))
-}
-
-fn show_notices(egui: &Context, playtest: &mut Playtest, inset: Vec2, width: f32) {
-    let time_left = |notice: &Notice| {
-        (if notice.offer.is_some() { STAY_WITH_OFFER } else { STAY }) - notice.at.elapsed().as_secs_f32()
-    };
-    let notices = playtest.notices().iter().rev().take(MOST_NOTICES).rev();
-    let notices: Vec<_> = notices.filter(|notice| time_left(notice) > 0.0).collect();
-    if notices.is_empty() {
-        return;
-    }
-    let (has_button, mut taken) = (notices.iter().any(|notice| notice.offer.is_some()), None);
-    theme::pinned("notices", Align2::LEFT_BOTTOM, inset).interactable(has_button).show(egui, |ui| {
-        ui.set_max_width(width);
-        for notice in notices {
-            ui.set_opacity((time_left(notice) / FADE).min(1.0));
-            pill(egui).show(ui, |ui| {
-                ui.add(Label::new(&notice.text).wrap());
-                let Some(offer) = &notice.offer else { return };
-                if ui.button(RichText::new(&offer.label).color(theme::GOLD)).clicked() {
-                    taken = Some(offer.command.clone());
-                }
-            });
+        } else if let Some(message) = message {
+            theme::card(egui)
+                .inner_margin(vec2(10.0, 5.0))
+                .show(ui, |ui| ui.horizontal(|ui| message.show(ui, playtest)));
         }
     });
-    if let Some(command) = taken {
-        playtest.ask(command);
+}
+
+/// One line, which may have a button.
+pub struct Message {
+    text: RichText,
+    /// What the terminal was told.
+    details: Option<String>,
+    offer: Option<(String, Command)>,
+}
+
+impl Message {
+    pub fn show(self, ui: &mut Ui, playtest: &mut Playtest) {
+        if let Some((label, command)) = self.offer
+            && ui.button(RichText::new(label).color(theme::GOLD)).clicked()
+        {
+            playtest.ask(command);
+        }
+        let label = ui.add(Label::new(self.text).truncate().show_tooltip_when_elided(self.details.is_none()));
+        if let Some(details) = self.details {
+            label.on_hover_text(details);
+        }
     }
+}
+
+/// The latest notice, though one with a button comes first; or else what is unusual about this moment.
+pub fn message(playtest: &Playtest, has_timeline: bool) -> Option<Message> {
+    let is_fresh =
+        |it: &&Notice| it.at.elapsed().as_secs_f32() < if it.offer.is_some() { STAY.1 } else { STAY.0 };
+    if let Some(notice) =
+        playtest.notices().iter().filter(is_fresh).max_by_key(|notice| notice.offer.is_some())
+    {
+        let offer = notice.offer.clone().map(|offer| (offer.label, offer.command));
+        return Some(Message {
+            text: RichText::new(&notice.brief),
+            details: Some(notice.text.clone()),
+            offer,
+        });
+    }
+    let text = old_code(playtest).or_else(|| status(playtest).filter(|_| !has_timeline))?;
+    Some(Message { text: RichText::new(text).color(theme::GOLD), details: None, offer: None })
 }
 
 fn old_code(playtest: &Playtest) -> Option<String> {
     let names = if playtest.is_replaying() { Vec::new() } else { playtest.old_code() };
     let (first, others) = names.split_first()?;
     let more = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
-    Some(format!("Old code: {}{more}\nF5 replays with today's", first.rsplit('/').next()?))
+    Some(format!(
+        "This moment has old code of {}{more}: F5 replays it with today's",
+        first.rsplit('/').next()?
+    ))
 }
 
 fn status(playtest: &Playtest) -> Option<String> {

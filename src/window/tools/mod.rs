@@ -1,38 +1,38 @@
-//! The author's tools, over the game. Each is hidden until its key calls it.
+//! The author's tools, beside the game. Each is hidden until its key calls it.
 
+mod console;
 mod draft;
+mod editor;
+mod free_camera;
 mod inspector;
 mod key_list;
 mod messages;
 mod overlays;
+mod panels;
 mod path_editor;
+mod pointing;
 mod profile;
 mod stage;
 mod takes;
 mod theme;
 mod timeline;
+mod tracks;
 
+use std::rc::Rc;
 use std::time::Instant;
 
-use egui::epaint::{ClippedPrimitive, Primitive};
-use egui::{Order, Pos2, RawInput, Rect};
-use glam::DVec2;
+use egui::epaint::Primitive;
+use egui::{CursorIcon, Pos2, RawInput, Rect};
 
+pub use pointing::Touch;
 pub use stage::Stage;
 
-use super::paint::Gpu;
+use super::paint::{Gpu, Surroundings, letterbox};
 use crate::content::Key;
+use crate::motion::Frame;
 use crate::playtest::{Command, Playtest};
-use path_editor::PathEditor;
-use timeline::Scrubber;
-
-/// What the pointer does in the game's picture, for the tools that work there.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Touch {
-    Press(Key),
-    Move,
-    Release,
-}
+use crate::space::Bounds;
+use crate::world::picture::Picture;
 
 #[derive(Default)]
 struct Shown {
@@ -43,39 +43,77 @@ struct Shown {
     walls: bool,
     path_editor: bool,
     profile: bool,
+    console: bool,
+}
+
+impl Shown {
+    fn has_a_side(&self) -> bool {
+        self.key_list || self.inspector || self.path_editor || self.profile || self.console
+    }
 }
 
 pub struct Tools {
     /// What egui has yet to hear.
     pub input: RawInput,
+    /// These two are as of the last frame.
+    pub stage: Stage,
+    pub cursor: CursorIcon,
     egui: egui::Context,
     opened: Instant,
     shown: Shown,
-    scrubber: Scrubber,
-    path_editor: PathEditor,
+    scrubber: timeline::Scrubber,
+    tracks: tracks::Tracks,
+    path_editor: path_editor::PathEditor,
+    console: console::Console,
+    free_camera: Option<free_camera::FreeCamera>,
+    pointing: pointing::Pointing,
 }
 
 impl Tools {
     pub fn new() -> Tools {
+        let (input, stage, cursor, shown, scrubber, tracks, path_editor, console, pointing) =
+            Default::default();
+        let (egui, opened) = (theme::context(), Instant::now());
         Tools {
-            input: RawInput::default(),
-            egui: theme::context(),
-            opened: Instant::now(),
-            shown: Shown::default(),
-            scrubber: Scrubber::default(),
-            path_editor: PathEditor::default(),
+            input,
+            stage,
+            cursor,
+            egui,
+            opened,
+            shown,
+            scrubber,
+            tracks,
+            path_editor,
+            console,
+            free_camera: None,
+            pointing,
         }
     }
 
     /// Acts on a key if it is one of the tools' own, and says whether it was.
-    pub fn shortcut(&mut self, key: Key, repeat: bool, playtest: &mut Playtest) -> bool {
-        let stepping = self.shown.timeline && !self.egui.egui_wants_keyboard_input();
+    pub fn shortcut(
+        &mut self,
+        key: Key,
+        letter: Option<egui::Key>,
+        repeat: bool,
+        playtest: &mut Playtest,
+    ) -> bool {
+        let (stepping, held) =
+            (self.shown.timeline && !self.egui.egui_wants_keyboard_input(), self.input.modifiers);
+        if let Some(letter @ (egui::Key::Z | egui::Key::Y)) =
+            letter.filter(|_| held.command && stepping && !self.shown.path_editor)
+        {
+            return self.tracks.dragging.go_back(held.shift || letter == egui::Key::Y, playtest);
+        }
         match key.name() {
             "comma" if stepping => playtest.ask(Command::Step(-1)),
             "period" if stepping => playtest.ask(Command::Step(1)),
             name if repeat => return key_list::is_reserved(name),
             "f1" => self.shown.key_list ^= true,
-            "f2" => self.shown.timeline ^= true,
+            "f2" => {
+                self.shown.timeline ^= true;
+                playtest.want_score(self.shown.timeline);
+            }
             "f3" => {
                 self.shown.inspector ^= true;
                 playtest.select(None);
@@ -86,6 +124,7 @@ impl Tools {
             "f7" => self.shown.walls ^= true,
             "f8" => {
                 self.shown.path_editor ^= true;
+                self.path_editor.close(playtest);
                 self.path_editor.refresh(playtest);
             }
             "f9" => {
@@ -95,41 +134,56 @@ impl Tools {
             "f10" => timeline::pause_or_play(playtest),
             _ => return false,
         }
+        // The tools that have no key go with the last of those that have one.
+        let Shown { key_list, timeline, inspector, path_editor, profile, .. } = self.shown;
+        if !(key_list || timeline || inspector || path_editor || profile) {
+            (self.shown.console, self.free_camera) = (false, None);
+        }
         true
     }
 
     pub fn wants_keys(&self) -> bool {
-        self.shown.path_editor
+        self.shown.path_editor || (self.shown.console && self.egui.text_edit_focused())
     }
 
-    pub fn wants_pointer(&self, at: Pos2) -> bool {
-        self.shown.path_editor || self.shown.inspector || self.has_panel_at(at)
+    fn has_a_bar(&self) -> bool {
+        self.shown.timeline || self.shown.has_a_side()
     }
 
-    fn has_panel_at(&self, at: Pos2) -> bool {
-        egui::Popup::is_any_open(&self.egui)
-            || self.egui.layer_id_at(at).is_some_and(|it| it.order != Order::Background)
+    fn is_scrubbing(&self) -> bool {
+        self.scrubber.is_dragging() || self.tracks.is_scrubbing()
     }
 
-    /// `pointer` is in the window's pixels.
-    pub fn touch(&mut self, touch: Touch, pointer: DVec2, stage: &Stage, playtest: &mut Playtest) {
-        if matches!(touch, Touch::Press(_)) && self.has_panel_at(stage.point(pointer)) {
-            return;
-        }
-        if self.shown.path_editor {
-            self.path_editor.touch(touch, stage.in_world(pointer), stage);
-        } else if self.shown.inspector && touch == Touch::Press(Key::MOUSE_LEFT) {
-            inspector::pick(playtest, stage.screen.point_in(pointer), stage.in_world(pointer));
-        }
+    /// The pictures of the last two ticks as the tools have them seen, and how far between them this moment is.
+    pub fn pictures(&mut self, playtest: &mut Playtest) -> (Rc<Picture>, Rc<Picture>, f64) {
+        let (usual, is_scrubbing) = (playtest.pictures(), self.is_scrubbing());
+        let free = self.free_camera.as_mut().filter(|_| !is_scrubbing).map(|camera| camera.picture(playtest));
+        free.map_or(usual, |picture| (picture.clone(), picture, 1.0))
     }
 
-    /// Runs the tools for a frame, and gives their triangles in the window's pixels.
-    pub fn show(&mut self, playtest: &mut Playtest, stage: &Stage, gpu: &mut Gpu) -> Vec<ClippedPrimitive> {
-        let (mut input, density) = (self.input.take(), stage.density as f32);
-        input.screen_rect = Some(Rect::from_min_max(Pos2::ZERO, stage.point(stage.size.as_dvec2())));
+    /// Runs the tools for a frame. `view` is the world as it lies on the game's screen.
+    pub fn show(
+        &mut self,
+        playtest: &mut Playtest,
+        view: Frame,
+        density: f64,
+        gpu: &mut Gpu,
+    ) -> Surroundings {
+        (self.stage.view, self.stage.density) = (view, density);
+        let (mut input, density, mut room) = (self.input.take(), density as f32, Bounds::default());
+        input.screen_rect = Some(Rect::from_min_max(Pos2::ZERO, self.stage.point(gpu.size().as_dvec2())));
         input.time = Some(self.opened.elapsed().as_secs_f64());
         input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(density);
-        let output = self.egui.clone().run_ui(input, |ui| self.panels(ui, playtest, stage));
+        let output = self.egui.clone().run_ui(input, |ui| {
+            self.stage.room = self.dock(ui, playtest);
+            room = Bounds::around(
+                [self.stage.room.min, self.stage.room.max].map(|at| self.stage.pixel(at).round()),
+            );
+            self.stage.screen = letterbox(playtest.game().world().size, room);
+            self.tracks.dragging.follow(ui.ctx(), playtest);
+            self.draw_on_the_game(ui, playtest);
+        });
+        self.cursor = output.platform_output.cursor_icon;
 
         output.textures_delta.set.iter().for_each(|(id, pixels)| gpu.upload(*id, pixels));
         let mut batches = self.egui.tessellate(output.shapes, density);
@@ -139,38 +193,6 @@ impl Tools {
                 mesh.vertices.iter_mut().for_each(|vertex| vertex.pos *= density);
             }
         }
-        batches
-    }
-
-    fn panels(&mut self, ui: &mut egui::Ui, playtest: &mut Playtest, stage: &Stage) {
-        let (egui, painter) = (ui.ctx(), ui.painter());
-        // Overlays are of the live world, which a stored frame does not show.
-        if !self.scrubber.is_dragging() && !playtest.is_replaying() {
-            if self.shown.walls {
-                overlays::walls(painter, stage, playtest.game().world());
-            }
-            if self.shown.paths {
-                overlays::paths(painter, stage, playtest.game().world());
-            }
-            overlays::selection(painter, stage, playtest);
-        }
-        if self.shown.path_editor {
-            self.path_editor.show(egui, painter, stage, playtest);
-        }
-        if self.shown.inspector {
-            inspector::show(egui, playtest);
-        }
-        if self.shown.profile {
-            profile::show(egui, playtest);
-        }
-        if self.shown.timeline {
-            self.scrubber.show(egui, playtest);
-        } else {
-            self.scrubber.let_go(playtest);
-        }
-        messages::show(egui, playtest, self.shown.timeline);
-        if self.shown.key_list {
-            key_list::show(egui);
-        }
+        Surroundings { room, batches }
     }
 }

@@ -1,9 +1,10 @@
-//! Lines over the game: paths, routes, hitboxes, the walk area, and the selected entity's past and future.
+//! Lines over the game: paths, routes, hitboxes, the walk area, and the selected entity's past, future and failed move.
 
-use egui::{Color32, Painter, Pos2, Shape, Stroke};
+use egui::{Color32, Painter, Pos2, Shape, Stroke, vec2};
 
 use super::{Stage, theme};
 use crate::playtest::Playtest;
+use crate::script::LastMove;
 use crate::world::World;
 use crate::world::picture::Overlay;
 
@@ -17,7 +18,14 @@ pub fn trace(painter: &Painter, line: Vec<Pos2>, width: f32, color: Color32) {
     painter.line(line, Stroke::new(width, color));
 }
 
-fn closed(mut line: Vec<Pos2>) -> Vec<Pos2> {
+pub fn dashes(painter: &Painter, [from, to]: [Pos2; 2], color: Color32) {
+    // A line that reaches far out of view gets longer dashes, and not more.
+    let dash = (from.distance(to) / 1000.0).max(6.0);
+    painter.extend(Shape::dashed_line(&[from, to], (3.0, HALO), dash, dash));
+    painter.extend(Shape::dashed_line(&[from, to], (1.5, color), dash, dash));
+}
+
+pub fn closed(mut line: Vec<Pos2>) -> Vec<Pos2> {
     line.extend(line.first().copied().filter(|first| Some(first) != line.last()));
     line
 }
@@ -61,6 +69,19 @@ pub fn selection(painter: &Painter, stage: &Stage, playtest: &mut Playtest) {
         painter.extend(dots.iter().map(|dot| Shape::circle_filled(*dot, 2.8, HALO)));
         painter.extend(dots.iter().map(|dot| Shape::circle_filled(*dot, 1.8, color)));
     }
-    let corners = world.corners_on_screen(id).map(|corner| stage.of_screen(corner));
-    trace(painter, closed(corners.to_vec()), 1.5, theme::GOLD);
+    trace(painter, closed(world.corners_of(id).map(place).to_vec()), 1.5, theme::GOLD);
+
+    let (here, radius) = (world.world_pos(id), (world.entities[id].extras.radius / stage.grain()) as f32);
+    let last = playtest.game().inspect(id).last_move;
+    let color = if last.as_ref().is_some_and(LastMove::has_failed) { theme::RED } else { theme::GOLD };
+    painter.circle_stroke(place(here), radius, (1.5, color));
+    if let Some((last, target)) =
+        last.filter(LastMove::has_failed).and_then(|it| it.target.map(|target| (it, target)))
+    {
+        trace(painter, stage.line(&last.route), 1.5, color);
+        dashes(painter, [place(here), place(target)], color);
+        for slant in [vec2(5.0, 5.0), vec2(5.0, -5.0)] {
+            trace(painter, vec![place(target) - slant, place(target) + slant], 2.0, color);
+        }
+    }
 }

@@ -1,10 +1,8 @@
-//! Editing `assets/paths/NAME.json` over the running game. Saving writes the file, and reload does the rest.
+//! Editing `assets/paths/NAME.json` over the running game. The game follows each change, and saving writes the file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use egui::{
-    Align2, Button, Color32, ComboBox, Context, FontId, Modifiers, Painter, RichText, TextEdit, Ui, vec2,
-};
+use egui::{Align2, Button, Color32, ComboBox, FontId, Modifiers, Painter, RichText, TextEdit, Ui, vec2};
 use glam::DVec2;
 
 use super::draft::Draft;
@@ -32,6 +30,8 @@ pub struct PathEditor {
     grid: usize,
     /// While the selected point is held: where the pointer took hold, and where the point then was.
     grip: Option<(DVec2, DVec2)>,
+    /// Those that the game has been given as they are here.
+    tried: BTreeSet<String>,
     complaint: Option<String>,
 }
 
@@ -105,14 +105,37 @@ impl PathEditor {
         }
     }
 
-    pub fn show(&mut self, egui: &Context, painter: &Painter, stage: &Stage, playtest: &Playtest) {
-        theme::panel(egui, "Path editor", "F8", Align2::LEFT_TOP, 232.0, |ui| {
-            self.chooser(ui, playtest.folder());
-            self.controls(ui, playtest.folder());
-            if let Some(complaint) = &self.complaint {
-                ui.colored_label(theme::RED, complaint);
+    pub fn show(&mut self, ui: &mut Ui, playtest: &mut Playtest) {
+        theme::heading(ui, "Path editor", "F8");
+        self.chooser(ui, playtest.folder());
+        self.controls(ui, playtest);
+        if let Some(complaint) = &self.complaint {
+            ui.colored_label(theme::RED, complaint);
+        }
+        let open =
+            self.documents.get(&self.open).filter(|open| !open.is_saved() || self.tried.contains(&self.open));
+        if let Some(Document { draft, .. }) =
+            open.filter(|open| open.draft.file.path().is_ok() && !playtest.is_replaying())
+        {
+            playtest.try_out(
+                &format!("{}{}.json", paths_folder(playtest.folder()), self.open),
+                &draft.file.text(),
+            );
+            self.tried.insert(self.open.clone());
+        }
+    }
+
+    /// Gives the game back the paths that are on disk.
+    pub fn close(&mut self, playtest: &mut Playtest) {
+        for name in std::mem::take(&mut self.tried) {
+            let file = format!("{}{name}.json", paths_folder(playtest.folder()));
+            if let File::Text(text) = playtest.folder().read(&file) {
+                playtest.try_out(&file, &text);
             }
-        });
+        }
+    }
+
+    pub fn draw(&self, painter: &Painter, stage: &Stage) {
         let Some(Document { draft, .. }) = self.documents.get(&self.open) else { return };
         if let Ok(path) = draft.file.path() {
             overlays::trace(painter, stage.line(&path.outline()), 2.0, theme::GREEN);
@@ -165,7 +188,7 @@ impl PathEditor {
         Ok(())
     }
 
-    fn controls(&mut self, ui: &mut Ui, folder: &Folder) {
+    fn controls(&mut self, ui: &mut Ui, playtest: &mut Playtest) {
         let Some(document) = self.documents.get_mut(&self.open) else { return };
         let (is_saved, draft) = (document.is_saved(), &mut document.draft);
         ui.horizontal(|ui| {
@@ -213,16 +236,18 @@ impl PathEditor {
         let hint = "Click adds a point; on the line it inserts one. Drag moves it, and right-click deletes it. Ctrl+S saves.";
         ui.label(RichText::new(hint).small().weak());
         if save.inner {
-            self.complaint = write(document, folder, &self.open).err();
+            let written = write(document, playtest.folder(), &self.open);
+            self.complaint = written.map(|file| playtest.notify(format!("saved {file}"))).err();
+            self.tried.remove(&self.open);
         }
     }
 }
 
-fn write(document: &mut Document, folder: &Folder, name: &str) -> Result<(), String> {
+fn write(document: &mut Document, folder: &Folder, name: &str) -> Result<String, String> {
     let (file, name) = (&document.draft.file, format!("{}{name}.json", paths_folder(folder)));
     file.path().map_err(|error| format!("Not saved: this path {error}."))?;
     let written = write_atomically(&folder.root.join(&name), file.text().as_bytes());
     written.map_err(|error| format!("Cannot write {name}: {error}."))?;
     document.saved = Some(file.clone());
-    Ok(())
+    Ok(name)
 }

@@ -1,14 +1,15 @@
 //! Where a tick's time goes, by phase and by behavior.
 
-use egui::{Align2, Color32, Context, FontId, Sense, Ui, vec2};
+use egui::{Align2, Color32, FontId, Sense, Ui, vec2};
 
 use super::theme;
 use crate::playtest::Playtest;
 
 const MOST_BEHAVIORS: usize = 8;
 
-pub fn show(egui: &Context, playtest: &Playtest) {
-    theme::panel(egui, "Profile", "F9", Align2::CENTER_TOP, 260.0, |ui| {
+pub fn show(ui: &mut Ui, playtest: &Playtest) {
+    theme::heading(ui, "Profile", "F9");
+    ui.scope(|ui| {
         let game = playtest.game();
         let Some(mut profile) = game.profile().filter(|profile| profile.ticks > 0) else {
             ui.weak("No tick has been measured yet.");

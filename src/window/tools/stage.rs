@@ -1,13 +1,14 @@
 //! How the world, the game's screen, the window's pixels and egui's points lie in each other.
 
-use egui::Pos2;
-use glam::{DVec2, UVec2};
+use egui::{Pos2, Rect};
+use glam::DVec2;
 
 use crate::motion::Frame;
 
+#[derive(Clone, Copy)]
 pub struct Stage {
-    /// The window, in pixels.
-    pub size: UVec2,
+    /// The part of the window that no panel takes, in points.
+    pub room: Rect,
     /// Pixels to a point.
     pub density: f64,
     /// The game's screen as it lies in the window.
@@ -16,7 +17,17 @@ pub struct Stage {
     pub view: Frame,
 }
 
+impl Default for Stage {
+    fn default() -> Stage {
+        Stage { room: Rect::EVERYTHING, density: 1.0, screen: Frame::WORLD, view: Frame::WORLD }
+    }
+}
+
 impl Stage {
+    pub fn pixel(&self, point: Pos2) -> DVec2 {
+        DVec2::new(point.x.into(), point.y.into()) * self.density
+    }
+
     pub fn point(&self, pixel: DVec2) -> Pos2 {
         (pixel / self.density).as_vec2().to_array().into()
     }

@@ -1,13 +1,12 @@
 //! The look that all tools share.
 
-use egui::{
-    Align2, Color32, Context, CornerRadius, FontId, Frame, RichText, Stroke, TextStyle, Ui, Vec2, vec2,
-};
+use egui::{Color32, Context, CornerRadius, FontId, Frame, RichText, Stroke, TextStyle, Ui, vec2};
 
 use crate::window::paint::built_in_fonts;
 
 pub const TEXT: Color32 = Color32::from_rgb(226, 229, 238);
 pub const DIM: Color32 = Color32::from_rgb(146, 153, 173);
+pub const GROUND: Color32 = Color32::from_rgb(17, 19, 27);
 pub const WELL: Color32 = Color32::from_rgb(44, 49, 65);
 pub const GOLD: Color32 = Color32::from_rgb(255, 204, 92);
 pub const BLUE: Color32 = Color32::from_rgb(104, 184, 255);
@@ -23,7 +22,10 @@ pub fn context() -> Context {
     let egui = Context::default();
     egui.set_fonts(built_in_fonts());
     egui.set_theme(egui::Theme::Dark);
-    egui.options_mut(|options| options.zoom_with_keyboard = false);
+    egui.options_mut(|options| {
+        options.zoom_with_keyboard = false;
+        options.input_options.max_double_click_delay = 0.5;
+    });
     egui.all_styles_mut(|style| {
         for (kind, font) in [
             (TextStyle::Body, FontId::proportional(13.0)),
@@ -40,7 +42,7 @@ pub fn context() -> Context {
         style.spacing.scroll = egui::style::ScrollStyle::thin();
 
         let visuals = &mut style.visuals;
-        visuals.window_fill = Color32::from_rgba_unmultiplied(17, 19, 27, 246);
+        visuals.window_fill = GROUND;
         visuals.window_stroke = Stroke::new(1.0, Color32::from_rgb(58, 64, 84));
         visuals.window_corner_radius = CornerRadius::same(8);
         visuals.window_shadow.offset = [0, 4];
@@ -61,28 +63,14 @@ pub fn card(egui: &Context) -> Frame {
     Frame::window(&egui.global_style()).inner_margin(10)
 }
 
-/// A card that can be dragged about. It starts in a `corner` of the window, and shows the key that hides it.
-pub fn panel(
-    egui: &Context,
-    title: &str,
-    key: &str,
-    corner: Align2,
-    width: f32,
-    contents: impl FnOnce(&mut Ui),
-) {
-    let place = corner.pos_in_rect(&egui.content_rect().shrink(GAP));
-    egui::Area::new(egui::Id::new(title)).pivot(corner).default_pos(place).fade_in(false).show(egui, |ui| {
-        card(egui).show(ui, |ui| {
-            ui.set_width(width);
-            egui::Sides::new().show(ui, |ui| ui.heading(title), |ui| keycap(ui, key));
-            contents(ui);
-        });
-    });
+/// The frame of a panel that is docked at an edge of the window.
+pub fn dock() -> Frame {
+    Frame::new().fill(GROUND).inner_margin(vec2(10.0, 6.0))
 }
 
-/// Something held at an edge of the window, `inset` points from it.
-pub fn pinned(name: &str, edge: Align2, inset: Vec2) -> egui::Area {
-    egui::Area::new(egui::Id::new(name)).anchor(edge, -edge.to_sign() * inset).fade_in(false)
+/// The heading of a part of a panel, with the key that hides it.
+pub fn heading(ui: &mut Ui, title: &str, key: &str) {
+    egui::Sides::new().show(ui, |ui| ui.heading(title), |ui| (!key.is_empty()).then(|| keycap(ui, key)));
 }
 
 pub fn keycap(ui: &mut Ui, key: &str) {

@@ -1,21 +1,11 @@
 //! The timeline: pause, step, slow and fast play, dragging to any moment, and marking a loop.
 
-use egui::{Align2, Button, Color32, Context, PointerButton, Rect, RichText, Sense, Shape, Ui, pos2, vec2};
+use egui::{Align, Button, Color32, Layout, PointerButton, Rect, RichText, Sense, Shape, Ui, pos2, vec2};
 
-use super::takes;
-use super::theme::{self, GAP};
+use super::{takes, theme};
 use crate::playtest::{Command, Mark, Playtest, Timeline};
 
-/// Points that it takes up at the foot of the window.
-pub const HEIGHT: f32 = 108.0;
 const SPEEDS: [f64; 6] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0];
-const LEGEND: [(Mark, &str); 5] = [
-    (Mark::Scene, "scene"),
-    (Mark::Edit, "edit"),
-    (Mark::Change, "change"),
-    (Mark::Cutscene, "cutscene"),
-    (Mark::Error, "error"),
-];
 
 #[derive(Default)]
 pub struct Scrubber {
@@ -39,35 +29,39 @@ fn color(mark: &Mark) -> Color32 {
     }
 }
 
+fn meaning(mark: Mark) -> &'static str {
+    match mark {
+        Mark::Scene => "A scene begins",
+        Mark::Edit => "An edit lands",
+        Mark::Change => "The last edit's first change",
+        Mark::Cutscene => "A cutscene begins",
+        Mark::Error => "An error",
+    }
+}
+
 pub fn clock(seconds: f64) -> String {
     let hundredths = (seconds * 100.0).round() as u64;
     format!("{}:{:02}.{:02}", hundredths / 6000, hundredths / 100 % 60, hundredths % 100)
 }
 
-/// The take's name, the loop, who is kept, and what the marks mean.
-fn heading(ui: &mut Ui, timeline: &Timeline, playtest: &mut Playtest) {
+/// The take's name, the loop and who is kept, from right to left.
+fn chips(ui: &mut Ui, timeline: &Timeline, playtest: &mut Playtest) {
     takes::menu(ui, playtest);
-    match &timeline.looped {
-        Some(looped) => {
-            let [from, to] = [looped.start, looped.end].map(|tick| clock(playtest.seconds_at(tick)));
-            if ui.button(format!("Looping {from} to {to}  ×")).on_hover_text("End the loop").clicked() {
-                playtest.ask(Command::Loop(None));
-            }
-        }
-        None => _ = ui.label(RichText::new("Shift-drag to loop").small().weak()),
-    }
     let chip = playtest.kept().map(|name| ui.button(format!("Keeping {name}  ×")));
     if chip.is_some_and(|chip| chip.on_hover_text("Let the next edit move it").clicked()) {
         playtest.ask(Command::Keep(None));
     }
-    if ui.available_width() > 330.0 {
-        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            for (mark, name) in LEGEND.iter().rev() {
-                ui.label(RichText::new(*name).small().weak());
-                let (dot, _) = ui.allocate_exact_size(vec2(4.0, 10.0), Sense::hover());
-                ui.painter().rect_filled(dot, 1, color(mark));
+    match &timeline.looped {
+        Some(looped) => {
+            let [from, to] = [looped.start, looped.end].map(|tick| clock(playtest.seconds_at(tick)));
+            if ui.button(format!("Loop {from} to {to}  ×")).on_hover_text("End the loop").clicked() {
+                playtest.ask(Command::Loop(None));
             }
-        });
+        }
+        None if ui.available_width() > 110.0 => {
+            _ = ui.label(RichText::new("Shift-drag to loop").small().weak())
+        }
+        None => {}
     }
 }
 
@@ -86,16 +80,13 @@ impl Scrubber {
         }
     }
 
-    pub fn show(&mut self, egui: &Context, playtest: &mut Playtest) {
+    pub fn show(&mut self, ui: &mut Ui, playtest: &mut Playtest) {
         let timeline = playtest.timeline();
-        theme::pinned("timeline", Align2::CENTER_BOTTOM, vec2(0.0, GAP)).show(egui, |ui| {
-            theme::card(egui).show(ui, |ui| {
-                ui.set_width((egui.content_rect().width() - 2.0 * GAP - 22.0).max(40.0));
-                ui.horizontal(|ui| heading(ui, &timeline, playtest));
-                ui.horizontal(|ui| self.controls(ui, &timeline, playtest));
-                self.bar(ui, &timeline, playtest);
-            });
+        ui.horizontal(|ui| {
+            self.controls(ui, &timeline, playtest);
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| chips(ui, &timeline, playtest));
         });
+        self.bar(ui, &timeline, playtest);
     }
 
     fn controls(&self, ui: &mut Ui, timeline: &Timeline, playtest: &mut Playtest) {
@@ -128,8 +119,8 @@ impl Scrubber {
 
     fn bar(&mut self, ui: &mut Ui, timeline: &Timeline, playtest: &mut Playtest) {
         let (whole, response) =
-            ui.allocate_exact_size(vec2(ui.available_width(), 26.0), Sense::click_and_drag());
-        let (track, length) = (whole.shrink2(vec2(7.0, 10.0)), timeline.length.max(1) as f64);
+            ui.allocate_exact_size(vec2(ui.available_width(), 20.0), Sense::click_and_drag());
+        let (track, length) = (whole.shrink2(vec2(7.0, 7.0)), timeline.length.max(1) as f64);
         if let Some(pointer) = response.interact_pointer_pos() {
             let share = f64::from((pointer.x - track.left()) / track.width()).clamp(0.0, 1.0);
             let tick = ((share * length).round() as u64).min(timeline.length);
@@ -163,9 +154,14 @@ impl Scrubber {
             );
         }
         painter.extend(playtest.marks().iter().map(|(tick, mark)| {
-            let flag = Rect::from_center_size(pos2(x(*tick), whole.center().y), vec2(3.0, 20.0));
+            let flag = Rect::from_center_size(pos2(x(*tick), whole.center().y), vec2(3.0, 16.0));
             Shape::rect_filled(flag, 1, color(mark))
         }));
+        let is_under =
+            |(tick, _): &(u64, Mark)| response.hover_pos().is_some_and(|at| (at.x - x(*tick)).abs() < 4.0);
+        if let Some((_, mark)) = playtest.marks().into_iter().rfind(is_under) {
+            response.on_hover_text_at_pointer(meaning(mark));
+        }
         painter.circle(
             pos2(x(now), track.center().y),
             7.0,

@@ -4,6 +4,7 @@ mod choice;
 mod line;
 mod style;
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use glam::DVec2;
@@ -86,6 +87,23 @@ impl World {
         let lines =
             self.asking().filter(|(_, cue)| matches!(cue.show, Show::Speech(_)) && cue.seconds.is_infinite());
         lines.map(|(_, cue)| Notice::Answer { action: cue.action, option: 0 }).collect()
+    }
+
+    /// The answer of one who reads at an ordinary pace, and picks these options by their prompts, or else the first.
+    pub fn likely_answer(&self, picks: &BTreeMap<u32, u32>) -> Option<Input> {
+        self.asking().find_map(|(_, cue)| {
+            let prompt = cue.prompt_number()?;
+            let (seconds, option) = match &cue.show {
+                Show::Speech(line) if cue.seconds.is_infinite() => (line.reading_time(), 0),
+                Show::Choice(choice) => {
+                    let picked = choice.options.iter().find(|it| picks.get(&prompt) == Some(&it.position));
+                    let first = choice.options.first().filter(|_| cue.seconds.is_infinite());
+                    (f64::min(1.5, cue.seconds / 2.0), picked.or(first)?.position)
+                }
+                _ => return None,
+            };
+            (cue.elapsed >= seconds).then_some(Input::Answer { prompt, option })
+        })
     }
 
     /// An arrow moves the mark on a choice. Once there is one, the mouse does too.

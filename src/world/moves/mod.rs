@@ -278,6 +278,14 @@ impl World {
             .extend(ended.into_iter().filter_map(|(id, (reason, left))| self.finish_move(id, reason, left)));
     }
 
+    /// The way ahead of an entity's move, in the world, if that finds its own.
+    pub fn way_ahead(&self, id: EntityId) -> Vec<DVec2> {
+        match self.moves.steered.get(&id) {
+            Some(Running { how: Move::Steered(steer), .. }) => steer.way(self, id),
+            _ => Vec::new(),
+        }
+    }
+
     /// The way ahead of each move, in the world.
     pub fn ways(&self) -> impl Iterator<Item = Vec<DVec2>> + '_ {
         let dense = (0..self.moves.dense_count).map(|slot| &self.moves.dense[slot as usize]);

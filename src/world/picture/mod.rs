@@ -137,6 +137,11 @@ impl World {
     pub fn picture(&self) -> Picture {
         let mut view = self.view();
         view.origin += self.shake();
+        self.picture_through(view)
+    }
+
+    /// With the world lying on the screen as `view` says, wherever the camera is.
+    pub fn picture_through(&self, view: Frame) -> Picture {
         let mut items = Vec::new();
         let mut order: Vec<(Layering, usize, usize)> = Vec::new();
         for entity in self.entities.living().filter(|entity| self.is_shown(entity.id)) {

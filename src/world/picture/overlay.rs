@@ -50,9 +50,8 @@ impl World {
         overlay.walk_area.extend(self.navigation.area().into_iter().flat_map(|area| area.outlines()));
     }
 
-    /// The corners of what an entity covers, on the screen.
-    pub fn corners_on_screen(&self, id: EntityId) -> [DVec2; 4] {
-        let frame = self.on_screen(id, &self.view());
-        self.entities[id].area().corners().map(|corner| frame.point_out(corner))
+    /// The corners of what an entity covers, in the world or on the HUD.
+    pub fn corners_of(&self, id: EntityId) -> [DVec2; 4] {
+        self.entities[id].area().corners().map(|corner| self.frame(id).point_out(corner))
     }
 }

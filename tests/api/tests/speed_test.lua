@@ -172,3 +172,15 @@ test("a pause key in a cutscene opens a menu that the game draws", function()
   playing:wait()
   expect({ picked, ticks, game.tick }).to_equal { 1, 120, 180 }
 end)
+
+test("the speed can be tweened to a stop, from which an input handler can wait its way back", function()
+  tween(game, { speed = 0, music_volume = 0 }, { duration = 0.5, ease = "out_back" }):wait()
+  expect({ game.tick, game.speed, game.music_volume }).to_equal { 30, 0, 0 }
+  on("key", function()
+    wait(0.1)
+    game.speed = 1
+  end)
+  simulate.press "x"
+  wait(0.2)
+  expect(game.speed).to_be(1)
+end)

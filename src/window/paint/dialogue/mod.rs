@@ -18,7 +18,7 @@ use placing::Room;
 
 const PAPER: Color = Color([0.99, 0.98, 0.95, 1.0]);
 const INK: Color = Color([0.1, 0.11, 0.16, 1.0]);
-const NIGHT: Color = Color([0.08, 0.09, 0.13, 0.96]);
+const NIGHT: Color = Color([0.08, 0.09, 0.13, 1.0]);
 const SHADOW: Color = Color([0.0, 0.0, 0.0, 0.28]);
 const GOLD: Color = Color([1.0, 0.8, 0.36, 1.0]);
 const RUST: Color = Color([0.66, 0.3, 0.12, 1.0]);
@@ -85,8 +85,10 @@ pub fn draw(blend: &Blend, screen: &Frame, painter: &mut Painter, folder: &Folde
     let mut room = Room { screen: whole, within: whole.grown(-em / 2.0), taken, faces: &picture.faces };
 
     let mut foot = room.within;
-    foot.max.y -= picture.size.y * BAR * blend.bars;
-    for speech in picture.speeches.iter().filter(|speech| speech.speaker.is_none()).take(4) {
+    foot.max.y -= picture.size.y * BAR;
+    let at_the_foot = Vec::from_iter(picture.speeches.iter().filter(|speech| speech.speaker.is_none()));
+    for speech in &at_the_foot[at_the_foot.len().saturating_sub(if picture.menu.is_some() { 1 } else { 3 })..]
+    {
         let place = pen.line_at_the_foot(speech, em, foot, &room);
         foot.max.y = place.min.y - em / 3.0;
         room.taken.push(place);

@@ -65,7 +65,9 @@ impl Room<'_> {
             () => return None,
         };
         let root = DVec2::new(seen.x.min(place.max.x - 1.4 * gap).max(place.min.x + 1.4 * gap), edge);
-        let length = (reach - 0.3 * gap).clamp(0.5 * gap, 6.0 * gap);
+        let between = Bounds::between(root, seen);
+        let longest = if self.taken.iter().any(|other| other.grown(gap).meets(&between)) { 0.6 } else { 6.0 };
+        let length = (reach - 0.3 * gap).clamp(0.5 * gap, longest * gap);
         let tip = root + DVec2::new((seen.x - root.x).clamp(-length, length), way * length);
         Some([root - DVec2::X * 0.6 * gap, root + DVec2::X * 0.6 * gap, tip])
     }

@@ -32,21 +32,28 @@ pub fn start(node: &impl Node) -> usize {
 pub struct Called {
     /// All that stands before the arguments, as in `game.go` or `guard:say`. What is not a name is `?`.
     pub name: String,
+    /// The byte at which the last part of that begins.
+    pub name_at: usize,
     pub arguments: Vec<Expression>,
+    /// From the start of the chain to the end of these arguments.
+    pub bytes: std::ops::Range<usize>,
 }
 
 pub fn calls<'a>(prefix: &Prefix, suffixes: impl Iterator<Item = &'a Suffix>) -> Vec<Called> {
     let (mut found, mut name) =
         (Vec::new(), if let Prefix::Name(name) = prefix { word(name) } else { "?".to_owned() });
+    let mut name_at = start(prefix);
     for suffix in suffixes {
         let arguments = match suffix {
             Suffix::Call(Call::AnonymousCall(arguments)) => &**arguments,
             Suffix::Call(Call::MethodCall(call)) => {
                 name += &format!(":{}", word(call.name()));
+                name_at = start(call.name());
                 call.args()
             }
             Suffix::Index(Index::Dot { name: field, .. }) => {
                 name += &format!(".{}", word(field));
+                name_at = start(field);
                 continue;
             }
             _ => {
@@ -60,7 +67,8 @@ pub fn calls<'a>(prefix: &Prefix, suffixes: impl Iterator<Item = &'a Suffix>) ->
             FunctionArgs::TableConstructor(table) => vec![Expression::TableConstructor(table.clone())],
             _ => Vec::new(),
         };
-        found.push(Called { name: std::mem::replace(&mut name, "?".to_owned()), arguments });
+        let bytes = start(prefix)..suffix.end_position().map_or(0, |end| end.bytes());
+        found.push(Called { name: std::mem::replace(&mut name, "?".to_owned()), name_at, arguments, bytes });
     }
     found
 }

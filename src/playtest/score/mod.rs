@@ -1,0 +1,197 @@
+//! The latest cutscene as clips, from a copy of the world that is played to its end.
+
+mod rehearsal;
+#[cfg(feature = "window")]
+mod rewriting;
+#[cfg(feature = "window")]
+mod source;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value as Json, json};
+
+#[cfg(feature = "window")]
+pub use rewriting::Rewrites;
+#[cfg(feature = "window")]
+pub use source::{Length, Literals, Number};
+
+use super::running::Hurry;
+use super::{Command, Playtest};
+use crate::content::{Files, Problem};
+use crate::script::{Deed, Lane};
+use crate::take::Position;
+use crate::world::Gesture;
+use crate::world::picture::Picture;
+use rehearsal::Rehearsal;
+
+/// The time that a frame spends on it.
+const SLICE: Duration = Duration::from_millis(12);
+/// The least time between two that differ only in what the player has done since.
+const REST: Duration = Duration::from_millis(400);
+
+/// Times are seconds since its scene began.
+pub struct Score {
+    pub began: Position,
+    /// The file that returns it, if one does.
+    pub file: Option<String>,
+    pub span: Range<f64>,
+    /// In the order in which they begin. Each has its end.
+    pub deeds: Vec<Deed>,
+    /// The error that it comes to.
+    pub problem: Option<Problem>,
+    /// As the world had them.
+    pub files: Files,
+    /// The take's ticks and seconds before its scene, and that scene's rate.
+    before: (u64, f64),
+    rate: f64,
+    /// Of what has not been played, by ticks of the take.
+    pictures: BTreeMap<u64, Rc<Picture>>,
+}
+
+impl Deed {
+    pub fn to(&self) -> f64 {
+        self.end.map_or(self.from, |(to, _)| to)
+    }
+}
+
+impl Score {
+    /// The first tick of the take that is not before a time.
+    pub fn tick_at(&self, seconds: f64) -> u64 {
+        self.before.0 + ((seconds - 1e-9) * self.rate).ceil() as u64
+    }
+
+    pub fn seconds_at(&self, tick: u64) -> f64 {
+        (tick as f64 - self.before.0 as f64) / self.rate
+    }
+
+    /// A time as the timeline gives it.
+    pub fn in_the_take(&self, seconds: f64) -> f64 {
+        self.before.1 + seconds
+    }
+
+    pub(super) fn picture_at(&self, tick: u64) -> Option<Rc<Picture>> {
+        self.pictures.range(..=tick).next_back().map(|(_, picture)| picture.clone())
+    }
+
+    fn beats(&self) -> Json {
+        let beats = self.deeds.iter().filter(|deed| deed.kind != "wait").map(|deed| {
+            let actor = match &deed.lane {
+                Lane::Actor(_, name) => name.as_deref(),
+                lane => (*lane == Lane::Camera).then_some("camera"),
+            };
+            let [from, to] = [deed.from, deed.to()].map(|time| (self.in_the_take(time) * 1e9).round() / 1e9);
+            let (file, line) = deed.site.as_ref().map(|site| (&site.file, site.line)).unzip();
+            json!({ "actor": actor, "kind": deed.kind, "from": from, "to": to, "file": file, "line": line })
+        });
+        beats.collect()
+    }
+}
+
+/// What a score was made from: where its cutscene begins, and the counts of the history's changes and of picks.
+type Basis = (Position, u64, u64);
+
+#[derive(Default)]
+pub struct Scoring {
+    /// Whether a panel shows it.
+    pub is_wanted: bool,
+    pub score: Option<Rc<Score>>,
+    rehearsal: Option<Rehearsal>,
+    /// Of the last rehearsal that was begun; and the count of the history's inputs, its length and the time, then.
+    basis: Option<(Basis, (u64, u64), Instant)>,
+    /// For choices that have not been played, by their prompts.
+    picks: BTreeMap<u32, u32>,
+    picked: u64,
+}
+
+impl Playtest {
+    pub fn score(&self) -> Option<Rc<Score>> {
+        self.scoring.score.clone()
+    }
+
+    pub(super) fn has_unplayed_clips(&self) -> bool {
+        self.scoring.score.as_ref().is_some_and(|score| score.tick_at(score.span.end) > self.history.length())
+    }
+
+    pub fn want_score(&mut self, is_wanted: bool) {
+        self.scoring.is_wanted = is_wanted;
+    }
+
+    /// Works on the score for a slice of time, or with `at_once` until it is up to date.
+    pub(super) fn update_score(&mut self, at_once: bool) {
+        let (scoring, history) = (&mut self.scoring, &mut self.history);
+        let Some(began) = history.latest_showing().filter(|_| at_once || scoring.is_wanted) else {
+            (scoring.score, scoring.rehearsal, scoring.basis) = (None, None, None);
+            return;
+        };
+        if scoring.basis.is_some_and(|((old, ..), ..)| old.scene != began.scene) {
+            scoring.picks.clear();
+        }
+        // Once it has been played to its end, more play changes nothing.
+        let end = scoring.score.as_ref().map_or(u64::MAX, |score| score.tick_at(score.span.end));
+        let (basis, played) =
+            ((began, history.changes, scoring.picked), (history.inputs(), history.length()));
+        let is_stale = scoring.basis.is_none_or(|(old, old_played, at)| {
+            let is_due = at_once || (scoring.rehearsal.is_none() && at.elapsed() > REST);
+            old != basis || (old_played != played && old_played.1 <= end && is_due)
+        });
+        if is_stale {
+            scoring.basis = Some((basis, played, Instant::now()));
+            scoring.rehearsal = Some(Rehearsal::new(history, began, scoring.is_wanted));
+        }
+        let Some(mut rehearsal) = scoring.rehearsal.take() else { return };
+        let deadline = (!at_once).then(|| Instant::now() + SLICE);
+        match history.aside(|run, reel| rehearsal.play(run, reel, &scoring.picks, deadline)) {
+            Some(Some(score)) => scoring.score = Some(Rc::new(score)),
+            Some(None) => scoring.rehearsal = Some(rehearsal),
+            None => scoring.score = None,
+        }
+    }
+
+    pub(super) fn beats(&mut self) -> Json {
+        self.update_score(true);
+        self.scoring.score.as_ref().map_or(json!([]), |score| score.beats())
+    }
+
+    /// Like a seek, but past the timeline's end it plays on, and answers dialogue as the score has it.
+    pub(super) fn reach(&mut self, tick: u64) -> Result<(), Problem> {
+        let length = self.history.length();
+        if tick > length && !self.is_playback() {
+            self.obey(Command::Seek(length))?;
+            while self.is_replaying() {
+                self.finish_replays(Instant::now());
+            }
+            self.check_has_no_fault()?;
+            self.history.run_mut().picks = Some(self.scoring.picks.clone());
+            self.pace.hurry = Hurry::new((tick - length) as f64 / self.game().rate(), true);
+            while self.is_busy() {
+                self.run_for_a_frame(0.0, Instant::now());
+            }
+            (self.history.run_mut().picks, self.pace.hurry) = (None, None);
+            self.thumbnails.cut();
+            return Ok(());
+        }
+        self.obey(Command::Seek(tick)).map(drop)
+    }
+
+    /// Has a choice of the score answered otherwise. If it has been answered already, that branches.
+    pub(super) fn pick(&mut self, prompt: u32, option: u32) -> Result<(), Problem> {
+        self.check_is_live()?;
+        let Some(score) = self.score() else { return Ok(()) };
+        let asked =
+            score.deeds.iter().find(|deed| deed.question.as_ref().is_some_and(|it| it.prompt == prompt));
+        self.scoring.picks.insert(prompt, option);
+        self.scoring.picked += 1;
+        if let Some(answered) =
+            asked.map(|deed| score.tick_at(deed.to())).filter(|it| *it <= self.history.length())
+        {
+            for command in [Command::Seek(answered - 1), Command::Input(Gesture::Pick { prompt, option })] {
+                self.obey(command)?;
+            }
+            self.obey(Command::Advance(self.game().world().dt))?;
+        }
+        Ok(())
+    }
+}

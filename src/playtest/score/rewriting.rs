@@ -1,0 +1,85 @@
+//! Writing new numbers into a script, and taking them back. Every other byte stays as it is.
+
+use std::rc::Rc;
+
+use super::Number;
+use crate::content::{Folder, Problem, write_atomically};
+
+/// One drag's change to a file.
+struct Rewrite {
+    file: String,
+    before: Rc<str>,
+    after: Rc<str>,
+}
+
+#[derive(Default)]
+pub struct Rewrites {
+    done: Vec<Rewrite>,
+    undone: Vec<Rewrite>,
+}
+
+/// Saves a script's new text, if the file still has the old.
+fn replace(folder: &Folder, file: &str, old: &str, new: &str) -> Result<(), Problem> {
+    let cannot = |error: std::io::Error| Problem::in_file(file, format!("cannot rewrite it: {error}"));
+    let bytes = folder.bytes(file).map_err(cannot)?;
+    let start = bytes
+        .strip_suffix(old.as_bytes())
+        .filter(|start| ["", "\u{feff}"].map(str::as_bytes).contains(start));
+    let start =
+        start.ok_or_else(|| Problem::in_file(file, "it has changed since, so it is left as it is"))?;
+    let path = folder.root.join(file).canonicalize().map_err(cannot)?;
+    let permissions = path.metadata().map_err(cannot)?.permissions();
+    if permissions.readonly() {
+        return Err(cannot(std::io::ErrorKind::PermissionDenied.into()));
+    }
+    let written = write_atomically(&path, &[start, new.as_bytes()].concat());
+    written.and_then(|file| file.set_permissions(permissions)).map_err(cannot)
+}
+
+impl Rewrites {
+    /// Begins a step to undo. The places of the numbers that follow are in this text.
+    pub fn begin(&mut self, file: &str, text: Rc<str>) {
+        self.done.pop_if(|last| last.before == last.after);
+        self.done.push(Rewrite { file: file.to_owned(), before: text.clone(), after: text });
+    }
+
+    pub fn set(&mut self, folder: &Folder, values: &[(&Number, f64)]) -> Result<(), Problem> {
+        let Some(Rewrite { file, before, after }) = self.done.last_mut() else { return Ok(()) };
+        let (mut text, mut values) = (before.to_string(), values.to_vec());
+        values.sort_by_key(|(number, _)| std::cmp::Reverse(number.bytes.start));
+        for (number, value) in
+            values.into_iter().filter(|(number, value)| number.value != *value && value.is_finite())
+        {
+            text.replace_range(number.bytes.clone(), &((value * 1e3).round() / 1e3 + 0.0).to_string());
+        }
+        if *text != **after {
+            replace(folder, file, after, &text)?;
+            *after = text.into();
+            self.undone.clear();
+        }
+        Ok(())
+    }
+
+    pub fn can_undo(&self) -> bool {
+        self.done.iter().any(|step| step.before != step.after)
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.undone.is_empty()
+    }
+
+    pub fn undo(&mut self, folder: &Folder) -> Result<(), Problem> {
+        self.done.pop_if(|last| last.before == last.after);
+        let Some(Rewrite { file, before, after }) = self.done.last() else { return Ok(()) };
+        replace(folder, file, after, before)?;
+        self.undone.extend(self.done.pop());
+        Ok(())
+    }
+
+    pub fn redo(&mut self, folder: &Folder) -> Result<(), Problem> {
+        let Some(Rewrite { file, before, after }) = self.undone.last() else { return Ok(()) };
+        replace(folder, file, before, after)?;
+        self.done.extend(self.undone.pop());
+        Ok(())
+    }
+}

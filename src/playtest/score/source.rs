@@ -1,0 +1,207 @@
+//! Finding the numbers in a script that say where a clip's move goes and how long the clip lasts.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use full_moon::ast::{Expression, Field, FunctionCall, TableConstructor, UnOp, VarExpression};
+use full_moon::node::Node;
+use full_moon::visitors::Visitor;
+
+use super::Score;
+use crate::script::Deed;
+use crate::script::syntax::{Called, calls, with_tree, word};
+
+/// As it is written, with any minus sign.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Number {
+    pub bytes: Range<usize>,
+    pub value: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Length {
+    Seconds(Number),
+    Speed(Number),
+}
+
+/// What can be dragged of a clip, or else why not.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Literals {
+    pub points: Result<Vec<[Number; 2]>, String>,
+    pub length: Result<Length, String>,
+}
+
+impl Literals {
+    fn none(why: &str) -> Literals {
+        Literals { points: Err(why.to_owned()), length: Err(why.to_owned()) }
+    }
+
+    /// Whether these can be the numbers that a deed was given.
+    fn fit(&self, deed: &Deed) -> bool {
+        let length = self.length.iter().map(|(Length::Seconds(number) | Length::Speed(number))| number);
+        self.points
+            .iter()
+            .flatten()
+            .flatten()
+            .chain(length)
+            .all(|number| deed.numbers.contains(&number.value))
+    }
+}
+
+fn number(expression: &Expression) -> Option<Number> {
+    let value = match expression {
+        Expression::Number(token) => word(token).parse().ok()?,
+        Expression::UnaryOperator { unop: UnOp::Minus(_), expression } => -number(expression)?.value,
+        _ => return None,
+    };
+    Some(Number { bytes: expression.start_position()?.bytes()..expression.end_position()?.bytes(), value })
+}
+
+fn table(expression: &Expression) -> Option<&TableConstructor> {
+    if let Expression::TableConstructor(table) = expression { Some(table) } else { None }
+}
+
+fn items(table: &TableConstructor) -> impl Iterator<Item = &Expression> {
+    table.fields().iter().filter_map(|field| if let Field::NoKey(item) = field { Some(item) } else { None })
+}
+
+fn named<'a>(table: &'a TableConstructor, name: &str) -> Option<&'a Expression> {
+    table.fields().iter().find_map(|field| match field {
+        Field::NameKey { key, value, .. } if word(key) == name => Some(&**value),
+        _ => None,
+    })
+}
+
+fn point(expression: &Expression) -> Option<[Number; 2]> {
+    let both = |x: Option<&Expression>, y: Option<&Expression>| Some([number(x?)?, number(y?)?]);
+    if let Expression::FunctionCall(call) = expression {
+        let [Called { name, arguments, .. }] = &calls(call.prefix(), call.suffixes())[..] else {
+            return None;
+        };
+        return both(arguments.first(), arguments.get(1)).filter(|_| name == "vec");
+    }
+    let table = table(expression)?;
+    both(items(table).next(), items(table).nth(1)).or_else(|| both(named(table, "x"), named(table, "y")))
+}
+
+fn computed(expression: &Expression, remedy: &str) -> String {
+    let code: String = expression.tokens().map(|token| token.to_string()).collect();
+    let code: String = code.split("--").next().unwrap_or_default().trim().chars().take(40).collect();
+    format!("`{code}` is worked out as the script runs. Write {remedy} there to drag it.")
+}
+
+fn points(kind: &str, arguments: &[Expression]) -> Result<Vec<[Number; 2]>, String> {
+    let first = arguments.first().ok_or_else(String::new)?;
+    let each = |item| point(item).ok_or_else(|| computed(item, "{ x, y } in numbers"));
+    match table(first).filter(|_| kind == "follow") {
+        Some(list) => items(list).map(each).collect(),
+        None => Ok(vec![each(first)?]),
+    }
+}
+
+fn length(kind: &str, arguments: &[Expression]) -> Result<Length, String> {
+    let seconds = |given| number(given).map(Length::Seconds).ok_or_else(|| computed(given, "a number"));
+    let options = match kind {
+        "wait" => {
+            return arguments
+                .iter()
+                .find(|it| number(it).is_some())
+                .or(arguments.first())
+                .map_or(Err(String::new()), seconds);
+        }
+        "fade" | "shake" | "start_flash" => {
+            return seconds(arguments.get(1).ok_or("It has the usual length. Give it seconds to drag it.")?);
+        }
+        "sound" | "animate" => return Err("It lasts as long as its file says.".to_owned()),
+        "tween" => arguments.get(2),
+        _ => arguments.get(1),
+    };
+    if let Some(options) = options.filter(|options| table(options).is_none()) {
+        return Err(computed(options, "the options"));
+    }
+    let option = |name| named(table(options?)?, name);
+    match (option(if kind == "music" { "fade" } else { "duration" }), option("speed")) {
+        (Some(Expression::Symbol(_)), _) => Err("It waits for the player.".to_owned()),
+        (Some(given), _) => seconds(given),
+        (None, Some(given)) => number(given).map(Length::Speed).ok_or_else(|| computed(given, "a number")),
+        (None, None) => Err(match kind {
+            "say" | "caption" => "Its text sets its length. Give it { duration = 2 } to drag it.",
+            "walk_to" | "chase" | "flee" | "wander" | "trail" => {
+                "Its way sets its length. Give it { speed = 100 } to drag it."
+            }
+            "travel_to" | "rewind" => "Its way sets its length.",
+            "music" => "It has the usual fade. Give it { fade = 2 } to drag it.",
+            _ => "Give it { duration = 2 } to drag its end.",
+        }
+        .to_owned()),
+    }
+}
+
+/// A script's calls by their last names, each with its bytes.
+#[derive(Default)]
+struct Calls(BTreeMap<String, Vec<(Range<usize>, Literals)>>);
+
+impl Calls {
+    fn note(&mut self, found: Vec<Called>) {
+        for Called { name, arguments, bytes, .. } in found {
+            let kind = name
+                .rsplit([':', '.'])
+                .next()
+                .map(|it| if it == "race" { "wait" } else { it })
+                .unwrap_or_default();
+            let is_move = name.contains(':') && kind != "say";
+            let points = if is_move { points(kind, &arguments) } else { Err(String::new()) };
+            if name.contains(':') && kind == "wait" {
+                continue;
+            }
+            self.0
+                .entry(kind.to_owned())
+                .or_default()
+                .push((bytes, Literals { points, length: length(kind, &arguments) }));
+        }
+    }
+}
+
+impl Visitor for Calls {
+    fn visit_function_call(&mut self, call: &FunctionCall) {
+        self.note(calls(call.prefix(), call.suffixes()));
+    }
+
+    fn visit_var_expression(&mut self, chain: &VarExpression) {
+        self.note(calls(chain.prefix(), chain.suffixes()));
+    }
+}
+
+impl Score {
+    /// One for each deed.
+    pub fn literals(&self) -> Vec<Literals> {
+        let (mut scripts, mut seen) = (BTreeMap::new(), BTreeMap::new());
+        let of_deed = |deed: &Deed| {
+            let site = deed.site.as_ref()?;
+            let (calls, line_starts) = scripts.entry(site.file.clone()).or_insert_with(|| {
+                let script = self.files.text(&site.file).unwrap_or_default();
+                let calls = with_tree(&script, |tree| {
+                    let mut calls = Calls::default();
+                    calls.visit_ast(tree);
+                    calls
+                });
+                (calls, Vec::from_iter(script.match_indices('\n').map(|(at, _)| at + 1)))
+            });
+            let line_of = |byte: usize| line_starts.partition_point(|start| *start <= byte) as u32 + 1;
+            let is_here =
+                |bytes: &Range<usize>| (line_of(bytes.start)..=line_of(bytes.end)).contains(&site.line);
+            let mut found: Vec<_> =
+                calls.0.get(deed.kind)?.iter().filter(|(bytes, it)| is_here(bytes) && it.fit(deed)).collect();
+            found.sort_by_key(|(bytes, _)| bytes.end);
+            // Those that are alike on one line are made in turn.
+            let turn = seen
+                .entry((site.file.clone(), found.first()?.0.start))
+                .and_modify(|turn| *turn += 1)
+                .or_insert(0);
+            Some(found[*turn % found.len()].1.clone())
+        };
+        let elsewhere =
+            || Literals::none("Another function makes this call, so its line has no numbers to drag.");
+        self.deeds.iter().map(of_deed).map(|found| found.unwrap_or_else(elsewhere)).collect()
+    }
+}

@@ -1,0 +1,65 @@
+//! A record of all that one cutscene starts, for the tools. It is kept only on a copy of the world.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use glam::DVec2;
+
+use crate::action::{ActionId, Reason};
+use crate::lua::Site;
+use crate::motion::Frame;
+
+/// In the order in which they are shown.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Lane {
+    /// Its place in the spawn order, and its name.
+    Actor(u64, Option<Rc<str>>),
+    Camera,
+    Screen,
+    Sound,
+    /// Waits and choices, and tweens of what is not an entity.
+    Script,
+}
+
+/// Something that a cutscene has started. Times are seconds since the scene began.
+#[derive(Clone)]
+pub struct Deed {
+    pub lane: Lane,
+    /// The call, such as `walk_to`.
+    pub kind: &'static str,
+    pub label: String,
+    pub from: f64,
+    pub end: Option<(f64, Reason)>,
+    pub site: Option<Site>,
+    /// The numbers among the call's arguments, which tell it from another on its line.
+    pub numbers: Vec<f64>,
+    /// Where a move starts and the places that it is sent to, in the world, and the space that they were given in.
+    pub way: Vec<DVec2>,
+    pub space: Frame,
+    pub question: Option<Question>,
+}
+
+#[derive(Clone)]
+pub struct Question {
+    pub prompt: u32,
+    /// Each with its position.
+    pub options: Vec<(u32, Rc<str>)>,
+    pub picked: Option<u32>,
+}
+
+pub struct Journal {
+    /// The tick in which the cutscene begins, and once it has, its number among the scene's.
+    pub began: u64,
+    pub showing: Option<u32>,
+    pub deeds: Vec<Deed>,
+    /// The places of those that have not ended.
+    pub open: BTreeMap<ActionId, usize>,
+}
+
+impl Journal {
+    pub const MOST_DEEDS: usize = 20_000;
+
+    pub fn new(began: u64) -> Journal {
+        Journal { began, showing: None, deeds: Vec::new(), open: BTreeMap::new() }
+    }
+}

@@ -1,0 +1,45 @@
+//! Playing a game's sound on the machine's device.
+
+use rodio::{DeviceSinkBuilder, MixerDeviceSink};
+
+use super::mix::Mix;
+use crate::content::Folder;
+use crate::playtest::{Playtest, terminal};
+
+pub struct Speakers {
+    device: Option<(MixerDeviceSink, Mix)>,
+    has_told_of_silence: bool,
+}
+
+impl Speakers {
+    pub fn open() -> Speakers {
+        // Otherwise ALSA prints a page about each device that it fails to find.
+        #[cfg(target_os = "linux")]
+        let _ = alsa::Output::local_error_handler();
+        let device = DeviceSinkBuilder::open_default_sink().ok().map(|mut sink| {
+            sink.log_on_drop(false);
+            let mix = Mix::new(sink.mixer().clone());
+            (sink, mix)
+        });
+        Speakers { device, has_told_of_silence: false }
+    }
+
+    pub fn reload(&mut self, file: &str, folder: &Folder) {
+        if let Some((_, mix)) = &mut self.device {
+            mix.reload(file, folder);
+        }
+    }
+
+    pub fn follow(&mut self, playtest: &Playtest) {
+        let world = playtest.game().world();
+        match &mut self.device {
+            Some((_, mix)) if playtest.is_audible() => mix.follow(world, playtest.speed(), playtest.folder()),
+            Some((_, mix)) => mix.hush(),
+            None if world.cues.has_sounded && !self.has_told_of_silence => {
+                self.has_told_of_silence = true;
+                terminal::note("note: there is no sound device; the game runs in silence");
+            }
+            None => {}
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Looking at the world from anywhere. The world never hears of it.
+
+use std::rc::Rc;
+
+use egui::Painter;
+use glam::DVec2;
+
+use super::{Stage, overlays, theme};
+use crate::content::Color;
+use crate::motion::Frame;
+use crate::playtest::Playtest;
+use crate::space::Bounds;
+use crate::world::World;
+use crate::world::picture::Picture;
+
+const ZOOMS: (f64, f64) = (0.05, 20.0);
+
+pub struct FreeCamera {
+    /// The world as it lies on the game's screen.
+    view: Frame,
+    /// It is shown on while the world is on its way to another moment.
+    last: Option<Rc<Picture>>,
+}
+
+impl FreeCamera {
+    pub fn new(view: Frame) -> FreeCamera {
+        FreeCamera { view, last: None }
+    }
+
+    /// `by` and `about` are in the pixels of the game's screen.
+    pub fn pan(&mut self, by: DVec2) {
+        self.view.origin += by;
+    }
+
+    pub fn zoom(&mut self, notches: f64, about: DVec2) {
+        let held = self.view.point_in(about);
+        self.view.scale = (self.view.scale * 1.2f64.powf(notches)).clamp(ZOOMS.0, ZOOMS.1);
+        self.view.origin += about - self.view.point_out(held);
+    }
+
+    /// Bars and fades are left out, since they would hide what is being looked at.
+    pub fn picture(&mut self, playtest: &Playtest) -> Rc<Picture> {
+        self.last.take_if(|_| !playtest.is_replaying());
+        let make = || Picture {
+            has_bars: false,
+            veil: Color::CLEAR,
+            ..playtest.game().world().picture_through(self.view)
+        };
+        self.last.get_or_insert_with(|| Rc::new(make())).clone()
+    }
+}
+
+/// Draws the edge of what the game's own camera sees.
+pub fn outline_the_view(painter: &Painter, stage: &Stage, world: &World) {
+    let corners =
+        Bounds::sized(DVec2::ZERO, world.size).corners().map(|corner| world.view().point_in(corner));
+    overlays::trace(painter, overlays::closed(stage.line(&corners)), 1.0, theme::VIOLET);
+}

@@ -1,0 +1,275 @@
+//! The ruler, the lanes and their clips.
+
+use std::ops::Range;
+
+use egui::{
+    Align2, Color32, CursorIcon, FontId, Rangef, Rect, ScrollArea, Sense, StrokeKind, Ui, pos2, vec2,
+};
+
+use super::{Sheet, Tracks};
+use crate::playtest::score::Score;
+use crate::playtest::{Command, Playtest};
+use crate::script::{Deed, Lane};
+use crate::window::tools::{editor, theme};
+
+/// In points.
+const ROW: f32 = 19.0;
+const NAMES: f32 = 78.0;
+const EDGE: f32 = 7.0;
+
+/// Clips of one lane that do not overlap. Only a lane's first row has its name.
+pub struct Row {
+    name: String,
+    deeds: Vec<usize>,
+}
+
+pub fn name(lane: &Lane) -> String {
+    match lane {
+        Lane::Actor(serial, name) => {
+            name.as_deref().map_or_else(|| format!("entity #{serial}"), str::to_owned)
+        }
+        Lane::Camera => "camera".to_owned(),
+        Lane::Screen => "screen".to_owned(),
+        Lane::Sound => "sound".to_owned(),
+        Lane::Script => "script".to_owned(),
+    }
+}
+
+pub fn rows(score: &Score) -> Vec<Row> {
+    let mut lanes = std::collections::BTreeMap::<&Lane, Vec<Vec<usize>>>::new();
+    for (place, deed) in score.deeds.iter().enumerate() {
+        let rows = lanes.entry(&deed.lane).or_default();
+        let is_free =
+            |row: &Vec<usize>| row.last().is_some_and(|last| score.deeds[*last].to() <= deed.from + 1e-6);
+        match rows.iter().position(is_free) {
+            Some(row) => rows[row].push(place),
+            None => rows.push(vec![place]),
+        }
+    }
+    let all = lanes.into_iter().flat_map(|(lane, rows)| {
+        rows.into_iter()
+            .enumerate()
+            .map(move |(row, deeds)| Row { name: if row == 0 { name(lane) } else { String::new() }, deeds })
+    });
+    all.collect()
+}
+
+pub fn color(deed: &Deed) -> Color32 {
+    match deed.kind {
+        "say" | "caption" => theme::GREEN,
+        "choose" => theme::GOLD,
+        "tween" | "fade" | "shake" => theme::VIOLET,
+        "animate" | "start_flash" | "sound" | "music" => theme::ORANGE,
+        "wait" => theme::DIM,
+        _ => theme::BLUE,
+    }
+}
+
+/// How seconds lie along the panel.
+struct Axis {
+    seconds: Range<f64>,
+    points: Rangef,
+}
+
+impl Axis {
+    fn per_point(&self) -> f64 {
+        (self.seconds.end - self.seconds.start) / f64::from(self.points.span().max(1.0))
+    }
+
+    fn x(&self, seconds: f64) -> f32 {
+        self.points.min + ((seconds - self.seconds.start) / self.per_point()).clamp(-1e5, 1e5) as f32
+    }
+
+    fn seconds(&self, x: f32) -> f64 {
+        self.seconds.start + f64::from(x - self.points.min) * self.per_point()
+    }
+}
+
+impl Tracks {
+    /// With a little room after the end, so that the last clip can be made longer.
+    fn in_view(&self, score: &Score) -> Range<f64> {
+        let whole = score.span.start..score.span.end + (0.04 * (score.span.end - score.span.start)).max(0.3);
+        self.zoomed.clone().unwrap_or(whole)
+    }
+
+    pub(super) fn zoom(&mut self, score: &Score, factor: f64, about: f64) {
+        let old = self.in_view(score);
+        self.zoomed = None;
+        let (whole, about) = (self.in_view(score), about.clamp(old.start, old.end));
+        let length = ((old.end - old.start) * factor).max(0.25);
+        let start = (about - (about - old.start) * factor).min(whole.end - length).max(whole.start);
+        self.zoomed = (length < whole.end - whole.start).then_some(start..start + length);
+    }
+
+    fn steer(&mut self, ui: &Ui, score: &Score, area: Rect, axis: &Axis, now: Option<f64>) {
+        let (pointer, zoom, scroll) =
+            ui.input(|it| (it.pointer.hover_pos(), it.zoom_delta(), it.smooth_scroll_delta.x));
+        let pointer = pointer.filter(|pointer| area.contains(*pointer));
+        if let Some(pointer) = pointer.filter(|_| zoom != 1.0) {
+            self.zoom(score, 1.0 / f64::from(zoom), axis.seconds(pointer.x));
+        }
+        let Some(view) = &mut self.zoomed else { return };
+        let shift = match now.filter(|now| !view.contains(now) && score.span.contains(now)) {
+            Some(now) => now - view.start,
+            None => pointer.map_or(0.0, |_| -f64::from(scroll) * axis.per_point()),
+        };
+        let shift = shift.min(score.span.end - view.start - 0.1).max(score.span.start - view.start);
+        *view = view.start + shift..view.end + shift;
+    }
+
+    pub(super) fn lanes(&mut self, ui: &mut Ui, sheet: &Sheet, playtest: &mut Playtest, height: f32) {
+        let (score, timeline) = (&*sheet.score, playtest.timeline());
+        let (ruler, _) = ui.allocate_exact_size(vec2(ui.available_width(), 16.0), Sense::hover());
+        let seconds = self.dragging.held_view(self.in_view(score));
+        let axis = Axis { seconds, points: Rangef::new(ruler.left() + NAMES, ruler.right() - 8.0) };
+        let mut scrubbed = self.scrub_area(ui, ruler, "ruler");
+        let spacing = std::mem::replace(&mut ui.spacing_mut().item_spacing.y, 0.0);
+        let lanes = ScrollArea::vertical().id_salt("lanes").max_height(height).min_scrolled_height(height);
+        let lanes = lanes.auto_shrink([false, true]).show_rows(ui, ROW, sheet.rows.len(), |ui, shown| {
+            for place in shown {
+                let (area, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::hover());
+                scrubbed = self.scrub_area(ui, area, place).or(scrubbed);
+                self.row(ui, sheet, &sheet.rows[place], (area, &axis), playtest);
+            }
+        });
+        ui.spacing_mut().item_spacing.y = spacing;
+        ui.add_space(spacing);
+
+        let whole =
+            ruler.with_max_y(ruler.bottom() + spacing + lanes.content_size.y.min(lanes.inner_rect.height()));
+        let painter = ui.painter_at(whole.with_min_x(axis.points.min - 1.0));
+        draw_ruler(ui, score, ruler, &axis);
+        let unplayed = whole.with_min_x(axis.x(score.seconds_at(timeline.length))).with_min_y(ruler.bottom());
+        painter.rect_filled(unplayed, 0, theme::GROUND.gamma_multiply(0.25));
+        if let Some(looped) = &timeline.looped {
+            let [from, to] = [looped.start, looped.end].map(|tick| axis.x(score.seconds_at(tick)));
+            painter.rect_filled(
+                Rect::from_x_y_ranges(from..=to, whole.y_range()),
+                0,
+                theme::GOLD.gamma_multiply(0.1),
+            );
+        }
+        let now = score.seconds_at(self.scrubbed.unwrap_or(timeline.now));
+        painter.vline(axis.x(now), whole.y_range(), (1.5, theme::GOLD));
+
+        let tick = scrubbed.map(|x| score.tick_at(axis.seconds(x).clamp(score.span.start, score.span.end)));
+        match (tick, std::mem::replace(&mut self.scrubbed, tick)) {
+            (Some(tick), _) => playtest.scrub(tick),
+            (None, Some(tick)) => playtest.ask(Command::Reach(tick)),
+            (None, None) => self.steer(ui, score, whole, &axis, (!playtest.is_paused()).then_some(now)),
+        }
+    }
+
+    /// Where the pointer is, while it is down on a part that no clip covers.
+    fn scrub_area(&self, ui: &Ui, area: Rect, name: impl std::hash::Hash + std::fmt::Debug) -> Option<f32> {
+        let response =
+            ui.interact(area.with_min_x(area.left() + NAMES), ui.id().with(name), Sense::click_and_drag());
+        response.interact_pointer_pos().map(|pointer| pointer.x)
+    }
+
+    fn row(
+        &mut self,
+        ui: &Ui,
+        sheet: &Sheet,
+        row: &Row,
+        (area, axis): (Rect, &Axis),
+        playtest: &mut Playtest,
+    ) {
+        let (score, font) = (&*sheet.score, FontId::proportional(12.0));
+        let lane = area.with_min_x(axis.points.min);
+        if !row.name.is_empty() {
+            ui.painter().hline(area.x_range(), area.top(), (1.0, theme::WELL));
+            let names = ui.painter_at(area.with_max_x(lane.left() - 4.0));
+            names.text(area.left_center(), Align2::LEFT_CENTER, &row.name, font.clone(), theme::DIM);
+        }
+        let (painter, now, mut edges) =
+            (ui.painter_at(lane), score.seconds_at(playtest.timeline().now), Vec::new());
+        for (place, deed) in row.deeds.iter().map(|place| (*place, &score.deeds[*place])) {
+            let (left, right) = (axis.x(deed.from), axis.x(self.dragging.end_of(place).unwrap_or(deed.to())));
+            let clip =
+                Rect::from_x_y_ranges(left..=(right - 1.0).max(left + 3.0), area.shrink(1.5).y_range());
+            if !clip.intersects(lane) {
+                continue;
+            }
+            let is_running = (deed.from..deed.to()).contains(&(now + 1e-9));
+            let fill = theme::GROUND.lerp_to_gamma(color(deed), if is_running { 0.62 } else { 0.36 });
+            let rim = if self.selected == Some(place) { Color32::WHITE } else { Color32::TRANSPARENT };
+            painter.rect(clip, 3, fill, (1.0, rim), StrokeKind::Inside);
+            let inside = clip.intersect(lane).shrink2(vec2(4.0, 0.0));
+            if inside.width() > 8.0 {
+                ui.painter_at(inside).text(
+                    inside.left_center(),
+                    Align2::LEFT_CENTER,
+                    label(deed, 160),
+                    font.clone(),
+                    theme::TEXT,
+                );
+            }
+            let response =
+                ui.interact(clip.intersect(lane), ui.id().with(("clip", place)), Sense::click_and_drag());
+            let response =
+                response.on_hover_text(format!("{}\n{:.2} s", label(deed, 300), deed.to() - deed.from));
+            match &deed.site {
+                Some(site) if response.double_clicked() => editor::open(playtest, site),
+                _ if response.clicked() => self.select(place, score, playtest),
+                _ => {}
+            }
+            edges.push((place, clip.with_min_x(clip.right() - EDGE.min(clip.width() / 2.0))));
+        }
+        for (place, edge) in edges {
+            let response =
+                ui.interact(edge.expand2(vec2(1.5, 0.0)), ui.id().with(("edge", place)), Sense::drag());
+            match &sheet.literals[place].length {
+                Ok(_) => {
+                    painter.vline(edge.right() - 2.5, edge.shrink(3.0).y_range(), (2.0, theme::TEXT));
+                    let response = response.on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal);
+                    if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.drag_started())
+                    {
+                        self.selected = Some(place);
+                        self.dragging.take_edge(
+                            sheet,
+                            place,
+                            (pointer.x, axis.per_point()),
+                            axis.seconds.clone(),
+                            playtest,
+                        );
+                    }
+                }
+                Err(why) if response.drag_started() => playtest.notify(why.clone()),
+                Err(why) => drop(response.on_hover_text(why)),
+            }
+        }
+    }
+}
+
+fn label(deed: &Deed, most: usize) -> String {
+    let picked = deed
+        .question
+        .as_ref()
+        .and_then(|it| it.options.iter().find(|(option, _)| Some(*option) == it.picked));
+    let label = picked.map_or(deed.label.clone(), |(_, text)| format!("choose “{text}”"));
+    label.chars().take(most).map(|letter| if letter == '\n' { ' ' } else { letter }).collect()
+}
+
+fn draw_ruler(ui: &Ui, score: &Score, ruler: Rect, axis: &Axis) {
+    let (painter, font) = (ui.painter_at(ruler), FontId::proportional(11.0));
+    let title = score.file.as_deref().and_then(|file| file.rsplit('/').next()).unwrap_or("cutscene");
+    ui.painter_at(ruler.with_max_x(axis.points.min - 4.0)).text(
+        ruler.left_center(),
+        Align2::LEFT_CENTER,
+        title,
+        font.clone(),
+        theme::VIOLET,
+    );
+    let steps = [0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 10.0, 30.0, 60.0];
+    let step = steps.into_iter().find(|step| step / axis.per_point() > 56.0).unwrap_or(300.0);
+    let offset = score.in_the_take(0.0);
+    let first = ((axis.seconds.start + offset) / step - 1e-6).ceil() as u64;
+    for time in (first..).map(|count| count as f64 * step).take_while(|time| time - offset < axis.seconds.end)
+    {
+        let x = axis.x(time - offset);
+        painter.vline(x, ruler.y_range(), (1.0, theme::WELL));
+        let text = format!("{} s", (time * 100.0).round() / 100.0);
+        painter.text(pos2(x + 4.0, ruler.center().y), Align2::LEFT_CENTER, text, font.clone(), theme::DIM);
+    }
+}
