@@ -53,10 +53,8 @@ impl Check {
             }
         }
 
-        let compiling: Vec<String> =
-            scripts.iter().filter(|it| check_syntax(it, &files).is_ok()).cloned().collect();
-        if compiling.len() == scripts.len() {
-            warnings.extend(slips::find(&compiling, &files, &[]));
+        if scripts.iter().all(|script| check_syntax(script, &files).is_ok()) {
+            warnings.extend(slips::find(&scripts, &files));
         }
         for file in folder.list(&format!("{}languages", folder.layout.assets())) {
             problems.extend(Kind::of(&file).and_then(|_| Assets::new(files.clone()).check(&file).err()));

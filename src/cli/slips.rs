@@ -58,8 +58,8 @@ impl Visitor for Finder {
     }
 }
 
-/// `scripts` all compile. `added` are the names that a Rust program has given them.
-pub fn find(scripts: &[String], files: &Files, added: &[&str]) -> Vec<Problem> {
+/// `scripts` all compile.
+pub fn find(scripts: &[String], files: &Files) -> Vec<Problem> {
     let read = |file: &String| {
         with_tree(&files.text(file).unwrap_or_default(), |tree| {
             let mut finder = Finder::default();
@@ -70,7 +70,7 @@ pub fn find(scripts: &[String], files: &Files, added: &[&str]) -> Vec<Problem> {
     let finders: Vec<Finder> = scripts.iter().map(read).collect();
     let is_defined = |name: &str| {
         finders.iter().any(|finder| finder.words.get(name).is_some_and(|count| *count > 0))
-            || LUAS.split_whitespace().chain(added.iter().copied()).any(|known| known == name)
+            || LUAS.split_whitespace().any(|known| known == name)
     };
     let known = BTreeMap::from(["global", "method", "field"].map(|role| (role, api::names(role))));
     let all = scripts

@@ -166,3 +166,16 @@ fn a_misspelt_function_names_the_nearest() {
             .assert_fails(1, &["main.lua:1", &format!("did you mean \"{meant}\"")]);
     }
 }
+
+#[test]
+fn check_warns_of_a_misspelt_call_in_code_that_has_not_run() {
+    let game = Scratch::with_main(
+        "local sailor = spawn { sway = function() end }\nwait(60)\nsailor:sya 'Ahoy'\nsailor:sway()\nsailor:hoist()\nwiat(1)",
+    );
+    let said = game.run("check").assert_ok().err;
+    for words in ["scripts/main.lua:3", "did you mean \"say\"", "scripts/main.lua:6", "did you mean \"wait\""]
+    {
+        assert!(said.contains(words), "{said}");
+    }
+    assert_eq!(said.matches("no script defines it").count(), 2, "{said}");
+}

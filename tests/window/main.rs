@@ -9,3 +9,4 @@ mod rig;
 #[cfg(all(feature = "audio", target_os = "linux"))]
 mod sound;
 mod tools;
+mod video;

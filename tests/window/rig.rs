@@ -61,11 +61,12 @@ impl Game {
     }
 
     /// Its home is the game's folder, so an `.asoundrc` there says where its sound goes.
-    fn command(&self, words: &str) -> Command {
+    pub fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_retake"));
         command.args(words.split(' ')).current_dir(self.folder.path());
         command
             .env("HOME", self.folder.path())
+            .env("VISUAL", "echo edit")
             .env("WINIT_X11_SCALE_FACTOR", "1")
             .env_remove("WAYLAND_DISPLAY");
         if std::env::var_os("XDG_RUNTIME_DIR").is_none() {

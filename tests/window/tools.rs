@@ -3,7 +3,7 @@
 use crate::rig::{Game, RED, numbers};
 
 /// The height of the timeline's bar in a window of 960 × 540, and where its ends are.
-const BAR: (u32, u32, u32) = (504, 30, 930);
+const BAR: (u32, u32, u32) = (496, 20, 940);
 
 #[test]
 #[ignore = "opens a window"]
@@ -12,7 +12,7 @@ fn the_tools_own_clicks_and_keys_reach_neither_the_game_nor_the_take() {
         Game::new(r#"spawn { pos = { 400, 300 } } on("click", function(point) print("click", point.x) end)"#);
     let window = game.open();
     window.act("key F1 F4 F7 F9");
-    window.act("to 480 270 click 1 key F1 F4 F7 F9");
+    window.act("to 800 270 click 1 key F1 F4 F7 F9");
     window.act("key F3 to 400 300 click 1 key F3");
     window.act("key F8 to 600 300 click 1 key a ctrl+z F8");
     window.act("to 111 300 click 1");
@@ -31,13 +31,14 @@ fn dragging_a_paths_point_and_saving_sends_the_follower_the_new_way() {
     );
     game.write("assets/paths/patrol.json", r#"{ "points": [[400, 100], [700, 100]] }"#);
     let window = game.open();
-    window.act("key F8");
+    // This leaves the picture its own size beside the panels.
+    window.act("windowsize --sync WINDOW 1240 570 key F8");
     window.act("to 700 100 mousedown 1 to 720 200 to 750 350 mouseup 1");
     window.act("to 300 400 click 1");
     window.act("key ctrl+z");
     window.reload("patrol.json", || window.act("key ctrl+s"));
     assert!(game.read("assets/paths/patrol.json").contains("[400, 100],\n    [750, 350]\n"));
-    window.act("key F8");
+    window.act("key F8 windowsize --sync WINDOW 960 540");
     assert_eq!(window.quit()[(750, 350)], RED);
 }
 
@@ -74,4 +75,26 @@ fn a_shift_drag_loops_until_a_key_takes_over() {
     window.until("two more rounds", || (window.printed("middle").len() >= 3).then_some(()));
     window.quit();
     assert!(game.read(".err").contains("the future that was left is in 0001.take"), "{}", game.read(".err"));
+}
+
+#[test]
+#[ignore = "opens a window"]
+fn a_clip_opens_its_line_and_dragging_its_end_rewrites_its_length() {
+    let game = Game::new("wait(event 'click')\r\nplay(function() wait( 2 ) end) print 'over' -- 2");
+    let (script, window) = (game.read("scripts/main.lua"), game.open());
+    window.act("to 100 100 click 1");
+    window.prints("over");
+    window.act("key F2");
+    // The one clip lies from 86 to 832.
+    window.act("to 400 468");
+    window.act("click --repeat 2 --delay 80 1");
+    assert!(window.prints("edit +2").ends_with("scripts/main.lua"));
+    window.act("to 829 468 mousedown 1");
+    window.act("to 700 468");
+    window.act("to 456 468");
+    window.act("mouseup 1");
+    let holds = |text: &str| (game.read("scripts/main.lua") == text).then_some(());
+    window.until("the new length", || holds(&script.replace("( 2 )", "( 1 )")));
+    window.act("key ctrl+z");
+    window.until("the old length", || holds(&script));
 }

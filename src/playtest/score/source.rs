@@ -85,7 +85,7 @@ fn point(expression: &Expression) -> Option<[Number; 2]> {
 }
 
 fn computed(expression: &Expression, remedy: &str) -> String {
-    let code: String = expression.tokens().map(|token| token.to_string()).collect();
+    let code = expression.to_string();
     let code: String = code.split("--").next().unwrap_or_default().trim().chars().take(40).collect();
     format!("`{code}` is worked out as the script runs. Write {remedy} there to drag it.")
 }

@@ -1,10 +1,13 @@
 //! Playtests driven tick by tick, with saves handed over directly, so that nothing depends on a clock.
 
 mod changes;
+#[cfg(feature = "window")]
+mod dragging;
 mod future;
 mod keeping;
 mod landing;
 mod law;
+mod score;
 mod snapshots;
 mod timeline;
 

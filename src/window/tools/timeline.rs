@@ -109,7 +109,9 @@ impl Scrubber {
             }
         });
         let now = self.dragged_to.unwrap_or(timeline.now);
-        let [time, length] = [now, timeline.length].map(|tick| clock(playtest.seconds_at(tick)));
+        let unplayed = now.saturating_sub(timeline.length) as f64 / playtest.game().rate();
+        let [time, length] =
+            [playtest.seconds_at(now) + unplayed, playtest.seconds_at(timeline.length)].map(clock);
         ui.monospace(format!("{time} / {length}"));
         match timeline.replaying {
             Some(share) => ui.colored_label(theme::GOLD, format!("replaying {:.0}%", share * 100.0)),

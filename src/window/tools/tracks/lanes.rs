@@ -149,7 +149,7 @@ impl Tracks {
                 theme::GOLD.gamma_multiply(0.1),
             );
         }
-        let now = score.seconds_at(self.scrubbed.unwrap_or(timeline.now));
+        let now = score.seconds_at(timeline.now);
         painter.vline(axis.x(now), whole.y_range(), (1.5, theme::GOLD));
 
         let tick = scrubbed.map(|x| score.tick_at(axis.seconds(x).clamp(score.span.start, score.span.end)));
