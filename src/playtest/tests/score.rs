@@ -84,7 +84,7 @@ fn a_pick_answers_a_choice_that_is_to_come_and_branches_at_one_that_is_past() {
 
 #[test]
 fn a_cutscene_that_fails_or_never_ends_has_the_beats_up_to_there() {
-    for (end, fails) in [("error 'lost'", true), ("wait_until(function() return false end)", false)] {
+    for (end, fails) in [("error 'lost'", true), ("wait(function() return false end)", false)] {
         let mut rig = Rig::new(&[("main", &format!("play(function() fade('#000000', 1):wait() {end} end)"))]);
         assert_eq!(kinds(&rig.enter("beats")), ["fade"]);
         assert_eq!(rig.playtest.score().unwrap().problem.is_some(), fails);
