@@ -27,7 +27,10 @@ fn a_video_of_a_cutscene_has_its_pictures_and_its_sound_in_time() {
     for file in ["talk.mp4", "talk.WEBM"] {
         let output = game.retake(&format!("render --cutscene --scale 0.25 --out {file}"));
         assert_eq!(String::from_utf8_lossy(&output.stderr), "");
-        let pixels = ffmpeg(&game, &format!("-i {file} -vf crop=2:2:24:24 -f rawvideo -pix_fmt rgb24 -"));
+        let pixels = ffmpeg(
+            &game,
+            &format!("-i {file} -vf crop=2:2:24:24 -fps_mode passthrough -f rawvideo -pix_fmt rgb24 -"),
+        );
         let reds: Vec<bool> = pixels.chunks(12).map(|frame| frame[0] > 200 && frame[1] < 60).collect();
         assert_eq!((reds.len(), reds[25], reds[40]), (60, true, false), "{file}");
         let samples = ffmpeg(&game, &format!("-i {file} -ac 1 -ar 8000 -f s8 -"));
