@@ -23,7 +23,14 @@ endif
 # Every test, also those that open a window.
 test:
 	@.ci/install window test
+ifneq ($(wildcard ../shared/data),)
+	@.ci/install data
 	.ci/offscreen $(CARGO) test $(FEATURES) -- --include-ignored
+else
+	.ci/offscreen $(CARGO) test $(FEATURES) -- --include-ignored --skip public_data
+	@echo "../shared/data is absent, so these are skipped:"
+	$(CARGO) test $(FEATURES) --tests public_data
+endif
 
 lint:
 	@.ci/install window lint

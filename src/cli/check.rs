@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::literals::{self, Names};
 use super::{Failure, slips, start};
-use crate::content::{Assets, Files, Kind, Layout, Origin, Problem, Settings};
+use crate::content::{Assets, File, Files, Kind, Layout, Origin, Problem, Settings};
 use crate::game::{Game, Output, Start};
 use crate::playtest::terminal;
 use crate::script::{check_module, check_syntax};
@@ -77,6 +77,15 @@ impl Check {
                     .into_iter()
                     .filter_map(|it| if let Output::Warning(problem) = it { Some(problem) } else { None }),
             );
+        }
+
+        // Where the file system ignores letter case, such a file has been found. On a friend's it would not be.
+        for (name, _) in files.origin.known().iter().filter(|(_, file)| **file != File::Missing) {
+            let differs = Problem::in_file(
+                name,
+                "its name on disk is not spelt as the game spells it, which fails on Linux",
+            );
+            warnings.extend(folder.near_miss(name).map(|help| differs.help(help)));
         }
 
         for list in [&mut problems, &mut warnings] {

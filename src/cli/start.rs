@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::outputs::{self, Kind};
 use super::{Failure, file_problem, interrupt};
-use crate::content::{File, Files, Folder, Origin, Problem, Settings, State};
+use crate::content::{File, Files, Folder, Origin, Problem, SETTINGS, Settings, State};
 use crate::game::{Setup, Start};
 use crate::playtest::terminal;
 use crate::take::{Ending, Feed, Position, Recorder, Run, Take};
@@ -52,7 +52,13 @@ pub struct Shared {
 }
 
 pub fn open(game: &Path) -> Result<Folder, Failure> {
-    Folder::open(game).map_err(Failure::Usage)
+    let folder = Folder::open(game).map_err(Failure::Usage)?;
+    if let Some(help) = folder.near_miss(SETTINGS).filter(|_| !folder.locate(SETTINGS).exists()) {
+        terminal::warn(
+            &Problem::new(format!("there is no {SETTINGS}, so the game has the usual settings")).help(help),
+        );
+    }
+    Ok(folder)
 }
 
 fn read_take(path: &Path) -> Result<Take, Problem> {

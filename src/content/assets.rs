@@ -76,12 +76,22 @@ impl Assets {
             return Ok(file);
         }
         let known = self.files.list(folder).into_iter().filter(|name| Kind::of(name) != Some(Kind::Script));
-        let help = did_you_mean(name, "assets", known.map(|name| name[folder.len()..].to_owned()));
+        let known = known.map(|name| name[folder.len()..].to_owned());
+        let help = self.files.near_miss(&file).or_else(|| did_you_mean(name, "assets", known));
         Err(Problem::new(format!("there is no asset \"{name}\""))
             .help(help.or(Some(format!("save it as {file}.")))))
     }
 
-    pub(super) fn image(&mut self, file: &str, key: Option<[u8; 3]>) -> Result<Rc<Image>, Problem> {
+    /// An image, or the first frame of an Aseprite file.
+    pub(super) fn picture(&mut self, file: &str, key: Option<[u8; 3]>) -> Result<Sheet, Problem> {
+        let File::Aseprite(facts) = self.get(file) else {
+            return self.image(file, key).map(|image| Sheet::still(image.clone(), image.bounds()));
+        };
+        let first = facts.sheet(file)?.frames.remove(0);
+        Ok(Sheet::still(Rc::new(Image { key, ..Image::clone(&first.image) }), first.cut))
+    }
+
+    fn image(&mut self, file: &str, key: Option<[u8; 3]>) -> Result<Rc<Image>, Problem> {
         match self.get(file) {
             File::Image { width, height } => {
                 Ok(Rc::new(Image { file: file.to_owned(), size: [width, height], key }))
@@ -113,7 +123,7 @@ impl Assets {
                 let image = self.image(&named.unwrap_or(beside), None)?;
                 export.sheet(file, &image)
             }
-            _ => self.image(file, None).map(|image| Sheet::still(image.clone(), image.bounds())),
+            _ => self.picture(file, None),
         }
     }
 
@@ -184,17 +194,19 @@ impl Assets {
     pub fn check(&mut self, file: &str) -> Result<(), Problem> {
         let is_path = file.starts_with(&format!("{}paths/", self.files.layout().assets()));
         match (self.get(file), &extension(file)[..]) {
+            (_, "ldtk" | "ldtkl") => Map::load(self, file).map(drop),
             (refused @ (File::Missing | File::Broken(_)), _) => Err(self.files.refusal(file, &refused, "")),
             (_, "tmx" | "tmj") => Map::load(self, file).map(drop),
-            (_, "tsx" | "tsj") => Map::check_tileset(self, file),
+            (_, "tsx" | "tsj" | "tx" | "tj") => Map::check_part(self, file),
             (_, "json") if is_path => self.path_in(file).map(drop),
-            (File::Text(text), "json" | "tj") => match serde_json::from_str::<serde_json::Value>(&text) {
-                Ok(json) if json.get("frames").is_some() => self.sheet(file).map(drop),
+            (File::Text(text), "json") => match serde_json::from_str::<serde_json::Value>(&text) {
+                Ok(json) if json.get("frames").or(json.get("textures")).is_some() => {
+                    self.sheet(file).map(drop)
+                }
                 Ok(_) => Ok(()),
                 Err(error) => Err(Problem::of_json(file, &text, &error)),
             },
             (File::Text(text), "po") => Catalog::parse(file, &text).map(drop),
-            (File::Text(text), "tx") => super::map::check_xml(file, &text),
             _ => Ok(()),
         }
     }

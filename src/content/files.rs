@@ -97,11 +97,16 @@ impl Files {
             File::Missing => {
                 let guess = super::nearest(name, self.list(name.split_once('/').map_or("", |(top, _)| top)));
                 Problem::in_file(name, "there is no such file")
-                    .help(guess.map(|it| format!("did you mean \"{it}\"?")))
+                    .help(self.near_miss(name).or(guess.map(|it| format!("did you mean \"{it}\"?"))))
             }
             File::Broken(why) => Problem::in_file(name, why),
             _ => Problem::in_file(name, format!("this is not {wanted}")),
         }
+    }
+
+    /// Help for a file that is missing, if the disk has one of nearly that name.
+    pub fn near_miss(&self, name: &str) -> Option<String> {
+        self.origin.folder.as_ref()?.near_miss(name)
     }
 
     /// The names below `folder` that Retake can read, for suggestions.
@@ -137,8 +142,10 @@ impl Files {
         };
         Files::spellings(&stem, "lua").into_iter().find(|name| self.get(name) != File::Missing).ok_or_else(
             || {
-                Problem::new(format!("there is no scene \"{scene}\": {stem}.lua is missing"))
-                    .help(super::did_you_mean(scene, "scenes", self.scenes()))
+                Problem::new(format!("there is no scene \"{scene}\": {stem}.lua is missing")).help(
+                    self.near_miss(&format!("{stem}.lua"))
+                        .or_else(|| super::did_you_mean(scene, "scenes", self.scenes())),
+                )
             },
         )
     }

@@ -99,7 +99,7 @@ impl Folder {
     }
 
     pub fn bytes(&self, name: &str) -> io::Result<Vec<u8>> {
-        let path = self.root.join(name).canonicalize()?;
+        let path = self.locate(name).canonicalize()?;
         if !path.starts_with(&self.root) {
             return Err(io::Error::other("it is a link that leads outside the game's folder"));
         }

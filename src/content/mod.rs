@@ -16,6 +16,7 @@ mod problem;
 mod settings;
 mod sheet;
 mod sound;
+mod spelling;
 mod state;
 mod tiles;
 

@@ -25,6 +25,8 @@ impl Image {
 pub struct SpriteFrame {
     pub image: Rc<Image>,
     pub cut: Bounds,
+    /// Whether the image has it turned a quarter clockwise. The size of `cut` is the upright one.
+    pub is_turned: bool,
     /// Where the cut lies in the untrimmed frame.
     pub offset: DVec2,
     pub seconds: f64,
@@ -52,7 +54,7 @@ impl Sheet {
     pub fn still(image: Rc<Image>, cut: Bounds) -> Sheet {
         Sheet {
             size: cut.size(),
-            frames: vec![SpriteFrame { image, cut, offset: DVec2::ZERO, seconds: 0.1 }],
+            frames: vec![SpriteFrame { image, cut, is_turned: false, offset: DVec2::ZERO, seconds: 0.1 }],
             tags: vec![],
         }
     }

@@ -21,7 +21,7 @@ pub enum Solid {
 #[derive(Clone, Debug, PartialEq)]
 pub enum TileKey {
     Letter(char),
-    /// Tiled's number for it, counted through the map's tilesets from 1.
+    /// The number that the map's file gives it.
     Number(u32),
 }
 
@@ -35,8 +35,12 @@ pub struct Tile {
     pub flip: BVec2,
     /// Mirrored in its diagonal, before `flip`.
     pub transposed: bool,
+    /// Sixths of a turn clockwise about its middle, after `flip`.
+    pub sixths: u8,
     /// `None` leaves it to the layer.
     pub solid: Option<Solid>,
+    /// Whether its tileset gives it collision shapes, which are walls on any layer.
+    pub has_collision: bool,
     /// What is solid of it, from its cell's corner. With none, the whole cell is.
     pub shapes: Vec<Convex>,
     /// `.` or a space that the legend does not name.
@@ -54,10 +58,22 @@ impl Tile {
             place,
             flip,
             transposed: false,
+            sixths: 0,
             solid: None,
+            has_collision: false,
             shapes,
             blank: false,
         }
+    }
+
+    #[inline]
+    pub fn solidity(&self, layer: Solid) -> Solid {
+        self.solid.unwrap_or(if self.has_collision && layer == Solid::No { Solid::Yes } else { layer })
+    }
+
+    /// A box that holds its picture, from its cell's corner.
+    pub fn drawn(&self) -> Bounds {
+        if self.sixths == 0 { self.place } else { self.place.grown(self.place.size().max_element() / 2.0) }
     }
 }
 
@@ -87,7 +103,8 @@ impl Tiles {
     pub const MOST_CELLS: u64 = 1 << 24;
 
     pub fn new(lattice: Lattice, first: IVec2, count: IVec2, cells: Vec<u32>, kinds: Rc<Vec<Tile>>) -> Tiles {
-        let reach = kinds.iter().flat_map(|kind| kind.shapes.iter().map(Convex::bounds).chain([kind.place]));
+        let reach =
+            kinds.iter().flat_map(|kind| kind.shapes.iter().map(Convex::bounds).chain([kind.drawn()]));
         let overhang =
             reach.map(|reach| (-reach.min).max(reach.max - lattice.tile).max_element()).fold(0.0, f64::max);
         let fingerprint =
@@ -195,7 +212,7 @@ impl Tiles {
     pub fn walls(&self, layer: Solid, wanted: Solid) -> Vec<Convex> {
         let (mut walls, mut runs) = (Vec::new(), Vec::<(IVec2, IVec2)>::new());
         self.near(&self.reach(), |cell, tile| match runs.last_mut() {
-            _ if tile.solid.unwrap_or(layer) != wanted => {}
+            _ if tile.solidity(layer) != wanted => {}
             _ if !tile.shapes.is_empty() || !self.lattice.is_square() => {
                 self.shapes(cell, tile, |it| walls.push(it))
             }

@@ -64,7 +64,12 @@ impl Watcher {
         self.links.clear();
         for name in files {
             let path = root.join(name);
-            let real = path.canonicalize().ok().filter(|real| *real != path && real.starts_with(&root));
+            let real = self
+                .folder
+                .locate(name)
+                .canonicalize()
+                .ok()
+                .filter(|real| *real != path && real.starts_with(&root));
             for folder in
                 [Some(&path), real.as_ref()].into_iter().flatten().flat_map(|it| it.ancestors().skip(1))
             {

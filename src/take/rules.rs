@@ -5,7 +5,7 @@ use crate::content::Problem;
 use crate::game::Exit;
 
 /// The number of the rules that worlds follow. Any change to a result raises it: see `docs/take-format.md`.
-pub const RULES: u32 = 4;
+pub const RULES: u32 = 5;
 
 impl Run {
     /// Compares the tick that has just been played back with what the take says of it.

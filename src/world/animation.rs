@@ -51,6 +51,7 @@ fn sequence(tag: &Tag, looping: Looping) -> Vec<usize> {
             let count = match passes {
                 Some(passes) if pingpong => passes * (length - 1) + 1,
                 Some(passes) => passes * length,
+                None if pingpong => 2 * length - 1,
                 None => cycle.len(),
             };
             cycle.into_iter().cycle().take(count.min(1 << 16)).collect()

@@ -63,7 +63,7 @@ impl<'a> Layer<'a> {
     fn walls_near(&self, area: &Bounds) -> Vec<Convex> {
         let mut walls = Vec::new();
         self.tiles.near(&area.grown(1e-6), |cell, tile| {
-            if tile.solid.unwrap_or(self.plan.solid) == Solid::Yes {
+            if tile.solidity(self.plan.solid) == Solid::Yes {
                 self.tiles.shapes(cell, tile, |shape| walls.push(shape));
             }
         });

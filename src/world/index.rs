@@ -204,7 +204,7 @@ impl World {
                 return None;
             }
             let (min, max) = motion.span()?;
-            let outer = entity.parent.map_or(Frame::WORLD, |parent| self.frame(parent));
+            let outer = entity.parent.map_or(Frame::WORLD, |parent| self.inside(parent));
             let own = Bounds { min, max }.shifted(-motion.at(self.clock.time()));
             sway = sway.swept(own.placed(&Frame { origin: DVec2::ZERO, ..outer }));
         }

@@ -52,7 +52,7 @@ pub use keeping::Footprint;
 pub use music::{Music, Tune};
 pub use number_field::NumberField;
 pub use parallax::{Parallax, ParallaxLayer, Strip};
-pub use parts::{Backdrop, Label, Outline, Shape};
+pub use parts::{Backdrop, Label, Outline, Rest, Shape};
 pub use random::Stream;
 pub use rays::Ray;
 pub use staging::{Manner, Staging};

@@ -31,7 +31,7 @@ impl World {
                 true => area.shifted(-frame.origin),
                 false => Bounds::around(area.corners().map(|corner| frame.point_in(corner))),
             };
-            let solidity = |tile: &Tile| tile.solid.unwrap_or(solid);
+            let solidity = |tile: &Tile| tile.solidity(solid);
             tiles.near(&inside, |cell, tile| {
                 if !walls_only || solidity(tile) != Solid::No {
                     tiles.shapes(cell, tile, |shape| each(shape.placed(&frame), solidity(tile)));

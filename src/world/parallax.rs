@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use glam::DVec2;
+use glam::{BVec2, DVec2};
 
 use super::{EntityId, World};
 use crate::content::Sheet;
@@ -31,6 +31,13 @@ pub struct ParallaxLayer {
 impl ParallaxLayer {
     pub fn speed(&self, whole: f64) -> f64 {
         self.speed.unwrap_or(whole * self.share)
+    }
+
+    /// It repeats along its direction, and along any other that it has scrolled in, or it would leave the screen.
+    /// What has no `y` and is too small to span the screen is a pattern, and repeats across too.
+    pub fn repeats(&self, direction: DVec2, size: DVec2, screen: DVec2) -> BVec2 {
+        let may_fill = BVec2::new(true, self.y.is_none() && matches!(self.strip, Strip::Sprite(_)));
+        direction.cmpne(DVec2::ZERO) | self.offset.cmpne(DVec2::ZERO) | (may_fill & size.cmplt(screen))
     }
 }
 

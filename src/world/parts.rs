@@ -112,6 +112,14 @@ impl Blank for Art {
     const SHARED: &Art = &Art::BLANK;
 }
 
+/// Where a map has put a layer that holds others or objects. What it holds is placed in the map's own space,
+/// so the layer adds only how far it has come from here.
+#[derive(Clone, Copy)]
+pub struct Rest {
+    pub pos: DVec2,
+    pub z: f64,
+}
+
 #[derive(Clone)]
 pub struct Extras {
     /// How far tweens turned it in the tick `.0`.
@@ -124,6 +132,7 @@ pub struct Extras {
     /// Counts the changes to the walls among its tiles.
     pub tiles_version: u32,
     pub backdrop: Option<Box<Backdrop>>,
+    pub rest: Option<Box<Rest>>,
     pub(super) parallax: Option<Box<Parallax>>,
     /// The parallax that draws it as a layer.
     pub(super) layer_of: Option<EntityId>,
@@ -146,6 +155,7 @@ impl Blank for Extras {
         memory: None,
         tiles: None,
         tiles_version: 0,
+        rest: None,
         backdrop: None,
         parallax: None,
         layer_of: None,

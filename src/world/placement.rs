@@ -142,7 +142,12 @@ impl World {
         let (entity, time) = (&self.entities[id], self.clock.time());
         let (offset, spin) =
             entity.motion.as_ref().map_or((DVec2::ZERO, 0.0), |it| (it.at(time), it.angle_at(time)));
-        self.nested(entity, entity.parent.map(|parent| self.frame(parent)), pos + offset, entity.angle + spin)
+        self.nested(
+            entity,
+            entity.parent.map(|parent| self.inside(parent)),
+            pos + offset,
+            entity.angle + spin,
+        )
     }
 
     #[inline(always)]
@@ -152,6 +157,19 @@ impl World {
             return Frame { origin: place.pos, angle: entity.angle, scale: entity.scale };
         }
         self.frame_at(id, place.pos)
+    }
+
+    /// The space of its children's `pos`.
+    pub fn inside(&self, id: EntityId) -> Frame {
+        self.less_rest(id, self.frame(id))
+    }
+
+    fn less_rest(&self, id: EntityId, frame: Frame) -> Frame {
+        self.entities[id]
+            .extras
+            .rest
+            .as_ref()
+            .map_or(frame, |rest| Frame { origin: frame.point_out(-rest.pos), ..frame })
     }
 
     /// Its frame a tick ago, had it made no jump since.
@@ -168,7 +186,12 @@ impl World {
             pos += motion.at(now) - motion.travelled(before, now);
             angle += motion.angle_at(before);
         }
-        self.nested(entity, entity.parent.map(|parent| self.frame_before(parent)), pos, angle)
+        self.nested(
+            entity,
+            entity.parent.map(|parent| self.less_rest(parent, self.frame_before(parent))),
+            pos,
+            angle,
+        )
     }
 
     #[inline(always)]
@@ -212,7 +235,7 @@ impl World {
 
     fn unnested(&self, id: EntityId, point: DVec2) -> DVec2 {
         let entity = &self.entities[id];
-        let inside = entity.parent.map_or(point, |parent| self.frame(parent).point_in(point));
+        let inside = entity.parent.map_or(point, |parent| self.inside(parent).point_in(point));
         let along =
             entity.rail().map_or(inside, |rail| off_rail(rail, inside, self.entities.place(id).pos.x));
         entity.motion.as_ref().map_or(along, |motion| along - motion.at(self.clock.time()))

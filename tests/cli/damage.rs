@@ -56,12 +56,9 @@ fn takes_and_paths() {
 }
 
 #[test]
-fn maps_and_sheets() {
-    let (Some(maps), Some(sheets), game) =
-        (data("tiled/examples"), data("aseprite/excalibur"), Scratch::empty())
-    else {
-        return;
-    };
+#[ignore = "reads ../shared/data"]
+fn maps_and_sheets_of_the_public_data() {
+    let (maps, sheets, game) = (data("tiled/examples"), data("aseprite/excalibur"), Scratch::empty());
     [maps, sheets].iter().for_each(|folder| game.copy(folder, "assets"));
     let maps = [
         ("desert.tmj", "desert.tmj"),

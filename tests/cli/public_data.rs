@@ -9,8 +9,9 @@ fn numbers(text: &str) -> Vec<Vec<f64>> {
 }
 
 #[test]
+#[ignore = "reads ../shared/data"]
 fn every_easing_has_its_published_values() {
-    let Some(folder) = data("easing") else { return };
+    let folder = data("easing");
     let table = std::fs::read_to_string(folder.join("values.tsv")).unwrap();
     let rows: Vec<Vec<&str>> = table.lines().skip(1).map(|row| row.split('\t').collect()).collect();
     let script: String =
@@ -47,8 +48,9 @@ fn routes(folder: &Path, map: &str, tile: f64, queries: &[[f64; 4]]) -> Vec<Vec<
 }
 
 #[test]
+#[ignore = "reads ../shared/data"]
 fn routes_in_the_arena_are_the_true_shortest() {
-    let Some(folder) = data("pathfinding") else { return };
+    let folder = data("pathfinding");
     let listed = &numbers(&std::fs::read_to_string(folder.join("arena.anyangle.tsv")).unwrap())[1..];
     let queries: Vec<[f64; 4]> = listed.iter().map(|row| [row[0], row[1], row[2], row[3]]).collect();
     assert_eq!(queries.len(), 160);
@@ -63,8 +65,9 @@ fn routes_in_the_arena_are_the_true_shortest() {
 }
 
 #[test]
+#[ignore = "reads ../shared/data"]
 fn routes_are_never_longer_than_the_grids_and_cross_no_wall() {
-    let Some(folder) = data("pathfinding") else { return };
+    let folder = data("pathfinding");
     for map in ["arena.map", "den312d.map", "den520d.map", "16room_000.map"] {
         let mut listed = numbers(&std::fs::read_to_string(folder.join(format!("{map}.scen"))).unwrap());
         listed.retain(|row| row.len() == 8);
@@ -76,10 +79,10 @@ fn routes_are_never_longer_than_the_grids_and_cross_no_wall() {
     }
 }
 
-fn game_with(set: &str) -> Option<Scratch> {
+fn game_with(set: &str) -> Scratch {
     let game = Scratch::empty();
-    game.copy(&data(set)?, "assets");
-    Some(game)
+    game.copy(&data(set), "assets");
+    game
 }
 
 fn sim(game: &Scratch, script: &str) -> String {
@@ -88,8 +91,9 @@ fn sim(game: &Scratch, script: &str) -> String {
 }
 
 #[test]
+#[ignore = "reads ../shared/data"]
 fn every_map_loads_and_json_gives_the_same_world_as_xml() {
-    let Some(game) = game_with("tiled") else { return };
+    let game = game_with("tiled");
     let files = walkdir::WalkDir::new(game.path("assets")).into_iter().flatten();
     let names: Vec<String> = files
         .map(|entry| entry.path().strip_prefix(game.path("assets")).unwrap().display().to_string())
@@ -105,8 +109,9 @@ fn every_map_loads_and_json_gives_the_same_world_as_xml() {
 }
 
 #[test]
+#[ignore = "reads ../shared/data"]
 fn a_sheets_export_and_its_own_file_show_the_same_frames() {
-    let Some(game) = game_with("aseprite") else { return };
+    let game = game_with("aseprite");
     let frames = |file: &str, tag: &str| {
         let played = sim(
             &game,

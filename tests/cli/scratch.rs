@@ -12,13 +12,11 @@ pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-/// A folder of the public test data, unless it is absent.
-pub fn data(set: &str) -> Option<PathBuf> {
+/// A folder of the public test data. A test that reads one is ignored, and has `public_data` in its path.
+pub fn data(set: &str) -> PathBuf {
     let folder = project("../shared/data").join(set);
-    folder.is_dir().then_some(folder).or_else(|| {
-        eprintln!("skipped: ../shared/data/{set} is absent");
-        None
-    })
+    assert!(folder.is_dir(), "../shared/data/{set} is absent");
+    folder
 }
 
 #[derive(Debug)]

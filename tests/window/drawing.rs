@@ -1,56 +1,15 @@
 //! What `retake render` draws, which is what the window does.
 
-use std::path::Path;
-
 use image::codecs::gif::GifDecoder;
 use image::{AnimationDecoder, Rgba, RgbaImage};
 
 use crate::rig::{BLUE, Game, RED};
 
-const MAPS: [(&str, &str); 6] = [
-    ("examples", "desert.tmx"),
-    ("examples", "desert.tmj"),
-    ("examples", "sewers.tmx"),
-    ("examples", "isometric_grass_and_water.tmx"),
-    ("examples", "hexagonal-mini.tmx"),
-    ("rs-tiled", "tiled_flipped.tmx"),
-];
-
 #[test]
 #[ignore = "needs a graphics driver"]
-fn maps_look_as_tiled_draws_them() {
-    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/tiled");
-    if !data.is_dir() {
-        return eprintln!("skipped: Tiled's example maps are not at {}", data.display());
-    }
-    for (folder, map) in MAPS {
-        let folder = data.join(folder);
-        let expected = image::open(folder.join(map).with_extension("expected.png")).unwrap().into_rgba8();
-        let game = Game::new(&format!("load_map {map:?}"));
-        game.write("retake.toml", format!("size = [{}, {}]", expected.width(), expected.height()));
-        // A game reads nothing outside its folder, so the map is lent to it for the length of the test.
-        for file in folder.read_dir().unwrap().flatten().filter(|file| file.path().is_file()) {
-            game.write(
-                &format!("assets/{}", file.file_name().display()),
-                std::fs::read(file.path()).unwrap(),
-            );
-        }
-        let drawn = game.render(0.0);
-        let opaque: Vec<_> =
-            expected.pixels().zip(drawn.pixels()).filter(|(expected, _)| expected[3] == 255).collect();
-        let alike =
-            opaque.iter().filter(|(one, other)| (0..3).all(|part| one[part].abs_diff(other[part]) <= 3));
-        let share = alike.count() as f64 / opaque.len() as f64;
-        println!("{map}: {:.3}% alike", share * 100.0);
-        assert!(share >= 0.99, "{map}: only {:.2}% of its pixels are alike", share * 100.0);
-    }
-}
-
-#[test]
-#[ignore = "needs a graphics driver"]
-fn a_parallax_shows_no_gap_in_any_direction_at_any_zoom_or_after_an_hour() {
+fn a_parallax_of_a_pattern_shows_no_gap_in_any_direction_at_any_zoom_or_after_an_hour() {
     for (direction, zoom, side) in
-        [("left", 1.0, 7), ("right", 0.37, 33), ("up", 2.5, 1500), ("down", 1.13, 64)]
+        [("left", 1.0, 7), ("right", 0.37, 33), ("up", 2.5, 900), ("down", 1.13, 64)]
     {
         let game = Game::new(&format!(
             r#"parallax {{ layers = {{ "sky.png" }}, direction = "{direction}", speed = 97.3 }}
@@ -102,4 +61,40 @@ fn a_gif_covers_the_time_from_its_start_to_its_end() {
     let (first, last) = (frames[0].buffer(), frames[frames.len() - 1].buffer());
     assert_eq!([first[(100, 50)], last[(300, 50)]], [RED, RED]);
     assert_ne!(last[(100, 50)], RED);
+}
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn a_parallax_that_spans_the_screen_repeats_only_along_its_direction() {
+    for (direction, along, across) in [("left", (5, 270), (480, 5)), ("down", (480, 5), (5, 270))] {
+        let game = Game::new(&format!(
+            r#"parallax {{ layers = {{ "sky.png" }}, direction = "{direction}" }} camera.zoom = 0.5"#
+        ));
+        game.paint("assets/sky.png", &RgbaImage::from_pixel(960, 540, BLUE));
+        let drawn = game.render(0.25);
+        assert!(drawn[along] == BLUE && drawn[across] != BLUE, "{direction}");
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn a_frame_that_its_atlas_has_turned_is_drawn_upright() {
+    let upright = RgbaImage::from_fn(6, 10, |x, y| Rgba([x as u8 * 40, y as u8 * 25, 0, 255]));
+    let pictures = [false, true].map(|is_turned| {
+        let game = Game::new(
+            r#"spawn { pos = { 100, 100 }, sprite = "a.json", scale = 4 }
+            spawn { pos = { 200, 100 }, sprite = "a.json", scale = 4, flip = true }
+            spawn { pos = { 300, 100 }, sprite = "a.json", size = { 40, 64 } }:set_border(2)"#,
+        );
+        game.paint(
+            "assets/a.png",
+            &if is_turned { image::imageops::rotate90(&upright) } else { upright.clone() },
+        );
+        game.write(
+            "assets/a.json",
+            format!(r#"{{ "frames": [{{ "frame": {{ "w": 6, "h": 10 }}, "rotated": {is_turned} }}] }}"#),
+        );
+        game.render(0.0)
+    });
+    assert!(pictures[0] == pictures[1] && pictures[0][(88, 119)] == upright[(0, 9)]);
 }

@@ -5,6 +5,7 @@
 mod dialogue;
 mod drawing;
 mod playing;
+mod public_data;
 mod rig;
 #[cfg(all(feature = "audio", target_os = "linux"))]
 mod sound;

@@ -1,127 +1,153 @@
-//! Tiled's JSON forms as the XML that its parser reads. The two hold the same things under nearly the same names.
+//! Tiled's JSON forms as the elements of its XML. The two hold the same things under nearly the same names.
 
-use quick_xml::escape::escape;
-use serde_json::{Map, Value, json};
+use std::rc::Rc;
 
+use serde_json::{Value, json};
+
+use super::element::{Element, Source};
 use crate::content::Problem;
 
-pub fn to_xml(file: &str, text: &str) -> Result<String, Problem> {
+pub fn parse(source: &Rc<Source>) -> Result<Element, Problem> {
+    let Source { file, text } = &**source;
     let root: Value = serde_json::from_str(text).map_err(|error| Problem::of_json(file, text, &error))?;
     let tag = match root["type"].as_str() {
         Some(tag @ ("map" | "tileset" | "template")) => tag,
+        _ if root.get("__header__").is_some() || root.get("jsonVersion").is_some() => {
+            return Err(super::of_ldtk(file));
+        }
         _ if root.get("layers").is_some() => "map",
         _ if root.get("tilewidth").is_some() => "tileset",
+        _ if root.get("object").is_some() => "template",
         _ => return Err(Problem::in_file(file, "this is not a Tiled map, tileset or template")),
     };
-    Ok(element(tag, &root))
+    Ok(Converter(source).element(tag, &root))
 }
 
 fn scalar(value: &Value) -> Option<String> {
     match value {
-        Value::Bool(flag) => Some(u8::from(*flag).to_string()),
-        Value::Number(number) => Some(number.to_string()),
-        Value::String(text) => Some(escape(text).into_owned()),
+        Value::Bool(_) | Value::Number(_) => Some(value.to_string()),
+        Value::String(text) => Some(text.clone()),
         _ => None,
     }
 }
 
-fn each(list: &Value, convert: impl Fn(&Value) -> String) -> String {
-    list.as_array().into_iter().flatten().map(convert).collect()
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
 }
 
-fn element(tag: &str, value: &Value) -> String {
-    let (mut attributes, mut tilesets, mut inside) = (String::new(), String::new(), String::new());
-    for (key, part) in value.as_object().into_iter().flatten() {
-        let list = |tag: &str| each(part, |item| element(tag, item));
-        match (tag, &key[..]) {
-            (_, "tilesets") => tilesets += &list("tileset"),
-            ("template", "tileset") => tilesets += &element("tileset", part),
-            (_, "layers") => inside += &each(part, layer),
-            (_, "objects") => inside += &list("object"),
-            ("tileset", "tiles") => inside += &list("tile"),
-            (_, "animation") => inside += &format!("<animation>{}</animation>", list("frame")),
-            (_, "properties") => inside += &format!("<properties>{}</properties>", each(part, property)),
-            (_, "tileoffset" | "objectgroup" | "object") | ("object", "text") => {
-                inside += &element(key, part)
-            }
-            ("text", "text") => inside += &scalar(part).unwrap_or_default(),
-            (_, "ellipse" | "point" | "capsule") if *part == true => inside += &format!("<{key}/>"),
-            (_, "polygon" | "polyline") => {
-                let points = each(part, |point| format!("{},{} ", point["x"], point["y"]));
-                inside += &element(key, &json!({ "points": points.trim_end() }));
-            }
-            (_, "image") if *part != "" => inside += &image(value),
-            ("layer", "data") => inside += &data(value, &cells(part)),
-            ("layer", "chunks") => inside += &data(value, &list("chunk")),
-            ("chunk", "data") => inside += &cells(part),
-            _ if key.chars().all(|letter| letter.is_ascii_alphabetic()) => {
-                let is_kind = key == "type" && !matches!(tag, "object" | "tile");
-                attributes.extend(scalar(part).filter(|_| !is_kind).map(|text| format!(" {key}=\"{text}\"")));
-            }
-            _ => {}
-        }
-    }
-    // The parser does not read past the start of an external tileset, and would take its end tag for the map's.
-    if tilesets.is_empty() && inside.is_empty() {
-        return format!("<{tag}{attributes}/>");
-    }
-    format!("<{tag}{attributes}>{tilesets}{inside}</{tag}>")
-}
-
-fn layer(value: &Value) -> String {
-    let kind = value["type"].as_str().filter(|kind| matches!(*kind, "objectgroup" | "imagelayer" | "group"));
-    element(kind.unwrap_or("layer"), value)
-}
-
-fn image(owner: &Value) -> String {
-    // Older image layers do not say their image's size, and only a tileset's is ever used.
-    let side = |name: &str| owner.get(name).cloned().unwrap_or(json!(1));
-    let (source, key) = (&owner["image"], &owner["transparentcolor"]);
-    element(
-        "image",
-        &json!({ "source": source, "width": side("imagewidth"), "height": side("imageheight"), "trans": key }),
-    )
+fn members(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    object.as_object().into_iter().flatten()
 }
 
 fn cells(data: &Value) -> String {
-    scalar(data).unwrap_or_else(|| {
-        each(data, |cell| scalar(cell).unwrap_or_default() + ",").trim_end_matches(',').into()
-    })
+    scalar(data).unwrap_or_else(|| items(data).map(|cell| format!("{cell},")).collect())
 }
 
-fn data(layer: &Value, inside: &str) -> String {
-    let encoding = scalar(&layer["encoding"]).unwrap_or("csv".to_owned());
-    let compression = scalar(&layer["compression"]).filter(|name| !name.is_empty());
-    let compression = compression.map_or(String::new(), |name| format!(" compression=\"{name}\""));
-    format!("<data encoding=\"{encoding}\"{compression}>{inside}</data>")
+fn holding(mut element: Element, children: impl Iterator<Item = Element>) -> Element {
+    element.children.extend(children.map(Rc::new));
+    element
 }
 
-fn property(value: &Value) -> String {
-    typed("property", value)
-}
+struct Converter<'a>(&'a Rc<Source>);
 
-/// A property, or an item of a list. The members of a class come without their types.
-fn typed(tag: &str, entry: &Value) -> String {
-    let value = &entry["value"];
-    let guessed = match value {
-        Value::Bool(_) => "bool",
-        Value::Number(number) if number.is_i64() => "int",
-        Value::Number(_) => "float",
-        Value::Object(_) => "class",
-        Value::Array(_) => "list",
-        _ => "string",
-    };
-    let text = |key: &str| scalar(&entry[key]).unwrap_or_default();
-    let kind = scalar(&entry["type"]).unwrap_or(guessed.to_owned());
-    let start =
-        format!("<{tag} name=\"{}\" type=\"{kind}\" propertytype=\"{}\"", text("name"), text("propertytype"));
-    let members = |members: &Map<String, Value>| -> String {
-        members.iter().map(|(name, value)| property(&json!({ "name": name, "value": value }))).collect()
-    };
-    match value {
-        Value::Object(class) => format!("{start}><properties>{}</properties></{tag}>", members(class)),
-        Value::Array(_) => format!("{start}>{}</{tag}>", each(value, |item| typed("item", item))),
-        Value::Bool(flag) => format!("{start} value=\"{flag}\"/>"),
-        _ => format!("{start} value=\"{}\"/>", text("value")),
+impl Converter<'_> {
+    fn element(&self, tag: &str, value: &Value) -> Element {
+        let mut element = Element::new(tag, self.0);
+        for (key, part) in members(value) {
+            match (tag, &key[..]) {
+                ("text", "text") | ("chunk", "data") => element.text = cells(part),
+                ("layer", "data") => {}
+                (_, "type") if !matches!(tag, "object" | "tile") => {}
+                _ => element.attributes.extend(scalar(part).map(|text| (key.clone(), text))),
+            }
+            element.children.extend(self.children(tag, value, key, part).into_iter().map(Rc::new));
+        }
+        element
+    }
+
+    /// The elements that one part of `owner` stands for.
+    fn children(&self, tag: &str, owner: &Value, key: &str, part: &Value) -> Vec<Element> {
+        let list = |tag: &'static str| items(part).map(move |item| self.element(tag, item));
+        let data = || {
+            self.element(
+                "data",
+                &json!({ "encoding": owner["encoding"], "compression": owner["compression"] }),
+            )
+        };
+        let only = match (tag, key) {
+            _ if part.is_null() => return Vec::new(),
+            (_, "tilesets") => return list("tileset").collect(),
+            (_, "layers") => return items(part).map(|layer| self.layer(layer)).collect(),
+            (_, "objects") => return list("object").collect(),
+            ("tileset", "tiles") if part.is_array() => return list("tile").collect(),
+            ("tileset", "tiles" | "tileproperties") => return self.old_tiles(owner),
+            (_, "animation") => holding(Element::new(key, self.0), list("frame")),
+            (_, "properties") => self.properties(part, &owner["propertytypes"]),
+            (_, "tileset" | "tileoffset" | "grid" | "objectgroup" | "object") | ("object", "text") => {
+                self.element(key, part)
+            }
+            (_, "ellipse" | "point" | "capsule") if *part == true => Element::new(key, self.0),
+            (_, "polygon" | "polyline") => {
+                let points: String =
+                    items(part).map(|point| format!("{},{} ", point["x"], point["y"])).collect();
+                self.element(key, &json!({ "points": points }))
+            }
+            (_, "image") => {
+                let [width, height, key] =
+                    ["imagewidth", "imageheight", "transparentcolor"].map(|name| &owner[name]);
+                self.element(
+                    "image",
+                    &json!({ "source": part, "width": width, "height": height, "trans": key }),
+                )
+            }
+            ("layer", "data") => Element { text: cells(part), ..data() },
+            ("layer", "chunks") => holding(data(), list("chunk")),
+            _ => return Vec::new(),
+        };
+        vec![only]
+    }
+
+    fn layer(&self, value: &Value) -> Element {
+        let kind =
+            value["type"].as_str().filter(|kind| matches!(*kind, "objectgroup" | "imagelayer" | "group"));
+        self.element(kind.unwrap_or("layer"), value)
+    }
+
+    /// Before Tiled 1.2, tiles and their properties were listed apart, by their ids.
+    fn old_tiles(&self, set: &Value) -> Vec<Element> {
+        let tile = |(id, _): (&String, _)| {
+            let mut tile = set["tiles"][id].as_object().cloned().unwrap_or_default();
+            let (properties, types) = (&set["tileproperties"][id], &set["tilepropertytypes"][id]);
+            tile.extend(
+                [("id", &json!(id)), ("properties", properties), ("propertytypes", types)]
+                    .map(|(key, it)| (key.to_owned(), it.clone())),
+            );
+            self.element("tile", &tile.into())
+        };
+        members(&set["tiles"]).chain(members(&set["tileproperties"])).map(tile).collect()
+    }
+
+    /// A list of entries; or values by their names, as a class has them, and as old files do with `types`.
+    fn properties(&self, all: &Value, types: &Value) -> Element {
+        let listed = items(all).map(|it| self.typed("property", &it["name"], &it["type"], &it["value"]));
+        let named =
+            members(all).map(|(name, value)| self.typed("property", &json!(name), &types[name], value));
+        holding(Element::new("properties", self.0), listed.chain(named))
+    }
+
+    fn typed(&self, tag: &str, name: &Value, kind: &Value, value: &Value) -> Element {
+        let kind = kind.as_str().unwrap_or(match value {
+            Value::Bool(_) => "bool",
+            Value::Number(_) => "int",
+            Value::Object(_) => "class",
+            Value::Array(_) => "list",
+            _ => "",
+        });
+        let mut element = Element::new(tag, self.0);
+        let said = [("name", scalar(name)), ("type", Some(kind.to_owned())), ("value", scalar(value))];
+        element.attributes = said.map(|(key, text)| (key.to_owned(), text.unwrap_or_default())).into();
+        let class = value.is_object().then(|| self.properties(value, &Value::Null));
+        let listed = items(value).map(|item| self.typed("item", &Value::Null, &item["type"], &item["value"]));
+        holding(element, listed.chain(class))
     }
 }

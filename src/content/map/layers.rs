@@ -1,151 +1,184 @@
-//! A parsed map's layers, flattened out of their groups.
+//! A map's layers, in drawing order.
 
 use std::rc::Rc;
 
 use glam::{BVec2, DVec2, IVec2};
-use tiled::{ChunkData, LayerType, RenderOrder, TileLayer};
 
-use super::objects::{object, properties};
-use super::palette::{self, Palette};
-use super::{Holds, Layer, Map, Style, color, point, written};
-use crate::content::{Assets, Color, Lattice, Orientation, Problem, Sheet, Tiles};
+use super::cells::Cells;
+use super::element::Element;
+use super::palette::Palette;
+use super::reader::Reader;
+use super::tileset::Tilesets;
+use super::{Form, Holds, Layer, Map, Object, Property, Style, properties};
+use crate::content::{Color, Lattice, Orientation, Problem, Tiles};
 
-fn lattice(map: &tiled::Map) -> Result<Lattice, Problem> {
-    let tile = DVec2::new(map.tile_width.into(), map.tile_height.into());
+const BACKWARDS: [(&str, BVec2); 4] = [
+    ("right-down", BVec2::FALSE),
+    ("left-down", BVec2::new(true, false)),
+    ("right-up", BVec2::new(false, true)),
+    ("left-up", BVec2::TRUE),
+];
+
+fn lattice(map: &Element, tile: DVec2, rows: u32) -> Result<Lattice, Problem> {
     if tile.min_element() < 1.0 || tile.max_element() > 8192.0 {
-        return Err(Problem::new(format!(
-            "a tile must be from 1 to 8192 px a side, not {} × {}",
-            tile.x, tile.y
-        )));
+        return Err(
+            map.refuse(format!("a tile must be from 1 to 8192 px a side, not {} × {}", tile.x, tile.y))
+        );
     }
-    let staggered = |side: i32| {
-        let (columns, odd) =
-            (map.stagger_axis == tiled::StaggerAxis::X, map.stagger_index == tiled::StaggerIndex::Odd);
+    let staggered = |side: f64| {
+        let (columns, odd) = (map.get("staggeraxis") == Some("x"), map.get("staggerindex") != Some("even"));
         let even = (tile / 2.0).floor().max(DVec2::ONE) * 2.0;
-        let side = f64::from(side).clamp(0.0, if columns { even.x } else { even.y });
+        let side = side.clamp(0.0, if columns { even.x } else { even.y });
         Lattice { tile: even, orientation: Orientation::Staggered { columns, odd, side } }
     };
-    let skew = DVec2::new(map.skew_x.into(), map.skew_y.into());
-    Ok(match map.orientation {
-        tiled::Orientation::Orthogonal => Lattice::square(tile),
-        tiled::Orientation::Oblique => Lattice { tile, orientation: Orientation::Square { skew } },
-        tiled::Orientation::Isometric => {
-            Lattice { tile, orientation: Orientation::Isometric { rows: map.height } }
-        }
-        tiled::Orientation::Staggered => staggered(0),
-        tiled::Orientation::Hexagonal => staggered(map.hex_side_length.unwrap_or(0)),
-    })
+    let skew = map.point(["skewx", "skewy"], DVec2::ZERO)?;
+    let known = [
+        ("orthogonal", Lattice::square(tile)),
+        ("oblique", Lattice { tile, orientation: Orientation::Square { skew } }),
+        ("isometric", Lattice { tile, orientation: Orientation::Isometric { rows } }),
+        ("staggered", staggered(0.0)),
+        ("hexagonal", staggered(map.number("hexsidelength", 0.0)?)),
+    ];
+    Ok(map.one_of("orientation", &known)?.unwrap_or(known[0].1))
 }
 
 struct Converter<'a> {
-    assets: &'a mut Assets,
+    reader: Reader<'a>,
     lattice: Lattice,
+    /// In tiles, unless the map is infinite.
+    size: Option<DVec2>,
+    sets: Tilesets,
     palette: Palette,
     layers: Vec<Layer>,
     /// The cells of each tile layer by its place in `layers`. They wait for the palette to be whole.
-    cells: Vec<(usize, IVec2, IVec2, Vec<u32>)>,
+    cells: Vec<(usize, Cells)>,
+    /// How many more it may have.
+    room: f64,
 }
 
 impl Converter<'_> {
-    fn layer(&mut self, layer: tiled::Layer, group: &Style) -> Result<(), Problem> {
+    /// Adds the layers of a map or a group, which hands its `solid` down. Returns their places in `layers`.
+    fn members(
+        &mut self,
+        group: &Element,
+        style: &Style,
+        solid: Option<&Property>,
+    ) -> Result<Vec<usize>, Problem> {
+        let is_layer =
+            |it: &&Rc<Element>| matches!(&it.tag[..], "layer" | "objectgroup" | "imagelayer" | "group");
+        group.children.iter().filter(is_layer).map(|layer| self.layer(layer, style, solid)).collect()
+    }
+
+    fn layer(&mut self, layer: &Element, group: &Style, solid: Option<&Property>) -> Result<usize, Problem> {
+        let is_image = layer.tag == "imagelayer";
+        // Old image layers have their offset as `x` and `y`.
+        let old = if is_image { layer.point(["x", "y"], DVec2::ZERO)? } else { DVec2::ZERO };
         let style = Style {
-            offset: group.offset + point(layer.offset_x, layer.offset_y),
-            parallax: group.parallax * point(layer.parallax_x, layer.parallax_y),
-            tint: group.tint.tinted(layer.tint_color.map_or(Color::WHITE, color)),
-            opacity: group.opacity * written(layer.opacity),
-            visible: group.visible && layer.visible,
+            offset: group.offset + layer.point(["offsetx", "offsety"], old)?,
+            parallax: group.parallax * layer.point(["parallaxx", "parallaxy"], DVec2::ONE)?,
+            tint: group.tint.tinted(layer.color("tintcolor")?.unwrap_or(Color::WHITE)),
             parallax_origin: group.parallax_origin,
         };
-        let holds = match layer.layer_type() {
-            LayerType::Tiles(tiles) => self.tiles(&tiles).map(|()| Holds::Nothing)?,
-            LayerType::Objects(group) => {
-                let objects = group.objects().map(|it| object(self.assets, &self.lattice, style.offset, it));
-                let in_order = group.draw_order == tiled::DrawOrder::Index;
-                Holds::Objects { objects: objects.collect::<Result<_, _>>()?, in_order }
-            }
-            LayerType::Image(picture) => match &picture.image {
-                Some(image) => {
-                    let image = palette::image(self.assets, image)?;
-                    let sprite = Rc::new(Sheet::still(image.clone(), image.bounds()));
-                    Holds::Image { sprite, repeats: BVec2::new(picture.repeat_x, picture.repeat_y) }
-                }
-                None => Holds::Nothing,
-            },
-            LayerType::Group(group) => {
-                group.layers().try_for_each(|it| self.layer(it, &style)).map(|()| Holds::Nothing)?
+        let mut properties = properties::of(layer, self.reader.assets.files.layout());
+        let own = properties.remove("solid");
+        let solid = own.as_ref().or(solid.filter(|_| !is_image));
+        if is_image || layer.tag == "layer" {
+            properties.extend(solid.map(|solid| ("solid".to_owned(), solid.clone())));
+        }
+        let holds = match &layer.tag[..] {
+            "layer" => self.tiles(layer)?,
+            "objectgroup" => self.objects(layer, style.offset, solid)?,
+            "group" => Holds::Layers(self.members(layer, &style, solid)?),
+            _ => {
+                let repeats = BVec2::new(layer.flag("repeatx", false)?, layer.flag("repeaty", false)?);
+                self.reader
+                    .picture(layer)?
+                    .map_or(Holds::Nothing, |it| Holds::Image { sprite: Rc::new(it), repeats })
             }
         };
-        let properties = properties(self.assets, layer.map(), &layer.properties);
         self.layers.push(Layer {
-            name: layer.name.clone(),
-            class: layer.user_type.clone(),
+            name: layer.words("name"),
+            label: format!("{}, {}", layer.source.file, layer.label()),
+            class: layer.class().unwrap_or_default().to_owned(),
+            visible: layer.flag("visible", true)?,
+            opacity: layer.number("opacity", 1.0)?,
             style,
             properties,
             holds,
         });
-        Ok(())
+        Ok(self.layers.len() - 1)
     }
 
-    fn tiles(&mut self, layer: &TileLayer) -> Result<(), Problem> {
-        let (first, count) = match layer {
-            TileLayer::Finite(finite) => {
-                (DVec2::ZERO, DVec2::new(finite.width().into(), finite.height().into()))
+    fn objects(
+        &mut self,
+        layer: &Element,
+        offset: DVec2,
+        solid: Option<&Property>,
+    ) -> Result<Holds, Problem> {
+        let mut objects = Vec::new();
+        for element in layer.all("object") {
+            let mut object = Object::read(&mut self.reader, &self.lattice, &self.sets, offset, element)?;
+            let is_point = matches!(object.form, Form::Area) && object.size == DVec2::ZERO;
+            if let Some(solid) = solid.filter(|_| !is_point || object.properties.contains_key("sprite")) {
+                object.properties.entry("solid".to_owned()).or_insert_with(|| solid.clone());
             }
-            TileLayer::Infinite(infinite) => {
-                let chunk = DVec2::new(ChunkData::WIDTH.into(), ChunkData::HEIGHT.into());
-                let corners = infinite.chunks().map(|(at, _)| IVec2::from(at).as_dvec2() * chunk);
-                let all = crate::space::Bounds::around(
-                    corners.flat_map(|at| [at, at + chunk]).chain([DVec2::ZERO]),
-                );
-                (all.min, all.size())
-            }
-        };
-        if count.max(DVec2::ONE).element_product() > Tiles::MOST_CELLS as f64 {
-            return Err(Problem::new("a layer spreads over more than the limit of 4096 × 4096 tiles"));
+            objects.push(object);
         }
-        let (first, count) = (first.as_ivec2(), count.as_ivec2());
-        let mut cells = Vec::with_capacity(count.element_product() as usize);
-        for (x, y) in (0..count.y).flat_map(|y| (0..count.x).map(move |x| (first.x + x, first.y + y))) {
-            cells.push(match layer.get_tile(x, y) {
-                Some(tile) => {
-                    let which = (tile.tileset_index(), tile.id(), [tile.flip_h, tile.flip_v, tile.flip_d]);
-                    self.palette.place(self.assets, tile.get_tileset(), which)?
-                }
-                None => 0,
-            });
+        Ok(Holds::Objects { objects, in_order: layer.get("draworder") == Some("index") })
+    }
+
+    fn tiles(&mut self, layer: &Element) -> Result<Holds, Problem> {
+        let mut cells = Cells::read(layer, self.size, &mut self.room)?;
+        for number in &mut cells.numbers {
+            *number = self.palette.place(&mut self.reader, &self.sets, layer, *number)?;
         }
-        self.cells.push((self.layers.len(), first, count, cells));
-        Ok(())
+        self.cells.push((self.layers.len(), cells));
+        Ok(Holds::Nothing)
     }
 }
 
-pub fn convert(assets: &mut Assets, map: &tiled::Map) -> Result<Map, Problem> {
-    let (lattice, palette) = (lattice(map)?, Palette::new(assets, map)?);
-    let mut converter = Converter { assets, lattice, palette, layers: Vec::new(), cells: Vec::new() };
-    let style = Style {
-        offset: DVec2::ZERO,
-        parallax: DVec2::ONE,
-        parallax_origin: point(map.parallax_origin_x, map.parallax_origin_y),
-        tint: Color::WHITE,
-        opacity: 1.0,
-        visible: true,
+pub fn convert(mut reader: Reader, map: &Element) -> Result<Map, Problem> {
+    let (size, tile) = (
+        map.point(["width", "height"], DVec2::ZERO)?.max(DVec2::ZERO),
+        map.point(["tilewidth", "tileheight"], DVec2::ZERO)?,
+    );
+    if size.max(DVec2::ONE).element_product() > Tiles::MOST_CELLS as f64 {
+        return Err(map.refuse("this is larger than the limit of 4096 × 4096 tiles"));
+    }
+    let (lattice, sets) = (lattice(map, tile, size.y as u32)?, Tilesets::of(&mut reader, map)?);
+    let mut converter = Converter {
+        palette: Palette::new(&mut reader, map, &sets, tile)?,
+        size: (!map.flag("infinite", false)?).then_some(size),
+        reader,
+        lattice,
+        sets,
+        layers: Vec::new(),
+        cells: Vec::new(),
+        room: 2.0 * Tiles::MOST_CELLS as f64,
     };
-    map.layers().try_for_each(|layer| converter.layer(layer, &style))?;
-    let Converter { assets, palette, mut layers, cells, .. } = converter;
-    let kinds = Rc::new(palette.kinds);
-    for (index, first, count, cells) in cells {
-        let mut tiles = Tiles::new(lattice, first, count, cells, kinds.clone());
-        tiles.backwards = BVec2::new(
-            matches!(map.render_order, RenderOrder::LeftDown | RenderOrder::LeftUp),
-            matches!(map.render_order, RenderOrder::RightUp | RenderOrder::LeftUp),
-        );
+    let parallax_origin = map.point(["parallaxoriginx", "parallaxoriginy"], DVec2::ZERO)?;
+    converter.members(
+        map,
+        &Style { offset: DVec2::ZERO, parallax: DVec2::ONE, parallax_origin, tint: Color::WHITE },
+        None,
+    )?;
+
+    let Converter { reader, palette, mut layers, cells, size: fixed, .. } = converter;
+    let (kinds, mut reach) = (Rc::new(palette.kinds), None::<IVec2>);
+    for (index, Cells { first, count, numbers }) in cells {
+        if fixed.is_none() && !numbers.is_empty() {
+            reach = Some(reach.unwrap_or_default().max(first + count));
+        }
+        let mut tiles = Tiles::new(lattice, first, count, numbers, kinds.clone());
+        tiles.backwards = map.one_of("renderorder", &BACKWARDS)?.unwrap_or_default();
         layers[index].holds = Holds::Tiles(tiles);
     }
     Ok(Map {
-        size: lattice.extent(IVec2::ZERO, IVec2::new(map.width as i32, map.height as i32)).max,
-        tile: DVec2::new(map.tile_width.into(), map.tile_height.into()),
-        background: map.background_color.map(color),
-        properties: properties(assets, map, &map.properties),
+        size: lattice.extent(IVec2::ZERO, reach.unwrap_or(size.as_ivec2())).max,
+        tile,
+        background: map.color("backgroundcolor")?,
+        properties: properties::of(map, reader.assets.files.layout()),
         layers,
+        warnings: reader.warnings,
     })
 }

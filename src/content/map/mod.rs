@@ -1,18 +1,23 @@
-//! A Tiled map as plain data: layers in drawing order, with what their groups add already added.
+//! A Tiled map as plain data: layers in drawing order, with their groups' offsets, parallax and tints already added.
 
+mod cells;
+mod element;
+mod figure;
 mod json;
 mod layers;
 mod objects;
 mod palette;
+mod properties;
 mod reader;
+mod tileset;
+mod xml;
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use glam::{BVec2, DVec2};
 
-pub use reader::check_xml;
-
-use super::{Color, Sheet, Tiles};
+use super::{Color, Problem, Sheet, Tiles};
 use crate::motion::Path;
 use crate::space::Convex;
 
@@ -21,7 +26,9 @@ pub struct Map {
     pub tile: DVec2,
     pub background: Option<Color>,
     pub properties: Properties,
+    /// A group comes after what is in it.
     pub layers: Vec<Layer>,
+    pub warnings: Vec<Problem>,
 }
 
 #[derive(Clone)]
@@ -32,13 +39,15 @@ pub struct Style {
     /// The place of the camera at which parallax shifts nothing.
     pub parallax_origin: DVec2,
     pub tint: Color,
-    pub opacity: f64,
-    pub visible: bool,
 }
 
 pub struct Layer {
     pub name: String,
+    /// What messages call it.
+    pub label: String,
     pub class: String,
+    pub visible: bool,
+    pub opacity: f64,
     pub style: Style,
     pub properties: Properties,
     pub holds: Holds,
@@ -46,6 +55,8 @@ pub struct Layer {
 
 pub enum Holds {
     Nothing,
+    /// By their places in the map's list.
+    Layers(Vec<usize>),
     Tiles(Tiles),
     Image {
         sprite: Rc<Sheet>,
@@ -61,6 +72,8 @@ pub enum Holds {
 pub struct Object {
     pub id: u32,
     pub name: String,
+    /// What messages call it.
+    pub label: String,
     pub class: String,
     pub pos: DVec2,
     pub angle: f64,
@@ -75,9 +88,9 @@ pub struct Object {
 
 pub enum Form {
     Area,
-    /// A polyline, polygon or ellipse. The path is in the map's space, and the outline in the object's.
+    /// Any figure but an upright box. The path is in the map's space, and the outline in the object's.
     Shape {
-        path: Rc<Path>,
+        path: Option<Rc<Path>>,
         outline: Vec<DVec2>,
         closed: bool,
     },
@@ -96,11 +109,11 @@ pub enum Form {
     },
 }
 
-/// Sorted by name.
-pub type Properties = Vec<(String, Property)>;
+pub type Properties = BTreeMap<String, Property>;
 
 #[derive(Clone, Debug)]
 pub enum Property {
+    Unset,
     Flag(bool),
     Whole(i64),
     Number(f64),
@@ -111,17 +124,7 @@ pub enum Property {
     Class(Properties),
 }
 
-/// The number that the file wrote, which the parser keeps in single precision.
-fn written(number: f32) -> f64 {
-    let number =
-        if number.fract() == 0.0 { number.into() } else { number.to_string().parse().unwrap_or(0.0) };
-    if f64::is_finite(number) { number.clamp(-1e9, 1e9) } else { 0.0 }
-}
-
-fn point(x: f32, y: f32) -> DVec2 {
-    DVec2::new(written(x), written(y))
-}
-
-fn color(color: tiled::Color) -> Color {
-    Color::from_bytes([color.red, color.green, color.blue, color.alpha])
+fn of_ldtk(file: &str) -> Problem {
+    Problem::in_file(file, "this is an LDtk project, and Retake reads Tiled's maps")
+        .advise("turn on the export of Tiled TMX files in LDtk's project settings, and load a level's .tmx.")
 }

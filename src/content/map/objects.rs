@@ -1,160 +1,132 @@
-//! A map's objects, and the custom properties of anything in it.
+//! A map's objects.
 
 use std::rc::Rc;
 
 use glam::{BVec2, DAffine2, DMat2, DVec2};
-use tiled::{HorizontalAlignment, ObjectAlignment, ObjectShape, PropertyValue, VerticalAlignment};
 
-use super::{Form, Object, Properties, Property, color, palette, point, written};
-use crate::content::folder::{parent, resolve};
-use crate::content::{Assets, Lattice, Orientation, Problem};
-use crate::motion::{Path, PathError, heading};
-use crate::space::Bounds;
+use super::element::Element;
+use super::figure::{Figure, Instance};
+use super::reader::Reader;
+use super::tileset::{Found, Tileset, Tilesets};
+use super::{Form, Object, Properties, properties};
+use crate::content::{Color, Lattice, Orientation, Problem};
+use crate::motion::heading;
 
-/// Converts properties. Tiled names a file from the map, and scripts name it from `assets/`.
-pub fn properties(assets: &Assets, map: &tiled::Map, all: &tiled::Properties) -> Properties {
-    fn convert(assets: &Assets, map: &tiled::Map, value: &PropertyValue) -> Property {
-        match value {
-            PropertyValue::BoolValue(flag) => Property::Flag(*flag),
-            PropertyValue::FloatValue(number) => Property::Number(written(*number)),
-            PropertyValue::IntValue(whole) => Property::Whole((*whole).into()),
-            PropertyValue::ColorValue(it) => Property::Text(color(*it).hex()),
-            PropertyValue::StringValue(text) => Property::Text(text.clone()),
-            PropertyValue::FileValue(name) => {
-                let file =
-                    resolve(parent(&map.source.to_string_lossy()), name).ok().filter(|_| !name.is_empty());
-                let asset = file.as_ref().and_then(|file| file.strip_prefix(assets.files.layout().assets()));
-                Property::Text(asset.unwrap_or(name).to_owned())
-            }
-            PropertyValue::ObjectValue(id) => Property::Object(*id),
-            PropertyValue::ListValue(items) => {
-                Property::List(items.iter().map(|it| convert(assets, map, it)).collect())
-            }
-            PropertyValue::ClassValue { properties: members, .. } => {
-                Property::Class(properties(assets, map, members))
-            }
-        }
-    }
-    let mut all: Properties =
-        all.iter().map(|(name, value)| (name.clone(), convert(assets, map, value))).collect();
-    all.sort_by(|a, b| a.0.cmp(&b.0));
-    all
+fn anchor(set: &Tileset, lattice: &Lattice) -> DVec2 {
+    let is_isometric = matches!(lattice.orientation, Orientation::Isometric { .. });
+    let said = set.element.get("objectalignment").filter(|said| *said != "unspecified");
+    let said = said.unwrap_or(if is_isometric { "bottom" } else { "bottomleft" });
+    DVec2::new(share(said, "left", "right"), share(said, "top", "bottom"))
 }
 
-fn size(shape: &ObjectShape) -> DVec2 {
-    match *shape {
-        ObjectShape::Rect { width, height }
-        | ObjectShape::Ellipse { width, height }
-        | ObjectShape::Capsule { width, height }
-        | ObjectShape::Text { width, height, .. } => point(width, height).abs(),
-        _ => DVec2::ZERO,
+/// How far an alignment is from one end to the other.
+fn share(said: &str, start: &str, end: &str) -> f64 {
+    match (said.contains(start), said.contains(end)) {
+        (true, _) => 0.0,
+        (_, true) => 1.0,
+        _ => 0.5,
     }
 }
 
-fn ellipse(size: DVec2) -> Result<Path, PathError> {
-    Path::ellipse(size / 2.0)?.transformed(DAffine2::from_translation(size / 2.0))
-}
-
-/// A shape's corners in the object's own space.
-pub fn outline(shape: &ObjectShape) -> Vec<DVec2> {
-    match shape {
-        ObjectShape::Polygon { points } | ObjectShape::Polyline { points } => {
-            points.iter().map(|(x, y)| point(*x, *y)).collect()
-        }
-        ObjectShape::Ellipse { .. } => ellipse(size(shape))
-            .map_or(Vec::new(), |path| path.outline().into_iter().skip(2).step_by(2).collect()),
-        _ => Bounds::sized(DVec2::ZERO, size(shape)).corners().into(),
-    }
-}
-
-fn anchor(alignment: ObjectAlignment, lattice: &Lattice) -> DVec2 {
-    DVec2::from(match alignment {
-        ObjectAlignment::TopLeft => (0.0, 0.0),
-        ObjectAlignment::Top => (0.5, 0.0),
-        ObjectAlignment::TopRight => (1.0, 0.0),
-        ObjectAlignment::Left => (0.0, 0.5),
-        ObjectAlignment::Center => (0.5, 0.5),
-        ObjectAlignment::Right => (1.0, 0.5),
-        ObjectAlignment::BottomRight => (1.0, 1.0),
-        ObjectAlignment::Bottom => (0.5, 1.0),
-        ObjectAlignment::Unspecified if matches!(lattice.orientation, Orientation::Isometric { .. }) => {
-            (0.5, 1.0)
-        }
-        ObjectAlignment::Unspecified | ObjectAlignment::BottomLeft => (0.0, 1.0),
+fn text(element: &Element) -> Result<Form, Problem> {
+    let across = element.get("halign").filter(|said| *said != "justify").unwrap_or("left");
+    Ok(Form::Text {
+        text: element.text.clone(),
+        size: element.number("pixelsize", 16.0)?.clamp(1.0, 512.0),
+        color: element.color("color")?.unwrap_or(Color::from_bytes([0, 0, 0, 255])),
+        align: DVec2::new(
+            share(across, "left", "right"),
+            share(element.get("valign").unwrap_or("top"), "top", "bottom"),
+        ),
+        wraps: element.flag("wrap", false)?,
     })
 }
 
-fn text_align(across: HorizontalAlignment, down: VerticalAlignment) -> DVec2 {
-    let share = |middle: bool, end: bool| if middle { 0.5 } else { f64::from(u8::from(end)) };
-    DVec2::new(
-        share(across == HorizontalAlignment::Center, across == HorizontalAlignment::Right),
-        share(down == VerticalAlignment::Center, down == VerticalAlignment::Bottom),
-    )
-}
-
-pub fn object(
-    assets: &mut Assets,
-    lattice: &Lattice,
-    offset: DVec2,
-    parsed: tiled::Object,
-) -> Result<Object, Problem> {
-    let mut object = Object {
-        id: parsed.id(),
-        name: parsed.name.clone(),
-        class: parsed.user_type.clone(),
-        pos: lattice.project(point(parsed.x, parsed.y)) + offset,
-        angle: written(parsed.rotation).to_radians(),
-        size: size(&parsed.shape),
-        anchor: DVec2::ZERO,
-        visible: parsed.visible,
-        opacity: written(parsed.opacity),
-        properties: Vec::new(),
-        form: Form::Area,
-    };
-    let mut said = parsed.properties.clone();
-    if let Some(tile) = parsed.get_tile() {
-        let set = tile.get_tileset();
-        let sprite = palette::sprite(assets, set, tile.id())?;
-        if let Some(kind) = tile.get_tile() {
-            said = kind.properties.clone().into_iter().chain(said).collect();
-            object.class = if object.class.is_empty() { kind.user_type.clone() } else { object.class };
+impl Object {
+    fn show_tile(
+        &mut self,
+        reader: &mut Reader,
+        lattice: &Lattice,
+        (set, id, sprite): Found,
+        flip: BVec2,
+    ) -> Result<(), Problem> {
+        if let Some(tile) = set.tile(id) {
+            self.properties = properties::of(tile, reader.assets.files.layout());
+            self.class = tile.class().unwrap_or_default().to_owned();
         }
-        object.size = if object.size.min_element() > 0.0 { object.size } else { sprite.size };
-        let shift = DVec2::new(set.offset_x.into(), set.offset_y.into()) / sprite.size.max(DVec2::ONE);
-        object.anchor = anchor(set.object_alignment, lattice) - shift;
-        let flip = BVec2::new(tile.flip_h, tile.flip_v);
-        let shapes = palette::shapes(set, tile.id(), |point| {
-            let share = point / sprite.size.max(DVec2::ONE);
-            (DVec2::select(flip, 1.0 - share, share) - object.anchor) * object.size
-        });
-        object.form = Form::Tile { sprite, flip, shapes };
-    } else if let ObjectShape::Text { text, pixel_size, color: ink, halign, valign, wrap, .. } = &parsed.shape
-    {
-        let (size, align) = ((*pixel_size as f64).min(512.0), text_align(*halign, *valign));
-        object.form = Form::Text { text: text.clone(), size, color: color(*ink), align, wraps: *wrap };
-    } else if let Some(shape) = shape(&object, lattice, &parsed.shape) {
-        object.form = shape.map_err(|error| Problem::new(format!("object {} {error}", object.id)))?;
+        let (room, anchor) =
+            (DVec2::select(self.size.cmpgt(DVec2::ZERO), self.size, sprite.size), anchor(set, lattice));
+        self.size = set.fitted(sprite.size, room);
+        let anchor =
+            if self.size == room { anchor } else { (anchor - 0.5) * room / self.size.max(DVec2::ONE) + 0.5 };
+        self.anchor = anchor - set.offset / sprite.size.max(DVec2::ONE);
+        let placed = |share: DVec2| (DVec2::select(flip, 1.0 - share, share) - self.anchor) * self.size;
+        self.form = Form::Tile { shapes: set.shapes(reader, id, sprite.size, placed)?, sprite, flip };
+        Ok(())
     }
-    object.properties = properties(assets, parsed.map(), &said);
-    Ok(object)
-}
 
-fn shape(object: &Object, lattice: &Lattice, shape: &ObjectShape) -> Option<Result<Form, PathError>> {
-    let step = |by: DVec2| lattice.project(by) - lattice.project(DVec2::ZERO);
-    let (slant, corners) = (DMat2::from_cols(step(DVec2::X), step(DVec2::Y)), outline(shape));
-    let path = match shape {
-        ObjectShape::Polyline { .. } => Path::line(&corners),
-        ObjectShape::Ellipse { .. } => ellipse(object.size),
-        ObjectShape::Polygon { .. } => Path::line(&corners).and_then(|path| path.closed()),
-        _ => return None,
-    };
-    let turn = heading(object.angle);
-    let place = DAffine2::from_mat2_translation(DMat2::from_cols(turn, turn.perp()) * slant, object.pos);
-    let closed = !matches!(shape, ObjectShape::Polyline { .. });
-    let outline = corners.iter().map(|corner| slant * *corner).collect();
-    Some(path.and_then(|path| path.transformed(place)).map(|path| Form::Shape {
-        path: Rc::new(path),
-        outline,
-        closed,
-    }))
+    fn show_figure(&mut self, element: &Element, lattice: &Lattice, figure: &Figure) -> Result<(), Problem> {
+        let step = |by: DVec2| lattice.project(by) - lattice.project(DVec2::ZERO);
+        let (slant, turn) = (DMat2::from_cols(step(DVec2::X), step(DVec2::Y)), heading(self.angle));
+        let place = DAffine2::from_mat2_translation(DMat2::from_cols(turn, turn.perp()) * slant, self.pos);
+        let path = figure.path(self.size).map(|path| path?.transformed(place).map(Rc::new)).transpose();
+        let path = path.map_err(|error| element.refuse(format!("it {error}")))?;
+        let outline: Vec<DVec2> =
+            figure.outline(self.size).into_iter().map(|corner| slant * corner).collect();
+        let is_rectangle = matches!(figure, Figure::Rectangle);
+        let is_box = slant == DMat2::IDENTITY && self.size.min_element() > 0.0;
+        if path.is_some() || (is_rectangle && !is_box && self.size != DVec2::ZERO) {
+            let closed = outline.len() > 2 && !matches!(figure, Figure::Polyline(_));
+            self.form = Form::Shape { path, outline, closed };
+        } else if !is_rectangle {
+            self.size = DVec2::ZERO;
+        }
+        Ok(())
+    }
+
+    /// `offset` is its layer's.
+    pub(super) fn read(
+        reader: &mut Reader,
+        lattice: &Lattice,
+        sets: &Tilesets,
+        offset: DVec2,
+        element: &Element,
+    ) -> Result<Object, Problem> {
+        let instance = Instance::of(reader, element)?;
+        let mut object = Object {
+            id: element.whole("id")?.unwrap_or(0),
+            name: instance.giver("name").words("name"),
+            label: format!("{}, {}", element.source.file, element.label()),
+            class: String::new(),
+            pos: lattice.project(instance.pos()?) + offset,
+            angle: instance.angle()?,
+            size: instance.size()?,
+            anchor: DVec2::ZERO,
+            visible: instance.giver("visible").flag("visible", true)?,
+            opacity: instance.number("opacity", 1.0)?,
+            properties: Properties::new(),
+            form: Form::Area,
+        };
+        if let Some(number) = instance.giver("gid").whole("gid")?.filter(|number| *number != 0) {
+            let template = instance.template.as_ref().filter(|_| element.get("gid").is_none());
+            let own = template.map(|template| Tilesets::of(reader, template)).transpose()?;
+            if let Some(tile) = own.as_ref().unwrap_or(sets).find(reader, element, number)? {
+                object.show_tile(
+                    reader,
+                    lattice,
+                    tile,
+                    [31, 30].map(|bit| (number >> bit) & 1 == 1).into(),
+                )?;
+            }
+        } else if let Some(kind) = instance.kind().filter(|kind| kind.tag == "text") {
+            object.form = text(kind)?;
+        } else {
+            object.show_figure(element, lattice, &instance.figure()?)?;
+        }
+        for giver in instance.base().into_iter().chain([element]) {
+            object.properties.extend(properties::of(giver, reader.assets.files.layout()));
+            object.class = giver.class().map_or(object.class, str::to_owned);
+        }
+        Ok(object)
+    }
 }

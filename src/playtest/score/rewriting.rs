@@ -27,7 +27,7 @@ fn replace(folder: &Folder, file: &str, old: &str, new: &str) -> Result<(), Prob
         .filter(|start| ["", "\u{feff}"].map(str::as_bytes).contains(start));
     let start =
         start.ok_or_else(|| Problem::in_file(file, "it has changed since, so it is left as it is"))?;
-    let path = folder.root.join(file).canonicalize().map_err(cannot)?;
+    let path = folder.locate(file).canonicalize().map_err(cannot)?;
     let permissions = path.metadata().map_err(cannot)?.permissions();
     if permissions.readonly() {
         return Err(cannot(std::io::ErrorKind::PermissionDenied.into()));

@@ -124,7 +124,7 @@ impl Host {
         }
         if self.is_journaled() {
             let entity = &self.world.entities[id];
-            let space = entity.parent().map_or(Frame::WORLD, |parent| self.world.frame(parent));
+            let space = entity.parent().map_or(Frame::WORLD, |parent| self.world.inside(parent));
             let way = if self.is_on_hud(id) {
                 Vec::new()
             } else {

@@ -67,8 +67,25 @@ pub fn compile<'a>(lua: &'a Lua, file: &str, files: &Files) -> Result<Value<'a>,
     // Like `lua` itself, pass over a `#!` line, and keep its line break.
     let code = if text.starts_with('#') { text.trim_start_matches(|letter| letter != '\n') } else { &text };
     lua.load(&format!("@{file}"), code).map_err(|error| {
-        let problem = errors::problem(&error, None, files);
+        let mut problem = errors::problem(&error, None, files);
+        problem.help = lookalike(&problem, &text).or(problem.help);
         if problem.file.is_empty() { Problem { file: file.to_owned(), ..problem } } else { problem }
+    })
+}
+
+/// Help for a letter that word processors and web pages put in place of one of Lua's. Lua names only its first byte.
+fn lookalike(problem: &Problem, text: &str) -> Option<String> {
+    const KNOWN: [(&str, &str, &str); 4] = [
+        ("“”„‘’‚«»", "a curly quote", "type a straight one, \" or '"),
+        ("\u{a0}\u{2007}\u{2009}\u{202f}\u{3000}", "a no-break space or its like", "type a plain space"),
+        ("\u{ad}\u{200b}\u{200c}\u{200d}\u{2060}\u{feff}", "an invisible character", "delete it"),
+        ("–—−", "a typographic dash", "type - for a minus, or -- for a comment"),
+    ];
+    let line = text.lines().nth(problem.line?.checked_sub(1)? as usize)?;
+    line.char_indices().zip(1..).find_map(|((at, letter), column)| {
+        let (_, what, remedy) = KNOWN.iter().find(|(letters, ..)| letters.contains(letter))?;
+        let is_meant = problem.message.contains(&format!("<\\{}>", line.as_bytes()[at]));
+        is_meant.then(|| format!("column {column} has {what}, which Lua does not read: {remedy}."))
     })
 }
 
@@ -77,8 +94,9 @@ fn not_found(name: &str, files: &Files) -> Problem {
     let known =
         present.iter().filter_map(|file| Some(file[folder.len()..].strip_suffix(".lua")?.replace('/', ".")));
     let help = did_you_mean(name, "modules", known.chain([ADVENTURE.0, DIALOGUE].map(str::to_owned)));
-    Problem::new(format!("module \"{name}\" not found: there is no {folder}{}.lua", name.replace('.', "/")))
-        .help(help)
+    let file = format!("{folder}{}.lua", name.replace('.', "/"));
+    Problem::new(format!("module \"{name}\" not found: there is no {file}"))
+        .help(files.near_miss(&file).or(help))
 }
 
 /// Whether `require` would find a module.

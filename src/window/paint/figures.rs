@@ -37,6 +37,15 @@ fn corners(frame: &Frame, place: Bounds) -> [Pos2; 4] {
     }
 }
 
+fn turned_corners(frame: &Frame, quad: &Quad) -> [Pos2; 4] {
+    if quad.sixths == 0 {
+        return corners(frame, quad.place);
+    }
+    let (origin, angle) =
+        (quad.place.min + quad.place.size() / 2.0, f64::from(quad.sixths) * std::f64::consts::FRAC_PI_3);
+    corners(&frame.nest(Frame { origin, angle, scale: 1.0 }), quad.place.shifted(-origin))
+}
+
 fn add_quad(mesh: &mut Mesh, vertices: [Vertex; 4]) {
     let first = mesh.vertices.len() as u32;
     mesh.vertices.extend(vertices);
@@ -80,7 +89,7 @@ impl Batches {
                 _ if self.is_full() => return,
                 Some((image, cut)) => {
                     let (cut, whole, color) = (cut.grown(-INSET), image.bounds().max, premultiplied(color));
-                    let (places, shares) = (corners(frame, quad.place), UNIT.corners());
+                    let (places, shares) = (turned_corners(frame, quad), UNIT.corners());
                     let uv = |corner: usize| pos(texel(quad, cut, shares[corner]) / whole);
                     let vertex = |corner| Vertex { pos: places[corner], uv: uv(corner), color };
                     add_quad(

@@ -27,7 +27,7 @@ pub fn open(playtest: &mut Playtest, site: &Site) {
             "to open a line in your editor, set VISUAL or EDITOR before you start Retake".to_owned(),
         );
     };
-    let file = playtest.folder().root.join(&site.file).display().to_string();
+    let file = playtest.folder().locate(&site.file).display().to_string();
     match Command::new(&words[0]).args(&words[1..]).args(arguments(&words[0], &file, site.line)).spawn() {
         Ok(mut editor) => drop(std::thread::spawn(move || editor.wait())),
         Err(error) => playtest.notify(format!("cannot start the editor \"{}\": {error}", words[0])),

@@ -73,7 +73,7 @@ impl Travel {
         };
         match target.extras.stand {
             Some(Spot::Point(point)) => {
-                Spot::Point(target.parent.map_or(point, |it| world.frame(it).point_out(point)))
+                Spot::Point(target.parent.map_or(point, |it| world.inside(it).point_out(point)))
             }
             Some(Spot::Entity(mark)) if world.entities.is_alive(mark) => Spot::Entity(mark),
             _ => self.target,

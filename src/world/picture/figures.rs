@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use glam::{BVec2, DVec2};
+use glam::{BVec2, DVec2, Vec2Swizzles};
 use smallvec::{SmallVec, smallvec};
 
 use super::{Figure, Item, Quad};
-use crate::content::{Color, Sheet};
+use crate::content::{Color, Sheet, SpriteFrame};
 use crate::motion::Frame;
 use crate::space::Bounds;
 use crate::world::{Entity, Shape, Show, World};
@@ -16,7 +16,29 @@ const MARGIN: f64 = 48.0;
 
 impl Quad {
     pub(super) fn plain(place: Bounds) -> Quad {
-        Quad { place, cut: None, flip: BVec2::FALSE, transposed: false, pieces: None, color: Color::WHITE }
+        Quad {
+            place,
+            cut: None,
+            flip: BVec2::FALSE,
+            transposed: false,
+            sixths: 0,
+            pieces: None,
+            color: Color::WHITE,
+        }
+    }
+
+    /// A part of a frame, from the corner of its cut.
+    fn showing(frame: &SpriteFrame, part: Bounds, place: Bounds, flip: BVec2) -> Quad {
+        let turned =
+            || Bounds::sized(DVec2::new(frame.cut.size().y - part.max.y, part.min.x), part.size().yx());
+        let cut = if frame.is_turned { turned() } else { part }.shifted(frame.cut.min);
+        let flip = BVec2::new(flip.x, flip.y != frame.is_turned);
+        Quad {
+            cut: Some((frame.image.clone(), cut)),
+            flip,
+            transposed: frame.is_turned,
+            ..Quad::plain(place)
+        }
     }
 
     /// A frame of a sheet, whose untrimmed whole fills `place`.
@@ -27,7 +49,7 @@ impl Quad {
             place.min + DVec2::select(flip, 1.0 - share, share) * place.size()
         };
         let place = Bounds::around([frame.offset, frame.offset + frame.cut.size()].map(corner));
-        Quad { cut: Some((frame.image.clone(), frame.cut)), flip, ..Quad::plain(place) }
+        Quad::showing(frame, Bounds::sized(DVec2::ZERO, frame.cut.size()), place, flip)
     }
 
     /// The same in nine parts, so that so many pixels at each edge do not stretch.
@@ -61,11 +83,11 @@ impl Quad {
                 let own = to.min + (at - from.min) / from.size() * to.size();
                 DVec2::select(flip, place.max - own, place.min + own)
             };
-            kept.min.cmplt(kept.max).all().then(|| Quad {
-                cut: Some((frame.image.clone(), kept.shifted(frame.cut.min - frame.offset))),
-                flip,
-                ..Quad::plain(Bounds::around([kept.min, kept.max].map(corner)))
-            })
+            let place = || Bounds::around([kept.min, kept.max].map(corner));
+            kept.min
+                .cmplt(kept.max)
+                .all()
+                .then(|| Quad::showing(frame, kept.shifted(-frame.offset), place(), flip))
         });
         parts.collect()
     }

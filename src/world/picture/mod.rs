@@ -69,6 +69,8 @@ pub struct Quad {
     pub cut: Option<(Rc<Image>, Bounds)>,
     pub flip: BVec2,
     pub transposed: bool,
+    /// Sixths of a turn clockwise about its middle.
+    pub sixths: u8,
     /// What a plain tile fills in place of its whole box, from that box's corner.
     pub pieces: Option<Rc<Vec<Convex>>>,
     pub color: Color,
@@ -102,10 +104,14 @@ impl Picture {
 
 impl World {
     /// The HUD is in front, then a higher `z`, then what is lower on screen. A child's `z` adds to its parent's,
-    /// and it is drawn just after it, unless that parent is a tile layer.
+    /// and it is drawn just after it, unless that parent is a layer.
     pub(super) fn layering(&self, id: EntityId) -> Layering {
         let lineage = || self.entities.lineage(id);
-        let group = lineage().skip(1).take_while(|above| above.extras.tiles.is_none()).enumerate().last();
+        let group = lineage()
+            .skip(1)
+            .take_while(|above| above.extras.tiles.is_none() && above.extras.rest.is_none())
+            .enumerate()
+            .last();
         let (generation, leader) = group.map_or((0, id), |(steps, top)| (steps + 1, top.id));
         let y = if self.entities[leader].extras.tiles.is_some() {
             f64::NEG_INFINITY
@@ -117,7 +123,14 @@ impl World {
             true => Plane::Hud,
             false => Plane::World,
         };
-        Layering(plane, ordered(lineage().map(|it| it.z).sum()), ordered(y), generation, id)
+        let above = lineage().skip(1).map(|it| it.z - it.extras.rest.as_ref().map_or(0.0, |rest| rest.z));
+        Layering(
+            plane,
+            ordered(above.fold(self.entities[id].z, |sum, z| sum + z)),
+            ordered(y),
+            generation,
+            id,
+        )
     }
 
     pub(super) fn is_shown(&self, id: EntityId) -> bool {

@@ -28,7 +28,7 @@ impl World {
                 );
             }
             if let Some(rail) = &entity.extras.rail {
-                let outer = entity.parent.map_or(Frame::WORLD, |parent| self.frame(parent));
+                let outer = entity.parent.map_or(Frame::WORLD, |parent| self.inside(parent));
                 overlay.paths.push(rail.outline().into_iter().map(|point| outer.point_out(point)).collect());
             }
         }

@@ -34,7 +34,7 @@ impl World {
         let seen = seen.shifted(-origin);
         let mut shown = Vec::new();
         tiles.near(&seen, |cell, tile| shown.push((tiles.lattice.corner(cell), tile)));
-        shown.retain(|(corner, tile)| tile.place.shifted(*corner).meets(&seen));
+        shown.retain(|(corner, tile)| tile.drawn().shifted(*corner).meets(&seen));
         if !tiles.lattice.is_square() || tiles.backwards.any() {
             let way = DVec2::select(
                 tiles.backwards & BVec2::splat(tiles.lattice.is_square()),
@@ -52,7 +52,13 @@ impl World {
             });
             let pieces =
                 (tile.sprite.is_none() && !tile.shapes.is_empty()).then(|| Rc::new(tile.shapes.clone()));
-            Quad { pieces, transposed: tile.transposed, color: tile.color, ..quad }
+            Quad {
+                pieces,
+                transposed: quad.transposed || tile.transposed,
+                sixths: tile.sixths,
+                color: tile.color,
+                ..quad
+            }
         });
         Some(quads.collect::<SmallVec<_>>()).filter(|quads| !quads.is_empty()).map(Figure::Quads)
     }
@@ -62,7 +68,10 @@ impl World {
         let (tile, seen) = (Bounds::sized(DVec2::ZERO, sheet.size), self.seen_in(frame));
         let shown = sheet.frame_at(0..sheet.frames.len(), self.time());
         let image = &sheet.frames[shown].image;
-        if sheet.frames[shown].cut == image.bounds() && tile == image.bounds() {
+        if sheet.frames[shown].cut == image.bounds()
+            && tile == image.bounds()
+            && !sheet.frames[shown].is_turned
+        {
             let (first, count) = copies(&tile, &seen, repeats);
             let cut = Some((image.clone(), Bounds::sized(DVec2::ZERO, count * sheet.size)));
             return Figure::Quads(smallvec![Quad {
@@ -87,12 +96,10 @@ impl World {
             let origin =
                 own.origin + layer.offset + DVec2::Y * layer.y.unwrap_or(0.0) + panned * (1.0 - layer.camera);
             let frame = view.nest(Frame { origin, ..own });
-            // A band that has ever scrolled up or down would leave the screen, so it then repeats both ways too.
-            let is_band = parallax.direction.y == 0.0 && layer.offset.y == 0.0;
+            let repeats = |size: DVec2| layer.repeats(parallax.direction, size * own.scale, self.size);
             match layer.strip {
                 Strip::Sprite(ref sheet) => {
-                    let figure =
-                        self.repeated(sheet, &frame, BVec2::new(true, layer.y.is_none() || !is_band));
+                    let figure = self.repeated(sheet, &frame, repeats(sheet.size));
                     items.push(Item {
                         is_silhouette: false,
                         key: (whole.id, index as u64),
@@ -104,7 +111,7 @@ impl World {
                 Strip::Entity(id) if self.entities.is_alive(id) && self.entities[id].visible => {
                     let (strip, frame) = (&self.entities[id], frame.nest(self.frame(id)));
                     let area = strip.area();
-                    for copy in each_copy(&area, &self.seen_in(&frame), BVec2::new(true, !is_band)) {
+                    for copy in each_copy(&area, &self.seen_in(&frame), repeats(area.size())) {
                         let frame = frame.nest(Frame { origin: copy * area.size(), ..Frame::WORLD });
                         let key = (copy.x as i64 as u64) << 32 ^ copy.y as i64 as u64;
                         self.draw_at(strip, frame, alpha * strip.looks.alpha, key, items);

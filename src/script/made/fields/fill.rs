@@ -87,6 +87,19 @@ impl Host {
         given: Table,
         skipped: &[&str],
     ) -> Result<(), Stop> {
+        self.fill_or(lua, id, entity, given, skipped, |_, _, stop| Err(stop))
+    }
+
+    /// The same, but `refused` decides what becomes of a given value that its built-in field does not take.
+    pub(in crate::script) fn fill_or(
+        &mut self,
+        lua: &Lua,
+        id: EntityId,
+        entity: Table,
+        given: Table,
+        skipped: &[&str],
+        refused: impl Fn(&mut Host, Field, Stop) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
         let behavior = given.get("behavior").called("behavior").unless_off(Arg::behavior)?;
         let defaults = behavior.and_then(|behavior| part(behavior, "defaults").table());
         for (fields, is_default) in defaults.map(|it| (it, true)).into_iter().chain([(given, false)]) {
@@ -107,7 +120,10 @@ impl Host {
             })?;
             built_in.sort_unstable();
             for field in built_in.into_iter().filter(|field| *field != Field::Behavior) {
-                lua.scope(|| field.set(self, lua, id, fields.get(field.name())))?;
+                lua.scope(|| match field.set(self, lua, id, fields.get(field.name())) {
+                    Err(stop) if !is_default => refused(self, field, stop),
+                    outcome => outcome,
+                })?;
             }
         }
         Ok(())

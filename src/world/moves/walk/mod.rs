@@ -81,7 +81,7 @@ impl Walk {
         };
         let point = match target.extras.stand {
             Some(Spot::Point(point)) => {
-                target.parent.map_or(point, |parent| world.frame(parent).point_out(point))
+                target.parent.map_or(point, |parent| world.inside(parent).point_out(point))
             }
             Some(Spot::Entity(mark)) if world.entities.is_alive(mark) => world.world_pos(mark),
             _ => {

@@ -1,0 +1,148 @@
+//! Small files, written here byte by byte.
+
+use std::io::Write;
+
+use super::Aseprite;
+
+const RED: [u8; 4] = [255, 0, 0, 255];
+const GREEN: [u8; 4] = [0, 255, 0, 255];
+const CLEAR: [u8; 4] = [0; 4];
+
+fn words(numbers: &[i32]) -> Vec<u8> {
+    numbers.iter().flat_map(|number| (*number as u16).to_le_bytes()).collect()
+}
+
+fn packed(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn chunk(kind: i32, parts: &[&[u8]]) -> Vec<u8> {
+    [words(&[parts.concat().len() as i32 + 6, 0, kind]), parts.concat()].concat()
+}
+
+/// Its kind is 0 for pixels, 1 for a group and 2 for a tilemap.
+fn layer(flags: i32, kind: i32, level: i32, mode: i32, opacity: i32) -> Vec<u8> {
+    chunk(0x2004, &[&words(&[flags, kind, level, 0, 0, mode, opacity, 0, 0, 0, 0])])
+}
+
+fn plain() -> Vec<u8> {
+    layer(1, 0, 0, 0, 255)
+}
+
+/// One pixel at the top left.
+fn cel(layer: i32, opacity: u8, z: i32, pixel: &[u8]) -> Vec<u8> {
+    chunk(
+        0x2005,
+        &[&words(&[layer, 0, 0]), &[opacity], &words(&[2, z]), &[0; 5], &words(&[1, 1]), &packed(pixel)],
+    )
+}
+
+/// The four pixels of a file of one frame.
+fn painted(bits: i32, flags: i32, chunks: &[Vec<u8>]) -> Vec<[u8; 4]> {
+    let frame = chunk(0xf1fa, &[&words(&[chunks.len() as i32, 100, 0, 0, 0]), &chunks.concat()]);
+    let mut file = words(&[128 + frame.len() as i32, 0, 0xa5e0, 1, 2, 2, bits, flags]);
+    file.resize(128, 0);
+    file.extend(frame);
+    assert!(Aseprite::read(&file[..file.len() - 1]).is_err());
+    Aseprite::read(&file).unwrap().1.pixels().map(|pixel| pixel.0).collect()
+}
+
+fn pixel(chunks: &[Vec<u8>]) -> [u8; 4] {
+    painted(32, 1, chunks)[0]
+}
+
+#[test]
+fn hidden_groups_and_reference_layers_are_left_out() {
+    let (green, red) = (cel(0, 255, 0, &GREEN), |layer| cel(layer, 255, 0, &RED));
+    let [hidden, group, inner] = [layer(0, 1, 0, 0, 0), layer(1, 1, 1, 0, 0), layer(1, 0, 2, 0, 255)];
+    assert_eq!(pixel(&[plain(), hidden.clone(), group.clone(), inner.clone(), green.clone(), red(3)]), GREEN);
+    assert_eq!(pixel(&[hidden, group, inner, plain(), red(3)]), RED);
+    assert_eq!(pixel(&[plain(), layer(1 | 64, 0, 0, 0, 255), green, red(1)]), GREEN);
+}
+
+#[test]
+fn a_cels_opacity_and_z_index_count() {
+    assert_eq!(pixel(&[layer(1, 0, 0, 0, 128), cel(0, 128, 0, &RED)]), [255, 0, 0, 64]);
+    assert_eq!(painted(32, 0, &[layer(1, 0, 0, 0, 0), cel(0, 255, 0, &RED)])[0], RED);
+    for [below, above] in [[1, 0], [0, -1]] {
+        assert_eq!(pixel(&[plain(), plain(), cel(0, 255, below, &GREEN), cel(1, 255, above, &RED)]), GREEN);
+    }
+}
+
+#[test]
+fn a_group_has_its_opacity_as_a_whole_if_the_file_says_so() {
+    let inner = layer(1, 0, 1, 0, 255);
+    let chunks = [layer(1, 1, 0, 0, 51), inner.clone(), inner, cel(1, 255, 0, &RED), cel(2, 255, 0, &GREEN)];
+    assert_eq!((painted(32, 3, &chunks)[0], pixel(&chunks)), ([0, 255, 0, 51], GREEN));
+}
+
+#[test]
+fn the_transparent_index_shows_only_in_a_background() {
+    let entries = [&[0, 0][..], &GREEN].concat().repeat(300);
+    let palette = chunk(0x2019, &[&words(&[300, 0, 0, 0, 299, 0, 0, 0, 0, 0]), &entries]);
+    for (flags, expected) in [(1 | 8, GREEN), (1, CLEAR)] {
+        assert_eq!(
+            painted(8, 1, &[palette.clone(), layer(flags, 0, 0, 0, 255), cel(0, 255, 0, &[0])])[0],
+            expected
+        );
+    }
+}
+
+#[test]
+fn each_blend_mode_gives_the_colour_of_its_formula() {
+    let expected = [
+        [51, 153, 102],
+        [41, 61, 20],
+        [214, 194, 133],
+        [173, 122, 41],
+        [51, 102, 51],
+        [204, 153, 102],
+        [255, 255, 85],
+        [0, 0, 0],
+        [82, 133, 41],
+        [180, 114, 43],
+        [153, 51, 51],
+        [173, 133, 112],
+        [28, 181, 105],
+        [178, 110, 76],
+        [61, 163, 112],
+        [194, 92, 41],
+        [255, 255, 153],
+        [153, 0, 0],
+        [255, 170, 128],
+    ];
+    for (mode, expected) in (0..).zip(expected) {
+        let (top, front) = (layer(1, 0, 0, mode, 255), [51, 153, 102, 255]);
+        let found =
+            pixel(&[plain(), top.clone(), cel(0, 255, 0, &[204, 102, 51, 255]), cel(1, 255, 0, &front)]);
+        assert!(
+            found.iter().zip(expected).all(|(found, expected)| found.abs_diff(expected) <= 1),
+            "{mode}: {found:?}"
+        );
+        assert_eq!(pixel(&[top, cel(0, 255, 0, &front)]), front, "{mode} over nothing");
+    }
+}
+
+#[test]
+fn a_tilemap_shows_its_tiles_with_their_flips() {
+    let tiles = packed(&[[CLEAR; 4], [RED, GREEN, CLEAR, CLEAR]].concat().concat());
+    let set = chunk(
+        0x2023,
+        &[&words(&[0, 0, 6, 0, 2, 0, 2, 2, 1]), &[0; 16], &words(&[tiles.len() as i32, 0]), &tiles],
+    );
+    let [across, down, diagonal] = [1u32 << 31, 1 << 30, 1 << 29];
+    let masks = [diagonal - 1, across, down, diagonal].map(u32::to_le_bytes).concat();
+    for (tile, expected) in [
+        (0, [CLEAR; 4]),
+        (1, [RED, GREEN, CLEAR, CLEAR]),
+        (1 | across, [GREEN, RED, CLEAR, CLEAR]),
+        (1 | down, [CLEAR, CLEAR, RED, GREEN]),
+        (1 | diagonal, [RED, CLEAR, GREEN, CLEAR]),
+    ] {
+        let start = [&[0; 6][..], &[255], &words(&[3, 0]), &[0; 5], &words(&[1, 1, 32])].concat();
+        let map = chunk(0x2005, &[&start, &masks, &[0; 10], &packed(&tile.to_le_bytes())]);
+        assert_eq!(painted(32, 1, &[set.clone(), layer(1, 2, 0, 0, 255), map]), expected);
+    }
+}

@@ -1,0 +1,57 @@
+//! Tiled's XML forms as elements.
+
+use std::rc::Rc;
+
+use quick_xml::events::{BytesStart, Event};
+
+use super::element::{Element, Source};
+use crate::content::Problem;
+
+const DEEPEST: usize = 64;
+
+fn opened(tag: &BytesStart, source: &Rc<Source>, byte: usize) -> quick_xml::Result<Element> {
+    let mut element = Element::new(&String::from_utf8_lossy(tag.name().as_ref()), source);
+    for attribute in tag.attributes() {
+        let attribute = attribute?;
+        let name = String::from_utf8_lossy(attribute.key.as_ref()).into_owned();
+        element.attributes.push((name, attribute.unescape_value()?.into_owned()));
+    }
+    Ok(Element { byte: Some(byte), ..element })
+}
+
+fn adopt(parent: &mut Element, child: Element) {
+    // A layer may have millions of these, so they are kept as its comma-separated form is.
+    if child.tag == "tile" && matches!(&parent.tag[..], "data" | "chunk") {
+        parent.text.extend([child.get("gid").unwrap_or("0"), ","]);
+    } else {
+        parent.children.push(Rc::new(child));
+    }
+}
+
+pub fn parse(source: &Rc<Source>) -> Result<Element, Problem> {
+    let (mut reader, mut open) = (quick_xml::Reader::from_str(&source.text), Vec::<Element>::new());
+    reader.expand_empty_elements(true);
+    loop {
+        let (byte, event) = (reader.buffer_position(), reader.read_event());
+        let refuse = |why: String| Problem::in_file(&source.file, why).at_byte(byte, &source.text);
+        let unreadable = |error| refuse(format!("cannot read this XML: {error}"));
+        match (event.map_err(unreadable)?, open.len(), open.last_mut()) {
+            (Event::Eof, ..) => return Err(refuse("this file is cut short".to_owned())),
+            (Event::Start(_), DEEPEST, _) => {
+                return Err(refuse(format!("this nests more than {DEEPEST} deep")));
+            }
+            (Event::Start(tag), ..) => open.push(opened(&tag, source, byte).map_err(unreadable)?),
+            (Event::Text(text), _, Some(last)) => {
+                last.text += &text.unescape().map_err(unreadable)?.replace("\r\n", "\n")
+            }
+            (Event::CData(text), _, Some(last)) => {
+                last.text += &String::from_utf8_lossy(&text).replace("\r\n", "\n")
+            }
+            (Event::End(_), ..) => match (open.pop(), open.last_mut()) {
+                (Some(child), Some(parent)) => adopt(parent, child),
+                (root, _) => return root.ok_or_else(|| refuse("this tag was never opened".to_owned())),
+            },
+            _ => {}
+        }
+    }
+}

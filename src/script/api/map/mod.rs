@@ -1,0 +1,201 @@
+//! `load_map`: a Tiled map as entities and paths.
+
+mod properties;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use glam::{BVec2, DVec2};
+
+use super::one;
+use crate::content::map::{Form, Holds, Layer, Object, Properties, Style};
+use crate::lua::{Lua, Native, Ref, Table};
+use crate::script::Host;
+use crate::script::values::errors::{Answer, Stop, misuse};
+use crate::world::{Backdrop, EntityId, Label, Outline, Rest, Shape};
+
+pub const GLOBALS: &[Native<Host>] = &[Native("load_map", load_map)];
+
+/// The step in `z` between objects that Tiled draws in a set order.
+const IN_ORDER: f64 = 1e-6;
+
+/// A layer or an object that has its entity, and waits for its properties.
+struct Spawned {
+    id: EntityId,
+    /// What errors call it.
+    label: String,
+    properties: Properties,
+}
+
+struct Loader<'a> {
+    /// The result's tables of these, by name.
+    layers: Table<'a>,
+    objects: Table<'a>,
+    paths: Table<'a>,
+    spawned: Vec<Spawned>,
+    /// What a reference to each of Tiled's ids becomes.
+    references: BTreeMap<u32, (EntityId, Option<Ref>)>,
+}
+
+fn dress(host: &mut Host, id: EntityId, style: &Style, repeats: BVec2) {
+    let entity = &mut host.world.entities[id];
+    entity.looks.edit().color = style.tint;
+    (entity.art.edit().anchor, entity.bare) = (DVec2::ZERO, true);
+    let backdrop = Backdrop { share: style.parallax, origin: style.parallax_origin, repeats };
+    entity.extras.edit().backdrop =
+        (style.parallax != DVec2::ONE || repeats.any()).then(|| Box::new(backdrop));
+}
+
+fn shape(host: &mut Host, id: EntityId, object: &Object) {
+    host.world.entities.jump(id, object.pos);
+    host.world.entities.set_name(id, Some(object.name.as_str().into()).filter(|_| !object.name.is_empty()));
+    let entity = &mut host.world.entities[id];
+    (entity.angle, entity.art.edit().anchor) = (object.angle, object.anchor);
+    (entity.looks.edit().alpha, entity.visible) = (object.opacity, object.visible);
+    entity.looks.edit().size = Some(object.size).filter(|size| size.min_element() > 0.0);
+    match &object.form {
+        // A point is the middle of whatever a script makes of it.
+        Form::Area if entity.looks.size.is_none() => entity.art.edit().anchor = DVec2::splat(0.5),
+        Form::Area => {}
+        Form::Shape { outline, closed, .. } => {
+            entity.art.edit().shape = Some(Shape::Polygon(Rc::new(Outline::new(outline.clone(), *closed))))
+        }
+        Form::Tile { sprite, flip, shapes } => {
+            entity.extras.edit().hull =
+                (!shapes.is_empty()).then(|| Rc::new(Outline::of_pieces(shapes.clone())));
+            entity.flip = *flip;
+            host.world.set_sprite(id, Some((None, sprite.clone())));
+        }
+        Form::Text { text, size, color, align, wraps } => {
+            let (align, align_down) = (Some(align.x), Some(align.y));
+            entity.art.edit().label = Some(Box::new(Label {
+                text: Some(text.as_str().into()),
+                font: None,
+                size: *size,
+                align,
+                align_down,
+                wraps: *wraps,
+            }));
+            entity.looks.edit().color = *color;
+        }
+    }
+}
+
+impl Loader<'_> {
+    /// Spawns an entity and lists it under its name. Of two with one name, the first is listed.
+    fn spawn(
+        &mut self,
+        host: &mut Host,
+        list: Table,
+        name: &str,
+        class: &str,
+        label: String,
+        properties: Properties,
+    ) -> Result<EntityId, Stop> {
+        let lua = list.0.lua;
+        lua.scope(|| {
+            let (id, entity) = host.new_entity(lua)?;
+            host.world.entities.set_tags(id, (!class.is_empty()).then(|| class.into()).into_iter().collect());
+            if !name.is_empty() && list.get(name).is_nil() {
+                list.set(name, entity.0);
+            }
+            self.spawned.push(Spawned { id, label, properties });
+            Ok(id)
+        })
+    }
+
+    /// `earlier` are the entities of the layers before it.
+    fn add_layer(
+        &mut self,
+        host: &mut Host,
+        layer: Layer,
+        z: f64,
+        earlier: &[EntityId],
+    ) -> Result<EntityId, Stop> {
+        let Layer { name, label, class, visible, opacity, style, properties, holds } = layer;
+        let id = self.spawn(host, self.layers, &name, &class, label, properties)?;
+        dress(
+            host,
+            id,
+            &style,
+            if let Holds::Image { repeats, .. } = holds { repeats } else { BVec2::FALSE },
+        );
+        host.world.entities.jump(id, style.offset);
+        let entity = &mut host.world.entities[id];
+        (entity.z, entity.visible, entity.looks.edit().alpha) = (z, visible, opacity);
+        let held = match holds {
+            Holds::Tiles(tiles) => {
+                host.charge(self.layers.0.lua, id, "tiles", tiles.bytes())?;
+                host.world.entities[id].extras.edit().tiles = Some(Box::new(tiles));
+                return Ok(id);
+            }
+            Holds::Image { sprite, .. } => {
+                host.world.set_sprite(id, Some((None, sprite)));
+                return Ok(id);
+            }
+            Holds::Nothing => Vec::new(),
+            Holds::Layers(members) => members.into_iter().map(|member| earlier[member]).collect(),
+            Holds::Objects { objects, in_order } => {
+                let (count, step) = (objects.len(), if in_order { IN_ORDER } else { 0.0 });
+                let add = |(place, object)| {
+                    self.add_object(host, object, &style, z - (count - place) as f64 * step)
+                };
+                objects.into_iter().enumerate().map(add).collect::<Result<_, _>>()?
+            }
+        };
+        let entity = &mut host.world.entities[id];
+        (entity.looks.edit().size, entity.extras.edit().rest) =
+            (Some(DVec2::ZERO), Some(Box::new(Rest { pos: style.offset, z })));
+        held.into_iter().try_for_each(|member| host.world.set_parent(member, Some(id))).map_err(misuse)?;
+        Ok(id)
+    }
+
+    fn add_object(
+        &mut self,
+        host: &mut Host,
+        mut object: Object,
+        style: &Style,
+        z: f64,
+    ) -> Result<EntityId, Stop> {
+        let (label, properties) = (std::mem::take(&mut object.label), std::mem::take(&mut object.properties));
+        let (lua, name) = (self.objects.0.lua, &object.name);
+        let id = self.spawn(host, self.objects, name, &object.class, label, properties)?;
+        dress(host, id, style, BVec2::FALSE);
+        shape(host, id, &object);
+        host.world.entities[id].z = z;
+        let path = lua.scope(|| {
+            let Form::Shape { path: Some(path), .. } = &object.form else { return None };
+            let path = lua.push_path(path.clone());
+            if !name.is_empty() && self.paths.get(name).is_nil() {
+                self.paths.set(name, path);
+            }
+            Some(path.keep())
+        });
+        self.references.extend((object.id != 0).then_some((object.id, (id, path))));
+        Ok(id)
+    }
+}
+
+fn load_map(host: &mut Host, lua: &Lua) -> Answer {
+    let name = lua.given(1, "").text()?;
+    let map = lua.excuse(|| host.assets.map(&name))?;
+    let [result, layers, objects, paths] = [(); 4].map(|()| lua.push_table());
+    let mut loader = Loader { layers, objects, paths, spawned: Vec::new(), references: BTreeMap::new() };
+    host.world.background = map.background.unwrap_or(host.world.background);
+    // What scripts spawn, at a z of 0, stands among the objects of the topmost object layer.
+    let has_objects = |layer: &Layer| matches!(layer.holds, Holds::Objects { .. });
+    let level = map.layers.iter().rposition(has_objects).unwrap_or(map.layers.len());
+    let mut added = Vec::new();
+    for layer in map.layers {
+        added.push(loader.add_layer(host, layer, added.len() as f64 - level as f64, &added)?);
+    }
+    map.warnings.into_iter().for_each(|problem| host.warn(lua, problem.headline(), || problem));
+    loader.finish(host, lua)?;
+    result.set("layers", layers.0);
+    result.set("objects", objects.0);
+    result.set("paths", paths.0);
+    result.set("properties", loader.push_table(host, lua, &map.properties).0);
+    result.set("size", lua.push_plain(map.size));
+    result.set("tile", lua.push_plain(map.tile));
+    one(result.0.push())
+}

@@ -1,0 +1,146 @@
+//! A map's custom properties as fields. One that does not fit a built-in field never refuses the map.
+
+use super::{Loader, Spawned};
+use crate::content::Problem;
+use crate::content::map::{Properties, Property};
+use crate::lua::{Lua, Table, Value};
+use crate::script::api::Field;
+use crate::script::values::errors::Stop;
+use crate::script::values::read::Arg;
+use crate::script::{Host, check_module};
+
+/// The number or flag that a text plainly is.
+fn plainly<'a>(lua: &'a Lua, text: &str) -> Option<Value<'a>> {
+    let text = text.trim().to_lowercase();
+    let flag = || text.parse().ok().map(|flag| lua.push_bool(flag));
+    text.parse().ok().map(|number| lua.push_number(number)).or_else(flag)
+}
+
+impl Spawned {
+    fn blame(&self, stop: Stop) -> Stop {
+        match stop.about("behavior") {
+            Stop::Problem(problem) => Problem {
+                message: format!("{}: {}", self.label, problem.headline()),
+                file: String::new(),
+                ..*problem
+            }
+            .into(),
+            other => other,
+        }
+    }
+
+    /// Warns once of each field.
+    fn pass_over(&self, host: &mut Host, lua: &Lua, field: Field, stop: Stop) -> Result<(), Stop> {
+        let problem = match stop.about(field.name()) {
+            Stop::Problem(problem) => problem,
+            other => return Err(other),
+        };
+        host.warn(lua, format!("property {}", field.name()), || {
+            let (label, name, why) = (&self.label, field.name(), problem.headline());
+            Problem::new(format!(
+                "{label}: the property \"{name}\" does not fit the built-in field, so it is left out: {why}"
+            ))
+            .help(problem.help.or(Some("rename it in Tiled to keep it as a field of your own.".to_owned())))
+        });
+        Ok(())
+    }
+
+    /// Puts the behavior that its properties name in place of that name.
+    fn find_behavior(&self, host: &mut Host, fields: Table) -> Result<(), Stop> {
+        let lua = fields.0.lua;
+        let Some(given) = fields.get("behavior").given() else { return Ok(()) };
+        let found: Result<Value, Stop> =
+            match given.text().map(|name| check_module(&name, &host.assets.files).map(|()| name)) {
+                Some(Ok(name)) => host.require(lua, &name).map(|_| Ok(lua.last()))?,
+                Some(Err(missing)) => Err(missing.into()),
+                None => Ok(given),
+            };
+        fields.set("behavior", lua.push_nil());
+        let behavior = match found.and_then(|found| found.called("behavior").unless_off(Arg::behavior)) {
+            Ok(Some(behavior)) => behavior,
+            none => return none.map(drop).or_else(|stop| self.pass_over(host, lua, Field::Behavior, stop)),
+        };
+        fields.set("behavior", behavior);
+        if let Err(stop) =
+            fields.get("state").called("state").maybe(|name| host.known_state(behavior, &name.text()?))
+        {
+            fields.set("state", lua.push_nil());
+            self.pass_over(host, lua, Field::State, stop)?;
+        }
+        Ok(())
+    }
+
+    /// Sets its fields, but for its behavior.
+    fn fill(&self, host: &mut Host, entity: Table, fields: Table) -> Result<(), Stop> {
+        let (lua, id) = (entity.0.lua, self.id);
+        let (class, name) =
+            (host.world.entities[id].tags().to_vec(), host.world.entities[id].name().map(Into::into));
+        host.fill_or(lua, id, entity, fields, &[], |host, field, stop| {
+            let converted = fields.get(field.name()).text().and_then(|text| plainly(lua, &text));
+            let is_set = converted.is_some_and(|value| field.set(host, lua, id, value).is_ok());
+            if is_set { Ok(()) } else { self.pass_over(host, lua, field, stop) }
+        })?;
+        let mut tags = host.world.entities[id].tags().to_vec();
+        tags.extend(class.into_iter().filter(|class| !host.world.entities[id].has(class)));
+        host.world.entities.set_tags(id, tags);
+        if name.is_some() {
+            host.world.entities.set_name(id, name);
+        }
+        Ok(())
+    }
+}
+
+impl Loader<'_> {
+    /// Sets every entity's properties, and only then starts their behaviors, which may look at one another.
+    pub(super) fn finish(&self, host: &mut Host, lua: &Lua) -> Result<(), Stop> {
+        let behaviors = lua.push_table();
+        let base = lua.top();
+        for spawned in &self.spawned {
+            let (entity, fields) =
+                (host.push_entity(lua, spawned.id).table(), self.push_table(host, lua, &spawned.properties));
+            if let Some(entity) = entity.filter(|_| host.world.entities.is_alive(spawned.id)) {
+                let filled =
+                    spawned.find_behavior(host, fields).and_then(|()| spawned.fill(host, entity, fields));
+                filled.map_err(|stop| spawned.blame(stop))?;
+                behaviors.set_at(entity.0, fields.get("behavior"));
+            }
+            lua.truncate(base);
+        }
+        for spawned in &self.spawned {
+            if let Some(behavior) = behaviors.get_at(host.push_entity(lua, spawned.id)).given() {
+                host.attach(lua, spawned.id, Some(behavior)).map_err(|stop| spawned.blame(stop))?;
+            }
+            lua.truncate(base);
+        }
+        Ok(())
+    }
+
+    fn push<'a>(&self, host: &Host, lua: &'a Lua, property: &Property) -> Value<'a> {
+        match property {
+            Property::Unset => lua.push_nil(),
+            Property::Flag(flag) => lua.push_bool(*flag),
+            Property::Whole(whole) => lua.push_integer(*whole),
+            Property::Number(number) => lua.push_number(*number),
+            Property::Text(text) => lua.push_text(text),
+            Property::Object(id) => lua.push_maybe(self.references.get(id), |(entity, path)| {
+                path.as_ref().map_or_else(|| host.push_entity(lua, *entity), |path| lua.push_ref(path))
+            }),
+            Property::List(items) => lua.push_list(items, |item| self.push(host, lua, item)),
+            Property::Class(members) => self.push_table(host, lua, members).0,
+        }
+    }
+
+    pub(super) fn push_table<'a>(&self, host: &Host, lua: &'a Lua, properties: &Properties) -> Table<'a> {
+        let table = lua.push_table();
+        for (name, property) in properties {
+            lua.scope(|| {
+                let (key, value) = (lua.push_text(name), self.push(host, lua, property));
+                // Tiled writes a file or a text that is not set as empty text.
+                if Field::named(key).is_none() || value.text().is_none_or(|text| !text.is_empty()) {
+                    table.set_at(key, value);
+                }
+            });
+        }
+        table
+    }
+}
