@@ -2,6 +2,8 @@
 
 use crate::scratch::{Ran, Scratch};
 
+const WALL: &str =
+    "local function wall_at(p) local hit = raycast(vec(p[1], p[2] - 3), p) return hit and hit.entity end";
 const SHEET: &str = r#"tilewidth="16" tileheight="16"><image source="t.png"/>"#;
 
 fn game(attributes: &str, inside: &str) -> Scratch {
@@ -24,7 +26,7 @@ fn with(name: &str, properties: &str) -> String {
 fn load(game: &Scratch, script: &str) -> Ran {
     game.write(
         "scripts/main.lua",
-        format!("local map = load_map 'a.tmx' local o, l = map.objects, map.layers\n{script}"),
+        format!("local map = load_map 'a.tmx' local o, l = map.objects, map.layers {WALL}\n{script}"),
     );
     game.run("sim --seconds 2 --sync-test")
 }
@@ -91,8 +93,7 @@ fn a_shaped_tile_is_a_wall_but_on_a_one_way_layer_or_in_such_a_group() {
         let inside = format!(
             r#"{set}<group>{of_group}<layer>{of_layer}<data encoding="csv">1,0</data></layer></group>"#
         );
-        let script =
-            "local e = spawn { pos = { 8, 40 }, size = 8, vy = -40 } wait(1) print(math.floor(e.y + 0.5))";
+        let script = "local e = spawn { pos = { 8, 40 }, size = 8, vy = -40 } wait(1) print(math.floor(e.y))";
         prints(&game("", &inside), script, expected);
     }
 }

@@ -5,19 +5,46 @@ use std::process::Command;
 
 use crate::rig::Game;
 
-/// The share of Tiled's opaque pixels that Retake draws alike.
-fn likeness(game: &Game, map: &str) -> f64 {
+/// It has tiles that are cut from a larger image, which Debian's Tiled 1.8 draws wrongly.
+const TOO_NEW: &str = "examples/forest/forest.tmx";
+
+/// Leaves out what `tmxrasterizer` shows otherwise than a game does: it outlines shapes, reads no templates and has no camera.
+fn comparable(map: &str) -> String {
+    let is_no_tile =
+        |line: &str| line.contains("<object ") && !line.contains("gid=") && !line.contains("visible=");
+    let line = |line: &str| {
+        if is_no_tile(line) {
+            line.replace("<object ", "<object visible=\"0\" ")
+        } else {
+            line.replace(" parallax", " no")
+        }
+    };
+    map.lines()
+        .map(|it| {
+            line(it)
+                + "
+"
+        })
+        .collect()
+}
+
+/// Whether more than a hundredth of Tiled's opaque pixels differ.
+fn is_unlike(game: &Game, map: &str) -> bool {
+    let file = format!("assets/{map}");
+    game.write(&file, comparable(&game.read(&file)));
     let mut tiled = Command::new("tmxrasterizer");
     tiled.current_dir(game.path("assets")).env("QT_QPA_PLATFORM", "offscreen");
     assert!(tiled.args(["--no-smoothing", map, "../.tiled.png"]).output().unwrap().status.success(), "{map}");
     let expected = image::open(game.path(".tiled.png")).unwrap().into_rgba8();
     game.write("retake.toml", format!("size = [{}, {}]", expected.width(), expected.height()));
-    game.scene(&format!("local map = load_map {map:?}"));
+    // Tiled's picture of an infinite map begins left of the origin.
+    let shift = if map.contains("infinite") { "camera.x = map.size.x - game.size.x / 2" } else { "" };
+    game.scene(&format!("local map = load_map {map:?} {shift}"));
     let drawn = game.render(0.0);
     let opaque: Vec<_> =
         expected.pixels().zip(drawn.pixels()).filter(|(expected, _)| expected[3] == 255).collect();
     let alike = opaque.iter().filter(|(one, other)| (0..3).all(|part| one[part].abs_diff(other[part]) <= 3));
-    alike.count() as f64 / opaque.len() as f64
+    alike.count() * 100 < opaque.len() * 99
 }
 
 #[test]
@@ -37,7 +64,25 @@ fn every_map_looks_as_tiled_draws_it() {
         maps.extend((name.ends_with(".tmx") || name.ends_with(".tmj")).then_some(name));
     }
     assert_eq!(maps.len(), 25);
-    let mut unlike: Vec<_> = maps.iter().map(|map| (map, likeness(&game, map))).collect();
-    unlike.retain(|(_, share)| *share < 0.99);
-    assert!(unlike.is_empty(), "{unlike:?}");
+    maps.retain(|map| map != TOO_NEW && is_unlike(&game, map));
+    assert!(maps.is_empty(), "{maps:?}");
+}
+
+#[test]
+#[ignore = "needs Tiled and a graphics driver"]
+fn flipped_and_turned_tiles_look_as_tiled_draws_them_in_every_orientation() {
+    let game = Game::new("");
+    let quarters = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255, 255, 0, 255]];
+    game.paint(
+        "assets/t.png",
+        &image::RgbaImage::from_fn(256, 256, |x, y| quarters[(x / 128 + y / 128 * 2) as usize].into()),
+    );
+    let tiles: String = (0..16u32).map(|flags| format!(r#"<tile gid="{}"/>"#, (flags << 28) + 1)).collect();
+    for orientation in ["orthogonal", "isometric", "staggered", "hexagonal"] {
+        let size = r#"tilewidth="256" tileheight="256""#;
+        let set = format!(r#"<tileset firstgid="1" name="t" {size}><image source="t.png"/></tileset>"#);
+        let layer = format!(r#"<layer width="4" height="4"><data>{tiles}</data></layer>"#);
+        game.write("assets/a.tmx", format!(r#"<map orientation="{orientation}" width="4" height="4" {size} hexsidelength="{}">{set}{layer}</map>"#, if orientation == "hexagonal" { 128 } else { 0 }));
+        assert!(!is_unlike(&game, "a.tmx"), "{orientation}");
+    }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use glam::{BVec2, DVec2, IVec2};
 
 use super::cells::Cells;
-use super::element::Element;
+use super::element::{Element, color};
 use super::palette::Palette;
 use super::reader::Reader;
 use super::tileset::Tilesets;
@@ -73,10 +73,12 @@ impl Converter<'_> {
         let is_image = layer.tag == "imagelayer";
         // Old image layers have their offset as `x` and `y`.
         let old = if is_image { layer.point(["x", "y"], DVec2::ZERO)? } else { DVec2::ZERO };
+        // Tiled passes over a tint that has no `#`.
+        let tint = layer.get("tintcolor").filter(|tint| tint.starts_with('#')).and_then(color);
         let style = Style {
             offset: group.offset + layer.point(["offsetx", "offsety"], old)?,
             parallax: group.parallax * layer.point(["parallaxx", "parallaxy"], DVec2::ONE)?,
-            tint: group.tint.tinted(layer.color("tintcolor")?.unwrap_or(Color::WHITE)),
+            tint: group.tint.tinted(tint.unwrap_or(Color::WHITE)),
             parallax_origin: group.parallax_origin,
         };
         let mut properties = properties::of(layer, self.reader.assets.files.layout());

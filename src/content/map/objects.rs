@@ -2,15 +2,16 @@
 
 use std::rc::Rc;
 
-use glam::{BVec2, DAffine2, DMat2, DVec2};
+use glam::{BVec2, DAffine2, DMat2, DVec2, Vec2Swizzles};
 
 use super::element::Element;
 use super::figure::{Figure, Instance};
 use super::reader::Reader;
 use super::tileset::{Found, Tileset, Tilesets};
 use super::{Form, Object, Properties, properties};
-use crate::content::{Color, Lattice, Orientation, Problem};
+use crate::content::{Color, Lattice, Orientation, Problem, Sheet, SpriteFrame};
 use crate::motion::heading;
+use crate::space::Bounds;
 
 fn anchor(set: &Tileset, lattice: &Lattice) -> DVec2 {
     let is_isometric = matches!(lattice.orientation, Orientation::Isometric { .. });
@@ -42,13 +43,22 @@ fn text(element: &Element) -> Result<Form, Problem> {
     })
 }
 
+fn turned(sheet: &Sheet) -> Sheet {
+    let turn = |frame: &SpriteFrame| SpriteFrame {
+        is_turned: true,
+        cut: Bounds::sized(frame.cut.min, frame.cut.size().yx()),
+        ..frame.clone()
+    };
+    Sheet { size: sheet.size.yx(), frames: sheet.frames.iter().map(turn).collect(), tags: Vec::new() }
+}
+
 impl Object {
     fn show_tile(
         &mut self,
         reader: &mut Reader,
         lattice: &Lattice,
         (set, id, sprite): Found,
-        flip: BVec2,
+        number: u32,
     ) -> Result<(), Problem> {
         if let Some(tile) = set.tile(id) {
             self.properties = properties::of(tile, reader.assets.files.layout());
@@ -60,8 +70,14 @@ impl Object {
         let anchor =
             if self.size == room { anchor } else { (anchor - 0.5) * room / self.size.max(DVec2::ONE) + 0.5 };
         self.anchor = anchor - set.offset / sprite.size.max(DVec2::ONE);
-        let placed = |share: DVec2| (DVec2::select(flip, 1.0 - share, share) - self.anchor) * self.size;
-        self.form = Form::Tile { shapes: set.shapes(reader, id, sprite.size, placed)?, sprite, flip };
+        let [across, down, is_transposed] = [31, 30, 29].map(|bit| (number >> bit) & 1 == 1);
+        let shapes = set.shapes(reader, id, sprite.size, |share| {
+            let share = if is_transposed { share.yx() } else { share };
+            (DVec2::select(BVec2::new(across, down), 1.0 - share, share) - self.anchor) * self.size
+        })?;
+        // A quarter turn and a flip make a transposition.
+        let sprite = if is_transposed { Rc::new(turned(&sprite)) } else { sprite };
+        self.form = Form::Tile { shapes, sprite, flip: BVec2::new(across, down != is_transposed) };
         Ok(())
     }
 
@@ -111,12 +127,7 @@ impl Object {
             let template = instance.template.as_ref().filter(|_| element.get("gid").is_none());
             let own = template.map(|template| Tilesets::of(reader, template)).transpose()?;
             if let Some(tile) = own.as_ref().unwrap_or(sets).find(reader, element, number)? {
-                object.show_tile(
-                    reader,
-                    lattice,
-                    tile,
-                    [31, 30].map(|bit| (number >> bit) & 1 == 1).into(),
-                )?;
+                object.show_tile(reader, lattice, tile, number)?;
             }
         } else if let Some(kind) = instance.kind().filter(|kind| kind.tag == "text") {
             object.form = text(kind)?;
