@@ -190,6 +190,8 @@ fn an_error_names_the_file_at_fault_and_the_place_in_it() {
     load(&game("", r#"<layer name="a"><data encoding="csv">0</data></layer>"#), "")
         .assert_fails(1, &["assets/a.tmx:2", "layer \"a\"", "takes 2 tiles"]);
     load(&game("", r#"<layer width="9999" height="9999"/>"#), "").assert_fails(1, &["4096 × 4096"]);
+    load(&game("", &format!(r#"<tileset {SHEET}<tileoffset x="1e8"/></tileset>"#)), "")
+        .assert_fails(1, &["32768 px"]);
     let deleted = load(&objects(r#"<object id="7" gid="40"/>"#), "").assert_ok();
     assert!(deleted.err.contains("object 7: no tileset has its tile 40"), "{}", deleted.err);
 }

@@ -16,6 +16,8 @@ use crate::space::Bounds;
 /// The unused tiles that a script may set: of one tileset, and of a map.
 const MOST_SPARE: (u32, usize) = (1 << 14, 1 << 17);
 const MOST_KINDS: usize = 500_000;
+/// Pixels from its cell that a tile's picture and shapes may reach.
+const FARTHEST: f64 = 32_768.0;
 
 fn solid(value: &Property) -> Solid {
     match value {
@@ -95,6 +97,13 @@ impl Palette {
             let point = place.min + DVec2::select(flip, 1.0 - turned(share), turned(share)) * size;
             if sixths == 0 { point } else { middle + turn.rotate(point - middle) }
         })?;
+        let reach = shapes.iter().fold(place, |reach, shape| reach.with(shape.bounds()));
+        if reach.max.max(-reach.min).max_element() > FARTHEST {
+            let why = format!(
+                "its offset or a shape takes a tile more than the limit of {FARTHEST} px from its cell"
+            );
+            return Err(set.tile(id).unwrap_or(&set.element).refuse(why));
+        }
         let said =
             set.tile(id).map(|tile| properties::of(tile, reader.assets.files.layout())).unwrap_or_default();
         let (solid, has_collision) = (said.get("solid").map(solid), !shapes.is_empty());
