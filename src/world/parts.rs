@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::animation::Animation;
 use super::memory::Memory;
-use super::{CueId, EntityId, Parallax, Spot};
+use super::{CueId, EntityId, Parallax, Rest, Spot};
 use crate::content::{Color, Sheet, Tiles};
 use crate::motion::Path;
 use crate::space::{Bounds, Convex, triangles};
@@ -110,14 +110,6 @@ impl Blank for Art {
         speech: None,
     };
     const SHARED: &Art = &Art::BLANK;
-}
-
-/// Where a map has put a layer that holds others or objects. What it holds is placed in the map's own space,
-/// so the layer adds only how far it has come from here.
-#[derive(Clone, Copy)]
-pub struct Rest {
-    pub pos: DVec2,
-    pub z: f64,
 }
 
 #[derive(Clone)]

@@ -98,3 +98,28 @@ fn a_frame_that_its_atlas_has_turned_is_drawn_upright() {
     });
     assert!(pictures[0] == pictures[1] && pictures[0][(88, 119)] == upright[(0, 9)]);
 }
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn a_hidden_group_shows_one_object_alone_or_all_that_the_map_has_not_hidden() {
+    let object = |(name, x, visible)| {
+        let color = r#"<properties><property name="color" value="blue"/></properties>"#;
+        format!(r#"<object name="{name}" x="{x}" width="9" height="9" visible="{visible}">{color}</object>"#)
+    };
+    let objects = [("a", 0, 1), ("b", 10, 1), ("c", 20, 0)].map(object).concat();
+    for (script, expected) in [
+        ("assert(not o.a.visible)", [false; 3]),
+        ("o.a.visible = true", [true, false, false]),
+        ("g.visible = true", [true, true, false]),
+        ("g.visible = true g.visible = false", [false; 3]),
+        ("g.visible = true o.a.visible = false g.visible = false g.visible = true", [false, true, false]),
+    ] {
+        let game = Game::new(&format!(
+            "local map = load_map 'a.tmx' local o, g = map.objects, map.layers.g {script}"
+        ));
+        let group = format!(r#"<group name="g" visible="0"><objectgroup>{objects}</objectgroup></group>"#);
+        game.write("assets/a.tmx", format!(r#"<map tilewidth="8" tileheight="8">{group}</map>"#));
+        let drawn = game.render(0.0);
+        assert_eq!([4, 14, 24].map(|x| drawn[(x, 4)] == BLUE), expected, "{script}");
+    }
+}

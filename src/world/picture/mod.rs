@@ -134,7 +134,8 @@ impl World {
     }
 
     pub(super) fn is_shown(&self, id: EntityId) -> bool {
-        self.entities.lineage(id).all(|entity| entity.visible && entity.extras.layer_of.is_none())
+        self.entities[id].visible
+            && self.entities.lineage(id).all(|it| it.shows_its_children() && it.extras.layer_of.is_none())
     }
 
     /// Shaking is only for the eye, so its randomness is no part of the world's.

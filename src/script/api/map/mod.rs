@@ -145,8 +145,11 @@ impl Loader<'_> {
         };
         let entity = &mut host.world.entities[id];
         (entity.looks.edit().size, entity.extras.edit().rest) =
-            (Some(DVec2::ZERO), Some(Box::new(Rest { pos: style.offset, z })));
+            (Some(DVec2::ZERO), Some(Box::new(Rest { pos: style.offset, z, hidden: None })));
         held.into_iter().try_for_each(|member| host.world.set_parent(member, Some(id))).map_err(misuse)?;
+        if !visible {
+            host.world.hide_with_members(id);
+        }
         Ok(id)
     }
 

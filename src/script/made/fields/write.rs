@@ -38,7 +38,7 @@ impl Field {
             Tags => world.entities.set_tags(id, arg.names()?),
             Ignores => entity.extras.edit().ignores = arg.names()?,
             Hud => entity.hud = arg.flag()?,
-            Visible => entity.visible = arg.flag()?,
+            Visible => world.set_visible(id, arg.flag()?),
             Depth => world.entities.place_mut(id).deep = arg.flag()?,
             Parent => set_parent(world, id, arg.unless_off(Arg::entity)?)?,
             Rail => set_rail(host, lua, id, arg)?,
