@@ -46,14 +46,15 @@ impl Check {
             Layout::Script(name) => vec![name.clone()],
         };
         scripts.retain(|name| Kind::of(name) == Some(Kind::Script));
+        let mut all_compile = true;
         for script in &scripts {
-            match check_syntax(script, &files) {
+            match check_syntax(script, &files).inspect_err(|_| all_compile = false) {
                 Ok(()) if !script.starts_with("tests/") => problems.extend(check_names(script, &files)),
                 outcome => problems.extend(outcome.err()),
             }
         }
 
-        if scripts.iter().all(|script| check_syntax(script, &files).is_ok()) {
+        if all_compile {
             warnings.extend(slips::find(&scripts, &files));
         }
         for file in folder.list(&format!("{}languages", folder.layout.assets())) {

@@ -7,7 +7,7 @@ use glam::{BVec2, DAffine2, DMat2, DVec2, Vec2Swizzles};
 use super::element::Element;
 use super::figure::{Figure, Instance};
 use super::reader::Reader;
-use super::tileset::{Found, Tileset, Tilesets};
+use super::tileset::{Found, Tileset, Tilesets, flags};
 use super::{Form, Object, Properties, properties};
 use crate::content::{Color, Lattice, Orientation, Problem, Sheet, SpriteFrame};
 use crate::motion::heading;
@@ -70,7 +70,7 @@ impl Object {
         let anchor =
             if self.size == room { anchor } else { (anchor - 0.5) * room / self.size.max(DVec2::ONE) + 0.5 };
         self.anchor = anchor - set.offset / sprite.size.max(DVec2::ONE);
-        let [across, down, is_transposed] = [31, 30, 29].map(|bit| (number >> bit) & 1 == 1);
+        let [across, down, is_transposed, _] = flags(number);
         let shapes = set.shapes(reader, id, sprite.size, |share| {
             let share = if is_transposed { share.yx() } else { share };
             (DVec2::select(BVec2::new(across, down), 1.0 - share, share) - self.anchor) * self.size

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::element::Element;
 use super::reader::Reader;
-use super::tileset::{FLAGS, Tilesets};
+use super::tileset::{FLAGS, Tilesets, flags};
 use super::{Property, properties};
 use crate::content::{Color, Problem, Solid, Tile, TileKey};
 use crate::motion::heading;
@@ -83,7 +83,7 @@ impl Palette {
         let Some((set, id, sprite)) = sets.find(reader, layer, number)? else {
             return Ok(Tile { color: Color::CLEAR, ..plain });
         };
-        let [across, down, diagonal, third] = [31, 30, 29, 28].map(|bit| (number >> bit) & 1 == 1);
+        let [across, down, diagonal, third] = flags(number);
         let (flip, transposed) = (BVec2::new(across, down), diagonal && !self.is_hexagonal);
         let sixths = if self.is_hexagonal { u8::from(diagonal) + 2 * u8::from(third) } else { 0 };
         let turned = |size: DVec2| if transposed { size.yx() } else { size };
@@ -92,7 +92,7 @@ impl Palette {
             if set.element.get("tilerendersize") == Some("grid") { self.cell } else { turned(sprite.size) };
         let size = set.fitted(turned(sprite.size), room);
         let place = Bounds::sized(set.offset + DVec2::Y * (self.cell.y - room.y) + (room - size) / 2.0, size);
-        let (middle, turn) = (place.min + size / 2.0, heading(f64::from(sixths) * FRAC_PI_3));
+        let (middle, turn) = (place.centre(), heading(f64::from(sixths) * FRAC_PI_3));
         let shapes = set.shapes(reader, id, sprite.size, |share| {
             let point = place.min + DVec2::select(flip, 1.0 - turned(share), turned(share)) * size;
             if sixths == 0 { point } else { middle + turn.rotate(point - middle) }

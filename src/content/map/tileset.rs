@@ -15,6 +15,11 @@ use crate::space::{Bounds, Convex, triangles};
 /// The bits of a tile's number that say how it is flipped or turned.
 pub const FLAGS: u32 = 0xf000_0000;
 
+/// Those bits: across, down, in the diagonal, and a hexagon's third of a turn.
+pub fn flags(number: u32) -> [bool; 4] {
+    [31, 30, 29, 28].map(|bit| (number >> bit) & 1 == 1)
+}
+
 pub struct Tileset {
     pub element: Rc<Element>,
     tiles: BTreeMap<u32, Rc<Element>>,

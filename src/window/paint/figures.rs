@@ -41,8 +41,7 @@ fn turned_corners(frame: &Frame, quad: &Quad) -> [Pos2; 4] {
     if quad.sixths == 0 {
         return corners(frame, quad.place);
     }
-    let (origin, angle) =
-        (quad.place.min + quad.place.size() / 2.0, f64::from(quad.sixths) * std::f64::consts::FRAC_PI_3);
+    let (origin, angle) = (quad.place.centre(), f64::from(quad.sixths) * std::f64::consts::FRAC_PI_3);
     corners(&frame.nest(Frame { origin, angle, scale: 1.0 }), quad.place.shifted(-origin))
 }
 
