@@ -73,7 +73,7 @@ impl<J> Agenda<J> {
     }
 
     /// The next job and its moment. Those that observe the tick's end stay until `tick_is_over`.
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self, tick_is_over: bool) -> Option<(f64, J)> {
         let is_due = self.due.peek() > self.at_end.last();
         let next = if is_due { self.due.peek() } else { self.at_end.last() }?;

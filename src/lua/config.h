@@ -42,7 +42,7 @@ void retake_check_layout(void *machine, const size_t *offsets, size_t count);
         offsetof(CallInfo, func), offsetof(CallInfo, top), \
         offsetof(lua_State, status), offsetof(lua_State, allowhook), offsetof(lua_State, top), \
         offsetof(lua_State, l_G), offsetof(lua_State, ci), offsetof(lua_State, stack), \
-        offsetof(global_State, GCestimate), offsetof(global_State, allgc), \
+        offsetof(global_State, GCdebt), offsetof(global_State, GCestimate), offsetof(global_State, allgc), \
         offsetof(TString, shrlen), offsetof(TString, hash), offsetof(TString, u), offsetof(TString, contents), \
         offsetof(Table, flags), offsetof(Table, lsizenode), offsetof(Table, alimit), offsetof(Table, array), \
         offsetof(Table, node), offsetof(Table, metatable), \
@@ -53,7 +53,53 @@ void retake_check_layout(void *machine, const size_t *offsets, size_t count);
     retake_check_layout(G(L)->ud, offsets, sizeof offsets / sizeof *offsets); \
 } while (0)
 
+/* A number that is already within its modulus needs no call. */
+#define luai_nummod(L, a, b, m) { \
+    (void)L; \
+    (m) = (a) >= 0 && (a) < (b) ? (a) : fmod(a, b); \
+    if ((m) > 0 ? (b) < 0 : (m) < 0 && (b) > 0) (m) += (b); \
+}
+
+#include "ldo.h"
+#include "lgc.h"
 #include "lstate.h"
+#include "ltable.h"
+
+/* Each of Lua's files defines its own name as nothing. So `x_` joined to `ltm_c` is `x_` in ltm.c, and else `x_ltm_c`. */
+#define RETAKE_JOIN(name, file) name##file
+
+/* Reading a named field is inlined, outside the file that defines it. */
+static inline const TValue *retake_field_ltable_c(Table *table, TString *name) {
+    static const TValue absent = {ABSTKEYCONSTANT};
+    Node *node = gnode(table, lmod(name->hash, sizenode(table)));
+    while (!keyisshrstr(node) || keystrval(node) != name) {
+        if (gnext(node) == 0) return &absent;
+        node += gnext(node);
+    }
+    return gval(node);
+}
+#define retake_field_ luaH_getshortstr
+#define RETAKE_FIELD(file) RETAKE_JOIN(retake_field_, file)
+#define luaH_getshortstr RETAKE_FIELD(ltable_c)
+
+/* A metamethod that has a shortcut, as its third upvalue, is asked that first. See `shortcut.rs`. */
+static inline void retake_call_(lua_State *L, StkId function, int results) {
+    const CClosure *native = ttisCclosure(s2v(function)) ? clCvalue(s2v(function)) : NULL;
+    if (native && native->nupvalues == 3 && ttislightuserdata(&native->upvalue[2])
+        && ((_Bool (*)(lua_State *, StkId))pvalue(&native->upvalue[2]))(L, function)) {
+        L->top.p = function + results;
+        luaC_checkGC(L);
+    } else {
+        luaD_call(L, function, results);
+    }
+}
+#define retake_call_ltm_c luaD_call
+#define RETAKE_CALL(file) RETAKE_JOIN(retake_call_, file)
+#define luaD_call RETAKE_CALL(ltm_c)
+
+/* A table that gains a key loses the spare bit of its flags. See `layout::mark_keys`. */
+#undef invalidateTMcache
+#define invalidateTMcache(t) ((t)->flags &= BITRAS)
 
 /* The collector sees a table's `__mode` only when Retake says so. */
 int retake_is_weak_now(void *machine, const void *metatable);

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use mlua_sys as ffi;
 
+use super::layout::TValue;
 use super::memory::{SERIAL_BITS, stamp};
 use super::{Lua, METATABLES, Table, Value, layout};
 
@@ -37,6 +38,16 @@ impl Kind {
     pub const fn shared(number: u8) -> Kind {
         Kind(number, Form::Shared)
     }
+
+    #[inline(always)]
+    pub(super) fn number(self) -> u64 {
+        self.0.into()
+    }
+
+    #[inline(always)]
+    pub(super) fn tag(self) -> u8 {
+        if self.1 == Form::WithId { layout::TABLE } else { layout::USERDATA }
+    }
 }
 
 /// Data that lives inside a userdata. No two types may name one `KIND`.
@@ -62,24 +73,30 @@ impl Lua {
         meta
     }
 
-    /// Stamps the new object on top of the stack, and gives it its kind's metatable.
+    /// Stamps a new table or userdata, and gives it its kind's metatable.
     #[inline(always)]
-    fn brand(&self, Kind(number, _): Kind, serial: Option<u64>) -> Value<'_> {
-        let (value, metatable) = (self.last(), self.machine.metatables[usize::from(number)].get());
+    pub(super) unsafe fn brand(&self, object: TValue, kind: Kind, serial: Option<u64>) {
+        let metatable = self.machine.metatables[usize::from(kind.0)].get();
         assert!(!metatable.is_null(), "a kind is defined before it is used");
-        // SAFETY: callers have just pushed a table or a userdata.
+        // SAFETY: the object has come from the allocator.
         unsafe {
-            let mark = stamp(layout::block(value.slot()));
-            mark.write(u64::from(number) << SERIAL_BITS | serial.unwrap_or(mark.read()));
-            layout::set_metatable(value.slot(), metatable);
+            let mark = stamp(object.value_.gc);
+            mark.write(kind.number() << SERIAL_BITS | serial.unwrap_or(mark.read()));
+            layout::set_metatable(object, metatable);
         }
-        value
+    }
+
+    #[inline(always)]
+    fn brand_last(&self, kind: Kind, serial: Option<u64>) -> Value<'_> {
+        // SAFETY: callers have just pushed a table or a userdata.
+        unsafe { self.brand(self.last().slot(), kind, serial) };
+        self.last()
     }
 
     pub fn push_table_with_id(&self, kind: Kind, id: u64) -> Table<'_> {
         assert!(kind.1 == Form::WithId && id >> SERIAL_BITS == 0);
         self.push_table();
-        Table(self.brand(kind, Some(id)))
+        Table(self.brand_last(kind, Some(id)))
     }
 
     /// The ids of the tables that have been collected since the last call. Nothing that a script sees may depend on them.
@@ -94,7 +111,7 @@ impl Lua {
                 .cast::<T>()
                 .write_unaligned(data)
         };
-        self.brand(T::KIND, None)
+        self.brand_last(T::KIND, None)
     }
 
     /// Pushes a userdata for a Rust value, which holds `bytes` outside Lua.
@@ -108,7 +125,7 @@ impl Lua {
             }
             ffi::lua_newuserdatauv(self.room(1), 0, 0);
         }
-        let value = self.brand(kind, None);
+        let value = self.brand_last(kind, None);
         memory.belongings.borrow_mut().shared.extend(value.stamp().map(|stamp| (stamp, (shared, bytes))));
         value
     }
@@ -123,10 +140,8 @@ impl Value<'_> {
 
     /// Its id or its serial, if it is of this kind.
     #[inline(always)]
-    pub fn id_as(self, Kind(number, form): Kind) -> Option<u64> {
-        let (slot, tag) = (self.slot(), if form == Form::WithId { layout::TABLE } else { layout::USERDATA });
-        let stamp = (slot.tt_ == tag).then(|| unsafe { stamp(slot.value_.gc).read() })?;
-        (stamp >> SERIAL_BITS == u64::from(number)).then_some(stamp & ((1 << SERIAL_BITS) - 1))
+    pub fn id_as(self, kind: Kind) -> Option<u64> {
+        self.operand().id_as(kind)
     }
 
     #[inline(always)]

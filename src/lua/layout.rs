@@ -24,6 +24,8 @@ pub const USERDATA: u8 = 7 | COLLECTABLE;
 pub const THREAD: u8 = 8 | COLLECTABLE;
 /// Set in a table's flags when its array is as long as the next power of two from `alimit`.
 const BITRAS: u8 = 128;
+/// The spare bit of those flags.
+const SAME_KEYS: u8 = 64;
 const LUA_EXTRASPACE: usize = size_of::<*mut c_void>();
 
 /// Lua calls it `Value`.
@@ -174,7 +176,7 @@ pub const OFFSETS: &[usize] = &[
     offset_of!(CallInfo, func), offset_of!(CallInfo, top),
     offset_of!(lua_State, status), offset_of!(lua_State, allowhook), offset_of!(lua_State, top),
     offset_of!(lua_State, l_G), offset_of!(lua_State, ci), offset_of!(lua_State, stack),
-    offset_of!(global_State, GCestimate), offset_of!(global_State, allgc),
+    offset_of!(global_State, GCdebt), offset_of!(global_State, GCestimate), offset_of!(global_State, allgc),
     offset_of!(TString, shrlen), offset_of!(TString, hash), offset_of!(TString, lnglen), offset_of!(TString, contents),
     offset_of!(Table, flags), offset_of!(Table, lsizenode), offset_of!(Table, alimit), offset_of!(Table, array),
     offset_of!(Table, node), offset_of!(Table, metatable),
@@ -213,11 +215,19 @@ pub unsafe fn has_room(state: State, slots: c_int) -> bool {
 /// Nil outside the frame.
 #[inline(always)]
 pub unsafe fn read(state: State, index: i32) -> TValue {
-    let state = state.cast::<lua_State>();
-    unsafe {
-        let slot = (*(*state).ci).func.wrapping_offset(index as isize);
-        if index >= 1 && slot < (*state).top { *slot } else { TValue::NIL }
-    }
+    unsafe { if index >= 1 { read_at(state, frame(state).wrapping_offset(index as isize)) } else { TValue::NIL } }
+}
+
+/// Nil from the top of the stack up.
+#[inline(always)]
+pub unsafe fn read_at(state: State, slot: *mut TValue) -> TValue {
+    unsafe { if slot < (*state.cast::<lua_State>()).top { *slot } else { TValue::NIL } }
+}
+
+/// Lua keeps other things in what is padding here.
+#[inline(always)]
+pub unsafe fn write(slot: *mut TValue, value: TValue) {
+    unsafe { ((*slot).value_, (*slot).tt_) = (value.value_, value.tt_) }
 }
 
 /// There must be room.
@@ -225,7 +235,7 @@ pub unsafe fn read(state: State, index: i32) -> TValue {
 pub unsafe fn push(state: State, value: TValue) {
     let state = state.cast::<lua_State>();
     unsafe {
-        ((*(*state).top).value_, (*(*state).top).tt_) = (value.value_, value.tt_);
+        write((*state).top, value);
         (*state).top = (*state).top.add(1);
     }
 }
@@ -255,6 +265,12 @@ pub unsafe fn allow_hooks(state: State) {
 /// What the collector's last cycle found to be in use.
 pub unsafe fn living_bytes(state: State) -> usize {
     unsafe { (*(*state.cast::<lua_State>()).l_G).GCestimate }
+}
+
+/// Whether the collector is due to take a step.
+#[inline]
+pub unsafe fn is_in_debt(state: State) -> bool {
+    unsafe { (*(*state.cast::<lua_State>()).l_G).GCdebt > 0 }
 }
 
 /// Every object that has not been freed. Nothing may be allocated while they are used.
@@ -317,6 +333,15 @@ pub unsafe fn field(table: TValue, name: TValue) -> TValue {
     }
 }
 
+/// The start of a table's array, or nothing if it has a metatable. It must not change while that is used.
+#[inline(always)]
+pub unsafe fn bare_array<'a>(table: TValue) -> &'a [TValue] {
+    unsafe {
+        let Table { alimit, array, metatable, .. } = *table.value_.gc.cast::<Table>();
+        if alimit == 0 || !metatable.is_null() { &[] } else { std::slice::from_raw_parts(array, alimit as usize) }
+    }
+}
+
 /// The keys of a table that are not in its array. The table must not change while they are used.
 pub unsafe fn field_keys(table: TValue) -> impl Iterator<Item = TValue> {
     let nodes = unsafe {
@@ -329,6 +354,18 @@ pub unsafe fn field_keys(table: TValue) -> impl Iterator<Item = TValue> {
         .map(|node| TValue { value_: node.key_val, tt_: node.key_tt })
 }
 
+/// About how many keys a table has room for.
+pub unsafe fn capacity(table: TValue) -> usize {
+    let Table { alimit, lsizenode, .. } = unsafe { &*table.value_.gc.cast::<Table>() };
+    *alimit as usize + (1 << lsizenode)
+}
+
+/// Returns whether it was marked before, and scripts have given it no key since.
+pub unsafe fn mark_keys(table: TValue) -> bool {
+    let flags = unsafe { &mut (*table.value_.gc.cast::<Table>()).flags };
+    std::mem::replace(flags, *flags | SAME_KEYS) & SAME_KEYS != 0
+}
+
 /// How many keys a table has.
 pub unsafe fn key_count(table: TValue) -> usize {
     unsafe {
@@ -339,16 +376,16 @@ pub unsafe fn key_count(table: TValue) -> usize {
     }
 }
 
-/// The function that is running.
-#[inline]
-pub unsafe fn function(state: State) -> TValue {
-    unsafe { *(*(*state.cast::<lua_State>()).ci).func }
+/// The slot of the function that is running.
+#[inline(always)]
+pub unsafe fn frame(state: State) -> *mut TValue {
+    unsafe { (*(*state.cast::<lua_State>()).ci).func }
 }
 
-/// An upvalue of the C closure that is running, from 0. It must have that many.
+/// An upvalue of a C closure, from 0. It must have that many.
 #[inline]
-pub unsafe fn upvalue(state: State, index: usize) -> TValue {
-    unsafe { *(&raw const (*function(state).value_.gc.cast::<CClosure>()).upvalue).add(index) }
+pub unsafe fn upvalue(closure: TValue, index: usize) -> TValue {
+    unsafe { *(&raw const (*closure.value_.gc.cast::<CClosure>()).upvalue).add(index) }
 }
 
 /// The compiled code of a function that is written in Lua.

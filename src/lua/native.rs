@@ -41,25 +41,33 @@ type Function<C> = fn(&mut C, &Lua) -> Result<Reply, <C as Context>::Error>;
 /// A name as errors give it, and the function.
 pub struct Native<C: Context>(pub &'static str, pub Function<C>);
 
+/// Calls of Lua functions, one after another. None can yield, and an error ends them all.
+pub trait Calls<C> {
+    /// Pushes the next function and its arguments, and returns how many arguments they are.
+    fn next(context: &mut C, lua: &Lua) -> Option<i32>;
+}
+
 impl Lua {
     /// Pushes a native. `bound` is its own to read back: the function that it replaces, or any value.
     pub fn push_native<C: Context>(&self, native: &'static Native<C>, bound: Option<Value>) -> Value<'_> {
-        self.push_closure(enter::<C>, native, bound)
+        self.push_upvalues(native, bound);
+        // SAFETY: both have just been pushed.
+        unsafe { ffi::lua_pushcclosure(self.room(1), enter::<C>, 2) };
+        self.last()
     }
 
-    pub(super) fn push_closure<C: Context>(
-        &self,
-        entry: ffi::lua_CFunction,
-        native: &'static Native<C>,
-        bound: Option<Value>,
-    ) -> Value<'_> {
+    pub(super) fn push_upvalues<C: Context>(&self, native: &'static Native<C>, bound: Option<Value>) {
         self.check_context::<C>();
-        // SAFETY: there is room for both upvalues.
-        unsafe {
-            ffi::lua_pushlightuserdata(self.room(3), std::ptr::from_ref(native).cast_mut().cast());
-            bound.map_or_else(|| self.push_nil(), Value::push);
-            ffi::lua_pushcclosure(self.state, entry, 2);
-        }
+        // SAFETY: there is room.
+        unsafe { ffi::lua_pushlightuserdata(self.room(1), std::ptr::from_ref(native).cast_mut().cast()) };
+        bound.map_or_else(|| self.push_nil(), Value::push);
+    }
+
+    /// Pushes a function that makes these calls. To resume a coroutine for each would cost more than a short one does.
+    pub fn push_calls<C: Context, A: Calls<C>>(&self) -> Value<'_> {
+        self.check_context::<C>();
+        // SAFETY: there is room.
+        unsafe { ffi::lua_pushcclosure(self.room(1), make_calls::<C, A>, 0) };
         self.last()
     }
 
@@ -67,8 +75,8 @@ impl Lua {
     #[inline]
     pub fn push_bound(&self) -> Value<'_> {
         assert!(self.state != self.machine.main.get());
-        // SAFETY: only natives run on any other coroutine, and each has two upvalues.
-        let TValue { value_, tt_ } = unsafe { layout::upvalue(self.state, 1) };
+        // SAFETY: a native is running, and each has two upvalues.
+        let TValue { value_, tt_ } = unsafe { layout::upvalue(*layout::frame(self.state), 1) };
         self.push_slot(tt_, value_)
     }
 
@@ -99,7 +107,7 @@ impl Lua {
     fn relay<C: Context>(&self, context: &mut C) -> Option<i32> {
         let (count, thread) = (self.top(), self.relay_thread());
         // SAFETY: a native is running.
-        let TValue { value_, tt_ } = unsafe { layout::function(self.state) };
+        let TValue { value_, tt_ } = unsafe { *layout::frame(self.state) };
         self.push_slot(tt_, value_);
         // SAFETY: the function has just been pushed.
         unsafe { ffi::lua_insert(self.state, 1) };
@@ -150,7 +158,7 @@ pub(super) unsafe fn surroundings<'a, C: Context>(state: State) -> (ManuallyDrop
 unsafe fn run<C: Context>(state: State) -> Option<Reply> {
     // SAFETY: a native is running, and its first upvalue is a static `Native`.
     let ((lua, context), native) =
-        unsafe { (surroundings::<C>(state), &*layout::upvalue(state, 0).value_.gc.cast::<Native<C>>()) };
+        unsafe { (surroundings::<C>(state), &*layout::upvalue(*layout::frame(state), 0).value_.gc.cast::<Native<C>>()) };
     let (memory, watch) = (&lua.machine.memory, &*lua.machine.watch);
     memory.in_lua.set(false);
     let reply = match watch.is_halted() || lua.is_too_deep() || memory.used.get() > MEMORY_LIMIT {
@@ -178,6 +186,22 @@ pub(super) unsafe extern "C-unwind" fn enter<C: Context>(state: State) -> c_int 
             }
             None if layout::height(state) == 0 => 0,
             None => ffi::lua_error(state),
+        }
+    }
+}
+
+unsafe extern "C-unwind" fn make_calls<C: Context, A: Calls<C>>(state: State) -> c_int {
+    // SAFETY: this frame owns nothing, so Lua may unwind through it. The count is held to what the stack has.
+    unsafe {
+        loop {
+            let (lua, context) = surroundings::<C>(state);
+            lua.machine.memory.in_lua.set(false);
+            let count = A::next(context, &lua);
+            lua.machine.memory.in_lua.set(true);
+            match count {
+                Some(count) if (0..lua.top()).contains(&count) => ffi::lua_call(state, count, 0),
+                _ => return 0,
+            }
         }
     }
 }

@@ -82,6 +82,12 @@ impl Value<'_> {
 // SAFETY, for the ranks below: they are of keys of a table on the stack, and nothing is allocated in Lua while they
 // are used, so not even a weak table loses one.
 impl<'a> Table<'a> {
+    /// Whether it is too large for a look at every key to be quick, and has gained none since this was last asked.
+    pub fn is_large_and_steady(self) -> bool {
+        let table = self.0.slot();
+        table.tt_ == layout::TABLE && unsafe { layout::capacity(table) > 64 && layout::mark_keys(table) }
+    }
+
     /// Pushes the first key, or nil.
     pub fn first_key(self) -> Value<'a> {
         let lua = self.0.lua;

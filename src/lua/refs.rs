@@ -263,10 +263,16 @@ impl Lua {
         assert!(kept.lease.machine.get() == Rc::as_ptr(&self.machine));
     }
 
+    #[inline(always)]
+    pub(super) fn slot_of(&self, kept: &Ref) -> TValue {
+        self.check_ref(kept);
+        TValue { value_: kept.payload, tt_: kept.tag }
+    }
+
     #[inline]
     pub fn push_ref(&self, kept: &Ref) -> Value<'_> {
-        self.check_ref(kept);
-        self.push_slot(kept.tag, kept.payload)
+        let TValue { value_, tt_ } = self.slot_of(kept);
+        self.push_slot(tt_, value_)
     }
 
     /// Pushes the object, unless it has been collected.

@@ -4,7 +4,7 @@ use mlua_sys as ffi;
 
 use super::layout::{self, Payload, TValue};
 use super::memory::stamp;
-use super::{Lua, State};
+use super::{Lua, Operand, State};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Type {
@@ -102,6 +102,12 @@ impl<'a> Value<'a> {
         unsafe { layout::read(self.lua.state, self.index) }
     }
 
+    /// To be read at once.
+    #[inline(always)]
+    pub(super) fn operand(self) -> Operand<'a> {
+        unsafe { Operand::new(self.slot()) }
+    }
+
     #[inline]
     pub fn index(self) -> i32 {
         self.index
@@ -148,19 +154,13 @@ impl<'a> Value<'a> {
 
     #[inline(always)]
     pub fn number(self) -> Option<f64> {
-        match self.slot() {
-            TValue { tt_: layout::FLOAT, value_ } => Some(unsafe { value_.n }),
-            TValue { tt_: layout::INTEGER, value_ } => Some(unsafe { value_.i } as f64),
-            _ => None,
-        }
+        self.operand().number()
     }
 
     /// `read` is `Send`, so it holds no `Lua` with which to drop the string.
     #[inline(always)]
     pub fn with_bytes<T>(self, read: impl FnOnce(&[u8]) -> T + Send) -> Option<T> {
-        let slot = self.slot();
-        matches!(slot.tt_, layout::SHORT_STRING | layout::LONG_STRING)
-            .then(|| read(unsafe { layout::bytes(slot) }))
+        self.operand().bytes().map(read)
     }
 
     pub fn text(self) -> Option<String> {

@@ -70,14 +70,19 @@ impl Bounds {
     }
 
     /// The upright box round it, seen from outside a frame.
-    #[inline]
+    #[inline(always)]
     pub fn placed(&self, frame: &Frame) -> Bounds {
         match frame.angle == 0.0 {
             true => {
                 Bounds::between(frame.origin + self.min * frame.scale, frame.origin + self.max * frame.scale)
             }
-            false => Convex::from(*self).placed(frame).bounds(),
+            false => self.turned(frame),
         }
+    }
+
+    #[inline(never)]
+    fn turned(&self, frame: &Frame) -> Bounds {
+        Convex::from(*self).placed(frame).bounds()
     }
 
     /// Touching counts.

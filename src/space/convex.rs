@@ -44,6 +44,11 @@ impl Convex {
         Convex::with(&points_of(cloud.convex_hull().exterior()))
     }
 
+    /// Its box, if it is known to be no more than that.
+    pub fn as_box(&self) -> Option<Bounds> {
+        self.upright.then(|| self.bounds())
+    }
+
     pub fn corners(&self) -> &[DVec2] {
         &self.corners
     }

@@ -11,10 +11,12 @@ const SMALLEST_CELL: f64 = 64.0;
 const FEW: usize = 16;
 
 /// Where a box was put, to find it again.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Spot {
+#[derive(Clone, Copy)]
+struct Spot {
     level: u8,
     cell: IVec2,
+    /// Its place in that cell.
+    place: u32,
 }
 
 #[derive(Clone)]
@@ -50,22 +52,36 @@ impl<K: Copy + Ord + std::hash::Hash> Grid<K> {
         if self.few.len() < FEW && !self.spots.contains_key(&key) {
             return self.few.push((key, bounds));
         }
-        let cells = (bounds.size().max_element() / SMALLEST_CELL).ceil().clamp(1.0, 1e12) as u64;
-        let level = cells.next_power_of_two().trailing_zeros() as usize;
-        let spot = Spot { level: level as u8, cell: cell_of(bounds.centre(), level) };
-        if let Some(before) = self.spots.insert(key, spot).filter(|before| *before != spot) {
-            self.clear(key, before);
-        }
+        let size = bounds.size().max_element();
+        let level = (0..40).find(|level| size <= SMALLEST_CELL * (1u64 << level) as f64).unwrap_or(40);
         if self.levels.len() <= level {
             self.levels.resize_with(level + 1, || Level { cells: FxHashMap::default(), slack: DVec2::ZERO });
         }
-        let level = &mut self.levels[level];
-        level.slack = level.slack.max(bounds.size() / 2.0);
-        let cell = level.cells.entry(spot.cell).or_default();
-        match cell.iter_mut().find(|entry| entry.0 == key) {
-            Some(entry) => entry.1 = bounds,
-            None => cell.push((key, bounds)),
+        let cell = cell_of(bounds.centre(), level);
+        let before = self.spots.get(&key).copied();
+        let stays = before.filter(|spot| (usize::from(spot.level), spot.cell) == (level, cell));
+        if let (Some(before), None) = (before, stays) {
+            self.clear(before);
         }
+        let Level { cells, slack } = &mut self.levels[level];
+        *slack = slack.max(bounds.size() / 2.0);
+        let boxes = cells.entry(cell).or_default();
+        match stays {
+            Some(spot) => boxes[spot.place as usize].1 = bounds,
+            None => {
+                self.spots.insert(key, Spot { level: level as u8, cell, place: boxes.len() as u32 });
+                boxes.push((key, bounds));
+            }
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.few.len() + self.spots.len()
+    }
+
+    /// In no order that a game may see.
+    pub fn keys(&self) -> impl Iterator<Item = K> {
+        self.few.iter().map(|entry| entry.0).chain(self.spots.keys().copied())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -74,18 +90,19 @@ impl<K: Copy + Ord + std::hash::Hash> Grid<K> {
 
     pub fn remove(&mut self, key: K) {
         if let Some(spot) = self.spots.remove(&key) {
-            self.clear(key, spot);
+            self.clear(spot);
         }
         self.few.retain(|entry| entry.0 != key);
     }
 
-    fn clear(&mut self, key: K, spot: Spot) {
+    fn clear(&mut self, spot: Spot) {
         let cells = &mut self.levels[usize::from(spot.level)].cells;
-        if let Some(cell) = cells.get_mut(&spot.cell) {
-            cell.retain(|entry| entry.0 != key);
-            if cell.is_empty() {
-                cells.remove(&spot.cell);
-            }
+        let Some(boxes) = cells.get_mut(&spot.cell) else { return };
+        boxes.swap_remove(spot.place as usize);
+        if let Some((moved, _)) = boxes.get(spot.place as usize) {
+            self.spots.insert(*moved, spot);
+        } else if boxes.is_empty() {
+            cells.remove(&spot.cell);
         }
     }
 

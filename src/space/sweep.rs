@@ -29,7 +29,7 @@ impl Contact {
 /// A negative distance is a gap.
 #[inline]
 pub fn exits(mover: &Bounds, wall: &Convex) -> impl Iterator<Item = (DVec2, f64)> {
-    slanted_exits(mover, wall).chain(upright_exits(mover, wall))
+    slanted_exits(mover, wall).chain(upright_exits(mover, &wall.bounds()))
 }
 
 #[inline]
@@ -39,38 +39,68 @@ fn slanted_exits(mover: &Bounds, wall: &Convex) -> impl Iterator<Item = (DVec2, 
 }
 
 #[inline]
-fn upright_exits(mover: &Bounds, wall: &Convex) -> [(DVec2, f64); 4] {
-    let (centre, half, wall) = (mover.centre(), mover.size() / 2.0, wall.bounds());
+fn upright_exits(mover: &Bounds, wall: &Bounds) -> [(DVec2, f64); 4] {
+    let (centre, half) = (mover.centre(), mover.size() / 2.0);
     let (back, ahead) = (centre - wall.min + half, wall.max - centre + half);
     [(DVec2::NEG_Y, back.y), (DVec2::Y, ahead.y), (DVec2::NEG_X, back.x), (DVec2::X, ahead.x)]
 }
 
-/// Where `mover` first touches `wall` on its way by `step`. A wall that it is already inside does not stop it.
-pub fn sweep(mover: &Bounds, step: DVec2, wall: &Convex) -> Option<Contact> {
-    let mut contact = Contact { share: f64::NEG_INFINITY, normal: DVec2::ZERO, runner_up: f64::NEG_INFINITY };
-    let (mut leave, mut inside) = (f64::INFINITY, true);
-    let mut close_on = |(axis, depth): (DVec2, f64)| {
-        let closing = -step.dot(axis);
+/// What the axes that have been tried say of a step.
+struct Approach {
+    contact: Contact,
+    /// The share of the step at which they part again.
+    leave: f64,
+    is_inside: bool,
+}
+
+impl Approach {
+    const NEW: Approach = Approach {
+        contact: Contact { share: f64::NEG_INFINITY, normal: DVec2::ZERO, runner_up: f64::NEG_INFINITY },
+        leave: f64::INFINITY,
+        is_inside: true,
+    };
+
+    /// Fails if this axis parts them all the way. `closing` is how far the step goes against it.
+    #[inline(always)]
+    fn close_on(&mut self, (axis, depth): (DVec2, f64), closing: f64) -> Option<()> {
         if depth <= SKIN {
-            inside = false;
+            self.is_inside = false;
             if closing <= 1e-11 || closing < -depth {
                 return None;
             }
             let share = (-depth / closing).max(0.0);
             // At the very tip of a slope, it meets the slope.
-            if share > contact.share + 1e-9 {
-                contact = Contact { share, normal: axis, runner_up: contact.share };
+            if share > self.contact.share + 1e-9 {
+                self.contact = Contact { share, normal: axis, runner_up: self.contact.share };
             } else {
-                contact.runner_up = contact.runner_up.max(share);
+                self.contact.runner_up = self.contact.runner_up.max(share);
             }
         } else if closing < 0.0 {
-            leave = leave.min((depth - SKIN) / -closing);
+            self.leave = self.leave.min((depth - SKIN) / -closing);
         }
         Some(())
-    };
-    slanted_exits(mover, wall).try_for_each(&mut close_on)?;
-    for exit in upright_exits(mover, wall) {
-        close_on(exit)?;
     }
-    (!inside && contact.share < leave).then_some(contact)
+
+    #[inline(always)]
+    fn end_with_box(mut self, mover: &Bounds, step: DVec2, wall: &Bounds) -> Option<Contact> {
+        let [up, down, left, right] = upright_exits(mover, wall);
+        self.close_on(up, step.y)?;
+        self.close_on(down, -step.y)?;
+        self.close_on(left, step.x)?;
+        self.close_on(right, -step.x)?;
+        (!self.is_inside && self.contact.share < self.leave).then_some(self.contact)
+    }
+}
+
+/// Where `mover` first touches `wall` on its way by `step`. A wall that it is already inside does not stop it.
+pub fn sweep(mover: &Bounds, step: DVec2, wall: &Convex) -> Option<Contact> {
+    let mut approach = Approach::NEW;
+    slanted_exits(mover, wall).try_for_each(|exit| approach.close_on(exit, -step.dot(exit.0)))?;
+    approach.end_with_box(mover, step, &wall.bounds())
+}
+
+/// The same, for a wall that is an upright box.
+#[inline(always)]
+pub fn sweep_to_box(mover: &Bounds, step: DVec2, wall: &Bounds) -> Option<Contact> {
+    Approach::NEW.end_with_box(mover, step, wall)
 }

@@ -204,8 +204,12 @@ impl Entity {
         self.parent
     }
 
-    pub fn children(&self) -> &[EntityId] {
-        &self.extras.children
+    pub fn has_children(&self) -> bool {
+        self.extras.children.is_some()
+    }
+
+    pub fn children(&self) -> impl Iterator<Item = EntityId> {
+        self.extras.children.iter().flat_map(|children| children.iter())
     }
 
     pub fn rail(&self) -> Option<&Rc<Path>> {
@@ -243,6 +247,7 @@ impl Entity {
         self.extras.hull.as_deref().or(self.outline())
     }
 
+    #[inline]
     pub fn size(&self) -> DVec2 {
         let own = || Some(self.extras.tiles.as_ref()?.bounds().size());
         let drawn = || self.sheet().map(|sheet| sheet.size).or_else(|| Some(self.outline()?.bounds.size()));
@@ -250,6 +255,7 @@ impl Entity {
     }
 
     /// A box of this size on its anchor.
+    #[inline]
     pub fn anchored(&self, size: DVec2) -> Bounds {
         Bounds::sized(-size * self.art.anchor, size)
     }
@@ -268,6 +274,7 @@ impl Entity {
     }
 
     /// Its hitbox in its own space.
+    #[inline(always)]
     pub fn hit_area(&self) -> Bounds {
         match (self.extras.hitbox, self.hit_outline()) {
             (Some(size), _) => self.anchored(size),
@@ -288,6 +295,11 @@ impl Entity {
 
     pub fn physics(&self) -> Physics {
         self.body.as_ref().map(|body| body.physics).unwrap_or_default()
+    }
+
+    /// Whether it is a parallax or one of its layers, which nothing meets.
+    pub(super) fn is_scenery(&self) -> bool {
+        self.extras.parallax.is_some() || self.extras.layer_of.is_some()
     }
 
     pub fn is_wall(&self) -> bool {

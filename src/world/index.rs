@@ -33,7 +33,10 @@ pub struct Index {
     walls: Option<Grid<EntityId>>,
     everything: Option<Grid<EntityId>>,
     /// The tile layers among the walls.
-    layers: BTreeSet<EntityId>,
+    layers: Vec<EntityId>,
+    /// Those of them that no motion moves, and a count of the changes to those.
+    still_layers: Vec<EntityId>,
+    still_version: u64,
     /// By entity slot.
     covers: Pages<Cover>,
     /// Those that are filed again whenever the clock has moved, and the time at which they last were.
@@ -54,8 +57,20 @@ struct Busy {
 }
 
 impl Index {
+    /// Says what it is now that it has changed.
+    fn set_layer(&mut self, id: EntityId, is_layer: bool, is_still: bool) {
+        self.still_version += u64::from(is_still || self.still_layers.binary_search(&id).is_ok());
+        for (list, belongs) in [(&mut self.layers, is_layer), (&mut self.still_layers, is_still)] {
+            match (list.binary_search(&id), belongs) {
+                (Err(place), true) => list.insert(place, id),
+                (Ok(place), false) => _ = list.remove(place),
+                _ => {}
+            }
+        }
+    }
+
     fn take_out(&mut self, id: EntityId) {
-        self.layers.remove(&id);
+        self.set_layer(id, false, false);
         [&mut self.walls, &mut self.everything].into_iter().flatten().for_each(|grid| grid.remove(id));
     }
 
@@ -149,7 +164,7 @@ impl World {
                 }
             } else {
                 self.file(id);
-                let children = SmallVec::<[EntityId; 4]>::from_slice(self.entities[id].children());
+                let children = SmallVec::<[EntityId; 4]>::from_iter(self.entities[id].children());
                 self.entities.stale.extend(children);
             }
         }
@@ -162,8 +177,7 @@ impl World {
     /// Files it as it is at this time of the clock. Returns whether that may not hold at another.
     fn file_now(&mut self, id: EntityId) -> bool {
         let entity = &self.entities[id];
-        let is_scenery = entity.extras.parallax.is_some() || entity.extras.layer_of.is_some();
-        let counts = id != self.camera.id && !self.entities.is_hud(id) && !is_scenery;
+        let counts = id != self.camera.id && !self.entities.is_hud(id) && !entity.is_scenery();
         let belongs = [
             counts && entity.is_wall() && self.index.walls.is_some(),
             counts && self.index.everything.is_some(),
@@ -173,8 +187,9 @@ impl World {
             cover.belongs = belongs;
             self.index.take_out(id);
         }
-        if belongs[0] && entity.extras.tiles.is_some() {
-            self.index.layers.insert(id);
+        let is_layer = belongs[0] && entity.extras.tiles.is_some();
+        if is_layer {
+            self.index.set_layer(id, true, self.entities.lineage(id).all(|it| it.motion.is_none()));
         }
         if is_filed {
             let tiles =
@@ -186,10 +201,10 @@ impl World {
             self.index.covers.set(id.slot(), Cover { bounds, home: frame.origin, belongs });
             self.index.put(id, frame.origin, sway.unwrap_or_default());
         }
-        let (is_parent, is_plain) = (!entity.children().is_empty(), self.is_plain(id));
+        let (is_parent, is_plain) = (entity.has_children(), self.is_plain(id));
         let place = self.entities.place_mut(id);
         place.indexed = is_filed || is_parent;
-        place.rigid = is_filed && !is_parent && is_plain && !place.deep;
+        place.rigid = is_filed && !is_parent && !is_layer && is_plain && !place.deep;
         is_restless
     }
 
@@ -260,7 +275,36 @@ impl World {
     #[inline]
     pub(super) fn wall_layers(&mut self) -> SmallVec<[EntityId; 4]> {
         self.prepare(|index| &mut index.walls);
-        self.index.layers.iter().copied().collect()
+        SmallVec::from_slice(&self.index.layers)
+    }
+
+    /// How many entities are walls, and those, in no order that a game may see. The index must be up to date.
+    pub(super) fn all_walls(&self) -> (usize, impl Iterator<Item = EntityId>) {
+        (self.index.walls.as_ref().map_or(0, Grid::len), self.index.walls.iter().flat_map(Grid::keys))
+    }
+
+    /// A number that stays the same for as long as the still tile layers do. None if any other wall meets `area`.
+    #[inline(always)]
+    pub(super) fn still_version(&mut self, area: &Bounds) -> Option<u64> {
+        self.prepare(|index| &mut index.walls);
+        let has_others = self.all_walls().0 > self.index.still_layers.len();
+        (!has_others || self.has_only_still_layers_in(area)).then_some(self.index.still_version)
+    }
+
+    /// The same, if there is no other wall anywhere.
+    pub(super) fn version_if_all_walls_are_still(&mut self) -> Option<u64> {
+        // Where there were others a moment ago, the index is not worth bringing up to date.
+        let has_others = self.all_walls().0 > self.index.still_layers.len();
+        if has_others { None } else { self.still_version(&super::navigation::EVERYWHERE) }
+    }
+
+    #[inline(never)]
+    fn has_only_still_layers_in(&self, area: &Bounds) -> bool {
+        self.meeting(self.index.walls.as_ref(), &area.grown(1e-3)).into_iter().all(|id| self.is_still_layer(id))
+    }
+
+    pub(super) fn is_still_layer(&self, id: EntityId) -> bool {
+        self.index.still_layers.binary_search(&id).is_ok()
     }
 
     /// The entities whose boxes meet `area`, in spawn order.

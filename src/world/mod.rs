@@ -4,6 +4,7 @@ mod animation;
 mod body;
 mod camera;
 mod charts;
+mod children;
 mod clock;
 mod crowd;
 mod cues;
@@ -15,6 +16,7 @@ mod holders;
 mod index;
 mod input;
 mod keeping;
+mod listeners;
 mod memory;
 pub mod moves;
 mod music;
@@ -28,6 +30,7 @@ mod placement;
 mod random;
 mod rays;
 mod staging;
+mod surroundings;
 mod sweeps;
 mod terrains;
 mod time;
@@ -119,8 +122,9 @@ pub struct World {
     moves: moves::Moves,
     crowd: crowd::Crowd,
     index: index::Index,
-    overlap_listeners: overlaps::Listeners,
+    overlap_listeners: listeners::Listeners,
     rosters: Rosters,
+    surroundings: surroundings::Surroundings,
     sweeps: sweeps::Sweeps,
     terrains: terrains::Terrains,
 }
@@ -165,6 +169,7 @@ impl World {
             index: Default::default(),
             overlap_listeners: Default::default(),
             rosters: Rosters::default(),
+            surroundings: Default::default(),
             sweeps: Default::default(),
             terrains: Default::default(),
         }

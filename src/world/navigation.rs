@@ -36,6 +36,11 @@ impl Navigation {
         self.area.as_deref()
     }
 
+    /// Counts the changes to the area.
+    pub(super) fn version(&self) -> u64 {
+        self.areas_added.into()
+    }
+
     /// Returns whether there is then anywhere to walk.
     pub fn add_area(&mut self, outline: &[DVec2], holes: &[Vec<DVec2>]) -> bool {
         let area = Area::new(self.area(), outline, holes);
@@ -139,6 +144,11 @@ impl World {
         counts: impl Fn(&World, EntityId) -> bool,
         meets: impl Fn(&Convex, &Edge) -> bool,
     ) -> Vec<EntityId> {
+        // Most scenes have a few tile layers for walls, and none of those may count.
+        let layers = self.wall_layers();
+        if self.all_walls().0 == layers.len() && !layers.iter().any(|layer| counts(self, *layer)) {
+            return Vec::new();
+        }
         let is_met = |world: &World, wall: EntityId, lines: &[Edge]| {
             // A tile layer gives only the pieces that are near, and any other wall gives them all.
             lines.chunks(if world.entities[wall].extras.tiles.is_some() { 1 } else { lines.len() }).any(

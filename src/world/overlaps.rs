@@ -1,16 +1,11 @@
 //! Who is near, at a point, or overlapping.
 
-use std::collections::BTreeMap;
-
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::{Entity, EntityId, Happening, Shape, World};
+use super::{Entity, EntityId, Shape, World};
 use crate::content::{Solid, Tile};
 use crate::space::{Bounds, Convex, contains};
-
-/// Those that hear of overlaps, with whom they overlapped in the last tick.
-pub type Listeners = BTreeMap<EntityId, SmallVec<[EntityId; 2]>>;
 
 impl World {
     /// Calls `each` with the shapes of an entity near `area` in the world, and how solid each is.
@@ -116,37 +111,5 @@ impl World {
             .collect();
         found.sort_by_cached_key(|id| std::cmp::Reverse(self.layering(*id)));
         found
-    }
-
-    pub fn listen_for_overlaps(&mut self, id: EntityId, listens: bool) {
-        if listens && self.entities.is_alive(id) {
-            self.overlap_listeners.entry(id).or_default();
-        } else {
-            self.overlap_listeners.remove(&id);
-        }
-    }
-
-    pub fn find_overlaps(&mut self) {
-        if self.overlap_listeners.is_empty() {
-            return;
-        }
-        let (mut listeners, fast) = (std::mem::take(&mut self.overlap_listeners), self.find_fast_movers());
-        for (id, before) in &mut listeners {
-            let mut now = self.touching(*id);
-            // What has passed right across it is entered in this tick, and left in the next.
-            if !fast.is_empty() {
-                now.extend(self.crossed_by(*id, &fast));
-                now.sort_unstable();
-                now.dedup();
-            }
-            if now[..] != before[..] {
-                let left = before.iter().filter(|other| now.binary_search(other).is_err());
-                self.happenings.extend(left.map(|other| (*id, Happening::Leave(*other))));
-                let came = now.iter().filter(|other| before.binary_search(other).is_err());
-                self.happenings.extend(came.map(|other| (*id, Happening::Enter(*other))));
-                *before = SmallVec::from_slice(&now);
-            }
-        }
-        self.overlap_listeners = listeners;
     }
 }

@@ -7,6 +7,7 @@ use glam::{BVec2, DVec2};
 use smallvec::SmallVec;
 
 use super::animation::Animation;
+use super::children::Children;
 use super::memory::Memory;
 use super::{CueId, EntityId, Parallax, Rest, Spot};
 use crate::content::{Color, Sheet, Tiles};
@@ -117,7 +118,7 @@ pub struct Extras {
     /// How far tweens turned it in the tick `.0`.
     pub(super) turned: (u32, f64),
     pub(super) rail: Option<Rc<Path>>,
-    pub(super) children: Vec<EntityId>,
+    pub(super) children: Option<Box<Children>>,
     pub(super) memory: Option<Box<Memory>>,
 
     pub tiles: Option<Box<Tiles>>,
@@ -143,7 +144,7 @@ impl Blank for Extras {
     const BLANK: Extras = Extras {
         turned: (0, 0.0),
         rail: None,
-        children: Vec::new(),
+        children: None,
         memory: None,
         tiles: None,
         tiles_version: 0,

@@ -57,24 +57,28 @@ impl World {
             if self.entities.lineage(parent).count() + self.generations(id) > DEEPEST_PARENT {
                 return Err(format!("would nest entities more than {DEEPEST_PARENT} deep"));
             }
-            self.entities[parent].extras.edit().children.push(id);
         }
-        if let Some(before) = std::mem::replace(&mut self.entities[id].parent, parent) {
-            let siblings = &mut self.entities[before].extras.edit().children;
-            if let Some(place) = siblings.iter().rposition(|child| *child == id) {
-                siblings.remove(place);
-            }
+        let before = std::mem::replace(&mut self.entities[id].parent, parent);
+        if before == parent {
+            return Ok(());
+        }
+        if let Some(before) = before {
+            self.entities[before].extras.edit().children.take_if(|children| !children.remove(id));
         }
         self.note_plainness(id);
-        // Its children's places in the index now depend on it.
         if let Some(parent) = parent {
-            self.reindex(parent);
+            let is_first = !self.entities[parent].has_children();
+            self.entities[parent].extras.edit().children.get_or_insert_default().add(id);
+            // Its children's places in the index depend on it from now on.
+            if is_first {
+                self.reindex(parent);
+            }
         }
         Ok(())
     }
 
     fn generations(&self, id: EntityId) -> usize {
-        1 + self.entities[id].extras.children.iter().map(|child| self.generations(*child)).max().unwrap_or(0)
+        1 + self.entities[id].children().map(|child| self.generations(child)).max().unwrap_or(0)
     }
 
     /// Leaves an entity where it is in the world, with nothing left that could move it.

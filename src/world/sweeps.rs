@@ -35,6 +35,8 @@ pub struct Sweeps {
     walls: Fast,
     /// Whether a body has pushed or lifted another in this tick.
     pub has_displaced: bool,
+    /// The version of the still layers, while no body stands on anything else and all have kept up with those.
+    pub still_grounds: Option<u64>,
 }
 
 impl Sweeps {
@@ -55,14 +57,16 @@ impl World {
         for id in self.moves.dense_movers().chain(self.entities.steppers.iter().copied()).chain(others) {
             if self.entities.is_alive(id) {
                 visit(id);
-                below.extend_from_slice(self.entities[id].children());
+                if self.entities[id].has_children() {
+                    below.extend(self.entities[id].children());
+                }
             }
         }
         let mut seen = BTreeSet::new();
         while let Some(id) = below.pop() {
             if seen.insert(id) {
                 visit(id);
-                below.extend_from_slice(self.entities[id].children());
+                below.extend(self.entities[id].children());
             }
         }
     }
@@ -83,17 +87,24 @@ impl World {
         }
     }
 
+    fn way_of_fast_wall(&self, id: EntityId) -> Option<DVec2> {
+        let way = self.entities[id].is_wall().then(|| self.way_of(id))?;
+        (way.abs().max_element() > SLOW_WALL && way.is_finite()).then_some(way)
+    }
+
     /// Finds the walls that bodies must be pushed ahead of.
     pub(super) fn find_fast_walls(&mut self, bodies: &BTreeSet<EntityId>) {
         let mut fast = Fast::default();
         if !self.is_frozen() && !self.has_no_walls() {
-            let others = bodies.iter().chain(&self.rosters.in_motion).copied();
-            self.each_mover(others, |id| {
-                let way = if self.entities[id].is_wall() { self.way_of(id) } else { DVec2::ZERO };
-                if way.abs().max_element() > SLOW_WALL && way.is_finite() {
-                    fast.add(id, self.hit_bounds(id), way);
-                }
-            });
+            // Where walls are few, a look at each saves one at all that moves.
+            let (count, mut walls) = self.all_walls();
+            if count > bodies.len() || walls.any(|id| self.way_of_fast_wall(id).is_some()) {
+                self.each_mover(bodies.iter().chain(&self.rosters.in_motion).copied(), |id| {
+                    if let Some(way) = self.way_of_fast_wall(id) {
+                        fast.add(id, self.hit_bounds(id), way);
+                    }
+                });
+            }
         }
         self.sweeps.walls = fast;
     }

@@ -76,8 +76,16 @@ impl Nearby {
         self.area = None;
     }
 
+    #[inline(always)]
+    pub fn first_hit(&mut self, world: &mut World, mover: EntityId, hitbox: &Bounds, step: DVec2) -> Option<Hit> {
+        let area = hitbox.with(hitbox.shifted(step));
+        match world.blocks(mover, &area) {
+            Some(blocks) => blocks.first_hit(hitbox, step),
+            None => first_hit(hitbox, step, self.walls(world, mover, area)),
+        }
+    }
+
     /// All that meet `area`, and perhaps more.
-    #[inline]
     pub fn walls(&mut self, world: &mut World, mover: EntityId, area: Bounds) -> &[Wall] {
         if !self.area.is_some_and(|known| known.holds(area.min) && known.holds(area.max)) {
             self.walls = world.walls_met(mover, self.area.insert(area.grown(self.margin)));
@@ -160,6 +168,7 @@ impl World {
     }
 
     /// The box that walls stop. It does not turn with the entity, and is never so thin as to slip through a seam.
+    #[inline(always)]
     pub(super) fn hitbox(&self, id: EntityId) -> Bounds {
         let (area, frame) = (self.entities[id].hit_area(), self.frame(id));
         let hitbox = area.placed(&Frame { angle: 0.0, ..frame });
@@ -167,7 +176,7 @@ impl World {
     }
 
     /// How far an entity could go by `offset`, which is in its own space. Returns the `pos` there, and what stopped it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn try_step(&mut self, id: EntityId, offset: DVec2) -> (DVec2, Option<Hit>) {
         if offset == DVec2::ZERO || self.has_no_walls() {
             (self.entities.place(id).pos + offset, None)
@@ -176,21 +185,32 @@ impl World {
         }
     }
 
+    #[inline(always)]
     fn step_among_walls(&mut self, id: EntityId, offset: DVec2) -> (DVec2, Option<Hit>) {
         let (pos, hitbox) = (self.entities.place(id).pos, self.hitbox(id));
         let step =
             if self.is_plain(id) { offset } else { self.to_world(id, pos + offset) - self.world_pos(id) };
-        let walls = self.walls_met(id, &hitbox.with(hitbox.shifted(step)));
-        let deeper = walls.iter().find_map(|wall| {
-            let normal =
-                wall.escape(&hitbox, self.world_pos(id), &walls).filter(|out| out.dot(step) < -1e-9)?;
-            Some(Hit { share: 0.0, normal, entity: wall.entity })
-        });
-        let hit = deeper.or_else(|| first_hit(&hitbox, step, &walls));
+        let area = hitbox.with(hitbox.shifted(step));
+        let hit = match self.blocks(id, &area).filter(|blocks| blocks.are_clear_of(&hitbox)) {
+            Some(blocks) => blocks.first_hit(&hitbox, step),
+            None => self.first_hit_or_deeper(id, &hitbox, step, &area),
+        };
         (pos + offset * hit.map_or(1.0, |hit| hit.share), hit)
     }
 
+    /// A wall that it is already inside stops a step that leads further in.
+    #[inline(never)]
+    fn first_hit_or_deeper(&mut self, id: EntityId, hitbox: &Bounds, step: DVec2, area: &Bounds) -> Option<Hit> {
+        let walls = self.walls_met(id, area);
+        let deeper = walls.iter().find_map(|wall| {
+            let normal = wall.escape(hitbox, self.world_pos(id), &walls).filter(|out| out.dot(step) < -1e-9)?;
+            Some(Hit { share: 0.0, normal, entity: wall.entity })
+        });
+        deeper.or_else(|| first_hit(hitbox, step, &walls))
+    }
+
     /// A direction of the world in the space of an entity's `pos`.
+    #[inline]
     pub(super) fn direction_for(&self, id: EntityId, direction: DVec2) -> DVec2 {
         if self.is_plain(id) {
             return direction;

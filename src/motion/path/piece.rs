@@ -18,8 +18,9 @@ pub enum Piece {
     },
 }
 
+/// Along one axis.
 #[inline(always)]
-fn cubic_slope([a, b, c, d]: [DVec2; 4], t: f64) -> DVec2 {
+fn cubic_slope([a, b, c, d]: [f64; 4], t: f64) -> f64 {
     let s = 1.0 - t;
     ((b - a) * (s * s) + (c - b) * (2.0 * s * t) + (d - c) * (t * t)) * 3.0
 }
@@ -44,7 +45,7 @@ impl Piece {
     pub fn slope(&self, t: f64) -> DVec2 {
         match *self {
             Piece::Line(start, end) => end - start,
-            Piece::Cubic(points) => cubic_slope(points, t),
+            Piece::Cubic(points) => [0, 1].map(|axis| cubic_slope(points.map(|it| it[axis]), t)).into(),
             Piece::Arc { across, down, from, to, .. } => {
                 let turn = heading(from * (1.0 - t) + to * t);
                 (down * turn.x - across * turn.y) * (to - from)
@@ -56,7 +57,14 @@ impl Piece {
     #[inline(always)]
     pub fn speeds<const N: usize>(&self, places: [f64; N]) -> [f64; N] {
         match *self {
-            Piece::Cubic(points) => std::array::from_fn(|index| cubic_slope(points, places[index]).length()),
+            Piece::Cubic(points) => {
+                let (xs, ys, mut speeds) = (points.map(|it| it.x), points.map(|it| it.y), places);
+                for speed in &mut speeds {
+                    let (x, y) = (cubic_slope(xs, *speed), cubic_slope(ys, *speed));
+                    *speed = (x * x + y * y).sqrt();
+                }
+                speeds
+            }
             _ => places.map(|t| self.slope(t).length()),
         }
     }

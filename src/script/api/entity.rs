@@ -1,12 +1,12 @@
 //! An entity: a table of the script's own fields, with the built-in ones and the methods behind it.
 
-use super::points::{axis, point};
+use super::points::point;
 use super::{Class, Field, NOTHING, one};
 use crate::action::Reason;
-use crate::lua::{Answers, Kind, Lua, Native, Quick};
+use crate::lua::{Kind, Lua, Native};
 use crate::script::Host;
 use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
-use crate::script::values::read::{Arg, LARGEST};
+use crate::script::values::read::Arg;
 
 pub static CLASS: Class = Class {
     kind: Kind::ENTITY,
@@ -41,34 +41,6 @@ const METHODS: &[Native<Host>] = &[
     }),
     Native("past", past),
 ];
-
-/// `x`, `y` and the methods.
-pub struct Read;
-
-impl Answers<Host> for Read {
-    #[inline(always)]
-    fn answer<'a>(host: &'a mut Host, lua: &'a Lua) -> Option<Quick<'a>> {
-        let (id, key) = (lua.arg(1).entity()?, lua.arg(2));
-        match axis(key) {
-            Some(axis) => Some(Quick::Number(host.world.entities.place(id).pos[axis])),
-            None => Field::named(key).is_none().then_some(Quick::Bound(key)),
-        }
-    }
-}
-
-/// `x` and `y`.
-pub struct Write;
-
-impl Answers<Host> for Write {
-    #[inline(always)]
-    fn answer<'a>(host: &'a mut Host, lua: &'a Lua) -> Option<Quick<'a>> {
-        let (id, axis) = (lua.arg(1).entity()?, axis(lua.arg(2))?);
-        let (pos, value) =
-            (host.world.entities.place(id).pos, lua.arg(3).number().filter(|it| it.abs() <= LARGEST)?);
-        host.world.entities.put(id, if axis == 0 { pos.with_x(value) } else { pos.with_y(value) });
-        Some(Quick::Nothing)
-    }
-}
 
 fn index(host: &mut Host, lua: &Lua) -> Answer {
     let id = lua.this_entity()?;

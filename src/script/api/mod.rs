@@ -17,6 +17,7 @@ mod moves;
 mod parallax;
 mod paths;
 mod points;
+mod shortcuts;
 mod show;
 mod sound;
 mod space;
@@ -33,7 +34,7 @@ use super::Host;
 use super::made::Field;
 use super::sandbox::register;
 use crate::content::did_you_mean;
-use crate::lua::{Kind, Lua, Native, Reply, Shortcut, Table, Value};
+use crate::lua::{Kind, Lua, Native, Reply, Table, Value};
 use crate::script::values::errors::{Answer, Stop, misuse_with};
 
 static GLOBALS: &[&[Native<Host>]] = &[
@@ -78,13 +79,6 @@ static CLASSES: [&Class; 8] = [
     &motions::MOTION,
     &behavior::BEHAVIOR,
     &behavior::CUTSCENE,
-];
-
-/// The metamethods that scripts call several times for each entity in each tick.
-static SHORTCUTS: [(Kind, &str, Shortcut<Host>); 3] = [
-    (Kind::ENTITY, "__index", Shortcut::of::<entity::Read>()),
-    (Kind::ENTITY, "__newindex", Shortcut::of::<entity::Write>()),
-    (Kind::POINT, "__index", Shortcut::of::<points::Read>()),
 ];
 
 #[inline]
@@ -137,21 +131,16 @@ pub fn install(host: &mut Host, lua: &Lua) {
                 .iter()
                 .copied()
                 .flatten()
-                .for_each(|native| lua.scope(|| methods.set(native.0, lua.push_native(native, None))));
+                .for_each(|native| lua.scope(|| methods.set(native.0, shortcuts::push(lua, class.kind, native.0, native, None))));
             for (event, native) in class.metamethods {
-                let function =
-                    match SHORTCUTS.iter().find(|(kind, name, _)| (*kind, name) == (class.kind, event)) {
-                        Some((.., shortcut)) => lua.push_native_behind(shortcut, native, Some(methods.0)),
-                        None => lua.push_native(native, Some(methods.0)),
-                    };
-                meta.set(event, function);
+                meta.set(event, shortcuts::push(lua, class.kind, event, native, Some(methods.0)));
             }
             if class.kind == Kind::ENTITY {
                 extensions::install(host.services.extensions(), lua, globals, methods);
             }
         });
     }
-    spawn::install(lua, globals);
+    shortcuts::install_globals(lua, globals);
     camera::install(host, lua, globals);
     dialogue::install(host, lua);
     game::install(lua, globals);

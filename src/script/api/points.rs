@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::{Class, one};
-use crate::lua::{Answers, Kind, Lua, Native, Quick, Reply, Value};
+use crate::lua::{Kind, Lua, Native, Reply};
 use crate::motion::{angle_of, heading};
 use crate::script::Host;
 use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
@@ -103,27 +103,14 @@ fn vec(host: &mut Host, lua: &Lua) -> Answer {
 
 /// 0 for "x" and 1 for "y".
 #[inline(always)]
-pub fn axis(key: Value) -> Option<usize> {
-    key.with_bytes(
-        |key| if let [letter @ (b'x' | b'y')] = key { Some(usize::from(letter - b'x')) } else { None },
-    )?
-}
-
-/// `x`, `y` and the methods.
-pub struct Read;
-
-impl Answers<Host> for Read {
-    #[inline(always)]
-    fn answer<'a>(_: &'a mut Host, lua: &'a Lua) -> Option<Quick<'a>> {
-        let point: DVec2 = lua.arg(1).plain()?;
-        Some(axis(lua.arg(2)).map_or(Quick::Bound(lua.arg(2)), |axis| Quick::Number(point[axis])))
-    }
+pub fn axis(key: &[u8]) -> Option<usize> {
+    if let [letter @ (b'x' | b'y')] = key { Some(usize::from(letter - b'x')) } else { None }
 }
 
 fn index(_: &mut Host, lua: &Lua) -> Answer {
     let numbered =
         lua.arg(2).integer().filter(|place| matches!(place, 1 | 2)).map(|place| place as usize - 1);
-    match axis(lua.arg(2)).or(numbered) {
+    match lua.arg(2).with_bytes(axis).flatten().or(numbered) {
         Some(axis) => one(lua.push_number(this(lua)?[axis])),
         None => Class::method(lua),
     }

@@ -1,33 +1,16 @@
 //! `spawn`, and finding entities.
 
 use super::one;
-use crate::lua::{Answers, Lua, Native, Quick, Shortcut, Table};
+use crate::lua::{Lua, Native};
 use crate::script::Host;
 use crate::script::values::errors::Answer;
 use crate::script::values::read::Arg;
 
-pub const GLOBALS: &[Native<Host>] = &[Native("spawn", spawn), FIND, Native("all", all)];
-const FIND: Native<Host> = Native("find", find);
+pub const GLOBALS: &[Native<Host>] = &[Native("spawn", spawn), Native("find", find), Native("all", all)];
 
 fn spawn(host: &mut Host, lua: &Lua) -> Answer {
     let fields = lua.given(1, "").maybe(Arg::table)?.unwrap_or_else(|| lua.push_table());
     one(host.spawn(fields, &[], |_, _, _| {})?)
-}
-
-/// Conditions call `find` in every tick, so it has a shortcut.
-pub fn install(lua: &Lua, globals: Table) {
-    globals.set(FIND.0, lua.push_native_behind(&Shortcut::of::<Found>(), &FIND, None));
-}
-
-struct Found;
-
-impl Answers<Host> for Found {
-    #[inline(always)]
-    fn answer<'a>(host: &'a mut Host, lua: &'a Lua) -> Option<Quick<'a>> {
-        let names = host.world.entities.names();
-        let id = lua.arg(1).with_bytes(|name| names.first(name))??;
-        Some(Quick::Kept(host.table_of(id)?))
-    }
 }
 
 fn find(host: &mut Host, lua: &Lua) -> Answer {

@@ -187,5 +187,6 @@ fn set(host: &mut Host, lua: &Lua) -> Answer {
         )));
     }
     entity.extras.edit().tiles_version += u32::from(solidity(tiles) != before);
+    host.world.reindex(id);
     NOTHING
 }

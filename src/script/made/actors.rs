@@ -197,7 +197,7 @@ impl Host {
         }
         let (mut family, mut next) = (vec![top], 0);
         while let Some(id) = family.get(next) {
-            family.extend_from_slice(self.world.entities[*id].children());
+            family.extend(self.world.entities[*id].children());
             next += 1;
         }
         let mut ends = Vec::new();

@@ -1,10 +1,10 @@
 //! Calling each entity's `update`.
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
 
+use super::actors::Actor;
 use super::behaviors::Runner;
-use crate::lua::{Lua, prefetch};
+use crate::lua::{Calls, Lua, prefetch};
 use crate::script::Host;
 use crate::script::scheduler::{CallFrame, TaskContext};
 use crate::world::EntityId;
@@ -13,56 +13,81 @@ use crate::world::EntityId;
 #[derive(Clone, Default)]
 pub struct Updaters {
     all: BTreeSet<EntityId>,
-    listed: Option<Rc<[EntityId]>>,
+    /// Those that there were as this tick's updates began, and how many have had their turn.
+    due: Vec<EntityId>,
+    place: usize,
+    has_changed: bool,
 }
 
 impl Updaters {
     pub fn add(&mut self, id: EntityId) {
-        self.all.insert(id);
-        self.listed = None;
+        self.has_changed |= self.all.insert(id);
     }
 
     pub fn remove(&mut self, id: EntityId) {
-        if self.all.remove(&id) {
-            self.listed = None;
+        self.has_changed |= self.all.remove(&id);
+    }
+}
+
+/// The updates that are still to come in this tick.
+struct Rest;
+
+impl Calls<Host> for Rest {
+    #[inline(always)]
+    fn next(host: &mut Host, lua: &Lua) -> Option<i32> {
+        if !host.can_reuse_frame(lua) {
+            return None;
         }
+        let (id, actor) = host.next_updater()?;
+        let Runner { update, scope, .. } = actor.runner.as_deref()?;
+        lua.push_ref(update.as_ref()?);
+        lua.push_ref(&actor.table);
+        let context = TaskContext { entity: Some(id), ..TaskContext::default() };
+        let frame = CallFrame::new(Some(*scope), context, Some("update"));
+        lua.push_number(host.world.step_for(id));
+        host.reuse_frame(frame);
+        Some(2)
     }
 }
 
 impl Host {
-    pub fn run_updates(&mut self, lua: &Lua) {
-        let Updaters { all, listed } = &mut self.made.updaters;
-        let listed = listed.get_or_insert_with(|| all.iter().copied().collect()).clone();
-        for (place, id) in listed.iter().copied().enumerate() {
-            let ahead = |steps: usize| self.made.actors[listed.get(place + steps)?.slot()].as_ref();
-            if let (Some(soon), Some(later)) = (ahead(2), ahead(4)) {
+    /// The next whose `update` is to be called.
+    #[inline(always)]
+    fn next_updater(&mut self) -> Option<(EntityId, &Actor)> {
+        loop {
+            let Updaters { due, place, .. } = &mut self.made.updaters;
+            *place += 1;
+            let actor = |steps: usize| self.made.actors[due.get(*place - 1 + steps)?.slot()].as_ref();
+            if let (Some(soon), Some(later)) = (actor(2), actor(4)) {
                 soon.table.prefetch_fields();
                 later.table.prefetch();
                 if let Some(runner) = &later.runner {
                     prefetch(&raw const runner.update);
                 }
             }
-            if self.exit.is_some() || (self.world.paused && !self.is_on_hud(id)) {
-                continue;
-            }
-            let Some(actor) = self.made.actors[id.slot()].as_ref().filter(|actor| actor.resting == 0) else {
-                continue;
-            };
-            let Some(Runner { update: Some(update), scope, .. }) = actor.runner.as_deref() else { continue };
-            let frame = CallFrame::new(
-                Some(*scope),
-                TaskContext { entity: Some(id), ..TaskContext::default() },
-                Some("update"),
-            );
-            lua.push_ref(update);
-            lua.push_ref(&actor.table);
-            lua.push_number(self.world.step_for(id));
-            match self.call_in(lua, frame, 2) {
-                Ok(0) => {}
-                Ok(_) => lua.truncate(0),
-                Err(_) => lua.scope(|| self.fail_call(lua)),
+            let id = *due.get(*place - 1)?;
+            let has_update = |actor: &&Actor| actor.runner.as_ref().is_some_and(|it| it.update.is_some());
+            if let Some(actor) = self.made.actors[id.slot()].as_ref().filter(has_update)
+                && actor.resting == 0
+                && (!self.world.paused || self.is_on_hud(id))
+            {
+                return Some((id, actor));
             }
         }
-        lua.truncate(0);
+    }
+
+    pub fn run_updates(&mut self, lua: &Lua) {
+        let Updaters { all, due, has_changed, place } = &mut self.made.updaters;
+        if std::mem::take(has_changed) {
+            *due = all.iter().copied().collect();
+        }
+        *place = 0;
+        while self.made.updaters.place < self.made.updaters.due.len() && self.exit.is_none() {
+            lua.push_calls::<Host, Rest>();
+            if self.call_in(lua, CallFrame::new(None, TaskContext::default(), None), 0).is_err() {
+                self.fail_call(lua);
+            }
+            lua.truncate(0);
+        }
     }
 }

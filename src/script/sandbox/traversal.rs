@@ -2,10 +2,14 @@
 //!
 //! A list is walked as it is. The rest of a table's keys are sorted once for each traversal, and kept in a weak
 //! table until it ends: the sorted keys, with the key that they follow at -1 and the last one given at 0.
+//! So are those of a large table whose first key is asked for again and again, with the place of that key at -2.
 
 use crate::lua::{Lua, Native, Reply, Table, Value};
 use crate::script::Host;
 use crate::script::values::errors::Answer;
+
+/// Sorting costs about as much as so many looks at every key.
+const LOOKS_A_SORT: i64 = 16;
 
 static NEXT: Native<Host> = Native("next", next);
 static PAIRS: Native<Host> = Native("pairs", pairs);
@@ -53,14 +57,31 @@ fn place<'a>(traversals: Table<'a>, table: Table<'a>, key: Value<'a>) -> (Table<
     (keys, low)
 }
 
+/// Pushes the first key of a table that has no first item, or nil.
+fn first_key<'a>(traversals: Table<'a>, table: Table<'a>) -> Value<'a> {
+    let (lua, is_steady) = (table.0.lua, table.is_large_and_steady());
+    let kept = if is_steady { traversals.get_at(table.0) } else { lua.push_nil() };
+    let keys = match kept.table().filter(|keys| keys.item(-1).is_nil()) {
+        Some(keys) => keys,
+        None if kept.integer() >= Some(LOOKS_A_SORT) => table.keys_after(lua.push_nil()),
+        None => {
+            let looks = is_steady.then(|| kept.integer().unwrap_or(0) + 1);
+            traversals.set_at(table.0, lua.push_maybe(looks, |looks| lua.push_integer(looks)));
+            return table.first_key();
+        }
+    };
+    let is_there = |place: &i64| lua.scope(|| !table.get_at(keys.item(*place)).is_nil());
+    let first = (keys.item(-2).integer().unwrap_or(1)..=keys.len()).find(is_there).unwrap_or(keys.len() + 1);
+    keys.set_item(-2, lua.push_integer(first));
+    traversals.set_at(table.0, keys.0);
+    keys.item(first)
+}
+
 fn next(_: &mut Host, lua: &Lua) -> Answer {
     let table = lua.arg(1).table().ok_or_else(|| lua.given(1, "").expected("a table"))?;
     lua.truncate(2);
     let key = lua.arg(2);
-    let traversals = || lua.push_bound().table().expect("it is bound to the weak table");
-    if key.is_nil() {
-        traversals().set_at(table.0, key);
-    }
+    let traversals = lua.push_bound().table().expect("it is bound to the weak table");
     let position = if key.is_nil() {
         Some(1)
     } else {
@@ -70,15 +91,17 @@ fn next(_: &mut Host, lua: &Lua) -> Answer {
         lua.push_integer(position);
         !table.item(position).is_nil()
     }) {
+        if key.is_nil() {
+            traversals.set_at(table.0, key);
+        }
         return Ok(Reply::Values(2));
     }
     if key.is_nil() {
-        return Ok(Reply::Values(table.first_key().given().map_or(1, |first| {
+        return Ok(Reply::Values(first_key(traversals, table).given().map_or(1, |first| {
             table.get_at(first);
             2
         })));
     }
-    let traversals = traversals();
     let (keys, last) = place(traversals, table, key);
     for position in last + 1..=keys.len() {
         lua.scope(|| keys.set_item(0, lua.push_integer(position)));

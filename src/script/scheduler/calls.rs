@@ -139,6 +139,22 @@ impl Host {
         (outcome, frame.context)
     }
 
+    /// Whether the next of a run of calls can have the frame of the last, since its end would have nothing to do.
+    #[inline(always)]
+    pub(in crate::script) fn can_reuse_frame(&self, lua: &Lua) -> bool {
+        self.scheduler.frames.last().is_some_and(|frame| {
+            let is_tidy = frame.remains.is_none() && self.exit.is_none() && lua.halted().is_none();
+            frame.action.is_none() || (is_tidy && !self.services.is_profiling())
+        })
+    }
+
+    #[inline(always)]
+    pub(in crate::script) fn reuse_frame(&mut self, frame: CallFrame) {
+        if let Some(last) = self.scheduler.frames.last_mut() {
+            *last = frame;
+        }
+    }
+
     #[cold]
     fn after_halt(&mut self, lua: &Lua, halt: Halt) {
         if halt == Halt::Overtime && !matches!(self.exit, Some(Exit::Fault(_))) {

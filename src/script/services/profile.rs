@@ -28,6 +28,11 @@ impl Services {
         self.stopwatch = on.then(|| self.stopwatch.take().unwrap_or_default());
     }
 
+    #[inline]
+    pub fn is_profiling(&self) -> bool {
+        self.stopwatch.is_some()
+    }
+
     pub fn count_tick(&mut self) {
         if let Some(stopwatch) = &mut self.stopwatch {
             stopwatch.ticks += 1;

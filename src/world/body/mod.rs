@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::walls::{FLOOR, Hit, Nearby, first_hit};
+use super::walls::{FLOOR, Hit, Nearby};
 use super::{EntityId, World};
 use crate::motion::Frame;
 use crate::space::Flight;
@@ -191,6 +191,7 @@ impl World {
         self.body(id).velocity.x = 0.0;
     }
 
+    #[inline(always)]
     fn begin_stride(&mut self, id: EntityId) -> Stride {
         let Body { velocity, gravity, physics, .. } = *self.body(id);
         let margin = 2.0 * CLING + 2.0 * velocity.abs().max_element() * self.step_for(id);
@@ -244,6 +245,7 @@ impl World {
     }
 
     /// Moves a body by an offset in the world.
+    #[inline]
     fn shift(&mut self, id: EntityId, by: DVec2) {
         if by != DVec2::ZERO {
             self.entities.jump(id, self.to_local(id, self.world_pos(id) + by));
@@ -257,11 +259,14 @@ impl World {
 
     fn floor_within(&mut self, id: EntityId, reach: DVec2, near: &mut Nearby) -> Option<Hit> {
         let hitbox = self.hitbox(id);
-        first_hit(&hitbox, reach, near.walls(self, id, hitbox.with(hitbox.shifted(reach))))
-            .filter(|hit| self.is_floor(id, hit))
+        near.first_hit(self, id, &hitbox, reach).filter(|hit| self.is_floor(id, hit))
     }
 
+    #[inline]
     fn stand_on(&mut self, id: EntityId, floor: Option<Hit>) {
+        if floor.and_then(|hit| hit.entity).is_some_and(|ground| !self.is_still_layer(ground)) {
+            self.sweeps.still_grounds = None;
+        }
         let frame = |entity: Option<EntityId>| entity.map_or(Frame::WORLD, |entity| self.frame(entity));
         self.body(id).ground =
             floor.map(|hit| Ground { entity: hit.entity, normal: hit.normal, frame: frame(hit.entity) });
@@ -269,6 +274,9 @@ impl World {
 
     /// Tells of each wall that the body has begun to press on.
     fn press(&mut self, id: EntityId, hits: &[Hit]) {
+        if hits.iter().map(|hit| &hit.normal).eq(&self.body(id).pressing) {
+            return;
+        }
         let before = std::mem::take(&mut self.body(id).pressing);
         let mut now = SmallVec::<[DVec2; 2]>::new();
         for hit in hits {

@@ -52,7 +52,16 @@ impl World {
     }
 
     /// Moves a body out of the walls that have come into it.
+    #[inline]
     pub(super) fn push_out(&mut self, stride: &mut Stride) {
+        let hitbox = stride.hitbox();
+        match self.blocks(stride.id, &hitbox).is_some_and(|blocks| blocks.are_clear_of(&hitbox)) {
+            true => self.body(stride.id).crushed = false,
+            false => self.push_out_of_any(stride),
+        }
+    }
+
+    fn push_out_of_any(&mut self, stride: &mut Stride) {
         let (id, mut pushed_by) = (stride.id, SmallVec::<[DVec2; 4]>::new());
         for _ in 0..4 {
             let hitbox = stride.hitbox();

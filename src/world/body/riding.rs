@@ -9,8 +9,17 @@ use crate::world::{EntityId, World};
 impl World {
     /// Moves each standing body as its ground has moved. That `counts` as speed unless the clock was set.
     pub fn carry_riders(&mut self, counts: bool) {
+        if self.rosters.bodies.is_empty() {
+            return;
+        }
+        let version = self.version_if_all_walls_are_still();
+        if version.is_some() && version == self.sweeps.still_grounds {
+            return;
+        }
         let bodies = std::mem::take(&mut self.rosters.bodies);
         bodies.iter().for_each(|id| self.carry(*id, counts));
+        let is_still = |id: &EntityId| self.ground(*id).is_none_or(|ground| self.is_still_layer(ground));
+        self.sweeps.still_grounds = version.filter(|_| bodies.iter().all(is_still));
         self.rosters.bodies = bodies;
     }
 
@@ -23,6 +32,7 @@ impl World {
         rider.is_some_and(|rider| self.grounds(rider).any(|under| under == id))
     }
 
+    #[inline]
     pub(super) fn carry(&mut self, id: EntityId, counts: bool) {
         let Some(under) = self.ground(id) else { return };
         if self.ground(under).is_some() {

@@ -73,10 +73,10 @@ impl World {
     #[inline]
     pub(super) fn look(&mut self, stride: &mut Stride, step: DVec2) -> Option<Hit> {
         let (id, here) = (stride.id, stride.hitbox());
-        let walls = stride.near.walls(self, id, here.with(here.shifted(step)));
         if stride.carrier.is_none() && !stride.lifts_riders {
-            return first_hit(&here, step, walls);
+            return stride.near.first_hit(self, id, &here, step);
         }
+        let walls = stride.near.walls(self, id, here.with(here.shifted(step)));
         // Its ground has moved already, and its own riders will.
         let goes_along =
             |it: Option<EntityId>| (it.is_some() && it == stride.carrier) || self.rides_on(it, id);

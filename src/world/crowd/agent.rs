@@ -57,7 +57,7 @@ impl Agent {
             hitbox,
             avoids: member.avoids,
             is_settled: !member.is_walking && world.time() - member.walked >= SETTLING,
-            ignores_any: !entity.extras.ignores.is_empty() || !entity.children().is_empty(),
+            ignores_any: !entity.extras.ignores.is_empty() || entity.has_children(),
             size,
             pace,
             reach: extent + (pace * NOTICE.0).min(size * NOTICE.1).max(2.0 * pace * world.step()) + 0.1,

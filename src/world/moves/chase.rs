@@ -69,6 +69,7 @@ impl Chase {
     }
 
     /// How far it can go before it has ended.
+    #[inline(always)]
     fn room(&self, pos: DVec2, target: DVec2) -> f64 {
         match self.aim.limit {
             None => f64::INFINITY,
@@ -95,9 +96,8 @@ impl Chase {
         // Straight across from the target, any allowed way leads away from it.
         let aside = || {
             let away = wanted.filter(|_| flees)?;
-            let mut ways =
-                [away.perp(), -away.perp()].into_iter().filter_map(|side| directions.nearest(side, walls));
-            ways.find(|way| way.dot(away) > -1e-9)
+            let toward = |side| directions.nearest(side, walls).filter(|way| way.dot(away) > -1e-9);
+            toward(away.perp()).or_else(|| toward(-away.perp()))
         };
         let best =
             wanted.and_then(|wanted| directions.nearest(wanted, walls)).or_else(aside).unwrap_or(DVec2::ZERO);
@@ -119,7 +119,8 @@ impl Steer for Chase {
         let (mut walls, was_pressing) = (SmallVec::<[DVec2; 4]>::new(), self.pressing);
         for _ in 0..8 {
             let pos = world.entities.place(id).pos;
-            if self.room(pos, target) <= 1e-9 {
+            let (aimed, room) = (self.direction, self.room(pos, target));
+            if room <= 1e-9 {
                 return Some((Reason::Done, seconds));
             }
             if seconds <= INSTANT {
@@ -132,8 +133,8 @@ impl Steer for Chase {
             let settles = !self.aim.flees && (always || matches!(self.aim.target, Spot::Point(_)));
             let abreast = (target + self.scatter.unwrap_or_default() - pos).dot(self.direction).max(0.0);
             let span = if always { seconds } else { seconds.min(self.until_aim) };
-            let distance =
-                (pace * span).min(self.room(pos, target)).min(if settles { abreast } else { f64::INFINITY });
+            let room = if self.direction == aimed { room } else { self.room(pos, target) };
+            let distance = (pace * span).min(room).min(if settles { abreast } else { f64::INFINITY });
             let (to, hit) = world.try_step(id, self.direction * distance);
             world.entities.stride(id, to);
             let stuck = distance <= 1e-12 && hit.is_none();

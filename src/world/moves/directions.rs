@@ -44,16 +44,23 @@ impl Directions {
     }
 
     /// The one nearest to the unit vector `wanted` that leads into none of the walls with these normals.
+    #[inline(always)]
     pub(super) fn nearest(self, wanted: DVec2, walls: &[DVec2]) -> Option<DVec2> {
-        let free =
-            |way: &DVec2| walls.iter().all(|normal| way.dot(*normal) > -1e-9) && way.dot(wanted) > 1e-9;
-        let best =
-            |best: DVec2, next: DVec2| if next.dot(wanted) > best.dot(wanted) + 1e-12 { next } else { best };
+        let mut best = None::<DVec2>;
+        let mut offer = |way: DVec2| {
+            let is_better = best.map_or(way.dot(wanted) > 1e-9, |best| way.dot(wanted) > best.dot(wanted) + 1e-12);
+            if is_better && walls.iter().all(|normal| way.dot(*normal) > -1e-9) {
+                best = Some(way);
+            }
+        };
         if self.is_any() {
-            let along =
-                walls.iter().filter_map(|normal| wanted.reject_from_normalized(*normal).try_normalize());
-            return std::iter::once(wanted).chain(along).filter(free).reduce(best);
+            offer(wanted);
+            for normal in walls {
+                wanted.reject_from_normalized(*normal).try_normalize().map(&mut offer);
+            }
+        } else {
+            self.each().for_each(offer);
         }
-        self.each().filter(free).reduce(best)
+        best
     }
 }

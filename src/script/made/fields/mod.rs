@@ -23,7 +23,12 @@ macro_rules! fields {
 
             #[inline(always)]
             pub fn named(key: Value) -> Option<Field> {
-                key.with_bytes(#[inline(always)] |key| match key { $($name => Some(Field::$field),)* _ => None }).flatten()
+                key.with_bytes(Field::spelled).flatten()
+            }
+
+            #[inline(always)]
+            pub fn spelled(key: &[u8]) -> Option<Field> {
+                match key { $($name => Some(Field::$field),)* _ => None }
             }
 
             pub fn name(self) -> &'static str {

@@ -1,0 +1,159 @@
+//! Quick answers to what scripts ask several times for each entity in each tick. Each is what the binding would give.
+
+use glam::DVec2;
+
+use super::points::axis;
+use super::{Field, GLOBALS};
+use crate::lua::{Answers, Kind, Lua, Native, Operand, Quick, Shortcut, Table, Value};
+use crate::motion::heading;
+use crate::script::Host;
+use crate::script::values::read::LARGEST;
+use crate::world::{EntityId, NumberField};
+
+/// By the class, unless it is a global, and the name.
+static SHORTCUTS: [(Option<Kind>, &str, Shortcut<Host>); 10] = [
+    (None, "find", Shortcut::of::<Find>()),
+    (None, "vec", Shortcut::of::<NewPoint>()),
+    (Some(Kind::ENTITY), "__index", Shortcut::of::<ReadEntity>()),
+    (Some(Kind::ENTITY), "__newindex", Shortcut::of::<WriteEntity>()),
+    (Some(Kind::POINT), "__index", Shortcut::of::<ReadPoint>()),
+    (Some(Kind::POINT), "__add", Shortcut::of::<Arithmetic<'+'>>()),
+    (Some(Kind::POINT), "__sub", Shortcut::of::<Arithmetic<'-'>>()),
+    (Some(Kind::POINT), "__mul", Shortcut::of::<Arithmetic<'*'>>()),
+    (Some(Kind::POINT), "__div", Shortcut::of::<Arithmetic<'/'>>()),
+    (Some(Kind::POINT), "rotated", Shortcut::of::<Rotated>()),
+];
+
+fn shortcut(class: Option<Kind>, name: &str) -> Option<&'static Shortcut<Host>> {
+    SHORTCUTS.iter().find(|entry| (entry.0, entry.1) == (class, name)).map(|entry| &entry.2)
+}
+
+/// Pushes a native, behind its shortcut if it has one.
+pub fn push<'a>(lua: &'a Lua, class: Kind, name: &str, native: &'static Native<Host>, bound: Option<Value>) -> Value<'a> {
+    match shortcut(Some(class), name) {
+        Some(shortcut) => lua.push_native_behind(shortcut, native, bound),
+        None => lua.push_native(native, bound),
+    }
+}
+
+pub fn install_globals(lua: &Lua, globals: Table) {
+    for native in GLOBALS.iter().copied().flatten() {
+        if let Some(shortcut) = shortcut(None, native.0) {
+            lua.scope(|| globals.set(native.0, lua.push_native_behind(shortcut, native, None)));
+        }
+    }
+}
+
+#[inline(always)]
+fn entity(operand: Operand) -> Option<EntityId> {
+    operand.id_as(Kind::ENTITY).map(EntityId::from_bits)
+}
+
+#[inline(always)]
+fn number(operand: Operand) -> Option<f64> {
+    operand.number().filter(|number| number.abs() <= LARGEST)
+}
+
+/// A `vec`, or a list of two numbers.
+#[inline(always)]
+fn point(operand: Operand) -> Option<DVec2> {
+    operand.plain().or_else(|| operand.first_two().and_then(|[x, y]| Some(DVec2::new(number(x)?, number(y)?))))
+}
+
+#[inline(always)]
+fn new_point<'a>(point: DVec2) -> Option<Quick<'a>> {
+    point.is_finite().then(|| Quick::plain(point + 0.0))
+}
+
+struct Find;
+
+impl Answers<Host> for Find {
+    #[inline(always)]
+    fn answer<'a>(host: &'a mut Host, [name, ..]: [Operand<'a>; 3]) -> Option<Quick<'a>> {
+        let id = host.world.entities.names().first(name.bytes()?)?;
+        host.table_of(id).map(Quick::Kept)
+    }
+}
+
+struct NewPoint;
+
+impl Answers<Host> for NewPoint {
+    #[inline(always)]
+    fn answer<'a>(_: &'a mut Host, [x, y, _]: [Operand<'a>; 3]) -> Option<Quick<'a>> {
+        new_point(DVec2::new(number(x)?, number(y)?))
+    }
+}
+
+struct ReadEntity;
+
+impl Answers<Host> for ReadEntity {
+    #[inline(always)]
+    fn answer<'a>(host: &'a mut Host, [this, key, _]: [Operand<'a>; 3]) -> Option<Quick<'a>> {
+        let (id, name, world) = (entity(this)?, key.bytes()?, &host.world);
+        if let Some(axis) = axis(name) {
+            return Some(Quick::Number(world.entities.place(id).pos[axis]));
+        }
+        match Field::spelled(name) {
+            None => Some(Quick::Bound(key)),
+            Some(Field::Pos) => new_point(world.entities.place(id).pos),
+            Some(Field::Ground) => world.ground(id).and_then(|it| host.table_of(it)).map(Quick::Kept).or(Some(Quick::Nothing)),
+            Some(field @ (Field::Vx | Field::Vy | Field::Speed | Field::Angle)) => {
+                Some(Quick::Number(world.number(id, field.number_fields()[0])))
+            }
+            Some(_) => None,
+        }
+    }
+}
+
+struct WriteEntity;
+
+impl Answers<Host> for WriteEntity {
+    #[inline(always)]
+    fn answer<'a>(host: &'a mut Host, [this, key, value]: [Operand<'a>; 3]) -> Option<Quick<'a>> {
+        let (id, world) = (entity(this)?, &mut host.world);
+        let pos = world.entities.place(id).pos;
+        match key.bytes()? {
+            b"x" => world.entities.put(id, pos.with_x(number(value)?)),
+            b"y" => world.entities.put(id, pos.with_y(number(value)?)),
+            b"pos" => world.entities.put(id, point(value).filter(|it| it.abs().max_element() <= LARGEST)?),
+            b"vx" => world.set_number(id, NumberField::Velocity(0), number(value)?),
+            b"vy" => world.set_number(id, NumberField::Velocity(1), number(value)?),
+            _ => return None,
+        }
+        Some(Quick::Nothing)
+    }
+}
+
+struct ReadPoint;
+
+impl Answers<Host> for ReadPoint {
+    #[inline(always)]
+    fn answer<'a>(_: &'a mut Host, [this, key, _]: [Operand<'a>; 3]) -> Option<Quick<'a>> {
+        let point: DVec2 = this.plain()?;
+        Some(axis(key.bytes()?).map_or(Quick::Bound(key), |axis| Quick::Number(point[axis])))
+    }
+}
+
+struct Arithmetic<const SIGN: char>;
+
+impl<const SIGN: char> Answers<Host> for Arithmetic<SIGN> {
+    #[inline(always)]
+    fn answer<'a>(_: &'a mut Host, [left, right, _]: [Operand<'a>; 3]) -> Option<Quick<'a>> {
+        let factor = |operand: Operand| operand.number().map(DVec2::splat).or_else(|| point(operand));
+        new_point(match SIGN {
+            '+' => point(left)? + point(right)?,
+            '-' => point(left)? - point(right)?,
+            '*' => factor(left)? * factor(right)?,
+            _ => factor(left)? / factor(right)?,
+        })
+    }
+}
+
+struct Rotated;
+
+impl Answers<Host> for Rotated {
+    #[inline(always)]
+    fn answer<'a>(_: &'a mut Host, [this, angle, _]: [Operand<'a>; 3]) -> Option<Quick<'a>> {
+        new_point(heading(number(angle)?).rotate(this.plain()?))
+    }
+}
