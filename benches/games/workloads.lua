@@ -25,6 +25,12 @@ local drifter = behavior {
   end,
 }
 
+local orbiter = behavior {
+  update = function(self, dt)
+    self.pos = self.pos + (self.pos - { 480, 270 }):rotated(2) * dt
+  end,
+}
+
 -- One entity for each 64 × 64 px, however many there are.
 local side = math.ceil(math.sqrt(count)) * 64
 
@@ -44,8 +50,15 @@ function each.painted()
   each.waypoints { pos = point(), size = 8, color = "teal" }
 end
 
+local eases = { "linear" }
+for family in ("sine quad cubic quart quint expo circ back elastic bounce"):gmatch "%a+" do
+  for _, side in ipairs { "in_", "out_", "in_out_" } do
+    eases[#eases + 1] = side .. family
+  end
+end
+
 function each.tweens()
-  spawn({ pos = point() }):move_to(point(), { duration = 1000, ease = "in_out_quad" })
+  spawn({ pos = point() }):move_to(point(), { duration = 11 + random() * 20, ease = eases[random(#eases)] })
 end
 
 function each.scripts()
@@ -56,9 +69,23 @@ function each.updates()
   spawn { pos = point(), behavior = drifter }
 end
 
+function each.vectors()
+  spawn { pos = point(), behavior = orbiter }
+end
+
+---@return number[]
+local function between_floors()
+  return { random() * (side - 96) + 48, random(0, side // 128 - 1) * 128 + 48 }
+end
+
 function each.bodies()
-  local pos = { random() * (side - 96) + 48, random(0, side // 128 - 1) * 128 + 48 }
-  spawn { pos = pos, size = 16, gravity = 900, vx = random(-20, 20) }
+  spawn { pos = between_floors(), size = 16, gravity = 900, vx = random(-20, 20) }
+end
+
+function each.guards()
+  local guard = spawn { pos = between_floors(), size = 16, speed = 200 }
+  guard.x = random() < 0.5 and 48 + random(60) or side - 48 - random(60)
+  guard:flee { side / 2, guard.y + (random() - 0.5) * side }
 end
 
 function each.chasers()
@@ -75,7 +102,7 @@ function each.sleepers()
   task(wait, 1e6)
 end
 
-if workload == "bodies" then
+if workload == "bodies" or workload == "guards" then
   local rows, columns = {}, side // 32
   for row = 1, columns do
     rows[row] = row % 4 == 0 and ("#"):rep(columns) or "#" .. ("."):rep(columns - 2) .. "#"

@@ -3,6 +3,7 @@
 
 mod crowds;
 mod peers;
+mod released;
 mod reloads;
 mod routes;
 mod seeks;
@@ -30,8 +31,11 @@ fn main() {
     {
         return workloads::weigh(workload);
     }
-    let parts: [(&str, fn()); 10] = [
+    let parts: [(&str, fn()); 13] = [
         ("peers", peers::run),
+        ("released", released::ticks),
+        ("edits", released::edits),
+        ("sizes", workloads::sizes),
         ("growth", workloads::growth),
         ("steadiness", workloads::steadiness),
         ("memory", workloads::memory),

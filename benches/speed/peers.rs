@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
+use crate::reloads::copy;
 use crate::{in_project, median, workloads};
 
 const COUNT: u32 = 10_000;
@@ -20,13 +21,10 @@ fn peer(program: &str, scratch: &Path, workload: &str, ticks: u32) -> Option<f64
 
 pub fn run() {
     let scratch = tempfile::tempdir().unwrap();
-    let copy = |name: &str| {
-        std::fs::copy(in_project("../shared/peers").join(name), scratch.path().join(name)).is_ok()
-    };
-    let has_scripts = copy("luajit.lua") && copy("godot.gd");
-    let present = PEERS.map(|program| has_scripts && peer(program, scratch.path(), "updates", 1).is_some());
+    copy(&in_project("benches/peers"), scratch.path());
+    let present = PEERS.map(|program| peer(program, scratch.path(), "updates", 1).is_some());
     for (program, _) in PEERS.iter().zip(present).filter(|(_, present)| !present) {
-        println!("{program} is skipped: it, or its script in ../shared/peers, is absent");
+        println!("{program} is skipped: it is not installed");
     }
     println!("µs a tick for 10,000 entities, and how many times as fast as each peer Retake is");
     println!("{:<10} {:>8} {:>18} {:>18} {:>18}", "workload", "retake", PEERS[0], PEERS[1], PEERS[2]);

@@ -20,7 +20,7 @@ pub fn copy(from: &Path, to: &Path) {
     }
 }
 
-fn scenes(game: &Path) -> Vec<String> {
+pub fn scenes(game: &Path) -> Vec<String> {
     let files = std::fs::read_dir(game.join("scripts/scenes")).unwrap().flatten();
     let mut names: Vec<_> =
         files.map(|file| file.path().file_stem().unwrap().display().to_string()).collect();
@@ -28,10 +28,16 @@ fn scenes(game: &Path) -> Vec<String> {
     names
 }
 
-/// Saves each file three times, and prints the median milliseconds until the reload is reported.
 fn measure(game: &Path, scene: &str, files: &[String]) {
-    let arguments = ["--headless", "--from", "600", "--scene", scene];
-    let mut child = Command::new(RETAKE)
+    for (file, wait) in files.iter().zip(waits(RETAKE.as_ref(), game, scene, "600", files)) {
+        println!("  {file:<40} {wait:>6.0} ms");
+    }
+}
+
+/// Saves each file three times after so many seconds of play. Returns the median milliseconds until its reload is reported.
+pub fn waits(retake: &Path, game: &Path, scene: &str, seconds: &str, files: &[String]) -> Vec<f64> {
+    let arguments = ["--headless", "--from", seconds, "--scene", scene];
+    let mut child = Command::new(retake)
         .arg("run")
         .arg(game)
         .args(arguments)
@@ -45,9 +51,10 @@ fn measure(game: &Path, scene: &str, files: &[String]) {
         .filter(|line| line.starts_with("reloaded"));
     // `--from` takes about as long as a `sim` of the same length.
     let began = Instant::now();
-    Command::new(RETAKE).arg("sim").arg(game).args(["--seconds", "600", "--scene", scene]).output().unwrap();
+    Command::new(retake).arg("sim").arg(game).args(["--seconds", seconds, "--scene", scene]).output().unwrap();
     let replay = began.elapsed();
     std::thread::sleep(replay + Duration::from_millis(300));
+    let mut waits = Vec::new();
     for file in files {
         let save = |_| {
             let began = Instant::now();
@@ -60,10 +67,11 @@ fn measure(game: &Path, scene: &str, files: &[String]) {
             reloads.next().unwrap();
             began.elapsed().as_secs_f64() * 1e3
         };
-        println!("  {file:<40} {:>6.0} ms", median((0..3).map(save).collect()));
+        waits.push(median((0..3).map(save).collect()));
     }
     child.kill().unwrap();
     child.wait().unwrap();
+    waits
 }
 
 pub fn run() {

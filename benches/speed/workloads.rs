@@ -45,6 +45,22 @@ pub fn growth() {
     println!("a tick with 100,000 sleeping tasks and still entities: {many:.2} µs (with none: {none:.2} µs)");
 }
 
+/// Whole jobs, from opening the game, at one size and at ten times that.
+pub fn sizes() {
+    println!("{:<10} {:>12} {:>12} {:>7}", "job", "ms", "at 10×", "ratio");
+    let jobs = [("children", 10_000, 2), ("followers", 10_000, 10), ("speakers", 1_000, 60), ("bullets", 1_000, 120), ("keys", 10_000, 0)];
+    for (job, count, ticks) in jobs {
+        let whole = |count| {
+            let began = Instant::now();
+            time(&mut open_from("sizes", job, count), ticks);
+            began.elapsed().as_secs_f64() * 1e3
+        };
+        let rounds: Vec<[f64; 2]> = (0..7).map(|_| [count, count * 10].map(whole)).collect();
+        let [few, many] = [0, 1].map(|size| median(rounds.iter().map(|round| round[size]).collect()));
+        println!("{job:<10} {few:>12.1} {many:>12.1} {:>6.1}×", many / few);
+    }
+}
+
 pub fn steadiness() {
     let mut game = open("scripts", 10_000);
     let mut ticks: Vec<f64> = (0..10_000).map(|_| time(&mut game, 1) / 1e3).collect();

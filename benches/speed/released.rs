@@ -1,0 +1,67 @@
+//! This commit beside the released one, which is built from the repository's history. The two take turns.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+
+use crate::reloads::{RETAKE, copy, scenes, waits};
+use crate::{in_project, median};
+
+const COMMIT: &str = "a3a2df2";
+const ROUNDS: usize = 7;
+
+/// The released `retake`, and this one.
+fn programs() -> Option<[PathBuf; 2]> {
+    let folder = in_project("target/released");
+    std::fs::create_dir_all(folder.join("source")).unwrap();
+    let run = |command: &mut Command| command.status().is_ok_and(|status| status.success());
+    let archive = ["archive", "-o", "target/released/source.tar", COMMIT];
+    let build = ["build", "--release", "--no-default-features", "--target-dir", "../build"];
+    let is_built = run(Command::new("git").current_dir(in_project("")).args(archive))
+        && run(Command::new("tar").current_dir(&folder).args(["-xf", "source.tar", "-C", "source"]))
+        && run(Command::new(env!("CARGO")).current_dir(folder.join("source")).args(build));
+    if !is_built {
+        println!("skipped: {COMMIT} could not be built from this folder's git history");
+    }
+    is_built.then(|| [folder.join("build/release/retake"), RETAKE.into()])
+}
+
+fn print_row(name: &str, [released, own]: [f64; 2]) {
+    println!("{name:<10} {released:>10.0} {own:>10.0} {:>7.2}×", released / own);
+}
+
+/// Microseconds a tick, in the seconds after the first.
+fn tick(retake: &Path, script: &Path, seconds: u32) -> f64 {
+    let [first, all] = [1, 1 + seconds].map(|seconds| {
+        let began = Instant::now();
+        let mut sim = Command::new(retake);
+        assert!(sim.arg("sim").arg(script).args(["--seconds", &seconds.to_string()]).status().unwrap().success());
+        began.elapsed().as_secs_f64()
+    });
+    (all - first) * 1e6 / f64::from(60 * seconds)
+}
+
+pub fn ticks() {
+    let Some(programs) = programs() else { return };
+    let (scratch, text) = (tempfile::tempdir().unwrap(), include_str!("../games/workloads.lua"));
+    println!("µs a tick for 10,000 entities\n{:<10} {:>10} {:>10}", "workload", "released", "now");
+    for (workload, seconds) in [("updates", 8), ("vectors", 2), ("bodies", 3), ("guards", 2), ("chasers", 3), ("scripts", 20)] {
+        let script = scratch.path().join(format!("{workload}.lua"));
+        let setting = format!("function setting(name) return name == 'count' and 10000 or '{workload}' end");
+        std::fs::write(&script, format!("{setting} {text}")).unwrap();
+        let round = |_| programs.each_ref().map(|retake| tick(retake, &script, seconds));
+        let rounds: Vec<[f64; 2]> = (0..ROUNDS).map(round).collect();
+        print_row(workload, [0, 1].map(|side| median(rounds.iter().map(|round| round[side]).collect())));
+    }
+}
+
+pub fn edits() {
+    let Some(programs) = programs() else { return };
+    let game = tempfile::tempdir().unwrap();
+    copy(&in_project("benches/games/playtest"), game.path());
+    println!("ms from saving the scene to its reload, after 30 minutes\n{:<10} {:>10} {:>10}", "scene", "released", "now");
+    for scene in ["main".to_owned()].into_iter().chain(scenes(game.path())) {
+        let file = [format!("scripts/{}{scene}.lua", if scene == "main" { "" } else { "scenes/" })];
+        print_row(&scene, programs.each_ref().map(|retake| waits(retake, game.path(), &scene, "1800", &file)[0]));
+    }
+}
