@@ -6,7 +6,7 @@ PICTURE ?= target/demo.png
 
 export PATH := $(CURDIR)/target/tools/bin:$(CURDIR)/target/tools/conda/bin:$(PATH)
 
-.PHONY: run test lint format bench install-check
+.PHONY: run test lint format bench install-check windows cross-check
 
 # Opens the demo. With no display, it plays for five seconds on a virtual one and saves a picture.
 run:
@@ -53,3 +53,16 @@ bench:
 install-check:
 	@.ci/install window
 	CARGO="$(CARGO)" .ci/install-check $(FEATURES)
+
+# The runtime for `retake export --runtime`, with its window and sound.
+windows:
+	@.ci/install windows
+	CARGO="$(CARGO)" .ci/cross-build x86_64-pc-windows-gnu --release $(FEATURES)
+	@echo "The Windows runtime is target/x86_64-pc-windows-gnu/release/retake.exe"
+
+# Runs the API tests and the kept takes under Wine and qemu, and an exported game under Wine.
+cross-check: windows
+	@.ci/install window cross
+	CARGO="$(CARGO)" .ci/cross-build aarch64-unknown-linux-gnu --release --no-default-features
+	$(CARGO) build $(FEATURES)
+	.ci/offscreen .ci/cross-check

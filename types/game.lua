@@ -12,6 +12,7 @@
 ---@field language? string With `"fr"`, dialogue is looked up in assets/languages/fr.po. It lasts from scene to scene.
 ---@field music_volume number It is 1 at first, and lasts from scene to scene.
 ---@field sound_volume number It is 1 at first, and lasts from scene to scene.
+---@field fullscreen boolean Whether the window fills the screen. Alt+Enter changes it too.
 ---@field state table<any, any> Plain data, and all that goes along to the next scene.
 ---@field background Color What is behind everything.
 game = {}
@@ -28,6 +29,29 @@ function game.pause(fn, ...) end
 
 ---Ends the game.
 function game.quit() end
+
+---Stores the scene's name and `game.state`. With `moment = true`, loading goes on from this very tick.
+---@param slot string|integer
+---@param options? { moment?: boolean }
+---@return boolean saved
+---@return string? why not
+function game.save(slot, options) end
+
+---Starts a saved game. It returns only if it cannot.
+---@param slot string|integer
+---@return false
+---@return string why not
+function game.load(slot) end
+
+---The saved games that can be read, by name.
+---@return { slot: string, scene: string, state: table<any, any> }[]
+function game.saves() end
+
+---Removes a saved game, if there is one.
+---@param slot string|integer
+---@return boolean erased
+---@return string? why not
+function game.erase(slot) end
 
 ---A key or a button, or a name under `[input]` in retake.toml.
 ---@alias Key

@@ -4,7 +4,9 @@ local workload, count, ticks = arg[1], tonumber(arg[2]), tonumber(arg[3])
 local random, sqrt, DT = math.random, math.sqrt, 1 / 60
 
 ---@return { x: number, y: number }
-local function point() return { x = random() * 1000, y = random() * 1000 } end
+local function point()
+  return { x = random() * 1000, y = random() * 1000 }
+end
 
 ---Moves `e` up to `budget` pixels toward `to`.
 ---@param e { x: number, y: number }
@@ -26,7 +28,9 @@ local make = {}
 
 function make.waypoints(e)
   local route, next_stop = {}, 1
-  for i = 1, 8 do route[i] = point() end
+  for i = 1, 8 do
+    route[i] = point()
+  end
   return function()
     local left = advance(e, route[next_stop], 100 * DT)
     while left do
@@ -57,11 +61,19 @@ local families = {
   end,
 }
 
-local eases = { function(t) return t end }
+local eases = {
+  function(t)
+    return t
+  end,
+}
 for _, rise in ipairs(families) do
   eases[#eases + 1] = rise
-  eases[#eases + 1] = function(t) return 1 - rise(1 - t) end
-  eases[#eases + 1] = function(t) return t < 0.5 and rise(2 * t, true) / 2 or 1 - rise(2 - 2 * t, true) / 2 end
+  eases[#eases + 1] = function(t)
+    return 1 - rise(1 - t)
+  end
+  eases[#eases + 1] = function(t)
+    return t < 0.5 and rise(2 * t, true) / 2 or 1 - rise(2 - 2 * t, true) / 2
+  end
 end
 
 function make.tweens(e)
@@ -78,21 +90,31 @@ function make.scripts(e)
   return coroutine.wrap(function()
     while true do
       local to = { x = e.x + random() * 200 - 100, y = e.y + random() * 200 - 100 }
-      while not advance(e, to, 100 * DT) do coroutine.yield() end
-      for _ = 1, 30 do coroutine.yield() end
+      while not advance(e, to, 100 * DT) do
+        coroutine.yield()
+      end
+      for _ = 1, 30 do
+        coroutine.yield()
+      end
     end
   end)
 end
 
 function make.updates(e)
   local vx, vy = random() * 100, random() * 100
-  return function() e.x, e.y = (e.x + vx * DT) % 1000, (e.y + vy * DT) % 1000 end
+  return function()
+    e.x, e.y = (e.x + vx * DT) % 1000, (e.y + vy * DT) % 1000
+  end
 end
 
 local steps = {}
-for i = 1, count do steps[i] = make[workload](point()) end
+for i = 1, count do
+  steps[i] = make[workload](point())
+end
 local start = os.clock()
 for _ = 1, ticks do
-  for i = 1, count do steps[i]() end
+  for i = 1, count do
+    steps[i]()
+  end
 end
 print(("%.1f"):format((os.clock() - start) / ticks * 1e6))

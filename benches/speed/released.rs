@@ -35,7 +35,9 @@ fn tick(retake: &Path, script: &Path, seconds: u32) -> f64 {
     let [first, all] = [1, 1 + seconds].map(|seconds| {
         let began = Instant::now();
         let mut sim = Command::new(retake);
-        assert!(sim.arg("sim").arg(script).args(["--seconds", &seconds.to_string()]).status().unwrap().success());
+        assert!(
+            sim.arg("sim").arg(script).args(["--seconds", &seconds.to_string()]).status().unwrap().success()
+        );
         began.elapsed().as_secs_f64()
     });
     (all - first) * 1e6 / f64::from(60 * seconds)
@@ -45,7 +47,9 @@ pub fn ticks() {
     let Some(programs) = programs() else { return };
     let (scratch, text) = (tempfile::tempdir().unwrap(), include_str!("../games/workloads.lua"));
     println!("µs a tick for 10,000 entities\n{:<10} {:>10} {:>10}", "workload", "released", "now");
-    for (workload, seconds) in [("updates", 8), ("vectors", 2), ("bodies", 3), ("guards", 2), ("chasers", 3), ("scripts", 20)] {
+    for (workload, seconds) in
+        [("updates", 8), ("vectors", 2), ("bodies", 3), ("guards", 2), ("chasers", 3), ("scripts", 20)]
+    {
         let script = scratch.path().join(format!("{workload}.lua"));
         let setting = format!("function setting(name) return name == 'count' and 10000 or '{workload}' end");
         std::fs::write(&script, format!("{setting} {text}")).unwrap();
@@ -59,9 +63,15 @@ pub fn edits() {
     let Some(programs) = programs() else { return };
     let game = tempfile::tempdir().unwrap();
     copy(&in_project("benches/games/playtest"), game.path());
-    println!("ms from saving the scene to its reload, after 30 minutes\n{:<10} {:>10} {:>10}", "scene", "released", "now");
+    println!(
+        "ms from saving the scene to its reload, after 30 minutes\n{:<10} {:>10} {:>10}",
+        "scene", "released", "now"
+    );
     for scene in ["main".to_owned()].into_iter().chain(scenes(game.path())) {
         let file = [format!("scripts/{}{scene}.lua", if scene == "main" { "" } else { "scenes/" })];
-        print_row(&scene, programs.each_ref().map(|retake| waits(retake, game.path(), &scene, "1800", &file)[0]));
+        print_row(
+            &scene,
+            programs.each_ref().map(|retake| waits(retake, game.path(), &scene, "1800", &file)[0]),
+        );
     }
 }

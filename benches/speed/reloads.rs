@@ -51,7 +51,12 @@ pub fn waits(retake: &Path, game: &Path, scene: &str, seconds: &str, files: &[St
         .filter(|line| line.starts_with("reloaded"));
     // `--from` takes about as long as a `sim` of the same length.
     let began = Instant::now();
-    Command::new(retake).arg("sim").arg(game).args(["--seconds", seconds, "--scene", scene]).output().unwrap();
+    Command::new(retake)
+        .arg("sim")
+        .arg(game)
+        .args(["--seconds", seconds, "--scene", scene])
+        .output()
+        .unwrap();
     let replay = began.elapsed();
     std::thread::sleep(replay + Duration::from_millis(300));
     let mut waits = Vec::new();

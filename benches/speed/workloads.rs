@@ -48,7 +48,13 @@ pub fn growth() {
 /// Whole jobs, from opening the game, at one size and at ten times that.
 pub fn sizes() {
     println!("{:<10} {:>12} {:>12} {:>7}", "job", "ms", "at 10×", "ratio");
-    let jobs = [("children", 10_000, 2), ("followers", 10_000, 10), ("speakers", 1_000, 60), ("bullets", 1_000, 120), ("keys", 10_000, 0)];
+    let jobs = [
+        ("children", 10_000, 2),
+        ("followers", 10_000, 10),
+        ("speakers", 1_000, 60),
+        ("bullets", 1_000, 120),
+        ("keys", 10_000, 0),
+    ];
     for (job, count, ticks) in jobs {
         let whole = |count| {
             let began = Instant::now();

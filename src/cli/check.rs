@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::literals::{self, Names};
-use super::{Failure, slips, start};
-use crate::content::{Assets, File, Files, Kind, Layout, Origin, Problem, Settings};
-use crate::game::{Game, Output, Start};
+use super::{Failure, counted, slips, start};
+use crate::content::{Assets, File, Files, Folder, Kind, Layout, Origin, Problem, Settings};
+use crate::game::{Builder, Game, Output, Start};
 use crate::playtest::terminal;
 use crate::script::{check_module, check_syntax};
 
@@ -35,78 +35,80 @@ fn check_names(file: &str, files: &Files) -> Vec<Problem> {
 }
 
 impl Check {
-    pub(super) fn run(self) -> Result<(), Failure> {
-        let folder = start::open(&self.game)?;
-        let files = Files::new(Origin::on_disk(folder.clone()));
-        let (settings, mut warnings) = (Settings::read(&files), Vec::new());
-        let mut problems: Vec<Problem> = settings.clone().err().into_iter().collect();
-
-        let mut scripts = match &folder.layout {
-            Layout::Folder => [folder.list("scripts"), folder.list("tests")].concat(),
-            Layout::Script(name) => vec![name.clone()],
-        };
-        scripts.retain(|name| Kind::of(name) == Some(Kind::Script));
-        let mut all_compile = true;
-        for script in &scripts {
-            match check_syntax(script, &files).inspect_err(|_| all_compile = false) {
-                Ok(()) if !script.starts_with("tests/") => problems.extend(check_names(script, &files)),
-                outcome => problems.extend(outcome.err()),
-            }
-        }
-
-        if all_compile {
-            warnings.extend(slips::find(&scripts, &files));
-        }
-        for file in folder.list(&format!("{}languages", folder.layout.assets())) {
-            problems.extend(Kind::of(&file).and_then(|_| Assets::new(files.clone()).check(&file).err()));
-        }
-
-        let (usual, mut scenes) = (Start::of(&settings.unwrap_or_default()), files.scenes());
-        scenes.extend(Some(usual.scene.clone()).filter(|first| !scenes.contains(first)));
-        for scene in &scenes {
-            let mut game = Game::begin(
-                folder.clone().into(),
-                files.clone(),
-                Start { scene: scene.clone(), ..usual.clone() },
-            );
-            while game.host.exit.is_none() && game.world().elapsed() < BRIEFLY {
-                game.step(Default::default());
-            }
-            problems.extend(game.fault().cloned());
-            warnings.extend(
-                game.take_output()
-                    .into_iter()
-                    .filter_map(|it| if let Output::Warning(problem) = it { Some(problem) } else { None }),
-            );
-        }
-
-        // Where the file system ignores letter case, such a file has been found. On a friend's it would not be.
-        for (name, _) in files.origin.known().iter().filter(|(_, file)| **file != File::Missing) {
-            let differs = Problem::in_file(
-                name,
-                "its name on disk is not spelt as the game spells it, which fails on Linux",
-            );
-            warnings.extend(folder.near_miss(name).map(|help| differs.help(help)));
-        }
-
-        for list in [&mut problems, &mut warnings] {
-            list.sort_by_key(|problem| (problem.file.clone(), problem.line, problem.message.clone()));
-            list.dedup_by_key(|problem| problem.headline());
-        }
-        // A file that does not compile is told of once, not again by each line that requires it.
-        let headlines: Vec<String> = problems.iter().map(Problem::headline).collect();
-        problems.retain(|problem| !headlines.contains(&problem.message));
-        warnings.iter().for_each(terminal::warn);
-        problems.iter().for_each(terminal::error);
-        let counted =
-            |count: usize, thing: &str| format!("{count} {thing}{}", if count == 1 { "" } else { "s" });
-        let verdict =
-            if problems.is_empty() { "no problems".to_owned() } else { counted(problems.len(), "problem") };
-        terminal::note(&format!(
-            "checked {} and {}: {verdict}",
-            counted(scripts.len(), "script"),
-            counted(scenes.len(), "scene")
-        ));
-        if problems.is_empty() { Ok(()) } else { Err(Failure::Told) }
+    pub(super) fn run(self, host: &Builder) -> Result<(), Failure> {
+        check(&start::open(&self.game)?, host).map(drop)
     }
+}
+
+/// Tells of all that is wrong with a game. If nothing is, it returns its files, of which it has read those that it found a use for.
+pub(super) fn check(folder: &Folder, host: &Builder) -> Result<Files, Failure> {
+    let files = Files::new(Origin::on_disk(folder.clone()));
+    let (settings, mut warnings) = (Settings::read(&files), Vec::new());
+    let mut problems: Vec<Problem> = settings.clone().err().into_iter().collect();
+
+    let mut scripts = match &folder.layout {
+        Layout::Folder => [folder.list("scripts"), folder.list("tests")].concat(),
+        Layout::Script(name) => vec![name.clone()],
+    };
+    scripts.retain(|name| Kind::of(name) == Some(Kind::Script));
+    let mut all_compile = true;
+    for script in &scripts {
+        match check_syntax(script, &files).inspect_err(|_| all_compile = false) {
+            Ok(()) if !script.starts_with("tests/") => problems.extend(check_names(script, &files)),
+            outcome => problems.extend(outcome.err()),
+        }
+    }
+
+    if all_compile {
+        warnings.extend(slips::find(&scripts, &files, &host.extensions));
+    }
+    for file in folder.list(&format!("{}languages", folder.layout.assets())) {
+        problems.extend(Kind::of(&file).and_then(|_| Assets::new(files.clone()).check(&file).err()));
+    }
+
+    let (usual, mut scenes) = (host.adjust(Start::of(&settings.unwrap_or_default())), files.scenes());
+    scenes.extend(Some(usual.scene.clone()).filter(|first| !scenes.contains(first)));
+    for scene in &scenes {
+        let mut game = Game::begin(
+            host.setup(folder.clone(), None),
+            files.clone(),
+            Start { scene: scene.clone(), ..usual.clone() },
+        );
+        while game.host.exit.is_none() && game.world().elapsed() < BRIEFLY {
+            game.step(Default::default());
+        }
+        problems.extend(game.fault().cloned());
+        warnings.extend(
+            game.take_output()
+                .into_iter()
+                .filter_map(|it| if let Output::Warning(problem) = it { Some(problem) } else { None }),
+        );
+    }
+
+    // Where the file system ignores letter case, such a file has been found. On a friend's it would not be.
+    for (name, _) in files.origin.known().iter().filter(|(_, file)| **file != File::Missing) {
+        let differs = Problem::in_file(
+            name,
+            "its name on disk is not spelt as the game spells it, which fails on Linux",
+        );
+        warnings.extend(folder.near_miss(name).map(|help| differs.help(help)));
+    }
+
+    for list in [&mut problems, &mut warnings] {
+        list.sort_by_key(|problem| (problem.file.clone(), problem.line, problem.message.clone()));
+        list.dedup_by_key(|problem| problem.headline());
+    }
+    // A file that does not compile is told of once, not again by each line that requires it.
+    let headlines: Vec<String> = problems.iter().map(Problem::headline).collect();
+    problems.retain(|problem| !headlines.contains(&problem.message));
+    warnings.iter().for_each(terminal::warn);
+    problems.iter().for_each(terminal::error);
+    let verdict =
+        if problems.is_empty() { "no problems".to_owned() } else { counted(problems.len(), "problem") };
+    terminal::note(&format!(
+        "checked {} and {}: {verdict}",
+        counted(scripts.len(), "script"),
+        counted(scenes.len(), "scene")
+    ));
+    if problems.is_empty() { Ok(files) } else { Err(Failure::Told) }
 }

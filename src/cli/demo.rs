@@ -7,6 +7,7 @@ use include_dir::{Dir, include_dir};
 use super::Failure;
 use super::new::{editor_support, files_of, write};
 use super::run::How;
+use crate::game::Builder;
 use crate::playtest::terminal;
 
 static SCRIPTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/scripts");
@@ -23,7 +24,7 @@ pub struct Demo {
 }
 
 impl Demo {
-    pub(super) fn run(self) -> Result<(), Failure> {
+    pub(super) fn run(self, host: &Builder) -> Result<(), Failure> {
         if !self.folder.join("scripts/main.lua").exists() {
             let files = [
                 files_of(&SCRIPTS, "scripts"),
@@ -37,6 +38,6 @@ impl Demo {
                 self.folder.display()
             ));
         }
-        self.how.run(&self.folder)
+        self.how.run(&self.folder, host)
     }
 }

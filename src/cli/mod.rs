@@ -2,13 +2,16 @@
 
 mod check;
 mod demo;
+mod export;
 mod interrupt;
 mod literals;
 mod new;
 mod outputs;
+mod player;
 #[cfg(feature = "window")]
 mod render;
 mod run;
+mod runtime;
 mod sim;
 mod slips;
 mod start;
@@ -18,9 +21,10 @@ mod test_take;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::content::Problem;
+use crate::content::{Pack, Problem};
+use crate::game::{Builder, Game};
 use crate::playtest::terminal;
 
 /// A runtime for 2D game movement: save a file, and see the same moment again with the change in it.
@@ -45,6 +49,8 @@ enum Command {
     Check(check::Check),
     /// Run the tests and takes in tests/
     Test(test::Test),
+    /// Write one executable that plays the game
+    Export(export::Export),
     /// Print a gettext template of the texts in the scripts
     Strings(strings::Strings),
     /// Draw a moment as a PNG, or a stretch as a GIF, a video or numbered pictures
@@ -82,39 +88,79 @@ fn report_stuck(site: Option<crate::lua::Site>) {
     std::process::exit(1);
 }
 
-/// Runs the `retake` command with this process's arguments.
-pub fn main() -> ExitCode {
-    crate::lua::on_stuck(report_stuck);
-    let outcome = match Arguments::parse().command {
-        Command::New(command) => command.run(),
-        Command::Demo(command) => command.run(),
-        Command::Run(command) => command.run(),
-        Command::Sim(command) => command.run(),
-        Command::Check(command) => command.run(),
-        Command::Test(command) => command.run(),
-        Command::Strings(command) => command.run(),
-        #[cfg(feature = "window")]
-        Command::Render(command) => command.run(),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "retake", &mut script);
-            terminal::say(String::from_utf8_lossy(&script).trim_end());
-            Ok(())
-        }
-    };
-    interrupt::give_way();
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(Failure::Told) => ExitCode::FAILURE,
-        Err(Failure::Fault(problem)) => {
-            terminal::error(&problem);
-            ExitCode::FAILURE
-        }
-        Err(Failure::Usage(problem)) => {
-            terminal::error(&problem);
-            ExitCode::from(2)
+impl Arguments {
+    /// A command that names no game is for `host`'s.
+    fn read(host: &Builder) -> Arguments {
+        let path: &'static std::path::Path = host.path.clone().leak();
+        let with_default = |argument: clap::Arg| {
+            if argument.get_id() == "game" { argument.default_value(path.as_os_str()) } else { argument }
+        };
+        let commands = Arguments::command().mut_subcommands(|command| command.mut_args(with_default));
+        Arguments::from_arg_matches(&commands.get_matches()).unwrap_or_else(|error| error.exit())
+    }
+}
+
+impl Command {
+    fn run(self, host: &Builder) -> Result<(), Failure> {
+        match self {
+            Command::New(command) => command.run(),
+            Command::Demo(command) => command.run(host),
+            Command::Run(command) => command.run(host),
+            Command::Sim(command) => command.run(host),
+            Command::Check(command) => command.run(host),
+            Command::Test(command) => command.run(host),
+            Command::Export(command) => command.run(host),
+            Command::Strings(command) => command.run(),
+            #[cfg(feature = "window")]
+            Command::Render(command) => command.run(host),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Arguments::command(), "retake", &mut script);
+                terminal::say(String::from_utf8_lossy(&script).trim_end());
+                Ok(())
+            }
         }
     }
+}
+
+impl Builder {
+    /// Runs the whole `retake` command on this process's arguments, with what has been added here: the window and
+    /// its tools, hot reload, takes, tests and `export`. A command that names no game is for this one.
+    ///
+    /// A game that such a program exports is a copy of the program, which this call then plays.
+    pub fn run_command(self) -> ExitCode {
+        crate::lua::on_stuck(report_stuck);
+        let outcome = match std::env::current_exe().and_then(|program| Pack::open(&program)) {
+            Ok(Some(pack)) => player::run(pack, &self),
+            Err(error) if error.kind() == std::io::ErrorKind::InvalidData => {
+                Err(Problem::new(error.to_string()).into())
+            }
+            _ => Arguments::read(&self).command.run(&self),
+        };
+        interrupt::give_way();
+        match outcome {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(Failure::Told) => ExitCode::FAILURE,
+            Err(Failure::Fault(problem)) => {
+                terminal::error(&problem);
+                ExitCode::FAILURE
+            }
+            Err(Failure::Usage(problem)) => {
+                terminal::error(&problem);
+                ExitCode::from(2)
+            }
+        }
+    }
+}
+
+/// Runs the `retake` command with this process's arguments.
+pub fn main() -> ExitCode {
+    Game::builder(".").run_command()
+}
+
+/// "1 script", "2 scripts".
+fn counted(count: usize, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }
 
 /// A problem with a file that the command line named.

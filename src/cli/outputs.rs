@@ -48,7 +48,7 @@ pub fn check_is_not_played(path: &Path, played: &Path) -> Result<(), Failure> {
     }
 }
 
-fn refusal(flag: &str, path: &Path, why: &str) -> Failure {
+pub fn refusal(flag: &str, path: &Path, why: &str) -> Failure {
     let problem =
         Problem::in_file(&path.display().to_string(), format!("{flag} would replace this file, which {why}"));
     Failure::Usage(problem.advise("give another name, or remove the file first."))

@@ -4,12 +4,14 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::outputs::{self, Kind};
-use super::start::Shared;
+use super::start::{self, Shared};
 use super::{Failure, interrupt};
+use crate::content::Problem;
+use crate::game::{Builder, Setup};
 use crate::playtest::{Options, Playtest};
 
 /// The wait between two frames when there is no window to set the pace.
-const FRAME: Duration = Duration::from_millis(2);
+pub const FRAME: Duration = Duration::from_millis(2);
 
 #[derive(clap::Args)]
 pub struct Play {
@@ -34,22 +36,28 @@ pub struct How {
     /// Start paused
     #[arg(long)]
     paused: bool,
+    /// Keep saved games in this folder, and not in .retake/saves
+    #[arg(long, value_name = "DIR")]
+    saves: Option<PathBuf>,
     #[command(flatten)]
     shared: Shared,
 }
 
 impl Play {
-    pub(super) fn run(self) -> Result<(), Failure> {
-        self.how.run(&self.game)
+    pub(super) fn run(self, host: &Builder) -> Result<(), Failure> {
+        self.how.run(&self.game, host)
     }
 }
 
 impl How {
-    pub(super) fn run(self, game: &std::path::Path) -> Result<(), Failure> {
+    pub(super) fn run(self, game: &std::path::Path, host: &Builder) -> Result<(), Failure> {
         if let Some(path) = &self.picture {
             outputs::check("--picture", path, Kind::Picture(image::ImageFormat::Png))?;
         }
-        let (run, _) = self.shared.begin(game, true)?;
+        let folder = start::open(game)?;
+        let saves = self.saves.or(host.saves.clone()).unwrap_or_else(|| folder.root.join(".retake/saves"));
+        let (run, _) =
+            self.shared.begin(Setup { has_tools: true, ..host.setup(folder, Some(saves)) }, host)?;
         interrupt::catch();
         let options = Options {
             from: self.shared.from,
@@ -69,18 +77,20 @@ impl How {
                     std::thread::sleep(FRAME);
                 }
             }
-            drop(playtest);
         } else {
-            window(playtest, self.picture)?;
+            window(&mut playtest, self.picture)?;
         }
+        drop(playtest);
         if has_failed.get() { Err(Failure::Told) } else { Ok(()) }
     }
 }
 
 #[cfg(feature = "window")]
-use crate::window::run as window;
+fn window(playtest: &mut Playtest, picture: Option<PathBuf>) -> Result<(), Problem> {
+    crate::window::run(&mut crate::window::Workshop::new(playtest), picture)
+}
 
 #[cfg(not(feature = "window"))]
-fn window(_: Playtest, _: Option<PathBuf>) -> Result<(), crate::content::Problem> {
-    Err(crate::content::Problem::new("this Retake was built without its window").advise("add --headless."))
+fn window(_: &mut Playtest, _: Option<PathBuf>) -> Result<(), Problem> {
+    Err(Problem::new("this Retake was built without its window").advise("add --headless."))
 }

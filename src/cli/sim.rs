@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::outputs::{self, Kind};
-use super::start::Shared;
+use super::start::{self, Shared};
 use super::{Failure, file_problem, interrupt};
 use crate::content::Problem;
-use crate::game::{Game, Profile};
+use crate::game::{Builder, Game, Profile};
 use crate::playtest::terminal;
 
 #[derive(clap::Args)]
@@ -29,6 +29,9 @@ pub struct Sim {
     /// Run each tick twice, from a snapshot, and fail if the two differ
     #[arg(long)]
     sync_test: bool,
+    /// Keep saved games in this folder, and not only in memory
+    #[arg(long, value_name = "DIR")]
+    saves: Option<PathBuf>,
     #[command(flatten)]
     shared: Shared,
 }
@@ -65,14 +68,14 @@ fn show_profile(Profile { ticks, phases, behaviors }: Profile, lua_bytes: usize)
 }
 
 impl Sim {
-    pub(super) fn run(self) -> Result<(), Failure> {
+    pub(super) fn run(self, host: &Builder) -> Result<(), Failure> {
         if let Some(path) = &self.trace {
             outputs::check("--trace", path, Kind::Trace)?;
             if self.shared.record.as_ref() == Some(path) {
                 return Err(Failure::Usage(Problem::new("--trace and --record name the same file")));
             }
         }
-        let (mut run, length) = self.shared.begin(&self.game, false)?;
+        let (mut run, length) = self.shared.begin(host.setup(start::open(&self.game)?, self.saves), host)?;
         let cannot_write = |path: &PathBuf, error| file_problem(path, "write the trace", error);
         let create = |path| {
             std::fs::File::create(path)

@@ -7,8 +7,8 @@ use full_moon::tokenizer::Token;
 use full_moon::visitors::Visitor;
 
 use crate::content::{Files, Problem};
-use crate::script::api;
 use crate::script::syntax::{Called, calls, with_tree};
+use crate::script::{Extensions, api};
 
 /// Lua's own, which may be as close to one of Retake's as a slip is.
 const LUAS: &str = "assert error getmetatable ipairs load next pairs pcall print rawequal rawget rawlen rawset require \
@@ -59,7 +59,7 @@ impl Visitor for Finder {
 }
 
 /// `scripts` all compile.
-pub fn find(scripts: &[String], files: &Files) -> Vec<Problem> {
+pub fn find(scripts: &[String], files: &Files, added: &Extensions) -> Vec<Problem> {
     let read = |file: &String| {
         with_tree(&files.text(file).unwrap_or_default(), |tree| {
             let mut finder = Finder::default();
@@ -70,6 +70,7 @@ pub fn find(scripts: &[String], files: &Files) -> Vec<Problem> {
     let finders: Vec<Finder> = scripts.iter().map(read).collect();
     let is_defined = |name: &str| {
         finders.iter().any(|finder| finder.words.get(name).is_some_and(|count| *count > 0))
+            || added.has(name)
             || LUAS.split_whitespace().any(|known| known == name)
     };
     let known = BTreeMap::from(["global", "method", "field"].map(|role| (role, api::names(role))));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::outputs::{self, Kind};
 use super::{Failure, file_problem, interrupt};
 use crate::content::{File, Files, Folder, Origin, Problem, SETTINGS, Settings, State};
-use crate::game::{Setup, Start};
+use crate::game::{Builder, Setup, Start};
 use crate::playtest::terminal;
 use crate::take::{Ending, Feed, Position, Recorder, Run, Take};
 
@@ -30,7 +30,7 @@ pub struct Shared {
     state: Option<PathBuf>,
     /// Seed the random numbers
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
-    seed: Option<i64>,
+    pub seed: Option<i64>,
     /// Ticks a second
     #[arg(long, value_name = "HZ", value_parser = |text: &str| within(text, Settings::RATES))]
     rate: Option<f64>,
@@ -97,9 +97,10 @@ fn compare_assets(take: &Take, folder: &Folder) {
 
 impl Shared {
     /// The game at time 0, and the seconds of the take that it follows, if it follows one.
-    pub fn begin(&self, game: &Path, has_tools: bool) -> Result<(Run, Option<f64>), Failure> {
-        let folder = open(game)?;
-        let setup = Setup { has_tools, ..folder.clone().into() };
+    pub fn begin(&self, setup: Setup, host: &Builder) -> Result<(Run, Option<f64>), Failure> {
+        let on_loading =
+            |share: f64| terminal::note(&format!("loading a saved moment: {:.0}%", 100.0 * share));
+        let (folder, setup) = (setup.folder.clone(), Setup { on_loading, ..setup });
         if self.seconds.is_some_and(|seconds| seconds < self.from) {
             return Err(Failure::Usage(
                 Problem::new("--from is after --seconds").advise("both count from the start of the game."),
@@ -121,7 +122,10 @@ impl Shared {
         let (origin, mut fed) =
             (Origin::on_disk(folder.clone()), self.inputs.as_deref().map(read_take).transpose()?);
         let usual = fed.as_ref().map_or_else(
-            || Settings::read(&Files::new(origin.clone())).map(|it| Start::of(&it)),
+            || {
+                Settings::read(&Files::new(origin.clone()))
+                    .map(|it| host.adjust(Start::of_launch(&it, &setup.clerk)))
+            },
             |take| Ok(take.scenes[0].start.clone()),
         )?;
         let start = Start {
@@ -168,7 +172,7 @@ pub fn play(
         if run.game.host.exit.is_some() || run.take.seconds() >= until - 1e-9 || interrupt::has_come() {
             return run.game.fault().cloned().map_or(Ok(()), Err);
         }
-        run.step(&[], &[]);
+        run.play(&[], &[]);
     }
 }
 

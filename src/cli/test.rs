@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use super::{Failure, start, test_take};
 use crate::content::{Files, Origin, Problem};
-use crate::game::{Output, Setup, list_tests, run_test};
+use crate::game::{Builder, Output, Setup, list_tests, run_test};
 use crate::playtest::terminal;
 
 #[derive(clap::Args)]
@@ -59,18 +59,19 @@ impl Report {
 }
 
 impl Test {
-    pub(super) fn run(mut self) -> Result<(), Failure> {
+    pub(super) fn run(mut self, host: &Builder) -> Result<(), Failure> {
         // Inside a game, a lone word that is no folder is the filter.
         if self.filter.is_none()
             && !self.game.exists()
-            && std::path::Path::new("tests").is_dir()
+            && host.path.join("tests").is_dir()
             && self.game.components().count() == 1
         {
-            self.filter = Some(std::mem::replace(&mut self.game, ".".into()).to_string_lossy().into_owned());
+            self.filter =
+                Some(std::mem::replace(&mut self.game, host.path.clone()).to_string_lossy().into_owned());
         }
         let folder = start::open(&self.game)?;
         let (setup, files) = (
-            Setup { sync_test: self.sync_test, ..folder.clone().into() },
+            Setup { sync_test: self.sync_test, ..host.setup(folder.clone(), None) },
             Files::new(Origin::on_disk(folder.clone())),
         );
         let wanted = |text: &str| self.filter.as_ref().is_none_or(|filter| text.contains(filter));
@@ -79,7 +80,9 @@ impl Test {
             if file.to_lowercase().ends_with(".take") && wanted(&file) {
                 let name =
                     if self.accept { "accepted as it plays today" } else { "plays as it was recorded" };
-                report.run(&file, name, |_| test_take::run(&folder, &files, &file, self.accept));
+                report.run(&file, name, |_| {
+                    test_take::run(&host.setup(folder.clone(), None), &files, &file, self.accept)
+                });
             } else if file.to_lowercase().ends_with("_test.lua") {
                 match list_tests(&setup, &files, &file) {
                     Err(problem) => report.run(&file, "the file loads", |_| Err(problem)),

@@ -1,10 +1,11 @@
 //! A take as a test. It holds the scripts that it was played with, so those are run beside today's, tick for tick.
 
 use super::start::{play, record, warn_of_truncation};
-use crate::content::{Files, Folder, Origin, Problem};
-use crate::game::{Game, Output};
+use crate::content::{Files, Origin, Problem};
+use crate::game::{Game, Output, Setup};
 use crate::playtest::terminal;
-use crate::take::{Ending, Event, Feed, Position, RULES, Run, Take};
+use crate::take::{Ending, Event, Feed, Position, Run, Take};
+use crate::world::RULES;
 
 const HELP: &str = "if the change is meant, `retake test --accept` renews the take.";
 
@@ -17,7 +18,7 @@ fn difference(was: &Game, now: &Game) -> Option<String> {
 
 /// What today's scripts are held against. If the take was edited on its way, that is its input with the files that it
 /// ended with, since no one set of files gives what was played.
-fn reference(folder: &Folder, take: &mut Take) -> Run {
+fn reference(setup: &Setup, take: &mut Take) -> Run {
     let is_plain = take.scenes.iter().enumerate().all(|(index, scene)| {
         let is_change = |event: &Event| matches!(event, Event::Edit(_) | Event::Keep(_));
         scene.events.iter().all(|(tick, event)| !is_change(event) || (index, *tick) == (0, 0))
@@ -26,20 +27,19 @@ fn reference(folder: &Folder, take: &mut Take) -> Run {
         take.land_all(Position::default(), &take.files_before(Position::END));
         take.let_go(Position::default());
     }
-    Run::play_back(folder.clone().into(), take)
+    Run::play_back(setup.clone(), take)
 }
 
-pub fn run(folder: &Folder, files: &Files, file: &str, accept: bool) -> Result<(), Problem> {
-    let path = folder.root.join(file);
+pub fn run(setup: &Setup, files: &Files, file: &str, accept: bool) -> Result<(), Problem> {
+    let path = setup.folder.root.join(file);
     let (mut take, ending) =
         Take::read(&path).map_err(|problem| Problem { file: file.to_owned(), ..problem })?;
     if ending == Ending::CutShort {
         warn_of_truncation(&path, &take);
     }
-    let (mut then, seconds) = (reference(folder, &mut take), take.seconds());
-    let origin = if accept { Origin::on_disk(folder.clone()) } else { files.origin.clone() };
-    let mut today =
-        Run::new(folder.clone().into(), origin, take.scenes[0].start.clone(), Feed::inputs_of(&take));
+    let (mut then, seconds) = (reference(setup, &mut take), take.seconds());
+    let origin = if accept { Origin::on_disk(setup.folder.clone()) } else { files.origin.clone() };
+    let mut today = Run::new(setup.clone(), origin, take.scenes[0].start.clone(), Feed::inputs_of(&take));
     if accept {
         today.hashes = true;
         play(&mut today, seconds, |run| {
@@ -59,7 +59,7 @@ pub fn run(folder: &Folder, files: &Files, file: &str, accept: bool) -> Result<(
 fn catch_up(then: &mut Run, ticks: u64) {
     let had_diverged = then.has_diverged;
     while then.take.ticks() < ticks && then.game.host.exit.is_none() {
-        then.step(&[], &[]);
+        then.step();
     }
     let mut output = then.game.take_output();
     if then.has_diverged && !had_diverged && then.take.rules != RULES {

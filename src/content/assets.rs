@@ -58,6 +58,10 @@ impl Assets {
             || (self.used.contains(file) && !matches!(Kind::of(file), Some(Kind::Sound | Kind::Font)))
     }
 
+    pub fn has_asked_for(&self, file: &str) -> bool {
+        self.used.contains(file)
+    }
+
     pub(super) fn get(&mut self, file: &str) -> File {
         self.used.insert(file.to_owned());
         self.files.get(file)

@@ -1,15 +1,15 @@
-//! A game's folder on disk. Nothing outside it is ever read.
+//! A game's folder on disk, or what an export holds of it. Nothing outside it is ever read.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use super::{File, Kind, Problem};
+use super::{File, Kind, Pack, Problem};
 
 pub const SETTINGS: &str = "retake.toml";
 const LARGEST_FILE: u64 = 64 << 20;
@@ -58,22 +58,14 @@ pub fn parent(name: &str) -> &str {
     name.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
-/// Replaces a file so that a reader, or a crash, sees all of the old one or all of the new.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<std::fs::File> {
-    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    std::fs::create_dir_all(folder)?;
-    let create = |path: &Path| std::fs::File::create_new(path);
-    let mut draft = tempfile::Builder::new().make_in(folder, create)?;
-    draft.write_all(bytes)?;
-    Ok(draft.persist(path)?)
-}
-
 #[derive(Clone, Debug)]
 pub struct Folder {
     pub root: PathBuf,
     pub layout: Layout,
     /// A hash of each file as it was last read, to tell a save that changed nothing.
     digests: Rc<RefCell<BTreeMap<String, u64>>>,
+    /// With one, the disk is never looked at.
+    pub(super) pack: Option<Rc<Pack>>,
 }
 
 impl Folder {
@@ -86,19 +78,32 @@ impl Folder {
         };
         let real = path.canonicalize().map_err(|error| no_game(error.to_string()))?;
         if real.is_dir() {
-            return Ok(Folder { root: real, layout: Layout::Folder, digests: Rc::default() });
+            return Ok(Folder { root: real, layout: Layout::Folder, digests: Rc::default(), pack: None });
         }
         match (real.parent(), real.file_name().and_then(|name| name.to_str())) {
             (Some(root), Some(name)) if Kind::of(name) == Some(Kind::Script) => Ok(Folder {
                 root: root.to_owned(),
                 layout: Layout::Script(name.to_owned()),
                 digests: Rc::default(),
+                pack: None,
             }),
             _ => Err(no_game("it is not a .lua file".to_owned())),
         }
     }
 
+    pub fn packed(pack: Pack) -> Folder {
+        Folder {
+            root: PathBuf::new(),
+            layout: pack.layout().clone(),
+            digests: Rc::default(),
+            pack: Some(Rc::new(pack)),
+        }
+    }
+
     pub fn bytes(&self, name: &str) -> io::Result<Vec<u8>> {
+        if let Some(pack) = &self.pack {
+            return pack.bytes(name);
+        }
         let path = self.locate(name).canonicalize()?;
         if !path.starts_with(&self.root) {
             return Err(io::Error::other("it is a link that leads outside the game's folder"));
@@ -144,6 +149,9 @@ impl Folder {
 
     /// The names of the files below `folder`, sorted.
     pub fn list(&self, folder: &str) -> Vec<String> {
+        if let Some(pack) = &self.pack {
+            return pack.names().filter(|name| Path::new(name).starts_with(folder)).cloned().collect();
+        }
         // A lone script may lie in a folder of anything.
         let depth = if self.layout == Layout::Folder { 32 } else { 3 };
         let walk = WalkDir::new(self.root.join(folder)).max_depth(depth).sort_by_file_name().into_iter();

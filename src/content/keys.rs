@@ -47,6 +47,11 @@ impl Key {
     }
 
     /// Its place in a set of keys.
+    /// The keys of a set.
+    pub fn among(bits: u128) -> impl Iterator<Item = Key> {
+        (0..128).filter(move |bit| bits >> bit & 1 == 1).filter_map(|bit| Key::try_from(bit).ok())
+    }
+
     pub fn bit(self) -> u128 {
         1 << self.0
     }

@@ -6,16 +6,20 @@ use std::ops::{Range, RangeInclusive};
 use glam::DVec2;
 use toml::de::{DeTable, DeValue};
 
-use super::{File, Files, Key, Problem, SETTINGS, did_you_mean};
+use super::{File, Files, Key, Problem, SETTINGS, did_you_mean, portable_name};
 
-const NAMES: [&str; 7] = ["title", "size", "rate", "seed", "scene", "input", "playtest"];
+const NAMES: [&str; 9] = ["title", "id", "size", "fullscreen", "rate", "seed", "scene", "input", "playtest"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     pub title: String,
+    /// What an exported game's folder in the user's data folder is called.
+    pub id: Option<String>,
     pub size: DVec2,
+    pub fullscreen: bool,
     pub rate: f64,
-    pub seed: i64,
+    /// With none, each launch draws its own.
+    pub seed: Option<i64>,
     pub scene: String,
     /// Each bound name with its set of keys.
     pub input: BTreeMap<String, u128>,
@@ -28,9 +32,11 @@ impl Default for Settings {
         let size = DVec2::new(960.0, 540.0);
         Settings {
             title: "Retake".into(),
+            id: None,
             size,
+            fullscreen: false,
             rate: 60.0,
-            seed: 0,
+            seed: Some(0),
             scene: "main".into(),
             input: BTreeMap::new(),
             keep: None,
@@ -83,7 +89,18 @@ impl Settings {
                     settings.rate =
                         number(value, Self::RATES).ok_or_else(|| expects("a number from 1 to 1000"))?
                 }
-                "seed" => settings.seed = integer(value).ok_or_else(|| expects("a whole number"))?,
+                "id" => {
+                    let id = portable_name(&words()?).map_err(|why| at(spanned.span(), format!("id {why}")));
+                    settings.id = Some(id?);
+                }
+                "fullscreen" => {
+                    settings.fullscreen = value.as_bool().ok_or_else(|| expects("true or false"))?
+                }
+                "seed" if value.as_str() == Some("random") => settings.seed = None,
+                "seed" => {
+                    settings.seed =
+                        Some(integer(value).ok_or_else(|| expects("a whole number or \"random\""))?)
+                }
                 "input" => {
                     for (action, keys) in
                         value.as_table().ok_or_else(|| expects("a table of names and their keys"))?

@@ -34,6 +34,9 @@ impl Folder {
 
     /// What to say of a file that has this name but for its letter case, or an ending that an editor has added.
     pub fn near_miss(&self, name: &str) -> Option<String> {
+        if self.pack.is_some() {
+            return None;
+        }
         let found = follow(&self.root, name, |entry, part| {
             let [entry, part] = [entry, part].map(|name| name.nfc().collect::<String>().to_lowercase());
             let own = part.rfind('.').map(|dot| &part[dot..]);

@@ -1,77 +1,11 @@
-//! What a Rust program can do with a game: open it, add to its Lua, tick it, and read its world.
+//! What a Rust program can do with a game: tick it, give it input, and read its world.
 
-use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::path::Path;
 
-use super::{Exit, Game, Orders, Output, Setup, Start};
-use crate::content::{Files, Folder, Key, Origin, Problem, Settings, did_you_mean};
-use crate::script::{Extensions, Move, Value};
+use super::{Exit, Game, Orders, Output};
+use crate::content::{Key, Problem, did_you_mean};
+use crate::script::Value;
 use crate::world::{EntityId, Fingerprint, Gesture, Input};
-
-/// Opens a [`Game`] with more than its own settings say.
-#[must_use]
-pub struct Builder {
-    path: PathBuf,
-    scene: Option<String>,
-    seed: Option<i64>,
-    extensions: Extensions,
-}
-
-impl Builder {
-    /// Starts in this scene.
-    pub fn scene(self, name: &str) -> Builder {
-        Builder { scene: Some(name.to_owned()), ..self }
-    }
-
-    /// Seeds the game's random numbers.
-    pub fn seed(self, seed: i64) -> Builder {
-        Builder { seed: Some(seed), ..self }
-    }
-
-    /// Adds a global Lua function. Its error goes on from its name: "expects a number".
-    pub fn function(
-        mut self,
-        name: &str,
-        function: impl Fn(&[Value]) -> Result<Value, String> + 'static,
-    ) -> Builder {
-        self.extensions.functions.push((name.to_owned(), Rc::new(function)));
-        self
-    }
-
-    /// Adds a move, which scripts start with `entity:name(…)`. `start` makes one from those arguments.
-    pub fn add_move<M: Move + 'static>(
-        mut self,
-        name: &str,
-        start: impl Fn(&[Value]) -> Result<M, String> + 'static,
-    ) -> Builder {
-        self.extensions.add_move(name, start, None);
-        self
-    }
-
-    /// Like [`Builder::add_move`], for a move that can be copied. While any other runs, no snapshot of the game is taken.
-    pub fn add_clonable_move<M: Move + Clone + 'static>(
-        mut self,
-        name: &str,
-        start: impl Fn(&[Value]) -> Result<M, String> + 'static,
-    ) -> Builder {
-        self.extensions.add_move(name, start, Some(M::clone));
-        self
-    }
-
-    /// Reads the game, and runs its first scene up to that scene's first wait.
-    pub fn open(self) -> Result<Game, Problem> {
-        let folder = Folder::open(&self.path)?;
-        let files = Files::new(Origin::on_disk(folder.clone()));
-        let usual = Start::of(&Settings::read(&files)?);
-        let start = Start {
-            scene: self.scene.unwrap_or(usual.scene),
-            seed: self.seed.unwrap_or(usual.seed),
-            ..usual
-        };
-        let mut game = Game::begin(Setup { extensions: self.extensions, ..folder.into() }, files, start);
-        game.follow_scenes().map(|()| game)
-    }
-}
 
 /// One entity of a [`Game`], as it is now.
 #[derive(Clone, Copy)]
@@ -129,13 +63,12 @@ impl Game {
         Game::builder(path).open()
     }
 
-    /// Like [`Game::open`], with room to say more first.
-    pub fn builder(path: impl AsRef<Path>) -> Builder {
-        Builder { path: path.as_ref().to_owned(), scene: None, seed: None, extensions: Extensions::default() }
-    }
-
     /// Runs one tick, and starts the next scene if this one leaves. After a problem, every tick gives it again.
     pub fn tick(&mut self) -> Result<(), Problem> {
+        self.setup.clerk.clone().attend(true, Vec::new(), || self.tick_and_follow_scenes()).0
+    }
+
+    fn tick_and_follow_scenes(&mut self) -> Result<(), Problem> {
         if self.host.exit.is_none() {
             let (mut held, world) = (self.host.world.controls.held, &self.host.world);
             let inputs: Vec<Input> =
@@ -145,9 +78,10 @@ impl Game {
         self.follow_scenes()
     }
 
-    fn follow_scenes(&mut self) -> Result<(), Problem> {
+    pub(super) fn follow_scenes(&mut self) -> Result<(), Problem> {
         while let Some(start) = self.next_start() {
             self.change_scene(self.files().clone(), start);
+            self.resume(None);
         }
         self.fault().cloned().map_or(Ok(()), Err)
     }

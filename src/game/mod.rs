@@ -1,8 +1,11 @@
 //! A running game: the order of a tick, scene changes, and applying an edit.
 
+mod builder;
 mod embed;
 mod portrait;
+mod resuming;
 mod snapshot;
+mod start;
 mod testing;
 #[cfg(test)]
 mod tests;
@@ -10,70 +13,50 @@ mod tick;
 
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
-
-pub use embed::{Builder, Entity};
+pub use builder::Builder;
+pub use embed::Entity;
 pub use portrait::Subject;
 pub use snapshot::Snapshot;
+pub use start::Start;
 pub use testing::{list_tests, run_test};
 pub use tick::{Orders, Report};
 
-use crate::content::{Files, Folder, Problem, Settings, State};
+use crate::content::{Files, Folder, Problem, Settings};
 use crate::lua::Lua;
 use crate::motion::Path;
+use crate::saves::{Clerk, Saving};
 pub use crate::script::{Exit, Inspection, Output, Profile, Seeding};
 use crate::script::{Extensions, Host, Services, api};
 use crate::world::picture::Picture;
-use crate::world::{EntityId, Gesture, Held, Lasting, World};
+use crate::world::{EntityId, Gesture, World};
 
 /// So many scenes may leave in a row before their first tick.
 const MOST_HOPS: u32 = 100;
-
-/// All that a scene starts from, but for the files. Takes store it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Start {
-    pub scene: String,
-    pub seed: i64,
-    pub rate: f64,
-    pub state: State,
-    pub held: Held,
-    /// A take stores it once, for all its scenes.
-    #[serde(skip)]
-    pub seeding: Seeding,
-    /// A take stores it in a record of its own.
-    #[serde(skip)]
-    pub lasting: Lasting,
-}
-
-impl Start {
-    pub fn of(settings: &Settings) -> Start {
-        let Settings { scene, seed, rate, .. } = settings;
-        Start {
-            scene: scene.clone(),
-            seed: *seed,
-            rate: *rate,
-            state: State::default(),
-            held: Held::default(),
-            seeding: Seeding::default(),
-            lasting: Lasting::default(),
-        }
-    }
-}
 
 /// What stays the same from scene to scene.
 #[derive(Clone)]
 pub struct Setup {
     pub folder: Folder,
     pub extensions: Extensions,
+    pub clerk: Clerk,
     /// Whether each tick is run, undone from a snapshot and run again, to see that both give the same.
     pub sync_test: bool,
     /// Whether what only a playtest's tools need is kept.
     pub has_tools: bool,
+    /// It hears each second how far a saved moment has been loaded, from 0 to 1.
+    pub on_loading: fn(f64),
 }
 
 impl From<Folder> for Setup {
     fn from(folder: Folder) -> Setup {
-        Setup { folder, extensions: Extensions::default(), sync_test: false, has_tools: false }
+        Setup {
+            folder,
+            extensions: Extensions::default(),
+            clerk: Clerk::default(),
+            sync_test: false,
+            has_tools: false,
+            on_loading: drop,
+        }
     }
 }
 
@@ -91,24 +74,39 @@ pub struct Game {
 
 impl Game {
     /// A world with no scene in it yet.
-    fn empty(setup: Setup, files: Files, start: Start, services: Option<Services>) -> Game {
-        let (lua, settings) = (Lua::new::<Host>(), Settings::read(&files));
+    fn empty(setup: Setup, mut files: Files, start: Start, services: Option<Services>) -> Game {
+        let moment = start.moment.clone().map(|moment| (moment.fits(&files), moment));
+        if let Some((true, moment)) = &moment {
+            files.edit(&moment.before);
+        }
+        let (lua, settings, opening) = (Lua::new::<Host>(), Settings::read(&files), start.opening());
         let (settings, fault) = (settings.clone().unwrap_or_default(), settings.err());
-        let mut world = World::new(settings.size, start.rate, start.seed, start.held);
-        world.lasting = start.lasting.clone();
-        let mut services = services.unwrap_or_else(|| Services::new(setup.extensions.clone(), api::names));
+        let mut world = World::new(settings.size, start.rate, opening.seed, opening.held);
+        (world.lasting, world.fullscreen) = (opening.lasting.clone(), opening.fullscreen);
+        let mut services = services
+            .unwrap_or_else(|| Services::new(setup.extensions.clone(), setup.clerk.clone(), api::names));
         services.notes_moves = setup.has_tools;
-        let mut host =
-            Host::new(&lua, world, (files, settings), (&start.scene, &start.state), services, api::install);
+        let mut saving = Saving::new(start.slots.clone(), opening.clone(), files.clone());
+        if let Some((fits, moment)) = moment {
+            saving.begin_resuming(moment, fits);
+        }
+        let mut host = Host::new(
+            &lua,
+            world,
+            (files, settings),
+            (&start.scene, &opening.state, saving),
+            services,
+            api::install,
+        );
         host.set_seeding(start.seeding);
         host.exit = fault.map(Exit::Fault);
         Game { host, lua, setup, start, hops: 0, gestures: Vec::new() }
     }
 
-    /// Starts a scene, and runs it up to the end of time 0.
+    /// Starts a scene, and runs it up to the end of time 0. A saved moment is still to be resumed then.
     pub(crate) fn begin(setup: Setup, files: Files, start: Start) -> Game {
         let mut game = Game::empty(setup, files, start, None);
-        game.time_zero(Host::start_scene);
+        game.start_scene();
         game
     }
 
@@ -116,27 +114,20 @@ impl Game {
     pub(crate) fn begin_again(&mut self, files: Files, start: Start) {
         let services = std::mem::take(&mut self.host.services);
         *self = Game::empty(self.setup.clone(), files, start, Some(services));
-        self.time_zero(Host::start_scene);
+        self.start_scene();
     }
 
-    /// How the scene that this one has left for starts.
-    pub(crate) fn next_start(&self) -> Option<Start> {
-        let Some(Exit::Go { scene, state, .. }) = &self.host.exit else { return None };
-        let seed = crate::world::Stream::new(self.start.seed as u64 ^ 0x9e37_79b9).bits() as i64;
-        Some(Start {
-            scene: scene.clone(),
-            seed,
-            rate: self.start.rate,
-            state: state.clone(),
-            held: self.host.world.controls.held,
-            seeding: self.start.seeding,
-            lasting: self.host.world.lasting.clone(),
-        })
+    fn start_scene(&mut self) {
+        let silenced = self.loading().map(|_| self.take_output());
+        self.time_zero(Host::start_scene);
+        if let Some(earlier) = silenced {
+            self.host.services.set_output(earlier);
+        }
     }
 
     /// Goes on to the scene that this one has left for.
     pub(crate) fn change_scene(&mut self, files: Files, start: Start) {
-        let hops = if self.host.world.tick == 0 { self.hops + 1 } else { 0 };
+        let hops = if self.own_tick() == 0 { self.hops + 1 } else { 0 };
         if let (MOST_HOPS.., Some(Exit::Go { site, .. })) = (hops, &self.host.exit) {
             let problem =
                 Problem::new(format!("{MOST_HOPS} scenes in a row have left before their first tick"));

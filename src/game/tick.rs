@@ -31,10 +31,14 @@ pub struct Report {
 impl Game {
     /// Runs one tick of this scene. If the scene faults or leaves in it, no more of it is run.
     pub(crate) fn step(&mut self, orders: Orders) -> Report {
+        let inputs = self.handover().map(|first| [&first, orders.inputs].concat());
+        let orders = Orders { inputs: inputs.as_deref().unwrap_or(orders.inputs), ..orders };
         if self.setup.sync_test { self.run_tick_twice(orders) } else { self.run_tick(orders) }
     }
 
-    pub(super) fn run_tick(&mut self, Orders { edit, inputs, commands, kept, watched }: Orders) -> Report {
+    pub(super) fn run_tick(&mut self, orders: Orders) -> Report {
+        self.note_orders(orders);
+        let Orders { edit, inputs, commands, kept, watched } = orders;
         let (mut report, mut notices) = (Report::default(), Vec::new());
         // Entities removed by now are in this tick's "leave" events at the latest.
         let removed = self.host.take_removed();

@@ -215,7 +215,9 @@ pub unsafe fn has_room(state: State, slots: c_int) -> bool {
 /// Nil outside the frame.
 #[inline(always)]
 pub unsafe fn read(state: State, index: i32) -> TValue {
-    unsafe { if index >= 1 { read_at(state, frame(state).wrapping_offset(index as isize)) } else { TValue::NIL } }
+    unsafe {
+        if index >= 1 { read_at(state, frame(state).wrapping_offset(index as isize)) } else { TValue::NIL }
+    }
 }
 
 /// Nil from the top of the stack up.
@@ -338,7 +340,11 @@ pub unsafe fn field(table: TValue, name: TValue) -> TValue {
 pub unsafe fn bare_array<'a>(table: TValue) -> &'a [TValue] {
     unsafe {
         let Table { alimit, array, metatable, .. } = *table.value_.gc.cast::<Table>();
-        if alimit == 0 || !metatable.is_null() { &[] } else { std::slice::from_raw_parts(array, alimit as usize) }
+        if alimit == 0 || !metatable.is_null() {
+            &[]
+        } else {
+            std::slice::from_raw_parts(array, alimit as usize)
+        }
     }
 }
 

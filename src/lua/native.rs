@@ -157,8 +157,9 @@ pub(super) unsafe fn surroundings<'a, C: Context>(state: State) -> (ManuallyDrop
 #[inline(always)]
 unsafe fn run<C: Context>(state: State) -> Option<Reply> {
     // SAFETY: a native is running, and its first upvalue is a static `Native`.
-    let ((lua, context), native) =
-        unsafe { (surroundings::<C>(state), &*layout::upvalue(*layout::frame(state), 0).value_.gc.cast::<Native<C>>()) };
+    let ((lua, context), native) = unsafe {
+        (surroundings::<C>(state), &*layout::upvalue(*layout::frame(state), 0).value_.gc.cast::<Native<C>>())
+    };
     let (memory, watch) = (&lua.machine.memory, &*lua.machine.watch);
     memory.in_lua.set(false);
     let reply = match watch.is_halted() || lua.is_too_deep() || memory.used.get() > MEMORY_LIMIT {

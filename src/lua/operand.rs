@@ -33,7 +33,8 @@ impl<'a> Operand<'a> {
 
     #[inline(always)]
     pub fn bytes(self) -> Option<&'a [u8]> {
-        matches!(self.0.tt_, layout::SHORT_STRING | layout::LONG_STRING).then(|| unsafe { layout::bytes(self.0) })
+        matches!(self.0.tt_, layout::SHORT_STRING | layout::LONG_STRING)
+            .then(|| unsafe { layout::bytes(self.0) })
     }
 
     /// Its id or its serial, if it is of this kind.

@@ -80,14 +80,16 @@ unsafe fn answer<C: Context, A: Answers<C>>(state: State, function: *mut TValue)
     // SAFETY: the arguments stay on the stack, which nothing here changes. This frame owns nothing.
     unsafe {
         let (lua, context) = surroundings(state);
-        let arguments = [1, 2, 3].map(|place| Operand::new(layout::read_at(state, function.wrapping_add(place))));
+        let arguments =
+            [1, 2, 3].map(|place| Operand::new(layout::read_at(state, function.wrapping_add(place))));
         match A::answer(context, arguments)? {
             Quick::Nothing => Some(TValue::NIL),
             Quick::Number(float) => Some(TValue { value_: Payload { n: float }, tt_: layout::FLOAT }),
             Quick::Kept(kept) => Some(lua.slot_of(kept)),
             Quick::New(_) if lua.memory_used() + 1024 > MEMORY_LIMIT => None,
             Quick::New(Small(kind, bytes)) => {
-                let made = TValue { value_: Payload { gc: luaS_newudata(state, SMALL, 0) }, tt_: layout::USERDATA };
+                let made =
+                    TValue { value_: Payload { gc: luaS_newudata(state, SMALL, 0) }, tt_: layout::USERDATA };
                 layout::contents(made).cast::<MaybeUninit<_>>().write(bytes);
                 lua.brand(made, kind, None);
                 Some(made)
@@ -102,7 +104,10 @@ unsafe fn answer<C: Context, A: Answers<C>>(state: State, function: *mut TValue)
     }
 }
 
-unsafe extern "C-unwind" fn answer_in_place<C: Context, A: Answers<C>>(state: State, function: *mut TValue) -> bool {
+unsafe extern "C-unwind" fn answer_in_place<C: Context, A: Answers<C>>(
+    state: State,
+    function: *mut TValue,
+) -> bool {
     // SAFETY: Lua has found this among the upvalues of that function.
     unsafe { answer::<C, A>(state, function).map(|answer| layout::write(function, answer)).is_some() }
 }

@@ -240,6 +240,9 @@ impl Playtest {
         take.scenes.truncate(start.scene + 1);
         take.scenes[start.scene].events.retain(|(tick, _)| *tick == 0);
         take.scenes[start.scene].ticks = 0;
+        if let Some(slots) = self.game().setup.clerk.read_all() {
+            take.scenes[start.scene].start.slots = slots;
+        }
         self.leave_timeline(start);
         let mut edit = self.edit_of(format!("the scene \"{}\"", self.game().scene()), None, start, "afresh");
         edit.aim = start;

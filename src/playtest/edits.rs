@@ -62,8 +62,11 @@ impl Edit {
 fn apply_settings(take: &mut Take, scene: usize, old: &Files, new: &Files) -> f64 {
     let (Ok(old), Ok(new)) = (Settings::read(old), Settings::read(new)) else { return 1.0 };
     let start = &mut take.scenes[scene].start;
-    if scene == 0 && old.seed != new.seed {
-        start.seed = new.seed;
+    if let Some(seed) = new.seed.filter(|_| scene == 0 && old.seed != new.seed) {
+        start.seed = seed;
+    }
+    if old.fullscreen != new.fullscreen {
+        start.fullscreen = new.fullscreen;
     }
     if scene == 0 && old.scene != new.scene {
         start.scene = new.scene;
@@ -134,7 +137,8 @@ impl Playtest {
         if changes.contains_key(SETTINGS) {
             self.follow_keep_setting();
         }
-        let (next, cutscene) = (Position { tick: here.tick + 1, ..here }, |tick| Position { tick, ..here });
+        let (next, first) = (Position { tick: here.tick + 1, ..here }, self.game().start.first_tick());
+        let cutscene = |tick: u64| Position { tick: tick.saturating_sub(first), ..here };
         let landing = self.landing_of(&changes);
         let (at, place) = match (landing, self.loop_start()) {
             (Landing::SceneStart, _) => (here.scene_start(), SCENE_START),

@@ -57,7 +57,7 @@ impl Forecast {
         }
         let deadline = Instant::now() + SLICE.max(2 * began.elapsed());
         while run.tick() < last && run.game.host.exit.is_none() && Instant::now() < deadline {
-            run.step(&[], &[]);
+            run.step();
             let id = (run.tick() >= first).then(|| by_serial(&run.game, self.serial)).flatten();
             self.growing.extend(id.map(|id| (run.tick(), run.game.world().world_pos(id))));
         }

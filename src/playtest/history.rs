@@ -41,7 +41,7 @@ impl Reel {
 
 /// Runs a tick and any change of scene, unless the game has ended.
 pub fn step_silently(run: &mut Run) -> Option<Report> {
-    let report = run.game.host.exit.is_none().then(|| run.step(&[], &[]))?;
+    let report = run.game.host.exit.is_none().then(|| run.step())?;
     run.follow_scenes();
     run.game.take_output();
     Some(report)
@@ -192,13 +192,13 @@ impl History {
         all().rfind(|began| *began <= self.run.position()).or_else(|| all().next())
     }
 
-    /// Runs one tick of this scene. Input from now is only for a timeline with no future.
-    pub fn step(&mut self, gestures: &[Gesture], commands: &[Rc<str>]) -> Report {
+    /// Runs one tick of this scene. Input from now is only for one that `is_live`: it is no replay, and has no future.
+    pub fn step(&mut self, is_live: bool, gestures: &[Gesture], commands: &[Rc<str>]) -> Report {
         let began = Instant::now();
         self.is_original |= !self.has_future();
         self.inputs += u64::from(!gestures.is_empty() || !commands.is_empty());
         self.intact.take_if(|_| !commands.is_empty() || gestures.iter().copied().any(branches));
-        let report = self.run.step(gestures, commands);
+        let report = if is_live { self.run.play(gestures, commands) } else { self.run.step() };
         self.took = began.elapsed();
         report
     }
@@ -256,8 +256,8 @@ impl History {
     }
 
     fn note_showings(&mut self) {
-        let now = self.run.position();
-        let new = self.run.game.host.showings().iter().rev().take_while(|showing| showing.began == now.tick);
+        let (now, tick) = (self.run.position(), self.run.game.world().tick);
+        let new = self.run.game.host.showings().iter().rev().take_while(|showing| showing.began == tick);
         self.showings.extend(new.map(|showing| (now, showing.file.clone(), showing.is_inside_another)));
     }
 

@@ -52,7 +52,7 @@ impl Keeper {
         self.ways.clear();
         reel.play_to(run, 0);
         while run.ticks_to_come() > 0 && run.game.host.exit.is_none() {
-            let footprint = run.step(&[], &[]).footprint;
+            let footprint = run.step().footprint;
             self.note(run, footprint);
             run.follow_scenes();
             run.game.take_output();

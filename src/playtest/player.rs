@@ -23,7 +23,7 @@ pub fn branches(gesture: Gesture) -> bool {
     match gesture {
         Gesture::Press(key) => !matches!(key.name(), "alt" | "ctrl" | "shift"),
         Gesture::Click(..) | Gesture::Pick { .. } => true,
-        Gesture::Release(_) | Gesture::Point(_) | Gesture::Stick(_) => false,
+        Gesture::Release(_) | Gesture::Point(_) | Gesture::Stick(_) | Gesture::Fullscreen(_) => false,
     }
 }
 
@@ -70,8 +70,7 @@ impl Player {
     /// Lets go of the keys that the take has down and the player does not, and brings the stick and the mouse along.
     fn sync_held_keys(&mut self, run: &Run) {
         let Held { keys, mouse, stick } = self.hands;
-        let stuck = (0..128).filter(|bit| (run.hands.keys & !keys) >> bit & 1 == 1);
-        let releases = stuck.filter_map(|bit| Key::try_from(bit).ok()).map(Gesture::Release);
+        let releases = Key::among(run.hands.keys & !keys).map(Gesture::Release);
         let point = self.has_pointed.then(|| Gesture::Point(mouse.as_dvec2()));
         self.gestures.splice(..0, releases.chain([Gesture::Stick(stick.as_dvec2() / 100.0)]).chain(point));
     }

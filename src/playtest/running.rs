@@ -188,7 +188,7 @@ impl Playtest {
             self.player.fall_out_of_step();
         }
         let is_new = !self.history.run().feed.is_exact_at(self.history.run().tick() + 1);
-        let report = self.history.step(&gestures, &commands);
+        let report = self.history.step(is_live, &gestures, &commands);
         self.keeper.note(self.history.run(), report.footprint.filter(|_| is_new));
         if let Mode::Replaying { ticks, .. } = &self.mode {
             self.thumbnails.while_replaying(self.history.run(), ticks.end - ticks.start);

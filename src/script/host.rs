@@ -1,5 +1,7 @@
 //! All that natives work on, and ending its scene.
 
+use std::rc::Rc;
+
 use super::made::Made;
 use super::scheduler::Scheduler;
 use super::services::Services;
@@ -7,6 +9,7 @@ use super::values::data;
 use super::values::errors::{self, Stop};
 use crate::content::{Assets, Files, Problem, Settings, State};
 use crate::lua::{Context, Lua, Ref, Site, Value};
+use crate::saves::{Moment, Saving};
 use crate::world::World;
 
 /// Why no more of this scene is run.
@@ -17,6 +20,8 @@ pub enum Exit {
     Go {
         scene: String,
         state: State,
+        /// A saved moment of that scene, to go on from.
+        moment: Option<Rc<Moment>>,
         site: Option<Site>,
     },
     Quit,
@@ -29,6 +34,7 @@ pub struct Host {
     pub scene: String,
     /// `game.state`.
     pub state: Ref,
+    pub saving: Saving,
     pub exit: Option<Exit>,
     pub(super) scheduler: Scheduler,
     pub(super) made: Made,
@@ -56,6 +62,7 @@ impl Context for Host {
             settings: self.settings.clone(),
             scene: self.scene.clone(),
             state: self.state.clone(),
+            saving: self.saving.clone(),
             exit: self.exit.clone(),
             scheduler: self.scheduler.clone(),
             made: self.made.clone(),
@@ -71,7 +78,7 @@ impl Host {
         lua: &Lua,
         world: World,
         (files, settings): (Files, Settings),
-        (scene, state): (&str, &State),
+        (scene, state, saving): (&str, &State, Saving),
         services: Services,
         bind: impl FnOnce(&mut Host, &Lua),
     ) -> Host {
@@ -81,6 +88,7 @@ impl Host {
             settings,
             scene: scene.to_owned(),
             state: lua.push_nil().keep(),
+            saving,
             exit: None,
             scheduler: Scheduler::default(),
             made: Made::default(),
@@ -123,6 +131,15 @@ impl Host {
             self.exit = Some(exit);
         }
         lua.halt();
+    }
+
+    /// Ends the scene because a script says so. A game that saves a moment often leaves in the same tick, and
+    /// loading that moment must not.
+    pub(super) fn leave(&mut self, lua: &Lua, exit: Exit) {
+        if self.saving.resumes_to() != Some(self.world.tick) {
+            self.stop(lua, exit);
+            self.leave_in_test(lua);
+        }
     }
 
     /// The problem that an error's text tells of. `site` is where it was raised, for one that does not say.

@@ -188,14 +188,16 @@ fn one_pass_finds_each_pair_that_meets_once() {
     for (seed, mut chance) in Chance::seeds(60).enumerate() {
         // Some crowds lie so far out that their keys are clamped, and some have a box that holds all the others.
         let far = DVec2::splat([0.0, -300.0, 1e9, -1e12][seed % 4]);
-        let mut boxes: Vec<_> =
-            (0..150).map(|_| (any_box(&mut chance, 400.0).shifted(far), chance.number(0.0, 1.0) < 0.4)).collect();
+        let mut boxes: Vec<_> = (0..150)
+            .map(|_| (any_box(&mut chance, 400.0).shifted(far), chance.number(0.0, 1.0) < 0.4))
+            .collect();
         boxes.extend((seed % 3 == 0).then_some((Bounds::sized(far - 1e4, DVec2::splat(2e4)), seed % 2 == 0)));
         let mut found = Vec::new();
         each_pair(&boxes, |one, other| found.push((one.min(other), one.max(other))));
         found.sort_unstable();
         let all = (0..boxes.len()).flat_map(|one| (one + 1..boxes.len()).map(move |other| (one, other)));
-        let counts = |(a, b): &(usize, usize)| (boxes[*a].1 || boxes[*b].1) && boxes[*a].0.meets(&boxes[*b].0);
+        let counts =
+            |(a, b): &(usize, usize)| (boxes[*a].1 || boxes[*b].1) && boxes[*a].0.meets(&boxes[*b].0);
         assert_eq!(found, all.filter(counts).collect::<Vec<_>>());
     }
 }

@@ -51,15 +51,18 @@ impl Dialogue {
                 let seen = self.seen.entry(text.clone()).or_default();
                 (*place, text.clone(), std::mem::replace(seen, *seen + 1))
             };
-            let mut open =
-                Open { began: world.tick, texts: prompt.texts.iter().map(count).collect(), due: Vec::new() };
+            let mut open = Open {
+                began: game.own_tick(),
+                texts: prompt.texts.iter().map(count).collect(),
+                due: Vec::new(),
+            };
             open.due = self.claim(&prompt, &open, &mut feed.answers, game.files());
             self.open.insert(prompt.number, open);
         }
         let running: Vec<u32> = world.all_prompts().map(|prompt| prompt.number).collect();
         self.open.retain(|number, _| running.contains(number));
         self.open.entry(world.cues.prompts_so_far()).or_insert(Open {
-            began: world.tick,
+            began: game.own_tick(),
             texts: Vec::new(),
             due: Vec::new(),
         });

@@ -2,6 +2,7 @@
 
 use std::io::{Read, Write};
 use std::path::Path;
+use std::rc::Rc;
 
 use flate2::{Compression, Crc, read::DeflateDecoder, write::DeflateEncoder};
 use serde::{Deserialize, Serialize};
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Event, Position, Scene, Take};
 use crate::content::{Changes, File, Layout, Origin, Problem, Settings};
 use crate::game::{Seeding, Start};
+use crate::saves::{Moment, Slot};
 use crate::world::Lasting;
 
 const MAGIC: &[u8; 8] = b"RETAKE\r\n";
@@ -36,6 +38,12 @@ pub enum Record {
     Played(Position),
     /// What the latest scene starts with, if that is not the usual.
     Lasting(Lasting),
+    /// The latest scene starts in full screen.
+    Fullscreen,
+    /// A slot that the latest scene starts with, where it is not as the scene before started with it.
+    Slot(String, Option<Slot>),
+    /// The saved moment that the latest scene goes on from.
+    Moment(Rc<Moment>),
 }
 
 /// How a take's file ends.
@@ -117,7 +125,8 @@ fn assemble(records: Vec<Record>) -> Option<(Take, bool)> {
             Record::Layout(said) => layout = said,
             Record::File(name, file) => drop(files.insert(name, file)),
             Record::Scene(start) if Settings::RATES.contains(&start.rate) => {
-                scenes.push(Scene { start: Start { seeding, ..start }, events: Vec::new(), ticks: 0 })
+                let slots = scenes.last().map(|scene| scene.start.slots.clone()).unwrap_or_default();
+                scenes.push(Scene { start: Start { seeding, slots, ..start }, events: Vec::new(), ticks: 0 })
             }
             Record::Event(gap, event) => {
                 let events = &mut scenes.last_mut()?.events;
@@ -127,8 +136,19 @@ fn assemble(records: Vec<Record>) -> Option<(Take, bool)> {
             Record::Rules(number, how) => (rules, seeding) = (number, how),
             Record::Played(position) => played = position,
             Record::Lasting(lasting) => scenes.last_mut()?.start.lasting = lasting,
+            Record::Fullscreen => scenes.last_mut()?.start.fullscreen = true,
+            Record::Slot(name, slot) => {
+                let slots = Rc::make_mut(&mut scenes.last_mut()?.start.slots);
+                match slot {
+                    Some(slot) => slots.insert(name, slot),
+                    None => slots.remove(&name),
+                };
+            }
+            Record::Moment(moment) if moment.tick < MOST_TICKS => {
+                scenes.last_mut()?.start.moment = Some(moment)
+            }
             Record::End => {}
-            Record::Scene(_) | Record::Ticks(_) => return None,
+            Record::Scene(_) | Record::Ticks(_) | Record::Moment(_) => return None,
         }
     }
     Some((Take { origin: Origin::stored(layout, files), rules, scenes, played }, ended))

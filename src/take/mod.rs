@@ -15,11 +15,11 @@ use serde::{Deserialize, Serialize};
 pub use feed::Feed;
 pub use format::{Ending, is_take};
 pub use recorder::Recorder;
-pub use rules::RULES;
 pub use run::{Bookmark, Run};
 
 use crate::content::{Changes, Files, Origin};
 use crate::game::Start;
+use crate::saves::Refusal;
 use crate::world::{Footprint, Input};
 
 /// Takes store these, so new kinds go at the end.
@@ -35,6 +35,8 @@ pub enum Event {
     Command(Rc<str>),
     /// From this tick on, an entity is held to a way.
     Keep(Rc<Way>),
+    /// The disk would not take a saved game in this tick.
+    Refusal(Refusal),
 }
 
 /// Where the entity of this name was in each of some ticks, if it was anywhere.

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use super::Take;
 use super::format::{Record, chunk, header};
 use crate::content::{Problem, write_atomically};
+use crate::game::Start;
+use crate::saves::{self, Slots};
 
 pub struct Recorder {
     path: PathBuf,
@@ -24,6 +26,18 @@ struct Written {
     ticks: u64,
     /// Input that has not been played will be recorded in another form once it has.
     has_unplayed: bool,
+}
+
+/// `before` are the slots that the scene before started with.
+fn records_of(start: &Start, before: &Slots) -> Vec<Record> {
+    let mut records = vec![Record::Scene(start.clone())];
+    records.extend(Some(start.lasting.clone()).filter(|it| *it != Default::default()).map(Record::Lasting));
+    records.extend(start.fullscreen.then_some(Record::Fullscreen));
+    records.extend(
+        saves::changes(before, &start.slots).into_iter().map(|(name, slot)| Record::Slot(name, slot)),
+    );
+    records.extend(start.moment.clone().map(Record::Moment));
+    records
 }
 
 impl Recorder {
@@ -54,9 +68,8 @@ impl Recorder {
         }
         for (index, scene) in take.scenes.iter().enumerate().skip(written.scenes.saturating_sub(1)) {
             if index == written.scenes {
-                let lasting = Some(scene.start.lasting.clone()).filter(|it| *it != Default::default());
-                records.push(Record::Scene(scene.start.clone()));
-                records.extend(lasting.map(Record::Lasting));
+                let before = index.checked_sub(1).map(|index| take.scenes[index].start.slots.clone());
+                records.extend(records_of(&scene.start, &before.unwrap_or_default()));
                 (written.scenes, written.events, written.ticks) = (index + 1, 0, 0);
             }
             let mut last = written.events.checked_sub(1).map_or(0, |index| scene.events[index].0);

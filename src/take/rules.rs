@@ -3,9 +3,7 @@
 use super::Run;
 use crate::content::Problem;
 use crate::game::Exit;
-
-/// The number of the rules that worlds follow. Any change to a result raises it: see `docs/take-format.md`.
-pub const RULES: u32 = 5;
+use crate::world::RULES;
 
 impl Run {
     /// Compares the tick that has just been played back with what the take says of it.
@@ -61,6 +59,7 @@ impl Run {
             self.game.host.exit = Some(self.feed.later.front().map_or(Exit::Quit, |next| Exit::Go {
                 scene: next.start.scene.clone(),
                 state: next.start.state.clone(),
+                moment: None,
                 site: None,
             }));
         }

@@ -4,12 +4,14 @@
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use super::dialogue::Dialogue;
-use super::{Event, Feed, Position, RULES, Scene, Take, Way};
+use super::{Event, Feed, Position, Scene, Take, Way};
 use crate::content::{Changes, Files, Origin};
 use crate::game::{Game, Orders, Report, Setup, Snapshot, Start};
-use crate::world::{Gesture, Held, Input};
+use crate::saves::Clerk;
+use crate::world::{Gesture, Held, Input, RULES};
 
 pub struct Run {
     pub game: Game,
@@ -32,6 +34,8 @@ pub struct Run {
     /// The way that an entity is being held to, and the tick of its first footprint.
     way: Option<(u64, Rc<Way>)>,
     dialogue: Dialogue,
+    /// Whether the last tick was played for the first time, so that the scene that it leads to is too.
+    is_live: bool,
 }
 
 /// A run between two ticks, but for what its take holds.
@@ -48,9 +52,12 @@ impl Run {
     pub fn new(setup: Setup, origin: Rc<Origin>, start: Start, mut feed: Feed) -> Run {
         let mut take =
             Take { origin: origin.clone(), rules: RULES, scenes: Vec::new(), played: Position::END };
+        let is_live = feed.later.is_empty();
         let files = open_scene(&mut take, &mut feed, Files::new(origin), &start);
+        let game =
+            attend_start(&mut take, &setup.clerk.clone(), is_live, || Game::begin(setup, files, start));
         let mut run = Run {
-            game: Game::begin(setup, files, start),
+            game,
             take,
             feed,
             hashes: false,
@@ -61,8 +68,9 @@ impl Run {
             picks: None,
             way: None,
             dialogue: Dialogue::default(),
+            is_live,
         };
-        run.enter_scene();
+        run.finish_entering();
         run
     }
 
@@ -73,14 +81,26 @@ impl Run {
         run
     }
 
-    fn enter_scene(&mut self) {
-        (self.hands, self.way, self.dialogue) = (self.game.start.held, None, Dialogue::default());
-        self.dialogue.watch(&self.game, &mut self.feed);
+    /// Gets a scene that has just been started ready for its first tick. Returns false if the deadline comes first,
+    /// which it can while a saved moment is being loaded.
+    pub fn enter_scene(&mut self, deadline: Instant) -> bool {
+        let is_ready = self.game.resume(Some(deadline));
+        if is_ready {
+            (self.hands, self.way, self.dialogue) = (self.game.start.held, None, Dialogue::default());
+            self.dialogue.watch(&self.game, &mut self.feed);
+        }
+        is_ready
+    }
+
+    fn finish_entering(&mut self) {
+        while !self.enter_scene(Instant::now() + Duration::from_secs(1)) {
+            (self.game.setup.on_loading)(self.game.loading().unwrap_or(1.0));
+        }
     }
 
     /// The tick of the present scene.
     pub fn tick(&self) -> u64 {
-        self.game.world().tick
+        self.game.own_tick()
     }
 
     pub fn position(&self) -> Position {
@@ -100,12 +120,25 @@ impl Run {
     }
 
     /// Runs one tick of this scene, with what the feed has for it, and with gestures and commands from now.
-    pub fn step(&mut self, gestures: &[Gesture], commands: &[Rc<str>]) -> Report {
+    /// Past the feed's end it is a tick that really happens, so it may write saved games.
+    pub fn play(&mut self, gestures: &[Gesture], commands: &[Rc<str>]) -> Report {
+        self.is_live = !self.is_playback && self.tick() >= self.feed.ticks && self.feed.later.is_empty();
+        self.run_tick(gestures, commands)
+    }
+
+    /// Runs one tick of this scene for a replay or a forecast, which leaves no trace outside the run.
+    pub fn step(&mut self) -> Report {
+        self.is_live = false;
+        self.run_tick(&[], &[])
+    }
+
+    fn run_tick(&mut self, gestures: &[Gesture], commands: &[Rc<str>]) -> Report {
         let tick = self.tick() + 1;
         if self.feed.free_answers_at(tick) {
             self.dialogue.match_open(&self.game, &mut self.feed);
         }
         let (mut edit, mut inputs, mut code, mut expected) = (None::<Changes>, Vec::new(), Vec::new(), None);
+        let mut refusals = Vec::new();
         while let Some((_, event)) = self.feed.due(tick) {
             match &event {
                 Event::Input(input) => inputs.push(*input),
@@ -113,6 +146,7 @@ impl Run {
                 Event::Command(command) => code.push(command.clone()),
                 Event::Hash(hash) => expected = Some(*hash),
                 Event::Edit(changes) => edit.get_or_insert_default().extend((**changes).clone()),
+                Event::Refusal(refusal) => refusals.push(refusal.clone()),
                 Event::Keep(way) => self.way = Some((tick, way.clone())),
             }
             if matches!(event, Event::Edit(_) | Event::Keep(_)) {
@@ -137,8 +171,10 @@ impl Run {
             .as_ref()
             .and_then(|(first, way)| Some((&*way.name, (*way.footprints.get((tick - first) as usize)?)?)));
         let watched = self.watched.as_deref();
-        let report =
-            self.game.step(Orders { edit: edit.as_ref(), inputs: &inputs, commands: &code, kept, watched });
+        let orders = Orders { edit: edit.as_ref(), inputs: &inputs, commands: &code, kept, watched };
+        let (report, refusals) =
+            self.game.setup.clerk.clone().attend(self.is_live, refusals, || self.game.step(orders));
+        self.scene().events.extend(refusals.into_iter().map(|refusal| (tick, Event::Refusal(refusal))));
         self.dialogue.watch(&self.game, &mut self.feed);
 
         match expected {
@@ -172,16 +208,23 @@ impl Run {
 
     /// Starts the scene that this one has left for, and so on, until one stays.
     pub fn follow_scenes(&mut self) {
-        while let Some(own) = self.game.next_start() {
-            let start = match (self.feed.next_exact_scene(), self.feed.later.front()) {
-                (Some(recorded), _) => recorded.start.clone(),
-                (None, Some(recorded)) => Start { held: recorded.start.held, ..own },
-                (None, None) => own,
-            };
-            let files = open_scene(&mut self.take, &mut self.feed, self.game.files().clone(), &start);
-            self.game.change_scene(files, start);
-            self.enter_scene();
+        while self.change_scene() {
+            self.finish_entering();
         }
+    }
+
+    /// Starts the scene that this one has left for, if it has. That is then to be entered.
+    pub fn change_scene(&mut self) -> bool {
+        let Some(own) = self.game.next_start() else { return false };
+        let start = match (self.feed.next_exact_scene(), self.feed.later.front()) {
+            (Some(recorded), _) => recorded.start.clone(),
+            (None, Some(recorded)) => Start { held: recorded.start.held, ..own },
+            (None, None) => own,
+        };
+        let files = open_scene(&mut self.take, &mut self.feed, self.game.files().clone(), &start);
+        let clerk = self.game.setup.clerk.clone();
+        attend_start(&mut self.take, &clerk, self.is_live, || self.game.change_scene(files, start));
+        true
     }
 
     /// The ticks that the feed still has.
@@ -247,8 +290,11 @@ impl Run {
         let (start, before) =
             (take.scenes[scene].start.clone(), take.files_before(Position { scene, tick: 0 }));
         let files = open_scene(&mut self.take, &mut self.feed, before, &start);
-        self.game.begin_again(files, start);
-        self.enter_scene();
+        self.is_live = false;
+        attend_start(&mut self.take, &self.game.setup.clerk.clone(), false, || {
+            self.game.begin_again(files, start)
+        });
+        self.finish_entering();
     }
 
     fn cut_before(&mut self, take: &Take, scene: usize) {
@@ -264,4 +310,15 @@ fn open_scene(take: &mut Take, feed: &mut Feed, mut files: Files, start: &Start)
     scene.edits().for_each(|(_, changes)| files.edit(changes));
     take.scenes.push(scene);
     files
+}
+
+/// Runs time 0 of the take's last scene, with what the disk refused in it, or refuses now.
+fn attend_start<T>(take: &mut Take, clerk: &Clerk, is_live: bool, start: impl FnOnce() -> T) -> T {
+    let events = &mut take.scenes.last_mut().expect("a scene has been opened").events;
+    let recorded = events.extract_if(.., |(_, event)| matches!(event, Event::Refusal(_)));
+    let recorded =
+        recorded.filter_map(|(_, event)| if let Event::Refusal(it) = event { Some(it) } else { None });
+    let (outcome, refusals) = clerk.attend(is_live, recorded.collect(), start);
+    events.extend(refusals.into_iter().map(|refusal| (0, Event::Refusal(refusal))));
+    outcome
 }

@@ -1,8 +1,10 @@
 //! The window's loop: events in, a frame out.
 
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use egui::CursorIcon;
 use ggez::winit::application::ApplicationHandler;
 use ggez::winit::event::WindowEvent;
 use ggez::winit::event_loop::{ActiveEventLoop, ControlFlow};
@@ -11,20 +13,37 @@ use glam::UVec2;
 
 use super::Renderer;
 use super::context::Context;
-use super::hands::Hands;
-use super::paint::Blend;
-use super::tools::Tools;
+use super::fullscreen::Fullscreen;
+use super::paint::{Blend, Gpu, Surroundings};
 use crate::content::Problem;
-use crate::playtest::Playtest;
+use crate::game::Game;
+use crate::motion::Frame;
+use crate::world::Gesture;
+use crate::world::picture::Picture;
 
 /// Seconds in which a cutscene's bars slide in or out.
 const SLIDE: f64 = 0.25;
 
-struct App {
-    playtest: Playtest,
+/// What a window shows: a playtest, or an exported game.
+pub trait Show {
+    fn game(&self) -> &Game;
+    fn hear(&mut self, event: &WindowEvent);
+    fn gesture(&mut self, gesture: Gesture);
+    /// Plays the time that has passed. Returns the pictures, fonts and sounds that have changed on disk.
+    fn frame(&mut self, seconds: f64) -> Vec<String>;
+    /// How many times as fast as real time it plays, unless it stands still or is rushing to a moment.
+    fn speed(&self) -> Option<f64>;
+    /// Those of the last two ticks, and how far between them this moment is.
+    fn pictures(&mut self) -> (Rc<Picture>, Rc<Picture>, f64);
+    /// What lies round the game and over it. `view` is the world as it lies on the game's screen.
+    fn surround(&mut self, view: Frame, density: f64, gpu: &mut Gpu) -> (Surroundings, CursorIcon);
+    fn is_over(&self) -> bool;
+}
+
+struct App<'a> {
+    show: &'a mut dyn Show,
     renderer: Renderer,
-    tools: Tools,
-    hands: Hands,
+    fullscreen: Fullscreen,
     #[cfg(feature = "audio")]
     speakers: super::sound::Speakers,
     #[cfg(feature = "gamepad")]
@@ -39,28 +58,29 @@ struct App {
     failure: Option<Problem>,
 }
 
-/// Plays until the window is closed or the playtest is over, and then saves the last frame to `picture`.
-pub fn run(playtest: Playtest, picture: Option<PathBuf>) -> Result<(), Problem> {
-    let (context, events) = Context::open(playtest.settings())?;
+/// Plays until the window is closed or the show is over, and then saves the last frame to `picture`.
+pub fn run(show: &mut dyn Show, picture: Option<PathBuf>) -> Result<(), Problem> {
+    let settings = &show.game().host.settings;
+    let (context, events) = Context::open(settings)?;
     let monitor = context.gfx.window().current_monitor();
     let millihertz = monitor.and_then(|it| it.refresh_rate_millihertz()).unwrap_or(0).max(60_000);
     let mut app = App {
         renderer: Renderer::new(&context.gfx),
-        tools: Tools::new(),
-        hands: Hands::default(),
+        fullscreen: Fullscreen::default(),
         #[cfg(feature = "audio")]
         speakers: super::sound::Speakers::open(),
         #[cfg(feature = "gamepad")]
-        gamepads: super::gamepad::Gamepads::open(playtest.settings()),
-        title: playtest.settings().title.clone(),
+        gamepads: super::gamepad::Gamepads::open(settings),
+        title: settings.title.clone(),
         last_frame: Instant::now(),
         shortest_frame: Duration::from_secs(800) / millihertz,
-        bars: f64::from(playtest.game().world().has_bars()),
+        bars: f64::from(show.game().world().has_bars()),
         covered: false,
         failure: None,
         context,
-        playtest,
+        show,
     };
+    app.fullscreen.follow(app.show.game().is_fullscreen(), app.context.gfx.window());
     app.fit();
     events.run_app(&mut app).map_err(|error| Problem::new(format!("the window was lost: {error}")))?;
     app.failure.take().map_or(Ok(()), Err)?;
@@ -69,7 +89,7 @@ pub fn run(playtest: Playtest, picture: Option<PathBuf>) -> Result<(), Problem> 
     saved.map_err(|error| Problem::new(format!("cannot write \"{}\": {error}", path.display())))
 }
 
-impl App {
+impl App<'_> {
     /// Makes the picture as large as the window, and says whether there is any window to see.
     fn fit(&mut self) -> bool {
         let size = UVec2::from(<[u32; 2]>::from(self.context.gfx.window().inner_size()));
@@ -80,18 +100,25 @@ impl App {
     fn advance(&mut self, seconds: f64) {
         #[cfg(feature = "gamepad")]
         for gesture in self.gamepads.gestures() {
-            self.playtest.gesture(gesture);
+            self.show.gesture(gesture);
         }
-        self.playtest.frame(seconds);
-        for file in self.playtest.changed_media() {
-            self.renderer.painter.reload(&file, self.playtest.folder());
+        if let Some(gesture) = self.fullscreen.gesture(self.context.gfx.window()) {
+            self.show.gesture(gesture);
+        }
+        let (changed, game) = (self.show.frame(seconds), self.show.game());
+        for file in changed {
+            self.renderer.painter.reload(&file, game.folder());
             #[cfg(feature = "audio")]
-            self.speakers.reload(&file, self.playtest.folder());
+            self.speakers.reload(&file, game.folder());
         }
         #[cfg(feature = "audio")]
-        self.speakers.follow(&self.playtest);
-        if self.title != self.playtest.settings().title {
-            self.title.clone_from(&self.playtest.settings().title);
+        self.speakers.follow(game, self.show.speed());
+        // Scrubbing through a change of it leaves the window alone.
+        if self.show.speed().is_some() {
+            self.fullscreen.follow(game.is_fullscreen(), self.context.gfx.window());
+        }
+        if self.title != game.host.settings.title {
+            self.title.clone_from(&game.host.settings.title);
             self.context.gfx.set_window_title(&self.title);
         }
     }
@@ -100,22 +127,22 @@ impl App {
         if !self.fit() {
             return Ok(());
         }
-        let (before, now, share) = self.tools.pictures(&mut self.playtest);
+        let (before, now, share) = self.show.pictures();
         self.bars += (f64::from(now.has_bars) - self.bars).clamp(-seconds / SLIDE, seconds / SLIDE);
         let blend = Blend { before: &before, now: &now, share, bars: self.bars };
         let density = self.context.gfx.window().scale_factor();
-        let tools = self.tools.show(&mut self.playtest, blend.view(), density, &mut self.renderer.gpu);
+        let (around, cursor) = self.show.surround(blend.view(), density, &mut self.renderer.gpu);
 
         let gfx = &mut self.context.gfx;
-        gfx.window().set_cursor(super::keys::cursor(self.tools.cursor));
-        let image = self.renderer.paint(gfx, &blend, self.playtest.folder(), Some(tools));
+        gfx.window().set_cursor(super::keys::cursor(cursor));
+        let image = self.renderer.paint(gfx, &blend, self.show.game().folder(), Some(around));
         gfx.begin_frame()?;
         gfx.present(&image)?;
         gfx.end_frame()
     }
 }
 
-impl ApplicationHandler for App {
+impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, _: &ActiveEventLoop) {}
 
     fn window_event(&mut self, events: &ActiveEventLoop, mut id: WindowId, mut event: WindowEvent) {
@@ -123,7 +150,8 @@ impl ApplicationHandler for App {
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
             WindowEvent::Occluded(covered) => self.covered = covered,
-            event => self.hands.route(&event, &mut self.tools, &mut self.playtest),
+            event if self.fullscreen.hear(&event, self.context.gfx.window()) => {}
+            event => self.show.hear(&event),
         }
     }
 
@@ -134,7 +162,7 @@ impl ApplicationHandler for App {
             self.advance(elapsed.as_secs_f64());
             let drawn = self.draw(elapsed.as_secs_f64());
             self.failure = drawn.err().map(|error| Problem::new(format!("cannot draw: {error}")));
-            if self.failure.is_some() || self.playtest.is_over(true) {
+            if self.failure.is_some() || self.show.is_over() {
                 events.exit();
             }
         }

@@ -27,7 +27,7 @@ impl Context {
     pub fn open(settings: &Settings) -> Result<(Context, EventLoop<()>), Problem> {
         let events = EventLoop::new().map_err(|_| {
             Problem::new("cannot open a window: there is no display")
-                .advise("`retake run --headless` plays without one, and `retake render` draws a picture.")
+                .advise("--headless plays without one, and `retake render` draws a picture.")
         })?;
         let cannot = |error: ggez::GameError| Problem::new(format!("cannot open a window: {error}"));
         let files = Filesystem::new("retake", "retake", "resources", "resources.zip").map_err(cannot)?;

@@ -5,6 +5,28 @@ use ggez::winit::keyboard::{self, KeyCode, PhysicalKey};
 use ggez::winit::window::CursorIcon;
 
 use crate::content::Key;
+use crate::world::Gesture;
+
+/// The keys and buttons that the game has been told are down.
+#[derive(Default)]
+pub struct Pressed(Vec<Key>);
+
+impl Pressed {
+    pub fn press(&mut self, key: Key) -> Gesture {
+        self.0.push(key);
+        Gesture::Press(key)
+    }
+
+    /// Both shift keys have one name, which stays down until the last is let go.
+    pub fn release(&mut self, key: Key) -> Option<Gesture> {
+        self.0.swap_remove(self.0.iter().position(|held| *held == key)?);
+        (!self.0.contains(&key)).then_some(Gesture::Release(key))
+    }
+
+    pub fn release_all(&mut self) -> impl Iterator<Item = Gesture> {
+        self.0.drain(..).map(Gesture::Release)
+    }
+}
 
 /// A key is named for its place on a US keyboard, so that WASD is the same square on every layout.
 pub fn of_code(code: KeyCode) -> Option<Key> {

@@ -22,8 +22,7 @@ impl Entity {
 impl World {
     /// Hides a layer as its map does.
     pub fn hide_with_members(&mut self, id: EntityId) {
-        let shown =
-            self.entities[id].children().filter(|member| self.entities[*member].visible);
+        let shown = self.entities[id].children().filter(|member| self.entities[*member].visible);
         let members: Vec<EntityId> = shown.collect();
         members.iter().for_each(|member| self.hide_with_members(*member));
         self.entities[id].visible = false;

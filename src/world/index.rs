@@ -300,7 +300,9 @@ impl World {
 
     #[inline(never)]
     fn has_only_still_layers_in(&self, area: &Bounds) -> bool {
-        self.meeting(self.index.walls.as_ref(), &area.grown(1e-3)).into_iter().all(|id| self.is_still_layer(id))
+        self.meeting(self.index.walls.as_ref(), &area.grown(1e-3))
+            .into_iter()
+            .all(|id| self.is_still_layer(id))
     }
 
     pub(super) fn is_still_layer(&self, id: EntityId) -> bool {

@@ -23,6 +23,8 @@ pub enum Gesture {
         prompt: u32,
         option: u32,
     },
+    /// The window has gone to full screen, or back.
+    Fullscreen(bool),
 }
 
 /// One piece of a tick's input. Takes store these, so new kinds go at the end.
@@ -39,6 +41,7 @@ pub enum Input {
         prompt: u32,
         option: u32,
     },
+    Fullscreen(bool),
 }
 
 /// What the player's hands are doing, which goes along from scene to scene.
@@ -56,7 +59,7 @@ impl Held {
             Input::Up(key) => self.keys &= !key.bit(),
             Input::Mouse(place) => self.mouse = place,
             Input::Stick(tilt) => self.stick = tilt,
-            Input::Click(..) | Input::Answer { .. } => {}
+            Input::Click(..) | Input::Answer { .. } | Input::Fullscreen(_) => {}
         }
     }
 }
@@ -106,6 +109,7 @@ impl World {
             Gesture::Press(key) => press(key, mouse, self.view().point_in(mouse)),
             Gesture::Release(key) => vec![Input::Up(key)],
             Gesture::Pick { prompt, option } => vec![Input::Answer { prompt, option }],
+            Gesture::Fullscreen(is_on) => vec![Input::Fullscreen(is_on)],
             Gesture::Point(place) => vec![Input::Mouse(place.round().as_i16vec2())],
             Gesture::Stick(tilt) => vec![Input::Stick((tilt * 100.0).round().as_i8vec2())],
             Gesture::Click(key, point) => {
@@ -121,7 +125,7 @@ impl World {
         inputs.retain(|input| {
             let before = *held;
             held.apply(input);
-            *held != before || matches!(input, Input::Click(..) | Input::Answer { .. })
+            *held != before || matches!(input, Input::Click(..) | Input::Answer { .. } | Input::Fullscreen(_))
         });
         inputs
     }
@@ -151,6 +155,10 @@ impl World {
         controls.released |= before & !controls.held.keys & open;
         match *input {
             Input::Mouse(_) => controls.aim.take().and(None),
+            Input::Fullscreen(is_on) => {
+                self.fullscreen = is_on;
+                None
+            }
             Input::Answer { prompt, option } => self.take_answer(prompt, option),
             Input::Down(key) if is_open(key) && !key.is_mouse() => Some(Notice::Key(key)),
             Input::Down(Key::ESCAPE) => Some(Notice::Skip),

@@ -42,7 +42,8 @@ impl World {
                 continue;
             }
             let frame = self.frame(id);
-            let tiles = entity.extras.tiles.as_ref().map(|tiles| tiles.reach().shifted(entity.tiles_origin()));
+            let tiles =
+                entity.extras.tiles.as_ref().map(|tiles| tiles.reach().shifted(entity.tiles_origin()));
             let is_box = frame.angle == 0.0
                 && tiles.is_none()
                 && (entity.extras.hitbox.is_some() || entity.hit_outline().is_none());
@@ -64,7 +65,10 @@ impl World {
             }
         });
         found.sort_unstable();
-        found.into_iter().map(|pair| (members[(pair >> 32) as usize].id, members[pair as u32 as usize].id)).collect()
+        found
+            .into_iter()
+            .map(|pair| (members[(pair >> 32) as usize].id, members[pair as u32 as usize].id))
+            .collect()
     }
 
     pub fn find_overlaps(&mut self) {

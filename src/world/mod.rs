@@ -78,6 +78,9 @@ pub enum Happening {
     Crushed,
 }
 
+/// The number of the rules that worlds follow. Any change to a result raises it: see `docs/take-format.md`.
+pub const RULES: u32 = 5;
+
 /// What lasts from scene to scene, beside `game.state`. Takes store it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lasting {
@@ -106,6 +109,8 @@ pub struct World {
     /// Whether this tick began paused, so that time stands still in it.
     pub still: bool,
     pub background: Color,
+    /// Whether the window is to fill the screen. It lasts from scene to scene.
+    pub fullscreen: bool,
     pub clock: clock::Clock,
     pub entities: entities::Entities,
     pub camera: camera::Camera,
@@ -153,6 +158,7 @@ impl World {
             paused: false,
             still: false,
             background: Color::from_bytes([24, 27, 38, 255]),
+            fullscreen: false,
             clock: Default::default(),
             entities,
             camera,

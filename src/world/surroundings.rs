@@ -55,7 +55,11 @@ impl Blocks {
                 first = Some((contact, block.layer));
             }
         }
-        first.map(|(contact, layer)| Hit { share: contact.share, normal: contact.normal, entity: Some(layer) })
+        first.map(|(contact, layer)| Hit {
+            share: contact.share,
+            normal: contact.normal,
+            entity: Some(layer),
+        })
     }
 
     /// Whether a hitbox is inside none, however that is rounded.

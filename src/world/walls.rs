@@ -77,7 +77,13 @@ impl Nearby {
     }
 
     #[inline(always)]
-    pub fn first_hit(&mut self, world: &mut World, mover: EntityId, hitbox: &Bounds, step: DVec2) -> Option<Hit> {
+    pub fn first_hit(
+        &mut self,
+        world: &mut World,
+        mover: EntityId,
+        hitbox: &Bounds,
+        step: DVec2,
+    ) -> Option<Hit> {
         let area = hitbox.with(hitbox.shifted(step));
         match world.blocks(mover, &area) {
             Some(blocks) => blocks.first_hit(hitbox, step),
@@ -200,10 +206,17 @@ impl World {
 
     /// A wall that it is already inside stops a step that leads further in.
     #[inline(never)]
-    fn first_hit_or_deeper(&mut self, id: EntityId, hitbox: &Bounds, step: DVec2, area: &Bounds) -> Option<Hit> {
+    fn first_hit_or_deeper(
+        &mut self,
+        id: EntityId,
+        hitbox: &Bounds,
+        step: DVec2,
+        area: &Bounds,
+    ) -> Option<Hit> {
         let walls = self.walls_met(id, area);
         let deeper = walls.iter().find_map(|wall| {
-            let normal = wall.escape(hitbox, self.world_pos(id), &walls).filter(|out| out.dot(step) < -1e-9)?;
+            let normal =
+                wall.escape(hitbox, self.world_pos(id), &walls).filter(|out| out.dot(step) < -1e-9)?;
             Some(Hit { share: 0.0, normal, entity: wall.entity })
         });
         deeper.or_else(|| first_hit(hitbox, step, &walls))

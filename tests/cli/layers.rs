@@ -3,9 +3,9 @@
 use crate::scratch::project;
 
 /// Each may use only those before it.
-const LAYERS: [&str; 12] = [
-    "lua", "pages", "motion", "space", "content", "action", "world", "script", "game", "take", "playtest",
-    "window",
+const LAYERS: [&str; 14] = [
+    "lua", "pages", "motion", "space", "content", "action", "world", "saves", "script", "game", "take",
+    "playtest", "player", "window",
 ];
 
 /// The files below a folder of `src/` that name one of these paths.

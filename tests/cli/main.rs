@@ -5,14 +5,17 @@ mod console;
 mod damage;
 mod determinism;
 mod dialogue;
+mod export;
 mod layers;
 mod manual;
 mod maps;
 mod misuse;
+mod moments;
 mod near_misses;
 mod public_data;
 mod runaways;
 mod sandbox;
+mod saves;
 mod scratch;
 mod stock_lua;
 mod takes;
@@ -26,4 +29,15 @@ fn the_api_passes_its_lua_tests() {
 #[test]
 fn it_passes_them_with_every_tick_run_twice_from_a_snapshot() {
     scratch::retake(&scratch::project("tests/api"), &["test", "--sync-test"]).assert_ok();
+}
+
+#[test]
+fn the_example_game_passes_its_tests_and_its_take_wins() {
+    let game = scratch::project("examples/balloon");
+    assert!(!scratch::retake(&game, &["check"]).assert_ok().err.contains("warning"));
+    scratch::retake(&game, &["test"]).assert_ok();
+    let out = scratch::Scratch::empty();
+    let trace = out.path("trace").display().to_string();
+    scratch::retake(&game, &["sim", "--inputs", "tests/win.take", "--trace", &trace]).assert_ok();
+    assert!(String::from_utf8(out.read("trace")).unwrap().contains(r#""scene":"ending""#));
 }

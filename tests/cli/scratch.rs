@@ -49,7 +49,11 @@ impl Ran {
 }
 
 pub fn retake(folder: &Path, arguments: &[&str]) -> Ran {
-    let output = Command::new(RETAKE).current_dir(folder).args(arguments).output().unwrap();
+    finish(Command::new(RETAKE).current_dir(folder).args(arguments))
+}
+
+pub fn finish(command: &mut Command) -> Ran {
+    let output = command.output().unwrap();
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     Ran { code: output.status.code(), out: text(&output.stdout), err: text(&output.stderr) }
 }
@@ -78,6 +82,15 @@ impl Scratch {
 
     pub fn read(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.path(name)).unwrap()
+    }
+
+    /// The names in one of its folders, sorted.
+    pub fn list(&self, folder: &str) -> Vec<String> {
+        let entries = self.path(folder).read_dir().into_iter().flatten();
+        let mut names: Vec<String> =
+            entries.map(|entry| entry.unwrap().file_name().display().to_string()).collect();
+        names.sort();
+        names
     }
 
     pub fn copy(&self, from: &Path, to: &str) {

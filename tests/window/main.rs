@@ -4,6 +4,7 @@
 
 mod dialogue;
 mod drawing;
+mod export;
 mod playing;
 mod public_data;
 mod rig;

@@ -62,7 +62,11 @@ impl Game {
 
     /// Its home is the game's folder, so an `.asoundrc` there says where its sound goes.
     pub fn command(&self, words: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_retake"));
+        self.command_of(env!("CARGO_BIN_EXE_retake").into(), words)
+    }
+
+    fn command_of(&self, program: PathBuf, words: &str) -> Command {
+        let mut command = Command::new(program);
         command.args(words.split(' ')).current_dir(self.folder.path());
         command
             .env("HOME", self.folder.path())
@@ -88,13 +92,24 @@ impl Game {
     }
 
     pub fn open(&self) -> Window<'_> {
+        self.open_with(self.command("run --record .played.take --picture .last.png"))
+    }
+
+    /// Exports it, and opens that.
+    pub fn open_export(&self) -> Window<'_> {
+        self.retake("export --out .game");
+        let mut command = self.command_of(self.path(".game"), "--record .played.take");
+        command.env("XDG_DATA_HOME", self.path(".data"));
+        self.open_with(command)
+    }
+
+    fn open_with(&self, mut command: Command) -> Window<'_> {
         let turn = DISPLAY.lock().unwrap_or_else(PoisonError::into_inner);
         if !self.path(".asoundrc").exists() {
             self.write(".asoundrc", "pcm.!default { type hw card no_such_card }");
         }
         let [out, err] = [".out", ".err"].map(|name| fs::File::create(self.path(name)).unwrap());
-        let child =
-            self.command("run --record .played.take --picture .last.png").stdout(out).stderr(err).spawn();
+        let child = command.stdout(out).stderr(err).spawn();
         let mut window = Window { game: self, child: child.unwrap(), id: String::new(), _turn: turn };
         let search = format!("search --all --onlyvisible --pid {} --name Retake", window.child.id());
         window.id = window.until("the window", || xdotool(&search).lines().next().map(str::to_owned));
@@ -171,15 +186,20 @@ impl Window<'_> {
         self.until(file, || (count() > before).then_some(()));
     }
 
-    /// Quits the game, and gives its last frame.
-    pub fn quit(mut self) -> RgbaImage {
-        self.act("key q");
+    /// Presses a key that ends the process, and gives its exit code.
+    pub fn end_with(&mut self, key: &str) -> Option<i32> {
+        self.act(&format!("key {key}"));
         let start = Instant::now();
         while self.child.try_wait().unwrap().is_none() {
             assert!(start.elapsed() < Duration::from_secs(30), "it did not quit: {}", self.game.read(".err"));
             sleep(Duration::from_millis(20));
         }
-        assert!(self.child.wait().unwrap().success(), "{}", self.game.read(".err"));
+        self.child.wait().unwrap().code()
+    }
+
+    /// Quits the game, and gives its last frame.
+    pub fn quit(mut self) -> RgbaImage {
+        assert_eq!(self.end_with("q"), Some(0), "{}", self.game.read(".err"));
         image::open(self.game.path(".last.png")).unwrap().into_rgba8()
     }
 }

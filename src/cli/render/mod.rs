@@ -11,6 +11,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::start::{self, Shared};
 use super::{Failure, interrupt};
 use crate::content::Problem;
+use crate::game::Builder;
 use crate::take::Run;
 use crate::window::Offscreen;
 use film::{Film, Format};
@@ -38,15 +39,16 @@ pub struct Render {
 }
 
 impl Render {
-    fn begin(&self) -> Result<(Run, Option<f64>), Failure> {
-        let (mut run, length) = self.shared.begin(&self.game, false)?;
+    fn begin(&self, host: &Builder) -> Result<(Run, Option<f64>), Failure> {
+        let (mut run, length) = self.shared.begin(host.setup(start::open(&self.game)?, None), host)?;
         run.picks = self.cutscene.then(Default::default);
         Ok((run, length))
     }
 
-    /// When the first cutscene begins and ends.
-    fn find_cutscene(&self) -> Result<(f64, f64), Failure> {
-        let ((mut run, length), from) = (self.begin()?, self.shared.from);
+    /// When the first cutscene begins and ends. A seed that is drawn for the search stays for the film.
+    fn find_cutscene(&mut self, host: &Builder) -> Result<(f64, f64), Failure> {
+        let ((mut run, length), from) = (self.begin(host)?, self.shared.from);
+        self.shared.seed = Some(run.game.start.seed);
         let (limit, mut found) =
             (self.shared.seconds.unwrap_or(length.unwrap_or(from) + LONGEST_SEARCH), None);
         loop {
@@ -81,19 +83,20 @@ impl Render {
                         .into());
                 }
                 _ if run.game.host.exit.is_some() => run.follow_scenes(),
-                _ => drop((run.step(&[], &[]), run.game.take_output())),
+                _ => drop((run.step(), run.game.take_output())),
             }
         }
     }
 
-    pub(super) fn run(mut self) -> Result<(), Failure> {
+    pub(super) fn run(mut self, host: &Builder) -> Result<(), Failure> {
         let format = Format::of(&self.out)?;
         if self.cutscene {
-            let (from, until) = self.find_cutscene()?;
+            let (from, until) = self.find_cutscene(host)?;
             (self.shared.from, self.shared.seconds) =
                 (from, Some(if format == Format::Still { from } else { until }));
         }
-        let ((mut run, length), from, is_still) = (self.begin()?, self.shared.from, format == Format::Still);
+        let ((mut run, length), from, is_still) =
+            (self.begin(host)?, self.shared.from, format == Format::Still);
         let until = self.shared.seconds.or(length).unwrap_or(from + if is_still { 0.0 } else { 5.0 });
         if format == Format::Gif && until - from > LONGEST_GIF {
             let problem = Problem::new(format!("a GIF may be {LONGEST_GIF} seconds long"));

@@ -44,8 +44,8 @@ pub struct Score {
     pub problem: Option<Problem>,
     /// As the world had them.
     pub files: Files,
-    /// The take's ticks and seconds before its scene, and that scene's rate.
-    before: (u64, f64),
+    /// The take's ticks and seconds at its world's time 0, which a loaded moment may put before the take's own.
+    before: (i64, f64),
     rate: f64,
     /// Of what has not been played, by ticks of the take.
     pictures: BTreeMap<u64, Rc<Picture>>,
@@ -60,7 +60,7 @@ impl Deed {
 impl Score {
     /// The first tick of the take that is not before a time.
     pub fn tick_at(&self, seconds: f64) -> u64 {
-        self.before.0 + ((seconds - 1e-9) * self.rate).ceil() as u64
+        (self.before.0 + ((seconds - 1e-9) * self.rate).ceil() as i64).max(0) as u64
     }
 
     pub fn seconds_at(&self, tick: u64) -> f64 {

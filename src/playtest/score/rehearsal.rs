@@ -21,6 +21,8 @@ const MOST_BYTES: usize = 32 << 20;
 pub struct Rehearsal {
     began: Position,
     before: (u64, f64),
+    /// The world's tick at the start of its scene, which is not 0 after a loaded moment.
+    first_tick: u64,
     /// The copy, as far as it has come.
     ghost: Option<(Bookmark, Feed)>,
     journal: Option<Box<Journal>>,
@@ -37,11 +39,15 @@ pub struct Rehearsal {
 impl Rehearsal {
     pub fn new(history: &History, began: Position, makes_pictures: bool) -> Rehearsal {
         let ticks = history.scenes().take(began.scene).map(|(ticks, _)| ticks).sum();
+        let Run { take, feed, .. } = history.run();
+        let first_tick =
+            take.scenes.iter().chain(&feed.later).nth(began.scene).map_or(0, |it| it.start.first_tick());
         Rehearsal {
             began,
+            first_tick,
             before: (ticks, history.seconds_at(ticks)),
             ghost: None,
-            journal: Some(Box::new(Journal::new(began.tick))),
+            journal: Some(Box::new(Journal::new(first_tick + began.tick))),
             stirred: ((0, 0), 0.0),
             ended: None,
             unplayed: makes_pictures.then(|| history.length()),
@@ -69,7 +75,7 @@ impl Rehearsal {
         }
         let usual = run.picks.replace(picks.clone());
         while !self.is_over(run) && self.ghost.is_none() {
-            run.step(&[], &[]);
+            run.step();
             run.game.take_output();
             self.make_picture(run);
             if deadline.is_some_and(|deadline| Instant::now() > deadline) {
@@ -94,7 +100,12 @@ impl Rehearsal {
         if counts != self.stirred.0 || run.tick() < run.feed.ticks || is_waiting() {
             self.stirred = (counts, now);
         }
-        now - self.stirred.1 >= PATIENCE.0 || now - self.began.tick as f64 / run.game.rate() >= PATIENCE.1
+        now - self.stirred.1 >= PATIENCE.0 || now - self.began_at(run) >= PATIENCE.1
+    }
+
+    /// In seconds of the world.
+    fn began_at(&self, run: &Run) -> f64 {
+        (self.first_tick + self.began.tick) as f64 / run.game.rate()
     }
 
     fn make_picture(&mut self, run: &Run) {
@@ -116,7 +127,7 @@ impl Rehearsal {
         for deed in &mut deeds {
             deed.end.get_or_insert((end, Reason::Cancelled));
         }
-        let start = deeds.iter().map(|deed| deed.from).fold(self.began.tick as f64 / rate, f64::min);
+        let start = deeds.iter().map(|deed| deed.from).fold(self.began_at(run), f64::min);
         Score {
             began: self.began,
             file: showing.and_then(|number| host.showings()[number as usize - 1].file.clone()),
@@ -124,7 +135,10 @@ impl Rehearsal {
             deeds,
             problem: run.game.fault().filter(|_| self.ended.is_none()).cloned(),
             files: run.game.files().clone(),
-            before: self.before,
+            before: (
+                self.before.0 as i64 - self.first_tick as i64,
+                self.before.1 - self.first_tick as f64 / rate,
+            ),
             rate,
             pictures: std::mem::take(&mut self.pictures),
         }

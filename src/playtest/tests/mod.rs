@@ -158,7 +158,7 @@ impl Rig {
         run.follow_scenes();
         while run.take.ticks() < tick {
             assert!(run.game.host.exit.is_none(), "{:?}", run.game.host.exit);
-            run.step(&[], &[]);
+            run.step();
             run.follow_scenes();
         }
         assert!(!run.has_diverged);

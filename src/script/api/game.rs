@@ -13,12 +13,12 @@ pub const GLOBALS: &[Native<Host>] = &[
     Native("game.go", go),
     Native("game.pause", pause),
     Native("game.quit", |host, lua| {
-        host.stop(lua, Exit::Quit);
+        host.leave(lua, Exit::Quit);
         NOTHING
     }),
 ];
 
-pub const FIELDS: [&str; 12] = [
+pub const FIELDS: [&str; 13] = [
     "time",
     "tick",
     "dt",
@@ -31,6 +31,7 @@ pub const FIELDS: [&str; 12] = [
     "language",
     "music_volume",
     "sound_volume",
+    "fullscreen",
 ];
 
 pub fn install(lua: &Lua, globals: Table) {
@@ -46,8 +47,7 @@ fn go(host: &mut Host, lua: &Lua) -> Answer {
     let scene = lua.given(1, "the scene's name").text()?;
     let state = data::state_of(lua.push_ref(&host.state))?;
     host.assets.files.scene_file(&scene)?;
-    host.stop(lua, Exit::Go { scene, state, site: lua.site() });
-    host.leave_in_test(lua);
+    host.leave(lua, Exit::Go { scene, state, moment: None, site: lua.site() });
     NOTHING
 }
 
@@ -70,6 +70,7 @@ fn get(host: &mut Host, lua: &Lua) -> Answer {
         Some("size") => lua.push_plain(host.world.size),
         Some("scene") => lua.push_text(&host.scene),
         Some("paused") => lua.push_bool(host.world.paused),
+        Some("fullscreen") => lua.push_bool(host.world.fullscreen),
         Some("state") => lua.push_ref(&host.state),
         Some("background") => lua.push_text(host.world.background.hex()),
         Some("speed") => lua.push_number(host.world.pacing.speed),
@@ -80,7 +81,7 @@ fn get(host: &mut Host, lua: &Lua) -> Answer {
             return Err(unknown_field(
                 "game",
                 lua.arg(2),
-                FIELDS.into_iter().chain(["go", "quit", "pause", "music"]),
+                FIELDS.into_iter().chain(["go", "quit", "pause", "music", "save", "load", "saves", "erase"]),
             ));
         }
     })
@@ -97,6 +98,7 @@ fn set(host: &mut Host, lua: &Lua) -> Answer {
         Some("sound_volume") => {
             host.world.lasting.sound_volume = host.tweenable_amount(lua.given(3, "sound_volume"))?
         }
+        Some("fullscreen") => host.world.fullscreen = lua.given(3, "fullscreen").flag()?,
         Some("state") => host.state = lua.given(3, "state").table()?.0.keep(),
         Some("background") => host.world.background = lua.given(3, "background").color()?,
         Some(name) if FIELDS.contains(&name) => {

@@ -17,6 +17,7 @@ mod moves;
 mod parallax;
 mod paths;
 mod points;
+mod saves;
 mod shortcuts;
 mod show;
 mod sound;
@@ -50,6 +51,7 @@ static GLOBALS: &[&[Native<Host>]] = &[
     parallax::GLOBALS,
     paths::GLOBALS,
     points::GLOBALS,
+    saves::GLOBALS,
     show::GLOBALS,
     sound::GLOBALS,
     space::GLOBALS,
@@ -126,12 +128,9 @@ pub fn install(host: &mut Host, lua: &Lua) {
     for class in CLASSES {
         lua.scope(|| {
             let (meta, methods) = (lua.define(class.kind, class.name), lua.push_table());
-            class
-                .methods
-                .iter()
-                .copied()
-                .flatten()
-                .for_each(|native| lua.scope(|| methods.set(native.0, shortcuts::push(lua, class.kind, native.0, native, None))));
+            class.methods.iter().copied().flatten().for_each(|native| {
+                lua.scope(|| methods.set(native.0, shortcuts::push(lua, class.kind, native.0, native, None)))
+            });
             for (event, native) in class.metamethods {
                 meta.set(event, shortcuts::push(lua, class.kind, event, native, Some(methods.0)));
             }

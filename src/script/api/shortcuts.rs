@@ -29,7 +29,13 @@ fn shortcut(class: Option<Kind>, name: &str) -> Option<&'static Shortcut<Host>> 
 }
 
 /// Pushes a native, behind its shortcut if it has one.
-pub fn push<'a>(lua: &'a Lua, class: Kind, name: &str, native: &'static Native<Host>, bound: Option<Value>) -> Value<'a> {
+pub fn push<'a>(
+    lua: &'a Lua,
+    class: Kind,
+    name: &str,
+    native: &'static Native<Host>,
+    bound: Option<Value>,
+) -> Value<'a> {
     match shortcut(Some(class), name) {
         Some(shortcut) => lua.push_native_behind(shortcut, native, bound),
         None => lua.push_native(native, bound),
@@ -57,7 +63,9 @@ fn number(operand: Operand) -> Option<f64> {
 /// A `vec`, or a list of two numbers.
 #[inline(always)]
 fn point(operand: Operand) -> Option<DVec2> {
-    operand.plain().or_else(|| operand.first_two().and_then(|[x, y]| Some(DVec2::new(number(x)?, number(y)?))))
+    operand
+        .plain()
+        .or_else(|| operand.first_two().and_then(|[x, y]| Some(DVec2::new(number(x)?, number(y)?))))
 }
 
 #[inline(always)]
@@ -96,7 +104,9 @@ impl Answers<Host> for ReadEntity {
         match Field::spelled(name) {
             None => Some(Quick::Bound(key)),
             Some(Field::Pos) => new_point(world.entities.place(id).pos),
-            Some(Field::Ground) => world.ground(id).and_then(|it| host.table_of(it)).map(Quick::Kept).or(Some(Quick::Nothing)),
+            Some(Field::Ground) => {
+                world.ground(id).and_then(|it| host.table_of(it)).map(Quick::Kept).or(Some(Quick::Nothing))
+            }
             Some(field @ (Field::Vx | Field::Vy | Field::Speed | Field::Angle)) => {
                 Some(Quick::Number(world.number(id, field.number_fields()[0])))
             }

@@ -61,6 +61,10 @@ pub struct Extensions {
 }
 
 impl Extensions {
+    pub fn has(&self, name: &str) -> bool {
+        self.functions.iter().any(|(own, _)| own == name) || self.moves.iter().any(|(own, _)| own == name)
+    }
+
     /// With no way to `copy` the move, no snapshot is taken while one runs.
     pub fn add_move<M: Move + 'static>(
         &mut self,

@@ -1,4 +1,4 @@
-//! What a scene uses and is no part of: its output, the profiler, and what a Rust program has added. None is ever copied.
+//! What a scene uses and is no part of: its output, the profiler, the folder of saved games, and what a Rust program has added. None is ever copied.
 
 mod extensions;
 mod journal;
@@ -12,6 +12,7 @@ pub use profile::Profile;
 
 use super::values::errors::{Vocabulary, guess_name};
 use crate::content::Problem;
+use crate::saves::Clerk;
 
 const MOST_OUTPUT: usize = 32 << 20;
 
@@ -32,6 +33,7 @@ pub struct Services {
     printed: usize,
     stopwatch: Option<profile::Stopwatch>,
     extensions: Extensions,
+    pub(super) clerk: Clerk,
     vocabulary: Option<Vocabulary>,
     pub journal: Option<Box<Journal>>,
     /// Whether each entity's last move is kept in mind, which only the tools need.
@@ -39,8 +41,8 @@ pub struct Services {
 }
 
 impl Services {
-    pub fn new(extensions: Extensions, vocabulary: Vocabulary) -> Services {
-        Services { extensions, vocabulary: Some(vocabulary), ..Services::default() }
+    pub fn new(extensions: Extensions, clerk: Clerk, vocabulary: Vocabulary) -> Services {
+        Services { extensions, clerk, vocabulary: Some(vocabulary), ..Services::default() }
     }
 
     pub(super) fn begin_tick(&mut self) {

@@ -9,6 +9,7 @@ mod images;
 mod lettering;
 
 use egui::ClippedPrimitive;
+use egui::epaint::Primitive;
 use glam::DVec2;
 
 pub use blend::Blend;
@@ -37,6 +38,27 @@ pub struct Surroundings {
     /// What is left for the game.
     pub room: Bounds,
     pub batches: Vec<ClippedPrimitive>,
+}
+
+impl Surroundings {
+    /// What egui has drawn in a frame.
+    pub fn of_egui(
+        room: Bounds,
+        egui: &egui::Context,
+        output: egui::FullOutput,
+        gpu: &mut Gpu,
+    ) -> Surroundings {
+        let density = output.pixels_per_point;
+        output.textures_delta.set.iter().for_each(|(id, pixels)| gpu.upload(*id, pixels));
+        let mut batches = egui.tessellate(output.shapes, density);
+        for batch in &mut batches {
+            batch.clip_rect = batch.clip_rect * density;
+            if let Primitive::Mesh(mesh) = &mut batch.primitive {
+                mesh.vertices.iter_mut().for_each(|vertex| vertex.pos *= density);
+            }
+        }
+        Surroundings { room, batches }
+    }
 }
 
 /// Makes triangles of pictures, and keeps the images and fonts that they need.

@@ -4,7 +4,8 @@ use rodio::{DeviceSinkBuilder, MixerDeviceSink};
 
 use super::mix::Mix;
 use crate::content::Folder;
-use crate::playtest::{Playtest, terminal};
+use crate::game::Game;
+use crate::playtest::terminal;
 
 pub struct Speakers {
     device: Option<(MixerDeviceSink, Mix)>,
@@ -30,10 +31,11 @@ impl Speakers {
         }
     }
 
-    pub fn follow(&mut self, playtest: &Playtest) {
-        let world = playtest.game().world();
+    /// With no `speed`, nothing is heard.
+    pub fn follow(&mut self, game: &Game, speed: Option<f64>) {
+        let world = game.world();
         match &mut self.device {
-            Some((_, mix)) if playtest.is_audible() => mix.follow(world, playtest.speed(), playtest.folder()),
+            Some((_, mix)) if let Some(speed) = speed => mix.follow(world, speed, game.folder()),
             Some((_, mix)) => mix.hush(),
             None if world.cues.has_sounded && !self.has_told_of_silence => {
                 self.has_told_of_silence = true;

@@ -4,6 +4,7 @@ mod console;
 mod draft;
 mod editor;
 mod free_camera;
+mod hands;
 mod inspector;
 mod key_list;
 mod messages;
@@ -14,20 +15,21 @@ mod pointing;
 mod profile;
 mod stage;
 mod takes;
-mod theme;
 mod timeline;
 mod tracks;
+mod workshop;
 
 use std::rc::Rc;
 use std::time::Instant;
 
-use egui::epaint::Primitive;
 use egui::{CursorIcon, Pos2, RawInput, Rect};
 
 pub use pointing::Touch;
 pub use stage::Stage;
+pub use workshop::Workshop;
 
 use super::paint::{Gpu, Surroundings, letterbox};
+use super::theme;
 use crate::content::Key;
 use crate::motion::Frame;
 use crate::playtest::{Command, Playtest};
@@ -184,15 +186,6 @@ impl Tools {
             self.draw_on_the_game(ui, playtest);
         });
         self.cursor = output.platform_output.cursor_icon;
-
-        output.textures_delta.set.iter().for_each(|(id, pixels)| gpu.upload(*id, pixels));
-        let mut batches = self.egui.tessellate(output.shapes, density);
-        for batch in &mut batches {
-            batch.clip_rect = batch.clip_rect * density;
-            if let Primitive::Mesh(mesh) = &mut batch.primitive {
-                mesh.vertices.iter_mut().for_each(|vertex| vertex.pos *= density);
-            }
-        }
-        Surroundings { room, batches }
+        Surroundings::of_egui(room, &self.egui, output, gpu)
     }
 }

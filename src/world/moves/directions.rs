@@ -48,7 +48,8 @@ impl Directions {
     pub(super) fn nearest(self, wanted: DVec2, walls: &[DVec2]) -> Option<DVec2> {
         let mut best = None::<DVec2>;
         let mut offer = |way: DVec2| {
-            let is_better = best.map_or(way.dot(wanted) > 1e-9, |best| way.dot(wanted) > best.dot(wanted) + 1e-12);
+            let is_better =
+                best.map_or(way.dot(wanted) > 1e-9, |best| way.dot(wanted) > best.dot(wanted) + 1e-12);
             if is_better && walls.iter().all(|normal| way.dot(*normal) > -1e-9) {
                 best = Some(way);
             }

@@ -18,44 +18,49 @@ end
 
 -- One that ignores some tag is not served from the tiles that are kept round each mover.
 for seed = 1, 12 do
-  test("movers go the same way with and without the tiles kept round them, " .. seed, { seed = seed }, function()
-    local layer, twins = room(), {}
-    for place = 1, 24 do
-      local fields = { pos = { random(48, 590), random(48, 400) }, size = random(4, 30), speed = random(30, 900) }
-      local target, bounce = { random(640), random(448) }, random(0, 1) * 0.8
-      if place % 2 == 0 then
-        fields.gravity, fields.vx = random(0, 2) * 600, random(-400, 400)
-      end
-      twins[place] = {}
-      for side = 1, 2 do
-        fields.ignores = side == 2 and "nothing" or nil
-        local mover = spawn(fields)
+  test(
+    "movers go the same way with and without the tiles kept round them, " .. seed,
+    { seed = seed },
+    function()
+      local layer, twins = room(), {}
+      for place = 1, 24 do
+        local fields =
+          { pos = { random(48, 590), random(48, 400) }, size = random(4, 30), speed = random(30, 900) }
+        local target, bounce = { random(640), random(448) }, random(0, 1) * 0.8
         if place % 2 == 0 then
-          mover:set_physics { bounce = bounce, step = 4 }
-        else
-          mover[place % 4 == 1 and "flee" or "chase"](mover, target)
+          fields.gravity, fields.vx = random(0, 2) * 600, random(-400, 400)
         end
-        twins[place][side] = mover
+        twins[place] = {}
+        for side = 1, 2 do
+          fields.ignores = side == 2 and "nothing" or nil
+          local mover = spawn(fields)
+          if place % 2 == 0 then
+            mover:set_physics { bounce = bounce, step = 4 }
+          else
+            mover[place % 4 == 1 and "flee" or "chase"](mover, target)
+          end
+          twins[place][side] = mover
+        end
+      end
+      local crate
+      for tick = 1, 240 do
+        if tick % 7 == 0 then
+          layer:set(random(2, 19), random(2, 13), random(2) == 1 and "#" or ".")
+        elseif tick % 50 == 0 then
+          layer.pos = layer.pos + { random(-3, 3), random(-3, 3) }
+        elseif tick == 90 then
+          crate = spawn { pos = { 300, 200 }, size = { 200, 20 }, solid = true }
+          crate:move_by { 0, 150 }
+        elseif tick == 170 then
+          crate:remove()
+        end
+        wait()
+        for _, pair in ipairs(twins) do
+          assert(pair[1].x == pair[2].x and pair[1].y == pair[2].y, "apart in tick " .. tick)
+        end
       end
     end
-    local crate
-    for tick = 1, 240 do
-      if tick % 7 == 0 then
-        layer:set(random(2, 19), random(2, 13), random(2) == 1 and "#" or ".")
-      elseif tick % 50 == 0 then
-        layer.pos = layer.pos + { random(-3, 3), random(-3, 3) }
-      elseif tick == 90 then
-        crate = spawn { pos = { 300, 200 }, size = { 200, 20 }, solid = true }
-        crate:move_by { 0, 150 }
-      elseif tick == 170 then
-        crate:remove()
-      end
-      wait()
-      for _, pair in ipairs(twins) do
-        assert(pair[1].x == pair[2].x and pair[1].y == pair[2].y, "apart in tick " .. tick)
-      end
-    end
-  end)
+  )
 end
 
 test("a body that has long stood on still tiles is carried in the tick in which they move", function()
@@ -71,7 +76,12 @@ for seed = 1, 6 do
   test("a crowd that all listen hears of just those that overlap, " .. seed, { seed = seed }, function()
     local crowd = {}
     for place = 1, 60 do
-      local one = spawn { pos = { random(300), random(300) }, size = random(4, 60), angle = math.max(random(-3, 1), 0), met = {} }
+      local one = spawn {
+        pos = { random(300), random(300) },
+        size = random(4, 60),
+        angle = math.max(random(-3, 1), 0),
+        met = {},
+      }
       one:wander { speed = 60 }
       one:on("enter", function(self, other)
         self.met[other] = true
@@ -129,7 +139,14 @@ test("children that are removed in any order leave the others with their parent"
 end)
 
 test("the remainder of a float is Lua's own", function()
-  local cases = { { 2.5, 4, 2.5 }, { 4.0, 4, 0 }, { -1.5, 4, 2.5 }, { 1.5, -4, -2.5 }, { 9.5, 4, 1.5 }, { 3, math.huge, 3 } }
+  local cases = {
+    { 2.5, 4, 2.5 },
+    { 4.0, 4, 0 },
+    { -1.5, 4, 2.5 },
+    { 1.5, -4, -2.5 },
+    { 9.5, 4, 1.5 },
+    { 3, math.huge, 3 },
+  }
   for _, case in ipairs(cases) do
     expect(case[1] % case[2], case[3])
   end

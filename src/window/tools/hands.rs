@@ -4,10 +4,10 @@ use egui::{Event, Modifiers, MouseWheelUnit};
 use ggez::winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use glam::DVec2;
 
-use super::keys;
-use super::tools::{Stage, Tools, Touch};
+use super::{Stage, Tools, Touch};
 use crate::content::Key;
 use crate::playtest::Playtest;
+use crate::window::keys::{self, Pressed};
 use crate::world::Gesture;
 
 #[derive(Default)]
@@ -15,7 +15,7 @@ pub struct Hands {
     /// In the window's pixels.
     pointer: DVec2,
     /// The keys and buttons whose press went to the game, so that their release must.
-    playing: Vec<Key>,
+    playing: Pressed,
     /// The buttons whose press went to the tools, which keep the pointer until all are let go.
     working: Vec<Key>,
 }
@@ -62,7 +62,7 @@ impl Hands {
                 tools.input.modifiers = Modifiers { alt, ctrl, shift, mac_cmd, command: ctrl || mac_cmd };
             }
             WindowEvent::Focused(false) => {
-                self.playing.drain(..).for_each(|key| playtest.gesture(Gesture::Release(key)));
+                self.playing.release_all().for_each(|release| playtest.gesture(release));
                 self.working.clear();
                 tools.touch(Touch::Release, self.pointer, playtest);
             }
@@ -122,17 +122,12 @@ impl Hands {
     }
 
     fn press(&mut self, key: Key, playtest: &mut Playtest) {
-        self.playing.push(key);
-        playtest.gesture(Gesture::Press(key));
+        playtest.gesture(self.playing.press(key));
     }
 
-    /// Both shift keys have one name, which stays down until the last is let go.
     fn release(&mut self, key: Key, playtest: &mut Playtest) {
-        if let Some(index) = self.playing.iter().position(|held| *held == key) {
-            self.playing.swap_remove(index);
-            if !self.playing.contains(&key) {
-                playtest.gesture(Gesture::Release(key));
-            }
+        if let Some(release) = self.playing.release(key) {
+            playtest.gesture(release);
         }
     }
 }

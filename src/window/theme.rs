@@ -1,4 +1,4 @@
-//! The look that all tools share.
+//! The look that the tools and an exported game's messages share.
 
 use egui::{Color32, Context, CornerRadius, FontId, Frame, RichText, Stroke, TextStyle, Ui, vec2};
 

@@ -1,0 +1,105 @@
+//! What a Rust program says of a game before it is opened: where it starts, and what is added to its Lua.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::{Game, Setup, Start};
+use crate::content::{Files, Folder, Origin, Problem, Settings};
+use crate::saves::Clerk;
+use crate::script::{Extensions, Move, Value};
+
+/// Opens a [`Game`] with more than its own settings say.
+#[must_use]
+pub struct Builder {
+    pub(crate) path: PathBuf,
+    scene: Option<String>,
+    seed: Option<i64>,
+    pub(crate) saves: Option<PathBuf>,
+    pub(crate) extensions: Extensions,
+}
+
+impl Builder {
+    /// Starts in this scene.
+    pub fn scene(self, name: &str) -> Builder {
+        Builder { scene: Some(name.to_owned()), ..self }
+    }
+
+    /// Seeds the game's random numbers.
+    pub fn seed(self, seed: i64) -> Builder {
+        Builder { seed: Some(seed), ..self }
+    }
+
+    /// Keeps saved games in this folder. Without one, those of an opened game are only in memory.
+    pub fn saves(self, folder: impl AsRef<Path>) -> Builder {
+        Builder { saves: Some(folder.as_ref().to_owned()), ..self }
+    }
+
+    /// Adds a global Lua function. Its error goes on from its name: "expects a number".
+    pub fn function(
+        mut self,
+        name: &str,
+        function: impl Fn(&[Value]) -> Result<Value, String> + 'static,
+    ) -> Builder {
+        self.extensions.functions.push((name.to_owned(), Rc::new(function)));
+        self
+    }
+
+    /// Adds a move, which scripts start with `entity:name(…)`. `start` makes one from those arguments.
+    pub fn add_move<M: Move + 'static>(
+        mut self,
+        name: &str,
+        start: impl Fn(&[Value]) -> Result<M, String> + 'static,
+    ) -> Builder {
+        self.extensions.add_move(name, start, None);
+        self
+    }
+
+    /// Like [`Builder::add_move`], for a move that can be copied. While any other runs, no snapshot of the game is taken.
+    pub fn add_clonable_move<M: Move + Clone + 'static>(
+        mut self,
+        name: &str,
+        start: impl Fn(&[Value]) -> Result<M, String> + 'static,
+    ) -> Builder {
+        self.extensions.add_move(name, start, Some(M::clone));
+        self
+    }
+
+    /// Reads the game, and runs its first scene up to that scene's first wait.
+    pub fn open(self) -> Result<Game, Problem> {
+        let folder = Folder::open(&self.path)?;
+        let files = Files::new(Origin::on_disk(folder.clone()));
+        let (settings, setup) = (Settings::read(&files)?, self.setup(folder, self.saves.clone()));
+        let (start, clerk) = (self.adjust(Start::of_launch(&settings, &setup.clerk)), setup.clerk.clone());
+        let open = || {
+            let mut game = Game::begin(setup, files, start);
+            game.follow_scenes().map(|()| game)
+        };
+        clerk.attend(true, Vec::new(), open).0
+    }
+
+    pub(crate) fn setup(&self, folder: Folder, saves: Option<PathBuf>) -> Setup {
+        Setup { extensions: self.extensions.clone(), clerk: Clerk::new(saves), ..folder.into() }
+    }
+
+    /// A start with this scene and seed, where they have been said.
+    pub(crate) fn adjust(&self, usual: Start) -> Start {
+        Start {
+            scene: self.scene.clone().unwrap_or(usual.scene),
+            seed: self.seed.unwrap_or(usual.seed),
+            ..usual
+        }
+    }
+}
+
+impl Game {
+    /// Like [`Game::open`], with room to say more first.
+    pub fn builder(path: impl AsRef<Path>) -> Builder {
+        Builder {
+            path: path.as_ref().to_owned(),
+            scene: None,
+            seed: None,
+            saves: None,
+            extensions: Extensions::default(),
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! An exported game as its player has it: at the pace of real time, with no tools, no watcher and no snapshots.
+//!
+//! Its take is kept in memory, and is written only when that is asked for or a script fails.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::time::{Duration, Instant, SystemTime};
+
+use crate::content::Problem;
+use crate::game::Game;
+use crate::playtest::terminal;
+use crate::take::{Recorder, Run};
+use crate::world::Gesture;
+use crate::world::picture::Picture;
+
+/// The most time that a frame spends on ticks.
+const SLICE: Duration = Duration::from_millis(25);
+/// Seconds of play that a slow frame may make up for.
+const MOST_OWED: f64 = 0.25;
+/// A moment that loads faster than this shows no progress.
+const NOTICEABLE: Duration = Duration::from_millis(200);
+const BETWEEN_RECORDINGS: Duration = Duration::from_millis(500);
+
+pub struct Options {
+    pub until: Option<f64>,
+    pub record: Option<PathBuf>,
+    /// Where the take of a crash goes.
+    pub data: PathBuf,
+    /// Says whether the process has been asked to end.
+    pub is_interrupted: fn() -> bool,
+}
+
+/// A script's error, and the take that leads to it.
+pub struct Crash {
+    pub problem: Problem,
+    pub take: Result<PathBuf, Problem>,
+}
+
+pub struct Player {
+    run: Run,
+    options: Options,
+    /// With when it last wrote.
+    recorder: Option<(Recorder, Instant)>,
+    gestures: Vec<Gesture>,
+    /// Seconds that have passed and not been ticked yet.
+    owed: f64,
+    /// Since when a scene has been on its way in.
+    entering: Option<Instant>,
+    /// Of the last two ticks. None is made until a window has asked.
+    pictures: Option<[Rc<Picture>; 2]>,
+    crash: Option<Crash>,
+}
+
+impl Player {
+    pub fn new(mut run: Run, options: Options) -> Player {
+        run.hashes = true;
+        let recorder = options.record.clone().map(|path| (Recorder::new(path), Instant::now()));
+        Player {
+            run,
+            options,
+            recorder,
+            gestures: Vec::new(),
+            owed: 0.0,
+            entering: None,
+            pictures: None,
+            crash: None,
+        }
+    }
+
+    pub fn game(&self) -> &Game {
+        &self.run.game
+    }
+
+    pub fn crash(&self) -> Option<&Crash> {
+        self.crash.as_ref()
+    }
+
+    /// How far a saved moment has been loaded, from 0 to 1, once that takes long enough to be seen.
+    pub fn loading(&self) -> Option<f64> {
+        self.game().loading().filter(|_| self.entering.is_some_and(|since| since.elapsed() > NOTICEABLE))
+    }
+
+    /// Whether it keeps to real time, and so has nothing to do until more of that has passed.
+    pub fn is_paced(&self) -> bool {
+        self.entering.is_none() && !self.game().host.is_skipping()
+    }
+
+    fn is_due_to_end(&self) -> bool {
+        self.options.until.is_some_and(|until| self.run.take.seconds() >= until - 1e-9)
+    }
+
+    /// A window stays open after a crash, to tell of it, unless the game was given an end.
+    pub fn is_over(&self, has_window: bool) -> bool {
+        let has_crashed = self.crash.is_some() && (!has_window || self.options.until.is_some());
+        let has_ended = self.entering.is_none() && (self.game().has_quit() || self.is_due_to_end());
+        has_ended || has_crashed || (self.options.is_interrupted)()
+    }
+
+    /// While there is no scene to hear it, a press is dropped.
+    pub fn gesture(&mut self, gesture: Gesture) {
+        if self.crash.is_none() && (self.entering.is_none() || !matches!(gesture, Gesture::Press(_))) {
+            self.gestures.pop_if(|last| matches!((last, gesture), (Gesture::Point(_), Gesture::Point(_))));
+            self.gestures.push(gesture);
+        }
+    }
+
+    /// Plays the time that has passed.
+    pub fn frame(&mut self, elapsed: f64) {
+        let deadline = Instant::now() + SLICE;
+        self.owed = (self.owed + elapsed).min(MOST_OWED + self.game().world().dt);
+        while self.follow_scenes(deadline) && self.game().host.exit.is_none() && !self.is_due_to_end() {
+            let dt = self.game().world().dt;
+            if (self.is_paced() && self.owed < dt) || Instant::now() > deadline {
+                break;
+            }
+            self.owed = (self.owed - dt).max(0.0);
+            self.run.play(&std::mem::take(&mut self.gestures), &[]);
+            if let Some([before, now]) = self.pictures.as_mut().filter(|_| self.owed < 2.0 * dt) {
+                *before = std::mem::replace(now, Rc::new(self.run.game.picture()));
+            }
+        }
+        terminal::show(self.run.game.take_output(), true);
+        if let Some(problem) = self.game().fault().filter(|_| self.crash.is_none()).cloned() {
+            self.report(problem);
+        }
+        if self.recorder.as_ref().is_some_and(|(_, written)| written.elapsed() > BETWEEN_RECORDINGS) {
+            self.record();
+        }
+    }
+
+    /// Returns whether a scene is ready for its next tick.
+    fn follow_scenes(&mut self, deadline: Instant) -> bool {
+        while self.entering.is_some() || self.run.change_scene() {
+            self.entering.get_or_insert_with(Instant::now);
+            if !self.run.enter_scene(deadline) {
+                return false;
+            }
+            (self.entering, self.owed, self.pictures) = (None, 0.0, None);
+        }
+        true
+    }
+
+    /// The pictures of the last two ticks, and how far between them this moment is. A scene on its way in is not shown.
+    pub fn pictures(&mut self) -> (Rc<Picture>, Rc<Picture>, f64) {
+        let first = || {
+            let picture = Rc::new(self.run.game.picture());
+            [picture.clone(), picture]
+        };
+        let [before, now] = self.pictures.get_or_insert_with(first).clone();
+        let is_moving = self.is_paced() && self.crash.is_none();
+        (before, now, if is_moving { (self.owed * self.game().rate()).min(1.0) } else { 1.0 })
+    }
+
+    fn report(&mut self, problem: Problem) {
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
+        let mut recorder = Recorder::new(self.options.data.join(format!("crash-{now}.take")));
+        let take =
+            recorder.save(&self.run.take).and_then(|()| recorder.end()).map(|()| recorder.path().to_owned());
+        terminal::note(&format!("error: {}", problem.headline()));
+        match &take {
+            Ok(path) => terminal::note(&format!("The game's author can replay this from {}", path.display())),
+            Err(problem) => terminal::warn(problem),
+        }
+        self.crash = Some(Crash { problem, take });
+    }
+
+    fn record(&mut self) {
+        if let Some((recorder, written)) = &mut self.recorder {
+            *written = Instant::now();
+            // The last try, at the end, tells of a failure.
+            let _ = recorder.save(&self.run.take);
+        }
+    }
+
+    /// Makes the recording whole.
+    pub fn end(mut self) -> Result<(), Problem> {
+        let Some((mut recorder, _)) = self.recorder.take() else { return Ok(()) };
+        self.run.record_hash();
+        recorder.save(&self.run.take).and_then(|()| recorder.end())
+    }
+}

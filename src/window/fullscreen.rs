@@ -1,0 +1,56 @@
+//! Keeping the window and `game.fullscreen` alike, whichever of the two is changed.
+
+use ggez::winit::event::WindowEvent;
+use ggez::winit::window::{self, Window};
+
+use super::keys;
+use crate::content::Key;
+use crate::world::Gesture;
+
+#[derive(Default)]
+pub struct Fullscreen {
+    /// What the game said when it was last asked.
+    wanted: bool,
+    /// What the window was, as far as the game knows.
+    told: bool,
+    is_alt_down: bool,
+}
+
+fn set(window: &Window, is_on: bool) {
+    window.set_fullscreen(is_on.then_some(window::Fullscreen::Borderless(None)));
+}
+
+impl Fullscreen {
+    /// Acts on Alt+Enter, and says whether the event was that.
+    pub fn hear(&mut self, event: &WindowEvent, window: &Window) -> bool {
+        match event {
+            WindowEvent::ModifiersChanged(modifiers) => self.is_alt_down = modifiers.state().alt_key(),
+            WindowEvent::KeyboardInput { event, is_synthetic, .. }
+                if self.is_alt_down
+                    && event.state.is_pressed()
+                    && keys::of_event(event) == Key::named("enter") =>
+            {
+                if !event.repeat && !is_synthetic {
+                    set(window, window.fullscreen().is_none());
+                }
+                return true;
+            }
+            _ => {}
+        }
+        false
+    }
+
+    /// Does what the game has newly asked for.
+    pub fn follow(&mut self, wanted: bool, window: &Window) {
+        if std::mem::replace(&mut self.wanted, wanted) != wanted {
+            set(window, wanted);
+            self.told = wanted;
+        }
+    }
+
+    /// What the player has done to the window since the last call, by Alt+Enter or by the system's own means.
+    pub fn gesture(&mut self, window: &Window) -> Option<Gesture> {
+        let is_on = window.fullscreen().is_some();
+        (std::mem::replace(&mut self.told, is_on) != is_on).then_some(Gesture::Fullscreen(is_on))
+    }
+}

@@ -1,0 +1,146 @@
+//! `retake export`, and the games that it writes.
+
+use std::process::Command;
+
+use crate::scratch::{RETAKE, Ran, Scratch, finish, project};
+
+/// Runs the export from a folder that is also its user's home.
+fn play(game: &Scratch, home: &Scratch, arguments: &str) -> Ran {
+    let mut command = Command::new(game.path("out/game.exe"));
+    command.current_dir(home.path("")).env("HOME", home.path("")).env("XDG_DATA_HOME", home.path("data"));
+    finish(command.arg("--headless").args(arguments.split_whitespace()))
+}
+
+fn export(game: &Scratch) -> Ran {
+    game.run("export --out out/game.exe")
+}
+
+#[test]
+fn an_export_needs_none_of_the_games_files_and_writes_nothing_unasked() {
+    let (game, home) = (Scratch::with_main("wait(0.1) game.go('la' .. 'te é')"), Scratch::empty());
+    let late = "print(require 'deep', spawn { sprite = 'props/' .. 'door.json' }.size, load_map('m' .. '.tmj').tile) game.quit()";
+    game.write("scripts/scenes/late e\u{301}.LUA", format!("\u{feff}{late}\r\n"));
+    game.write("scripts/deep/init.lua", "return 7");
+    game.copy(&project("assets/props"), "assets/props");
+    game.write("art/dot.png", std::fs::read(project("tests/api/assets/dot.png")).unwrap());
+    game.write(
+        "assets/m.tmj",
+        r#"{"width":1,"height":1,"tilewidth":8,"tileheight":8,"orientation":"orthogonal","tilesets":[],
+        "layers":[{"type":"imagelayer","name":"back","image":"../art/dot.png"}]}"#,
+    );
+    game.write("tests/a_test.lua", "-- a walkthrough");
+    game.write("assets/notes.txt", "a walkthrough");
+    export(&game).assert_ok();
+    assert_eq!(memchr::memmem::find(&game.read("out/game.exe"), b"a walkthrough"), None);
+    for folder in ["scripts", "assets", "art"] {
+        std::fs::remove_dir_all(game.path(folder)).unwrap();
+    }
+    assert_eq!(play(&game, &home, "").assert_ok().out, "7\tvec(52, 88)\tvec(8, 8)\n");
+    assert_eq!((home.list(""), game.list("out")), (vec![], vec!["game.exe".to_owned()]));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn its_saves_are_in_the_users_data_folder_under_its_id() {
+    let (game, home) =
+        (Scratch::with_main("print(#game.saves()) game.save(#game.saves()) game.quit()"), Scratch::empty());
+    export(&game).assert_ok();
+    assert_eq!([(); 2].map(|()| play(&game, &home, "").assert_ok().out), ["0\n", "1\n"]);
+    let name = game.path("").file_name().unwrap().display().to_string();
+    assert_eq!(home.list(&format!("data/{name}/saves")), ["0.json", "1.json"]);
+
+    game.write("retake.toml", "id = 'own'");
+    export(&game).assert_ok();
+    play(&game, &home, "").assert_ok();
+    play(&game, &home, "--saves here").assert_ok();
+    assert_eq!([home.list("data/own/saves"), home.list("here")], [["0.json"], ["0.json"]]);
+    game.write("retake.toml", "id = '../up'");
+    export(&game).assert_fails(1, &["retake.toml:1", "id may have no"]);
+}
+
+#[test]
+fn a_players_crash_and_recording_replay_for_the_author() {
+    let main = "game.load 'now' wait(4) game.save('now', { moment = true }) wait(0.2) print(math.random(1e9)) wait(0.2)\nerror 'boom'";
+    let (game, home) = (Scratch::with_main(main), Scratch::empty());
+    game.write("retake.toml", "seed = 'random'");
+    export(&game).assert_ok();
+    game.run("sim --seconds 4.1 --saves saves").assert_ok();
+    home.copy(&game.path("saves"), "saves");
+    let played = play(&game, &home, "--saves saves --seconds 0.3 --record a.take").assert_ok();
+    let crashed = play(&game, &home, "--saves saves").assert_fails(1, &["scripts/main.lua:2: boom"]);
+    let replay = |take: &str| crate::scratch::retake(&game.path(""), &["sim", "--take", take]);
+    assert_eq!(replay(&home.path("a.take").display().to_string()).assert_ok().out, played.out);
+    let take = crashed.err.trim_end().rsplit_once("replay this from ").unwrap().1;
+    assert_eq!(replay(take).assert_fails(1, &["scripts/main.lua:2: boom"]).out, crashed.out);
+    assert!(!played.out.is_empty());
+}
+
+#[test]
+fn a_lone_script_takes_along_only_what_it_uses() {
+    let (game, home) = (Scratch::empty(), Scratch::empty());
+    game.write("toy.lua", "print(require 'part') game.quit()");
+    game.write("part.lua", "return 5");
+    game.write("private.json", r#""a diary""#);
+    game.run("export toy.lua --out out/game.exe").assert_ok();
+    assert_eq!(play(&game, &home, "").assert_ok().out, "5\n");
+    assert_eq!(memchr::memmem::find(&game.read("out/game.exe"), b"a diary"), None);
+}
+
+#[test]
+fn a_broken_game_a_wrong_runtime_and_a_file_in_the_way_are_refused() {
+    let game = Scratch::with_main("wait(9)\nspawn { sprite = 'gone.png' }");
+    export(&game).assert_fails(1, &["scripts/main.lua:2", "gone.png"]);
+    assert!(!game.path("out").exists());
+    game.write("scripts/main.lua", "");
+    game.run("export --out scripts").assert_fails(2, &["is not an exported game"]);
+    game.write("notes.txt", "mine");
+    game.run("export --out notes.txt").assert_fails(2, &["is not an exported game"]);
+    game.run("export --out a --runtime notes.txt").assert_fails(2, &["not a Retake runtime"]);
+    game.run("export --out a --runtime gone").assert_fails(2, &["no such program"]);
+    export(&game).assert_ok();
+    game.run("export --out a --runtime out/game.exe").assert_fails(2, &["an exported game"]);
+    assert_eq!(game.read("notes.txt"), b"mine");
+}
+
+/// The least that passes for a Windows program, round this build's stamp with some of it changed.
+fn windows_runtime(change: impl Fn(&mut [u8])) -> Vec<u8> {
+    let (own, mut program) = (std::fs::read(RETAKE).unwrap(), vec![0; 256]);
+    let mut stamp = own[memchr::memmem::find(&own, b"\0a Retake runtime:").unwrap()..][..24].to_vec();
+    change(&mut stamp[20..]);
+    program[..2].copy_from_slice(b"MZ");
+    program[64..66].copy_from_slice(b"PE");
+    (program[0x3c], program[64 + 92]) = (64, 3);
+    [program, stamp].concat()
+}
+
+#[test]
+fn another_runtime_is_asked_what_it_has_and_on_windows_loses_its_console() {
+    let game = Scratch::with_main("sound 'beep.wav'");
+    game.write("assets/beep.wav", std::fs::read(project("tests/api/assets/beep.wav")).unwrap());
+    let export_with = |change: &dyn Fn(&mut [u8]), out: &str| {
+        game.write("runtime", windows_runtime(change));
+        game.run(&format!("export --runtime runtime --out {out}"))
+    };
+    assert!(!export_with(&|stamp| stamp[2..].fill(1), "a.exe").assert_ok().err.contains("warning"));
+    assert_eq!(game.read("a.exe")[64 + 92], 2);
+    export_with(&|stamp| stamp[2..].fill(0), "b")
+        .assert_fails(0, &["without sound", "without its window", "end in .exe"]);
+    export_with(&|stamp| stamp[1] += 1, "c.exe").assert_fails(2, &["another version"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_damaged_copy_says_so() {
+    let (game, home) =
+        (Scratch::with_main(&format!("game.quit() -- {}", "long ".repeat(40))), Scratch::empty());
+    // In the index, and in the script.
+    for back in [30, 150] {
+        let _ = std::fs::remove_file(game.path("out/game.exe"));
+        export(&game).assert_ok();
+        // Another process changes it, since a file that this one has had open for writing may not be run yet.
+        let place = game.path("out/game.exe").metadata().unwrap().len() - back;
+        let script = format!("printf '~' | dd of=out/game.exe bs=1 seek={place} conv=notrunc");
+        finish(Command::new("sh").current_dir(game.path("")).args(["-c", &script])).assert_ok();
+        play(&game, &home, "").assert_fails(1, &["this copy of the game is damaged"]);
+    }
+}
