@@ -39,6 +39,7 @@ lint:
 	stylua --check .
 	luacheck --quiet .
 	lua-language-server --check . --checklevel Warning --logpath target/lua-language-server
+	lua-language-server --check examples/balloon --checklevel Warning --logpath target/lua-language-server
 
 format:
 	@.ci/install lint

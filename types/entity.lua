@@ -65,7 +65,7 @@
 ---@field motion? Motion An offset and an angle, added by the clock.
 ---@field depth boolean Whether `depth { … }` scales it.
 ---@field speed number Pixels a second for its moves, which follow a change at once.
----@field facing Vec|Point|Side Reads as a unit vector. Moves and bodies update it.
+---@field facing Vec|any Reads as a unit vector, and takes a point or a side. Moves and bodies update it.
 ---@field sprite? string An image, an Aseprite file or its JSON export, in assets/.
 ---@field frame? integer The frame shown, from 1. Setting it holds that frame, and nil lets go.
 ---@field shape? Shape
