@@ -52,8 +52,8 @@ end
 
 local eases = { "linear" }
 for family in ("sine quad cubic quart quint expo circ back elastic bounce"):gmatch "%a+" do
-  for _, side in ipairs { "in_", "out_", "in_out_" } do
-    eases[#eases + 1] = side .. family
+  for _, ends in ipairs { "in_", "out_", "in_out_" } do
+    eases[#eases + 1] = ends .. family
   end
 end
 

@@ -19,7 +19,7 @@ pub struct Check {
     game: PathBuf,
 }
 
-fn check_names(file: &str, files: &Files) -> Vec<Problem> {
+pub(super) fn check_names(file: &str, files: &Files) -> Vec<Problem> {
     let (text, mut assets) = (files.text(file).unwrap_or_default(), Assets::new(files.clone()));
     let problems = literals::find(&text).into_iter().filter_map(|(place, names, literal)| {
         let literal = &literal;

@@ -1,13 +1,14 @@
 //! `retake export`.
 
+use std::collections::BTreeSet;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use super::check::check;
+use super::check::{check, check_names};
 use super::runtime::Runtime;
 use super::{Failure, counted, file_problem, outputs, start};
 use crate::content::{
-    Assets, File, Files, Folder, Kind, Layout, Pack, Problem, SETTINGS, Settings, draft_beside, portable_name,
+    Assets, File, Files, Folder, Kind, Layout, Pack, Problem, Settings, draft_beside, is_forbidden,
 };
 use crate::game::Builder;
 use crate::playtest::terminal;
@@ -25,38 +26,44 @@ pub struct Export {
     runtime: Option<PathBuf>,
 }
 
-/// All scripts and assets, and what those refer to elsewhere in the folder. A lone script may lie among
-/// anything, so it gets only what `check` has seen it use.
-fn contents(folder: &Folder, files: &Files) -> Vec<String> {
-    if folder.layout == Layout::Folder {
-        for name in folder.list("assets").iter().filter(|name| Kind::of(name) == Some(Kind::Data)) {
-            // A file that is broken harms nobody until a script asks for it.
-            let _ = Assets::new(files.clone()).check(name);
-        }
-    }
-    let mut names: Vec<String> =
-        files.origin.known().keys().filter(|name| !name.starts_with("tests/")).cloned().collect();
-    names.retain(|name| files.get(name) != File::Missing);
-    if folder.layout == Layout::Folder {
-        names.extend([folder.list("scripts"), folder.list("assets")].concat());
-    }
-    names.retain(|name| Kind::of(name).is_some());
-    names.sort();
-    names.dedup();
+/// The files that have been asked for, and are there.
+fn used(files: &Files) -> Vec<String> {
+    let mut names: Vec<String> = files.origin.known().keys().cloned().collect();
+    names.retain(|name| !name.starts_with("tests/") && files.get(name) != File::Missing);
     names
+}
+
+/// All scripts and assets, and what those name elsewhere in the folder. A lone script may lie among anything,
+/// so it gets only what it names, and so on from there.
+fn contents(folder: &Folder, files: &Files) -> Vec<String> {
+    let mut names: Vec<String> = match folder.layout {
+        Layout::Folder => [folder.list("scripts"), folder.list("assets")].concat(),
+        Layout::Script(_) => Vec::new(),
+    };
+    names.retain(|name| Kind::of(name).is_some());
+    let (mut found, mut unread) = (BTreeSet::new(), [names, used(files)].concat());
+    while !unread.is_empty() {
+        // Reading one asks for all that it names. What is wrong with it, `check` has told if it matters.
+        for name in &unread {
+            match Kind::of(name) {
+                Some(Kind::Script) => drop(check_names(name, files)),
+                Some(Kind::Data) => drop(Assets::new(files.clone()).check(name)),
+                _ => {}
+            }
+        }
+        found.extend(unread);
+        unread = used(files).into_iter().filter(|name| !found.contains(name)).collect();
+    }
+    found.into_iter().collect()
 }
 
 /// The settings' own, or else the name of the game's folder or of its one script.
 fn id_of(folder: &Folder, files: &Files) -> Result<String, Problem> {
     let name = match &folder.layout {
-        Layout::Folder => folder.root.file_name().unwrap_or_default().to_string_lossy(),
+        Layout::Folder => folder.root.file_name().unwrap_or("game".as_ref()).to_string_lossy(),
         Layout::Script(name) => name[..name.len() - ".lua".len()].into(),
     };
-    let unfit = |why| {
-        Problem::new(format!("the game's name is also that of its players' data folder, so it {why}"))
-            .advise(&format!("give it one in {SETTINGS}, such as id = \"my-game\"."))
-    };
-    Settings::read(files)?.id.map_or_else(|| portable_name(&name).map_err(unfit), Ok)
+    Ok(Settings::read(files)?.id.unwrap_or_else(|| name.replace(is_forbidden, "_")))
 }
 
 impl Export {

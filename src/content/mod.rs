@@ -36,7 +36,7 @@ pub use measures::Typefaces;
 pub use measures::{BUILT_IN_FONT, may_break_after};
 pub use pack::Pack;
 pub use path_file::PathFile;
-pub use portable::portable_name;
+pub use portable::{is_forbidden, portable_name};
 pub use problem::{Problem, did_you_mean, nearest};
 pub use settings::Settings;
 pub use sheet::{Image, Sheet, SpriteFrame, Tag};

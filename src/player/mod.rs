@@ -9,7 +9,7 @@ use std::time::{Duration, Instant, SystemTime};
 use crate::content::Problem;
 use crate::game::Game;
 use crate::playtest::terminal;
-use crate::take::{Recorder, Run};
+use crate::take::{Position, Recorder, Run};
 use crate::world::Gesture;
 use crate::world::picture::Picture;
 
@@ -46,8 +46,8 @@ pub struct Player {
     owed: f64,
     /// Since when a scene has been on its way in.
     entering: Option<Instant>,
-    /// Of the last two ticks. None is made until a window has asked.
-    pictures: Option<[Rc<Picture>; 2]>,
+    /// Those of a tick and of the one before it. None is made until a window has asked.
+    pictures: Option<(Position, [Rc<Picture>; 2])>,
     crash: Option<Crash>,
 }
 
@@ -114,10 +114,10 @@ impl Player {
                 break;
             }
             self.owed = (self.owed - dt).max(0.0);
-            self.run.play(&std::mem::take(&mut self.gestures), &[]);
-            if let Some([before, now]) = self.pictures.as_mut().filter(|_| self.owed < 2.0 * dt) {
-                *before = std::mem::replace(now, Rc::new(self.run.game.picture()));
+            if self.pictures.is_some() && self.is_paced() && self.owed < dt {
+                self.look();
             }
+            self.run.play(&std::mem::take(&mut self.gestures), &[]);
         }
         terminal::show(self.run.game.take_output(), true);
         if let Some(problem) = self.game().fault().filter(|_| self.crash.is_none()).cloned() {
@@ -140,13 +140,23 @@ impl Player {
         true
     }
 
-    /// The pictures of the last two ticks, and how far between them this moment is. A scene on its way in is not shown.
-    pub fn pictures(&mut self) -> (Rc<Picture>, Rc<Picture>, f64) {
-        let first = || {
-            let picture = Rc::new(self.run.game.picture());
-            [picture.clone(), picture]
+    /// Brings the pictures up to this tick. A scene that is on its way in is not shown.
+    fn look(&mut self) -> [Rc<Picture>; 2] {
+        let here = self.run.position();
+        let pictures = match self.pictures.take() {
+            Some(old) if old.0 == here || self.entering.is_some() => old,
+            old => {
+                let now = Rc::new(self.game().picture());
+                let last = old.filter(|(at, _)| Position { tick: at.tick + 1, ..*at } == here);
+                (here, [last.map_or_else(|| now.clone(), |(_, [_, last])| last), now])
+            }
         };
-        let [before, now] = self.pictures.get_or_insert_with(first).clone();
+        self.pictures.insert(pictures).1.clone()
+    }
+
+    /// The pictures of the last two ticks, and how far between them this moment is.
+    pub fn pictures(&mut self) -> (Rc<Picture>, Rc<Picture>, f64) {
+        let [before, now] = self.look();
         let is_moving = self.is_paced() && self.crash.is_none();
         (before, now, if is_moving { (self.owed * self.game().rate()).min(1.0) } else { 1.0 })
     }

@@ -78,12 +78,14 @@ fn a_players_crash_and_recording_replay_for_the_author() {
 #[test]
 fn a_lone_script_takes_along_only_what_it_uses() {
     let (game, home) = (Scratch::empty(), Scratch::empty());
-    game.write("toy.lua", "print(require 'part') game.quit()");
-    game.write("part.lua", "return 5");
+    game.write("toy.lua", "function late() return require 'part' end print(late()) game.quit()");
+    game.write("part.lua", "function later() require 'piece' end return 5");
+    game.write("piece.lua", "-- needed later");
     game.write("private.json", r#""a diary""#);
     game.run("export toy.lua --out out/game.exe").assert_ok();
     assert_eq!(play(&game, &home, "").assert_ok().out, "5\n");
-    assert_eq!(memchr::memmem::find(&game.read("out/game.exe"), b"a diary"), None);
+    let holds = |text: &str| memchr::memmem::find(&game.read("out/game.exe"), text.as_bytes()).is_some();
+    assert_eq!(["needed later", "a diary"].map(holds), [true, false]);
 }
 
 #[test]

@@ -48,9 +48,10 @@ fn this_moment(host: &Host) -> Rc<Moment> {
 }
 
 fn save(host: &mut Host, lua: &Lua) -> Answer {
-    let (slot, [moment]) = (slot(lua)?, lua.given(2, "").options(["moment"])?);
+    let (slot, [moment, state]) = (slot(lua)?, lua.given(2, "").options(["moment", "state"])?);
     let moment = (moment.maybe(Arg::flag)? == Some(true)).then(|| this_moment(host));
-    let save = Save { scene: host.scene.clone(), state: data::state_of(lua.push_ref(&host.state))?, moment };
+    let state = state.maybe(Arg::table)?.map_or_else(|| lua.push_ref(&host.state), |table| table.0);
+    let save = Save { scene: host.scene.clone(), state: data::state_of(state)?, moment };
     tell(lua, lua.excuse(|| host.saving.save(&slot, save, &host.services.clerk)))
 }
 

@@ -31,6 +31,13 @@ test("loading goes to that scene with that state", { scene = "cellar" }, functio
   expect(game.state).to_equal { coins = 3 }
 end)
 
+test("another table can be stored in place of the state", function()
+  game.state.coins = 3
+  game.save("settings", { state = { volume = 0.5 } })
+  expect(game.saves()[1].state).to_equal { volume = 0.5 }
+  expect(game.state).to_equal { coins = 3 }
+end)
+
 test("slots are listed by name, a number is a name, and erasing twice is no failure", function()
   for _, slot in ipairs { "b", 2, "a", "2" } do
     game.save(slot)
