@@ -15,6 +15,8 @@ use crate::world::picture::Picture;
 
 /// The most time that a frame spends on ticks.
 const SLICE: Duration = Duration::from_millis(25);
+/// The same while a moment loads, when only a bar moves and each frame that is drawn adds to the wait.
+const LOADING_SLICE: Duration = Duration::from_millis(100);
 /// Seconds of play that a slow frame may make up for.
 const MOST_OWED: f64 = 0.25;
 /// A moment that loads faster than this shows no progress.
@@ -106,7 +108,7 @@ impl Player {
 
     /// Plays the time that has passed.
     pub fn frame(&mut self, elapsed: f64) {
-        let deadline = Instant::now() + SLICE;
+        let deadline = Instant::now() + if self.entering.is_some() { LOADING_SLICE } else { SLICE };
         self.owed = (self.owed + elapsed).min(MOST_OWED + self.game().world().dt);
         while self.follow_scenes(deadline) && self.game().host.exit.is_none() && !self.is_due_to_end() {
             let dt = self.game().world().dt;

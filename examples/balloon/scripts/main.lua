@@ -10,7 +10,7 @@ settings.apply()
 game.music "music/road.ogg"
 sky(30)
 spawn { pos = { 760, 300 }, sprite = "props/balloon.png", scale = 2, motion = path.ellipse(6, 14):over(7) }
-local title = spawn { hud = true, pos = { 480, 96 }, text = "", text_size = 60, color = style.cream }
+local title = spawn { hud = true, pos = { 480, 84 }, text = "", text_size = 60, color = style.cream }
 local keys = spawn { hud = true, pos = { 480, 512 }, text = "", text_size = 16, color = style.cream }
 
 ---@return boolean

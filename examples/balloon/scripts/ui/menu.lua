@@ -10,7 +10,7 @@ local ROW = 42
 dialogue.draw {
   choice = function(choice)
     local labels, size = {}, vec(340, ROW * #choice.options + 28)
-    local middle = game.size / 2 + vec(0, 20)
+    local middle = game.size / 2 - vec(0, 24) -- clear of the box of a line
     spawn({ hud = true, pos = middle, sprite = style.panel, size = size }):set_border(8)
     for row, option in ipairs(choice.options) do
       local pos = middle + vec(0, ROW * (row - (#choice.options + 1) / 2))
