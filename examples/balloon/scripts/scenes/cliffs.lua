@@ -70,7 +70,7 @@ spawn {
   solid = "top",
   motion = path.line({ { 0, 0 }, { 240, 0 } }):over(6, { loop = "pingpong", ease = "in_out_sine" }),
 }
-for _, pos in ipairs { top_of(6, 17), top_of(36, 9), top_of(75, 8) } do
+for _, pos in ipairs { top_of(6, 17), top_of(36, 9) } do
   spawn { pos = pos + vec(0, 6), z = -1, sprite = "props/tree.png", anchor = "feet" }
 end
 for _, pos in ipairs { top_of(27, 15), top_of(58, 9) } do
@@ -85,7 +85,7 @@ end
 
 room.door(top_of(3, 17), "market")
 local hero = room.enter(top_of(3, 17), true)
-camera:track(hero, { lag = 0.2, bounds = { 0, -100, level.size.x, level.size.y + 100 } })
+camera:track(hero, { lag = 0.2, bounds = { 0, -200, level.size.x, level.size.y + 200 } })
 
 -- A fall leads back to the last torch that was passed.
 local safe = hero.pos
@@ -109,8 +109,9 @@ every(0.1, function()
   end
 end)
 
-local balloon = spawn { pos = top_of(82, 8), sprite = "props/balloon.png", anchor = "feet", scale = 2, z = 2 }
-local pilot = spawn { pos = top_of(79, 8), sprite = "actors/sailor.json", anchor = "feet", facing = "left" }
+local balloon =
+  spawn { pos = top_of(81, 8), sprite = "props/moored_balloon.png", anchor = "feet", scale = 2, z = 2 }
+local pilot = spawn { pos = top_of(78, 8), sprite = "actors/sailor.json", anchor = "feet", facing = "left" }
 wait(function()
   return hero.ground and hero:distance(pilot) < 130
 end)
