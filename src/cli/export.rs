@@ -9,6 +9,7 @@ use super::runtime::Runtime;
 use super::{Failure, counted, file_problem, outputs, start};
 use crate::content::{
     Assets, File, Files, Folder, Kind, Layout, Pack, Problem, Settings, draft_beside, is_forbidden,
+    portable_name,
 };
 use crate::game::Builder;
 use crate::playtest::terminal;
@@ -63,7 +64,9 @@ fn id_of(folder: &Folder, files: &Files) -> Result<String, Problem> {
         Layout::Folder => folder.root.file_name().unwrap_or("game".as_ref()).to_string_lossy(),
         Layout::Script(name) => name[..name.len() - ".lua".len()].into(),
     };
-    Ok(Settings::read(files)?.id.unwrap_or_else(|| name.replace(is_forbidden, "_")))
+    let is_safe = portable_name(name.trim_start_matches('.')).is_ok();
+    let own = if is_safe { name.into_owned() } else { format!("_{}_", name.replace(is_forbidden, "_")) };
+    Ok(Settings::read(files)?.id.unwrap_or(own))
 }
 
 impl Export {

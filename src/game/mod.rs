@@ -75,7 +75,7 @@ pub struct Game {
 impl Game {
     /// A world with no scene in it yet.
     fn empty(setup: Setup, mut files: Files, start: Start, services: Option<Services>) -> Game {
-        let moment = start.moment.clone().map(|moment| (moment.fits(&files), moment));
+        let moment = start.moment.clone().map(|moment| (moment.changed_file(&files).is_none(), moment));
         if let Some((true, moment)) = &moment {
             files.edit(&moment.before);
         }

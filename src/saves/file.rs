@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::{Compression, read::ZlibDecoder, write::ZlibEncoder};
 use serde_json::{Value as Json, json};
 
-use super::{Moment, Save, json};
+use super::{Moment, Progress, Save, json};
 use crate::content::File;
 use crate::world::RULES;
 
@@ -35,7 +35,8 @@ fn unpack(text: &str) -> Option<Moment> {
 
 pub fn text(save: &Save) -> Result<String, String> {
     let too_large = || format!("it is larger than the limit of {} MB", LARGEST >> 20);
-    let mut file = json!({ "version": VERSION, "scene": save.scene, "state": json::of_state(&save.state) });
+    let Progress { scene, state } = &*save.progress;
+    let mut file = json!({ "version": VERSION, "scene": scene, "state": json::of_state(state) });
     if let Some(moment) = &save.moment {
         file["moment"] =
             json!({ "rules": RULES, "seal": seal(&file), "take": pack(moment).ok_or_else(too_large)? });
@@ -64,5 +65,5 @@ pub fn parse(bytes: Vec<u8>) -> Result<Save, String> {
     let moment = holds.then(|| {
         moment["take"].as_str().and_then(unpack).ok_or_else(|| damaged("its moment cannot be read"))
     });
-    Ok(Save { scene, state, moment: moment.transpose()?.map(Rc::new) })
+    Ok(Save { progress: Rc::new(Progress { scene, state }), moment: moment.transpose()?.map(Rc::new) })
 }

@@ -25,11 +25,17 @@ use crate::content::State;
 
 const MOST_SLOTS: usize = 1000;
 
+/// The part of a saved game that scripts and people can read.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Progress {
+    pub scene: String,
+    pub state: State,
+}
+
 /// Takes store these.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Save {
-    pub scene: String,
-    pub state: State,
+    pub progress: Rc<Progress>,
     pub moment: Option<Rc<Moment>>,
 }
 
@@ -39,14 +45,21 @@ pub type Slot = Result<Rc<Save>, Rc<str>>;
 /// By name.
 pub type Slots = Rc<BTreeMap<String, Slot>>;
 
-/// What makes `before` into `after`. None is a slot that has been erased.
+/// What makes `before` into `after`. None is a slot that is gone.
+fn differences<T: Clone>(
+    before: &BTreeMap<String, T>,
+    after: &BTreeMap<String, T>,
+    is_same: impl Fn(&T, &T) -> bool,
+) -> Vec<(String, Option<T>)> {
+    let gone = before.keys().filter(|name| !after.contains_key(*name)).map(|name| (name.clone(), None));
+    let new = after.iter().filter(|(name, now)| !before.get(*name).is_some_and(|old| is_same(old, now)));
+    gone.chain(new.map(|(name, now)| (name.clone(), Some(now.clone())))).collect()
+}
+
+/// The slots that have been written or erased.
 pub fn changes(before: &Slots, after: &Slots) -> Vec<(String, Option<Slot>)> {
-    let is_same = |name: &String, slot: &Slot| match (before.get(name), slot) {
-        (Some(Ok(old)), Ok(new)) => Rc::ptr_eq(old, new),
-        (Some(Err(old)), Err(new)) => old == new,
-        _ => false,
-    };
-    let erased = before.keys().filter(|name| !after.contains_key(*name)).map(|name| (name.clone(), None));
-    let written = after.iter().filter(|(name, slot)| !is_same(name, slot));
-    erased.chain(written.map(|(name, slot)| (name.clone(), Some(slot.clone())))).collect()
+    differences(before, after, |old, new| match (old, new) {
+        (Ok(old), Ok(new)) => Rc::ptr_eq(old, new),
+        _ => old.as_ref().err() == new.as_ref().err(),
+    })
 }

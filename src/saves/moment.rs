@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use super::Progress;
 use super::past::Past;
 use crate::content::{Changes, Files, State};
 use crate::world::{Footprint, Held, Input, Lasting};
@@ -30,14 +31,6 @@ pub enum Order {
     Keep(Rc<(String, Footprint)>),
 }
 
-/// A slot as `game.saves` lists it.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Entry {
-    pub slot: String,
-    pub scene: String,
-    pub state: State,
-}
-
 /// All that has entered a scene so far. Its calls for saved games are counted from 1.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Story {
@@ -45,8 +38,8 @@ pub struct Story {
     pub orders: Past<(u64, Order)>,
     /// The calls that failed, and why.
     pub failures: Past<(u64, Rc<str>)>,
-    /// What `game.saves` gave, from these calls on.
-    pub listings: Past<(u64, Rc<[Entry]>)>,
+    /// What `game.saves` gave for a slot, from this call on.
+    pub listed: Past<(u64, String, Option<Rc<Progress>>)>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -67,8 +60,8 @@ pub(super) fn digest(files: &Files, name: &str) -> u64 {
 }
 
 impl Moment {
-    /// Whether these are the files that it was saved with.
-    pub fn fits(&self, files: &Files) -> bool {
-        self.files.iter().all(|(name, was)| digest(files, name) == *was)
+    /// The first of its files that is not as it was saved with.
+    pub fn changed_file(&self, files: &Files) -> Option<&str> {
+        self.files.iter().find(|(name, was)| digest(files, name) != *was).map(|(name, _)| &name[..])
     }
 }

@@ -34,10 +34,6 @@ impl<T: Clone> Past<T> {
         }
     }
 
-    pub fn last(&self) -> Option<&T> {
-        self.last.last()
-    }
-
     /// The last item that `is_early`. All such items must come before the others.
     pub fn last_that(&self, is_early: impl Fn(&T) -> bool) -> Option<&T> {
         let page = match self.last.first() {

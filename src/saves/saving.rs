@@ -3,17 +3,24 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::moment::{Entry, Story, digest};
-use super::{Clerk, MOST_SLOTS, Moment, Opening, Order, Save, Slot, Slots};
+use super::moment::{Story, digest};
+use super::{Clerk, MOST_SLOTS, Moment, Opening, Order, Progress, Save, Slots, differences};
+use crate::action::ActionId;
 use crate::content::{Files, Key, portable_name};
 use crate::world::{Held, Input};
+
+/// The slots that can be read, by name.
+pub type Listing = BTreeMap<String, Rc<Progress>>;
 
 /// A saved moment on its way back.
 #[derive(Clone)]
 struct Resuming {
     moment: Rc<Moment>,
-    /// The place of the next order in its story.
+    /// The places in its story of the next order, and of the next change to what is listed.
     next: usize,
+    next_listed: usize,
+    /// The tasks that have had a hand in saving it, once its tick has come.
+    savers: Vec<Option<ActionId>>,
     /// Its edits apply only to the files that it was saved with.
     has_edits: bool,
 }
@@ -21,8 +28,8 @@ struct Resuming {
 #[derive(Clone)]
 pub struct Saving {
     slots: Slots,
-    /// The slots as a list, once that has been asked for.
-    listing: Option<Rc<[Entry]>>,
+    /// What `game.saves` last gave.
+    listed: Rc<Listing>,
     opening: Rc<Opening>,
     first_files: Files,
     story: Story,
@@ -35,7 +42,7 @@ pub struct Saving {
 impl Saving {
     pub fn new(slots: Slots, opening: Rc<Opening>, first_files: Files) -> Saving {
         let (story, hands) = (Story::default(), opening.held);
-        Saving { slots, listing: None, opening, first_files, story, calls: 0, hands, resuming: None }
+        Saving { slots, listed: Rc::default(), opening, first_files, story, calls: 0, hands, resuming: None }
     }
 
     pub fn slots(&self) -> &Slots {
@@ -63,7 +70,7 @@ impl Saving {
 
     /// Until `end_resuming`, each call gets the answer that it had in the moment's past, and changes no slot.
     pub fn begin_resuming(&mut self, moment: Rc<Moment>, has_edits: bool) {
-        self.resuming = Some(Resuming { moment, next: 0, has_edits });
+        self.resuming = Some(Resuming { moment, next: 0, next_listed: 0, savers: Vec::new(), has_edits });
     }
 
     pub fn end_resuming(&mut self) {
@@ -75,9 +82,21 @@ impl Saving {
         self.resuming.as_ref().map(|it| it.moment.tick)
     }
 
+    /// Says which tasks are saving now, with those that own them.
+    pub fn note_savers(&mut self, tick: u64, tasks: impl Iterator<Item = Option<ActionId>>) {
+        if let Some(resuming) = self.resuming.as_mut().filter(|it| it.moment.tick == tick) {
+            resuming.savers.extend(tasks);
+        }
+    }
+
+    /// Whether a task has had a hand in saving the moment that is being resumed.
+    pub fn has_saved(&self, task: Option<ActionId>) -> bool {
+        self.resuming.as_ref().is_some_and(|it| it.savers.contains(&task))
+    }
+
     /// What entered this tick of the moment's past. Ticks are asked for in order.
     pub fn old_orders(&mut self, tick: u64) -> Vec<Order> {
-        let Some(Resuming { moment, next, has_edits }) = &mut self.resuming else { return Vec::new() };
+        let Some(Resuming { moment, next, has_edits, .. }) = &mut self.resuming else { return Vec::new() };
         let mut orders = Vec::new();
         while let Some((_, order)) = moment.story.orders.get(*next).filter(|(at, _)| *at <= tick) {
             *next += 1;
@@ -89,6 +108,7 @@ impl Saving {
     }
 
     /// Counts a call that may fail, and remembers if it does. `work` gets the slot's name as its file has it.
+    /// A call in a moment's past is not made again. One later in that moment's tick is, but must change nothing.
     fn answer<T: Default>(
         &mut self,
         slot: &str,
@@ -96,61 +116,52 @@ impl Saving {
     ) -> Result<T, Rc<str>> {
         self.calls += 1;
         let call = self.calls;
-        let outcome = match &self.resuming {
+        let outcome = match self.resuming.as_ref().filter(|it| call <= it.moment.calls) {
             Some(Resuming { moment, .. }) => match moment.story.failures.last_that(|(at, _)| *at <= call) {
                 Some((at, why)) if *at == call => Err(why.clone()),
                 _ => Ok(T::default()),
             },
-            None => portable_name(slot)
-                .map_err(|why| format!("a slot's name {why}").into())
-                .and_then(|name| work(self, name)),
+            None => self.name_of(slot).map_err(Rc::from).and_then(|name| work(self, name)),
         };
         outcome.inspect_err(|why| self.story.failures.push((call, why.clone())))
     }
 
-    fn slots_mut(&mut self) -> &mut BTreeMap<String, Slot> {
-        self.listing = None;
-        Rc::make_mut(&mut self.slots)
+    fn name_of(&self, slot: &str) -> Result<String, String> {
+        let name = portable_name(slot).map_err(|why| format!("a slot's name {why}"))?;
+        let lower = name.to_lowercase();
+        match self.slots.keys().find(|other| !self.slots.contains_key(&name) && other.to_lowercase() == lower)
+        {
+            Some(twin) => {
+                Err(format!("there is a slot \"{twin}\", and some systems cannot tell \"{name}\" from it"))
+            }
+            None => Ok(name),
+        }
     }
 
     pub fn save(&mut self, slot: &str, save: Save, clerk: &Clerk) -> Result<(), Rc<str>> {
         self.answer(slot, |saving, name| {
             match saving.slots.get(&name) {
-                Some(Ok(_)) => {}
                 Some(Err(why)) => return Err(why.clone()),
-                None => saving.check_room_for(&name)?,
+                None if saving.slots.len() >= MOST_SLOTS => {
+                    return Err(format!("there are {MOST_SLOTS} saved games, which is the limit").into());
+                }
+                _ if saving.resuming.is_some() => return Ok(()),
+                _ => {}
             }
             clerk.write(saving.calls, &name, &save)?;
-            saving.slots_mut().insert(name, Ok(Rc::new(save)));
+            Rc::make_mut(&mut saving.slots).insert(name, Ok(Rc::new(save)));
             Ok(())
         })
     }
 
-    fn check_room_for(&self, name: &str) -> Result<(), String> {
-        match self.slots.keys().find(|other| other.to_lowercase() == name.to_lowercase()) {
-            Some(twin) => {
-                Err(format!("there is a slot \"{twin}\", and some systems cannot tell \"{name}\" from it"))
-            }
-            None if self.slots.len() >= MOST_SLOTS => {
-                Err(format!("there are {MOST_SLOTS} saved games, which is the limit"))
-            }
-            None => Ok(()),
-        }
-    }
-
-    /// While a moment is being resumed, a call that did not fail gives none.
+    /// In a moment's past, a call that did not fail gives none.
     pub fn load(&mut self, slot: &str, files: &Files) -> Result<Option<Rc<Save>>, Rc<str>> {
         self.answer(slot, |saving, name| {
-            let save = saving
-                .slots
-                .get(&name)
-                .ok_or_else(|| format!("there is no saved game \"{name}\""))?
-                .clone()?;
-            files.scene_file(&save.scene).map_err(|_| {
-                format!(
-                    "the saved game \"{name}\" is in the scene \"{}\", which the game does not have",
-                    save.scene
-                )
+            let missing = || format!("there is no saved game \"{name}\"");
+            let save = saving.slots.get(&name).ok_or_else(missing)?.clone()?;
+            let scene = &save.progress.scene;
+            files.scene_file(scene).map_err(|_| {
+                format!("the saved game \"{name}\" is in the scene \"{scene}\", which the game does not have")
             })?;
             Ok(Some(save))
         })
@@ -158,48 +169,49 @@ impl Saving {
 
     pub fn erase(&mut self, slot: &str, clerk: &Clerk) -> Result<(), Rc<str>> {
         self.answer(slot, |saving, name| {
-            if saving.slots.contains_key(&name) {
+            if saving.resuming.is_none() {
                 clerk.erase(saving.calls, &name)?;
-                saving.slots_mut().remove(&name);
+                Rc::make_mut(&mut saving.slots).remove(&name);
             }
             Ok(())
         })
     }
 
-    /// The slots that can be read, by name.
-    pub fn list(&mut self) -> Rc<[Entry]> {
+    pub fn list(&mut self) -> Rc<Listing> {
         self.calls += 1;
-        let call = self.calls;
-        let past = self.resuming.as_ref().filter(|it| call <= it.moment.calls);
-        let listing = match past.and_then(|it| it.moment.story.listings.last_that(|(at, _)| *at <= call)) {
-            Some((_, listing)) => listing.clone(),
-            None => self.listing.get_or_insert_with(|| entries(&self.slots)).clone(),
-        };
-        if self.story.listings.last().is_none_or(|(_, last)| !Rc::ptr_eq(last, &listing)) {
-            self.story.listings.push((call, listing.clone()));
+        let (call, mut changes) = (self.calls, Vec::new());
+        if let Some(Resuming { moment, next_listed, .. }) =
+            self.resuming.as_mut().filter(|it| call <= it.moment.calls)
+        {
+            while let Some((_, name, progress)) =
+                moment.story.listed.get(*next_listed).filter(|it| it.0 <= call)
+            {
+                *next_listed += 1;
+                changes.push((name.clone(), progress.clone()));
+            }
+        } else {
+            let whole = self
+                .slots
+                .iter()
+                .filter_map(|(name, slot)| Some((name.clone(), slot.as_ref().ok()?.progress.clone())));
+            changes = differences(&self.listed, &whole.collect(), Rc::ptr_eq);
         }
-        listing
+        for (name, progress) in changes {
+            self.story.listed.push((call, name.clone(), progress.clone()));
+            match progress {
+                Some(progress) => Rc::make_mut(&mut self.listed).insert(name, progress),
+                None => Rc::make_mut(&mut self.listed).remove(&name),
+            };
+        }
+        self.listed.clone()
     }
 
     /// The input that takes the world from the hands that saved a moment to those that have loaded it.
-    /// No key goes down by it, since a press that was meant for a menu would be heard again.
     pub fn change_of_hands(&self, now: Held) -> Vec<Input> {
-        let let_go = Key::among(self.hands.keys & !now.keys).map(Input::Up);
-        let mouse = (self.hands.mouse != now.mouse).then_some(Input::Mouse(now.mouse));
-        let_go
-            .chain(mouse)
-            .chain((self.hands.stick != now.stick).then_some(Input::Stick(now.stick)))
-            .collect()
+        let mut inputs: Vec<Input> = Key::among(self.hands.keys & !now.keys).map(Input::Up).collect();
+        inputs.extend(Key::among(now.keys & !self.hands.keys).map(Input::Held));
+        inputs.extend((self.hands.mouse != now.mouse).then_some(Input::Mouse(now.mouse)));
+        inputs.extend((self.hands.stick != now.stick).then_some(Input::Stick(now.stick)));
+        inputs
     }
-}
-
-fn entries(slots: &Slots) -> Rc<[Entry]> {
-    let whole = slots.iter().filter_map(|(name, slot)| Some((name, slot.as_ref().ok()?)));
-    whole
-        .map(|(name, save)| Entry {
-            slot: name.clone(),
-            scene: save.scene.clone(),
-            state: save.state.clone(),
-        })
-        .collect()
 }

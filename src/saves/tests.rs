@@ -1,7 +1,7 @@
 //! A slot's file loses nothing, and a list in pages is the list that was pushed.
 
 use super::past::Past;
-use super::{Save, file};
+use super::{Progress, Save, file};
 use crate::chance::Chance;
 use crate::content::{State, Token};
 
@@ -51,7 +51,7 @@ fn any_state_comes_back_from_its_file_just_as_it_was() {
     for mut chance in Chance::seeds(400) {
         let mut state = State::default();
         add_table(&mut chance, 0, &mut state.0);
-        let save = Save { scene: "main".to_owned(), state, moment: None };
+        let save = Save { progress: Progress { scene: "main".to_owned(), state }.into(), moment: None };
         let read = file::parse(file::text(&save).unwrap().into()).unwrap();
         // As text, so that a NaN equals itself and a zero keeps its sign.
         assert_eq!(format!("{read:?}"), format!("{save:?}"));
@@ -69,7 +69,6 @@ fn a_list_in_pages_answers_as_a_vector_does_and_its_copies_stay_as_they_were() {
             assert_eq!(past.get(probe), items.get(probe));
             assert_eq!(past.last_that(|item| *item <= probe), items.iter().rfind(|item| **item <= probe));
         }
-        assert_eq!(past.last(), items.last());
         assert_eq!(Vec::from(past), items);
     }
 }

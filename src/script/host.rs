@@ -133,10 +133,12 @@ impl Host {
         lua.halt();
     }
 
-    /// Ends the scene because a script says so. A game that saves a moment often leaves in the same tick, and
-    /// loading that moment must not.
+    /// Ends the scene because a script says so. A game often saves a moment and then quits or goes to its title,
+    /// and loading that moment must not do so again. A door that another task opens in that tick still counts.
     pub(super) fn leave(&mut self, lua: &Lua, exit: Exit) {
-        if self.saving.resumes_to() != Some(self.world.tick) {
+        let task = self.scheduler.frames().last().and_then(|frame| frame.action);
+        let is_unrelated = matches!(exit, Exit::Go { .. }) && !self.saving.has_saved(task);
+        if is_unrelated || self.saving.resumes_to() != Some(self.world.tick) {
             self.stop(lua, exit);
             self.leave_in_test(lua);
         }

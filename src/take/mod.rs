@@ -103,6 +103,8 @@ impl Scene {
     /// Keeps everything at its time under another rate.
     pub fn set_rate(&mut self, rate: f64) {
         let scale = rate / std::mem::replace(&mut self.start.rate, rate);
+        // A saved moment's past cannot be moved to other ticks.
+        self.start.moment.take_if(|moment| moment.opening.rate != rate);
         let scaled = |tick: u64| ((tick as f64 * scale).round() as u64).max(tick.min(1));
         for (tick, event) in &mut self.events {
             *tick = scaled(*tick);

@@ -42,6 +42,8 @@ pub enum Input {
         option: u32,
     },
     Fullscreen(bool),
+    /// A key that was down already as a moment was loaded. It is no press, or the key that loads would load again.
+    Held(Key),
 }
 
 /// What the player's hands are doing, which goes along from scene to scene.
@@ -55,7 +57,7 @@ pub struct Held {
 impl Held {
     pub fn apply(&mut self, input: &Input) {
         match *input {
-            Input::Down(key) => self.keys |= key.bit(),
+            Input::Down(key) | Input::Held(key) => self.keys |= key.bit(),
             Input::Up(key) => self.keys &= !key.bit(),
             Input::Mouse(place) => self.mouse = place,
             Input::Stick(tilt) => self.stick = tilt,
@@ -151,7 +153,9 @@ impl World {
         let (controls, is_open) = (&mut self.controls, |key: Key| open & key.bit() != 0);
         let before = controls.held.keys;
         controls.held.apply(input);
-        controls.pressed |= controls.held.keys & !before & open;
+        if !matches!(input, Input::Held(_)) {
+            controls.pressed |= controls.held.keys & !before & open;
+        }
         controls.released |= before & !controls.held.keys & open;
         match *input {
             Input::Mouse(_) => controls.aim.take().and(None),

@@ -170,3 +170,78 @@ fn a_moment_with_damage_in_its_take_is_refused() {
         );
     }
 }
+
+/// What a scene prints in the launch that loads the moment which it has saved in the one before.
+fn printed_after_loading(scene: &str) -> String {
+    let game =
+        Scratch::with_main("if game.state.left then print 'left' else game.load 'now' game.go 'yard' end");
+    game.write(
+        "scripts/scenes/yard.lua",
+        format!("function save() game.save('now', {{ moment = true }}) end\n{scene}"),
+    );
+    game.run("sim --seconds 1.5 --saves saves").assert_ok();
+    game.run("sim --seconds 0.5 --saves saves").assert_ok().out
+}
+
+#[test]
+fn it_does_not_leave_again_for_the_tasks_that_saved_it_but_does_for_another() {
+    let leave = "function leave() game.state.left = true game.go 'main' wait(0.1) print 'stayed' end";
+    for (scene, printed) in [
+        ("wait(1) save() leave()", "stayed\n"),
+        ("on('save', save) wait(1) emit 'save' leave()", "stayed\n"),
+        ("game.pause(function() wait(1) save() end):wait() leave()", "stayed\n"),
+        ("after(1, save) after(1, leave)", "left\n"),
+        ("after(1, save) after(1, game.quit) wait(1.1) print 'stayed'", "stayed\n"),
+    ] {
+        assert_eq!(printed_after_loading(&format!("{leave} {scene}")), printed, "{scene}");
+    }
+}
+
+#[test]
+fn later_calls_in_its_tick_still_fail_where_they_must_and_change_no_slot() {
+    let scene = "wait(1) save() local _, why = game.load 'none' game.save 'b'
+        if #game.saves() == 2 then game.erase 'b' end wait(0.1) print(why, #game.saves())";
+    assert_eq!(printed_after_loading(scene), "there is no saved game \"none\"\t1\n");
+}
+
+#[test]
+fn lists_of_slots_in_its_past_come_back_and_only_their_changes_are_stored() {
+    let scene = "local seen = {} game.state.junk = {} for i = 1, 2000 do game.state.junk[i] = math.random() end game.save 'big'
+        game.state.junk = nil
+        for step = 1, 50 do
+          game.state.step = step game.save(step % 3) game.erase((step + 1) % 3)
+          seen[step] = #game.saves() .. game.saves()[1].state.step wait()
+        end
+        save() wait(0.1) print(seen[1], seen[2], seen[50])";
+    assert_eq!(printed_after_loading(scene), "21\t31\t349\n");
+    let game =
+        Scratch::with_main(&format!("function save() game.save('now', {{ moment = true }}) end {scene}"));
+    game.run("sim --seconds 1 --saves saves").assert_ok();
+    assert!(game.read("saves/now.json").len() < game.read("saves/big.json").len());
+}
+
+#[test]
+fn keys_that_are_down_as_it_loads_stay_down_and_are_not_pressed_again() {
+    let game = Scratch::with_main(
+        "hero = spawn { behavior = require 'steered' }
+        on('key', function(key) if key == 's' then game.save('now', { moment = true }) elseif key == 'l' then game.load 'now' end end)",
+    );
+    game.write("scripts/steered.lua", STEERED);
+    let mut playtest = launch(&game);
+    playtest
+        .tell("press s, release s, advance 0.1, press right, advance 0.5, press l, advance 0.01, advance 1");
+    assert_eq!(playtest.value("= { game.tick, math.floor(hero.x + 0.5) }"), json!([61, 60]));
+}
+
+#[test]
+fn a_new_rate_or_file_makes_it_a_plain_save_and_the_author_is_told() {
+    let game = yard();
+    launch(&game).tell("advance 1, press s, advance 1");
+    let mut playtest = launch(&game);
+    playtest.tell("advance 1");
+    game.write("retake.toml", "rate = 30");
+    playtest.wait_for("reloaded");
+    assert_eq!(playtest.value("= game.tick"), 30);
+    game.run("sim --seconds 0 --saves saves")
+        .assert_fails(0, &["retake.toml has changed since this moment was saved"]);
+}

@@ -156,6 +156,14 @@ fn a_file_that_is_damaged_while_the_game_runs_is_left_alone_also_after_a_seek() 
 }
 
 #[test]
+fn erasing_removes_a_file_that_a_future_which_was_left_has_written() {
+    let game = Scratch::with_main(KEYS);
+    let mut playtest = game.play(&["--console", "--paused", "--saves", "saves"]);
+    playtest.tell("advance 1, press a, advance 1, seek 0.5, ! game.erase 'a', advance 0.1");
+    assert_eq!(game.list("saves"), [""; 0]);
+}
+
+#[test]
 fn a_seek_straight_to_a_later_scene_of_a_take_finds_its_slots() {
     let game = Scratch::with_main("game.save(#game.saves() + 1) game.erase(0) wait(1) game.go 'main'");
     game.run("sim --seconds 3.5 --record a.take").assert_ok();

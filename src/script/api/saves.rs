@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::one;
-use crate::content::{File, Kind, SETTINGS};
+use crate::content::{File, Kind, Problem, SETTINGS};
 use crate::lua::{Lua, Native, Reply};
-use crate::saves::{Moment, Save};
+use crate::saves::{Moment, Progress, Save};
 use crate::script::values::data;
 use crate::script::values::errors::{Answer, Stop};
 use crate::script::values::read::Arg;
@@ -51,30 +51,45 @@ fn save(host: &mut Host, lua: &Lua) -> Answer {
     let (slot, [moment, state]) = (slot(lua)?, lua.given(2, "").options(["moment", "state"])?);
     let moment = (moment.maybe(Arg::flag)? == Some(true)).then(|| this_moment(host));
     let state = state.maybe(Arg::table)?.map_or_else(|| lua.push_ref(&host.state), |table| table.0);
-    let save = Save { scene: host.scene.clone(), state: data::state_of(state)?, moment };
+    let progress = Rc::new(Progress { scene: host.scene.clone(), state: data::state_of(state)? });
+    let save = Save { progress, moment };
+    let owners = |task| {
+        std::iter::successors(Some(task), |task: &Option<_>| {
+            Some(Some(host.scheduler.actions().get((*task)?)?.owner()?))
+        })
+    };
+    host.saving
+        .note_savers(host.world.tick, host.scheduler.frames().iter().flat_map(|frame| owners(frame.action)));
     tell(lua, lua.excuse(|| host.saving.save(&slot, save, &host.services.clerk)))
 }
 
 fn load(host: &mut Host, lua: &Lua) -> Answer {
-    let files = &host.assets.files;
-    let save = match host.saving.load(&slot(lua)?, files) {
-        Ok(Some(save)) => save,
+    let save = match host.saving.load(&slot(lua)?, &host.assets.files) {
+        Ok(Some(save)) if host.saving.resumes_to().is_none() => save,
         other => return tell(lua, other.map(drop)),
     };
-    let moment = save.moment.clone().filter(|it| it.opening.rate == host.world.rate && it.fits(files));
-    host.leave(
-        lua,
-        Exit::Go { scene: save.scene.clone(), state: save.state.clone(), moment, site: lua.site() },
-    );
+    let (Progress { scene, state }, moment) =
+        (&*save.progress, save.moment.clone().filter(|it| holds(host, it)));
+    host.leave(lua, Exit::Go { scene: scene.clone(), state: state.clone(), moment, site: lua.site() });
     tell(lua, Ok(()))
 }
 
+/// Whether a moment can be played again today. If not, the author hears why.
+fn holds(host: &mut Host, moment: &Moment) -> bool {
+    let rate = (moment.opening.rate != host.world.rate).then_some("the rate");
+    let Some(changed) = moment.changed_file(&host.assets.files).or(rate) else { return true };
+    host.services.warn(Problem::new(format!(
+        "{changed} has changed since this moment was saved, so its scene starts afresh"
+    )));
+    false
+}
+
 fn saves(host: &mut Host, lua: &Lua) -> Answer {
-    one(lua.push_list(host.saving.list().iter(), |entry| {
+    one(lua.push_list(host.saving.list().iter(), |(slot, progress)| {
         let table = lua.push_table();
-        table.set("slot", lua.push_text(&entry.slot));
-        table.set("scene", lua.push_text(&entry.scene));
-        table.set("state", data::push_state(lua, &entry.state));
+        table.set("slot", lua.push_text(slot));
+        table.set("scene", lua.push_text(&progress.scene));
+        table.set("state", data::push_state(lua, &progress.state));
         table.0
     }))
 }
