@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 
 use crate::pages::Pages;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ActionId {
     slot: u32,
     /// How many actions have had this slot.

@@ -1,5 +1,6 @@
 //! Running actions, each under its owner. An action that has ended is no longer here.
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::slots::{ActionId, Slots};
@@ -99,6 +100,17 @@ impl<T> Actions<T> {
         std::iter::successors(self.all.get(id).and_then(|action| action.newest), |owned| {
             self.all[*owned].older
         })
+    }
+
+    /// These actions, those that own them or wait for them, and so on upwards.
+    pub fn with_those_above(&self, ids: impl IntoIterator<Item = ActionId>) -> FxHashSet<ActionId> {
+        let (mut found, mut open) = (FxHashSet::default(), Vec::from_iter(ids));
+        while let Some(id) = open.pop() {
+            if let Some(action) = self.all.get(id).filter(|_| found.insert(id)) {
+                open.extend(action.owner.iter().chain(&action.waiters));
+            }
+        }
+        found
     }
 
     fn link(&mut self, id: ActionId, owner: Option<ActionId>) {

@@ -82,9 +82,9 @@ impl Saving {
         self.resuming.as_ref().map(|it| it.moment.tick)
     }
 
-    /// Says which tasks are saving now, with those that own them.
-    pub fn note_savers(&mut self, tick: u64, tasks: impl Iterator<Item = Option<ActionId>>) {
-        if let Some(resuming) = self.resuming.as_mut().filter(|it| it.moment.tick == tick) {
+    /// Says which tasks are saving the moment again, with those that own them or wait for them.
+    pub fn note_savers(&mut self, tasks: impl Iterator<Item = Option<ActionId>>) {
+        if let Some(resuming) = &mut self.resuming {
             resuming.savers.extend(tasks);
         }
     }

@@ -53,13 +53,11 @@ fn save(host: &mut Host, lua: &Lua) -> Answer {
     let state = state.maybe(Arg::table)?.map_or_else(|| lua.push_ref(&host.state), |table| table.0);
     let progress = Rc::new(Progress { scene: host.scene.clone(), state: data::state_of(state)? });
     let save = Save { progress, moment };
-    let owners = |task| {
-        std::iter::successors(Some(task), |task: &Option<_>| {
-            Some(Some(host.scheduler.actions().get((*task)?)?.owner()?))
-        })
-    };
-    host.saving
-        .note_savers(host.world.tick, host.scheduler.frames().iter().flat_map(|frame| owners(frame.action)));
+    if host.saving.resumes_to() == Some(host.world.tick) {
+        let tasks = host.scheduler.frames().iter().map(|frame| frame.action);
+        let above = host.scheduler.actions().with_those_above(tasks.clone().flatten());
+        host.saving.note_savers(tasks.chain(above.into_iter().map(Some)));
+    }
     tell(lua, lua.excuse(|| host.saving.save(&slot, save, &host.services.clerk)))
 }
 
