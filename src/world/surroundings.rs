@@ -44,6 +44,11 @@ impl Clone for Surroundings {
 }
 
 impl Blocks {
+    /// It stays the same for as long as the tiles and the walk area do.
+    pub fn version(&self) -> Option<u64> {
+        self.basis.map(|(_, version)| version)
+    }
+
     #[inline(always)]
     pub fn first_hit(&self, hitbox: &Bounds, step: DVec2) -> Option<Hit> {
         let mut first = None::<(Contact, EntityId)>;

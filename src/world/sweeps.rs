@@ -40,6 +40,10 @@ pub struct Sweeps {
 }
 
 impl Sweeps {
+    pub fn has_fast_walls(&self) -> bool {
+        !self.walls.is_empty()
+    }
+
     /// In spawn order, each with how far it has come.
     #[inline]
     pub fn walls_across(&self, area: &Bounds) -> SmallVec<[(EntityId, DVec2); 2]> {

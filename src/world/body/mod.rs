@@ -68,6 +68,10 @@ impl Body {
         self.ground.is_some()
     }
 
+    fn add_step(&mut self, step: DVec2, tick: u64) {
+        (self.step, self.stepped) = (if self.stepped == tick { self.step + step } else { step }, tick);
+    }
+
     #[cold]
     fn enrolled(bodies: &mut BTreeSet<EntityId>, id: Option<EntityId>) -> Box<Body> {
         bodies.extend(id);
@@ -150,7 +154,14 @@ impl World {
             self.take_turn(under, height + 1);
         }
         self.carry(id, true);
-        let stride = &mut self.begin_stride(id);
+        if self.stroll(id).is_none() {
+            self.take_stride(id);
+        }
+    }
+
+    #[inline(never)]
+    fn take_stride(&mut self, id: EntityId) {
+        let (stride, tick) = (&mut self.begin_stride(id), self.tick);
         if self.heeds_walls(id) {
             self.give_way_to_fast_walls(stride);
             self.push_out(stride);
@@ -213,8 +224,7 @@ impl World {
         let pos = self.entities.place(id).pos;
         self.shift(id, stride.made);
         let step = self.entities.place(id).pos - pos;
-        let body = self.body(id);
-        (body.step, body.stepped) = (if body.stepped == tick { body.step + step } else { step }, tick);
+        self.body(id).add_step(step, tick);
         self.stand_on(id, floor);
         self.press(id, &stride.hits);
     }

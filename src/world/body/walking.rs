@@ -5,8 +5,8 @@ use glam::DVec2;
 use super::stride::Stride;
 use super::{Body, CLING};
 use crate::space::SKIN;
-use crate::world::World;
 use crate::world::walls::Hit;
+use crate::world::{EntityId, World};
 
 /// Pixels down for each along, on the steepest slope that is a floor.
 const STEEPEST: f64 = 1.75;
@@ -29,6 +29,38 @@ pub(super) fn along(floor: DVec2, x: f64) -> DVec2 {
 }
 
 impl World {
+    /// The commonest turn, in short: a body goes on along level tiles, and meets nothing.
+    /// It gives what the whole turn would. Any other is left alone, with None.
+    #[inline(always)]
+    pub(super) fn stroll(&mut self, id: EntityId) -> Option<()> {
+        let (entity, place, tick) = (&self.entities[id], *self.entities.place(id), self.tick);
+        let body = entity.body.as_deref()?;
+        let (ground, down) = (body.ground?, DVec2::Y * body.gravity.signum());
+        let is_settled = body.gravity != 0.0 && body.velocity.y == 0.0 && body.pressing[..] == [-down];
+        let is_free = entity.moving.is_none() && place.plain && !place.deep && !self.sweeps.has_fast_walls();
+        if !is_settled || !is_free || ground.normal != -down {
+            return None;
+        }
+        let (before, physics) = (body.velocity, body.physics);
+        let (offset, velocity) = slowed(before.with_y(0.0), physics.friction, self.time_for(id));
+        let step = DVec2::new(if offset.x.abs() > 1e-12 { offset.x } else { 0.0 }, 0.0);
+        let (hitbox, reach) = (self.hitbox(id), down * (CLING + physics.step + STEEPEST * step.x.abs()));
+        let blocks = self.blocks(id, &hitbox.with(hitbox.shifted(step + reach)))?;
+        let is_the_same = |hit: Hit| (hit.share, hit.normal, hit.entity) == (0.0, -down, ground.entity);
+        if !blocks.are_clear_of(&hitbox)
+            || blocks.first_hit(&hitbox, step).is_some()
+            || !blocks.first_hit(&hitbox.shifted(step), reach).is_some_and(is_the_same)
+        {
+            return None;
+        }
+        self.entities.face(id, before.with_y(0.0));
+        self.shift(id, step);
+        let body = self.body(id);
+        (body.velocity, body.crushed) = (velocity.with_y(0.0), false);
+        body.add_step((place.pos + step) - place.pos, tick);
+        Some(())
+    }
+
     /// Moves a standing body by its velocity, and returns the floor that it then stands on.
     pub(super) fn run(&mut self, stride: &mut Stride, floor: DVec2, seconds: f64) -> Option<Hit> {
         let id = stride.id;

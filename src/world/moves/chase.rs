@@ -8,6 +8,8 @@ use smallvec::SmallVec;
 use super::{Directions, Progress, Steer};
 use crate::action::Reason;
 use crate::motion::{INSTANT, heading};
+use crate::space::Bounds;
+use crate::world::entity::Place;
 use crate::world::{EntityId, Spot, World};
 
 /// Seconds that one with few directions keeps to each while that brings it nearer, so that it walks in steps.
@@ -39,6 +41,30 @@ pub struct Chase {
     kept_for: f64,
     /// Whether a wall stopped it in the last tick, so that pressing on it is told only once.
     pressing: bool,
+    /// Where the target was, if walls held it in the last tick so that nothing came of that.
+    cornered_by: Option<DVec2>,
+    /// What that tick rested on. Nothing comes of the next either, for as long as this stays the same.
+    corner: Option<Box<Corner>>,
+}
+
+#[derive(Clone, PartialEq)]
+struct Corner {
+    pos: DVec2,
+    facing: DVec2,
+    hitbox: Bounds,
+    pace: f64,
+    seconds: f64,
+    walls: u64,
+}
+
+impl Corner {
+    /// None if anything but still tiles is within its reach.
+    fn of(world: &mut World, id: EntityId, pace: f64, seconds: f64) -> Option<Corner> {
+        let (Place { pos, facing, plain, .. }, hitbox) = (*world.entities.place(id), world.hitbox(id));
+        let blocks = world.blocks(id, &hitbox.grown(pace * seconds))?;
+        let walls = blocks.version().filter(|_| plain && blocks.are_clear_of(&hitbox))?;
+        Some(Corner { pos, facing, hitbox, pace, seconds, walls })
+    }
 }
 
 /// Where a line from `from` crosses a circle: the distances along it at which it enters and leaves.
@@ -65,7 +91,7 @@ pub(super) fn room(from: DVec2, direction: DVec2, centre: DVec2, radius: f64) ->
 
 impl Chase {
     pub fn new(aim: Aim) -> Chase {
-        Chase { aim, direction: DVec2::ZERO, scatter: None, until_aim: 0.0, kept_for: 0.0, pressing: false }
+        Chase { aim, direction: DVec2::ZERO, scatter: None, until_aim: 0.0, kept_for: 0.0, pressing: false, cornered_by: None, corner: None }
     }
 
     /// How far it can go before it has ended.
@@ -110,11 +136,9 @@ impl Chase {
         let wait = if every.0 == every.1 { every.0 } else { world.stream(id).between(every) };
         self.until_aim = if wait > dt / 4.0 { wait } else { dt };
     }
-}
 
-impl Steer for Chase {
-    fn advance(&mut self, world: &mut World, id: EntityId, mut seconds: f64) -> Progress {
-        let (target, pace) = (world.spot_for(id, self.aim.target), world.pace(id, self.aim.speed));
+    #[inline(always)]
+    fn go(&mut self, world: &mut World, id: EntityId, target: DVec2, pace: f64, mut seconds: f64) -> Progress {
         let always = self.aim.every.1 == 0.0;
         let (mut walls, was_pressing) = (SmallVec::<[DVec2; 4]>::new(), self.pressing);
         for _ in 0..8 {
@@ -158,5 +182,28 @@ impl Steer for Chase {
             self.pressing = !walls.is_empty();
         }
         None
+    }
+}
+
+impl Steer for Chase {
+    fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
+        let (target, pace) = (world.spot_for(id, self.aim.target), world.pace(id, self.aim.speed));
+        let is_as_before = self.cornered_by == Some(target);
+        let corner = is_as_before.then(|| Corner::of(world, id, pace, seconds)).flatten();
+        if let Some(corner) = corner.as_ref().filter(|now| self.corner.as_deref() == Some(now)) {
+            world.entities.step(id, corner.pos);
+            return None;
+        }
+        let state = |chase: &Chase, world: &World| {
+            let Place { pos, facing, .. } = *world.entities.place(id);
+            (pos, facing, chase.direction, chase.kept_for, chase.pressing)
+        };
+        // With no timer and no dice, the same tick has the same outcome.
+        let repeats = self.pressing && self.aim.every.1 == 0.0 && self.aim.spread.1 == 0.0 && seconds > INSTANT;
+        let before = repeats.then(|| state(self, world));
+        let progress = self.go(world, id, target, pace, seconds);
+        self.cornered_by = before.filter(|before| *before == state(self, world)).and(Some(target));
+        self.corner = corner.filter(|_| self.cornered_by.is_some()).map(Box::new);
+        progress
     }
 }

@@ -151,3 +151,74 @@ test("the remainder of a float is Lua's own", function()
     expect(case[1] % case[2], case[3])
   end
 end)
+
+---Each is changed in the same way as its twin, now and then.
+local changes = {
+  function(mover, share)
+    mover.speed = 30 + share * 600
+  end,
+  function(mover, share)
+    mover.size = 4 + share * 26
+  end,
+  function(mover, share)
+    mover.x = mover.x + share * 20 - 10
+  end,
+  function(mover, share)
+    mover.facing = vec(1, 0):rotated(share * 6)
+  end,
+  function(mover, share)
+    if mover.gravity ~= 0 then
+      mover.vx, mover.vy = share * 100 - 50, share > 0.8 and -200 or mover.vy
+    end
+  end,
+}
+
+for seed = 1, 8 do
+  test("those that stroll or are cornered heed each change, " .. seed, { seed = seed }, function()
+    local layer, twins, target = room(), {}, spawn { pos = { 320, 224 } }
+    for place = 1, 24 do
+      local fields = { pos = { random(48, 590), random(48, 400) }, size = 12, speed = 300, walls = 0 }
+      local friction, directions = random(0, 1) * 20, ({ "any", 4, 8 })[random(3)]
+      if place % 2 == 0 then
+        fields.gravity, fields.vx = random(4) == 1 and -900 or 900, random(-40, 40)
+      end
+      twins[place] = {}
+      for side = 1, 2 do
+        fields.ignores = side == 2 and "nothing" or nil
+        local mover = spawn(fields)
+        mover:on("wall", function(self)
+          self.walls = self.walls + 1
+        end)
+        if place % 2 == 0 then
+          mover:set_physics { friction = friction }
+        else
+          mover[place % 4 == 1 and "flee" or "chase"](mover, target, { directions = directions })
+        end
+        twins[place][side] = mover
+      end
+    end
+    for tick = 1, 600 do
+      local change, share = changes[random(#changes)], random()
+      for _, mover in ipairs(twins[random(#twins)]) do
+        change(mover, share)
+      end
+      if tick % 100 == 0 then
+        target.pos = { random(640), random(448) }
+      elseif tick % 20 == 0 then
+        local near = twins[random(#twins)][1]
+        local column, row = near.x // 32 + random(0, 2), near.y // 32 + random(0, 2)
+        if column > 1 and column < 20 and row > 1 and row < 14 then
+          layer:set(column, row, ".")
+        end
+      elseif tick % 130 == 0 then
+        game.speed = random(1, 4) / 2
+      end
+      wait()
+      for _, pair in ipairs(twins) do
+        for _, field in ipairs { "pos", "vx", "vy", "facing", "ground", "walls" } do
+          assert(pair[1][field] == pair[2][field], field .. " differs in tick " .. tick)
+        end
+      end
+    end
+  end)
+end
