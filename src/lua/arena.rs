@@ -11,6 +11,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 const PAGE: usize = 32 << 10;
+/// Pages are cut from regions of this size. Aligning each by itself would leave a gap as large after it.
+const REAM: usize = 16 * PAGE;
 /// Block sizes go up in steps of 16 bytes to `FINE`, and then in steps of 256 to `LARGEST_SMALL`.
 const FINE: usize = 1024;
 const LARGEST_SMALL: usize = 4096;
@@ -30,8 +32,8 @@ fn size_of_class(class: usize) -> usize {
 struct Region(NonNull<u8>, Layout);
 
 impl Region {
-    fn new(size: usize, align: usize) -> Option<Region> {
-        let layout = Layout::from_size_align(size, align).ok()?;
+    fn new(size: usize) -> Option<Region> {
+        let layout = Layout::from_size_align(size, 16).ok()?;
         // SAFETY: no region is empty.
         NonNull::new(unsafe { alloc::alloc(layout) }).map(|start| Region(start, layout))
     }
@@ -70,7 +72,10 @@ struct Class {
 
 pub struct Arena {
     classes: [Class; CLASSES],
-    pages: Vec<Region>,
+    reams: Vec<Region>,
+    /// The pages of the last ream that have never been used, and all that have.
+    blank: Vec<*mut Page>,
+    pages: Vec<*mut Page>,
     spare: Vec<*mut Page>,
     /// By address.
     large: FxHashMap<usize, Rc<Region>>,
@@ -96,10 +101,11 @@ impl Image {
 impl Arena {
     pub fn new() -> Arena {
         let classes = [Class { current: null_mut(), roomy: null_mut() }; CLASSES];
-        Arena { classes, pages: Vec::new(), spare: Vec::new(), large: FxHashMap::default() }
+        let (reams, blank, pages, spare, large) = Default::default();
+        Arena { classes, reams, blank, pages, spare, large }
     }
 
-    /// The memory that it has taken from the system.
+    /// The memory that it has put to use.
     pub fn size(&self) -> usize {
         self.pages.len() * PAGE + self.large.values().map(|region| region.1.size()).sum::<usize>()
     }
@@ -117,7 +123,7 @@ impl Arena {
 
     #[cold]
     fn allocate_large(&mut self, size: usize) -> *mut u8 {
-        let Some(region) = Region::new(size, 16) else { return null_mut() };
+        let Some(region) = Region::new(size) else { return null_mut() };
         let block = region.0.as_ptr();
         self.large.insert(block.addr(), Rc::new(region));
         block
@@ -141,10 +147,7 @@ impl Arena {
     }
 
     fn new_page(&mut self, class: usize) -> Option<*mut Page> {
-        let page = self.spare.pop().or_else(|| {
-            self.pages.push(Region::new(PAGE, PAGE)?);
-            self.pages.last().map(|region| region.0.as_ptr().cast())
-        })?;
+        let page = self.spare.pop().or_else(|| self.blank_page())?;
         let (block_size, none) = (size_of_class(class) as u32, null_mut());
         let header = Page {
             free: null_mut(),
@@ -157,6 +160,18 @@ impl Arena {
         };
         unsafe { page.write(header) };
         Some(page)
+    }
+
+    fn blank_page(&mut self) -> Option<*mut Page> {
+        if self.blank.is_empty() {
+            let ream = Region::new(REAM)?;
+            let start = ream.0.as_ptr();
+            let places = (start.addr().next_multiple_of(PAGE)..=start.addr() + REAM - PAGE).step_by(PAGE);
+            self.blank.extend(places.map(|address| start.with_addr(address).cast()));
+            self.blank.reverse();
+            self.reams.push(ream);
+        }
+        self.blank.pop().inspect(|page| self.pages.push(*page))
     }
 
     unsafe fn unlist(&mut self, class: usize, page: *mut Page) {
@@ -220,7 +235,7 @@ impl Arena {
     }
 
     fn headers(&self) -> impl Iterator<Item = *mut Page> + '_ {
-        self.pages.iter().map(|region| region.0.as_ptr().cast())
+        self.pages.iter().copied()
     }
 
     pub fn image(&self) -> Image {

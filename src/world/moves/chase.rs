@@ -91,7 +91,16 @@ pub(super) fn room(from: DVec2, direction: DVec2, centre: DVec2, radius: f64) ->
 
 impl Chase {
     pub fn new(aim: Aim) -> Chase {
-        Chase { aim, direction: DVec2::ZERO, scatter: None, until_aim: 0.0, kept_for: 0.0, pressing: false, cornered_by: None, corner: None }
+        Chase {
+            aim,
+            direction: DVec2::ZERO,
+            scatter: None,
+            until_aim: 0.0,
+            kept_for: 0.0,
+            pressing: false,
+            cornered_by: None,
+            corner: None,
+        }
     }
 
     /// How far it can go before it has ended.
@@ -138,7 +147,14 @@ impl Chase {
     }
 
     #[inline(always)]
-    fn go(&mut self, world: &mut World, id: EntityId, target: DVec2, pace: f64, mut seconds: f64) -> Progress {
+    fn go(
+        &mut self,
+        world: &mut World,
+        id: EntityId,
+        target: DVec2,
+        pace: f64,
+        mut seconds: f64,
+    ) -> Progress {
         let always = self.aim.every.1 == 0.0;
         let (mut walls, was_pressing) = (SmallVec::<[DVec2; 4]>::new(), self.pressing);
         for _ in 0..8 {
@@ -199,7 +215,8 @@ impl Steer for Chase {
             (pos, facing, chase.direction, chase.kept_for, chase.pressing)
         };
         // With no timer and no dice, the same tick has the same outcome.
-        let repeats = self.pressing && self.aim.every.1 == 0.0 && self.aim.spread.1 == 0.0 && seconds > INSTANT;
+        let repeats =
+            self.pressing && self.aim.every.1 == 0.0 && self.aim.spread.1 == 0.0 && seconds > INSTANT;
         let before = repeats.then(|| state(self, world));
         let progress = self.go(world, id, target, pace, seconds);
         self.cornered_by = before.filter(|before| *before == state(self, world)).and(Some(target));
