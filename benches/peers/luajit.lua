@@ -41,6 +41,7 @@ function make.waypoints(e)
 end
 
 -- Each family's `in_` curve. `wide` is for the halves of an `in_out_` curve.
+---@type (fun(t: number, wide?: boolean): number)[]
 -- stylua: ignore
 local families = {
   function(t) return 1 - math.cos(t * math.pi / 2) end,

@@ -74,7 +74,8 @@ impl Export {
         let folder = start::open(&self.game)?;
         let has_nothing_to_lose =
             self.out.metadata().map_or(true, |about| about.is_file() && about.len() == 0);
-        if !has_nothing_to_lose && !(self.out.is_file() && matches!(Pack::open(&self.out), Ok(Some(_)))) {
+        let is_an_export = self.out.is_file() && matches!(Pack::open(&self.out), Ok(Some(_)));
+        if !has_nothing_to_lose && !is_an_export {
             return Err(outputs::refusal("--out", &self.out, "is not an exported game"));
         }
         let own = || {

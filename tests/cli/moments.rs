@@ -103,7 +103,8 @@ fn it_loads_as_a_plain_save_once_a_file_the_rules_or_its_state_has_changed() {
         change(&mut file);
         game.write("saves/now.json", format!("\u{feff}{file}\r\n"));
     };
-    let changes: [(&dyn Fn(&Scratch), Json); 5] = [
+    type Change<'a> = &'a dyn Fn(&Scratch);
+    let changes: [(Change, Json); 5] = [
         (&|game| edit_slot(game, |_| {}), json!([61, 1])),
         (&|game| edit_slot(game, |file| file["state"]["coins"] = json!(50)), json!([0, 50])),
         (&|game| edit_slot(game, |file| file["moment"]["rules"] = json!(4)), json!([0, 1])),
