@@ -190,7 +190,10 @@ fn it_does_not_leave_again_for_the_tasks_that_saved_it_but_does_for_another() {
     for (scene, printed) in [
         ("wait(1) save() leave()", "stayed\n"),
         ("on('save', save) wait(1) emit 'save' leave()", "stayed\n"),
-        ("game.pause(function() wait(1) save() end):wait() leave()", "stayed\n"),
+        ("local saver = after(1, save) task(function() saver:wait() leave() end)", "stayed\n"),
+        ("game.pause(function() wait(1) save() leave() end)", "stayed\n"),
+        // What a pause has held goes on in the next tick, which is after the moment.
+        ("game.pause(function() wait(1) save() end):wait() leave()", "left\n"),
         ("after(1, save) after(1, leave)", "left\n"),
         ("after(1, save) after(1, game.quit) wait(1.1) print 'stayed'", "stayed\n"),
     ] {
