@@ -134,8 +134,9 @@ test("__gc is never called", function()
       called = true
     end,
   })
+  local long = ("x"):rep(11000)
   for i = 1, 2000 do
-    local _ = ("x"):rep(10000 + i)
+    local _ = long .. i
   end
   pcall(collectgarbage)
   expect(called).to_be(false)
