@@ -79,7 +79,7 @@ pub enum Happening {
 }
 
 /// The number of the rules that worlds follow. Any change to a result raises it: see `docs/take-format.md`.
-pub const RULES: u32 = 5;
+pub const RULES: u32 = 6;
 
 /// What lasts from scene to scene, beside `game.state`. Takes store it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

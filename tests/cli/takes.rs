@@ -105,7 +105,7 @@ fn a_released_take_of_every_move_and_wall_plays_every_scene() {
 fn the_take_of_todays_rules_plays_with_no_warning() {
     let game = Scratch::with_main("");
     game.copy(&project("tests/fixtures"), "fixtures");
-    let ran = game.run("sim --take fixtures/crowd-rules-5.take").assert_ok();
+    let ran = game.run("sim --take fixtures/crowd-rules-6.take").assert_ok();
     assert_eq!((ran.out, ran.err), ("a crowd has played\n".repeat(12), String::new()));
 }
 
@@ -113,7 +113,7 @@ fn the_take_of_todays_rules_plays_with_no_warning() {
 fn takes_of_earlier_rules_play_whole() {
     let game = Scratch::with_main("");
     game.copy(&project("tests/fixtures"), "fixtures");
-    for rules in 2..=4 {
+    for rules in 2..=5 {
         let ran = game.run(&format!("sim --take fixtures/crowd-rules-{rules}.take")).assert_ok();
         assert_eq!(ran.out, "a crowd has played\n".repeat(12));
     }

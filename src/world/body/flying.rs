@@ -26,13 +26,13 @@ impl World {
     }
 
     /// Its step in the world if nothing were in its way, and its velocity then.
-    fn free_flight(&mut self, stride: &Stride, seconds: f64) -> (DVec2, DVec2) {
+    fn free_flight(&mut self, stride: &mut Stride, seconds: f64) -> (DVec2, DVec2) {
         let (velocity, gain) = (self.body(stride.id).velocity, DVec2::Y * stride.gravity * seconds);
         let (offset, then) = match stride.gravity {
             0.0 => slowed(velocity, stride.physics.friction, seconds),
             _ => ((velocity + gain / 2.0) * seconds, velocity + gain),
         };
-        (self.in_world(stride.id, offset * self.depth_factor(stride.id)), then)
+        (self.aim(stride, offset), then)
     }
 
     /// Goes up to a wall and bounces off it, if it meets one fast enough. Returns the share of the time that this took.

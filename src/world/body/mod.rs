@@ -222,7 +222,13 @@ impl World {
         self.lose_speed(stride, floor.is_some());
 
         let pos = self.entities.place(id).pos;
-        self.shift(id, stride.made);
+        match stride.aim {
+            // A point of the world can be at several places of a rail, so it is not worked back from there.
+            (offset, step) if step == stride.made && offset != DVec2::ZERO => {
+                self.entities.jump(id, pos + offset)
+            }
+            _ => self.shift(id, stride.made),
+        }
         let step = self.entities.place(id).pos - pos;
         self.body(id).add_step(step, tick);
         self.stand_on(id, floor);
@@ -244,14 +250,16 @@ impl World {
         }
     }
 
-    /// An offset of an entity's `pos`, as it is in the world.
+    /// Sets out to make an offset of its `pos`, scaled by its depth. Returns that as a step in the world.
     #[inline]
-    fn in_world(&self, id: EntityId, offset: DVec2) -> DVec2 {
-        if self.is_plain(id) {
-            offset
-        } else {
-            self.to_world(id, self.entities.place(id).pos + offset) - self.world_pos(id)
-        }
+    fn aim(&self, stride: &mut Stride, offset: DVec2) -> DVec2 {
+        let (id, offset) = (stride.id, offset * self.depth_factor(stride.id));
+        let step = match self.is_plain(id) {
+            true => offset,
+            false => self.to_world(id, self.entities.place(id).pos + offset) - self.world_pos(id),
+        };
+        stride.aim = (offset, step);
+        step
     }
 
     /// Moves a body by an offset in the world.

@@ -16,6 +16,8 @@ pub(super) struct Stride {
     start: Bounds,
     /// How far the box has come, in the world.
     pub made: DVec2,
+    /// The offset of its `pos` that it has set out to make, and that as a step in the world.
+    pub aim: (DVec2, DVec2),
     pub gravity: f64,
     pub physics: Physics,
     pub near: Nearby,
@@ -36,6 +38,7 @@ impl Stride {
             id,
             start,
             made,
+            aim: (made, made),
             gravity,
             physics,
             near,

@@ -65,7 +65,7 @@ impl World {
     pub(super) fn run(&mut self, stride: &mut Stride, floor: DVec2, seconds: f64) -> Option<Hit> {
         let id = stride.id;
         let (offset, velocity) = slowed(self.body(id).velocity.with_y(0.0), stride.physics.friction, seconds);
-        let (x, first) = (self.in_world(id, offset * self.depth_factor(id)).x, stride.hits.len());
+        let (x, first) = (self.aim(stride, offset).x, stride.hits.len());
         let floor = self.walk(stride, floor, x);
         let is_stopped = stride.hits[first..].iter().any(|hit| !stride.is_floor(hit.normal));
         let Body { velocity: own, gravity, .. } = self.body(id);

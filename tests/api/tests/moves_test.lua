@@ -227,6 +227,35 @@ test("a body on a closed rail goes round it", function()
   expect(e.world_pos).to_be_near(vec(100, 0):rotated(8), 1e-4)
 end)
 
+test("a body beside a rail keeps its lane, round corners and where the rail crosses itself", function()
+  local points = { { 0, 0 }, { 200, 0 }, { 200, 100 }, { 100, 100 }, { 100, -100 } }
+  local carts = {}
+  for _, rail in ipairs { path.line(points), path.curve(points), path.line(points):closed() } do
+    for lane = -60, 60, 10 do
+      local bouncy = spawn { rail = rail, y = lane, vx = 60 }
+      bouncy:set_physics { bounce = 1 }
+      carts[#carts + 1] = { lane, bouncy, spawn { rail = rail, y = lane, vx = 60 } }
+    end
+  end
+  wait(1)
+  local x = carts[1][2].x
+  wait(14)
+  for _, cart in ipairs(carts) do
+    expect(cart[2].pos).to_be_near({ x + 840, cart[1] }, 1e-9)
+    expect(cart[3].pos).to_be_near({ x + 840, cart[1] }, 1e-9)
+  end
+end)
+
+test("a body beside a rail keeps its lane as it runs on a floor, and stops at a wall", function()
+  local rail = path.line { { 0, 0 }, { 400, 0 }, { 100, 90 }, { 100, -100 } }
+  local floor = spawn { pos = { 200, 20 }, size = { 600, 10 }, solid = true }
+  spawn { pos = { 210, 0 }, size = { 10, 30 }, solid = true }
+  local cart = spawn { rail = rail, y = 10, size = 10, vx = 60, gravity = 500 }
+  wait(4)
+  expect(cart.pos).to_be_near({ 200, 10 }, 1e-3)
+  expect(cart.ground).to_be(floor)
+end)
+
 test("past reads where it was, as far back as it remembers", function()
   local e = spawn { remember = 1 }
   e:move_to { 1000, 0 }
