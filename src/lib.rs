@@ -21,6 +21,7 @@
 #![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
 mod action;
+mod builder;
 #[cfg(test)]
 mod chance;
 mod cli;
@@ -31,18 +32,21 @@ mod motion;
 mod pages;
 mod player;
 mod playtest;
+mod recording;
 mod saves;
 mod script;
 mod space;
+mod system;
 mod take;
 #[cfg(feature = "window")]
 mod window;
 mod world;
 
+pub use builder::Builder;
 #[doc(hidden)]
 pub use cli::main;
 pub use content::Problem;
-pub use game::{Builder, Entity, Game};
+pub use game::{Entity, Game};
 pub use script::{Move, Mover, Output, Value};
 #[cfg(feature = "window")]
 pub use window::Renderer;

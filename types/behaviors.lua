@@ -24,6 +24,7 @@
 function behavior(parts) end
 
 ---@alias EventName
+---| "loaded" # `{ slot, moment, entered }`, in the first tick after a saved game is loaded
 ---| "click" # the point, and "left" or "right"
 ---| "key" # the key's name; for the scene only
 ---| "enter" # the entity that has begun to overlap

@@ -32,7 +32,7 @@ function game.quit() end
 
 ---Stores the scene's name and `game.state`. With `moment = true`, loading goes on from this very tick.
 ---@param slot string|integer
----@param options? { moment?: boolean, state?: table<any, any> } `state` is stored in place of `game.state`.
+---@param options? { moment?: boolean, scene?: string, state?: table<any, any> } What is stored in place of this scene and `game.state`.
 ---@return boolean saved
 ---@return string? why not
 function game.save(slot, options) end

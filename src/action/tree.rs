@@ -102,12 +102,12 @@ impl<T> Actions<T> {
         })
     }
 
-    /// These actions, those that own them or wait for them, and so on upwards.
-    pub fn with_those_above(&self, ids: impl IntoIterator<Item = ActionId>) -> FxHashSet<ActionId> {
+    /// These actions, those that wait for them, and so on.
+    pub fn with_their_waiters(&self, ids: impl IntoIterator<Item = ActionId>) -> FxHashSet<ActionId> {
         let (mut found, mut open) = (FxHashSet::default(), Vec::from_iter(ids));
         while let Some(id) = open.pop() {
             if let Some(action) = self.all.get(id).filter(|_| found.insert(id)) {
-                open.extend(action.owner.iter().chain(&action.waiters));
+                open.extend(&action.waiters);
             }
         }
         found

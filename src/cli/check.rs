@@ -4,10 +4,12 @@ use std::path::PathBuf;
 
 use super::literals::{self, Names};
 use super::{Failure, counted, slips, start};
+use crate::builder::Builder;
 use crate::content::{Assets, File, Files, Folder, Kind, Layout, Origin, Problem, Settings};
-use crate::game::{Builder, Game, Output, Start};
+use crate::game::{Game, Output, Setup};
 use crate::playtest::terminal;
 use crate::script::{check_module, check_syntax};
+use crate::take::Start;
 
 /// Seconds that each scene is run for.
 const BRIEFLY: f64 = 3.0;
@@ -40,6 +42,38 @@ impl Check {
     }
 }
 
+/// Runs each scene briefly. One that an earlier scene goes to meanwhile starts as it would there.
+fn run_scenes(
+    first: Start,
+    files: &Files,
+    setup: &Setup,
+    (problems, warnings): (&mut Vec<Problem>, &mut Vec<Problem>),
+) {
+    let (mut left, mut next) = (files.scenes(), Some(first.clone()));
+    loop {
+        let is_reached = next.is_some();
+        let unreached = || left.first().map(|scene| Start { scene: scene.clone(), ..first.clone() });
+        let Some(start) = next.take().or_else(unreached) else { return };
+        left.retain(|scene| *scene != start.scene);
+        let mut game = Game::begin(setup.clone(), files.clone(), start);
+        game.continue_loading(|| false);
+        while game.host.exit.is_none() && game.world().elapsed() < BRIEFLY {
+            game.step(&[], None);
+        }
+        match game.fault().cloned() {
+            Some(problem) if !is_reached && game.host.services.has_read_state => warnings.push(problem.advise(
+                "the scene was run with an empty game.state. If it needs what an earlier scene puts there, all is well.",
+            )),
+            fault => problems.extend(fault),
+        }
+        let output = game.take_output().into_iter();
+        warnings.extend(
+            output.filter_map(|it| if let Output::Warning(problem) = it { Some(problem) } else { None }),
+        );
+        next = game.next_start().filter(|start| left.contains(&start.scene));
+    }
+}
+
 /// Tells of all that is wrong with a game. If nothing is, it returns its files, of which it has read those that it found a use for.
 pub(super) fn check(folder: &Folder, host: &Builder) -> Result<Files, Failure> {
     let files = Files::new(Origin::on_disk(folder.clone()));
@@ -66,24 +100,9 @@ pub(super) fn check(folder: &Folder, host: &Builder) -> Result<Files, Failure> {
         problems.extend(Kind::of(&file).and_then(|_| Assets::new(files.clone()).check(&file).err()));
     }
 
-    let (usual, mut scenes) = (host.adjust(Start::of(&settings.unwrap_or_default())), files.scenes());
-    scenes.extend(Some(usual.scene.clone()).filter(|first| !scenes.contains(first)));
-    for scene in &scenes {
-        let mut game = Game::begin(
-            host.setup(folder.clone(), None),
-            files.clone(),
-            Start { scene: scene.clone(), ..usual.clone() },
-        );
-        while game.host.exit.is_none() && game.world().elapsed() < BRIEFLY {
-            game.step(Default::default());
-        }
-        problems.extend(game.fault().cloned());
-        warnings.extend(
-            game.take_output()
-                .into_iter()
-                .filter_map(|it| if let Output::Warning(problem) = it { Some(problem) } else { None }),
-        );
-    }
+    let (first, scenes) = (host.adjust(Start::of(&settings.unwrap_or_default())), files.scenes());
+    let scene_count = scenes.len() + usize::from(!scenes.contains(&first.scene));
+    run_scenes(first, &files, &host.setup(folder.clone(), None), (&mut problems, &mut warnings));
 
     // Where the file system ignores letter case, such a file has been found. On a friend's it would not be.
     for (name, _) in files.origin.known().iter().filter(|(_, file)| **file != File::Missing) {
@@ -108,7 +127,7 @@ pub(super) fn check(folder: &Folder, host: &Builder) -> Result<Files, Failure> {
     terminal::note(&format!(
         "checked {} and {}: {verdict}",
         counted(scripts.len(), "script"),
-        counted(scenes.len(), "scene")
+        counted(scene_count, "scene")
     ));
     if problems.is_empty() { Ok(files) } else { Err(Failure::Told) }
 }

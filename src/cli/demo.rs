@@ -7,7 +7,7 @@ use include_dir::{Dir, include_dir};
 use super::Failure;
 use super::new::{editor_support, files_of, write};
 use super::run::How;
-use crate::game::Builder;
+use crate::builder::Builder;
 use crate::playtest::terminal;
 
 static SCRIPTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/scripts");

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use full_moon::ast::{BinOp, Expression, Field, FunctionCall, Prefix, VarExpression};
+use full_moon::node::Node;
 use full_moon::tokenizer::Token;
 use full_moon::visitors::Visitor;
 
@@ -90,6 +91,40 @@ impl Visitor for Finder {
             self.note(expression, None);
         }
     }
+}
+
+/// A script's tokens, without spaces and comments.
+fn words(script: &str) -> Vec<String> {
+    with_tree(script, |tree| {
+        let mut tokens: Vec<_> = tree.nodes().tokens().collect();
+        tokens.sort_by_key(|token| start(*token));
+        tokens.into_iter().map(word).collect()
+    })
+}
+
+/// The value of each string in a script.
+pub fn strings(script: &str) -> Vec<String> {
+    let (constants, is_string) =
+        (Constants::new(), |word: &&String| word.len() > 1 && word.starts_with(['"', '\'', '[']));
+    words(script).iter().filter(is_string).filter_map(|code| constants.text(code)).collect()
+}
+
+/// Whether these scripts may call `game.save`, also through another name for `game`.
+pub fn may_save<'a>(scripts: impl Iterator<Item = &'a str>) -> bool {
+    let (mut passes_game_on, mut names_save) = (false, false);
+    for script in scripts {
+        let words = [words(script), vec![String::new(); 2]].concat();
+        for [first, second, third] in words.array_windows() {
+            match (&first[..], &second[..], &third[..]) {
+                ("game", ".", "save") => return true,
+                ("game", ".", _) => {}
+                ("game", ..) => passes_game_on = true,
+                (".", "save", _) | ("\"save\"" | "'save'", ..) => names_save = true,
+                _ => {}
+            }
+        }
+    }
+    passes_game_on && names_save
 }
 
 /// Each with its place in the text.

@@ -23,8 +23,9 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use crate::builder::Builder;
 use crate::content::{Pack, Problem};
-use crate::game::{Builder, Game};
+use crate::game::Game;
 use crate::playtest::terminal;
 
 /// A runtime for 2D game movement: save a file, and see the same moment again with the change in it.

@@ -8,10 +8,10 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 use super::outputs::{self, Kind};
 use super::run::FRAME;
 use super::{Failure, interrupt, start};
+use crate::builder::Builder;
 use crate::content::{Files, Folder, Origin, Pack, Problem, Settings};
-use crate::game::{Builder, Start};
 use crate::player::{Options, Player};
-use crate::take::{Feed, Run};
+use crate::recording::{Feed, Run};
 
 #[derive(Parser)]
 struct Arguments {
@@ -43,7 +43,7 @@ pub fn run(pack: Pack, host: &Builder) -> Result<(), Failure> {
 
     interrupt::catch();
     let setup = host.setup(folder, Some(saves.unwrap_or_else(|| data.join("saves"))));
-    let start = host.adjust(Start::of_launch(&settings, &setup.clerk));
+    let start = host.launch(&settings, &setup.store);
     let options = Options { until: seconds, record, data, is_interrupted: interrupt::has_come };
     let mut player = Player::new(Run::new(setup, origin, start, Feed::default()), options);
     let played = if headless { play_unseen(&mut player) } else { window(&mut player) };

@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 use super::outputs::{self, Kind};
 use super::start::{self, Shared};
 use super::{Failure, interrupt};
+use crate::builder::Builder;
 use crate::content::Problem;
-use crate::game::{Builder, Setup};
+use crate::game::Setup;
 use crate::playtest::{Options, Playtest};
 
 /// The wait between two frames when there is no window to set the pace.

@@ -8,8 +8,9 @@ use serde_json::json;
 use super::outputs::{self, Kind};
 use super::start::{self, Shared};
 use super::{Failure, file_problem, interrupt};
+use crate::builder::Builder;
 use crate::content::Problem;
-use crate::game::{Builder, Game, Profile};
+use crate::game::{Game, Profile};
 use crate::playtest::terminal;
 
 #[derive(clap::Args)]

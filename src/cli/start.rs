@@ -4,10 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::outputs::{self, Kind};
 use super::{Failure, file_problem, interrupt};
+use crate::builder::Builder;
 use crate::content::{File, Files, Folder, Origin, Problem, SETTINGS, Settings, State};
-use crate::game::{Builder, Setup, Start};
+use crate::game::Setup;
 use crate::playtest::terminal;
-use crate::take::{Ending, Feed, Position, Recorder, Run, Take};
+use crate::recording::{Feed, Run};
+use crate::system::{self, Recorder};
+use crate::take::{Ending, Position, Start, Take};
 
 pub fn within(text: &str, range: std::ops::RangeInclusive<f64>) -> Result<f64, String> {
     text.parse()
@@ -62,7 +65,7 @@ pub fn open(game: &Path) -> Result<Folder, Failure> {
 }
 
 fn read_take(path: &Path) -> Result<Take, Problem> {
-    let (take, ending) = Take::read(path)?;
+    let (take, ending) = system::read_take(path)?;
     if ending != Ending::Whole {
         warn_of_truncation(path, &take);
     }
@@ -122,10 +125,7 @@ impl Shared {
         let (origin, mut fed) =
             (Origin::on_disk(folder.clone()), self.inputs.as_deref().map(read_take).transpose()?);
         let usual = fed.as_ref().map_or_else(
-            || {
-                Settings::read(&Files::new(origin.clone()))
-                    .map(|it| host.adjust(Start::of_launch(&it, &setup.clerk)))
-            },
+            || Settings::read(&Files::new(origin.clone())).map(|it| host.launch(&it, &setup.store)),
             |take| Ok(take.scenes[0].start.clone()),
         )?;
         let start = Start {
@@ -136,7 +136,7 @@ impl Shared {
             ..usual
         };
         Files::new(origin.clone()).scene_file(&start.scene)?;
-        fed.iter_mut().flat_map(|take| &mut take.scenes).for_each(|scene| scene.set_rate(start.rate));
+        fed.iter_mut().flat_map(|take| &mut take.scenes).for_each(|scene| scene.set_rate(start.game_rate()));
         let feed = fed.as_ref().map(Feed::inputs_of).unwrap_or_default();
         Ok((Run::new(setup, origin, start, feed), fed.map(|take| take.seconds())))
     }

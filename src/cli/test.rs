@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use super::{Failure, start, test_take};
+use crate::builder::Builder;
 use crate::content::{Files, Origin, Problem};
-use crate::game::{Builder, Output, Setup, list_tests, run_test};
+use crate::game::{Output, Setup, list_tests, run_test};
 use crate::playtest::terminal;
 
 #[derive(clap::Args)]

@@ -4,7 +4,9 @@ use super::start::{play, record, warn_of_truncation};
 use crate::content::{Files, Origin, Problem};
 use crate::game::{Game, Output, Setup};
 use crate::playtest::terminal;
-use crate::take::{Ending, Event, Feed, Position, Run, Take};
+use crate::recording::{Feed, Run};
+use crate::system::read_take;
+use crate::take::{Ending, Event, Position, Take};
 use crate::world::RULES;
 
 const HELP: &str = "if the change is meant, `retake test --accept` renews the take.";
@@ -33,7 +35,7 @@ fn reference(setup: &Setup, take: &mut Take) -> Run {
 pub fn run(setup: &Setup, files: &Files, file: &str, accept: bool) -> Result<(), Problem> {
     let path = setup.folder.root.join(file);
     let (mut take, ending) =
-        Take::read(&path).map_err(|problem| Problem { file: file.to_owned(), ..problem })?;
+        read_take(&path).map_err(|problem| Problem { file: file.to_owned(), ..problem })?;
     if ending == Ending::CutShort {
         warn_of_truncation(&path, &take);
     }

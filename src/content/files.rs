@@ -70,6 +70,15 @@ impl Files {
         Rc::make_mut(&mut self.edits).extend(changes.iter().map(|(name, file)| (name.clone(), file.clone())));
     }
 
+    /// These files, with others in their place. A name that leads outside the game's folder is left out.
+    pub fn with(&self, others: &Changes) -> Files {
+        let is_inside = |name: &str| resolve("", name).is_ok_and(|plain| plain == name);
+        let (mut files, mut changes) = (self.clone(), others.clone());
+        changes.retain(|name, file| is_inside(name) && self.get(name) != *file);
+        files.edit(&changes);
+        files
+    }
+
     /// The changes that would make `older`, which has the same origin, into these.
     pub fn since(&self, older: &Files) -> Changes {
         let edited = self.edits.keys().chain(older.edits.keys()).map(|name| (name.clone(), self.get(name)));

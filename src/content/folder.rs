@@ -13,7 +13,7 @@ use super::{File, Kind, Pack, Problem};
 
 pub const SETTINGS: &str = "retake.toml";
 const LARGEST_FILE: u64 = 64 << 20;
-const MOST_LISTED: usize = 50_000;
+pub const MOST_LISTED: usize = 200_000;
 
 /// Where a game keeps its parts. Every name is relative to its folder, with `/` between the parts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -147,16 +147,23 @@ impl Folder {
         (!parts.iter().any(|part| part.starts_with('.'))).then(|| parts.join("/"))
     }
 
-    /// The names of the files below `folder`, sorted.
+    /// The names of the files below `folder`, sorted. It follows links to folders that are inside the game's.
     pub fn list(&self, folder: &str) -> Vec<String> {
         if let Some(pack) = &self.pack {
             return pack.names().filter(|name| Path::new(name).starts_with(folder)).cloned().collect();
         }
         // A lone script may lie in a folder of anything.
         let depth = if self.layout == Layout::Folder { 32 } else { 3 };
-        let walk = WalkDir::new(self.root.join(folder)).max_depth(depth).sort_by_file_name().into_iter();
-        let shown =
-            walk.filter_entry(|entry| self.name_of(entry.path()).is_some()).take(MOST_LISTED).flatten();
+        let walk =
+            WalkDir::new(self.root.join(folder)).follow_links(true).max_depth(depth).sort_by_file_name();
+        let leads_outside = |entry: &walkdir::DirEntry| {
+            entry.path_is_symlink()
+                && entry.file_type().is_dir()
+                && !entry.path().canonicalize().is_ok_and(|real| real.starts_with(&self.root))
+        };
+        let is_shown =
+            |entry: &walkdir::DirEntry| self.name_of(entry.path()).is_some() && !leads_outside(entry);
+        let shown = walk.into_iter().filter_entry(is_shown).take(MOST_LISTED).flatten();
         shown
             .filter(|entry| !entry.file_type().is_dir())
             .filter_map(|entry| self.name_of(entry.path()))

@@ -2,6 +2,7 @@
 
 mod aseprite;
 mod assets;
+mod blob;
 mod catalog;
 mod color;
 mod file;
@@ -21,14 +22,14 @@ mod sound;
 mod spelling;
 mod state;
 mod tiles;
-mod writing;
 
 pub use assets::Assets;
+pub use blob::{Blob, Piece};
 pub use catalog::Catalog;
 pub use color::Color;
 pub use file::{File, Kind, pixels};
 pub use files::{Changes, Files, Origin};
-pub use folder::{Folder, Layout, SETTINGS};
+pub use folder::{Folder, Layout, MOST_LISTED, SETTINGS, resolve};
 pub use keys::Key;
 pub use lattice::{Lattice, Orientation};
 pub use measures::Typefaces;
@@ -42,4 +43,3 @@ pub use settings::Settings;
 pub use sheet::{Image, Sheet, SpriteFrame, Tag};
 pub use state::{State, Token};
 pub use tiles::{Solid, Tile, TileKey, Tiles};
-pub use writing::{draft_beside, write_atomically, write_durably};

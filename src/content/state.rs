@@ -3,7 +3,7 @@
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-use super::Problem;
+use super::{Blob, Problem};
 
 /// A table is `Open`, then each key and its value, then `Close`. Takes store these, so new kinds go at the end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -15,15 +15,35 @@ pub enum Token {
     Number(f64),
     Text(Vec<u8>),
     Point(DVec2),
+    /// A table that has come before. Tables are counted from 0, in the order in which they open.
+    Same(u32),
 }
 
-/// With no tokens, an empty table.
+/// Encoded tokens. With none, it is an empty table.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct State(pub Vec<Token>);
+#[serde(from = "Vec<Token>", into = "Vec<Token>")]
+pub struct State(pub Blob);
 
 impl State {
     pub const DEEPEST: usize = 100;
     pub const MOST_TOKENS: usize = 2_000_000;
+
+    /// What it has in common with the `similar` states takes no more memory.
+    pub fn new<'a>(tokens: &[Token], similar: impl IntoIterator<Item = &'a State>) -> State {
+        let bytes = postcard::to_stdvec(tokens).expect("tokens are plain data");
+        State(Blob::new(&bytes, similar.into_iter().map(|state| &state.0)))
+    }
+
+    pub fn tokens(&self) -> Vec<Token> {
+        let bytes = self.0.to_vec();
+        let count = postcard::from_bytes::<usize>(&bytes).unwrap_or(0);
+        // Only a forged file has a state that is too large, or that cannot be decoded.
+        if count > 2 * State::MOST_TOKENS {
+            Vec::new()
+        } else {
+            postcard::from_bytes(&bytes).unwrap_or_default()
+        }
+    }
 
     pub fn from_json(file: &str, text: &str) -> Result<State, Problem> {
         let json: serde_json::Value =
@@ -32,32 +52,43 @@ impl State {
             return Err(Problem::in_file(file, "game.state expects a JSON object")
                 .advise(r#"write it like { "met": true }."#));
         }
-        let mut state = State::default();
-        state
-            .add(&json, 0)
+        let mut tokens = Vec::new();
+        add_tokens(&json, 0, &mut tokens)
             .ok_or_else(|| Problem::in_file(file, format!("this nests more than {} deep", State::DEEPEST)))?;
-        Ok(state)
+        Ok(tokens.into())
     }
+}
 
-    fn add(&mut self, json: &serde_json::Value, depth: usize) -> Option<()> {
-        use serde_json::Value::{Array, Object};
-        let text = |text: &str| Token::Text(text.as_bytes().to_vec());
-        let entries: Vec<(Token, &serde_json::Value)> = match json {
-            Array(_) | Object(_) if depth == State::DEEPEST => return None,
-            Array(items) => (1..).map(Token::Whole).zip(items).collect(),
-            Object(fields) => fields.iter().map(|(name, value)| (text(name), value)).collect(),
-            plain => {
-                let number = || plain.as_i64().map(Token::Whole).or(plain.as_f64().map(Token::Number));
-                self.0.extend(plain.as_bool().map(Token::Flag).or(plain.as_str().map(text)).or_else(number));
-                return Some(());
-            }
-        };
-        self.0.push(Token::Open);
-        for (key, value) in entries.into_iter().filter(|(_, value)| !value.is_null()) {
-            self.0.push(key);
-            self.add(value, depth + 1)?;
-        }
-        self.0.push(Token::Close);
-        Some(())
+impl From<Vec<Token>> for State {
+    fn from(tokens: Vec<Token>) -> State {
+        State::new(&tokens, [])
     }
+}
+
+impl From<State> for Vec<Token> {
+    fn from(state: State) -> Vec<Token> {
+        state.tokens()
+    }
+}
+
+fn add_tokens(json: &serde_json::Value, depth: usize, tokens: &mut Vec<Token>) -> Option<()> {
+    use serde_json::Value::{Array, Object};
+    let text = |text: &str| Token::Text(text.as_bytes().to_vec());
+    let entries: Vec<(Token, &serde_json::Value)> = match json {
+        Array(_) | Object(_) if depth == State::DEEPEST => return None,
+        Array(items) => (1..).map(Token::Whole).zip(items).collect(),
+        Object(fields) => fields.iter().map(|(name, value)| (text(name), value)).collect(),
+        plain => {
+            let number = || plain.as_i64().map(Token::Whole).or(plain.as_f64().map(Token::Number));
+            tokens.extend(plain.as_bool().map(Token::Flag).or(plain.as_str().map(text)).or_else(number));
+            return Some(());
+        }
+    };
+    tokens.push(Token::Open);
+    for (key, value) in entries.into_iter().filter(|(_, value)| !value.is_null()) {
+        tokens.push(key);
+        add_tokens(value, depth + 1, tokens)?;
+    }
+    tokens.push(Token::Close);
+    Some(())
 }

@@ -1,11 +1,10 @@
 //! What a Rust program can do with a game: tick it, give it input, and read its world.
 
-use std::path::Path;
-
-use super::{Exit, Game, Orders, Output};
+use super::{Exit, Game, Output};
 use crate::content::{Key, Problem, did_you_mean};
 use crate::script::Value;
-use crate::world::{EntityId, Fingerprint, Gesture, Input};
+use crate::take::Event;
+use crate::world::{EntityId, Fingerprint, Gesture};
 
 /// One entity of a [`Game`], as it is now.
 #[derive(Clone, Copy)]
@@ -58,30 +57,25 @@ impl<'a> Entity<'a> {
 }
 
 impl Game {
-    /// Opens the game in a folder, or in one `.lua` file.
-    pub fn open(path: impl AsRef<Path>) -> Result<Game, Problem> {
-        Game::builder(path).open()
-    }
-
     /// Runs one tick, and starts the next scene if this one leaves. After a problem, every tick gives it again.
     pub fn tick(&mut self) -> Result<(), Problem> {
-        self.setup.clerk.clone().attend(true, Vec::new(), || self.tick_and_follow_scenes()).0
+        self.setup.store.clone().with_writes(true, Vec::new(), || self.tick_and_follow_scenes()).0
     }
 
     fn tick_and_follow_scenes(&mut self) -> Result<(), Problem> {
         if self.host.exit.is_none() {
             let (mut held, world) = (self.host.world.controls.held, &self.host.world);
-            let inputs: Vec<Input> =
-                self.gestures.drain(..).flat_map(|gesture| world.interpret(gesture, &mut held)).collect();
-            self.step(Orders { inputs: &inputs, ..Orders::default() });
+            let inputs = self.gestures.drain(..).flat_map(|gesture| world.interpret(gesture, &mut held));
+            let events: Vec<Event> = inputs.map(Event::Input).collect();
+            self.step(&events, None);
         }
         self.follow_scenes()
     }
 
-    pub(super) fn follow_scenes(&mut self) -> Result<(), Problem> {
+    pub(crate) fn follow_scenes(&mut self) -> Result<(), Problem> {
         while let Some(start) = self.next_start() {
-            self.change_scene(self.files().clone(), start);
-            self.resume(None);
+            self.change_scene(self.files.clone(), start);
+            self.continue_loading(|| false);
         }
         self.fault().cloned().map_or(Ok(()), Err)
     }

@@ -1,9 +1,8 @@
 //! A running game: the order of a tick, scene changes, and applying an edit.
 
-mod builder;
 mod embed;
+mod loading;
 mod portrait;
-mod resuming;
 mod snapshot;
 mod start;
 mod testing;
@@ -13,22 +12,22 @@ mod tick;
 
 use std::rc::Rc;
 
-pub use builder::Builder;
 pub use embed::Entity;
 pub use portrait::Subject;
 pub use snapshot::Snapshot;
-pub use start::Start;
 pub use testing::{list_tests, run_test};
-pub use tick::{Orders, Report};
+pub use tick::Report;
 
 use crate::content::{Files, Folder, Problem, Settings};
 use crate::lua::Lua;
 use crate::motion::Path;
-use crate::saves::{Clerk, Saving};
-pub use crate::script::{Exit, Inspection, Output, Profile, Seeding};
+use crate::saves::{SaveStore, Saving};
+pub use crate::script::{Exit, Inspection, Output, Profile};
 use crate::script::{Extensions, Host, Services, api};
+use crate::take::Start;
 use crate::world::picture::Picture;
 use crate::world::{EntityId, Gesture, World};
+use loading::{Source, Trial};
 
 /// So many scenes may leave in a row before their first tick.
 const MOST_HOPS: u32 = 100;
@@ -38,7 +37,7 @@ const MOST_HOPS: u32 = 100;
 pub struct Setup {
     pub folder: Folder,
     pub extensions: Extensions,
-    pub clerk: Clerk,
+    pub store: SaveStore,
     /// Whether each tick is run, undone from a snapshot and run again, to see that both give the same.
     pub sync_test: bool,
     /// Whether what only a playtest's tools need is kept.
@@ -52,7 +51,7 @@ impl From<Folder> for Setup {
         Setup {
             folder,
             extensions: Extensions::default(),
-            clerk: Clerk::default(),
+            store: SaveStore::default(),
             sync_test: false,
             has_tools: false,
             on_loading: drop,
@@ -66,6 +65,9 @@ pub struct Game {
     lua: Lua,
     pub(crate) setup: Setup,
     pub(crate) start: Start,
+    /// Today's files, with their edits. The scene's own differ where it runs on those of a saved moment.
+    files: Files,
+    trial: Trial,
     /// How many scenes in a row left before their first tick to lead here.
     hops: u32,
     /// What an embedding program has done for the next tick.
@@ -74,46 +76,53 @@ pub struct Game {
 
 impl Game {
     /// A world with no scene in it yet.
-    fn empty(setup: Setup, mut files: Files, start: Start, services: Option<Services>) -> Game {
-        let moment = start.moment.clone().map(|moment| (moment.changed_file(&files).is_none(), moment));
-        if let Some((true, moment)) = &moment {
-            files.edit(&moment.before);
-        }
-        let (lua, settings, opening) = (Lua::new::<Host>(), Settings::read(&files), start.opening());
+    fn empty(setup: Setup, files: Files, mut start: Start, trial: Trial, services: Option<Services>) -> Game {
+        let (lua, source) = (Lua::new::<Host>(), Source::of(&mut start, &files, trial));
+        let (first, settings) = (&source.start, Settings::read(&source.files));
         let (settings, fault) = (settings.clone().unwrap_or_default(), settings.err());
-        let mut world = World::new(settings.size, start.rate, opening.seed, opening.held);
-        (world.lasting, world.fullscreen) = (opening.lasting.clone(), opening.fullscreen);
+        let mut world = World::new(settings.size, first.rate, first.seed, first.held);
+        world.lasting = first.lasting.clone();
+        world.fullscreen = first.fullscreen;
         let mut services = services
-            .unwrap_or_else(|| Services::new(setup.extensions.clone(), setup.clerk.clone(), api::names));
+            .unwrap_or_else(|| Services::new(setup.extensions.clone(), setup.store.clone(), api::names));
         services.notes_moves = setup.has_tools;
-        let mut saving = Saving::new(start.slots.clone(), opening.clone(), files.clone());
-        if let Some((fits, moment)) = moment {
-            saving.begin_resuming(moment, fits);
+        let mut saving =
+            Saving::new(start.slots.clone(), first, source.files.clone(), source.has_foreign_code);
+        saving.is_scene_gone = source.has_foreign_code && files.scene_file(&first.scene).is_err();
+        saving.replay = source.replay.map(Box::new);
+        let scene = (&first.scene[..], &first.state, saving);
+        let mut host = Host::new(&lua, world, (source.files, settings), scene, services, api::install);
+        host.set_seeding(first.seeding);
+        if let Some(load) = start.load.as_ref().filter(|_| host.saving.replay.is_some()) {
+            host.expect_leftover_exit(
+                load.event.as_ref().map(|event| event.slot.clone()),
+                load.titles.clone(),
+            );
         }
-        let mut host = Host::new(
-            &lua,
-            world,
-            (files, settings),
-            (&start.scene, &opening.state, saving),
-            services,
-            api::install,
-        );
-        host.set_seeding(start.seeding);
         host.exit = fault.map(Exit::Fault);
-        Game { host, lua, setup, start, hops: 0, gestures: Vec::new() }
+        Game { host, lua, setup, start, files, trial, hops: 0, gestures: Vec::new() }
     }
 
-    /// Starts a scene, and runs it up to the end of time 0. A saved moment is still to be resumed then.
+    /// Starts a scene, and runs it up to the end of time 0. A saved moment is still to be loaded then.
     pub(crate) fn begin(setup: Setup, files: Files, start: Start) -> Game {
-        let mut game = Game::empty(setup, files, start, None);
+        let mut game = Game::empty(setup, files, start, Trial::default(), None);
         game.start_scene();
         game
     }
 
     /// Starts a scene in this one's place. What it printed and what was profiled go along.
     pub(crate) fn begin_again(&mut self, files: Files, start: Start) {
-        let services = std::mem::take(&mut self.host.services);
-        *self = Game::empty(self.setup.clone(), files, start, Some(services));
+        self.files = files;
+        self.hops = 0;
+        self.begin_trial(start, Trial::default());
+    }
+
+    fn begin_trial(&mut self, start: Start, trial: Trial) {
+        let services = Some(std::mem::take(&mut self.host.services));
+        *self = Game {
+            hops: self.hops,
+            ..Game::empty(self.setup.clone(), self.files.clone(), start, trial, services)
+        };
         self.start_scene();
     }
 
@@ -147,10 +156,21 @@ impl Game {
         if let Some(Exit::Fault(problem)) = &self.host.exit { Some(problem) } else { None }
     }
 
+    /// Whether ticks should come as fast as they can, and in silence.
+    pub(crate) fn is_hurried(&self) -> bool {
+        self.host.is_skipping() || self.host.is_repeating_a_fade()
+    }
+
     pub(crate) fn world(&self) -> &World {
         &self.host.world
     }
 
+    /// Today's files, which the next scene starts with.
+    pub(crate) fn todays_files(&self) -> &Files {
+        &self.files
+    }
+
+    /// The files that this scene runs on.
     pub(crate) fn files(&self) -> &Files {
         &self.host.assets.files
     }

@@ -2,16 +2,18 @@
 
 use std::rc::Rc;
 
-use super::tick::{Orders, Report};
-use super::{Exit, Game, Start};
-use crate::content::Problem;
+use super::tick::Report;
+use super::{Exit, Game};
+use crate::content::{Files, Problem};
 use crate::lua;
 use crate::script::Host;
+use crate::take::{Event, Start};
 
 /// A game as it was between two ticks. It can be restored any number of times, also after its scene has ended.
 pub struct Snapshot {
     host: lua::Snapshot<Host>,
     start: Start,
+    files: Files,
     hops: u32,
     size: usize,
 }
@@ -37,7 +39,13 @@ impl Game {
     pub(crate) fn snapshot(&self) -> Option<Snapshot> {
         self.world().can_be_copied().then(|| {
             let (size, host) = (self.host.copy_size(), self.lua.snapshot(&self.host));
-            Snapshot { size: size + host.size(), host, start: self.start.clone(), hops: self.hops }
+            Snapshot {
+                size: size + host.size(),
+                host,
+                start: self.start.clone(),
+                files: self.files.clone(),
+                hops: self.hops,
+            }
         })
     }
 
@@ -49,7 +57,11 @@ impl Game {
     pub(crate) fn restore(&mut self, snapshot: &Snapshot) {
         let (lua, mut host) = snapshot.host.restore();
         host.services = std::mem::take(&mut self.host.services);
-        (self.lua, self.host, self.start, self.hops) = (lua, host, snapshot.start.clone(), snapshot.hops);
+        self.lua = lua;
+        self.host = host;
+        self.start = snapshot.start.clone();
+        self.files = snapshot.files.clone();
+        self.hops = snapshot.hops;
     }
 
     /// Runs `work`, and then undoes all that it did. What it prints is lost.
@@ -74,24 +86,24 @@ impl Game {
     pub(crate) fn try_commands(&mut self, commands: &[Rc<str>]) -> Result<(), Problem> {
         self.on_a_copy(|game| {
             game.host.take_failed_command();
-            game.run_tick(Orders { commands, ..Orders::default() });
+            game.run_tick(&Vec::from_iter(commands.iter().cloned().map(Event::Command)), None);
             game.host.take_failed_command().or(game.fault().cloned()).map_or(Ok(()), Err)
         })
     }
 
     /// Runs a tick, undoes it and runs it again. If the two differ, that is a fault.
     #[cold]
-    pub(super) fn run_tick_twice(&mut self, orders: Orders) -> Report {
+    pub(super) fn run_tick_twice(&mut self, events: &[Event], watched: Option<&str>) -> Report {
         let outcome = |game: &mut Game| {
             let exit = game.host.exit.as_ref().map(std::mem::discriminant);
             (game.hash(), exit, game.take_output())
         };
         let mut output = self.take_output();
         let first = self.on_a_copy(|game| {
-            game.run_tick(orders);
+            game.run_tick(events, watched);
             Ok(outcome(game))
         });
-        let report = self.run_tick(orders);
+        let report = self.run_tick(events, watched);
         let second = outcome(self);
         if first.is_ok_and(|first| first != second) {
             let (tick, scene) = (self.world().tick, self.scene());

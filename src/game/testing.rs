@@ -2,15 +2,17 @@
 
 use std::time::Instant;
 
-use super::{Exit, Game, Orders, Output, Setup, Start};
+use super::{Exit, Game, Output, Setup};
 use crate::content::{Files, Problem, Settings};
 use crate::script::{Host, TestCase, api, problem_at};
+use crate::take::Start;
 
 /// A test that is still waiting after so many seconds of the game's time, or of real time, has failed.
 const LONGEST: (f64, u64) = (4.0 * 3600.0, 60);
 
 fn declare(setup: &Setup, files: &Files, file: &str, start: Start) -> Result<(Game, Vec<TestCase>), Problem> {
-    let (mut game, mut cases) = (Game::empty(setup.clone(), files.clone(), start, None), Ok(Vec::new()));
+    let (mut game, mut cases) =
+        (Game::empty(setup.clone(), files.clone(), start, Default::default(), None), Ok(Vec::new()));
     api::install_testing(&game.lua);
     game.time_zero(|host, lua| cases = host.declare_tests(lua, file));
     game.fault().cloned().map_or(cases, Err).map(|cases| (game, cases))
@@ -55,7 +57,7 @@ pub fn run_test(
             ));
             game.host.exit = Some(Exit::Fault(problem_at(problem, game.host.test_site(), files)));
         } else {
-            game.step(Orders::default());
+            game.step(&[], None);
         }
     }
     output.extend(game.take_output());

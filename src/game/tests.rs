@@ -1,6 +1,8 @@
 //! Promises about work and memory, which scripts cannot see.
 
 use super::Game;
+use crate::content::{Files, Folder, Origin, Settings};
+use crate::take::{Checkpoint, Moment, Save, Start};
 use crate::world::picture::Figure;
 
 fn played(script: &str, ticks: u32) -> Game {
@@ -51,4 +53,39 @@ fn spawning_and_removing_uses_the_same_storage_again() {
         "slot {highest} of 100,000 spawned, {} bytes",
         game.lua_memory()
     );
+}
+
+/// Saves a moment in the first script, makes it look like one from other rules that came some ticks sooner, and loads
+/// it in the second. Gives the tick that it goes on from, and the edition of the script that runs.
+fn loaded_under_other_rules(first: &str, second: &str, sooner: u64) -> serde_json::Value {
+    let script = |edition, code| {
+        format!("edition = {edition} game.load 'a' {code} game.save('a', {{ moment = true }})")
+    };
+    let mut slots = played(&script(1, first), 120).host.saving.slots().clone();
+    let slot = std::rc::Rc::make_mut(&mut slots).get_mut("a").unwrap().as_mut().unwrap();
+    let mut moment = Moment::decode(slot.moment.as_ref().unwrap()).unwrap();
+    moment.rules += 1;
+    moment.scene.ticks -= sooner;
+    moment.checkpoint = moment.checkpoint.map(|it| Checkpoint { hash: Some(0), ..it });
+    *slot = Save { moment: Some(moment.encode([])), ..Save::clone(slot) }.into();
+
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("game.lua"), script(2, second)).unwrap();
+    let folder = Folder::open(&folder.path().join("game.lua")).unwrap();
+    let files = Files::new(Origin::on_disk(folder.clone()));
+    let mut game = Game::begin(folder.into(), files, Start { slots, ..Start::of(&Settings::default()) });
+    game.follow_scenes().unwrap();
+    game.evaluate("{ game.tick, edition }").unwrap()
+}
+
+#[test]
+fn under_other_rules_a_moment_goes_on_from_the_same_call_with_the_files_that_it_would_under_its_own() {
+    let first = "spawn { x = 1 } wait(1)";
+    for (second, edition) in
+        [(first, 2), ("spawn { x = 2 } wait(1)", 1), ("wait(1) game.state.new = true", 1)]
+    {
+        for sooner in [0, 3] {
+            assert_eq!(loaded_under_other_rules(first, second, sooner), serde_json::json!([60, edition]));
+        }
+    }
 }

@@ -1,25 +1,10 @@
 //! The order of a tick.
 
-use std::rc::Rc;
-
 use super::Game;
-use crate::content::Changes;
 use crate::lua::Lua;
 use crate::script::{Host, Reloaded};
-use crate::world::{Footprint, Input};
-
-/// All that enters the world in a tick.
-#[derive(Clone, Copy, Default)]
-pub struct Orders<'a> {
-    pub edit: Option<&'a Changes>,
-    pub inputs: &'a [Input],
-    /// Code from the console.
-    pub commands: &'a [Rc<str>],
-    /// The name of an entity, and where it is held.
-    pub kept: Option<(&'a str, Footprint)>,
-    /// The name of one whose footprint is wanted. This changes nothing.
-    pub watched: Option<&'a str>,
-}
+use crate::take::Event;
+use crate::world::{Footprint, Input, Setting};
 
 /// What a tick has to tell.
 #[derive(Default)]
@@ -28,25 +13,58 @@ pub struct Report {
     pub footprint: Option<Footprint>,
 }
 
+/// Takes in the settings of the player who loaded an earlier moment, and keeps what the player does to the window.
+fn apply_settings(host: &mut Host, lua: &Lua, events: &[Event]) {
+    for event in events {
+        match event {
+            Event::Setting(setting) => drop(lua.scope(|| host.apply_setting(lua, setting.clone()))),
+            Event::Input(Input::Fullscreen(is_on)) => {
+                host.saving.store_setting(Setting::Fullscreen(*is_on), &host.services.store)
+            }
+            _ => {}
+        }
+    }
+}
+
 impl Game {
-    /// Runs one tick of this scene. If the scene faults or leaves in it, no more of it is run.
-    pub(crate) fn step(&mut self, orders: Orders) -> Report {
-        let inputs = self.handover().map(|first| [&first, orders.inputs].concat());
-        let orders = Orders { inputs: inputs.as_deref().unwrap_or(orders.inputs), ..orders };
-        if self.setup.sync_test { self.run_tick_twice(orders) } else { self.run_tick(orders) }
+    /// Runs one tick of this scene, with all that enters it. If the scene faults or leaves, no more of it is run.
+    /// The report has the footprint of the entity that is named `watched`.
+    pub(crate) fn step(&mut self, events: &[Event], watched: Option<&str>) -> Report {
+        for event in events {
+            if let Event::Edit(changes) = event {
+                self.files.edit(changes);
+            }
+        }
+        let after_load = self.events_after_load().map(|first| [&first, events].concat());
+        let events = after_load.as_deref().unwrap_or(events);
+        let report = if self.setup.sync_test {
+            self.run_tick_twice(events, watched)
+        } else {
+            self.run_tick(events, watched)
+        };
+        if self.fault().is_some() {
+            self.leave_old_files_at_fault();
+        }
+        report
     }
 
-    pub(super) fn run_tick(&mut self, orders: Orders) -> Report {
-        self.note_orders(orders);
-        let Orders { edit, inputs, commands, kept, watched } = orders;
+    pub(super) fn run_tick(&mut self, events: &[Event], watched: Option<&str>) -> Report {
         let (mut report, mut notices) = (Report::default(), Vec::new());
+        self.host.saving.note(self.host.world.tick + 1, events);
         // Entities removed by now are in this tick's "leave" events at the latest.
         let removed = self.host.take_removed();
         self.host.begin(&self.lua);
         self.phase("input and edits", |host, lua| {
+            apply_settings(host, lua, events);
             lua.excuse(|| host.world.begin_tick());
-            notices = host.world.receive(inputs);
-            report.reloaded = edit.map(|changes| host.reload(lua, changes)).unwrap_or_default();
+            let inputs: Vec<Input> = events.iter().filter_map(Event::input).collect();
+            host.review_saving_tasks(|| inputs.iter().any(Input::is_deliberate));
+            notices = host.world.receive(&inputs);
+            for event in events {
+                if let Event::Edit(changes) = event {
+                    report.reloaded = host.reload(lua, changes);
+                }
+            }
         });
         self.phase("motions and moves", |host, lua| {
             host.world.run_clock();
@@ -56,10 +74,17 @@ impl Game {
         self.phase("riders", |host, lua| lua.excuse(|| host.world.carry_riders(true)));
         self.phase("tasks", |host, lua| host.settle(lua, false));
         self.phase("handlers", |host, lua| {
+            let loaded =
+                events.iter().find_map(|it| if let Event::Loaded(it) = it { Some(it.clone()) } else { None });
+            if let Some(loaded) = loaded.or_else(|| host.take_load_of_test()) {
+                host.send_loaded(lua, &loaded);
+            }
             host.deliver_input(lua, notices);
             host.skip_waiting_lines(lua);
-            for code in commands {
-                host.run_command(lua, code);
+            for event in events {
+                if let Event::Command(code) = event {
+                    host.run_command(lua, code);
+                }
             }
             host.deliver_happenings(lua);
             host.settle(lua, false);
@@ -70,10 +95,13 @@ impl Game {
         });
         self.phase("bodies", |Host { world, .. }, lua| {
             lua.excuse(|| world.move_bodies());
-            if let Some((id, footprint)) =
-                kept.and_then(|(name, at)| Some((world.entities.names().first(name)?, at)))
-            {
-                world.hold_to(id, footprint);
+            for event in events {
+                if let Event::Keep(way) = event
+                    && let (Some(id), Some(Some(footprint))) =
+                        (world.entities.names().first(&*way.name), way.footprints.first())
+                {
+                    world.hold_to(id, *footprint);
+                }
             }
             report.footprint =
                 watched.and_then(|name| world.entities.names().first(name)).map(|id| world.footprint(id));

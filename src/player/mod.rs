@@ -1,6 +1,6 @@
 //! An exported game as its player has it: at the pace of real time, with no tools, no watcher and no snapshots.
 //!
-//! Its take is kept in memory, and is written only when that is asked for or a script fails.
+//! The latest part of its take is kept in memory, and is written if a script fails. All of it is recorded only on request.
 
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -9,7 +9,9 @@ use std::time::{Duration, Instant, SystemTime};
 use crate::content::Problem;
 use crate::game::Game;
 use crate::playtest::terminal;
-use crate::take::{Position, Recorder, Run};
+use crate::recording::Run;
+use crate::system::Recorder;
+use crate::take::Position;
 use crate::world::Gesture;
 use crate::world::picture::Picture;
 
@@ -21,6 +23,11 @@ const LOADING_SLICE: Duration = Duration::from_millis(100);
 const MOST_OWED: f64 = 0.25;
 /// A moment that loads faster than this shows no progress.
 const NOTICEABLE: Duration = Duration::from_millis(200);
+/// When a take has more scenes or events than these, the older half of its scenes is dropped.
+const MOST_SCENES: usize = 256;
+const MOST_EVENTS: usize = 200_000;
+/// How long the player is shown that a save has failed.
+const FAILURE_SHOWN: Duration = Duration::from_secs(8);
 const BETWEEN_RECORDINGS: Duration = Duration::from_millis(500);
 
 pub struct Options {
@@ -51,6 +58,10 @@ pub struct Player {
     /// Those of a tick and of the one before it. None is made until a window has asked.
     pictures: Option<(Position, [Rc<Picture>; 2])>,
     crash: Option<Crash>,
+    /// Why a save has last failed, and when.
+    failure: Option<(Rc<str>, Instant)>,
+    /// The seconds of the scenes that the take no longer has.
+    forgotten_seconds: f64,
 }
 
 impl Player {
@@ -66,6 +77,8 @@ impl Player {
             entering: None,
             pictures: None,
             crash: None,
+            failure: None,
+            forgotten_seconds: 0.0,
         }
     }
 
@@ -77,6 +90,11 @@ impl Player {
         self.crash.as_ref()
     }
 
+    /// Why a save has failed, if one has just now.
+    pub fn failure(&self) -> Option<&str> {
+        self.failure.as_ref().filter(|(_, when)| when.elapsed() < FAILURE_SHOWN).map(|(why, _)| &**why)
+    }
+
     /// How far a saved moment has been loaded, from 0 to 1, once that takes long enough to be seen.
     pub fn loading(&self) -> Option<f64> {
         self.game().loading().filter(|_| self.entering.is_some_and(|since| since.elapsed() > NOTICEABLE))
@@ -84,17 +102,21 @@ impl Player {
 
     /// Whether it keeps to real time, and so has nothing to do until more of that has passed.
     pub fn is_paced(&self) -> bool {
-        self.entering.is_none() && !self.game().host.is_skipping()
+        self.entering.is_none() && !self.game().is_hurried()
     }
 
     fn is_due_to_end(&self) -> bool {
-        self.options.until.is_some_and(|until| self.run.take.seconds() >= until - 1e-9)
+        self.options
+            .until
+            .is_some_and(|until| self.forgotten_seconds + self.run.take.seconds() >= until - 1e-9)
     }
 
-    /// A window stays open after a crash, to tell of it, unless the game was given an end.
+    /// A window stays open to tell of a crash, or of a save that failed as the game quit, unless the game was given an end.
     pub fn is_over(&self, has_window: bool) -> bool {
         let has_crashed = self.crash.is_some() && (!has_window || self.options.until.is_some());
-        let has_ended = self.entering.is_none() && (self.game().has_quit() || self.is_due_to_end());
+        let is_telling = has_window && self.options.until.is_none() && self.failure().is_some();
+        let has_ended =
+            self.entering.is_none() && ((self.game().has_quit() && !is_telling) || self.is_due_to_end());
         has_ended || has_crashed || (self.options.is_interrupted)()
     }
 
@@ -122,10 +144,17 @@ impl Player {
             self.run.play(&std::mem::take(&mut self.gestures), &[]);
         }
         terminal::show(self.run.game.take_output(), true);
+        for why in self.game().setup.store.take_failures() {
+            terminal::note(&format!("warning: {why}"));
+            self.failure = Some((why, Instant::now()));
+        }
         if let Some(problem) = self.game().fault().filter(|_| self.crash.is_none()).cloned() {
             self.report(problem);
         }
-        if self.recorder.as_ref().is_some_and(|(_, written)| written.elapsed() > BETWEEN_RECORDINGS) {
+        // How a moment is loaded is part of its scene's record, and is settled only once it has loaded.
+        if self.entering.is_none()
+            && self.recorder.as_ref().is_some_and(|(_, written)| written.elapsed() > BETWEEN_RECORDINGS)
+        {
             self.record();
         }
     }
@@ -137,9 +166,22 @@ impl Player {
             if !self.run.enter_scene(deadline) {
                 return false;
             }
-            (self.entering, self.owed, self.pictures) = (None, 0.0, None);
+            self.entering = None;
+            self.owed = 0.0;
+            self.pictures = None;
+            self.forget_old_scenes();
         }
         true
+    }
+
+    fn forget_old_scenes(&mut self) {
+        let scenes = &self.run.take.scenes;
+        let events: usize = scenes.iter().map(|scene| scene.events.len()).sum();
+        if self.recorder.is_none() && (scenes.len() > MOST_SCENES || events > MOST_EVENTS) {
+            let before = self.run.take.seconds();
+            self.run.forget_first_scenes(scenes.len() / 2);
+            self.forgotten_seconds += before - self.run.take.seconds();
+        }
     }
 
     /// Brings the pictures up to this tick. A scene that is on its way in is not shown.

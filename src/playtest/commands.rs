@@ -14,7 +14,8 @@ use super::{Mode, Playtest, Purpose};
 use crate::action::Reason;
 use crate::content::{Changes, Problem, did_you_mean};
 use crate::game::Inspection;
-use crate::take::{Position, Take};
+use crate::system::read_take;
+use crate::take::Position;
 use crate::world::Gesture;
 
 /// Ticks are counted through the whole take.
@@ -97,7 +98,8 @@ impl Playtest {
         Ok(None)
     }
 
-    fn status(&self) -> Json {
+    fn status(&mut self) -> Json {
+        self.history.save();
         let history = &self.history;
         json!({
             "time": history.seconds_at(history.now()),
@@ -105,7 +107,7 @@ impl Playtest {
             "scene": self.game().scene(),
             "paused": self.pace.paused || self.setback().is_some() || self.has_played_back(),
             "hash": format!("{:016x}", self.game().hash()),
-            "take": history.path().display().to_string(),
+            "take": history.is_recorded().then(|| history.path().display().to_string()),
         })
     }
 
@@ -240,10 +242,11 @@ impl Playtest {
         take.scenes.truncate(start.scene + 1);
         take.scenes[start.scene].events.retain(|(tick, _)| *tick == 0);
         take.scenes[start.scene].ticks = 0;
-        if let Some(slots) = self.game().setup.clerk.read_all() {
+        if let Some(slots) = self.game().setup.store.read_slots() {
             take.scenes[start.scene].start.slots = slots;
         }
         self.leave_timeline(start);
+        self.history.unfinished = Some(start);
         let mut edit = self.edit_of(format!("the scene \"{}\"", self.game().scene()), None, start, "afresh");
         edit.aim = start;
         (self.pace.paused, self.pace.hurry) = (false, Hurry::new(self.options.from - take.seconds(), true));
@@ -272,7 +275,7 @@ impl Playtest {
     fn open(&mut self, path: &Path) -> Result<(), Problem> {
         self.check_is_live()?;
         self.history.save();
-        let (take, start) = (Take::read(path)?.0.moved_to(&self.history.run().take), Position::default());
+        let (take, start) = (read_take(path)?.0.moved_to(&self.history.run().take), Position::default());
         self.leave_timeline(start);
         self.thumbnails.forget_from(0);
         self.history.edit(&take, start);

@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 
 use super::history::{Reel, step_silently};
 use crate::game::{Game, Subject};
-use crate::take::{Event, Position, Run, Take};
+use crate::recording::Run;
+use crate::take::{Event, Position, Take};
 
 /// The timeline before an edit.
 pub struct Baseline {

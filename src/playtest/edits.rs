@@ -71,11 +71,11 @@ fn apply_settings(take: &mut Take, scene: usize, old: &Files, new: &Files) -> f6
     if scene == 0 && old.scene != new.scene {
         start.scene = new.scene;
     }
-    let scale = if old.rate == new.rate { 1.0 } else { new.rate / start.rate };
-    if scale != 1.0 {
+    let rate = start.rate;
+    if old.rate != new.rate {
         take.scenes[scene..].iter_mut().for_each(|scene| scene.set_rate(new.rate));
     }
-    scale
+    take.scenes[scene].start.rate / rate
 }
 
 impl Playtest {
@@ -119,7 +119,7 @@ impl Playtest {
             return false;
         }
         let saved = Saved {
-            names: self.saves.disk.since(self.game().files()).into_keys().collect(),
+            names: self.saves.disk.since(self.game().todays_files()).into_keys().collect(),
             at: Instant::now(),
         };
         let is_any = !self.changes_in(&saved).is_empty();

@@ -8,7 +8,8 @@ use glam::DVec2;
 use super::Playtest;
 use super::history::Reel;
 use crate::game::Game;
-use crate::take::{Bookmark, Feed, Position, Run};
+use crate::recording::{Bookmark, Feed, Run};
+use crate::take::Position;
 use crate::world::EntityId;
 
 /// Seconds each way.

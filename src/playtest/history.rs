@@ -10,7 +10,8 @@ use super::player::branches;
 use super::snapshots::{BUDGET, Snapshots};
 use crate::content::Problem;
 use crate::game::Report;
-use crate::take::{Position, Run, Take};
+use crate::recording::Run;
+use crate::take::{Position, Take};
 use crate::world::Gesture;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,6 +60,9 @@ pub struct History {
     intact: Option<Take>,
     /// Whether the file holds ticks that were played for the first time, which no other file does.
     is_original: bool,
+    /// A tick or a scene's start that has not been played to its end yet, since it failed or the scene has been
+    /// restarted. When it is played, it writes its saved games.
+    pub unfinished: Option<Position>,
     /// The ticks that have had input from the player.
     inputs: u64,
     /// Goes up whenever the world has gone back, or the timeline has been changed.
@@ -82,6 +86,7 @@ impl History {
             archive,
             intact: None,
             is_original: false,
+            unfinished: None,
             inputs: 0,
             rewrites: 0,
             changes: 0,
@@ -198,7 +203,12 @@ impl History {
         self.is_original |= !self.has_future();
         self.inputs += u64::from(!gestures.is_empty() || !commands.is_empty());
         self.intact.take_if(|_| !commands.is_empty() || gestures.iter().copied().any(branches));
-        let report = if is_live { self.run.play(gestures, commands) } else { self.run.step() };
+        let next = Position { tick: self.run.tick() + 1, ..self.run.position() };
+        let report = match self.unfinished.take_if(|unfinished| *unfinished == next) {
+            _ if is_live => self.run.play(gestures, commands),
+            Some(_) => self.run.retry(),
+            None => self.run.step(),
+        };
         self.took = began.elapsed();
         report
     }
@@ -213,8 +223,7 @@ impl History {
 
     /// Sees whether this tick's scene ends where it was recorded to. Returns what the author should know if not.
     pub fn check_scene_end(&mut self) -> Option<&'static str> {
-        let (tick, recorded, has_left) =
-            (self.run.tick(), self.run.feed.ticks, self.run.game.next_start().is_some());
+        let (tick, recorded, has_left) = (self.run.tick(), self.run.feed.ticks, self.run.game.has_left());
         let is_early = has_left && tick < recorded;
         if !self.is_in_unplayed_future() || !(is_early || (!has_left && tick >= recorded)) {
             return None;
@@ -245,12 +254,15 @@ impl History {
     /// Goes on to any scene that the game has left for, and keeps what is worth keeping of this moment.
     pub fn settle(&mut self) {
         self.note_showings();
-        if self.run.game.next_start().is_some() {
+        if self.run.game.has_left() {
             let began = Instant::now();
             self.run.follow_scenes();
             self.snapshots.start_counting();
             self.took = began.elapsed();
             self.note_showings();
+        }
+        if self.run.is_live() && self.run.game.fault().is_some() {
+            self.unfinished = Some(self.run.position());
         }
         self.snapshots.after_tick(&self.run, std::mem::take(&mut self.took));
     }
@@ -274,7 +286,10 @@ impl History {
 
     fn rewind(&mut self, take: &Take, position: Position) {
         let began = Instant::now();
-        self.snapshots.rewind(&mut self.run, take, position);
+        match self.unfinished.take_if(|unfinished| unfinished.tick == 0 && *unfinished == position) {
+            Some(start) => self.run.start_scene(take, start.scene, true),
+            None => self.snapshots.rewind(&mut self.run, take, position),
+        }
         self.snapshots.start_counting();
         self.took = if self.run.tick() == 0 { began.elapsed() } else { Duration::ZERO };
         self.rewrites += 1;
@@ -330,20 +345,24 @@ impl History {
         }
     }
 
-    /// Makes this moment the timeline's end. The future that it had stays on disk.
-    pub fn branch(&mut self) {
-        self.fork();
+    /// Makes this moment the timeline's end. Returns the file that has the future which it had, if that is whole.
+    pub fn branch(&mut self) -> Option<PathBuf> {
+        let kept = self.fork();
         self.run.abandon_feed();
         self.rewrites += 1;
         self.forget_from(Position { tick: self.run.tick() + 1, ..self.run.position() });
         self.is_original = true;
+        kept
     }
 
-    /// Leaves the take so far as a file of its own, and records on into a new one.
-    pub fn fork(&mut self) {
+    /// Leaves the take so far as a file of its own, and records on into a new one. Returns that file, if it is whole.
+    pub fn fork(&mut self) -> Option<PathBuf> {
         self.save();
-        self.archive.fork();
-        (self.is_original, self.intact) = (false, None);
+        let kept = self.archive.fork();
+        self.is_original = false;
+        self.intact = None;
+        self.unfinished = None;
+        kept
     }
 
     /// Writes what is new. While the world is going over what the file holds already, there is nothing.
@@ -373,6 +392,11 @@ impl History {
     /// The file that is being recorded.
     pub fn path(&self) -> &Path {
         self.archive.path()
+    }
+
+    /// Whether that file has all that has been saved.
+    pub fn is_recorded(&self) -> bool {
+        self.archive.is_whole()
     }
 
     /// The failures to record that have not been told of yet.

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use super::Playtest;
 use super::history::Reel;
 use crate::content::{Changes, Problem, Settings, did_you_mean};
-use crate::take::{Position, Run, Take, Way};
+use crate::recording::Run;
+use crate::take::{Position, Take, Way};
 use crate::world::Footprint;
 
 /// A way through one scene, from its first tick.

@@ -35,7 +35,7 @@ pub use timeline::Timeline;
 
 use crate::content::{Folder, Problem, Settings};
 use crate::game::Game;
-use crate::take::Run;
+use crate::recording::Run;
 use crate::world::Gesture;
 use edits::Edit;
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::content::Key;
-use crate::take::Run;
+use crate::recording::Run;
 use crate::world::{Gesture, Held, World};
 
 #[derive(Default)]

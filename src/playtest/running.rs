@@ -130,13 +130,15 @@ impl Playtest {
 
     /// Makes this moment the timeline's end.
     pub(super) fn branch(&mut self) {
-        let kept = self.history.path().file_name().unwrap_or_default().display().to_string();
-        self.history.branch();
+        let kept = self.history.branch();
         self.keeper.forget_after(self.history.run().position());
         self.thumbnails.forget_from(self.history.now() + 1);
         self.pace.looped = None;
         let seconds = self.history.run().take.seconds();
-        self.notify(format!("branched at {seconds:.1} s; the future that was left is in {kept}"));
+        let fate = kept.map_or("could not be recorded whole".to_owned(), |file| {
+            format!("is in {}", file.file_name().unwrap_or_default().display())
+        });
+        self.notify(format!("branched at {seconds:.1} s; the future that was left {fate}"));
     }
 
     /// Sets out for a tick, from the nearest place to start.
@@ -211,7 +213,7 @@ impl Playtest {
         }
         self.history.settle();
         self.show_output();
-        self.pace.skipping = self.game().host.is_skipping();
+        self.pace.skipping = self.game().is_hurried();
         self.tell_of_silence();
         let Some(problem) = self.game().fault().cloned() else {
             return self.game().host.exit.is_none() && !self.has_found_the_change();

@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 use super::terminal;
 use super::watcher::{Watcher, warn_of};
 use crate::content::{Assets, Changes, File, Files, Folder, Kind, Layout, Problem, SETTINGS, Settings};
+use crate::recording::Run;
 use crate::script::check_syntax;
-use crate::take::{Position, Run};
+use crate::take::Position;
 
 /// An empty or missing file is most likely in the middle of being saved, and is left alone for this long.
 const GRACE: Duration = Duration::from_millis(1500);
@@ -73,7 +74,7 @@ impl Saves {
         let mut saves = Saves {
             folder,
             watcher,
-            disk: run.game.files().clone(),
+            disk: run.game.todays_files().clone(),
             refused,
             empty_since,
             covered: 0,

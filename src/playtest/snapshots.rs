@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use crate::take::{Bookmark, Position, Run, Take};
+use crate::recording::{Bookmark, Run};
+use crate::take::{Position, Take};
 
 /// Bytes for a playtest's snapshots. A quarter as much again is for those of the take before an edit.
 pub const BUDGET: usize = 180 << 20;
@@ -72,7 +73,7 @@ impl Snapshots {
                 run.restore(bookmark);
                 run.follow(take, position.scene);
             }
-            None => run.start_scene(take, position.scene),
+            None => run.start_scene(take, position.scene, false),
         }
     }
 

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crate::take::{Position, Run};
+use crate::recording::Run;
+use crate::take::Position;
 use crate::world::picture::Picture;
 
 pub(super) const MOST_BYTES: usize = 64 << 20;

@@ -48,6 +48,11 @@ impl Playtest {
         self.history.path()
     }
 
+    /// Whether that file is up to date. A full disk may have cut it short.
+    pub fn is_recorded(&self) -> bool {
+        self.history.is_recorded()
+    }
+
     pub fn is_paused(&self) -> bool {
         self.pace.paused
     }

@@ -1,69 +1,110 @@
 //! A slot's file: JSON that a person can read and change, with a moment packed into one string.
 
-use std::io::{Read, Write};
-use std::rc::Rc;
+use std::io::{self, Read, Write};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::{Compression, read::ZlibDecoder, write::ZlibEncoder};
 use serde_json::{Value as Json, json};
 
-use super::{Moment, Progress, Save, json};
-use crate::content::File;
-use crate::world::RULES;
+use super::json;
+use crate::content::{Blob, File, Token};
+use crate::take::{Progress, Save, migrate_moment};
 
-const VERSION: u64 = 1;
+/// Version 2 adds tables that the state has in several places. A file without any still says 1, so that an older
+/// copy of the game can read it.
+const VERSION: u64 = 2;
+/// That of the take format that a moment is in. The moments of the first release with saved games name none.
+const MOMENT_VERSION: u64 = 3;
 /// Bytes, for a file and for a moment that is unpacked.
 pub const LARGEST: usize = 64 << 20;
-const MOST_TICKS: u64 = 1 << 32;
+
+/// Why a file gives no saved game. The message goes on from the slot's name.
+#[derive(Debug, thiserror::Error)]
+pub enum Unusable {
+    #[error("cannot be read: {0}")]
+    Unreadable(io::ErrorKind),
+    #[error("is larger than the limit of {} MB", LARGEST >> 20)]
+    TooLarge,
+    #[error("is damaged: {0}")]
+    Damaged(String),
+    #[error("is from a newer version of the game")]
+    Newer,
+}
+
+pub struct Parsed {
+    pub save: Save,
+    /// False if the file has a moment that could not be read.
+    pub is_whole: bool,
+}
 
 /// It tells whether the readable part has been changed since the moment was saved.
 fn seal(file: &Json) -> String {
     format!("{:016x}", xxhash_rust::xxh3::xxh3_64(format!("{}{}", file["scene"], file["state"]).as_bytes()))
 }
 
-fn pack(moment: &Moment) -> Option<String> {
-    let plain = postcard::to_stdvec(moment).ok().filter(|plain| plain.len() <= LARGEST)?;
+fn pack(moment: &Blob) -> Option<String> {
+    let plain = Some(moment.to_vec()).filter(|plain| plain.len() <= LARGEST)?;
     let mut packer = ZlibEncoder::new(Vec::new(), Compression::new(3));
     packer.write_all(&plain).and_then(|()| packer.finish()).ok().map(|packed| BASE64_STANDARD.encode(packed))
 }
 
-fn unpack(text: &str) -> Option<Moment> {
-    let (packed, mut plain) = (BASE64_STANDARD.decode(text).ok()?, Vec::new());
-    ZlibDecoder::new(&packed[..]).take(LARGEST as u64).read_to_end(&mut plain).ok()?;
-    postcard::from_bytes(&plain).ok().filter(|moment: &Moment| moment.tick < MOST_TICKS)
+fn unpack(moment: &Json, scene: &str) -> Option<Blob> {
+    let (packed, mut plain) = (BASE64_STANDARD.decode(moment["take"].as_str()?).ok()?, Vec::new());
+    ZlibDecoder::new(&packed[..]).take(LARGEST as u64 + 1).read_to_end(&mut plain).ok()?;
+    match moment["version"].as_u64() {
+        _ if plain.len() > LARGEST => None,
+        None => migrate_moment(&plain, scene),
+        Some(MOMENT_VERSION) => Some(Blob::new(&plain, [])),
+        Some(_) => None,
+    }
 }
 
 pub fn text(save: &Save) -> Result<String, String> {
-    let too_large = || format!("it is larger than the limit of {} MB", LARGEST >> 20);
-    let Progress { scene, state } = &*save.progress;
-    let mut file = json!({ "version": VERSION, "scene": scene, "state": json::of_state(state) });
+    let too_large = || format!("it {}", Unusable::TooLarge);
+    let tokens = save.progress.state.tokens();
+    let version = if tokens.iter().any(|token| matches!(token, Token::Same(_))) { VERSION } else { 1 };
+    let mut file =
+        json!({ "version": version, "scene": save.progress.scene, "state": json::of_tokens(tokens) });
     if let Some(moment) = &save.moment {
-        file["moment"] =
-            json!({ "rules": RULES, "seal": seal(&file), "take": pack(moment).ok_or_else(too_large)? });
+        let take = pack(moment).ok_or_else(too_large)?;
+        file["moment"] = json!({ "version": MOMENT_VERSION, "seal": seal(&file), "take": take });
     }
     Some(format!("{file:#}\n")).filter(|text| text.len() <= LARGEST).ok_or_else(too_large)
 }
 
-/// An error goes on from the slot's name.
-pub fn parse(bytes: Vec<u8>) -> Result<Save, String> {
-    let damaged = |how: &str| format!("is damaged: {how}");
+fn parse_json(bytes: &[u8]) -> Result<Json, String> {
+    let File::Text(text) = File::of("slot.json", bytes.to_vec()) else {
+        return Err("it is not text".to_owned());
+    };
+    serde_json::from_str(&text).map_err(|error| error.to_string())
+}
+
+/// The moment comes last in a file and is most of it, so a file that is cut short or garbled there still has the rest.
+fn parse_up_to_moment(bytes: &[u8]) -> Option<Json> {
+    let before = bytes[..memchr::memmem::find(bytes, b"\n  \"moment\"")?].trim_ascii_end();
+    parse_json(&[before, br#""moment": {} }"#].concat()).ok()
+}
+
+pub fn is_newer(bytes: &[u8]) -> bool {
+    matches!(parse(bytes), Err(Unusable::Newer))
+}
+
+pub fn parse(bytes: &[u8]) -> Result<Parsed, Unusable> {
+    let damaged = |how: &str| Unusable::Damaged(how.to_owned());
     if bytes.len() > LARGEST {
-        return Err(format!("is larger than the limit of {} MB", LARGEST >> 20));
+        return Err(Unusable::TooLarge);
     }
-    let File::Text(text) = File::of("slot.json", bytes) else { return Err(damaged("it is not text")) };
-    let file: Json = serde_json::from_str(&text).map_err(|error| damaged(&error.to_string()))?;
+    let file = parse_json(bytes).or_else(|how| parse_up_to_moment(bytes).ok_or(Unusable::Damaged(how)))?;
     match file["version"].as_u64() {
-        Some(VERSION) => {}
-        Some(1..) => return Err("is from a newer version of the game".to_owned()),
+        Some(1..=VERSION) => {}
+        Some(1..) => return Err(Unusable::Newer),
         _ => return Err(damaged("it has no version")),
     }
     let scene = file["scene"].as_str().ok_or_else(|| damaged("it names no scene"))?.to_owned();
     let state =
         json::to_state(&file["state"]).ok_or_else(|| damaged("its state is not a table of plain data"))?;
-    let moment = &file["moment"];
-    let holds = moment["rules"] == RULES && moment["seal"] == seal(&file);
-    let moment = holds.then(|| {
-        moment["take"].as_str().and_then(unpack).ok_or_else(|| damaged("its moment cannot be read"))
-    });
-    Ok(Save { progress: Rc::new(Progress { scene, state }), moment: moment.transpose()?.map(Rc::new) })
+    let moment = unpack(&file["moment"], &scene);
+    let is_whole = moment.is_some() || file["moment"].is_null();
+    let is_edited = moment.is_some() && file["moment"]["seal"] != seal(&file);
+    Ok(Parsed { save: Save { progress: Progress { scene, state }, moment, is_edited }, is_whole })
 }

@@ -5,6 +5,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::DVec2;
+use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
 
 use crate::content::{State, Token};
@@ -14,6 +15,8 @@ const POINT: &str = "[vec]";
 const NUMBER: &str = "[number]";
 /// A string that is not UTF-8, in Base64.
 const BYTES: &str = "[bytes]";
+/// A table that the state also has elsewhere, as the keys that lead there.
+const SAME: &str = "[same]";
 
 fn of_number(number: f64) -> Json {
     if number.is_finite() { json!(number) } else { json!({ NUMBER: number.to_string() }) }
@@ -26,33 +29,61 @@ fn of_key(key: Json) -> String {
     }
 }
 
-/// The next value, or none at a table's end.
-fn of_tokens(tokens: &mut std::slice::Iter<Token>) -> Option<Json> {
-    Some(match tokens.next()? {
-        Token::Close => return None,
-        Token::Flag(flag) => json!(flag),
-        Token::Whole(whole) => json!(whole),
-        Token::Number(number) => of_number(*number),
-        Token::Text(bytes) => {
-            str::from_utf8(bytes).map_or_else(|_| json!({ BYTES: BASE64_STANDARD.encode(bytes) }), Json::from)
-        }
-        Token::Point(point) => json!({ POINT: [of_number(point.x), of_number(point.y)] }),
-        Token::Open => {
-            let entries: Vec<(Json, Json)> =
-                std::iter::from_fn(|| Some((of_tokens(tokens)?, of_tokens(tokens)?))).collect();
-            let is_list = !entries.is_empty()
-                && (1..).zip(&entries).all(|(place, (key, _))| key.as_i64() == Some(place));
-            if is_list {
-                entries.into_iter().map(|(_, value)| value).collect()
-            } else {
-                entries.into_iter().map(|(key, value)| (of_key(key), value)).collect()
-            }
-        }
-    })
+struct Writer {
+    tokens: std::vec::IntoIter<Token>,
+    /// For each table so far, the number of the table that holds it, and its key there.
+    places: Vec<Option<(usize, Json)>>,
 }
 
-pub fn of_state(state: &State) -> Json {
-    of_tokens(&mut state.0.iter()).unwrap_or(json!({}))
+impl Writer {
+    /// The next value, or none at a table's end.
+    fn value(&mut self, place: Option<(usize, &Json)>, depth: usize) -> Option<Json> {
+        Some(match self.tokens.next()? {
+            Token::Close => return None,
+            Token::Flag(flag) => json!(flag),
+            Token::Whole(whole) => json!(whole),
+            Token::Number(number) => of_number(number),
+            Token::Text(bytes) => String::from_utf8(bytes)
+                .map_or_else(|error| json!({ BYTES: BASE64_STANDARD.encode(error.as_bytes()) }), Json::from),
+            Token::Point(point) => json!({ POINT: [of_number(point.x), of_number(point.y)] }),
+            Token::Same(number) => json!({ SAME: self.keys_to(number as usize) }),
+            Token::Open if depth == State::DEEPEST => return None,
+            Token::Open => {
+                self.places.push(place.map(|(holder, key)| (holder, key.clone())));
+                self.table(self.places.len() - 1, depth + 1)
+            }
+        })
+    }
+
+    fn table(&mut self, number: usize, depth: usize) -> Json {
+        let entry = || {
+            let key = self.value(None, depth)?;
+            self.value(Some((number, &key)), depth).map(|value| (key, value))
+        };
+        let entries: Vec<(Json, Json)> = std::iter::from_fn(entry).collect();
+        if !entries.is_empty() && (1..).zip(&entries).all(|(place, (key, _))| key.as_i64() == Some(place)) {
+            entries.into_iter().map(|(_, value)| value).collect()
+        } else {
+            entries.into_iter().map(|(key, value)| (of_key(key), value)).collect()
+        }
+    }
+
+    fn keys_to(&self, table: usize) -> Vec<Json> {
+        let place = |table: usize| self.places.get(table)?.as_ref();
+        let upward = std::iter::successors(place(table), |(holder, _)| place(*holder));
+        let mut keys: Vec<Json> = upward.map(|(_, key)| key.clone()).collect();
+        keys.reverse();
+        keys
+    }
+}
+
+pub fn of_tokens(tokens: Vec<Token>) -> Json {
+    Writer { tokens: tokens.into_iter(), places: Vec::new() }.value(None, 0).unwrap_or(json!({}))
+}
+
+/// Whether these tokens would be saved as that state is.
+pub fn is_same_state(tokens: Vec<Token>, saved: &State) -> bool {
+    of_tokens(tokens) == of_tokens(saved.tokens())
 }
 
 fn to_number(json: &Json) -> Option<f64> {
@@ -82,28 +113,56 @@ fn to_key(key: &str) -> Option<Token> {
     }
 }
 
-fn add_table(json: &Json, depth: usize, tokens: &mut Vec<Token>) -> Option<()> {
-    let entries: Vec<(Token, &Json)> = match json {
-        _ if depth == State::DEEPEST => return None,
-        Json::Array(items) => (1..).map(Token::Whole).zip(items).collect(),
-        Json::Object(fields) => {
-            fields.iter().map(|(key, value)| Some((to_key(key)?, value))).collect::<Option<_>>()?
-        }
-        _ => return None,
-    };
-    tokens.push(Token::Open);
-    for (key, value) in entries.into_iter().filter(|(_, value)| !value.is_null()) {
-        tokens.push(key);
-        match to_token(value) {
-            Some(token) => tokens.push(token),
-            None => add_table(value, depth + 1, tokens)?,
-        }
-    }
-    tokens.push(Token::Close);
-    Some(())
+struct Reader<'a> {
+    root: &'a Json,
+    tokens: Vec<Token>,
+    /// The numbers of the tables so far, by their addresses.
+    numbers: FxHashMap<*const Json, u32>,
+    open: Vec<*const Json>,
 }
 
-pub fn to_state(json: &Json) -> Option<State> {
-    let mut tokens = Vec::new();
-    add_table(json, 0, &mut tokens).map(|()| State(tokens))
+impl<'a> Reader<'a> {
+    /// The table that these keys lead to.
+    fn find(&self, keys: &[Json]) -> Option<&'a Json> {
+        keys.iter().try_fold(self.root, |table, key| match table {
+            Json::Array(items) => items.get(usize::try_from(key.as_u64()?.checked_sub(1)?).ok()?),
+            _ => table.get(of_key(key.clone())),
+        })
+    }
+
+    fn add_table(&mut self, json: &'a Json) -> Option<()> {
+        let json = json[SAME].as_array().map_or(Some(json), |keys| self.find(keys))?;
+        let address = std::ptr::from_ref(json);
+        let entries: Vec<(Token, &Json)> = match json {
+            _ if self.open.contains(&address) => return None,
+            _ if let Some(number) = self.numbers.get(&address) => {
+                self.tokens.push(Token::Same(*number));
+                return Some(());
+            }
+            _ if self.open.len() == State::DEEPEST => return None,
+            Json::Array(items) => (1..).map(Token::Whole).zip(items).collect(),
+            Json::Object(fields) => {
+                fields.iter().map(|(key, value)| Some((to_key(key)?, value))).collect::<Option<_>>()?
+            }
+            _ => return None,
+        };
+        self.numbers.insert(address, self.numbers.len() as u32);
+        self.open.push(address);
+        self.tokens.push(Token::Open);
+        for (key, value) in entries.into_iter().filter(|(_, value)| !value.is_null()) {
+            self.tokens.push(key);
+            match to_token(value) {
+                Some(token) => self.tokens.push(token),
+                None => self.add_table(value)?,
+            }
+        }
+        self.tokens.push(Token::Close);
+        self.open.pop().map(drop)
+    }
+}
+
+pub fn to_state(root: &Json) -> Option<State> {
+    let mut reader = Reader { root, tokens: Vec::new(), numbers: FxHashMap::default(), open: Vec::new() };
+    reader.add_table(root).filter(|()| reader.tokens.len() <= 2 * State::MOST_TOKENS)?;
+    Some(reader.tokens.into())
 }

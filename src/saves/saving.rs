@@ -3,108 +3,96 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::moment::{Story, digest};
-use super::{Clerk, MOST_SLOTS, Moment, Opening, Order, Progress, Save, Slots, differences};
-use crate::action::ActionId;
-use crate::content::{Files, Key, portable_name};
-use crate::world::{Held, Input};
+use super::shared_list::SharedList;
+use super::store::Writer;
+use super::{MOST_SLOTS, Replay, SaveStore};
+use crate::content::{Changes, Files, Key, portable_name};
+use crate::take::{
+    Checkpoint, Event, Listed, Moment, Progress, Refusal, Save, Scene, Slots, Start, differences,
+};
+use crate::world::{Held, Input, RULES, Setting};
 
 /// The slots that can be read, by name.
-pub type Listing = BTreeMap<String, Rc<Progress>>;
-
-/// A saved moment on its way back.
-#[derive(Clone)]
-struct Resuming {
-    moment: Rc<Moment>,
-    /// The places in its story of the next order, and of the next change to what is listed.
-    next: usize,
-    next_listed: usize,
-    /// The tasks that have had a hand in saving it, once its tick has come.
-    savers: Vec<Option<ActionId>>,
-    /// Its edits apply only to the files that it was saved with.
-    has_edits: bool,
-}
+pub type Listing = BTreeMap<String, Progress>;
 
 #[derive(Clone)]
 pub struct Saving {
     slots: Slots,
     /// What `game.saves` last gave.
-    listed: Rc<Listing>,
-    opening: Rc<Opening>,
+    listing: Rc<Listing>,
+    /// What the world began with. For a loaded moment, that is the start of the moment's scene.
+    start: Rc<Start>,
     first_files: Files,
-    story: Story,
+    /// All that has entered the scene, each with its tick.
+    events: SharedList<(u64, Event)>,
+    listed: SharedList<Listed>,
+    tick: u64,
+    /// How many calls for saved games there have been.
     calls: u64,
     /// What the player holds, without what scripts have simulated.
-    hands: Held,
-    resuming: Option<Resuming>,
+    held: Held,
+    writer: Writer,
+    /// Whether today's game lacks this scene, so that it runs on a saved moment's files.
+    pub is_scene_gone: bool,
+    /// While there is one, each call gets the answer that it had in the moment's past, and changes no slot.
+    pub replay: Option<Box<Replay>>,
 }
 
 impl Saving {
-    pub fn new(slots: Slots, opening: Rc<Opening>, first_files: Files) -> Saving {
-        let (story, hands) = (Story::default(), opening.held);
-        Saving { slots, listed: Rc::default(), opening, first_files, story, calls: 0, hands, resuming: None }
+    /// If the scene `has_foreign_code`, some of what it runs came inside a saved moment.
+    pub fn new(slots: Slots, start: &Start, first_files: Files, has_foreign_code: bool) -> Saving {
+        Saving {
+            slots,
+            listing: Rc::default(),
+            start: Rc::new(Start { slots: Slots::default(), load: None, ..start.clone() }),
+            first_files,
+            events: SharedList::default(),
+            listed: SharedList::default(),
+            tick: 0,
+            calls: 0,
+            held: start.held,
+            writer: if has_foreign_code { Writer::Moment } else { Writer::Game },
+            is_scene_gone: false,
+            replay: None,
+        }
     }
 
     pub fn slots(&self) -> &Slots {
         &self.slots
     }
 
-    pub fn note(&mut self, tick: u64, order: Order) {
-        if let Order::Input(input) = &order {
-            self.hands.apply(input);
-        }
-        self.story.orders.push((tick, order));
+    pub fn start(&self) -> &Start {
+        &self.start
     }
 
-    /// This tick, which depends on the files of these names.
-    pub fn moment(&self, tick: u64, files: &Files, names: Vec<String>) -> Moment {
-        Moment {
-            opening: self.opening.clone(),
-            story: self.story.clone(),
-            tick,
-            calls: self.calls + 1,
-            files: names.into_iter().map(|name| (name.clone(), digest(files, &name))).collect(),
-            before: self.first_files.since(files),
-        }
+    /// The number that the next call for saved games has.
+    pub fn next_call(&self) -> u64 {
+        self.calls + 1
     }
 
-    /// Until `end_resuming`, each call gets the answer that it had in the moment's past, and changes no slot.
-    pub fn begin_resuming(&mut self, moment: Rc<Moment>, has_edits: bool) {
-        self.resuming = Some(Resuming { moment, next: 0, next_listed: 0, savers: Vec::new(), has_edits });
-    }
-
-    pub fn end_resuming(&mut self) {
-        self.resuming = None;
-    }
-
-    /// The tick of the moment that is being resumed, if one is.
-    pub fn resumes_to(&self) -> Option<u64> {
-        self.resuming.as_ref().map(|it| it.moment.tick)
-    }
-
-    /// Says which tasks are saving the moment again, with those that own them or wait for them.
-    pub fn note_savers(&mut self, tasks: impl Iterator<Item = Option<ActionId>>) {
-        if let Some(resuming) = &mut self.resuming {
-            resuming.savers.extend(tasks);
-        }
-    }
-
-    /// Whether a task has had a hand in saving the moment that is being resumed.
-    pub fn has_saved(&self, task: Option<ActionId>) -> bool {
-        self.resuming.as_ref().is_some_and(|it| it.savers.contains(&task))
-    }
-
-    /// What entered this tick of the moment's past. Ticks are asked for in order.
-    pub fn old_orders(&mut self, tick: u64) -> Vec<Order> {
-        let Some(Resuming { moment, next, has_edits, .. }) = &mut self.resuming else { return Vec::new() };
-        let mut orders = Vec::new();
-        while let Some((_, order)) = moment.story.orders.get(*next).filter(|(at, _)| *at <= tick) {
-            *next += 1;
-            if *has_edits || !matches!(order, Order::Edit(_)) {
-                orders.push(order.clone());
+    /// Notes what enters the scene in a tick.
+    #[inline]
+    pub fn note(&mut self, tick: u64, events: &[Event]) {
+        self.tick = tick;
+        for event in events {
+            if let Event::Input(input) = event {
+                self.held.apply(input);
             }
+            self.events.push((tick, event.clone()));
         }
-        orders
+    }
+
+    /// The files of these names, as the scene began with them.
+    pub fn first_files(&self, names: Vec<String>) -> Changes {
+        names.into_iter().map(|name| (name.clone(), self.first_files.get(&name))).collect()
+    }
+
+    /// The scene up to the next call, at which the world has this hash.
+    pub fn moment(&self, files: Changes, hash: u64) -> Moment {
+        let scene =
+            Scene { start: Start::clone(&self.start), events: self.events.to_vec(), ticks: self.tick };
+        let checkpoint = Some(Checkpoint { call: self.next_call(), hash: Some(hash) });
+        Moment { rules: RULES, files, scene, listed: self.listed.to_vec(), checkpoint }
     }
 
     /// Counts a call that may fail, and remembers if it does. `work` gets the slot's name as its file has it.
@@ -116,14 +104,13 @@ impl Saving {
     ) -> Result<T, Rc<str>> {
         self.calls += 1;
         let call = self.calls;
-        let outcome = match self.resuming.as_ref().filter(|it| call <= it.moment.calls) {
-            Some(Resuming { moment, .. }) => match moment.story.failures.last_that(|(at, _)| *at <= call) {
-                Some((at, why)) if *at == call => Err(why.clone()),
-                _ => Ok(T::default()),
-            },
+        let outcome = match self.replay.as_ref().filter(|replay| call <= replay.last_call()) {
+            Some(replay) => replay.outcome_of(call).map(|()| T::default()),
             None => self.name_of(slot).map_err(Rc::from).and_then(|name| work(self, name)),
         };
-        outcome.inspect_err(|why| self.story.failures.push((call, why.clone())))
+        outcome.inspect_err(|why| {
+            self.events.push((self.tick, Event::Refusal(Refusal { call, why: why.clone() })))
+        })
     }
 
     fn name_of(&self, slot: &str) -> Result<String, String> {
@@ -138,39 +125,56 @@ impl Saving {
         }
     }
 
-    pub fn save(&mut self, slot: &str, save: Save, clerk: &Clerk) -> Result<(), Rc<str>> {
-        self.answer(slot, |saving, name| {
-            match saving.slots.get(&name) {
-                Some(Err(why)) => return Err(why.clone()),
-                None if saving.slots.len() >= MOST_SLOTS => {
-                    return Err(format!("there are {MOST_SLOTS} saved games, which is the limit").into());
-                }
-                _ if saving.resuming.is_some() => return Ok(()),
-                _ => {}
+    pub fn save(
+        &mut self,
+        slot: &str,
+        progress: Progress,
+        moment: Option<Moment>,
+        store: &SaveStore,
+    ) -> Result<(), Rc<str>> {
+        let outcome = self.answer(slot, |saving, name| {
+            let old = saving.slots.get(&name);
+            if old.is_none() && saving.slots.len() >= MOST_SLOTS {
+                return Err(format!("there are {MOST_SLOTS} saved games, which is the limit").into());
             }
-            clerk.write(saving.calls, &name, &save)?;
-            Rc::make_mut(&mut saving.slots).insert(name, Ok(Rc::new(save)));
+            if saving.replay.is_none() {
+                let similar = old.and_then(|old| old.as_ref().ok()?.moment.as_ref());
+                let save = Save { progress, moment: moment.map(|it| it.encode(similar)), is_edited: false };
+                store.write(saving.calls, &name, &save, saving.writer)?;
+                Rc::make_mut(&mut saving.slots).insert(name, Ok(Rc::new(save)));
+            }
             Ok(())
-        })
+        });
+        if let (Err(why), None) = (&outcome, &self.replay) {
+            store.note_failure(why.clone());
+        }
+        outcome
     }
 
-    /// In a moment's past, a call that did not fail gives none.
-    pub fn load(&mut self, slot: &str, files: &Files) -> Result<Option<Rc<Save>>, Rc<str>> {
+    /// Gives the slot's name and what it holds. In a moment's past, a call that did not fail gives none.
+    pub fn load(&mut self, slot: &str, files: &Files) -> Result<Option<(String, Rc<Save>)>, Rc<str>> {
         self.answer(slot, |saving, name| {
             let missing = || format!("there is no saved game \"{name}\"");
             let save = saving.slots.get(&name).ok_or_else(missing)?.clone()?;
             let scene = &save.progress.scene;
-            files.scene_file(scene).map_err(|_| {
-                format!("the saved game \"{name}\" is in the scene \"{scene}\", which the game does not have")
-            })?;
-            Ok(Some(save))
+            let moment_has_it = || {
+                let moment = save.moment.as_ref().and_then(Moment::decode);
+                moment.is_some_and(|moment| files.with(&moment.files).scene_file(scene).is_ok())
+            };
+            if files.scene_file(scene).is_err() && !moment_has_it() {
+                let why = format!(
+                    "the saved game \"{name}\" is in the scene \"{scene}\", which the game does not have"
+                );
+                return Err(why.into());
+            }
+            Ok(Some((name, save)))
         })
     }
 
-    pub fn erase(&mut self, slot: &str, clerk: &Clerk) -> Result<(), Rc<str>> {
+    pub fn erase(&mut self, slot: &str, store: &SaveStore) -> Result<(), Rc<str>> {
         self.answer(slot, |saving, name| {
-            if saving.resuming.is_none() {
-                clerk.erase(saving.calls, &name)?;
+            if saving.replay.is_none() {
+                store.erase(saving.calls, &name, saving.writer)?;
                 Rc::make_mut(&mut saving.slots).remove(&name);
             }
             Ok(())
@@ -179,39 +183,42 @@ impl Saving {
 
     pub fn list(&mut self) -> Rc<Listing> {
         self.calls += 1;
-        let (call, mut changes) = (self.calls, Vec::new());
-        if let Some(Resuming { moment, next_listed, .. }) =
-            self.resuming.as_mut().filter(|it| call <= it.moment.calls)
-        {
-            while let Some((_, name, progress)) =
-                moment.story.listed.get(*next_listed).filter(|it| it.0 <= call)
-            {
-                *next_listed += 1;
-                changes.push((name.clone(), progress.clone()));
+        let call = self.calls;
+        let changes = match self.replay.as_mut().filter(|replay| call <= replay.last_call()) {
+            Some(replay) => {
+                replay.listed_at(call).iter().map(|it| (it.slot.clone(), it.progress.clone())).collect()
             }
-        } else {
-            let whole = self
-                .slots
-                .iter()
-                .filter_map(|(name, slot)| Some((name.clone(), slot.as_ref().ok()?.progress.clone())));
-            changes = differences(&self.listed, &whole.collect(), Rc::ptr_eq);
-        }
-        for (name, progress) in changes {
-            self.story.listed.push((call, name.clone(), progress.clone()));
+            None => {
+                let usable = self.slots.iter().filter_map(|(name, slot)| Some((name, slot.as_ref().ok()?)));
+                differences(
+                    &self.listing,
+                    &usable.map(|(name, save)| (name.clone(), save.progress.clone())).collect(),
+                )
+            }
+        };
+        for (slot, progress) in changes {
+            self.listed.push(Listed { call, slot: slot.clone(), progress: progress.clone() });
             match progress {
-                Some(progress) => Rc::make_mut(&mut self.listed).insert(name, progress),
-                None => Rc::make_mut(&mut self.listed).remove(&name),
+                Some(progress) => Rc::make_mut(&mut self.listing).insert(slot, progress),
+                None => Rc::make_mut(&mut self.listing).remove(&slot),
             };
         }
-        self.listed.clone()
+        self.listing.clone()
     }
 
-    /// The input that takes the world from the hands that saved a moment to those that have loaded it.
-    pub fn change_of_hands(&self, now: Held) -> Vec<Input> {
-        let mut inputs: Vec<Input> = Key::among(self.hands.keys & !now.keys).map(Input::Up).collect();
-        inputs.extend(Key::among(now.keys & !self.hands.keys).map(Input::Held));
-        inputs.extend((self.hands.mouse != now.mouse).then_some(Input::Mouse(now.mouse)));
-        inputs.extend((self.hands.stick != now.stick).then_some(Input::Stick(now.stick)));
+    /// Keeps a setting for the next launch, unless it is only a moment's past that sets it.
+    pub fn store_setting(&self, setting: Setting, store: &SaveStore) {
+        if self.replay.is_none() {
+            store.write_setting(setting);
+        }
+    }
+
+    /// The input that takes the world from what was held as a moment was saved, to what is held as it is loaded.
+    pub fn input_changes_after_load(&self, now: Held) -> Vec<Input> {
+        let mut inputs: Vec<Input> = Key::among(self.held.keys & !now.keys).map(Input::Up).collect();
+        inputs.extend(Key::among(now.keys & !self.held.keys).map(Input::Held));
+        inputs.extend((self.held.mouse != now.mouse).then_some(Input::Mouse(now.mouse)));
+        inputs.extend((self.held.stick != now.stick).then_some(Input::Stick(now.stick)));
         inputs
     }
 }

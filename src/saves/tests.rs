@@ -1,9 +1,10 @@
-//! A slot's file loses nothing, and a list in pages is the list that was pushed.
+//! A slot's file loses nothing, and a shared list is the list that was pushed.
 
-use super::past::Past;
-use super::{Progress, Save, file};
+use super::file;
+use super::shared_list::SharedList;
 use crate::chance::Chance;
-use crate::content::{State, Token};
+use crate::content::Token;
+use crate::take::{Progress, Save};
 
 const TEXTS: [&[u8]; 10] = [
     b"",
@@ -23,7 +24,9 @@ fn pick<T: Copy>(chance: &mut Chance, all: &[T]) -> T {
     all[(chance.number(0.0, all.len() as f64) as usize).min(all.len() - 1)]
 }
 
-fn add_table(chance: &mut Chance, depth: u32, tokens: &mut Vec<Token>) {
+/// `closed` are the numbers of the tables that have ended.
+fn add_table(chance: &mut Chance, depth: u32, tokens: &mut Vec<Token>, closed: &mut Vec<u32>) {
+    let number = tokens.iter().filter(|token| **token == Token::Open).count() as u32;
     let keys =
         (1..4).map(Token::Whole).chain([Token::Whole(i64::MIN), Token::Flag(true), Token::Number(0.5)]);
     let keys = keys.chain([Token::Number(f64::INFINITY)]).chain(TEXTS.map(|text| Token::Text(text.into())));
@@ -34,8 +37,9 @@ fn add_table(chance: &mut Chance, depth: u32, tokens: &mut Vec<Token>) {
             continue;
         }
         tokens.push(key);
-        match pick(chance, &[0, 1, 2, 3, 4, 5]) {
-            0 if depth < 3 => add_table(chance, depth + 1, tokens),
+        match pick(chance, &[0, 1, 2, 3, 4, 5, 6]) {
+            0 if depth < 3 => add_table(chance, depth + 1, tokens, closed),
+            5 if !closed.is_empty() => tokens.push(Token::Same(pick(chance, closed))),
             1 => tokens.push(Token::Whole(pick(chance, &[0, 1, i64::MAX, i64::MIN]))),
             2 => tokens.push(Token::Number(pick(chance, &NUMBERS))),
             3 => tokens.push(Token::Text(pick(chance, &TEXTS).into())),
@@ -44,31 +48,30 @@ fn add_table(chance: &mut Chance, depth: u32, tokens: &mut Vec<Token>) {
         }
     }
     tokens.push(Token::Close);
+    closed.push(number);
 }
 
 #[test]
 fn any_state_comes_back_from_its_file_just_as_it_was() {
     for mut chance in Chance::seeds(400) {
-        let mut state = State::default();
-        add_table(&mut chance, 0, &mut state.0);
-        let save = Save { progress: Progress { scene: "main".to_owned(), state }.into(), moment: None };
-        let read = file::parse(file::text(&save).unwrap().into()).unwrap();
+        let mut tokens = Vec::new();
+        add_table(&mut chance, 0, &mut tokens, &mut Vec::new());
+        let progress = Progress { scene: "main".to_owned(), state: tokens.clone().into() };
+        let text = file::text(&Save { progress, moment: None, is_edited: false }).unwrap();
+        let read = file::parse(text.as_bytes()).unwrap().save.progress.state.tokens();
         // As text, so that a NaN equals itself and a zero keeps its sign.
-        assert_eq!(format!("{read:?}"), format!("{save:?}"));
+        assert_eq!(format!("{read:?}"), format!("{tokens:?}"));
     }
 }
 
 #[test]
-fn a_list_in_pages_answers_as_a_vector_does_and_its_copies_stay_as_they_were() {
+fn a_shared_list_has_what_was_pushed_and_its_copies_stay_as_they_were() {
     for length in [0, 1, 255, 256, 257, 512, 1000] {
-        let items: Vec<usize> = (0..length).map(|index| 2 * index + 1).collect();
-        let mut grown = Past::from(items.clone());
-        let past = grown.clone();
-        (0..300).for_each(|_| grown.push(0));
-        for probe in 0..2 * length + 3 {
-            assert_eq!(past.get(probe), items.get(probe));
-            assert_eq!(past.last_that(|item| *item <= probe), items.iter().rfind(|item| **item <= probe));
-        }
-        assert_eq!(Vec::from(past), items);
+        let mut grown = SharedList::default();
+        (0..length).for_each(|item| grown.push(item));
+        let copy = grown.clone();
+        (length..length + 300).for_each(|item| grown.push(item));
+        assert_eq!(copy.to_vec(), Vec::from_iter(0..length));
+        assert_eq!(grown.to_vec(), Vec::from_iter(0..length + 300));
     }
 }

@@ -1,7 +1,5 @@
 //! All that natives work on, and ending its scene.
 
-use std::rc::Rc;
-
 use super::made::Made;
 use super::scheduler::Scheduler;
 use super::services::Services;
@@ -9,7 +7,8 @@ use super::values::data;
 use super::values::errors::{self, Stop};
 use crate::content::{Assets, Files, Problem, Settings, State};
 use crate::lua::{Context, Lua, Ref, Site, Value};
-use crate::saves::{Moment, Saving};
+use crate::saves::Saving;
+use crate::take::Load;
 use crate::world::World;
 
 /// Why no more of this scene is run.
@@ -20,8 +19,8 @@ pub enum Exit {
     Go {
         scene: String,
         state: State,
-        /// A saved moment of that scene, to go on from.
-        moment: Option<Rc<Moment>>,
+        /// It is there if a saved game is loaded.
+        load: Option<Box<Load>>,
         site: Option<Site>,
     },
     Quit,
@@ -131,17 +130,6 @@ impl Host {
             self.exit = Some(exit);
         }
         lua.halt();
-    }
-
-    /// Ends the scene because a script says so. A game often saves a moment and then quits or goes to its title,
-    /// and loading that moment must not do so again. A door that another task opens in that tick still counts.
-    pub(super) fn leave(&mut self, lua: &Lua, exit: Exit) {
-        let task = self.scheduler.frames().last().and_then(|frame| frame.action);
-        let is_unrelated = matches!(exit, Exit::Go { .. }) && !self.saving.has_saved(task);
-        if is_unrelated || self.saving.resumes_to() != Some(self.world.tick) {
-            self.stop(lua, exit);
-            self.leave_in_test(lua);
-        }
     }
 
     /// The problem that an error's text tells of. `site` is where it was raised, for one that does not say.

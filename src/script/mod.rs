@@ -16,7 +16,7 @@ mod values;
 
 pub use constants::Constants;
 pub use host::{Exit, Host};
-pub use made::{Inspection, LastMove, Reach, Reloaded, Seeding, Showing, TestCase, check_module};
+pub use made::{Inspection, LastMove, Reach, Reloaded, Showing, TestCase, check_module};
 pub use services::{Deed, Extensions, Journal, Lane, Move, Mover, Output, Profile, Services, Value};
 pub use values::errors::placed as problem_at;
 

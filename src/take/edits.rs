@@ -33,6 +33,9 @@ impl Take {
     /// Makes these files so from a position on, in place of their own later edits. Other files' edits keep their ticks.
     pub fn land(&mut self, at: Position, mut changes: Changes) {
         self.unplay(at);
+        if at.tick == 0 && !changes.is_empty() {
+            self.scenes[at.scene].start.use_todays_files();
+        }
         self.retain_from(at, |event| {
             let Event::Edit(later) = event else { return true };
             Rc::make_mut(later).retain(|name, _| !changes.contains_key(name));
@@ -48,6 +51,9 @@ impl Take {
     /// Makes all files so from a position on.
     pub fn land_all(&mut self, at: Position, files: &Files) {
         self.retain_from(at, |event| !matches!(event, Event::Edit(_)));
+        if at.tick == 0 {
+            self.scenes[at.scene].start.use_todays_files();
+        }
         self.land(at, files.since(&self.files_before(at)));
     }
 

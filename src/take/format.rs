@@ -1,50 +1,19 @@
 //! A take's file: a header, then chunks that are each whole by themselves, so that it can only lose its end.
 
 use std::io::{Read, Write};
-use std::path::Path;
-use std::rc::Rc;
 
 use flate2::{Compression, Crc, read::DeflateDecoder, write::DeflateEncoder};
-use serde::{Deserialize, Serialize};
 
-use super::{Event, Position, Scene, Take};
-use crate::content::{Changes, File, Layout, Origin, Problem, Settings};
-use crate::game::{Seeding, Start};
-use crate::saves::{Moment, Slot};
-use crate::world::Lasting;
+use super::Take;
+use super::records::{self, Encoder, MOST_PIECE_USES, MOST_RECORDS, Record};
+use crate::content::Problem;
 
 const MAGIC: &[u8; 8] = b"RETAKE\r\n";
-const VERSION: u32 = 2;
-/// The most that a take may hold, packed or unpacked.
-const LARGEST: u64 = 256 << 20;
-const MOST_TICKS: u64 = 1 << 32;
-
-/// New kinds go at the end.
-#[derive(Serialize, Deserialize)]
-pub enum Record {
-    Layout(Layout),
-    /// A file as it was before any edit.
-    File(String, File),
-    Scene(Start),
-    /// With the ticks since the scene's last event.
-    Event(u64, Event),
-    /// The scene has had so many ticks.
-    Ticks(u64),
-    /// The recording was ended, not cut off.
-    End,
-    /// The number of the rules that it was played under. Version 1 has none, and means 1 with seeding by text.
-    Rules(u32, Seeding),
-    /// What comes after this has not been played since an edit.
-    Played(Position),
-    /// What the latest scene starts with, if that is not the usual.
-    Lasting(Lasting),
-    /// The latest scene starts in full screen.
-    Fullscreen,
-    /// A slot that the latest scene starts with, where it is not as the scene before started with it.
-    Slot(String, Option<Slot>),
-    /// The saved moment that the latest scene goes on from.
-    Moment(Rc<Moment>),
-}
+const VERSION: u32 = 3;
+/// The most bytes that a take may hold, packed or unpacked.
+pub const LARGEST: u64 = 256 << 20;
+/// At least the bytes that a chunk adds to those of its records.
+const CHUNK_OVERHEAD: u64 = 32;
 
 /// How a take's file ends.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,10 +29,6 @@ pub fn is_take(bytes: &[u8]) -> bool {
     bytes.starts_with(MAGIC)
 }
 
-pub fn header() -> Vec<u8> {
-    [&MAGIC[..], &VERSION.to_le_bytes()].concat()
-}
-
 fn checksum(bytes: &[u8]) -> [u8; 4] {
     let mut crc = Crc::new();
     crc.update(bytes);
@@ -71,17 +36,77 @@ fn checksum(bytes: &[u8]) -> [u8; 4] {
 }
 
 /// The length has a checksum of its own, so that damage to it is not taken for a file cut short.
-pub fn chunk(records: &[Record]) -> Vec<u8> {
-    let plain = postcard::to_stdvec(records).expect("records are plain data");
+fn chunk(plain: &[u8]) -> Vec<u8> {
     let mut packer = DeflateEncoder::new(Vec::new(), Compression::new(3));
     let packed =
-        packer.write_all(&plain).and_then(|()| packer.finish()).expect("writing to memory cannot fail");
+        packer.write_all(plain).and_then(|()| packer.finish()).expect("writing to memory cannot fail");
     let length = (packed.len() as u32).to_le_bytes();
     [&length[..], &checksum(&length), &checksum(&packed), &packed].concat()
 }
 
+/// Gives the bytes of a take's file as the take grows. They stop short of the limits, so that the file can be read.
+#[derive(Default)]
+pub struct FileEncoder {
+    encoder: Encoder,
+    records: usize,
+    piece_uses: usize,
+    /// A bound on the bytes so far, packed or unpacked.
+    bytes: u64,
+    is_full: bool,
+}
+
+impl FileEncoder {
+    /// Whether the take has outgrown the limits, so that its end is left out.
+    pub fn is_full(&self) -> bool {
+        self.is_full
+    }
+
+    /// The bytes for what has been added to the take since the last call.
+    pub fn new_bytes(&mut self, take: &Take) -> Vec<u8> {
+        let header =
+            if self.records == 0 { [&MAGIC[..], &VERSION.to_le_bytes()].concat() } else { Vec::new() };
+        let records = if self.is_full { Vec::new() } else { self.encoder.new_records(take) };
+        [header, self.chunk_of(&records)].concat()
+    }
+
+    /// The bytes that mark the file as whole.
+    pub fn end(&mut self) -> Vec<u8> {
+        self.chunk_of(&[Record::End])
+    }
+
+    fn chunk_of(&mut self, records: &[Record]) -> Vec<u8> {
+        let (mut body, mut count) = (Vec::new(), 0_usize);
+        // Where the records of the latest scene's start begin. A scene is of no use with only some of them.
+        let mut scene_start = None;
+        for record in records {
+            match record {
+                Record::Scene(_) => scene_start = Some((body.len(), count)),
+                Record::Event(..) | Record::Ticks(_) => scene_start = None,
+                _ => {}
+            }
+            let before = body.len();
+            postcard::to_io(record, &mut body).expect("records are plain data");
+            self.records += 1;
+            self.bytes += (body.len() - before) as u64 + if count == 0 { CHUNK_OVERHEAD } else { 0 };
+            self.piece_uses += record.piece_uses();
+            self.is_full |= self.bytes > LARGEST - LARGEST / 256
+                || self.records > MOST_RECORDS
+                || self.piece_uses > MOST_PIECE_USES;
+            if self.is_full {
+                let length;
+                (length, count) = scene_start.unwrap_or((before, count));
+                body.truncate(length);
+                break;
+            }
+            count += 1;
+        }
+        let counted = || [postcard::to_stdvec(&count).expect("it is a number"), body].concat();
+        if count == 0 { Vec::new() } else { chunk(&counted()) }
+    }
+}
+
 /// The records of the chunks that are whole and whether anything follows them, or `None` for damage.
-fn records(mut rest: &[u8]) -> Option<(Vec<Record>, bool)> {
+fn read_chunks(mut rest: &[u8]) -> Option<(Vec<Record>, bool)> {
     let (mut all, mut room) = (Vec::new(), LARGEST);
     // After a power cut, a file may have its full length with zeros where its end should be.
     let zeros = Some(rest.iter().rev().take_while(|byte| **byte == 0).count()).filter(|zeros| *zeros >= 4);
@@ -100,68 +125,16 @@ fn records(mut rest: &[u8]) -> Option<(Vec<Record>, bool)> {
         let mut plain = Vec::new();
         DeflateDecoder::new(packed).take(room).read_to_end(&mut plain).ok()?;
         room -= plain.len() as u64;
-        let (count, mut plain) = postcard::take_from_bytes::<usize>(&plain).ok()?;
-        if all.len() + count.min(1 << 30) > 8_000_000 {
-            return None;
-        }
-        for _ in 0..count {
-            let (record, after) = postcard::take_from_bytes(plain).ok()?;
-            all.push(record);
-            plain = after;
-        }
+        records::decode(&plain, &mut all)?;
         rest = after;
     }
     Some((all, !rest.is_empty()))
 }
 
-/// The take, and whether it was ended.
-fn assemble(records: Vec<Record>) -> Option<(Take, bool)> {
-    let (mut layout, mut files, mut scenes, mut ended) =
-        (Layout::Folder, Changes::new(), Vec::<Scene>::new(), false);
-    let (mut rules, mut seeding, mut played) = (1, Seeding::ByText, Position::END);
-    for record in records {
-        ended = matches!(record, Record::End);
-        match record {
-            Record::Layout(said) => layout = said,
-            Record::File(name, file) => drop(files.insert(name, file)),
-            Record::Scene(start) if Settings::RATES.contains(&start.rate) => {
-                let slots = scenes.last().map(|scene| scene.start.slots.clone()).unwrap_or_default();
-                scenes.push(Scene { start: Start { seeding, slots, ..start }, events: Vec::new(), ticks: 0 })
-            }
-            Record::Event(gap, event) => {
-                let events = &mut scenes.last_mut()?.events;
-                events.push((events.last().map_or(0, |(tick, _)| *tick).checked_add(gap)?, event));
-            }
-            Record::Ticks(ticks) if ticks < MOST_TICKS => scenes.last_mut()?.ticks = ticks,
-            Record::Rules(number, how) => (rules, seeding) = (number, how),
-            Record::Played(position) => played = position,
-            Record::Lasting(lasting) => scenes.last_mut()?.start.lasting = lasting,
-            Record::Fullscreen => scenes.last_mut()?.start.fullscreen = true,
-            Record::Slot(name, slot) => {
-                let slots = Rc::make_mut(&mut scenes.last_mut()?.start.slots);
-                match slot {
-                    Some(slot) => slots.insert(name, slot),
-                    None => slots.remove(&name),
-                };
-            }
-            Record::Moment(moment) if moment.tick < MOST_TICKS => {
-                scenes.last_mut()?.start.moment = Some(moment)
-            }
-            Record::End => {}
-            Record::Scene(_) | Record::Ticks(_) | Record::Moment(_) => return None,
-        }
-    }
-    Some((Take { origin: Origin::stored(layout, files), rules, scenes, played }, ended))
-}
-
 impl Take {
-    /// Reads what is whole of a take.
-    pub fn read(path: &Path) -> Result<(Take, Ending), Problem> {
-        let refuse = |why: &str| Problem::in_file(&path.display().to_string(), why);
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)
-            .and_then(|file| file.take(LARGEST + 1).read_to_end(&mut bytes))
-            .map_err(|error| refuse(&format!("cannot read this take: {error}")))?;
+    /// Reads what is whole of a take. Errors name the `file`.
+    pub fn decode(file: &str, bytes: &[u8]) -> Result<(Take, Ending), Problem> {
+        let refuse = |why: &str| Problem::in_file(file, why);
         let Some((version, chunks)) = bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk) else {
             return Err(refuse("this is not a take")
                 .advise("`retake run` records takes into .retake/ in the game's folder."));
@@ -178,14 +151,14 @@ impl Take {
             }
             _ => {}
         }
-        let whole = records(chunks).and_then(|(records, is_cut)| Some((assemble(records)?, is_cut)));
+        let whole = read_chunks(chunks).and_then(|(all, is_cut)| Some((records::assemble(all)?, is_cut)));
         let whole = whole.filter(|_| *version != [0; 4]);
-        let ((take, ended), is_cut) =
+        let (records::Contents { take, has_ended, .. }, is_cut) =
             whole.ok_or_else(|| refuse("this take is damaged").advise("ask for another copy of it."))?;
         if take.scenes.is_empty() {
             return Err(refuse("this take is cut short before its first scene, so there is nothing to play"));
         }
-        let ending = match (ended, is_cut) {
+        let ending = match (has_ended, is_cut) {
             (true, _) => Ending::Whole,
             (false, false) => Ending::Open,
             (false, true) => Ending::CutShort,

@@ -1,26 +1,25 @@
-//! Input, edits and hashes on a timeline; playing and recording one; and its file format.
+//! Takes: input, edits and hashes on a timeline, and their file format. A saved moment is a take of one scene.
 
-mod dialogue;
 mod edits;
-mod feed;
 mod format;
-mod recorder;
-mod rules;
-mod run;
+mod moment;
+mod records;
+mod slot;
+mod start;
+mod version_2;
 
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-pub use feed::Feed;
-pub use format::{Ending, is_take};
-pub use recorder::Recorder;
-pub use run::{Bookmark, Run};
+pub use format::{Ending, FileEncoder, LARGEST, is_take};
+pub use moment::{Checkpoint, Listed, Moment};
+pub use slot::{Progress, Save, Slot, Slots, differences};
+pub use start::{Load, Plan, Seeding, Start};
+pub use version_2::migrate_moment;
 
-use crate::content::{Changes, Files, Origin};
-use crate::game::Start;
-use crate::saves::Refusal;
-use crate::world::{Footprint, Input};
+use crate::content::{Changes, Files, Origin, State};
+use crate::world::{Footprint, Input, Setting};
 
 /// Takes store these, so new kinds go at the end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,8 +34,35 @@ pub enum Event {
     Command(Rc<str>),
     /// From this tick on, an entity is held to a way.
     Keep(Rc<Way>),
-    /// The disk would not take a saved game in this tick.
+    /// A call for saved games failed in this tick.
     Refusal(Refusal),
+    /// Only in a moment: the player's own setting took the place of the one that an earlier moment had.
+    Setting(Setting),
+    /// Only in a moment: the scene was sent `"loaded"`.
+    Loaded(Rc<Loaded>),
+}
+
+impl Event {
+    pub fn input(&self) -> Option<Input> {
+        if let Event::Input(input) = self { Some(*input) } else { None }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Refusal {
+    /// A scene's calls for saved games are counted from 1.
+    pub call: u64,
+    pub why: Rc<str>,
+}
+
+/// What the event `"loaded"` tells scripts.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Loaded {
+    pub slot: String,
+    /// Whether the scene goes on from where it was saved.
+    pub is_moment: bool,
+    /// If a moment could not go on, the state that its scene began with.
+    pub entered: Option<State>,
 }
 
 /// Where the entity of this name was in each of some ticks, if it was anywhere.
@@ -100,11 +126,13 @@ impl Scene {
         })
     }
 
-    /// Keeps everything at its time under another rate.
+    /// Keeps everything at its time under another rate. A scene that goes on from a saved moment keeps that moment's.
     pub fn set_rate(&mut self, rate: f64) {
+        if let Some(Load { plan: Plan::Resume { game_rate, .. }, .. }) = &mut self.start.load {
+            *game_rate = rate;
+            return;
+        }
         let scale = rate / std::mem::replace(&mut self.start.rate, rate);
-        // A saved moment's past cannot be moved to other ticks.
-        self.start.moment.take_if(|moment| moment.opening.rate != rate);
         let scaled = |tick: u64| ((tick as f64 * scale).round() as u64).max(tick.min(1));
         for (tick, event) in &mut self.events {
             *tick = scaled(*tick);

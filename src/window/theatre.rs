@@ -1,4 +1,4 @@
-//! An exported game in the window. Every key is the game's, and all that is added is word of a long load or a crash.
+//! An exported game in the window. Every key is the game's, and all that is added is word of a long load, a failed save or a crash.
 
 use std::rc::Rc;
 
@@ -35,7 +35,8 @@ impl Theatre<'_> {
     }
 
     fn set_key(&mut self, key: Key, is_down: bool) {
-        self.is_dismissed |= is_down && key == Key::ESCAPE && self.player.crash().is_some();
+        let has_stopped = self.player.crash().is_some() || self.game().has_quit();
+        self.is_dismissed |= is_down && key == Key::ESCAPE && has_stopped;
         if let Some(gesture) = if is_down { Some(self.pressed.press(key)) } else { self.pressed.release(key) }
         {
             self.player.gesture(gesture);
@@ -58,6 +59,18 @@ fn tell_of_crash(ui: &mut Ui, Crash { problem, take }: &Crash) {
     }
     ui.add_space(6.0);
     ui.label(RichText::new("Escape closes the game.").weak());
+}
+
+fn tell_of_failed_save(ui: &Ui, why: &str) {
+    let area =
+        egui::Area::new("failure".into()).anchor(Align2::CENTER_TOP, [0.0, 2.0 * theme::GAP]).fade_in(false);
+    area.show(ui.ctx(), |inner| {
+        theme::card(inner.ctx()).inner_margin(12).show(inner, |inner| {
+            inner.set_width(420.0_f32.min(ui.max_rect().width() - 6.0 * theme::GAP).max(40.0));
+            inner.label(RichText::new("Not saved").size(18.0).color(theme::RED));
+            inner.label(format!("{}{}.", why[..1].to_uppercase(), &why[1..]));
+        });
+    });
 }
 
 /// A card in the middle of the window, over a shade.
@@ -136,7 +149,7 @@ impl Show for Theatre<'_> {
             (None, Some(share)) => card(ui, 260.0, Color32::BLACK, |ui| {
                 ui.add(ProgressBar::new(share as f32).desired_height(8.0).fill(theme::GOLD));
             }),
-            (None, None) => {}
+            (None, None) => self.player.failure().into_iter().for_each(|why| tell_of_failed_save(ui, why)),
         });
         (Surroundings::of_egui(room, &self.egui, output, gpu), CursorIcon::Default)
     }

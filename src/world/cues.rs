@@ -104,6 +104,11 @@ impl Cues {
         self.prompts
     }
 
+    /// Takes away the colour that the last fade left.
+    pub fn clear_fade(&mut self) {
+        self.veil = Color::CLEAR;
+    }
+
     /// The colour over the screen.
     pub fn veil(&self) -> Color {
         let fading = self.all.values().rev().find_map(|cue| match cue.show {

@@ -46,6 +46,17 @@ pub enum Input {
     Held(Key),
 }
 
+impl Input {
+    /// Whether the player means something by it. Letting go of a key, or moving the mouse, may just happen.
+    pub fn is_deliberate(&self) -> bool {
+        match self {
+            Input::Down(_) | Input::Click(..) | Input::Answer { .. } => true,
+            Input::Stick(tilt) => *tilt != I8Vec2::ZERO,
+            Input::Up(_) | Input::Mouse(_) | Input::Fullscreen(_) | Input::Held(_) => false,
+        }
+    }
+}
+
 /// What the player's hands are doing, which goes along from scene to scene.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Held {

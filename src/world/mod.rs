@@ -16,6 +16,7 @@ mod holders;
 mod index;
 mod input;
 mod keeping;
+mod lasting;
 mod listeners;
 mod memory;
 pub mod moves;
@@ -41,7 +42,6 @@ mod walls;
 use std::collections::BTreeSet;
 
 use glam::DVec2;
-use serde::{Deserialize, Serialize};
 
 pub use animation::{Animation, Sided};
 pub use body::Physics;
@@ -54,6 +54,7 @@ pub use hash::Fingerprint;
 pub use holders::Rest;
 pub use input::{Controls, Gesture, Held, Input, Notice};
 pub use keeping::Footprint;
+pub use lasting::{Lasting, Setting};
 pub use music::{Music, Tune};
 pub use number_field::NumberField;
 pub use parallax::{Parallax, ParallaxLayer, Strip};
@@ -79,22 +80,7 @@ pub enum Happening {
 }
 
 /// The number of the rules that worlds follow. Any change to a result raises it: see `docs/take-format.md`.
-pub const RULES: u32 = 6;
-
-/// What lasts from scene to scene, beside `game.state`. Takes store it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Lasting {
-    pub language: Option<String>,
-    pub music_volume: f64,
-    pub sound_volume: f64,
-    pub music: Music,
-}
-
-impl Default for Lasting {
-    fn default() -> Lasting {
-        Lasting { language: None, music_volume: 1.0, sound_volume: 1.0, music: Music::default() }
-    }
-}
+pub const RULES: u32 = 7;
 
 #[derive(Clone)]
 pub struct World {

@@ -44,9 +44,11 @@ fn an_export_needs_none_of_the_games_files_and_writes_nothing_unasked() {
 fn its_saves_are_in_the_users_data_folder_under_its_id() {
     let (game, home) =
         (Scratch::with_main("print(#game.saves()) game.save(#game.saves()) game.quit()"), Scratch::empty());
+    let name = game.path("").file_name().unwrap().display().to_string();
+    export(&game).assert_fails(1, &["has no id", &format!("write id = \"{name}\" instead")]);
+    game.write("retake.toml", format!("id = '{name}'"));
     export(&game).assert_ok();
     assert_eq!([(); 2].map(|()| play(&game, &home, "").assert_ok().out), ["0\n", "1\n"]);
-    let name = game.path("").file_name().unwrap().display().to_string();
     assert_eq!(home.list(&format!("data/{name}/saves")), ["0.json", "1.json"]);
 
     game.write("retake.toml", "id = 'own'");
@@ -62,7 +64,7 @@ fn its_saves_are_in_the_users_data_folder_under_its_id() {
 fn a_players_crash_and_recording_replay_for_the_author() {
     let main = "game.load 'now' wait(4) game.save('now', { moment = true }) wait(0.2) print(math.random(1e9)) wait(0.2)\nerror 'boom'";
     let (game, home) = (Scratch::with_main(main), Scratch::empty());
-    game.write("retake.toml", "seed = 'random'");
+    game.write("retake.toml", "seed = 'random'\nid = 'a'");
     export(&game).assert_ok();
     game.run("sim --seconds 4.1 --saves saves").assert_ok();
     home.copy(&game.path("saves"), "saves");
@@ -82,7 +84,7 @@ fn a_lone_script_takes_along_only_what_it_uses() {
     game.write("part.lua", "function later() require 'piece' end return 5");
     game.write("piece.lua", "-- needed later");
     game.write("private.json", r#""a diary""#);
-    game.run("export toy.lua --out out/game.exe").assert_ok();
+    game.run("export toy.lua --out out/game.exe").assert_fails(0, &["are left out: private.json\n"]);
     assert_eq!(play(&game, &home, "").assert_ok().out, "5\n");
     let holds = |text: &str| memchr::memmem::find(&game.read("out/game.exe"), text.as_bytes()).is_some();
     assert_eq!(["needed later", "a diary"].map(holds), [true, false]);
@@ -145,4 +147,84 @@ fn a_damaged_copy_says_so() {
         finish(Command::new("sh").current_dir(game.path("")).args(["-c", &script])).assert_ok();
         play(&game, &home, "").assert_fails(1, &["this copy of the game is damaged"]);
     }
+}
+
+#[test]
+fn only_a_game_that_may_save_needs_an_id_and_each_new_game_has_its_own() {
+    for (script, needs_id) in [
+        ("wait(9) game.save 'a'", true),
+        ("local g = game wait(9) g.save 'a'", true),
+        ("wait(9) game['save'] 'a'", true),
+        ("-- game.save\nlocal menu = {} menu.save = 'game.save' game.saves()", false),
+    ] {
+        assert_eq!(export(&Scratch::with_main(script)).err.contains("has no id"), needs_id, "{script}");
+    }
+    let games = [(); 2].map(|()| Scratch::empty());
+    games.iter().for_each(|game| drop(game.run("new Zoé's_game").assert_ok()));
+    let [first, second] = games.map(|game| String::from_utf8(game.read("Zoé's_game/retake.toml")).unwrap());
+    assert!(first.contains("id = \"zo-s-game-") && first != second, "{first}");
+}
+
+#[test]
+#[cfg(unix)]
+fn it_holds_what_is_named_in_pieces_or_behind_links_and_nothing_from_outside() {
+    let main = "wait(3.1) for _, name in ipairs { 'icons/' .. 'dot', ('../more/%s'):format 'dot' } do
+        print(spawn { sprite = name .. '.png' }.size) end game.quit()";
+    let (game, home) = (Scratch::with_main(main), Scratch::empty());
+    for name in ["art/dot.png", "more/dot.png"] {
+        game.write(name, std::fs::read(project("tests/api/assets/dot.png")).unwrap());
+    }
+    game.write("notes/plans.json", "a secret");
+    game.write("assets/.keep", "");
+    home.write("diary.json", "a secret");
+    for (target, link) in [("../art".into(), "icons"), (".".into(), "again"), (home.path(""), "home")] {
+        std::os::unix::fs::symlink::<std::path::PathBuf, _>(target, game.path("assets").join(link)).unwrap();
+    }
+    export(&game).assert_ok();
+    assert_eq!(memchr::memmem::find(&game.read("out/game.exe"), b"a secret"), None);
+    assert_eq!(play(&game, &home, "").assert_ok().out.matches("vec(").count(), 2);
+}
+
+#[test]
+fn a_scene_that_needs_an_earlier_ones_state_does_not_block_it_but_a_real_error_does() {
+    let game = Scratch::with_main("game.state.party = { 'a' } wait(9) game.go 'room'");
+    game.write("scripts/scenes/room.lua", "print(#game.state.party)");
+    export(&game).assert_fails(0, &["warning: scripts/scenes/room.lua:1", "an empty game.state"]);
+    game.write("scripts/main.lua", "game.state.party = { 'a' } game.go 'room'");
+    assert!(!export(&game).assert_ok().err.contains("room.lua"));
+    game.write("scripts/main.lua", "game.go 'room'");
+    export(&game).assert_fails(1, &["error: scripts/scenes/room.lua:1"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn it_still_has_its_game_with_a_signature_after_it() {
+    let (game, home) = (Scratch::with_main("print 'played' game.quit()"), Scratch::empty());
+    export(&game).assert_ok();
+    let script = "printf 'RETAKEXP' >> out/game.exe; head -c 20000 /dev/zero >> out/game.exe";
+    finish(Command::new("sh").current_dir(game.path("")).args(["-c", script])).assert_ok();
+    assert_eq!(play(&game, &home, "").assert_ok().out, "played\n");
+}
+
+#[test]
+fn its_player_is_told_of_a_save_that_fails() {
+    let (game, home) = (Scratch::with_main("game.save 'a' game.quit()"), Scratch::empty());
+    game.write("retake.toml", "id = 'a'");
+    export(&game).assert_ok();
+    home.write("saves", "a file where the folder should be");
+    play(&game, &home, "--saves saves").assert_fails(0, &["warning: the game cannot be saved as \"a\""]);
+}
+
+#[test]
+fn after_many_scenes_the_take_of_a_crash_has_the_latest_and_leads_to_it() {
+    let main = "local n = (game.state.n or 0) + 1 game.state.n = n print(n)
+        if n % 50 == 0 then wait() end if n < 1000 then game.go 'main' end error 'boom'";
+    let (game, home) =
+        (Scratch::with_main(&format!("if not game.state.n then wait(3.1) end {main}")), Scratch::empty());
+    export(&game).assert_ok();
+    let crashed = play(&game, &home, "").assert_fails(1, &["boom"]);
+    let take = crashed.err.trim_end().rsplit_once("replay this from ").unwrap().1;
+    let replayed =
+        crate::scratch::retake(&game.path(""), &["sim", "--take", take]).assert_fails(1, &["boom"]);
+    assert!(crashed.out.ends_with(&replayed.out) && (128..=257).contains(&replayed.out.lines().count()));
 }

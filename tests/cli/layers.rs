@@ -3,9 +3,23 @@
 use crate::scratch::project;
 
 /// Each may use only those before it.
-const LAYERS: [&str; 14] = [
-    "lua", "pages", "motion", "space", "content", "action", "world", "saves", "script", "game", "take",
-    "playtest", "player", "window",
+const LAYERS: [&str; 16] = [
+    "lua",
+    "pages",
+    "motion",
+    "space",
+    "content",
+    "action",
+    "world",
+    "take",
+    "saves",
+    "script",
+    "game",
+    "recording",
+    "system",
+    "playtest",
+    "player",
+    "window",
 ];
 
 /// The files below a folder of `src/` that name one of these paths.
@@ -30,7 +44,7 @@ fn no_folder_uses_one_above_it() {
 fn only_the_game_uses_the_bindings() {
     let bindings = ["api::", "sandbox::"].map(str::to_owned);
     for folder in
-        ["script/host.rs", "script/made", "script/scheduler", "script/services", "script/values", "take"]
+        ["script/host.rs", "script/made", "script/scheduler", "script/services", "script/values", "recording"]
     {
         assert_eq!(naming(folder, &bindings), [""; 0]);
     }

@@ -97,24 +97,13 @@ fn a_game_that_quits_as_it_saves_goes_on_and_lets_go_of_the_keys_that_were_down(
 }
 
 #[test]
-fn it_loads_as_a_plain_save_once_a_file_the_rules_or_its_state_has_changed() {
-    let edit_slot = |game: &Scratch, change: fn(&mut Json)| {
-        let mut file: Json = serde_json::from_slice(&game.read("saves/now.json")).unwrap();
-        change(&mut file);
-        game.write("saves/now.json", format!("\u{feff}{file}\r\n"));
-    };
-    type Change<'a> = &'a dyn Fn(&Scratch);
-    let changes: [(Change, Json); 5] = [
-        (&|game| edit_slot(game, |_| {}), json!([61, 1])),
-        (&|game| edit_slot(game, |file| file["state"]["coins"] = json!(50)), json!([0, 50])),
-        (&|game| edit_slot(game, |file| file["moment"]["rules"] = json!(4)), json!([0, 1])),
-        (&|game| game.write("scripts/steered.lua", format!("{STEERED} -- faster?")), json!([0, 1])),
-        (&|game| game.write("retake.toml", "rate = 30"), json!([0, 1])),
-    ];
-    for (change, expected) in changes {
+fn it_survives_an_editor_and_loads_plainly_only_once_its_state_has_been_changed() {
+    for (coins, expected) in [(1, json!([61, 1])), (50, json!([0, 50]))] {
         let game = yard();
         launch(&game).tell("advance 1, press s, advance 1");
-        change(&game);
+        let mut file: Json = serde_json::from_slice(&game.read("saves/now.json")).unwrap();
+        file["state"]["coins"] = json!(coins);
+        game.write("saves/now.json", format!("\u{feff}{file}\r\n"));
         assert_eq!(launch(&game).value("= { game.tick, game.state.coins }"), expected);
     }
 }
@@ -159,16 +148,20 @@ fn the_tracks_of_a_cutscene_after_it_are_in_the_timelines_seconds() {
 }
 
 #[test]
-fn a_moment_with_damage_in_its_take_is_refused() {
-    let game = Scratch::with_main("print(game.load 'now') wait(0.1) game.save('now', { moment = true })");
+fn a_slot_whose_moment_alone_is_damaged_loads_plainly_and_is_kept() {
+    let game = Scratch::with_main(
+        "on('loaded', function(it) print(it.slot, it.moment, it.entered, game.state.coins) end)
+        if not game.state.coins then game.load 'now' end
+        game.state.coins = 3 wait(0.1) game.save('now', { moment = true })",
+    );
     game.run("sim --seconds 1 --saves saves").assert_ok();
-    let file: Json = serde_json::from_slice(&game.read("saves/now.json")).unwrap();
-    let take = file["moment"]["take"].as_str().unwrap();
-    for damaged in [take[..take.len() - 12].to_owned(), format!("{}AAAA{}", &take[..20], &take[24..])] {
-        game.write("saves/now.json", file.to_string().replace(take, &damaged));
-        assert!(
-            game.run("sim --seconds 0 --saves saves").assert_ok().out.contains("its moment cannot be read")
-        );
+    let text = String::from_utf8(game.read("saves/now.json")).unwrap();
+    let (before, after) = text.split_at(text.len() - 60);
+    let garbled = |bytes: &[u8]| [before.as_bytes(), bytes, after[4..].as_bytes()].concat();
+    for (number, damaged) in (1..).zip([before.into(), garbled(b"AAAA"), garbled(b"\0\xff\"\n")]) {
+        game.write("saves/now.json", &damaged);
+        assert_eq!(game.run("sim --seconds 1 --saves saves").assert_ok().out, "now\tfalse\tnil\t3\n");
+        assert_eq!(game.read(&format!("saves/now.replaced-{number}")), damaged);
     }
 }
 
@@ -182,23 +175,6 @@ fn printed_after_loading(scene: &str) -> String {
     );
     game.run("sim --seconds 1.5 --saves saves").assert_ok();
     game.run("sim --seconds 0.5 --saves saves").assert_ok().out
-}
-
-#[test]
-fn it_does_not_leave_again_for_the_tasks_that_saved_it_but_does_for_another() {
-    let leave = "function leave() game.state.left = true game.go 'main' wait(0.1) print 'stayed' end";
-    for (scene, printed) in [
-        ("wait(1) save() leave()", "stayed\n"),
-        ("on('save', save) wait(1) emit 'save' leave()", "stayed\n"),
-        ("local saver = after(1, save) task(function() saver:wait() leave() end)", "stayed\n"),
-        ("game.pause(function() wait(1) save() leave() end)", "stayed\n"),
-        // What a pause has held goes on in the next tick, which is after the moment.
-        ("game.pause(function() wait(1) save() end):wait() leave()", "left\n"),
-        ("after(1, save) after(1, leave)", "left\n"),
-        ("after(1, save) after(1, game.quit) wait(1.1) print 'stayed'", "stayed\n"),
-    ] {
-        assert_eq!(printed_after_loading(&format!("{leave} {scene}")), printed, "{scene}");
-    }
 }
 
 #[test]
@@ -238,14 +214,30 @@ fn keys_that_are_down_as_it_loads_stay_down_and_are_not_pressed_again() {
 }
 
 #[test]
-fn a_new_rate_or_file_makes_it_a_plain_save_and_the_author_is_told() {
+fn its_scene_keeps_its_rate_and_the_next_has_the_new_one() {
     let game = yard();
     launch(&game).tell("advance 1, press s, advance 1");
     let mut playtest = launch(&game);
     playtest.tell("advance 1");
-    game.write("retake.toml", "rate = 30");
+    game.write("retake.toml", "rate = 25");
     playtest.wait_for("reloaded");
-    assert_eq!(playtest.value("= game.tick"), 30);
-    game.run("sim --seconds 0 --saves saves")
-        .assert_fails(0, &["retake.toml has changed since this moment was saved"]);
+    for mut playtest in [playtest, launch(&game)] {
+        playtest.tell("seek 0, advance 1");
+        assert_eq!(playtest.value("= game.tick"), 121);
+        playtest.tell("! wait() game.go 'yard', advance 0.1");
+        assert_eq!(playtest.value("= game.dt"), 0.04);
+    }
+}
+
+#[test]
+fn it_does_not_grow_with_a_large_state_that_is_listed_after_each_save() {
+    let size = |listing: &str| {
+        let game = Scratch::with_main(&format!(
+            "for n = 1, 5000 do game.state['flag' .. n] = math.random(1e6) end
+            every(1, function() game.state['flag' .. math.random(5000)] = 0 game.save('a', {{ moment = true }}) {listing} end)"
+        ));
+        game.run("sim --seconds 30 --saves saves").assert_ok();
+        game.read("saves/a.json").len()
+    };
+    assert!(size("game.saves()") < 2 * size(""));
 }

@@ -43,24 +43,89 @@ fn a_file_as_an_editor_saves_it_loads_and_stays_the_only_one() {
 }
 
 #[test]
-fn a_damaged_or_newer_file_is_refused_and_left_alone() {
+fn a_damaged_file_does_not_load_and_a_save_moves_it_aside() {
     let deep = format!(r#"{{"version":1,"scene":"main","state":{}{}}}"#, "[".repeat(9999), "]".repeat(9999));
-    for (text, why) in [
-        (&b""[..], "is damaged"),
-        (b"\xff\xfe\0\xd8", "is damaged"),
-        (br#"{"version":1,"scene":"main","sta"#, "is damaged"),
-        (br#"{"version":1,"scene":"main","state":3}"#, "is damaged"),
-        (br#"{"version":1,"scene":"main","state":{"[{\"[number]\":\"NaN\"}]":1}}"#, "is damaged"),
-        (deep.as_bytes(), "is damaged"),
-        (br#"{"version":2,"rooms":[]}"#, "is from a newer version"),
+    for text in [
+        &b""[..],
+        b"\xff\xfe\0\xd8",
+        br#"{"version":1,"scene":"main","sta"#,
+        br#"{"version":1,"scene":"main","state":3}"#,
+        br#"{"version":1,"scene":"main","state":{"[{\"[number]\":\"NaN\"}]":1}}"#,
+        br#"{"version":2,"scene":"main","state":{"a":{"b":{"[same]":["a"]}}}}"#,
+        deep.as_bytes(),
     ] {
-        let game = Scratch::with_main(&format!("{COUNTER} print(#game.saves())"));
+        let game = Scratch::with_main(COUNTER);
         game.write("saves/count.json", text);
         let out = game.run(LAUNCH).assert_ok().out;
-        assert_eq!(out.matches(&format!("false\tthe saved game \"count\" {why}")).count(), 2, "{out}");
-        assert!(out.ends_with("\n0\n"));
-        assert_eq!(game.read("saves/count.json"), text);
+        assert!(
+            out.starts_with("false\tthe saved game \"count\" is damaged") && out.ends_with("\n1\ttrue\n"),
+            "{out}"
+        );
+        assert_eq!(game.read("saves/count.replaced-1"), text);
+        assert_eq!(game.run(LAUNCH).assert_ok().out, "2\ttrue\n");
+        assert_eq!(game.list("saves"), ["count.json", "count.replaced-1"]);
     }
+}
+
+#[test]
+fn a_newer_file_is_refused_and_left_alone() {
+    let (game, text) = (Scratch::with_main(COUNTER), br#"{"version":3,"rooms":[]}"#);
+    game.write("saves/count.json", text);
+    let out = game.run(LAUNCH).assert_ok().out;
+    assert_eq!((out.matches("false\t").count(), out.matches("is from a newer version").count()), (2, 2));
+    assert_eq!((game.list("saves").len(), &game.read("saves/count.json")[..]), (1, &text[..]));
+}
+
+#[test]
+fn what_another_copy_of_the_game_has_written_is_moved_aside() {
+    let game = Scratch::with_main("on('key', function(key) game.state.key = key game.save 'a' end)");
+    let mut copies = [(); 2].map(|()| game.play(&["--console", "--paused", "--saves", "saves"]));
+    copies.iter_mut().for_each(|copy| copy.tell("status"));
+    for (copy, key) in [(0, "v"), (0, "w"), (1, "x"), (1, "y"), (0, "z")] {
+        copies[copy].tell(&format!("press {key}, advance 0.1"));
+    }
+    copies[1].tell("! game.erase 'a', advance 0.1");
+    let key_in = |name: &String| {
+        serde_json::from_slice::<Json>(&game.read(&format!("saves/{name}"))).unwrap()["state"]["key"].clone()
+    };
+    assert_eq!(game.list("saves"), ["a.erased-1", "a.replaced-1", "a.replaced-2"]);
+    assert_eq!(game.list("saves").iter().map(key_in).collect::<Vec<_>>(), ["z", "w", "y"]);
+}
+
+#[test]
+fn a_launch_clears_the_drafts_that_a_kill_has_left_and_no_other_file() {
+    let game = Scratch::with_main("");
+    game.write("saves/.retake-draft-a1B2c3", "");
+    game.write("saves/.tmpa1B2c3", "{\n  \"version\": 1,\n  \"sce");
+    game.write("saves/.tmpOthers", "{ \"of\": \"another program\" }");
+    game.run(LAUNCH).assert_ok();
+    assert_eq!(game.list("saves"), [".tmpOthers"]);
+}
+
+#[test]
+fn a_tick_or_a_start_that_is_tried_again_after_a_fix_writes_its_save() {
+    for when in ["", "wait(0.5)"] {
+        let game = Scratch::with_main("wait(0.5) game.go 'next'");
+        game.write("scripts/scenes/next.lua", format!("{when} oops() game.save 'a'"));
+        let mut playtest = game.play(&["--console", "--paused", "--saves", "saves"]);
+        assert!(playtest.ask("advance 2").contains("oops"));
+        game.write("scripts/scenes/next.lua", format!("{when} game.save 'a'"));
+        playtest.wait_for("reloaded");
+        playtest.tell("advance 1");
+        assert_eq!(game.list("saves"), ["a.json"]);
+    }
+}
+
+#[test]
+fn a_shared_table_is_found_in_a_file_whose_keys_an_editor_has_sorted() {
+    let game = Scratch::with_main(
+        "if not game.state.a then game.load 'x' end print(game.state.a == game.state.z[2])",
+    );
+    game.write(
+        "saves/x.json",
+        r#"{"scene":"main","state":{"a":{"[same]":["z",2]},"z":[1,{"n":1}]},"version":2}"#,
+    );
+    assert_eq!(game.run(LAUNCH).assert_ok().out, "true\n");
 }
 
 #[test]
@@ -142,17 +207,19 @@ fn no_seek_edit_expression_or_loop_writes_a_slot() {
     assert_eq!(game.list("saves"), ["d.json"]);
     playtest.tell("restart");
     assert_eq!(playtest.value("= { game.saves()[2].slot, #game.saves() }"), json!(["d", 2]));
+    assert_eq!(game.list("saves"), ["c.json", "d.json"]);
 }
 
 #[test]
-fn a_file_that_is_damaged_while_the_game_runs_is_left_alone_also_after_a_seek() {
+fn a_file_that_is_damaged_while_the_game_runs_is_moved_aside_once() {
     let game = Scratch::with_main(KEYS);
     let mut playtest = game.play(&["--console", "--paused", "--saves", "saves"]);
     playtest.tell("advance 1");
     game.write("saves/a.json", "{");
     playtest.tell("press a, advance 1, seek 0, seek 2, replay");
-    assert_eq!(playtest.value("= saved"), false);
-    assert_eq!(game.read("saves/a.json"), b"{");
+    assert_eq!(playtest.value("= saved"), true);
+    assert_eq!(game.list("saves"), ["a.json", "a.replaced-1"]);
+    assert_eq!(game.read("saves/a.replaced-1"), b"{");
 }
 
 #[test]

@@ -105,7 +105,7 @@ fn a_released_take_of_every_move_and_wall_plays_every_scene() {
 fn the_take_of_todays_rules_plays_with_no_warning() {
     let game = Scratch::with_main("");
     game.copy(&project("tests/fixtures"), "fixtures");
-    let ran = game.run("sim --take fixtures/crowd-rules-6.take").assert_ok();
+    let ran = game.run("sim --take fixtures/crowd-rules-7.take").assert_ok();
     assert_eq!((ran.out, ran.err), ("a crowd has played\n".repeat(12), String::new()));
 }
 
@@ -113,7 +113,7 @@ fn the_take_of_todays_rules_plays_with_no_warning() {
 fn takes_of_earlier_rules_play_whole() {
     let game = Scratch::with_main("");
     game.copy(&project("tests/fixtures"), "fixtures");
-    for rules in 2..=5 {
+    for rules in 2..=6 {
         let ran = game.run(&format!("sim --take fixtures/crowd-rules-{rules}.take")).assert_ok();
         assert_eq!(ran.out, "a crowd has played\n".repeat(12));
     }
@@ -227,4 +227,46 @@ fn a_take_that_ends_in_an_error_passes_once_the_error_is_gone() {
     game.run("test").assert_fails(1, &["scripts/main.lua:1"]);
     game.write("scripts/main.lua", format!("{MAIN} wait(1) hero.bag = {{ 'key' }}"));
     game.run("test").assert_ok();
+}
+
+#[test]
+fn a_take_of_many_scenes_holds_only_what_has_changed_in_the_state() {
+    let game = Scratch::with_main(
+        "local state = game.state
+        if not state.n then for flag = 1, 3000 do state['flag' .. flag] = math.random(1e9) end end
+        state.n = (state.n or 0) + 1
+        state['flag' .. math.random(3000)] = state.n
+        game.save('door', { moment = true })
+        wait(0.02)
+        if state.n < 300 then game.go 'main' end",
+    );
+    let played = game.run("sim --seconds 11 --record a.take --hash").assert_ok().out;
+    assert_eq!(game.run("sim --take a.take --hash").assert_ok().out, played);
+    // Each of 300 states has 12,000 random bytes, and is in a start, a slot and a moment.
+    assert!(game.read("a.take").len() < 300 * 12_000 / 3, "{}", game.read("a.take").len());
+}
+
+#[test]
+fn pruning_spares_the_takes_that_the_author_has_renamed() {
+    let (game, renamed) = (Scratch::with_main(""), ["0001_boss.take", "0002_branch_1_bug.take", "3.take"]);
+    for name in (1..30).map(|run| format!("{run:04}.take")).chain(renamed.map(str::to_owned)) {
+        game.write(&format!(".retake/{name}"), "");
+    }
+    game.run("run --headless --seconds 0").assert_ok();
+    let left = game.list(".retake");
+    assert!(left.len() == 23 && renamed.iter().all(|name| left.contains(&name.to_string())), "{left:?}");
+}
+
+#[test]
+fn no_notice_names_a_file_that_could_not_be_recorded() {
+    let game = Scratch::with_main(MAIN);
+    game.write(".retake", "a file where the folder would be");
+    let mut playtest = game.console();
+    playtest.tell("advance 1, seek 0.5");
+    assert!(playtest.value("status")["take"].is_null());
+    playtest.tell("press a, advance 0.1");
+    if !playtest.seen.iter().any(|line| line.contains("branched")) {
+        playtest.wait_for("branched");
+    }
+    assert!(playtest.seen.iter().any(|line| line.ends_with("could not be recorded whole")));
 }

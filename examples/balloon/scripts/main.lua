@@ -6,7 +6,6 @@ local settings = require "settings"
 local sky = require "sky"
 local style = require "ui.style"
 
-settings.apply()
 game.music "music/road.ogg"
 sky(30)
 spawn { pos = { 760, 300 }, sprite = "props/balloon.png", scale = 2, motion = path.ellipse(6, 14):over(7) }

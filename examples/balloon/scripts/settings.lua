@@ -1,20 +1,8 @@
--- The player's choices, which outlast any one game in a slot of their own.
+-- Menu entries for the player's settings. Retake keeps those from launch to launch.
 
 local dialogue = require "retake.dialogue"
 
 local settings = {}
-
-function settings.apply()
-  for _, save in ipairs(game.saves()) do
-    if save.slot == "settings" then
-      game.language, game.music_volume = save.state.language, save.state.music_volume or 1
-    end
-  end
-end
-
-local function store()
-  game.save("settings", { state = { language = game.language, music_volume = game.music_volume } })
-end
 
 ---@return MenuEntry
 function settings.language_entry()
@@ -22,7 +10,6 @@ function settings.language_entry()
     game.language and "English" or "Français",
     function()
       game.language = not game.language and "fr" or nil
-      store()
     end,
   }
 end
@@ -33,7 +20,6 @@ function settings.music_entry()
     game.music_volume > 0 and dialogue.translate "Music: on" or dialogue.translate "Music: off",
     function()
       game.music_volume = game.music_volume > 0 and 0 or 1
-      store()
     end,
   }
 end

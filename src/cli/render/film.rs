@@ -9,8 +9,9 @@ use super::gif::{self, Gif};
 use super::video::{Video, check_for_ffmpeg};
 use crate::cli::outputs::{self, Kind};
 use crate::cli::{Failure, file_problem};
-use crate::content::{Problem, write_atomically};
+use crate::content::Problem;
 use crate::game::Game;
+use crate::system::write_atomically;
 
 type Written = Result<(), Box<dyn Error>>;
 

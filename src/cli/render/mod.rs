@@ -10,9 +10,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::start::{self, Shared};
 use super::{Failure, interrupt};
+use crate::builder::Builder;
 use crate::content::Problem;
-use crate::game::Builder;
-use crate::take::Run;
+use crate::recording::Run;
 use crate::window::Offscreen;
 use film::{Film, Format};
 

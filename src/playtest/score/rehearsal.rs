@@ -7,8 +7,9 @@ use std::time::Instant;
 use super::Score;
 use crate::action::Reason;
 use crate::playtest::history::{History, Reel};
+use crate::recording::{Bookmark, Feed, Run};
 use crate::script::Journal;
-use crate::take::{Bookmark, Feed, Position, Run};
+use crate::take::Position;
 use crate::world::picture::Picture;
 
 /// Seconds of the game after which it is given up: with nothing begun or ended, and in any case.
@@ -71,7 +72,7 @@ impl Rehearsal {
                 run.feed = feed;
             }
             (None, Some(tick)) => reel.snapshots.rewind(run, &reel.take, Position { tick, ..self.began }),
-            (None, None) => run.start_scene(&reel.take, self.began.scene),
+            (None, None) => run.start_scene(&reel.take, self.began.scene, false),
         }
         let usual = run.picks.replace(picks.clone());
         while !self.is_over(run) && self.ghost.is_none() {

@@ -2,7 +2,7 @@
 
 use super::{Command, Options, Rig};
 use crate::script::Value;
-use crate::take::{Ending, Take};
+use crate::take::Ending;
 
 const MAIN: &str = "local hero = spawn { name = 'hero', behavior = require 'walker' }
     on('click', function(point) hero.y = point.y end)";
@@ -22,7 +22,7 @@ fn walked() -> Rig {
 
 fn lengths(rig: &mut Rig) -> Vec<u64> {
     rig.playtest.history.save();
-    rig.takes().iter().map(|path| Take::read(path).unwrap().0.ticks()).collect()
+    rig.takes().iter().map(|path| crate::system::read_take(path).unwrap().0.ticks()).collect()
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn only_a_new_key_or_click_branches_and_the_future_stays_on_disk() {
     rig.play(10);
     rig.assert_at("hero", [62.0, 7.0]);
     assert_eq!(lengths(&mut rig), [300, 74]);
-    let (left, ending) = Take::read(&rig.takes()[0]).unwrap();
+    let (left, ending) = crate::system::read_take(&rig.takes()[0]).unwrap();
     assert_eq!((rig.hash_of(&left, 300), ending), (hash, Ending::Whole));
 
     rig.obey(Command::Open(rig.takes()[0].clone()));
@@ -143,7 +143,7 @@ fn what_was_really_played_is_kept_once_before_edits_change_it() {
         rig.save("main", &MAIN.replace("'hero',", &format!("'hero', x = {x},")));
     }
     assert_eq!(lengths(&mut rig), [300, 300]);
-    assert_eq!(rig.hash_of(&Take::read(&rig.takes()[1]).unwrap().0, 300), hash);
+    assert_eq!(rig.hash_of(&crate::system::read_take(&rig.takes()[1]).unwrap().0, 300), hash);
 }
 
 #[test]

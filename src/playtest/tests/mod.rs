@@ -17,9 +17,10 @@ use glam::DVec2;
 
 use super::{Command, Mode, Options, Playtest};
 use crate::content::{Files, Folder, Key, Origin, Settings};
-use crate::game::{Game, Setup, Start};
+use crate::game::{Game, Setup};
+use crate::recording::{Feed, Run};
 use crate::script::{Extensions, Value};
-use crate::take::{Feed, Run, Take};
+use crate::take::{Start, Take};
 use crate::world::Gesture;
 
 struct Rig {
@@ -168,7 +169,7 @@ impl Rig {
     /// The take that is being recorded, as it is on disk.
     fn recorded(&mut self) -> Take {
         self.playtest.history.save();
-        Take::read(self.playtest.take_path()).unwrap().0
+        crate::system::read_take(self.playtest.take_path()).unwrap().0
     }
 
     fn takes(&self) -> Vec<std::path::PathBuf> {

@@ -7,7 +7,7 @@ use crate::script::values::data;
 use crate::script::values::errors::{Answer, Stop, misuse};
 use crate::script::values::read::Arg;
 use crate::script::{Exit, Host};
-use crate::world::World;
+use crate::world::{Setting, World};
 
 pub const GLOBALS: &[Native<Host>] = &[
     Native("game.go", go),
@@ -45,9 +45,9 @@ pub fn install(lua: &Lua, globals: Table) {
 
 fn go(host: &mut Host, lua: &Lua) -> Answer {
     let scene = lua.given(1, "the scene's name").text()?;
-    let state = data::state_of(lua.push_ref(&host.state))?;
+    let state = data::state_of(lua.push_ref(&host.state), &host.saving.start().state)?;
     host.assets.files.scene_file(&scene)?;
-    host.leave(lua, Exit::Go { scene, state, moment: None, site: lua.site() });
+    host.leave(lua, Exit::Go { scene, state, load: None, site: lua.site() });
     NOTHING
 }
 
@@ -71,7 +71,10 @@ fn get(host: &mut Host, lua: &Lua) -> Answer {
         Some("scene") => lua.push_text(&host.scene),
         Some("paused") => lua.push_bool(host.world.paused),
         Some("fullscreen") => lua.push_bool(host.world.fullscreen),
-        Some("state") => lua.push_ref(&host.state),
+        Some("state") => {
+            host.services.has_read_state = true;
+            lua.push_ref(&host.state)
+        }
         Some("background") => lua.push_text(host.world.background.hex()),
         Some("speed") => lua.push_number(host.world.pacing.speed),
         Some("language") => lua.push_maybe(host.world.lasting.language.as_ref(), |name| lua.push_text(name)),
@@ -91,14 +94,20 @@ fn set(host: &mut Host, lua: &Lua) -> Answer {
     match lua.arg(2).text().as_deref() {
         Some("paused") => host.world.set_paused(lua.given(3, "paused").flag()?),
         Some("speed") => host.world.pacing.speed = speed(host, lua.given(3, "speed"))?,
-        Some("language") => host.set_language(lua, lua.given(3, "language").unless_off(Arg::text)?)?,
-        Some("music_volume") => {
-            host.world.lasting.music_volume = host.tweenable_amount(lua.given(3, "music_volume"))?
+        Some("language") => {
+            host.choose_setting(lua, Setting::Language(lua.given(3, "language").unless_off(Arg::text)?))?
         }
-        Some("sound_volume") => {
-            host.world.lasting.sound_volume = host.tweenable_amount(lua.given(3, "sound_volume"))?
+        Some("music_volume") => host.choose_setting(
+            lua,
+            Setting::MusicVolume(host.tweenable_amount(lua.given(3, "music_volume"))?),
+        )?,
+        Some("sound_volume") => host.choose_setting(
+            lua,
+            Setting::SoundVolume(host.tweenable_amount(lua.given(3, "sound_volume"))?),
+        )?,
+        Some("fullscreen") => {
+            host.choose_setting(lua, Setting::Fullscreen(lua.given(3, "fullscreen").flag()?))?
         }
-        Some("fullscreen") => host.world.fullscreen = lua.given(3, "fullscreen").flag()?,
         Some("state") => host.state = lua.given(3, "state").table()?.0.keep(),
         Some("background") => host.world.background = lua.given(3, "background").color()?,
         Some(name) if FIELDS.contains(&name) => {

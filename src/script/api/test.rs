@@ -38,7 +38,7 @@ fn test(host: &mut Host, lua: &Lua) -> Answer {
         name,
         site: lua.site(),
         scene: scene.maybe(Arg::text)?,
-        state: state.maybe(|state| Ok(state_of(state.table()?.0)?))?.unwrap_or_default(),
+        state: state.maybe(|state| Ok(state_of(state.table()?.0, &Default::default())?))?.unwrap_or_default(),
         rate: rate.maybe(|it| {
             it.value
                 .number()

@@ -84,7 +84,7 @@ impl Host {
         &mut self,
         lua: &Lua,
         language: Option<String>,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), Problem> {
         let catalog = language.as_ref().map(|it| self.assets.catalog(it)).transpose()?.flatten();
         if let Some(name) = language.as_ref().filter(|name| catalog.is_none() && !name.starts_with("en")) {
             let file = format!("{}languages/{name}.po", self.assets.files.layout().assets());

@@ -90,7 +90,8 @@ impl Host {
         let (listeners, last): (Vec<ActionId>, i32) = (listeners.values().copied().collect(), lua.top());
         let sender = self.task_context();
         let input = sender.input || self.scheduler.is_answering();
-        let context = TaskContext { entity: on, input, spin: sender.spin, ..TaskContext::default() };
+        let TaskContext { spin, has_saved, .. } = sender;
+        let context = TaskContext { entity: on, input, spin, has_saved, ..TaskContext::default() };
         let outcome = self.with_no_time_left(|host| {
             listeners.into_iter().try_for_each(|id| host.tell_listener(lua, id, context, first..=last))
         });
@@ -124,7 +125,7 @@ impl Host {
     }
 
     /// Sends an event from outside any script, with the values that `push` pushes.
-    fn send(&mut self, lua: &Lua, on: Option<EntityId>, name: &str, push: impl FnOnce(&Host)) {
+    pub(super) fn send(&mut self, lua: &Lua, on: Option<EntityId>, name: &str, push: impl FnOnce(&Host)) {
         lua.scope(|| {
             let first = lua.top() + 1;
             push(self);

@@ -11,9 +11,11 @@ mod events;
 mod fields;
 mod garbage;
 mod inspect;
+mod leaving;
 mod letters;
 mod modules;
 mod reload;
+mod saved_games;
 mod seeding;
 mod skipping;
 mod testing;
@@ -31,7 +33,7 @@ pub use fields::{DIRECTIONS, Field};
 pub use inspect::Inspection;
 pub use modules::{DIALOGUE, LIBRARIES, check_module, compile};
 pub use reload::{Reach, Reloaded};
-pub use seeding::{Functions, Seeding};
+pub use seeding::Functions;
 pub use testing::TestCase;
 pub use tweens::{Channel, Claim, Form, Tween};
 pub use waiters::Waiter;
@@ -54,6 +56,7 @@ pub struct Made {
     skips: Vec<skipping::Skip>,
     dialogue: dialogue::Dialogue,
     drawings: drawings::Drawings,
+    leaving: leaving::Leaving,
     letters: letters::Letters,
     listeners: events::Listeners,
     tweens: tweens::Tweens,

@@ -1,25 +1,15 @@
 //! What stands for an inline behavior, which has no name, when its entities' random streams are seeded.
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::content::Files;
 use crate::lua::Value;
 use crate::script::Host;
+use crate::take::Seeding;
 
 /// A file, with the first and last line of a function in it.
 type Definition = (String, u32, u32);
-
-/// Takes store it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub enum Seeding {
-    /// Its file, and how many different behaviors that file had made before it.
-    #[default]
-    ByOrder,
-    /// The text of its functions, as in the worlds that takes of version 1 were played in.
-    ByText,
-}
 
 /// The functions of a behavior that is being defined.
 #[derive(Default)]

@@ -1,11 +1,14 @@
 //! Running one Lua test in a scene.
 
+use std::rc::Rc;
+
 use crate::action::{ActionId, Reason};
 use crate::content::{Problem, State};
 use crate::lua::{Lua, Ref, Site};
 use crate::script::scheduler::{Role, TaskContext};
 use crate::script::values::data;
 use crate::script::{Exit, Host};
+use crate::take::Loaded;
 
 /// What `test(…)` said of a test.
 #[derive(Clone, Debug)]
@@ -23,6 +26,8 @@ pub struct Tests {
     declared: Vec<(TestCase, Ref)>,
     running: Option<ActionId>,
     has_ended: bool,
+    /// The event for the next tick, after the test has loaded a game.
+    loaded: Option<Rc<Loaded>>,
 }
 
 impl Host {
@@ -55,6 +60,10 @@ impl Host {
         }
     }
 
+    pub fn take_load_of_test(&mut self) -> Option<Rc<Loaded>> {
+        self.made.tests.loaded.take()
+    }
+
     pub fn test_has_ended(&self) -> bool {
         self.made.tests.has_ended
     }
@@ -79,13 +88,14 @@ impl Host {
     #[cold]
     fn empty_world_for(&mut self, lua: &Lua, test: ActionId) {
         let in_test = self.scheduler.frames().last().is_none_or(|frame| frame.action == Some(test));
-        let Some(Exit::Go { scene, state, .. }) =
+        let Some(Exit::Go { scene, state, load, .. }) =
             self.exit.take_if(|exit| in_test && matches!(exit, Exit::Go { .. }))
         else {
             return;
         };
         lua.end_halt();
         self.scene = scene;
+        self.made.tests.loaded = load.and_then(|load| load.event);
         self.state = lua.scope(|| data::push_state(lua, &state).keep());
         let everyone: Vec<_> = self.world.entities.living().map(|entity| entity.id).collect();
         for id in everyone {

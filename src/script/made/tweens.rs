@@ -124,11 +124,13 @@ impl Tweens {
 }
 
 impl Host {
+    pub(in crate::script) fn is_tween_writing(&self) -> bool {
+        self.scheduler.frames().last().is_some_and(|frame| frame.cannot_wait == Some(WRITING))
+    }
+
     /// A number of 0 or more. A tween whose ease overshoots stops at 0.
     pub(in crate::script) fn tweenable_amount(&self, arg: Arg) -> Result<f64, Stop> {
-        let is_tweened =
-            self.scheduler.frames().last().is_some_and(|frame| frame.cannot_wait == Some(WRITING));
-        if is_tweened { arg.number().map(|number| number.max(0.0)) } else { arg.amount() }
+        if self.is_tween_writing() { arg.number().map(|number| number.max(0.0)) } else { arg.amount() }
     }
 
     pub(super) fn tweened_by(&self, serial: u64) -> Option<EntityId> {

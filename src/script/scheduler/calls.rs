@@ -24,6 +24,8 @@ pub struct TaskContext {
     pub input: bool,
     /// It is a test's own task. This alone is not passed on.
     pub test: bool,
+    /// It has had a part in saving the moment that was loaded.
+    pub has_saved: bool,
     /// The number of the line or choice that it draws.
     pub drawing: Option<NonZeroU32>,
     /// The tick in which it last asked a condition, plus one.

@@ -49,6 +49,10 @@ impl Scheduler {
         &self.frames
     }
 
+    pub fn frames_mut(&mut self) -> &mut [CallFrame] {
+        &mut self.frames
+    }
+
     pub fn left(&self) -> f64 {
         self.left
     }

@@ -12,7 +12,7 @@ pub use profile::Profile;
 
 use super::values::errors::{Vocabulary, guess_name};
 use crate::content::Problem;
-use crate::saves::Clerk;
+use crate::saves::SaveStore;
 
 const MOST_OUTPUT: usize = 32 << 20;
 
@@ -33,16 +33,18 @@ pub struct Services {
     printed: usize,
     stopwatch: Option<profile::Stopwatch>,
     extensions: Extensions,
-    pub(super) clerk: Clerk,
+    pub store: SaveStore,
     vocabulary: Option<Vocabulary>,
     pub journal: Option<Box<Journal>>,
     /// Whether each entity's last move is kept in mind, which only the tools need.
     pub notes_moves: bool,
+    /// Whether a script has looked at `game.state` or at the saved games.
+    pub has_read_state: bool,
 }
 
 impl Services {
-    pub fn new(extensions: Extensions, clerk: Clerk, vocabulary: Vocabulary) -> Services {
-        Services { extensions, clerk, vocabulary: Some(vocabulary), ..Services::default() }
+    pub fn new(extensions: Extensions, store: SaveStore, vocabulary: Vocabulary) -> Services {
+        Services { extensions, store, vocabulary: Some(vocabulary), ..Services::default() }
     }
 
     pub(super) fn begin_tick(&mut self) {

@@ -1,5 +1,7 @@
 //! Lua values as plain data: `game.state`, copies, comparisons and hashes.
 
+use rustc_hash::FxHashMap;
+
 use super::read::describe;
 use crate::content::{Problem, State, Token};
 use crate::lua::{Kind, Lua, Type, Value};
@@ -11,58 +13,100 @@ fn token(value: Value) -> Option<Token> {
     value.flag().map(Token::Flag).or_else(whole).or_else(text).or_else(|| value.plain().map(Token::Point))
 }
 
-pub fn state_of(table: Value) -> Result<State, Problem> {
-    fn add(value: Value, path: &mut Vec<(u64, String)>, state: &mut State) -> Result<(), String> {
-        if state.0.len() > State::MOST_TOKENS {
+/// What becomes of a table that a value holds in several places.
+#[derive(Clone, Copy, PartialEq)]
+pub enum SharedTables {
+    Keep,
+    Duplicate,
+}
+
+struct Encoder {
+    shared: SharedTables,
+    tokens: Vec<Token>,
+    /// The numbers of the tables so far, by their stamps.
+    numbers: FxHashMap<u64, u32>,
+    /// The stamps of the tables that are open, each with the key that is being encoded.
+    path: Vec<(u64, Token)>,
+}
+
+impl Encoder {
+    fn add(&mut self, value: Value) -> Result<(), String> {
+        if self.tokens.len() > State::MOST_TOKENS {
             return Err(format!("holds more than {} values", State::MOST_TOKENS / 2));
         }
         let Some(table) = value.plain_table() else {
-            return token(value)
-                .map(|token| state.0.push(token))
-                .ok_or_else(|| format!("is {}", describe(value)));
+            self.tokens.push(token(value).ok_or_else(|| format!("is {}", describe(value)))?);
+            return Ok(());
         };
         let stamp = value.stamp().unwrap_or_default();
-        if path.iter().any(|(outer, _)| *outer == stamp) {
+        if self.path.iter().any(|(outer, _)| *outer == stamp) {
             return Err("contains itself".to_owned());
         }
-        if path.len() == State::DEEPEST {
-            path.truncate(3);
+        if self.shared == SharedTables::Keep {
+            let next = self.numbers.len() as u32;
+            let number = *self.numbers.entry(stamp).or_insert(next);
+            if number != next {
+                self.tokens.push(Token::Same(number));
+                return Ok(());
+            }
+        }
+        if self.path.len() == State::DEEPEST {
+            self.path.truncate(3);
             return Err(format!("nests more than {} deep", State::DEEPEST));
         }
-        state.0.push(Token::Open);
+        self.tokens.push(Token::Open);
         table.each(|key, value| {
-            state.0.push(
-                token(key)
-                    .filter(|key| !matches!(key, Token::Point(_)))
-                    .ok_or_else(|| format!("has {} as a key", describe(key)))?,
-            );
-            path.push((
-                stamp,
-                key.text().map_or_else(|| format!("[{}]", describe(key)), |name| format!(".{name}")),
-            ));
-            add(value, path, state).inspect(|()| drop(path.pop()))
+            let usable = token(key).filter(|key| !matches!(key, Token::Point(_)));
+            let key = usable.ok_or_else(|| format!("has {} as a key", describe(key)))?;
+            self.tokens.push(key.clone());
+            self.path.push((stamp, key));
+            self.add(value).inspect(|()| drop(self.path.pop()))
         })?;
-        state.0.push(Token::Close);
+        self.tokens.push(Token::Close);
         Ok(())
     }
-    let (mut state, mut path) = (State::default(), Vec::new());
-    add(table, &mut path, &mut state).map(|()| state).map_err(|why| {
-        Problem::new(format!(
-            "game.state{} {why}",
-            path.iter().map(|(_, step)| &step[..]).collect::<String>()
-        ))
-        .advise("only numbers, strings, booleans, points and tables of those go from scene to scene.")
-    })
+
+    /// The keys that lead to the value that is being encoded, as Lua writes them.
+    fn place(&self) -> String {
+        let steps = self.path.iter().map(|(_, key)| match key {
+            Token::Text(name) => format!(".{}", String::from_utf8_lossy(name)),
+            Token::Whole(whole) => format!("[{whole}]"),
+            Token::Number(number) => format!("[{number}]"),
+            other => format!("[{}]", *other == Token::Flag(true)),
+        });
+        steps.collect()
+    }
+}
+
+pub fn tokens_of(table: Value, shared: SharedTables) -> Result<Vec<Token>, Problem> {
+    let mut encoder = Encoder { shared, tokens: Vec::new(), numbers: FxHashMap::default(), path: Vec::new() };
+    match encoder.add(table) {
+        Ok(()) => Ok(encoder.tokens),
+        Err(why) => Err(Problem::new(format!("game.state{} {why}", encoder.place()))
+            .advise("only numbers, strings, booleans, points and tables of those go from scene to scene.")),
+    }
+}
+
+/// What the result has in common with `similar` takes no more memory.
+pub fn state_of(table: Value, similar: &State) -> Result<State, Problem> {
+    Ok(State::new(&tokens_of(table, SharedTables::Keep)?, [similar]))
 }
 
 pub fn push_state<'a>(lua: &'a Lua, state: &State) -> Value<'a> {
+    push_tokens(lua, &state.tokens())
+}
+
+fn push_tokens<'a>(lua: &'a Lua, tokens: &[Token]) -> Value<'a> {
+    let root = lua.push_table();
+    let numbered = tokens.iter().any(|token| matches!(token, Token::Same(_))).then(|| lua.push_table());
     // The stack holds the open tables, each under the key that it will be stored at.
-    let (root, mut open) = (lua.push_table(), Vec::new());
-    let mut table = root;
-    for token in state.0.iter().skip(1) {
+    let (mut table, mut open, mut count) = (root.0.push().table().unwrap_or(root), Vec::new(), 0);
+    for token in tokens.iter().skip(1) {
         match token {
             Token::Open if open.len() < State::DEEPEST => {
                 open.push(std::mem::replace(&mut table, lua.push_table()));
+                count += 1;
+                numbered.inspect(|numbered| numbered.set_item(count, table.0));
                 continue;
             }
             Token::Close if !open.is_empty() => {
@@ -70,6 +114,7 @@ pub fn push_state<'a>(lua: &'a Lua, state: &State) -> Value<'a> {
                 table = open.pop().unwrap_or(root);
             }
             Token::Open | Token::Close => break,
+            Token::Same(number) => _ = lua.push_maybe(numbered, |numbered| numbered.item((*number).into())),
             Token::Flag(flag) => _ = lua.push_bool(*flag),
             Token::Whole(whole) => _ = lua.push_integer(*whole),
             Token::Number(number) => _ = lua.push_number(*number),
@@ -89,21 +134,18 @@ pub fn push_state<'a>(lua: &'a Lua, state: &State) -> Value<'a> {
 pub fn push_copy(value: Value) -> Value {
     let is_bare = value.plain_table().is_some() && value.lua.scope(|| value.metatable().is_none());
     is_bare
-        .then(|| state_of(value).ok())
+        .then(|| tokens_of(value, SharedTables::Duplicate).ok())
         .flatten()
-        .map_or_else(|| value.push(), |state| push_state(value.lua, &state))
+        .map_or_else(|| value.push(), |tokens| push_tokens(value.lua, &tokens))
 }
 
 /// Whether two values are the same, or are equal plain data.
 pub fn equal(a: Value, b: Value) -> bool {
-    let numbers = |state: State| {
-        state
-            .0
-            .into_iter()
-            .map(|it| if let Token::Whole(whole) = it { Token::Number(whole as f64) } else { it })
+    let with_floats = |value: Value| {
+        let tokens = tokens_of(value, SharedTables::Duplicate).ok()?.into_iter();
+        Some(tokens.map(|it| if let Token::Whole(whole) = it { Token::Number(whole as f64) } else { it }))
     };
-    a.same_as(b)
-        || matches!((state_of(a), state_of(b)), (Ok(a), Ok(b)) if numbers(a.clone()).eq(numbers(b.clone())))
+    a.same_as(b) || with_floats(a).zip(with_floats(b)).is_some_and(|(a, b)| a.eq(b))
 }
 
 /// Hashes what is plain of a value. `budget` bounds the work, since tables may be vast, shared or circular.

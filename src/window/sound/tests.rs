@@ -33,7 +33,7 @@ impl Listener {
             ("blip.wav", wav(0.02, |_| 0.5)),
         ];
         for (name, bytes) in files {
-            crate::content::write_atomically(&folder.path().join(name), &bytes).unwrap();
+            crate::system::write_atomically(&folder.path().join(name), &bytes).unwrap();
         }
         Listener {
             game: Game::open(folder.path().join("main.lua")).unwrap(),

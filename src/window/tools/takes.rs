@@ -17,7 +17,8 @@ fn age(seconds: u64) -> String {
 pub fn menu(ui: &mut Ui, playtest: &mut Playtest) {
     let name = |path: &std::path::Path| path.file_name().unwrap_or_default().display().to_string();
     let recorded = playtest.take_path().to_owned();
-    let menu = ui.menu_button(format!("Recording {}  ⏶", name(&recorded)), |ui| {
+    let doing = if playtest.is_recorded() { "Recording" } else { "Cannot record" };
+    let menu = ui.menu_button(format!("{doing} {}  ⏶", name(&recorded)), |ui| {
         let mut others = playtest.stored_takes();
         others.retain(|stored| stored.path != recorded);
         ui.set_min_width(340.0);

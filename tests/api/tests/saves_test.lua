@@ -38,6 +38,33 @@ test("another table can be stored in place of the state", function()
   expect(game.state).to_equal { coins = 3 }
 end)
 
+test("another scene can be stored in place of this one", function()
+  game.save("old", { scene = "cellar", state = { coins = 1 } })
+  expect(game.saves()).to_equal { { slot = "old", scene = "cellar", state = { coins = 1 } } }
+  expect(function()
+    game.save("old", { scene = "celar" })
+  end).to_fail_with 'did you mean "cellar"'
+end)
+
+test("a table that is in the state twice stays one table", function()
+  local sword = { edge = 10 }
+  game.state = { bag = { sword, { edge = 10 } }, hand = sword }
+  game.save "a"
+  game.go "main"
+  expect(game.state.hand).to_be(game.state.bag[1])
+  game.load "a"
+  game.state.hand.edge = 9
+  expect(game.state.bag).to_equal { { edge = 9 }, { edge = 10 } }
+end)
+
+test("the event loaded comes in the tick after a load", function()
+  game.save "a"
+  game.load "a"
+  local tick = game.tick
+  expect(event("loaded"):wait()).to_equal { slot = "a", moment = false }
+  expect(game.tick).to_be(tick + 1)
+end)
+
 test("slots are listed by name, a number is a name, and erasing twice is no failure", function()
   for _, slot in ipairs { "b", 2, "a", "2" } do
     game.save(slot)

@@ -13,14 +13,21 @@ local function switch_screen()
   game.fullscreen = not game.fullscreen
 end
 
----A loaded game goes on from here, with the menu closing.
+local function go_to_title()
+  game.go "main"
+end
+
+---A loaded game goes on from the save. There `leave` just returns and takes the fade away, and the menu closes.
+---@param leave fun()
 ---@return boolean
-local function save_and_leave()
+local function save_and(leave)
+  fade("black", 0.4):wait()
   local saved, why = game.save("game", { moment = true })
-  if why then
-    dialogue.caption(why, { duration = false }):wait()
+  if saved then
+    leave()
   else
-    game.go "main"
+    fade(nil, 0.2)
+    dialogue.caption(why, { duration = false }):wait()
   end
   return saved
 end
@@ -33,7 +40,18 @@ local function show()
       settings.language_entry(),
       settings.music_entry(),
       { dialogue.translate "Full screen", switch_screen },
-      { dialogue.translate "Save and leave", save_and_leave },
+      {
+        dialogue.translate "Save and leave",
+        function()
+          return save_and(go_to_title)
+        end,
+      },
+      {
+        dialogue.translate "Save and quit",
+        function()
+          return save_and(game.quit)
+        end,
+      },
     }
   until is_closed
   find("shade"):remove()
@@ -41,8 +59,6 @@ end
 
 on("key", function()
   if input.pressed "pause" and not game.paused then
-    game.pause(show):wait()
-    wait()
-    settings.apply()
+    game.pause(show)
   end
 end)

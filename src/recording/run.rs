@@ -6,11 +6,12 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use super::Feed;
 use super::dialogue::Dialogue;
-use super::{Event, Feed, Position, Scene, Take, Way};
 use crate::content::{Changes, Files, Origin};
-use crate::game::{Game, Orders, Report, Setup, Snapshot, Start};
-use crate::saves::Clerk;
+use crate::game::{Game, Report, Setup, Snapshot};
+use crate::saves::SaveStore;
+use crate::take::{Event, Position, Scene, Start, Take, Way};
 use crate::world::{Gesture, Held, Input, RULES};
 
 pub struct Run {
@@ -55,7 +56,7 @@ impl Run {
         let is_live = feed.later.is_empty();
         let files = open_scene(&mut take, &mut feed, Files::new(origin), &start);
         let game =
-            attend_start(&mut take, &setup.clerk.clone(), is_live, || Game::begin(setup, files, start));
+            with_start_writes(&mut take, &setup.store.clone(), is_live, || Game::begin(setup, files, start));
         let mut run = Run {
             game,
             take,
@@ -84,8 +85,12 @@ impl Run {
     /// Gets a scene that has just been started ready for its first tick. Returns false if the deadline comes first,
     /// which it can while a saved moment is being loaded.
     pub fn enter_scene(&mut self, deadline: Instant) -> bool {
-        let is_ready = self.game.resume(Some(deadline));
+        let store = self.game.setup.store.clone();
+        let is_ready = with_start_writes(&mut self.take, &store, self.is_live, || {
+            self.game.continue_loading(|| Instant::now() >= deadline)
+        });
         if is_ready {
+            self.scene().start = self.game.start.clone();
             (self.hands, self.way, self.dialogue) = (self.game.start.held, None, Dialogue::default());
             self.dialogue.watch(&self.game, &mut self.feed);
         }
@@ -96,6 +101,11 @@ impl Run {
         while !self.enter_scene(Instant::now() + Duration::from_secs(1)) {
             (self.game.setup.on_loading)(self.game.loading().unwrap_or(1.0));
         }
+    }
+
+    /// Whether the last tick, or the scene's start, was played for the first time.
+    pub fn is_live(&self) -> bool {
+        self.is_live
     }
 
     /// The tick of the present scene.
@@ -126,6 +136,12 @@ impl Run {
         self.run_tick(gestures, commands)
     }
 
+    /// Runs a recorded tick that has never been played to its end, so it too may write saved games.
+    pub fn retry(&mut self) -> Report {
+        self.is_live = !self.is_playback;
+        self.run_tick(&[], &[])
+    }
+
     /// Runs one tick of this scene for a replay or a forecast, which leaves no trace outside the run.
     pub fn step(&mut self) -> Report {
         self.is_live = false;
@@ -148,6 +164,7 @@ impl Run {
                 Event::Edit(changes) => edit.get_or_insert_default().extend((**changes).clone()),
                 Event::Refusal(refusal) => refusals.push(refusal.clone()),
                 Event::Keep(way) => self.way = Some((tick, way.clone())),
+                Event::Setting(_) | Event::Loaded(_) => {}
             }
             if matches!(event, Event::Edit(_) | Event::Keep(_)) {
                 self.scene().events.push((tick, event));
@@ -166,14 +183,16 @@ impl Run {
         code.extend_from_slice(commands);
         self.record(tick, &mut inputs, &code);
 
-        let kept = self
-            .way
-            .as_ref()
-            .and_then(|(first, way)| Some((&*way.name, (*way.footprints.get((tick - first) as usize)?)?)));
-        let watched = self.watched.as_deref();
-        let orders = Orders { edit: edit.as_ref(), inputs: &inputs, commands: &code, kept, watched };
+        let kept = self.way.as_ref().and_then(|(first, way)| {
+            let footprint = (*way.footprints.get((tick - first) as usize)?)?;
+            Some(Event::Keep(Rc::new(Way { name: way.name.clone(), footprints: vec![Some(footprint)] })))
+        });
+        let events = inputs.into_iter().map(Event::Input).chain(code.into_iter().map(Event::Command));
+        let events: Vec<Event> =
+            events.chain(edit.map(|changes| Event::Edit(changes.into()))).chain(kept).collect();
+        let (store, watched) = (self.game.setup.store.clone(), self.watched.as_deref());
         let (report, refusals) =
-            self.game.setup.clerk.clone().attend(self.is_live, refusals, || self.game.step(orders));
+            store.with_writes(self.is_live, refusals, || self.game.step(&events, watched));
         self.scene().events.extend(refusals.into_iter().map(|refusal| (tick, Event::Refusal(refusal))));
         self.dialogue.watch(&self.game, &mut self.feed);
 
@@ -221,10 +240,16 @@ impl Run {
             (None, Some(recorded)) => Start { held: recorded.start.held, ..own },
             (None, None) => own,
         };
-        let files = open_scene(&mut self.take, &mut self.feed, self.game.files().clone(), &start);
-        let clerk = self.game.setup.clerk.clone();
-        attend_start(&mut self.take, &clerk, self.is_live, || self.game.change_scene(files, start));
+        let files = open_scene(&mut self.take, &mut self.feed, self.game.todays_files().clone(), &start);
+        let store = self.game.setup.store.clone();
+        with_start_writes(&mut self.take, &store, self.is_live, || self.game.change_scene(files, start));
         true
+    }
+
+    /// Drops the take's first scenes. Each scene starts from its own record, so the rest still plays.
+    /// The take must have no edits, and the feed nothing to come.
+    pub fn forget_first_scenes(&mut self, count: usize) {
+        self.take.scenes.drain(..count);
     }
 
     /// The ticks that the feed still has.
@@ -284,14 +309,14 @@ impl Run {
         self.dialogue.forget_answers();
     }
 
-    /// Starts one of a take's scenes afresh, with the rest of the take to come.
-    pub fn start_scene(&mut self, take: &Take, scene: usize) {
+    /// Starts one of a take's scenes afresh, with the rest of the take to come. If it `is_live`, it may write saved games.
+    pub fn start_scene(&mut self, take: &Take, scene: usize, is_live: bool) {
         self.cut_before(take, scene);
         let (start, before) =
             (take.scenes[scene].start.clone(), take.files_before(Position { scene, tick: 0 }));
         let files = open_scene(&mut self.take, &mut self.feed, before, &start);
-        self.is_live = false;
-        attend_start(&mut self.take, &self.game.setup.clerk.clone(), false, || {
+        self.is_live = is_live;
+        with_start_writes(&mut self.take, &self.game.setup.store.clone(), is_live, || {
             self.game.begin_again(files, start)
         });
         self.finish_entering();
@@ -313,12 +338,12 @@ fn open_scene(take: &mut Take, feed: &mut Feed, mut files: Files, start: &Start)
 }
 
 /// Runs time 0 of the take's last scene, with what the disk refused in it, or refuses now.
-fn attend_start<T>(take: &mut Take, clerk: &Clerk, is_live: bool, start: impl FnOnce() -> T) -> T {
+fn with_start_writes<T>(take: &mut Take, store: &SaveStore, is_live: bool, start: impl FnOnce() -> T) -> T {
     let events = &mut take.scenes.last_mut().expect("a scene has been opened").events;
     let recorded = events.extract_if(.., |(_, event)| matches!(event, Event::Refusal(_)));
     let recorded =
         recorded.filter_map(|(_, event)| if let Event::Refusal(it) = event { Some(it) } else { None });
-    let (outcome, refusals) = clerk.attend(is_live, recorded.collect(), start);
+    let (outcome, refusals) = store.with_writes(is_live, recorded.collect(), start);
     events.extend(refusals.into_iter().map(|refusal| (0, Event::Refusal(refusal))));
     outcome
 }

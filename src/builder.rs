@@ -1,12 +1,15 @@
 //! What a Rust program says of a game before it is opened: where it starts, and what is added to its Lua.
 
+use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{Game, Setup, Start};
 use crate::content::{Files, Folder, Origin, Problem, Settings};
-use crate::saves::Clerk;
+use crate::game::{Game, Setup};
+use crate::saves::SaveStore;
 use crate::script::{Extensions, Move, Value};
+use crate::system::SaveFolder;
+use crate::take::Start;
 
 /// Opens a [`Game`] with more than its own settings say.
 #[must_use]
@@ -29,7 +32,7 @@ impl Builder {
         Builder { seed: Some(seed), ..self }
     }
 
-    /// Keeps saved games in this folder. Without one, those of an opened game are only in memory.
+    /// Keeps saved games and the player's settings in this folder. Without one, those of an opened game are only in memory.
     pub fn saves(self, folder: impl AsRef<Path>) -> Builder {
         Builder { saves: Some(folder.as_ref().to_owned()), ..self }
     }
@@ -69,16 +72,25 @@ impl Builder {
         let folder = Folder::open(&self.path)?;
         let files = Files::new(Origin::on_disk(folder.clone()));
         let (settings, setup) = (Settings::read(&files)?, self.setup(folder, self.saves.clone()));
-        let (start, clerk) = (self.adjust(Start::of_launch(&settings, &setup.clerk)), setup.clerk.clone());
+        let (start, store) = (self.launch(&settings, &setup.store), setup.store.clone());
         let open = || {
             let mut game = Game::begin(setup, files, start);
             game.follow_scenes().map(|()| game)
         };
-        clerk.attend(true, Vec::new(), open).0
+        store.with_writes(true, Vec::new(), open).0
     }
 
     pub(crate) fn setup(&self, folder: Folder, saves: Option<PathBuf>) -> Setup {
-        Setup { extensions: self.extensions.clone(), clerk: Clerk::new(saves), ..folder.into() }
+        let store = saves.map(|folder| SaveStore::new(SaveFolder(folder))).unwrap_or_default();
+        Setup { extensions: self.extensions.clone(), store, ..folder.into() }
+    }
+
+    /// The start of a launch: with the saved games and the player's settings, and a new seed if the game asks for one.
+    pub(crate) fn launch(&self, settings: &Settings, store: &SaveStore) -> Start {
+        let seed = settings.seed.unwrap_or_else(|| (RandomState::new().hash_one(()) >> 16) as i64);
+        let mut start = Start { seed, slots: store.read_slots().unwrap_or_default(), ..Start::of(settings) };
+        store.read_settings().into_iter().for_each(|setting| start.apply_setting(setting));
+        self.adjust(start)
     }
 
     /// A start with this scene and seed, where they have been said.
@@ -92,6 +104,11 @@ impl Builder {
 }
 
 impl Game {
+    /// Opens the game in a folder, or in one `.lua` file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Game, Problem> {
+        Game::builder(path).open()
+    }
+
     /// Like [`Game::open`], with room to say more first.
     pub fn builder(path: impl AsRef<Path>) -> Builder {
         Builder {

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{Answer, Feed};
+use super::Feed;
 use crate::content::{File, Files};
 use crate::game::Game;
+use crate::take::Answer;
 use crate::world::{Input, Prompt, REVEAL};
 
 #[derive(Clone)]

@@ -59,7 +59,7 @@ impl Run {
             self.game.host.exit = Some(self.feed.later.front().map_or(Exit::Quit, |next| Exit::Go {
                 scene: next.start.scene.clone(),
                 state: next.start.state.clone(),
-                moment: None,
+                load: None,
                 site: None,
             }));
         }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Answer, Event, Position, Scene, Take};
+use crate::take::{Answer, Event, Position, Scene, Take};
 
 #[derive(Clone, Default)]
 pub struct Feed {

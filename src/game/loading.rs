@@ -1,0 +1,241 @@
+//! Loading a saved moment: its scene is replayed in silence, and goes on from there.
+//!
+//! The game may have been patched since. So trial replays first find the files to go on with:
+//!
+//! 1. Today's, if the world has the saved hash at the call that saved it.
+//! 2. The moment's own, if it has that hash with those.
+//! 3. Under newer rules it may have that hash with neither. Then the saved `game.state` at that call is enough.
+//! 4. If no replay gets there, the scene starts afresh with the saved state.
+
+use std::rc::Rc;
+
+use super::{Exit, Game};
+use crate::content::{Files, Problem};
+use crate::saves::{Arrival, Replay};
+use crate::take::{Event, Load, Loaded, Moment, Plan, Start};
+use crate::world::RULES;
+
+/// Under other rules, the call that saved a moment may come so many seconds late.
+const LATENESS: f64 = 10.0;
+
+/// Which trial is running.
+#[derive(Clone, Copy, Default)]
+pub(super) enum Trial {
+    #[default]
+    TodaysFiles,
+    /// With what the first trial came to, and in which tick.
+    OwnFiles(Option<(Arrival, u64)>),
+}
+
+/// What a scene's world is made from.
+pub(super) struct Source {
+    pub start: Start,
+    pub files: Files,
+    pub replay: Option<Replay>,
+    /// Whether some of the code that it runs came inside a saved moment.
+    pub has_foreign_code: bool,
+}
+
+fn set_plan(start: &mut Start, plan: Plan, moment: Option<&Moment>) {
+    let Some(load) = &mut start.load else { return };
+    let is_moment = matches!(plan, Plan::Resume { .. });
+    let lost = moment.filter(|moment| !is_moment && moment.checkpoint.is_some());
+    load.plan = plan;
+    if let Some(event) = load.event.as_mut().map(Rc::make_mut) {
+        event.is_moment |= is_moment;
+        event.entered = lost.map(|moment| moment.scene.start.state.clone()).or(event.entered.take());
+    }
+}
+
+/// A scene that today's game no longer has is started from the moment's files.
+fn plain_plan(start: &Start, todays: &Files) -> Plan {
+    Plan::Plain { own_files: todays.scene_file(&start.scene).is_err() }
+}
+
+impl Source {
+    /// It settles the plan of a `start` that has no moment to replay.
+    pub fn of(start: &mut Start, todays: &Files, trial: Trial) -> Source {
+        let moment = start.load.as_ref().and_then(|load| Moment::decode(load.moment.as_ref()?));
+        let can_replay = moment.as_ref().is_some_and(|moment| moment.checkpoint.is_some());
+        if !can_replay || matches!(start.plan(), Plan::Plain { .. }) {
+            set_plan(start, plain_plan(start, todays), moment.as_ref());
+        }
+        let (moment, own_files, last_tick) = match (moment, start.plan()) {
+            (Some(moment), Plan::Undecided { .. }) => (moment, matches!(trial, Trial::OwnFiles(_)), None),
+            (Some(moment), Plan::Resume { tick, own_files, .. }) => (moment, own_files, Some(tick)),
+            (moment, plan) => {
+                let own =
+                    moment.filter(|_| plan.has_own_files()).map(|moment| todays.with(&moment.final_files()));
+                let (has_foreign_code, files) = (own.is_some(), own.unwrap_or_else(|| todays.clone()));
+                return Source { start: start.clone(), files, replay: None, has_foreign_code };
+            }
+        };
+        let has_commands = moment.scene.events.iter().any(|(_, event)| matches!(event, Event::Command(_)));
+        Source {
+            start: moment.scene.start.clone(),
+            files: if own_files { todays.with(&moment.files) } else { todays.clone() },
+            replay: Some(Replay::new(Rc::new(moment), start.state.clone(), own_files, last_tick)),
+            has_foreign_code: own_files || has_commands,
+        }
+    }
+}
+
+impl Game {
+    /// The ticks of this scene that have been played, without those of a moment that it was loaded at.
+    pub(crate) fn own_tick(&self) -> u64 {
+        if self.host.saving.replay.is_some() {
+            0
+        } else {
+            self.world().tick.saturating_sub(self.start.first_tick())
+        }
+    }
+
+    /// How far a saved moment has been loaded, from 0 to 1, while one is being.
+    pub(crate) fn loading(&self) -> Option<f64> {
+        let ticks = self.host.saving.replay.as_ref()?.moment.scene.ticks;
+        Some((self.world().tick as f64 / ticks.max(1) as f64).min(1.0))
+    }
+
+    /// A moment's past leaves the window as it is.
+    pub(crate) fn is_fullscreen(&self) -> bool {
+        if self.host.saving.replay.is_some() { self.start.fullscreen } else { self.world().fullscreen }
+    }
+
+    fn has_replay_ended(&self, replay: &Replay) -> bool {
+        let lateness = if replay.moment.rules == RULES { 0 } else { (LATENESS * self.rate()) as u64 };
+        let last = replay.last_tick.unwrap_or(replay.moment.scene.ticks + lateness);
+        self.host.exit.is_some() || self.world().tick >= last || replay.is_last_tick(self.world().tick)
+    }
+
+    /// Goes on loading a saved moment, if one is being loaded, until `must_pause`. Returns whether the scene is ready.
+    pub(crate) fn continue_loading(&mut self, mut must_pause: impl FnMut() -> bool) -> bool {
+        while let Some(replay) = &self.host.saving.replay {
+            if self.has_replay_ended(replay) {
+                self.end_replay();
+            } else if must_pause() {
+                return false;
+            } else {
+                let (tick, output) = (self.world().tick + 1, self.take_output());
+                let events = self.host.saving.replay.as_mut().map(|replay| replay.events_at(tick));
+                self.run_tick(&events.unwrap_or_default(), None);
+                self.host.services.set_output(output);
+            }
+        }
+        true
+    }
+
+    fn end_replay(&mut self) {
+        let Some(replay) = self.host.saving.replay.take() else { return };
+        let Plan::Undecided { may_use_own_files } = self.start.plan() else { return self.hand_over() };
+        let (moment, tick) = (&*replay.moment, self.world().tick);
+        let arrival = replay.arrival.filter(|arrival| arrival.has_saved_state && self.fault().is_none());
+        let is_exact =
+            arrival.is_some_and(|it| Some(it.hash) == moment.checkpoint.and_then(|saved| saved.hash));
+        let has_other_files = || {
+            moment.scene.edits().next().is_some()
+                || !self.files.with(&moment.files).since(&self.files).is_empty()
+        };
+        match (self.trial, arrival) {
+            (Trial::TodaysFiles, _) if !is_exact && may_use_own_files && has_other_files() => {
+                self.begin_trial(self.start.clone(), Trial::OwnFiles(arrival.map(|arrival| (arrival, tick))))
+            }
+            (Trial::OwnFiles(Some((todays, tick))), own)
+                if !is_exact && own.is_none_or(|it| it.hash == todays.hash) =>
+            {
+                self.settle_on(moment, tick, false);
+                self.begin_trial(self.start.clone(), Trial::TodaysFiles);
+            }
+            (trial, Some(_)) => {
+                self.settle_on(moment, tick, matches!(trial, Trial::OwnFiles(_)));
+                self.hand_over();
+            }
+            (_, None) => self.start_afresh(moment),
+        }
+    }
+
+    fn settle_on(&mut self, moment: &Moment, tick: u64, own_files: bool) {
+        let Start { scene, seed, rate, .. } = &moment.scene.start;
+        let plan = Plan::Resume { tick, own_files, game_rate: self.start.rate };
+        self.start = Start { scene: scene.clone(), seed: *seed, rate: *rate, ..self.start.clone() };
+        set_plan(&mut self.start, plan, Some(moment));
+        if let Some(file) = self.old_file().filter(|_| own_files && self.setup.has_tools) {
+            let problem =
+                format!("this moment was saved with another {file}, so its scene finishes on the old files");
+            self.host.services.warn(Problem::new(problem).advise("F5 replays it with today's."));
+        }
+    }
+
+    fn start_afresh(&mut self, moment: &Moment) {
+        let why =
+            self.fault().map_or("its replay does not come to the saved state".to_owned(), Problem::headline);
+        self.host
+            .services
+            .warn(Problem::new(format!("a saved moment cannot go on, so its scene starts afresh: {why}")));
+        let (mut start, plan) = (self.start.clone(), plain_plan(&self.start, &self.files));
+        set_plan(&mut start, plan, Some(moment));
+        self.begin_trial(start, Trial::TodaysFiles);
+    }
+
+    /// Gives the replayed world the settings of the player who has loaded it.
+    fn hand_over(&mut self) {
+        self.host.mark_commands_in_progress();
+        let (then, next_tick) = (self.host.player_settings(), self.world().tick + 1);
+        for setting in self.start.player_settings().into_iter().filter(|setting| !then.contains(setting)) {
+            self.host.saving.note(next_tick, &[Event::Setting(setting.clone())]);
+            self.lua
+                .scope(|| self.host.apply_setting(&self.lua, setting))
+                .unwrap_or_else(|it| self.host.services.warn(it));
+        }
+    }
+
+    /// What a scene gets in its first tick after a load: the keys that this player holds, and the event `"loaded"`.
+    pub(super) fn events_after_load(&self) -> Option<Vec<Event>> {
+        let load = self.start.load.as_ref().filter(|_| self.own_tick() == 0)?;
+        let inputs = self.host.saving.input_changes_after_load(self.start.held).into_iter().map(Event::Input);
+        Some(inputs.chain(load.event.clone().map(Event::Loaded)).collect())
+    }
+
+    /// The first of this scene's files that is a saved moment's, and differs from today's.
+    fn old_file(&self) -> Option<String> {
+        self.files().since(&self.files).into_keys().find(|name| self.host.has_used(name))
+    }
+
+    /// At an error in a moment's own files, loads its slot again without those. The patch may be the fix for that error,
+    /// or may have removed an asset that they need, and the slot would fail at each load.
+    #[cold]
+    pub(super) fn leave_old_files_at_fault(&mut self) -> Option<()> {
+        let Load { event, titles, .. } = self.start.load.as_ref().filter(|load| load.plan.has_own_files())?;
+        let (Loaded { slot, .. }, fault) = (event.as_deref()?, self.fault()?.headline());
+        let save = self.host.saving.slots().get(slot)?.as_ref().ok()?;
+        self.files
+            .scene_file(&save.progress.scene)
+            .ok()
+            .filter(|_| !self.files().since(&self.files).is_empty())?;
+        self.host.exit = Some(Exit::loading(slot.clone(), save, titles.clone(), false));
+        let problem =
+            format!("the old files of a saved moment stop, so it is loaded again with today's: {fault}");
+        self.host.services.warn(Problem::new(problem));
+        Some(())
+    }
+
+    /// What the scene that this one leaves for has from a saved game.
+    pub(super) fn load_for(&self, scene: &str, loaded: Option<&Load>) -> Option<Load> {
+        let own = self.start.load.as_ref();
+        let is_gone = self.files.scene_file(scene).is_err();
+        let old_files =
+            own.filter(|load| is_gone && load.plan.has_own_files()).and_then(|load| load.moment.clone());
+        if let Some(load) = loaded {
+            let plan = if load.moment.is_some() { load.plan } else { Plan::Plain { own_files: is_gone } };
+            return Some(Load { plan, moment: load.moment.clone().or(old_files), ..load.clone() });
+        }
+        // A scene that has left before its first tick passes the event on.
+        let event = own.filter(|_| self.own_tick() == 0).and_then(|load| load.event.clone());
+        let plan = Plan::Plain { own_files: is_gone };
+        (event.is_some() || old_files.is_some()).then(|| Load {
+            event,
+            titles: Vec::new(),
+            plan,
+            moment: old_files,
+        })
+    }
+}

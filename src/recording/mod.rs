@@ -1,0 +1,9 @@
+//! Playing a game while a take of it is recorded, from the player's input, from an earlier take, or from both.
+
+mod dialogue;
+mod feed;
+mod rules;
+mod run;
+
+pub use feed::Feed;
+pub use run::{Bookmark, Run};

@@ -1,0 +1,30 @@
+//! A list that only grows, whose copies share all but its end. Each snapshot holds one.
+
+use std::rc::Rc;
+
+const PAGE: usize = 256;
+
+#[derive(Clone)]
+pub struct SharedList<T> {
+    full: Rc<Vec<Rc<[T]>>>,
+    last: Vec<T>,
+}
+
+impl<T> Default for SharedList<T> {
+    fn default() -> SharedList<T> {
+        SharedList { full: Rc::default(), last: Vec::new() }
+    }
+}
+
+impl<T: Clone> SharedList<T> {
+    pub fn push(&mut self, item: T) {
+        if self.last.len() == PAGE {
+            Rc::make_mut(&mut self.full).push(std::mem::take(&mut self.last).into());
+        }
+        self.last.push(item);
+    }
+
+    pub fn to_vec(&self) -> Vec<T> {
+        self.full.iter().flat_map(|page| page.iter()).chain(&self.last).cloned().collect()
+    }
+}

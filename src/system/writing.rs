@@ -1,0 +1,77 @@
+//! Replacing a file so that a reader, or a crash, sees all of the old one or all of the new.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::Duration;
+
+use tempfile::NamedTempFile;
+
+const DRAFT_PREFIX: &str = ".retake-draft-";
+/// The pauses before the next try of what Windows has refused.
+const RETRY_MILLISECONDS: [u64; 8] = [1, 5, 10, 25, 50, 100, 300, 500];
+
+/// An empty file that can take the place of `path`, and that is removed if it does not.
+pub fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
+    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    std::fs::create_dir_all(folder)?;
+    tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, |path| File::create_new(path))
+}
+
+pub fn is_draft(file_name: &str) -> bool {
+    file_name.starts_with(DRAFT_PREFIX)
+}
+
+/// Windows refuses to rename or remove a file while a virus scanner, an indexer or a backup has it open.
+fn may_pass(error: &io::Error) -> bool {
+    const SHARING_VIOLATION: i32 = 32;
+    matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::ResourceBusy)
+        || (cfg!(windows) && error.raw_os_error() == Some(SHARING_VIOLATION))
+}
+
+/// Tries again for about a second if the system says that the file is in use.
+pub(super) fn with_retries(mut change: impl FnMut() -> io::Result<()>) -> io::Result<()> {
+    for milliseconds in RETRY_MILLISECONDS {
+        match change() {
+            Err(error) if may_pass(&error) => std::thread::sleep(Duration::from_millis(milliseconds)),
+            outcome => return outcome,
+        }
+    }
+    change()
+}
+
+fn replace(path: &Path, draft: NamedTempFile) -> io::Result<File> {
+    let (file, mut name) = draft.into_parts();
+    with_retries(|| std::fs::rename(&name, path))?;
+    name.disable_cleanup(true);
+    Ok(file)
+}
+
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<File> {
+    let mut draft = draft_beside(path)?;
+    draft.write_all(bytes)?;
+    replace(path, draft)
+}
+
+/// It waits for the disk before the old file goes, so that one of the two outlasts a power cut too.
+pub(super) fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut draft = draft_beside(path)?;
+    draft.write_all(bytes)?;
+    draft.as_file().sync_all()?;
+    replace(path, draft).map(drop)
+}
+
+#[cfg(test)]
+#[test]
+fn only_a_refusal_that_may_pass_is_tried_again() {
+    let tries_until = |kind: io::ErrorKind| {
+        let mut tries = 0;
+        let outcome = with_retries(|| {
+            tries += 1;
+            if tries <= 3 { Err(kind.into()) } else { Ok(()) }
+        });
+        (outcome.is_ok(), tries)
+    };
+    assert_eq!(tries_until(io::ErrorKind::PermissionDenied), (true, 4));
+    assert_eq!(tries_until(io::ErrorKind::StorageFull), (false, 1));
+}

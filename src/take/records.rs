@@ -1,0 +1,289 @@
+//! A take as a list of records, and back. `docs/take-format.md` describes each record.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::version_2::{OldMoment, OldSave};
+use super::{
+    Checkpoint, Event, Listed, Load, Position, Progress, Save, Scene, Seeding, Slot, Slots, Start, Take,
+    differences,
+};
+use crate::content::{Blob, Changes, File, Layout, Origin, Piece, Settings, State};
+use crate::world::Lasting;
+
+pub const MOST_RECORDS: usize = 8_000_000;
+/// For all of a take's blobs together.
+pub const MOST_PIECE_USES: usize = 32_000_000;
+const LARGEST_BLOB: usize = 512 << 20;
+const MOST_TICKS: u64 = 1 << 32;
+
+/// A blob, as the numbers of its pieces. A take's `Record::Piece`s are counted from 0.
+type Pieces = Vec<u32>;
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredSave {
+    scene: String,
+    state: Pieces,
+    moment: Option<Pieces>,
+    is_edited: bool,
+}
+
+/// New kinds go at the end. From `Event` on, a record that is about a scene is about the latest one.
+#[derive(Serialize, Deserialize)]
+pub enum Record {
+    Layout(Layout),
+    /// A file as it was before any edit.
+    File(String, File),
+    Scene(Box<Start>),
+    /// With the ticks since the scene's last event.
+    Event(u64, Event),
+    /// The scene has had so many ticks.
+    Ticks(u64),
+    /// The recording was ended, not cut off.
+    End,
+    /// The number of the rules that it was played under. Version 1 has none, and means 1 with seeding by text.
+    Rules(u32, Seeding),
+    /// What comes after this has not been played since an edit.
+    Played(Position),
+    /// What the scene starts with, if that is not the usual.
+    Lasting(Box<Lasting>),
+    /// The scene starts in full screen.
+    Fullscreen,
+    OldSlot(String, Option<Result<Box<OldSave>, Rc<str>>>),
+    OldMoment(Box<OldMoment>),
+    Piece(Piece),
+    /// The `game.state` that the scene starts with.
+    State(Pieces),
+    /// A slot that the scene starts with, where it is not as the scene before started with it.
+    Slot(String, Option<Result<Box<StoredSave>, Rc<str>>>),
+    /// With its moment.
+    Load(Box<Load>, Option<Pieces>),
+    /// Only in a moment: a call, a slot, and the scene and state that were listed for it.
+    Listed(u64, String, Option<Box<(String, Pieces)>>),
+    /// Only in a moment.
+    Checkpoint(Checkpoint),
+}
+
+impl Record {
+    pub fn piece_uses(&self) -> usize {
+        match self {
+            Record::State(pieces) | Record::Load(_, Some(pieces)) => pieces.len(),
+            Record::Slot(_, Some(Ok(save))) => save.state.len() + save.moment.as_ref().map_or(0, Vec::len),
+            _ => 0,
+        }
+    }
+}
+
+/// Gives the records of a take as it grows.
+#[derive(Default)]
+pub struct Encoder {
+    files: BTreeSet<String>,
+    /// The numbers of the pieces so far, by their hashes.
+    pieces: FxHashMap<u128, u32>,
+    scenes: usize,
+    /// Of the last of those scenes.
+    events: usize,
+    ticks: u64,
+}
+
+impl Encoder {
+    /// Adds a record for each piece that is new.
+    fn add_blob(&mut self, blob: &Blob, records: &mut Vec<Record>) -> Pieces {
+        let numbers = blob.pieces().iter().map(|piece| {
+            let next = self.pieces.len() as u32;
+            *self.pieces.entry(xxh3_128(piece)).or_insert_with(|| {
+                records.push(Record::Piece(piece.clone()));
+                next
+            })
+        });
+        numbers.collect()
+    }
+
+    /// `before` are the slots that the scene before started with.
+    fn add_start(&mut self, start: &Start, before: &Slots, records: &mut Vec<Record>) {
+        let state = self.add_blob(&start.state.0, records);
+        let load = start.load.as_ref().map(|load| {
+            Record::Load(load.clone().into(), load.moment.as_ref().map(|it| self.add_blob(it, records)))
+        });
+        let mut stored = |save: Rc<Save>| {
+            let (scene, state) =
+                (save.progress.scene.clone(), self.add_blob(&save.progress.state.0, records));
+            let moment = save.moment.as_ref().map(|moment| self.add_blob(moment, records));
+            Box::new(StoredSave { scene, state, moment, is_edited: save.is_edited })
+        };
+        let changes =
+            if Rc::ptr_eq(before, &start.slots) { Vec::new() } else { differences(before, &start.slots) };
+        let slots: Vec<Record> = changes
+            .into_iter()
+            .map(|(name, slot)| Record::Slot(name, slot.map(|it| it.map(&mut stored))))
+            .collect();
+        records.push(Record::Scene(Start { state: State::default(), ..start.clone() }.into()));
+        records.push(Record::State(state));
+        records.extend(
+            (start.lasting != Lasting::default()).then(|| Record::Lasting(start.lasting.clone().into())),
+        );
+        records.extend(start.fullscreen.then_some(Record::Fullscreen));
+        records.extend(slots.into_iter().chain(load));
+    }
+
+    pub fn add_listed(&mut self, Listed { call, slot, progress }: Listed, records: &mut Vec<Record>) {
+        let progress = progress.map(|it| Box::new((it.scene, self.add_blob(&it.state.0, records))));
+        records.push(Record::Listed(call, slot, progress));
+    }
+
+    /// The records for what has been added to the take since the last call.
+    pub fn new_records(&mut self, take: &Take) -> Vec<Record> {
+        let mut records = Vec::new();
+        if self.scenes == 0 {
+            let seeding = take.scenes.first().map(|scene| scene.start.seeding).unwrap_or_default();
+            records.extend([Record::Layout(take.origin.layout.clone()), Record::Rules(take.rules, seeding)]);
+        }
+        for (name, file) in take.origin.known().iter() {
+            if !self.files.contains(name) {
+                self.files.insert(name.clone());
+                records.push(Record::File(name.clone(), file.clone()));
+            }
+        }
+        for (index, scene) in take.scenes.iter().enumerate().skip(self.scenes.saturating_sub(1)) {
+            if index == self.scenes {
+                let before = index.checked_sub(1).map(|index| take.scenes[index].start.slots.clone());
+                self.add_start(&scene.start, &before.unwrap_or_default(), &mut records);
+                self.scenes += 1;
+                self.events = 0;
+                self.ticks = 0;
+            }
+            let mut last = self.events.checked_sub(1).map_or(0, |index| scene.events[index].0);
+            records.extend(scene.events[self.events..].iter().map(|(tick, event)| {
+                Record::Event(tick - std::mem::replace(&mut last, *tick), event.clone())
+            }));
+            records.extend((self.ticks != scene.ticks).then_some(Record::Ticks(scene.ticks)));
+            self.events = scene.events.len();
+            self.ticks = scene.ticks;
+        }
+        records.extend(take.has_unplayed().then_some(Record::Played(take.played)));
+        records
+    }
+}
+
+/// Adds an encoded list of records to `records`. Fails at damage, or past the limit.
+pub fn decode(bytes: &[u8], records: &mut Vec<Record>) -> Option<()> {
+    let (count, mut rest) = postcard::take_from_bytes::<usize>(bytes).ok()?;
+    if records.len().saturating_add(count) > MOST_RECORDS {
+        return None;
+    }
+    for _ in 0..count {
+        let (record, after) = postcard::take_from_bytes(rest).ok()?;
+        records.push(record);
+        rest = after;
+    }
+    Some(())
+}
+
+/// The pieces that have been read so far.
+#[derive(Default)]
+struct PieceTable {
+    pieces: Vec<Piece>,
+    uses: usize,
+}
+
+impl PieceTable {
+    fn blob(&mut self, numbers: Pieces) -> Option<Blob> {
+        self.uses = Some(self.uses + numbers.len()).filter(|uses| *uses <= MOST_PIECE_USES)?;
+        let blob: Blob =
+            numbers.iter().map(|number| self.pieces.get(*number as usize).cloned()).collect::<Option<_>>()?;
+        (blob.pieces().iter().map(|piece| piece.len() as u64).sum::<u64>() <= LARGEST_BLOB as u64)
+            .then_some(blob)
+    }
+
+    fn maybe_blob(&mut self, numbers: Option<Pieces>) -> Option<Option<Blob>> {
+        numbers.map_or(Some(None), |numbers| self.blob(numbers).map(Some))
+    }
+
+    fn progress(&mut self, scene: String, state: Pieces) -> Option<Progress> {
+        Some(Progress { scene, state: State(self.blob(state)?) })
+    }
+
+    fn slot(&mut self, stored: Result<Box<StoredSave>, Rc<str>>) -> Option<Slot> {
+        let StoredSave { scene, state, moment, is_edited } = match stored {
+            Ok(save) => *save,
+            Err(why) => return Some(Err(why)),
+        };
+        let (progress, moment) = (self.progress(scene, state)?, self.maybe_blob(moment)?);
+        Some(Ok(Rc::new(Save { progress, moment, is_edited })))
+    }
+}
+
+fn set_slot(start: &mut Start, name: String, slot: Option<Slot>) {
+    let slots = Rc::make_mut(&mut start.slots);
+    match slot {
+        Some(slot) => slots.insert(name, slot),
+        None => slots.remove(&name),
+    };
+}
+
+pub struct Contents {
+    pub take: Take,
+    /// Whether the last record is `End`.
+    pub has_ended: bool,
+    pub listed: Vec<Listed>,
+    pub checkpoint: Option<Checkpoint>,
+}
+
+/// Fails if the records do not fit together.
+pub fn assemble(records: Vec<Record>) -> Option<Contents> {
+    let (mut layout, mut files, mut scenes) = (Layout::Folder, Changes::new(), Vec::<Scene>::new());
+    let (mut rules, mut seeding, mut played) = (1, Seeding::ByText, Position::END);
+    let (mut table, mut listed, mut checkpoint) = (PieceTable::default(), Vec::new(), None);
+    let has_ended = matches!(records.last(), Some(Record::End));
+    for record in records {
+        let scene = scenes.last_mut();
+        match record {
+            Record::Layout(said) => layout = said,
+            Record::File(name, file) => drop(files.insert(name, file)),
+            Record::Scene(start) if Settings::RATES.contains(&start.rate) => {
+                let slots = scene.map(|scene| scene.start.slots.clone()).unwrap_or_default();
+                scenes.push(Scene { start: Start { seeding, slots, ..*start }, events: Vec::new(), ticks: 0 })
+            }
+            Record::Event(gap, event) => {
+                let events = &mut scene?.events;
+                events.push((events.last().map_or(0, |(tick, _)| *tick).checked_add(gap)?, event));
+            }
+            Record::Ticks(ticks) if ticks < MOST_TICKS => scene?.ticks = ticks,
+            Record::Rules(number, how) => (rules, seeding) = (number, how),
+            Record::Played(position) => played = position,
+            Record::Lasting(lasting) => scene?.start.lasting = *lasting,
+            Record::Fullscreen => scene?.start.fullscreen = true,
+            Record::OldSlot(name, slot) => {
+                set_slot(&mut scene?.start, name, slot.map(|slot| slot.map(|old| Rc::new((*old).into()))))
+            }
+            Record::OldMoment(moment) => {
+                let start = &mut scene?.start;
+                start.load = Some(moment.into_load(start)?);
+            }
+            Record::Piece(piece) => table.pieces.push(piece),
+            Record::State(pieces) => scene?.start.state = State(table.blob(pieces)?),
+            Record::Slot(name, None) => set_slot(&mut scene?.start, name, None),
+            Record::Slot(name, Some(stored)) => set_slot(&mut scene?.start, name, Some(table.slot(stored)?)),
+            Record::Load(load, moment) => {
+                scene?.start.load = Some(Load { moment: table.maybe_blob(moment)?, ..*load })
+            }
+            Record::Listed(call, slot, None) => listed.push(Listed { call, slot, progress: None }),
+            Record::Listed(call, slot, Some(stored)) => {
+                listed.push(Listed { call, slot, progress: Some(table.progress(stored.0, stored.1)?) })
+            }
+            Record::Checkpoint(said) => checkpoint = Some(said),
+            Record::End => {}
+            Record::Scene(_) | Record::Ticks(_) => return None,
+        }
+    }
+    let is_sound =
+        |start: &Start| start.first_tick() < MOST_TICKS && Settings::RATES.contains(&start.game_rate());
+    scenes.iter().all(|scene| is_sound(&scene.start)).then(|| {
+        let take = Take { origin: Origin::stored(layout, files), rules, scenes, played };
+        Contents { take, has_ended, listed, checkpoint }
+    })
+}

@@ -1,0 +1,126 @@
+//! All that a scene starts from, but for the game's files.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Loaded, Slots};
+use crate::content::{Blob, Settings, State};
+use crate::world::{Held, Lasting, Setting};
+
+/// What seeds the random streams of entities whose behavior is written inline, and so has no file of its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Seeding {
+    /// The file that it is in, and how many different behaviors that file had made before it.
+    #[default]
+    ByOrder,
+    /// The text of its functions, as in the worlds that takes of version 1 were played in.
+    ByText,
+}
+
+/// Takes store it. What is skipped here has records of its own there.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Start {
+    pub scene: String,
+    pub seed: i64,
+    pub rate: f64,
+    pub state: State,
+    pub held: Held,
+    #[serde(skip)]
+    pub seeding: Seeding,
+    #[serde(skip)]
+    pub lasting: Lasting,
+    #[serde(skip)]
+    pub fullscreen: bool,
+    #[serde(skip)]
+    pub slots: Slots,
+    #[serde(skip)]
+    pub load: Option<Load>,
+}
+
+/// What a scene has from a saved game, beside its name and its state.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Load {
+    /// What the scene is sent in its first tick.
+    pub event: Option<Rc<Loaded>>,
+    /// The scenes that count as the title: the game's first, and the one that loaded.
+    pub titles: Vec<String>,
+    pub plan: Plan,
+    /// An encoded `Moment`.
+    #[serde(skip)]
+    pub moment: Option<Blob>,
+}
+
+/// How a scene uses its saved moment. `own_files` are the moment's, which then take the place of today's.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Plan {
+    /// Trial replays of the moment are still to choose one of the other plans.
+    Undecided { may_use_own_files: bool },
+    /// The scene begins as the moment's did, and is replayed up to `tick`. Later scenes have `game_rate` again.
+    Resume { tick: u64, own_files: bool, game_rate: f64 },
+    /// The scene starts afresh.
+    Plain { own_files: bool },
+}
+
+impl Plan {
+    pub fn has_own_files(self) -> bool {
+        matches!(self, Plan::Resume { own_files: true, .. } | Plan::Plain { own_files: true })
+    }
+}
+
+impl Start {
+    /// The same every time, as tests and checks need it.
+    pub fn of(settings: &Settings) -> Start {
+        Start {
+            scene: settings.scene.clone(),
+            seed: settings.seed.unwrap_or(0),
+            rate: settings.rate,
+            state: State::default(),
+            held: Held::default(),
+            seeding: Seeding::default(),
+            lasting: Lasting::default(),
+            fullscreen: settings.fullscreen,
+            slots: Slots::default(),
+            load: None,
+        }
+    }
+
+    pub fn plan(&self) -> Plan {
+        self.load.as_ref().map_or(Plan::Plain { own_files: false }, |load| load.plan)
+    }
+
+    /// The world's tick at which the scene begins to be played.
+    pub fn first_tick(&self) -> u64 {
+        if let Plan::Resume { tick, .. } = self.plan() { tick } else { 0 }
+    }
+
+    /// The rate of the scenes after this one.
+    pub fn game_rate(&self) -> f64 {
+        if let Plan::Resume { game_rate, .. } = self.plan() { game_rate } else { self.rate }
+    }
+
+    /// An author who edits a scene wants to see the edit, even if a saved moment no longer comes out the same.
+    pub(super) fn use_todays_files(&mut self) {
+        if let Some(Load { plan: Plan::Resume { own_files, .. }, .. }) = &mut self.load {
+            *own_files = false;
+        }
+    }
+
+    pub fn player_settings(&self) -> [Setting; 4] {
+        [
+            Setting::Language(self.lasting.language.clone()),
+            Setting::MusicVolume(self.lasting.music_volume),
+            Setting::SoundVolume(self.lasting.sound_volume),
+            Setting::Fullscreen(self.fullscreen),
+        ]
+    }
+
+    pub fn apply_setting(&mut self, setting: Setting) {
+        match setting {
+            Setting::Language(language) => self.lasting.language = language,
+            Setting::MusicVolume(volume) => self.lasting.music_volume = volume,
+            Setting::SoundVolume(volume) => self.lasting.sound_volume = volume,
+            Setting::Fullscreen(is_on) => self.fullscreen = is_on,
+        }
+    }
+}

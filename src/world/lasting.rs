@@ -1,0 +1,29 @@
+//! What lasts from scene to scene beside `game.state`: the music, and the player's settings.
+
+use serde::{Deserialize, Serialize};
+
+use super::Music;
+
+/// Takes store it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Lasting {
+    pub language: Option<String>,
+    pub music_volume: f64,
+    pub sound_volume: f64,
+    pub music: Music,
+}
+
+impl Default for Lasting {
+    fn default() -> Lasting {
+        Lasting { language: None, music_volume: 1.0, sound_volume: 1.0, music: Music::default() }
+    }
+}
+
+/// One of the player's settings, which also last from launch to launch. Takes store these, so new kinds go at the end.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Setting {
+    Language(Option<String>),
+    MusicVolume(f64),
+    SoundVolume(f64),
+    Fullscreen(bool),
+}

@@ -1,0 +1,51 @@
+//! Saved games of version 1, which the release with rules 6 wrote from the game in their folder.
+
+use crate::scratch::{Scratch, project};
+
+fn game_with(slot: &str) -> Scratch {
+    let game = Scratch::empty();
+    game.copy(&project("tests/fixtures/saved-games-1"), ".");
+    game.write(&format!("saves/{slot}.json"), game.read(&format!("slots/{slot}.json")));
+    game
+}
+
+/// The hero passes 7 coins in the scene's 6 seconds, and had 3 of them at each save.
+#[test]
+fn each_loads_and_plays_on() {
+    for (slot, coins, y) in [
+        ("plain", 10, 0),
+        ("moment", 7, 1),
+        ("console", 7, 2),
+        ("quit", 7, 1),
+        ("quit-twice", 7, 1),
+        ("faded", 7, 1),
+    ] {
+        let game = game_with(slot);
+        game.write("scripts/scenes/credits.lua", "-- a patch");
+        let ran = game.run("sim --seconds 9 --saves saves").assert_ok();
+        assert_eq!((ran.out, ran.err), (format!("coins\t{coins}\ty\t{y}.0\n"), String::new()), "{slot}");
+    }
+}
+
+#[test]
+fn a_moment_that_a_patch_has_put_out_of_reach_loads_plainly_and_the_scene_is_told() {
+    let game = game_with("moment");
+    game.write(
+        "scripts/scenes/yard.lua",
+        "on('loaded', function(it) print(it.slot, it.moment, it.entered.coins, game.state.coins) end)",
+    );
+    assert_eq!(game.run("sim --saves saves").assert_ok().out, "moment\tfalse\t0\t3\n");
+}
+
+#[test]
+fn a_take_of_version_2_that_loads_a_moment_plays_as_it_did() {
+    let ran = game_with("plain").run("sim --take loads-a-moment.take").assert_ok();
+    assert_eq!((&ran.out[..], &ran.err[..]), ("coins\t7\ty\t2.0\n", ""));
+}
+
+#[test]
+fn the_released_win_of_the_example_which_saves_leaves_and_continues_plays_as_it_did() {
+    let take = project("tests/fixtures/balloon-rules-6.take").display().to_string();
+    let ran = crate::scratch::retake(&project("examples/balloon"), &["sim", "--take", &take]).assert_ok();
+    assert_eq!(ran.err, "");
+}
