@@ -14,14 +14,14 @@ function adventure.has(name) end
 ---@return Action
 function adventure.pick_up(who, item) end
 
----Puts an item down where `who` stands. The result is its entity, or `false, "missing"`.
+---Puts an item down where `who` stands. The result is the new entity, or `false, "missing"` if the item is not held.
 ---@param who Entity
 ---@param name string
 ---@param point? Point where to walk first
 ---@return Action
 function adventure.drop(who, name, point) end
 
----Walks to a target, and sends it `"use"` with the item's name and `who`.
+---Walks to a target, and sends it the event `"use"` with the item's name and `who`.
 ---@param who Entity
 ---@param name string
 ---@param target Entity

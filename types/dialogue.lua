@@ -3,7 +3,7 @@
 
 local dialogue = {}
 
----Changes the parts of the scene's style that are named. With none, all go back to what they are at first.
+---Changes the style settings that you name, for the rest of the scene. With no settings, it resets them all.
 ---@param style? DialogueStyle
 function dialogue.style(style) end
 
@@ -13,28 +13,28 @@ function dialogue.style(style) end
 ---@return Action
 function dialogue.caption(text, options) end
 
----Retake keeps its fields up to date.
+---The line to draw. Retake keeps its fields up to date.
 ---@class LiveLine
----@field who? Entity A caption has none.
+---@field who? Entity The speaker, or nil for a caption.
 ---@field text string
 ---@field shown string The part of the text that has appeared.
----@field options LineOptions|table<string, any> As they were given.
+---@field options LineOptions|table<string, any> The options given to `say` or `caption`.
 
----Retake keeps its fields up to date.
+---The choice to draw. Retake keeps its fields up to date.
 ---@class LiveChoice
----@field options { text: string, position: integer }[] Those that are offered.
----@field highlighted? integer The position that the arrows or the mouse are on.
----@field bind fun(self: LiveChoice, position: integer, entity: Entity) Lets the mouse pick an option.
+---@field options { text: string, position: integer }[] The options on offer.
+---@field highlighted? integer The position of the option that the arrow keys or the mouse have selected.
+---@field bind fun(self: LiveChoice, position: integer, entity: Entity) Lets the player pick an option by clicking the entity.
 
 ---@class Drawers
 ---@field line? fun(line: LiveLine)|false
 ---@field choice? fun(choice: LiveChoice)|false
 
----Has the game draw lines or choices. Each function starts as a task, and what it spawns is removed afterwards.
----@param drawers? Drawers with none, Retake draws both again
+---Lets your own functions draw lines or choices. Each runs as a task, and the entities that it spawns are removed afterwards.
+---@param drawers? Drawers if you leave this out, Retake draws both again
 function dialogue.draw(drawers) end
 
----Looks a text up in `game.language`, and then fills each `{name}` from `values`.
+---Translates a text into `game.language`, and then replaces each `{name}` with `values.name`.
 ---@param text string
 ---@param values? table<any, any>
 ---@return string

@@ -3,7 +3,7 @@
 
 ---@alias Curve fun(t: number): number
 
----A curve's name, or a function from 0..1 to progress, which is sampled once.
+---A curve's name, or your own function from time (0 to 1) to progress. Retake samples the function once, in advance.
 ---@alias Easing
 ---| "linear"
 ---| "in_sine"
@@ -40,7 +40,7 @@
 
 ---The curves as functions of a `t` from 0 to 1.
 ---@class Ease
----@field linear Curve An even pace.
+---@field linear Curve Constant speed.
 ---@field in_sine Curve The sine curve at the start.
 ---@field out_sine Curve The sine curve at the end.
 ---@field in_out_sine Curve The sine curve at both ends.

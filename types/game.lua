@@ -4,24 +4,24 @@
 ---@class Game
 ---@field time number Read only: seconds since the scene began.
 ---@field tick integer Read only: ticks since the scene began.
----@field dt number Read only: the seconds of one tick.
----@field size Vec Read only: the screen, in the game's pixels.
+---@field dt number Read only: the length of one tick, in seconds.
+---@field size Vec Read only: the screen's size, in game pixels.
 ---@field scene string Read only: the scene's name.
----@field paused boolean While it is true, only input handlers and the HUD run.
----@field speed number Scales the time of all that a pause would hold. It is 1 at first.
+---@field paused boolean While it is true, only input handlers and HUD entities run.
+---@field speed number Slows down or speeds up everything that a pause would stop. It is 1 when a scene starts.
 ---@field language? string With `"fr"`, dialogue is looked up in assets/languages/fr.po. It lasts from scene to scene.
----@field music_volume number It is 1 at first, and lasts from scene to scene.
----@field sound_volume number It is 1 at first, and lasts from scene to scene.
+---@field music_volume number Multiplies the volume of music. It is 1 at first, and lasts from scene to scene.
+---@field sound_volume number Multiplies the volume of sounds. It is 1 at first, and lasts from scene to scene.
 ---@field fullscreen boolean Whether the window fills the screen. Alt+Enter changes it too.
----@field state table<any, any> Plain data, and all that goes along to the next scene.
----@field background Color What is behind everything.
+---@field state table<any, any> Plain data that is kept from scene to scene. No other variable is.
+---@field background Color The colour behind everything.
 game = {}
 
----Starts a scene afresh: `"main"`, or a file of scripts/scenes/. It does not return.
+---Starts a scene from its beginning: `"main"`, or the name of a file in scripts/scenes/. It does not return.
 ---@param scene string
 function game.go(scene) end
 
----Pauses the game while a function runs as a task. Its own waits go on.
+---Pauses the game while a function runs as a task. The function's own waits run as usual.
 ---@param fn function
 ---@param ... any its arguments
 ---@return Action
@@ -32,25 +32,25 @@ function game.quit() end
 
 ---Stores the scene's name and `game.state`. With `moment = true`, loading goes on from this very tick.
 ---@param slot string|integer
----@param options? { moment?: boolean, scene?: string, state?: table<any, any> } What is stored in place of this scene and `game.state`.
+---@param options? { moment?: boolean, scene?: string, state?: table<any, any> } `scene` and `state` are stored instead of this scene's name and `game.state`.
 ---@return boolean saved
----@return string? why not
+---@return string? why the reason for the failure
 function game.save(slot, options) end
 
----Starts a saved game. It returns only if it cannot.
+---Starts a saved game. It returns only if it cannot load.
 ---@param slot string|integer
 ---@return false
----@return string why not
+---@return string why the reason for the failure
 function game.load(slot) end
 
----The saved games that can be read, by name.
+---The saved games that can be read, sorted by slot name.
 ---@return { slot: string, scene: string, state: table<any, any> }[]
 function game.saves() end
 
 ---Removes a saved game, if there is one.
 ---@param slot string|integer
 ---@return boolean erased
----@return string? why not
+---@return string? why the reason for the failure
 function game.erase(slot) end
 
 ---A key or a button, or a name under `[input]` in retake.toml.
@@ -87,7 +87,7 @@ function input.pressed(key) end
 ---@return boolean
 function input.released(key) end
 
----Where the arrows, WASD or the pad point. It is never longer than 1.
+---The direction from the arrow keys, WASD or the gamepad. It is never longer than 1.
 ---@return Vec
 function input.direction() end
 
@@ -98,11 +98,11 @@ simulate = {}
 ---@param key Key
 function simulate.press(key) end
 
----Lets a key go.
+---Releases a key.
 ---@param key Key
 function simulate.release(key) end
 
----Clicks a point of the world, or an entity.
+---Clicks a point in the world, or an entity.
 ---@param point Point
 ---@param button? "left"|"right"
 function simulate.click(point, button) end

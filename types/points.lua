@@ -10,10 +10,10 @@
 ---A CSS colour such as `"tomato"` or `"#ff634780"`, or `{r, g, b, a}` from 0 to 1.
 ---@alias Color string|number[]|{ r: number, g: number, b: number, a: number? }
 
----A number, or `{min, max}` to draw one from each time.
+---A number, or `{min, max}` for a new random number between the two each time.
 ---@alias Range number|number[]
 
----A point or a direction. It cannot be changed.
+---A point or a direction. A vec is immutable.
 ---@class Vec
 ---@field x number
 ---@field y number
@@ -31,15 +31,15 @@ local Vec = {}
 ---@overload fun(point?: Point): Vec
 function vec(x, y) end
 
----Its distance from zero.
+---The vector's length.
 ---@return number
 function Vec:length() end
 
----The same direction with a length of 1. Zero stays zero.
+---The same direction with a length of 1. A zero vector stays zero.
 ---@return Vec
 function Vec:normalized() end
 
----Its distance from a point.
+---The distance to a point.
 ---@param point Point
 ---@return number
 function Vec:distance(point) end
@@ -49,22 +49,22 @@ function Vec:distance(point) end
 ---@return number
 function Vec:dot(point) end
 
----Its angle, clockwise from +x.
+---The vector's angle, clockwise from +x.
 ---@return number
 function Vec:angle() end
 
----Turned clockwise about zero.
+---A copy turned clockwise around `{0, 0}`.
 ---@param radians number
 ---@return Vec
 function Vec:rotated(radians) end
 
----The point a share `t` of the way to another.
+---The point that is the fraction `t` of the way to another point.
 ---@param point Point
 ---@param t number
 ---@return Vec
 function Vec:lerp(point, t) end
 
----Its two numbers.
+---Returns `x` and `y`.
 ---@return number x
 ---@return number y
 function Vec:unpack() end

@@ -5,12 +5,12 @@
 ---@field color? Color
 ---@field sprite? string An image in assets/.
 ---@field solid? Solidity
----@field shape? Point[] Its outline, from `{0, 0}` to `{1, 1}`, for a slope or a half tile.
+---@field shape? Point[] The tile's outline, from `{0, 0}` to `{1, 1}`, for a slope or a half tile.
 
 ---@class TilesFields: EntityFields
 ---@field rows string[]|string A character for each tile.
 ---@field tile? Size The default is 32.
----@field legend? table<string, TileKind> What each character is. `.` and space are empty.
+---@field legend? table<string, TileKind> The tile that each character stands for. `.` and space are empty.
 
 ---A layer of tiles. Columns and rows count from 1.
 ---@class Tiles: Entity
@@ -21,13 +21,13 @@ local Tiles = {}
 ---@return Tiles
 function tiles(fields) end
 
----The middle of a tile, in the world.
+---The centre of a tile, in world coordinates.
 ---@param column integer
 ---@param row integer
 ---@return Vec
 function Tiles:cell(column, row) end
 
----The tile that a point of the world is in.
+---The column and the row at a point in the world.
 ---@param point Point
 ---@return integer column
 ---@return integer row
@@ -39,7 +39,7 @@ function Tiles:cell_at(point) end
 ---@return string|integer|nil
 function Tiles:get(column, row) end
 
----Changes a tile, or with nil, clears it.
+---Changes a tile. Pass nil to clear it.
 ---@param column integer
 ---@param row integer
 ---@param key string|integer|nil
@@ -59,17 +59,17 @@ function Tiles:set(column, row, key) end
 function load_map(name) end
 
 ---@class LayerFields
----@field [1]? string|Entity The image, without its name.
+---@field [1]? string|Entity Short for `image`.
 ---@field image? string|Entity
----@field speed? number Pixels a second, in place of its share of the whole's.
----@field y? number Its place down the screen.
----@field camera? number Its share of the camera's movement.
+---@field speed? number In px/s, instead of the speed that follows from `falloff`.
+---@field y? number The position of the layer's top edge.
+---@field camera? number The fraction of the camera's movement by which the layer scrolls.
 
 ---@class ParallaxFields
 ---@field layers (string|Entity|LayerFields)[] Nearest first.
 ---@field direction? Side The default is `"left"`.
----@field speed? number Of the nearest layer. The default is 100.
----@field falloff? number Each layer is `1 + falloff` times slower than the last. The default is 0.5.
+---@field speed? number The speed of the nearest layer. The default is 100.
+---@field falloff? number Each layer is `1 + falloff` times slower than the layer before it. The default is 0.5.
 ---@field z? number The default is -100.
 ---@field name? string
 ---@field tags? string|string[]
@@ -83,9 +83,9 @@ function load_map(name) end
 
 ---@class ParallaxLayer
 ---@field speed number Pixels a second.
----@field offset Vec Read only: how far it has scrolled.
----@field camera number Its share of the camera's movement.
----@field y? number Its place down the screen.
+---@field offset Vec Read only: how far the layer has scrolled.
+---@field camera number The fraction of the camera's movement by which the layer scrolls.
+---@field y? number The position of the layer's top edge.
 
 ---@class Parallax: Entity
 ---@field layers ParallaxLayer[] Nearest first.
@@ -96,22 +96,22 @@ function load_map(name) end
 function parallax(fields) end
 
 ---@class TrackOptions
----@field lag? number Seconds that it takes to catch up. The default is 0.
----@field bounds? number[]|{ x: number?, y: number?, width: number, height: number } What the view stays inside.
+---@field lag? number How many seconds the camera lags behind. The default is 0.
+---@field bounds? number[]|{ x: number?, y: number?, width: number, height: number } A rectangle that the view stays inside.
 
 ---@class Camera: Entity
 local Camera = {}
 
----The entity at the middle of the view.
+---The entity at the centre of the view.
 ---@type Camera
 camera = Camera
 
----Keeps an entity in the middle of the view, or with nil, stops.
+---Keeps an entity at the centre of the view. Pass nil to stop.
 ---@param target? Entity
 ---@param options? TrackOptions
 function Camera:track(target, options) end
 
----Shakes the picture. The camera's `pos` is left alone.
+---Shakes the picture. The camera's `pos` does not change.
 ---@param pixels number
 ---@param seconds? number the default is 0.3
 ---@return Action
@@ -120,36 +120,36 @@ function Camera:shake(pixels, seconds) end
 ---@class Entity
 local Entity = {}
 
----Plays a tag of its sprite, or if there is none of that name, the one for the side that it faces.
+---Plays an animation. If the sheet has no such tag, it plays the tag for the direction that the entity faces, such as `attack_left`.
 ---@param tag string
 ---@param options? { loop: Loop? } the default is `"once"`
 ---@return Action
 function Entity:animate(tag, options) end
 
----Repeats a tag until another is held, or nil is. It is safe to call in each tick.
+---Repeats an animation until the next call names another, or nil. It is safe to call in every tick.
 ---@param tag? string|false
 ---@return Entity
 function Entity:hold_animation(tag) end
 
----Fills its outline with a colour.
+---Fills the entity's silhouette with a colour for a moment.
 ---@param color Color
 ---@param seconds? number the default is 0.1
 ---@return Action
 function Entity:start_flash(color, seconds) end
 
----Keeps so many pixels at each edge of its sprite from stretching to its `size`.
+---Keeps this many pixels at each edge of the sprite from stretching (nine-slice scaling).
 ---@param pixels number
 ---@return Entity
 function Entity:set_border(pixels) end
 
----The size of its text, or of another in its font.
+---The size of the entity's text, or of the given text in the entity's font.
 ---@param text? string|number
 ---@return Vec
 function Entity:measure_text(text) end
 
----Fades the screen to a colour, or with nil, back to the game.
+---Fades the screen to a colour. Pass nil to fade back to the game.
 ---@param color? Color
 ---@param seconds? number the default is 0.5
----@param options? { hud: boolean? } `false` leaves the HUD in front
+---@param options? { hud: boolean? } `hud = false` keeps the HUD visible
 ---@return Action
 function fade(color, seconds, options) end

@@ -1,22 +1,22 @@
 ---@meta
 -- Lines and choices. The rest of dialogue is in the module `retake.dialogue`.
 
----`false` gives a part back what it is at first.
+---How dialogue looks. Give a setting `false` to reset it.
 ---@class DialogueStyle
 ---@field look? "bubble"|"box"|false
----@field font? string|string[]|false A font in assets/, or several that are tried in turn for each letter.
+---@field font? string|string[]|false A font in assets/, or a list. Each letter uses the first font that has it.
 ---@field text_size? number|false
----@field color? Color|false That of the text.
+---@field color? Color|false The colour of the text.
 ---@field background? Color|false A colour, or an image in assets/.
 ---@field border? number|false Pixels at each edge of that image that do not stretch.
----@field letters? number|false How many appear a second. With 0, all do at once.
----@field sound? string|false It plays as they do.
+---@field letters? number|false How many letters appear each second. With 0, the whole text appears at once.
+---@field sound? string|false A sound that plays as letters appear.
 
 ---@class LineOptions
----@field duration? number|false Seconds, or `false` to wait for the player. The default goes by its length.
----@field name? string Shown above the text.
----@field portrait? string An image or a sheet in assets/.
----@field style? DialogueStyle Changes to the scene's, for this line.
+---@field duration? number|false Seconds, or `false` to wait for the player. The default depends on the text's length.
+---@field name? string The speaker's name, shown above the text.
+---@field portrait? string An image or a sprite sheet in assets/.
+---@field style? DialogueStyle Changes to the scene's style, for this line only.
 
 ---@class Entity
 local Entity = {}
@@ -28,10 +28,10 @@ local Entity = {}
 function Entity:say(text, options) end
 
 ---@class ChoiceOptions
----@field duration? number Seconds that the player has.
----@field default? any The result when they run out.
+---@field duration? number How many seconds the player has to choose.
+---@field default? any The result when the time runs out.
 
----Offers the player options. The result is the position picked. A `false` entry is not offered.
+---Offers the player a choice. The result is the chosen option's position in the list. A `false` entry is hidden.
 ---@param options (string|number|false|nil)[]
 ---@param timing? ChoiceOptions
 ---@return Action
