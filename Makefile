@@ -6,7 +6,7 @@ PICTURE ?= target/demo.png
 
 export PATH := $(CURDIR)/target/tools/bin:$(CURDIR)/target/tools/conda/bin:$(PATH)
 
-.PHONY: run test lint format bench install-check windows cross-check
+.PHONY: run test builds lint format bench install-check windows cross-check
 
 # Opens the demo. With no display, it plays for five seconds on a virtual one and saves a picture.
 run:
@@ -31,6 +31,13 @@ else
 	@echo "../shared/data is absent, so these are skipped:"
 	$(CARGO) test $(FEATURES) --tests public_data
 endif
+
+# The crate with no default features, a player, and the tests of `src/lua/` with Lua's own API checks on.
+builds:
+	@.ci/install window
+	$(CARGO) check --no-default-features
+	$(CARGO) check --no-default-features --features player,audio,gamepad
+	CFLAGS=-DLUA_USE_APICHECK $(CARGO) test --no-default-features --lib -- lua:: game::
 
 lint:
 	@.ci/install window lint

@@ -4,11 +4,11 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::content::{Files, Folder, Origin, Problem, Settings};
+use crate::content::{Problem, Settings, Source};
 use crate::game::{Game, Setup};
 use crate::saves::SaveStore;
 use crate::script::{Extensions, Move, Value};
-use crate::system::SaveFolder;
+use crate::system::{self, Folder, SaveFolder};
 use crate::take::Start;
 
 /// Opens a [`Game`] with more than its own settings say.
@@ -70,8 +70,8 @@ impl Builder {
     /// Reads the game, and runs its first scene up to that scene's first wait.
     pub fn open(self) -> Result<Game, Problem> {
         let folder = Folder::open(&self.path)?;
-        let files = Files::new(Origin::on_disk(folder.clone()));
-        let (settings, setup) = (Settings::read(&files)?, self.setup(folder, self.saves.clone()));
+        let files = folder.files();
+        let (settings, setup) = (Settings::read(&files)?, self.setup(Rc::new(folder), self.saves.clone()));
         let (start, store) = (self.launch(&settings, &setup.store), setup.store.clone());
         let open = || {
             let mut game = Game::begin(setup, files, start);
@@ -80,9 +80,14 @@ impl Builder {
         store.with_writes(true, Vec::new(), open).0
     }
 
-    pub(crate) fn setup(&self, folder: Folder, saves: Option<PathBuf>) -> Setup {
+    pub(crate) fn setup(&self, source: Rc<dyn Source>, saves: Option<PathBuf>) -> Setup {
         let store = saves.map(|folder| SaveStore::new(SaveFolder(folder))).unwrap_or_default();
-        Setup { extensions: self.extensions.clone(), store, ..folder.into() }
+        Setup {
+            extensions: self.extensions.clone(),
+            store,
+            clock: Some(system::seconds),
+            ..Setup::new(source)
+        }
     }
 
     /// The start of a launch: with the saved games and the player's settings, and a new seed if the game asks for one.

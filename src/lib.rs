@@ -17,8 +17,8 @@
 //! ```
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
-// The playtest keeps pictures, marks and forecasts that only a window asks for.
-#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
+// The core has functions that only the window or only the tools call.
+#![cfg_attr(not(all(feature = "window", tools)), allow(dead_code, unused_imports))]
 
 mod action;
 mod builder;
@@ -28,14 +28,21 @@ mod cli;
 mod content;
 mod game;
 mod lua;
+#[cfg(feature = "window")]
+mod mix;
 mod motion;
 mod pages;
+#[cfg(feature = "window")]
+mod paint;
 mod player;
+#[cfg(tools)]
 mod playtest;
 mod recording;
 mod saves;
 mod script;
 mod space;
+#[cfg(tools)]
+mod syntax;
 mod system;
 mod take;
 #[cfg(feature = "window")]

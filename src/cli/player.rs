@@ -1,17 +1,18 @@
 //! The command line of an exported game.
 
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::time::Instant;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 
 use super::outputs::{self, Kind};
-use super::run::FRAME;
-use super::{Failure, interrupt, start};
+use super::{FRAME, Failure, interrupt};
 use crate::builder::Builder;
-use crate::content::{Files, Folder, Origin, Pack, Problem, Settings};
+use crate::content::{Files, Origin, Problem, Settings};
 use crate::player::{Options, Player};
 use crate::recording::{Feed, Run};
+use crate::system::Pack;
 
 #[derive(Parser)]
 struct Arguments {
@@ -19,7 +20,7 @@ struct Arguments {
     #[arg(long)]
     headless: bool,
     /// Stop at this second
-    #[arg(long, value_name = "S", value_parser = start::seconds)]
+    #[arg(long, value_name = "S", value_parser = super::seconds)]
     seconds: Option<f64>,
     /// Keep saved games in this folder
     #[arg(long, value_name = "DIR")]
@@ -31,8 +32,9 @@ struct Arguments {
 
 pub fn run(pack: Pack, host: &Builder) -> Result<(), Failure> {
     let users = directories::BaseDirs::new().map_or_else(std::env::temp_dir, |it| it.data_dir().to_owned());
-    let (data, folder) = (users.join(pack.id()), Folder::packed(pack));
-    let origin = Origin::on_disk(folder.clone());
+    let data = users.join(pack.id());
+    let pack = Rc::new(pack);
+    let origin = Origin::of(pack.clone());
     let settings = Settings::read(&Files::new(origin.clone()))?;
     let matches = Arguments::command().about(settings.title.clone()).get_matches();
     let Arguments { headless, seconds, saves, record } =
@@ -42,7 +44,7 @@ pub fn run(pack: Pack, host: &Builder) -> Result<(), Failure> {
     }
 
     interrupt::catch();
-    let setup = host.setup(folder, Some(saves.unwrap_or_else(|| data.join("saves"))));
+    let setup = host.setup(pack, Some(saves.unwrap_or_else(|| data.join("saves"))));
     let start = host.launch(&settings, &setup.store);
     let options = Options { until: seconds, record, data, is_interrupted: interrupt::has_come };
     let mut player = Player::new(Run::new(setup, origin, start, Feed::default()), options);
@@ -67,7 +69,7 @@ fn play_unseen(player: &mut Player) -> Result<(), Problem> {
 
 #[cfg(feature = "window")]
 fn window(player: &mut Player) -> Result<(), Problem> {
-    crate::window::run(&mut crate::window::Theatre::new(player), None)
+    crate::window::run(&mut crate::window::PlayerView::new(player), None)
 }
 
 #[cfg(not(feature = "window"))]

@@ -7,8 +7,8 @@ use std::rc::Rc;
 
 use super::aseprite::Export;
 use super::file::extension;
-use super::folder::{parent, resolve};
 use super::map::Map;
+use super::source::{parent, resolve};
 use super::{Catalog, File, Files, Image, Kind, PathFile, Problem, Sheet, Typefaces, did_you_mean};
 use crate::motion::Path;
 

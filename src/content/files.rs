@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::folder::resolve;
-use super::{File, Folder, Kind, Layout, Problem};
+use super::source::resolve;
+use super::{File, Kind, Layout, Problem, Source};
 
 /// Files by name.
 pub type Changes = BTreeMap<String, File>;
@@ -15,17 +15,20 @@ pub type Changes = BTreeMap<String, File>;
 pub struct Origin {
     pub layout: Layout,
     known: RefCell<Changes>,
-    folder: Option<Folder>,
+    source: Option<Rc<dyn Source>>,
 }
 
 impl Origin {
-    pub fn on_disk(folder: Folder) -> Rc<Origin> {
-        let origin =
-            Origin { layout: folder.layout.clone(), known: RefCell::default(), folder: Some(folder.clone()) };
+    pub fn of(source: Rc<dyn Source>) -> Rc<Origin> {
+        let origin = Origin {
+            layout: source.layout().clone(),
+            known: RefCell::default(),
+            source: Some(source.clone()),
+        };
         // Read now, a script that is needed later has a last good text to fall back on.
-        if folder.layout == Layout::Folder {
+        if origin.layout == Layout::Folder {
             let scripts =
-                folder.list("scripts").into_iter().filter(|name| Kind::of(name) == Some(Kind::Script));
+                source.list("scripts").into_iter().filter(|name| Kind::of(name) == Some(Kind::Script));
             scripts.for_each(|name| drop(origin.get(&name)));
         }
         Rc::new(origin)
@@ -33,14 +36,14 @@ impl Origin {
 
     /// The files that a take held, and no others.
     pub fn stored(layout: Layout, files: Changes) -> Rc<Origin> {
-        Rc::new(Origin { layout, known: RefCell::new(files), folder: None })
+        Rc::new(Origin { layout, known: RefCell::new(files), source: None })
     }
 
     fn get(&self, name: &str) -> File {
         if let Some(file) = self.known.borrow().get(name) {
             return file.clone();
         }
-        let file = self.folder.as_ref().map_or(File::Missing, |folder| folder.read(name));
+        let file = self.source.as_ref().map_or(File::Missing, |source| source.read(name));
         self.known.borrow_mut().insert(name.to_owned(), file.clone());
         file
     }
@@ -115,12 +118,12 @@ impl Files {
 
     /// Help for a file that is missing, if the disk has one of nearly that name.
     pub fn near_miss(&self, name: &str) -> Option<String> {
-        self.origin.folder.as_ref()?.near_miss(name)
+        self.origin.source.as_ref()?.near_miss(name)
     }
 
     /// The names below `folder` that Retake can read, for suggestions.
     pub fn list(&self, folder: &str) -> Vec<String> {
-        let mut names = self.origin.folder.as_ref().map_or(Vec::new(), |disk| disk.list(folder));
+        let mut names = self.origin.source.as_ref().map_or(Vec::new(), |source| source.list(folder));
         let known = self.origin.known();
         let present = known.iter().chain(&*self.edits).filter(|(_, file)| **file != File::Missing);
         names.extend(present.map(|(name, _)| name.clone()).filter(|name| name.starts_with(folder)));

@@ -3,6 +3,7 @@
 use super::{Exit, Game, Output};
 use crate::content::{Key, Problem, did_you_mean};
 use crate::script::Value;
+use crate::script::objects::inspect;
 use crate::take::Event;
 use crate::world::{EntityId, Fingerprint, Gesture};
 
@@ -41,17 +42,29 @@ impl<'a> Entity<'a> {
 
     /// The state that its behavior is in.
     pub fn state(&self) -> Option<&'a str> {
-        self.game.host.state_of(self.id)
+        self.game.host.objects.entities.state_of(self.id)
     }
 
     /// A field of the script's own, if it is a flag, a number, a string or a point.
     pub fn field(&self, name: &str) -> Value {
-        self.game.host.own_value(&self.game.lua, self.id, name)
+        inspect::own_value(
+            &self.game.host.world,
+            &self.game.host.objects.entities,
+            &self.game.lua,
+            self.id,
+            name,
+        )
     }
 
     pub(crate) fn hash(&self) -> u64 {
         let mut hash = Fingerprint::default();
-        self.game.host.hash_entity(&self.game.lua, self.id, &mut hash);
+        inspect::hash_entity(
+            &self.game.host.world,
+            &self.game.host.objects.entities,
+            &self.game.lua,
+            self.id,
+            &mut hash,
+        );
         hash.finish()
     }
 }
@@ -137,6 +150,6 @@ impl Game {
 
     /// A hash of the world, which is the same for the same files, seed and input.
     pub fn hash(&self) -> u64 {
-        self.host.hash(&self.lua)
+        inspect::hash(&self.host, &self.lua)
     }
 }

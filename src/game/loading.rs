@@ -12,6 +12,7 @@ use std::rc::Rc;
 use super::{Exit, Game};
 use crate::content::{Files, Problem};
 use crate::saves::{Arrival, Replay};
+use crate::script::objects::{leaving, reload, saved_games};
 use crate::take::{Event, Load, Loaded, Moment, Plan, Start};
 use crate::world::RULES;
 
@@ -28,7 +29,7 @@ pub(super) enum Trial {
 }
 
 /// What a scene's world is made from.
-pub(super) struct Source {
+pub(super) struct SceneSource {
     pub start: Start,
     pub files: Files,
     pub replay: Option<Replay>,
@@ -52,9 +53,9 @@ fn plain_plan(start: &Start, todays: &Files) -> Plan {
     Plan::Plain { own_files: todays.scene_file(&start.scene).is_err() }
 }
 
-impl Source {
+impl SceneSource {
     /// It settles the plan of a `start` that has no moment to replay.
-    pub fn of(start: &mut Start, todays: &Files, trial: Trial) -> Source {
+    pub fn of(start: &mut Start, todays: &Files, trial: Trial) -> SceneSource {
         let moment = start.load.as_ref().and_then(|load| Moment::decode(load.moment.as_ref()?));
         let can_replay = moment.as_ref().is_some_and(|moment| moment.checkpoint.is_some());
         if !can_replay || matches!(start.plan(), Plan::Plain { .. }) {
@@ -67,11 +68,11 @@ impl Source {
                 let own =
                     moment.filter(|_| plan.has_own_files()).map(|moment| todays.with(&moment.final_files()));
                 let (has_foreign_code, files) = (own.is_some(), own.unwrap_or_else(|| todays.clone()));
-                return Source { start: start.clone(), files, replay: None, has_foreign_code };
+                return SceneSource { start: start.clone(), files, replay: None, has_foreign_code };
             }
         };
         let has_commands = moment.scene.events.iter().any(|(_, event)| matches!(event, Event::Command(_)));
-        Source {
+        SceneSource {
             start: moment.scene.start.clone(),
             files: if own_files { todays.with(&moment.files) } else { todays.clone() },
             replay: Some(Replay::new(Rc::new(moment), start.state.clone(), own_files, last_tick)),
@@ -178,12 +179,12 @@ impl Game {
 
     /// Gives the replayed world the settings of the player who has loaded it.
     fn hand_over(&mut self) {
-        self.host.mark_commands_in_progress();
-        let (then, next_tick) = (self.host.player_settings(), self.world().tick + 1);
+        leaving::mark_commands_in_progress(&mut self.host.scheduler, &self.host.world);
+        let (then, next_tick) = (saved_games::player_settings(&self.host.world), self.world().tick + 1);
         for setting in self.start.player_settings().into_iter().filter(|setting| !then.contains(setting)) {
             self.host.saving.note(next_tick, &[Event::Setting(setting.clone())]);
             self.lua
-                .scope(|| self.host.apply_setting(&self.lua, setting))
+                .scope(|| saved_games::apply_setting(&mut self.host, &self.lua, setting))
                 .unwrap_or_else(|it| self.host.services.warn(it));
         }
     }
@@ -197,7 +198,10 @@ impl Game {
 
     /// The first of this scene's files that is a saved moment's, and differs from today's.
     fn old_file(&self) -> Option<String> {
-        self.files().since(&self.files).into_keys().find(|name| self.host.has_used(name))
+        self.files()
+            .since(&self.files)
+            .into_keys()
+            .find(|name| reload::has_used(&self.host.assets, &self.host.objects.modules, name))
     }
 
     /// At an error in a moment's own files, loads its slot again without those. The patch may be the fix for that error,

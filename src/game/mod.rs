@@ -18,16 +18,17 @@ pub use snapshot::Snapshot;
 pub use testing::{list_tests, run_test};
 pub use tick::Report;
 
-use crate::content::{Files, Folder, Problem, Settings};
-use crate::lua::Lua;
+use crate::content::{Files, Problem, Settings, Source};
+use crate::lua::{Clock, Lua};
 use crate::motion::Path;
 use crate::saves::{SaveStore, Saving};
+use crate::script::objects::{inspect, modules};
 pub use crate::script::{Exit, Inspection, Output, Profile};
 use crate::script::{Extensions, Host, Services, api};
 use crate::take::Start;
 use crate::world::picture::Picture;
 use crate::world::{EntityId, Gesture, World};
-use loading::{Source, Trial};
+use loading::{SceneSource, Trial};
 
 /// So many scenes may leave in a row before their first tick.
 const MOST_HOPS: u32 = 100;
@@ -35,9 +36,11 @@ const MOST_HOPS: u32 = 100;
 /// What stays the same from scene to scene.
 #[derive(Clone)]
 pub struct Setup {
-    pub folder: Folder,
+    pub source: Rc<dyn Source>,
     pub extensions: Extensions,
     pub store: SaveStore,
+    /// It stops scripts that never end, and times profiles. The world never reads it.
+    pub clock: Option<Clock>,
     /// Whether each tick is run, undone from a snapshot and run again, to see that both give the same.
     pub sync_test: bool,
     /// Whether what only a playtest's tools need is kept.
@@ -46,12 +49,13 @@ pub struct Setup {
     pub on_loading: fn(f64),
 }
 
-impl From<Folder> for Setup {
-    fn from(folder: Folder) -> Setup {
+impl Setup {
+    pub fn new(source: Rc<dyn Source>) -> Setup {
         Setup {
-            folder,
+            source,
             extensions: Extensions::default(),
             store: SaveStore::default(),
+            clock: None,
             sync_test: false,
             has_tools: false,
             on_loading: drop,
@@ -77,7 +81,7 @@ pub struct Game {
 impl Game {
     /// A world with no scene in it yet.
     fn empty(setup: Setup, files: Files, mut start: Start, trial: Trial, services: Option<Services>) -> Game {
-        let (lua, source) = (Lua::new::<Host>(), Source::of(&mut start, &files, trial));
+        let (lua, source) = (Lua::new::<Host>(), SceneSource::of(&mut start, &files, trial));
         let (first, settings) = (&source.start, Settings::read(&source.files));
         let (settings, fault) = (settings.clone().unwrap_or_default(), settings.err());
         let mut world = World::new(settings.size, first.rate, first.seed, first.held);
@@ -86,15 +90,17 @@ impl Game {
         let mut services = services
             .unwrap_or_else(|| Services::new(setup.extensions.clone(), setup.store.clone(), api::names));
         services.notes_moves = setup.has_tools;
+        services.clock = setup.clock;
         let mut saving =
             Saving::new(start.slots.clone(), first, source.files.clone(), source.has_foreign_code);
         saving.is_scene_gone = source.has_foreign_code && files.scene_file(&first.scene).is_err();
         saving.replay = source.replay.map(Box::new);
         let scene = (&first.scene[..], &first.state, saving);
         let mut host = Host::new(&lua, world, (source.files, settings), scene, services, api::install);
-        host.set_seeding(first.seeding);
+        host.objects.identities.set_seeding(first.seeding);
         if let Some(load) = start.load.as_ref().filter(|_| host.saving.replay.is_some()) {
-            host.expect_leftover_exit(
+            host.objects.leaving.expect_leftover_exit(
+                &host.world,
                 load.event.as_ref().map(|event| event.slot.clone()),
                 load.titles.clone(),
             );
@@ -128,7 +134,7 @@ impl Game {
 
     fn start_scene(&mut self) {
         let silenced = self.loading().map(|_| self.take_output());
-        self.time_zero(Host::start_scene);
+        self.time_zero(modules::start_scene);
         if let Some(earlier) = silenced {
             self.host.services.set_output(earlier);
         }
@@ -158,7 +164,8 @@ impl Game {
 
     /// Whether ticks should come as fast as they can, and in silence.
     pub(crate) fn is_hurried(&self) -> bool {
-        self.host.is_skipping() || self.host.is_repeating_a_fade()
+        self.host.objects.skips.is_skipping()
+            || self.host.objects.leaving.is_repeating_a_fade(&self.host.world)
     }
 
     pub(crate) fn world(&self) -> &World {
@@ -175,8 +182,8 @@ impl Game {
         &self.host.assets.files
     }
 
-    pub(crate) fn folder(&self) -> &Folder {
-        &self.setup.folder
+    pub(crate) fn source(&self) -> &dyn Source {
+        &*self.setup.source
     }
 
     pub(crate) fn picture(&self) -> Picture {
@@ -184,7 +191,7 @@ impl Game {
     }
 
     pub(crate) fn inspect(&self, id: EntityId) -> Inspection {
-        self.host.inspect(&self.lua, id)
+        inspect::inspect(&self.host, &self.lua, id)
     }
 
     /// The paths that the scene has loaded from files, by name.

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::Game;
+use crate::script::objects::inspect;
 use crate::world::{Entity, EntityId, Show};
 
 struct Figure {
@@ -65,7 +66,7 @@ impl Game {
             kind: kind_of(&self.world().entities[entity.id]),
             pos: entity.pos(),
             hash: entity.hash(),
-            fields: if fields { self.host.shown_fields(&self.lua, entity.id) } else { Vec::new() },
+            fields: if fields { inspect::shown_fields(&self.host, &self.lua, entity.id) } else { Vec::new() },
         });
         let said = self.world().cues.iter().filter_map(|(_, cue)| match &cue.show {
             Show::Speech(line) => Some((line.speaker.map(EntityId::serial), line.words.text.clone())),
@@ -75,7 +76,7 @@ impl Game {
             }
             _ => None,
         });
-        let (scene, state) = (self.scene().to_owned(), self.host.state_hash(&self.lua));
+        let (scene, state) = (self.scene().to_owned(), inspect::state_hash(&self.host, &self.lua));
         Portrait { scene, state, figures: figures.collect(), said: said.collect() }
     }
 }

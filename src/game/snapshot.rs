@@ -7,6 +7,7 @@ use super::{Exit, Game};
 use crate::content::{Files, Problem};
 use crate::lua;
 use crate::script::Host;
+use crate::script::objects::console;
 use crate::take::{Event, Start};
 
 /// A game as it was between two ticks. It can be restored any number of times, also after its scene has ended.
@@ -79,15 +80,15 @@ impl Game {
 
     /// The value of a Lua expression.
     pub(crate) fn evaluate(&mut self, expression: &str) -> Result<serde_json::Value, Problem> {
-        self.on_a_copy(|game| game.host.evaluate(&game.lua, expression))
+        self.on_a_copy(|game| console::evaluate(&mut game.host, &game.lua, expression))
     }
 
     /// Whether the last of these commands would get as far as its first wait in the next tick.
     pub(crate) fn try_commands(&mut self, commands: &[Rc<str>]) -> Result<(), Problem> {
         self.on_a_copy(|game| {
-            game.host.take_failed_command();
+            console::take_failed_command(&mut game.host);
             game.run_tick(&Vec::from_iter(commands.iter().cloned().map(Event::Command)), None);
-            game.host.take_failed_command().or(game.fault().cloned()).map_or(Ok(()), Err)
+            console::take_failed_command(&mut game.host).or(game.fault().cloned()).map_or(Ok(()), Err)
         })
     }
 

@@ -1,20 +1,21 @@
 //! Running a game's Lua tests, each in a fresh world.
 
-use std::time::Instant;
-
 use super::{Exit, Game, Output, Setup};
 use crate::content::{Files, Problem, Settings};
-use crate::script::{Host, TestCase, api, problem_at};
+use crate::script::objects::{modules, testing};
+use crate::script::{TestCase, api, problem_at};
 use crate::take::Start;
 
-/// A test that is still waiting after so many seconds of the game's time, or of real time, has failed.
-const LONGEST: (f64, u64) = (4.0 * 3600.0, 60);
+/// A test that is still waiting after so many seconds of the game's time has failed.
+const MOST_GAME_SECONDS: f64 = 4.0 * 3600.0;
+/// The same in real time.
+const MOST_REAL_SECONDS: f64 = 60.0;
 
 fn declare(setup: &Setup, files: &Files, file: &str, start: Start) -> Result<(Game, Vec<TestCase>), Problem> {
     let (mut game, mut cases) =
         (Game::empty(setup.clone(), files.clone(), start, Default::default(), None), Ok(Vec::new()));
     api::install_testing(&game.lua);
-    game.time_zero(|host, lua| cases = host.declare_tests(lua, file));
+    game.time_zero(|host, lua| cases = testing::declare_tests(host, lua, file));
     game.fault().cloned().map_or(cases, Err).map(|cases| (game, cases))
 }
 
@@ -42,20 +43,25 @@ pub fn run_test(
     let (mut game, _) = declare(setup, files, file, start)?;
     game.take_output();
     if case.scene.is_some() {
-        game.time_zero(Host::start_scene);
+        game.time_zero(modules::start_scene);
     }
-    game.host.prepare_test(index);
-    game.time_zero(Host::run_test);
-    let began = Instant::now();
-    while game.host.exit.is_none() && !game.host.test_has_ended() {
-        if game.world().elapsed() > LONGEST.0
-            || (game.world().tick % 64 == 0 && began.elapsed().as_secs() >= LONGEST.1 && !setup.sync_test)
+    game.host.objects.tests.prepare_test(&mut game.host.scheduler, index);
+    game.time_zero(testing::run_test);
+    let now = setup.clock.unwrap_or(|| 0.0);
+    let began = now();
+    while game.host.exit.is_none() && !game.host.objects.tests.test_has_ended() {
+        if game.world().elapsed() > MOST_GAME_SECONDS
+            || (game.world().tick % 64 == 0 && now() - began >= MOST_REAL_SECONDS && !setup.sync_test)
         {
             let problem = Problem::new(format!(
                 "the test is still waiting here after {:.0} seconds of the game",
                 game.world().elapsed()
             ));
-            game.host.exit = Some(Exit::Fault(problem_at(problem, game.host.test_site(), files)));
+            game.host.exit = Some(Exit::Fault(problem_at(
+                problem,
+                game.host.objects.tests.test_site(&mut game.host.scheduler),
+                files,
+            )));
         } else {
             game.step(&[], None);
         }
@@ -66,9 +72,9 @@ pub fn run_test(
             Err(problem_at(problem, case.site.clone(), files))
         }
         Some(Exit::Fault(problem)) => Err(problem),
-        Some(Exit::Quit) if !game.host.test_has_ended() => {
+        Some(Exit::Quit) if !game.host.objects.tests.test_has_ended() => {
             Err(problem_at(Problem::new("the game quit before the test had ended"), case.site.clone(), files))
         }
-        _ => Ok(()),
+        _ => game.host.objects.tests.check_expectations(files),
     }
 }

@@ -1,7 +1,8 @@
 //! Promises about work and memory, which scripts cannot see.
 
-use super::Game;
-use crate::content::{Files, Folder, Origin, Settings};
+use super::{Game, Setup};
+use crate::content::Settings;
+use crate::system::Folder;
 use crate::take::{Checkpoint, Moment, Save, Start};
 use crate::world::picture::Figure;
 
@@ -72,8 +73,12 @@ fn loaded_under_other_rules(first: &str, second: &str, sooner: u64) -> serde_jso
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("game.lua"), script(2, second)).unwrap();
     let folder = Folder::open(&folder.path().join("game.lua")).unwrap();
-    let files = Files::new(Origin::on_disk(folder.clone()));
-    let mut game = Game::begin(folder.into(), files, Start { slots, ..Start::of(&Settings::default()) });
+    let files = folder.files();
+    let mut game = Game::begin(
+        Setup::new(std::rc::Rc::new(folder)),
+        files,
+        Start { slots, ..Start::of(&Settings::default()) },
+    );
     game.follow_scenes().unwrap();
     game.evaluate("{ game.tick, edition }").unwrap()
 }
@@ -88,4 +93,27 @@ fn under_other_rules_a_moment_goes_on_from_the_same_call_with_the_files_that_it_
             assert_eq!(loaded_under_other_rules(first, second, sooner), serde_json::json!([60, edition]));
         }
     }
+}
+
+#[test]
+fn each_shortcut_gives_what_its_native_does() {
+    let mut game = played(include_str!("shortcuts_test.lua"), 30);
+    let (lua, mut count) = (&game.lua, 0);
+    lua.scope(|| {
+        let globals = lua.push_globals();
+        let natives = globals.get("natives").table().unwrap();
+        for home in
+            [globals, globals.get("hero").metatable().unwrap(), globals.get("point").metatable().unwrap()]
+        {
+            home.for_each(|_, function| {
+                if let Some(native) = function.without_shortcut::<crate::script::Host>() {
+                    natives.set_at(function, native);
+                    count += 1;
+                }
+            });
+        }
+    });
+    game.tick().unwrap();
+    assert_eq!(count, 9);
+    assert!(game.has_quit());
 }

@@ -2,7 +2,8 @@
 
 use super::Game;
 use crate::lua::Lua;
-use crate::script::{Host, Reloaded};
+use crate::script::objects::{console, events, leaving, reload, saved_games, skipping, testing, updates};
+use crate::script::{Host, Reloaded, scheduler};
 use crate::take::Event;
 use crate::world::{Footprint, Input, Setting};
 
@@ -17,7 +18,9 @@ pub struct Report {
 fn apply_settings(host: &mut Host, lua: &Lua, events: &[Event]) {
     for event in events {
         match event {
-            Event::Setting(setting) => drop(lua.scope(|| host.apply_setting(lua, setting.clone()))),
+            Event::Setting(setting) => {
+                drop(lua.scope(|| saved_games::apply_setting(host, lua, setting.clone())))
+            }
             Event::Input(Input::Fullscreen(is_on)) => {
                 host.saving.store_setting(Setting::Fullscreen(*is_on), &host.services.store)
             }
@@ -52,49 +55,49 @@ impl Game {
         let (mut report, mut notices) = (Report::default(), Vec::new());
         self.host.saving.note(self.host.world.tick + 1, events);
         // Entities removed by now are in this tick's "leave" events at the latest.
-        let removed = self.host.take_removed();
-        self.host.begin(&self.lua);
+        let removed = self.host.objects.entities.take_removed();
+        self.host.begin(&self.lua, true);
         self.phase("input and edits", |host, lua| {
             apply_settings(host, lua, events);
-            lua.excuse(|| host.world.begin_tick());
+            lua.without_timeout(|| host.world.begin_tick());
             let inputs: Vec<Input> = events.iter().filter_map(Event::input).collect();
-            host.review_saving_tasks(|| inputs.iter().any(Input::is_deliberate));
+            leaving::review_saving_tasks(host, || inputs.iter().any(Input::is_deliberate));
             notices = host.world.receive(&inputs);
             for event in events {
                 if let Event::Edit(changes) = event {
-                    report.reloaded = host.reload(lua, changes);
+                    report.reloaded = reload::reload(host, lua, changes);
                 }
             }
         });
         self.phase("motions and moves", |host, lua| {
             host.world.run_clock();
             host.advance(lua);
-            host.refresh_drawings(lua);
+            host.objects.drawings.refresh_drawings(&mut host.world, lua);
         });
-        self.phase("riders", |host, lua| lua.excuse(|| host.world.carry_riders(true)));
-        self.phase("tasks", |host, lua| host.settle(lua, false));
+        self.phase("riders", |host, lua| lua.without_timeout(|| host.world.carry_riders(true)));
+        self.phase("tasks", |host, lua| scheduler::settle(host, lua, false));
         self.phase("handlers", |host, lua| {
             let loaded =
                 events.iter().find_map(|it| if let Event::Loaded(it) = it { Some(it.clone()) } else { None });
-            if let Some(loaded) = loaded.or_else(|| host.take_load_of_test()) {
-                host.send_loaded(lua, &loaded);
+            if let Some(loaded) = loaded.or_else(|| host.objects.tests.take_load_of_test()) {
+                saved_games::send_loaded(host, lua, &loaded);
             }
-            host.deliver_input(lua, notices);
-            host.skip_waiting_lines(lua);
+            events::deliver_input(host, lua, notices);
+            skipping::skip_waiting_lines(host, lua);
             for event in events {
                 if let Event::Command(code) = event {
-                    host.run_command(lua, code);
+                    console::run_command(host, lua, code);
                 }
             }
-            host.deliver_happenings(lua);
-            host.settle(lua, false);
+            events::deliver_happenings(host, lua);
+            scheduler::settle(host, lua, false);
         });
         self.phase("updates", |host, lua| {
-            host.run_updates(lua);
-            host.settle(lua, false);
+            updates::run_updates(host, lua);
+            scheduler::settle(host, lua, false);
         });
         self.phase("bodies", |Host { world, .. }, lua| {
-            lua.excuse(|| world.move_bodies());
+            lua.without_timeout(|| world.move_bodies());
             for event in events {
                 if let Event::Keep(way) = event
                     && let (Some(id), Some(Some(footprint))) =
@@ -107,28 +110,28 @@ impl Game {
                 watched.and_then(|name| world.entities.names().first(name)).map(|id| world.footprint(id));
         });
         self.phase("overlaps", |host, lua| {
-            lua.excuse(|| host.world.find_overlaps());
-            host.deliver_happenings(lua);
-            host.settle(lua, false);
+            lua.without_timeout(|| host.world.find_overlaps());
+            events::deliver_happenings(host, lua);
+            scheduler::settle(host, lua, false);
         });
         self.phase("camera and sprites", |host, lua| {
             host.world.follow_with_camera(if host.world.still { 0.0 } else { host.world.step() });
             host.world.choose_gaits();
-            host.settle(lua, true);
-            host.review_skip();
+            scheduler::settle(host, lua, true);
+            skipping::review_skip(host);
         });
         self.host.finish(&self.lua);
-        self.host.let_go(removed);
+        self.host.objects.entities.release(removed);
         self.host.services.count_tick();
         report
     }
 
     /// Runs `start`, and what it makes due before the first tick.
     pub(super) fn time_zero(&mut self, start: impl FnOnce(&mut Host, &Lua)) {
-        self.host.begin(&self.lua);
+        self.host.begin(&self.lua, false);
         self.phase("", start);
         self.phase("", |host, lua| {
-            host.settle(lua, true);
+            scheduler::settle(host, lua, true);
             host.world.follow_with_camera(0.0);
         });
         self.host.finish(&self.lua);
@@ -136,12 +139,12 @@ impl Game {
 
     #[inline]
     fn phase(&mut self, name: &'static str, work: impl FnOnce(&mut Host, &Lua)) {
-        self.host.leave_in_test(&self.lua);
+        testing::leave_in_test(&mut self.host, &self.lua);
         if self.host.exit.is_none() {
             let began = self.host.services.start_lap();
             work(&mut self.host, &self.lua);
             if let Some(began) = began {
-                self.host.services.clock_phase(name, began);
+                self.host.services.time_phase(name, began);
             }
         }
     }

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 const PAGE: usize = 32 << 10;
 /// Pages are cut from regions of this size. Aligning each by itself would leave a gap as large after it.
-const REAM: usize = 16 * PAGE;
+const REGION_SIZE: usize = 16 * PAGE;
 /// Block sizes go up in steps of 16 bytes to `FINE`, and then in steps of 256 to `LARGEST_SMALL`.
 const FINE: usize = 1024;
 const LARGEST_SMALL: usize = 4096;
@@ -67,13 +67,13 @@ struct Class {
     /// The one that blocks are being taken from.
     current: *mut Page,
     /// A list of the others that have room.
-    roomy: *mut Page,
+    with_room: *mut Page,
 }
 
 pub struct Arena {
     classes: [Class; CLASSES],
-    reams: Vec<Region>,
-    /// The pages of the last ream that have never been used, and all that have.
+    regions: Vec<Region>,
+    /// The pages of the last region that have never been used, and all that have.
     blank: Vec<*mut Page>,
     pages: Vec<*mut Page>,
     spare: Vec<*mut Page>,
@@ -85,8 +85,8 @@ pub struct Arena {
 pub struct Image {
     classes: [Class; CLASSES],
     large: FxHashMap<usize, Rc<Region>>,
-    /// Where each stretch of `bytes` belongs, and its length.
-    stretches: Vec<(*mut u8, usize)>,
+    /// Where each span of `bytes` belongs, and its length.
+    spans: Vec<(*mut u8, usize)>,
     bytes: Vec<MaybeUninit<u8>>,
 }
 
@@ -100,9 +100,9 @@ impl Image {
 // SAFETY, for the page pointers below: each is the start of one of `pages`, whose header has been written.
 impl Arena {
     pub fn new() -> Arena {
-        let classes = [Class { current: null_mut(), roomy: null_mut() }; CLASSES];
-        let (reams, blank, pages, spare, large) = Default::default();
-        Arena { classes, reams, blank, pages, spare, large }
+        let classes = [Class { current: null_mut(), with_room: null_mut() }; CLASSES];
+        let (regions, blank, pages, spare, large) = Default::default();
+        Arena { classes, regions, blank, pages, spare, large }
     }
 
     /// The memory that it has put to use.
@@ -131,11 +131,11 @@ impl Arena {
 
     #[cold]
     fn allocate_in_next_page(&mut self, class: usize) -> *mut u8 {
-        let Class { current, roomy } = self.classes[class];
-        let page = if roomy.is_null() { self.new_page(class) } else { Some(roomy) };
+        let Class { current, with_room } = self.classes[class];
+        let page = if with_room.is_null() { self.new_page(class) } else { Some(with_room) };
         let Some(page) = page else { return null_mut() };
         unsafe {
-            if page == roomy {
+            if page == with_room {
                 self.unlist(class, page);
             }
             if !current.is_null() {
@@ -164,12 +164,13 @@ impl Arena {
 
     fn blank_page(&mut self) -> Option<*mut Page> {
         if self.blank.is_empty() {
-            let ream = Region::new(REAM)?;
-            let start = ream.0.as_ptr();
-            let places = (start.addr().next_multiple_of(PAGE)..=start.addr() + REAM - PAGE).step_by(PAGE);
+            let region = Region::new(REGION_SIZE)?;
+            let start = region.0.as_ptr();
+            let places =
+                (start.addr().next_multiple_of(PAGE)..=start.addr() + REGION_SIZE - PAGE).step_by(PAGE);
             self.blank.extend(places.map(|address| start.with_addr(address).cast()));
             self.blank.reverse();
-            self.reams.push(ream);
+            self.regions.push(region);
         }
         self.blank.pop().inspect(|page| self.pages.push(*page))
     }
@@ -177,7 +178,8 @@ impl Arena {
     unsafe fn unlist(&mut self, class: usize, page: *mut Page) {
         unsafe {
             let Page { previous, next, .. } = *page;
-            *previous.as_mut().map_or(&mut self.classes[class].roomy, |previous| &mut previous.next) = next;
+            *previous.as_mut().map_or(&mut self.classes[class].with_room, |previous| &mut previous.next) =
+                next;
             if !next.is_null() {
                 (*next).previous = previous;
             }
@@ -206,7 +208,7 @@ impl Arena {
             (*page).free = block;
             (*page).blocks_in_use -= 1;
             if (*page).is_full || (*page).blocks_in_use == 0 {
-                self.refile(class_of(size), page);
+                self.relist(class_of(size), page);
             }
         }
     }
@@ -218,10 +220,10 @@ impl Arena {
 
     /// Lists a page that was full, or makes a spare of one that is empty. A page holds several blocks, so none is both.
     #[cold]
-    unsafe fn refile(&mut self, class: usize, page: *mut Page) {
+    unsafe fn relist(&mut self, class: usize, page: *mut Page) {
         unsafe {
             if std::mem::take(&mut (*page).is_full) {
-                let next = std::mem::replace(&mut self.classes[class].roomy, page);
+                let next = std::mem::replace(&mut self.classes[class].with_room, page);
                 ((*page).previous, (*page).next) = (null_mut(), next);
                 if !next.is_null() {
                     (*next).previous = page;
@@ -241,13 +243,13 @@ impl Arena {
     pub fn image(&self) -> Image {
         let pages = self.headers().map(|page| (page.cast(), unsafe { (*page).top } as usize));
         let large = self.large.values().map(|region| (region.0.as_ptr(), region.1.size()));
-        let stretches: Vec<(*mut u8, usize)> = pages.filter(|(_, length)| *length > 0).chain(large).collect();
-        let mut bytes = Vec::with_capacity(stretches.iter().map(|(_, length)| length).sum());
-        for (start, length) in &stretches {
-            // SAFETY: each stretch lies inside one region.
+        let spans: Vec<(*mut u8, usize)> = pages.filter(|(_, length)| *length > 0).chain(large).collect();
+        let mut bytes = Vec::with_capacity(spans.iter().map(|(_, length)| length).sum());
+        for (start, length) in &spans {
+            // SAFETY: each span lies inside one region.
             bytes.extend_from_slice(unsafe { std::slice::from_raw_parts(start.cast(), *length) });
         }
-        Image { classes: self.classes, large: self.large.clone(), stretches, bytes }
+        Image { classes: self.classes, large: self.large.clone(), spans, bytes }
     }
 
     /// The image must be of this arena, and no block that has been handed out since may be used again.
@@ -257,7 +259,7 @@ impl Arena {
                 (*page).top = 0;
             }
             let mut from = image.bytes.as_ptr();
-            for (start, length) in &image.stretches {
+            for (start, length) in &image.spans {
                 from.copy_to_nonoverlapping(start.cast(), *length);
                 from = from.add(*length);
             }

@@ -1,14 +1,16 @@
 //! The garbage collector, which scripts must not be able to see at work.
 //!
 //! When it runs depends on addresses, and on what else has allocated. So its cycles take a script's weak tables for
-//! ordinary ones, and only `clear_weak_tables` lets their entries go.
+//! ordinary ones, and only `clear_weak_tables` lets their entries go. The same holds for keys whose values are nil.
 
 use std::cell::Cell;
 use std::ffi::c_int;
 
 use mlua_sys as ffi;
 
+use super::code::{IS_CODE, forwarded};
 use super::layout::{self, Payload};
+use super::memory::{SERIAL_BITS, stamp};
 use super::{Lua, MEMORY_LIMIT, Table, WEAK_METATABLES};
 
 /// The collector's pace and step size. They spread a cycle over many ticks, where Lua's own would do it in three.
@@ -25,7 +27,7 @@ pub enum Weak {
 
 /// What is in use. It depends on what scripts can reach, and on nothing else.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Census {
+pub struct HeapCount {
     /// Objects and their keys: a measure of the work that a full collection is.
     pub parts: u64,
     /// What they would take with no room to spare, roughly.
@@ -45,7 +47,7 @@ impl Collector {
     }
 }
 
-// SAFETY, for the collections below: the state is alive, and a collection runs no script, since none has a finalizer.
+// SAFETY, for the collections below: the state is alive, and a collection runs no script, since no script has a finalizer.
 impl Lua {
     pub(super) fn start_collector(&self) {
         unsafe { ffi::lua_gc(self.state, ffi::LUA_GCINC, 0, PACE[0], PACE[1]) };
@@ -76,31 +78,40 @@ impl Lua {
     }
 
     /// Collects all garbage, and with it the entries of weak tables that nothing else keeps.
-    pub fn clear_weak_tables(&self) -> Census {
+    pub fn clear_weak_tables(&self) -> HeapCount {
         self.machine.collector.is_clearing.set(true);
-        let census = self.census();
+        let count = self.count_heap();
         self.machine.collector.is_clearing.set(false);
-        census
+        count
     }
 
     /// Collects all garbage, and counts what is left.
-    pub fn census(&self) -> Census {
+    pub fn count_heap(&self) -> HeapCount {
         unsafe { ffi::lua_gc(self.state, ffi::LUA_GCCOLLECT) };
-        let mut census = Census::default();
+        self.machine.vm.fuel.set(0);
+        let mut count = HeapCount::default();
         // SAFETY: each object is read as what its tag says, and nothing is allocated meanwhile.
         for object in unsafe { layout::objects(self.state) } {
             let (keys, bytes) = match object.tt_ {
                 layout::TABLE => (unsafe { layout::key_count(object) }, 56),
                 // One of these is shared by all who use its text, the libraries too.
                 layout::SHORT_STRING => continue,
+                // Code is left out, so that a world into which an edit has been patched counts as a fresh one does.
+                layout::PROTOTYPE | layout::UPVALUE => continue,
+                layout::LONG_STRING if unsafe { *stamp(object.value_.gc) } & IS_CODE != 0 => continue,
+                layout::LUA_FUNCTION if unsafe { forwarded(object).value_.gc != object.value_.gc } => {
+                    continue;
+                }
+                // It is the buffer of a long string. That has a finalizer, so it outlasts one collection and not two.
+                layout::USERDATA if unsafe { *stamp(object.value_.gc) } >> SERIAL_BITS == 0 => continue,
                 layout::LONG_STRING => (0, 25 + unsafe { layout::bytes(object) }.len()),
                 layout::THREAD => (0, 1000),
                 _ => (0, 48),
             };
-            census.parts += 1 + keys as u64;
-            census.bytes += (bytes + 16 * keys) as u64;
+            count.parts += 1 + keys as u64;
+            count.bytes += (bytes + 16 * keys) as u64;
         }
-        census
+        count
     }
 
     /// Whether scripts hold more than the limit, once all that can go has gone.

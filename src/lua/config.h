@@ -5,6 +5,8 @@
 
 #include <math.h>
 #include <stddef.h>
+#include <stdint.h>
+#include <string.h>
 
 #include "lua.h"
 
@@ -48,25 +50,118 @@ void retake_check_layout(void *machine, const size_t *offsets, size_t count);
         offsetof(Table, node), offsetof(Table, metatable), \
         offsetof(Udata, metatable), udatamemoffset(0), \
         sizeof(Node), offsetof(Node, u.key_tt), offsetof(Node, u.next), offsetof(Node, u.key_val), \
-        offsetof(CClosure, upvalue), offsetof(LClosure, p), \
+        offsetof(CClosure, nupvalues), offsetof(CClosure, f), offsetof(CClosure, upvalue), \
+        offsetof(LClosure, nupvalues), offsetof(LClosure, p), offsetof(LClosure, upvals), offsetof(UpVal, v), \
+        offsetof(CallInfo, previous), offsetof(CallInfo, u.l.savedpc), offsetof(CallInfo, callstatus), CIST_C, \
+        offsetof(global_State, gcstopem), offsetof(global_State, gcstp), GCSTPGC, \
+        offsetof(Proto, numparams), offsetof(Proto, sizeupvalues), offsetof(Proto, linedefined), \
+        offsetof(Proto, k), offsetof(Proto, locvars), offsetof(Proto, source), \
+        sizeof(Upvaldesc), offsetof(Upvaldesc, idx), sizeof(LocVar), sizeof(AbsLineInfo), \
     }; \
     retake_check_layout(G(L)->ud, offsets, sizeof offsets / sizeof *offsets); \
 } while (0)
 
-/* A number that is already within its modulus needs no call. */
-#define luai_nummod(L, a, b, m) { \
-    (void)L; \
-    (m) = (a) >= 0 && (a) < (b) ? (a) : fmod(a, b); \
-    if ((m) > 0 ? (b) < 0 : (m) < 0 && (b) > 0) (m) += (b); \
-}
-
+#include "ldebug.h"
 #include "ldo.h"
 #include "lgc.h"
+#include "lopcodes.h"
 #include "lstate.h"
 #include "ltable.h"
 
 /* Each of Lua's files defines its own name as nothing. So `x_` joined to `ltm_c` is `x_` in ltm.c, and else `x_ltm_c`. */
 #define RETAKE_JOIN(name, file) name##file
+
+/* The start of `Machine`, which is the allocator's data. */
+struct retake_vm {
+    int fuel;
+    unsigned occasions, keys_numbered;
+};
+#define RETAKE_VM(L) ((struct retake_vm *)G(L)->ud)
+/* The eight bytes before an object. `memory.rs` says what they hold. */
+#define RETAKE_STAMP(object) ((uint64_t *)((char *)(object) - ((object)->tt == LUA_VTHREAD ? LUA_EXTRASPACE : 0)) - 1)
+
+/* The VM spends fuel at each jump, call and return. See `timeout.rs`. */
+void retake_poll(lua_State *L);
+#define RETAKE_SPEND(L) (luai_unlikely(--RETAKE_VM(L)->fuel < 0) ? retake_poll(L) : (void)0)
+#define retake_spend_ RETAKE_SPEND(L)
+#define retake_spend_lvm_c (void)0
+#define RETAKE_SPEND_IN(file) RETAKE_JOIN(retake_spend_, file)
+#undef GETARG_sJ
+#define GETARG_sJ(i) (RETAKE_SPEND_IN(lvm_c), getarg(i, POS_sJ, SIZE_sJ) - OFFSET_sJ)
+#undef GETARG_Bx
+#define GETARG_Bx(i) (RETAKE_SPEND_IN(lvm_c), getarg(i, POS_Bx, SIZE_Bx))
+
+/* As the VM enters a function, that also notes if it is for the first time. See `code.rs`. */
+void retake_note_run(lua_State *L, Proto *function);
+static inline LClosure *retake_enter_(lua_State *L, CallInfo *call) {
+    LClosure *closure = clLvalue(s2v(call->func.p));
+    RETAKE_SPEND(L);
+    if (luai_unlikely(((uint64_t *)closure->p)[-1] & RETAKE_VM(L)->occasions)) retake_note_run(L, closure->p);
+    return closure;
+}
+#define retake_enter_lvm_c(L, call) clLvalue(s2v((call)->func.p))
+#define RETAKE_ENTER(file) RETAKE_JOIN(retake_enter_, file)
+#undef ci_func
+#define ci_func(call) RETAKE_ENTER(lvm_c)(L, call)
+
+/* So do the libraries, in the loops that a script can make as long as it likes: patterns, searches and moves. */
+void retake_spend_in_library(void);
+#define retake_check_ retake_spend_in_library()
+#define retake_check_lstrlib_c (void)0
+#define retake_check_ltablib_c (void)0
+#define RETAKE_CHECK_IN(file) RETAKE_JOIN(retake_check_, file)
+#undef l_unlikely
+#define l_unlikely(x) (RETAKE_CHECK_IN(lstrlib_c), luai_unlikely(x))
+#undef memchr
+#define memchr(bytes, byte, count) (RETAKE_CHECK_IN(lstrlib_c), memchr(bytes, byte, count))
+static inline int retake_item_(lua_State *L, int table, lua_Integer place) {
+    retake_spend_in_library();
+    return lua_geti(L, table, place);
+}
+#define retake_item_ltablib_c lua_geti
+#define RETAKE_ITEM(file) RETAKE_JOIN(retake_item_, file)
+#define lua_geti RETAKE_ITEM(ltablib_c)
+
+/* An error's message may have a line and the name of a local, which a script that catches it can read. */
+void retake_note_error(void *machine);
+static inline l_noret retake_throw_(lua_State *L, int status) {
+    if (status == LUA_ERRRUN) retake_note_error(G(L)->ud);
+    luaD_throw(L, status);
+}
+#define retake_throw_ldebug_c luaD_throw
+#define RETAKE_THROW(file) RETAKE_JOIN(retake_throw_, file)
+#define luaD_throw RETAKE_THROW(ldebug_c)
+
+/* Where a key lies in a table decides when that table grows, and so what `#` gives for a list with holes. So a key is
+   hashed by a number that it gets when it first becomes one, and not by its address. An entity has its serial. */
+static inline unsigned retake_hash_key(const TValue *key) {
+    uint64_t stamp = iscollectable(key) ? *RETAKE_STAMP(gcvalue(key)) : 0;
+    return (unsigned)(stamp >> 60 == 1 ? stamp >> 24 : stamp & 0xfffff);
+}
+#define retake_hash_(address) ((void)(address), retake_hash_key(key))
+#define retake_hash_ltable_c(address) ((unsigned)(size_t)(address))
+#define RETAKE_HASH(file) RETAKE_JOIN(retake_hash_, file)
+#undef point2uint
+#define point2uint(address) RETAKE_HASH(ltable_c)(address)
+static inline const TValue *retake_number_key(lua_State *L, const TValue *key) {
+    if (iscollectable(key) && !ttisstring(key)) {
+        uint64_t *stamp = RETAKE_STAMP(gcvalue(key));
+        if (*stamp >> 60 != 1 && (*stamp & 0xfffff) == 0) *stamp |= RETAKE_VM(L)->keys_numbered++ % 0xfffff + 1;
+    }
+    return key;
+}
+static inline void retake_set_ltable_c(lua_State *L, Table *table, const TValue *key, TValue *value) {
+    luaH_set(L, table, retake_number_key(L, key), value);
+}
+static inline void retake_finish_ltable_c(lua_State *L, Table *table, const TValue *key, const TValue *slot, TValue *value) {
+    luaH_finishset(L, table, retake_number_key(L, key), slot, value);
+}
+#define retake_set_ luaH_set
+#define RETAKE_SET(file) RETAKE_JOIN(retake_set_, file)
+#define luaH_set RETAKE_SET(ltable_c)
+#define retake_finish_ luaH_finishset
+#define RETAKE_FINISH(file) RETAKE_JOIN(retake_finish_, file)
+#define luaH_finishset RETAKE_FINISH(ltable_c)
 
 /* Reading a named field is inlined, outside the file that defines it. */
 static inline const TValue *retake_field_ltable_c(Table *table, TString *name) {
@@ -82,11 +177,15 @@ static inline const TValue *retake_field_ltable_c(Table *table, TString *name) {
 #define RETAKE_FIELD(file) RETAKE_JOIN(retake_field_, file)
 #define luaH_getshortstr RETAKE_FIELD(ltable_c)
 
-/* A metamethod that has a shortcut, as its third upvalue, is asked that first. See `shortcut.rs`. */
+/* A metamethod that has a shortcut is asked that first. See `shortcut.rs`. */
+int retake_enter_shortcut(lua_State *L);
+struct retake_shortcut {
+    _Bool (*answer_in_place)(lua_State *, StkId);
+};
 static inline void retake_call_(lua_State *L, StkId function, int results) {
     const CClosure *native = ttisCclosure(s2v(function)) ? clCvalue(s2v(function)) : NULL;
-    if (native && native->nupvalues == 3 && ttislightuserdata(&native->upvalue[2])
-        && ((_Bool (*)(lua_State *, StkId))pvalue(&native->upvalue[2]))(L, function)) {
+    if (native && native->f == retake_enter_shortcut
+        && ((const struct retake_shortcut *)pvalue(&native->upvalue[2]))->answer_in_place(L, function)) {
         L->top.p = function + results;
         luaC_checkGC(L);
     } else {
@@ -110,5 +209,15 @@ static inline const TValue *retake_gfasttm(global_State *g, Table *metatable, TM
 }
 #undef gfasttm
 #define gfasttm retake_gfasttm
+
+/* It also frees a key whose value is nil only then. That decides where the key lies if it is set again. */
+static inline int retake_is_free_(global_State *g, Table *table, const TValue *value) {
+    const Node *node = (const Node *)value;
+    return ttisnil(value) && (!keyiscollectable(node) || g->gcemergency || retake_is_weak_now(g->ud, table->metatable));
+}
+#define retake_is_free_lgc_c(g, table, value) ttisnil(value)
+#define RETAKE_IS_FREE(file) RETAKE_JOIN(retake_is_free_, file)
+#undef isempty
+#define isempty(value) RETAKE_IS_FREE(lgc_c)(g, h, value)
 
 #undef LUA_CORE

@@ -2,7 +2,7 @@
 
 use std::ffi::{c_int, c_void};
 
-use super::{Machine, layout};
+use super::{Machine, RUNNING, State, hook, layout};
 
 macro_rules! from_libm {
     ($($ours:ident = $libm:ident($($argument:ident),*);)*) => {$(
@@ -42,4 +42,53 @@ unsafe extern "C" fn retake_check_layout(machine: *mut c_void, offsets: *const u
 unsafe extern "C" fn retake_is_weak_now(machine: *mut c_void, metatable: *mut u8) -> c_int {
     // SAFETY: the allocator's data is the `Machine`.
     unsafe { &*machine.cast::<Machine>() }.collector.is_weak_now(metatable).into()
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn retake_poll(state: State) {
+    // SAFETY: the state is running.
+    unsafe {
+        let machine = &*Machine::of(state);
+        machine.poll();
+        if machine.is_halted() {
+            hook::arm(state);
+        }
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C-unwind" fn retake_spend_in_library() {
+    let state = RUNNING.get();
+    // SAFETY: library functions run only inside `resume`, which has set the state. They allow for an error wherever
+    // the header calls this, and this frame owns nothing.
+    unsafe {
+        let machine = &*Machine::of(state);
+        machine.spend(1);
+        if machine.vm.fuel.get() == 0 {
+            machine.poll();
+            if machine.is_halted() {
+                hook::unwind(state);
+            }
+        }
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn retake_note_run(state: State, function: *mut layout::Proto) {
+    // SAFETY: the state is running that function.
+    unsafe {
+        let machine = &*Machine::of(state);
+        if machine.is_noting_runs.get() {
+            machine.note_run(function);
+        }
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn retake_note_error(machine: *mut c_void) {
+    // SAFETY: the allocator's data is the `Machine`.
+    let machine = unsafe { &*machine.cast::<Machine>() };
+    if !machine.is_halted() {
+        machine.note_lines_seen();
+    }
 }

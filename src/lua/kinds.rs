@@ -6,37 +6,37 @@ use std::rc::Rc;
 
 use mlua_sys as ffi;
 
+use self::sealed::Numbered;
 use super::layout::TValue;
 use super::memory::{SERIAL_BITS, stamp};
 use super::{Lua, METATABLES, Table, Value, layout};
 
 pub(super) const MOST_KINDS: usize = 1 << (u64::BITS - SERIAL_BITS);
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Form {
-    WithId,
-    Plain,
-    Shared,
-}
+const FIRST_SHARED: u8 = 10;
 
-/// A kind of thing, with one metatable. Kinds sort by their numbers, from 1 to 15, and no two may have the same.
+/// A kind of thing, with one metatable. Kinds sort by their numbers, and each number has one form.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Kind(u8, Form);
+pub struct Kind(u8);
 
 impl Kind {
-    /// A table that carries a number, which `collected_ids` gives back in the end.
-    pub const fn with_id(number: u8) -> Kind {
-        Kind(number, Form::WithId)
+    /// A table that carries an id, which `collected_ids` gives back in the end. As a key, it is hashed by that id without
+    /// its last 24 bits.
+    pub const WITH_ID: Kind = Kind(1);
+
+    /// A userdata with the `Plain` inside that has this `Number`.
+    pub const fn numbered<const NUMBER: u8>() -> Kind {
+        Kind(Number::<NUMBER>::NUMBER)
     }
 
-    /// A userdata with a `Plain` inside.
-    pub const fn plain(number: u8) -> Kind {
-        Kind(number, Form::Plain)
+    pub(super) const fn plain<T: Plain>() -> Kind {
+        Kind(T::Number::NUMBER)
     }
 
-    /// A userdata that keeps a Rust value alive. Snapshots share that value, so it must not change.
+    /// A userdata that keeps a Rust value alive, from 10 to 15. Snapshots share that value, so it must not change.
     pub const fn shared(number: u8) -> Kind {
-        Kind(number, Form::Shared)
+        assert!(number >= FIRST_SHARED && (number as usize) < MOST_KINDS);
+        Kind(number)
     }
 
     #[inline(always)]
@@ -45,14 +45,40 @@ impl Kind {
     }
 
     #[inline(always)]
+    pub(super) fn has_external_data(number: u64) -> bool {
+        number == Kind::WITH_ID.number() || number >= FIRST_SHARED.into()
+    }
+
+    #[inline(always)]
     pub(super) fn tag(self) -> u8 {
-        if self.1 == Form::WithId { layout::TABLE } else { layout::USERDATA }
+        if self == Kind::WITH_ID { layout::TABLE } else { layout::USERDATA }
     }
 }
 
-/// Data that lives inside a userdata. No two types may name one `KIND`.
-pub trait Plain: Copy {
-    const KIND: Kind;
+/// The number of a plain kind, from 2 to 9.
+pub struct Number<const NUMBER: u8>;
+
+mod sealed {
+    pub trait Numbered {
+        const NUMBER: u8;
+    }
+}
+
+impl<const NUMBER: u8> Numbered for Number<NUMBER> {
+    const NUMBER: u8 = {
+        assert!(NUMBER > 1 && NUMBER < FIRST_SHARED);
+        NUMBER
+    };
+}
+
+/// Says which type a `Number` stands for. Each can implement this only once, so no userdata is read as another type.
+pub trait PlainNumber: Numbered {
+    type Data;
+}
+
+/// Data that lives inside a userdata.
+pub trait Plain: Copy + 'static {
+    type Number: PlainNumber<Data = Self>;
     /// Whether it also holds one Lua value.
     const HOLDS: bool = false;
 }
@@ -60,22 +86,20 @@ pub trait Plain: Copy {
 // SAFETY, for the pushes below: `room` has made space for each.
 impl Lua {
     /// Makes and pushes the metatable of a kind, which scripts can neither read nor replace.
-    pub fn define(&self, Kind(number, form): Kind, name: &str) -> Table<'_> {
-        let (meta, memory) = (self.push_table(), &self.machine.memory);
+    pub fn define(&self, Kind(number): Kind, name: &str) -> Table<'_> {
+        let meta = self.push_table();
         self.scope(|| {
             meta.set("__metatable", self.push_text(name));
             meta.set("__name", self.push_text(name));
         });
         let address = self.register(meta, METATABLES + i64::from(number));
-        assert!(number > 0 && self.machine.metatables[usize::from(number)].replace(address).is_null());
-        memory.kinds_with_ids.update(|kinds| kinds | u16::from(form == Form::WithId) << number);
-        memory.shared_kinds.update(|kinds| kinds | u16::from(form == Form::Shared) << number);
+        assert!(self.machine.metatables[usize::from(number)].replace(address).is_null());
         meta
     }
 
     /// Stamps a new table or userdata, and gives it its kind's metatable.
     #[inline(always)]
-    pub(super) unsafe fn brand(&self, object: TValue, kind: Kind, serial: Option<u64>) {
+    pub(super) unsafe fn set_kind(&self, object: TValue, kind: Kind, serial: Option<u64>) {
         let metatable = self.machine.metatables[usize::from(kind.0)].get();
         assert!(!metatable.is_null(), "a kind is defined before it is used");
         // SAFETY: the object has come from the allocator.
@@ -87,21 +111,21 @@ impl Lua {
     }
 
     #[inline(always)]
-    fn brand_last(&self, kind: Kind, serial: Option<u64>) -> Value<'_> {
+    fn stamp_last(&self, kind: Kind, serial: Option<u64>) -> Value<'_> {
         // SAFETY: callers have just pushed a table or a userdata.
-        unsafe { self.brand(self.last().slot(), kind, serial) };
+        unsafe { self.set_kind(self.last().slot(), kind, serial) };
         self.last()
     }
 
-    pub fn push_table_with_id(&self, kind: Kind, id: u64) -> Table<'_> {
-        assert!(kind.1 == Form::WithId && id >> SERIAL_BITS == 0);
+    pub fn push_table_with_id(&self, id: u64) -> Table<'_> {
+        assert!(id >> SERIAL_BITS == 0);
         self.push_table();
-        Table(self.brand_last(kind, Some(id)))
+        Table(self.stamp_last(Kind::WITH_ID, Some(id)))
     }
 
     /// The ids of the tables that have been collected since the last call. Nothing that a script sees may depend on them.
     pub fn collected_ids(&self) -> Vec<u64> {
-        std::mem::take(&mut self.machine.memory.belongings.borrow_mut().collected)
+        std::mem::take(&mut self.machine.memory.external.borrow_mut().collected)
     }
 
     #[inline(always)]
@@ -111,12 +135,12 @@ impl Lua {
                 .cast::<T>()
                 .write_unaligned(data)
         };
-        self.brand_last(T::KIND, None)
+        self.stamp_last(Kind::plain::<T>(), None)
     }
 
     /// Pushes a userdata for a Rust value, which holds `bytes` outside Lua.
     pub fn push_shared(&self, kind: Kind, shared: Rc<dyn Any>, bytes: usize) -> Value<'_> {
-        assert!(kind.1 == Form::Shared);
+        assert!(kind.0 >= FIRST_SHARED);
         let memory = &self.machine.memory;
         memory.used.update(|used| used + bytes);
         unsafe {
@@ -125,8 +149,8 @@ impl Lua {
             }
             ffi::lua_newuserdatauv(self.room(1), 0, 0);
         }
-        let value = self.brand_last(kind, None);
-        memory.belongings.borrow_mut().shared.extend(value.stamp().map(|stamp| (stamp, (shared, bytes))));
+        let value = self.stamp_last(kind, None);
+        memory.external.borrow_mut().shared.extend(value.stamp().map(|stamp| (stamp, (shared, bytes))));
         value
     }
 }
@@ -138,7 +162,7 @@ impl Value<'_> {
         self.id_as(kind).is_some()
     }
 
-    /// Its id or its serial, if it is of this kind.
+    /// Its id, if it is a table with one.
     #[inline(always)]
     pub fn id_as(self, kind: Kind) -> Option<u64> {
         self.operand().id_as(kind)
@@ -146,7 +170,7 @@ impl Value<'_> {
 
     #[inline(always)]
     fn data<T: Plain>(self) -> Option<*mut T> {
-        self.is(T::KIND).then(|| unsafe {
+        self.is(Kind::plain::<T>()).then(|| unsafe {
             if T::HOLDS {
                 ffi::lua_touserdata(self.lua.state, self.index()).cast()
             } else {
@@ -167,7 +191,7 @@ impl Value<'_> {
     }
 
     pub fn shared<T: Any>(self) -> Option<Rc<T>> {
-        let belongings = self.lua.machine.memory.belongings.borrow();
-        belongings.shared.get(&self.stamp()?)?.0.clone().downcast().ok()
+        let external = self.lua.machine.memory.external.borrow();
+        external.shared.get(&self.stamp()?)?.0.clone().downcast().ok()
     }
 }

@@ -20,12 +20,21 @@ pub const SHORT_STRING: u8 = 4 | COLLECTABLE;
 pub const LONG_STRING: u8 = 20 | COLLECTABLE;
 pub const TABLE: u8 = 5 | COLLECTABLE;
 pub const LUA_FUNCTION: u8 = 6 | COLLECTABLE;
+pub const C_CLOSURE: u8 = 38 | COLLECTABLE;
+pub const UPVALUE: u8 = 9 | COLLECTABLE;
+pub const PROTOTYPE: u8 = 10 | COLLECTABLE;
 pub const USERDATA: u8 = 7 | COLLECTABLE;
 pub const THREAD: u8 = 8 | COLLECTABLE;
 /// Set in a table's flags when its array is as long as the next power of two from `alimit`.
 const BITRAS: u8 = 128;
 /// The spare bit of those flags.
 const SAME_KEYS: u8 = 64;
+/// Set in the status of a call of a C function.
+const CIST_C: u16 = 2;
+/// Stops every kind of collection but that of an emergency.
+const GCSTPGC: u8 = 2;
+/// In place of a line's distance from the last, says that the line is in the list of absolute ones.
+const ABSLINEINFO: i8 = -0x80;
 const LUA_EXTRASPACE: usize = size_of::<*mut c_void>();
 
 /// Lua calls it `Value`.
@@ -59,9 +68,17 @@ struct GCObject {
 }
 
 #[repr(C)]
-struct CallInfo {
-    func: *mut TValue,
+pub struct CallInfo {
+    pub func: *mut TValue,
     top: *mut TValue,
+    previous: *mut CallInfo,
+    next: *mut CallInfo,
+    pub savedpc: *const u32,
+    /// The rest of the union that `savedpc` begins.
+    rest: [usize; 2],
+    u2: c_int,
+    nresults: i16,
+    callstatus: u16,
 }
 
 #[repr(C)]
@@ -98,8 +115,13 @@ struct global_State {
     l_registry: TValue,
     nilvalue: TValue,
     seed: c_uint,
-    /// From `currentwhite` to `gcstepsize`.
-    gc_settings: [u8; 11],
+    /// From `currentwhite` to `gckind`.
+    gc_state: [u8; 3],
+    gcstopem: u8,
+    genmul: [u8; 2],
+    gcstp: u8,
+    /// From `gcemergency` to `gcstepsize`.
+    gc_settings: [u8; 4],
     allgc: *mut GCObject,
 }
 
@@ -166,7 +188,64 @@ struct LClosure {
     marked: u8,
     nupvalues: u8,
     gclist: *mut GCObject,
-    p: *mut u8,
+    p: *mut Proto,
+    upvals: [*mut UpVal; 0],
+}
+
+#[repr(C)]
+pub struct UpVal {
+    next: *mut GCObject,
+    tt: u8,
+    marked: u8,
+    pub v: *mut TValue,
+}
+
+#[repr(C)]
+pub struct Upvaldesc {
+    name: *mut u8,
+    pub instack: u8,
+    pub idx: u8,
+    kind: u8,
+}
+
+#[repr(C)]
+pub struct LocVar {
+    pub varname: *mut u8,
+    pub startpc: c_int,
+    pub endpc: c_int,
+}
+
+#[repr(C)]
+struct AbsLineInfo {
+    pc: c_int,
+    line: c_int,
+}
+
+#[repr(C)]
+pub struct Proto {
+    next: *mut GCObject,
+    tt: u8,
+    marked: u8,
+    pub numparams: u8,
+    pub is_vararg: u8,
+    pub maxstacksize: u8,
+    sizeupvalues: c_int,
+    sizek: c_int,
+    sizecode: c_int,
+    sizelineinfo: c_int,
+    sizep: c_int,
+    sizelocvars: c_int,
+    sizeabslineinfo: c_int,
+    pub linedefined: c_int,
+    lastlinedefined: c_int,
+    pub k: *mut TValue,
+    pub code: *const u32,
+    p: *const *mut Proto,
+    upvalues: *const Upvaldesc,
+    lineinfo: *const i8,
+    abslineinfo: *const AbsLineInfo,
+    locvars: *const LocVar,
+    pub source: *mut u8,
 }
 
 /// In the order that `config.h` gives them.
@@ -182,7 +261,13 @@ pub const OFFSETS: &[usize] = &[
     offset_of!(Table, node), offset_of!(Table, metatable),
     offset_of!(Udata0, metatable), size_of::<Udata0>(),
     size_of::<Node>(), offset_of!(Node, key_tt), offset_of!(Node, next), offset_of!(Node, key_val),
-    offset_of!(CClosure, upvalue), offset_of!(LClosure, p),
+    offset_of!(CClosure, nupvalues), offset_of!(CClosure, f), offset_of!(CClosure, upvalue),
+    offset_of!(LClosure, nupvalues), offset_of!(LClosure, p), offset_of!(LClosure, upvals), offset_of!(UpVal, v),
+    offset_of!(CallInfo, previous), offset_of!(CallInfo, savedpc), offset_of!(CallInfo, callstatus), CIST_C as usize,
+    offset_of!(global_State, gcstopem), offset_of!(global_State, gcstp), GCSTPGC as usize,
+    offset_of!(Proto, numparams), offset_of!(Proto, sizeupvalues), offset_of!(Proto, linedefined),
+    offset_of!(Proto, k), offset_of!(Proto, locvars), offset_of!(Proto, source),
+    size_of::<Upvaldesc>(), offset_of!(Upvaldesc, idx), size_of::<LocVar>(), size_of::<AbsLineInfo>(),
 ];
 
 // SAFETY, for the rest of this file: callers pass a live state, or a value that is on a live stack.
@@ -279,9 +364,27 @@ pub unsafe fn is_in_debt(state: State) -> bool {
 pub unsafe fn objects(state: State) -> impl Iterator<Item = TValue> {
     let first = unsafe { (*(*state.cast::<lua_State>()).l_G).allgc };
     let given = |object: *mut GCObject| (!object.is_null()).then_some(object);
-    std::iter::successors(given(first), move |object| given(unsafe { (**object).next })).map(|object| {
-        TValue { value_: Payload { gc: object.cast() }, tt_: unsafe { (*object).tt } | COLLECTABLE }
-    })
+    std::iter::successors(given(first), move |it| given(unsafe { (**it).next }))
+        .map(|it| unsafe { object(it.cast()) })
+}
+
+/// An object as a value.
+pub unsafe fn object(object: *mut u8) -> TValue {
+    TValue { value_: Payload { gc: object }, tt_: unsafe { (*object.cast::<GCObject>()).tt } | COLLECTABLE }
+}
+
+/// Stops all collection, or lets it go on. No cycle may be under way.
+pub unsafe fn pause_collector(state: State, is_paused: bool) {
+    let global = unsafe { &mut *(*state.cast::<lua_State>()).l_G };
+    global.gcstp = if is_paused { GCSTPGC } else { 0 };
+    global.gcstopem = is_paused.into();
+}
+
+/// The calls of Lua functions in a coroutine, innermost first.
+pub unsafe fn lua_calls(state: State) -> impl Iterator<Item = *mut CallInfo> {
+    let outer = |call: &*mut CallInfo| Some(unsafe { (**call).previous }).filter(|call| !call.is_null());
+    std::iter::successors(Some(unsafe { (*state.cast::<lua_State>()).ci }), outer)
+        .filter(|call| unsafe { (**call).callstatus } & CIST_C == 0)
 }
 
 /// The value must be a table or a userdata. The metatable must have no `__gc`, and be kept alive for good.
@@ -372,14 +475,35 @@ pub unsafe fn mark_keys(table: TValue) -> bool {
     std::mem::replace(flags, *flags | SAME_KEYS) & SAME_KEYS != 0
 }
 
+#[inline]
+unsafe fn array<'a>(table: TValue) -> &'a [TValue] {
+    let Table { flags, alimit, array, .. } = unsafe { &*table.value_.gc.cast::<Table>() };
+    let length = if flags & BITRAS == 0 || *alimit == 0 { *alimit } else { alimit.next_power_of_two() };
+    unsafe { slice(*array, length as c_int) }
+}
+
 /// How many keys a table has.
 pub unsafe fn key_count(table: TValue) -> usize {
-    unsafe {
-        let Table { flags, alimit, array, .. } = *table.value_.gc.cast::<Table>();
-        let length = if flags & BITRAS == 0 || alimit == 0 { alimit } else { alimit.next_power_of_two() };
-        (0..length as usize).filter(|index| !(*array.add(*index)).is_empty()).count()
-            + field_keys(table).count()
+    unsafe { array(table).iter().filter(|item| !item.is_empty()).count() + field_keys(table).count() }
+}
+
+/// The first key and value that a table has from this place on, with the place after. Places count through its array
+/// and then through its other slots.
+#[inline]
+pub unsafe fn entry_from(table: TValue, place: usize) -> Option<(TValue, TValue, usize)> {
+    let (array, whole) = unsafe { (array(table), &*table.value_.gc.cast::<Table>()) };
+    if let Some(index) = (place..array.len()).find(|index| !array[*index].is_empty()) {
+        return Some((
+            TValue { value_: Payload { i: index as i64 + 1 }, tt_: INTEGER },
+            array[index],
+            index + 1,
+        ));
     }
+    let nodes = unsafe { std::slice::from_raw_parts(whole.node, 1 << whole.lsizenode) };
+    let index =
+        (place.saturating_sub(array.len())..nodes.len()).find(|index| nodes[*index].tt_ & 15 != NIL)?;
+    let Node { value_, tt_, key_tt, key_val, .. } = nodes[index];
+    Some((TValue { value_: key_val, tt_: key_tt }, TValue { value_, tt_ }, array.len() + index + 1))
 }
 
 /// The slot of the function that is running.
@@ -394,9 +518,64 @@ pub unsafe fn upvalue(closure: TValue, index: usize) -> TValue {
     unsafe { *(&raw const (*closure.value_.gc.cast::<CClosure>()).upvalue).add(index) }
 }
 
+/// How many upvalues a function has, if it is a C closure, and else 0.
+#[inline]
+pub unsafe fn c_upvalue_count(function: TValue) -> u8 {
+    if function.tt_ == C_CLOSURE { unsafe { (*function.value_.gc.cast::<CClosure>()).nupvalues } } else { 0 }
+}
+
 /// The compiled code of a function that is written in Lua.
-pub unsafe fn prototype(function: TValue) -> *mut u8 {
+pub unsafe fn prototype(function: TValue) -> *mut Proto {
     unsafe { (*function.value_.gc.cast::<LClosure>()).p }
+}
+
+/// The function must have room for the upvalues that the code needs.
+pub unsafe fn set_prototype(function: TValue, proto: *mut Proto) {
+    unsafe { (*function.value_.gc.cast::<LClosure>()).p = proto }
+}
+
+/// All the room that a Lua function has for upvalues. What its code does not use may be null.
+pub unsafe fn upvalue_slots<'a>(function: TValue) -> &'a mut [*mut UpVal] {
+    unsafe {
+        let closure = function.value_.gc.cast::<LClosure>();
+        std::slice::from_raw_parts_mut((&raw mut (*closure).upvals).cast(), (*closure).nupvalues.into())
+    }
+}
+
+/// Lua has a null pointer for an empty array.
+#[inline]
+unsafe fn slice<'a, T>(start: *const T, length: c_int) -> &'a [T] {
+    if length == 0 { &[] } else { unsafe { std::slice::from_raw_parts(start, length as usize) } }
+}
+
+pub unsafe fn instructions<'a>(proto: *mut Proto) -> &'a [u32] {
+    unsafe { slice((*proto).code, (*proto).sizecode) }
+}
+
+pub unsafe fn constants<'a>(proto: *mut Proto) -> &'a [TValue] {
+    unsafe { slice((*proto).k, (*proto).sizek) }
+}
+
+pub unsafe fn children<'a>(proto: *mut Proto) -> &'a [*mut Proto] {
+    unsafe { slice((*proto).p, (*proto).sizep) }
+}
+
+pub unsafe fn captures<'a>(proto: *mut Proto) -> &'a [Upvaldesc] {
+    unsafe { slice((*proto).upvalues, (*proto).sizeupvalues) }
+}
+
+pub unsafe fn locals<'a>(proto: *mut Proto) -> &'a [LocVar] {
+    unsafe { slice((*proto).locvars, (*proto).sizelocvars) }
+}
+
+/// The line of each instruction.
+pub unsafe fn lines(proto: *mut Proto) -> impl Iterator<Item = u32> {
+    let mut absolute = unsafe { slice((*proto).abslineinfo, (*proto).sizeabslineinfo) }.iter();
+    let (steps, first) = unsafe { (slice((*proto).lineinfo, (*proto).sizelineinfo), (*proto).linedefined) };
+    steps.iter().scan(first, move |line, step| {
+        *line = if *step == ABSLINEINFO { absolute.next()?.line } else { *line + c_int::from(*step) };
+        Some(*line as u32)
+    })
 }
 
 /// The start of the allocation that holds a collectable value.

@@ -1,5 +1,9 @@
-//! Lua's allocator. It keeps the limit, and stamps each block with its kind and a serial.
+//! Lua's allocator. It keeps the limit, and puts a stamp before each block.
+//!
+//! An object's stamp has its `Kind`, then its serial, and then `LOW_BITS` more: the number that it is hashed by as a key,
+//! or flags if it is code. A table with an id has that in place of the last two. `config.h` reads stamps too.
 
+use std::alloc::Layout;
 use std::any::Any;
 use std::cell::{Cell, RefCell, UnsafeCell};
 use std::ffi::c_void;
@@ -8,31 +12,35 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::Machine;
 use super::arena::{Arena, Image};
+use super::{Kind, Machine};
 
 pub const MEMORY_LIMIT: usize = 512 << 20;
-/// A stamp is a `Kind` above this many bits of serial.
+/// A stamp has its `Kind` above this many bits.
 pub const SERIAL_BITS: u32 = 60;
+pub const LOW_BITS: u32 = 20;
+pub const LOW_MASK: u64 = (1 << LOW_BITS) - 1;
+/// Making a block of this size may be slow, so the time is checked after it.
+const LARGE: usize = 1 << 20;
 const HEADER: usize = size_of::<u64>();
 
 /// What belongs to objects in the arena, and lies outside it.
 #[derive(Clone, Default)]
-pub struct Belongings {
+pub struct ExternalData {
     /// The Rust values that userdata stand for, by their stamps, each with the bytes that it counts for.
     pub shared: FxHashMap<u64, (Rc<dyn Any>, usize)>,
     /// The ids of the tables that have been collected.
     pub collected: Vec<u64>,
+    /// When each tracked function first ran, by its serial.
+    pub first_runs: FxHashMap<u64, u64>,
+    pub lines_seen_at: Option<u64>,
 }
 
 pub struct Memory {
     pub used: Cell<usize>,
     /// Whether Lua code is running, and may be refused. Rust code may not.
     pub in_lua: Cell<bool>,
-    pub belongings: RefCell<Belongings>,
-    /// A bit for each `Kind` that is a table with an id, and for each that stands for a Rust value.
-    pub kinds_with_ids: Cell<u16>,
-    pub shared_kinds: Cell<u16>,
+    pub external: RefCell<ExternalData>,
     serial: Cell<u64>,
     /// No use of it runs other code, so no two overlap.
     arena: UnsafeCell<Arena>,
@@ -43,7 +51,7 @@ pub struct Saved {
     pub image: Image,
     used: usize,
     serial: u64,
-    belongings: Belongings,
+    external: ExternalData,
 }
 
 /// `block` must have come from `allocate`.
@@ -62,27 +70,35 @@ pub unsafe extern "C" fn allocate(
     // SAFETY: Lua passes back the `Machine` that it was given, and only blocks from this function.
     unsafe {
         let (machine, block) = (&*data.cast::<Machine>(), block.cast::<u8>());
-        if machine.watch.is_halted() {
-            change_while_halted(machine, block, old, new).cast()
-        } else {
-            machine.memory.change(block, old, new).cast()
+        if new >= LARGE {
+            machine.vm.fuel.set(0);
         }
+        let changed = machine.memory.change(block, old, new);
+        // Lua would raise an error, and jump over the Rust code that has called it.
+        if changed.is_null() && new > 0 && !machine.memory.in_lua.get() {
+            std::alloc::handle_alloc_error(Layout::array::<u8>(new).unwrap_or(Layout::new::<u8>()));
+        }
+        changed.cast()
     }
 }
 
-#[cold]
-unsafe fn change_while_halted(machine: &Machine, block: *mut u8, old: usize, new: usize) -> *mut u8 {
-    let _no_arming = machine.watch.keep_out();
-    // SAFETY: as for `allocate`.
-    unsafe { machine.memory.change(block, old, new) }
+/// What tells an object from all others.
+#[inline(always)]
+pub fn identity(stamp: u64) -> u64 {
+    if stamp >> SERIAL_BITS == Kind::WITH_ID.number() { stamp } else { stamp & !LOW_MASK }
 }
 
 // SAFETY, for the methods below: a block is null or comes from `allocate`, and `old` is then its size.
 impl Memory {
     pub fn new() -> Memory {
-        let (used, in_lua, belongings, kinds_with_ids, shared_kinds, serial) = Default::default();
+        let (used, in_lua, external, serial) = Default::default();
         let arena = UnsafeCell::new(Arena::new());
-        Memory { used, in_lua, belongings, kinds_with_ids, shared_kinds, serial, arena }
+        Memory { used, in_lua, external, serial, arena }
+    }
+
+    /// The serial of the latest object.
+    pub fn serial(&self) -> u64 {
+        self.serial.get()
     }
 
     pub fn arena_size(&self) -> usize {
@@ -94,7 +110,7 @@ impl Memory {
             image: unsafe { &*self.arena.get() }.image(),
             used: self.used.get(),
             serial: self.serial.get(),
-            belongings: self.belongings.borrow().clone(),
+            external: self.external.borrow().clone(),
         }
     }
 
@@ -103,14 +119,15 @@ impl Memory {
         unsafe { (*self.arena.get()).restore(&saved.image) };
         self.used.set(saved.used);
         self.serial.set(saved.serial);
-        self.belongings.replace(saved.belongings.clone());
+        self.external.replace(saved.external.clone());
     }
 
     #[inline(always)]
     unsafe fn change(&self, block: *mut u8, old: usize, new: usize) -> *mut u8 {
         match (block.is_null(), new) {
             (true, 0) => null_mut(),
-            (true, _) => self.make(new),
+            // For a new block, `old` is the type of the object. Only tables and the types after them need a serial.
+            (true, _) => self.make(new, (5..=10).contains(&old)),
             (false, 0) => unsafe { self.free(block, old) },
             (false, _) => unsafe { self.resize(block, old, new) },
         }
@@ -122,16 +139,17 @@ impl Memory {
     }
 
     #[inline(always)]
-    fn make(&self, size: usize) -> *mut u8 {
+    fn make(&self, size: usize, is_object: bool) -> *mut u8 {
         unsafe {
             let header =
                 if self.refuses(size) { null_mut() } else { (*self.arena.get()).allocate(size + HEADER) };
             if header.is_null() {
                 return header;
             }
-            self.serial.update(|serial| serial + 1);
+            self.serial
+                .update(|serial| (serial + u64::from(is_object)) & ((1 << (SERIAL_BITS - LOW_BITS)) - 1));
             self.used.update(|used| used + size);
-            header.cast::<u64>().write(self.serial.get());
+            header.cast::<u64>().write(self.serial.get() << LOW_BITS);
             header.add(HEADER)
         }
     }
@@ -139,20 +157,20 @@ impl Memory {
     #[inline(always)]
     unsafe fn free(&self, block: *mut u8, size: usize) -> *mut u8 {
         self.used.update(|used| used - size);
-        let mark = unsafe { stamp(block).read() };
+        let stamped = unsafe { stamp(block).read() };
         unsafe { (*self.arena.get()).free(stamp(block).cast(), size + HEADER) };
-        if (self.kinds_with_ids.get() | self.shared_kinds.get()) >> (mark >> SERIAL_BITS) & 1 == 1 {
-            self.note_collected(mark);
+        if Kind::has_external_data(stamped >> SERIAL_BITS) {
+            self.note_collected(identity(stamped));
         }
         null_mut()
     }
 
     #[cold]
-    fn note_collected(&self, mark: u64) {
-        let mut belongings = self.belongings.borrow_mut();
-        match belongings.shared.remove(&mark) {
+    fn note_collected(&self, stamped: u64) {
+        let mut external = self.external.borrow_mut();
+        match external.shared.remove(&stamped) {
             Some((_, bytes)) => self.used.update(|used| used - bytes),
-            None => belongings.collected.push(mark & ((1 << SERIAL_BITS) - 1)),
+            None => external.collected.push(stamped & ((1 << SERIAL_BITS) - 1)),
         }
     }
 

@@ -1,13 +1,16 @@
 //! Lua's C interface behind a safe one. All of Retake's `unsafe` is in this folder, which knows nothing of games.
 //!
 //! Lua reports errors and yields by `longjmp`, which must never cross a Rust frame that owns anything. So
-//! Rust only uses calls that run no Lua and, since its allocations are never refused, cannot fail. Lua code
+//! Rust only uses calls that run no Lua and, since its allocations succeed or end the process, cannot fail. Lua code
 //! runs only inside `resume`, and natives raise errors and yield by returning to `native::enter`.
 #![allow(unsafe_code)]
 
 mod arena;
+mod code;
 mod collector;
 mod config;
+mod heap;
+mod hook;
 mod kinds;
 mod layout;
 mod memory;
@@ -20,30 +23,28 @@ mod snapshot;
 #[cfg(test)]
 mod tests;
 mod thread;
+mod timeout;
 mod value;
-mod watchdog;
 
 use std::any::TypeId;
 use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, c_int};
 use std::ptr::null_mut;
 use std::rc::Rc;
-use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use mlua_sys as ffi;
 
-pub use collector::{Census, Weak};
-pub use kinds::{Kind, Plain};
+pub use collector::{HeapCount, Weak};
+pub use kinds::{Kind, Number, Plain, PlainNumber};
 pub use memory::MEMORY_LIMIT;
 pub use native::{Calls, Context, Native, Reply};
 pub use operand::Operand;
 pub use refs::{Charge, Ref, WeakRef, prefetch};
-pub use shortcut::{Answers, Quick, Shortcut};
+pub use shortcut::{FastPath, Shortcut, ShortcutResult};
 pub use snapshot::Snapshot;
 pub use thread::{Resumed, Site, Status, Thread};
+pub use timeout::{Clock, Halt, TIME_LIMIT};
 pub use value::{Table, Type, Value};
-pub use watchdog::{Halt, PATIENCE, on_stuck};
 
 type State = *mut ffi::lua_State;
 
@@ -62,8 +63,26 @@ pub struct Lua {
     state: State,
 }
 
-/// All that the coroutines of one state share. The state is never closed: it has no finalizers, and goes with its arena.
+thread_local! {
+    /// The coroutine that is running on this thread, for the places in Lua's libraries that do not have it at hand.
+    static RUNNING: Cell<State> = const { Cell::new(null_mut()) };
+}
+
+/// What the VM reads and writes itself: `retake_vm` in `config.h`.
+#[repr(C)]
+struct VmFields {
+    fuel: Cell<i32>,
+    /// A bit for each `Occasion` that holds.
+    occasions: Cell<u32>,
+    /// How many objects have been given a number to be hashed by.
+    keys_numbered: Cell<u32>,
+}
+
+/// All that the coroutines of one state share. The state is never closed: it goes with its arena.
+#[repr(C)]
 struct Machine {
+    /// It comes first, where the VM looks for it.
+    vm: VmFields,
     main: Cell<State>,
     /// A coroutine that never runs, whose stack is free whenever a `Ref` is dropped.
     spare: Cell<State>,
@@ -75,7 +94,13 @@ struct Machine {
     has_known_layout: Cell<bool>,
     memory: memory::Memory,
     collector: collector::Collector,
-    watch: Arc<watchdog::Watch>,
+    timeout: timeout::Timeout,
+    halt: Cell<Option<Halt>>,
+    /// What functions note as the time of their first run, and whether they do.
+    time: Cell<u64>,
+    is_noting_runs: Cell<bool>,
+    /// Whether a `Heap` exists.
+    is_paused: Cell<bool>,
     refs: refs::Refs,
     /// By `Kind`. The registry keeps them alive.
     metatables: [Cell<*mut u8>; kinds::MOST_KINDS],
@@ -96,7 +121,6 @@ impl Machine {
 
 impl Drop for Machine {
     fn drop(&mut self) {
-        self.watch.retire();
         self.refs.retire();
     }
 }
@@ -105,6 +129,7 @@ impl Lua {
     /// A state whose natives work on a `C`. It has the libraries that reach nothing outside it, and `debug`.
     pub fn new<C: Context>() -> Lua {
         let machine = Rc::new(Machine {
+            vm: VmFields { fuel: Cell::new(0), occasions: Cell::new(1), keys_numbered: Cell::new(0) },
             main: Cell::new(null_mut()),
             spare: Cell::new(null_mut()),
             relay: Cell::new(null_mut()),
@@ -113,7 +138,11 @@ impl Lua {
             has_known_layout: Cell::new(false),
             memory: memory::Memory::new(),
             collector: Default::default(),
-            watch: watchdog::Watch::start(),
+            timeout: Default::default(),
+            halt: Cell::new(None),
+            time: Cell::new(0),
+            is_noting_runs: Cell::new(true),
+            is_paused: Cell::new(false),
             refs: refs::Refs::new(),
             metatables: Default::default(),
             halted_at: RefCell::default(),
@@ -127,7 +156,6 @@ impl Lua {
             "the Lua in this program is not laid out as Retake expects. Is another Lua linked in, or do CFLAGS change it?"
         );
         machine.main.set(main);
-        machine.watch.running.store(main, Relaxed);
         machine.refs.begin(&machine);
         let lua = Lua { machine, state: main };
         lua.open_libraries();
@@ -226,7 +254,12 @@ impl Lua {
                 c"t".as_ptr(),
             )
         };
-        if status == ffi::LUA_OK { Ok(self.last()) } else { Err(self.last().text().unwrap_or_default()) }
+        if status != ffi::LUA_OK {
+            return Err(self.last().text().unwrap_or_default());
+        }
+        // SAFETY: a Lua function has just been pushed.
+        unsafe { code::flag_strings(layout::prototype(self.last().slot())) };
+        Ok(self.last())
     }
 
     /// The bytes that scripts hold.

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use mlua_sys as ffi;
 
 use super::layout::TValue;
-use super::{Lua, MEMORY_LIMIT, Machine, RELAY, Resumed, State, Thread, Value, layout, watchdog};
+use super::{Lua, MEMORY_LIMIT, Machine, RELAY, Resumed, State, Thread, Value, hook, layout, timeout};
 
 /// Lua's own limit is a million slots. Natives keep well inside it, so that their pushes cannot fail.
 const DEEPEST_STACK: isize = 400_000;
@@ -25,6 +25,19 @@ pub trait Context: 'static {
 
     /// A copy, for a snapshot or from one.
     fn copy(&self) -> Self;
+}
+
+/// For a state that runs no natives.
+impl Context for () {
+    type Error = ();
+
+    fn raise(lua: &Lua, _: &str, (): ()) {
+        lua.push_nil();
+    }
+
+    fn refusal(_: &str) {}
+
+    fn copy(&self) {}
 }
 
 pub enum Reply {
@@ -60,7 +73,7 @@ impl Lua {
         self.check_context::<C>();
         // SAFETY: there is room.
         unsafe { ffi::lua_pushlightuserdata(self.room(1), std::ptr::from_ref(native).cast_mut().cast()) };
-        bound.map_or_else(|| self.push_nil(), Value::push);
+        bound.map_or_else(|| self.push_nil(), |bound| self.push_own(bound));
     }
 
     /// Pushes a function that makes these calls. To resume a coroutine for each would cost more than a short one does.
@@ -74,9 +87,11 @@ impl Lua {
     /// Pushes what the running native was bound to, or nil.
     #[inline]
     pub fn push_bound(&self) -> Value<'_> {
-        assert!(self.state != self.machine.main.get());
-        // SAFETY: a native is running, and each has two upvalues.
-        let TValue { value_, tt_ } = unsafe { layout::upvalue(*layout::frame(self.state), 1) };
+        // SAFETY: the frame's function is on the stack, and its upvalues are counted before one is read.
+        let TValue { value_, tt_ } = unsafe {
+            let function = *layout::frame(self.state);
+            if layout::c_upvalue_count(function) >= 2 { layout::upvalue(function, 1) } else { TValue::NIL }
+        };
         self.push_slot(tt_, value_)
     }
 
@@ -128,8 +143,8 @@ impl Lua {
 
 /// Runs a native in a state that has been halted or is at a limit.
 #[cold]
-fn run_in_trouble<C: Context>(native: &Native<C>, context: &mut C, lua: &Lua) -> Option<Reply> {
-    let answer = if lua.machine.watch.is_halted() {
+fn run_at_limit<C: Context>(native: &Native<C>, context: &mut C, lua: &Lua) -> Option<Reply> {
+    let answer = if lua.machine.is_halted() {
         Ok(Reply::Values(0))
     } else if lua.is_too_deep() {
         return lua.relay(context).map(Reply::Values);
@@ -143,7 +158,7 @@ fn run_in_trouble<C: Context>(native: &Native<C>, context: &mut C, lua: &Lua) ->
 
 /// What the native that is running on this coroutine works with.
 #[inline(always)]
-pub(super) unsafe fn surroundings<'a, C: Context>(state: State) -> (ManuallyDrop<Lua>, &'a mut C) {
+pub(super) unsafe fn lua_and_context<'a, C: Context>(state: State) -> (ManuallyDrop<Lua>, &'a mut C) {
     // SAFETY: the machine is borrowed here and not dropped. `context` comes from the `&mut` that the innermost
     // `resume` was given, nothing else uses it, and its type was checked there and where the native was pushed.
     unsafe {
@@ -158,18 +173,22 @@ pub(super) unsafe fn surroundings<'a, C: Context>(state: State) -> (ManuallyDrop
 unsafe fn run<C: Context>(state: State) -> Option<Reply> {
     // SAFETY: a native is running, and its first upvalue is a static `Native`.
     let ((lua, context), native) = unsafe {
-        (surroundings::<C>(state), &*layout::upvalue(*layout::frame(state), 0).value_.gc.cast::<Native<C>>())
+        (
+            lua_and_context::<C>(state),
+            &*layout::upvalue(*layout::frame(state), 0).value_.gc.cast::<Native<C>>(),
+        )
     };
-    let (memory, watch) = (&lua.machine.memory, &*lua.machine.watch);
+    let (machine, memory) = (&*lua.machine, &lua.machine.memory);
+    machine.spend(timeout::FUEL_FOR_A_NATIVE);
     memory.in_lua.set(false);
-    let reply = match watch.is_halted() || lua.is_too_deep() || memory.used.get() > MEMORY_LIMIT {
-        true => run_in_trouble(native, context, &lua),
+    let reply = match machine.is_halted() || lua.is_too_deep() || memory.used.get() > MEMORY_LIMIT {
+        true => run_at_limit(native, context, &lua),
         false => (native.1)(context, &lua).map_err(|error| C::raise(&lua, native.0, error)).ok(),
     };
     memory.in_lua.set(true);
-    if watch.is_halted() {
+    if machine.is_halted() {
         // SAFETY: the state is the running one.
-        unsafe { watchdog::arm(state) };
+        unsafe { hook::arm(state) };
     }
     reply
 }
@@ -195,7 +214,7 @@ unsafe extern "C-unwind" fn make_calls<C: Context, A: Calls<C>>(state: State) ->
     // SAFETY: this frame owns nothing, so Lua may unwind through it. The count is held to what the stack has.
     unsafe {
         loop {
-            let (lua, context) = surroundings::<C>(state);
+            let (lua, context) = lua_and_context::<C>(state);
             lua.machine.memory.in_lua.set(false);
             let count = A::next(context, &lua);
             lua.machine.memory.in_lua.set(true);

@@ -37,7 +37,7 @@ impl<'a> Operand<'a> {
             .then(|| unsafe { layout::bytes(self.0) })
     }
 
-    /// Its id or its serial, if it is of this kind.
+    /// The rest of its stamp, if it is of this kind. For a table with an id, that is the id.
     #[inline(always)]
     pub fn id_as(self, kind: Kind) -> Option<u64> {
         let stamp = (self.0.tt_ == kind.tag()).then(|| unsafe { stamp(self.0.value_.gc).read() })?;
@@ -47,7 +47,8 @@ impl<'a> Operand<'a> {
     #[inline(always)]
     pub fn plain<T: Plain>(self) -> Option<T> {
         const { assert!(!T::HOLDS) };
-        self.id_as(T::KIND).map(|_| unsafe { layout::contents(self.0).cast::<T>().read_unaligned() })
+        self.id_as(Kind::plain::<T>())
+            .map(|_| unsafe { layout::contents(self.0).cast::<T>().read_unaligned() })
     }
 
     /// The first two items of a list with no metatable, if Lua has them in its array.

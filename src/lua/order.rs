@@ -74,6 +74,7 @@ fn compare(a: &Rank, b: &Rank) -> Ordering {
 
 impl Value<'_> {
     pub fn comes_before(self, other: Value) -> bool {
+        assert!(self.lua.state == other.lua.state);
         // SAFETY: both are on the stack.
         unsafe { self.lua.rank(self.slot()) < self.lua.rank(other.slot()) }
     }
@@ -82,8 +83,8 @@ impl Value<'_> {
 // SAFETY, for the ranks below: they are of keys of a table on the stack, and nothing is allocated in Lua while they
 // are used, so not even a weak table loses one.
 impl<'a> Table<'a> {
-    /// Whether it is too large for a look at every key to be quick, and has gained none since this was last asked.
-    pub fn is_large_and_steady(self) -> bool {
+    /// Whether it is too large for a scan of every key to be quick, and has gained none since this was last asked.
+    pub fn is_large_and_unchanged(self) -> bool {
         let table = self.0.slot();
         table.tt_ == layout::TABLE && unsafe { layout::capacity(table) > 64 && layout::mark_keys(table) }
     }

@@ -41,12 +41,12 @@ struct Lease {
     /// Null unless this is that machine's present lease.
     machine: Cell<*const Machine>,
     /// While a context is being copied, the lease that the copies belong to.
-    heir: RefCell<Option<Rc<Lease>>>,
+    successor: RefCell<Option<Rc<Lease>>>,
 }
 
 impl Lease {
     fn new(machine: *const Machine) -> Rc<Lease> {
-        Rc::new(Lease { machine: Cell::new(machine), heir: RefCell::default() })
+        Rc::new(Lease { machine: Cell::new(machine), successor: RefCell::default() })
     }
 
     #[inline(always)]
@@ -55,11 +55,11 @@ impl Lease {
         unsafe { self.machine.get().as_ref() }
     }
 
-    /// Runs `copy`, in which clones of what belongs to this lease belong to `heir`.
-    fn pass_to<T>(&self, heir: Rc<Lease>, copy: impl FnOnce() -> T) -> T {
-        self.heir.replace(Some(heir));
+    /// Runs `copy`, in which clones of what belongs to this lease belong to `successor`.
+    fn pass_to<T>(&self, successor: Rc<Lease>, copy: impl FnOnce() -> T) -> T {
+        self.successor.replace(Some(successor));
         let copied = copy();
-        self.heir.take();
+        self.successor.take();
         copied
     }
 }
@@ -68,14 +68,14 @@ pub(super) struct Refs {
     places: RefCell<Saved>,
     present: RefCell<Rc<Lease>>,
     /// What is inside any snapshot belongs to this.
-    dormant: Rc<Lease>,
+    in_snapshots: Rc<Lease>,
 }
 
 impl Refs {
     pub fn new() -> Refs {
         let from = |next| Places { free: Vec::new(), next };
         let places = RefCell::new(Saved { strong: from(FIRST_REF), weak: from(1) });
-        Refs { places, present: RefCell::new(Lease::new(null())), dormant: Lease::new(null()) }
+        Refs { places, present: RefCell::new(Lease::new(null())), in_snapshots: Lease::new(null()) }
     }
 
     pub fn begin(&self, machine: &Rc<Machine>) {
@@ -92,14 +92,14 @@ impl Refs {
 
     /// Runs `copy` to make what goes into a snapshot.
     pub fn copy_out<T>(&self, copy: impl FnOnce() -> T) -> T {
-        self.present.borrow().pass_to(self.dormant.clone(), copy)
+        self.present.borrow().pass_to(self.in_snapshots.clone(), copy)
     }
 
     /// Begins a new lease, and runs `copy` to make what comes out of a snapshot.
     pub fn copy_in<T>(&self, machine: &Rc<Machine>, places: &Saved, copy: impl FnOnce() -> T) -> T {
         self.places.replace(places.clone());
         self.begin(machine);
-        self.dormant.pass_to(self.present.borrow().clone(), copy)
+        self.in_snapshots.pass_to(self.present.borrow().clone(), copy)
     }
 }
 
@@ -185,7 +185,7 @@ impl Machine {
 
 impl Clone for Ref {
     fn clone(&self) -> Ref {
-        match self.lease.heir.borrow().clone() {
+        match self.lease.successor.borrow().clone() {
             Some(lease) => Ref { lease, ..*self },
             // SAFETY: this keeps the value alive.
             None => unsafe { self.machine().keep(TValue { value_: self.payload, tt_: self.tag }) },
@@ -206,11 +206,11 @@ impl Drop for Ref {
 
 impl Clone for Charge {
     fn clone(&self) -> Charge {
-        let heir = self.0.heir.borrow().clone();
-        if let (None, Some(machine)) = (&heir, self.0.machine()) {
+        let successor = self.0.successor.borrow().clone();
+        if let (None, Some(machine)) = (&successor, self.0.machine()) {
             machine.memory.used.update(|used| used + self.1);
         }
-        Charge(heir.unwrap_or_else(|| self.0.clone()), self.1)
+        Charge(successor.unwrap_or_else(|| self.0.clone()), self.1)
     }
 }
 
@@ -245,6 +245,17 @@ impl Lua {
             self.machine.set_place(slot as i32, table.0.slot());
             table.0.slot().value_.gc
         }
+    }
+
+    /// The addresses of the registry, and of the table of `WeakRef`s.
+    pub(super) fn own_tables(&self) -> [*mut u8; 2] {
+        self.scope(|| {
+            // SAFETY: there is room, and both values are tables.
+            unsafe {
+                ffi::lua_pushvalue(self.room(1), ffi::LUA_REGISTRYINDEX);
+                [self.last().slot().value_.gc, self.push_weak_refs().0.slot().value_.gc]
+            }
+        })
     }
 
     pub(super) fn make_table_of_weak_refs(&self) {

@@ -1,9 +1,8 @@
 //! Copying a whole state, waiting coroutines and all, together with the Rust value that refers into it.
 
 use std::rc::Rc;
-use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Context, Lua, Machine, Site, kinds, memory, refs};
+use super::{Context, Halt, Lua, Machine, Site, kinds, memory, refs};
 
 /// A state and its context at one moment. It keeps the state's addresses reserved, so it outlives any `Lua`.
 pub struct Snapshot<C> {
@@ -11,7 +10,8 @@ pub struct Snapshot<C> {
     memory: memory::Saved,
     places: refs::Saved,
     metatables: [*mut u8; kinds::MOST_KINDS],
-    halt: (u8, Option<Site>),
+    halt: (Option<Halt>, Option<Site>),
+    keys_numbered: u32,
     context: C,
 }
 
@@ -19,13 +19,17 @@ impl Lua {
     /// Scripts must not be running. Every `Ref` that is to work after a restore must be inside `context`.
     pub fn snapshot<C: Context>(&self, context: &C) -> Snapshot<C> {
         let machine = &self.machine;
-        assert!(machine.context.get().is_null(), "a snapshot is taken between ticks");
+        assert!(
+            machine.context.get().is_null() && !machine.is_paused.get(),
+            "a snapshot is taken between ticks"
+        );
         Snapshot {
             machine: machine.clone(),
             memory: machine.memory.save(),
             places: machine.refs.save(),
             metatables: machine.metatables.each_ref().map(|metatable| metatable.get()),
-            halt: (machine.watch.halt.load(Relaxed), machine.halted_at.borrow().clone()),
+            halt: (machine.halt.get(), machine.halted_at.borrow().clone()),
+            keys_numbered: machine.vm.keys_numbered.get(),
             context: machine.refs.copy_out(|| context.copy()),
         }
     }
@@ -36,15 +40,16 @@ impl<C: Context> Snapshot<C> {
     /// fit to be dropped.
     pub fn restore(&self) -> (Lua, C) {
         let machine = &self.machine;
-        assert!(machine.context.get().is_null(), "a snapshot is restored between ticks");
+        assert!(
+            machine.context.get().is_null() && !machine.is_paused.get(),
+            "a snapshot is restored between ticks"
+        );
         machine.refs.retire();
-        {
-            let _no_arming = machine.watch.keep_out();
-            // SAFETY: it is this machine's memory, no script is running, and no `Ref` from before works any more.
-            unsafe { machine.memory.restore(&self.memory) };
-        }
+        // SAFETY: it is this machine's memory, no script is running, and no `Ref` from before works any more.
+        unsafe { machine.memory.restore(&self.memory) };
         machine.metatables.iter().zip(self.metatables).for_each(|(now, then)| now.set(then));
-        machine.watch.halt.store(self.halt.0, Relaxed);
+        machine.halt.set(self.halt.0);
+        machine.vm.keys_numbered.set(self.keys_numbered);
         machine.halted_at.replace(self.halt.1.clone());
         let context = machine.refs.copy_in(machine, &self.places, || self.context.copy());
         (Lua { machine: machine.clone(), state: machine.main.get() }, context)

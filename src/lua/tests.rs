@@ -9,13 +9,13 @@ use super::arena::Arena;
 use super::{Context, Kind, Lua, Native, Ref, Reply, Resumed, Thread};
 
 #[derive(Clone, Default)]
-struct Notes {
+struct Log {
     numbers: Vec<f64>,
     thread: Option<Thread>,
     kept: Vec<Ref>,
 }
 
-impl Context for Notes {
+impl Context for Log {
     type Error = String;
 
     fn raise(lua: &Lua, native: &str, error: String) {
@@ -26,47 +26,47 @@ impl Context for Notes {
         why.to_owned()
     }
 
-    fn copy(&self) -> Notes {
+    fn copy(&self) -> Log {
         self.clone()
     }
 }
 
-static NOTE: Native<Notes> = Native("note", |notes, lua| {
-    notes.numbers.push(lua.arg(1).number().ok_or("expects a number")?);
+static NOTE: Native<Log> = Native("note", |log, lua| {
+    log.numbers.push(lua.arg(1).number().ok_or("expects a number")?);
     Ok(Reply::Values(0))
 });
 
 /// Runs a script up to its first yield.
-fn start(script: &str) -> (Lua, Notes) {
-    let (lua, mut notes) = (Lua::new::<Notes>(), Notes::default());
+fn start(script: &str) -> (Lua, Log) {
+    let (lua, mut log) = (Lua::new::<Log>(), Log::default());
     lua.scope(|| lua.push_globals().set("note", lua.push_native(&NOTE, None)));
     let thread = lua.new_thread();
     lua.load("@test.lua", script).unwrap();
-    assert!(lua.resume(&mut notes, &thread, 1) != Resumed::Failed, "{:?}", lua.last().text());
-    notes.thread = Some(thread);
-    (lua, notes)
+    assert!(lua.resume(&mut log, &thread, 1) != Resumed::Failed, "{:?}", lua.last().text());
+    log.thread = Some(thread);
+    (lua, log)
 }
 
-fn go_on(lua: &Lua, notes: &mut Notes) {
-    let thread = notes.thread.clone().unwrap();
-    assert!(lua.scope(|| lua.resume(notes, &thread, 0)) != Resumed::Failed);
+fn go_on(lua: &Lua, log: &mut Log) {
+    let thread = log.thread.clone().unwrap();
+    assert!(lua.scope(|| lua.resume(log, &thread, 0)) != Resumed::Failed);
 }
 
 #[test]
 fn a_coroutine_that_waits_inside_pcall_goes_on_the_same_after_each_restore() {
-    let (lua, mut notes) = start(
+    let (lua, mut log) = start(
         "local list = {} pcall(function() for n = 1, 99 do
           for _ = 1, 500 do list[#list + 1] = { ('x'):rep(n * 99) } end note(#list) coroutine.yield() end end)",
     );
-    let snapshot = lua.snapshot(&notes);
-    (0..20).for_each(|_| go_on(&lua, &mut notes));
+    let snapshot = lua.snapshot(&log);
+    (0..20).for_each(|_| go_on(&lua, &mut log));
     drop(lua);
     for rounds in [1, 9, 3] {
         let lua;
-        (lua, notes) = snapshot.restore();
-        (0..rounds).for_each(|_| go_on(&lua, &mut notes));
-        lua.census();
-        assert_eq!(notes.numbers, (1..=rounds + 1).map(|n| f64::from(n * 500)).collect::<Vec<_>>());
+        (lua, log) = snapshot.restore();
+        (0..rounds).for_each(|_| go_on(&lua, &mut log));
+        lua.count_heap();
+        assert_eq!(log.numbers, (1..=rounds + 1).map(|n| f64::from(n * 500)).collect::<Vec<_>>());
     }
 }
 
@@ -75,65 +75,62 @@ fn dropping_an_old_context_or_a_snapshot_lets_go_of_nothing() {
     let (lua, mut old) = start("");
     let text = "a text that is too long to be shared with any other of its kind";
     old.kept.push(lua.scope(|| lua.push_text(text).keep()));
-    let (snapshot, held) = (lua.snapshot(&old), lua.census());
+    let (snapshot, held) = (lua.snapshot(&old), lua.count_heap());
     let (lua, mut new) = snapshot.restore();
     drop((old, snapshot));
-    assert_eq!(lua.census(), held);
+    assert_eq!(lua.count_heap(), held);
     assert_eq!(lua.scope(|| lua.push_ref(&new.kept[0]).text()).as_deref(), Some(text));
     new.kept.clear();
-    assert_eq!(lua.census().parts, held.parts - 1);
+    assert_eq!(lua.count_heap().parts, held.parts - 1);
 }
 
 #[test]
 #[should_panic(expected = "kept.lease")]
 fn a_ref_from_before_a_restore_is_refused() {
-    let (lua, notes) = start("");
-    let snapshot = lua.snapshot(&notes);
+    let (lua, log) = start("");
+    let snapshot = lua.snapshot(&log);
     let stray = lua.scope(|| lua.push_table().0.keep());
     snapshot.restore().0.push_ref(&stray);
 }
 
 #[test]
 fn a_rust_value_lives_while_the_state_or_a_snapshot_has_it() {
-    let ((lua, mut notes), value, kind) = (start(""), Rc::new(7), Kind::shared(1));
+    let ((lua, mut log), value, kind) = (start(""), Rc::new(7), Kind::shared(10));
     lua.scope(|| {
         lua.define(kind, "seven");
-        notes.kept.push(lua.push_shared(kind, value.clone(), 5000).keep());
+        log.kept.push(lua.push_shared(kind, value.clone(), 5000).keep());
     });
-    let (snapshot, used) = (lua.snapshot(&notes), lua.memory_used());
-    notes.kept.clear();
-    lua.census();
+    let (snapshot, used) = (lua.snapshot(&log), lua.memory_used());
+    log.kept.clear();
+    lua.count_heap();
     assert_eq!(Rc::strong_count(&value), 2);
     drop(lua);
-    let (lua, notes) = snapshot.restore();
-    assert_eq!(
-        (lua.push_ref(&notes.kept[0]).shared::<i32>(), lua.memory_used()),
-        (Some(value.clone()), used)
-    );
+    let (lua, log) = snapshot.restore();
+    assert_eq!((lua.push_ref(&log.kept[0]).shared::<i32>(), lua.memory_used()), (Some(value.clone()), used));
     drop((lua, snapshot));
     assert_eq!(Rc::strong_count(&value), 1);
 }
 
 #[test]
 fn a_weak_table_loses_its_entries_only_when_it_is_told_to() {
-    let (lua, mut notes) = start(
+    let (lua, mut log) = start(
         "local weak = setmetatable({ {} }, { __mode = 'v' })
         while true do for _ = 1, 1e5 do local _ = {} end note(#weak) coroutine.yield() end",
     );
-    lua.census();
-    go_on(&lua, &mut notes);
+    lua.count_heap();
+    go_on(&lua, &mut log);
     lua.clear_weak_tables();
-    go_on(&lua, &mut notes);
-    assert_eq!(notes.numbers, [1.0, 1.0, 0.0]);
+    go_on(&lua, &mut log);
+    assert_eq!(log.numbers, [1.0, 1.0, 0.0]);
 }
 
 #[test]
 fn a_native_fails_by_its_name_and_works_in_the_handler_of_a_stack_overflow() {
-    let (_lua, notes) = start(
+    let (_lua, log) = start(
         "assert(select(2, pcall(note)) == 'note expects a number')
         local function deeper() return 1 + deeper() end xpcall(deeper, function() note(5) end)",
     );
-    assert_eq!(notes.numbers, [5.0]);
+    assert_eq!(log.numbers, [5.0]);
 }
 
 #[test]

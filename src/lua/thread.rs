@@ -1,12 +1,11 @@
 //! Coroutines: the only way that Lua code is run.
 
 use std::ffi::{CStr, c_int};
-use std::sync::atomic::Ordering::Relaxed;
 
 use mlua_sys as ffi;
 
-use super::memory::stamp;
-use super::{Context, Lua, Ref, State, Value, layout, watchdog};
+use super::code::forwarded;
+use super::{Context, Lua, RUNNING, Ref, State, Value, hook, layout};
 
 /// More values than this do not pass from one coroutine to another.
 const MOST_VALUES: c_int = 200_000;
@@ -86,6 +85,14 @@ impl Thread {
         self.state() == self.0.machine().main.get()
     }
 
+    /// What tells it from all other objects.
+    pub fn stamp(&self) -> u64 {
+        // SAFETY: it is alive.
+        super::memory::identity(unsafe {
+            *super::memory::stamp(layout::block(layout::object(self.state().cast())))
+        })
+    }
+
     pub fn site(&self) -> Option<Site> {
         // SAFETY: it is alive.
         unsafe { site_of(self.state()) }
@@ -111,19 +118,13 @@ impl Value<'_> {
         (self.slot().tt_ == layout::THREAD).then(|| Thread(self.keep()))
     }
 
-    /// A number that the closures of one piece of Lua code share, and no others. It is not the same on every run.
-    pub fn code_stamp(self) -> Option<u64> {
-        let slot = self.slot();
-        // SAFETY: the tag says that it has a prototype, which came from the allocator.
-        (slot.tt_ == layout::LUA_FUNCTION).then(|| unsafe { stamp(layout::prototype(slot)).read() })
-    }
-
     /// The file that a function is written in, with its first and last line.
     pub fn definition(self) -> Option<(String, u32, u32)> {
         // SAFETY: `>` takes the function that has just been pushed.
         self.is_function().then(|| unsafe {
             let mut info: ffi::lua_Debug = std::mem::zeroed();
-            self.push();
+            let function = forwarded(self.slot());
+            self.lua.push_slot(function.tt_, function.value_);
             ffi::lua_getinfo(self.lua.state, c">S".as_ptr(), &mut info);
             Some((file_of(&info)?, info.linedefined as u32, info.lastlinedefined as u32))
         })?
@@ -168,15 +169,15 @@ impl Lua {
         self.check_context::<C>();
         let (outer, outer_context) =
             (self.state, self.machine.context.replace(std::ptr::from_mut(context).cast()));
-        self.machine.watch.running.store(thread, Relaxed);
-        if self.machine.watch.is_halted() {
+        let was_running = RUNNING.replace(thread);
+        if self.machine.is_halted() {
             // SAFETY: callers keep the thread alive.
-            unsafe { watchdog::arm(thread) };
+            unsafe { hook::arm(thread) };
         }
         self.machine.memory.in_lua.set(true);
         let outcome = work(outer);
         self.machine.memory.in_lua.set(false);
-        self.machine.watch.running.store(outer, Relaxed);
+        RUNNING.set(was_running);
         self.machine.context.set(outer_context);
         outcome
     }

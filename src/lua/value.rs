@@ -3,7 +3,7 @@
 use mlua_sys as ffi;
 
 use super::layout::{self, Payload, TValue};
-use super::memory::stamp;
+use super::memory::{identity, stamp};
 use super::{Lua, Operand, State};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,6 +45,14 @@ impl Lua {
     pub(super) fn push_slot(&self, tag: u8, payload: Payload) -> Value<'_> {
         unsafe { layout::push(self.room(1), TValue { value_: payload, tt_: tag }) };
         self.last()
+    }
+
+    /// Pushes a copy of a value, which must be on this coroutine's stack.
+    #[inline(always)]
+    pub(super) fn push_own(&self, value: Value) -> Value<'_> {
+        assert!(value.lua.state == self.state);
+        let slot = value.slot();
+        self.push_slot(slot.tt_, slot.value_)
     }
 
     #[inline]
@@ -173,12 +181,12 @@ impl<'a> Value<'a> {
         (self.slot().tt_ == layout::TABLE).then_some(Table(self))
     }
 
-    /// What tells an object from all others, the same on every run.
+    /// What tells an object from all others. Objects that were made later have greater ones, within each kind.
     #[inline]
     pub fn stamp(self) -> Option<u64> {
         let slot = self.slot();
         (slot.tt_ & layout::COLLECTABLE != 0 && slot.tt_ & 15 != 4)
-            .then(|| unsafe { stamp(layout::block(slot)).read() })
+            .then(|| identity(unsafe { stamp(layout::block(slot)).read() }))
     }
 
     /// Pushes the Lua value that a userdata holds.
@@ -192,7 +200,7 @@ impl<'a> Value<'a> {
 
     pub fn hold(self, value: Value) {
         if self.slot().tt_ == layout::USERDATA {
-            value.push();
+            self.lua.push_own(value);
             unsafe { ffi::lua_setiuservalue(self.lua.state, self.index, 1) };
         }
     }
@@ -207,14 +215,14 @@ impl<'a> Value<'a> {
     /// Puts another value in this place.
     pub fn replace_with(self, value: Value) {
         if (1..=self.lua.top()).contains(&self.index) {
-            value.push();
+            self.lua.push_own(value);
             unsafe { ffi::lua_replace(self.lua.state, self.index) };
         }
     }
 
     pub fn same_as(self, other: Value) -> bool {
         self.lua.scope(|| unsafe {
-            ffi::lua_rawequal(self.lua.state, self.push().index, other.push().index) != 0
+            ffi::lua_rawequal(self.lua.state, self.push().index, self.lua.push_own(other).index) != 0
         })
     }
 
@@ -247,6 +255,7 @@ impl<'a> Table<'a> {
     #[inline(always)]
     pub fn get_at(self, key: Value) -> Value<'a> {
         let state = self.checked();
+        assert!(key.lua.state == state);
         match key.slot() {
             name @ TValue { tt_: layout::SHORT_STRING, .. } => unsafe {
                 layout::push(state, layout::field(self.0.slot(), name))
@@ -278,8 +287,8 @@ impl<'a> Table<'a> {
     pub fn set_at(self, key: Value, value: Value) {
         let state = self.checked();
         if !key.is_nil() && !key.number().is_some_and(f64::is_nan) {
-            key.push();
-            value.push();
+            self.0.lua.push_own(key);
+            self.0.lua.push_own(value);
             unsafe { ffi::lua_rawset(state, self.0.index) };
         }
     }
@@ -290,7 +299,7 @@ impl<'a> Table<'a> {
 
     pub fn set_item(self, position: i64, value: Value) {
         let state = self.checked();
-        value.push();
+        self.0.lua.push_own(value);
         unsafe { ffi::lua_rawseti(state, self.0.index, position) };
     }
 
@@ -298,32 +307,36 @@ impl<'a> Table<'a> {
         unsafe { ffi::lua_rawlen(self.checked(), self.0.index) as i64 }
     }
 
+    /// Lua looks for `__gc` only as a metatable is set. It is hidden for that moment, since a finalizer would run a
+    /// script inside any allocation.
     pub fn set_metatable(self, meta: Option<Table>) {
-        let state = self.checked();
-        let _ = meta.map_or_else(
-            || self.0.lua.push_nil(),
-            |meta| {
-                meta.checked();
-                meta.0.push()
-            },
-        );
-        unsafe { ffi::lua_setmetatable(state, self.0.index) };
+        let lua = self.0.lua;
+        lua.scope(|| {
+            let finalizer = meta.and_then(|meta| Some((meta, meta.get("__gc").given()?)));
+            finalizer.inspect(|(meta, _)| meta.set("__gc", lua.push_nil()));
+            let state = self.checked();
+            meta.map_or_else(|| lua.push_nil(), |meta| lua.push_own(meta.0));
+            assert!(lua.last().is_nil() || lua.last().table().is_some());
+            unsafe { ffi::lua_setmetatable(state, self.0.index) };
+            finalizer.inspect(|(meta, finalizer)| meta.set("__gc", *finalizer));
+        });
     }
 
-    /// Visits each key and value in Lua's own order, which no script may come to see. `visit` must add no key.
+    /// Visits each key and value in Lua's own order, which no script may come to see. If `visit` adds a key, others
+    /// may be missed or visited twice.
     #[inline]
     pub fn each_unordered<E>(
         self,
         mut visit: impl FnMut(Value<'a>, Value<'a>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let lua = self.0.lua;
-        lua.scope(|| {
-            let key = lua.push_nil();
-            while unsafe { ffi::lua_next(self.checked(), self.0.index) } != 0 {
-                visit(key, lua.arg(key.index + 1))?;
-                lua.truncate(key.index);
-            }
-            Ok(())
-        })
+        let (lua, mut place) = (self.0.lua, 0);
+        loop {
+            self.checked();
+            let Some((key, value, next)) = (unsafe { layout::entry_from(self.0.slot(), place) }) else {
+                return Ok(());
+            };
+            place = next;
+            lua.scope(|| visit(lua.push_slot(key.tt_, key.value_), lua.push_slot(value.tt_, value.value_)))?;
+        }
     }
 }

@@ -8,9 +8,8 @@ use std::time::{Duration, Instant, SystemTime};
 
 use crate::content::Problem;
 use crate::game::Game;
-use crate::playtest::terminal;
 use crate::recording::Run;
-use crate::system::Recorder;
+use crate::system::{Recorder, terminal};
 use crate::take::Position;
 use crate::world::Gesture;
 use crate::world::picture::Picture;
@@ -163,7 +162,7 @@ impl Player {
     fn follow_scenes(&mut self, deadline: Instant) -> bool {
         while self.entering.is_some() || self.run.change_scene() {
             self.entering.get_or_insert_with(Instant::now);
-            if !self.run.enter_scene(deadline) {
+            if !self.run.enter_scene(|| Instant::now() >= deadline) {
                 return false;
             }
             self.entering = None;

@@ -6,8 +6,8 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-use crate::content::{Folder, Problem};
-use crate::system::{Recorder, is_draft};
+use crate::content::Problem;
+use crate::system::{Folder, Recorder, is_draft};
 use crate::take::Take;
 
 const KEPT_RUNS: usize = 20;

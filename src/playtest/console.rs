@@ -7,9 +7,10 @@ use glam::DVec2;
 use serde_json::Value as Json;
 
 use super::history::History;
-use super::{Command, Playtest, terminal};
+use super::{Command, Playtest};
 use crate::content::{Key, Problem, did_you_mean};
 use crate::game::Output;
+use crate::system::terminal;
 use crate::world::Gesture;
 
 /// Each with its arguments.

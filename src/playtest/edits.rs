@@ -9,6 +9,7 @@ use super::saves::Saved;
 use super::{Command, Mark, Mode, Playtest, Purpose};
 use crate::content::{Changes, Files, SETTINGS, Settings};
 use crate::script::Reloaded;
+use crate::script::objects::reload;
 use crate::take::{Position, Take};
 
 /// The time for comparing the ticks right after an edit one by one: when the author waits to see this moment again,
@@ -107,7 +108,11 @@ impl Playtest {
         if host.exit.is_some() {
             Landing::SceneStart
         } else {
-            choose(changes, &host.reach(changes), host.showings())
+            choose(
+                changes,
+                &reload::reach(&host.assets, &host.objects.modules, changes),
+                host.objects.cutscenes.showings(),
+            )
         }
     }
 
@@ -386,7 +391,15 @@ impl Playtest {
         }
         let names = self.saves.disk.since(self.game().files()).into_keys();
         names
-            .filter(|name| !self.is_playback() && (name == SETTINGS || self.game().host.has_used(name)))
+            .filter(|name| {
+                !self.is_playback()
+                    && (name == SETTINGS
+                        || reload::has_used(
+                            &self.game().host.assets,
+                            &self.game().host.objects.modules,
+                            name,
+                        ))
+            })
             .collect()
     }
 
@@ -394,7 +407,7 @@ impl Playtest {
         let names = self.old_code();
         if !names.is_empty() && names != self.saves.told_as_old {
             let names = names.join(", ");
-            super::terminal::note(&format!(
+            crate::system::terminal::note(&format!(
                 "this moment is shown with old code of {names}: F5 replays it with today's"
             ));
         }

@@ -11,6 +11,7 @@ use super::snapshots::{BUDGET, Snapshots};
 use crate::content::Problem;
 use crate::game::Report;
 use crate::recording::Run;
+use crate::system::Folder;
 use crate::take::{Position, Take};
 use crate::world::Gesture;
 
@@ -74,9 +75,9 @@ pub struct History {
 }
 
 impl History {
-    pub fn new(mut run: Run, record: Option<PathBuf>) -> History {
+    pub fn new(mut run: Run, folder: &Folder, record: Option<PathBuf>) -> History {
         run.hashes = true;
-        let archive = Archive::new(run.game.folder(), record, run.ticks_to_come() == 0);
+        let archive = Archive::new(folder, record, run.ticks_to_come() == 0);
         let (snapshots, marks, showings, took) = Default::default();
         let mut history = History {
             run,
@@ -269,7 +270,16 @@ impl History {
 
     fn note_showings(&mut self) {
         let (now, tick) = (self.run.position(), self.run.game.world().tick);
-        let new = self.run.game.host.showings().iter().rev().take_while(|showing| showing.began == tick);
+        let new = self
+            .run
+            .game
+            .host
+            .objects
+            .cutscenes
+            .showings()
+            .iter()
+            .rev()
+            .take_while(|showing| showing.began == tick);
         self.showings.extend(new.map(|showing| (now, showing.file.clone(), showing.is_inside_another)));
     }
 

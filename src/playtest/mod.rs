@@ -15,7 +15,6 @@ mod running;
 mod saves;
 pub mod score;
 mod snapshots;
-pub mod terminal;
 #[cfg(test)]
 mod tests;
 mod thumbnails;
@@ -33,9 +32,10 @@ pub use history::Mark;
 pub use notices::Notice;
 pub use timeline::Timeline;
 
-use crate::content::{Folder, Problem, Settings};
+use crate::content::{Problem, Settings};
 use crate::game::Game;
 use crate::recording::Run;
+use crate::system::Folder;
 use crate::world::Gesture;
 use edits::Edit;
 
@@ -81,6 +81,7 @@ struct Setback {
 }
 
 pub struct Playtest {
+    folder: Folder,
     history: history::History,
     mode: Mode,
     pace: running::Pace,
@@ -98,10 +99,11 @@ pub struct Playtest {
 }
 
 impl Playtest {
-    pub fn new(run: Run, options: Options) -> Playtest {
+    pub fn new(run: Run, folder: Folder, options: Options) -> Playtest {
         let mut playtest = Playtest {
-            saves: saves::Saves::new(&run),
-            history: history::History::new(run, options.record.clone()),
+            saves: saves::Saves::new(&run, folder.clone()),
+            history: history::History::new(run, &folder, options.record.clone()),
+            folder,
             mode: Mode::Playing,
             pace: running::Pace::new(&options),
             player: Default::default(),
@@ -126,7 +128,7 @@ impl Playtest {
     }
 
     pub fn folder(&self) -> &Folder {
-        self.game().folder()
+        &self.folder
     }
 
     pub fn settings(&self) -> &Settings {

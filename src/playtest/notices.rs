@@ -3,7 +3,8 @@
 use std::time::Instant;
 
 use super::saves::Saved;
-use super::{Command, Playtest, terminal};
+use super::{Command, Playtest};
+use crate::system::terminal;
 
 const MOST_KEPT: usize = 8;
 

@@ -3,9 +3,10 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use super::{Edit, Mark, Mode, Options, Playtest, Purpose, Setback, terminal};
+use super::{Edit, Mark, Mode, Options, Playtest, Purpose, Setback};
 use crate::content::Problem;
 use crate::game::{Exit, Output};
+use crate::system::terminal;
 
 /// The time that a frame spends on ticks that are not paced: skips and catching up.
 const SLICE: Duration = Duration::from_millis(25);

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
-use super::terminal;
 use super::watcher::{Watcher, warn_of};
-use crate::content::{Assets, Changes, File, Files, Folder, Kind, Layout, Problem, SETTINGS, Settings};
+use crate::content::{Assets, Changes, File, Files, Kind, Layout, Problem, SETTINGS, Settings, Source};
 use crate::recording::Run;
 use crate::script::check_syntax;
+use crate::system::{Folder, terminal};
 use crate::take::Position;
 
 /// An empty or missing file is most likely in the middle of being saved, and is left alone for this long.
@@ -65,8 +65,7 @@ fn check(name: &str, files: &Files) -> Result<(), Problem> {
 }
 
 impl Saves {
-    pub fn new(run: &Run) -> Saves {
-        let folder = run.game.folder().clone();
+    pub fn new(run: &Run, folder: Folder) -> Saves {
         let unwatched = |error| warn_of(&folder.root, &error);
         let watcher =
             (!run.is_playback).then(|| Watcher::new(folder.clone()).map_err(unwatched).ok()).flatten();

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 
-use super::terminal;
-use crate::content::{Folder, Kind, Layout, Problem};
+use crate::content::{Kind, Layout, Problem};
+use crate::system::{Folder, terminal};
 
 const QUIET: Duration = Duration::from_millis(35);
 /// A burst that goes on for this long is taken as it is.

@@ -4,7 +4,6 @@
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
 
 use super::Feed;
 use super::dialogue::Dialogue;
@@ -82,12 +81,12 @@ impl Run {
         run
     }
 
-    /// Gets a scene that has just been started ready for its first tick. Returns false if the deadline comes first,
+    /// Gets a scene that has just been started ready for its first tick. Returns false if time runs out first,
     /// which it can while a saved moment is being loaded.
-    pub fn enter_scene(&mut self, deadline: Instant) -> bool {
+    pub fn enter_scene(&mut self, is_out_of_time: impl Fn() -> bool) -> bool {
         let store = self.game.setup.store.clone();
         let is_ready = with_start_writes(&mut self.take, &store, self.is_live, || {
-            self.game.continue_loading(|| Instant::now() >= deadline)
+            self.game.continue_loading(is_out_of_time)
         });
         if is_ready {
             self.scene().start = self.game.start.clone();
@@ -98,8 +97,11 @@ impl Run {
     }
 
     fn finish_entering(&mut self) {
-        while !self.enter_scene(Instant::now() + Duration::from_secs(1)) {
+        let now = self.game.setup.clock.unwrap_or(|| 0.0);
+        let mut reported = now();
+        while !self.enter_scene(|| now() >= reported + 1.0) {
             (self.game.setup.on_loading)(self.game.loading().unwrap_or(1.0));
+            reported = now();
         }
     }
 

@@ -1,6 +1,6 @@
 //! All that natives work on, and ending its scene.
 
-use super::made::Made;
+use super::objects::{ScriptObjects, garbage, missing_glyphs, tweens};
 use super::scheduler::Scheduler;
 use super::services::Services;
 use super::values::data;
@@ -35,8 +35,8 @@ pub struct Host {
     pub state: Ref,
     pub saving: Saving,
     pub exit: Option<Exit>,
-    pub(super) scheduler: Scheduler,
-    pub(super) made: Made,
+    pub scheduler: Scheduler,
+    pub objects: ScriptObjects,
     pub services: Services,
     /// Retake's own Lua functions and tables, by name.
     pub(super) bundled: Ref,
@@ -64,7 +64,7 @@ impl Context for Host {
             saving: self.saving.clone(),
             exit: self.exit.clone(),
             scheduler: self.scheduler.clone(),
-            made: self.made.clone(),
+            objects: self.objects.clone(),
             services: Services::default(),
             bundled: self.bundled.clone(),
         }
@@ -90,36 +90,47 @@ impl Host {
             saving,
             exit: None,
             scheduler: Scheduler::default(),
-            made: Made::default(),
+            objects: ScriptObjects::default(),
             services,
             bundled: lua.push_table().0.keep(),
         });
         lua.scope(|| bind(&mut host, lua));
-        host.count_garbage_from_here(lua);
+        host.objects.garbage.count_from_here(lua);
         // It may hold points, which need their metatable.
         host.state = lua.scope(|| data::push_state(lua, state).keep());
         host
     }
 
-    /// Starts the time that this tick's scripts may take.
-    pub fn begin(&mut self, lua: &Lua) {
+    /// Comes before the scripts of a tick, or of time 0.
+    pub fn begin(&mut self, lua: &Lua, is_tick: bool) {
         self.services.begin_tick();
-        self.tend_garbage(lua);
-        lua.watch(true);
+        garbage::begin_tick(self, lua);
+        lua.set_time(self.world.tick + u64::from(is_tick));
+        lua.start_timeout(self.services.clock);
     }
 
     pub fn finish(&mut self, lua: &Lua) {
-        lua.watch(false);
-        self.check_labels();
-        // The watchdog may have spoken while only Rust was running.
+        missing_glyphs::check_labels(self);
+        // The time may have run out just as the last script returned.
         if self.exit.is_none() && lua.halted().is_some() {
             lua.end_halt();
         }
     }
 
+    /// Advances everything that is running by a tick, and notes what that ends or makes due.
+    pub fn advance(&mut self, lua: &Lua) {
+        let mut endings = Vec::new();
+        lua.without_timeout(|| self.world.advance(&mut endings));
+        for ending in endings {
+            self.scheduler.expect_end(ending);
+        }
+        tweens::advance_tweens(self, lua);
+        self.scheduler.begin_tick(&self.world);
+    }
+
     /// About the bytes that a copy takes. What it would share with an earlier copy is left out.
     pub fn copy_size(&self) -> usize {
-        self.world.copy_size() + self.scheduler.copy_size() + self.made.copy_size()
+        self.world.copy_size() + self.scheduler.copy_size() + self.objects.copy_size()
     }
 
     /// Ends the scene. The first reason stands, but a fault outranks leaving.

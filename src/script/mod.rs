@@ -1,23 +1,26 @@
 //! What scripts get, and all that runs them. Each module here uses only those after it:
 //!
 //! - `api` and `sandbox` are the bindings. Only `game/` uses them.
-//! - `host` is what natives work on. Its three parts are `scheduler`, `made` and `services`.
-//! - `values` reads and writes Lua's values.
+//! - `wiring` sends the scheduler's calls to the features.
+//! - `objects` has a file for each feature. `host` holds their data, and is what natives work on.
+//! - `scheduler` runs tasks and actions, and `services` are never copied.
+//! - `work` is what the scheduler holds for the features, and `values` reads and writes Lua's values.
 
 pub mod api;
-mod constants;
 mod host;
-mod made;
+pub mod objects;
 mod sandbox;
-mod scheduler;
+pub mod scheduler;
 mod services;
-pub mod syntax;
 mod values;
+mod wiring;
+mod work;
 
-pub use constants::Constants;
 pub use host::{Exit, Host};
-pub use made::{Inspection, LastMove, Reach, Reloaded, Showing, TestCase, check_module};
-pub use services::{Deed, Extensions, Journal, Lane, Move, Mover, Output, Profile, Services, Value};
+pub use objects::{Inspection, Reach, Reloaded, Showing, TestCase, check_module};
+pub use services::{
+    Deed, Extensions, Journal, Lane, LastMove, Move, Mover, Output, Profile, Services, Value,
+};
 pub use values::errors::placed as problem_at;
 
 use crate::content::{Files, Problem};
@@ -25,5 +28,5 @@ use crate::lua::Lua;
 
 /// Whether a script compiles.
 pub fn check_syntax(file: &str, files: &Files) -> Result<(), Problem> {
-    made::compile(&Lua::new::<Host>(), file, files).map(drop)
+    objects::compile(&Lua::new::<Host>(), file, files).map(drop)
 }

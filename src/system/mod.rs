@@ -1,9 +1,21 @@
-//! The desktop's files: the folder of saved games, takes on disk, and replacing a file safely.
+//! What a desktop provides: the game's folder, exports, saved games and takes on disk, the terminal and the clock.
 
+mod folder;
+mod pack;
 mod recorder;
 mod save_folder;
+mod spelling;
+pub mod terminal;
 mod writing;
 
+pub use folder::{Folder, MOST_LISTED};
+pub use pack::Pack;
 pub use recorder::{Recorder, read_take};
 pub use save_folder::SaveFolder;
 pub use writing::{draft_beside, is_draft, write_atomically};
+
+/// Seconds since the first call.
+pub fn seconds() -> f64 {
+    static FIRST: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now);
+    FIRST.elapsed().as_secs_f64()
+}

@@ -14,10 +14,11 @@ use glam::UVec2;
 use super::Renderer;
 use super::context::Context;
 use super::fullscreen::Fullscreen;
-use super::paint::{Blend, Gpu, Surroundings};
 use crate::content::Problem;
 use crate::game::Game;
 use crate::motion::Frame;
+use crate::paint::Blend;
+use crate::window::gpu::{Gpu, Surroundings};
 use crate::world::Gesture;
 use crate::world::picture::Picture;
 
@@ -25,7 +26,7 @@ use crate::world::picture::Picture;
 const SLIDE: f64 = 0.25;
 
 /// What a window shows: a playtest, or an exported game.
-pub trait Show {
+pub trait View {
     fn game(&self) -> &Game;
     fn hear(&mut self, event: &WindowEvent);
     fn gesture(&mut self, gesture: Gesture);
@@ -35,17 +36,17 @@ pub trait Show {
     fn speed(&self) -> Option<f64>;
     /// Those of the last two ticks, and how far between them this moment is.
     fn pictures(&mut self) -> (Rc<Picture>, Rc<Picture>, f64);
-    /// What lies round the game and over it. `view` is the world as it lies on the game's screen.
-    fn surround(&mut self, view: Frame, density: f64, gpu: &mut Gpu) -> (Surroundings, CursorIcon);
+    /// What lies round the game and over it. `camera` is the world as it lies on the game's screen.
+    fn surround(&mut self, camera: Frame, density: f64, gpu: &mut Gpu) -> (Surroundings, CursorIcon);
     fn is_over(&self) -> bool;
 }
 
 struct App<'a> {
-    show: &'a mut dyn Show,
+    view: &'a mut dyn View,
     renderer: Renderer,
     fullscreen: Fullscreen,
     #[cfg(feature = "audio")]
-    speakers: super::sound::Speakers,
+    speakers: super::speakers::Speakers,
     #[cfg(feature = "gamepad")]
     gamepads: super::gamepad::Gamepads,
     context: Context,
@@ -58,9 +59,9 @@ struct App<'a> {
     failure: Option<Problem>,
 }
 
-/// Plays until the window is closed or the show is over, and then saves the last frame to `picture`.
-pub fn run(show: &mut dyn Show, picture: Option<PathBuf>) -> Result<(), Problem> {
-    let settings = &show.game().host.settings;
+/// Plays until the window is closed or the view is over, and then saves the last frame to `picture`.
+pub fn run(view: &mut dyn View, picture: Option<PathBuf>) -> Result<(), Problem> {
+    let settings = &view.game().host.settings;
     let (context, events) = Context::open(settings)?;
     let monitor = context.gfx.window().current_monitor();
     let millihertz = monitor.and_then(|it| it.refresh_rate_millihertz()).unwrap_or(0).max(60_000);
@@ -68,19 +69,19 @@ pub fn run(show: &mut dyn Show, picture: Option<PathBuf>) -> Result<(), Problem>
         renderer: Renderer::new(&context.gfx),
         fullscreen: Fullscreen::default(),
         #[cfg(feature = "audio")]
-        speakers: super::sound::Speakers::open(),
+        speakers: super::speakers::Speakers::open(),
         #[cfg(feature = "gamepad")]
         gamepads: super::gamepad::Gamepads::open(settings),
         title: settings.title.clone(),
         last_frame: Instant::now(),
         shortest_frame: Duration::from_secs(800) / millihertz,
-        bars: f64::from(show.game().world().has_bars()),
+        bars: f64::from(view.game().world().has_bars()),
         covered: false,
         failure: None,
         context,
-        show,
+        view,
     };
-    app.fullscreen.follow(app.show.game().is_fullscreen(), app.context.gfx.window());
+    app.fullscreen.follow(app.view.game().is_fullscreen(), app.context.gfx.window());
     app.fit();
     events.run_app(&mut app).map_err(|error| Problem::new(format!("the window was lost: {error}")))?;
     app.failure.take().map_or(Ok(()), Err)?;
@@ -100,21 +101,21 @@ impl App<'_> {
     fn advance(&mut self, seconds: f64) {
         #[cfg(feature = "gamepad")]
         for gesture in self.gamepads.gestures() {
-            self.show.gesture(gesture);
+            self.view.gesture(gesture);
         }
         if let Some(gesture) = self.fullscreen.gesture(self.context.gfx.window()) {
-            self.show.gesture(gesture);
+            self.view.gesture(gesture);
         }
-        let (changed, game) = (self.show.frame(seconds), self.show.game());
+        let (changed, game) = (self.view.frame(seconds), self.view.game());
         for file in changed {
-            self.renderer.painter.reload(&file, game.folder());
+            self.renderer.painter.reload(&file, game.source());
             #[cfg(feature = "audio")]
-            self.speakers.reload(&file, game.folder());
+            self.speakers.reload(&file, game.source());
         }
         #[cfg(feature = "audio")]
-        self.speakers.follow(game, self.show.speed());
+        self.speakers.follow(game, self.view.speed());
         // Scrubbing through a change of it leaves the window alone.
-        if self.show.speed().is_some() {
+        if self.view.speed().is_some() {
             self.fullscreen.follow(game.is_fullscreen(), self.context.gfx.window());
         }
         if self.title != game.host.settings.title {
@@ -127,15 +128,15 @@ impl App<'_> {
         if !self.fit() {
             return Ok(());
         }
-        let (before, now, share) = self.show.pictures();
+        let (before, now, share) = self.view.pictures();
         self.bars += (f64::from(now.has_bars) - self.bars).clamp(-seconds / SLIDE, seconds / SLIDE);
         let blend = Blend { before: &before, now: &now, share, bars: self.bars };
         let density = self.context.gfx.window().scale_factor();
-        let (around, cursor) = self.show.surround(blend.view(), density, &mut self.renderer.gpu);
+        let (around, cursor) = self.view.surround(blend.view(), density, &mut self.renderer.gpu);
 
         let gfx = &mut self.context.gfx;
         gfx.window().set_cursor(super::keys::cursor(cursor));
-        let image = self.renderer.paint(gfx, &blend, self.show.game().folder(), Some(around));
+        let image = self.renderer.paint(gfx, &blend, self.view.game().source(), Some(around));
         gfx.begin_frame()?;
         gfx.present(&image)?;
         gfx.end_frame()
@@ -151,7 +152,7 @@ impl ApplicationHandler for App<'_> {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
             WindowEvent::Occluded(covered) => self.covered = covered,
             event if self.fullscreen.hear(&event, self.context.gfx.window()) => {}
-            event => self.show.hear(&event),
+            event => self.view.hear(&event),
         }
     }
 
@@ -162,7 +163,7 @@ impl ApplicationHandler for App<'_> {
             self.advance(elapsed.as_secs_f64());
             let drawn = self.draw(elapsed.as_secs_f64());
             self.failure = drawn.err().map(|error| Problem::new(format!("cannot draw: {error}")));
-            if self.failure.is_some() || self.show.is_over() {
+            if self.failure.is_some() || self.view.is_over() {
                 events.exit();
             }
         }

@@ -1,22 +1,24 @@
-//! The only code that knows ggez and egui: draws the picture, plays the sounds, gathers input; the tools on top.
+//! The desktop's window, and the only code that knows ggez. It shows the picture, plays the sound, and gathers input.
 
 mod app;
 mod context;
 mod fullscreen;
 #[cfg(feature = "gamepad")]
 mod gamepad;
+mod gpu;
 mod keys;
 mod offscreen;
-mod paint;
+mod player_view;
 mod renderer;
-mod sound;
-mod theatre;
+#[cfg(feature = "audio")]
+mod speakers;
 mod theme;
+#[cfg(tools)]
 mod tools;
 
 pub use app::run;
 pub use offscreen::Offscreen;
+pub use player_view::PlayerView;
 pub use renderer::Renderer;
-pub use sound::Soundtrack;
-pub use theatre::Theatre;
-pub use tools::Workshop;
+#[cfg(tools)]
+pub use tools::PlaytestView;

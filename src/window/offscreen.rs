@@ -5,8 +5,9 @@ use glam::DVec2;
 use image::RgbaImage;
 use image::imageops::{FilterType, resize};
 
-use super::paint::{Blend, Gpu, Painter};
-use crate::content::{Folder, Problem};
+use crate::content::{Problem, Source};
+use crate::paint::{Blend, Painter};
+use crate::window::gpu::Gpu;
 use crate::world::picture::Picture;
 
 /// What to try when there is nothing to draw with.
@@ -39,12 +40,12 @@ impl Offscreen {
     }
 
     /// The picture at `scale` times the game's size.
-    pub fn draw(&mut self, picture: &Picture, folder: &Folder, scale: f64) -> Result<RgbaImage, Problem> {
+    pub fn draw(&mut self, picture: &Picture, source: &dyn Source, scale: f64) -> Result<RgbaImage, Problem> {
         let size =
             |scale: f64| (picture.size * scale).round().clamp(DVec2::ONE, DVec2::splat(8192.0)).as_uvec2();
         // Drawn small, thin strokes would fall between pixels.
         self.gpu.resize(size(scale.max(1.0)));
-        self.painter.paint(&mut self.gpu, &Blend::of(picture), folder, None);
+        self.gpu.paint(&mut self.painter, &Blend::of(picture), source, None);
         let (pixels, size) = (self.gpu.pixels()?, size(scale));
         Ok(if scale < 1.0 { resize(&pixels, size.x, size.y, FilterType::CatmullRom) } else { pixels })
     }

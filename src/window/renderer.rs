@@ -3,9 +3,10 @@
 use ggez::graphics::{GraphicsContext, Image, ImageFormat};
 use glam::UVec2;
 
-use super::paint::{Blend, Gpu, Painter, Surroundings};
-use crate::content::Folder;
+use crate::content::Source;
 use crate::game::Game;
+use crate::paint::{Blend, Painter};
+use crate::window::gpu::{Gpu, Surroundings};
 
 /// Draws a [`Game`] for a ggez program of your own, exactly as Retake's window does.
 ///
@@ -36,17 +37,17 @@ impl Renderer {
     /// The next call draws over the same image.
     pub fn draw(&mut self, gfx: &GraphicsContext, game: &Game, width: u32, height: u32) -> Image {
         self.gpu.resize(UVec2::new(width, height));
-        self.paint(gfx, &Blend::of(&game.picture()), game.folder(), None)
+        self.paint(gfx, &Blend::of(&game.picture()), game.source(), None)
     }
 
     pub(super) fn paint(
         &mut self,
         gfx: &GraphicsContext,
         blend: &Blend,
-        folder: &Folder,
+        source: &dyn Source,
         around: Option<Surroundings>,
     ) -> Image {
-        self.painter.paint(&mut self.gpu, blend, folder, around);
+        self.gpu.paint(&mut self.painter, blend, source, around);
         let size = self.gpu.size();
         self.image.take_if(|image| UVec2::new(image.width(), image.height()) != size);
         let image = self.image.get_or_insert_with(|| {

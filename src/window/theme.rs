@@ -2,7 +2,7 @@
 
 use egui::{Color32, Context, CornerRadius, FontId, Frame, RichText, Stroke, TextStyle, Ui, vec2};
 
-use crate::window::paint::built_in_fonts;
+use crate::paint::built_in_fonts;
 
 pub const TEXT: Color32 = Color32::from_rgb(226, 229, 238);
 pub const DIM: Color32 = Color32::from_rgb(146, 153, 173);

@@ -128,6 +128,11 @@ impl Entities {
     }
 
     #[inline]
+
+    pub fn is_on_hud(&self, id: EntityId) -> bool {
+        self.is_alive(id) && self.is_hud(id)
+    }
+
     pub fn is_alive(&self, id: EntityId) -> bool {
         self.all.get(id.slot()).is_some_and(|entity| entity.id == id && entity.alive)
     }

@@ -27,10 +27,9 @@ fn an_edit_to_dead_code_changes_nothing() {
     let run = |before: &str| {
         Scratch::with_main(&format!("{before} {SCRIPT}")).run("sim --hash --seconds 3").assert_ok().out
     };
-    assert_eq!(
-        run(""),
-        run("local junk = {} for n = 1, 9999 do junk[n] = { 'k' .. n, function() end } end junk = nil")
-    );
+    let junk = "local junk = {} for n = 1, 9999 do junk[n] = { 'k' .. n, function() end } end junk = nil";
+    assert_eq!(run(junk).lines().count(), 167);
+    assert_eq!(run(""), run(junk));
 }
 
 #[test]
@@ -126,7 +125,9 @@ fn powers_and_their_kin_come_from_libm() {
           print(string.unpack('i8', string.pack('d', x ^ y + math.pow(y, x) + math.sinh(x) + math.log10(y) + math.sin(('%a'):format(y)))), nil)
         end",
     );
-    for (n, line) in (1..).zip(game.run("sim --seconds 0").assert_ok().out.lines()) {
+    let printed = game.run("sim --seconds 0").assert_ok().out;
+    assert_eq!(printed.lines().count(), 2000);
+    for (n, line) in (1..).zip(printed.lines()) {
         let (x, y) = (0.99 - f64::from(n) / 4096.0, 2.76 + f64::from(n) / 64.0);
         let sum = libm::pow(x, y) + libm::pow(y, x) + libm::sinh(x) + libm::log10(y) + libm::sin(y);
         assert_eq!(line, format!("{}\tnil", sum.to_bits() as i64));
@@ -145,4 +146,52 @@ fn an_inline_behaviors_stream_goes_by_its_order_and_not_by_its_text() {
     };
     assert!(places(1, "").ends_with("true\n"));
     assert_eq!(places(1, ""), places(5, "-- a comment\n"));
+}
+
+/// Each process has other addresses, and `--sync-test` restores a snapshot in every tick.
+fn assert_same_in_every_process(script: &str, lines: usize) {
+    let game = Scratch::with_main(script);
+    let first = game.run("sim --hash --seconds 10").assert_ok().out;
+    assert_eq!(first.lines().count(), lines + 1);
+    for options in ["", " --profile", " --sync-test", " --record a.take", " --take a.take"].repeat(2) {
+        assert_eq!(game.run(&format!("sim --hash --seconds 10{options}")).assert_ok().out, first);
+    }
+}
+
+#[test]
+fn the_length_of_a_table_with_holes_and_object_keys_is_always_the_same() {
+    for key in ["spawn {}", "{}", "function() return n end", "coroutine.create(print)", "vec(n, 0)"] {
+        let script = format!(
+            "local both, live, sum = {{}}, {{}}, 0
+            for n = 1, 300 do
+              local key, place = {key}, #both + 1
+              both[place], both[key], live[#live + 1] = key, place, key
+              if #live > 12 then
+                local old = table.remove(live, math.random(#live))
+                both[both[old]], both[old] = nil, nil
+              end
+              sum = sum + #both
+              if n % 3 == 0 then wait() end
+            end
+            print(sum)"
+        );
+        assert_same_in_every_process(&script, 1);
+    }
+}
+
+#[test]
+fn the_count_of_garbage_is_the_same_after_long_strings() {
+    assert_same_in_every_process(
+        "local keys = {}
+        every(0.05, function()
+          keys[{}] = 1
+          for key in pairs(keys) do if math.random() < 0.3 then keys[key] = nil end end
+        end)
+        while true do
+          for _ = 1, 2 do local text, junk = string.rep('x', 2000), { {}, {}, {} } end
+          if game.tick % 200 == 1 then print(collectgarbage 'count') end
+          wait()
+        end",
+        3,
+    );
 }

@@ -152,18 +152,15 @@ fn a_skip_stops_after_a_minute_on_one_condition_or_event_and_not_on_many_or_on_t
 }
 
 #[test]
-fn an_argument_that_the_first_release_ignored_is_only_a_warning() {
-    let told = warnings(
-        "choose({ 'a' }, { duraton = 1 })\ncutscene(print, 5)\nfade('red', 1, { hud = 0 })\ncutscene(print, { keys = 'pp' })",
-        1,
-    );
-    let expected = [
-        "1: choose has no option \"duraton\", and ignores it",
-        "2: cutscene expects a table for its options, got 5, and ignores it",
-        "3: fade expects true or false for hud, got 0, and ignores it",
-        "4: cutscene has no key \"pp\", and ignores it",
-    ];
-    assert_eq!(told, expected);
+fn a_wrong_option_is_an_error() {
+    for (script, message) in [
+        ("choose({ 'a' }, { duraton = 1 })", "choose has no option \"duraton\""),
+        ("cutscene(print, 5)", "cutscene expects a table of options, got 5"),
+        ("fade('red', 1, { hud = 0 })", "fade expects true or false for hud, got 0"),
+        ("cutscene(print, { keys = 'pp' })", "cutscene has no key \"pp\""),
+    ] {
+        Scratch::with_main(script).run("sim").assert_fails(1, &[&format!("main.lua:1: {message}")]);
+    }
 }
 
 #[test]

@@ -1,52 +1,122 @@
-//! The source's folders depend one way only.
+//! The source's folders depend one way only, and the core uses nothing of the system's.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use crate::scratch::project;
 
-/// Each may use only those before it.
-const LAYERS: [&str; 16] = [
-    "lua",
-    "pages",
-    "motion",
-    "space",
-    "content",
-    "action",
-    "world",
-    "take",
-    "saves",
-    "script",
-    "game",
-    "recording",
-    "system",
-    "playtest",
-    "player",
-    "window",
-];
+/// Each may use only those before it. Those before `system` are the core.
+const LAYERS: &str = "lua pages motion space content action world take saves script game recording paint mix \
+    system player syntax playtest window builder cli";
+const SCRIPT_LAYERS: &str = "values work services scheduler objects wiring sandbox api";
 
-/// The files below a folder of `src/` that name one of these paths.
-fn naming(folder: &str, paths: &[String]) -> Vec<String> {
-    let files = walkdir::WalkDir::new(project("src").join(folder)).into_iter().flatten();
-    let names_one = |text: String| paths.iter().any(|path| text.contains(path));
-    let found = files.filter(|file| std::fs::read_to_string(file.path()).is_ok_and(names_one));
-    found.map(|file| file.path().display().to_string()).collect()
+/// Every path in some code, with each `use` tree flattened: `a::{b, c::d}` gives `a::b` and `a::c::d`.
+fn paths_in(code: TokenStream, prefix: &[String], found: &mut Vec<Vec<String>>) {
+    let mut path = prefix.to_vec();
+    let mut colons = 2;
+    for token in code {
+        match token {
+            TokenTree::Punct(punct) if punct.as_char() == ':' => {
+                colons += 1;
+                continue;
+            }
+            TokenTree::Group(group) if colons == 2 && group.delimiter() == Delimiter::Brace => {
+                paths_in(group.stream(), &std::mem::replace(&mut path, prefix.to_vec()), found);
+            }
+            TokenTree::Ident(name) if colons == 2 => path.push(name.to_string()),
+            other => {
+                found.extend(
+                    Some(std::mem::replace(&mut path, prefix.to_vec())).filter(|path| path != prefix),
+                );
+                match other {
+                    TokenTree::Group(group) => paths_in(group.stream(), &[], found),
+                    TokenTree::Ident(name) => path.push(name.to_string()),
+                    _ => {}
+                }
+            }
+        }
+        colons = 0;
+    }
+    found.extend(Some(path).filter(|path| path != prefix));
+}
+
+/// The paths that a module's code names. Those into this crate begin with `crate`.
+fn resolved_paths(module: &str, code: &str) -> BTreeSet<String> {
+    let mut paths = Vec::new();
+    paths_in(code.parse().unwrap(), &[], &mut paths);
+    let resolve = |path: Vec<String>| {
+        let ups = path.iter().take_while(|part| *part == "super").count();
+        let home: Vec<&str> = module.split("::").collect();
+        let base = if ups > 0 { &home[..home.len() - ups] } else { &[] };
+        base.iter().copied().chain(path[ups..].iter().map(String::as_str)).collect::<Vec<_>>().join("::")
+    };
+    paths.into_iter().map(resolve).collect()
+}
+
+/// The uses of any of these paths in a module and those below it, without their tests.
+fn uses(module: &str, forbidden: &[String]) -> Vec<String> {
+    let mut found = Vec::new();
+    let mut files = 0;
+    for file in walkdir::WalkDir::new(project("src")).into_iter().flatten() {
+        let name =
+            file.path().strip_prefix(project("src")).unwrap().to_str().unwrap().replace(['/', '\\'], "::");
+        let Some(name) =
+            name.strip_suffix(".rs").map(|name| format!("crate::{}", name.trim_end_matches("::mod")))
+        else {
+            continue;
+        };
+        let is_within = |path: &str, top: &str| format!("{path}::").starts_with(&format!("{top}::"));
+        if !is_within(&name, module) || name.contains("::tests") || name.ends_with("_test") {
+            continue;
+        }
+        files += 1;
+        let text = std::fs::read_to_string(file.path()).unwrap();
+        let paths = resolved_paths(&name, text.split("#[cfg(test)]\nmod tests {").next().unwrap());
+        let bad = paths.iter().filter(|path| forbidden.iter().any(|top| is_within(path, top)));
+        found.extend(bad.map(|path| format!("{name} uses {path}")));
+    }
+    assert!(files > 0, "there is no {module}");
+    found
+}
+
+fn modules(parent: &str, names: &str) -> Vec<String> {
+    names.split_whitespace().map(|name| format!("{parent}::{name}")).collect()
+}
+
+#[test]
+fn imports_are_read_in_every_form() {
+    let code = "use crate::{a::{self, B}, c}; use super::super::d; // crate::comment
+        fn f(x: crate::e::X) { g!(crate::h::i(\"crate::text\")) }";
+    let paths = resolved_paths("crate::top::inner", code);
+    let found: Vec<&str> = paths.iter().filter_map(|path| path.strip_prefix("crate::")).collect();
+    assert_eq!(found, ["a::B", "a::self", "c", "d", "e::X", "h::i"]);
+    assert!(!uses("crate::game", &modules("crate", "script")).is_empty());
 }
 
 #[test]
 fn no_folder_uses_one_above_it() {
-    for (place, layer) in LAYERS.iter().enumerate() {
-        let above: Vec<String> =
-            LAYERS[place + 1..].iter().chain(&["cli"]).map(|it| format!("crate::{it}::")).collect();
-        assert_eq!(naming(layer, &above), [""; 0]);
+    for layers in [modules("crate", LAYERS), modules("crate::script", SCRIPT_LAYERS)] {
+        for (place, layer) in layers.iter().enumerate() {
+            assert_eq!(uses(layer, &layers[place + 1..]), [""; 0]);
+        }
     }
-    assert!(!naming("game", &["crate::script::".to_owned()]).is_empty());
+    assert_eq!(uses("crate::script::scheduler", &modules("crate::script", "Host host")), [""; 0]);
 }
 
 #[test]
-fn only_the_game_uses_the_bindings() {
-    let bindings = ["api::", "sandbox::"].map(str::to_owned);
-    for folder in
-        ["script/host.rs", "script/made", "script/scheduler", "script/services", "script/values", "recording"]
-    {
-        assert_eq!(naming(folder, &bindings), [""; 0]);
+fn every_folder_is_a_layer() {
+    for entry in project("src").read_dir().unwrap().flatten().filter(|entry| entry.path().is_dir()) {
+        assert!(LAYERS.split_whitespace().any(|layer| entry.file_name() == layer), "{entry:?}");
     }
-    assert!(!naming("game", &bindings).is_empty());
+}
+
+#[test]
+fn the_core_uses_no_thread_clock_or_file() {
+    let mut system =
+        modules("std", "fs thread env net path time::Instant time::SystemTime io::stdout io::stderr");
+    system.extend(["tempfile", "walkdir", "notify", "ggez", "egui_wgpu"].map(str::to_owned));
+    for layer in modules("crate", LAYERS).iter().take_while(|layer| *layer != "crate::system") {
+        assert_eq!(uses(layer, &system), [""; 0]);
+    }
 }

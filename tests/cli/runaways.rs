@@ -16,6 +16,9 @@ fn an_endless_loop_is_stopped_wherever_it_hides() {
         "task(function() local _ <close> = setmetatable({}, { __close = function() while true do end end }) wait(9) end):cancel()",
         "coroutine.wrap(function() local _ <close> = setmetatable({}, { __close = function() while true do end end }) while true do end end)()",
         "local function f() local _ <close> = setmetatable({}, { __close = f }) while true do end end pcall(f)",
+        "table.move({}, 1, math.maxinteger - 1, 1)",
+        "table.insert(setmetatable({}, { __len = function() return 1 << 60 end }), 1, 0)",
+        "string.gsub(('a'):rep(40), ('a?'):rep(40) .. ('a'):rep(40) .. 'b', '')",
         "local function f() return 1 + f() end xpcall(f, function() while true do end end)",
     ];
     std::thread::scope(|scope| {

@@ -66,6 +66,10 @@ return setmetatable(setmetatable({}, { __metatable = 1 }), { __gc = print })
 return os.time { year = 2001, month = 3, day = 1 } - os.time { year = "2001", month = 2, day = 1 }, math.type(os.time()), math.type(os.clock())
 return utf8.len "é€", utf8.char(233), string.pack("<i2", 1):byte(), table.unpack({ 1, 2 }, 2), tonumber("z", 36), rawlen { 1 }, _VERSION
 return debug.getinfo(1, "l").currentline, type(debug.traceback "x")
+local t = { year = 2001, month = 14, day = -3, hour = 30 } os.time(t) return t.year, t.month, t.day, t.hour, t.yday, t.wday
+return select(2, pcall(function() coroutine.wrap(function() error("x", 0) end)() end)):match ":%d+: x$" ~= nil
+package.preload.early = function(...) return { ... } end return table.unpack((require "early"))
+return (load("return 1", "text", "b")), load("return 1", "text", "bt")()
 ]==]
 
 local function show(worked, ...)

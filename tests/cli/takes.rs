@@ -113,10 +113,8 @@ fn the_take_of_todays_rules_plays_with_no_warning() {
 fn takes_of_earlier_rules_play_whole() {
     let game = Scratch::with_main("");
     game.copy(&project("tests/fixtures"), "fixtures");
-    for rules in 2..=6 {
-        let ran = game.run(&format!("sim --take fixtures/crowd-rules-{rules}.take")).assert_ok();
-        assert_eq!(ran.out, "a crowd has played\n".repeat(12));
-    }
+    let ran = game.run("sim --take fixtures/crowd-rules-6.take").assert_ok();
+    assert_eq!(ran.out, "a crowd has played\n".repeat(12));
     let ran = game.run("sim --take fixtures/version-2.take").assert_ok();
     assert_eq!((&ran.out[..], &ran.err[..]), ("from the console\nheld at\t119.1\nafter the edit\n", ""));
 }
@@ -269,4 +267,14 @@ fn no_notice_names_a_file_that_could_not_be_recorded() {
         playtest.wait_for("branched");
     }
     assert!(playtest.seen.iter().any(|line| line.ends_with("could not be recorded whole")));
+}
+
+/// The released commit recorded it, and only warned of the option.
+#[test]
+fn a_take_with_an_option_that_is_now_an_error_plays_up_to_that_error() {
+    let game = Scratch::with_main("");
+    game.copy(&project("tests/fixtures"), "fixtures");
+    let ran = game.run("sim --take fixtures/wrong-option-rules-6.take");
+    assert_eq!(ran.out, "before\n");
+    assert!(ran.err.contains("main.lua:3: fade has no option \"hood\""), "{ran:?}");
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use glam::DVec2;
 
-use crate::content::folder::{parent, resolve};
+use crate::content::source::{parent, resolve};
 use crate::content::{Color, Problem};
 
 /// The largest size of any number in a map.

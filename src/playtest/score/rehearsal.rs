@@ -93,7 +93,7 @@ impl Rehearsal {
             return true;
         };
         let Some(number) = journal.showing else { return run.tick() >= self.began.tick };
-        if host.showings()[number as usize - 1].is_over {
+        if host.objects.cutscenes.showings()[number as usize - 1].is_over {
             return now >= *self.ended.get_or_insert(now) + AFTERMATH || journal.open.is_empty();
         }
         let counts = (journal.deeds.len(), journal.open.len());
@@ -131,7 +131,8 @@ impl Rehearsal {
         let start = deeds.iter().map(|deed| deed.from).fold(self.began_at(run), f64::min);
         Score {
             began: self.began,
-            file: showing.and_then(|number| host.showings()[number as usize - 1].file.clone()),
+            file: showing
+                .and_then(|number| host.objects.cutscenes.showings()[number as usize - 1].file.clone()),
             span: start..end,
             deeds,
             problem: run.game.fault().filter(|_| self.ended.is_none()).cloned(),

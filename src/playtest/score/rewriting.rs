@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::Number;
-use crate::content::{Folder, Problem};
-use crate::system::write_atomically;
+use crate::content::{Problem, Source};
+use crate::system::{Folder, write_atomically};
 
 /// One drag's change to a file.
 struct Rewrite {

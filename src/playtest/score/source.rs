@@ -9,7 +9,7 @@ use full_moon::visitors::Visitor;
 
 use super::Score;
 use crate::script::Deed;
-use crate::script::syntax::{Called, calls, with_tree, word};
+use crate::syntax::{Called, calls, with_tree, word};
 
 /// As it is written, with any minus sign.
 #[derive(Clone, Debug, PartialEq)]

@@ -11,15 +11,17 @@ mod score;
 mod snapshots;
 mod timeline;
 
+use std::rc::Rc;
 use std::time::Instant;
 
 use glam::DVec2;
 
 use super::{Command, Mode, Options, Playtest};
-use crate::content::{Files, Folder, Key, Origin, Settings};
+use crate::content::{Files, Key, Settings};
 use crate::game::{Game, Setup};
 use crate::recording::{Feed, Run};
 use crate::script::{Extensions, Value};
+use crate::system::Folder;
 use crate::take::{Start, Take};
 use crate::world::Gesture;
 
@@ -46,11 +48,15 @@ impl Rig {
         let folder = tempfile::tempdir().unwrap();
         files.iter().for_each(|(name, text)| write(folder.path(), name, text));
         let opened = Folder::open(folder.path()).unwrap();
-        let origin = Origin::on_disk(opened.clone());
+        let origin = opened.files().origin;
         let start = Start::of(&Settings::read(&Files::new(origin.clone())).unwrap());
-        let run =
-            Run::new(Setup { extensions, has_tools: true, ..opened.into() }, origin, start, Feed::default());
-        let mut playtest = Playtest::new(run, options);
+        let run = Run::new(
+            Setup { extensions, has_tools: true, ..Setup::new(Rc::new(opened.clone())) },
+            origin,
+            start,
+            Feed::default(),
+        );
+        let mut playtest = Playtest::new(run, opened, options);
         playtest.history.snapshots.every = Some(50);
         playtest.saves.stop_watching();
         Rig { playtest, folder, replayed_from: Vec::new() }

@@ -3,14 +3,15 @@
 use super::{Class, NOTHING, one, sound};
 use crate::action::Reason;
 use crate::lua::{Kind, Lua, Native, Value};
-use crate::script::Host;
-use crate::script::scheduler::{Call, Handle, INSTANT_SPIN, Role, TaskContext};
+use crate::script::scheduler::{Call, Handle, INSTANT_SPIN, TaskContext};
 use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
 use crate::script::values::read::describe;
+use crate::script::work::Role;
+use crate::script::{Host, scheduler};
 
 pub const GLOBALS: &[Native<Host>] = &[
-    Native("wait", |host, lua| host.wait(lua, false)),
-    Native("race", |host, lua| host.wait(lua, true)),
+    Native("wait", |host, lua| scheduler::wait(host, lua, false)),
+    Native("race", |host, lua| scheduler::wait(host, lua, true)),
     Native("task", task),
     Native("after", |host, lua| later(host, lua, false)),
     Native("every", |host, lua| later(host, lua, true)),
@@ -23,23 +24,23 @@ pub static CLASS: Class = Class {
         Native("wait", |host, lua| {
             this(lua).and_then(|_| {
                 lua.truncate(1);
-                host.wait(lua, false)
+                scheduler::wait(host, lua, false)
             })
         }),
         Native("cancel", |host, lua| {
-            host.end(lua, this(lua)?.id, Reason::Cancelled);
+            scheduler::end(host, lua, this(lua)?.id, Reason::Cancelled);
             NOTHING
         }),
         Native("pause", |host, lua| {
-            host.set_paused(this(lua)?.id, true);
+            scheduler::set_paused(host, this(lua)?.id, true);
             one(lua.arg(1).push())
         }),
         Native("resume", |host, lua| {
-            host.set_paused(this(lua)?.id, false);
+            scheduler::set_paused(host, this(lua)?.id, false);
             one(lua.arg(1).push())
         }),
         Native("detach", |host, lua| {
-            host.give(this(lua)?.id, None);
+            scheduler::give(host, this(lua)?.id, None);
             one(lua.arg(1).push())
         }),
         Native("skip", skip),
@@ -85,21 +86,21 @@ fn assign(host: &mut Host, lua: &Lua) -> Answer {
 
 fn task(host: &mut Host, lua: &Lua) -> Answer {
     lua.given(1, "").function()?;
-    start_task(host, lua, host.task_context(), Role::Plain)
+    start_task(host, lua, host.scheduler.context(), Role::Plain)
 }
 
 /// Runs the first argument with the others, and answers with its handle.
 pub fn start_task(host: &mut Host, lua: &Lua, mut context: TaskContext, role: Role) -> Answer {
-    let (count, owner, pauses) = (lua.top(), host.owner(), matches!(role, Role::Pause));
+    let (count, owner, pauses) = (lua.top(), host.scheduler.owner(), matches!(role, Role::Pause));
     context.test = false;
     context.spins_out(host.world.tick, INSTANT_SPIN);
-    let id = host.new_task(owner, context, role)?;
+    let id = host.scheduler.new_task(owner, context, role)?;
     if pauses {
         host.world.count_pauses(1);
     }
-    host.push_handle(lua, id);
+    host.scheduler.push_handle(lua, id);
     (1..=count).for_each(|index| _ = lua.arg(index).push());
-    host.resume(lua, id, count);
+    scheduler::resume(host, lua, id, count);
     one(lua.last())
 }
 
@@ -107,22 +108,23 @@ fn later(host: &mut Host, lua: &Lua, repeats: bool) -> Answer {
     let (seconds, function) = (lua.given(1, "the seconds").extent()?, lua.given(2, "").function()?.keep());
     let call = Call {
         function,
-        context: TaskContext { test: false, ..host.task_context() },
+        context: TaskContext { test: false, ..host.scheduler.context() },
         period: repeats.then_some(seconds),
     };
-    let owner = host.owner();
-    let id = host.sleep(
+    let owner = host.scheduler.owner();
+    let id = host.scheduler.sleep(
+        &host.world,
         owner,
         if repeats && seconds == 0.0 { host.world.dt } else { seconds },
         Some(Box::new(call)),
     )?;
-    host.push_handle(lua, id);
+    host.scheduler.push_handle(lua, id);
     one(lua.last())
 }
 
 fn skip(host: &mut Host, lua: &Lua) -> Answer {
     let handle = this(lua)?;
-    if handle.reason.is_none() && !host.skip(Some(handle.id)) {
+    if handle.reason.is_none() && !host.objects.skips.skip(&host.world, Some(handle.id)) {
         return Err(misuse("expects the action that play() returned, got another"));
     }
     one(lua.arg(1).push())

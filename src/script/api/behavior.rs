@@ -1,11 +1,10 @@
 //! `behavior`, `cutscene` and `play`.
 
-use super::extras::Extras;
 use super::{Class, input, one};
 use crate::content::did_you_mean;
 use crate::lua::{Kind, Lua, Native, Table, Value};
 use crate::script::Host;
-use crate::script::made::{Behavior, Cutscene, Functions, state_names};
+use crate::script::objects::{Behavior, Cutscene, Functions, cutscenes, state_names};
 use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
 use crate::script::values::read::Arg;
 use crate::world::Manner;
@@ -75,18 +74,19 @@ fn define(host: &mut Host, lua: &Lua) -> Answer {
     if let Some(site) = lua.site() {
         definition.set("site", lua.push_text(format!("{}:{}", site.file, site.line)));
     }
-    lua.push_plain(Behavior { identity: host.identity(all_functions) }).hold(definition.0);
+    lua.push_plain(Behavior { identity: host.objects.identities.identity(&host.assets, all_functions) })
+        .hold(definition.0);
     one(lua.last())
 }
 
 const USUAL: Manner = Manner { has_bars: true, is_skippable: true, keys: 0 };
 
 fn cutscene(host: &mut Host, lua: &Lua) -> Answer {
-    let (function, extras) = (lua.given(1, "").function()?, Extras { lua, native: "cutscene" });
-    let [bars, skippable, keys] = extras.options(host, 2, ["bars", "skippable", "keys"]);
-    let [has_bars, is_skippable] =
-        [bars, skippable].map(|it| extras.read(host, it.maybe(Arg::flag)).unwrap_or(true));
-    let keys = extras.read(host, keys.unless_off(|it| input::key_set(host, it))).unwrap_or(0);
+    let function = lua.given(1, "").function()?;
+    let [bars, skippable, keys] = lua.given(2, "").options(["bars", "skippable", "keys"])?;
+    let (has_bars, is_skippable) =
+        (bars.maybe(Arg::flag)?.unwrap_or(true), skippable.maybe(Arg::flag)?.unwrap_or(true));
+    let keys = keys.unless_off(|it| input::key_set(host, it))?.unwrap_or(0);
     lua.push_plain(Cutscene(Manner { has_bars, is_skippable, keys })).hold(function);
     one(lua.last())
 }
@@ -100,6 +100,6 @@ fn play(host: &mut Host, lua: &Lua) -> Answer {
     }
     let cutscene =
         lua.arg(1).plain().ok_or_else(|| lua.given(1, "").expected("what cutscene(function) returns"))?;
-    host.play(lua, cutscene)?;
+    cutscenes::play(host, lua, cutscene)?;
     one(lua.last())
 }

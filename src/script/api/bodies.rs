@@ -36,7 +36,7 @@ fn wall_at(host: &mut Host, lua: &Lua) -> Answer {
     let (id, side) = (lua.this_entity()?, lua.given(2, "side").one_of(&SIDES)?);
     let hit = host.world.entities.is_alive(id).then(|| host.world.wall_at(id, side)).flatten();
     one(lua.push_maybe(hit, |hit| {
-        hit.entity.map_or_else(|| lua.push_bool(true), |it| host.push_entity(lua, it))
+        hit.entity.map_or_else(|| lua.push_bool(true), |it| host.objects.entities.push(lua, it))
     }))
 }
 
@@ -57,7 +57,7 @@ fn raycast(host: &mut Host, lua: &Lua) -> Answer {
             table.set("point", lua.push_plain(hit.point));
             table.set("normal", lua.push_plain(hit.normal));
             table.set("distance", lua.push_number(hit.distance));
-            table.set("entity", lua.push_maybe(hit.entity, |id| host.push_entity(lua, id)));
+            table.set("entity", lua.push_maybe(hit.entity, |id| host.objects.entities.push(lua, id)));
         });
         table.0
     }))

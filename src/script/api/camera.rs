@@ -6,6 +6,7 @@ use super::{NOTHING, one};
 use crate::action::Reason;
 use crate::lua::{Lua, Native, Table, Value};
 use crate::script::Host;
+use crate::script::objects::moves;
 use crate::script::values::errors::{Answer, Stop};
 use crate::script::values::read::Arg;
 use crate::space::Bounds;
@@ -14,7 +15,7 @@ use crate::world::{EntityId, Show, Track};
 pub static METHODS: &[Native<Host>] = &[Native("track", track), Native("shake", shake)];
 
 pub fn install(host: &mut Host, lua: &Lua, globals: Table) {
-    globals.set("camera", host.adopt(lua, host.world.camera.id).0);
+    globals.set("camera", host.objects.entities.adopt(&host.scheduler, lua, host.world.camera.id).0);
 }
 
 /// Pushes the native among `methods` that the key of an `__index` names.
@@ -41,7 +42,7 @@ fn track(host: &mut Host, lua: &Lua) -> Answer {
     let (camera, [lag, area]) = (lua.this_entity()?, lua.given(3, "").options(["lag", "bounds"])?);
     let (lag, bounds) = (lag.maybe(Arg::amount)?.unwrap_or(0.0), area.maybe(bounds)?);
     let track = lua.given(2, "").maybe(Arg::entity)?.map(|target| Track { target, lag, bounds });
-    host.stop_move(lua, camera, Reason::Interrupted);
+    moves::end_move(host, lua, camera, Reason::Interrupted);
     (host.world.camera.track, host.world.camera.left_at) = (track, None);
     NOTHING
 }
@@ -50,6 +51,6 @@ fn shake(host: &mut Host, lua: &Lua) -> Answer {
     lua.this_entity()?;
     let (pixels, seconds) =
         (lua.given(2, "the pixels").amount()?, lua.given(3, "the seconds").maybe(Arg::amount)?);
-    host.start_cue(lua, None, Show::Shake { pixels }, seconds.unwrap_or(0.3), false)?;
+    moves::start_cue(host, lua, None, Show::Shake { pixels }, seconds.unwrap_or(0.3), false)?;
     one(lua.last())
 }

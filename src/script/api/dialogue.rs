@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::extras::Extras;
 use super::{NOTHING, one};
 use crate::content::Kind;
 use crate::lua::{Lua, Native, Table};
 use crate::script::Host;
-use crate::script::made::DIALOGUE;
+use crate::script::objects::{DIALOGUE, dialogue};
 use crate::script::values::errors::{Answer, Stop, misuse};
 use crate::script::values::read::Arg;
 use crate::space::Bounds;
@@ -76,7 +75,7 @@ fn restyled(host: &mut Host, changes: Arg) -> Result<Rc<Style>, Stop> {
         "letters",
         "sound",
     ])?;
-    let mut style = Style::clone(host.style());
+    let mut style = Style::clone(host.objects.dialogue.style());
     change(&mut style.look, look, |it| it.one_of(&[("bubble", Look::Bubble), ("box", Look::Box)]))?;
     change(&mut style.fonts, font, |it| fonts(host, it))?;
     change(&mut style.text_size, text_size, |it| it.positive().map(Some))?;
@@ -95,13 +94,14 @@ fn names_nothing(lua: &Lua) -> bool {
 
 fn set_style(host: &mut Host, lua: &Lua) -> Answer {
     let style = if names_nothing(lua) { Rc::default() } else { restyled(host, lua.given(1, ""))? };
-    host.set_style(style);
+    host.objects.dialogue.set_style(&mut host.objects.modules, style);
     NOTHING
 }
 
 fn draw(host: &mut Host, lua: &Lua) -> Answer {
     let (resets, given) = (names_nothing(lua), lua.given(1, "").options(["line", "choice"])?);
-    for (drawer, function) in host.drawers().into_iter().zip(given) {
+    for (drawer, function) in host.objects.drawings.drawers(&mut host.objects.modules).into_iter().zip(given)
+    {
         drawer.take_if(|_| resets);
         change(drawer, function, |it| Ok(Some(it.function()?.keep())))?;
     }
@@ -111,8 +111,9 @@ fn draw(host: &mut Host, lua: &Lua) -> Answer {
 fn line(host: &mut Host, lua: &Lua, speaker: Option<EntityId>) -> Answer {
     const OPTIONS: [&str; 4] = ["duration", "name", "portrait", "style"];
     let first = if speaker.is_some() { 2 } else { 1 };
-    let (text, options, is_drawn) = (lua.given(first, ""), lua.given(first + 1, ""), host.draws_lines());
-    let words = host.words(text.words()?)?;
+    let (text, options, is_drawn) =
+        (lua.given(first, ""), lua.given(first + 1, ""), host.objects.drawings.draws_lines());
+    let words = host.objects.dialogue.words(&host.world, &mut host.assets, text.words()?)?;
     // A game that draws its own lines may give them options of its own, and its own meaning to a portrait.
     let [duration, name, portrait, style] = match options.value.plain_table().filter(|_| is_drawn) {
         Some(table) => OPTIONS.map(|name| table.get(name).called(name)),
@@ -123,12 +124,14 @@ fn line(host: &mut Host, lua: &Lua, speaker: Option<EntityId>) -> Answer {
     } else {
         duration.maybe(Arg::extent)?
     };
-    let name = name.unless_off(|it| Ok(host.words(it.words()?)?))?;
+    let name =
+        name.unless_off(|it| Ok(host.objects.dialogue.words(&host.world, &mut host.assets, it.words()?)?))?;
     let portrait =
         if is_drawn { None } else { portrait.unless_off(|it| Ok(host.assets.sprite(&it.text()?)?))? };
-    let style = style.unless_off(|it| restyled(host, it))?.unwrap_or_else(|| host.style().clone());
+    let style =
+        style.unless_off(|it| restyled(host, it))?.unwrap_or_else(|| host.objects.dialogue.style().clone());
     let line = Line { speaker, words, name, portrait, style, prompt: None, is_revealed: false, is_drawn };
-    host.start_line(lua, line, seconds, options.value)?;
+    dialogue::start_line(host, lua, line, seconds, options.value)?;
     one(lua.last())
 }
 
@@ -143,7 +146,8 @@ fn offers(host: &mut Host, list: Table) -> Result<Vec<Offer>, Stop> {
     }
     for position in 1..=count {
         if let Some(text) = list.item(position).called("an option").unless_off(Arg::words)? {
-            let (position, words) = (position as u32, host.words(text)?);
+            let (position, words) =
+                (position as u32, host.objects.dialogue.words(&host.world, &mut host.assets, text)?);
             offers.push(Offer { position, words, place: Bounds::default(), entities: Vec::new() });
         }
     }
@@ -151,18 +155,20 @@ fn offers(host: &mut Host, list: Table) -> Result<Vec<Offer>, Stop> {
 }
 
 fn choose(host: &mut Host, lua: &Lua) -> Answer {
-    let (list, extras) = (lua.given(1, "").table()?, Extras { lua, native: "choose" });
-    let [duration, default] = extras.options(host, 2, ["duration", "default"]);
-    let seconds = extras.read(host, duration.unless_off(Arg::extent)).unwrap_or(f64::INFINITY);
+    let (list, [duration, default]) =
+        (lua.given(1, "").table()?, lua.given(2, "").options(["duration", "default"])?);
+    let seconds = duration.unless_off(Arg::extent)?.unwrap_or(f64::INFINITY);
     let offers = offers(host, list)?;
-    host.start_choice(lua, offers, seconds, default.value)?;
+    dialogue::start_choice(host, lua, offers, seconds, default.value)?;
     one(lua.last())
 }
 
 fn bind(host: &mut Host, lua: &Lua) -> Answer {
     lua.arg(1).plain_table().ok_or_else(|| lua.not_a_method("a choice"))?;
     let (position, entity) = (lua.given(2, "the position").whole()?, lua.given(3, "").entity()?);
-    if let Some(Cue { show: Show::Choice(choice), .. }) = host.cue_drawn_from(lua.arg(1)) {
+    if let Some(Cue { show: Show::Choice(choice), .. }) =
+        host.objects.drawings.cue_drawn_from(&mut host.world, lua.arg(1))
+    {
         let option = choice.options.iter_mut().find(|option| i64::from(option.position) == position);
         let entities = &mut option
             .ok_or_else(|| lua.given(2, "").expected("the position of an option that is offered"))?
@@ -184,5 +190,5 @@ fn translate(host: &mut Host, lua: &Lua) -> Answer {
             values.extend(key.numeral().or_else(|| key.text()).zip(words));
         });
     }
-    one(lua.push_text(&*host.translate(text, &values)?))
+    one(lua.push_text(&*host.objects.dialogue.translate(&host.world, &mut host.assets, text, &values)?))
 }

@@ -5,6 +5,8 @@ use super::{Class, Field, NOTHING, one};
 use crate::action::Reason;
 use crate::lua::{Kind, Lua, Native};
 use crate::script::Host;
+use crate::script::objects::fields::fill;
+use crate::script::objects::{moves, spawning};
 use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
 use crate::script::values::read::Arg;
 
@@ -60,14 +62,14 @@ fn assign(host: &mut Host, lua: &Lua) -> Answer {
     if key.is_nil() || key.number().is_some_and(f64::is_nan) {
         return Err(key.called("").expected("a field's name"));
     }
-    host.set_field(lua, id, lua.arg(1).table().expect("an entity is a table"), key, lua.arg(3))?;
+    fill::set_field(host, lua, id, lua.arg(1).table().expect("an entity is a table"), key, lua.arg(3))?;
     NOTHING
 }
 
 fn stop(host: &mut Host, lua: &Lua) -> Answer {
     let id = lua.this_entity()?;
     host.world.camera.track.take_if(|_| id == host.world.camera.id);
-    host.stop_move(lua, id, Reason::Cancelled);
+    moves::end_move(host, lua, id, Reason::Cancelled);
     NOTHING
 }
 
@@ -75,7 +77,7 @@ fn remove(host: &mut Host, lua: &Lua) -> Answer {
     match lua.this_entity()? {
         id if id == host.world.camera.id => Err(misuse("cannot take the camera away")),
         id => {
-            host.remove(lua, id);
+            spawning::remove(host, lua, id);
             NOTHING
         }
     }
@@ -86,7 +88,7 @@ fn set_lifetime(host: &mut Host, lua: &Lua) -> Answer {
     if id == host.world.camera.id {
         return Err(misuse("cannot take the camera away"));
     }
-    host.set_lifetime(lua, id, seconds)?;
+    spawning::set_lifetime(host, lua, id, seconds)?;
     one(lua.arg(1).push())
 }
 

@@ -4,6 +4,7 @@ use super::{NOTHING, one};
 use crate::action::Reason;
 use crate::lua::{Lua, Native};
 use crate::script::Host;
+use crate::script::objects::events;
 use crate::script::scheduler::Handle;
 use crate::script::values::errors::Answer;
 use crate::world::EntityId;
@@ -29,16 +30,16 @@ fn listen(host: &mut Host, lua: &Lua, on: Option<EntityId>, handles: bool) -> An
             Handle::push_ended(lua, Reason::Removed);
             return one(lua.last());
         }
-        Some(id) => host.owner_on(id),
-        None => host.owner(),
+        Some(id) => host.objects.entities.owner_on(&mut host.scheduler, id),
+        None => host.scheduler.owner(),
     };
-    let id = host.listen(owner, on, &name, handler)?;
-    host.push_handle(lua, id);
+    let id = events::listen(host, owner, on, &name, handler)?;
+    host.scheduler.push_handle(lua, id);
     one(lua.last())
 }
 
 fn emit(host: &mut Host, lua: &Lua, on: Option<EntityId>) -> Answer {
     let first = 1 + i32::from(on.is_some());
-    host.emit(lua, on, &lua.given(first, "the event's name").text()?, first + 1)?;
+    events::emit(host, lua, on, &lua.given(first, "the event's name").text()?, first + 1)?;
     NOTHING
 }

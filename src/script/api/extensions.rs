@@ -4,6 +4,7 @@ use glam::DVec2;
 
 use crate::lua::{Lua, Native, Reply, Table};
 use crate::script::Host;
+use crate::script::objects::moves;
 use crate::script::services::{Extensions, Maker, Value};
 use crate::script::values::errors::{Answer, Stop, misuse};
 
@@ -30,7 +31,7 @@ fn call_function(host: &mut Host, lua: &Lua) -> Answer {
 
 fn call_move(host: &mut Host, lua: &Lua) -> Answer {
     let (id, steer) = (lua.this_entity()?, make(host, lua, &host.services.extensions().moves, 2)?);
-    host.begin_move(lua, id, "a move from Rust", None, |_| steer)
+    moves::begin_move(host, lua, id, "a move from Rust", None, |_| steer)
 }
 
 pub fn install(added: &Extensions, lua: &Lua, globals: Table, methods: Table) {

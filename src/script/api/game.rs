@@ -2,10 +2,12 @@
 
 use super::{NOTHING, add_properties, one, unknown_field};
 use crate::lua::{Lua, Native, Table};
-use crate::script::scheduler::{Role, TaskContext};
+use crate::script::objects::{leaving, saved_games, tweens};
+use crate::script::scheduler::TaskContext;
 use crate::script::values::data;
 use crate::script::values::errors::{Answer, Stop, misuse};
 use crate::script::values::read::Arg;
+use crate::script::work::Role;
 use crate::script::{Exit, Host};
 use crate::world::{Setting, World};
 
@@ -13,7 +15,7 @@ pub const GLOBALS: &[Native<Host>] = &[
     Native("game.go", go),
     Native("game.pause", pause),
     Native("game.quit", |host, lua| {
-        host.leave(lua, Exit::Quit);
+        leaving::leave(host, lua, Exit::Quit);
         NOTHING
     }),
 ];
@@ -47,17 +49,22 @@ fn go(host: &mut Host, lua: &Lua) -> Answer {
     let scene = lua.given(1, "the scene's name").text()?;
     let state = data::state_of(lua.push_ref(&host.state), &host.saving.start().state)?;
     host.assets.files.scene_file(&scene)?;
-    host.leave(lua, Exit::Go { scene, state, load: None, site: lua.site() });
+    leaving::leave(host, lua, Exit::Go { scene, state, load: None, site: lua.site() });
     NOTHING
 }
 
 fn pause(host: &mut Host, lua: &Lua) -> Answer {
     lua.given(1, "").function()?;
-    super::actions::start_task(host, lua, TaskContext { input: true, ..host.task_context() }, Role::Pause)
+    super::actions::start_task(
+        host,
+        lua,
+        TaskContext { input: true, ..host.scheduler.context() },
+        Role::Pause,
+    )
 }
 
 fn speed(host: &Host, arg: Arg) -> Result<f64, Stop> {
-    host.tweenable_amount(arg).and_then(|speed| {
+    tweens::tweenable_amount(&host.scheduler, arg).and_then(|speed| {
         if speed <= World::TOP_SPEED { Ok(speed) } else { Err(arg.expected("at most 100")) }
     })
 }
@@ -94,19 +101,23 @@ fn set(host: &mut Host, lua: &Lua) -> Answer {
     match lua.arg(2).text().as_deref() {
         Some("paused") => host.world.set_paused(lua.given(3, "paused").flag()?),
         Some("speed") => host.world.pacing.speed = speed(host, lua.given(3, "speed"))?,
-        Some("language") => {
-            host.choose_setting(lua, Setting::Language(lua.given(3, "language").unless_off(Arg::text)?))?
-        }
-        Some("music_volume") => host.choose_setting(
+        Some("language") => saved_games::choose_setting(
+            host,
             lua,
-            Setting::MusicVolume(host.tweenable_amount(lua.given(3, "music_volume"))?),
+            Setting::Language(lua.given(3, "language").unless_off(Arg::text)?),
         )?,
-        Some("sound_volume") => host.choose_setting(
+        Some("music_volume") => saved_games::choose_setting(
+            host,
             lua,
-            Setting::SoundVolume(host.tweenable_amount(lua.given(3, "sound_volume"))?),
+            Setting::MusicVolume(tweens::tweenable_amount(&host.scheduler, lua.given(3, "music_volume"))?),
+        )?,
+        Some("sound_volume") => saved_games::choose_setting(
+            host,
+            lua,
+            Setting::SoundVolume(tweens::tweenable_amount(&host.scheduler, lua.given(3, "sound_volume"))?),
         )?,
         Some("fullscreen") => {
-            host.choose_setting(lua, Setting::Fullscreen(lua.given(3, "fullscreen").flag()?))?
+            saved_games::choose_setting(host, lua, Setting::Fullscreen(lua.given(3, "fullscreen").flag()?))?
         }
         Some("state") => host.state = lua.given(3, "state").table()?.0.keep(),
         Some("background") => host.world.background = lua.given(3, "background").color()?,

@@ -68,7 +68,7 @@ fn click(host: &mut Host, lua: &Lua) -> Answer {
         .given(2, "button")
         .maybe(|it| it.one_of(&[("left", Key::MOUSE_LEFT), ("right", Key::MOUSE_RIGHT)]))?;
     let point = lua.given(1, "").point(&host.world)?;
-    let on_screen = lua.arg(1).entity().is_some_and(|id| host.is_on_hud(id));
+    let on_screen = lua.arg(1).entity().is_some_and(|id| host.world.entities.is_on_hud(id));
     let point = if on_screen { host.world.view().point_in(point) } else { point };
     simulate(host, Gesture::Click(button.unwrap_or(Key::MOUSE_LEFT), point))
 }

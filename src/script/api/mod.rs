@@ -8,7 +8,6 @@ mod dialogue;
 mod entity;
 mod events;
 mod extensions;
-mod extras;
 mod game;
 mod input;
 mod map;
@@ -32,7 +31,7 @@ mod tween;
 pub use test::install_testing;
 
 use super::Host;
-use super::made::Field;
+use super::objects::Field;
 use super::sandbox::register;
 use crate::content::did_you_mean;
 use crate::lua::{Kind, Lua, Native, Reply, Table, Value};

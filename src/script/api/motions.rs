@@ -4,14 +4,18 @@ use std::rc::Rc;
 
 use super::points::point;
 use super::{Class, one};
-use crate::lua::{Kind, Lua, Native, Plain};
+use crate::lua::{Kind, Lua, Native, Number, Plain, PlainNumber};
 use crate::motion::{Looping, Motion, MotionError, Timer};
 use crate::script::Host;
 use crate::script::values::errors::{Answer, Stop, misuse};
 use crate::script::values::read::{Arg, LARGEST};
 
+impl PlainNumber for Number<6> {
+    type Data = Timer;
+}
+
 impl Plain for Timer {
-    const KIND: Kind = Kind::TIMER;
+    type Number = Number<6>;
 }
 
 impl From<MotionError> for Stop {

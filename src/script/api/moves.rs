@@ -6,6 +6,7 @@ use super::tween::ease;
 use crate::lua::{Kind, Lua, Native};
 use crate::motion::{Ease, Looping};
 use crate::script::Host;
+use crate::script::objects::moves;
 use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
 use crate::script::values::read::Arg;
 use crate::world::moves::{
@@ -44,7 +45,7 @@ fn go(host: &mut Host, lua: &Lua, by_offset: bool) -> Answer {
     } else {
         host.world.spot_for(id, spot)
     };
-    host.begin_move(lua, id, if by_offset { "move_by" } else { "move_to" }, None, |world| {
+    moves::begin_move(host, lua, id, if by_offset { "move_by" } else { "move_to" }, None, |world| {
         Eased::to(world, id, to, pace, ease)
     })
 }
@@ -77,8 +78,13 @@ fn follow(host: &mut Host, lua: &Lua) -> Answer {
     }
     // A path that scripts hold has been counted, and only its corners are copied.
     let is_held = route.value.is(Kind::PATH) && !reverse.flag()?;
-    host.charge(lua, id, "waypoints", if is_held { path.bytes() / 8 } else { path.bytes() })?;
-    host.begin_move(lua, id, "follow", None, |_| {
+    host.objects.entities.charge(
+        lua,
+        id,
+        "waypoints",
+        if is_held { path.bytes() / 8 } else { path.bytes() },
+    )?;
+    moves::begin_move(host, lua, id, "follow", None, |_| {
         Itinerary { path, looping, from_nearest, pace, ease }.begin(pos)
     })
 }
@@ -87,7 +93,7 @@ fn trail(host: &mut Host, lua: &Lua) -> Answer {
     let (id, leader) = (lua.this_entity()?, lua.given(2, "the leader").entity()?);
     let [within, speed] = lua.given(3, "").options(["within", "speed"])?;
     let trail = Trail::new(leader, within.maybe(Arg::amount)?.unwrap_or(32.0), speed.maybe(Arg::amount)?);
-    host.begin_move(lua, id, "trail", Some(Spot::Entity(leader)), |_| trail.into())
+    moves::begin_move(host, lua, id, "trail", Some(Spot::Entity(leader)), |_| trail.into())
 }
 
 fn rewind(host: &mut Host, lua: &Lua) -> Answer {
@@ -99,7 +105,7 @@ fn rewind(host: &mut Host, lua: &Lua) -> Answer {
         .remembers(id)
         .or((!host.world.entities.is_alive(id)).then_some(0.0))
         .ok_or_else(super::entity::no_memory)?;
-    host.begin_move(lua, id, Rewind::NAME, None, |world| {
+    moves::begin_move(host, lua, id, Rewind::NAME, None, |world| {
         Rewind::new(world, id, seconds.unwrap_or(kept), rate).into()
     })
 }
@@ -108,7 +114,7 @@ fn walk_to(host: &mut Host, lua: &Lua) -> Answer {
     let (id, target) = (lua.this_entity()?, lua.given(2, "").spot()?);
     let [within, speed, avoid] = lua.given(3, "").options(["within", "speed", "avoid"])?;
     let walk = Walk::new(target, within.maybe(Arg::amount)?, speed.maybe(Arg::amount)?, avoid.flag()?);
-    host.begin_move(lua, id, Walk::NAME, Some(target), |_| walk.into())
+    moves::begin_move(host, lua, id, Walk::NAME, Some(target), |_| walk.into())
 }
 
 fn travel_to(host: &mut Host, lua: &Lua) -> Answer {
@@ -119,7 +125,7 @@ fn travel_to(host: &mut Host, lua: &Lua) -> Answer {
         let help = "give it gravity. Seen from above, use walk_to.";
         return Err(misuse_with("expects a body with gravity", help.to_owned()));
     }
-    host.begin_move(lua, id, Travel::NAME, Some(target), |_| travel.into())
+    moves::begin_move(host, lua, id, Travel::NAME, Some(target), |_| travel.into())
 }
 
 fn jump_to(host: &mut Host, lua: &Lua) -> Answer {
@@ -127,7 +133,9 @@ fn jump_to(host: &mut Host, lua: &Lua) -> Answer {
     let to = host.world.spot_for(id, lua.given(2, "").spot()?);
     let [height, duration] = lua.given(3, "").options(["height", "duration"])?;
     let (height, duration) = (height.maybe(Arg::amount)?.unwrap_or(40.0), duration.maybe(Arg::amount)?);
-    host.begin_move(lua, id, "jump_to", None, |world| Jump::new(world, id, to, height, duration).into())
+    moves::begin_move(host, lua, id, "jump_to", None, |world| {
+        Jump::new(world, id, to, height, duration).into()
+    })
 }
 
 fn push(host: &mut Host, lua: &Lua) -> Answer {
@@ -135,7 +143,7 @@ fn push(host: &mut Host, lua: &Lua) -> Answer {
     let [speed, duration, curve, face] = lua.given(3, "").options(["speed", "duration", "ease", "face"])?;
     let ((pace, ease), faces) =
         (pace(host, [speed, duration, curve])?, face.maybe(Arg::flag)?.unwrap_or(true));
-    host.begin_move(lua, id, "push", None, |_| Push::new(offset, pace, ease, faces).into())
+    moves::begin_move(host, lua, id, "push", None, |_| Push::new(offset, pace, ease, faces).into())
 }
 
 fn directions(arg: Arg) -> Result<Directions, Stop> {
@@ -158,7 +166,7 @@ fn wander(host: &mut Host, lua: &Lua) -> Answer {
         (lua.this_entity()?, lua.given(2, "").options(["directions", "every", "speed"])?);
     let ways = ways.maybe(directions)?.unwrap_or(Directions::FOUR);
     let wander = Wander::new(ways, every.maybe(Arg::range)?.unwrap_or((1.0, 1.0)), speed.maybe(Arg::amount)?);
-    host.begin_move(lua, id, "wander", None, |_| wander.into())
+    moves::begin_move(host, lua, id, "wander", None, |_| wander.into())
 }
 
 fn pursue(host: &mut Host, lua: &Lua, flees: bool, names: [&'static str; 5]) -> Answer {
@@ -173,7 +181,9 @@ fn pursue(host: &mut Host, lua: &Lua, flees: bool, names: [&'static str; 5]) -> 
         limit: limit.maybe(Arg::extent)?,
         speed: speed.maybe(Arg::amount)?,
     };
-    host.begin_move(lua, id, if flees { "flee" } else { "chase" }, Some(target), |_| Chase::new(aim).into())
+    moves::begin_move(host, lua, id, if flees { "flee" } else { "chase" }, Some(target), |_| {
+        Chase::new(aim).into()
+    })
 }
 
 fn chase(host: &mut Host, lua: &Lua) -> Answer {

@@ -6,7 +6,8 @@ use super::points::point;
 use super::{NOTHING, add_properties, one, unknown_field};
 use crate::lua::{Lua, Native};
 use crate::script::Host;
-use crate::script::made::DIRECTIONS;
+use crate::script::objects::DIRECTIONS;
+use crate::script::objects::fields::fill;
 use crate::script::values::errors::{Answer, Stop};
 use crate::script::values::read::Arg;
 use crate::world::{Parallax, ParallaxLayer, Strip};
@@ -66,7 +67,7 @@ fn parallax(host: &mut Host, lua: &Lua) -> Answer {
     let (slowing, mut share) = (1.0 + falloff.maybe(Arg::amount)?.unwrap_or(0.5), 1.0);
     let layers = layers.list(|arg| layer(host, arg, share).inspect(|_| share /= slowing))?;
     let count = layers.len() as i64;
-    one(host.spawn(fields, &["layers", "direction", "falloff"], |host, id, whole| {
+    one(fill::spawn(host, fields, &["layers", "direction", "falloff"], |host, id, whole| {
         host.world.entities[id].z = -100.0;
         host.world.set_parallax(id, Parallax { direction, layers });
         let proxy = |index: i64| {

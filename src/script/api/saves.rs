@@ -5,13 +5,14 @@ use std::rc::Rc;
 use super::one;
 use crate::lua::{Lua, Native, Reply};
 use crate::script::Host;
+use crate::script::objects::saved_games;
 use crate::script::values::data;
 use crate::script::values::errors::{Answer, Stop};
 use crate::script::values::read::Arg;
 
 pub const GLOBALS: &[Native<Host>] = &[
     Native("game.save", save),
-    Native("game.load", |host, lua| tell(lua, host.load_game(lua, &slot(lua)?))),
+    Native("game.load", |host, lua| tell(lua, saved_games::load_game(host, lua, &slot(lua)?))),
     Native("game.saves", saves),
     Native("game.erase", erase),
 ];
@@ -38,7 +39,7 @@ fn save(host: &mut Host, lua: &Lua) -> Answer {
         host.assets.files.scene_file(scene)?;
     }
     let state = state.maybe(Arg::table)?.map_or_else(|| lua.push_ref(&host.state), |table| table.0);
-    tell(lua, host.save_game(&slot, scene, state, is_moment)?)
+    tell(lua, saved_games::save_game(host, &slot, scene, state, is_moment)?)
 }
 
 fn saves(host: &mut Host, lua: &Lua) -> Answer {
@@ -54,5 +55,5 @@ fn saves(host: &mut Host, lua: &Lua) -> Answer {
 
 fn erase(host: &mut Host, lua: &Lua) -> Answer {
     let slot = slot(lua)?;
-    tell(lua, lua.excuse(|| host.saving.erase(&slot, &host.services.store)))
+    tell(lua, lua.without_timeout(|| host.saving.erase(&slot, &host.services.store)))
 }

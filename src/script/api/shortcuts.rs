@@ -4,14 +4,13 @@ use glam::DVec2;
 
 use super::points::axis;
 use super::{Field, GLOBALS};
-use crate::lua::{Answers, Kind, Lua, Native, Operand, Quick, Shortcut, Table, Value};
-use crate::motion::heading;
+use crate::lua::{FastPath, Kind, Lua, Native, Operand, Shortcut, ShortcutResult, Table, Value};
 use crate::script::Host;
 use crate::script::values::read::LARGEST;
 use crate::world::{EntityId, NumberField};
 
 /// By the class, unless it is a global, and the name.
-static SHORTCUTS: [(Option<Kind>, &str, Shortcut<Host>); 10] = [
+static SHORTCUTS: [(Option<Kind>, &str, Shortcut<Host>); 9] = [
     (None, "find", Shortcut::of::<Find>()),
     (None, "vec", Shortcut::of::<NewPoint>()),
     (Some(Kind::ENTITY), "__index", Shortcut::of::<ReadEntity>()),
@@ -21,7 +20,6 @@ static SHORTCUTS: [(Option<Kind>, &str, Shortcut<Host>); 10] = [
     (Some(Kind::POINT), "__sub", Shortcut::of::<Arithmetic<'-'>>()),
     (Some(Kind::POINT), "__mul", Shortcut::of::<Arithmetic<'*'>>()),
     (Some(Kind::POINT), "__div", Shortcut::of::<Arithmetic<'/'>>()),
-    (Some(Kind::POINT), "rotated", Shortcut::of::<Rotated>()),
 ];
 
 fn shortcut(class: Option<Kind>, name: &str) -> Option<&'static Shortcut<Host>> {
@@ -69,46 +67,48 @@ fn point(operand: Operand) -> Option<DVec2> {
 }
 
 #[inline(always)]
-fn new_point<'a>(point: DVec2) -> Option<Quick<'a>> {
-    point.is_finite().then(|| Quick::plain(point + 0.0))
+fn new_point<'a>(point: DVec2) -> Option<ShortcutResult<'a>> {
+    point.is_finite().then(|| ShortcutResult::plain(point + 0.0))
 }
 
 struct Find;
 
-impl Answers<Host> for Find {
+impl FastPath<Host> for Find {
     #[inline(always)]
-    fn answer<'a>(host: &'a mut Host, [name, ..]: [Operand<'a>; 3]) -> Option<Quick<'a>> {
+    fn answer<'a>(host: &'a mut Host, [name, ..]: [Operand<'a>; 3]) -> Option<ShortcutResult<'a>> {
         let id = host.world.entities.names().first(name.bytes()?)?;
-        host.table_of(id).map(Quick::Kept)
+        host.objects.entities.table_of(id).map(ShortcutResult::Kept)
     }
 }
 
 struct NewPoint;
 
-impl Answers<Host> for NewPoint {
+impl FastPath<Host> for NewPoint {
     #[inline(always)]
-    fn answer<'a>(_: &'a mut Host, [x, y, _]: [Operand<'a>; 3]) -> Option<Quick<'a>> {
+    fn answer<'a>(_: &'a mut Host, [x, y, _]: [Operand<'a>; 3]) -> Option<ShortcutResult<'a>> {
         new_point(DVec2::new(number(x)?, number(y)?))
     }
 }
 
 struct ReadEntity;
 
-impl Answers<Host> for ReadEntity {
+impl FastPath<Host> for ReadEntity {
     #[inline(always)]
-    fn answer<'a>(host: &'a mut Host, [this, key, _]: [Operand<'a>; 3]) -> Option<Quick<'a>> {
+    fn answer<'a>(host: &'a mut Host, [this, key, _]: [Operand<'a>; 3]) -> Option<ShortcutResult<'a>> {
         let (id, name, world) = (entity(this)?, key.bytes()?, &host.world);
         if let Some(axis) = axis(name) {
-            return Some(Quick::Number(world.entities.place(id).pos[axis]));
+            return Some(ShortcutResult::Number(world.entities.place(id).pos[axis]));
         }
         match Field::spelled(name) {
-            None => Some(Quick::Bound(key)),
+            None => Some(ShortcutResult::Bound(key)),
             Some(Field::Pos) => new_point(world.entities.place(id).pos),
-            Some(Field::Ground) => {
-                world.ground(id).and_then(|it| host.table_of(it)).map(Quick::Kept).or(Some(Quick::Nothing))
-            }
+            Some(Field::Ground) => world
+                .ground(id)
+                .and_then(|it| host.objects.entities.table_of(it))
+                .map(ShortcutResult::Kept)
+                .or(Some(ShortcutResult::Nothing)),
             Some(field @ (Field::Vx | Field::Vy | Field::Speed | Field::Angle)) => {
-                Some(Quick::Number(world.number(id, field.number_fields()[0])))
+                Some(ShortcutResult::Number(world.number(id, field.number_fields()[0])))
             }
             Some(_) => None,
         }
@@ -117,9 +117,9 @@ impl Answers<Host> for ReadEntity {
 
 struct WriteEntity;
 
-impl Answers<Host> for WriteEntity {
+impl FastPath<Host> for WriteEntity {
     #[inline(always)]
-    fn answer<'a>(host: &'a mut Host, [this, key, value]: [Operand<'a>; 3]) -> Option<Quick<'a>> {
+    fn answer<'a>(host: &'a mut Host, [this, key, value]: [Operand<'a>; 3]) -> Option<ShortcutResult<'a>> {
         let (id, world) = (entity(this)?, &mut host.world);
         let pos = world.entities.place(id).pos;
         match key.bytes()? {
@@ -130,25 +130,27 @@ impl Answers<Host> for WriteEntity {
             b"vy" => world.set_number(id, NumberField::Velocity(1), number(value)?),
             _ => return None,
         }
-        Some(Quick::Nothing)
+        Some(ShortcutResult::Nothing)
     }
 }
 
 struct ReadPoint;
 
-impl Answers<Host> for ReadPoint {
+impl FastPath<Host> for ReadPoint {
     #[inline(always)]
-    fn answer<'a>(_: &'a mut Host, [this, key, _]: [Operand<'a>; 3]) -> Option<Quick<'a>> {
+    fn answer<'a>(_: &'a mut Host, [this, key, _]: [Operand<'a>; 3]) -> Option<ShortcutResult<'a>> {
         let point: DVec2 = this.plain()?;
-        Some(axis(key.bytes()?).map_or(Quick::Bound(key), |axis| Quick::Number(point[axis])))
+        Some(
+            axis(key.bytes()?).map_or(ShortcutResult::Bound(key), |axis| ShortcutResult::Number(point[axis])),
+        )
     }
 }
 
 struct Arithmetic<const SIGN: char>;
 
-impl<const SIGN: char> Answers<Host> for Arithmetic<SIGN> {
+impl<const SIGN: char> FastPath<Host> for Arithmetic<SIGN> {
     #[inline(always)]
-    fn answer<'a>(_: &'a mut Host, [left, right, _]: [Operand<'a>; 3]) -> Option<Quick<'a>> {
+    fn answer<'a>(_: &'a mut Host, [left, right, _]: [Operand<'a>; 3]) -> Option<ShortcutResult<'a>> {
         let factor = |operand: Operand| operand.number().map(DVec2::splat).or_else(|| point(operand));
         new_point(match SIGN {
             '+' => point(left)? + point(right)?,
@@ -156,14 +158,5 @@ impl<const SIGN: char> Answers<Host> for Arithmetic<SIGN> {
             '*' => factor(left)? * factor(right)?,
             _ => factor(left)? / factor(right)?,
         })
-    }
-}
-
-struct Rotated;
-
-impl Answers<Host> for Rotated {
-    #[inline(always)]
-    fn answer<'a>(_: &'a mut Host, [this, angle, _]: [Operand<'a>; 3]) -> Option<Quick<'a>> {
-        new_point(heading(number(angle)?).rotate(this.plain()?))
     }
 }

@@ -4,16 +4,16 @@ use std::rc::Rc;
 
 use glam::DVec2;
 
-use super::extras::Extras;
 use super::one;
 use super::points::point;
 use crate::action::Reason;
 use crate::content::{Color, Sheet};
 use crate::lua::{Lua, Native};
 use crate::motion::Looping;
-use crate::script::Host;
+use crate::script::objects::moves;
 use crate::script::values::errors::{Answer, Stop, misuse_with};
 use crate::script::values::read::Arg;
+use crate::script::{Host, scheduler};
 use crate::world::{Animation, EntityId, Label, Show, Sided};
 
 pub const GLOBALS: &[Native<Host>] = &[Native("fade", fade)];
@@ -43,7 +43,7 @@ fn animate(host: &mut Host, lua: &Lua) -> Answer {
     let frames = Animation::frames(&sheet, tag, looping);
     let seconds =
         if looping == Looping::Once { sheet.seconds(frames.iter().copied()) } else { f64::INFINITY };
-    host.cue_on(lua, Some(entity), Show::Animation { entity, frames, is_mirrored }, seconds)?;
+    moves::cue_on(host, lua, Some(entity), Show::Animation { entity, frames, is_mirrored }, seconds)?;
     one(lua.last())
 }
 
@@ -57,7 +57,7 @@ fn hold_animation(host: &mut Host, lua: &Lua) -> Answer {
 fn start_flash(host: &mut Host, lua: &Lua) -> Answer {
     let (entity, seconds) = (lua.this_entity()?, lua.given(3, "the seconds").maybe(Arg::extent)?);
     let color = lua.given(2, "").color()?;
-    host.cue_on(lua, Some(entity), Show::Flash { entity, color }, seconds.unwrap_or(0.1))?;
+    moves::cue_on(host, lua, Some(entity), Show::Flash { entity, color }, seconds.unwrap_or(0.1))?;
     one(lua.last())
 }
 
@@ -81,18 +81,18 @@ fn measure_text(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 fn fade(host: &mut Host, lua: &Lua) -> Answer {
-    let (to, seconds, extras) =
-        (lua.given(1, ""), lua.given(2, "the seconds").maybe(Arg::amount)?, Extras { lua, native: "fade" });
-    let [hud] = extras.options(host, 3, ["hud"]);
-    let (to, covers_hud) = (to.unless_off(Arg::color)?, extras.read(host, hud.maybe(Arg::flag)));
+    let (to, seconds) =
+        (lua.given(1, "").unless_off(Arg::color)?, lua.given(2, "the seconds").maybe(Arg::amount)?);
+    let [hud] = lua.given(3, "").options(["hud"])?;
+    let covers_hud = hud.maybe(Arg::flag)?;
     // Fading from or to nothing changes only how much shows through.
     let (now, cues) = (host.world.cues.veil(), &mut host.world.cues);
     cues.spares_hud = covers_hud.map_or(cues.spares_hud && to.is_none(), |covers| !covers);
     let to: Color = to.unwrap_or(now.faded(0.0));
     let show = Show::Fade { from: if now.0[3] == 0.0 { to.faded(0.0) } else { now }, to };
     if let Some(old) = host.world.cue_like(&show) {
-        host.end(lua, old, Reason::Interrupted);
+        scheduler::end(host, lua, old, Reason::Interrupted);
     }
-    host.start_cue(lua, None, show, seconds.unwrap_or(0.5), false)?;
+    moves::start_cue(host, lua, None, show, seconds.unwrap_or(0.5), false)?;
     one(lua.last())
 }

@@ -3,9 +3,11 @@
 use super::{NOTHING, add_properties, one, unknown_field};
 use crate::lua::{Lua, Native, Table, Value};
 use crate::script::Host;
+use crate::script::objects::{moves, tool_notes, tweens};
 use crate::script::scheduler::Work;
 use crate::script::values::errors::{Answer, Stop, misuse};
 use crate::script::values::read::Arg;
+use crate::script::work::Activity;
 use crate::world::{Cue, Show, Sound, Tune};
 
 pub const GLOBALS: &[Native<Host>] = &[Native("sound", sound), Native("game.music", music)];
@@ -30,7 +32,8 @@ fn sound(host: &mut Host, lua: &Lua) -> Answer {
     let (pitch, from) = (pitch.maybe(within)?.unwrap_or(1.0), from.maybe(Arg::amount)?.unwrap_or(0.0));
     let (file, length) = host.assets.sound(&lua.given(1, "").text()?)?;
     let seconds = if looping { f64::INFINITY } else { (length - from).max(0.0) / pitch };
-    host.start_cue(
+    moves::start_cue(
+        host,
         lua,
         None,
         Show::Sound(Sound { file: file.into(), volume, pitch, from, looping }),
@@ -45,7 +48,7 @@ fn sound(host: &mut Host, lua: &Lua) -> Answer {
 /// For the handle of a sound, which may have ended.
 pub fn set_volume(host: &mut Host, handle: Value, action: crate::action::ActionId, volume: f64) {
     handle.hold(handle.lua.push_number(volume));
-    if let Some(&mut Work::Cue(cue)) = host.work(action)
+    if let Some(&mut Work::Activity(Activity::Cue(cue))) = host.scheduler.work(action)
         && let Some(Cue { show: Show::Sound(sound), .. }) = host.world.cues.get_mut(cue)
     {
         sound.volume = volume;
@@ -59,15 +62,15 @@ fn music(host: &mut Host, lua: &Lua) -> Answer {
         (volume.maybe(Arg::amount)?.unwrap_or(1.0), looping.maybe(loops)?.unwrap_or(true));
     let is_silent = host.world.lasting.music.tunes.is_empty();
     let fade = fade.maybe(Arg::amount)?.unwrap_or(if is_silent { 0.0 } else { CROSS_FADE });
-    host.note_effect();
+    host.objects.modules.note_effect();
     let Some(name) = name else {
         host.world.lasting.music.fade_out(fade);
-        host.note_music(lua, None, fade);
+        tool_notes::note_music(&host.scheduler, &host.world, &mut host.services, lua, None, fade);
         return one(lua.push_nil());
     };
     let (file, seconds) = host.assets.sound(&name)?;
     if host.world.lasting.music.playing().is_none_or(|tune| *tune.file != *file) {
-        host.note_music(lua, Some(&name), fade);
+        tool_notes::note_music(&host.scheduler, &host.world, &mut host.services, lua, Some(&name), fade);
         let music = &mut host.world.lasting.music;
         let (name, file) = (name.into(), file.into());
         music.cross_to(
@@ -141,5 +144,5 @@ fn set(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 pub fn volume(host: &Host, given: Value) -> Result<f64, Stop> {
-    host.tweenable_amount(given.called("")).map_err(|stop| stop.about("volume"))
+    tweens::tweenable_amount(&host.scheduler, given.called("")).map_err(|stop| stop.about("volume"))
 }

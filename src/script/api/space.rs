@@ -27,12 +27,12 @@ pub const METHODS: &[Native<Host>] = &[
     Native("sees", sees),
 ];
 
-/// Answers with those that have the tag, if one is given.
+/// FastPath with those that have the tag, if one is given.
 fn tagged(host: &Host, ids: impl IntoIterator<Item = EntityId>, tag: Arg) -> Answer {
     let (lua, tag) = (tag.value.lua, tag.maybe(Arg::text)?);
     let wanted =
         ids.into_iter().filter(|id| tag.as_ref().is_none_or(|tag| host.world.entities[*id].has(tag)));
-    one(lua.push_list(wanted, |id| host.push_entity(lua, id)))
+    one(lua.push_list(wanted, |id| host.objects.entities.push(lua, id)))
 }
 
 fn near(host: &mut Host, lua: &Lua) -> Answer {
@@ -70,8 +70,8 @@ fn walk_area(host: &mut Host, lua: &Lua) -> Answer {
     let rings: Vec<_> = (1..=lua.top().max(1))
         .map(|index| lua.given(index, "").outline(&host.world))
         .collect::<Result<_, _>>()?;
-    host.note_effect();
-    if lua.excuse(|| host.world.navigation.add_area(&rings[0], &rings[1..])) {
+    host.objects.modules.note_effect();
+    if lua.without_timeout(|| host.world.navigation.add_area(&rings[0], &rings[1..])) {
         NOTHING
     } else {
         Err(misuse("expects a polygon with room inside, got one that encloses nothing"))
@@ -82,7 +82,7 @@ fn route(host: &mut Host, lua: &Lua) -> Answer {
     let [radius] = lua.given(3, "").options(["radius"])?;
     let (from, to) = (lua.given(1, "from").spot()?, lua.given(2, "to").spot()?);
     let radius = radius.maybe(Arg::amount)?.unwrap_or(0.0);
-    let route = lua.excuse(|| host.world.route(from, to, radius));
+    let route = lua.without_timeout(|| host.world.route(from, to, radius));
     lua.push_path(Rc::new(Path::line(&route.points)?));
     lua.push_bool(route.reach == Reach::Arrives);
     Ok(Reply::Values(2))
@@ -95,7 +95,7 @@ fn depth(host: &mut Host, lua: &Lua) -> Answer {
     };
     let mut stops = lua.given(1, "").list(stop)?;
     stops.sort_by(|a, b| a.0.total_cmp(&b.0));
-    host.note_effect();
+    host.objects.modules.note_effect();
     host.world.set_depth(stops);
     NOTHING
 }

@@ -6,20 +6,22 @@ use crate::lua::{Lua, Native, Value};
 use crate::script::values::data::{brief, equal, state_of};
 use crate::script::values::errors::{Answer, text_of};
 use crate::script::values::read::Arg;
-use crate::script::{Host, TestCase};
+use crate::script::{Host, TestCase, scheduler};
 
 pub const GLOBALS: &[Native<Host>] = &[Native("test", test), Native("expect", expect)];
 
 const DEEPEST_COMPARISON: usize = 32;
 
 static MATCHERS: &[Native<Host>] = &[
-    Native("to_be", |_, lua| {
-        judge(lua, "to be", |got, wanted| {
+    Native("to_be", |host, lua| {
+        compare(host, lua, "to be", |got, wanted| {
             got.same_as(wanted) || (got.plain::<glam::DVec2>().is_some() && got.pair() == wanted.pair())
         })
     }),
-    Native("to_equal", |_, lua| judge(lua, "to equal", |got, wanted| alike(got, wanted, &mut Vec::new()))),
-    Native("to_contain", |_, lua| judge(lua, "to contain", contains)),
+    Native("to_equal", |host, lua| {
+        compare(host, lua, "to equal", |got, wanted| alike(got, wanted, &mut Vec::new()))
+    }),
+    Native("to_contain", |host, lua| compare(host, lua, "to contain", contains)),
     Native("to_be_near", to_be_near),
     Native("to_fail_with", to_fail_with),
 ];
@@ -47,21 +49,34 @@ fn test(host: &mut Host, lua: &Lua) -> Answer {
         })?,
         seed: seed.maybe(Arg::whole)?,
     };
-    host.declare_test(case, function.keep());
+    host.objects.tests.declare_test(case, function.keep());
     NOTHING
 }
 
-fn expect(_: &mut Host, lua: &Lua) -> Answer {
-    static PICK: Native<Host> = Native("expect", |_, lua| {
+fn expect(host: &mut Host, lua: &Lua) -> Answer {
+    static PICK: Native<Host> = Native("expect", |host, lua| {
         match MATCHERS.iter().find(|it| lua.arg(2).text().as_deref() == Some(it.0)) {
             Some(matcher) => one(lua.push_native(matcher, Some(lua.push_bound()))),
-            None => Err(unknown_field("expect(…)", lua.arg(2), MATCHERS.iter().map(|matcher| matcher.0))),
+            None => {
+                push_actual(host, lua);
+                Err(unknown_field("expect(…)", lua.arg(2), MATCHERS.iter().map(|matcher| matcher.0)))
+            }
         }
     });
     lua.truncate(1);
+    let subject = lua.push_table();
+    subject.set("actual", lua.arg(1));
+    subject.set("number", lua.push_integer(host.objects.tests.add_expectation(lua.site())));
     let expectation = lua.push_table();
-    super::add_properties(expectation, &PICK, &PICK, Some(lua.arg(1)));
+    super::add_properties(expectation, &PICK, &PICK, Some(subject.0));
     one(expectation.0)
+}
+
+/// Pushes the value that the running matcher's `expect` was given. That `expect` now counts as checked.
+fn push_actual<'a>(host: &mut Host, lua: &'a Lua) -> Value<'a> {
+    let subject = lua.push_bound().table().expect("`expect` made it");
+    host.objects.tests.mark_checked(subject.get("number").integer().expect("`expect` set it"));
+    subject.get("actual")
 }
 
 fn verdict(holds: bool, got: Value, relation: &str, wanted: Value, more: &str) -> Answer {
@@ -72,9 +87,9 @@ fn verdict(holds: bool, got: Value, relation: &str, wanted: Value, more: &str) -
     }
 }
 
-fn judge(lua: &Lua, relation: &str, holds: fn(Value, Value) -> bool) -> Answer {
+fn compare(host: &mut Host, lua: &Lua, relation: &str, holds: fn(Value, Value) -> bool) -> Answer {
     lua.truncate(1);
-    let got = lua.push_bound();
+    let got = push_actual(host, lua);
     verdict(holds(got, lua.arg(1)), got, relation, lua.arg(1), "")
 }
 
@@ -107,11 +122,9 @@ fn contains(got: Value, wanted: Value) -> bool {
 
 fn to_be_near(host: &mut Host, lua: &Lua) -> Answer {
     lua.truncate(2);
-    let (got, wanted, tolerance) = (
-        lua.push_bound(),
-        lua.given(1, ""),
-        lua.given(2, "the tolerance").maybe(Arg::amount)?.unwrap_or(1e-6),
-    );
+    let got = push_actual(host, lua);
+    let wanted = lua.given(1, "");
+    let tolerance = lua.given(2, "the tolerance").maybe(Arg::amount)?.unwrap_or(1e-6);
     let gap = match wanted.value.number() {
         Some(wanted) => got.number().map(|got| (got - wanted).abs()),
         None => Some(wanted.point(&host.world)?)
@@ -129,9 +142,11 @@ fn to_be_near(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 fn to_fail_with(host: &mut Host, lua: &Lua) -> Answer {
+    lua.truncate(1);
+    let function = push_actual(host, lua);
     let wanted = lua.given(1, "").text()?;
-    lua.push_bound().called("what is expected to fail").function()?;
-    match host.call(lua, "a function that is expected to fail", 0) {
+    function.called("what is expected to fail").function()?;
+    match scheduler::call(host, lua, "a function that is expected to fail", 0) {
         Ok(_) => {
             Err(Problem::new(format!("expected an error that says {wanted:?}, but there was none")).into())
         }

@@ -9,6 +9,7 @@ use super::{NOTHING, one};
 use crate::content::{Color, Lattice, Tile, TileKey, Tiles};
 use crate::lua::{Lua, Native, Reply, Value};
 use crate::script::Host;
+use crate::script::objects::fields::fill;
 use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
 use crate::script::values::read::Arg;
 use crate::space::{Convex, convex_pieces};
@@ -114,7 +115,7 @@ fn tiles(host: &mut Host, lua: &Lua) -> Answer {
         cells,
         Rc::new(kinds),
     );
-    one(host.spawn(fields, &["rows", "tile", "legend"], |host, id, _| {
+    one(fill::spawn(host, fields, &["rows", "tile", "legend"], |host, id, _| {
         (host.world.entities[id].extras.edit().tiles, host.world.entities[id].art.edit().anchor) =
             (Some(Box::new(tiles)), DVec2::ZERO);
     })?)

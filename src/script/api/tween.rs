@@ -6,11 +6,11 @@ use super::{Field, one};
 use crate::action::Reason;
 use crate::lua::{Kind, Lua, Native, Table, Value};
 use crate::motion::Ease;
-use crate::script::Host;
-use crate::script::made::{Channel, Claim, Form, Tween};
+use crate::script::objects::{Channel, Claim, Form, Tween, tweens};
 use crate::script::scheduler::Handle;
 use crate::script::values::errors::{Answer, Stop, misuse};
 use crate::script::values::read::{Arg, describe};
+use crate::script::{Host, scheduler};
 
 pub const GLOBALS: &[Native<Host>] = &[Native("tween", tween)];
 
@@ -38,7 +38,7 @@ pub fn ease(host: &mut Host, arg: Arg) -> Result<Ease, Stop> {
     arg.function().map_err(|_| arg.expected("a curve's name or a function"))?;
     let sample = |step: usize| {
         let (first, _) = (arg.value.push(), lua.push_number(step as f64 / Ease::STEPS as f64));
-        host.call(lua, "an ease function", 1)?;
+        scheduler::call(host, lua, "an ease function", 1)?;
         let value = first
             .number()
             .filter(|value| value.abs() <= 1e6)
@@ -53,7 +53,7 @@ pub fn ease(host: &mut Host, arg: Arg) -> Result<Ease, Stop> {
 fn own_channel(host: &mut Host, target: Value, key: Value, to: Arg) -> Result<Channel, Stop> {
     let lua = target.lua;
     let (now, _, _) = (host.push_bundled(lua, "get"), target.push(), key.push());
-    host.call(lua, "a metamethod", 2)?;
+    scheduler::call(host, lua, "a metamethod", 2)?;
     let is_color_list = now.plain_table().is_some_and(|list| list.len() > 2 || !list.get("r").is_nil());
     let form = match () {
         () if now.number().is_some() => Form::Number,
@@ -132,12 +132,13 @@ fn tween(host: &mut Host, lua: &Lua) -> Answer {
     let is_the_games_speed =
         || lua.push_globals().get("game").same_as(target) && !values.get("speed").is_nil();
     let unpausable = entity.map_or_else(
-        || host.is_unpausable() || is_the_games_speed(),
-        |id| host.is_on_hud(id) || (host.world.paused && host.task_context().input),
+        || host.scheduler.is_unpausable(&host.world) || is_the_games_speed(),
+        |id| host.world.entities.is_on_hud(id) || (host.world.paused && host.scheduler.context().input),
     );
     let color_name = values.get("color").text().map(Rc::from);
     let handle = lua.arg(lua.top() + 1);
-    host.start_tween(
+    tweens::start_tween(
+        host,
         lua,
         Tween { target: target.keep(), entity, channels, color_name, seconds, ease, unpausable },
     )?;

@@ -1,9 +1,10 @@
 //! The basic functions that would show an address, run a finalizer, load a binary chunk or write to a file.
 
 use crate::lua::{Lua, Native, Reply, Type, Value};
-use crate::script::Host;
-use crate::script::values::errors::{Answer, Stop, misuse};
+use crate::script::objects::{garbage, modules};
+use crate::script::values::errors::Answer;
 use crate::script::values::read::Arg;
+use crate::script::{Host, scheduler};
 
 pub static NATIVES: &[Native<Host>] = &[
     Native("print", print),
@@ -14,15 +15,9 @@ pub static NATIVES: &[Native<Host>] = &[
     Native("require", require),
     Native("string.format", format),
     Native("string.rep", rep),
-    Native("os.clock", |host, lua| {
-        lua.push_number(host.world.elapsed());
-        Ok(Reply::Values(1))
-    }),
-    Native("os.time", time),
+    Native("debug.traceback", reveal_lines),
+    Native("debug.getinfo", reveal_lines),
 ];
-
-/// What `os.time()` is as a scene starts: the first moment of the year 2000.
-const EPOCH: i64 = 946_684_800;
 
 /// What stands in for an address. Objects are numbered in the order first shown, so an edit elsewhere changes none.
 fn address(host: &Host, value: Value) -> String {
@@ -72,7 +67,7 @@ fn print(host: &mut Host, lua: &Lua) -> Answer {
         if value.text().is_none() && value.number().is_none() {
             host.push_bundled(lua, "tostring");
             value.push();
-            host.call(lua, "__tostring", 1)?;
+            scheduler::call(host, lua, "__tostring", 1)?;
             value.replace_with(lua.last());
             lua.truncate(lua.top() - 1);
         }
@@ -119,28 +114,32 @@ fn rep(_: &mut Host, lua: &Lua) -> Answer {
     Ok(Reply::Original)
 }
 
-/// Lua looks for `__gc` only as a metatable is set, so hiding it for that moment means it is never called.
+/// A metatable's `__gc` is never called.
 fn setmetatable(host: &mut Host, lua: &Lua) -> Answer {
     let (Some(table), Some(meta)) = (lua.arg(1).plain_table(), lua.arg(2).table()) else {
         return Ok(Reply::Original);
     };
     if lua.scope(|| !meta.get("__mode").is_nil()) {
-        host.note_weak_table();
+        host.objects.garbage.note_weak_table(&mut host.world);
     }
     let is_protected = || table.0.metatable().is_some_and(|old| !old.get("__metatable").is_nil());
     if lua.scope(|| meta.get("__gc").is_nil() || is_protected()) {
         return Ok(Reply::Original);
     }
-    let finalizer = meta.get("__gc");
-    meta.set("__gc", lua.push_nil());
     table.set_metatable(Some(meta));
-    meta.set("__gc", finalizer);
     table.0.push();
     Ok(Reply::Values(1))
 }
 
 fn load(_: &mut Host, lua: &Lua) -> Answer {
     lua.truncate(lua.top().max(3));
+    let is_binary = lua.arg(1).with_bytes(|chunk| chunk.starts_with(b"\x1b")) == Some(true);
+    let mode = lua.given(3, "the mode").maybe(Arg::text)?;
+    if let Some(mode) = mode.filter(|mode| !mode.contains('t') && !is_binary) {
+        lua.push_nil();
+        lua.push_text(format!("attempt to load a text chunk (mode is '{mode}')"));
+        return Ok(Reply::Values(2));
+    }
     lua.scope(|| {
         lua.arg(3).replace_with(lua.push_text("t"));
         // A name that begins with `@` is that of one of the game's own files.
@@ -155,17 +154,17 @@ fn load(_: &mut Host, lua: &Lua) -> Answer {
 fn collectgarbage(host: &mut Host, lua: &Lua) -> Answer {
     match &lua.given(1, "").maybe(Arg::text)?.unwrap_or("collect".to_owned())[..] {
         "collect" => {
-            host.collect_garbage(lua);
+            garbage::collect_garbage(host, lua);
             lua.push_integer(0)
         }
         "step" => {
-            host.step_garbage(lua);
+            garbage::step_garbage(host, lua);
             lua.push_bool(true)
         }
-        "count" => lua.push_number(host.count_memory(lua) as f64 / 1024.0),
-        "isrunning" => lua.push_bool(host.run_collector(None)),
+        "count" => lua.push_number(host.objects.garbage.count_memory(lua) as f64 / 1024.0),
+        "isrunning" => lua.push_bool(host.objects.garbage.run_collector(None)),
         option @ ("stop" | "restart") => {
-            host.run_collector(Some(option == "restart"));
+            host.objects.garbage.run_collector(Some(option == "restart"));
             lua.push_integer(0)
         }
         "incremental" | "generational" | "setpause" | "setstepmul" => {
@@ -173,7 +172,7 @@ fn collectgarbage(host: &mut Host, lua: &Lua) -> Answer {
             host.push_bundled(lua, "tune_collector");
             lua.arg(1).push();
             lua.push_integer(number);
-            return host.call(lua, "collectgarbage", 2).map(Reply::Values);
+            return scheduler::call(host, lua, "collectgarbage", 2).map(Reply::Values);
         }
         other => {
             return Err(lua
@@ -185,30 +184,12 @@ fn collectgarbage(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 fn require(host: &mut Host, lua: &Lua) -> Answer {
-    host.require(lua, &lua.given(1, "").text()?)?;
+    modules::require(host, lua, &lua.given(1, "").text()?)?;
     Ok(Reply::Values(1))
 }
 
-/// A date is taken as UTC.
-fn time(host: &mut Host, lua: &Lua) -> Answer {
-    let Some(date) = lua.given(1, "").maybe(|date| date.table())? else {
-        lua.push_integer(EPOCH + host.world.elapsed() as i64);
-        return Ok(Reply::Values(1));
-    };
-    let field = |name: &'static str, usual: Option<i64>| -> Result<i64, Stop> {
-        let given = date.get(name);
-        lua.convert_numerals();
-        let number =
-            given.called(name).maybe(|it| it.whole())?.or(usual).filter(|number| number.abs() < 1 << 31);
-        number.ok_or_else(|| misuse(format!("expects a date with a {name}")))
-    };
-    // Counting months from March puts the leap day at the end of the year.
-    let months = field("year", None)? * 12 + field("month", None)? - 3;
-    let (year, month) = (months.div_euclid(12), months.rem_euclid(12));
-    let leap_days = year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400);
-    let days = year * 365 + leap_days + (153 * month + 2) / 5 + field("day", None)? - 719_469;
-    lua.push_integer(
-        ((days * 24 + field("hour", Some(12))?) * 60 + field("min", Some(0))?) * 60 + field("sec", Some(0))?,
-    );
-    Ok(Reply::Values(1))
+/// These give a script its own lines, so from now on an edit that moves a line may change the world.
+fn reveal_lines(_: &mut Host, lua: &Lua) -> Answer {
+    lua.note_lines_seen();
+    Ok(Reply::Original)
 }

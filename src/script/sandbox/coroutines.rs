@@ -1,9 +1,9 @@
 //! A script's own coroutines. They work as in plain Lua, in which a task looks like the main one.
 
 use crate::content::Problem;
-use crate::lua::{Lua, Native, Reply, Resumed, Status, Thread};
-use crate::script::Host;
+use crate::lua::{Lua, Native, Reply, Resumed, Site, Status, Thread};
 use crate::script::values::errors::{Answer, Stop};
+use crate::script::{Host, scheduler};
 
 pub static NATIVES: &[Native<Host>] = &[
     Native("coroutine.resume", resume),
@@ -25,7 +25,7 @@ fn run(host: &mut Host, lua: &Lua, thread: &Thread, first: i32) -> Option<i32> {
         Status::Dead => _ = lua.push_text("cannot resume dead coroutine"),
         Status::Active => _ = lua.push_text("cannot resume non-suspended coroutine"),
         Status::Suspended => {
-            match host.in_own_coroutine(|host| lua.resume(host, thread, lua.top() - first + 1)) {
+            match scheduler::in_own_coroutine(host, |host| lua.resume(host, thread, lua.top() - first + 1)) {
                 Resumed::Returned(count) | Resumed::Yielded(count) => return Some(count),
                 Resumed::Failed => {}
             }
@@ -46,13 +46,19 @@ fn wrap(host: &mut Host, lua: &Lua) -> Answer {
     static WRAPPED: Native<Host> = Native("a wrapped coroutine", |host, lua| {
         let thread = lua.scope(|| lua.push_bound().thread()).expect("it is bound to a coroutine");
         run(host, lua, &thread, 1).map(Reply::Values).ok_or_else(|| {
-            let _ = host.in_own_coroutine(|host| lua.close(host, &thread));
+            let _ = scheduler::in_own_coroutine(host, |host| lua.close(host, &thread));
+            // As in Lua, a message gets the line that resumed the coroutine.
+            if let (Some(message), Some(Site { file, line })) =
+                (lua.last().with_bytes(<[u8]>::to_vec), lua.site())
+            {
+                lua.push_text([format!("{file}:{line}: ").into_bytes(), message].concat());
+            }
             Stop::Raise
         })
     });
     host.push_bundled(lua, "create");
     lua.given(1, "").function()?.push();
-    host.call(lua, "coroutine.wrap", 1)?;
+    scheduler::call(host, lua, "coroutine.wrap", 1)?;
     lua.push_native(&WRAPPED, Some(lua.last()));
     Ok(Reply::Values(1))
 }
@@ -63,7 +69,7 @@ fn close(host: &mut Host, lua: &Lua) -> Answer {
         return Err(Problem::new("cannot close a running coroutine").into());
     }
     lua.truncate(1);
-    let closed = host.in_own_coroutine(|host| lua.close(host, &thread)).is_ok();
+    let closed = scheduler::in_own_coroutine(host, |host| lua.close(host, &thread)).is_ok();
     lua.scope(|| lua.arg(1).replace_with(lua.push_bool(closed)));
     Ok(Reply::Values(lua.top()))
 }

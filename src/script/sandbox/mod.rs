@@ -3,10 +3,11 @@
 mod base;
 mod coroutines;
 mod random;
+mod time;
 mod traversal;
 
-use super::Host;
-use super::made::LIBRARIES;
+use super::objects::LIBRARIES;
+use super::{Host, scheduler};
 use crate::lua::{Lua, Native, Weak};
 
 /// Puts each native at its dotted name, bound to whatever was there.
@@ -23,7 +24,7 @@ pub(super) fn register(lua: &Lua, natives: &'static [Native<Host>]) {
 }
 
 pub fn install(host: &mut Host, lua: &Lua) {
-    for natives in [base::NATIVES, coroutines::NATIVES, random::NATIVES] {
+    for natives in [base::NATIVES, coroutines::NATIVES, random::NATIVES, time::NATIVES] {
         register(lua, natives);
     }
     let bundled = lua.push_ref(&host.bundled).table().expect("it is made a table");
@@ -33,6 +34,6 @@ pub fn install(host: &mut Host, lua: &Lua) {
     lua.load("=retake", include_str!("../lua/sandbox.lua")).expect("the sandbox compiles");
     bundled.0.push();
     lua.push_list(LIBRARIES, |name| lua.push_text(name));
-    assert!(host.call(lua, "the sandbox", 2).is_ok(), "the sandbox runs");
+    assert!(scheduler::call(host, lua, "the sandbox", 2).is_ok(), "the sandbox runs");
     traversal::install(host, lua);
 }

@@ -9,9 +9,10 @@ pub static NATIVES: &[Native<Host>] = &[Native("math.random", random), Native("m
 
 fn stream(host: &mut Host) -> &mut Stream {
     match host
-        .task_context()
+        .scheduler
+        .context()
         .entity
-        .filter(|id| host.world.entities.is_alive(*id) || host.table_of(*id).is_some())
+        .filter(|id| host.world.entities.is_alive(*id) || host.objects.entities.table_of(*id).is_some())
     {
         Some(id) => host.world.stream(id),
         None => &mut host.world.random.scene,

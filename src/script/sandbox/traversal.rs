@@ -5,11 +5,11 @@
 //! So are those of a large table whose first key is asked for again and again, with the place of that key at -2.
 
 use crate::lua::{Lua, Native, Reply, Table, Value};
-use crate::script::Host;
 use crate::script::values::errors::Answer;
+use crate::script::{Host, scheduler};
 
-/// Sorting costs about as much as so many looks at every key.
-const LOOKS_A_SORT: i64 = 16;
+/// Sorting costs about as much as so many scans at every key.
+const SCANS_PER_SORT: i64 = 16;
 
 static NEXT: Native<Host> = Native("next", next);
 static PAIRS: Native<Host> = Native("pairs", pairs);
@@ -25,7 +25,7 @@ fn pairs(host: &mut Host, lua: &Lua) -> Answer {
     lua.truncate(1);
     if let Some(custom) = lua.arg(1).metatable().and_then(|meta| meta.get("__pairs").given()) {
         lua.arg(1).push();
-        host.call(lua, "__pairs", 1)?;
+        scheduler::call(host, lua, "__pairs", 1)?;
         lua.truncate(custom.index() + 2);
     } else {
         let table = lua.arg(1).table().ok_or_else(|| lua.given(1, "").expected("a table"))?;
@@ -59,14 +59,14 @@ fn place<'a>(traversals: Table<'a>, table: Table<'a>, key: Value<'a>) -> (Table<
 
 /// Pushes the first key of a table that has no first item, or nil.
 fn first_key<'a>(traversals: Table<'a>, table: Table<'a>) -> Value<'a> {
-    let (lua, is_steady) = (table.0.lua, table.is_large_and_steady());
-    let kept = if is_steady { traversals.get_at(table.0) } else { lua.push_nil() };
+    let (lua, is_unchanged) = (table.0.lua, table.is_large_and_unchanged());
+    let kept = if is_unchanged { traversals.get_at(table.0) } else { lua.push_nil() };
     let keys = match kept.table().filter(|keys| keys.item(-1).is_nil()) {
         Some(keys) => keys,
-        None if kept.integer() >= Some(LOOKS_A_SORT) => table.keys_after(lua.push_nil()),
+        None if kept.integer() >= Some(SCANS_PER_SORT) => table.keys_after(lua.push_nil()),
         None => {
-            let looks = is_steady.then(|| kept.integer().unwrap_or(0) + 1);
-            traversals.set_at(table.0, lua.push_maybe(looks, |looks| lua.push_integer(looks)));
+            let scans = is_unchanged.then(|| kept.integer().unwrap_or(0) + 1);
+            traversals.set_at(table.0, lua.push_maybe(scans, |scans| lua.push_integer(scans)));
             return table.first_key();
         }
     };

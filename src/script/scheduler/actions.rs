@@ -5,17 +5,15 @@ use smallvec::SmallVec;
 use super::schedule::Sleep;
 use super::tasks::Task;
 use super::waiting::{Condition, Join};
+use super::{Runtime, Scheduler, tasks};
 use crate::action::{ActionId, Reason};
 use crate::content::Problem;
-use crate::lua::{Kind, Lua, Plain, Ref, Value, WeakRef};
-use crate::script::Host;
-use crate::script::made::Listener;
+use crate::lua::{Lua, Number, Plain, PlainNumber, Ref, Value, WeakRef};
 use crate::script::values::errors::Stop;
-use crate::world::{CueId, EntityId};
+use crate::script::work::Activity;
 
 pub const MOST_ACTIONS: usize = 2_000_000;
 
-/// The large kinds are boxed, since every move pays for the largest.
 #[derive(Clone)]
 pub enum Work {
     /// Only owns others.
@@ -24,16 +22,7 @@ pub enum Work {
     Sleep(Sleep),
     Condition(Box<Condition>),
     Join(Join),
-    /// With the task that started it, and when.
-    Move {
-        entity: EntityId,
-        by: Option<ActionId>,
-        tick: u64,
-        left: f64,
-    },
-    Tween,
-    Cue(CueId),
-    Listener(Box<Listener>),
+    Activity(Activity),
 }
 
 #[derive(Clone)]
@@ -124,8 +113,12 @@ pub struct Handle {
     count: i32,
 }
 
+impl PlainNumber for Number<3> {
+    type Data = Handle;
+}
+
 impl Plain for Handle {
-    const KIND: Kind = Kind::ACTION;
+    type Number = Number<3>;
     const HOLDS: bool = true;
 }
 
@@ -142,156 +135,133 @@ impl Handle {
     }
 }
 
-impl Host {
+impl Scheduler {
     /// Who owns what the running code starts. `None` is the scene.
-    pub(in crate::script) fn owner(&mut self) -> Option<ActionId> {
-        let frame = self.scheduler.frames.last_mut()?;
-        if self.scheduler.actions.is_running(frame.action?) {
+    pub fn owner(&mut self) -> Option<ActionId> {
+        let frame = self.frames.last_mut()?;
+        if self.actions.is_running(frame.action?) {
             return frame.action;
         }
-        Some(*frame.remains.get_or_insert_with(|| {
-            self.scheduler.actions.start(None, Entry { work: Work::Scope, handle: None })
-        }))
-    }
-
-    /// Who owns what the running code starts on an entity.
-    pub(in crate::script) fn owner_on(&mut self, id: EntityId) -> Option<ActionId> {
-        let spawner = self.spawner_of(id);
-        if spawner.is_some() && spawner == self.scheduler.frames.last()?.action { None } else { self.owner() }
+        Some(
+            *frame
+                .leftovers
+                .get_or_insert_with(|| self.actions.start(None, Entry { work: Work::Scope, handle: None })),
+        )
     }
 
     #[inline]
-    pub(in crate::script) fn start(&mut self, owner: Option<ActionId>, work: Work) -> Result<ActionId, Stop> {
-        if self.scheduler.actions.len() >= MOST_ACTIONS {
+    pub fn start(&mut self, owner: Option<ActionId>, work: Work) -> Result<ActionId, Stop> {
+        if self.actions.len() >= MOST_ACTIONS {
             let problem =
                 Problem::new(format!("more than {MOST_ACTIONS} tasks and actions would be running"));
             return Err(problem.advise("is something started again and again, and never ended?").into());
         }
-        self.note_effect();
-        Ok(self.scheduler.actions.start(owner, Entry { work, handle: None }))
+        self.started += 1;
+        Ok(self.actions.start(owner, Entry { work, handle: None }))
     }
 
-    pub(in crate::script) fn work(&mut self, id: ActionId) -> Option<&mut Work> {
-        self.scheduler.actions.get_mut(id).map(|action| &mut action.work.work)
+    pub fn work(&mut self, id: ActionId) -> Option<&mut Work> {
+        self.actions.get_mut(id).map(|action| &mut action.work.work)
     }
 
-    pub(in crate::script) fn serial(&self, id: ActionId) -> u64 {
-        self.scheduler.actions.get(id).map_or(0, |action| action.serial)
+    pub fn activity(&self, id: ActionId) -> Option<&Activity> {
+        if let Work::Activity(activity) = &self.actions.get(id)?.work.work { Some(activity) } else { None }
     }
 
-    pub(in crate::script) fn is_held(&self, id: ActionId) -> bool {
-        self.scheduler.actions.get(id).is_some_and(|action| action.is_held())
+    pub fn serial(&self, id: ActionId) -> u64 {
+        self.actions.get(id).map_or(0, |action| action.serial)
+    }
+
+    pub fn is_held(&self, id: ActionId) -> bool {
+        self.actions.get(id).is_some_and(|action| action.is_held())
     }
 
     /// Pushes the handle of a running action.
-    pub(in crate::script) fn push_handle(&mut self, lua: &Lua, id: ActionId) {
+    pub fn push_handle(&mut self, lua: &Lua, id: ActionId) {
         let handle = lua.push_plain(Handle { id, reason: None, count: 0 });
-        if let Some(action) = self.scheduler.actions.get_mut(id) {
+        if let Some(action) = self.actions.get_mut(id) {
             action.work.handle = Some(handle.keep_weakly());
         }
     }
+}
 
-    pub(in crate::script) fn give(&mut self, id: ActionId, owner: Option<ActionId>) {
-        let changed = self.scheduler.actions.give(id, owner);
-        for id in changed {
-            self.apply_hold(id);
-        }
+pub fn give<H: Runtime>(host: &mut H, id: ActionId, owner: Option<ActionId>) {
+    let changed = host.scheduler().actions.give(id, owner);
+    for id in changed {
+        apply_hold(host, id);
     }
+}
 
-    pub(in crate::script) fn set_paused(&mut self, id: ActionId, paused: bool) {
-        let changed = self.scheduler.actions.set_paused(id, paused);
-        for id in changed {
-            self.apply_hold(id);
-        }
+pub fn set_paused<H: Runtime>(host: &mut H, id: ActionId, paused: bool) {
+    let changed = host.scheduler().actions.set_paused(id, paused);
+    for id in changed {
+        apply_hold(host, id);
     }
+}
 
-    /// Makes an action's work stop or go on, as it is now held or not.
-    pub(in crate::script) fn apply_hold(&mut self, id: ActionId) {
-        let held = self.is_held(id);
-        match self.scheduler.actions.get(id).map(|action| &action.work.work) {
-            Some(&Work::Move { entity, .. })
-                if self.world.move_of(entity).is_some_and(|(own, _)| own == id) =>
-            {
-                self.world.hold_move(entity, held);
-            }
-            Some(&Work::Cue(cue)) => {
-                if let Some(cue) = self.world.cues.get_mut(cue) {
-                    cue.held = held;
-                }
-            }
-            Some(Work::Sleep(_)) => self.hold_sleep(id, held),
-            Some(Work::Tween) => self.hold_tween(self.serial(id), held),
-            _ => {}
-        }
+/// Makes an action's work stop or go on, as it is now held or not.
+fn apply_hold<H: Runtime>(host: &mut H, id: ActionId) {
+    let (scheduler, world) = host.parts();
+    let held = scheduler.is_held(id);
+    match scheduler.work(id) {
+        Some(Work::Sleep(_)) => scheduler.hold_sleep(world, id, held),
+        Some(Work::Activity(_)) => host.hold_activity(id, held),
+        _ => {}
     }
+}
 
-    /// Ends an action. If it is done, its owner takes over all that it owns; otherwise that is cancelled.
-    pub(in crate::script) fn end(&mut self, lua: &Lua, id: ActionId, outcome: impl Into<Outcome>) {
-        let mut doomed = SmallVec::<[(ActionId, Outcome); 2]>::new();
-        doomed.push((id, outcome.into()));
-        let (mut aftermath, mut cues) = (Vec::new(), SmallVec::<[CueId; 1]>::new());
-        while let Some((id, outcome)) = doomed.pop() {
-            let mut orphans = SmallVec::new();
-            let Some(action) = self.scheduler.actions.remove(id, &mut orphans) else { continue };
-            let (owner, Entry { work, handle }) = (action.owner(), action.work);
-            let outcome = if let Work::Cue(cue) = work { self.outcome_of_cue(cue, outcome) } else { outcome };
-            self.note_end(
-                lua,
-                id,
-                if let Work::Move { entity, .. } = work { Some(entity) } else { None },
-                &outcome,
-            );
-            if let Some(handle) = handle {
-                lua.scope(|| {
-                    let Some(handle) = lua.take_weak(handle) else { return };
-                    let values = outcome.values.0.as_deref();
-                    handle.set_plain(Handle {
-                        id,
-                        reason: Some(outcome.reason),
-                        count: values.map_or(0, |it| it.1),
-                    });
-                    if let Some((list, _)) = values {
-                        handle.hold(lua.push_ref(list));
-                    }
+/// Ends an action. If it is done, its owner takes over all that it owns; otherwise that is cancelled.
+pub fn end<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, outcome: impl Into<Outcome>) {
+    let mut to_end = SmallVec::<[(ActionId, Outcome); 2]>::new();
+    to_end.push((id, outcome.into()));
+    let (mut tasks, mut activities) = (Vec::new(), SmallVec::<[Activity; 1]>::new());
+    while let Some((id, outcome)) = to_end.pop() {
+        let mut orphans = SmallVec::new();
+        let Some(action) = host.scheduler().actions.remove(id, &mut orphans) else { continue };
+        let (owner, Entry { work, handle }) = (action.owner(), action.work);
+        let outcome = host.final_outcome(lua, id, &work, outcome);
+        if let Some(handle) = handle {
+            lua.scope(|| {
+                let Some(handle) = lua.take_weak(handle) else { return };
+                let values = outcome.values.0.as_deref();
+                handle.set_plain(Handle {
+                    id,
+                    reason: Some(outcome.reason),
+                    count: values.map_or(0, |it| it.1),
                 });
-            }
-            for orphan in orphans.into_iter().rev() {
-                if outcome.reason == Reason::Done {
-                    self.give(orphan, owner);
-                } else {
-                    // An entity's removal is the reason for what needed that entity.
-                    let gone = matches!(self.scheduler.actions.get(orphan).map(|it| &it.work.work), Some(&Work::Move { entity, .. }) if !self.world.entities.is_alive(entity));
-                    doomed.push((orphan, if gone { Reason::Removed } else { Reason::Cancelled }.into()));
+                if let Some((list, _)) = values {
+                    handle.hold(lua.push_ref(list));
                 }
-            }
-            match work {
-                Work::Move { entity, .. } if self.world.entities.is_alive(entity) => {
-                    if self.world.move_of(entity).is_some_and(|(own, _)| own == id) {
-                        self.world.stop_move(entity);
-                    }
-                }
-                Work::Sleep(sleep) => {
-                    self.scheduler.alarms[usize::from(sleep.unpausable)].clear(sleep.until, action.serial)
-                }
-                Work::Tween => self.forget_tween(action.serial),
-                Work::Cue(cue) => {
-                    self.world.stop_cue(cue);
-                    cues.push(cue);
-                }
-                Work::Listener(listener) => self.forget_listener(&listener, action.serial),
-                Work::Task(task) => aftermath.push((id, *task)),
-                Work::Scope | Work::Condition(_) | Work::Join(_) | Work::Move { .. } => {}
-            }
-            for waiter in action.waiters {
-                self.tell(lua, waiter, id, action.serial, &outcome, &mut doomed);
+            });
+        }
+        for orphan in orphans.into_iter().rev() {
+            if outcome.reason == Reason::Done {
+                give(host, orphan, owner);
+            } else {
+                to_end.push((orphan, host.reason_for_orphan(orphan).into()));
             }
         }
-        // Scripts run only once the tree is whole again, innermost first.
-        while let Some((id, task)) = aftermath.pop() {
-            self.after_task(lua, id, task);
+        match work {
+            Work::Activity(activity) => {
+                host.release_activity(id, action.serial, &activity);
+                activities.push(activity);
+            }
+            Work::Sleep(sleep) => {
+                host.scheduler().alarms[usize::from(sleep.unpausable)].clear(sleep.until, action.serial)
+            }
+            Work::Task(task) => tasks.push((id, *task)),
+            Work::Scope | Work::Condition(_) | Work::Join(_) => {}
         }
-        for cue in cues {
-            self.end_drawing(lua, cue);
+        let (scheduler, world) = host.parts();
+        for waiter in action.waiters {
+            scheduler.tell_waiter(world, lua, waiter, id, action.serial, &outcome, &mut to_end);
         }
+    }
+    // Scripts run only once the tree is whole again, innermost first.
+    while let Some((id, task)) = tasks.pop() {
+        tasks::after_task(host, lua, id, task);
+    }
+    for activity in activities {
+        host.after_activity(lua, activity);
     }
 }

@@ -1,21 +1,24 @@
 //! What is running and when it goes on: actions, the agenda, alarms, calls into Lua, and their coroutines.
+//!
+//! It knows no move, behavior, cutscene or dialogue. Those are in `work.rs`, and it reaches them through `Runtime`.
 
 mod actions;
 mod calls;
-mod moves;
+mod runtime;
 mod schedule;
 mod tasks;
 mod waiting;
 
-pub use actions::{Entry, Handle, Outcome, Work};
-pub use calls::{CallFrame, TaskContext};
-pub use schedule::{Call, INSTANT_SPIN};
-pub use tasks::Role;
+pub use actions::{Entry, Handle, Outcome, Work, end, give, set_paused};
+pub use calls::{CallFrame, TaskContext, call, call_in, fail_call, in_frame, in_own_coroutine};
+pub use runtime::Runtime;
+pub use schedule::{Call, INSTANT_SPIN, settle};
+pub use tasks::{resume, run_task};
+pub use waiting::wait;
 
-use super::Host;
+use super::work::Callback;
 use crate::action::{Action, ActionId, Actions, Agenda, Alarms, Turn};
 use crate::lua::{Site, Thread};
-use crate::world::EntityId;
 use schedule::Job;
 
 #[derive(Clone, Default)]
@@ -29,12 +32,12 @@ pub struct Scheduler {
     frames: Vec<CallFrame>,
     /// Coroutines for the next tasks and calls. Scripts have never seen them.
     idle_threads: Vec<Thread>,
-    /// Moves that have started since code last gave way.
-    fresh_moves: Vec<(EntityId, ActionId, f64)>,
+    /// How many actions scripts have started.
+    started: u64,
     /// Whether the player's input is being handed out.
     answering: bool,
     /// Whether a condition that has come true is being ended.
-    asking: bool,
+    polling: bool,
     /// Where the last call that failed was.
     failed_in: Option<Site>,
 }
@@ -61,10 +64,13 @@ impl Scheduler {
         self.answering
     }
 
-    /// Starts a visit to an entity's state: once the running code has given way, or else in the next tick.
-    pub fn enter(&mut self, entity: EntityId, visit: ActionId, context: TaskContext, next_tick: bool) {
-        let serial = self.actions.get(visit).map_or(0, |action| action.serial);
-        let job = Job::Enter(Box::new((entity, visit, context)));
+    pub fn started(&self) -> u64 {
+        self.started
+    }
+
+    /// Has the host called back in an action's turn: once the running code has yielded, or else in the next tick.
+    pub fn call_back(&mut self, callback: Callback, action: ActionId, context: TaskContext, next_tick: bool) {
+        let (serial, job) = (self.serial(action), Job::Callback(Box::new((callback, context))));
         if next_tick {
             self.agenda.postpone(Turn::Run, serial, job)
         } else {
@@ -78,20 +84,18 @@ impl Scheduler {
     }
 }
 
-impl Host {
-    /// Runs `work` with the player's input being handed out, or not.
-    pub(super) fn while_answering<T>(&mut self, answering: bool, work: impl FnOnce(&mut Host) -> T) -> T {
-        let before = std::mem::replace(&mut self.scheduler.answering, answering);
-        let outcome = work(self);
-        self.scheduler.answering = before;
-        outcome
-    }
+/// Runs `work` with the player's input being handed out, or not.
+pub fn while_answering<H: Runtime, T>(host: &mut H, answering: bool, work: impl FnOnce(&mut H) -> T) -> T {
+    let before = std::mem::replace(&mut host.scheduler().answering, answering);
+    let outcome = work(host);
+    host.scheduler().answering = before;
+    outcome
+}
 
-    /// Runs `work` with none of this tick's time left over for what it starts.
-    pub(super) fn with_no_time_left<T>(&mut self, work: impl FnOnce(&mut Host) -> T) -> T {
-        let left = std::mem::take(&mut self.scheduler.left);
-        let outcome = work(self);
-        self.scheduler.left = left;
-        outcome
-    }
+/// Runs `work` with none of this tick's time left over for what it starts.
+pub fn with_no_time_left<H: Runtime, T>(host: &mut H, work: impl FnOnce(&mut H) -> T) -> T {
+    let left = std::mem::take(&mut host.scheduler().left);
+    let outcome = work(host);
+    host.scheduler().left = left;
+    outcome
 }

@@ -2,14 +2,14 @@
 
 use super::actions::{Outcome, Values, Work};
 use super::calls::{CallFrame, TaskContext};
-use super::tasks::Role;
 use super::waiting::Condition;
+use super::{Runtime, Scheduler, actions, calls, tasks};
 use crate::action::{ActionId, Ending, Reason, Turn, leftover};
 use crate::lua::{Lua, Ref};
 use crate::motion::INSTANT;
-use crate::script::Host;
-use crate::script::values::errors::Stop;
-use crate::world::{Cue, EntityId, Show, unscaled};
+use crate::script::values::errors::{self, Stop};
+use crate::script::work::{Callback, Role};
+use crate::world::{World, unscaled};
 
 /// The waking that a task may do in one tick, and what a wait that takes no time counts for.
 const MOST_SPIN: u32 = 10_000;
@@ -19,11 +19,10 @@ pub const INSTANT_SPIN: u32 = 10;
 pub enum Job {
     End(ActionId, Reason),
     /// A sleep's alarm, with the time that it was set for.
-    Ring(ActionId, f64),
+    Alarm(ActionId, f64),
     Resume(ActionId),
-    Ask(ActionId),
-    /// Starts an entity's state, if it is still on this visit to one.
-    Enter(Box<(EntityId, ActionId, TaskContext)>),
+    Poll(ActionId),
+    Callback(Box<(Callback, TaskContext)>),
 }
 
 #[derive(Clone)]
@@ -32,8 +31,8 @@ pub struct Sleep {
     pub until: f64,
     pub unpausable: bool,
     pub call: Option<Box<Call>>,
-    /// The entity whose lifetime it is.
-    removes: Option<EntityId>,
+    /// What the host is called back for in place of its end.
+    callback: Option<Box<Callback>>,
 }
 
 /// What `after` and `every` do when they are due.
@@ -52,214 +51,189 @@ impl TaskContext {
     }
 }
 
-impl Host {
+impl Scheduler {
     /// The seconds of this tick that something starting now still gets.
-    pub(in crate::script) fn time_left(&self, unpausable: bool) -> f64 {
-        if self.world.still && !unpausable {
-            0.0
-        } else {
-            self.scheduler.left * self.world.time_scale(unpausable)
-        }
+    pub fn time_left(&self, world: &World, unpausable: bool) -> f64 {
+        if world.still && !unpausable { 0.0 } else { self.left * world.time_scale(unpausable) }
     }
 
-    fn moment(&self, unpausable: bool) -> f64 {
-        (if unpausable { self.world.elapsed() } else { self.world.time() }) - self.time_left(unpausable)
+    fn moment(&self, world: &World, unpausable: bool) -> f64 {
+        (if unpausable { world.elapsed() } else { world.time() }) - self.time_left(world, unpausable)
     }
 
-    pub(in crate::script) fn sleep(
+    pub fn sleep(
         &mut self,
+        world: &World,
         owner: Option<ActionId>,
         seconds: f64,
         call: Option<Box<Call>>,
     ) -> Result<ActionId, Stop> {
-        let unpausable = if call.is_some() { self.is_unpausable() } else { self.waits_through_pause() };
-        self.start_sleep(owner, Sleep { until: seconds, unpausable, call, removes: None })
+        let unpausable =
+            if call.is_some() { self.is_unpausable(world) } else { self.waits_through_pause(world) };
+        self.start_sleep(world, owner, Sleep { until: seconds, unpausable, call, callback: None })
     }
 
-    pub(in crate::script) fn sleep_until_removal(
+    pub fn call_back_after(
         &mut self,
+        world: &World,
         owner: ActionId,
-        id: EntityId,
         seconds: f64,
+        unpausable: bool,
+        callback: Callback,
     ) -> Result<ActionId, Stop> {
         self.start_sleep(
+            world,
             Some(owner),
-            Sleep { until: seconds, unpausable: self.is_on_hud(id), call: None, removes: Some(id) },
+            Sleep { until: seconds, unpausable, call: None, callback: Some(callback.into()) },
         )
     }
 
-    fn start_sleep(&mut self, owner: Option<ActionId>, sleep: Sleep) -> Result<ActionId, Stop> {
+    fn start_sleep(
+        &mut self,
+        world: &World,
+        owner: Option<ActionId>,
+        sleep: Sleep,
+    ) -> Result<ActionId, Stop> {
         let id = self.start(owner, Work::Sleep(sleep))?;
         if !self.is_held(id) {
-            self.hold_sleep(id, false);
+            self.hold_sleep(world, id, false);
         }
         Ok(id)
     }
 
-    pub(in crate::script) fn hold_sleep(&mut self, id: ActionId, held: bool) {
+    pub fn hold_sleep(&mut self, world: &World, id: ActionId, held: bool) {
         let Some(&mut Work::Sleep(Sleep { until, unpausable, ref call, .. })) = self.work(id) else { return };
         let turn = if call.is_some() { Turn::Run } else { Turn::End };
-        let (serial, now) = (self.serial(id), self.moment(unpausable));
+        let (serial, now) = (self.serial(id), self.moment(world, unpausable));
         let next = if held { (until - now).max(0.0) } else { now.max(0.0) + until };
-        match leftover(self.time_left(unpausable), until) {
-            _ if held => self.scheduler.alarms[usize::from(unpausable)].clear(until, serial),
+        match leftover(self.time_left(world, unpausable), until) {
+            _ if held => self.alarms[usize::from(unpausable)].clear(until, serial),
             Some(left) => {
-                let left = unscaled(left, self.world.time_scale(unpausable));
-                self.scheduler.agenda.add(left, turn, serial, Job::Ring(id, next))
+                let left = unscaled(left, world.time_scale(unpausable));
+                self.agenda.add(left, turn, serial, Job::Alarm(id, next))
             }
-            None => self.scheduler.alarms[usize::from(unpausable)].set(next, serial, id),
+            None => self.alarms[usize::from(unpausable)].set(next, serial, id),
         }
         if let Some(Work::Sleep(sleep)) = self.work(id) {
             sleep.until = next;
         }
     }
 
-    fn ring(&mut self, lua: &Lua, id: ActionId, set_for: f64) -> Result<(), Stop> {
-        let (held, serial, tick, dt) = (self.is_held(id), self.serial(id), self.world.tick, self.world.dt);
-        let Some(Work::Sleep(sleep)) = self.scheduler.actions.get_mut(id).map(|action| &mut action.work.work)
-        else {
-            return Ok(());
-        };
-        let Some(call) = sleep.call.as_mut().filter(|_| !held && sleep.until == set_for) else {
-            match sleep.removes {
-                _ if held || sleep.until != set_for => {}
-                Some(entity) => self.remove(lua, entity),
-                None => self.end(lua, id, Reason::Done),
-            }
-            return Ok(());
-        };
-        if call.context.spins_out(tick, if call.period.is_some() { 1 } else { INSTANT_SPIN }) {
-            self.scheduler.agenda.postpone(Turn::Run, serial, Job::Ring(id, set_for));
-            return Ok(());
-        }
-        let (context, period) = (call.context, call.period);
-        lua.push_ref(&call.function);
-        let Some(period) = period else {
-            // The action of `after` becomes the task, so that its result is the function's.
-            sleep.call = None;
-            self.become_task(id, context, Role::Plain);
-            self.resume(lua, id, 1);
-            return Ok(());
-        };
-        sleep.until = if period <= INSTANT { dt } else { period };
-        self.hold_sleep(id, false);
-        let owner = self.scheduler.actions.get(id).and_then(|action| action.owner());
-        self.run_task(lua, owner, context, Role::Plain, 0)
+    pub fn expect_end(&mut self, Ending { action, reason, left }: Ending) {
+        self.agenda.add(left, Turn::End, self.serial(action), Job::End(action, reason));
     }
 
-    pub(in crate::script) fn expect_end(&mut self, Ending { action, reason, left }: Ending) {
-        self.scheduler.agenda.add(left, Turn::End, self.serial(action), Job::End(action, reason));
-    }
-
-    /// Starts a cue and pushes its handle.
-    pub(in crate::script) fn start_cue(
-        &mut self,
-        lua: &Lua,
-        owner: Option<ActionId>,
-        show: Show,
-        seconds: f64,
-        unpausable: bool,
-    ) -> Result<ActionId, Stop> {
-        let action = self.start(owner, Work::Scope)?;
-        self.note_cue(lua, action, &show);
-        let (held, unpausable) =
-            (self.is_held(action), unpausable || (self.world.paused && self.is_unpausable()));
-        let mut cue = Cue { action, show, elapsed: 0.0, seconds, held, unpausable };
-        let ending = cue
-            .advance(if held { 0.0 } else { self.time_left(unpausable) }, self.world.time_scale(unpausable));
-        let cue = self.world.start_cue(cue);
-        if let Some(work) = self.work(action) {
-            *work = Work::Cue(cue);
-        }
-        self.push_handle(lua, action);
-        match ending {
-            Some(_) if seconds <= INSTANT => self.end(lua, action, Reason::Done),
-            Some(ending) => self.expect_end(ending),
-            None => {}
-        }
-        Ok(action)
-    }
-
-    /// Advances everything that is running by a tick, and notes what that ends or makes due.
-    pub fn advance(&mut self, lua: &Lua) {
-        let mut endings = Vec::new();
-        lua.excuse(|| self.world.advance(&mut endings));
-        for ending in endings {
-            self.expect_end(ending);
-        }
-        self.advance_tweens(lua);
-        for (alarms, now) in self.scheduler.alarms.iter_mut().zip([self.world.time(), self.world.elapsed()]) {
+    /// Puts the sleeps that are due in this tick on the agenda, and what was postponed to it.
+    pub fn begin_tick(&mut self, world: &World) {
+        for (alarms, now) in self.alarms.iter_mut().zip([world.time(), world.elapsed()]) {
             while let Some((id, left)) = alarms.next_due(now) {
-                if let Some(action) = self.scheduler.actions.get(id)
+                if let Some(action) = self.actions.get(id)
                     && let Work::Sleep(sleep) = &action.work.work
                 {
                     let turn = if sleep.call.is_some() { Turn::Run } else { Turn::End };
-                    self.scheduler.agenda.add(
-                        unscaled(left, self.world.time_scale(sleep.unpausable)).min(self.world.dt),
+                    self.agenda.add(
+                        unscaled(left, world.time_scale(sleep.unpausable)).min(world.dt),
                         turn,
                         action.serial,
-                        Job::Ring(id, sleep.until),
+                        Job::Alarm(id, sleep.until),
                     );
                 }
             }
         }
-        self.scheduler.agenda.begin_tick();
+        self.agenda.begin_tick();
     }
+}
 
-    fn ask(&mut self, lua: &Lua, id: ActionId) {
-        let Some(action) = self.scheduler.actions.get(id) else { return };
-        let (serial, held, still) = (action.serial, action.is_held(), self.world.still);
-        let Work::Condition(condition) = &action.work.work else { return };
-        let Condition { function, context, unpausable } = &**condition;
-        let turn = if context.test { Turn::Observe } else { Turn::Run };
-        if !held && (*unpausable || !still) {
-            let first = lua.push_ref(function).index();
-            match self.call_in(lua, CallFrame::new(Some(id), *context, Some("a condition")), 0) {
-                Ok(_) if lua.arg(first).is_truthy() => {
-                    lua.truncate(first);
-                    self.scheduler.asking = true;
-                    self.end(lua, id, Outcome { reason: Reason::Done, values: Values::from(lua, first) });
-                    self.scheduler.asking = false;
-                    return;
-                }
-                Ok(_) => {}
-                Err(_) => return self.fail_call(lua),
-            }
+fn handle_alarm<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, set_for: f64) -> Result<(), Stop> {
+    let (held, serial, tick, dt) =
+        (host.scheduler().is_held(id), host.scheduler().serial(id), host.world().tick, host.world().dt);
+    let Some(Work::Sleep(sleep)) = host.scheduler().actions.get_mut(id).map(|action| &mut action.work.work)
+    else {
+        return Ok(());
+    };
+    let Some(call) = sleep.call.as_mut().filter(|_| !held && sleep.until == set_for) else {
+        match sleep.callback.as_deref().copied() {
+            _ if held || sleep.until != set_for => {}
+            Some(callback) => host.run_callback(lua, callback, TaskContext::default())?,
+            None => actions::end(host, lua, id, Reason::Done),
         }
-        self.scheduler.agenda.postpone(turn, serial, Job::Ask(id));
+        return Ok(());
+    };
+    if call.context.spins_out(tick, if call.period.is_some() { 1 } else { INSTANT_SPIN }) {
+        host.scheduler().agenda.postpone(Turn::Run, serial, Job::Alarm(id, set_for));
+        return Ok(());
     }
+    let (context, period) = (call.context, call.period);
+    lua.push_ref(&call.function);
+    let Some(period) = period else {
+        // The action of `after` becomes the task, so that its result is the function's.
+        sleep.call = None;
+        host.scheduler().become_task(id, context, Role::default());
+        tasks::resume(host, lua, id, 1);
+        return Ok(());
+    };
+    sleep.until = if period <= INSTANT { dt } else { period };
+    let (scheduler, world) = host.parts();
+    scheduler.hold_sleep(world, id, false);
+    let owner = scheduler.actions.get(id).and_then(|action| action.owner());
+    tasks::run_task(host, lua, owner, context, Role::default(), 0)
+}
 
-    /// Runs all that is due, and all that this makes due.
-    pub fn settle(&mut self, lua: &Lua, tick_is_over: bool) {
-        loop {
-            while let Some((entity, action, left)) = self.scheduler.fresh_moves.pop() {
-                if self.world.entities.is_alive(entity)
-                    && let Some(ending) = lua.excuse(|| self.world.catch_up(entity, action, left))
-                {
-                    self.expect_end(ending);
-                }
+fn poll<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId) {
+    let (scheduler, world) = host.parts();
+    let Some(action) = scheduler.actions.get(id) else { return };
+    let (serial, held, still) = (action.serial, action.is_held(), world.still);
+    let Work::Condition(condition) = &action.work.work else { return };
+    let Condition { function, context, unpausable } = &**condition;
+    let turn = if context.test { Turn::Observe } else { Turn::Run };
+    if !held && (*unpausable || !still) {
+        let (first, frame) =
+            (lua.push_ref(function).index(), CallFrame::new(Some(id), *context, Some("a condition")));
+        match calls::call_in(host, lua, frame, 0) {
+            Ok(_) if lua.arg(first).is_truthy() => {
+                lua.truncate(first);
+                host.scheduler().polling = true;
+                actions::end(
+                    host,
+                    lua,
+                    id,
+                    Outcome { reason: Reason::Done, values: Values::from(lua, first) },
+                );
+                host.scheduler().polling = false;
+                return;
             }
-            self.leave_in_test(lua);
-            let Some((left, job)) = self.scheduler.agenda.next(tick_is_over).filter(|_| self.exit.is_none())
-            else {
-                break;
-            };
-            self.scheduler.left = left;
-            let outcome = lua.scope(|| {
-                match job {
-                    Job::End(id, reason) => self.end(lua, id, reason),
-                    Job::Ring(id, set_for) => return self.ring(lua, id, set_for),
-                    Job::Resume(id) => self.wake(lua, id),
-                    Job::Ask(id) => self.ask(lua, id),
-                    Job::Enter(entry) => {
-                        let (entity, visit, context) = *entry;
-                        return self.run_state(lua, entity, visit, context);
-                    }
-                }
-                Ok(())
+            Ok(_) => {}
+            Err(_) => return calls::fail_call(host, lua),
+        }
+    }
+    host.scheduler().agenda.postpone(turn, serial, Job::Poll(id));
+}
+
+/// Runs all that is due, and all that this makes due.
+pub fn settle<H: Runtime>(host: &mut H, lua: &Lua, tick_is_over: bool) {
+    loop {
+        host.before_job(lua);
+        let has_stopped = host.has_stopped();
+        let Some((left, job)) = host.scheduler().agenda.next(tick_is_over).filter(|_| !has_stopped) else {
+            break;
+        };
+        host.scheduler().left = left;
+        let outcome = lua.scope(|| {
+            match job {
+                Job::End(id, reason) => actions::end(host, lua, id, reason),
+                Job::Alarm(id, set_for) => return handle_alarm(host, lua, id, set_for),
+                Job::Resume(id) => tasks::wake(host, lua, id),
+                Job::Poll(id) => poll(host, lua, id),
+                Job::Callback(call) => return host.run_callback(lua, call.0, call.1),
+            }
+            Ok(())
+        });
+        if let Err(stop) = outcome {
+            lua.scope(|| {
+                errors::push(lua, "it", stop);
+                Runtime::fail(host, lua, None);
             });
-            outcome.unwrap_or_else(|stop| self.fail_with(lua, stop));
         }
-        self.scheduler.left = 0.0;
     }
+    host.scheduler().left = 0.0;
 }

@@ -63,3 +63,22 @@ impl Journal {
         Journal { began, showing: None, deeds: Vec::new(), open: BTreeMap::new() }
     }
 }
+
+/// An entity's running or last move, for the inspector.
+#[derive(Clone, Debug)]
+pub struct LastMove {
+    pub action: ActionId,
+    pub kind: &'static str,
+    /// In the world, as it was when the move began.
+    pub target: Option<DVec2>,
+    /// The way that a walk meant to go.
+    pub route: Vec<DVec2>,
+    pub reason: Option<Reason>,
+    pub site: Option<Site>,
+}
+
+impl LastMove {
+    pub fn has_failed(&self) -> bool {
+        matches!(self.reason, Some(Reason::Blocked | Reason::Unreachable))
+    }
+}

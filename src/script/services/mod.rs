@@ -4,14 +4,13 @@ mod extensions;
 mod journal;
 mod profile;
 
-use std::time::Instant;
-
 pub use extensions::{Extensions, Maker, Move, Mover, Value};
-pub use journal::{Deed, Journal, Lane, Question};
+pub use journal::{Deed, Journal, Lane, LastMove, Question};
 pub use profile::Profile;
 
 use super::values::errors::{Vocabulary, guess_name};
 use crate::content::Problem;
+use crate::lua::Clock;
 use crate::saves::SaveStore;
 
 const MOST_OUTPUT: usize = 32 << 20;
@@ -33,6 +32,7 @@ pub struct Services {
     printed: usize,
     stopwatch: Option<profile::Stopwatch>,
     extensions: Extensions,
+    pub clock: Option<Clock>,
     pub store: SaveStore,
     vocabulary: Option<Vocabulary>,
     pub journal: Option<Box<Journal>>,
@@ -81,11 +81,5 @@ impl Services {
 
     pub fn set_output(&mut self, output: Vec<Output>) {
         self.output = output;
-    }
-
-    /// The time now, if a profile is being taken.
-    #[inline]
-    pub fn start_lap(&self) -> Option<Instant> {
-        self.stopwatch.as_ref().map(|_| Instant::now())
     }
 }

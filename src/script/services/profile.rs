@@ -1,7 +1,6 @@
-//! Where a tick's time goes. It reads the wall clock, and nothing in the world reads it.
+//! Where a tick's time goes. It reads the host's clock, and nothing in the world reads it.
 
 use std::collections::BTreeMap;
-use std::time::Instant;
 
 use super::Services;
 
@@ -11,7 +10,7 @@ pub struct Profile {
     pub ticks: u64,
     /// In the order of a tick.
     pub phases: Vec<(String, f64)>,
-    /// Dearest first.
+    /// Slowest first.
     pub behaviors: Vec<(String, f64)>,
 }
 
@@ -33,21 +32,33 @@ impl Services {
         self.stopwatch.is_some()
     }
 
+    /// The time now, if a profile is being taken.
+    #[inline]
+    pub fn start_lap(&self) -> Option<f64> {
+        self.stopwatch.as_ref().and(self.clock).map(|clock| clock())
+    }
+
+    fn seconds_since(&self, began: f64) -> f64 {
+        self.start_lap().map_or(0.0, |now| now - began)
+    }
+
     pub fn count_tick(&mut self) {
         if let Some(stopwatch) = &mut self.stopwatch {
             stopwatch.ticks += 1;
         }
     }
 
-    pub fn clock_phase(&mut self, phase: &'static str, began: Instant) {
+    pub fn time_phase(&mut self, phase: &'static str, began: f64) {
+        let took = self.seconds_since(began);
         let Some(Stopwatch { phases, .. }) = &mut self.stopwatch else { return };
         match phases.iter_mut().find(|(name, _)| *name == phase) {
-            Some((_, seconds)) => *seconds += began.elapsed().as_secs_f64(),
-            None => phases.push((phase, began.elapsed().as_secs_f64())),
+            Some((_, seconds)) => *seconds += took,
+            None => phases.push((phase, took)),
         }
     }
 
-    pub fn clock_behavior(&mut self, identity: Option<u64>, name: impl FnOnce() -> String, seconds: f64) {
+    pub fn time_behavior(&mut self, identity: Option<u64>, name: impl FnOnce() -> String, began: f64) {
+        let seconds = self.seconds_since(began);
         if let Some(stopwatch) = &mut self.stopwatch {
             stopwatch.behaviors.entry(identity).or_insert_with(|| (name(), 0.0)).1 += seconds;
         }

@@ -3,12 +3,12 @@
 use crate::lua::Kind;
 
 impl Kind {
-    pub const ENTITY: Kind = Kind::with_id(1);
-    pub const POINT: Kind = Kind::plain(2);
-    pub const ACTION: Kind = Kind::plain(3);
-    pub const BEHAVIOR: Kind = Kind::plain(4);
-    pub const CUTSCENE: Kind = Kind::plain(5);
-    pub const TIMER: Kind = Kind::plain(6);
-    pub const PATH: Kind = Kind::shared(7);
-    pub const MOTION: Kind = Kind::shared(8);
+    pub const ENTITY: Kind = Kind::WITH_ID;
+    pub const POINT: Kind = Kind::numbered::<2>();
+    pub const ACTION: Kind = Kind::numbered::<3>();
+    pub const BEHAVIOR: Kind = Kind::numbered::<4>();
+    pub const CUTSCENE: Kind = Kind::numbered::<5>();
+    pub const TIMER: Kind = Kind::numbered::<6>();
+    pub const PATH: Kind = Kind::shared(10);
+    pub const MOTION: Kind = Kind::shared(11);
 }

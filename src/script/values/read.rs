@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use super::errors::{Stop, misuse, misuse_with};
 use crate::content::{Color, Solid, did_you_mean};
-use crate::lua::{Kind, Lua, Plain, Table, Type, Value};
+use crate::lua::{Kind, Lua, Number, Plain, PlainNumber, Table, Type, Value};
 use crate::motion::Path;
 use crate::world::{EntityId, Spot, World};
 
@@ -15,8 +15,12 @@ pub const LARGEST: f64 = 1e15;
 const MOST_CORNERS: usize = 10_000;
 const LONGEST_LIST: i64 = 1_000_000;
 
+impl PlainNumber for Number<2> {
+    type Data = DVec2;
+}
+
 impl Plain for DVec2 {
-    const KIND: Kind = Kind::POINT;
+    type Number = Number<2>;
 }
 
 pub fn describe(value: Value) -> String {

@@ -11,29 +11,30 @@ mod messages;
 mod overlays;
 mod panels;
 mod path_editor;
+mod playtest_view;
 mod pointing;
 mod profile;
 mod stage;
 mod takes;
 mod timeline;
 mod tracks;
-mod workshop;
 
 use std::rc::Rc;
 use std::time::Instant;
 
 use egui::{CursorIcon, Pos2, RawInput, Rect};
 
+pub use playtest_view::PlaytestView;
 pub use pointing::Touch;
 pub use stage::Stage;
-pub use workshop::Workshop;
 
-use super::paint::{Gpu, Surroundings, letterbox};
 use super::theme;
 use crate::content::Key;
 use crate::motion::Frame;
+use crate::paint::letterbox;
 use crate::playtest::{Command, Playtest};
 use crate::space::Bounds;
+use crate::window::gpu::{Gpu, Surroundings};
 use crate::world::picture::Picture;
 
 #[derive(Default)]

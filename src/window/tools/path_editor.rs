@@ -7,9 +7,9 @@ use glam::DVec2;
 
 use super::draft::Draft;
 use super::{Stage, Touch, overlays, theme};
-use crate::content::{File, Folder, Key, PathFile};
+use crate::content::{File, Key, PathFile, Source};
 use crate::playtest::Playtest;
-use crate::system::write_atomically;
+use crate::system::{Folder, write_atomically};
 
 /// Points from the pointer within which a handle or the line is hit.
 const REACH: f64 = 9.0;

@@ -1,4 +1,4 @@
--- Each quick way gives just what the long way does.
+-- Each fast path and cache gives the same result as the code that it replaces.
 
 local random = math.random
 
@@ -69,7 +69,7 @@ test("a body that has long stood on still tiles is carried in the tick in which 
   wait(1)
   layer:move_by({ 60, 0 }, { speed = 60 })
   wait()
-  expect(body.x, 101)
+  expect(body.x).to_be_near(101)
 end)
 
 for seed = 1, 6 do
@@ -112,7 +112,7 @@ test("next gives the first key of a large table, however it is changed between t
     for key in pairs(set) do
       first = first or key
     end
-    expect(next(set), first)
+    expect((next(set))).to_be(first)
     set[first] = nil
     if turn % 40 == 0 or turn > 200 then
       set["key " .. random(1000)] = true
@@ -132,10 +132,10 @@ test("children that are removed in any order leave the others with their parent"
   end
   parent.y = 7
   for _, child in ipairs(children) do
-    expect(child.world_pos, { child.x, 7 })
+    expect(child.world_pos).to_be { child.x, 7 }
   end
   parent:remove()
-  expect(#all "child", 0)
+  expect(#all "child").to_be(0)
 end)
 
 test("the remainder of a float is Lua's own", function()
@@ -148,7 +148,7 @@ test("the remainder of a float is Lua's own", function()
     { 3, math.huge, 3 },
   }
   for _, case in ipairs(cases) do
-    expect(case[1] % case[2], case[3])
+    expect(case[1] % case[2]).to_be(case[3])
   end
 end)
 

@@ -11,6 +11,7 @@ use super::one;
 use crate::content::map::{Form, Holds, Layer, Object, Properties, Style};
 use crate::lua::{Lua, Native, Ref, Table};
 use crate::script::Host;
+use crate::script::objects::{spawning, warnings};
 use crate::script::values::errors::{Answer, Stop, misuse};
 use crate::world::{Backdrop, EntityId, Label, Outline, Rest, Shape};
 
@@ -94,7 +95,7 @@ impl Loader<'_> {
     ) -> Result<EntityId, Stop> {
         let lua = list.0.lua;
         lua.scope(|| {
-            let (id, entity) = host.new_entity(lua)?;
+            let (id, entity) = spawning::new_entity(host, lua)?;
             host.world.entities.set_tags(id, (!class.is_empty()).then(|| class.into()).into_iter().collect());
             if !name.is_empty() && list.get(name).is_nil() {
                 list.set(name, entity.0);
@@ -125,7 +126,7 @@ impl Loader<'_> {
         (entity.z, entity.visible, entity.looks.edit().alpha) = (z, visible, opacity);
         let held = match holds {
             Holds::Tiles(tiles) => {
-                host.charge(self.layers.0.lua, id, "tiles", tiles.bytes())?;
+                host.objects.entities.charge(self.layers.0.lua, id, "tiles", tiles.bytes())?;
                 host.world.entities[id].extras.edit().tiles = Some(Box::new(tiles));
                 return Ok(id);
             }
@@ -181,7 +182,7 @@ impl Loader<'_> {
 
 fn load_map(host: &mut Host, lua: &Lua) -> Answer {
     let name = lua.given(1, "").text()?;
-    let map = lua.excuse(|| host.assets.map(&name))?;
+    let map = lua.without_timeout(|| host.assets.map(&name))?;
     let [result, layers, objects, paths] = [(); 4].map(|()| lua.push_table());
     let mut loader = Loader { layers, objects, paths, spawned: Vec::new(), references: BTreeMap::new() };
     host.world.background = map.background.unwrap_or(host.world.background);
@@ -192,7 +193,7 @@ fn load_map(host: &mut Host, lua: &Lua) -> Answer {
     for layer in map.layers {
         added.push(loader.add_layer(host, layer, added.len() as f64 - level as f64, &added)?);
     }
-    map.warnings.into_iter().for_each(|problem| host.warn(lua, problem.headline(), || problem));
+    map.warnings.into_iter().for_each(|problem| warnings::warn(host, lua, problem.headline(), || problem));
     loader.finish(host, lua)?;
     result.set("layers", layers.0);
     result.set("objects", objects.0);

@@ -5,6 +5,8 @@ use crate::content::Problem;
 use crate::content::map::{Properties, Property};
 use crate::lua::{Lua, Table, Value};
 use crate::script::api::Field;
+use crate::script::objects::fields::fill;
+use crate::script::objects::{behaviors, modules, warnings};
 use crate::script::values::errors::Stop;
 use crate::script::values::read::Arg;
 use crate::script::{Host, check_module};
@@ -35,7 +37,7 @@ impl Spawned {
             Stop::Problem(problem) => problem,
             other => return Err(other),
         };
-        host.warn(lua, format!("property {}", field.name()), || {
+        warnings::warn(host, lua, format!("property {}", field.name()), || {
             let (label, name, why) = (&self.label, field.name(), problem.headline());
             Problem::new(format!(
                 "{label}: the property \"{name}\" does not fit the built-in field, so it is left out: {why}"
@@ -51,7 +53,7 @@ impl Spawned {
         let Some(given) = fields.get("behavior").given() else { return Ok(()) };
         let found: Result<Value, Stop> =
             match given.text().map(|name| check_module(&name, &host.assets.files).map(|()| name)) {
-                Some(Ok(name)) => host.require(lua, &name).map(|_| Ok(lua.last()))?,
+                Some(Ok(name)) => modules::require(host, lua, &name).map(|_| Ok(lua.last()))?,
                 Some(Err(missing)) => Err(missing.into()),
                 None => Ok(given),
             };
@@ -62,7 +64,7 @@ impl Spawned {
         };
         fields.set("behavior", behavior);
         if let Err(stop) =
-            fields.get("state").called("state").maybe(|name| host.known_state(behavior, &name.text()?))
+            fields.get("state").called("state").maybe(|name| behaviors::known_state(behavior, &name.text()?))
         {
             fields.set("state", lua.push_nil());
             self.pass_over(host, lua, Field::State, stop)?;
@@ -75,7 +77,7 @@ impl Spawned {
         let (lua, id) = (entity.0.lua, self.id);
         let (class, name) =
             (host.world.entities[id].tags().to_vec(), host.world.entities[id].name().map(Into::into));
-        host.fill_or(lua, id, entity, fields, &[], |host, field, stop| {
+        fill::fill_or(host, lua, id, entity, fields, &[], |host, field, stop| {
             let converted = fields.get(field.name()).text().and_then(|text| plainly(lua, &text));
             let is_set = converted.is_some_and(|value| field.set(host, lua, id, value).is_ok());
             if is_set { Ok(()) } else { self.pass_over(host, lua, field, stop) }
@@ -96,8 +98,10 @@ impl Loader<'_> {
         let behaviors = lua.push_table();
         let base = lua.top();
         for spawned in &self.spawned {
-            let (entity, fields) =
-                (host.push_entity(lua, spawned.id).table(), self.push_table(host, lua, &spawned.properties));
+            let (entity, fields) = (
+                host.objects.entities.push(lua, spawned.id).table(),
+                self.push_table(host, lua, &spawned.properties),
+            );
             if let Some(entity) = entity.filter(|_| host.world.entities.is_alive(spawned.id)) {
                 let filled =
                     spawned.find_behavior(host, fields).and_then(|()| spawned.fill(host, entity, fields));
@@ -107,8 +111,9 @@ impl Loader<'_> {
             lua.truncate(base);
         }
         for spawned in &self.spawned {
-            if let Some(behavior) = behaviors.get_at(host.push_entity(lua, spawned.id)).given() {
-                host.attach(lua, spawned.id, Some(behavior)).map_err(|stop| spawned.blame(stop))?;
+            if let Some(behavior) = behaviors.get_at(host.objects.entities.push(lua, spawned.id)).given() {
+                behaviors::attach(host, lua, spawned.id, Some(behavior))
+                    .map_err(|stop| spawned.blame(stop))?;
             }
             lua.truncate(base);
         }
@@ -123,7 +128,8 @@ impl Loader<'_> {
             Property::Number(number) => lua.push_number(*number),
             Property::Text(text) => lua.push_text(text),
             Property::Object(id) => lua.push_maybe(self.references.get(id), |(entity, path)| {
-                path.as_ref().map_or_else(|| host.push_entity(lua, *entity), |path| lua.push_ref(path))
+                path.as_ref()
+                    .map_or_else(|| host.objects.entities.push(lua, *entity), |path| lua.push_ref(path))
             }),
             Property::List(items) => lua.push_list(items, |item| self.push(host, lua, item)),
             Property::Class(members) => self.push_table(host, lua, members).0,

@@ -1,0 +1,185 @@
+//! `retake export`.
+
+use std::collections::BTreeSet;
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use super::check::{check, check_names};
+use super::new::unique_id;
+use super::runtime::Runtime;
+use super::{Failure, counted, file_problem, literals, outputs, start};
+use crate::builder::Builder;
+use crate::content::{
+    Assets, File, Files, Kind, Layout, Problem, SETTINGS, Settings, Source, is_forbidden, portable_name,
+    resolve,
+};
+use crate::system::{Folder, MOST_LISTED, Pack, draft_beside, terminal};
+
+#[derive(clap::Args)]
+pub struct Export {
+    /// The game's folder, or its one .lua file
+    #[arg(default_value = ".")]
+    game: PathBuf,
+    /// The executable to write
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// Make it of this `retake`, which may be built for another system
+    #[arg(long, value_name = "FILE")]
+    runtime: Option<PathBuf>,
+}
+
+/// The files that have been asked for, and are there.
+fn used(files: &Files) -> Vec<String> {
+    let mut names: Vec<String> = files.origin.known().keys().cloned().collect();
+    names.retain(|name| !name.starts_with("tests/") && files.get(name) != File::Missing);
+    names
+}
+
+/// The folders that the strings in a script begin with, as `"../art/" .. name` begins with `art`.
+fn folders_named_in(script: &str, layout: &Layout) -> Vec<String> {
+    let folders = literals::strings(script).into_iter().filter_map(|text| {
+        let fixed = text.split('%').next()?;
+        let folder = fixed.strip_suffix('/').or(fixed.rsplit_once('/').map(|(folder, _)| folder))?;
+        let is_whole_name = fixed == text && Kind::of(&text).is_some();
+        resolve(layout.assets(), folder).ok().filter(|folder| !is_whole_name && !folder.is_empty())
+    });
+    folders.collect()
+}
+
+/// The files below a folder that a game can load.
+fn loadable(folder: &Folder, below: &str) -> Result<Vec<String>, Problem> {
+    let mut names = folder.list(below);
+    if names.len() > MOST_LISTED / 2 && folder.layout == Layout::Folder {
+        let problem = Problem::in_file(below, format!("this folder has more than {} files", MOST_LISTED / 2));
+        return Err(problem.advise("move those that the game does not use out of it."));
+    }
+    names.retain(|name| Kind::of(name).is_some() && !name.starts_with("tests/"));
+    Ok(names)
+}
+
+/// All scripts and assets, and what those name elsewhere in the folder. A lone script may lie among anything,
+/// so it gets only what it names, and so on from there.
+fn contents(folder: &Folder, files: &Files) -> Result<Vec<String>, Problem> {
+    let (mut found, mut listed, mut unread) = (BTreeSet::new(), BTreeSet::new(), used(files));
+    let mut folders =
+        if folder.layout == Layout::Folder { vec!["scripts".into(), "assets".into()] } else { Vec::new() };
+    while !unread.is_empty() || !folders.is_empty() {
+        for below in folders.drain(..).filter(|below: &String| listed.insert(below.clone())) {
+            unread.extend(loadable(folder, &below)?);
+        }
+        // Reading one asks for all that it names. What is wrong with it, `check` has told if it matters.
+        for name in unread.iter().filter(|name| found.insert(String::clone(name))) {
+            match Kind::of(name) {
+                Some(Kind::Script) => {
+                    check_names(name, files);
+                    folders.extend(folders_named_in(&files.text(name).unwrap_or_default(), &folder.layout));
+                }
+                Some(Kind::Data) => drop(Assets::new(files.clone()).check(name)),
+                _ => {}
+            }
+        }
+        unread = used(files).into_iter().filter(|name| !found.contains(name)).collect();
+    }
+    Ok(found.into_iter().collect())
+}
+
+/// The settings' own. A game that saves nothing may go by the name of its folder, or of its one script.
+fn id_of(folder: &Folder, files: &Files, names: &[String]) -> Result<String, Problem> {
+    if let Some(id) = Settings::read(files)?.id {
+        return Ok(id);
+    }
+    let name = match &folder.layout {
+        Layout::Folder => folder.root.file_name().unwrap_or("game".as_ref()).to_string_lossy(),
+        Layout::Script(name) => name[..name.len() - ".lua".len()].into(),
+    };
+    let is_safe = portable_name(name.trim_start_matches('.')).is_ok();
+    let own = if is_safe { name.to_string() } else { format!("_{}_", name.replace(is_forbidden, "_")) };
+    let scripts = names.iter().filter(|name| Kind::of(name) == Some(Kind::Script));
+    let scripts: Vec<_> = scripts.filter_map(|name| files.text(name).ok()).collect();
+    if !literals::may_save(scripts.iter().map(|script| &**script)) {
+        return Ok(own);
+    }
+    let help = format!(
+        "add the line id = {} at the top of {SETTINGS}. If players have saves from an earlier export, write id = {} instead, to keep them.",
+        toml::Value::from(unique_id(&name)),
+        toml::Value::from(own),
+    );
+    let problem =
+        "this game saves, but has no id, so it could share its saved games with another of the same name";
+    Err(Problem::in_file(SETTINGS, problem).help(help))
+}
+
+/// Names the files beside a lone script that it could load, and that the export does not hold.
+fn tell_of_what_is_left_out(folder: &Folder, names: &[String]) {
+    let mut left = loadable(folder, "").unwrap_or_default();
+    left.retain(|name| !names.contains(name));
+    if !left.is_empty() {
+        let more = if left.len() > 10 { format!(", and {} more", left.len() - 10) } else { String::new() };
+        left.truncate(10);
+        let problem =
+            Problem::new(format!("these files beside the script are left out: {}{more}", left.join(", ")));
+        terminal::warn(&problem.advise(
+            "if the game loads one by a computed name, write its whole name as a string in the script.",
+        ));
+    }
+}
+
+impl Export {
+    pub(super) fn run(self, host: &Builder) -> Result<(), Failure> {
+        let folder = start::open(&self.game)?;
+        let has_nothing_to_lose =
+            self.out.metadata().map_or(true, |about| about.is_file() && about.len() == 0);
+        let is_an_export = self.out.is_file() && matches!(Pack::open(&self.out), Ok(Some(_)));
+        if !has_nothing_to_lose && !is_an_export {
+            return Err(outputs::refusal("--out", &self.out, "is not an exported game"));
+        }
+        let own = || {
+            std::env::current_exe()
+                .map_err(|error| Problem::new(format!("cannot find this program: {error}")))
+        };
+        let runtime = Runtime::read(&self.runtime.clone().map_or_else(own, Ok)?).map_err(Failure::Usage)?;
+        let files = check(&folder, host)?;
+        let names = contents(&folder, &files)?;
+        let id = id_of(&folder, &files, &names)?;
+        let size = self
+            .write(&runtime, &id, &folder, &names)
+            .map_err(|error| file_problem(&self.out, "write it", error))?;
+        self.warn_of_lacks(&runtime, &names);
+        if folder.layout != Layout::Folder {
+            tell_of_what_is_left_out(&folder, &names);
+        }
+        let (out, count) = (self.out.display(), counted(names.len(), "file"));
+        terminal::note(&format!("wrote {out}: {count} of the game, {:.1} MB in all", size as f64 / 1e6));
+        Ok(())
+    }
+
+    /// Returns its size.
+    fn write(&self, runtime: &Runtime, id: &str, folder: &Folder, names: &[String]) -> io::Result<u64> {
+        let mut out = BufWriter::new(draft_beside(&self.out)?);
+        out.write_all(&runtime.program)?;
+        Pack::write(&mut out, id, folder, names)?;
+        let draft = out.into_inner()?;
+        #[cfg(unix)]
+        draft.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+        Ok(draft.persist(&self.out)?.metadata()?.len())
+    }
+
+    fn warn_of_lacks(&self, runtime: &Runtime, names: &[String]) {
+        let warn = |what: &str, help: &str| terminal::warn(&Problem::new(what).advise(help));
+        if !runtime.has_sound && names.iter().any(|name| Kind::of(name) == Some(Kind::Sound)) {
+            warn(
+                "the game has sounds, but the runtime was built without sound, so it will be silent",
+                "build Retake with --features audio.",
+            );
+        }
+        if !runtime.has_window {
+            warn(
+                "the runtime was built without its window, so the game runs only with --headless",
+                "build Retake with its default features.",
+            );
+        }
+        if runtime.is_for_windows && !self.out.extension().is_some_and(|it| it.eq_ignore_ascii_case("exe")) {
+            warn("Windows starts only programs whose names end in .exe", "rename the file.");
+        }
+    }
+}

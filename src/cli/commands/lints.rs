@@ -1,0 +1,96 @@
+//! Calls of names that nothing defines and that are close to Retake's own, so that `check` finds them unrun.
+
+use std::collections::BTreeMap;
+
+use full_moon::ast::{FunctionCall, VarExpression};
+use full_moon::tokenizer::Token;
+use full_moon::visitors::Visitor;
+
+use crate::content::{Files, Problem};
+use crate::script::{Extensions, api};
+use crate::syntax::{Called, calls, with_tree};
+
+/// Lua's own, which may be as close to one of Retake's as a slip is.
+const LUAS: &str = "assert error getmetatable ipairs load next pairs pcall print rawequal rawget rawlen rawset require \
+    select setmetatable tonumber tostring type unpack xpcall collectgarbage test expect byte find format gmatch gsub len \
+    lower match pack packsize rep reverse sub upper";
+const LIBRARIES: [&str; 6] = ["game", "input", "path", "simulate", "dialogue", "camera"];
+
+#[derive(Default)]
+struct Finder {
+    /// How often each word is written, as a name or as a string, but for where it is called.
+    words: BTreeMap<String, i64>,
+    /// Each call's last name, what Lua's errors would call that, and its place.
+    calls: Vec<(String, &'static str, usize)>,
+}
+
+impl Finder {
+    fn note(&mut self, found: Vec<Called>) {
+        for Called { name, name_at, .. } in found {
+            let (owner, last) = name.rsplit_once([':', '.']).unwrap_or(("", &name));
+            let role = match owner {
+                "" => "global",
+                _ if name[owner.len()..].starts_with(':') => "method",
+                _ if LIBRARIES.contains(&owner) => "field",
+                _ => continue,
+            };
+            *self.words.entry(last.to_owned()).or_default() -= 1;
+            self.calls.push((last.to_owned(), role, name_at));
+        }
+    }
+}
+
+impl Visitor for Finder {
+    fn visit_identifier(&mut self, token: &Token) {
+        *self.words.entry(token.to_string()).or_default() += 1;
+    }
+
+    fn visit_string_literal(&mut self, token: &Token) {
+        *self.words.entry(token.to_string().trim_matches(['"', '\'']).to_owned()).or_default() += 1;
+    }
+
+    fn visit_function_call(&mut self, call: &FunctionCall) {
+        self.note(calls(call.prefix(), call.suffixes()));
+    }
+
+    fn visit_var_expression(&mut self, chain: &VarExpression) {
+        self.note(calls(chain.prefix(), chain.suffixes()));
+    }
+}
+
+/// `scripts` all compile.
+pub fn find(scripts: &[String], files: &Files, added: &Extensions) -> Vec<Problem> {
+    let read = |file: &String| {
+        with_tree(&files.text(file).unwrap_or_default(), |tree| {
+            let mut finder = Finder::default();
+            finder.visit_ast(tree);
+            finder
+        })
+    };
+    let finders: Vec<Finder> = scripts.iter().map(read).collect();
+    let is_defined = |name: &str| {
+        finders.iter().any(|finder| finder.words.get(name).is_some_and(|count| *count > 0))
+            || added.has(name)
+            || LUAS.split_whitespace().any(|known| known == name)
+    };
+    let known = BTreeMap::from(["global", "method", "field"].map(|role| (role, api::names(role))));
+    let all = scripts
+        .iter()
+        .zip(&finders)
+        .flat_map(|(file, finder)| finder.calls.iter().map(move |call| (file, call)));
+    let lints = all
+        .filter(|(_, (name, role, _))| !known[role].contains(&&name[..]) && !is_defined(name))
+        .filter_map(|(file, (name, role, at))| {
+            let distances = known[role]
+                .iter()
+                .map(|known| (strsim::damerau_levenshtein(&name.to_lowercase(), known), known));
+            let (_, meant) =
+                distances.min().filter(|(distance, _)| name.len() > 2 && *distance <= 1 + name.len() / 6)?;
+            let problem = Problem::in_file(
+                file,
+                format!("\"{name}\" is called, but no script defines it, and neither does Retake"),
+            );
+            Some(problem.help(format!("did you mean \"{meant}\"?")).at_byte(*at, &files.text(file).ok()?))
+        });
+    lints.collect()
+}

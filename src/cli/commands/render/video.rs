@@ -1,0 +1,97 @@
+//! Writing a video through `ffmpeg`: first the pictures, and then those with the sound.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::num::NonZero;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use image::RgbaImage;
+use tempfile::TempDir;
+
+use crate::content::Problem;
+use crate::game::Game;
+use crate::mix::Soundtrack;
+
+const SAMPLES: NonZero<u32> = NonZero::new(48_000).expect("it is not zero");
+
+pub struct Video {
+    /// Holds its parts until it is whole.
+    parts: TempDir,
+    extension: &'static str,
+    rate: f64,
+    /// It is started by the first picture, which gives the size.
+    encoder: Option<Child>,
+    soundtrack: Soundtrack,
+    samples: BufWriter<File>,
+}
+
+/// Refuses at once if there is no `ffmpeg`.
+pub fn check_for_ffmpeg() -> Result<(), Problem> {
+    Command::new("ffmpeg").arg("-version").output().map(drop).map_err(|_| {
+        Problem::new("a video needs the program ffmpeg, which was not found").advise(
+            "install it with `apt install ffmpeg`, `brew install ffmpeg` or `winget install ffmpeg`. A .gif or frames/%04d.png needs nothing.",
+        )
+    })
+}
+
+impl Video {
+    /// `beside` is the folder that it will be in.
+    pub fn new(beside: &Path, extension: &'static str, rate: f64) -> io::Result<Video> {
+        std::fs::create_dir_all(beside)?;
+        let parts = tempfile::tempdir_in(beside)?;
+        let samples = BufWriter::new(File::create(parts.path().join("sound"))?);
+        Ok(Video { parts, extension, rate, encoder: None, soundtrack: Soundtrack::new(SAMPLES), samples })
+    }
+
+    /// The arguments are split at spaces.
+    fn ffmpeg(&self, arguments: &str) -> io::Result<Child> {
+        let mut command = Command::new("ffmpeg");
+        command.current_dir(self.parts.path()).args(["-v", "error"]).args(arguments.split(' '));
+        command.stdin(Stdio::piped()).stderr(File::create(self.parts.path().join("log"))?).spawn()
+    }
+
+    fn wait_for(&self, mut ffmpeg: Child) -> io::Result<()> {
+        if ffmpeg.wait()?.success() {
+            return Ok(());
+        }
+        let log = std::fs::read_to_string(self.parts.path().join("log"))?;
+        Err(io::Error::other(format!("ffmpeg says: {}", log.trim())))
+    }
+
+    pub fn listen(&mut self, game: &Game) -> io::Result<()> {
+        self.soundtrack.tick(game).try_for_each(|sample| self.samples.write_all(&sample.to_le_bytes()))
+    }
+
+    pub fn add(&mut self, pixels: &RgbaImage) -> io::Result<()> {
+        let mut encoder = self.encoder.take().map_or_else(|| self.start(pixels.dimensions()), Ok)?;
+        match encoder.stdin.as_mut().expect("it is piped").write_all(pixels) {
+            Ok(()) => self.encoder = Some(encoder),
+            Err(error) => self.wait_for(encoder).and(Err(error))?,
+        }
+        Ok(())
+    }
+
+    fn start(&self, (width, height): (u32, u32)) -> io::Result<Child> {
+        let Video { rate, extension, .. } = self;
+        let quality =
+            if *extension == "mp4" { "-crf 18" } else { "-crf 26 -b:v 0 -deadline realtime -cpu-used 6" };
+        // Players want sides of an even length, and to be told which colours are meant.
+        let filter =
+            "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p -colorspace bt709";
+        self.ffmpeg(&format!(
+            "-f rawvideo -pix_fmt rgba -s {width}x{height} -r {rate} -i - -vf {filter} {quality} pictures.{extension}"
+        ))
+    }
+
+    pub fn finish(mut self, out: &Path) -> io::Result<()> {
+        self.samples.flush()?;
+        self.encoder.take().map_or(Ok(()), |encoder| self.wait_for(encoder))?;
+        let extension = self.extension;
+        let joining = format!(
+            "-i pictures.{extension} -f f32le -ar {SAMPLES} -ac 2 -i sound -c:v copy whole.{extension}"
+        );
+        self.wait_for(self.ffmpeg(&joining)?)?;
+        std::fs::rename(self.parts.path().join(format!("whole.{extension}")), out)
+    }
+}

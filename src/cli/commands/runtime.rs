@@ -1,0 +1,63 @@
+//! The program that an export is made of: this one, or a `retake` that was built for another system.
+
+use std::path::Path;
+
+use super::file_problem;
+use crate::cli::stamp::{NAME, STAMP};
+use crate::content::Problem;
+use crate::system::Pack;
+
+/// In a Windows program: where the place of its header is, and where in that it says whether it wants a console.
+const PLACE_OF_HEADER: usize = 0x3c;
+const SUBSYSTEM: usize = 92;
+const WITHOUT_A_CONSOLE: [u8; 2] = [2, 0];
+
+pub struct Runtime {
+    pub program: Vec<u8>,
+    pub has_window: bool,
+    pub has_sound: bool,
+    pub is_for_windows: bool,
+}
+
+fn subsystem(program: &mut [u8]) -> Option<&mut [u8; 2]> {
+    let header =
+        u32::from_le_bytes(*program.strip_prefix(b"MZ").and(program.get(PLACE_OF_HEADER..))?.first_chunk()?);
+    program
+        .get_mut(header as usize..)
+        .filter(|it| it.starts_with(b"PE\0\0"))?
+        .get_mut(SUBSYSTEM..)?
+        .first_chunk_mut()
+}
+
+impl Runtime {
+    pub fn read(path: &Path) -> Result<Runtime, Problem> {
+        let refuse = |why: &str| {
+            Problem::in_file(&path.display().to_string(), why).advise(
+                "name a `retake` that was built from the same source as this one, as `make windows` does.",
+            )
+        };
+        if !path.is_file() {
+            return Err(refuse("there is no such program"));
+        }
+        if !matches!(Pack::open(path), Ok(None)) {
+            return Err(refuse("this is an exported game, and not a runtime"));
+        }
+        let mut program = std::fs::read(path).map_err(|error| file_problem(path, "read it", error))?;
+        // Otherwise the compiler may keep the stamp only in pieces.
+        let own = std::hint::black_box(&STAMP);
+        let found =
+            memchr::memmem::find(&program, &own[..NAME]).and_then(|at| program[at + NAME..].first_chunk());
+        let [version, rules, window, sound] =
+            *found.ok_or_else(|| refuse("this is not a Retake runtime that can play exports"))?;
+        if [version, rules] != own[NAME..NAME + 2] {
+            return Err(refuse(
+                "this runtime is of another version of Retake, so the game might play differently",
+            ));
+        }
+        let is_for_windows = subsystem(&mut program).is_some();
+        if let Some(subsystem) = subsystem(&mut program).filter(|_| window != 0) {
+            *subsystem = WITHOUT_A_CONSOLE;
+        }
+        Ok(Runtime { program, has_window: window != 0, has_sound: sound != 0, is_for_windows })
+    }
+}

@@ -1,0 +1,238 @@
+//! A script's compiled functions as plain data, and notes of when each has run.
+
+use std::rc::Rc;
+
+use super::layout::{self, Proto, TValue};
+use super::memory::{LOW_BITS, LOW_MASK, stamp};
+use super::{Lua, Machine, Value};
+
+/// A circumstance in which a function may run. Each function notes the first time that it runs in each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Occasion(u32);
+
+impl Occasion {
+    /// Holds at all times.
+    pub const ANY: Occasion = Occasion(1);
+
+    /// The context's own, from 1 to 7.
+    pub const fn numbered(number: u32) -> Occasion {
+        assert!(number >= 1 && number <= 7);
+        Occasion(1 << number)
+    }
+}
+
+/// In the stamp of a tracked function, the occasions on which it has not run yet.
+pub(super) const OCCASIONS: u64 = 0xff;
+/// In the stamp of a function, that it only passes its call on to its first constant.
+pub(super) const FORWARDS: u64 = 1 << 8;
+/// In the stamp of a string, that it is part of some code.
+pub(super) const IS_CODE: u64 = 1;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Constant {
+    /// Nil, a boolean or a number, as its tag and its bits.
+    Simple(u8, u64),
+    Text(Rc<[u8]>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Local {
+    pub name: Rc<[u8]>,
+    /// The instructions in which it is in scope.
+    pub scope: std::ops::Range<usize>,
+}
+
+/// Where a new closure gets one of its upvalues from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Capture {
+    Register(u8),
+    /// One of the enclosing function's.
+    Upvalue(u8),
+}
+
+/// One function of a chunk. A chunk's functions are listed with each before those inside it.
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// Its parameters, whether it takes more, and its registers.
+    pub frame: [u8; 3],
+    pub instructions: Vec<u32>,
+    pub constants: Vec<Constant>,
+    pub captures: Vec<Capture>,
+    /// The places in the list of the functions that are directly inside it.
+    pub children: Vec<usize>,
+    pub locals: Vec<Local>,
+    /// That of each instruction.
+    pub lines: Vec<u32>,
+    pub first_line: u32,
+}
+
+// SAFETY, for the functions below: callers pass a prototype that is alive, and run no collection meanwhile.
+
+/// A function and all inside it, each before its own.
+pub(super) unsafe fn tree(root: *mut Proto) -> Vec<*mut Proto> {
+    let (mut all, mut open) = (Vec::new(), vec![root]);
+    while let Some(proto) = open.pop() {
+        all.push(proto);
+        open.extend(unsafe { layout::children(proto) }.iter().rev());
+    }
+    all
+}
+
+pub(super) unsafe fn constant(value: TValue) -> Constant {
+    match value.tt_ {
+        layout::SHORT_STRING | layout::LONG_STRING => Constant::Text(unsafe { layout::bytes(value) }.into()),
+        layout::INTEGER | layout::FLOAT => Constant::Simple(value.tt_, unsafe { value.value_.i } as u64),
+        tag => Constant::Simple(tag, 0),
+    }
+}
+
+unsafe fn describe(proto: *mut Proto, children: Vec<usize>) -> Function {
+    unsafe {
+        let locals = layout::locals(proto).iter().map(|local| Local {
+            name: layout::bytes(layout::object(local.varname)).into(),
+            scope: local.startpc as usize..local.endpc as usize,
+        });
+        let captures = layout::captures(proto)
+            .iter()
+            .map(|it| if it.instack == 0 { Capture::Upvalue(it.idx) } else { Capture::Register(it.idx) });
+        Function {
+            frame: [(*proto).numparams, (*proto).is_vararg, (*proto).maxstacksize],
+            instructions: layout::instructions(proto).to_vec(),
+            constants: layout::constants(proto).iter().map(|value| constant(*value)).collect(),
+            captures: captures.collect(),
+            children,
+            locals: locals.collect(),
+            lines: layout::lines(proto).collect(),
+            first_line: (*proto).linedefined as u32,
+        }
+    }
+}
+
+/// Flags the strings of a chunk that has just been compiled, so that the count of memory can leave code out.
+pub(super) unsafe fn flag_strings(root: *mut Proto) {
+    unsafe {
+        for proto in tree(root) {
+            let constants = layout::constants(proto).iter().filter(|it| it.tt_ == layout::LONG_STRING);
+            let names = layout::locals(proto).iter().map(|local| local.varname).chain([(*proto).source]);
+            for string in constants.map(|it| it.value_.gc).chain(names) {
+                *stamp(string) |= IS_CODE;
+            }
+        }
+    }
+}
+
+impl Machine {
+    /// Notes that a function runs, on some occasion for the first time.
+    pub(super) unsafe fn note_run(&self, proto: *mut Proto) {
+        let stamp = unsafe { &mut *stamp(proto.cast()) };
+        if *stamp & u64::from(Occasion::ANY.0) != 0 {
+            self.memory.external.borrow_mut().first_runs.insert(*stamp >> LOW_BITS, self.time.get());
+        }
+        *stamp &= !u64::from(self.vm.occasions.get());
+    }
+}
+
+/// When a tracked function has run.
+#[derive(Clone, Copy, Debug)]
+pub struct Runs {
+    /// The time that had been set as it first ran.
+    pub first: Option<u64>,
+    unseen: u64,
+}
+
+impl Runs {
+    pub fn include(self, occasion: Occasion) -> bool {
+        self.unseen & u64::from(occasion.0) == 0
+    }
+}
+
+// SAFETY, for the methods below: the function is on the stack, and nothing is allocated in Lua.
+impl Value<'_> {
+    fn prototypes(self) -> Vec<*mut Proto> {
+        let slot = self.slot();
+        if slot.tt_ == layout::LUA_FUNCTION { unsafe { tree(layout::prototype(slot)) } } else { Vec::new() }
+    }
+
+    /// The functions of a chunk.
+    pub fn functions(self) -> Vec<Function> {
+        let all = self.prototypes();
+        let places: rustc_hash::FxHashMap<*mut Proto, usize> = all.iter().copied().zip(0..).collect();
+        let children = |proto| unsafe { layout::children(proto) }.iter().map(|child| places[child]).collect();
+        all.iter().map(|proto| unsafe { describe(*proto, children(*proto)) }).collect()
+    }
+
+    /// Has each function of a chunk note when it runs.
+    pub fn track_runs(self) {
+        self.prototypes().into_iter().for_each(|proto| unsafe { *stamp(proto.cast()) |= OCCASIONS });
+    }
+
+    /// Those of each function of a chunk that is tracked.
+    pub fn runs(self) -> Vec<Runs> {
+        let external = self.lua.machine.memory.external.borrow();
+        let stamps = self.prototypes().into_iter().map(|proto| unsafe { *stamp(proto.cast()) });
+        stamps
+            .map(|it| Runs {
+                first: external.first_runs.get(&(it >> LOW_BITS)).copied(),
+                unseen: it & LOW_MASK,
+            })
+            .collect()
+    }
+
+    /// A number that the closures of one function share, also after an edit, and no others. It differs from run to run.
+    pub fn code_id(self) -> Option<u64> {
+        let slot = unsafe { forwarded(self.slot()) };
+        (slot.tt_ == layout::LUA_FUNCTION)
+            .then(|| unsafe { *stamp(layout::prototype(slot).cast()) } >> LOW_BITS)
+    }
+}
+
+/// The function that a value passes its calls on to, or else the value itself. It must be alive.
+pub(super) unsafe fn forwarded(mut value: TValue) -> TValue {
+    unsafe {
+        while value.tt_ == layout::LUA_FUNCTION && *stamp(layout::prototype(value).cast()) & FORWARDS != 0 {
+            value = layout::constants(layout::prototype(value))[0];
+        }
+    }
+    value
+}
+
+impl Lua {
+    /// Sets what functions note as the time of their first run.
+    #[inline]
+    pub fn set_time(&self, time: u64) {
+        self.machine.time.set(time);
+    }
+
+    /// Runs `work` on this occasion, or on none, in place of the present one.
+    #[inline]
+    pub fn on_occasion<T>(&self, occasion: Option<Occasion>, work: impl FnOnce() -> T) -> T {
+        let before = self.machine.vm.occasions.replace(Occasion::ANY.0 | occasion.map_or(0, |it| it.0));
+        let outcome = work();
+        self.machine.vm.occasions.set(before);
+        outcome
+    }
+
+    /// Runs `work` without any function noting that it runs.
+    pub fn without_noting_runs<T>(&self, work: impl FnOnce() -> T) -> T {
+        let before = self.machine.is_noting_runs.replace(false);
+        let outcome = work();
+        self.machine.is_noting_runs.set(before);
+        outcome
+    }
+
+    /// Says that a script has learned something of its own lines or of its locals' names, as it does from an error.
+    pub fn note_lines_seen(&self) {
+        self.machine.note_lines_seen();
+    }
+
+    /// The time at which that first happened.
+    pub fn lines_seen_at(&self) -> Option<u64> {
+        self.machine.memory.external.borrow().lines_seen_at
+    }
+}
+
+impl Machine {
+    pub(super) fn note_lines_seen(&self) {
+        self.memory.external.borrow_mut().lines_seen_at.get_or_insert(self.time.get());
+    }
+}

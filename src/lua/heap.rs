@@ -1,0 +1,428 @@
+//! Reading and changing every object of a state, which is what an edit needs.
+//!
+//! While a `Heap` exists, nothing is collected. So its handles stay valid without being on a stack, and a write needs no
+//! barrier. Scripts may run meanwhile, but not while one of its methods does.
+
+use std::ffi::c_int;
+use std::hash::{Hash, Hasher};
+use std::marker::PhantomData;
+
+use mlua_sys as ffi;
+use rustc_hash::FxHashMap;
+
+use super::code::{self, FORWARDS};
+use super::layout::{self, Proto, TValue, UpVal};
+use super::memory::{LOW_BITS, SERIAL_BITS, identity, stamp};
+use super::{Kind, Lua, State, Type, Value};
+
+unsafe extern "C-unwind" {
+    /// Makes a closure with no code, and with null for each upvalue.
+    fn luaF_newLclosure(state: State, upvalues: c_int) -> *mut u8;
+}
+
+/// Ties a handle to the one borrow of the `Heap` that gave it.
+type Brand<'h> = PhantomData<&'h ()>;
+
+pub struct Heap<'a> {
+    lua: &'a Lua,
+}
+
+/// Any Lua value. Two are equal if `rawequal` says so and they are of one subtype, and NaN equals itself.
+#[derive(Clone, Copy)]
+pub struct Item<'h>(TValue, &'h Heap<'h>);
+
+/// A variable that closures share.
+#[derive(Clone, Copy)]
+pub struct Upvalue<'h>(*mut UpVal, &'h Heap<'h>);
+
+/// A compiled function.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Code<'h>(*mut Proto, *const Lua, Brand<'h>);
+
+/// What a closure is to become.
+pub enum Upgrade<'h> {
+    /// Calls that are under way go on in the new code if it `is_same`, and else in the old.
+    Code { code: Code<'h>, upvalues: Vec<Upvalue<'h>>, is_same: bool },
+    /// It passes its calls on to another function.
+    Forward(Item<'h>),
+}
+
+/// A change to a table or an upvalue, with the values before and after it.
+#[derive(Clone, Copy)]
+pub enum Write<'h> {
+    Field { table: Item<'h>, key: Item<'h>, old: Item<'h>, new: Item<'h> },
+    Upvalue { upvalue: Upvalue<'h>, old: Item<'h>, new: Item<'h> },
+}
+
+/// What some tables and upvalues held at one time.
+pub struct Contents<'h> {
+    tables: Vec<(Item<'h>, Vec<(Item<'h>, Item<'h>)>)>,
+    upvalues: Vec<(Upvalue<'h>, Item<'h>)>,
+}
+
+// SAFETY, for the rest of this file: every object that a handle names is alive, since it was when the handle was made
+// and nothing has been collected since. Each is read as what its tag says.
+
+impl PartialEq for Item<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        match (self.0.tt_, other.0.tt_) {
+            (layout::LONG_STRING, layout::LONG_STRING) => self.bytes() == other.bytes(),
+            (tag, others) => tag == others && self.bits() == other.bits(),
+        }
+    }
+}
+
+impl Eq for Item<'_> {}
+
+impl Hash for Item<'_> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        if self.0.tt_ == layout::LONG_STRING { self.bytes().hash(hasher) } else { self.bits().hash(hasher) }
+    }
+}
+
+impl PartialEq for Upvalue<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl Eq for Upvalue<'_> {}
+
+impl Hash for Upvalue<'_> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.0.hash(hasher);
+    }
+}
+
+impl<'h> Item<'h> {
+    fn bits(self) -> u64 {
+        match self.0.tt_ {
+            layout::INTEGER | layout::FLOAT => unsafe { self.0.value_.i as u64 },
+            layout::NIL | layout::FALSE | layout::TRUE => 0,
+            _ => unsafe { self.0.value_.gc.addr() as u64 },
+        }
+    }
+
+    pub fn bytes(self) -> Option<&'h [u8]> {
+        matches!(self.0.tt_, layout::SHORT_STRING | layout::LONG_STRING)
+            .then(|| unsafe { layout::bytes(self.0) })
+    }
+
+    pub fn integer(self) -> Option<i64> {
+        (self.0.tt_ == layout::INTEGER).then(|| self.bits() as i64)
+    }
+
+    pub fn is_nil(self) -> bool {
+        self.0.tt_ == layout::NIL
+    }
+
+    pub fn push(self) -> Value<'h> {
+        self.1.lua.push_slot(self.0.tt_, self.0.value_)
+    }
+
+    /// Reads it on the stack, and drops whatever `read` leaves there.
+    pub fn with<T>(self, read: impl FnOnce(Value<'h>) -> T) -> T {
+        self.1.lua.scope(|| read(self.push()))
+    }
+
+    /// Whether it is a table, and not one with an id.
+    pub fn is_plain_table(self) -> bool {
+        self.0.tt_ == layout::TABLE && !self.with(|value| value.is(Kind::WITH_ID))
+    }
+
+    pub fn is_function(self) -> bool {
+        self.with(|value| value.type_of() == Type::Function)
+    }
+
+    /// Its place in the order in which objects were made. A table with an id, and what is no object, has none.
+    pub fn serial(self) -> Option<u64> {
+        let stamp = self.with(Value::stamp).filter(|stamp| stamp >> SERIAL_BITS != Kind::WITH_ID.number())?;
+        Some((stamp & ((1 << SERIAL_BITS) - 1)) >> LOW_BITS)
+    }
+
+    /// A table's keys and values, in Lua's own order.
+    pub fn entries(self) -> Vec<(Item<'h>, Item<'h>)> {
+        let next =
+            |place| (self.0.tt_ == layout::TABLE).then(|| unsafe { layout::entry_from(self.0, place) })?;
+        let entries = std::iter::successors(next(0), |(.., place)| next(*place));
+        entries.map(|(key, value, _)| (Item(key, self.1), Item(value, self.1))).collect()
+    }
+
+    /// A table's field. Anything else has nil.
+    pub fn get(self, key: Item<'h>) -> Item<'h> {
+        self.with(|table| table.table().map_or(self.1.nil(), |table| self.1.item(table.get_at(key.push()))))
+    }
+
+    pub fn set(self, key: Item<'h>, value: Item<'h>) {
+        self.with(|table| table.table().map(|table| table.set_at(key.push(), value.push())));
+    }
+
+    pub fn metatable(self) -> Item<'h> {
+        self.with(|value| value.metatable().map_or(self.1.nil(), |meta| self.1.item(meta.0)))
+    }
+
+    pub fn set_metatable(self, meta: Item<'h>) {
+        self.with(|table| table.table().map(|table| table.set_metatable(meta.push().table())));
+    }
+
+    /// The function that it passes its calls on to, or else itself.
+    pub fn forwarded(self) -> Item<'h> {
+        Item(unsafe { code::forwarded(self.0) }, self.1)
+    }
+
+    pub fn code(self) -> Option<Code<'h>> {
+        (self.0.tt_ == layout::LUA_FUNCTION)
+            .then(|| Code(unsafe { layout::prototype(self.0) }, self.1.lua, PhantomData))
+    }
+
+    pub fn upvalues(self) -> Vec<Upvalue<'h>> {
+        let count = self.code().map(|code| unsafe { layout::captures(code.0) }.len());
+        let slots = count.map_or(&[][..], |count| &unsafe { layout::upvalue_slots(self.0) }[..count]);
+        slots.iter().map(|upvalue| Upvalue(*upvalue, self.1)).collect()
+    }
+
+    /// Has a Lua function use another variable for one of its upvalues.
+    pub fn join_upvalue(self, index: usize, upvalue: Upvalue<'h>) {
+        assert!(index < self.upvalues().len() && std::ptr::eq(self.1, upvalue.1));
+        unsafe { layout::upvalue_slots(self.0)[index] = upvalue.0 };
+    }
+}
+
+impl<'h> Upvalue<'h> {
+    pub fn get(self) -> Item<'h> {
+        self.1.normalized(unsafe { *(*self.0).v })
+    }
+
+    pub fn set(self, value: Item<'h>) {
+        assert!(std::ptr::eq(self.1, value.1));
+        unsafe { layout::write((*self.0).v, value.0) };
+    }
+
+    /// Its place in the order in which objects were made.
+    pub fn serial(self) -> u64 {
+        unsafe { *stamp(self.0.cast()) >> LOW_BITS }
+    }
+}
+
+impl<'h> Code<'h> {
+    /// It and the functions inside it, in the order of `Value::functions`.
+    pub fn tree(self) -> Vec<Code<'h>> {
+        unsafe { code::tree(self.0) }.into_iter().map(|proto| Code(proto, self.1, PhantomData)).collect()
+    }
+
+    /// Makes it a later version of `old`, with that one's id and its notes of when it has run.
+    pub fn succeed(self, old: Code<'h>) {
+        unsafe { *stamp(self.0.cast()) = *stamp(old.0.cast()) & !FORWARDS };
+    }
+
+    /// Whether a call that is under way in one could go on in the other.
+    fn can_take_over_from(self, old: Code) -> bool {
+        let describe = |Code(proto, ..): Code| unsafe {
+            let constants: Vec<_> = layout::constants(proto).iter().map(|it| code::constant(*it)).collect();
+            ((*proto).maxstacksize, layout::instructions(proto), constants)
+        };
+        describe(self) == describe(old)
+    }
+}
+
+impl<'h> Contents<'h> {
+    /// What has been written since.
+    pub fn writes(&self) -> Vec<Write<'h>> {
+        let mut writes = Vec::new();
+        for (table, before) in &self.tables {
+            let (table, now) = (*table, table.entries());
+            if now == *before {
+                continue;
+            }
+            let mut old: FxHashMap<Item, Item> = before.iter().copied().collect();
+            let set = now.into_iter().map(|(key, new)| (key, old.remove(&key).unwrap_or(table.1.nil()), new));
+            let mut changes: Vec<_> = set.filter(|(_, old, new)| old != new).collect();
+            let cleared = before.iter().filter(|(key, _)| old.contains_key(key));
+            changes.extend(cleared.map(|(key, old)| (*key, *old, table.1.nil())));
+            writes.extend(changes.into_iter().map(|(key, old, new)| Write::Field { table, key, old, new }));
+        }
+        let changed = self.upvalues.iter().filter(|(upvalue, old)| upvalue.get() != *old);
+        writes.extend(changed.map(|&(upvalue, old)| Write::Upvalue { upvalue, old, new: upvalue.get() }));
+        writes
+    }
+}
+
+impl Write<'_> {
+    pub fn undo(self) {
+        match self {
+            Write::Field { table, key, old, .. } => table.set(key, old),
+            Write::Upvalue { upvalue, old, .. } => upvalue.set(old),
+        }
+    }
+}
+
+impl Lua {
+    /// Collects all garbage, so that the heap has only what is in use, and collects no more while the result exists.
+    pub fn pause_collector(&self) -> Heap<'_> {
+        assert!(!self.machine.is_paused.replace(true));
+        unsafe {
+            ffi::lua_gc(self.state, ffi::LUA_GCCOLLECT);
+            layout::pause_collector(self.state, true);
+        }
+        Heap { lua: self }
+    }
+}
+
+impl Drop for Heap<'_> {
+    fn drop(&mut self) {
+        unsafe { layout::pause_collector(self.lua.state, false) };
+        self.lua.machine.is_paused.set(false);
+    }
+}
+
+impl<'h> Heap<'h> {
+    pub fn lua(&self) -> &'h Lua {
+        self.lua
+    }
+
+    /// Lua has several tags for nil.
+    fn normalized(&'h self, value: TValue) -> Item<'h> {
+        Item(if value.tt_ & 15 == layout::NIL { TValue::NIL } else { value }, self)
+    }
+
+    pub fn item(&'h self, value: Value) -> Item<'h> {
+        assert!(value.lua.state == self.lua.state);
+        self.normalized(value.slot())
+    }
+
+    pub fn nil(&'h self) -> Item<'h> {
+        Item(TValue::NIL, self)
+    }
+
+    pub fn integer(&'h self, integer: i64) -> Item<'h> {
+        self.lua.scope(|| self.item(self.lua.push_integer(integer)))
+    }
+
+    /// The serial of the latest object.
+    pub fn latest_serial(&self) -> u64 {
+        self.lua.machine.memory.serial()
+    }
+
+    /// Oldest first.
+    fn objects(&'h self, tag: u8) -> Vec<TValue> {
+        let mut all: Vec<TValue> =
+            unsafe { layout::objects(self.lua.state) }.filter(|it| it.tt_ == tag).collect();
+        all.reverse();
+        all
+    }
+
+    /// Every Lua function, oldest first.
+    pub fn closures(&'h self) -> Vec<Item<'h>> {
+        // A chunk that has failed to compile leaves a closure with null for its upvalue.
+        let is_whole = |it: &TValue| unsafe {
+            let proto = layout::prototype(*it);
+            !proto.is_null()
+                && layout::upvalue_slots(*it)
+                    .iter()
+                    .take(layout::captures(proto).len())
+                    .all(|it| !it.is_null())
+        };
+        self.objects(layout::LUA_FUNCTION).into_iter().filter(is_whole).map(|it| Item(it, self)).collect()
+    }
+
+    /// Every table but the state's own, oldest first.
+    pub fn tables(&'h self) -> Vec<Item<'h>> {
+        let own = self.lua.own_tables();
+        let tables =
+            self.objects(layout::TABLE).into_iter().filter(|it| !own.contains(unsafe { &it.value_.gc }));
+        tables.map(|it| Item(it, self)).collect()
+    }
+
+    /// What these tables and all upvalues hold now.
+    pub fn contents(&'h self, tables: Vec<Item<'h>>) -> Contents<'h> {
+        let upvalues =
+            self.objects(layout::UPVALUE).into_iter().map(|it| Upvalue(unsafe { it.value_.gc }.cast(), self));
+        Contents {
+            tables: tables.into_iter().map(|table| (table, table.entries())).collect(),
+            upvalues: upvalues.map(|upvalue| (upvalue, upvalue.get())).collect(),
+        }
+    }
+
+    /// The calls that are under way in every coroutine, each with that coroutine's stamp.
+    fn calls(&'h self) -> Vec<(u64, *mut layout::CallInfo)> {
+        let threads = self.objects(layout::THREAD).into_iter();
+        let calls = threads.flat_map(|thread| unsafe {
+            let stamp = identity(*stamp(layout::block(thread)));
+            layout::lua_calls(thread.value_.gc.cast()).map(move |call| (stamp, call))
+        });
+        calls.collect()
+    }
+
+    /// The functions that coroutines wait inside, each with its coroutine's stamp.
+    pub fn waiting_functions(&'h self) -> Vec<(u64, Item<'h>)> {
+        self.calls()
+            .into_iter()
+            .map(|(thread, call)| (thread, Item(unsafe { *(*call).func }, self)))
+            .collect()
+    }
+
+    fn new_closure(&'h self, code: Code, upvalues: &[Upvalue]) -> Item<'h> {
+        let closure = unsafe { layout::object(luaF_newLclosure(self.lua.state, upvalues.len() as c_int)) };
+        self.fill(Item(closure, self), code, upvalues);
+        Item(closure, self)
+    }
+
+    fn fill(&self, closure: Item, code: Code, upvalues: &[Upvalue]) {
+        let slots = unsafe { layout::upvalue_slots(closure.0) };
+        assert!(std::ptr::eq(code.1, self.lua) && upvalues.iter().all(|it| std::ptr::eq(it.1.lua, self.lua)));
+        assert!(upvalues.len() == unsafe { layout::captures(code.0) }.len() && upvalues.len() <= slots.len());
+        slots.fill(std::ptr::null_mut());
+        slots.iter_mut().zip(upvalues).for_each(|(slot, upvalue)| *slot = upvalue.0);
+        unsafe { layout::set_prototype(closure.0, code.0) };
+    }
+
+    /// A closure cannot grow or become another. So it gets code of its own, whose one constant is the function to call.
+    fn forward(&'h self, closure: Item<'h>, target: Item<'h>) {
+        assert!(std::ptr::eq(target.1, self) && target.forwarded() != closure);
+        let chunk = self.lua.scope(|| {
+            self.lua.load("=retake", "return function(...) return ('')(...) end").map(|it| self.item(it))
+        });
+        let code = chunk.ok().and_then(Item::code).expect("it compiles").tree()[1];
+        unsafe {
+            layout::write((*code.0).k, target.0);
+            *stamp(code.0.cast()) |= FORWARDS;
+        }
+        self.fill(closure, code, &[]);
+    }
+
+    /// Changes what Lua functions do, for all that hold them.
+    pub fn upgrade(&'h self, upgrades: Vec<(Item<'h>, Upgrade<'h>)>) {
+        assert!(self.lua.machine.context.get().is_null(), "no script is running");
+        let mut calls = FxHashMap::<Item, Vec<_>>::default();
+        for (_, call) in self.calls() {
+            calls.entry(Item(unsafe { *(*call).func }, self)).or_default().push(call);
+        }
+        for (closure, upgrade) in upgrades {
+            assert!(std::ptr::eq(closure.1, self));
+            let (old, calls) =
+                (closure.code().expect("it is a Lua function"), calls.remove(&closure).unwrap_or_default());
+            let goes_on = matches!(upgrade, Upgrade::Code { code, is_same: true, .. } if calls.is_empty() || code.can_take_over_from(old));
+            let as_it_was =
+                (!goes_on && !calls.is_empty()).then(|| self.new_closure(old, &closure.upvalues()));
+            match upgrade {
+                Upgrade::Code { code, upvalues, .. }
+                    if upvalues.len() <= unsafe { layout::upvalue_slots(closure.0) }.len() =>
+                {
+                    self.fill(closure, code, &upvalues)
+                }
+                Upgrade::Code { code, upvalues, .. } => {
+                    self.forward(closure, self.new_closure(code, &upvalues))
+                }
+                Upgrade::Forward(target) => self.forward(closure, target),
+            }
+            let running = as_it_was.unwrap_or_else(|| closure.forwarded());
+            for call in calls {
+                unsafe {
+                    let done = (*call).savedpc.offset_from((*old.0).code);
+                    (*call).savedpc = (*layout::prototype(running.0)).code.offset(done);
+                    layout::write((*call).func, running.0);
+                }
+            }
+        }
+    }
+}

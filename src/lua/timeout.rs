@@ -1,0 +1,135 @@
+//! Stopping scripts that never end.
+//!
+//! A hook that is always on would double the cost of Lua. So `config.h` has Lua spend a unit of fuel at each jump, call
+//! and step of a pattern, and poll here when the fuel is gone. A poll reads the host's clock. No other thread is involved.
+
+use std::cell::Cell;
+
+use super::{Lua, Machine};
+
+/// Seconds that one tick's scripts may run.
+pub const TIME_LIMIT: u32 = 3;
+/// The fuel between two polls. A tick that is already slow gets less, since each of its steps may be slow.
+const FUEL: i32 = 1024;
+const FUEL_WHEN_SLOW: i32 = 32;
+pub(super) const FUEL_FOR_A_NATIVE: i32 = 16;
+const SLOW_SECONDS: f64 = 0.1;
+/// The most that the time between two polls counts for, so that a machine which has slept has used little.
+const LONGEST_INTERVAL: f64 = 1.0;
+/// A piece of the host's own work counts for a tenth of its time, and for no more than a tenth of `SLOW_SECONDS`. So no
+/// route is too slow, and a loop that asks for routes without end is still stopped.
+const HOST_WORK_SHARE: f64 = 0.1;
+
+/// Seconds since any fixed moment.
+pub type Clock = fn() -> f64;
+
+/// Why scripts are being unwound. Nothing that they do can catch it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Halt {
+    Asked,
+    Timeout,
+}
+
+#[derive(Default)]
+pub(super) struct Timeout {
+    /// With none, scripts may run for ever.
+    clock: Cell<Option<Clock>>,
+    /// The time of this tick's last poll.
+    polled_at: Cell<Option<f64>>,
+    /// The seconds that count against this tick's scripts.
+    used: Cell<f64>,
+    /// Whether the host has done work of its own since the last poll, and has not timed it.
+    has_host_work: Cell<bool>,
+}
+
+impl Timeout {
+    fn is_slow(&self) -> bool {
+        self.used.get() >= SLOW_SECONDS
+    }
+
+    /// Counts `share` of the time since the last poll, but of no more than `most` seconds.
+    fn count(&self, most: f64, share: f64) {
+        let Some(now) = self.clock.get().map(|clock| clock()) else { return };
+        let interval = self.polled_at.replace(Some(now)).map_or(0.0, |before| now - before);
+        self.used.update(|used| used + interval.min(most) * share);
+    }
+}
+
+impl Machine {
+    /// Refills the fuel, and halts scripts if their time is up.
+    #[cold]
+    pub(super) fn poll(&self) {
+        let timeout = &self.timeout;
+        timeout.count(if timeout.has_host_work.take() { SLOW_SECONDS } else { LONGEST_INTERVAL }, 1.0);
+        self.vm.fuel.set(if timeout.is_slow() { FUEL_WHEN_SLOW } else { FUEL });
+        if timeout.used.get() >= f64::from(TIME_LIMIT) {
+            self.halt.set(Some(Halt::Timeout));
+        }
+    }
+
+    /// The VM polls at its next step if this uses the fuel up.
+    #[inline(always)]
+    pub(super) fn spend(&self, fuel: i32) {
+        self.vm.fuel.update(|left| (left - fuel).max(0));
+    }
+}
+
+impl Lua {
+    /// Starts the time that scripts may run for.
+    #[inline]
+    pub fn start_timeout(&self, clock: Option<Clock>) {
+        let timeout = &self.machine.timeout;
+        timeout.clock.set(clock);
+        timeout.polled_at.set(None);
+        timeout.used.set(0.0);
+        self.machine.vm.fuel.set(FUEL);
+    }
+
+    /// Does work that runs no script, and whose time is hardly held against any.
+    #[inline]
+    pub fn without_timeout<T>(&self, work: impl FnOnce() -> T) -> T {
+        let timeout = &self.machine.timeout;
+        let is_timed = timeout.is_slow();
+        if is_timed {
+            timeout.count(LONGEST_INTERVAL, 1.0);
+        }
+        let outcome = work();
+        if is_timed {
+            timeout.count(SLOW_SECONDS, HOST_WORK_SHARE);
+        }
+        timeout.has_host_work.set(!is_timed);
+        outcome
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    thread_local! {
+        static NOW: Cell<f64> = const { Cell::new(0.0) };
+    }
+
+    /// The seconds until a loop is halted whose rounds take these seconds of script and of the host's own work.
+    fn seconds_until_halt(script: f64, host: f64) -> f64 {
+        let lua = Lua::new::<()>();
+        NOW.set(0.0);
+        lua.start_timeout(Some(|| NOW.get()));
+        while lua.halted().is_none() {
+            NOW.set(NOW.get() + script);
+            if host > 0.0 {
+                lua.without_timeout(|| NOW.set(NOW.get() + host));
+            }
+            lua.machine.poll();
+        }
+        NOW.get().round()
+    }
+
+    #[test]
+    fn the_hosts_own_work_counts_for_a_tenth_and_a_long_piece_of_it_or_a_sleep_for_less() {
+        assert_eq!(seconds_until_halt(0.01, 0.0), 3.0);
+        assert_eq!(seconds_until_halt(0.0, 0.01), 29.0);
+        assert!(seconds_until_halt(0.0, 10.0) > 2900.0);
+        assert_eq!(seconds_until_halt(3600.0, 0.0), 4.0 * 3600.0);
+    }
+}

@@ -1,0 +1,324 @@
+//! Running a behavior on an entity: its states and handlers.
+//!
+//! A behavior is a handle that holds its checked definition. A reload puts the new definition into the old
+//! handle, so it reaches every entity and every local that has one.
+
+use std::rc::Rc;
+
+use super::entity_tables::{EntityTables, Runner};
+use super::events;
+use crate::action::{ActionId, Reason};
+use crate::content::{Assets, did_you_mean};
+use crate::lua::{Lua, Number, Plain, PlainNumber, Site, Table, Value};
+use crate::script::scheduler::{Scheduler, TaskContext, Work};
+use crate::script::values::errors;
+use crate::script::values::errors::{Stop, misuse_with};
+use crate::script::work::{Activity, Callback, Role};
+use crate::script::{Host, scheduler};
+use crate::world::{EntityId, World};
+
+/// What a change of state that takes no time counts for against `TaskContext::spins_out`.
+const CHANGE_SPIN: u32 = 200;
+
+#[derive(Clone, Copy)]
+pub struct Behavior {
+    /// Seeds the random streams of the unnamed entities that have it.
+    pub identity: u64,
+}
+
+impl PlainNumber for Number<4> {
+    type Data = Behavior;
+}
+
+impl Plain for Behavior {
+    type Number = Number<4>;
+    const HOLDS: bool = true;
+}
+
+/// Pushes a part of a behavior's definition.
+pub fn part<'a>(behavior: Value<'a>, name: &str) -> Value<'a> {
+    behavior.held().table().map_or_else(|| behavior.lua.push_nil(), |definition| definition.get(name))
+}
+
+pub fn state_names(states: Option<Table>) -> Vec<String> {
+    let mut names = Vec::new();
+    if let Some(states) = states {
+        states.for_each(|name, _| names.extend(name.text()));
+    }
+    names
+}
+
+pub fn runner_of_living<'a>(
+    world: &World,
+    tables: &'a mut EntityTables,
+    id: EntityId,
+) -> Option<&'a mut Runner> {
+    let alive = world.entities.is_alive(id);
+    tables.record(id)?.runner.as_deref_mut().filter(|_| alive)
+}
+
+fn push_part<'a>(
+    world: &World,
+    tables: &mut EntityTables,
+    lua: &'a Lua,
+    id: EntityId,
+    name: &str,
+) -> Value<'a> {
+    part(lua.push_maybe(runner_of_living(world, tables, id), |runner| lua.push_ref(&runner.behavior)), name)
+}
+
+fn context_of(scheduler: &Scheduler, id: EntityId) -> TaskContext {
+    TaskContext { entity: Some(id), spin: scheduler.context().spin, ..TaskContext::default() }
+}
+
+/// Ends an entity's behavior and starts another, if one is given. Its defaults have been set.
+pub fn attach(host: &mut Host, lua: &Lua, id: EntityId, behavior: Option<Value>) -> Result<(), Stop> {
+    if let Some(old) = host.objects.entities.record(id).and_then(|record| record.runner.take()) {
+        host.objects.updaters.remove(id);
+        scheduler::end(host, lua, old.scope, Reason::Cancelled);
+    }
+    let Some(behavior) = behavior.filter(|_| host.world.entities.is_alive(id)) else { return Ok(()) };
+    let identity = behavior.plain::<Behavior>().map_or(0, |it| it.identity);
+    host.world.stream_as(id, &identity.to_le_bytes());
+    let owner = host.objects.entities.scope_of(&mut host.scheduler, id)?;
+    let scope = host.scheduler.start(Some(owner), Work::Scope)?;
+    // A `state` that it was given before it had a behavior is the one to begin in.
+    let table = host.objects.entities.push(lua, id).table().expect("a living entity has its table");
+    let first = table.get("state").given().unwrap_or_else(|| part(behavior, "initial"));
+    let first = first.called("state").maybe(|name| known_state(behavior, &name.text()?))?;
+    table.set("state", lua.push_nil());
+    let new =
+        Runner { behavior: behavior.keep(), scope, handlers: None, state: first, visit: None, update: None };
+    host.objects.entities.record(id).expect("it is alive").runner = Some(Box::new(new));
+    bind(host, lua, id)?;
+    if part(behavior, "start").is_function() {
+        table.0.push();
+        scheduler::run_task(host, lua, Some(scope), context_of(&host.scheduler, id), Role::Plain, 1)?;
+    }
+    match runner_of_living(&host.world, &mut host.objects.entities, id) {
+        Some(Runner { visit: None, scope: own, .. }) if *own == scope => restart_state(host, lua, id, false),
+        _ => Ok(()),
+    }
+}
+
+/// Takes up the handlers and the `update` of the definition as it is now.
+pub fn bind(host: &mut Host, lua: &Lua, id: EntityId) -> Result<(), Stop> {
+    let (update, on) = (
+        push_part(&host.world, &mut host.objects.entities, lua, id, "update").given(),
+        push_part(&host.world, &mut host.objects.entities, lua, id, "on").table(),
+    );
+    let Some(runner) = runner_of_living(&host.world, &mut host.objects.entities, id) else { return Ok(()) };
+    let (scope, old) = (runner.scope, runner.handlers.take());
+    runner.update = update.map(Value::keep);
+    host.objects.updaters.remove(id);
+    if update.is_some() {
+        host.objects.updaters.add(id);
+    }
+    if let Some(old) = old {
+        scheduler::end(host, lua, old, Reason::Cancelled);
+    }
+    let Some(on) = on else { return Ok(()) };
+    let handlers = host.scheduler.start(Some(scope), Work::Scope)?;
+    if let Some(runner) = runner_of_living(&host.world, &mut host.objects.entities, id) {
+        runner.handlers = Some(handlers);
+    }
+    on.each(|name, handler| {
+        events::listen(host, Some(handlers), Some(id), &name.text().unwrap_or_default(), Some(handler))
+            .map(drop)
+    })
+}
+
+pub fn known_state(behavior: Value, name: &str) -> Result<Rc<str>, Stop> {
+    behavior.lua.scope(|| match part(behavior, "states").table() {
+        Some(states) if states.get(name).is_function() => Ok(name.into()),
+        states => {
+            let help = did_you_mean(name, "states", state_names(states));
+            Err(misuse_with(format!("has no state \"{name}\""), help).about("the behavior"))
+        }
+    })
+}
+
+pub fn set_state(host: &mut Host, lua: &Lua, id: EntityId, name: &str) -> Result<(), Stop> {
+    let Some(behavior) = runner_of_living(&host.world, &mut host.objects.entities, id)
+        .map(|runner| lua.push_ref(&runner.behavior))
+    else {
+        return Ok(());
+    };
+    let name = known_state(behavior, name)?;
+    if let Some(runner) = runner_of_living(&host.world, &mut host.objects.entities, id) {
+        runner.state = Some(name.clone());
+    }
+    // Code of the old state runs on to its next wait, and the new state starts after that.
+    let visit = runner_of_living(&host.world, &mut host.objects.entities, id).and_then(|runner| runner.visit);
+    let inside = |action: ActionId| {
+        std::iter::successors(Some(action), |it| host.scheduler.actions().get(*it)?.owner())
+            .any(|it| Some(it) == visit)
+    };
+    let from_inside = host.scheduler.frames().iter().filter_map(|frame| frame.action).any(inside);
+    restart_state(host, lua, id, from_inside)
+}
+
+pub fn leave_state(host: &mut Host, lua: &Lua, id: EntityId) {
+    if let Some(visit) =
+        runner_of_living(&host.world, &mut host.objects.entities, id).and_then(|runner| runner.visit.take())
+    {
+        scheduler::end(host, lua, visit, Reason::Cancelled);
+    }
+}
+
+/// Begins a new visit to the entity's state: now, or once the running code has given way.
+pub fn restart_state(host: &mut Host, lua: &Lua, id: EntityId, later: bool) -> Result<(), Stop> {
+    leave_state(host, lua, id);
+    let context = context_of(&host.scheduler, id);
+    match new_visit(&mut host.scheduler, &host.world, &mut host.objects.entities, id)? {
+        Some(visit) if later => enter_soon(&mut host.scheduler, &mut host.world, id, visit, context, true),
+        Some(visit) => run_state(host, lua, id, visit, context)?,
+        None => {}
+    }
+    Ok(())
+}
+
+fn new_visit(
+    scheduler: &mut Scheduler,
+    world: &World,
+    tables: &mut EntityTables,
+    id: EntityId,
+) -> Result<Option<ActionId>, Stop> {
+    let rests = tables.record(id).is_none_or(|record| record.resting > 0);
+    let wanted = runner_of_living(world, tables, id)
+        .filter(|runner| runner.state.is_some() && runner.visit.is_none() && !rests);
+    let Some(scope) = wanted.map(|runner| runner.scope) else { return Ok(None) };
+    let visit = scheduler.start(Some(scope), Work::Scope)?;
+    if let Some(runner) = runner_of_living(world, tables, id) {
+        runner.visit = Some(visit);
+    }
+    Ok(Some(visit))
+}
+
+pub fn enter_after_rest(
+    scheduler: &mut Scheduler,
+    world: &mut World,
+    tables: &mut EntityTables,
+    id: EntityId,
+) {
+    if let Ok(Some(visit)) = new_visit(scheduler, world, tables, id) {
+        enter_soon(scheduler, world, id, visit, context_of(scheduler, id), false);
+    }
+}
+
+fn enter_soon(
+    scheduler: &mut Scheduler,
+    world: &mut World,
+    entity: EntityId,
+    visit: ActionId,
+    mut context: TaskContext,
+    instant: bool,
+) {
+    let is_held = context.spins_out(world.tick, if instant { CHANGE_SPIN } else { 1 });
+    scheduler.call_back(Callback::EnterState(entity, visit), visit, context, is_held);
+}
+
+pub fn run_state(
+    host: &mut Host,
+    lua: &Lua,
+    id: EntityId,
+    visit: ActionId,
+    context: TaskContext,
+) -> Result<(), Stop> {
+    if host.world.still
+        && host.scheduler.frames().is_empty()
+        && !host.world.entities.is_on_hud(id)
+        && host.scheduler.actions().is_running(visit)
+    {
+        host.scheduler.call_back(Callback::EnterState(id, visit), visit, context, true);
+        return Ok(());
+    }
+    // Running again is not leaving: its move, tweens and speech go on. All else ends, or it would pile up.
+    let piles_up = |owned: &ActionId| host.scheduler.activity(*owned).is_none_or(Activity::is_open_ended);
+    let leftovers: Vec<ActionId> = host.scheduler.actions().owned_by(visit).filter(piles_up).collect();
+    for owned in leftovers {
+        scheduler::end(host, lua, owned, Reason::Cancelled);
+    }
+    let Some(name) = runner_of_living(&host.world, &mut host.objects.entities, id)
+        .filter(|runner| runner.visit == Some(visit))
+        .and_then(|it| it.state.clone())
+    else {
+        return Ok(());
+    };
+    lua.scope(|| {
+        push_part(&host.world, &mut host.objects.entities, lua, id, "states")
+            .table()
+            .map(|states| states.get(&name));
+        host.objects.entities.push(lua, id);
+        scheduler::run_task(
+            host,
+            lua,
+            Some(visit),
+            context,
+            Role::State(id, host.world.elapsed() - host.scheduler.left()),
+            1,
+        )
+    })
+}
+
+pub fn state_returned(
+    host: &mut Host,
+    lua: &Lua,
+    task: ActionId,
+    id: EntityId,
+    began: f64,
+    context: TaskContext,
+    next: Value,
+) {
+    let instant = host.world.elapsed() - host.scheduler.left() <= began;
+    scheduler::end(host, lua, task, Reason::Done);
+    let Some((name, Some(visit))) = runner_of_living(&host.world, &mut host.objects.entities, id)
+        .map(|runner| (runner.state.clone(), runner.visit))
+    else {
+        return;
+    };
+    // `return host:move_to(…):wait()` returns a flag, which names no state.
+    if next.is_nil() || next.flag().is_some() {
+        return match instant {
+            true => host.scheduler.call_back(Callback::EnterState(id, visit), visit, context, true),
+            false => enter_soon(&mut host.scheduler, &mut host.world, id, visit, context, false),
+        };
+    }
+    let behavior = lua.push_maybe(runner_of_living(&host.world, &mut host.objects.entities, id), |runner| {
+        lua.push_ref(&runner.behavior)
+    });
+    let named = next
+        .text()
+        .ok_or_else(|| next.called("").expected("to return a state's name or nothing").about("a state"));
+    match named.and_then(|next| known_state(behavior, &next)) {
+        Ok(next) => {
+            if let Some(runner) = runner_of_living(&host.world, &mut host.objects.entities, id) {
+                runner.state = Some(next.clone());
+            }
+            leave_state(host, lua, id);
+            if let Ok(Some(visit)) =
+                new_visit(&mut host.scheduler, &host.world, &mut host.objects.entities, id)
+            {
+                enter_soon(&mut host.scheduler, &mut host.world, id, visit, context, instant);
+            }
+        }
+        Err(stop) => {
+            let state = part(behavior, "states").table().zip(name).map(|(states, name)| states.get(&name));
+            let site = state
+                .and_then(|state| line_that_returns(&host.assets, state, &next.text().unwrap_or_default()));
+            errors::push(lua, "", stop);
+            host.fail(lua, site);
+        }
+    }
+}
+
+/// A function that has returned has no line any more, so the name that it returned is looked for in its text.
+fn line_that_returns(assets: &Assets, function: Value, name: &str) -> Option<Site> {
+    let (file, first, last) = function.definition()?;
+    let text = assets.files.text(&file).ok()?;
+    let lines = || (1..).zip(text.lines()).filter(|(line, _)| (first..=last).contains(line));
+    let names_it = |row: &str| ['"', '\''].iter().any(|quote| row.contains(&format!("{quote}{name}{quote}")));
+    let found =
+        lines().find(|(_, row)| names_it(row)).or_else(|| lines().find(|(_, row)| row.contains("return")));
+    Some(Site { line: found.map_or(first, |(line, _)| line), file })
+}

@@ -1,0 +1,115 @@
+//! Code from the console: a task that is part of the game, and an expression whose value is wanted as JSON.
+
+use glam::DVec2;
+use serde_json::{Map, Value as Json, json};
+
+use super::Field;
+use crate::content::Problem;
+use crate::lua::{Lua, Site, Table, Value};
+use crate::script::scheduler::{CallFrame, TaskContext};
+use crate::script::values::errors;
+use crate::script::values::read::describe;
+use crate::script::work::Role;
+use crate::script::{Exit, Host, scheduler};
+
+const CHUNK: &str = "=console";
+const MOST_VALUES: usize = 1_000_000;
+const DEEPEST: usize = 100;
+
+/// Takes off the place in the console's own line, which says nothing.
+fn without_place(text: &str) -> &str {
+    text.strip_prefix("console:1: ").unwrap_or(text)
+}
+
+/// Starts a task of the scene. Like a key's handler, it goes on in a paused game.
+pub fn run_command(host: &mut Host, lua: &Lua, code: &str) {
+    lua.scope(|| {
+        let context = TaskContext { input: true, ..TaskContext::default() };
+        match lua.load(CHUNK, code) {
+            Ok(_) => scheduler::run_task(host, lua, None, context, Role::Command, 0)
+                .unwrap_or_else(|stop| host.fail_with(lua, stop)),
+            Err(_) => command_failed(host, lua, None),
+        }
+    });
+}
+
+/// Warns of the error on top of the stack.
+pub fn command_failed(host: &mut Host, lua: &Lua, site: Option<Site>) {
+    let problem = host.problem(without_place(&errors::text_of(lua.last())), site);
+    let message = format!("code from the console stopped: {}", problem.message);
+    host.services.warn(Problem { message, ..problem.clone() });
+    host.objects.failed_command = Some(problem);
+}
+
+pub fn take_failed_command(host: &mut Host) -> Option<Problem> {
+    host.objects.failed_command.take()
+}
+
+/// The value of an expression. It may change anything, so it is for a copy.
+pub fn evaluate(host: &mut Host, lua: &Lua, expression: &str) -> Result<Json, Problem> {
+    host.exit = None;
+    lua.end_halt();
+    lua.start_timeout(host.services.clock);
+    lua.scope(|| {
+        let value = lua.load(CHUNK, &format!("return {expression}"));
+        let value = value.map_err(|error| Problem::new(without_place(&error)))?;
+        let frame = CallFrame::new(None, TaskContext::default(), Some("an expression"));
+        match (scheduler::call_in(host, lua, frame, 0), host.exit.take()) {
+            (_, Some(Exit::Fault(problem))) => Err(problem),
+            (_, Some(_)) => Err(Problem::new("an expression cannot end the scene").advise("use ! for that.")),
+            (Err(_), None) => Err(host.problem(without_place(&errors::text_of(lua.last())), None)),
+            (Ok(_), None) => Writer { host: host, open: Vec::new(), values: 0 }.json(value),
+        }
+    })
+}
+
+struct Writer<'a> {
+    host: &'a Host,
+    /// The stamps of the tables that are being written, outermost first.
+    open: Vec<Option<u64>>,
+    values: usize,
+}
+
+impl Writer<'_> {
+    /// What JSON has no form for is described in a string.
+    fn json(&mut self, value: Value) -> Result<Json, Problem> {
+        self.values += 1;
+        if self.values > MOST_VALUES || self.open.len() > DEEPEST {
+            let problem =
+                format!("the result has more than {MOST_VALUES} values, or nests more than {DEEPEST} deep");
+            return Err(Problem::new(problem).advise("ask for a part of it."));
+        }
+        if let Some(table) = value.table().filter(|_| !self.open.contains(&value.stamp())) {
+            self.open.push(value.stamp());
+            let json = value.lua.scope(|| self.table(table));
+            self.open.pop();
+            return json;
+        }
+        let number = || value.number().filter(|number| number.is_finite()).map(Json::from);
+        let point = || value.plain::<DVec2>().map(|point| json!([point.x, point.y]));
+        let plain = value.integer().map(Json::from).or_else(number).or_else(point);
+        let plain = plain.or_else(|| value.flag().map(Json::from)).or_else(|| value.text().map(Json::from));
+        Ok(plain.unwrap_or_else(|| if value.is_nil() { Json::Null } else { describe(value).into() }))
+    }
+
+    /// A list, or else an object. An entity has the fields that the inspector shows, and inside a table only its name and place.
+    fn table(&mut self, table: Table) -> Result<Json, Problem> {
+        let (lua, mut fields, mut is_list) = (table.0.lua, Map::new(), table.0.entity().is_none());
+        if let Some(id) = table.0.entity() {
+            let is_whole = self.open.len() == 1;
+            let shown = if is_whole { Field::INSPECTED } else { &[Field::Name, Field::Pos] };
+            for field in shown {
+                fields.insert(field.name().to_owned(), self.json(field.push(self.host, lua, id))?);
+            }
+            if !is_whole {
+                return Ok(fields.into());
+            }
+        }
+        table.each(|key, value| {
+            is_list &= key.integer() == Some(fields.len() as i64 + 1);
+            let name = key.text().unwrap_or_else(|| describe(key));
+            self.json(value).map(|json| drop(fields.insert(name, json)))
+        })?;
+        Ok(if is_list { fields.into_values().collect() } else { fields.into() })
+    }
+}

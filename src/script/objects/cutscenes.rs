@@ -1,0 +1,127 @@
+//! Playing a cutscene: resting its actors, and giving everything back when it ends.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+
+use super::{behaviors, moves};
+use crate::action::{ActionId, Reason};
+use crate::lua::{Lua, Number, Plain, PlainNumber};
+use crate::script::scheduler::TaskContext;
+use crate::script::values::errors::Stop;
+use crate::script::work::Role;
+use crate::script::{Host, Journal, scheduler};
+use crate::world::{EntityId, Manner, Staging, Track};
+
+/// A handle that holds the function. A reload puts the new one into the old handle.
+#[derive(Clone, Copy)]
+pub struct Cutscene(pub Manner);
+
+impl PlainNumber for Number<5> {
+    type Data = Cutscene;
+}
+
+impl Plain for Cutscene {
+    type Number = Number<5>;
+    const HOLDS: bool = true;
+}
+
+#[derive(Clone)]
+struct Playing {
+    /// Its place in `showings`.
+    showing: usize,
+    actors: Vec<EntityId>,
+    track: Option<Track>,
+}
+
+/// One playing of a cutscene in this scene.
+#[derive(Clone)]
+pub struct Showing {
+    /// The file that returns it, if one does.
+    pub file: Option<String>,
+    pub began: u64,
+    pub is_inside_another: bool,
+    pub is_over: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Cutscenes {
+    pub showings: Vec<Showing>,
+    /// Those that are playing, by their tasks.
+    playing: BTreeMap<ActionId, Playing>,
+}
+
+impl Cutscenes {
+    pub fn showings(&self) -> &[Showing] {
+        &self.showings
+    }
+}
+
+/// Plays the cutscene that is the first argument, with the others, and pushes its handle.
+pub fn play(host: &mut Host, lua: &Lua, Cutscene(manner): Cutscene) -> Result<(), Stop> {
+    let count = lua.top();
+    let mut actors: Vec<EntityId> = (2..=count).filter_map(|index| lua.arg(index).entity()).collect();
+    actors.retain(|id| host.world.entities.is_alive(*id));
+    let playing = Playing {
+        showing: host.objects.cutscenes.showings().len(),
+        actors: actors.clone(),
+        track: host.world.camera.track,
+    };
+    let (outer, own) =
+        (host.scheduler.context().part_of.cutscene, host.objects.cutscenes.showings.len() as u32);
+    let outer = outer.filter(|number| !host.objects.cutscenes.showings()[number.get() as usize - 1].is_over);
+    let number = outer.unwrap_or(NonZeroU32::MIN.saturating_add(own));
+    if let Some(journal) =
+        host.services.journal.as_mut().filter(|it| it.began == host.world.tick && outer.is_none())
+    {
+        **journal = Journal { showing: Some(number.get()), ..Journal::new(journal.began) };
+    }
+    let mut context = TaskContext { entity: None, test: false, ..host.scheduler.context() };
+    context.part_of.cutscene = Some(number);
+    let id = host.scheduler.new_task(None, context, Role::Cutscene)?;
+    host.world.cutscenes.push(Staging { action: id, manner, actors: actors.clone() });
+    host.world.camera.left_at = Some(host.world.entities.place(host.world.camera.id).pos);
+    host.objects.cutscenes.playing.insert(id, playing);
+    let file = host.objects.modules.file_returning(lua.arg(1));
+    host.objects.cutscenes.showings.push(Showing {
+        file,
+        began: host.world.tick,
+        is_inside_another: outer.is_some(),
+        is_over: false,
+    });
+    host.scheduler.push_handle(lua, id);
+    for actor in actors {
+        if let Some(actor) = host.objects.entities.record(actor) {
+            actor.resting += 1;
+        }
+        behaviors::leave_state(host, lua, actor);
+        moves::end_move(host, lua, actor, Reason::Cancelled);
+        host.world.rest_body(actor);
+    }
+    lua.arg(1).held();
+    (2..=count).for_each(|index| _ = lua.arg(index).push());
+    scheduler::resume(host, lua, id, count);
+    Ok(())
+}
+
+pub fn cutscene_ended(host: &mut Host, id: ActionId) {
+    host.world.cutscenes.retain(|cutscene| cutscene.action != id);
+    let Some(playing) = host.objects.cutscenes.playing.remove(&id) else { return };
+    host.objects.cutscenes.showings[playing.showing].is_over = true;
+    host.objects.skips.end(id);
+    if playing.track.is_some() {
+        host.world.camera.track = playing.track;
+        if let Some((action, _)) = host.world.move_of(host.world.camera.id) {
+            host.scheduler.expect_end(crate::action::Ending {
+                action,
+                reason: Reason::Interrupted,
+                left: host.scheduler.left(),
+            });
+        }
+    }
+    for id in playing.actors {
+        if let Some(actor) = host.objects.entities.record(id) {
+            actor.resting -= 1;
+        }
+        behaviors::enter_after_rest(&mut host.scheduler, &mut host.world, &mut host.objects.entities, id);
+    }
+}

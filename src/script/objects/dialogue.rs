@@ -1,0 +1,200 @@
+//! Starting lines and choices, in the scene's style and the player's language.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::rc::Rc;
+
+use super::modules::Modules;
+use super::{drawings, moves, warnings};
+use crate::action::Reason;
+use crate::content::{Assets, Catalog, Problem};
+use crate::lua::{Lua, Value};
+use crate::script::Host;
+use crate::script::scheduler::{Outcome, Work};
+use crate::script::values::errors::Stop;
+use crate::script::work::Activity;
+use crate::world::{Choice, CueId, Line, Offer, Show, Style, Words, World};
+
+/// So many of the texts that scripts have translated themselves are known by their sources.
+const RECALLED: usize = 256;
+
+#[derive(Clone, Default)]
+pub struct Dialogue {
+    pub style: Rc<Style>,
+    /// That of the language, once it has been looked for.
+    catalog: Option<Option<Rc<Catalog>>>,
+    translated: VecDeque<Words>,
+    /// The results of choices whose time runs out.
+    defaults: BTreeMap<CueId, Outcome>,
+}
+
+/// Puts a value in place of each `{name}` that has one. What is put in is not looked at again.
+fn fill(text: &str, values: &BTreeMap<String, Rc<str>>) -> String {
+    let mut parts = text.split('{');
+    let mut filled = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        match part.split_once('}').and_then(|(name, rest)| Some((values.get(name)?, rest))) {
+            Some((value, rest)) => filled.extend([value, rest]),
+            None => filled.extend(["{", part]),
+        }
+        if filled.len() > 1 << 20 {
+            break;
+        }
+    }
+    filled
+}
+
+impl Dialogue {
+    pub fn style(&self) -> &Rc<Style> {
+        &self.style
+    }
+
+    pub fn set_style(&mut self, modules: &mut Modules, style: Rc<Style>) {
+        modules.note_effect();
+        self.style = style;
+    }
+
+    fn look_up(&mut self, world: &World, assets: &mut Assets, source: &Rc<str>) -> Result<Rc<str>, Problem> {
+        if let (None, Some(language)) = (&self.catalog, &world.lasting.language) {
+            self.catalog = Some(assets.catalog(language)?);
+        }
+        let catalog = self.catalog.as_ref().and_then(Option::as_ref);
+        Ok(catalog.and_then(|it| it.get(source)).map_or_else(|| source.clone(), Rc::from))
+    }
+
+    pub fn words(&mut self, world: &World, assets: &mut Assets, given: Rc<str>) -> Result<Words, Problem> {
+        match self.translated.iter().rfind(|words| words.text == given) {
+            Some(known) => Ok(known.clone()),
+            None => Ok(Words { text: self.look_up(world, assets, &given)?, source: given }),
+        }
+    }
+
+    pub fn translate(
+        &mut self,
+        world: &World,
+        assets: &mut Assets,
+        given: Rc<str>,
+        values: &BTreeMap<String, Rc<str>>,
+    ) -> Result<Rc<str>, Problem> {
+        let [source, text] =
+            [&given, &self.look_up(world, assets, &given)?].map(|it| Rc::<str>::from(fill(it, values)));
+        let translated = &mut self.translated;
+        if source != text && translated.iter().all(|known| known.text != text) {
+            translated.drain(..translated.len().saturating_sub(RECALLED - 1));
+            translated.push_back(Words { source, text: text.clone() });
+        }
+        Ok(text)
+    }
+
+    /// What a cue that has ended gives.
+    pub fn outcome_of_cue(&mut self, cue: CueId, outcome: Outcome) -> Outcome {
+        let default = self.defaults.remove(&cue);
+        default.filter(|_| outcome.reason == Reason::Done && outcome.values.is_empty()).unwrap_or(outcome)
+    }
+}
+
+/// What is on screen changes with it.
+pub fn set_language(host: &mut Host, lua: &Lua, language: Option<String>) -> Result<(), Problem> {
+    let catalog = language.as_ref().map(|it| host.assets.catalog(it)).transpose()?.flatten();
+    if let Some(name) = language.as_ref().filter(|name| catalog.is_none() && !name.starts_with("en")) {
+        let file = format!("{}languages/{name}.po", host.assets.files.layout().assets());
+        let problem = Problem::new(format!("there is no {file}, so texts stay as they are"));
+        warnings::warn(host, lua, file, || {
+            problem.advise("`retake strings` prints a template. For the scripts' own language, set nil.")
+        });
+    }
+    host.objects.modules.note_effect();
+    if std::mem::replace(&mut host.world.lasting.language, language) == host.world.lasting.language {
+        return Ok(());
+    }
+    let retranslate = |words: &mut Words| {
+        let text = catalog.as_ref().and_then(|it| it.get(&words.source));
+        words.text = text.map_or_else(|| words.source.clone(), Rc::from);
+    };
+    let screen = host.world.size;
+    for show in host.world.cues.shows_mut() {
+        match show {
+            Show::Speech(line) => line.name.iter_mut().chain([&mut line.words]).for_each(retranslate),
+            Show::Choice(choice) => {
+                choice.options.iter_mut().for_each(|option| retranslate(&mut option.words));
+                if !choice.is_drawn {
+                    choice.lay_out(screen, &host.assets.measure_with(&choice.style.fonts));
+                }
+            }
+            _ => {}
+        }
+    }
+    host.objects.dialogue.translated.clear();
+    host.objects.dialogue.catalog = Some(catalog);
+    host.objects.drawings.refresh_drawings(&mut host.world, lua);
+    Ok(())
+}
+
+/// Pushes its handle. With no `seconds`, it stays for as long as it takes to read.
+pub fn start_line(
+    host: &mut Host,
+    lua: &Lua,
+    mut line: Line,
+    seconds: Option<f64>,
+    options: Value,
+) -> Result<(), Stop> {
+    let (seconds, speaker) = (seconds.unwrap_or_else(|| line.reading_time()), line.speaker);
+    line.prompt = (host.scheduler.context().part_of.cutscene.is_some() || seconds.is_infinite())
+        .then(|| host.world.cues.next_prompt());
+    if !line.is_drawn {
+        for words in line.name.iter().chain([&line.words]) {
+            host.objects.missing_glyphs.check_letters(
+                &host.assets,
+                &mut host.services,
+                || lua.site(),
+                &words.text,
+                &line.style.fonts,
+            );
+        }
+    }
+    let action = moves::cue_on(host, lua, speaker, Show::Speech(Box::new(line)), seconds)?;
+    action.map_or(Ok(()), |action| drawings::start_drawing(host, lua, action, options))
+}
+
+/// Pushes its handle. Its result is `default` if its seconds run out.
+pub fn start_choice(
+    host: &mut Host,
+    lua: &Lua,
+    options: Vec<Offer>,
+    seconds: f64,
+    default: Value,
+) -> Result<(), Stop> {
+    let is_lifted =
+        host.world.cues.iter().any(|(_, it)| matches!(&it.show, Show::Speech(line) if line.is_at_the_foot()));
+    let (prompt, style, is_drawn) = (
+        host.world.cues.next_prompt(),
+        host.objects.dialogue.style().clone(),
+        host.objects.drawings.draws_choices(),
+    );
+    let mut choice = Choice { options, prompt, style, is_drawn, is_lifted, text_size: 0.0, marked: None };
+    if !is_drawn {
+        choice.lay_out(host.world.size, &host.assets.measure_with(&choice.style.fonts));
+        for option in &choice.options {
+            host.objects.missing_glyphs.check_letters(
+                &host.assets,
+                &mut host.services,
+                || lua.site(),
+                &option.words.text,
+                &choice.style.fonts,
+            );
+        }
+    }
+    let (owner, unanswered) = (host.scheduler.owner(), Outcome::just(default));
+    // It is not over before its result is known.
+    let action = moves::start_cue(
+        host,
+        lua,
+        owner,
+        Show::Choice(Box::new(choice)),
+        seconds.max(1e-8),
+        host.world.paused,
+    )?;
+    if let Some(&mut Work::Activity(Activity::Cue(cue))) = host.scheduler.work(action) {
+        host.objects.dialogue.defaults.insert(cue, unanswered);
+    }
+    drawings::start_drawing(host, lua, action, default)
+}

@@ -1,0 +1,172 @@
+//! Lines and choices that the game draws itself: a task for each, a table that tells it what to show, and what it spawns.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+use std::rc::Rc;
+
+use super::modules::Modules;
+use super::spawning;
+use crate::action::{ActionId, Reason};
+use crate::lua::{Lua, Ref, Table, Value};
+use crate::script::scheduler::{Scheduler, TaskContext, Work};
+use crate::script::values::errors::Stop;
+use crate::script::work::{Activity, PartOf, Role};
+use crate::script::{Host, scheduler};
+use crate::world::{Cue, CueId, EntityId, Show, World};
+
+#[derive(Clone)]
+struct Drawing {
+    cue: CueId,
+    /// Owns its task, and all that this starts.
+    scope: ActionId,
+    live: Ref,
+    /// The texts that the table was last given.
+    texts: Vec<Rc<str>>,
+    spawned: Vec<EntityId>,
+}
+
+#[derive(Clone, Default)]
+pub struct Drawings {
+    pub line: Option<Ref>,
+    pub choice: Option<Ref>,
+    /// By the numbers that their tasks carry.
+    all: BTreeMap<NonZeroU32, Drawing>,
+    numbers: BTreeMap<CueId, NonZeroU32>,
+    started: u32,
+}
+
+impl Drawings {
+    pub fn draws_lines(&self) -> bool {
+        self.line.is_some()
+    }
+
+    pub fn draws_choices(&self) -> bool {
+        self.choice.is_some()
+    }
+
+    /// The functions that draw a line and a choice.
+    pub fn drawers(&mut self, modules: &mut Modules) -> [&mut Option<Ref>; 2] {
+        modules.note_effect();
+        let Drawings { line, choice, .. } = self;
+        [line, choice]
+    }
+
+    /// Brings each table up to date.
+    pub fn refresh_drawings(&mut self, world: &mut World, lua: &Lua) {
+        if !self.all.is_empty() {
+            for number in Vec::from_iter(self.all.keys().copied()) {
+                self.refresh_drawing(world, lua, number);
+            }
+        }
+    }
+
+    fn refresh_drawing(&mut self, world: &mut World, lua: &Lua, number: NonZeroU32) {
+        let Some(Drawing { cue, live, texts, .. }) = self.all.get_mut(&number) else {
+            return;
+        };
+        let Some(cue) = world.cues.get(*cue) else { return };
+        lua.scope(|| {
+            let live = lua.push_ref(live).table().expect("it is made a table");
+            match &cue.show {
+                Show::Speech(line) => {
+                    if texts.first() != Some(&line.words.text) {
+                        *texts = vec![line.words.text.clone()];
+                        live.set("text", lua.push_text(&*line.words.text));
+                    }
+                    live.set("shown", lua.push_text(line.shown(cue.elapsed)));
+                }
+                Show::Choice(choice) => {
+                    let highlighted = choice.highlighted(world).map(|option| option.position.into());
+                    live.set(
+                        "highlighted",
+                        lua.push_maybe(highlighted, |position| lua.push_integer(position)),
+                    );
+                    let now = || choice.options.iter().map(|option| &option.words.text);
+                    let Some(list) = live.get("options").table().filter(|_| !texts.iter().eq(now())) else {
+                        return;
+                    };
+                    *texts = now().cloned().collect();
+                    for (place, option) in (1..).zip(&choice.options) {
+                        lua.scope(|| {
+                            let entry = list.item(place).table().unwrap_or_else(|| lua.push_table());
+                            entry.set("text", lua.push_text(&*option.words.text));
+                            entry.set("position", lua.push_integer(option.position.into()));
+                            list.set_item(place, entry.0);
+                        });
+                    }
+                }
+                _ => {}
+            }
+        });
+    }
+
+    /// The cue that a table tells of, while that lasts.
+    pub fn cue_drawn_from<'a>(&self, world: &'a mut World, live: Value) -> Option<&'a mut Cue> {
+        let is_its = |drawing: &&Drawing| live.lua.scope(|| live.lua.push_ref(&drawing.live).same_as(live));
+        world.cues.get_mut(self.all.values().find(is_its)?.cue)
+    }
+
+    /// Gives a new entity to the drawing that the running code belongs to, if there is one.
+    #[inline]
+    pub fn note_spawn(&mut self, scheduler: &Scheduler, world: &mut World, id: EntityId) {
+        let number = scheduler.frames().last().and_then(|frame| frame.context.part_of.drawing);
+        if let Some(Drawing { spawned, .. }) = number.and_then(|it| self.all.get_mut(&it)) {
+            if spawned.len() == spawned.capacity() {
+                spawned.retain(|id| world.entities.is_alive(*id));
+            }
+            spawned.push(id);
+            world.entities[id].art.edit().is_dialogue = true;
+        }
+    }
+}
+
+/// Starts the game's task for a line or a choice that has appeared, if it has one. `options` are a line's.
+pub fn start_drawing(host: &mut Host, lua: &Lua, action: ActionId, options: Value) -> Result<(), Stop> {
+    let Some(&mut Work::Activity(Activity::Cue(id))) = host.scheduler.work(action) else { return Ok(()) };
+    lua.scope(|| {
+        let Some((live, unpausable)) = push_call(host, lua, id, options) else { return Ok(()) };
+        let (scope, drawings) =
+            (host.scheduler.start(Some(action), Work::Scope)?, &mut host.objects.drawings);
+        let number = NonZeroU32::MIN.saturating_add(drawings.started);
+        drawings.started += 1;
+        drawings.numbers.insert(id, number);
+        drawings.all.insert(
+            number,
+            Drawing { cue: id, scope, live: live.0.keep(), texts: Vec::new(), spawned: Vec::new() },
+        );
+        host.objects.drawings.refresh_drawing(&mut host.world, lua, number);
+        let context = TaskContext {
+            part_of: PartOf { drawing: Some(number), ..PartOf::default() },
+            input: unpausable,
+            spin: host.scheduler.context().spin,
+            ..TaskContext::default()
+        };
+        scheduler::run_task(host, lua, Some(scope), context, Role::Plain, 1)
+    })
+}
+
+/// Pushes the game's function for a cue and a table for that. Returns the table, and whether the cue goes on in a pause.
+fn push_call<'a>(host: &Host, lua: &'a Lua, id: CueId, options: Value) -> Option<(Table<'a>, bool)> {
+    let (cue, Drawings { line, choice, .. }) = (host.world.cues.get(id)?, &host.objects.drawings);
+    lua.push_ref(if matches!(cue.show, Show::Choice(_)) { choice } else { line }.as_ref()?);
+    let live = lua.push_table();
+    lua.scope(|| match &cue.show {
+        Show::Speech(line) => {
+            live.set("who", lua.push_maybe(line.speaker, |id| host.objects.entities.push(lua, id)));
+            live.set("options", options.given().unwrap_or_else(|| lua.push_table().0));
+        }
+        _ => {
+            live.set("options", lua.push_table().0);
+            live.set("bind", host.push_bundled(lua, "bind"));
+        }
+    });
+    Some((live, cue.unpausable))
+}
+
+pub fn end_drawing(host: &mut Host, lua: &Lua, cue: CueId) {
+    let Some(number) = host.objects.drawings.numbers.remove(&cue) else { return };
+    scheduler::end(host, lua, host.objects.drawings.all[&number].scope, Reason::Cancelled);
+    for id in host.objects.drawings.all.remove(&number).into_iter().flat_map(|drawing| drawing.spawned) {
+        spawning::remove(host, lua, id);
+    }
+}

@@ -1,0 +1,199 @@
+//! What Lua adds to an entity: its table, and the actions that end when it is removed.
+
+use std::rc::Rc;
+
+use crate::action::ActionId;
+use crate::content::Problem;
+use crate::lua::{Charge, Lua, Ref, Table, Value};
+use crate::pages::Pages;
+use crate::script::scheduler::{Scheduler, Work};
+use crate::script::services::LastMove;
+use crate::script::values::errors::Stop;
+use crate::world::EntityId;
+
+#[derive(Clone)]
+pub struct EntityRecord {
+    id: EntityId,
+    /// Once it is removed, this is kept only until the "leave" events that name it have been sent.
+    pub table: Ref,
+    /// The task that spawned it.
+    spawner: Option<ActionId>,
+    pub runner: Option<Box<Runner>>,
+    /// How many cutscenes it rests for.
+    pub resting: u32,
+    pub last_move: Option<Box<LastMove>>,
+    pub(super) extras: Option<Box<Extras>>,
+}
+
+/// An entity's running behavior.
+#[derive(Clone)]
+pub struct Runner {
+    pub behavior: Ref,
+    /// Owns all that the behavior starts.
+    pub scope: ActionId,
+    /// Owns its handlers.
+    pub handlers: Option<ActionId>,
+    pub state: Option<Rc<str>>,
+    /// Owns all that this visit to the state starts.
+    pub visit: Option<ActionId>,
+    pub update: Option<Ref>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Extras {
+    /// Owns its behavior and its handlers' calls.
+    pub scope: Option<ActionId>,
+    /// The sleep at whose end it is removed.
+    pub lifetime: Option<ActionId>,
+    /// Actions that cannot go on without it. Some may have ended.
+    pub needed_by: Vec<ActionId>,
+    /// What its tiles, its past and its waypoints take up.
+    charges: Vec<(&'static str, Charge)>,
+    /// The very values that its rail and its motion were set to.
+    held: Vec<(&'static str, Ref)>,
+}
+
+impl EntityRecord {
+    pub fn boxed_size(&self) -> usize {
+        self.runner.as_ref().map_or(0, |_| size_of::<Runner>())
+            + self.last_move.as_ref().map_or(0, |_| 2 * size_of::<LastMove>())
+            + self.extras.as_ref().map_or(0, |_| 2 * size_of::<Extras>())
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct EntityTables {
+    /// By entity slot.
+    pub(super) records: Pages<Option<EntityRecord>>,
+    pub(super) removed: Vec<EntityId>,
+}
+
+impl EntityTables {
+    pub fn copy_size(&self) -> usize {
+        self.records.size() + self.records.iter().flatten().map(EntityRecord::boxed_size).sum::<usize>()
+    }
+
+    /// Who owns what the running code starts on an entity.
+    pub fn owner_on(&mut self, scheduler: &mut Scheduler, id: EntityId) -> Option<ActionId> {
+        let spawner = self.spawner_of(id);
+        if spawner.is_some() && spawner == scheduler.frames().last()?.action {
+            None
+        } else {
+            scheduler.owner()
+        }
+    }
+
+    #[inline]
+    pub fn record(&mut self, id: EntityId) -> Option<&mut EntityRecord> {
+        self.records.get_mut(id.slot())?.as_mut().filter(|record| record.id == id)
+    }
+
+    fn spawner_of(&mut self, id: EntityId) -> Option<ActionId> {
+        self.record(id)?.spawner
+    }
+
+    pub fn state_of(&self, id: EntityId) -> Option<&str> {
+        self.runner_of(id)?.state.as_deref()
+    }
+
+    pub fn behavior_of(&self, id: EntityId) -> Option<&Ref> {
+        Some(&self.runner_of(id)?.behavior)
+    }
+
+    fn runner_of(&self, id: EntityId) -> Option<&Runner> {
+        self.records.get(id.slot())?.as_ref()?.runner.as_deref()
+    }
+
+    /// An entity's table, unless it is long gone.
+    #[inline]
+    pub fn table_of(&mut self, id: EntityId) -> Option<&Ref> {
+        Some(&self.record(id)?.table)
+    }
+
+    /// Keeps the value that a field was set to, so that reading the field gives the same one back.
+    pub fn hold(&mut self, id: EntityId, field: &'static str, value: Option<Value>) {
+        if let Some(record) = self.record(id).filter(|record| value.is_some() || record.extras.is_some()) {
+            let held = &mut record.extras.get_or_insert_default().held;
+            held.retain(|(other, _)| *other != field);
+            held.extend(value.map(|value| (field, value.keep())));
+        }
+    }
+
+    pub fn push_held<'a>(&self, lua: &'a Lua, id: EntityId, field: &'static str) -> Option<Value<'a>> {
+        let record = self.records.get(id.slot())?.as_ref().filter(|record| record.id == id)?;
+        let (_, value) = record.extras.as_ref()?.held.iter().find(|(other, _)| *other == field)?;
+        Some(lua.push_ref(value))
+    }
+
+    /// Makes and pushes an entity's table.
+    pub fn adopt<'a>(&mut self, scheduler: &Scheduler, lua: &'a Lua, id: EntityId) -> Table<'a> {
+        let (table, spawner) =
+            (lua.push_table_with_id(id.bits()), scheduler.frames().last().and_then(|frame| frame.action));
+        let record = EntityRecord {
+            id,
+            table: table.0.keep(),
+            spawner,
+            runner: None,
+            resting: 0,
+            last_move: None,
+            extras: None,
+        };
+        self.records.set(id.slot(), Some(record));
+        table
+    }
+
+    /// Pushes an entity, or nil if it is long gone.
+    #[inline]
+    pub fn push<'a>(&self, lua: &'a Lua, id: EntityId) -> Value<'a> {
+        let record = self.records.get(id.slot()).and_then(Option::as_ref).filter(|record| record.id == id);
+        lua.push_maybe(record, |record| lua.push_ref(&record.table))
+    }
+
+    pub fn scope_of(&mut self, scheduler: &mut Scheduler, id: EntityId) -> Result<ActionId, Stop> {
+        if let Some(scope) = self.record(id).and_then(|record| record.extras.as_ref()?.scope) {
+            return Ok(scope);
+        }
+        let scope = scheduler.start(None, Work::Scope)?;
+        if let Some(record) = self.record(id) {
+            record.extras.get_or_insert_default().scope = Some(scope);
+        }
+        Ok(scope)
+    }
+
+    /// Counts what one part of an entity holds toward the scripts' memory, in place of what that part held before.
+    pub fn charge(&mut self, lua: &Lua, id: EntityId, part: &'static str, bytes: usize) -> Result<(), Stop> {
+        let Some(EntityRecord { extras, .. }) = self.record(id) else { return Ok(()) };
+        if let Some(extras) = extras {
+            extras.charges.retain(|(other, _)| *other != part);
+        }
+        if bytes > 1024 {
+            let charge = lua.charge(bytes).ok_or_else(|| Problem::new("not enough memory"))?;
+            extras.get_or_insert_default().charges.push((part, charge));
+        }
+        Ok(())
+    }
+
+    /// Makes an action end, as "removed", when this entity is.
+    pub fn needs(&mut self, scheduler: &Scheduler, action: ActionId, id: EntityId) {
+        if let Some(EntityRecord { extras, .. }) = self.records.get_mut(id.slot()).and_then(Option::as_mut) {
+            let needed_by = &mut extras.get_or_insert_default().needed_by;
+            if needed_by.len() == needed_by.capacity() {
+                needed_by.retain(|action| scheduler.actions().is_running(*action));
+                needed_by.reserve(needed_by.len());
+            }
+            needed_by.push(action);
+        }
+    }
+
+    /// Takes the entities that have been removed since the last call.
+    pub fn take_removed(&mut self) -> Vec<EntityId> {
+        std::mem::take(&mut self.removed)
+    }
+
+    /// Releases removed entities. Their fields stay for as long as a script holds them.
+    pub fn release(&mut self, removed: Vec<EntityId>) {
+        for id in removed {
+            self.records[id.slot()] = None;
+        }
+    }
+}

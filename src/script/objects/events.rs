@@ -1,0 +1,166 @@
+//! Handlers and `event`s, and sending to them from scripts, the player and the world.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use rustc_hash::FxHashMap;
+
+use crate::action::ActionId;
+use crate::content::Key;
+use crate::lua::{Lua, Value};
+use crate::script::scheduler::{Outcome, TaskContext, Work};
+use crate::script::values::errors::Stop;
+use crate::script::work::{Activity, Listener, PartOf, Role, Topic};
+use crate::script::{Host, scheduler};
+use crate::world::{EntityId, Happening, Notice, World};
+
+/// Each topic's listeners, by their serials.
+#[derive(Clone, Default)]
+pub struct Listeners(FxHashMap<Topic, BTreeMap<u64, ActionId>>);
+
+impl Listeners {
+    fn has(&self, on: Option<EntityId>, name: &str) -> bool {
+        self.0.contains_key(&(on, name.into()))
+    }
+
+    pub fn forget(&mut self, world: &mut World, Listener { topic, .. }: &Listener, serial: u64) {
+        if self.0.get_mut(topic).is_some_and(|all| all.remove(&serial).is_some() && all.is_empty()) {
+            self.0.remove(topic);
+            self.note_listeners(world, topic);
+        }
+    }
+
+    fn note_listeners(&self, world: &mut World, (on, name): &Topic) {
+        if let (Some(id), "enter" | "leave") = (*on, &**name) {
+            world.listen_for_overlaps(id, self.has(*on, "enter") || self.has(*on, "leave"));
+        }
+    }
+}
+
+pub fn listen(
+    host: &mut Host,
+    owner: Option<ActionId>,
+    on: Option<EntityId>,
+    name: &str,
+    handler: Option<Value>,
+) -> Result<ActionId, Stop> {
+    let topic: Topic = (on, name.into());
+    let id = host.scheduler.start(
+        owner,
+        Work::Activity(Activity::Listener(Box::new(Listener {
+            topic: topic.clone(),
+            handler: handler.map(Value::keep),
+        }))),
+    )?;
+    let serial = host.scheduler.serial(id);
+    host.objects.listeners.0.entry(topic.clone()).or_default().insert(serial, id);
+    if let Some(entity) = on {
+        host.objects.entities.needs(&host.scheduler, id, entity);
+    }
+    host.objects.listeners.note_listeners(&mut host.world, &topic);
+    Ok(id)
+}
+
+/// Sends an event with the values on the stack from `first` up. Handlers run now, with no time left over.
+pub fn emit(host: &mut Host, lua: &Lua, on: Option<EntityId>, name: &str, first: i32) -> Result<(), Stop> {
+    let Some(listeners) = host.objects.listeners.0.get(&(on, name.into())) else { return Ok(()) };
+    let (listeners, last): (Vec<ActionId>, i32) = (listeners.values().copied().collect(), lua.top());
+    let sender = host.scheduler.context();
+    let input = sender.input || host.scheduler.is_answering();
+    let (spin, part_of) = (sender.spin, PartOf { save: sender.part_of.save, ..PartOf::default() });
+    let context = TaskContext { entity: on, input, spin, part_of, ..TaskContext::default() };
+    let outcome = scheduler::with_no_time_left(host, |host| {
+        listeners.into_iter().try_for_each(|id| tell_listener(host, lua, id, context, first..=last))
+    });
+    lua.truncate(last);
+    outcome
+}
+
+/// `values` are places on the stack.
+fn tell_listener(
+    host: &mut Host,
+    lua: &Lua,
+    id: ActionId,
+    context: TaskContext,
+    values: RangeInclusive<i32>,
+) -> Result<(), Stop> {
+    let skipped = host.scheduler.is_held(id) || host.exit.is_some();
+    let Some(Work::Activity(Activity::Listener(listener))) = host.scheduler.work(id).filter(|_| !skipped)
+    else {
+        return Ok(());
+    };
+    let Some(handler) = &listener.handler else {
+        scheduler::end(host, lua, id, Outcome::done(lua, *values.start()));
+        return Ok(());
+    };
+    let function = lua.push_ref(handler).index();
+    let owner = context
+        .entity
+        .map(|entity| host.objects.entities.scope_of(&mut host.scheduler, entity))
+        .transpose()?;
+    if let Some(entity) = context.entity {
+        host.objects.entities.push(lua, entity);
+    }
+    values.for_each(|index| _ = lua.arg(index).push());
+    scheduler::while_answering(host, false, |host| {
+        scheduler::run_task(host, lua, owner, context, Role::Plain, lua.top() - function)
+    })
+}
+
+/// Sends an event from outside any script, with the values that `push` pushes.
+pub fn send(host: &mut Host, lua: &Lua, on: Option<EntityId>, name: &str, push: impl FnOnce(&Host)) {
+    lua.scope(|| {
+        let first = lua.top() + 1;
+        push(host);
+        emit(host, lua, on, name, first).unwrap_or_else(|stop| host.fail_with(lua, stop));
+    });
+}
+
+pub fn deliver_input(host: &mut Host, lua: &Lua, notices: Vec<Notice>) {
+    for notice in notices {
+        scheduler::while_answering(host, true, |host| deliver(host, lua, notice));
+    }
+}
+
+fn deliver(host: &mut Host, lua: &Lua, notice: Notice) {
+    match notice {
+        // An earlier handler in this tick may have started a cutscene.
+        Notice::Key(key) | Notice::Click { button: key, .. } if host.world.open_keys() & key.bit() == 0 => {}
+        Notice::Key(key) => send(host, lua, None, "key", |_| _ = lua.push_text(key.name())),
+        Notice::Click { button, screen, point } => {
+            let taker = host
+                .world
+                .under(screen, point)
+                .into_iter()
+                .find(|id| host.objects.listeners.has(Some(*id), "click"));
+            let point =
+                if taker.is_some_and(|id| host.world.entities.is_on_hud(id)) { screen } else { point };
+            let side = if button == Key::MOUSE_RIGHT { "right" } else { "left" };
+            send(host, lua, taker, "click", |_| _ = (lua.push_plain(point), lua.push_text(side)));
+        }
+        Notice::Answer { action, option } => lua.scope(|| {
+            let first =
+                lua.push_maybe((option > 0).then_some(option), |it| lua.push_integer(it.into())).index();
+            scheduler::end(host, lua, action, Outcome::done(lua, first));
+        }),
+        Notice::Skip => _ = host.objects.skips.skip(&host.world, None),
+    }
+}
+
+pub fn deliver_happenings(host: &mut Host, lua: &Lua) {
+    for (id, happening) in std::mem::take(&mut host.world.happenings) {
+        let (name, normal, other) = match happening {
+            Happening::Enter(other) if !host.world.entities.is_alive(other) => continue,
+            Happening::Enter(other) => ("enter", None, Some(other)),
+            Happening::Leave(other) => ("leave", None, Some(other)),
+            Happening::Wall(normal, other) => ("wall", Some(normal), other),
+            Happening::Crushed => ("crushed", None, None),
+        };
+        if !host.objects.listeners.0.is_empty() {
+            send(host, lua, Some(id), name, |host| {
+                normal.map(|normal| lua.push_plain(normal));
+                other.map(|other| host.objects.entities.push(lua, other));
+            });
+        }
+    }
+}

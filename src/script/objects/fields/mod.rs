@@ -1,0 +1,140 @@
+//! An entity's built-in fields: their names, reading and writing each, and filling a new entity's.
+
+pub mod fill;
+mod read;
+mod write;
+
+use glam::{BVec2, DVec2};
+
+use super::behaviors;
+use crate::lua::Value;
+use crate::script::Host;
+use crate::script::values::errors::Stop;
+use crate::script::values::read::Arg;
+use crate::world::{EntityId, NumberField, World};
+
+macro_rules! fields {
+    ($($field:ident $name:literal)*) => {
+        /// In the order that `spawn` sets them: what gives a point its meaning comes before the point.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Field { $($field),* }
+
+        impl Field {
+            pub const ALL: &[Field] = &[$(Field::$field),*];
+
+            #[inline(always)]
+            pub fn named(key: Value) -> Option<Field> {
+                key.with_bytes(Field::spelled).flatten()
+            }
+
+            #[inline(always)]
+            pub fn spelled(key: &[u8]) -> Option<Field> {
+                match key { $($name => Some(Field::$field),)* _ => None }
+            }
+
+            pub fn name(self) -> &'static str {
+                str::from_utf8(match self { $(Field::$field => $name),* }).expect("the names are ASCII")
+            }
+        }
+    };
+}
+
+fields! {
+    Name b"name" Tags b"tags" Hud b"hud" Parent b"parent" Rail b"rail" Motion b"motion" Depth b"depth"
+    Pos b"pos" X b"x" Y b"y" Angle b"angle" Scale b"scale" Z b"z" Speed b"speed" Facing b"facing"
+    Sprite b"sprite" Frame b"frame" Shape b"shape" Size b"size" Color b"color" Alpha b"alpha" Visible b"visible"
+    Flip b"flip" Anchor b"anchor" Text b"text" Font b"font" TextSize b"text_size" Align b"align"
+    Solid b"solid" Hitbox b"hitbox" Radius b"radius" Ignores b"ignores" Stand b"stand"
+    Vx b"vx" Vy b"vy" Gravity b"gravity" Remember b"remember" Zoom b"zoom" Direction b"direction"
+    State b"state" Behavior b"behavior"
+    WorldPos b"world_pos" WorldAngle b"world_angle" WorldScale b"world_scale" Velocity b"velocity"
+    Alive b"alive" Ground b"ground"
+}
+
+const ANCHORS: [(&str, DVec2); 3] =
+    [("center", DVec2::splat(0.5)), ("feet", DVec2::new(0.5, 1.0)), ("top_left", DVec2::ZERO)];
+pub const DIRECTIONS: [(&str, DVec2); 4] =
+    [("left", DVec2::NEG_X), ("right", DVec2::X), ("up", DVec2::NEG_Y), ("down", DVec2::Y)];
+const ALIGNS: [(&str, f64); 3] = [("left", 0.0), ("center", 0.5), ("right", 1.0)];
+const FLIPS: [(&str, BVec2); 3] =
+    [("horizontal", BVec2::new(true, false)), ("vertical", BVec2::new(false, true)), ("both", BVec2::TRUE)];
+
+impl Field {
+    pub const INSPECTED: &[Field] = {
+        use Field::*;
+        &[Name, Tags, Pos, WorldPos, Velocity, Speed, Facing, Angle, Scale, Z, Size, Sprite, Text, Solid]
+    };
+
+    /// Whether it changes what an entity covers, or whether that is a wall.
+    fn is_indexed(self) -> bool {
+        use Field::*;
+        matches!(
+            self,
+            Hud | Parent
+                | Rail
+                | Motion
+                | Depth
+                | Sprite
+                | Shape
+                | Size
+                | Hitbox
+                | Anchor
+                | Text
+                | Align
+                | Solid
+        )
+    }
+
+    /// Some names are built in only for the camera, a parallax or what has a behavior, and are the script's own elsewhere.
+    #[inline(always)]
+    pub fn of(key: Value, host: &mut Host, id: EntityId) -> Option<Field> {
+        Field::named(key).filter(|field| match field {
+            Field::Zoom => id == host.world.camera.id,
+            Field::Direction => host.world.parallax(id).is_some(),
+            Field::State => {
+                host.objects.entities.state_of(id).is_some()
+                    || behaviors::runner_of_living(&host.world, &mut host.objects.entities, id).is_some()
+            }
+            _ => true,
+        })
+    }
+
+    /// The numbers that make it up, if a tween can move it.
+    pub fn number_fields(self) -> &'static [NumberField] {
+        match self {
+            Field::Pos => &[NumberField::Pos(0), NumberField::Pos(1)],
+            Field::Size => &[NumberField::Size(0), NumberField::Size(1)],
+            Field::Hitbox => &[NumberField::Hitbox(0), NumberField::Hitbox(1)],
+            Field::Color => {
+                &[NumberField::Color(0), NumberField::Color(1), NumberField::Color(2), NumberField::Color(3)]
+            }
+            Field::X => &[NumberField::Pos(0)],
+            Field::Y => &[NumberField::Pos(1)],
+            Field::Vx => &[NumberField::Velocity(0)],
+            Field::Vy => &[NumberField::Velocity(1)],
+            Field::Angle => &[NumberField::Angle],
+            Field::Scale => &[NumberField::Scale],
+            Field::Z => &[NumberField::Z],
+            Field::Alpha => &[NumberField::Alpha],
+            Field::Speed => &[NumberField::Speed],
+            Field::Radius => &[NumberField::Radius],
+            Field::Gravity => &[NumberField::Gravity],
+            Field::TextSize => &[NumberField::TextSize],
+            Field::Zoom => &[NumberField::Zoom],
+            _ => &[],
+        }
+    }
+
+    /// A value for a field that has number fields, as a number for each.
+    pub fn numbers(self, world: &World, id: EntityId, arg: Arg) -> Result<[f64; 4], Stop> {
+        let pair = |point: DVec2| [point.x, point.y, 0.0, 0.0];
+        Ok(match self {
+            Field::Pos => pair(world.spot_for(id, arg.spot()?)),
+            Field::Size | Field::Hitbox => pair(arg.size()?),
+            Field::Color => arg.color()?.0,
+            Field::Speed | Field::Radius | Field::TextSize => [arg.amount()?; 4],
+            Field::Zoom => [arg.positive()?; 4],
+            _ => [arg.number()?; 4],
+        })
+    }
+}

@@ -1,0 +1,100 @@
+//! Reading an entity's built-in fields.
+
+use glam::DVec2;
+
+use super::{ALIGNS, ANCHORS, DIRECTIONS, FLIPS, Field};
+use crate::content::Solid;
+use crate::lua::{Kind, Lua, Value};
+use crate::script::Host;
+use crate::world::{EntityId, Shape, Spot};
+
+fn push_name<'a, T: PartialEq>(lua: &'a Lua, names: &[(&str, T)], value: &T) -> Option<Value<'a>> {
+    names.iter().find(|(_, meaning)| meaning == value).map(|(name, _)| lua.push_text(name))
+}
+
+impl Field {
+    pub fn push<'a>(self, host: &Host, lua: &'a Lua, id: EntityId) -> Value<'a> {
+        let (world, text) = (&host.world, |text: &str| lua.push_text(text));
+        let (entity, place, point) =
+            (&world.entities[id], world.entities.place(id), |point: DVec2| lua.push_plain(point + 0.0));
+        let label = entity.art.label.as_deref();
+        match self {
+            Field::Name => lua.push_maybe(entity.name(), text),
+            Field::Tags => lua.push_list(entity.tags(), |tag| text(tag)),
+            Field::Ignores => lua.push_list(&entity.extras.ignores, |tag| text(tag)),
+            Field::Hud => lua.push_bool(entity.hud),
+            Field::Depth => lua.push_bool(place.deep),
+            Field::Visible => lua.push_bool(entity.visible),
+            Field::Alive => lua.push_bool(entity.alive),
+            Field::Parent => {
+                lua.push_maybe(entity.parent(), |parent| host.objects.entities.push(lua, parent))
+            }
+            Field::Ground => {
+                lua.push_maybe(world.ground(id), |ground| host.objects.entities.push(lua, ground))
+            }
+            Field::Rail => lua.push_maybe(entity.rail(), |rail| {
+                host.objects
+                    .entities
+                    .push_held(lua, id, "rail")
+                    .unwrap_or_else(|| lua.push_path(rail.clone()))
+            }),
+            Field::Motion => lua.push_maybe(entity.motion(), |motion| {
+                let anew = || lua.push_shared(Kind::MOTION, motion.clone(), 0);
+                host.objects.entities.push_held(lua, id, "motion").unwrap_or_else(anew)
+            }),
+            Field::Pos => point(place.pos),
+            Field::Facing => point(place.facing),
+            Field::Size => point(entity.size()),
+            Field::Hitbox if entity.extras.is_intangible => lua.push_bool(false),
+            Field::Hitbox => point(entity.hit_area().size()),
+            Field::WorldPos => point(world.world_pos(id)),
+            Field::Velocity => point(if entity.alive { world.velocity(id) } else { DVec2::ZERO }),
+            Field::WorldAngle => lua.push_number(world.frame(id).angle),
+            Field::WorldScale => lua.push_number(world.frame(id).scale),
+            Field::Sprite => lua.push_maybe(entity.sprite_name(), text),
+            Field::Frame => {
+                lua.push_maybe(entity.sheet(), |_| lua.push_integer(world.frame_shown(entity).0 as i64 + 1))
+            }
+            Field::Shape => match &entity.art.shape {
+                None if entity.text().is_some() || entity.sheet().is_some() => lua.push_nil(),
+                None | Some(Shape::Rect) => text("rect"),
+                Some(Shape::Circle) => text("circle"),
+                Some(Shape::Polygon(outline)) => lua.push_list(&outline.points, |corner| point(*corner)),
+            },
+            Field::Color => entity
+                .looks
+                .color_name
+                .as_deref()
+                .map_or_else(|| lua.push_list(entity.looks.color.0, |it| lua.push_number(it)), text),
+            Field::Flip => {
+                push_name(lua, &FLIPS[1..], &entity.flip).unwrap_or_else(|| lua.push_bool(entity.flip.x))
+            }
+            Field::Anchor => {
+                push_name(lua, &ANCHORS, &entity.art.anchor).unwrap_or_else(|| point(entity.art.anchor))
+            }
+            Field::Text => lua.push_maybe(entity.text(), |(words, _)| text(words)),
+            Field::Font => {
+                lua.push_maybe(label.and_then(|label| label.font.as_ref()), |(name, _)| text(name))
+            }
+            Field::Align => label
+                .and_then(|label| push_name(lua, &ALIGNS, &label.align?))
+                .unwrap_or_else(|| lua.push_nil()),
+            Field::Solid if entity.solid == Some(Solid::Top) => text("top"),
+            Field::Solid => lua.push_bool(entity.solid == Some(Solid::Yes)),
+            Field::Stand => lua.push_maybe(entity.extras.stand, |stand| match stand {
+                Spot::Point(place) => point(place),
+                Spot::Entity(mark) => host.objects.entities.push(lua, mark),
+            }),
+            Field::Remember => lua.push_maybe(world.remembers(id), |seconds| lua.push_number(seconds)),
+            Field::Direction => entity
+                .scrolls()
+                .and_then(|way| push_name(lua, &DIRECTIONS, &way))
+                .unwrap_or_else(|| lua.push_nil()),
+            Field::State => lua.push_maybe(host.objects.entities.state_of(id), text),
+            Field::Behavior => {
+                lua.push_maybe(host.objects.entities.behavior_of(id), |behavior| lua.push_ref(behavior))
+            }
+            number => lua.push_number(world.number(id, number.number_fields()[0])),
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! Writing an entity's built-in fields.
+
+use std::rc::Rc;
+
+use glam::BVec2;
+
+use super::{ALIGNS, ANCHORS, DIRECTIONS, FLIPS, Field, fill};
+use crate::lua::{Lua, Value};
+use crate::motion::Motion;
+use crate::script::Host;
+use crate::script::objects::behaviors;
+use crate::script::objects::behaviors::part;
+use crate::script::values::errors::{Stop, misuse, misuse_with};
+use crate::script::values::read::Arg;
+use crate::world::{EntityId, Label, Outline, Shape, World};
+
+impl Field {
+    pub fn set(self, host: &mut Host, lua: &Lua, id: EntityId, value: Value) -> Result<(), Stop> {
+        self.write(host, lua, id, value.called("")).map_err(|stop| stop.about(self.name()))?;
+        if matches!(self, Field::Text | Field::Font) {
+            host.objects.missing_glyphs.note_label(&mut host.world, &host.assets, lua, id);
+        }
+        if self.is_indexed() {
+            host.world.reindex(id);
+        }
+        Ok(())
+    }
+
+    fn write(self, host: &mut Host, lua: &Lua, id: EntityId, arg: Arg) -> Result<(), Stop> {
+        use Field::*;
+        let world = &mut host.world;
+        let (pos, entity) = (world.entities.place(id).pos, &mut world.entities[id]);
+        match self {
+            Pos => world.entities.put(id, world.spot_for(id, arg.spot()?)),
+            X => world.entities.put(id, pos.with_x(arg.number()?)),
+            Y => world.entities.put(id, pos.with_y(arg.number()?)),
+            Angle => set_angle(world, id, arg.number()?),
+            Name => world.entities.set_name(id, arg.maybe(Arg::text)?.map(Rc::from)),
+            Tags => world.entities.set_tags(id, arg.names()?),
+            Ignores => entity.extras.edit().ignores = arg.names()?,
+            Hud => entity.hud = arg.flag()?,
+            Visible => world.set_visible(id, arg.flag()?),
+            Depth => world.entities.place_mut(id).deep = arg.flag()?,
+            Parent => set_parent(world, id, arg.unless_off(Arg::entity)?)?,
+            Rail => set_rail(host, lua, id, arg)?,
+            Motion => set_motion(host, id, arg)?,
+            Facing => world.entities.face(id, point_or_name(world, arg, &DIRECTIONS)?),
+            Sprite => set_sprite(host, id, arg.unless_off(Arg::text)?)?,
+            Frame => set_frame(world, id, arg)?,
+            Shape => set_shape(world, id, arg)?,
+            Size => entity.looks.edit().size = arg.maybe(Arg::size)?,
+            Hitbox => set_hitbox(world, id, arg)?,
+            Color => set_color(world, id, arg)?,
+            Flip => entity.flip = arg.flag().map(|x| BVec2::new(x, false)).or_else(|_| arg.one_of(&FLIPS))?,
+            Anchor => world.entities[id].art.edit().anchor = point_or_name(world, arg, &ANCHORS)?,
+            Text => label(world, id).text = arg.unless_off(Arg::words)?,
+            Align => label(world, id).align = arg.maybe(|align| align.one_of(&ALIGNS))?,
+            Font => set_font(host, id, arg.maybe(Arg::text)?)?,
+            Solid => entity.solid = arg.maybe(Arg::solid)?,
+            Stand => entity.extras.edit().stand = arg.maybe(Arg::spot)?,
+            Remember => set_remember(host, lua, id, arg)?,
+            Direction => set_direction(world, id, arg)?,
+            State => behaviors::set_state(host, lua, id, &arg.text()?)?,
+            Behavior => set_behavior(host, lua, id, arg.unless_off(Arg::behavior)?)?,
+            Velocity => return Err(read_only("set vx and vy, or start a move.")),
+            Alive => return Err(read_only("call :remove().")),
+            WorldPos => return Err(read_only("set pos.")),
+            WorldAngle | WorldScale | Ground => return Err(misuse("is read only")),
+            Scale | Z | Speed | Alpha | TextSize | Radius | Vx | Vy | Gravity | Zoom => {
+                world.set_number(id, self.number_fields()[0], self.numbers(world, id, arg)?[0])
+            }
+        }
+        Ok(())
+    }
+}
+
+fn read_only(instead: &str) -> Stop {
+    misuse_with("is read only", instead.to_owned())
+}
+
+fn point_or_name(world: &World, arg: Arg, names: &[(&str, glam::DVec2)]) -> Result<glam::DVec2, Stop> {
+    if arg.value.pair().is_some() { arg.point(world) } else { arg.one_of(names) }
+}
+
+fn label(world: &mut World, id: EntityId) -> &mut Label {
+    world.entities[id].art.edit().label.get_or_insert_default()
+}
+
+fn set_angle(world: &mut World, id: EntityId, angle: f64) {
+    world.entities[id].angle = angle;
+    world.entities.touch(id);
+}
+
+fn set_parent(world: &mut World, id: EntityId, parent: Option<EntityId>) -> Result<(), Stop> {
+    match parent {
+        Some(parent) if !world.entities.is_alive(parent) => {
+            Err(misuse("expects an entity, got one that has been removed"))
+        }
+        Some(_) if id == world.camera.id => Err(misuse("cannot be set on the camera; use camera:track")),
+        _ => world.set_parent(id, parent.filter(|_| world.entities.is_alive(id))).map_err(misuse),
+    }
+}
+
+fn set_rail(host: &mut Host, lua: &Lua, id: EntityId, arg: Arg) -> Result<(), Stop> {
+    let rail = arg.unless_off(|rail| rail.path(&host.world))?;
+    let is_list = arg.value.plain_table().is_some();
+    let value = rail.clone().map(|rail| if is_list { lua.push_path(rail) } else { arg.value });
+    host.objects.entities.hold(id, "rail", value);
+    host.world.set_rail(id, rail);
+    Ok(())
+}
+
+fn set_motion(host: &mut Host, id: EntityId, arg: Arg) -> Result<(), Stop> {
+    let motion = arg.unless_off(|motion| {
+        motion.value.shared::<Motion>().ok_or_else(|| motion.expected("a motion, such as path:over(seconds)"))
+    })?;
+    host.objects.entities.hold(id, "motion", motion.is_some().then_some(arg.value));
+    host.world.set_motion(id, motion);
+    Ok(())
+}
+
+fn set_sprite(host: &mut Host, id: EntityId, name: Option<String>) -> Result<(), Stop> {
+    match name {
+        Some(name) if host.world.entities[id].sprite_name() == Some(&name) => {}
+        Some(name) => {
+            let sheet = host.assets.sprite(&name)?;
+            host.world.set_sprite(id, Some((Some(name.into()), sheet)));
+        }
+        None => host.world.set_sprite(id, None),
+    }
+    Ok(())
+}
+
+fn set_frame(world: &mut World, id: EntityId, arg: Arg) -> Result<(), Stop> {
+    let count = world.entities[id].sheet().map_or(0, |sheet| sheet.frames.len());
+    let frame = arg.maybe(Arg::whole)?;
+    if frame.is_some_and(|frame| !(1..=count as i64).contains(&frame)) {
+        return Err(arg.expected(&format!("one of the sprite's {count} frames, from 1")));
+    }
+    if let Some(animation) = world.animation(id) {
+        animation.held = frame.map(|frame| frame as usize - 1);
+    }
+    Ok(())
+}
+
+fn set_shape(world: &mut World, id: EntityId, arg: Arg) -> Result<(), Stop> {
+    let shape = arg.unless_off(|shape| match shape.value.text() {
+        Some(_) if shape.one_of(&[("rect", false), ("circle", true)])? => Ok(Shape::Circle),
+        Some(_) => Ok(Shape::Rect),
+        None => Ok(Shape::Polygon(Rc::new(Outline::new(shape.outline(world)?, true)))),
+    })?;
+    let entity = &mut world.entities[id];
+    (entity.art.edit().shape, entity.bare) = (shape, false);
+    Ok(())
+}
+
+fn set_hitbox(world: &mut World, id: EntityId, arg: Arg) -> Result<(), Stop> {
+    let (size, extras) = (arg.unless_off(Arg::size)?, world.entities[id].extras.edit());
+    (extras.hitbox, extras.is_intangible) = (size, arg.value.flag() == Some(false));
+    Ok(())
+}
+
+fn set_color(world: &mut World, id: EntityId, arg: Arg) -> Result<(), Stop> {
+    let (color, entity) = (arg.color()?, &mut world.entities[id]);
+    let looks = entity.looks.edit();
+    (looks.color, looks.color_name, entity.bare) = (color, arg.value.text().map(Rc::from), false);
+    Ok(())
+}
+
+fn set_font(host: &mut Host, id: EntityId, name: Option<String>) -> Result<(), Stop> {
+    let font = name.map(|name| host.assets.font(&name).map(|file| (name.into(), file.into())));
+    label(&mut host.world, id).font = font.transpose()?;
+    Ok(())
+}
+
+fn set_remember(host: &mut Host, lua: &Lua, id: EntityId, arg: Arg) -> Result<(), Stop> {
+    let seconds = arg.unless_off(Arg::amount)?.unwrap_or(0.0);
+    if seconds > World::LONGEST_MEMORY {
+        return Err(arg.expected("at most 3600 seconds"));
+    }
+    host.objects.entities.charge(lua, id, "past", host.world.memory_bytes(seconds))?;
+    host.world.set_remember(id, seconds);
+    Ok(())
+}
+
+fn set_direction(world: &mut World, id: EntityId, arg: Arg) -> Result<(), Stop> {
+    let direction = arg.one_of(&DIRECTIONS)?;
+    if let Some(parallax) = world.parallax(id) {
+        parallax.direction = direction;
+    }
+    Ok(())
+}
+
+fn set_behavior(host: &mut Host, lua: &Lua, id: EntityId, behavior: Option<Value>) -> Result<(), Stop> {
+    fill::change_defaults(
+        host,
+        lua,
+        id,
+        None,
+        behavior.and_then(|behavior| part(behavior, "defaults").table()),
+    )?;
+    behaviors::attach(host, lua, id, behavior)
+}

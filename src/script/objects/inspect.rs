@@ -1,0 +1,137 @@
+//! Looking into a running scene: an entity's fields and tasks, and the hash of all that Lua holds.
+
+use super::behaviors::part;
+use super::entity_tables::EntityTables;
+use super::modules::Modules;
+use super::{Behavior, Field, Waiter, waiters};
+use crate::lua::{Lua, Table, Value};
+use crate::script::services::{LastMove, Services};
+use crate::script::values::data;
+use crate::script::{Host, services};
+use crate::world::{EntityId, Fingerprint, World};
+
+/// How many values of an entity's own fields, or of `game.state`, go into the hash.
+const HASHED_VALUES: u32 = 20_000;
+
+#[derive(Clone, Debug, Default)]
+pub struct Inspection {
+    pub fields: Vec<(String, String)>,
+    pub state: Option<String>,
+    /// The one that runs, or else the last.
+    pub last_move: Option<LastMove>,
+    /// Those that are its own or wait on it.
+    pub tasks: Vec<Waiter>,
+    /// Those for which it rests.
+    pub cutscenes: Vec<Waiter>,
+}
+
+/// The fields that the script gave an entity, in order.
+fn own_fields<T>(
+    tables: &EntityTables,
+    lua: &Lua,
+    id: EntityId,
+    read: impl Fn(Value) -> Option<T>,
+) -> Vec<(String, T)> {
+    let mut fields = Vec::new();
+    lua.scope(|| {
+        if let Some(own) = tables.push(lua, id).table() {
+            own.for_each(|key, value| fields.extend(key.text().zip(read(value))));
+        }
+    });
+    fields
+}
+
+pub fn own_value(
+    world: &World,
+    tables: &EntityTables,
+    lua: &Lua,
+    id: EntityId,
+    name: &str,
+) -> services::Value {
+    let read = |own: Table| services::Value::of(own.get(name), world).ok();
+    lua.scope(|| tables.push(lua, id).table().and_then(read)).unwrap_or(services::Value::Nil)
+}
+
+/// An entity's chief built-in fields and all its own, in words.
+pub fn shown_fields(host: &Host, lua: &Lua, id: EntityId) -> Vec<(String, String)> {
+    let shown = |value: Value| match (value.number(), value.plain::<glam::DVec2>()) {
+        (Some(number), _) => Some(format!("{}", (number * 1000.0).round() / 1000.0 + 0.0)),
+        (_, Some(point)) => Some(format!("{:.1}, {:.1}", point.x, point.y)),
+        _ => value.given().map(|value| data::brief(value, 1)),
+    };
+    let built_in = Field::INSPECTED
+        .iter()
+        .filter_map(|field| Some((field.name().to_owned(), lua.scope(|| shown(field.push(host, lua, id)))?)));
+    built_in.chain(own_fields(&host.objects.entities, lua, id, shown)).collect()
+}
+
+pub fn inspect(host: &Host, lua: &Lua, id: EntityId) -> Inspection {
+    if !host.world.entities.is_alive(id) {
+        return Inspection::default();
+    }
+    let record = host.objects.entities.records.get(id.slot()).and_then(Option::as_ref);
+    let cutscenes = host.world.cutscenes.iter().filter(|cutscene| cutscene.actors.contains(&id));
+    Inspection {
+        fields: shown_fields(host, lua, id),
+        state: host.objects.entities.state_of(id).map(str::to_owned),
+        last_move: record.and_then(|record| record.last_move.as_deref().cloned()),
+        tasks: waiters::waiters_on(&host.scheduler, &host.world, &host.objects.tweens, id),
+        cutscenes: cutscenes
+            .filter_map(|cutscene| {
+                Some(
+                    waiters::waiter_on(
+                        &host.scheduler,
+                        &host.world,
+                        &host.objects.tweens,
+                        cutscene.action,
+                        id,
+                    )?
+                    .0,
+                )
+            })
+            .collect(),
+    }
+}
+
+pub fn hash_entity(world: &World, tables: &EntityTables, lua: &Lua, id: EntityId, hash: &mut Fingerprint) {
+    world.hash_entity(&world.entities[id], hash);
+    hash.bytes(tables.state_of(id).unwrap_or("").as_bytes());
+    lua.scope(|| data::hash(tables.push(lua, id), 0, &mut { HASHED_VALUES }, hash));
+}
+
+pub fn state_hash(host: &Host, lua: &Lua) -> u64 {
+    let mut hash = Fingerprint::default();
+    lua.scope(|| data::hash(lua.push_ref(&host.state), 0, &mut { HASHED_VALUES }, &mut hash));
+    hash.finish()
+}
+
+pub fn hash(host: &Host, lua: &Lua) -> u64 {
+    let mut hash = Fingerprint::default();
+    host.world.hash_rest(&mut hash);
+    hash.bytes(host.scene.as_bytes());
+    hash.whole(state_hash(host, lua));
+    host.world
+        .entities
+        .living()
+        .for_each(|entity| hash_entity(&host.world, &host.objects.entities, lua, entity.id, &mut hash));
+    hash.finish()
+}
+
+#[cold]
+pub fn profile_behavior(
+    services: &mut Services,
+    tables: &EntityTables,
+    modules: &Modules,
+    lua: &Lua,
+    entity: Option<EntityId>,
+    began: f64,
+) {
+    lua.scope(|| {
+        let behavior = lua.push_maybe(entity.and_then(|id| tables.behavior_of(id)), |it| lua.push_ref(it));
+        let name = || {
+            let named = modules.file_returning(behavior).or_else(|| part(behavior, "site").text());
+            named.unwrap_or("the scene and its cutscenes".to_owned())
+        };
+        services.time_behavior(behavior.plain::<Behavior>().map(|it| it.identity), name, began);
+    });
+}

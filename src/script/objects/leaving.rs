@@ -1,0 +1,176 @@
+//! Leaving a scene, and not leaving it again when a moment is loaded that was saved on the way out.
+//!
+//! "Save and quit" saves first. So the code that quits is still to come in the saved moment, and runs after each load.
+//! The tasks that saved are marked, and for a short time their `game.quit` and their return to the title just return.
+
+use super::testing;
+use crate::action::{ActionId, Reason};
+use crate::content::Color;
+use crate::lua::Lua;
+use crate::saves::Saving;
+use crate::script::scheduler::{Scheduler, TaskContext, Work};
+use crate::script::work::PartOf;
+use crate::script::{Exit, Host, scheduler};
+use crate::world::{Music, Show, World};
+
+/// For so long after a load, not counting the time in which a line waits for the player.
+const GUARD_SECONDS: f64 = 10.0;
+
+#[derive(Clone)]
+struct Guard {
+    ticks_left: u64,
+    has_had_input: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Leaving {
+    /// The scenes that count as the title.
+    titles: Vec<String>,
+    /// The slot that was loaded.
+    slot: Option<String>,
+    guard: Option<Guard>,
+    /// How many exits have just returned. It is part of a moment's hash.
+    pub ignored: u64,
+    /// As it was when a moment was last saved.
+    music: Music,
+}
+
+impl Leaving {
+    /// Says that this scene is loading the moment in a slot.
+    pub fn expect_leftover_exit(&mut self, world: &World, slot: Option<String>, titles: Vec<String>) {
+        let guard = Guard { ticks_left: (GUARD_SECONDS * world.rate) as u64, has_had_input: false };
+        *self = Leaving { titles, slot, guard: Some(guard), ..Leaving::default() };
+    }
+
+    /// Says that the running code saves a moment in this slot.
+    pub fn note_moment_saved(&mut self, world: &World, saving: &Saving, slot: &str) {
+        self.music = world.lasting.music.clone();
+        if saving.replay.is_none() && self.slot.as_deref() == Some(slot) {
+            self.guard = None;
+        }
+    }
+
+    /// Whether a paused game is fading out just after a load. Nothing else happens then, so it need not take real time.
+    pub fn is_repeating_a_fade(&self, world: &World) -> bool {
+        let fades_out = |show: &Show| matches!(show, Show::Fade { to, .. } if to.0[3] > 0.0);
+        world.paused
+            && self.guard.as_ref().is_some_and(|guard| !guard.has_had_input)
+            && world.cues.iter().any(|(_, cue)| cue.unpausable && !cue.held && fades_out(&cue.show))
+    }
+}
+
+/// Marks the running tasks and those that wait for them. The tasks that these start get the mark too.
+pub fn mark_saving_tasks(scheduler: &mut Scheduler) {
+    let running = scheduler.frames().iter().filter_map(|frame| frame.action);
+    for id in scheduler.actions().with_their_waiters(running) {
+        if let Some(task) = scheduler.task(id) {
+            task.context.part_of.save = true;
+        }
+    }
+    scheduler.frames_mut().iter_mut().for_each(|frame| frame.context.part_of.save = true);
+}
+
+/// Marks the tasks that are carrying out a command of the player who saved. An autosave may have come between
+/// that player's "quit" and the end of its fade.
+pub fn mark_commands_in_progress(scheduler: &mut Scheduler, world: &World) {
+    let is_fading = world.cues.veil().0[3] > 0.0;
+    for id in scheduler.actions().iter().map(|(id, _)| id).collect::<Vec<_>>() {
+        if let Some(context) = context_of_action(scheduler, id) {
+            context.part_of.save |= context.input && (context.part_of.cutscene.is_none() || is_fading);
+        }
+    }
+}
+
+/// That of a task, or of the call that a timer will make.
+fn context_of_action(scheduler: &mut Scheduler, id: ActionId) -> Option<&mut TaskContext> {
+    match scheduler.work(id)? {
+        Work::Task(task) => Some(&mut task.context),
+        Work::Sleep(sleep) => Some(&mut sleep.call.as_mut()?.context),
+        _ => None,
+    }
+}
+
+/// Counts the guard's time down. Once the player has acted, a task that may be acting on that loses its mark.
+#[inline]
+pub fn review_saving_tasks(host: &mut Host, has_input: impl FnOnce() -> bool) {
+    let Some(guard) = host.objects.leaving.guard.as_mut().filter(|_| host.saving.replay.is_none()) else {
+        return;
+    };
+    guard.has_had_input |= has_input();
+    guard.ticks_left -= u64::from(host.world.answers_to_waiting_lines().is_empty());
+    if guard.ticks_left == 0 {
+        host.objects.leaving.guard = None;
+    } else if guard.has_had_input {
+        unmark_tasks_that_hear_input(&mut host.scheduler, &host.world);
+    }
+}
+
+/// What keeps its mark only waits for something to play out, such as a fade, a line or a timer.
+fn unmark_tasks_that_hear_input(scheduler: &mut Scheduler, world: &World) {
+    let is_choosing = world.choice().is_some();
+    let hears_input = |id: ActionId, work: &Work| match work {
+        Work::Task(task) if task.context.part_of.save => {
+            is_choosing || task.awaiting.is_none() || scheduler.open_ended_wait(id).1.is_some()
+        }
+        Work::Sleep(sleep) => sleep.call.as_ref().is_some_and(|call| call.period.is_some()),
+        _ => false,
+    };
+    let actions = scheduler.actions().iter().filter(|(id, action)| hears_input(*id, &action.work.work));
+    for id in actions.map(|(id, _)| id).collect::<Vec<_>>() {
+        if let Some(context) = context_of_action(scheduler, id) {
+            context.part_of.save = false;
+        }
+    }
+}
+
+/// Whether an exit is only what is left of the "save and quit" that made the loaded moment.
+fn is_leftover(host: &Host, exit: &Exit) -> bool {
+    let TaskContext { input, part_of: PartOf { save: has_saved, cutscene, .. }, .. } =
+        host.scheduler.context();
+    let (Leaving { titles, guard, .. }, is_paused) = (&host.objects.leaving, host.world.paused);
+    match (&host.saving.replay, exit) {
+        (_, Exit::Fault(_)) => false,
+        // The scene went on from here, or the moment could not have been saved later.
+        (Some(replay), _)
+            if !replay.is_last_tick(host.world.tick) || host.saving.next_call() <= replay.last_call() =>
+        {
+            true
+        }
+        (Some(_), Exit::Quit) => true,
+        (Some(_), Exit::Go { scene, .. }) => {
+            let is_the_players_command = is_paused || (input && cutscene.is_none());
+            has_saved && (titles.contains(scene) || is_the_players_command)
+        }
+        (None, _) if !has_saved || guard.is_none() => false,
+        (None, Exit::Quit) => true,
+        (None, Exit::Go { scene, load, .. }) => {
+            load.is_none() && titles.contains(scene) && (*scene != host.scene || is_paused)
+        }
+    }
+}
+
+/// Undoes what scripts do on their way out of a game.
+fn undo_leaving(host: &mut Host, lua: &Lua) {
+    if let Some(fade) = host.world.cue_like(&Show::Fade { from: Color::CLEAR, to: Color::CLEAR }) {
+        scheduler::end(host, lua, fade, Reason::Cancelled);
+    }
+    host.world.cues.clear_fade();
+    host.world.set_paused(false);
+    if host.world.pacing.speed == 0.0 {
+        host.world.pacing.speed = 1.0;
+    }
+    if host.world.lasting.music.playing().is_none() {
+        host.world.lasting.music.tunes.clone_from(&host.objects.leaving.music.tunes);
+    }
+}
+
+/// Ends the scene because a script says so.
+pub fn leave(host: &mut Host, lua: &Lua, exit: Exit) {
+    if is_leftover(host, &exit) {
+        host.objects.leaving.ignored += 1;
+        undo_leaving(host, lua);
+    } else {
+        host.stop(lua, exit);
+        testing::leave_in_test(host, lua);
+    }
+}

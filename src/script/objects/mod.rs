@@ -1,0 +1,72 @@
+//! What scripts have made: entities' tables and fields, behaviors, cutscenes, dialogue, listeners, tweens, modules and tests.
+
+pub mod behaviors;
+pub mod console;
+pub mod cutscenes;
+pub mod dialogue;
+pub mod drawings;
+pub mod entity_tables;
+pub mod events;
+pub mod fields;
+pub mod garbage;
+pub mod inspect;
+pub mod leaving;
+pub mod missing_glyphs;
+pub mod modules;
+pub mod moves;
+pub mod reload;
+pub mod saved_games;
+pub mod seeding;
+pub mod skipping;
+pub mod spawning;
+pub mod testing;
+pub mod tool_notes;
+pub mod tweens;
+pub mod updates;
+pub mod waiters;
+pub mod warnings;
+
+pub use behaviors::{Behavior, state_names};
+pub use cutscenes::{Cutscene, Showing};
+pub use fields::{DIRECTIONS, Field};
+pub use inspect::Inspection;
+pub use modules::{DIALOGUE, LIBRARIES, check_module, compile};
+pub use reload::{Reach, Reloaded};
+pub use seeding::Functions;
+pub use testing::TestCase;
+pub use tweens::{Channel, Claim, Form, Tween};
+pub use waiters::Waiter;
+
+use crate::action::ActionId;
+use crate::content::Problem;
+use crate::world::EntityId;
+
+/// The data of each feature.
+#[derive(Clone, Default)]
+pub struct ScriptObjects {
+    pub entities: entity_tables::EntityTables,
+    /// Moves that have started since code last yielded, each with the seconds that it has left of this tick.
+    pub new_moves: Vec<(EntityId, ActionId, f64)>,
+    pub updaters: updates::Updaters,
+    pub identities: seeding::Identities,
+    pub cutscenes: cutscenes::Cutscenes,
+    pub skips: skipping::Skips,
+    pub dialogue: dialogue::Dialogue,
+    pub drawings: drawings::Drawings,
+    pub leaving: leaving::Leaving,
+    pub missing_glyphs: missing_glyphs::MissingGlyphs,
+    pub listeners: events::Listeners,
+    pub tweens: tweens::Tweens,
+    pub modules: modules::Modules,
+    pub tests: testing::Tests,
+    pub garbage: garbage::Garbage,
+    pub warnings: warnings::Warnings,
+    /// The error of the last code from the console that failed.
+    pub failed_command: Option<Problem>,
+}
+
+impl ScriptObjects {
+    pub fn copy_size(&self) -> usize {
+        self.entities.copy_size() + self.tweens.count() * 400
+    }
+}

@@ -1,0 +1,267 @@
+//! Running a scene's file, `require`, and the graph of who required whom.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::behaviors::Behavior;
+use crate::content::{Assets, File, Files, Problem, did_you_mean};
+use crate::lua::{Kind, Lua, Ref, Table, Value};
+use crate::script::scheduler::TaskContext;
+use crate::script::values::errors;
+use crate::script::values::errors::Stop;
+use crate::script::work::Role;
+use crate::script::{Exit, Host, scheduler};
+
+const ADVENTURE: (&str, &str) = ("retake.adventure", include_str!("../lua/adventure.lua"));
+/// A game's own module of this name comes first.
+pub const DIALOGUE: &str = "retake.dialogue";
+pub const LIBRARIES: [&str; 9] =
+    ["_G", "package", "string", "table", "math", "utf8", "coroutine", "os", "debug"];
+
+/// What a file is to a change that reaches it.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Part {
+    /// The change goes on up to those that require it.
+    #[default]
+    Plain,
+    Behavior,
+    Cutscene,
+    /// The scene, or a file that spawns or starts anything as it loads.
+    Scene,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Module {
+    pub value: Option<Ref>,
+    /// Those that `package.loaded` has it under.
+    names: BTreeSet<String>,
+    pub part: Part,
+    pub required_by: BTreeSet<String>,
+    /// The stamp of the behavior or cutscene that it returns.
+    pub handle: Option<u64>,
+}
+
+#[derive(Clone, Default)]
+pub struct Modules {
+    /// By file. A file that was looked for and missing is here too, since saving it changes what `require` finds.
+    pub(super) all: BTreeMap<String, Module>,
+    /// The files being loaded, innermost last.
+    loading: Vec<String>,
+    /// Counts what scripts have done to the world, other than start actions.
+    effects: u64,
+    /// How many of all effects files have had as they loaded.
+    effects_of_loads: u64,
+}
+
+impl Modules {
+    pub fn file_returning(&self, handle: Value) -> Option<String> {
+        self.all
+            .iter()
+            .find(|(_, module)| module.handle.is_some() && module.handle == handle.stamp())
+            .map(|(file, _)| file.clone())
+    }
+
+    /// The file that is being loaded.
+    fn current(&self) -> Option<&str> {
+        self.loading.last().map(String::as_str)
+    }
+}
+
+/// Pushes a file's chunk.
+pub fn compile<'a>(lua: &'a Lua, file: &str, files: &Files) -> Result<Value<'a>, Problem> {
+    let text = files.text(file)?;
+    // Like `lua` itself, pass over a `#!` line, and keep its line break.
+    let code = if text.starts_with('#') { text.trim_start_matches(|letter| letter != '\n') } else { &text };
+    lua.load(&format!("@{file}"), code).map_err(|error| {
+        let mut problem = errors::problem(&error, None, files);
+        problem.help = lookalike(&problem, &text).or(problem.help);
+        if problem.file.is_empty() { Problem { file: file.to_owned(), ..problem } } else { problem }
+    })
+}
+
+/// Help for a letter that word processors and web pages put in place of one of Lua's. Lua names only its first byte.
+fn lookalike(problem: &Problem, text: &str) -> Option<String> {
+    const KNOWN: [(&str, &str, &str); 4] = [
+        ("“”„‘’‚«»", "a curly quote", "type a straight one, \" or '"),
+        ("\u{a0}\u{2007}\u{2009}\u{202f}\u{3000}", "a no-break space or its like", "type a plain space"),
+        ("\u{ad}\u{200b}\u{200c}\u{200d}\u{2060}\u{feff}", "an invisible character", "delete it"),
+        ("–—−", "a typographic dash", "type - for a minus, or -- for a comment"),
+    ];
+    let line = text.lines().nth(problem.line?.checked_sub(1)? as usize)?;
+    line.char_indices().zip(1..).find_map(|((at, letter), column)| {
+        let (_, what, remedy) = KNOWN.iter().find(|(letters, ..)| letters.contains(letter))?;
+        let is_meant = problem.message.contains(&format!("<\\{}>", line.as_bytes()[at]));
+        is_meant.then(|| format!("column {column} has {what}, which Lua does not read: {remedy}."))
+    })
+}
+
+fn not_found(name: &str, files: &Files) -> Problem {
+    let (folder, present) = (files.layout().scripts(), files.list(files.layout().scripts()));
+    let known =
+        present.iter().filter_map(|file| Some(file[folder.len()..].strip_suffix(".lua")?.replace('/', ".")));
+    let help = did_you_mean(name, "modules", known.chain([ADVENTURE.0, DIALOGUE].map(str::to_owned)));
+    let file = format!("{folder}{}.lua", name.replace('.', "/"));
+    Problem::new(format!("module \"{name}\" not found: there is no {file}"))
+        .help(files.near_miss(&file).or(help))
+}
+
+/// Whether `require` would find a module.
+pub fn check_module(name: &str, files: &Files) -> Result<(), Problem> {
+    let is_built_in =
+        LIBRARIES.contains(&name) || [ADVENTURE.0, DIALOGUE].contains(&&name.replace('/', ".")[..]);
+    let exists = is_built_in || files.module_files(name)?.iter().any(|file| files.get(file) != File::Missing);
+    if exists { Ok(()) } else { Err(not_found(name, files)) }
+}
+
+/// Leaves a module's result on top of the stack. One that returned nothing gives what it put in `loaded`, or true.
+fn settle_result(result: Value, loaded: Table, name: &str) {
+    let lua = result.lua;
+    if result.is_nil() {
+        result.replace_with(loaded.get(name).given().unwrap_or_else(|| lua.push_bool(true)));
+    }
+    lua.truncate(result.index());
+}
+
+impl Modules {
+    /// Says that the file being loaded, if there is one, has spawned or started something.
+    #[inline]
+    pub fn note_effect(&mut self) {
+        self.effects += 1;
+    }
+
+    /// The file that has a module. Each file that is looked for is tied to those that ask.
+    fn find_module(&mut self, assets: &mut Assets, lua: &Lua, name: &str) -> Result<Option<String>, Stop> {
+        let is_bundled = name.replace('/', ".") == ADVENTURE.0;
+        let candidates =
+            if is_bundled { vec![ADVENTURE.0.to_owned()] } else { assets.files.module_files(name)? };
+        // A function that requires as it runs ties its own file to the module, and so does the file being loaded.
+        let requirers = [lua.site().map(|site| site.file), self.current().map(str::to_owned)];
+        Ok(candidates.into_iter().find(|file| {
+            let module = self.all.entry(file.clone()).or_default();
+            module.required_by.extend(requirers.iter().flatten().cloned());
+            is_bundled || module.value.is_some() || assets.files.get(file) != File::Missing
+        }))
+    }
+}
+
+/// Runs the scene's file up to its first wait.
+pub fn start_scene(host: &mut Host, lua: &Lua) {
+    lua.scope(|| {
+        let compiled = host.assets.files.scene_file(&host.scene).and_then(|file| {
+            host.objects.modules.all.entry(file.clone()).or_default().part = Part::Scene;
+            push_chunk(host, lua, &file)
+        });
+        match compiled {
+            Ok(_) => scheduler::run_task(host, lua, None, TaskContext::default(), Role::Plain, 0)
+                .unwrap_or_else(|stop| host.fail_with(lua, stop)),
+            Err(problem) => host.stop(lua, Exit::Fault(problem)),
+        }
+    });
+}
+
+/// Pushes the chunk of a file that is about to run.
+pub fn push_chunk<'a>(host: &mut Host, lua: &'a Lua, file: &str) -> Result<Value<'a>, Problem> {
+    host.objects.identities.start_over(file);
+    // A metatable may get its mode after it has been set, which nothing would hear of.
+    if host.assets.files.text(file)?.contains("__mode") {
+        host.objects.garbage.note_weak_table(&mut host.world);
+    }
+    compile(lua, file, &host.assets.files)
+}
+
+fn push_package<'a>(host: &Host, lua: &'a Lua, name: &str) -> Table<'a> {
+    host.push_bundled(lua, name).table().expect("the sandbox made it")
+}
+
+/// Sets what a file returns, or that it must be run again.
+pub fn set_module(host: &mut Host, lua: &Lua, file: &str, value: Option<Value>) {
+    lua.scope(|| {
+        let loaded = push_package(host, lua, "loaded");
+        let module = host.objects.modules.all.entry(file.to_owned()).or_default();
+        module.value = value.map(Value::keep);
+        for name in &module.names {
+            loaded.set(name, value.unwrap_or_else(|| lua.push_nil()));
+        }
+    });
+}
+
+/// Pushes what a module returns.
+pub fn require(host: &mut Host, lua: &Lua, name: &str) -> Result<(), Stop> {
+    if LIBRARIES.contains(&name) {
+        host.push_bundled(lua, name);
+        return Ok(());
+    }
+    let file = host.objects.modules.find_module(&mut host.assets, lua, name)?;
+    let loaded = push_package(host, lua, "loaded");
+    if loaded.get(name).is_truthy() {
+        return Ok(());
+    }
+    let loader = push_package(host, lua, "preload").get(name);
+    if loader.is_function() {
+        lua.push_text(name);
+        lua.push_text(":preload:");
+        scheduler::call(host, lua, "a file that is being required", 2)?;
+        lua.truncate(loader.index());
+        settle_result(loader, loaded, name);
+        loaded.set(name, loader);
+        return Ok(());
+    }
+    if file.is_none() && name.replace('/', ".") == DIALOGUE {
+        loaded.set(name, host.push_bundled(lua, DIALOGUE));
+        return Ok(());
+    }
+    let file = file.ok_or_else(|| not_found(name, &host.assets.files))?;
+    let module = host.objects.modules.all.entry(file.clone()).or_default();
+    // A name that it had before has been taken out of `package.loaded`, to have it run again.
+    let is_new_name = module.names.insert(name.to_owned());
+    match module.value.as_ref().filter(|_| is_new_name) {
+        Some(value) => loaded.set(name, lua.push_ref(value)),
+        None => _ = load(host, lua, &file, name)?,
+    }
+    Ok(())
+}
+
+/// Runs a module's file, and pushes what it returns.
+pub fn load(host: &mut Host, lua: &Lua, file: &str, name: &str) -> Result<Part, Stop> {
+    if let Some(first) = host.objects.modules.loading.iter().position(|loading| loading == file) {
+        let ring: Vec<&str> =
+            host.objects.modules.loading[first..].iter().map(String::as_str).chain([file]).collect();
+        let problem = Problem::new(format!("these files require each other in a loop: {}", ring.join(" → ")));
+        return Err(problem.advise("move one require into the function that needs it.").into());
+    }
+    let chunk = match file == ADVENTURE.0 {
+        true => lua.load("=retake", ADVENTURE.1).expect("the bundled module compiles"),
+        false => push_chunk(host, lua, file).map_err(|problem| {
+            lua.push_text(errors::as_text(&problem));
+            Stop::Raise
+        })?,
+    };
+    lua.push_text(name);
+    lua.push_text(file);
+    let unclaimed = |host: &Host| {
+        host.scheduler.started() + host.objects.modules.effects - host.objects.modules.effects_of_loads
+    };
+    let before = unclaimed(host);
+    host.objects.modules.loading.push(file.to_owned());
+    let outcome = scheduler::call(host, lua, "a file that is being required", 2);
+    host.objects.modules.loading.pop();
+    let effects = unclaimed(host) - before;
+    host.objects.modules.effects_of_loads += effects;
+    outcome?;
+    lua.truncate(chunk.index());
+    settle_result(chunk, push_package(host, lua, "loaded"), name);
+    let is_new = host.objects.modules.file_returning(chunk).is_none();
+    let part = match () {
+        () if effects > 0 => Part::Scene,
+        () if is_new && chunk.is(Kind::BEHAVIOR) => Part::Behavior,
+        () if is_new && chunk.is(Kind::CUTSCENE) => Part::Cutscene,
+        () => Part::Plain,
+    };
+    if part == Part::Behavior {
+        chunk.set_plain(Behavior { identity: xxhash_rust::xxh3::xxh3_64(file.as_bytes()) });
+    }
+    set_module(host, lua, file, Some(chunk));
+    let module = host.objects.modules.all.entry(file.to_owned()).or_default();
+    module.part = if module.part == Part::Scene { Part::Scene } else { part };
+    module.handle = chunk.stamp().filter(|_| matches!(part, Part::Behavior | Part::Cutscene));
+    Ok(part)
+}

@@ -1,0 +1,157 @@
+//! Starting a move or a cue on an entity, in place of the one that it has.
+
+use super::{tool_notes, warnings};
+use crate::action::{ActionId, Reason};
+use crate::content::Problem;
+use crate::lua::{Lua, Reply};
+use crate::motion::INSTANT;
+use crate::script::scheduler::{Handle, Scheduler, Work};
+use crate::script::values::errors::{Answer, Stop};
+use crate::script::work::{Activity, Role};
+use crate::script::{Host, scheduler};
+use crate::world::moves::{Move, Walk};
+use crate::world::{Cue, EntityId, Show, Spot, World};
+
+pub fn end_move(host: &mut Host, lua: &Lua, id: EntityId, reason: Reason) {
+    if let Some((action, _)) = host.world.move_of(id) {
+        host.world.stop_move(id);
+        scheduler::end(host, lua, action, reason);
+    }
+}
+
+/// Replaces an entity's move, and answers with the new one's handle. It ends if `target` is removed.
+pub fn begin_move(
+    host: &mut Host,
+    lua: &Lua,
+    id: EntityId,
+    name: &'static str,
+    target: Option<Spot>,
+    make: impl FnOnce(&mut World) -> Move,
+) -> Answer {
+    let (by, tick) = (
+        host.scheduler.frames().last().filter(|it| it.cannot_wait.is_none()).and_then(|frame| frame.action),
+        host.world.tick,
+    );
+    let target = target.and_then(Spot::entity);
+    let moment = host.scheduler.left();
+    if let Some((old, old_name)) = host.world.move_of(id).filter(|_| host.world.entities.is_alive(id)) {
+        if by.is_some()
+            && matches!(host.scheduler.activity(old), Some(Activity::Move { by: same, tick: then, left, .. }) if (*same, *then, *left) == (by, tick, moment))
+        {
+            let problem =
+                Problem::new(format!("{name} replaces the {old_name} that this task has only just started"));
+            warnings::warn(host, lua, format!("{:?}", lua.site()), || {
+                problem.advise("add :wait() to the first, to let it finish.")
+            });
+        }
+        end_move(host, lua, id, Reason::Interrupted);
+    }
+    if !host.world.entities.is_alive(id) || target.is_some_and(|target| !host.world.entities.is_alive(target))
+    {
+        Handle::push_ended(lua, Reason::Removed);
+        return Ok(Reply::Values(1));
+    }
+    if host.world.paused && !host.world.entities.is_on_hud(id) && is_in_a_pause(&mut host.scheduler) {
+        let problem = Problem::new(format!("{name} cannot begin until this game.pause is over"));
+        warnings::warn(host, lua, format!("{:?}", lua.site()), || {
+            problem.advise("only tweens, and moves on the HUD, go on in a pause.")
+        });
+    }
+    let owner = host.objects.entities.owner_on(&mut host.scheduler, id);
+    let action = host
+        .scheduler
+        .start(owner, Work::Activity(Activity::Move { entity: id, by, tick, left: host.scheduler.left() }))?;
+    tool_notes::note_move(host, lua, id, action, name);
+    host.scheduler.push_handle(lua, action);
+    let how = make(&mut host.world);
+    match lua.without_timeout(|| host.world.start_move(id, action, name, how)) {
+        Some(reason) => scheduler::end(host, lua, action, reason),
+        None if host.scheduler.is_held(action) => host.world.hold_move(id, true),
+        None if host.scheduler.left() > 0.0 => {
+            host.objects.new_moves.push((id, action, host.scheduler.left()))
+        }
+        None => {}
+    }
+    if host.services.notes_moves && name == Walk::NAME {
+        tool_notes::note_route(&host.world, &mut host.objects.entities, id);
+    }
+    if let Some(target) = target {
+        host.objects.entities.needs(&host.scheduler, action, target);
+    }
+    Ok(Reply::Values(1))
+}
+
+/// Gives the moves that have started in the middle of this tick the rest of it.
+#[inline(always)]
+pub fn advance_new_moves(host: &mut Host, lua: &Lua) {
+    while let Some((entity, action, left)) = host.objects.new_moves.pop() {
+        if host.world.entities.is_alive(entity)
+            && let Some(ending) = lua.without_timeout(|| host.world.catch_up(entity, action, left))
+        {
+            host.scheduler.expect_end(ending);
+        }
+    }
+}
+
+fn is_in_a_pause(scheduler: &mut Scheduler) -> bool {
+    let running = scheduler.frames().last().and_then(|frame| frame.action);
+    running.and_then(|id| scheduler.task(id)).is_some_and(|task| matches!(task.role, Role::Pause))
+}
+
+/// Starts a cue and pushes its handle.
+pub fn start_cue(
+    host: &mut Host,
+    lua: &Lua,
+    owner: Option<ActionId>,
+    show: Show,
+    seconds: f64,
+    unpausable: bool,
+) -> Result<ActionId, Stop> {
+    let action = host.scheduler.start(owner, Work::Scope)?;
+    tool_notes::note_cue(&host.scheduler, &host.world, &mut host.services, lua, action, &show);
+    let (held, unpausable) = (
+        host.scheduler.is_held(action),
+        unpausable || (host.world.paused && host.scheduler.is_unpausable(&host.world)),
+    );
+    let mut cue = Cue { action, show, elapsed: 0.0, seconds, held, unpausable };
+    let ending = cue.advance(
+        if held { 0.0 } else { host.scheduler.time_left(&host.world, unpausable) },
+        host.world.time_scale(unpausable),
+    );
+    let cue = host.world.start_cue(cue);
+    if let Some(work) = host.scheduler.work(action) {
+        *work = Work::Activity(Activity::Cue(cue));
+    }
+    host.scheduler.push_handle(lua, action);
+    match ending {
+        Some(_) if seconds <= INSTANT => scheduler::end(host, lua, action, Reason::Done),
+        Some(ending) => host.scheduler.expect_end(ending),
+        None => {}
+    }
+    Ok(action)
+}
+
+/// Starts a cue in place of the one of its kind that the entity, or else the scene, has, and pushes its handle.
+pub fn cue_on(
+    host: &mut Host,
+    lua: &Lua,
+    on: Option<EntityId>,
+    show: Show,
+    seconds: f64,
+) -> Result<Option<ActionId>, Stop> {
+    if let Some(old) = host.world.cue_like(&show) {
+        scheduler::end(host, lua, old, Reason::Interrupted);
+    }
+    let Some(id) = on else {
+        let owner = host.scheduler.owner();
+        return start_cue(host, lua, owner, show, seconds, false).map(Some);
+    };
+    if !host.world.entities.is_alive(id) {
+        Handle::push_ended(lua, Reason::Removed);
+        return Ok(None);
+    }
+    let owner = host.objects.entities.owner_on(&mut host.scheduler, id);
+    let action = start_cue(host, lua, owner, show, seconds, host.world.entities.is_on_hud(id))?;
+    host.objects.entities.needs(&host.scheduler, action, id);
+    Ok(Some(action))
+}

@@ -1,0 +1,170 @@
+//! Saving and loading a game from a scene, and the player's settings.
+
+use std::rc::Rc;
+
+use super::modules::Modules;
+use super::{dialogue, events, inspect, leaving, reload, tweens};
+use crate::content::{Assets, Changes, File, Kind, Problem, SETTINGS};
+use crate::lua::{Lua, Value};
+use crate::saves::{Arrival, Saving, is_same_state};
+use crate::script::values::data::{self, SharedTables};
+use crate::script::{Exit, Host, scheduler};
+use crate::take::{Load, Loaded, Moment, Plan, Progress, Save, Scene};
+use crate::world::{RULES, Setting, World};
+
+/// The settings, every script, and the other files that this scene has asked for, as the scene began with them.
+fn files_of_moment(assets: &Assets, saving: &Saving, modules: &Modules) -> Changes {
+    let files = &assets.files;
+    let is_script = |name: &str| {
+        name.starts_with(files.layout().scripts())
+            && !name.starts_with("tests/")
+            && Kind::of(name) == Some(Kind::Script)
+            && files.get(name) != File::Missing
+    };
+    let mut names: Vec<String> = files.origin.known().keys().cloned().collect();
+    names.retain(|name| {
+        name == SETTINGS
+            || is_script(name)
+            || reload::has_used(assets, modules, name)
+            || assets.has_asked_for(name)
+    });
+    saving.first_files(names)
+}
+
+fn hash_of_moment(host: &Host, lua: &Lua) -> u64 {
+    lua.without_timeout(|| inspect::hash(host, lua)).wrapping_add(host.objects.leaving.ignored)
+}
+
+/// A plain save in a scene that today's game lacks can only be loaded with that scene's files.
+fn moment_of_files_alone(assets: &Assets, saving: &Saving, modules: &Modules) -> Moment {
+    let scene = Scene { start: saving.start().clone(), events: Vec::new(), ticks: 0 };
+    Moment {
+        rules: RULES,
+        files: files_of_moment(assets, saving, modules),
+        scene,
+        listed: Vec::new(),
+        checkpoint: None,
+    }
+}
+
+/// Notes what a call that saves means to the moment that is being replayed.
+fn note_save_in_replay(host: &mut Host, state: Value, is_moment: bool) {
+    let Some(replay) = &host.saving.replay else { return };
+    let is_last_tick = replay.is_last_tick(host.world.tick);
+    let arrival = (is_moment && host.saving.next_call() == replay.last_call()).then(|| {
+        // A saved game of version 1 has a copy for each place of a shared table.
+        let has_saved_state = [SharedTables::Keep, SharedTables::Duplicate].into_iter().any(|shared| {
+            data::tokens_of(state, shared).is_ok_and(|tokens| is_same_state(tokens, &replay.saved_state))
+        });
+        Arrival { hash: hash_of_moment(host, state.lua), has_saved_state }
+    });
+    if is_last_tick || arrival.is_some() {
+        leaving::mark_saving_tasks(&mut host.scheduler);
+    }
+    if let Some(replay) = &mut host.saving.replay {
+        replay.arrival = replay.arrival.or(arrival);
+    }
+}
+
+/// The outer error is the author's, and the inner one is for the player.
+pub fn save_game(
+    host: &mut Host,
+    slot: &str,
+    scene: Option<String>,
+    state: Value,
+    is_moment: bool,
+) -> Result<Result<(), Rc<str>>, Problem> {
+    let scene = scene.unwrap_or_else(|| host.scene.clone());
+    let progress = Progress { scene, state: data::state_of(state, &host.saving.start().state)? };
+    if is_moment {
+        host.objects.leaving.note_moment_saved(&host.world, &host.saving, slot);
+    }
+    note_save_in_replay(host, state, is_moment);
+    let moment = match host.saving.replay {
+        None if is_moment => Some(host.saving.moment(
+            files_of_moment(&host.assets, &host.saving, &host.objects.modules),
+            hash_of_moment(host, state.lua),
+        )),
+        None if host.saving.is_scene_gone => {
+            Some(moment_of_files_alone(&host.assets, &host.saving, &host.objects.modules))
+        }
+        _ => None,
+    };
+    Ok(state.lua.without_timeout(|| host.saving.save(slot, progress, moment, &host.services.store)))
+}
+
+/// In a moment's past, and in its last tick, it just returns.
+pub fn load_game(host: &mut Host, lua: &Lua, slot: &str) -> Result<(), Rc<str>> {
+    let found = host.saving.load(slot, &host.assets.files)?;
+    if let Some((slot, save)) = found.filter(|_| host.saving.replay.is_none()) {
+        let titles = vec![host.settings.scene.clone(), host.scene.clone()];
+        leaving::leave(host, lua, Exit::loading(slot, &save, titles, true).at(lua.site()));
+    }
+    Ok(())
+}
+
+pub fn player_settings(world: &World) -> [Setting; 4] {
+    let lasting = &world.lasting;
+    [
+        Setting::Language(lasting.language.clone()),
+        Setting::MusicVolume(lasting.music_volume),
+        Setting::SoundVolume(lasting.sound_volume),
+        Setting::Fullscreen(world.fullscreen),
+    ]
+}
+
+/// Puts one of the player's settings into effect. Only a language can fail, when its file is broken.
+pub fn apply_setting(host: &mut Host, lua: &Lua, setting: Setting) -> Result<(), Problem> {
+    match setting {
+        Setting::Language(language) => dialogue::set_language(host, lua, language)?,
+        Setting::MusicVolume(volume) => host.world.lasting.music_volume = volume,
+        Setting::SoundVolume(volume) => host.world.lasting.sound_volume = volume,
+        Setting::Fullscreen(is_on) => host.world.fullscreen = is_on,
+    }
+    Ok(())
+}
+
+/// The same, and keeps it for the next launch. A tween is an effect and not a choice, so its values are not kept:
+/// music that is faded out on the way to quitting would stay silent for good.
+pub fn choose_setting(host: &mut Host, lua: &Lua, setting: Setting) -> Result<(), Problem> {
+    apply_setting(host, lua, setting.clone())?;
+    if !tweens::is_tween_writing(&host.scheduler) {
+        lua.without_timeout(|| host.saving.store_setting(setting, &host.services.store));
+    }
+    Ok(())
+}
+
+/// Sends the scene's event `"loaded"`. As a key's handler does, its handlers go on in a paused game.
+pub fn send_loaded(host: &mut Host, lua: &Lua, Loaded { slot, is_moment, entered }: &Loaded) {
+    scheduler::while_answering(host, true, |host| {
+        events::send(host, lua, None, "loaded", |_| {
+            let about = lua.push_table();
+            lua.scope(|| {
+                about.set("slot", lua.push_text(slot));
+                about.set("moment", lua.push_bool(*is_moment));
+                about.set("entered", lua.push_maybe(entered.as_ref(), |state| data::push_state(lua, state)));
+            });
+        })
+    });
+}
+
+impl Exit {
+    /// Leaves for the saved game in a slot.
+    pub fn loading(slot: String, save: &Save, titles: Vec<String>, may_use_own_files: bool) -> Exit {
+        let plan = if save.is_edited {
+            Plan::Plain { own_files: false }
+        } else {
+            Plan::Undecided { may_use_own_files }
+        };
+        let event = Some(Rc::new(Loaded { slot, is_moment: false, entered: None }));
+        let load = Some(Box::new(Load { event, titles, plan, moment: save.moment.clone() }));
+        Exit::Go { scene: save.progress.scene.clone(), state: save.progress.state.clone(), load, site: None }
+    }
+
+    fn at(mut self, line: Option<crate::lua::Site>) -> Exit {
+        if let Exit::Go { site, .. } = &mut self {
+            *site = line;
+        }
+        self
+    }
+}

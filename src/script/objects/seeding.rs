@@ -1,0 +1,71 @@
+//! What stands for an inline behavior, which has no name, when its entities' random streams are seeded.
+
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::content::{Assets, Files};
+use crate::lua::Value;
+use crate::take::Seeding;
+
+/// A file, with the first and last line of a function in it.
+type Definition = (String, u32, u32);
+
+/// The functions of a behavior that is being defined.
+#[derive(Default)]
+pub struct Functions(Vec<(Definition, u64)>);
+
+impl Functions {
+    pub fn add(&mut self, function: Value) {
+        self.0.extend(function.definition().zip(function.code_id()));
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Identities {
+    seeding: Seeding,
+    /// For each file, its behaviors' places in its order, by the ids of their code.
+    orders: FxHashMap<String, FxHashMap<Vec<u64>, u64>>,
+    texts: FxHashMap<Definition, u64>,
+}
+
+impl Identities {
+    /// Says that a file is about to run, perhaps again.
+    pub fn start_over(&mut self, file: &str) {
+        self.orders.remove(file);
+    }
+
+    pub fn forget_texts(&mut self) {
+        self.texts.clear();
+    }
+}
+
+/// A hash of some lines of a file, but for their spaces.
+pub fn text_hash((file, first, last): &Definition, files: &Files) -> u64 {
+    let text = files.text(file).unwrap_or_default();
+    let lines = text.lines().take(*last as usize).skip((*first as usize).saturating_sub(1));
+    xxh3_64(lines.flat_map(str::split_whitespace).collect::<String>().as_bytes())
+}
+
+impl Identities {
+    pub fn set_seeding(&mut self, seeding: Seeding) {
+        self.seeding = seeding;
+    }
+
+    /// Behaviors that are made from the same code, as in a loop, have one identity.
+    pub fn identity(&mut self, assets: &Assets, Functions(functions): Functions) -> u64 {
+        let Identities { seeding, orders, texts } = self;
+        match (seeding, functions.first()) {
+            (_, None) => 0,
+            (Seeding::ByOrder, Some(((file, ..), _))) => {
+                let order = orders.entry(file.clone()).or_default();
+                let next = order.len() as u64;
+                let place = order.entry(functions.iter().map(|(_, code)| *code).collect()).or_insert(next);
+                xxh3_64_with_seed(file.as_bytes(), 1 + *place)
+            }
+            (Seeding::ByText, Some(_)) => functions.into_iter().fold(0, |identity: u64, (place, _)| {
+                let text = texts.entry(place).or_insert_with_key(|place| text_hash(place, &assets.files));
+                identity.rotate_left(7) ^ *text
+            }),
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Skipping a cutscene. Its ticks are the same as ever, but that lines which wait for the player end at once.
+
+use super::events;
+use crate::action::ActionId;
+use crate::content::Problem;
+use crate::lua::Lua;
+use crate::script::Host;
+use crate::script::values::errors::placed;
+use crate::world::World;
+
+/// Seconds of the game after which a skip stops: when it has waited on one condition or event, and in any case.
+const TIME_LIMITS: (f64, f64) = (60.0, 1800.0);
+
+/// The cutscenes that are being skipped.
+#[derive(Clone, Default)]
+pub struct Skips(Vec<Skip>);
+
+/// A cutscene that is being skipped. Times are the scene's.
+#[derive(Clone)]
+pub struct Skip {
+    cutscene: ActionId,
+    began: f64,
+    /// The condition or event that it waits on, and since when.
+    stalled: Option<(ActionId, f64)>,
+}
+
+impl Skips {
+    /// Asks for one cutscene to be hurried through, or for all that the player may skip. Returns whether there was one.
+    pub fn skip(&mut self, world: &World, only: Option<ActionId>) -> bool {
+        let (skips, began) = (&mut self.0, world.elapsed());
+        let asked =
+            world.cutscenes.iter().filter(|it| only.map_or(it.manner.is_skippable, |id| id == it.action));
+        let asked: Vec<ActionId> = asked.map(|it| it.action).collect();
+        skips.retain(|skip| !asked.contains(&skip.cutscene));
+        skips.extend(asked.iter().map(|cutscene| Skip { cutscene: *cutscene, began, stalled: None }));
+        !asked.is_empty()
+    }
+
+    /// Whether ticks should be unpaced and silent.
+    pub fn is_skipping(&self) -> bool {
+        !self.0.is_empty()
+    }
+
+    pub fn end(&mut self, cutscene: ActionId) {
+        self.0.retain(|skip| skip.cutscene != cutscene);
+    }
+}
+
+pub fn skip_waiting_lines(host: &mut Host, lua: &Lua) {
+    if host.objects.skips.is_skipping() && host.world.choice().is_none() {
+        events::deliver_input(host, lua, host.world.answers_to_waiting_lines());
+    }
+}
+
+/// Stops the skips that have come to a choice, or that get nowhere.
+pub fn review_skip(host: &mut Host) {
+    let mut skips = std::mem::take(&mut host.objects.skips.0);
+    skips.retain_mut(|skip| host.world.choice().is_none() && goes_on(host, skip));
+    host.objects.skips.0 = skips;
+}
+
+fn goes_on(host: &mut Host, skip: &mut Skip) -> bool {
+    let (now, (task, awaited)) = (host.world.elapsed(), host.scheduler.open_ended_wait(skip.cutscene));
+    let is_held = host.scheduler.is_held(task)
+        || (host.world.paused && host.scheduler.task(task).is_some_and(|it| !it.unpausable));
+    skip.stalled = awaited.map(|id| skip.stalled.filter(|(same, _)| *same == id).unwrap_or((id, now)));
+    let (why, help) = if skip.stalled.is_some_and(|(_, since)| now - since >= TIME_LIMITS.0) {
+        (
+            "it has waited here for a minute of the game",
+            "if this needs the player, wait for it after the cutscene.",
+        )
+    } else if now - skip.began >= TIME_LIMITS.1 {
+        ("it has not ended after 30 minutes of the game", "does this wait for something that never ends?")
+    } else {
+        return !is_held;
+    };
+    let site = host.scheduler.task(task).and_then(|task| task.thread.as_ref()?.site());
+    let problem = Problem::new(format!("the skip of this cutscene has stopped: {why}")).advise(help);
+    host.services.warn(placed(problem, site, &host.assets.files));
+    false
+}

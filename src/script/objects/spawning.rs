@@ -1,0 +1,80 @@
+//! Making and removing entities.
+
+use super::garbage;
+use crate::action::Reason;
+use crate::content::Problem;
+use crate::lua::{Lua, Table};
+use crate::script::values::errors::Stop;
+use crate::script::work::Callback;
+use crate::script::{Host, scheduler};
+use crate::world::{EntityId, MOST_ENTITIES};
+
+pub fn new_entity<'a>(host: &mut Host, lua: &'a Lua) -> Result<(EntityId, Table<'a>), Stop> {
+    for id in lua.collected_ids() {
+        host.world.entities.release(EntityId::from_bits(id));
+    }
+    let id = host.world.spawn().ok_or_else(|| {
+        Problem::new(format!("more than {MOST_ENTITIES} entities would exist"))
+            .advise("remove those that are no longer needed.")
+    })?;
+    host.objects.modules.note_effect();
+    host.objects.drawings.note_spawn(&host.scheduler, &mut host.world, id);
+    garbage::pace_collector(&host.world, lua);
+    Ok((id, host.objects.entities.adopt(&host.scheduler, lua, id)))
+}
+
+/// Has it removed after so many seconds, or never, in place of what was said before.
+pub fn set_lifetime(host: &mut Host, lua: &Lua, id: EntityId, seconds: Option<f64>) -> Result<(), Stop> {
+    if let Some(old) =
+        host.objects.entities.record(id).and_then(|record| record.extras.as_mut()?.lifetime.take())
+    {
+        scheduler::end(host, lua, old, Reason::Cancelled);
+    }
+    let Some(seconds) = seconds.filter(|_| host.world.entities.is_alive(id)) else { return Ok(()) };
+    let scope = host.objects.entities.scope_of(&mut host.scheduler, id)?;
+    let sleep = host.scheduler.call_back_after(
+        &host.world,
+        scope,
+        seconds,
+        host.world.entities.is_on_hud(id),
+        Callback::Remove(id),
+    )?;
+    if let Some(record) = host.objects.entities.record(id) {
+        record.extras.get_or_insert_default().lifetime = Some(sleep);
+    }
+    Ok(())
+}
+
+/// Removes an entity and all below it.
+pub fn remove(host: &mut Host, lua: &Lua, top: EntityId) {
+    if !host.world.entities.is_alive(top) {
+        return;
+    }
+    let (mut family, mut next) = (vec![top], 0);
+    while let Some(id) = family.get(next) {
+        family.extend(host.world.entities[*id].children());
+        next += 1;
+    }
+    let mut ends = Vec::new();
+    for id in family.into_iter().rev() {
+        ends.extend(host.world.move_of(id).map(|(action, _)| action));
+        host.world.pin(id);
+        host.world.remove(id);
+        host.objects.updaters.remove(id);
+        host.objects.entities.removed.push(id);
+        if let Some(record) = host.objects.entities.record(id) {
+            if let Some(runner) = &mut record.runner {
+                runner.update = None;
+            }
+            ends.extend(
+                record
+                    .extras
+                    .iter_mut()
+                    .flat_map(|extras| extras.needed_by.drain(..).chain(extras.scope.take())),
+            );
+        }
+    }
+    for action in ends {
+        scheduler::end(host, lua, action, Reason::Removed);
+    }
+}

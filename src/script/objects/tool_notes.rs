@@ -1,0 +1,243 @@
+//! Noting what scripts start, for the tools: a cutscene's deeds, and each entity's last move. The world never sees it.
+
+use glam::DVec2;
+
+use super::entity_tables::EntityTables;
+use crate::action::{ActionId, Reason};
+use crate::lua::{Lua, Value};
+use crate::motion::Frame;
+use crate::script::Host;
+use crate::script::scheduler::{Outcome, Scheduler};
+use crate::script::services::{Deed, Journal, Lane, LastMove, Question, Services};
+use crate::world::{EntityId, Show, World};
+
+/// So many items of a list are looked at.
+const MOST_ITEMS: i64 = 64;
+
+fn add_numbers(value: Value, depth: u32, numbers: &mut Vec<f64>) {
+    numbers.extend(value.number());
+    numbers.extend(value.plain::<DVec2>().iter().flat_map(DVec2::to_array));
+    if let Some(table) = value.plain_table().filter(|table| depth < 2 && table.len() <= MOST_ITEMS) {
+        table.for_each(|_, item| add_numbers(item, depth + 1, numbers));
+    }
+}
+
+fn file_name(path: &str) -> String {
+    path.rsplit('/').next().unwrap_or(path).to_owned()
+}
+
+fn lane_of(world: &World, id: EntityId) -> Lane {
+    if id == world.camera.id {
+        return Lane::Camera;
+    }
+    Lane::Actor(id.serial(), world.entities[id].name().map(Into::into))
+}
+
+#[inline]
+fn is_journaled(scheduler: &Scheduler, services: &Services) -> bool {
+    services.journal.as_ref().is_some_and(|journal| {
+        journal.showing.is_some() && journal.showing == scheduler.context().part_of.cutscene.map(u32::from)
+    })
+}
+
+/// Returns the new entry, if the running code belongs to the cutscene that is being followed.
+fn note_deed<'a>(
+    scheduler: &Scheduler,
+    world: &World,
+    services: &'a mut Services,
+    lua: &Lua,
+    action: ActionId,
+    lane: Lane,
+    kind: &'static str,
+    label: String,
+) -> Option<&'a mut Deed> {
+    let (from, mut numbers) = (world.elapsed() - scheduler.left(), Vec::new());
+    let journal = services.journal.as_mut().filter(|it| it.deeds.len() < Journal::MOST_DEEDS)?;
+    (1..=lua.top().min(8)).for_each(|index| add_numbers(lua.arg(index), 0, &mut numbers));
+    journal.open.insert(action, journal.deeds.len());
+    let (site, way, space) = (lua.site(), Vec::new(), Frame::WORLD);
+    Some(journal.deeds.push_mut(Deed {
+        lane,
+        kind,
+        label,
+        from,
+        end: None,
+        site,
+        numbers,
+        way,
+        space,
+        question: None,
+    }))
+}
+
+/// The places in the world that the running native's second argument sends an entity to.
+fn targets(world: &World, lua: &Lua, id: EntityId, kind: &str) -> Vec<DVec2> {
+    let (world, given) = (world, lua.arg(2));
+    let start = if matches!(kind, "move_by" | "push") { world.entities.place(id).pos } else { DVec2::ZERO };
+    let place = |value: Value| match value.entity() {
+        Some(other) => Some(world.world_pos(other)),
+        None => Some(world.to_world(id, start + value.pair()?)),
+    };
+    match given.plain_table().filter(|list| kind == "follow" && list.len() <= MOST_ITEMS) {
+        Some(list) => (1..=list.len()).filter_map(|item| lua.scope(|| place(list.item(item)))).collect(),
+        None => place(given).into_iter().collect(),
+    }
+}
+
+/// For a move that is about to start.
+#[inline]
+pub fn note_move(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, kind: &'static str) {
+    if host.services.notes_moves {
+        note_move_slowly(host, lua, id, action, kind);
+    }
+}
+
+fn note_move_slowly(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, kind: &'static str) {
+    let targets = targets(&host.world, lua, id, kind);
+    if let Some(record) = host.objects.entities.record(id) {
+        let (target, site) = (targets.last().copied(), lua.site());
+        record.last_move =
+            Some(LastMove { action, kind, target, route: Vec::new(), reason: None, site }.into());
+    }
+    if is_journaled(&host.scheduler, &host.services) {
+        let entity = &host.world.entities[id];
+        let space = entity.parent().map_or(Frame::WORLD, |parent| host.world.inside(parent));
+        let way = if host.world.entities.is_on_hud(id) {
+            Vec::new()
+        } else {
+            [vec![host.world.world_pos(id)], targets].concat()
+        };
+        let toward = lua.arg(2).entity().and_then(|other| host.world.entities[other].name());
+        let label = toward.map_or(kind.to_owned(), |name| format!("{kind} {name}"));
+        if let Some(deed) = note_deed(
+            &host.scheduler,
+            &host.world,
+            &mut host.services,
+            lua,
+            action,
+            lane_of(&host.world, id),
+            kind,
+            label,
+        ) {
+            (deed.way, deed.space) = (way, space);
+        }
+    }
+}
+
+/// For a walk that has found its route.
+pub fn note_route(world: &World, tables: &mut EntityTables, id: EntityId) {
+    let route = world.way_ahead(id);
+    if let Some(last) = tables.record(id).and_then(|record| record.last_move.as_mut()) {
+        last.route = route;
+    }
+}
+
+pub fn note_cue(
+    scheduler: &Scheduler,
+    world: &World,
+    services: &mut Services,
+    lua: &Lua,
+    action: ActionId,
+    show: &Show,
+) {
+    if !is_journaled(scheduler, services) {
+        return;
+    }
+    let (lane, kind, label) = match show {
+        Show::Speech(line) => match line.speaker {
+            Some(speaker) => (lane_of(world, speaker), "say", format!("“{}”", line.words.text)),
+            None => (Lane::Screen, "caption", format!("“{}”", line.words.text)),
+        },
+        Show::Choice(_) => (Lane::Script, "choose", "choose".to_owned()),
+        Show::Sound(sound) => (Lane::Sound, "sound", file_name(&sound.file)),
+        Show::Fade { to, .. } => {
+            (Lane::Screen, "fade", if to.0[3] > 0.0 { "fade out" } else { "fade in" }.to_owned())
+        }
+        Show::Shake { .. } => (Lane::Camera, "shake", "shake".to_owned()),
+        Show::Animation { entity, .. } => {
+            (lane_of(world, *entity), "animate", lua.arg(2).text().unwrap_or_default())
+        }
+        Show::Flash { entity, .. } => (lane_of(world, *entity), "start_flash", "flash".to_owned()),
+    };
+    if let (Some(deed), Show::Choice(choice)) =
+        (note_deed(scheduler, world, services, lua, action, lane, kind, label), show)
+    {
+        let options = choice.options.iter().map(|it| (it.position, it.words.text.clone())).collect();
+        deed.question = Some(Question { prompt: choice.prompt, options, picked: None });
+    }
+}
+
+pub fn note_tween(
+    scheduler: &Scheduler,
+    world: &World,
+    services: &mut Services,
+    lua: &Lua,
+    action: ActionId,
+    entity: Option<EntityId>,
+) {
+    if let Some(values) = is_journaled(scheduler, services).then(|| lua.arg(2).table()).flatten() {
+        let mut names = Vec::new();
+        values.for_each(|key, _| names.extend(key.text()));
+        let lane = entity
+            .map_or(if names == ["volume"] { Lane::Sound } else { Lane::Script }, |id| lane_of(world, id));
+        note_deed(
+            scheduler,
+            world,
+            services,
+            lua,
+            action,
+            lane,
+            "tween",
+            format!("tween {}", names.join(", ")),
+        );
+    }
+}
+
+#[inline]
+pub fn note_wait(scheduler: &Scheduler, world: &World, services: &mut Services, lua: &Lua, action: ActionId) {
+    if is_journaled(scheduler, services) {
+        note_deed(scheduler, world, services, lua, action, Lane::Script, "wait", "wait".to_owned());
+    }
+}
+
+/// Its clip lasts as long as its fade.
+pub fn note_music(
+    scheduler: &Scheduler,
+    world: &World,
+    services: &mut Services,
+    lua: &Lua,
+    name: Option<&str>,
+    fade: f64,
+) {
+    let label = || name.map_or("no music".to_owned(), file_name);
+    if let Some(deed) = is_journaled(scheduler, services)
+        .then(|| note_deed(scheduler, world, services, lua, ActionId::NONE, Lane::Sound, "music", label()))
+        .flatten()
+    {
+        deed.end = Some((deed.from + fade, Reason::Done));
+    }
+}
+
+/// For any action that ends. `mover` is its entity, if it is a move.
+#[inline]
+pub fn note_end(host: &mut Host, lua: &Lua, action: ActionId, mover: Option<EntityId>, outcome: &Outcome) {
+    if !host.services.notes_moves {
+        return;
+    }
+    if let Some(last) = mover
+        .and_then(|id| host.objects.entities.record(id)?.last_move.as_mut())
+        .filter(|it| it.action == action)
+    {
+        last.reason = Some(outcome.reason);
+    }
+    let now = host.world.elapsed() - host.scheduler.left();
+    if let Some(deed) =
+        host.services.journal.as_mut().and_then(|it| Some(&mut it.deeds[it.open.remove(&action)?]))
+    {
+        deed.end = Some((now.max(deed.from), outcome.reason));
+        if let Some(question) = &mut deed.question {
+            question.picked = lua
+                .scope(|| (outcome.values.push(lua) > 0).then(|| lua.last().integer())?.map(|it| it as u32));
+        }
+    }
+}

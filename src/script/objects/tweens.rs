@@ -1,0 +1,246 @@
+//! Tweens: easing fields of an entity or a table toward new values.
+
+use std::collections::BTreeMap;
+
+use glam::DVec2;
+use rustc_hash::FxHashMap;
+
+use super::tool_notes;
+use crate::action::{ActionId, Ending, Reason, leftover};
+use crate::content::Color;
+use crate::lua::{Lua, Ref};
+use crate::motion::{Ease, INSTANT};
+use crate::script::scheduler::{CallFrame, Scheduler, TaskContext, Work};
+use crate::script::values::errors::Stop;
+use crate::script::values::read::Arg;
+use crate::script::work::Activity;
+use crate::script::{Host, scheduler};
+use crate::world::{EntityId, NumberField, World, unscaled};
+
+/// What code is that a tween runs to write a field.
+const WRITING: &str = "a metamethod that a tween calls";
+
+/// A field that at most one tween moves: a table's stamp with a number field, or with a key's hash.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Claim(pub u64, pub Result<NumberField, u64>);
+
+/// How a table's field is written.
+#[derive(Clone, Copy)]
+pub enum Form {
+    Number,
+    Point,
+    ColorText,
+    ColorList,
+}
+
+#[derive(Clone)]
+pub enum Channel {
+    BuiltIn {
+        number: NumberField,
+        from: f64,
+        to: f64,
+    },
+    /// `last` is the value as the script gave it, which is written at the end.
+    Key {
+        key: Ref,
+        form: Form,
+        from: [f64; 4],
+        to: [f64; 4],
+        last: Ref,
+    },
+}
+
+#[derive(Clone)]
+pub struct Tween {
+    pub target: Ref,
+    pub entity: Option<EntityId>,
+    pub channels: Vec<(Claim, Channel)>,
+    /// The name that the entity's colour gets at the end.
+    pub color_name: Option<std::rc::Rc<str>>,
+    pub seconds: f64,
+    pub ease: Ease,
+    pub unpausable: bool,
+}
+
+#[derive(Clone)]
+struct Running {
+    action: ActionId,
+    elapsed: f64,
+    held: bool,
+    tween: Tween,
+}
+
+impl Running {
+    fn goes_on(&self, still: bool) -> bool {
+        !self.held && (self.tween.unpausable || !still)
+    }
+
+    /// Sets an entity's number fields, or pushes a table, a key and a value for each field that is to be written.
+    fn advance(&mut self, world: &mut World, lua: &Lua, seconds: f64) -> Option<Ending> {
+        let Running { elapsed, tween, .. } = self;
+        let scale = world.time_scale(tween.unpausable);
+        let seconds = seconds * scale;
+        let left = leftover(seconds, tween.seconds - *elapsed);
+        *elapsed += seconds;
+        let share = if left.is_some() { 1.0 } else { tween.ease.at(*elapsed / tween.seconds) };
+        let mix = |from: f64, to: f64| if left.is_some() { to } else { from + (to - from) * share };
+        for (_, channel) in &tween.channels {
+            match (channel, tween.entity) {
+                (Channel::BuiltIn { number, from, to }, Some(id)) => {
+                    world.set_number(id, *number, mix(*from, *to));
+                    if left.is_some() && matches!(number, NumberField::Color(_)) {
+                        world.entities[id].looks.edit().color_name = tween.color_name.clone();
+                    }
+                }
+                (Channel::BuiltIn { .. }, None) => {}
+                (Channel::Key { key, form, from, to, last }, _) => {
+                    lua.push_ref(&tween.target);
+                    lua.push_ref(key);
+                    let now: [f64; 4] = std::array::from_fn(|part| mix(from[part], to[part]));
+                    let color = Color(now.map(|part| part.clamp(0.0, 1.0)));
+                    match form {
+                        Form::Point => lua.push_plain(DVec2::new(now[0], now[1])),
+                        _ if left.is_some() => lua.push_ref(last),
+                        Form::Number => lua.push_number(now[0]),
+                        Form::ColorText => lua.push_text(color.hex()),
+                        Form::ColorList => lua.push_list(color.0, |part| lua.push_number(part)),
+                    };
+                }
+            }
+        }
+        left.map(|left| Ending { action: self.action, reason: Reason::Done, left: unscaled(left, scale) })
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Tweens {
+    /// By their actions' serials.
+    all: BTreeMap<u64, Running>,
+    claims: FxHashMap<Claim, u64>,
+}
+
+impl Tweens {
+    pub fn count(&self) -> usize {
+        self.all.len()
+    }
+
+    pub fn entity_of(&self, serial: u64) -> Option<EntityId> {
+        self.all.get(&serial)?.tween.entity
+    }
+
+    pub fn hold(&mut self, serial: u64, held: bool) {
+        if let Some(running) = self.all.get_mut(&serial) {
+            running.held = held;
+        }
+    }
+
+    pub fn forget(&mut self, serial: u64) {
+        let Some(running) = self.all.remove(&serial) else { return };
+        for (claim, _) in running.tween.channels {
+            self.claims.remove(&claim);
+        }
+    }
+}
+
+pub fn is_tween_writing(scheduler: &Scheduler) -> bool {
+    scheduler.frames().last().is_some_and(|frame| frame.cannot_wait == Some(WRITING))
+}
+
+/// A number of 0 or more. A tween whose ease overshoots stops at 0.
+pub fn tweenable_amount(scheduler: &Scheduler, arg: Arg) -> Result<f64, Stop> {
+    if is_tween_writing(scheduler) { arg.number().map(|number| number.max(0.0)) } else { arg.amount() }
+}
+
+/// Starts a tween and pushes its handle.
+pub fn start_tween(host: &mut Host, lua: &Lua, tween: Tween) -> Result<(), Stop> {
+    let owner = match tween.entity {
+        Some(entity) => host.objects.entities.owner_on(&mut host.scheduler, entity),
+        None => host.scheduler.owner(),
+    };
+    let id = host.scheduler.start(owner, Work::Activity(Activity::Tween))?;
+    tool_notes::note_tween(&host.scheduler, &host.world, &mut host.services, lua, id, tween.entity);
+    let (serial, mut emptied) = (host.scheduler.serial(id), Vec::new());
+    for (claim, _) in &tween.channels {
+        if let Some(Running { action: older, tween: taken_from, .. }) = host
+            .objects
+            .tweens
+            .claims
+            .insert(*claim, serial)
+            .and_then(|it| host.objects.tweens.all.get_mut(&it))
+        {
+            taken_from.channels.retain(|(own, _)| own != claim);
+            emptied.extend(taken_from.channels.is_empty().then_some(*older));
+        }
+    }
+    if let Some(entity) = tween.entity {
+        host.objects.entities.needs(&host.scheduler, id, entity);
+    }
+    let waits = host.scheduler.is_held(id) || (host.world.still && !tween.unpausable);
+    let (seconds, left) = (tween.seconds, if waits { 0.0 } else { host.scheduler.left() });
+    host.objects
+        .tweens
+        .all
+        .insert(serial, Running { action: id, elapsed: 0.0, held: host.scheduler.is_held(id), tween });
+    host.scheduler.push_handle(lua, id);
+    for older in emptied {
+        scheduler::end(host, lua, older, Reason::Interrupted);
+    }
+    if left > 0.0 || seconds <= INSTANT {
+        advance_tween(host, lua, serial, left)?;
+    }
+    if seconds <= INSTANT {
+        scheduler::end(host, lua, id, Reason::Done);
+    }
+    Ok(())
+}
+
+pub fn advance_tweens(host: &mut Host, lua: &Lua) {
+    let (still, dt, mut endings) = (host.world.is_frozen(), host.world.dt, Vec::new());
+    // A table's tween may run a metamethod that starts or ends others, so from the first of those on they are listed.
+    let mut serials = Vec::new();
+    for (serial, running) in host.objects.tweens.all.iter_mut().filter(|(_, running)| running.goes_on(still))
+    {
+        match running.tween.channels.iter().all(|(_, channel)| matches!(channel, Channel::BuiltIn { .. })) {
+            true if serials.is_empty() => endings.extend(running.advance(&mut host.world, lua, dt)),
+            _ => serials.push(*serial),
+        }
+    }
+    for ending in endings {
+        host.scheduler.expect_end(ending);
+    }
+    for serial in serials {
+        if advance_tween(host, lua, serial, dt).is_err() {
+            return lua.scope(|| scheduler::fail_call(host, lua));
+        }
+    }
+}
+
+fn advance_tween(host: &mut Host, lua: &Lua, serial: u64, seconds: f64) -> Result<(), Stop> {
+    let Some(running) = host.objects.tweens.all.get_mut(&serial) else { return Ok(()) };
+    let base = lua.top();
+    let ending = running.advance(&mut host.world, lua, seconds);
+    // The writes wait until here, since one may run a metamethod that starts or ends tweens.
+    for first in (base + 1..lua.top()).step_by(3) {
+        let [target, key, value] = [0, 1, 2].map(|offset| lua.arg(first + offset));
+        match target.table().filter(|table| !table.get_at(key).is_nil()) {
+            Some(table) => table.set_at(key, value),
+            None => {
+                host.push_bundled(lua, "set");
+                target.push();
+                key.push();
+                value.push();
+                scheduler::call_in(
+                    host,
+                    lua,
+                    CallFrame::new(None, TaskContext::default(), Some(WRITING)),
+                    3,
+                )?;
+            }
+        }
+    }
+    lua.truncate(base);
+    if let Some(ending) = ending {
+        host.scheduler.expect_end(ending);
+    }
+    Ok(())
+}

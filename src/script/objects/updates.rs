@@ -1,0 +1,106 @@
+//! Calling each entity's `update`.
+
+use std::collections::BTreeSet;
+
+use super::entity_tables::{EntityRecord, EntityTables, Runner};
+use crate::lua::{Calls, Lua, prefetch};
+use crate::script::scheduler::{CallFrame, TaskContext};
+use crate::script::{Host, scheduler};
+use crate::world::{EntityId, World};
+
+/// The entities that have an `update`, in spawn order.
+#[derive(Clone, Default)]
+pub struct Updaters {
+    all: BTreeSet<EntityId>,
+    /// Those that there were as this tick's updates began, and how many have had their turn.
+    due: Vec<EntityId>,
+    place: usize,
+    has_changed: bool,
+}
+
+impl Updaters {
+    pub fn add(&mut self, id: EntityId) {
+        self.has_changed |= self.all.insert(id);
+    }
+
+    pub fn remove(&mut self, id: EntityId) {
+        self.has_changed |= self.all.remove(&id);
+    }
+}
+
+/// The updates that are still to come in this tick.
+struct RemainingUpdates;
+
+impl Calls<Host> for RemainingUpdates {
+    #[inline(always)]
+    fn next(host: &mut Host, lua: &Lua) -> Option<i32> {
+        if !can_reuse_frame(host, lua) {
+            return None;
+        }
+        let (id, record) = host.objects.updaters.next_updater(&host.world, &host.objects.entities)?;
+        let Runner { update, scope, .. } = record.runner.as_deref()?;
+        lua.push_ref(update.as_ref()?);
+        lua.push_ref(&record.table);
+        let context = TaskContext { entity: Some(id), ..TaskContext::default() };
+        let frame = CallFrame::new(Some(*scope), context, Some("update"));
+        lua.push_number(host.world.step_for(id));
+        host.scheduler.reuse_frame(frame);
+        Some(2)
+    }
+}
+
+impl Updaters {
+    /// The next whose `update` is to be called.
+    #[inline(always)]
+    fn next_updater<'a>(
+        &mut self,
+        world: &World,
+        tables: &'a EntityTables,
+    ) -> Option<(EntityId, &'a EntityRecord)> {
+        loop {
+            let Updaters { due, place, .. } = self;
+            *place += 1;
+            let record = |steps: usize| tables.records[due.get(*place - 1 + steps)?.slot()].as_ref();
+            if let (Some(soon), Some(later)) = (record(2), record(4)) {
+                soon.table.prefetch_fields();
+                later.table.prefetch();
+                if let Some(runner) = &later.runner {
+                    prefetch(&raw const runner.update);
+                }
+            }
+            let id = *due.get(*place - 1)?;
+            let has_update =
+                |record: &&EntityRecord| record.runner.as_ref().is_some_and(|it| it.update.is_some());
+            if let Some(record) = tables.records[id.slot()].as_ref().filter(has_update)
+                && record.resting == 0
+                && (!world.paused || world.entities.is_on_hud(id))
+            {
+                return Some((id, record));
+            }
+        }
+    }
+}
+
+/// Whether the next update can have the frame of the last, since its end would have nothing to do.
+#[inline(always)]
+fn can_reuse_frame(host: &Host, lua: &Lua) -> bool {
+    host.scheduler.frames().last().is_some_and(|frame| {
+        let is_clean = frame.leftovers.is_none() && host.exit.is_none() && lua.halted().is_none();
+        frame.action.is_none() || (is_clean && !host.services.is_profiling())
+    })
+}
+
+pub fn run_updates(host: &mut Host, lua: &Lua) {
+    let Updaters { all, due, has_changed, place } = &mut host.objects.updaters;
+    if std::mem::take(has_changed) {
+        *due = all.iter().copied().collect();
+    }
+    *place = 0;
+    while host.objects.updaters.place < host.objects.updaters.due.len() && host.exit.is_none() {
+        lua.push_calls::<Host, RemainingUpdates>();
+        if scheduler::call_in(host, lua, CallFrame::new(None, TaskContext::default(), None), 0).is_err() {
+            scheduler::fail_call(host, lua);
+        }
+        lua.truncate(0);
+    }
+}

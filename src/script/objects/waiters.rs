@@ -1,0 +1,86 @@
+//! The tasks that belong to an entity or wait on it, and what each waits for.
+
+use super::tweens::Tweens;
+use crate::action::ActionId;
+use crate::lua::Site;
+use crate::script::scheduler::{Scheduler, Work};
+use crate::script::work::{Activity, Role};
+use crate::world::{EntityId, Show, World};
+
+#[derive(Clone, Debug)]
+pub struct Waiter {
+    pub waits_for: String,
+    pub site: Site,
+}
+
+/// An action in a word or two, with the entity that it is on. A wait for several is each of them.
+fn parts_of(
+    scheduler: &Scheduler,
+    world: &World,
+    tweens: &Tweens,
+    id: ActionId,
+) -> Vec<(String, Option<EntityId>)> {
+    let Some(action) = scheduler.actions().get(id) else { return Vec::new() };
+    let (words, on) = match &action.work.work {
+        Work::Join(join) => {
+            return join.members().flat_map(|member| parts_of(scheduler, world, tweens, member)).collect();
+        }
+        Work::Activity(Activity::Listener(listener)) => {
+            return vec![(format!("event \"{}\"", listener.topic.1), listener.topic.0)];
+        }
+        Work::Activity(Activity::Move { entity, .. }) => {
+            (world.move_of(*entity).map_or("move", |(_, kind)| kind), Some(*entity))
+        }
+        Work::Activity(Activity::Tween) => ("tween", tweens.entity_of(action.serial)),
+        Work::Activity(Activity::Cue(cue)) => match world.cues.get(*cue).map(|cue| &cue.show) {
+            Some(Show::Speech(line)) => {
+                (if line.speaker.is_some() { "say" } else { "caption" }, line.speaker)
+            }
+            Some(Show::Animation { entity, .. }) => ("animate", Some(*entity)),
+            Some(Show::Flash { entity, .. }) => ("start_flash", Some(*entity)),
+            Some(Show::Shake { .. }) => ("shake", Some(world.camera.id)),
+            Some(Show::Choice(_)) => ("choose", None),
+            Some(Show::Fade { .. }) => ("fade", None),
+            Some(Show::Sound(_)) | None => ("sound", None),
+        },
+        Work::Task(task) if task.role == Role::Cutscene => ("cutscene", None),
+        Work::Task(_) | Work::Scope => ("task", None),
+        Work::Sleep(_) => ("time", None),
+        Work::Condition(_) => ("condition", None),
+    };
+    vec![(words.to_owned(), on)]
+}
+
+/// What a task waits for, and whether any of that is on this entity or the task is its own.
+pub fn waiter_on(
+    scheduler: &Scheduler,
+    world: &World,
+    tweens: &Tweens,
+    task: ActionId,
+    id: EntityId,
+) -> Option<(Waiter, bool)> {
+    let action = scheduler.actions().get(task)?;
+    let Work::Task(task) = &action.work.work else { return None };
+    let (words, entities): (Vec<_>, Vec<_>) =
+        task.awaiting.into_iter().flat_map(|it| parts_of(scheduler, world, tweens, it)).unzip();
+    let waits_for = match words.join(", ") {
+        _ if action.is_held() => "resume".to_owned(),
+        words if words.is_empty() => "the next tick".to_owned(),
+        words => words,
+    };
+    let concerns_it = task.context.entity == Some(id) || entities.contains(&Some(id));
+    Some((Waiter { waits_for, site: task.thread.as_ref()?.site()? }, concerns_it))
+}
+
+/// Oldest first.
+pub fn waiters_on(scheduler: &Scheduler, world: &World, tweens: &Tweens, id: EntityId) -> Vec<Waiter> {
+    let may_concern_it = |work: &Work| matches!(work, Work::Task(task) if task.context.entity == Some(id) || task.awaiting.is_some());
+    let tasks = scheduler.actions().iter().filter(|(_, action)| may_concern_it(&action.work.work));
+    let mut found: Vec<_> = tasks
+        .filter_map(|(task, it)| {
+            Some((it.serial, waiter_on(scheduler, world, tweens, task, id).filter(|it| it.1)?.0))
+        })
+        .collect();
+    found.sort_by_key(|(serial, _)| *serial);
+    found.into_iter().map(|(_, waiter)| waiter).collect()
+}

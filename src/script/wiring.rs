@@ -1,0 +1,176 @@
+//! Where the scheduler's calls go: to the feature that each kind of action, task or callback belongs to.
+
+use super::Host;
+use super::objects::{
+    behaviors, console, cutscenes, drawings, inspect, moves, spawning, testing, tool_notes,
+};
+use super::scheduler::{self, Outcome, Runtime, Scheduler, TaskContext, Work};
+use super::values::errors::{self, Stop};
+use super::work::{Activity, Callback, Role};
+use crate::action::{ActionId, Reason};
+use crate::content::Problem;
+use crate::lua::{Halt, Lua, Site, TIME_LIMIT, Value};
+use crate::script::Exit;
+use crate::world::{EntityId, World};
+
+impl Runtime for Host {
+    #[inline(always)]
+    fn parts(&mut self) -> (&mut Scheduler, &World) {
+        (&mut self.scheduler, &self.world)
+    }
+
+    #[inline(always)]
+    fn has_stopped(&self) -> bool {
+        self.exit.is_some()
+    }
+
+    fn problem(&self, text: &str, site: Option<Site>) -> Problem {
+        Host::problem(self, text, site)
+    }
+
+    fn fail(&mut self, lua: &Lua, site: Option<Site>) {
+        Host::fail(self, lua, site);
+    }
+
+    #[cold]
+    fn after_halt(&mut self, lua: &Lua) {
+        if lua.halted() == Some(Halt::Timeout) && !matches!(self.exit, Some(Exit::Fault(_))) {
+            let site = lua.end_halt().or_else(|| lua.site());
+            let problem = Problem::new(format!(
+                "this script ran for {TIME_LIMIT} seconds without waiting, and was stopped"
+            ));
+            let help = "is this an endless loop? One that should go on needs a wait() inside it. \
+                A string pattern with many repeats can also take for ever.";
+            self.stop(lua, Exit::Fault(errors::placed(problem.advise(help), site, &self.assets.files)));
+        }
+        if !self.scheduler.frames().is_empty() {
+            testing::leave_in_test(self, lua);
+        }
+    }
+
+    #[inline(always)]
+    fn before_job(&mut self, lua: &Lua) {
+        moves::advance_new_moves(self, lua);
+        testing::leave_in_test(self, lua);
+    }
+
+    fn run_callback(&mut self, lua: &Lua, callback: Callback, context: TaskContext) -> Result<(), Stop> {
+        match callback {
+            Callback::EnterState(entity, visit) => {
+                return behaviors::run_state(self, lua, entity, visit, context);
+            }
+            Callback::Remove(entity) => spawning::remove(self, lua, entity),
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn start_lap(&self) -> Option<f64> {
+        self.services.start_lap()
+    }
+
+    fn end_lap(&mut self, lua: &Lua, entity: Option<EntityId>, began: f64) {
+        inspect::profile_behavior(
+            &mut self.services,
+            &self.objects.entities,
+            &self.objects.modules,
+            lua,
+            entity,
+            began,
+        );
+    }
+
+    #[inline]
+    fn note_sleep(&mut self, lua: &Lua, sleep: ActionId) {
+        tool_notes::note_wait(&self.scheduler, &self.world, &mut self.services, lua, sleep);
+    }
+
+    fn hold_activity(&mut self, id: ActionId, is_held: bool) {
+        match self.scheduler.activity(id) {
+            Some(&Activity::Move { entity, .. })
+                if self.world.move_of(entity).is_some_and(|(own, _)| own == id) =>
+            {
+                self.world.hold_move(entity, is_held)
+            }
+            Some(&Activity::Cue(cue)) => {
+                self.world.cues.get_mut(cue).into_iter().for_each(|cue| cue.held = is_held)
+            }
+            Some(Activity::Tween) => self.objects.tweens.hold(self.scheduler.serial(id), is_held),
+            _ => {}
+        }
+    }
+
+    #[inline]
+    fn final_outcome(&mut self, lua: &Lua, id: ActionId, work: &Work, outcome: Outcome) -> Outcome {
+        let (outcome, mover) = match *work {
+            Work::Activity(Activity::Cue(cue)) => (self.objects.dialogue.outcome_of_cue(cue, outcome), None),
+            Work::Activity(Activity::Move { entity, .. }) => (outcome, Some(entity)),
+            _ => (outcome, None),
+        };
+        tool_notes::note_end(self, lua, id, mover, &outcome);
+        outcome
+    }
+
+    fn reason_for_orphan(&self, id: ActionId) -> Reason {
+        match self.scheduler.activity(id) {
+            Some(&Activity::Move { entity, .. }) if !self.world.entities.is_alive(entity) => Reason::Removed,
+            _ => Reason::Cancelled,
+        }
+    }
+
+    #[inline]
+    fn release_activity(&mut self, id: ActionId, serial: u64, activity: &Activity) {
+        match activity {
+            &Activity::Move { entity, .. } => {
+                if self.world.entities.is_alive(entity)
+                    && self.world.move_of(entity).is_some_and(|(own, _)| own == id)
+                {
+                    self.world.stop_move(entity);
+                }
+            }
+            Activity::Tween => self.objects.tweens.forget(serial),
+            Activity::Cue(cue) => self.world.stop_cue(*cue),
+            Activity::Listener(listener) => self.objects.listeners.forget(&mut self.world, listener, serial),
+        }
+    }
+
+    #[inline]
+    fn after_activity(&mut self, lua: &Lua, activity: Activity) {
+        if let Activity::Cue(cue) = activity {
+            drawings::end_drawing(self, lua, cue);
+        }
+    }
+
+    #[inline]
+    fn task_returned(
+        &mut self,
+        lua: &Lua,
+        id: ActionId,
+        role: Role,
+        context: TaskContext,
+        result: Value,
+    ) -> bool {
+        let Role::State(entity, began) = role else { return false };
+        behaviors::state_returned(self, lua, id, entity, began, context, result);
+        true
+    }
+
+    fn task_failed(&mut self, lua: &Lua, id: ActionId, role: Role, site: Option<Site>) {
+        if role == Role::Command && lua.halted().is_none() {
+            console::command_failed(self, lua, site);
+            scheduler::end(self, lua, id, Reason::Cancelled);
+        } else {
+            self.fail(lua, site);
+        }
+    }
+
+    #[inline]
+    fn task_ended(&mut self, id: ActionId, role: Role) {
+        match role {
+            Role::Cutscene => cutscenes::cutscene_ended(self, id),
+            Role::Pause => self.world.count_pauses(-1),
+            Role::Test => self.objects.tests.test_ended(),
+            Role::Plain | Role::State(..) | Role::Command => {}
+        }
+    }
+}

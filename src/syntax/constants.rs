@@ -1,0 +1,21 @@
+//! The value of a string as it is written in a script, worked out by Lua itself.
+
+use crate::lua::{Lua, Resumed};
+
+/// A state with no library and no game.
+pub struct Constants(Lua);
+
+impl Constants {
+    pub fn new() -> Constants {
+        Constants(Lua::new::<()>())
+    }
+
+    /// `code` is only string literals, and operators between them.
+    pub fn text(&self, code: &str) -> Option<String> {
+        let (lua, thread) = (&self.0, self.0.new_thread());
+        lua.scope(|| {
+            lua.load("=constant", &format!("return {code}")).ok()?;
+            (lua.resume(&mut (), &thread, 1) == Resumed::Returned(1)).then(|| lua.last().text())?
+        })
+    }
+}

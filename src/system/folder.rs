@@ -1,0 +1,125 @@
+//! A game's folder on disk. Nothing outside it is ever read.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use walkdir::WalkDir;
+
+use super::spelling;
+use crate::content::{File, Files, Kind, Layout, Origin, Problem, Source};
+
+const LARGEST_FILE: u64 = 64 << 20;
+pub const MOST_LISTED: usize = 200_000;
+
+#[derive(Clone, Debug)]
+pub struct Folder {
+    pub root: PathBuf,
+    pub layout: Layout,
+    /// A hash of each file as it was last read, to tell a save that changed nothing.
+    digests: Rc<RefCell<BTreeMap<String, u64>>>,
+}
+
+impl Folder {
+    /// Opens a game's folder, or its one script.
+    pub fn open(path: &Path) -> Result<Folder, Problem> {
+        let no_game = |why: String| {
+            Problem::new(format!("there is no game at \"{}\": {why}", path.display())).advise(
+                "name a folder that has scripts/main.lua, or a .lua file. `retake new DIR` makes a game.",
+            )
+        };
+        let real = path.canonicalize().map_err(|error| no_game(error.to_string()))?;
+        if real.is_dir() {
+            return Ok(Folder { root: real, layout: Layout::Folder, digests: Rc::default() });
+        }
+        match (real.parent(), real.file_name().and_then(|name| name.to_str())) {
+            (Some(root), Some(name)) if Kind::of(name) == Some(Kind::Script) => Ok(Folder {
+                root: root.to_owned(),
+                layout: Layout::Script(name.to_owned()),
+                digests: Rc::default(),
+            }),
+            _ => Err(no_game("it is not a .lua file".to_owned())),
+        }
+    }
+
+    /// The game's files, none of which has been edited.
+    pub fn files(&self) -> Files {
+        Files::new(Origin::of(Rc::new(self.clone())))
+    }
+
+    /// Where a file is on disk.
+    pub fn locate(&self, name: &str) -> PathBuf {
+        spelling::locate(&self.root, name)
+    }
+
+    pub fn digest(&self, name: &str) -> Option<u64> {
+        self.digests.borrow().get(name).copied()
+    }
+
+    /// The name of a path inside the folder, unless it is hidden, as editors' own files are.
+    pub fn name_of(&self, path: &Path) -> Option<String> {
+        let parts = path.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_str());
+        let parts: Vec<&str> = parts.collect::<Option<_>>()?;
+        (!parts.iter().any(|part| part.starts_with('.'))).then(|| parts.join("/"))
+    }
+}
+
+impl Source for Folder {
+    fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    fn bytes(&self, name: &str) -> io::Result<Vec<u8>> {
+        let path = self.locate(name).canonicalize()?;
+        if !path.starts_with(&self.root) {
+            return Err(io::Error::other("it is a link that leads outside the game's folder"));
+        }
+        let about = path.metadata()?;
+        if !about.is_file() {
+            return Err(io::ErrorKind::NotFound.into());
+        }
+        if about.len() > LARGEST_FILE {
+            return Err(io::Error::other(format!(
+                "it is larger than the limit of {} MB",
+                LARGEST_FILE >> 20
+            )));
+        }
+        let mut bytes = Vec::new();
+        std::fs::File::open(path)?.take(LARGEST_FILE).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn read(&self, name: &str) -> File {
+        let bytes = self.bytes(name);
+        if let Ok(bytes) = &bytes {
+            self.digests.borrow_mut().insert(name.to_owned(), xxhash_rust::xxh3::xxh3_64(bytes));
+        }
+        File::from_read(name, bytes)
+    }
+
+    fn near_miss(&self, name: &str) -> Option<String> {
+        spelling::near_miss(&self.root, name)
+    }
+
+    /// It follows links to folders that are inside the game's.
+    fn list(&self, folder: &str) -> Vec<String> {
+        // A lone script may lie in a folder of anything.
+        let depth = if self.layout == Layout::Folder { 32 } else { 3 };
+        let walk =
+            WalkDir::new(self.root.join(folder)).follow_links(true).max_depth(depth).sort_by_file_name();
+        let leads_outside = |entry: &walkdir::DirEntry| {
+            entry.path_is_symlink()
+                && entry.file_type().is_dir()
+                && !entry.path().canonicalize().is_ok_and(|real| real.starts_with(&self.root))
+        };
+        let is_shown =
+            |entry: &walkdir::DirEntry| self.name_of(entry.path()).is_some() && !leads_outside(entry);
+        let shown = walk.into_iter().filter_entry(is_shown).take(MOST_LISTED).flatten();
+        shown
+            .filter(|entry| !entry.file_type().is_dir())
+            .filter_map(|entry| self.name_of(entry.path()))
+            .collect()
+    }
+}

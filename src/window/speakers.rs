@@ -1,0 +1,47 @@
+//! Playing a game's sound on the machine's device.
+
+use rodio::{DeviceSinkBuilder, MixerDeviceSink};
+
+use crate::content::Source;
+use crate::game::Game;
+use crate::mix::Mix;
+use crate::system::terminal;
+
+pub struct Speakers {
+    device: Option<(MixerDeviceSink, Mix)>,
+    has_told_of_silence: bool,
+}
+
+impl Speakers {
+    pub fn open() -> Speakers {
+        // Otherwise ALSA prints a page about each device that it fails to find.
+        #[cfg(target_os = "linux")]
+        let _ = alsa::Output::local_error_handler();
+        let device = DeviceSinkBuilder::open_default_sink().ok().map(|mut sink| {
+            sink.log_on_drop(false);
+            let mix = Mix::new(sink.mixer().clone());
+            (sink, mix)
+        });
+        Speakers { device, has_told_of_silence: false }
+    }
+
+    pub fn reload(&mut self, file: &str, source: &dyn Source) {
+        if let Some((_, mix)) = &mut self.device {
+            mix.reload(file, source);
+        }
+    }
+
+    /// With no `speed`, nothing is heard.
+    pub fn follow(&mut self, game: &Game, speed: Option<f64>) {
+        let world = game.world();
+        match &mut self.device {
+            Some((_, mix)) if let Some(speed) = speed => mix.follow(world, speed, game.source()),
+            Some((_, mix)) => mix.stop_all(),
+            None if world.cues.has_sounded && !self.has_told_of_silence => {
+                self.has_told_of_silence = true;
+                terminal::note("note: there is no sound device; the game runs in silence");
+            }
+            None => {}
+        }
+    }
+}
