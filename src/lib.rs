@@ -22,8 +22,6 @@
 
 mod action;
 mod builder;
-#[cfg(test)]
-mod chance;
 mod cli;
 mod content;
 mod game;
@@ -38,6 +36,8 @@ mod player;
 #[cfg(tools)]
 mod playtest;
 mod recording;
+#[cfg(test)]
+mod rng;
 mod saves;
 mod script;
 mod space;

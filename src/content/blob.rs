@@ -46,10 +46,10 @@ impl FromIterator<Piece> for Blob {
 #[cfg(test)]
 #[test]
 fn a_blob_with_a_few_bytes_inserted_shares_all_but_a_few_pieces() {
-    for mut chance in crate::chance::Chance::seeds(20) {
-        let mut bytes: Vec<u8> = (0..100_000).map(|_| chance.number(0.0, 256.0) as u8).collect();
+    for mut rng in crate::rng::Rng::seeds(20) {
+        let mut bytes: Vec<u8> = (0..100_000).map(|_| rng.number(0.0, 256.0) as u8).collect();
         let before = Blob::new(&bytes, []);
-        let place = chance.number(0.0, 100_000.0) as usize;
+        let place = rng.number(0.0, 100_000.0) as usize;
         bytes.splice(place..place, *b"new");
         let after = Blob::new(&bytes, [&before]);
         assert_eq!(after.to_vec(), bytes);

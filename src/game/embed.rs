@@ -5,7 +5,7 @@ use crate::content::{Key, Problem, did_you_mean};
 use crate::script::Value;
 use crate::script::objects::inspect;
 use crate::take::Event;
-use crate::world::{EntityId, Fingerprint, Gesture};
+use crate::world::{EntityId, UserInput, WorldHasher, input, placement};
 
 /// One entity of a [`Game`], as it is now.
 #[derive(Clone, Copy)]
@@ -27,17 +27,17 @@ impl<'a> Entity<'a> {
 
     /// Its `world_pos`.
     pub fn pos(&self) -> [f64; 2] {
-        (self.game.world().world_pos(self.id) + 0.0).into()
+        (self.game.world().entities.world_pos(self.id) + 0.0).into()
     }
 
     /// Its `world_angle`.
     pub fn angle(&self) -> f64 {
-        self.game.world().frame(self.id).angle
+        self.game.world().entities.frame(self.id).angle
     }
 
     /// How it moved in the last tick, in pixels a second.
     pub fn velocity(&self) -> [f64; 2] {
-        (self.game.world().velocity(self.id) + 0.0).into()
+        (placement::velocity_of(&self.game.world().entities, &self.game.world().time, self.id) + 0.0).into()
     }
 
     /// The state that its behavior is in.
@@ -57,7 +57,7 @@ impl<'a> Entity<'a> {
     }
 
     pub(crate) fn hash(&self) -> u64 {
-        let mut hash = Fingerprint::default();
+        let mut hash = WorldHasher::default();
         inspect::hash_entity(
             &self.game.host.world,
             &self.game.host.objects.entities,
@@ -78,7 +78,10 @@ impl Game {
     fn tick_and_follow_scenes(&mut self) -> Result<(), Problem> {
         if self.host.exit.is_none() {
             let (mut held, world) = (self.host.world.controls.held, &self.host.world);
-            let inputs = self.gestures.drain(..).flat_map(|gesture| world.interpret(gesture, &mut held));
+            let inputs = self
+                .user_inputs
+                .drain(..)
+                .flat_map(|user_input| input::interpret(world, user_input, &mut held));
             let events: Vec<Event> = inputs.map(Event::Input).collect();
             self.step(&events, None);
         }
@@ -99,13 +102,13 @@ impl Game {
             Problem::new(format!("there is no key \"{name}\"")).help(did_you_mean(name, "keys", Key::names()))
         };
         let key = Key::named(name).ok_or_else(unknown)?;
-        self.gestures.push(if down { Gesture::Press(key) } else { Gesture::Release(key) });
+        self.user_inputs.push(if down { UserInput::Press(key) } else { UserInput::Release(key) });
         Ok(())
     }
 
     /// Moves the mouse to a place on the game's screen, for the next tick.
     pub fn set_mouse(&mut self, place: [f64; 2]) {
-        self.gestures.push(Gesture::Point(place.into()));
+        self.user_inputs.push(UserInput::Point(place.into()));
     }
 
     /// Takes what scripts have printed, and the warnings, since the last call.
@@ -125,12 +128,12 @@ impl Game {
 
     /// Seconds played in this scene.
     pub fn time(&self) -> f64 {
-        self.world().played()
+        self.world().time.played()
     }
 
     /// Ticks a second.
     pub fn rate(&self) -> f64 {
-        self.world().rate
+        self.world().time.rate
     }
 
     /// The game's screen, in pixels.

@@ -87,14 +87,14 @@ impl Game {
         if self.host.saving.replay.is_some() {
             0
         } else {
-            self.world().tick.saturating_sub(self.start.first_tick())
+            self.world().time.tick.saturating_sub(self.start.first_tick())
         }
     }
 
     /// How far a saved moment has been loaded, from 0 to 1, while one is being.
     pub(crate) fn loading(&self) -> Option<f64> {
         let ticks = self.host.saving.replay.as_ref()?.moment.scene.ticks;
-        Some((self.world().tick as f64 / ticks.max(1) as f64).min(1.0))
+        Some((self.world().time.tick as f64 / ticks.max(1) as f64).min(1.0))
     }
 
     /// A moment's past leaves the window as it is.
@@ -105,7 +105,9 @@ impl Game {
     fn has_replay_ended(&self, replay: &Replay) -> bool {
         let lateness = if replay.moment.rules == RULES { 0 } else { (LATENESS * self.rate()) as u64 };
         let last = replay.last_tick.unwrap_or(replay.moment.scene.ticks + lateness);
-        self.host.exit.is_some() || self.world().tick >= last || replay.is_last_tick(self.world().tick)
+        self.host.exit.is_some()
+            || self.world().time.tick >= last
+            || replay.is_last_tick(self.world().time.tick)
     }
 
     /// Goes on loading a saved moment, if one is being loaded, until `must_pause`. Returns whether the scene is ready.
@@ -116,7 +118,7 @@ impl Game {
             } else if must_pause() {
                 return false;
             } else {
-                let (tick, output) = (self.world().tick + 1, self.take_output());
+                let (tick, output) = (self.world().time.tick + 1, self.take_output());
                 let events = self.host.saving.replay.as_mut().map(|replay| replay.events_at(tick));
                 self.run_tick(&events.unwrap_or_default(), None);
                 self.host.services.set_output(output);
@@ -128,7 +130,7 @@ impl Game {
     fn end_replay(&mut self) {
         let Some(replay) = self.host.saving.replay.take() else { return };
         let Plan::Undecided { may_use_own_files } = self.start.plan() else { return self.hand_over() };
-        let (moment, tick) = (&*replay.moment, self.world().tick);
+        let (moment, tick) = (&*replay.moment, self.world().time.tick);
         let arrival = replay.arrival.filter(|arrival| arrival.has_saved_state && self.fault().is_none());
         let is_exact =
             arrival.is_some_and(|it| Some(it.hash) == moment.checkpoint.and_then(|saved| saved.hash));
@@ -180,7 +182,7 @@ impl Game {
     /// Gives the replayed world the settings of the player who has loaded it.
     fn hand_over(&mut self) {
         leaving::mark_commands_in_progress(&mut self.host.scheduler, &self.host.world);
-        let (then, next_tick) = (saved_games::player_settings(&self.host.world), self.world().tick + 1);
+        let (then, next_tick) = (saved_games::player_settings(&self.host.world), self.world().time.tick + 1);
         for setting in self.start.player_settings().into_iter().filter(|setting| !then.contains(setting)) {
             self.host.saving.note(next_tick, &[Event::Setting(setting.clone())]);
             self.lua

@@ -2,9 +2,9 @@
 
 mod embed;
 mod loading;
-mod portrait;
 mod snapshot;
 mod start;
+mod summary;
 mod testing;
 #[cfg(test)]
 mod tests;
@@ -13,8 +13,8 @@ mod tick;
 use std::rc::Rc;
 
 pub use embed::Entity;
-pub use portrait::Subject;
 pub use snapshot::Snapshot;
+pub use summary::Subject;
 pub use testing::{list_tests, run_test};
 pub use tick::Report;
 
@@ -27,7 +27,7 @@ pub use crate::script::{Exit, Inspection, Output, Profile};
 use crate::script::{Extensions, Host, Services, api};
 use crate::take::Start;
 use crate::world::picture::Picture;
-use crate::world::{EntityId, Gesture, World};
+use crate::world::{EntityId, UserInput, World};
 use loading::{SceneSource, Trial};
 
 /// So many scenes may leave in a row before their first tick.
@@ -75,7 +75,7 @@ pub struct Game {
     /// How many scenes in a row left before their first tick to lead here.
     hops: u32,
     /// What an embedding program has done for the next tick.
-    gestures: Vec<Gesture>,
+    user_inputs: Vec<UserInput>,
 }
 
 impl Game {
@@ -85,7 +85,7 @@ impl Game {
         let (first, settings) = (&source.start, Settings::read(&source.files));
         let (settings, fault) = (settings.clone().unwrap_or_default(), settings.err());
         let mut world = World::new(settings.size, first.rate, first.seed, first.held);
-        world.lasting = first.lasting.clone();
+        world.persistent = first.persistent.clone();
         world.fullscreen = first.fullscreen;
         let mut services = services
             .unwrap_or_else(|| Services::new(setup.extensions.clone(), setup.store.clone(), api::names));
@@ -106,7 +106,7 @@ impl Game {
             );
         }
         host.exit = fault.map(Exit::Fault);
-        Game { host, lua, setup, start, files, trial, hops: 0, gestures: Vec::new() }
+        Game { host, lua, setup, start, files, trial, hops: 0, user_inputs: Vec::new() }
     }
 
     /// Starts a scene, and runs it up to the end of time 0. A saved moment is still to be loaded then.

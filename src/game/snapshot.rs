@@ -38,7 +38,7 @@ impl Snapshot {
 impl Game {
     /// There is none while a Rust program's move runs that cannot be copied.
     pub(crate) fn snapshot(&self) -> Option<Snapshot> {
-        self.world().can_be_copied().then(|| {
+        self.world().moves.can_be_copied().then(|| {
             let (size, host) = (self.host.copy_size(), self.lua.snapshot(&self.host));
             Snapshot {
                 size: size + host.size(),
@@ -107,7 +107,7 @@ impl Game {
         let report = self.run_tick(events, watched);
         let second = outcome(self);
         if first.is_ok_and(|first| first != second) {
-            let (tick, scene) = (self.world().tick, self.scene());
+            let (tick, scene) = (self.world().time.tick, self.scene());
             let problem =
                 format!("tick {tick} of the scene \"{scene}\" came out differently when it was run again");
             self.host.exit = Some(Exit::Fault(Problem::new(problem)));

@@ -21,7 +21,7 @@ impl Game {
             state: state.clone(),
             held: if is_just_loaded { self.start.held } else { self.host.world.controls.held },
             seeding: self.start.seeding,
-            lasting: self.host.world.lasting.clone(),
+            persistent: self.host.world.persistent.clone(),
             fullscreen: self.is_fullscreen(),
             slots: self.host.saving.slots().clone(),
             load: self.load_for(scene, load.as_deref()),

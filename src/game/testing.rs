@@ -50,12 +50,12 @@ pub fn run_test(
     let now = setup.clock.unwrap_or(|| 0.0);
     let began = now();
     while game.host.exit.is_none() && !game.host.objects.tests.test_has_ended() {
-        if game.world().elapsed() > MOST_GAME_SECONDS
-            || (game.world().tick % 64 == 0 && now() - began >= MOST_REAL_SECONDS && !setup.sync_test)
+        if game.world().time.elapsed() > MOST_GAME_SECONDS
+            || (game.world().time.tick % 64 == 0 && now() - began >= MOST_REAL_SECONDS && !setup.sync_test)
         {
             let problem = Problem::new(format!(
                 "the test is still waiting here after {:.0} seconds of the game",
-                game.world().elapsed()
+                game.world().time.elapsed()
             ));
             game.host.exit = Some(Exit::Fault(problem_at(
                 problem,

@@ -4,6 +4,7 @@ use super::{Game, Setup};
 use crate::content::Settings;
 use crate::system::Folder;
 use crate::take::{Checkpoint, Moment, Save, Start};
+use crate::world::moves;
 use crate::world::picture::Figure;
 
 fn played(script: &str, ticks: u32) -> Game {
@@ -31,7 +32,7 @@ fn two_hundred_walkers_among_moving_solids_share_one_chart() {
 #[test]
 fn a_companion_that_falls_behind_for_an_hour_keeps_a_bounded_trail() {
     let game = played("spawn { speed = 1 }:trail(spawn { motion = path.circle(500):over(9) })", 216_000);
-    let crumbs = game.world().ways().next().unwrap().len();
+    let crumbs = moves::all_ways_ahead(game.world()).next().unwrap().len();
     assert!((100..5_000).contains(&crumbs), "{crumbs} crumbs");
 }
 

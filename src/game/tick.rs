@@ -5,13 +5,14 @@ use crate::lua::Lua;
 use crate::script::objects::{console, events, leaving, reload, saved_games, skipping, testing, updates};
 use crate::script::{Host, Reloaded, scheduler};
 use crate::take::Event;
-use crate::world::{Footprint, Input, Setting};
+use crate::world::body::riding;
+use crate::world::{Input, Pose, Setting, animation, body, camera, input, listeners, pose};
 
 /// What a tick has to tell.
 #[derive(Default)]
 pub struct Report {
     pub reloaded: Reloaded,
-    pub footprint: Option<Footprint>,
+    pub pose: Option<Pose>,
 }
 
 /// Takes in the settings of the player who loaded an earlier moment, and keeps what the player does to the window.
@@ -31,7 +32,7 @@ fn apply_settings(host: &mut Host, lua: &Lua, events: &[Event]) {
 
 impl Game {
     /// Runs one tick of this scene, with all that enters it. If the scene faults or leaves, no more of it is run.
-    /// The report has the footprint of the entity that is named `watched`.
+    /// The report has the pose of the entity that is named `watched`.
     pub(crate) fn step(&mut self, events: &[Event], watched: Option<&str>) -> Report {
         for event in events {
             if let Event::Edit(changes) = event {
@@ -52,8 +53,8 @@ impl Game {
     }
 
     pub(super) fn run_tick(&mut self, events: &[Event], watched: Option<&str>) -> Report {
-        let (mut report, mut notices) = (Report::default(), Vec::new());
-        self.host.saving.note(self.host.world.tick + 1, events);
+        let (mut report, mut input_events) = (Report::default(), Vec::new());
+        self.host.saving.note(self.host.world.time.tick + 1, events);
         // Entities removed by now are in this tick's "leave" events at the latest.
         let removed = self.host.objects.entities.take_removed();
         self.host.begin(&self.lua, true);
@@ -62,7 +63,7 @@ impl Game {
             lua.without_timeout(|| host.world.begin_tick());
             let inputs: Vec<Input> = events.iter().filter_map(Event::input).collect();
             leaving::review_saving_tasks(host, || inputs.iter().any(Input::is_deliberate));
-            notices = host.world.receive(&inputs);
+            input_events = input::receive(&mut host.world, &inputs);
             for event in events {
                 if let Event::Edit(changes) = event {
                     report.reloaded = reload::reload(host, lua, changes);
@@ -74,7 +75,7 @@ impl Game {
             host.advance(lua);
             host.objects.drawings.refresh_drawings(&mut host.world, lua);
         });
-        self.phase("riders", |host, lua| lua.without_timeout(|| host.world.carry_riders(true)));
+        self.phase("riders", |host, lua| lua.without_timeout(|| riding::carry_riders(&mut host.world, true)));
         self.phase("tasks", |host, lua| scheduler::settle(host, lua, false));
         self.phase("handlers", |host, lua| {
             let loaded =
@@ -82,14 +83,14 @@ impl Game {
             if let Some(loaded) = loaded.or_else(|| host.objects.tests.take_load_of_test()) {
                 saved_games::send_loaded(host, lua, &loaded);
             }
-            events::deliver_input(host, lua, notices);
+            events::deliver_input(host, lua, input_events);
             skipping::skip_waiting_lines(host, lua);
             for event in events {
                 if let Event::Command(code) = event {
                     console::run_command(host, lua, code);
                 }
             }
-            events::deliver_happenings(host, lua);
+            events::deliver_entity_events(host, lua);
             scheduler::settle(host, lua, false);
         });
         self.phase("updates", |host, lua| {
@@ -97,26 +98,28 @@ impl Game {
             scheduler::settle(host, lua, false);
         });
         self.phase("bodies", |Host { world, .. }, lua| {
-            lua.without_timeout(|| world.move_bodies());
+            lua.without_timeout(|| body::move_bodies(world));
             for event in events {
                 if let Event::Keep(way) = event
-                    && let (Some(id), Some(Some(footprint))) =
-                        (world.entities.names().first(&*way.name), way.footprints.first())
+                    && let (Some(id), Some(Some(pose))) =
+                        (world.entities.names().first(&*way.name), way.poses.first())
                 {
-                    world.hold_to(id, *footprint);
+                    pose::set_pose(&mut world.entities, id, *pose);
                 }
             }
-            report.footprint =
-                watched.and_then(|name| world.entities.names().first(name)).map(|id| world.footprint(id));
+            report.pose = watched
+                .and_then(|name| world.entities.names().first(name))
+                .map(|id| pose::pose_of(&world.entities, id));
         });
         self.phase("overlaps", |host, lua| {
-            lua.without_timeout(|| host.world.find_overlaps());
-            events::deliver_happenings(host, lua);
+            lua.without_timeout(|| listeners::find_overlaps(&mut host.world));
+            events::deliver_entity_events(host, lua);
             scheduler::settle(host, lua, false);
         });
         self.phase("camera and sprites", |host, lua| {
-            host.world.follow_with_camera(if host.world.still { 0.0 } else { host.world.step() });
-            host.world.choose_gaits();
+            let seconds = if host.world.time.still { 0.0 } else { host.world.time.step() };
+            camera::follow_with_camera(&mut host.world, seconds);
+            animation::choose_gaits(&mut host.world.entities, &host.world.time, &host.world.crowd);
             scheduler::settle(host, lua, true);
             skipping::review_skip(host);
         });
@@ -132,7 +135,7 @@ impl Game {
         self.phase("", start);
         self.phase("", |host, lua| {
             scheduler::settle(host, lua, true);
-            host.world.follow_with_camera(0.0);
+            camera::follow_with_camera(&mut host.world, 0.0);
         });
         self.host.finish(&self.lua);
     }

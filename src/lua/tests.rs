@@ -149,13 +149,13 @@ fn blocks_keep_their_contents_through_any_series_of_frees_and_restores() {
                         arena.restore(image);
                         blocks.clone_from(then);
                     }
-                    chance if !blocks.is_empty() && chance < [300, 700][step / 2500 % 2] => {
+                    rng if !blocks.is_empty() && rng < [300, 700][step / 2500 % 2] => {
                         let (block, size, filling) = blocks.swap_remove(below(blocks.len()));
                         assert!(std::slice::from_raw_parts(block, size).iter().all(|byte| *byte == filling));
                         arena.free(block, size);
                     }
-                    chance => {
-                        let size = 8 + below([100, 1100, 6000][chance % 3]);
+                    rng => {
+                        let size = 8 + below([100, 1100, 6000][rng % 3]);
                         let block = arena.allocate(size);
                         block.write_bytes(step as u8, size);
                         blocks.push((block, size, step as u8));

@@ -8,7 +8,7 @@ use rodio::mixer::Mixer;
 
 use super::channel::{Channel, Controls, Recording};
 use crate::content::{File, Source};
-use crate::world::{Voice, VoiceId, World};
+use crate::world::{Voice, VoiceId, World, voices};
 
 /// Seconds by which what is heard may be off, since voices are looked at once a frame and devices take samples in batches.
 const MOST_DRIFT: f64 = 0.25;
@@ -82,7 +82,9 @@ impl Mix {
     /// `speed` is that at which the world is being played.
     pub fn follow(&mut self, world: &World, speed: f64, source: &dyn Source) {
         let mut earlier = std::mem::take(&mut self.playing);
-        for voice in world.voices().take(MOST_VOICES).map(|voice| Voice { pace: voice.pace * speed, ..voice })
+        for voice in voices::all_voices(world)
+            .take(MOST_VOICES)
+            .map(|voice| Voice { pace: voice.pace * speed, ..voice })
         {
             let playing = match earlier.remove(&voice.id).filter(|playing| playing.matches(&voice)) {
                 Some(playing) => Some(Playing { voice, ..playing }),

@@ -39,8 +39,10 @@ impl<'a> Blend<'a> {
         self.between(&self.before.view, &self.now.view)
     }
 
-    pub fn veil(&self) -> Color {
-        Color(std::array::from_fn(|part| self.before.veil.0[part].lerp(self.now.veil.0[part], self.share)))
+    pub fn fade_color(&self) -> Color {
+        Color(std::array::from_fn(|part| {
+            self.before.fade_color.0[part].lerp(self.now.fade_color.0[part], self.share)
+        }))
     }
 
     /// How far a bubble's speaker still is from where `now` has them.

@@ -59,16 +59,16 @@ impl Painter {
         batches.rectangle(&screen, whole, picture.background);
         let mut items = blend.items().map(|(item, frame)| (item, screen.nest(frame)));
         self.add(items.by_ref().take(picture.beneath_hud), source, &mut batches);
-        if picture.veil_spares_hud {
-            batches.rectangle(&screen, whole, blend.veil());
+        if picture.fade_is_behind_hud {
+            batches.rectangle(&screen, whole, blend.fade_color());
         }
         self.add(items.by_ref().take(picture.beneath_dialogue - picture.beneath_hud), source, &mut batches);
         let bar = picture.size.with_y(picture.size.y * BAR * blend.bars);
         for corner in [DVec2::ZERO, picture.size - bar] {
             batches.rectangle(&screen, Bounds::sized(corner, bar), Color([0.0, 0.0, 0.0, 1.0]));
         }
-        if !picture.veil_spares_hud {
-            batches.rectangle(&screen, whole, blend.veil());
+        if !picture.fade_is_behind_hud {
+            batches.rectangle(&screen, whole, blend.fade_color());
         }
         self.add(items, source, &mut batches);
         dialogue::draw(blend, &screen, self, source, &mut batches);
@@ -110,7 +110,7 @@ mod tests {
 
     use super::*;
     use crate::content::{Image, Sheet};
-    use crate::world::{Held, World};
+    use crate::world::{Held, World, animation};
 
     #[test]
     fn a_wide_window_gets_bars_at_its_sides() {
@@ -127,7 +127,13 @@ mod tests {
         for index in 0..10_000 {
             let id = world.spawn().unwrap();
             world.entities.jump(id, DVec2::new(f64::from(index % 900), f64::from(index % 500)));
-            world.set_sprite(id, Some((None, sheet.clone())));
+            animation::set_sprite(
+                &mut world.entities,
+                &world.time,
+                &world.crowd,
+                id,
+                Some((None, sheet.clone())),
+            );
         }
         let (picture, source) = (world.picture(), crate::system::Folder::open(".".as_ref()).unwrap());
         let batches = Painter::default().triangles(

@@ -11,7 +11,7 @@ use crate::game::Game;
 use crate::recording::Run;
 use crate::system::{Recorder, terminal};
 use crate::take::Position;
-use crate::world::Gesture;
+use crate::world::UserInput;
 use crate::world::picture::Picture;
 
 /// The most time that a frame spends on ticks.
@@ -49,7 +49,7 @@ pub struct Player {
     options: Options,
     /// With when it last wrote.
     recorder: Option<(Recorder, Instant)>,
-    gestures: Vec<Gesture>,
+    user_inputs: Vec<UserInput>,
     /// Seconds that have passed and not been ticked yet.
     owed: f64,
     /// Since when a scene has been on its way in.
@@ -71,7 +71,7 @@ impl Player {
             run,
             options,
             recorder,
-            gestures: Vec::new(),
+            user_inputs: Vec::new(),
             owed: 0.0,
             entering: None,
             pictures: None,
@@ -120,19 +120,20 @@ impl Player {
     }
 
     /// While there is no scene to hear it, a press is dropped.
-    pub fn gesture(&mut self, gesture: Gesture) {
-        if self.crash.is_none() && (self.entering.is_none() || !matches!(gesture, Gesture::Press(_))) {
-            self.gestures.pop_if(|last| matches!((last, gesture), (Gesture::Point(_), Gesture::Point(_))));
-            self.gestures.push(gesture);
+    pub fn user_input(&mut self, user_input: UserInput) {
+        if self.crash.is_none() && (self.entering.is_none() || !matches!(user_input, UserInput::Press(_))) {
+            self.user_inputs
+                .pop_if(|last| matches!((last, user_input), (UserInput::Point(_), UserInput::Point(_))));
+            self.user_inputs.push(user_input);
         }
     }
 
     /// Plays the time that has passed.
     pub fn frame(&mut self, elapsed: f64) {
         let deadline = Instant::now() + if self.entering.is_some() { LOADING_SLICE } else { SLICE };
-        self.owed = (self.owed + elapsed).min(MOST_OWED + self.game().world().dt);
+        self.owed = (self.owed + elapsed).min(MOST_OWED + self.game().world().time.dt);
         while self.follow_scenes(deadline) && self.game().host.exit.is_none() && !self.is_due_to_end() {
-            let dt = self.game().world().dt;
+            let dt = self.game().world().time.dt;
             if (self.is_paced() && self.owed < dt) || Instant::now() > deadline {
                 break;
             }
@@ -140,7 +141,7 @@ impl Player {
             if self.pictures.is_some() && self.is_paced() && self.owed < dt {
                 self.look();
             }
-            self.run.play(&std::mem::take(&mut self.gestures), &[]);
+            self.run.play(&std::mem::take(&mut self.user_inputs), &[]);
         }
         terminal::show(self.run.game.take_output(), true);
         for why in self.game().setup.store.take_failures() {

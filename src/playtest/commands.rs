@@ -16,7 +16,7 @@ use crate::content::{Changes, Problem, did_you_mean};
 use crate::game::Inspection;
 use crate::system::read_take;
 use crate::take::Position;
-use crate::world::Gesture;
+use crate::world::{EntityId, UserInput};
 
 /// Ticks are counted through the whole take.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,7 +40,7 @@ pub enum Command {
     /// So many ticks on or back.
     Step(i64),
     Advance(f64),
-    Input(Gesture),
+    Input(UserInput),
     Evaluate(String),
     Run(Rc<str>),
     Loop(Option<(u64, u64)>),
@@ -86,7 +86,7 @@ impl Playtest {
             Command::Seek(tick) => self.seek(tick),
             Command::Step(ticks) => self.step(ticks),
             Command::Advance(seconds) => self.advance(seconds)?,
-            Command::Input(gesture) => self.give_input(gesture)?,
+            Command::Input(user_input) => self.give_input(user_input)?,
             Command::Run(code) => self.run_code(code)?,
             Command::Loop(ends) => self.set_loop(ends)?,
             Command::Keep(name) => self.keep(name)?,
@@ -105,7 +105,7 @@ impl Playtest {
             "time": history.seconds_at(history.now()),
             "length": history.seconds_at(history.length()),
             "scene": self.game().scene(),
-            "paused": self.pace.paused || self.setback().is_some() || self.has_played_back(),
+            "paused": self.pace.paused || self.stop_reason().is_some() || self.has_played_back(),
             "hash": format!("{:016x}", self.game().hash()),
             "take": history.is_recorded().then(|| history.path().display().to_string()),
         })
@@ -113,7 +113,7 @@ impl Playtest {
 
     fn why(&self, name: &str) -> Result<Json, Problem> {
         let world = self.game().world();
-        let id = world.entities.names().first(name).or((name == "camera").then_some(world.camera.id));
+        let id = world.entities.names().first(name).or((name == "camera").then_some(EntityId::CAMERA));
         let id = id.ok_or_else(|| {
             let names = world.entities.living().filter_map(|it| it.name()).take(1000).chain(["camera"]);
             Problem::new(format!("no entity has the name \"{name}\""))
@@ -151,7 +151,7 @@ impl Playtest {
 
     fn play(&mut self) {
         self.pace.paused = false;
-        if matches!(&self.mode, Mode::Stopped(setback) if setback.problem.is_none()) {
+        if matches!(&self.mode, Mode::Stopped(stop_reason) if stop_reason.problem.is_none()) {
             (self.mode, self.pace.may_quit) = (Mode::Playing, true);
             self.after_tick();
         }
@@ -187,12 +187,12 @@ impl Playtest {
         Ok(())
     }
 
-    fn give_input(&mut self, gesture: Gesture) -> Result<(), Problem> {
+    fn give_input(&mut self, user_input: UserInput) -> Result<(), Problem> {
         self.check_is_live()?;
         let run = self.history.run();
         // Letting go of a key that the recording does not have down is nothing new.
-        let is_new = !matches!(gesture, Gesture::Release(key) if run.hands.keys & key.bit() == 0);
-        self.player.gesture(gesture, run.game.world(), is_new || self.player.has_input());
+        let is_new = !matches!(user_input, UserInput::Release(key) if run.hands.keys & key.bit() == 0);
+        self.player.user_input(user_input, run.game.world(), is_new || self.player.has_input());
         Ok(())
     }
 

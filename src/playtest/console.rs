@@ -11,7 +11,7 @@ use super::{Command, Playtest};
 use crate::content::{Key, Problem, did_you_mean};
 use crate::game::Output;
 use crate::system::terminal;
-use crate::world::Gesture;
+use crate::world::UserInput;
 
 /// Each with its arguments.
 const USAGES: [&str; 20] = [
@@ -127,10 +127,10 @@ pub fn parse(line: &str, history: &History) -> Result<Command, Problem> {
         ("quit", []) => Command::Quit,
         ("seek", [time]) => Command::Seek(tick(time)?),
         ("advance", [time]) => Command::Advance(seconds(time)?),
-        ("press", [name]) => Command::Input(Gesture::Press(key(name)?)),
-        ("release", [name]) => Command::Input(Gesture::Release(key(name)?)),
+        ("press", [name]) => Command::Input(UserInput::Press(key(name)?)),
+        ("release", [name]) => Command::Input(UserInput::Release(key(name)?)),
         ("click", [x, y]) => {
-            Command::Input(Gesture::Click(Key::MOUSE_LEFT, DVec2::new(coordinate(x)?, coordinate(y)?)))
+            Command::Input(UserInput::Click(Key::MOUSE_LEFT, DVec2::new(coordinate(x)?, coordinate(y)?)))
         }
         ("=", [_, ..]) => Command::Evaluate(rest.to_owned()),
         ("!", [_, ..]) => Command::Run(rest.into()),

@@ -6,14 +6,14 @@
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
-use super::history::{Reel, step_silently};
+use super::history::{SeekableTake, step_silently};
 use crate::game::{Game, Subject};
 use crate::recording::Run;
 use crate::take::{Event, Position, Take};
 
 /// The timeline before an edit.
 pub struct Baseline {
-    pub reel: Reel,
+    pub reel: SeekableTake,
     /// The last tick that the edit cannot have changed, or the start of the scene that it lands at.
     pub from: u64,
     /// The tick that the world stood at, with its hash.
@@ -50,7 +50,7 @@ pub fn have_same_hashes(first: &Take, second: &Take) -> bool {
 }
 
 /// The world's hash at each of these ticks, for as long as there is `time`.
-fn trace(run: &mut Run, reel: &Reel, ticks: &RangeInclusive<u64>, time: Duration) -> Vec<u64> {
+fn trace(run: &mut Run, reel: &SeekableTake, ticks: &RangeInclusive<u64>, time: Duration) -> Vec<u64> {
     reel.play_to(run, *ticks.start());
     let (began, mut hashes) = (Instant::now(), vec![run.game.hash()]);
     while run.take.ticks() < *ticks.end() && began.elapsed() < time && step_silently(run).is_some() {
@@ -61,7 +61,7 @@ fn trace(run: &mut Run, reel: &Reel, ticks: &RangeInclusive<u64>, time: Duration
 
 impl Baseline {
     /// `run` is at the last tick that may be compared. `time` is for the ticks right after the edit.
-    pub fn first_difference(&self, run: &mut Run, new: &Reel, time: Duration) -> Option<Difference> {
+    pub fn first_difference(&self, run: &mut Run, new: &SeekableTake, time: Duration) -> Option<Difference> {
         let (now, (end, hash)) = (run.take.ticks(), self.end);
         let (mut same, mut differs) =
             (self.from, (now < end || (now == end && run.game.hash() != hash)).then_some(now));
@@ -82,7 +82,7 @@ impl Baseline {
     fn compare(
         &self,
         run: &mut Run,
-        new: &Reel,
+        new: &SeekableTake,
         ticks: RangeInclusive<u64>,
         time: Duration,
     ) -> Option<Difference> {
@@ -90,7 +90,7 @@ impl Baseline {
         new.play_to(run, *ticks.start());
         let place = (0..old.len())
             .find(|place| (*place > 0 && step_silently(run).is_none()) || run.game.hash() != old[*place])?;
-        let (tick, now) = (ticks.start() + place as u64, run.game.portrait(true));
+        let (tick, now) = (ticks.start() + place as u64, run.game.summary(true));
         let camera = |game: &Game| game.world().view();
         let view = camera(&run.game);
         self.reel.play_to(run, tick);
@@ -100,6 +100,6 @@ impl Baseline {
             "the camera"
         };
         let other = || Subject { label: label.to_owned(), how: "differs".to_owned() };
-        Some(Difference { tick, subject: now.difference(&run.game.portrait(true)).unwrap_or_else(other) })
+        Some(Difference { tick, subject: now.difference(&run.game.summary(true)).unwrap_or_else(other) })
     }
 }

@@ -111,7 +111,7 @@ impl Playtest {
             choose(
                 changes,
                 &reload::reach(&host.assets, &host.objects.modules, changes),
-                host.objects.cutscenes.showings(),
+                host.objects.cutscenes.playbacks(),
             )
         }
     }
@@ -136,7 +136,7 @@ impl Playtest {
 
     fn land(&mut self, saved: Saved, may_go_back: bool) {
         let (changes, here) = (self.changes_in(&saved), self.history.run().position());
-        if changes.is_empty() && self.setback().is_none() {
+        if changes.is_empty() && self.stop_reason().is_none() {
             return self.notify_of_reload(&saved, "now", "", None);
         }
         if changes.contains_key(SETTINGS) {

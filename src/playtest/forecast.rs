@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use glam::DVec2;
 
 use super::Playtest;
-use super::history::Reel;
+use super::history::SeekableTake;
 use crate::game::Game;
 use crate::recording::{Bookmark, Feed, Run};
 use crate::take::Position;
@@ -39,7 +39,7 @@ struct Ghost {
 
 fn by_serial(game: &Game, serial: u64) -> Option<EntityId> {
     let world = game.world();
-    [world.camera.id]
+    [EntityId::CAMERA]
         .into_iter()
         .chain(world.entities.living().map(|entity| entity.id))
         .find(|id| id.serial() == serial)
@@ -47,7 +47,7 @@ fn by_serial(game: &Game, serial: u64) -> Option<EntityId> {
 
 impl Forecast {
     /// Plays the copy on for a slice of time, and notes the entity's places in these ticks.
-    fn play(&mut self, run: &mut Run, reel: &Reel, (first, last): (u64, u64)) {
+    fn play(&mut self, run: &mut Run, reel: &SeekableTake, (first, last): (u64, u64)) {
         let began = Instant::now();
         match &self.ghost {
             Some(ghost) => {
@@ -60,7 +60,7 @@ impl Forecast {
         while run.tick() < last && run.game.host.exit.is_none() && Instant::now() < deadline {
             run.step();
             let id = (run.tick() >= first).then(|| by_serial(&run.game, self.serial)).flatten();
-            self.growing.extend(id.map(|id| (run.tick(), run.game.world().world_pos(id))));
+            self.growing.extend(id.map(|id| (run.tick(), run.game.world().entities.world_pos(id))));
         }
     }
 }

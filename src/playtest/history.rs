@@ -13,7 +13,7 @@ use crate::game::Report;
 use crate::recording::Run;
 use crate::system::Folder;
 use crate::take::{Position, Take};
-use crate::world::Gesture;
+use crate::world::UserInput;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mark {
@@ -27,12 +27,12 @@ pub enum Mark {
 
 /// A take with its snapshots, through which a run can be sent on an errand.
 #[derive(Clone)]
-pub struct Reel {
+pub struct SeekableTake {
     pub take: Take,
     pub snapshots: Snapshots,
 }
 
-impl Reel {
+impl SeekableTake {
     /// Brings a run to a tick in silence, or to where its game ends.
     pub fn play_to(&self, run: &mut Run, tick: u64) {
         self.snapshots.rewind(run, &self.take, self.take.locate(tick));
@@ -55,7 +55,7 @@ pub struct History {
     /// All but those of cutscenes.
     marks: BTreeSet<(Position, Mark)>,
     /// Where cutscenes began, with the files that return them, and whether another played them.
-    showings: BTreeSet<(Position, Option<String>, bool)>,
+    playbacks: BTreeSet<(Position, Option<String>, bool)>,
     archive: Archive,
     /// The take as it was when one of its scenes ended sooner or later than it was recorded to. An edit may undo that.
     intact: Option<Take>,
@@ -78,12 +78,12 @@ impl History {
     pub fn new(mut run: Run, folder: &Folder, record: Option<PathBuf>) -> History {
         run.hashes = true;
         let archive = Archive::new(folder, record, run.ticks_to_come() == 0);
-        let (snapshots, marks, showings, took) = Default::default();
+        let (snapshots, marks, playbacks, took) = Default::default();
         let mut history = History {
             run,
             snapshots,
             marks,
-            showings,
+            playbacks,
             archive,
             intact: None,
             is_original: false,
@@ -164,7 +164,7 @@ impl History {
         let starts =
             self.scenes().scan(0, |start, (ticks, _)| Some(std::mem::replace(start, *start + ticks)));
         let starts: Vec<u64> = starts.collect();
-        let cutscenes = self.showings.iter().map(|(position, ..)| (*position, Mark::Cutscene));
+        let cutscenes = self.playbacks.iter().map(|(position, ..)| (*position, Mark::Cutscene));
         let marks = cutscenes.chain(self.marks.iter().copied());
         let marks =
             marks.filter_map(|(position, mark)| Some((starts.get(position.scene)? + position.tick, mark)));
@@ -184,7 +184,7 @@ impl History {
 
     /// Where the cutscene of one of these files last began, in an earlier scene.
     pub fn earlier_showing(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Position> {
-        let earlier = self.showings.range(..(self.run.position().scene_start(), None, false));
+        let earlier = self.playbacks.range(..(self.run.position().scene_start(), None, false));
         earlier
             .rev()
             .find(|(_, file, _)| file.as_deref().is_some_and(&is_wanted))
@@ -194,19 +194,19 @@ impl History {
     /// Where the last cutscene so far began, or else where the first to come will.
     pub fn latest_showing(&self) -> Option<Position> {
         let all =
-            || self.showings.iter().filter(|(.., is_inside)| !is_inside).map(|(position, ..)| *position);
+            || self.playbacks.iter().filter(|(.., is_inside)| !is_inside).map(|(position, ..)| *position);
         all().rfind(|began| *began <= self.run.position()).or_else(|| all().next())
     }
 
     /// Runs one tick of this scene. Input from now is only for one that `is_live`: it is no replay, and has no future.
-    pub fn step(&mut self, is_live: bool, gestures: &[Gesture], commands: &[Rc<str>]) -> Report {
+    pub fn step(&mut self, is_live: bool, user_inputs: &[UserInput], commands: &[Rc<str>]) -> Report {
         let began = Instant::now();
         self.is_original |= !self.has_future();
-        self.inputs += u64::from(!gestures.is_empty() || !commands.is_empty());
-        self.intact.take_if(|_| !commands.is_empty() || gestures.iter().copied().any(branches));
+        self.inputs += u64::from(!user_inputs.is_empty() || !commands.is_empty());
+        self.intact.take_if(|_| !commands.is_empty() || user_inputs.iter().copied().any(branches));
         let next = Position { tick: self.run.tick() + 1, ..self.run.position() };
         let report = match self.unfinished.take_if(|unfinished| *unfinished == next) {
-            _ if is_live => self.run.play(gestures, commands),
+            _ if is_live => self.run.play(user_inputs, commands),
             Some(_) => self.run.retry(),
             None => self.run.step(),
         };
@@ -254,13 +254,13 @@ impl History {
 
     /// Goes on to any scene that the game has left for, and keeps what is worth keeping of this moment.
     pub fn settle(&mut self) {
-        self.note_showings();
+        self.note_playbacks();
         if self.run.game.has_left() {
             let began = Instant::now();
             self.run.follow_scenes();
             self.snapshots.start_counting();
             self.took = began.elapsed();
-            self.note_showings();
+            self.note_playbacks();
         }
         if self.run.is_live() && self.run.game.fault().is_some() {
             self.unfinished = Some(self.run.position());
@@ -268,19 +268,19 @@ impl History {
         self.snapshots.after_tick(&self.run, std::mem::take(&mut self.took));
     }
 
-    fn note_showings(&mut self) {
-        let (now, tick) = (self.run.position(), self.run.game.world().tick);
+    fn note_playbacks(&mut self) {
+        let (now, tick) = (self.run.position(), self.run.game.world().time.tick);
         let new = self
             .run
             .game
             .host
             .objects
             .cutscenes
-            .showings()
+            .playbacks()
             .iter()
             .rev()
             .take_while(|showing| showing.began == tick);
-        self.showings.extend(new.map(|showing| (now, showing.file.clone(), showing.is_inside_another)));
+        self.playbacks.extend(new.map(|showing| (now, showing.file.clone(), showing.is_inside_another)));
     }
 
     /// Brings the world as near before a tick as it can get at once.
@@ -306,16 +306,17 @@ impl History {
     }
 
     /// The timeline as it is, with few enough snapshots to be kept beside the next one's.
-    pub fn reel(&self) -> Reel {
+    pub fn reel(&self) -> SeekableTake {
         let mut snapshots = self.snapshots.clone();
         snapshots.thin(BUDGET / 4, self.run.position(), self.now());
-        Reel { take: self.run.whole_take(), snapshots }
+        SeekableTake { take: self.run.whole_take(), snapshots }
     }
 
     /// Lends the run for an errand through this timeline or another, and then puts it back where it was.
-    pub fn aside<T>(&mut self, errand: impl FnOnce(&mut Run, &Reel) -> T) -> Option<T> {
+    pub fn aside<T>(&mut self, errand: impl FnOnce(&mut Run, &SeekableTake) -> T) -> Option<T> {
         let (here, output) = (self.run.bookmark()?, self.run.game.take_output());
-        let reel = Reel { take: self.run.whole_take(), snapshots: std::mem::take(&mut self.snapshots) };
+        let reel =
+            SeekableTake { take: self.run.whole_take(), snapshots: std::mem::take(&mut self.snapshots) };
         let outcome = errand(&mut self.run, &reel);
         self.run.restore(&here);
         self.run.follow(&reel.take, here.position.scene);
@@ -327,7 +328,7 @@ impl History {
     fn forget_from(&mut self, position: Position) {
         self.changes += 1;
         self.snapshots.forget_from(position);
-        self.showings.retain(|(began, ..)| *began < position);
+        self.playbacks.retain(|(began, ..)| *began < position);
         self.marks.retain(|(at, _)| *at < position);
     }
 

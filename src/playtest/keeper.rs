@@ -3,17 +3,17 @@
 use std::rc::Rc;
 
 use super::Playtest;
-use super::history::Reel;
+use super::history::SeekableTake;
 use crate::content::{Changes, Problem, Settings, did_you_mean};
 use crate::recording::Run;
 use crate::take::{Position, Take, Way};
-use crate::world::Footprint;
+use crate::world::Pose;
 
 /// A way through one scene, from its first tick.
 struct Trodden {
     scene: String,
     rate: f64,
-    footprints: Vec<Option<Footprint>>,
+    poses: Vec<Option<Pose>>,
 }
 
 #[derive(Default)]
@@ -30,31 +30,30 @@ pub struct Keeper {
 
 impl Keeper {
     /// Notes where the entity was in the tick that a run has just had.
-    pub fn note(&mut self, run: &Run, footprint: Option<Footprint>) {
-        let (Some(footprint), Position { scene, tick }) = (footprint, run.position()) else { return };
+    pub fn note(&mut self, run: &Run, pose: Option<Pose>) {
+        let (Some(pose), Position { scene, tick }) = (pose, run.position()) else { return };
         for recorded in run.take.scenes.iter().skip(self.ways.len()) {
             self.ways.push(Trodden {
                 scene: recorded.start.scene.clone(),
                 rate: recorded.start.rate,
-                footprints: Vec::new(),
+                poses: Vec::new(),
             });
         }
         let way = &mut self.ways[scene];
         if way.scene != run.game.scene() || way.rate != run.game.rate() {
-            *way =
-                Trodden { scene: run.game.scene().to_owned(), rate: run.game.rate(), footprints: Vec::new() };
+            *way = Trodden { scene: run.game.scene().to_owned(), rate: run.game.rate(), poses: Vec::new() };
         }
-        way.footprints.resize(way.footprints.len().max(tick as usize), None);
-        way.footprints[tick as usize - 1] = Some(footprint);
+        way.poses.resize(way.poses.len().max(tick as usize), None);
+        way.poses[tick as usize - 1] = Some(pose);
     }
 
     /// Finds the entity's way by playing a take through. The run must be watching it.
-    pub fn trace(&mut self, run: &mut Run, reel: &Reel) {
+    pub fn trace(&mut self, run: &mut Run, reel: &SeekableTake) {
         self.ways.clear();
         reel.play_to(run, 0);
         while run.ticks_to_come() > 0 && run.game.host.exit.is_none() {
-            let footprint = run.step().footprint;
-            self.note(run, footprint);
+            let pose = run.step().pose;
+            self.note(run, pose);
             run.follow_scenes();
             run.game.take_output();
         }
@@ -65,7 +64,7 @@ impl Keeper {
         self.really_played = None;
         self.ways.truncate(now.scene + 1);
         if let Some(way) = self.ways.get_mut(now.scene) {
-            way.footprints.truncate(now.tick as usize);
+            way.poses.truncate(now.tick as usize);
         }
     }
 
@@ -78,11 +77,11 @@ impl Keeper {
             let scale = way.rate / recorded.start.rate;
             let ticks =
                 (first.tick..=recorded.ticks).take_while(|tick| Position { scene, tick: *tick } <= until);
-            let footprint =
-                |tick: u64| way.footprints.get(((tick as f64 * scale).round() as usize).max(1) - 1).copied();
-            let footprints: Vec<_> = ticks.map_while(footprint).collect();
-            if way.scene == recorded.start.scene && !footprints.is_empty() {
-                take.hold(first, Way { name: name.clone(), footprints });
+            let pose =
+                |tick: u64| way.poses.get(((tick as f64 * scale).round() as usize).max(1) - 1).copied();
+            let poses: Vec<_> = ticks.map_while(pose).collect();
+            if way.scene == recorded.start.scene && !poses.is_empty() {
+                take.hold(first, Way { name: name.clone(), poses });
             }
         }
     }
@@ -121,7 +120,7 @@ impl Playtest {
         (self.history.run_mut().watched, self.keeper.name) = (name.clone(), name.clone());
         let name = name.filter(|_| self.history.length() > 0)?;
         let (real, from) = self.keeper.really_played.clone().unzip();
-        let real = real.map(|take| Reel { take, snapshots: Default::default() });
+        let real = real.map(|take| SeekableTake { take, snapshots: Default::default() });
         self.history.aside(|run, reel| self.keeper.trace(run, real.as_ref().unwrap_or(reel)));
         if self.keeper.ways.is_empty() {
             self.notify(format!("warning: no entity has had the name \"{name}\", so none is kept yet"));

@@ -1,7 +1,7 @@
 //! Choosing where an edit lands.
 
 use crate::content::{Changes, SETTINGS};
-use crate::script::{Reach, Showing};
+use crate::script::{Playback, Reach};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Landing {
@@ -15,14 +15,15 @@ pub enum Landing {
     FinishedCutscene(u64),
 }
 
-/// `reach` is where the changes stop in the scene, and `showings` are its cutscenes so far.
-pub fn choose(changes: &Changes, reach: &Reach, showings: &[Showing]) -> Landing {
+/// `reach` is where the changes stop in the scene, and `playbacks` are its cutscenes so far.
+pub fn choose(changes: &Changes, reach: &Reach, playbacks: &[Playback]) -> Landing {
     if reach.scene || changes.contains_key(SETTINGS) {
         return Landing::SceneStart;
     }
-    let of =
-        |is_wanted: &dyn Fn(&String) -> bool, showing: &Showing| showing.file.as_ref().is_some_and(is_wanted);
-    let reached = || showings.iter().filter(|showing| of(&|file| reach.cutscenes.contains(file), showing));
+    let of = |is_wanted: &dyn Fn(&String) -> bool, showing: &Playback| {
+        showing.file.as_ref().is_some_and(is_wanted)
+    };
+    let reached = || playbacks.iter().filter(|showing| of(&|file| reach.cutscenes.contains(file), showing));
     let playing = reached().find(|showing| !showing.is_over).map(|showing| showing.began);
     let saved = reached().rfind(|showing| of(&|file| changes.contains_key(file), showing));
     match (playing, saved.filter(|showing| showing.is_over).map(|showing| showing.began)) {

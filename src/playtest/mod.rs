@@ -36,7 +36,7 @@ use crate::content::{Problem, Settings};
 use crate::game::Game;
 use crate::recording::Run;
 use crate::system::Folder;
-use crate::world::Gesture;
+use crate::world::UserInput;
 use edits::Edit;
 
 #[derive(Default)]
@@ -60,18 +60,18 @@ enum Mode {
         ticks: Range<u64>,
         purpose: Purpose,
     },
-    Stopped(Setback),
+    Stopped(StopReason),
 }
 
 enum Purpose {
     Seek,
     Edit(Box<Edit>),
     /// To stop a tick before something went wrong.
-    Stop(Setback),
+    Stop(StopReason),
 }
 
 /// Why the game stands still, a tick before something that the next save may mend.
-struct Setback {
+struct StopReason {
     /// None if a replay left the scene early.
     problem: Option<Problem>,
     /// The edit that was being replayed. The next save carries it on.
@@ -141,12 +141,14 @@ impl Playtest {
     }
 
     pub fn fault(&self) -> Option<&Problem> {
-        self.setback()?.problem.as_ref()
+        self.stop_reason()?.problem.as_ref()
     }
 
-    fn setback(&self) -> Option<&Setback> {
+    fn stop_reason(&self) -> Option<&StopReason> {
         match &self.mode {
-            Mode::Stopped(setback) | Mode::Replaying { purpose: Purpose::Stop(setback), .. } => Some(setback),
+            Mode::Stopped(stop_reason) | Mode::Replaying { purpose: Purpose::Stop(stop_reason), .. } => {
+                Some(stop_reason)
+            }
             _ => None,
         }
     }
@@ -172,9 +174,9 @@ impl Playtest {
 
     /// Whether the game has quit or reached `until`. Time spent waiting for a fix counts, so that a run with an end has one.
     fn has_ended(&self) -> bool {
-        let waited = self.setback().map_or(0.0, |setback| setback.since.elapsed().as_secs_f64());
+        let waited = self.stop_reason().map_or(0.0, |stop_reason| stop_reason.since.elapsed().as_secs_f64());
         let is_due = |until: f64| self.history.run().take.seconds() + waited >= until - 1e-9;
-        let has_quit = self.game().has_quit() && self.setback().is_none();
+        let has_quit = self.game().has_quit() && self.stop_reason().is_none();
         !self.is_replaying() && (has_quit || self.options.until.is_some_and(is_due))
     }
 
@@ -192,10 +194,10 @@ impl Playtest {
     }
 
     /// Something that the player does in the window. In the past only a new key or click is heard, and it branches.
-    pub fn gesture(&mut self, gesture: Gesture) {
-        let is_live = !self.history.has_future() || self.player.has_input() || player::branches(gesture);
+    pub fn user_input(&mut self, user_input: UserInput) {
+        let is_live = !self.history.has_future() || self.player.has_input() || player::branches(user_input);
         let heard = self.is_playing() && is_live && !self.is_playback();
-        self.player.gesture(gesture, self.history.run().game.world(), heard);
+        self.player.user_input(user_input, self.history.run().game.world(), heard);
     }
 
     /// Does a frame's work: lands what has been saved, obeys the console, and plays the time that has passed.

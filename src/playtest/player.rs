@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use crate::content::Key;
 use crate::recording::Run;
-use crate::world::{Gesture, Held, World};
+use crate::world::{Held, UserInput, World, input};
 
 #[derive(Default)]
 pub struct Player {
-    gestures: Vec<Gesture>,
+    user_inputs: Vec<UserInput>,
     /// Code from the console.
     pub commands: Vec<Rc<str>>,
     /// What is really being held, and whether the mouse has been anywhere.
@@ -18,35 +18,36 @@ pub struct Player {
     is_out_of_step: bool,
 }
 
-/// Whether a gesture in the past begins another future. A modifier is more likely on its way to another window.
-pub fn branches(gesture: Gesture) -> bool {
-    match gesture {
-        Gesture::Press(key) => !matches!(key.name(), "alt" | "ctrl" | "shift"),
-        Gesture::Click(..) | Gesture::Pick { .. } => true,
-        Gesture::Release(_) | Gesture::Point(_) | Gesture::Stick(_) | Gesture::Fullscreen(_) => false,
+/// Whether a user input in the past begins another future. A modifier is more likely on its way to another window.
+pub fn branches(user_input: UserInput) -> bool {
+    match user_input {
+        UserInput::Press(key) => !matches!(key.name(), "alt" | "ctrl" | "shift"),
+        UserInput::Click(..) | UserInput::Pick { .. } => true,
+        UserInput::Release(_) | UserInput::Point(_) | UserInput::Stick(_) | UserInput::Fullscreen(_) => false,
     }
 }
 
 impl Player {
-    /// A gesture that is not `heard` only changes what the player is known to hold.
-    pub fn gesture(&mut self, gesture: Gesture, world: &World, heard: bool) {
-        world.interpret(gesture, &mut self.hands);
-        self.has_pointed |= matches!(gesture, Gesture::Point(_));
+    /// A user input that is not `heard` only changes what the player is known to hold.
+    pub fn user_input(&mut self, user_input: UserInput, world: &World, heard: bool) {
+        input::interpret(world, user_input, &mut self.hands);
+        self.has_pointed |= matches!(user_input, UserInput::Point(_));
         self.is_out_of_step |= !heard;
         if heard {
             // Only the last place of the mouse before each press matters.
-            self.gestures.pop_if(|last| matches!((last, gesture), (Gesture::Point(_), Gesture::Point(_))));
-            self.gestures.push(gesture);
+            self.user_inputs
+                .pop_if(|last| matches!((last, user_input), (UserInput::Point(_), UserInput::Point(_))));
+            self.user_inputs.push(user_input);
         }
     }
 
     pub fn has_input(&self) -> bool {
-        !self.gestures.is_empty() || !self.commands.is_empty()
+        !self.user_inputs.is_empty() || !self.commands.is_empty()
     }
 
     /// Whether there is more than the mouse's moving.
-    pub fn has_deeds(&self) -> bool {
-        !self.commands.is_empty() || self.gestures.iter().any(|it| !matches!(it, Gesture::Point(_)))
+    pub fn has_clips(&self) -> bool {
+        !self.commands.is_empty() || self.user_inputs.iter().any(|it| !matches!(it, UserInput::Point(_)))
     }
 
     /// Says that the world has had recorded input, and not the player's.
@@ -56,22 +57,23 @@ impl Player {
 
     /// Drops what was meant for a moment that has been left.
     pub fn forget_input(&mut self) {
-        (self.gestures, self.commands, self.is_out_of_step) = (Vec::new(), Vec::new(), true);
+        (self.user_inputs, self.commands, self.is_out_of_step) = (Vec::new(), Vec::new(), true);
     }
 
-    /// The gestures and commands for the next tick.
-    pub fn take_input(&mut self, run: &Run) -> (Vec<Gesture>, Vec<Rc<str>>) {
+    /// The user inputs and commands for the next tick.
+    pub fn take_input(&mut self, run: &Run) -> (Vec<UserInput>, Vec<Rc<str>>) {
         if std::mem::take(&mut self.is_out_of_step) {
             self.sync_held_keys(run);
         }
-        (std::mem::take(&mut self.gestures), std::mem::take(&mut self.commands))
+        (std::mem::take(&mut self.user_inputs), std::mem::take(&mut self.commands))
     }
 
     /// Lets go of the keys that the take has down and the player does not, and brings the stick and the mouse along.
     fn sync_held_keys(&mut self, run: &Run) {
         let Held { keys, mouse, stick } = self.hands;
-        let releases = Key::among(run.hands.keys & !keys).map(Gesture::Release);
-        let point = self.has_pointed.then(|| Gesture::Point(mouse.as_dvec2()));
-        self.gestures.splice(..0, releases.chain([Gesture::Stick(stick.as_dvec2() / 100.0)]).chain(point));
+        let releases = Key::among(run.hands.keys & !keys).map(UserInput::Release);
+        let point = self.has_pointed.then(|| UserInput::Point(mouse.as_dvec2()));
+        self.user_inputs
+            .splice(..0, releases.chain([UserInput::Stick(stick.as_dvec2() / 100.0)]).chain(point));
     }
 }

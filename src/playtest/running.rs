@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use super::{Edit, Mark, Mode, Options, Playtest, Purpose, Setback};
+use super::{Edit, Mark, Mode, Options, Playtest, Purpose, StopReason};
 use crate::content::Problem;
 use crate::game::{Exit, Output};
 use crate::system::terminal;
@@ -101,7 +101,7 @@ impl Playtest {
         self.pace.owed = if self.is_playing() { owed } else { 0.0 };
         loop {
             self.finish_replays(began + REPLAY_SLICE);
-            let dt = self.game().world().dt;
+            let dt = self.game().world().time.dt;
             if !self.is_playing() || (self.pace.is_paced() && self.pace.owed < dt) {
                 return;
             }
@@ -178,21 +178,21 @@ impl Playtest {
 
     /// Returns whether the run can go on as it was going.
     fn tick(&mut self) -> bool {
-        let (is_played, dt) = (self.is_played(), self.game().world().dt);
+        let (is_played, dt) = (self.is_played(), self.game().world().time.dt);
         if is_played {
             self.pace.spend(dt);
             self.thumbnails.before_tick(self.history.run(), self.pace.owed < dt && self.pace.is_paced());
         }
         let is_live = is_played && !self.history.has_future();
-        self.keeper.has_new_input |= is_live && self.player.has_deeds();
-        let (gestures, commands) =
+        self.keeper.has_new_input |= is_live && self.player.has_clips();
+        let (user_inputs, commands) =
             if is_live { self.player.take_input(self.history.run()) } else { Default::default() };
         if self.history.has_future() {
             self.player.fall_out_of_step();
         }
         let is_new = !self.history.run().feed.is_exact_at(self.history.run().tick() + 1);
-        let report = self.history.step(is_live, &gestures, &commands);
-        self.keeper.note(self.history.run(), report.footprint.filter(|_| is_new));
+        let report = self.history.step(is_live, &user_inputs, &commands);
+        self.keeper.note(self.history.run(), report.pose.filter(|_| is_new));
         if let Mode::Replaying { ticks, .. } = &self.mode {
             self.thumbnails.while_replaying(self.history.run(), ticks.end - ticks.start);
         }
@@ -255,9 +255,9 @@ impl Playtest {
     pub(super) fn take_edit(&mut self) -> Option<Box<Edit>> {
         match std::mem::replace(&mut self.mode, Mode::Playing) {
             Mode::Replaying { purpose: Purpose::Edit(edit), .. } => Some(edit),
-            Mode::Replaying { purpose: Purpose::Stop(setback), .. } | Mode::Stopped(setback) => {
-                self.pace.paused &= setback.problem.is_some() || setback.was_paused;
-                setback.edit
+            Mode::Replaying { purpose: Purpose::Stop(stop_reason), .. } | Mode::Stopped(stop_reason) => {
+                self.pace.paused &= stop_reason.problem.is_some() || stop_reason.was_paused;
+                stop_reason.edit
             }
             _ => None,
         }
@@ -285,12 +285,12 @@ impl Playtest {
         }
         // The next save goes on to `--from`. An `advance` has had its answer by then.
         self.pace.hurry.take_if(|hurry| !hurry.is_silent);
-        let setback = Setback { problem, edit, was_paused, since: Instant::now() };
+        let stop_reason = StopReason { problem, edit, was_paused, since: Instant::now() };
         if position.tick > 0 {
-            self.replay_to(now - 1, Purpose::Stop(setback));
+            self.replay_to(now - 1, Purpose::Stop(stop_reason));
         } else {
             self.history.save();
-            self.arrive(Purpose::Stop(setback));
+            self.arrive(Purpose::Stop(stop_reason));
         }
     }
 
@@ -299,7 +299,7 @@ impl Playtest {
         match purpose {
             Purpose::Seek => self.tell_of_old_code(),
             Purpose::Edit(edit) => self.finish_edit(*edit),
-            Purpose::Stop(setback) => self.mode = Mode::Stopped(setback),
+            Purpose::Stop(stop_reason) => self.mode = Mode::Stopped(stop_reason),
         }
     }
 }

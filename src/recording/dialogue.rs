@@ -47,7 +47,7 @@ impl Dialogue {
             return;
         }
         let newest = self.open.keys().next_back().copied().unwrap_or(0);
-        for prompt in world.all_prompts().filter(|prompt| prompt.number > newest) {
+        for prompt in world.cues.all_prompts().filter(|prompt| prompt.number > newest) {
             let count = |(place, text): &(u32, Rc<str>)| {
                 let seen = self.seen.entry(text.clone()).or_default();
                 (*place, text.clone(), std::mem::replace(seen, *seen + 1))
@@ -60,7 +60,7 @@ impl Dialogue {
             open.due = self.claim(&prompt, &open, &mut feed.answers, game.files());
             self.open.insert(prompt.number, open);
         }
-        let running: Vec<u32> = world.all_prompts().map(|prompt| prompt.number).collect();
+        let running: Vec<u32> = world.cues.all_prompts().map(|prompt| prompt.number).collect();
         self.open.retain(|number, _| running.contains(number));
         self.open.entry(world.cues.prompts_so_far()).or_insert(Open {
             began: game.own_tick(),
@@ -72,7 +72,7 @@ impl Dialogue {
     /// Finds the recorded answers of the prompts that are open already, in a feed that has just given them up.
     pub fn match_open(&mut self, game: &Game, feed: &mut Feed) {
         self.drift = 0;
-        for prompt in game.world().all_prompts() {
+        for prompt in game.world().cues.all_prompts() {
             if let Some(mut open) = self.open.remove(&prompt.number) {
                 open.due = self.claim(&prompt, &open, &mut feed.answers, game.files());
                 self.open.insert(prompt.number, open);

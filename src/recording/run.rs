@@ -11,7 +11,7 @@ use crate::content::{Changes, Files, Origin};
 use crate::game::{Game, Report, Setup, Snapshot};
 use crate::saves::SaveStore;
 use crate::take::{Event, Position, Scene, Start, Take, Way};
-use crate::world::{Gesture, Held, Input, RULES};
+use crate::world::{Held, Input, RULES, UserInput, input};
 
 pub struct Run {
     pub game: Game,
@@ -27,11 +27,11 @@ pub struct Run {
     pub has_diverged: bool,
     /// What the recorded player is holding. The world's own account has what scripts simulate, too.
     pub hands: Held,
-    /// The name of an entity whose footprints are reported.
+    /// The name of an entity whose poses are reported.
     pub watched: Option<Rc<str>>,
     /// While there are any, dialogue past the feed's end is answered for the player, with these options by their prompts.
     pub picks: Option<BTreeMap<u32, u32>>,
-    /// The way that an entity is being held to, and the tick of its first footprint.
+    /// The way that an entity is being held to, and the tick of its first pose.
     way: Option<(u64, Rc<Way>)>,
     dialogue: Dialogue,
     /// Whether the last tick was played for the first time, so that the scene that it leads to is too.
@@ -131,11 +131,11 @@ impl Run {
         }
     }
 
-    /// Runs one tick of this scene, with what the feed has for it, and with gestures and commands from now.
+    /// Runs one tick of this scene, with what the feed has for it, and with user inputs and commands from now.
     /// Past the feed's end it is a tick that really happens, so it may write saved games.
-    pub fn play(&mut self, gestures: &[Gesture], commands: &[Rc<str>]) -> Report {
+    pub fn play(&mut self, user_inputs: &[UserInput], commands: &[Rc<str>]) -> Report {
         self.is_live = !self.is_playback && self.tick() >= self.feed.ticks && self.feed.later.is_empty();
-        self.run_tick(gestures, commands)
+        self.run_tick(user_inputs, commands)
     }
 
     /// Runs a recorded tick that has never been played to its end, so it too may write saved games.
@@ -150,7 +150,7 @@ impl Run {
         self.run_tick(&[], &[])
     }
 
-    fn run_tick(&mut self, gestures: &[Gesture], commands: &[Rc<str>]) -> Report {
+    fn run_tick(&mut self, user_inputs: &[UserInput], commands: &[Rc<str>]) -> Report {
         let tick = self.tick() + 1;
         if self.feed.free_answers_at(tick) {
             self.dialogue.match_open(&self.game, &mut self.feed);
@@ -175,19 +175,21 @@ impl Run {
         inputs.iter().for_each(|input| self.hands.apply(input));
         inputs.extend(self.dialogue.due(tick));
         inputs.extend(
-            gestures.iter().flat_map(|gesture| self.game.world().interpret(*gesture, &mut self.hands)),
+            user_inputs
+                .iter()
+                .flat_map(|user_input| input::interpret(self.game.world(), *user_input, &mut self.hands)),
         );
         if let Some(picks) =
             self.picks.as_ref().filter(|_| tick > self.feed.ticks && self.feed.later.is_empty())
         {
-            inputs.extend(self.game.world().likely_answer(picks));
+            inputs.extend(self.game.world().cues.likely_answer(&self.game.world().time, picks));
         }
         code.extend_from_slice(commands);
         self.record(tick, &mut inputs, &code);
 
         let kept = self.way.as_ref().and_then(|(first, way)| {
-            let footprint = (*way.footprints.get((tick - first) as usize)?)?;
-            Some(Event::Keep(Rc::new(Way { name: way.name.clone(), footprints: vec![Some(footprint)] })))
+            let pose = (*way.poses.get((tick - first) as usize)?)?;
+            Some(Event::Keep(Rc::new(Way { name: way.name.clone(), poses: vec![Some(pose)] })))
         });
         let events = inputs.into_iter().map(Event::Input).chain(code.into_iter().map(Event::Command));
         let events: Vec<Event> =

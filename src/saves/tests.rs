@@ -2,8 +2,8 @@
 
 use super::file;
 use super::shared_list::SharedList;
-use crate::chance::Chance;
 use crate::content::Token;
+use crate::rng::Rng;
 use crate::take::{Progress, Save};
 
 const TEXTS: [&[u8]; 10] = [
@@ -20,30 +20,30 @@ const TEXTS: [&[u8]; 10] = [
 ];
 const NUMBERS: [f64; 8] = [0.1, -0.0, 1.0, 1e300, 5e-324, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
 
-fn pick<T: Copy>(chance: &mut Chance, all: &[T]) -> T {
-    all[(chance.number(0.0, all.len() as f64) as usize).min(all.len() - 1)]
+fn pick<T: Copy>(rng: &mut Rng, all: &[T]) -> T {
+    all[(rng.number(0.0, all.len() as f64) as usize).min(all.len() - 1)]
 }
 
 /// `closed` are the numbers of the tables that have ended.
-fn add_table(chance: &mut Chance, depth: u32, tokens: &mut Vec<Token>, closed: &mut Vec<u32>) {
+fn add_table(rng: &mut Rng, depth: u32, tokens: &mut Vec<Token>, closed: &mut Vec<u32>) {
     let number = tokens.iter().filter(|token| **token == Token::Open).count() as u32;
     let keys =
         (1..4).map(Token::Whole).chain([Token::Whole(i64::MIN), Token::Flag(true), Token::Number(0.5)]);
     let keys = keys.chain([Token::Number(f64::INFINITY)]).chain(TEXTS.map(|text| Token::Text(text.into())));
-    let (count, share) = (pick(chance, &[0, 3, 99]), pick(chance, &[0.1, 0.5, 1.0]));
+    let (count, share) = (pick(rng, &[0, 3, 99]), pick(rng, &[0.1, 0.5, 1.0]));
     tokens.push(Token::Open);
     for key in keys.take(count) {
-        if chance.number(0.0, 1.0) > share {
+        if rng.number(0.0, 1.0) > share {
             continue;
         }
         tokens.push(key);
-        match pick(chance, &[0, 1, 2, 3, 4, 5, 6]) {
-            0 if depth < 3 => add_table(chance, depth + 1, tokens, closed),
-            5 if !closed.is_empty() => tokens.push(Token::Same(pick(chance, closed))),
-            1 => tokens.push(Token::Whole(pick(chance, &[0, 1, i64::MAX, i64::MIN]))),
-            2 => tokens.push(Token::Number(pick(chance, &NUMBERS))),
-            3 => tokens.push(Token::Text(pick(chance, &TEXTS).into())),
-            4 => tokens.push(Token::Point([chance.number(-1.0, 1.0), pick(chance, &NUMBERS)].into())),
+        match pick(rng, &[0, 1, 2, 3, 4, 5, 6]) {
+            0 if depth < 3 => add_table(rng, depth + 1, tokens, closed),
+            5 if !closed.is_empty() => tokens.push(Token::Same(pick(rng, closed))),
+            1 => tokens.push(Token::Whole(pick(rng, &[0, 1, i64::MAX, i64::MIN]))),
+            2 => tokens.push(Token::Number(pick(rng, &NUMBERS))),
+            3 => tokens.push(Token::Text(pick(rng, &TEXTS).into())),
+            4 => tokens.push(Token::Point([rng.number(-1.0, 1.0), pick(rng, &NUMBERS)].into())),
             _ => tokens.push(Token::Flag(false)),
         }
     }
@@ -53,9 +53,9 @@ fn add_table(chance: &mut Chance, depth: u32, tokens: &mut Vec<Token>, closed: &
 
 #[test]
 fn any_state_comes_back_from_its_file_just_as_it_was() {
-    for mut chance in Chance::seeds(400) {
+    for mut rng in Rng::seeds(400) {
         let mut tokens = Vec::new();
-        add_table(&mut chance, 0, &mut tokens, &mut Vec::new());
+        add_table(&mut rng, 0, &mut tokens, &mut Vec::new());
         let progress = Progress { scene: "main".to_owned(), state: tokens.clone().into() };
         let text = file::text(&Save { progress, moment: None, is_edited: false }).unwrap();
         let read = file::parse(text.as_bytes()).unwrap().save.progress.state.tokens();

@@ -105,7 +105,7 @@ impl Host {
     pub fn begin(&mut self, lua: &Lua, is_tick: bool) {
         self.services.begin_tick();
         garbage::begin_tick(self, lua);
-        lua.set_time(self.world.tick + u64::from(is_tick));
+        lua.set_time(self.world.time.tick + u64::from(is_tick));
         lua.start_timeout(self.services.clock);
     }
 

@@ -17,9 +17,9 @@ mod wiring;
 mod work;
 
 pub use host::{Exit, Host};
-pub use objects::{Inspection, Reach, Reloaded, Showing, TestCase, check_module};
+pub use objects::{Inspection, Playback, Reach, Reloaded, TestCase, check_module};
 pub use services::{
-    Deed, Extensions, Journal, Lane, LastMove, Move, Mover, Output, Profile, Services, Value,
+    Clip, Extensions, Journal, Lane, LastMove, Move, Mover, Output, Profile, Services, Value,
 };
 pub use values::errors::placed as problem_at;
 

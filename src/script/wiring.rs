@@ -88,9 +88,9 @@ impl Runtime for Host {
     fn hold_activity(&mut self, id: ActionId, is_held: bool) {
         match self.scheduler.activity(id) {
             Some(&Activity::Move { entity, .. })
-                if self.world.move_of(entity).is_some_and(|(own, _)| own == id) =>
+                if self.world.entities.move_of(entity).is_some_and(|(own, _)| own == id) =>
             {
-                self.world.hold_move(entity, is_held)
+                self.world.moves.hold_move(&mut self.world.entities, entity, is_held)
             }
             Some(&Activity::Cue(cue)) => {
                 self.world.cues.get_mut(cue).into_iter().for_each(|cue| cue.held = is_held)
@@ -123,13 +123,13 @@ impl Runtime for Host {
         match activity {
             &Activity::Move { entity, .. } => {
                 if self.world.entities.is_alive(entity)
-                    && self.world.move_of(entity).is_some_and(|(own, _)| own == id)
+                    && self.world.entities.move_of(entity).is_some_and(|(own, _)| own == id)
                 {
-                    self.world.stop_move(entity);
+                    self.world.moves.stop_move(&mut self.world.entities, &self.world.time, entity);
                 }
             }
             Activity::Tween => self.objects.tweens.forget(serial),
-            Activity::Cue(cue) => self.world.stop_cue(*cue),
+            Activity::Cue(cue) => self.world.cues.stop(&mut self.world.entities, &self.world.time, *cue),
             Activity::Listener(listener) => self.objects.listeners.forget(&mut self.world, listener, serial),
         }
     }
@@ -168,7 +168,7 @@ impl Runtime for Host {
     fn task_ended(&mut self, id: ActionId, role: Role) {
         match role {
             Role::Cutscene => cutscenes::cutscene_ended(self, id),
-            Role::Pause => self.world.count_pauses(-1),
+            Role::Pause => self.world.time.count_pauses(-1),
             Role::Test => self.objects.tests.test_ended(),
             Role::Plain | Role::State(..) | Role::Command => {}
         }

@@ -5,15 +5,15 @@ use glam::DVec2;
 
 use super::region::polygon;
 use super::*;
-use crate::chance::Chance;
+use crate::rng::Rng;
 
-fn any_wall(chance: &mut Chance, within: f64) -> Convex {
-    let corner = chance.point(0.0, within);
-    Convex::hull(chance.points(5, 0.0, 60.0).into_iter().map(|point| corner + point))
+fn any_wall(rng: &mut Rng, within: f64) -> Convex {
+    let corner = rng.point(0.0, within);
+    Convex::hull(rng.points(5, 0.0, 60.0).into_iter().map(|point| corner + point))
 }
 
-fn any_box(chance: &mut Chance, within: f64) -> Bounds {
-    Bounds::sized(chance.point(0.0, within), chance.point(2.0, 40.0))
+fn any_box(rng: &mut Rng, within: f64) -> Bounds {
+    Bounds::sized(rng.point(0.0, within), rng.point(2.0, 40.0))
 }
 
 fn gap(hitbox: &Bounds, wall: &Convex) -> f64 {
@@ -26,8 +26,8 @@ fn shares(steps: u32) -> impl Iterator<Item = f64> {
 
 #[test]
 fn two_shapes_overlap_if_there_is_no_gap_between_them() {
-    for mut chance in Chance::seeds(500) {
-        let (wall, hitbox) = (any_wall(&mut chance, 50.0), any_box(&mut chance, 80.0));
+    for mut rng in Rng::seeds(500) {
+        let (wall, hitbox) = (any_wall(&mut rng, 50.0), any_box(&mut rng, 80.0));
         assert_eq!(wall.overlaps(&hitbox.into()), gap(&hitbox, &wall) == 0.0);
     }
 }
@@ -35,9 +35,9 @@ fn two_shapes_overlap_if_there_is_no_gap_between_them() {
 #[test]
 fn a_sweep_stops_where_small_steps_first_touch() {
     let mut contacts = 0;
-    for mut chance in Chance::seeds(500) {
+    for mut rng in Rng::seeds(500) {
         let (wall, hitbox, step) =
-            (any_wall(&mut chance, 60.0), any_box(&mut chance, 100.0), chance.point(-99.0, 99.0));
+            (any_wall(&mut rng, 60.0), any_box(&mut rng, 100.0), rng.point(-99.0, 99.0));
         let touches = |share: f64| gap(&hitbox.shifted(step * share), &wall) < 1e-9;
         let contact = sweep(&hitbox, step, &wall);
         if touches(0.0) {
@@ -57,9 +57,9 @@ fn a_sweep_stops_where_small_steps_first_touch() {
 
 #[test]
 fn an_overlap_on_the_way_lasts_as_long_as_small_steps_say() {
-    for mut chance in Chance::seeds(300) {
+    for mut rng in Rng::seeds(300) {
         let (wall, hitbox, way) =
-            (any_wall(&mut chance, 60.0), any_box(&mut chance, 100.0), chance.point(-99.0, 99.0));
+            (any_wall(&mut rng, 60.0), any_box(&mut rng, 100.0), rng.point(-99.0, 99.0));
         let span = Convex::from(hitbox).overlap_on_the_way(way, &wall);
         for share in shares(100) {
             let is_inside = gap(&hitbox.shifted(way * (share - 1.0)), &wall) == 0.0;
@@ -70,9 +70,8 @@ fn an_overlap_on_the_way_lasts_as_long_as_small_steps_say() {
 
 #[test]
 fn a_line_is_inside_a_shape_where_its_points_are() {
-    for mut chance in Chance::seeds(300) {
-        let (wall, from, to) =
-            (any_wall(&mut chance, 9.0), chance.point(-20.0, 90.0), chance.point(-20.0, 90.0));
+    for mut rng in Rng::seeds(300) {
+        let (wall, from, to) = (any_wall(&mut rng, 9.0), rng.point(-20.0, 90.0), rng.point(-20.0, 90.0));
         let span = wall.span_of_line(from, (to - from).normalize());
         let mut has_met = false;
         for share in shares(200) {
@@ -87,9 +86,9 @@ fn a_line_is_inside_a_shape_where_its_points_are() {
 
 #[test]
 fn the_pieces_of_an_outline_fill_it_and_keep_its_very_corners() {
-    for mut chance in Chance::seeds(100) {
+    for mut rng in Rng::seeds(100) {
         let star: Vec<DVec2> = (0..9)
-            .map(|corner| crate::motion::heading(f64::from(corner) * 0.69) * chance.number(20.0, 99.0))
+            .map(|corner| crate::motion::heading(f64::from(corner) * 0.69) * rng.number(20.0, 99.0))
             .collect();
         let pieces = convex_pieces(&star);
         let inside = |piece: &Convex| polygon(piece.corners()).intersection(&polygon(&star)).unsigned_area();
@@ -100,17 +99,17 @@ fn the_pieces_of_an_outline_fill_it_and_keep_its_very_corners() {
 
 #[test]
 fn a_grid_finds_what_trying_every_box_finds() {
-    for mut chance in Chance::seeds(20) {
+    for mut rng in Rng::seeds(20) {
         let (mut grid, mut all) = (Grid::default(), [None; 60]);
         for _ in 0..300 {
-            let (key, size) = (chance.number(0.0, 59.9) as usize, libm::exp2(chance.number(0.0, 12.0)));
-            all[key] = (chance.number(0.0, 1.0) < 0.8)
-                .then(|| Bounds::sized(chance.point(-999.0, 999.0), chance.point(0.0, size)));
+            let (key, size) = (rng.number(0.0, 59.9) as usize, libm::exp2(rng.number(0.0, 12.0)));
+            all[key] = (rng.number(0.0, 1.0) < 0.8)
+                .then(|| Bounds::sized(rng.point(-999.0, 999.0), rng.point(0.0, size)));
             match all[key] {
                 Some(bounds) => grid.put(key, bounds),
                 None => grid.remove(key),
             }
-            let area = Bounds::sized(chance.point(-999.0, 999.0), chance.point(0.0, size));
+            let area = Bounds::sized(rng.point(-999.0, 999.0), rng.point(0.0, size));
             let meeting: Vec<usize> =
                 (0..60).filter(|key| all[*key].is_some_and(|it| it.meets(&area))).collect();
             assert_eq!(grid.meeting(&area).to_vec(), meeting);
@@ -121,9 +120,9 @@ fn a_grid_finds_what_trying_every_box_finds() {
 #[test]
 fn a_body_touches_a_wall_all_along_each_surface_and_each_planned_flight_is_clear() {
     let (gait, mut flights) = (Gait { speed: 200.0, gravity: 1600.0, jump: 600.0, step: 0.0 }, 0);
-    for mut chance in Chance::seeds(40) {
-        let walls: Vec<Convex> = (0..14).map(|_| any_wall(&mut chance, 350.0)).collect();
-        let hitbox = Bounds::sized(chance.point(-9.0, 0.0), chance.point(4.0, 24.0));
+    for mut rng in Rng::seeds(40) {
+        let walls: Vec<Convex> = (0..14).map(|_| any_wall(&mut rng, 350.0)).collect();
+        let hitbox = Bounds::sized(rng.point(-9.0, 0.0), rng.point(4.0, 24.0));
         let least_gap = |body: Bounds| walls.iter().map(|wall| gap(&body, wall)).fold(f64::MAX, f64::min);
         let is_clear = |place: DVec2| least_gap(hitbox.shifted(place).grown(-1e-3)) > 0.0;
         let planner = Planner::new(Terrain::new(walls.iter().map(|wall| (wall, false)), &hitbox), gait, 8.0);
@@ -154,13 +153,12 @@ fn a_body_touches_a_wall_all_along_each_surface_and_each_planned_flight_is_clear
 
 #[test]
 fn two_discs_that_each_keep_to_their_limit_do_not_meet() {
-    for mut chance in Chance::seeds(500) {
-        let (offset, [own, theirs]) =
-            (chance.point(-90.0, 90.0), [0, 1].map(|_| chance.point(-100.0, 100.0)));
-        let radius = offset.length() * chance.number(0.1, 0.99);
+    for mut rng in Rng::seeds(500) {
+        let (offset, [own, theirs]) = (rng.point(-90.0, 90.0), [0, 1].map(|_| rng.point(-100.0, 100.0)));
+        let radius = offset.length() * rng.number(0.1, 0.99);
         let mut choose = |offset, own, velocity| {
             let limit = Encounter { offset, radius, velocity, share: 0.5 }.limit(own, 2.0);
-            nearest_velocity(chance.point(-100.0, 100.0), 500.0, &[limit])
+            nearest_velocity(rng.point(-100.0, 100.0), 500.0, &[limit])
         };
         let closing = choose(offset, own, theirs) - choose(-offset, theirs, own);
         assert!(shares(400).all(|share| (closing * 2.0 * share).distance(offset) > radius - 1e-6));
@@ -169,28 +167,27 @@ fn two_discs_that_each_keep_to_their_limit_do_not_meet() {
 
 #[test]
 fn no_velocity_within_the_limits_is_nearer_than_the_one_chosen() {
-    for mut chance in Chance::seeds(200) {
-        let limits = [0; 5]
-            .map(|_| Limit { normal: chance.point(-1.0, 1.0).normalize(), least: chance.number(-60.0, 0.0) });
+    for mut rng in Rng::seeds(200) {
+        let limits =
+            [0; 5].map(|_| Limit { normal: rng.point(-1.0, 1.0).normalize(), least: rng.number(-60.0, 0.0) });
         let is_allowed = |velocity: &DVec2| {
             velocity.length() < 80.0 + 1e-9
                 && limits.iter().all(|it| velocity.dot(it.normal) > it.least - 1e-9)
         };
-        let wanted = chance.point(-100.0, 100.0);
+        let wanted = rng.point(-100.0, 100.0);
         let chosen = nearest_velocity(wanted, 80.0, &limits);
-        let mut others = chance.points(2000, -80.0, 80.0).into_iter().filter(is_allowed);
+        let mut others = rng.points(2000, -80.0, 80.0).into_iter().filter(is_allowed);
         assert!(is_allowed(&chosen) && others.all(|other| other.distance(wanted) >= chosen.distance(wanted)));
     }
 }
 
 #[test]
 fn one_pass_finds_each_pair_that_meets_once() {
-    for (seed, mut chance) in Chance::seeds(60).enumerate() {
+    for (seed, mut rng) in Rng::seeds(60).enumerate() {
         // Some crowds lie so far out that their keys are clamped, and some have a box that holds all the others.
         let far = DVec2::splat([0.0, -300.0, 1e9, -1e12][seed % 4]);
-        let mut boxes: Vec<_> = (0..150)
-            .map(|_| (any_box(&mut chance, 400.0).shifted(far), chance.number(0.0, 1.0) < 0.4))
-            .collect();
+        let mut boxes: Vec<_> =
+            (0..150).map(|_| (any_box(&mut rng, 400.0).shifted(far), rng.number(0.0, 1.0) < 0.4)).collect();
         boxes.extend((seed % 3 == 0).then_some((Bounds::sized(far - 1e4, DVec2::splat(2e4)), seed % 2 == 0)));
         let mut found = Vec::new();
         each_pair(&boxes, |one, other| found.push((one.min(other), one.max(other))));

@@ -77,12 +77,12 @@ impl Take {
         self.retain_from(from, |event| !matches!(event, Event::Keep(_)));
         for (tick, event) in self.scenes.get_mut(from.scene).into_iter().flat_map(|scene| &mut scene.events) {
             if let Event::Keep(way) = event {
-                Rc::make_mut(way).footprints.truncate((from.tick - *tick) as usize);
+                Rc::make_mut(way).poses.truncate((from.tick - *tick) as usize);
             }
         }
     }
 
-    /// The way's first footprint is for the tick `from`.
+    /// The way's first pose is for the tick `from`.
     pub fn hold(&mut self, from: Position, way: Way) {
         self.insert(from, Event::Keep(Rc::new(way)));
     }

@@ -19,7 +19,7 @@ pub use start::{Load, Plan, Seeding, Start};
 pub use version_2::migrate_moment;
 
 use crate::content::{Changes, Files, Origin, State};
-use crate::world::{Footprint, Input, Setting};
+use crate::world::{Input, Pose, Setting};
 
 /// Takes store these, so new kinds go at the end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,7 +69,7 @@ pub struct Loaded {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Way {
     pub name: Rc<str>,
-    pub footprints: Vec<Option<Footprint>>,
+    pub poses: Vec<Option<Pose>>,
 }
 
 /// A scene's place in a take, and a tick of that scene.
@@ -137,11 +137,10 @@ impl Scene {
         for (tick, event) in &mut self.events {
             *tick = scaled(*tick);
             if let Event::Keep(way) = event {
-                let Way { footprints, .. } = Rc::make_mut(way);
-                let count = (footprints.len() as f64 * scale) as usize;
-                let source =
-                    |tick: usize| footprints.get(((tick as f64 / scale).round() as usize).max(1) - 1);
-                *footprints = (1..=count).map(|tick| *source(tick)?).collect();
+                let Way { poses, .. } = Rc::make_mut(way);
+                let count = (poses.len() as f64 * scale) as usize;
+                let source = |tick: usize| poses.get(((tick as f64 / scale).round() as usize).max(1) - 1);
+                *poses = (1..=count).map(|tick| *source(tick)?).collect();
             }
             if let Event::Answer(answer) = event {
                 answer.after = scaled(answer.after);

@@ -13,7 +13,7 @@ use super::{
     differences,
 };
 use crate::content::{Blob, Changes, File, Layout, Origin, Piece, Settings, State};
-use crate::world::Lasting;
+use crate::world::Persistent;
 
 pub const MOST_RECORDS: usize = 8_000_000;
 /// For all of a take's blobs together.
@@ -50,7 +50,7 @@ pub enum Record {
     /// What comes after this has not been played since an edit.
     Played(Position),
     /// What the scene starts with, if that is not the usual.
-    Lasting(Box<Lasting>),
+    Persistent(Box<Persistent>),
     /// The scene starts in full screen.
     Fullscreen,
     OldSlot(String, Option<Result<Box<OldSave>, Rc<str>>>),
@@ -124,7 +124,8 @@ impl Encoder {
         records.push(Record::Scene(Start { state: State::default(), ..start.clone() }.into()));
         records.push(Record::State(state));
         records.extend(
-            (start.lasting != Lasting::default()).then(|| Record::Lasting(start.lasting.clone().into())),
+            (start.persistent != Persistent::default())
+                .then(|| Record::Persistent(start.persistent.clone().into())),
         );
         records.extend(start.fullscreen.then_some(Record::Fullscreen));
         records.extend(slots.into_iter().chain(load));
@@ -255,7 +256,7 @@ pub fn assemble(records: Vec<Record>) -> Option<Contents> {
             Record::Ticks(ticks) if ticks < MOST_TICKS => scene?.ticks = ticks,
             Record::Rules(number, how) => (rules, seeding) = (number, how),
             Record::Played(position) => played = position,
-            Record::Lasting(lasting) => scene?.start.lasting = *lasting,
+            Record::Persistent(persistent) => scene?.start.persistent = *persistent,
             Record::Fullscreen => scene?.start.fullscreen = true,
             Record::OldSlot(name, slot) => {
                 set_slot(&mut scene?.start, name, slot.map(|slot| slot.map(|old| Rc::new((*old).into()))))

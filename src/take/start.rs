@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Loaded, Slots};
 use crate::content::{Blob, Settings, State};
-use crate::world::{Held, Lasting, Setting};
+use crate::world::{Held, Persistent, Setting};
 
 /// What seeds the random streams of entities whose behavior is written inline, and so has no file of its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -29,7 +29,7 @@ pub struct Start {
     #[serde(skip)]
     pub seeding: Seeding,
     #[serde(skip)]
-    pub lasting: Lasting,
+    pub persistent: Persistent,
     #[serde(skip)]
     pub fullscreen: bool,
     #[serde(skip)]
@@ -78,7 +78,7 @@ impl Start {
             state: State::default(),
             held: Held::default(),
             seeding: Seeding::default(),
-            lasting: Lasting::default(),
+            persistent: Persistent::default(),
             fullscreen: settings.fullscreen,
             slots: Slots::default(),
             load: None,
@@ -108,18 +108,18 @@ impl Start {
 
     pub fn player_settings(&self) -> [Setting; 4] {
         [
-            Setting::Language(self.lasting.language.clone()),
-            Setting::MusicVolume(self.lasting.music_volume),
-            Setting::SoundVolume(self.lasting.sound_volume),
+            Setting::Language(self.persistent.language.clone()),
+            Setting::MusicVolume(self.persistent.music_volume),
+            Setting::SoundVolume(self.persistent.sound_volume),
             Setting::Fullscreen(self.fullscreen),
         ]
     }
 
     pub fn apply_setting(&mut self, setting: Setting) {
         match setting {
-            Setting::Language(language) => self.lasting.language = language,
-            Setting::MusicVolume(volume) => self.lasting.music_volume = volume,
-            Setting::SoundVolume(volume) => self.lasting.sound_volume = volume,
+            Setting::Language(language) => self.persistent.language = language,
+            Setting::MusicVolume(volume) => self.persistent.music_volume = volume,
+            Setting::SoundVolume(volume) => self.persistent.sound_volume = volume,
             Setting::Fullscreen(is_on) => self.fullscreen = is_on,
         }
     }

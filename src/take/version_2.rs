@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Checkpoint, Event, Listed, Load, Moment, Plan, Progress, Refusal, Save, Scene, Start, Way};
 use crate::content::{Blob, Changes, Settings, State};
-use crate::world::{Footprint, Held, Input, Lasting};
+use crate::world::{Held, Input, Persistent, Pose};
 
 /// The rules of the one release that wrote these.
 const RULES: u32 = 6;
@@ -23,7 +23,7 @@ pub struct OldMoment {
     rate: f64,
     state: State,
     held: Held,
-    lasting: Lasting,
+    persistent: Persistent,
     fullscreen: bool,
     events: Vec<(u64, OldEvent)>,
     failures: Vec<Refusal>,
@@ -40,21 +40,20 @@ enum OldEvent {
     Input(Input),
     Edit(Rc<Changes>),
     Command(Rc<str>),
-    Keep(Rc<str>, Footprint),
+    Keep(Rc<str>, Pose),
 }
 
 impl OldMoment {
     fn migrate(self, scene: &str) -> Option<Blob> {
-        let OldMoment { seed, rate, state, held, lasting, fullscreen, .. } = self;
+        let OldMoment { seed, rate, state, held, persistent, fullscreen, .. } = self;
         let usual = Start::of(&Settings::default());
-        let start = Start { scene: scene.to_owned(), seed, rate, state, held, lasting, fullscreen, ..usual };
+        let start =
+            Start { scene: scene.to_owned(), seed, rate, state, held, persistent, fullscreen, ..usual };
         let events = self.events.into_iter().map(|(tick, event)| match event {
             OldEvent::Input(input) => (tick, Event::Input(input)),
             OldEvent::Edit(changes) => (tick, Event::Edit(changes)),
             OldEvent::Command(code) => (tick, Event::Command(code)),
-            OldEvent::Keep(name, at) => {
-                (tick, Event::Keep(Rc::new(Way { name, footprints: vec![Some(at)] })))
-            }
+            OldEvent::Keep(name, at) => (tick, Event::Keep(Rc::new(Way { name, poses: vec![Some(at)] }))),
         });
         let failures = self.failures.into_iter().map(|refusal| (0, Event::Refusal(refusal)));
         let events: Vec<_> = failures.chain(events).collect();

@@ -19,7 +19,7 @@ use crate::game::Game;
 use crate::motion::Frame;
 use crate::paint::Blend;
 use crate::window::gpu::{Gpu, Surroundings};
-use crate::world::Gesture;
+use crate::world::UserInput;
 use crate::world::picture::Picture;
 
 /// Seconds in which a cutscene's bars slide in or out.
@@ -29,7 +29,7 @@ const SLIDE: f64 = 0.25;
 pub trait View {
     fn game(&self) -> &Game;
     fn hear(&mut self, event: &WindowEvent);
-    fn gesture(&mut self, gesture: Gesture);
+    fn user_input(&mut self, user_input: UserInput);
     /// Plays the time that has passed. Returns the pictures, fonts and sounds that have changed on disk.
     fn frame(&mut self, seconds: f64) -> Vec<String>;
     /// How many times as fast as real time it plays, unless it stands still or is rushing to a moment.
@@ -75,7 +75,7 @@ pub fn run(view: &mut dyn View, picture: Option<PathBuf>) -> Result<(), Problem>
         title: settings.title.clone(),
         last_frame: Instant::now(),
         shortest_frame: Duration::from_secs(800) / millihertz,
-        bars: f64::from(view.game().world().has_bars()),
+        bars: f64::from(crate::world::cutscenes::has_bars(view.game().world())),
         covered: false,
         failure: None,
         context,
@@ -100,11 +100,11 @@ impl App<'_> {
 
     fn advance(&mut self, seconds: f64) {
         #[cfg(feature = "gamepad")]
-        for gesture in self.gamepads.gestures() {
-            self.view.gesture(gesture);
+        for user_input in self.gamepads.user_inputs() {
+            self.view.user_input(user_input);
         }
-        if let Some(gesture) = self.fullscreen.gesture(self.context.gfx.window()) {
-            self.view.gesture(gesture);
+        if let Some(user_input) = self.fullscreen.user_input(self.context.gfx.window()) {
+            self.view.user_input(user_input);
         }
         let (changed, game) = (self.view.frame(seconds), self.view.game());
         for file in changed {

@@ -5,7 +5,7 @@ use ggez::winit::window::{self, Window};
 
 use super::keys;
 use crate::content::Key;
-use crate::world::Gesture;
+use crate::world::UserInput;
 
 #[derive(Default)]
 pub struct Fullscreen {
@@ -49,8 +49,8 @@ impl Fullscreen {
     }
 
     /// What the player has done to the window since the last call, by Alt+Enter or by the system's own means.
-    pub fn gesture(&mut self, window: &Window) -> Option<Gesture> {
+    pub fn user_input(&mut self, window: &Window) -> Option<UserInput> {
         let is_on = window.fullscreen().is_some();
-        (std::mem::replace(&mut self.told, is_on) != is_on).then_some(Gesture::Fullscreen(is_on))
+        (std::mem::replace(&mut self.told, is_on) != is_on).then_some(UserInput::Fullscreen(is_on))
     }
 }

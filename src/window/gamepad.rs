@@ -1,11 +1,11 @@
-//! Gamepads as gestures. All pads act as one.
+//! Gamepads as user inputs. All pads act as one.
 
 use ggez::input::gamepad::GamepadContext;
 use ggez::input::gamepad::gilrs::{Axis, Button, EventType};
 use glam::DVec2;
 
 use crate::content::{Key, Settings};
-use crate::world::Gesture;
+use crate::world::UserInput;
 
 /// A stick at rest is never quite in the middle.
 const DEAD_ZONE: f64 = 0.15;
@@ -62,23 +62,25 @@ impl Gamepads {
     }
 
     /// What has happened since the last call.
-    pub fn gestures(&mut self) -> Vec<Gesture> {
-        let (mut gestures, before) = (Vec::new(), self.stick);
+    pub fn user_inputs(&mut self) -> Vec<UserInput> {
+        let (mut user_inputs, before) = (Vec::new(), self.stick);
         while let Some(event) = self.device.as_mut().and_then(GamepadContext::next_event) {
             match event.event {
-                EventType::ButtonPressed(button, _) => gestures.extend(key(button).map(Gesture::Press)),
-                EventType::ButtonReleased(button, _) => gestures.extend(key(button).map(Gesture::Release)),
+                EventType::ButtonPressed(button, _) => user_inputs.extend(key(button).map(UserInput::Press)),
+                EventType::ButtonReleased(button, _) => {
+                    user_inputs.extend(key(button).map(UserInput::Release))
+                }
                 EventType::AxisChanged(Axis::LeftStickX, right, _) => self.stick.x = f64::from(right),
                 EventType::AxisChanged(Axis::LeftStickY, up, _) => self.stick.y = -f64::from(up),
                 EventType::Disconnected => {
                     self.stick = DVec2::ZERO;
-                    gestures.extend(keys().map(Gesture::Release));
+                    user_inputs.extend(keys().map(UserInput::Release));
                 }
                 _ => {}
             }
         }
-        gestures.extend((self.stick != before).then(|| Gesture::Stick(tilt(self.stick))));
-        gestures
+        user_inputs.extend((self.stick != before).then(|| UserInput::Stick(tilt(self.stick))));
+        user_inputs
     }
 }
 

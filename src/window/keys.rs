@@ -5,26 +5,26 @@ use ggez::winit::keyboard::{self, KeyCode, PhysicalKey};
 use ggez::winit::window::CursorIcon;
 
 use crate::content::Key;
-use crate::world::Gesture;
+use crate::world::UserInput;
 
 /// The keys and buttons that the game has been told are down.
 #[derive(Default)]
 pub struct Pressed(Vec<Key>);
 
 impl Pressed {
-    pub fn press(&mut self, key: Key) -> Gesture {
+    pub fn press(&mut self, key: Key) -> UserInput {
         self.0.push(key);
-        Gesture::Press(key)
+        UserInput::Press(key)
     }
 
     /// Both shift keys have one name, which stays down until the last is let go.
-    pub fn release(&mut self, key: Key) -> Option<Gesture> {
+    pub fn release(&mut self, key: Key) -> Option<UserInput> {
         self.0.swap_remove(self.0.iter().position(|held| *held == key)?);
-        (!self.0.contains(&key)).then_some(Gesture::Release(key))
+        (!self.0.contains(&key)).then_some(UserInput::Release(key))
     }
 
-    pub fn release_all(&mut self) -> impl Iterator<Item = Gesture> {
-        self.0.drain(..).map(Gesture::Release)
+    pub fn release_all(&mut self) -> impl Iterator<Item = UserInput> {
+        self.0.drain(..).map(UserInput::Release)
     }
 }
 

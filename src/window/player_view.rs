@@ -16,7 +16,7 @@ use crate::paint::letterbox;
 use crate::player::{Crash, Player};
 use crate::space::Bounds;
 use crate::window::gpu::{Gpu, Surroundings};
-use crate::world::Gesture;
+use crate::world::UserInput;
 use crate::world::picture::Picture;
 
 pub struct PlayerView<'a> {
@@ -45,9 +45,10 @@ impl PlayerView<'_> {
     fn set_key(&mut self, key: Key, is_down: bool) {
         let has_stopped = self.player.crash().is_some() || self.game().has_quit();
         self.is_dismissed |= is_down && key == Key::ESCAPE && has_stopped;
-        if let Some(gesture) = if is_down { Some(self.pressed.press(key)) } else { self.pressed.release(key) }
+        if let Some(user_input) =
+            if is_down { Some(self.pressed.press(key)) } else { self.pressed.release(key) }
         {
-            self.player.gesture(gesture);
+            self.player.user_input(user_input);
         }
     }
 }
@@ -117,17 +118,17 @@ impl View for PlayerView<'_> {
                 let place = self.screen.point_in(DVec2::new(position.x, position.y));
                 let inside = place.clamp(DVec2::ZERO, self.game().world().size);
                 self.is_pointer_inside = inside == place;
-                self.player.gesture(Gesture::Point(inside));
+                self.player.user_input(UserInput::Point(inside));
             }
             WindowEvent::Focused(false) => {
-                self.pressed.release_all().for_each(|release| self.player.gesture(release))
+                self.pressed.release_all().for_each(|release| self.player.user_input(release))
             }
             _ => {}
         }
     }
 
-    fn gesture(&mut self, gesture: Gesture) {
-        self.player.gesture(gesture);
+    fn user_input(&mut self, user_input: UserInput) {
+        self.player.user_input(user_input);
     }
 
     fn frame(&mut self, seconds: f64) -> Vec<String> {

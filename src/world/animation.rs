@@ -4,7 +4,10 @@ use std::rc::Rc;
 
 use glam::DVec2;
 
-use super::{Entity, EntityId, Show, World};
+use super::crowd::Crowd;
+use super::cues::Cues;
+use super::entities::Entities;
+use super::{CueKind, Entity, EntityId, Time};
 use crate::content::{Sheet, Tag};
 use crate::motion::{INSTANT, Looping};
 
@@ -114,120 +117,124 @@ fn side_of(facing: DVec2) -> usize {
     }
 }
 
-impl World {
-    pub fn set_sprite(&mut self, id: EntityId, sprite: Option<(Option<Rc<str>>, Rc<Sheet>)>) {
-        let moving = sprite.as_ref().filter(|(_, sheet)| sheet.frames.len() > 1);
-        let animation = moving.map(|(_, sheet)| Box::new(Animation::new(sheet, self.time())));
-        let has_gaits = animation.as_ref().is_some_and(|it| it.has_gaits()) && self.entities[id].alive;
-        let art = self.entities[id].art.edit();
-        (art.sprite, art.animation) = (sprite, animation);
-        if has_gaits {
-            self.rosters.animated.insert(id);
-            self.choose_gait(id);
-        } else {
-            self.rosters.animated.remove(&id);
-        }
+pub fn set_sprite(
+    entities: &mut Entities,
+    time: &Time,
+    crowd: &Crowd,
+    id: EntityId,
+    sprite: Option<(Option<Rc<str>>, Rc<Sheet>)>,
+) {
+    let moving = sprite.as_ref().filter(|(_, sheet)| sheet.frames.len() > 1);
+    let animation = moving.map(|(_, sheet)| Box::new(Animation::new(sheet, time.now())));
+    let has_gaits = animation.as_ref().is_some_and(|it| it.has_gaits()) && entities[id].alive;
+    let art = entities[id].art.edit();
+    (art.sprite, art.animation) = (sprite, animation);
+    if has_gaits {
+        entities.rosters.animated.insert(id);
+        choose_gait(entities, time, crowd, id);
+    } else {
+        entities.rosters.animated.remove(&id);
     }
+}
 
-    pub fn animation(&mut self, id: EntityId) -> Option<&mut Animation> {
-        self.entities[id].art.edited()?.animation.as_deref_mut()
-    }
+pub fn animation_mut(entities: &mut Entities, id: EntityId) -> Option<&mut Animation> {
+    entities[id].art.edited()?.animation.as_deref_mut()
+}
 
-    /// Whether it goes anywhere by itself. Being carried is not walking.
-    fn walks(&self, id: EntityId) -> bool {
-        let (entity, place) = (&self.entities[id], self.entities.place(id));
-        match &entity.body {
-            Some(body) if entity.moving.is_none() => {
-                let own = if body.gravity == 0.0 { body.velocity } else { body.velocity.with_y(0.0) };
-                own != DVec2::ZERO
-            }
-            _ => self
-                .crowd
-                .strides(id, self.tick)
-                .unwrap_or(place.stepped == self.entities.tick && place.step.length_squared() > 1e-12),
+/// Whether it goes anywhere by itself. Being carried is not walking.
+fn is_walking(entities: &Entities, time: &Time, crowd: &Crowd, id: EntityId) -> bool {
+    let (entity, place) = (&entities[id], entities.place(id));
+    match &entity.body {
+        Some(body) if entity.moving.is_none() => {
+            let own = if body.gravity == 0.0 { body.velocity } else { body.velocity.with_y(0.0) };
+            own != DVec2::ZERO
         }
+        _ => crowd
+            .strides(id, time.tick)
+            .unwrap_or(place.stepped == entities.tick && place.step.length_squared() > 1e-12),
     }
+}
 
-    fn choose_gait(&mut self, id: EntityId) {
-        let (walks, facing, now) = (self.walks(id), self.entities.place(id).facing, self.time());
-        let Some(animation) = self.animation(id) else { return };
-        let sideways = if facing.x < 0.0 { 2 } else { 0 };
-        let of = |gait: usize| animation.gaits[gait][side_of(facing)].or(animation.gaits[gait][sideways]);
-        let wanted = of(walks.into()).or(of((!walks).into()));
-        let stands_in_a_walk = !walks && of(0).is_none();
-        if animation.gait.map(|(gait, _)| gait) != wanted {
-            animation.held = animation.held.filter(|_| animation.gait.is_none());
-            animation.gait = wanted.map(|gait| (gait, now));
-        } else if stands_in_a_walk {
-            animation.gait = wanted.map(|gait| (gait, now));
-        }
+fn choose_gait(entities: &mut Entities, time: &Time, crowd: &Crowd, id: EntityId) {
+    let (walks, facing, now) = (is_walking(entities, time, crowd, id), entities.place(id).facing, time.now());
+    let Some(animation) = animation_mut(entities, id) else { return };
+    let sideways = if facing.x < 0.0 { 2 } else { 0 };
+    let of = |gait: usize| animation.gaits[gait][side_of(facing)].or(animation.gaits[gait][sideways]);
+    let wanted = of(walks.into()).or(of((!walks).into()));
+    let stands_in_a_walk = !walks && of(0).is_none();
+    if animation.gait.map(|(gait, _)| gait) != wanted {
+        animation.held = animation.held.filter(|_| animation.gait.is_none());
+        animation.gait = wanted.map(|gait| (gait, now));
+    } else if stands_in_a_walk {
+        animation.gait = wanted.map(|gait| (gait, now));
     }
+}
 
-    pub fn choose_gaits(&mut self) {
-        if self.is_frozen() {
-            return;
-        }
-        let animated = std::mem::take(&mut self.rosters.animated);
-        animated.iter().for_each(|id| self.choose_gait(*id));
-        self.rosters.animated = animated;
+pub fn choose_gaits(entities: &mut Entities, time: &Time, crowd: &Crowd) {
+    if time.is_frozen() {
+        return;
     }
+    let animated = std::mem::take(&mut entities.rosters.animated);
+    animated.iter().for_each(|id| choose_gait(entities, time, crowd, *id));
+    entities.rosters.animated = animated;
+}
 
-    /// Has it repeat a tag in place of its gaits, or no longer. The same again changes nothing.
-    pub fn repeat_animation(&mut self, id: EntityId, sided: Option<Sided>) {
-        let now = self.time();
-        if let Some(animation) = self.animation(id).filter(|it| it.repeated.map(|(old, _)| old) != sided) {
-            (animation.repeated, animation.held) = (sided.map(|sided| (sided, now)), None);
-        }
+/// Has it repeat a tag in place of its gaits, or no longer. The same again changes nothing.
+pub fn repeat_animation(entities: &mut Entities, time: &Time, id: EntityId, sided: Option<Sided>) {
+    let now = time.now();
+    if let Some(animation) = animation_mut(entities, id).filter(|it| it.repeated.map(|(old, _)| old) != sided)
+    {
+        (animation.repeated, animation.held) = (sided.map(|sided| (sided, now)), None);
     }
+}
 
-    pub(super) fn begin_animation(&mut self, id: EntityId, cue: super::CueId, is_mirrored: Option<bool>) {
-        if let Some(animation) = self.animation(id) {
-            (animation.playing, animation.is_mirrored) = (Some(cue), is_mirrored);
-        }
+pub fn begin_animation(entities: &mut Entities, id: EntityId, cue: super::CueId, is_mirrored: Option<bool>) {
+    if let Some(animation) = animation_mut(entities, id) {
+        (animation.playing, animation.is_mirrored) = (Some(cue), is_mirrored);
     }
+}
 
-    /// Keeps the frame that a cue ended on, unless gaits take over again.
-    pub(super) fn end_animation(&mut self, id: EntityId, cue: super::CueId) {
-        if self.entities.is_alive(id) && self.animation(id).is_some_and(|it| it.playing == Some(cue)) {
-            let last = self.frame_shown(&self.entities[id]).0;
-            if let Some(animation) = self.animation(id) {
-                let stays = !animation.has_gaits() && animation.repeated.is_none();
-                (animation.playing, animation.held) = (None, stays.then_some(last));
-                animation.is_mirrored.take_if(|_| !stays);
-            }
+/// Keeps the frame that a cue ended on, unless gaits take over again.
+pub fn end_animation(entities: &mut Entities, time: &Time, cues: &Cues, id: EntityId, cue: super::CueId) {
+    if entities.is_alive(id) && animation_mut(entities, id).is_some_and(|it| it.playing == Some(cue)) {
+        let last = frame_shown(entities, time, cues, &entities[id]).0;
+        if let Some(animation) = animation_mut(entities, id) {
+            let stays = !animation.has_gaits() && animation.repeated.is_none();
+            (animation.playing, animation.held) = (None, stays.then_some(last));
+            animation.is_mirrored.take_if(|_| !stays);
         }
     }
+}
 
-    /// The frame of its sheet, from 0, and whether it is mirrored.
-    pub fn frame_shown(&self, entity: &Entity) -> (usize, bool) {
-        let (Some(sheet), Some(animation)) = (entity.sheet(), entity.art.animation.as_deref()) else {
-            return (0, false);
-        };
-        let usual = animation.gait.is_some_and(|((_, mirrored), _)| mirrored);
-        let mirrored = animation.is_mirrored.unwrap_or(usual);
-        if let Some(cue) = animation.playing.and_then(|cue| self.cues.get(cue))
-            && let Show::Animation { frames, .. } = &cue.show
-        {
-            return (
-                sheet.frame_at(frames.iter().copied(), cue.elapsed.min(cue.seconds - 2.0 * INSTANT)),
-                mirrored,
-            );
-        }
-        if let (None, Some((sided, since))) = (animation.held, &animation.repeated) {
-            let (tag, mirrored) = Animation::facing(sided, self.entities.place(entity.id).facing);
-            let frames = sequence(&sheet.tags[tag], Looping::Repeat);
-            return (sheet.frame_at(frames.into_iter(), self.time() - since), mirrored.unwrap_or(usual));
-        }
-        let frame = match (animation.held, animation.gait) {
-            (Some(frame), _) => frame,
-            (None, Some(((tag, _), since))) => {
-                sheet.frame_at(sequence(&sheet.tags[tag], Looping::Repeat).into_iter(), self.time() - since)
-            }
-            (None, None) if sheet.tags.is_empty() => {
-                sheet.frame_at(0..sheet.frames.len(), self.time() - animation.since)
-            }
-            (None, None) => 0,
-        };
-        (frame, mirrored)
+/// The frame of its sheet, from 0, and whether it is mirrored.
+pub fn frame_shown(entities: &Entities, time: &Time, cues: &Cues, entity: &Entity) -> (usize, bool) {
+    let (Some(sheet), Some(animation)) = (entity.sheet(), entity.art.animation.as_deref()) else {
+        return (0, false);
+    };
+    let usual = animation.gait.is_some_and(|((_, mirrored), _)| mirrored);
+    let mirrored = animation.is_mirrored.unwrap_or(usual);
+    if let Some(cue) = animation.playing.and_then(|cue| cues.get(cue))
+        && let CueKind::Animation { frames, .. } = &cue.show
+    {
+        return (
+            sheet.frame_at(frames.iter().copied(), cue.elapsed.min(cue.seconds - 2.0 * INSTANT)),
+            mirrored,
+        );
     }
+    if let (None, Some((sided, since))) = (animation.held, &animation.repeated) {
+        let (tag, mirrored) = Animation::facing(sided, entities.place(entity.id).facing);
+        let frames = sequence(&sheet.tags[tag], Looping::Repeat);
+        return (sheet.frame_at(frames.into_iter(), time.now() - since), mirrored.unwrap_or(usual));
+    }
+    let frame = match (animation.held, animation.gait) {
+        (Some(frame), _) => frame,
+        (None, Some(((tag, _), since))) => {
+            sheet.frame_at(sequence(&sheet.tags[tag], Looping::Repeat).into_iter(), time.now() - since)
+        }
+        (None, None) if sheet.tags.is_empty() => {
+            sheet.frame_at(0..sheet.frames.len(), time.now() - animation.since)
+        }
+        (None, None) => 0,
+    };
+    (frame, mirrored)
 }

@@ -17,7 +17,6 @@ pub struct Track {
 
 #[derive(Clone)]
 pub struct Camera {
-    pub id: EntityId,
     pub zoom: f64,
     pub track: Option<Track>,
     /// Where tracking put it in the last tick.
@@ -26,37 +25,36 @@ pub struct Camera {
 
 impl Camera {
     pub(super) fn new(entities: &mut Entities, size: DVec2) -> Camera {
-        let id = entities.spawn().expect("the camera is the first entity");
-        entities.jump(id, size / 2.0);
-        Camera { id, zoom: 1.0, track: None, left_at: None }
+        assert_eq!(entities.spawn(), Some(EntityId::CAMERA));
+        entities.jump(EntityId::CAMERA, size / 2.0);
+        Camera { zoom: 1.0, track: None, left_at: None }
     }
 }
 
 impl World {
     /// The world as it lies on the screen.
     pub fn view(&self) -> Frame {
-        let (camera, zoom) = (self.frame(self.camera.id), self.camera.zoom);
+        let (camera, zoom) = (self.entities.frame(EntityId::CAMERA), self.camera.zoom);
         let origin = self.size / 2.0 - heading(-camera.angle).rotate(camera.origin) * zoom;
         Frame { origin, angle: -camera.angle, scale: zoom }
     }
+}
 
-    pub fn follow_with_camera(&mut self, seconds: f64) {
-        let (id, left_at) = (self.camera.id, self.camera.left_at.take());
-        // A cutscene that sets or tweens the camera's place has taken it over, as one that moves it has.
-        if !self.cutscenes.is_empty() && left_at.is_some_and(|pos| pos != self.entities.place(id).pos) {
-            self.camera.track = None;
-        }
-        let Some(track) = self.camera.track.filter(|track| self.entities.is_alive(track.target)) else {
-            return;
-        };
-        let (here, goal) = (self.world_pos(id), self.world_pos(track.target));
-        let mut centre =
-            if track.lag == 0.0 { goal } else { goal.lerp(here, libm::exp(-seconds / track.lag)) };
-        if let Some(bounds) = track.bounds {
-            let half = (self.size / self.camera.zoom).min(bounds.size()) / 2.0;
-            centre = centre.max(bounds.min + half).min(bounds.max - half);
-        }
-        self.entities.step(id, self.to_local(id, centre));
-        self.camera.left_at = Some(self.entities.place(id).pos);
+pub fn follow_with_camera(world: &mut World, seconds: f64) {
+    let (id, left_at) = (EntityId::CAMERA, world.camera.left_at.take());
+    // A cutscene that sets or tweens the camera's place has taken it over, as one that moves it has.
+    if !world.cutscenes.is_empty() && left_at.is_some_and(|pos| pos != world.entities.place(id).pos) {
+        world.camera.track = None;
     }
+    let Some(track) = world.camera.track.filter(|track| world.entities.is_alive(track.target)) else {
+        return;
+    };
+    let (here, goal) = (world.entities.world_pos(id), world.entities.world_pos(track.target));
+    let mut centre = if track.lag == 0.0 { goal } else { goal.lerp(here, libm::exp(-seconds / track.lag)) };
+    if let Some(bounds) = track.bounds {
+        let half = (world.size / world.camera.zoom).min(bounds.size()) / 2.0;
+        centre = centre.max(bounds.min + half).min(bounds.max - half);
+    }
+    world.entities.step(id, world.entities.to_local(id, centre));
+    world.camera.left_at = Some(world.entities.place(id).pos);
 }

@@ -6,7 +6,9 @@ use std::rc::Rc;
 
 use glam::{DVec2, IVec2, UVec2};
 
-use super::{EntityId, World};
+use super::entities::Entities;
+use super::navigation::Navigation;
+use super::{EntityId, navigation};
 use crate::content::{Lattice, Solid, Tile, Tiles};
 use crate::motion::Frame;
 use crate::space::{Area, Bounds, Chart, Convex, Outline, Survey};
@@ -165,18 +167,20 @@ impl Charts {
     }
 }
 
-impl World {
-    pub(super) fn sources(&self, layers: impl Iterator<Item = EntityId>) -> Sources<'_> {
-        let layers = layers
-            .map(|id| &self.entities[id])
-            .filter(|entity| self.frame(entity.id).scale != 0.0)
-            .filter_map(|entity| {
-                Some(Layer::new(
-                    entity.extras.tiles.as_deref()?,
-                    self.tiles_frame(entity),
-                    entity.solid.unwrap_or_default(),
-                ))
-            });
-        Sources { layers: layers.collect(), area: self.navigation.area.as_ref() }
-    }
+pub fn chart_sources<'a>(
+    entities: &'a Entities,
+    navigation: &'a Navigation,
+    layers: impl Iterator<Item = EntityId>,
+) -> Sources<'a> {
+    let layers = layers
+        .map(|id| &entities[id])
+        .filter(|entity| entities.frame(entity.id).scale != 0.0)
+        .filter_map(|entity| {
+            Some(Layer::new(
+                entity.extras.tiles.as_deref()?,
+                navigation::tiles_frame(entities, entity),
+                entity.solid.unwrap_or_default(),
+            ))
+        });
+    Sources { layers: layers.collect(), area: navigation.area.as_ref() }
 }

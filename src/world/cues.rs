@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{Choice, EntityId, Line, World, unscaled};
+use super::entities::Entities;
+use super::{Choice, EntityId, Line, Time, animation, unscaled};
 use crate::action::{ActionId, Ending, Reason, leftover};
 use crate::content::Color;
 
@@ -11,7 +12,7 @@ use crate::content::Color;
 pub struct CueId(pub(super) u64);
 
 #[derive(Clone)]
-pub enum Show {
+pub enum CueKind {
     Speech(Box<Line>),
     Choice(Box<Choice>),
     Sound(Sound),
@@ -34,7 +35,7 @@ pub struct Sound {
 #[derive(Clone)]
 pub struct Cue {
     pub action: ActionId,
-    pub show: Show,
+    pub show: CueKind,
     pub elapsed: f64,
     /// Infinite if time does not end it.
     pub seconds: f64,
@@ -54,9 +55,9 @@ pub struct Cues {
     all: BTreeMap<CueId, Cue>,
     started: u64,
     /// The colour that the last fade left over the screen.
-    veil: Color,
+    fade_color: Color,
     /// Whether the HUD is in front of that.
-    pub spares_hud: bool,
+    pub is_behind_hud: bool,
     caption: Option<CueId>,
     /// Whether any sound or music has been played in this scene.
     pub has_sounded: bool,
@@ -68,8 +69,8 @@ impl Default for Cues {
         Cues {
             all: BTreeMap::new(),
             started: 0,
-            veil: Color::CLEAR,
-            spares_hud: false,
+            fade_color: Color::CLEAR,
+            is_behind_hud: false,
             caption: None,
             has_sounded: false,
             prompts: 0,
@@ -91,7 +92,7 @@ impl Cues {
         self.all.iter().map(|(id, cue)| (*id, cue))
     }
 
-    pub fn shows_mut(&mut self) -> impl Iterator<Item = &mut Show> {
+    pub fn shows_mut(&mut self) -> impl Iterator<Item = &mut CueKind> {
         self.all.values_mut().map(|cue| &mut cue.show)
     }
 
@@ -106,70 +107,72 @@ impl Cues {
 
     /// Takes away the colour that the last fade left.
     pub fn clear_fade(&mut self) {
-        self.veil = Color::CLEAR;
+        self.fade_color = Color::CLEAR;
     }
 
     /// The colour over the screen.
-    pub fn veil(&self) -> Color {
+    pub fn fade_color(&self) -> Color {
         let fading = self.all.values().rev().find_map(|cue| match cue.show {
-            Show::Fade { from, to } => {
+            CueKind::Fade { from, to } => {
                 Some(Color(std::array::from_fn(|i| from.0[i] + (to.0[i] - from.0[i]) * cue.progress())))
             }
             _ => None,
         });
-        fading.unwrap_or(self.veil)
+        fading.unwrap_or(self.fade_color)
     }
-}
 
-impl World {
-    pub fn start_cue(&mut self, cue: Cue) -> CueId {
-        self.cues.started += 1;
-        let id = CueId(self.cues.started);
+    pub fn start(&mut self, entities: &mut Entities, cue: Cue) -> CueId {
+        self.started += 1;
+        let id = CueId(self.started);
         match &cue.show {
-            &Show::Animation { entity, is_mirrored, .. } => self.begin_animation(entity, id, is_mirrored),
-            &Show::Flash { entity, .. } => self.entities[entity].art.edit().flash = Some(id),
-            Show::Speech(line) => {
-                self.cues.has_sounded |= line.style.sound.is_some();
+            &CueKind::Animation { entity, is_mirrored, .. } => {
+                animation::begin_animation(entities, entity, id, is_mirrored)
+            }
+            &CueKind::Flash { entity, .. } => entities[entity].art.edit().flash = Some(id),
+            CueKind::Speech(line) => {
+                self.has_sounded |= line.style.sound.is_some();
                 match line.speaker {
-                    Some(speaker) => self.entities[speaker].art.edit().speech = Some(id),
-                    None => self.cues.caption = Some(id),
+                    Some(speaker) => entities[speaker].art.edit().speech = Some(id),
+                    None => self.caption = Some(id),
                 }
             }
-            Show::Sound(_) => self.cues.has_sounded = true,
-            Show::Choice(_) | Show::Fade { .. } | Show::Shake { .. } => {}
+            CueKind::Sound(_) => self.has_sounded = true,
+            CueKind::Choice(_) | CueKind::Fade { .. } | CueKind::Shake { .. } => {}
         }
-        self.cues.all.insert(id, cue);
+        self.all.insert(id, cue);
         id
     }
 
     /// The action of the cue that a new one would take the place of.
-    pub fn cue_like(&self, show: &Show) -> Option<ActionId> {
+    pub fn replaced_by(&self, entities: &Entities, show: &CueKind) -> Option<ActionId> {
         let id = match show {
-            Show::Animation { entity, .. } => self.entities[*entity].art.animation.as_ref()?.playing,
-            Show::Flash { entity, .. } => self.entities[*entity].art.flash,
-            Show::Speech(line) => line.speaker.map_or(self.cues.caption, |id| self.entities[id].art.speech),
-            Show::Fade { .. } => {
-                self.cues.iter().find(|(_, it)| matches!(it.show, Show::Fade { .. })).map(|it| it.0)
+            CueKind::Animation { entity, .. } => entities[*entity].art.animation.as_ref()?.playing,
+            CueKind::Flash { entity, .. } => entities[*entity].art.flash,
+            CueKind::Speech(line) => line.speaker.map_or(self.caption, |id| entities[id].art.speech),
+            CueKind::Fade { .. } => {
+                self.iter().find(|(_, it)| matches!(it.show, CueKind::Fade { .. })).map(|it| it.0)
             }
-            Show::Choice(_) | Show::Sound(_) | Show::Shake { .. } => None,
+            CueKind::Choice(_) | CueKind::Sound(_) | CueKind::Shake { .. } => None,
         };
-        Some(self.cues.get(id?)?.action)
+        Some(self.get(id?)?.action)
     }
 
-    pub fn stop_cue(&mut self, id: CueId) {
-        match self.cues.get(id).map(|cue| &cue.show) {
-            Some(Show::Fade { .. }) => self.cues.veil = self.cues.veil(),
-            Some(Show::Animation { entity, .. }) => self.end_animation(*entity, id),
+    pub fn stop(&mut self, entities: &mut Entities, time: &Time, id: CueId) {
+        match self.get(id).map(|cue| &cue.show) {
+            Some(CueKind::Fade { .. }) => self.fade_color = self.fade_color(),
+            Some(CueKind::Animation { entity, .. }) => {
+                animation::end_animation(entities, time, self, *entity, id)
+            }
             _ => {}
         }
-        self.cues.all.remove(&id);
+        self.all.remove(&id);
     }
 
-    pub(super) fn advance_cues(&mut self, endings: &mut Vec<Ending>) {
-        let (scale, is_frozen) = (self.time_scale(false), self.is_frozen());
-        for cue in self.cues.all.values_mut().filter(|cue| !cue.held && (cue.unpausable || !is_frozen)) {
+    pub fn advance(&mut self, time: &Time, endings: &mut Vec<Ending>) {
+        let (scale, is_frozen) = (time.time_scale(false), time.is_frozen());
+        for cue in self.all.values_mut().filter(|cue| !cue.held && (cue.unpausable || !is_frozen)) {
             let scale = if cue.unpausable { 1.0 } else { scale };
-            endings.extend(cue.advance(self.dt * scale, scale));
+            endings.extend(cue.advance(time.dt * scale, scale));
         }
     }
 }

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use glam::DVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::clock::Clock;
 use super::entity::{Entity, EntityId, Place};
 use crate::pages::{LongPages, Pages};
 
@@ -37,8 +38,24 @@ impl Lookup {
     }
 }
 
+/// The entities that need work each tick. All others cost nothing.
+#[derive(Clone, Default)]
+pub(super) struct Rosters {
+    pub bodies: BTreeSet<EntityId>,
+    pub remembering: BTreeSet<EntityId>,
+    pub animated: BTreeSet<EntityId>,
+    pub parallaxes: BTreeSet<EntityId>,
+    /// Those with a motion, which cost nothing unless there are bodies.
+    pub in_motion: BTreeSet<EntityId>,
+}
+
 #[derive(Clone, Default)]
 pub struct Entities {
+    /// The time that motions and parallax layers follow.
+    pub clock: Clock,
+    /// Places down the screen with the scale there, sorted.
+    pub(super) depth: Vec<(f64, f64)>,
+    pub(super) rosters: Rosters,
     pub(super) places: LongPages<Place>,
     all: Pages<Entity>,
     /// How many slots have been used, and those of them that are free again.
@@ -100,6 +117,10 @@ impl Entities {
     }
 
     pub(super) fn remove(&mut self, id: EntityId) {
+        let Rosters { bodies, remembering, animated, parallaxes, in_motion } = &mut self.rosters;
+        for roster in [bodies, remembering, animated, parallaxes, in_motion] {
+            roster.remove(&id);
+        }
         let entity = &mut self.all[id.slot()];
         entity.alive = false;
         if let Some(old) = &entity.names.name {
@@ -128,11 +149,11 @@ impl Entities {
     }
 
     #[inline]
-
     pub fn is_on_hud(&self, id: EntityId) -> bool {
         self.is_alive(id) && self.is_hud(id)
     }
 
+    #[inline]
     pub fn is_alive(&self, id: EntityId) -> bool {
         self.all.get(id.slot()).is_some_and(|entity| entity.id == id && entity.alive)
     }

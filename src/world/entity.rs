@@ -22,6 +22,9 @@ impl EntityId {
     /// Has the first slot, is not in the world, and never has a field set.
     pub const BLANK: EntityId = EntityId::new(1, 0);
 
+    /// The first entity of every world.
+    pub const CAMERA: EntityId = EntityId::new(0, 1);
+
     pub(super) const fn new(serial: u64, slot: usize) -> EntityId {
         EntityId::from_bits(serial << Self::SLOT_BITS | slot as u64)
     }

@@ -3,17 +3,20 @@
 use glam::DVec2;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Entity, Lasting, Physics, Shape, Show, World};
+use super::cues::Cues;
+use super::entities::Entities;
+use super::{CueKind, Entity, Persistent, Physics, Shape, Time, World, animation};
+use crate::world::EntityId;
 
 /// Takes store hashes, so what goes into one, and in which order, is part of their format.
 #[derive(Default)]
-pub struct Fingerprint {
+pub struct WorldHasher {
     hasher: Xxh3,
     /// What has not gone into the hasher yet, which is slow to take a few bytes at a time.
     pending: Vec<u8>,
 }
 
-impl Fingerprint {
+impl WorldHasher {
     #[inline]
     pub fn whole(&mut self, whole: u64) {
         self.pending.extend_from_slice(&whole.to_le_bytes());
@@ -44,100 +47,97 @@ impl Fingerprint {
     }
 }
 
-impl World {
-    pub fn hash_entity(&self, entity: &Entity, hash: &mut Fingerprint) {
-        let (place, frame) = (self.entities.place(entity.id), self.frame(entity.id));
-        let words = [entity.name(), entity.sprite_name(), entity.text().map(|(text, _)| &**text)];
-        words
-            .into_iter()
-            .chain(entity.names.tags.iter().map(|tag| Some(&**tag)))
-            .for_each(|word| hash.bytes(word.unwrap_or("").as_bytes()));
-        hash.points(&[
-            place.pos,
-            place.facing,
-            frame.origin,
-            entity.size(),
-            entity.art.anchor,
-            entity.hit_area().size(),
-        ]);
-        hash.numbers(&[
-            place.speed,
-            frame.angle,
-            frame.scale,
-            entity.z,
-            entity.looks.alpha,
-            entity.extras.radius,
-        ]);
-        hash.numbers(&entity.looks.color.0);
-        let flags = [
-            entity.visible,
-            entity.hud,
-            entity.is_wall(),
-            entity.flip.x,
-            entity.flip.y,
-            entity.moving.is_some(),
-        ];
-        hash.bytes(&flags.map(u8::from));
-        hash.whole(self.frame_shown(entity).0 as u64);
-        match &entity.art.shape {
-            Some(Shape::Polygon(outline)) => hash.points(&outline.points),
-            shape => hash.whole(matches!(shape, Some(Shape::Circle)).into()),
-        }
-        if let Some(body) = &entity.body {
-            hash.numbers(&[body.velocity.x, body.velocity.y, body.gravity]);
-            let Physics { bounce, friction, step, pushable } = body.physics;
-            if body.physics != Physics::default() {
-                hash.numbers(&[bounce, friction, step, pushable.into()]);
-            }
-        }
-        if entity.art.border != 0.0 {
-            hash.numbers(&[entity.art.border]);
-        }
-        if entity.extras.is_intangible {
-            hash.whole(0);
-        }
-        if let Some(stream) = &entity.stream {
-            hash.whole(stream.clone().bits());
-        }
-        if let Some(tiles) = &entity.extras.tiles {
-            hash.whole(tiles.fingerprint());
-        }
-        entity
-            .extras
-            .parallax
-            .iter()
-            .flat_map(|parallax| &parallax.layers)
-            .for_each(|layer| hash.points(&[layer.offset]));
+pub fn hash_entity(entities: &Entities, time: &Time, cues: &Cues, entity: &Entity, hash: &mut WorldHasher) {
+    let (place, frame) = (entities.place(entity.id), entities.frame(entity.id));
+    let words = [entity.name(), entity.sprite_name(), entity.text().map(|(text, _)| &**text)];
+    words
+        .into_iter()
+        .chain(entity.names.tags.iter().map(|tag| Some(&**tag)))
+        .for_each(|word| hash.bytes(word.unwrap_or("").as_bytes()));
+    hash.points(&[
+        place.pos,
+        place.facing,
+        frame.origin,
+        entity.size(),
+        entity.art.anchor,
+        entity.hit_area().size(),
+    ]);
+    hash.numbers(&[
+        place.speed,
+        frame.angle,
+        frame.scale,
+        entity.z,
+        entity.looks.alpha,
+        entity.extras.radius,
+    ]);
+    hash.numbers(&entity.looks.color.0);
+    let flags =
+        [entity.visible, entity.hud, entity.is_wall(), entity.flip.x, entity.flip.y, entity.moving.is_some()];
+    hash.bytes(&flags.map(u8::from));
+    hash.whole(animation::frame_shown(entities, time, cues, entity).0 as u64);
+    match &entity.art.shape {
+        Some(Shape::Polygon(outline)) => hash.points(&outline.points),
+        shape => hash.whole(matches!(shape, Some(Shape::Circle)).into()),
     }
+    if let Some(body) = &entity.body {
+        hash.numbers(&[body.velocity.x, body.velocity.y, body.gravity]);
+        let Physics { bounce, friction, step, pushable } = body.physics;
+        if body.physics != Physics::default() {
+            hash.numbers(&[bounce, friction, step, pushable.into()]);
+        }
+    }
+    if entity.art.border != 0.0 {
+        hash.numbers(&[entity.art.border]);
+    }
+    if entity.extras.is_intangible {
+        hash.whole(0);
+    }
+    if let Some(stream) = &entity.stream {
+        hash.whole(stream.clone().bits());
+    }
+    if let Some(tiles) = &entity.extras.tiles {
+        hash.whole(tiles.fingerprint());
+    }
+    entity
+        .extras
+        .parallax
+        .iter()
+        .flat_map(|parallax| &parallax.layers)
+        .for_each(|layer| hash.points(&[layer.offset]));
+}
 
-    /// All but the entities that scripts spawned.
-    pub fn hash_rest(&self, hash: &mut Fingerprint) {
-        hash.whole(self.tick);
-        hash.whole(self.random.scene.clone().bits());
-        hash.numbers(&[self.played(), self.clock.time(), self.clock.scale(), self.camera.zoom]);
-        hash.numbers(&self.cues.veil().0);
-        self.hash_entity(&self.entities[self.camera.id], hash);
-        if self.pacing.speed != 1.0 || self.time() != self.played() {
-            hash.numbers(&[self.pacing.speed, self.time()]);
-        }
-        if self.lasting != Lasting::default() {
-            hash.bytes(&postcard::to_stdvec(&self.lasting).expect("it is plain data"));
-        }
-        for (_, cue) in self.cues.iter() {
-            match &cue.show {
-                Show::Speech(line) => {
-                    hash.bytes(line.words.text.as_bytes());
-                    if line.style.letters > 0.0 {
-                        hash.whole(line.shown(cue.elapsed).len() as u64);
-                    }
+/// All but the entities that scripts spawned.
+pub fn hash_rest(world: &World, hash: &mut WorldHasher) {
+    hash.whole(world.time.tick);
+    hash.whole(world.random.scene.clone().bits());
+    hash.numbers(&[
+        world.time.played(),
+        world.entities.clock.time(),
+        world.entities.clock.scale(),
+        world.camera.zoom,
+    ]);
+    hash.numbers(&world.cues.fade_color().0);
+    hash_entity(&world.entities, &world.time, &world.cues, &world.entities[EntityId::CAMERA], hash);
+    if world.time.speed != 1.0 || world.time.now() != world.time.played() {
+        hash.numbers(&[world.time.speed, world.time.now()]);
+    }
+    if world.persistent != Persistent::default() {
+        hash.bytes(&postcard::to_stdvec(&world.persistent).expect("it is plain data"));
+    }
+    for (_, cue) in world.cues.iter() {
+        match &cue.show {
+            CueKind::Speech(line) => {
+                hash.bytes(line.words.text.as_bytes());
+                if line.style.letters > 0.0 {
+                    hash.whole(line.shown(cue.elapsed).len() as u64);
                 }
-                Show::Sound(sound) => hash.bytes(sound.file.as_bytes()),
-                Show::Choice(choice) => {
-                    choice.options.iter().for_each(|it| hash.bytes(it.words.text.as_bytes()))
-                }
-                Show::Flash { color, .. } => hash.numbers(&color.0),
-                Show::Fade { .. } | Show::Shake { .. } | Show::Animation { .. } => {}
             }
+            CueKind::Sound(sound) => hash.bytes(sound.file.as_bytes()),
+            CueKind::Choice(choice) => {
+                choice.options.iter().for_each(|it| hash.bytes(it.words.text.as_bytes()))
+            }
+            CueKind::Flash { color, .. } => hash.numbers(&color.0),
+            CueKind::Fade { .. } | CueKind::Shake { .. } | CueKind::Animation { .. } => {}
         }
     }
 }

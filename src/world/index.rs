@@ -10,7 +10,9 @@ use std::collections::BTreeSet;
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::{EntityId, World};
+use super::EntityId;
+use super::entities::Entities;
+use super::navigation::Navigation;
 use crate::motion::Frame;
 use crate::pages::Pages;
 use crate::space::{Bounds, Grid};
@@ -97,221 +99,228 @@ struct Cover {
     belongs: [bool; 2],
 }
 
-impl World {
+impl Index {
     /// Says that any of an entity's fields may have changed, even whether it is a wall.
-    pub fn reindex(&mut self, id: EntityId) {
-        self.entities.place_mut(id).rigid = false;
-        if self.entities.stale.last() != Some(&id) {
-            self.entities.stale.push(id);
+    pub fn invalidate(&mut self, entities: &mut Entities, id: EntityId) {
+        entities.place_mut(id).rigid = false;
+        if entities.stale.last() != Some(&id) {
+            entities.stale.push(id);
         }
-        self.bound_stale();
+        self.limit_stale(entities);
     }
 
     /// The index is brought up to date when it is asked. This keeps spawns and edits from piling up until then.
-    fn bound_stale(&mut self) {
-        if self.entities.stale.len() > 2 * self.entities.count() + 1024 || !self.has_index() {
-            self.refresh_index();
+    fn limit_stale(&mut self, entities: &mut Entities) {
+        if entities.stale.len() > 2 * entities.count() + 1024 || !self.is_built() {
+            self.refresh(entities);
         }
     }
 
     /// Chooses between wider and exact boxes, by how the last tick went.
-    pub(super) fn review_index(&mut self) {
-        let (asked, narrowed) = (self.index.asked.take(), self.index.narrowed.take());
-        let changes = match &mut self.index.busy {
-            None => narrowed > NARROWINGS_A_FILING * self.entities.count(),
+    pub fn choose_padding(&mut self, entities: &mut Entities) {
+        let (asked, narrowed) = (self.asked.take(), self.narrowed.take());
+        let changes = match &mut self.busy {
+            None => narrowed > NARROWINGS_A_FILING * entities.count(),
             Some(busy) => {
                 busy.quiet_ticks = if 2 * asked < busy.asked { busy.quiet_ticks + 1 } else { 0 };
                 busy.quiet_ticks > QUIET_TICKS
             }
         };
         if changes {
-            self.index.busy = self.index.busy.is_none().then_some(Busy { asked, quiet_ticks: 0 });
-            self.file_all();
+            self.busy = self.busy.is_none().then_some(Busy { asked, quiet_ticks: 0 });
+            self.insert_all(entities);
         }
-        self.bound_stale();
+        self.limit_stale(entities);
     }
 
-    pub(super) fn has_index(&self) -> bool {
-        self.index.walls.is_some() || self.index.everything.is_some()
+    pub fn is_built(&self) -> bool {
+        self.walls.is_some() || self.everything.is_some()
     }
 
     #[inline]
-    fn refresh_index(&mut self) {
-        if !self.entities.stale.is_empty() || self.index.time != self.clock.time() {
-            self.file_stale();
+    fn refresh(&mut self, entities: &mut Entities) {
+        if !entities.stale.is_empty() || self.time != entities.clock.time() {
+            self.insert_stale(entities);
         }
     }
 
-    fn file_stale(&mut self) {
-        if !self.has_index() {
-            return self.entities.stale.clear();
+    fn insert_stale(&mut self, entities: &mut Entities) {
+        if !self.is_built() {
+            return entities.stale.clear();
         }
-        if std::mem::replace(&mut self.index.time, self.clock.time()) != self.index.time {
-            let mut restless = std::mem::take(&mut self.index.restless);
-            restless.retain(|id| self.file_now(*id));
-            self.index.restless = restless;
+        if std::mem::replace(&mut self.time, entities.clock.time()) != self.time {
+            let mut restless = std::mem::take(&mut self.restless);
+            restless.retain(|id| self.insert_now(entities, *id));
+            self.restless = restless;
         }
-        while let Some(id) = self.entities.stale.pop() {
-            if !self.entities.is_alive(id) {
+        while let Some(id) = entities.stale.pop() {
+            if !entities.is_alive(id) {
                 continue;
             }
-            let place = self.entities.place_mut(id);
+            let place = entities.place_mut(id);
             if place.rigid {
                 place.indexed = true;
-                let gone = (place.pos - self.index.covers[id.slot()].home).abs().max_element();
-                if gone > LEEWAY || self.index.busy.is_some() {
-                    self.index.put(id, place.pos, Bounds::default());
+                let gone = (place.pos - self.covers[id.slot()].home).abs().max_element();
+                if gone > LEEWAY || self.busy.is_some() {
+                    self.put(id, place.pos, Bounds::default());
                 }
             } else {
-                self.file(id);
-                let children = SmallVec::<[EntityId; 4]>::from_iter(self.entities[id].children());
-                self.entities.stale.extend(children);
+                self.insert(entities, id);
+                let children = SmallVec::<[EntityId; 4]>::from_iter(entities[id].children());
+                entities.stale.extend(children);
             }
         }
     }
 
-    fn file(&mut self, id: EntityId) {
-        _ = if self.file_now(id) { self.index.restless.insert(id) } else { self.index.restless.remove(&id) };
+    fn insert(&mut self, entities: &mut Entities, id: EntityId) {
+        _ = if self.insert_now(entities, id) { self.restless.insert(id) } else { self.restless.remove(&id) };
     }
 
     /// Files it as it is at this time of the clock. Returns whether that may not hold at another.
-    fn file_now(&mut self, id: EntityId) -> bool {
-        let entity = &self.entities[id];
-        let counts = id != self.camera.id && !self.entities.is_hud(id) && !entity.is_scenery();
-        let belongs = [
-            counts && entity.is_wall() && self.index.walls.is_some(),
-            counts && self.index.everything.is_some(),
-        ];
+    fn insert_now(&mut self, entities: &mut Entities, id: EntityId) -> bool {
+        let entity = &entities[id];
+        let counts = id != EntityId::CAMERA && !entities.is_hud(id) && !entity.is_scenery();
+        let belongs =
+            [counts && entity.is_wall() && self.walls.is_some(), counts && self.everything.is_some()];
         let (is_filed, mut is_restless) = (belongs.contains(&true), false);
-        if let Some(cover) = self.index.covers.get_mut(id.slot()).filter(|cover| cover.belongs != belongs) {
+        if let Some(cover) = self.covers.get_mut(id.slot()).filter(|cover| cover.belongs != belongs) {
             cover.belongs = belongs;
-            self.index.take_out(id);
+            self.take_out(id);
         }
         let is_layer = belongs[0] && entity.extras.tiles.is_some();
         if is_layer {
-            self.index.set_layer(id, true, self.entities.lineage(id).all(|it| it.motion.is_none()));
+            self.set_layer(id, true, entities.lineage(id).all(|it| it.motion.is_none()));
         }
         if is_filed {
             let tiles =
                 entity.extras.tiles.as_ref().map(|tiles| tiles.reach().shifted(entity.tiles_origin()));
             let area = tiles.unwrap_or_else(|| entity.area().with(entity.hit_area())).with(Bounds::default());
-            let (frame, sway) = (self.frame(id), self.sway(id));
+            let (frame, sway) = (entities.frame(id), self.motion_extent(entities, id));
             let bounds = area.placed(&Frame { origin: DVec2::ZERO, ..frame });
             is_restless = sway.is_none();
-            self.index.covers.set(id.slot(), Cover { bounds, home: frame.origin, belongs });
-            self.index.put(id, frame.origin, sway.unwrap_or_default());
+            self.covers.set(id.slot(), Cover { bounds, home: frame.origin, belongs });
+            self.put(id, frame.origin, sway.unwrap_or_default());
         }
-        let (is_parent, is_plain) = (entity.has_children(), self.is_plain(id));
-        let place = self.entities.place_mut(id);
+        let (is_parent, is_plain) = (entity.has_children(), entities.is_plain(id));
+        let place = entities.place_mut(id);
         place.indexed = is_filed || is_parent;
         place.rigid = is_filed && !is_parent && !is_layer && is_plain && !place.deep;
         is_restless
     }
 
     /// How far from where it is the clock can take it. None if that is far, or if the clock also turns or scales it.
-    fn sway(&self, id: EntityId) -> Option<Bounds> {
+    fn motion_extent(&self, entities: &Entities, id: EntityId) -> Option<Bounds> {
         let (mut sway, mut is_deep, mut motions) = (Bounds::default(), false, 0);
-        for entity in self.entities.lineage(id) {
-            is_deep |= self.entities.place(entity.id).deep;
+        for entity in entities.lineage(id) {
+            is_deep |= entities.place(entity.id).deep;
             let Some(motion) = entity.motion() else { continue };
             motions += 1;
-            if is_deep || entity.rail().is_some() || motions > MOST_SWAYS || self.index.busy.is_some() {
+            if is_deep || entity.rail().is_some() || motions > MOST_SWAYS || self.busy.is_some() {
                 return None;
             }
             let (min, max) = motion.span()?;
-            let outer = entity.parent.map_or(Frame::WORLD, |parent| self.inside(parent));
-            let own = Bounds { min, max }.shifted(-motion.at(self.clock.time()));
+            let outer = entity.parent.map_or(Frame::WORLD, |parent| entities.inside(parent));
+            let own = Bounds { min, max }.shifted(-motion.at(entities.clock.time()));
             sway = sway.swept(own.placed(&Frame { origin: DVec2::ZERO, ..outer }));
         }
         (sway.size().max_element() <= WIDEST_SWAY).then_some(sway)
     }
 
-    pub(super) fn forget_in_index(&mut self, id: EntityId) {
-        self.index.take_out(id);
-        self.index.restless.remove(&id);
+    pub fn remove(&mut self, id: EntityId) {
+        self.take_out(id);
+        self.restless.remove(&id);
     }
 
     /// Builds one of the grids if it is not there yet, and brings the index up to date.
     #[inline]
-    fn prepare(&mut self, which: impl Fn(&mut Index) -> &mut Option<Grid<EntityId>>) {
-        if which(&mut self.index).is_none() {
-            *which(&mut self.index) = Some(Grid::default());
-            self.file_all();
+    fn prepare(
+        &mut self,
+        entities: &mut Entities,
+        which: impl Fn(&mut Index) -> &mut Option<Grid<EntityId>>,
+    ) {
+        if which(self).is_none() {
+            *which(self) = Some(Grid::default());
+            self.insert_all(entities);
         }
-        self.refresh_index();
+        self.refresh(entities);
     }
 
     #[cold]
-    fn file_all(&mut self) {
-        let all: Vec<EntityId> = self.entities.living().map(|entity| entity.id).collect();
-        all.into_iter().for_each(|id| self.file(id));
+    fn insert_all(&mut self, entities: &mut Entities) {
+        let all: Vec<EntityId> = entities.living().map(|entity| entity.id).collect();
+        all.into_iter().for_each(|id| self.insert(entities, id));
     }
 
-    fn meeting(&self, grid: Option<&Grid<EntityId>>, area: &Bounds) -> SmallVec<[EntityId; 8]> {
+    fn query(
+        &self,
+        entities: &Entities,
+        grid: Option<&Grid<EntityId>>,
+        area: &Bounds,
+    ) -> SmallVec<[EntityId; 8]> {
         let meets = |id: EntityId| {
-            self.index.busy.is_some() || {
-                self.index.narrowed.update(|count| count + 1);
-                self.index.covers[id.slot()].bounds.shifted(self.world_pos(id)).meets(area)
+            self.busy.is_some() || {
+                self.narrowed.update(|count| count + 1);
+                self.covers[id.slot()].bounds.shifted(entities.world_pos(id)).meets(area)
             }
         };
-        self.index.asked.update(|count| count + 1);
+        self.asked.update(|count| count + 1);
         grid.map(|grid| grid.meeting_if(area, meets)).unwrap_or_default()
     }
 
     #[inline]
-    pub(super) fn has_no_walls(&mut self) -> bool {
-        self.prepare(|index| &mut index.walls);
-        self.navigation.area().is_none() && self.index.walls.as_ref().is_none_or(Grid::is_empty)
+    pub fn has_no_walls(&mut self, entities: &mut Entities, navigation: &Navigation) -> bool {
+        self.prepare(entities, |index| &mut index.walls);
+        navigation.area().is_none() && self.walls.as_ref().is_none_or(Grid::is_empty)
     }
 
     /// The walls whose boxes meet `area`, in spawn order.
     #[inline]
-    pub(super) fn wall_entities(&mut self, area: &Bounds) -> SmallVec<[EntityId; 8]> {
-        self.prepare(|index| &mut index.walls);
-        self.meeting(self.index.walls.as_ref(), area)
+    pub fn wall_entities(&mut self, entities: &mut Entities, area: &Bounds) -> SmallVec<[EntityId; 8]> {
+        self.prepare(entities, |index| &mut index.walls);
+        self.query(entities, self.walls.as_ref(), area)
     }
 
     /// The tile layers that are walls, in spawn order.
     #[inline]
-    pub(super) fn wall_layers(&mut self) -> SmallVec<[EntityId; 4]> {
-        self.prepare(|index| &mut index.walls);
-        SmallVec::from_slice(&self.index.layers)
+    pub fn wall_layers(&mut self, entities: &mut Entities) -> SmallVec<[EntityId; 4]> {
+        self.prepare(entities, |index| &mut index.walls);
+        SmallVec::from_slice(&self.layers)
     }
 
     /// How many entities are walls, and those, in no order that a game may see. The index must be up to date.
-    pub(super) fn all_walls(&self) -> (usize, impl Iterator<Item = EntityId>) {
-        (self.index.walls.as_ref().map_or(0, Grid::len), self.index.walls.iter().flat_map(Grid::keys))
+    pub fn all_walls(&self) -> (usize, impl Iterator<Item = EntityId>) {
+        (self.walls.as_ref().map_or(0, Grid::len), self.walls.iter().flat_map(Grid::keys))
     }
 
     /// A number that stays the same for as long as the still tile layers do. None if any other wall meets `area`.
     #[inline(always)]
-    pub(super) fn still_version(&mut self, area: &Bounds) -> Option<u64> {
-        self.prepare(|index| &mut index.walls);
-        let has_others = self.all_walls().0 > self.index.still_layers.len();
-        (!has_others || self.has_only_still_layers_in(area)).then_some(self.index.still_version)
+    pub fn still_version(&mut self, entities: &mut Entities, area: &Bounds) -> Option<u64> {
+        self.prepare(entities, |index| &mut index.walls);
+        let has_others = self.all_walls().0 > self.still_layers.len();
+        (!has_others || self.has_only_still_layers_in(entities, area)).then_some(self.still_version)
     }
 
     /// The same, if there is no other wall anywhere.
-    pub(super) fn version_if_all_walls_are_still(&mut self) -> Option<u64> {
+    pub fn version_if_all_walls_are_still(&mut self, entities: &mut Entities) -> Option<u64> {
         // Where there were others a moment ago, the index is not worth bringing up to date.
-        let has_others = self.all_walls().0 > self.index.still_layers.len();
-        if has_others { None } else { self.still_version(&super::navigation::EVERYWHERE) }
+        let has_others = self.all_walls().0 > self.still_layers.len();
+        if has_others { None } else { self.still_version(entities, &super::navigation::EVERYWHERE) }
     }
 
     #[inline(never)]
-    fn has_only_still_layers_in(&self, area: &Bounds) -> bool {
-        self.meeting(self.index.walls.as_ref(), &area.grown(1e-3))
+    fn has_only_still_layers_in(&self, entities: &Entities, area: &Bounds) -> bool {
+        self.query(entities, self.walls.as_ref(), &area.grown(1e-3))
             .into_iter()
             .all(|id| self.is_still_layer(id))
     }
 
-    pub(super) fn is_still_layer(&self, id: EntityId) -> bool {
-        self.index.still_layers.binary_search(&id).is_ok()
+    pub fn is_still_layer(&self, id: EntityId) -> bool {
+        self.still_layers.binary_search(&id).is_ok()
     }
 
     /// The entities whose boxes meet `area`, in spawn order.
-    pub(super) fn entities_in(&mut self, area: &Bounds) -> SmallVec<[EntityId; 8]> {
-        self.prepare(|index| &mut index.everything);
-        self.meeting(self.index.everything.as_ref(), area)
+    pub fn entities_in(&mut self, entities: &mut Entities, area: &Bounds) -> SmallVec<[EntityId; 8]> {
+        self.prepare(entities, |index| &mut index.everything);
+        self.query(entities, self.everything.as_ref(), area)
     }
 }

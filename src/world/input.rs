@@ -3,13 +3,13 @@
 use glam::{DVec2, I8Vec2, I16Vec2};
 use serde::{Deserialize, Serialize};
 
-use super::World;
+use super::{World, dialogue};
 use crate::action::ActionId;
 use crate::content::Key;
 
 /// What a player does, before the world has said what it means.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Gesture {
+pub enum UserInput {
     Press(Key),
     Release(Key),
     /// A place on the screen, in the game's pixels.
@@ -78,7 +78,7 @@ impl Held {
 }
 
 /// What a tick's input has for scripts.
-pub enum Notice {
+pub enum InputEvent {
     Key(Key),
     Click { button: Key, screen: DVec2, point: DVec2 },
     Answer { action: ActionId, option: u32 },
@@ -93,7 +93,7 @@ pub struct Controls {
     /// The exact place on the screen of a simulated click, until the mouse moves.
     aim: Option<DVec2>,
     /// What scripts have simulated for the next tick.
-    pub simulated: Vec<Gesture>,
+    pub simulated: Vec<UserInput>,
 }
 
 impl Controls {
@@ -106,107 +106,99 @@ impl Controls {
     }
 }
 
-impl World {
-    /// What a gesture means now, with the player's hands as `held` says. It brings `held` up to date.
-    pub fn interpret(&self, gesture: Gesture, held: &mut Held) -> Vec<Input> {
-        let press = |key: Key, screen: DVec2, point: DVec2| match self.answer(key, screen) {
-            Some(answer) => vec![answer],
-            None if key == Key::MOUSE_LEFT || key == Key::MOUSE_RIGHT => {
-                vec![Input::Down(key), Input::Click(key, point)]
-            }
-            None => vec![Input::Down(key)],
-        };
-        let mouse = held.mouse.as_dvec2();
-        let mut inputs = match gesture {
-            Gesture::Press(key) if held.keys & key.bit() != 0 => Vec::new(),
-            Gesture::Press(key) => press(key, mouse, self.view().point_in(mouse)),
-            Gesture::Release(key) => vec![Input::Up(key)],
-            Gesture::Pick { prompt, option } => vec![Input::Answer { prompt, option }],
-            Gesture::Fullscreen(is_on) => vec![Input::Fullscreen(is_on)],
-            Gesture::Point(place) => vec![Input::Mouse(place.round().as_i16vec2())],
-            Gesture::Stick(tilt) => vec![Input::Stick((tilt * 100.0).round().as_i8vec2())],
-            Gesture::Click(key, point) => {
-                let screen = self.view().point_out(point);
-                [
-                    vec![Input::Mouse(screen.round().as_i16vec2())],
-                    press(key, screen, point),
-                    vec![Input::Up(key)],
-                ]
+/// What a user input means now, with the player's hands as `held` says. It brings `held` up to date.
+pub fn interpret(world: &World, user_input: UserInput, held: &mut Held) -> Vec<Input> {
+    let press = |key: Key, screen: DVec2, point: DVec2| match dialogue::answer_for_key(world, key, screen) {
+        Some(answer) => vec![answer],
+        None if key == Key::MOUSE_LEFT || key == Key::MOUSE_RIGHT => {
+            vec![Input::Down(key), Input::Click(key, point)]
+        }
+        None => vec![Input::Down(key)],
+    };
+    let mouse = held.mouse.as_dvec2();
+    let mut inputs = match user_input {
+        UserInput::Press(key) if held.keys & key.bit() != 0 => Vec::new(),
+        UserInput::Press(key) => press(key, mouse, world.view().point_in(mouse)),
+        UserInput::Release(key) => vec![Input::Up(key)],
+        UserInput::Pick { prompt, option } => vec![Input::Answer { prompt, option }],
+        UserInput::Fullscreen(is_on) => vec![Input::Fullscreen(is_on)],
+        UserInput::Point(place) => vec![Input::Mouse(place.round().as_i16vec2())],
+        UserInput::Stick(tilt) => vec![Input::Stick((tilt * 100.0).round().as_i8vec2())],
+        UserInput::Click(key, point) => {
+            let screen = world.view().point_out(point);
+            [vec![Input::Mouse(screen.round().as_i16vec2())], press(key, screen, point), vec![Input::Up(key)]]
                 .concat()
-            }
-        };
-        inputs.retain(|input| {
-            let before = *held;
-            held.apply(input);
-            *held != before || matches!(input, Input::Click(..) | Input::Answer { .. } | Input::Fullscreen(_))
-        });
-        inputs
-    }
-
-    /// Takes in the player's input for this tick, and then what scripts have simulated.
-    pub fn receive(&mut self, inputs: &[Input]) -> Vec<Notice> {
-        (self.controls.pressed, self.controls.released) = (0, 0);
-        let mut notices: Vec<Notice> = inputs.iter().filter_map(|input| self.take_in(input)).collect();
-        for gesture in std::mem::take(&mut self.controls.simulated) {
-            for input in self.interpret(gesture, &mut { self.controls.held }) {
-                notices.extend(self.take_in(&input));
-            }
-            if let Gesture::Click(_, point) = gesture {
-                self.controls.aim = Some(self.view().point_out(point));
-            }
         }
-        notices
-    }
+    };
+    inputs.retain(|input| {
+        let before = *held;
+        held.apply(input);
+        *held != before || matches!(input, Input::Click(..) | Input::Answer { .. } | Input::Fullscreen(_))
+    });
+    inputs
+}
 
-    fn take_in(&mut self, input: &Input) -> Option<Notice> {
-        self.move_mark(input);
-        let open = self.open_keys();
-        let (controls, is_open) = (&mut self.controls, |key: Key| open & key.bit() != 0);
-        let before = controls.held.keys;
-        controls.held.apply(input);
-        if !matches!(input, Input::Held(_)) {
-            controls.pressed |= controls.held.keys & !before & open;
+/// Takes in the player's input for this tick, and then what scripts have simulated.
+pub fn receive(world: &mut World, inputs: &[Input]) -> Vec<InputEvent> {
+    (world.controls.pressed, world.controls.released) = (0, 0);
+    let mut input_events: Vec<InputEvent> =
+        inputs.iter().filter_map(|input| apply_input(world, input)).collect();
+    for user_input in std::mem::take(&mut world.controls.simulated) {
+        for input in interpret(world, user_input, &mut { world.controls.held }) {
+            input_events.extend(apply_input(world, &input));
         }
-        controls.released |= before & !controls.held.keys & open;
-        match *input {
-            Input::Mouse(_) => controls.aim.take().and(None),
-            Input::Fullscreen(is_on) => {
-                self.fullscreen = is_on;
-                None
-            }
-            Input::Answer { prompt, option } => self.take_answer(prompt, option),
-            Input::Down(key) if is_open(key) && !key.is_mouse() => Some(Notice::Key(key)),
-            Input::Down(Key::ESCAPE) => Some(Notice::Skip),
-            Input::Click(button, point) if is_open(button) && point.is_finite() => {
-                Some(Notice::Click { button, screen: controls.mouse(), point })
-            }
-            _ => None,
+        if let UserInput::Click(_, point) = user_input {
+            world.controls.aim = Some(world.view().point_out(point));
         }
     }
+    input_events
+}
 
-    /// The sets of keys that are down, were pressed and were released, as far as scripts may know.
-    pub fn keys(&self) -> [u128; 3] {
-        let Controls { held, pressed, released, .. } = self.controls;
-        [held.keys, pressed, released].map(|keys| keys & self.open_keys())
+fn apply_input(world: &mut World, input: &Input) -> Option<InputEvent> {
+    dialogue::move_mark(world, input);
+    let open = crate::world::cutscenes::open_keys(world);
+    let (controls, is_open) = (&mut world.controls, |key: Key| open & key.bit() != 0);
+    let before = controls.held.keys;
+    controls.held.apply(input);
+    if !matches!(input, Input::Held(_)) {
+        controls.pressed |= controls.held.keys & !before & open;
     }
+    controls.released |= before & !controls.held.keys & open;
+    match *input {
+        Input::Mouse(_) => controls.aim.take().and(None),
+        Input::Fullscreen(is_on) => {
+            world.fullscreen = is_on;
+            None
+        }
+        Input::Answer { prompt, option } => world.cues.take_answer(&world.time, prompt, option),
+        Input::Down(key) if is_open(key) && !key.is_mouse() => Some(InputEvent::Key(key)),
+        Input::Down(Key::ESCAPE) => Some(InputEvent::Skip),
+        Input::Click(button, point) if is_open(button) && point.is_finite() => {
+            Some(InputEvent::Click { button, screen: controls.mouse(), point })
+        }
+        _ => None,
+    }
+}
 
-    /// Where the arrows, WASD, the pad or the stick point. It is never longer than 1.
-    pub fn direction(&self) -> DVec2 {
-        static SIDES: std::sync::LazyLock<[u128; 4]> = std::sync::LazyLock::new(|| {
-            let sides = [
-                ["right", "d", "pad_right"],
-                ["left", "a", "pad_left"],
-                ["down", "s", "pad_down"],
-                ["up", "w", "pad_up"],
-            ];
-            sides.map(|names| names.into_iter().filter_map(Key::named).map(Key::bit).sum())
-        });
-        let [right, left, down, up] = SIDES.map(|keys| f64::from(u8::from(self.keys()[0] & keys != 0)));
-        let stick = if !self.cutscenes.is_empty() {
-            DVec2::ZERO
-        } else {
-            self.controls.held.stick.as_dvec2() / 100.0
-        };
-        (DVec2::new(right - left, down - up) + stick).clamp_length_max(1.0)
-    }
+/// The sets of keys that are down, were pressed and were released, as far as scripts may know.
+pub fn key_sets(world: &World) -> [u128; 3] {
+    let Controls { held, pressed, released, .. } = world.controls;
+    [held.keys, pressed, released].map(|keys| keys & crate::world::cutscenes::open_keys(world))
+}
+
+/// Where the arrows, WASD, the pad or the stick point. It is never longer than 1.
+pub fn input_direction(world: &World) -> DVec2 {
+    static SIDES: std::sync::LazyLock<[u128; 4]> = std::sync::LazyLock::new(|| {
+        let sides = [
+            ["right", "d", "pad_right"],
+            ["left", "a", "pad_left"],
+            ["down", "s", "pad_down"],
+            ["up", "w", "pad_up"],
+        ];
+        sides.map(|names| names.into_iter().filter_map(Key::named).map(Key::bit).sum())
+    });
+    let [right, left, down, up] = SIDES.map(|keys| f64::from(u8::from(key_sets(world)[0] & keys != 0)));
+    let stick =
+        if !world.cutscenes.is_empty() { DVec2::ZERO } else { world.controls.held.stick.as_dvec2() / 100.0 };
+    (DVec2::new(right - left, down - up) + stick).clamp_length_max(1.0)
 }

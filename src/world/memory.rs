@@ -4,7 +4,10 @@ use std::collections::VecDeque;
 
 use glam::DVec2;
 
-use super::{EntityId, World};
+use super::entities::Entities;
+use super::{EntityId, Time, moves};
+
+pub const LONGEST_MEMORY: f64 = 3600.0;
 
 #[derive(Clone, Copy)]
 pub struct Sample {
@@ -38,53 +41,44 @@ impl Memory {
     }
 }
 
-impl World {
-    pub const LONGEST_MEMORY: f64 = 3600.0;
+/// What remembering so many seconds will come to take up.
+pub fn memory_bytes(time: &Time, seconds: f64) -> usize {
+    (seconds * time.rate) as usize * size_of::<Sample>()
+}
 
-    /// What remembering so many seconds will come to take up.
-    pub fn memory_bytes(&self, seconds: f64) -> usize {
-        (seconds * self.rate) as usize * size_of::<Sample>()
+pub fn remembers(entities: &Entities, id: EntityId) -> Option<f64> {
+    entities[id].extras.memory.as_ref().map(|memory| memory.seconds)
+}
+
+pub fn set_remember(entities: &mut Entities, id: EntityId, seconds: f64) {
+    let entity = &mut entities[id];
+    if seconds > 0.0 && entity.alive {
+        let empty = || Box::new(Memory { seconds, samples: VecDeque::new() });
+        entity.extras.edit().memory.get_or_insert_with(empty).seconds = seconds;
+        entities.rosters.remembering.insert(id);
+    } else {
+        entity.extras.edit().memory = None;
+        entities.rosters.remembering.remove(&id);
     }
+}
 
-    pub fn remembers(&self, id: EntityId) -> Option<f64> {
-        self.entities[id].extras.memory.as_ref().map(|memory| memory.seconds)
-    }
+pub fn sample(entities: &Entities, id: EntityId) -> Sample {
+    let (place, body) = (entities.place(id), entities[id].body.as_ref());
+    Sample { pos: place.pos, facing: place.facing, velocity: body.map_or(DVec2::ZERO, |body| body.velocity) }
+}
 
-    pub fn set_remember(&mut self, id: EntityId, seconds: f64) {
-        let entity = &mut self.entities[id];
-        if seconds > 0.0 && entity.alive {
-            let empty = || Box::new(Memory { seconds, samples: VecDeque::new() });
-            entity.extras.edit().memory.get_or_insert_with(empty).seconds = seconds;
-            self.rosters.remembering.insert(id);
-        } else {
-            entity.extras.edit().memory = None;
-            self.rosters.remembering.remove(&id);
+pub fn record_samples(entities: &mut Entities, time: &Time) {
+    for id in &entities.rosters.remembering.clone() {
+        let (moment, rewinding) = (sample(entities, *id), moves::is_rewinding(entities, *id));
+        if let Some(memory) = entities[*id].extras.edit().memory.as_mut().filter(|_| !rewinding) {
+            memory.samples.push_back(moment);
+            let excess = memory.samples.len().saturating_sub((memory.seconds * time.rate).ceil() as usize);
+            memory.samples.drain(..excess);
         }
     }
+}
 
-    pub(super) fn moment(&self, id: EntityId) -> Sample {
-        let (place, body) = (self.entities.place(id), self.entities[id].body.as_ref());
-        Sample {
-            pos: place.pos,
-            facing: place.facing,
-            velocity: body.map_or(DVec2::ZERO, |body| body.velocity),
-        }
-    }
-
-    pub(super) fn remember(&mut self) {
-        for id in &self.rosters.remembering {
-            let (moment, rewinding) = (self.moment(*id), self.is_rewinding(*id));
-            if let Some(memory) = self.entities[*id].extras.edit().memory.as_mut().filter(|_| !rewinding) {
-                memory.samples.push_back(moment);
-                let excess =
-                    memory.samples.len().saturating_sub((memory.seconds * self.rate).ceil() as usize);
-                memory.samples.drain(..excess);
-            }
-        }
-    }
-
-    /// Its `pos` some seconds ago, if it remembers.
-    pub fn past(&self, id: EntityId, seconds: f64) -> Option<DVec2> {
-        Some(self.entities[id].extras.memory.as_ref()?.before(self.moment(id), seconds * self.rate).pos)
-    }
+/// Its `pos` some seconds ago, if it remembers.
+pub fn past(entities: &Entities, time: &Time, id: EntityId, seconds: f64) -> Option<DVec2> {
+    Some(entities[id].extras.memory.as_ref()?.before(sample(entities, id), seconds * time.rate).pos)
 }

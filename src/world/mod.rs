@@ -1,77 +1,78 @@
 //! Entities, moves, bodies, input, dialogue and events as data, and the list of things to draw.
 
-mod animation;
-mod body;
-mod camera;
+pub mod animation;
+pub mod body;
+pub mod camera;
 mod charts;
 mod children;
 mod clock;
-mod crowd;
-mod cues;
-mod dialogue;
-mod entities;
+pub mod crowd;
+pub mod cues;
+pub mod cutscenes;
+pub mod dialogue;
+pub mod entities;
 mod entity;
-mod hash;
-mod holders;
+pub mod hash;
 mod index;
-mod input;
-mod keeping;
-mod lasting;
-mod listeners;
-mod memory;
+pub mod input;
+pub mod listeners;
+pub mod map_groups;
+pub mod memory;
 pub mod moves;
 mod music;
-mod navigation;
-mod number_field;
-mod overlaps;
-mod parallax;
+pub mod navigation;
+pub mod number_field;
+pub mod overlaps;
+pub mod parallax;
 mod parts;
+mod persistent;
 pub mod picture;
-mod placement;
-mod random;
-mod rays;
-mod staging;
+pub mod placement;
+pub mod pose;
+pub mod random;
+pub mod rays;
 mod surroundings;
 mod sweeps;
 mod terrains;
 mod time;
 #[cfg(feature = "window")]
-mod voices;
-mod walls;
-
-use std::collections::BTreeSet;
+pub mod voices;
+pub mod walls;
 
 use glam::DVec2;
 
 pub use animation::{Animation, Sided};
 pub use body::Physics;
 pub use camera::Track;
-pub use cues::{Cue, CueId, Show, Sound};
-pub use dialogue::{Background, Choice, Line, Look, Offer, Prompt, REVEAL, Style, Words};
+pub use cues::{Cue, CueId, CueKind, Sound};
+pub use cutscenes::{ActiveCutscene, CutsceneOptions};
+pub use dialogue::{Background, Choice, ChoiceOption, Line, LocalizedText, Look, Prompt, REVEAL, Style};
 pub use entities::{DEEPEST_PARENT, MOST_ENTITIES};
 pub use entity::{Entity, EntityId, Spot};
-pub use hash::Fingerprint;
-pub use holders::Rest;
-pub use input::{Controls, Gesture, Held, Input, Notice};
-pub use keeping::Footprint;
-pub use lasting::{Lasting, Setting};
-pub use music::{Music, Tune};
+pub use hash::WorldHasher;
+pub use input::{Controls, Held, Input, InputEvent, UserInput};
+pub use map_groups::Rest;
+pub use memory::LONGEST_MEMORY;
+pub use music::{Music, MusicTrack};
 pub use number_field::NumberField;
 pub use parallax::{Parallax, ParallaxLayer, Strip};
 pub use parts::{Backdrop, Label, Outline, Shape};
+pub use persistent::{Persistent, Setting};
+pub use pose::Pose;
 pub use random::Stream;
 pub use rays::Ray;
-pub use staging::{Manner, Staging};
-pub use time::unscaled;
+pub use time::{Time, unscaled};
 #[cfg(feature = "window")]
 pub use voices::{Voice, VoiceId};
 
 use crate::action::Ending;
 use crate::content::Color;
+use crate::world::body::riding;
+use crate::world::crowd::steering;
 
 /// Something that befell an entity, for its handlers.
 #[derive(Clone, Copy, Debug)]
-pub enum Happening {
+pub enum EntityEvent {
     Enter(EntityId),
     Leave(EntityId),
     /// The wall's normal, and the entity that it is, unless it is the edge of the walk area.
@@ -86,49 +87,27 @@ pub const RULES: u32 = 7;
 pub struct World {
     /// The view, in pixels.
     pub size: DVec2,
-    pub rate: f64,
-    pub dt: f64,
-    pub tick: u64,
-    pub pacing: time::Pacing,
-    /// It is set through `set_paused`.
-    pub paused: bool,
-    /// Whether this tick began paused, so that time stands still in it.
-    pub still: bool,
+    pub time: Time,
     pub background: Color,
     /// Whether the window is to fill the screen. It lasts from scene to scene.
     pub fullscreen: bool,
-    pub clock: clock::Clock,
     pub entities: entities::Entities,
     pub camera: camera::Camera,
     pub controls: Controls,
     pub random: random::Streams,
     pub cues: cues::Cues,
     /// The cutscenes that are playing.
-    pub cutscenes: Vec<Staging>,
-    pub lasting: Lasting,
-    /// Places down the screen with the scale there, sorted.
-    depth: Vec<(f64, f64)>,
+    pub cutscenes: Vec<ActiveCutscene>,
+    pub persistent: Persistent,
     pub navigation: navigation::Navigation,
-    pub happenings: Vec<(EntityId, Happening)>,
-    moves: moves::Moves,
-    crowd: crowd::Crowd,
-    index: index::Index,
-    overlap_listeners: listeners::Listeners,
-    rosters: Rosters,
-    surroundings: surroundings::Surroundings,
-    sweeps: sweeps::Sweeps,
-    terrains: terrains::Terrains,
-}
-
-/// The entities that need work each tick. All others cost nothing.
-#[derive(Clone, Default)]
-struct Rosters {
-    bodies: BTreeSet<EntityId>,
-    remembering: BTreeSet<EntityId>,
-    animated: BTreeSet<EntityId>,
-    parallaxes: BTreeSet<EntityId>,
-    /// Those with a motion, which cost nothing unless there are bodies.
-    in_motion: BTreeSet<EntityId>,
+    pub entity_events: Vec<(EntityId, EntityEvent)>,
+    pub moves: moves::Moves,
+    pub crowd: crowd::Crowd,
+    pub index: index::Index,
+    pub overlap_listeners: listeners::Listeners,
+    pub surroundings: surroundings::Surroundings,
+    pub sweeps: sweeps::Sweeps,
+    pub terrains: terrains::Terrains,
 }
 
 impl World {
@@ -137,30 +116,22 @@ impl World {
         let camera = camera::Camera::new(&mut entities, size);
         World {
             size,
-            rate,
-            dt: 1.0 / rate,
-            tick: 0,
-            pacing: Default::default(),
-            paused: false,
-            still: false,
+            time: Time::new(rate),
             background: Color::from_bytes([24, 27, 38, 255]),
             fullscreen: false,
-            clock: Default::default(),
             entities,
             camera,
             controls: Controls::new(held),
             random: random::Streams::new(seed),
             cues: Default::default(),
             cutscenes: Vec::new(),
-            lasting: Lasting::default(),
-            depth: Vec::new(),
+            persistent: Persistent::default(),
             navigation: Default::default(),
-            happenings: Vec::new(),
+            entity_events: Vec::new(),
             moves: Default::default(),
             crowd: Default::default(),
             index: Default::default(),
             overlap_listeners: Default::default(),
-            rosters: Rosters::default(),
             surroundings: Default::default(),
             sweeps: Default::default(),
             terrains: Default::default(),
@@ -168,53 +139,55 @@ impl World {
     }
 
     pub fn begin_tick(&mut self) {
-        if self.tick == 0 {
-            self.find_footings();
+        if self.time.tick == 0 {
+            body::find_first_grounds(self);
         }
-        self.pass_time();
-        self.tick += 1;
-        self.entities.begin_tick(self.tick);
-        self.review_index();
+        for _ in 0..self.time.advance() {
+            memory::record_samples(&mut self.entities, &self.time);
+        }
+        self.entities.begin_tick(self.time.tick);
+        self.index.choose_padding(&mut self.entities);
     }
 
     /// Moves the clock, and with it every motion and parallax layer.
     pub fn run_clock(&mut self) {
-        let before = self.clock.time();
-        self.clock.advance(self.rate, self.time_scale(false), self.still);
+        let before = self.entities.clock.time();
+        self.entities.clock.advance(self.time.rate, self.time.time_scale(false), self.time.still);
         self.clock_moved(before);
     }
 
     pub fn set_clock(&mut self, time: f64) {
-        let before = self.clock.time();
-        self.clock.set_time(time);
+        let before = self.entities.clock.time();
+        self.entities.clock.set_time(time);
         self.clock_moved(before);
-        self.carry_riders(false);
+        riding::carry_riders(self, false);
     }
 
     fn clock_moved(&mut self, before: f64) {
-        if self.clock.time() != before {
-            self.scroll_parallaxes(self.clock.time() - before);
+        let seconds = self.entities.clock.time() - before;
+        if seconds != 0.0 {
+            parallax::scroll_parallaxes(&mut self.entities, seconds);
         }
     }
 
     /// Advances every running move and cue by a tick, and lists those that ended.
     pub fn advance(&mut self, endings: &mut Vec<Ending>) {
-        self.steer_crowd();
-        self.advance_moves(endings);
-        self.advance_cues(endings);
-        self.lasting.music.advance(self.dt);
+        steering::steer_crowd(self);
+        moves::advance_moves(self, endings);
+        self.cues.advance(&self.time, endings);
+        self.persistent.music.advance(self.time.dt);
     }
 
     /// About the bytes that a copy takes. What it would share with an earlier copy is left out.
     pub fn copy_size(&self) -> usize {
-        let index = if self.has_index() { 300 * self.entities.count() } else { 0 };
+        let index = if self.index.is_built() { 300 * self.entities.count() } else { 0 };
         self.entities.copy_size() + self.moves.copy_size() + self.crowd.copy_size() + index
     }
 
     /// Fails past the limit on entities.
     pub fn spawn(&mut self) -> Option<EntityId> {
         let id = self.entities.spawn()?;
-        if self.has_index() {
+        if self.index.is_built() {
             self.entities.stale.push(id);
         }
         Some(id)
@@ -222,14 +195,10 @@ impl World {
 
     /// Takes an entity out of the world. Its fields can be read until it is `release`d.
     pub fn remove(&mut self, id: EntityId) {
-        self.stop_move(id);
+        self.moves.stop_move(&mut self.entities, &self.time, id);
         self.crowd.leave(id);
-        self.forget_in_index(id);
-        self.listen_for_overlaps(id, false);
-        let Rosters { bodies, remembering, animated, parallaxes, in_motion } = &mut self.rosters;
-        for roster in [bodies, remembering, animated, parallaxes, in_motion] {
-            roster.remove(&id);
-        }
+        self.index.remove(id);
+        listeners::listen_for_overlaps(&self.entities, &mut self.overlap_listeners, id, false);
         self.entities.remove(id);
     }
 }

@@ -10,7 +10,7 @@ use crate::action::leftover;
 const MOST: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Tune {
+pub struct MusicTrack {
     /// Counts the game's tunes from 1.
     pub number: u64,
     /// As the script named it, and the file.
@@ -30,15 +30,15 @@ pub struct Tune {
 pub struct Music {
     started: u64,
     /// Oldest first.
-    pub tunes: Vec<Tune>,
+    pub tunes: Vec<MusicTrack>,
 }
 
 impl Music {
-    pub fn playing(&self) -> Option<&Tune> {
+    pub fn playing(&self) -> Option<&MusicTrack> {
         self.tunes.last().filter(|tune| tune.fading >= 0.0)
     }
 
-    pub fn get_mut(&mut self, number: u64) -> Option<&mut Tune> {
+    pub fn get_mut(&mut self, number: u64) -> Option<&mut MusicTrack> {
         self.tunes.iter_mut().find(|tune| tune.number == number)
     }
 
@@ -50,12 +50,12 @@ impl Music {
     }
 
     /// Gives the tune its number and its fade.
-    pub fn cross_to(&mut self, tune: Tune, seconds: f64) {
+    pub fn cross_to(&mut self, tune: MusicTrack, seconds: f64) {
         self.fade_out(seconds);
         self.tunes.drain(..self.tunes.len().saturating_sub(MOST - 1));
         self.started += 1;
         let (share, fading) = if seconds > 1e-9 { (0.0, 1.0 / seconds) } else { (1.0, 0.0) };
-        self.tunes.push(Tune { number: self.started, share, fading, ..tune });
+        self.tunes.push(MusicTrack { number: self.started, share, fading, ..tune });
     }
 
     pub(super) fn advance(&mut self, seconds: f64) {

@@ -8,7 +8,9 @@ use glam::DVec2;
 use smallvec::SmallVec;
 
 use super::charts::Charts;
-use super::{Entity, EntityId, World};
+use super::entities::Entities;
+use super::index::Index;
+use super::{Entity, EntityId, Time, World, charts, overlaps, placement, walls};
 use crate::content::Solid;
 use crate::motion::Frame;
 use crate::space::{Area, Bounds, Convex, Edge, Route, Walls};
@@ -73,153 +75,164 @@ impl Walker {
     }
 }
 
-impl World {
-    /// The walls whose boxes come within a walker's radius of an area.
-    pub(super) fn walls_to(&mut self, walker: Walker, area: &Bounds) -> SmallVec<[EntityId; 8]> {
-        let mut walls = self.wall_entities(&area.grown(walker.radius + 1e-3));
-        walls.retain(|id| self.is_wall_to(walker, *id));
-        walls
-    }
+/// The walls whose boxes come within a walker's radius of an area.
+pub fn walls_to(
+    entities: &mut Entities,
+    index: &mut Index,
+    walker: Walker,
+    area: &Bounds,
+) -> SmallVec<[EntityId; 8]> {
+    let mut walls = index.wall_entities(entities, &area.grown(walker.radius + 1e-3));
+    walls.retain(|id| is_wall_to(entities, walker, *id));
+    walls
+}
 
-    fn is_wall_to(&self, walker: Walker, wall: EntityId) -> bool {
-        Some(wall) != walker.target && self.stops(&self.entities[wall], walker.id)
-    }
+fn is_wall_to(entities: &Entities, walker: Walker, wall: EntityId) -> bool {
+    Some(wall) != walker.target && walls::blocks_mover(entities, &entities[wall], walker.id)
+}
 
-    /// Whether it is on the charts, and so not among the solids.
-    pub(super) fn is_charted(&self, id: EntityId) -> bool {
-        self.entities[id].extras.tiles.is_some() && self.is_at_rest(id)
-    }
+/// Whether it is on the charts, and so not among the solids.
+pub fn is_charted(entities: &Entities, time: &Time, id: EntityId) -> bool {
+    entities[id].extras.tiles.is_some() && placement::is_at_rest(entities, time, id)
+}
 
-    pub(super) fn ground_for(&mut self, walker: Walker) -> Ground {
-        let layers =
-            self.wall_layers().into_iter().filter(|id| self.is_wall_to(walker, *id) && self.is_charted(*id));
-        let layers = layers
-            .map(|id| &self.entities[id])
-            .map(|it| (it.id, it.extras.tiles_version, self.tiles_frame(it), it.solid));
-        Ground { area: self.navigation.areas_added, radius: walker.radius, layers: layers.collect() }
-    }
+pub fn ground_for(world: &mut World, walker: Walker) -> Ground {
+    let layers = world.index.wall_layers(&mut world.entities).into_iter().filter(|id| {
+        is_wall_to(&world.entities, walker, *id) && is_charted(&world.entities, &world.time, *id)
+    });
+    let layers = layers
+        .map(|id| &world.entities[id])
+        .map(|it| (it.id, it.extras.tiles_version, tiles_frame(&world.entities, it), it.solid));
+    Ground { area: world.navigation.areas_added, radius: walker.radius, layers: layers.collect() }
+}
 
-    pub fn tiles_frame(&self, layer: &Entity) -> Frame {
-        self.frame(layer.id).nest(Frame { origin: layer.tiles_origin(), ..Frame::WORLD })
-    }
+pub fn tiles_frame(entities: &Entities, layer: &Entity) -> Frame {
+    entities.frame(layer.id).nest(Frame { origin: layer.tiles_origin(), ..Frame::WORLD })
+}
 
-    /// The pieces of a wall that a walker cannot pass. Of a tile layer, only those near `area`.
-    pub(super) fn pieces_of(&self, wall: EntityId, area: &Bounds) -> Vec<Convex> {
-        let mut pieces = Vec::new();
-        self.shapes(&self.entities[wall], area, true, |shape, solid| {
-            pieces.extend((solid == Solid::Yes).then_some(shape))
-        });
-        pieces
-    }
+/// The pieces of a wall that a walker cannot pass. Of a tile layer, only those near `area`.
+pub fn pieces_of(entities: &Entities, wall: EntityId, area: &Bounds) -> Vec<Convex> {
+    let mut pieces = Vec::new();
+    overlaps::each_shape(entities, &entities[wall], area, true, |shape, solid| {
+        pieces.extend((solid == Solid::Yes).then_some(shape))
+    });
+    pieces
+}
 
-    /// The walls that `counts` picks near a way, each with the stretches of the way that are near it.
-    fn walls_along(
-        &mut self,
-        walker: Walker,
-        way: &[DVec2],
-        counts: &impl Fn(&World, EntityId) -> bool,
-    ) -> BTreeMap<EntityId, Vec<Edge>> {
-        let mut found = BTreeMap::<EntityId, Vec<Edge>>::new();
-        for (from, to) in way.iter().zip(way.iter().skip(1).chain(way.last())) {
-            let parts = (from.distance(*to) / 256.0).ceil().clamp(1.0, 1024.0);
-            for part in 0..parts as u32 {
-                let [from, to] = [part, part + 1].map(|end| from.lerp(*to, f64::from(end) / parts));
-                for wall in self
-                    .walls_to(walker, &Bounds::between(from, to))
-                    .into_iter()
-                    .filter(|it| counts(self, *it))
-                {
-                    found.entry(wall).or_default().push(Edge { from, to });
-                }
+/// The walls that `counts` picks near a way, each with the stretches of the way that are near it.
+fn walls_along(
+    world: &mut World,
+    walker: Walker,
+    way: &[DVec2],
+    counts: &impl Fn(&World, EntityId) -> bool,
+) -> BTreeMap<EntityId, Vec<Edge>> {
+    let mut found = BTreeMap::<EntityId, Vec<Edge>>::new();
+    for (from, to) in way.iter().zip(way.iter().skip(1).chain(way.last())) {
+        let parts = (from.distance(*to) / 256.0).ceil().clamp(1.0, 1024.0);
+        for part in 0..parts as u32 {
+            let [from, to] = [part, part + 1].map(|end| from.lerp(*to, f64::from(end) / parts));
+            for wall in walls_to(&mut world.entities, &mut world.index, walker, &Bounds::between(from, to))
+                .into_iter()
+                .filter(|it| counts(world, *it))
+            {
+                found.entry(wall).or_default().push(Edge { from, to });
             }
         }
-        found
     }
+    found
+}
 
-    /// The walls that `counts` picks, and that have a piece which `meets` a stretch of a way.
-    fn walls_met_along(
-        &mut self,
-        walker: Walker,
-        way: &[DVec2],
-        counts: impl Fn(&World, EntityId) -> bool,
-        meets: impl Fn(&Convex, &Edge) -> bool,
-    ) -> Vec<EntityId> {
-        // Most scenes have a few tile layers for walls, and none of those may count.
-        let layers = self.wall_layers();
-        if self.all_walls().0 == layers.len() && !layers.iter().any(|layer| counts(self, *layer)) {
-            return Vec::new();
-        }
-        let is_met = |world: &World, wall: EntityId, lines: &[Edge]| {
-            // A tile layer gives only the pieces that are near, and any other wall gives them all.
-            lines.chunks(if world.entities[wall].extras.tiles.is_some() { 1 } else { lines.len() }).any(
-                |lines| {
-                    let pieces = world.pieces_of(wall, &lines[0].bounds().grown(walker.radius + 1e-3));
-                    pieces.iter().any(|piece| {
-                        let near = piece.bounds().grown(walker.radius + 1e-3);
-                        lines.iter().any(|line| near.meets(&line.bounds()) && meets(piece, line))
-                    })
-                },
-            )
+/// The walls that `counts` picks, and that have a piece which `meets` a stretch of a way.
+fn walls_met_along(
+    world: &mut World,
+    walker: Walker,
+    way: &[DVec2],
+    counts: impl Fn(&World, EntityId) -> bool,
+    meets: impl Fn(&Convex, &Edge) -> bool,
+) -> Vec<EntityId> {
+    // Most scenes have a few tile layers for walls, and none of those may count.
+    let layers = world.index.wall_layers(&mut world.entities);
+    if world.index.all_walls().0 == layers.len() && !layers.iter().any(|layer| counts(world, *layer)) {
+        return Vec::new();
+    }
+    let is_met = |world: &World, wall: EntityId, lines: &[Edge]| {
+        // A tile layer gives only the pieces that are near, and any other wall gives them all.
+        lines.chunks(if world.entities[wall].extras.tiles.is_some() { 1 } else { lines.len() }).any(|lines| {
+            let pieces = pieces_of(&world.entities, wall, &lines[0].bounds().grown(walker.radius + 1e-3));
+            pieces.iter().any(|piece| {
+                let near = piece.bounds().grown(walker.radius + 1e-3);
+                lines.iter().any(|line| near.meets(&line.bounds()) && meets(piece, line))
+            })
+        })
+    };
+    let near = walls_along(world, walker, way, &counts);
+    near.into_iter().filter(|(wall, lines)| is_met(world, *wall, lines)).map(|(wall, _)| wall).collect()
+}
+
+/// The oldest of the walls that `counts` picks that would stop a walker on a way.
+pub fn first_blocker(
+    world: &mut World,
+    walker: Walker,
+    way: &[DVec2],
+    counts: impl Fn(&World, EntityId) -> bool,
+) -> Option<EntityId> {
+    walls_met_along(world, walker, way, counts, |piece, line| walker.is_stopped_by(piece, line))
+        .first()
+        .copied()
+}
+
+/// The shortest way between two points of the world, round the solids that `counts` picks.
+///
+/// It is looked for with no solids at first, and then with more and more of those round the ones that it has met.
+pub fn plan_route(
+    world: &mut World,
+    walker: Walker,
+    from: DVec2,
+    to: DVec2,
+    counts: impl Fn(&World, EntityId) -> bool,
+) -> Route {
+    let (ground, mut known, mut solids) = (ground_for(world, walker), BTreeSet::new(), Vec::new());
+    let (charts, mut margin) = (world.navigation.charts.clone(), 32.0 + 2.0 * walker.radius);
+    loop {
+        let sources = charts::chart_sources(
+            &world.entities,
+            &world.navigation,
+            ground.layers.iter().map(|layer| layer.0),
+        );
+        let route =
+            Walls::new(charts.borrow_mut().get(&sources), &sources, &solids, walker.radius).route(from, to);
+        let is_new = |world: &World, id| {
+            !is_charted(&world.entities, &world.time, id) && !known.contains(&id) && counts(world, id)
         };
-        let near = self.walls_along(walker, way, &counts);
-        near.into_iter().filter(|(wall, lines)| is_met(self, *wall, lines)).map(|(wall, _)| wall).collect()
-    }
-
-    /// The oldest of the walls that `counts` picks that would stop a walker on a way.
-    pub(super) fn blocker(
-        &mut self,
-        walker: Walker,
-        way: &[DVec2],
-        counts: impl Fn(&World, EntityId) -> bool,
-    ) -> Option<EntityId> {
-        self.walls_met_along(walker, way, counts, |piece, line| walker.is_stopped_by(piece, line))
-            .first()
-            .copied()
-    }
-
-    /// The shortest way between two points of the world, round the solids that `counts` picks.
-    ///
-    /// It is looked for with no solids at first, and then with more and more of those round the ones that it has met.
-    pub(super) fn plan(
-        &mut self,
-        walker: Walker,
-        from: DVec2,
-        to: DVec2,
-        counts: impl Fn(&World, EntityId) -> bool,
-    ) -> Route {
-        let (ground, mut known, mut solids) = (self.ground_for(walker), BTreeSet::new(), Vec::new());
-        let (charts, mut margin) = (self.navigation.charts.clone(), 32.0 + 2.0 * walker.radius);
-        loop {
-            let sources = self.sources(ground.layers.iter().map(|layer| layer.0));
-            let route = Walls::new(charts.borrow_mut().get(&sources), &sources, &solids, walker.radius)
-                .route(from, to);
-            let is_new =
-                |world: &World, id| !world.is_charted(id) && !known.contains(&id) && counts(world, id);
-            let clearance = (walker.radius - 1.2e-5).max(1e-5);
-            let met = self.walls_met_along(walker, &route.points, is_new, |piece, line| {
-                piece.comes_within(line, clearance)
-            });
-            let mut added = BTreeSet::from_iter(met.iter().copied());
-            if met.is_empty() {
-                return route;
-            }
-            let mut covered: Option<Bounds> = None;
-            for wall in met {
-                let place = self.hit_bounds(wall);
-                if !covered.is_some_and(|it| it.grown(-margin / 2.0).holds(place.centre())) {
-                    let around = self.walls_to(walker, covered.insert(place.grown(margin)));
-                    added.extend(around.into_iter().filter(|id| is_new(self, *id)));
-                }
-            }
-            solids.extend(added.iter().map(|id| self.pieces_of(*id, &EVERYWHERE)));
-            known.append(&mut added);
-            margin *= 4.0;
+        let clearance = (walker.radius - 1.2e-5).max(1e-5);
+        let met = walls_met_along(world, walker, &route.points, is_new, |piece, line| {
+            piece.comes_within(line, clearance)
+        });
+        let mut added = BTreeSet::from_iter(met.iter().copied());
+        if met.is_empty() {
+            return route;
         }
+        let mut covered: Option<Bounds> = None;
+        for wall in met {
+            let place = world.entities.hit_bounds(wall);
+            if !covered.is_some_and(|it| it.grown(-margin / 2.0).holds(place.centre())) {
+                let around = walls_to(
+                    &mut world.entities,
+                    &mut world.index,
+                    walker,
+                    covered.insert(place.grown(margin)),
+                );
+                added.extend(around.into_iter().filter(|id| is_new(world, *id)));
+            }
+        }
+        solids.extend(added.iter().map(|id| pieces_of(&world.entities, *id, &EVERYWHERE)));
+        known.append(&mut added);
+        margin *= 4.0;
     }
+}
 
-    /// The shortest way round all that is solid now. An end that is an entity is not in its own way.
-    pub fn route(&mut self, from: super::Spot, to: super::Spot, radius: f64) -> Route {
-        let walker = Walker { id: from.entity(), radius, target: to.entity() };
-        self.plan(walker, self.spot(from), self.spot(to), |_, _| true)
-    }
+/// The shortest way round all that is solid now. An end that is an entity is not in its own way.
+pub fn shortest_route(world: &mut World, from: super::Spot, to: super::Spot, radius: f64) -> Route {
+    let walker = Walker { id: from.entity(), radius, target: to.entity() };
+    plan_route(world, walker, world.entities.spot(from), world.entities.spot(to), |_, _| true)
 }

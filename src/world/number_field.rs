@@ -2,7 +2,9 @@
 
 use glam::DVec2;
 
-use super::{EntityId, World};
+use super::EntityId;
+use super::camera::Camera;
+use super::entities::Entities;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum NumberField {
@@ -24,73 +26,67 @@ pub enum NumberField {
     Zoom,
 }
 
-impl World {
-    pub fn number(&self, id: EntityId, number: NumberField) -> f64 {
-        let (entity, place) = (&self.entities[id], self.entities.place(id));
-        match number {
-            NumberField::Pos(axis) => place.pos[axis.into()],
-            NumberField::Size(axis) => entity.size()[axis.into()],
-            NumberField::Hitbox(axis) => entity.extras.hitbox.unwrap_or(entity.size())[axis.into()],
-            NumberField::Velocity(axis) => {
-                entity.body.as_ref().map_or(0.0, |body| body.velocity[axis.into()])
-            }
-            NumberField::Color(part) => entity.looks.color.0[usize::from(part)],
-            NumberField::Angle => entity.angle,
-            NumberField::Scale => entity.scale,
-            NumberField::Z => entity.z,
-            NumberField::Alpha => entity.looks.alpha,
-            NumberField::Speed => place.speed,
-            NumberField::Radius => entity.extras.radius,
-            NumberField::Gravity => entity.body.as_ref().map_or(0.0, |body| body.gravity),
-            NumberField::TextSize => entity.art.label.as_deref().cloned().unwrap_or_default().size,
-            NumberField::Zoom => self.camera.zoom,
-        }
+pub fn get(entities: &Entities, camera: &Camera, id: EntityId, number: NumberField) -> f64 {
+    let (entity, place) = (&entities[id], entities.place(id));
+    match number {
+        NumberField::Pos(axis) => place.pos[axis.into()],
+        NumberField::Size(axis) => entity.size()[axis.into()],
+        NumberField::Hitbox(axis) => entity.extras.hitbox.unwrap_or(entity.size())[axis.into()],
+        NumberField::Velocity(axis) => entity.body.as_ref().map_or(0.0, |body| body.velocity[axis.into()]),
+        NumberField::Color(part) => entity.looks.color.0[usize::from(part)],
+        NumberField::Angle => entity.angle,
+        NumberField::Scale => entity.scale,
+        NumberField::Z => entity.z,
+        NumberField::Alpha => entity.looks.alpha,
+        NumberField::Speed => place.speed,
+        NumberField::Radius => entity.extras.radius,
+        NumberField::Gravity => entity.body.as_ref().map_or(0.0, |body| body.gravity),
+        NumberField::TextSize => entity.art.label.as_deref().cloned().unwrap_or_default().size,
+        NumberField::Zoom => camera.zoom,
     }
+}
 
-    /// Sets a number, within its range. Moving and turning this way count toward velocity.
-    pub fn set_number(&mut self, id: EntityId, number: NumberField, value: f64) {
-        let with = |mut point: DVec2, axis: u8, value: f64| {
-            point[axis.into()] = value;
-            point
-        };
-        let (tick, pos) = (self.entities.tick, self.entities.place(id).pos);
-        let entity = &mut self.entities[id];
-        match number {
-            NumberField::Pos(axis) => self.entities.step(id, with(pos, axis, value)),
-            NumberField::Size(axis) => {
-                entity.looks.edit().size = Some(with(entity.size(), axis, value.max(0.0)))
-            }
-            NumberField::Hitbox(axis) => {
-                entity.extras.edit().hitbox =
-                    Some(with(entity.extras.hitbox.unwrap_or(entity.size()), axis, value.max(0.0)))
-            }
-            NumberField::Velocity(axis) => self.body(id).velocity[axis.into()] = value,
-            NumberField::Color(part) => {
-                let looks = entity.looks.edit();
-                (looks.color.0[usize::from(part)], looks.color_name) = (value.clamp(0.0, 1.0), None)
-            }
-            NumberField::Angle => {
-                let so_far = if entity.extras.turned.0 == tick { entity.extras.turned.1 } else { 0.0 };
-                (entity.extras.edit().turned, entity.angle) = ((tick, so_far + value - entity.angle), value);
-            }
-            NumberField::Scale => entity.scale = value,
-            NumberField::Z => entity.z = value,
-            NumberField::Alpha => entity.looks.edit().alpha = value,
-            NumberField::Speed => self.entities.place_mut(id).speed = value.max(0.0),
-            NumberField::Radius => entity.extras.edit().radius = value.max(0.0),
-            NumberField::Gravity => self.body(id).gravity = value,
-            NumberField::TextSize => entity.art.edit().label.get_or_insert_default().size = value.max(0.0),
-            NumberField::Zoom => self.camera.zoom = value.max(1e-3),
+/// Sets a number, within its range. Moving and turning this way count toward velocity.
+pub fn set(entities: &mut Entities, camera: &mut Camera, id: EntityId, number: NumberField, value: f64) {
+    let with = |mut point: DVec2, axis: u8, value: f64| {
+        point[axis.into()] = value;
+        point
+    };
+    let (tick, pos) = (entities.tick, entities.place(id).pos);
+    let entity = &mut entities[id];
+    match number {
+        NumberField::Pos(axis) => entities.step(id, with(pos, axis, value)),
+        NumberField::Size(axis) => entity.looks.edit().size = Some(with(entity.size(), axis, value.max(0.0))),
+        NumberField::Hitbox(axis) => {
+            entity.extras.edit().hitbox =
+                Some(with(entity.extras.hitbox.unwrap_or(entity.size()), axis, value.max(0.0)))
         }
-        if matches!(
-            number,
-            NumberField::Size(_)
-                | NumberField::Hitbox(_)
-                | NumberField::Angle
-                | NumberField::Scale
-                | NumberField::TextSize
-        ) {
-            self.entities.touch(id);
+        NumberField::Velocity(axis) => entities.body_mut(id).velocity[axis.into()] = value,
+        NumberField::Color(part) => {
+            let looks = entity.looks.edit();
+            (looks.color.0[usize::from(part)], looks.color_name) = (value.clamp(0.0, 1.0), None)
         }
+        NumberField::Angle => {
+            let so_far = if entity.extras.turned.0 == tick { entity.extras.turned.1 } else { 0.0 };
+            (entity.extras.edit().turned, entity.angle) = ((tick, so_far + value - entity.angle), value);
+        }
+        NumberField::Scale => entity.scale = value,
+        NumberField::Z => entity.z = value,
+        NumberField::Alpha => entity.looks.edit().alpha = value,
+        NumberField::Speed => entities.place_mut(id).speed = value.max(0.0),
+        NumberField::Radius => entity.extras.edit().radius = value.max(0.0),
+        NumberField::Gravity => entities.body_mut(id).gravity = value,
+        NumberField::TextSize => entity.art.edit().label.get_or_insert_default().size = value.max(0.0),
+        NumberField::Zoom => camera.zoom = value.max(1e-3),
+    }
+    if matches!(
+        number,
+        NumberField::Size(_)
+            | NumberField::Hitbox(_)
+            | NumberField::Angle
+            | NumberField::Scale
+            | NumberField::TextSize
+    ) {
+        entities.touch(id);
     }
 }

@@ -3,113 +3,114 @@
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::{Entity, EntityId, Shape, World};
+use super::entities::Entities;
+use super::index::Index;
+use super::{Entity, EntityId, Shape, picture};
 use crate::content::{Solid, Tile};
 use crate::space::{Bounds, Convex, contains};
 
-impl World {
-    /// Calls `each` with the shapes of an entity near `area` in the world, and how solid each is.
-    pub(super) fn shapes(
-        &self,
-        entity: &Entity,
-        area: &Bounds,
-        walls_only: bool,
-        mut each: impl FnMut(Convex, Solid),
-    ) {
-        if entity.extras.is_intangible {
-            return;
-        }
-        let (mut frame, solid) = (self.frame(entity.id), entity.solid.unwrap_or_default());
-        if let Some(tiles) = &entity.extras.tiles {
-            frame.origin = frame.point_out(entity.tiles_origin());
-            let inside = match frame.angle == 0.0 && frame.scale == 1.0 {
-                true => area.shifted(-frame.origin),
-                false => Bounds::around(area.corners().map(|corner| frame.point_in(corner))),
-            };
-            let solidity = |tile: &Tile| tile.solidity(solid);
-            tiles.near(&inside, |cell, tile| {
-                if !walls_only || solidity(tile) != Solid::No {
-                    tiles.shapes(cell, tile, |shape| each(shape.placed(&frame), solidity(tile)));
-                }
-            });
-        } else if let Some(outline) = entity.hit_outline().filter(|_| entity.extras.hitbox.is_none()) {
-            outline.pieces.iter().for_each(|piece| each(piece.placed(&frame), solid));
-        } else {
-            each(Convex::from(entity.hit_area()).placed(&frame), solid);
-        }
-    }
-
+impl Entities {
     /// The upright box round an entity's hitbox.
-    pub(super) fn hit_bounds(&self, id: EntityId) -> Bounds {
-        self.entities[id].hit_area().placed(&self.frame(id))
+    pub fn hit_bounds(&self, id: EntityId) -> Bounds {
+        self[id].hit_area().placed(&self.frame(id))
     }
+}
 
-    pub fn overlaps(&self, one: EntityId, other: EntityId) -> bool {
-        if one == other || !self.entities.is_alive(one) || !self.entities.is_alive(other) {
-            return false;
-        }
-        let (one, other) =
-            if self.entities[one].extras.tiles.is_some() { (other, one) } else { (one, other) };
-        let mut found = false;
-        self.shapes(&self.entities[one], &self.hit_bounds(other), false, |own, _| {
-            if !found {
-                self.shapes(&self.entities[other], &own.bounds(), false, |theirs, _| {
-                    found |= own.overlaps(&theirs)
-                });
+/// Calls `each` with the shapes of an entity near `area` in the world, and how solid each is.
+pub fn each_shape(
+    entities: &Entities,
+    entity: &Entity,
+    area: &Bounds,
+    walls_only: bool,
+    mut each: impl FnMut(Convex, Solid),
+) {
+    if entity.extras.is_intangible {
+        return;
+    }
+    let (mut frame, solid) = (entities.frame(entity.id), entity.solid.unwrap_or_default());
+    if let Some(tiles) = &entity.extras.tiles {
+        frame.origin = frame.point_out(entity.tiles_origin());
+        let inside = match frame.angle == 0.0 && frame.scale == 1.0 {
+            true => area.shifted(-frame.origin),
+            false => Bounds::around(area.corners().map(|corner| frame.point_in(corner))),
+        };
+        let solidity = |tile: &Tile| tile.solidity(solid);
+        tiles.near(&inside, |cell, tile| {
+            if !walls_only || solidity(tile) != Solid::No {
+                tiles.shapes(cell, tile, |shape| each(shape.placed(&frame), solidity(tile)));
             }
         });
-        found
+    } else if let Some(outline) = entity.hit_outline().filter(|_| entity.extras.hitbox.is_none()) {
+        outline.pieces.iter().for_each(|piece| each(piece.placed(&frame), solid));
+    } else {
+        each(Convex::from(entity.hit_area()).placed(&frame), solid);
     }
+}
 
-    /// All that overlap an entity, in spawn order.
-    pub fn touching(&mut self, id: EntityId) -> SmallVec<[EntityId; 8]> {
-        if id == self.camera.id || self.entities.is_hud(id) {
-            return SmallVec::new();
+pub fn are_overlapping(entities: &Entities, one: EntityId, other: EntityId) -> bool {
+    if one == other || !entities.is_alive(one) || !entities.is_alive(other) {
+        return false;
+    }
+    let (one, other) = if entities[one].extras.tiles.is_some() { (other, one) } else { (one, other) };
+    let mut found = false;
+    each_shape(entities, &entities[one], &entities.hit_bounds(other), false, |own, _| {
+        if !found {
+            each_shape(entities, &entities[other], &own.bounds(), false, |theirs, _| {
+                found |= own.overlaps(&theirs)
+            });
         }
-        let mut near = self.entities_in(&self.hit_bounds(id));
-        near.retain(|other| self.overlaps(id, *other));
-        near
-    }
+    });
+    found
+}
 
-    /// Nearest first.
-    pub fn near(&mut self, point: DVec2, radius: f64) -> Vec<EntityId> {
-        let boxed = self.entities_in(&Bounds::around([point]).grown(radius));
-        let mut near: Vec<_> = boxed.into_iter().map(|id| (self.world_pos(id).distance(point), id)).collect();
-        near.retain(|(distance, _)| *distance <= radius);
-        near.sort_by(|a, b| a.0.total_cmp(&b.0));
-        near.into_iter().map(|(_, id)| id).collect()
+/// All that overlap an entity, in spawn order.
+pub fn all_overlapping(entities: &mut Entities, index: &mut Index, id: EntityId) -> SmallVec<[EntityId; 8]> {
+    if id == EntityId::CAMERA || entities.is_hud(id) {
+        return SmallVec::new();
     }
+    let mut near = index.entities_in(entities, &entities.hit_bounds(id));
+    near.retain(|other| are_overlapping(entities, id, *other));
+    near
+}
 
-    /// Whether what it draws, or its hitbox, is at this point of its world or screen.
-    pub fn covers(&self, id: EntityId, point: DVec2) -> bool {
-        let (entity, frame) = (&self.entities[id], self.frame(id));
-        let (inside, area) = (frame.point_in(point), entity.area());
-        let drawn = match (&entity.extras.tiles, &entity.art.shape) {
-            (Some(tiles), _) => {
-                tiles.get(tiles.lattice.cell_at(inside - entity.tiles_origin())).is_some_and(|it| !it.blank)
-            }
-            (_, Some(Shape::Polygon(outline))) => contains(&outline.points, inside),
-            (_, Some(Shape::Circle)) => ((inside - area.centre()) / area.size()).length() <= 0.5,
-            _ => area.holds(inside),
-        };
-        frame.scale != 0.0 && (drawn || (entity.extras.hitbox.is_some() && entity.hit_area().holds(inside)))
-    }
+/// Nearest first.
+pub fn entities_near(entities: &mut Entities, index: &mut Index, point: DVec2, radius: f64) -> Vec<EntityId> {
+    let boxed = index.entities_in(entities, &Bounds::around([point]).grown(radius));
+    let mut near: Vec<_> = boxed.into_iter().map(|id| (entities.world_pos(id).distance(point), id)).collect();
+    near.retain(|(distance, _)| *distance <= radius);
+    near.sort_by(|a, b| a.0.total_cmp(&b.0));
+    near.into_iter().map(|(_, id)| id).collect()
+}
 
-    /// Topmost first.
-    pub fn at(&mut self, point: DVec2) -> Vec<EntityId> {
-        let mut found = self.entities_in(&Bounds::around([point])).into_vec();
-        found.retain(|id| self.covers(*id, point));
-        found.sort_by_cached_key(|id| std::cmp::Reverse(self.layering(*id)));
-        found
-    }
+/// Whether what it draws, or its hitbox, is at this point of its world or screen.
+pub fn covers_point(entities: &Entities, id: EntityId, point: DVec2) -> bool {
+    let (entity, frame) = (&entities[id], entities.frame(id));
+    let (inside, area) = (frame.point_in(point), entity.area());
+    let drawn = match (&entity.extras.tiles, &entity.art.shape) {
+        (Some(tiles), _) => {
+            tiles.get(tiles.lattice.cell_at(inside - entity.tiles_origin())).is_some_and(|it| !it.blank)
+        }
+        (_, Some(Shape::Polygon(outline))) => contains(&outline.points, inside),
+        (_, Some(Shape::Circle)) => ((inside - area.centre()) / area.size()).length() <= 0.5,
+        _ => area.holds(inside),
+    };
+    frame.scale != 0.0 && (drawn || (entity.extras.hitbox.is_some() && entity.hit_area().holds(inside)))
+}
 
-    /// The visible entities under a click, the HUD first and then topmost first.
-    pub fn under(&self, screen: DVec2, point: DVec2) -> Vec<EntityId> {
-        let shown = self.entities.living().map(|entity| entity.id).filter(|id| self.is_shown(*id));
-        let mut found: Vec<_> = shown
-            .filter(|id| self.covers(*id, if self.entities.is_hud(*id) { screen } else { point }))
-            .collect();
-        found.sort_by_cached_key(|id| std::cmp::Reverse(self.layering(*id)));
-        found
-    }
+/// Topmost first.
+pub fn entities_at(entities: &mut Entities, index: &mut Index, point: DVec2) -> Vec<EntityId> {
+    let mut found = index.entities_in(entities, &Bounds::around([point])).into_vec();
+    found.retain(|id| covers_point(entities, *id, point));
+    found.sort_by_cached_key(|id| std::cmp::Reverse(picture::draw_order(entities, *id)));
+    found
+}
+
+/// The visible entities under a click, the HUD first and then topmost first.
+pub fn entities_under(entities: &Entities, screen: DVec2, point: DVec2) -> Vec<EntityId> {
+    let shown = entities.living().map(|entity| entity.id).filter(|id| picture::is_shown(entities, *id));
+    let mut found: Vec<_> = shown
+        .filter(|id| covers_point(entities, *id, if entities.is_hud(*id) { screen } else { point }))
+        .collect();
+    found.sort_by_cached_key(|id| std::cmp::Reverse(picture::draw_order(entities, *id)));
+    found
 }

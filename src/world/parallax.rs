@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use glam::{BVec2, DVec2};
 
-use super::{EntityId, World};
+use super::EntityId;
+use super::entities::Entities;
+use super::index::Index;
 use crate::content::Sheet;
 
 /// What a layer repeats.
@@ -49,30 +51,26 @@ pub struct Parallax {
     pub layers: Vec<ParallaxLayer>,
 }
 
-impl World {
-    pub fn set_parallax(&mut self, id: EntityId, parallax: Parallax) {
-        for layer in &parallax.layers {
-            if let Strip::Entity(strip) = layer.strip {
-                self.entities[strip].extras.edit().layer_of = Some(id);
-                self.reindex(strip);
-            }
+pub fn set_parallax(entities: &mut Entities, index: &mut Index, id: EntityId, parallax: Parallax) {
+    for layer in &parallax.layers {
+        if let Strip::Entity(strip) = layer.strip {
+            entities[strip].extras.edit().layer_of = Some(id);
+            index.invalidate(entities, strip);
         }
-        self.entities[id].extras.edit().parallax = Some(Box::new(parallax));
-        self.rosters.parallaxes.insert(id);
     }
+    entities[id].extras.edit().parallax = Some(Box::new(parallax));
+    entities.rosters.parallaxes.insert(id);
+}
 
-    pub fn parallax(&mut self, id: EntityId) -> Option<&mut Parallax> {
-        self.entities[id].extras.edited()?.parallax.as_deref_mut()
-    }
+pub fn parallax_mut(entities: &mut Entities, id: EntityId) -> Option<&mut Parallax> {
+    entities[id].extras.edited()?.parallax.as_deref_mut()
+}
 
-    pub(super) fn scroll_parallaxes(&mut self, seconds: f64) {
-        for id in &self.rosters.parallaxes {
-            let speed = self.entities.place(*id).speed;
-            if let Some(Parallax { direction, layers }) =
-                self.entities[*id].extras.edit().parallax.as_deref_mut()
-            {
-                layers.iter_mut().for_each(|layer| layer.offset += *direction * layer.speed(speed) * seconds);
-            }
+pub fn scroll_parallaxes(entities: &mut Entities, seconds: f64) {
+    for id in &entities.rosters.parallaxes.clone() {
+        let speed = entities.place(*id).speed;
+        if let Some(Parallax { direction, layers }) = entities[*id].extras.edit().parallax.as_deref_mut() {
+            layers.iter_mut().for_each(|layer| layer.offset += *direction * layer.speed(speed) * seconds);
         }
     }
 }

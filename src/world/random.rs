@@ -5,7 +5,8 @@ use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{EntityId, World};
+use super::EntityId;
+use super::entities::Entities;
 
 #[derive(Clone)]
 pub struct Stream(Xoshiro256StarStar);
@@ -53,17 +54,15 @@ impl Streams {
         *count += 1;
         Stream::new(xxh3_64_with_seed(&count.to_le_bytes(), identity))
     }
-}
 
-impl World {
     /// An entity's stream. Its first use seeds it by the entity's name, or else by `kind`.
-    pub fn stream_as(&mut self, id: EntityId, kind: &[u8]) -> &mut Stream {
-        let entity = &mut self.entities[id];
+    pub fn stream_as<'a>(&mut self, entities: &'a mut Entities, id: EntityId, kind: &[u8]) -> &'a mut Stream {
+        let entity = &mut entities[id];
         let identity = entity.names.name.as_deref().map_or(kind, str::as_bytes);
-        entity.stream.get_or_insert_with(|| Box::new(self.random.next_for(identity)))
+        entity.stream.get_or_insert_with(|| Box::new(self.next_for(identity)))
     }
 
-    pub fn stream(&mut self, id: EntityId) -> &mut Stream {
-        self.stream_as(id, b"")
+    pub fn stream_of<'a>(&mut self, entities: &'a mut Entities, id: EntityId) -> &'a mut Stream {
+        self.stream_as(entities, id, b"")
     }
 }

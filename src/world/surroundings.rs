@@ -6,7 +6,7 @@ use glam::DVec2;
 use smallvec::SmallVec;
 
 use super::walls::{FLOOR, Hit};
-use super::{EntityId, World};
+use super::{EntityId, World, overlaps, walls};
 use crate::content::Solid;
 use crate::pages::Pages;
 use crate::space::{Bounds, Contact, SKIN, sweep_to_box};
@@ -44,11 +44,6 @@ impl Clone for Surroundings {
 }
 
 impl Blocks {
-    /// It stays the same for as long as the tiles and the walk area do.
-    pub fn version(&self) -> Option<u64> {
-        self.basis.map(|(_, version)| version)
-    }
-
     #[inline(always)]
     pub fn first_hit(&self, hitbox: &Bounds, step: DVec2) -> Option<Hit> {
         let mut first = None::<(Contact, EntityId)>;
@@ -78,40 +73,43 @@ impl Blocks {
     }
 }
 
-impl World {
-    /// All walls that can stop a mover within `area`, if those are only blocks.
-    #[inline(always)]
-    pub(super) fn blocks(&mut self, mover: EntityId, area: &Bounds) -> Option<&Blocks> {
-        let entity = &self.entities[mover];
-        if entity.extras.is_intangible || !entity.extras.ignores.is_empty() || self.entities.is_hud(mover) {
-            return None;
-        }
-        let basis = Some((mover, self.still_version(area)? + self.navigation.version()));
-        let holds = |it: &Blocks| it.basis == basis && it.area.holds(area.min) && it.area.holds(area.max);
-        if !self.surroundings.0.get(mover.slot()).is_some_and(holds) {
-            self.gather_blocks(mover, area, basis);
-        }
-        Some(&self.surroundings.0[mover.slot()]).filter(|blocks| blocks.are_all)
+/// All walls that can stop a mover within `area`, if those are only blocks.
+#[inline(always)]
+pub fn cached_tiles<'a>(world: &'a mut World, mover: EntityId, area: &Bounds) -> Option<&'a Blocks> {
+    let entity = &world.entities[mover];
+    if entity.extras.is_intangible || !entity.extras.ignores.is_empty() || world.entities.is_hud(mover) {
+        return None;
     }
+    let basis =
+        Some((mover, world.index.still_version(&mut world.entities, area)? + world.navigation.version()));
+    let holds = |it: &Blocks| it.basis == basis && it.area.holds(area.min) && it.area.holds(area.max);
+    if !world.surroundings.0.get(mover.slot()).is_some_and(holds) {
+        gather_blocks(world, mover, area, basis);
+    }
+    Some(&world.surroundings.0[mover.slot()]).filter(|blocks| blocks.are_all)
+}
 
-    #[inline(never)]
-    fn gather_blocks(&mut self, mover: EntityId, area: &Bounds, basis: Option<(EntityId, u64)>) {
-        let step = area.size() - self.hitbox(mover).size();
-        let margin = (step * STEPS_AHEAD).clamp(DVec2::splat(MARGIN.0), DVec2::splat(MARGIN.1));
-        let area = area.swept(Bounds { min: -margin, max: margin });
-        let reach = area.grown(1e-3);
-        let is_off_the_edge = self.navigation.area().is_none_or(|it| it.edges_near(&reach).next().is_none());
-        // Far out, rounding is coarser than the skin.
-        let are_all = is_off_the_edge && area.min.abs().max(area.max.abs()).max_element() < 1e8;
-        let mut blocks = Blocks { basis, area, are_all, all: SmallVec::new() };
-        for layer in self.wall_entities(&reach) {
-            if self.is_still_layer(layer) && self.stops(&self.entities[layer], Some(mover)) {
-                self.shapes(&self.entities[layer], &reach, true, |shape, solid| match shape.as_box() {
+#[inline(never)]
+fn gather_blocks(world: &mut World, mover: EntityId, area: &Bounds, basis: Option<(EntityId, u64)>) {
+    let step = area.size() - world.entities.hitbox(mover).size();
+    let margin = (step * STEPS_AHEAD).clamp(DVec2::splat(MARGIN.0), DVec2::splat(MARGIN.1));
+    let area = area.swept(Bounds { min: -margin, max: margin });
+    let reach = area.grown(1e-3);
+    let is_off_the_edge = world.navigation.area().is_none_or(|it| it.edges_near(&reach).next().is_none());
+    // Far out, rounding is coarser than the skin.
+    let are_all = is_off_the_edge && area.min.abs().max(area.max.abs()).max_element() < 1e8;
+    let mut blocks = Blocks { basis, area, are_all, all: SmallVec::new() };
+    for layer in world.index.wall_entities(&mut world.entities, &reach) {
+        if world.index.is_still_layer(layer)
+            && walls::blocks_mover(&world.entities, &world.entities[layer], Some(mover))
+        {
+            overlaps::each_shape(&world.entities, &world.entities[layer], &reach, true, |shape, solid| {
+                match shape.as_box() {
                     Some(bounds) => blocks.all.push(Block { bounds, layer, one_way: solid == Solid::Top }),
                     None => blocks.are_all = false,
-                });
-            }
+                }
+            });
         }
-        self.surroundings.0.set(mover.slot(), blocks);
     }
+    world.surroundings.0.set(mover.slot(), blocks);
 }

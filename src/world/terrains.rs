@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use glam::DVec2;
 
+use super::entities::Entities;
 use super::navigation::EVERYWHERE;
-use super::{EntityId, World};
+use super::{EntityId, World, navigation, overlaps, placement, walls};
 use crate::content::Solid;
 use crate::motion::Frame;
 use crate::space::{Bounds, Convex, Gait, Planner, Terrain};
@@ -29,79 +30,83 @@ struct Source {
 #[derive(Clone, Default)]
 pub struct Terrains(Vec<(Rc<Source>, Rc<Planner>)>);
 
-impl World {
-    fn source_for(&mut self, id: EntityId, gait: Gait, passed: Option<EntityId>) -> Source {
-        let (place, is_upside_down) = (self.world_pos(id), self.body(id).gravity < 0.0);
-        // Rounding keeps it the same wherever the body is.
-        let [min, max] =
-            [self.hitbox(id).min, self.hitbox(id).max].map(|corner| ((corner - place) * 1e7).round() / 1e7);
-        let mut source = Source {
-            gait,
-            hitbox: Bounds { min, max },
-            is_upside_down,
-            layers: Vec::new(),
-            shapes: Vec::new(),
-        };
-        if self.entities[id].extras.is_intangible {
-            return source;
-        }
-        for wall in self.wall_entities(&EVERYWHERE).into_iter().map(|wall| &self.entities[wall]) {
-            let counts = self.is_at_rest(wall.id) || self.ground(id) == Some(wall.id);
-            if !counts
-                || !self.stops(wall, Some(id))
-                || (Some(wall.id) == passed && self.ground(id) != passed)
-            {
-                continue;
-            }
-            if wall.extras.tiles.is_some() {
-                let solid = wall.solid.unwrap_or_default();
-                source.layers.push((wall.id, wall.extras.tiles_version, self.tiles_frame(wall), solid));
-            } else {
-                self.shapes(wall, &EVERYWHERE, true, |shape, solid| {
-                    source.shapes.push((shape, solid == Solid::Top))
-                });
-            }
-        }
-        let edges = self.navigation.area().into_iter().flat_map(|area| area.edges_near(&EVERYWHERE));
-        source.shapes.extend(edges.map(|(edge, _)| (edge.clone(), false)));
-        source
+fn terrain_source(world: &mut World, id: EntityId, gait: Gait, passed: Option<EntityId>) -> Source {
+    let (place, is_upside_down) = (world.entities.world_pos(id), world.entities.body_mut(id).gravity < 0.0);
+    // Rounding keeps it the same wherever the body is.
+    let [min, max] = [world.entities.hitbox(id).min, world.entities.hitbox(id).max]
+        .map(|corner| ((corner - place) * 1e7).round() / 1e7);
+    let mut source =
+        Source { gait, hitbox: Bounds { min, max }, is_upside_down, layers: Vec::new(), shapes: Vec::new() };
+    if world.entities[id].extras.is_intangible {
+        return source;
     }
+    for wall in world
+        .index
+        .wall_entities(&mut world.entities, &EVERYWHERE)
+        .into_iter()
+        .map(|wall| &world.entities[wall])
+    {
+        let counts = placement::is_at_rest(&world.entities, &world.time, wall.id)
+            || world.entities.ground(id) == Some(wall.id);
+        if !counts
+            || !walls::blocks_mover(&world.entities, wall, Some(id))
+            || (Some(wall.id) == passed && world.entities.ground(id) != passed)
+        {
+            continue;
+        }
+        if wall.extras.tiles.is_some() {
+            let solid = wall.solid.unwrap_or_default();
+            source.layers.push((
+                wall.id,
+                wall.extras.tiles_version,
+                navigation::tiles_frame(&world.entities, wall),
+                solid,
+            ));
+        } else {
+            overlaps::each_shape(&world.entities, wall, &EVERYWHERE, true, |shape, solid| {
+                source.shapes.push((shape, solid == Solid::Top))
+            });
+        }
+    }
+    let edges = world.navigation.area().into_iter().flat_map(|area| area.edges_near(&EVERYWHERE));
+    source.shapes.extend(edges.map(|(edge, _)| (edge.clone(), false)));
+    source
+}
 
-    fn build_planner(&self, source: &Source) -> Planner {
-        let mut walls = source.shapes.clone();
-        for (id, _, frame, solid) in &source.layers {
-            for (tiles, kind) in
-                self.entities[*id].extras.tiles.iter().flat_map(|it| [(it, Solid::Yes), (it, Solid::Top)])
-            {
-                walls.extend(
-                    tiles.walls(*solid, kind).iter().map(|wall| (wall.placed(frame), kind == Solid::Top)),
-                );
-            }
+fn build_planner(entities: &Entities, source: &Source) -> Planner {
+    let mut walls = source.shapes.clone();
+    for (id, _, frame, solid) in &source.layers {
+        for (tiles, kind) in
+            entities[*id].extras.tiles.iter().flat_map(|it| [(it, Solid::Yes), (it, Solid::Top)])
+        {
+            walls.extend(
+                tiles.walls(*solid, kind).iter().map(|wall| (wall.placed(frame), kind == Solid::Top)),
+            );
         }
-        let mut hitbox = source.hitbox;
-        if source.is_upside_down {
-            // Nothing stands on the underside of a one-way platform.
-            walls.retain(|(_, is_one_way)| !is_one_way);
-            walls.iter_mut().for_each(|(wall, _)| *wall = wall.upside_down());
-            hitbox = Bounds::between(hitbox.min * DVec2::new(1.0, -1.0), hitbox.max * DVec2::new(1.0, -1.0));
-        }
-        let terrain = Terrain::new(walls.iter().map(|(wall, is_one_way)| (wall, *is_one_way)), &hitbox);
-        Planner::new(terrain, source.gait, hitbox.size().x * 0.75)
     }
+    let mut hitbox = source.hitbox;
+    if source.is_upside_down {
+        // Nothing stands on the underside of a one-way platform.
+        walls.retain(|(_, is_one_way)| !is_one_way);
+        walls.iter_mut().for_each(|(wall, _)| *wall = wall.upside_down());
+        hitbox = Bounds::between(hitbox.min * DVec2::new(1.0, -1.0), hitbox.max * DVec2::new(1.0, -1.0));
+    }
+    let terrain = Terrain::new(walls.iter().map(|(wall, is_one_way)| (wall, *is_one_way)), &hitbox);
+    Planner::new(terrain, source.gait, hitbox.size().x * 0.75)
+}
 
-    /// The planner for a body as the walls are now, but for one that is `passed` over. It is the same one until they change.
-    pub(super) fn planner_for(&mut self, id: EntityId, gait: Gait, passed: Option<EntityId>) -> Rc<Planner> {
-        let source = self.source_for(id, gait, passed);
-        let entry = match self.terrains.0.iter().rposition(|entry| *entry.0 == source) {
-            Some(kept) => self.terrains.0.remove(kept),
-            None => {
-                let planner = Rc::new(self.build_planner(&source));
-                (Rc::new(source), planner)
-            }
-        };
-        let kept = &mut self.terrains.0;
-        kept.drain(..kept.len().saturating_sub(KEPT - 1));
-        kept.push(entry.clone());
-        entry.1
-    }
+/// The planner for a body as the walls are now, but for one that is `passed` over. It is the same one until they change.
+pub fn planner_for(world: &mut World, id: EntityId, gait: Gait, passed: Option<EntityId>) -> Rc<Planner> {
+    let source = terrain_source(world, id, gait, passed);
+    let entry = match world.terrains.0.iter().rposition(|entry| *entry.0 == source) {
+        Some(kept) => world.terrains.0.remove(kept),
+        None => {
+            let planner = Rc::new(build_planner(&world.entities, &source));
+            (Rc::new(source), planner)
+        }
+    };
+    let kept = &mut world.terrains.0;
+    kept.drain(..kept.len().saturating_sub(KEPT - 1));
+    kept.push(entry.clone());
+    entry.1
 }

@@ -3,12 +3,12 @@
 use std::f64::consts::FRAC_PI_2;
 use std::rc::Rc;
 
-use super::{Cue, CueId, Show, World};
+use super::{Cue, CueId, CueKind, World};
 
 /// The same sound has the same one at the next moment.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum VoiceId {
-    Tune(u64),
+    MusicTrack(u64),
     Sound(CueId),
     /// The sound of a line's letters, and how often it has been played for that line.
     Letter(CueId, usize),
@@ -25,39 +25,37 @@ pub struct Voice {
     pub looping: bool,
 }
 
-impl World {
-    /// The music first, and then the newest.
-    pub fn voices(&self) -> impl Iterator<Item = Voice> {
-        let tunes = self.lasting.music.tunes.iter().map(|tune| Voice {
-            id: VoiceId::Tune(tune.number),
-            file: tune.file.clone(),
-            time: tune.time,
-            pace: 1.0,
-            // Two that cross are as loud together as either is alone.
-            volume: tune.volume * libm::sin(tune.share * FRAC_PI_2) * self.lasting.music_volume,
-            looping: tune.looping,
-        });
-        let running =
-            self.cues.iter().rev().filter(|(_, cue)| !cue.held && (cue.unpausable || !self.is_frozen()));
-        tunes.chain(running.filter_map(|(id, cue)| self.voice_of(id, cue)))
-    }
+/// The music first, and then the newest.
+pub fn all_voices(world: &World) -> impl Iterator<Item = Voice> {
+    let tunes = world.persistent.music.tunes.iter().map(|tune| Voice {
+        id: VoiceId::MusicTrack(tune.number),
+        file: tune.file.clone(),
+        time: tune.time,
+        pace: 1.0,
+        // Two that cross are as loud together as either is alone.
+        volume: tune.volume * libm::sin(tune.share * FRAC_PI_2) * world.persistent.music_volume,
+        looping: tune.looping,
+    });
+    let running =
+        world.cues.iter().rev().filter(|(_, cue)| !cue.held && (cue.unpausable || !world.time.is_frozen()));
+    tunes.chain(running.filter_map(|(id, cue)| voice_of(world, id, cue)))
+}
 
-    fn voice_of(&self, id: CueId, cue: &Cue) -> Option<Voice> {
-        let (pace, volume) = (self.time_scale(cue.unpausable), self.lasting.sound_volume);
-        match &cue.show {
-            Show::Sound(sound) => Some(Voice {
-                id: VoiceId::Sound(id),
-                file: sound.file.clone(),
-                time: sound.from + cue.elapsed * sound.pitch,
-                pace: pace * sound.pitch,
-                volume: volume * sound.volume,
-                looping: sound.looping,
-            }),
-            Show::Speech(line) => {
-                let (file, (count, time)) = (line.style.sound.clone()?, line.last_sounded(cue.elapsed)?);
-                Some(Voice { id: VoiceId::Letter(id, count), file, time, pace, volume, looping: false })
-            }
-            _ => None,
+fn voice_of(world: &World, id: CueId, cue: &Cue) -> Option<Voice> {
+    let (pace, volume) = (world.time.time_scale(cue.unpausable), world.persistent.sound_volume);
+    match &cue.show {
+        CueKind::Sound(sound) => Some(Voice {
+            id: VoiceId::Sound(id),
+            file: sound.file.clone(),
+            time: sound.from + cue.elapsed * sound.pitch,
+            pace: pace * sound.pitch,
+            volume: volume * sound.volume,
+            looping: sound.looping,
+        }),
+        CueKind::Speech(line) => {
+            let (file, (count, time)) = (line.style.sound.clone()?, line.last_sounded(cue.elapsed)?);
+            Some(Voice { id: VoiceId::Letter(id, count), file, time, pace, volume, looping: false })
         }
+        _ => None,
     }
 }

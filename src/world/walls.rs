@@ -2,7 +2,10 @@
 
 use glam::DVec2;
 
-use super::{Entity, EntityId, Happening, World};
+use super::entities::Entities;
+use super::index::Index;
+use super::navigation::Navigation;
+use super::{Entity, EntityEvent, EntityId, World, overlaps, surroundings};
 use crate::content::Solid;
 use crate::motion::Frame;
 use crate::space::{Bounds, Contact, Convex, SKIN, exits, sweep};
@@ -85,7 +88,7 @@ impl Nearby {
         step: DVec2,
     ) -> Option<Hit> {
         let area = hitbox.with(hitbox.shifted(step));
-        match world.blocks(mover, &area) {
+        match surroundings::cached_tiles(world, mover, &area) {
             Some(blocks) => blocks.first_hit(hitbox, step),
             None => first_hit(hitbox, step, self.walls(world, mover, area)),
         }
@@ -94,7 +97,13 @@ impl Nearby {
     /// All that meet `area`, and perhaps more.
     pub fn walls(&mut self, world: &mut World, mover: EntityId, area: Bounds) -> &[Wall] {
         if !self.area.is_some_and(|known| known.holds(area.min) && known.holds(area.max)) {
-            self.walls = world.walls_met(mover, self.area.insert(area.grown(self.margin)));
+            self.walls = walls_met(
+                &mut world.entities,
+                &mut world.index,
+                &world.navigation,
+                mover,
+                self.area.insert(area.grown(self.margin)),
+            );
         }
         &self.walls
     }
@@ -122,157 +131,200 @@ pub(super) fn first_hit<'a>(
     first.map(|(contact, entity)| Hit { share: contact.share, normal: contact.normal, entity })
 }
 
-impl World {
-    /// Whether `wall` is a wall to `mover`. What it carries is not.
-    pub(super) fn stops(&self, wall: &Entity, mover: Option<EntityId>) -> bool {
-        !wall.extras.is_intangible
-            && mover.is_none_or(|mover| {
-                !self.entities[mover].extras.ignores.iter().any(|tag| wall.has(tag))
-                    && !self.entities.lineage(wall.id).any(|above| above.id == mover)
-            })
-    }
-
-    pub(super) fn walls(&mut self, mover: EntityId, area: &Bounds) -> Vec<Wall> {
-        let (mut walls, area) = (Vec::new(), area.grown(1e-3));
-        if self.entities.is_hud(mover) {
-            return walls;
-        }
-        for id in
-            self.wall_entities(&area).into_iter().filter(|id| self.stops(&self.entities[*id], Some(mover)))
-        {
-            self.shapes(&self.entities[id], &area, true, |shape, solid| {
-                walls.push(Wall { shape, entity: Some(id), one_way: solid == Solid::Top, inward: None });
-            });
-        }
-        if let Some(walk) = self.navigation.area() {
-            walls.extend(walk.edges_near(&area).map(|(edge, inward)| Wall {
-                shape: edge.clone(),
-                entity: None,
-                one_way: false,
-                inward: Some(inward),
-            }));
-        }
-        walls
-    }
-
-    /// Those that its hitbox can meet.
-    #[inline]
-    fn walls_met(&mut self, mover: EntityId, area: &Bounds) -> Vec<Wall> {
-        if self.entities[mover].extras.is_intangible { Vec::new() } else { self.walls(mover, area) }
-    }
-
-    /// The wall that it touches on a side. A slope that could be stood on is below it, and not beside it.
-    pub fn wall_at(&mut self, id: EntityId, side: DVec2) -> Option<Hit> {
-        let (hitbox, reach) = (self.hitbox(id), side * TOUCHING);
-        let is_on_that_side = |hit: &Hit| (hit.normal.y.abs() >= FLOOR) == (side.x == 0.0);
-        let walls = self.walls_met(id, &hitbox.grown(TOUCHING));
-        // A box that is a little narrower takes no seam of the floor for a wall.
-        let across = side.perp().abs() * (hitbox.size() / 4.0).min(DVec2::splat(1e-4));
-        let hitbox = Bounds { min: hitbox.min + across, max: hitbox.max - across };
-        let hits = walls.iter().filter_map(|wall| first_hit(&hitbox, reach, [wall]));
-        hits.filter(is_on_that_side).min_by(|a, b| a.share.total_cmp(&b.share))
-    }
-
+impl Entities {
     /// The box that walls stop. It does not turn with the entity, and is never so thin as to slip through a seam.
     #[inline(always)]
-    pub(super) fn hitbox(&self, id: EntityId) -> Bounds {
-        let (area, frame) = (self.entities[id].hit_area(), self.frame(id));
+    pub fn hitbox(&self, id: EntityId) -> Bounds {
+        let (area, frame) = (self[id].hit_area(), self.frame(id));
         let hitbox = area.placed(&Frame { angle: 0.0, ..frame });
         if hitbox.size().min_element() < 1e-4 { hitbox.grown(5e-5) } else { hitbox }
     }
 
-    /// How far an entity could go by `offset`, which is in its own space. Returns the `pos` there, and what stopped it.
-    #[inline(always)]
-    pub(super) fn try_step(&mut self, id: EntityId, offset: DVec2) -> (DVec2, Option<Hit>) {
-        if offset == DVec2::ZERO || self.has_no_walls() {
-            (self.entities.place(id).pos + offset, None)
-        } else {
-            self.step_among_walls(id, offset)
-        }
-    }
-
-    #[inline(always)]
-    fn step_among_walls(&mut self, id: EntityId, offset: DVec2) -> (DVec2, Option<Hit>) {
-        let (pos, hitbox) = (self.entities.place(id).pos, self.hitbox(id));
-        let step =
-            if self.is_plain(id) { offset } else { self.to_world(id, pos + offset) - self.world_pos(id) };
-        let area = hitbox.with(hitbox.shifted(step));
-        let hit = match self.blocks(id, &area).filter(|blocks| blocks.are_clear_of(&hitbox)) {
-            Some(blocks) => blocks.first_hit(&hitbox, step),
-            None => self.first_hit_or_deeper(id, &hitbox, step, &area),
-        };
-        (pos + offset * hit.map_or(1.0, |hit| hit.share), hit)
-    }
-
-    /// A wall that it is already inside stops a step that leads further in.
-    #[inline(never)]
-    fn first_hit_or_deeper(
-        &mut self,
-        id: EntityId,
-        hitbox: &Bounds,
-        step: DVec2,
-        area: &Bounds,
-    ) -> Option<Hit> {
-        let walls = self.walls_met(id, area);
-        let deeper = walls.iter().find_map(|wall| {
-            let normal =
-                wall.escape(hitbox, self.world_pos(id), &walls).filter(|out| out.dot(step) < -1e-9)?;
-            Some(Hit { share: 0.0, normal, entity: wall.entity })
-        });
-        deeper.or_else(|| first_hit(hitbox, step, &walls))
-    }
-
     /// A direction of the world in the space of an entity's `pos`.
     #[inline]
-    pub(super) fn direction_for(&self, id: EntityId, direction: DVec2) -> DVec2 {
+    pub fn direction_for(&self, id: EntityId, direction: DVec2) -> DVec2 {
         if self.is_plain(id) {
             return direction;
         }
         let here = self.world_pos(id);
         (self.to_local(id, here + direction) - self.to_local(id, here)).normalize_or(direction)
     }
+}
 
-    pub(super) fn report_wall(&mut self, id: EntityId, hit: &Hit) {
-        self.happenings.push((id, Happening::Wall(hit.normal + 0.0, hit.entity)));
+/// Whether `wall` is a wall to `mover`. What it carries is not.
+pub fn blocks_mover(entities: &Entities, wall: &Entity, mover: Option<EntityId>) -> bool {
+    !wall.extras.is_intangible
+        && mover.is_none_or(|mover| {
+            !entities[mover].extras.ignores.iter().any(|tag| wall.has(tag))
+                && !entities.lineage(wall.id).any(|above| above.id == mover)
+        })
+}
+
+fn walls_in(
+    entities: &mut Entities,
+    index: &mut Index,
+    navigation: &Navigation,
+    mover: EntityId,
+    area: &Bounds,
+) -> Vec<Wall> {
+    let (mut walls, area) = (Vec::new(), area.grown(1e-3));
+    if entities.is_hud(mover) {
+        return walls;
     }
-
-    /// Whether a point is within a cone of this whole width about the way that an entity faces.
-    pub fn is_in_cone(&self, id: EntityId, point: DVec2, width: f64) -> bool {
-        let (eye, place) = (self.world_pos(id), self.entities.place(id));
-        let (facing, toward) = (self.to_world(id, place.pos + place.facing) - eye, point - eye);
-        toward == DVec2::ZERO
-            || libm::atan2(facing.perp_dot(toward), facing.dot(toward)).abs() <= width / 2.0 + 1e-9
+    for id in index
+        .wall_entities(entities, &area)
+        .into_iter()
+        .filter(|id| blocks_mover(entities, &entities[*id], Some(mover)))
+    {
+        overlaps::each_shape(entities, &entities[id], &area, true, |shape, solid| {
+            walls.push(Wall { shape, entity: Some(id), one_way: solid == Solid::Top, inward: None });
+        });
     }
+    if let Some(walk) = navigation.area() {
+        walls.extend(walk.edges_near(&area).map(|(edge, inward)| Wall {
+            shape: edge.clone(),
+            entity: None,
+            one_way: false,
+            inward: Some(inward),
+        }));
+    }
+    walls
+}
 
-    /// Whether no wall lies between an entity and a point. `target`, if the point is an entity's, hides nothing.
-    pub fn sees(&mut self, id: EntityId, point: DVec2, target: Option<EntityId>) -> bool {
-        if self.has_no_walls() {
-            return true;
+/// Those that its hitbox can meet.
+#[inline]
+fn walls_met(
+    entities: &mut Entities,
+    index: &mut Index,
+    navigation: &Navigation,
+    mover: EntityId,
+    area: &Bounds,
+) -> Vec<Wall> {
+    if entities[mover].extras.is_intangible {
+        Vec::new()
+    } else {
+        walls_in(entities, index, navigation, mover, area)
+    }
+}
+
+/// The wall that it touches on a side. A slope that could be stood on is below it, and not beside it.
+pub fn wall_at(
+    entities: &mut Entities,
+    index: &mut Index,
+    navigation: &Navigation,
+    id: EntityId,
+    side: DVec2,
+) -> Option<Hit> {
+    let (hitbox, reach) = (entities.hitbox(id), side * TOUCHING);
+    let is_on_that_side = |hit: &Hit| (hit.normal.y.abs() >= FLOOR) == (side.x == 0.0);
+    let walls = walls_met(entities, index, navigation, id, &hitbox.grown(TOUCHING));
+    // A box that is a little narrower takes no seam of the floor for a wall.
+    let across = side.perp().abs() * (hitbox.size() / 4.0).min(DVec2::splat(1e-4));
+    let hitbox = Bounds { min: hitbox.min + across, max: hitbox.max - across };
+    let hits = walls.iter().filter_map(|wall| first_hit(&hitbox, reach, [wall]));
+    hits.filter(is_on_that_side).min_by(|a, b| a.share.total_cmp(&b.share))
+}
+
+/// How far an entity could go by `offset`, which is in its own space. Returns the `pos` there, and what stopped it.
+#[inline(always)]
+pub fn try_step(world: &mut World, id: EntityId, offset: DVec2) -> (DVec2, Option<Hit>) {
+    if offset == DVec2::ZERO || world.index.has_no_walls(&mut world.entities, &world.navigation) {
+        (world.entities.place(id).pos + offset, None)
+    } else {
+        step_among_walls(world, id, offset)
+    }
+}
+
+#[inline(always)]
+fn step_among_walls(world: &mut World, id: EntityId, offset: DVec2) -> (DVec2, Option<Hit>) {
+    let (pos, hitbox) = (world.entities.place(id).pos, world.entities.hitbox(id));
+    let step = if world.entities.is_plain(id) {
+        offset
+    } else {
+        world.entities.to_world(id, pos + offset) - world.entities.world_pos(id)
+    };
+    let area = hitbox.with(hitbox.shifted(step));
+    let hit = match surroundings::cached_tiles(world, id, &area).filter(|blocks| blocks.are_clear_of(&hitbox))
+    {
+        Some(blocks) => blocks.first_hit(&hitbox, step),
+        None => first_hit_or_deeper(
+            &mut world.entities,
+            &mut world.index,
+            &world.navigation,
+            id,
+            &hitbox,
+            step,
+            &area,
+        ),
+    };
+    (pos + offset * hit.map_or(1.0, |hit| hit.share), hit)
+}
+
+/// A wall that it is already inside stops a step that leads further in.
+#[inline(never)]
+fn first_hit_or_deeper(
+    entities: &mut Entities,
+    index: &mut Index,
+    navigation: &Navigation,
+    id: EntityId,
+    hitbox: &Bounds,
+    step: DVec2,
+    area: &Bounds,
+) -> Option<Hit> {
+    let walls = walls_met(entities, index, navigation, id, area);
+    let deeper = walls.iter().find_map(|wall| {
+        let normal =
+            wall.escape(hitbox, entities.world_pos(id), &walls).filter(|out| out.dot(step) < -1e-9)?;
+        Some(Hit { share: 0.0, normal, entity: wall.entity })
+    });
+    deeper.or_else(|| first_hit(hitbox, step, &walls))
+}
+
+pub fn report_wall(world: &mut World, id: EntityId, hit: &Hit) {
+    world.entity_events.push((id, EntityEvent::Wall(hit.normal + 0.0, hit.entity)));
+}
+
+/// Whether a point is within a cone of this whole width about the way that an entity faces.
+pub fn is_in_cone(entities: &Entities, id: EntityId, point: DVec2, width: f64) -> bool {
+    let (eye, place) = (entities.world_pos(id), entities.place(id));
+    let (facing, toward) = (entities.to_world(id, place.pos + place.facing) - eye, point - eye);
+    toward == DVec2::ZERO
+        || libm::atan2(facing.perp_dot(toward), facing.dot(toward)).abs() <= width / 2.0 + 1e-9
+}
+
+/// Whether no wall lies between an entity and a point. `target`, if the point is an entity's, hides nothing.
+pub fn sees(
+    entities: &mut Entities,
+    index: &mut Index,
+    navigation: &Navigation,
+    id: EntityId,
+    point: DVec2,
+    target: Option<EntityId>,
+) -> bool {
+    if index.has_no_walls(entities, navigation) {
+        return true;
+    }
+    let eye = entities.world_pos(id);
+    let Some(direction) = (point - eye).try_normalize() else { return true };
+    let parts = (eye.distance(point) / 256.0).ceil().min(1024.0);
+    // Sight may graze a wall but not pass along a seam, so a line just to either side is tried.
+    let mut clear = [true; 2];
+    for part in 0..parts as u32 {
+        let ends = [part, part + 1].map(|end| eye.lerp(point, f64::from(end) / parts));
+        let walls = walls_in(entities, index, navigation, id, &Bounds::around(ends));
+        for (clear, side) in clear.iter_mut().zip([1e-4, -1e-4]) {
+            let start = Bounds::around([eye + direction.perp() * side - direction * 1e-4]).grown(1e-5);
+            let opaque =
+                walls.iter().filter(|wall| !wall.one_way && (target.is_none() || wall.entity != target));
+            // An eye on the floor puts one of the lines inside it.
+            let buried = |wall: &Wall| wall.shape.depth(start.centre()) > 0.0 && wall.shape.depth(eye) < 1e-5;
+            let sunk =
+                opaque.clone().any(|wall| buried(wall) && wall.shape.depth(eye + direction * 1e-2) > 1e-5);
+            *clear &= !sunk && first_hit(&start, point - eye - direction * 1e-3, opaque).is_none();
         }
-        let eye = self.world_pos(id);
-        let Some(direction) = (point - eye).try_normalize() else { return true };
-        let parts = (eye.distance(point) / 256.0).ceil().min(1024.0);
-        // Sight may graze a wall but not pass along a seam, so a line just to either side is tried.
-        let mut clear = [true; 2];
-        for part in 0..parts as u32 {
-            let ends = [part, part + 1].map(|end| eye.lerp(point, f64::from(end) / parts));
-            let walls = self.walls(id, &Bounds::around(ends));
-            for (clear, side) in clear.iter_mut().zip([1e-4, -1e-4]) {
-                let start = Bounds::around([eye + direction.perp() * side - direction * 1e-4]).grown(1e-5);
-                let opaque =
-                    walls.iter().filter(|wall| !wall.one_way && (target.is_none() || wall.entity != target));
-                // An eye on the floor puts one of the lines inside it.
-                let buried =
-                    |wall: &Wall| wall.shape.depth(start.centre()) > 0.0 && wall.shape.depth(eye) < 1e-5;
-                let sunk = opaque
-                    .clone()
-                    .any(|wall| buried(wall) && wall.shape.depth(eye + direction * 1e-2) > 1e-5);
-                *clear &= !sunk && first_hit(&start, point - eye - direction * 1e-3, opaque).is_none();
-            }
-            if clear == [false; 2] {
-                return false;
-            }
+        if clear == [false; 2] {
+            return false;
         }
-        true
     }
+    true
 }

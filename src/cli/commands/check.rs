@@ -58,7 +58,7 @@ fn run_scenes(
         left.retain(|scene| *scene != start.scene);
         let mut game = Game::begin(setup.clone(), files.clone(), start);
         game.continue_loading(|| false);
-        while game.host.exit.is_none() && game.world().elapsed() < BRIEFLY {
+        while game.host.exit.is_none() && game.world().time.elapsed() < BRIEFLY {
             game.step(&[], None);
         }
         match game.fault().cloned() {

@@ -47,7 +47,7 @@ fn trace_line(game: &Game) -> serde_json::Value {
         let fields = json!({ "x": x, "y": y, "angle": entity.angle(), "velocity": entity.velocity(), "state": entity.state() });
         named.insert(if count == 1 { name.to_owned() } else { format!("{name}#{count}") }, fields);
     }
-    json!({ "tick": game.world().tick, "time": game.time(), "scene": game.scene(), "entities": named })
+    json!({ "tick": game.world().time.tick, "time": game.time(), "scene": game.scene(), "entities": named })
 }
 
 fn show_profile(Profile { ticks, phases, behaviors }: Profile, lua_bytes: usize) {

@@ -12,8 +12,8 @@ const HELP: &str = "if the change is meant, `retake test --accept` renews the ta
 
 /// The first thing that tells two worlds apart.
 fn difference(was: &Game, now: &Game) -> Option<String> {
-    let differs = was.hash() != now.hash() && now.portrait(false).difference(&was.portrait(false)).is_some();
-    let subject = differs.then(|| now.portrait(true).difference(&was.portrait(true)))??;
+    let differs = was.hash() != now.hash() && now.summary(false).difference(&was.summary(false)).is_some();
+    let subject = differs.then(|| now.summary(true).difference(&was.summary(true)))??;
     Some(format!("{} {}", subject.label, subject.how))
 }
 

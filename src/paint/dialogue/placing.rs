@@ -76,7 +76,7 @@ impl Room<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::chance::Chance;
+    use crate::rng::Rng;
 
     const SCREEN: Bounds = Bounds { min: DVec2::ZERO, max: DVec2::new(960.0, 540.0) };
 
@@ -96,15 +96,15 @@ mod tests {
 
     #[test]
     fn the_bubbles_of_two_who_talk_cover_neither_a_face_nor_each_other() {
-        for mut chance in Chance::seeds(500) {
-            let first = DVec2::new(chance.number(100.0, 800.0), chance.number(100.0, 400.0));
-            let second = first + crate::motion::heading(chance.number(0.0, 6.3)) * chance.number(60.0, 100.0);
+        for mut rng in Rng::seeds(500) {
+            let first = DVec2::new(rng.number(100.0, 800.0), rng.number(100.0, 400.0));
+            let second = first + crate::motion::heading(rng.number(0.0, 6.3)) * rng.number(60.0, 100.0);
             let bodies = [first, second].map(|corner| Bounds::sized(corner, DVec2::new(30.0, 50.0)));
             let faces = bodies.map(|body| Bounds::sized(body.min, DVec2::new(30.0, 25.0)));
             let mut room = room(&faces);
             for body in bodies {
                 let place =
-                    room.place(DVec2::new(chance.number(50.0, 320.0), chance.number(35.0, 80.0)), body, 12.0);
+                    room.place(DVec2::new(rng.number(50.0, 320.0), rng.number(35.0, 80.0)), body, 12.0);
                 assert!(
                     faces.iter().chain(&room.taken).all(|it| overlap(it, &place) == 0.0),
                     "{bodies:?} {place:?}"

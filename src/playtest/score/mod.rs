@@ -21,9 +21,9 @@ pub use source::{Length, Literals, Number};
 use super::running::Hurry;
 use super::{Command, Playtest};
 use crate::content::{Files, Problem};
-use crate::script::{Deed, Lane};
+use crate::script::{Clip, Lane};
 use crate::take::Position;
-use crate::world::Gesture;
+use crate::world::UserInput;
 use crate::world::picture::Picture;
 use rehearsal::Rehearsal;
 
@@ -39,7 +39,7 @@ pub struct Score {
     pub file: Option<String>,
     pub span: Range<f64>,
     /// In the order in which they begin. Each has its end.
-    pub deeds: Vec<Deed>,
+    pub clips: Vec<Clip>,
     /// The error that it comes to.
     pub problem: Option<Problem>,
     /// As the world had them.
@@ -51,7 +51,7 @@ pub struct Score {
     pictures: BTreeMap<u64, Rc<Picture>>,
 }
 
-impl Deed {
+impl Clip {
     pub fn to(&self) -> f64 {
         self.end.map_or(self.from, |(to, _)| to)
     }
@@ -77,14 +77,14 @@ impl Score {
     }
 
     fn beats(&self) -> Json {
-        let beats = self.deeds.iter().filter(|deed| deed.kind != "wait").map(|deed| {
-            let actor = match &deed.lane {
+        let beats = self.clips.iter().filter(|clip| clip.kind != "wait").map(|clip| {
+            let actor = match &clip.lane {
                 Lane::Actor(_, name) => name.as_deref(),
                 lane => (*lane == Lane::Camera).then_some("camera"),
             };
-            let [from, to] = [deed.from, deed.to()].map(|time| (self.in_the_take(time) * 1e9).round() / 1e9);
-            let (file, line) = deed.site.as_ref().map(|site| (&site.file, site.line)).unzip();
-            json!({ "actor": actor, "kind": deed.kind, "from": from, "to": to, "file": file, "line": line })
+            let [from, to] = [clip.from, clip.to()].map(|time| (self.in_the_take(time) * 1e9).round() / 1e9);
+            let (file, line) = clip.site.as_ref().map(|site| (&site.file, site.line)).unzip();
+            json!({ "actor": actor, "kind": clip.kind, "from": from, "to": to, "file": file, "line": line })
         });
         beats.collect()
     }
@@ -181,16 +181,16 @@ impl Playtest {
         self.check_is_live()?;
         let Some(score) = self.score() else { return Ok(()) };
         let asked =
-            score.deeds.iter().find(|deed| deed.question.as_ref().is_some_and(|it| it.prompt == prompt));
+            score.clips.iter().find(|clip| clip.question.as_ref().is_some_and(|it| it.prompt == prompt));
         self.scoring.picks.insert(prompt, option);
         self.scoring.picked += 1;
         if let Some(answered) =
-            asked.map(|deed| score.tick_at(deed.to())).filter(|it| *it <= self.history.length())
+            asked.map(|clip| score.tick_at(clip.to())).filter(|it| *it <= self.history.length())
         {
-            for command in [Command::Seek(answered - 1), Command::Input(Gesture::Pick { prompt, option })] {
+            for command in [Command::Seek(answered - 1), Command::Input(UserInput::Pick { prompt, option })] {
                 self.obey(command)?;
             }
-            self.obey(Command::Advance(self.game().world().dt))?;
+            self.obey(Command::Advance(self.game().world().time.dt))?;
         }
         Ok(())
     }

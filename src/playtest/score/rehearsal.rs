@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use super::Score;
 use crate::action::Reason;
-use crate::playtest::history::{History, Reel};
+use crate::playtest::history::{History, SeekableTake};
 use crate::recording::{Bookmark, Feed, Run};
 use crate::script::Journal;
 use crate::take::Position;
@@ -27,7 +27,7 @@ pub struct Rehearsal {
     /// The copy, as far as it has come.
     ghost: Option<(Bookmark, Feed)>,
     journal: Option<Box<Journal>>,
-    /// The counts of deeds and of those still open, and when either last changed.
+    /// The counts of clips and of those still open, and when either last changed.
     stirred: ((usize, usize), f64),
     /// When the cutscene ended.
     ended: Option<f64>,
@@ -61,7 +61,7 @@ impl Rehearsal {
     pub fn play(
         &mut self,
         run: &mut Run,
-        reel: &Reel,
+        reel: &SeekableTake,
         picks: &BTreeMap<u32, u32>,
         deadline: Option<Instant>,
     ) -> Option<Score> {
@@ -88,16 +88,16 @@ impl Rehearsal {
     }
 
     fn is_over(&mut self, run: &Run) -> bool {
-        let (host, now) = (&run.game.host, run.game.world().elapsed());
+        let (host, now) = (&run.game.host, run.game.world().time.elapsed());
         let Some(journal) = host.services.journal.as_ref().filter(|_| host.exit.is_none()) else {
             return true;
         };
         let Some(number) = journal.showing else { return run.tick() >= self.began.tick };
-        if host.objects.cutscenes.showings()[number as usize - 1].is_over {
+        if host.objects.cutscenes.playbacks()[number as usize - 1].is_over {
             return now >= *self.ended.get_or_insert(now) + AFTERMATH || journal.open.is_empty();
         }
-        let counts = (journal.deeds.len(), journal.open.len());
-        let is_waiting = || journal.open.values().any(|place| journal.deeds[*place].kind == "wait");
+        let counts = (journal.clips.len(), journal.open.len());
+        let is_waiting = || journal.open.values().any(|place| journal.clips[*place].kind == "wait");
         if counts != self.stirred.0 || run.tick() < run.feed.ticks || is_waiting() {
             self.stirred = (counts, now);
         }
@@ -122,19 +122,19 @@ impl Rehearsal {
 
     fn score(&mut self, run: &Run) -> Score {
         let (host, rate) = (&run.game.host, run.game.rate());
-        let (showing, mut deeds) = self.journal.take().map(|it| (it.showing, it.deeds)).unwrap_or_default();
-        let end = self.ended.unwrap_or(host.world.elapsed());
-        deeds.retain(|deed| deed.from <= end);
-        for deed in &mut deeds {
-            deed.end.get_or_insert((end, Reason::Cancelled));
+        let (showing, mut clips) = self.journal.take().map(|it| (it.showing, it.clips)).unwrap_or_default();
+        let end = self.ended.unwrap_or(host.world.time.elapsed());
+        clips.retain(|clip| clip.from <= end);
+        for clip in &mut clips {
+            clip.end.get_or_insert((end, Reason::Cancelled));
         }
-        let start = deeds.iter().map(|deed| deed.from).fold(self.began_at(run), f64::min);
+        let start = clips.iter().map(|clip| clip.from).fold(self.began_at(run), f64::min);
         Score {
             began: self.began,
             file: showing
-                .and_then(|number| host.objects.cutscenes.showings()[number as usize - 1].file.clone()),
+                .and_then(|number| host.objects.cutscenes.playbacks()[number as usize - 1].file.clone()),
             span: start..end,
-            deeds,
+            clips,
             problem: run.game.fault().filter(|_| self.ended.is_none()).cloned(),
             files: run.game.files().clone(),
             before: (

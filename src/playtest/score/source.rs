@@ -8,7 +8,7 @@ use full_moon::node::Node;
 use full_moon::visitors::Visitor;
 
 use super::Score;
-use crate::script::Deed;
+use crate::script::Clip;
 use crate::syntax::{Called, calls, with_tree, word};
 
 /// As it is written, with any minus sign.
@@ -36,15 +36,15 @@ impl Literals {
         Literals { points: Err(why.to_owned()), length: Err(why.to_owned()) }
     }
 
-    /// Whether these can be the numbers that a deed was given.
-    fn fit(&self, deed: &Deed) -> bool {
+    /// Whether these can be the numbers that a clip was given.
+    fn fit(&self, clip: &Clip) -> bool {
         let length = self.length.iter().map(|(Length::Seconds(number) | Length::Speed(number))| number);
         self.points
             .iter()
             .flatten()
             .flatten()
             .chain(length)
-            .all(|number| deed.numbers.contains(&number.value))
+            .all(|number| clip.numbers.contains(&number.value))
     }
 }
 
@@ -173,11 +173,11 @@ impl Visitor for Calls {
 }
 
 impl Score {
-    /// One for each deed.
+    /// One for each clip.
     pub fn literals(&self) -> Vec<Literals> {
         let (mut scripts, mut seen) = (BTreeMap::new(), BTreeMap::new());
-        let of_deed = |deed: &Deed| {
-            let site = deed.site.as_ref()?;
+        let of_clip = |clip: &Clip| {
+            let site = clip.site.as_ref()?;
             let (calls, line_starts) = scripts.entry(site.file.clone()).or_insert_with(|| {
                 let script = self.files.text(&site.file).unwrap_or_default();
                 let calls = with_tree(&script, |tree| {
@@ -191,7 +191,7 @@ impl Score {
             let is_here =
                 |bytes: &Range<usize>| (line_of(bytes.start)..=line_of(bytes.end)).contains(&site.line);
             let mut found: Vec<_> =
-                calls.0.get(deed.kind)?.iter().filter(|(bytes, it)| is_here(bytes) && it.fit(deed)).collect();
+                calls.0.get(clip.kind)?.iter().filter(|(bytes, it)| is_here(bytes) && it.fit(clip)).collect();
             found.sort_by_key(|(bytes, _)| bytes.end);
             // Those that are alike on one line are made in turn.
             let turn = seen
@@ -202,6 +202,6 @@ impl Score {
         };
         let elsewhere =
             || Literals::none("Another function makes this call, so its line has no numbers to drag.");
-        self.deeds.iter().map(of_deed).map(|found| found.unwrap_or_else(elsewhere)).collect()
+        self.clips.iter().map(of_clip).map(|found| found.unwrap_or_else(elsewhere)).collect()
     }
 }

@@ -23,7 +23,7 @@ use crate::recording::{Feed, Run};
 use crate::script::{Extensions, Value};
 use crate::system::Folder;
 use crate::take::{Start, Take};
-use crate::world::Gesture;
+use crate::world::UserInput;
 
 struct Rig {
     playtest: Playtest,
@@ -118,15 +118,15 @@ impl Rig {
     /// Presses a key for one tick, and lets go in the next.
     fn tap(&mut self, key: &str) {
         let key = Key::named(key).unwrap();
-        for gesture in [Gesture::Press(key), Gesture::Release(key)] {
+        for user_input in [UserInput::Press(key), UserInput::Release(key)] {
             self.obey(Command::Play);
-            self.playtest.gesture(gesture);
+            self.playtest.user_input(user_input);
             self.play(1);
         }
     }
 
     fn click(&mut self, x: f64, y: f64) {
-        self.playtest.gesture(Gesture::Point(DVec2::new(x, y)));
+        self.playtest.user_input(UserInput::Point(DVec2::new(x, y)));
         self.tap("mouse_left");
     }
 

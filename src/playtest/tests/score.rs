@@ -27,7 +27,7 @@ fn kinds(beats: &Json) -> Vec<&str> {
 }
 
 fn prompt(rig: &Rig) -> u32 {
-    rig.playtest.score().unwrap().deeds.iter().find_map(|deed| deed.question.as_ref()).unwrap().prompt
+    rig.playtest.score().unwrap().clips.iter().find_map(|clip| clip.question.as_ref()).unwrap().prompt
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::Rig;
-use crate::world::{Gesture, Stream};
+use crate::world::{Stream, UserInput};
 
 const MAIN: &str = "local hero = spawn { name = 'hero', speed = 60 } spawn {}:wander()
     on('click', function(point) hero:move_to(point) end) on('key', function() game.go 'main' end)";
@@ -38,7 +38,7 @@ fn an_hour_of_keys_and_mouse_takes_under_two_megabytes() {
         for _ in 0..28 {
             mouse = (mouse + DVec2::new(random.between((-30.0, 30.0)), random.between((-30.0, 30.0))))
                 .clamp(DVec2::ZERO, DVec2::new(960.0, 540.0));
-            rig.playtest.gesture(Gesture::Point(mouse));
+            rig.playtest.user_input(UserInput::Point(mouse));
             rig.play(1);
         }
         rig.tap(["left", "right", "space", "mouse_left"][random.up_to(3) as usize]);

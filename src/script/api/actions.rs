@@ -93,10 +93,10 @@ fn task(host: &mut Host, lua: &Lua) -> Answer {
 pub fn start_task(host: &mut Host, lua: &Lua, mut context: TaskContext, role: Role) -> Answer {
     let (count, owner, pauses) = (lua.top(), host.scheduler.owner(), matches!(role, Role::Pause));
     context.test = false;
-    context.spins_out(host.world.tick, INSTANT_SPIN);
+    context.spins_out(host.world.time.tick, INSTANT_SPIN);
     let id = host.scheduler.new_task(owner, context, role)?;
     if pauses {
-        host.world.count_pauses(1);
+        host.world.time.count_pauses(1);
     }
     host.scheduler.push_handle(lua, id);
     (1..=count).for_each(|index| _ = lua.arg(index).push());
@@ -115,7 +115,7 @@ fn later(host: &mut Host, lua: &Lua, repeats: bool) -> Answer {
     let id = host.scheduler.sleep(
         &host.world,
         owner,
-        if repeats && seconds == 0.0 { host.world.dt } else { seconds },
+        if repeats && seconds == 0.0 { host.world.time.dt } else { seconds },
         Some(Box::new(call)),
     )?;
     host.scheduler.push_handle(lua, id);

@@ -7,7 +7,7 @@ use crate::script::Host;
 use crate::script::objects::{Behavior, Cutscene, Functions, cutscenes, state_names};
 use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
 use crate::script::values::read::Arg;
-use crate::world::Manner;
+use crate::world::CutsceneOptions;
 
 pub const GLOBALS: &[Native<Host>] =
     &[Native("behavior", define), Native("cutscene", cutscene), Native("play", play)];
@@ -79,7 +79,7 @@ fn define(host: &mut Host, lua: &Lua) -> Answer {
     one(lua.last())
 }
 
-const USUAL: Manner = Manner { has_bars: true, is_skippable: true, keys: 0 };
+const USUAL: CutsceneOptions = CutsceneOptions { has_bars: true, is_skippable: true, keys: 0 };
 
 fn cutscene(host: &mut Host, lua: &Lua) -> Answer {
     let function = lua.given(1, "").function()?;
@@ -87,7 +87,7 @@ fn cutscene(host: &mut Host, lua: &Lua) -> Answer {
     let (has_bars, is_skippable) =
         (bars.maybe(Arg::flag)?.unwrap_or(true), skippable.maybe(Arg::flag)?.unwrap_or(true));
     let keys = keys.unless_off(|it| input::key_set(host, it))?.unwrap_or(0);
-    lua.push_plain(Cutscene(Manner { has_bars, is_skippable, keys })).hold(function);
+    lua.push_plain(Cutscene(CutsceneOptions { has_bars, is_skippable, keys })).hold(function);
     one(lua.last())
 }
 

@@ -7,7 +7,7 @@ use crate::lua::{Lua, Native};
 use crate::script::Host;
 use crate::script::values::errors::Answer;
 use crate::script::values::read::Arg;
-use crate::world::{Physics, Ray};
+use crate::world::{Physics, Ray, rays, walls};
 
 pub const GLOBALS: &[Native<Host>] = &[Native("raycast", raycast)];
 pub const METHODS: &[Native<Host>] = &[Native("set_physics", set_physics), Native("wall_at", wall_at)];
@@ -23,7 +23,7 @@ fn set_physics(host: &mut Host, lua: &Lua) -> Answer {
         arg.amount().ok().filter(|it| *it <= 1.0).ok_or_else(|| arg.expected("a number from 0 to 1"))
     };
     let old = host.world.entities[id].physics();
-    host.world.body(id).physics = Physics {
+    host.world.entities.body_mut(id).physics = Physics {
         bounce: bounce.maybe(share)?.unwrap_or(old.bounce),
         friction: friction.maybe(Arg::extent)?.unwrap_or(old.friction),
         step: step.maybe(Arg::amount)?.unwrap_or(old.step),
@@ -34,7 +34,14 @@ fn set_physics(host: &mut Host, lua: &Lua) -> Answer {
 
 fn wall_at(host: &mut Host, lua: &Lua) -> Answer {
     let (id, side) = (lua.this_entity()?, lua.given(2, "side").one_of(&SIDES)?);
-    let hit = host.world.entities.is_alive(id).then(|| host.world.wall_at(id, side)).flatten();
+    let hit = host
+        .world
+        .entities
+        .is_alive(id)
+        .then(|| {
+            walls::wall_at(&mut host.world.entities, &mut host.world.index, &host.world.navigation, id, side)
+        })
+        .flatten();
     one(lua.push_maybe(hit, |hit| {
         hit.entity.map_or_else(|| lua.push_bool(true), |it| host.objects.entities.push(lua, it))
     }))
@@ -44,21 +51,24 @@ fn raycast(host: &mut Host, lua: &Lua) -> Answer {
     let (from, to) = (lua.given(1, "from").spot()?, lua.given(2, "to").point(&host.world)?);
     let [tag, ignores, platforms] = lua.given(3, "").options(["tag", "ignores", "platforms"])?;
     let ray = Ray {
-        from: host.world.spot(from),
+        from: host.world.entities.spot(from),
         to,
         source: from.entity(),
         tag: tag.maybe(Arg::text)?.map(Into::into),
         ignores: ignores.names()?,
         platforms: platforms.flag()?,
     };
-    one(lua.push_maybe(host.world.raycast(&ray), |hit| {
-        let table = lua.push_table();
-        lua.scope(|| {
-            table.set("point", lua.push_plain(hit.point));
-            table.set("normal", lua.push_plain(hit.normal));
-            table.set("distance", lua.push_number(hit.distance));
-            table.set("entity", lua.push_maybe(hit.entity, |id| host.objects.entities.push(lua, id)));
-        });
-        table.0
-    }))
+    one(lua.push_maybe(
+        rays::raycast(&mut host.world.entities, &mut host.world.index, &host.world.navigation, &ray),
+        |hit| {
+            let table = lua.push_table();
+            lua.scope(|| {
+                table.set("point", lua.push_plain(hit.point));
+                table.set("normal", lua.push_plain(hit.normal));
+                table.set("distance", lua.push_number(hit.distance));
+                table.set("entity", lua.push_maybe(hit.entity, |id| host.objects.entities.push(lua, id)));
+            });
+            table.0
+        },
+    ))
 }

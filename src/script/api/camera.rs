@@ -10,12 +10,12 @@ use crate::script::objects::moves;
 use crate::script::values::errors::{Answer, Stop};
 use crate::script::values::read::Arg;
 use crate::space::Bounds;
-use crate::world::{EntityId, Show, Track};
+use crate::world::{CueKind, EntityId, Track};
 
 pub static METHODS: &[Native<Host>] = &[Native("track", track), Native("shake", shake)];
 
 pub fn install(host: &mut Host, lua: &Lua, globals: Table) {
-    globals.set("camera", host.objects.entities.adopt(&host.scheduler, lua, host.world.camera.id).0);
+    globals.set("camera", host.objects.entities.adopt(&host.scheduler, lua, EntityId::CAMERA).0);
 }
 
 /// Pushes the native among `methods` that the key of an `__index` names.
@@ -24,8 +24,8 @@ pub fn pick<'a>(lua: &'a Lua, methods: &'static [Native<Host>]) -> Option<Value<
     methods.iter().find(|native| native.0 == name).map(|native| lua.push_native(native, None))
 }
 
-pub fn method<'a>(host: &Host, lua: &'a Lua, id: EntityId) -> Option<Value<'a>> {
-    if id == host.world.camera.id { pick(lua, METHODS) } else { None }
+pub fn method<'a>(_host: &Host, lua: &'a Lua, id: EntityId) -> Option<Value<'a>> {
+    if id == EntityId::CAMERA { pick(lua, METHODS) } else { None }
 }
 
 fn bounds(arg: Arg) -> Result<Bounds, Stop> {
@@ -51,6 +51,6 @@ fn shake(host: &mut Host, lua: &Lua) -> Answer {
     lua.this_entity()?;
     let (pixels, seconds) =
         (lua.given(2, "the pixels").amount()?, lua.given(3, "the seconds").maybe(Arg::amount)?);
-    moves::start_cue(host, lua, None, Show::Shake { pixels }, seconds.unwrap_or(0.3), false)?;
+    moves::start_cue(host, lua, None, CueKind::Shake { pixels }, seconds.unwrap_or(0.3), false)?;
     one(lua.last())
 }

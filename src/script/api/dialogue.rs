@@ -11,7 +11,7 @@ use crate::script::objects::{DIALOGUE, dialogue};
 use crate::script::values::errors::{Answer, Stop, misuse};
 use crate::script::values::read::Arg;
 use crate::space::Bounds;
-use crate::world::{Background, Cue, EntityId, Line, Look, Offer, Show, Style};
+use crate::world::{Background, ChoiceOption, Cue, CueKind, EntityId, Line, Look, Style};
 
 pub const GLOBALS: &[Native<Host>] = &[Native("choose", choose)];
 pub const METHODS: &[Native<Host>] = &[Native("say", |host, lua| line(host, lua, Some(lua.this_entity()?)))];
@@ -135,7 +135,7 @@ fn line(host: &mut Host, lua: &Lua, speaker: Option<EntityId>) -> Answer {
     one(lua.last())
 }
 
-fn offers(host: &mut Host, list: Table) -> Result<Vec<Offer>, Stop> {
+fn offers(host: &mut Host, list: Table) -> Result<Vec<ChoiceOption>, Stop> {
     let (mut count, mut offers) = (0, Vec::new());
     // An option that is nil, as `has_key and "Open"` may be, leaves a hole.
     list.each(|key, _| {
@@ -148,7 +148,7 @@ fn offers(host: &mut Host, list: Table) -> Result<Vec<Offer>, Stop> {
         if let Some(text) = list.item(position).called("an option").unless_off(Arg::words)? {
             let (position, words) =
                 (position as u32, host.objects.dialogue.words(&host.world, &mut host.assets, text)?);
-            offers.push(Offer { position, words, place: Bounds::default(), entities: Vec::new() });
+            offers.push(ChoiceOption { position, words, place: Bounds::default(), entities: Vec::new() });
         }
     }
     if offers.is_empty() { Err(misuse("expects at least one option to offer, got none")) } else { Ok(offers) }
@@ -166,7 +166,7 @@ fn choose(host: &mut Host, lua: &Lua) -> Answer {
 fn bind(host: &mut Host, lua: &Lua) -> Answer {
     lua.arg(1).plain_table().ok_or_else(|| lua.not_a_method("a choice"))?;
     let (position, entity) = (lua.given(2, "the position").whole()?, lua.given(3, "").entity()?);
-    if let Some(Cue { show: Show::Choice(choice), .. }) =
+    if let Some(Cue { show: CueKind::Choice(choice), .. }) =
         host.objects.drawings.cue_drawn_from(&mut host.world, lua.arg(1))
     {
         let option = choice.options.iter_mut().find(|option| i64::from(option.position) == position);

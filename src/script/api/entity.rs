@@ -9,6 +9,7 @@ use crate::script::objects::fields::fill;
 use crate::script::objects::{moves, spawning};
 use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
 use crate::script::values::read::Arg;
+use crate::world::{EntityId, memory, placement};
 
 pub static CLASS: Class = Class {
     kind: Kind::ENTITY,
@@ -36,10 +37,18 @@ const METHODS: &[Native<Host>] = &[
     Native("distance", distance),
     Native("face", face),
     Native("to_local", |host, lua| {
-        point(lua, host.world.to_local(lua.this_entity()?, lua.given(2, "").point(&host.world)?))
+        point(lua, host.world.entities.to_local(lua.this_entity()?, lua.given(2, "").point(&host.world)?))
     }),
     Native("velocity_at", |host, lua| {
-        point(lua, host.world.velocity_at(lua.this_entity()?, lua.given(2, "").point(&host.world)?))
+        point(
+            lua,
+            placement::velocity_at(
+                &host.world.entities,
+                &host.world.time,
+                lua.this_entity()?,
+                lua.given(2, "").point(&host.world)?,
+            ),
+        )
     }),
     Native("past", past),
 ];
@@ -68,14 +77,14 @@ fn assign(host: &mut Host, lua: &Lua) -> Answer {
 
 fn stop(host: &mut Host, lua: &Lua) -> Answer {
     let id = lua.this_entity()?;
-    host.world.camera.track.take_if(|_| id == host.world.camera.id);
+    host.world.camera.track.take_if(|_| id == EntityId::CAMERA);
     moves::end_move(host, lua, id, Reason::Cancelled);
     NOTHING
 }
 
 fn remove(host: &mut Host, lua: &Lua) -> Answer {
     match lua.this_entity()? {
-        id if id == host.world.camera.id => Err(misuse("cannot take the camera away")),
+        id if id == EntityId::CAMERA => Err(misuse("cannot take the camera away")),
         id => {
             spawning::remove(host, lua, id);
             NOTHING
@@ -85,7 +94,7 @@ fn remove(host: &mut Host, lua: &Lua) -> Answer {
 
 fn set_lifetime(host: &mut Host, lua: &Lua) -> Answer {
     let (id, seconds) = (lua.this_entity()?, lua.given(2, "the seconds").unless_off(Arg::extent)?);
-    if id == host.world.camera.id {
+    if id == EntityId::CAMERA {
         return Err(misuse("cannot take the camera away"));
     }
     spawning::set_lifetime(host, lua, id, seconds)?;
@@ -93,13 +102,16 @@ fn set_lifetime(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 fn distance(host: &mut Host, lua: &Lua) -> Answer {
-    one(lua
-        .push_number(host.world.world_pos(lua.this_entity()?).distance(lua.given(2, "").point(&host.world)?)))
+    one(lua.push_number(
+        host.world.entities.world_pos(lua.this_entity()?).distance(lua.given(2, "").point(&host.world)?),
+    ))
 }
 
 fn face(host: &mut Host, lua: &Lua) -> Answer {
     let (id, world) = (lua.this_entity()?, &mut host.world);
-    world.entities.face(id, world.spot_for(id, lua.given(2, "").spot()?) - world.entities.place(id).pos);
+    world
+        .entities
+        .face(id, world.entities.spot_for(id, lua.given(2, "").spot()?) - world.entities.place(id).pos);
     NOTHING
 }
 
@@ -109,5 +121,5 @@ pub fn no_memory() -> Stop {
 
 fn past(host: &mut Host, lua: &Lua) -> Answer {
     let (id, seconds) = (lua.this_entity()?, lua.given(2, "the seconds ago").extent()?);
-    point(lua, host.world.past(id, seconds).ok_or_else(no_memory)?)
+    point(lua, memory::past(&host.world.entities, &host.world.time, id, seconds).ok_or_else(no_memory)?)
 }

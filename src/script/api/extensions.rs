@@ -17,6 +17,7 @@ fn make<T>(host: &Host, lua: &Lua, makers: &[(String, Maker<T>)], first: i32) ->
         .and_then(|values| maker(&values).map_err(misuse))
         .map_err(|stop| stop.about(name))
 }
+use crate::world::moves::MoveKind;
 
 fn call_function(host: &mut Host, lua: &Lua) -> Answer {
     match make(host, lua, &host.services.extensions().functions, 1)? {
@@ -31,7 +32,7 @@ fn call_function(host: &mut Host, lua: &Lua) -> Answer {
 
 fn call_move(host: &mut Host, lua: &Lua) -> Answer {
     let (id, steer) = (lua.this_entity()?, make(host, lua, &host.services.extensions().moves, 2)?);
-    moves::begin_move(host, lua, id, "a move from Rust", None, |_| steer)
+    moves::begin_move(host, lua, id, const { &MoveKind::named("a move from Rust") }, None, |_| steer)
 }
 
 pub fn install(added: &Extensions, lua: &Lua, globals: Table, methods: Table) {

@@ -9,7 +9,7 @@ use crate::script::values::errors::{Answer, Stop, misuse};
 use crate::script::values::read::Arg;
 use crate::script::work::Role;
 use crate::script::{Exit, Host};
-use crate::world::{Setting, World};
+use crate::world::Setting;
 
 pub const GLOBALS: &[Native<Host>] = &[
     Native("game.go", go),
@@ -65,28 +65,30 @@ fn pause(host: &mut Host, lua: &Lua) -> Answer {
 
 fn speed(host: &Host, arg: Arg) -> Result<f64, Stop> {
     tweens::tweenable_amount(&host.scheduler, arg).and_then(|speed| {
-        if speed <= World::TOP_SPEED { Ok(speed) } else { Err(arg.expected("at most 100")) }
+        if speed <= crate::world::Time::TOP_SPEED { Ok(speed) } else { Err(arg.expected("at most 100")) }
     })
 }
 
 fn get(host: &mut Host, lua: &Lua) -> Answer {
     one(match lua.arg(2).text().as_deref() {
-        Some("time") => lua.push_number(host.world.played()),
-        Some("tick") => lua.push_integer(host.world.tick as i64),
-        Some("dt") => lua.push_number(host.world.dt),
+        Some("time") => lua.push_number(host.world.time.played()),
+        Some("tick") => lua.push_integer(host.world.time.tick as i64),
+        Some("dt") => lua.push_number(host.world.time.dt),
         Some("size") => lua.push_plain(host.world.size),
         Some("scene") => lua.push_text(&host.scene),
-        Some("paused") => lua.push_bool(host.world.paused),
+        Some("paused") => lua.push_bool(host.world.time.paused),
         Some("fullscreen") => lua.push_bool(host.world.fullscreen),
         Some("state") => {
             host.services.has_read_state = true;
             lua.push_ref(&host.state)
         }
         Some("background") => lua.push_text(host.world.background.hex()),
-        Some("speed") => lua.push_number(host.world.pacing.speed),
-        Some("language") => lua.push_maybe(host.world.lasting.language.as_ref(), |name| lua.push_text(name)),
-        Some("music_volume") => lua.push_number(host.world.lasting.music_volume),
-        Some("sound_volume") => lua.push_number(host.world.lasting.sound_volume),
+        Some("speed") => lua.push_number(host.world.time.speed),
+        Some("language") => {
+            lua.push_maybe(host.world.persistent.language.as_ref(), |name| lua.push_text(name))
+        }
+        Some("music_volume") => lua.push_number(host.world.persistent.music_volume),
+        Some("sound_volume") => lua.push_number(host.world.persistent.sound_volume),
         _ => {
             return Err(unknown_field(
                 "game",
@@ -99,8 +101,8 @@ fn get(host: &mut Host, lua: &Lua) -> Answer {
 
 fn set(host: &mut Host, lua: &Lua) -> Answer {
     match lua.arg(2).text().as_deref() {
-        Some("paused") => host.world.set_paused(lua.given(3, "paused").flag()?),
-        Some("speed") => host.world.pacing.speed = speed(host, lua.given(3, "speed"))?,
+        Some("paused") => host.world.time.set_paused(lua.given(3, "paused").flag()?),
+        Some("speed") => host.world.time.speed = speed(host, lua.given(3, "speed"))?,
         Some("language") => saved_games::choose_setting(
             host,
             lua,
@@ -131,8 +133,8 @@ fn set(host: &mut Host, lua: &Lua) -> Answer {
 
 fn get_clock(host: &mut Host, lua: &Lua) -> Answer {
     match lua.arg(2).text().as_deref() {
-        Some("time") => one(lua.push_number(host.world.clock.time())),
-        Some("scale") => one(lua.push_number(host.world.clock.scale())),
+        Some("time") => one(lua.push_number(host.world.entities.clock.time())),
+        Some("scale") => one(lua.push_number(host.world.entities.clock.scale())),
         _ => Err(unknown_field("clock", lua.arg(2), ["time", "scale"])),
     }
 }
@@ -140,7 +142,7 @@ fn get_clock(host: &mut Host, lua: &Lua) -> Answer {
 fn set_clock(host: &mut Host, lua: &Lua) -> Answer {
     match lua.arg(2).text().as_deref() {
         Some("time") => host.world.set_clock(lua.given(3, "time").number()?),
-        Some("scale") => host.world.clock.set_scale(lua.given(3, "scale").number()?),
+        Some("scale") => host.world.entities.clock.set_scale(lua.given(3, "scale").number()?),
         _ => return Err(unknown_field("clock", lua.arg(2), ["time", "scale"])),
     }
     NOTHING

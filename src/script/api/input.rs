@@ -7,15 +7,15 @@ use crate::lua::{Lua, Native, Table};
 use crate::script::Host;
 use crate::script::values::errors::{Answer, Stop, misuse};
 use crate::script::values::read::Arg;
-use crate::world::Gesture;
+use crate::world::{UserInput, input};
 
 pub const GLOBALS: &[Native<Host>] = &[
     Native("input.down", |host, lua| ask(host, lua, 0)),
     Native("input.pressed", |host, lua| ask(host, lua, 1)),
     Native("input.released", |host, lua| ask(host, lua, 2)),
-    Native("input.direction", |host, lua| point(lua, host.world.direction())),
-    Native("simulate.press", |host, lua| simulate(host, Gesture::Press(first_key(host, lua)?))),
-    Native("simulate.release", |host, lua| simulate(host, Gesture::Release(first_key(host, lua)?))),
+    Native("input.direction", |host, lua| point(lua, input::input_direction(&host.world))),
+    Native("simulate.press", |host, lua| simulate(host, UserInput::Press(first_key(host, lua)?))),
+    Native("simulate.release", |host, lua| simulate(host, UserInput::Release(first_key(host, lua)?))),
     Native("simulate.click", click),
 ];
 
@@ -52,14 +52,14 @@ fn first_key(host: &Host, lua: &Lua) -> Result<Key, Stop> {
 }
 
 fn ask(host: &mut Host, lua: &Lua, which: usize) -> Answer {
-    one(lua.push_bool(host.world.keys()[which] & keys(host, lua.given(1, "key"))? != 0))
+    one(lua.push_bool(input::key_sets(&host.world)[which] & keys(host, lua.given(1, "key"))? != 0))
 }
 
-fn simulate(host: &mut Host, gesture: Gesture) -> Answer {
+fn simulate(host: &mut Host, user_input: UserInput) -> Answer {
     if host.world.controls.simulated.len() >= 10_000 {
         return Err(misuse("would be more than 10000 things for the player to do in one tick"));
     }
-    host.world.controls.simulated.push(gesture);
+    host.world.controls.simulated.push(user_input);
     NOTHING
 }
 
@@ -70,5 +70,5 @@ fn click(host: &mut Host, lua: &Lua) -> Answer {
     let point = lua.given(1, "").point(&host.world)?;
     let on_screen = lua.arg(1).entity().is_some_and(|id| host.world.entities.is_on_hud(id));
     let point = if on_screen { host.world.view().point_in(point) } else { point };
-    simulate(host, Gesture::Click(button.unwrap_or(Key::MOUSE_LEFT), point))
+    simulate(host, UserInput::Click(button.unwrap_or(Key::MOUSE_LEFT), point))
 }

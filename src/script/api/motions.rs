@@ -96,7 +96,7 @@ fn new_timer(_: &mut Host, lua: &Lua) -> Answer {
 fn timer_index(host: &mut Host, lua: &Lua) -> Answer {
     let timer = this_timer(lua)?;
     match lua.arg(2).text().as_deref() {
-        Some("progress") => one(lua.push_number(timer.progress_at(host.world.clock.time()))),
+        Some("progress") => one(lua.push_number(timer.progress_at(host.world.entities.clock.time()))),
         Some("period") => one(lua.push_number(timer.period)),
         Some("phase") => one(lua.push_number(timer.phase)),
         _ => Class::method(lua),

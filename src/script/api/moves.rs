@@ -10,9 +10,9 @@ use crate::script::objects::moves;
 use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
 use crate::script::values::read::Arg;
 use crate::world::moves::{
-    Aim, Chase, Directions, Eased, Itinerary, Jump, Pace, Push, Rewind, Trail, Travel, Walk, Wander,
+    Aim, Chase, Directions, Eased, FollowOptions, Jump, Pace, Push, Rewind, Trail, Travel, Walk, Wander,
 };
-use crate::world::{NumberField, Spot};
+use crate::world::{NumberField, Spot, memory, number_field};
 
 pub const METHODS: &[Native<Host>] = &[
     Native("move_to", |host, lua| go(host, lua, false)),
@@ -41,11 +41,11 @@ fn go(host: &mut Host, lua: &Lua, by_offset: bool) -> Answer {
     let (id, spot) = (lua.this_entity()?, lua.given(2, "").spot()?);
     let (pace, ease) = pace(host, lua.given(3, "").options(["speed", "duration", "ease"])?)?;
     let to = if by_offset {
-        host.world.entities.place(id).pos + host.world.spot(spot)
+        host.world.entities.place(id).pos + host.world.entities.spot(spot)
     } else {
-        host.world.spot_for(id, spot)
+        host.world.entities.spot_for(id, spot)
     };
-    moves::begin_move(host, lua, id, if by_offset { "move_by" } else { "move_to" }, None, |world| {
+    moves::begin_move(host, lua, id, if by_offset { Eased::MOVE_BY } else { Eased::MOVE_TO }, None, |world| {
         Eased::to(world, id, to, pace, ease)
     })
 }
@@ -65,7 +65,7 @@ fn follow(host: &mut Host, lua: &Lua) -> Answer {
             return Err(route.expected("a path or a list of waypoints"));
         }
         None => {
-            let points = route.list(|point| Ok(host.world.spot_for(id, point.spot()?)))?;
+            let points = route.list(|point| Ok(host.world.entities.spot_for(id, point.spot()?)))?;
             Rc::new(crate::motion::Path::line(if points.is_empty() {
                 std::slice::from_ref(&pos)
             } else {
@@ -84,8 +84,8 @@ fn follow(host: &mut Host, lua: &Lua) -> Answer {
         "waypoints",
         if is_held { path.bytes() / 8 } else { path.bytes() },
     )?;
-    moves::begin_move(host, lua, id, "follow", None, |_| {
-        Itinerary { path, looping, from_nearest, pace, ease }.begin(pos)
+    moves::begin_move(host, lua, id, FollowOptions::KIND, None, |_| {
+        FollowOptions { path, looping, from_nearest, pace, ease }.begin(pos)
     })
 }
 
@@ -93,19 +93,17 @@ fn trail(host: &mut Host, lua: &Lua) -> Answer {
     let (id, leader) = (lua.this_entity()?, lua.given(2, "the leader").entity()?);
     let [within, speed] = lua.given(3, "").options(["within", "speed"])?;
     let trail = Trail::new(leader, within.maybe(Arg::amount)?.unwrap_or(32.0), speed.maybe(Arg::amount)?);
-    moves::begin_move(host, lua, id, "trail", Some(Spot::Entity(leader)), |_| trail.into())
+    moves::begin_move(host, lua, id, Trail::KIND, Some(Spot::Entity(leader)), |_| trail.into())
 }
 
 fn rewind(host: &mut Host, lua: &Lua) -> Answer {
     let (id, seconds) = (lua.this_entity()?, lua.given(2, "the seconds").maybe(Arg::extent)?);
     let [rate, speed] = lua.given(3, "").options(["rate", "speed"])?;
     let (rate, _) = (rate.maybe(Arg::positive)?.unwrap_or(1.0), speed.maybe(Arg::amount)?);
-    let kept = host
-        .world
-        .remembers(id)
+    let kept = memory::remembers(&host.world.entities, id)
         .or((!host.world.entities.is_alive(id)).then_some(0.0))
         .ok_or_else(super::entity::no_memory)?;
-    moves::begin_move(host, lua, id, Rewind::NAME, None, |world| {
+    moves::begin_move(host, lua, id, Rewind::KIND, None, |world| {
         Rewind::new(world, id, seconds.unwrap_or(kept), rate).into()
     })
 }
@@ -114,26 +112,28 @@ fn walk_to(host: &mut Host, lua: &Lua) -> Answer {
     let (id, target) = (lua.this_entity()?, lua.given(2, "").spot()?);
     let [within, speed, avoid] = lua.given(3, "").options(["within", "speed", "avoid"])?;
     let walk = Walk::new(target, within.maybe(Arg::amount)?, speed.maybe(Arg::amount)?, avoid.flag()?);
-    moves::begin_move(host, lua, id, Walk::NAME, Some(target), |_| walk.into())
+    moves::begin_move(host, lua, id, Walk::KIND, Some(target), |_| walk.into())
 }
 
 fn travel_to(host: &mut Host, lua: &Lua) -> Answer {
     let (id, target) = (lua.this_entity()?, lua.given(2, "").spot()?);
     let [jump, within] = lua.given(3, "").options(["jump", "within"])?;
     let travel = Travel::new(target, jump.maybe(Arg::amount)?.unwrap_or(0.0), within.maybe(Arg::amount)?);
-    if host.world.entities.is_alive(id) && host.world.number(id, NumberField::Gravity) == 0.0 {
+    if host.world.entities.is_alive(id)
+        && number_field::get(&host.world.entities, &host.world.camera, id, NumberField::Gravity) == 0.0
+    {
         let help = "give it gravity. Seen from above, use walk_to.";
         return Err(misuse_with("expects a body with gravity", help.to_owned()));
     }
-    moves::begin_move(host, lua, id, Travel::NAME, Some(target), |_| travel.into())
+    moves::begin_move(host, lua, id, Travel::KIND, Some(target), |_| travel.into())
 }
 
 fn jump_to(host: &mut Host, lua: &Lua) -> Answer {
     let id = lua.this_entity()?;
-    let to = host.world.spot_for(id, lua.given(2, "").spot()?);
+    let to = host.world.entities.spot_for(id, lua.given(2, "").spot()?);
     let [height, duration] = lua.given(3, "").options(["height", "duration"])?;
     let (height, duration) = (height.maybe(Arg::amount)?.unwrap_or(40.0), duration.maybe(Arg::amount)?);
-    moves::begin_move(host, lua, id, "jump_to", None, |world| {
+    moves::begin_move(host, lua, id, Jump::KIND, None, |world| {
         Jump::new(world, id, to, height, duration).into()
     })
 }
@@ -143,7 +143,7 @@ fn push(host: &mut Host, lua: &Lua) -> Answer {
     let [speed, duration, curve, face] = lua.given(3, "").options(["speed", "duration", "ease", "face"])?;
     let ((pace, ease), faces) =
         (pace(host, [speed, duration, curve])?, face.maybe(Arg::flag)?.unwrap_or(true));
-    moves::begin_move(host, lua, id, "push", None, |_| Push::new(offset, pace, ease, faces).into())
+    moves::begin_move(host, lua, id, Push::KIND, None, |_| Push::new(offset, pace, ease, faces).into())
 }
 
 fn directions(arg: Arg) -> Result<Directions, Stop> {
@@ -166,7 +166,7 @@ fn wander(host: &mut Host, lua: &Lua) -> Answer {
         (lua.this_entity()?, lua.given(2, "").options(["directions", "every", "speed"])?);
     let ways = ways.maybe(directions)?.unwrap_or(Directions::FOUR);
     let wander = Wander::new(ways, every.maybe(Arg::range)?.unwrap_or((1.0, 1.0)), speed.maybe(Arg::amount)?);
-    moves::begin_move(host, lua, id, "wander", None, |_| wander.into())
+    moves::begin_move(host, lua, id, Wander::KIND, None, |_| wander.into())
 }
 
 fn pursue(host: &mut Host, lua: &Lua, flees: bool, names: [&'static str; 5]) -> Answer {
@@ -181,7 +181,7 @@ fn pursue(host: &mut Host, lua: &Lua, flees: bool, names: [&'static str; 5]) -> 
         limit: limit.maybe(Arg::extent)?,
         speed: speed.maybe(Arg::amount)?,
     };
-    moves::begin_move(host, lua, id, if flees { "flee" } else { "chase" }, Some(target), |_| {
+    moves::begin_move(host, lua, id, if flees { Chase::FLEE } else { Chase::CHASE }, Some(target), |_| {
         Chase::new(aim).into()
     })
 }

@@ -10,7 +10,7 @@ use crate::script::objects::DIRECTIONS;
 use crate::script::objects::fields::fill;
 use crate::script::values::errors::{Answer, Stop};
 use crate::script::values::read::Arg;
-use crate::world::{Parallax, ParallaxLayer, Strip};
+use crate::world::{Parallax, ParallaxLayer, Strip, parallax};
 
 pub const GLOBALS: &[Native<Host>] = &[Native("parallax", parallax)];
 
@@ -69,7 +69,12 @@ fn parallax(host: &mut Host, lua: &Lua) -> Answer {
     let count = layers.len() as i64;
     one(fill::spawn(host, fields, &["layers", "direction", "falloff"], |host, id, whole| {
         host.world.entities[id].z = -100.0;
-        host.world.set_parallax(id, Parallax { direction, layers });
+        parallax::set_parallax(
+            &mut host.world.entities,
+            &mut host.world.index,
+            id,
+            Parallax { direction, layers },
+        );
         let proxy = |index: i64| {
             let (proxy, which) = (lua.push_table(), lua.push_table());
             which.set_item(1, whole.0);
@@ -87,7 +92,11 @@ fn this<'a>(host: &'a mut Host, lua: &Lua) -> (&'a mut ParallaxLayer, f64) {
         lua.push_bound().table().and_then(|which| which.item(1).entity().zip(which.item(2).integer()));
     let (id, index) = which.expect("it is bound to a layer");
     let speed = host.world.entities.place(id).speed;
-    (&mut host.world.parallax(id).expect("a parallax stays one").layers[index as usize], speed)
+    (
+        &mut parallax::parallax_mut(&mut host.world.entities, id).expect("a parallax stays one").layers
+            [index as usize],
+        speed,
+    )
 }
 
 fn get(host: &mut Host, lua: &Lua) -> Answer {

@@ -7,7 +7,7 @@ use super::{Field, GLOBALS};
 use crate::lua::{FastPath, Kind, Lua, Native, Operand, Shortcut, ShortcutResult, Table, Value};
 use crate::script::Host;
 use crate::script::values::read::LARGEST;
-use crate::world::{EntityId, NumberField};
+use crate::world::{EntityId, NumberField, number_field};
 
 /// By the class, unless it is a global, and the name.
 static SHORTCUTS: [(Option<Kind>, &str, Shortcut<Host>); 9] = [
@@ -103,12 +103,18 @@ impl FastPath<Host> for ReadEntity {
             None => Some(ShortcutResult::Bound(key)),
             Some(Field::Pos) => new_point(world.entities.place(id).pos),
             Some(Field::Ground) => world
+                .entities
                 .ground(id)
                 .and_then(|it| host.objects.entities.table_of(it))
                 .map(ShortcutResult::Kept)
                 .or(Some(ShortcutResult::Nothing)),
             Some(field @ (Field::Vx | Field::Vy | Field::Speed | Field::Angle)) => {
-                Some(ShortcutResult::Number(world.number(id, field.number_fields()[0])))
+                Some(ShortcutResult::Number(number_field::get(
+                    &world.entities,
+                    &world.camera,
+                    id,
+                    field.number_fields()[0],
+                )))
             }
             Some(_) => None,
         }
@@ -126,8 +132,20 @@ impl FastPath<Host> for WriteEntity {
             b"x" => world.entities.put(id, pos.with_x(number(value)?)),
             b"y" => world.entities.put(id, pos.with_y(number(value)?)),
             b"pos" => world.entities.put(id, point(value).filter(|it| it.abs().max_element() <= LARGEST)?),
-            b"vx" => world.set_number(id, NumberField::Velocity(0), number(value)?),
-            b"vy" => world.set_number(id, NumberField::Velocity(1), number(value)?),
+            b"vx" => number_field::set(
+                &mut world.entities,
+                &mut world.camera,
+                id,
+                NumberField::Velocity(0),
+                number(value)?,
+            ),
+            b"vy" => number_field::set(
+                &mut world.entities,
+                &mut world.camera,
+                id,
+                NumberField::Velocity(1),
+                number(value)?,
+            ),
             _ => return None,
         }
         Some(ShortcutResult::Nothing)

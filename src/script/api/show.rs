@@ -14,7 +14,7 @@ use crate::script::objects::moves;
 use crate::script::values::errors::{Answer, Stop, misuse_with};
 use crate::script::values::read::Arg;
 use crate::script::{Host, scheduler};
-use crate::world::{Animation, EntityId, Label, Show, Sided};
+use crate::world::{Animation, CueKind, EntityId, Label, Sided, animation};
 
 pub const GLOBALS: &[Native<Host>] = &[Native("fade", fade)];
 pub const METHODS: &[Native<Host>] = &[
@@ -43,21 +43,21 @@ fn animate(host: &mut Host, lua: &Lua) -> Answer {
     let frames = Animation::frames(&sheet, tag, looping);
     let seconds =
         if looping == Looping::Once { sheet.seconds(frames.iter().copied()) } else { f64::INFINITY };
-    moves::cue_on(host, lua, Some(entity), Show::Animation { entity, frames, is_mirrored }, seconds)?;
+    moves::cue_on(host, lua, Some(entity), CueKind::Animation { entity, frames, is_mirrored }, seconds)?;
     one(lua.last())
 }
 
 fn hold_animation(host: &mut Host, lua: &Lua) -> Answer {
     let id = lua.this_entity()?;
     let sided = lua.given(2, "").unless_off(|_| Ok(tags(host, lua, id)?.1))?;
-    host.world.repeat_animation(id, sided);
+    animation::repeat_animation(&mut host.world.entities, &host.world.time, id, sided);
     one(lua.arg(1).push())
 }
 
 fn start_flash(host: &mut Host, lua: &Lua) -> Answer {
     let (entity, seconds) = (lua.this_entity()?, lua.given(3, "the seconds").maybe(Arg::extent)?);
     let color = lua.given(2, "").color()?;
-    moves::cue_on(host, lua, Some(entity), Show::Flash { entity, color }, seconds.unwrap_or(0.1))?;
+    moves::cue_on(host, lua, Some(entity), CueKind::Flash { entity, color }, seconds.unwrap_or(0.1))?;
     one(lua.last())
 }
 
@@ -86,11 +86,11 @@ fn fade(host: &mut Host, lua: &Lua) -> Answer {
     let [hud] = lua.given(3, "").options(["hud"])?;
     let covers_hud = hud.maybe(Arg::flag)?;
     // Fading from or to nothing changes only how much shows through.
-    let (now, cues) = (host.world.cues.veil(), &mut host.world.cues);
-    cues.spares_hud = covers_hud.map_or(cues.spares_hud && to.is_none(), |covers| !covers);
+    let (now, cues) = (host.world.cues.fade_color(), &mut host.world.cues);
+    cues.is_behind_hud = covers_hud.map_or(cues.is_behind_hud && to.is_none(), |covers| !covers);
     let to: Color = to.unwrap_or(now.faded(0.0));
-    let show = Show::Fade { from: if now.0[3] == 0.0 { to.faded(0.0) } else { now }, to };
-    if let Some(old) = host.world.cue_like(&show) {
+    let show = CueKind::Fade { from: if now.0[3] == 0.0 { to.faded(0.0) } else { now }, to };
+    if let Some(old) = host.world.cues.replaced_by(&host.world.entities, &show) {
         scheduler::end(host, lua, old, Reason::Interrupted);
     }
     moves::start_cue(host, lua, None, show, seconds.unwrap_or(0.5), false)?;

@@ -8,7 +8,7 @@ use crate::script::scheduler::Work;
 use crate::script::values::errors::{Answer, Stop, misuse};
 use crate::script::values::read::Arg;
 use crate::script::work::Activity;
-use crate::world::{Cue, Show, Sound, Tune};
+use crate::world::{Cue, CueKind, MusicTrack, Sound};
 
 pub const GLOBALS: &[Native<Host>] = &[Native("sound", sound), Native("game.music", music)];
 pub const MUSIC_FIELDS: [&str; 3] = ["name", "time", "volume"];
@@ -36,7 +36,7 @@ fn sound(host: &mut Host, lua: &Lua) -> Answer {
         host,
         lua,
         None,
-        Show::Sound(Sound { file: file.into(), volume, pitch, from, looping }),
+        CueKind::Sound(Sound { file: file.into(), volume, pitch, from, looping }),
         seconds,
         false,
     )?;
@@ -49,7 +49,7 @@ fn sound(host: &mut Host, lua: &Lua) -> Answer {
 pub fn set_volume(host: &mut Host, handle: Value, action: crate::action::ActionId, volume: f64) {
     handle.hold(handle.lua.push_number(volume));
     if let Some(&mut Work::Activity(Activity::Cue(cue))) = host.scheduler.work(action)
-        && let Some(Cue { show: Show::Sound(sound), .. }) = host.world.cues.get_mut(cue)
+        && let Some(Cue { show: CueKind::Sound(sound), .. }) = host.world.cues.get_mut(cue)
     {
         sound.volume = volume;
     }
@@ -60,21 +60,31 @@ fn music(host: &mut Host, lua: &Lua) -> Answer {
     let [volume, fade, looping] = options.options(["volume", "fade", "loop"])?;
     let (volume, looping) =
         (volume.maybe(Arg::amount)?.unwrap_or(1.0), looping.maybe(loops)?.unwrap_or(true));
-    let is_silent = host.world.lasting.music.tunes.is_empty();
+    let is_silent = host.world.persistent.music.tunes.is_empty();
     let fade = fade.maybe(Arg::amount)?.unwrap_or(if is_silent { 0.0 } else { CROSS_FADE });
     host.objects.modules.note_effect();
     let Some(name) = name else {
-        host.world.lasting.music.fade_out(fade);
+        host.world.persistent.music.fade_out(fade);
         tool_notes::note_music(&host.scheduler, &host.world, &mut host.services, lua, None, fade);
         return one(lua.push_nil());
     };
     let (file, seconds) = host.assets.sound(&name)?;
-    if host.world.lasting.music.playing().is_none_or(|tune| *tune.file != *file) {
+    if host.world.persistent.music.playing().is_none_or(|tune| *tune.file != *file) {
         tool_notes::note_music(&host.scheduler, &host.world, &mut host.services, lua, Some(&name), fade);
-        let music = &mut host.world.lasting.music;
+        let music = &mut host.world.persistent.music;
         let (name, file) = (name.into(), file.into());
         music.cross_to(
-            Tune { number: 0, name, file, seconds, looping, volume, time: 0.0, share: 0.0, fading: 0.0 },
+            MusicTrack {
+                number: 0,
+                name,
+                file,
+                seconds,
+                looping,
+                volume,
+                time: 0.0,
+                share: 0.0,
+                fading: 0.0,
+            },
             fade,
         );
     }
@@ -85,7 +95,7 @@ fn music(host: &mut Host, lua: &Lua) -> Answer {
 /// That of the tune that plays. It is bound to a table of what is last known of that tune.
 fn push_handle<'a>(host: &Host, lua: &'a Lua) -> Value<'a> {
     static FIELD: [Native<Host>; 2] = [Native("music", get), Native("music", set)];
-    let Some(tune) = host.world.lasting.music.playing() else { return lua.push_nil() };
+    let Some(tune) = host.world.persistent.music.playing() else { return lua.push_nil() };
     let bundled = lua.push_ref(&host.bundled).table().expect("it is made a table");
     if bundled.get("tune").integer() != Some(tune.number as i64) {
         let (handle, known) = (lua.push_table(), lua.push_table());
@@ -98,7 +108,7 @@ fn push_handle<'a>(host: &Host, lua: &'a Lua) -> Value<'a> {
     bundled.get("music")
 }
 
-fn note(tune: &Tune, known: Table) {
+fn note(tune: &MusicTrack, known: Table) {
     let lua = known.0.lua;
     known.set("name", lua.push_text(&*tune.name));
     known.set("time", lua.push_number(tune.time));
@@ -109,11 +119,11 @@ fn note(tune: &Tune, known: Table) {
 fn asked<'a, 'b>(
     host: &'b mut Host,
     lua: &'a Lua,
-) -> Result<(String, Table<'a>, Option<&'b mut Tune>), Stop> {
+) -> Result<(String, Table<'a>, Option<&'b mut MusicTrack>), Stop> {
     let name = lua.arg(2).text().filter(|name| MUSIC_FIELDS.contains(&&name[..]));
     let name = name.ok_or_else(|| unknown_field("music", lua.arg(2), MUSIC_FIELDS))?;
     let known = lua.push_bound().table().expect("it is bound to a table");
-    Ok((name, known, host.world.lasting.music.get_mut(known.get("number").integer().unwrap_or(0) as u64)))
+    Ok((name, known, host.world.persistent.music.get_mut(known.get("number").integer().unwrap_or(0) as u64)))
 }
 
 fn get(host: &mut Host, lua: &Lua) -> Answer {

@@ -9,7 +9,7 @@ use crate::script::Host;
 use crate::script::values::errors::{Answer, Stop, misuse};
 use crate::script::values::read::Arg;
 use crate::space::Reach;
-use crate::world::EntityId;
+use crate::world::{EntityId, navigation, overlaps, placement, walls};
 
 pub const GLOBALS: &[Native<Host>] = &[
     Native("near", near),
@@ -21,7 +21,11 @@ pub const GLOBALS: &[Native<Host>] = &[
 
 pub const METHODS: &[Native<Host>] = &[
     Native("overlaps", |host, lua| {
-        one(lua.push_bool(host.world.overlaps(lua.this_entity()?, lua.given(2, "").entity()?)))
+        one(lua.push_bool(overlaps::are_overlapping(
+            &host.world.entities,
+            lua.this_entity()?,
+            lua.given(2, "").entity()?,
+        )))
     }),
     Native("touching", touching),
     Native("sees", sees),
@@ -36,17 +40,25 @@ fn tagged(host: &Host, ids: impl IntoIterator<Item = EntityId>, tag: Arg) -> Ans
 }
 
 fn near(host: &mut Host, lua: &Lua) -> Answer {
-    let found = host.world.near(lua.given(1, "").point(&host.world)?, lua.given(2, "the radius").extent()?);
+    let point = lua.given(1, "").point(&host.world)?;
+    let found = overlaps::entities_near(
+        &mut host.world.entities,
+        &mut host.world.index,
+        point,
+        lua.given(2, "the radius").extent()?,
+    );
     tagged(host, found, lua.given(3, "the tag"))
 }
 
 fn at(host: &mut Host, lua: &Lua) -> Answer {
-    let found = host.world.at(lua.given(1, "").point(&host.world)?);
+    let point = lua.given(1, "").point(&host.world)?;
+    let found = overlaps::entities_at(&mut host.world.entities, &mut host.world.index, point);
     tagged(host, found, lua.given(2, "the tag"))
 }
 
 fn touching(host: &mut Host, lua: &Lua) -> Answer {
-    let found = host.world.touching(lua.this_entity()?);
+    let found =
+        overlaps::all_overlapping(&mut host.world.entities, &mut host.world.index, lua.this_entity()?);
     tagged(host, found, lua.given(2, "the tag"))
 }
 
@@ -56,13 +68,14 @@ fn sees(host: &mut Host, lua: &Lua) -> Answer {
         Some(_) => lua.given(3, "").options(["range", "angle"])?,
         None => [lua.given(3, "the range"), lua.given(0, "")],
     };
-    let (point, range, angle) = (world.spot(spot), range.maybe(Arg::extent)?, angle.maybe(Arg::extent)?);
+    let (point, range, angle) =
+        (world.entities.spot(spot), range.maybe(Arg::extent)?, angle.maybe(Arg::extent)?);
     let target = spot.entity();
     one(lua.push_bool(
-        range.is_none_or(|range| world.world_pos(id).distance(point) <= range)
-            && angle.is_none_or(|angle| world.is_in_cone(id, point, angle))
+        range.is_none_or(|range| world.entities.world_pos(id).distance(point) <= range)
+            && angle.is_none_or(|angle| walls::is_in_cone(&world.entities, id, point, angle))
             && target.is_none_or(|target| world.entities.is_alive(target))
-            && world.sees(id, point, target),
+            && walls::sees(&mut world.entities, &mut world.index, &world.navigation, id, point, target),
     ))
 }
 
@@ -82,7 +95,7 @@ fn route(host: &mut Host, lua: &Lua) -> Answer {
     let [radius] = lua.given(3, "").options(["radius"])?;
     let (from, to) = (lua.given(1, "from").spot()?, lua.given(2, "to").spot()?);
     let radius = radius.maybe(Arg::amount)?.unwrap_or(0.0);
-    let route = lua.without_timeout(|| host.world.route(from, to, radius));
+    let route = lua.without_timeout(|| navigation::shortest_route(&mut host.world, from, to, radius));
     lua.push_path(Rc::new(Path::line(&route.points)?));
     lua.push_bool(route.reach == Reach::Arrives);
     Ok(Reply::Values(2))
@@ -96,6 +109,6 @@ fn depth(host: &mut Host, lua: &Lua) -> Answer {
     let mut stops = lua.given(1, "").list(stop)?;
     stops.sort_by(|a, b| a.0.total_cmp(&b.0));
     host.objects.modules.note_effect();
-    host.world.set_depth(stops);
+    placement::set_depth(&mut host.world.entities, stops);
     NOTHING
 }

@@ -13,7 +13,7 @@ use crate::script::objects::fields::fill;
 use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
 use crate::script::values::read::Arg;
 use crate::space::{Convex, convex_pieces};
-use crate::world::{EntityId, World};
+use crate::world::{EntityId, World, navigation};
 
 pub const GLOBALS: &[Native<Host>] = &[Native("tiles", tiles)];
 pub static METHODS: &[Native<Host>] =
@@ -133,13 +133,17 @@ fn place(lua: &Lua) -> Result<IVec2, Stop> {
 
 fn cell(host: &mut Host, lua: &Lua) -> Answer {
     let (id, tiles) = this(host, lua)?;
-    point(lua, host.world.tiles_frame(&host.world.entities[id]).point_out(tiles.lattice.centre(place(lua)?)))
+    point(
+        lua,
+        navigation::tiles_frame(&host.world.entities, &host.world.entities[id])
+            .point_out(tiles.lattice.centre(place(lua)?)),
+    )
 }
 
 fn cell_at(host: &mut Host, lua: &Lua) -> Answer {
     let (id, tiles) = this(host, lua)?;
-    let inside =
-        host.world.tiles_frame(&host.world.entities[id]).point_in(lua.given(2, "").point(&host.world)?);
+    let inside = navigation::tiles_frame(&host.world.entities, &host.world.entities[id])
+        .point_in(lua.given(2, "").point(&host.world)?);
     for from_zero in tiles.lattice.cell_at(inside).to_array() {
         _ = lua.push_integer(i64::from(from_zero) + 1);
     }
@@ -188,6 +192,6 @@ fn set(host: &mut Host, lua: &Lua) -> Answer {
         )));
     }
     entity.extras.edit().tiles_version += u32::from(solidity(tiles) != before);
-    host.world.reindex(id);
+    host.world.index.invalidate(&mut host.world.entities, id);
     NOTHING
 }

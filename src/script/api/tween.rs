@@ -11,6 +11,7 @@ use crate::script::scheduler::Handle;
 use crate::script::values::errors::{Answer, Stop, misuse};
 use crate::script::values::read::{Arg, describe};
 use crate::script::{Host, scheduler};
+use crate::world::number_field;
 
 pub const GLOBALS: &[Native<Host>] = &[Native("tween", tween)];
 
@@ -110,7 +111,11 @@ fn tween(host: &mut Host, lua: &Lua) -> Answer {
                     channels.retain(|(claim, _)| claim.1 != Ok(number));
                     channels.push((
                         Claim(stamp, Ok(number)),
-                        Channel::BuiltIn { number, from: host.world.number(id, number), to },
+                        Channel::BuiltIn {
+                            number,
+                            from: number_field::get(&host.world.entities, &host.world.camera, id, number),
+                            to,
+                        },
                     ));
                 }
             }
@@ -133,7 +138,7 @@ fn tween(host: &mut Host, lua: &Lua) -> Answer {
         || lua.push_globals().get("game").same_as(target) && !values.get("speed").is_nil();
     let unpausable = entity.map_or_else(
         || host.scheduler.is_unpausable(&host.world) || is_the_games_speed(),
-        |id| host.world.entities.is_on_hud(id) || (host.world.paused && host.scheduler.context().input),
+        |id| host.world.entities.is_on_hud(id) || (host.world.time.paused && host.scheduler.context().input),
     );
     let color_name = values.get("color").text().map(Rc::from);
     let handle = lua.arg(lua.top() + 1);

@@ -79,7 +79,7 @@ pub fn attach(host: &mut Host, lua: &Lua, id: EntityId, behavior: Option<Value>)
     }
     let Some(behavior) = behavior.filter(|_| host.world.entities.is_alive(id)) else { return Ok(()) };
     let identity = behavior.plain::<Behavior>().map_or(0, |it| it.identity);
-    host.world.stream_as(id, &identity.to_le_bytes());
+    host.world.random.stream_as(&mut host.world.entities, id, &identity.to_le_bytes());
     let owner = host.objects.entities.scope_of(&mut host.scheduler, id)?;
     let scope = host.scheduler.start(Some(owner), Work::Scope)?;
     // A `state` that it was given before it had a behavior is the one to begin in.
@@ -214,7 +214,7 @@ fn enter_soon(
     mut context: TaskContext,
     instant: bool,
 ) {
-    let is_held = context.spins_out(world.tick, if instant { CHANGE_SPIN } else { 1 });
+    let is_held = context.spins_out(world.time.tick, if instant { CHANGE_SPIN } else { 1 });
     scheduler.call_back(Callback::EnterState(entity, visit), visit, context, is_held);
 }
 
@@ -225,7 +225,7 @@ pub fn run_state(
     visit: ActionId,
     context: TaskContext,
 ) -> Result<(), Stop> {
-    if host.world.still
+    if host.world.time.still
         && host.scheduler.frames().is_empty()
         && !host.world.entities.is_on_hud(id)
         && host.scheduler.actions().is_running(visit)
@@ -255,7 +255,7 @@ pub fn run_state(
             lua,
             Some(visit),
             context,
-            Role::State(id, host.world.elapsed() - host.scheduler.left()),
+            Role::State(id, host.world.time.elapsed() - host.scheduler.left()),
             1,
         )
     })
@@ -270,7 +270,7 @@ pub fn state_returned(
     context: TaskContext,
     next: Value,
 ) {
-    let instant = host.world.elapsed() - host.scheduler.left() <= began;
+    let instant = host.world.time.elapsed() - host.scheduler.left() <= began;
     scheduler::end(host, lua, task, Reason::Done);
     let Some((name, Some(visit))) = runner_of_living(&host.world, &mut host.objects.entities, id)
         .map(|runner| (runner.state.clone(), runner.visit))

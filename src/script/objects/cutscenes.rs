@@ -10,11 +10,11 @@ use crate::script::scheduler::TaskContext;
 use crate::script::values::errors::Stop;
 use crate::script::work::Role;
 use crate::script::{Host, Journal, scheduler};
-use crate::world::{EntityId, Manner, Staging, Track};
+use crate::world::{ActiveCutscene, CutsceneOptions, EntityId, Track, body};
 
 /// A handle that holds the function. A reload puts the new one into the old handle.
 #[derive(Clone, Copy)]
-pub struct Cutscene(pub Manner);
+pub struct Cutscene(pub CutsceneOptions);
 
 impl PlainNumber for Number<5> {
     type Data = Cutscene;
@@ -27,7 +27,7 @@ impl Plain for Cutscene {
 
 #[derive(Clone)]
 struct Playing {
-    /// Its place in `showings`.
+    /// Its place in `playbacks`.
     showing: usize,
     actors: Vec<EntityId>,
     track: Option<Track>,
@@ -35,7 +35,7 @@ struct Playing {
 
 /// One playing of a cutscene in this scene.
 #[derive(Clone)]
-pub struct Showing {
+pub struct Playback {
     /// The file that returns it, if one does.
     pub file: Option<String>,
     pub began: u64,
@@ -45,14 +45,14 @@ pub struct Showing {
 
 #[derive(Clone, Default)]
 pub struct Cutscenes {
-    pub showings: Vec<Showing>,
+    pub playbacks: Vec<Playback>,
     /// Those that are playing, by their tasks.
     playing: BTreeMap<ActionId, Playing>,
 }
 
 impl Cutscenes {
-    pub fn showings(&self) -> &[Showing] {
-        &self.showings
+    pub fn playbacks(&self) -> &[Playback] {
+        &self.playbacks
     }
 }
 
@@ -62,29 +62,29 @@ pub fn play(host: &mut Host, lua: &Lua, Cutscene(manner): Cutscene) -> Result<()
     let mut actors: Vec<EntityId> = (2..=count).filter_map(|index| lua.arg(index).entity()).collect();
     actors.retain(|id| host.world.entities.is_alive(*id));
     let playing = Playing {
-        showing: host.objects.cutscenes.showings().len(),
+        showing: host.objects.cutscenes.playbacks().len(),
         actors: actors.clone(),
         track: host.world.camera.track,
     };
     let (outer, own) =
-        (host.scheduler.context().part_of.cutscene, host.objects.cutscenes.showings.len() as u32);
-    let outer = outer.filter(|number| !host.objects.cutscenes.showings()[number.get() as usize - 1].is_over);
+        (host.scheduler.context().part_of.cutscene, host.objects.cutscenes.playbacks.len() as u32);
+    let outer = outer.filter(|number| !host.objects.cutscenes.playbacks()[number.get() as usize - 1].is_over);
     let number = outer.unwrap_or(NonZeroU32::MIN.saturating_add(own));
     if let Some(journal) =
-        host.services.journal.as_mut().filter(|it| it.began == host.world.tick && outer.is_none())
+        host.services.journal.as_mut().filter(|it| it.began == host.world.time.tick && outer.is_none())
     {
         **journal = Journal { showing: Some(number.get()), ..Journal::new(journal.began) };
     }
     let mut context = TaskContext { entity: None, test: false, ..host.scheduler.context() };
     context.part_of.cutscene = Some(number);
     let id = host.scheduler.new_task(None, context, Role::Cutscene)?;
-    host.world.cutscenes.push(Staging { action: id, manner, actors: actors.clone() });
-    host.world.camera.left_at = Some(host.world.entities.place(host.world.camera.id).pos);
+    host.world.cutscenes.push(ActiveCutscene { action: id, manner, actors: actors.clone() });
+    host.world.camera.left_at = Some(host.world.entities.place(EntityId::CAMERA).pos);
     host.objects.cutscenes.playing.insert(id, playing);
     let file = host.objects.modules.file_returning(lua.arg(1));
-    host.objects.cutscenes.showings.push(Showing {
+    host.objects.cutscenes.playbacks.push(Playback {
         file,
-        began: host.world.tick,
+        began: host.world.time.tick,
         is_inside_another: outer.is_some(),
         is_over: false,
     });
@@ -95,7 +95,7 @@ pub fn play(host: &mut Host, lua: &Lua, Cutscene(manner): Cutscene) -> Result<()
         }
         behaviors::leave_state(host, lua, actor);
         moves::end_move(host, lua, actor, Reason::Cancelled);
-        host.world.rest_body(actor);
+        body::stop_body(&mut host.world.entities, actor);
     }
     lua.arg(1).held();
     (2..=count).for_each(|index| _ = lua.arg(index).push());
@@ -106,11 +106,11 @@ pub fn play(host: &mut Host, lua: &Lua, Cutscene(manner): Cutscene) -> Result<()
 pub fn cutscene_ended(host: &mut Host, id: ActionId) {
     host.world.cutscenes.retain(|cutscene| cutscene.action != id);
     let Some(playing) = host.objects.cutscenes.playing.remove(&id) else { return };
-    host.objects.cutscenes.showings[playing.showing].is_over = true;
+    host.objects.cutscenes.playbacks[playing.showing].is_over = true;
     host.objects.skips.end(id);
     if playing.track.is_some() {
         host.world.camera.track = playing.track;
-        if let Some((action, _)) = host.world.move_of(host.world.camera.id) {
+        if let Some((action, _)) = host.world.entities.move_of(EntityId::CAMERA) {
             host.scheduler.expect_end(crate::action::Ending {
                 action,
                 reason: Reason::Interrupted,

@@ -12,7 +12,7 @@ use crate::script::Host;
 use crate::script::scheduler::{Outcome, Work};
 use crate::script::values::errors::Stop;
 use crate::script::work::Activity;
-use crate::world::{Choice, CueId, Line, Offer, Show, Style, Words, World};
+use crate::world::{Choice, ChoiceOption, CueId, CueKind, Line, LocalizedText, Style, World};
 
 /// So many of the texts that scripts have translated themselves are known by their sources.
 const RECALLED: usize = 256;
@@ -22,7 +22,7 @@ pub struct Dialogue {
     pub style: Rc<Style>,
     /// That of the language, once it has been looked for.
     catalog: Option<Option<Rc<Catalog>>>,
-    translated: VecDeque<Words>,
+    translated: VecDeque<LocalizedText>,
     /// The results of choices whose time runs out.
     defaults: BTreeMap<CueId, Outcome>,
 }
@@ -54,17 +54,22 @@ impl Dialogue {
     }
 
     fn look_up(&mut self, world: &World, assets: &mut Assets, source: &Rc<str>) -> Result<Rc<str>, Problem> {
-        if let (None, Some(language)) = (&self.catalog, &world.lasting.language) {
+        if let (None, Some(language)) = (&self.catalog, &world.persistent.language) {
             self.catalog = Some(assets.catalog(language)?);
         }
         let catalog = self.catalog.as_ref().and_then(Option::as_ref);
         Ok(catalog.and_then(|it| it.get(source)).map_or_else(|| source.clone(), Rc::from))
     }
 
-    pub fn words(&mut self, world: &World, assets: &mut Assets, given: Rc<str>) -> Result<Words, Problem> {
+    pub fn words(
+        &mut self,
+        world: &World,
+        assets: &mut Assets,
+        given: Rc<str>,
+    ) -> Result<LocalizedText, Problem> {
         match self.translated.iter().rfind(|words| words.text == given) {
             Some(known) => Ok(known.clone()),
-            None => Ok(Words { text: self.look_up(world, assets, &given)?, source: given }),
+            None => Ok(LocalizedText { text: self.look_up(world, assets, &given)?, source: given }),
         }
     }
 
@@ -80,7 +85,7 @@ impl Dialogue {
         let translated = &mut self.translated;
         if source != text && translated.iter().all(|known| known.text != text) {
             translated.drain(..translated.len().saturating_sub(RECALLED - 1));
-            translated.push_back(Words { source, text: text.clone() });
+            translated.push_back(LocalizedText { source, text: text.clone() });
         }
         Ok(text)
     }
@@ -103,18 +108,18 @@ pub fn set_language(host: &mut Host, lua: &Lua, language: Option<String>) -> Res
         });
     }
     host.objects.modules.note_effect();
-    if std::mem::replace(&mut host.world.lasting.language, language) == host.world.lasting.language {
+    if std::mem::replace(&mut host.world.persistent.language, language) == host.world.persistent.language {
         return Ok(());
     }
-    let retranslate = |words: &mut Words| {
+    let retranslate = |words: &mut LocalizedText| {
         let text = catalog.as_ref().and_then(|it| it.get(&words.source));
         words.text = text.map_or_else(|| words.source.clone(), Rc::from);
     };
     let screen = host.world.size;
     for show in host.world.cues.shows_mut() {
         match show {
-            Show::Speech(line) => line.name.iter_mut().chain([&mut line.words]).for_each(retranslate),
-            Show::Choice(choice) => {
+            CueKind::Speech(line) => line.name.iter_mut().chain([&mut line.words]).for_each(retranslate),
+            CueKind::Choice(choice) => {
                 choice.options.iter_mut().for_each(|option| retranslate(&mut option.words));
                 if !choice.is_drawn {
                     choice.lay_out(screen, &host.assets.measure_with(&choice.style.fonts));
@@ -151,7 +156,7 @@ pub fn start_line(
             );
         }
     }
-    let action = moves::cue_on(host, lua, speaker, Show::Speech(Box::new(line)), seconds)?;
+    let action = moves::cue_on(host, lua, speaker, CueKind::Speech(Box::new(line)), seconds)?;
     action.map_or(Ok(()), |action| drawings::start_drawing(host, lua, action, options))
 }
 
@@ -159,12 +164,15 @@ pub fn start_line(
 pub fn start_choice(
     host: &mut Host,
     lua: &Lua,
-    options: Vec<Offer>,
+    options: Vec<ChoiceOption>,
     seconds: f64,
     default: Value,
 ) -> Result<(), Stop> {
-    let is_lifted =
-        host.world.cues.iter().any(|(_, it)| matches!(&it.show, Show::Speech(line) if line.is_at_the_foot()));
+    let is_lifted = host
+        .world
+        .cues
+        .iter()
+        .any(|(_, it)| matches!(&it.show, CueKind::Speech(line) if line.is_at_the_foot()));
     let (prompt, style, is_drawn) = (
         host.world.cues.next_prompt(),
         host.objects.dialogue.style().clone(),
@@ -189,9 +197,9 @@ pub fn start_choice(
         host,
         lua,
         owner,
-        Show::Choice(Box::new(choice)),
+        CueKind::Choice(Box::new(choice)),
         seconds.max(1e-8),
-        host.world.paused,
+        host.world.time.paused,
     )?;
     if let Some(&mut Work::Activity(Activity::Cue(cue))) = host.scheduler.work(action) {
         host.objects.dialogue.defaults.insert(cue, unanswered);

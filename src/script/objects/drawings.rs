@@ -12,7 +12,7 @@ use crate::script::scheduler::{Scheduler, TaskContext, Work};
 use crate::script::values::errors::Stop;
 use crate::script::work::{Activity, PartOf, Role};
 use crate::script::{Host, scheduler};
-use crate::world::{Cue, CueId, EntityId, Show, World};
+use crate::world::{Cue, CueId, CueKind, EntityId, World};
 
 #[derive(Clone)]
 struct Drawing {
@@ -68,14 +68,14 @@ impl Drawings {
         lua.scope(|| {
             let live = lua.push_ref(live).table().expect("it is made a table");
             match &cue.show {
-                Show::Speech(line) => {
+                CueKind::Speech(line) => {
                     if texts.first() != Some(&line.words.text) {
                         *texts = vec![line.words.text.clone()];
                         live.set("text", lua.push_text(&*line.words.text));
                     }
                     live.set("shown", lua.push_text(line.shown(cue.elapsed)));
                 }
-                Show::Choice(choice) => {
+                CueKind::Choice(choice) => {
                     let highlighted = choice.highlighted(world).map(|option| option.position.into());
                     live.set(
                         "highlighted",
@@ -148,10 +148,10 @@ pub fn start_drawing(host: &mut Host, lua: &Lua, action: ActionId, options: Valu
 /// Pushes the game's function for a cue and a table for that. Returns the table, and whether the cue goes on in a pause.
 fn push_call<'a>(host: &Host, lua: &'a Lua, id: CueId, options: Value) -> Option<(Table<'a>, bool)> {
     let (cue, Drawings { line, choice, .. }) = (host.world.cues.get(id)?, &host.objects.drawings);
-    lua.push_ref(if matches!(cue.show, Show::Choice(_)) { choice } else { line }.as_ref()?);
+    lua.push_ref(if matches!(cue.show, CueKind::Choice(_)) { choice } else { line }.as_ref()?);
     let live = lua.push_table();
     lua.scope(|| match &cue.show {
-        Show::Speech(line) => {
+        CueKind::Speech(line) => {
             live.set("who", lua.push_maybe(line.speaker, |id| host.objects.entities.push(lua, id)));
             live.set("options", options.given().unwrap_or_else(|| lua.push_table().0));
         }

@@ -12,7 +12,7 @@ use crate::script::scheduler::{Outcome, TaskContext, Work};
 use crate::script::values::errors::Stop;
 use crate::script::work::{Activity, Listener, PartOf, Role, Topic};
 use crate::script::{Host, scheduler};
-use crate::world::{EntityId, Happening, Notice, World};
+use crate::world::{EntityEvent, EntityId, InputEvent, World, listeners, overlaps};
 
 /// Each topic's listeners, by their serials.
 #[derive(Clone, Default)]
@@ -32,7 +32,12 @@ impl Listeners {
 
     fn note_listeners(&self, world: &mut World, (on, name): &Topic) {
         if let (Some(id), "enter" | "leave") = (*on, &**name) {
-            world.listen_for_overlaps(id, self.has(*on, "enter") || self.has(*on, "leave"));
+            listeners::listen_for_overlaps(
+                &world.entities,
+                &mut world.overlap_listeners,
+                id,
+                self.has(*on, "enter") || self.has(*on, "leave"),
+            );
         }
     }
 }
@@ -116,21 +121,20 @@ pub fn send(host: &mut Host, lua: &Lua, on: Option<EntityId>, name: &str, push: 
     });
 }
 
-pub fn deliver_input(host: &mut Host, lua: &Lua, notices: Vec<Notice>) {
-    for notice in notices {
+pub fn deliver_input(host: &mut Host, lua: &Lua, input_events: Vec<InputEvent>) {
+    for notice in input_events {
         scheduler::while_answering(host, true, |host| deliver(host, lua, notice));
     }
 }
 
-fn deliver(host: &mut Host, lua: &Lua, notice: Notice) {
+fn deliver(host: &mut Host, lua: &Lua, notice: InputEvent) {
     match notice {
         // An earlier handler in this tick may have started a cutscene.
-        Notice::Key(key) | Notice::Click { button: key, .. } if host.world.open_keys() & key.bit() == 0 => {}
-        Notice::Key(key) => send(host, lua, None, "key", |_| _ = lua.push_text(key.name())),
-        Notice::Click { button, screen, point } => {
-            let taker = host
-                .world
-                .under(screen, point)
+        InputEvent::Key(key) | InputEvent::Click { button: key, .. }
+            if crate::world::cutscenes::open_keys(&host.world) & key.bit() == 0 => {}
+        InputEvent::Key(key) => send(host, lua, None, "key", |_| _ = lua.push_text(key.name())),
+        InputEvent::Click { button, screen, point } => {
+            let taker = overlaps::entities_under(&host.world.entities, screen, point)
                 .into_iter()
                 .find(|id| host.objects.listeners.has(Some(*id), "click"));
             let point =
@@ -138,23 +142,23 @@ fn deliver(host: &mut Host, lua: &Lua, notice: Notice) {
             let side = if button == Key::MOUSE_RIGHT { "right" } else { "left" };
             send(host, lua, taker, "click", |_| _ = (lua.push_plain(point), lua.push_text(side)));
         }
-        Notice::Answer { action, option } => lua.scope(|| {
+        InputEvent::Answer { action, option } => lua.scope(|| {
             let first =
                 lua.push_maybe((option > 0).then_some(option), |it| lua.push_integer(it.into())).index();
             scheduler::end(host, lua, action, Outcome::done(lua, first));
         }),
-        Notice::Skip => _ = host.objects.skips.skip(&host.world, None),
+        InputEvent::Skip => _ = host.objects.skips.skip(&host.world, None),
     }
 }
 
-pub fn deliver_happenings(host: &mut Host, lua: &Lua) {
-    for (id, happening) in std::mem::take(&mut host.world.happenings) {
-        let (name, normal, other) = match happening {
-            Happening::Enter(other) if !host.world.entities.is_alive(other) => continue,
-            Happening::Enter(other) => ("enter", None, Some(other)),
-            Happening::Leave(other) => ("leave", None, Some(other)),
-            Happening::Wall(normal, other) => ("wall", Some(normal), other),
-            Happening::Crushed => ("crushed", None, None),
+pub fn deliver_entity_events(host: &mut Host, lua: &Lua) {
+    for (id, entity_event) in std::mem::take(&mut host.world.entity_events) {
+        let (name, normal, other) = match entity_event {
+            EntityEvent::Enter(other) if !host.world.entities.is_alive(other) => continue,
+            EntityEvent::Enter(other) => ("enter", None, Some(other)),
+            EntityEvent::Leave(other) => ("leave", None, Some(other)),
+            EntityEvent::Wall(normal, other) => ("wall", Some(normal), other),
+            EntityEvent::Crushed => ("crushed", None, None),
         };
         if !host.objects.listeners.0.is_empty() {
             send(host, lua, Some(id), name, |host| {

@@ -37,7 +37,7 @@ impl Garbage {
     }
 
     pub fn note_weak_table(&mut self, world: &mut World) {
-        self.next_clearing.get_or_insert(world.tick + world.rate as u64);
+        self.next_clearing.get_or_insert(world.time.tick + world.time.rate as u64);
     }
 
     /// The bytes that scripts can reach. If they ask too often, it is the last answer again.
@@ -65,7 +65,7 @@ pub fn begin_tick(host: &mut Host, lua: &Lua) {
     pace_collector(&host.world, lua);
     let garbage = &mut host.objects.garbage;
     garbage.debt = garbage.debt.saturating_sub(PARTS_A_TICK);
-    if garbage.next_clearing.is_some_and(|tick| tick <= host.world.tick) && !garbage.is_stopped {
+    if garbage.next_clearing.is_some_and(|tick| tick <= host.world.time.tick) && !garbage.is_stopped {
         collect_garbage(host, lua);
     }
 }
@@ -78,8 +78,9 @@ pub fn collect_garbage(host: &mut Host, lua: &Lua) {
         traversals.for_each(|table, _| traversals.set_at(table, lua.push_nil()));
     });
     host.objects.garbage.note(lua.clear_weak_tables());
-    let wait = (host.objects.garbage.last.parts / PARTS_A_TICK).max(host.world.rate as u64);
-    host.objects.garbage.next_clearing = host.objects.garbage.next_clearing.map(|_| host.world.tick + wait);
+    let wait = (host.objects.garbage.last.parts / PARTS_A_TICK).max(host.world.time.rate as u64);
+    host.objects.garbage.next_clearing =
+        host.objects.garbage.next_clearing.map(|_| host.world.time.tick + wait);
 }
 
 /// Collects, unless scripts have asked for that too often.

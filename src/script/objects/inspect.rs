@@ -8,7 +8,7 @@ use crate::lua::{Lua, Table, Value};
 use crate::script::services::{LastMove, Services};
 use crate::script::values::data;
 use crate::script::{Host, services};
-use crate::world::{EntityId, Fingerprint, World};
+use crate::world::{EntityId, World, WorldHasher, hash};
 
 /// How many values of an entity's own fields, or of `game.state`, go into the hash.
 const HASHED_VALUES: u32 = 20_000;
@@ -93,21 +93,21 @@ pub fn inspect(host: &Host, lua: &Lua, id: EntityId) -> Inspection {
     }
 }
 
-pub fn hash_entity(world: &World, tables: &EntityTables, lua: &Lua, id: EntityId, hash: &mut Fingerprint) {
-    world.hash_entity(&world.entities[id], hash);
+pub fn hash_entity(world: &World, tables: &EntityTables, lua: &Lua, id: EntityId, hash: &mut WorldHasher) {
+    hash::hash_entity(&world.entities, &world.time, &world.cues, &world.entities[id], hash);
     hash.bytes(tables.state_of(id).unwrap_or("").as_bytes());
     lua.scope(|| data::hash(tables.push(lua, id), 0, &mut { HASHED_VALUES }, hash));
 }
 
 pub fn state_hash(host: &Host, lua: &Lua) -> u64 {
-    let mut hash = Fingerprint::default();
+    let mut hash = WorldHasher::default();
     lua.scope(|| data::hash(lua.push_ref(&host.state), 0, &mut { HASHED_VALUES }, &mut hash));
     hash.finish()
 }
 
 pub fn hash(host: &Host, lua: &Lua) -> u64 {
-    let mut hash = Fingerprint::default();
-    host.world.hash_rest(&mut hash);
+    let mut hash = WorldHasher::default();
+    hash::hash_rest(&host.world, &mut hash);
     hash.bytes(host.scene.as_bytes());
     hash.whole(state_hash(host, lua));
     host.world

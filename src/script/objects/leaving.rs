@@ -11,7 +11,7 @@ use crate::saves::Saving;
 use crate::script::scheduler::{Scheduler, TaskContext, Work};
 use crate::script::work::PartOf;
 use crate::script::{Exit, Host, scheduler};
-use crate::world::{Music, Show, World};
+use crate::world::{CueKind, Music, World};
 
 /// For so long after a load, not counting the time in which a line waits for the player.
 const GUARD_SECONDS: f64 = 10.0;
@@ -38,13 +38,13 @@ pub struct Leaving {
 impl Leaving {
     /// Says that this scene is loading the moment in a slot.
     pub fn expect_leftover_exit(&mut self, world: &World, slot: Option<String>, titles: Vec<String>) {
-        let guard = Guard { ticks_left: (GUARD_SECONDS * world.rate) as u64, has_had_input: false };
+        let guard = Guard { ticks_left: (GUARD_SECONDS * world.time.rate) as u64, has_had_input: false };
         *self = Leaving { titles, slot, guard: Some(guard), ..Leaving::default() };
     }
 
     /// Says that the running code saves a moment in this slot.
     pub fn note_moment_saved(&mut self, world: &World, saving: &Saving, slot: &str) {
-        self.music = world.lasting.music.clone();
+        self.music = world.persistent.music.clone();
         if saving.replay.is_none() && self.slot.as_deref() == Some(slot) {
             self.guard = None;
         }
@@ -52,8 +52,8 @@ impl Leaving {
 
     /// Whether a paused game is fading out just after a load. Nothing else happens then, so it need not take real time.
     pub fn is_repeating_a_fade(&self, world: &World) -> bool {
-        let fades_out = |show: &Show| matches!(show, Show::Fade { to, .. } if to.0[3] > 0.0);
-        world.paused
+        let fades_out = |show: &CueKind| matches!(show, CueKind::Fade { to, .. } if to.0[3] > 0.0);
+        world.time.paused
             && self.guard.as_ref().is_some_and(|guard| !guard.has_had_input)
             && world.cues.iter().any(|(_, cue)| cue.unpausable && !cue.held && fades_out(&cue.show))
     }
@@ -73,7 +73,7 @@ pub fn mark_saving_tasks(scheduler: &mut Scheduler) {
 /// Marks the tasks that are carrying out a command of the player who saved. An autosave may have come between
 /// that player's "quit" and the end of its fade.
 pub fn mark_commands_in_progress(scheduler: &mut Scheduler, world: &World) {
-    let is_fading = world.cues.veil().0[3] > 0.0;
+    let is_fading = world.cues.fade_color().0[3] > 0.0;
     for id in scheduler.actions().iter().map(|(id, _)| id).collect::<Vec<_>>() {
         if let Some(context) = context_of_action(scheduler, id) {
             context.part_of.save |= context.input && (context.part_of.cutscene.is_none() || is_fading);
@@ -97,7 +97,7 @@ pub fn review_saving_tasks(host: &mut Host, has_input: impl FnOnce() -> bool) {
         return;
     };
     guard.has_had_input |= has_input();
-    guard.ticks_left -= u64::from(host.world.answers_to_waiting_lines().is_empty());
+    guard.ticks_left -= u64::from(host.world.cues.answers_to_waiting_lines(&host.world.time).is_empty());
     if guard.ticks_left == 0 {
         host.objects.leaving.guard = None;
     } else if guard.has_had_input {
@@ -107,7 +107,7 @@ pub fn review_saving_tasks(host: &mut Host, has_input: impl FnOnce() -> bool) {
 
 /// What keeps its mark only waits for something to play out, such as a fade, a line or a timer.
 fn unmark_tasks_that_hear_input(scheduler: &mut Scheduler, world: &World) {
-    let is_choosing = world.choice().is_some();
+    let is_choosing = world.cues.choice_on_screen(&world.time).is_some();
     let hears_input = |id: ActionId, work: &Work| match work {
         Work::Task(task) if task.context.part_of.save => {
             is_choosing || task.awaiting.is_none() || scheduler.open_ended_wait(id).1.is_some()
@@ -127,12 +127,13 @@ fn unmark_tasks_that_hear_input(scheduler: &mut Scheduler, world: &World) {
 fn is_leftover(host: &Host, exit: &Exit) -> bool {
     let TaskContext { input, part_of: PartOf { save: has_saved, cutscene, .. }, .. } =
         host.scheduler.context();
-    let (Leaving { titles, guard, .. }, is_paused) = (&host.objects.leaving, host.world.paused);
+    let (Leaving { titles, guard, .. }, is_paused) = (&host.objects.leaving, host.world.time.paused);
     match (&host.saving.replay, exit) {
         (_, Exit::Fault(_)) => false,
         // The scene went on from here, or the moment could not have been saved later.
         (Some(replay), _)
-            if !replay.is_last_tick(host.world.tick) || host.saving.next_call() <= replay.last_call() =>
+            if !replay.is_last_tick(host.world.time.tick)
+                || host.saving.next_call() <= replay.last_call() =>
         {
             true
         }
@@ -151,16 +152,20 @@ fn is_leftover(host: &Host, exit: &Exit) -> bool {
 
 /// Undoes what scripts do on their way out of a game.
 fn undo_leaving(host: &mut Host, lua: &Lua) {
-    if let Some(fade) = host.world.cue_like(&Show::Fade { from: Color::CLEAR, to: Color::CLEAR }) {
+    if let Some(fade) = host
+        .world
+        .cues
+        .replaced_by(&host.world.entities, &CueKind::Fade { from: Color::CLEAR, to: Color::CLEAR })
+    {
         scheduler::end(host, lua, fade, Reason::Cancelled);
     }
     host.world.cues.clear_fade();
-    host.world.set_paused(false);
-    if host.world.pacing.speed == 0.0 {
-        host.world.pacing.speed = 1.0;
+    host.world.time.set_paused(false);
+    if host.world.time.speed == 0.0 {
+        host.world.time.speed = 1.0;
     }
-    if host.world.lasting.music.playing().is_none() {
-        host.world.lasting.music.tunes.clone_from(&host.objects.leaving.music.tunes);
+    if host.world.persistent.music.playing().is_none() {
+        host.world.persistent.music.tunes.clone_from(&host.objects.leaving.music.tunes);
     }
 }
 

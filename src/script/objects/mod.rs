@@ -27,7 +27,7 @@ pub mod waiters;
 pub mod warnings;
 
 pub use behaviors::{Behavior, state_names};
-pub use cutscenes::{Cutscene, Showing};
+pub use cutscenes::{Cutscene, Playback};
 pub use fields::{DIRECTIONS, Field};
 pub use inspect::Inspection;
 pub use modules::{DIALOGUE, LIBRARIES, check_module, compile};

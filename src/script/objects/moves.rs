@@ -9,12 +9,12 @@ use crate::script::scheduler::{Handle, Scheduler, Work};
 use crate::script::values::errors::{Answer, Stop};
 use crate::script::work::{Activity, Role};
 use crate::script::{Host, scheduler};
-use crate::world::moves::{Move, Walk};
-use crate::world::{Cue, EntityId, Show, Spot, World};
+use crate::world::moves::{Move, MoveKind};
+use crate::world::{Cue, CueKind, EntityId, Spot, World, moves};
 
 pub fn end_move(host: &mut Host, lua: &Lua, id: EntityId, reason: Reason) {
-    if let Some((action, _)) = host.world.move_of(id) {
-        host.world.stop_move(id);
+    if let Some((action, _)) = host.world.entities.move_of(id) {
+        host.world.moves.stop_move(&mut host.world.entities, &host.world.time, id);
         scheduler::end(host, lua, action, reason);
     }
 }
@@ -24,17 +24,20 @@ pub fn begin_move(
     host: &mut Host,
     lua: &Lua,
     id: EntityId,
-    name: &'static str,
+    kind: &'static MoveKind,
     target: Option<Spot>,
     make: impl FnOnce(&mut World) -> Move,
 ) -> Answer {
     let (by, tick) = (
         host.scheduler.frames().last().filter(|it| it.cannot_wait.is_none()).and_then(|frame| frame.action),
-        host.world.tick,
+        host.world.time.tick,
     );
+    let name = kind.name;
     let target = target.and_then(Spot::entity);
     let moment = host.scheduler.left();
-    if let Some((old, old_name)) = host.world.move_of(id).filter(|_| host.world.entities.is_alive(id)) {
+    if let Some((old, MoveKind { name: old_name, .. })) =
+        host.world.entities.move_of(id).filter(|_| host.world.entities.is_alive(id))
+    {
         if by.is_some()
             && matches!(host.scheduler.activity(old), Some(Activity::Move { by: same, tick: then, left, .. }) if (*same, *then, *left) == (by, tick, moment))
         {
@@ -51,7 +54,7 @@ pub fn begin_move(
         Handle::push_ended(lua, Reason::Removed);
         return Ok(Reply::Values(1));
     }
-    if host.world.paused && !host.world.entities.is_on_hud(id) && is_in_a_pause(&mut host.scheduler) {
+    if host.world.time.paused && !host.world.entities.is_on_hud(id) && is_in_a_pause(&mut host.scheduler) {
         let problem = Problem::new(format!("{name} cannot begin until this game.pause is over"));
         warnings::warn(host, lua, format!("{:?}", lua.site()), || {
             problem.advise("only tweens, and moves on the HUD, go on in a pause.")
@@ -61,18 +64,20 @@ pub fn begin_move(
     let action = host
         .scheduler
         .start(owner, Work::Activity(Activity::Move { entity: id, by, tick, left: host.scheduler.left() }))?;
-    tool_notes::note_move(host, lua, id, action, name);
+    tool_notes::note_move(host, lua, id, action, kind);
     host.scheduler.push_handle(lua, action);
     let how = make(&mut host.world);
-    match lua.without_timeout(|| host.world.start_move(id, action, name, how)) {
+    match lua.without_timeout(|| moves::start_move(&mut host.world, id, action, kind, how)) {
         Some(reason) => scheduler::end(host, lua, action, reason),
-        None if host.scheduler.is_held(action) => host.world.hold_move(id, true),
+        None if host.scheduler.is_held(action) => {
+            host.world.moves.hold_move(&mut host.world.entities, id, true)
+        }
         None if host.scheduler.left() > 0.0 => {
             host.objects.new_moves.push((id, action, host.scheduler.left()))
         }
         None => {}
     }
-    if host.services.notes_moves && name == Walk::NAME {
+    if host.services.notes_moves && kind.is_walk {
         tool_notes::note_route(&host.world, &mut host.objects.entities, id);
     }
     if let Some(target) = target {
@@ -86,7 +91,8 @@ pub fn begin_move(
 pub fn advance_new_moves(host: &mut Host, lua: &Lua) {
     while let Some((entity, action, left)) = host.objects.new_moves.pop() {
         if host.world.entities.is_alive(entity)
-            && let Some(ending) = lua.without_timeout(|| host.world.catch_up(entity, action, left))
+            && let Some(ending) =
+                lua.without_timeout(|| moves::advance_new_move(&mut host.world, entity, action, left))
         {
             host.scheduler.expect_end(ending);
         }
@@ -103,7 +109,7 @@ pub fn start_cue(
     host: &mut Host,
     lua: &Lua,
     owner: Option<ActionId>,
-    show: Show,
+    show: CueKind,
     seconds: f64,
     unpausable: bool,
 ) -> Result<ActionId, Stop> {
@@ -111,14 +117,14 @@ pub fn start_cue(
     tool_notes::note_cue(&host.scheduler, &host.world, &mut host.services, lua, action, &show);
     let (held, unpausable) = (
         host.scheduler.is_held(action),
-        unpausable || (host.world.paused && host.scheduler.is_unpausable(&host.world)),
+        unpausable || (host.world.time.paused && host.scheduler.is_unpausable(&host.world)),
     );
     let mut cue = Cue { action, show, elapsed: 0.0, seconds, held, unpausable };
     let ending = cue.advance(
         if held { 0.0 } else { host.scheduler.time_left(&host.world, unpausable) },
-        host.world.time_scale(unpausable),
+        host.world.time.time_scale(unpausable),
     );
-    let cue = host.world.start_cue(cue);
+    let cue = host.world.cues.start(&mut host.world.entities, cue);
     if let Some(work) = host.scheduler.work(action) {
         *work = Work::Activity(Activity::Cue(cue));
     }
@@ -136,10 +142,10 @@ pub fn cue_on(
     host: &mut Host,
     lua: &Lua,
     on: Option<EntityId>,
-    show: Show,
+    show: CueKind,
     seconds: f64,
 ) -> Result<Option<ActionId>, Stop> {
-    if let Some(old) = host.world.cue_like(&show) {
+    if let Some(old) = host.world.cues.replaced_by(&host.world.entities, &show) {
         scheduler::end(host, lua, old, Reason::Interrupted);
     }
     let Some(id) = on else {

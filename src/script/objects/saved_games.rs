@@ -50,7 +50,7 @@ fn moment_of_files_alone(assets: &Assets, saving: &Saving, modules: &Modules) ->
 /// Notes what a call that saves means to the moment that is being replayed.
 fn note_save_in_replay(host: &mut Host, state: Value, is_moment: bool) {
     let Some(replay) = &host.saving.replay else { return };
-    let is_last_tick = replay.is_last_tick(host.world.tick);
+    let is_last_tick = replay.is_last_tick(host.world.time.tick);
     let arrival = (is_moment && host.saving.next_call() == replay.last_call()).then(|| {
         // A saved game of version 1 has a copy for each place of a shared table.
         let has_saved_state = [SharedTables::Keep, SharedTables::Duplicate].into_iter().any(|shared| {
@@ -104,11 +104,11 @@ pub fn load_game(host: &mut Host, lua: &Lua, slot: &str) -> Result<(), Rc<str>> 
 }
 
 pub fn player_settings(world: &World) -> [Setting; 4] {
-    let lasting = &world.lasting;
+    let persistent = &world.persistent;
     [
-        Setting::Language(lasting.language.clone()),
-        Setting::MusicVolume(lasting.music_volume),
-        Setting::SoundVolume(lasting.sound_volume),
+        Setting::Language(persistent.language.clone()),
+        Setting::MusicVolume(persistent.music_volume),
+        Setting::SoundVolume(persistent.sound_volume),
         Setting::Fullscreen(world.fullscreen),
     ]
 }
@@ -117,8 +117,8 @@ pub fn player_settings(world: &World) -> [Setting; 4] {
 pub fn apply_setting(host: &mut Host, lua: &Lua, setting: Setting) -> Result<(), Problem> {
     match setting {
         Setting::Language(language) => dialogue::set_language(host, lua, language)?,
-        Setting::MusicVolume(volume) => host.world.lasting.music_volume = volume,
-        Setting::SoundVolume(volume) => host.world.lasting.sound_volume = volume,
+        Setting::MusicVolume(volume) => host.world.persistent.music_volume = volume,
+        Setting::SoundVolume(volume) => host.world.persistent.sound_volume = volume,
         Setting::Fullscreen(is_on) => host.world.fullscreen = is_on,
     }
     Ok(())

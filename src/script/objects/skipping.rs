@@ -27,7 +27,7 @@ pub struct Skip {
 impl Skips {
     /// Asks for one cutscene to be hurried through, or for all that the player may skip. Returns whether there was one.
     pub fn skip(&mut self, world: &World, only: Option<ActionId>) -> bool {
-        let (skips, began) = (&mut self.0, world.elapsed());
+        let (skips, began) = (&mut self.0, world.time.elapsed());
         let asked =
             world.cutscenes.iter().filter(|it| only.map_or(it.manner.is_skippable, |id| id == it.action));
         let asked: Vec<ActionId> = asked.map(|it| it.action).collect();
@@ -47,22 +47,24 @@ impl Skips {
 }
 
 pub fn skip_waiting_lines(host: &mut Host, lua: &Lua) {
-    if host.objects.skips.is_skipping() && host.world.choice().is_none() {
-        events::deliver_input(host, lua, host.world.answers_to_waiting_lines());
+    if host.objects.skips.is_skipping() && host.world.cues.choice_on_screen(&host.world.time).is_none() {
+        events::deliver_input(host, lua, host.world.cues.answers_to_waiting_lines(&host.world.time));
     }
 }
 
 /// Stops the skips that have come to a choice, or that get nowhere.
 pub fn review_skip(host: &mut Host) {
     let mut skips = std::mem::take(&mut host.objects.skips.0);
-    skips.retain_mut(|skip| host.world.choice().is_none() && goes_on(host, skip));
+    skips.retain_mut(|skip| {
+        host.world.cues.choice_on_screen(&host.world.time).is_none() && goes_on(host, skip)
+    });
     host.objects.skips.0 = skips;
 }
 
 fn goes_on(host: &mut Host, skip: &mut Skip) -> bool {
-    let (now, (task, awaited)) = (host.world.elapsed(), host.scheduler.open_ended_wait(skip.cutscene));
+    let (now, (task, awaited)) = (host.world.time.elapsed(), host.scheduler.open_ended_wait(skip.cutscene));
     let is_held = host.scheduler.is_held(task)
-        || (host.world.paused && host.scheduler.task(task).is_some_and(|it| !it.unpausable));
+        || (host.world.time.paused && host.scheduler.task(task).is_some_and(|it| !it.unpausable));
     skip.stalled = awaited.map(|id| skip.stalled.filter(|(same, _)| *same == id).unwrap_or((id, now)));
     let (why, help) = if skip.stalled.is_some_and(|(_, since)| now - since >= TIME_LIMITS.0) {
         (

@@ -7,7 +7,7 @@ use crate::lua::{Lua, Table};
 use crate::script::values::errors::Stop;
 use crate::script::work::Callback;
 use crate::script::{Host, scheduler};
-use crate::world::{EntityId, MOST_ENTITIES};
+use crate::world::{EntityId, MOST_ENTITIES, placement};
 
 pub fn new_entity<'a>(host: &mut Host, lua: &'a Lua) -> Result<(EntityId, Table<'a>), Stop> {
     for id in lua.collected_ids() {
@@ -57,8 +57,8 @@ pub fn remove(host: &mut Host, lua: &Lua, top: EntityId) {
     }
     let mut ends = Vec::new();
     for id in family.into_iter().rev() {
-        ends.extend(host.world.move_of(id).map(|(action, _)| action));
-        host.world.pin(id);
+        ends.extend(host.world.entities.move_of(id).map(|(action, _)| action));
+        placement::pin(&mut host.world.entities, &mut host.world.index, id);
         host.world.remove(id);
         host.objects.updaters.remove(id);
         host.objects.entities.removed.push(id);

@@ -140,8 +140,8 @@ fn empty_world_for(host: &mut Host, lua: &Lua, test: ActionId) {
     for (_, id) in others {
         scheduler::end(host, lua, id, Reason::Cancelled);
     }
-    host.world.set_paused(false);
-    host.world.pacing.speed = 1.0;
+    host.world.time.set_paused(false);
+    host.world.time.speed = 1.0;
     host.objects.dialogue.set_style(&mut host.objects.modules, Default::default());
     (host.objects.drawings.line, host.objects.drawings.choice) = (None, None);
 }

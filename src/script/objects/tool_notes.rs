@@ -1,4 +1,4 @@
-//! Noting what scripts start, for the tools: a cutscene's deeds, and each entity's last move. The world never sees it.
+//! Noting what scripts start, for the tools: a cutscene's clips, and each entity's last move. The world never sees it.
 
 use glam::DVec2;
 
@@ -8,8 +8,9 @@ use crate::lua::{Lua, Value};
 use crate::motion::Frame;
 use crate::script::Host;
 use crate::script::scheduler::{Outcome, Scheduler};
-use crate::script::services::{Deed, Journal, Lane, LastMove, Question, Services};
-use crate::world::{EntityId, Show, World};
+use crate::script::services::{Clip, Journal, Lane, LastMove, Question, Services};
+use crate::world::moves::{Destination, MoveKind};
+use crate::world::{CueKind, EntityId, World, moves};
 
 /// So many items of a list are looked at.
 const MOST_ITEMS: i64 = 64;
@@ -27,7 +28,7 @@ fn file_name(path: &str) -> String {
 }
 
 fn lane_of(world: &World, id: EntityId) -> Lane {
-    if id == world.camera.id {
+    if id == EntityId::CAMERA {
         return Lane::Camera;
     }
     Lane::Actor(id.serial(), world.entities[id].name().map(Into::into))
@@ -41,7 +42,7 @@ fn is_journaled(scheduler: &Scheduler, services: &Services) -> bool {
 }
 
 /// Returns the new entry, if the running code belongs to the cutscene that is being followed.
-fn note_deed<'a>(
+fn note_clip<'a>(
     scheduler: &Scheduler,
     world: &World,
     services: &'a mut Services,
@@ -50,13 +51,13 @@ fn note_deed<'a>(
     lane: Lane,
     kind: &'static str,
     label: String,
-) -> Option<&'a mut Deed> {
-    let (from, mut numbers) = (world.elapsed() - scheduler.left(), Vec::new());
-    let journal = services.journal.as_mut().filter(|it| it.deeds.len() < Journal::MOST_DEEDS)?;
+) -> Option<&'a mut Clip> {
+    let (from, mut numbers) = (world.time.elapsed() - scheduler.left(), Vec::new());
+    let journal = services.journal.as_mut().filter(|it| it.clips.len() < Journal::MOST_CLIPS)?;
     (1..=lua.top().min(8)).for_each(|index| add_numbers(lua.arg(index), 0, &mut numbers));
-    journal.open.insert(action, journal.deeds.len());
+    journal.open.insert(action, journal.clips.len());
     let (site, way, space) = (lua.site(), Vec::new(), Frame::WORLD);
-    Some(journal.deeds.push_mut(Deed {
+    Some(journal.clips.push_mut(Clip {
         lane,
         kind,
         label,
@@ -71,14 +72,15 @@ fn note_deed<'a>(
 }
 
 /// The places in the world that the running native's second argument sends an entity to.
-fn targets(world: &World, lua: &Lua, id: EntityId, kind: &str) -> Vec<DVec2> {
-    let (world, given) = (world, lua.arg(2));
-    let start = if matches!(kind, "move_by" | "push") { world.entities.place(id).pos } else { DVec2::ZERO };
+fn targets(world: &World, lua: &Lua, id: EntityId, destination: Destination) -> Vec<DVec2> {
+    let given = lua.arg(2);
+    let start = if destination == Destination::Offset { world.entities.place(id).pos } else { DVec2::ZERO };
     let place = |value: Value| match value.entity() {
-        Some(other) => Some(world.world_pos(other)),
-        None => Some(world.to_world(id, start + value.pair()?)),
+        Some(other) => Some(world.entities.world_pos(other)),
+        None => Some(world.entities.to_world(id, start + value.pair()?)),
     };
-    match given.plain_table().filter(|list| kind == "follow" && list.len() <= MOST_ITEMS) {
+    match given.plain_table().filter(|list| destination == Destination::Waypoints && list.len() <= MOST_ITEMS)
+    {
         Some(list) => (1..=list.len()).filter_map(|item| lua.scope(|| place(list.item(item)))).collect(),
         None => place(given).into_iter().collect(),
     }
@@ -86,14 +88,15 @@ fn targets(world: &World, lua: &Lua, id: EntityId, kind: &str) -> Vec<DVec2> {
 
 /// For a move that is about to start.
 #[inline]
-pub fn note_move(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, kind: &'static str) {
+pub fn note_move(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, kind: &MoveKind) {
     if host.services.notes_moves {
         note_move_slowly(host, lua, id, action, kind);
     }
 }
 
-fn note_move_slowly(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, kind: &'static str) {
-    let targets = targets(&host.world, lua, id, kind);
+fn note_move_slowly(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, kind: &MoveKind) {
+    let targets = targets(&host.world, lua, id, kind.destination);
+    let kind = kind.name;
     if let Some(record) = host.objects.entities.record(id) {
         let (target, site) = (targets.last().copied(), lua.site());
         record.last_move =
@@ -101,15 +104,15 @@ fn note_move_slowly(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, 
     }
     if is_journaled(&host.scheduler, &host.services) {
         let entity = &host.world.entities[id];
-        let space = entity.parent().map_or(Frame::WORLD, |parent| host.world.inside(parent));
+        let space = entity.parent().map_or(Frame::WORLD, |parent| host.world.entities.inside(parent));
         let way = if host.world.entities.is_on_hud(id) {
             Vec::new()
         } else {
-            [vec![host.world.world_pos(id)], targets].concat()
+            [vec![host.world.entities.world_pos(id)], targets].concat()
         };
         let toward = lua.arg(2).entity().and_then(|other| host.world.entities[other].name());
         let label = toward.map_or(kind.to_owned(), |name| format!("{kind} {name}"));
-        if let Some(deed) = note_deed(
+        if let Some(clip) = note_clip(
             &host.scheduler,
             &host.world,
             &mut host.services,
@@ -119,14 +122,14 @@ fn note_move_slowly(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, 
             kind,
             label,
         ) {
-            (deed.way, deed.space) = (way, space);
+            (clip.way, clip.space) = (way, space);
         }
     }
 }
 
 /// For a walk that has found its route.
 pub fn note_route(world: &World, tables: &mut EntityTables, id: EntityId) {
-    let route = world.way_ahead(id);
+    let route = moves::way_ahead(world, id);
     if let Some(last) = tables.record(id).and_then(|record| record.last_move.as_mut()) {
         last.route = route;
     }
@@ -138,32 +141,32 @@ pub fn note_cue(
     services: &mut Services,
     lua: &Lua,
     action: ActionId,
-    show: &Show,
+    show: &CueKind,
 ) {
     if !is_journaled(scheduler, services) {
         return;
     }
     let (lane, kind, label) = match show {
-        Show::Speech(line) => match line.speaker {
+        CueKind::Speech(line) => match line.speaker {
             Some(speaker) => (lane_of(world, speaker), "say", format!("“{}”", line.words.text)),
             None => (Lane::Screen, "caption", format!("“{}”", line.words.text)),
         },
-        Show::Choice(_) => (Lane::Script, "choose", "choose".to_owned()),
-        Show::Sound(sound) => (Lane::Sound, "sound", file_name(&sound.file)),
-        Show::Fade { to, .. } => {
+        CueKind::Choice(_) => (Lane::Script, "choose", "choose".to_owned()),
+        CueKind::Sound(sound) => (Lane::Sound, "sound", file_name(&sound.file)),
+        CueKind::Fade { to, .. } => {
             (Lane::Screen, "fade", if to.0[3] > 0.0 { "fade out" } else { "fade in" }.to_owned())
         }
-        Show::Shake { .. } => (Lane::Camera, "shake", "shake".to_owned()),
-        Show::Animation { entity, .. } => {
+        CueKind::Shake { .. } => (Lane::Camera, "shake", "shake".to_owned()),
+        CueKind::Animation { entity, .. } => {
             (lane_of(world, *entity), "animate", lua.arg(2).text().unwrap_or_default())
         }
-        Show::Flash { entity, .. } => (lane_of(world, *entity), "start_flash", "flash".to_owned()),
+        CueKind::Flash { entity, .. } => (lane_of(world, *entity), "start_flash", "flash".to_owned()),
     };
-    if let (Some(deed), Show::Choice(choice)) =
-        (note_deed(scheduler, world, services, lua, action, lane, kind, label), show)
+    if let (Some(clip), CueKind::Choice(choice)) =
+        (note_clip(scheduler, world, services, lua, action, lane, kind, label), show)
     {
         let options = choice.options.iter().map(|it| (it.position, it.words.text.clone())).collect();
-        deed.question = Some(Question { prompt: choice.prompt, options, picked: None });
+        clip.question = Some(Question { prompt: choice.prompt, options, picked: None });
     }
 }
 
@@ -180,7 +183,7 @@ pub fn note_tween(
         values.for_each(|key, _| names.extend(key.text()));
         let lane = entity
             .map_or(if names == ["volume"] { Lane::Sound } else { Lane::Script }, |id| lane_of(world, id));
-        note_deed(
+        note_clip(
             scheduler,
             world,
             services,
@@ -196,7 +199,7 @@ pub fn note_tween(
 #[inline]
 pub fn note_wait(scheduler: &Scheduler, world: &World, services: &mut Services, lua: &Lua, action: ActionId) {
     if is_journaled(scheduler, services) {
-        note_deed(scheduler, world, services, lua, action, Lane::Script, "wait", "wait".to_owned());
+        note_clip(scheduler, world, services, lua, action, Lane::Script, "wait", "wait".to_owned());
     }
 }
 
@@ -210,11 +213,11 @@ pub fn note_music(
     fade: f64,
 ) {
     let label = || name.map_or("no music".to_owned(), file_name);
-    if let Some(deed) = is_journaled(scheduler, services)
-        .then(|| note_deed(scheduler, world, services, lua, ActionId::NONE, Lane::Sound, "music", label()))
+    if let Some(clip) = is_journaled(scheduler, services)
+        .then(|| note_clip(scheduler, world, services, lua, ActionId::NONE, Lane::Sound, "music", label()))
         .flatten()
     {
-        deed.end = Some((deed.from + fade, Reason::Done));
+        clip.end = Some((clip.from + fade, Reason::Done));
     }
 }
 
@@ -230,12 +233,12 @@ pub fn note_end(host: &mut Host, lua: &Lua, action: ActionId, mover: Option<Enti
     {
         last.reason = Some(outcome.reason);
     }
-    let now = host.world.elapsed() - host.scheduler.left();
-    if let Some(deed) =
-        host.services.journal.as_mut().and_then(|it| Some(&mut it.deeds[it.open.remove(&action)?]))
+    let now = host.world.time.elapsed() - host.scheduler.left();
+    if let Some(clip) =
+        host.services.journal.as_mut().and_then(|it| Some(&mut it.clips[it.open.remove(&action)?]))
     {
-        deed.end = Some((now.max(deed.from), outcome.reason));
-        if let Some(question) = &mut deed.question {
+        clip.end = Some((now.max(clip.from), outcome.reason));
+        if let Some(question) = &mut clip.question {
             question.picked = lua
                 .scope(|| (outcome.values.push(lua) > 0).then(|| lua.last().integer())?.map(|it| it as u32));
         }

@@ -15,7 +15,7 @@ use crate::script::values::errors::Stop;
 use crate::script::values::read::Arg;
 use crate::script::work::Activity;
 use crate::script::{Host, scheduler};
-use crate::world::{EntityId, NumberField, World, unscaled};
+use crate::world::{EntityId, NumberField, World, number_field, unscaled};
 
 /// What code is that a tween runs to write a field.
 const WRITING: &str = "a metamethod that a tween calls";
@@ -78,7 +78,7 @@ impl Running {
     /// Sets an entity's number fields, or pushes a table, a key and a value for each field that is to be written.
     fn advance(&mut self, world: &mut World, lua: &Lua, seconds: f64) -> Option<Ending> {
         let Running { elapsed, tween, .. } = self;
-        let scale = world.time_scale(tween.unpausable);
+        let scale = world.time.time_scale(tween.unpausable);
         let seconds = seconds * scale;
         let left = leftover(seconds, tween.seconds - *elapsed);
         *elapsed += seconds;
@@ -87,7 +87,7 @@ impl Running {
         for (_, channel) in &tween.channels {
             match (channel, tween.entity) {
                 (Channel::BuiltIn { number, from, to }, Some(id)) => {
-                    world.set_number(id, *number, mix(*from, *to));
+                    number_field::set(&mut world.entities, &mut world.camera, id, *number, mix(*from, *to));
                     if left.is_some() && matches!(number, NumberField::Color(_)) {
                         world.entities[id].looks.edit().color_name = tween.color_name.clone();
                     }
@@ -175,7 +175,7 @@ pub fn start_tween(host: &mut Host, lua: &Lua, tween: Tween) -> Result<(), Stop>
     if let Some(entity) = tween.entity {
         host.objects.entities.needs(&host.scheduler, id, entity);
     }
-    let waits = host.scheduler.is_held(id) || (host.world.still && !tween.unpausable);
+    let waits = host.scheduler.is_held(id) || (host.world.time.still && !tween.unpausable);
     let (seconds, left) = (tween.seconds, if waits { 0.0 } else { host.scheduler.left() });
     host.objects
         .tweens
@@ -195,7 +195,7 @@ pub fn start_tween(host: &mut Host, lua: &Lua, tween: Tween) -> Result<(), Stop>
 }
 
 pub fn advance_tweens(host: &mut Host, lua: &Lua) {
-    let (still, dt, mut endings) = (host.world.is_frozen(), host.world.dt, Vec::new());
+    let (still, dt, mut endings) = (host.world.time.is_frozen(), host.world.time.dt, Vec::new());
     // A table's tween may run a metamethod that starts or ends others, so from the first of those on they are listed.
     let mut serials = Vec::new();
     for (serial, running) in host.objects.tweens.all.iter_mut().filter(|(_, running)| running.goes_on(still))

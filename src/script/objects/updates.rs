@@ -43,7 +43,7 @@ impl Calls<Host> for RemainingUpdates {
         lua.push_ref(&record.table);
         let context = TaskContext { entity: Some(id), ..TaskContext::default() };
         let frame = CallFrame::new(Some(*scope), context, Some("update"));
-        lua.push_number(host.world.step_for(id));
+        lua.push_number(host.world.time.step_for(&host.world.entities, id));
         host.scheduler.reuse_frame(frame);
         Some(2)
     }
@@ -73,7 +73,7 @@ impl Updaters {
                 |record: &&EntityRecord| record.runner.as_ref().is_some_and(|it| it.update.is_some());
             if let Some(record) = tables.records[id.slot()].as_ref().filter(has_update)
                 && record.resting == 0
-                && (!world.paused || world.entities.is_on_hud(id))
+                && (!world.time.paused || world.entities.is_on_hud(id))
             {
                 return Some((id, record));
             }

@@ -5,7 +5,7 @@ use crate::action::ActionId;
 use crate::lua::Site;
 use crate::script::scheduler::{Scheduler, Work};
 use crate::script::work::{Activity, Role};
-use crate::world::{EntityId, Show, World};
+use crate::world::{CueKind, EntityId, World};
 
 #[derive(Clone, Debug)]
 pub struct Waiter {
@@ -29,19 +29,19 @@ fn parts_of(
             return vec![(format!("event \"{}\"", listener.topic.1), listener.topic.0)];
         }
         Work::Activity(Activity::Move { entity, .. }) => {
-            (world.move_of(*entity).map_or("move", |(_, kind)| kind), Some(*entity))
+            (world.entities.move_of(*entity).map_or("move", |(_, kind)| kind.name), Some(*entity))
         }
         Work::Activity(Activity::Tween) => ("tween", tweens.entity_of(action.serial)),
         Work::Activity(Activity::Cue(cue)) => match world.cues.get(*cue).map(|cue| &cue.show) {
-            Some(Show::Speech(line)) => {
+            Some(CueKind::Speech(line)) => {
                 (if line.speaker.is_some() { "say" } else { "caption" }, line.speaker)
             }
-            Some(Show::Animation { entity, .. }) => ("animate", Some(*entity)),
-            Some(Show::Flash { entity, .. }) => ("start_flash", Some(*entity)),
-            Some(Show::Shake { .. }) => ("shake", Some(world.camera.id)),
-            Some(Show::Choice(_)) => ("choose", None),
-            Some(Show::Fade { .. }) => ("fade", None),
-            Some(Show::Sound(_)) | None => ("sound", None),
+            Some(CueKind::Animation { entity, .. }) => ("animate", Some(*entity)),
+            Some(CueKind::Flash { entity, .. }) => ("start_flash", Some(*entity)),
+            Some(CueKind::Shake { .. }) => ("shake", Some(EntityId::CAMERA)),
+            Some(CueKind::Choice(_)) => ("choose", None),
+            Some(CueKind::Fade { .. }) => ("fade", None),
+            Some(CueKind::Sound(_)) | None => ("sound", None),
         },
         Work::Task(task) if task.role == Role::Cutscene => ("cutscene", None),
         Work::Task(_) | Work::Scope => ("task", None),

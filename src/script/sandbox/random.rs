@@ -14,7 +14,7 @@ fn stream(host: &mut Host) -> &mut Stream {
         .entity
         .filter(|id| host.world.entities.is_alive(*id) || host.objects.entities.table_of(*id).is_some())
     {
-        Some(id) => host.world.stream(id),
+        Some(id) => host.world.random.stream_of(&mut host.world.entities, id),
         None => &mut host.world.random.scene,
     }
 }

@@ -6,7 +6,7 @@ use crate::script::values::errors::{Answer, Stop, misuse};
 
 pub static NATIVES: &[Native<Host>] = &[
     Native("os.clock", |host, lua| {
-        lua.push_number(host.world.elapsed());
+        lua.push_number(host.world.time.elapsed());
         Ok(Reply::Values(1))
     }),
     Native("os.time", time),
@@ -26,7 +26,7 @@ fn days_before(month: i64) -> i64 {
 
 fn time(host: &mut Host, lua: &Lua) -> Answer {
     let Some(date) = lua.given(1, "").maybe(|date| date.table())? else {
-        lua.push_integer(EPOCH + host.world.elapsed() as i64);
+        lua.push_integer(EPOCH + host.world.time.elapsed() as i64);
         return Ok(Reply::Values(1));
     };
     let field = |name: &'static str, usual: Option<i64>| -> Result<i64, Stop> {

@@ -60,7 +60,7 @@ impl Scheduler {
     /// Whether what the running code starts now goes on while the game is paused.
     pub fn is_unpausable(&self, world: &World) -> bool {
         let TaskContext { entity, input, .. } = self.context();
-        (input && (world.paused || world.pacing.speed == 0.0))
+        (input && (world.time.paused || world.time.speed == 0.0))
             || entity.is_some_and(|id| world.entities.is_on_hud(id))
     }
 

@@ -54,11 +54,11 @@ impl TaskContext {
 impl Scheduler {
     /// The seconds of this tick that something starting now still gets.
     pub fn time_left(&self, world: &World, unpausable: bool) -> f64 {
-        if world.still && !unpausable { 0.0 } else { self.left * world.time_scale(unpausable) }
+        if world.time.still && !unpausable { 0.0 } else { self.left * world.time.time_scale(unpausable) }
     }
 
     fn moment(&self, world: &World, unpausable: bool) -> f64 {
-        (if unpausable { world.elapsed() } else { world.time() }) - self.time_left(world, unpausable)
+        (if unpausable { world.time.elapsed() } else { world.time.now() }) - self.time_left(world, unpausable)
     }
 
     pub fn sleep(
@@ -109,7 +109,7 @@ impl Scheduler {
         match leftover(self.time_left(world, unpausable), until) {
             _ if held => self.alarms[usize::from(unpausable)].clear(until, serial),
             Some(left) => {
-                let left = unscaled(left, world.time_scale(unpausable));
+                let left = unscaled(left, world.time.time_scale(unpausable));
                 self.agenda.add(left, turn, serial, Job::Alarm(id, next))
             }
             None => self.alarms[usize::from(unpausable)].set(next, serial, id),
@@ -125,14 +125,14 @@ impl Scheduler {
 
     /// Puts the sleeps that are due in this tick on the agenda, and what was postponed to it.
     pub fn begin_tick(&mut self, world: &World) {
-        for (alarms, now) in self.alarms.iter_mut().zip([world.time(), world.elapsed()]) {
+        for (alarms, now) in self.alarms.iter_mut().zip([world.time.now(), world.time.elapsed()]) {
             while let Some((id, left)) = alarms.next_due(now) {
                 if let Some(action) = self.actions.get(id)
                     && let Work::Sleep(sleep) = &action.work.work
                 {
                     let turn = if sleep.call.is_some() { Turn::Run } else { Turn::End };
                     self.agenda.add(
-                        unscaled(left, world.time_scale(sleep.unpausable)).min(world.dt),
+                        unscaled(left, world.time.time_scale(sleep.unpausable)).min(world.time.dt),
                         turn,
                         action.serial,
                         Job::Alarm(id, sleep.until),
@@ -145,8 +145,12 @@ impl Scheduler {
 }
 
 fn handle_alarm<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, set_for: f64) -> Result<(), Stop> {
-    let (held, serial, tick, dt) =
-        (host.scheduler().is_held(id), host.scheduler().serial(id), host.world().tick, host.world().dt);
+    let (held, serial, tick, dt) = (
+        host.scheduler().is_held(id),
+        host.scheduler().serial(id),
+        host.world().time.tick,
+        host.world().time.dt,
+    );
     let Some(Work::Sleep(sleep)) = host.scheduler().actions.get_mut(id).map(|action| &mut action.work.work)
     else {
         return Ok(());
@@ -182,7 +186,7 @@ fn handle_alarm<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, set_for: f64)
 fn poll<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId) {
     let (scheduler, world) = host.parts();
     let Some(action) = scheduler.actions.get(id) else { return };
-    let (serial, held, still) = (action.serial, action.is_held(), world.still);
+    let (serial, held, still) = (action.serial, action.is_held(), world.time.still);
     let Work::Condition(condition) = &action.work.work else { return };
     let Condition { function, context, unpausable } = &**condition;
     let turn = if context.test { Turn::Observe } else { Turn::Run };

@@ -116,7 +116,7 @@ impl Scheduler {
         outcome: &Outcome,
         to_end: &mut SmallVec<[(ActionId, Outcome); 2]>,
     ) {
-        let (tick, left, answering, polling) = (world.tick, self.left, self.answering, self.polling);
+        let (tick, left, answering, polling) = (world.time.tick, self.left, self.answering, self.polling);
         match self.work(waiter) {
             Some(Work::Task(task)) if task.awaiting == Some(ended) => {
                 (task.awaiting, task.wake) = (None, Some(outcome.clone()));
@@ -202,7 +202,7 @@ pub fn wait<H: Runtime>(host: &mut H, lua: &Lua, races: bool) -> Answer {
     let (scheduler, world) = host.parts();
     // Code that has cancelled itself stops here.
     let Some(task) = scheduler.waiter(lua)? else { return Ok(Reply::Yield(0)) };
-    let may_poll = scheduler.context().polled != world.tick + 1;
+    let may_poll = scheduler.context().polled != world.time.tick + 1;
     let awaited = match lua.top() {
         0 if races => return Err(misuse("expects at least one action, seconds or function, got none")),
         0 => return scheduler.hold_for_a_tick(world, task, Reason::Done.into()),
@@ -215,7 +215,7 @@ pub fn wait<H: Runtime>(host: &mut H, lua: &Lua, races: bool) -> Answer {
         return Ok(Reply::Yield(0));
     };
     match awaited {
-        Awaited::Over(outcome) if frame.context.spins_out(world.tick, INSTANT_SPIN) => {
+        Awaited::Over(outcome) if frame.context.spins_out(world.time.tick, INSTANT_SPIN) => {
             scheduler.hold_for_a_tick(world, task, outcome)
         }
         Awaited::Over(outcome) => Ok(Reply::Values(outcome.push(lua))),

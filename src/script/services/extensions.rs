@@ -95,7 +95,8 @@ impl<M: Move + 'static> Steer for Added<M> {
     }
 
     fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
-        let mut mover = Mover { pos: world.entities.place(id).pos.into(), speed: world.pace(id, None) };
+        let mut mover =
+            Mover { pos: world.entities.place(id).pos.into(), speed: world.entities.pace(id, None) };
         let left = self.inner.advance(&mut mover, seconds);
         if let Some(pos) = Some(DVec2::from(mover.pos)).filter(|pos| pos.is_finite()) {
             world.entities.stride(id, pos);

@@ -23,7 +23,7 @@ pub enum Lane {
 
 /// Something that a cutscene has started. Times are seconds since the scene began.
 #[derive(Clone)]
-pub struct Deed {
+pub struct Clip {
     pub lane: Lane,
     /// The call, such as `walk_to`.
     pub kind: &'static str,
@@ -51,16 +51,16 @@ pub struct Journal {
     /// The tick in which the cutscene begins, and once it has, its number among the scene's.
     pub began: u64,
     pub showing: Option<u32>,
-    pub deeds: Vec<Deed>,
+    pub clips: Vec<Clip>,
     /// The places of those that have not ended.
     pub open: BTreeMap<ActionId, usize>,
 }
 
 impl Journal {
-    pub const MOST_DEEDS: usize = 20_000;
+    pub const MOST_CLIPS: usize = 20_000;
 
     pub fn new(began: u64) -> Journal {
-        Journal { began, showing: None, deeds: Vec::new(), open: BTreeMap::new() }
+        Journal { began, showing: None, clips: Vec::new(), open: BTreeMap::new() }
     }
 }
 

@@ -5,7 +5,7 @@ mod journal;
 mod profile;
 
 pub use extensions::{Extensions, Maker, Move, Mover, Value};
-pub use journal::{Deed, Journal, Lane, LastMove, Question};
+pub use journal::{Clip, Journal, Lane, LastMove, Question};
 pub use profile::Profile;
 
 use super::values::errors::{Vocabulary, guess_name};

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::read::describe;
 use crate::content::{Problem, State, Token};
 use crate::lua::{Kind, Lua, Type, Value};
-use crate::world::Fingerprint;
+use crate::world::WorldHasher;
 
 fn token(value: Value) -> Option<Token> {
     let whole = || value.integer().map(Token::Whole).or_else(|| value.number().map(Token::Number));
@@ -149,7 +149,7 @@ pub fn equal(a: Value, b: Value) -> bool {
 }
 
 /// Hashes what is plain of a value. `budget` bounds the work, since tables may be vast, shared or circular.
-pub fn hash(value: Value, depth: u32, budget: &mut u32, into: &mut Fingerprint) {
+pub fn hash(value: Value, depth: u32, budget: &mut u32, into: &mut WorldHasher) {
     *budget = budget.saturating_sub(1);
     match (token(value), value.table()) {
         (Some(Token::Flag(flag)), _) => into.whole(2 + u64::from(flag)),

@@ -3,8 +3,8 @@
 use glam::DVec2;
 
 use super::*;
-use crate::chance::Chance;
 use crate::motion::heading;
+use crate::rng::Rng;
 use crate::space::{Bounds, Convex};
 
 /// Each wall is a patch.
@@ -25,13 +25,13 @@ impl Survey for Pieces {
 }
 
 /// Any convex shapes, or boxes on a grid, which abut, touch at corners and leave gaps of round sizes.
-fn any_walls(chance: &mut Chance) -> Vec<Convex> {
-    let is_square = chance.number(0.0, 1.0) < 0.5;
-    let wall = |_| match chance.point(0.0, 200.0) {
+fn any_walls(rng: &mut Rng) -> Vec<Convex> {
+    let is_square = rng.number(0.0, 1.0) < 0.5;
+    let wall = |_| match rng.point(0.0, 200.0) {
         corner if is_square => {
-            Bounds::sized((corner / 20.0).round() * 20.0, chance.point(0.6, 3.0).round() * 20.0).into()
+            Bounds::sized((corner / 20.0).round() * 20.0, rng.point(0.6, 3.0).round() * 20.0).into()
         }
-        corner => Convex::hull(chance.points(4, 0.0, 70.0).into_iter().map(|point| corner + point)),
+        corner => Convex::hull(rng.points(4, 0.0, 70.0).into_iter().map(|point| corner + point)),
     };
     (0..14).map(wall).collect()
 }
@@ -70,19 +70,19 @@ fn shortest(mut points: Vec<DVec2>, walls: &[Convex]) -> Vec<f64> {
 #[test]
 fn a_route_keeps_its_radius_is_the_shortest_and_ends_as_near_as_any_can() {
     let (mut arrivals, mut failures) = (0, 0);
-    for (seed, mut chance) in
-        Chance::seeds(std::env::var("RETAKE_SEEDS").map_or(40, |it| it.parse().unwrap())).enumerate()
+    for (seed, mut rng) in
+        Rng::seeds(std::env::var("RETAKE_SEEDS").map_or(40, |it| it.parse().unwrap())).enumerate()
     {
-        let walls = any_walls(&mut chance);
+        let walls = any_walls(&mut rng);
         let (charted, solids) = walls.split_at([0, 7, 14][seed % 3]);
         let (survey, solids) =
             (Pieces(charted.to_vec()), solids.iter().map(|it| vec![it.clone()]).collect::<Vec<_>>());
         let chart = Chart::new(charted.iter().map(Convex::bounds).collect(), []);
-        for radius in [0.0f64, 10.0, chance.number(1.0, 25.0)] {
+        for radius in [0.0f64, 10.0, rng.number(1.0, 25.0)] {
             // The walker's circle lies between these two polygons.
             let (less, more) =
                 (grown(&walls, radius.max(1.1e-4) - 1e-4), grown(&walls, radius * 1.02 + 1e-3));
-            let mut points = chance.points(30, -20.0, 280.0);
+            let mut points = rng.points(30, -20.0, 280.0);
             points.sort_by_key(|point| more.iter().any(|wall| wall.holds(*point)));
             let (least, most) = (shortest(points.clone(), &less), shortest(points.clone(), &more));
             for (place, target) in points

@@ -6,7 +6,7 @@ use crate::content::PathFile;
 
 #[derive(Default)]
 pub struct Draft {
-    /// Change it freely, and `commit` when the gesture is over.
+    /// Change it freely, and `commit` when the user input is over.
     pub file: PathFile,
     pub selected: Option<usize>,
     committed: PathFile,

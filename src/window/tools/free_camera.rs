@@ -10,8 +10,8 @@ use crate::content::Color;
 use crate::motion::Frame;
 use crate::playtest::Playtest;
 use crate::space::Bounds;
-use crate::world::World;
 use crate::world::picture::Picture;
+use crate::world::{World, picture};
 
 const ZOOMS: (f64, f64) = (0.05, 20.0);
 
@@ -43,8 +43,8 @@ impl FreeCamera {
         self.last.take_if(|_| !playtest.is_replaying());
         let make = || Picture {
             has_bars: false,
-            veil: Color::CLEAR,
-            ..playtest.game().world().picture_through(self.view)
+            fade_color: Color::CLEAR,
+            ..picture::picture_through(playtest.game().world(), self.view)
         };
         self.last.get_or_insert_with(|| Rc::new(make())).clone()
     }

@@ -8,7 +8,7 @@ use super::{Stage, Tools, Touch};
 use crate::content::Key;
 use crate::playtest::Playtest;
 use crate::window::keys::{self, Pressed};
-use crate::world::Gesture;
+use crate::world::UserInput;
 
 #[derive(Default)]
 pub struct Hands {
@@ -62,7 +62,7 @@ impl Hands {
                 tools.input.modifiers = Modifiers { alt, ctrl, shift, mac_cmd, command: ctrl || mac_cmd };
             }
             WindowEvent::Focused(false) => {
-                self.playing.release_all().for_each(|release| playtest.gesture(release));
+                self.playing.release_all().for_each(|release| playtest.user_input(release));
                 self.working.clear();
                 tools.touch(Touch::Release, self.pointer, playtest);
             }
@@ -117,17 +117,17 @@ impl Hands {
     fn point(&self, stage: &Stage, playtest: &mut Playtest) -> bool {
         let place = stage.screen.point_in(self.pointer);
         let inside = place.clamp(DVec2::ZERO, playtest.game().world().size);
-        playtest.gesture(Gesture::Point(inside));
+        playtest.user_input(UserInput::Point(inside));
         inside == place
     }
 
     fn press(&mut self, key: Key, playtest: &mut Playtest) {
-        playtest.gesture(self.playing.press(key));
+        playtest.user_input(self.playing.press(key));
     }
 
     fn release(&mut self, key: Key, playtest: &mut Playtest) {
         if let Some(release) = self.playing.release(key) {
-            playtest.gesture(release);
+            playtest.user_input(release);
         }
     }
 }

@@ -7,7 +7,7 @@ use super::{editor, theme};
 use crate::action::Reason;
 use crate::playtest::Playtest;
 use crate::script::LastMove;
-use crate::world::{Entity, EntityId};
+use crate::world::{Entity, EntityId, overlaps};
 
 /// Named entities that are listed while none is selected.
 const MOST_LISTED: usize = 100;
@@ -15,8 +15,8 @@ const MOST_LISTED: usize = 100;
 /// Selects the topmost entity at a place. Another click there reaches the one beneath it.
 pub fn pick(playtest: &mut Playtest, screen: DVec2, point: DVec2) {
     let world = playtest.game().world();
-    let mut under = world.under(screen, point);
-    under.retain(|id| *id != world.camera.id);
+    let mut under = overlaps::entities_under(&world.entities, screen, point);
+    under.retain(|id| *id != EntityId::CAMERA);
     let is_scenery = |id: EntityId| world.entities[id].extras.tiles.is_some();
     let current = under.iter().position(|id| Some(*id) == playtest.selected() && !is_scenery(*id));
     let next = current.and_then(|index| under.get(index + 1)).or(under.first()).copied();
@@ -44,7 +44,7 @@ fn roster(ui: &mut Ui, playtest: &mut Playtest) {
     ui.weak("Click an entity in the game, or its name here.");
     let living = playtest.game().world().entities.living();
     let named = living.filter_map(|entity| Some((entity.id, entity.name()?))).take(MOST_LISTED);
-    let named = [(playtest.game().world().camera.id, "camera")].into_iter().chain(named);
+    let named = [(EntityId::CAMERA, "camera")].into_iter().chain(named);
     let clicked = ui.horizontal_wrapped(|ui| named.filter(|(_, name)| ui.button(*name).clicked()).last());
     if let Some((id, _)) = clicked.inner {
         playtest.select(Some(id));
@@ -58,7 +58,7 @@ fn details(ui: &mut Ui, playtest: &mut Playtest, id: EntityId) {
         world.entities[id].extras.radius,
     );
     let tracked =
-        world.camera.track.filter(|track| id == world.camera.id && world.entities.is_alive(track.target));
+        world.camera.track.filter(|track| id == EntityId::CAMERA && world.entities.is_alive(track.target));
     let doing = tracked.map(|track| format!("tracks {}", title(&world.entities[track.target])));
     if egui::Sides::new().show(ui, |ui| ui.label(name), |ui| ui.small_button("All").clicked()).1 {
         playtest.select(None);

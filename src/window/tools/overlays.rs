@@ -5,8 +5,8 @@ use egui::{Color32, Painter, Pos2, Shape, Stroke, vec2};
 use super::{Stage, theme};
 use crate::playtest::Playtest;
 use crate::script::LastMove;
-use crate::world::World;
 use crate::world::picture::Overlay;
+use crate::world::{World, picture};
 
 /// Points between two dots of a track.
 const DOT_SPACING: f32 = 7.0;
@@ -32,7 +32,7 @@ pub fn closed(mut line: Vec<Pos2>) -> Vec<Pos2> {
 
 pub fn paths(painter: &Painter, stage: &Stage, world: &World) {
     let mut overlay = Overlay::default();
-    world.paths_overlay(&mut overlay);
+    picture::paths_overlay(world, &mut overlay);
     overlay.paths.iter().for_each(|path| trace(painter, stage.line(path), 1.5, theme::BLUE));
     for route in &overlay.routes {
         trace(painter, stage.line(route), 1.5, theme::GOLD);
@@ -42,7 +42,7 @@ pub fn paths(painter: &Painter, stage: &Stage, world: &World) {
 
 pub fn walls(painter: &Painter, stage: &Stage, world: &World) {
     let mut overlay = Overlay::default();
-    world.walls_overlay(&mut overlay);
+    picture::walls_overlay(world, &mut overlay);
     for (corners, is_wall) in &overlay.hitboxes {
         let (color, corners) = (if *is_wall { theme::RED } else { theme::BLUE }, stage.line(corners));
         if *is_wall && corners.len() > 2 {
@@ -69,9 +69,10 @@ pub fn selection(painter: &Painter, stage: &Stage, playtest: &mut Playtest) {
         painter.extend(dots.iter().map(|dot| Shape::circle_filled(*dot, 2.8, HALO)));
         painter.extend(dots.iter().map(|dot| Shape::circle_filled(*dot, 1.8, color)));
     }
-    trace(painter, closed(world.corners_of(id).map(place).to_vec()), 1.5, theme::GOLD);
+    trace(painter, closed(picture::corners_of(&world.entities, id).map(place).to_vec()), 1.5, theme::GOLD);
 
-    let (here, radius) = (world.world_pos(id), (world.entities[id].extras.radius / stage.grain()) as f32);
+    let (here, radius) =
+        (world.entities.world_pos(id), (world.entities[id].extras.radius / stage.grain()) as f32);
     let last = playtest.game().inspect(id).last_move;
     let color = if last.as_ref().is_some_and(LastMove::has_failed) { theme::RED } else { theme::GOLD };
     painter.circle_stroke(place(here), radius, (1.5, color));

@@ -12,7 +12,7 @@ use crate::motion::Frame;
 use crate::playtest::Playtest;
 use crate::window::app::View;
 use crate::window::gpu::{Gpu, Surroundings};
-use crate::world::Gesture;
+use crate::world::UserInput;
 use crate::world::picture::Picture;
 
 pub struct PlaytestView<'a> {
@@ -36,8 +36,8 @@ impl View for PlaytestView<'_> {
         self.hands.route(event, &mut self.tools, self.playtest);
     }
 
-    fn gesture(&mut self, gesture: Gesture) {
-        self.playtest.gesture(gesture);
+    fn user_input(&mut self, user_input: UserInput) {
+        self.playtest.user_input(user_input);
     }
 
     fn frame(&mut self, seconds: f64) -> Vec<String> {

@@ -18,7 +18,7 @@ pub fn show(ui: &mut Ui, playtest: &Playtest) {
         let (ticks, total) =
             (profile.ticks as f64, profile.phases.iter().map(|(_, seconds)| seconds).sum::<f64>());
         let (tick, world) = (total / ticks, game.world());
-        ui.label(format!("{:.3} ms a tick, {:.1}% of its time", tick * 1e3, tick * world.rate * 100.0));
+        ui.label(format!("{:.3} ms a tick, {:.1}% of its time", tick * 1e3, tick * world.time.rate * 100.0));
         ui.weak(format!("{} entities, the mean of {ticks} ticks", world.entities.living().count()));
 
         profile.behaviors.sort_by(|one, other| other.1.total_cmp(&one.1));

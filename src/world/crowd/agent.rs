@@ -6,9 +6,9 @@ use smallvec::SmallVec;
 use super::{Member, SETTLING};
 use crate::content::Solid;
 use crate::space::{Bounds, gap_to};
-use crate::world::{EntityId, World};
+use crate::world::{EntityId, World, walls};
 
-/// Seconds of its walk within which it notices others, as long as that is no more than so many times its size.
+/// Seconds of its walk within which it input events others, as long as that is no more than so many times its size.
 const NOTICE: (f64, f64) = (0.35, 3.0);
 
 #[derive(Clone, Copy)]
@@ -44,9 +44,10 @@ pub struct Regard {
 impl Agent {
     pub fn new(world: &World, id: EntityId, member: &Member) -> Agent {
         let (entity, place, pace) =
-            (&world.entities[id], world.world_pos(id), member.wish.map_or(0.0, |wish| wish.pace));
+            (&world.entities[id], world.entities.world_pos(id), member.wish.map_or(0.0, |wish| wish.pace));
         let is_solid = entity.solid == Some(Solid::Yes) && !entity.extras.is_intangible;
-        let (hitbox, radius) = (is_solid.then(|| world.hit_bounds(id).shifted(-place)), entity.extras.radius);
+        let (hitbox, radius) =
+            (is_solid.then(|| world.entities.hit_bounds(id).shifted(-place)), entity.extras.radius);
         let half = hitbox.map_or(0.0, |it| it.size().element_sum() / 4.0);
         let size = if member.avoids { radius } else { (radius + half) / 2.0 }.max(half);
         let extent = hitbox.map_or(0.0, |it| it.min.abs().max(it.max.abs()).length()).max(radius);
@@ -56,11 +57,11 @@ impl Agent {
             radius,
             hitbox,
             avoids: member.avoids,
-            is_settled: !member.is_walking && world.time() - member.walked >= SETTLING,
+            is_settled: !member.is_walking && world.time.now() - member.walked >= SETTLING,
             ignores_any: !entity.extras.ignores.is_empty() || entity.has_children(),
             size,
             pace,
-            reach: extent + (pace * NOTICE.0).min(size * NOTICE.1).max(2.0 * pace * world.step()) + 0.1,
+            reach: extent + (pace * NOTICE.0).min(size * NOTICE.1).max(2.0 * pace * world.time.step()) + 0.1,
         }
     }
 
@@ -69,7 +70,8 @@ impl Agent {
     pub fn regard(&self, other: &Agent, world: &World) -> Option<Regard> {
         let stops = |wall: &Agent, mover: &Agent| {
             wall.hitbox.is_some()
-                && (!mover.ignores_any || world.stops(&world.entities[wall.id], Some(mover.id)))
+                && (!mover.ignores_any
+                    || walls::blocks_mover(&world.entities, &world.entities[wall.id], Some(mover.id)))
         };
         let disc = self.avoids && other.avoids;
         let hitbox = stops(other, self) && (disc || !other.is_settled);
@@ -115,10 +117,8 @@ impl Agent {
     }
 }
 
-impl World {
-    pub(super) fn has_neighbour(&self, id: EntityId) -> bool {
-        let Some(own) = self.crowd.get(id).map(|member| Agent::new(self, id, member)) else { return false };
-        let mut others = self.crowd.members.iter().filter(|(other, _)| **other != id);
-        others.any(|(other, member)| own.regard(&Agent::new(self, *other, member), self).is_some())
-    }
+pub fn has_neighbour(world: &World, id: EntityId) -> bool {
+    let Some(own) = world.crowd.get(id).map(|member| Agent::new(world, id, member)) else { return false };
+    let mut others = world.crowd.members.iter().filter(|(other, _)| **other != id);
+    others.any(|(other, member)| own.regard(&Agent::new(world, *other, member), world).is_some())
 }

@@ -3,16 +3,17 @@
 //! One with nobody near walks its route by itself. The others are steered here, all together, before moves advance.
 
 mod agent;
-mod passage;
+pub mod passage;
 mod pushing;
-mod steering;
+pub mod steering;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use glam::DVec2;
 
-use super::{EntityId, World};
+use super::entities::Entities;
+use super::{EntityId, Time, World};
 pub use passage::Passage;
 
 /// Seconds after which a solid walker that has stopped is a wall that routes go round.
@@ -113,35 +114,10 @@ impl Crowd {
         let member = self.get(id).filter(|member| member.turn == (tick, true))?;
         Some(member.drift.length() > 0.15 * member.wish?.pace)
     }
-}
 
-impl World {
-    /// Keeps a walker in the crowd if it belongs there. Returns whether the crowd moves it in this tick, and not its walk.
-    pub(super) fn is_steered(&mut self, id: EntityId, avoids: bool, seconds: f64) -> bool {
-        if !(avoids || self.entities[id].solid == Some(crate::content::Solid::Yes))
-            || self.entities.is_hud(id)
-        {
-            self.crowd.leave(id);
-            return false;
-        }
-        let (now, place) = (self.time(), self.world_pos(id));
-        let member = self.crowd.members.entry(id).or_default();
-        if !std::mem::replace(&mut member.is_walking, true) {
-            member.headway =
-                Headway { best: (f64::INFINITY, now), mark: place, stirred: now, ..Headway::default() };
-            member.passage = None;
-        }
-        (member.avoids, member.walked) = (avoids, now);
-        match member.turn {
-            (tick, is_steered) if tick == self.tick => is_steered,
-            // It has begun in the middle of this tick.
-            _ => seconds > 0.0 && self.has_neighbour(id),
-        }
-    }
-
-    pub(super) fn set_wish(&mut self, id: EntityId, wish: Wish) {
-        let (now, place) = (self.time(), self.world_pos(id));
-        let Some(member) = self.crowd.get_mut(id) else { return };
+    pub fn set_wish(&mut self, entities: &Entities, time: &Time, id: EntityId, wish: Wish) {
+        let (now, place) = (time.now(), entities.world_pos(id));
+        let Some(member) = self.get_mut(id) else { return };
         let (before, headway) = (member.wish.replace(wish).unwrap_or(wish), &mut member.headway);
         headway.best.0 += before.goal.distance(wish.goal);
         if wish.route.0 != before.route.0 && headway.best.0.is_finite() {
@@ -154,22 +130,44 @@ impl World {
         (member.place, member.home) = (place, place);
     }
 
-    pub(super) fn headway(&self, id: EntityId) -> Option<&Headway> {
-        self.crowd.get(id).map(|member| &member.headway)
+    pub fn headway_of(&self, id: EntityId) -> Option<&Headway> {
+        self.get(id).map(|member| &member.headway)
     }
 
     /// Ends a walk's part in the crowd. It stands where it is.
-    pub(super) fn stand_in_crowd(&mut self, id: EntityId) {
-        let place = self.world_pos(id);
-        if let Some(member) = self.crowd.get_mut(id) {
+    pub fn stand_in_crowd(&mut self, entities: &Entities, id: EntityId) {
+        let place = entities.world_pos(id);
+        if let Some(member) = self.get_mut(id) {
             (member.is_walking, member.place, member.home, member.velocity) =
                 (false, place, place, DVec2::ZERO);
         }
     }
 
     /// Whether a walker gets past a solid by steering, so that its route takes no notice of it.
-    pub(super) fn steers_round(&self, walker: EntityId, solid: EntityId) -> bool {
-        let (Some(own), Some(theirs)) = (self.crowd.get(walker), self.crowd.get(solid)) else { return false };
-        theirs.is_walking || self.time() - theirs.walked < SETTLING || (own.avoids && theirs.avoids)
+    pub fn steers_round(&self, time: &Time, walker: EntityId, solid: EntityId) -> bool {
+        let (Some(own), Some(theirs)) = (self.get(walker), self.get(solid)) else { return false };
+        theirs.is_walking || time.now() - theirs.walked < SETTLING || (own.avoids && theirs.avoids)
+    }
+}
+
+/// Keeps a walker in the crowd if it belongs there. Returns whether the crowd moves it in this tick, and not its walk.
+pub fn is_steered(world: &mut World, id: EntityId, avoids: bool, seconds: f64) -> bool {
+    if !(avoids || world.entities[id].solid == Some(crate::content::Solid::Yes)) || world.entities.is_hud(id)
+    {
+        world.crowd.leave(id);
+        return false;
+    }
+    let (now, place) = (world.time.now(), world.entities.world_pos(id));
+    let member = world.crowd.members.entry(id).or_default();
+    if !std::mem::replace(&mut member.is_walking, true) {
+        member.headway =
+            Headway { best: (f64::INFINITY, now), mark: place, stirred: now, ..Headway::default() };
+        member.passage = None;
+    }
+    (member.avoids, member.walked) = (avoids, now);
+    match member.turn {
+        (tick, is_steered) if tick == world.time.tick => is_steered,
+        // It has begun in the middle of this tick.
+        _ => seconds > 0.0 && agent::has_neighbour(world, id),
     }
 }

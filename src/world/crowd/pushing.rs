@@ -7,7 +7,7 @@ use glam::DVec2;
 
 use super::agent::Agent;
 use super::steering::{Neighbour, Tick};
-use super::{Member, Passage};
+use super::{Member, Passage, passage};
 use crate::space::{Limit, nearest_velocity};
 
 /// The impatience at which it makes its way through walkers, and at which a walker does through those who stand.
@@ -129,10 +129,10 @@ impl Tick<'_> {
         push: &Push,
     ) -> bool {
         let (own, mut walls, mut has_pushed) = (self.agents[index], Vec::new(), false);
-        self.world.add_wall_limits(&own, &mut walls);
+        passage::add_wall_limits(&mut self.world, &own, &mut walls);
         let direction = going.normalize_or_zero();
         let along_walls = nearest_velocity(going, own.pace, &walls).normalize_or(direction);
-        let touch = 2.0 * push.pace * self.world.step() + 0.1 * own.size;
+        let touch = 2.0 * push.pace * self.world.time.step() + 0.1 * own.size;
         // The longer it has waited, the more room it asks for.
         let least = if push.impatience > 2.0 * BOLD { -0.3 } else { 0.1 };
         for neighbour in neighbours.iter().take_while(|it| it.gap < touch && push.depth < LONGEST_CHAIN) {

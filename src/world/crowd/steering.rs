@@ -8,10 +8,12 @@ use smallvec::SmallVec;
 
 use super::agent::{Agent, Regard};
 use super::pushing::{BOLD, Push};
-use super::{Headway, LONGEST_WAIT, Member};
+use super::{Headway, LONGEST_WAIT, Member, passage};
 use crate::motion::heading;
 use crate::space::{Bounds, Encounter, Limit, Tree, nearest_velocity};
-use crate::world::{EntityId, World};
+use crate::world::entities::Entities;
+use crate::world::moves::Moves;
+use crate::world::{EntityId, Time, World};
 
 /// Seconds that it looks ahead, and how many of its neighbours it looks out for.
 const FORESIGHT: (f64, usize) = (0.6, 8);
@@ -79,9 +81,9 @@ impl Tick<'_> {
 
     /// Starts the limits afresh with those that it must keep.
     fn set_firm_limits(&mut self, index: usize, neighbours: &[Neighbour]) {
-        let (own, dt) = (&self.agents[index], self.world.step());
+        let (own, dt) = (&self.agents[index], self.world.time.step());
         self.limits.clear();
-        self.world.add_wall_limits(own, &mut self.limits);
+        passage::add_wall_limits(&mut self.world, own, &mut self.limits);
         // A neighbour may have been pushed nearer since its gap was measured.
         for neighbour in neighbours.iter().filter(|it| it.gap <= (own.pace + self.agents[it.index].pace) * dt)
         {
@@ -95,7 +97,7 @@ impl Tick<'_> {
     fn avoid(&mut self, index: usize, neighbours: &[Neighbour], wanted: DVec2) -> DVec2 {
         let (own, member) = (&self.agents[index], &self.members[index]);
         let left = member.wish.filter(|_| member.is_walking).map_or(0.0, |wish| wish.remaining / own.pace);
-        let seconds = FORESIGHT.0.min(left + self.world.step());
+        let seconds = FORESIGHT.0.min(left + self.world.time.step());
         for Neighbour { index: other, gap, .. } in neighbours.iter().take(FORESIGHT.1) {
             let (offset, theirs) = (self.agents[*other].place - own.place, &self.members[*other]);
             let (radius, share) = (
@@ -116,7 +118,7 @@ impl Tick<'_> {
     }
 
     pub(super) fn step(&mut self, index: usize, push: Option<Push>) {
-        let (own, dt, neighbours) = (self.agents[index], self.world.step(), self.neighbours(index));
+        let (own, dt, neighbours) = (self.agents[index], self.world.time.step(), self.neighbours(index));
         let member = &self.members[index];
         if neighbours.is_empty() && member.is_walking && !member.is_astray {
             self.members[index].headway.impatience = 0.0;
@@ -126,7 +128,7 @@ impl Tick<'_> {
         let (aim, is_pushed) = (member.aim(), push.is_some());
         let wanted = ((aim - own.place) / dt).clamp_length_max(own.pace);
         let going = push.as_ref().map_or(wanted, |push| push.velocity_for(member, &own, wanted));
-        let push = push.or_else(|| Push::begun_by(member, &own, self.world.time()));
+        let push = push.or_else(|| Push::begun_by(member, &own, self.world.time.now()));
         let has_pushed = push.as_ref().is_some_and(|push| self.push_on(index, &neighbours, going, push));
         self.set_firm_limits(index, &neighbours);
         let firm = self.limits.len();
@@ -144,7 +146,7 @@ impl Tick<'_> {
         self.go(index, if to.distance(aim) < 1e-9 { aim } else { to });
         self.take_stock(index, &neighbours, wanted, has_pushed);
         if !self.members[index].is_walking {
-            self.members[index].review_home(is_pushed, self.world.time());
+            self.members[index].review_home(is_pushed, self.world.time.now());
         }
     }
 
@@ -172,20 +174,22 @@ impl Tick<'_> {
 
     fn go(&mut self, index: usize, to: DVec2) {
         let (world, agent, member) = (&mut *self.world, &mut self.agents[index], &mut self.members[index]);
-        let (id, aim, now) = (agent.id, member.aim() - agent.place, world.time());
-        member.velocity = (to - agent.place) / world.step();
-        member.drift = member.drift.lerp(member.velocity, (world.step() / 0.15).min(1.0));
+        let (id, aim, now) = (agent.id, member.aim() - agent.place, world.time.now());
+        member.velocity = (to - agent.place) / world.time.step();
+        member.drift = member.drift.lerp(member.velocity, (world.time.step() / 0.15).min(1.0));
         if to != agent.place {
-            world.entities.step(id, world.to_local(id, to));
+            world.entities.step(id, world.entities.to_local(id, to));
         }
-        agent.place = world.world_pos(id);
+        agent.place = world.entities.world_pos(id);
         if member.aim() == to && !member.is_walking {
             member.home = agent.place;
         }
-        (member.place, member.turn, member.is_astray) = (agent.place, (world.tick, true), member.is_walking);
+        (member.place, member.turn, member.is_astray) =
+            (agent.place, (world.time.tick, true), member.is_walking);
         if member.is_walking {
-            let facing =
-                world.direction_for(id, aim.normalize_or_zero() + 0.5 * member.drift / agent.pace.max(1e-9));
+            let facing = world
+                .entities
+                .direction_for(id, aim.normalize_or_zero() + 0.5 * member.drift / agent.pace.max(1e-9));
             let side = |way: DVec2| {
                 (way.x < 0.0, way.x.abs() < way.y.abs(), way.y < 0.0 && way.x.abs() < way.y.abs())
             };
@@ -199,7 +203,7 @@ impl Tick<'_> {
 
     /// Notes how it has got on.
     fn take_stock(&mut self, index: usize, neighbours: &[Neighbour], wanted: DVec2, has_pushed: bool) {
-        let (own, now, dt) = (self.agents[index], self.world.time(), self.world.step());
+        let (own, now, dt) = (self.agents[index], self.world.time.now(), self.world.time.step());
         let touching = || neighbours.iter().take_while(|it| it.gap < 0.3 * own.size + own.pace * dt);
         let is_shut_out = own.avoids
             && touching().any(|it| self.agents[it.index].avoids && self.holds_goal(index, it.index));
@@ -226,66 +230,70 @@ impl Tick<'_> {
     }
 }
 
-impl World {
-    /// Brings a member up to date with what else has become of it. Returns whether it still belongs.
-    fn review(&mut self, id: EntityId, member: &mut Member) -> bool {
-        let (place, is_walking) = (self.world_pos(id), self.is_on_a_walk(id));
-        if !is_walking && (member.is_walking || place != member.place) {
-            (member.home, member.velocity) = (place, DVec2::ZERO);
-        } else if !member.turn.1 {
-            member.velocity = if is_walking {
-                (member.aim() - place).normalize_or_zero() * member.wish.map_or(0.0, |it| it.pace)
-            } else {
-                DVec2::ZERO
-            };
-            member.drift = member.velocity;
-        }
-        (member.is_walking, member.place, member.turn) =
-            (is_walking && member.is_walking, place, (self.tick, false));
-        self.move_of(id).is_none_or(|(_, name)| name == crate::world::moves::Walk::NAME)
-            && (is_walking || member.avoids || self.entities[id].is_wall())
-    }
-
-    pub(in crate::world) fn steer_crowd(&mut self) {
-        if self.crowd.members.is_empty() || self.is_frozen() {
-            return;
-        }
-        let mut all = std::mem::take(&mut self.crowd.members);
-        all.retain(|id, member| self.review(*id, member));
-        self.crowd.members = all;
-        if !self.crowd.members.values().any(Member::is_astir) {
-            return;
-        }
-        let agents: Vec<Agent> =
-            self.crowd.members.iter().map(|(id, member)| Agent::new(self, *id, member)).collect();
-        let (members, mut gathered): (Vec<Member>, _) =
-            (self.crowd.members.values().cloned().collect(), FxHashMap::default());
-        for wish in members.iter().filter(|member| !member.is_walking).filter_map(|member| member.wish) {
-            *gathered.entry(key_of(wish.goal)).or_default() += 1.0;
-        }
-        let mut order: Vec<_> = members
-            .iter()
-            .zip(0..)
-            .filter(|(it, _)| it.is_astir())
-            .map(|(it, index)| (it.rank(self.time()), index))
-            .collect();
-        order.sort_unstable();
-        let tree = Tree::new(agents.iter().map(|agent| Bounds::around([agent.place]).grown(agent.reach)));
-        let mut tick = Tick {
-            has_moved: vec![false; agents.len()],
-            world: self,
-            agents,
-            members,
-            tree,
-            gathered,
-            limits: Vec::new(),
+/// Brings a member up to date with what else has become of it. Returns whether it still belongs.
+fn update_member(
+    entities: &mut Entities,
+    time: &Time,
+    moves: &mut Moves,
+    id: EntityId,
+    member: &mut Member,
+) -> bool {
+    let (place, is_walking) = (entities.world_pos(id), moves.is_on_a_walk(entities, id));
+    if !is_walking && (member.is_walking || place != member.place) {
+        (member.home, member.velocity) = (place, DVec2::ZERO);
+    } else if !member.turn.1 {
+        member.velocity = if is_walking {
+            (member.aim() - place).normalize_or_zero() * member.wish.map_or(0.0, |it| it.pace)
+        } else {
+            DVec2::ZERO
         };
-        for (_, index) in order {
-            if !tick.has_moved[index] {
-                tick.step(index, None);
-            }
-        }
-        let members = tick.members;
-        self.crowd.members.values_mut().zip(members).for_each(|(kept, member)| *kept = member);
+        member.drift = member.velocity;
     }
+    (member.is_walking, member.place, member.turn) =
+        (is_walking && member.is_walking, place, (time.tick, false));
+    entities.move_of(id).is_none_or(|(_, kind)| kind.is_walk)
+        && (is_walking || member.avoids || entities[id].is_wall())
+}
+
+pub fn steer_crowd(world: &mut World) {
+    if world.crowd.members.is_empty() || world.time.is_frozen() {
+        return;
+    }
+    let mut all = std::mem::take(&mut world.crowd.members);
+    all.retain(|id, member| update_member(&mut world.entities, &world.time, &mut world.moves, *id, member));
+    world.crowd.members = all;
+    if !world.crowd.members.values().any(Member::is_astir) {
+        return;
+    }
+    let agents: Vec<Agent> =
+        world.crowd.members.iter().map(|(id, member)| Agent::new(world, *id, member)).collect();
+    let (members, mut gathered): (Vec<Member>, _) =
+        (world.crowd.members.values().cloned().collect(), FxHashMap::default());
+    for wish in members.iter().filter(|member| !member.is_walking).filter_map(|member| member.wish) {
+        *gathered.entry(key_of(wish.goal)).or_default() += 1.0;
+    }
+    let mut order: Vec<_> = members
+        .iter()
+        .zip(0..)
+        .filter(|(it, _)| it.is_astir())
+        .map(|(it, index)| (it.rank(world.time.now()), index))
+        .collect();
+    order.sort_unstable();
+    let tree = Tree::new(agents.iter().map(|agent| Bounds::around([agent.place]).grown(agent.reach)));
+    let mut tick = Tick {
+        has_moved: vec![false; agents.len()],
+        world: world,
+        agents,
+        members,
+        tree,
+        gathered,
+        limits: Vec::new(),
+    };
+    for (_, index) in order {
+        if !tick.has_moved[index] {
+            tick.step(index, None);
+        }
+    }
+    let members = tick.members;
+    world.crowd.members.values_mut().zip(members).for_each(|(kept, member)| *kept = member);
 }

@@ -4,18 +4,18 @@ use std::rc::Rc;
 
 use glam::DVec2;
 
-use super::{Style, Words};
+use super::{LocalizedText, Style};
 use crate::content::Typefaces;
 use crate::space::Bounds;
-use crate::world::{EntityId, World};
+use crate::world::{EntityId, World, overlaps, picture};
 
 /// The size of an option's text, as a share of the height of a box with one line.
 const LETTERS: f64 = 0.5;
 
 #[derive(Clone)]
-pub struct Offer {
+pub struct ChoiceOption {
     pub position: u32,
-    pub words: Words,
+    pub words: LocalizedText,
     /// Its box on the screen, if Retake draws it.
     pub place: Bounds,
     /// What picks it, if the game draws it.
@@ -24,7 +24,7 @@ pub struct Offer {
 
 #[derive(Clone)]
 pub struct Choice {
-    pub options: Vec<Offer>,
+    pub options: Vec<ChoiceOption>,
     pub prompt: u32,
     pub style: Rc<Style>,
     /// Whether the game draws it.
@@ -81,13 +81,15 @@ impl Choice {
             .enumerate()
             .flat_map(|(place, it)| it.entities.iter().map(move |id| (place, *id)));
         let hit = bound.filter(|(_, id)| {
-            world.entities.is_alive(*id) && world.is_shown(*id) && world.covers(*id, point(*id))
+            world.entities.is_alive(*id)
+                && picture::is_shown(&world.entities, *id)
+                && overlaps::covers_point(&world.entities, *id, point(*id))
         });
-        hit.max_by_key(|(_, id)| world.layering(*id)).map(|(place, _)| place)
+        hit.max_by_key(|(_, id)| picture::draw_order(&world.entities, *id)).map(|(place, _)| place)
     }
 
     /// The option that the arrows have marked, or else the one that the mouse is on.
-    pub fn highlighted(&self, world: &World) -> Option<&Offer> {
+    pub fn highlighted(&self, world: &World) -> Option<&ChoiceOption> {
         self.options.get(self.marked.or_else(|| self.option_at(world, world.controls.mouse()))?)
     }
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::{Look, Style, Words};
+use super::{LocalizedText, Look, Style};
 use crate::content::Sheet;
 use crate::motion::INSTANT;
 use crate::world::EntityId;
@@ -13,8 +13,8 @@ use crate::world::EntityId;
 pub struct Line {
     /// A caption has none.
     pub speaker: Option<EntityId>,
-    pub words: Words,
-    pub name: Option<Words>,
+    pub words: LocalizedText,
+    pub name: Option<LocalizedText>,
     pub portrait: Option<Rc<Sheet>>,
     pub style: Rc<Style>,
     /// Its number among the scene's prompts, if the player may end it.

@@ -5,12 +5,10 @@ use std::f64::consts::TAU;
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::{Directions, Progress, Steer};
+use super::{Directions, MoveKind, Progress, Steer};
 use crate::action::Reason;
 use crate::motion::{INSTANT, heading};
-use crate::space::Bounds;
-use crate::world::entity::Place;
-use crate::world::{EntityId, Spot, World};
+use crate::world::{EntityId, Spot, World, walls};
 
 /// Seconds that one with few directions keeps to each while that brings it nearer, so that it walks in steps.
 const STEP: f64 = 0.3;
@@ -41,30 +39,6 @@ pub struct Chase {
     kept_for: f64,
     /// Whether a wall stopped it in the last tick, so that pressing on it is told only once.
     pressing: bool,
-    /// Where the target was, if walls held it in the last tick so that nothing came of that.
-    cornered_by: Option<DVec2>,
-    /// What that tick rested on. Nothing comes of the next either, for as long as this stays the same.
-    corner: Option<Box<Corner>>,
-}
-
-#[derive(Clone, PartialEq)]
-struct Corner {
-    pos: DVec2,
-    facing: DVec2,
-    hitbox: Bounds,
-    pace: f64,
-    seconds: f64,
-    walls: u64,
-}
-
-impl Corner {
-    /// None if anything but still tiles is within its reach.
-    fn of(world: &mut World, id: EntityId, pace: f64, seconds: f64) -> Option<Corner> {
-        let (Place { pos, facing, plain, .. }, hitbox) = (*world.entities.place(id), world.hitbox(id));
-        let blocks = world.blocks(id, &hitbox.grown(pace * seconds))?;
-        let walls = blocks.version().filter(|_| plain && blocks.are_clear_of(&hitbox))?;
-        Some(Corner { pos, facing, hitbox, pace, seconds, walls })
-    }
 }
 
 /// Where a line from `from` crosses a circle: the distances along it at which it enters and leaves.
@@ -90,17 +64,11 @@ pub(super) fn room(from: DVec2, direction: DVec2, centre: DVec2, radius: f64) ->
 }
 
 impl Chase {
+    pub const CHASE: &MoveKind = &MoveKind { stops_at_walls: true, ..MoveKind::named("chase") };
+    pub const FLEE: &MoveKind = &MoveKind { stops_at_walls: true, ..MoveKind::named("flee") };
+
     pub fn new(aim: Aim) -> Chase {
-        Chase {
-            aim,
-            direction: DVec2::ZERO,
-            scatter: None,
-            until_aim: 0.0,
-            kept_for: 0.0,
-            pressing: false,
-            cornered_by: None,
-            corner: None,
-        }
+        Chase { aim, direction: DVec2::ZERO, scatter: None, until_aim: 0.0, kept_for: 0.0, pressing: false }
     }
 
     /// How far it can go before it has ended.
@@ -116,14 +84,20 @@ impl Chase {
     }
 
     fn take_aim(&mut self, world: &mut World, id: EntityId, target: DVec2, walls: &[DVec2]) {
-        let (pos, dt, facing) =
-            (world.entities.place(id).pos, world.step_for(id), world.entities.place(id).facing);
+        let (pos, dt, facing) = (
+            world.entities.place(id).pos,
+            world.time.step_for(&world.entities, id),
+            world.entities.place(id).facing,
+        );
         let Aim { every, spread, flees, directions, .. } = self.aim;
         // Aiming in every tick, it keeps its spot until it gets there; a new one each time would average to none.
         let keeps = every.1 == 0.0 && walls.is_empty() && self.direction != DVec2::ZERO;
         let scatter = self.scatter.filter(|scatter| keeps && pos.distance(target + *scatter) > 1e-6);
         let scatter = *self.scatter.insert(scatter.unwrap_or_else(|| match spread.1 > 0.0 {
-            true => heading(world.stream(id).share() * TAU) * world.stream(id).between(spread),
+            true => {
+                heading(world.random.stream_of(&mut world.entities, id).share() * TAU)
+                    * world.random.stream_of(&mut world.entities, id).between(spread)
+            }
             false => DVec2::ZERO,
         }));
         let toward = Some(target + scatter - pos).filter(|way| way.length() > 1e-9).map(DVec2::normalize);
@@ -142,7 +116,11 @@ impl Chase {
         {
             (self.direction, self.kept_for) = (best, 0.0);
         }
-        let wait = if every.0 == every.1 { every.0 } else { world.stream(id).between(every) };
+        let wait = if every.0 == every.1 {
+            every.0
+        } else {
+            world.random.stream_of(&mut world.entities, id).between(every)
+        };
         self.until_aim = if wait > dt / 4.0 { wait } else { dt };
     }
 
@@ -175,7 +153,7 @@ impl Chase {
             let span = if always { seconds } else { seconds.min(self.until_aim) };
             let room = if self.direction == aimed { room } else { self.room(pos, target) };
             let distance = (pace * span).min(room).min(if settles { abreast } else { f64::INFINITY });
-            let (to, hit) = world.try_step(id, self.direction * distance);
+            let (to, hit) = walls::try_step(world, id, self.direction * distance);
             world.entities.stride(id, to);
             let stuck = distance <= 1e-12 && hit.is_none();
             let used = if stuck { span } else { distance * hit.map_or(1.0, |hit| hit.share) / pace };
@@ -183,9 +161,9 @@ impl Chase {
             self.kept_for += used;
             if let Some(hit) = hit {
                 if !was_pressing && walls.is_empty() {
-                    world.report_wall(id, &hit);
+                    walls::report_wall(world, id, &hit);
                 }
-                walls.push(world.direction_for(id, hit.normal));
+                walls.push(world.entities.direction_for(id, hit.normal));
                 self.until_aim = 0.0;
                 // A solid target is reached when it is touched, however near `within` asks for.
                 if matches!(self.aim.target, Spot::Entity(it) if hit.entity == Some(it))
@@ -203,24 +181,8 @@ impl Chase {
 
 impl Steer for Chase {
     fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
-        let (target, pace) = (world.spot_for(id, self.aim.target), world.pace(id, self.aim.speed));
-        let is_as_before = self.cornered_by == Some(target);
-        let corner = is_as_before.then(|| Corner::of(world, id, pace, seconds)).flatten();
-        if let Some(corner) = corner.as_ref().filter(|now| self.corner.as_deref() == Some(now)) {
-            world.entities.step(id, corner.pos);
-            return None;
-        }
-        let state = |chase: &Chase, world: &World| {
-            let Place { pos, facing, .. } = *world.entities.place(id);
-            (pos, facing, chase.direction, chase.kept_for, chase.pressing)
-        };
-        // With no timer and no dice, the same tick has the same outcome.
-        let repeats =
-            self.pressing && self.aim.every.1 == 0.0 && self.aim.spread.1 == 0.0 && seconds > INSTANT;
-        let before = repeats.then(|| state(self, world));
-        let progress = self.go(world, id, target, pace, seconds);
-        self.cornered_by = before.filter(|before| *before == state(self, world)).and(Some(target));
-        self.corner = corner.filter(|_| self.cornered_by.is_some()).map(Box::new);
-        progress
+        let (target, pace) =
+            (world.entities.spot_for(id, self.aim.target), world.entities.pace(id, self.aim.speed));
+        self.go(world, id, target, pace, seconds)
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::{Move, Progress};
+use super::{Destination, Move, MoveKind, Progress};
 use crate::action::{Reason, leftover};
 use crate::motion::Ease;
 use crate::world::entity::Place;
@@ -35,7 +35,7 @@ impl Pace {
     /// The same, at an entity's present pace.
     #[inline(always)]
     pub(super) fn seconds(self, world: &World, id: EntityId, length: impl FnOnce() -> f64) -> f64 {
-        self.seconds_at(length, |speed| world.pace(id, speed))
+        self.seconds_at(length, |speed| world.entities.pace(id, speed))
     }
 }
 
@@ -57,6 +57,10 @@ pub struct Eased {
 }
 
 impl Eased {
+    pub const MOVE_TO: &MoveKind = &MoveKind::named("move_to");
+    pub const MOVE_BY: &MoveKind =
+        &MoveKind { destination: Destination::Offset, ..MoveKind::named("move_by") };
+
     pub fn to(world: &mut World, id: EntityId, to: DVec2, pace: Pace, ease: Ease) -> Move {
         let from = world.entities.place(id).pos;
         if ease == Ease::Linear && !matches!(pace, Pace::Duration(_)) {

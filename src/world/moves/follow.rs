@@ -5,14 +5,14 @@ use std::rc::Rc;
 use glam::DVec2;
 
 use super::eased::progress_by;
-use super::{Move, Pace, Progress, Steer, Straight};
+use super::{Destination, Move, MoveKind, Pace, Progress, Steer, Straight};
 use crate::action::Reason;
 use crate::motion::{Ease, Looping, Path};
 use crate::world::{EntityId, World};
 
 /// How a script asked for a path to be followed.
 #[derive(Clone)]
-pub struct Itinerary {
+pub struct FollowOptions {
     pub path: Rc<Path>,
     pub looping: Looping,
     pub from_nearest: bool,
@@ -20,7 +20,10 @@ pub struct Itinerary {
     pub ease: Ease,
 }
 
-impl Itinerary {
+impl FollowOptions {
+    pub const KIND: &MoveKind =
+        &MoveKind { destination: Destination::Waypoints, ..MoveKind::named("follow") };
+
     pub fn begin(self, pos: DVec2) -> Move {
         let (entry, along) =
             if self.from_nearest { self.path.nearest(pos) } else { (self.path.at_distance(0.0), 0.0) };
@@ -58,7 +61,7 @@ impl Pass {
 
 #[derive(Clone)]
 struct Follow {
-    plan: Itinerary,
+    plan: FollowOptions,
     pass: Pass,
     progress: f64,
 }
@@ -102,6 +105,6 @@ impl Steer for Follow {
     }
 
     fn way(&self, world: &World, id: EntityId) -> Vec<DVec2> {
-        self.plan.path.outline().into_iter().map(|pos| world.to_world(id, pos)).collect()
+        self.plan.path.outline().into_iter().map(|pos| world.entities.to_world(id, pos)).collect()
     }
 }

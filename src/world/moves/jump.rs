@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::eased::progress_by;
-use super::{Pace, Progress, Steer};
+use super::{MoveKind, Pace, Progress, Steer};
 use crate::action::Reason;
 use crate::world::{EntityId, World};
 
@@ -18,6 +18,8 @@ pub struct Jump {
 }
 
 impl Jump {
+    pub const KIND: &MoveKind = &MoveKind::named("jump_to");
+
     /// With no duration, a body takes as long as its gravity says, and anything else goes at its `speed`.
     pub fn new(world: &mut World, id: EntityId, to: DVec2, height: f64, duration: Option<f64>) -> Jump {
         let from = world.entities.place(id).pos;
@@ -53,6 +55,6 @@ impl Steer for Jump {
 
     fn way(&self, world: &World, id: EntityId) -> Vec<DVec2> {
         let share = |step: u32| self.progress + (1.0 - self.progress) * f64::from(step) / 24.0;
-        (0..=24).map(|step| world.to_world(id, self.point(share(step)))).collect()
+        (0..=24).map(|step| world.entities.to_world(id, self.point(share(step)))).collect()
     }
 }

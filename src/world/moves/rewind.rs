@@ -2,10 +2,10 @@
 
 use glam::DVec2;
 
-use super::{Progress, Steer};
+use super::{MoveKind, Progress, Steer};
 use crate::action::{Reason, leftover};
 use crate::world::memory::Sample;
-use crate::world::{EntityId, World};
+use crate::world::{EntityId, World, memory};
 
 #[derive(Clone)]
 pub struct Rewind {
@@ -18,16 +18,21 @@ pub struct Rewind {
 }
 
 impl Rewind {
-    pub const NAME: &str = "rewind";
+    pub const KIND: &MoveKind = &MoveKind { is_rewind: true, ..MoveKind::named("rewind") };
 
     pub fn new(world: &World, id: EntityId, seconds: f64, rate: f64) -> Rewind {
-        Rewind { remaining: seconds * world.rate, rate, from: world.moment(id), beyond: 0.0 }
+        Rewind {
+            remaining: seconds * world.time.rate,
+            rate,
+            from: memory::sample(&world.entities, id),
+            beyond: 0.0,
+        }
     }
 }
 
 impl Steer for Rewind {
     fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
-        let pace = self.rate * world.rate;
+        let pace = self.rate * world.time.rate;
         let entity = &mut world.entities[id];
         let Some(memory) = entity.extras.edit().memory.as_mut() else { return Some((Reason::Done, seconds)) };
         let possible = self.remaining.min(memory.samples.len() as f64 - self.beyond).max(0.0);
@@ -49,6 +54,6 @@ impl Steer for Rewind {
 
     fn way(&self, world: &World, id: EntityId) -> Vec<DVec2> {
         let samples = world.entities[id].extras.memory.iter().flat_map(|memory| &memory.samples);
-        samples.map(|moment| world.to_world(id, moment.pos)).collect()
+        samples.map(|moment| world.entities.to_world(id, moment.pos)).collect()
     }
 }

@@ -80,7 +80,7 @@ impl Straight {
     }
 
     pub(super) fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
-        let pace = world.pace(id, self.speed);
+        let pace = world.entities.pace(id, self.speed);
         if world.entities.move_with(id, |place, tick| self.approach(place, tick, pace, seconds)) {
             return None;
         }

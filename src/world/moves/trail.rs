@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use glam::DVec2;
 
-use super::{Progress, Steer};
+use super::{MoveKind, Progress, Steer};
 use crate::world::{EntityId, World};
 
 /// Past this many, every other crumb is dropped, so a leader who runs far ahead costs no more.
@@ -20,6 +20,8 @@ pub struct Trail {
 }
 
 impl Trail {
+    pub const KIND: &MoveKind = &MoveKind::named("trail");
+
     pub fn new(leader: EntityId, within: f64, speed: Option<f64>) -> Trail {
         Trail { leader, within, speed, crumbs: VecDeque::new() }
     }
@@ -49,12 +51,13 @@ impl Steer for Trail {
     }
 
     fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
-        let leader = world.world_pos(self.leader);
+        let leader = world.entities.world_pos(self.leader);
         self.drop_crumb(leader);
-        let (goal, mut budget) = (world.to_local(id, leader), world.pace(id, self.speed) * seconds);
+        let (goal, mut budget) =
+            (world.entities.to_local(id, leader), world.entities.pace(id, self.speed) * seconds);
         while budget > 0.0 {
             let pos = world.entities.place(id).pos;
-            let next = self.crumbs.front().map_or(goal, |crumb| world.to_local(id, *crumb));
+            let next = self.crumbs.front().map_or(goal, |crumb| world.entities.to_local(id, *crumb));
             let (distance, direction) = (pos.distance(next), (next - pos).normalize_or_zero());
             let room = super::chase::room(pos, direction, goal, self.within);
             let step = budget.min(distance).min(room);
@@ -70,6 +73,6 @@ impl Steer for Trail {
     }
 
     fn way(&self, world: &World, id: EntityId) -> Vec<DVec2> {
-        std::iter::once(world.world_pos(id)).chain(self.crumbs.iter().copied()).collect()
+        std::iter::once(world.entities.world_pos(id)).chain(self.crumbs.iter().copied()).collect()
     }
 }

@@ -5,12 +5,12 @@ use std::rc::Rc;
 
 use glam::DVec2;
 
-use super::{Progress, Steer};
+use super::{MoveKind, Progress, Steer};
 use crate::action::Reason;
 use crate::motion::INSTANT;
 use crate::space::{Gait, Goal, Leg, Planner};
 use crate::world::walls::Nearby;
-use crate::world::{EntityId, Spot, World};
+use crate::world::{EntityId, Spot, World, body, placement, terrains};
 
 /// Seconds between two looks at the level and the target.
 const LOOK_EVERY: f64 = 0.1;
@@ -50,7 +50,7 @@ fn upright(world: &World, id: EntityId, point: DVec2) -> DVec2 {
 }
 
 impl Travel {
-    pub const NAME: &str = "travel_to";
+    pub const KIND: &MoveKind = &MoveKind { stops_at_walls: true, ..MoveKind::named("travel_to") };
 
     pub fn new(target: Spot, jump: f64, within: Option<f64>) -> Travel {
         Travel {
@@ -68,12 +68,12 @@ impl Travel {
     /// The target, or the place to stand that it names. A point is in the world.
     fn spot(&self, world: &World, id: EntityId) -> Spot {
         let target = match self.target {
-            Spot::Point(pos) => return Spot::Point(world.to_world(id, pos)),
+            Spot::Point(pos) => return Spot::Point(world.entities.to_world(id, pos)),
             Spot::Entity(target) => &world.entities[target],
         };
         match target.extras.stand {
             Some(Spot::Point(point)) => {
-                Spot::Point(target.parent.map_or(point, |it| world.inside(it).point_out(point)))
+                Spot::Point(target.parent.map_or(point, |it| world.entities.inside(it).point_out(point)))
             }
             Some(Spot::Entity(mark)) if world.entities.is_alive(mark) => Spot::Entity(mark),
             _ => self.target,
@@ -88,11 +88,12 @@ impl Travel {
     }
 
     fn distance(&self, world: &World, id: EntityId) -> f64 {
-        world.world_pos(id).distance(world.spot(self.spot(world, id)))
+        world.entities.world_pos(id).distance(world.entities.spot(self.spot(world, id)))
     }
 
     fn is_there(&self, world: &World, id: EntityId) -> bool {
-        let touches = |other| world.hitbox(id).grown(0.01).overlaps(&world.hit_bounds(other));
+        let touches =
+            |other| world.entities.hitbox(id).grown(0.01).overlaps(&world.entities.hit_bounds(other));
         world.entities[id].body.as_ref().is_some_and(|body| body.is_standing() && body.velocity.y == 0.0)
             && (self.distance(world, id) <= self.within.unwrap_or(0.0) + 1e-6
                 || self.solid_target(world, id).is_some_and(touches))
@@ -105,17 +106,19 @@ impl Travel {
     }
 
     fn goal(&self, world: &World, id: EntityId, planner: &Planner) -> Goal {
-        let (spot, size) = (self.spot(world, id), world.hitbox(id).size());
-        let point = upright(world, id, world.spot(spot));
+        let (spot, size) = (self.spot(world, id), world.entities.hitbox(id).size());
+        let point = upright(world, id, world.entities.spot(spot));
         // A point may be meant for its feet or its head, and an entity is stood on, in or under.
-        let reach = size.y + spot.entity().map_or(0.0, |target| world.hit_bounds(target).size().y);
+        let reach = size.y + spot.entity().map_or(0.0, |target| world.entities.hit_bounds(target).size().y);
         let lowest_of = |it: EntityId| {
-            let bounds = world.hit_bounds(it);
+            let bounds = world.entities.hit_bounds(it);
             upright(world, id, bounds.min).y.max(upright(world, id, bounds.max).y)
         };
         let on_its_feet =
             spot.entity().filter(|it| world.entities[*it].body.is_some()).map_or(point, |target| {
-                point.with_y(lowest_of(target) - lowest_of(id) + upright(world, id, world.world_pos(id)).y)
+                point.with_y(
+                    lowest_of(target) - lowest_of(id) + upright(world, id, world.entities.world_pos(id)).y,
+                )
             });
         let band = if self.is_target_falling(world, id) { (ASTRAY, f64::MAX) } else { (reach, reach) };
         let surface = planner.terrain.surface_at(on_its_feet, band, size.x / 2.0 + ASTRAY);
@@ -125,20 +128,20 @@ impl Travel {
 
     fn planner(&self, world: &mut World, id: EntityId) -> Rc<Planner> {
         let (speed, passed, body) =
-            (world.entities.place(id).speed, self.solid_target(world, id), world.body(id));
+            (world.entities.place(id).speed, self.solid_target(world, id), world.entities.body_mut(id));
         let gait = Gait { speed, gravity: body.gravity.abs(), jump: self.jump, step: body.physics.step };
-        world.planner_for(id, gait, passed)
+        terrains::planner_for(world, id, gait, passed)
     }
 
     /// Plans again if anything has changed. Returns false if there is no way.
     fn look(&mut self, world: &mut World, id: EntityId, now: f64) -> bool {
         self.next_look = now + LOOK_EVERY;
-        let (planner, target) = (self.planner(world, id), world.spot(self.spot(world, id)));
+        let (planner, target) = (self.planner(world, id), world.entities.spot(self.spot(world, id)));
         let holds = |plan: &Plan| plan.target == target && Rc::ptr_eq(&planner, &plan.planner);
         if self.plan.as_ref().is_some_and(holds) {
             return true;
         }
-        let (here, goal) = (upright(world, id, world.world_pos(id)), self.goal(world, id, &planner));
+        let (here, goal) = (upright(world, id, world.entities.world_pos(id)), self.goal(world, id, &planner));
         let start = planner.terrain.surface_at(here, (ASTRAY, ASTRAY), ASTRAY);
         match start.and_then(|start| planner.plan((start, here.x), &goal)) {
             Some(legs) => self.plan = Some(Plan { planner, target, legs: legs.into() }),
@@ -153,8 +156,8 @@ impl Travel {
 
     /// Steers through the air for up to so many seconds. Returns how many that was.
     fn fly(&mut self, world: &mut World, id: EntityId, now: f64, seconds: f64) -> f64 {
-        let Some(underway) = world.body(id).flight.take() else {
-            world.drive_body(id, 0.0, seconds);
+        let Some(underway) = world.entities.body_mut(id).flight.take() else {
+            body::drive_body(world, id, 0.0, seconds);
             self.plan = None;
             return seconds;
         };
@@ -162,11 +165,12 @@ impl Travel {
         let seconds = seconds
             .min(LONGEST_STEP)
             .min(flight.next_turn(time + INSTANT).map_or(f64::MAX, |turn| turn - time));
-        let aim = flight.at(time + seconds).x - world.world_pos(id).x;
-        world.drive_body(id, (aim / seconds).clamp(-speed, speed), seconds);
-        if !world.body(id).is_standing() {
-            world.body(id).flight = Some(underway);
-        } else if upright(world, id, world.world_pos(id)).distance(flight.at(flight.seconds())) > 4.0 * ASTRAY
+        let aim = flight.at(time + seconds).x - world.entities.world_pos(id).x;
+        body::drive_body(world, id, (aim / seconds).clamp(-speed, speed), seconds);
+        if !world.entities.body_mut(id).is_standing() {
+            world.entities.body_mut(id).flight = Some(underway);
+        } else if upright(world, id, world.entities.world_pos(id)).distance(flight.at(flight.seconds()))
+            > 4.0 * ASTRAY
         {
             (self.plan, self.misses) = (None, self.misses + 1);
         } else {
@@ -177,32 +181,32 @@ impl Travel {
 
     /// Runs toward the end of its leg for up to so many seconds, and takes off if it is there. Returns how many that was.
     fn run(&mut self, world: &mut World, id: EntityId, now: f64, seconds: f64) -> f64 {
-        let (x, speed) = (world.world_pos(id).x, world.entities.place(id).speed);
+        let (x, speed) = (world.entities.world_pos(id).x, world.entities.place(id).speed);
         let to_spare = self.within.map_or(f64::MAX, |within| (self.distance(world, id) - within).max(1e-3));
         let Some(plan) = self.plan.as_mut().filter(|plan| !plan.legs.is_empty()) else { return seconds };
         let gap = plan.legs[0].to.x - x;
         let (needed, run) = (gap.abs() / speed, seconds.min(gap.abs().min(to_spare) / speed));
         if gap.abs() > 1e-9 {
-            world.drive_body(id, speed.copysign(gap), run);
-            let is_stuck = (world.world_pos(id).x - x).abs() < 0.5 * speed * run;
+            body::drive_body(world, id, speed.copysign(gap), run);
+            let is_stuck = (world.entities.world_pos(id).x - x).abs() < 0.5 * speed * run;
             self.stuck_for = if is_stuck { self.stuck_for + seconds } else { 0.0 };
             if is_stuck {
                 self.plan.take_if(|_| now >= self.next_look - seconds);
                 return seconds;
             }
             // It falls as soon as it is past an edge, which is a hair before its drop begins.
-            let drops = !world.body(id).is_standing() && (needed - run) * speed < ASTRAY;
+            let drops = !world.entities.body_mut(id).is_standing() && (needed - run) * speed < ASTRAY;
             if run < needed && !drops {
                 return run;
             }
         }
         let Some(leg) = plan.legs.pop_front() else { return run };
-        if (upright(world, id, world.world_pos(id)).y - leg.to.y).abs()
-            > 2.0 * ASTRAY + world.body(id).physics.step
+        if (upright(world, id, world.entities.world_pos(id)).y - leg.to.y).abs()
+            > 2.0 * ASTRAY + world.entities.body_mut(id).physics.step
         {
             (self.plan, self.misses) = (None, self.misses + 1);
         } else if let Some(flight) = leg.flight {
-            let body = world.body(id);
+            let body = world.entities.body_mut(id);
             body.velocity.y = -flight.launch * body.gravity.signum();
             body.flight = Some(Box::new((flight, now + run)));
         }
@@ -211,7 +215,7 @@ impl Travel {
 
     /// Goes on for up to so many seconds. Returns how many that was, or why it has ended.
     fn go_on(&mut self, world: &mut World, id: EntityId, now: f64, seconds: f64) -> Result<f64, Reason> {
-        let body = world.body(id);
+        let body = world.entities.body_mut(id);
         if body.gravity == 0.0 {
             return Err(Reason::Unreachable);
         }
@@ -219,7 +223,7 @@ impl Travel {
             if now >= self.next_look {
                 self.next_look = now + LOOK_EVERY;
                 let lowest = self.planner(world, id).terrain.lowest;
-                if upright(world, id, world.world_pos(id)).y > lowest + 1e3 {
+                if upright(world, id, world.entities.world_pos(id)).y > lowest + 1e3 {
                     return Err(Reason::Unreachable);
                 }
             }
@@ -249,28 +253,33 @@ impl Steer for Travel {
         if seconds == 0.0 {
             return self.is_there(world, id).then_some((Reason::Done, 0.0));
         }
-        world.settle_body(id);
-        let (start, tick) = (world.world_pos(id), world.tick);
+        body::resolve_overlaps(world, id);
+        let (start, tick) = (world.entities.world_pos(id), world.time.tick);
         if start.distance(self.left_at) > ASTRAY
-            && world.ground(id).is_none_or(|ground| world.is_at_rest(ground))
+            && world
+                .entities
+                .ground(id)
+                .is_none_or(|ground| placement::is_at_rest(&world.entities, &world.time, ground))
         {
             self.plan = None;
-            world.check_footing(id, &mut Nearby::new(0.0));
+            body::check_ground(world, id, &mut Nearby::new(0.0));
         }
         // A flight that no move has steered since the last tick is over.
-        let body = world.body(id);
+        let body = world.entities.body_mut(id);
         let is_over = body.is_standing() && body.velocity.y * body.gravity >= 0.0 || body.stepped + 1 < tick;
         body.flight.take_if(|_| is_over);
         let mut left = seconds;
         for _ in 0..10_000 {
-            match self.go_on(world, id, world.time() - left, left) {
+            match self.go_on(world, id, world.time.now() - left, left) {
                 Ok(spent) if spent < left - INSTANT => left -= spent,
                 Ok(_) => break,
                 // One that has got nowhere gives no time back, or a script that tries again would do so without end.
-                Err(reason) => return Some((reason, if world.world_pos(id) == start { 0.0 } else { left })),
+                Err(reason) => {
+                    return Some((reason, if world.entities.world_pos(id) == start { 0.0 } else { left }));
+                }
             }
         }
-        self.left_at = world.world_pos(id);
+        self.left_at = world.entities.world_pos(id);
         None
     }
 
@@ -281,11 +290,11 @@ impl Steer for Travel {
                 .collect()
         };
         let underway = world.entities[id].body.as_ref().and_then(|body| body.flight.as_deref());
-        let mut way = underway.map_or(Vec::new(), |(flight, began)| arc(flight, world.time() - began));
+        let mut way = underway.map_or(Vec::new(), |(flight, began)| arc(flight, world.time.now() - began));
         for leg in self.plan.iter().flat_map(|plan| &plan.legs) {
             way.extend(leg.flight.as_ref().map_or(vec![leg.to], |flight| arc(flight, 0.0)));
         }
-        [world.world_pos(id)]
+        [world.entities.world_pos(id)]
             .into_iter()
             .chain(way.into_iter().map(|point| upright(world, id, point)))
             .collect()

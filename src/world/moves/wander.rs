@@ -5,9 +5,9 @@ use std::f64::consts::TAU;
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::{Directions, Progress, Steer};
+use super::{Directions, MoveKind, Progress, Steer};
 use crate::motion::{INSTANT, heading};
-use crate::world::{EntityId, World};
+use crate::world::{EntityId, World, walls};
 
 #[derive(Clone)]
 pub struct Wander {
@@ -20,13 +20,16 @@ pub struct Wander {
 }
 
 impl Wander {
+    pub const KIND: &MoveKind = &MoveKind { stops_at_walls: true, ..MoveKind::named("wander") };
+
     pub fn new(directions: Directions, every: (f64, f64), speed: Option<f64>) -> Wander {
         Wander { directions, every, speed, direction: DVec2::ZERO, until_pick: 0.0 }
     }
 
     /// Picks a direction that leads into none of the walls with these normals.
     fn pick(&mut self, world: &mut World, id: EntityId, walls: &[DVec2]) {
-        let (dt, stream) = (world.step_for(id), world.stream(id));
+        let (dt, stream) =
+            (world.time.step_for(&world.entities, id), world.random.stream_of(&mut world.entities, id));
         let free = |way: &DVec2| walls.iter().all(|normal| way.dot(*normal) > -1e-9);
         let way = if self.directions.is_any() {
             let out_of_corner = walls.iter().sum::<DVec2>().try_normalize();
@@ -50,13 +53,14 @@ impl Steer for Wander {
                 self.pick(world, id, &walls);
             }
             let span = seconds.min(self.until_pick);
-            let (pos, hit) = world.try_step(id, self.direction * world.pace(id, self.speed) * span);
+            let (pos, hit) =
+                walls::try_step(world, id, self.direction * world.entities.pace(id, self.speed) * span);
             world.entities.stride(id, pos);
             let used = span * hit.map_or(1.0, |hit| hit.share);
             (seconds, self.until_pick) = (seconds - used, self.until_pick - used);
             if let Some(hit) = hit {
-                world.report_wall(id, &hit);
-                walls.push(world.direction_for(id, hit.normal));
+                walls::report_wall(world, id, &hit);
+                walls.push(world.entities.direction_for(id, hit.normal));
                 self.pick(world, id, &walls);
             }
         }

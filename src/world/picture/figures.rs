@@ -5,11 +5,11 @@ use std::rc::Rc;
 use glam::{BVec2, DVec2, Vec2Swizzles};
 use smallvec::{SmallVec, smallvec};
 
-use super::{Figure, Item, Quad};
+use super::{Figure, Item, Quad, scenery};
 use crate::content::{Color, Sheet, SpriteFrame};
 use crate::motion::Frame;
 use crate::space::Bounds;
-use crate::world::{Entity, Shape, Show, World};
+use crate::world::{CueKind, Entity, EntityId, Shape, World, animation, picture};
 
 /// Pixels beyond the screen that are still drawn, since the window draws between two ticks.
 const MARGIN: f64 = 48.0;
@@ -93,106 +93,94 @@ impl Quad {
     }
 }
 
-impl World {
-    /// What the screen shows of the space inside `frame`.
-    pub(super) fn seen_in(&self, frame: &Frame) -> Bounds {
-        Bounds::around(
-            Bounds::sized(DVec2::ZERO, self.size)
-                .grown(MARGIN)
-                .corners()
-                .map(|corner| frame.point_in(corner)),
-        )
-    }
+/// What the screen shows of the space inside `frame`.
+pub fn seen_in(world: &World, frame: &Frame) -> Bounds {
+    Bounds::around(
+        Bounds::sized(DVec2::ZERO, world.size).grown(MARGIN).corners().map(|corner| frame.point_in(corner)),
+    )
+}
 
-    pub(super) fn draw(&self, entity: &Entity, view: &Frame, items: &mut Vec<Item>) {
-        let mut frame = self.on_screen(entity.id, view);
-        let alpha = self.entities.lineage(entity.id).map(|above| above.looks.alpha.clamp(0.0, 1.0)).product();
-        if alpha == 0.0 || frame.scale == 0.0 {
-            return;
-        }
-        if let Some(parallax) = &entity.extras.parallax {
-            return self.draw_parallax(entity, parallax, view, alpha, items);
-        }
-        if let Some(backdrop) = &entity.extras.backdrop {
-            frame.origin +=
-                view.vector_out((self.world_pos(self.camera.id) - backdrop.origin) * (1.0 - backdrop.share));
-            if let Some(sheet) = entity.sheet().filter(|_| backdrop.repeats.any()) {
-                let figure = self.repeated(sheet, &frame, backdrop.repeats);
-                return items.push(Item {
-                    key: (entity.id, 0),
-                    frame,
-                    color: entity.looks.color.faded(alpha),
-                    figure,
-                    is_silhouette: false,
-                });
-            }
-        }
-        self.draw_at(entity, frame, alpha, 0, items);
+pub fn draw_entity(world: &World, entity: &Entity, view: &Frame, items: &mut Vec<Item>) {
+    let mut frame = picture::on_screen(&world.entities, entity.id, view);
+    let alpha = world.entities.lineage(entity.id).map(|above| above.looks.alpha.clamp(0.0, 1.0)).product();
+    if alpha == 0.0 || frame.scale == 0.0 {
+        return;
     }
-
-    /// Adds an entity's own figures in `frame`. `copy` tells apart the places that a parallax repeats it in.
-    pub(super) fn draw_at(
-        &self,
-        entity: &Entity,
-        frame: Frame,
-        alpha: f64,
-        copy: u64,
-        items: &mut Vec<Item>,
-    ) {
-        let (area, seen) = (entity.area(), self.seen_in(&frame));
-        let flash = entity.art.flash.and_then(|cue| match self.cues.get(cue)?.show {
-            Show::Flash { color, .. } => Some(color),
-            _ => None,
-        });
-        let mut add = |color: Color, figure| {
-            let item = |color: Color, figure, is_silhouette| Item {
-                key: (entity.id, copy),
+    if let Some(parallax) = &entity.extras.parallax {
+        return scenery::draw_parallax(world, entity, parallax, view, alpha, items);
+    }
+    if let Some(backdrop) = &entity.extras.backdrop {
+        frame.origin += view.vector_out(
+            (world.entities.world_pos(EntityId::CAMERA) - backdrop.origin) * (1.0 - backdrop.share),
+        );
+        if let Some(sheet) = entity.sheet().filter(|_| backdrop.repeats.any()) {
+            let figure = scenery::repeated_sprite(world, sheet, &frame, backdrop.repeats);
+            return items.push(Item {
+                key: (entity.id, 0),
                 frame,
-                color: color.faded(alpha),
+                color: entity.looks.color.faded(alpha),
                 figure,
-                is_silhouette,
-            };
-            let flash = flash.map(|color| item(color, Figure::clone(&figure), true));
-            items.push(item(color, figure, false));
-            items.extend(flash);
-        };
-        let is_label = entity.text().is_some() && entity.art.shape.is_none();
-        let figure = match (&entity.extras.tiles, entity.sheet(), &entity.art.shape) {
-            (Some(tiles), ..) => self.tiles_in(tiles, entity.tiles_origin(), &seen),
-            _ if !area.meets(&seen) => None,
-            (_, Some(sheet), _) => {
-                let (shown, mirrored) = self.frame_shown(entity);
-                let flip = BVec2::new(entity.flip.x != mirrored, entity.flip.y);
-                let place = entity.anchored(entity.size());
-                Some(Figure::Quads(Quad::sliced(sheet, shown, place, flip, entity.art.border)))
-            }
-            _ if entity.bare || is_label => None,
-            (.., Some(Shape::Circle)) => Some(Figure::Ellipse(area)),
-            (.., Some(Shape::Polygon(outline))) => Some(Figure::Polygon(outline.clone())),
-            _ => Some(Figure::Quads(smallvec![Quad::plain(area)])),
-        };
-        if let Some(figure) = figure {
-            add(entity.looks.color, figure);
+                is_silhouette: false,
+            });
         }
-
-        let Some((text, label)) =
-            entity.text().filter(|_| area.grown(area.size().max_element()).meets(&seen))
-        else {
-            return;
-        };
-        // On its own shape, text takes whichever of dark and light can be read.
-        let ink = match is_label || entity.art.sprite.is_some() {
-            true => entity.looks.color,
-            false if entity.looks.color.is_light() => Color([0.08, 0.09, 0.12, 1.0]),
-            false => Color::WHITE,
-        };
-        let unaligned = if entity.art.shape.is_some() {
-            DVec2::splat(0.5)
-        } else {
-            entity.art.anchor.clamp(DVec2::ZERO, DVec2::ONE)
-        };
-        let align = DVec2::new(label.align.unwrap_or(unaligned.x), label.align_down.unwrap_or(unaligned.y));
-        let place = if entity.is_boxed() { area } else { Bounds::default() };
-        add(ink, Figure::Text { text: text.clone(), label: Rc::new(label.clone()), place, align });
     }
+    draw_at(world, entity, frame, alpha, 0, items);
+}
+
+/// Adds an entity's own figures in `frame`. `copy` tells apart the places that a parallax repeats it in.
+pub fn draw_at(world: &World, entity: &Entity, frame: Frame, alpha: f64, copy: u64, items: &mut Vec<Item>) {
+    let (area, seen) = (entity.area(), seen_in(world, &frame));
+    let flash = entity.art.flash.and_then(|cue| match world.cues.get(cue)?.show {
+        CueKind::Flash { color, .. } => Some(color),
+        _ => None,
+    });
+    let mut add = |color: Color, figure| {
+        let item = |color: Color, figure, is_silhouette| Item {
+            key: (entity.id, copy),
+            frame,
+            color: color.faded(alpha),
+            figure,
+            is_silhouette,
+        };
+        let flash = flash.map(|color| item(color, Figure::clone(&figure), true));
+        items.push(item(color, figure, false));
+        items.extend(flash);
+    };
+    let is_label = entity.text().is_some() && entity.art.shape.is_none();
+    let figure = match (&entity.extras.tiles, entity.sheet(), &entity.art.shape) {
+        (Some(tiles), ..) => scenery::tiles_in(&world.time, tiles, entity.tiles_origin(), &seen),
+        _ if !area.meets(&seen) => None,
+        (_, Some(sheet), _) => {
+            let (shown, mirrored) = animation::frame_shown(&world.entities, &world.time, &world.cues, entity);
+            let flip = BVec2::new(entity.flip.x != mirrored, entity.flip.y);
+            let place = entity.anchored(entity.size());
+            Some(Figure::Quads(Quad::sliced(sheet, shown, place, flip, entity.art.border)))
+        }
+        _ if entity.bare || is_label => None,
+        (.., Some(Shape::Circle)) => Some(Figure::Ellipse(area)),
+        (.., Some(Shape::Polygon(outline))) => Some(Figure::Polygon(outline.clone())),
+        _ => Some(Figure::Quads(smallvec![Quad::plain(area)])),
+    };
+    if let Some(figure) = figure {
+        add(entity.looks.color, figure);
+    }
+
+    let Some((text, label)) = entity.text().filter(|_| area.grown(area.size().max_element()).meets(&seen))
+    else {
+        return;
+    };
+    // On its own shape, text takes whichever of dark and light can be read.
+    let ink = match is_label || entity.art.sprite.is_some() {
+        true => entity.looks.color,
+        false if entity.looks.color.is_light() => Color([0.08, 0.09, 0.12, 1.0]),
+        false => Color::WHITE,
+    };
+    let unaligned = if entity.art.shape.is_some() {
+        DVec2::splat(0.5)
+    } else {
+        entity.art.anchor.clamp(DVec2::ZERO, DVec2::ONE)
+    };
+    let align = DVec2::new(label.align.unwrap_or(unaligned.x), label.align_down.unwrap_or(unaligned.y));
+    let place = if entity.is_boxed() { area } else { Bounds::default() };
+    add(ink, Figure::Text { text: text.clone(), label: Rc::new(label.clone()), place, align });
 }

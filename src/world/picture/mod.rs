@@ -11,9 +11,11 @@ use glam::{BVec2, DVec2};
 use smallvec::SmallVec;
 
 pub use dialogue::{Menu, Speech};
-pub use overlay::Overlay;
+pub use overlay::{Overlay, corners_of, paths_overlay, walls_overlay};
 
-use super::{EntityId, Label, Outline, Show, Stream, World};
+use super::cues::Cues;
+use super::entities::Entities;
+use super::{CueKind, EntityId, Label, Outline, Stream, Time, World};
 use crate::content::{Color, Image};
 use crate::motion::Frame;
 use crate::space::{Bounds, Convex};
@@ -28,8 +30,8 @@ pub struct Picture {
     /// How many of the items lie beneath the HUD, and how many beneath the dialogue that the game draws.
     pub beneath_hud: usize,
     pub beneath_dialogue: usize,
-    pub veil: Color,
-    pub veil_spares_hud: bool,
+    pub fade_color: Color,
+    pub fade_is_behind_hud: bool,
     pub has_bars: bool,
     pub speeches: Vec<Speech>,
     /// Those that bubbles keep off.
@@ -103,96 +105,90 @@ impl Picture {
 }
 
 impl World {
-    /// The HUD is in front, then a higher `z`, then what is lower on screen. A child's `z` adds to its parent's,
-    /// and it is drawn just after it, unless that parent is a layer.
-    pub(super) fn layering(&self, id: EntityId) -> Layering {
-        let lineage = || self.entities.lineage(id);
-        let group = lineage()
-            .skip(1)
-            .take_while(|above| above.extras.tiles.is_none() && above.extras.rest.is_none())
-            .enumerate()
-            .last();
-        let (generation, leader) = group.map_or((0, id), |(steps, top)| (steps + 1, top.id));
-        let y = if self.entities[leader].extras.tiles.is_some() {
-            f64::NEG_INFINITY
-        } else {
-            self.world_pos(leader).y
-        };
-        let plane = match self.entities.is_hud(id) {
-            true if lineage().any(|it| it.art.is_dialogue) => Plane::Dialogue,
-            true => Plane::Hud,
-            false => Plane::World,
-        };
-        let above = lineage().skip(1).map(|it| it.z - it.extras.rest.as_ref().map_or(0.0, |rest| rest.z));
-        Layering(
-            plane,
-            ordered(above.fold(self.entities[id].z, |sum, z| sum + z)),
-            ordered(y),
-            generation,
-            id,
-        )
-    }
-
-    pub(super) fn is_shown(&self, id: EntityId) -> bool {
-        self.entities[id].visible
-            && self.entities.lineage(id).all(|it| it.shows_its_children() && it.extras.layer_of.is_none())
-    }
-
-    /// Shaking is only for the eye, so its randomness is no part of the world's.
-    fn shake(&self) -> DVec2 {
-        let strengths = self.cues.iter().map(|(_, cue)| match cue.show {
-            Show::Shake { pixels } => pixels * (1.0 - cue.progress()),
-            _ => 0.0,
-        });
-        let mut noise = Stream::new(self.time().to_bits());
-        DVec2::new(noise.between((-1.0, 1.0)), noise.between((-1.0, 1.0))) * strengths.fold(0.0, f64::max)
-    }
-
     pub fn picture(&self) -> Picture {
         let mut view = self.view();
-        view.origin += self.shake();
-        self.picture_through(view)
+        view.origin += shake_offset(&self.time, &self.cues);
+        picture_through(self, view)
     }
+}
 
-    /// With the world lying on the screen as `view` says, wherever the camera is.
-    pub fn picture_through(&self, view: Frame) -> Picture {
-        let mut items = Vec::new();
-        let mut order: Vec<(Layering, usize, usize)> = Vec::new();
-        for entity in self.entities.living().filter(|entity| self.is_shown(entity.id)) {
-            let first = items.len();
-            self.draw(entity, &view, &mut items);
-            if items.len() > first {
-                order.push((self.layering(entity.id), first, items.len()));
-            }
-        }
-        order.sort_unstable();
-        let [beneath_hud, beneath_dialogue] = [Plane::Hud, Plane::Dialogue].map(|plane| {
-            order.iter().filter(|(layering, ..)| layering.0 < plane).map(|(_, first, end)| end - first).sum()
-        });
-        let mut items: Vec<Option<Item>> = items.into_iter().map(Some).collect();
-        let items = order
-            .into_iter()
-            .flat_map(|(_, first, end)| first..end)
-            .filter_map(|index| items[index].take())
-            .collect();
-        let speeches = self.speeches(&view);
-        Picture {
-            size: self.size,
-            background: self.background,
-            view,
-            items,
-            beneath_hud,
-            beneath_dialogue,
-            veil: self.cues.veil(),
-            veil_spares_hud: self.cues.spares_hud,
-            has_bars: self.has_bars(),
-            faces: self.faces(&speeches, &view),
-            speeches,
-            menu: self.menu(),
-        }
-    }
+/// The HUD is in front, then a higher `z`, then what is lower on screen. A child's `z` adds to its parent's,
+/// and it is drawn just after it, unless that parent is a layer.
+pub fn draw_order(entities: &Entities, id: EntityId) -> Layering {
+    let lineage = || entities.lineage(id);
+    let group = lineage()
+        .skip(1)
+        .take_while(|above| above.extras.tiles.is_none() && above.extras.rest.is_none())
+        .enumerate()
+        .last();
+    let (generation, leader) = group.map_or((0, id), |(steps, top)| (steps + 1, top.id));
+    let y = if entities[leader].extras.tiles.is_some() {
+        f64::NEG_INFINITY
+    } else {
+        entities.world_pos(leader).y
+    };
+    let plane = match entities.is_hud(id) {
+        true if lineage().any(|it| it.art.is_dialogue) => Plane::Dialogue,
+        true => Plane::Hud,
+        false => Plane::World,
+    };
+    let above = lineage().skip(1).map(|it| it.z - it.extras.rest.as_ref().map_or(0.0, |rest| rest.z));
+    Layering(plane, ordered(above.fold(entities[id].z, |sum, z| sum + z)), ordered(y), generation, id)
+}
 
-    fn on_screen(&self, id: EntityId, view: &Frame) -> Frame {
-        if self.entities.is_hud(id) { self.frame(id) } else { view.nest(self.frame(id)) }
+pub fn is_shown(entities: &Entities, id: EntityId) -> bool {
+    entities[id].visible
+        && entities.lineage(id).all(|it| it.shows_its_children() && it.extras.layer_of.is_none())
+}
+
+/// Shaking is only for the eye, so its randomness is no part of the world's.
+fn shake_offset(time: &Time, cues: &Cues) -> DVec2 {
+    let strengths = cues.iter().map(|(_, cue)| match cue.show {
+        CueKind::Shake { pixels } => pixels * (1.0 - cue.progress()),
+        _ => 0.0,
+    });
+    let mut noise = Stream::new(time.now().to_bits());
+    DVec2::new(noise.between((-1.0, 1.0)), noise.between((-1.0, 1.0))) * strengths.fold(0.0, f64::max)
+}
+
+/// With the world lying on the screen as `view` says, wherever the camera is.
+pub fn picture_through(world: &World, view: Frame) -> Picture {
+    let mut items = Vec::new();
+    let mut order: Vec<(Layering, usize, usize)> = Vec::new();
+    for entity in world.entities.living().filter(|entity| is_shown(&world.entities, entity.id)) {
+        let first = items.len();
+        figures::draw_entity(world, entity, &view, &mut items);
+        if items.len() > first {
+            order.push((draw_order(&world.entities, entity.id), first, items.len()));
+        }
     }
+    order.sort_unstable();
+    let [beneath_hud, beneath_dialogue] = [Plane::Hud, Plane::Dialogue].map(|plane| {
+        order.iter().filter(|(layering, ..)| layering.0 < plane).map(|(_, first, end)| end - first).sum()
+    });
+    let mut items: Vec<Option<Item>> = items.into_iter().map(Some).collect();
+    let items = order
+        .into_iter()
+        .flat_map(|(_, first, end)| first..end)
+        .filter_map(|index| items[index].take())
+        .collect();
+    let speeches = dialogue::speech_bubbles(&world.entities, &world.cues, &view);
+    Picture {
+        size: world.size,
+        background: world.background,
+        view,
+        items,
+        beneath_hud,
+        beneath_dialogue,
+        fade_color: world.cues.fade_color(),
+        fade_is_behind_hud: world.cues.is_behind_hud,
+        has_bars: crate::world::cutscenes::has_bars(world),
+        faces: dialogue::faces_on_screen(world, &speeches, &view),
+        speeches,
+        menu: dialogue::choice_menu(world),
+    }
+}
+
+pub fn on_screen(entities: &Entities, id: EntityId, view: &Frame) -> Frame {
+    if entities.is_hud(id) { entities.frame(id) } else { view.nest(entities.frame(id)) }
 }

@@ -2,9 +2,11 @@
 
 use glam::DVec2;
 
+use super::figures;
 use crate::content::Solid;
 use crate::motion::Frame;
-use crate::world::{EntityId, World};
+use crate::world::entities::Entities;
+use crate::world::{EntityId, World, moves, overlaps, picture};
 
 #[derive(Default)]
 pub struct Overlay {
@@ -17,41 +19,42 @@ pub struct Overlay {
     pub walk_area: Vec<Vec<DVec2>>,
 }
 
-impl World {
-    pub fn paths_overlay(&self, overlay: &mut Overlay) {
-        for entity in self.entities.living().filter(|entity| !self.entities.is_hud(entity.id)) {
-            if let Some(motion) = &entity.motion {
-                let (time, pos) = (self.clock.time(), self.entities.place(entity.id).pos);
-                let placed = |offset: DVec2| self.to_world(entity.id, pos + offset - motion.at(time));
-                overlay.paths.extend(
-                    motion.outlines(time).into_iter().map(|line| line.into_iter().map(placed).collect()),
-                );
-            }
-            if let Some(rail) = &entity.extras.rail {
-                let outer = entity.parent.map_or(Frame::WORLD, |parent| self.inside(parent));
-                overlay.paths.push(rail.outline().into_iter().map(|point| outer.point_out(point)).collect());
-            }
+pub fn paths_overlay(world: &World, overlay: &mut Overlay) {
+    for entity in world.entities.living().filter(|entity| !world.entities.is_hud(entity.id)) {
+        if let Some(motion) = &entity.motion {
+            let (time, pos) = (world.entities.clock.time(), world.entities.place(entity.id).pos);
+            let placed = |offset: DVec2| world.entities.to_world(entity.id, pos + offset - motion.at(time));
+            overlay
+                .paths
+                .extend(motion.outlines(time).into_iter().map(|line| line.into_iter().map(placed).collect()));
         }
-        overlay.routes.extend(self.ways());
-    }
-
-    pub fn walls_overlay(&self, overlay: &mut Overlay) {
-        let seen = self.seen_in(&self.view());
-        let placed = self.entities.living().filter(|entity| self.is_shown(entity.id) || entity.is_wall());
-        for entity in
-            placed.filter(|entity| !self.entities.is_hud(entity.id) && entity.extras.parallax.is_none())
-        {
-            self.shapes(entity, &seen, true, |shape, solid| {
-                overlay.hitboxes.extend(
-                    shape.bounds().meets(&seen).then(|| (shape.corners().to_vec(), solid != Solid::No)),
-                );
-            });
+        if let Some(rail) = &entity.extras.rail {
+            let outer = entity.parent.map_or(Frame::WORLD, |parent| world.entities.inside(parent));
+            overlay.paths.push(rail.outline().into_iter().map(|point| outer.point_out(point)).collect());
         }
-        overlay.walk_area.extend(self.navigation.area().into_iter().flat_map(|area| area.outlines()));
     }
+    overlay.routes.extend(moves::all_ways_ahead(world));
+}
 
-    /// The corners of what an entity covers, in the world or on the HUD.
-    pub fn corners_of(&self, id: EntityId) -> [DVec2; 4] {
-        self.entities[id].area().corners().map(|corner| self.frame(id).point_out(corner))
+pub fn walls_overlay(world: &World, overlay: &mut Overlay) {
+    let seen = figures::seen_in(world, &world.view());
+    let placed = world
+        .entities
+        .living()
+        .filter(|entity| picture::is_shown(&world.entities, entity.id) || entity.is_wall());
+    for entity in
+        placed.filter(|entity| !world.entities.is_hud(entity.id) && entity.extras.parallax.is_none())
+    {
+        overlaps::each_shape(&world.entities, entity, &seen, true, |shape, solid| {
+            overlay
+                .hitboxes
+                .extend(shape.bounds().meets(&seen).then(|| (shape.corners().to_vec(), solid != Solid::No)));
+        });
     }
+    overlay.walk_area.extend(world.navigation.area().into_iter().flat_map(|area| area.outlines()));
+}
+
+/// The corners of what an entity covers, in the world or on the HUD.
+pub fn corners_of(entities: &Entities, id: EntityId) -> [DVec2; 4] {
+    entities[id].area().corners().map(|corner| entities.frame(id).point_out(corner))
 }

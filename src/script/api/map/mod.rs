@@ -13,7 +13,7 @@ use crate::lua::{Lua, Native, Ref, Table};
 use crate::script::Host;
 use crate::script::objects::{spawning, warnings};
 use crate::script::values::errors::{Answer, Stop, misuse};
-use crate::world::{Backdrop, EntityId, Label, Outline, Rest, Shape};
+use crate::world::{Backdrop, EntityId, Label, Outline, Rest, Shape, animation, map_groups, placement};
 
 pub const GLOBALS: &[Native<Host>] = &[Native("load_map", load_map)];
 
@@ -65,7 +65,13 @@ fn shape(host: &mut Host, id: EntityId, object: &Object) {
             entity.extras.edit().hull =
                 (!shapes.is_empty()).then(|| Rc::new(Outline::of_pieces(shapes.clone())));
             entity.flip = *flip;
-            host.world.set_sprite(id, Some((None, sprite.clone())));
+            animation::set_sprite(
+                &mut host.world.entities,
+                &host.world.time,
+                &host.world.crowd,
+                id,
+                Some((None, sprite.clone())),
+            );
         }
         Form::Text { text, size, color, align, wraps } => {
             let (align, align_down) = (Some(align.x), Some(align.y));
@@ -131,7 +137,13 @@ impl Loader<'_> {
                 return Ok(id);
             }
             Holds::Image { sprite, .. } => {
-                host.world.set_sprite(id, Some((None, sprite)));
+                animation::set_sprite(
+                    &mut host.world.entities,
+                    &host.world.time,
+                    &host.world.crowd,
+                    id,
+                    Some((None, sprite)),
+                );
                 return Ok(id);
             }
             Holds::Nothing => Vec::new(),
@@ -147,9 +159,13 @@ impl Loader<'_> {
         let entity = &mut host.world.entities[id];
         (entity.looks.edit().size, entity.extras.edit().rest) =
             (Some(DVec2::ZERO), Some(Box::new(Rest { pos: style.offset, z, hidden: None })));
-        held.into_iter().try_for_each(|member| host.world.set_parent(member, Some(id))).map_err(misuse)?;
+        held.into_iter()
+            .try_for_each(|member| {
+                placement::set_parent(&mut host.world.entities, &mut host.world.index, member, Some(id))
+            })
+            .map_err(misuse)?;
         if !visible {
-            host.world.hide_with_members(id);
+            map_groups::hide_with_members(&mut host.world.entities, id);
         }
         Ok(id)
     }

@@ -11,7 +11,7 @@ use crate::lua::Value;
 use crate::script::Host;
 use crate::script::values::errors::Stop;
 use crate::script::values::read::Arg;
-use crate::world::{EntityId, NumberField, World};
+use crate::world::{EntityId, NumberField, World, parallax};
 
 macro_rules! fields {
     ($($field:ident $name:literal)*) => {
@@ -89,8 +89,8 @@ impl Field {
     #[inline(always)]
     pub fn of(key: Value, host: &mut Host, id: EntityId) -> Option<Field> {
         Field::named(key).filter(|field| match field {
-            Field::Zoom => id == host.world.camera.id,
-            Field::Direction => host.world.parallax(id).is_some(),
+            Field::Zoom => id == EntityId::CAMERA,
+            Field::Direction => parallax::parallax_mut(&mut host.world.entities, id).is_some(),
             Field::State => {
                 host.objects.entities.state_of(id).is_some()
                     || behaviors::runner_of_living(&host.world, &mut host.objects.entities, id).is_some()
@@ -129,7 +129,7 @@ impl Field {
     pub fn numbers(self, world: &World, id: EntityId, arg: Arg) -> Result<[f64; 4], Stop> {
         let pair = |point: DVec2| [point.x, point.y, 0.0, 0.0];
         Ok(match self {
-            Field::Pos => pair(world.spot_for(id, arg.spot()?)),
+            Field::Pos => pair(world.entities.spot_for(id, arg.spot()?)),
             Field::Size | Field::Hitbox => pair(arg.size()?),
             Field::Color => arg.color()?.0,
             Field::Speed | Field::Radius | Field::TextSize => [arg.amount()?; 4],

@@ -6,7 +6,7 @@ use super::{ALIGNS, ANCHORS, DIRECTIONS, FLIPS, Field};
 use crate::content::Solid;
 use crate::lua::{Kind, Lua, Value};
 use crate::script::Host;
-use crate::world::{EntityId, Shape, Spot};
+use crate::world::{EntityId, Shape, Spot, animation, memory, number_field, placement};
 
 fn push_name<'a, T: PartialEq>(lua: &'a Lua, names: &[(&str, T)], value: &T) -> Option<Value<'a>> {
     names.iter().find(|(_, meaning)| meaning == value).map(|(name, _)| lua.push_text(name))
@@ -30,7 +30,7 @@ impl Field {
                 lua.push_maybe(entity.parent(), |parent| host.objects.entities.push(lua, parent))
             }
             Field::Ground => {
-                lua.push_maybe(world.ground(id), |ground| host.objects.entities.push(lua, ground))
+                lua.push_maybe(world.entities.ground(id), |ground| host.objects.entities.push(lua, ground))
             }
             Field::Rail => lua.push_maybe(entity.rail(), |rail| {
                 host.objects
@@ -47,14 +47,20 @@ impl Field {
             Field::Size => point(entity.size()),
             Field::Hitbox if entity.extras.is_intangible => lua.push_bool(false),
             Field::Hitbox => point(entity.hit_area().size()),
-            Field::WorldPos => point(world.world_pos(id)),
-            Field::Velocity => point(if entity.alive { world.velocity(id) } else { DVec2::ZERO }),
-            Field::WorldAngle => lua.push_number(world.frame(id).angle),
-            Field::WorldScale => lua.push_number(world.frame(id).scale),
+            Field::WorldPos => point(world.entities.world_pos(id)),
+            Field::Velocity => point(if entity.alive {
+                placement::velocity_of(&world.entities, &world.time, id)
+            } else {
+                DVec2::ZERO
+            }),
+            Field::WorldAngle => lua.push_number(world.entities.frame(id).angle),
+            Field::WorldScale => lua.push_number(world.entities.frame(id).scale),
             Field::Sprite => lua.push_maybe(entity.sprite_name(), text),
-            Field::Frame => {
-                lua.push_maybe(entity.sheet(), |_| lua.push_integer(world.frame_shown(entity).0 as i64 + 1))
-            }
+            Field::Frame => lua.push_maybe(entity.sheet(), |_| {
+                lua.push_integer(
+                    animation::frame_shown(&world.entities, &world.time, &world.cues, entity).0 as i64 + 1,
+                )
+            }),
             Field::Shape => match &entity.art.shape {
                 None if entity.text().is_some() || entity.sheet().is_some() => lua.push_nil(),
                 None | Some(Shape::Rect) => text("rect"),
@@ -85,7 +91,9 @@ impl Field {
                 Spot::Point(place) => point(place),
                 Spot::Entity(mark) => host.objects.entities.push(lua, mark),
             }),
-            Field::Remember => lua.push_maybe(world.remembers(id), |seconds| lua.push_number(seconds)),
+            Field::Remember => {
+                lua.push_maybe(memory::remembers(&world.entities, id), |seconds| lua.push_number(seconds))
+            }
             Field::Direction => entity
                 .scrolls()
                 .and_then(|way| push_name(lua, &DIRECTIONS, &way))
@@ -94,7 +102,12 @@ impl Field {
             Field::Behavior => {
                 lua.push_maybe(host.objects.entities.behavior_of(id), |behavior| lua.push_ref(behavior))
             }
-            number => lua.push_number(world.number(id, number.number_fields()[0])),
+            number => lua.push_number(number_field::get(
+                &world.entities,
+                &world.camera,
+                id,
+                number.number_fields()[0],
+            )),
         }
     }
 }

@@ -12,7 +12,9 @@ use crate::script::objects::behaviors;
 use crate::script::objects::behaviors::part;
 use crate::script::values::errors::{Stop, misuse, misuse_with};
 use crate::script::values::read::Arg;
-use crate::world::{EntityId, Label, Outline, Shape, World};
+use crate::world::{
+    EntityId, Label, Outline, Shape, World, animation, map_groups, memory, number_field, parallax, placement,
+};
 
 impl Field {
     pub fn set(self, host: &mut Host, lua: &Lua, id: EntityId, value: Value) -> Result<(), Stop> {
@@ -21,7 +23,7 @@ impl Field {
             host.objects.missing_glyphs.note_label(&mut host.world, &host.assets, lua, id);
         }
         if self.is_indexed() {
-            host.world.reindex(id);
+            host.world.index.invalidate(&mut host.world.entities, id);
         }
         Ok(())
     }
@@ -31,7 +33,7 @@ impl Field {
         let world = &mut host.world;
         let (pos, entity) = (world.entities.place(id).pos, &mut world.entities[id]);
         match self {
-            Pos => world.entities.put(id, world.spot_for(id, arg.spot()?)),
+            Pos => world.entities.put(id, world.entities.spot_for(id, arg.spot()?)),
             X => world.entities.put(id, pos.with_x(arg.number()?)),
             Y => world.entities.put(id, pos.with_y(arg.number()?)),
             Angle => set_angle(world, id, arg.number()?),
@@ -39,7 +41,7 @@ impl Field {
             Tags => world.entities.set_tags(id, arg.names()?),
             Ignores => entity.extras.edit().ignores = arg.names()?,
             Hud => entity.hud = arg.flag()?,
-            Visible => world.set_visible(id, arg.flag()?),
+            Visible => map_groups::set_visible(&mut world.entities, id, arg.flag()?),
             Depth => world.entities.place_mut(id).deep = arg.flag()?,
             Parent => set_parent(world, id, arg.unless_off(Arg::entity)?)?,
             Rail => set_rail(host, lua, id, arg)?,
@@ -67,7 +69,14 @@ impl Field {
             WorldPos => return Err(read_only("set pos.")),
             WorldAngle | WorldScale | Ground => return Err(misuse("is read only")),
             Scale | Z | Speed | Alpha | TextSize | Radius | Vx | Vy | Gravity | Zoom => {
-                world.set_number(id, self.number_fields()[0], self.numbers(world, id, arg)?[0])
+                let number = self.numbers(world, id, arg)?[0];
+                number_field::set(
+                    &mut world.entities,
+                    &mut world.camera,
+                    id,
+                    self.number_fields()[0],
+                    number,
+                );
             }
         }
         Ok(())
@@ -96,8 +105,11 @@ fn set_parent(world: &mut World, id: EntityId, parent: Option<EntityId>) -> Resu
         Some(parent) if !world.entities.is_alive(parent) => {
             Err(misuse("expects an entity, got one that has been removed"))
         }
-        Some(_) if id == world.camera.id => Err(misuse("cannot be set on the camera; use camera:track")),
-        _ => world.set_parent(id, parent.filter(|_| world.entities.is_alive(id))).map_err(misuse),
+        Some(_) if id == EntityId::CAMERA => Err(misuse("cannot be set on the camera; use camera:track")),
+        _ => {
+            let parent = parent.filter(|_| world.entities.is_alive(id));
+            placement::set_parent(&mut world.entities, &mut world.index, id, parent).map_err(misuse)
+        }
     }
 }
 
@@ -106,7 +118,7 @@ fn set_rail(host: &mut Host, lua: &Lua, id: EntityId, arg: Arg) -> Result<(), St
     let is_list = arg.value.plain_table().is_some();
     let value = rail.clone().map(|rail| if is_list { lua.push_path(rail) } else { arg.value });
     host.objects.entities.hold(id, "rail", value);
-    host.world.set_rail(id, rail);
+    placement::set_rail(&mut host.world.entities, id, rail);
     Ok(())
 }
 
@@ -115,7 +127,7 @@ fn set_motion(host: &mut Host, id: EntityId, arg: Arg) -> Result<(), Stop> {
         motion.value.shared::<Motion>().ok_or_else(|| motion.expected("a motion, such as path:over(seconds)"))
     })?;
     host.objects.entities.hold(id, "motion", motion.is_some().then_some(arg.value));
-    host.world.set_motion(id, motion);
+    placement::set_motion(&mut host.world.entities, id, motion);
     Ok(())
 }
 
@@ -124,9 +136,17 @@ fn set_sprite(host: &mut Host, id: EntityId, name: Option<String>) -> Result<(),
         Some(name) if host.world.entities[id].sprite_name() == Some(&name) => {}
         Some(name) => {
             let sheet = host.assets.sprite(&name)?;
-            host.world.set_sprite(id, Some((Some(name.into()), sheet)));
+            animation::set_sprite(
+                &mut host.world.entities,
+                &host.world.time,
+                &host.world.crowd,
+                id,
+                Some((Some(name.into()), sheet)),
+            );
         }
-        None => host.world.set_sprite(id, None),
+        None => {
+            animation::set_sprite(&mut host.world.entities, &host.world.time, &host.world.crowd, id, None)
+        }
     }
     Ok(())
 }
@@ -137,7 +157,7 @@ fn set_frame(world: &mut World, id: EntityId, arg: Arg) -> Result<(), Stop> {
     if frame.is_some_and(|frame| !(1..=count as i64).contains(&frame)) {
         return Err(arg.expected(&format!("one of the sprite's {count} frames, from 1")));
     }
-    if let Some(animation) = world.animation(id) {
+    if let Some(animation) = animation::animation_mut(&mut world.entities, id) {
         animation.held = frame.map(|frame| frame as usize - 1);
     }
     Ok(())
@@ -175,17 +195,17 @@ fn set_font(host: &mut Host, id: EntityId, name: Option<String>) -> Result<(), S
 
 fn set_remember(host: &mut Host, lua: &Lua, id: EntityId, arg: Arg) -> Result<(), Stop> {
     let seconds = arg.unless_off(Arg::amount)?.unwrap_or(0.0);
-    if seconds > World::LONGEST_MEMORY {
+    if seconds > crate::world::LONGEST_MEMORY {
         return Err(arg.expected("at most 3600 seconds"));
     }
-    host.objects.entities.charge(lua, id, "past", host.world.memory_bytes(seconds))?;
-    host.world.set_remember(id, seconds);
+    host.objects.entities.charge(lua, id, "past", memory::memory_bytes(&host.world.time, seconds))?;
+    memory::set_remember(&mut host.world.entities, id, seconds);
     Ok(())
 }
 
 fn set_direction(world: &mut World, id: EntityId, arg: Arg) -> Result<(), Stop> {
     let direction = arg.one_of(&DIRECTIONS)?;
-    if let Some(parallax) = world.parallax(id) {
+    if let Some(parallax) = parallax::parallax_mut(&mut world.entities, id) {
         parallax.direction = direction;
     }
     Ok(())

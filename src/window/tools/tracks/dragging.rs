@@ -25,7 +25,7 @@ enum Grip {
 }
 
 struct Drag {
-    /// The deed's place, and that of its point.
+    /// The clip's place, and that of its point.
     of: (usize, usize),
     grip: Grip,
     from: Pos2,
@@ -71,7 +71,7 @@ fn tell_of(outcome: Result<(), Problem>, playtest: &mut Playtest) -> bool {
 
 impl Dragging {
     fn take(&mut self, sheet: &Sheet, of: (usize, usize), grip: Grip, from: Pos2, playtest: &mut Playtest) {
-        let Some(site) = sheet.score.deeds[of.0].site.as_ref().filter(|_| !playtest.is_playback()) else {
+        let Some(site) = sheet.score.clips[of.0].site.as_ref().filter(|_| !playtest.is_playback()) else {
             return;
         };
         self.rewrites.begin(&site.file, sheet.score.files.text(&site.file).unwrap_or_default());
@@ -101,8 +101,8 @@ impl Dragging {
         view: Range<f64>,
         playtest: &mut Playtest,
     ) {
-        if let (Ok(length), deed) = (sheet.literals[place].length.clone(), &sheet.score.deeds[place]) {
-            let grip = Grip::Edge { length, clip: deed.from..deed.to(), per_point, view };
+        if let (Ok(length), clip) = (sheet.literals[place].length.clone(), &sheet.score.clips[place]) {
+            let grip = Grip::Edge { length, clip: clip.from..clip.to(), per_point, view };
             self.take(sheet, (place, 0), grip, Pos2::new(x, 0.0), playtest);
         }
     }

@@ -12,7 +12,7 @@ const REACH: f32 = 10.0;
 const MOST_SHOWN: usize = 200;
 
 impl Tracks {
-    /// Each with its deed's place and its own among that deed's. They show while the cutscene is at hand.
+    /// Each with its clip's place and its own among that clip's. They show while the cutscene is at hand.
     fn handles<'a>(
         &self,
         sheet: &'a Sheet,
@@ -21,8 +21,8 @@ impl Tracks {
     ) -> impl Iterator<Item = ((usize, usize), Pos2)> + use<'a> {
         let (span, now) = (&sheet.score.span, sheet.score.seconds_at(playtest.timeline().now));
         let is_at_hand = (span.start..=span.end + 0.1).contains(&now) || self.dragging.is_going_on();
-        let each = sheet.score.deeds.iter().enumerate().flat_map(|(place, deed)| {
-            deed.way.iter().skip(1).enumerate().map(move |(own, point)| ((place, own), *point))
+        let each = sheet.score.clips.iter().enumerate().flat_map(|(place, clip)| {
+            clip.way.iter().skip(1).enumerate().map(move |(own, point)| ((place, own), *point))
         });
         each.map(|(of, point)| (of, stage.of_world(point)))
             .filter(|(_, at)| stage.room.contains(*at))
@@ -53,7 +53,7 @@ impl Tracks {
             playtest.notify(why.clone());
         }
         let points = Frame { scale: 1.0 / stage.density, ..Frame::WORLD };
-        let space = points.nest(stage.screen).nest(stage.view).nest(sheet.score.deeds[of.0].space);
+        let space = points.nest(stage.screen).nest(stage.view).nest(sheet.score.clips[of.0].space);
         self.dragging.take_point(&sheet, of, (pointer, space), playtest);
         true
     }
@@ -66,16 +66,16 @@ impl Tracks {
             .and_then(|at| self.handle_at(at, stage, playtest))
             .map(|(of, _)| of);
         for (of, at) in self.handles(sheet, stage, playtest) {
-            let (deed, points, held) =
-                (&sheet.score.deeds[of.0], &sheet.literals[of.0].points, self.dragging.place_of(of));
+            let (clip, points, held) =
+                (&sheet.score.clips[of.0], &sheet.literals[of.0].points, self.dragging.place_of(of));
             let (at, is_pointed_at) = (
                 held.map_or(at, |(at, _)| at),
                 held.is_some() || (hovered == Some(of) && !self.dragging.is_going_on()),
             );
             let color =
-                if is_pointed_at || self.selected == Some(of.0) { theme::GOLD } else { lanes::color(deed) };
+                if is_pointed_at || self.selected == Some(of.0) { theme::GOLD } else { lanes::color(clip) };
             if color == theme::GOLD {
-                overlays::dashes(painter, [stage.of_world(deed.way[of.1]), at], color);
+                overlays::dashes(painter, [stage.of_world(clip.way[of.1]), at], color);
             }
             match points {
                 Ok(_) => painter.circle(at, 6.0, color, (1.5, Color32::BLACK)),
@@ -84,8 +84,8 @@ impl Tracks {
             if is_pointed_at {
                 let text = match (held, points) {
                     (Some((_, value)), _) => format!("{{ {}, {} }}", value.x, value.y),
-                    (None, Ok(_)) => format!("{}: {}", lanes::name(&deed.lane), deed.label),
-                    (None, Err(why)) => format!("{}: {}\n{why}", lanes::name(&deed.lane), deed.label),
+                    (None, Ok(_)) => format!("{}: {}", lanes::name(&clip.lane), clip.label),
+                    (None, Err(why)) => format!("{}: {}\n{why}", lanes::name(&clip.lane), clip.label),
                 };
                 painter.ctx().set_cursor_icon(if points.is_ok() {
                     CursorIcon::Grab

@@ -9,7 +9,7 @@ use egui::{
 use super::{Sheet, Tracks};
 use crate::playtest::score::Score;
 use crate::playtest::{Command, Playtest};
-use crate::script::{Deed, Lane};
+use crate::script::{Clip, Lane};
 use crate::window::tools::{editor, theme};
 
 /// In points.
@@ -20,7 +20,7 @@ const EDGE: f32 = 7.0;
 /// Clips of one lane that do not overlap. Only a lane's first row has its name.
 pub struct Row {
     name: String,
-    deeds: Vec<usize>,
+    clips: Vec<usize>,
 }
 
 pub fn name(lane: &Lane) -> String {
@@ -37,10 +37,10 @@ pub fn name(lane: &Lane) -> String {
 
 pub fn rows(score: &Score) -> Vec<Row> {
     let mut lanes = std::collections::BTreeMap::<&Lane, Vec<Vec<usize>>>::new();
-    for (place, deed) in score.deeds.iter().enumerate() {
-        let rows = lanes.entry(&deed.lane).or_default();
+    for (place, clip) in score.clips.iter().enumerate() {
+        let rows = lanes.entry(&clip.lane).or_default();
         let is_free =
-            |row: &Vec<usize>| row.last().is_some_and(|last| score.deeds[*last].to() <= deed.from + 1e-6);
+            |row: &Vec<usize>| row.last().is_some_and(|last| score.clips[*last].to() <= clip.from + 1e-6);
         match rows.iter().position(is_free) {
             Some(row) => rows[row].push(place),
             None => rows.push(vec![place]),
@@ -49,13 +49,13 @@ pub fn rows(score: &Score) -> Vec<Row> {
     let all = lanes.into_iter().flat_map(|(lane, rows)| {
         rows.into_iter()
             .enumerate()
-            .map(move |(row, deeds)| Row { name: if row == 0 { name(lane) } else { String::new() }, deeds })
+            .map(move |(row, clips)| Row { name: if row == 0 { name(lane) } else { String::new() }, clips })
     });
     all.collect()
 }
 
-pub fn color(deed: &Deed) -> Color32 {
-    match deed.kind {
+pub fn color(clip: &Clip) -> Color32 {
+    match clip.kind {
         "say" | "caption" => theme::GREEN,
         "choose" => theme::GOLD,
         "tween" | "fade" | "shake" => theme::VIOLET,
@@ -184,37 +184,36 @@ impl Tracks {
         }
         let (painter, now, mut edges) =
             (ui.painter_at(lane), score.seconds_at(playtest.timeline().now), Vec::new());
-        for (place, deed) in row.deeds.iter().map(|place| (*place, &score.deeds[*place])) {
-            let (left, right) = (axis.x(deed.from), axis.x(self.dragging.end_of(place).unwrap_or(deed.to())));
-            let clip =
-                Rect::from_x_y_ranges(left..=(right - 1.0).max(left + 3.0), area.shrink(1.5).y_range());
-            if !clip.intersects(lane) {
+        for (place, clip) in row.clips.iter().map(|place| (*place, &score.clips[*place])) {
+            let (left, right) = (axis.x(clip.from), axis.x(self.dragging.end_of(place).unwrap_or(clip.to())));
+            let bar = Rect::from_x_y_ranges(left..=(right - 1.0).max(left + 3.0), area.shrink(1.5).y_range());
+            if !bar.intersects(lane) {
                 continue;
             }
-            let is_running = (deed.from..deed.to()).contains(&(now + 1e-9));
-            let fill = theme::GROUND.lerp_to_gamma(color(deed), if is_running { 0.62 } else { 0.36 });
+            let is_running = (clip.from..clip.to()).contains(&(now + 1e-9));
+            let fill = theme::GROUND.lerp_to_gamma(color(clip), if is_running { 0.62 } else { 0.36 });
             let rim = if self.selected == Some(place) { Color32::WHITE } else { Color32::TRANSPARENT };
-            painter.rect(clip, 3, fill, (1.0, rim), StrokeKind::Inside);
-            let inside = clip.intersect(lane).shrink2(vec2(4.0, 0.0));
+            painter.rect(bar, 3, fill, (1.0, rim), StrokeKind::Inside);
+            let inside = bar.intersect(lane).shrink2(vec2(4.0, 0.0));
             if inside.width() > 8.0 {
                 ui.painter_at(inside).text(
                     inside.left_center(),
                     Align2::LEFT_CENTER,
-                    label(deed, 160),
+                    label(clip, 160),
                     font.clone(),
                     theme::TEXT,
                 );
             }
             let response =
-                ui.interact(clip.intersect(lane), ui.id().with(("clip", place)), Sense::click_and_drag());
+                ui.interact(bar.intersect(lane), ui.id().with(("clip", place)), Sense::click_and_drag());
             let response =
-                response.on_hover_text(format!("{}\n{:.2} s", label(deed, 300), deed.to() - deed.from));
-            match &deed.site {
+                response.on_hover_text(format!("{}\n{:.2} s", label(clip, 300), clip.to() - clip.from));
+            match &clip.site {
                 Some(site) if response.double_clicked() => editor::open(playtest, site),
                 _ if response.clicked() => self.select(place, score, playtest),
                 _ => {}
             }
-            edges.push((place, clip.with_min_x(clip.right() - EDGE.min(clip.width() / 2.0))));
+            edges.push((place, bar.with_min_x(bar.right() - EDGE.min(bar.width() / 2.0))));
         }
         for (place, edge) in edges {
             let response =
@@ -242,12 +241,12 @@ impl Tracks {
     }
 }
 
-fn label(deed: &Deed, most: usize) -> String {
-    let picked = deed
+fn label(clip: &Clip, most: usize) -> String {
+    let picked = clip
         .question
         .as_ref()
         .and_then(|it| it.options.iter().find(|(option, _)| Some(*option) == it.picked));
-    let label = picked.map_or(deed.label.clone(), |(_, text)| format!("choose “{text}”"));
+    let label = picked.map_or(clip.label.clone(), |(_, text)| format!("choose “{text}”"));
     label.chars().take(most).map(|letter| if letter == '\n' { ' ' } else { letter }).collect()
 }
 

@@ -12,13 +12,13 @@ use egui::{Align, Button, Label, Layout, RichText, Ui};
 use super::{editor, theme};
 use crate::playtest::score::{Literals, Score};
 use crate::playtest::{Command, Playtest};
-use crate::script::Deed;
+use crate::script::Clip;
 use dragging::Dragging;
 
 /// A score, with what has been worked out to show it.
 struct Sheet {
     score: Rc<Score>,
-    /// One for each deed.
+    /// One for each clip.
     literals: Vec<Literals>,
     rows: Vec<lanes::Row>,
 }
@@ -26,7 +26,7 @@ struct Sheet {
 #[derive(Default)]
 pub struct Tracks {
     sheet: Option<Rc<Sheet>>,
-    /// A place among the deeds.
+    /// A place among the clips.
     selected: Option<usize>,
     /// The seconds that are in view, unless all are.
     zoomed: Option<Range<f64>>,
@@ -46,7 +46,7 @@ impl Tracks {
         if old.is_none_or(|old| old.score.began.scene != score.began.scene || old.score.file != score.file) {
             (self.selected, self.zoomed) = (None, None);
         }
-        self.selected.take_if(|place| *place >= score.deeds.len());
+        self.selected.take_if(|place| *place >= score.clips.len());
         let new =
             || Rc::new(Sheet { literals: score.literals(), rows: lanes::rows(&score), score: score.clone() });
         self.sheet = Some(old.filter(|old| Rc::ptr_eq(&old.score, &score)).cloned().unwrap_or_else(new));
@@ -59,7 +59,7 @@ impl Tracks {
         self.lanes(ui, &sheet, playtest, height);
         ui.horizontal(|ui| {
             self.buttons(ui, &sheet, playtest);
-            let selected = self.selected.map(|place| &sheet.score.deeds[place]);
+            let selected = self.selected.map(|place| &sheet.score.clips[place]);
             match (selected, &sheet.score.problem) {
                 (_, Some(problem)) => {
                     _ = ui.add(
@@ -69,7 +69,7 @@ impl Tracks {
                         .truncate(),
                     )
                 }
-                (Some(deed), _) => source(ui, &sheet.score, deed, playtest),
+                (Some(clip), _) => source(ui, &sheet.score, clip, playtest),
                 (None, _) => {
                     _ = ui.add(
                         Label::new(
@@ -87,14 +87,14 @@ impl Tracks {
 
     fn select(&mut self, place: usize, score: &Score, playtest: &mut Playtest) {
         self.selected = Some(place);
-        playtest.ask(Command::Reach(score.tick_at(score.deeds[place].from)));
+        playtest.ask(Command::Reach(score.tick_at(score.clips[place].from)));
     }
 
     fn buttons(&mut self, ui: &mut Ui, Sheet { score, .. }: &Sheet, playtest: &mut Playtest) {
-        let (now, start) = (playtest.timeline().now, |deed: &Deed| score.tick_at(deed.from));
+        let (now, start) = (playtest.timeline().now, |clip: &Clip| score.tick_at(clip.from));
         let beats = [
-            ("⏴ Beat", score.deeds.iter().rposition(|it| start(it) < now)),
-            ("Beat ⏵", score.deeds.iter().position(|it| start(it) > now)),
+            ("⏴ Beat", score.clips.iter().rposition(|it| start(it) < now)),
+            ("Beat ⏵", score.clips.iter().position(|it| start(it) > now)),
         ];
         for (label, beat) in beats {
             if let Some(place) = beat.filter(|_| ui.button(label).clicked()) {
@@ -105,8 +105,8 @@ impl Tracks {
         }
         let ends = self
             .selected
-            .map(|place| &score.deeds[place])
-            .map(|deed| (start(deed), score.tick_at(deed.to())));
+            .map(|place| &score.clips[place])
+            .map(|clip| (start(clip), score.tick_at(clip.to())));
         if ui.add_enabled(ends.is_some_and(|(from, to)| from < to), Button::new("Loop clip")).clicked()
             && let Some((from, to)) = ends
         {
@@ -123,10 +123,10 @@ impl Tracks {
 }
 
 /// A clip's line, or if it is a choice, its options.
-fn source(ui: &mut Ui, score: &Score, deed: &Deed, playtest: &mut Playtest) {
-    let Some(site) = &deed.site else { return };
+fn source(ui: &mut Ui, score: &Score, clip: &Clip, playtest: &mut Playtest) {
+    let Some(site) = &clip.site else { return };
     editor::link(ui, playtest, site);
-    let Some(question) = &deed.question else {
+    let Some(question) = &clip.question else {
         let script = score.files.text(&site.file).unwrap_or_default();
         let line = script.lines().nth(site.line as usize - 1).unwrap_or_default().trim();
         return drop(ui.add(Label::new(RichText::new(line).monospace()).truncate()));

@@ -5,9 +5,9 @@ use glam::DVec2;
 use super::{Goal, Walk, is_settled};
 use crate::action::Reason;
 use crate::space::{Bounds, Reach};
-use crate::world::crowd::LONGEST_WAIT;
+use crate::world::crowd::{LONGEST_WAIT, passage};
 use crate::world::moves::{Progress, Steer};
-use crate::world::{EntityId, Spot, World};
+use crate::world::{EntityId, Spot, World, navigation};
 
 /// One that has been led astray heads for a point of its route at least so many seconds' walk away.
 const REJOIN: f64 = 1.0;
@@ -18,17 +18,19 @@ impl Walk {
     /// Finds the way back to its route, and if it is being held up, the room beside that.
     pub(super) fn look_among_others(&mut self, world: &mut World, id: EntityId, goal: &Goal, is_fresh: bool) {
         let Some(member) = world.crowd.get_mut(id) else { return };
-        let (is_held, here) = (member.headway.impatience > 0.0, world.world_pos(id));
+        let (is_held, here) = (member.headway.impatience > 0.0, world.entities.world_pos(id));
         let was_astray = world.crowd.get_mut(id).is_some_and(|member| std::mem::take(&mut member.is_astray));
         if was_astray && !is_fresh && !self.ahead.is_empty() {
-            let far = REJOIN * world.pace(id, self.speed);
+            let far = REJOIN * world.entities.pace(id, self.speed);
             let passed = self
                 .ahead
                 .iter()
                 .position(|point| point.distance(here) > far)
                 .unwrap_or(self.ahead.len() - 1);
-            let back = world
-                .plan(goal.walker, here, self.ahead[passed], |world, solid| is_settled(world, id, solid));
+            let back =
+                navigation::plan_route(world, goal.walker, here, self.ahead[passed], |world, solid| {
+                    is_settled(world, id, solid)
+                });
             if back.reach == Reach::Arrives {
                 self.ahead.drain(..=passed);
                 back.points.into_iter().skip(1).rev().for_each(|point| self.ahead.push_front(point));
@@ -36,21 +38,25 @@ impl Walk {
                 self.plan(world, id, goal, false);
             }
         }
-        if is_held && world.headway(id).is_some_and(|headway| headway.delay(world.time()) > 0.5) {
+        if is_held && world.crowd.headway_of(id).is_some_and(|headway| headway.delay(world.time.now()) > 0.5)
+        {
             // A solid that is not a walker may be what holds it up.
             let next = [
                 here,
                 self.ahead.front().map_or(here, |next| here.move_towards(*next, goal.walker.radius + 8.0)),
             ];
-            if world
-                .blocker(goal.walker, &next, |world, it| !world.is_charted(it) && !world.steers_round(id, it))
-                .is_some()
+            if navigation::first_blocker(world, goal.walker, &next, |world, it| {
+                !navigation::is_charted(&world.entities, &world.time, it)
+                    && !world.crowd.steers_round(&world.time, id, it)
+            })
+            .is_some()
             {
                 self.plan(world, id, goal, true);
             }
         }
         let wants_room = is_held && self.reach != Reach::Blocked;
-        let passage = wants_room.then(|| world.passage(goal.walker, &self.way(world, id))).flatten();
+        let passage =
+            wants_room.then(|| passage::find_passage(world, goal.walker, &self.way(world, id))).flatten();
         if let Some(member) = world.crowd.get_mut(id) {
             member.passage = passage.map(Into::into);
         }
@@ -65,15 +71,15 @@ impl Walk {
     ) -> Option<Vec<DVec2>> {
         let has_walked = |world: &World, solid| world.crowd.get(solid).is_some();
         let counts = |world: &World, solid| is_settled(world, id, solid) && !has_walked(world, solid);
-        let route = world.plan(goal.walker, world.world_pos(id), goal.point, counts);
+        let route =
+            navigation::plan_route(world, goal.walker, world.entities.world_pos(id), goal.point, counts);
         let mut points =
             self.cut_short(&route.points, goal).or((route.reach == Reach::Arrives).then_some(route.points))?;
         let mut is_shut = |from, to| {
-            world
-                .blocker(goal.walker, &[from, to], |world, it| {
-                    has_walked(world, it) && is_settled(world, id, it)
-                })
-                .is_some()
+            navigation::first_blocker(world, goal.walker, &[from, to], |world, it| {
+                has_walked(world, it) && is_settled(world, id, it)
+            })
+            .is_some()
         };
         let last = points.windows(2).position(|leg| is_shut(leg[0], leg[1]))?;
         let (from, mut free, mut shut) = (points[last], points[last], points[last + 1]);
@@ -96,9 +102,11 @@ impl Walk {
         if self.reach != Reach::Blocked || self.waited.1 >= LONGEST_WAIT {
             return false;
         }
-        let around = Bounds::around([world.world_pos(id)]).grown(goal.walker.radius + 1.0);
+        let around = Bounds::around([world.entities.world_pos(id)]).grown(goal.walker.radius + 1.0);
         if self.waited.1 == 0.0
-            && !world.walls_to(goal.walker, &around).iter().any(|it| world.crowd.get(*it).is_some())
+            && !navigation::walls_to(&mut world.entities, &mut world.index, goal.walker, &around)
+                .iter()
+                .any(|it| world.crowd.get(*it).is_some())
         {
             return false;
         }
@@ -119,8 +127,9 @@ impl Walk {
         seconds: f64,
         is_fresh: bool,
     ) -> Progress {
-        let (here, now) = (world.world_pos(id), world.time());
-        let near = (1.01 * world.pace(id, self.speed) * world.step()).max(goal.walker.radius / 4.0);
+        let (here, now) = (world.entities.world_pos(id), world.time.now());
+        let near =
+            (1.01 * world.entities.pace(id, self.speed) * world.time.step()).max(goal.walker.radius / 4.0);
         while self
             .ahead
             .front()
@@ -128,7 +137,7 @@ impl Walk {
         {
             self.ahead.pop_front();
         }
-        let headway = world.headway(id)?.clone();
+        let headway = world.crowd.headway_of(id)?.clone();
         if headway.is_crowded_out || self.cut_short(&[here], goal).is_some() {
             self.reach = if self.reach == Reach::Unreachable && headway.is_crowded_out {
                 self.reach

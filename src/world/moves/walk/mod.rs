@@ -6,12 +6,12 @@ use std::collections::VecDeque;
 
 use glam::DVec2;
 
-use super::{Progress, Steer};
+use super::{MoveKind, Progress, Steer};
 use crate::action::{Reason, leftover};
 use crate::space::{Bounds, Reach, Route, SKIN, sweep};
 use crate::world::crowd::{LONGEST_WAIT, Wish};
 use crate::world::navigation::{Ground, Walker};
-use crate::world::{EntityId, Spot, World};
+use crate::world::{EntityId, Spot, World, crowd, navigation, placement};
 
 /// Seconds between two looks at the whole way ahead.
 const LOOK_EVERY: f64 = 0.2;
@@ -53,7 +53,7 @@ struct Goal {
 }
 
 impl Walk {
-    pub const NAME: &str = "walk_to";
+    pub const KIND: &MoveKind = &MoveKind { is_walk: true, ..MoveKind::named("walk_to") };
 
     pub fn new(target: Spot, within: Option<f64>, speed: Option<f64>, avoids: bool) -> Walk {
         let (ahead, reach, nearest) = (VecDeque::new(), Reach::Arrives, f64::INFINITY);
@@ -76,22 +76,26 @@ impl Walk {
     fn goal(&self, world: &World, id: EntityId) -> Goal {
         let walker = Walker { id: Some(id), radius: world.entities[id].extras.radius, target: None };
         let target = match self.target {
-            Spot::Point(pos) => return Goal { point: world.to_world(id, pos), beside: None, walker },
+            Spot::Point(pos) => {
+                return Goal { point: world.entities.to_world(id, pos), beside: None, walker };
+            }
             Spot::Entity(target) => &world.entities[target],
         };
         let point = match target.extras.stand {
             Some(Spot::Point(point)) => {
-                target.parent.map_or(point, |parent| world.inside(parent).point_out(point))
+                target.parent.map_or(point, |parent| world.entities.inside(parent).point_out(point))
             }
-            Some(Spot::Entity(mark)) if world.entities.is_alive(mark) => world.world_pos(mark),
+            Some(Spot::Entity(mark)) if world.entities.is_alive(mark) => world.entities.world_pos(mark),
             _ => {
-                let (theirs, own) =
-                    (world.hit_bounds(target.id), world.hitbox(id).shifted(-world.world_pos(id)));
+                let (theirs, own) = (
+                    world.entities.hit_bounds(target.id),
+                    world.entities.hitbox(id).shifted(-world.entities.world_pos(id)),
+                );
                 let beside = Bounds { min: theirs.min - own.max, max: theirs.max - own.min }
                     .with(theirs.grown(walker.radius));
                 let beside = (self.within.is_none() || target.is_wall()).then_some(beside);
                 return Goal {
-                    point: world.world_pos(target.id),
+                    point: world.entities.world_pos(target.id),
                     beside,
                     walker: Walker { target: Some(target.id), ..walker },
                 };
@@ -102,17 +106,19 @@ impl Walk {
 
     /// Finds the route round all solids at rest, and with `round_movers` round those nearby that move, too.
     fn plan(&mut self, world: &mut World, id: EntityId, goal: &Goal, round_movers: bool) {
-        let from = world.world_pos(id);
-        let near =
-            Bounds::around([from]).grown(goal.walker.radius + 8.0 + world.pace(id, self.speed) * FORESIGHT);
+        let from = world.entities.world_pos(id);
+        let near = Bounds::around([from])
+            .grown(goal.walker.radius + 8.0 + world.entities.pace(id, self.speed) * FORESIGHT);
         let counts = |world: &World, solid| {
             is_settled(world, id, solid)
-                || (round_movers && !world.steers_round(id, solid) && world.hit_bounds(solid).meets(&near))
+                || (round_movers
+                    && !world.crowd.steers_round(&world.time, id, solid)
+                    && world.entities.hit_bounds(solid).meets(&near))
         };
         let is_there = self.cut_short(&[from], goal).is_some();
         let mut route = match is_there {
             true => Route { points: vec![from], reach: Reach::Arrives },
-            false => world.plan(goal.walker, from, goal.point, counts),
+            false => navigation::plan_route(world, goal.walker, from, goal.point, counts),
         };
         if let Some(short) = self.cut_short(&route.points, goal) {
             (route.points, route.reach) = (short, Reach::Arrives);
@@ -126,7 +132,7 @@ impl Walk {
         if !round_movers || route.reach == Reach::Arrives || route.reach == self.reach {
             (self.ahead, self.reach) = (route.points.into_iter().skip(1).collect(), route.reach);
             self.routes += 1;
-            self.basis = Some((goal.point, world.ground_for(goal.walker)));
+            self.basis = Some((goal.point, navigation::ground_for(world, goal.walker)));
         }
     }
 
@@ -153,12 +159,11 @@ impl Walk {
     fn is_outdated(&self, world: &mut World, id: EntityId, goal: &Goal) -> bool {
         let Some((point, ground)) = &self.basis else { return true };
         *point != goal.point
-            || *ground != world.ground_for(goal.walker)
-            || world
-                .blocker(goal.walker, &self.way(world, id), |world, it| {
-                    !world.is_charted(it) && is_settled(world, id, it)
-                })
-                .is_some()
+            || *ground != navigation::ground_for(world, goal.walker)
+            || navigation::first_blocker(world, goal.walker, &self.way(world, id), |world, it| {
+                !navigation::is_charted(&world.entities, &world.time, it) && is_settled(world, id, it)
+            })
+            .is_some()
     }
 
     /// Waits for a moving solid, then tries to go round. Returns whether there is still hope.
@@ -182,7 +187,7 @@ impl Walk {
     }
 
     fn remaining(&self, world: &World, id: EntityId) -> f64 {
-        self.legs(world.world_pos(id)).map(|(from, to)| from.distance(to)).sum()
+        self.legs(world.entities.world_pos(id)).map(|(from, to)| from.distance(to)).sum()
     }
 
     /// At the end of its route: whether that is the end of the walk, and not a reason to plan again.
@@ -202,10 +207,11 @@ impl Walk {
         mut seconds: f64,
         mut is_fresh: bool,
     ) -> Progress {
-        let (pace, ground) = (world.pace(id, self.speed), world.ground_for(goal.walker));
+        let (pace, ground) =
+            (world.entities.pace(id, self.speed), navigation::ground_for(world, goal.walker));
         let has_changed = self.basis.as_ref().is_some_and(|(_, before)| *before != ground);
         loop {
-            let here = world.world_pos(id);
+            let here = world.entities.world_pos(id);
             let Some(next) = self.ahead.front().copied() else {
                 if self.waits_its_turn(world, id, goal, seconds) {
                     return None;
@@ -219,17 +225,19 @@ impl Walk {
             let distance = here.distance(next);
             let left = leftover(seconds, if distance < 1e-9 { 0.0 } else { distance / pace });
             let to = if left.is_some() { next } else { here + (next - here) / distance * (pace * seconds) };
-            let counts =
-                |world: &World, it| (has_changed || !world.is_charted(it)) && !world.steers_round(id, it);
+            let counts = |world: &World, it| {
+                (has_changed || !navigation::is_charted(&world.entities, &world.time, it))
+                    && !world.crowd.steers_round(&world.time, id, it)
+            };
             if seconds > 0.0
-                && let Some(other) = world.blocker(goal.walker, &[here, to], counts)
+                && let Some(other) = navigation::first_blocker(world, goal.walker, &[here, to], counts)
             {
                 return (!self.give_way(world, id, goal, other, seconds)).then_some((Reason::Blocked, 0.0));
             }
             if distance > 1e-3 {
-                world.entities.face(id, world.to_local(id, to) - world.entities.place(id).pos);
+                world.entities.face(id, world.entities.to_local(id, to) - world.entities.place(id).pos);
             }
-            world.entities.step(id, world.to_local(id, to));
+            world.entities.step(id, world.entities.to_local(id, to));
             let Some(left) = left else {
                 let length = self.remaining(world, id);
                 if length < self.nearest - 4.0 {
@@ -244,7 +252,7 @@ impl Walk {
 
     fn arrive(&self, world: &mut World, id: EntityId, left: f64) -> Progress {
         if let Spot::Entity(_) = self.target {
-            world.entities.face(id, world.spot_for(id, self.target) - world.entities.place(id).pos);
+            world.entities.face(id, world.entities.spot_for(id, self.target) - world.entities.place(id).pos);
         }
         let reason = match self.reach {
             Reach::Arrives => Reason::Done,
@@ -257,14 +265,14 @@ impl Walk {
 
 /// Whether a solid is likely to stay where it is. A walker that only waits its turn is not.
 fn is_settled(world: &World, walker: EntityId, solid: EntityId) -> bool {
-    world.is_at_rest(solid)
-        && world.move_of(solid).is_none_or(|(_, name)| name != Walk::NAME)
-        && !world.steers_round(walker, solid)
+    placement::is_at_rest(&world.entities, &world.time, solid)
+        && world.entities.move_of(solid).is_none_or(|(_, kind)| !kind.is_walk)
+        && !world.crowd.steers_round(&world.time, walker, solid)
 }
 
 impl Steer for Walk {
     fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
-        let (goal, is_steered) = (self.goal(world, id), world.is_steered(id, self.avoids, seconds));
+        let (goal, is_steered) = (self.goal(world, id), crowd::is_steered(world, id, self.avoids, seconds));
         self.until_look -= seconds;
         let mut is_fresh = false;
         if self.until_look <= 0.0 {
@@ -281,19 +289,26 @@ impl Steer for Walk {
             false => self.go_alone(world, id, &goal, seconds, is_fresh),
         };
         if world.crowd.get(id).is_some() {
-            let (next, remaining) =
-                (self.ahead.front().copied().unwrap_or(world.world_pos(id)), self.remaining(world, id));
+            let (next, remaining) = (
+                self.ahead.front().copied().unwrap_or(world.entities.world_pos(id)),
+                self.remaining(world, id),
+            );
             let route = (self.routes, self.reach == Reach::Arrives);
-            let (pace, target) = (world.pace(id, self.speed), goal.walker.target);
-            world.set_wish(id, Wish { next, remaining, pace, goal: goal.point, route, target });
+            let (pace, target) = (world.entities.pace(id, self.speed), goal.walker.target);
+            world.crowd.set_wish(
+                &world.entities,
+                &world.time,
+                id,
+                Wish { next, remaining, pace, goal: goal.point, route, target },
+            );
             if progress.is_some() {
-                world.stand_in_crowd(id);
+                world.crowd.stand_in_crowd(&world.entities, id);
             }
         }
         progress
     }
 
     fn way(&self, world: &World, id: EntityId) -> Vec<DVec2> {
-        std::iter::once(world.world_pos(id)).chain(self.ahead.iter().copied()).collect()
+        std::iter::once(world.entities.world_pos(id)).chain(self.ahead.iter().copied()).collect()
     }
 }

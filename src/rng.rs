@@ -2,14 +2,14 @@
 
 use glam::DVec2;
 use rand_xoshiro::Xoshiro256PlusPlus;
-use rand_xoshiro::rand_core::{Rng, SeedableRng};
+use rand_xoshiro::rand_core::{Rng as _, SeedableRng};
 
-pub struct Chance(Xoshiro256PlusPlus);
+pub struct Rng(Xoshiro256PlusPlus);
 
-impl Chance {
+impl Rng {
     /// One for each seed below `count`.
-    pub fn seeds(count: u64) -> impl Iterator<Item = Chance> {
-        (0..count).map(|seed| Chance(Xoshiro256PlusPlus::seed_from_u64(seed)))
+    pub fn seeds(count: u64) -> impl Iterator<Item = Rng> {
+        (0..count).map(|seed| Rng(Xoshiro256PlusPlus::seed_from_u64(seed)))
     }
 
     pub fn number(&mut self, least: f64, most: f64) -> f64 {

@@ -6,16 +6,16 @@ use super::Music;
 
 /// Takes store it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Lasting {
+pub struct Persistent {
     pub language: Option<String>,
     pub music_volume: f64,
     pub sound_volume: f64,
     pub music: Music,
 }
 
-impl Default for Lasting {
-    fn default() -> Lasting {
-        Lasting { language: None, music_volume: 1.0, sound_volume: 1.0, music: Music::default() }
+impl Default for Persistent {
+    fn default() -> Persistent {
+        Persistent { language: None, music_volume: 1.0, sound_volume: 1.0, music: Music::default() }
     }
 }
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Game;
 use crate::script::objects::inspect;
-use crate::world::{Entity, EntityId, Show};
+use crate::world::{CueKind, Entity, EntityId};
 
 struct Figure {
     serial: u64,
@@ -16,7 +16,7 @@ struct Figure {
     fields: Vec<(String, String)>,
 }
 
-pub struct Portrait {
+pub struct WorldSummary {
     scene: String,
     state: u64,
     /// In spawn order.
@@ -59,7 +59,7 @@ fn apart(places: [[f64; 2]; 2]) -> [[f64; 2]; 2] {
 
 impl Game {
     /// With `fields` it takes longer, and can name the field that differs.
-    pub(crate) fn portrait(&self, fields: bool) -> Portrait {
+    pub(crate) fn summary(&self, fields: bool) -> WorldSummary {
         let figures = self.entities().map(|entity| Figure {
             serial: entity.id.serial(),
             name: entity.name().map(str::to_owned),
@@ -69,21 +69,21 @@ impl Game {
             fields: if fields { inspect::shown_fields(&self.host, &self.lua, entity.id) } else { Vec::new() },
         });
         let said = self.world().cues.iter().filter_map(|(_, cue)| match &cue.show {
-            Show::Speech(line) => Some((line.speaker.map(EntityId::serial), line.words.text.clone())),
-            Show::Choice(choice) => {
+            CueKind::Speech(line) => Some((line.speaker.map(EntityId::serial), line.words.text.clone())),
+            CueKind::Choice(choice) => {
                 let texts: Vec<&str> = choice.options.iter().map(|option| &*option.words.text).collect();
                 Some((None, texts.join(" / ").into()))
             }
             _ => None,
         });
         let (scene, state) = (self.scene().to_owned(), inspect::state_hash(&self.host, &self.lua));
-        Portrait { scene, state, figures: figures.collect(), said: said.collect() }
+        WorldSummary { scene, state, figures: figures.collect(), said: said.collect() }
     }
 }
 
-impl Portrait {
+impl WorldSummary {
     /// The first thing that tells this world from the one that `was`.
-    pub fn difference(&self, was: &Portrait) -> Option<Subject> {
+    pub fn difference(&self, was: &WorldSummary) -> Option<Subject> {
         let other = |label: &str, how: String| Subject { label: label.to_owned(), how };
         if self.scene != was.scene {
             return Some(other("the scene", format!("is \"{}\", and was \"{}\"", self.scene, was.scene)));
@@ -93,7 +93,7 @@ impl Portrait {
     }
 
     /// Which entities there are, and where.
-    fn in_places(&self, was: &Portrait) -> Option<Subject> {
+    fn in_places(&self, was: &WorldSummary) -> Option<Subject> {
         let is_here = |old: &Figure| old.name.is_some() && self.figures.iter().any(|it| it.name == old.name);
         (0..self.figures.len().max(was.figures.len())).find_map(|place| {
             match (was.figures.get(place), self.figures.get(place)) {
@@ -108,7 +108,7 @@ impl Portrait {
         })
     }
 
-    fn in_fields(&self, was: &Portrait) -> Option<Subject> {
+    fn in_fields(&self, was: &WorldSummary) -> Option<Subject> {
         let (old, new) = was.figures.iter().zip(&self.figures).find(|(old, new)| old.hash != new.hash)?;
         let changed = old.fields.iter().zip(&new.fields).find(|(before, after)| before != after);
         Some(old.subject(changed.map_or("differs".to_owned(), |(before, after)| {
@@ -116,7 +116,7 @@ impl Portrait {
         })))
     }
 
-    fn in_speech(&self, was: &Portrait) -> Option<Subject> {
+    fn in_speech(&self, was: &WorldSummary) -> Option<Subject> {
         let place =
             (0..self.said.len().max(was.said.len())).find(|at| self.said.get(*at) != was.said.get(*at))?;
         let (now, before) = (self.said.get(place), was.said.get(place));

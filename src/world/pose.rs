@@ -1,0 +1,29 @@
+//! Holding an entity to the way that it went in another run.
+
+use glam::DVec2;
+use serde::{Deserialize, Serialize};
+
+use super::EntityId;
+use super::entities::Entities;
+
+/// An entity's `pos`, and its `vx` and `vy`, once everything has moved in a tick. Takes store these.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pose {
+    pos: DVec2,
+    velocity: DVec2,
+}
+
+pub fn pose_of(entities: &Entities, id: EntityId) -> Pose {
+    let velocity = entities[id].body.as_ref().map_or(DVec2::ZERO, |body| body.velocity);
+    Pose { pos: entities.place(id).pos, velocity }
+}
+
+/// It changes nothing if the entity is there already.
+pub fn set_pose(entities: &mut Entities, id: EntityId, Pose { pos, velocity }: Pose) {
+    if pos.is_finite() && pos != entities.place(id).pos {
+        entities.step(id, pos);
+    }
+    if let Some(body) = entities[id].body.as_mut().filter(|_| velocity.is_finite()) {
+        body.velocity = velocity;
+    }
+}
