@@ -36,6 +36,7 @@ mod player;
 #[cfg(tools)]
 mod playtest;
 mod recording;
+mod reload;
 #[cfg(test)]
 mod rng;
 mod saves;

@@ -114,6 +114,22 @@ impl Assets {
         Ok(sheet)
     }
 
+    /// Whether a change to a file changes only how long the frames of a sheet last.
+    pub fn only_retimes(&self, file: &str, changed: &Files) -> bool {
+        let sheet = |files: &Files| Assets::new(files.clone()).sheet(file).ok();
+        let is_readable = matches!(changed.get(file), File::Aseprite(_) | File::Text(_));
+        is_readable
+            && sheet(&self.files).zip(sheet(changed)).is_some_and(|(old, new)| old.has_same_frames(&new))
+    }
+
+    /// Reads again the sprites that come from a file. Returns each as it was, and as it is now.
+    pub fn reload_sprites(&mut self, file: &str) -> Vec<(Rc<Sheet>, Rc<Sheet>)> {
+        let Ok(new) = self.sheet(file).map(Rc::new) else { return Vec::new() };
+        let folder = self.files.layout().assets();
+        let own = self.sheets.iter_mut().filter(|(name, _)| resolve(folder, name).is_ok_and(|it| it == file));
+        own.map(|(_, sheet)| (std::mem::replace(sheet, new.clone()), new.clone())).collect()
+    }
+
     fn sheet(&mut self, file: &str) -> Result<Sheet, Problem> {
         match self.get(file) {
             File::Aseprite(facts) => facts.sheet(file),

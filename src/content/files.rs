@@ -88,6 +88,11 @@ impl Files {
         edited.filter(|(name, file)| older.get(name) != *file).collect()
     }
 
+    /// The names of the files that have been edited.
+    pub fn edited(&self) -> impl Iterator<Item = &String> {
+        self.edits.keys()
+    }
+
     pub fn layout(&self) -> &Layout {
         &self.origin.layout
     }

@@ -21,7 +21,7 @@ impl Image {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct SpriteFrame {
     pub image: Rc<Image>,
     pub cut: Bounds,
@@ -32,7 +32,7 @@ pub struct SpriteFrame {
     pub seconds: f64,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Tag {
     pub name: String,
     /// The frames in the order of one pass. A ping-pong's pass is one way.
@@ -65,6 +65,13 @@ impl Sheet {
             |name: &str| name.chars().filter(|it| it.is_alphanumeric()).collect::<String>().to_lowercase();
         let exact = self.tags.iter().position(|tag| tag.name == name);
         exact.or_else(|| self.tags.iter().position(|tag| letters(&tag.name) == letters(name)))
+    }
+
+    /// Whether another differs at most in how long its frames last.
+    pub fn has_same_frames(&self, other: &Sheet) -> bool {
+        let untimed = |frame: &SpriteFrame| SpriteFrame { seconds: 0.0, ..frame.clone() };
+        (self.size, &self.tags) == (other.size, &other.tags)
+            && self.frames.iter().map(untimed).eq(other.frames.iter().map(untimed))
     }
 
     pub fn seconds(&self, frames: impl Iterator<Item = usize>) -> f64 {

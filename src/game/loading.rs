@@ -12,7 +12,7 @@ use std::rc::Rc;
 use super::{Exit, Game};
 use crate::content::{Files, Problem};
 use crate::saves::{Arrival, Replay};
-use crate::script::objects::{leaving, reload, saved_games};
+use crate::script::objects::{leaving, saved_games};
 use crate::take::{Event, Load, Loaded, Moment, Plan, Start};
 use crate::world::RULES;
 
@@ -200,10 +200,7 @@ impl Game {
 
     /// The first of this scene's files that is a saved moment's, and differs from today's.
     fn old_file(&self) -> Option<String> {
-        self.files()
-            .since(&self.files)
-            .into_keys()
-            .find(|name| reload::has_used(&self.host.assets, &self.host.objects.modules, name))
+        self.files().since(&self.files).into_keys().find(|name| self.has_used(name))
     }
 
     /// At an error in a moment's own files, loads its slot again without those. The patch may be the fix for that error,

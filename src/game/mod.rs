@@ -1,5 +1,6 @@
 //! A running game: the order of a tick, scene changes, and applying an edit.
 
+mod editing;
 mod embed;
 mod loading;
 mod snapshot;

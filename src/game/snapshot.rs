@@ -66,7 +66,10 @@ impl Game {
     }
 
     /// Runs `work`, and then undoes all that it did. What it prints is lost.
-    fn on_a_copy<T>(&mut self, work: impl FnOnce(&mut Game) -> Result<T, Problem>) -> Result<T, Problem> {
+    pub(super) fn on_a_copy<T>(
+        &mut self,
+        work: impl FnOnce(&mut Game) -> Result<T, Problem>,
+    ) -> Result<T, Problem> {
         let snapshot = self.snapshot().ok_or_else(|| {
             Problem::new("the game cannot be copied while this move from Rust runs")
                 .advise("add it with add_clonable_move.")

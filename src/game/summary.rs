@@ -1,10 +1,11 @@
 //! A world described in enough detail to say how another differs from it.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Game;
 use crate::script::objects::inspect;
-use crate::world::{CueKind, Entity, EntityId};
+use crate::world::{CueKind, Entity, EntityId, WorldHasher, voices};
 
 struct Figure {
     serial: u64,
@@ -19,6 +20,10 @@ struct Figure {
 pub struct WorldSummary {
     scene: String,
     state: u64,
+    /// Each value in `game.state` after the keys that lead to it, if the summary is detailed.
+    state_values: Vec<(String, String)>,
+    /// Hashes of how each part of it looks or sounds, with that part's name, if the summary is detailed.
+    looks: Vec<(String, u64)>,
     /// In spawn order.
     figures: Vec<Figure>,
     /// Each line with its speaker's serial, and each choice's options with none.
@@ -57,16 +62,34 @@ fn apart(places: [[f64; 2]; 2]) -> [[f64; 2]; 2] {
     if rounded[0] == rounded[1] { places } else { rounded }
 }
 
+/// The first name whose value differs between two lists, with its value in each.
+fn first_difference<'a>(
+    now: &'a [(String, String)],
+    was: &'a [(String, String)],
+) -> Option<(&'a str, &'a str, &'a str)> {
+    let [new, old] = [now, was]
+        .map(|list| list.iter().map(|(name, value)| (&name[..], &value[..])).collect::<BTreeMap<_, _>>());
+    let values = now.iter().chain(was).map(|(name, _)| {
+        let [now, before] = [&new, &old].map(|values| values.get(&name[..]).copied().unwrap_or("nil"));
+        (&name[..], now, before)
+    });
+    values.into_iter().find(|(_, now, before)| now != before)
+}
+
 impl Game {
-    /// With `fields` it takes longer, and can name the field that differs.
-    pub(crate) fn summary(&self, fields: bool) -> WorldSummary {
+    /// A summary that `is_detailed` takes longer, and can name the field, the key or the look that differs.
+    pub(crate) fn summary(&self, is_detailed: bool) -> WorldSummary {
         let figures = self.entities().map(|entity| Figure {
             serial: entity.id.serial(),
             name: entity.name().map(str::to_owned),
             kind: kind_of(&self.world().entities[entity.id]),
             pos: entity.pos(),
             hash: entity.hash(),
-            fields: if fields { inspect::shown_fields(&self.host, &self.lua, entity.id) } else { Vec::new() },
+            fields: if is_detailed {
+                inspect::shown_fields(&self.host, &self.lua, entity.id)
+            } else {
+                Vec::new()
+            },
         });
         let said = self.world().cues.iter().filter_map(|(_, cue)| match &cue.show {
             CueKind::Speech(line) => Some((line.speaker.map(EntityId::serial), line.words.text.clone())),
@@ -77,7 +100,44 @@ impl Game {
             _ => None,
         });
         let (scene, state) = (self.scene().to_owned(), inspect::state_hash(&self.host, &self.lua));
-        WorldSummary { scene, state, figures: figures.collect(), said: said.collect() }
+        let figures: Vec<Figure> = figures.collect();
+        let state_values =
+            if is_detailed { inspect::state_values(&self.host, &self.lua) } else { Vec::new() };
+        let looks = if is_detailed { self.named_looks(&figures) } else { Vec::new() };
+        WorldSummary { scene, state, state_values, looks, figures, said: said.collect() }
+    }
+
+    /// A hash of the world with all of `game.state`, and of what is seen and heard. No take stores it.
+    pub(crate) fn hash_with_looks(&self) -> u64 {
+        let (picture, mut hasher) = (self.picture(), WorldHasher::default());
+        hasher.whole(inspect::whole_hash(&self.host, &self.lua));
+        hasher.whole(self.sound_hash());
+        picture.part_hashes().into_iter().for_each(|(_, hash)| hasher.whole(hash));
+        picture.items.iter().for_each(|item| item.add_to(&mut hasher));
+        hasher.finish()
+    }
+
+    fn sound_hash(&self) -> u64 {
+        let mut hasher = WorldHasher::default();
+        for voice in voices::all_voices(self.world()) {
+            hasher.bytes(voice.file.as_bytes());
+            hasher.numbers(&[voice.time, voice.pace, voice.volume, voice.looping.into()]);
+        }
+        hasher.finish()
+    }
+
+    fn named_looks(&self, figures: &[Figure]) -> Vec<(String, u64)> {
+        let picture = self.picture();
+        let mut drawn = BTreeMap::<u64, WorldHasher>::new();
+        picture.items.iter().for_each(|item| item.add_to(drawn.entry(item.key.0.serial()).or_default()));
+        let parts = picture.part_hashes().into_iter().chain([("the sound", self.sound_hash())]);
+        let entities = figures.iter().map(|figure| {
+            (
+                format!("the look of {}", figure.label()),
+                drawn.remove(&figure.serial).unwrap_or_default().finish(),
+            )
+        });
+        parts.map(|(name, hash)| (name.to_owned(), hash)).chain(entities).collect()
     }
 }
 
@@ -88,8 +148,27 @@ impl WorldSummary {
         if self.scene != was.scene {
             return Some(other("the scene", format!("is \"{}\", and was \"{}\"", self.scene, was.scene)));
         }
-        let state = || (self.state != was.state).then(|| other("game.state", "differs".to_owned()));
-        self.in_places(was).or_else(|| self.in_speech(was)).or_else(|| self.in_fields(was)).or_else(state)
+        self.in_places(was)
+            .or_else(|| self.in_speech(was))
+            .or_else(|| self.in_fields(was))
+            .or_else(|| self.in_state(was))
+    }
+
+    /// The first thing that only looks or sounds different. Both summaries must be detailed.
+    pub fn difference_in_looks(&self, was: &WorldSummary) -> Option<Subject> {
+        let ((label, _), _) = self.looks.iter().zip(&was.looks).find(|(now, before)| now.1 != before.1)?;
+        Some(Subject { label: label.clone(), how: "differs".to_owned() })
+    }
+
+    fn in_state(&self, was: &WorldSummary) -> Option<Subject> {
+        match first_difference(&self.state_values, &was.state_values) {
+            Some((key, now, before)) => Some(Subject {
+                label: format!("game.state{key}"),
+                how: format!("is {now}, and was {before}"),
+            }),
+            None => (self.state != was.state)
+                .then(|| Subject { label: "game.state".to_owned(), how: "differs".to_owned() }),
+        }
     }
 
     /// Which entities there are, and where.
@@ -110,10 +189,9 @@ impl WorldSummary {
 
     fn in_fields(&self, was: &WorldSummary) -> Option<Subject> {
         let (old, new) = was.figures.iter().zip(&self.figures).find(|(old, new)| old.hash != new.hash)?;
-        let changed = old.fields.iter().zip(&new.fields).find(|(before, after)| before != after);
-        Some(old.subject(changed.map_or("differs".to_owned(), |(before, after)| {
-            format!("has {} = {}, and had {} = {}", after.0, after.1, before.0, before.1)
-        })))
+        let how = first_difference(&new.fields, &old.fields)
+            .map(|(name, now, before)| format!("has {name} = {now}, and had {name} = {before}"));
+        Some(old.subject(how.unwrap_or_else(|| "differs".to_owned())))
     }
 
     fn in_speech(&self, was: &WorldSummary) -> Option<Subject> {

@@ -2,8 +2,9 @@
 
 use super::Game;
 use crate::lua::Lua;
-use crate::script::objects::{console, events, leaving, reload, saved_games, skipping, testing, updates};
-use crate::script::{Host, Reloaded, scheduler};
+use crate::reload::{self, Reloaded};
+use crate::script::objects::{console, events, leaving, saved_games, skipping, testing, updates};
+use crate::script::{Host, scheduler};
 use crate::take::Event;
 use crate::world::body::riding;
 use crate::world::{Input, Pose, Setting, animation, body, camera, input, listeners, pose};
@@ -66,7 +67,7 @@ impl Game {
             input_events = input::receive(&mut host.world, &inputs);
             for event in events {
                 if let Event::Edit(changes) = event {
-                    report.reloaded = reload::reload(host, lua, changes);
+                    report.reloaded = reload::apply(host, lua, changes);
                 }
             }
         });

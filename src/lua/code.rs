@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::bytecode::Instruction;
 use super::layout::{self, Proto, TValue};
 use super::memory::{LOW_BITS, LOW_MASK, stamp};
 use super::{Lua, Machine, Value};
@@ -55,7 +56,7 @@ pub enum Capture {
 pub struct Function {
     /// Its parameters, whether it takes more, and its registers.
     pub frame: [u8; 3],
-    pub instructions: Vec<u32>,
+    pub instructions: Vec<Instruction>,
     pub constants: Vec<Constant>,
     pub captures: Vec<Capture>,
     /// The places in the list of the functions that are directly inside it.
@@ -63,7 +64,6 @@ pub struct Function {
     pub locals: Vec<Local>,
     /// That of each instruction.
     pub lines: Vec<u32>,
-    pub first_line: u32,
 }
 
 // SAFETY, for the functions below: callers pass a prototype that is alive, and run no collection meanwhile.
@@ -97,13 +97,12 @@ unsafe fn describe(proto: *mut Proto, children: Vec<usize>) -> Function {
             .map(|it| if it.instack == 0 { Capture::Upvalue(it.idx) } else { Capture::Register(it.idx) });
         Function {
             frame: [(*proto).numparams, (*proto).is_vararg, (*proto).maxstacksize],
-            instructions: layout::instructions(proto).to_vec(),
+            instructions: layout::instructions(proto).iter().copied().map(Instruction).collect(),
             constants: layout::constants(proto).iter().map(|value| constant(*value)).collect(),
             captures: captures.collect(),
             children,
             locals: locals.collect(),
             lines: layout::lines(proto).collect(),
-            first_line: (*proto).linedefined as u32,
         }
     }
 }
@@ -209,14 +208,6 @@ impl Lua {
         let before = self.machine.vm.occasions.replace(Occasion::ANY.0 | occasion.map_or(0, |it| it.0));
         let outcome = work();
         self.machine.vm.occasions.set(before);
-        outcome
-    }
-
-    /// Runs `work` without any function noting that it runs.
-    pub fn without_noting_runs<T>(&self, work: impl FnOnce() -> T) -> T {
-        let before = self.machine.is_noting_runs.replace(false);
-        let outcome = work();
-        self.machine.is_noting_runs.set(before);
         outcome
     }
 

@@ -77,10 +77,7 @@ unsafe extern "C-unwind" fn retake_spend_in_library() {
 unsafe extern "C" fn retake_note_run(state: State, function: *mut layout::Proto) {
     // SAFETY: the state is running that function.
     unsafe {
-        let machine = &*Machine::of(state);
-        if machine.is_noting_runs.get() {
-            machine.note_run(function);
-        }
+        (*Machine::of(state)).note_run(function);
     }
 }
 

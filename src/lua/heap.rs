@@ -10,6 +10,7 @@ use std::marker::PhantomData;
 use mlua_sys as ffi;
 use rustc_hash::FxHashMap;
 
+use super::bytecode::Instruction;
 use super::code::{self, FORWARDS};
 use super::layout::{self, Proto, TValue, UpVal};
 use super::memory::{LOW_BITS, SERIAL_BITS, identity, stamp};
@@ -47,17 +48,30 @@ pub enum Upgrade<'h> {
     Forward(Item<'h>),
 }
 
-/// A change to a table or an upvalue, with the values before and after it.
+/// A place that holds a value.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Slot<'h> {
+    /// A table, and a key.
+    Field(Item<'h>, Item<'h>),
+    Metatable(Item<'h>),
+    /// What a userdata holds.
+    Held(Item<'h>),
+    Upvalue(Upvalue<'h>),
+}
+
+/// A change to a slot, with the values before and after it.
 #[derive(Clone, Copy)]
-pub enum Write<'h> {
-    Field { table: Item<'h>, key: Item<'h>, old: Item<'h>, new: Item<'h> },
-    Upvalue { upvalue: Upvalue<'h>, old: Item<'h>, new: Item<'h> },
+pub struct Write<'h> {
+    pub slot: Slot<'h>,
+    pub old: Item<'h>,
+    pub new: Item<'h>,
 }
 
 /// What some tables and upvalues held at one time.
 pub struct Contents<'h> {
     tables: Vec<(Item<'h>, Vec<(Item<'h>, Item<'h>)>)>,
-    upvalues: Vec<(Upvalue<'h>, Item<'h>)>,
+    /// Metatables and upvalues.
+    others: Vec<(Slot<'h>, Item<'h>)>,
 }
 
 // SAFETY, for the rest of this file: every object that a handle names is alive, since it was when the handle was made
@@ -110,6 +124,11 @@ impl<'h> Item<'h> {
 
     pub fn integer(self) -> Option<i64> {
         (self.0.tt_ == layout::INTEGER).then(|| self.bits() as i64)
+    }
+
+    /// A list's length, without `__len`.
+    pub fn length(self) -> i64 {
+        self.with(|value| value.table().map_or(0, |table| table.len()))
     }
 
     pub fn is_nil(self) -> bool {
@@ -219,7 +238,10 @@ impl<'h> Code<'h> {
     fn can_take_over_from(self, old: Code) -> bool {
         let describe = |Code(proto, ..): Code| unsafe {
             let constants: Vec<_> = layout::constants(proto).iter().map(|it| code::constant(*it)).collect();
-            ((*proto).maxstacksize, layout::instructions(proto), constants)
+            // Each closure has the upvalues that its own code expects.
+            let instructions =
+                layout::instructions(proto).iter().map(|it| Instruction(*it).split_upvalue().0);
+            ((*proto).maxstacksize, instructions.collect::<Vec<_>>(), constants)
         };
         describe(self) == describe(old)
     }
@@ -239,19 +261,34 @@ impl<'h> Contents<'h> {
             let mut changes: Vec<_> = set.filter(|(_, old, new)| old != new).collect();
             let cleared = before.iter().filter(|(key, _)| old.contains_key(key));
             changes.extend(cleared.map(|(key, old)| (*key, *old, table.1.nil())));
-            writes.extend(changes.into_iter().map(|(key, old, new)| Write::Field { table, key, old, new }));
+            writes.extend(changes.into_iter().map(|(key, old, new)| Write {
+                slot: Slot::Field(table, key),
+                old,
+                new,
+            }));
         }
-        let changed = self.upvalues.iter().filter(|(upvalue, old)| upvalue.get() != *old);
-        writes.extend(changed.map(|&(upvalue, old)| Write::Upvalue { upvalue, old, new: upvalue.get() }));
+        let now = self.others.iter().map(|&(slot, old)| Write { slot, old, new: slot.get() });
+        writes.extend(now.filter(|write| write.old != write.new));
         writes
     }
 }
 
-impl Write<'_> {
-    pub fn undo(self) {
+impl<'h> Slot<'h> {
+    pub fn get(self) -> Item<'h> {
         match self {
-            Write::Field { table, key, old, .. } => table.set(key, old),
-            Write::Upvalue { upvalue, old, .. } => upvalue.set(old),
+            Slot::Field(table, key) => table.get(key),
+            Slot::Metatable(table) => table.metatable(),
+            Slot::Held(holder) => holder.with(|value| holder.1.item(value.held())),
+            Slot::Upvalue(upvalue) => upvalue.get(),
+        }
+    }
+
+    pub fn set(self, value: Item<'h>) {
+        match self {
+            Slot::Field(table, key) => table.set(key, value),
+            Slot::Metatable(table) => table.set_metatable(value),
+            Slot::Held(holder) => holder.with(|holder| holder.hold(value.push())),
+            Slot::Upvalue(upvalue) => upvalue.set(value),
         }
     }
 }
@@ -337,10 +374,9 @@ impl<'h> Heap<'h> {
     pub fn contents(&'h self, tables: Vec<Item<'h>>) -> Contents<'h> {
         let upvalues =
             self.objects(layout::UPVALUE).into_iter().map(|it| Upvalue(unsafe { it.value_.gc }.cast(), self));
-        Contents {
-            tables: tables.into_iter().map(|table| (table, table.entries())).collect(),
-            upvalues: upvalues.map(|upvalue| (upvalue, upvalue.get())).collect(),
-        }
+        let slots = upvalues.map(Slot::Upvalue).chain(tables.iter().copied().map(Slot::Metatable));
+        let others = slots.map(|slot| (slot, slot.get())).collect();
+        Contents { tables: tables.into_iter().map(|table| (table, table.entries())).collect(), others }
     }
 
     /// The calls that are under way in every coroutine, each with that coroutine's stamp.

@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 
 mod arena;
+mod bytecode;
 mod code;
 mod collector;
 mod config;
@@ -34,7 +35,10 @@ use std::rc::Rc;
 
 use mlua_sys as ffi;
 
+pub use bytecode::Name;
+pub use code::{Capture, Function, Occasion, Runs};
 pub use collector::{HeapCount, Weak};
+pub use heap::{Code, Contents, Heap, Item, Slot, Upgrade, Upvalue, Write};
 pub use kinds::{Kind, Number, Plain, PlainNumber};
 pub use memory::MEMORY_LIMIT;
 pub use native::{Calls, Context, Native, Reply};
@@ -96,9 +100,8 @@ struct Machine {
     collector: collector::Collector,
     timeout: timeout::Timeout,
     halt: Cell<Option<Halt>>,
-    /// What functions note as the time of their first run, and whether they do.
+    /// What functions note as the time of their first run.
     time: Cell<u64>,
-    is_noting_runs: Cell<bool>,
     /// Whether a `Heap` exists.
     is_paused: Cell<bool>,
     refs: refs::Refs,
@@ -141,7 +144,6 @@ impl Lua {
             timeout: Default::default(),
             halt: Cell::new(None),
             time: Cell::new(0),
-            is_noting_runs: Cell::new(true),
             is_paused: Cell::new(false),
             refs: refs::Refs::new(),
             metatables: Default::default(),

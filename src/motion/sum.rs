@@ -23,7 +23,13 @@ pub struct Motion {
     last: Cell<Option<(f64, DVec2)>>,
 }
 
-#[derive(Clone, Debug)]
+impl PartialEq for Motion {
+    fn eq(&self, other: &Motion) -> bool {
+        self.travels == other.travels && self.spins == other.spins
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
 struct Travel {
     path: Rc<Path>,
     timer: Timer,

@@ -7,12 +7,12 @@ use std::time::Instant;
 use serde_json::{Value as Json, json};
 
 use super::archive::{self, Stored};
-use super::edits::Edit;
+use super::edits::{Edit, EditedFiles, Goal};
 use super::running::Hurry;
 use super::saves::Saved;
 use super::{Mode, Playtest, Purpose};
 use crate::action::Reason;
-use crate::content::{Changes, Problem, did_you_mean};
+use crate::content::{Problem, did_you_mean};
 use crate::game::Inspection;
 use crate::system::read_take;
 use crate::take::Position;
@@ -222,16 +222,16 @@ impl Playtest {
     }
 
     /// An edit that no save has made.
-    pub(super) fn edit_of(&self, what: String, changes: Option<Changes>, at: Position, place: &str) -> Edit {
+    pub(super) fn edit_of(&self, what: String, files: EditedFiles, at: Position, place: &str) -> Edit {
         let saved = Saved { names: vec![what], at: Instant::now() };
-        Edit::new(saved, changes, at, place, self.history.run().position().max(at))
+        Edit::new(saved, files, at, place, self.history.run().position().max(at))
     }
 
     fn replay_scene(&mut self) -> Result<(), Problem> {
         self.check_is_live()?;
         let (scene, start) =
             (format!("the scene \"{}\"", self.game().scene()), self.history.run().position().scene_start());
-        self.start_edit(self.edit_of(scene, None, start, "at its start"));
+        self.start_edit(self.edit_of(scene, EditedFiles::Todays, start, "at its start"));
         Ok(())
     }
 
@@ -247,7 +247,12 @@ impl Playtest {
         }
         self.leave_timeline(start);
         self.history.unfinished = Some(start);
-        let mut edit = self.edit_of(format!("the scene \"{}\"", self.game().scene()), None, start, "afresh");
+        let mut edit = self.edit_of(
+            format!("the scene \"{}\"", self.game().scene()),
+            EditedFiles::Todays,
+            start,
+            "afresh",
+        );
         edit.aim = start;
         (self.pace.paused, self.pace.hurry) = (false, Hurry::new(self.options.from - take.seconds(), true));
         self.replay_edit(edit, take, start);
@@ -260,8 +265,9 @@ impl Playtest {
         let (began, names) =
             offered.ok_or_else(|| Problem::new("no cutscene of an earlier scene has been saved"))?;
         let changes = names.iter().map(|name| (name.clone(), self.saves.disk.get(name))).collect();
-        let mut edit = self.edit_of(names.join(", "), Some(changes), began, "at the cutscene's start");
-        edit.goes_to_the_change = true;
+        let mut edit =
+            self.edit_of(names.join(", "), EditedFiles::These(changes), began, "at the cutscene's start");
+        edit.goal = Goal::FirstChange;
         self.start_edit(edit);
         Ok(())
     }

@@ -1,50 +1,76 @@
-//! Landing what has been saved in the timeline, and saying what came of it.
+//! Landing what has been saved in the timeline, and replaying from there.
 
-use std::time::{Duration, Instant};
+use std::rc::Rc;
+use std::time::Instant;
 
-use super::difference::{Baseline, Difference, tracked};
-use super::landing::{Landing, choose};
-use super::notices::Offer;
+use super::comparison::Baseline;
 use super::saves::Saved;
-use super::{Command, Mark, Mode, Playtest, Purpose};
+use super::{Mode, Playtest, Purpose, cosmetic, preview};
 use crate::content::{Changes, Files, SETTINGS, Settings};
-use crate::script::Reloaded;
-use crate::script::objects::reload;
+use crate::reload::{Landing, Reloaded, other_files_of_its_module};
+use crate::system::terminal;
 use crate::take::{Position, Take};
+use crate::world::World;
+use crate::world::picture::Picture;
 
-/// The time for comparing the ticks right after an edit one by one: when the author waits to see this moment again,
-/// and when the game is to go to the first change.
-const GLANCE: Duration = Duration::from_millis(6);
-const SEARCH: Duration = Duration::from_millis(400);
 const SCENE_START: &str = "at the scene's start";
+
+/// What an edit puts into the timeline.
+pub enum EditedFiles {
+    These(Changes),
+    /// All of today's files.
+    Todays,
+    /// The same, on trial after an error. With the take in which each file's edits still had their own ticks.
+    TodaysAfterError(Take),
+}
+
+/// Where the game goes once an edit has landed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Goal {
+    SameMoment,
+    /// The tick before the first one that the edit changes.
+    FirstChange,
+}
 
 /// Files on their way into the timeline.
 pub struct Edit {
     pub saved: Saved,
-    /// With none, it is all of today's files.
-    pub changes: Option<Changes>,
+    pub files: EditedFiles,
     /// Where it lands, as a position and in words.
     pub at: Position,
     pub place: String,
+    /// The first position that it can change. It is after `at` if the changed code first runs later.
+    pub from: Position,
     /// The moment to come back to.
     pub aim: Position,
-    /// Whether the game goes to just before the first change instead.
-    pub goes_to_the_change: bool,
+    pub goal: Goal,
     /// None if there is no world to compare with.
-    before: Option<Baseline>,
-    /// While today's files are being tried throughout, the take in which each file's edits had their own ticks.
-    unflattened: Option<Take>,
-    reloaded: Reloaded,
+    pub before: Option<Baseline>,
+    /// The world that was on screen when the files were saved, and the files that its scene began with.
+    last_shown: Option<(Rc<World>, Files)>,
+    pub preview: Option<Rc<Picture>>,
+    pub reloaded: Reloaded,
 }
 
 impl Edit {
-    pub fn new(saved: Saved, changes: Option<Changes>, at: Position, place: &str, aim: Position) -> Edit {
-        let (place, before, unflattened, reloaded) = (place.to_owned(), None, None, Reloaded::default());
-        Edit { saved, changes, at, place, aim, goes_to_the_change: false, before, unflattened, reloaded }
+    pub fn new(saved: Saved, files: EditedFiles, at: Position, place: &str, aim: Position) -> Edit {
+        Edit {
+            saved,
+            files,
+            at,
+            place: place.to_owned(),
+            from: at,
+            aim,
+            goal: Goal::SameMoment,
+            before: None,
+            last_shown: None,
+            preview: None,
+            reloaded: Reloaded::default(),
+        }
     }
 
     pub fn must_stay_in_its_scene(&self) -> bool {
-        self.at.scene == self.aim.scene && self.at.tick < self.aim.tick && !self.goes_to_the_change
+        self.at.scene == self.aim.scene && self.at.tick < self.aim.tick && self.goal == Goal::SameMoment
     }
 
     /// Whether it lands in the tick that was to come next anyway, so that nothing is played again.
@@ -52,9 +78,16 @@ impl Edit {
         self.at == self.aim && self.at.tick > 0
     }
 
+    /// When its preview is due, if it is still to get one.
+    pub fn preview_deadline(&self) -> Option<Instant> {
+        (self.last_shown.is_some() && self.preview.is_none()).then(|| self.saved.at + preview::DELAY)
+    }
+
     /// Goes on from one that has not got through.
     fn carry_on(&mut self, earlier: Edit) {
-        (self.aim, self.before) = (self.aim.max(earlier.aim), earlier.before);
+        self.aim = self.aim.max(earlier.aim);
+        self.before = earlier.before;
+        self.last_shown = earlier.last_shown;
     }
 }
 
@@ -84,9 +117,11 @@ impl Playtest {
     pub(super) fn land_saves(&mut self) {
         self.saves.poll();
         let starts_over = |saved: &Saved| {
-            let is_same_scene = |edit: &Edit| edit.must_stay_in_its_scene() && edit.unflattened.is_none();
+            let is_same_scene = |edit: &Edit| {
+                edit.must_stay_in_its_scene() && !matches!(edit.files, EditedFiles::TodaysAfterError(_))
+            };
             self.edit().is_some_and(is_same_scene)
-                && self.landing_of(&self.changes_in(saved)) == Landing::SceneStart
+                && self.game().likely_landing(&self.changes_in(saved)) == Landing::SceneStart
         };
         if self.saves.waiting.as_ref().is_some_and(|saved| !self.is_replaying() || starts_over(saved)) {
             let mut saved = self.saves.waiting.take().expect("there is one");
@@ -100,20 +135,6 @@ impl Playtest {
         let mut changes = self.saves.disk.since(&self.history.run().whole_take().files_before(Position::END));
         changes.retain(|name, _| saved.names.contains(name));
         changes
-    }
-
-    fn landing_of(&self, changes: &Changes) -> Landing {
-        let host = &self.game().host;
-        // A scene that ended as it started has not shown all that it needs.
-        if host.exit.is_some() {
-            Landing::SceneStart
-        } else {
-            choose(
-                changes,
-                &reload::reach(&host.assets, &host.objects.modules, changes),
-                host.objects.cutscenes.playbacks(),
-            )
-        }
     }
 
     /// Lands those of today's files that the timeline has lost with a future, or never had. Returns whether there were any.
@@ -135,16 +156,30 @@ impl Playtest {
     }
 
     fn land(&mut self, saved: Saved, may_go_back: bool) {
-        let (changes, here) = (self.changes_in(&saved), self.history.run().position());
-        if changes.is_empty() && self.stop_reason().is_none() {
-            return self.notify_of_reload(&saved, "now", "", None);
+        let mut changes = self.changes_in(&saved);
+        let was_cosmetic = self.land_in_the_past(&mut changes);
+        if changes.is_empty() && self.stop_reason().is_none() && !self.is_replaying() {
+            let (place, news) = if was_cosmetic {
+                ("only comments, layout or names, with no replay", "; nothing differs")
+            } else {
+                ("now", "")
+            };
+            return self.notify_of_reload(&saved, place, news, None);
         }
+        let landing = match self.history.run_mut().game.landing(&changes) {
+            Ok(landing) => landing,
+            Err(problem) => {
+                let last = self.history.run().whole_take().files_before(Position::END);
+                return self.saves.refuse(&changes, &last, problem);
+            }
+        };
         if changes.contains_key(SETTINGS) {
             self.follow_keep_setting();
         }
-        let (next, first) = (Position { tick: here.tick + 1, ..here }, self.game().start.first_tick());
-        let cutscene = |tick: u64| Position { tick: tick.saturating_sub(first), ..here };
-        let landing = self.landing_of(&changes);
+        let here = self.history.run().position();
+        let next = Position { tick: here.tick + 1, ..here };
+        let cutscene =
+            |tick: u64| Position { tick: tick.saturating_sub(self.game().start.first_tick()), ..here };
         let (at, place) = match (landing, self.loop_start()) {
             (Landing::SceneStart, _) => (here.scene_start(), SCENE_START),
             (Landing::Cutscene(tick), _) => (cutscene(tick), "at the cutscene's start"),
@@ -159,9 +194,76 @@ impl Playtest {
                 (next, "for the next time that it plays")
             }
         };
-        let mut edit = Edit::new(saved, Some(changes), at, place, here.max(at));
-        edit.goes_to_the_change = may_go_back && matches!(landing, Landing::FinishedCutscene(_));
-        self.start_edit(edit);
+        let undone = self.position_undone_by(&changes).filter(|undone| *undone < at);
+        let aim = if undone.is_some() { here } else { here.max(at) };
+        let (at, place) =
+            undone.map_or((at, place), |undone| (undone, "where the edit that it undoes had landed"));
+        self.add_files_that_were_moved(&mut changes, at);
+        for name in changes.keys() {
+            self.history
+                .recent_edits
+                .entry(name.clone())
+                .and_modify(|first| *first = at.min(*first))
+                .or_insert(at);
+        }
+        let from = if landing == Landing::SceneStart && undone.is_none() {
+            self.first_affected_position(&changes)
+        } else {
+            at
+        };
+        let goes_back = may_go_back && matches!(landing, Landing::FinishedCutscene(_));
+        let goal = if goes_back { Goal::FirstChange } else { Goal::SameMoment };
+        self.start_edit(Edit { from, goal, ..Edit::new(saved, EditedFiles::These(changes), at, place, aim) });
+    }
+
+    /// Writes the changes that no world can have noticed into the take's past, and takes them out of `changes`.
+    /// Returns whether any of them was to a script that the game already had.
+    fn land_in_the_past(&mut self, changes: &mut Changes) -> bool {
+        if self.history.has_seen_lines {
+            return false;
+        }
+        let take = self.history.run().whole_take();
+        let unnoticed = cosmetic::take_unnoticed(&take, changes);
+        let last = take.files_before(Position::END);
+        let is_any_known = unnoticed.keys().any(|name| last.text(name).is_ok());
+        if !unnoticed.is_empty() {
+            self.history.replace_last_versions(&unnoticed);
+        }
+        is_any_known
+    }
+
+    /// If the changes undo edits since which nothing new has been played, where the first of those landed.
+    fn position_undone_by(&self, changes: &Changes) -> Option<Position> {
+        let take = self.history.run().whole_take();
+        let undone = changes.iter().filter_map(|(name, file)| {
+            self.history
+                .recent_edits
+                .get(name)
+                .copied()
+                .filter(|at| take.files_before(*at).get(name) == *file)
+        });
+        undone.min()
+    }
+
+    /// If a changed module was in another file at the position where it lands, it is moved from there on.
+    fn add_files_that_were_moved(&self, changes: &mut Changes, at: Position) {
+        let then = self.history.run().take.files_before(at);
+        let others =
+            changes.keys().flat_map(|name| other_files_of_its_module(&then, name)).collect::<Vec<_>>();
+        let todays = self.saves.disk.since(&then);
+        changes.extend(
+            others.into_iter().filter_map(|name| todays.get(&name).cloned().map(|file| (name, file))),
+        );
+    }
+
+    /// Up to where the present scene would have gone the same way, had it started with the changes.
+    fn first_affected_position(&self, changes: &Changes) -> Position {
+        let here = self.history.run().position();
+        let mut edits = self.history.run().take.scenes[here.scene].edits();
+        // The world knows only when the functions of the last version have run.
+        let has_had_versions =
+            edits.any(|(tick, edit)| tick > 0 && edit.keys().any(|name| changes.contains_key(name)));
+        Position { tick: if has_had_versions { 0 } else { self.game().first_affected_tick(changes) }, ..here }
     }
 
     pub(super) fn loop_start(&self) -> Option<Position> {
@@ -171,10 +273,14 @@ impl Playtest {
     /// Lands an edit in the timeline as it is now.
     pub(super) fn start_edit(&mut self, mut edit: Edit) {
         self.withdraw_offers();
-        let (mut take, mut from) = (self.history.take_for_edit(edit.at), edit.at);
+        let mut take = self.history.take_for_edit(edit.from);
+        let mut from = edit.from;
         if let Some(mut earlier) = self.take_edit() {
-            if let Some(unflattened) = earlier.unflattened.take() {
-                (take, from) = (unflattened, earlier.at.min(from));
+            if let EditedFiles::TodaysAfterError(before) =
+                std::mem::replace(&mut earlier.files, EditedFiles::Todays)
+            {
+                take = before;
+                from = earlier.at.min(from);
             }
             edit.carry_on(*earlier);
         }
@@ -185,25 +291,52 @@ impl Playtest {
         }
         let is_edited_later = || {
             let (then, last) = (take.files_before(edit.at), take.files_before(Position::END));
-            edit.changes.iter().flat_map(Changes::keys).any(|name| then.get(name) != last.get(name))
+            matches!(&edit.files, EditedFiles::These(changes) if changes.keys().any(|name| then.get(name) != last.get(name)))
         };
         if edit.is_live() && self.history.length() > self.history.now() + 1 && is_edited_later() {
             edit.place += ", in place of its later edits";
         }
-        let (here, first) =
-            (self.history.run().position(), take.tick_of(edit.at).saturating_sub(edit.at.tick.min(1)));
+        self.note_world_before(&mut edit, &take);
+        if edit.from <= self.history.run().position() || self.history.has_future() {
+            self.note_really_played(&take, edit.from);
+        }
+        self.replay_edit(edit, take, from);
+    }
+
+    /// Keeps what an edit's comparison and its preview need of the timeline as it is.
+    fn note_world_before(&self, edit: &mut Edit, take: &Take) {
+        let (game, here) = (self.game(), self.history.run().position());
+        let from = take.tick_of(edit.from).saturating_sub(edit.from.tick.min(1));
         match &mut edit.before {
-            Some(before) => before.from = before.from.min(first),
-            None if self.game().host.exit.is_none() => {
-                let (end, tracked) = ((self.history.now(), self.game().hash()), tracked(self.game()));
-                edit.before = Some(Baseline { reel: self.history.reel(), from: first, end, tracked });
+            Some(before) => before.from = before.from.min(from),
+            None if game.host.exit.is_none() => {
+                let places =
+                    game.entities().filter_map(|it| Some((it.name()?.to_owned(), it.pos()))).collect();
+                let (timeline, end) = (self.history.reel(), self.history.now());
+                edit.before = Some(Baseline { timeline, from, end, hash: game.hash(), places });
+                if edit.at == here.scene_start() && edit.from <= here && game.world().moves.can_be_copied() {
+                    let files = take.files_before(Position { tick: 1, ..here });
+                    edit.last_shown = Some((Rc::new(game.world().clone()), files));
+                }
             }
             None => {}
         }
-        if edit.at <= here || self.history.has_future() {
-            self.note_really_played(&take, edit.at);
-        }
-        self.replay_edit(edit, take, from);
+    }
+
+    /// Makes the preview of the edit that is being replayed, once that has taken long enough.
+    pub(super) fn update_preview(&mut self) {
+        let Mode::Replaying { purpose: Purpose::Edit(edit), .. } = &mut self.mode else { return };
+        let is_due = edit.preview_deadline().is_some_and(|deadline| Instant::now() >= deadline);
+        let Some((present, old_files)) = edit.last_shown.as_ref().filter(|_| is_due) else { return };
+        let run = self.history.run();
+        let new_files = run.take.files_before(Position { tick: 1, ..edit.at });
+        let [old, new] = [old_files.clone(), new_files].map(|files| run.game.at_time_zero(files));
+        edit.preview = Some(Rc::new(preview::preview(present, old.world(), new.world())));
+        let milliseconds = edit.saved.at.elapsed().as_millis();
+        terminal::note(&format!(
+            "previewing {} after {milliseconds} ms, while the scene replays",
+            edit.saved.in_words()
+        ));
     }
 
     /// `take` is the same as the timeline before `from`.
@@ -211,20 +344,21 @@ impl Playtest {
         let (at, first_tick) = (edit.at, Position { tick: 1, ..edit.at });
         let old_files = take.files_before(first_tick);
         take.unplay(from);
-        match &edit.changes {
-            Some(changes) => take.land(at, changes.clone()),
-            None => take.land_all(at, &self.saves.disk),
+        match &edit.files {
+            EditedFiles::These(changes) => take.land(at, changes.clone()),
+            EditedFiles::Todays | EditedFiles::TodaysAfterError(_) => take.land_all(at, &self.saves.disk),
         }
         let new_files = take.files_before(first_tick);
         let scale =
             if at.tick == 0 { apply_settings(&mut take, at.scene, &old_files, &new_files) } else { 1.0 };
         if scale != 1.0 {
             edit.place += " with the new rate, which changes every tick";
-            (edit.aim.tick, edit.before, self.pace.looped) =
-                ((edit.aim.tick as f64 * scale).round() as u64, None, None);
+            edit.aim.tick = (edit.aim.tick as f64 * scale).round() as u64;
+            edit.before = None;
+            self.pace.looped = None;
         }
         let lets_go_at = self.pace.looped.as_ref().map_or(Position::END, |looped| take.locate(looped.start));
-        self.keeper.hold(&mut take, at, lets_go_at);
+        self.keeper.hold(&mut take, edit.from, lets_go_at);
         self.thumbnails.forget_from(take.tick_of(from));
         self.history.edit(&take, from);
         self.set_out(take.tick_of(edit.aim), Purpose::Edit(Box::new(edit)));
@@ -246,7 +380,7 @@ impl Playtest {
         edit.aim.tick -= u64::from(edit.aim == here);
         edit.place = SCENE_START.to_owned();
         if let Some(before) = &edit.before {
-            self.note_really_played(&before.reel.take, here.scene_start());
+            self.note_really_played(&before.timeline.take, here.scene_start());
         }
         self.replay_from_scene_start(edit);
         false
@@ -258,13 +392,15 @@ impl Playtest {
         let has_had_old_code = take.scenes[here.scene].edits().any(|(tick, _)| tick > 0);
         let is_suspect = !self.old_code().is_empty()
             || (has_had_old_code && self.edit().is_some_and(|it| it.at.tick == 0));
-        if !is_suspect || self.edit().is_some_and(|edit| edit.changes.is_none()) {
+        if !is_suspect || self.edit().is_some_and(|edit| !matches!(edit.files, EditedFiles::These(_))) {
             return false;
         }
         let saved = Saved { names: self.old_code(), at: Instant::now() };
         let aim = take.locate(self.timeline().now).max(here);
-        let mut edit = self.take_edit().map_or_else(|| Edit::new(saved, None, here, "", aim), |edit| *edit);
-        (edit.changes, edit.unflattened) = (None, Some(take));
+        let mut edit = self
+            .take_edit()
+            .map_or_else(|| Edit::new(saved, EditedFiles::Todays, here, "", aim), |edit| *edit);
+        edit.files = EditedFiles::TodaysAfterError(take);
         edit.place = SCENE_START.to_owned();
         self.replay_from_scene_start(edit);
         true
@@ -274,6 +410,7 @@ impl Playtest {
     fn replay_from_scene_start(&mut self, mut edit: Edit) {
         let (take, start) = (self.history.run().whole_take(), self.history.run().position().scene_start());
         edit.at = start;
+        edit.from = start;
         if let Some(before) = &mut edit.before {
             before.from = before.from.min(take.tick_of(start));
         }
@@ -284,133 +421,14 @@ impl Playtest {
     pub(super) fn has_found_the_change(&mut self) -> bool {
         let (run, now) = (self.history.run(), self.history.now());
         let Mode::Replaying { ticks, purpose: Purpose::Edit(edit) } = &mut self.mode else { return false };
-        let Some(before) = edit.before.as_ref().filter(|_| edit.goes_to_the_change) else { return false };
-        let hashes = run.take.hash_at(run.position()).zip(before.reel.take.hash_at(run.position()));
+        let Some(before) = edit.before.as_ref().filter(|_| edit.goal == Goal::FirstChange) else {
+            return false;
+        };
+        let hashes = run.take.hash_at(run.position()).zip(before.timeline.take.hash_at(run.position()));
         let has_passed = hashes.is_some_and(|(new, old)| new != old);
         if has_passed {
             ticks.end = now;
         }
         has_passed
-    }
-
-    pub(super) fn tell_of_reload(&mut self, edit: &Edit, news: &str, offer: Option<Offer>) {
-        self.notify_of_reload(&edit.saved, &self.place_of(edit), news, offer);
-    }
-
-    fn place_of(&self, edit: &Edit) -> String {
-        let seconds = |tick: u64| self.history.seconds_at(tick);
-        let mut place = edit.place.clone();
-        if edit.at.tick > 0 && edit.at < edit.aim {
-            place += &format!(" ({:.1} s)", seconds(self.history.run().take.tick_of(edit.at)));
-        }
-        if edit.at < edit.aim && !edit.goes_to_the_change {
-            place += &format!(", replayed to {:.1} s", seconds(self.history.now()));
-        }
-        place
-    }
-
-    /// Says what an edit has changed, now that its replay is over.
-    pub(super) fn finish_edit(&mut self, mut edit: Edit) {
-        if let Some(Baseline { reel, from, .. }) = &mut edit.before {
-            // At a scene's start there is no tick before the edit.
-            let same = reel.take.locate(*from);
-            if same.tick > 0 {
-                reel.snapshots.share(&self.history.snapshots, same);
-            }
-        }
-        let time = if edit.goes_to_the_change { SEARCH } else { GLANCE };
-        let compare =
-            |before: &Baseline| self.history.aside(|run, reel| before.first_difference(run, reel, time));
-        let found =
-            edit.before.as_ref().filter(|it| edit.at.tick == 0 || it.from < it.end.0).and_then(compare);
-        let mut line = String::new();
-        if edit.unflattened.is_some() {
-            line += "; it has today's files throughout, since the earlier ones no longer fit";
-        }
-        match &found {
-            Some(Some(Difference { tick, subject })) => {
-                let seconds = self.history.seconds_at(*tick);
-                line += &format!("; first change at {seconds:.2} s: {} {}", subject.label, subject.how);
-                self.history.mark(self.history.run().take.locate(*tick), Mark::Change);
-            }
-            Some(None) if self.has_unplayed_clips() => line += "; nothing differs so far",
-            Some(None) => line += "; nothing differs",
-            None => {}
-        }
-        let offer = self.offer_after(&edit, &mut line);
-        self.tell_of_reload(&edit, &line, offer);
-        self.tell_of_what_is_left(&edit.reloaded);
-        self.history.save();
-        match found {
-            Some(Some(Difference { tick, .. })) if edit.goes_to_the_change => {
-                self.player.forget_input();
-                self.replay_to(tick.saturating_sub(1), Purpose::Seek);
-            }
-            Some(None) if !self.history.has_future() => self.forget_really_played_if_unchanged(),
-            _ => {}
-        }
-    }
-
-    fn offer_after(&mut self, edit: &Edit, line: &mut String) -> Option<Offer> {
-        let has_moved =
-            |(name, pos): &&(String, [f64; 2])| self.game().find(name).is_some_and(|it| it.pos() != *pos);
-        let is_same_moment =
-            |before: &&Baseline| before.end.0 == self.history.now() && self.keeper.name.is_none();
-        if let Some((name, _)) =
-            edit.before.as_ref().filter(is_same_moment).and_then(|it| it.tracked.as_ref()).filter(has_moved)
-        {
-            let command = Command::Keep(Some(name.as_str().into()));
-            return Some(Offer { label: format!("Keep {name} where it went"), command });
-        }
-        let is_saved = |file: &str| edit.at == edit.aim && edit.saved.names.iter().any(|name| name == file);
-        let began = self.history.earlier_showing(is_saved)?;
-        let take = &self.history.run().take;
-        let (scene, seconds) =
-            (&take.scenes[began.scene].start.scene, self.history.seconds_at(take.tick_of(began)));
-        *line += &format!("; it played in the scene \"{scene}\" at {seconds:.1} s");
-        self.saves.revisit = Some((began, edit.saved.names.clone()));
-        Some(Offer { label: "Go there".to_owned(), command: Command::Revisit })
-    }
-
-    /// Tells of old code that reloading in place could not reach.
-    fn tell_of_what_is_left(&mut self, Reloaded { start_changed, still_held, .. }: &Reloaded) {
-        let what = match still_held {
-            Some(file) => format!("something still holds what the old {file} made"),
-            None if *start_changed => "its start has changed, and has already run".to_owned(),
-            None => return,
-        };
-        let offer = Offer { label: "Replay".to_owned(), command: Command::Replay };
-        self.notify_and_offer(format!("{what}: F5 replays the scene"), Some(offer));
-    }
-
-    /// The files that this moment has used, and has in another form than today's.
-    pub fn old_code(&self) -> Vec<String> {
-        // An edit that has landed at a loop's start is in the loop's first tick.
-        if self.pace.looped.as_ref().is_some_and(|looped| looped.start == self.history.now()) {
-            return Vec::new();
-        }
-        let names = self.saves.disk.since(self.game().files()).into_keys();
-        names
-            .filter(|name| {
-                !self.is_playback()
-                    && (name == SETTINGS
-                        || reload::has_used(
-                            &self.game().host.assets,
-                            &self.game().host.objects.modules,
-                            name,
-                        ))
-            })
-            .collect()
-    }
-
-    pub(super) fn tell_of_old_code(&mut self) {
-        let names = self.old_code();
-        if !names.is_empty() && names != self.saves.told_as_old {
-            let names = names.join(", ");
-            crate::system::terminal::note(&format!(
-                "this moment is shown with old code of {names}: F5 replays it with today's"
-            ));
-        }
-        self.saves.told_as_old = names;
     }
 }

@@ -1,6 +1,6 @@
 //! A playtest's timeline: its take with the world somewhere in it, its snapshots and marks, and its file.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use super::archive::Archive;
 use super::player::branches;
 use super::snapshots::{BUDGET, Snapshots};
-use crate::content::Problem;
+use crate::content::{Changes, Problem};
 use crate::game::Report;
-use crate::recording::Run;
+use crate::recording::{Bookmark, Run};
 use crate::system::Folder;
 use crate::take::{Position, Take};
 use crate::world::UserInput;
@@ -38,6 +38,13 @@ impl SeekableTake {
         self.snapshots.rewind(run, &self.take, self.take.locate(tick));
         run.follow_scenes();
         while run.take.ticks() < tick && step_silently(run).is_some() {}
+    }
+
+    /// The same, unless a bookmark of that tick is at hand.
+    pub fn resume(&self, run: &mut Run, bookmark: Option<Bookmark>, tick: u64) {
+        let Some(bookmark) = bookmark else { return self.play_to(run, tick) };
+        run.restore(&bookmark);
+        run.follow(&self.take, bookmark.position.scene);
     }
 }
 
@@ -70,6 +77,12 @@ pub struct History {
     rewrites: u64,
     /// The same, for changes alone.
     pub changes: u64,
+    /// Counts the changes to files that have left the timeline as it was.
+    pub text_changes: u64,
+    /// For each file that has been edited since a tick was last played for the first time, where that first landed.
+    pub recent_edits: BTreeMap<String, Position>,
+    /// Whether a script may have learned its own line numbers, so that moving its lines could change the past.
+    pub has_seen_lines: bool,
     /// The time that the last tick took.
     took: Duration,
 }
@@ -91,6 +104,9 @@ impl History {
             inputs: 0,
             rewrites: 0,
             changes: 0,
+            text_changes: 0,
+            recent_edits: BTreeMap::new(),
+            has_seen_lines: false,
             took,
         };
         history.mark_take(&history.run.whole_take());
@@ -255,12 +271,14 @@ impl History {
     /// Goes on to any scene that the game has left for, and keeps what is worth keeping of this moment.
     pub fn settle(&mut self) {
         self.note_playbacks();
+        self.has_seen_lines |= self.run.game.has_seen_its_lines();
         if self.run.game.has_left() {
             let began = Instant::now();
             self.run.follow_scenes();
             self.snapshots.start_counting();
             self.took = began.elapsed();
             self.note_playbacks();
+            self.has_seen_lines |= self.run.game.has_seen_its_lines();
         }
         if self.run.is_live() && self.run.game.fault().is_some() {
             self.unfinished = Some(self.run.position());
@@ -356,6 +374,18 @@ impl History {
         }
     }
 
+    /// Gives the last version of each file another text, which no world can tell from it. All hashes and snapshots stay.
+    pub fn replace_last_versions(&mut self, changes: &Changes) {
+        let mut take = self.run.whole_take();
+        for take in self.intact.iter_mut().chain([&mut take]) {
+            take.replace_last_versions(changes);
+        }
+        self.run.follow(&take, self.run.position().scene);
+        self.archive.start_over();
+        self.rewrites += 1;
+        self.text_changes += 1;
+    }
+
     /// Makes this moment the timeline's end. Returns the file that has the future which it had, if that is whole.
     pub fn branch(&mut self) -> Option<PathBuf> {
         let kept = self.fork();
@@ -371,6 +401,7 @@ impl History {
         self.save();
         let kept = self.archive.fork();
         self.is_original = false;
+        self.recent_edits.clear();
         self.intact = None;
         self.unfinished = None;
         kept

@@ -3,6 +3,8 @@
 use std::rc::Rc;
 
 use super::Playtest;
+use super::controlled::Controlled;
+use super::edits::EditedFiles;
 use super::history::SeekableTake;
 use crate::content::{Changes, Problem, Settings, did_you_mean};
 use crate::recording::Run;
@@ -26,6 +28,7 @@ pub struct Keeper {
     /// earliest of them landed. It is what `keep` goes back to, if it is asked for only afterwards.
     really_played: Option<(Take, Position)>,
     pub has_new_input: bool,
+    pub controlled: Controlled,
 }
 
 impl Keeper {
@@ -51,7 +54,9 @@ impl Keeper {
     pub fn trace(&mut self, run: &mut Run, reel: &SeekableTake) {
         self.ways.clear();
         reel.play_to(run, 0);
-        while run.ticks_to_come() > 0 && run.game.host.exit.is_none() {
+        // If a scene no longer ends, the later ones never come.
+        let mut ticks = 0..2 * reel.take.ticks();
+        while run.ticks_to_come() > 0 && run.game.host.exit.is_none() && ticks.next().is_some() {
             let pose = run.step().pose;
             self.note(run, pose);
             run.follow_scenes();
@@ -106,7 +111,7 @@ impl Playtest {
         {
             let edit = self.edit_of(
                 format!("\"{name}\""),
-                Some(Changes::new()),
+                EditedFiles::These(Changes::new()),
                 from,
                 "held to the way that it really went",
             );
@@ -152,6 +157,6 @@ impl Playtest {
     /// Forgets it again if the world has turned out to be the same as it was in it.
     pub(super) fn forget_really_played_if_unchanged(&mut self) {
         let take = &self.history.run().take;
-        self.keeper.really_played.take_if(|(real, _)| super::difference::have_same_hashes(real, take));
+        self.keeper.really_played.take_if(|(real, _)| super::comparison::have_same_hashes(real, take));
     }
 }

@@ -2,15 +2,18 @@
 
 mod archive;
 mod commands;
+mod comparison;
 mod console;
-mod difference;
+mod controlled;
+mod cosmetic;
 mod edits;
 mod forecast;
 mod history;
 mod keeper;
-mod landing;
 mod notices;
 mod player;
+mod preview;
+mod report;
 mod running;
 mod saves;
 pub mod score;
@@ -72,7 +75,7 @@ enum Purpose {
 
 /// Why the game stands still, a tick before something that the next save may mend.
 struct StopReason {
-    /// None if a replay left the scene early.
+    /// None if a replay left the scene early, or came to a choice that its recorded answer does not fit.
     problem: Option<Problem>,
     /// The edit that was being replayed. The next save carries it on.
     edit: Option<Box<Edit>>,
@@ -91,6 +94,7 @@ pub struct Playtest {
     thumbnails: thumbnails::Thumbnails,
     forecast: Option<forecast::Forecast>,
     scoring: score::Scoring,
+    comparison: Option<report::LateComparison>,
     console: Option<console::Console>,
     notices: Vec<Notice>,
     options: Options,
@@ -111,6 +115,7 @@ impl Playtest {
             thumbnails: Default::default(),
             forecast: None,
             scoring: Default::default(),
+            comparison: None,
             console: options.console.then(console::Console::on_stdin),
             notices: Vec::new(),
             options,
@@ -203,11 +208,14 @@ impl Playtest {
     /// Does a frame's work: lands what has been saved, obeys the console, and plays the time that has passed.
     pub fn frame(&mut self, elapsed: f64) {
         let began = Instant::now();
+        self.pace.begin_frame(began);
         self.land_saves();
         self.serve_console();
         self.run_for_a_frame(elapsed, began);
         self.serve_console();
+        self.update_preview();
         if !self.is_replaying() {
+            self.continue_comparison();
             self.update_forecast();
             if self.scoring.is_wanted {
                 self.update_score(false);
@@ -215,6 +223,7 @@ impl Playtest {
             self.history.save_if_due();
         }
         self.tell_of_failures();
+        self.pace.frame_ended = Instant::now();
     }
 
     fn tell_of_failures(&mut self) {

@@ -12,6 +12,9 @@ use crate::system::terminal;
 const SLICE: Duration = Duration::from_millis(25);
 /// The same for a replay, in which only a progress bar moves, and each frame that is drawn adds to the wait.
 const REPLAY_SLICE: Duration = Duration::from_millis(150);
+/// Where drawing is slow, a replay's slice is so many times as long as the drawing, up to a limit.
+const SLICES_PER_DRAWING: u32 = 12;
+const LONGEST_SLICE: Duration = Duration::from_secs(5);
 
 pub struct Pace {
     pub paused: bool,
@@ -29,6 +32,9 @@ pub struct Pace {
     pub owed: f64,
     /// Whether a cutscene is being skipped.
     pub skipping: bool,
+    pub frame_ended: Instant,
+    /// The time between the last frames, which the window has spent on drawing.
+    gaps: [Duration; 2],
 }
 
 /// Seconds that are to be played at full speed, paused or not.
@@ -56,7 +62,17 @@ impl Pace {
             faulted: None,
             owed: 0.0,
             skipping: false,
+            frame_ended: Instant::now(),
+            gaps: Default::default(),
         }
+    }
+
+    pub fn begin_frame(&mut self, now: Instant) {
+        self.gaps = [self.gaps[1], now - self.frame_ended];
+    }
+
+    fn replay_slice(&self) -> Duration {
+        (self.gaps[0].min(self.gaps[1]) * SLICES_PER_DRAWING).clamp(REPLAY_SLICE, LONGEST_SLICE)
     }
 
     fn spend(&mut self, seconds: f64) {
@@ -89,7 +105,7 @@ impl Playtest {
 
     /// Whether it has nothing to do until more time has passed.
     pub fn is_idle(&self) -> bool {
-        !self.is_replaying() && (self.is_audible() || !self.is_playing())
+        !self.is_replaying() && (self.is_audible() || (!self.is_playing() && self.comparison.is_none()))
     }
 
     pub fn is_audible(&self) -> bool {
@@ -100,7 +116,10 @@ impl Playtest {
         let owed = (self.pace.owed + elapsed.min(0.25) * self.pace.speed).min(1.0);
         self.pace.owed = if self.is_playing() { owed } else { 0.0 };
         loop {
-            self.finish_replays(began + REPLAY_SLICE);
+            let deadline = began + self.pace.replay_slice();
+            self.finish_replays(
+                self.edit().and_then(Edit::preview_deadline).map_or(deadline, |it| it.min(deadline)),
+            );
             let dt = self.game().world().time.dt;
             if !self.is_playing() || (self.pace.is_paced() && self.pace.owed < dt) {
                 return;
@@ -184,6 +203,9 @@ impl Playtest {
             self.thumbnails.before_tick(self.history.run(), self.pace.owed < dt && self.pace.is_paced());
         }
         let is_live = is_played && !self.history.has_future();
+        if is_live && self.edit().is_none() {
+            self.history.recent_edits.clear();
+        }
         self.keeper.has_new_input |= is_live && self.player.has_clips();
         let (user_inputs, commands) =
             if is_live { self.player.take_input(self.history.run()) } else { Default::default() };
@@ -206,6 +228,10 @@ impl Playtest {
             self.game().has_quit() && self.history.is_in_unplayed_future() && !self.pace.may_quit;
         if quits_early || (has_left && self.edit().is_some_and(|edit| edit.must_stay_in_its_scene())) {
             self.stop(None);
+            return false;
+        }
+        if let Some(problem) = self.history.run_mut().take_unfit_answer() {
+            self.stop_at_choice(&problem);
             return false;
         }
         if let Some(news) = self.history.check_scene_end() {
@@ -292,6 +318,19 @@ impl Playtest {
             self.history.save();
             self.arrive(Purpose::Stop(stop_reason));
         }
+    }
+
+    /// Stops at a choice that its recorded answer no longer fits.
+    fn stop_at_choice(&mut self, problem: &Problem) {
+        let edit = self.take_edit();
+        edit.iter().for_each(|edit| self.tell_of_reload(edit, "", None));
+        self.notify(format!(
+            "{}: paused there. Save again, or press F10 and pick an option",
+            problem.message
+        ));
+        let was_paused = std::mem::replace(&mut self.pace.paused, true);
+        self.pace.hurry = None;
+        self.arrive(Purpose::Stop(StopReason { problem: None, edit, was_paused, since: Instant::now() }));
     }
 
     fn arrive(&mut self, purpose: Purpose) {

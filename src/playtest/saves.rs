@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::watcher::{Watcher, warn_of};
 use crate::content::{Assets, Changes, File, Files, Kind, Layout, Problem, SETTINGS, Settings, Source};
 use crate::recording::Run;
+use crate::reload::other_files_of_its_module;
 use crate::script::check_syntax;
 use crate::system::{Folder, terminal};
 use crate::take::Position;
@@ -25,13 +26,16 @@ impl Saved {
         self.names.extend(new);
     }
 
-    /// The line that says where it has landed.
-    pub fn line(&self, place: &str) -> String {
-        let names = match &self.names[..] {
+    pub fn in_words(&self) -> String {
+        match &self.names[..] {
             [first, _, _, rest @ ..] if !rest.is_empty() => format!("{first} and {} more", rest.len() + 2),
             few => few.join(", "),
-        };
-        format!("reloaded {names}: {place}, in {} ms", self.at.elapsed().as_millis())
+        }
+    }
+
+    /// The line that says where it has landed.
+    pub fn line(&self, place: &str) -> String {
+        format!("reloaded {}: {place}, in {} ms", self.in_words(), self.at.elapsed().as_millis())
     }
 }
 
@@ -120,13 +124,39 @@ impl Saves {
                 self.folder.list("scripts").into_iter().filter(|name| Kind::of(name) == Some(Kind::Script));
             scripts.filter(|name| within(name)).for_each(|name| self.disk.origin.was_missing(&name));
         }
+        // A file that comes may be one that went earlier, in its new place.
+        let others: Vec<String> =
+            touched.iter().flat_map(|name| other_files_of_its_module(&self.disk, name)).collect();
         self.disk
             .origin
             .known()
             .keys()
-            .filter(|name| within(name) || self.refused.contains_key(*name))
+            .filter(|name| within(name) || self.refused.contains_key(*name) || others.contains(name))
             .cloned()
             .collect()
+    }
+
+    /// Takes back scripts that have failed as they loaded. They are tried again with the next save.
+    pub fn refuse(&mut self, changes: &Changes, last_good: &Files, problem: Problem) {
+        terminal::error(&problem);
+        for name in changes.keys().filter(|name| Kind::of(name) == Some(Kind::Script)) {
+            self.disk.edit(&[(name.clone(), last_good.get(name))].into());
+            self.refused.insert(name.clone(), problem.clone());
+        }
+        // What else was saved with them has yet to land.
+        self.checked_at = None;
+    }
+
+    /// Whether a script that is gone is now in another file: one that `require` also looks in, or a new one with its text.
+    fn has_moved(&self, name: &str) -> bool {
+        let text = self.disk.get(name);
+        let is_a_copy = |other: &String| other != name && self.folder.read(other) == text;
+        let was_missing = |other: &&String| self.disk.origin.known().get(*other) == Some(&File::Missing);
+        Kind::of(name) == Some(Kind::Script)
+            && (other_files_of_its_module(&self.disk, name)
+                .iter()
+                .any(|it| self.folder.read(it) != File::Missing)
+                || self.folder.list(self.folder.layout.scripts()).iter().filter(was_missing).any(is_a_copy))
     }
 
     pub fn suppose(&mut self, name: &str, text: &str) {
@@ -179,9 +209,15 @@ impl Saves {
         at: Instant,
     ) -> Option<Saved> {
         let (mut changes, mut was_refused) = (Changes::new(), BTreeMap::new());
+        let mut moved = Changes::new();
         for name in self.candidates(touched) {
             let (digest, file, before) =
                 (self.folder.digest(&name), self.folder.read(&name), self.disk.get(&name));
+            if file == File::Missing && before != File::Missing && self.has_moved(&name) {
+                self.empty_since.remove(&name);
+                moved.insert(name, file);
+                continue;
+            }
             let is_empty = file == File::Missing
                 || self.folder.root.join(&name).metadata().is_ok_and(|about| about.len() == 0);
             if is_empty && file != before && !overdue.contains(&name) && !self.refused.contains_key(&name) {
@@ -218,9 +254,11 @@ impl Saves {
             }
         });
         self.disk.edit(&changes);
+        self.disk.edit(&moved);
         self.media.extend(
             changes.iter().filter(|(_, file)| !matches!(file, File::Text(_))).map(|(name, _)| name.clone()),
         );
+        changes.append(&mut moved);
         (!changes.is_empty()).then(|| Saved { names: changes.into_keys().collect(), at })
     }
 }

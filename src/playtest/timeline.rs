@@ -53,6 +53,11 @@ impl Playtest {
         self.history.is_recorded()
     }
 
+    /// Whether the picture is a guess at what the edit that is being replayed does.
+    pub fn is_previewing(&self) -> bool {
+        self.edit().is_some_and(|edit| edit.preview.is_some())
+    }
+
     pub fn is_paused(&self) -> bool {
         self.pace.paused
     }
@@ -73,6 +78,9 @@ impl Playtest {
         let unplayed = self.thumbnails.scrubbed.filter(|tick| *tick > length);
         if let Some(picture) = unplayed.and_then(|tick| self.scoring.score.as_ref()?.picture_at(tick)) {
             return (picture.clone(), picture, 1.0);
+        }
+        if let Some(preview) = self.edit().and_then(|edit| edit.preview.clone()) {
+            return (preview.clone(), preview, 1.0);
         }
         let (before, now) = self.thumbnails.pictures(self.history.run(), is_replaying);
         (before, now, share)

@@ -30,6 +30,8 @@ pub(super) struct Dialogue {
     seen: BTreeMap<Rc<str>, u32>,
     /// How many more prompts there have been than in the recording, as of the last that was matched.
     drift: i64,
+    /// The recorded answer to a choice that has just begun, if it fits none of the options.
+    pub unfit: Option<Rc<str>>,
 }
 
 fn is_in_scripts(text: &str, files: &Files) -> bool {
@@ -37,6 +39,21 @@ fn is_in_scripts(text: &str, files: &Files) -> bool {
     let holds =
         |script: &str| ['"', '\''].iter().any(|quote| script.contains(&format!("{quote}{text}{quote}")));
     names.iter().any(|name| matches!(files.get(name), File::Text(script) if holds(&script)))
+}
+
+/// Options of which one has been rewritten are taken for the same, if they share this much of their text.
+const LEAST_SIMILARITY: f64 = 0.5;
+
+/// Whether the option that is now at an answer's position is the one that was picked, in other words.
+fn is_rewritten(answer: &Answer, open: &Open) -> bool {
+    let Some((_, text, _)) = open.texts.iter().find(|it| it.0 == answer.option) else { return false };
+    let is_new_or_in_place = |(position, text, _): &(u32, Rc<str>, u32)| {
+        answer.options.iter().find(|old| old.1 == *text).is_none_or(|old| old.0 == *position)
+    };
+    let has_same_places = answer.options.iter().map(|it| it.0).eq(open.texts.iter().map(|it| it.0));
+    let was_another_option = answer.options.iter().any(|old| old.1 == *text);
+    (has_same_places && open.texts.iter().all(is_new_or_in_place))
+        || (!was_another_option && strsim::normalized_levenshtein(text, &answer.text) > LEAST_SIMILARITY)
 }
 
 impl Dialogue {
@@ -88,6 +105,7 @@ impl Dialogue {
         answers: &mut Vec<Answer>,
         files: &Files,
     ) -> Vec<(u64, u32)> {
+        let number = i64::from(prompt.number) - self.drift;
         let found = [true, false].into_iter().filter_map(|reveals| {
             let is_of_its_kind =
                 |option: u32| (option == REVEAL) == reveals && (position(option) > 0) == prompt.is_choice;
@@ -96,7 +114,18 @@ impl Dialogue {
             self.drift = i64::from(prompt.number) - i64::from(answer.prompt);
             Some((answer.after, if reveals { REVEAL } else { option }))
         });
-        found.collect()
+        let found: Vec<_> = found.collect();
+        if prompt.is_choice && found.is_empty() {
+            let is_for_it = |answer: &&Answer| {
+                let shares_an_option =
+                    answer.options.iter().any(|old| open.texts.iter().any(|new| new.1 == old.1));
+                position(answer.option) > 0
+                    && i64::from(answer.prompt) == number
+                    && (shares_an_option || !is_in_scripts(&answer.text, files))
+            };
+            self.unfit = answers.iter().find(is_for_it).map(|answer| answer.text.clone());
+        }
+        found
     }
 
     /// An answer belongs to the prompt with its text. If that text has been rewritten, it belongs to the one in its place.
@@ -115,10 +144,11 @@ impl Dialogue {
                 .map(|it| it.0)
         };
         let by_place = |answer: &Answer| {
-            let fits = i64::from(answer.prompt) + self.drift == i64::from(prompt.number)
-                && open.texts.iter().any(|it| it.0 == position(answer.option));
-            (fits && (open.texts.iter().any(|it| it.1 == answer.text) || !is_in_scripts(&answer.text, files)))
-                .then_some(answer.option)
+            let is_in_its_place = i64::from(answer.prompt) + self.drift == i64::from(prompt.number);
+            let same_text = open.texts.iter().find(|it| it.1 == answer.text).map(|it| it.0);
+            let is_reworded =
+                || (!prompt.is_choice || is_rewritten(answer, open)) && !is_in_scripts(&answer.text, files);
+            is_in_its_place.then(|| same_text.or_else(|| is_reworded().then_some(answer.option)))?
         };
         let candidates = || answers.iter().enumerate().filter(|(_, answer)| is_of_its_kind(answer.option));
         let found = candidates().find_map(|(index, answer)| Some((index, by_text(answer)?)));
@@ -144,6 +174,7 @@ impl Dialogue {
     }
 
     pub fn forget_answers(&mut self) {
+        self.unfit = None;
         self.open.values_mut().for_each(|open| open.due.clear());
     }
 
@@ -151,6 +182,7 @@ impl Dialogue {
     pub fn meaning(&self, prompt: u32, option: u32, tick: u64) -> Option<Answer> {
         let open = self.open.get(&prompt)?;
         let (_, text, repeats) = open.texts.iter().find(|(place, ..)| *place == position(option))?.clone();
-        Some(Answer { text, repeats, prompt, after: tick - open.began, option })
+        let options = open.texts.iter().filter(|it| it.0 > 0).map(|it| (it.0, it.1.clone())).collect();
+        Some(Answer { text, repeats, prompt, after: tick - open.began, option, options })
     }
 }

@@ -43,7 +43,8 @@ impl Run {
         ));
         let is_first = !std::mem::replace(&mut self.has_diverged, true);
         if rules == RULES {
-            let help = "does a script depend on the length of a list with holes?";
+            let help =
+                "a function or a move that was added from Rust may depend on something outside the take.";
             self.game.host.exit = Some(Exit::Fault(problem.advise(help)));
         } else if is_first {
             let help = format!(

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::Feed;
 use super::dialogue::Dialogue;
-use crate::content::{Changes, Files, Origin};
+use crate::content::{Changes, Files, Origin, Problem};
 use crate::game::{Game, Report, Setup, Snapshot};
 use crate::saves::SaveStore;
 use crate::take::{Event, Position, Scene, Start, Take, Way};
@@ -256,6 +256,14 @@ impl Run {
         self.take.scenes.drain(..count);
     }
 
+    /// If a choice has just begun whose recorded answer fits none of its options, says so once.
+    pub fn take_unfit_answer(&mut self) -> Option<Problem> {
+        let (text, seconds) = (self.dialogue.unfit.take()?, self.take.seconds());
+        Some(Problem::new(format!(
+            "the recorded answer {text:?} fits no option of the choice at {seconds:.1} s"
+        )))
+    }
+
     /// The ticks that the feed still has.
     pub fn ticks_to_come(&self) -> u64 {
         self.feed.ticks.saturating_sub(self.tick()) + self.feed.later.iter().map(|it| it.ticks).sum::<u64>()
@@ -300,6 +308,7 @@ impl Run {
     }
 
     /// Goes on with a take whose past, up to the present tick of this scene, is that of the world.
+    /// Its files may differ from the world's, in code that has not run yet.
     pub fn follow(&mut self, take: &Take, scene: usize) {
         let tick = self.tick();
         self.cut_before(take, scene);
@@ -311,6 +320,7 @@ impl Run {
         });
         self.take.scenes.push(Scene { start: take.scenes[scene].start.clone(), events, ticks: tick });
         self.dialogue.forget_answers();
+        self.game.swap_files(take.files_before(Position { scene, tick: tick + 1 }));
     }
 
     /// Starts one of a take's scenes afresh, with the rest of the take to come. If it `is_live`, it may write saved games.

@@ -82,6 +82,12 @@ impl Saving {
         }
     }
 
+    /// Says that the scene is now taken to have begun with these files, as far as it began with the `old` ones.
+    pub fn replace_first_files(&mut self, old: &Files, mut changes: Changes) {
+        changes.retain(|name, _| self.first_files.get(name) == old.get(name));
+        self.first_files.edit(&changes);
+    }
+
     /// The files of these names, as the scene began with them.
     pub fn first_files(&self, names: Vec<String>) -> Changes {
         names.into_iter().map(|name| (name.clone(), self.first_files.get(&name))).collect()

@@ -134,7 +134,7 @@ impl Host {
     }
 
     /// Ends the scene. The first reason stands, but a fault outranks leaving.
-    pub(super) fn stop(&mut self, lua: &Lua, exit: Exit) {
+    pub fn stop(&mut self, lua: &Lua, exit: Exit) {
         if self.exit.is_none()
             || matches!((&self.exit, &exit), (Some(Exit::Go { .. } | Exit::Quit), Exit::Fault(_)))
         {
@@ -144,14 +144,14 @@ impl Host {
     }
 
     /// The problem that an error's text tells of. `site` is where it was raised, for one that does not say.
-    pub(super) fn problem(&self, text: &str, site: Option<Site>) -> Problem {
+    pub fn problem(&self, text: &str, site: Option<Site>) -> Problem {
         let problem = errors::problem(text, site, &self.assets.files);
         let help = problem.help.clone().or_else(|| self.services.guess_name(&problem.message));
         problem.help(help)
     }
 
     /// Stops at the error on top of the stack.
-    pub(super) fn fail(&mut self, lua: &Lua, site: Option<Site>) {
+    pub fn fail(&mut self, lua: &Lua, site: Option<Site>) {
         if lua.halted().is_none() && !lua.last().is_unwinding() {
             let problem = self.problem(&errors::text_of(lua.last()), site.or_else(|| lua.site()));
             self.stop(lua, Exit::Fault(problem));
@@ -159,7 +159,7 @@ impl Host {
     }
 
     /// Stops at an error from outside any native.
-    pub(super) fn fail_with(&mut self, lua: &Lua, stop: Stop) {
+    pub fn fail_with(&mut self, lua: &Lua, stop: Stop) {
         lua.scope(|| {
             errors::push(lua, "it", stop);
             self.fail(lua, None);
@@ -167,7 +167,7 @@ impl Host {
     }
 
     /// Pushes one of Retake's own Lua values.
-    pub(super) fn push_bundled<'a>(&self, lua: &'a Lua, name: &str) -> Value<'a> {
+    pub fn push_bundled<'a>(&self, lua: &'a Lua, name: &str) -> Value<'a> {
         let all = lua.push_ref(&self.bundled);
         all.replace_with(all.table().expect("it is made a table").get(name));
         lua.truncate(all.index());

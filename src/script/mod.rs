@@ -12,12 +12,12 @@ pub mod objects;
 mod sandbox;
 pub mod scheduler;
 mod services;
-mod values;
+pub mod values;
 mod wiring;
-mod work;
+pub mod work;
 
 pub use host::{Exit, Host};
-pub use objects::{Inspection, Playback, Reach, Reloaded, TestCase, check_module};
+pub use objects::{Inspection, Playback, TestCase, check_module};
 pub use services::{
     Clip, Extensions, Journal, Lane, LastMove, Move, Mover, Output, Profile, Services, Value,
 };

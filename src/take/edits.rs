@@ -31,8 +31,8 @@ impl Take {
     }
 
     /// Makes these files so from a position on, in place of their own later edits. Other files' edits keep their ticks.
+    /// The caller has to `unplay` what that can change.
     pub fn land(&mut self, at: Position, mut changes: Changes) {
-        self.unplay(at);
         if at.tick == 0 && !changes.is_empty() {
             self.scenes[at.scene].start.use_todays_files();
         }
@@ -55,6 +55,28 @@ impl Take {
             self.scenes[at.scene].start.use_todays_files();
         }
         self.land(at, files.since(&self.files_before(at)));
+    }
+
+    pub fn last_edit_of(&self, name: &str) -> Option<Position> {
+        self.scenes.iter().enumerate().rev().find_map(|(scene, recorded)| {
+            let (tick, _) = recorded.edits().filter(|(_, changes)| changes.contains_key(name)).last()?;
+            Some(Position { scene, tick })
+        })
+    }
+
+    /// Gives the last version of each file other contents, from where that version came in. Nothing else changes.
+    pub fn replace_last_versions(&mut self, changes: &Changes) {
+        for (name, file) in changes {
+            let at = self.last_edit_of(name).unwrap_or_default();
+            let edit = self.scenes[at.scene].events.iter_mut().rev().find_map(|(_, event)| match event {
+                Event::Edit(edit) if edit.contains_key(name) => Some(edit),
+                _ => None,
+            });
+            match edit {
+                Some(edit) => _ = Rc::make_mut(edit).insert(name.clone(), file.clone()),
+                None => self.insert(at, Event::Edit(Rc::new([(name.clone(), file.clone())].into()))),
+            }
+        }
     }
 
     /// The same input and files, as a take that could have been made where `other` was.

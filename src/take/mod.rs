@@ -99,6 +99,9 @@ pub struct Answer {
     /// Ticks since the prompt began.
     pub after: u64,
     pub option: u32,
+    /// All that a choice offered, each with its position. Version 2 has none, so it is a record of its own.
+    #[serde(skip)]
+    pub options: Vec<(u32, Rc<str>)>,
 }
 
 #[derive(Clone, Debug)]

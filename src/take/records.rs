@@ -66,6 +66,8 @@ pub enum Record {
     Listed(u64, String, Option<Box<(String, Pieces)>>),
     /// Only in a moment.
     Checkpoint(Checkpoint),
+    /// Those of the choice that the event before this answers.
+    Options(Vec<(u32, Rc<str>)>),
 }
 
 impl Record {
@@ -158,9 +160,14 @@ impl Encoder {
                 self.ticks = 0;
             }
             let mut last = self.events.checked_sub(1).map_or(0, |index| scene.events[index].0);
-            records.extend(scene.events[self.events..].iter().map(|(tick, event)| {
-                Record::Event(tick - std::mem::replace(&mut last, *tick), event.clone())
-            }));
+            for (tick, event) in &scene.events[self.events..] {
+                records.push(Record::Event(tick - std::mem::replace(&mut last, *tick), event.clone()));
+                if let Event::Answer(answer) = event
+                    && !answer.options.is_empty()
+                {
+                    records.push(Record::Options(answer.options.clone()));
+                }
+            }
             records.extend((self.ticks != scene.ticks).then_some(Record::Ticks(scene.ticks)));
             self.events = scene.events.len();
             self.ticks = scene.ticks;
@@ -252,6 +259,10 @@ pub fn assemble(records: Vec<Record>) -> Option<Contents> {
             Record::Event(gap, event) => {
                 let events = &mut scene?.events;
                 events.push((events.last().map_or(0, |(tick, _)| *tick).checked_add(gap)?, event));
+            }
+            Record::Options(options) => {
+                let (_, Event::Answer(answer)) = scene?.events.last_mut()? else { return None };
+                answer.options = options;
             }
             Record::Ticks(ticks) if ticks < MOST_TICKS => scene?.ticks = ticks,
             Record::Rules(number, how) => (rules, seeding) = (number, how),

@@ -238,3 +238,29 @@ pub fn frame_shown(entities: &Entities, time: &Time, cues: &Cues, entity: &Entit
     };
     (frame, mirrored)
 }
+
+/// Puts a sheet that has the same frames with other durations in the place of `old`. Animations go on from their time.
+pub fn retime(entities: &mut Entities, cues: &mut Cues, old: &Rc<Sheet>, new: &Rc<Sheet>) {
+    let replace = |sheet: &mut Rc<Sheet>| Rc::ptr_eq(sheet, old).then(|| *sheet = new.clone()).is_some();
+    for id in entities.living().map(|entity| entity.id).collect::<Vec<_>>() {
+        for layer in super::parallax::parallax_mut(entities, id).into_iter().flat_map(|it| &mut it.layers) {
+            if let super::Strip::Sprite(sheet) = &mut layer.strip {
+                replace(sheet);
+            }
+        }
+        let Some(art) = entities[id].art.edited() else { continue };
+        if art.sprite.as_mut().is_some_and(|(_, sheet)| replace(sheet))
+            && let Some(cue) = art.animation.as_ref().and_then(|animation| cues.get_mut(animation.playing?))
+            && let CueKind::Animation { frames, .. } = &cue.show
+            && cue.seconds.is_finite()
+        {
+            cue.seconds = new.seconds(frames.iter().copied());
+            cue.elapsed = cue.elapsed.min(cue.seconds);
+        }
+    }
+    for kind in cues.shows_mut() {
+        if let CueKind::Speech(line) = kind {
+            line.portrait.as_mut().map(replace);
+        }
+    }
+}

@@ -35,7 +35,6 @@ mod surroundings;
 mod sweeps;
 mod terrains;
 mod time;
-#[cfg(feature = "window")]
 pub mod voices;
 pub mod walls;
 
@@ -62,7 +61,6 @@ pub use pose::Pose;
 pub use random::Stream;
 pub use rays::Ray;
 pub use time::{Time, unscaled};
-#[cfg(feature = "window")]
 pub use voices::{Voice, VoiceId};
 
 use crate::action::Ending;

@@ -7,7 +7,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use crate::scratch::project;
 
 /// Each may use only those before it. Those before `system` are the core.
-const LAYERS: &str = "lua pages motion space content action world take saves script game recording paint mix \
+const LAYERS: &str = "lua pages motion space content action world take saves script reload game recording paint mix \
     system player syntax playtest window builder cli";
 const SCRIPT_LAYERS: &str = "values work services scheduler objects wiring sandbox api";
 

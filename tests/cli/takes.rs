@@ -278,3 +278,40 @@ fn a_take_with_an_option_that_is_now_an_error_plays_up_to_that_error() {
     assert_eq!(ran.out, "before\n");
     assert!(ran.err.contains("main.lua:3: fade has no option \"hood\""), "{ran:?}");
 }
+
+#[test]
+fn a_crash_that_only_comes_later_is_neither_passed_nor_accepted() {
+    let game = Scratch::with_main("wait(1) print(game.state.crates + 1)");
+    game.write("tests/.keep", "");
+    game.run("sim --record tests/crash.take").assert_fails(1, &["crates"]);
+    let take = game.read("tests/crash.take");
+    game.write("scripts/main.lua", "wait(3) print(game.state.crates + 1)");
+    for command in ["test", "test --accept"] {
+        game.run(command).assert_fails(1, &["main.lua:1", "crates"]);
+    }
+    assert!(game.read("tests/crash.take") == take);
+    game.write("scripts/main.lua", "wait(1) print((game.state.crates or 0) + 1)");
+    game.run("test").assert_ok();
+}
+
+#[test]
+fn accepting_says_which_scene_or_choice_a_take_no_longer_reaches() {
+    let main = "if choose({ 'Stay', 'Leave' }):wait() == 2 then game.go 'road' end";
+    let game = Scratch::with_main(main);
+    game.write("scripts/scenes/road.lua", "");
+    let mut playing = game.console();
+    playing.tell("advance 1, press 2, advance 1");
+    let take = std::fs::read(playing.value("status")["take"].as_str().unwrap()).unwrap();
+    game.write("tests/a.take", &take);
+    drop(playing);
+    assert!(!game.run("test --accept").assert_ok().err.contains("no longer"));
+
+    game.write("scripts/main.lua", main.replace(", 'Leave'", ""));
+    game.run("test --accept").assert_fails(1, &["\"Leave\" fits no option"]);
+    game.write("scripts/main.lua", "");
+    let told = game.run("test --accept").assert_ok().err;
+    assert!(
+        told.contains("reaches the scene \"road\"") && told.contains("at which \"Leave\" was picked"),
+        "{told}"
+    );
+}

@@ -156,6 +156,9 @@ pub fn play(
     loop {
         run.follow_scenes();
         each(run)?;
+        if let Some(problem) = run.take_unfit_answer() {
+            return Err(problem.advise("`retake run --inputs` stops there, so that you can pick another."));
+        }
         if run.game.host.exit.is_some() || run.take.seconds() >= until - 1e-9 || interrupt::has_come() {
             return run.game.fault().cloned().map_or(Ok(()), Err);
         }

@@ -35,7 +35,7 @@ pub enum PathError {
     Svg(String),
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Path {
     start: DVec2,
     end: DVec2,
@@ -47,7 +47,7 @@ pub struct Path {
     manner: Manner,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 struct Stretch {
     piece: Piece,
     ruler: Ruler,

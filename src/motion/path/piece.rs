@@ -4,7 +4,7 @@ use glam::{DAffine2, DVec2};
 
 use crate::motion::heading;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Piece {
     Line(DVec2, DVec2),
     Cubic([DVec2; 4]),

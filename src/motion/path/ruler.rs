@@ -11,7 +11,7 @@ const GAUSS: [(f64, f64); 5] = [
     (0.906_179_845_938_664, 0.236_926_885_056_189_1),
 ];
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub enum Ruler {
     Even(f64),
     /// Parameters with their distances, so close that one quadrature between neighbours is exact enough.

@@ -131,8 +131,10 @@ impl Playtest {
         }
         // Once it has been played to its end, more play changes nothing.
         let end = scoring.score.as_ref().map_or(u64::MAX, |score| score.tick_at(score.span.end));
-        let (basis, played) =
-            ((began, history.changes, scoring.picked), (history.inputs(), history.length()));
+        let (basis, played) = (
+            (began, history.changes + history.text_changes, scoring.picked),
+            (history.inputs(), history.length()),
+        );
         let is_stale = scoring.basis.is_none_or(|(old, old_played, at)| {
             let is_due = at_once || (scoring.rehearsal.is_none() && at.elapsed() > REST);
             old != basis || (old_played != played && old_played.1 <= end && is_due)

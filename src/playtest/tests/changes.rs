@@ -2,7 +2,6 @@
 
 use super::Rig;
 use crate::playtest::Mark;
-use crate::script::Value;
 
 const STAGE: &str = "local hero = spawn { name = 'hero', speed = 60 } spawn { name = 'other' }
     on('key', function() game.go 'next' end) wait(1) play(require 'talk', hero)";
@@ -57,24 +56,64 @@ fn a_cutscene_of_an_earlier_scene_is_offered_and_shown_as_old_until_then() {
 }
 
 #[test]
-fn an_instance_of_an_old_class_gets_an_offer_to_replay_and_a_plain_helper_does_not() {
-    let class = |pace: u32| {
-        format!("local Pace = {{}} Pace.__index = Pace function Pace.get() return {pace} end return Pace")
-    };
-    for (start, is_offered) in [("self.pace = setmetatable({}, Pace)", true), ("self.pace = nil", false)] {
-        let walker = format!(
-            "local Pace = require 'pace' return behavior {{ start = function(self) {start} end,
-              update = function(self) self.got = (self.pace or Pace).get() end }}"
-        );
-        let main = "spawn { name = 'a', behavior = require 'walker' }";
-        let mut rig = Rig::new(&[("main", main), ("walker", &walker), ("pace", &class(1))]);
-        rig.play(9);
-        rig.save("pace", &class(2));
-        let offer = rig.playtest.notices().iter().find_map(|notice| notice.offer.clone());
-        assert_eq!(offer.is_some(), is_offered);
-        if let Some(offer) = offer {
-            rig.obey(offer.command);
-        }
-        assert_eq!(rig.field("a", "got"), Value::Number(2.0));
+fn a_change_of_looks_or_of_the_state_is_named() {
+    for (main, told) in [
+        ("game.background = N > 1 and 'red' or 'blue'", "the background differs"),
+        ("spawn { name = 'sign', text = 'a', size = 99, text_size = 9 * N }", "\"sign\""),
+        (
+            "spawn { name = 'sign', text = 'a', size = 99, align = N > 1 and 'left' or 'right' }",
+            "the look of \"sign\" differs",
+        ),
+        ("wait(0.5) camera:shake(N, 0.1)", "the camera differs"),
+        ("spawn {}:say('a', { style = { text_size = 9 * N } })", "the look of the dialogue differs"),
+        ("game.state.bag = { coins = { 0, N } }", "game.state.bag.coins[2] is 2, and was 1"),
+        ("game.state.door = N > 1 or nil", "game.state.door is true, and was nil"),
+    ] {
+        let mut rig = Rig::new(&[("main", &main.replace('N', "1"))]);
+        rig.play(60);
+        rig.save("main", &main.replace('N', "2"));
+        rig.assert_told(told);
     }
+}
+
+#[test]
+fn a_brief_change_late_in_a_long_scene_is_found_and_so_is_the_lack_of_one() {
+    let main = |x: u32, unused: u32| {
+        format!(
+            "local a, _ = spawn {{ name = 'a' }}, {unused} wait(300.2) a.x = {x} wait(0.1) a.x = 0 wait(9) a.x = {x}"
+        )
+    };
+    let mut rig = Rig::new(&[("main", &main(1, 1))]);
+    rig.enter("advance 310");
+    rig.save("main", &main(2, 1));
+    rig.assert_told("first change at 300.20 s");
+    rig.save("main", &main(2, 2));
+    rig.assert_told("nothing differs");
+}
+
+#[test]
+fn a_preview_has_the_edit_to_what_has_stood_still_and_leaves_what_has_moved() {
+    let main = |color: &str, more: &str| {
+        let script = format!(
+            "game.background = '{color}' {more} spawn {{ pos = {{ 50, 50 }}, color = '{color}' }} spawn {{ pos = {{ 150, 50 }} }}
+            spawn {{ name = 'hero', pos = {{ 0, 200 }}, color = '{color}' }}:move_by {{ 100, 0 }}"
+        );
+        Rig::new(&[("main", &script)])
+    };
+    let (mut present, old) =
+        (main("red", "spawn { pos = { 9, 9 } }"), main("red", "spawn { pos = { 9, 9 } }"));
+    present.play(60);
+    let shown = |new: Rig| {
+        let picture =
+            crate::playtest::preview::preview(present.game().world(), old.game().world(), new.game().world());
+        let items = picture.items.iter().map(|item| format!("{} {}", item.frame.origin, item.color.hex()));
+        [picture.background.hex()].into_iter().chain(items).collect::<Vec<_>>()
+    };
+    let hero = "[100, 200] #ff0000";
+    assert_eq!(shown(main("blue", "")), ["#0000ff", "[50, 50] #0000ff", "[150, 50] #ffffff", hero]);
+    let added = shown(main("red", "spawn { pos = { 9, 9 } } spawn { pos = { 9, 99 } }"));
+    assert_eq!(
+        added,
+        ["#ff0000", "[9, 9] #ffffff", "[50, 50] #ff0000", "[150, 50] #ffffff", "[9, 99] #ffffff", hero]
+    );
 }

@@ -117,7 +117,7 @@ fn files_that_no_longer_fit_together_are_all_taken_as_they_are_today() {
     let mut rig = walked_across_an_edit();
     rig.save("walker", &format!("function new_helper() end {}", walker(120)));
     rig.save("main", &format!("{MAIN} new_helper()"));
-    rig.assert_told("today's files throughout");
+    rig.assert_told("with your current files");
     assert_eq!(rig.playtest.problem(), None);
     rig.assert_at("hero", [482.0, 0.0]);
 }

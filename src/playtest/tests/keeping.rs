@@ -44,7 +44,7 @@ fn a_kept_hero_goes_through_a_moved_wall_and_takes_the_same_coin_also_in_the_tak
 }
 
 #[test]
-fn it_is_offered_when_an_edit_has_moved_what_the_camera_tracks_and_works_after_further_edits() {
+fn it_is_offered_when_an_edit_has_moved_the_hero_and_works_after_further_edits() {
     let mut rig = played("");
     let pos = rig.game().find("hero").unwrap().pos();
     rig.save("main", &level(800));
@@ -80,4 +80,32 @@ fn a_misspelt_name_in_the_settings_warns_and_loses_nothing() {
     rig.assert_told("\"hreo\"");
     rig.save("retake.toml", "playtest.keep = 'hero'");
     rig.assert_at("hero", pos);
+}
+
+#[test]
+fn the_entity_that_input_moves_is_offered_and_no_marker_pet_or_camera_target() {
+    let main = |speed: u32| {
+        format!(
+            "local marker, pet = spawn {{ name = 'marker' }}, spawn {{ name = 'pet', speed = 999 }}
+            local hero = spawn {{ name = 'hero', speed = {speed} }}
+            camera:track(spawn {{ name = 'target', parent = hero, visible = false }}) pet:trail(hero)
+            on('click', function(point) marker.pos = point hero:move_to(point) end)"
+        )
+    };
+    let mut rig = Rig::new(&[("main", &main(60))]);
+    ["advance 1", "click 900 0", "advance 2"].iter().for_each(|line| _ = rig.enter(line));
+    rig.save("main", &main(90));
+    assert_eq!(rig.playtest.notices()[0].offer.as_ref().unwrap().label, "Keep hero where it went");
+}
+
+#[test]
+fn keeping_ends_when_a_scene_no_longer_does() {
+    let main = "spawn { name = 'hero' } wait(1) game.go 'next'";
+    let mut rig = Rig::new(&[("main", main), ("scenes/next", "")]);
+    rig.play(120);
+    rig.seek(30);
+    rig.save("main", "spawn { name = 'hero' }");
+    rig.save("main", "spawn { name = 'hero', x = 1 }");
+    rig.enter("keep hero");
+    assert_eq!(rig.playtest.kept(), Some("hero"));
 }

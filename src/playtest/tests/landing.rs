@@ -91,14 +91,14 @@ fn crowd() -> Rig {
 }
 
 #[test]
-fn a_helper_two_requires_below_a_behavior_reaches_all_its_entities_now() {
+fn a_value_two_requires_below_a_behavior_is_there_now_and_restarts_no_state() {
     let mut rig = crowd();
     rig.save("deep", "return vec(0, 999)");
     rig.assert_told("scripts/deep.lua: now");
     rig.tap("n");
-    rig.play(58);
-    (1..=100).for_each(|n| rig.assert_at(&format!("g{n}"), [60.0, f64::from(n) + 60.0]));
-    rig.assert_at("late", [0.0, 59.0]);
+    rig.play(57);
+    (1..=100).for_each(|n| rig.assert_at(&format!("g{n}"), [120.0, f64::from(n)]));
+    rig.assert_at("late", [0.0, 58.0]);
 }
 
 #[test]
@@ -140,9 +140,9 @@ fn a_changed_start_gets_a_notice_and_the_key_replays_the_scene() {
 #[test]
 fn a_broken_behavior_pauses_and_its_fix_goes_on_from_there() {
     let mut rig = crowd();
-    rig.save("deep", "return 'north'");
+    rig.save("guard", &guard("go", 3).replace("(way)", "('north')"));
     assert_eq!((rig.tick(), &rig.playtest.fault().unwrap().file[..]), (60, "scripts/guard.lua"));
-    rig.save("deep", "return vec(-999, 0)");
+    rig.save("guard", &guard("go", 3).replace("(way)", "(-way)"));
     rig.play(60);
     rig.assert_at("g1", [0.0, 1.0]);
 }
@@ -214,6 +214,29 @@ fn answers_stay_with_their_lines() {
         ["said", "chose"].map(|name| rig.field("hero", name)),
         [Value::Number(210.0), Value::Number(3.0)]
     );
+}
+
+#[test]
+fn an_answer_that_fits_no_option_stops_the_replay_and_an_undo_goes_on() {
+    let asks = |options: &str| {
+        talk(&format!(
+            "hero.chose = choose({{ {options} }}, {{ duration = 5, default = 1 }}):wait() wait(99)"
+        ))
+    };
+    for options in ["'Fight', 'Bribe'", "'Flee', 'Fight', 'Bribe'", "'Fight', 'Hide', 'Bribe', 'Wait'"] {
+        let mut rig = Rig::new(&[("main", STAGE), ("talk", &asks("'Fight', 'Talk', 'Bribe'"))]);
+        rig.play(90);
+        rig.tap("2");
+        rig.play(408);
+        rig.save("talk", &asks(options));
+        rig.assert_told("\"Talk\" fits no option");
+        assert_eq!(
+            (rig.span(), rig.field("hero", "chose"), rig.playtest.is_paused()),
+            ((60, 500), Value::Nil, true)
+        );
+        rig.save("talk", &asks("'Talk', 'Fight'"));
+        assert_eq!((rig.tick(), rig.field("hero", "chose")), (500, Value::Number(1.0)));
+    }
 }
 
 #[test]

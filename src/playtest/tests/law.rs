@@ -1,6 +1,7 @@
 //! The law of reloading: whatever was done, the live world is that of a fresh run of its take.
 
 use super::{Command, Rig};
+use crate::recording::{Feed, Run};
 use crate::world::Stream;
 
 /// Each file with `N` for a number that edits change. Between them they use every kind of thing that the world has.
@@ -40,11 +41,15 @@ const FILES: [(&str, &str); 6] = [
     (
         "guard",
         "local pace = require 'pace'
-        return behavior { defaults = { speed = pace, keen = N }, initial = 'roam', update = function(self) self.turns = (self.turns or 0) + 1 end,
+        return behavior { defaults = { speed = pace.value, keen = N }, initial = 'roam', update = function(self) self.turns = pace.count(self.state) + N end,
           states = { roam = function(self) race(self:wander { every = { 0.1, 0.4 } }, 0.5) return 'hunt' end,
             hunt = function(self) race(self:chase(find 'hero' or self, { spread = N }), 0.4) return 'roam' end } }",
     ),
-    ("pace", "return 50 + N"),
+    (
+        "pace",
+        "local pace, calls = { value = 50 + N, seen = {} }, 0
+        function pace.count(key) calls = calls + N pace.seen[key] = calls return calls end return pace",
+    ),
     (
         "talk",
         "return cutscene(function(hero) fade('black', 0.1) camera:shake(N, 0.2) hero:say('Line N'):wait()
@@ -56,9 +61,30 @@ const FILES: [(&str, &str); 6] = [
     ("word", "return 'word N'"),
 ];
 
+/// Most of its numbers are 1, so that most edits change only a function or two.
+fn with_numbers(file: usize, random: &mut Stream) -> String {
+    let mut parts = FILES[file].1.split('N');
+    let first = parts.next().unwrap().to_owned();
+    parts.fold(first, |text, part| {
+        format!("{text}{}{part}", if random.up_to(3) == 0 { random.up_to(9) } else { 1 })
+    })
+}
+
+/// The same code, with comments, other line breaks and other names for some locals.
+fn with_other_layout(text: &str, random: &mut Stream) -> String {
+    let name = format!("local_{}", random.up_to(99));
+    let text = text.replace("shopper", &name).replace("calls", &name).replace("lift", &name);
+    let mut parts = text.split(" end");
+    let first = parts.next().unwrap().to_owned();
+    parts.fold(first, |text, part| {
+        text + [" end", "\nend", " -- a comment\n\n end"][random.up_to(2) as usize] + part
+    })
+}
+
 fn text(file: usize, random: &mut Stream) -> String {
-    let whole = FILES[file].1.replace('N', &random.up_to(9).to_string());
-    match random.up_to(11) {
+    let whole = with_numbers(file, random);
+    match random.up_to(13) {
+        6 | 7 => with_other_layout(&whole, random),
         0 => format!("{whole} end end"),
         1 => format!("error('at once') {whole}"),
         2 => format!("after(0.4, error) {whole}"),
@@ -161,4 +187,106 @@ fn snapshots_and_forecasts_change_no_world_and_no_take() {
         restored += replays.iter().filter(|from| **from > 0).count() as u64;
     }
     assert!(restored > 4 * seeds(12), "only {restored} replays began after the start");
+}
+
+/// Plays and gives input, with no edits.
+fn play_a_while(rig: &mut Rig, random: &mut Stream) {
+    for _ in 0..12 {
+        match random.up_to(2) {
+            0 => rig.play(random.up_to(40) as u32),
+            1 => rig.click(random.share() * 960.0, random.share() * 540.0),
+            _ => rig.tap(["c", "r", "t", "space", "space", "1", "2"][random.up_to(6) as usize]),
+        }
+    }
+}
+
+/// The hashes at some of the timeline's first `length` ticks, which it seeks to. It then goes back to where it was.
+fn sample_hashes(rig: &mut Rig, length: u64) -> Vec<u64> {
+    let now = rig.span().0;
+    let mut hash_at = |tick| {
+        rig.seek(tick);
+        rig.game().hash()
+    };
+    (0..=8).map(|part| length * part / 8).chain([now]).map(&mut hash_at).collect()
+}
+
+#[test]
+fn a_change_of_comments_or_layout_leaves_every_hash_as_it_was() {
+    for seed in 0..seeds(12) {
+        let (mut rig, mut random) = (rig(1 + seed % 30), Stream::new(2000 + seed));
+        let mut texts = FILES.map(|(_, text)| text.replace('N', "1"));
+        for _ in 0..4 {
+            play_a_while(&mut rig, &mut random);
+            let file = random.up_to(5) as usize;
+            texts[file] = with_numbers(file, &mut random);
+            rig.save(FILES[file].0, &texts[file]);
+        }
+        rig.seek(random.up_to(rig.span().1));
+        let span = rig.span();
+        let before = sample_hashes(&mut rig, span.1);
+        let recorded = rig.recorded();
+        rig.replayed_from.clear();
+        for (file, text) in texts.iter().enumerate() {
+            rig.save(FILES[file].0, &with_other_layout(text, &mut random));
+        }
+        assert_eq!((rig.span(), &rig.replayed_from[..]), (span, &[][..]), "seed {seed}");
+        assert_eq!(sample_hashes(&mut rig, span.1), before, "seed {seed}");
+        let take = rig.recorded();
+        assert!(crate::playtest::comparison::have_same_hashes(&recorded, &take), "seed {seed}");
+        assert_eq!(rig.hash_of(&take, span.1), before[8], "seed {seed}");
+    }
+}
+
+#[test]
+fn a_scenes_edit_equals_a_fresh_run_of_the_new_file() {
+    let mut late = 0;
+    for seed in 0..seeds(12) {
+        let (mut rig, mut random) = (rig(1 + seed % 30), Stream::new(3000 + seed));
+        play_a_while(&mut rig, &mut random);
+        for _ in 0..6 {
+            let whole = FILES[0].1.replace('N', "1");
+            let number = 2 + random.up_to(7);
+            let text = match random.up_to(3) {
+                0 => with_numbers(0, &mut random),
+                1 => whole.replace("rewind(1)", &format!("rewind(0.{number}) game.state.rewound = true")),
+                2 => whole.replace("hero:walk_to(point)", &format!("hero:walk_to(point + vec({number}, 0))")),
+                _ => whole.replace("jump = 500", &format!("jump = {number}00")),
+            };
+            rig.save("main", &with_other_layout(&text, &mut random));
+            late += u64::from(rig.replayed_from.pop() > Some(0));
+            let take = rig.recorded();
+            let origin = rig.playtest.folder().files().origin;
+            let mut fresh = Run::new(
+                rig.game().setup.clone(),
+                origin,
+                take.scenes[0].start.clone(),
+                Feed::inputs_of(&take),
+            );
+            (0..rig.tick()).for_each(|_| _ = fresh.step());
+            assert_eq!(fresh.game.hash_with_looks(), rig.game().hash_with_looks(), "seed {seed}");
+        }
+    }
+    assert!(late > seeds(12) / 2, "only {late} replays began after the start");
+}
+
+#[test]
+fn undoing_edits_brings_the_old_world_back() {
+    for seed in 0..seeds(12) {
+        let (mut rig, mut random) = (rig(1 + seed % 30), Stream::new(4000 + seed));
+        play_a_while(&mut rig, &mut random);
+        let length = rig.span().1;
+        let before = sample_hashes(&mut rig, length);
+        rig.obey(Command::Loop(Some((random.up_to(length / 2), length))));
+        for _ in 0..5 {
+            rig.seek(length);
+            let file = random.up_to(5) as usize;
+            rig.save(FILES[file].0, &with_numbers(file, &mut random));
+        }
+        for (name, text) in FILES {
+            rig.seek(length);
+            rig.save(name, &text.replace('N', "1"));
+        }
+        rig.seek(length);
+        assert_eq!(sample_hashes(&mut rig, length), before, "seed {seed}");
+    }
 }

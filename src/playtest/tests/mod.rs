@@ -3,10 +3,12 @@
 mod changes;
 #[cfg(feature = "window")]
 mod dragging;
+mod functions;
 mod future;
 mod keeping;
 mod landing;
 mod law;
+mod modules;
 mod score;
 mod snapshots;
 mod timeline;
@@ -66,8 +68,12 @@ impl Rig {
         if let Mode::Replaying { ticks, .. } = &self.playtest.mode {
             self.replayed_from.push(ticks.start);
         }
-        while self.playtest.is_busy() {
+        while self.playtest.is_busy() || self.playtest.comparison.is_some() {
             self.playtest.run_for_a_frame(0.0, Instant::now());
+            self.playtest.update_preview();
+            if !self.playtest.is_replaying() {
+                self.playtest.continue_comparison();
+            }
         }
     }
 
@@ -151,6 +157,10 @@ impl Rig {
 
     fn field(&self, name: &str, field: &str) -> Value {
         self.game().find(name).unwrap().field(field)
+    }
+
+    fn has_told(&self, words: &str) -> bool {
+        self.playtest.notices.iter().any(|notice| notice.text.contains(words))
     }
 
     #[track_caller]

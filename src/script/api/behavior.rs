@@ -71,9 +71,6 @@ fn define(host: &mut Host, lua: &Lua) -> Answer {
             return Err(misuse(format!("expects initial to name one of its states: {}", names.join(", "))));
         }
     }
-    if let Some(site) = lua.site() {
-        definition.set("site", lua.push_text(format!("{}:{}", site.file, site.line)));
-    }
     lua.push_plain(Behavior { identity: host.objects.identities.identity(&host.assets, all_functions) })
         .hold(definition.0);
     one(lua.last())

@@ -1,12 +1,13 @@
 //! Running a behavior on an entity: its states and handlers.
 //!
-//! A behavior is a handle that holds its checked definition. A reload puts the new definition into the old
+//! A behavior is a handle that holds its checked definition. An edit changes the definition in the
 //! handle, so it reaches every entity and every local that has one.
 
 use std::rc::Rc;
 
 use super::entity_tables::{EntityTables, Runner};
 use super::events;
+use super::modules::IN_START;
 use crate::action::{ActionId, Reason};
 use crate::content::{Assets, did_you_mean};
 use crate::lua::{Lua, Number, Plain, PlainNumber, Site, Table, Value};
@@ -93,7 +94,10 @@ pub fn attach(host: &mut Host, lua: &Lua, id: EntityId, behavior: Option<Value>)
     bind(host, lua, id)?;
     if part(behavior, "start").is_function() {
         table.0.push();
-        scheduler::run_task(host, lua, Some(scope), context_of(&host.scheduler, id), Role::Plain, 1)?;
+        let context = context_of(&host.scheduler, id);
+        lua.on_occasion(Some(IN_START), || {
+            scheduler::run_task(host, lua, Some(scope), context, Role::Plain, 1)
+        })?;
     }
     match runner_of_living(&host.world, &mut host.objects.entities, id) {
         Some(Runner { visit: None, scope: own, .. }) if *own == scope => restart_state(host, lua, id, false),
@@ -250,14 +254,8 @@ pub fn run_state(
             .table()
             .map(|states| states.get(&name));
         host.objects.entities.push(lua, id);
-        scheduler::run_task(
-            host,
-            lua,
-            Some(visit),
-            context,
-            Role::State(id, host.world.time.elapsed() - host.scheduler.left()),
-            1,
-        )
+        let role = Role::State(id, host.world.time.elapsed() - host.scheduler.left());
+        lua.on_occasion(None, || scheduler::run_task(host, lua, Some(visit), context, role, 1))
     })
 }
 
@@ -277,7 +275,7 @@ pub fn state_returned(
     else {
         return;
     };
-    // `return host:move_to(…):wait()` returns a flag, which names no state.
+    // `return self:move_to(…):wait()` returns a flag, which names no state.
     if next.is_nil() || next.flag().is_some() {
         return match instant {
             true => host.scheduler.call_back(Callback::EnterState(id, visit), visit, context, true),

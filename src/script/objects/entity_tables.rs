@@ -1,5 +1,6 @@
 //! What Lua adds to an entity: its table, and the actions that end when it is removed.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::action::ActionId;
@@ -9,7 +10,7 @@ use crate::pages::Pages;
 use crate::script::scheduler::{Scheduler, Work};
 use crate::script::services::LastMove;
 use crate::script::values::errors::Stop;
-use crate::world::EntityId;
+use crate::world::{EntityId, World};
 
 #[derive(Clone)]
 pub struct EntityRecord {
@@ -100,7 +101,7 @@ impl EntityTables {
         Some(&self.runner_of(id)?.behavior)
     }
 
-    fn runner_of(&self, id: EntityId) -> Option<&Runner> {
+    pub fn runner_of(&self, id: EntityId) -> Option<&Runner> {
         self.records.get(id.slot())?.as_ref()?.runner.as_deref()
     }
 
@@ -182,6 +183,16 @@ impl EntityTables {
                 needed_by.reserve(needed_by.len());
             }
             needed_by.push(action);
+        }
+    }
+
+    /// Follows the lines of a file that have moved, in the notes of entities' last moves.
+    pub fn move_lines(&mut self, world: &World, file: &str, lines: &BTreeMap<u32, u32>) {
+        for entity in world.entities.living() {
+            let site = self.record(entity.id).and_then(|record| record.last_move.as_mut()?.site.as_mut());
+            if let Some(site) = site.filter(|site| site.file == file) {
+                site.line = lines.get(&site.line).copied().unwrap_or(site.line);
+            }
         }
     }
 

@@ -12,6 +12,8 @@ use crate::world::{EntityId, World, WorldHasher, hash};
 
 /// How many values of an entity's own fields, or of `game.state`, go into the hash.
 const HASHED_VALUES: u32 = 20_000;
+/// The same for `game.state`, when an edit is compared.
+const COMPARED_VALUES: u32 = 2_000_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Inspection {
@@ -105,6 +107,36 @@ pub fn state_hash(host: &Host, lua: &Lua) -> u64 {
     hash.finish()
 }
 
+/// The world's hash, with as much of `game.state` as a game can save.
+pub fn whole_hash(host: &Host, lua: &Lua) -> u64 {
+    let mut hasher = WorldHasher::default();
+    hasher.whole(hash(host, lua));
+    lua.scope(|| data::hash(lua.push_ref(&host.state), 0, &mut { COMPARED_VALUES }, &mut hasher));
+    hasher.finish()
+}
+
+/// Each value in `game.state` in words, after the keys that lead to it: `.inventory[2]`.
+pub fn state_values(host: &Host, lua: &Lua) -> Vec<(String, String)> {
+    fn add(value: Value, path: &str, depth: u32, found: &mut Vec<(String, String)>) {
+        let Some(table) = value.plain_table().filter(|_| depth < 8 && found.len() < COMPARED_VALUES as usize)
+        else {
+            return found.push((path.to_owned(), data::brief(value, 0)));
+        };
+        let before = found.len();
+        table.for_each(|key, value| {
+            let step =
+                key.text().map_or_else(|| format!("[{}]", data::brief(key, 0)), |name| format!(".{name}"));
+            add(value, &format!("{path}{step}"), depth + 1, found);
+        });
+        if found.len() == before && depth > 0 {
+            found.push((path.to_owned(), "{}".to_owned()));
+        }
+    }
+    let mut found = Vec::new();
+    lua.scope(|| add(lua.push_ref(&host.state), "", 0, &mut found));
+    found
+}
+
 pub fn hash(host: &Host, lua: &Lua) -> u64 {
     let mut hash = WorldHasher::default();
     hash::hash_rest(&host.world, &mut hash);
@@ -129,9 +161,18 @@ pub fn profile_behavior(
     lua.scope(|| {
         let behavior = lua.push_maybe(entity.and_then(|id| tables.behavior_of(id)), |it| lua.push_ref(it));
         let name = || {
-            let named = modules.file_returning(behavior).or_else(|| part(behavior, "site").text());
+            let named = modules.file_returning(behavior).or_else(|| first_function(behavior));
             named.unwrap_or("the scene and its cutscenes".to_owned())
         };
         services.time_behavior(behavior.plain::<Behavior>().map(|it| it.identity), name, began);
     });
+}
+
+/// The file and line of the first function of a behavior that has no file of its own.
+fn first_function(behavior: Value) -> Option<String> {
+    let mut places = Vec::from_iter(["start", "update"].map(|name| part(behavior, name).definition()));
+    for functions in ["states", "on"].into_iter().filter_map(|name| part(behavior, name).table()) {
+        functions.for_each(|_, function| places.push(function.definition()));
+    }
+    places.into_iter().flatten().min().map(|(file, line, _)| format!("{file}:{line}"))
 }

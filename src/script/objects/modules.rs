@@ -1,10 +1,11 @@
 //! Running a scene's file, `require`, and the graph of who required whom.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use super::behaviors::Behavior;
 use crate::content::{Assets, File, Files, Problem, did_you_mean};
-use crate::lua::{Kind, Lua, Ref, Table, Value};
+use crate::lua::{Function, Kind, Lua, Occasion, Ref, Table, Value};
 use crate::script::scheduler::TaskContext;
 use crate::script::values::errors;
 use crate::script::values::errors::Stop;
@@ -16,6 +17,13 @@ const ADVENTURE: (&str, &str) = ("retake.adventure", include_str!("../lua/advent
 pub const DIALOGUE: &str = "retake.dialogue";
 pub const LIBRARIES: [&str; 9] =
     ["_G", "package", "string", "table", "math", "utf8", "coroutine", "os", "debug"];
+
+/// When functions note that they run, so that an edit knows what has used them.
+pub const IN_A_LOAD: Occasion = Occasion::numbered(1);
+/// The scene's top level, up to its first wait.
+pub const IN_SCENE_SETUP: Occasion = Occasion::numbered(2);
+/// A behavior's `start`, up to its first wait.
+pub const IN_START: Occasion = Occasion::numbered(3);
 
 /// What a file is to a change that reaches it.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -29,21 +37,33 @@ pub enum Part {
     Scene,
 }
 
+/// A file as it was compiled.
+#[derive(Clone)]
+pub struct Chunk {
+    pub function: Ref,
+    pub text: Rc<str>,
+}
+
 #[derive(Clone, Default)]
-pub(super) struct Module {
+pub struct Module {
+    /// None if the file has not run.
+    pub chunk: Option<Chunk>,
     pub value: Option<Ref>,
     /// Those that `package.loaded` has it under.
-    names: BTreeSet<String>,
+    pub names: BTreeSet<String>,
     pub part: Part,
     pub required_by: BTreeSet<String>,
     /// The stamp of the behavior or cutscene that it returns.
     pub handle: Option<u64>,
+    /// Counts the files that had loaded when it had, so that it comes after those that it requires.
+    pub order: u64,
 }
 
 #[derive(Clone, Default)]
 pub struct Modules {
     /// By file. A file that was looked for and missing is here too, since saving it changes what `require` finds.
-    pub(super) all: BTreeMap<String, Module>,
+    pub all: BTreeMap<String, Module>,
+    loads: u64,
     /// The files being loaded, innermost last.
     loading: Vec<String>,
     /// Counts what scripts have done to the world, other than start actions.
@@ -66,12 +86,22 @@ impl Modules {
     }
 }
 
+/// Whether this scene has run, loaded or looked for a file.
+pub fn has_used(assets: &Assets, modules: &Modules, file: &str) -> bool {
+    modules.all.contains_key(file) || assets.shapes_the_scene(file)
+}
+
+/// Pushes the chunk of a script's text, or gives Lua's error.
+pub fn compile_text<'a>(lua: &'a Lua, file: &str, text: &str) -> Result<Value<'a>, String> {
+    // Like `lua` itself, pass over a `#!` line, and keep its line break.
+    let code = if text.starts_with('#') { text.trim_start_matches(|letter| letter != '\n') } else { text };
+    lua.load(&format!("@{file}"), code)
+}
+
 /// Pushes a file's chunk.
 pub fn compile<'a>(lua: &'a Lua, file: &str, files: &Files) -> Result<Value<'a>, Problem> {
     let text = files.text(file)?;
-    // Like `lua` itself, pass over a `#!` line, and keep its line break.
-    let code = if text.starts_with('#') { text.trim_start_matches(|letter| letter != '\n') } else { &text };
-    lua.load(&format!("@{file}"), code).map_err(|error| {
+    compile_text(lua, file, &text).map_err(|error| {
         let mut problem = errors::problem(&error, None, files);
         problem.help = lookalike(&problem, &text).or(problem.help);
         if problem.file.is_empty() { Problem { file: file.to_owned(), ..problem } } else { problem }
@@ -151,7 +181,10 @@ pub fn start_scene(host: &mut Host, lua: &Lua) {
             push_chunk(host, lua, &file)
         });
         match compiled {
-            Ok(_) => scheduler::run_task(host, lua, None, TaskContext::default(), Role::Plain, 0)
+            Ok(_) => lua
+                .on_occasion(Some(IN_SCENE_SETUP), || {
+                    scheduler::run_task(host, lua, None, TaskContext::default(), Role::Plain, 0)
+                })
                 .unwrap_or_else(|stop| host.fail_with(lua, stop)),
             Err(problem) => host.stop(lua, Exit::Fault(problem)),
         }
@@ -161,25 +194,37 @@ pub fn start_scene(host: &mut Host, lua: &Lua) {
 /// Pushes the chunk of a file that is about to run.
 pub fn push_chunk<'a>(host: &mut Host, lua: &'a Lua, file: &str) -> Result<Value<'a>, Problem> {
     host.objects.identities.start_over(file);
+    let text = host.assets.files.text(file)?;
+    let module = host.objects.modules.all.entry(file.to_owned()).or_default();
+    if let Some(chunk) = module.chunk.as_ref().filter(|chunk| chunk.text == text) {
+        return Ok(lua.push_ref(&chunk.function));
+    }
+    let function = compile(lua, file, &host.assets.files)?;
+    function.track_runs();
+    module.chunk = Some(Chunk { function: function.keep(), text: text.clone() });
     // A metatable may get its mode after it has been set, which nothing would hear of.
-    if host.assets.files.text(file)?.contains("__mode") {
+    if text.contains("__mode") && may_make_weak_tables(&function.functions()) {
         host.objects.garbage.note_weak_table(&mut host.world);
     }
-    compile(lua, file, &host.assets.files)
+    Ok(function)
+}
+
+pub fn may_make_weak_tables(functions: &[Function]) -> bool {
+    functions.iter().any(|function| function.mentions(b"__mode"))
 }
 
 fn push_package<'a>(host: &Host, lua: &'a Lua, name: &str) -> Table<'a> {
     host.push_bundled(lua, name).table().expect("the sandbox made it")
 }
 
-/// Sets what a file returns, or that it must be run again.
-pub fn set_module(host: &mut Host, lua: &Lua, file: &str, value: Option<Value>) {
+/// Sets what a file returns.
+pub fn set_module(host: &mut Host, lua: &Lua, file: &str, value: Value) {
     lua.scope(|| {
         let loaded = push_package(host, lua, "loaded");
         let module = host.objects.modules.all.entry(file.to_owned()).or_default();
-        module.value = value.map(Value::keep);
+        module.value = Some(value.keep());
         for name in &module.names {
-            loaded.set(name, value.unwrap_or_else(|| lua.push_nil()));
+            loaded.set(name, value);
         }
     });
 }
@@ -215,13 +260,13 @@ pub fn require(host: &mut Host, lua: &Lua, name: &str) -> Result<(), Stop> {
     let is_new_name = module.names.insert(name.to_owned());
     match module.value.as_ref().filter(|_| is_new_name) {
         Some(value) => loaded.set(name, lua.push_ref(value)),
-        None => _ = load(host, lua, &file, name)?,
+        None => load(host, lua, &file, name)?,
     }
     Ok(())
 }
 
 /// Runs a module's file, and pushes what it returns.
-pub fn load(host: &mut Host, lua: &Lua, file: &str, name: &str) -> Result<Part, Stop> {
+fn load(host: &mut Host, lua: &Lua, file: &str, name: &str) -> Result<(), Stop> {
     if let Some(first) = host.objects.modules.loading.iter().position(|loading| loading == file) {
         let ring: Vec<&str> =
             host.objects.modules.loading[first..].iter().map(String::as_str).chain([file]).collect();
@@ -235,23 +280,11 @@ pub fn load(host: &mut Host, lua: &Lua, file: &str, name: &str) -> Result<Part, 
             Stop::Raise
         })?,
     };
-    lua.push_text(name);
-    lua.push_text(file);
-    let unclaimed = |host: &Host| {
-        host.scheduler.started() + host.objects.modules.effects - host.objects.modules.effects_of_loads
-    };
-    let before = unclaimed(host);
-    host.objects.modules.loading.push(file.to_owned());
-    let outcome = scheduler::call(host, lua, "a file that is being required", 2);
-    host.objects.modules.loading.pop();
-    let effects = unclaimed(host) - before;
-    host.objects.modules.effects_of_loads += effects;
-    outcome?;
-    lua.truncate(chunk.index());
+    let has_effects = run_chunk(host, chunk, file, name)?;
     settle_result(chunk, push_package(host, lua, "loaded"), name);
     let is_new = host.objects.modules.file_returning(chunk).is_none();
     let part = match () {
-        () if effects > 0 => Part::Scene,
+        () if has_effects => Part::Scene,
         () if is_new && chunk.is(Kind::BEHAVIOR) => Part::Behavior,
         () if is_new && chunk.is(Kind::CUTSCENE) => Part::Cutscene,
         () => Part::Plain,
@@ -259,9 +292,33 @@ pub fn load(host: &mut Host, lua: &Lua, file: &str, name: &str) -> Result<Part, 
     if part == Part::Behavior {
         chunk.set_plain(Behavior { identity: xxhash_rust::xxh3::xxh3_64(file.as_bytes()) });
     }
-    set_module(host, lua, file, Some(chunk));
-    let module = host.objects.modules.all.entry(file.to_owned()).or_default();
+    set_module(host, lua, file, chunk);
+    let modules = &mut host.objects.modules;
+    modules.loads += 1;
+    let module = modules.all.entry(file.to_owned()).or_default();
     module.part = if module.part == Part::Scene { Part::Scene } else { part };
     module.handle = chunk.stamp().filter(|_| matches!(part, Part::Behavior | Part::Cutscene));
-    Ok(part)
+    module.order = modules.loads;
+    Ok(())
+}
+
+/// Runs the chunk on top of the stack, and leaves what it returns in its place.
+/// Returns whether it has spawned or started anything itself.
+pub fn run_chunk(host: &mut Host, chunk: Value, file: &str, name: &str) -> Result<bool, Stop> {
+    let lua = chunk.lua;
+    lua.push_text(name);
+    lua.push_text(file);
+    let unclaimed = |host: &Host| {
+        host.scheduler.started() + host.objects.modules.effects - host.objects.modules.effects_of_loads
+    };
+    let before = unclaimed(host);
+    host.objects.modules.loading.push(file.to_owned());
+    let outcome =
+        lua.on_occasion(Some(IN_A_LOAD), || scheduler::call(host, lua, "a file that is being required", 2));
+    host.objects.modules.loading.pop();
+    let effects = unclaimed(host) - before;
+    host.objects.modules.effects_of_loads += effects;
+    outcome?;
+    lua.truncate(chunk.index());
+    Ok(effects > 0)
 }

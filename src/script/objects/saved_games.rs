@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::modules::Modules;
-use super::{dialogue, events, inspect, leaving, reload, tweens};
+use super::{dialogue, events, inspect, leaving, tweens};
 use crate::content::{Assets, Changes, File, Kind, Problem, SETTINGS};
 use crate::lua::{Lua, Value};
 use crate::saves::{Arrival, Saving, is_same_state};
@@ -25,7 +25,7 @@ fn files_of_moment(assets: &Assets, saving: &Saving, modules: &Modules) -> Chang
     names.retain(|name| {
         name == SETTINGS
             || is_script(name)
-            || reload::has_used(assets, modules, name)
+            || super::modules::has_used(assets, modules, name)
             || assets.has_asked_for(name)
     });
     saving.first_files(names)

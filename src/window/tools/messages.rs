@@ -13,7 +13,12 @@ const STAY: (f32, f32) = (5.0, 15.0);
 /// An error is shown on the game's picture. So is the rest while no panel is open, at the top, away from dialogue.
 pub fn show(egui: &Context, stage: &Stage, playtest: &mut Playtest, has_a_bar: bool) {
     let width = (stage.room.width() - 4.0 * GAP).max(40.0);
-    let (message, problem) = (message(playtest, false).filter(|_| !has_a_bar), playtest.problem().cloned());
+    let message = preview(playtest).or_else(|| message(playtest, false).filter(|_| !has_a_bar));
+    let problem = playtest.problem().cloned();
+    if playtest.is_previewing() {
+        let painter = egui.layer_painter(egui::LayerId::new(egui::Order::Middle, "preview".into()));
+        painter.rect_stroke(stage.room, 0, Stroke::new(3.0, theme::GOLD), egui::StrokeKind::Inside);
+    }
     if message.is_none() && problem.is_none() {
         return;
     }
@@ -79,6 +84,12 @@ pub fn message(playtest: &Playtest, has_timeline: bool) -> Option<Message> {
     }
     let text = old_code(playtest).or_else(|| status(playtest).filter(|_| !has_timeline))?;
     Some(Message { text: RichText::new(text).color(theme::GOLD), details: None, offer: None })
+}
+
+fn preview(playtest: &Playtest) -> Option<Message> {
+    let share = playtest.timeline().replaying.filter(|_| playtest.is_previewing())?;
+    let text = RichText::new(format!("Preview: replaying {:.0}%", share * 100.0)).color(theme::GOLD);
+    Some(Message { text, details: None, offer: None })
 }
 
 fn old_code(playtest: &Playtest) -> Option<String> {

@@ -50,7 +50,6 @@ impl Line {
     }
 
     /// The letter that its sound last played for, and the seconds since. That is at most 16 a second, and no space.
-    #[cfg(feature = "window")]
     pub(in crate::world) fn last_sounded(&self, elapsed: f64) -> Option<(usize, f64)> {
         let every = (self.style.letters / 16.0).ceil() as usize;
         let place = self.typed(elapsed)?.checked_sub(1)? / every * every;

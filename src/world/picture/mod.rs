@@ -2,9 +2,11 @@
 
 mod dialogue;
 mod figures;
+mod fingerprint;
 mod overlay;
 mod scenery;
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use glam::{BVec2, DVec2};
@@ -15,7 +17,7 @@ pub use overlay::{Overlay, corners_of, paths_overlay, walls_overlay};
 
 use super::cues::Cues;
 use super::entities::Entities;
-use super::{CueKind, EntityId, Label, Outline, Stream, Time, World};
+use super::{CueKind, Entity, EntityId, Label, Outline, Stream, Time, World};
 use crate::content::{Color, Image};
 use crate::motion::Frame;
 use crate::space::{Bounds, Convex};
@@ -153,9 +155,30 @@ fn shake_offset(time: &Time, cues: &Cues) -> DVec2 {
 
 /// With the world lying on the screen as `view` says, wherever the camera is.
 pub fn picture_through(world: &World, view: Frame) -> Picture {
+    picture_of(world, view, world.entities.living().map(|entity| (world, entity)))
+}
+
+/// A world's picture without its `hidden` entities, and with the `shown` entities of another world.
+pub fn mixed_picture(
+    world: &World,
+    hidden: &BTreeSet<EntityId>,
+    other: &World,
+    shown: &BTreeSet<EntityId>,
+) -> Picture {
+    let own =
+        world.entities.living().filter(|entity| !hidden.contains(&entity.id)).map(|entity| (world, entity));
+    picture_of(world, world.view(), own.chain(shown.iter().map(|id| (other, &other.entities[*id]))))
+}
+
+/// Each entity comes with the world that it is in. All else is from `world`.
+fn picture_of<'a>(
+    world: &World,
+    view: Frame,
+    entities: impl Iterator<Item = (&'a World, &'a Entity)>,
+) -> Picture {
     let mut items = Vec::new();
     let mut order: Vec<(Layering, usize, usize)> = Vec::new();
-    for entity in world.entities.living().filter(|entity| is_shown(&world.entities, entity.id)) {
+    for (world, entity) in entities.filter(|(world, entity)| is_shown(&world.entities, entity.id)) {
         let first = items.len();
         figures::draw_entity(world, entity, &view, &mut items);
         if items.len() > first {

@@ -1,0 +1,116 @@
+//! What can be read from a compiled function's instructions. `lopcodes.h` in Lua's source describes their format.
+
+use super::code::{Constant, Function};
+
+const LOADK: u32 = 3;
+const GETUPVAL: u32 = 9;
+const SETUPVAL: u32 = 10;
+const GETTABUP: u32 = 11;
+const GETFIELD: u32 = 14;
+const SETTABUP: u32 = 15;
+const SETFIELD: u32 = 18;
+const SELF: u32 = 20;
+const CALL: u32 = 68;
+const TAILCALL: u32 = 69;
+const CLOSURE: u32 = 79;
+
+/// The bit at which each operand begins.
+const A: u32 = 7;
+const B: u32 = 16;
+const C: u32 = 24;
+const BX: u32 = 15;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Instruction(pub(super) u32);
+
+impl Instruction {
+    fn opcode(self) -> u32 {
+        self.0 & 0x7f
+    }
+
+    fn operand(self, start: u32) -> usize {
+        (if start == BX { self.0 >> BX } else { self.0 >> start & 0xff }) as usize
+    }
+
+    pub fn is_call(self) -> bool {
+        matches!(self.opcode(), CALL | TAILCALL)
+    }
+
+    /// The instruction with a zero for the upvalue that it uses, and that upvalue's index.
+    pub fn split_upvalue(self) -> (Instruction, Option<usize>) {
+        let start = match self.opcode() {
+            GETUPVAL | SETUPVAL | GETTABUP => B,
+            SETTABUP => A,
+            _ => return (self, None),
+        };
+        (Instruction(self.0 & !(0xff << start)), Some(self.operand(start)))
+    }
+}
+
+/// What a function is called where it is defined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Name<'a> {
+    /// A table's field, or a global.
+    Field(&'a [u8]),
+    Local(&'a [u8]),
+    /// It is an argument that comes after this string, as in `on("click", function … end)`.
+    After(&'a [u8]),
+    Anonymous,
+}
+
+impl Function {
+    fn text(&self, constant: usize) -> Option<&[u8]> {
+        if let Constant::Text(text) = self.constants.get(constant)? { Some(text) } else { None }
+    }
+
+    pub fn mentions(&self, text: &[u8]) -> bool {
+        self.constants.iter().any(|constant| matches!(constant, Constant::Text(own) if **own == *text))
+    }
+
+    /// The names of the fields and globals that it reads.
+    pub fn fields_read(&self) -> impl Iterator<Item = &[u8]> {
+        self.instructions.iter().filter_map(|instruction| match instruction.opcode() {
+            GETTABUP | GETFIELD | SELF => self.text(instruction.operand(C)),
+            // A constant that does not fit in an operand is loaded first.
+            LOADK if instruction.operand(BX) > 0xff => self.text(instruction.operand(BX)),
+            _ => None,
+        })
+    }
+
+    pub fn globals_set(&self) -> impl Iterator<Item = &[u8]> {
+        let sets = self.instructions.iter().filter(|instruction| instruction.opcode() == SETTABUP);
+        sets.filter_map(|instruction| self.text(instruction.operand(B)))
+    }
+
+    /// For each function directly inside it, the place of the instruction that makes its closures.
+    pub fn closure_places(&self) -> Vec<usize> {
+        (0..self.instructions.len()).filter(|place| self.instructions[*place].opcode() == CLOSURE).collect()
+    }
+
+    /// The index of the local that a closure which is made at this place finds in a register.
+    pub fn local_in(&self, register: usize, place: usize) -> Option<usize> {
+        // The scope of `local function f` begins just after its closure is made.
+        let is_active = |index: &usize| {
+            let scope = &self.locals[*index].scope;
+            scope.start <= place + 1 && scope.end > place
+        };
+        (0..self.locals.len()).filter(is_active).nth(register)
+    }
+
+    /// The name of the closure that is made at this place.
+    pub fn name_at(&self, place: usize) -> Name<'_> {
+        let register = self.instructions[place].operand(A);
+        let field = || {
+            let next = self.instructions.get(place + 1)?;
+            let stores_it = matches!(next.opcode(), SETFIELD | SETTABUP) && next.operand(C) == register;
+            self.text(next.operand(B)).filter(|_| stores_it).map(Name::Field)
+        };
+        let local = || Some(Name::Local(&self.locals[self.local_in(register, place)?].name));
+        let after = || {
+            let before = self.instructions[place.checked_sub(1)?];
+            let is_argument = before.opcode() == LOADK && before.operand(A) + 1 == register;
+            self.text(before.operand(BX)).filter(|_| is_argument).map(Name::After)
+        };
+        field().or_else(local).or_else(after).unwrap_or(Name::Anonymous)
+    }
+}

@@ -1,0 +1,116 @@
+//! Finding the first tick in which an edit has changed the world, or how it looks or sounds.
+//!
+//! The timelines from before and after the edit are both played again, and compared in every tick. That can take far
+//! longer than the edit's own replay, so it is done a slice at a time.
+
+use std::ops::RangeInclusive;
+use std::time::{Duration, Instant};
+
+use super::history::{SeekableTake, step_silently};
+use crate::game::Subject;
+use crate::recording::{Bookmark, Run};
+use crate::take::{Event, Position, Take};
+
+/// The timeline before an edit.
+pub struct Baseline {
+    pub timeline: SeekableTake,
+    /// The last tick that the edit cannot have changed, or the start of the scene that it lands at.
+    pub from: u64,
+    /// The tick that the world stood at, and its hash there.
+    pub end: u64,
+    pub hash: u64,
+    /// The entities that had names then, with their places.
+    pub places: Vec<(String, [f64; 2])>,
+}
+
+pub struct Difference {
+    pub tick: u64,
+    pub subject: Subject,
+}
+
+pub enum Verdict {
+    Same,
+    Differs(Difference),
+}
+
+pub struct Comparison {
+    old: SeekableTake,
+    /// Those that are still to be compared.
+    ticks: RangeInclusive<u64>,
+    /// The old and the new world, where the last slice left them.
+    bookmarks: [Option<Bookmark>; 2],
+}
+
+/// Each hash of a take, with its tick counted through the take.
+fn hashes(take: &Take) -> impl Iterator<Item = (u64, Position, u64)> {
+    take.scenes.iter().enumerate().flat_map(move |(scene, recorded)| {
+        let start = take.tick_of(Position { scene, tick: 0 });
+        recorded.events.iter().filter_map(move |(tick, event)| match event {
+            Event::Hash(hash) => Some((start + tick, Position { scene, tick: *tick }, *hash)),
+            _ => None,
+        })
+    })
+}
+
+/// Whether the second take has each of the first one's hashes.
+pub fn have_same_hashes(first: &Take, second: &Take) -> bool {
+    hashes(first).all(|(_, position, hash)| second.hash_at(position) == Some(hash))
+}
+
+impl Baseline {
+    /// A second in which the takes' own hashes say that the worlds have come apart. `run` is where the replay ended.
+    pub fn differing_second(&self, run: &Run) -> Option<RangeInclusive<u64>> {
+        let (now, mut same) = (run.take.ticks(), self.from);
+        let known = self.from..=now.min(self.end);
+        for (tick, position, hash) in hashes(&self.timeline.take).filter(|(tick, ..)| known.contains(tick)) {
+            if run.take.hash_at(position) != Some(hash) {
+                return Some(same..=tick);
+            }
+            same = tick;
+        }
+        (now == self.end && run.game.hash() != self.hash).then_some(same..=now)
+    }
+}
+
+impl Comparison {
+    pub fn new(old: SeekableTake, ticks: RangeInclusive<u64>) -> Comparison {
+        Comparison { old, ticks, bookmarks: [None, None] }
+    }
+
+    /// Compares ticks for about this long. Returns the verdict once there is one.
+    pub fn advance(&mut self, run: &mut Run, new: &SeekableTake, time: Duration) -> Option<Verdict> {
+        let (first, last) = (*self.ticks.start(), *self.ticks.end());
+        self.old.resume(run, self.bookmarks[0].take(), first);
+        let began = Instant::now();
+        let mut old_hashes = vec![run.game.hash_with_looks()];
+        let has_time = |count: usize| count == 1 || began.elapsed() < time / 2;
+        while run.take.ticks() < last && has_time(old_hashes.len()) && step_silently(run).is_some() {
+            old_hashes.push(run.game.hash_with_looks());
+        }
+        let is_over = run.take.ticks() >= last || run.game.host.exit.is_some();
+        self.bookmarks[0] = (!is_over).then(|| run.bookmark()).flatten();
+
+        new.resume(run, self.bookmarks[1].take(), first);
+        for (tick, old) in (first..).zip(&old_hashes) {
+            if (tick > first && step_silently(run).is_none()) || run.game.hash_with_looks() != *old {
+                return Some(Verdict::Differs(self.describe(run, tick)));
+            }
+        }
+        self.bookmarks[1] = (!is_over).then(|| run.bookmark()).flatten();
+        self.ticks = first + old_hashes.len() as u64 - 1..=last;
+        is_over.then_some(Verdict::Same)
+    }
+
+    /// `run` has the new world in the tick that differs.
+    fn describe(&self, run: &mut Run, tick: u64) -> Difference {
+        let now = run.game.summary(true);
+        self.old.play_to(run, tick);
+        let other =
+            || Subject { label: "the clock or a random number".to_owned(), how: "differs".to_owned() };
+        let was = run.game.summary(true);
+        Difference {
+            tick,
+            subject: now.difference(&was).or_else(|| now.difference_in_looks(&was)).unwrap_or_else(other),
+        }
+    }
+}

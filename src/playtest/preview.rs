@@ -1,0 +1,61 @@
+//! A guess at what an edit does, to look at while a long replay runs.
+//!
+//! The scene is started with the old and with the new files. What differs between the two at time 0 is drawn into the
+//! last picture, unless it has moved since.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use crate::motion::Frame;
+use crate::world::picture::{self, Picture};
+use crate::world::{EntityId, World, WorldHasher};
+
+/// A replay that takes longer than this gets a preview.
+pub const DELAY: Duration = Duration::from_millis(100);
+
+/// Each entity in spawn order, with a hash of its place and of what it draws in a view.
+fn looks(world: &World, view: Frame) -> Vec<(EntityId, u64)> {
+    let mut hashers: BTreeMap<EntityId, WorldHasher> =
+        world.entities.living().map(|entity| (entity.id, WorldHasher::default())).collect();
+    for item in picture::picture_through(world, view).items {
+        item.add_to(hashers.entry(item.key.0).or_default());
+    }
+    let finish = |(id, mut hasher): (EntityId, WorldHasher)| {
+        hasher.points(&[world.entities.world_pos(id)]);
+        (id, hasher.finish())
+    };
+    hashers.into_iter().map(finish).collect()
+}
+
+/// The entities that look like none of the others.
+fn unmatched(own: &[(EntityId, u64)], others: &[(EntityId, u64)]) -> Vec<EntityId> {
+    let mut counts = BTreeMap::<u64, usize>::new();
+    others.iter().for_each(|(_, hash)| *counts.entry(*hash).or_default() += 1);
+    let mut is_matched =
+        |hash| counts.get_mut(hash).filter(|count| **count > 0).map(|count| *count -= 1).is_some();
+    own.iter().filter(|(_, hash)| !is_matched(hash)).map(|(id, _)| *id).collect()
+}
+
+/// `present` is the world that the edit was saved in. `old` and `new` are at time 0.
+pub fn preview(present: &World, old: &World, new: &World) -> Picture {
+    let view = present.view();
+    let (before, after) = (looks(old, view), looks(new, view));
+    let mut gone = BTreeMap::<Option<&str>, Vec<EntityId>>::new();
+    for id in unmatched(&before, &after).into_iter().rev() {
+        gone.entry(old.entities[id].name()).or_default().push(id);
+    }
+    let has_stood_still = |id: &EntityId| {
+        present.entities.is_alive(*id) && present.entities.frame(*id) == old.entities.frame(*id)
+    };
+    let hidden: BTreeSet<EntityId> = gone.values().flatten().copied().filter(has_stood_still).collect();
+    // An entity that has changed is taken for the next old one of the same name, or else for a new one.
+    let is_shown = |id: &EntityId| {
+        gone.get_mut(&new.entities[*id].name()).and_then(Vec::pop).is_none_or(|old| hidden.contains(&old))
+    };
+    let shown: BTreeSet<EntityId> = unmatched(&after, &before).into_iter().filter(is_shown).collect();
+    let mut picture = picture::mixed_picture(present, &hidden, new, &shown);
+    if present.background == old.background {
+        picture.background = new.background;
+    }
+    picture
+}

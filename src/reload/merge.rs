@@ -1,0 +1,281 @@
+//! The three-way merge of a module's values.
+//!
+//! *Base* objects come from running the old top level again, *new* ones from running the new top level, and *live* ones
+//! are those that the game has. A live slot keeps its value, unless the base and the new run gave it different ones.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::rc::Rc;
+
+use glam::DVec2;
+use rustc_hash::FxHashSet;
+
+use super::pairing::{Node, Pairing, Shape, shape};
+use crate::lua::{Heap, Item, Slot, Type, Upvalue, Value};
+use crate::motion::{Motion, Path, Timer};
+use crate::script::objects::Cutscene;
+
+pub struct Merge<'h> {
+    heap: &'h Heap<'h>,
+    /// From base objects to new ones, and to live ones.
+    to_new: Pairing<'h>,
+    to_live: Pairing<'h>,
+    new_serials: Range<u64>,
+    /// The new objects that have been made to refer to live ones.
+    adopted: FxHashSet<Node<'h>>,
+    /// The names of the fields that lead to changed values.
+    pub changed_fields: BTreeSet<Rc<[u8]>>,
+    /// The live variables that lead to changed values through no named field.
+    pub changed_variables: Vec<Upvalue<'h>>,
+    /// Each live function whose slot has been given another function, with that function.
+    pub replaced_functions: Vec<(Item<'h>, Item<'h>)>,
+}
+
+/// Whether two values that are not paired count as the same: equal points, paths, timers or motions.
+/// Coroutines and natives cannot be compared, so the game keeps its own.
+fn is_equivalent(base: Value, new: Value, are_made_by_the_runs: bool) -> bool {
+    fn equal<T: PartialEq>(base: Option<T>, new: Option<T>) -> bool {
+        base.is_some() && base == new
+    }
+    let is_opaque =
+        |value: Value| value.type_of() == Type::Thread || (value.is_function() && value.code_id().is_none());
+    equal(base.plain::<DVec2>(), new.plain())
+        || equal(base.plain::<Timer>(), new.plain())
+        || equal(base.shared::<Path>(), new.shared())
+        || equal(base.shared::<Motion>(), new.shared())
+        || (are_made_by_the_runs && is_opaque(base) && is_opaque(new) && base.type_of() == new.type_of())
+}
+
+impl<'h> Merge<'h> {
+    pub fn new(
+        heap: &'h Heap<'h>,
+        to_new: Pairing<'h>,
+        to_live: Pairing<'h>,
+        new_serials: Range<u64>,
+    ) -> Merge<'h> {
+        Merge {
+            heap,
+            to_new,
+            to_live,
+            new_serials,
+            adopted: FxHashSet::default(),
+            changed_fields: BTreeSet::new(),
+            changed_variables: Vec::new(),
+            replaced_functions: Vec::new(),
+        }
+    }
+
+    /// Merges every base object that has both a new and a live counterpart.
+    pub fn merge_objects(&mut self) {
+        for pair in self.to_new.pairs.clone() {
+            match (pair.own, pair.other, self.to_live.other(pair.own)) {
+                (Node::Variable(base), Node::Variable(new), Some(Node::Variable(live))) => {
+                    self.merge_slot(Slot::Upvalue(live), base.get(), new.get(), Some(pair.own));
+                }
+                (Node::Object(base), Node::Object(new), Some(Node::Object(live))) => match shape(base) {
+                    Some(Shape::Table) => self.merge_table(base, new, live),
+                    Some(Shape::Behavior | Shape::Cutscene) => self.merge_handle(base, new, live),
+                    _ => {}
+                },
+                _ => {}
+            }
+        }
+    }
+
+    /// Whether the two runs gave the same value. Changes inside it are merged by themselves.
+    pub fn is_same(&self, base: Item<'h>, new: Item<'h>) -> bool {
+        let is_new = Node::Object(new).was_made_in(&self.new_serials);
+        base == new
+            || self.to_new.other(Node::Object(base)) == Some(Node::Object(new))
+            || base.with(|base| new.with(|new| is_equivalent(base, new, is_new)))
+    }
+
+    /// `holder` is the base node that the slot is part of.
+    pub fn merge_slot(&mut self, slot: Slot<'h>, base: Item<'h>, new: Item<'h>, holder: Option<Node<'h>>) {
+        if self.is_same(base, new) {
+            return;
+        }
+        let value = self.adopt(new);
+        if let Some(Node::Object(live)) = self.to_live.other(Node::Object(base))
+            && live.is_function()
+            && value.is_function()
+        {
+            self.replaced_functions.push((live, value));
+        }
+        if slot.get() != value {
+            slot.set(value);
+            self.note_change(slot, holder);
+        }
+    }
+
+    fn merge_handle(&mut self, base: Item<'h>, new: Item<'h>, live: Item<'h>) {
+        self.merge_slot(
+            Slot::Held(live),
+            Slot::Held(base).get(),
+            Slot::Held(new).get(),
+            Some(Node::Object(base)),
+        );
+        if let Some(options) = new.with(Value::plain::<Cutscene>) {
+            live.with(|live| live.set_plain(options));
+        }
+    }
+
+    fn merge_table(&mut self, base: Item<'h>, new: Item<'h>, live: Item<'h>) {
+        let holder = Some(Node::Object(base));
+        let merged_items = self.merge_resized_list(base, new, live);
+        let is_merged = |key: Item| key.integer().is_some_and(|position| merged_items.contains(&position));
+        let object = |node| if let Some(Node::Object(item)) = node { Some(item) } else { None };
+        for (key, value) in new.entries().into_iter().filter(|(key, _)| !is_merged(*key)) {
+            let base_key = object(self.to_new.own(Node::Object(key)));
+            // An object that is only a key cannot be told from the one that the live table has.
+            if base_key.is_some() || !Node::Object(key).was_made_in(&self.new_serials) {
+                let slot = Slot::Field(live, self.adopt(key));
+                self.merge_slot(slot, base.get(base_key.unwrap_or(key)), value, holder);
+            }
+        }
+        for (key, value) in base.entries().into_iter().filter(|(key, _)| !is_merged(*key)) {
+            let in_run = |pairing: &Pairing<'h>| object(pairing.other(Node::Object(key))).unwrap_or(key);
+            if new.get(in_run(&self.to_new)).is_nil() {
+                self.merge_slot(Slot::Field(live, in_run(&self.to_live)), value, self.heap.nil(), holder);
+            }
+        }
+        self.merge_slot(Slot::Metatable(live), base.metatable(), new.metatable(), holder);
+    }
+
+    /// Merges a list to which the game has added items, or from which it has removed some. Items then go by what they
+    /// are, and not by their positions. Returns the positions that this has dealt with.
+    fn merge_resized_list(&mut self, base: Item<'h>, new: Item<'h>, live: Item<'h>) -> Range<i64> {
+        let heap = self.heap;
+        let items =
+            |list: Item<'h>| (1..=list.length()).map(|it| list.get(heap.integer(it))).collect::<Vec<_>>();
+        if live.length() == base.length() {
+            return 0..0;
+        }
+        let (base_items, new_items, mut live_items) = (items(base), items(new), items(live));
+        let length = live_items.len();
+        let positions = 1..base_items.len().max(new_items.len()) as i64 + 1;
+        let is_same = |(base, new): &(&Item<'h>, &Item<'h>)| self.is_same(**base, **new);
+        let head = base_items.iter().zip(&new_items).take_while(is_same).count();
+        let tail =
+            base_items[head..].iter().rev().zip(new_items[head..].iter().rev()).take_while(is_same).count();
+        let (removed, added) =
+            (&base_items[head..base_items.len() - tail], &new_items[head..new_items.len() - tail]);
+        if removed.is_empty() && added.is_empty() {
+            return positions;
+        }
+        let place_of = |items: &[Item<'h>], base: &Item<'h>| {
+            let live = self.to_live.other(Node::Object(*base)).unwrap_or(Node::Object(*base));
+            items.iter().position(|item| Node::Object(*item) == live)
+        };
+        // The author's items go where those that they replace were, or else after the item before them.
+        let replaced = removed.iter().filter_map(|item| place_of(&live_items, item)).min();
+        let after =
+            || base_items[..head].iter().rev().find_map(|item| Some(place_of(&live_items, item)? + 1));
+        let place = replaced.or_else(|| {
+            removed.is_empty().then(|| after().unwrap_or(if tail == 0 && head > 0 { length } else { 0 }))
+        });
+        for item in removed {
+            place_of(&live_items, item).map(|place| live_items.remove(place));
+        }
+        if let Some(place) = place.map(|place| place.min(live_items.len())) {
+            live_items.splice(place..place, added.iter().map(|item| self.adopt(*item)));
+        }
+        for position in 0..length.max(live_items.len()) {
+            live.set(
+                heap.integer(position as i64 + 1),
+                live_items.get(position).copied().unwrap_or(heap.nil()),
+            );
+        }
+        self.note_change(Slot::Field(live, heap.integer(1)), Some(Node::Object(base)));
+        positions
+    }
+
+    fn note_change(&mut self, slot: Slot<'h>, holder: Option<Node<'h>>) {
+        let path: Vec<_> = std::iter::successors(holder.and_then(|it| self.to_new.of_own(it)), |it| {
+            self.to_new.of_own(it.parent?)
+        })
+        .collect();
+        let own_key = if let Slot::Field(_, key) = slot { Some(key) } else { None };
+        let keys = own_key.into_iter().chain(path.iter().filter_map(|step| step.key));
+        let names: Vec<Rc<[u8]>> = keys.filter_map(|key| key.bytes().map(Rc::from)).collect();
+        let root = path.last().and_then(|root| self.to_live.other(root.own));
+        match (slot, root) {
+            (Slot::Upvalue(variable), _) | (_, Some(Node::Variable(variable))) if names.is_empty() => {
+                self.changed_variables.push(variable)
+            }
+            _ => self.changed_fields.extend(names),
+        }
+    }
+
+    /// The live counterpart of a new node.
+    pub fn live_of(&self, new: Node<'h>) -> Option<Node<'h>> {
+        self.to_live.other(self.to_new.own(new)?)
+    }
+
+    /// The new counterpart of a live node.
+    pub fn new_of(&self, live: Node<'h>) -> Option<Node<'h>> {
+        self.to_new.other(self.to_live.own(live)?)
+    }
+
+    /// What the live world gets for a value of the new run.
+    pub fn adopt(&mut self, new: Item<'h>) -> Item<'h> {
+        if let Node::Object(item) = self.adopt_node(Node::Object(new)) { item } else { new }
+    }
+
+    pub fn adopt_variable(&mut self, new: Upvalue<'h>) -> Upvalue<'h> {
+        if let Node::Variable(variable) = self.adopt_node(Node::Variable(new)) { variable } else { new }
+    }
+
+    /// Gives a node's live counterpart. A node that has none stays, and is made to refer to live objects throughout.
+    fn adopt_node(&mut self, root: Node<'h>) -> Node<'h> {
+        let (mut open, nil) = (Vec::new(), self.heap.nil());
+        let mut resolve = |open: &mut Vec<Node<'h>>, node: Node<'h>| {
+            let live = self.live_of(node);
+            if live.is_none() && node.was_made_in(&self.new_serials) && self.adopted.insert(node) {
+                open.push(node);
+            }
+            live.unwrap_or(node)
+        };
+        let adopted = resolve(&mut open, root);
+        while let Some(node) = open.pop() {
+            for slot in slots_of(node) {
+                if let Node::Object(value) = resolve(&mut open, Node::Object(slot.get()))
+                    && value != slot.get()
+                {
+                    slot.set(value);
+                }
+                if let Slot::Field(table, key) = slot
+                    && let Node::Object(live_key) = resolve(&mut open, Node::Object(key))
+                    && live_key != key
+                {
+                    table.set(live_key, slot.get());
+                    slot.set(nil);
+                }
+            }
+            if let Node::Object(closure) = node {
+                for (index, upvalue) in closure.upvalues().into_iter().enumerate() {
+                    if let Node::Variable(variable) = resolve(&mut open, Node::Variable(upvalue)) {
+                        closure.join_upvalue(index, variable);
+                    }
+                }
+            }
+        }
+        adopted
+    }
+}
+
+fn slots_of(node: Node) -> Vec<Slot> {
+    match node {
+        Node::Variable(upvalue) => vec![Slot::Upvalue(upvalue)],
+        Node::Object(item) => match shape(item) {
+            Some(Shape::Table) => item
+                .entries()
+                .into_iter()
+                .map(|(key, _)| Slot::Field(item, key))
+                .chain([Slot::Metatable(item)])
+                .collect(),
+            Some(Shape::Behavior | Shape::Cutscene) => vec![Slot::Held(item)],
+            _ => Vec::new(),
+        },
+    }
+}

@@ -1,0 +1,19 @@
+//! A sheet whose frames last longer or shorter, which is taken in without a replay.
+
+use crate::content::{Assets, Changes};
+use crate::script::Host;
+use crate::world::animation;
+
+/// The changed assets that the scene has used: first the sheets with only a new timing, and then all others.
+pub fn sort_used_assets<'a>(assets: &Assets, changes: &'a Changes) -> (Vec<&'a String>, Vec<&'a String>) {
+    let changed = assets.files.with(changes);
+    let used = changes.keys().filter(|file| assets.shapes_the_scene(file));
+    used.partition(|file| assets.only_retimes(file, &changed))
+}
+
+/// The host has the new file already.
+pub fn retime(host: &mut Host, file: &str) {
+    for (old, new) in host.assets.reload_sprites(file) {
+        animation::retime(&mut host.world.entities, &mut host.world.cues, &old, &new);
+    }
+}
