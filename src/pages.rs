@@ -1,12 +1,12 @@
-//! Storage by slot that grows a page at a time. A vector that doubles holds its contents twice as it does.
+//! An array that grows one page at a time. Unlike a `Vec`, it never holds two copies of its contents.
 
 use std::ops::{Index, IndexMut};
 
-/// A slot that has not been set holds the default. The allocator wastes least on short pages.
+/// A slot that has not been set holds the default value. Short pages waste the least memory in the allocator.
 #[derive(Clone)]
 pub struct Pages<T, const PAGE: usize = 128>(Vec<Box<[T; PAGE]>>);
 
-/// For what each tick reads from end to end: long enough for the processor to read ahead in.
+/// Longer pages, for data that every tick reads from end to end. They let the processor prefetch.
 pub type LongPages<T> = Pages<T, 512>;
 
 impl<T, const PAGE: usize> Default for Pages<T, PAGE> {
@@ -24,7 +24,7 @@ impl<T: Default, const PAGE: usize> Pages<T, PAGE> {
         self[slot] = value;
     }
 
-    /// The first `count` slots, a page at a time.
+    /// Returns the first `count` slots, one page at a time.
     pub fn pages_mut(&mut self, count: usize) -> impl Iterator<Item = &mut [T]> {
         self.0
             .iter_mut()
@@ -32,12 +32,12 @@ impl<T: Default, const PAGE: usize> Pages<T, PAGE> {
             .map(move |(page, first)| &mut page[..PAGE.min(count - first)])
     }
 
-    /// Every slot of every page, set or not.
+    /// Returns every slot of every page, including the slots that were never set.
     pub fn iter(&self) -> impl Iterator<Item = &T> {
         self.0.iter().flat_map(|page| page.iter())
     }
 
-    /// In bytes.
+    /// Returns the allocated size in bytes.
     pub fn size(&self) -> usize {
         self.0.len() * size_of::<[T; PAGE]>()
     }

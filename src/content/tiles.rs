@@ -5,7 +5,7 @@ use std::rc::Rc;
 use glam::{BVec2, DVec2, IVec2};
 
 use super::{Color, Lattice, Sheet};
-use crate::motion::Frame;
+use crate::motion::Transform;
 use crate::space::{Bounds, Convex};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -200,7 +200,7 @@ impl Tiles {
     /// The shapes of a tile in the layer's own space.
     #[inline]
     pub fn shapes(&self, cell: IVec2, tile: &Tile, mut each: impl FnMut(Convex)) {
-        let frame = Frame { origin: self.lattice.corner(cell), ..Frame::WORLD };
+        let frame = Transform { origin: self.lattice.corner(cell), ..Transform::IDENTITY };
         match tile.shapes.is_empty() {
             true if self.lattice.is_square() => each(Bounds::sized(frame.origin, self.lattice.tile).into()),
             true => each(self.lattice.outline().placed(&frame)),

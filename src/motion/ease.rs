@@ -8,7 +8,7 @@ pub enum Ease {
     #[default]
     Linear,
     Named(Side, Family),
-    /// Values at even steps from 0 to 1.
+    /// The curve's values at evenly spaced times from 0 to 1.
     Sampled(Rc<Vec<f64>>),
 }
 
@@ -49,7 +49,8 @@ const FAMILIES: [(&str, Family); 10] = [
 ];
 
 impl Ease {
-    /// The steps in which a function is sampled. Twentieths and sixty-fourths both fall on a sample.
+    /// The number of steps in which a function is sampled. Multiples of 1/20 and of 1/64 both fall on a
+    /// sample.
     pub const STEPS: usize = 960;
 
     pub fn named(name: &str) -> Option<Ease> {
@@ -66,33 +67,35 @@ impl Ease {
         std::iter::once("linear".to_owned()).chain(curves).collect()
     }
 
-    /// The curve at `t`, which runs from 0 to 1.
+    /// Returns the curve's value at `t`, which runs from 0 to 1.
     #[inline(always)]
     pub fn at(&self, t: f64) -> f64 {
         match *self {
             Ease::Linear => t,
-            Ease::Named(Side::In, family) => family.rise(t, false),
-            Ease::Named(Side::Out, family) => 1.0 - family.rise(1.0 - t, false),
-            Ease::Named(Side::InOut, family) if t < 0.5 => family.rise(2.0 * t, true) / 2.0,
-            Ease::Named(Side::InOut, family) => 1.0 - family.rise(2.0 - 2.0 * t, true) / 2.0,
-            Ease::Sampled(ref samples) => between(samples, t),
+            Ease::Named(Side::In, family) => family.ease_in(t, false),
+            Ease::Named(Side::Out, family) => 1.0 - family.ease_in(1.0 - t, false),
+            Ease::Named(Side::InOut, family) if t < 0.5 => family.ease_in(2.0 * t, true) / 2.0,
+            Ease::Named(Side::InOut, family) => 1.0 - family.ease_in(2.0 - 2.0 * t, true) / 2.0,
+            Ease::Sampled(ref samples) => interpolate(samples, t),
         }
     }
 
-    /// How far it can go below 0 or above 1, at most.
+    /// Returns an upper bound on how far the curve goes below 0 or above 1.
     pub fn overshoot(&self) -> f64 {
         match self {
             Ease::Named(_, Family::Back | Family::Elastic) => 0.4,
             Ease::Linear | Ease::Named(..) => 0.0,
-            Ease::Sampled(samples) => samples.iter().fold(0.0, |most, it| (-it).max(it - 1.0).max(most)),
+            Ease::Sampled(samples) => samples.iter().fold(0.0, |max, it| (-it).max(it - 1.0).max(max)),
         }
     }
 
-    /// The first and second derivative at `t`.
-    pub fn rates(&self, t: f64) -> (f64, f64) {
+    /// Returns the first and second derivative at `t`.
+    pub fn derivatives(&self, t: f64) -> (f64, f64) {
         let difference = |step: f64| {
             let t = t.clamp(step, 1.0 - step);
-            let (before, here, after) = (self.at(t - step), self.at(t), self.at(t + step));
+            let before = self.at(t - step);
+            let here = self.at(t);
+            let after = self.at(t + step);
             ((after - before) / (2.0 * step), (after - 2.0 * here + before) / (step * step))
         };
         match self {
@@ -103,16 +106,17 @@ impl Ease {
     }
 }
 
-fn between(samples: &[f64], t: f64) -> f64 {
-    let place = t.clamp(0.0, 1.0) * (samples.len() - 1) as f64;
-    let index = (place as usize).min(samples.len() - 2);
-    samples[index] + (samples[index + 1] - samples[index]) * (place - index as f64)
+fn interpolate(samples: &[f64], t: f64) -> f64 {
+    let position = t.clamp(0.0, 1.0) * (samples.len() - 1) as f64;
+    let index = (position as usize).min(samples.len() - 2);
+    samples[index] + (samples[index + 1] - samples[index]) * (position - index as f64)
 }
 
 impl Family {
-    /// The `in_` curve. As a `half` of an `in_out_` curve, back and elastic swing wider.
+    /// Evaluates the family's `in_` curve. Back and elastic swing wider when they are half of an `in_out_`
+    /// curve.
     #[inline(always)]
-    fn rise(self, t: f64, half: bool) -> f64 {
+    fn ease_in(self, t: f64, is_half: bool) -> f64 {
         match self {
             Family::Quad => t * t,
             Family::Cubic => t * t * t,
@@ -124,18 +128,21 @@ impl Family {
             Family::Expo | Family::Elastic if t >= 1.0 => 1.0,
             Family::Expo => libm::exp2(10.0 * (t - 1.0)),
             Family::Elastic => {
-                let period = if half { 0.45 } else { 0.3 };
+                let period = if is_half { 0.45 } else { 0.3 };
                 libm::exp2(10.0 * (t - 1.0)) * libm::cos(TAU * (t - 1.0) / period)
             }
             Family::Back => {
-                let overshoot = if half { 1.70158 * 1.525 } else { 1.70158 };
+                let overshoot = if is_half { 1.70158 * 1.525 } else { 1.70158 };
                 t * t * (t + overshoot * (t - 1.0))
             }
             Family::Bounce => {
-                // Four parabolic hops, each half as wide as the next. The last one peaks at t = 1.
+                // Four parabolic bounces, each half as wide as the next. The last bounce peaks at t = 1.
                 let x = (1.0 - t) * 2.75;
-                let hops = [(0.0, 1.0), (1.5, 0.5), (2.25, 0.25), (2.625, 0.125)];
-                hops.iter().map(|(top, reach)| reach * reach - (x - top) * (x - top)).fold(0.0, f64::max)
+                let bounces = [(0.0, 1.0), (1.5, 0.5), (2.25, 0.25), (2.625, 0.125)];
+                bounces
+                    .iter()
+                    .map(|(top, half_width)| half_width * half_width - (x - top) * (x - top))
+                    .fold(0.0, f64::max)
             }
         }
     }

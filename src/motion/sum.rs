@@ -1,4 +1,4 @@
-//! Motions: sums of travel along paths and of spins, each a pure function of the clock.
+//! Motions: sums of path terms and spins. Each term is a pure function of the clock.
 
 use std::cell::Cell;
 use std::f64::consts::TAU;
@@ -8,23 +8,23 @@ use glam::DVec2;
 
 use super::{Ease, Looping, Path, Timer};
 
-const MOST_TERMS: usize = 1_000;
+const MAX_TERMS: usize = 1_000;
 
 #[derive(Debug, thiserror::Error)]
-#[error("would make a motion of more than {MOST_TERMS} parts")]
+#[error("would make a motion of more than {MAX_TERMS} parts")]
 pub struct MotionError;
 
 #[derive(Clone, Debug, Default)]
 pub struct Motion {
-    travels: Vec<Travel>,
-    /// Each timer, with its turns a period.
+    path_terms: Vec<PathTerm>,
+    /// Each spin's timer, and its turns per period.
     spins: Vec<(Timer, f64)>,
-    /// The last time asked for, and the offset then. A tick asks for the same one again and again.
-    last: Cell<Option<(f64, DVec2)>>,
+    /// The last time that was queried, and the offset at that time. A tick queries the same time repeatedly.
+    cached_offset: Cell<Option<(f64, DVec2)>>,
 }
 
 #[derive(Clone, Debug)]
-struct Travel {
+struct PathTerm {
     path: Rc<Path>,
     timer: Timer,
     looping: Looping,
@@ -32,10 +32,11 @@ struct Travel {
     weight: f64,
 }
 
-impl Travel {
-    /// The timer's share of the way, before easing, and its change each second.
+impl PathTerm {
+    /// Returns the fraction of the path that is covered, before easing, and its rate of change per second.
     fn progress(&self, time: f64) -> (f64, f64) {
-        let (progress, rate) = (self.timer.progress_at(time), 1.0 / self.timer.period);
+        let progress = self.timer.progress_at(time);
+        let rate = 1.0 / self.timer.period;
         match self.looping {
             Looping::Repeat => (progress, rate),
             Looping::PingPong if progress < 0.5 => (2.0 * progress, 2.0 * rate),
@@ -49,36 +50,39 @@ impl Travel {
 
     fn point(&self, progress: f64) -> DVec2 {
         let eased = self.ease.at(progress);
-        let share = if self.path.swings() { 0.5 + 0.5 * libm::sin(TAU * eased) } else { eased };
-        self.path.beyond(share * self.path.length()) * self.weight
+        let fraction = if self.path.is_pendulum() { 0.5 + 0.5 * libm::sin(TAU * eased) } else { eased };
+        self.path.at_distance_extended(fraction * self.path.length()) * self.weight
     }
 
     fn at(&self, time: f64) -> DVec2 {
         self.point(self.progress(time).0)
     }
 
-    /// Velocity and acceleration.
-    fn rates(&self, time: f64) -> (DVec2, DVec2) {
+    fn velocity_and_acceleration(&self, time: f64) -> (DVec2, DVec2) {
         let (progress, rate) = self.progress(time);
-        let (slope, bend) = self.ease.rates(progress);
-        let (mut share, mut pace, mut gain) = (self.ease.at(progress), slope * rate, bend * rate * rate);
-        if self.path.swings() {
-            let (sin, cos) = libm::sincos(TAU * share);
-            gain = 0.5 * TAU * (cos * gain - TAU * sin * pace * pace);
-            pace *= 0.5 * TAU * cos;
-            share = 0.5 + 0.5 * sin;
+        let (derivative, second_derivative) = self.ease.derivatives(progress);
+        let mut fraction = self.ease.at(progress);
+        let mut fraction_rate = derivative * rate;
+        let mut fraction_acceleration = second_derivative * rate * rate;
+        if self.path.is_pendulum() {
+            let (sin, cos) = libm::sincos(TAU * fraction);
+            fraction_acceleration =
+                0.5 * TAU * (cos * fraction_acceleration - TAU * sin * fraction_rate * fraction_rate);
+            fraction_rate *= 0.5 * TAU * cos;
+            fraction = 0.5 + 0.5 * sin;
         }
         let length = self.path.length();
-        let (direction, curvature) = self.path.bearing(share * length);
-        let speed = pace * length;
-        let acceleration = direction * gain * length + direction.perp() * curvature * speed * speed;
+        let (direction, curvature) = self.path.direction_and_curvature(fraction * length);
+        let speed = fraction_rate * length;
+        let acceleration =
+            direction * fraction_acceleration * length + direction.perp() * curvature * speed * speed;
         (direction * speed * self.weight, acceleration * self.weight)
     }
 }
 
 impl Motion {
     pub fn along(path: Rc<Path>, timer: Timer, looping: Looping, ease: Ease) -> Motion {
-        Motion { travels: vec![Travel { path, timer, looping, ease, weight: 1.0 }], ..Motion::default() }
+        Motion { path_terms: vec![PathTerm { path, timer, looping, ease, weight: 1.0 }], ..Motion::default() }
     }
 
     pub fn spin(timer: Timer, turns: f64) -> Motion {
@@ -86,45 +90,46 @@ impl Motion {
     }
 
     pub fn plus(&self, other: &Motion) -> Result<Motion, MotionError> {
-        if self.terms() + other.terms() > MOST_TERMS {
+        if self.terms() + other.terms() > MAX_TERMS {
             return Err(MotionError);
         }
         Ok(Motion {
-            travels: [&self.travels[..], &other.travels].concat(),
+            path_terms: [&self.path_terms[..], &other.path_terms].concat(),
             spins: [&self.spins[..], &other.spins].concat(),
-            last: Cell::default(),
+            cached_offset: Cell::default(),
         })
     }
 
     pub fn times(&self, factor: f64) -> Motion {
-        let mut scaled = Motion { last: Cell::default(), ..self.clone() };
-        scaled.travels.iter_mut().for_each(|travel| travel.weight *= factor);
+        let mut scaled = Motion { cached_offset: Cell::default(), ..self.clone() };
+        scaled.path_terms.iter_mut().for_each(|term| term.weight *= factor);
         scaled.spins.iter_mut().for_each(|(_, turns)| *turns *= factor);
         scaled
     }
 
     pub fn terms(&self) -> usize {
-        self.travels.len() + self.spins.len()
+        self.path_terms.len() + self.spins.len()
     }
 
-    /// The largest factor that any part is scaled by.
+    /// Returns the largest factor that any term is scaled by.
     pub fn weight(&self) -> f64 {
-        let weights = self.travels.iter().map(|travel| travel.weight);
-        weights.chain(self.spins.iter().map(|spin| spin.1)).fold(0.0, |most, weight| weight.abs().max(most))
+        let weights = self.path_terms.iter().map(|term| term.weight);
+        weights.chain(self.spins.iter().map(|spin| spin.1)).fold(0.0, |max, weight| weight.abs().max(max))
     }
 
     pub fn at(&self, time: f64) -> DVec2 {
-        let known = self.last.get().filter(|(then, _)| *then == time).map(|(_, offset)| offset);
-        let offset = known.unwrap_or_else(|| self.travels.iter().map(|travel| travel.at(time)).sum());
-        self.last.set(Some((time, offset)));
+        let cached = self.cached_offset.get().filter(|(then, _)| *then == time).map(|(_, offset)| offset);
+        let offset = cached.unwrap_or_else(|| self.path_terms.iter().map(|term| term.at(time)).sum());
+        self.cached_offset.set(Some((time, offset)));
         offset
     }
 
-    /// The least and most offset that it can ever give, or further. None if it spins.
-    pub fn span(&self) -> Option<(DVec2, DVec2)> {
-        let spans = self.travels.iter().map(|travel| {
-            let ((min, max), past) = (travel.path.span(), travel.ease.overshoot() * travel.path.length());
-            let (one, other) = ((min - past) * travel.weight, (max + past) * travel.weight);
+    /// Returns conservative minimum and maximum values of the offset, or `None` if the motion spins.
+    pub fn offset_bounds(&self) -> Option<(DVec2, DVec2)> {
+        let spans = self.path_terms.iter().map(|term| {
+            let (min, max) = term.path.bounds();
+            let overshoot = term.ease.overshoot() * term.path.length();
+            let (one, other) = ((min - overshoot) * term.weight, (max + overshoot) * term.weight);
             (one.min(other), one.max(other))
         });
         self.spins
@@ -132,37 +137,37 @@ impl Motion {
             .then(|| spans.fold((DVec2::ZERO, DVec2::ZERO), |all, one| (all.0 + one.0, all.1 + one.1)))
     }
 
-    /// It keeps growing, so a spin of half a turn has no jump at the end of a period.
+    /// The angle does not wrap, so a spin of half a turn has no jump at the end of a period.
     pub fn angle_at(&self, time: f64) -> f64 {
         self.spins.iter().fold(0.0, |angle, (timer, turns)| angle + TAU * turns * timer.laps_at(time))
     }
 
     pub fn velocity_at(&self, time: f64) -> DVec2 {
-        self.travels.iter().map(|travel| travel.rates(time).0).sum()
+        self.path_terms.iter().map(|term| term.velocity_and_acceleration(time).0).sum()
     }
 
     pub fn acceleration_at(&self, time: f64) -> DVec2 {
-        self.travels.iter().map(|travel| travel.rates(time).1).sum()
+        self.path_terms.iter().map(|term| term.velocity_and_acceleration(time).1).sum()
     }
 
-    /// The way covered between two times, without the jumps back to the start of open paths.
+    /// Returns the displacement between two times, without the jumps back to the start of open paths.
     pub fn travelled(&self, from: f64, to: f64) -> DVec2 {
-        let each = self.travels.iter().map(|travel| {
-            let laps = travel.timer.laps_at(to).floor() - travel.timer.laps_at(from).floor();
-            let jumps = travel.looping == Looping::Repeat && laps != 0.0;
-            let jumped = if jumps { (travel.point(1.0) - travel.point(0.0)) * laps } else { DVec2::ZERO };
-            travel.at(to) - travel.at(from) + jumped
+        let each = self.path_terms.iter().map(|term| {
+            let laps = term.timer.laps_at(to).floor() - term.timer.laps_at(from).floor();
+            let jumps = term.looping == Looping::Repeat && laps != 0.0;
+            let jumped = if jumps { (term.point(1.0) - term.point(0.0)) * laps } else { DVec2::ZERO };
+            term.at(to) - term.at(from) + jumped
         });
         each.sum()
     }
 
-    /// Each part's path as points, with the offset that the other parts give it at `time`.
+    /// Returns each term's path as points, shifted by the offset that the other terms give at `time`.
     pub fn outlines(&self, time: f64) -> Vec<Vec<DVec2>> {
         let total = self.at(time);
-        let outline = |travel: &Travel| {
-            let rest = total - travel.at(time);
-            travel.path.outline().iter().map(|point| *point * travel.weight + rest).collect()
+        let outline = |term: &PathTerm| {
+            let other_terms = total - term.at(time);
+            term.path.outline().iter().map(|point| *point * term.weight + other_terms).collect()
         };
-        self.travels.iter().map(outline).collect()
+        self.path_terms.iter().map(outline).collect()
     }
 }

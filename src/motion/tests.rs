@@ -1,4 +1,4 @@
-//! Paths and motions against brute force: many short chords, and differences of nearby moments.
+//! Tests paths and motions against brute force: many short chords, and finite differences.
 
 use std::rc::Rc;
 
@@ -43,7 +43,7 @@ fn equal_distances_along_a_path_are_equal_steps() {
     for path in Rng::seeds(8).flat_map(|mut rng| every_kind_of_path(&mut rng)) {
         let steps: Vec<f64> = samples(&path, 5000).windows(2).map(|it| it[0].distance(it[1])).collect();
         assert!(steps.iter().all(|step| *step <= path.length() / 5000.0 + 2e-4));
-        // Only a step round a corner is shorter.
+        // Only a step that crosses a corner is shorter.
         assert!(steps.iter().sum::<f64>() > path.length() * 0.999);
     }
 }
@@ -71,7 +71,7 @@ fn a_reversed_path_has_the_same_points_backward() {
 }
 
 #[test]
-fn a_motions_velocity_is_how_its_place_changes() {
+fn a_motions_velocity_is_the_derivative_of_its_position() {
     for mut rng in Rng::seeds(8) {
         for (path, ease) in every_kind_of_path(&mut rng)
             .into_iter()
@@ -80,8 +80,8 @@ fn a_motions_velocity_is_how_its_place_changes() {
             let timer = Timer { period: rng.number(1.0, 9.0), phase: rng.number(0.0, 1.0) };
             let motion = Motion::along(Rc::new(path), timer, Looping::PingPong, Ease::named(ease).unwrap());
             for time in (0..10).map(|_| rng.number(-20.0, 20.0)) {
-                let (change, velocity) =
-                    ((motion.at(time + 1e-5) - motion.at(time - 1e-5)) / 2e-5, motion.velocity_at(time));
+                let change = (motion.at(time + 1e-5) - motion.at(time - 1e-5)) / 2e-5;
+                let velocity = motion.velocity_at(time);
                 assert!(change.distance(velocity) < 1e-2 * velocity.length() + 1e-2, "{change} {velocity}");
             }
         }
@@ -89,16 +89,16 @@ fn a_motions_velocity_is_how_its_place_changes() {
 }
 
 #[test]
-fn a_frame_in_a_frame_places_a_point_as_both_do_in_turn() {
+fn a_composed_transform_equals_applying_both_in_turn() {
     for mut rng in Rng::seeds(100) {
         let point = rng.point(-99.0, 99.0);
-        let [outer, inner] = [(); 2].map(|()| Frame {
+        let [outer, inner] = [(); 2].map(|()| Transform {
             origin: rng.point(-99.0, 99.0),
             angle: rng.number(-7.0, 7.0),
             scale: rng.number(0.1, 5.0),
         });
-        let placed = outer.nest(inner).point_out(point);
-        assert!(placed.distance(outer.point_out(inner.point_out(point))) < 1e-9);
-        assert!(outer.nest(inner).point_in(placed).distance(point) < 1e-9);
+        let placed = outer.compose(inner).transform_point(point);
+        assert!(placed.distance(outer.transform_point(inner.transform_point(point))) < 1e-9);
+        assert!(outer.compose(inner).inverse_transform_point(placed).distance(point) < 1e-9);
     }
 }

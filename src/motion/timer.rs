@@ -2,19 +2,19 @@
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Timer {
-    /// Seconds, above zero.
+    /// The period in seconds, which is above zero.
     pub period: f64,
-    /// A share of the period.
+    /// The phase, as a fraction of the period.
     pub phase: f64,
 }
 
 impl Timer {
-    /// The periods gone by at `time`.
+    /// Returns how many periods have passed at `time`.
     pub fn laps_at(&self, time: f64) -> f64 {
         time / self.period + self.phase
     }
 
-    /// From 0 up to, but never at, 1.
+    /// Returns the progress through the current period, in the range `0.0..1.0`.
     pub fn progress_at(&self, time: f64) -> f64 {
         let laps = self.laps_at(time);
         (laps - laps.floor()).min(1.0 - f64::EPSILON / 2.0)

@@ -6,7 +6,7 @@ use glam::{DVec2, FloatExt};
 use rustc_hash::FxHashMap;
 
 use crate::content::Color;
-use crate::motion::Frame;
+use crate::motion::Transform;
 use crate::world::picture::{Item, Picture, Speech};
 
 /// What goes further than this many of the game's pixels in a tick has jumped, and is not drawn on the way.
@@ -27,7 +27,7 @@ impl<'a> Blend<'a> {
     }
 
     /// Back to front, each with where it is at this moment.
-    pub fn items(&self) -> impl Iterator<Item = (&'a Item, Frame)> {
+    pub fn items(&self) -> impl Iterator<Item = (&'a Item, Transform)> {
         let earlier = if self.share < 1.0 { &self.before.items[..] } else { &[] };
         let frames: FxHashMap<_, _> = earlier.iter().map(|item| (item.key, &item.frame)).collect();
         self.now.items.iter().map(move |item| {
@@ -35,7 +35,7 @@ impl<'a> Blend<'a> {
         })
     }
 
-    pub fn view(&self) -> Frame {
+    pub fn view(&self) -> Transform {
         self.between(&self.before.view, &self.now.view)
     }
 
@@ -53,11 +53,11 @@ impl<'a> Blend<'a> {
         step.unwrap_or_default() * (1.0 - self.share)
     }
 
-    fn between(&self, before: &Frame, now: &Frame) -> Frame {
+    fn between(&self, before: &Transform, now: &Transform) -> Transform {
         // The origin of a map may be far off screen, where the least zoom or turn throws it a long way.
         let centre = self.now.size / 2.0;
         let jumped = before.origin.distance(now.origin) > JUMP
-            && before.point_out(now.point_in(centre)).distance(centre) > JUMP;
+            && before.transform_point(now.inverse_transform_point(centre)).distance(centre) > JUMP;
         if jumped || before == now || before.scale * now.scale <= 0.0 {
             return *now;
         }
@@ -66,7 +66,7 @@ impl<'a> Blend<'a> {
         } else {
             (now.angle - before.angle + PI).rem_euclid(TAU) - PI
         };
-        Frame {
+        Transform {
             origin: before.origin.lerp(now.origin, self.share),
             angle: now.angle - turn * (1.0 - self.share),
             scale: before.scale.lerp(now.scale, self.share),

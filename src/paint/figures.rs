@@ -9,7 +9,7 @@ use glam::{DVec2, Vec2Swizzles};
 use super::batches::{Batches, pos, premultiplied};
 use super::images::Images;
 use crate::content::{Color, Source};
-use crate::motion::{Frame, heading};
+use crate::motion::{Transform, heading};
 use crate::space::Bounds;
 use crate::world::Outline;
 use crate::world::picture::Quad;
@@ -29,20 +29,20 @@ pub fn snapped(point: DVec2) -> DVec2 {
 }
 
 /// Upright boxes lie on whole pixels, which keeps pixel art crisp and leaves no seam between neighbours.
-fn corners(frame: &Frame, place: Bounds) -> [Pos2; 4] {
+fn corners(frame: &Transform, place: Bounds) -> [Pos2; 4] {
     if frame.angle == 0.0 {
         place.corners().map(|corner| pos(snapped(frame.origin + corner * frame.scale)))
     } else {
-        place.corners().map(|corner| pos(frame.point_out(corner)))
+        place.corners().map(|corner| pos(frame.transform_point(corner)))
     }
 }
 
-fn turned_corners(frame: &Frame, quad: &Quad) -> [Pos2; 4] {
+fn turned_corners(frame: &Transform, quad: &Quad) -> [Pos2; 4] {
     if quad.sixths == 0 {
         return corners(frame, quad.place);
     }
     let (origin, angle) = (quad.place.centre(), f64::from(quad.sixths) * std::f64::consts::FRAC_PI_3);
-    corners(&frame.nest(Frame { origin, angle, scale: 1.0 }), quad.place.shifted(-origin))
+    corners(&frame.compose(Transform { origin, angle, scale: 1.0 }), quad.place.shifted(-origin))
 }
 
 fn add_quad(mesh: &mut Mesh, vertices: [Vertex; 4]) {
@@ -76,7 +76,7 @@ fn rounded(place: Bounds, radius: f64) -> impl Iterator<Item = DVec2> {
 impl Batches {
     pub fn quads(
         &mut self,
-        frame: &Frame,
+        frame: &Transform,
         quads: &[Quad],
         (tint, is_silhouette): (Color, bool),
         images: &mut Images,
@@ -97,7 +97,7 @@ impl Batches {
                     );
                 }
                 None if quad.pieces.is_some() => {
-                    let place = |corner: DVec2| frame.point_out(quad.place.min + corner);
+                    let place = |corner: DVec2| frame.transform_point(quad.place.min + corner);
                     for piece in quad.pieces.iter().flat_map(|pieces| pieces.iter()) {
                         let corners = piece.corners().iter().map(|corner| snapped(place(*corner)));
                         add_fan(self.plain(), corners, premultiplied(color));
@@ -112,7 +112,7 @@ impl Batches {
         }
     }
 
-    pub fn rectangle(&mut self, frame: &Frame, place: Bounds, color: Color) {
+    pub fn rectangle(&mut self, frame: &Transform, place: Bounds, color: Color) {
         let (color, far) = (premultiplied(color), DVec2::splat(FAR));
         if color != Color32::TRANSPARENT && place.size().element_product() != 0.0 {
             let near = |at: Pos2| if frame.angle == 0.0 { at.clamp(pos(-far), pos(far)) } else { at };
@@ -120,8 +120,9 @@ impl Batches {
         }
     }
 
-    pub fn convex(&mut self, frame: &Frame, points: impl IntoIterator<Item = DVec2>, color: Color) {
-        let mut points: Vec<Pos2> = points.into_iter().map(|point| pos(frame.point_out(point))).collect();
+    pub fn convex(&mut self, frame: &Transform, points: impl IntoIterator<Item = DVec2>, color: Color) {
+        let mut points: Vec<Pos2> =
+            points.into_iter().map(|point| pos(frame.transform_point(point))).collect();
         points.dedup();
         if points.len() >= 3 {
             let mut path = Path::default();
@@ -130,7 +131,7 @@ impl Batches {
         }
     }
 
-    pub fn ellipse(&mut self, frame: &Frame, place: Bounds, color: Color) {
+    pub fn ellipse(&mut self, frame: &Transform, place: Bounds, color: Color) {
         let radii = place.size() / 2.0;
         // So many sides stay within a tenth of a pixel of the curve.
         let sides = (7.0 * (radii.max_element() * frame.scale.abs()).sqrt()).clamp(8.0, 512.0) as u32;
@@ -138,14 +139,14 @@ impl Batches {
         self.convex(frame, (0..sides).map(rim), color);
     }
 
-    pub fn rounded(&mut self, frame: &Frame, place: Bounds, radius: f64, color: Color) {
+    pub fn rounded(&mut self, frame: &Transform, place: Bounds, radius: f64, color: Color) {
         self.convex(frame, rounded(place, radius), color);
     }
 
     /// A line just inside the edge of a rounded box.
-    pub fn rim(&mut self, frame: &Frame, place: Bounds, radius: f64, width: f64, color: Color) {
+    pub fn rim(&mut self, frame: &Transform, place: Bounds, radius: f64, width: f64, color: Color) {
         let points =
-            rounded(place.grown(-width / 2.0), radius - width / 2.0).map(|it| pos(frame.point_out(it)));
+            rounded(place.grown(-width / 2.0), radius - width / 2.0).map(|it| pos(frame.transform_point(it)));
         let (mut points, mut path) = (points.collect::<Vec<_>>(), Path::default());
         points.dedup();
         if points.len() >= 3 {
@@ -158,9 +159,10 @@ impl Batches {
         }
     }
 
-    pub fn polygon(&mut self, frame: &Frame, outline: &Outline, color: Color) {
+    pub fn polygon(&mut self, frame: &Transform, outline: &Outline, color: Color) {
         let (color, mesh) = (premultiplied(color), self.plain());
-        let mut points: Vec<DVec2> = outline.points.iter().map(|point| frame.point_out(*point)).collect();
+        let mut points: Vec<DVec2> =
+            outline.points.iter().map(|point| frame.transform_point(*point)).collect();
         points.dedup();
         if outline.pieces.iter().all(|piece| piece.corners().len() < 3) {
             if points.len() >= 2 {
@@ -171,7 +173,7 @@ impl Batches {
             return;
         }
         for piece in &outline.pieces {
-            add_fan(mesh, piece.corners().iter().map(|corner| frame.point_out(*corner)), color);
+            add_fan(mesh, piece.corners().iter().map(|corner| frame.transform_point(*corner)), color);
         }
         // The pieces have hard edges so that they meet. A fringe round the whole softens its outline.
         let edges = || points.iter().zip(points.iter().cycle().skip(1));

@@ -12,7 +12,7 @@ use glam::DVec2;
 use super::batches::{Batches, pos, premultiplied};
 use super::figures::snapped;
 use crate::content::{BUILT_IN_FONT, Color, File, Source, may_break_after};
-use crate::motion::Frame;
+use crate::motion::Transform;
 use crate::space::Bounds;
 use crate::world::picture::{Figure, Picture};
 
@@ -163,7 +163,7 @@ impl Block {
     }
 
     /// `align` is 0 at the left or top of `place`, and 1 at its right or bottom.
-    pub fn draw(&self, batches: &mut Batches, frame: &Frame, place: Bounds, align: DVec2, color: Color) {
+    pub fn draw(&self, batches: &mut Batches, frame: &Transform, place: Bounds, align: DVec2, color: Color) {
         self.draw_first(usize::MAX, batches, frame, (place, align), color);
     }
 
@@ -172,17 +172,18 @@ impl Block {
         &self,
         mut count: usize,
         batches: &mut Batches,
-        frame: &Frame,
+        frame: &Transform,
         (place, align): (Bounds, DVec2),
         color: Color,
     ) {
         let corner = place.min + (place.size() - self.size()) * align;
         let origin = corner - point(self.galley.rect.min) * self.unit;
-        let mut frame = frame.nest(Frame { origin, angle: 0.0, scale: self.unit });
+        let mut frame = frame.compose(Transform { origin, angle: 0.0, scale: self.unit });
         // Letters are sharp only when their texels lie on pixels, which is worth being a little off in size.
         if frame.angle == 0.0 && (frame.scale - 1.0).abs() < 0.05 {
             let anchor = point(self.galley.rect.min) + point(self.galley.size().to_pos2()) * align;
-            frame = Frame { origin: snapped(frame.point_out(anchor) - anchor), ..Frame::WORLD };
+            frame =
+                Transform { origin: snapped(frame.transform_point(anchor) - anchor), ..Transform::IDENTITY };
         }
         let (mesh, color) = (batches.plain(), premultiplied(color));
         for row in &self.galley.rows {
@@ -192,7 +193,7 @@ impl Block {
             mesh.indices.extend(shown.flatten().map(|index| first + index));
             count = count.saturating_sub(row.glyphs.len() + usize::from(row.ends_with_newline));
             mesh.vertices.extend(letters.vertices.iter().map(|vertex| Vertex {
-                pos: pos(frame.point_out(point(row.pos).round() + point(vertex.pos))),
+                pos: pos(frame.transform_point(point(row.pos).round() + point(vertex.pos))),
                 uv: vertex.uv,
                 color,
             }));

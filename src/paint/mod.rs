@@ -14,7 +14,7 @@ pub use blend::Blend;
 pub use lettering::built_in_fonts;
 
 use crate::content::{Color, Source};
-use crate::motion::Frame;
+use crate::motion::Transform;
 use crate::space::Bounds;
 use crate::world::picture::{Figure, Item};
 use batches::Batches;
@@ -25,9 +25,9 @@ use lettering::Lettering;
 const BAR: f64 = 0.07;
 
 /// Where a game's screen lies in a part of a window: as large as fits, in the middle, starting on a whole pixel.
-pub fn letterbox(game: DVec2, room: Bounds) -> Frame {
+pub fn letterbox(game: DVec2, room: Bounds) -> Transform {
     let scale = (room.size().max(DVec2::ONE) / game).min_element();
-    Frame { origin: (room.centre() - game * scale / 2.0).round(), angle: 0.0, scale }
+    Transform { origin: (room.centre() - game * scale / 2.0).round(), angle: 0.0, scale }
 }
 
 /// Makes triangles of pictures, and keeps the images and fonts that they need.
@@ -57,7 +57,7 @@ impl Painter {
         self.lettering.begin(picture, source);
 
         batches.rectangle(&screen, whole, picture.background);
-        let mut items = blend.items().map(|(item, frame)| (item, screen.nest(frame)));
+        let mut items = blend.items().map(|(item, frame)| (item, screen.compose(frame)));
         self.add(items.by_ref().take(picture.beneath_hud), source, &mut batches);
         if picture.fade_is_behind_hud {
             batches.rectangle(&screen, whole, blend.fade_color());
@@ -73,13 +73,13 @@ impl Painter {
         self.add(items, source, &mut batches);
         dialogue::draw(blend, &screen, self, source, &mut batches);
 
-        let clip = Bounds::around(whole.corners().map(|corner| screen.point_out(corner).round()));
+        let clip = Bounds::around(whole.corners().map(|corner| screen.transform_point(corner).round()));
         batches.finish(clip, self.lettering.atlas_size())
     }
 
     fn add<'a>(
         &mut self,
-        items: impl Iterator<Item = (&'a Item, Frame)>,
+        items: impl Iterator<Item = (&'a Item, Transform)>,
         source: &dyn Source,
         batches: &mut Batches,
     ) {

@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::Convex;
-use crate::motion::Frame;
+use crate::motion::Transform;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Bounds {
@@ -71,7 +71,7 @@ impl Bounds {
 
     /// The upright box round it, seen from outside a frame.
     #[inline(always)]
-    pub fn placed(&self, frame: &Frame) -> Bounds {
+    pub fn placed(&self, frame: &Transform) -> Bounds {
         match frame.angle == 0.0 {
             true => {
                 Bounds::between(frame.origin + self.min * frame.scale, frame.origin + self.max * frame.scale)
@@ -81,7 +81,7 @@ impl Bounds {
     }
 
     #[inline(never)]
-    fn turned(&self, frame: &Frame) -> Bounds {
+    fn turned(&self, frame: &Transform) -> Bounds {
         Convex::from(*self).placed(frame).bounds()
     }
 

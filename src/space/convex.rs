@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::region::{points_of, polygon, tidy};
 use super::triangles::triangulate;
 use super::{Bounds, Edge, SKIN};
-use crate::motion::{Frame, heading};
+use crate::motion::{Transform, heading};
 
 /// Its corners go clockwise on screen. Two corners make a wall of no thickness.
 #[derive(Clone, Debug)]
@@ -67,7 +67,7 @@ impl Convex {
     }
 
     #[inline]
-    pub fn placed(&self, frame: &Frame) -> Convex {
+    pub fn placed(&self, frame: &Transform) -> Convex {
         match self.corners[..] {
             [min, _, max, _] if self.upright && frame.angle == 0.0 => {
                 Bounds { min: frame.origin + min * frame.scale, max: frame.origin + max * frame.scale }.into()
@@ -76,7 +76,7 @@ impl Convex {
         }
     }
 
-    fn turned(&self, frame: &Frame) -> Convex {
+    fn turned(&self, frame: &Transform) -> Convex {
         let turn = heading(frame.angle) * frame.scale;
         let mut corners = SmallVec::from_slice(&self.corners);
         corners.iter_mut().for_each(|corner| *corner = frame.origin + turn.rotate(*corner));

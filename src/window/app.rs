@@ -16,7 +16,7 @@ use super::context::Context;
 use super::fullscreen::Fullscreen;
 use crate::content::Problem;
 use crate::game::Game;
-use crate::motion::Frame;
+use crate::motion::Transform;
 use crate::paint::Blend;
 use crate::window::gpu::{Gpu, Surroundings};
 use crate::world::UserInput;
@@ -37,7 +37,7 @@ pub trait View {
     /// Those of the last two ticks, and how far between them this moment is.
     fn pictures(&mut self) -> (Rc<Picture>, Rc<Picture>, f64);
     /// What lies round the game and over it. `camera` is the world as it lies on the game's screen.
-    fn surround(&mut self, camera: Frame, density: f64, gpu: &mut Gpu) -> (Surroundings, CursorIcon);
+    fn surround(&mut self, camera: Transform, density: f64, gpu: &mut Gpu) -> (Surroundings, CursorIcon);
     fn is_over(&self) -> bool;
 }
 

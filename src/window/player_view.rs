@@ -11,7 +11,7 @@ use super::keys::{self, Pressed};
 use super::theme;
 use crate::content::Key;
 use crate::game::Game;
-use crate::motion::Frame;
+use crate::motion::Transform;
 use crate::paint::letterbox;
 use crate::player::{Crash, Player};
 use crate::space::Bounds;
@@ -24,7 +24,7 @@ pub struct PlayerView<'a> {
     egui: egui::Context,
     pressed: Pressed,
     /// The game's screen as it lies in the window.
-    screen: Frame,
+    screen: Transform,
     is_pointer_inside: bool,
     is_dismissed: bool,
 }
@@ -36,7 +36,7 @@ impl PlayerView<'_> {
             player,
             egui,
             pressed,
-            screen: Frame::WORLD,
+            screen: Transform::IDENTITY,
             is_pointer_inside: true,
             is_dismissed: false,
         }
@@ -115,7 +115,7 @@ impl View for PlayerView<'_> {
                 }
             }
             WindowEvent::CursorMoved { position, .. } => {
-                let place = self.screen.point_in(DVec2::new(position.x, position.y));
+                let place = self.screen.inverse_transform_point(DVec2::new(position.x, position.y));
                 let inside = place.clamp(DVec2::ZERO, self.game().world().size);
                 self.is_pointer_inside = inside == place;
                 self.player.user_input(UserInput::Point(inside));
@@ -144,7 +144,7 @@ impl View for PlayerView<'_> {
         self.player.pictures()
     }
 
-    fn surround(&mut self, _: Frame, density: f64, gpu: &mut Gpu) -> (Surroundings, CursorIcon) {
+    fn surround(&mut self, _: Transform, density: f64, gpu: &mut Gpu) -> (Surroundings, CursorIcon) {
         let room = Bounds::sized(DVec2::ZERO, gpu.size().as_dvec2());
         self.screen = letterbox(self.game().world().size, room);
         let corner: Pos2 = (room.size() / density).as_vec2().to_array().into();

@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::entities::Entities;
 use super::{EntityId, World};
-use crate::motion::{Frame, heading};
+use crate::motion::{Transform, heading};
 use crate::space::Bounds;
 
 #[derive(Clone, Copy)]
@@ -33,10 +33,10 @@ impl Camera {
 
 impl World {
     /// The world as it lies on the screen.
-    pub fn view(&self) -> Frame {
+    pub fn view(&self) -> Transform {
         let (camera, zoom) = (self.entities.frame(EntityId::CAMERA), self.camera.zoom);
         let origin = self.size / 2.0 - heading(-camera.angle).rotate(camera.origin) * zoom;
-        Frame { origin, angle: -camera.angle, scale: zoom }
+        Transform { origin, angle: -camera.angle, scale: zoom }
     }
 }
 

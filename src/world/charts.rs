@@ -10,7 +10,7 @@ use super::entities::Entities;
 use super::navigation::Navigation;
 use super::{EntityId, navigation};
 use crate::content::{Lattice, Solid, Tile, Tiles};
-use crate::motion::Frame;
+use crate::motion::Transform;
 use crate::space::{Area, Bounds, Chart, Convex, Outline, Survey};
 
 const KEPT: usize = 8;
@@ -19,7 +19,7 @@ const PATCH: f64 = 12.0;
 
 /// All of a tile layer but its cells.
 struct Plan {
-    frame: Frame,
+    frame: Transform,
     solid: Solid,
     cells: (Lattice, IVec2, IVec2),
     kinds: Rc<Vec<Tile>>,
@@ -40,7 +40,7 @@ struct Layer<'a> {
 }
 
 impl<'a> Layer<'a> {
-    fn new(tiles: &'a Tiles, frame: Frame, solid: Solid) -> Layer<'a> {
+    fn new(tiles: &'a Tiles, frame: Transform, solid: Solid) -> Layer<'a> {
         let plan = Plan {
             frame,
             solid,
@@ -113,7 +113,7 @@ impl Survey for Sources<'_> {
     fn covers(&self, point: DVec2) -> bool {
         self.area.is_some_and(|area| !area.holds(point))
             || self.layers.iter().any(|layer| {
-                let point = layer.plan.frame.point_in(point);
+                let point = layer.plan.frame.inverse_transform_point(point);
                 layer.walls_near(&Bounds::around([point])).iter().any(|wall| wall.holds(point))
             })
     }

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use super::EntityId;
 use super::entities::Entities;
 use super::navigation::Navigation;
-use crate::motion::Frame;
+use crate::motion::Transform;
 use crate::pages::Pages;
 use crate::space::{Bounds, Grid};
 
@@ -196,7 +196,7 @@ impl Index {
                 entity.extras.tiles.as_ref().map(|tiles| tiles.reach().shifted(entity.tiles_origin()));
             let area = tiles.unwrap_or_else(|| entity.area().with(entity.hit_area())).with(Bounds::default());
             let (frame, sway) = (entities.frame(id), self.motion_extent(entities, id));
-            let bounds = area.placed(&Frame { origin: DVec2::ZERO, ..frame });
+            let bounds = area.placed(&Transform { origin: DVec2::ZERO, ..frame });
             is_restless = sway.is_none();
             self.covers.set(id.slot(), Cover { bounds, home: frame.origin, belongs });
             self.put(id, frame.origin, sway.unwrap_or_default());
@@ -218,10 +218,10 @@ impl Index {
             if is_deep || entity.rail().is_some() || motions > MOST_SWAYS || self.busy.is_some() {
                 return None;
             }
-            let (min, max) = motion.span()?;
-            let outer = entity.parent.map_or(Frame::WORLD, |parent| entities.inside(parent));
+            let (min, max) = motion.offset_bounds()?;
+            let outer = entity.parent.map_or(Transform::IDENTITY, |parent| entities.inside(parent));
             let own = Bounds { min, max }.shifted(-motion.at(entities.clock.time()));
-            sway = sway.swept(own.placed(&Frame { origin: DVec2::ZERO, ..outer }));
+            sway = sway.swept(own.placed(&Transform { origin: DVec2::ZERO, ..outer }));
         }
         (sway.size().max_element() <= WIDEST_SWAY).then_some(sway)
     }

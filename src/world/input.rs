@@ -118,14 +118,14 @@ pub fn interpret(world: &World, user_input: UserInput, held: &mut Held) -> Vec<I
     let mouse = held.mouse.as_dvec2();
     let mut inputs = match user_input {
         UserInput::Press(key) if held.keys & key.bit() != 0 => Vec::new(),
-        UserInput::Press(key) => press(key, mouse, world.view().point_in(mouse)),
+        UserInput::Press(key) => press(key, mouse, world.view().inverse_transform_point(mouse)),
         UserInput::Release(key) => vec![Input::Up(key)],
         UserInput::Pick { prompt, option } => vec![Input::Answer { prompt, option }],
         UserInput::Fullscreen(is_on) => vec![Input::Fullscreen(is_on)],
         UserInput::Point(place) => vec![Input::Mouse(place.round().as_i16vec2())],
         UserInput::Stick(tilt) => vec![Input::Stick((tilt * 100.0).round().as_i8vec2())],
         UserInput::Click(key, point) => {
-            let screen = world.view().point_out(point);
+            let screen = world.view().transform_point(point);
             [vec![Input::Mouse(screen.round().as_i16vec2())], press(key, screen, point), vec![Input::Up(key)]]
                 .concat()
         }
@@ -148,7 +148,7 @@ pub fn receive(world: &mut World, inputs: &[Input]) -> Vec<InputEvent> {
             input_events.extend(apply_input(world, &input));
         }
         if let UserInput::Click(_, point) = user_input {
-            world.controls.aim = Some(world.view().point_out(point));
+            world.controls.aim = Some(world.view().transform_point(point));
         }
     }
     input_events

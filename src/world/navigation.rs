@@ -12,11 +12,11 @@ use super::entities::Entities;
 use super::index::Index;
 use super::{Entity, EntityId, Time, World, charts, overlaps, placement, walls};
 use crate::content::Solid;
-use crate::motion::Frame;
+use crate::motion::Transform;
 use crate::space::{Area, Bounds, Convex, Edge, Route, Walls};
 
 /// A tile layer, with the version of its tiles, where it lies and whether it is solid.
-type Layer = (EntityId, u32, Frame, Option<Solid>);
+type Layer = (EntityId, u32, Transform, Option<Solid>);
 
 /// All that a route rests on, but for solids.
 #[derive(Clone, PartialEq)]
@@ -106,8 +106,8 @@ pub fn ground_for(world: &mut World, walker: Walker) -> Ground {
     Ground { area: world.navigation.areas_added, radius: walker.radius, layers: layers.collect() }
 }
 
-pub fn tiles_frame(entities: &Entities, layer: &Entity) -> Frame {
-    entities.frame(layer.id).nest(Frame { origin: layer.tiles_origin(), ..Frame::WORLD })
+pub fn tiles_frame(entities: &Entities, layer: &Entity) -> Transform {
+    entities.frame(layer.id).compose(Transform { origin: layer.tiles_origin(), ..Transform::IDENTITY })
 }
 
 /// The pieces of a wall that a walker cannot pass. Of a tile layer, only those near `area`.

@@ -29,10 +29,10 @@ pub fn each_shape(
     }
     let (mut frame, solid) = (entities.frame(entity.id), entity.solid.unwrap_or_default());
     if let Some(tiles) = &entity.extras.tiles {
-        frame.origin = frame.point_out(entity.tiles_origin());
+        frame.origin = frame.transform_point(entity.tiles_origin());
         let inside = match frame.angle == 0.0 && frame.scale == 1.0 {
             true => area.shifted(-frame.origin),
-            false => Bounds::around(area.corners().map(|corner| frame.point_in(corner))),
+            false => Bounds::around(area.corners().map(|corner| frame.inverse_transform_point(corner))),
         };
         let solidity = |tile: &Tile| tile.solidity(solid);
         tiles.near(&inside, |cell, tile| {
@@ -85,7 +85,7 @@ pub fn entities_near(entities: &mut Entities, index: &mut Index, point: DVec2, r
 /// Whether what it draws, or its hitbox, is at this point of its world or screen.
 pub fn covers_point(entities: &Entities, id: EntityId, point: DVec2) -> bool {
     let (entity, frame) = (&entities[id], entities.frame(id));
-    let (inside, area) = (frame.point_in(point), entity.area());
+    let (inside, area) = (frame.inverse_transform_point(point), entity.area());
     let drawn = match (&entity.extras.tiles, &entity.art.shape) {
         (Some(tiles), _) => {
             tiles.get(tiles.lattice.cell_at(inside - entity.tiles_origin())).is_some_and(|it| !it.blank)

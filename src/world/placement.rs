@@ -7,17 +7,17 @@ use glam::DVec2;
 use super::entities::Entities;
 use super::index::Index;
 use super::{DEEPEST_PARENT, Entity, EntityId, Spot, Time, unscaled};
-use crate::motion::{Frame, Motion, Path, angle_of};
+use crate::motion::{Motion, Path, Transform, angle_of};
 
 fn on_rail(rail: &Path, place: DVec2) -> (DVec2, f64) {
-    let direction = rail.bearing(place.x).0;
-    (rail.beyond(place.x) + direction.perp() * place.y, angle_of(direction))
+    let direction = rail.direction_and_curvature(place.x).0;
+    (rail.at_distance_extended(place.x) + direction.perp() * place.y, angle_of(direction))
 }
 
 /// The reverse of `on_rail`. On a closed rail, it is on the lap nearest to `near`.
 fn off_rail(rail: &Path, point: DVec2, near: f64) -> DVec2 {
     let (foot, distance) = rail.nearest(point);
-    let direction = rail.bearing(distance).0;
+    let direction = rail.direction_and_curvature(distance).0;
     let at_end = distance <= 0.0 || distance >= rail.length() - 1e-9;
     let x = match rail.is_closed() {
         true => distance + ((near - distance) / rail.length()).round() * rail.length(),
@@ -50,13 +50,13 @@ impl Entities {
         if self.place(id).deep { self.depth_scale(self.world_pos(id).y) } else { 1.0 }
     }
 
-    fn nested(&self, entity: &Entity, outer: Option<Frame>, mut pos: DVec2, mut angle: f64) -> Frame {
+    fn nested(&self, entity: &Entity, outer: Option<Transform>, mut pos: DVec2, mut angle: f64) -> Transform {
         if let Some(rail) = entity.rail() {
             let (placed, turn) = on_rail(rail, pos);
             (pos, angle) = (placed, angle + turn);
         }
-        let own = Frame { origin: pos, angle, scale: entity.scale };
-        let mut frame = outer.map_or(own, |outer| outer.nest(own));
+        let own = Transform { origin: pos, angle, scale: entity.scale };
+        let mut frame = outer.map_or(own, |outer| outer.compose(own));
         if self.place(entity.id).deep {
             frame.scale *= self.depth_scale(frame.origin.y);
         }
@@ -64,7 +64,7 @@ impl Entities {
     }
 
     /// Its frame in the world if its `pos` were this.
-    fn frame_at(&self, id: EntityId, pos: DVec2) -> Frame {
+    fn frame_at(&self, id: EntityId, pos: DVec2) -> Transform {
         let (entity, time) = (&self[id], self.clock.time());
         let (offset, spin) =
             entity.motion.as_ref().map_or((DVec2::ZERO, 0.0), |it| (it.at(time), it.angle_at(time)));
@@ -77,25 +77,25 @@ impl Entities {
     }
 
     #[inline(always)]
-    pub fn frame(&self, id: EntityId) -> Frame {
+    pub fn frame(&self, id: EntityId) -> Transform {
         let (entity, place) = (&self[id], self.place(id));
         if self.is_plain(id) && !place.deep {
-            return Frame { origin: place.pos, angle: entity.angle, scale: entity.scale };
+            return Transform { origin: place.pos, angle: entity.angle, scale: entity.scale };
         }
         self.frame_at(id, place.pos)
     }
 
     /// The space of its children's `pos`.
-    pub fn inside(&self, id: EntityId) -> Frame {
+    pub fn inside(&self, id: EntityId) -> Transform {
         self.less_rest(id, self.frame(id))
     }
 
-    fn less_rest(&self, id: EntityId, frame: Frame) -> Frame {
+    fn less_rest(&self, id: EntityId, frame: Transform) -> Transform {
         self[id]
             .extras
             .rest
             .as_ref()
-            .map_or(frame, |rest| Frame { origin: frame.point_out(-rest.pos), ..frame })
+            .map_or(frame, |rest| Transform { origin: frame.transform_point(-rest.pos), ..frame })
     }
 
     #[inline(always)]
@@ -139,7 +139,7 @@ impl Entities {
 
     fn unnested(&self, id: EntityId, point: DVec2) -> DVec2 {
         let entity = &self[id];
-        let inside = entity.parent.map_or(point, |parent| self.inside(parent).point_in(point));
+        let inside = entity.parent.map_or(point, |parent| self.inside(parent).inverse_transform_point(point));
         let along = entity.rail().map_or(inside, |rail| off_rail(rail, inside, self.place(id).pos.x));
         entity.motion.as_ref().map_or(along, |motion| along - motion.at(self.clock.time()))
     }
@@ -230,7 +230,7 @@ pub fn set_depth(entities: &mut Entities, stops: Vec<(f64, f64)>) {
 }
 
 /// Its frame a tick ago, had it made no jump since.
-fn frame_before(entities: &Entities, time: &Time, id: EntityId) -> Frame {
+fn frame_before(entities: &Entities, time: &Time, id: EntityId) -> Transform {
     let (entity, place, tick) = (&entities[id], entities.place(id), entities.tick);
     let (now, before) = (entities.clock.time(), entities.clock.time() - entities.clock.step);
     let mut pos = place.pos - if place.stepped == tick { place.step } else { DVec2::ZERO };

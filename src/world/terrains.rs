@@ -8,7 +8,7 @@ use super::entities::Entities;
 use super::navigation::EVERYWHERE;
 use super::{EntityId, World, navigation, overlaps, placement, walls};
 use crate::content::Solid;
-use crate::motion::Frame;
+use crate::motion::Transform;
 use crate::space::{Bounds, Convex, Gait, Planner, Terrain};
 
 const KEPT: usize = 16;
@@ -21,7 +21,7 @@ struct Source {
     hitbox: Bounds,
     is_upside_down: bool,
     /// Each tile layer, with the version of its tiles, where it lies and whether it is solid.
-    layers: Vec<(EntityId, u32, Frame, Solid)>,
+    layers: Vec<(EntityId, u32, Transform, Solid)>,
     /// All other walls, each with whether it is one-way.
     shapes: Vec<(Convex, bool)>,
 }

@@ -7,7 +7,7 @@ use super::index::Index;
 use super::navigation::Navigation;
 use super::{Entity, EntityEvent, EntityId, World, overlaps, surroundings};
 use crate::content::Solid;
-use crate::motion::Frame;
+use crate::motion::Transform;
 use crate::space::{Bounds, Contact, Convex, SKIN, exits, sweep};
 
 /// A surface is a floor if its normal points at least this much against gravity: slopes of up to 60°.
@@ -136,7 +136,7 @@ impl Entities {
     #[inline(always)]
     pub fn hitbox(&self, id: EntityId) -> Bounds {
         let (area, frame) = (self[id].hit_area(), self.frame(id));
-        let hitbox = area.placed(&Frame { angle: 0.0, ..frame });
+        let hitbox = area.placed(&Transform { angle: 0.0, ..frame });
         if hitbox.size().min_element() < 1e-4 { hitbox.grown(5e-5) } else { hitbox }
     }
 

@@ -2,27 +2,29 @@
 
 use glam::DVec2;
 
-use super::{Manner, Path, PathError, Piece, SEAM, first_of};
+use super::{Path, PathError, PathKind, Piece, SAME_POINT_DISTANCE, first_point};
 
-/// The handle that leaves `here` toward `next`.
+/// Returns the Bézier handle that leaves `here` toward `next`.
 fn handle(before: Option<DVec2>, here: DVec2, next: DVec2) -> DVec2 {
     let Some(before) = before else { return here + (next - here) / 3.0 };
-    let (behind, ahead) = (here.distance(before).sqrt(), here.distance(next).sqrt());
-    let slope = ((here - before) * (ahead / behind) + (next - here) * (behind / ahead)) / (behind + ahead);
-    here + slope * ahead / 3.0
+    let behind = here.distance(before).sqrt();
+    let ahead = here.distance(next).sqrt();
+    let tangent = ((here - before) * (ahead / behind) + (next - here) * (behind / ahead)) / (behind + ahead);
+    here + tangent * ahead / 3.0
 }
 
 impl Path {
-    /// A curve that ends on its first point is closed too.
+    /// A curve that ends on its first point is closed even if `closed` is false.
     pub fn curve(points: &[DVec2], closed: bool) -> Result<Path, PathError> {
-        let start = first_of(points)?;
+        let start = first_point(points)?;
         let mut knots = points.to_vec();
-        knots.dedup_by(|a, b| a.distance(*b) <= SEAM);
-        let returns = knots.len() > 2 && knots[knots.len() - 1].distance(start) <= SEAM;
-        if returns {
+        knots.dedup_by(|a, b| a.distance(*b) <= SAME_POINT_DISTANCE);
+        let ends_at_start = knots.len() > 2 && knots[knots.len() - 1].distance(start) <= SAME_POINT_DISTANCE;
+        if ends_at_start {
             knots.pop();
         }
-        let (closed, count) = ((closed || returns) && knots.len() > 1, knots.len() as isize);
+        let closed = (closed || ends_at_start) && knots.len() > 1;
+        let count = knots.len() as isize;
         let knot = |index: isize| {
             (closed || (0..count).contains(&index)).then(|| knots[index.rem_euclid(count) as usize])
         };
@@ -35,6 +37,6 @@ impl Path {
                 to,
             ]))
         });
-        Path::new(start, pieces, Manner::Smooth)
+        Path::new(start, pieces, PathKind::Smooth)
     }
 }

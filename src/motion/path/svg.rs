@@ -1,20 +1,20 @@
-//! SVG path data. Arcs stay true arcs, and a straight line joins one subpath to the next.
+//! Paths from SVG path data. Arcs stay true arcs, and a straight line joins each subpath to the next.
 
 use std::f64::consts::TAU;
 
 use glam::DVec2;
 use svgtypes::{PathParser, PathSegment};
 
-use super::{MOST_POINTS, Manner, Path, PathError, Piece, round::quarters};
+use super::{MAX_POINTS, Path, PathError, PathKind, Piece, round::arc_pieces};
 use crate::motion::{angle_of, heading};
 
 #[derive(Default)]
 struct Pen {
     at: DVec2,
-    /// Where the path began, and where this subpath did.
+    /// The first point of the whole path.
     start: Option<DVec2>,
-    home: DVec2,
-    /// The handles that `S` and `T` mirror, when the command before was of their kind.
+    subpath_start: DVec2,
+    /// The handles that `S` and `T` mirror. Each is set only if the previous command was of the same kind.
     cubic_handle: Option<DVec2>,
     quadratic_handle: Option<DVec2>,
     pieces: Vec<Piece>,
@@ -28,7 +28,8 @@ impl Pen {
 
     fn cubic(&mut self, first: DVec2, second: DVec2, to: DVec2) {
         self.pieces.push(Piece::Cubic([self.at, first, second, to]));
-        (self.at, self.cubic_handle) = (to, Some(second));
+        self.at = to;
+        self.cubic_handle = Some(second);
     }
 
     fn quadratic(&mut self, handle: DVec2, to: DVec2) {
@@ -38,25 +39,28 @@ impl Pen {
             to.lerp(handle, 2.0 / 3.0),
             to,
         ]));
-        (self.at, self.quadratic_handle) = (to, Some(handle));
+        self.at = to;
+        self.quadratic_handle = Some(handle);
     }
 
     fn arc(&mut self, radii: DVec2, tilt: f64, large: bool, clockwise: bool, to: DVec2) {
-        // Worked out where the ellipse is a unit circle and the chord's middle is the origin.
+        // This works in the space where the ellipse is a unit circle and the chord's midpoint is the origin.
         let half = heading(-tilt).rotate(self.at - to) / 2.0 / radii;
         if half == DVec2::ZERO || !half.is_finite() {
             return self.line(to);
         }
-        let stretch = half.length().max(1.0);
-        let (half, radii) = (half / stretch, radii * stretch);
+        let scale = half.length().max(1.0);
+        let half = half / scale;
+        let radii = radii * scale;
         let side = if large == clockwise { 1.0 } else { -1.0 };
-        let height = if stretch > 1.0 { 0.0 } else { (1.0 - half.length_squared()).max(0.0).sqrt() };
+        let height = if scale > 1.0 { 0.0 } else { (1.0 - half.length_squared()).max(0.0).sqrt() };
         let centre = half.perp().normalize_or_zero() * height * side;
         let from = angle_of(half - centre);
         let sweep = (angle_of(-half - centre) - from).rem_euclid(TAU) - if clockwise { 0.0 } else { TAU };
-        let (across, down) = (heading(tilt) * radii.x, heading(tilt).perp() * radii.y);
-        let centre = self.at.midpoint(to) + across * centre.x + down * centre.y;
-        self.pieces.extend(quarters(centre, across, down, from, from + sweep));
+        let x_axis = heading(tilt) * radii.x;
+        let y_axis = heading(tilt).perp() * radii.y;
+        let centre = self.at.midpoint(to) + x_axis * centre.x + y_axis * centre.y;
+        self.pieces.extend(arc_pieces(centre, x_axis, y_axis, from, from + sweep));
         self.at = to;
     }
 
@@ -64,14 +68,16 @@ impl Pen {
         let at = self.at;
         let point = |x, y| DVec2::new(x, y) + if segment.is_abs() { DVec2::ZERO } else { at };
         let mirrored = |handle: Option<DVec2>| handle.map_or(at, |handle| at * 2.0 - handle);
-        let (cubic, quadratic) = (mirrored(self.cubic_handle.take()), mirrored(self.quadratic_handle.take()));
+        let cubic = mirrored(self.cubic_handle.take());
+        let quadratic = mirrored(self.quadratic_handle.take());
         match segment {
             PathSegment::MoveTo { x, y, .. } => {
-                self.home = point(x, y);
+                self.subpath_start = point(x, y);
                 if self.pieces.is_empty() {
-                    (self.start, self.at) = (Some(self.home), self.home);
+                    self.start = Some(self.subpath_start);
+                    self.at = self.subpath_start;
                 } else {
-                    self.line(self.home);
+                    self.line(self.subpath_start);
                 }
             }
             PathSegment::LineTo { x, y, .. } => self.line(point(x, y)),
@@ -92,7 +98,7 @@ impl Pen {
                     point(x, y),
                 );
             }
-            PathSegment::ClosePath { .. } => self.line(self.home),
+            PathSegment::ClosePath { .. } => self.line(self.subpath_start),
         }
     }
 }
@@ -102,10 +108,10 @@ impl Path {
         let mut pen = Pen::default();
         for segment in PathParser::from(data) {
             pen.draw(segment.map_err(|error| PathError::Svg(error.to_string()))?);
-            if pen.pieces.len() > MOST_POINTS {
+            if pen.pieces.len() > MAX_POINTS {
                 return Err(PathError::TooLong);
             }
         }
-        Path::new(pen.start.ok_or(PathError::Empty)?, pen.pieces, Manner::Plain)
+        Path::new(pen.start.ok_or(PathError::Empty)?, pen.pieces, PathKind::Plain)
     }
 }

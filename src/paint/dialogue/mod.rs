@@ -10,7 +10,7 @@ use super::batches::Batches;
 use super::lettering::Block;
 use super::{BAR, Blend, Painter};
 use crate::content::{Color, Source};
-use crate::motion::Frame;
+use crate::motion::Transform;
 use crate::space::Bounds;
 use crate::world::picture::Quad;
 use crate::world::{Background, Style};
@@ -43,7 +43,7 @@ struct Pen<'a> {
     painter: &'a mut Painter,
     batches: &'a mut Batches,
     source: &'a dyn Source,
-    screen: &'a Frame,
+    screen: &'a Transform,
 }
 
 impl Pen<'_> {
@@ -77,7 +77,7 @@ impl Pen<'_> {
 
 pub fn draw(
     blend: &Blend,
-    screen: &Frame,
+    screen: &Transform,
     painter: &mut Painter,
     source: &dyn Source,
     batches: &mut Batches,

@@ -21,7 +21,7 @@ pub const GLOBALS: &[Native<Host>] = &[
 
 pub fn install(_: &Lua, globals: Table) {
     static GET: Native<Host> = Native("input", |host, lua| match lua.arg(2).text().as_deref() {
-        Some("mouse") => point(lua, host.world.view().point_in(host.world.controls.mouse())),
+        Some("mouse") => point(lua, host.world.view().inverse_transform_point(host.world.controls.mouse())),
         _ => Err(unknown_field("input", lua.arg(2), ["down", "pressed", "released", "direction", "mouse"])),
     });
     static SET: Native<Host> = Native("input", |_, _| Err(misuse("is read only; simulate acts as a player")));
@@ -69,6 +69,6 @@ fn click(host: &mut Host, lua: &Lua) -> Answer {
         .maybe(|it| it.one_of(&[("left", Key::MOUSE_LEFT), ("right", Key::MOUSE_RIGHT)]))?;
     let point = lua.given(1, "").point(&host.world)?;
     let on_screen = lua.arg(1).entity().is_some_and(|id| host.world.entities.is_on_hud(id));
-    let point = if on_screen { host.world.view().point_in(point) } else { point };
+    let point = if on_screen { host.world.view().inverse_transform_point(point) } else { point };
     simulate(host, UserInput::Click(button.unwrap_or(Key::MOUSE_LEFT), point))
 }

@@ -44,7 +44,7 @@ pub static CLASS: Class = Class {
     methods: &[&[
         Native("at", |_, lua| point(lua, this(lua)?.at_distance(distance(lua)?))),
         Native("at_distance", |_, lua| point(lua, this(lua)?.at_distance(lua.given(2, "").number()?))),
-        Native("direction_at", |_, lua| point(lua, this(lua)?.bearing(distance(lua)?).0)),
+        Native("direction_at", |_, lua| point(lua, this(lua)?.direction_and_curvature(distance(lua)?).0)),
         Native("nearest", nearest),
         Native("closed", |_, lua| made(lua, this(lua)?.closed())),
         Native("reversed", |_, lua| made(lua, this(lua)?.reversed())),

@@ -136,14 +136,14 @@ fn cell(host: &mut Host, lua: &Lua) -> Answer {
     point(
         lua,
         navigation::tiles_frame(&host.world.entities, &host.world.entities[id])
-            .point_out(tiles.lattice.centre(place(lua)?)),
+            .transform_point(tiles.lattice.centre(place(lua)?)),
     )
 }
 
 fn cell_at(host: &mut Host, lua: &Lua) -> Answer {
     let (id, tiles) = this(host, lua)?;
     let inside = navigation::tiles_frame(&host.world.entities, &host.world.entities[id])
-        .point_in(lua.given(2, "").point(&host.world)?);
+        .inverse_transform_point(lua.given(2, "").point(&host.world)?);
     for from_zero in tiles.lattice.cell_at(inside).to_array() {
         _ = lua.push_integer(i64::from(from_zero) + 1);
     }

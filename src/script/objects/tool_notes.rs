@@ -5,7 +5,7 @@ use glam::DVec2;
 use super::entity_tables::EntityTables;
 use crate::action::{ActionId, Reason};
 use crate::lua::{Lua, Value};
-use crate::motion::Frame;
+use crate::motion::Transform;
 use crate::script::Host;
 use crate::script::scheduler::{Outcome, Scheduler};
 use crate::script::services::{Clip, Journal, Lane, LastMove, Question, Services};
@@ -56,7 +56,7 @@ fn note_clip<'a>(
     let journal = services.journal.as_mut().filter(|it| it.clips.len() < Journal::MOST_CLIPS)?;
     (1..=lua.top().min(8)).for_each(|index| add_numbers(lua.arg(index), 0, &mut numbers));
     journal.open.insert(action, journal.clips.len());
-    let (site, way, space) = (lua.site(), Vec::new(), Frame::WORLD);
+    let (site, way, space) = (lua.site(), Vec::new(), Transform::IDENTITY);
     Some(journal.clips.push_mut(Clip {
         lane,
         kind,
@@ -104,7 +104,7 @@ fn note_move_slowly(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, 
     }
     if is_journaled(&host.scheduler, &host.services) {
         let entity = &host.world.entities[id];
-        let space = entity.parent().map_or(Frame::WORLD, |parent| host.world.entities.inside(parent));
+        let space = entity.parent().map_or(Transform::IDENTITY, |parent| host.world.entities.inside(parent));
         let way = if host.world.entities.is_on_hud(id) {
             Vec::new()
         } else {

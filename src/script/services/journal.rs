@@ -7,7 +7,7 @@ use glam::DVec2;
 
 use crate::action::{ActionId, Reason};
 use crate::lua::Site;
-use crate::motion::Frame;
+use crate::motion::Transform;
 
 /// In the order in which they are shown.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,7 +35,7 @@ pub struct Clip {
     pub numbers: Vec<f64>,
     /// Where a move starts and the places that it is sent to, in the world, and the space that they were given in.
     pub way: Vec<DVec2>,
-    pub space: Frame,
+    pub space: Transform,
     pub question: Option<Question>,
 }
 

@@ -3,7 +3,7 @@
 use glam::DVec2;
 use rustc_hash::FxHashSet;
 
-use crate::motion::Frame;
+use crate::motion::Transform;
 use crate::space::convex::nearest_on;
 use crate::space::{Bounds, Convex};
 
@@ -126,13 +126,15 @@ impl Outline {
         self
     }
 
-    pub fn placed(mut self, frame: &Frame) -> Outline {
+    pub fn placed(mut self, frame: &Transform) -> Outline {
         for edge in &mut self.edges {
-            *edge = Edge { from: frame.point_out(edge.from), to: frame.point_out(edge.to) };
+            *edge = Edge { from: frame.transform_point(edge.from), to: frame.transform_point(edge.to) };
         }
         for Corner { at, sides } in &mut self.corners {
-            (*at, *sides) =
-                (frame.point_out(*at), sides.map(|side| frame.vector_out(side).normalize_or_zero()));
+            (*at, *sides) = (
+                frame.transform_point(*at),
+                sides.map(|side| frame.transform_vector(side).normalize_or_zero()),
+            );
         }
         self
     }

@@ -7,7 +7,7 @@ use glam::DVec2;
 
 use super::{Stage, overlays, theme};
 use crate::content::Color;
-use crate::motion::Frame;
+use crate::motion::Transform;
 use crate::playtest::Playtest;
 use crate::space::Bounds;
 use crate::world::picture::Picture;
@@ -17,13 +17,13 @@ const ZOOMS: (f64, f64) = (0.05, 20.0);
 
 pub struct FreeCamera {
     /// The world as it lies on the game's screen.
-    view: Frame,
+    view: Transform,
     /// It is shown on while the world is on its way to another moment.
     last: Option<Rc<Picture>>,
 }
 
 impl FreeCamera {
-    pub fn new(view: Frame) -> FreeCamera {
+    pub fn new(view: Transform) -> FreeCamera {
         FreeCamera { view, last: None }
     }
 
@@ -33,9 +33,9 @@ impl FreeCamera {
     }
 
     pub fn zoom(&mut self, notches: f64, about: DVec2) {
-        let held = self.view.point_in(about);
+        let held = self.view.inverse_transform_point(about);
         self.view.scale = (self.view.scale * 1.2f64.powf(notches)).clamp(ZOOMS.0, ZOOMS.1);
-        self.view.origin += about - self.view.point_out(held);
+        self.view.origin += about - self.view.transform_point(held);
     }
 
     /// Bars and fades are left out, since they would hide what is being looked at.
@@ -52,7 +52,8 @@ impl FreeCamera {
 
 /// Draws the edge of what the game's own camera sees.
 pub fn outline_the_view(painter: &Painter, stage: &Stage, world: &World) {
-    let corners =
-        Bounds::sized(DVec2::ZERO, world.size).corners().map(|corner| world.view().point_in(corner));
+    let corners = Bounds::sized(DVec2::ZERO, world.size)
+        .corners()
+        .map(|corner| world.view().inverse_transform_point(corner));
     overlays::trace(painter, overlays::closed(stage.line(&corners)), 1.0, theme::VIOLET);
 }

@@ -115,7 +115,7 @@ impl Hands {
 
     /// Tells the game where the pointer is, and says whether that is on its screen and not on the bars beside it.
     fn point(&self, stage: &Stage, playtest: &mut Playtest) -> bool {
-        let place = stage.screen.point_in(self.pointer);
+        let place = stage.screen.inverse_transform_point(self.pointer);
         let inside = place.clamp(DVec2::ZERO, playtest.game().world().size);
         playtest.user_input(UserInput::Point(inside));
         inside == place

@@ -30,7 +30,7 @@ pub use stage::Stage;
 
 use super::theme;
 use crate::content::Key;
-use crate::motion::Frame;
+use crate::motion::Transform;
 use crate::paint::letterbox;
 use crate::playtest::{Command, Playtest};
 use crate::space::Bounds;
@@ -168,7 +168,7 @@ impl Tools {
     pub fn show(
         &mut self,
         playtest: &mut Playtest,
-        view: Frame,
+        view: Transform,
         density: f64,
         gpu: &mut Gpu,
     ) -> Surroundings {

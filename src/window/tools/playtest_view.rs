@@ -8,7 +8,7 @@ use ggez::winit::event::WindowEvent;
 use super::Tools;
 use super::hands::Hands;
 use crate::game::Game;
-use crate::motion::Frame;
+use crate::motion::Transform;
 use crate::playtest::Playtest;
 use crate::window::app::View;
 use crate::window::gpu::{Gpu, Surroundings};
@@ -53,7 +53,7 @@ impl View for PlaytestView<'_> {
         self.tools.pictures(self.playtest)
     }
 
-    fn surround(&mut self, view: Frame, density: f64, gpu: &mut Gpu) -> (Surroundings, CursorIcon) {
+    fn surround(&mut self, view: Transform, density: f64, gpu: &mut Gpu) -> (Surroundings, CursorIcon) {
         (self.tools.show(self.playtest, view, density, gpu), self.tools.cursor)
     }
 

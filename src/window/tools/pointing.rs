@@ -60,7 +60,7 @@ impl Tools {
         let is_left = touch == Touch::Press(Key::MOUSE_LEFT);
         match (touch, self.pointing.panning, &mut self.free_camera) {
             (Touch::Move, Some((last, so_far)), Some(camera)) => {
-                camera.pan(stage.screen.vector_in(pointer - last));
+                camera.pan(stage.screen.inverse_transform_vector(pointer - last));
                 self.pointing.panning = Some((pointer, so_far + pointer.distance(last)));
             }
             (Touch::Release, Some((_, so_far)), _) => {
@@ -73,7 +73,7 @@ impl Tools {
                 _ if self.has_panel_at(at) => {}
                 Touch::Wheel(notches) if self.has_a_bar() => {
                     let camera = self.free_camera.get_or_insert_with(|| FreeCamera::new(stage.view));
-                    camera.zoom(notches, stage.screen.point_in(pointer));
+                    camera.zoom(notches, stage.screen.inverse_transform_point(pointer));
                 }
                 Touch::Wheel(_) => {}
                 Touch::Press(Key::MOUSE_MIDDLE) if self.free_camera.is_some() => {
@@ -92,7 +92,11 @@ impl Tools {
 
     fn click(&mut self, pointer: DVec2, playtest: &mut Playtest) {
         if self.shown.inspector {
-            inspector::pick(playtest, self.stage.screen.point_in(pointer), self.stage.in_world(pointer));
+            inspector::pick(
+                playtest,
+                self.stage.screen.inverse_transform_point(pointer),
+                self.stage.in_world(pointer),
+            );
         }
         if self.free_camera.is_some() {
             let (place, clipboard) = (self.place_at(pointer), &mut self.pointing.clipboard);

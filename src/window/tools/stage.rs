@@ -3,7 +3,7 @@
 use egui::{Pos2, Rect};
 use glam::DVec2;
 
-use crate::motion::Frame;
+use crate::motion::Transform;
 
 #[derive(Clone, Copy)]
 pub struct Stage {
@@ -12,14 +12,14 @@ pub struct Stage {
     /// Pixels to a point.
     pub density: f64,
     /// The game's screen as it lies in the window.
-    pub screen: Frame,
+    pub screen: Transform,
     /// The world as it lies on the game's screen.
-    pub view: Frame,
+    pub view: Transform,
 }
 
 impl Default for Stage {
     fn default() -> Stage {
-        Stage { room: Rect::EVERYTHING, density: 1.0, screen: Frame::WORLD, view: Frame::WORLD }
+        Stage { room: Rect::EVERYTHING, density: 1.0, screen: Transform::IDENTITY, view: Transform::IDENTITY }
     }
 }
 
@@ -33,11 +33,11 @@ impl Stage {
     }
 
     pub fn of_screen(&self, place: DVec2) -> Pos2 {
-        self.point(self.screen.point_out(place))
+        self.point(self.screen.transform_point(place))
     }
 
     pub fn of_world(&self, place: DVec2) -> Pos2 {
-        self.of_screen(self.view.point_out(place))
+        self.of_screen(self.view.transform_point(place))
     }
 
     pub fn line(&self, places: &[DVec2]) -> Vec<Pos2> {
@@ -47,7 +47,7 @@ impl Stage {
     }
 
     pub fn in_world(&self, pixel: DVec2) -> DVec2 {
-        self.view.point_in(self.screen.point_in(pixel))
+        self.view.inverse_transform_point(self.screen.inverse_transform_point(pixel))
     }
 
     /// The length in the world of one point.

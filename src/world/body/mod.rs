@@ -14,7 +14,7 @@ use super::index::Index;
 use super::sweeps::Sweeps;
 use super::walls::{FLOOR, Hit, Nearby};
 use super::{EntityId, Time, World, moves, sweeps, walls};
-use crate::motion::Frame;
+use crate::motion::Transform;
 use crate::space::Flight;
 use stride::Stride;
 
@@ -61,7 +61,7 @@ struct Ground {
     entity: Option<EntityId>,
     normal: DVec2,
     /// Where the ground was when the body last moved with it.
-    frame: Frame,
+    frame: Transform,
 }
 
 impl Body {
@@ -288,7 +288,8 @@ pub fn stand_on(
     if floor.and_then(|hit| hit.entity).is_some_and(|ground| !index.is_still_layer(ground)) {
         sweeps.still_grounds = None;
     }
-    let frame = |entity: Option<EntityId>| entity.map_or(Frame::WORLD, |entity| entities.frame(entity));
+    let frame =
+        |entity: Option<EntityId>| entity.map_or(Transform::IDENTITY, |entity| entities.frame(entity));
     entities.body_mut(id).ground =
         floor.map(|hit| Ground { entity: hit.entity, normal: hit.normal, frame: frame(hit.entity) });
 }

@@ -75,7 +75,7 @@ fn move_with_ground(world: &mut World, id: EntityId, counts: bool) {
     } else {
         hitbox.max.y
     });
-    let shift = now.point_out(before.point_in(feet)) - feet;
+    let shift = now.transform_point(before.inverse_transform_point(feet)) - feet;
     let travel = if counts {
         placement::velocity_at(&world.entities, &world.time, under, feet + shift)
             * world.time.step_for(&world.entities, under)

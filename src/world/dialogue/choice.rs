@@ -74,7 +74,9 @@ impl Choice {
         if !self.is_drawn {
             return self.options.iter().position(|option| option.place.holds(screen));
         }
-        let point = |id| if world.entities.is_hud(id) { screen } else { world.view().point_in(screen) };
+        let point = |id| {
+            if world.entities.is_hud(id) { screen } else { world.view().inverse_transform_point(screen) }
+        };
         let bound = self
             .options
             .iter()

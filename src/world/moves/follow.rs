@@ -49,7 +49,7 @@ struct Pass {
 }
 
 fn on_path(path: &Path, distance: f64, backwards: bool) -> DVec2 {
-    path.beyond(if backwards { path.length() - distance } else { distance })
+    path.at_distance_extended(if backwards { path.length() - distance } else { distance })
 }
 
 impl Pass {

@@ -72,9 +72,9 @@ impl Travel {
             Spot::Entity(target) => &world.entities[target],
         };
         match target.extras.stand {
-            Some(Spot::Point(point)) => {
-                Spot::Point(target.parent.map_or(point, |it| world.entities.inside(it).point_out(point)))
-            }
+            Some(Spot::Point(point)) => Spot::Point(
+                target.parent.map_or(point, |it| world.entities.inside(it).transform_point(point)),
+            ),
             Some(Spot::Entity(mark)) if world.entities.is_alive(mark) => Spot::Entity(mark),
             _ => self.target,
         }

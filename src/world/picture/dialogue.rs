@@ -5,7 +5,7 @@ use std::rc::Rc;
 use glam::DVec2;
 
 use crate::content::Sheet;
-use crate::motion::Frame;
+use crate::motion::Transform;
 use crate::space::Bounds;
 use crate::world::cues::Cues;
 use crate::world::entities::Entities;
@@ -43,11 +43,11 @@ fn portrait_frame(sheet: &Sheet, line: &Line, cue: &Cue) -> usize {
     }
 }
 
-fn box_on_screen(entities: &Entities, id: EntityId, view: &Frame) -> Bounds {
+fn box_on_screen(entities: &Entities, id: EntityId, view: &Transform) -> Bounds {
     entities[id].area().placed(&picture::on_screen(entities, id, view))
 }
 
-pub fn speech_bubbles(entities: &Entities, cues: &Cues, view: &Frame) -> Vec<Speech> {
+pub fn speech_bubbles(entities: &Entities, cues: &Cues, view: &Transform) -> Vec<Speech> {
     let speeches = cues.iter().filter_map(|(_, cue)| {
         let CueKind::Speech(line) = &cue.show else { return None };
         let speaker = line.speaker.filter(|_| !line.is_at_the_foot());
@@ -65,7 +65,7 @@ pub fn speech_bubbles(entities: &Entities, cues: &Cues, view: &Frame) -> Vec<Spe
 }
 
 /// The upper halves of those who may be listening: a cutscene's actors, and whoever seems to be someone and stands still.
-pub fn faces_on_screen(world: &World, speeches: &[Speech], view: &Frame) -> Vec<Bounds> {
+pub fn faces_on_screen(world: &World, speeches: &[Speech], view: &Transform) -> Vec<Bounds> {
     if speeches.iter().all(|speech| speech.speaker.is_none()) {
         return Vec::new();
     }

@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Figure, Item, Quad, scenery};
 use crate::content::{Color, Sheet, SpriteFrame};
-use crate::motion::Frame;
+use crate::motion::Transform;
 use crate::space::Bounds;
 use crate::world::{CueKind, Entity, EntityId, Shape, World, animation, picture};
 
@@ -94,13 +94,16 @@ impl Quad {
 }
 
 /// What the screen shows of the space inside `frame`.
-pub fn seen_in(world: &World, frame: &Frame) -> Bounds {
+pub fn seen_in(world: &World, frame: &Transform) -> Bounds {
     Bounds::around(
-        Bounds::sized(DVec2::ZERO, world.size).grown(MARGIN).corners().map(|corner| frame.point_in(corner)),
+        Bounds::sized(DVec2::ZERO, world.size)
+            .grown(MARGIN)
+            .corners()
+            .map(|corner| frame.inverse_transform_point(corner)),
     )
 }
 
-pub fn draw_entity(world: &World, entity: &Entity, view: &Frame, items: &mut Vec<Item>) {
+pub fn draw_entity(world: &World, entity: &Entity, view: &Transform, items: &mut Vec<Item>) {
     let mut frame = picture::on_screen(&world.entities, entity.id, view);
     let alpha = world.entities.lineage(entity.id).map(|above| above.looks.alpha.clamp(0.0, 1.0)).product();
     if alpha == 0.0 || frame.scale == 0.0 {
@@ -110,7 +113,7 @@ pub fn draw_entity(world: &World, entity: &Entity, view: &Frame, items: &mut Vec
         return scenery::draw_parallax(world, entity, parallax, view, alpha, items);
     }
     if let Some(backdrop) = &entity.extras.backdrop {
-        frame.origin += view.vector_out(
+        frame.origin += view.transform_vector(
             (world.entities.world_pos(EntityId::CAMERA) - backdrop.origin) * (1.0 - backdrop.share),
         );
         if let Some(sheet) = entity.sheet().filter(|_| backdrop.repeats.any()) {
@@ -128,7 +131,14 @@ pub fn draw_entity(world: &World, entity: &Entity, view: &Frame, items: &mut Vec
 }
 
 /// Adds an entity's own figures in `frame`. `copy` tells apart the places that a parallax repeats it in.
-pub fn draw_at(world: &World, entity: &Entity, frame: Frame, alpha: f64, copy: u64, items: &mut Vec<Item>) {
+pub fn draw_at(
+    world: &World,
+    entity: &Entity,
+    frame: Transform,
+    alpha: f64,
+    copy: u64,
+    items: &mut Vec<Item>,
+) {
     let (area, seen) = (entity.area(), seen_in(world, &frame));
     let flash = entity.art.flash.and_then(|cue| match world.cues.get(cue)?.show {
         CueKind::Flash { color, .. } => Some(color),

@@ -17,14 +17,14 @@ use super::cues::Cues;
 use super::entities::Entities;
 use super::{CueKind, EntityId, Label, Outline, Stream, Time, World};
 use crate::content::{Color, Image};
-use crate::motion::Frame;
+use crate::motion::Transform;
 use crate::space::{Bounds, Convex};
 
 pub struct Picture {
     pub size: DVec2,
     pub background: Color,
     /// The world as it lies on the screen.
-    pub view: Frame,
+    pub view: Transform,
     /// Back to front.
     pub items: Vec<Item>,
     /// How many of the items lie beneath the HUD, and how many beneath the dialogue that the game draws.
@@ -42,7 +42,7 @@ pub struct Picture {
 pub struct Item {
     /// The same thing has the same key in the next picture, so that the window can draw between the two.
     pub key: (EntityId, u64),
-    pub frame: Frame,
+    pub frame: Transform,
     pub color: Color,
     pub figure: Figure,
     /// Whether its colour fills its images' outlines, and does not tint them.
@@ -152,7 +152,7 @@ fn shake_offset(time: &Time, cues: &Cues) -> DVec2 {
 }
 
 /// With the world lying on the screen as `view` says, wherever the camera is.
-pub fn picture_through(world: &World, view: Frame) -> Picture {
+pub fn picture_through(world: &World, view: Transform) -> Picture {
     let mut items = Vec::new();
     let mut order: Vec<(Layering, usize, usize)> = Vec::new();
     for entity in world.entities.living().filter(|entity| is_shown(&world.entities, entity.id)) {
@@ -189,6 +189,6 @@ pub fn picture_through(world: &World, view: Frame) -> Picture {
     }
 }
 
-pub fn on_screen(entities: &Entities, id: EntityId, view: &Frame) -> Frame {
-    if entities.is_hud(id) { entities.frame(id) } else { view.nest(entities.frame(id)) }
+pub fn on_screen(entities: &Entities, id: EntityId, view: &Transform) -> Transform {
+    if entities.is_hud(id) { entities.frame(id) } else { view.compose(entities.frame(id)) }
 }

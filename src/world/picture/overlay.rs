@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::figures;
 use crate::content::Solid;
-use crate::motion::Frame;
+use crate::motion::Transform;
 use crate::world::entities::Entities;
 use crate::world::{EntityId, World, moves, overlaps, picture};
 
@@ -29,8 +29,10 @@ pub fn paths_overlay(world: &World, overlay: &mut Overlay) {
                 .extend(motion.outlines(time).into_iter().map(|line| line.into_iter().map(placed).collect()));
         }
         if let Some(rail) = &entity.extras.rail {
-            let outer = entity.parent.map_or(Frame::WORLD, |parent| world.entities.inside(parent));
-            overlay.paths.push(rail.outline().into_iter().map(|point| outer.point_out(point)).collect());
+            let outer = entity.parent.map_or(Transform::IDENTITY, |parent| world.entities.inside(parent));
+            overlay
+                .paths
+                .push(rail.outline().into_iter().map(|point| outer.transform_point(point)).collect());
         }
     }
     overlay.routes.extend(moves::all_ways_ahead(world));
@@ -56,5 +58,5 @@ pub fn walls_overlay(world: &World, overlay: &mut Overlay) {
 
 /// The corners of what an entity covers, in the world or on the HUD.
 pub fn corners_of(entities: &Entities, id: EntityId) -> [DVec2; 4] {
-    entities[id].area().corners().map(|corner| entities.frame(id).point_out(corner))
+    entities[id].area().corners().map(|corner| entities.frame(id).transform_point(corner))
 }

@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Figure, Item, Quad, figures};
 use crate::content::{Sheet, Tiles};
-use crate::motion::Frame;
+use crate::motion::Transform;
 use crate::space::Bounds;
 use crate::world::{Entity, EntityId, Parallax, Strip, Time, World};
 
@@ -60,7 +60,7 @@ pub fn tiles_in(time: &Time, tiles: &Tiles, origin: DVec2, seen: &Bounds) -> Opt
 }
 
 /// A sprite again and again across the screen. A whole image takes one quad, however small it is.
-pub fn repeated_sprite(world: &World, sheet: &Sheet, frame: &Frame, repeats: BVec2) -> Figure {
+pub fn repeated_sprite(world: &World, sheet: &Sheet, frame: &Transform, repeats: BVec2) -> Figure {
     let (tile, seen) = (Bounds::sized(DVec2::ZERO, sheet.size), figures::seen_in(world, frame));
     let shown = sheet.frame_at(0..sheet.frames.len(), world.time.now());
     let image = &sheet.frames[shown].image;
@@ -80,7 +80,7 @@ pub fn draw_parallax(
     world: &World,
     whole: &Entity,
     parallax: &Parallax,
-    view: &Frame,
+    view: &Transform,
     alpha: f64,
     items: &mut Vec<Item>,
 ) {
@@ -89,7 +89,7 @@ pub fn draw_parallax(
     for (index, layer) in parallax.layers.iter().enumerate().rev() {
         let origin =
             own.origin + layer.offset + DVec2::Y * layer.y.unwrap_or(0.0) + panned * (1.0 - layer.camera);
-        let frame = view.nest(Frame { origin, ..own });
+        let frame = view.compose(Transform { origin, ..own });
         let repeats = |size: DVec2| layer.repeats(parallax.direction, size * own.scale, world.size);
         match layer.strip {
             Strip::Sprite(ref sheet) => {
@@ -103,10 +103,11 @@ pub fn draw_parallax(
                 });
             }
             Strip::Entity(id) if world.entities.is_alive(id) && world.entities[id].visible => {
-                let (strip, frame) = (&world.entities[id], frame.nest(world.entities.frame(id)));
+                let (strip, frame) = (&world.entities[id], frame.compose(world.entities.frame(id)));
                 let area = strip.area();
                 for copy in each_copy(&area, &figures::seen_in(world, &frame), repeats(area.size())) {
-                    let frame = frame.nest(Frame { origin: copy * area.size(), ..Frame::WORLD });
+                    let frame =
+                        frame.compose(Transform { origin: copy * area.size(), ..Transform::IDENTITY });
                     let key = (copy.x as i64 as u64) << 32 ^ copy.y as i64 as u64;
                     figures::draw_at(world, strip, frame, alpha * strip.looks.alpha, key, items);
                 }

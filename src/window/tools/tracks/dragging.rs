@@ -8,7 +8,7 @@ use glam::DVec2;
 
 use super::Sheet;
 use crate::content::Problem;
-use crate::motion::Frame;
+use crate::motion::Transform;
 use crate::playtest::score::{Length, Number, Rewrites};
 use crate::playtest::{Command, Playtest};
 
@@ -19,7 +19,7 @@ const BEAT: f64 = 0.05;
 
 enum Grip {
     /// `space` is that of the numbers, as it lies in points.
-    Point { numbers: [Number; 2], space: Frame },
+    Point { numbers: [Number; 2], space: Transform },
     /// With the clip's seconds, the seconds of one point, and those that are in view.
     Edge { length: Length, clip: Range<f64>, per_point: f64, view: Range<f64> },
 }
@@ -51,7 +51,7 @@ impl Drag {
         match &self.grip {
             _ if self.by.length() < 2.0 => Vec::new(),
             Grip::Point { numbers, space } => {
-                let shift = space.vector_in(self.by).round().to_array();
+                let shift = space.inverse_transform_vector(self.by).round().to_array();
                 numbers.iter().zip(shift).map(|(number, shift)| (number, number.value + shift)).collect()
             }
             Grip::Edge { length: Length::Seconds(number), .. } => {
@@ -85,7 +85,7 @@ impl Dragging {
         &mut self,
         sheet: &Sheet,
         of: (usize, usize),
-        (from, space): (Pos2, Frame),
+        (from, space): (Pos2, Transform),
         playtest: &mut Playtest,
     ) {
         if let Ok(points) = &sheet.literals[of.0].points {
@@ -125,7 +125,8 @@ impl Dragging {
         else {
             return None;
         };
-        let value = DVec2::new(numbers[0].value, numbers[1].value) + space.vector_in(*by).round();
+        let value =
+            DVec2::new(numbers[0].value, numbers[1].value) + space.inverse_transform_vector(*by).round();
         Some((*from + egui::vec2(by.x as f32, by.y as f32), value))
     }
 

@@ -3,7 +3,7 @@
 use egui::{Align2, Color32, CursorIcon, FontId, Painter, Pos2, vec2};
 
 use super::{Sheet, Tracks, lanes};
-use crate::motion::Frame;
+use crate::motion::Transform;
 use crate::playtest::Playtest;
 use crate::window::tools::{Stage, overlays, theme};
 
@@ -52,8 +52,8 @@ impl Tracks {
         if let Err(why) = &sheet.literals[of.0].points {
             playtest.notify(why.clone());
         }
-        let points = Frame { scale: 1.0 / stage.density, ..Frame::WORLD };
-        let space = points.nest(stage.screen).nest(stage.view).nest(sheet.score.clips[of.0].space);
+        let points = Transform { scale: 1.0 / stage.density, ..Transform::IDENTITY };
+        let space = points.compose(stage.screen).compose(stage.view).compose(sheet.score.clips[of.0].space);
         self.dragging.take_point(&sheet, of, (pointer, space), playtest);
         true
     }

@@ -83,7 +83,7 @@ impl Walk {
         };
         let point = match target.extras.stand {
             Some(Spot::Point(point)) => {
-                target.parent.map_or(point, |parent| world.entities.inside(parent).point_out(point))
+                target.parent.map_or(point, |parent| world.entities.inside(parent).transform_point(point))
             }
             Some(Spot::Entity(mark)) if world.entities.is_alive(mark) => world.entities.world_pos(mark),
             _ => {
