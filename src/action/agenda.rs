@@ -1,30 +1,31 @@
-//! What is still to be done in this tick, earliest moment first.
+//! A priority queue of the jobs that remain in this tick, earliest first.
 
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
-/// The order of jobs at one moment.
+/// The order of jobs that are due at the same time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Turn {
-    /// Everything that ends at a moment has ended before any code runs at it.
+pub enum Phase {
+    /// Actions that end at a given time all end before any code runs at that time.
     End,
     Run,
-    /// A test looks at a moment once the game is done with it.
+    /// Tests run last, so that they see the game's final state at that time.
     Observe,
 }
 
 #[derive(Clone)]
 struct Entry<J> {
-    /// The bits of the seconds left in the tick, which are never negative and so sort as the seconds do.
+    /// The seconds left in the tick, as `f64` bits. They are never negative, so the bits sort in the same
+    /// order.
     left: u64,
-    turn: Turn,
+    phase: Phase,
     serial: u64,
     job: J,
 }
 
 impl<J> Ord for Entry<J> {
     fn cmp(&self, other: &Self) -> Ordering {
-        (self.left, other.turn, other.serial).cmp(&(other.left, self.turn, self.serial))
+        (self.left, other.phase, other.serial).cmp(&(other.left, self.phase, self.serial))
     }
 }
 
@@ -45,9 +46,10 @@ impl<J> Eq for Entry<J> {}
 #[derive(Clone)]
 pub struct Agenda<J> {
     due: BinaryHeap<Entry<J>>,
-    /// Those postponed to this tick's end, last first. They come nearly sorted, so they stay out of the heap.
+    /// The jobs postponed to this tick's end, in reverse order. They arrive nearly sorted, so they skip the
+    /// heap.
     at_end: Vec<Entry<J>>,
-    /// For the end of the next tick.
+    /// The jobs for the end of the next tick.
     postponed: Vec<Entry<J>>,
 }
 
@@ -58,13 +60,13 @@ impl<J> Default for Agenda<J> {
 }
 
 impl<J> Agenda<J> {
-    /// Adds a job at the moment that is `left` seconds before the tick's end.
-    pub fn add(&mut self, left: f64, turn: Turn, serial: u64, job: J) {
-        self.due.push(Entry { left: (left.max(0.0) + 0.0).to_bits(), turn, serial, job });
+    /// Adds a job that is due `left` seconds before the tick's end.
+    pub fn add(&mut self, left: f64, phase: Phase, serial: u64, job: J) {
+        self.due.push(Entry { left: (left.max(0.0) + 0.0).to_bits(), phase, serial, job });
     }
 
-    pub fn postpone(&mut self, turn: Turn, serial: u64, job: J) {
-        self.postponed.push(Entry { left: 0, turn, serial, job });
+    pub fn postpone(&mut self, phase: Phase, serial: u64, job: J) {
+        self.postponed.push(Entry { left: 0, phase, serial, job });
     }
 
     pub fn begin_tick(&mut self) {
@@ -72,12 +74,13 @@ impl<J> Agenda<J> {
         self.at_end.sort();
     }
 
-    /// The next job and its moment. Those that observe the tick's end stay until `tick_is_over`.
+    /// Removes the next job, and returns it with the seconds left in the tick. `Observe` jobs at the tick's
+    /// end stay queued until `tick_is_over`.
     #[inline(always)]
     pub fn next(&mut self, tick_is_over: bool) -> Option<(f64, J)> {
         let is_due = self.due.peek() > self.at_end.last();
         let next = if is_due { self.due.peek() } else { self.at_end.last() }?;
-        if next.left == 0 && next.turn == Turn::Observe && !tick_is_over {
+        if next.left == 0 && next.phase == Phase::Observe && !tick_is_over {
             return None;
         }
         if is_due { self.due.pop() } else { self.at_end.pop() }

@@ -1,11 +1,11 @@
-//! Who owns, waits for and cancels what, and when. It knows neither entities nor Lua.
+//! Ownership, waiting, cancellation and timing of actions. This layer knows neither entities nor Lua.
 
 mod agenda;
 mod alarms;
 mod slots;
 mod tree;
 
-pub use agenda::{Agenda, Turn};
+pub use agenda::{Agenda, Phase};
 pub use alarms::Alarms;
 pub use slots::ActionId;
 pub use tree::{Action, Actions};
@@ -34,16 +34,16 @@ impl Reason {
     }
 }
 
-/// An action that came to its end while time advanced.
+/// An action that ended while time advanced.
 #[derive(Clone, Copy, Debug)]
 pub struct Ending {
     pub action: ActionId,
     pub reason: Reason,
-    /// Seconds of the tick that it did not need.
+    /// The seconds of the tick that the action did not use.
     pub left: f64,
 }
 
-/// The time that is left of `available` after `needed`, if it is enough.
+/// Returns the time that remains of `available` after `needed`, or `None` if `available` is too short.
 #[inline]
 pub fn leftover(available: f64, needed: f64) -> Option<f64> {
     let left = available - needed;

@@ -1,4 +1,4 @@
-//! Where running actions are stored. An id finds nothing once its action has been taken out.
+//! A generational arena for running actions. An id finds nothing once its action has been removed.
 
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
@@ -8,19 +8,19 @@ use crate::pages::Pages;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ActionId {
     slot: u32,
-    /// How many actions have had this slot.
-    turn: NonZeroU32,
+    /// How many actions have used this slot.
+    generation: NonZeroU32,
 }
 
 impl ActionId {
-    /// Of no action that ever ran.
-    pub const NONE: ActionId = ActionId { slot: u32::MAX, turn: NonZeroU32::MIN };
+    /// An id that never belongs to an action.
+    pub const NONE: ActionId = ActionId { slot: u32::MAX, generation: NonZeroU32::MIN };
 }
 
 #[derive(Clone)]
 pub struct Slots<T> {
     all: Pages<Option<(NonZeroU32, T)>>,
-    /// The next id for each slot that is empty again.
+    /// The next id for each slot that has been freed.
     free: Vec<ActionId>,
     used: u32,
 }
@@ -36,16 +36,18 @@ impl<T> Slots<T> {
     pub fn insert(&mut self, value: T) -> ActionId {
         let id = self.free.pop().unwrap_or_else(|| {
             self.used += 1;
-            ActionId { slot: self.used - 1, turn: NonZeroU32::MIN }
+            ActionId { slot: self.used - 1, generation: NonZeroU32::MIN }
         });
-        self.all.set(id.slot as usize, Some((id.turn, value)));
+        self.all.set(id.slot as usize, Some((id.generation, value)));
         id
     }
 
     #[inline]
     pub fn remove(&mut self, id: ActionId) -> Option<T> {
-        let (_, value) = self.all.get_mut(id.slot as usize)?.take_if(|(turn, _)| *turn == id.turn)?;
-        self.free.push(ActionId { turn: id.turn.checked_add(1).unwrap_or(NonZeroU32::MIN), ..id });
+        let (_, value) =
+            self.all.get_mut(id.slot as usize)?.take_if(|(generation, _)| *generation == id.generation)?;
+        self.free
+            .push(ActionId { generation: id.generation.checked_add(1).unwrap_or(NonZeroU32::MIN), ..id });
         Some(value)
     }
 
@@ -59,19 +61,21 @@ impl<T> Slots<T> {
 
     #[inline]
     pub fn get(&self, id: ActionId) -> Option<&T> {
-        let (turn, value) = self.all.get(id.slot as usize)?.as_ref()?;
-        (*turn == id.turn).then_some(value)
+        let (generation, value) = self.all.get(id.slot as usize)?.as_ref()?;
+        (*generation == id.generation).then_some(value)
     }
 
     #[inline]
     pub fn get_mut(&mut self, id: ActionId) -> Option<&mut T> {
-        let (turn, value) = self.all.get_mut(id.slot as usize)?.as_mut()?;
-        (*turn == id.turn).then_some(value)
+        let (generation, value) = self.all.get_mut(id.slot as usize)?.as_mut()?;
+        (*generation == id.generation).then_some(value)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (ActionId, &T)> {
         (0..self.used).filter_map(|slot| {
-            self.all[slot as usize].as_ref().map(|(turn, value)| (ActionId { slot, turn: *turn }, value))
+            self.all[slot as usize]
+                .as_ref()
+                .map(|(generation, value)| (ActionId { slot, generation: *generation }, value))
         })
     }
 }

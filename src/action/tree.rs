@@ -1,4 +1,4 @@
-//! Running actions, each under its owner. An action that has ended is no longer here.
+//! The ownership tree of running actions. An action is removed when it ends.
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
@@ -8,23 +8,24 @@ use super::slots::{ActionId, Slots};
 #[derive(Clone)]
 pub struct Action<T> {
     pub work: T,
-    /// Counts up as actions start. It breaks every tie, so that nothing depends on slots.
+    /// Increases with each action that starts. The serial breaks every tie, so that no result depends on
+    /// slots.
     pub serial: u64,
-    /// Those to tell when it ends.
+    /// The actions to notify when this action ends.
     pub waiters: SmallVec<[ActionId; 1]>,
     paused: bool,
-    /// Whether it or any owner above it is paused.
-    held: bool,
+    /// Whether this action, or any owner above it, is paused.
+    suspended: bool,
     owner: Option<ActionId>,
-    /// What it owns is a list in the order of adoption, linked through `older` and `newer`.
-    newest: Option<ActionId>,
-    older: Option<ActionId>,
-    newer: Option<ActionId>,
+    /// The actions that this action owns form a doubly linked list, in the order in which they were added.
+    newest_child: Option<ActionId>,
+    older_sibling: Option<ActionId>,
+    newer_sibling: Option<ActionId>,
 }
 
 impl<T> Action<T> {
-    pub fn is_held(&self) -> bool {
-        self.held
+    pub fn is_suspended(&self) -> bool {
+        self.suspended
     }
 
     pub fn owner(&self) -> Option<ActionId> {
@@ -46,18 +47,19 @@ impl<T> Default for Actions<T> {
 
 impl<T> Actions<T> {
     pub fn start(&mut self, owner: Option<ActionId>, work: T) -> ActionId {
-        let (serial, waiters) = (self.next_serial(), SmallVec::new());
-        let held = owner.and_then(|owner| self.all.get(owner)).is_some_and(|owner| owner.held);
+        let serial = self.next_serial();
+        let waiters = SmallVec::new();
+        let suspended = owner.and_then(|owner| self.all.get(owner)).is_some_and(|owner| owner.suspended);
         let action = Action {
             work,
             serial,
             waiters,
             paused: false,
-            held,
+            suspended,
             owner: None,
-            newest: None,
-            older: None,
-            newer: None,
+            newest_child: None,
+            older_sibling: None,
+            newer_sibling: None,
         };
         let id = self.all.insert(action);
         self.link(id, owner);
@@ -69,7 +71,7 @@ impl<T> Actions<T> {
         self.started
     }
 
-    /// The most that have run at once.
+    /// Returns the largest number of actions that have run at once.
     pub fn capacity(&self) -> usize {
         self.all.capacity()
     }
@@ -90,24 +92,25 @@ impl<T> Actions<T> {
         self.all.get(id).is_some()
     }
 
-    /// In no order that a game may see.
+    /// The order is arbitrary, and must not affect the game.
     pub fn iter(&self) -> impl Iterator<Item = (ActionId, &Action<T>)> {
         self.all.iter()
     }
 
-    /// What `id` owns directly, newest first.
+    /// Returns the actions that `id` owns directly, newest first.
     pub fn owned_by(&self, id: ActionId) -> impl Iterator<Item = ActionId> + '_ {
-        std::iter::successors(self.all.get(id).and_then(|action| action.newest), |owned| {
-            self.all[*owned].older
+        std::iter::successors(self.all.get(id).and_then(|action| action.newest_child), |owned| {
+            self.all[*owned].older_sibling
         })
     }
 
-    /// These actions, those that wait for them, and so on.
-    pub fn with_their_waiters(&self, ids: impl IntoIterator<Item = ActionId>) -> FxHashSet<ActionId> {
-        let (mut found, mut open) = (FxHashSet::default(), Vec::from_iter(ids));
-        while let Some(id) = open.pop() {
+    /// Returns these actions, the actions that wait for them, and so on.
+    pub fn with_transitive_waiters(&self, ids: impl IntoIterator<Item = ActionId>) -> FxHashSet<ActionId> {
+        let mut found = FxHashSet::default();
+        let mut stack = Vec::from_iter(ids);
+        while let Some(id) = stack.pop() {
             if let Some(action) = self.all.get(id).filter(|_| found.insert(id)) {
-                open.extend(&action.waiters);
+                stack.extend(&action.waiters);
             }
         }
         found
@@ -115,64 +118,72 @@ impl<T> Actions<T> {
 
     fn link(&mut self, id: ActionId, owner: Option<ActionId>) {
         let owner = owner.filter(|owner| self.is_running(*owner));
-        let older = owner.and_then(|owner| self.all[owner].newest.replace(id));
-        if let Some(older) = older {
-            self.all[older].newer = Some(id);
+        let older_sibling = owner.and_then(|owner| self.all[owner].newest_child.replace(id));
+        if let Some(older_sibling) = older_sibling {
+            self.all[older_sibling].newer_sibling = Some(id);
         }
         let action = &mut self.all[id];
-        (action.owner, action.older, action.newer) = (owner, older, None);
+        action.owner = owner;
+        action.older_sibling = older_sibling;
+        action.newer_sibling = None;
     }
 
     fn unlink(&mut self, id: ActionId) {
-        let Action { owner, older, newer, .. } = self.all[id];
-        if let Some(older) = older {
-            self.all[older].newer = newer;
+        let Action { owner, older_sibling, newer_sibling, .. } = self.all[id];
+        if let Some(older_sibling) = older_sibling {
+            self.all[older_sibling].newer_sibling = newer_sibling;
         }
-        match (newer, owner) {
-            (Some(newer), _) => self.all[newer].older = older,
-            (None, Some(owner)) => self.all[owner].newest = older,
+        match (newer_sibling, owner) {
+            (Some(newer_sibling), _) => self.all[newer_sibling].older_sibling = older_sibling,
+            (None, Some(owner)) => self.all[owner].newest_child = older_sibling,
             (None, None) => {}
         }
     }
 
-    /// Gives an action to another owner, or with `None` to the scene. Returns those that this holds or frees.
-    pub fn give(&mut self, id: ActionId, owner: Option<ActionId>) -> Vec<ActionId> {
+    /// Moves an action to another owner, or with `None` to the scene. Returns the actions that this suspends
+    /// or resumes.
+    pub fn set_owner(&mut self, id: ActionId, owner: Option<ActionId>) -> Vec<ActionId> {
         if !self.is_running(id) {
             return Vec::new();
         }
         self.unlink(id);
         self.link(id, owner);
-        self.spread_hold(id)
+        self.propagate_suspension(id)
     }
 
-    /// Returns those that this holds or frees.
+    /// Returns the actions that this suspends or resumes.
     pub fn set_paused(&mut self, id: ActionId, paused: bool) -> Vec<ActionId> {
         self.all
             .get_mut(id)
             .map(|action| action.paused = paused)
-            .map_or(Vec::new(), |()| self.spread_hold(id))
+            .map_or(Vec::new(), |()| self.propagate_suspension(id))
     }
 
-    fn spread_hold(&mut self, top: ActionId) -> Vec<ActionId> {
-        let (mut changed, mut open) = (Vec::new(), SmallVec::<[ActionId; 4]>::from_slice(&[top]));
-        while let Some(id) = open.pop() {
-            let held = self.all[id].paused || self.all[id].owner.is_some_and(|owner| self.all[owner].held);
-            if std::mem::replace(&mut self.all[id].held, held) != held {
+    fn propagate_suspension(&mut self, root: ActionId) -> Vec<ActionId> {
+        let mut changed = Vec::new();
+        let mut stack = SmallVec::<[ActionId; 4]>::from_slice(&[root]);
+        while let Some(id) = stack.pop() {
+            let suspended =
+                self.all[id].paused || self.all[id].owner.is_some_and(|owner| self.all[owner].suspended);
+            if std::mem::replace(&mut self.all[id].suspended, suspended) != suspended {
                 changed.push(id);
-                open.extend(self.owned_by(id));
+                stack.extend(self.owned_by(id));
             }
         }
         changed
     }
 
-    /// Takes an action out. What it owned is added to `orphans`, newest first, and has no owner until it is given one.
+    /// Removes an action. The actions that it owned are added to `orphans`, newest first, and have no owner
+    /// until `set_owner` is called.
     pub fn remove(&mut self, id: ActionId, orphans: &mut SmallVec<[ActionId; 4]>) -> Option<Action<T>> {
-        let mut next = self.all.get(id)?.newest;
+        let mut next = self.all.get(id)?.newest_child;
         while let Some(owned) = next {
             orphans.push(owned);
             let orphan = &mut self.all[owned];
-            next = orphan.older;
-            (orphan.owner, orphan.older, orphan.newer) = (None, None, None);
+            next = orphan.older_sibling;
+            orphan.owner = None;
+            orphan.older_sibling = None;
+            orphan.newer_sibling = None;
         }
         self.unlink(id);
         self.all.remove(id)

@@ -62,7 +62,7 @@ impl Leaving {
 /// Marks the running tasks and those that wait for them. The tasks that these start get the mark too.
 pub fn mark_saving_tasks(scheduler: &mut Scheduler) {
     let running = scheduler.frames().iter().filter_map(|frame| frame.action);
-    for id in scheduler.actions().with_their_waiters(running) {
+    for id in scheduler.actions().with_transitive_waiters(running) {
         if let Some(task) = scheduler.task(id) {
             task.context.part_of.save = true;
         }

@@ -64,7 +64,7 @@ pub fn waiter_on(
     let (words, entities): (Vec<_>, Vec<_>) =
         task.awaiting.into_iter().flat_map(|it| parts_of(scheduler, world, tweens, it)).unzip();
     let waits_for = match words.join(", ") {
-        _ if action.is_held() => "resume".to_owned(),
+        _ if action.is_suspended() => "resume".to_owned(),
         words if words.is_empty() => "the next tick".to_owned(),
         words => words,
     };

@@ -173,7 +173,7 @@ impl Scheduler {
     }
 
     pub fn is_held(&self, id: ActionId) -> bool {
-        self.actions.get(id).is_some_and(|action| action.is_held())
+        self.actions.get(id).is_some_and(|action| action.is_suspended())
     }
 
     /// Pushes the handle of a running action.
@@ -186,7 +186,7 @@ impl Scheduler {
 }
 
 pub fn give<H: Runtime>(host: &mut H, id: ActionId, owner: Option<ActionId>) {
-    let changed = host.scheduler().actions.give(id, owner);
+    let changed = host.scheduler().actions.set_owner(id, owner);
     for id in changed {
         apply_hold(host, id);
     }

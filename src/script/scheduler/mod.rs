@@ -17,7 +17,7 @@ pub use tasks::{resume, run_task};
 pub use waiting::wait;
 
 use super::work::Callback;
-use crate::action::{Action, ActionId, Actions, Agenda, Alarms, Turn};
+use crate::action::{Action, ActionId, Actions, Agenda, Alarms, Phase};
 use crate::lua::{Site, Thread};
 use schedule::Job;
 
@@ -72,9 +72,9 @@ impl Scheduler {
     pub fn call_back(&mut self, callback: Callback, action: ActionId, context: TaskContext, next_tick: bool) {
         let (serial, job) = (self.serial(action), Job::Callback(Box::new((callback, context))));
         if next_tick {
-            self.agenda.postpone(Turn::Run, serial, job)
+            self.agenda.postpone(Phase::Run, serial, job)
         } else {
-            self.agenda.add(self.left, Turn::Run, serial, job)
+            self.agenda.add(self.left, Phase::Run, serial, job)
         }
     }
 

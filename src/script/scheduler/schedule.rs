@@ -4,7 +4,7 @@ use super::actions::{Outcome, Values, Work};
 use super::calls::{CallFrame, TaskContext};
 use super::waiting::Condition;
 use super::{Runtime, Scheduler, actions, calls, tasks};
-use crate::action::{ActionId, Ending, Reason, Turn, leftover};
+use crate::action::{ActionId, Ending, Phase, Reason, leftover};
 use crate::lua::{Lua, Ref};
 use crate::motion::INSTANT;
 use crate::script::values::errors::{self, Stop};
@@ -103,7 +103,7 @@ impl Scheduler {
 
     pub fn hold_sleep(&mut self, world: &World, id: ActionId, held: bool) {
         let Some(&mut Work::Sleep(Sleep { until, unpausable, ref call, .. })) = self.work(id) else { return };
-        let turn = if call.is_some() { Turn::Run } else { Turn::End };
+        let turn = if call.is_some() { Phase::Run } else { Phase::End };
         let (serial, now) = (self.serial(id), self.moment(world, unpausable));
         let next = if held { (until - now).max(0.0) } else { now.max(0.0) + until };
         match leftover(self.time_left(world, unpausable), until) {
@@ -120,7 +120,7 @@ impl Scheduler {
     }
 
     pub fn expect_end(&mut self, Ending { action, reason, left }: Ending) {
-        self.agenda.add(left, Turn::End, self.serial(action), Job::End(action, reason));
+        self.agenda.add(left, Phase::End, self.serial(action), Job::End(action, reason));
     }
 
     /// Puts the sleeps that are due in this tick on the agenda, and what was postponed to it.
@@ -130,7 +130,7 @@ impl Scheduler {
                 if let Some(action) = self.actions.get(id)
                     && let Work::Sleep(sleep) = &action.work.work
                 {
-                    let turn = if sleep.call.is_some() { Turn::Run } else { Turn::End };
+                    let turn = if sleep.call.is_some() { Phase::Run } else { Phase::End };
                     self.agenda.add(
                         unscaled(left, world.time.time_scale(sleep.unpausable)).min(world.time.dt),
                         turn,
@@ -164,7 +164,7 @@ fn handle_alarm<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, set_for: f64)
         return Ok(());
     };
     if call.context.spins_out(tick, if call.period.is_some() { 1 } else { INSTANT_SPIN }) {
-        host.scheduler().agenda.postpone(Turn::Run, serial, Job::Alarm(id, set_for));
+        host.scheduler().agenda.postpone(Phase::Run, serial, Job::Alarm(id, set_for));
         return Ok(());
     }
     let (context, period) = (call.context, call.period);
@@ -186,10 +186,10 @@ fn handle_alarm<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, set_for: f64)
 fn poll<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId) {
     let (scheduler, world) = host.parts();
     let Some(action) = scheduler.actions.get(id) else { return };
-    let (serial, held, still) = (action.serial, action.is_held(), world.time.still);
+    let (serial, held, still) = (action.serial, action.is_suspended(), world.time.still);
     let Work::Condition(condition) = &action.work.work else { return };
     let Condition { function, context, unpausable } = &**condition;
-    let turn = if context.test { Turn::Observe } else { Turn::Run };
+    let turn = if context.test { Phase::Observe } else { Phase::Run };
     if !held && (*unpausable || !still) {
         let (first, frame) =
             (lua.push_ref(function).index(), CallFrame::new(Some(id), *context, Some("a condition")));

@@ -4,7 +4,7 @@ use super::actions::{Outcome, Work};
 use super::calls::{CallFrame, TaskContext};
 use super::schedule::Job;
 use super::{Runtime, Scheduler, actions, calls};
-use crate::action::{ActionId, Turn};
+use crate::action::{ActionId, Phase};
 use crate::lua::{Lua, Resumed, Thread};
 use crate::script::values::errors::Stop;
 use crate::script::work::Role;
@@ -90,13 +90,13 @@ pub fn resume<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, count: i32) {
 pub fn wake<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId) {
     let (scheduler, world) = host.parts();
     let Some(action) = scheduler.actions.get_mut(id) else { return };
-    let (held, serial, still) = (action.is_held(), action.serial, world.time.still);
+    let (held, serial, still) = (action.is_suspended(), action.serial, world.time.still);
     let Work::Task(task) = &mut action.work.work else { return };
     if task.thread.is_none() {
         return;
     }
     if held || (still && !task.unpausable) {
-        return scheduler.agenda.postpone(Turn::Run, serial, Job::Resume(id));
+        return scheduler.agenda.postpone(Phase::Run, serial, Job::Resume(id));
     }
     let count = task.wake.take().map_or(0, |outcome| outcome.push(lua));
     resume(host, lua, id, count);

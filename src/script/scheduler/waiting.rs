@@ -6,7 +6,7 @@ use super::actions::{Handle, Outcome, Values, Work};
 use super::calls::TaskContext;
 use super::schedule::{INSTANT_SPIN, Job};
 use super::{Runtime, Scheduler, actions};
-use crate::action::{ActionId, Reason, Turn};
+use crate::action::{ActionId, Phase, Reason};
 use crate::content::Problem;
 use crate::lua::{Lua, Ref, Reply, Value};
 use crate::motion::INSTANT;
@@ -69,7 +69,7 @@ impl Scheduler {
 
     fn hold_for_a_tick(&mut self, world: &World, id: ActionId, outcome: Outcome) -> Answer {
         let (turn, unpausable) =
-            (if self.context().test { Turn::Observe } else { Turn::Run }, self.waits_through_pause(world));
+            (if self.context().test { Phase::Observe } else { Phase::Run }, self.waits_through_pause(world));
         if let Some(task) = self.task(id) {
             (task.wake, task.unpausable) = (Some(outcome), unpausable);
         }
@@ -126,7 +126,7 @@ impl Scheduler {
                 if polling {
                     task.context.polled = tick + 1;
                 }
-                let turn = if task.context.test { Turn::Observe } else { Turn::Run };
+                let turn = if task.context.test { Phase::Observe } else { Phase::Run };
                 match task.context.spins_out(tick, 1) {
                     true => self.agenda.postpone(turn, serial, Job::Resume(waiter)),
                     false => self.agenda.add(left, turn, serial, Job::Resume(waiter)),
@@ -175,7 +175,7 @@ fn awaited<H: Runtime>(
         let (context, unpausable) = (scheduler.context(), scheduler.waits_through_pause(world));
         let condition = Condition { function: value.keep(), context, unpausable };
         let id = scheduler.start(Some(owner), Work::Condition(Box::new(condition)))?;
-        let (turn, serial) = (if context.test { Turn::Observe } else { Turn::Run }, scheduler.serial(id));
+        let (turn, serial) = (if context.test { Phase::Observe } else { Phase::Run }, scheduler.serial(id));
         match may_poll {
             true => scheduler.agenda.add(0.0, turn, serial, Job::Poll(id)),
             false => scheduler.agenda.postpone(turn, serial, Job::Poll(id)),
