@@ -203,8 +203,8 @@ impl Tiles {
         let frame = Transform { origin: self.lattice.corner(cell), ..Transform::IDENTITY };
         match tile.shapes.is_empty() {
             true if self.lattice.is_square() => each(Bounds::sized(frame.origin, self.lattice.tile).into()),
-            true => each(self.lattice.outline().placed(&frame)),
-            false => tile.shapes.iter().for_each(|shape| each(shape.placed(&frame))),
+            true => each(self.lattice.outline().transformed(&frame)),
+            false => tile.shapes.iter().for_each(|shape| each(shape.transformed(&frame))),
         }
     }
 

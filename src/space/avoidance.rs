@@ -1,60 +1,66 @@
-//! Choosing a velocity among others that move: optimal reciprocal collision avoidance (van den Berg, Guy, Lin and Manocha, 2011).
+//! Optimal reciprocal collision avoidance, or ORCA (van den Berg, Guy, Lin and Manocha, 2011).
 
 use glam::DVec2;
 use smallvec::SmallVec;
 
 use super::Bounds;
 
-/// The velocities `v` for which `v.dot(normal) >= least`.
+/// A limit on velocity, which allows each `v` for which `v.dot(normal) >= min_dot`.
 #[derive(Clone, Copy)]
-pub struct Limit {
+pub struct HalfPlane {
     pub normal: DVec2,
-    pub least: f64,
+    pub min_dot: f64,
 }
 
-/// Another disc, as one disc sees it.
+/// Another moving disc, relative to the disc that avoids it.
 #[derive(Clone, Copy)]
-pub struct Encounter {
+pub struct VelocityObstacle {
     pub offset: DVec2,
-    /// Both radii together. It is less than the offset's length.
+    /// The sum of both radii, which is less than the length of `offset`.
     pub radius: f64,
     pub velocity: DVec2,
-    /// How much of the avoiding falls to the one that sees it.
-    pub share: f64,
+    /// The fraction of the avoidance that this disc does. The other disc does the rest.
+    pub responsibility: f64,
 }
 
-impl Encounter {
-    /// The velocities that keep the two apart for so many seconds, if the other does its part.
-    pub fn limit(&self, own: DVec2, seconds: f64) -> Limit {
-        let (Encounter { offset, radius, .. }, closing) = (*self, own - self.velocity);
-        let beyond = closing - offset / seconds;
-        let along = beyond.dot(offset);
-        let (normal, needed) = if along < 0.0 && along * along > radius * radius * beyond.length_squared() {
-            // Slowing down will do.
-            (beyond.normalize(), radius / seconds - beyond.length())
-        } else {
-            // Dead ahead, it passes on the right.
-            let side = if offset.perp_dot(beyond) >= -1e-9 { 1.0 } else { -1.0 };
-            let tangent = (offset.length_squared() - radius * radius).sqrt();
-            let normal = (offset.perp() * side * tangent - offset * radius) / offset.length_squared();
-            (normal, -closing.dot(normal))
-        };
-        Limit { normal, least: own.dot(normal) + needed * self.share }
+impl VelocityObstacle {
+    /// Returns the velocities that keep the two discs apart for `seconds`, if the other disc does its part.
+    pub fn half_plane(&self, own_velocity: DVec2, seconds: f64) -> HalfPlane {
+        let VelocityObstacle { offset, radius, .. } = *self;
+        let relative_velocity = own_velocity - self.velocity;
+        let from_cutoff = relative_velocity - offset / seconds;
+        let along = from_cutoff.dot(offset);
+        let (normal, needed) =
+            if along < 0.0 && along * along > radius * radius * from_cutoff.length_squared() {
+                // Slowing down is enough.
+                (from_cutoff.normalize(), radius / seconds - from_cutoff.length())
+            } else {
+                // If the other disc is dead ahead, pass it on the right.
+                let side = if offset.perp_dot(from_cutoff) >= -1e-9 { 1.0 } else { -1.0 };
+                let tangent = (offset.length_squared() - radius * radius).sqrt();
+                let normal = (offset.perp() * side * tangent - offset * radius) / offset.length_squared();
+                (normal, -relative_velocity.dot(normal))
+            };
+        HalfPlane { normal, min_dot: own_velocity.dot(normal) + needed * self.responsibility }
     }
 }
 
-/// The velocity nearest to `wanted` within `speed`. Each limit is kept unless it cannot be, with those before it.
-pub fn nearest_velocity(wanted: DVec2, speed: f64, limits: &[Limit]) -> DVec2 {
-    let (mut velocity, mut kept) = (wanted.clamp_length_max(speed), SmallVec::<[Limit; 32]>::new());
+/// Returns the velocity nearest to `preferred` that is within `max_speed` and the limits. A limit that
+/// conflicts with earlier limits is skipped.
+pub fn nearest_velocity(preferred: DVec2, max_speed: f64, limits: &[HalfPlane]) -> DVec2 {
+    let mut velocity = preferred.clamp_length_max(max_speed);
+    let mut applied = SmallVec::<[HalfPlane; 32]>::new();
     for limit in limits {
-        if velocity.dot(limit.normal) < limit.least - 1e-12 {
-            let (foot, along) = (limit.normal * limit.least, limit.normal.perp());
-            let half = (speed * speed - limit.least * limit.least).sqrt();
-            let (low, high) = kept.iter().fold((-half, half), |(low, high): (f64, f64), earlier| {
-                let (gain, needed) = (along.dot(earlier.normal), earlier.least - foot.dot(earlier.normal));
-                match gain {
-                    _ if gain > 1e-9 => (low.max(needed / gain), high),
-                    _ if gain < -1e-9 => (low, high.min(needed / gain)),
+        if velocity.dot(limit.normal) < limit.min_dot - 1e-12 {
+            let base_point = limit.normal * limit.min_dot;
+            let along = limit.normal.perp();
+            let half = (max_speed * max_speed - limit.min_dot * limit.min_dot).sqrt();
+            let (low, high) = applied.iter().fold((-half, half), |(low, high): (f64, f64), earlier| {
+                let alignment = along.dot(earlier.normal);
+                let needed = earlier.min_dot - base_point.dot(earlier.normal);
+                match alignment {
+                    _ if alignment > 1e-9 => (low.max(needed / alignment), high),
+                    _ if alignment < -1e-9 => (low, high.min(needed / alignment)),
                     _ if needed > 1e-9 => (f64::INFINITY, f64::NEG_INFINITY),
                     _ => (low, high),
                 }
@@ -62,16 +68,17 @@ pub fn nearest_velocity(wanted: DVec2, speed: f64, limits: &[Limit]) -> DVec2 {
             if half.is_nan() || low > high + 1e-9 {
                 continue;
             }
-            velocity = foot + along * wanted.dot(along).max(low).min(high);
+            velocity = base_point + along * preferred.dot(along).max(low).min(high);
         }
-        kept.push(*limit);
+        applied.push(*limit);
     }
     velocity
 }
 
-/// How far a point is outside a box that is grown by a radius, and the way that leads out. Inside, it is negative.
+/// Returns the distance from a point to a box that is expanded by `radius`, and the outward normal there. The
+/// distance is negative inside.
 #[inline]
-pub fn gap_to(point: DVec2, bounds: &Bounds, radius: f64) -> (f64, DVec2) {
+pub fn signed_distance(point: DVec2, bounds: &Bounds, radius: f64) -> (f64, DVec2) {
     let away = point - bounds.nearest(point);
     let distance = away.length();
     if distance > 1e-9 {

@@ -1,4 +1,4 @@
-//! An upright box.
+//! An axis-aligned bounding box.
 
 use glam::DVec2;
 
@@ -17,19 +17,19 @@ impl Bounds {
         Bounds { min, max: min + size }
     }
 
-    /// With these as opposite corners.
+    /// Returns the box that has these two points as opposite corners.
     #[inline]
     pub fn between(one: DVec2, other: DVec2) -> Bounds {
         Bounds { min: one.min(other), max: one.max(other) }
     }
 
-    /// Of no points, a box that meets nothing.
+    /// Returns the bounding box of the points. With no points, the box intersects nothing.
     #[inline]
     pub fn around(points: impl IntoIterator<Item = DVec2>) -> Bounds {
-        let nothing = Bounds { min: DVec2::INFINITY, max: DVec2::NEG_INFINITY };
+        let empty = Bounds { min: DVec2::INFINITY, max: DVec2::NEG_INFINITY };
         points
             .into_iter()
-            .fold(nothing, |all, point| Bounds { min: all.min.min(point), max: all.max.max(point) })
+            .fold(empty, |all, point| Bounds { min: all.min.min(point), max: all.max.max(point) })
     }
 
     #[inline]
@@ -42,7 +42,7 @@ impl Bounds {
         self.min.midpoint(self.max)
     }
 
-    /// Clockwise from the top left.
+    /// Returns the corners clockwise from the top left.
     #[inline]
     pub fn corners(&self) -> [DVec2; 4] {
         [self.min, self.min.with_x(self.max.x), self.max, self.min.with_y(self.max.y)]
@@ -59,39 +59,40 @@ impl Bounds {
     }
 
     #[inline]
-    pub fn with(&self, other: Bounds) -> Bounds {
+    pub fn union(&self, other: Bounds) -> Bounds {
         Bounds { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    /// All that it covers when shifted by any point of `offsets`.
+    /// Returns the area that the box covers when it is shifted by any point of `offsets`.
     #[inline]
     pub fn swept(&self, offsets: Bounds) -> Bounds {
         Bounds { min: self.min + offsets.min, max: self.max + offsets.max }
     }
 
-    /// The upright box round it, seen from outside a frame.
+    /// Returns the bounding box of this box after the transform.
     #[inline(always)]
-    pub fn placed(&self, frame: &Transform) -> Bounds {
-        match frame.angle == 0.0 {
-            true => {
-                Bounds::between(frame.origin + self.min * frame.scale, frame.origin + self.max * frame.scale)
-            }
-            false => self.turned(frame),
+    pub fn transformed(&self, transform: &Transform) -> Bounds {
+        match transform.angle == 0.0 {
+            true => Bounds::between(
+                transform.origin + self.min * transform.scale,
+                transform.origin + self.max * transform.scale,
+            ),
+            false => self.rotated(transform),
         }
     }
 
     #[inline(never)]
-    fn turned(&self, frame: &Transform) -> Bounds {
-        Convex::from(*self).placed(frame).bounds()
+    fn rotated(&self, transform: &Transform) -> Bounds {
+        Convex::from(*self).transformed(transform).bounds()
     }
 
-    /// Touching counts.
+    /// Boxes that only touch do intersect.
     #[inline]
-    pub fn meets(&self, other: &Bounds) -> bool {
+    pub fn intersects(&self, other: &Bounds) -> bool {
         self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
     }
 
-    /// Touching does not count.
+    /// Boxes that only touch do not overlap.
     #[inline]
     pub fn overlaps(&self, other: &Bounds) -> bool {
         (self.max - other.min).min(other.max - self.min).min_element() > super::SKIN
@@ -103,7 +104,7 @@ impl Bounds {
     }
 
     #[inline]
-    pub fn holds(&self, point: DVec2) -> bool {
+    pub fn contains(&self, point: DVec2) -> bool {
         self.min.cmple(point).all() && point.cmple(self.max).all()
     }
 }

@@ -1,4 +1,4 @@
-//! A spatial index: loose grids of doubling cell sizes, with each box in one cell, by its centre.
+//! A hierarchy of loose grids with doubling cell sizes. Each box is stored in the cell of its centre.
 
 use glam::{DVec2, IVec2};
 use rustc_hash::FxHashMap;
@@ -7,35 +7,35 @@ use smallvec::SmallVec;
 use super::Bounds;
 
 const SMALLEST_CELL: f64 = 64.0;
-/// So many boxes are kept in a plain list, which is quicker to read whole than cells are to look up.
-const FEW: usize = 16;
+/// Up to this many boxes are kept in a plain list, which is faster to scan than cells are to look up.
+const MAX_UNINDEXED: usize = 16;
 
-/// Where a box was put, to find it again.
+/// Where a box is stored.
 #[derive(Clone, Copy)]
-struct Spot {
+struct Location {
     level: u8,
     cell: IVec2,
-    /// Its place in that cell.
-    place: u32,
+    /// The box's index in its cell.
+    index: u32,
 }
 
 #[derive(Clone)]
 struct Level<K> {
     cells: FxHashMap<IVec2, SmallVec<[(K, Bounds); 1]>>,
-    /// Half the size of the largest box that it has held.
-    slack: DVec2,
+    /// Half the size of the largest box that this level has ever stored.
+    max_half_size: DVec2,
 }
 
 #[derive(Clone)]
 pub struct Grid<K> {
-    few: Vec<(K, Bounds)>,
+    unindexed: Vec<(K, Bounds)>,
     levels: Vec<Level<K>>,
-    spots: FxHashMap<K, Spot>,
+    locations: FxHashMap<K, Location>,
 }
 
 impl<K> Default for Grid<K> {
     fn default() -> Self {
-        Grid { few: Vec::new(), levels: Vec::new(), spots: FxHashMap::default() }
+        Grid { unindexed: Vec::new(), levels: Vec::new(), locations: FxHashMap::default() }
     }
 }
 
@@ -45,87 +45,89 @@ fn cell_of(point: DVec2, level: usize) -> IVec2 {
 }
 
 impl<K: Copy + Ord + std::hash::Hash> Grid<K> {
-    pub fn put(&mut self, key: K, bounds: Bounds) {
-        if let Some(entry) = self.few.iter_mut().find(|entry| entry.0 == key) {
+    pub fn insert(&mut self, key: K, bounds: Bounds) {
+        if let Some(entry) = self.unindexed.iter_mut().find(|entry| entry.0 == key) {
             return entry.1 = bounds;
         }
-        if self.few.len() < FEW && !self.spots.contains_key(&key) {
-            return self.few.push((key, bounds));
+        if self.unindexed.len() < MAX_UNINDEXED && !self.locations.contains_key(&key) {
+            return self.unindexed.push((key, bounds));
         }
         let size = bounds.size().max_element();
         let level = (0..40).find(|level| size <= SMALLEST_CELL * (1u64 << level) as f64).unwrap_or(40);
         if self.levels.len() <= level {
-            self.levels.resize_with(level + 1, || Level { cells: FxHashMap::default(), slack: DVec2::ZERO });
+            self.levels
+                .resize_with(level + 1, || Level { cells: FxHashMap::default(), max_half_size: DVec2::ZERO });
         }
         let cell = cell_of(bounds.centre(), level);
-        let before = self.spots.get(&key).copied();
-        let stays = before.filter(|spot| (usize::from(spot.level), spot.cell) == (level, cell));
-        if let (Some(before), None) = (before, stays) {
-            self.clear(before);
+        let before = self.locations.get(&key).copied();
+        let same_cell =
+            before.filter(|location| (usize::from(location.level), location.cell) == (level, cell));
+        if let (Some(before), None) = (before, same_cell) {
+            self.remove_from_cell(before);
         }
-        let Level { cells, slack } = &mut self.levels[level];
-        *slack = slack.max(bounds.size() / 2.0);
+        let Level { cells, max_half_size } = &mut self.levels[level];
+        *max_half_size = max_half_size.max(bounds.size() / 2.0);
         let boxes = cells.entry(cell).or_default();
-        match stays {
-            Some(spot) => boxes[spot.place as usize].1 = bounds,
+        match same_cell {
+            Some(location) => boxes[location.index as usize].1 = bounds,
             None => {
-                self.spots.insert(key, Spot { level: level as u8, cell, place: boxes.len() as u32 });
+                self.locations.insert(key, Location { level: level as u8, cell, index: boxes.len() as u32 });
                 boxes.push((key, bounds));
             }
         }
     }
 
     pub fn len(&self) -> usize {
-        self.few.len() + self.spots.len()
+        self.unindexed.len() + self.locations.len()
     }
 
-    /// In no order that a game may see.
+    /// The order is arbitrary, and must not affect the game.
     pub fn keys(&self) -> impl Iterator<Item = K> {
-        self.few.iter().map(|entry| entry.0).chain(self.spots.keys().copied())
+        self.unindexed.iter().map(|entry| entry.0).chain(self.locations.keys().copied())
     }
 
     pub fn is_empty(&self) -> bool {
-        self.few.is_empty() && self.spots.is_empty()
+        self.unindexed.is_empty() && self.locations.is_empty()
     }
 
     pub fn remove(&mut self, key: K) {
-        if let Some(spot) = self.spots.remove(&key) {
-            self.clear(spot);
+        if let Some(location) = self.locations.remove(&key) {
+            self.remove_from_cell(location);
         }
-        self.few.retain(|entry| entry.0 != key);
+        self.unindexed.retain(|entry| entry.0 != key);
     }
 
-    fn clear(&mut self, spot: Spot) {
-        let cells = &mut self.levels[usize::from(spot.level)].cells;
-        let Some(boxes) = cells.get_mut(&spot.cell) else { return };
-        boxes.swap_remove(spot.place as usize);
-        if let Some((moved, _)) = boxes.get(spot.place as usize) {
-            self.spots.insert(*moved, spot);
+    fn remove_from_cell(&mut self, location: Location) {
+        let cells = &mut self.levels[usize::from(location.level)].cells;
+        let Some(boxes) = cells.get_mut(&location.cell) else { return };
+        boxes.swap_remove(location.index as usize);
+        if let Some((moved, _)) = boxes.get(location.index as usize) {
+            self.locations.insert(*moved, location);
         } else if boxes.is_empty() {
-            cells.remove(&spot.cell);
+            cells.remove(&location.cell);
         }
     }
 
-    /// Every key whose box meets `area`, in the keys' own order, so that no hash order shows.
-    pub fn meeting(&self, area: &Bounds) -> SmallVec<[K; 8]> {
-        self.meeting_if(area, |_| true)
+    /// Returns every key whose box intersects `area`. The keys are sorted, so the hash order has no effect.
+    pub fn query(&self, area: &Bounds) -> SmallVec<[K; 8]> {
+        self.query_filtered(area, |_| true)
     }
 
-    /// The same, for those that are `wanted`.
+    /// Like `query`, but returns only the keys that pass `filter`.
     #[inline]
-    pub fn meeting_if(&self, area: &Bounds, wanted: impl Fn(K) -> bool) -> SmallVec<[K; 8]> {
+    pub fn query_filtered(&self, area: &Bounds, filter: impl Fn(K) -> bool) -> SmallVec<[K; 8]> {
         let mut found = SmallVec::<[K; 8]>::new();
         let mut gather = |cell: &[(K, Bounds)]| {
             for (key, bounds) in cell {
-                if bounds.meets(area) && wanted(*key) {
+                if bounds.intersects(area) && filter(*key) {
                     found.push(*key);
                 }
             }
         };
-        gather(&self.few);
+        gather(&self.unindexed);
         for (index, level) in self.levels.iter().enumerate().filter(|(_, level)| !level.cells.is_empty()) {
-            let (first, last) =
-                (cell_of(area.min - level.slack, index), cell_of(area.max + level.slack, index));
+            let first = cell_of(area.min - level.max_half_size, index);
+            let last = cell_of(area.max + level.max_half_size, index);
             if (last.as_dvec2() - first.as_dvec2() + 1.0).element_product() >= level.cells.len() as f64 {
                 level.cells.values().for_each(|cell| gather(cell));
                 continue;

@@ -1,33 +1,33 @@
-//! Walls, sweeps, overlap queries, shortest routes, avoidance and ways by jumping. It knows no entities.
+//! Geometry: shapes, sweeps, spatial queries, pathfinding and avoidance. This layer knows no entities.
 
 mod avoidance;
 mod bounds;
+mod bvh;
 mod convex;
 mod flight;
 mod grid;
-mod journey;
 mod pairs;
+mod platforming;
 mod region;
 mod route;
 mod sweep;
 mod terrain;
 #[cfg(test)]
 mod tests;
-mod tree;
 mod triangles;
 
-pub use avoidance::{Encounter, Limit, gap_to, nearest_velocity};
+pub use avoidance::{HalfPlane, VelocityObstacle, nearest_velocity, signed_distance};
 pub use bounds::Bounds;
-pub use convex::{Convex, contains, convex_pieces, triangles};
-pub use flight::{Flight, Gait};
+pub use bvh::Bvh;
+pub use convex::{Convex, convex_pieces, polygon_contains, triangles};
+pub use flight::{Abilities, Flight};
 pub use grid::Grid;
-pub use journey::{Goal, Leg, Planner};
 pub use pairs::each_pair;
-pub use region::Area;
-pub use route::{Chart, Edge, Outline, Reach, Route, Survey, Walls};
-pub use sweep::{Contact, exits, sweep, sweep_to_box};
+pub use platforming::{Leg, PlatformGoal, PlatformPlanner};
+pub use region::WalkArea;
+pub use route::{Edge, PatchSource, Pathfinder, Route, RouteStatus, VisibilityGraph, WallOutline};
+pub use sweep::{Contact, separations, sweep, sweep_to_box};
 pub use terrain::Terrain;
-pub use tree::Tree;
 
 /// Shapes that overlap by no more than this many pixels only touch.
 pub const SKIN: f64 = 1e-6;

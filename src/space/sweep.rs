@@ -1,4 +1,4 @@
-//! Moving an upright box against convex walls, by separating axes.
+//! Sweeps an axis-aligned box against convex walls, by the separating axis theorem.
 
 use glam::DVec2;
 
@@ -6,101 +6,110 @@ use super::{Bounds, Convex, SKIN};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Contact {
-    /// The share of the step made before touching.
-    pub share: f64,
-    /// Out of the wall.
+    /// The fraction of the step that is made before the box touches the wall.
+    pub fraction: f64,
+    /// Points out of the wall.
     pub normal: DVec2,
-    /// When the last other axis stopped separating them. Near `share`, the contact is corner to corner.
-    runner_up: f64,
+    /// The fraction at which the second-to-last axis stopped separating the shapes. If this is near
+    /// `fraction`, the contact is corner to corner.
+    second_fraction: f64,
 }
 
 impl Contact {
-    /// Of two at the same moment, a face beats a corner, so that nothing catches on a seam.
+    /// Of two simultaneous contacts, a face comes before a corner, so that nothing catches on a seam.
     pub fn precedes(&self, other: &Contact) -> bool {
-        if (self.share - other.share).abs() > 1e-9 {
-            self.share < other.share
+        if (self.fraction - other.fraction).abs() > 1e-9 {
+            self.fraction < other.fraction
         } else {
-            self.runner_up < other.runner_up
+            self.second_fraction < other.second_fraction
         }
     }
 }
 
-/// For each direction that could part them, how far `mover` must go that way to be clear of `wall`.
+/// Returns each possible separating axis, with how far `mover` must go along that axis to be clear of `wall`.
 /// A negative distance is a gap.
 #[inline]
-pub fn exits(mover: &Bounds, wall: &Convex) -> impl Iterator<Item = (DVec2, f64)> {
-    slanted_exits(mover, wall).chain(upright_exits(mover, &wall.bounds()))
+pub fn separations(mover: &Bounds, wall: &Convex) -> impl Iterator<Item = (DVec2, f64)> {
+    slanted_separations(mover, wall).chain(axis_separations(mover, &wall.bounds()))
 }
 
 #[inline]
-fn slanted_exits(mover: &Bounds, wall: &Convex) -> impl Iterator<Item = (DVec2, f64)> {
+fn slanted_separations(mover: &Bounds, wall: &Convex) -> impl Iterator<Item = (DVec2, f64)> {
     let (centre, half) = (mover.centre(), mover.size() / 2.0);
-    wall.slanted_normals().map(move |axis| (axis, wall.reach(axis) - centre.dot(axis) + half.dot(axis.abs())))
+    wall.slanted_normals()
+        .map(move |axis| (axis, wall.support(axis) - centre.dot(axis) + half.dot(axis.abs())))
 }
 
 #[inline]
-fn upright_exits(mover: &Bounds, wall: &Bounds) -> [(DVec2, f64); 4] {
+fn axis_separations(mover: &Bounds, wall: &Bounds) -> [(DVec2, f64); 4] {
     let (centre, half) = (mover.centre(), mover.size() / 2.0);
     let (back, ahead) = (centre - wall.min + half, wall.max - centre + half);
     [(DVec2::NEG_Y, back.y), (DVec2::Y, ahead.y), (DVec2::NEG_X, back.x), (DVec2::X, ahead.x)]
 }
 
-/// What the axes that have been tried say of a step.
-struct Approach {
+/// The result of a sweep over the axes that have been tested so far.
+struct SweepState {
     contact: Contact,
-    /// The share of the step at which they part again.
-    leave: f64,
+    /// The fraction of the step at which the shapes separate again.
+    exit_fraction: f64,
     is_inside: bool,
 }
 
-impl Approach {
-    const NEW: Approach = Approach {
-        contact: Contact { share: f64::NEG_INFINITY, normal: DVec2::ZERO, runner_up: f64::NEG_INFINITY },
-        leave: f64::INFINITY,
+impl SweepState {
+    const NEW: SweepState = SweepState {
+        contact: Contact {
+            fraction: f64::NEG_INFINITY,
+            normal: DVec2::ZERO,
+            second_fraction: f64::NEG_INFINITY,
+        },
+        exit_fraction: f64::INFINITY,
         is_inside: true,
     };
 
-    /// Fails if this axis parts them all the way. `closing` is how far the step goes against it.
+    /// Returns `None` if this axis separates the shapes for the whole step. `closing` is how far the step
+    /// goes against the axis.
     #[inline(always)]
-    fn close_on(&mut self, (axis, depth): (DVec2, f64), closing: f64) -> Option<()> {
+    fn test_axis(&mut self, (axis, depth): (DVec2, f64), closing: f64) -> Option<()> {
         if depth <= SKIN {
             self.is_inside = false;
             if closing <= 1e-11 || closing < -depth {
                 return None;
             }
-            let share = (-depth / closing).max(0.0);
-            // At the very tip of a slope, it meets the slope.
-            if share > self.contact.share + 1e-9 {
-                self.contact = Contact { share, normal: axis, runner_up: self.contact.share };
+            let fraction = (-depth / closing).max(0.0);
+            // At the very tip of a slope, the slope's normal wins.
+            if fraction > self.contact.fraction + 1e-9 {
+                self.contact = Contact { fraction, normal: axis, second_fraction: self.contact.fraction };
             } else {
-                self.contact.runner_up = self.contact.runner_up.max(share);
+                self.contact.second_fraction = self.contact.second_fraction.max(fraction);
             }
         } else if closing < 0.0 {
-            self.leave = self.leave.min((depth - SKIN) / -closing);
+            self.exit_fraction = self.exit_fraction.min((depth - SKIN) / -closing);
         }
         Some(())
     }
 
     #[inline(always)]
-    fn end_with_box(mut self, mover: &Bounds, step: DVec2, wall: &Bounds) -> Option<Contact> {
-        let [up, down, left, right] = upright_exits(mover, wall);
-        self.close_on(up, step.y)?;
-        self.close_on(down, -step.y)?;
-        self.close_on(left, step.x)?;
-        self.close_on(right, -step.x)?;
-        (!self.is_inside && self.contact.share < self.leave).then_some(self.contact)
+    fn finish_with_box(mut self, mover: &Bounds, step: DVec2, wall: &Bounds) -> Option<Contact> {
+        let [up, down, left, right] = axis_separations(mover, wall);
+        self.test_axis(up, step.y)?;
+        self.test_axis(down, -step.y)?;
+        self.test_axis(left, step.x)?;
+        self.test_axis(right, -step.x)?;
+        (!self.is_inside && self.contact.fraction < self.exit_fraction).then_some(self.contact)
     }
 }
 
-/// Where `mover` first touches `wall` on its way by `step`. A wall that it is already inside does not stop it.
+/// Returns where `mover` first touches `wall` while it moves by `step`. A wall that already overlaps the
+/// mover does not stop it.
 pub fn sweep(mover: &Bounds, step: DVec2, wall: &Convex) -> Option<Contact> {
-    let mut approach = Approach::NEW;
-    slanted_exits(mover, wall).try_for_each(|exit| approach.close_on(exit, -step.dot(exit.0)))?;
-    approach.end_with_box(mover, step, &wall.bounds())
+    let mut state = SweepState::NEW;
+    slanted_separations(mover, wall)
+        .try_for_each(|separation| state.test_axis(separation, -step.dot(separation.0)))?;
+    state.finish_with_box(mover, step, &wall.bounds())
 }
 
-/// The same, for a wall that is an upright box.
+/// Like `sweep`, for a wall that is an axis-aligned box.
 #[inline(always)]
 pub fn sweep_to_box(mover: &Bounds, step: DVec2, wall: &Bounds) -> Option<Contact> {
-    Approach::NEW.end_with_box(mover, step, wall)
+    SweepState::NEW.finish_with_box(mover, step, wall)
 }

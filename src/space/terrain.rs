@@ -1,24 +1,24 @@
-//! A level as one body sees it from the side. Walls are grown by its hitbox, so that it is a point, and y goes down.
+//! A side-view level for one body. Walls are expanded by the body's hitbox, so the body is a point.
 
 use glam::DVec2;
 
 use super::{Bounds, Convex, SKIN};
 
-/// Pixels down for each along, on the steepest slope that is a floor: 60°.
-const STEEPEST: f64 = 1.732_050_81;
-const MOST_COLUMNS: f64 = 4096.0;
+/// The steepest slope that is a floor, as rise over run: 60°.
+const MAX_FLOOR_SLOPE: f64 = 1.732_050_81;
+const MAX_COLUMNS: f64 = 4096.0;
 
-/// `y = base + slope * x`.
+/// The line `y = base + slope * x`, where y points down.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Line {
+pub struct LinearFunction {
     pub base: f64,
     pub slope: f64,
 }
 
-impl Line {
-    fn through(a: DVec2, b: DVec2) -> Line {
+impl LinearFunction {
+    fn through(a: DVec2, b: DVec2) -> LinearFunction {
         let slope = (b.y - a.y) / (b.x - a.x);
-        Line { base: a.y - slope * a.x, slope }
+        LinearFunction { base: a.y - slope * a.x, slope }
     }
 
     #[inline]
@@ -26,8 +26,8 @@ impl Line {
         self.base + self.slope * x
     }
 
-    /// The part of a range in which this is more than `SKIN` above `other`.
-    fn above(&self, other: &Line, (left, right): (f64, f64)) -> Option<(f64, f64)> {
+    /// Returns the part of a range of x in which this line is more than `SKIN` above `other`.
+    fn above(&self, other: &LinearFunction, (left, right): (f64, f64)) -> Option<(f64, f64)> {
         let [first, last] = [left, right].map(|x| other.at(x) - self.at(x));
         let crossing = || (left + (right - left) * first / (first - last)).clamp(left, right);
         match (first > SKIN, last > SKIN) {
@@ -39,22 +39,22 @@ impl Line {
     }
 }
 
-/// A part of a grown wall between two upright lines.
+/// The part of an expanded wall between two vertical lines.
 #[derive(Clone, Copy)]
 pub struct Slab {
     pub bounds: Bounds,
-    pub top: Line,
-    pub bottom: Line,
+    pub top: LinearFunction,
+    pub bottom: LinearFunction,
     pub is_one_way: bool,
 }
 
-/// A straight stretch that the body can stand on.
+/// A straight segment that the body can stand on.
 #[derive(Clone, Copy, Debug)]
 pub struct Surface {
     pub left: f64,
     pub right: f64,
-    pub line: Line,
-    /// Whether any of it can be jumped through from below.
+    pub line: LinearFunction,
+    /// Whether the body can jump through any part of the surface from below.
     pub is_one_way: bool,
 }
 
@@ -63,7 +63,8 @@ impl Surface {
         DVec2::new(x, self.line.at(x))
     }
 
-    /// The nearest x that is at least `inset` from both ends, or else the middle.
+    /// Returns the nearest x that is at least `inset` from both ends, or the middle if the surface is too
+    /// short.
     pub fn clamp(&self, x: f64, inset: f64) -> f64 {
         let inset = inset.min((self.right - self.left) / 2.0);
         x.min(self.right - inset).max(self.left + inset)
@@ -74,7 +75,7 @@ impl Surface {
     }
 }
 
-/// Boxes by the upright strips that they meet.
+/// A spatial index that lists each box in every vertical strip that the box intersects.
 pub struct Columns {
     left: f64,
     width: f64,
@@ -83,29 +84,29 @@ pub struct Columns {
 
 impl Columns {
     fn new(boxes: impl Iterator<Item = Bounds> + Clone) -> Columns {
-        let whole = boxes.clone().reduce(|all, next| all.with(next)).unwrap_or_default();
-        let width = (whole.size().x / MOST_COLUMNS).max(128.0);
+        let whole = boxes.clone().reduce(|all, next| all.union(next)).unwrap_or_default();
+        let width = (whole.size().x / MAX_COLUMNS).max(128.0);
         let all = vec![Vec::new(); (whole.size().x / width) as usize + 1];
         let mut columns = Columns { left: whole.min.x, width, all };
         for (index, bounds) in (0..).zip(boxes) {
-            for column in columns.of(bounds.min.x)..=columns.of(bounds.max.x) {
+            for column in columns.column_of(bounds.min.x)..=columns.column_of(bounds.max.x) {
                 columns.all[column].push((bounds, index));
             }
         }
         columns
     }
 
-    fn of(&self, x: f64) -> usize {
+    fn column_of(&self, x: f64) -> usize {
         (((x - self.left) / self.width) as usize).min(self.all.len() - 1)
     }
 
-    /// Visits each that meets an area, once.
+    /// Calls `visit` once for each box that intersects `area`.
     #[inline]
-    pub fn each(&self, area: &Bounds, mut visit: impl FnMut(usize)) {
-        let first = self.of(area.min.x);
-        for column in first..=self.of(area.max.x) {
+    pub fn for_each_in(&self, area: &Bounds, mut visit: impl FnMut(usize)) {
+        let first = self.column_of(area.min.x);
+        for column in first..=self.column_of(area.max.x) {
             for (bounds, index) in &self.all[column] {
-                if bounds.meets(area) && (column == first || self.of(bounds.min.x) == column) {
+                if bounds.intersects(area) && (column == first || self.column_of(bounds.min.x) == column) {
                     visit(*index as usize);
                 }
             }
@@ -122,33 +123,35 @@ pub struct Terrain {
     pub lowest: f64,
 }
 
-/// Cuts a wall, grown by a hitbox, into slabs.
+/// Expands a wall by a hitbox, and cuts the result into slabs.
 fn add_slabs(slabs: &mut Vec<Slab>, wall: &Convex, hitbox: &Bounds, is_one_way: bool) {
-    let (inner, level) = (wall.bounds(), |y| Line { base: y, slope: 0.0 });
+    let inner = wall.bounds();
+    let horizontal = |y| LinearFunction { base: y, slope: 0.0 };
     let bounds = Bounds { min: inner.min - hitbox.max, max: inner.max - hitbox.min };
     if wall.slanted_normals().next().is_none() {
         return slabs.push(Slab {
             bounds,
-            top: level(bounds.min.y),
-            bottom: level(bounds.max.y),
+            top: horizontal(bounds.min.y),
+            bottom: horizontal(bounds.max.y),
             is_one_way,
         });
     }
     // Each slanted side is moved out by the corner of the hitbox that would touch it.
-    let mut sides = [vec![level(bounds.min.y)], vec![level(bounds.max.y)]];
+    let mut sides = [vec![horizontal(bounds.min.y)], vec![horizontal(bounds.max.y)]];
     let mut cuts = vec![bounds.min.x, bounds.max.x];
     for (from, to) in wall.edges().filter(|(from, to)| from.x != to.x && from.y != to.y) {
         let normal = (from - to).perp();
         let corner = DVec2::select(normal.cmpgt(DVec2::ZERO), hitbox.min, hitbox.max);
-        sides[usize::from(normal.y > 0.0)].push(Line::through(from - corner, to - corner));
+        sides[usize::from(normal.y > 0.0)].push(LinearFunction::through(from - corner, to - corner));
         cuts.extend([from.x - corner.x, to.x - corner.x]);
     }
     cuts.sort_by(f64::total_cmp);
     for (left, right) in
         cuts.windows(2).map(|ends| (ends[0], ends[1])).filter(|(left, right)| right - left > SKIN)
     {
-        let by_height =
-            |a: &&Line, b: &&Line| a.at((left + right) / 2.0).total_cmp(&b.at((left + right) / 2.0));
+        let by_height = |a: &&LinearFunction, b: &&LinearFunction| {
+            a.at((left + right) / 2.0).total_cmp(&b.at((left + right) / 2.0))
+        };
         let (Some(&top), Some(&bottom)) =
             (sides[0].iter().max_by(by_height), sides[1].iter().min_by(by_height))
         else {
@@ -159,33 +162,35 @@ fn add_slabs(slabs: &mut Vec<Slab>, wall: &Convex, hitbox: &Bounds, is_one_way: 
     }
 }
 
-/// Joins the surfaces that lie on one line and meet.
+/// Merges the surfaces that are collinear and touch.
 fn join(mut surfaces: Vec<Surface>) -> Vec<Surface> {
     let line = |it: &Surface| ((it.line.slope * 1e6).round() as i64, (it.line.base * 1e3).round() as i64);
     surfaces.sort_unstable_by(|a, b| line(a).cmp(&line(b)).then(a.left.total_cmp(&b.left)));
     surfaces.dedup_by(|next, last| {
-        let meets = line(next) == line(last) && next.left <= last.right + SKIN;
-        if meets {
-            (last.right, last.is_one_way) = (last.right.max(next.right), last.is_one_way || next.is_one_way);
+        let touches = line(next) == line(last) && next.left <= last.right + SKIN;
+        if touches {
+            last.right = last.right.max(next.right);
+            last.is_one_way = last.is_one_way || next.is_one_way;
         }
-        meets
+        touches
     });
     surfaces
 }
 
 impl Terrain {
-    /// Each wall comes with whether it is one-way. `hitbox` is counted from the body's place.
+    /// Each wall comes with whether it is one-way. `hitbox` is relative to the body's position.
     pub fn new<'a>(walls: impl Iterator<Item = (&'a Convex, bool)>, hitbox: &Bounds) -> Terrain {
         let mut slabs = Vec::new();
         walls.for_each(|(wall, is_one_way)| add_slabs(&mut slabs, wall, hitbox, is_one_way));
         let slab_columns = Columns::new(slabs.iter().map(|slab| slab.bounds));
-        let (mut surfaces, mut covered) = (Vec::new(), Vec::new());
+        let mut surfaces = Vec::new();
+        let mut covered = Vec::new();
         for Slab { bounds, top, is_one_way, .. } in
-            slabs.iter().filter(|slab| slab.top.slope.abs() <= STEEPEST)
+            slabs.iter().filter(|slab| slab.top.slope.abs() <= MAX_FLOOR_SLOPE)
         {
             let whole =
                 Surface { left: bounds.min.x, right: bounds.max.x, line: *top, is_one_way: *is_one_way };
-            slab_columns.each(&whole.bounds(), |other| {
+            slab_columns.for_each_in(&whole.bounds(), |other| {
                 let other = &slabs[other];
                 let shared = (whole.left.max(other.bounds.min.x), whole.right.min(other.bounds.max.x));
                 let under_its_top = (!other.is_one_way).then(|| other.top.above(top, shared)).flatten();
@@ -209,11 +214,13 @@ impl Terrain {
         }
     }
 
-    /// The surface nearest to a point, of those within so many pixels above it, below it and to its side.
-    pub fn surface_at(&self, point: DVec2, (above, below): (f64, f64), aside: f64) -> Option<usize> {
-        let area = Bounds { min: point - DVec2::new(aside, above), max: point + DVec2::new(aside, below) };
+    /// Returns the surface nearest to a point, within the given pixels above, below and to either side of the
+    /// point.
+    pub fn surface_at(&self, point: DVec2, (above, below): (f64, f64), sideways: f64) -> Option<usize> {
+        let area =
+            Bounds { min: point - DVec2::new(sideways, above), max: point + DVec2::new(sideways, below) };
         let mut best: Option<(f64, usize)> = None;
-        self.surface_columns.each(&area, |index| {
+        self.surface_columns.for_each_in(&area, |index| {
             let surface = &self.surfaces[index];
             let offset = surface.point(surface.clamp(point.x, 0.0)) - point;
             let is_nearer = best.is_none_or(|(distance, _)| offset.length_squared() < distance);

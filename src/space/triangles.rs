@@ -1,4 +1,4 @@
-//! Cutting a polygon with holes into triangles.
+//! Triangulates a polygon with holes.
 
 use glam::DVec2;
 use rustc_hash::FxHashMap;
@@ -6,10 +6,11 @@ use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation, mitigate_un
 
 use super::region::rings;
 
-/// Each is clockwise on screen.
+/// Each triangle is clockwise on screen.
 pub fn triangulate(shape: &geo::Polygon) -> Vec<[DVec2; 3]> {
     let mut keys = FxHashMap::default();
-    let (mut points, mut sides) = (Vec::new(), Vec::new());
+    let mut points = Vec::new();
+    let mut sides = Vec::new();
     for ring in rings(shape) {
         let mut key_of = |point: &DVec2| {
             *keys.entry((*point + 0.0).to_array().map(f64::to_bits)).or_insert_with(|| {
@@ -27,7 +28,7 @@ pub fn triangulate(shape: &geo::Polygon) -> Vec<[DVec2; 3]> {
         return Vec::new();
     };
 
-    // Coming from outside, every side crossed leads in or out again.
+    // Flood fill from outside. Crossing a side of the polygon switches between outside and inside.
     let mut is_inside = vec![None; all.num_all_faces()];
     let mut open: Vec<_> = all.convex_hull().map(|edge| (edge, false)).collect();
     while let Some((edge, from_inside)) = open.pop() {

@@ -11,7 +11,7 @@ use super::navigation::Navigation;
 use super::{EntityId, navigation};
 use crate::content::{Lattice, Solid, Tile, Tiles};
 use crate::motion::Transform;
-use crate::space::{Area, Bounds, Chart, Convex, Outline, Survey};
+use crate::space::{Bounds, Convex, PatchSource, VisibilityGraph, WalkArea, WallOutline};
 
 const KEPT: usize = 8;
 /// Tiles along a patch's side.
@@ -76,7 +76,7 @@ impl<'a> Layer<'a> {
 /// What a chart is made from.
 pub struct Sources<'a> {
     layers: Vec<Layer<'a>>,
-    area: Option<&'a Rc<Area>>,
+    area: Option<&'a Rc<WalkArea>>,
 }
 
 impl Sources<'_> {
@@ -92,38 +92,38 @@ impl Sources<'_> {
         None
     }
 
-    fn chart(&self) -> Chart {
+    fn chart(&self) -> VisibilityGraph {
         let boxes = self.layers.iter().flat_map(|layer| {
-            (0..layer.count.element_product()).map(|place| layer.patch(place).placed(&layer.plan.frame))
+            (0..layer.count.element_product()).map(|place| layer.patch(place).transformed(&layer.plan.frame))
         });
-        Chart::new(boxes.collect(), self.area.map(|area| area.surroundings()))
+        VisibilityGraph::new(boxes.collect(), self.area.map(|area| area.exterior_outline()))
     }
 }
 
-impl Survey for Sources<'_> {
-    fn outline(&self, patch: usize) -> Outline {
-        let Some((layer, area)) = self.find(patch) else { return Outline::default() };
-        Outline::around(&layer.walls_near(&area)).within(&area).placed(&layer.plan.frame)
+impl PatchSource for Sources<'_> {
+    fn outline(&self, patch: usize) -> WallOutline {
+        let Some((layer, area)) = self.find(patch) else { return WallOutline::default() };
+        WallOutline::from_pieces(&layer.walls_near(&area)).clipped_to(&area).transformed(&layer.plan.frame)
     }
 
-    fn stamp(&self, patch: usize) -> u64 {
+    fn fingerprint(&self, patch: usize) -> u64 {
         self.find(patch).map_or(0, |(layer, area)| layer.tiles.fingerprint_near(&area.grown(1e-6)))
     }
 
-    fn covers(&self, point: DVec2) -> bool {
-        self.area.is_some_and(|area| !area.holds(point))
+    fn is_inside_wall(&self, point: DVec2) -> bool {
+        self.area.is_some_and(|area| !area.contains(point))
             || self.layers.iter().any(|layer| {
                 let point = layer.plan.frame.inverse_transform_point(point);
-                layer.walls_near(&Bounds::around([point])).iter().any(|wall| wall.holds(point))
+                layer.walls_near(&Bounds::around([point])).iter().any(|wall| wall.contains(point))
             })
     }
 }
 
 struct Kept {
     plans: Vec<Plan>,
-    area: Option<Rc<Area>>,
+    area: Option<Rc<WalkArea>>,
     fingerprints: Vec<u64>,
-    chart: Chart,
+    chart: VisibilityGraph,
 }
 
 #[derive(Default)]
@@ -134,7 +134,7 @@ pub struct Charts {
 }
 
 impl Charts {
-    pub fn get(&mut self, sources: &Sources) -> &Chart {
+    pub fn get(&mut self, sources: &Sources) -> &VisibilityGraph {
         let fits = |kept: &Kept| {
             kept.area.as_ref().map(Rc::as_ptr) == sources.area.map(Rc::as_ptr)
                 && kept.plans.iter().eq(sources.layers.iter().map(|layer| &layer.plan))
@@ -159,7 +159,7 @@ impl Charts {
         };
         if !fingerprints.clone().eq(kept.fingerprints.iter().copied()) {
             kept.fingerprints = fingerprints.collect();
-            kept.chart.revise(sources);
+            kept.chart.invalidate_changed(sources);
         }
         kept.chart.trim();
         self.kept.drain(..self.kept.len().saturating_sub(KEPT - 1));

@@ -84,7 +84,7 @@ impl Index {
         let margin = if self.busy.is_some() { 0.0 } else { LEEWAY + 1.0 };
         let reach = cover.bounds.swept(sway).shifted(origin).grown(margin);
         for (grid, belongs) in [&mut self.walls, &mut self.everything].into_iter().zip(cover.belongs) {
-            grid.iter_mut().filter(|_| belongs).for_each(|grid| grid.put(id, reach));
+            grid.iter_mut().filter(|_| belongs).for_each(|grid| grid.insert(id, reach));
         }
     }
 }
@@ -194,9 +194,10 @@ impl Index {
         if is_filed {
             let tiles =
                 entity.extras.tiles.as_ref().map(|tiles| tiles.reach().shifted(entity.tiles_origin()));
-            let area = tiles.unwrap_or_else(|| entity.area().with(entity.hit_area())).with(Bounds::default());
+            let area =
+                tiles.unwrap_or_else(|| entity.area().union(entity.hit_area())).union(Bounds::default());
             let (frame, sway) = (entities.frame(id), self.motion_extent(entities, id));
-            let bounds = area.placed(&Transform { origin: DVec2::ZERO, ..frame });
+            let bounds = area.transformed(&Transform { origin: DVec2::ZERO, ..frame });
             is_restless = sway.is_none();
             self.covers.set(id.slot(), Cover { bounds, home: frame.origin, belongs });
             self.put(id, frame.origin, sway.unwrap_or_default());
@@ -221,7 +222,7 @@ impl Index {
             let (min, max) = motion.offset_bounds()?;
             let outer = entity.parent.map_or(Transform::IDENTITY, |parent| entities.inside(parent));
             let own = Bounds { min, max }.shifted(-motion.at(entities.clock.time()));
-            sway = sway.swept(own.placed(&Transform { origin: DVec2::ZERO, ..outer }));
+            sway = sway.swept(own.transformed(&Transform { origin: DVec2::ZERO, ..outer }));
         }
         (sway.size().max_element() <= WIDEST_SWAY).then_some(sway)
     }
@@ -260,11 +261,11 @@ impl Index {
         let meets = |id: EntityId| {
             self.busy.is_some() || {
                 self.narrowed.update(|count| count + 1);
-                self.covers[id.slot()].bounds.shifted(entities.world_pos(id)).meets(area)
+                self.covers[id.slot()].bounds.shifted(entities.world_pos(id)).intersects(area)
             }
         };
         self.asked.update(|count| count + 1);
-        grid.map(|grid| grid.meeting_if(area, meets)).unwrap_or_default()
+        grid.map(|grid| grid.query_filtered(area, meets)).unwrap_or_default()
     }
 
     #[inline]

@@ -53,7 +53,7 @@ fn overlaps_in_one_pass(entities: &Entities, listeners: &Listeners) -> Vec<(Enti
             && (entity.extras.hitbox.is_some() || entity.hit_outline().is_none());
         members.push(Member { id, is_box, is_scenery: entity.is_scenery() });
         let area = tiles.unwrap_or_else(|| entity.hit_area());
-        boxes.push((area.placed(&frame), listeners.peek() == Some(&&id)));
+        boxes.push((area.transformed(&frame), listeners.peek() == Some(&&id)));
     }
     let mut found = Vec::new();
     each_pair(&boxes, |a, b| {

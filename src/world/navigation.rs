@@ -13,7 +13,7 @@ use super::index::Index;
 use super::{Entity, EntityId, Time, World, charts, overlaps, placement, walls};
 use crate::content::Solid;
 use crate::motion::Transform;
-use crate::space::{Area, Bounds, Convex, Edge, Route, Walls};
+use crate::space::{Bounds, Convex, Edge, Pathfinder, Route, WalkArea};
 
 /// A tile layer, with the version of its tiles, where it lies and whether it is solid.
 type Layer = (EntityId, u32, Transform, Option<Solid>);
@@ -28,13 +28,13 @@ pub struct Ground {
 
 #[derive(Clone, Default)]
 pub struct Navigation {
-    pub(super) area: Option<Rc<Area>>,
+    pub(super) area: Option<Rc<WalkArea>>,
     areas_added: u32,
     pub charts: Rc<RefCell<Charts>>,
 }
 
 impl Navigation {
-    pub fn area(&self) -> Option<&Area> {
+    pub fn area(&self) -> Option<&WalkArea> {
         self.area.as_deref()
     }
 
@@ -45,7 +45,7 @@ impl Navigation {
 
     /// Returns whether there is then anywhere to walk.
     pub fn add_area(&mut self, outline: &[DVec2], holes: &[Vec<DVec2>]) -> bool {
-        let area = Area::new(self.area(), outline, holes);
+        let area = WalkArea::new(self.area(), outline, holes);
         if area.is_empty() {
             return false;
         }
@@ -161,7 +161,7 @@ fn walls_met_along(
             let pieces = pieces_of(&world.entities, wall, &lines[0].bounds().grown(walker.radius + 1e-3));
             pieces.iter().any(|piece| {
                 let near = piece.bounds().grown(walker.radius + 1e-3);
-                lines.iter().any(|line| near.meets(&line.bounds()) && meets(piece, line))
+                lines.iter().any(|line| near.intersects(&line.bounds()) && meets(piece, line))
             })
         })
     };
@@ -199,8 +199,8 @@ pub fn plan_route(
             &world.navigation,
             ground.layers.iter().map(|layer| layer.0),
         );
-        let route =
-            Walls::new(charts.borrow_mut().get(&sources), &sources, &solids, walker.radius).route(from, to);
+        let route = Pathfinder::new(charts.borrow_mut().get(&sources), &sources, &solids, walker.radius)
+            .route(from, to);
         let is_new = |world: &World, id| {
             !is_charted(&world.entities, &world.time, id) && !known.contains(&id) && counts(world, id)
         };
@@ -215,7 +215,7 @@ pub fn plan_route(
         let mut covered: Option<Bounds> = None;
         for wall in met {
             let place = world.entities.hit_bounds(wall);
-            if !covered.is_some_and(|it| it.grown(-margin / 2.0).holds(place.centre())) {
+            if !covered.is_some_and(|it| it.grown(-margin / 2.0).contains(place.centre())) {
                 let around = walls_to(
                     &mut world.entities,
                     &mut world.index,

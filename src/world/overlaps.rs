@@ -7,12 +7,12 @@ use super::entities::Entities;
 use super::index::Index;
 use super::{Entity, EntityId, Shape, picture};
 use crate::content::{Solid, Tile};
-use crate::space::{Bounds, Convex, contains};
+use crate::space::{Bounds, Convex, polygon_contains};
 
 impl Entities {
     /// The upright box round an entity's hitbox.
     pub fn hit_bounds(&self, id: EntityId) -> Bounds {
-        self[id].hit_area().placed(&self.frame(id))
+        self[id].hit_area().transformed(&self.frame(id))
     }
 }
 
@@ -37,13 +37,13 @@ pub fn each_shape(
         let solidity = |tile: &Tile| tile.solidity(solid);
         tiles.near(&inside, |cell, tile| {
             if !walls_only || solidity(tile) != Solid::No {
-                tiles.shapes(cell, tile, |shape| each(shape.placed(&frame), solidity(tile)));
+                tiles.shapes(cell, tile, |shape| each(shape.transformed(&frame), solidity(tile)));
             }
         });
     } else if let Some(outline) = entity.hit_outline().filter(|_| entity.extras.hitbox.is_none()) {
-        outline.pieces.iter().for_each(|piece| each(piece.placed(&frame), solid));
+        outline.pieces.iter().for_each(|piece| each(piece.transformed(&frame), solid));
     } else {
-        each(Convex::from(entity.hit_area()).placed(&frame), solid);
+        each(Convex::from(entity.hit_area()).transformed(&frame), solid);
     }
 }
 
@@ -90,11 +90,11 @@ pub fn covers_point(entities: &Entities, id: EntityId, point: DVec2) -> bool {
         (Some(tiles), _) => {
             tiles.get(tiles.lattice.cell_at(inside - entity.tiles_origin())).is_some_and(|it| !it.blank)
         }
-        (_, Some(Shape::Polygon(outline))) => contains(&outline.points, inside),
+        (_, Some(Shape::Polygon(outline))) => polygon_contains(&outline.points, inside),
         (_, Some(Shape::Circle)) => ((inside - area.centre()) / area.size()).length() <= 0.5,
-        _ => area.holds(inside),
+        _ => area.contains(inside),
     };
-    frame.scale != 0.0 && (drawn || (entity.extras.hitbox.is_some() && entity.hit_area().holds(inside)))
+    frame.scale != 0.0 && (drawn || (entity.extras.hitbox.is_some() && entity.hit_area().contains(inside)))
 }
 
 /// Topmost first.

@@ -104,9 +104,9 @@ pub fn raycast(
         let area = Bounds::around([part, part + 1].map(|end| ray.from.lerp(ray.to, f64::from(end) / parts)));
         shapes_for(entities, index, navigation, ray, &area.grown(2.0 * NEAR), |shape, entity| {
             for (spans, aside) in sides.iter_mut().zip([ASIDE, -ASIDE]) {
-                let span = shape.span_of_line(ray.from + direction.perp() * aside, direction);
+                let span = shape.line_intersection(ray.from + direction.perp() * aside, direction);
                 spans.extend(span.map(|(enter, leave, normal)| {
-                    let distance = (shape.reach(normal) - ray.from.dot(normal)) / direction.dot(normal);
+                    let distance = (shape.support(normal) - ray.from.dot(normal)) / direction.dot(normal);
                     Span { enter, leave, normal, distance, entity }
                 }));
             }

@@ -56,7 +56,7 @@ impl Blocks {
             }
         }
         first.map(|(contact, layer)| Hit {
-            share: contact.share,
+            share: contact.fraction,
             normal: contact.normal,
             entity: Some(layer),
         })
@@ -82,7 +82,7 @@ pub fn cached_tiles<'a>(world: &'a mut World, mover: EntityId, area: &Bounds) ->
     }
     let basis =
         Some((mover, world.index.still_version(&mut world.entities, area)? + world.navigation.version()));
-    let holds = |it: &Blocks| it.basis == basis && it.area.holds(area.min) && it.area.holds(area.max);
+    let holds = |it: &Blocks| it.basis == basis && it.area.contains(area.min) && it.area.contains(area.max);
     if !world.surroundings.0.get(mover.slot()).is_some_and(holds) {
         gather_blocks(world, mover, area, basis);
     }

@@ -25,7 +25,7 @@ pub struct Fast {
 impl Fast {
     fn add(&mut self, id: EntityId, now: Bounds, way: DVec2) {
         self.ways.insert(id, way);
-        self.grid.put(id, now.with(now.shifted(-way)));
+        self.grid.insert(id, now.union(now.shifted(-way)));
     }
 
     pub fn is_empty(&self) -> bool {
@@ -53,7 +53,7 @@ impl Sweeps {
         if self.walls.is_empty() {
             return SmallVec::new();
         }
-        self.walls.grid.meeting(area).into_iter().map(|id| (id, self.walls.ways[&id])).collect()
+        self.walls.grid.query(area).into_iter().map(|id| (id, self.walls.ways[&id])).collect()
     }
 }
 
@@ -155,8 +155,8 @@ pub fn crossed_by(
         return SmallVec::new();
     }
     let (now, way) = (entities.hit_bounds(id), displacement(entities, time, id));
-    let (covered, is_fast) = (now.with(now.shifted(-way)), fast.ways.contains_key(&id));
-    let mut others = fast.grid.meeting(&covered);
+    let (covered, is_fast) = (now.union(now.shifted(-way)), fast.ways.contains_key(&id));
+    let mut others = fast.grid.query(&covered);
     if is_fast {
         others.extend(index.entities_in(entities, &covered));
     }
@@ -173,9 +173,9 @@ fn has_crossed(entities: &Entities, mover: EntityId, way: DVec2, other: EntityId
     let (now, mut pieces) = (entities.hit_bounds(mover), SmallVec::<[Convex; 2]>::new());
     overlaps::each_shape(entities, &entities[mover], &now, false, |piece, _| pieces.push(piece));
     let (mut has_met, mut began_inside) = (false, false);
-    overlaps::each_shape(entities, &entities[other], &now.with(now.shifted(-way)), false, |theirs, _| {
+    overlaps::each_shape(entities, &entities[other], &now.union(now.shifted(-way)), false, |theirs, _| {
         for piece in &pieces {
-            let span = piece.overlap_on_the_way(way, &theirs);
+            let span = piece.swept_overlap(way, &theirs);
             has_met |= span.is_some();
             began_inside |= span.is_some_and(|(first, _)| first <= 0.0);
         }

@@ -9,14 +9,14 @@ use super::navigation::EVERYWHERE;
 use super::{EntityId, World, navigation, overlaps, placement, walls};
 use crate::content::Solid;
 use crate::motion::Transform;
-use crate::space::{Bounds, Convex, Gait, Planner, Terrain};
+use crate::space::{Abilities, Bounds, Convex, PlatformPlanner, Terrain};
 
 const KEPT: usize = 16;
 
 /// All that a planner is made from.
 #[derive(Clone, PartialEq)]
 struct Source {
-    gait: Gait,
+    gait: Abilities,
     /// Counted from the body's place.
     hitbox: Bounds,
     is_upside_down: bool,
@@ -28,9 +28,9 @@ struct Source {
 
 /// The last was used last.
 #[derive(Clone, Default)]
-pub struct Terrains(Vec<(Rc<Source>, Rc<Planner>)>);
+pub struct Terrains(Vec<(Rc<Source>, Rc<PlatformPlanner>)>);
 
-fn terrain_source(world: &mut World, id: EntityId, gait: Gait, passed: Option<EntityId>) -> Source {
+fn terrain_source(world: &mut World, id: EntityId, gait: Abilities, passed: Option<EntityId>) -> Source {
     let (place, is_upside_down) = (world.entities.world_pos(id), world.entities.body_mut(id).gravity < 0.0);
     // Rounding keeps it the same wherever the body is.
     let [min, max] = [world.entities.hitbox(id).min, world.entities.hitbox(id).max]
@@ -73,14 +73,14 @@ fn terrain_source(world: &mut World, id: EntityId, gait: Gait, passed: Option<En
     source
 }
 
-fn build_planner(entities: &Entities, source: &Source) -> Planner {
+fn build_planner(entities: &Entities, source: &Source) -> PlatformPlanner {
     let mut walls = source.shapes.clone();
     for (id, _, frame, solid) in &source.layers {
         for (tiles, kind) in
             entities[*id].extras.tiles.iter().flat_map(|it| [(it, Solid::Yes), (it, Solid::Top)])
         {
             walls.extend(
-                tiles.walls(*solid, kind).iter().map(|wall| (wall.placed(frame), kind == Solid::Top)),
+                tiles.walls(*solid, kind).iter().map(|wall| (wall.transformed(frame), kind == Solid::Top)),
             );
         }
     }
@@ -92,11 +92,16 @@ fn build_planner(entities: &Entities, source: &Source) -> Planner {
         hitbox = Bounds::between(hitbox.min * DVec2::new(1.0, -1.0), hitbox.max * DVec2::new(1.0, -1.0));
     }
     let terrain = Terrain::new(walls.iter().map(|(wall, is_one_way)| (wall, *is_one_way)), &hitbox);
-    Planner::new(terrain, source.gait, hitbox.size().x * 0.75)
+    PlatformPlanner::new(terrain, source.gait, hitbox.size().x * 0.75)
 }
 
 /// The planner for a body as the walls are now, but for one that is `passed` over. It is the same one until they change.
-pub fn planner_for(world: &mut World, id: EntityId, gait: Gait, passed: Option<EntityId>) -> Rc<Planner> {
+pub fn planner_for(
+    world: &mut World,
+    id: EntityId,
+    gait: Abilities,
+    passed: Option<EntityId>,
+) -> Rc<PlatformPlanner> {
     let source = terrain_source(world, id, gait, passed);
     let entry = match world.terrains.0.iter().rposition(|entry| *entry.0 == source) {
         Some(kept) => world.terrains.0.remove(kept),

@@ -8,7 +8,7 @@ use super::navigation::Navigation;
 use super::{Entity, EntityEvent, EntityId, World, overlaps, surroundings};
 use crate::content::Solid;
 use crate::motion::Transform;
-use crate::space::{Bounds, Contact, Convex, SKIN, exits, sweep};
+use crate::space::{Bounds, Contact, Convex, SKIN, separations, sweep};
 
 /// A surface is a floor if its normal points at least this much against gravity: slopes of up to 60°.
 pub(super) const FLOOR: f64 = 0.5 - 1e-9;
@@ -34,11 +34,11 @@ impl Wall {
 
     /// The way out for a hitbox that is already in it, as `walk_to` and `depth` may leave one.
     fn escape(&self, hitbox: &Bounds, place: DVec2, all: &[Wall]) -> Option<DVec2> {
-        let exits = || exits(hitbox, &self.shape);
+        let exits = || separations(hitbox, &self.shape);
         match self.inward {
             // On its anchor's side a hitbox can be wholly over the edge while its place is not.
             Some(inward) => {
-                let height = |point: DVec2| point.dot(inward) - self.shape.reach(inward);
+                let height = |point: DVec2| point.dot(inward) - self.shape.support(inward);
                 let over = hitbox.corners().into_iter().any(|corner| height(corner) < -SKIN);
                 let meets =
                     exits().all(|(axis, depth)| depth > if axis.dot(inward) < -0.999 { -1e-3 } else { SKIN });
@@ -47,11 +47,11 @@ impl Wall {
             None if self.one_way || exits().any(|(_, depth)| depth <= SKIN) => None,
             None => {
                 let (bounds, sunk) =
-                    (self.shape.bounds(), |axis: &DVec2| self.shape.reach(*axis) - place.dot(*axis));
+                    (self.shape.bounds(), |axis: &DVec2| self.shape.support(*axis) - place.dot(*axis));
                 let within = place.max(bounds.min).min(bounds.max).lerp(bounds.centre(), 1e-3);
                 // A face with another wall behind it is a seam.
                 let is_open = |axis: &DVec2| {
-                    let beyond = within + *axis * (self.shape.reach(*axis) - within.dot(*axis) + 1e-3);
+                    let beyond = within + *axis * (self.shape.support(*axis) - within.dot(*axis) + 1e-3);
                     all.iter().all(|wall| wall.one_way || wall.shape.depth(beyond) <= 0.0)
                 };
                 exits().map(|(axis, _)| axis).filter(is_open).min_by(|a, b| sunk(a).total_cmp(&sunk(b)))
@@ -87,7 +87,7 @@ impl Nearby {
         hitbox: &Bounds,
         step: DVec2,
     ) -> Option<Hit> {
-        let area = hitbox.with(hitbox.shifted(step));
+        let area = hitbox.union(hitbox.shifted(step));
         match surroundings::cached_tiles(world, mover, &area) {
             Some(blocks) => blocks.first_hit(hitbox, step),
             None => first_hit(hitbox, step, self.walls(world, mover, area)),
@@ -96,7 +96,7 @@ impl Nearby {
 
     /// All that meet `area`, and perhaps more.
     pub fn walls(&mut self, world: &mut World, mover: EntityId, area: Bounds) -> &[Wall] {
-        if !self.area.is_some_and(|known| known.holds(area.min) && known.holds(area.max)) {
+        if !self.area.is_some_and(|known| known.contains(area.min) && known.contains(area.max)) {
             self.walls = walls_met(
                 &mut world.entities,
                 &mut world.index,
@@ -128,7 +128,7 @@ pub(super) fn first_hit<'a>(
     });
     let first =
         contacts.reduce(|first: (Contact, _), next| if next.0.precedes(&first.0) { next } else { first });
-    first.map(|(contact, entity)| Hit { share: contact.share, normal: contact.normal, entity })
+    first.map(|(contact, entity)| Hit { share: contact.fraction, normal: contact.normal, entity })
 }
 
 impl Entities {
@@ -136,7 +136,7 @@ impl Entities {
     #[inline(always)]
     pub fn hitbox(&self, id: EntityId) -> Bounds {
         let (area, frame) = (self[id].hit_area(), self.frame(id));
-        let hitbox = area.placed(&Transform { angle: 0.0, ..frame });
+        let hitbox = area.transformed(&Transform { angle: 0.0, ..frame });
         if hitbox.size().min_element() < 1e-4 { hitbox.grown(5e-5) } else { hitbox }
     }
 
@@ -243,7 +243,7 @@ fn step_among_walls(world: &mut World, id: EntityId, offset: DVec2) -> (DVec2, O
     } else {
         world.entities.to_world(id, pos + offset) - world.entities.world_pos(id)
     };
-    let area = hitbox.with(hitbox.shifted(step));
+    let area = hitbox.union(hitbox.shifted(step));
     let hit = match surroundings::cached_tiles(world, id, &area).filter(|blocks| blocks.are_clear_of(&hitbox))
     {
         Some(blocks) => blocks.first_hit(&hitbox, step),

@@ -97,7 +97,7 @@ impl Palette {
             let point = place.min + DVec2::select(flip, 1.0 - turned(share), turned(share)) * size;
             if sixths == 0 { point } else { middle + turn.rotate(point - middle) }
         })?;
-        let reach = shapes.iter().fold(place, |reach, shape| reach.with(shape.bounds()));
+        let reach = shapes.iter().fold(place, |reach, shape| reach.union(shape.bounds()));
         if reach.max.max(-reach.min).max_element() > FARTHEST {
             let why = format!(
                 "its offset or a shape takes a tile more than the limit of {FARTHEST} px from its cell"

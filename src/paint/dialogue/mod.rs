@@ -87,7 +87,7 @@ pub fn draw(
     let em = (picture.size.y / 30.0).min(picture.size.x / 24.0);
     let whole = Bounds::sized(DVec2::ZERO, picture.size);
     let options = picture.menu.iter().flat_map(|menu| &menu.choice.options).map(|option| option.place);
-    let taken = options.reduce(|all, next| all.with(next)).into_iter().collect();
+    let taken = options.reduce(|all, next| all.union(next)).into_iter().collect();
     let mut room = Room { screen: whole, within: whole.grown(-em / 2.0), taken, faces: &picture.faces };
 
     let mut foot = room.within;

@@ -26,8 +26,8 @@ impl Room<'_> {
         let at = |corner: DVec2| Bounds::sized(corner.min(self.within.max - size).max(self.within.min), size);
         let usual = at(DVec2::new(speaker.centre().x - size.x / 2.0, speaker.min.y - gap - size.y));
         let around =
-            Bounds { min: usual.min - size, max: usual.max + size }.with(speaker.grown(size.y + gap));
-        let is_near = |it: &&Bounds| it.meets(&around);
+            Bounds { min: usual.min - size, max: usual.max + size }.union(speaker.grown(size.y + gap));
+        let is_near = |it: &&Bounds| it.intersects(&around);
         let taken =
             self.taken.iter().rev().filter(is_near).take(4 * TRIED).map(|it| (it.grown(gap / 4.0), 60.0));
         let faces = self.faces.iter().filter(is_near).take(4 * TRIED).map(|it| (it.grown(gap / 4.0), 30.0));
@@ -59,14 +59,15 @@ impl Room<'_> {
     pub fn tail(&self, place: Bounds, speaker: Bounds, gap: f64) -> Option<[DVec2; 3]> {
         let seen = self.screen.nearest(speaker.centre());
         let (edge, way, reach) = match () {
-            () if !speaker.holds(seen) => return None,
+            () if !speaker.contains(seen) => return None,
             () if place.max.y <= speaker.min.y => (place.max.y, 1.0, speaker.min.y - place.max.y),
             () if place.min.y >= speaker.max.y => (place.min.y, -1.0, place.min.y - speaker.max.y),
             () => return None,
         };
         let root = DVec2::new(seen.x.min(place.max.x - 1.4 * gap).max(place.min.x + 1.4 * gap), edge);
         let between = Bounds::between(root, seen);
-        let longest = if self.taken.iter().any(|other| other.grown(gap).meets(&between)) { 0.6 } else { 6.0 };
+        let longest =
+            if self.taken.iter().any(|other| other.grown(gap).intersects(&between)) { 0.6 } else { 6.0 };
         let length = (reach - 0.3 * gap).clamp(0.5 * gap, longest * gap);
         let tip = root + DVec2::new((seen.x - root.x).clamp(-length, length), way * length);
         Some([root - DVec2::X * 0.6 * gap, root + DVec2::X * 0.6 * gap, tip])
@@ -89,7 +90,7 @@ mod tests {
         for corner in SCREEN.grown(300.0).corners() {
             let speaker = Bounds::sized(corner, DVec2::splat(40.0));
             let place = room(&[]).place(DVec2::new(200.0, 60.0), speaker, 12.0);
-            assert!(SCREEN.holds(place.min) && SCREEN.holds(place.max), "{place:?}");
+            assert!(SCREEN.contains(place.min) && SCREEN.contains(place.max), "{place:?}");
             assert_eq!(room(&[]).tail(place, speaker, 12.0), None);
         }
     }

@@ -8,7 +8,7 @@ use crate::motion::Path;
 use crate::script::Host;
 use crate::script::values::errors::{Answer, Stop, misuse};
 use crate::script::values::read::Arg;
-use crate::space::Reach;
+use crate::space::RouteStatus;
 use crate::world::{EntityId, navigation, overlaps, placement, walls};
 
 pub const GLOBALS: &[Native<Host>] = &[
@@ -97,7 +97,7 @@ fn route(host: &mut Host, lua: &Lua) -> Answer {
     let radius = radius.maybe(Arg::amount)?.unwrap_or(0.0);
     let route = lua.without_timeout(|| navigation::shortest_route(&mut host.world, from, to, radius));
     lua.push_path(Rc::new(Path::line(&route.points)?));
-    lua.push_bool(route.reach == Reach::Arrives);
+    lua.push_bool(route.status == RouteStatus::Arrives);
     Ok(Reply::Values(2))
 }
 

@@ -1,4 +1,4 @@
-//! The straight lines between the circles that a walker keeps round corners.
+//! The links of the visibility graph: tangents between the circles of a walker's radius around corners.
 
 use std::cell::Cell;
 
@@ -6,18 +6,18 @@ use glam::DVec2;
 use smallvec::SmallVec;
 
 use super::outline::{Corner, Edge};
+use super::pathfinder::{Pathfinder, TOLERANCE, VertexId};
 use super::view::View;
-use super::walls::{SLACK, SiteId, Walls};
 use crate::space::Bounds;
 
-/// A corner, passed on one hand.
+/// A corner, and the direction in which a route goes around that corner.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Bend {
-    pub site: SiteId,
+    pub vertex: VertexId,
     pub is_clockwise: bool,
 }
 
-/// One end of a line: a point, or a corner and whether it is passed clockwise.
+/// One end of a tangent: a point, or a corner and whether the route goes around it clockwise.
 #[derive(Clone, Copy)]
 pub enum End<'a> {
     Point(DVec2),
@@ -25,9 +25,9 @@ pub enum End<'a> {
 }
 
 impl End<'_> {
-    /// Its place, and which side of that a line passes on.
+    /// Returns the end's position, and the side of that position on which the tangent passes.
     #[inline]
-    fn place(self) -> (DVec2, f64) {
+    fn position_and_side(self) -> (DVec2, f64) {
         match self {
             End::Point(point) => (point, 0.0),
             End::Corner(corner, is_clockwise) => (corner.at, if is_clockwise { -1.0 } else { 1.0 }),
@@ -35,14 +35,14 @@ impl End<'_> {
     }
 
     #[inline]
-    fn admits(self, across: DVec2) -> bool {
-        !matches!(self, End::Corner(corner, _) if !corner.faces(across * self.place().1))
+    fn allows(self, normal: DVec2) -> bool {
+        !matches!(self, End::Corner(corner, _) if !corner.faces(normal * self.position_and_side().1))
     }
 
     #[inline]
-    fn turn(self, across: DVec2) -> f64 {
+    fn angle(self, normal: DVec2) -> f64 {
         let End::Corner(corner, _) = self else { return 0.0 };
-        -self.place().1 * corner.angle_to(across * self.place().1)
+        -self.position_and_side().1 * corner.angle_to(normal * self.position_and_side().1)
     }
 }
 
@@ -50,30 +50,32 @@ impl End<'_> {
 pub struct Tangent {
     pub line: Edge,
     pub length: f64,
-    /// How far round its corner each end is, in radians that grow along the way.
-    pub turns: [f64; 2],
+    /// How far around its corner each end lies, in radians that increase in the direction of travel.
+    pub angles: [f64; 2],
 }
 
 impl Tangent {
-    /// There is none if it would cut into the wall of either corner.
+    /// Returns `None` if the tangent would cut into the wall at either corner.
     #[inline]
     pub fn new(from: End, to: End, radius: f64) -> Option<Tangent> {
-        let ((start, first), (end, second)) = (from.place(), to.place());
-        let (apart, shift) = (end - start, radius * (first - second));
+        let (start, first) = from.position_and_side();
+        let (end, second) = to.position_and_side();
+        let apart = end - start;
+        let shift = radius * (first - second);
         let squared = apart.length_squared() - shift * shift;
-        if apart == DVec2::ZERO || squared < -4.0 * SLACK * shift.abs() {
+        if apart == DVec2::ZERO || squared < -4.0 * TOLERANCE * shift.abs() {
             return None;
         }
         let length = squared.max(0.0).sqrt();
-        let across = (apart.perp() * length + apart * shift) * (1.0 / apart.length_squared());
-        if !from.admits(across) || !to.admits(across) {
+        let normal = (apart.perp() * length + apart * shift) * (1.0 / apart.length_squared());
+        if !from.allows(normal) || !to.allows(normal) {
             return None;
         }
-        let across = across.normalize();
+        let normal = normal.normalize();
         Some(Tangent {
-            line: Edge { from: start + across * first * radius, to: end + across * second * radius },
+            line: Edge { from: start + normal * first * radius, to: end + normal * second * radius },
             length,
-            turns: [from.turn(across), to.turn(across)],
+            angles: [from.angle(normal), to.angle(normal)],
         })
     }
 }
@@ -81,33 +83,33 @@ impl Tangent {
 pub struct Link {
     pub to: Bend,
     pub tangent: Tangent,
-    /// Once it has been tried against the walls.
+    /// `None` until the link has been tested against the walls.
     pub is_clear: Cell<Option<bool>>,
 }
 
-/// The ways on from a place, for one radius.
+/// The links that leave a point or a corner, for one radius.
 pub struct Links {
     pub radius: f64,
     pub from: DVec2,
-    /// First those for going round anticlockwise, which are all that a point has.
+    /// The links for going around anticlockwise come first. A point has only those links.
     all: Box<[Link]>,
-    anticlockwise: usize,
-    /// The angles at which other walls come too near for a walker to get round.
-    pinches: Box<[f64]>,
-    /// Holds all the walls that were looked at.
+    anticlockwise_count: usize,
+    /// The angles at which other walls are too near the corner for a walker to pass.
+    blocked_angles: Box<[f64]>,
+    /// Contains all the walls that were visited to find the links.
     pub bounds: Bounds,
     pub openings: SmallVec<[Edge; 1]>,
-    /// How many corners were seen.
-    pub sightings: usize,
+    /// How many corners were visible.
+    pub visible_count: usize,
 }
 
-fn add_links(walls: &Walls, from: End, view: &View, links: &mut Vec<Link>) {
-    for site in &view.sites {
-        let corner = &walls.site(*site).corner;
+fn add_links(walls: &Pathfinder, from: End, view: &View, links: &mut Vec<Link>) {
+    for vertex in &view.vertices {
+        let corner = &walls.vertex(*vertex).corner;
         for is_clockwise in [false, true] {
             if let Some(tangent) = Tangent::new(from, End::Corner(corner, is_clockwise), walls.radius) {
                 links.push(Link {
-                    to: Bend { site: *site, is_clockwise },
+                    to: Bend { vertex: *vertex, is_clockwise },
                     tangent,
                     is_clear: Cell::new(None),
                 });
@@ -117,78 +119,83 @@ fn add_links(walls: &Walls, from: End, view: &View, links: &mut Vec<Link>) {
 }
 
 impl Links {
-    /// The second end is for going round clockwise.
-    fn new(walls: &Walls, (end, second): (End, Option<End>), view: &View) -> Links {
-        let mut all = Vec::with_capacity(2 * view.sites.len());
+    /// `second` is the end for going around clockwise.
+    fn new(walls: &Pathfinder, (end, second): (End, Option<End>), view: &View) -> Links {
+        let mut all = Vec::with_capacity(2 * view.vertices.len());
         add_links(walls, end, view, &mut all);
-        let anticlockwise = all.len();
+        let anticlockwise_count = all.len();
         if let Some(end) = second {
             add_links(walls, end, view, &mut all);
         }
         Links {
             radius: walls.radius,
-            from: end.place().0,
+            from: end.position_and_side().0,
             all: all.into(),
-            anticlockwise,
-            pinches: Box::default(),
+            anticlockwise_count,
+            blocked_angles: Box::default(),
             bounds: view.bounds,
             openings: view.openings[..].into(),
-            sightings: view.sites.len(),
+            visible_count: view.vertices.len(),
         }
     }
 
-    pub fn from_point(walls: &Walls, point: DVec2, view: &View) -> Links {
+    pub fn from_point(walls: &Pathfinder, point: DVec2, view: &View) -> Links {
         Links::new(walls, (End::Point(point), None), view)
     }
 
-    pub fn from_corner(walls: &Walls, corner: &Corner, view: &View) -> Links {
-        let (mut pinches, width) = (Vec::new(), 2.0 * (walls.radius - SLACK));
+    pub fn from_corner(walls: &Pathfinder, corner: &Corner, view: &View) -> Links {
+        let mut blocked_angles = Vec::new();
+        let width = 2.0 * (walls.radius - TOLERANCE);
         walls.each_edge(&Bounds::around([corner.at]).grown(width), |edge| {
             let nearest = edge.nearest(corner.at);
             let distance = nearest.distance(corner.at);
-            // One that touches the corner is in the way all along its length.
-            let places = if distance < 1e-9 { [edge.from, edge.to] } else { [nearest; 2] };
-            let directions = places.into_iter().filter_map(|place| (place - corner.at).try_normalize());
-            pinches.extend(
+            // An edge that touches the corner blocks the direction along that edge.
+            let points = if distance < 1e-9 { [edge.from, edge.to] } else { [nearest; 2] };
+            let directions = points.into_iter().filter_map(|position| (position - corner.at).try_normalize());
+            blocked_angles.extend(
                 directions.filter(|it| distance < width && corner.faces(*it)).map(|it| corner.angle_to(it)),
             );
         });
         let links = Links::new(walls, (End::Corner(corner, false), Some(End::Corner(corner, true))), view);
-        Links { pinches: pinches.into(), bounds: view.bounds.grown(2.0 * walls.radius), ..links }
+        Links {
+            blocked_angles: blocked_angles.into(),
+            bounds: view.bounds.grown(2.0 * walls.radius),
+            ..links
+        }
     }
 
     #[inline]
-    pub fn going(&self, is_clockwise: bool) -> &[Link] {
-        let (first, second) = self.all.split_at(self.anticlockwise);
+    pub fn for_direction(&self, is_clockwise: bool) -> &[Link] {
+        let (first, second) = self.all.split_at(self.anticlockwise_count);
         if is_clockwise { second } else { first }
     }
 
-    /// Holds all that was in view, also where there were no walls.
-    pub fn field(&self) -> Bounds {
+    /// Returns a box around everything that was in view, including the space without walls.
+    pub fn view_bounds(&self) -> Bounds {
         self.openings
             .iter()
-            .fold(self.bounds, |all, opening| all.with(opening.bounds().grown(2.0 * self.radius)))
+            .fold(self.bounds, |all, opening| all.union(opening.bounds().grown(2.0 * self.radius)))
     }
 
-    /// Holds the walls that could pinch it.
-    pub fn surroundings(&self) -> Bounds {
+    /// Returns a box around all the walls that could block an angle at this corner.
+    pub fn blocking_bounds(&self) -> Bounds {
         Bounds::around([self.from]).grown(2.0 * self.radius)
     }
 
-    pub fn forget_tries(&self) {
+    pub fn reset_clearance_tests(&self) {
         for link in &self.all {
             link.is_clear.set(None);
         }
     }
 
-    pub fn is_pinched(&self) -> bool {
-        !self.pinches.is_empty()
+    pub fn is_partly_blocked(&self) -> bool {
+        !self.blocked_angles.is_empty()
     }
 
-    /// Whether a walker can go round between two turns, both of which are clear.
+    /// Returns whether a walker can go around the corner from one unblocked angle to another.
     #[inline]
-    pub fn joins(&self, is_clockwise: bool, one: f64, other: f64) -> bool {
+    pub fn can_turn_between(&self, is_clockwise: bool, one: f64, other: f64) -> bool {
         let sign = if is_clockwise { 1.0 } else { -1.0 };
-        self.pinches.iter().all(|pinch| (sign * pinch < one) == (sign * pinch < other))
+        self.blocked_angles.iter().all(|blocked| (sign * blocked < one) == (sign * blocked < other))
     }
 }

@@ -1,147 +1,164 @@
-//! Shortest routes for a walker of any radius. They go from corner to corner of the walls as they are, so nothing is
-//! built for a size of walker, and nothing for a part of the map that no search comes to.
+//! Shortest routes for a walker of any radius.
+//!
+//! A route goes from corner to corner of the walls themselves. So nothing is built for each size of walker,
+//! or for parts of the map that no search reaches.
 
-mod chart;
-mod horizon;
+mod free_positions;
+mod graph;
 mod links;
+mod occlusion;
 mod outline;
-mod places;
+mod pathfinder;
 mod search;
 #[cfg(test)]
 mod tests;
 mod view;
-mod walls;
 
 use glam::DVec2;
 
-pub use chart::{Chart, Survey};
-pub use outline::{Edge, Outline};
-use places::Places;
+use free_positions::FreePositions;
+pub use graph::{PatchSource, VisibilityGraph};
+pub use outline::{Edge, WallOutline};
+pub use pathfinder::Pathfinder;
 use search::{Outcome, Search};
 use view::View;
-pub use walls::Walls;
 
-/// A place this near to where a walker can stand is as good.
-const ON_EDGE: f64 = 1e-4;
-/// A search goes to so many bends for each that one from its target does. That one soon tells if the target is sealed in.
-const LEAD: usize = 24;
-/// So many of the spaces that have turned out to be sealed off are kept in mind.
-const POCKETS: usize = 8;
+/// A route that ends within this many pixels of its target has arrived.
+const ARRIVAL_TOLERANCE: f64 = 1e-4;
+/// A second search runs backward from the target at this slower rate. It quickly detects an enclosed target.
+const FORWARD_STEPS_PER_BACKWARD_STEP: usize = 24;
+/// A pocket is an enclosed space that the walker cannot reach.
+const MAX_CACHED_POCKETS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Reach {
+pub enum RouteStatus {
     Arrives,
-    /// The chart's walls rule the target out.
+    /// The static walls make the target unreachable.
     Unreachable,
-    /// Solids do.
+    /// Only solid entities make the target unreachable.
     Blocked,
 }
 
 pub struct Route {
-    /// From the start to the target, or to the nearest place that can be reached.
+    /// Leads from the start to the target, or to the nearest reachable position.
     pub points: Vec<DVec2>,
-    pub reach: Reach,
+    pub status: RouteStatus,
 }
 
-/// Tries for one place after another from the same start, and learns from each that it cannot reach.
-struct Attempts<'a> {
-    walls: &'a Walls<'a>,
+/// Finds routes from one start to several targets in turn, and reuses the searches that failed.
+struct RouteFinder<'a> {
+    pathfinder: &'a Pathfinder<'a>,
     start: DVec2,
     view: Option<View>,
-    /// A search that has been wherever the walker can go.
-    home: Option<Search<'a>>,
+    /// A search from the start that has visited everything that the walker can reach.
+    exhausted_search: Option<Search<'a>>,
+    /// Backward searches that have each visited a whole pocket.
     pockets: Vec<Search<'a>>,
 }
 
-impl<'a> Attempts<'a> {
-    fn new(walls: &'a Walls<'a>, start: DVec2) -> Attempts<'a> {
-        Attempts { walls, start, view: None, home: None, pockets: Vec::new() }
+impl<'a> RouteFinder<'a> {
+    fn new(pathfinder: &'a Pathfinder<'a>, start: DVec2) -> RouteFinder<'a> {
+        RouteFinder { pathfinder, start, view: None, exhausted_search: None, pockets: Vec::new() }
     }
 
-    fn way_to(&mut self, place: DVec2) -> Option<Vec<DVec2>> {
-        let (walls, start) = (self.walls, self.start);
-        if walls.is_clear(&Edge { from: start, to: place }) {
-            return Some(vec![start, place]);
+    fn route_to(&mut self, position: DVec2) -> Option<Vec<DVec2>> {
+        let pathfinder = self.pathfinder;
+        let start = self.start;
+        if pathfinder.is_clear(&Edge { from: start, to: position }) {
+            return Some(vec![start, position]);
         }
-        let theirs = View::from_point(walls, place);
-        if let Some(home) = &self.home {
-            return home.way_to(place, &theirs);
+        let target_view = View::from_point(pathfinder, position);
+        if let Some(exhausted_search) = &self.exhausted_search {
+            return exhausted_search.route_to(position, &target_view);
         }
-        if let Some(pocket) = self.pockets.iter().rposition(|pocket| pocket.way_to(place, &theirs).is_some())
+        if let Some(pocket) =
+            self.pockets.iter().rposition(|pocket| pocket.route_to(position, &target_view).is_some())
         {
             self.pockets[pocket..].rotate_left(1);
             return None;
         }
-        let own = &*self.view.get_or_insert_with(|| View::from_point(walls, start));
-        let (mut there, mut back) =
-            (Search::new(walls, start, own, place), Some(Search::new(walls, place, &theirs, start)));
-        for turn in 0.. {
-            match back.as_mut().filter(|_| turn % LEAD == 0).and_then(|back| back.step(own)) {
-                Some(Outcome::Sealed) => break,
-                Some(Outcome::Found(_)) => back = None,
+        let start_view = &*self.view.get_or_insert_with(|| View::from_point(pathfinder, start));
+        let mut forward = Search::new(pathfinder, start, start_view, position);
+        let mut backward = Some(Search::new(pathfinder, position, &target_view, start));
+        for iteration in 0.. {
+            match backward
+                .as_mut()
+                .filter(|_| iteration % FORWARD_STEPS_PER_BACKWARD_STEP == 0)
+                .and_then(|backward| backward.step(start_view))
+            {
+                Some(Outcome::Exhausted) => break,
+                Some(Outcome::Found(_)) => backward = None,
                 None => {}
             }
-            match there.step(&theirs) {
+            match forward.step(&target_view) {
                 Some(Outcome::Found(points)) => return Some(points),
-                Some(Outcome::Sealed) => {
-                    self.home = Some(there);
+                Some(Outcome::Exhausted) => {
+                    self.exhausted_search = Some(forward);
                     return None;
                 }
                 None => {}
             }
         }
-        self.pockets.drain(..self.pockets.len().saturating_sub(POCKETS));
-        self.pockets.extend(back);
+        self.pockets.drain(..self.pockets.len().saturating_sub(MAX_CACHED_POCKETS));
+        self.pockets.extend(backward);
         None
     }
 
-    /// The way to a point or to the nearest place within `limit` of it that can be reached.
-    fn way_toward(&mut self, point: DVec2, limit: f64) -> Option<Vec<DVec2>> {
-        if let Some(points) = self.walls.is_free(point).then(|| self.way_to(point)).flatten() {
+    /// Returns the route to a point, or else to the nearest reachable position within `limit` of that point.
+    fn route_toward(&mut self, point: DVec2, limit: f64) -> Option<Vec<DVec2>> {
+        if let Some(points) = self.pathfinder.is_free(point).then(|| self.route_to(point)).flatten() {
             return Some(points);
         }
-        let mut places = Places::new(self.walls, point);
+        let mut positions = FreePositions::new(self.pathfinder, point);
         loop {
-            places.within = self.home.as_ref().map(|home| home.bounds);
-            let place = places.next().filter(|place| place.distance(point) <= limit)?;
-            if let Some(points) = self.way_to(place) {
+            positions.within = self.exhausted_search.as_ref().map(|exhausted_search| exhausted_search.bounds);
+            let position = positions.next().filter(|position| position.distance(point) <= limit)?;
+            if let Some(points) = self.route_to(position) {
                 return Some(points);
             }
         }
     }
 }
 
-impl Walls<'_> {
-    /// Where a walker that is too near a wall, or inside one, goes first. It leaves no solid through another wall.
-    fn way_out(&self, bare: &Walls, from: DVec2) -> Option<[DVec2; 2]> {
-        let first = if bare.is_free(from) { from } else { Places::new(bare, from).next()? };
+impl Pathfinder<'_> {
+    /// Returns the two points that lead a walker out when it is inside a wall or too near one. The walker
+    /// never leaves a solid through another wall.
+    fn escape_points(&self, without_solids: &Pathfinder, from: DVec2) -> Option<[DVec2; 2]> {
+        let first = if without_solids.is_free(from) {
+            from
+        } else {
+            FreePositions::new(without_solids, from).next()?
+        };
         if !self.has_solids() || self.is_free(first) {
             return Some([first; 2]);
         }
-        let second = Places::new(self, first)
+        let second = FreePositions::new(self, first)
             .take(64)
-            .find(|place| bare.is_clear(&Edge { from: first, to: *place }))?;
+            .find(|position| without_solids.is_clear(&Edge { from: first, to: *position }))?;
         Some([first, second])
     }
 
     pub fn route(&self, from: DVec2, to: DVec2) -> Route {
-        let bare = self.without_solids();
-        let Some([first, start]) = self.way_out(&bare, from) else {
-            let reach = if bare.is_free(from) { Reach::Blocked } else { Reach::Unreachable };
-            return Route { points: vec![from], reach };
+        let without_solids = self.without_solids();
+        let Some([first, start]) = self.escape_points(&without_solids, from) else {
+            let status =
+                if without_solids.is_free(from) { RouteStatus::Blocked } else { RouteStatus::Unreachable };
+            return Route { points: vec![from], status };
         };
-        let found = Attempts::new(self, start).way_toward(to, start.distance(to)).unwrap_or_default();
+        let found = RouteFinder::new(self, start).route_toward(to, start.distance(to)).unwrap_or_default();
         let mut points = [&[from, first, start], &found[..]].concat();
-        let arrives = points.last().is_some_and(|end| end.distance(to) <= ON_EDGE);
+        let arrives = points.last().is_some_and(|end| end.distance(to) <= ARRIVAL_TOLERANCE);
         points.extend(arrives.then_some(to));
         points.dedup();
-        let reach = if arrives {
-            Reach::Arrives
-        } else if self.has_solids() && Attempts::new(&bare, first).way_toward(to, ON_EDGE).is_some() {
-            Reach::Blocked
+        let status = if arrives {
+            RouteStatus::Arrives
+        } else if self.has_solids()
+            && RouteFinder::new(&without_solids, first).route_toward(to, ARRIVAL_TOLERANCE).is_some()
+        {
+            RouteStatus::Blocked
         } else {
-            Reach::Unreachable
+            RouteStatus::Unreachable
         };
-        Route { points, reach }
+        Route { points, status }
     }
 }

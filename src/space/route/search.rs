@@ -1,4 +1,4 @@
-//! A* from bend to bend. A link is tried against the walls only once the search wants it.
+//! A* over the visibility graph. A link is tested against the walls only when the search takes it.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -10,41 +10,44 @@ use rustc_hash::FxHashMap;
 
 use super::links::{Bend, End, Link, Links, Tangent};
 use super::outline::Edge;
-use super::view::{Part, View};
-use super::walls::Walls;
+use super::pathfinder::Pathfinder;
+use super::view::{View, ViewPart};
 use crate::motion::heading;
 use crate::space::Bounds;
 
-/// Once a search has seen so many corners from others, it makes haste: what is left of the way counts for more, so a way
-/// is found sooner, and may be that much longer. Haste grows each time that it has seen the second number more.
-const PATIENCE: (usize, usize) = (600_000, 100_000);
-const HASTE: [f64; 5] = [1.0, 1.05, 1.1, 1.25, 1.5];
+/// A search that has seen this many pairs of corners moves on to the second heuristic weight.
+const VISIBLE_PAIRS_BEFORE_WEIGHTING: usize = 600_000;
+/// After that, the search moves on to the next weight each time that it has seen this many more.
+const VISIBLE_PAIRS_PER_WEIGHT: usize = 100_000;
+/// A greater weight finds a route sooner, but the route may be longer by that factor.
+const HEURISTIC_WEIGHTS: [f64; 5] = [1.0, 1.05, 1.1, 1.25, 1.5];
 
-/// What the search can do next from an arrival.
+/// What the search can do next from a node.
 #[derive(Clone, Copy, PartialEq)]
 enum Step {
     Finish,
-    LookFar,
-    Link(Part, usize),
+    ExpandFar,
+    Link(ViewPart, usize),
 }
 
-/// A step from an arrival, with a guess at the whole length. It is one number, and the least guess is the greatest.
+/// An entry of the open list. It packs an estimate of the route's total length, a node and a step into one
+/// number. The lowest estimate sorts as the greatest.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Offer(Reverse<u128>);
+struct OpenEntry(Reverse<u128>);
 
-impl Offer {
+impl OpenEntry {
     #[inline]
-    fn new(guess: f64, arrival: u32, step: Step) -> Offer {
+    fn new(estimate: f64, node_index: u32, step: Step) -> OpenEntry {
         let step = match step {
             Step::Finish => 0,
-            Step::LookFar => 1,
-            Step::Link(part, place) => 2 + 2 * place + part as usize,
+            Step::ExpandFar => 1,
+            Step::Link(part, link_index) => 2 + 2 * link_index + part as usize,
         };
-        Offer(Reverse(u128::from(guess.to_bits()) << 64 | u128::from(arrival) << 32 | step as u128))
+        OpenEntry(Reverse(u128::from(estimate.to_bits()) << 64 | u128::from(node_index) << 32 | step as u128))
     }
 
     #[inline]
-    fn arrival(&self) -> u32 {
+    fn node_index(&self) -> u32 {
         (self.0.0 >> 32) as u32
     }
 
@@ -52,262 +55,300 @@ impl Offer {
     fn step(&self) -> Step {
         match self.0.0 as u32 as usize {
             0 => Step::Finish,
-            1 => Step::LookFar,
-            step => Step::Link([Part::Near, Part::Far][step % 2], step / 2 - 1),
+            1 => Step::ExpandFar,
+            step => Step::Link([ViewPart::Near, ViewPart::Far][step % 2], step / 2 - 1),
         }
     }
 }
 
-/// How the search has come to a bend. The first is the start, which has none.
-struct Arrival {
+/// How the search reached a bend. The first node is the start, which has no bend.
+struct SearchNode {
     bend: Option<Bend>,
     links: Rc<Links>,
     far_links: Option<Rc<Links>>,
-    /// That of its links, kept at hand.
-    is_pinched: bool,
-    turn: f64,
+    /// A copy of `links.is_partly_blocked()`, which is faster to read.
+    is_partly_blocked: bool,
+    angle: f64,
     length: f64,
-    /// The arrival before, and the turn at which it was left.
-    before: (u32, f64),
-    /// An earlier arrival at the same bend.
-    rival: Option<u32>,
+    /// The previous node, and the angle at which the route left that node.
+    parent: (u32, f64),
+    /// An earlier node at the same bend.
+    previous_at_bend: Option<u32>,
 }
 
-impl Arrival {
+impl SearchNode {
     #[inline]
     fn is_clockwise(&self) -> bool {
         self.bend.is_some_and(|bend| bend.is_clockwise)
     }
 
     #[inline]
-    fn links(&self, part: Part) -> &[Link] {
-        let links = if part == Part::Near { Some(&self.links) } else { self.far_links.as_ref() };
-        links.map_or(&[], |links| links.going(self.is_clockwise()))
+    fn links(&self, part: ViewPart) -> &[Link] {
+        let links = if part == ViewPart::Near { Some(&self.links) } else { self.far_links.as_ref() };
+        links.map_or(&[], |links| links.for_direction(self.is_clockwise()))
     }
 }
 
 pub enum Outcome {
     Found(Vec<DVec2>),
-    /// It has been wherever it can go.
-    Sealed,
+    /// The search has visited everything that it can reach.
+    Exhausted,
 }
 
 pub struct Search<'a> {
-    walls: &'a Walls<'a>,
+    pathfinder: &'a Pathfinder<'a>,
     start: DVec2,
     target: DVec2,
-    arrivals: Vec<Arrival>,
+    nodes: Vec<SearchNode>,
     latest: FxHashMap<Bend, u32>,
-    open: BinaryHeap<Offer>,
-    sightings: usize,
-    /// A place in `HASTE`.
-    haste: usize,
-    /// Holds all the walls round where it has been.
+    open: BinaryHeap<OpenEntry>,
+    visible_count: usize,
+    /// An index into `HEURISTIC_WEIGHTS`.
+    weight_index: usize,
+    /// Contains all the walls around the area that the search has visited.
     pub bounds: Bounds,
 }
 
 impl<'a> Search<'a> {
-    /// `view` is that from the start.
-    pub fn new(walls: &'a Walls<'a>, start: DVec2, view: &View, target: DVec2) -> Search<'a> {
-        let (latest, open, links) = (
-            FxHashMap::with_capacity_and_hasher(200, Default::default()),
-            BinaryHeap::new(),
-            Links::from_point(walls, start, view),
-        );
+    /// `view` is the view from the start.
+    pub fn new(pathfinder: &'a Pathfinder<'a>, start: DVec2, view: &View, target: DVec2) -> Search<'a> {
+        let links = Links::from_point(pathfinder, start, view);
         let mut search = Search {
-            walls,
+            pathfinder,
             start,
             target,
-            arrivals: Vec::new(),
-            latest,
-            open,
-            sightings: 0,
-            haste: 0,
+            nodes: Vec::new(),
+            latest: FxHashMap::with_capacity_and_hasher(200, Default::default()),
+            open: BinaryHeap::new(),
+            visible_count: 0,
+            weight_index: 0,
             bounds: view.bounds,
         };
-        search.arrivals.push(Arrival {
+        search.nodes.push(SearchNode {
             bend: None,
             links: Rc::new(links),
-            is_pinched: false,
+            is_partly_blocked: false,
             far_links: None,
-            turn: 0.0,
+            angle: 0.0,
             length: 0.0,
-            before: (0, 0.0),
-            rival: None,
+            parent: (0, 0.0),
+            previous_at_bend: None,
         });
-        search.offer(0, Part::Near);
+        search.enqueue_links(0, ViewPart::Near);
         search
     }
 
-    /// The length of the way to the end of a line that leaves an arrival, if the walker can go round to it.
+    /// Returns the route's length up to the end of a tangent that leaves a node, or `None` if the walker
+    /// cannot get around the corner to that tangent.
     #[inline]
-    fn length_by(&self, arrival: &Arrival, tangent: &Tangent) -> Option<f64> {
-        let (round, is_clockwise) = (tangent.turns[0] - arrival.turn, arrival.is_clockwise());
-        (round >= -1e-9 && arrival.links.joins(is_clockwise, arrival.turn, tangent.turns[0]))
-            .then(|| arrival.length + round.max(0.0) * self.walls.radius + tangent.length)
+    fn length_via(&self, node: &SearchNode, tangent: &Tangent) -> Option<f64> {
+        let swept_angle = tangent.angles[0] - node.angle;
+        let is_clockwise = node.is_clockwise();
+        (swept_angle >= -1e-9 && node.links.can_turn_between(is_clockwise, node.angle, tangent.angles[0]))
+            .then(|| node.length + swept_angle.max(0.0) * self.pathfinder.radius + tangent.length)
     }
 
     #[inline]
-    fn arrivals_at(&self, bend: Bend) -> impl Iterator<Item = (u32, &Arrival)> {
-        let numbers =
-            std::iter::successors(self.latest.get(&bend).copied(), |it| self.arrivals[*it as usize].rival);
-        numbers.map(|number| (number, &self.arrivals[number as usize]))
+    fn nodes_at(&self, bend: Bend) -> impl Iterator<Item = (u32, &SearchNode)> {
+        let indices = std::iter::successors(self.latest.get(&bend).copied(), |it| {
+            self.nodes[*it as usize].previous_at_bend
+        });
+        indices.map(|node_index| (node_index, &self.nodes[node_index as usize]))
     }
 
-    /// Whether that place on a bend has been reached by a way that is no longer.
+    /// Returns whether a route that is no longer has already reached this angle of the bend.
     #[inline]
-    fn is_beaten(&self, bend: Bend, turn: f64, length: f64) -> bool {
-        // In haste, a bend is not worth coming back to.
-        let allowance = if self.haste > 0 { f64::MAX } else { 1e-9 };
-        self.arrivals_at(bend).any(|(_, other)| {
-            other.length + (other.turn - turn).abs() * self.walls.radius
-                <= length + if other.turn <= turn + 1e-9 { allowance } else { 1e-9 }
-                && (!other.is_pinched || other.links.joins(bend.is_clockwise, other.turn, turn))
+    fn is_dominated(&self, bend: Bend, angle: f64, length: f64) -> bool {
+        // With a weighted heuristic, bends are not reopened.
+        let allowance = if self.weight_index > 0 { f64::MAX } else { 1e-9 };
+        self.nodes_at(bend).any(|(_, other)| {
+            other.length + (other.angle - angle).abs() * self.pathfinder.radius
+                <= length + if other.angle <= angle + 1e-9 { allowance } else { 1e-9 }
+                && (!other.is_partly_blocked
+                    || other.links.can_turn_between(bend.is_clockwise, other.angle, angle))
         })
     }
 
-    /// The guess for a step that is a link.
+    /// Returns the estimated total length of a route that takes `link`.
     #[inline]
-    fn guess(&self, length: f64, link: &Link) -> f64 {
-        length + link.tangent.line.to.distance(self.target) * HASTE[self.haste]
+    fn estimate(&self, length: f64, link: &Link) -> f64 {
+        length + link.tangent.line.to.distance(self.target) * HEURISTIC_WEIGHTS[self.weight_index]
     }
 
-    /// The least guess that a link through an opening of a corner's near view could have.
-    fn guess_through(&self, arrival: &Arrival, opening: &Edge) -> f64 {
-        let (corner, along, target) = (arrival.links.from, opening.to - opening.from, self.target);
-        // The shortest way by the opening's line divides the way along it as the two are far from that line.
+    /// Returns a lower bound on the estimate of any link through an opening of a corner's near view.
+    fn estimate_through(&self, node: &SearchNode, opening: &Edge) -> f64 {
+        let corner = node.links.from;
+        let along = opening.to - opening.from;
+        let target = self.target;
+        // The shortest path that touches the opening's line does so in the ratio of the two points' distances
+        // from that line.
         let [own, theirs] = [corner, target].map(|point| along.perp_dot(point - opening.from).abs());
-        let by = opening.nearest(corner.lerp(target, own / (own + theirs)));
-        let extra = match self.haste {
+        let via = opening.nearest(corner.lerp(target, own / (own + theirs)));
+        let extra = match self.weight_index {
             0 => 0.0,
-            haste => (HASTE[haste] - 1.0) * opening.nearest(target).distance(target),
+            weight_index => {
+                (HEURISTIC_WEIGHTS[weight_index] - 1.0) * opening.nearest(target).distance(target)
+            }
         };
-        (arrival.length + corner.distance(by) + by.distance(target) + extra - 4.0 * self.walls.radius)
+        (node.length + corner.distance(via) + via.distance(target) + extra - 4.0 * self.pathfinder.radius)
             .max(0.0)
     }
 
-    fn offer(&mut self, number: u32, part: Part) {
-        let arrival = &self.arrivals[number as usize];
-        for (place, link) in arrival.links(part).iter().enumerate() {
-            if let Some(length) = self.length_by(arrival, &link.tangent)
+    fn enqueue_links(&mut self, node_index: u32, part: ViewPart) {
+        let node = &self.nodes[node_index as usize];
+        for (link_index, link) in node.links(part).iter().enumerate() {
+            if let Some(length) = self.length_via(node, &link.tangent)
                 && link.is_clear.get() != Some(false)
-                && !self.is_beaten(link.to, link.tangent.turns[1], length)
+                && !self.is_dominated(link.to, link.tangent.angles[1], length)
             {
-                self.open.push(Offer::new(self.guess(length, link), number, Step::Link(part, place)));
+                self.open.push(OpenEntry::new(
+                    self.estimate(length, link),
+                    node_index,
+                    Step::Link(part, link_index),
+                ));
             }
         }
-        if arrival.far_links.is_none() && arrival.bend.is_some() {
-            let guesses = arrival.links.openings.iter().map(|opening| self.guess_through(arrival, opening));
-            self.open.extend(guesses.reduce(f64::min).map(|guess| Offer::new(guess, number, Step::LookFar)));
+        if node.far_links.is_none() && node.bend.is_some() {
+            let guesses = node.links.openings.iter().map(|opening| self.estimate_through(node, opening));
+            self.open.extend(
+                guesses
+                    .reduce(f64::min)
+                    .map(|estimate| OpenEntry::new(estimate, node_index, Step::ExpandFar)),
+            );
         }
     }
 
-    /// The clear line from an arrival to a point, with the length of the whole way.
-    fn last_line(&self, number: u32, point: DVec2) -> Option<(f64, Tangent)> {
-        let arrival = &self.arrivals[number as usize];
-        let from = End::Corner(&self.walls.site(arrival.bend?.site).corner, arrival.bend?.is_clockwise);
-        let tangent = Tangent::new(from, End::Point(point), self.walls.radius)?;
-        self.length_by(arrival, &tangent)
-            .filter(|_| self.walls.is_clear(&tangent.line))
+    /// Returns the route's total length and the tangent from a node to a point, if that tangent is clear.
+    fn final_tangent(&self, node_index: u32, point: DVec2) -> Option<(f64, Tangent)> {
+        let node = &self.nodes[node_index as usize];
+        let from = End::Corner(&self.pathfinder.vertex(node.bend?.vertex).corner, node.bend?.is_clockwise);
+        let tangent = Tangent::new(from, End::Point(point), self.pathfinder.radius)?;
+        self.length_via(node, &tangent)
+            .filter(|_| self.pathfinder.is_clear(&tangent.line))
             .map(|length| (length, tangent))
     }
 
-    /// Goes on to one more bend. `view` is that from the target.
+    /// Advances the search to one more bend. `view` is the view from the target.
     pub fn step(&mut self, view: &View) -> Option<Outcome> {
         loop {
-            let Some(offer) = self.open.pop() else { return Some(Outcome::Sealed) };
-            let (number, arrival) = (offer.arrival(), &self.arrivals[offer.arrival() as usize]);
-            let link = match offer.step() {
-                Step::Link(part, place) => &arrival.links(part)[place],
-                Step::LookFar => {
-                    let links = self.look(arrival.bend?, Part::Far);
-                    self.arrivals[number as usize].far_links = Some(links);
-                    self.offer(number, Part::Far);
+            let Some(entry) = self.open.pop() else { return Some(Outcome::Exhausted) };
+            let node_index = entry.node_index();
+            let node = &self.nodes[entry.node_index() as usize];
+            let link = match entry.step() {
+                Step::Link(part, link_index) => &node.links(part)[link_index],
+                Step::ExpandFar => {
+                    let links = self.load_links(node.bend?, ViewPart::Far);
+                    self.nodes[node_index as usize].far_links = Some(links);
+                    self.enqueue_links(node_index, ViewPart::Far);
                     return None;
                 }
                 Step::Finish => {
-                    let (_, tangent) = self.last_line(number, self.target)?;
-                    return Some(Outcome::Found(self.way(number, tangent.turns[0], self.target)));
+                    let (_, tangent) = self.final_tangent(node_index, self.target)?;
+                    return Some(Outcome::Found(self.build_route(
+                        node_index,
+                        tangent.angles[0],
+                        self.target,
+                    )));
                 }
             };
-            let (bend, [left, turn], length) =
-                (link.to, link.tangent.turns, self.length_by(arrival, &link.tangent)?);
-            if self.is_beaten(bend, turn, length) {
+            let bend = link.to;
+            let [exit_angle, angle] = link.tangent.angles;
+            let length = self.length_via(node, &link.tangent)?;
+            if self.is_dominated(bend, angle, length) {
                 continue;
             }
-            link.is_clear.update(|known| known.or_else(|| Some(self.walls.is_clear(&link.tangent.line))));
+            link.is_clear
+                .update(|known| known.or_else(|| Some(self.pathfinder.is_clear(&link.tangent.line))));
             if link.is_clear.get() == Some(true) {
-                let (links, new) = (self.look(bend, Part::Near), self.arrivals.len() as u32);
-                let (before, rival) = ((number, left), self.latest.insert(bend, new));
-                self.arrivals.push(Arrival {
+                let links = self.load_links(bend, ViewPart::Near);
+                let new = self.nodes.len() as u32;
+                let parent = (node_index, exit_angle);
+                let previous_at_bend = self.latest.insert(bend, new);
+                self.nodes.push(SearchNode {
                     bend: Some(bend),
-                    is_pinched: links.is_pinched(),
+                    is_partly_blocked: links.is_partly_blocked(),
                     links,
                     far_links: None,
-                    turn,
+                    angle,
                     length,
-                    before,
-                    rival,
+                    parent,
+                    previous_at_bend,
                 });
-                self.offer(new, Part::Near);
-                let last =
-                    view.sites.binary_search(&bend.site).ok().and_then(|_| self.last_line(new, self.target));
-                self.open.extend(last.map(|(length, _)| Offer::new(length, new, Step::Finish)));
-                self.hurry_if_slow();
+                self.enqueue_links(new, ViewPart::Near);
+                let last = view
+                    .vertices
+                    .binary_search(&bend.vertex)
+                    .ok()
+                    .and_then(|_| self.final_tangent(new, self.target));
+                self.open.extend(last.map(|(length, _)| OpenEntry::new(length, new, Step::Finish)));
+                self.raise_weight_if_slow();
                 return None;
             }
         }
     }
 
     #[inline]
-    fn look(&mut self, bend: Bend, part: Part) -> Rc<Links> {
-        let links = self.walls.links(bend.site, part);
-        (self.bounds, self.sightings) = (self.bounds.with(links.bounds), self.sightings + links.sightings);
+    fn load_links(&mut self, bend: Bend, part: ViewPart) -> Rc<Links> {
+        let links = self.pathfinder.links(bend.vertex, part);
+        self.bounds = self.bounds.union(links.bounds);
+        self.visible_count += links.visible_count;
         links
     }
 
-    fn hurry_if_slow(&mut self) {
-        if self.haste + 1 < HASTE.len() && self.sightings > PATIENCE.0 + self.haste * PATIENCE.1 {
-            self.haste += 1;
-            self.open.retain(|offer| offer.step() == Step::Finish);
-            for number in 0..self.arrivals.len() as u32 {
-                [Part::Near, Part::Far].into_iter().for_each(|part| self.offer(number, part));
+    fn raise_weight_if_slow(&mut self) {
+        let threshold = VISIBLE_PAIRS_BEFORE_WEIGHTING + self.weight_index * VISIBLE_PAIRS_PER_WEIGHT;
+        if self.weight_index + 1 < HEURISTIC_WEIGHTS.len() && self.visible_count > threshold {
+            self.weight_index += 1;
+            self.open.retain(|entry| entry.step() == Step::Finish);
+            for node_index in 0..self.nodes.len() as u32 {
+                [ViewPart::Near, ViewPart::Far]
+                    .into_iter()
+                    .for_each(|part| self.enqueue_links(node_index, part));
             }
         }
     }
 
-    /// Once it is sealed: the shortest way to any point, whose view this is.
-    pub fn way_to(&self, point: DVec2, view: &View) -> Option<Vec<DVec2>> {
-        if !self.bounds.grown(1.0).holds(point) {
+    /// Returns the shortest route to any point. The search must be exhausted, and `view` is the view from the
+    /// point.
+    pub fn route_to(&self, point: DVec2, view: &View) -> Option<Vec<DVec2>> {
+        if !self.bounds.grown(1.0).contains(point) {
             return None;
         }
-        if self.walls.is_clear(&Edge { from: self.start, to: point }) {
+        if self.pathfinder.is_clear(&Edge { from: self.start, to: point }) {
             return Some(vec![self.start, point]);
         }
         let bends = view
-            .sites
+            .vertices
             .iter()
-            .flat_map(|site| [false, true].map(|is_clockwise| Bend { site: *site, is_clockwise }));
-        let arrivals = bends.flat_map(|bend| self.arrivals_at(bend));
-        let ways = arrivals.filter_map(|(number, _)| Some((number, self.last_line(number, point)?)));
-        let (number, (_, tangent)) = ways.min_by(|a, b| a.1.0.total_cmp(&b.1.0))?;
-        Some(self.way(number, tangent.turns[0], point))
+            .flat_map(|vertex| [false, true].map(|is_clockwise| Bend { vertex: *vertex, is_clockwise }));
+        let nodes = bends.flat_map(|bend| self.nodes_at(bend));
+        let routes =
+            nodes.filter_map(|(node_index, _)| Some((node_index, self.final_tangent(node_index, point)?)));
+        let (node_index, (_, tangent)) = routes.min_by(|a, b| a.1.0.total_cmp(&b.1.0))?;
+        Some(self.build_route(node_index, tangent.angles[0], point))
     }
 
-    /// The way that leaves an arrival at a turn. It goes round each bend by short lines that touch its circle.
-    fn way(&self, mut number: u32, mut left: f64, end: DVec2) -> Vec<DVec2> {
-        let (mut points, radius) = (vec![end], self.walls.radius);
-        while let Arrival { bend: Some(bend), turn, before, .. } = self.arrivals[number as usize] {
-            let (corner, sign) =
-                (&self.walls.site(bend.site).corner, if bend.is_clockwise { 1.0 } else { -1.0 });
-            let parts =
-                ((left - turn) / if radius < 0.01 { PI / 2.0 } else { PI / 12.0 } - 1e-6).ceil().max(1.0);
-            let (each, outward) =
-                ((left - turn) / parts, -(corner.sides[0] + corner.sides[1]).normalize_or_zero());
-            let reach = outward * radius / libm::cos(each / 2.0);
-            let angles = (0..parts as u32).map(|part| sign * (left - (f64::from(part) + 0.5) * each));
-            points.extend(angles.map(|angle| corner.at + heading(angle).rotate(reach)));
-            (number, left) = before;
+    /// Returns the route that leaves a node at `exit_angle` and goes to `end`. The route goes around each
+    /// bend in short lines that touch the bend's circle.
+    fn build_route(&self, mut node_index: u32, mut exit_angle: f64, end: DVec2) -> Vec<DVec2> {
+        let mut points = vec![end];
+        let radius = self.pathfinder.radius;
+        while let SearchNode { bend: Some(bend), angle: entry_angle, parent, .. } =
+            self.nodes[node_index as usize]
+        {
+            let corner = &self.pathfinder.vertex(bend.vertex).corner;
+            let sign = if bend.is_clockwise { 1.0 } else { -1.0 };
+            let parts = ((exit_angle - entry_angle) / if radius < 0.01 { PI / 2.0 } else { PI / 12.0 }
+                - 1e-6)
+                .ceil()
+                .max(1.0);
+            let angle_step = (exit_angle - entry_angle) / parts;
+            let outward = -(corner.sides[0] + corner.sides[1]).normalize_or_zero();
+            let to_point = outward * radius / libm::cos(angle_step / 2.0);
+            let angles =
+                (0..parts as u32).map(|part| sign * (exit_angle - (f64::from(part) + 0.5) * angle_step));
+            points.extend(angles.map(|angle| corner.at + heading(angle).rotate(to_point)));
+            (node_index, exit_angle) = parent;
         }
         points.push(self.start);
         points.reverse();

@@ -1,108 +1,117 @@
-//! The corners that can be seen from a point. A walker of any size that goes straight to a corner can see it.
+//! The corners that are visible from a point. A walker of any size can go straight only to a visible corner.
 
 use glam::DVec2;
 
-use super::horizon::Horizon;
+use super::occlusion::OcclusionBuffer;
 use super::outline::{Corner, Edge};
-use super::walls::{SiteId, Walls};
+use super::pathfinder::{Pathfinder, VertexId};
 use crate::space::Bounds;
 
-/// Openings that come to less than this, of a quarter's width of two, are looked through to so many times the range.
-const SLITS: (f64, f64) = (0.6, 4.0);
+/// If a quadrant's openings are narrower than this in total, the near view looks further. A quadrant is 2 wide.
+const NARROW_OPENING: f64 = 0.6;
+/// The near view then extends this many times its usual range.
+const NARROW_OPENING_RANGE_FACTOR: f64 = 4.0;
 
-/// A corner's view is taken in two parts, since a search seldom needs the far one, and that can be long.
+/// A corner's view is computed in two parts, because the far part can be slow and a search seldom needs it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Part {
+pub enum ViewPart {
     Near,
     Far,
 }
 
 pub struct View {
-    /// In order.
-    pub sites: Box<[SiteId]>,
-    /// Those that were looked at, in order, and a box that holds them.
+    /// The visible corners, sorted.
+    pub vertices: Box<[VertexId]>,
+    /// The patches that were visited, sorted.
     pub patches: Box<[u32]>,
+    /// Contains the visited patches.
     pub bounds: Bounds,
-    /// Where sight leaves the square that was looked in. A square with no end counts as a vast one.
+    /// Where lines of sight leave the square that was scanned. An unbounded square is treated as a very large
+    /// square.
     pub openings: Vec<Edge>,
 }
 
-/// A look in the quarter of all directions that lies round one axis.
-struct Quarter<'a> {
-    walls: &'a Walls<'a>,
+/// A scan of the 90° field of view around one axis.
+struct Quadrant<'a> {
+    pathfinder: &'a Pathfinder<'a>,
     eye: DVec2,
     ahead: DVec2,
-    horizon: Horizon,
-    /// How far ahead it has looked.
-    reach: f64,
-    /// The patches that it has seen any of.
-    met: Vec<usize>,
+    occlusion: OcclusionBuffer,
+    /// How far ahead the quadrant has been scanned.
+    range_scanned: f64,
+    /// The patches that were at least partly visible.
+    visited: Vec<usize>,
     bounds: Bounds,
 }
 
-impl Quarter<'_> {
+impl Quadrant<'_> {
     #[inline]
-    fn turned(&self, offset: DVec2) -> DVec2 {
+    fn to_local(&self, offset: DVec2) -> DVec2 {
         DVec2::new(offset.dot(self.ahead), self.ahead.perp_dot(offset))
     }
 
-    fn face(&mut self, ahead: DVec2, sides: Option<[DVec2; 2]>) {
-        (self.ahead, self.reach) = (ahead, f64::NEG_INFINITY);
-        self.met.clear();
-        self.horizon.clear();
+    fn reset(&mut self, ahead: DVec2, sides: Option<[DVec2; 2]>) {
+        self.ahead = ahead;
+        self.range_scanned = f64::NEG_INFINITY;
+        self.visited.clear();
+        self.occlusion.clear();
         if let Some([one, other]) = sides {
-            self.horizon.add(self.turned(other) * 1e-3, self.turned(one) * 1e-3);
+            self.occlusion.add(self.to_local(other) * 1e-3, self.to_local(one) * 1e-3);
         }
     }
 
-    fn look_to(&mut self, reach: f64) {
-        let (walls, eye, before) = (self.walls, self.eye, std::mem::replace(&mut self.reach, reach));
-        for (first, tree) in walls.trees() {
-            tree.spread(eye, |bounds, item| {
-                let own = Bounds::between(self.turned(bounds.min - eye), self.turned(bounds.max - eye));
+    fn scan_to(&mut self, range: f64) {
+        let pathfinder = self.pathfinder;
+        let eye = self.eye;
+        let before = std::mem::replace(&mut self.range_scanned, range);
+        for (first, tree) in pathfinder.trees() {
+            tree.visit_nearest_first(eye, |bounds, item| {
+                let local = Bounds::between(self.to_local(bounds.min - eye), self.to_local(bounds.max - eye));
                 let is_new =
-                    own.min.x <= reach && if item.is_some() { own.min.x } else { own.max.x } > before;
-                let is_seen = is_new && (own.holds(DVec2::ZERO) || self.horizon.shows_any_of(own));
-                if let Some(place) = item.filter(|_| is_seen) {
-                    for Edge { from, to } in &walls.patch(first + place).edges {
-                        self.horizon.add(self.turned(*to - eye), self.turned(*from - eye));
+                    local.min.x <= range && if item.is_some() { local.min.x } else { local.max.x } > before;
+                let is_visible =
+                    is_new && (local.contains(DVec2::ZERO) || self.occlusion.is_any_visible(local));
+                if let Some(index) = item.filter(|_| is_visible) {
+                    for Edge { from, to } in &pathfinder.patch(first + index).edges {
+                        self.occlusion.add(self.to_local(*to - eye), self.to_local(*from - eye));
                     }
-                    self.bounds = self.bounds.with(*bounds);
-                    self.met.push(first + place);
+                    self.bounds = self.bounds.union(*bounds);
+                    self.visited.push(first + index);
                 }
-                is_seen
+                is_visible
             });
         }
     }
 
-    /// Looks as far as a range, and further if sight gets beyond that only through slits.
-    fn look_near(&mut self, range: f64) {
-        self.look_to(range);
-        let width: f64 = self.horizon.open_beyond(range).map(|(from, to)| to - from).sum();
-        if width > 0.0 && width < SLITS.0 {
-            self.look_to(range * SLITS.1);
+    /// Scans up to `range`, and further if only narrow openings lead beyond that range.
+    fn scan_near(&mut self, range: f64) {
+        self.scan_to(range);
+        let width: f64 = self.occlusion.open_beyond(range).map(|(from, to)| to - from).sum();
+        if width > 0.0 && width < NARROW_OPENING {
+            self.scan_to(range * NARROW_OPENING_RANGE_FACTOR);
         }
     }
 
-    fn add_sites(&self, beyond: f64, sites: &mut Vec<SiteId>) {
-        for patch in &self.met {
-            for (place, site) in (0..).zip(&self.walls.patch(*patch).sites) {
-                let own = self.turned(site.corner.at - self.eye);
-                if own.x > beyond && own.x <= self.reach && self.horizon.shows(own) {
-                    sites.push(SiteId { patch: *patch as u32, place });
+    fn add_vertices(&self, beyond: f64, vertices: &mut Vec<VertexId>) {
+        for patch in &self.visited {
+            for (index, vertex) in (0..).zip(&self.pathfinder.patch(*patch).vertices) {
+                let local = self.to_local(vertex.corner.at - self.eye);
+                if local.x > beyond && local.x <= self.range_scanned && self.occlusion.is_visible(local) {
+                    vertices.push(VertexId { patch: *patch as u32, index });
                 }
             }
         }
     }
 
-    /// Those that are close together count as one.
+    /// Openings that are close together are merged.
     fn add_openings(&self, openings: &mut Vec<Edge>) {
-        let place = |t: f64| self.eye + (self.ahead + self.ahead.perp() * t) * self.reach.min(1e18);
+        let point_at =
+            |t: f64| self.eye + (self.ahead + self.ahead.perp() * t) * self.range_scanned.min(1e18);
         let mut last = f64::NEG_INFINITY;
-        for (from, to) in self.horizon.open_beyond(self.reach) {
+        for (from, to) in self.occlusion.open_beyond(self.range_scanned) {
             match openings.last_mut().filter(|_| from - last < 0.1) {
-                Some(opening) => opening.to = place(to),
-                None => openings.push(Edge { from: place(from), to: place(to) }),
+                Some(opening) => opening.to = point_at(to),
+                None => openings.push(Edge { from: point_at(from), to: point_at(to) }),
             }
             last = to;
         }
@@ -110,35 +119,49 @@ impl Quarter<'_> {
 }
 
 impl View {
-    pub fn from_point(walls: &Walls, eye: DVec2) -> View {
-        View::new(walls, eye, None, Part::Near, f64::INFINITY)
+    pub fn from_point(pathfinder: &Pathfinder, eye: DVec2) -> View {
+        View::new(pathfinder, eye, None, ViewPart::Near, f64::INFINITY)
     }
 
-    /// The near part reaches at least `range` from it.
-    pub fn from_corner(walls: &Walls, corner: &Corner, part: Part, range: f64) -> View {
-        View::new(walls, corner.at, Some(corner.sides), part, range)
+    /// The near part extends at least `range` from the corner.
+    pub fn from_corner(pathfinder: &Pathfinder, corner: &Corner, part: ViewPart, range: f64) -> View {
+        View::new(pathfinder, corner.at, Some(corner.sides), part, range)
     }
 
-    fn new(walls: &Walls, eye: DVec2, sides: Option<[DVec2; 2]>, part: Part, range: f64) -> View {
-        let horizon = Horizon::new();
-        let (met, bounds) = (Vec::with_capacity(64), Bounds::around([eye]));
-        let mut quarter = Quarter { walls, eye, ahead: DVec2::X, horizon, reach: 0.0, met, bounds };
-        let (mut sites, mut patches, mut openings) = (Vec::with_capacity(64), Vec::new(), Vec::new());
+    fn new(
+        pathfinder: &Pathfinder,
+        eye: DVec2,
+        sides: Option<[DVec2; 2]>,
+        part: ViewPart,
+        range: f64,
+    ) -> View {
+        let mut quadrant = Quadrant {
+            pathfinder,
+            eye,
+            ahead: DVec2::X,
+            occlusion: OcclusionBuffer::new(),
+            range_scanned: 0.0,
+            visited: Vec::with_capacity(64),
+            bounds: Bounds::around([eye]),
+        };
+        let mut vertices = Vec::with_capacity(64);
+        let mut patches = Vec::new();
+        let mut openings = Vec::new();
         for ahead in [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y] {
-            quarter.face(ahead, sides);
-            quarter.look_near(range);
-            let beyond = if part == Part::Near { 0.0 } else { quarter.reach };
-            if part == Part::Far && quarter.horizon.open_beyond(beyond).next().is_some() {
-                quarter.look_to(f64::INFINITY);
+            quadrant.reset(ahead, sides);
+            quadrant.scan_near(range);
+            let beyond = if part == ViewPart::Near { 0.0 } else { quadrant.range_scanned };
+            if part == ViewPart::Far && quadrant.occlusion.open_beyond(beyond).next().is_some() {
+                quadrant.scan_to(f64::INFINITY);
             }
-            quarter.add_sites(beyond, &mut sites);
-            quarter.add_openings(&mut openings);
-            patches.extend(quarter.met.iter().map(|patch| *patch as u32));
+            quadrant.add_vertices(beyond, &mut vertices);
+            quadrant.add_openings(&mut openings);
+            patches.extend(quadrant.visited.iter().map(|patch| *patch as u32));
         }
-        sites.sort_unstable();
-        sites.dedup();
+        vertices.sort_unstable();
+        vertices.dedup();
         patches.sort_unstable();
         patches.dedup();
-        View { sites: sites[..].into(), patches: patches.into(), bounds: quarter.bounds, openings }
+        View { vertices: vertices[..].into(), patches: patches.into(), bounds: quadrant.bounds, openings }
     }
 }

@@ -5,7 +5,7 @@ use glam::DVec2;
 use super::stride::Stride;
 use super::walking::{along, slowed};
 use super::{CLING, stride, walking};
-use crate::space::{Convex, SKIN, exits};
+use crate::space::{Convex, SKIN, separations};
 use crate::world::entities::Entities;
 use crate::world::walls::Hit;
 use crate::world::{World, body};
@@ -112,7 +112,7 @@ fn slip_round_corner(world: &mut World, stride: &mut Stride, hit: &Hit, rest: &m
     };
     let ways = [hit.normal.perp(), -hit.normal.perp()].into_iter().filter(|side| side.dot(*rest) >= -1e-12);
     let ways = ways.map(|side| {
-        let exits = inside(pressed).flat_map(|wall| exits(&pressed, &wall.shape));
+        let exits = inside(pressed).flat_map(|wall| separations(&pressed, &wall.shape));
         side * exits.filter(|(axis, _)| *axis == side).map(|(_, depth)| depth).fold(0.0, f64::max)
     });
     let is_open = |way: &DVec2| {

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::stride::Stride;
 use super::{CLING, riding, stride};
-use crate::space::{Bounds, Convex, SKIN, exits};
+use crate::space::{Bounds, Convex, SKIN, separations};
 use crate::world::entities::Entities;
 use crate::world::walls::{FLOOR, Hit, Wall, first_hit};
 use crate::world::{EntityEvent, EntityId, Time, World, placement, surroundings};
@@ -19,7 +19,7 @@ pub fn push_ahead_of_fast_walls(world: &mut World, stride: &mut Stride) {
         }
         // As the wall sees it, the body has come toward it from here.
         let before = hitbox.shifted(way);
-        let shapes = stride.near.walls(world, stride.id, hitbox.with(before));
+        let shapes = stride.near.walls(world, stride.id, hitbox.union(before));
         let Some(hit) = first_hit(&before, -way, shapes.iter().filter(|it| it.entity == Some(wall))) else {
             continue;
         };
@@ -112,21 +112,22 @@ fn find_exit(
         let stood = body.ground.is_some_and(|ground| ground.entity == wall.entity);
         let rise =
             |axis: DVec2| advance(wall).dot(axis).max(0.0) + if stood { 4.0 * CLING } else { 10.0 * SKIN };
-        exits(hitbox, &wall.shape).any(|(axis, depth)| axis.y <= -FLOOR && depth <= rise(axis))
+        separations(hitbox, &wall.shape).any(|(axis, depth)| axis.y <= -FLOOR && depth <= rise(axis))
     };
     let mut pushing = walls.iter().copied().filter(|wall| !wall.one_way || lifts(wall)).peekable();
     let entity = pushing.peek()?.entity;
     let group: SmallVec<[&Wall; 8]> = pushing.filter(|wall| wall.entity == entity).collect();
     let (centre, half, came) = (hitbox.centre(), hitbox.size() / 2.0, advance(group[0]));
-    let axes = group.iter().flat_map(|wall| exits(hitbox, &wall.shape).filter(|(axis, _)| wall.faces(*axis)));
+    let axes =
+        group.iter().flat_map(|wall| separations(hitbox, &wall.shape).filter(|(axis, _)| wall.faces(*axis)));
     let ways = axes.map(|(axis, _)| {
-        let clear = |wall: &&Wall| wall.shape.reach(axis) - centre.dot(axis) + half.dot(axis.abs());
+        let clear = |wall: &&Wall| wall.shape.support(axis) - centre.dot(axis) + half.dot(axis.abs());
         (axis, group.iter().map(clear).fold(0.0, f64::max))
     });
     let cost = |(axis, distance): &(DVec2, f64)| distance - axis.dot(came).clamp(0.0, *distance) * 0.999;
     let (normal, distance) = ways.min_by(|a, b| cost(a).total_cmp(&cost(b)))?;
     // In a corner between two tiles, each is left by its own face.
-    let own = exits(hitbox, &group[0].shape)
+    let own = separations(hitbox, &group[0].shape)
         .filter(|(axis, _)| group[0].faces(*axis))
         .min_by(|a, b| cost(a).total_cmp(&cost(b)))?;
     let cornered = distance > 2.0 * came.length() + 4.0 * CLING && own.1 <= came.length() + 4.0 * CLING;

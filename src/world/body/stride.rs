@@ -78,7 +78,7 @@ pub fn probe(world: &mut World, stride: &mut Stride, step: DVec2) -> Option<Hit>
     if stride.carrier.is_none() && !stride.lifts_riders {
         return stride.near.first_hit(world, id, &here, step);
     }
-    let walls = stride.near.walls(world, id, here.with(here.shifted(step)));
+    let walls = stride.near.walls(world, id, here.union(here.shifted(step)));
     // Its ground has moved already, and its own riders will.
     let goes_along = |it: Option<EntityId>| {
         (it.is_some() && it == stride.carrier) || riding::rides_on(&world.entities, it, id)

@@ -46,7 +46,7 @@ pub fn walk_on_level_tiles(world: &mut World, id: EntityId) -> Option<()> {
     let step = DVec2::new(if offset.x.abs() > 1e-12 { offset.x } else { 0.0 }, 0.0);
     let (hitbox, reach) =
         (world.entities.hitbox(id), down * (CLING + physics.step + STEEPEST * step.x.abs()));
-    let blocks = surroundings::cached_tiles(world, id, &hitbox.with(hitbox.shifted(step + reach)))?;
+    let blocks = surroundings::cached_tiles(world, id, &hitbox.union(hitbox.shifted(step + reach)))?;
     let is_the_same = |hit: Hit| (hit.share, hit.normal, hit.entity) == (0.0, -down, ground.entity);
     if !blocks.are_clear_of(&hitbox)
         || blocks.first_hit(&hitbox, step).is_some()

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::{Member, SETTLING};
 use crate::content::Solid;
-use crate::space::{Bounds, gap_to};
+use crate::space::{Bounds, signed_distance};
 use crate::world::{EntityId, World, walls};
 
 /// Seconds of its walk within which it input events others, as long as that is no more than so many times its size.
@@ -92,13 +92,13 @@ impl Agent {
         let offset = offset.unwrap_or(DVec2::X * if self.id < other.id { -1e-6 } else { 1e-6 });
         let mut gaps = SmallVec::new();
         if regard.disc {
-            gaps.push(gap_to(offset, &Bounds::default(), self.radius + other.radius));
+            gaps.push(signed_distance(offset, &Bounds::default(), self.radius + other.radius));
         }
         if let Some(theirs) = other.hitbox.filter(|_| regard.hitbox) {
-            gaps.push(gap_to(offset, &theirs, self.radius));
+            gaps.push(signed_distance(offset, &theirs, self.radius));
             if let Some(own) = self.hitbox.filter(|_| regard.mutual) {
-                gaps.push(gap_to(offset, &Bounds { min: -own.max, max: -own.min }, other.radius));
-                gaps.push(gap_to(
+                gaps.push(signed_distance(offset, &Bounds { min: -own.max, max: -own.min }, other.radius));
+                gaps.push(signed_distance(
                     offset,
                     &Bounds { min: theirs.min - own.max, max: theirs.max - own.min },
                     0.0,

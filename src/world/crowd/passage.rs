@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::agent::Agent;
-use crate::space::{Bounds, Convex, Edge, Limit};
+use crate::space::{Bounds, Convex, Edge, HalfPlane};
 use crate::world::navigation::Walker;
 use crate::world::{World, navigation};
 
@@ -55,7 +55,7 @@ fn fixed_walls(world: &mut World, walker: Walker, area: &Bounds) -> Vec<Convex> 
 }
 
 /// Adds the limits that keep an agent's radius from walls in this tick.
-pub fn add_wall_limits(world: &mut World, agent: &Agent, limits: &mut Vec<Limit>) {
+pub fn add_wall_limits(world: &mut World, agent: &Agent, limits: &mut Vec<HalfPlane>) {
     let (walker, place) = (Walker { id: Some(agent.id), radius: agent.radius, target: None }, agent.place);
     let (clearance, stride) = ((agent.radius - 1e-5).max(2e-5), agent.pace * world.time.step());
     let walls = fixed_walls(world, walker, &Bounds::around([place]).grown(stride));
@@ -65,16 +65,16 @@ pub fn add_wall_limits(world: &mut World, agent: &Agent, limits: &mut Vec<Limit>
     near.retain(|(_, nearest)| nearest.distance(place) < clearance + stride);
     near.sort_by(|a, b| a.1.distance_squared(place).total_cmp(&b.1.distance_squared(place)));
     while let Some((wall, nearest)) = near.first().copied() {
-        let on_its_edge = || wall.normals().find(|normal| wall.reach(*normal) - place.dot(*normal) < 1e-8);
+        let on_its_edge = || wall.normals().find(|normal| wall.support(*normal) - place.dot(*normal) < 1e-8);
         let away = Some(place - nearest).filter(|it| it.length() > 1e-8).map(DVec2::normalize);
         let normal = away.or_else(on_its_edge).unwrap_or(DVec2::X);
-        limits.push(Limit {
+        limits.push(HalfPlane {
             normal,
-            least: (clearance - nearest.distance(place)).min(0.0) / world.time.step(),
+            min_dot: (clearance - nearest.distance(place)).min(0.0) / world.time.step(),
         });
         // What lies behind the same line is kept clear of too, so that no seam catches.
         near.remove(0);
-        near.retain(|(other, _)| other.reach(normal) > nearest.dot(normal) + 1e-9);
+        near.retain(|(other, _)| other.support(normal) > nearest.dot(normal) + 1e-9);
     }
 }
 

@@ -8,7 +8,7 @@ use glam::DVec2;
 use super::agent::Agent;
 use super::steering::{Neighbour, Tick};
 use super::{Member, Passage, passage};
-use crate::space::{Limit, nearest_velocity};
+use crate::space::{HalfPlane, nearest_velocity};
 
 /// The impatience at which it makes its way through walkers, and at which a walker does through those who stand.
 pub const BOLD: f64 = 0.25;
@@ -67,10 +67,10 @@ impl Push {
         }
     }
 
-    pub fn leash_for(&self, member: &Member, own: &Agent, dt: f64) -> Option<Limit> {
+    pub fn leash_for(&self, member: &Member, own: &Agent, dt: f64) -> Option<HalfPlane> {
         let back = member.home - own.place;
         let normal = back.try_normalize().filter(|_| !member.is_walking && !member.headway.is_crowded_out)?;
-        Some(Limit { normal, least: -(self.leash * own.size - back.length()).max(0.0) / dt })
+        Some(HalfPlane { normal, min_dot: -(self.leash * own.size - back.length()).max(0.0) / dt })
     }
 }
 

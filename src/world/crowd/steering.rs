@@ -10,7 +10,7 @@ use super::agent::{Agent, Regard};
 use super::pushing::{BOLD, Push};
 use super::{Headway, LONGEST_WAIT, Member, passage};
 use crate::motion::heading;
-use crate::space::{Bounds, Encounter, Limit, Tree, nearest_velocity};
+use crate::space::{Bounds, Bvh, HalfPlane, VelocityObstacle, nearest_velocity};
 use crate::world::entities::Entities;
 use crate::world::moves::Moves;
 use crate::world::{EntityId, Time, World};
@@ -32,11 +32,11 @@ pub struct Tick<'a> {
     pub world: &'a mut World,
     pub agents: Vec<Agent>,
     pub members: Vec<Member>,
-    tree: Tree,
+    tree: Bvh,
     pub has_moved: Vec<bool>,
     /// How many stand at each goal.
     gathered: FxHashMap<[u64; 2], f64>,
-    limits: Vec<Limit>,
+    limits: Vec<HalfPlane>,
 }
 
 fn key_of(goal: DVec2) -> [u64; 2] {
@@ -68,7 +68,7 @@ impl Tick<'_> {
     /// Nearest first.
     fn neighbours(&self, index: usize) -> SmallVec<[Neighbour; 32]> {
         let (own, mut found) = (&self.agents[index], SmallVec::<[Neighbour; 32]>::new());
-        self.tree.each_meeting(&Bounds::around([own.place]).grown(own.reach), |other| {
+        self.tree.for_each_intersecting(&Bounds::around([own.place]).grown(own.reach), |other| {
             if other != index
                 && let Some(regard) = own.regard(&self.agents[other], self.world)
             {
@@ -88,8 +88,9 @@ impl Tick<'_> {
         for neighbour in neighbours.iter().filter(|it| it.gap <= (own.pace + self.agents[it.index].pace) * dt)
         {
             let gaps = own.gaps(&self.agents[neighbour.index], neighbour.regard);
-            self.limits
-                .extend(gaps.into_iter().map(|(gap, normal)| Limit { normal, least: -gap.max(0.0) / dt }));
+            self.limits.extend(
+                gaps.into_iter().map(|(gap, normal)| HalfPlane { normal, min_dot: -gap.max(0.0) / dt }),
+            );
         }
     }
 
@@ -104,8 +105,9 @@ impl Tick<'_> {
                 (offset.length() - gap + 0.1 * own.size).min(0.999 * offset.length()),
                 if theirs.is_walking { 0.5 } else { 1.0 },
             );
-            let encounter = Encounter { offset, radius, velocity: theirs.velocity, share };
-            self.limits.extend((radius > 0.0).then(|| encounter.limit(member.velocity, seconds)));
+            let encounter =
+                VelocityObstacle { offset, radius, velocity: theirs.velocity, responsibility: share };
+            self.limits.extend((radius > 0.0).then(|| encounter.half_plane(member.velocity, seconds)));
         }
         let velocity = nearest_velocity(wanted, own.pace, &self.limits);
         let shortfall = 1.0 - velocity.dot(wanted) / wanted.length_squared().max(1e-9);
@@ -141,7 +143,7 @@ impl Tick<'_> {
             Some(_) => self.force(own.pace, going),
         };
         let is_safe =
-            self.limits[..firm].iter().all(|limit| velocity.dot(limit.normal) >= limit.least - 1e-6);
+            self.limits[..firm].iter().all(|limit| velocity.dot(limit.normal) >= limit.min_dot - 1e-6);
         let to = if is_safe { own.place + velocity * dt } else { own.place };
         self.go(index, if to.distance(aim) < 1e-9 { aim } else { to });
         self.take_stock(index, &neighbours, wanted, has_pushed);
@@ -279,7 +281,7 @@ pub fn steer_crowd(world: &mut World) {
         .map(|(it, index)| (it.rank(world.time.now()), index))
         .collect();
     order.sort_unstable();
-    let tree = Tree::new(agents.iter().map(|agent| Bounds::around([agent.place]).grown(agent.reach)));
+    let tree = Bvh::new(agents.iter().map(|agent| Bounds::around([agent.place]).grown(agent.reach)));
     let mut tick = Tick {
         has_moved: vec![false; agents.len()],
         world: world,

@@ -72,7 +72,7 @@ impl Choice {
     /// The place of the option that is at a point of the screen.
     pub(super) fn option_at(&self, world: &World, screen: DVec2) -> Option<usize> {
         if !self.is_drawn {
-            return self.options.iter().position(|option| option.place.holds(screen));
+            return self.options.iter().position(|option| option.place.contains(screen));
         }
         let point = |id| {
             if world.entities.is_hud(id) { screen } else { world.view().inverse_transform_point(screen) }

@@ -8,7 +8,7 @@ use glam::DVec2;
 use super::{MoveKind, Progress, Steer};
 use crate::action::Reason;
 use crate::motion::INSTANT;
-use crate::space::{Gait, Goal, Leg, Planner};
+use crate::space::{Abilities, Leg, PlatformGoal, PlatformPlanner};
 use crate::world::walls::Nearby;
 use crate::world::{EntityId, Spot, World, body, placement, terrains};
 
@@ -23,7 +23,7 @@ const PATIENCE: (f64, u32) = (2.0, 8);
 
 #[derive(Clone)]
 struct Plan {
-    planner: Rc<Planner>,
+    planner: Rc<PlatformPlanner>,
     /// Where the target was.
     target: DVec2,
     legs: VecDeque<Leg>,
@@ -105,7 +105,7 @@ impl Travel {
         body.is_some_and(|body| body.gravity != 0.0 && !body.is_standing())
     }
 
-    fn goal(&self, world: &World, id: EntityId, planner: &Planner) -> Goal {
+    fn goal(&self, world: &World, id: EntityId, planner: &PlatformPlanner) -> PlatformGoal {
         let (spot, size) = (self.spot(world, id), world.entities.hitbox(id).size());
         let point = upright(world, id, world.entities.spot(spot));
         // A point may be meant for its feet or its head, and an entity is stood on, in or under.
@@ -123,13 +123,13 @@ impl Travel {
         let band = if self.is_target_falling(world, id) { (ASTRAY, f64::MAX) } else { (reach, reach) };
         let surface = planner.terrain.surface_at(on_its_feet, band, size.x / 2.0 + ASTRAY);
         let stand = surface.map(|index| (index, planner.terrain.surfaces[index].clamp(point.x, 0.0)));
-        Goal { point, stand, within: self.within.unwrap_or(0.0) }
+        PlatformGoal { point, stand, within: self.within.unwrap_or(0.0) }
     }
 
-    fn planner(&self, world: &mut World, id: EntityId) -> Rc<Planner> {
+    fn planner(&self, world: &mut World, id: EntityId) -> Rc<PlatformPlanner> {
         let (speed, passed, body) =
             (world.entities.place(id).speed, self.solid_target(world, id), world.entities.body_mut(id));
-        let gait = Gait { speed, gravity: body.gravity.abs(), jump: self.jump, step: body.physics.step };
+        let gait = Abilities { speed, gravity: body.gravity.abs(), jump: self.jump, step: body.physics.step };
         terrains::planner_for(world, id, gait, passed)
     }
 
@@ -164,7 +164,7 @@ impl Travel {
         let (flight, time, speed) = (&underway.0, now - underway.1, world.entities.place(id).speed);
         let seconds = seconds
             .min(LONGEST_STEP)
-            .min(flight.next_turn(time + INSTANT).map_or(f64::MAX, |turn| turn - time));
+            .min(flight.next_keyframe(time + INSTANT).map_or(f64::MAX, |turn| turn - time));
         let aim = flight.at(time + seconds).x - world.entities.world_pos(id).x;
         body::drive_body(world, id, (aim / seconds).clamp(-speed, speed), seconds);
         if !world.entities.body_mut(id).is_standing() {

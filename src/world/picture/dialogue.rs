@@ -44,7 +44,7 @@ fn portrait_frame(sheet: &Sheet, line: &Line, cue: &Cue) -> usize {
 }
 
 fn box_on_screen(entities: &Entities, id: EntityId, view: &Transform) -> Bounds {
-    entities[id].area().placed(&picture::on_screen(entities, id, view))
+    entities[id].area().transformed(&picture::on_screen(entities, id, view))
 }
 
 pub fn speech_bubbles(entities: &Entities, cues: &Cues, view: &Transform) -> Vec<Speech> {
@@ -86,7 +86,7 @@ pub fn faces_on_screen(world: &World, speeches: &[Speech], view: &Transform) -> 
     let screen = Bounds::sized(DVec2::ZERO, world.size);
     bodies
         .map(|it| box_on_screen(&world.entities, it.id, view))
-        .filter(|body| body.meets(&screen) && body.size().cmplt(world.size * DVec2::new(0.3, 0.7)).all())
+        .filter(|body| body.intersects(&screen) && body.size().cmplt(world.size * DVec2::new(0.3, 0.7)).all())
         .map(|body| Bounds { max: body.max.with_y(body.centre().y), ..body })
         .take(200)
         .collect()

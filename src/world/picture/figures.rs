@@ -159,7 +159,7 @@ pub fn draw_at(
     let is_label = entity.text().is_some() && entity.art.shape.is_none();
     let figure = match (&entity.extras.tiles, entity.sheet(), &entity.art.shape) {
         (Some(tiles), ..) => scenery::tiles_in(&world.time, tiles, entity.tiles_origin(), &seen),
-        _ if !area.meets(&seen) => None,
+        _ if !area.intersects(&seen) => None,
         (_, Some(sheet), _) => {
             let (shown, mirrored) = animation::frame_shown(&world.entities, &world.time, &world.cues, entity);
             let flip = BVec2::new(entity.flip.x != mirrored, entity.flip.y);
@@ -175,7 +175,8 @@ pub fn draw_at(
         add(entity.looks.color, figure);
     }
 
-    let Some((text, label)) = entity.text().filter(|_| area.grown(area.size().max_element()).meets(&seen))
+    let Some((text, label)) =
+        entity.text().filter(|_| area.grown(area.size().max_element()).intersects(&seen))
     else {
         return;
     };

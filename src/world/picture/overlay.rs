@@ -48,9 +48,9 @@ pub fn walls_overlay(world: &World, overlay: &mut Overlay) {
         placed.filter(|entity| !world.entities.is_hud(entity.id) && entity.extras.parallax.is_none())
     {
         overlaps::each_shape(&world.entities, entity, &seen, true, |shape, solid| {
-            overlay
-                .hitboxes
-                .extend(shape.bounds().meets(&seen).then(|| (shape.corners().to_vec(), solid != Solid::No)));
+            overlay.hitboxes.extend(
+                shape.bounds().intersects(&seen).then(|| (shape.corners().to_vec(), solid != Solid::No)),
+            );
         });
     }
     overlay.walk_area.extend(world.navigation.area().into_iter().flat_map(|area| area.outlines()));

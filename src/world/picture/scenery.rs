@@ -33,7 +33,7 @@ pub fn tiles_in(time: &Time, tiles: &Tiles, origin: DVec2, seen: &Bounds) -> Opt
     let seen = seen.shifted(-origin);
     let mut shown = Vec::new();
     tiles.near(&seen, |cell, tile| shown.push((tiles.lattice.corner(cell), tile)));
-    shown.retain(|(corner, tile)| tile.drawn().shifted(*corner).meets(&seen));
+    shown.retain(|(corner, tile)| tile.drawn().shifted(*corner).intersects(&seen));
     if !tiles.lattice.is_square() || tiles.backwards.any() {
         let way = DVec2::select(
             tiles.backwards & BVec2::splat(tiles.lattice.is_square()),

@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::{Goal, Walk, is_settled};
 use crate::action::Reason;
-use crate::space::{Bounds, Reach};
+use crate::space::{Bounds, RouteStatus};
 use crate::world::crowd::{LONGEST_WAIT, passage};
 use crate::world::moves::{Progress, Steer};
 use crate::world::{EntityId, Spot, World, navigation};
@@ -31,7 +31,7 @@ impl Walk {
                 navigation::plan_route(world, goal.walker, here, self.ahead[passed], |world, solid| {
                     is_settled(world, id, solid)
                 });
-            if back.reach == Reach::Arrives {
+            if back.status == RouteStatus::Arrives {
                 self.ahead.drain(..=passed);
                 back.points.into_iter().skip(1).rev().for_each(|point| self.ahead.push_front(point));
             } else {
@@ -54,7 +54,7 @@ impl Walk {
                 self.plan(world, id, goal, true);
             }
         }
-        let wants_room = is_held && self.reach != Reach::Blocked;
+        let wants_room = is_held && self.reach != RouteStatus::Blocked;
         let passage =
             wants_room.then(|| passage::find_passage(world, goal.walker, &self.way(world, id))).flatten();
         if let Some(member) = world.crowd.get_mut(id) {
@@ -73,8 +73,9 @@ impl Walk {
         let counts = |world: &World, solid| is_settled(world, id, solid) && !has_walked(world, solid);
         let route =
             navigation::plan_route(world, goal.walker, world.entities.world_pos(id), goal.point, counts);
-        let mut points =
-            self.cut_short(&route.points, goal).or((route.reach == Reach::Arrives).then_some(route.points))?;
+        let mut points = self
+            .cut_short(&route.points, goal)
+            .or((route.status == RouteStatus::Arrives).then_some(route.points))?;
         let mut is_shut = |from, to| {
             navigation::first_blocker(world, goal.walker, &[from, to], |world, it| {
                 has_walked(world, it) && is_settled(world, id, it)
@@ -99,7 +100,7 @@ impl Walk {
         goal: &Goal,
         seconds: f64,
     ) -> bool {
-        if self.reach != Reach::Blocked || self.waited.1 >= LONGEST_WAIT {
+        if self.reach != RouteStatus::Blocked || self.waited.1 >= LONGEST_WAIT {
             return false;
         }
         let around = Bounds::around([world.entities.world_pos(id)]).grown(goal.walker.radius + 1.0);
@@ -139,25 +140,28 @@ impl Walk {
         }
         let headway = world.crowd.headway_of(id)?.clone();
         if headway.is_crowded_out || self.cut_short(&[here], goal).is_some() {
-            self.reach = if self.reach == Reach::Unreachable && headway.is_crowded_out {
+            self.reach = if self.reach == RouteStatus::Unreachable && headway.is_crowded_out {
                 self.reach
             } else {
-                Reach::Arrives
+                RouteStatus::Arrives
             };
             return self.arrive(world, id, 0.0);
         }
         // Others may have got to the end of a route that does not arrive.
-        if self.ahead.is_empty() || (self.reach != Reach::Arrives && headway.delay(now) > LONGEST_WAIT) {
+        if self.ahead.is_empty() || (self.reach != RouteStatus::Arrives && headway.delay(now) > LONGEST_WAIT)
+        {
             if self.waits_its_turn(world, id, goal, seconds) {
                 return None;
             } else if self.is_over(goal, is_fresh) {
-                if let (Spot::Point(point), Reach::Arrives, None) = (self.target, self.reach, self.within) {
+                if let (Spot::Point(point), RouteStatus::Arrives, None) =
+                    (self.target, self.reach, self.within)
+                {
                     world.entities.step(id, point);
                 }
                 return self.arrive(world, id, 0.0);
             }
             self.plan(world, id, goal, false);
-            return if self.reach == Reach::Arrives
+            return if self.reach == RouteStatus::Arrives
                 || headway.delay(now) <= LONGEST_WAIT && !self.ahead.is_empty()
             {
                 None

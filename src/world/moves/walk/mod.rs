@@ -8,7 +8,7 @@ use glam::DVec2;
 
 use super::{MoveKind, Progress, Steer};
 use crate::action::{Reason, leftover};
-use crate::space::{Bounds, Reach, Route, SKIN, sweep};
+use crate::space::{Bounds, Route, RouteStatus, SKIN, sweep};
 use crate::world::crowd::{LONGEST_WAIT, Wish};
 use crate::world::navigation::{Ground, Walker};
 use crate::world::{EntityId, Spot, World, crowd, navigation, placement};
@@ -31,7 +31,7 @@ pub struct Walk {
     avoids: bool,
     /// The places in the world still to go to.
     ahead: VecDeque<DVec2>,
-    reach: Reach,
+    reach: RouteStatus,
     /// How many it has had.
     routes: u32,
     /// What the route was made for.
@@ -56,7 +56,7 @@ impl Walk {
     pub const KIND: &MoveKind = &MoveKind { is_walk: true, ..MoveKind::named("walk_to") };
 
     pub fn new(target: Spot, within: Option<f64>, speed: Option<f64>, avoids: bool) -> Walk {
-        let (ahead, reach, nearest) = (VecDeque::new(), Reach::Arrives, f64::INFINITY);
+        let (ahead, reach, nearest) = (VecDeque::new(), RouteStatus::Arrives, f64::INFINITY);
         Walk {
             target,
             within,
@@ -92,7 +92,7 @@ impl Walk {
                     world.entities.hitbox(id).shifted(-world.entities.world_pos(id)),
                 );
                 let beside = Bounds { min: theirs.min - own.max, max: theirs.max - own.min }
-                    .with(theirs.grown(walker.radius));
+                    .union(theirs.grown(walker.radius));
                 let beside = (self.within.is_none() || target.is_wall()).then_some(beside);
                 return Goal {
                     point: world.entities.world_pos(target.id),
@@ -113,24 +113,24 @@ impl Walk {
             is_settled(world, id, solid)
                 || (round_movers
                     && !world.crowd.steers_round(&world.time, id, solid)
-                    && world.entities.hit_bounds(solid).meets(&near))
+                    && world.entities.hit_bounds(solid).intersects(&near))
         };
         let is_there = self.cut_short(&[from], goal).is_some();
         let mut route = match is_there {
-            true => Route { points: vec![from], reach: Reach::Arrives },
+            true => Route { points: vec![from], status: RouteStatus::Arrives },
             false => navigation::plan_route(world, goal.walker, from, goal.point, counts),
         };
         if let Some(short) = self.cut_short(&route.points, goal) {
-            (route.points, route.reach) = (short, Reach::Arrives);
+            (route.points, route.status) = (short, RouteStatus::Arrives);
         }
-        if route.reach == Reach::Blocked
+        if route.status == RouteStatus::Blocked
             && let Some(points) = self.way_to_the_queue(world, id, goal)
         {
             route.points = points;
         }
         // What only passers-by rule out is waited for.
-        if !round_movers || route.reach == Reach::Arrives || route.reach == self.reach {
-            (self.ahead, self.reach) = (route.points.into_iter().skip(1).collect(), route.reach);
+        if !round_movers || route.status == RouteStatus::Arrives || route.status == self.reach {
+            (self.ahead, self.reach) = (route.points.into_iter().skip(1).collect(), route.status);
             self.routes += 1;
             self.basis = Some((goal.point, navigation::ground_for(world, goal.walker)));
         }
@@ -142,10 +142,10 @@ impl Walk {
         legs.enumerate().find_map(|(index, (from, to))| {
             let (length, direction) = (from.distance(*to), (*to - *from).normalize_or_zero());
             let within = self.within.map(|within| super::chase::room(*from, direction, goal.point, within));
-            let beside = goal.beside.and_then(|beside| match beside.grown(SKIN).holds(*from) {
+            let beside = goal.beside.and_then(|beside| match beside.grown(SKIN).contains(*from) {
                 true => Some(0.0),
                 false => sweep(&Bounds::around([*from]), *to - *from, &beside.into())
-                    .map(|contact| contact.share * length),
+                    .map(|contact| contact.fraction * length),
             });
             let room = within.into_iter().chain(beside).reduce(f64::min).filter(|room| *room <= length)?;
             Some([&points[..=index], &[*from + direction * room]].concat())
@@ -194,7 +194,7 @@ impl Walk {
     fn is_over(&self, goal: &Goal, is_fresh: bool) -> bool {
         // The target may have moved, or the way opened, since the route was made.
         is_fresh
-            || (self.reach == Reach::Arrives
+            || (self.reach == RouteStatus::Arrives
                 && self.basis.as_ref().is_some_and(|(point, _)| *point == goal.point))
     }
 
@@ -255,9 +255,9 @@ impl Walk {
             world.entities.face(id, world.entities.spot_for(id, self.target) - world.entities.place(id).pos);
         }
         let reason = match self.reach {
-            Reach::Arrives => Reason::Done,
-            Reach::Unreachable => Reason::Unreachable,
-            Reach::Blocked => Reason::Blocked,
+            RouteStatus::Arrives => Reason::Done,
+            RouteStatus::Unreachable => Reason::Unreachable,
+            RouteStatus::Blocked => Reason::Blocked,
         };
         Some((reason, left))
     }
@@ -293,7 +293,7 @@ impl Steer for Walk {
                 self.ahead.front().copied().unwrap_or(world.entities.world_pos(id)),
                 self.remaining(world, id),
             );
-            let route = (self.routes, self.reach == Reach::Arrives);
+            let route = (self.routes, self.reach == RouteStatus::Arrives);
             let (pace, target) = (world.entities.pace(id, self.speed), goal.walker.target);
             world.crowd.set_wish(
                 &world.entities,

@@ -1,0 +1,140 @@
+//! A lazily built visibility graph of the walls' corners, which serves walkers of every size.
+//!
+//! The walls are divided into patches. Everything here is a cache: it is computed when a search first needs
+//! it, and it never changes what a search finds.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+
+use super::links::Links;
+use super::outline::{Corner, Edge, WallOutline};
+use super::view::{View, ViewPart};
+use crate::space::{Bounds, Bvh};
+
+/// If the graph caches more pairs of corners that see each other, it is cleared before the next search.
+const MAX_VISIBLE_PAIRS: usize = 4_000_000;
+/// The near part of a view extends across about this many patches.
+const NEAR_RANGE_IN_PATCHES: f64 = 2.0;
+
+/// A corner, and the cached data about that corner.
+pub struct Vertex {
+    pub corner: Corner,
+    /// The near and the far part of the corner's view.
+    pub views: [OnceCell<Box<View>>; 2],
+    /// The links for each part of the view, for the radius that was last asked for.
+    pub links: [RefCell<Option<Rc<Links>>>; 2],
+}
+
+pub struct Patch {
+    pub edges: Box<[Edge]>,
+    pub vertices: Box<[Vertex]>,
+    /// The patch's fingerprint when the patch was built.
+    fingerprint: u64,
+    /// For each part of the views, a box around all the walls that the vertices' cached data depends on.
+    dependency_bounds: [Cell<Option<Bounds>>; 2],
+}
+
+impl Patch {
+    fn new(outline: WallOutline, fingerprint: u64) -> Patch {
+        let vertex = |corner| Vertex { corner, views: Default::default(), links: Default::default() };
+        let vertices = outline.corners.into_iter().map(vertex).collect();
+        Patch { edges: outline.edges.into(), vertices, fingerprint, dependency_bounds: Default::default() }
+    }
+
+    pub fn add_dependency(&self, part: ViewPart, area: Bounds) {
+        self.dependency_bounds[part as usize]
+            .update(|before| Some(before.map_or(area, |before| before.union(area))));
+    }
+}
+
+/// Supplies the patches of a visibility graph.
+pub trait PatchSource {
+    fn outline(&self, patch: usize) -> WallOutline;
+    /// Returns a number that changes when the patch changes.
+    fn fingerprint(&self, patch: usize) -> u64;
+    /// Returns whether a point is inside one of the walls or on its edge.
+    fn is_inside_wall(&self, point: glam::DVec2) -> bool;
+}
+
+#[derive(Default)]
+pub struct VisibilityGraph {
+    pub(super) tree: Bvh,
+    boxes: Vec<Bounds>,
+    patches: Vec<OnceCell<Box<Patch>>>,
+    pub(super) visible_pairs: Cell<usize>,
+}
+
+impl VisibilityGraph {
+    /// `boxes` has the bounds of each patch that a `PatchSource` will supply. Those patches come first. The
+    /// `fixed` outlines become further patches, which never change.
+    pub fn new(mut boxes: Vec<Bounds>, fixed: impl IntoIterator<Item = WallOutline>) -> VisibilityGraph {
+        let mut patches: Vec<_> = boxes.iter().map(|_| OnceCell::new()).collect();
+        for outline in fixed.into_iter().flat_map(WallOutline::split) {
+            boxes.push(outline.bounds());
+            patches.push(Box::new(Patch::new(outline, 0)).into());
+        }
+        boxes.iter_mut().for_each(|bounds| *bounds = bounds.grown(1e-3));
+        VisibilityGraph { tree: Bvh::new(boxes.iter().copied()), boxes, patches, visible_pairs: Cell::new(0) }
+    }
+
+    /// Returns how far the near part of a view extends.
+    pub(super) fn near_range(&self) -> f64 {
+        if self.tree.is_empty() {
+            return f64::INFINITY;
+        }
+        let size = self.tree.node(0).0.size();
+        let count = self.boxes.len() as f64;
+        NEAR_RANGE_IN_PATCHES * (size.element_product() / count).sqrt().max(size.max_element() / count)
+    }
+
+    #[inline]
+    pub(super) fn patch(&self, index: usize, source: &dyn PatchSource) -> &Patch {
+        self.patches[index]
+            .get_or_init(|| Box::new(Patch::new(source.outline(index), source.fingerprint(index))))
+    }
+
+    /// Drops the patches that have changed, and the cached data of the corners that could see those patches.
+    pub fn invalidate_changed(&mut self, source: &dyn PatchSource) {
+        let mut changed = Vec::new();
+        for (index, patch) in self.patches.iter_mut().enumerate() {
+            if patch.get().is_some_and(|patch| patch.fingerprint != source.fingerprint(index)) {
+                patch.take();
+                changed.push(index as u32);
+            }
+        }
+        let boxes = Bvh::new(changed.iter().map(|index| self.boxes[*index as usize]));
+        self.invalidate(
+            |area| boxes.any(|bounds| bounds.intersects(area), |_| true),
+            |view| view.patches.iter().any(|patch| changed.binary_search(patch).is_ok()),
+        );
+    }
+
+    /// Clears the cached views and links if they use too much memory.
+    pub fn trim(&mut self) {
+        if self.visible_pairs.get() > MAX_VISIBLE_PAIRS {
+            self.invalidate(|_| true, |_| true);
+        }
+    }
+
+    /// A view depends only on the patches that it visited, but any wall near a link can block that link.
+    fn invalidate(&mut self, has_changed: impl Fn(&Bounds) -> bool, is_outdated: impl Fn(&View) -> bool) {
+        for patch in self.patches.iter_mut().filter_map(OnceCell::get_mut) {
+            let parts =
+                (0..2).filter(|part| patch.dependency_bounds[*part].get().is_some_and(|it| has_changed(&it)));
+            for part in parts {
+                for vertex in &mut patch.vertices {
+                    if vertex.views[part].get().is_some_and(|view| is_outdated(view)) {
+                        *self.visible_pairs.get_mut() -=
+                            vertex.views[part].take().map_or(0, |view| view.vertices.len());
+                    }
+                    let has_view = vertex.views[part].get().is_some();
+                    let links = vertex.links[part].get_mut();
+                    links.take_if(|links| !has_view || has_changed(&links.blocking_bounds()));
+                    if let Some(links) = links {
+                        links.reset_clearance_tests();
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! The walls for one route query: a cached graph of the static walls, and a temporary graph of the solids.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use glam::DVec2;
+use rustc_hash::FxHashMap;
+
+use super::graph::{Patch, PatchSource, Vertex, VisibilityGraph};
+use super::links::Links;
+use super::outline::{Edge, WallOutline};
+use super::view::{View, ViewPart};
+use crate::space::{Bounds, Bvh, Convex};
+
+/// To allow for rounding, a route may come this many pixels nearer to a wall than the walker's radius.
+pub const TOLERANCE: f64 = 1e-6;
+/// The patches of solids are numbered from here.
+const FIRST_SOLID_PATCH: usize = 1 << 31;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct VertexId {
+    pub patch: u32,
+    pub index: u32,
+}
+
+pub struct Pathfinder<'a> {
+    static_graph: &'a VisibilityGraph,
+    source: &'a dyn PatchSource,
+    solids_graph: VisibilityGraph,
+    /// The convex pieces of each solid.
+    solid_pieces: &'a [Vec<Convex>],
+    pub(super) radius: f64,
+    /// The links of the static corners that have solids in view.
+    links_with_solids: RefCell<FxHashMap<(VertexId, ViewPart), Rc<Links>>>,
+}
+
+impl<'a> Pathfinder<'a> {
+    pub fn new(
+        static_graph: &'a VisibilityGraph,
+        source: &'a dyn PatchSource,
+        solids: &'a [Vec<Convex>],
+        radius: f64,
+    ) -> Pathfinder<'a> {
+        // This lets a walker through a gap of exactly its width, and keeps a walker of no radius out of
+        // seams.
+        let radius = (radius - 1e-5).max(2e-5);
+        let graph =
+            VisibilityGraph::new(Vec::new(), solids.iter().map(|pieces| WallOutline::from_pieces(pieces)));
+        Pathfinder {
+            static_graph,
+            source,
+            solids_graph: graph,
+            solid_pieces: solids,
+            radius,
+            links_with_solids: RefCell::default(),
+        }
+    }
+
+    pub(super) fn has_solids(&self) -> bool {
+        !self.solids_graph.tree.is_empty()
+    }
+
+    pub(super) fn without_solids(&self) -> Pathfinder<'a> {
+        Pathfinder {
+            solids_graph: VisibilityGraph::default(),
+            solid_pieces: &[],
+            links_with_solids: RefCell::default(),
+            ..*self
+        }
+    }
+
+    /// Returns each tree with the number of its first patch.
+    #[inline]
+    pub(super) fn trees(&self) -> impl Iterator<Item = (usize, &Bvh)> {
+        [(0, &self.static_graph.tree), (FIRST_SOLID_PATCH, &self.solids_graph.tree)]
+            .into_iter()
+            .filter(|(_, tree)| !tree.is_empty())
+    }
+
+    #[inline]
+    pub(super) fn patch(&self, number: usize) -> &Patch {
+        if number < FIRST_SOLID_PATCH { self.static_graph } else { &self.solids_graph }
+            .patch(number % FIRST_SOLID_PATCH, self.source)
+    }
+
+    #[inline]
+    pub(super) fn vertex(&self, id: VertexId) -> &Vertex {
+        &self.patch(id.patch as usize).vertices[id.index as usize]
+    }
+
+    pub(super) fn each_patch(&self, area: &Bounds, mut visit: impl FnMut(&Patch)) {
+        for (first, tree) in self.trees() {
+            tree.for_each_intersecting(area, |index| visit(self.patch(first + index)));
+        }
+    }
+
+    pub(super) fn each_edge(&self, area: &Bounds, mut visit: impl FnMut(&Edge)) {
+        self.each_patch(area, |patch| {
+            patch.edges.iter().filter(|edge| edge.bounds().intersects(area)).for_each(&mut visit)
+        });
+    }
+
+    /// Returns whether a walker can go along a line.
+    pub(super) fn is_clear(&self, line: &Edge) -> bool {
+        self.keeps_clear(line, self.radius - TOLERANCE)
+    }
+
+    #[inline]
+    fn keeps_clear(&self, line: &Edge, distance: f64) -> bool {
+        let area = line.bounds().grown(self.radius);
+        let normal = (line.to - line.from).perp().normalize_or_zero();
+        let is_near = |bounds: &Bounds| {
+            bounds.intersects(&area)
+                && (bounds.centre() - line.from).dot(normal).abs()
+                    <= bounds.size().dot(normal.abs()) / 2.0 + self.radius
+        };
+        let is_in_the_way = |edge: &Edge| is_near(&edge.bounds()) && edge.comes_within(line, distance);
+        !self.trees().any(|(first, tree)| {
+            tree.any(is_near, |index| self.patch(first + index).edges.iter().any(is_in_the_way))
+        })
+    }
+
+    /// Returns whether a walker can stand at a point, with some tolerance left for the lines that leave the
+    /// point.
+    pub(super) fn is_free(&self, point: DVec2) -> bool {
+        self.keeps_clear(&Edge { from: point, to: point }, self.radius - TOLERANCE / 2.0)
+            && !self.source.is_inside_wall(point)
+            && !self.solid_pieces.iter().flatten().any(|piece| piece.contains(point))
+    }
+
+    #[inline]
+    pub(super) fn links(&self, id: VertexId, part: ViewPart) -> Rc<Links> {
+        let vertex = self.vertex(id);
+        let is_solid = id.patch as usize >= FIRST_SOLID_PATCH;
+        let compute_view = |pathfinder: &Pathfinder| {
+            let range = self.static_graph.near_range().min(if is_solid {
+                self.solids_graph.near_range()
+            } else {
+                f64::INFINITY
+            });
+            View::from_corner(pathfinder, &vertex.corner, part, range)
+        };
+        let among_solids = || Rc::new(Links::from_corner(self, &vertex.corner, &compute_view(self)));
+        let mut cached = vertex.links[part as usize].borrow_mut();
+        let links = match cached.as_ref().filter(|links| links.radius == self.radius) {
+            Some(links) => links,
+            None if is_solid => cached.insert(among_solids()),
+            None => {
+                let without_solids = self.without_solids();
+                let view = vertex.views[part as usize].get_or_init(|| {
+                    let view = compute_view(&without_solids);
+                    self.static_graph.visible_pairs.update(|count| count + view.vertices.len());
+                    Box::new(view)
+                });
+                let links = Links::from_corner(&without_solids, &vertex.corner, view);
+                self.patch(id.patch as usize).add_dependency(part, links.bounds);
+                cached.insert(Rc::new(links))
+            }
+        };
+        if is_solid
+            || !self.has_solids()
+            || !self.solids_graph.tree.any(|bounds| bounds.intersects(&links.view_bounds()), |_| true)
+        {
+            return links.clone();
+        }
+        self.links_with_solids.borrow_mut().entry((id, part)).or_insert_with(among_solids).clone()
+    }
+}
