@@ -9,7 +9,7 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 use super::outputs::{self, Kind};
 use super::{FRAME, Failure, interrupt};
 use crate::builder::Builder;
-use crate::content::{Files, Origin, Problem, Settings};
+use crate::content::{BaseFiles, Files, Problem, Settings};
 use crate::player::{Options, Player};
 use crate::recording::{Feed, Run};
 use crate::system::Pack;
@@ -34,7 +34,7 @@ pub fn run(pack: Pack, host: &Builder) -> Result<(), Failure> {
     let users = directories::BaseDirs::new().map_or_else(std::env::temp_dir, |it| it.data_dir().to_owned());
     let data = users.join(pack.id());
     let pack = Rc::new(pack);
-    let origin = Origin::of(pack.clone());
+    let origin = BaseFiles::of(pack.clone());
     let settings = Settings::read(&Files::new(origin.clone()))?;
     let matches = Arguments::command().about(settings.title.clone()).get_matches();
     let Arguments { headless, seconds, saves, record } =

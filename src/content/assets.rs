@@ -1,4 +1,4 @@
-//! Loading assets by the names that scripts use, and remembering which files a scene has used.
+//! Loads assets by the names that scripts use, and records which files a scene has used.
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,15 +9,15 @@ use super::aseprite::Export;
 use super::file::extension;
 use super::map::Map;
 use super::source::{parent, resolve};
-use super::{Catalog, File, Files, Image, Kind, PathFile, Problem, Sheet, Typefaces, did_you_mean};
+use super::{Catalog, File, FileKind, Files, FontStack, Image, PathFile, Problem, Sheet, did_you_mean};
 use crate::motion::Path;
 
 thread_local! {
     static DECODING: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Runs a decoder that may panic on a damaged file, and makes that an error like any other.
-pub(super) fn unfailing<T>(decode: impl FnOnce() -> T) -> Result<T, String> {
+/// Runs a decoder that may panic on a damaged file, and turns the panic into an ordinary error.
+pub(super) fn catch_decoder_panic<T>(decode: impl FnOnce() -> T) -> Result<T, String> {
     static QUIET: std::sync::Once = std::sync::Once::new();
     QUIET.call_once(|| {
         let report = panic::take_hook();
@@ -36,34 +36,42 @@ pub(super) fn unfailing<T>(decode: impl FnOnce() -> T) -> Result<T, String> {
 #[derive(Clone)]
 pub struct Assets {
     pub files: Files,
-    /// Every file that was asked for, whether or not it was there.
-    used: BTreeSet<String>,
-    /// The fonts whose measures have entered the world.
+    /// Every file that was requested, including the files that were missing.
+    requested: BTreeSet<String>,
+    /// The fonts whose metrics have affected the world.
     measured: BTreeSet<Rc<str>>,
     sheets: BTreeMap<String, Rc<Sheet>>,
     catalogs: BTreeMap<String, Rc<Catalog>>,
-    /// By the names that scripts gave.
+    /// The key is the name that the script gave.
     pub paths: BTreeMap<String, Rc<Path>>,
 }
 
 impl Assets {
     pub fn new(files: Files) -> Assets {
-        let (used, measured, sheets, catalogs, paths) = Default::default();
-        Assets { files, used, measured, sheets, catalogs, paths }
+        Assets {
+            files,
+            requested: BTreeSet::new(),
+            measured: BTreeSet::new(),
+            sheets: BTreeMap::new(),
+            catalogs: BTreeMap::new(),
+            paths: BTreeMap::new(),
+        }
     }
 
-    /// Whether a change to a file changes what has already happened. A sound, or a font that was not measured, does not.
-    pub fn shapes_the_scene(&self, file: &str) -> bool {
+    /// Returns whether editing a file changes what has already happened in the scene. Editing a sound does
+    /// not, nor does editing a font that was never measured.
+    pub fn affects_simulation(&self, file: &str) -> bool {
         self.measured.contains(file)
-            || (self.used.contains(file) && !matches!(Kind::of(file), Some(Kind::Sound | Kind::Font)))
+            || (self.requested.contains(file)
+                && !matches!(FileKind::of(file), Some(FileKind::Sound | FileKind::Font)))
     }
 
-    pub fn has_asked_for(&self, file: &str) -> bool {
-        self.used.contains(file)
+    pub fn was_requested(&self, file: &str) -> bool {
+        self.requested.contains(file)
     }
 
     pub(super) fn get(&mut self, file: &str) -> File {
-        self.used.insert(file.to_owned());
+        self.requested.insert(file.to_owned());
         self.files.get(file)
     }
 
@@ -72,27 +80,28 @@ impl Assets {
         self.files.text(file)
     }
 
-    /// The file that a script means by `name`.
+    /// Returns the file that a script's asset name refers to.
     pub fn find(&mut self, name: &str) -> Result<String, Problem> {
         let folder = self.files.layout().assets();
         let file = resolve(folder, name)?;
         if self.get(&file) != File::Missing {
             return Ok(file);
         }
-        let known = self.files.list(folder).into_iter().filter(|name| Kind::of(name) != Some(Kind::Script));
+        let known =
+            self.files.list(folder).into_iter().filter(|name| FileKind::of(name) != Some(FileKind::Script));
         let known = known.map(|name| name[folder.len()..].to_owned());
         let help = self.files.near_miss(&file).or_else(|| did_you_mean(name, "assets", known));
         Err(Problem::new(format!("there is no asset \"{name}\""))
             .help(help.or(Some(format!("save it as {file}.")))))
     }
 
-    /// An image, or the first frame of an Aseprite file.
-    pub(super) fn picture(&mut self, file: &str, key: Option<[u8; 3]>) -> Result<Sheet, Problem> {
-        let File::Aseprite(facts) = self.get(file) else {
+    /// Loads an image, or the first frame of an Aseprite file.
+    pub(super) fn still_image(&mut self, file: &str, key: Option<[u8; 3]>) -> Result<Sheet, Problem> {
+        let File::Aseprite(metadata) = self.get(file) else {
             return self.image(file, key).map(|image| Sheet::still(image.clone(), image.bounds()));
         };
-        let first = facts.sheet(file)?.frames.remove(0);
-        Ok(Sheet::still(Rc::new(Image { key, ..Image::clone(&first.image) }), first.cut))
+        let first = metadata.sheet(file)?.frames.remove(0);
+        Ok(Sheet::still(Rc::new(Image { key, ..Image::clone(&first.image) }), first.source_rect))
     }
 
     fn image(&mut self, file: &str, key: Option<[u8; 3]>) -> Result<Rc<Image>, Problem> {
@@ -100,7 +109,7 @@ impl Assets {
             File::Image { width, height } => {
                 Ok(Rc::new(Image { file: file.to_owned(), size: [width, height], key }))
             }
-            other => Err(self.files.refusal(file, &other, "an image or an Aseprite sheet")),
+            other => Err(self.files.wrong_file_error(file, &other, "an image or an Aseprite sheet")),
         }
     }
 
@@ -116,27 +125,27 @@ impl Assets {
 
     fn sheet(&mut self, file: &str) -> Result<Sheet, Problem> {
         match self.get(file) {
-            File::Aseprite(facts) => facts.sheet(file),
+            File::Aseprite(metadata) => metadata.sheet(file),
             File::Text(text) if extension(file) == "json" => {
                 let export = Export::parse(file, &text)?;
-                let namesake = format!("{}.png", &file[..file.len() - ".json".len()]);
-                let written = export.image().unwrap_or(&namesake);
+                let same_name = format!("{}.png", &file[..file.len() - ".json".len()]);
+                let written = export.image().unwrap_or(&same_name);
                 let beside = resolve(parent(file), written.rsplit(['/', '\\']).next().unwrap_or(written))?;
                 let named =
                     resolve(parent(file), written).ok().filter(|named| self.get(named) != File::Missing);
                 let image = self.image(&named.unwrap_or(beside), None)?;
                 export.sheet(file, &image)
             }
-            _ => self.picture(file, None),
+            _ => self.still_image(file, None),
         }
     }
 
-    /// The file and its length in seconds.
+    /// Returns the sound's file and its length in seconds.
     pub fn sound(&mut self, name: &str) -> Result<(String, f64), Problem> {
         let file = self.find(name)?;
         match self.get(&file) {
             File::Sound { seconds } => Ok((file, seconds)),
-            other => Err(self.files.refusal(&file, &other, "a sound (.wav, .ogg, .flac or .mp3)")),
+            other => Err(self.files.wrong_file_error(&file, &other, "a sound (.wav, .ogg, .flac or .mp3)")),
         }
     }
 
@@ -144,23 +153,24 @@ impl Assets {
         let file = self.find(name)?;
         match self.get(&file) {
             File::Font(_) | File::UnmeasuredFont => Ok(file),
-            other => Err(self.files.refusal(&file, &other, "a font (.ttf or .otf)")),
+            other => Err(self.files.wrong_file_error(&file, &other, "a font (.ttf or .otf)")),
         }
     }
 
-    /// Only for what does not enter the world.
-    pub fn typefaces(&self, fonts: &[Rc<str>]) -> Typefaces {
-        let measures =
+    /// Does not record the fonts as measured, so the result must not affect the world.
+    pub fn font_stack(&self, fonts: &[Rc<str>]) -> FontStack {
+        let metrics =
             |file: &Rc<str>| if let File::Font(it) = self.files.get(file) { Some(it) } else { None };
-        Typefaces(fonts.iter().filter_map(measures).collect())
+        FontStack(fonts.iter().filter_map(metrics).collect())
     }
 
-    pub fn measure_with(&mut self, fonts: &[Rc<str>]) -> Typefaces {
+    /// Like `font_stack`, for measurements that affect the world.
+    pub fn font_stack_for_layout(&mut self, fonts: &[Rc<str>]) -> FontStack {
         self.measured.extend(fonts.iter().cloned());
-        self.typefaces(fonts)
+        self.font_stack(fonts)
     }
 
-    /// A language's translations, if it has a file.
+    /// Returns a language's translations, if the language has a file.
     pub fn catalog(&mut self, language: &str) -> Result<Option<Rc<Catalog>>, Problem> {
         if !self.catalogs.contains_key(language) {
             let stem = resolve(self.files.layout().assets(), &format!("languages/{language}"))?;
@@ -194,12 +204,14 @@ impl Assets {
         Map::load(self, &file)
     }
 
-    /// Reads a file of any kind as a script would, to learn whether it is whole.
+    /// Loads a file of any kind as a script would, to check that the file is valid.
     pub fn check(&mut self, file: &str) -> Result<(), Problem> {
         let is_path = file.starts_with(&format!("{}paths/", self.files.layout().assets()));
         match (self.get(file), &extension(file)[..]) {
             (_, "ldtk" | "ldtkl") => Map::load(self, file).map(drop),
-            (refused @ (File::Missing | File::Broken(_)), _) => Err(self.files.refusal(file, &refused, "")),
+            (unusable @ (File::Missing | File::Broken(_)), _) => {
+                Err(self.files.wrong_file_error(file, &unusable, ""))
+            }
             (_, "tmx" | "tmj") => Map::load(self, file).map(drop),
             (_, "tsx" | "tsj" | "tx" | "tj") => Map::check_part(self, file),
             (_, "json") if is_path => self.path_in(file).map(drop),
@@ -208,7 +220,7 @@ impl Assets {
                     self.sheet(file).map(drop)
                 }
                 Ok(_) => Ok(()),
-                Err(error) => Err(Problem::of_json(file, &text, &error)),
+                Err(error) => Err(Problem::from_json_error(file, &text, &error)),
             },
             (File::Text(text), "po") => Catalog::parse(file, &text).map(drop),
             _ => Ok(()),

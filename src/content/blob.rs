@@ -1,15 +1,17 @@
-//! Bytes that share their memory with similar bytes.
+//! Byte strings that share memory with similar byte strings.
 //!
-//! A blob is cut into pieces at places that its contents decide. So two blobs that differ a little have most of their
-//! pieces in common, and memory and takes hold each of those pieces once.
+//! A blob is cut into pieces by content-defined chunking. So two blobs that differ a little have most of
+//! their pieces in common, and each such piece is stored once, in memory and in takes.
 
 use std::rc::Rc;
 
 use fastcdc::v2020::FastCDC;
 use rustc_hash::FxHashSet;
 
-/// The least, the usual and the most bytes in a piece.
-const PIECE_SIZES: [usize; 3] = [128, 512, 4096];
+/// The sizes of a piece, in bytes.
+const MIN_PIECE_SIZE: usize = 128;
+const AVERAGE_PIECE_SIZE: usize = 512;
+const MAX_PIECE_SIZE: usize = 4096;
 
 pub type Piece = Rc<[u8]>;
 
@@ -17,11 +19,10 @@ pub type Piece = Rc<[u8]>;
 pub struct Blob(Rc<[Piece]>);
 
 impl Blob {
-    /// The pieces that it has in common with the `similar` blobs take no more memory.
+    /// The new blob shares every piece that it has in common with the `similar` blobs.
     pub fn new<'a>(bytes: &[u8], similar: impl IntoIterator<Item = &'a Blob>) -> Blob {
         let known: FxHashSet<&Piece> = similar.into_iter().flat_map(Blob::pieces).collect();
-        let [least, usual, most] = PIECE_SIZES;
-        let pieces = FastCDC::new(bytes, least, usual, most).map(|cut| {
+        let pieces = FastCDC::new(bytes, MIN_PIECE_SIZE, AVERAGE_PIECE_SIZE, MAX_PIECE_SIZE).map(|cut| {
             let piece = Piece::from(&bytes[cut.offset..][..cut.length]);
             known.get(&piece).map_or(piece, |same| Rc::clone(same))
         });
@@ -49,8 +50,8 @@ fn a_blob_with_a_few_bytes_inserted_shares_all_but_a_few_pieces() {
     for mut rng in crate::rng::Rng::seeds(20) {
         let mut bytes: Vec<u8> = (0..100_000).map(|_| rng.number(0.0, 256.0) as u8).collect();
         let before = Blob::new(&bytes, []);
-        let place = rng.number(0.0, 100_000.0) as usize;
-        bytes.splice(place..place, *b"new");
+        let index = rng.number(0.0, 100_000.0) as usize;
+        bytes.splice(index..index, *b"new");
         let after = Blob::new(&bytes, [&before]);
         assert_eq!(after.to_vec(), bytes);
         let own = after.pieces().iter().filter(|piece| Rc::strong_count(piece) == 1);

@@ -5,16 +5,17 @@ use rspolib::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Problem;
-use super::assets::unfailing;
+use super::assets::catch_decoder_panic;
 
 #[derive(Default)]
 pub struct Catalog(FxHashMap<String, String>);
 
-/// Fails with the line, if that is known, and what is wrong there.
+/// An error has the line number, if that is known, and a message.
 fn entries(lines: &[&str]) -> Result<Vec<rspolib::POEntry>, (Option<usize>, String)> {
-    // The crate opens a file if one has its argument for a name. No name holds a zero.
+    // `rspolib` treats its argument as a path if such a file exists. The NUL prevents that, since no path has
+    // one.
     let text = format!("# \0\n{}", lines.join("\n"));
-    match unfailing(|| rspolib::pofile(&text[..])) {
+    match catch_decoder_panic(|| rspolib::pofile(&text[..])) {
         Ok(Ok(file)) => Ok(file.entries),
         Ok(Err(SyntaxError::UnescapedDoubleQuoteFound { line, .. })) => {
             Err((Some(line - 1), "a quote inside a text needs a backslash before it".to_owned()))
@@ -26,14 +27,14 @@ fn entries(lines: &[&str]) -> Result<Vec<rspolib::POEntry>, (Option<usize>, Stri
 }
 
 impl Catalog {
-    /// Entries that are fuzzy, empty or obsolete are left out, and so are those with a context.
+    /// Skips the entries that are fuzzy, empty or obsolete, and the entries that have a context.
     pub fn parse(file: &str, text: &str) -> Result<Catalog, Problem> {
         let lines: Vec<&str> = text.lines().map(str::trim).collect();
         let is_unclosed = |line: &&str| {
             line.starts_with(['m', '"']) && line.split_once('"').is_some_and(|(_, rest)| !rest.ends_with('"'))
         };
         let read = match lines.iter().position(is_unclosed) {
-            Some(place) => Err((Some(place + 1), "this text has no closing quote".to_owned())),
+            Some(index) => Err((Some(index + 1), "this text has no closing quote".to_owned())),
             None => entries(&lines),
         };
         let all = read.map_err(|(line, why)| {

@@ -1,4 +1,4 @@
-//! Colours.
+//! Colours, and their conversions to and from text and bytes.
 
 /// Red, green, blue and alpha from 0 to 1, in sRGB.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -8,11 +8,12 @@ impl Color {
     pub const WHITE: Color = Color([1.0; 4]);
     pub const CLEAR: Color = Color([0.0; 4]);
 
-    /// Any CSS colour: a name, `#rgb`, `#rrggbb`, `#rrggbbaa`, `rgb(…)` or `hsl(…)`.
+    /// Parses any CSS colour: a name, `#rgb`, `#rrggbb`, `#rrggbbaa`, `rgb(…)` or `hsl(…)`.
     pub fn parse(text: &str) -> Option<Color> {
         let color = csscolorparser::parse(text).ok()?;
-        // The parser also takes bare hexadecimal, which would make a colour of a slip like "bed".
-        let bare = text.chars().all(|letter| letter.is_ascii_hexdigit());
+        // The parser also accepts hexadecimal without a `#`, which would turn a typo like "bed" into a
+        // colour.
+        let bare = text.chars().all(|character| character.is_ascii_hexdigit());
         (!bare).then(|| Color::from_bytes(color.to_rgba8()))
     }
 
@@ -36,7 +37,7 @@ impl Color {
         shown.iter().fold("#".to_owned(), |text, byte| format!("{text}{byte:02x}"))
     }
 
-    /// Whether dark letters can be read on it better than light ones.
+    /// Returns whether dark text is easier to read on this colour than light text.
     pub fn is_light(self) -> bool {
         0.3 * self.0[0] + 0.59 * self.0[1] + 0.11 * self.0[2] > 0.55
     }

@@ -1,4 +1,4 @@
-//! One file as the world knows it: text whole, and of pictures and sounds only what can change the world.
+//! A file as the world sees it: the full text, or for an image or a sound only what can affect the world.
 
 use std::io::Cursor;
 use std::rc::Rc;
@@ -7,13 +7,13 @@ use image::{ImageReader, RgbaImage};
 use serde::{Deserialize, Serialize};
 
 use super::aseprite::Aseprite;
-use super::measures::Measures;
+use super::font_metrics::FontMetrics;
 
-/// Pixels along a side of an image. Every graphics card takes a texture of this size.
-pub const LARGEST_IMAGE: u32 = 8192;
+/// In pixels. Every graphics card supports a texture of this size.
+pub const MAX_IMAGE_SIDE: u32 = 8192;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum FileKind {
     Script,
     /// Settings, maps, tilesets, exported sheets, paths and translations.
     Data,
@@ -27,25 +27,25 @@ pub fn extension(name: &str) -> String {
     name.rsplit_once('.').map_or(String::new(), |(_, extension)| extension.to_ascii_lowercase())
 }
 
-impl Kind {
-    pub fn of(name: &str) -> Option<Kind> {
+impl FileKind {
+    pub fn of(name: &str) -> Option<FileKind> {
         Some(match &extension(name)[..] {
-            "lua" => Kind::Script,
-            "toml" | "json" | "tmx" | "tmj" | "tsx" | "tsj" | "tx" | "tj" | "po" => Kind::Data,
-            "png" | "jpg" | "jpeg" | "gif" | "bmp" => Kind::Image,
-            "aseprite" | "ase" => Kind::Aseprite,
-            "wav" | "ogg" | "flac" | "mp3" => Kind::Sound,
-            "ttf" | "otf" => Kind::Font,
+            "lua" => FileKind::Script,
+            "toml" | "json" | "tmx" | "tmj" | "tsx" | "tsj" | "tx" | "tj" | "po" => FileKind::Data,
+            "png" | "jpg" | "jpeg" | "gif" | "bmp" => FileKind::Image,
+            "aseprite" | "ase" => FileKind::Aseprite,
+            "wav" | "ogg" | "flac" | "mp3" => FileKind::Sound,
+            "ttf" | "otf" => FileKind::Font,
             _ => return None,
         })
     }
 }
 
-/// Takes store these, so new kinds go at the end.
+/// Takes store this enum, so new variants go at the end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum File {
     Missing,
-    /// Why it cannot be used.
+    /// Holds the reason why the file cannot be used.
     Broken(String),
     Text(Rc<str>),
     Image {
@@ -58,19 +58,21 @@ pub enum File {
     },
     /// A font in a take of version 1.
     UnmeasuredFont,
-    Font(Rc<Measures>),
+    Font(Rc<FontMetrics>),
 }
 
 impl File {
     pub fn of(name: &str, bytes: Vec<u8>) -> File {
-        let file = match Kind::of(name) {
-            Some(Kind::Script | Kind::Data) => text(&bytes),
-            Some(Kind::Image) => {
+        let file = match FileKind::of(name) {
+            Some(FileKind::Script | FileKind::Data) => text(&bytes),
+            Some(FileKind::Image) => {
                 pixels(name, &bytes).map(|it| File::Image { width: it.width(), height: it.height() })
             }
-            Some(Kind::Aseprite) => Aseprite::read(&bytes).map(|(facts, _)| File::Aseprite(Rc::new(facts))),
-            Some(Kind::Sound) => super::sound::seconds(bytes).map(|seconds| File::Sound { seconds }),
-            Some(Kind::Font) => Measures::read(&bytes).map(|measures| File::Font(Rc::new(measures))),
+            Some(FileKind::Aseprite) => {
+                Aseprite::read(&bytes).map(|(metadata, _)| File::Aseprite(Rc::new(metadata)))
+            }
+            Some(FileKind::Sound) => super::sound::seconds(bytes).map(|seconds| File::Sound { seconds }),
+            Some(FileKind::Font) => FontMetrics::read(&bytes).map(|metrics| File::Font(Rc::new(metrics))),
             None => Err("Retake does not read this kind of file".to_owned()),
         };
         file.unwrap_or_else(File::Broken)
@@ -88,17 +90,18 @@ fn text(bytes: &[u8]) -> Result<File, String> {
 
 /// Decodes an image, or all the frames of an Aseprite file side by side.
 pub fn pixels(name: &str, bytes: &[u8]) -> Result<RgbaImage, String> {
-    if Kind::of(name) == Some(Kind::Aseprite) {
+    if FileKind::of(name) == Some(FileKind::Aseprite) {
         return Aseprite::read(bytes).map(|(_, pixels)| pixels);
     }
     let mut reader =
         ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|error| error.to_string())?;
     let mut limits = image::Limits::default();
-    (limits.max_image_width, limits.max_image_height) = (Some(LARGEST_IMAGE), Some(LARGEST_IMAGE));
+    limits.max_image_width = Some(MAX_IMAGE_SIDE);
+    limits.max_image_height = Some(MAX_IMAGE_SIDE);
     reader.limits(limits);
     reader.decode().map(|image| image.into_rgba8()).map_err(|error| match error {
         image::ImageError::Limits(_) => {
-            format!("this image is larger than the limit of {LARGEST_IMAGE} px a side")
+            format!("this image is larger than the limit of {MAX_IMAGE_SIDE} px a side")
         }
         error => format!("cannot read this image: {error}"),
     })

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Takes store a key as its place in this list, so the list only ever grows at its end.
+/// Takes store a key as its index in this list, so new keys go at the end.
 const NAMES: &str = "mouse_left mouse_right mouse_middle left right up down space escape enter tab backspace \
     shift ctrl alt delete insert home end page_up page_down \
     a b c d e f g h i j k l m n o p q r s t u v w x y z 0 1 2 3 4 5 6 7 8 9 \
@@ -20,8 +20,8 @@ pub struct Key(u8);
 impl TryFrom<u8> for Key {
     type Error = &'static str;
 
-    fn try_from(place: u8) -> Result<Key, Self::Error> {
-        (usize::from(place) < LIST.len()).then_some(Key(place)).ok_or("no such key")
+    fn try_from(index: u8) -> Result<Key, Self::Error> {
+        (usize::from(index) < LIST.len()).then_some(Key(index)).ok_or("no such key")
     }
 }
 
@@ -35,7 +35,7 @@ impl Key {
 
     pub fn named(name: &str) -> Option<Key> {
         let name = if name == "return" { "enter" } else { name };
-        LIST.iter().position(|known| *known == name).map(|place| Key(place as u8))
+        LIST.iter().position(|known| *known == name).map(|index| Key(index as u8))
     }
 
     pub fn names() -> &'static [&'static str] {
@@ -46,12 +46,12 @@ impl Key {
         LIST[usize::from(self.0)]
     }
 
-    /// Its place in a set of keys.
-    /// The keys of a set.
-    pub fn among(bits: u128) -> impl Iterator<Item = Key> {
+    /// Returns the keys in a bit set.
+    pub fn in_set(bits: u128) -> impl Iterator<Item = Key> {
         (0..128).filter(move |bit| bits >> bit & 1 == 1).filter_map(|bit| Key::try_from(bit).ok())
     }
 
+    /// Returns the key's bit in a set of keys.
     pub fn bit(self) -> u128 {
         1 << self.0
     }

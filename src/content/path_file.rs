@@ -34,7 +34,7 @@ impl PathFile {
             return Err(Problem::in_file(name, message).advise("update Retake."));
         }
         serde_json::from_str(text).map_err(|error| {
-            Problem::of_json(name, text, &error)
+            Problem::from_json_error(name, text, &error)
                 .advise(r#"a path file looks like { "curve": false, "closed": false, "points": [[0, 0], [100, 0]] }."#)
         })
     }
@@ -47,11 +47,13 @@ impl PathFile {
         }
     }
 
-    /// A point a line, so that moving one changes one line.
+    /// Writes one point per line, so that moving a point changes only one line.
     pub fn text(&self) -> String {
         let points: Vec<String> =
             self.points.iter().map(|point| format!("    [{}, {}]", point.x, point.y)).collect();
-        let (curve, closed, points) = (self.curve, self.closed, points.join(",\n"));
+        let curve = self.curve;
+        let closed = self.closed;
+        let points = points.join(",\n");
         format!(
             "{{\n  \"version\": {VERSION},\n  \"curve\": {curve},\n  \"closed\": {closed},\n  \"points\": [\n{points}\n  ]\n}}\n"
         )

@@ -1,16 +1,16 @@
-//! Names that scripts and settings give to files and folders, which must be safe on every system.
+//! Checks that a file or folder name from a script or a setting is safe on every operating system.
 
 use unicode_normalization::UnicodeNormalization;
 
-const LONGEST: usize = 60;
+const MAX_LENGTH: usize = 60;
 const FORBIDDEN: &str = r#"/\:*?"<>|"#;
 
-/// Whether some system refuses it in a file's name.
-pub fn is_forbidden(letter: char) -> bool {
-    letter.is_control() || FORBIDDEN.contains(letter)
+/// Returns whether any operating system forbids the character in a file name.
+pub fn is_forbidden(character: char) -> bool {
+    character.is_control() || FORBIDDEN.contains(character)
 }
 
-/// Windows opens a device for these, whatever follows a dot.
+/// Windows opens a device for these names, whatever the extension is.
 fn is_device(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or(name).trim_end().to_uppercase();
     let number = stem.strip_prefix("COM").or(stem.strip_prefix("LPT"));
@@ -18,11 +18,11 @@ fn is_device(name: &str) -> bool {
         || number.is_some_and(|it| it.chars().count() == 1 && it.chars().all(char::is_numeric))
 }
 
-/// The name with its accents in one form. An error goes on from what the name is of: "a slot's name".
+/// Returns the name in Unicode normal form C. An error message continues a subject such as "a slot's name".
 pub fn portable_name(name: &str) -> Result<String, String> {
-    let name: String = name.nfc().take(LONGEST + 1).collect();
-    if name.is_empty() || name.chars().count() > LONGEST {
-        Err(format!("must have from 1 to {LONGEST} characters"))
+    let name: String = name.nfc().take(MAX_LENGTH + 1).collect();
+    if name.is_empty() || name.chars().count() > MAX_LENGTH {
+        Err(format!("must have from 1 to {MAX_LENGTH} characters"))
     } else if name.contains(is_forbidden) {
         Err(format!("may have no control character and none of {FORBIDDEN}, got {name:?}"))
     } else if name.starts_with(['.', ' ']) || name.ends_with(['.', ' ']) {

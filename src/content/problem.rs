@@ -1,16 +1,16 @@
-//! What an author is told when something is wrong: where, what, and what to try.
+//! Errors for the game's author, which say where the problem is, what it is, and what to try.
 
 use std::fmt;
 
-/// Something wrong in a game, told in its author's terms.
+/// An error in a game, described in terms that its author knows.
 #[derive(Clone, Debug, Default, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub struct Problem {
-    /// The file, named from the game's folder. Empty if no file is to blame.
+    /// The file, relative to the game's folder. This is empty if the problem is not in a file.
     pub file: String,
-    /// The line, from 1.
+    /// The line number, counted from 1.
     pub line: Option<u32>,
-    /// What was expected, and what came.
+    /// What was expected, and what was found.
     pub message: String,
     /// The text of the line.
     pub excerpt: Option<String>,
@@ -35,7 +35,7 @@ impl Problem {
         self.help(help.to_owned())
     }
 
-    /// Points at a line of `text`, which is the file's.
+    /// Points at a line. `text` is the file's contents.
     pub(crate) fn at_line(self, line: usize, text: &str) -> Problem {
         let excerpt =
             text.lines().nth(line.saturating_sub(1)).map(|row| row.trim_end().chars().take(160).collect());
@@ -46,14 +46,14 @@ impl Problem {
         self.at_line(text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1, text)
     }
 
-    pub(crate) fn of_json(file: &str, text: &str, error: &serde_json::Error) -> Problem {
+    pub(crate) fn from_json_error(file: &str, text: &str, error: &serde_json::Error) -> Problem {
         let message = error.to_string();
         let cause = message.rsplit_once(" at line ").map_or(&message[..], |(cause, _)| cause);
         let problem = Problem::in_file(file, format!("cannot read this JSON: {cause}"));
         if error.line() == 0 { problem } else { problem.at_line(error.line(), text) }
     }
 
-    /// `file:line: message`.
+    /// Formats the problem as `file:line: message`.
     pub fn headline(&self) -> String {
         match (&self.file[..], self.line) {
             ("", _) => self.message.clone(),
@@ -73,20 +73,21 @@ impl fmt::Display for Problem {
     }
 }
 
-/// The known name that `name` is most likely a slip for.
+/// Returns the known name that `name` is most likely a typo of.
 pub fn nearest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> Option<String> {
     let name: String = name.chars().take(200).collect::<String>().to_lowercase();
     let scored = known.into_iter().map(|candidate| {
         let lower = candidate.as_ref().to_lowercase();
-        let part = name.len() > 2 && lower.len() > 2 && (lower.contains(&name) || name.contains(&lower));
-        let likeness = strsim::normalized_damerau_levenshtein(&name, &lower);
-        (if part { likeness.max(0.5 + likeness / 10.0) } else { likeness }, candidate)
+        let is_substring =
+            name.len() > 2 && lower.len() > 2 && (lower.contains(&name) || name.contains(&lower));
+        let similarity = strsim::normalized_damerau_levenshtein(&name, &lower);
+        (if is_substring { similarity.max(0.5 + similarity / 10.0) } else { similarity }, candidate)
     });
     let best = scored.reduce(|best, next| if next.0 > best.0 { next } else { best })?;
     (best.0 >= 0.45).then(|| best.1.as_ref().to_owned())
 }
 
-/// Suggests the nearest name, and lists the `things` if they are few.
+/// Suggests the nearest name, and lists all the known names if there are few. `things` is their plural noun.
 pub fn did_you_mean<S: AsRef<str>>(
     name: &str,
     things: &str,

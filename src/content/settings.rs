@@ -1,4 +1,4 @@
-//! `retake.toml`.
+//! Parses the game's settings from `retake.toml`.
 
 use std::collections::BTreeMap;
 use std::ops::{Range, RangeInclusive};
@@ -13,17 +13,17 @@ const NAMES: [&str; 9] = ["title", "id", "size", "fullscreen", "rate", "seed", "
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     pub title: String,
-    /// What an exported game's folder in the user's data folder is called.
+    /// The name of an exported game's folder inside the user's data folder.
     pub id: Option<String>,
     pub size: DVec2,
     pub fullscreen: bool,
     pub rate: f64,
-    /// With none, each launch draws its own.
+    /// With `None`, each launch picks a random seed.
     pub seed: Option<i64>,
     pub scene: String,
-    /// Each bound name with its set of keys.
+    /// Each input name, with the bit set of the keys that are bound to it.
     pub input: BTreeMap<String, u128>,
-    /// The name of the entity that a playtest holds to its way when an edit changes the past.
+    /// The name of the entity that a playtest keeps on its recorded path when an edit changes the past.
     pub keep: Option<String>,
 }
 
@@ -73,14 +73,15 @@ impl Settings {
         let table = DeTable::parse(&text)
             .map_err(|error| at(error.span().unwrap_or(0..0), error.message().into()))?;
         for (key, spanned) in table.get_ref() {
-            let (name, value) = (&key.get_ref()[..], spanned.get_ref());
+            let name = &key.get_ref()[..];
+            let value = spanned.get_ref();
             let expects = |what: &str| {
                 at(spanned.span(), format!("{name} expects {what}, got {}", &text[spanned.span()]))
             };
-            let words = || value.as_str().map(str::to_owned).ok_or_else(|| expects("text in quotes"));
+            let string = || value.as_str().map(str::to_owned).ok_or_else(|| expects("text in quotes"));
             match name {
-                "title" => settings.title = words()?,
-                "scene" => settings.scene = words()?,
+                "title" => settings.title = string()?,
+                "scene" => settings.scene = string()?,
                 "size" => {
                     settings.size =
                         size(value).ok_or_else(|| expects("[width, height], each from 1 to 8192"))?
@@ -90,7 +91,7 @@ impl Settings {
                         number(value, Self::RATES).ok_or_else(|| expects("a number from 1 to 1000"))?
                 }
                 "id" => {
-                    let id = portable_name(&words()?).map_err(|why| at(spanned.span(), format!("id {why}")));
+                    let id = portable_name(&string()?).map_err(|why| at(spanned.span(), format!("id {why}")));
                     settings.id = Some(id?);
                 }
                 "fullscreen" => {
@@ -123,10 +124,10 @@ impl Settings {
                             let problem = at(key.span(), format!("[playtest] has no setting \"{key}\""));
                             return Err(problem.help(did_you_mean(key.get_ref(), "settings", ["keep"])));
                         }
-                        let refusal =
+                        let wrong_type =
                             format!("keep expects an entity's name in quotes, got {}", &text[name.span()]);
                         settings.keep =
-                            Some(name.get_ref().as_str().ok_or_else(|| at(name.span(), refusal))?.into());
+                            Some(name.get_ref().as_str().ok_or_else(|| at(name.span(), wrong_type))?.into());
                     }
                 }
                 _ => {

@@ -11,7 +11,7 @@ use crate::space::Bounds;
 pub struct Image {
     pub file: String,
     pub size: [u32; 2],
-    /// A colour that is drawn as clear.
+    /// A colour key: pixels of this colour are drawn as transparent.
     pub key: Option<[u8; 3]>,
 }
 
@@ -24,10 +24,11 @@ impl Image {
 #[derive(Clone, Debug)]
 pub struct SpriteFrame {
     pub image: Rc<Image>,
-    pub cut: Bounds,
-    /// Whether the image has it turned a quarter clockwise. The size of `cut` is the upright one.
-    pub is_turned: bool,
-    /// Where the cut lies in the untrimmed frame.
+    pub source_rect: Bounds,
+    /// Whether the frame is stored in the image rotated 90° clockwise. The size of `source_rect` is the
+    /// unrotated size.
+    pub is_rotated: bool,
+    /// Where `source_rect` lies in the untrimmed frame.
     pub offset: DVec2,
     pub seconds: f64,
 }
@@ -35,43 +36,49 @@ pub struct SpriteFrame {
 #[derive(Clone, Debug)]
 pub struct Tag {
     pub name: String,
-    /// The frames in the order of one pass. A ping-pong's pass is one way.
+    /// The frames of one pass, in order. For a ping-pong, one pass goes in one direction.
     pub frames: Vec<usize>,
     pub pingpong: bool,
-    /// The passes that playing it once makes, if its artist said.
+    /// How many passes it takes to play the tag once, if the artist set a repeat count.
     pub passes: Option<u32>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Sheet {
     pub size: DVec2,
-    /// Never empty.
+    /// There is always at least one frame.
     pub frames: Vec<SpriteFrame>,
     pub tags: Vec<Tag>,
 }
 
 impl Sheet {
-    pub fn still(image: Rc<Image>, cut: Bounds) -> Sheet {
+    pub fn still(image: Rc<Image>, source_rect: Bounds) -> Sheet {
         Sheet {
-            size: cut.size(),
-            frames: vec![SpriteFrame { image, cut, is_turned: false, offset: DVec2::ZERO, seconds: 0.1 }],
+            size: source_rect.size(),
+            frames: vec![SpriteFrame {
+                image,
+                source_rect,
+                is_rotated: false,
+                offset: DVec2::ZERO,
+                seconds: 0.1,
+            }],
             tags: vec![],
         }
     }
 
-    /// A tag by name, however its words are joined: `walk_left`, `WalkLeft` or `walk-left`.
+    /// Finds a tag by name, however its words are joined: `walk_left`, `WalkLeft` or `walk-left`.
     pub fn tag(&self, name: &str) -> Option<usize> {
-        let letters =
+        let normalized =
             |name: &str| name.chars().filter(|it| it.is_alphanumeric()).collect::<String>().to_lowercase();
         let exact = self.tags.iter().position(|tag| tag.name == name);
-        exact.or_else(|| self.tags.iter().position(|tag| letters(&tag.name) == letters(name)))
+        exact.or_else(|| self.tags.iter().position(|tag| normalized(&tag.name) == normalized(name)))
     }
 
     pub fn seconds(&self, frames: impl Iterator<Item = usize>) -> f64 {
         frames.map(|frame| self.frames[frame].seconds).sum()
     }
 
-    /// The frame shown at `time` when `frames` play again and again.
+    /// Returns the frame that is shown at `time` when `frames` play in a loop.
     pub fn frame_at(&self, mut frames: impl Iterator<Item = usize> + Clone, time: f64) -> usize {
         let mut left = (time + INSTANT) % self.seconds(frames.clone());
         let shown = frames.find(|frame| {

@@ -1,4 +1,4 @@
-//! The length of a sound, which the world needs whether or not anything can play it.
+//! Measures the length of a sound, which the world needs even when there is no audio device.
 
 use std::io::Cursor;
 
@@ -11,18 +11,20 @@ pub fn seconds(bytes: Vec<u8>) -> Result<f64, String> {
     let options = FormatOptions { enable_gapless: true, ..Default::default() };
     let probe =
         || symphonia::default::get_probe().format(&Hint::new(), stream, &options, &Default::default());
-    let mut reader =
-        super::assets::unfailing(probe)?.map_err(|error| format!("cannot read this sound: {error}"))?.format;
+    let mut reader = super::assets::catch_decoder_panic(probe)?
+        .map_err(|error| format!("cannot read this sound: {error}"))?
+        .format;
     let track = reader.default_track().ok_or("this file holds no sound")?;
-    let (id, promised) = (track.id, track.codec_params.n_frames);
+    let id = track.id;
+    let declared = track.codec_params.n_frames;
     let rate =
         track.codec_params.sample_rate.filter(|rate| *rate > 0).ok_or("this sound has no sample rate")?;
     let packets = std::iter::from_fn(|| reader.next_packet().ok());
     let count = || packets.filter(|packet| packet.track_id() == id).map(|packet| packet.dur).sum::<u64>();
-    let frames = super::assets::unfailing(count)?;
-    // An MP3's header only estimates its length, and a streamed WAV's claims the most that it could hold.
-    let promised = promised.filter(|promised| *promised < 1 << 29).unwrap_or(0);
-    if frames == 0 || frames < promised - promised / 10 {
+    let frames = super::assets::catch_decoder_panic(count)?;
+    // An MP3's header only estimates the length, and a streamed WAV's header claims the maximum length.
+    let declared = declared.filter(|declared| *declared < 1 << 29).unwrap_or(0);
+    if frames == 0 || frames < declared - declared / 10 {
         return Err("this sound is cut short".to_owned());
     }
     Ok(frames as f64 / f64::from(rate))

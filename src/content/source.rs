@@ -8,7 +8,8 @@ use super::{File, Problem};
 
 pub const SETTINGS: &str = "retake.toml";
 
-/// Where a game keeps its parts. Every name is relative to its folder, with `/` between the parts.
+/// How a game's files are arranged. Every name is relative to the game's folder, and uses `/` as its
+/// separator.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Layout {
     Folder,
@@ -26,7 +27,7 @@ impl Layout {
     }
 }
 
-/// `name`, which is relative to the folder `from`, as a name in the game's folder.
+/// Resolves `name`, which is relative to the folder `from`, to a name relative to the game's folder.
 pub fn resolve(from: &str, name: &str) -> Result<String, Problem> {
     let outside = || {
         Problem::new(format!("\"{name}\" is outside the game's folder"))
@@ -46,32 +47,32 @@ pub fn resolve(from: &str, name: &str) -> Result<String, Problem> {
     Ok(parts.join("/"))
 }
 
-/// The folder that holds the file `name`.
+/// Returns the folder that contains the file `name`.
 pub fn parent(name: &str) -> &str {
     name.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
-/// Where a game's files come from: its folder, or what an export holds.
+/// Where a game's files come from: its folder, or the files packed in an export.
 pub trait Source {
     fn layout(&self) -> &Layout;
 
     fn bytes(&self, name: &str) -> io::Result<Vec<u8>>;
 
-    /// The names of the files below `folder`, sorted.
+    /// Returns the names of the files below `folder`, sorted.
     fn list(&self, folder: &str) -> Vec<String>;
 
     fn read(&self, name: &str) -> File {
         File::from_read(name, self.bytes(name))
     }
 
-    /// Help for a file that is missing, if there is one of nearly that name.
+    /// Returns help for a missing file, if there is a file with nearly that name.
     fn near_miss(&self, _name: &str) -> Option<String> {
         None
     }
 }
 
 impl File {
-    /// What an attempt to read a file's bytes has found.
+    /// Converts the result of reading a file's bytes.
     pub fn from_read(name: &str, bytes: io::Result<Vec<u8>>) -> File {
         match bytes {
             Ok(bytes) => File::of(name, bytes),

@@ -1,11 +1,12 @@
-//! `game.state` as plain data, which is all that goes from one scene to the next.
+//! `game.state` as plain data, which is how a script passes data from one scene to the next.
 
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
 use super::{Blob, Problem};
 
-/// A table is `Open`, then each key and its value, then `Close`. Takes store these, so new kinds go at the end.
+/// A table is `Open`, then each key and its value, then `Close`. Takes store this enum, so new variants go at
+/// the end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Token {
     Open,
@@ -15,20 +16,20 @@ pub enum Token {
     Number(f64),
     Text(Vec<u8>),
     Point(DVec2),
-    /// A table that has come before. Tables are counted from 0, in the order in which they open.
+    /// A reference to an earlier table. Tables are numbered from 0, in the order in which they open.
     Same(u32),
 }
 
-/// Encoded tokens. With none, it is an empty table.
+/// The encoded tokens. A state without tokens is an empty table.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(from = "Vec<Token>", into = "Vec<Token>")]
 pub struct State(pub Blob);
 
 impl State {
-    pub const DEEPEST: usize = 100;
-    pub const MOST_TOKENS: usize = 2_000_000;
+    pub const MAX_DEPTH: usize = 100;
+    pub const MAX_TOKENS: usize = 2_000_000;
 
-    /// What it has in common with the `similar` states takes no more memory.
+    /// The new state shares memory with the `similar` states where their bytes are the same.
     pub fn new<'a>(tokens: &[Token], similar: impl IntoIterator<Item = &'a State>) -> State {
         let bytes = postcard::to_stdvec(tokens).expect("tokens are plain data");
         State(Blob::new(&bytes, similar.into_iter().map(|state| &state.0)))
@@ -38,7 +39,7 @@ impl State {
         let bytes = self.0.to_vec();
         let count = postcard::from_bytes::<usize>(&bytes).unwrap_or(0);
         // Only a forged file has a state that is too large, or that cannot be decoded.
-        if count > 2 * State::MOST_TOKENS {
+        if count > 2 * State::MAX_TOKENS {
             Vec::new()
         } else {
             postcard::from_bytes(&bytes).unwrap_or_default()
@@ -47,14 +48,15 @@ impl State {
 
     pub fn from_json(file: &str, text: &str) -> Result<State, Problem> {
         let json: serde_json::Value =
-            serde_json::from_str(text).map_err(|error| Problem::of_json(file, text, &error))?;
+            serde_json::from_str(text).map_err(|error| Problem::from_json_error(file, text, &error))?;
         if !json.is_object() {
             return Err(Problem::in_file(file, "game.state expects a JSON object")
                 .advise(r#"write it like { "met": true }."#));
         }
         let mut tokens = Vec::new();
-        add_tokens(&json, 0, &mut tokens)
-            .ok_or_else(|| Problem::in_file(file, format!("this nests more than {} deep", State::DEEPEST)))?;
+        add_tokens(&json, 0, &mut tokens).ok_or_else(|| {
+            Problem::in_file(file, format!("this nests more than {} deep", State::MAX_DEPTH))
+        })?;
         Ok(tokens.into())
     }
 }
@@ -75,7 +77,7 @@ fn add_tokens(json: &serde_json::Value, depth: usize, tokens: &mut Vec<Token>) -
     use serde_json::Value::{Array, Object};
     let text = |text: &str| Token::Text(text.as_bytes().to_vec());
     let entries: Vec<(Token, &serde_json::Value)> = match json {
-        Array(_) | Object(_) if depth == State::DEEPEST => return None,
+        Array(_) | Object(_) if depth == State::MAX_DEPTH => return None,
         Array(items) => (1..).map(Token::Whole).zip(items).collect(),
         Object(fields) => fields.iter().map(|(name, value)| (text(name), value)).collect(),
         plain => {

@@ -71,7 +71,7 @@ impl Player {
     /// Lets go of the keys that the take has down and the player does not, and brings the stick and the mouse along.
     fn sync_held_keys(&mut self, run: &Run) {
         let Held { keys, mouse, stick } = self.hands;
-        let releases = Key::among(run.hands.keys & !keys).map(UserInput::Release);
+        let releases = Key::in_set(run.hands.keys & !keys).map(UserInput::Release);
         let point = self.has_pointed.then(|| UserInput::Point(mouse.as_dvec2()));
         self.user_inputs
             .splice(..0, releases.chain([UserInput::Stick(stick.as_dvec2() / 100.0)]).chain(point));

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use super::watcher::{Watcher, warn_of};
-use crate::content::{Assets, Changes, File, Files, Kind, Layout, Problem, SETTINGS, Settings, Source};
+use crate::content::{Assets, Changes, File, FileKind, Files, Layout, Problem, SETTINGS, Settings, Source};
 use crate::recording::Run;
 use crate::script::check_syntax;
 use crate::system::{Folder, terminal};
@@ -57,9 +57,9 @@ pub struct Saves {
 }
 
 fn check(name: &str, files: &Files) -> Result<(), Problem> {
-    match Kind::of(name) {
+    match FileKind::of(name) {
         _ if name == SETTINGS => Settings::read(files).map(drop),
-        Some(Kind::Script) => check_syntax(name, files),
+        Some(FileKind::Script) => check_syntax(name, files),
         _ => Assets::new(files.clone()).check(name),
     }
 }
@@ -100,7 +100,7 @@ impl Saves {
     }
 
     fn cover(&mut self) {
-        let known = self.disk.origin.known();
+        let known = self.disk.base.known();
         self.covered = known.len();
         if let Some(watcher) = &mut self.watcher {
             watcher.cover(known.keys());
@@ -116,12 +116,15 @@ impl Saves {
             })
         };
         if self.folder.layout == Layout::Folder {
-            let scripts =
-                self.folder.list("scripts").into_iter().filter(|name| Kind::of(name) == Some(Kind::Script));
-            scripts.filter(|name| within(name)).for_each(|name| self.disk.origin.was_missing(&name));
+            let scripts = self
+                .folder
+                .list("scripts")
+                .into_iter()
+                .filter(|name| FileKind::of(name) == Some(FileKind::Script));
+            scripts.filter(|name| within(name)).for_each(|name| self.disk.base.mark_missing(&name));
         }
         self.disk
-            .origin
+            .base
             .known()
             .keys()
             .filter(|name| within(name) || self.refused.contains_key(*name))
@@ -131,9 +134,7 @@ impl Saves {
 
     pub fn suppose(&mut self, name: &str, text: &str) {
         let file = File::Text(text.into());
-        if self.watcher.is_some()
-            && self.disk.origin.known().contains_key(name)
-            && self.disk.get(name) != file
+        if self.watcher.is_some() && self.disk.base.known().contains_key(name) && self.disk.get(name) != file
         {
             self.disk.edit(&[(name.to_owned(), file)].into());
             self.waiting
@@ -153,7 +154,7 @@ impl Saves {
     }
 
     fn newly_saved(&mut self) -> Option<Saved> {
-        if self.disk.origin.known().len() != self.covered {
+        if self.disk.base.known().len() != self.covered {
             self.cover();
         }
         let overdue: BTreeSet<String> = self
@@ -195,7 +196,7 @@ impl Saves {
             {
                 changes.insert(name, file);
             } else if was_refused.contains_key(&name) {
-                let does = if Kind::of(&name) == Some(Kind::Script) { "compiles" } else { "loads" };
+                let does = if FileKind::of(&name) == Some(FileKind::Script) { "compiles" } else { "loads" };
                 terminal::note(&format!("{name} {does} again; nothing changed"));
             }
         }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 
-use crate::content::{Kind, Layout, Problem};
+use crate::content::{FileKind, Layout, Problem};
 use crate::system::{Folder, terminal};
 
 const QUIET: Duration = Duration::from_millis(35);
@@ -103,7 +103,7 @@ impl Watcher {
         let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let linked =
             self.links.iter().filter(|(_, target)| target.starts_with(&real)).map(|(name, _)| name.clone());
-        let matters = Kind::of(&path.to_string_lossy()).is_some() || path.is_dir();
+        let matters = FileKind::of(&path.to_string_lossy()).is_some() || path.is_dir();
         [path, &real]
             .into_iter()
             .filter(|_| matters)

@@ -33,7 +33,7 @@ pub(super) struct Dialogue {
 }
 
 fn is_in_scripts(text: &str, files: &Files) -> bool {
-    let names: Vec<String> = files.origin.known().keys().cloned().collect();
+    let names: Vec<String> = files.base.known().keys().cloned().collect();
     let holds =
         |script: &str| ['"', '\''].iter().any(|quote| script.contains(&format!("{quote}{text}{quote}")));
     names.iter().any(|name| matches!(files.get(name), File::Text(script) if holds(&script)))

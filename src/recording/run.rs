@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::Feed;
 use super::dialogue::Dialogue;
-use crate::content::{Changes, Files, Origin};
+use crate::content::{BaseFiles, Changes, Files};
 use crate::game::{Game, Report, Setup, Snapshot};
 use crate::saves::SaveStore;
 use crate::take::{Event, Position, Scene, Start, Take, Way};
@@ -49,7 +49,7 @@ pub struct Bookmark {
 
 impl Run {
     /// A new take.
-    pub fn new(setup: Setup, origin: Rc<Origin>, start: Start, mut feed: Feed) -> Run {
+    pub fn new(setup: Setup, origin: Rc<BaseFiles>, start: Start, mut feed: Feed) -> Run {
         let mut take =
             Take { origin: origin.clone(), rules: RULES, scenes: Vec::new(), played: Position::END };
         let is_live = feed.later.is_empty();

@@ -47,7 +47,7 @@ impl Writer {
                 .map_or_else(|error| json!({ BYTES: BASE64_STANDARD.encode(error.as_bytes()) }), Json::from),
             Token::Point(point) => json!({ POINT: [of_number(point.x), of_number(point.y)] }),
             Token::Same(number) => json!({ SAME: self.keys_to(number as usize) }),
-            Token::Open if depth == State::DEEPEST => return None,
+            Token::Open if depth == State::MAX_DEPTH => return None,
             Token::Open => {
                 self.places.push(place.map(|(holder, key)| (holder, key.clone())));
                 self.table(self.places.len() - 1, depth + 1)
@@ -139,7 +139,7 @@ impl<'a> Reader<'a> {
                 self.tokens.push(Token::Same(*number));
                 return Some(());
             }
-            _ if self.open.len() == State::DEEPEST => return None,
+            _ if self.open.len() == State::MAX_DEPTH => return None,
             Json::Array(items) => (1..).map(Token::Whole).zip(items).collect(),
             Json::Object(fields) => {
                 fields.iter().map(|(key, value)| Some((to_key(key)?, value))).collect::<Option<_>>()?
@@ -163,6 +163,6 @@ impl<'a> Reader<'a> {
 
 pub fn to_state(root: &Json) -> Option<State> {
     let mut reader = Reader { root, tokens: Vec::new(), numbers: FxHashMap::default(), open: Vec::new() };
-    reader.add_table(root).filter(|()| reader.tokens.len() <= 2 * State::MOST_TOKENS)?;
+    reader.add_table(root).filter(|()| reader.tokens.len() <= 2 * State::MAX_TOKENS)?;
     Some(reader.tokens.into())
 }

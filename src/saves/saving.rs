@@ -215,8 +215,8 @@ impl Saving {
 
     /// The input that takes the world from what was held as a moment was saved, to what is held as it is loaded.
     pub fn input_changes_after_load(&self, now: Held) -> Vec<Input> {
-        let mut inputs: Vec<Input> = Key::among(self.held.keys & !now.keys).map(Input::Up).collect();
-        inputs.extend(Key::among(now.keys & !self.held.keys).map(Input::Held));
+        let mut inputs: Vec<Input> = Key::in_set(self.held.keys & !now.keys).map(Input::Up).collect();
+        inputs.extend(Key::in_set(now.keys & !self.held.keys).map(Input::Held));
         inputs.extend((self.held.mouse != now.mouse).then_some(Input::Mouse(now.mouse)));
         inputs.extend((self.held.stick != now.stick).then_some(Input::Stick(now.stick)));
         inputs

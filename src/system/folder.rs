@@ -9,7 +9,7 @@ use std::rc::Rc;
 use walkdir::WalkDir;
 
 use super::spelling;
-use crate::content::{File, Files, Kind, Layout, Origin, Problem, Source};
+use crate::content::{BaseFiles, File, FileKind, Files, Layout, Problem, Source};
 
 const LARGEST_FILE: u64 = 64 << 20;
 pub const MOST_LISTED: usize = 200_000;
@@ -35,7 +35,7 @@ impl Folder {
             return Ok(Folder { root: real, layout: Layout::Folder, digests: Rc::default() });
         }
         match (real.parent(), real.file_name().and_then(|name| name.to_str())) {
-            (Some(root), Some(name)) if Kind::of(name) == Some(Kind::Script) => Ok(Folder {
+            (Some(root), Some(name)) if FileKind::of(name) == Some(FileKind::Script) => Ok(Folder {
                 root: root.to_owned(),
                 layout: Layout::Script(name.to_owned()),
                 digests: Rc::default(),
@@ -46,7 +46,7 @@ impl Folder {
 
     /// The game's files, none of which has been edited.
     pub fn files(&self) -> Files {
-        Files::new(Origin::of(Rc::new(self.clone())))
+        Files::new(BaseFiles::of(Rc::new(self.clone())))
     }
 
     /// Where a file is on disk.

@@ -18,7 +18,7 @@ pub use slot::{Progress, Save, Slot, Slots, differences};
 pub use start::{Load, Plan, Seeding, Start};
 pub use version_2::migrate_moment;
 
-use crate::content::{Changes, Files, Origin, State};
+use crate::content::{BaseFiles, Changes, Files, State};
 use crate::world::{Input, Pose, Setting};
 
 /// Takes store these, so new kinds go at the end.
@@ -111,7 +111,7 @@ pub struct Scene {
 
 #[derive(Clone)]
 pub struct Take {
-    pub origin: Rc<Origin>,
+    pub origin: Rc<BaseFiles>,
     /// The number of the rules that it was played under.
     pub rules: u32,
     pub scenes: Vec<Scene>,

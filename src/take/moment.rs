@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::records::{self, Encoder, Record};
 use super::{Position, Progress, Scene, Take};
-use crate::content::{Blob, Changes, Layout, Origin};
+use crate::content::{BaseFiles, Blob, Changes, Layout};
 
 /// The most play that a moment may hold. A forged one could otherwise load for days.
 const MOST_SECONDS: f64 = 100.0 * 3600.0;
@@ -41,7 +41,7 @@ pub struct Checkpoint {
 impl Moment {
     /// What the result has in common with `similar` takes no more memory.
     pub fn encode<'a>(self, similar: impl IntoIterator<Item = &'a Blob>) -> Blob {
-        let origin = Origin::stored(Layout::Folder, self.files);
+        let origin = BaseFiles::stored(Layout::Folder, self.files);
         let take = Take { origin, rules: self.rules, scenes: vec![self.scene], played: Position::END };
         let mut encoder = Encoder::default();
         let mut records = encoder.new_records(&take);

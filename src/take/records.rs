@@ -12,7 +12,7 @@ use super::{
     Checkpoint, Event, Listed, Load, Position, Progress, Save, Scene, Seeding, Slot, Slots, Start, Take,
     differences,
 };
-use crate::content::{Blob, Changes, File, Layout, Origin, Piece, Settings, State};
+use crate::content::{BaseFiles, Blob, Changes, File, Layout, Piece, Settings, State};
 use crate::world::Persistent;
 
 pub const MOST_RECORDS: usize = 8_000_000;
@@ -284,7 +284,7 @@ pub fn assemble(records: Vec<Record>) -> Option<Contents> {
     let is_sound =
         |start: &Start| start.first_tick() < MOST_TICKS && Settings::RATES.contains(&start.game_rate());
     scenes.iter().all(|scene| is_sound(&scene.start)).then(|| {
-        let take = Take { origin: Origin::stored(layout, files), rules, scenes, played };
+        let take = Take { origin: BaseFiles::stored(layout, files), rules, scenes, played };
         Contents { take, has_ended, listed, checkpoint }
     })
 }

@@ -9,7 +9,7 @@ use glam::{DVec2, IVec2, UVec2};
 use super::entities::Entities;
 use super::navigation::Navigation;
 use super::{EntityId, navigation};
-use crate::content::{Lattice, Solid, Tile, Tiles};
+use crate::content::{Solid, Tile, TileGrid, Tiles};
 use crate::motion::Transform;
 use crate::space::{Bounds, Convex, PatchSource, VisibilityGraph, WalkArea, WallOutline};
 
@@ -21,7 +21,7 @@ const PATCH: f64 = 12.0;
 struct Plan {
     frame: Transform,
     solid: Solid,
-    cells: (Lattice, IVec2, IVec2),
+    cells: (TileGrid, IVec2, IVec2),
     kinds: Rc<Vec<Tile>>,
 }
 
@@ -41,13 +41,9 @@ struct Layer<'a> {
 
 impl<'a> Layer<'a> {
     fn new(tiles: &'a Tiles, frame: Transform, solid: Solid) -> Layer<'a> {
-        let plan = Plan {
-            frame,
-            solid,
-            cells: (tiles.lattice, tiles.first, tiles.count),
-            kinds: tiles.kinds.clone(),
-        };
-        let count = ((tiles.reach().size() / tiles.lattice.tile + 1.0) / PATCH)
+        let plan =
+            Plan { frame, solid, cells: (tiles.grid, tiles.first, tiles.count), kinds: tiles.kinds.clone() };
+        let count = ((tiles.extent().size() / tiles.grid.tile + 1.0) / PATCH)
             .ceil()
             .clamp(DVec2::ONE, DVec2::splat(1024.0));
         Layer { tiles, plan, count: count.as_uvec2() }
@@ -56,7 +52,7 @@ impl<'a> Layer<'a> {
     /// A patch's box in the layer's own space.
     fn patch(&self, place: u32) -> Bounds {
         let (whole, count) =
-            (self.tiles.reach().grown(self.tiles.lattice.tile.min_element() / 2.0), self.count);
+            (self.tiles.extent().grown(self.tiles.grid.tile.min_element() / 2.0), self.count);
         let corner = |cell: UVec2| whole.min + whole.size() * cell.as_dvec2() / count.as_dvec2();
         let cell = UVec2::new(place % count.x, place / count.x);
         Bounds { min: corner(cell), max: corner(cell + 1) }
@@ -64,7 +60,7 @@ impl<'a> Layer<'a> {
 
     fn walls_near(&self, area: &Bounds) -> Vec<Convex> {
         let mut walls = Vec::new();
-        self.tiles.near(&area.grown(1e-6), |cell, tile| {
+        self.tiles.for_each_near(&area.grown(1e-6), |cell, tile| {
             if tile.solidity(self.plan.solid) == Solid::Yes {
                 self.tiles.shapes(cell, tile, |shape| walls.push(shape));
             }

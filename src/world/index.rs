@@ -193,7 +193,7 @@ impl Index {
         }
         if is_filed {
             let tiles =
-                entity.extras.tiles.as_ref().map(|tiles| tiles.reach().shifted(entity.tiles_origin()));
+                entity.extras.tiles.as_ref().map(|tiles| tiles.extent().shifted(entity.tiles_origin()));
             let area =
                 tiles.unwrap_or_else(|| entity.area().union(entity.hit_area())).union(Bounds::default());
             let (frame, sway) = (entities.frame(id), self.motion_extent(entities, id));

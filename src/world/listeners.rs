@@ -47,7 +47,7 @@ fn overlaps_in_one_pass(entities: &Entities, listeners: &Listeners) -> Vec<(Enti
             continue;
         }
         let frame = entities.frame(id);
-        let tiles = entity.extras.tiles.as_ref().map(|tiles| tiles.reach().shifted(entity.tiles_origin()));
+        let tiles = entity.extras.tiles.as_ref().map(|tiles| tiles.extent().shifted(entity.tiles_origin()));
         let is_box = frame.angle == 0.0
             && tiles.is_none()
             && (entity.extras.hitbox.is_some() || entity.hit_outline().is_none());

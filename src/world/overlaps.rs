@@ -35,7 +35,7 @@ pub fn each_shape(
             false => Bounds::around(area.corners().map(|corner| frame.inverse_transform_point(corner))),
         };
         let solidity = |tile: &Tile| tile.solidity(solid);
-        tiles.near(&inside, |cell, tile| {
+        tiles.for_each_near(&inside, |cell, tile| {
             if !walls_only || solidity(tile) != Solid::No {
                 tiles.shapes(cell, tile, |shape| each(shape.transformed(&frame), solidity(tile)));
             }
@@ -88,7 +88,7 @@ pub fn covers_point(entities: &Entities, id: EntityId, point: DVec2) -> bool {
     let (inside, area) = (frame.inverse_transform_point(point), entity.area());
     let drawn = match (&entity.extras.tiles, &entity.art.shape) {
         (Some(tiles), _) => {
-            tiles.get(tiles.lattice.cell_at(inside - entity.tiles_origin())).is_some_and(|it| !it.blank)
+            tiles.get(tiles.grid.cell_at(inside - entity.tiles_origin())).is_some_and(|it| !it.blank)
         }
         (_, Some(Shape::Polygon(outline))) => polygon_contains(&outline.points, inside),
         (_, Some(Shape::Circle)) => ((inside - area.centre()) / area.size()).length() <= 0.5,

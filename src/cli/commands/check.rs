@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::literals::{self, Names};
 use super::{Failure, counted, lints, start};
 use crate::builder::Builder;
-use crate::content::{Assets, File, Files, Kind, Layout, Problem, Settings, Source};
+use crate::content::{Assets, File, FileKind, Files, Layout, Problem, Settings, Source};
 use crate::game::{Game, Output, Setup};
 use crate::script::{check_module, check_syntax};
 use crate::system::{Folder, terminal};
@@ -85,7 +85,7 @@ pub(super) fn check(folder: &Folder, host: &Builder) -> Result<Files, Failure> {
         Layout::Folder => [folder.list("scripts"), folder.list("tests")].concat(),
         Layout::Script(name) => vec![name.clone()],
     };
-    scripts.retain(|name| Kind::of(name) == Some(Kind::Script));
+    scripts.retain(|name| FileKind::of(name) == Some(FileKind::Script));
     let mut all_compile = true;
     for script in &scripts {
         match check_syntax(script, &files).inspect_err(|_| all_compile = false) {
@@ -98,7 +98,7 @@ pub(super) fn check(folder: &Folder, host: &Builder) -> Result<Files, Failure> {
         warnings.extend(lints::find(&scripts, &files, &host.extensions));
     }
     for file in folder.list(&format!("{}languages", folder.layout.assets())) {
-        problems.extend(Kind::of(&file).and_then(|_| Assets::new(files.clone()).check(&file).err()));
+        problems.extend(FileKind::of(&file).and_then(|_| Assets::new(files.clone()).check(&file).err()));
     }
 
     let (first, scenes) = (host.adjust(Start::of(&settings.unwrap_or_default())), files.scenes());
@@ -106,7 +106,7 @@ pub(super) fn check(folder: &Folder, host: &Builder) -> Result<Files, Failure> {
     run_scenes(first, &files, &host.setup(Rc::new(folder.clone()), None), (&mut problems, &mut warnings));
 
     // Where the file system ignores letter case, such a file has been found. On a friend's it would not be.
-    for (name, _) in files.origin.known().iter().filter(|(_, file)| **file != File::Missing) {
+    for (name, _) in files.base.known().iter().filter(|(_, file)| **file != File::Missing) {
         let differs = Problem::in_file(
             name,
             "its name on disk is not spelt as the game spells it, which fails on Linux",

@@ -10,7 +10,7 @@ use super::runtime::Runtime;
 use super::{Failure, counted, file_problem, literals, outputs, start};
 use crate::builder::Builder;
 use crate::content::{
-    Assets, File, Files, Kind, Layout, Problem, SETTINGS, Settings, Source, is_forbidden, portable_name,
+    Assets, File, FileKind, Files, Layout, Problem, SETTINGS, Settings, Source, is_forbidden, portable_name,
     resolve,
 };
 use crate::system::{Folder, MOST_LISTED, Pack, draft_beside, terminal};
@@ -30,7 +30,7 @@ pub struct Export {
 
 /// The files that have been asked for, and are there.
 fn used(files: &Files) -> Vec<String> {
-    let mut names: Vec<String> = files.origin.known().keys().cloned().collect();
+    let mut names: Vec<String> = files.base.known().keys().cloned().collect();
     names.retain(|name| !name.starts_with("tests/") && files.get(name) != File::Missing);
     names
 }
@@ -40,7 +40,7 @@ fn folders_named_in(script: &str, layout: &Layout) -> Vec<String> {
     let folders = literals::strings(script).into_iter().filter_map(|text| {
         let fixed = text.split('%').next()?;
         let folder = fixed.strip_suffix('/').or(fixed.rsplit_once('/').map(|(folder, _)| folder))?;
-        let is_whole_name = fixed == text && Kind::of(&text).is_some();
+        let is_whole_name = fixed == text && FileKind::of(&text).is_some();
         resolve(layout.assets(), folder).ok().filter(|folder| !is_whole_name && !folder.is_empty())
     });
     folders.collect()
@@ -53,7 +53,7 @@ fn loadable(folder: &Folder, below: &str) -> Result<Vec<String>, Problem> {
         let problem = Problem::in_file(below, format!("this folder has more than {} files", MOST_LISTED / 2));
         return Err(problem.advise("move those that the game does not use out of it."));
     }
-    names.retain(|name| Kind::of(name).is_some() && !name.starts_with("tests/"));
+    names.retain(|name| FileKind::of(name).is_some() && !name.starts_with("tests/"));
     Ok(names)
 }
 
@@ -69,12 +69,12 @@ fn contents(folder: &Folder, files: &Files) -> Result<Vec<String>, Problem> {
         }
         // Reading one asks for all that it names. What is wrong with it, `check` has told if it matters.
         for name in unread.iter().filter(|name| found.insert(String::clone(name))) {
-            match Kind::of(name) {
-                Some(Kind::Script) => {
+            match FileKind::of(name) {
+                Some(FileKind::Script) => {
                     check_names(name, files);
                     folders.extend(folders_named_in(&files.text(name).unwrap_or_default(), &folder.layout));
                 }
-                Some(Kind::Data) => drop(Assets::new(files.clone()).check(name)),
+                Some(FileKind::Data) => drop(Assets::new(files.clone()).check(name)),
                 _ => {}
             }
         }
@@ -94,7 +94,7 @@ fn id_of(folder: &Folder, files: &Files, names: &[String]) -> Result<String, Pro
     };
     let is_safe = portable_name(name.trim_start_matches('.')).is_ok();
     let own = if is_safe { name.to_string() } else { format!("_{}_", name.replace(is_forbidden, "_")) };
-    let scripts = names.iter().filter(|name| Kind::of(name) == Some(Kind::Script));
+    let scripts = names.iter().filter(|name| FileKind::of(name) == Some(FileKind::Script));
     let scripts: Vec<_> = scripts.filter_map(|name| files.text(name).ok()).collect();
     if !literals::may_save(scripts.iter().map(|script| &**script)) {
         return Ok(own);
@@ -166,7 +166,7 @@ impl Export {
 
     fn warn_of_lacks(&self, runtime: &Runtime, names: &[String]) {
         let warn = |what: &str, help: &str| terminal::warn(&Problem::new(what).advise(help));
-        if !runtime.has_sound && names.iter().any(|name| Kind::of(name) == Some(Kind::Sound)) {
+        if !runtime.has_sound && names.iter().any(|name| FileKind::of(name) == Some(FileKind::Sound)) {
             warn(
                 "the game has sounds, but the runtime was built without sound, so it will be silent",
                 "build Retake with --features audio.",

@@ -7,7 +7,7 @@ use full_moon::node::Node;
 use full_moon::tokenizer::Token;
 use full_moon::visitors::Visitor;
 
-use crate::content::Kind;
+use crate::content::FileKind;
 use crate::syntax::{Called, Constants, calls, start, with_tree, word};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -136,10 +136,12 @@ pub fn find(script: &str) -> Vec<(usize, Names, String)> {
     let constants = Constants::new();
     let found = strings.into_iter().filter_map(|(at, code)| {
         let text = constants.text(&code)?;
-        let is_media =
-            matches!(Kind::of(&text), Some(Kind::Image | Kind::Aseprite | Kind::Sound | Kind::Font));
+        let is_media = matches!(
+            FileKind::of(&text),
+            Some(FileKind::Image | FileKind::Aseprite | FileKind::Sound | FileKind::Font)
+        );
         let names = match roles.get(&at) {
-            Some(role) => role.filter(|role| *role != Names::Asset || Kind::of(&text).is_some())?,
+            Some(role) => role.filter(|role| *role != Names::Asset || FileKind::of(&text).is_some())?,
             None => (is_media && !text.contains([' ', '%', '\n']) && !text.starts_with('.'))
                 .then_some(Names::Asset)?,
         };

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::outputs::{self, Kind};
 use super::{Failure, file_problem, interrupt, seconds, within};
 use crate::builder::Builder;
-use crate::content::{File, Files, Origin, Problem, SETTINGS, Settings, Source, State};
+use crate::content::{BaseFiles, File, Files, Problem, SETTINGS, Settings, Source, State};
 use crate::game::Setup;
 use crate::recording::{Feed, Run};
 use crate::system::{self, Folder, Recorder, terminal};
@@ -110,7 +110,7 @@ impl Shared {
             let seconds = take.seconds();
             return Ok((Run::play_back(setup, &take), Some(seconds)));
         }
-        let (origin, mut fed) = (Origin::of(source), self.inputs.as_deref().map(read_take).transpose()?);
+        let (origin, mut fed) = (BaseFiles::of(source), self.inputs.as_deref().map(read_take).transpose()?);
         let usual = fed.as_ref().map_or_else(
             || Settings::read(&Files::new(origin.clone())).map(|it| host.launch(&it, &setup.store)),
             |take| Ok(take.scenes[0].start.clone()),

@@ -13,7 +13,7 @@ use full_moon::tokenizer::TokenKind;
 use full_moon::visitors::Visitor;
 
 use super::{Failure, start};
-use crate::content::{Kind, Layout, Source};
+use crate::content::{FileKind, Layout, Source};
 use crate::script::check_syntax;
 use crate::syntax::{Called, Constants, calls, start, with_tree, word};
 use crate::system::terminal;
@@ -198,7 +198,7 @@ impl Strings {
             Layout::Folder => folder.list("scripts"),
             Layout::Script(name) => [vec![name.clone()], folder.list("scenes")].concat(),
         };
-        scripts.retain(|name| Kind::of(name) == Some(Kind::Script));
+        scripts.retain(|name| FileKind::of(name) == Some(FileKind::Script));
         let mut entries = BTreeMap::<String, Entry>::new();
         for file in scripts {
             check_syntax(&file, &files)?;

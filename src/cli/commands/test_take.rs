@@ -39,7 +39,7 @@ pub fn run(setup: &Setup, folder: &Folder, files: &Files, file: &str, accept: bo
         warn_of_truncation(&path, &take);
     }
     let (mut then, seconds) = (reference(setup, &mut take), take.seconds());
-    let origin = if accept { folder.files().origin } else { files.origin.clone() };
+    let origin = if accept { folder.files().base } else { files.base.clone() };
     let mut today = Run::new(setup.clone(), origin, take.scenes[0].start.clone(), Feed::inputs_of(&take));
     if accept {
         today.hashes = true;

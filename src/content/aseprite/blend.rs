@@ -16,7 +16,7 @@ fn soft_light(back: f32, front: f32) -> f32 {
     back + (2.0 * front - 1.0) * if front <= 0.5 { back * (1.0 - back) } else { lit - back }
 }
 
-/// At most one. Nothing divided by nothing is nothing.
+/// Divides, and limits the result to 1. Zero divided by zero is zero.
 fn ratio(part: f32, whole: f32) -> f32 {
     if part == 0.0 { 0.0 } else { (part / whole).min(1.0) }
 }
@@ -41,34 +41,39 @@ fn channel(mode: BlendMode, back: f32, front: f32) -> f32 {
     }
 }
 
-/// A colour with the hue of one, the saturation of another and the luminosity of a third.
-fn combined(hue: Vec3, saturation: Vec3, luminosity: Vec3) -> Vec3 {
+/// Returns a colour that takes its hue, saturation and luminosity from three other colours.
+fn from_hsl_of(hue: Vec3, saturation: Vec3, luminosity: Vec3) -> Vec3 {
     let spread = |color: Vec3| color.max_element() - color.min_element();
-    let light = |color: Vec3| color.dot(Vec3::new(0.3, 0.59, 0.11));
-    let tone =
-        if spread(hue) > 0.0 { (hue - light(hue)) * spread(saturation) / spread(hue) } else { Vec3::ZERO };
-    let grey = light(luminosity);
-    // Where it would leave the range, it gives up saturation.
-    let kept = |room: f32, reach: f32| if reach > room.max(0.0) { room / reach } else { 1.0 };
-    grey + tone * kept(grey, -tone.min_element()).min(kept(1.0 - grey, tone.max_element()))
+    let luminosity_of = |color: Vec3| color.dot(Vec3::new(0.3, 0.59, 0.11));
+    let tone = if spread(hue) > 0.0 {
+        (hue - luminosity_of(hue)) * spread(saturation) / spread(hue)
+    } else {
+        Vec3::ZERO
+    };
+    let grey = luminosity_of(luminosity);
+    // If a channel would go out of range, the saturation is reduced.
+    let scale_to_fit = |room: f32, needed: f32| if needed > room.max(0.0) { room / needed } else { 1.0 };
+    grey + tone * scale_to_fit(grey, -tone.min_element()).min(scale_to_fit(1.0 - grey, tone.max_element()))
 }
 
 /// Paints `front` over `back`.
 pub fn over(back: [u8; 4], front: [u8; 4], mode: BlendMode, opacity: f32) -> [u8; 4] {
     let split = |pixel: [u8; 4]| pixel.map(|part| f32::from(part) / 255.0);
-    let (below, above) = (split(back)[3], split(front)[3] * opacity);
+    let below = split(back)[3];
+    let above = split(front)[3] * opacity;
     if above == 0.0 || (above == 1.0 && mode == BlendMode::Normal) {
         return if above == 0.0 { back } else { front };
     }
     let [back, front] = [back, front].map(|pixel| Vec3::from_slice(&split(pixel)));
     let blended = match mode {
-        BlendMode::Hue => combined(front, back, back),
-        BlendMode::Saturation => combined(back, front, back),
-        BlendMode::Color => combined(front, front, back),
-        BlendMode::Luminosity => combined(back, back, front),
+        BlendMode::Hue => from_hsl_of(front, back, back),
+        BlendMode::Saturation => from_hsl_of(back, front, back),
+        BlendMode::Color => from_hsl_of(front, front, back),
+        BlendMode::Luminosity => from_hsl_of(back, back, front),
         _ => Vec3::from([0, 1, 2].map(|part| channel(mode, back[part], front[part]))),
     };
-    // A mode has less effect where what lies below is less opaque.
-    let (front, alpha) = (front.lerp(blended, below + (1.0 - below) * below * above), screen(below, above));
+    // A blend mode has less effect where the backdrop is less opaque.
+    let front = front.lerp(blended, below + (1.0 - below) * below * above);
+    let alpha = screen(below, above);
     back.lerp(front, above / alpha).extend(alpha).to_array().map(|part| (part * 255.0).round() as u8)
 }

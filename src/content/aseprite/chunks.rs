@@ -1,4 +1,4 @@
-//! The parts of an Aseprite file that its pictures are made from.
+//! Parses the chunks of an Aseprite file that are needed to paint its frames.
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -10,71 +10,71 @@ use aseprite_loader::binary::chunks::tags::{Tag, parse_tags_chunk};
 use aseprite_loader::binary::chunks::tileset::parse_tileset_chunk;
 use aseprite_loader::binary::header::{Header, parse_header};
 
-/// The most that the pixels of one cel, or of all tilesets, may take.
-const MOST_BYTES: usize = 256 << 20;
+/// The memory limit for the pixels of one cel, and for the pixels of all tilesets together.
+const MAX_BYTES: usize = 256 << 20;
 
 pub type Palette = [[u8; 4]; 256];
 
-pub struct Frame<'a> {
+pub struct DocumentFrame<'a> {
     pub milliseconds: u16,
-    /// By their layers.
+    /// The key is the layer's index.
     pub cels: BTreeMap<usize, CelChunk<'a>>,
     pub palette: Rc<Palette>,
 }
 
-/// Its tiles lie one under another.
-pub struct Tileset {
+/// The tiles are stacked vertically in `pixels`.
+pub struct DocumentTileset {
     pub size: [usize; 2],
     pub pixels: Vec<u8>,
 }
 
 pub struct Document<'a> {
     pub header: Header,
-    /// The bytes of one pixel.
-    pub depth: usize,
+    pub bytes_per_pixel: usize,
     pub layers: Vec<LayerChunk<'a>>,
-    pub frames: Vec<Frame<'a>>,
+    pub frames: Vec<DocumentFrame<'a>>,
     pub tags: Vec<Tag<'a>>,
-    pub tilesets: BTreeMap<u32, Tileset>,
+    pub tilesets: BTreeMap<u32, DocumentTileset>,
 }
 
-/// Exactly so many bytes.
+/// Decompresses exactly `count` bytes, or fails.
 pub fn inflate(packed: &[u8], count: usize) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
-    flate2::read::ZlibDecoder::new(packed).take(count.min(MOST_BYTES) as u64).read_to_end(&mut bytes).ok()?;
+    flate2::read::ZlibDecoder::new(packed).take(count.min(MAX_BYTES) as u64).read_to_end(&mut bytes).ok()?;
     (bytes.len() == count).then_some(bytes)
 }
 
-/// Takes a little-endian number of so many bytes off the front.
-fn number(bytes: &mut &[u8], size: usize) -> Option<usize> {
+/// Removes a little-endian number of `size` bytes from the front of `bytes`.
+fn take_number(bytes: &mut &[u8], size: usize) -> Option<usize> {
     Some(bytes.split_off(..size)?.iter().rfold(0, |number, byte| (number << 8) | usize::from(*byte)))
 }
 
-/// Takes a frame or a chunk off the front. Each begins with its whole size and its kind.
-fn part<'a>(bytes: &mut &'a [u8]) -> Option<(usize, &'a [u8])> {
-    let (size, kind) = (number(bytes, 4)?, number(bytes, 2)?);
+/// Removes a frame or a chunk from the front of `bytes`. Both begin with their total size and their kind.
+fn take_chunk<'a>(bytes: &mut &'a [u8]) -> Option<(usize, &'a [u8])> {
+    let size = take_number(bytes, 4)?;
+    let kind = take_number(bytes, 2)?;
     Some((kind, bytes.split_off(..size.checked_sub(6)?)?))
 }
 
-/// The crate's parser refuses a palette of more than 256 colours.
+/// This replaces the parser in `aseprite_loader`, which rejects a palette of more than 256 colours.
 fn read_palette(mut bytes: &[u8], palette: &mut Palette) -> Option<()> {
-    let [_, first, last, _, _] = [4; 5].map(|size| number(&mut bytes, size));
+    let [_, first, last, _, _] = [4; 5].map(|size| take_number(&mut bytes, size));
     for color in palette.iter_mut().take(last? + 1).skip(first?) {
-        let has_name = number(&mut bytes, 2)? & 1 == 1;
+        let has_name = take_number(&mut bytes, 2)? & 1 == 1;
         *color = bytes.split_off(..4)?.try_into().ok()?;
-        let name = if has_name { number(&mut bytes, 2)? } else { 0 };
+        let name = if has_name { take_number(&mut bytes, 2)? } else { 0 };
         bytes.split_off(..name)?;
     }
     Some(())
 }
 
-/// `brightest` is the value of a full channel.
-fn read_old_palette(mut bytes: &[u8], palette: &mut Palette, brightest: usize) -> Option<()> {
+/// `channel_max` is the value of a channel at full brightness.
+fn read_old_palette(mut bytes: &[u8], palette: &mut Palette, channel_max: usize) -> Option<()> {
     let mut index = 0;
-    for _ in 0..number(&mut bytes, 2)? {
-        index += number(&mut bytes, 1)?;
-        for _ in 0..(number(&mut bytes, 1)? + 255) % 256 + 1 {
-            let mut channel = || number(&mut bytes, 1).map(|value| (value * 255 / brightest) as u8);
+    for _ in 0..take_number(&mut bytes, 2)? {
+        index += take_number(&mut bytes, 1)?;
+        for _ in 0..(take_number(&mut bytes, 1)? + 255) % 256 + 1 {
+            let mut channel = || take_number(&mut bytes, 1).map(|value| (value * 255 / channel_max) as u8);
             *palette.get_mut(index)? = [channel()?, channel()?, channel()?, 255];
             index += 1;
         }
@@ -84,24 +84,32 @@ fn read_old_palette(mut bytes: &[u8], palette: &mut Palette, brightest: usize) -
 
 impl<'a> Document<'a> {
     pub fn read(bytes: &'a [u8]) -> Option<Document<'a>> {
-        let (header, mut rest) = (parse_header(bytes).ok()?.1, bytes.get(128..)?);
-        let (count, depth) = (header.frames, header.color_depth.pixel_size()?);
-        let (layers, frames, tags, tilesets) = Default::default();
-        let mut document = Document { header, depth, layers, frames, tags, tilesets };
+        let header = parse_header(bytes).ok()?.1;
+        let mut rest = bytes.get(128..)?;
+        let count = header.frames;
+        let bytes_per_pixel = header.color_depth.pixel_size()?;
+        let mut document = Document {
+            header,
+            bytes_per_pixel,
+            layers: Vec::new(),
+            frames: Vec::new(),
+            tags: Vec::new(),
+            tilesets: BTreeMap::new(),
+        };
         for _ in 0..count {
-            let (_, frame) = part(&mut rest).filter(|(kind, _)| *kind == 0xf1fa)?;
+            let (_, frame) = take_chunk(&mut rest).filter(|(kind, _)| *kind == 0xf1fa)?;
             document.read_frame(frame)?;
         }
         Some(document)
     }
 
     fn read_frame(&mut self, mut bytes: &'a [u8]) -> Option<()> {
-        let [old_count, milliseconds, _, count] = [2, 2, 2, 4].map(|size| number(&mut bytes, size));
+        let [old_count, milliseconds, _, count] = [2, 2, 2, 4].map(|size| take_number(&mut bytes, size));
         let palette = self.frames.last().map_or_else(|| Rc::new([[0; 4]; 256]), |last| last.palette.clone());
-        let (mut frame, mut has_palette) =
-            (Frame { milliseconds: milliseconds? as u16, cels: BTreeMap::new(), palette }, false);
+        let mut frame = DocumentFrame { milliseconds: milliseconds? as u16, cels: BTreeMap::new(), palette };
+        let mut has_palette = false;
         for _ in 0..count.filter(|count| *count > 0).or(old_count)? {
-            match part(&mut bytes)? {
+            match take_chunk(&mut bytes)? {
                 (0x0004, chunk) if !has_palette => {
                     read_old_palette(chunk, Rc::make_mut(&mut frame.palette), 255)?
                 }
@@ -129,12 +137,12 @@ impl<'a> Document<'a> {
     fn read_tileset(&mut self, chunk: &[u8]) -> Option<()> {
         let set = parse_tileset_chunk(chunk).ok()?.1;
         let size = [set.width, set.height].map(|side| usize::from(side.max(1)));
-        let bytes = (size[0] * size[1] * self.depth).checked_mul(set.number_of_tiles as usize)?;
-        let room = MOST_BYTES - self.tilesets.values().map(|set| set.pixels.len()).sum::<usize>();
+        let bytes = (size[0] * size[1] * self.bytes_per_pixel).checked_mul(set.number_of_tiles as usize)?;
+        let budget = MAX_BYTES - self.tilesets.values().map(|set| set.pixels.len()).sum::<usize>();
         let pixels = set
             .tiles
-            .map_or(Some(Vec::new()), |tiles| inflate(tiles.data, (bytes <= room).then_some(bytes)?))?;
-        self.tilesets.insert(set.id, Tileset { size, pixels });
+            .map_or(Some(Vec::new()), |tiles| inflate(tiles.data, (bytes <= budget).then_some(bytes)?))?;
+        self.tilesets.insert(set.id, DocumentTileset { size, pixels });
         Some(())
     }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use glam::DVec2;
 use serde::Deserialize;
 
-use super::{Range, sheet};
+use super::{TagRange, sheet};
 use crate::content::{Image, Problem, Sheet, SpriteFrame};
 use crate::space::Bounds;
 
@@ -21,7 +21,7 @@ pub struct Export {
 #[serde(rename_all = "camelCase", default)]
 struct Meta {
     image: Option<String>,
-    frame_tags: Vec<Range>,
+    frame_tags: Vec<TagRange>,
 }
 
 #[derive(Deserialize)]
@@ -58,12 +58,12 @@ impl Export {
                 return Problem::in_file(file, "this is a Phaser 3 atlas, which Retake does not read")
                     .advise("export it again as \"JSON (Hash)\" or \"JSON (Array)\".");
             }
-            Problem::of_json(file, text, &error)
+            Problem::from_json_error(file, text, &error)
                 .advise("a sprite's JSON comes from Aseprite's Export Sprite Sheet.")
         })
     }
 
-    /// The image, as the artist's machine named it.
+    /// Returns the image's path, as it was on the artist's machine.
     pub fn image(&self) -> Option<&str> {
         self.meta.image.as_deref()
     }
@@ -74,14 +74,14 @@ impl Export {
             list => list,
         };
         let listed: Vec<ExportedFrame> =
-            serde_json::from_value(listed).map_err(|error| Problem::of_json(file, "", &error))?;
+            serde_json::from_value(listed).map_err(|error| Problem::from_json_error(file, "", &error))?;
         let size =
             listed.first().map_or(DVec2::ZERO, |it| Bounds::from(it.source_size.unwrap_or(it.frame)).size());
         let frames = listed.iter().map(|exported| SpriteFrame {
             image: image.clone(),
-            cut: exported.frame.into(),
-            is_turned: exported.rotated,
-            offset: exported.sprite_source_size.map_or(DVec2::ZERO, |place| Bounds::from(place).min),
+            source_rect: exported.frame.into(),
+            is_rotated: exported.rotated,
+            offset: exported.sprite_source_size.map_or(DVec2::ZERO, |rect| Bounds::from(rect).min),
             seconds: f64::from(exported.duration.unwrap_or(100).max(1)) / 1000.0,
         });
         sheet(file, size, frames.collect(), &self.meta.frame_tags)

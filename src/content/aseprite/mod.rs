@@ -16,22 +16,22 @@ use serde::{Deserialize, Serialize};
 
 pub use export::Export;
 
-use super::assets::unfailing;
-use super::file::LARGEST_IMAGE;
+use super::assets::catch_decoder_panic;
+use super::file::MAX_IMAGE_SIDE;
 use super::{Image, Problem, Sheet, SpriteFrame, Tag};
 use crate::space::Bounds;
 use chunks::Document;
 
-/// All of an Aseprite file but its pixels.
+/// The metadata of an Aseprite file: everything but its pixels.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Aseprite {
     size: UVec2,
     milliseconds: Vec<u16>,
-    tags: Vec<Range>,
+    tags: Vec<TagRange>,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-struct Range {
+struct TagRange {
     name: String,
     from: usize,
     to: usize,
@@ -52,11 +52,11 @@ enum Direction {
     PingpongReverse,
 }
 
-fn sheet(file: &str, size: DVec2, frames: Vec<SpriteFrame>, ranges: &[Range]) -> Result<Sheet, Problem> {
+fn sheet(file: &str, size: DVec2, frames: Vec<SpriteFrame>, ranges: &[TagRange]) -> Result<Sheet, Problem> {
     if frames.is_empty() {
         return Err(Problem::in_file(file, "this sheet has no frames"));
     }
-    let tags = ranges.iter().map(|Range { name, from, to, direction, repeat }| {
+    let tags = ranges.iter().map(|TagRange { name, from, to, direction, repeat }| {
         if from > to || *to >= frames.len() {
             let message = format!("the tag \"{name}\" covers frames {from} to {to}, of {}", frames.len());
             return Err(
@@ -76,27 +76,27 @@ fn sheet(file: &str, size: DVec2, frames: Vec<SpriteFrame>, ranges: &[Range]) ->
 
 impl Aseprite {
     fn columns(&self) -> u32 {
-        (self.milliseconds.len() as u32).min(LARGEST_IMAGE / self.size.x.max(1)).max(1)
+        (self.milliseconds.len() as u32).min(MAX_IMAGE_SIDE / self.size.x.max(1)).max(1)
     }
 
     fn corner(&self, frame: u32) -> UVec2 {
         UVec2::new(frame % self.columns(), frame / self.columns()).saturating_mul(self.size)
     }
 
-    fn whole_size(&self) -> UVec2 {
+    fn atlas_size(&self) -> UVec2 {
         UVec2::new(self.columns(), (self.milliseconds.len() as u32).div_ceil(self.columns()))
             .saturating_mul(self.size)
     }
 
-    /// The facts, and all the frames side by side.
+    /// Returns the metadata, and an atlas with all the frames side by side.
     pub fn read(bytes: &[u8]) -> Result<(Aseprite, RgbaImage), String> {
-        unfailing(|| Aseprite::decode(bytes))?
+        catch_decoder_panic(|| Aseprite::decode(bytes))?
     }
 
     fn decode(bytes: &[u8]) -> Result<(Aseprite, RgbaImage), String> {
         let damaged = || "this Aseprite file is damaged or cut short".to_owned();
         let file = Document::read(bytes).ok_or_else(damaged)?;
-        let tags = file.tags.iter().map(|tag| Range {
+        let tags = file.tags.iter().map(|tag| TagRange {
             name: tag.name.to_owned(),
             from: usize::from(*tag.frames.start()),
             to: usize::from(*tag.frames.end()),
@@ -108,33 +108,33 @@ impl Aseprite {
             },
             repeat: (tag.animation_repeat > 0).then(|| tag.animation_repeat.to_string()),
         });
-        let facts = Aseprite {
+        let metadata = Aseprite {
             size: UVec2::new(file.header.width.into(), file.header.height.into()),
             milliseconds: file.frames.iter().map(|frame| frame.milliseconds).collect(),
             tags: tags.collect(),
         };
-        let whole = facts.whole_size();
-        if whole.max_element() > LARGEST_IMAGE {
-            return Err(format!("its frames do not fit in the limit of {LARGEST_IMAGE} px a side"));
+        let atlas_size = metadata.atlas_size();
+        if atlas_size.max_element() > MAX_IMAGE_SIDE {
+            return Err(format!("its frames do not fit in the limit of {MAX_IMAGE_SIDE} px a side"));
         }
-        if whole.min_element() == 0 {
+        if atlas_size.min_element() == 0 {
             return Err(damaged());
         }
-        let mut pixels = RgbaImage::new(whole.x, whole.y);
-        for index in 0..facts.milliseconds.len() {
+        let mut pixels = RgbaImage::new(atlas_size.x, atlas_size.y);
+        for index in 0..metadata.milliseconds.len() {
             let frame = file.paint(index).ok_or_else(damaged)?;
-            let corner = facts.corner(index as u32);
+            let corner = metadata.corner(index as u32);
             image::imageops::replace(&mut pixels, &frame, corner.x.into(), corner.y.into());
         }
-        Ok((facts, pixels))
+        Ok((metadata, pixels))
     }
 
     pub fn sheet(&self, file: &str) -> Result<Sheet, Problem> {
-        let image = Rc::new(Image { file: file.to_owned(), size: self.whole_size().into(), key: None });
+        let image = Rc::new(Image { file: file.to_owned(), size: self.atlas_size().into(), key: None });
         let frames = (0..).zip(&self.milliseconds).map(|(index, milliseconds)| SpriteFrame {
             image: image.clone(),
-            cut: Bounds::sized(self.corner(index).as_dvec2(), self.size.as_dvec2()),
-            is_turned: false,
+            source_rect: Bounds::sized(self.corner(index).as_dvec2(), self.size.as_dvec2()),
+            is_rotated: false,
             offset: DVec2::ZERO,
             seconds: f64::from(*milliseconds.max(&1)) / 1000.0,
         });

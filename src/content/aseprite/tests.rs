@@ -1,4 +1,4 @@
-//! Small files, written here byte by byte.
+//! Tests the Aseprite reader on small files that are built here byte by byte.
 
 use std::io::Write;
 
@@ -8,41 +8,48 @@ const RED: [u8; 4] = [255, 0, 0, 255];
 const GREEN: [u8; 4] = [0, 255, 0, 255];
 const CLEAR: [u8; 4] = [0; 4];
 
-fn words(numbers: &[i32]) -> Vec<u8> {
+fn u16_bytes(numbers: &[i32]) -> Vec<u8> {
     numbers.iter().flat_map(|number| (*number as u16).to_le_bytes()).collect()
 }
 
-fn packed(bytes: &[u8]) -> Vec<u8> {
+fn compressed(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
 }
 
 fn chunk(kind: i32, parts: &[&[u8]]) -> Vec<u8> {
-    [words(&[parts.concat().len() as i32 + 6, 0, kind]), parts.concat()].concat()
+    [u16_bytes(&[parts.concat().len() as i32 + 6, 0, kind]), parts.concat()].concat()
 }
 
-/// Its kind is 0 for pixels, 1 for a group and 2 for a tilemap.
+/// `kind` is 0 for pixels, 1 for a group and 2 for a tilemap.
 fn layer(flags: i32, kind: i32, level: i32, mode: i32, opacity: i32) -> Vec<u8> {
-    chunk(0x2004, &[&words(&[flags, kind, level, 0, 0, mode, opacity, 0, 0, 0, 0])])
+    chunk(0x2004, &[&u16_bytes(&[flags, kind, level, 0, 0, mode, opacity, 0, 0, 0, 0])])
 }
 
 fn plain() -> Vec<u8> {
     layer(1, 0, 0, 0, 255)
 }
 
-/// One pixel at the top left.
+/// Returns a cel with one pixel at the top left.
 fn cel(layer: i32, opacity: u8, z: i32, pixel: &[u8]) -> Vec<u8> {
     chunk(
         0x2005,
-        &[&words(&[layer, 0, 0]), &[opacity], &words(&[2, z]), &[0; 5], &words(&[1, 1]), &packed(pixel)],
+        &[
+            &u16_bytes(&[layer, 0, 0]),
+            &[opacity],
+            &u16_bytes(&[2, z]),
+            &[0; 5],
+            &u16_bytes(&[1, 1]),
+            &compressed(pixel),
+        ],
     )
 }
 
-/// The four pixels of a file of one frame.
+/// Builds a 2 × 2 file with one frame, and returns its four painted pixels.
 fn painted(bits: i32, flags: i32, chunks: &[Vec<u8>]) -> Vec<[u8; 4]> {
-    let frame = chunk(0xf1fa, &[&words(&[chunks.len() as i32, 100, 0, 0, 0]), &chunks.concat()]);
-    let mut file = words(&[128 + frame.len() as i32, 0, 0xa5e0, 1, 2, 2, bits, flags]);
+    let frame = chunk(0xf1fa, &[&u16_bytes(&[chunks.len() as i32, 100, 0, 0, 0]), &chunks.concat()]);
+    let mut file = u16_bytes(&[128 + frame.len() as i32, 0, 0xa5e0, 1, 2, 2, bits, flags]);
     file.resize(128, 0);
     file.extend(frame);
     assert!(Aseprite::read(&file[..file.len() - 1]).is_err());
@@ -55,7 +62,8 @@ fn pixel(chunks: &[Vec<u8>]) -> [u8; 4] {
 
 #[test]
 fn hidden_groups_and_reference_layers_are_left_out() {
-    let (green, red) = (cel(0, 255, 0, &GREEN), |layer| cel(layer, 255, 0, &RED));
+    let green = cel(0, 255, 0, &GREEN);
+    let red = |layer| cel(layer, 255, 0, &RED);
     let [hidden, group, inner] = [layer(0, 1, 0, 0, 0), layer(1, 1, 1, 0, 0), layer(1, 0, 2, 0, 255)];
     assert_eq!(pixel(&[plain(), hidden.clone(), group.clone(), inner.clone(), green.clone(), red(3)]), GREEN);
     assert_eq!(pixel(&[hidden, group, inner, plain(), red(3)]), RED);
@@ -81,7 +89,7 @@ fn a_group_has_its_opacity_as_a_whole_if_the_file_says_so() {
 #[test]
 fn the_transparent_index_shows_only_in_a_background() {
     let entries = [&[0, 0][..], &GREEN].concat().repeat(300);
-    let palette = chunk(0x2019, &[&words(&[300, 0, 0, 0, 299, 0, 0, 0, 0, 0]), &entries]);
+    let palette = chunk(0x2019, &[&u16_bytes(&[300, 0, 0, 0, 299, 0, 0, 0, 0, 0]), &entries]);
     for (flags, expected) in [(1 | 8, GREEN), (1, CLEAR)] {
         assert_eq!(
             painted(8, 1, &[palette.clone(), layer(flags, 0, 0, 0, 255), cel(0, 255, 0, &[0])])[0],
@@ -114,7 +122,8 @@ fn each_blend_mode_gives_the_colour_of_its_formula() {
         [255, 170, 128],
     ];
     for (mode, expected) in (0..).zip(expected) {
-        let (top, front) = (layer(1, 0, 0, mode, 255), [51, 153, 102, 255]);
+        let top = layer(1, 0, 0, mode, 255);
+        let front = [51, 153, 102, 255];
         let found =
             pixel(&[plain(), top.clone(), cel(0, 255, 0, &[204, 102, 51, 255]), cel(1, 255, 0, &front)]);
         assert!(
@@ -127,10 +136,10 @@ fn each_blend_mode_gives_the_colour_of_its_formula() {
 
 #[test]
 fn a_tilemap_shows_its_tiles_with_their_flips() {
-    let tiles = packed(&[[CLEAR; 4], [RED, GREEN, CLEAR, CLEAR]].concat().concat());
+    let tiles = compressed(&[[CLEAR; 4], [RED, GREEN, CLEAR, CLEAR]].concat().concat());
     let set = chunk(
         0x2023,
-        &[&words(&[0, 0, 6, 0, 2, 0, 2, 2, 1]), &[0; 16], &words(&[tiles.len() as i32, 0]), &tiles],
+        &[&u16_bytes(&[0, 0, 6, 0, 2, 0, 2, 2, 1]), &[0; 16], &u16_bytes(&[tiles.len() as i32, 0]), &tiles],
     );
     let [across, down, diagonal] = [1u32 << 31, 1 << 30, 1 << 29];
     let masks = [diagonal - 1, across, down, diagonal].map(u32::to_le_bytes).concat();
@@ -141,8 +150,8 @@ fn a_tilemap_shows_its_tiles_with_their_flips() {
         (1 | down, [CLEAR, CLEAR, RED, GREEN]),
         (1 | diagonal, [RED, CLEAR, GREEN, CLEAR]),
     ] {
-        let start = [&[0; 6][..], &[255], &words(&[3, 0]), &[0; 5], &words(&[1, 1, 32])].concat();
-        let map = chunk(0x2005, &[&start, &masks, &[0; 10], &packed(&tile.to_le_bytes())]);
+        let start = [&[0; 6][..], &[255], &u16_bytes(&[3, 0]), &[0; 5], &u16_bytes(&[1, 1, 32])].concat();
+        let map = chunk(0x2005, &[&start, &masks, &[0; 10], &compressed(&tile.to_le_bytes())]);
         assert_eq!(painted(32, 1, &[set.clone(), layer(1, 2, 0, 0, 255), map]), expected);
     }
 }

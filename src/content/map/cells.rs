@@ -1,22 +1,22 @@
-//! The numbers in a tile layer, in each of the ways that Tiled stores them.
+//! Decodes the tile numbers of a layer, in each of the encodings that Tiled uses.
 
 use std::io::{self, Read};
 
 use base64::Engine;
 use glam::{DVec2, IVec2};
 
-use super::element::{Element, whole};
+use super::element::{Element, integer};
 use crate::content::{Problem, Tiles};
 use crate::space::Bounds;
 
-/// A block of Tiled's numbers, row by row.
+/// A block of Tiled's tile numbers, row by row.
 pub struct Cells {
     pub first: IVec2,
     pub count: IVec2,
     pub numbers: Vec<u32>,
 }
 
-/// Reads no more than one number too many.
+/// Reads at most `count + 1` numbers, which is enough to detect too much data.
 fn unpack(text: &str, compression: Option<&str>, count: usize) -> io::Result<Vec<u32>> {
     let text: String = text.split_whitespace().collect();
     let packed = base64::prelude::BASE64_STANDARD.decode(text).map_err(io::Error::other)?;
@@ -32,7 +32,7 @@ fn unpack(text: &str, compression: Option<&str>, count: usize) -> io::Result<Vec
     Ok(bytes.as_chunks().0.iter().map(|four| u32::from_le_bytes(*four)).collect())
 }
 
-/// Exactly `count` numbers, or else what is wrong. `data` says how `text` is written.
+/// Returns exactly `count` numbers, or an error message. `data` gives the encoding of `text`.
 fn numbers(data: &Element, text: &str, count: usize) -> Result<Vec<u32>, String> {
     let numbers = match data.get("encoding") {
         Some("base64") => unpack(text, data.get("compression"), count)
@@ -40,7 +40,7 @@ fn numbers(data: &Element, text: &str, count: usize) -> Result<Vec<u32>, String>
         _ => {
             let cells = text.split(',').map(str::trim).filter(|cell| !cell.is_empty());
             cells
-                .map(|cell| whole(cell).ok_or_else(|| format!("\"{cell:.20}\" is not a tile's number")))
+                .map(|cell| integer(cell).ok_or_else(|| format!("\"{cell:.20}\" is not a tile's number")))
                 .collect::<Result<_, _>>()?
         }
     };
@@ -59,33 +59,37 @@ fn block(element: &Element, size: DVec2) -> Result<Bounds, Problem> {
 }
 
 impl Cells {
-    /// `size` is the map's, unless that is infinite. `room` is how many more cells the map may have.
-    pub fn read(layer: &Element, size: Option<DVec2>, room: &mut f64) -> Result<Cells, Problem> {
+    /// `size` is the map's size, or `None` for an infinite map. `cell_budget` is how many more cells the map
+    /// may have.
+    pub fn read(layer: &Element, size: Option<DVec2>, cell_budget: &mut f64) -> Result<Cells, Problem> {
         let data = layer.child("data");
         let chunks = data.iter().flat_map(|data| data.all("chunk"));
         let mut parts = chunks
             .map(|chunk| Ok((block(chunk, DVec2::splat(16.0))?, &chunk.text)))
             .collect::<Result<Vec<_>, Problem>>()?;
-        let in_one = data.filter(|data| parts.is_empty() && !data.text.trim().is_empty());
-        let all = match (size.is_some() && parts.is_empty()) || in_one.is_some() {
+        let unchunked = data.filter(|data| parts.is_empty() && !data.text.trim().is_empty());
+        let all = match (size.is_some() && parts.is_empty()) || unchunked.is_some() {
             true => block(layer, size.unwrap_or_default())?,
             false => {
                 Bounds::around(parts.iter().flat_map(|(part, _)| [part.min, part.max]).chain([DVec2::ZERO]))
             }
         };
-        parts.extend(in_one.map(|data| (all, &data.text)));
+        parts.extend(unchunked.map(|data| (all, &data.text)));
         let area = |block: &Bounds| block.size().max(DVec2::ONE).element_product();
-        *room -= area(&all).max(parts.iter().map(|(part, _)| area(part)).sum());
-        if area(&all) > Tiles::MOST_CELLS as f64 || *room < 0.0 {
-            return Err(layer
-                .refuse("this is more than the limit of 4096 × 4096 tiles a layer, and twice that a map"));
+        *cell_budget -= area(&all).max(parts.iter().map(|(part, _)| area(part)).sum());
+        if area(&all) > Tiles::MAX_CELLS as f64 || *cell_budget < 0.0 {
+            return Err(
+                layer.error("this is more than the limit of 4096 × 4096 tiles a layer, and twice that a map")
+            );
         }
-        let (first, count) = (all.min.as_ivec2(), all.size().as_ivec2());
+        let first = all.min.as_ivec2();
+        let count = all.size().as_ivec2();
         let mut cells = Cells { first, count, numbers: vec![0; count.element_product() as usize] };
         let Some(data) = data else { return Ok(cells) };
         for (part, text) in parts {
-            let (corner, size) = ((part.min - all.min).as_usizevec2(), part.size().as_usizevec2());
-            let numbers = numbers(data, text, size.element_product()).map_err(|why| layer.refuse(why))?;
+            let corner = (part.min - all.min).as_usizevec2();
+            let size = part.size().as_usizevec2();
+            let numbers = numbers(data, text, size.element_product()).map_err(|why| layer.error(why))?;
             for (row, numbers) in (corner.y..).zip(numbers.chunks(size.x.max(1))) {
                 cells.numbers[row * count.x as usize + corner.x..][..size.x].copy_from_slice(numbers);
             }

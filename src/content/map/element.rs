@@ -1,4 +1,4 @@
-//! An element of one of Tiled's files, whether that is XML or JSON. Each knows its file, so each error can name it.
+//! An element of a Tiled file, from either XML or JSON. Each element knows its file, for error messages.
 
 use std::rc::Rc;
 
@@ -7,10 +7,10 @@ use glam::DVec2;
 use crate::content::source::{parent, resolve};
 use crate::content::{Color, Problem};
 
-/// The largest size of any number in a map.
-const LARGEST: f64 = 1e9;
+/// Numbers in a map are clamped to this magnitude.
+const MAX_MAGNITUDE: f64 = 1e9;
 
-pub struct Source {
+pub struct SourceFile {
     pub file: String,
     pub text: Rc<str>,
 }
@@ -20,18 +20,24 @@ pub struct Element {
     pub attributes: Vec<(String, String)>,
     pub children: Vec<Rc<Element>>,
     pub text: String,
-    pub source: Rc<Source>,
-    /// Where it begins. JSON's parser does not say.
+    pub source: Rc<SourceFile>,
+    /// The element's byte offset in the file. The JSON parser does not provide offsets.
     pub byte: Option<usize>,
 }
 
 impl Element {
-    pub fn new(tag: &str, source: &Rc<Source>) -> Element {
-        let (attributes, children, text) = Default::default();
-        Element { tag: tag.to_owned(), attributes, children, text, source: source.clone(), byte: None }
+    pub fn new(tag: &str, source: &Rc<SourceFile>) -> Element {
+        Element {
+            tag: tag.to_owned(),
+            attributes: Vec::new(),
+            children: Vec::new(),
+            text: String::new(),
+            source: source.clone(),
+            byte: None,
+        }
     }
 
-    /// An empty attribute counts as none.
+    /// An empty attribute counts as missing.
     pub fn get(&self, name: &str) -> Option<&str> {
         self.attributes
             .iter()
@@ -39,11 +45,11 @@ impl Element {
             .map(|(_, value)| &value[..])
     }
 
-    pub fn words(&self, name: &str) -> String {
+    pub fn string(&self, name: &str) -> String {
         self.get(name).unwrap_or_default().to_owned()
     }
 
-    /// Tiled has called it both.
+    /// Depending on its version, Tiled calls this attribute `class` or `type`.
     pub fn class(&self) -> Option<&str> {
         self.get("class").or(self.get("type"))
     }
@@ -56,7 +62,7 @@ impl Element {
         self.children.iter().find(|child| child.tag == tag).map(|child| &**child)
     }
 
-    /// What a message calls it, such as `object 3 "door" at 16, 32`.
+    /// Returns the element's name for messages, such as `object 3 "door" at 16, 32`.
     pub fn label(&self) -> String {
         let is_numbered = matches!(&self.tag[..], "object" | "tile");
         let parts = [
@@ -71,8 +77,8 @@ impl Element {
         parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
-    /// Puts a problem at this element.
-    pub fn blame(&self, problem: Problem) -> Problem {
+    /// Adds this element's file, line and label to a problem.
+    pub fn locate(&self, problem: Problem) -> Problem {
         let message = format!("{}: {}", self.label(), problem.headline());
         let problem = Problem::in_file(&self.source.file, message).help(problem.help);
         match self.byte {
@@ -81,8 +87,8 @@ impl Element {
         }
     }
 
-    pub fn refuse(&self, why: impl Into<String>) -> Problem {
-        self.blame(Problem::new(why).advise("open it in Tiled, mend it there, and save it again."))
+    pub fn error(&self, why: impl Into<String>) -> Problem {
+        self.locate(Problem::new(why).advise("open it in Tiled, mend it there, and save it again."))
     }
 
     fn parsed<T>(
@@ -91,8 +97,8 @@ impl Element {
         kind: &str,
         parse: impl Fn(&str) -> Option<T>,
     ) -> Result<Option<T>, Problem> {
-        let refuse = |text: &str| self.refuse(format!("{name} expects {kind}, got \"{text:.40}\""));
-        self.get(name).map(|text| parse(text.trim()).ok_or_else(|| refuse(text))).transpose()
+        let error = |text: &str| self.error(format!("{name} expects {kind}, got \"{text:.40}\""));
+        self.get(name).map(|text| parse(text.trim()).ok_or_else(|| error(text))).transpose()
     }
 
     pub fn number(&self, name: &str, default: f64) -> Result<f64, Problem> {
@@ -103,8 +109,8 @@ impl Element {
         Ok(DVec2::new(self.number(x, default.x)?, self.number(y, default.y)?))
     }
 
-    pub fn whole(&self, name: &str) -> Result<Option<u32>, Problem> {
-        self.parsed(name, "a whole number", whole)
+    pub fn integer(&self, name: &str) -> Result<Option<u32>, Problem> {
+        self.parsed(name, "a whole number", integer)
     }
 
     pub fn flag(&self, name: &str, default: bool) -> Result<bool, Problem> {
@@ -122,26 +128,26 @@ impl Element {
         self.parsed(name, "a colour such as #ff8800", color)
     }
 
-    /// A file that it names, as a name in the game's folder.
+    /// Resolves a path that is written in this element to a name in the game's folder.
     pub fn file(&self, written: &str) -> Result<String, Problem> {
-        resolve(parent(&self.source.file), written).map_err(|problem| self.blame(problem))
+        resolve(parent(&self.source.file), written).map_err(|problem| self.locate(problem))
     }
 }
 
 pub fn number(text: &str) -> Option<f64> {
     text.parse::<f64>()
         .ok()
-        .map(|number| if number.is_finite() { number.clamp(-LARGEST, LARGEST) } else { 0.0 })
+        .map(|number| if number.is_finite() { number.clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE) } else { 0.0 })
 }
 
-/// Some tools write a tile with its flips as a negative number.
-pub fn whole(text: &str) -> Option<u32> {
-    let is_whole =
+/// Accepts negative numbers, because some tools write a flipped tile's number as a signed integer.
+pub fn integer(text: &str) -> Option<u32> {
+    let is_integer =
         |number: &f64| number.fract() == 0.0 && (f64::from(i32::MIN)..=f64::from(u32::MAX)).contains(number);
-    text.parse().ok().or_else(|| text.parse().ok().filter(is_whole).map(|number| number as i64 as u32))
+    text.parse().ok().or_else(|| text.parse().ok().filter(is_integer).map(|number| number as i64 as u32))
 }
 
-/// `#aarrggbb` or `#rrggbb`. The `#` may be left out.
+/// Parses `#aarrggbb` or `#rrggbb`. The `#` is optional.
 pub fn color(text: &str) -> Option<Color> {
     let digits = text.strip_prefix('#').unwrap_or(text);
     let [alpha, red, green, blue] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();

@@ -1,19 +1,20 @@
-//! Tiled's JSON forms as the elements of its XML. The two hold the same things under nearly the same names.
+//! Converts Tiled's JSON to the elements of its XML, which has the same data under nearly the same names.
 
 use std::rc::Rc;
 
 use serde_json::{Value, json};
 
-use super::element::{Element, Source};
+use super::element::{Element, SourceFile};
 use crate::content::Problem;
 
-pub fn parse(source: &Rc<Source>) -> Result<Element, Problem> {
-    let Source { file, text } = &**source;
-    let root: Value = serde_json::from_str(text).map_err(|error| Problem::of_json(file, text, &error))?;
+pub fn parse(source: &Rc<SourceFile>) -> Result<Element, Problem> {
+    let SourceFile { file, text } = &**source;
+    let root: Value =
+        serde_json::from_str(text).map_err(|error| Problem::from_json_error(file, text, &error))?;
     let tag = match root["type"].as_str() {
         Some(tag @ ("map" | "tileset" | "template")) => tag,
         _ if root.get("__header__").is_some() || root.get("jsonVersion").is_some() => {
-            return Err(super::of_ldtk(file));
+            return Err(super::ldtk_error(file));
         }
         _ if root.get("layers").is_some() => "map",
         _ if root.get("tilewidth").is_some() => "tileset",
@@ -43,12 +44,12 @@ fn cells(data: &Value) -> String {
     scalar(data).unwrap_or_else(|| items(data).map(|cell| format!("{cell},")).collect())
 }
 
-fn holding(mut element: Element, children: impl Iterator<Item = Element>) -> Element {
+fn with_children(mut element: Element, children: impl Iterator<Item = Element>) -> Element {
     element.children.extend(children.map(Rc::new));
     element
 }
 
-struct Converter<'a>(&'a Rc<Source>);
+struct Converter<'a>(&'a Rc<SourceFile>);
 
 impl Converter<'_> {
     fn element(&self, tag: &str, value: &Value) -> Element {
@@ -65,7 +66,7 @@ impl Converter<'_> {
         element
     }
 
-    /// The elements that one part of `owner` stands for.
+    /// Returns the elements that correspond to one field of `owner`.
     fn children(&self, tag: &str, owner: &Value, key: &str, part: &Value) -> Vec<Element> {
         let list = |tag: &'static str| items(part).map(move |item| self.element(tag, item));
         let data = || {
@@ -74,14 +75,14 @@ impl Converter<'_> {
                 &json!({ "encoding": owner["encoding"], "compression": owner["compression"] }),
             )
         };
-        let only = match (tag, key) {
+        let child = match (tag, key) {
             _ if part.is_null() => return Vec::new(),
             (_, "tilesets") => return list("tileset").collect(),
             (_, "layers") => return items(part).map(|layer| self.layer(layer)).collect(),
             (_, "objects") => return list("object").collect(),
             ("tileset", "tiles") if part.is_array() => return list("tile").collect(),
             ("tileset", "tiles" | "tileproperties") => return self.old_tiles(owner),
-            (_, "animation") => holding(Element::new(key, self.0), list("frame")),
+            (_, "animation") => with_children(Element::new(key, self.0), list("frame")),
             (_, "properties") => self.properties(part, &owner["propertytypes"]),
             (_, "tileset" | "tileoffset" | "grid" | "objectgroup" | "object") | ("object", "text") => {
                 self.element(key, part)
@@ -101,10 +102,10 @@ impl Converter<'_> {
                 )
             }
             ("layer", "data") => Element { text: cells(part), ..data() },
-            ("layer", "chunks") => holding(data(), list("chunk")),
+            ("layer", "chunks") => with_children(data(), list("chunk")),
             _ => return Vec::new(),
         };
-        vec![only]
+        vec![child]
     }
 
     fn layer(&self, value: &Value) -> Element {
@@ -113,11 +114,12 @@ impl Converter<'_> {
         self.element(kind.unwrap_or("layer"), value)
     }
 
-    /// Before Tiled 1.2, tiles and their properties were listed apart, by their ids.
+    /// Before Tiled 1.2, tiles and their properties were in separate objects, keyed by tile id.
     fn old_tiles(&self, set: &Value) -> Vec<Element> {
         let tile = |(id, _): (&String, _)| {
             let mut tile = set["tiles"][id].as_object().cloned().unwrap_or_default();
-            let (properties, types) = (&set["tileproperties"][id], &set["tilepropertytypes"][id]);
+            let properties = &set["tileproperties"][id];
+            let types = &set["tilepropertytypes"][id];
             tile.extend(
                 [("id", &json!(id)), ("properties", properties), ("propertytypes", types)]
                     .map(|(key, it)| (key.to_owned(), it.clone())),
@@ -127,12 +129,13 @@ impl Converter<'_> {
         members(&set["tiles"]).chain(members(&set["tileproperties"])).map(tile).collect()
     }
 
-    /// A list of entries; or values by their names, as a class has them, and as old files do with `types`.
+    /// Properties are either a list of entries, or an object of values by name. Classes use the second form,
+    /// and so do old files, which give the types in `types`.
     fn properties(&self, all: &Value, types: &Value) -> Element {
         let listed = items(all).map(|it| self.typed("property", &it["name"], &it["type"], &it["value"]));
         let named =
             members(all).map(|(name, value)| self.typed("property", &json!(name), &types[name], value));
-        holding(Element::new("properties", self.0), listed.chain(named))
+        with_children(Element::new("properties", self.0), listed.chain(named))
     }
 
     fn typed(&self, tag: &str, name: &Value, kind: &Value, value: &Value) -> Element {
@@ -144,10 +147,10 @@ impl Converter<'_> {
             _ => "",
         });
         let mut element = Element::new(tag, self.0);
-        let said = [("name", scalar(name)), ("type", Some(kind.to_owned())), ("value", scalar(value))];
-        element.attributes = said.map(|(key, text)| (key.to_owned(), text.unwrap_or_default())).into();
+        let attributes = [("name", scalar(name)), ("type", Some(kind.to_owned())), ("value", scalar(value))];
+        element.attributes = attributes.map(|(key, text)| (key.to_owned(), text.unwrap_or_default())).into();
         let class = value.is_object().then(|| self.properties(value, &Value::Null));
         let listed = items(value).map(|item| self.typed("item", &Value::Null, &item["type"], &item["value"]));
-        holding(element, listed.chain(class))
+        with_children(element, listed.chain(class))
     }
 }

@@ -1,4 +1,4 @@
-//! A map's layers, in drawing order.
+//! Converts a map's layers, in drawing order.
 
 use std::rc::Rc;
 
@@ -6,36 +6,37 @@ use glam::{BVec2, DVec2, IVec2};
 
 use super::cells::Cells;
 use super::element::{Element, color};
-use super::palette::Palette;
+use super::palette::TilePalette;
 use super::reader::Reader;
 use super::tileset::Tilesets;
-use super::{Form, Holds, Layer, Map, Object, Property, Style, properties};
-use crate::content::{Color, Lattice, Orientation, Problem, Tiles};
+use super::{Layer, LayerContent, LayerStyle, Map, Object, ObjectKind, Property, properties};
+use crate::content::{Color, Orientation, Problem, TileGrid, Tiles};
 
-const BACKWARDS: [(&str, BVec2); 4] = [
+const RENDER_ORDERS: [(&str, BVec2); 4] = [
     ("right-down", BVec2::FALSE),
     ("left-down", BVec2::new(true, false)),
     ("right-up", BVec2::new(false, true)),
     ("left-up", BVec2::TRUE),
 ];
 
-fn lattice(map: &Element, tile: DVec2, rows: u32) -> Result<Lattice, Problem> {
+fn tile_grid(map: &Element, tile: DVec2, rows: u32) -> Result<TileGrid, Problem> {
     if tile.min_element() < 1.0 || tile.max_element() > 8192.0 {
         return Err(
-            map.refuse(format!("a tile must be from 1 to 8192 px a side, not {} × {}", tile.x, tile.y))
+            map.error(format!("a tile must be from 1 to 8192 px a side, not {} × {}", tile.x, tile.y))
         );
     }
     let staggered = |side: f64| {
-        let (columns, odd) = (map.get("staggeraxis") == Some("x"), map.get("staggerindex") != Some("even"));
+        let columns = map.get("staggeraxis") == Some("x");
+        let odd = map.get("staggerindex") != Some("even");
         let even = (tile / 2.0).floor().max(DVec2::ONE) * 2.0;
         let side = side.clamp(0.0, if columns { even.x } else { even.y });
-        Lattice { tile: even, orientation: Orientation::Staggered { columns, odd, side } }
+        TileGrid { tile: even, orientation: Orientation::Staggered { columns, odd, side } }
     };
     let skew = map.point(["skewx", "skewy"], DVec2::ZERO)?;
     let known = [
-        ("orthogonal", Lattice::square(tile)),
-        ("oblique", Lattice { tile, orientation: Orientation::Square { skew } }),
-        ("isometric", Lattice { tile, orientation: Orientation::Isometric { rows } }),
+        ("orthogonal", TileGrid::square(tile)),
+        ("oblique", TileGrid { tile, orientation: Orientation::Square { skew } }),
+        ("isometric", TileGrid { tile, orientation: Orientation::Isometric { rows } }),
         ("staggered", staggered(0.0)),
         ("hexagonal", staggered(map.number("hexsidelength", 0.0)?)),
     ];
@@ -44,24 +45,26 @@ fn lattice(map: &Element, tile: DVec2, rows: u32) -> Result<Lattice, Problem> {
 
 struct Converter<'a> {
     reader: Reader<'a>,
-    lattice: Lattice,
-    /// In tiles, unless the map is infinite.
+    grid: TileGrid,
+    /// The map's size in tiles, or `None` for an infinite map.
     size: Option<DVec2>,
-    sets: Tilesets,
-    palette: Palette,
+    tilesets: Tilesets,
+    palette: TilePalette,
     layers: Vec<Layer>,
-    /// The cells of each tile layer by its place in `layers`. They wait for the palette to be whole.
+    /// The cells of each tile layer, with the layer's index in `layers`. They are converted once the palette
+    /// is complete.
     cells: Vec<(usize, Cells)>,
-    /// How many more it may have.
-    room: f64,
+    /// How many more cells the map may have.
+    cell_budget: f64,
 }
 
 impl Converter<'_> {
-    /// Adds the layers of a map or a group, which hands its `solid` down. Returns their places in `layers`.
+    /// Adds the layers of a map or a group, which inherit its `solid` property. Returns their indices in
+    /// `layers`.
     fn members(
         &mut self,
         group: &Element,
-        style: &Style,
+        style: &LayerStyle,
         solid: Option<&Property>,
     ) -> Result<Vec<usize>, Problem> {
         let is_layer =
@@ -69,13 +72,18 @@ impl Converter<'_> {
         group.children.iter().filter(is_layer).map(|layer| self.layer(layer, style, solid)).collect()
     }
 
-    fn layer(&mut self, layer: &Element, group: &Style, solid: Option<&Property>) -> Result<usize, Problem> {
+    fn layer(
+        &mut self,
+        layer: &Element,
+        group: &LayerStyle,
+        solid: Option<&Property>,
+    ) -> Result<usize, Problem> {
         let is_image = layer.tag == "imagelayer";
         // Old image layers have their offset as `x` and `y`.
         let old = if is_image { layer.point(["x", "y"], DVec2::ZERO)? } else { DVec2::ZERO };
-        // Tiled passes over a tint that has no `#`.
+        // Tiled ignores a tint that has no `#`.
         let tint = layer.get("tintcolor").filter(|tint| tint.starts_with('#')).and_then(color);
-        let style = Style {
+        let style = LayerStyle {
             offset: group.offset + layer.point(["offsetx", "offsety"], old)?,
             parallax: group.parallax * layer.point(["parallaxx", "parallaxy"], DVec2::ONE)?,
             tint: group.tint.tinted(tint.unwrap_or(Color::WHITE)),
@@ -87,26 +95,26 @@ impl Converter<'_> {
         if is_image || layer.tag == "layer" {
             properties.extend(solid.map(|solid| ("solid".to_owned(), solid.clone())));
         }
-        let holds = match &layer.tag[..] {
+        let content = match &layer.tag[..] {
             "layer" => self.tiles(layer)?,
             "objectgroup" => self.objects(layer, style.offset, solid)?,
-            "group" => Holds::Layers(self.members(layer, &style, solid)?),
+            "group" => LayerContent::Layers(self.members(layer, &style, solid)?),
             _ => {
                 let repeats = BVec2::new(layer.flag("repeatx", false)?, layer.flag("repeaty", false)?);
                 self.reader
-                    .picture(layer)?
-                    .map_or(Holds::Nothing, |it| Holds::Image { sprite: Rc::new(it), repeats })
+                    .image(layer)?
+                    .map_or(LayerContent::Nothing, |it| LayerContent::Image { sprite: Rc::new(it), repeats })
             }
         };
         self.layers.push(Layer {
-            name: layer.words("name"),
+            name: layer.string("name"),
             label: format!("{}, {}", layer.source.file, layer.label()),
             class: layer.class().unwrap_or_default().to_owned(),
             visible: layer.flag("visible", true)?,
             opacity: layer.number("opacity", 1.0)?,
             style,
             properties,
-            holds,
+            content,
         });
         Ok(self.layers.len() - 1)
     }
@@ -116,67 +124,67 @@ impl Converter<'_> {
         layer: &Element,
         offset: DVec2,
         solid: Option<&Property>,
-    ) -> Result<Holds, Problem> {
+    ) -> Result<LayerContent, Problem> {
         let mut objects = Vec::new();
         for element in layer.all("object") {
-            let mut object = Object::read(&mut self.reader, &self.lattice, &self.sets, offset, element)?;
-            let is_point = matches!(object.form, Form::Area) && object.size == DVec2::ZERO;
+            let mut object = Object::read(&mut self.reader, &self.grid, &self.tilesets, offset, element)?;
+            let is_point = matches!(object.kind, ObjectKind::Area) && object.size == DVec2::ZERO;
             if let Some(solid) = solid.filter(|_| !is_point || object.properties.contains_key("sprite")) {
                 object.properties.entry("solid".to_owned()).or_insert_with(|| solid.clone());
             }
             objects.push(object);
         }
-        Ok(Holds::Objects { objects, in_order: layer.get("draworder") == Some("index") })
+        Ok(LayerContent::Objects { objects, in_order: layer.get("draworder") == Some("index") })
     }
 
-    fn tiles(&mut self, layer: &Element) -> Result<Holds, Problem> {
-        let mut cells = Cells::read(layer, self.size, &mut self.room)?;
+    fn tiles(&mut self, layer: &Element) -> Result<LayerContent, Problem> {
+        let mut cells = Cells::read(layer, self.size, &mut self.cell_budget)?;
         for number in &mut cells.numbers {
-            *number = self.palette.place(&mut self.reader, &self.sets, layer, *number)?;
+            *number = self.palette.index_of(&mut self.reader, &self.tilesets, layer, *number)?;
         }
         self.cells.push((self.layers.len(), cells));
-        Ok(Holds::Nothing)
+        Ok(LayerContent::Nothing)
     }
 }
 
 pub fn convert(mut reader: Reader, map: &Element) -> Result<Map, Problem> {
-    let (size, tile) = (
-        map.point(["width", "height"], DVec2::ZERO)?.max(DVec2::ZERO),
-        map.point(["tilewidth", "tileheight"], DVec2::ZERO)?,
-    );
-    if size.max(DVec2::ONE).element_product() > Tiles::MOST_CELLS as f64 {
-        return Err(map.refuse("this is larger than the limit of 4096 × 4096 tiles"));
+    let size = map.point(["width", "height"], DVec2::ZERO)?.max(DVec2::ZERO);
+    let tile = map.point(["tilewidth", "tileheight"], DVec2::ZERO)?;
+    if size.max(DVec2::ONE).element_product() > Tiles::MAX_CELLS as f64 {
+        return Err(map.error("this is larger than the limit of 4096 × 4096 tiles"));
     }
-    let (lattice, sets) = (lattice(map, tile, size.y as u32)?, Tilesets::of(&mut reader, map)?);
+    let grid = tile_grid(map, tile, size.y as u32)?;
+    let tilesets = Tilesets::of(&mut reader, map)?;
     let mut converter = Converter {
-        palette: Palette::new(&mut reader, map, &sets, tile)?,
+        palette: TilePalette::new(&mut reader, map, &tilesets, tile)?,
         size: (!map.flag("infinite", false)?).then_some(size),
         reader,
-        lattice,
-        sets,
+        grid,
+        tilesets,
         layers: Vec::new(),
         cells: Vec::new(),
-        room: 2.0 * Tiles::MOST_CELLS as f64,
+        cell_budget: 2.0 * Tiles::MAX_CELLS as f64,
     };
     let parallax_origin = map.point(["parallaxoriginx", "parallaxoriginy"], DVec2::ZERO)?;
     converter.members(
         map,
-        &Style { offset: DVec2::ZERO, parallax: DVec2::ONE, parallax_origin, tint: Color::WHITE },
+        &LayerStyle { offset: DVec2::ZERO, parallax: DVec2::ONE, parallax_origin, tint: Color::WHITE },
         None,
     )?;
 
     let Converter { reader, palette, mut layers, cells, size: fixed, .. } = converter;
-    let (kinds, mut reach) = (Rc::new(palette.kinds), None::<IVec2>);
+    let kinds = Rc::new(palette.kinds);
+    let mut max_cell = None::<IVec2>;
     for (index, Cells { first, count, numbers }) in cells {
         if fixed.is_none() && !numbers.is_empty() {
-            reach = Some(reach.unwrap_or_default().max(first + count));
+            max_cell = Some(max_cell.unwrap_or_default().max(first + count));
         }
-        let mut tiles = Tiles::new(lattice, first, count, numbers, kinds.clone());
-        tiles.backwards = map.one_of("renderorder", &BACKWARDS)?.unwrap_or_default();
-        layers[index].holds = Holds::Tiles(tiles);
+        let mut tiles = Tiles::new(grid, first, count, numbers, kinds.clone());
+        tiles.draws_reversed = map.one_of("renderorder", &RENDER_ORDERS)?.unwrap_or_default();
+        layers[index].content = LayerContent::Tiles(tiles);
     }
     Ok(Map {
-        size: lattice.extent(IVec2::ZERO, reach.unwrap_or(size.as_ivec2())).max,
+        size: grid.bounds_of(IVec2::ZERO, max_cell.unwrap_or(size.as_ivec2())).max,
         tile,
         background: map.color("backgroundcolor")?,
         properties: properties::of(map, reader.assets.files.layout()),

@@ -1,14 +1,14 @@
-//! A Tiled map as plain data: layers in drawing order, with their groups' offsets, parallax and tints already added.
+//! A Tiled map as plain data. Each layer already includes the offsets, parallax and tints of its groups.
 
 mod cells;
 mod element;
-mod figure;
 mod json;
 mod layers;
 mod objects;
 mod palette;
 mod properties;
 mod reader;
+mod shape;
 mod tileset;
 mod xml;
 
@@ -26,43 +26,44 @@ pub struct Map {
     pub tile: DVec2,
     pub background: Option<Color>,
     pub properties: Properties,
-    /// A group comes after what is in it.
+    /// In drawing order. A group comes after its members.
     pub layers: Vec<Layer>,
     pub warnings: Vec<Problem>,
 }
 
 #[derive(Clone)]
-pub struct Style {
+pub struct LayerStyle {
     pub offset: DVec2,
-    /// The layer's share of the camera's movement.
+    /// The fraction of the camera's movement by which the layer scrolls.
     pub parallax: DVec2,
-    /// The place of the camera at which parallax shifts nothing.
+    /// The camera position at which parallax shifts nothing.
     pub parallax_origin: DVec2,
     pub tint: Color,
 }
 
 pub struct Layer {
     pub name: String,
-    /// What messages call it.
+    /// The layer's name in messages.
     pub label: String,
     pub class: String,
     pub visible: bool,
     pub opacity: f64,
-    pub style: Style,
+    pub style: LayerStyle,
     pub properties: Properties,
-    pub holds: Holds,
+    pub content: LayerContent,
 }
 
-pub enum Holds {
+pub enum LayerContent {
     Nothing,
-    /// By their places in the map's list.
+    /// A group's members, as indices into the map's `layers`.
     Layers(Vec<usize>),
     Tiles(Tiles),
     Image {
         sprite: Rc<Sheet>,
         repeats: BVec2,
     },
-    /// `in_order` is Tiled's manual drawing order; otherwise lower ones are in front.
+    /// `in_order` means Tiled's manual drawing order. Otherwise, objects that are lower on screen are in
+    /// front.
     Objects {
         objects: Vec<Object>,
         in_order: bool,
@@ -72,29 +73,30 @@ pub enum Holds {
 pub struct Object {
     pub id: u32,
     pub name: String,
-    /// What messages call it.
+    /// The object's name in messages.
     pub label: String,
     pub class: String,
     pub pos: DVec2,
     pub angle: f64,
     pub size: DVec2,
-    /// The share of its size at which `pos` lies.
+    /// Where `pos` lies within the object, as a fraction of its size.
     pub anchor: DVec2,
     pub visible: bool,
     pub opacity: f64,
     pub properties: Properties,
-    pub form: Form,
+    pub kind: ObjectKind,
 }
 
-pub enum Form {
+pub enum ObjectKind {
     Area,
-    /// Any figure but an upright box. The path is in the map's space, and the outline in the object's.
+    /// Any shape but an axis-aligned box. The path is in the map's space, and the outline is in the object's
+    /// space.
     Shape {
         path: Option<Rc<Path>>,
         outline: Vec<DVec2>,
         closed: bool,
     },
-    /// Its collision shapes are in the object's space.
+    /// The collision shapes are in the object's space.
     Tile {
         sprite: Rc<Sheet>,
         flip: BVec2,
@@ -115,7 +117,7 @@ pub type Properties = BTreeMap<String, Property>;
 pub enum Property {
     Unset,
     Flag(bool),
-    Whole(i64),
+    Integer(i64),
     Number(f64),
     Text(String),
     /// An object's id.
@@ -124,7 +126,7 @@ pub enum Property {
     Class(Properties),
 }
 
-fn of_ldtk(file: &str) -> Problem {
+fn ldtk_error(file: &str) -> Problem {
     Problem::in_file(file, "this is an LDtk project, and Retake reads Tiled's maps")
         .advise("turn on the export of Tiled TMX files in LDtk's project settings, and load a level's .tmx.")
 }

@@ -1,142 +1,149 @@
-//! A map's objects.
+//! Converts a map's objects.
 
 use std::rc::Rc;
 
 use glam::{BVec2, DAffine2, DMat2, DVec2, Vec2Swizzles};
 
 use super::element::Element;
-use super::figure::{Figure, Instance};
 use super::reader::Reader;
-use super::tileset::{Found, Tileset, Tilesets, flags};
-use super::{Form, Object, Properties, properties};
-use crate::content::{Color, Lattice, Orientation, Problem, Sheet, SpriteFrame};
+use super::shape::{Instance, ObjectShape};
+use super::tileset::{FoundTile, Tileset, Tilesets, flags};
+use super::{Object, ObjectKind, Properties, properties};
+use crate::content::{Color, Orientation, Problem, Sheet, SpriteFrame, TileGrid};
 use crate::motion::heading;
 use crate::space::Bounds;
 
-fn anchor(set: &Tileset, lattice: &Lattice) -> DVec2 {
-    let is_isometric = matches!(lattice.orientation, Orientation::Isometric { .. });
-    let said = set.element.get("objectalignment").filter(|said| *said != "unspecified");
-    let said = said.unwrap_or(if is_isometric { "bottom" } else { "bottomleft" });
-    DVec2::new(share(said, "left", "right"), share(said, "top", "bottom"))
+fn anchor(set: &Tileset, grid: &TileGrid) -> DVec2 {
+    let is_isometric = matches!(grid.orientation, Orientation::Isometric { .. });
+    let alignment = set.element.get("objectalignment").filter(|alignment| *alignment != "unspecified");
+    let alignment = alignment.unwrap_or(if is_isometric { "bottom" } else { "bottomleft" });
+    DVec2::new(alignment_fraction(alignment, "left", "right"), alignment_fraction(alignment, "top", "bottom"))
 }
 
-/// How far an alignment is from one end to the other.
-fn share(said: &str, start: &str, end: &str) -> f64 {
-    match (said.contains(start), said.contains(end)) {
+/// Converts the name of an alignment to 0 for `start`, 1 for `end` and otherwise 0.5.
+fn alignment_fraction(alignment: &str, start: &str, end: &str) -> f64 {
+    match (alignment.contains(start), alignment.contains(end)) {
         (true, _) => 0.0,
         (_, true) => 1.0,
         _ => 0.5,
     }
 }
 
-fn text(element: &Element) -> Result<Form, Problem> {
-    let across = element.get("halign").filter(|said| *said != "justify").unwrap_or("left");
-    Ok(Form::Text {
+fn text(element: &Element) -> Result<ObjectKind, Problem> {
+    let horizontal = element.get("halign").filter(|alignment| *alignment != "justify").unwrap_or("left");
+    Ok(ObjectKind::Text {
         text: element.text.clone(),
         size: element.number("pixelsize", 16.0)?.clamp(1.0, 512.0),
         color: element.color("color")?.unwrap_or(Color::from_bytes([0, 0, 0, 255])),
         align: DVec2::new(
-            share(across, "left", "right"),
-            share(element.get("valign").unwrap_or("top"), "top", "bottom"),
+            alignment_fraction(horizontal, "left", "right"),
+            alignment_fraction(element.get("valign").unwrap_or("top"), "top", "bottom"),
         ),
         wraps: element.flag("wrap", false)?,
     })
 }
 
-fn turned(sheet: &Sheet) -> Sheet {
-    let turn = |frame: &SpriteFrame| SpriteFrame {
-        is_turned: true,
-        cut: Bounds::sized(frame.cut.min, frame.cut.size().yx()),
+fn rotated(sheet: &Sheet) -> Sheet {
+    let rotate = |frame: &SpriteFrame| SpriteFrame {
+        is_rotated: true,
+        source_rect: Bounds::sized(frame.source_rect.min, frame.source_rect.size().yx()),
         ..frame.clone()
     };
-    Sheet { size: sheet.size.yx(), frames: sheet.frames.iter().map(turn).collect(), tags: Vec::new() }
+    Sheet { size: sheet.size.yx(), frames: sheet.frames.iter().map(rotate).collect(), tags: Vec::new() }
 }
 
 impl Object {
-    fn show_tile(
+    fn set_tile(
         &mut self,
         reader: &mut Reader,
-        lattice: &Lattice,
-        (set, id, sprite): Found,
+        grid: &TileGrid,
+        (set, id, sprite): FoundTile,
         number: u32,
     ) -> Result<(), Problem> {
         if let Some(tile) = set.tile(id) {
             self.properties = properties::of(tile, reader.assets.files.layout());
             self.class = tile.class().unwrap_or_default().to_owned();
         }
-        let (room, anchor) =
-            (DVec2::select(self.size.cmpgt(DVec2::ZERO), self.size, sprite.size), anchor(set, lattice));
-        self.size = set.fitted(sprite.size, room);
-        let anchor =
-            if self.size == room { anchor } else { (anchor - 0.5) * room / self.size.max(DVec2::ONE) + 0.5 };
+        let box_size = DVec2::select(self.size.cmpgt(DVec2::ZERO), self.size, sprite.size);
+        let anchor = anchor(set, grid);
+        self.size = set.fitted(sprite.size, box_size);
+        let anchor = if self.size == box_size {
+            anchor
+        } else {
+            (anchor - 0.5) * box_size / self.size.max(DVec2::ONE) + 0.5
+        };
         self.anchor = anchor - set.offset / sprite.size.max(DVec2::ONE);
-        let [across, down, is_transposed, _] = flags(number);
-        let shapes = set.shapes(reader, id, sprite.size, |share| {
-            let share = if is_transposed { share.yx() } else { share };
-            (DVec2::select(BVec2::new(across, down), 1.0 - share, share) - self.anchor) * self.size
+        let [flip_x, flip_y, is_transposed, _] = flags(number);
+        let shapes = set.shapes(reader, id, sprite.size, |fraction| {
+            let fraction = if is_transposed { fraction.yx() } else { fraction };
+            (DVec2::select(BVec2::new(flip_x, flip_y), 1.0 - fraction, fraction) - self.anchor) * self.size
         })?;
         // A quarter turn and a flip make a transposition.
-        let sprite = if is_transposed { Rc::new(turned(&sprite)) } else { sprite };
-        self.form = Form::Tile { shapes, sprite, flip: BVec2::new(across, down != is_transposed) };
+        let sprite = if is_transposed { Rc::new(rotated(&sprite)) } else { sprite };
+        self.kind = ObjectKind::Tile { shapes, sprite, flip: BVec2::new(flip_x, flip_y != is_transposed) };
         Ok(())
     }
 
-    fn show_figure(&mut self, element: &Element, lattice: &Lattice, figure: &Figure) -> Result<(), Problem> {
-        let step = |by: DVec2| lattice.project(by) - lattice.project(DVec2::ZERO);
-        let (slant, turn) = (DMat2::from_cols(step(DVec2::X), step(DVec2::Y)), heading(self.angle));
-        let place = DAffine2::from_mat2_translation(DMat2::from_cols(turn, turn.perp()) * slant, self.pos);
-        let path = figure.path(self.size).map(|path| path?.transformed(place).map(Rc::new)).transpose();
-        let path = path.map_err(|error| element.refuse(format!("it {error}")))?;
+    fn set_shape(&mut self, element: &Element, grid: &TileGrid, shape: &ObjectShape) -> Result<(), Problem> {
+        let step = |by: DVec2| grid.project(by) - grid.project(DVec2::ZERO);
+        let projection = DMat2::from_cols(step(DVec2::X), step(DVec2::Y));
+        let rotation = heading(self.angle);
+        let to_map = DAffine2::from_mat2_translation(
+            DMat2::from_cols(rotation, rotation.perp()) * projection,
+            self.pos,
+        );
+        let path = shape.path(self.size).map(|path| path?.transformed(to_map).map(Rc::new)).transpose();
+        let path = path.map_err(|error| element.error(format!("it {error}")))?;
         let outline: Vec<DVec2> =
-            figure.outline(self.size).into_iter().map(|corner| slant * corner).collect();
-        let is_rectangle = matches!(figure, Figure::Rectangle);
-        let is_box = slant == DMat2::IDENTITY && self.size.min_element() > 0.0;
+            shape.outline(self.size).into_iter().map(|corner| projection * corner).collect();
+        let is_rectangle = matches!(shape, ObjectShape::Rectangle);
+        let is_box = projection == DMat2::IDENTITY && self.size.min_element() > 0.0;
         if path.is_some() || (is_rectangle && !is_box && self.size != DVec2::ZERO) {
-            let closed = outline.len() > 2 && !matches!(figure, Figure::Polyline(_));
-            self.form = Form::Shape { path, outline, closed };
+            let closed = outline.len() > 2 && !matches!(shape, ObjectShape::Polyline(_));
+            self.kind = ObjectKind::Shape { path, outline, closed };
         } else if !is_rectangle {
             self.size = DVec2::ZERO;
         }
         Ok(())
     }
 
-    /// `offset` is its layer's.
+    /// `offset` is the offset of the object's layer.
     pub(super) fn read(
         reader: &mut Reader,
-        lattice: &Lattice,
-        sets: &Tilesets,
+        grid: &TileGrid,
+        tilesets: &Tilesets,
         offset: DVec2,
         element: &Element,
     ) -> Result<Object, Problem> {
         let instance = Instance::of(reader, element)?;
         let mut object = Object {
-            id: element.whole("id")?.unwrap_or(0),
-            name: instance.giver("name").words("name"),
+            id: element.integer("id")?.unwrap_or(0),
+            name: instance.element_with("name").string("name"),
             label: format!("{}, {}", element.source.file, element.label()),
             class: String::new(),
-            pos: lattice.project(instance.pos()?) + offset,
+            pos: grid.project(instance.pos()?) + offset,
             angle: instance.angle()?,
             size: instance.size()?,
             anchor: DVec2::ZERO,
-            visible: instance.giver("visible").flag("visible", true)?,
+            visible: instance.element_with("visible").flag("visible", true)?,
             opacity: instance.number("opacity", 1.0)?,
             properties: Properties::new(),
-            form: Form::Area,
+            kind: ObjectKind::Area,
         };
-        if let Some(number) = instance.giver("gid").whole("gid")?.filter(|number| *number != 0) {
+        if let Some(number) = instance.element_with("gid").integer("gid")?.filter(|number| *number != 0) {
             let template = instance.template.as_ref().filter(|_| element.get("gid").is_none());
             let own = template.map(|template| Tilesets::of(reader, template)).transpose()?;
-            if let Some(tile) = own.as_ref().unwrap_or(sets).find(reader, element, number)? {
-                object.show_tile(reader, lattice, tile, number)?;
+            if let Some(tile) = own.as_ref().unwrap_or(tilesets).find(reader, element, number)? {
+                object.set_tile(reader, grid, tile, number)?;
             }
-        } else if let Some(kind) = instance.kind().filter(|kind| kind.tag == "text") {
-            object.form = text(kind)?;
+        } else if let Some(kind) = instance.shape_element().filter(|kind| kind.tag == "text") {
+            object.kind = text(kind)?;
         } else {
-            object.show_figure(element, lattice, &instance.figure()?)?;
+            object.set_shape(element, grid, &instance.shape()?)?;
         }
-        for giver in instance.base().into_iter().chain([element]) {
-            object.properties.extend(properties::of(giver, reader.assets.files.layout()));
-            object.class = giver.class().map_or(object.class, str::to_owned);
+        for source in instance.template_object().into_iter().chain([element]) {
+            object.properties.extend(properties::of(source, reader.assets.files.layout()));
+            object.class = source.class().map_or(object.class, str::to_owned);
         }
         Ok(object)
     }

@@ -1,4 +1,4 @@
-//! Every tile of a map's layers, once for each way that it is flipped or turned.
+//! The distinct tiles of a map's layers. Each flip or rotation of a tile is an entry of its own.
 
 use std::f64::consts::FRAC_PI_3;
 
@@ -13,11 +13,12 @@ use crate::content::{Color, Problem, Solid, Tile, TileKey};
 use crate::motion::heading;
 use crate::space::Bounds;
 
-/// The unused tiles that a script may set: of one tileset, and of a map.
-const MOST_SPARE: (u32, usize) = (1 << 14, 1 << 17);
-const MOST_KINDS: usize = 500_000;
-/// Pixels from its cell that a tile's picture and shapes may reach.
-const FARTHEST: f64 = 32_768.0;
+/// Limits on the tiles that the map does not use, but that a script may set.
+const MAX_UNUSED_PER_TILESET: u32 = 1 << 14;
+const MAX_UNUSED_PER_MAP: usize = 1 << 17;
+const MAX_KINDS: usize = 500_000;
+/// How many pixels a tile's image and shapes may extend from its cell.
+const MAX_TILE_OVERHANG: f64 = 32_768.0;
 
 fn solid(value: &Property) -> Solid {
     match value {
@@ -28,87 +29,102 @@ fn solid(value: &Property) -> Solid {
     }
 }
 
-pub struct Palette {
+pub struct TilePalette {
     cell: DVec2,
-    /// On such a map the flags turn a tile by sixths, and never transpose it.
+    /// On a hexagonal map, the flags rotate a tile by sixths of a turn, and never transpose it.
     is_hexagonal: bool,
-    places: FxHashMap<u32, u32>,
+    indices: FxHashMap<u32, u32>,
     pub kinds: Vec<Tile>,
 }
 
-impl Palette {
-    pub fn new(reader: &mut Reader, map: &Element, sets: &Tilesets, cell: DVec2) -> Result<Palette, Problem> {
+impl TilePalette {
+    pub fn new(
+        reader: &mut Reader,
+        map: &Element,
+        tilesets: &Tilesets,
+        cell: DVec2,
+    ) -> Result<TilePalette, Problem> {
         let is_hexagonal = map.get("orientation") == Some("hexagonal");
-        let mut palette = Palette { cell, is_hexagonal, places: FxHashMap::default(), kinds: Vec::new() };
-        // A script may set any tile of a sheet. A collection's tiles are whole images, read only if the map uses them.
-        let ends = sets.0.keys().skip(1).chain([&!FLAGS]);
-        let spare = sets.0.iter().zip(ends).flat_map(|((first, set), end)| {
-            (*first..*end).take(set.cuts().element_product().min(MOST_SPARE.0) as usize)
+        let mut palette =
+            TilePalette { cell, is_hexagonal, indices: FxHashMap::default(), kinds: Vec::new() };
+        // A script may set any tile of a sheet. In an image collection each tile is a file, which is read
+        // only if the map uses it.
+        let ends = tilesets.0.keys().skip(1).chain([&!FLAGS]);
+        let unused = tilesets.0.iter().zip(ends).flat_map(|((first, set), end)| {
+            (*first..*end).take(set.grid_size().element_product().min(MAX_UNUSED_PER_TILESET) as usize)
         });
-        for number in spare.take(MOST_SPARE.1) {
-            palette.place(reader, sets, map, number)?;
+        for number in unused.take(MAX_UNUSED_PER_MAP) {
+            palette.index_of(reader, tilesets, map, number)?;
         }
         Ok(palette)
     }
 
-    /// One more than the place in `kinds` of Tiled's number with its flags, or zero for no tile.
-    pub fn place(
+    /// Takes a tile number from Tiled, with its flags. Returns the tile's index in `kinds` plus one, or zero
+    /// for no tile.
+    pub fn index_of(
         &mut self,
         reader: &mut Reader,
-        sets: &Tilesets,
+        tilesets: &Tilesets,
         layer: &Element,
         number: u32,
     ) -> Result<u32, Problem> {
-        if let Some(place) = (number & !FLAGS == 0).then_some(&0).or_else(|| self.places.get(&number)) {
-            return Ok(*place);
+        if let Some(index) = (number & !FLAGS == 0).then_some(&0).or_else(|| self.indices.get(&number)) {
+            return Ok(*index);
         }
-        if self.kinds.len() >= MOST_KINDS {
+        if self.kinds.len() >= MAX_KINDS {
             return Err(
-                layer.refuse(format!("the map has more than the limit of {MOST_KINDS} different tiles"))
+                layer.error(format!("the map has more than the limit of {MAX_KINDS} different tiles"))
             );
         }
-        self.kinds.push(self.tile(reader, sets, layer, number)?);
-        self.places.insert(number, self.kinds.len() as u32);
+        self.kinds.push(self.tile(reader, tilesets, layer, number)?);
+        self.indices.insert(number, self.kinds.len() as u32);
         Ok(self.kinds.len() as u32)
     }
 
     fn tile(
         &self,
         reader: &mut Reader,
-        sets: &Tilesets,
+        tilesets: &Tilesets,
         layer: &Element,
         number: u32,
     ) -> Result<Tile, Problem> {
         let plain = Tile::plain(TileKey::Number(number & !FLAGS), self.cell);
-        let Some((set, id, sprite)) = sets.find(reader, layer, number)? else {
+        let Some((set, id, sprite)) = tilesets.find(reader, layer, number)? else {
             return Ok(Tile { color: Color::CLEAR, ..plain });
         };
-        let [across, down, diagonal, third] = flags(number);
-        let (flip, transposed) = (BVec2::new(across, down), diagonal && !self.is_hexagonal);
+        let [flip_x, flip_y, diagonal, third] = flags(number);
+        let flip = BVec2::new(flip_x, flip_y);
+        let transposed = diagonal && !self.is_hexagonal;
         let sixths = if self.is_hexagonal { u8::from(diagonal) + 2 * u8::from(third) } else { 0 };
-        let turned = |size: DVec2| if transposed { size.yx() } else { size };
+        let transpose = |size: DVec2| if transposed { size.yx() } else { size };
 
-        let room =
-            if set.element.get("tilerendersize") == Some("grid") { self.cell } else { turned(sprite.size) };
-        let size = set.fitted(turned(sprite.size), room);
-        let place = Bounds::sized(set.offset + DVec2::Y * (self.cell.y - room.y) + (room - size) / 2.0, size);
-        let (middle, turn) = (place.centre(), heading(f64::from(sixths) * FRAC_PI_3));
-        let shapes = set.shapes(reader, id, sprite.size, |share| {
-            let point = place.min + DVec2::select(flip, 1.0 - turned(share), turned(share)) * size;
-            if sixths == 0 { point } else { middle + turn.rotate(point - middle) }
+        let box_size = if set.element.get("tilerendersize") == Some("grid") {
+            self.cell
+        } else {
+            transpose(sprite.size)
+        };
+        let size = set.fitted(transpose(sprite.size), box_size);
+        let rect =
+            Bounds::sized(set.offset + DVec2::Y * (self.cell.y - box_size.y) + (box_size - size) / 2.0, size);
+        let middle = rect.centre();
+        let rotation = heading(f64::from(sixths) * FRAC_PI_3);
+        let shapes = set.shapes(reader, id, sprite.size, |fraction| {
+            let point = rect.min + DVec2::select(flip, 1.0 - transpose(fraction), transpose(fraction)) * size;
+            if sixths == 0 { point } else { middle + rotation.rotate(point - middle) }
         })?;
-        let reach = shapes.iter().fold(place, |reach, shape| reach.union(shape.bounds()));
-        if reach.max.max(-reach.min).max_element() > FARTHEST {
+        let extent = shapes.iter().fold(rect, |extent, shape| extent.union(shape.bounds()));
+        if extent.max.max(-extent.min).max_element() > MAX_TILE_OVERHANG {
             let why = format!(
-                "its offset or a shape takes a tile more than the limit of {FARTHEST} px from its cell"
+                "its offset or a shape takes a tile more than the limit of {MAX_TILE_OVERHANG} px from its cell"
             );
-            return Err(set.tile(id).unwrap_or(&set.element).refuse(why));
+            return Err(set.tile(id).unwrap_or(&set.element).error(why));
         }
-        let said =
+        let properties =
             set.tile(id).map(|tile| properties::of(tile, reader.assets.files.layout())).unwrap_or_default();
-        let (solid, has_collision) = (said.get("solid").map(solid), !shapes.is_empty());
+        let solid = properties.get("solid").map(solid);
+        let has_collision = !shapes.is_empty();
         Ok(Tile {
-            place,
+            rect,
             flip,
             transposed,
             sixths,

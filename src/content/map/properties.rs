@@ -1,10 +1,10 @@
-//! The custom properties of anything in a map.
+//! Reads the custom properties of any element of a map.
 
 use super::element::{Element, color};
 use super::{Properties, Property};
-use crate::content::{Kind, Layout};
+use crate::content::{FileKind, Layout};
 
-/// Tiled names a file from the file that holds the name, and scripts name it from `assets/`.
+/// Tiled's paths are relative to the file that contains them, but scripts need paths relative to `assets/`.
 fn file(holder: &Element, written: &str, layout: &Layout) -> Property {
     let file = holder.file(written).ok().filter(|_| !written.is_empty());
     Property::Text(
@@ -12,13 +12,14 @@ fn file(holder: &Element, written: &str, layout: &Layout) -> Property {
     )
 }
 
-/// JSON gives the members of a class no types. So that both forms agree, a member in either is taken for what it looks like.
+/// JSON does not store the types of a class's members. So that XML and JSON agree, both infer a member's type
+/// from its value.
 fn kind_of<'a>(element: &'a Element, text: &str, is_member: bool) -> &'a str {
     match element.get("type").unwrap_or("string") {
         "float" if is_member => "int",
         "color" if is_member && text.is_empty() => "string",
         "string" if is_member && text.len() == 9 && text.starts_with('#') => "color",
-        "string" if is_member && Kind::of(text).is_some() => "file",
+        "string" if is_member && FileKind::of(text).is_some() => "file",
         kind => kind,
     }
 }
@@ -29,7 +30,7 @@ fn value(element: &Element, layout: &Layout, is_member: bool) -> Property {
     let number = || digits.parse().ok().filter(|number: &f64| number.is_finite()).map(Property::Number);
     let typed = match kind_of(element, text, is_member) {
         "bool" => Some(Property::Flag(matches!(digits, "true" | "1"))),
-        "int" => digits.parse().ok().map(Property::Whole).or_else(number),
+        "int" => digits.parse().ok().map(Property::Integer).or_else(number),
         "float" => number(),
         "color" if text.is_empty() => Some(Property::Unset),
         "color" => color(text).map(|color| Property::Text(color.hex())),
@@ -44,7 +45,7 @@ fn value(element: &Element, layout: &Layout, is_member: bool) -> Property {
 
 fn listed(owner: &Element, layout: &Layout, are_members: bool) -> Properties {
     let all = owner.all("properties").flat_map(|list| list.all("property"));
-    all.map(|property| (property.words("name"), value(property, layout, are_members))).collect()
+    all.map(|property| (property.string("name"), value(property, layout, are_members))).collect()
 }
 
 pub fn of(owner: &Element, layout: &Layout) -> Properties {

@@ -48,7 +48,7 @@ impl Rig {
         let folder = tempfile::tempdir().unwrap();
         files.iter().for_each(|(name, text)| write(folder.path(), name, text));
         let opened = Folder::open(folder.path()).unwrap();
-        let origin = opened.files().origin;
+        let origin = opened.files().base;
         let start = Start::of(&Settings::read(&Files::new(origin.clone())).unwrap());
         let run = Run::new(
             Setup { extensions, has_tools: true, ..Setup::new(Rc::new(opened.clone())) },

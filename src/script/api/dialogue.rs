@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::{NOTHING, one};
-use crate::content::Kind;
+use crate::content::FileKind;
 use crate::lua::{Lua, Native, Table};
 use crate::script::Host;
 use crate::script::objects::{DIALOGUE, dialogue};
@@ -49,7 +49,7 @@ fn change<'a, T: Default>(
 }
 
 fn background(host: &mut Host, arg: Arg) -> Result<Background, Stop> {
-    match arg.value.text().filter(|name| Kind::of(name).is_some()) {
+    match arg.value.text().filter(|name| FileKind::of(name).is_some()) {
         Some(name) => Ok(Background::Image(host.assets.sprite(&name)?)),
         None => arg.color().map(Background::Color),
     }

@@ -76,7 +76,11 @@ fn measure_text(host: &mut Host, lua: &Lua) -> Answer {
     let width = Some(entity.area().size().x).filter(|width| entity.is_boxed() && label.wraps && *width > 0.0);
     point(
         lua,
-        host.assets.measure_with(label.fonts()).measure(&text, label.size, width.unwrap_or(f64::INFINITY)),
+        host.assets.font_stack_for_layout(label.fonts()).measure(
+            &text,
+            label.size,
+            width.unwrap_or(f64::INFINITY),
+        ),
     )
 }
 

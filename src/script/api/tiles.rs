@@ -6,7 +6,7 @@ use glam::{DVec2, IVec2};
 
 use super::points::point;
 use super::{NOTHING, one};
-use crate::content::{Color, Lattice, Tile, TileKey, Tiles};
+use crate::content::{Color, Tile, TileGrid, TileKey, Tiles};
 use crate::lua::{Lua, Native, Reply, Value};
 use crate::script::Host;
 use crate::script::objects::fields::fill;
@@ -93,7 +93,7 @@ fn tiles(host: &mut Host, lua: &Lua) -> Answer {
         .map_or_else(|| rows.list(Arg::text), |text| Ok(text.lines().map(str::to_owned).collect()))?;
     let kinds = legend(host, fields.get("legend").called("legend"), size)?;
     let width = rows.iter().map(|row| row.chars().count()).max().unwrap_or(0);
-    if width as u64 * rows.len() as u64 > Tiles::MOST_CELLS {
+    if width as u64 * rows.len() as u64 > Tiles::MAX_CELLS {
         return Err(misuse("would have more than the limit of 4096 × 4096 tiles"));
     }
     let mut cells = Vec::with_capacity(width * rows.len());
@@ -109,7 +109,7 @@ fn tiles(host: &mut Host, lua: &Lua) -> Answer {
         cells.resize(row * width, 0);
     }
     let tiles = Tiles::new(
-        Lattice::square(size),
+        TileGrid::square(size),
         IVec2::ZERO,
         IVec2::new(width as i32, rows.len() as i32),
         cells,
@@ -136,7 +136,7 @@ fn cell(host: &mut Host, lua: &Lua) -> Answer {
     point(
         lua,
         navigation::tiles_frame(&host.world.entities, &host.world.entities[id])
-            .transform_point(tiles.lattice.centre(place(lua)?)),
+            .transform_point(tiles.grid.centre(place(lua)?)),
     )
 }
 
@@ -144,7 +144,7 @@ fn cell_at(host: &mut Host, lua: &Lua) -> Answer {
     let (id, tiles) = this(host, lua)?;
     let inside = navigation::tiles_frame(&host.world.entities, &host.world.entities[id])
         .inverse_transform_point(lua.given(2, "").point(&host.world)?);
-    for from_zero in tiles.lattice.cell_at(inside).to_array() {
+    for from_zero in tiles.grid.cell_at(inside).to_array() {
         _ = lua.push_integer(i64::from(from_zero) + 1);
     }
     Ok(Reply::Values(2))

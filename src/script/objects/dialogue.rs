@@ -122,7 +122,7 @@ pub fn set_language(host: &mut Host, lua: &Lua, language: Option<String>) -> Res
             CueKind::Choice(choice) => {
                 choice.options.iter_mut().for_each(|option| retranslate(&mut option.words));
                 if !choice.is_drawn {
-                    choice.lay_out(screen, &host.assets.measure_with(&choice.style.fonts));
+                    choice.lay_out(screen, &host.assets.font_stack_for_layout(&choice.style.fonts));
                 }
             }
             _ => {}
@@ -180,7 +180,7 @@ pub fn start_choice(
     );
     let mut choice = Choice { options, prompt, style, is_drawn, is_lifted, text_size: 0.0, marked: None };
     if !is_drawn {
-        choice.lay_out(host.world.size, &host.assets.measure_with(&choice.style.fonts));
+        choice.lay_out(host.world.size, &host.assets.font_stack_for_layout(&choice.style.fonts));
         for option in &choice.options {
             host.objects.missing_glyphs.check_letters(
                 &host.assets,

@@ -23,7 +23,7 @@ impl MissingGlyphs {
         if text.is_ascii() || fonts.iter().any(|file| assets.files.get(file) == File::UnmeasuredFont) {
             return Vec::new();
         }
-        let (typefaces, mut seen) = (assets.typefaces(fonts), BTreeSet::new());
+        let (typefaces, mut seen) = (assets.font_stack(fonts), BTreeSet::new());
         let is_new = |letter: &char| !self.told_of.contains(letter) && seen.insert(*letter);
         text.chars().filter(|letter| typefaces.lacks(*letter)).filter(is_new).take(100).collect()
     }

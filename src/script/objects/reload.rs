@@ -57,7 +57,7 @@ impl Modules {
 
 pub fn reach(assets: &Assets, modules: &Modules, changes: &Changes) -> Reach {
     let mut reach = modules.reach(changes.keys());
-    reach.scene |= changes.keys().any(|file| assets.shapes_the_scene(file));
+    reach.scene |= changes.keys().any(|file| assets.affects_simulation(file));
     reach
 }
 
@@ -116,7 +116,7 @@ fn watch_values_of<'a>(modules: &Modules, lua: &Lua, files: &'a [String]) -> Vec
 
 /// Whether this scene has run, loaded or looked for a file.
 pub fn has_used(assets: &Assets, modules: &Modules, file: &str) -> bool {
-    modules.all.contains_key(file) || assets.shapes_the_scene(file)
+    modules.all.contains_key(file) || assets.affects_simulation(file)
 }
 
 fn reload_file(

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::modules::Modules;
 use super::{dialogue, events, inspect, leaving, reload, tweens};
-use crate::content::{Assets, Changes, File, Kind, Problem, SETTINGS};
+use crate::content::{Assets, Changes, File, FileKind, Problem, SETTINGS};
 use crate::lua::{Lua, Value};
 use crate::saves::{Arrival, Saving, is_same_state};
 use crate::script::values::data::{self, SharedTables};
@@ -18,15 +18,15 @@ fn files_of_moment(assets: &Assets, saving: &Saving, modules: &Modules) -> Chang
     let is_script = |name: &str| {
         name.starts_with(files.layout().scripts())
             && !name.starts_with("tests/")
-            && Kind::of(name) == Some(Kind::Script)
+            && FileKind::of(name) == Some(FileKind::Script)
             && files.get(name) != File::Missing
     };
-    let mut names: Vec<String> = files.origin.known().keys().cloned().collect();
+    let mut names: Vec<String> = files.base.known().keys().cloned().collect();
     names.retain(|name| {
         name == SETTINGS
             || is_script(name)
             || reload::has_used(assets, modules, name)
-            || assets.has_asked_for(name)
+            || assets.was_requested(name)
     });
     saving.first_files(names)
 }

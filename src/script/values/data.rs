@@ -31,8 +31,8 @@ struct Encoder {
 
 impl Encoder {
     fn add(&mut self, value: Value) -> Result<(), String> {
-        if self.tokens.len() > State::MOST_TOKENS {
-            return Err(format!("holds more than {} values", State::MOST_TOKENS / 2));
+        if self.tokens.len() > State::MAX_TOKENS {
+            return Err(format!("holds more than {} values", State::MAX_TOKENS / 2));
         }
         let Some(table) = value.plain_table() else {
             self.tokens.push(token(value).ok_or_else(|| format!("is {}", describe(value)))?);
@@ -50,9 +50,9 @@ impl Encoder {
                 return Ok(());
             }
         }
-        if self.path.len() == State::DEEPEST {
+        if self.path.len() == State::MAX_DEPTH {
             self.path.truncate(3);
-            return Err(format!("nests more than {} deep", State::DEEPEST));
+            return Err(format!("nests more than {} deep", State::MAX_DEPTH));
         }
         self.tokens.push(Token::Open);
         table.each(|key, value| {
@@ -103,7 +103,7 @@ fn push_tokens<'a>(lua: &'a Lua, tokens: &[Token]) -> Value<'a> {
     let (mut table, mut open, mut count) = (root.0.push().table().unwrap_or(root), Vec::new(), 0);
     for token in tokens.iter().skip(1) {
         match token {
-            Token::Open if open.len() < State::DEEPEST => {
+            Token::Open if open.len() < State::MAX_DEPTH => {
                 open.push(std::mem::replace(&mut table, lua.push_table()));
                 count += 1;
                 numbered.inspect(|numbered| numbered.set_item(count, table.0));

@@ -85,7 +85,7 @@ pub fn problem(text: &str, site: Option<Site>, files: &Files) -> Problem {
     let known = |name: &str| {
         // Lua cuts a long name down to its end.
         let fits = |file: &&String| name.strip_prefix("...").map_or(*file == name, |end| file.ends_with(end));
-        files.origin.known().keys().find(fits).cloned()
+        files.base.known().keys().find(fits).cloned()
     };
     let (site, message) = match position(text) {
         Some((_, _, message)) if text.starts_with(BUNDLED) => (site, message),

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use glam::DVec2;
 
 use super::{LocalizedText, Style};
-use crate::content::Typefaces;
+use crate::content::FontStack;
 use crate::space::Bounds;
 use crate::world::{EntityId, World, overlaps, picture};
 
@@ -44,7 +44,7 @@ impl Choice {
     }
 
     /// Gives each option a box that its text fits in. All shrink if the screen has no room for them.
-    pub fn lay_out(&mut self, screen: DVec2, typefaces: &Typefaces) {
+    pub fn lay_out(&mut self, screen: DVec2, typefaces: &FontStack) {
         let (foot, width) = (screen.y * if self.is_lifted { 0.67 } else { 0.9 }, screen.x * 0.6);
         let room = foot - screen.y * 0.04;
         let usual = self.style.text_size.map_or(screen.y * 0.074, |size| size / LETTERS / 0.88);

@@ -29,14 +29,15 @@ impl Quad {
 
     /// A part of a frame, from the corner of its cut.
     fn showing(frame: &SpriteFrame, part: Bounds, place: Bounds, flip: BVec2) -> Quad {
-        let turned =
-            || Bounds::sized(DVec2::new(frame.cut.size().y - part.max.y, part.min.x), part.size().yx());
-        let cut = if frame.is_turned { turned() } else { part }.shifted(frame.cut.min);
-        let flip = BVec2::new(flip.x, flip.y != frame.is_turned);
+        let turned = || {
+            Bounds::sized(DVec2::new(frame.source_rect.size().y - part.max.y, part.min.x), part.size().yx())
+        };
+        let cut = if frame.is_rotated { turned() } else { part }.shifted(frame.source_rect.min);
+        let flip = BVec2::new(flip.x, flip.y != frame.is_rotated);
         Quad {
             cut: Some((frame.image.clone(), cut)),
             flip,
-            transposed: frame.is_turned,
+            transposed: frame.is_rotated,
             ..Quad::plain(place)
         }
     }
@@ -48,8 +49,8 @@ impl Quad {
             let share = at / sheet.size.max(DVec2::ONE);
             place.min + DVec2::select(flip, 1.0 - share, share) * place.size()
         };
-        let place = Bounds::around([frame.offset, frame.offset + frame.cut.size()].map(corner));
-        Quad::showing(frame, Bounds::sized(DVec2::ZERO, frame.cut.size()), place, flip)
+        let place = Bounds::around([frame.offset, frame.offset + frame.source_rect.size()].map(corner));
+        Quad::showing(frame, Bounds::sized(DVec2::ZERO, frame.source_rect.size()), place, flip)
     }
 
     /// The same in nine parts, so that so many pixels at each edge do not stretch.
@@ -77,7 +78,7 @@ impl Quad {
             let (from, to) = (cell(from), cell(to));
             let kept = Bounds {
                 min: from.min.max(frame.offset),
-                max: from.max.min(frame.offset + frame.cut.size()),
+                max: from.max.min(frame.offset + frame.source_rect.size()),
             };
             let corner = |at: DVec2| {
                 let own = to.min + (at - from.min) / from.size() * to.size();

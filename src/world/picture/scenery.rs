@@ -32,18 +32,18 @@ fn each_copy(tile: &Bounds, seen: &Bounds, repeats: BVec2) -> impl Iterator<Item
 pub fn tiles_in(time: &Time, tiles: &Tiles, origin: DVec2, seen: &Bounds) -> Option<Figure> {
     let seen = seen.shifted(-origin);
     let mut shown = Vec::new();
-    tiles.near(&seen, |cell, tile| shown.push((tiles.lattice.corner(cell), tile)));
-    shown.retain(|(corner, tile)| tile.drawn().shifted(*corner).intersects(&seen));
-    if !tiles.lattice.is_square() || tiles.backwards.any() {
+    tiles.for_each_near(&seen, |cell, tile| shown.push((tiles.grid.corner(cell), tile)));
+    shown.retain(|(corner, tile)| tile.drawn_bounds().shifted(*corner).intersects(&seen));
+    if !tiles.grid.is_square() || tiles.draws_reversed.any() {
         let way = DVec2::select(
-            tiles.backwards & BVec2::splat(tiles.lattice.is_square()),
+            tiles.draws_reversed & BVec2::splat(tiles.grid.is_square()),
             DVec2::NEG_ONE,
             DVec2::ONE,
         );
         shown.sort_by_key(|(corner, _)| (super::ordered(corner.y * way.y), super::ordered(corner.x * way.x)));
     }
     let quads = shown.into_iter().map(|(corner, tile)| {
-        let place = tile.place.shifted(corner + origin);
+        let place = tile.rect.shifted(corner + origin);
         let quad = tile.sprite.as_ref().map_or(Quad::plain(place), |sheet| {
             Quad::of(sheet, sheet.frame_at(0..sheet.frames.len(), time.now()), place, tile.flip)
         });
@@ -64,7 +64,10 @@ pub fn repeated_sprite(world: &World, sheet: &Sheet, frame: &Transform, repeats:
     let (tile, seen) = (Bounds::sized(DVec2::ZERO, sheet.size), figures::seen_in(world, frame));
     let shown = sheet.frame_at(0..sheet.frames.len(), world.time.now());
     let image = &sheet.frames[shown].image;
-    if sheet.frames[shown].cut == image.bounds() && tile == image.bounds() && !sheet.frames[shown].is_turned {
+    if sheet.frames[shown].source_rect == image.bounds()
+        && tile == image.bounds()
+        && !sheet.frames[shown].is_rotated
+    {
         let (first, count) = copies(&tile, &seen, repeats);
         let cut = Some((image.clone(), Bounds::sized(DVec2::ZERO, count * sheet.size)));
         return Figure::Quads(smallvec![Quad {

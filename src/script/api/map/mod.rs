@@ -8,7 +8,7 @@ use std::rc::Rc;
 use glam::{BVec2, DVec2};
 
 use super::one;
-use crate::content::map::{Form, Holds, Layer, Object, Properties, Style};
+use crate::content::map::{Layer, LayerContent, LayerStyle, Object, ObjectKind, Properties};
 use crate::lua::{Lua, Native, Ref, Table};
 use crate::script::Host;
 use crate::script::objects::{spawning, warnings};
@@ -38,7 +38,7 @@ struct Loader<'a> {
     references: BTreeMap<u32, (EntityId, Option<Ref>)>,
 }
 
-fn dress(host: &mut Host, id: EntityId, style: &Style, repeats: BVec2) {
+fn dress(host: &mut Host, id: EntityId, style: &LayerStyle, repeats: BVec2) {
     let entity = &mut host.world.entities[id];
     entity.looks.edit().color = style.tint;
     (entity.art.edit().anchor, entity.bare) = (DVec2::ZERO, true);
@@ -54,14 +54,14 @@ fn shape(host: &mut Host, id: EntityId, object: &Object) {
     (entity.angle, entity.art.edit().anchor) = (object.angle, object.anchor);
     (entity.looks.edit().alpha, entity.visible) = (object.opacity, object.visible);
     entity.looks.edit().size = Some(object.size).filter(|size| size.min_element() > 0.0);
-    match &object.form {
+    match &object.kind {
         // A point is the middle of whatever a script makes of it.
-        Form::Area if entity.looks.size.is_none() => entity.art.edit().anchor = DVec2::splat(0.5),
-        Form::Area => {}
-        Form::Shape { outline, closed, .. } => {
+        ObjectKind::Area if entity.looks.size.is_none() => entity.art.edit().anchor = DVec2::splat(0.5),
+        ObjectKind::Area => {}
+        ObjectKind::Shape { outline, closed, .. } => {
             entity.art.edit().shape = Some(Shape::Polygon(Rc::new(Outline::new(outline.clone(), *closed))))
         }
-        Form::Tile { sprite, flip, shapes } => {
+        ObjectKind::Tile { sprite, flip, shapes } => {
             entity.extras.edit().hull =
                 (!shapes.is_empty()).then(|| Rc::new(Outline::of_pieces(shapes.clone())));
             entity.flip = *flip;
@@ -73,7 +73,7 @@ fn shape(host: &mut Host, id: EntityId, object: &Object) {
                 Some((None, sprite.clone())),
             );
         }
-        Form::Text { text, size, color, align, wraps } => {
+        ObjectKind::Text { text, size, color, align, wraps } => {
             let (align, align_down) = (Some(align.x), Some(align.y));
             entity.art.edit().label = Some(Box::new(Label {
                 text: Some(text.as_str().into()),
@@ -119,24 +119,24 @@ impl Loader<'_> {
         z: f64,
         earlier: &[EntityId],
     ) -> Result<EntityId, Stop> {
-        let Layer { name, label, class, visible, opacity, style, properties, holds } = layer;
+        let Layer { name, label, class, visible, opacity, style, properties, content: holds } = layer;
         let id = self.spawn(host, self.layers, &name, &class, label, properties)?;
         dress(
             host,
             id,
             &style,
-            if let Holds::Image { repeats, .. } = holds { repeats } else { BVec2::FALSE },
+            if let LayerContent::Image { repeats, .. } = holds { repeats } else { BVec2::FALSE },
         );
         host.world.entities.jump(id, style.offset);
         let entity = &mut host.world.entities[id];
         (entity.z, entity.visible, entity.looks.edit().alpha) = (z, visible, opacity);
         let held = match holds {
-            Holds::Tiles(tiles) => {
+            LayerContent::Tiles(tiles) => {
                 host.objects.entities.charge(self.layers.0.lua, id, "tiles", tiles.bytes())?;
                 host.world.entities[id].extras.edit().tiles = Some(Box::new(tiles));
                 return Ok(id);
             }
-            Holds::Image { sprite, .. } => {
+            LayerContent::Image { sprite, .. } => {
                 animation::set_sprite(
                     &mut host.world.entities,
                     &host.world.time,
@@ -146,9 +146,9 @@ impl Loader<'_> {
                 );
                 return Ok(id);
             }
-            Holds::Nothing => Vec::new(),
-            Holds::Layers(members) => members.into_iter().map(|member| earlier[member]).collect(),
-            Holds::Objects { objects, in_order } => {
+            LayerContent::Nothing => Vec::new(),
+            LayerContent::Layers(members) => members.into_iter().map(|member| earlier[member]).collect(),
+            LayerContent::Objects { objects, in_order } => {
                 let (count, step) = (objects.len(), if in_order { IN_ORDER } else { 0.0 });
                 let add = |(place, object)| {
                     self.add_object(host, object, &style, z - (count - place) as f64 * step)
@@ -174,7 +174,7 @@ impl Loader<'_> {
         &mut self,
         host: &mut Host,
         mut object: Object,
-        style: &Style,
+        style: &LayerStyle,
         z: f64,
     ) -> Result<EntityId, Stop> {
         let (label, properties) = (std::mem::take(&mut object.label), std::mem::take(&mut object.properties));
@@ -184,7 +184,7 @@ impl Loader<'_> {
         shape(host, id, &object);
         host.world.entities[id].z = z;
         let path = lua.scope(|| {
-            let Form::Shape { path: Some(path), .. } = &object.form else { return None };
+            let ObjectKind::Shape { path: Some(path), .. } = &object.kind else { return None };
             let path = lua.push_path(path.clone());
             if !name.is_empty() && self.paths.get(name).is_nil() {
                 self.paths.set(name, path);
@@ -203,7 +203,7 @@ fn load_map(host: &mut Host, lua: &Lua) -> Answer {
     let mut loader = Loader { layers, objects, paths, spawned: Vec::new(), references: BTreeMap::new() };
     host.world.background = map.background.unwrap_or(host.world.background);
     // What scripts spawn, at a z of 0, stands among the objects of the topmost object layer.
-    let has_objects = |layer: &Layer| matches!(layer.holds, Holds::Objects { .. });
+    let has_objects = |layer: &Layer| matches!(layer.content, LayerContent::Objects { .. });
     let level = map.layers.iter().rposition(has_objects).unwrap_or(map.layers.len());
     let mut added = Vec::new();
     for layer in map.layers {

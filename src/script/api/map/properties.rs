@@ -124,7 +124,7 @@ impl Loader<'_> {
         match property {
             Property::Unset => lua.push_nil(),
             Property::Flag(flag) => lua.push_bool(*flag),
-            Property::Whole(whole) => lua.push_integer(*whole),
+            Property::Integer(whole) => lua.push_integer(*whole),
             Property::Number(number) => lua.push_number(*number),
             Property::Text(text) => lua.push_text(text),
             Property::Object(id) => lua.push_maybe(self.references.get(id), |(entity, path)| {

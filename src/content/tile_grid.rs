@@ -1,4 +1,4 @@
-//! Where the cells of a tile layer lie, in each of Tiled's orientations.
+//! The positions of a tile layer's cells, in each of Tiled's orientations.
 
 use glam::{DVec2, IVec2};
 
@@ -6,14 +6,15 @@ use crate::space::{Bounds, Convex};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Orientation {
-    /// Each cell is shifted by `skew.x` a row and `skew.y` a column.
+    /// Each cell is shifted by `skew.x` per row and by `skew.y` per column.
     Square {
         skew: DVec2,
     },
     Isometric {
         rows: u32,
     },
-    /// Hexagons, or diamonds if `side` is zero. Every other column, or else row, is shifted.
+    /// Hexagons, or diamonds if `side` is zero. Every other column is shifted if `columns` is set, and
+    /// otherwise every other row.
     Staggered {
         columns: bool,
         odd: bool,
@@ -22,21 +23,21 @@ pub enum Orientation {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Lattice {
+pub struct TileGrid {
     pub tile: DVec2,
     pub orientation: Orientation,
 }
 
-/// `floor` is a call into the C library on x86-64, unless the build asks for more than every such processor has.
+/// Avoids `floor`, which is a call into the C library on baseline x86-64.
 #[inline]
 fn round_down(point: DVec2) -> IVec2 {
-    let cut = point.as_ivec2();
-    cut.saturating_sub(cut.as_dvec2().cmpgt(point).into())
+    let truncated = point.as_ivec2();
+    truncated.saturating_sub(truncated.as_dvec2().cmpgt(point).into())
 }
 
-impl Lattice {
-    pub fn square(tile: DVec2) -> Lattice {
-        Lattice { tile, orientation: Orientation::Square { skew: DVec2::ZERO } }
+impl TileGrid {
+    pub fn square(tile: DVec2) -> TileGrid {
+        TileGrid { tile, orientation: Orientation::Square { skew: DVec2::ZERO } }
     }
 
     #[inline]
@@ -44,7 +45,7 @@ impl Lattice {
         self.orientation == Orientation::Square { skew: DVec2::ZERO }
     }
 
-    /// The steps from a cell to the next column and to the next row, leaving staggering aside.
+    /// Returns the offsets from a cell to the next column and to the next row, without staggering.
     fn steps(&self) -> glam::DMat2 {
         let DVec2 { x: width, y: height } = self.tile;
         let half = |length: f64, side: f64| ((length - side) / 2.0).floor() + side;
@@ -56,7 +57,7 @@ impl Lattice {
         })
     }
 
-    /// The top left of the box round a cell.
+    /// Returns the top left of a cell's bounding box.
     #[inline]
     pub fn corner(&self, cell: IVec2) -> DVec2 {
         let shift = match self.orientation {
@@ -73,7 +74,7 @@ impl Lattice {
         self.corner(cell) + self.tile / 2.0
     }
 
-    /// Where an object that Tiled stores at `point` is drawn.
+    /// Returns where an object that Tiled stores at `point` is drawn.
     pub fn project(&self, point: DVec2) -> DVec2 {
         match self.orientation {
             Orientation::Isometric { rows } => {
@@ -84,10 +85,11 @@ impl Lattice {
         }
     }
 
-    /// A cell's own shape, from its corner.
+    /// Returns a cell's shape, relative to its corner.
     pub fn outline(&self) -> Convex {
-        let cut = |columns: bool, side: f64| {
-            let (flat, middle) = (DVec2::splat(side / 2.0), self.tile / 2.0);
+        let hexagon = |columns: bool, side: f64| {
+            let flat = DVec2::splat(side / 2.0);
+            let middle = self.tile / 2.0;
             let tips = [DVec2::X * middle.x, DVec2::Y * middle.y];
             let (tip, wall, along) =
                 if columns { (tips[0], tips[1], DVec2::X) } else { (tips[1], tips[0], DVec2::Y) };
@@ -96,24 +98,25 @@ impl Lattice {
         };
         match self.orientation {
             Orientation::Square { .. } => Bounds::sized(DVec2::ZERO, self.tile).into(),
-            Orientation::Isometric { .. } => cut(false, 0.0),
-            Orientation::Staggered { columns, side, .. } => cut(columns, side),
+            Orientation::Isometric { .. } => hexagon(false, 0.0),
+            Orientation::Staggered { columns, side, .. } => hexagon(columns, side),
         }
     }
 
-    /// The first and last cell of a block that holds every cell whose box meets `area`.
+    /// Returns the first and last cell of a block that includes every cell whose box intersects `area`.
     #[inline]
-    pub fn covering(&self, area: &Bounds) -> (IVec2, IVec2) {
+    pub fn cell_range(&self, area: &Bounds) -> (IVec2, IVec2) {
         if self.is_square() {
             return (round_down(area.min / self.tile), round_down(area.max / self.tile));
         }
-        let (origin, inverse) = (self.corner(IVec2::ZERO), self.steps().inverse());
+        let origin = self.corner(IVec2::ZERO);
+        let inverse = self.steps().inverse();
         let cells = Bounds::around(area.corners().map(|corner| inverse * (corner - origin))).grown(3.0);
         (cells.min.as_ivec2(), cells.max.as_ivec2())
     }
 
     pub fn cell_at(&self, point: DVec2) -> IVec2 {
-        let (first, last) = self.covering(&Bounds::around([point]));
+        let (first, last) = self.cell_range(&Bounds::around([point]));
         if first == last || (last.as_dvec2() - first.as_dvec2()).max_element() > 8.0 {
             return first;
         }
@@ -123,8 +126,8 @@ impl Lattice {
         cells.max_by(|a, b| depth(a).total_cmp(&depth(b))).unwrap_or(first)
     }
 
-    /// The box round a block of cells.
-    pub fn extent(&self, first: IVec2, count: IVec2) -> Bounds {
+    /// Returns the bounding box of a block of cells.
+    pub fn bounds_of(&self, first: IVec2, count: IVec2) -> Bounds {
         let last = first + (count - 1).max(IVec2::ZERO);
         let ends = |low: i32, high: i32| [low, (low + 1).min(high), (high - 1).max(low), high];
         let cells =
