@@ -22,7 +22,7 @@ impl<'a> Entity<'a> {
 
     /// Whether it has a tag.
     pub fn has(&self, tag: &str) -> bool {
-        self.game.world().entities[self.id].has(tag)
+        self.game.world().entities[self.id].has_tag(tag)
     }
 
     /// Its `world_pos`.
@@ -32,7 +32,7 @@ impl<'a> Entity<'a> {
 
     /// Its `world_angle`.
     pub fn angle(&self) -> f64 {
-        self.game.world().entities.frame(self.id).angle
+        self.game.world().entities.transform(self.id).angle
     }
 
     /// How it moved in the last tick, in pixels a second.

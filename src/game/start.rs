@@ -16,7 +16,7 @@ impl Game {
         let is_just_loaded = self.start.load.is_some() && self.own_tick() == 0;
         Some(Start {
             scene: scene.clone(),
-            seed: Stream::new(self.start.seed as u64 ^ 0x9e37_79b9).bits() as i64,
+            seed: Stream::new(self.start.seed as u64 ^ 0x9e37_79b9).next_u64() as i64,
             rate: self.start.game_rate(),
             state: state.clone(),
             held: if is_just_loaded { self.start.held } else { self.host.world.controls.held },

@@ -68,10 +68,10 @@ impl Game {
             hash: entity.hash(),
             fields: if fields { inspect::shown_fields(&self.host, &self.lua, entity.id) } else { Vec::new() },
         });
-        let said = self.world().cues.iter().filter_map(|(_, cue)| match &cue.show {
-            CueKind::Speech(line) => Some((line.speaker.map(EntityId::serial), line.words.text.clone())),
+        let said = self.world().cues.iter().filter_map(|(_, cue)| match &cue.kind {
+            CueKind::Speech(line) => Some((line.speaker.map(EntityId::serial), line.content.text.clone())),
             CueKind::Choice(choice) => {
-                let texts: Vec<&str> = choice.options.iter().map(|option| &*option.words.text).collect();
+                let texts: Vec<&str> = choice.options.iter().map(|option| &*option.content.text).collect();
                 Some((None, texts.join(" / ").into()))
             }
             _ => None,

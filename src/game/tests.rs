@@ -5,7 +5,7 @@ use crate::content::Settings;
 use crate::system::Folder;
 use crate::take::{Checkpoint, Moment, Save, Start};
 use crate::world::moves;
-use crate::world::picture::Figure;
+use crate::world::picture::Drawable;
 
 fn played(script: &str, ticks: u32) -> Game {
     let folder = tempfile::tempdir().unwrap();
@@ -22,7 +22,7 @@ fn two_hundred_walkers_among_moving_solids_share_one_chart() {
         local walker = behavior(function(self) self:walk_to { math.random(1000), math.random(1000) }:wait() end)
         for n = 1, 200 do spawn { pos = { n * 5, n % 7 * 30 }, size = 8, solid = true, behavior = walker } end";
     let game = played(script, 300);
-    assert_eq!(game.world().navigation.charts.borrow().made, 1);
+    assert_eq!(game.world().navigation.graphs.borrow().build_count, 1);
     assert!(
         game.entities().filter(|entity| entity.pos()[1] > 300.0).count() > 60,
         "the walkers have gone somewhere"
@@ -32,7 +32,7 @@ fn two_hundred_walkers_among_moving_solids_share_one_chart() {
 #[test]
 fn a_companion_that_falls_behind_for_an_hour_keeps_a_bounded_trail() {
     let game = played("spawn { speed = 1 }:trail(spawn { motion = path.circle(500):over(9) })", 216_000);
-    let crumbs = moves::all_ways_ahead(game.world()).next().unwrap().len();
+    let crumbs = moves::all_paths_ahead(game.world()).next().unwrap().len();
     assert!((100..5_000).contains(&crumbs), "{crumbs} crumbs");
 }
 
@@ -41,7 +41,7 @@ fn a_million_tiles_draw_only_those_in_view() {
     let script = "local rows = {} for row = 1, 1000 do rows[row] = ('#'):rep(1000) end
         tiles { rows = rows, legend = { ['#'] = {} } } camera.pos = { 16000, 16000 }";
     let picture = played(script, 1).picture();
-    let Figure::Quads(quads) = &picture.items[0].figure else { panic!("tiles are quads") };
+    let Drawable::Quads(quads) = &picture.items[0].drawable else { panic!("tiles are quads") };
     // The view is 30 × 17 tiles, and a margin is drawn round it.
     assert!((30 * 17..40 * 24).contains(&quads.len()), "{} quads", quads.len());
 }

@@ -117,9 +117,9 @@ impl Game {
             scheduler::settle(host, lua, false);
         });
         self.phase("camera and sprites", |host, lua| {
-            let seconds = if host.world.time.still { 0.0 } else { host.world.time.step() };
+            let seconds = if host.world.time.began_paused { 0.0 } else { host.world.time.step() };
             camera::follow_with_camera(&mut host.world, seconds);
-            animation::choose_gaits(&mut host.world.entities, &host.world.time, &host.world.crowd);
+            animation::choose_auto_tags(&mut host.world.entities, &host.world.time, &host.world.crowd);
             scheduler::settle(host, lua, true);
             skipping::review_skip(host);
         });

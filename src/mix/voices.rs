@@ -32,13 +32,13 @@ impl Playing {
             off
         };
         (&self.voice.file, self.voice.looping) == (&voice.file, voice.looping)
-            && off.abs() <= MOST_DRIFT * voice.pace.max(1.0)
+            && off.abs() <= MOST_DRIFT * voice.speed.max(1.0)
     }
 
     /// Whether it should sound to its end though the world is done with it.
     fn is_ending(&self) -> bool {
         matches!(self.voice.id, VoiceId::Letter(..))
-            || (!self.voice.looping && self.seconds - self.voice.time < JUST_STARTED * self.voice.pace)
+            || (!self.voice.looping && self.seconds - self.voice.time < JUST_STARTED * self.voice.speed)
     }
 }
 
@@ -84,14 +84,14 @@ impl Mix {
         let mut earlier = std::mem::take(&mut self.playing);
         for voice in voices::all_voices(world)
             .take(MOST_VOICES)
-            .map(|voice| Voice { pace: voice.pace * speed, ..voice })
+            .map(|voice| Voice { speed: voice.speed * speed, ..voice })
         {
             let playing = match earlier.remove(&voice.id).filter(|playing| playing.matches(&voice)) {
                 Some(playing) => Some(Playing { voice, ..playing }),
                 None => self.start(voice, source),
             };
             if let Some(playing) = playing {
-                playing.controls.set(playing.voice.volume, playing.voice.pace);
+                playing.controls.set(playing.voice.volume, playing.voice.speed);
                 self.playing.insert(playing.voice.id, playing);
             }
         }
@@ -104,9 +104,9 @@ impl Mix {
         let recording =
             self.recordings.entry(voice.file.clone()).or_insert_with(|| read(&voice.file, source)).clone()?;
         let (seconds, from) =
-            (recording.seconds, if voice.time > JUST_STARTED * voice.pace { voice.time } else { 0.0 });
+            (recording.seconds, if voice.time > JUST_STARTED * voice.speed { voice.time } else { 0.0 });
         let (channel, controls) = Channel::new(recording, from, voice.looping)?;
-        controls.set(voice.volume, voice.pace);
+        controls.set(voice.volume, voice.speed);
         self.mixer.add(channel);
         Some(Playing { voice, seconds, controls })
     }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::content::Color;
 use crate::motion::Transform;
-use crate::world::picture::{Item, Picture, Speech};
+use crate::world::picture::{DrawItem, Picture, Speech};
 
 /// What goes further than this many of the game's pixels in a tick has jumped, and is not drawn on the way.
 const JUMP: f64 = 120.0;
@@ -27,11 +27,14 @@ impl<'a> Blend<'a> {
     }
 
     /// Back to front, each with where it is at this moment.
-    pub fn items(&self) -> impl Iterator<Item = (&'a Item, Transform)> {
+    pub fn items(&self) -> impl Iterator<Item = (&'a DrawItem, Transform)> {
         let earlier = if self.share < 1.0 { &self.before.items[..] } else { &[] };
-        let frames: FxHashMap<_, _> = earlier.iter().map(|item| (item.key, &item.frame)).collect();
+        let frames: FxHashMap<_, _> = earlier.iter().map(|item| (item.key, &item.transform)).collect();
         self.now.items.iter().map(move |item| {
-            (item, frames.get(&item.key).map_or(item.frame, |before| self.between(before, &item.frame)))
+            (
+                item,
+                frames.get(&item.key).map_or(item.transform, |before| self.between(before, &item.transform)),
+            )
         })
     }
 
@@ -83,7 +86,7 @@ mod tests {
         let mut world = World::new(DVec2::splat(500.0), 60.0, 0, Held::default());
         let id = world.spawn().unwrap();
         let before = world.picture();
-        world.entities.jump(id, DVec2::X * step);
+        world.entities.set_pos(id, DVec2::X * step);
         let blend = Blend { before: &before, now: &world.picture(), share: 0.25, bars: 0.0 };
         blend.items().last().unwrap().1.origin.x
     }

@@ -39,10 +39,10 @@ fn corners(frame: &Transform, place: Bounds) -> [Pos2; 4] {
 
 fn turned_corners(frame: &Transform, quad: &Quad) -> [Pos2; 4] {
     if quad.sixths == 0 {
-        return corners(frame, quad.place);
+        return corners(frame, quad.rect);
     }
-    let (origin, angle) = (quad.place.centre(), f64::from(quad.sixths) * std::f64::consts::FRAC_PI_3);
-    corners(&frame.compose(Transform { origin, angle, scale: 1.0 }), quad.place.shifted(-origin))
+    let (origin, angle) = (quad.rect.centre(), f64::from(quad.sixths) * std::f64::consts::FRAC_PI_3);
+    corners(&frame.compose(Transform { origin, angle, scale: 1.0 }), quad.rect.shifted(-origin))
 }
 
 fn add_quad(mesh: &mut Mesh, vertices: [Vertex; 4]) {
@@ -84,7 +84,7 @@ impl Batches {
     ) {
         for quad in quads {
             let color = if is_silhouette { tint.faded(quad.color.0[3]) } else { quad.color.tinted(tint) };
-            match &quad.cut {
+            match &quad.source {
                 _ if self.is_full() => return,
                 Some((image, cut)) => {
                     let (cut, whole, color) = (cut.grown(-INSET), image.bounds().max, premultiplied(color));
@@ -97,7 +97,7 @@ impl Batches {
                     );
                 }
                 None if quad.pieces.is_some() => {
-                    let place = |corner: DVec2| frame.transform_point(quad.place.min + corner);
+                    let place = |corner: DVec2| frame.transform_point(quad.rect.min + corner);
                     for piece in quad.pieces.iter().flat_map(|pieces| pieces.iter()) {
                         let corners = piece.corners().iter().map(|corner| snapped(place(*corner)));
                         add_fan(self.plain(), corners, premultiplied(color));
@@ -105,9 +105,9 @@ impl Batches {
                 }
                 // Soft edges would show as seams between the tiles of a layer.
                 None if frame.angle != 0.0 && quads.len() == 1 => {
-                    self.convex(frame, quad.place.corners(), color)
+                    self.convex(frame, quad.rect.corners(), color)
                 }
-                None => self.rectangle(frame, quad.place, color),
+                None => self.rectangle(frame, quad.rect, color),
             }
         }
     }

@@ -14,7 +14,7 @@ use super::figures::snapped;
 use crate::content::{BUILT_IN_FONT, Color, File, Source, may_break_after};
 use crate::motion::Transform;
 use crate::space::Bounds;
-use crate::world::picture::{Figure, Picture};
+use crate::world::picture::{Drawable, Picture};
 
 pub const ATLAS: TextureId = TextureId::User(0);
 
@@ -83,8 +83,8 @@ impl Lettering {
 
     /// Loads the fonts that a picture needs. That empties the atlas, so it cannot wait until they are met.
     pub fn begin(&mut self, picture: &Picture, source: &dyn Source) {
-        let labels = picture.items.iter().filter_map(|item| match &item.figure {
-            Figure::Text { label, .. } => Some(label.fonts()),
+        let labels = picture.items.iter().filter_map(|item| match &item.drawable {
+            Drawable::Text { label, .. } => Some(label.fonts()),
             _ => None,
         });
         let styles =

@@ -16,7 +16,7 @@ pub use lettering::built_in_fonts;
 use crate::content::{Color, Source};
 use crate::motion::Transform;
 use crate::space::Bounds;
-use crate::world::picture::{Figure, Item};
+use crate::world::picture::{DrawItem, Drawable};
 use batches::Batches;
 use images::Images;
 use lettering::Lettering;
@@ -79,7 +79,7 @@ impl Painter {
 
     fn add<'a>(
         &mut self,
-        items: impl Iterator<Item = (&'a Item, Transform)>,
+        items: impl Iterator<Item = (&'a DrawItem, Transform)>,
         source: &dyn Source,
         batches: &mut Batches,
     ) {
@@ -87,13 +87,13 @@ impl Painter {
             if batches.is_full() {
                 break;
             }
-            match &item.figure {
-                Figure::Quads(quads) => {
+            match &item.drawable {
+                Drawable::Quads(quads) => {
                     batches.quads(&frame, quads, (item.color, item.is_silhouette), &mut self.images, source)
                 }
-                Figure::Ellipse(place) => batches.ellipse(&frame, *place, item.color),
-                Figure::Polygon(outline) => batches.polygon(&frame, outline, item.color),
-                Figure::Text { text, label, place, align } => {
+                Drawable::Ellipse(place) => batches.ellipse(&frame, *place, item.color),
+                Drawable::Polygon(outline) => batches.polygon(&frame, outline, item.color),
+                Drawable::Text { text, label, rect: place, align } => {
                     let width = Some(place.size().x).filter(|width| label.wraps && *width > 0.0);
                     let block =
                         self.lettering.set(text, label.fonts(), label.size, width, align.x, frame.scale);
@@ -126,7 +126,7 @@ mod tests {
         let sheet = Rc::new(Sheet::still(image.clone(), image.bounds()));
         for index in 0..10_000 {
             let id = world.spawn().unwrap();
-            world.entities.jump(id, DVec2::new(f64::from(index % 900), f64::from(index % 500)));
+            world.entities.set_pos(id, DVec2::new(f64::from(index % 900), f64::from(index % 500)));
             animation::set_sprite(
                 &mut world.entities,
                 &world.time,

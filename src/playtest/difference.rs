@@ -28,7 +28,7 @@ pub struct Difference {
 }
 
 pub fn tracked(game: &Game) -> Option<(String, [f64; 2])> {
-    let target = game.world().camera.track?.target;
+    let target = game.world().camera.tracking?.target;
     let entity = game.entities().find(|entity| entity.id == target)?;
     Some((entity.name()?.to_owned(), entity.pos()))
 }

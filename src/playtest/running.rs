@@ -238,7 +238,8 @@ impl Playtest {
     }
 
     fn tell_of_silence(&mut self) {
-        if !cfg!(feature = "audio") && !self.has_told_of_silence && self.game().world().cues.has_sounded {
+        if !cfg!(feature = "audio") && !self.has_told_of_silence && self.game().world().cues.has_played_sound
+        {
             self.has_told_of_silence = true;
             terminal::note(
                 "note: this Retake was built without sound; install it with --features audio to hear the game",

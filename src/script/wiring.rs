@@ -90,10 +90,10 @@ impl Runtime for Host {
             Some(&Activity::Move { entity, .. })
                 if self.world.entities.move_of(entity).is_some_and(|(own, _)| own == id) =>
             {
-                self.world.moves.hold_move(&mut self.world.entities, entity, is_held)
+                self.world.moves.set_suspended(&mut self.world.entities, entity, is_held)
             }
             Some(&Activity::Cue(cue)) => {
-                self.world.cues.get_mut(cue).into_iter().for_each(|cue| cue.held = is_held)
+                self.world.cues.get_mut(cue).into_iter().for_each(|cue| cue.suspended = is_held)
             }
             Some(Activity::Tween) => self.objects.tweens.hold(self.scheduler.serial(id), is_held),
             _ => {}
@@ -168,7 +168,7 @@ impl Runtime for Host {
     fn task_ended(&mut self, id: ActionId, role: Role) {
         match role {
             Role::Cutscene => cutscenes::cutscene_ended(self, id),
-            Role::Pause => self.world.time.count_pauses(-1),
+            Role::Pause => self.world.time.add_pauses(-1),
             Role::Test => self.objects.tests.test_ended(),
             Role::Plain | Role::State(..) | Role::Command => {}
         }

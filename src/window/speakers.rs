@@ -37,7 +37,7 @@ impl Speakers {
         match &mut self.device {
             Some((_, mix)) if let Some(speed) = speed => mix.follow(world, speed, game.source()),
             Some((_, mix)) => mix.stop_all(),
-            None if world.cues.has_sounded && !self.has_told_of_silence => {
+            None if world.cues.has_played_sound && !self.has_told_of_silence => {
                 self.has_told_of_silence = true;
                 terminal::note("note: there is no sound device; the game runs in silence");
             }

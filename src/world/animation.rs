@@ -1,4 +1,4 @@
-//! Which frame a sprite shows: the tag that a script plays, or else the one that suits its movement.
+//! Chooses a sprite's frame, from the tag that a script plays or else from how the entity moves.
 
 use std::rc::Rc;
 
@@ -11,36 +11,38 @@ use super::{CueKind, Entity, EntityId, Time};
 use crate::content::{Sheet, Tag};
 use crate::motion::{INSTANT, Looping};
 
-const SIDES: [&str; 4] = ["right", "down", "left", "up"];
+const DIRECTIONS: [&str; 4] = ["right", "down", "left", "up"];
 
 #[derive(Clone)]
 pub struct Animation {
-    /// The tags for standing and for walking, toward each side, and whether each is the mirror of the other side's.
-    gaits: [[Option<(usize, bool)>; 4]; 2],
-    /// The gait shown, and the time at which it began.
-    gait: Option<((usize, bool), f64)>,
-    /// The cue that a script plays.
+    /// The automatic tags, for idling and for walking in each direction. Each comes with whether it is the
+    /// mirrored tag of the opposite direction.
+    auto_tags: [[Option<(usize, bool)>; 4]; 2],
+    /// The automatic tag that is shown, and the time at which it began.
+    current_auto_tag: Option<((usize, bool), f64)>,
+    /// The cue of the animation that a script is playing.
     pub(super) playing: Option<super::CueId>,
-    /// A frame that stays: one that a script set, or the last of a tag that ended.
-    pub held: Option<usize>,
-    /// Whether the tag that was last played is mirrored, if it was picked for a side.
+    /// A frame that stays on screen: a frame that a script set, or the last frame of a tag that ended.
+    pub held_frame: Option<usize>,
+    /// Whether the tag that was last played is mirrored. This is set only if the tag was picked by direction.
     is_mirrored: Option<bool>,
-    /// The tag that a script has it repeat, and since when.
-    repeated: Option<(Sided, f64)>,
+    /// The tags that a script has set to repeat, and the time at which they began.
+    repeated: Option<(DirectionalTags, f64)>,
     since: f64,
 }
 
-/// The tag that a name stands for toward each side, and whether it is mirrored if it was picked for that side.
-pub type Sided = [(usize, Option<bool>); 4];
+/// The tag that a name stands for in each direction. A tag that was picked by direction comes with whether it
+/// is mirrored.
+pub type DirectionalTags = [(usize, Option<bool>); 4];
 
-/// The tag of a name with this side in it, or else the mirror of the other side's.
-fn toward(sheet: &Sheet, name: &str, side: usize) -> Option<(usize, bool)> {
-    let own = |side: usize| sheet.tag(&format!("{name}_{}", SIDES[side]));
-    let mirrored = || own((side + 2) % 4).filter(|_| side.is_multiple_of(2)).map(|tag| (tag, true));
-    own(side).map(|tag| (tag, false)).or_else(mirrored)
+/// Finds the tag with this name and direction, or else the mirrored tag of the opposite direction.
+fn tag_toward(sheet: &Sheet, name: &str, direction: usize) -> Option<(usize, bool)> {
+    let own = |direction: usize| sheet.tag(&format!("{name}_{}", DIRECTIONS[direction]));
+    let mirrored = || own((direction + 2) % 4).filter(|_| direction.is_multiple_of(2)).map(|tag| (tag, true));
+    own(direction).map(|tag| (tag, false)).or_else(mirrored)
 }
 
-/// The frames of one round of a tag played this way.
+/// Returns the frames of one cycle of a tag, for the given looping mode.
 fn sequence(tag: &Tag, looping: Looping) -> Vec<usize> {
     let back = || tag.frames.iter().rev().skip(1).copied();
     match (looping, tag.pingpong) {
@@ -50,7 +52,8 @@ fn sequence(tag: &Tag, looping: Looping) -> Vec<usize> {
         }
         (Looping::Once, pingpong) => {
             let cycle = sequence(tag, Looping::Repeat);
-            let (passes, length) = (tag.passes.map(|passes| passes as usize), tag.frames.len());
+            let passes = tag.passes.map(|passes| passes as usize);
+            let length = tag.frames.len();
             let count = match passes {
                 Some(passes) if pingpong => passes * (length - 1) + 1,
                 Some(passes) => passes * length,
@@ -67,48 +70,51 @@ impl Animation {
         sequence(&sheet.tags[tag], looping)
     }
 
-    /// The tag of that very name, or else those that have a side after it. A side that has none borrows another's.
-    pub fn sided(sheet: &Sheet, name: &str) -> Option<Sided> {
+    /// Finds the tag with exactly this name, or else the tags that add a direction to the name. A direction
+    /// without a tag borrows the tag of another direction.
+    pub fn directional_tags(sheet: &Sheet, name: &str) -> Option<DirectionalTags> {
         if let Some(tag) = sheet.tag(name) {
             return Some([(tag, None); 4]);
         }
-        let own = [0, 1, 2, 3].map(|side| toward(sheet, name, side).map(|(tag, flip)| (tag, Some(flip))));
+        let own = [0, 1, 2, 3]
+            .map(|direction| tag_toward(sheet, name, direction).map(|(tag, flip)| (tag, Some(flip))));
         let any = own.into_iter().flatten().next()?;
         Some(own.map(|tag| tag.unwrap_or(any)))
     }
 
-    /// The one for the way that it faces. Up or down, left or right will do.
-    pub fn facing(sided: &Sided, facing: DVec2) -> (usize, Option<bool>) {
-        let tag = sided[side_of(facing)];
-        if tag == sided[0] && facing.x < 0.0 { sided[2] } else { tag }
+    /// Returns the tag for a facing direction. If there is no tag for up or down, the left or right tag is
+    /// used.
+    pub fn tag_for_facing(tags: &DirectionalTags, facing: DVec2) -> (usize, Option<bool>) {
+        let tag = tags[direction_of(facing)];
+        if tag == tags[0] && facing.x < 0.0 { tags[2] } else { tag }
     }
 
     fn new(sheet: &Sheet, now: f64) -> Animation {
-        let sided = |gait: &str, side: usize| {
-            let own = toward(sheet, gait, side);
-            own.filter(|(_, is_mirrored)| !is_mirrored).or(sheet.tag(gait).map(|tag| (tag, false))).or(own)
+        let tag_for = |name: &str, direction: usize| {
+            let own = tag_toward(sheet, name, direction);
+            own.filter(|(_, is_mirrored)| !is_mirrored).or(sheet.tag(name).map(|tag| (tag, false))).or(own)
         };
-        let gaits = ["idle", "walk"].map(|gait| match sheet.tags.is_empty() {
+        let auto_tags = ["idle", "walk"].map(|name| match sheet.tags.is_empty() {
             true => [None; 4],
-            false => std::array::from_fn(|side| sided(gait, side)),
+            false => std::array::from_fn(|direction| tag_for(name, direction)),
         });
         Animation {
-            gaits,
-            gait: None,
+            auto_tags,
+            current_auto_tag: None,
             playing: None,
-            held: None,
+            held_frame: None,
             is_mirrored: None,
             repeated: None,
             since: now,
         }
     }
 
-    fn has_gaits(&self) -> bool {
-        self.gaits.as_flattened().iter().any(Option::is_some)
+    fn has_auto_tags(&self) -> bool {
+        self.auto_tags.as_flattened().iter().any(Option::is_some)
     }
 }
 
-fn side_of(facing: DVec2) -> usize {
+fn direction_of(facing: DVec2) -> usize {
     match (facing.x.abs() >= facing.y.abs() - 1e-9, facing.x >= 0.0, facing.y >= 0.0) {
         (true, true, _) => 0,
         (false, _, true) => 1,
@@ -124,109 +130,119 @@ pub fn set_sprite(
     id: EntityId,
     sprite: Option<(Option<Rc<str>>, Rc<Sheet>)>,
 ) {
-    let moving = sprite.as_ref().filter(|(_, sheet)| sheet.frames.len() > 1);
-    let animation = moving.map(|(_, sheet)| Box::new(Animation::new(sheet, time.now())));
-    let has_gaits = animation.as_ref().is_some_and(|it| it.has_gaits()) && entities[id].alive;
+    let animated = sprite.as_ref().filter(|(_, sheet)| sheet.frames.len() > 1);
+    let animation = animated.map(|(_, sheet)| Box::new(Animation::new(sheet, time.now())));
+    let has_auto_tags = animation.as_ref().is_some_and(|it| it.has_auto_tags()) && entities[id].alive;
     let art = entities[id].art.edit();
-    (art.sprite, art.animation) = (sprite, animation);
-    if has_gaits {
-        entities.rosters.animated.insert(id);
-        choose_gait(entities, time, crowd, id);
+    art.sprite = sprite;
+    art.animation = animation;
+    if has_auto_tags {
+        entities.active.animated.insert(id);
+        choose_auto_tag(entities, time, crowd, id);
     } else {
-        entities.rosters.animated.remove(&id);
+        entities.active.animated.remove(&id);
     }
 }
 
 pub fn animation_mut(entities: &mut Entities, id: EntityId) -> Option<&mut Animation> {
-    entities[id].art.edited()?.animation.as_deref_mut()
+    entities[id].art.get_mut()?.animation.as_deref_mut()
 }
 
-/// Whether it goes anywhere by itself. Being carried is not walking.
+/// Returns whether the entity moves by itself. Being carried does not count as walking.
 fn is_walking(entities: &Entities, time: &Time, crowd: &Crowd, id: EntityId) -> bool {
-    let (entity, place) = (&entities[id], entities.place(id));
+    let entity = &entities[id];
+    let place = entities.place(id);
     match &entity.body {
         Some(body) if entity.moving.is_none() => {
             let own = if body.gravity == 0.0 { body.velocity } else { body.velocity.with_y(0.0) };
             own != DVec2::ZERO
         }
         _ => crowd
-            .strides(id, time.tick)
-            .unwrap_or(place.stepped == entities.tick && place.step.length_squared() > 1e-12),
+            .appears_to_walk(id, time.tick)
+            .unwrap_or(place.step_tick == entities.tick && place.step.length_squared() > 1e-12),
     }
 }
 
-fn choose_gait(entities: &mut Entities, time: &Time, crowd: &Crowd, id: EntityId) {
-    let (walks, facing, now) = (is_walking(entities, time, crowd, id), entities.place(id).facing, time.now());
+fn choose_auto_tag(entities: &mut Entities, time: &Time, crowd: &Crowd, id: EntityId) {
+    let walks = is_walking(entities, time, crowd, id);
+    let facing = entities.place(id).facing;
+    let now = time.now();
     let Some(animation) = animation_mut(entities, id) else { return };
     let sideways = if facing.x < 0.0 { 2 } else { 0 };
-    let of = |gait: usize| animation.gaits[gait][side_of(facing)].or(animation.gaits[gait][sideways]);
-    let wanted = of(walks.into()).or(of((!walks).into()));
-    let stands_in_a_walk = !walks && of(0).is_none();
-    if animation.gait.map(|(gait, _)| gait) != wanted {
-        animation.held = animation.held.filter(|_| animation.gait.is_none());
-        animation.gait = wanted.map(|gait| (gait, now));
-    } else if stands_in_a_walk {
-        animation.gait = wanted.map(|gait| (gait, now));
+    let tag_for = |state: usize| {
+        animation.auto_tags[state][direction_of(facing)].or(animation.auto_tags[state][sideways])
+    };
+    let wanted = tag_for(walks.into()).or(tag_for((!walks).into()));
+    let idles_with_walk_tag = !walks && tag_for(0).is_none();
+    if animation.current_auto_tag.map(|(tag, _)| tag) != wanted {
+        animation.held_frame = animation.held_frame.filter(|_| animation.current_auto_tag.is_none());
+        animation.current_auto_tag = wanted.map(|tag| (tag, now));
+    } else if idles_with_walk_tag {
+        animation.current_auto_tag = wanted.map(|tag| (tag, now));
     }
 }
 
-pub fn choose_gaits(entities: &mut Entities, time: &Time, crowd: &Crowd) {
+pub fn choose_auto_tags(entities: &mut Entities, time: &Time, crowd: &Crowd) {
     if time.is_frozen() {
         return;
     }
-    let animated = std::mem::take(&mut entities.rosters.animated);
-    animated.iter().for_each(|id| choose_gait(entities, time, crowd, *id));
-    entities.rosters.animated = animated;
+    let animated = std::mem::take(&mut entities.active.animated);
+    animated.iter().for_each(|id| choose_auto_tag(entities, time, crowd, *id));
+    entities.active.animated = animated;
 }
 
-/// Has it repeat a tag in place of its gaits, or no longer. The same again changes nothing.
-pub fn repeat_animation(entities: &mut Entities, time: &Time, id: EntityId, sided: Option<Sided>) {
+/// Repeats a tag instead of the automatic tags, or with `None` stops repeating. Setting the same tag again
+/// changes nothing.
+pub fn repeat_animation(entities: &mut Entities, time: &Time, id: EntityId, tags: Option<DirectionalTags>) {
     let now = time.now();
-    if let Some(animation) = animation_mut(entities, id).filter(|it| it.repeated.map(|(old, _)| old) != sided)
+    if let Some(animation) = animation_mut(entities, id).filter(|it| it.repeated.map(|(old, _)| old) != tags)
     {
-        (animation.repeated, animation.held) = (sided.map(|sided| (sided, now)), None);
+        animation.repeated = tags.map(|tags| (tags, now));
+        animation.held_frame = None;
     }
 }
 
 pub fn begin_animation(entities: &mut Entities, id: EntityId, cue: super::CueId, is_mirrored: Option<bool>) {
     if let Some(animation) = animation_mut(entities, id) {
-        (animation.playing, animation.is_mirrored) = (Some(cue), is_mirrored);
+        animation.playing = Some(cue);
+        animation.is_mirrored = is_mirrored;
     }
 }
 
-/// Keeps the frame that a cue ended on, unless gaits take over again.
+/// Holds the frame that a cue ended on, unless an automatic or repeated tag takes over again.
 pub fn end_animation(entities: &mut Entities, time: &Time, cues: &Cues, id: EntityId, cue: super::CueId) {
     if entities.is_alive(id) && animation_mut(entities, id).is_some_and(|it| it.playing == Some(cue)) {
-        let last = frame_shown(entities, time, cues, &entities[id]).0;
+        let last = current_frame(entities, time, cues, &entities[id]).0;
         if let Some(animation) = animation_mut(entities, id) {
-            let stays = !animation.has_gaits() && animation.repeated.is_none();
-            (animation.playing, animation.held) = (None, stays.then_some(last));
+            let stays = !animation.has_auto_tags() && animation.repeated.is_none();
+            animation.playing = None;
+            animation.held_frame = stays.then_some(last);
             animation.is_mirrored.take_if(|_| !stays);
         }
     }
 }
 
-/// The frame of its sheet, from 0, and whether it is mirrored.
-pub fn frame_shown(entities: &Entities, time: &Time, cues: &Cues, entity: &Entity) -> (usize, bool) {
+/// Returns the index of the entity's frame in its sheet, and whether the frame is mirrored.
+pub fn current_frame(entities: &Entities, time: &Time, cues: &Cues, entity: &Entity) -> (usize, bool) {
     let (Some(sheet), Some(animation)) = (entity.sheet(), entity.art.animation.as_deref()) else {
         return (0, false);
     };
-    let usual = animation.gait.is_some_and(|((_, mirrored), _)| mirrored);
-    let mirrored = animation.is_mirrored.unwrap_or(usual);
+    let auto_mirrored = animation.current_auto_tag.is_some_and(|((_, mirrored), _)| mirrored);
+    let mirrored = animation.is_mirrored.unwrap_or(auto_mirrored);
     if let Some(cue) = animation.playing.and_then(|cue| cues.get(cue))
-        && let CueKind::Animation { frames, .. } = &cue.show
+        && let CueKind::Animation { frames, .. } = &cue.kind
     {
         return (
             sheet.frame_at(frames.iter().copied(), cue.elapsed.min(cue.seconds - 2.0 * INSTANT)),
             mirrored,
         );
     }
-    if let (None, Some((sided, since))) = (animation.held, &animation.repeated) {
-        let (tag, mirrored) = Animation::facing(sided, entities.place(entity.id).facing);
+    if let (None, Some((tags, since))) = (animation.held_frame, &animation.repeated) {
+        let (tag, mirrored) = Animation::tag_for_facing(tags, entities.place(entity.id).facing);
         let frames = sequence(&sheet.tags[tag], Looping::Repeat);
-        return (sheet.frame_at(frames.into_iter(), time.now() - since), mirrored.unwrap_or(usual));
+        return (sheet.frame_at(frames.into_iter(), time.now() - since), mirrored.unwrap_or(auto_mirrored));
     }
-    let frame = match (animation.held, animation.gait) {
+    let frame = match (animation.held_frame, animation.current_auto_tag) {
         (Some(frame), _) => frame,
         (None, Some(((tag, _), since))) => {
             sheet.frame_at(sequence(&sheet.tags[tag], Looping::Repeat).into_iter(), time.now() - since)

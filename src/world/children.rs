@@ -1,4 +1,4 @@
-//! An entity's children, in the order in which it got them. Losing one costs the same however many there are.
+//! An entity's children, in the order in which they were added. Removal takes constant time on average.
 
 use rustc_hash::FxHashMap;
 
@@ -6,29 +6,29 @@ use super::EntityId;
 
 #[derive(Clone, Default)]
 pub struct Children {
-    /// The gaps are closed once they are the greater part.
-    row: Vec<Option<EntityId>>,
-    places: FxHashMap<EntityId, usize>,
+    /// Removed children leave gaps. The list is compacted once more than half of it is gaps.
+    list: Vec<Option<EntityId>>,
+    indices: FxHashMap<EntityId, usize>,
 }
 
 impl Children {
     pub fn add(&mut self, id: EntityId) {
-        self.places.insert(id, self.row.len());
-        self.row.push(Some(id));
+        self.indices.insert(id, self.list.len());
+        self.list.push(Some(id));
     }
 
-    /// Returns whether any are left.
+    /// Returns whether any children remain.
     pub fn remove(&mut self, id: EntityId) -> bool {
-        if let Some(place) = self.places.remove(&id) {
-            self.row[place] = None;
+        if let Some(index) = self.indices.remove(&id) {
+            self.list[index] = None;
         }
-        if self.row.len() > 2 * self.places.len() {
-            std::mem::take(&mut self.row).into_iter().flatten().for_each(|child| self.add(child));
+        if self.list.len() > 2 * self.indices.len() {
+            std::mem::take(&mut self.list).into_iter().flatten().for_each(|child| self.add(child));
         }
-        !self.places.is_empty()
+        !self.indices.is_empty()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = EntityId> {
-        self.row.iter().flatten().copied()
+        self.list.iter().flatten().copied()
     }
 }

@@ -1,15 +1,16 @@
-//! A time that runs at a pace. The world has one, and motions and parallax layers follow another.
+//! A clock with a time scale. The world has one clock, and motions and parallax layers follow another.
 
 #[derive(Clone)]
 pub struct Clock {
-    /// The time is counted in ticks since it was last set or scaled, so that no error adds up.
+    /// The time when the clock was last set or scaled. Whole ticks are counted from there, so that rounding
+    /// errors do not add up.
     base: f64,
     ticks: u64,
     time: f64,
     scale: f64,
-    /// That of the game, which scales it too.
+    /// The game's speed, which also scales the clock.
     speed: f64,
-    /// How far it ran in this tick. Setting the time is no part of this.
+    /// How far the clock advanced in this tick. Setting the time does not count.
     pub step: f64,
 }
 
@@ -29,7 +30,9 @@ impl Clock {
     }
 
     pub(super) fn set_time(&mut self, time: f64) {
-        (self.base, self.ticks, self.time) = (time, 0, time);
+        self.base = time;
+        self.ticks = 0;
+        self.time = time;
     }
 
     pub fn set_scale(&mut self, scale: f64) {
@@ -39,12 +42,13 @@ impl Clock {
         }
     }
 
-    pub(super) fn advance(&mut self, rate: f64, speed: f64, still: bool) {
+    pub(super) fn advance(&mut self, rate: f64, speed: f64, is_paused: bool) {
         if std::mem::replace(&mut self.speed, speed) != speed {
             self.set_time(self.time);
         }
-        self.ticks += u64::from(!still);
+        self.ticks += u64::from(!is_paused);
         let time = self.base + self.ticks as f64 / rate * self.scale * speed;
-        (self.step, self.time) = (time - self.time, time);
+        self.step = time - self.time;
+        self.time = time;
     }
 }

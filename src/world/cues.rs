@@ -1,4 +1,6 @@
-//! Cues: things shown or heard for a time. Playing sounds are state, so the window can match them after a replay.
+//! Cues: things that are shown or heard for a time.
+//!
+//! A playing sound is part of the world's state, so that the window can match its audio after a replay.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -27,7 +29,7 @@ pub struct Sound {
     pub file: Rc<str>,
     pub volume: f64,
     pub pitch: f64,
-    /// The seconds into the file at which it starts.
+    /// The position in the file at which the sound starts, in seconds.
     pub from: f64,
     pub looping: bool,
 }
@@ -35,12 +37,12 @@ pub struct Sound {
 #[derive(Clone)]
 pub struct Cue {
     pub action: ActionId,
-    pub show: CueKind,
+    pub kind: CueKind,
     pub elapsed: f64,
-    /// Infinite if time does not end it.
+    /// The duration, which is infinite if time does not end the cue.
     pub seconds: f64,
-    pub held: bool,
-    /// Whether it goes on while the game is paused.
+    pub suspended: bool,
+    /// Whether the cue continues while the game is paused.
     pub unpausable: bool,
 }
 
@@ -56,11 +58,11 @@ pub struct Cues {
     started: u64,
     /// The colour that the last fade left over the screen.
     fade_color: Color,
-    /// Whether the HUD is in front of that.
-    pub is_behind_hud: bool,
+    /// Whether the HUD is drawn in front of the fade colour.
+    pub fade_is_behind_hud: bool,
     caption: Option<CueId>,
     /// Whether any sound or music has been played in this scene.
-    pub has_sounded: bool,
+    pub has_played_sound: bool,
     pub(super) prompts: u32,
 }
 
@@ -70,9 +72,9 @@ impl Default for Cues {
             all: BTreeMap::new(),
             started: 0,
             fade_color: Color::CLEAR,
-            is_behind_hud: false,
+            fade_is_behind_hud: false,
             caption: None,
-            has_sounded: false,
+            has_played_sound: false,
             prompts: 0,
         }
     }
@@ -92,8 +94,8 @@ impl Cues {
         self.all.iter().map(|(id, cue)| (*id, cue))
     }
 
-    pub fn shows_mut(&mut self) -> impl Iterator<Item = &mut CueKind> {
-        self.all.values_mut().map(|cue| &mut cue.show)
+    pub fn kinds_mut(&mut self) -> impl Iterator<Item = &mut CueKind> {
+        self.all.values_mut().map(|cue| &mut cue.kind)
     }
 
     pub fn prompts_so_far(&self) -> u32 {
@@ -105,14 +107,14 @@ impl Cues {
         self.prompts
     }
 
-    /// Takes away the colour that the last fade left.
+    /// Removes the colour that the last fade left.
     pub fn clear_fade(&mut self) {
         self.fade_color = Color::CLEAR;
     }
 
-    /// The colour over the screen.
+    /// Returns the colour that currently covers the screen.
     pub fn fade_color(&self) -> Color {
-        let fading = self.all.values().rev().find_map(|cue| match cue.show {
+        let fading = self.all.values().rev().find_map(|cue| match cue.kind {
             CueKind::Fade { from, to } => {
                 Some(Color(std::array::from_fn(|i| from.0[i] + (to.0[i] - from.0[i]) * cue.progress())))
             }
@@ -124,33 +126,33 @@ impl Cues {
     pub fn start(&mut self, entities: &mut Entities, cue: Cue) -> CueId {
         self.started += 1;
         let id = CueId(self.started);
-        match &cue.show {
+        match &cue.kind {
             &CueKind::Animation { entity, is_mirrored, .. } => {
                 animation::begin_animation(entities, entity, id, is_mirrored)
             }
             &CueKind::Flash { entity, .. } => entities[entity].art.edit().flash = Some(id),
             CueKind::Speech(line) => {
-                self.has_sounded |= line.style.sound.is_some();
+                self.has_played_sound |= line.style.sound.is_some();
                 match line.speaker {
                     Some(speaker) => entities[speaker].art.edit().speech = Some(id),
                     None => self.caption = Some(id),
                 }
             }
-            CueKind::Sound(_) => self.has_sounded = true,
+            CueKind::Sound(_) => self.has_played_sound = true,
             CueKind::Choice(_) | CueKind::Fade { .. } | CueKind::Shake { .. } => {}
         }
         self.all.insert(id, cue);
         id
     }
 
-    /// The action of the cue that a new one would take the place of.
-    pub fn replaced_by(&self, entities: &Entities, show: &CueKind) -> Option<ActionId> {
-        let id = match show {
+    /// Returns the action of the cue that a new cue of this kind would replace.
+    pub fn replaced_by(&self, entities: &Entities, kind: &CueKind) -> Option<ActionId> {
+        let id = match kind {
             CueKind::Animation { entity, .. } => entities[*entity].art.animation.as_ref()?.playing,
             CueKind::Flash { entity, .. } => entities[*entity].art.flash,
             CueKind::Speech(line) => line.speaker.map_or(self.caption, |id| entities[id].art.speech),
             CueKind::Fade { .. } => {
-                self.iter().find(|(_, it)| matches!(it.show, CueKind::Fade { .. })).map(|it| it.0)
+                self.iter().find(|(_, it)| matches!(it.kind, CueKind::Fade { .. })).map(|it| it.0)
             }
             CueKind::Choice(_) | CueKind::Sound(_) | CueKind::Shake { .. } => None,
         };
@@ -158,7 +160,7 @@ impl Cues {
     }
 
     pub fn stop(&mut self, entities: &mut Entities, time: &Time, id: CueId) {
-        match self.get(id).map(|cue| &cue.show) {
+        match self.get(id).map(|cue| &cue.kind) {
             Some(CueKind::Fade { .. }) => self.fade_color = self.fade_color(),
             Some(CueKind::Animation { entity, .. }) => {
                 animation::end_animation(entities, time, self, *entity, id)
@@ -169,8 +171,9 @@ impl Cues {
     }
 
     pub fn advance(&mut self, time: &Time, endings: &mut Vec<Ending>) {
-        let (scale, is_frozen) = (time.time_scale(false), time.is_frozen());
-        for cue in self.all.values_mut().filter(|cue| !cue.held && (cue.unpausable || !is_frozen)) {
+        let scale = time.time_scale(false);
+        let is_frozen = time.is_frozen();
+        for cue in self.all.values_mut().filter(|cue| !cue.suspended && (cue.unpausable || !is_frozen)) {
             let scale = if cue.unpausable { 1.0 } else { scale };
             endings.extend(cue.advance(time.dt * scale, scale));
         }
@@ -178,7 +181,7 @@ impl Cues {
 }
 
 impl Cue {
-    /// The seconds are its own, of which it gets `scale` for each of the tick's.
+    /// `seconds` is in the cue's own time, which runs `scale` times as fast as the tick's time.
     pub fn advance(&mut self, seconds: f64, scale: f64) -> Option<Ending> {
         let left = leftover(seconds, self.seconds - self.elapsed);
         self.elapsed = if left.is_some() { self.seconds } else { self.elapsed + seconds };

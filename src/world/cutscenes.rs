@@ -1,4 +1,4 @@
-//! What the cutscenes that are playing change for the player.
+//! How the cutscenes that are playing affect the player's input and screen.
 
 use super::{EntityId, World};
 use crate::action::ActionId;
@@ -7,23 +7,23 @@ use crate::action::ActionId;
 pub struct CutsceneOptions {
     pub has_bars: bool,
     pub is_skippable: bool,
-    /// The set of those that still reach the game.
+    /// The bit set of the keys that still reach the game.
     pub keys: u128,
 }
 
 #[derive(Clone)]
 pub struct ActiveCutscene {
     pub action: ActionId,
-    pub manner: CutsceneOptions,
+    pub options: CutsceneOptions,
     pub actors: Vec<EntityId>,
 }
 
-/// The set of keys that reach the game.
+/// Returns the bit set of the keys that reach the game.
 #[inline]
-pub fn open_keys(world: &World) -> u128 {
-    world.cutscenes.iter().fold(!0, |keys, cutscene| keys & cutscene.manner.keys)
+pub fn allowed_keys(world: &World) -> u128 {
+    world.cutscenes.iter().fold(!0, |keys, cutscene| keys & cutscene.options.keys)
 }
 
 pub fn has_bars(world: &World) -> bool {
-    world.cutscenes.iter().any(|cutscene| cutscene.manner.has_bars)
+    world.cutscenes.iter().any(|cutscene| cutscene.options.has_bars)
 }

@@ -1,4 +1,4 @@
-//! Dense storage for entities, and finding them by name and tag.
+//! Dense storage for entities, with lookup by name and by tag.
 
 use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
@@ -11,68 +11,69 @@ use super::clock::Clock;
 use super::entity::{Entity, EntityId, Place};
 use crate::pages::{LongPages, Pages};
 
-pub const MOST_ENTITIES: usize = 500_000;
-pub const DEEPEST_PARENT: usize = 1_000;
+pub const MAX_ENTITIES: usize = 500_000;
+pub const MAX_PARENT_DEPTH: usize = 1_000;
 
 #[derive(Clone, Default)]
-pub struct Lookup(FxHashMap<Box<[u8]>, BTreeSet<EntityId>>);
+pub struct NameIndex(FxHashMap<Box<[u8]>, BTreeSet<EntityId>>);
 
-impl Lookup {
-    fn add(&mut self, word: &str, id: EntityId) {
-        self.0.entry(word.as_bytes().into()).or_default().insert(id);
+impl NameIndex {
+    fn add(&mut self, key: &str, id: EntityId) {
+        self.0.entry(key.as_bytes().into()).or_default().insert(id);
     }
 
-    fn remove(&mut self, word: &str, id: EntityId) {
-        if self.0.get_mut(word.as_bytes()).is_some_and(|ids| ids.remove(&id) && ids.is_empty()) {
-            self.0.remove(word.as_bytes());
+    fn remove(&mut self, key: &str, id: EntityId) {
+        if self.0.get_mut(key.as_bytes()).is_some_and(|ids| ids.remove(&id) && ids.is_empty()) {
+            self.0.remove(key.as_bytes());
         }
     }
 
     #[inline]
-    pub fn first(&self, word: impl AsRef<[u8]>) -> Option<EntityId> {
-        self.0.get(word.as_ref())?.first().copied()
+    pub fn first(&self, key: impl AsRef<[u8]>) -> Option<EntityId> {
+        self.0.get(key.as_ref())?.first().copied()
     }
 
-    fn get(&self, word: &str) -> impl Iterator<Item = EntityId> + use<'_> {
-        self.0.get(word.as_bytes()).into_iter().flatten().copied()
+    fn get(&self, key: &str) -> impl Iterator<Item = EntityId> + use<'_> {
+        self.0.get(key.as_bytes()).into_iter().flatten().copied()
     }
 }
 
-/// The entities that need work each tick. All others cost nothing.
+/// The entities that need work in each tick. All other entities cost nothing.
 #[derive(Clone, Default)]
-pub(super) struct Rosters {
+pub(super) struct ActiveSets {
     pub bodies: BTreeSet<EntityId>,
-    pub remembering: BTreeSet<EntityId>,
+    pub with_history: BTreeSet<EntityId>,
     pub animated: BTreeSet<EntityId>,
     pub parallaxes: BTreeSet<EntityId>,
-    /// Those with a motion, which cost nothing unless there are bodies.
-    pub in_motion: BTreeSet<EntityId>,
+    /// The entities that have a motion. They cost nothing unless the scene has bodies.
+    pub with_motion: BTreeSet<EntityId>,
 }
 
 #[derive(Clone, Default)]
 pub struct Entities {
-    /// The time that motions and parallax layers follow.
+    /// The clock that motions and parallax layers follow.
     pub clock: Clock,
-    /// Places down the screen with the scale there, sorted.
-    pub(super) depth: Vec<(f64, f64)>,
-    pub(super) rosters: Rosters,
+    /// Pairs of a y and the scale at that y, sorted by y.
+    pub(super) depth_stops: Vec<(f64, f64)>,
+    pub(super) active: ActiveSets,
     pub(super) places: LongPages<Place>,
     all: Pages<Entity>,
-    /// How many slots have been used, and those of them that are free again.
+    /// How many slots have ever been used.
     slots: usize,
     free: Vec<usize>,
-    /// Spawn order. Those that are gone are swept out once they are the greater part.
+    /// In spawn order. Removed entities are dropped from the list once they are the majority.
     order: Vec<EntityId>,
-    living: usize,
+    living_count: usize,
     spawned: u64,
-    names: Lookup,
-    tags: Lookup,
-    /// Those whose entry in the spatial index is out of date.
+    names: NameIndex,
+    tags: NameIndex,
+    /// The entities whose entry in the spatial index is out of date.
     pub(super) stale: Vec<EntityId>,
-    /// Those that `step` has moved in this tick, and those of them that a script has put somewhere since.
-    pub(super) steppers: Vec<EntityId>,
-    put: FxHashSet<EntityId>,
-    /// The low bits of the tick, to stamp steps with.
+    /// The entities that `step` has moved in this tick.
+    pub(super) stepped_entities: Vec<EntityId>,
+    /// The entities among those that a script has teleported since.
+    teleported: FxHashSet<EntityId>,
+    /// The low bits of the tick number, which each step is stamped with.
     pub(super) tick: u32,
 }
 
@@ -100,10 +101,10 @@ impl Entities {
         entities
     }
 
-    /// Fails past the limit on entities.
+    /// Returns `None` at the limit on entities.
     pub(super) fn spawn(&mut self) -> Option<EntityId> {
         let slot = self.free.last().copied().unwrap_or(self.slots);
-        if self.living > MOST_ENTITIES || slot >= 2 * MOST_ENTITIES {
+        if self.living_count > MAX_ENTITIES || slot >= 2 * MAX_ENTITIES {
             return None;
         }
         let id = EntityId::new(self.spawned, slot);
@@ -111,15 +112,15 @@ impl Entities {
         self.places.set(slot, Place::default());
         self.slots += usize::from(self.free.pop().is_none());
         self.spawned += 1;
-        self.living += 1;
+        self.living_count += 1;
         self.order.push(id);
         Some(id)
     }
 
     pub(super) fn remove(&mut self, id: EntityId) {
-        let Rosters { bodies, remembering, animated, parallaxes, in_motion } = &mut self.rosters;
-        for roster in [bodies, remembering, animated, parallaxes, in_motion] {
-            roster.remove(&id);
+        let ActiveSets { bodies, with_history, animated, parallaxes, with_motion } = &mut self.active;
+        for set in [bodies, with_history, animated, parallaxes, with_motion] {
+            set.remove(&id);
         }
         let entity = &mut self.all[id.slot()];
         entity.alive = false;
@@ -127,14 +128,14 @@ impl Entities {
             self.names.remove(old, id);
         }
         entity.names.tags.iter().for_each(|tag| self.tags.remove(tag, id));
-        self.living -= 1;
-        if self.order.len() > 2 * self.living + 64 {
+        self.living_count -= 1;
+        if self.order.len() > 2 * self.living_count + 64 {
             let all = &self.all;
             self.order.retain(|id| all[id.slot()].id == *id && all[id.slot()].alive);
         }
     }
 
-    /// Frees the slot of a removed entity that no script can name any more.
+    /// Frees the slot of a removed entity that no script refers to any more.
     pub fn release(&mut self, id: EntityId) {
         self.all[id.slot()] = Entity { id, ..Entity::default() };
         self.free.push(id.slot());
@@ -145,7 +146,7 @@ impl Entities {
     }
 
     pub fn count(&self) -> usize {
-        self.living
+        self.living_count
     }
 
     #[inline]
@@ -158,12 +159,12 @@ impl Entities {
         self.all.get(id.slot()).is_some_and(|entity| entity.id == id && entity.alive)
     }
 
-    /// In spawn order, without the camera.
+    /// Returns the living entities in spawn order, without the camera.
     pub fn living(&self) -> impl Iterator<Item = &Entity> {
         self.order.iter().filter(|id| id.serial() > 0 && self.is_alive(**id)).map(|id| &self[*id])
     }
 
-    pub fn names(&self) -> &Lookup {
+    pub fn names(&self) -> &NameIndex {
         &self.names
     }
 
@@ -189,14 +190,14 @@ impl Entities {
         entity.names.edit().tags = tags.into();
     }
 
-    /// It, then its parent, and so on up.
-    pub fn lineage(&self, id: EntityId) -> impl Iterator<Item = &Entity> {
+    /// Returns the entity, then its parent, and so on up to the root.
+    pub fn self_and_ancestors(&self, id: EntityId) -> impl Iterator<Item = &Entity> {
         std::iter::successors(Some(&self[id]), |entity| entity.parent.map(|parent| &self[parent]))
     }
 
     #[inline]
     pub fn is_hud(&self, id: EntityId) -> bool {
-        self.lineage(id).any(|entity| entity.hud)
+        self.self_and_ancestors(id).any(|entity| entity.hud)
     }
 
     #[inline]
@@ -204,65 +205,68 @@ impl Entities {
         &self.places[id.slot()]
     }
 
-    /// For all but `pos`, which goes through `jump` or `step`.
+    /// Do not change `pos` through this. Use `set_pos` or `step`, which also notify the spatial index.
     #[inline]
     pub fn place_mut(&mut self, id: EntityId) -> &mut Place {
         &mut self.places[id.slot()]
     }
 
-    /// Says that what it covers has changed.
+    /// Tells the spatial index that the entity's bounds have changed.
     #[inline]
-    pub fn touch(&mut self, id: EntityId) {
-        self.move_with(id, |place, _| place.rigid = false);
+    pub fn invalidate_bounds(&mut self, id: EntityId) {
+        self.update_place(id, |place, _| place.has_valid_bounds = false);
     }
 
-    /// Puts it somewhere, which counts as no speed.
+    /// Sets the entity's position, which does not count toward its velocity.
     #[inline]
-    pub fn jump(&mut self, id: EntityId, to: DVec2) {
-        self.move_with(id, |place, _| place.pos = to);
+    pub fn set_pos(&mut self, id: EntityId, to: DVec2) {
+        self.update_place(id, |place, _| place.pos = to);
     }
 
-    /// The same, for a script that sets its place. It has then crossed nothing on its way there.
+    /// Like `set_pos`, for a script that assigns the position. The entity does not count as having crossed
+    /// anything on its way there.
     #[inline]
-    pub fn put(&mut self, id: EntityId, to: DVec2) {
-        if self.place(id).stepped == self.tick && self.tick > 0 && self.place(id).pos != to {
-            self.put.insert(id);
+    pub fn teleport(&mut self, id: EntityId, to: DVec2) {
+        if self.place(id).step_tick == self.tick && self.tick > 0 && self.place(id).pos != to {
+            self.teleported.insert(id);
         }
-        self.jump(id, to);
+        self.set_pos(id, to);
     }
 
     #[inline]
-    pub(super) fn was_put(&self, id: EntityId) -> bool {
-        !self.put.is_empty() && self.put.contains(&id)
+    pub(super) fn was_teleported(&self, id: EntityId) -> bool {
+        !self.teleported.is_empty() && self.teleported.contains(&id)
     }
 
     pub(super) fn begin_tick(&mut self, tick: u64) {
         self.tick = tick as u32;
-        self.steppers.clear();
-        self.put.clear();
+        self.stepped_entities.clear();
+        self.teleported.clear();
     }
 
-    /// Moves it somewhere, which counts toward its velocity.
+    /// Moves the entity to a position, which counts toward its velocity.
     #[inline]
     pub fn step(&mut self, id: EntityId, to: DVec2) {
-        self.move_with(id, |place, tick| place.step_to(to, tick));
+        self.update_place(id, |place, tick| place.step_to(to, tick));
     }
 
-    /// Lets `work` move its place in this tick.
+    /// Lets `update` change the entity's `Place`, and keeps the spatial index and `stepped_entities`
+    /// informed.
     #[inline]
-    pub(super) fn move_with<T>(&mut self, id: EntityId, work: impl FnOnce(&mut Place, u32) -> T) -> T {
+    pub(super) fn update_place<T>(&mut self, id: EntityId, update: impl FnOnce(&mut Place, u32) -> T) -> T {
         let place = &mut self.places[id.slot()];
-        place.tell_index(id, &mut self.stale);
-        let (before, outcome) = (place.stepped, work(place, self.tick));
-        if place.stepped != before {
-            self.steppers.push(id);
+        place.mark_stale(id, &mut self.stale);
+        let before = place.step_tick;
+        let outcome = update(place, self.tick);
+        if place.step_tick != before {
+            self.stepped_entities.push(id);
         }
         outcome
     }
 
-    /// Steps, and faces the way that it went.
+    /// Like `step`, and also faces the direction of the step.
     #[inline]
-    pub fn stride(&mut self, id: EntityId, to: DVec2) {
+    pub fn step_and_face(&mut self, id: EntityId, to: DVec2) {
         self.face(id, to - self.place(id).pos);
         self.step(id, to);
     }

@@ -1,4 +1,4 @@
-//! One entity's data.
+//! The data of one entity.
 
 use std::num::NonZeroU64;
 use std::rc::Rc;
@@ -7,20 +7,21 @@ use glam::{BVec2, DVec2};
 
 use super::Stream;
 use super::body::{Body, Physics};
-use super::moves::Moving;
-use super::parts::{Art, Extras, Label, Looks, Names, Outline, Part, Shape};
+use super::moves::MoveRef;
+use super::parts::{Appearance, Art, Extras, Label, Names, Outline, Part, Shape};
 use crate::content::{Sheet, Solid};
 use crate::motion::{Motion, Path};
 use crate::space::Bounds;
 
-/// A spawn's serial above a slot in storage. Ids sort in spawn order, and nothing may depend on the slot.
+/// The high bits are the spawn's serial, and the low bits are a slot in storage. Ids sort in spawn order, and
+/// no result may depend on the slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct EntityId(NonZeroU64);
 
 impl EntityId {
     const SLOT_BITS: u32 = 24;
-    /// Has the first slot, is not in the world, and never has a field set.
-    pub const BLANK: EntityId = EntityId::new(1, 0);
+    /// The entity in slot 0, which is not in the world and never has a field set.
+    pub const PLACEHOLDER: EntityId = EntityId::new(1, 0);
 
     /// The first entity of every world.
     pub const CAMERA: EntityId = EntityId::new(0, 1);
@@ -31,7 +32,7 @@ impl EntityId {
 
     #[inline]
     pub const fn from_bits(bits: u64) -> EntityId {
-        EntityId(NonZeroU64::new(bits).expect("only the blank entity has the first slot"))
+        EntityId(NonZeroU64::new(bits).expect("only the placeholder entity has the first slot"))
     }
 
     pub fn bits(self) -> u64 {
@@ -48,53 +49,56 @@ impl EntityId {
     }
 }
 
-/// All that a plain move reads and writes, in one cache line.
+/// Everything that a simple move reads and writes, in one cache line.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub struct Place {
     pub pos: DVec2,
-    /// How far moves and tweens took it in the tick `stepped`.
+    /// How far moves and tweens moved the entity in the tick `step_tick`.
     pub(super) step: DVec2,
     pub facing: DVec2,
     pub speed: f64,
-    pub(super) stepped: u32,
-    /// Whether the spatial index must hear of its next change.
+    pub(super) step_tick: u32,
+    /// Whether the spatial index must be told about the entity's next change.
     pub(super) indexed: bool,
-    /// Whether the box that the index has for it still holds, wherever it has gone since.
-    pub(super) rigid: bool,
-    /// Whether `pos` is its place in the world: it has no parent, motion or rail.
+    /// Whether the relative bounds that the index has for the entity are still valid, wherever the entity has
+    /// moved since.
+    pub(super) has_valid_bounds: bool,
+    /// Whether `pos` is in world space, which means that the entity has no parent, motion or rail.
     pub(super) plain: bool,
-    /// Whether `depth` scales it.
-    pub deep: bool,
+    /// Whether the scene's `depth` stops scale the entity.
+    pub uses_depth: bool,
 }
 
 impl Default for Place {
     fn default() -> Place {
-        let (zero, facing) = (DVec2::ZERO, DVec2::X);
         Place {
-            pos: zero,
-            step: zero,
-            facing,
+            pos: DVec2::ZERO,
+            step: DVec2::ZERO,
+            facing: DVec2::X,
             speed: 100.0,
-            stepped: 0,
+            step_tick: 0,
             indexed: false,
-            rigid: false,
+            has_valid_bounds: false,
             plain: true,
-            deep: false,
+            uses_depth: false,
         }
     }
 }
 
 impl Place {
-    /// Moves it somewhere in this tick, which counts toward its velocity. The index has yet to be told.
+    /// Moves to a position in this tick, which counts toward the velocity. The caller must notify the spatial
+    /// index.
     #[inline(always)]
     pub(super) fn step_to(&mut self, to: DVec2, tick: u32) {
-        let so_far = if self.stepped == tick { self.step } else { DVec2::ZERO };
-        (self.step, self.stepped, self.pos) = (so_far + (to - self.pos), tick, to);
+        let so_far = if self.step_tick == tick { self.step } else { DVec2::ZERO };
+        self.step = so_far + (to - self.pos);
+        self.step_tick = tick;
+        self.pos = to;
     }
 
     #[inline(always)]
-    pub(super) fn tell_index(&mut self, id: EntityId, stale: &mut Vec<EntityId>) {
+    pub(super) fn mark_stale(&mut self, id: EntityId, stale: &mut Vec<EntityId>) {
         if self.indexed {
             self.indexed = false;
             stale.push(id);
@@ -102,7 +106,7 @@ impl Place {
     }
 }
 
-/// A fixed point, or wherever an entity is.
+/// A fixed point, or the current position of an entity.
 #[derive(Clone, Copy, Debug)]
 pub enum Spot {
     Point(DVec2),
@@ -120,11 +124,11 @@ pub struct Entity {
     pub id: EntityId,
     pub alive: bool,
     pub visible: bool,
-    /// Whether its shape is left undrawn, as that of a map's object is until it is given a colour.
-    pub bare: bool,
+    /// Whether the entity's shape is not drawn. A map's object hides its shape until it is given a colour.
+    pub hides_shape: bool,
     pub flip: BVec2,
     pub hud: bool,
-    /// `None` until it is said. A tile layer then leaves it to each tile.
+    /// `None` until a script or a map sets it. With `None`, each tile of a tile layer decides for itself.
     pub solid: Option<Solid>,
 
     pub angle: f64,
@@ -134,28 +138,29 @@ pub struct Entity {
     pub(super) parent: Option<EntityId>,
 
     pub(super) body: Option<Box<Body>>,
-    pub(super) moving: Option<Moving>,
-    /// A tick in which a move has used its time, and the seconds that it left.
-    pub(super) spent: (u64, f64),
+    pub(super) moving: Option<MoveRef>,
+    /// The last tick in which a move ended, and the seconds of that tick that the move did not use.
+    pub(super) unused_time: (u64, f64),
     pub(super) stream: Option<Box<Stream>>,
 
     pub(super) names: Part<Names>,
-    pub looks: Part<Looks>,
+    pub appearance: Part<Appearance>,
     pub art: Part<Art>,
     pub extras: Part<Extras>,
 }
 
-// Any more, and a page of them falls in the allocator's next size, a fifth larger. New fields go in a `Part`.
+// With a larger entity, a page falls in the allocator's next size class, which is a fifth larger. Put new
+// fields in a `Part`.
 const _: () = assert!(size_of::<Entity>() <= 160);
 
-/// One that is not in the world.
+/// The default entity is not in the world.
 impl Default for Entity {
     fn default() -> Entity {
         Entity {
-            id: EntityId::BLANK,
+            id: EntityId::PLACEHOLDER,
             alive: false,
             visible: true,
-            bare: false,
+            hides_shape: false,
             flip: BVec2::FALSE,
             hud: false,
             solid: None,
@@ -166,10 +171,10 @@ impl Default for Entity {
             parent: None,
             body: None,
             moving: None,
-            spent: (u64::MAX, 0.0),
+            unused_time: (u64::MAX, 0.0),
             stream: None,
             names: Part::default(),
-            looks: Part::default(),
+            appearance: Part::default(),
             art: Part::default(),
             extras: Part::default(),
         }
@@ -177,16 +182,16 @@ impl Default for Entity {
 }
 
 impl Entity {
-    /// About the bytes that a copy of its parts takes.
+    /// Estimates the bytes that a clone of the entity's boxed parts takes.
     pub(super) fn boxed_size(&self) -> usize {
-        let Extras { tiles, memory, .. } = &*self.extras;
-        let parts = self.names.size() + self.looks.size() + self.art.size() + self.extras.size();
+        let Extras { tiles, history, .. } = &*self.extras;
+        let parts = self.names.size() + self.appearance.size() + self.art.size() + self.extras.size();
         let small = self.body.as_ref().map_or(0, |_| size_of::<Body>())
             + self.stream.as_ref().map_or(0, |_| size_of::<Stream>());
         parts
             + small
             + tiles.as_ref().map_or(0, |tiles| tiles.unshared_bytes())
-            + memory.as_ref().map_or(0, |memory| memory.bytes())
+            + history.as_ref().map_or(0, |history| history.bytes())
     }
 
     pub const DEFAULT_SIZE: DVec2 = DVec2::splat(32.0);
@@ -199,7 +204,7 @@ impl Entity {
         &self.names.tags
     }
 
-    pub fn has(&self, tag: &str) -> bool {
+    pub fn has_tag(&self, tag: &str) -> bool {
         self.names.tags.iter().any(|own| **own == *tag)
     }
 
@@ -236,38 +241,39 @@ impl Entity {
         Some((label.text.as_ref()?, label))
     }
 
-    /// Whether its text is set in a box, and not at a point.
-    pub fn is_boxed(&self) -> bool {
-        self.looks.size.is_some() || self.art.shape.is_some() || self.art.sprite.is_some()
+    /// Returns whether the entity's text is laid out in a box, instead of at a point.
+    pub fn has_text_box(&self) -> bool {
+        self.appearance.size.is_some() || self.art.shape.is_some() || self.art.sprite.is_some()
     }
 
     pub fn outline(&self) -> Option<&Outline> {
         if let Some(Shape::Polygon(outline)) = &self.art.shape { Some(outline) } else { None }
     }
 
-    /// What collides in place of a box, unless it has been given a `hitbox`.
+    /// Returns the polygon that collides instead of a box. A `hitbox` overrides this polygon.
     pub fn hit_outline(&self) -> Option<&Outline> {
-        self.extras.hull.as_deref().or(self.outline())
+        self.extras.tile_collision.as_deref().or(self.outline())
     }
 
     #[inline]
     pub fn size(&self) -> DVec2 {
-        let own = || Some(self.extras.tiles.as_ref()?.bounds().size());
+        let of_tiles = || Some(self.extras.tiles.as_ref()?.bounds().size());
         let drawn = || self.sheet().map(|sheet| sheet.size).or_else(|| Some(self.outline()?.bounds.size()));
-        own().or(self.looks.size).or_else(drawn).unwrap_or(Entity::DEFAULT_SIZE)
+        of_tiles().or(self.appearance.size).or_else(drawn).unwrap_or(Entity::DEFAULT_SIZE)
     }
 
-    /// A box of this size on its anchor.
+    /// Returns a box of this size, positioned by the entity's anchor.
     #[inline]
     pub fn anchored(&self, size: DVec2) -> Bounds {
         Bounds::sized(-size * self.art.anchor, size)
     }
 
-    /// What it covers in its own space. Text is not measured here, so a label's box is an estimate.
-    pub fn area(&self) -> Bounds {
+    /// Returns the area that the entity covers, in its local space. Text is not measured here, so a label's
+    /// box is an estimate.
+    pub fn local_bounds(&self) -> Bounds {
         match (self.outline(), self.text()) {
             (Some(outline), _) => outline.bounds,
-            (None, Some((text, label))) if !self.is_boxed() => {
+            (None, Some((text, label))) if !self.has_text_box() => {
                 let widest = text.lines().map(|line| line.chars().count()).max().unwrap_or(0);
                 let size = DVec2::new(widest as f64 * 0.5, text.lines().count() as f64 * 1.2) * label.size;
                 Bounds::sized(-size * self.art.anchor.with_x(label.align.unwrap_or(self.art.anchor.x)), size)
@@ -276,9 +282,9 @@ impl Entity {
         }
     }
 
-    /// Its hitbox in its own space.
+    /// Returns the entity's hitbox in its local space.
     #[inline(always)]
-    pub fn hit_area(&self) -> Bounds {
+    pub fn local_hitbox(&self) -> Bounds {
         match (self.extras.hitbox, self.hit_outline()) {
             (Some(size), _) => self.anchored(size),
             (None, Some(outline)) => outline.bounds,
@@ -286,13 +292,13 @@ impl Entity {
         }
     }
 
-    /// Where a tile layer's own space begins, from its anchor.
+    /// Returns the origin of a tile layer's cells, relative to the layer's anchor.
     pub fn tiles_origin(&self) -> DVec2 {
         if self.art.anchor == DVec2::ZERO { DVec2::ZERO } else { -self.size() * self.art.anchor }
     }
 
-    /// The way that it scrolls, if it is a parallax.
-    pub fn scrolls(&self) -> Option<DVec2> {
+    /// Returns the scroll direction, if the entity is a parallax.
+    pub fn scroll_direction(&self) -> Option<DVec2> {
         self.extras.parallax.as_ref().map(|parallax| parallax.direction)
     }
 
@@ -300,8 +306,8 @@ impl Entity {
         self.body.as_ref().map(|body| body.physics).unwrap_or_default()
     }
 
-    /// Whether it is a parallax or one of its layers, which nothing meets.
-    pub(super) fn is_scenery(&self) -> bool {
+    /// Returns whether the entity is a parallax or one of its layers. Nothing collides with those.
+    pub(super) fn is_parallax_part(&self) -> bool {
         self.extras.parallax.is_some() || self.extras.layer_of.is_some()
     }
 

@@ -1,4 +1,4 @@
-//! The world's hash: equal for two runs exactly when all that a player could tell apart is.
+//! The world's hash, which is equal for two runs exactly when a player could not tell them apart.
 
 use glam::DVec2;
 use xxhash_rust::xxh3::Xxh3;
@@ -8,24 +8,24 @@ use super::entities::Entities;
 use super::{CueKind, Entity, Persistent, Physics, Shape, Time, World, animation};
 use crate::world::EntityId;
 
-/// Takes store hashes, so what goes into one, and in which order, is part of their format.
+/// Takes store hashes, so the hashed values and their order are part of the take format.
 #[derive(Default)]
 pub struct WorldHasher {
     hasher: Xxh3,
-    /// What has not gone into the hasher yet, which is slow to take a few bytes at a time.
+    /// A buffer in front of the hasher, which is slow when it gets only a few bytes at a time.
     pending: Vec<u8>,
 }
 
 impl WorldHasher {
     #[inline]
-    pub fn whole(&mut self, whole: u64) {
-        self.pending.extend_from_slice(&whole.to_le_bytes());
+    pub fn integer(&mut self, integer: u64) {
+        self.pending.extend_from_slice(&integer.to_le_bytes());
     }
 
     pub fn numbers(&mut self, numbers: &[f64]) {
         numbers
             .iter()
-            .for_each(|number| self.whole(if number.is_nan() { 1 } else { (number + 0.0).to_bits() }));
+            .for_each(|number| self.integer(if number.is_nan() { 1 } else { (number + 0.0).to_bits() }));
     }
 
     pub fn points(&mut self, points: &[DVec2]) {
@@ -33,7 +33,7 @@ impl WorldHasher {
     }
 
     pub fn bytes(&mut self, bytes: &[u8]) {
-        self.whole(bytes.len() as u64);
+        self.integer(bytes.len() as u64);
         self.pending.extend_from_slice(bytes);
         if self.pending.len() > 4096 {
             self.hasher.update(&self.pending);
@@ -48,36 +48,37 @@ impl WorldHasher {
 }
 
 pub fn hash_entity(entities: &Entities, time: &Time, cues: &Cues, entity: &Entity, hash: &mut WorldHasher) {
-    let (place, frame) = (entities.place(entity.id), entities.frame(entity.id));
-    let words = [entity.name(), entity.sprite_name(), entity.text().map(|(text, _)| &**text)];
-    words
+    let place = entities.place(entity.id);
+    let transform = entities.transform(entity.id);
+    let strings = [entity.name(), entity.sprite_name(), entity.text().map(|(text, _)| &**text)];
+    strings
         .into_iter()
         .chain(entity.names.tags.iter().map(|tag| Some(&**tag)))
-        .for_each(|word| hash.bytes(word.unwrap_or("").as_bytes()));
+        .for_each(|string| hash.bytes(string.unwrap_or("").as_bytes()));
     hash.points(&[
         place.pos,
         place.facing,
-        frame.origin,
+        transform.origin,
         entity.size(),
         entity.art.anchor,
-        entity.hit_area().size(),
+        entity.local_hitbox().size(),
     ]);
     hash.numbers(&[
         place.speed,
-        frame.angle,
-        frame.scale,
+        transform.angle,
+        transform.scale,
         entity.z,
-        entity.looks.alpha,
+        entity.appearance.alpha,
         entity.extras.radius,
     ]);
-    hash.numbers(&entity.looks.color.0);
+    hash.numbers(&entity.appearance.color.0);
     let flags =
         [entity.visible, entity.hud, entity.is_wall(), entity.flip.x, entity.flip.y, entity.moving.is_some()];
     hash.bytes(&flags.map(u8::from));
-    hash.whole(animation::frame_shown(entities, time, cues, entity).0 as u64);
+    hash.integer(animation::current_frame(entities, time, cues, entity).0 as u64);
     match &entity.art.shape {
         Some(Shape::Polygon(outline)) => hash.points(&outline.points),
-        shape => hash.whole(matches!(shape, Some(Shape::Circle)).into()),
+        shape => hash.integer(matches!(shape, Some(Shape::Circle)).into()),
     }
     if let Some(body) = &entity.body {
         hash.numbers(&[body.velocity.x, body.velocity.y, body.gravity]);
@@ -90,13 +91,13 @@ pub fn hash_entity(entities: &Entities, time: &Time, cues: &Cues, entity: &Entit
         hash.numbers(&[entity.art.border]);
     }
     if entity.extras.is_intangible {
-        hash.whole(0);
+        hash.integer(0);
     }
     if let Some(stream) = &entity.stream {
-        hash.whole(stream.clone().bits());
+        hash.integer(stream.clone().next_u64());
     }
     if let Some(tiles) = &entity.extras.tiles {
-        hash.whole(tiles.fingerprint());
+        hash.integer(tiles.fingerprint());
     }
     entity
         .extras
@@ -106,10 +107,10 @@ pub fn hash_entity(entities: &Entities, time: &Time, cues: &Cues, entity: &Entit
         .for_each(|layer| hash.points(&[layer.offset]));
 }
 
-/// All but the entities that scripts spawned.
-pub fn hash_rest(world: &World, hash: &mut WorldHasher) {
-    hash.whole(world.time.tick);
-    hash.whole(world.random.scene.clone().bits());
+/// Hashes everything except the entities that scripts spawned.
+pub fn hash_globals(world: &World, hash: &mut WorldHasher) {
+    hash.integer(world.time.tick);
+    hash.integer(world.random.scene.clone().next_u64());
     hash.numbers(&[
         world.time.played(),
         world.entities.clock.time(),
@@ -125,16 +126,16 @@ pub fn hash_rest(world: &World, hash: &mut WorldHasher) {
         hash.bytes(&postcard::to_stdvec(&world.persistent).expect("it is plain data"));
     }
     for (_, cue) in world.cues.iter() {
-        match &cue.show {
+        match &cue.kind {
             CueKind::Speech(line) => {
-                hash.bytes(line.words.text.as_bytes());
+                hash.bytes(line.content.text.as_bytes());
                 if line.style.letters > 0.0 {
-                    hash.whole(line.shown(cue.elapsed).len() as u64);
+                    hash.integer(line.visible_text(cue.elapsed).len() as u64);
                 }
             }
             CueKind::Sound(sound) => hash.bytes(sound.file.as_bytes()),
             CueKind::Choice(choice) => {
-                choice.options.iter().for_each(|it| hash.bytes(it.words.text.as_bytes()))
+                choice.options.iter().for_each(|it| hash.bytes(it.content.text.as_bytes()))
             }
             CueKind::Flash { color, .. } => hash.numbers(&color.0),
             CueKind::Fade { .. } | CueKind::Shake { .. } | CueKind::Animation { .. } => {}

@@ -1,8 +1,9 @@
-//! The spatial index: which entities' boxes meet an area.
+//! The spatial index, which finds the entities whose boxes intersect an area.
 //!
-//! Each is filed under a wider box, which holds a few ticks of walking and the whole swing of a small motion, so that
-//! most ticks file nothing. Answers are then narrowed to the exact boxes, and so never depend on how one was filed.
-//! In a game that asks so often that narrowing costs more than filing, the exact boxes are filed.
+//! The index stores padded boxes, which cover a few ticks of walking and the whole extent of a small motion.
+//! So most ticks need no update. A query then checks the exact boxes, so its result never depends on the
+//! padding. If a game queries so often that those checks cost more than the updates would, the index stores
+//! exact boxes.
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
@@ -17,117 +18,131 @@ use crate::motion::Transform;
 use crate::pages::Pages;
 use crate::space::{Bounds, Grid};
 
-/// Pixels that an entity may go from where it was filed.
-const LEEWAY: f64 = 11.0;
-/// Motions that swing an entity across more pixels than this would make it turn up in too many answers.
-const WIDEST_SWAY: f64 = 256.0;
-/// Working out a sway takes a frame for each motion above an entity, so it is not done under more than this many.
-const MOST_SWAYS: usize = 4;
+/// How many pixels an entity may move before it must be inserted again.
+const PADDING: f64 = 11.0;
+/// A box that covered a motion wider than this many pixels would show up in too many queries.
+const MAX_MOTION_EXTENT: f64 = 256.0;
+/// Computing a motion's extent takes one transform for each motion on the entity and its ancestors. With more
+/// motions than this, the extent is not computed.
+const MAX_NESTED_MOTIONS: usize = 4;
 
-/// Narrowing so many candidates costs about as much as filing one entity.
-const NARROWINGS_A_FILING: usize = 2;
-/// Wider boxes come back once it has been asked less than half as often for so many ticks in a row.
-const QUIET_TICKS: u32 = 120;
+/// Checking this many exact boxes costs about as much as inserting one entity.
+const CHECKS_PER_INSERT: usize = 2;
+/// The index returns to padded boxes once it has had less than half as many queries for this many ticks in a
+/// row.
+const QUIET_TICKS_BEFORE_PADDING: u32 = 120;
 
 #[derive(Clone, Default)]
-pub struct Index {
-    /// Each is built when it is first asked for, so a game that never asks pays nothing.
+pub struct SpatialIndex {
+    /// Each grid is built on its first query, so a game that makes no queries pays nothing.
     walls: Option<Grid<EntityId>>,
     everything: Option<Grid<EntityId>>,
     /// The tile layers among the walls.
     layers: Vec<EntityId>,
-    /// Those of them that no motion moves, and a count of the changes to those.
-    still_layers: Vec<EntityId>,
-    still_version: u64,
-    /// By entity slot.
-    covers: Pages<Cover>,
-    /// Those that are filed again whenever the clock has moved, and the time at which they last were.
-    restless: BTreeSet<EntityId>,
+    /// The tile layers among the walls that no motion moves.
+    static_layers: Vec<EntityId>,
+    /// Counts the changes to the static layers.
+    static_version: u64,
+    /// Indexed by entity slot.
+    entries: Pages<Entry>,
+    /// The entities that are inserted again whenever the clock has changed.
+    clock_dependent: BTreeSet<EntityId>,
+    /// The clock's time when those entities were last inserted.
     time: f64,
-    /// The questions and the candidates narrowed in this tick.
-    asked: Cell<usize>,
-    narrowed: Cell<usize>,
-    busy: Option<Busy>,
+    /// The number of queries in this tick.
+    query_count: Cell<usize>,
+    /// The number of exact boxes that were checked in this tick.
+    check_count: Cell<usize>,
+    exact_mode: Option<ExactMode>,
 }
 
-/// Exact boxes are being filed.
+/// The state of the index while it stores exact boxes.
 #[derive(Clone)]
-struct Busy {
-    /// The questions in the tick that led to this.
-    asked: usize,
+struct ExactMode {
+    /// The number of queries in the tick that caused the switch to exact boxes.
+    initial_query_count: usize,
     quiet_ticks: u32,
 }
 
-impl Index {
-    /// Says what it is now that it has changed.
-    fn set_layer(&mut self, id: EntityId, is_layer: bool, is_still: bool) {
-        self.still_version += u64::from(is_still || self.still_layers.binary_search(&id).is_ok());
-        for (list, belongs) in [(&mut self.layers, is_layer), (&mut self.still_layers, is_still)] {
+impl SpatialIndex {
+    /// Records whether an entity that has changed is a layer, and whether that layer is static.
+    fn set_layer(&mut self, id: EntityId, is_layer: bool, is_static: bool) {
+        self.static_version += u64::from(is_static || self.static_layers.binary_search(&id).is_ok());
+        for (list, belongs) in [(&mut self.layers, is_layer), (&mut self.static_layers, is_static)] {
             match (list.binary_search(&id), belongs) {
-                (Err(place), true) => list.insert(place, id),
-                (Ok(place), false) => _ = list.remove(place),
+                (Err(index), true) => list.insert(index, id),
+                (Ok(index), false) => _ = list.remove(index),
                 _ => {}
             }
         }
     }
 
-    fn take_out(&mut self, id: EntityId) {
+    fn remove_from_grids(&mut self, id: EntityId) {
         self.set_layer(id, false, false);
         [&mut self.walls, &mut self.everything].into_iter().flatten().for_each(|grid| grid.remove(id));
     }
 
-    /// Puts an entity's box in the grids that it belongs in.
-    fn put(&mut self, id: EntityId, origin: DVec2, sway: Bounds) {
-        let cover = &mut self.covers[id.slot()];
-        cover.home = origin;
+    /// Inserts an entity's box in the grids that the entity belongs in.
+    fn insert_in_grids(&mut self, id: EntityId, origin: DVec2, extent: Bounds) {
+        let entry = &mut self.entries[id.slot()];
+        entry.inserted_at = origin;
         // The extra pixel is for rounding.
-        let margin = if self.busy.is_some() { 0.0 } else { LEEWAY + 1.0 };
-        let reach = cover.bounds.swept(sway).shifted(origin).grown(margin);
-        for (grid, belongs) in [&mut self.walls, &mut self.everything].into_iter().zip(cover.belongs) {
-            grid.iter_mut().filter(|_| belongs).for_each(|grid| grid.insert(id, reach));
+        let margin = if self.exact_mode.is_some() { 0.0 } else { PADDING + 1.0 };
+        let padded = entry.bounds.swept(extent).shifted(origin).grown(margin);
+        for (grid, belongs) in [&mut self.walls, &mut self.everything].into_iter().zip(entry.in_grids) {
+            grid.iter_mut().filter(|_| belongs).for_each(|grid| grid.insert(id, padded));
         }
     }
 }
 
 #[derive(Clone, Default)]
-struct Cover {
-    /// The box round all that it draws or blocks, from its place in the world.
+struct Entry {
+    /// A box around everything that the entity draws or blocks, relative to its world position.
     bounds: Bounds,
-    /// That place when it was filed.
-    home: DVec2,
-    /// Whether it is among the walls, and among everything.
-    belongs: [bool; 2],
+    /// The entity's world position when it was inserted.
+    inserted_at: DVec2,
+    /// Whether the entity is in `walls`, and whether it is in `everything`.
+    in_grids: [bool; 2],
 }
 
-impl Index {
-    /// Says that any of an entity's fields may have changed, even whether it is a wall.
+impl SpatialIndex {
+    /// Tells the index that any of an entity's fields may have changed, including whether it is a wall.
     pub fn invalidate(&mut self, entities: &mut Entities, id: EntityId) {
-        entities.place_mut(id).rigid = false;
+        entities.place_mut(id).has_valid_bounds = false;
         if entities.stale.last() != Some(&id) {
             entities.stale.push(id);
         }
         self.limit_stale(entities);
     }
 
-    /// The index is brought up to date when it is asked. This keeps spawns and edits from piling up until then.
+    /// The index is updated only when it is queried. This keeps the stale list from growing without bound
+    /// until then.
     fn limit_stale(&mut self, entities: &mut Entities) {
         if entities.stale.len() > 2 * entities.count() + 1024 || !self.is_built() {
             self.refresh(entities);
         }
     }
 
-    /// Chooses between wider and exact boxes, by how the last tick went.
+    /// Chooses between padded and exact boxes, based on the queries of the last tick.
     pub fn choose_padding(&mut self, entities: &mut Entities) {
-        let (asked, narrowed) = (self.asked.take(), self.narrowed.take());
-        let changes = match &mut self.busy {
-            None => narrowed > NARROWINGS_A_FILING * entities.count(),
-            Some(busy) => {
-                busy.quiet_ticks = if 2 * asked < busy.asked { busy.quiet_ticks + 1 } else { 0 };
-                busy.quiet_ticks > QUIET_TICKS
+        let query_count = self.query_count.take();
+        let check_count = self.check_count.take();
+        let should_switch = match &mut self.exact_mode {
+            None => check_count > CHECKS_PER_INSERT * entities.count(),
+            Some(exact_mode) => {
+                exact_mode.quiet_ticks = if 2 * query_count < exact_mode.initial_query_count {
+                    exact_mode.quiet_ticks + 1
+                } else {
+                    0
+                };
+                exact_mode.quiet_ticks > QUIET_TICKS_BEFORE_PADDING
             }
         };
-        if changes {
-            self.busy = self.busy.is_none().then_some(Busy { asked, quiet_ticks: 0 });
+        if should_switch {
+            self.exact_mode = self
+                .exact_mode
+                .is_none()
+                .then_some(ExactMode { initial_query_count: query_count, quiet_ticks: 0 });
             self.insert_all(entities);
         }
         self.limit_stale(entities);
@@ -149,20 +164,20 @@ impl Index {
             return entities.stale.clear();
         }
         if std::mem::replace(&mut self.time, entities.clock.time()) != self.time {
-            let mut restless = std::mem::take(&mut self.restless);
-            restless.retain(|id| self.insert_now(entities, *id));
-            self.restless = restless;
+            let mut clock_dependent = std::mem::take(&mut self.clock_dependent);
+            clock_dependent.retain(|id| self.insert_now(entities, *id));
+            self.clock_dependent = clock_dependent;
         }
         while let Some(id) = entities.stale.pop() {
             if !entities.is_alive(id) {
                 continue;
             }
             let place = entities.place_mut(id);
-            if place.rigid {
+            if place.has_valid_bounds {
                 place.indexed = true;
-                let gone = (place.pos - self.covers[id.slot()].home).abs().max_element();
-                if gone > LEEWAY || self.busy.is_some() {
-                    self.put(id, place.pos, Bounds::default());
+                let distance = (place.pos - self.entries[id.slot()].inserted_at).abs().max_element();
+                if distance > PADDING || self.exact_mode.is_some() {
+                    self.insert_in_grids(id, place.pos, Bounds::default());
                 }
             } else {
                 self.insert(entities, id);
@@ -173,71 +188,89 @@ impl Index {
     }
 
     fn insert(&mut self, entities: &mut Entities, id: EntityId) {
-        _ = if self.insert_now(entities, id) { self.restless.insert(id) } else { self.restless.remove(&id) };
+        _ = if self.insert_now(entities, id) {
+            self.clock_dependent.insert(id)
+        } else {
+            self.clock_dependent.remove(&id)
+        };
     }
 
-    /// Files it as it is at this time of the clock. Returns whether that may not hold at another.
+    /// Inserts an entity as it is at the clock's current time. Returns whether its box may be wrong at
+    /// another time.
     fn insert_now(&mut self, entities: &mut Entities, id: EntityId) -> bool {
         let entity = &entities[id];
-        let counts = id != EntityId::CAMERA && !entities.is_hud(id) && !entity.is_scenery();
-        let belongs =
-            [counts && entity.is_wall() && self.walls.is_some(), counts && self.everything.is_some()];
-        let (is_filed, mut is_restless) = (belongs.contains(&true), false);
-        if let Some(cover) = self.covers.get_mut(id.slot()).filter(|cover| cover.belongs != belongs) {
-            cover.belongs = belongs;
-            self.take_out(id);
+        let is_indexable = id != EntityId::CAMERA && !entities.is_hud(id) && !entity.is_parallax_part();
+        let in_grids = [
+            is_indexable && entity.is_wall() && self.walls.is_some(),
+            is_indexable && self.everything.is_some(),
+        ];
+        let is_inserted = in_grids.contains(&true);
+        let mut is_clock_dependent = false;
+        if let Some(entry) = self.entries.get_mut(id.slot()).filter(|entry| entry.in_grids != in_grids) {
+            entry.in_grids = in_grids;
+            self.remove_from_grids(id);
         }
-        let is_layer = belongs[0] && entity.extras.tiles.is_some();
+        let is_layer = in_grids[0] && entity.extras.tiles.is_some();
         if is_layer {
-            self.set_layer(id, true, entities.lineage(id).all(|it| it.motion.is_none()));
+            self.set_layer(id, true, entities.self_and_ancestors(id).all(|it| it.motion.is_none()));
         }
-        if is_filed {
+        if is_inserted {
             let tiles =
                 entity.extras.tiles.as_ref().map(|tiles| tiles.extent().shifted(entity.tiles_origin()));
-            let area =
-                tiles.unwrap_or_else(|| entity.area().union(entity.hit_area())).union(Bounds::default());
-            let (frame, sway) = (entities.frame(id), self.motion_extent(entities, id));
-            let bounds = area.transformed(&Transform { origin: DVec2::ZERO, ..frame });
-            is_restless = sway.is_none();
-            self.covers.set(id.slot(), Cover { bounds, home: frame.origin, belongs });
-            self.put(id, frame.origin, sway.unwrap_or_default());
+            let area = tiles
+                .unwrap_or_else(|| entity.local_bounds().union(entity.local_hitbox()))
+                .union(Bounds::default());
+            let transform = entities.transform(id);
+            let extent = self.motion_extent(entities, id);
+            let bounds = area.transformed(&Transform { origin: DVec2::ZERO, ..transform });
+            is_clock_dependent = extent.is_none();
+            self.entries.set(id.slot(), Entry { bounds, inserted_at: transform.origin, in_grids });
+            self.insert_in_grids(id, transform.origin, extent.unwrap_or_default());
         }
-        let (is_parent, is_plain) = (entity.has_children(), entities.is_plain(id));
+        let is_parent = entity.has_children();
+        let is_plain = entities.is_plain(id);
         let place = entities.place_mut(id);
-        place.indexed = is_filed || is_parent;
-        place.rigid = is_filed && !is_parent && !is_layer && is_plain && !place.deep;
-        is_restless
+        place.indexed = is_inserted || is_parent;
+        place.has_valid_bounds = is_inserted && !is_parent && !is_layer && is_plain && !place.uses_depth;
+        is_clock_dependent
     }
 
-    /// How far from where it is the clock can take it. None if that is far, or if the clock also turns or scales it.
+    /// Returns the offsets by which motions can move an entity from its current position. Returns `None` if
+    /// they are too large, or if the clock also rotates or scales the entity.
     fn motion_extent(&self, entities: &Entities, id: EntityId) -> Option<Bounds> {
-        let (mut sway, mut is_deep, mut motions) = (Bounds::default(), false, 0);
-        for entity in entities.lineage(id) {
-            is_deep |= entities.place(entity.id).deep;
+        let mut extent = Bounds::default();
+        let mut uses_depth = false;
+        let mut motions = 0;
+        for entity in entities.self_and_ancestors(id) {
+            uses_depth |= entities.place(entity.id).uses_depth;
             let Some(motion) = entity.motion() else { continue };
             motions += 1;
-            if is_deep || entity.rail().is_some() || motions > MOST_SWAYS || self.busy.is_some() {
+            if uses_depth
+                || entity.rail().is_some()
+                || motions > MAX_NESTED_MOTIONS
+                || self.exact_mode.is_some()
+            {
                 return None;
             }
             let (min, max) = motion.offset_bounds()?;
-            let outer = entity.parent.map_or(Transform::IDENTITY, |parent| entities.inside(parent));
+            let outer = entity.parent.map_or(Transform::IDENTITY, |parent| entities.child_space(parent));
             let own = Bounds { min, max }.shifted(-motion.at(entities.clock.time()));
-            sway = sway.swept(own.transformed(&Transform { origin: DVec2::ZERO, ..outer }));
+            extent = extent.swept(own.transformed(&Transform { origin: DVec2::ZERO, ..outer }));
         }
-        (sway.size().max_element() <= WIDEST_SWAY).then_some(sway)
+        (extent.size().max_element() <= MAX_MOTION_EXTENT).then_some(extent)
     }
 
     pub fn remove(&mut self, id: EntityId) {
-        self.take_out(id);
-        self.restless.remove(&id);
+        self.remove_from_grids(id);
+        self.clock_dependent.remove(&id);
     }
 
-    /// Builds one of the grids if it is not there yet, and brings the index up to date.
+    /// Builds one of the grids if it does not exist yet, and brings the index up to date.
     #[inline]
     fn prepare(
         &mut self,
         entities: &mut Entities,
-        which: impl Fn(&mut Index) -> &mut Option<Grid<EntityId>>,
+        which: impl Fn(&mut SpatialIndex) -> &mut Option<Grid<EntityId>>,
     ) {
         if which(self).is_none() {
             *which(self) = Some(Grid::default());
@@ -258,14 +291,14 @@ impl Index {
         grid: Option<&Grid<EntityId>>,
         area: &Bounds,
     ) -> SmallVec<[EntityId; 8]> {
-        let meets = |id: EntityId| {
-            self.busy.is_some() || {
-                self.narrowed.update(|count| count + 1);
-                self.covers[id.slot()].bounds.shifted(entities.world_pos(id)).intersects(area)
+        let passes_exact_check = |id: EntityId| {
+            self.exact_mode.is_some() || {
+                self.check_count.update(|count| count + 1);
+                self.entries[id.slot()].bounds.shifted(entities.world_pos(id)).intersects(area)
             }
         };
-        self.asked.update(|count| count + 1);
-        grid.map(|grid| grid.query_filtered(area, meets)).unwrap_or_default()
+        self.query_count.update(|count| count + 1);
+        grid.map(|grid| grid.query_filtered(area, passes_exact_check)).unwrap_or_default()
     }
 
     #[inline]
@@ -274,52 +307,54 @@ impl Index {
         navigation.area().is_none() && self.walls.as_ref().is_none_or(Grid::is_empty)
     }
 
-    /// The walls whose boxes meet `area`, in spawn order.
+    /// Returns the walls whose boxes intersect `area`, in spawn order.
     #[inline]
     pub fn wall_entities(&mut self, entities: &mut Entities, area: &Bounds) -> SmallVec<[EntityId; 8]> {
         self.prepare(entities, |index| &mut index.walls);
         self.query(entities, self.walls.as_ref(), area)
     }
 
-    /// The tile layers that are walls, in spawn order.
+    /// Returns the tile layers that are walls, in spawn order.
     #[inline]
     pub fn wall_layers(&mut self, entities: &mut Entities) -> SmallVec<[EntityId; 4]> {
         self.prepare(entities, |index| &mut index.walls);
         SmallVec::from_slice(&self.layers)
     }
 
-    /// How many entities are walls, and those, in no order that a game may see. The index must be up to date.
+    /// Returns the number of entities that are walls, and those entities. Their order is arbitrary, and must
+    /// not affect the game. The index must be up to date.
     pub fn all_walls(&self) -> (usize, impl Iterator<Item = EntityId>) {
         (self.walls.as_ref().map_or(0, Grid::len), self.walls.iter().flat_map(Grid::keys))
     }
 
-    /// A number that stays the same for as long as the still tile layers do. None if any other wall meets `area`.
+    /// Returns a number that changes whenever the static tile layers change, or `None` if any other wall
+    /// intersects `area`.
     #[inline(always)]
-    pub fn still_version(&mut self, entities: &mut Entities, area: &Bounds) -> Option<u64> {
+    pub fn static_version(&mut self, entities: &mut Entities, area: &Bounds) -> Option<u64> {
         self.prepare(entities, |index| &mut index.walls);
-        let has_others = self.all_walls().0 > self.still_layers.len();
-        (!has_others || self.has_only_still_layers_in(entities, area)).then_some(self.still_version)
+        let has_others = self.all_walls().0 > self.static_layers.len();
+        (!has_others || self.has_only_static_layers_in(entities, area)).then_some(self.static_version)
     }
 
-    /// The same, if there is no other wall anywhere.
-    pub fn version_if_all_walls_are_still(&mut self, entities: &mut Entities) -> Option<u64> {
-        // Where there were others a moment ago, the index is not worth bringing up to date.
-        let has_others = self.all_walls().0 > self.still_layers.len();
-        if has_others { None } else { self.still_version(entities, &super::navigation::EVERYWHERE) }
+    /// Like `static_version`, but returns `None` if there is any other wall anywhere.
+    pub fn version_if_all_walls_are_static(&mut self, entities: &mut Entities) -> Option<u64> {
+        // If there were other walls at the last update, another update is not worth its cost.
+        let has_others = self.all_walls().0 > self.static_layers.len();
+        if has_others { None } else { self.static_version(entities, &super::navigation::EVERYWHERE) }
     }
 
     #[inline(never)]
-    fn has_only_still_layers_in(&self, entities: &Entities, area: &Bounds) -> bool {
+    fn has_only_static_layers_in(&self, entities: &Entities, area: &Bounds) -> bool {
         self.query(entities, self.walls.as_ref(), &area.grown(1e-3))
             .into_iter()
-            .all(|id| self.is_still_layer(id))
+            .all(|id| self.is_static_layer(id))
     }
 
-    pub fn is_still_layer(&self, id: EntityId) -> bool {
-        self.still_layers.binary_search(&id).is_ok()
+    pub fn is_static_layer(&self, id: EntityId) -> bool {
+        self.static_layers.binary_search(&id).is_ok()
     }
 
-    /// The entities whose boxes meet `area`, in spawn order.
+    /// Returns the entities whose boxes intersect `area`, in spawn order.
     pub fn entities_in(&mut self, entities: &mut Entities, area: &Bounds) -> SmallVec<[EntityId; 8]> {
         self.prepare(entities, |index| &mut index.everything);
         self.query(entities, self.everything.as_ref(), area)

@@ -1,4 +1,4 @@
-//! The player's input: what the window gathers, what a take stores of it, and what scripts can ask.
+//! The player's input: what the window collects, what a take stores, and what scripts can query.
 
 use glam::{DVec2, I8Vec2, I16Vec2};
 use serde::{Deserialize, Serialize};
@@ -7,34 +7,34 @@ use super::{World, dialogue};
 use crate::action::ActionId;
 use crate::content::Key;
 
-/// What a player does, before the world has said what it means.
+/// Raw input from the player, before the world has interpreted it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum UserInput {
     Press(Key),
     Release(Key),
-    /// A place on the screen, in the game's pixels.
+    /// The mouse's position on the screen, in the game's pixels.
     Point(DVec2),
-    /// Each way from -1 to 1.
+    /// Each axis runs from -1 to 1.
     Stick(DVec2),
-    /// A whole click at a point of the world.
+    /// A press and a release at a point in world space.
     Click(Key, DVec2),
     /// An option of a choice, picked in a tool.
     Pick {
         prompt: u32,
         option: u32,
     },
-    /// The window has gone to full screen, or back.
+    /// The window has entered or left full screen.
     Fullscreen(bool),
 }
 
-/// One piece of a tick's input. Takes store these, so new kinds go at the end.
+/// One item of a tick's input. Takes store this enum, so new variants go at the end.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Input {
     Down(Key),
     Up(Key),
     Mouse(I16Vec2),
     Stick(I8Vec2),
-    /// At a point of the world, so that it means the same after an edit has moved the camera.
+    /// The point is in world space, so that the click means the same after an edit has moved the camera.
     Click(Key, DVec2),
     /// For a line, the option is 0 or `REVEAL`.
     Answer {
@@ -42,12 +42,14 @@ pub enum Input {
         option: u32,
     },
     Fullscreen(bool),
-    /// A key that was down already as a moment was loaded. It is no press, or the key that loads would load again.
+    /// A key that was already down when a saved moment was loaded. It does not count as a press, because
+    /// otherwise the key that loads a game would load it again.
     Held(Key),
 }
 
 impl Input {
-    /// Whether the player means something by it. Letting go of a key, or moving the mouse, may just happen.
+    /// Returns whether the input is surely intentional. Releasing a key or moving the mouse may be
+    /// incidental.
     pub fn is_deliberate(&self) -> bool {
         match self {
             Input::Down(_) | Input::Click(..) | Input::Answer { .. } => true,
@@ -57,7 +59,7 @@ impl Input {
     }
 }
 
-/// What the player's hands are doing, which goes along from scene to scene.
+/// The state of the keys, the mouse and the stick, which carries over from scene to scene.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Held {
     pub keys: u128,
@@ -70,14 +72,14 @@ impl Held {
         match *input {
             Input::Down(key) | Input::Held(key) => self.keys |= key.bit(),
             Input::Up(key) => self.keys &= !key.bit(),
-            Input::Mouse(place) => self.mouse = place,
+            Input::Mouse(pos) => self.mouse = pos,
             Input::Stick(tilt) => self.stick = tilt,
             Input::Click(..) | Input::Answer { .. } | Input::Fullscreen(_) => {}
         }
     }
 }
 
-/// What a tick's input has for scripts.
+/// An input event for scripts.
 pub enum InputEvent {
     Key(Key),
     Click { button: Key, screen: DVec2, point: DVec2 },
@@ -90,23 +92,23 @@ pub struct Controls {
     pub held: Held,
     pressed: u128,
     released: u128,
-    /// The exact place on the screen of a simulated click, until the mouse moves.
-    aim: Option<DVec2>,
-    /// What scripts have simulated for the next tick.
+    /// The exact screen position of a simulated click, until the mouse moves.
+    simulated_mouse: Option<DVec2>,
+    /// The input that scripts have simulated for the next tick.
     pub simulated: Vec<UserInput>,
 }
 
 impl Controls {
     pub fn new(held: Held) -> Controls {
-        Controls { held, pressed: 0, released: 0, aim: None, simulated: Vec::new() }
+        Controls { held, pressed: 0, released: 0, simulated_mouse: None, simulated: Vec::new() }
     }
 
     pub fn mouse(&self) -> DVec2 {
-        self.aim.unwrap_or(self.held.mouse.as_dvec2())
+        self.simulated_mouse.unwrap_or(self.held.mouse.as_dvec2())
     }
 }
 
-/// What a user input means now, with the player's hands as `held` says. It brings `held` up to date.
+/// Converts raw input to what it means in the world's current state, and updates `held`.
 pub fn interpret(world: &World, user_input: UserInput, held: &mut Held) -> Vec<Input> {
     let press = |key: Key, screen: DVec2, point: DVec2| match dialogue::answer_for_key(world, key, screen) {
         Some(answer) => vec![answer],
@@ -122,7 +124,7 @@ pub fn interpret(world: &World, user_input: UserInput, held: &mut Held) -> Vec<I
         UserInput::Release(key) => vec![Input::Up(key)],
         UserInput::Pick { prompt, option } => vec![Input::Answer { prompt, option }],
         UserInput::Fullscreen(is_on) => vec![Input::Fullscreen(is_on)],
-        UserInput::Point(place) => vec![Input::Mouse(place.round().as_i16vec2())],
+        UserInput::Point(pos) => vec![Input::Mouse(pos.round().as_i16vec2())],
         UserInput::Stick(tilt) => vec![Input::Stick((tilt * 100.0).round().as_i8vec2())],
         UserInput::Click(key, point) => {
             let screen = world.view().transform_point(point);
@@ -138,9 +140,10 @@ pub fn interpret(world: &World, user_input: UserInput, held: &mut Held) -> Vec<I
     inputs
 }
 
-/// Takes in the player's input for this tick, and then what scripts have simulated.
+/// Applies the player's input for this tick, and then the input that scripts have simulated.
 pub fn receive(world: &mut World, inputs: &[Input]) -> Vec<InputEvent> {
-    (world.controls.pressed, world.controls.released) = (0, 0);
+    world.controls.pressed = 0;
+    world.controls.released = 0;
     let mut input_events: Vec<InputEvent> =
         inputs.iter().filter_map(|input| apply_input(world, input)).collect();
     for user_input in std::mem::take(&mut world.controls.simulated) {
@@ -148,45 +151,47 @@ pub fn receive(world: &mut World, inputs: &[Input]) -> Vec<InputEvent> {
             input_events.extend(apply_input(world, &input));
         }
         if let UserInput::Click(_, point) = user_input {
-            world.controls.aim = Some(world.view().transform_point(point));
+            world.controls.simulated_mouse = Some(world.view().transform_point(point));
         }
     }
     input_events
 }
 
 fn apply_input(world: &mut World, input: &Input) -> Option<InputEvent> {
-    dialogue::move_mark(world, input);
-    let open = crate::world::cutscenes::open_keys(world);
-    let (controls, is_open) = (&mut world.controls, |key: Key| open & key.bit() != 0);
+    dialogue::move_selection(world, input);
+    let allowed = crate::world::cutscenes::allowed_keys(world);
+    let controls = &mut world.controls;
+    let is_allowed = |key: Key| allowed & key.bit() != 0;
     let before = controls.held.keys;
     controls.held.apply(input);
     if !matches!(input, Input::Held(_)) {
-        controls.pressed |= controls.held.keys & !before & open;
+        controls.pressed |= controls.held.keys & !before & allowed;
     }
-    controls.released |= before & !controls.held.keys & open;
+    controls.released |= before & !controls.held.keys & allowed;
     match *input {
-        Input::Mouse(_) => controls.aim.take().and(None),
+        Input::Mouse(_) => controls.simulated_mouse.take().and(None),
         Input::Fullscreen(is_on) => {
             world.fullscreen = is_on;
             None
         }
-        Input::Answer { prompt, option } => world.cues.take_answer(&world.time, prompt, option),
-        Input::Down(key) if is_open(key) && !key.is_mouse() => Some(InputEvent::Key(key)),
+        Input::Answer { prompt, option } => world.cues.apply_answer(&world.time, prompt, option),
+        Input::Down(key) if is_allowed(key) && !key.is_mouse() => Some(InputEvent::Key(key)),
         Input::Down(Key::ESCAPE) => Some(InputEvent::Skip),
-        Input::Click(button, point) if is_open(button) && point.is_finite() => {
+        Input::Click(button, point) if is_allowed(button) && point.is_finite() => {
             Some(InputEvent::Click { button, screen: controls.mouse(), point })
         }
         _ => None,
     }
 }
 
-/// The sets of keys that are down, were pressed and were released, as far as scripts may know.
+/// Returns the bit sets of the keys that are down, were pressed and were released. Keys that a cutscene
+/// blocks are left out.
 pub fn key_sets(world: &World) -> [u128; 3] {
     let Controls { held, pressed, released, .. } = world.controls;
-    [held.keys, pressed, released].map(|keys| keys & crate::world::cutscenes::open_keys(world))
+    [held.keys, pressed, released].map(|keys| keys & crate::world::cutscenes::allowed_keys(world))
 }
 
-/// Where the arrows, WASD, the pad or the stick point. It is never longer than 1.
+/// Returns the direction of the arrow keys, WASD, the pad or the stick. Its length is at most 1.
 pub fn input_direction(world: &World) -> DVec2 {
     static SIDES: std::sync::LazyLock<[u128; 4]> = std::sync::LazyLock::new(|| {
         let sides = [

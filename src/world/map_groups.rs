@@ -1,40 +1,43 @@
-//! A map's groups and object layers, which carry what is in them.
+//! A map's groups and object layers, which move and hide their members.
 
 use glam::DVec2;
 
 use super::entities::Entities;
 use super::{Entity, EntityId};
 
-/// How the map has left such a layer. What it holds has the map's own places, so the layer adds only what has changed since.
+/// The initial state of a group or an object layer. Its members have positions in the map's space, so the
+/// layer adds only its changes since then.
 #[derive(Clone)]
-pub struct Rest {
+pub struct LayerOrigin {
     pub pos: DVec2,
     pub z: f64,
-    /// If the map hides it and no script has shown it yet: what is hidden with it. A script may show each alone.
-    pub hidden: Option<Vec<EntityId>>,
+    /// The members that are hidden with the layer, if the map hides the layer and no script has shown it yet.
+    /// A script may show each member separately.
+    pub hidden_members: Option<Vec<EntityId>>,
 }
 
 impl Entity {
     pub(super) fn shows_its_children(&self) -> bool {
-        self.visible || self.extras.rest.as_ref().is_some_and(|rest| rest.hidden.is_some())
+        self.visible
+            || self.extras.layer_origin.as_ref().is_some_and(|origin| origin.hidden_members.is_some())
     }
 }
 
-/// Hides a layer as its map does.
+/// Hides a layer that is hidden in its map, along with its members.
 pub fn hide_with_members(entities: &mut Entities, id: EntityId) {
     let shown = entities[id].children().filter(|member| entities[*member].visible);
     let members: Vec<EntityId> = shown.collect();
     members.iter().for_each(|member| hide_with_members(entities, *member));
     entities[id].visible = false;
-    if let Some(rest) = layer_origin_mut(entities, id) {
-        rest.hidden = Some(members);
+    if let Some(origin) = layer_origin_mut(entities, id) {
+        origin.hidden_members = Some(members);
     }
 }
 
 pub fn set_visible(entities: &mut Entities, id: EntityId, is_visible: bool) {
     entities[id].visible = is_visible;
     for member in layer_origin_mut(entities, id)
-        .and_then(|rest| rest.hidden.take_if(|_| is_visible))
+        .and_then(|origin| origin.hidden_members.take_if(|_| is_visible))
         .unwrap_or_default()
     {
         if entities.is_alive(member) {
@@ -43,6 +46,6 @@ pub fn set_visible(entities: &mut Entities, id: EntityId, is_visible: bool) {
     }
 }
 
-fn layer_origin_mut(entities: &mut Entities, id: EntityId) -> Option<&mut Rest> {
-    entities[id].extras.edited()?.rest.as_deref_mut()
+fn layer_origin_mut(entities: &mut Entities, id: EntityId) -> Option<&mut LayerOrigin> {
+    entities[id].extras.get_mut()?.layer_origin.as_deref_mut()
 }

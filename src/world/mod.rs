@@ -1,9 +1,8 @@
-//! Entities, moves, bodies, input, dialogue and events as data, and the list of things to draw.
+//! The simulated world: entities, moves, bodies, input, dialogue, and the list of things to draw.
 
 pub mod animation;
 pub mod body;
 pub mod camera;
-mod charts;
 mod children;
 mod clock;
 pub mod crowd;
@@ -17,7 +16,6 @@ mod index;
 pub mod input;
 pub mod listeners;
 pub mod map_groups;
-pub mod memory;
 pub mod moves;
 mod music;
 pub mod navigation;
@@ -28,12 +26,14 @@ mod parts;
 mod persistent;
 pub mod picture;
 pub mod placement;
+mod planner_cache;
 pub mod pose;
+pub mod position_history;
 pub mod random;
 pub mod rays;
-mod surroundings;
+mod route_graphs;
 mod sweeps;
-mod terrains;
+mod tile_cache;
 mod time;
 #[cfg(feature = "window")]
 pub mod voices;
@@ -41,24 +41,24 @@ pub mod walls;
 
 use glam::DVec2;
 
-pub use animation::{Animation, Sided};
+pub use animation::{Animation, DirectionalTags};
 pub use body::Physics;
-pub use camera::Track;
+pub use camera::Tracking;
 pub use cues::{Cue, CueId, CueKind, Sound};
 pub use cutscenes::{ActiveCutscene, CutsceneOptions};
 pub use dialogue::{Background, Choice, ChoiceOption, Line, LocalizedText, Look, Prompt, REVEAL, Style};
-pub use entities::{DEEPEST_PARENT, MOST_ENTITIES};
+pub use entities::{MAX_ENTITIES, MAX_PARENT_DEPTH};
 pub use entity::{Entity, EntityId, Spot};
 pub use hash::WorldHasher;
 pub use input::{Controls, Held, Input, InputEvent, UserInput};
-pub use map_groups::Rest;
-pub use memory::LONGEST_MEMORY;
+pub use map_groups::LayerOrigin;
 pub use music::{Music, MusicTrack};
 pub use number_field::NumberField;
-pub use parallax::{Parallax, ParallaxLayer, Strip};
+pub use parallax::{Parallax, ParallaxImage, ParallaxLayer};
 pub use parts::{Backdrop, Label, Outline, Shape};
 pub use persistent::{Persistent, Setting};
 pub use pose::Pose;
+pub use position_history::MAX_HISTORY_SECONDS;
 pub use random::Stream;
 pub use rays::Ray;
 pub use time::{Time, unscaled};
@@ -70,26 +70,26 @@ use crate::content::Color;
 use crate::world::body::riding;
 use crate::world::crowd::steering;
 
-/// Something that befell an entity, for its handlers.
+/// Something that happened to an entity, for its event handlers.
 #[derive(Clone, Copy, Debug)]
 pub enum EntityEvent {
     Enter(EntityId),
     Leave(EntityId),
-    /// The wall's normal, and the entity that it is, unless it is the edge of the walk area.
+    /// The wall's normal and its entity. The edge of the walk area has no entity.
     Wall(DVec2, Option<EntityId>),
     Crushed,
 }
 
-/// The number of the rules that worlds follow. Any change to a result raises it: see `docs/take-format.md`.
+/// The version of the simulation's rules. Any change to a result must raise it: see `docs/take-format.md`.
 pub const RULES: u32 = 7;
 
 #[derive(Clone)]
 pub struct World {
-    /// The view, in pixels.
+    /// The size of the view, in pixels.
     pub size: DVec2,
     pub time: Time,
     pub background: Color,
-    /// Whether the window is to fill the screen. It lasts from scene to scene.
+    /// Whether the window should be in full screen. This carries over from scene to scene.
     pub fullscreen: bool,
     pub entities: entities::Entities,
     pub camera: camera::Camera,
@@ -103,11 +103,11 @@ pub struct World {
     pub entity_events: Vec<(EntityId, EntityEvent)>,
     pub moves: moves::Moves,
     pub crowd: crowd::Crowd,
-    pub index: index::Index,
-    pub overlap_listeners: listeners::Listeners,
-    pub surroundings: surroundings::Surroundings,
+    pub index: index::SpatialIndex,
+    pub overlap_listeners: listeners::OverlapListeners,
+    pub tile_caches: tile_cache::TileCaches,
     pub sweeps: sweeps::Sweeps,
-    pub terrains: terrains::Terrains,
+    pub planner_cache: planner_cache::PlannerCache,
 }
 
 impl World {
@@ -132,9 +132,9 @@ impl World {
             crowd: Default::default(),
             index: Default::default(),
             overlap_listeners: Default::default(),
-            surroundings: Default::default(),
+            tile_caches: Default::default(),
             sweeps: Default::default(),
-            terrains: Default::default(),
+            planner_cache: Default::default(),
         }
     }
 
@@ -143,16 +143,16 @@ impl World {
             body::find_first_grounds(self);
         }
         for _ in 0..self.time.advance() {
-            memory::record_samples(&mut self.entities, &self.time);
+            position_history::record_samples(&mut self.entities, &self.time);
         }
         self.entities.begin_tick(self.time.tick);
         self.index.choose_padding(&mut self.entities);
     }
 
-    /// Moves the clock, and with it every motion and parallax layer.
+    /// Advances the clock, and with it every motion and parallax layer.
     pub fn run_clock(&mut self) {
         let before = self.entities.clock.time();
-        self.entities.clock.advance(self.time.rate, self.time.time_scale(false), self.time.still);
+        self.entities.clock.advance(self.time.rate, self.time.time_scale(false), self.time.began_paused);
         self.clock_moved(before);
     }
 
@@ -170,7 +170,7 @@ impl World {
         }
     }
 
-    /// Advances every running move and cue by a tick, and lists those that ended.
+    /// Advances every running move and cue by one tick. Those that ended are added to `endings`.
     pub fn advance(&mut self, endings: &mut Vec<Ending>) {
         steering::steer_crowd(self);
         moves::advance_moves(self, endings);
@@ -178,13 +178,13 @@ impl World {
         self.persistent.music.advance(self.time.dt);
     }
 
-    /// About the bytes that a copy takes. What it would share with an earlier copy is left out.
+    /// Estimates the bytes that a clone takes, without the data that it would share with an earlier clone.
     pub fn copy_size(&self) -> usize {
         let index = if self.index.is_built() { 300 * self.entities.count() } else { 0 };
         self.entities.copy_size() + self.moves.copy_size() + self.crowd.copy_size() + index
     }
 
-    /// Fails past the limit on entities.
+    /// Returns `None` at the limit on entities.
     pub fn spawn(&mut self) -> Option<EntityId> {
         let id = self.entities.spawn()?;
         if self.index.is_built() {
@@ -193,7 +193,7 @@ impl World {
         Some(id)
     }
 
-    /// Takes an entity out of the world. Its fields can be read until it is `release`d.
+    /// Removes an entity from the world. Its fields stay readable until `Entities::release` is called.
     pub fn remove(&mut self, id: EntityId) {
         self.moves.stop_move(&mut self.entities, &self.time, id);
         self.crowd.leave(id);

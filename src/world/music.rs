@@ -1,4 +1,4 @@
-//! Music: one tune that plays, and those that fade out beneath it. No pause holds it, and no speed scales it.
+//! Music: one track that plays, and earlier tracks that fade out. Pauses and `game.speed` do not affect it.
 
 use std::rc::Rc;
 
@@ -6,64 +6,65 @@ use serde::{Deserialize, Serialize};
 
 use crate::action::leftover;
 
-/// So many tunes may be heard at once.
-const MOST: usize = 8;
+/// The most tracks that can be heard at once.
+const MAX_TRACKS: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MusicTrack {
-    /// Counts the game's tunes from 1.
+    /// A game's tracks are numbered from 1.
     pub number: u64,
-    /// As the script named it, and the file.
+    /// The name that the script gave.
     pub name: Rc<str>,
     pub file: Rc<str>,
     pub seconds: f64,
     pub looping: bool,
     pub volume: f64,
-    /// The place in the file.
+    /// The playback position in the file, in seconds.
     pub time: f64,
-    /// How far it has faded in, from 0 to 1, and what a second adds to that.
-    pub share: f64,
-    pub fading: f64,
+    /// How far the track has faded in, from 0 to 1.
+    pub fade_level: f64,
+    /// The change in `fade_level` per second.
+    pub fade_rate: f64,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Music {
     started: u64,
     /// Oldest first.
-    pub tunes: Vec<MusicTrack>,
+    pub tracks: Vec<MusicTrack>,
 }
 
 impl Music {
     pub fn playing(&self) -> Option<&MusicTrack> {
-        self.tunes.last().filter(|tune| tune.fading >= 0.0)
+        self.tracks.last().filter(|track| track.fade_rate >= 0.0)
     }
 
     pub fn get_mut(&mut self, number: u64) -> Option<&mut MusicTrack> {
-        self.tunes.iter_mut().find(|tune| tune.number == number)
+        self.tracks.iter_mut().find(|track| track.number == number)
     }
 
     pub fn fade_out(&mut self, seconds: f64) {
-        self.tunes.retain(|_| seconds > 0.0);
-        for tune in &mut self.tunes {
-            tune.fading = tune.fading.min(-1.0 / seconds.max(1e-9));
+        self.tracks.retain(|_| seconds > 0.0);
+        for track in &mut self.tracks {
+            track.fade_rate = track.fade_rate.min(-1.0 / seconds.max(1e-9));
         }
     }
 
-    /// Gives the tune its number and its fade.
-    pub fn cross_to(&mut self, tune: MusicTrack, seconds: f64) {
+    /// Starts a track and fades out the others. This sets the new track's number and fade.
+    pub fn crossfade_to(&mut self, track: MusicTrack, seconds: f64) {
         self.fade_out(seconds);
-        self.tunes.drain(..self.tunes.len().saturating_sub(MOST - 1));
+        self.tracks.drain(..self.tracks.len().saturating_sub(MAX_TRACKS - 1));
         self.started += 1;
-        let (share, fading) = if seconds > 1e-9 { (0.0, 1.0 / seconds) } else { (1.0, 0.0) };
-        self.tunes.push(MusicTrack { number: self.started, share, fading, ..tune });
+        let (fade_level, fade_rate) = if seconds > 1e-9 { (0.0, 1.0 / seconds) } else { (1.0, 0.0) };
+        self.tracks.push(MusicTrack { number: self.started, fade_level, fade_rate, ..track });
     }
 
     pub(super) fn advance(&mut self, seconds: f64) {
-        self.tunes.retain_mut(|tune| {
-            let beyond = leftover(seconds, tune.seconds - tune.time);
-            tune.time = beyond.map_or(tune.time + seconds, |beyond| beyond % tune.seconds);
-            tune.share = (tune.share + tune.fading * seconds).min(1.0);
-            (tune.looping || beyond.is_none()) && (tune.fading >= 0.0 || tune.share > 1e-9)
+        self.tracks.retain_mut(|track| {
+            let beyond = leftover(seconds, track.seconds - track.time);
+            track.time = beyond.map_or(track.time + seconds, |beyond| beyond % track.seconds);
+            track.fade_level = (track.fade_level + track.fade_rate * seconds).min(1.0);
+            (track.looping || beyond.is_none()) && (track.fade_rate >= 0.0 || track.fade_level > 1e-9)
         });
     }
 }

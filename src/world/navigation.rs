@@ -1,4 +1,4 @@
-//! The walk area, and routes among the world's walls.
+//! The walk area, and pathfinding among the world's walls.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -7,30 +7,30 @@ use std::rc::Rc;
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::charts::Charts;
 use super::entities::Entities;
-use super::index::Index;
-use super::{Entity, EntityId, Time, World, charts, overlaps, placement, walls};
+use super::index::SpatialIndex;
+use super::route_graphs::RouteGraphCache;
+use super::{Entity, EntityId, Time, World, overlaps, placement, route_graphs, walls};
 use crate::content::Solid;
 use crate::motion::Transform;
 use crate::space::{Bounds, Convex, Edge, Pathfinder, Route, WalkArea};
 
-/// A tile layer, with the version of its tiles, where it lies and whether it is solid.
-type Layer = (EntityId, u32, Transform, Option<Solid>);
+/// A tile layer, with the version of its tiles, its transform and its solidity.
+type LayerVersion = (EntityId, u32, Transform, Option<Solid>);
 
-/// All that a route rests on, but for solids.
+/// Identifies everything that a route depends on, except for the solids.
 #[derive(Clone, PartialEq)]
-pub struct Ground {
+pub struct StaticWallsVersion {
     area: u32,
     radius: f64,
-    layers: SmallVec<[Layer; 1]>,
+    layers: SmallVec<[LayerVersion; 1]>,
 }
 
 #[derive(Clone, Default)]
 pub struct Navigation {
     pub(super) area: Option<Rc<WalkArea>>,
     areas_added: u32,
-    pub charts: Rc<RefCell<Charts>>,
+    pub graphs: Rc<RefCell<RouteGraphCache>>,
 }
 
 impl Navigation {
@@ -38,12 +38,12 @@ impl Navigation {
         self.area.as_deref()
     }
 
-    /// Counts the changes to the area.
+    /// Returns a number that changes whenever the walk area changes.
     pub(super) fn version(&self) -> u64 {
         self.areas_added.into()
     }
 
-    /// Returns whether there is then anywhere to walk.
+    /// Adds a polygon to the walk area. Returns false if the area would then be empty.
     pub fn add_area(&mut self, outline: &[DVec2], holes: &[Vec<DVec2>]) -> bool {
         let area = WalkArea::new(self.area(), outline, holes);
         if area.is_empty() {
@@ -55,62 +55,64 @@ impl Navigation {
     }
 }
 
-/// Who asks for a route.
+/// The walker that a route is for.
 #[derive(Clone, Copy)]
 pub struct Walker {
     pub id: Option<EntityId>,
     pub radius: f64,
-    /// An entity that it walks up to, and so not round.
+    /// An entity that the walker walks up to, and so does not walk around.
     pub target: Option<EntityId>,
 }
 
 pub(super) const EVERYWHERE: Bounds = Bounds { min: DVec2::splat(-1e13), max: DVec2::splat(1e13) };
 
 impl Walker {
-    /// Whether a wall is in its way along a line. One that has come over it may be walked out of.
+    /// Returns whether a wall blocks the walker along a line. The walker may walk out of a wall that has
+    /// moved over it.
     pub(super) fn is_stopped_by(&self, wall: &Convex, line: &Edge) -> bool {
-        // A route's short lines round one corner may come a little nearer to another.
+        // The short lines of a route around one corner may come slightly too near to another corner.
         let clearance = (self.radius * 0.99 - 1e-4).max(0.0);
         wall.comes_within(line, clearance) && !wall.comes_within(&Edge { to: line.from, ..*line }, clearance)
     }
 }
 
-/// The walls whose boxes come within a walker's radius of an area.
-pub fn walls_to(
+/// Returns the walls whose boxes come within a walker's radius of an area.
+pub fn walls_near(
     entities: &mut Entities,
-    index: &mut Index,
+    index: &mut SpatialIndex,
     walker: Walker,
     area: &Bounds,
 ) -> SmallVec<[EntityId; 8]> {
     let mut walls = index.wall_entities(entities, &area.grown(walker.radius + 1e-3));
-    walls.retain(|id| is_wall_to(entities, walker, *id));
+    walls.retain(|id| blocks_walker(entities, walker, *id));
     walls
 }
 
-fn is_wall_to(entities: &Entities, walker: Walker, wall: EntityId) -> bool {
+fn blocks_walker(entities: &Entities, walker: Walker, wall: EntityId) -> bool {
     Some(wall) != walker.target && walls::blocks_mover(entities, &entities[wall], walker.id)
 }
 
-/// Whether it is on the charts, and so not among the solids.
-pub fn is_charted(entities: &Entities, time: &Time, id: EntityId) -> bool {
+/// Returns whether an entity is part of the cached visibility graph. Every other wall counts as a solid.
+pub fn is_static_layer(entities: &Entities, time: &Time, id: EntityId) -> bool {
     entities[id].extras.tiles.is_some() && placement::is_at_rest(entities, time, id)
 }
 
-pub fn ground_for(world: &mut World, walker: Walker) -> Ground {
+pub fn static_walls_version(world: &mut World, walker: Walker) -> StaticWallsVersion {
     let layers = world.index.wall_layers(&mut world.entities).into_iter().filter(|id| {
-        is_wall_to(&world.entities, walker, *id) && is_charted(&world.entities, &world.time, *id)
+        blocks_walker(&world.entities, walker, *id) && is_static_layer(&world.entities, &world.time, *id)
     });
     let layers = layers
         .map(|id| &world.entities[id])
-        .map(|it| (it.id, it.extras.tiles_version, tiles_frame(&world.entities, it), it.solid));
-    Ground { area: world.navigation.areas_added, radius: walker.radius, layers: layers.collect() }
+        .map(|it| (it.id, it.extras.tiles_version, tiles_transform(&world.entities, it), it.solid));
+    StaticWallsVersion { area: world.navigation.areas_added, radius: walker.radius, layers: layers.collect() }
 }
 
-pub fn tiles_frame(entities: &Entities, layer: &Entity) -> Transform {
-    entities.frame(layer.id).compose(Transform { origin: layer.tiles_origin(), ..Transform::IDENTITY })
+pub fn tiles_transform(entities: &Entities, layer: &Entity) -> Transform {
+    entities.transform(layer.id).compose(Transform { origin: layer.tiles_origin(), ..Transform::IDENTITY })
 }
 
-/// The pieces of a wall that a walker cannot pass. Of a tile layer, only those near `area`.
+/// Returns the pieces of a wall that a walker cannot pass. For a tile layer, these are only the pieces near
+/// `area`.
 pub fn pieces_of(entities: &Entities, wall: EntityId, area: &Bounds) -> Vec<Convex> {
     let mut pieces = Vec::new();
     overlaps::each_shape(entities, &entities[wall], area, true, |shape, solid| {
@@ -119,21 +121,21 @@ pub fn pieces_of(entities: &Entities, wall: EntityId, area: &Bounds) -> Vec<Conv
     pieces
 }
 
-/// The walls that `counts` picks near a way, each with the stretches of the way that are near it.
+/// Returns the walls near a route that pass `filter`, each with the segments of the route that are near it.
 fn walls_along(
     world: &mut World,
     walker: Walker,
-    way: &[DVec2],
-    counts: &impl Fn(&World, EntityId) -> bool,
+    route: &[DVec2],
+    filter: &impl Fn(&World, EntityId) -> bool,
 ) -> BTreeMap<EntityId, Vec<Edge>> {
     let mut found = BTreeMap::<EntityId, Vec<Edge>>::new();
-    for (from, to) in way.iter().zip(way.iter().skip(1).chain(way.last())) {
+    for (from, to) in route.iter().zip(route.iter().skip(1).chain(route.last())) {
         let parts = (from.distance(*to) / 256.0).ceil().clamp(1.0, 1024.0);
         for part in 0..parts as u32 {
             let [from, to] = [part, part + 1].map(|end| from.lerp(*to, f64::from(end) / parts));
-            for wall in walls_to(&mut world.entities, &mut world.index, walker, &Bounds::between(from, to))
+            for wall in walls_near(&mut world.entities, &mut world.index, walker, &Bounds::between(from, to))
                 .into_iter()
-                .filter(|it| counts(world, *it))
+                .filter(|it| filter(world, *it))
             {
                 found.entry(wall).or_default().push(Edge { from, to });
             }
@@ -142,85 +144,91 @@ fn walls_along(
     found
 }
 
-/// The walls that `counts` picks, and that have a piece which `meets` a stretch of a way.
-fn walls_met_along(
+/// Returns the walls that pass `filter`, and that have a piece which `hits` a segment of the route.
+fn walls_hit_along(
     world: &mut World,
     walker: Walker,
-    way: &[DVec2],
-    counts: impl Fn(&World, EntityId) -> bool,
-    meets: impl Fn(&Convex, &Edge) -> bool,
+    route: &[DVec2],
+    filter: impl Fn(&World, EntityId) -> bool,
+    hits: impl Fn(&Convex, &Edge) -> bool,
 ) -> Vec<EntityId> {
-    // Most scenes have a few tile layers for walls, and none of those may count.
+    // In most scenes the only walls are a few tile layers, and the filter often rejects them all.
     let layers = world.index.wall_layers(&mut world.entities);
-    if world.index.all_walls().0 == layers.len() && !layers.iter().any(|layer| counts(world, *layer)) {
+    if world.index.all_walls().0 == layers.len() && !layers.iter().any(|layer| filter(world, *layer)) {
         return Vec::new();
     }
-    let is_met = |world: &World, wall: EntityId, lines: &[Edge]| {
-        // A tile layer gives only the pieces that are near, and any other wall gives them all.
+    let is_hit = |world: &World, wall: EntityId, lines: &[Edge]| {
+        // A tile layer returns only the nearby pieces, so it is asked for each segment. Any other wall is
+        // asked once.
         lines.chunks(if world.entities[wall].extras.tiles.is_some() { 1 } else { lines.len() }).any(|lines| {
             let pieces = pieces_of(&world.entities, wall, &lines[0].bounds().grown(walker.radius + 1e-3));
             pieces.iter().any(|piece| {
                 let near = piece.bounds().grown(walker.radius + 1e-3);
-                lines.iter().any(|line| near.intersects(&line.bounds()) && meets(piece, line))
+                lines.iter().any(|line| near.intersects(&line.bounds()) && hits(piece, line))
             })
         })
     };
-    let near = walls_along(world, walker, way, &counts);
-    near.into_iter().filter(|(wall, lines)| is_met(world, *wall, lines)).map(|(wall, _)| wall).collect()
+    let near = walls_along(world, walker, route, &filter);
+    near.into_iter().filter(|(wall, lines)| is_hit(world, *wall, lines)).map(|(wall, _)| wall).collect()
 }
 
-/// The oldest of the walls that `counts` picks that would stop a walker on a way.
+/// Returns the oldest wall that passes `filter` and would stop a walker on a route.
 pub fn first_blocker(
     world: &mut World,
     walker: Walker,
-    way: &[DVec2],
-    counts: impl Fn(&World, EntityId) -> bool,
+    route: &[DVec2],
+    filter: impl Fn(&World, EntityId) -> bool,
 ) -> Option<EntityId> {
-    walls_met_along(world, walker, way, counts, |piece, line| walker.is_stopped_by(piece, line))
+    walls_hit_along(world, walker, route, filter, |piece, line| walker.is_stopped_by(piece, line))
         .first()
         .copied()
 }
 
-/// The shortest way between two points of the world, round the solids that `counts` picks.
+/// Returns the shortest route between two points in world space, around the solids that pass `filter`.
 ///
-/// It is looked for with no solids at first, and then with more and more of those round the ones that it has met.
+/// The first search ignores all solids. Each further search adds the solids that the last route hit, and the
+/// solids within a growing margin around those.
 pub fn plan_route(
     world: &mut World,
     walker: Walker,
     from: DVec2,
     to: DVec2,
-    counts: impl Fn(&World, EntityId) -> bool,
+    filter: impl Fn(&World, EntityId) -> bool,
 ) -> Route {
-    let (ground, mut known, mut solids) = (ground_for(world, walker), BTreeSet::new(), Vec::new());
-    let (charts, mut margin) = (world.navigation.charts.clone(), 32.0 + 2.0 * walker.radius);
+    let version = static_walls_version(world, walker);
+    let mut known = BTreeSet::new();
+    let mut solids = Vec::new();
+    let graphs = world.navigation.graphs.clone();
+    let mut margin = 32.0 + 2.0 * walker.radius;
     loop {
-        let sources = charts::chart_sources(
+        let static_walls = route_graphs::static_walls(
             &world.entities,
             &world.navigation,
-            ground.layers.iter().map(|layer| layer.0),
+            version.layers.iter().map(|layer| layer.0),
         );
-        let route = Pathfinder::new(charts.borrow_mut().get(&sources), &sources, &solids, walker.radius)
-            .route(from, to);
+        let route =
+            Pathfinder::new(graphs.borrow_mut().get(&static_walls), &static_walls, &solids, walker.radius)
+                .route(from, to);
         let is_new = |world: &World, id| {
-            !is_charted(&world.entities, &world.time, id) && !known.contains(&id) && counts(world, id)
+            !is_static_layer(&world.entities, &world.time, id) && !known.contains(&id) && filter(world, id)
         };
         let clearance = (walker.radius - 1.2e-5).max(1e-5);
-        let met = walls_met_along(world, walker, &route.points, is_new, |piece, line| {
+        let hit_walls = walls_hit_along(world, walker, &route.points, is_new, |piece, line| {
             piece.comes_within(line, clearance)
         });
-        let mut added = BTreeSet::from_iter(met.iter().copied());
-        if met.is_empty() {
+        let mut added = BTreeSet::from_iter(hit_walls.iter().copied());
+        if hit_walls.is_empty() {
             return route;
         }
         let mut covered: Option<Bounds> = None;
-        for wall in met {
-            let place = world.entities.hit_bounds(wall);
-            if !covered.is_some_and(|it| it.grown(-margin / 2.0).contains(place.centre())) {
-                let around = walls_to(
+        for wall in hit_walls {
+            let bounds = world.entities.hit_bounds(wall);
+            if !covered.is_some_and(|it| it.grown(-margin / 2.0).contains(bounds.centre())) {
+                let around = walls_near(
                     &mut world.entities,
                     &mut world.index,
                     walker,
-                    covered.insert(place.grown(margin)),
+                    covered.insert(bounds.grown(margin)),
                 );
                 added.extend(around.into_iter().filter(|id| is_new(world, *id)));
             }
@@ -231,8 +239,9 @@ pub fn plan_route(
     }
 }
 
-/// The shortest way round all that is solid now. An end that is an entity is not in its own way.
+/// Returns the shortest route around everything that is solid now. An entity at either end does not block the
+/// route.
 pub fn shortest_route(world: &mut World, from: super::Spot, to: super::Spot, radius: f64) -> Route {
     let walker = Walker { id: from.entity(), radius, target: to.entity() };
-    plan_route(world, walker, world.entities.spot(from), world.entities.spot(to), |_, _| true)
+    plan_route(world, walker, world.entities.spot_pos(from), world.entities.spot_pos(to), |_, _| true)
 }

@@ -1,22 +1,22 @@
-//! Who is near, at a point, or overlapping.
+//! Queries for the entities that overlap another entity, are near a point, or are at a point.
 
 use glam::DVec2;
 use smallvec::SmallVec;
 
 use super::entities::Entities;
-use super::index::Index;
+use super::index::SpatialIndex;
 use super::{Entity, EntityId, Shape, picture};
 use crate::content::{Solid, Tile};
 use crate::space::{Bounds, Convex, polygon_contains};
 
 impl Entities {
-    /// The upright box round an entity's hitbox.
+    /// Returns the bounding box of an entity's hitbox in world space.
     pub fn hit_bounds(&self, id: EntityId) -> Bounds {
-        self[id].hit_area().transformed(&self.frame(id))
+        self[id].local_hitbox().transformed(&self.transform(id))
     }
 }
 
-/// Calls `each` with the shapes of an entity near `area` in the world, and how solid each is.
+/// Calls `each` with every shape of an entity near `area`, in world space, and with the shape's solidity.
 pub fn each_shape(
     entities: &Entities,
     entity: &Entity,
@@ -27,23 +27,24 @@ pub fn each_shape(
     if entity.extras.is_intangible {
         return;
     }
-    let (mut frame, solid) = (entities.frame(entity.id), entity.solid.unwrap_or_default());
+    let mut transform = entities.transform(entity.id);
+    let solid = entity.solid.unwrap_or_default();
     if let Some(tiles) = &entity.extras.tiles {
-        frame.origin = frame.transform_point(entity.tiles_origin());
-        let inside = match frame.angle == 0.0 && frame.scale == 1.0 {
-            true => area.shifted(-frame.origin),
-            false => Bounds::around(area.corners().map(|corner| frame.inverse_transform_point(corner))),
+        transform.origin = transform.transform_point(entity.tiles_origin());
+        let local = match transform.angle == 0.0 && transform.scale == 1.0 {
+            true => area.shifted(-transform.origin),
+            false => Bounds::around(area.corners().map(|corner| transform.inverse_transform_point(corner))),
         };
         let solidity = |tile: &Tile| tile.solidity(solid);
-        tiles.for_each_near(&inside, |cell, tile| {
+        tiles.for_each_near(&local, |cell, tile| {
             if !walls_only || solidity(tile) != Solid::No {
-                tiles.shapes(cell, tile, |shape| each(shape.transformed(&frame), solidity(tile)));
+                tiles.shapes(cell, tile, |shape| each(shape.transformed(&transform), solidity(tile)));
             }
         });
     } else if let Some(outline) = entity.hit_outline().filter(|_| entity.extras.hitbox.is_none()) {
-        outline.pieces.iter().for_each(|piece| each(piece.transformed(&frame), solid));
+        outline.pieces.iter().for_each(|piece| each(piece.transformed(&transform), solid));
     } else {
-        each(Convex::from(entity.hit_area()).transformed(&frame), solid);
+        each(Convex::from(entity.local_hitbox()).transformed(&transform), solid);
     }
 }
 
@@ -55,16 +56,20 @@ pub fn are_overlapping(entities: &Entities, one: EntityId, other: EntityId) -> b
     let mut found = false;
     each_shape(entities, &entities[one], &entities.hit_bounds(other), false, |own, _| {
         if !found {
-            each_shape(entities, &entities[other], &own.bounds(), false, |theirs, _| {
-                found |= own.overlaps(&theirs)
+            each_shape(entities, &entities[other], &own.bounds(), false, |other_shape, _| {
+                found |= own.overlaps(&other_shape)
             });
         }
     });
     found
 }
 
-/// All that overlap an entity, in spawn order.
-pub fn all_overlapping(entities: &mut Entities, index: &mut Index, id: EntityId) -> SmallVec<[EntityId; 8]> {
+/// Returns all the entities that overlap an entity, in spawn order.
+pub fn all_overlapping(
+    entities: &mut Entities,
+    index: &mut SpatialIndex,
+    id: EntityId,
+) -> SmallVec<[EntityId; 8]> {
     if id == EntityId::CAMERA || entities.is_hud(id) {
         return SmallVec::new();
     }
@@ -73,39 +78,49 @@ pub fn all_overlapping(entities: &mut Entities, index: &mut Index, id: EntityId)
     near
 }
 
-/// Nearest first.
-pub fn entities_near(entities: &mut Entities, index: &mut Index, point: DVec2, radius: f64) -> Vec<EntityId> {
-    let boxed = index.entities_in(entities, &Bounds::around([point]).grown(radius));
-    let mut near: Vec<_> = boxed.into_iter().map(|id| (entities.world_pos(id).distance(point), id)).collect();
+/// Returns the entities within `radius` of a point, nearest first.
+pub fn entities_near(
+    entities: &mut Entities,
+    index: &mut SpatialIndex,
+    point: DVec2,
+    radius: f64,
+) -> Vec<EntityId> {
+    let candidates = index.entities_in(entities, &Bounds::around([point]).grown(radius));
+    let mut near: Vec<_> =
+        candidates.into_iter().map(|id| (entities.world_pos(id).distance(point), id)).collect();
     near.retain(|(distance, _)| *distance <= radius);
     near.sort_by(|a, b| a.0.total_cmp(&b.0));
     near.into_iter().map(|(_, id)| id).collect()
 }
 
-/// Whether what it draws, or its hitbox, is at this point of its world or screen.
+/// Returns whether an entity's drawn shape or hitbox covers a point. For an entity on the HUD, the point is
+/// in screen space.
 pub fn covers_point(entities: &Entities, id: EntityId, point: DVec2) -> bool {
-    let (entity, frame) = (&entities[id], entities.frame(id));
-    let (inside, area) = (frame.inverse_transform_point(point), entity.area());
+    let entity = &entities[id];
+    let transform = entities.transform(id);
+    let local = transform.inverse_transform_point(point);
+    let area = entity.local_bounds();
     let drawn = match (&entity.extras.tiles, &entity.art.shape) {
         (Some(tiles), _) => {
-            tiles.get(tiles.grid.cell_at(inside - entity.tiles_origin())).is_some_and(|it| !it.blank)
+            tiles.get(tiles.grid.cell_at(local - entity.tiles_origin())).is_some_and(|it| !it.blank)
         }
-        (_, Some(Shape::Polygon(outline))) => polygon_contains(&outline.points, inside),
-        (_, Some(Shape::Circle)) => ((inside - area.centre()) / area.size()).length() <= 0.5,
-        _ => area.contains(inside),
+        (_, Some(Shape::Polygon(outline))) => polygon_contains(&outline.points, local),
+        (_, Some(Shape::Circle)) => ((local - area.centre()) / area.size()).length() <= 0.5,
+        _ => area.contains(local),
     };
-    frame.scale != 0.0 && (drawn || (entity.extras.hitbox.is_some() && entity.hit_area().contains(inside)))
+    transform.scale != 0.0
+        && (drawn || (entity.extras.hitbox.is_some() && entity.local_hitbox().contains(local)))
 }
 
-/// Topmost first.
-pub fn entities_at(entities: &mut Entities, index: &mut Index, point: DVec2) -> Vec<EntityId> {
+/// Returns the entities at a point, topmost first.
+pub fn entities_at(entities: &mut Entities, index: &mut SpatialIndex, point: DVec2) -> Vec<EntityId> {
     let mut found = index.entities_in(entities, &Bounds::around([point])).into_vec();
     found.retain(|id| covers_point(entities, *id, point));
     found.sort_by_cached_key(|id| std::cmp::Reverse(picture::draw_order(entities, *id)));
     found
 }
 
-/// The visible entities under a click, the HUD first and then topmost first.
+/// Returns the visible entities under a click: the HUD first, and then topmost first.
 pub fn entities_under(entities: &Entities, screen: DVec2, point: DVec2) -> Vec<EntityId> {
     let shown = entities.living().map(|entity| entity.id).filter(|id| picture::is_shown(entities, *id));
     let mut found: Vec<_> = shown

@@ -1,4 +1,4 @@
-//! Layers that scroll behind the world, each slower than the one before.
+//! Parallax layers, which scroll behind the world, each slower than the layer in front of it.
 
 use std::rc::Rc;
 
@@ -6,44 +6,45 @@ use glam::{BVec2, DVec2};
 
 use super::EntityId;
 use super::entities::Entities;
-use super::index::Index;
+use super::index::SpatialIndex;
 use crate::content::Sheet;
 
-/// What a layer repeats.
+/// The image that a layer repeats.
 #[derive(Clone)]
-pub enum Strip {
+pub enum ParallaxImage {
     Sprite(Rc<Sheet>),
     Entity(EntityId),
 }
 
 #[derive(Clone)]
 pub struct ParallaxLayer {
-    pub strip: Strip,
-    /// Its share of the whole's speed, unless it has a `speed` of its own.
-    pub share: f64,
+    pub image: ParallaxImage,
+    /// The layer's speed as a fraction of the parallax's speed, unless the layer has its own `speed`.
+    pub speed_factor: f64,
     pub speed: Option<f64>,
-    /// Its share of the camera's movement.
-    pub camera: f64,
-    /// With this it is one band, and does not repeat downwards.
+    /// The fraction of the camera's movement by which the layer scrolls.
+    pub camera_factor: f64,
+    /// If this is set, the layer is one horizontal band and does not repeat vertically.
     pub y: Option<f64>,
-    /// How far it has scrolled.
+    /// How far the layer has scrolled.
     pub offset: DVec2,
 }
 
 impl ParallaxLayer {
-    pub fn speed(&self, whole: f64) -> f64 {
-        self.speed.unwrap_or(whole * self.share)
+    pub fn speed(&self, parallax_speed: f64) -> f64 {
+        self.speed.unwrap_or(parallax_speed * self.speed_factor)
     }
 
-    /// It repeats along its direction, and along any other that it has scrolled in, or it would leave the screen.
-    /// What has no `y` and is too small to span the screen is a pattern, and repeats across too.
+    /// Returns the axes along which the layer repeats. It repeats along its direction, and along any axis
+    /// that it has scrolled on, because it would otherwise leave the screen. An image that has no `y` and is
+    /// smaller than the screen is a pattern, and repeats on the other axis too.
     pub fn repeats(&self, direction: DVec2, size: DVec2, screen: DVec2) -> BVec2 {
-        let may_fill = BVec2::new(true, self.y.is_none() && matches!(self.strip, Strip::Sprite(_)));
+        let may_fill = BVec2::new(true, self.y.is_none() && matches!(self.image, ParallaxImage::Sprite(_)));
         direction.cmpne(DVec2::ZERO) | self.offset.cmpne(DVec2::ZERO) | (may_fill & size.cmplt(screen))
     }
 }
 
-/// Part of an entity, whose `speed` is that of the nearest layer.
+/// A part of an entity. The entity's `speed` is the speed of the nearest layer.
 #[derive(Clone)]
 pub struct Parallax {
     pub direction: DVec2,
@@ -51,23 +52,23 @@ pub struct Parallax {
     pub layers: Vec<ParallaxLayer>,
 }
 
-pub fn set_parallax(entities: &mut Entities, index: &mut Index, id: EntityId, parallax: Parallax) {
+pub fn set_parallax(entities: &mut Entities, index: &mut SpatialIndex, id: EntityId, parallax: Parallax) {
     for layer in &parallax.layers {
-        if let Strip::Entity(strip) = layer.strip {
-            entities[strip].extras.edit().layer_of = Some(id);
-            index.invalidate(entities, strip);
+        if let ParallaxImage::Entity(image) = layer.image {
+            entities[image].extras.edit().layer_of = Some(id);
+            index.invalidate(entities, image);
         }
     }
     entities[id].extras.edit().parallax = Some(Box::new(parallax));
-    entities.rosters.parallaxes.insert(id);
+    entities.active.parallaxes.insert(id);
 }
 
 pub fn parallax_mut(entities: &mut Entities, id: EntityId) -> Option<&mut Parallax> {
-    entities[id].extras.edited()?.parallax.as_deref_mut()
+    entities[id].extras.get_mut()?.parallax.as_deref_mut()
 }
 
 pub fn scroll_parallaxes(entities: &mut Entities, seconds: f64) {
-    for id in &entities.rosters.parallaxes.clone() {
+    for id in &entities.active.parallaxes.clone() {
         let speed = entities.place(*id).speed;
         if let Some(Parallax { direction, layers }) = entities[*id].extras.edit().parallax.as_deref_mut() {
             layers.iter_mut().for_each(|layer| layer.offset += *direction * layer.speed(speed) * seconds);

@@ -1,4 +1,4 @@
-//! The parts of an entity that many do without. Each takes no memory until one of its fields is set.
+//! The optional parts of an entity. A part takes no memory until one of its fields is set.
 
 use std::ops::Deref;
 use std::rc::Rc;
@@ -8,16 +8,16 @@ use smallvec::SmallVec;
 
 use super::animation::Animation;
 use super::children::Children;
-use super::memory::Memory;
-use super::{CueId, EntityId, Parallax, Rest, Spot};
+use super::position_history::PositionHistory;
+use super::{CueId, EntityId, LayerOrigin, Parallax, Spot};
 use crate::content::{Color, Sheet, Tiles};
 use crate::motion::Path;
 use crate::space::{Bounds, Convex, triangles};
 
-/// What a part is until it is edited.
-pub trait Blank: 'static {
-    const BLANK: Self;
-    const SHARED: &'static Self;
+/// The value of a part until the part is edited.
+pub trait ConstDefault: 'static {
+    const DEFAULT: Self;
+    const SHARED_DEFAULT: &'static Self;
 }
 
 #[derive(Clone)]
@@ -29,27 +29,27 @@ impl<T> Default for Part<T> {
     }
 }
 
-impl<T: Blank> Deref for Part<T> {
+impl<T: ConstDefault> Deref for Part<T> {
     type Target = T;
 
     #[inline]
     fn deref(&self) -> &T {
-        self.0.as_deref().unwrap_or(T::SHARED)
+        self.0.as_deref().unwrap_or(T::SHARED_DEFAULT)
     }
 }
 
-impl<T: Blank> Part<T> {
+impl<T: ConstDefault> Part<T> {
     pub fn edit(&mut self) -> &mut T {
-        self.0.get_or_insert_with(|| Box::new(T::BLANK))
+        self.0.get_or_insert_with(|| Box::new(T::DEFAULT))
     }
 
-    /// In bytes.
+    /// Returns the allocated size in bytes.
     pub fn size(&self) -> usize {
         self.0.as_ref().map_or(0, |_| size_of::<T>())
     }
 
-    /// For changing what it has already, without making it.
-    pub fn edited(&mut self) -> Option<&mut T> {
+    /// Like `edit`, but does not allocate the part if it does not exist yet.
+    pub fn get_mut(&mut self) -> Option<&mut T> {
         self.0.as_deref_mut()
     }
 }
@@ -60,46 +60,47 @@ pub struct Names {
     pub tags: SmallVec<[Rc<str>; 1]>,
 }
 
-impl Blank for Names {
-    const BLANK: Names = Names { name: None, tags: SmallVec::new_const() };
-    const SHARED: &Names = &Names::BLANK;
+impl ConstDefault for Names {
+    const DEFAULT: Names = Names { name: None, tags: SmallVec::new_const() };
+    const SHARED_DEFAULT: &Names = &Names::DEFAULT;
 }
 
 #[derive(Clone)]
-pub struct Looks {
+pub struct Appearance {
     pub size: Option<DVec2>,
     pub color: Color,
-    /// The colour as the script wrote it, if that was text.
+    /// The colour as the script wrote it, if the script gave a string.
     pub color_name: Option<Rc<str>>,
     pub alpha: f64,
 }
 
-impl Blank for Looks {
-    const BLANK: Looks = Looks { size: None, color: Color::WHITE, color_name: None, alpha: 1.0 };
-    const SHARED: &Looks = &Looks::BLANK;
+impl ConstDefault for Appearance {
+    const DEFAULT: Appearance = Appearance { size: None, color: Color::WHITE, color_name: None, alpha: 1.0 };
+    const SHARED_DEFAULT: &Appearance = &Appearance::DEFAULT;
 }
 
-/// What is drawn, where that is not a box about its centre.
+/// How an entity is drawn, if it is more than a box centred on its position.
 #[derive(Clone)]
 pub struct Art {
-    /// As the script named it, unless it is a map's tile, and the sheet.
+    /// The name that the script gave, and the sheet. A tile from a map has no name.
     pub(super) sprite: Option<(Option<Rc<str>>, Rc<Sheet>)>,
     pub(super) animation: Option<Box<Animation>>,
     pub shape: Option<Shape>,
     pub label: Option<Box<Label>>,
-    /// The share of its size at which its place lies.
+    /// Where the entity's position lies within the entity, as a fraction of its size.
     pub anchor: DVec2,
-    /// Pixels at each edge of its sprite that do not stretch.
+    /// The pixels at each edge of the sprite that do not stretch.
     pub border: f64,
-    /// Whether it is a part of dialogue that the game draws, and so in front of all else on the HUD.
+    /// Whether the entity belongs to dialogue that the game draws, and so is in front of everything else on
+    /// the HUD.
     pub is_dialogue: bool,
-    /// Its latest cues of these kinds, which may have ended.
+    /// The entity's latest flash cue and speech cue. Either may have ended.
     pub(super) flash: Option<CueId>,
     pub(super) speech: Option<CueId>,
 }
 
-impl Blank for Art {
-    const BLANK: Art = Art {
+impl ConstDefault for Art {
+    const DEFAULT: Art = Art {
         sprite: None,
         animation: None,
         shape: None,
@@ -110,56 +111,56 @@ impl Blank for Art {
         flash: None,
         speech: None,
     };
-    const SHARED: &Art = &Art::BLANK;
+    const SHARED_DEFAULT: &Art = &Art::DEFAULT;
 }
 
 #[derive(Clone)]
 pub struct Extras {
-    /// How far tweens turned it in the tick `.0`.
-    pub(super) turned: (u32, f64),
+    /// A tick, and the angle by which tweens rotated the entity in that tick.
+    pub(super) rotation_step: (u32, f64),
     pub(super) rail: Option<Rc<Path>>,
     pub(super) children: Option<Box<Children>>,
-    pub(super) memory: Option<Box<Memory>>,
+    pub(super) history: Option<Box<PositionHistory>>,
 
     pub tiles: Option<Box<Tiles>>,
-    /// Counts the changes to the walls among its tiles.
+    /// Counts the changes to the solid tiles.
     pub tiles_version: u32,
     pub backdrop: Option<Box<Backdrop>>,
-    pub rest: Option<Box<Rest>>,
+    pub layer_origin: Option<Box<LayerOrigin>>,
     pub(super) parallax: Option<Box<Parallax>>,
-    /// The parallax that draws it as a layer.
+    /// The parallax that draws this entity as a layer.
     pub(super) layer_of: Option<EntityId>,
 
     pub hitbox: Option<DVec2>,
-    /// Whether its `hitbox` is false, so that it meets and overlaps nothing.
+    /// Whether a script set `hitbox` to false, so that the entity collides with and overlaps nothing.
     pub is_intangible: bool,
-    /// The collision shapes of the map's tile that it shows.
-    pub hull: Option<Rc<Outline>>,
+    /// The collision shapes of the map tile that the entity shows.
+    pub tile_collision: Option<Rc<Outline>>,
     pub radius: f64,
     pub ignores: Vec<Rc<str>>,
     pub stand: Option<Spot>,
 }
 
-impl Blank for Extras {
-    const BLANK: Extras = Extras {
-        turned: (0, 0.0),
+impl ConstDefault for Extras {
+    const DEFAULT: Extras = Extras {
+        rotation_step: (0, 0.0),
         rail: None,
         children: None,
-        memory: None,
+        history: None,
         tiles: None,
         tiles_version: 0,
-        rest: None,
+        layer_origin: None,
         backdrop: None,
         parallax: None,
         layer_of: None,
         hitbox: None,
         is_intangible: false,
-        hull: None,
+        tile_collision: None,
         radius: 0.0,
         ignores: Vec::new(),
         stand: None,
     };
-    const SHARED: &Extras = &Extras::BLANK;
+    const SHARED_DEFAULT: &Extras = &Extras::DEFAULT;
 }
 
 /// A polygon, with the convex pieces that fill it.
@@ -193,12 +194,12 @@ pub enum Shape {
 #[derive(Clone)]
 pub struct Label {
     pub text: Option<Rc<str>>,
-    /// As the script named it, and the file.
+    /// The name that the script gave, and the font's file.
     pub font: Option<(Rc<str>, Rc<str>)>,
     pub size: f64,
-    /// 0 is left or top, and 1 right or bottom. With none, the text lines up on the anchor.
+    /// 0 is left or top, and 1 is right or bottom. With `None`, the text is aligned by the anchor.
     pub align: Option<f64>,
-    pub align_down: Option<f64>,
+    pub vertical_align: Option<f64>,
     pub wraps: bool,
 }
 
@@ -210,14 +211,14 @@ impl Label {
 
 impl Default for Label {
     fn default() -> Label {
-        Label { text: None, font: None, size: 20.0, align: None, align_down: None, wraps: true }
+        Label { text: None, font: None, size: 20.0, align: None, vertical_align: None, wraps: true }
     }
 }
 
-/// How a map's layer is drawn against the camera.
+/// How a map's layer scrolls and repeats as the camera moves.
 #[derive(Clone)]
 pub struct Backdrop {
-    pub share: DVec2,
+    pub scroll_factor: DVec2,
     pub origin: DVec2,
     pub repeats: BVec2,
 }

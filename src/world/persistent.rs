@@ -1,10 +1,10 @@
-//! What lasts from scene to scene beside `game.state`: the music, and the player's settings.
+//! What carries over from scene to scene besides `game.state`: the music and the player's settings.
 
 use serde::{Deserialize, Serialize};
 
 use super::Music;
 
-/// Takes store it.
+/// Takes store this struct.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Persistent {
     pub language: Option<String>,
@@ -19,7 +19,8 @@ impl Default for Persistent {
     }
 }
 
-/// One of the player's settings, which also last from launch to launch. Takes store these, so new kinds go at the end.
+/// One of the player's settings, which are also saved between launches. Takes store this enum, so new
+/// variants go at the end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Setting {
     Language(Option<String>),

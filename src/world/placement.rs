@@ -1,101 +1,110 @@
-//! Where an entity really is, and how fast it goes, with its motion, rail, parent and depth.
+//! An entity's transform and velocity in world space, including its motion, rail, parent and depth.
 
 use std::rc::Rc;
 
 use glam::DVec2;
 
 use super::entities::Entities;
-use super::index::Index;
-use super::{DEEPEST_PARENT, Entity, EntityId, Spot, Time, unscaled};
+use super::index::SpatialIndex;
+use super::{Entity, EntityId, MAX_PARENT_DEPTH, Spot, Time, unscaled};
 use crate::motion::{Motion, Path, Transform, angle_of};
 
-fn on_rail(rail: &Path, place: DVec2) -> (DVec2, f64) {
-    let direction = rail.direction_and_curvature(place.x).0;
-    (rail.at_distance_extended(place.x) + direction.perp() * place.y, angle_of(direction))
+fn rail_to_parent(rail: &Path, pos: DVec2) -> (DVec2, f64) {
+    let direction = rail.direction_and_curvature(pos.x).0;
+    (rail.at_distance_extended(pos.x) + direction.perp() * pos.y, angle_of(direction))
 }
 
-/// The reverse of `on_rail`. On a closed rail, it is on the lap nearest to `near`.
-fn off_rail(rail: &Path, point: DVec2, near: f64) -> DVec2 {
-    let (foot, distance) = rail.nearest(point);
+/// The inverse of `rail_to_parent`. On a closed rail, the result is on the lap that is nearest to `near`.
+fn parent_to_rail(rail: &Path, point: DVec2, near: f64) -> DVec2 {
+    let (nearest, distance) = rail.nearest(point);
     let direction = rail.direction_and_curvature(distance).0;
     let at_end = distance <= 0.0 || distance >= rail.length() - 1e-9;
     let x = match rail.is_closed() {
         true => distance + ((near - distance) / rail.length()).round() * rail.length(),
-        false if at_end => distance + (point - foot).dot(direction),
+        false if at_end => distance + (point - nearest).dot(direction),
         false => distance,
     };
-    DVec2::new(x, (point - foot).dot(direction.perp()))
+    DVec2::new(x, (point - nearest).dot(direction.perp()))
 }
 
 impl Entities {
     fn depth_scale(&self, y: f64) -> f64 {
-        let after = self.depth.partition_point(|stop| stop.0 <= y);
-        match (after.checked_sub(1).map(|before| self.depth[before]), self.depth.get(after)) {
+        let after = self.depth_stops.partition_point(|stop| stop.0 <= y);
+        match (after.checked_sub(1).map(|before| self.depth_stops[before]), self.depth_stops.get(after)) {
             (Some(a), Some(b)) => a.1 + (b.1 - a.1) * (y - a.0) / (b.0 - a.0),
             (Some((_, scale)), None) | (None, Some(&(_, scale))) => scale,
             (None, None) => 1.0,
         }
     }
 
-    /// Pixels a second for a move with this `speed` of its own.
+    /// Returns the pixels per second of a move, including depth scaling. `speed` overrides the entity's own
+    /// speed.
     #[inline]
-    pub fn pace(&self, id: EntityId, speed: Option<f64>) -> f64 {
+    pub fn effective_speed(&self, id: EntityId, speed: Option<f64>) -> f64 {
         let place = self.place(id);
         let speed = speed.unwrap_or(place.speed);
-        if place.deep { speed * self.depth_factor(id) } else { speed }
+        if place.uses_depth { speed * self.depth_factor(id) } else { speed }
     }
 
     #[inline(never)]
     pub fn depth_factor(&self, id: EntityId) -> f64 {
-        if self.place(id).deep { self.depth_scale(self.world_pos(id).y) } else { 1.0 }
+        if self.place(id).uses_depth { self.depth_scale(self.world_pos(id).y) } else { 1.0 }
     }
 
-    fn nested(&self, entity: &Entity, outer: Option<Transform>, mut pos: DVec2, mut angle: f64) -> Transform {
+    fn compose_transform(
+        &self,
+        entity: &Entity,
+        outer: Option<Transform>,
+        mut pos: DVec2,
+        mut angle: f64,
+    ) -> Transform {
         if let Some(rail) = entity.rail() {
-            let (placed, turn) = on_rail(rail, pos);
-            (pos, angle) = (placed, angle + turn);
+            let (placed, rail_angle) = rail_to_parent(rail, pos);
+            pos = placed;
+            angle += rail_angle;
         }
         let own = Transform { origin: pos, angle, scale: entity.scale };
-        let mut frame = outer.map_or(own, |outer| outer.compose(own));
-        if self.place(entity.id).deep {
-            frame.scale *= self.depth_scale(frame.origin.y);
+        let mut transform = outer.map_or(own, |outer| outer.compose(own));
+        if self.place(entity.id).uses_depth {
+            transform.scale *= self.depth_scale(transform.origin.y);
         }
-        frame
+        transform
     }
 
-    /// Its frame in the world if its `pos` were this.
-    fn frame_at(&self, id: EntityId, pos: DVec2) -> Transform {
-        let (entity, time) = (&self[id], self.clock.time());
+    /// Returns the world transform that the entity would have with this `pos`.
+    fn transform_at(&self, id: EntityId, pos: DVec2) -> Transform {
+        let entity = &self[id];
+        let time = self.clock.time();
         let (offset, spin) =
             entity.motion.as_ref().map_or((DVec2::ZERO, 0.0), |it| (it.at(time), it.angle_at(time)));
-        self.nested(
+        self.compose_transform(
             entity,
-            entity.parent.map(|parent| self.inside(parent)),
+            entity.parent.map(|parent| self.child_space(parent)),
             pos + offset,
             entity.angle + spin,
         )
     }
 
     #[inline(always)]
-    pub fn frame(&self, id: EntityId) -> Transform {
-        let (entity, place) = (&self[id], self.place(id));
-        if self.is_plain(id) && !place.deep {
+    pub fn transform(&self, id: EntityId) -> Transform {
+        let entity = &self[id];
+        let place = self.place(id);
+        if self.is_plain(id) && !place.uses_depth {
             return Transform { origin: place.pos, angle: entity.angle, scale: entity.scale };
         }
-        self.frame_at(id, place.pos)
+        self.transform_at(id, place.pos)
     }
 
-    /// The space of its children's `pos`.
-    pub fn inside(&self, id: EntityId) -> Transform {
-        self.less_rest(id, self.frame(id))
+    /// Returns the space that the `pos` of the entity's children is in.
+    pub fn child_space(&self, id: EntityId) -> Transform {
+        self.without_layer_origin(id, self.transform(id))
     }
 
-    fn less_rest(&self, id: EntityId, frame: Transform) -> Transform {
-        self[id]
-            .extras
-            .rest
-            .as_ref()
-            .map_or(frame, |rest| Transform { origin: frame.transform_point(-rest.pos), ..frame })
+    fn without_layer_origin(&self, id: EntityId, transform: Transform) -> Transform {
+        self[id].extras.layer_origin.as_ref().map_or(transform, |origin| Transform {
+            origin: transform.transform_point(-origin.pos),
+            ..transform
+        })
     }
 
     #[inline(always)]
@@ -109,47 +118,49 @@ impl Entities {
     }
 
     #[inline(always)]
-    pub fn spot(&self, spot: Spot) -> DVec2 {
+    pub fn spot_pos(&self, spot: Spot) -> DVec2 {
         match spot {
             Spot::Point(point) => point,
             Spot::Entity(id) => self.world_pos(id),
         }
     }
 
-    /// A spot in the space of `mover`'s `pos`. A point is in that space already.
+    /// Returns a spot's position in the same space as `mover`'s `pos`. A point is already in that space.
     #[inline(always)]
-    pub fn spot_for(&self, mover: EntityId, spot: Spot) -> DVec2 {
+    pub fn local_spot_pos(&self, mover: EntityId, spot: Spot) -> DVec2 {
         match spot {
             Spot::Point(point) => point,
             Spot::Entity(id) => self.to_local(mover, self.world_pos(id)),
         }
     }
 
-    /// Where it would be in the world with this `pos`.
+    /// Returns the world position that the entity would have with this `pos`.
     #[inline(always)]
     pub fn to_world(&self, id: EntityId, pos: DVec2) -> DVec2 {
-        if self.is_plain(id) { pos } else { self.frame_at(id, pos).origin }
+        if self.is_plain(id) { pos } else { self.transform_at(id, pos).origin }
     }
 
-    /// The `pos` that would put it at this point of the world.
+    /// Returns the `pos` that would put the entity at this point in world space.
     #[inline(always)]
     pub fn to_local(&self, id: EntityId, point: DVec2) -> DVec2 {
-        if self.is_plain(id) { point } else { self.unnested(id, point) }
+        if self.is_plain(id) { point } else { self.world_to_local(id, point) }
     }
 
-    fn unnested(&self, id: EntityId, point: DVec2) -> DVec2 {
+    fn world_to_local(&self, id: EntityId, point: DVec2) -> DVec2 {
         let entity = &self[id];
-        let inside = entity.parent.map_or(point, |parent| self.inside(parent).inverse_transform_point(point));
-        let along = entity.rail().map_or(inside, |rail| off_rail(rail, inside, self.place(id).pos.x));
+        let in_parent =
+            entity.parent.map_or(point, |parent| self.child_space(parent).inverse_transform_point(point));
+        let along =
+            entity.rail().map_or(in_parent, |rail| parent_to_rail(rail, in_parent, self.place(id).pos.x));
         entity.motion.as_ref().map_or(along, |motion| along - motion.at(self.clock.time()))
     }
 }
 
 pub fn set_motion(entities: &mut Entities, id: EntityId, motion: Option<Rc<Motion>>) {
     if motion.is_some() && entities.is_alive(id) {
-        entities.rosters.in_motion.insert(id);
+        entities.active.with_motion.insert(id);
     } else {
-        entities.rosters.in_motion.remove(&id);
+        entities.active.with_motion.remove(&id);
     }
     entities[id].motion = motion;
     update_is_plain(entities, id);
@@ -166,19 +177,19 @@ fn update_is_plain(entities: &mut Entities, id: EntityId) {
         entity.parent.is_none() && entity.motion.is_none() && entity.rail().is_none();
 }
 
-/// Fails if that would make a loop of parents, or too long a line of them.
+/// Fails if the new parent would create a cycle, or nest entities too deeply.
 pub fn set_parent(
     entities: &mut Entities,
-    index: &mut Index,
+    index: &mut SpatialIndex,
     id: EntityId,
     parent: Option<EntityId>,
 ) -> Result<(), String> {
     if let Some(parent) = parent {
-        if entities.lineage(parent).any(|above| above.id == id) {
+        if entities.self_and_ancestors(parent).any(|ancestor| ancestor.id == id) {
             return Err("would make the entity its own ancestor".to_owned());
         }
-        if entities.lineage(parent).count() + subtree_height(entities, id) > DEEPEST_PARENT {
-            return Err(format!("would nest entities more than {DEEPEST_PARENT} deep"));
+        if entities.self_and_ancestors(parent).count() + subtree_height(entities, id) > MAX_PARENT_DEPTH {
+            return Err(format!("would nest entities more than {MAX_PARENT_DEPTH} deep"));
         }
     }
     let before = std::mem::replace(&mut entities[id].parent, parent);
@@ -192,7 +203,7 @@ pub fn set_parent(
     if let Some(parent) = parent {
         let is_first = !entities[parent].has_children();
         entities[parent].extras.edit().children.get_or_insert_default().add(id);
-        // Its children's places in the index depend on it from now on.
+        // From now on, the children's entries in the spatial index depend on the parent.
         if is_first {
             index.invalidate(entities, parent);
         }
@@ -204,16 +215,18 @@ fn subtree_height(entities: &Entities, id: EntityId) -> usize {
     1 + entities[id].children().map(|child| subtree_height(entities, child)).max().unwrap_or(0)
 }
 
-/// Leaves an entity where it is in the world, with nothing left that could move it.
-pub fn pin(entities: &mut Entities, index: &mut Index, id: EntityId) {
+/// Removes an entity's parent, motion, rail and depth scaling, and leaves it where it is in the world.
+pub fn detach_in_place(entities: &mut Entities, index: &mut SpatialIndex, id: EntityId) {
     if entities[id].parent.is_some() || entities[id].motion.is_some() {
-        let frame = entities.frame(id);
+        let transform = entities.transform(id);
         let _ = set_parent(entities, index, id, None);
-        entities.place_mut(id).deep = false;
-        entities.jump(id, frame.origin);
+        entities.place_mut(id).uses_depth = false;
+        entities.set_pos(id, transform.origin);
         let entity = &mut entities[id];
-        (entity.angle, entity.scale, entity.motion) = (frame.angle, frame.scale, None);
-        if let Some(extras) = entity.extras.edited() {
+        entity.angle = transform.angle;
+        entity.scale = transform.scale;
+        entity.motion = None;
+        if let Some(extras) = entity.extras.get_mut() {
             extras.rail = None;
         }
         update_is_plain(entities, id);
@@ -221,52 +234,58 @@ pub fn pin(entities: &mut Entities, index: &mut Index, id: EntityId) {
 }
 
 pub fn set_depth(entities: &mut Entities, stops: Vec<(f64, f64)>) {
-    entities.depth = stops;
-    let deep: Vec<EntityId> =
-        entities.living().map(|it| it.id).filter(|id| entities.place(*id).deep).collect();
-    for id in deep {
-        entities.touch(id);
+    entities.depth_stops = stops;
+    let scaled: Vec<EntityId> =
+        entities.living().map(|it| it.id).filter(|id| entities.place(*id).uses_depth).collect();
+    for id in scaled {
+        entities.invalidate_bounds(id);
     }
 }
 
-/// Its frame a tick ago, had it made no jump since.
-fn frame_before(entities: &Entities, time: &Time, id: EntityId) -> Transform {
-    let (entity, place, tick) = (&entities[id], entities.place(id), entities.tick);
+/// Returns the entity's transform one tick ago, as if it had not been teleported since.
+fn previous_transform(entities: &Entities, time: &Time, id: EntityId) -> Transform {
+    let entity = &entities[id];
+    let place = entities.place(id);
+    let tick = entities.tick;
     let (now, before) = (entities.clock.time(), entities.clock.time() - entities.clock.step);
-    let mut pos = place.pos - if place.stepped == tick { place.step } else { DVec2::ZERO };
-    let mut angle = entity.angle - if entity.extras.turned.0 == tick { entity.extras.turned.1 } else { 0.0 };
-    if let Some(body) = entity.body.as_ref().filter(|body| body.stepped + 1 >= time.tick) {
+    let mut pos = place.pos - if place.step_tick == tick { place.step } else { DVec2::ZERO };
+    let mut angle = entity.angle
+        - if entity.extras.rotation_step.0 == tick { entity.extras.rotation_step.1 } else { 0.0 };
+    if let Some(body) = entity.body.as_ref().filter(|body| body.step_tick + 1 >= time.tick) {
         pos -= body.step;
     }
     if let Some(motion) = &entity.motion {
         pos += motion.at(now) - motion.travelled(before, now);
         angle += motion.angle_at(before);
     }
-    entities.nested(
+    entities.compose_transform(
         entity,
-        entity.parent.map(|parent| entities.less_rest(parent, frame_before(entities, time, parent))),
+        entity
+            .parent
+            .map(|parent| entities.without_layer_origin(parent, previous_transform(entities, time, parent))),
         pos,
         angle,
     )
 }
 
 pub fn velocity_of(entities: &Entities, time: &Time, id: EntityId) -> DVec2 {
-    (entities.world_pos(id) - frame_before(entities, time, id).origin)
+    (entities.world_pos(id) - previous_transform(entities, time, id).origin)
         * unscaled(time.rate, time.time_scale_for(entities, id))
 }
 
-/// The velocity of whatever part of it is at this point of the world.
+/// Returns the velocity of the part of the entity that is at this point in world space.
 pub fn velocity_at(entities: &Entities, time: &Time, id: EntityId, point: DVec2) -> DVec2 {
-    let (now, before) = (entities.frame(id), frame_before(entities, time, id));
+    let (now, before) = (entities.transform(id), previous_transform(entities, time, id));
     (now.origin - before.origin + (point - now.origin).perp() * (now.angle - before.angle))
         * unscaled(time.rate, time.time_scale_for(entities, id))
 }
 
-/// Whether it stood still in the last tick, and has no motion that would start it again.
+/// Returns whether the entity stood still in the last tick, and has no motion that would move it again.
 pub fn is_at_rest(entities: &Entities, time: &Time, id: EntityId) -> bool {
-    let (entity, tick) = (&entities[id], entities.tick);
-    let was_moved = entities.place(id).stepped == tick || entity.extras.turned.0 == tick;
+    let entity = &entities[id];
+    let tick = entities.tick;
+    let was_moved = entities.place(id).step_tick == tick || entity.extras.rotation_step.0 == tick;
     (entities.is_plain(id) && !was_moved && entity.body.is_none())
-        || (entities.lineage(id).all(|entity| entity.motion.is_none())
-            && entities.frame(id) == frame_before(entities, time, id))
+        || (entities.self_and_ancestors(id).all(|entity| entity.motion.is_none())
+            && entities.transform(id) == previous_transform(entities, time, id))
 }

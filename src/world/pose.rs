@@ -1,4 +1,4 @@
-//! Holding an entity to the way that it went in another run.
+//! Keeps an entity on the path that it took in another run.
 
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::EntityId;
 use super::entities::Entities;
 
-/// An entity's `pos`, and its `vx` and `vy`, once everything has moved in a tick. Takes store these.
+/// An entity's `pos`, `vx` and `vy` after everything has moved in a tick. Takes store this struct.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pose {
     pos: DVec2,
@@ -18,7 +18,7 @@ pub fn pose_of(entities: &Entities, id: EntityId) -> Pose {
     Pose { pos: entities.place(id).pos, velocity }
 }
 
-/// It changes nothing if the entity is there already.
+/// Changes nothing if the entity already has this pose.
 pub fn set_pose(entities: &mut Entities, id: EntityId, Pose { pos, velocity }: Pose) {
     if pos.is_finite() && pos != entities.place(id).pos {
         entities.step(id, pos);

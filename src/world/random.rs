@@ -1,4 +1,4 @@
-//! Random streams: one for the scene, and one for each entity that draws any.
+//! Random streams: one for the scene, and one for each entity that uses random numbers.
 
 use rand_xoshiro::Xoshiro256StarStar;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
@@ -16,22 +16,22 @@ impl Stream {
         Stream(Xoshiro256StarStar::seed_from_u64(seed))
     }
 
-    pub fn bits(&mut self) -> u64 {
+    pub fn next_u64(&mut self) -> u64 {
         self.0.next_u64()
     }
 
-    /// From 0 up to, but never at, 1.
-    pub fn share(&mut self) -> f64 {
-        (self.bits() >> 11) as f64 / (1u64 << 53) as f64
+    /// Returns a number in the range `0.0..1.0`.
+    pub fn next_f64(&mut self) -> f64 {
+        (self.next_u64() >> 11) as f64 / (1u64 << 53) as f64
     }
 
     pub fn between(&mut self, (low, high): (f64, f64)) -> f64 {
-        if low == high { low } else { low + (high - low) * self.share() }
+        if low == high { low } else { low + (high - low) * self.next_f64() }
     }
 
-    /// A whole number from 0 to `most`.
-    pub fn up_to(&mut self, most: u64) -> u64 {
-        ((u128::from(self.bits()) * (u128::from(most) + 1)) >> 64) as u64
+    /// Returns an integer in the range `0..=max`.
+    pub fn up_to(&mut self, max: u64) -> u64 {
+        ((u128::from(self.next_u64()) * (u128::from(max) + 1)) >> 64) as u64
     }
 }
 
@@ -40,22 +40,23 @@ pub struct Streams {
     seed: u64,
     pub scene: Stream,
     /// How many entities have been given a stream under each identity.
-    given: FxHashMap<u64, u64>,
+    counts: FxHashMap<u64, u64>,
 }
 
 impl Streams {
     pub fn new(seed: i64) -> Streams {
-        Streams { seed: seed as u64, scene: Stream::new(seed as u64), given: FxHashMap::default() }
+        Streams { seed: seed as u64, scene: Stream::new(seed as u64), counts: FxHashMap::default() }
     }
 
     fn next_for(&mut self, identity: &[u8]) -> Stream {
         let identity = xxh3_64_with_seed(identity, self.seed);
-        let count = self.given.entry(identity).or_default();
+        let count = self.counts.entry(identity).or_default();
         *count += 1;
         Stream::new(xxh3_64_with_seed(&count.to_le_bytes(), identity))
     }
 
-    /// An entity's stream. Its first use seeds it by the entity's name, or else by `kind`.
+    /// Returns an entity's stream. On first use, the stream is seeded by the entity's name, or else by
+    /// `kind`.
     pub fn stream_as<'a>(&mut self, entities: &'a mut Entities, id: EntityId, kind: &[u8]) -> &'a mut Stream {
         let entity = &mut entities[id];
         let identity = entity.names.name.as_deref().map_or(kind, str::as_bytes);

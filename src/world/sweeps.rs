@@ -1,4 +1,4 @@
-//! What has moved so far in one tick that it may have passed right across something.
+//! Continuous collision for entities that moved so far in one tick that they may have tunnelled.
 
 use std::collections::BTreeSet;
 
@@ -7,39 +7,40 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::entities::Entities;
-use super::index::Index;
+use super::index::SpatialIndex;
 use super::moves::Moves;
 use super::{EntityId, Time, World, overlaps, placement};
 use crate::space::{Bounds, Convex, Grid};
 
-/// A wall that has come no more pixels than this is still inside any body that it has met.
-const SLOW_WALL: f64 = 2.0;
+/// A wall that moved no more than this many pixels still overlaps any body that it hit.
+const MAX_SLOW_WALL_STEP: f64 = 2.0;
 
-/// Entities with how far each has come, filed under all that they have covered on the way.
+/// Entities and their displacements in this tick. The grid has the whole area that each entity swept.
 #[derive(Clone, Default)]
-pub struct Fast {
-    ways: FxHashMap<EntityId, DVec2>,
+pub struct FastMovers {
+    displacements: FxHashMap<EntityId, DVec2>,
     grid: Grid<EntityId>,
 }
 
-impl Fast {
-    fn add(&mut self, id: EntityId, now: Bounds, way: DVec2) {
-        self.ways.insert(id, way);
-        self.grid.insert(id, now.union(now.shifted(-way)));
+impl FastMovers {
+    fn add(&mut self, id: EntityId, bounds: Bounds, moved: DVec2) {
+        self.displacements.insert(id, moved);
+        self.grid.insert(id, bounds.union(bounds.shifted(-moved)));
     }
 
     pub fn is_empty(&self) -> bool {
-        self.ways.is_empty()
+        self.displacements.is_empty()
     }
 }
 
 #[derive(Clone, Default)]
 pub struct Sweeps {
-    walls: Fast,
-    /// Whether a body has pushed or lifted another in this tick.
+    walls: FastMovers,
+    /// Whether a body has pushed or lifted another body in this tick.
     pub has_displaced: bool,
-    /// The version of the still layers, while no body stands on anything else and all have kept up with those.
-    pub still_grounds: Option<u64>,
+    /// The version of the static layers, as long as no body stands on anything else and every body has been
+    /// carried for that version.
+    pub static_grounds_version: Option<u64>,
 }
 
 impl Sweeps {
@@ -47,51 +48,52 @@ impl Sweeps {
         !self.walls.is_empty()
     }
 
-    /// In spawn order, each with how far it has come.
+    /// Returns the fast walls that swept across `area`, in spawn order, each with its displacement.
     #[inline]
-    pub fn walls_across(&self, area: &Bounds) -> SmallVec<[(EntityId, DVec2); 2]> {
+    pub fn fast_walls_in(&self, area: &Bounds) -> SmallVec<[(EntityId, DVec2); 2]> {
         if self.walls.is_empty() {
             return SmallVec::new();
         }
-        self.walls.grid.query(area).into_iter().map(|id| (id, self.walls.ways[&id])).collect()
+        self.walls.grid.query(area).into_iter().map(|id| (id, self.walls.displacements[&id])).collect()
     }
 }
 
-/// Visits all that moves, tweens and velocities have moved in this tick, and all below them. Some come twice.
+/// Visits every entity that a move, a tween or a velocity has moved in this tick, and all their descendants.
+/// An entity may be visited twice.
 fn each_mover(
     entities: &Entities,
     moves: &Moves,
     others: impl Iterator<Item = EntityId>,
     mut visit: impl FnMut(EntityId),
 ) {
-    let mut below: Vec<EntityId> = Vec::new();
-    for id in moves.dense_movers().chain(entities.steppers.iter().copied()).chain(others) {
+    let mut descendants: Vec<EntityId> = Vec::new();
+    for id in moves.dense_movers().chain(entities.stepped_entities.iter().copied()).chain(others) {
         if entities.is_alive(id) {
             visit(id);
             if entities[id].has_children() {
-                below.extend(entities[id].children());
+                descendants.extend(entities[id].children());
             }
         }
     }
     let mut seen = BTreeSet::new();
-    while let Some(id) = below.pop() {
+    while let Some(id) = descendants.pop() {
         if seen.insert(id) {
             visit(id);
-            below.extend(entities[id].children());
+            descendants.extend(entities[id].children());
         }
     }
 }
 
-/// How far it has come in this tick since it was last put anywhere.
+/// Returns how far an entity has moved in this tick since it was last teleported.
 fn displacement(entities: &Entities, time: &Time, id: EntityId) -> DVec2 {
-    let body = entities[id].body.as_deref().map(|body| (body.stepped == time.tick, body.step));
-    let (place, own) =
-        (entities.place(id), body.filter(|(is_new, _)| *is_new).map_or(DVec2::ZERO, |it| it.1));
-    let step = if place.stepped == entities.tick { place.step } else { DVec2::ZERO };
-    let was_put = entities.was_put(id);
+    let body = entities[id].body.as_deref().map(|body| (body.step_tick == time.tick, body.step));
+    let place = entities.place(id);
+    let own = body.filter(|(is_new, _)| *is_new).map_or(DVec2::ZERO, |it| it.1);
+    let step = if place.step_tick == entities.tick { place.step } else { DVec2::ZERO };
+    let was_teleported = entities.was_teleported(id);
     if entities.is_plain(id) {
-        if was_put { own } else { own + step }
-    } else if entities.lineage(id).any(|above| entities.was_put(above.id)) {
+        if was_teleported { own } else { own + step }
+    } else if entities.self_and_ancestors(id).any(|ancestor| entities.was_teleported(ancestor.id)) {
         DVec2::ZERO
     } else {
         placement::velocity_of(entities, time, id) * time.step_for(entities, id)
@@ -99,15 +101,15 @@ fn displacement(entities: &Entities, time: &Time, id: EntityId) -> DVec2 {
 }
 
 fn fast_wall_displacement(entities: &Entities, time: &Time, id: EntityId) -> Option<DVec2> {
-    let way = entities[id].is_wall().then(|| displacement(entities, time, id))?;
-    (way.abs().max_element() > SLOW_WALL && way.is_finite()).then_some(way)
+    let moved = entities[id].is_wall().then(|| displacement(entities, time, id))?;
+    (moved.abs().max_element() > MAX_SLOW_WALL_STEP && moved.is_finite()).then_some(moved)
 }
 
 /// Finds the walls that bodies must be pushed ahead of.
 pub fn find_fast_walls(world: &mut World, bodies: &BTreeSet<EntityId>) {
-    let mut fast = Fast::default();
+    let mut fast = FastMovers::default();
     if !world.time.is_frozen() && !world.index.has_no_walls(&mut world.entities, &world.navigation) {
-        // Where walls are few, a look at each saves one at all that moves.
+        // If there are few walls, checking each wall first usually avoids a pass over all the movers.
         let (count, mut walls) = world.index.all_walls();
         if count > bodies.len()
             || walls.any(|id| fast_wall_displacement(&world.entities, &world.time, id).is_some())
@@ -115,10 +117,10 @@ pub fn find_fast_walls(world: &mut World, bodies: &BTreeSet<EntityId>) {
             each_mover(
                 &world.entities,
                 &world.moves,
-                bodies.iter().chain(&world.entities.rosters.in_motion).copied(),
+                bodies.iter().chain(&world.entities.active.with_motion).copied(),
                 |id| {
-                    if let Some(way) = fast_wall_displacement(&world.entities, &world.time, id) {
-                        fast.add(id, world.entities.hit_bounds(id), way);
+                    if let Some(moved) = fast_wall_displacement(&world.entities, &world.time, id) {
+                        fast.add(id, world.entities.hit_bounds(id), moved);
                     }
                 },
             );
@@ -127,58 +129,73 @@ pub fn find_fast_walls(world: &mut World, bodies: &BTreeSet<EntityId>) {
     world.sweeps.walls = fast;
 }
 
-/// Those that have come further than their own size. Any two others that have met still overlap.
-pub fn find_fast_movers(entities: &Entities, time: &Time, moves: &Moves) -> Fast {
-    let mut fast = Fast::default();
-    each_mover(entities, moves, entities.rosters.bodies.iter().copied(), |id| {
-        let (entity, way) = (&entities[id], displacement(entities, time, id));
-        if way != DVec2::ZERO && way.abs().cmpgt(entity.hit_area().size() * entity.scale.abs()).any() {
+/// Finds the entities that moved further than their own size. Any two other entities that met in this tick
+/// still overlap.
+pub fn find_fast_movers(entities: &Entities, time: &Time, moves: &Moves) -> FastMovers {
+    let mut fast = FastMovers::default();
+    each_mover(entities, moves, entities.active.bodies.iter().copied(), |id| {
+        let entity = &entities[id];
+        let moved = displacement(entities, time, id);
+        if moved != DVec2::ZERO && moved.abs().cmpgt(entity.local_hitbox().size() * entity.scale.abs()).any()
+        {
             let is_in_the_world =
                 id != EntityId::CAMERA && !entities.is_hud(id) && entity.extras.tiles.is_none();
-            if is_in_the_world && way.is_finite() {
-                fast.add(id, entities.hit_bounds(id), way);
+            if is_in_the_world && moved.is_finite() {
+                fast.add(id, entities.hit_bounds(id), moved);
             }
         }
     });
     fast
 }
 
-/// Those that an entity has overlapped on its way through this tick, or on theirs. Some may come twice.
+/// Returns the entities that overlapped an entity at some time during this tick, because either one moved
+/// fast. The result may have duplicates.
 pub fn crossed_by(
     entities: &mut Entities,
     time: &Time,
-    index: &mut Index,
+    index: &mut SpatialIndex,
     id: EntityId,
-    fast: &Fast,
+    fast: &FastMovers,
 ) -> SmallVec<[EntityId; 8]> {
     if id == EntityId::CAMERA || entities.is_hud(id) {
         return SmallVec::new();
     }
-    let (now, way) = (entities.hit_bounds(id), displacement(entities, time, id));
-    let (covered, is_fast) = (now.union(now.shifted(-way)), fast.ways.contains_key(&id));
+    let bounds = entities.hit_bounds(id);
+    let moved = displacement(entities, time, id);
+    let covered = bounds.union(bounds.shifted(-moved));
+    let is_fast = fast.displacements.contains_key(&id);
     let mut others = fast.grid.query(&covered);
     if is_fast {
         others.extend(index.entities_in(entities, &covered));
     }
-    others.retain(|other| match fast.ways.get(other) {
+    others.retain(|other| match fast.displacements.get(other) {
         _ if *other == id => false,
-        Some(theirs) if !is_fast => has_crossed(entities, *other, *theirs - way, id),
-        _ => has_crossed(entities, id, way - displacement(entities, time, *other), *other),
+        Some(theirs) if !is_fast => has_crossed(entities, *other, *theirs - moved, id),
+        _ => has_crossed(entities, id, moved - displacement(entities, time, *other), *other),
     });
     others
 }
 
-/// Whether `mover`, which has come so far as `other` sees it, has been inside that without starting there.
-fn has_crossed(entities: &Entities, mover: EntityId, way: DVec2, other: EntityId) -> bool {
-    let (now, mut pieces) = (entities.hit_bounds(mover), SmallVec::<[Convex; 2]>::new());
-    overlaps::each_shape(entities, &entities[mover], &now, false, |piece, _| pieces.push(piece));
-    let (mut has_met, mut began_inside) = (false, false);
-    overlaps::each_shape(entities, &entities[other], &now.union(now.shifted(-way)), false, |theirs, _| {
-        for piece in &pieces {
-            let span = piece.swept_overlap(way, &theirs);
-            has_met |= span.is_some();
-            began_inside |= span.is_some_and(|(first, _)| first <= 0.0);
-        }
-    });
-    has_met && !began_inside
+/// Returns whether `mover` entered `other` during this tick, without starting inside it. `moved` is the
+/// mover's displacement relative to `other`.
+fn has_crossed(entities: &Entities, mover: EntityId, moved: DVec2, other: EntityId) -> bool {
+    let bounds = entities.hit_bounds(mover);
+    let mut pieces = SmallVec::<[Convex; 2]>::new();
+    overlaps::each_shape(entities, &entities[mover], &bounds, false, |piece, _| pieces.push(piece));
+    let mut has_overlapped = false;
+    let mut began_inside = false;
+    overlaps::each_shape(
+        entities,
+        &entities[other],
+        &bounds.union(bounds.shifted(-moved)),
+        false,
+        |theirs, _| {
+            for piece in &pieces {
+                let span = piece.swept_overlap(moved, &theirs);
+                has_overlapped |= span.is_some();
+                began_inside |= span.is_some_and(|(first, _)| first <= 0.0);
+            }
+        },
+    );
+    has_overlapped && !began_inside
 }

@@ -1,4 +1,4 @@
-//! Pausing the game and changing its speed. Ticks keep their pace, and so does all that a pause would not hold.
+//! Pausing the game and changing its speed. Neither affects the tick rate, or anything unpausable.
 
 use super::EntityId;
 use super::clock::Clock;
@@ -6,23 +6,27 @@ use super::entities::Entities;
 
 #[derive(Clone)]
 pub struct Time {
-    /// Ticks a second, and the seconds of one.
+    /// Ticks per second.
     pub rate: f64,
+    /// The seconds of one tick.
     pub dt: f64,
     pub tick: u64,
-    /// It is set through `set_paused`.
+    /// Change this only through `set_paused`.
     pub paused: bool,
-    /// Whether this tick began paused, so that time stands still in it.
-    pub still: bool,
-    /// The ticks that were not paused, and the time that they came to.
-    played: u64,
+    /// Whether this tick began paused, so that no time passes in it.
+    pub began_paused: bool,
+    /// The number of ticks that were not paused.
+    played_ticks: u64,
+    /// The game time that those ticks added up to.
     clock: Clock,
-    /// `game.speed`, and what it was as this tick began.
+    /// The value of `game.speed`.
     pub speed: f64,
+    /// The value of `game.speed` when this tick began.
     scale: f64,
-    /// `game.paused` as it was set, and how many of `game.pause` are running.
-    is_paused: bool,
-    pauses: u32,
+    /// The value that a script assigned to `game.paused`.
+    is_paused_by_script: bool,
+    /// How many `game.pause` actions are running.
+    pause_count: u32,
 }
 
 impl Time {
@@ -32,34 +36,35 @@ impl Time {
             dt: 1.0 / rate,
             tick: 0,
             paused: false,
-            still: false,
-            played: 0,
+            began_paused: false,
+            played_ticks: 0,
             clock: Clock::default(),
             speed: 1.0,
             scale: 1.0,
-            is_paused: false,
-            pauses: 0,
+            is_paused_by_script: false,
+            pause_count: 0,
         }
     }
 
-    pub const TOP_SPEED: f64 = 100.0;
+    pub const MAX_SPEED: f64 = 100.0;
 
-    /// The seconds that what can be paused has had, at the end of this tick.
+    /// Returns the game time at the end of this tick. Game time stops during a pause, and follows
+    /// `game.speed`.
     pub fn now(&self) -> f64 {
         self.clock.time()
     }
 
-    /// Seconds played in this scene, at whatever speed.
+    /// Returns the unpaused seconds of this scene, regardless of `game.speed`.
     pub fn played(&self) -> f64 {
-        self.played as f64 / self.rate
+        self.played_ticks as f64 / self.rate
     }
 
-    /// Seconds since the scene began, paused or not.
+    /// Returns the seconds since the scene began, including pauses.
     pub fn elapsed(&self) -> f64 {
         self.tick as f64 / self.rate
     }
 
-    /// The seconds that something gets for each of this tick's own.
+    /// Returns the factor by which this tick's seconds are scaled.
     #[inline]
     pub fn time_scale(&self, unpausable: bool) -> f64 {
         if unpausable { 1.0 } else { self.scale }
@@ -70,7 +75,7 @@ impl Time {
         if self.scale == 1.0 { 1.0 } else { self.time_scale(entities.is_hud(id)) }
     }
 
-    /// The seconds of a tick, for what can be paused.
+    /// Returns the game time of one tick.
     #[inline]
     pub fn step(&self) -> f64 {
         self.dt * self.scale
@@ -81,38 +86,39 @@ impl Time {
         self.dt * self.time_scale_for(entities, id)
     }
 
-    /// Whether no time passes in this tick for what can be paused.
+    /// Returns whether no game time passes in this tick.
     #[inline]
     pub fn is_frozen(&self) -> bool {
-        self.still || self.scale == 0.0
+        self.began_paused || self.scale == 0.0
     }
 
     pub fn set_paused(&mut self, paused: bool) {
-        self.is_paused = paused;
-        self.paused = paused || self.pauses > 0;
+        self.is_paused_by_script = paused;
+        self.paused = paused || self.pause_count > 0;
     }
 
-    /// Says that one more pause of an action's own has begun, or that one has ended.
-    pub fn count_pauses(&mut self, more: i32) {
-        self.pauses = self.pauses.saturating_add_signed(more);
-        self.set_paused(self.is_paused);
+    /// Records that a `game.pause` action has begun (1) or ended (-1).
+    pub fn add_pauses(&mut self, change: i32) {
+        self.pause_count = self.pause_count.saturating_add_signed(change);
+        self.set_paused(self.is_paused_by_script);
     }
 
-    /// Starts the next tick. Returns how many ticks of the game's own time have passed, at its speed.
+    /// Starts the next tick. Returns how many whole ticks of game time have passed, which depends on
+    /// `game.speed`.
     pub(super) fn advance(&mut self) -> u64 {
         let rate = self.rate;
         let ticks = |clock: &Clock| (clock.time() * rate + 1e-3) as u64;
         self.tick += 1;
         self.scale = if self.speed < 1e-6 { 0.0 } else { self.speed };
-        self.still = self.paused;
-        self.played += u64::from(!self.still);
+        self.began_paused = self.paused;
+        self.played_ticks += u64::from(!self.began_paused);
         let before = ticks(&self.clock);
-        self.clock.advance(rate, self.scale, self.still);
+        self.clock.advance(rate, self.scale, self.began_paused);
         ticks(&self.clock) - before
     }
 }
 
-/// Scaled seconds as those of the tick.
+/// Converts scaled seconds back to the tick's own seconds.
 #[inline]
 pub fn unscaled(seconds: f64, scale: f64) -> f64 {
     if scale > 0.0 { seconds / scale } else { 0.0 }

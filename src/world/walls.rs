@@ -1,81 +1,89 @@
-//! What stops an entity: solid tiles, solid entities and the edge of the walk area.
+//! Collision with walls: solid tiles, solid entities and the edge of the walk area.
 
 use glam::DVec2;
 
 use super::entities::Entities;
-use super::index::Index;
+use super::index::SpatialIndex;
 use super::navigation::Navigation;
-use super::{Entity, EntityEvent, EntityId, World, overlaps, surroundings};
+use super::{Entity, EntityEvent, EntityId, World, overlaps, tile_cache};
 use crate::content::Solid;
 use crate::motion::Transform;
 use crate::space::{Bounds, Contact, Convex, SKIN, separations, sweep};
 
-/// A surface is a floor if its normal points at least this much against gravity: slopes of up to 60°.
-pub(super) const FLOOR: f64 = 0.5 - 1e-9;
+/// A surface is a floor if its normal points at least this much against gravity, which allows slopes of up to
+/// 60°.
+pub(super) const MIN_FLOOR_NORMAL: f64 = 0.5 - 1e-9;
 
-/// Pixels within which `wall_at` finds a wall.
-const TOUCHING: f64 = 0.01;
+/// `wall_at` finds a wall within this many pixels.
+const TOUCH_DISTANCE: f64 = 0.01;
 
 #[derive(Clone)]
 pub(super) struct Wall {
     pub shape: Convex,
-    /// None for the edge of the walk area.
+    /// `None` for the edge of the walk area.
     pub entity: Option<EntityId>,
     pub one_way: bool,
-    /// Into the walk area, if it is an edge of that.
+    /// The normal that points into the walk area, if the wall is an edge of that area.
     inward: Option<DVec2>,
 }
 
 impl Wall {
-    /// Whether it can stop or push something along this normal.
+    /// Returns whether the wall can stop or push something along this normal.
     pub fn faces(&self, normal: DVec2) -> bool {
-        (!self.one_way || normal.y <= -FLOOR) && self.inward.is_none_or(|inward| inward.dot(normal) > -1e-9)
+        (!self.one_way || normal.y <= -MIN_FLOOR_NORMAL)
+            && self.inward.is_none_or(|inward| inward.dot(normal) > -1e-9)
     }
 
-    /// The way out for a hitbox that is already in it, as `walk_to` and `depth` may leave one.
-    fn escape(&self, hitbox: &Bounds, place: DVec2, all: &[Wall]) -> Option<DVec2> {
-        let exits = || separations(hitbox, &self.shape);
+    /// Returns the direction out of the wall for a hitbox that already overlaps it. `walk_to` and `depth` can
+    /// cause such an overlap.
+    fn escape_direction(&self, hitbox: &Bounds, pos: DVec2, all: &[Wall]) -> Option<DVec2> {
+        let all_separations = || separations(hitbox, &self.shape);
         match self.inward {
-            // On its anchor's side a hitbox can be wholly over the edge while its place is not.
+            // Depending on the anchor, a hitbox can be entirely past the edge while the entity's position is
+            // not.
             Some(inward) => {
                 let height = |point: DVec2| point.dot(inward) - self.shape.support(inward);
                 let over = hitbox.corners().into_iter().any(|corner| height(corner) < -SKIN);
-                let meets =
-                    exits().all(|(axis, depth)| depth > if axis.dot(inward) < -0.999 { -1e-3 } else { SKIN });
-                (over && meets && height(place) > -1e-3).then_some(inward)
+                let overlaps = all_separations()
+                    .all(|(axis, depth)| depth > if axis.dot(inward) < -0.999 { -1e-3 } else { SKIN });
+                (over && overlaps && height(pos) > -1e-3).then_some(inward)
             }
-            None if self.one_way || exits().any(|(_, depth)| depth <= SKIN) => None,
+            None if self.one_way || all_separations().any(|(_, depth)| depth <= SKIN) => None,
             None => {
-                let (bounds, sunk) =
-                    (self.shape.bounds(), |axis: &DVec2| self.shape.support(*axis) - place.dot(*axis));
-                let within = place.max(bounds.min).min(bounds.max).lerp(bounds.centre(), 1e-3);
+                let bounds = self.shape.bounds();
+                let depth_along = |axis: &DVec2| self.shape.support(*axis) - pos.dot(*axis);
+                let within = pos.max(bounds.min).min(bounds.max).lerp(bounds.centre(), 1e-3);
                 // A face with another wall behind it is a seam.
                 let is_open = |axis: &DVec2| {
                     let beyond = within + *axis * (self.shape.support(*axis) - within.dot(*axis) + 1e-3);
                     all.iter().all(|wall| wall.one_way || wall.shape.depth(beyond) <= 0.0)
                 };
-                exits().map(|(axis, _)| axis).filter(is_open).min_by(|a, b| sunk(a).total_cmp(&sunk(b)))
+                all_separations()
+                    .map(|(axis, _)| axis)
+                    .filter(is_open)
+                    .min_by(|a, b| depth_along(a).total_cmp(&depth_along(b)))
             }
         }
     }
 }
 
-/// The walls round one mover, gathered once for the several looks that its step takes. If one moves meanwhile, it must be told.
+/// The walls around one mover, gathered once for the several queries of its step. If a wall moves meanwhile,
+/// call `invalidate`.
 #[derive(Clone)]
-pub(super) struct Nearby {
-    /// Pixels beyond a look's area that later looks are likely to reach.
+pub(super) struct NearbyWalls {
+    /// The pixels beyond one query's area that later queries are likely to reach.
     margin: f64,
     area: Option<Bounds>,
     walls: Vec<Wall>,
 }
 
-impl Nearby {
-    pub fn new(margin: f64) -> Nearby {
-        Nearby { margin, area: None, walls: Vec::new() }
+impl NearbyWalls {
+    pub fn new(margin: f64) -> NearbyWalls {
+        NearbyWalls { margin, area: None, walls: Vec::new() }
     }
 
-    /// Says that a wall has moved.
-    pub fn forget(&mut self) {
+    /// Must be called when a wall has moved.
+    pub fn invalidate(&mut self) {
         self.area = None;
     }
 
@@ -88,16 +96,16 @@ impl Nearby {
         step: DVec2,
     ) -> Option<Hit> {
         let area = hitbox.union(hitbox.shifted(step));
-        match surroundings::cached_tiles(world, mover, &area) {
-            Some(blocks) => blocks.first_hit(hitbox, step),
+        match tile_cache::cached_tiles(world, mover, &area) {
+            Some(cache) => cache.first_hit(hitbox, step),
             None => first_hit(hitbox, step, self.walls(world, mover, area)),
         }
     }
 
-    /// All that meet `area`, and perhaps more.
+    /// Returns all the walls that intersect `area`, and perhaps more.
     pub fn walls(&mut self, world: &mut World, mover: EntityId, area: Bounds) -> &[Wall] {
         if !self.area.is_some_and(|known| known.contains(area.min) && known.contains(area.max)) {
-            self.walls = walls_met(
+            self.walls = walls_for_hitbox(
                 &mut world.entities,
                 &mut world.index,
                 &world.navigation,
@@ -111,8 +119,8 @@ impl Nearby {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Hit {
-    /// The share of the step that was made.
-    pub share: f64,
+    /// The fraction of the step that was made before the hit.
+    pub fraction: f64,
     pub normal: DVec2,
     pub entity: Option<EntityId>,
 }
@@ -128,21 +136,23 @@ pub(super) fn first_hit<'a>(
     });
     let first =
         contacts.reduce(|first: (Contact, _), next| if next.0.precedes(&first.0) { next } else { first });
-    first.map(|(contact, entity)| Hit { share: contact.fraction, normal: contact.normal, entity })
+    first.map(|(contact, entity)| Hit { fraction: contact.fraction, normal: contact.normal, entity })
 }
 
 impl Entities {
-    /// The box that walls stop. It does not turn with the entity, and is never so thin as to slip through a seam.
+    /// Returns the box that walls stop. The box does not rotate with the entity, and is never thin enough to
+    /// slip through a seam.
     #[inline(always)]
     pub fn hitbox(&self, id: EntityId) -> Bounds {
-        let (area, frame) = (self[id].hit_area(), self.frame(id));
-        let hitbox = area.transformed(&Transform { angle: 0.0, ..frame });
+        let area = self[id].local_hitbox();
+        let transform = self.transform(id);
+        let hitbox = area.transformed(&Transform { angle: 0.0, ..transform });
         if hitbox.size().min_element() < 1e-4 { hitbox.grown(5e-5) } else { hitbox }
     }
 
-    /// A direction of the world in the space of an entity's `pos`.
+    /// Converts a direction from world space to the space of an entity's `pos`.
     #[inline]
-    pub fn direction_for(&self, id: EntityId, direction: DVec2) -> DVec2 {
+    pub fn local_direction(&self, id: EntityId, direction: DVec2) -> DVec2 {
         if self.is_plain(id) {
             return direction;
         }
@@ -151,23 +161,24 @@ impl Entities {
     }
 }
 
-/// Whether `wall` is a wall to `mover`. What it carries is not.
+/// Returns whether `wall` blocks `mover`. The mover's own descendants do not.
 pub fn blocks_mover(entities: &Entities, wall: &Entity, mover: Option<EntityId>) -> bool {
     !wall.extras.is_intangible
         && mover.is_none_or(|mover| {
-            !entities[mover].extras.ignores.iter().any(|tag| wall.has(tag))
-                && !entities.lineage(wall.id).any(|above| above.id == mover)
+            !entities[mover].extras.ignores.iter().any(|tag| wall.has_tag(tag))
+                && !entities.self_and_ancestors(wall.id).any(|ancestor| ancestor.id == mover)
         })
 }
 
 fn walls_in(
     entities: &mut Entities,
-    index: &mut Index,
+    index: &mut SpatialIndex,
     navigation: &Navigation,
     mover: EntityId,
     area: &Bounds,
 ) -> Vec<Wall> {
-    let (mut walls, area) = (Vec::new(), area.grown(1e-3));
+    let mut walls = Vec::new();
+    let area = area.grown(1e-3);
     if entities.is_hud(mover) {
         return walls;
     }
@@ -191,11 +202,11 @@ fn walls_in(
     walls
 }
 
-/// Those that its hitbox can meet.
+/// Like `walls_in`, but returns nothing for a mover that has no hitbox.
 #[inline]
-fn walls_met(
+fn walls_for_hitbox(
     entities: &mut Entities,
-    index: &mut Index,
+    index: &mut SpatialIndex,
     navigation: &Navigation,
     mover: EntityId,
     area: &Bounds,
@@ -207,25 +218,28 @@ fn walls_met(
     }
 }
 
-/// The wall that it touches on a side. A slope that could be stood on is below it, and not beside it.
+/// Returns the wall that an entity touches on one side. A slope that could be stood on counts as below the
+/// entity, and not beside it.
 pub fn wall_at(
     entities: &mut Entities,
-    index: &mut Index,
+    index: &mut SpatialIndex,
     navigation: &Navigation,
     id: EntityId,
     side: DVec2,
 ) -> Option<Hit> {
-    let (hitbox, reach) = (entities.hitbox(id), side * TOUCHING);
-    let is_on_that_side = |hit: &Hit| (hit.normal.y.abs() >= FLOOR) == (side.x == 0.0);
-    let walls = walls_met(entities, index, navigation, id, &hitbox.grown(TOUCHING));
-    // A box that is a little narrower takes no seam of the floor for a wall.
+    let hitbox = entities.hitbox(id);
+    let probe = side * TOUCH_DISTANCE;
+    let is_on_that_side = |hit: &Hit| (hit.normal.y.abs() >= MIN_FLOOR_NORMAL) == (side.x == 0.0);
+    let walls = walls_for_hitbox(entities, index, navigation, id, &hitbox.grown(TOUCH_DISTANCE));
+    // The box is made slightly narrower, so that a seam in the floor is not mistaken for a wall.
     let across = side.perp().abs() * (hitbox.size() / 4.0).min(DVec2::splat(1e-4));
     let hitbox = Bounds { min: hitbox.min + across, max: hitbox.max - across };
-    let hits = walls.iter().filter_map(|wall| first_hit(&hitbox, reach, [wall]));
-    hits.filter(is_on_that_side).min_by(|a, b| a.share.total_cmp(&b.share))
+    let hits = walls.iter().filter_map(|wall| first_hit(&hitbox, probe, [wall]));
+    hits.filter(is_on_that_side).min_by(|a, b| a.fraction.total_cmp(&b.fraction))
 }
 
-/// How far an entity could go by `offset`, which is in its own space. Returns the `pos` there, and what stopped it.
+/// Tests how far an entity can move by `offset`, which is in the space of its `pos`. Returns the `pos` that
+/// it would reach, and what would stop it.
 #[inline(always)]
 pub fn try_step(world: &mut World, id: EntityId, offset: DVec2) -> (DVec2, Option<Hit>) {
     if offset == DVec2::ZERO || world.index.has_no_walls(&mut world.entities, &world.navigation) {
@@ -237,16 +251,16 @@ pub fn try_step(world: &mut World, id: EntityId, offset: DVec2) -> (DVec2, Optio
 
 #[inline(always)]
 fn step_among_walls(world: &mut World, id: EntityId, offset: DVec2) -> (DVec2, Option<Hit>) {
-    let (pos, hitbox) = (world.entities.place(id).pos, world.entities.hitbox(id));
+    let pos = world.entities.place(id).pos;
+    let hitbox = world.entities.hitbox(id);
     let step = if world.entities.is_plain(id) {
         offset
     } else {
         world.entities.to_world(id, pos + offset) - world.entities.world_pos(id)
     };
     let area = hitbox.union(hitbox.shifted(step));
-    let hit = match surroundings::cached_tiles(world, id, &area).filter(|blocks| blocks.are_clear_of(&hitbox))
-    {
-        Some(blocks) => blocks.first_hit(&hitbox, step),
+    let hit = match tile_cache::cached_tiles(world, id, &area).filter(|cache| cache.is_clear_of(&hitbox)) {
+        Some(cache) => cache.first_hit(&hitbox, step),
         None => first_hit_or_deeper(
             &mut world.entities,
             &mut world.index,
@@ -257,25 +271,26 @@ fn step_among_walls(world: &mut World, id: EntityId, offset: DVec2) -> (DVec2, O
             &area,
         ),
     };
-    (pos + offset * hit.map_or(1.0, |hit| hit.share), hit)
+    (pos + offset * hit.map_or(1.0, |hit| hit.fraction), hit)
 }
 
-/// A wall that it is already inside stops a step that leads further in.
+/// Like `first_hit`, but a wall that the hitbox already overlaps also stops a step that leads further in.
 #[inline(never)]
 fn first_hit_or_deeper(
     entities: &mut Entities,
-    index: &mut Index,
+    index: &mut SpatialIndex,
     navigation: &Navigation,
     id: EntityId,
     hitbox: &Bounds,
     step: DVec2,
     area: &Bounds,
 ) -> Option<Hit> {
-    let walls = walls_met(entities, index, navigation, id, area);
+    let walls = walls_for_hitbox(entities, index, navigation, id, area);
     let deeper = walls.iter().find_map(|wall| {
-        let normal =
-            wall.escape(hitbox, entities.world_pos(id), &walls).filter(|out| out.dot(step) < -1e-9)?;
-        Some(Hit { share: 0.0, normal, entity: wall.entity })
+        let normal = wall
+            .escape_direction(hitbox, entities.world_pos(id), &walls)
+            .filter(|out| out.dot(step) < -1e-9)?;
+        Some(Hit { fraction: 0.0, normal, entity: wall.entity })
     });
     deeper.or_else(|| first_hit(hitbox, step, &walls))
 }
@@ -284,18 +299,22 @@ pub fn report_wall(world: &mut World, id: EntityId, hit: &Hit) {
     world.entity_events.push((id, EntityEvent::Wall(hit.normal + 0.0, hit.entity)));
 }
 
-/// Whether a point is within a cone of this whole width about the way that an entity faces.
+/// Returns whether a point is within a cone around the entity's facing direction. `width` is the cone's full
+/// angle.
 pub fn is_in_cone(entities: &Entities, id: EntityId, point: DVec2, width: f64) -> bool {
-    let (eye, place) = (entities.world_pos(id), entities.place(id));
-    let (facing, toward) = (entities.to_world(id, place.pos + place.facing) - eye, point - eye);
+    let eye = entities.world_pos(id);
+    let pos = entities.place(id);
+    let facing = entities.to_world(id, pos.pos + pos.facing) - eye;
+    let toward = point - eye;
     toward == DVec2::ZERO
         || libm::atan2(facing.perp_dot(toward), facing.dot(toward)).abs() <= width / 2.0 + 1e-9
 }
 
-/// Whether no wall lies between an entity and a point. `target`, if the point is an entity's, hides nothing.
+/// Returns whether no wall lies between an entity and a point. If the point is the position of `target`, the
+/// target does not block the view.
 pub fn sees(
     entities: &mut Entities,
-    index: &mut Index,
+    index: &mut SpatialIndex,
     navigation: &Navigation,
     id: EntityId,
     point: DVec2,
@@ -307,7 +326,7 @@ pub fn sees(
     let eye = entities.world_pos(id);
     let Some(direction) = (point - eye).try_normalize() else { return true };
     let parts = (eye.distance(point) / 256.0).ceil().min(1024.0);
-    // Sight may graze a wall but not pass along a seam, so a line just to either side is tried.
+    // A line of sight may graze a wall but not pass along a seam, so a line just to each side is tested.
     let mut clear = [true; 2];
     for part in 0..parts as u32 {
         let ends = [part, part + 1].map(|end| eye.lerp(point, f64::from(end) / parts));
@@ -316,11 +335,13 @@ pub fn sees(
             let start = Bounds::around([eye + direction.perp() * side - direction * 1e-4]).grown(1e-5);
             let opaque =
                 walls.iter().filter(|wall| !wall.one_way && (target.is_none() || wall.entity != target));
-            // An eye on the floor puts one of the lines inside it.
-            let buried = |wall: &Wall| wall.shape.depth(start.centre()) > 0.0 && wall.shape.depth(eye) < 1e-5;
-            let sunk =
-                opaque.clone().any(|wall| buried(wall) && wall.shape.depth(eye + direction * 1e-2) > 1e-5);
-            *clear &= !sunk && first_hit(&start, point - eye - direction * 1e-3, opaque).is_none();
+            // If the eye is on the floor, one of the lines starts inside the floor.
+            let contains_line_start =
+                |wall: &Wall| wall.shape.depth(start.centre()) > 0.0 && wall.shape.depth(eye) < 1e-5;
+            let starts_inside = opaque
+                .clone()
+                .any(|wall| contains_line_start(wall) && wall.shape.depth(eye + direction * 1e-2) > 1e-5);
+            *clear &= !starts_inside && first_hit(&start, point - eye - direction * 1e-3, opaque).is_none();
         }
         if clear == [false; 2] {
             return false;

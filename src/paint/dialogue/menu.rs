@@ -12,7 +12,7 @@ impl Pen<'_> {
         let (style, em) = (&*choice.style, choice.text_size);
         let palette = Palette::of(style, NIGHT);
         for option in &choice.options {
-            let (place, is_lit) = (option.place, *highlighted == Some(option.position));
+            let (place, is_lit) = (option.rect, *highlighted == Some(option.position));
             let rim = if is_lit { palette.accent } else { palette.ink.faded(0.3) };
             self.panel(style, place, em * 0.48, [palette.ground, rim]);
             if is_lit {
@@ -31,10 +31,10 @@ impl Pen<'_> {
             );
 
             // Its box was made by measuring, which may come out a line short of what is set here.
-            let room = Choice::room_for_text(place, em);
-            let mut text = self.set(&option.words.text, style, em, room.size().x, 0.0);
+            let room = Choice::text_rect(place, em);
+            let mut text = self.set(&option.content.text, style, em, room.size().x, 0.0);
             if text.size().y > room.size().y {
-                text = self.set(&option.words.text, style, 0.88 * em, room.size().x, 0.0);
+                text = self.set(&option.content.text, style, 0.88 * em, room.size().x, 0.0);
             }
             text.draw(
                 self.batches,
@@ -45,8 +45,8 @@ impl Pen<'_> {
             );
         }
         if let Some((share, first)) = time_left.zip(choice.options.first()) {
-            let size = DVec2::new(first.place.size().x, 0.3 * em);
-            let track = Bounds::sized(first.place.min - DVec2::Y * 0.6 * em, size);
+            let size = DVec2::new(first.rect.size().x, 0.3 * em);
+            let track = Bounds::sized(first.rect.min - DVec2::Y * 0.6 * em, size);
             self.rounded(track, size.y, palette.ground);
             self.rounded(Bounds::sized(track.min, size.with_x(size.x * share)), size.y, palette.accent);
         }

@@ -62,7 +62,7 @@ impl Pen<'_> {
     /// Fills a place with a style's image. Returns whether it has one.
     fn image(&mut self, style: &Style, place: Bounds) -> bool {
         let Some(Background::Image(sheet)) = &style.background else { return false };
-        self.quads(&Quad::sliced(sheet, 0, place, BVec2::FALSE, style.border));
+        self.quads(&Quad::nine_slice(sheet, 0, place, BVec2::FALSE, style.border));
         true
     }
 
@@ -86,7 +86,7 @@ pub fn draw(
     // Lengths are multiples of the height of a letter, so dialogue suits a game of any size.
     let em = (picture.size.y / 30.0).min(picture.size.x / 24.0);
     let whole = Bounds::sized(DVec2::ZERO, picture.size);
-    let options = picture.menu.iter().flat_map(|menu| &menu.choice.options).map(|option| option.place);
+    let options = picture.menu.iter().flat_map(|menu| &menu.choice.options).map(|option| option.rect);
     let taken = options.reduce(|all, next| all.union(next)).into_iter().collect();
     let mut room = Room { screen: whole, within: whole.grown(-em / 2.0), taken, faces: &picture.faces };
 

@@ -74,7 +74,7 @@ impl Pen<'_> {
             let size = sheet.size * if fit > 2.0 { fit.floor() } else { fit };
             self.rounded(square, content.em * 0.3, palette.ink.faded(0.1));
             let place = Bounds::sized(square.max - size - DVec2::X * (content.portrait - size.x) / 2.0, size);
-            self.quads(&Quad::sliced(sheet, *frame, place, BVec2::FALSE, 0.0));
+            self.quads(&Quad::nine_slice(sheet, *frame, place, BVec2::FALSE, 0.0));
         }
         let (indent, align) = (content.indent(), DVec2::X * content.align);
         if let Some(name) = &content.name {
@@ -87,7 +87,7 @@ impl Pen<'_> {
             );
         }
         let words = Bounds { min: place.min + indent, ..place };
-        content.text.draw_first(speech.shown, self.batches, self.screen, (words, align), palette.ink);
+        content.text.draw_first(speech.visible_chars, self.batches, self.screen, (words, align), palette.ink);
     }
 
     /// The sign that a line waits for the player.

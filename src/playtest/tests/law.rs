@@ -74,7 +74,7 @@ fn act(rig: &mut Rig, random: &mut Stream) {
     let (length, kind) = (rig.span().1, random.up_to(19));
     let command = match kind {
         0..=3 => return rig.play(random.up_to(60) as u32),
-        4 => return rig.click(random.share() * 960.0, random.share() * 540.0),
+        4 => return rig.click(random.next_f64() * 960.0, random.next_f64() * 540.0),
         5..=7 => {
             return rig.tap(
                 ["c", "g", "r", "p", "t", "space", "space", "1", "2", "s", "escape"]

@@ -96,7 +96,7 @@ pub fn start_task(host: &mut Host, lua: &Lua, mut context: TaskContext, role: Ro
     context.spins_out(host.world.time.tick, INSTANT_SPIN);
     let id = host.scheduler.new_task(owner, context, role)?;
     if pauses {
-        host.world.time.count_pauses(1);
+        host.world.time.add_pauses(1);
     }
     host.scheduler.push_handle(lua, id);
     (1..=count).for_each(|index| _ = lua.arg(index).push());

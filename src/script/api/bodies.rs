@@ -51,7 +51,7 @@ fn raycast(host: &mut Host, lua: &Lua) -> Answer {
     let (from, to) = (lua.given(1, "from").spot()?, lua.given(2, "to").point(&host.world)?);
     let [tag, ignores, platforms] = lua.given(3, "").options(["tag", "ignores", "platforms"])?;
     let ray = Ray {
-        from: host.world.entities.spot(from),
+        from: host.world.entities.spot_pos(from),
         to,
         source: from.entity(),
         tag: tag.maybe(Arg::text)?.map(Into::into),

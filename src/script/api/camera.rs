@@ -10,7 +10,7 @@ use crate::script::objects::moves;
 use crate::script::values::errors::{Answer, Stop};
 use crate::script::values::read::Arg;
 use crate::space::Bounds;
-use crate::world::{CueKind, EntityId, Track};
+use crate::world::{CueKind, EntityId, Tracking};
 
 pub static METHODS: &[Native<Host>] = &[Native("track", track), Native("shake", shake)];
 
@@ -41,9 +41,9 @@ fn bounds(arg: Arg) -> Result<Bounds, Stop> {
 fn track(host: &mut Host, lua: &Lua) -> Answer {
     let (camera, [lag, area]) = (lua.this_entity()?, lua.given(3, "").options(["lag", "bounds"])?);
     let (lag, bounds) = (lag.maybe(Arg::amount)?.unwrap_or(0.0), area.maybe(bounds)?);
-    let track = lua.given(2, "").maybe(Arg::entity)?.map(|target| Track { target, lag, bounds });
+    let track = lua.given(2, "").maybe(Arg::entity)?.map(|target| Tracking { target, lag, bounds });
     moves::end_move(host, lua, camera, Reason::Interrupted);
-    (host.world.camera.track, host.world.camera.left_at) = (track, None);
+    (host.world.camera.tracking, host.world.camera.last_tracked_pos) = (track, None);
     NOTHING
 }
 

@@ -130,7 +130,16 @@ fn line(host: &mut Host, lua: &Lua, speaker: Option<EntityId>) -> Answer {
         if is_drawn { None } else { portrait.unless_off(|it| Ok(host.assets.sprite(&it.text()?)?))? };
     let style =
         style.unless_off(|it| restyled(host, it))?.unwrap_or_else(|| host.objects.dialogue.style().clone());
-    let line = Line { speaker, words, name, portrait, style, prompt: None, is_revealed: false, is_drawn };
+    let line = Line {
+        speaker,
+        content: words,
+        name,
+        portrait,
+        style,
+        prompt: None,
+        is_revealed: false,
+        is_drawn_by_game: is_drawn,
+    };
     dialogue::start_line(host, lua, line, seconds, options.value)?;
     one(lua.last())
 }
@@ -148,7 +157,12 @@ fn offers(host: &mut Host, list: Table) -> Result<Vec<ChoiceOption>, Stop> {
         if let Some(text) = list.item(position).called("an option").unless_off(Arg::words)? {
             let (position, words) =
                 (position as u32, host.objects.dialogue.words(&host.world, &mut host.assets, text)?);
-            offers.push(ChoiceOption { position, words, place: Bounds::default(), entities: Vec::new() });
+            offers.push(ChoiceOption {
+                position,
+                content: words,
+                rect: Bounds::default(),
+                entities: Vec::new(),
+            });
         }
     }
     if offers.is_empty() { Err(misuse("expects at least one option to offer, got none")) } else { Ok(offers) }
@@ -166,7 +180,7 @@ fn choose(host: &mut Host, lua: &Lua) -> Answer {
 fn bind(host: &mut Host, lua: &Lua) -> Answer {
     lua.arg(1).plain_table().ok_or_else(|| lua.not_a_method("a choice"))?;
     let (position, entity) = (lua.given(2, "the position").whole()?, lua.given(3, "").entity()?);
-    if let Some(Cue { show: CueKind::Choice(choice), .. }) =
+    if let Some(Cue { kind: CueKind::Choice(choice), .. }) =
         host.objects.drawings.cue_drawn_from(&mut host.world, lua.arg(1))
     {
         let option = choice.options.iter_mut().find(|option| i64::from(option.position) == position);

@@ -9,7 +9,7 @@ use crate::script::objects::fields::fill;
 use crate::script::objects::{moves, spawning};
 use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
 use crate::script::values::read::Arg;
-use crate::world::{EntityId, memory, placement};
+use crate::world::{EntityId, placement, position_history};
 
 pub static CLASS: Class = Class {
     kind: Kind::ENTITY,
@@ -29,7 +29,7 @@ pub static CLASS: Class = Class {
 
 const METHODS: &[Native<Host>] = &[
     Native("has", |host, lua| {
-        one(lua.push_bool(host.world.entities[lua.this_entity()?].has(&lua.given(2, "").text()?)))
+        one(lua.push_bool(host.world.entities[lua.this_entity()?].has_tag(&lua.given(2, "").text()?)))
     }),
     Native("stop", stop),
     Native("remove", remove),
@@ -77,7 +77,7 @@ fn assign(host: &mut Host, lua: &Lua) -> Answer {
 
 fn stop(host: &mut Host, lua: &Lua) -> Answer {
     let id = lua.this_entity()?;
-    host.world.camera.track.take_if(|_| id == EntityId::CAMERA);
+    host.world.camera.tracking.take_if(|_| id == EntityId::CAMERA);
     moves::end_move(host, lua, id, Reason::Cancelled);
     NOTHING
 }
@@ -111,7 +111,7 @@ fn face(host: &mut Host, lua: &Lua) -> Answer {
     let (id, world) = (lua.this_entity()?, &mut host.world);
     world
         .entities
-        .face(id, world.entities.spot_for(id, lua.given(2, "").spot()?) - world.entities.place(id).pos);
+        .face(id, world.entities.local_spot_pos(id, lua.given(2, "").spot()?) - world.entities.place(id).pos);
     NOTHING
 }
 
@@ -121,5 +121,9 @@ pub fn no_memory() -> Stop {
 
 fn past(host: &mut Host, lua: &Lua) -> Answer {
     let (id, seconds) = (lua.this_entity()?, lua.given(2, "the seconds ago").extent()?);
-    point(lua, memory::past(&host.world.entities, &host.world.time, id, seconds).ok_or_else(no_memory)?)
+    point(
+        lua,
+        position_history::past_pos(&host.world.entities, &host.world.time, id, seconds)
+            .ok_or_else(no_memory)?,
+    )
 }

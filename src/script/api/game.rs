@@ -65,7 +65,7 @@ fn pause(host: &mut Host, lua: &Lua) -> Answer {
 
 fn speed(host: &Host, arg: Arg) -> Result<f64, Stop> {
     tweens::tweenable_amount(&host.scheduler, arg).and_then(|speed| {
-        if speed <= crate::world::Time::TOP_SPEED { Ok(speed) } else { Err(arg.expected("at most 100")) }
+        if speed <= crate::world::Time::MAX_SPEED { Ok(speed) } else { Err(arg.expected("at most 100")) }
     })
 }
 

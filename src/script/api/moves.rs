@@ -10,9 +10,10 @@ use crate::script::objects::moves;
 use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
 use crate::script::values::read::Arg;
 use crate::world::moves::{
-    Aim, Chase, Directions, Eased, FollowOptions, Jump, Pace, Push, Rewind, Trail, Travel, Walk, Wander,
+    Chase, ChaseOptions, Directions, Eased, FollowOptions, Jump, Push, Rewind, Timing, Trail, Travel, Walk,
+    Wander,
 };
-use crate::world::{NumberField, Spot, memory, number_field};
+use crate::world::{NumberField, Spot, number_field, position_history};
 
 pub const METHODS: &[Native<Host>] = &[
     Native("move_to", |host, lua| go(host, lua, false)),
@@ -29,10 +30,12 @@ pub const METHODS: &[Native<Host>] = &[
     Native("flee", flee),
 ];
 
-fn pace(host: &mut Host, [speed, duration, curve]: [Arg; 3]) -> Result<(Pace, Ease), Stop> {
+fn pace(host: &mut Host, [speed, duration, curve]: [Arg; 3]) -> Result<(Timing, Ease), Stop> {
     let pace = match (speed.maybe(Arg::amount)?, duration.maybe(Arg::amount)?) {
         (Some(_), Some(_)) => return Err(misuse("expects either speed or duration, got both")),
-        (speed, duration) => duration.map(Pace::Duration).or(speed.map(Pace::Speed)).unwrap_or(Pace::Own),
+        (speed, duration) => {
+            duration.map(Timing::Duration).or(speed.map(Timing::Speed)).unwrap_or(Timing::EntitySpeed)
+        }
     };
     Ok((pace, ease(host, curve)?))
 }
@@ -41,9 +44,9 @@ fn go(host: &mut Host, lua: &Lua, by_offset: bool) -> Answer {
     let (id, spot) = (lua.this_entity()?, lua.given(2, "").spot()?);
     let (pace, ease) = pace(host, lua.given(3, "").options(["speed", "duration", "ease"])?)?;
     let to = if by_offset {
-        host.world.entities.place(id).pos + host.world.entities.spot(spot)
+        host.world.entities.place(id).pos + host.world.entities.spot_pos(spot)
     } else {
-        host.world.entities.spot_for(id, spot)
+        host.world.entities.local_spot_pos(id, spot)
     };
     moves::begin_move(host, lua, id, if by_offset { Eased::MOVE_BY } else { Eased::MOVE_TO }, None, |world| {
         Eased::to(world, id, to, pace, ease)
@@ -65,7 +68,7 @@ fn follow(host: &mut Host, lua: &Lua) -> Answer {
             return Err(route.expected("a path or a list of waypoints"));
         }
         None => {
-            let points = route.list(|point| Ok(host.world.entities.spot_for(id, point.spot()?)))?;
+            let points = route.list(|point| Ok(host.world.entities.local_spot_pos(id, point.spot()?)))?;
             Rc::new(crate::motion::Path::line(if points.is_empty() {
                 std::slice::from_ref(&pos)
             } else {
@@ -85,7 +88,7 @@ fn follow(host: &mut Host, lua: &Lua) -> Answer {
         if is_held { path.bytes() / 8 } else { path.bytes() },
     )?;
     moves::begin_move(host, lua, id, FollowOptions::KIND, None, |_| {
-        FollowOptions { path, looping, from_nearest, pace, ease }.begin(pos)
+        FollowOptions { path, looping, from_nearest, timing: pace, ease }.begin(pos)
     })
 }
 
@@ -100,7 +103,7 @@ fn rewind(host: &mut Host, lua: &Lua) -> Answer {
     let (id, seconds) = (lua.this_entity()?, lua.given(2, "the seconds").maybe(Arg::extent)?);
     let [rate, speed] = lua.given(3, "").options(["rate", "speed"])?;
     let (rate, _) = (rate.maybe(Arg::positive)?.unwrap_or(1.0), speed.maybe(Arg::amount)?);
-    let kept = memory::remembers(&host.world.entities, id)
+    let kept = position_history::history_seconds(&host.world.entities, id)
         .or((!host.world.entities.is_alive(id)).then_some(0.0))
         .ok_or_else(super::entity::no_memory)?;
     moves::begin_move(host, lua, id, Rewind::KIND, None, |world| {
@@ -130,7 +133,7 @@ fn travel_to(host: &mut Host, lua: &Lua) -> Answer {
 
 fn jump_to(host: &mut Host, lua: &Lua) -> Answer {
     let id = lua.this_entity()?;
-    let to = host.world.entities.spot_for(id, lua.given(2, "").spot()?);
+    let to = host.world.entities.local_spot_pos(id, lua.given(2, "").spot()?);
     let [height, duration] = lua.given(3, "").options(["height", "duration"])?;
     let (height, duration) = (height.maybe(Arg::amount)?.unwrap_or(40.0), duration.maybe(Arg::amount)?);
     moves::begin_move(host, lua, id, Jump::KIND, None, |world| {
@@ -172,7 +175,7 @@ fn wander(host: &mut Host, lua: &Lua) -> Answer {
 fn pursue(host: &mut Host, lua: &Lua, flees: bool, names: [&'static str; 5]) -> Answer {
     let (id, target) = (lua.this_entity()?, lua.given(2, "the target").spot()?);
     let [ways, every, spread, limit, speed] = lua.given(3, "").options(names)?;
-    let aim = Aim {
+    let aim = ChaseOptions {
         target,
         flees,
         directions: ways.maybe(directions)?.unwrap_or(Directions::ANY),

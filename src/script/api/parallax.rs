@@ -10,21 +10,29 @@ use crate::script::objects::DIRECTIONS;
 use crate::script::objects::fields::fill;
 use crate::script::values::errors::{Answer, Stop};
 use crate::script::values::read::Arg;
-use crate::world::{Parallax, ParallaxLayer, Strip, parallax};
+use crate::world::{Parallax, ParallaxImage, ParallaxLayer, parallax};
 
 pub const GLOBALS: &[Native<Host>] = &[Native("parallax", parallax)];
 
-fn strip(host: &mut Host, arg: Arg) -> Result<Strip, Stop> {
+fn strip(host: &mut Host, arg: Arg) -> Result<ParallaxImage, Stop> {
     match (arg.value.entity(), arg.value.text()) {
-        (Some(id), _) if host.world.entities[id].scrolls().is_none() => Ok(Strip::Entity(id)),
-        (_, Some(name)) => Ok(Strip::Sprite(host.assets.sprite(&name)?)),
+        (Some(id), _) if host.world.entities[id].scroll_direction().is_none() => {
+            Ok(ParallaxImage::Entity(id))
+        }
+        (_, Some(name)) => Ok(ParallaxImage::Sprite(host.assets.sprite(&name)?)),
         _ => Err(arg.expected("an image's name or an entity")),
     }
 }
 
 fn layer(host: &mut Host, arg: Arg, share: f64) -> Result<ParallaxLayer, Stop> {
-    let plain =
-        |strip| ParallaxLayer { strip, share, speed: None, camera: share, y: None, offset: DVec2::ZERO };
+    let plain = |strip| ParallaxLayer {
+        image: strip,
+        speed_factor: share,
+        speed: None,
+        camera_factor: share,
+        y: None,
+        offset: DVec2::ZERO,
+    };
     let Some(given) = arg.value.plain_table() else { return strip(host, arg).map(plain) };
     // The image may also come first, without its name.
     let named = arg.value.lua.push_table();
@@ -38,7 +46,7 @@ fn layer(host: &mut Host, arg: Arg, share: f64) -> Result<ParallaxLayer, Stop> {
     Ok(ParallaxLayer {
         speed: speed.maybe(Arg::number)?,
         y: y.maybe(Arg::number)?,
-        camera,
+        camera_factor: camera,
         ..plain(strip(host, image)?)
     })
 }
@@ -104,7 +112,7 @@ fn get(host: &mut Host, lua: &Lua) -> Answer {
     match lua.arg(2).text().as_deref() {
         Some("speed") => one(lua.push_number(layer.speed(whole))),
         Some("offset") => point(lua, layer.offset),
-        Some("camera") => one(lua.push_number(layer.camera)),
+        Some("camera") => one(lua.push_number(layer.camera_factor)),
         Some("y") => one(lua.push_maybe(layer.y, |y| lua.push_number(y))),
         _ => Err(unknown_field("a parallax layer", lua.arg(2), ["speed", "offset", "camera", "y"])),
     }
@@ -114,7 +122,7 @@ fn set(host: &mut Host, lua: &Lua) -> Answer {
     let (layer, _) = this(host, lua);
     match lua.arg(2).text().as_deref() {
         Some("speed") => layer.speed = lua.given(3, "speed").maybe(Arg::number)?,
-        Some("camera") => layer.camera = lua.given(3, "camera").number()?,
+        Some("camera") => layer.camera_factor = lua.given(3, "camera").number()?,
         Some("y") => layer.y = lua.given(3, "y").maybe(Arg::number)?,
         _ => return Err(unknown_field("a parallax layer", lua.arg(2), ["speed", "camera", "y"])),
     }

@@ -129,9 +129,11 @@ impl FastPath<Host> for WriteEntity {
         let (id, world) = (entity(this)?, &mut host.world);
         let pos = world.entities.place(id).pos;
         match key.bytes()? {
-            b"x" => world.entities.put(id, pos.with_x(number(value)?)),
-            b"y" => world.entities.put(id, pos.with_y(number(value)?)),
-            b"pos" => world.entities.put(id, point(value).filter(|it| it.abs().max_element() <= LARGEST)?),
+            b"x" => world.entities.teleport(id, pos.with_x(number(value)?)),
+            b"y" => world.entities.teleport(id, pos.with_y(number(value)?)),
+            b"pos" => {
+                world.entities.teleport(id, point(value).filter(|it| it.abs().max_element() <= LARGEST)?)
+            }
             b"vx" => number_field::set(
                 &mut world.entities,
                 &mut world.camera,

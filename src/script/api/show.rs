@@ -14,7 +14,7 @@ use crate::script::objects::moves;
 use crate::script::values::errors::{Answer, Stop, misuse_with};
 use crate::script::values::read::Arg;
 use crate::script::{Host, scheduler};
-use crate::world::{Animation, CueKind, EntityId, Label, Sided, animation};
+use crate::world::{Animation, CueKind, DirectionalTags, EntityId, Label, animation};
 
 pub const GLOBALS: &[Native<Host>] = &[Native("fade", fade)];
 pub const METHODS: &[Native<Host>] = &[
@@ -26,20 +26,20 @@ pub const METHODS: &[Native<Host>] = &[
 ];
 
 /// The entity's sheet, and its tags for the name that is the second argument.
-fn tags(host: &Host, lua: &Lua, id: EntityId) -> Result<(Rc<Sheet>, Sided), Stop> {
+fn tags(host: &Host, lua: &Lua, id: EntityId) -> Result<(Rc<Sheet>, DirectionalTags), Stop> {
     let (name, help) =
         (lua.given(2, "the tag").text()?, "set sprite to an Aseprite file or its JSON export.");
     let sheet = host.world.entities[id].sheet();
     let sheet = sheet.ok_or_else(|| misuse_with("expects an entity with a sprite", help.to_owned()))?;
     let unknown = || lua.given(2, "tag").unknown(&name, sheet.tags.iter().map(|tag| &tag.name));
-    Ok((sheet.clone(), Animation::sided(sheet, &name).ok_or_else(unknown)?))
+    Ok((sheet.clone(), Animation::directional_tags(sheet, &name).ok_or_else(unknown)?))
 }
 
 fn animate(host: &mut Host, lua: &Lua) -> Answer {
     let (entity, options) = (lua.this_entity()?, lua.given(3, ""));
     let ((sheet, sided), [looping]) = (tags(host, lua, entity)?, options.options(["loop"])?);
     let looping = looping.maybe(|it| it.one_of(&Looping::NAMES))?.unwrap_or(Looping::Once);
-    let (tag, is_mirrored) = Animation::facing(&sided, host.world.entities.place(entity).facing);
+    let (tag, is_mirrored) = Animation::tag_for_facing(&sided, host.world.entities.place(entity).facing);
     let frames = Animation::frames(&sheet, tag, looping);
     let seconds =
         if looping == Looping::Once { sheet.seconds(frames.iter().copied()) } else { f64::INFINITY };
@@ -73,7 +73,8 @@ fn measure_text(host: &mut Host, lua: &Lua) -> Answer {
     let Some(text) = lua.given(2, "").maybe(Arg::words)?.or(label.text.clone()) else {
         return point(lua, DVec2::ZERO);
     };
-    let width = Some(entity.area().size().x).filter(|width| entity.is_boxed() && label.wraps && *width > 0.0);
+    let width = Some(entity.local_bounds().size().x)
+        .filter(|width| entity.has_text_box() && label.wraps && *width > 0.0);
     point(
         lua,
         host.assets.font_stack_for_layout(label.fonts()).measure(
@@ -91,7 +92,7 @@ fn fade(host: &mut Host, lua: &Lua) -> Answer {
     let covers_hud = hud.maybe(Arg::flag)?;
     // Fading from or to nothing changes only how much shows through.
     let (now, cues) = (host.world.cues.fade_color(), &mut host.world.cues);
-    cues.is_behind_hud = covers_hud.map_or(cues.is_behind_hud && to.is_none(), |covers| !covers);
+    cues.fade_is_behind_hud = covers_hud.map_or(cues.fade_is_behind_hud && to.is_none(), |covers| !covers);
     let to: Color = to.unwrap_or(now.faded(0.0));
     let show = CueKind::Fade { from: if now.0[3] == 0.0 { to.faded(0.0) } else { now }, to };
     if let Some(old) = host.world.cues.replaced_by(&host.world.entities, &show) {

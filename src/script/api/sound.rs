@@ -49,7 +49,7 @@ fn sound(host: &mut Host, lua: &Lua) -> Answer {
 pub fn set_volume(host: &mut Host, handle: Value, action: crate::action::ActionId, volume: f64) {
     handle.hold(handle.lua.push_number(volume));
     if let Some(&mut Work::Activity(Activity::Cue(cue))) = host.scheduler.work(action)
-        && let Some(Cue { show: CueKind::Sound(sound), .. }) = host.world.cues.get_mut(cue)
+        && let Some(Cue { kind: CueKind::Sound(sound), .. }) = host.world.cues.get_mut(cue)
     {
         sound.volume = volume;
     }
@@ -60,7 +60,7 @@ fn music(host: &mut Host, lua: &Lua) -> Answer {
     let [volume, fade, looping] = options.options(["volume", "fade", "loop"])?;
     let (volume, looping) =
         (volume.maybe(Arg::amount)?.unwrap_or(1.0), looping.maybe(loops)?.unwrap_or(true));
-    let is_silent = host.world.persistent.music.tunes.is_empty();
+    let is_silent = host.world.persistent.music.tracks.is_empty();
     let fade = fade.maybe(Arg::amount)?.unwrap_or(if is_silent { 0.0 } else { CROSS_FADE });
     host.objects.modules.note_effect();
     let Some(name) = name else {
@@ -73,7 +73,7 @@ fn music(host: &mut Host, lua: &Lua) -> Answer {
         tool_notes::note_music(&host.scheduler, &host.world, &mut host.services, lua, Some(&name), fade);
         let music = &mut host.world.persistent.music;
         let (name, file) = (name.into(), file.into());
-        music.cross_to(
+        music.crossfade_to(
             MusicTrack {
                 number: 0,
                 name,
@@ -82,13 +82,13 @@ fn music(host: &mut Host, lua: &Lua) -> Answer {
                 looping,
                 volume,
                 time: 0.0,
-                share: 0.0,
-                fading: 0.0,
+                fade_level: 0.0,
+                fade_rate: 0.0,
             },
             fade,
         );
     }
-    host.world.cues.has_sounded = true;
+    host.world.cues.has_played_sound = true;
     one(push_handle(host, lua))
 }
 

@@ -35,7 +35,7 @@ pub const METHODS: &[Native<Host>] = &[
 fn tagged(host: &Host, ids: impl IntoIterator<Item = EntityId>, tag: Arg) -> Answer {
     let (lua, tag) = (tag.value.lua, tag.maybe(Arg::text)?);
     let wanted =
-        ids.into_iter().filter(|id| tag.as_ref().is_none_or(|tag| host.world.entities[*id].has(tag)));
+        ids.into_iter().filter(|id| tag.as_ref().is_none_or(|tag| host.world.entities[*id].has_tag(tag)));
     one(lua.push_list(wanted, |id| host.objects.entities.push(lua, id)))
 }
 
@@ -69,7 +69,7 @@ fn sees(host: &mut Host, lua: &Lua) -> Answer {
         None => [lua.given(3, "the range"), lua.given(0, "")],
     };
     let (point, range, angle) =
-        (world.entities.spot(spot), range.maybe(Arg::extent)?, angle.maybe(Arg::extent)?);
+        (world.entities.spot_pos(spot), range.maybe(Arg::extent)?, angle.maybe(Arg::extent)?);
     let target = spot.entity();
     one(lua.push_bool(
         range.is_none_or(|range| world.entities.world_pos(id).distance(point) <= range)

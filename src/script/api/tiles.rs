@@ -135,14 +135,14 @@ fn cell(host: &mut Host, lua: &Lua) -> Answer {
     let (id, tiles) = this(host, lua)?;
     point(
         lua,
-        navigation::tiles_frame(&host.world.entities, &host.world.entities[id])
+        navigation::tiles_transform(&host.world.entities, &host.world.entities[id])
             .transform_point(tiles.grid.centre(place(lua)?)),
     )
 }
 
 fn cell_at(host: &mut Host, lua: &Lua) -> Answer {
     let (id, tiles) = this(host, lua)?;
-    let inside = navigation::tiles_frame(&host.world.entities, &host.world.entities[id])
+    let inside = navigation::tiles_transform(&host.world.entities, &host.world.entities[id])
         .inverse_transform_point(lua.given(2, "").point(&host.world)?);
     for from_zero in tiles.grid.cell_at(inside).to_array() {
         _ = lua.push_integer(i64::from(from_zero) + 1);

@@ -225,7 +225,7 @@ pub fn run_state(
     visit: ActionId,
     context: TaskContext,
 ) -> Result<(), Stop> {
-    if host.world.time.still
+    if host.world.time.began_paused
         && host.scheduler.frames().is_empty()
         && !host.world.entities.is_on_hud(id)
         && host.scheduler.actions().is_running(visit)

@@ -10,7 +10,7 @@ use crate::script::scheduler::TaskContext;
 use crate::script::values::errors::Stop;
 use crate::script::work::Role;
 use crate::script::{Host, Journal, scheduler};
-use crate::world::{ActiveCutscene, CutsceneOptions, EntityId, Track, body};
+use crate::world::{ActiveCutscene, CutsceneOptions, EntityId, Tracking, body};
 
 /// A handle that holds the function. A reload puts the new one into the old handle.
 #[derive(Clone, Copy)]
@@ -30,7 +30,7 @@ struct Playing {
     /// Its place in `playbacks`.
     showing: usize,
     actors: Vec<EntityId>,
-    track: Option<Track>,
+    track: Option<Tracking>,
 }
 
 /// One playing of a cutscene in this scene.
@@ -64,7 +64,7 @@ pub fn play(host: &mut Host, lua: &Lua, Cutscene(manner): Cutscene) -> Result<()
     let playing = Playing {
         showing: host.objects.cutscenes.playbacks().len(),
         actors: actors.clone(),
-        track: host.world.camera.track,
+        track: host.world.camera.tracking,
     };
     let (outer, own) =
         (host.scheduler.context().part_of.cutscene, host.objects.cutscenes.playbacks.len() as u32);
@@ -78,8 +78,8 @@ pub fn play(host: &mut Host, lua: &Lua, Cutscene(manner): Cutscene) -> Result<()
     let mut context = TaskContext { entity: None, test: false, ..host.scheduler.context() };
     context.part_of.cutscene = Some(number);
     let id = host.scheduler.new_task(None, context, Role::Cutscene)?;
-    host.world.cutscenes.push(ActiveCutscene { action: id, manner, actors: actors.clone() });
-    host.world.camera.left_at = Some(host.world.entities.place(EntityId::CAMERA).pos);
+    host.world.cutscenes.push(ActiveCutscene { action: id, options: manner, actors: actors.clone() });
+    host.world.camera.last_tracked_pos = Some(host.world.entities.place(EntityId::CAMERA).pos);
     host.objects.cutscenes.playing.insert(id, playing);
     let file = host.objects.modules.file_returning(lua.arg(1));
     host.objects.cutscenes.playbacks.push(Playback {
@@ -109,7 +109,7 @@ pub fn cutscene_ended(host: &mut Host, id: ActionId) {
     host.objects.cutscenes.playbacks[playing.showing].is_over = true;
     host.objects.skips.end(id);
     if playing.track.is_some() {
-        host.world.camera.track = playing.track;
+        host.world.camera.tracking = playing.track;
         if let Some((action, _)) = host.world.entities.move_of(EntityId::CAMERA) {
             host.scheduler.expect_end(crate::action::Ending {
                 action,

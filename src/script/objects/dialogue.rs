@@ -116,12 +116,12 @@ pub fn set_language(host: &mut Host, lua: &Lua, language: Option<String>) -> Res
         words.text = text.map_or_else(|| words.source.clone(), Rc::from);
     };
     let screen = host.world.size;
-    for show in host.world.cues.shows_mut() {
+    for show in host.world.cues.kinds_mut() {
         match show {
-            CueKind::Speech(line) => line.name.iter_mut().chain([&mut line.words]).for_each(retranslate),
+            CueKind::Speech(line) => line.name.iter_mut().chain([&mut line.content]).for_each(retranslate),
             CueKind::Choice(choice) => {
-                choice.options.iter_mut().for_each(|option| retranslate(&mut option.words));
-                if !choice.is_drawn {
+                choice.options.iter_mut().for_each(|option| retranslate(&mut option.content));
+                if !choice.is_drawn_by_game {
                     choice.lay_out(screen, &host.assets.font_stack_for_layout(&choice.style.fonts));
                 }
             }
@@ -145,8 +145,8 @@ pub fn start_line(
     let (seconds, speaker) = (seconds.unwrap_or_else(|| line.reading_time()), line.speaker);
     line.prompt = (host.scheduler.context().part_of.cutscene.is_some() || seconds.is_infinite())
         .then(|| host.world.cues.next_prompt());
-    if !line.is_drawn {
-        for words in line.name.iter().chain([&line.words]) {
+    if !line.is_drawn_by_game {
+        for words in line.name.iter().chain([&line.content]) {
             host.objects.missing_glyphs.check_letters(
                 &host.assets,
                 &mut host.services,
@@ -172,13 +172,21 @@ pub fn start_choice(
         .world
         .cues
         .iter()
-        .any(|(_, it)| matches!(&it.show, CueKind::Speech(line) if line.is_at_the_foot()));
+        .any(|(_, it)| matches!(&it.kind, CueKind::Speech(line) if line.is_at_bottom()));
     let (prompt, style, is_drawn) = (
         host.world.cues.next_prompt(),
         host.objects.dialogue.style().clone(),
         host.objects.drawings.draws_choices(),
     );
-    let mut choice = Choice { options, prompt, style, is_drawn, is_lifted, text_size: 0.0, marked: None };
+    let mut choice = Choice {
+        options,
+        prompt,
+        style,
+        is_drawn_by_game: is_drawn,
+        leaves_room_for_line: is_lifted,
+        text_size: 0.0,
+        selected: None,
+    };
     if !is_drawn {
         choice.lay_out(host.world.size, &host.assets.font_stack_for_layout(&choice.style.fonts));
         for option in &choice.options {
@@ -186,7 +194,7 @@ pub fn start_choice(
                 &host.assets,
                 &mut host.services,
                 || lua.site(),
-                &option.words.text,
+                &option.content.text,
                 &choice.style.fonts,
             );
         }

@@ -67,13 +67,13 @@ impl Drawings {
         let Some(cue) = world.cues.get(*cue) else { return };
         lua.scope(|| {
             let live = lua.push_ref(live).table().expect("it is made a table");
-            match &cue.show {
+            match &cue.kind {
                 CueKind::Speech(line) => {
-                    if texts.first() != Some(&line.words.text) {
-                        *texts = vec![line.words.text.clone()];
-                        live.set("text", lua.push_text(&*line.words.text));
+                    if texts.first() != Some(&line.content.text) {
+                        *texts = vec![line.content.text.clone()];
+                        live.set("text", lua.push_text(&*line.content.text));
                     }
-                    live.set("shown", lua.push_text(line.shown(cue.elapsed)));
+                    live.set("shown", lua.push_text(line.visible_text(cue.elapsed)));
                 }
                 CueKind::Choice(choice) => {
                     let highlighted = choice.highlighted(world).map(|option| option.position.into());
@@ -81,7 +81,7 @@ impl Drawings {
                         "highlighted",
                         lua.push_maybe(highlighted, |position| lua.push_integer(position)),
                     );
-                    let now = || choice.options.iter().map(|option| &option.words.text);
+                    let now = || choice.options.iter().map(|option| &option.content.text);
                     let Some(list) = live.get("options").table().filter(|_| !texts.iter().eq(now())) else {
                         return;
                     };
@@ -89,7 +89,7 @@ impl Drawings {
                     for (place, option) in (1..).zip(&choice.options) {
                         lua.scope(|| {
                             let entry = list.item(place).table().unwrap_or_else(|| lua.push_table());
-                            entry.set("text", lua.push_text(&*option.words.text));
+                            entry.set("text", lua.push_text(&*option.content.text));
                             entry.set("position", lua.push_integer(option.position.into()));
                             list.set_item(place, entry.0);
                         });
@@ -148,9 +148,9 @@ pub fn start_drawing(host: &mut Host, lua: &Lua, action: ActionId, options: Valu
 /// Pushes the game's function for a cue and a table for that. Returns the table, and whether the cue goes on in a pause.
 fn push_call<'a>(host: &Host, lua: &'a Lua, id: CueId, options: Value) -> Option<(Table<'a>, bool)> {
     let (cue, Drawings { line, choice, .. }) = (host.world.cues.get(id)?, &host.objects.drawings);
-    lua.push_ref(if matches!(cue.show, CueKind::Choice(_)) { choice } else { line }.as_ref()?);
+    lua.push_ref(if matches!(cue.kind, CueKind::Choice(_)) { choice } else { line }.as_ref()?);
     let live = lua.push_table();
-    lua.scope(|| match &cue.show {
+    lua.scope(|| match &cue.kind {
         CueKind::Speech(line) => {
             live.set("who", lua.push_maybe(line.speaker, |id| host.objects.entities.push(lua, id)));
             live.set("options", options.given().unwrap_or_else(|| lua.push_table().0));

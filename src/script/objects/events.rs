@@ -131,7 +131,7 @@ fn deliver(host: &mut Host, lua: &Lua, notice: InputEvent) {
     match notice {
         // An earlier handler in this tick may have started a cutscene.
         InputEvent::Key(key) | InputEvent::Click { button: key, .. }
-            if crate::world::cutscenes::open_keys(&host.world) & key.bit() == 0 => {}
+            if crate::world::cutscenes::allowed_keys(&host.world) & key.bit() == 0 => {}
         InputEvent::Key(key) => send(host, lua, None, "key", |_| _ = lua.push_text(key.name())),
         InputEvent::Click { button, screen, point } => {
             let taker = overlaps::entities_under(&host.world.entities, screen, point)

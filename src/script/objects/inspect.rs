@@ -107,9 +107,9 @@ pub fn state_hash(host: &Host, lua: &Lua) -> u64 {
 
 pub fn hash(host: &Host, lua: &Lua) -> u64 {
     let mut hash = WorldHasher::default();
-    hash::hash_rest(&host.world, &mut hash);
+    hash::hash_globals(&host.world, &mut hash);
     hash.bytes(host.scene.as_bytes());
-    hash.whole(state_hash(host, lua));
+    hash.integer(state_hash(host, lua));
     host.world
         .entities
         .living()

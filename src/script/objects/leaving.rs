@@ -55,7 +55,7 @@ impl Leaving {
         let fades_out = |show: &CueKind| matches!(show, CueKind::Fade { to, .. } if to.0[3] > 0.0);
         world.time.paused
             && self.guard.as_ref().is_some_and(|guard| !guard.has_had_input)
-            && world.cues.iter().any(|(_, cue)| cue.unpausable && !cue.held && fades_out(&cue.show))
+            && world.cues.iter().any(|(_, cue)| cue.unpausable && !cue.suspended && fades_out(&cue.kind))
     }
 }
 
@@ -165,7 +165,7 @@ fn undo_leaving(host: &mut Host, lua: &Lua) {
         host.world.time.speed = 1.0;
     }
     if host.world.persistent.music.playing().is_none() {
-        host.world.persistent.music.tunes.clone_from(&host.objects.leaving.music.tunes);
+        host.world.persistent.music.tracks.clone_from(&host.objects.leaving.music.tracks);
     }
 }
 

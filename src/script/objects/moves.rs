@@ -70,7 +70,7 @@ pub fn begin_move(
     match lua.without_timeout(|| moves::start_move(&mut host.world, id, action, kind, how)) {
         Some(reason) => scheduler::end(host, lua, action, reason),
         None if host.scheduler.is_held(action) => {
-            host.world.moves.hold_move(&mut host.world.entities, id, true)
+            host.world.moves.set_suspended(&mut host.world.entities, id, true)
         }
         None if host.scheduler.left() > 0.0 => {
             host.objects.new_moves.push((id, action, host.scheduler.left()))
@@ -119,7 +119,7 @@ pub fn start_cue(
         host.scheduler.is_held(action),
         unpausable || (host.world.time.paused && host.scheduler.is_unpausable(&host.world)),
     );
-    let mut cue = Cue { action, show, elapsed: 0.0, seconds, held, unpausable };
+    let mut cue = Cue { action, kind: show, elapsed: 0.0, seconds, suspended: held, unpausable };
     let ending = cue.advance(
         if held { 0.0 } else { host.scheduler.time_left(&host.world, unpausable) },
         host.world.time.time_scale(unpausable),

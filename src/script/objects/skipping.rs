@@ -29,7 +29,7 @@ impl Skips {
     pub fn skip(&mut self, world: &World, only: Option<ActionId>) -> bool {
         let (skips, began) = (&mut self.0, world.time.elapsed());
         let asked =
-            world.cutscenes.iter().filter(|it| only.map_or(it.manner.is_skippable, |id| id == it.action));
+            world.cutscenes.iter().filter(|it| only.map_or(it.options.is_skippable, |id| id == it.action));
         let asked: Vec<ActionId> = asked.map(|it| it.action).collect();
         skips.retain(|skip| !asked.contains(&skip.cutscene));
         skips.extend(asked.iter().map(|cutscene| Skip { cutscene: *cutscene, began, stalled: None }));

@@ -7,14 +7,14 @@ use crate::lua::{Lua, Table};
 use crate::script::values::errors::Stop;
 use crate::script::work::Callback;
 use crate::script::{Host, scheduler};
-use crate::world::{EntityId, MOST_ENTITIES, placement};
+use crate::world::{EntityId, MAX_ENTITIES, placement};
 
 pub fn new_entity<'a>(host: &mut Host, lua: &'a Lua) -> Result<(EntityId, Table<'a>), Stop> {
     for id in lua.collected_ids() {
         host.world.entities.release(EntityId::from_bits(id));
     }
     let id = host.world.spawn().ok_or_else(|| {
-        Problem::new(format!("more than {MOST_ENTITIES} entities would exist"))
+        Problem::new(format!("more than {MAX_ENTITIES} entities would exist"))
             .advise("remove those that are no longer needed.")
     })?;
     host.objects.modules.note_effect();
@@ -58,7 +58,7 @@ pub fn remove(host: &mut Host, lua: &Lua, top: EntityId) {
     let mut ends = Vec::new();
     for id in family.into_iter().rev() {
         ends.extend(host.world.entities.move_of(id).map(|(action, _)| action));
-        placement::pin(&mut host.world.entities, &mut host.world.index, id);
+        placement::detach_in_place(&mut host.world.entities, &mut host.world.index, id);
         host.world.remove(id);
         host.objects.updaters.remove(id);
         host.objects.entities.removed.push(id);

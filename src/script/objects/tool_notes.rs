@@ -104,7 +104,8 @@ fn note_move_slowly(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, 
     }
     if is_journaled(&host.scheduler, &host.services) {
         let entity = &host.world.entities[id];
-        let space = entity.parent().map_or(Transform::IDENTITY, |parent| host.world.entities.inside(parent));
+        let space =
+            entity.parent().map_or(Transform::IDENTITY, |parent| host.world.entities.child_space(parent));
         let way = if host.world.entities.is_on_hud(id) {
             Vec::new()
         } else {
@@ -129,7 +130,7 @@ fn note_move_slowly(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, 
 
 /// For a walk that has found its route.
 pub fn note_route(world: &World, tables: &mut EntityTables, id: EntityId) {
-    let route = moves::way_ahead(world, id);
+    let route = moves::path_ahead(world, id);
     if let Some(last) = tables.record(id).and_then(|record| record.last_move.as_mut()) {
         last.route = route;
     }
@@ -148,8 +149,8 @@ pub fn note_cue(
     }
     let (lane, kind, label) = match show {
         CueKind::Speech(line) => match line.speaker {
-            Some(speaker) => (lane_of(world, speaker), "say", format!("“{}”", line.words.text)),
-            None => (Lane::Screen, "caption", format!("“{}”", line.words.text)),
+            Some(speaker) => (lane_of(world, speaker), "say", format!("“{}”", line.content.text)),
+            None => (Lane::Screen, "caption", format!("“{}”", line.content.text)),
         },
         CueKind::Choice(_) => (Lane::Script, "choose", "choose".to_owned()),
         CueKind::Sound(sound) => (Lane::Sound, "sound", file_name(&sound.file)),
@@ -165,7 +166,7 @@ pub fn note_cue(
     if let (Some(clip), CueKind::Choice(choice)) =
         (note_clip(scheduler, world, services, lua, action, lane, kind, label), show)
     {
-        let options = choice.options.iter().map(|it| (it.position, it.words.text.clone())).collect();
+        let options = choice.options.iter().map(|it| (it.position, it.content.text.clone())).collect();
         clip.question = Some(Question { prompt: choice.prompt, options, picked: None });
     }
 }

@@ -89,7 +89,7 @@ impl Running {
                 (Channel::BuiltIn { number, from, to }, Some(id)) => {
                     number_field::set(&mut world.entities, &mut world.camera, id, *number, mix(*from, *to));
                     if left.is_some() && matches!(number, NumberField::Color(_)) {
-                        world.entities[id].looks.edit().color_name = tween.color_name.clone();
+                        world.entities[id].appearance.edit().color_name = tween.color_name.clone();
                     }
                 }
                 (Channel::BuiltIn { .. }, None) => {}
@@ -175,7 +175,7 @@ pub fn start_tween(host: &mut Host, lua: &Lua, tween: Tween) -> Result<(), Stop>
     if let Some(entity) = tween.entity {
         host.objects.entities.needs(&host.scheduler, id, entity);
     }
-    let waits = host.scheduler.is_held(id) || (host.world.time.still && !tween.unpausable);
+    let waits = host.scheduler.is_held(id) || (host.world.time.began_paused && !tween.unpausable);
     let (seconds, left) = (tween.seconds, if waits { 0.0 } else { host.scheduler.left() });
     host.objects
         .tweens

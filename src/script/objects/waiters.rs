@@ -32,7 +32,7 @@ fn parts_of(
             (world.entities.move_of(*entity).map_or("move", |(_, kind)| kind.name), Some(*entity))
         }
         Work::Activity(Activity::Tween) => ("tween", tweens.entity_of(action.serial)),
-        Work::Activity(Activity::Cue(cue)) => match world.cues.get(*cue).map(|cue| &cue.show) {
+        Work::Activity(Activity::Cue(cue)) => match world.cues.get(*cue).map(|cue| &cue.kind) {
             Some(CueKind::Speech(line)) => {
                 (if line.speaker.is_some() { "say" } else { "caption" }, line.speaker)
             }

@@ -24,7 +24,7 @@ fn random(host: &mut Host, lua: &Lua) -> Answer {
     let whole = |index| lua.given(index, "").whole();
     let (low, high) = match lua.top() {
         0 => {
-            lua.push_number(stream(host).share());
+            lua.push_number(stream(host).next_f64());
             return Ok(Reply::Values(1));
         }
         1 if whole(1)? == 0 => (i64::MIN, i64::MAX),

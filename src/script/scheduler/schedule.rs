@@ -54,7 +54,11 @@ impl TaskContext {
 impl Scheduler {
     /// The seconds of this tick that something starting now still gets.
     pub fn time_left(&self, world: &World, unpausable: bool) -> f64 {
-        if world.time.still && !unpausable { 0.0 } else { self.left * world.time.time_scale(unpausable) }
+        if world.time.began_paused && !unpausable {
+            0.0
+        } else {
+            self.left * world.time.time_scale(unpausable)
+        }
     }
 
     fn moment(&self, world: &World, unpausable: bool) -> f64 {
@@ -186,7 +190,7 @@ fn handle_alarm<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, set_for: f64)
 fn poll<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId) {
     let (scheduler, world) = host.parts();
     let Some(action) = scheduler.actions.get(id) else { return };
-    let (serial, held, still) = (action.serial, action.is_suspended(), world.time.still);
+    let (serial, held, still) = (action.serial, action.is_suspended(), world.time.began_paused);
     let Work::Condition(condition) = &action.work.work else { return };
     let Condition { function, context, unpausable } = &**condition;
     let turn = if context.test { Phase::Observe } else { Phase::Run };

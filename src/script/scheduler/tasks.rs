@@ -90,7 +90,7 @@ pub fn resume<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, count: i32) {
 pub fn wake<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId) {
     let (scheduler, world) = host.parts();
     let Some(action) = scheduler.actions.get_mut(id) else { return };
-    let (held, serial, still) = (action.is_suspended(), action.serial, world.time.still);
+    let (held, serial, still) = (action.is_suspended(), action.serial, world.time.began_paused);
     let Work::Task(task) = &mut action.work.work else { return };
     if task.thread.is_none() {
         return;

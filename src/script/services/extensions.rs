@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use crate::action::Reason;
 use crate::script::values::errors::Stop;
-use crate::world::moves::{self, Progress, Steer};
+use crate::world::moves::{self, DynamicMove, Progress};
 use crate::world::{EntityId, World};
 
 /// A value that passes between Lua and a Rust function.
@@ -89,17 +89,19 @@ impl<M> Clone for Added<M> {
     }
 }
 
-impl<M: Move + 'static> Steer for Added<M> {
+impl<M: Move + 'static> DynamicMove for Added<M> {
     fn can_be_copied(&self) -> bool {
         self.copy.is_some()
     }
 
     fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
-        let mut mover =
-            Mover { pos: world.entities.place(id).pos.into(), speed: world.entities.pace(id, None) };
+        let mut mover = Mover {
+            pos: world.entities.place(id).pos.into(),
+            speed: world.entities.effective_speed(id, None),
+        };
         let left = self.inner.advance(&mut mover, seconds);
         if let Some(pos) = Some(DVec2::from(mover.pos)).filter(|pos| pos.is_finite()) {
-            world.entities.stride(id, pos);
+            world.entities.step_and_face(id, pos);
         }
         left.map(|left| (Reason::Done, left.max(0.0).min(seconds)))
     }

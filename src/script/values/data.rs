@@ -152,8 +152,8 @@ pub fn equal(a: Value, b: Value) -> bool {
 pub fn hash(value: Value, depth: u32, budget: &mut u32, into: &mut WorldHasher) {
     *budget = budget.saturating_sub(1);
     match (token(value), value.table()) {
-        (Some(Token::Flag(flag)), _) => into.whole(2 + u64::from(flag)),
-        (Some(Token::Whole(whole)), _) => into.whole(whole as u64),
+        (Some(Token::Flag(flag)), _) => into.integer(2 + u64::from(flag)),
+        (Some(Token::Whole(whole)), _) => into.integer(whole as u64),
         (Some(Token::Number(number)), _) => into.numbers(&[number]),
         (Some(Token::Text(text)), _) => into.bytes(&text),
         (Some(Token::Point(point)), _) => into.points(&[point]),
@@ -167,9 +167,8 @@ pub fn hash(value: Value, depth: u32, budget: &mut u32, into: &mut WorldHasher) 
                 if *budget > 0 { Ok(()) } else { Err(()) }
             });
         }
-        _ => {
-            into.whole(value.entity().map_or(value.type_of() as u64, |id| Type::Thread as u64 + id.serial()))
-        }
+        _ => into
+            .integer(value.entity().map_or(value.type_of() as u64, |id| Type::Thread as u64 + id.serial())),
     }
 }
 

@@ -310,7 +310,7 @@ impl<'a> Arg<'a> {
     /// A point, with an entity standing for its place in the world.
     #[inline(always)]
     pub fn point(self, world: &World) -> Result<DVec2, Stop> {
-        Ok(world.entities.spot(self.spot()?))
+        Ok(world.entities.spot_pos(self.spot()?))
     }
 
     pub fn points(self, world: &World) -> Result<Vec<DVec2>, Stop> {

@@ -44,7 +44,7 @@ impl FreeCamera {
         let make = || Picture {
             has_bars: false,
             fade_color: Color::CLEAR,
-            ..picture::picture_through(playtest.game().world(), self.view)
+            ..picture::picture_with_view(playtest.game().world(), self.view)
         };
         self.last.get_or_insert_with(|| Rc::new(make())).clone()
     }

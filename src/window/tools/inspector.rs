@@ -58,7 +58,7 @@ fn details(ui: &mut Ui, playtest: &mut Playtest, id: EntityId) {
         world.entities[id].extras.radius,
     );
     let tracked =
-        world.camera.track.filter(|track| id == EntityId::CAMERA && world.entities.is_alive(track.target));
+        world.camera.tracking.filter(|track| id == EntityId::CAMERA && world.entities.is_alive(track.target));
     let doing = tracked.map(|track| format!("tracks {}", title(&world.entities[track.target])));
     if egui::Sides::new().show(ui, |ui| ui.label(name), |ui| ui.small_button("All").clicked()).1 {
         playtest.select(None);

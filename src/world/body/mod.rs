@@ -1,38 +1,39 @@
-//! Bodies: entities that the host moves by their velocity, stops at walls and carries on their ground.
+//! Bodies: entities that move by their velocity, stop at walls and ride on their ground.
 
-mod flying;
+mod airborne;
+mod mover;
 mod pushed;
 pub mod riding;
-mod stride;
 mod walking;
 
 use glam::DVec2;
 use smallvec::SmallVec;
 
 use super::entities::Entities;
-use super::index::Index;
+use super::index::SpatialIndex;
 use super::sweeps::Sweeps;
-use super::walls::{FLOOR, Hit, Nearby};
+use super::walls::{Hit, MIN_FLOOR_NORMAL, NearbyWalls};
 use super::{EntityId, Time, World, moves, sweeps, walls};
 use crate::motion::Transform;
 use crate::space::Flight;
-use stride::Stride;
+use mover::BodyMover;
 
-/// Pixels that a standing body is drawn down to keep to its ground, beyond what its walking needs.
-const CLING: f64 = 0.5;
-/// Pixels round a body within which walls are gathered before its step is known.
-const WIDEST_LOOK: f64 = 16.0;
-/// So many bodies, one on another, are carried as one.
-const TALLEST_STACK: usize = 32;
+/// The pixels by which a standing body snaps down to stay on its ground, beyond what the slope requires.
+const GROUND_SNAP: f64 = 0.5;
+/// The most pixels around a body in which walls are gathered before its step is known.
+const MAX_WALL_MARGIN: f64 = 16.0;
+/// The most bodies in a stack that are carried together.
+const MAX_STACK_HEIGHT: usize = 32;
 
-/// What `set_physics` sets.
+/// The options that a script sets with `set_physics`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Physics {
-    /// The share of its speed into a wall that it gets back.
+    /// The fraction of its speed into a wall that the body keeps when it bounces.
     pub bounce: f64,
-    /// Pixels a second that it loses each second.
+    /// The deceleration in px/s².
     pub friction: f64,
-    /// Pixels of a ledge that it walks onto, or of a corner that it slips round.
+    /// The height in pixels of a ledge that the body walks onto, or the width of a corner that it slips
+    /// around.
     pub step: f64,
     pub pushable: bool,
 }
@@ -43,25 +44,26 @@ pub struct Body {
     pub gravity: f64,
     pub physics: Physics,
     ground: Option<Ground>,
-    /// How far it went by itself in the tick `stepped`.
+    /// How far the body moved by itself in the tick `step_tick`.
     pub(super) step: DVec2,
-    pub(super) stepped: u64,
-    /// The last tick in which it has had its turn.
-    turn: u64,
-    /// The planned jump or drop that it is in, and the world's time at its start. A new `travel_to` carries it on.
+    pub(super) step_tick: u64,
+    /// The last tick in which the body was updated.
+    updated_tick: u64,
+    /// The planned jump or drop that the body is in, and the world's time at its start. A new `travel_to`
+    /// continues this flight.
     pub(super) flight: Option<Box<(Flight, f64)>>,
-    /// The normals of the walls that it pressed on in its last step.
-    pressing: SmallVec<[DVec2; 2]>,
+    /// The normals of the walls that the body pressed against in its last step.
+    contact_normals: SmallVec<[DVec2; 2]>,
     crushed: bool,
 }
 
 #[derive(Clone, Copy)]
 struct Ground {
-    /// None for the edge of the walk area.
+    /// `None` for the edge of the walk area.
     entity: Option<EntityId>,
     normal: DVec2,
-    /// Where the ground was when the body last moved with it.
-    frame: Transform,
+    /// The ground's transform when the body last moved with the ground.
+    transform: Transform,
 }
 
 impl Body {
@@ -70,16 +72,17 @@ impl Body {
     }
 
     fn add_step(&mut self, step: DVec2, tick: u64) {
-        (self.step, self.stepped) = (if self.stepped == tick { self.step + step } else { step }, tick);
+        self.step = if self.step_tick == tick { self.step + step } else { step };
+        self.step_tick = tick;
     }
 }
 
 impl Entities {
-    /// An entity's body, which asking for makes.
+    /// Returns an entity's body, and creates the body if the entity has none.
     #[inline]
     pub fn body_mut(&mut self, id: EntityId) -> &mut Body {
         if self[id].body.is_none() && self[id].alive {
-            self.rosters.bodies.insert(id);
+            self.active.bodies.insert(id);
         }
         self[id].body.get_or_insert_default()
     }
@@ -89,30 +92,31 @@ impl Entities {
     }
 }
 
-/// Takes away the speed that a body has of its own accord. It may still fall.
+/// Removes a body's own speed. The body may still fall.
 pub fn stop_body(entities: &mut Entities, id: EntityId) {
     if let Some(body) = &mut entities[id].body {
         body.velocity = if body.gravity == 0.0 { DVec2::ZERO } else { body.velocity.with_x(0.0) };
     }
 }
 
-/// Grounds the bodies that a scene has placed on a floor, before that floor first moves from under them.
+/// Finds the ground of each body that a scene has placed on a floor, before that floor first moves.
 pub fn find_first_grounds(world: &mut World) {
-    for id in world.entities.rosters.bodies.clone() {
+    for id in world.entities.active.bodies.clone() {
         let Body { velocity, gravity, .. } = *world.entities.body_mut(id);
         if gravity != 0.0 && velocity.y * gravity >= 0.0 {
-            let floor = floor_within(world, id, DVec2::Y * gravity.signum() * 1e-3, &mut Nearby::new(0.0));
+            let floor =
+                floor_within(world, id, DVec2::Y * gravity.signum() * 1e-3, &mut NearbyWalls::new(0.0));
             stand_on(&mut world.entities, &world.index, &mut world.sweeps, id, floor);
         }
     }
 }
 
-/// Solid bodies go first, so that the others find every wall where it ends the tick.
+/// Solid bodies move first, so that the other bodies find every wall at its final position for the tick.
 pub fn move_bodies(world: &mut World) {
-    if world.entities.rosters.bodies.is_empty() {
+    if world.entities.active.bodies.is_empty() {
         return;
     }
-    let bodies = std::mem::take(&mut world.entities.rosters.bodies);
+    let bodies = std::mem::take(&mut world.entities.active.bodies);
     for are_walls in [true, false] {
         sweeps::find_fast_walls(world, &bodies);
         for id in &bodies {
@@ -121,7 +125,7 @@ pub fn move_bodies(world: &mut World) {
             }
         }
     }
-    // What has been pushed or lifted is somewhere else than its riders and neighbours found it.
+    // A body that was pushed or lifted is no longer where its riders and neighbours found it.
     if std::mem::take(&mut world.sweeps.has_displaced) {
         for id in &bodies {
             if is_stopped_by_walls(&world.entities, *id) {
@@ -129,26 +133,26 @@ pub fn move_bodies(world: &mut World) {
             }
         }
     }
-    world.entities.rosters.bodies = bodies;
+    world.entities.active.bodies = bodies;
 }
 
-/// Whether walls push it: it has no move, or one that stops at them.
+/// Returns whether walls push the body. They do if it has no move, or a move that stops at walls.
 fn is_stopped_by_walls(entities: &Entities, id: EntityId) -> bool {
     entities.move_of(id).is_none_or(|(_, kind)| kind.stops_at_walls)
 }
 
-/// A body has its turn after the one that it stands on, whichever was spawned first.
+/// A body is updated after the body that it stands on, regardless of spawn order.
 fn move_body(world: &mut World, id: EntityId, height: usize) {
     let tick = world.time.tick;
-    if std::mem::replace(&mut world.entities.body_mut(id).turn, tick) == tick
+    if std::mem::replace(&mut world.entities.body_mut(id).updated_tick, tick) == tick
         || ((world.time.paused || world.time.step() == 0.0) && !world.entities.is_hud(id))
     {
         return;
     }
-    if let Some(under) =
-        world.entities.ground(id).filter(|it| world.entities[*it].body.is_some() && height < TALLEST_STACK)
+    if let Some(ground) =
+        world.entities.ground(id).filter(|it| world.entities[*it].body.is_some() && height < MAX_STACK_HEIGHT)
     {
-        move_body(world, under, height + 1);
+        move_body(world, ground, height + 1);
     }
     riding::carry(world, id, true);
     if walking::walk_on_level_tiles(world, id).is_none() {
@@ -158,88 +162,92 @@ fn move_body(world: &mut World, id: EntityId, height: usize) {
 
 #[inline(never)]
 fn move_by_velocity(world: &mut World, id: EntityId) {
-    let (stride, tick) = (&mut begin_step(&mut world.entities, &world.time, id), world.time.tick);
+    let mover = &mut begin_step(&mut world.entities, &world.time, id);
+    let tick = world.time.tick;
     if is_stopped_by_walls(&world.entities, id) {
-        pushed::push_ahead_of_fast_walls(world, stride);
-        pushed::push_out(world, stride);
+        pushed::push_ahead_of_fast_walls(world, mover);
+        pushed::push_out(world, mover);
     }
     if world.entities[id].moving.is_none() {
-        return finish_step(world, stride, moves::time_left_for(&world.entities, &world.time, id));
+        return finish_step(world, mover, moves::time_left_for(&world.entities, &world.time, id));
     }
     let body = world.entities.body_mut(id);
-    if body.stepped != tick {
+    if body.step_tick != tick {
         body.step = DVec2::ZERO;
     }
-    shift_body(&mut world.entities, id, stride.made);
-    check_ground(world, id, &mut stride.near);
+    shift_body(&mut world.entities, id, mover.moved);
+    check_ground(world, id, &mut mover.nearby);
 }
 
-/// Finds what a body that was standing stands on, now that something else has moved it.
-pub fn check_ground(world: &mut World, id: EntityId, near: &mut Nearby) {
+/// Finds the ground again for a standing body that something else has moved.
+pub fn check_ground(world: &mut World, id: EntityId, nearby: &mut NearbyWalls) {
     let body = world.entities.body_mut(id);
-    let reach = body.ground.map(|_| DVec2::Y * body.gravity.signum() * CLING);
-    let floor = reach.and_then(|reach| floor_within(world, id, reach, near));
+    let probe = body.ground.map(|_| DVec2::Y * body.gravity.signum() * GROUND_SNAP);
+    let floor = probe.and_then(|probe| floor_within(world, id, probe, nearby));
     stand_on(&mut world.entities, &world.index, &mut world.sweeps, id, floor);
 }
 
-/// Brings a body up to date with its ground, and out of any wall, without any time passing.
+/// Moves a body with its ground and out of any wall, without advancing time.
 pub fn resolve_overlaps(world: &mut World, id: EntityId) {
     riding::carry(world, id, true);
-    let stride = &mut begin_step(&mut world.entities, &world.time, id);
-    pushed::push_out(world, stride);
-    shift_body(&mut world.entities, id, stride.made);
+    let mover = &mut begin_step(&mut world.entities, &world.time, id);
+    pushed::push_out(world, mover);
+    shift_body(&mut world.entities, id, mover.moved);
 }
 
-/// Moves a body for a move that drives it, by its own rules but for bounce and friction.
+/// Moves a body on behalf of a move. The usual physics apply, except for bounce and friction.
 pub fn drive_body(world: &mut World, id: EntityId, vx: f64, seconds: f64) {
     world.entities.body_mut(id).velocity.x = vx;
-    let stride = &mut begin_step(&mut world.entities, &world.time, id);
-    (stride.physics.bounce, stride.physics.friction) = (0.0, 0.0);
-    finish_step(world, stride, seconds);
+    let mover = &mut begin_step(&mut world.entities, &world.time, id);
+    mover.physics.bounce = 0.0;
+    mover.physics.friction = 0.0;
+    finish_step(world, mover, seconds);
     world.entities.body_mut(id).velocity.x = 0.0;
 }
 
 #[inline(always)]
-pub fn begin_step(entities: &mut Entities, time: &Time, id: EntityId) -> Stride {
+pub fn begin_step(entities: &mut Entities, time: &Time, id: EntityId) -> BodyMover {
     let Body { velocity, gravity, physics, .. } = *entities.body_mut(id);
-    let margin = 2.0 * CLING + 2.0 * velocity.abs().max_element() * time.step_for(entities, id);
-    Stride::new(id, entities.hitbox(id), gravity, physics, margin.min(WIDEST_LOOK))
+    let margin = 2.0 * GROUND_SNAP + 2.0 * velocity.abs().max_element() * time.step_for(entities, id);
+    BodyMover::new(id, entities.hitbox(id), gravity, physics, margin.min(MAX_WALL_MARGIN))
 }
 
-/// Moves a body by its own velocity, from wherever its stride has been pushed to.
-fn finish_step(world: &mut World, stride: &mut Stride, seconds: f64) {
-    let (id, tick) = (stride.id, world.time.tick);
+/// Moves a body by its own velocity, starting from wherever `mover` has been pushed to.
+fn finish_step(world: &mut World, mover: &mut BodyMover, seconds: f64) {
+    let id = mover.id;
+    let tick = world.time.tick;
     let Body { velocity, gravity, ground, .. } = *world.entities.body_mut(id);
     world.entities.face(id, if gravity == 0.0 { velocity } else { velocity.with_y(0.0) });
     let floor = match ground.filter(|_| gravity != 0.0 && velocity.y * gravity >= 0.0) {
-        Some(ground) => walking::run_on_ground(world, stride, ground.normal, seconds),
-        None => flying::fly(world, stride, seconds),
+        Some(ground) => walking::run_on_ground(world, mover, ground.normal, seconds),
+        None => airborne::move_freely(world, mover, seconds),
     };
-    stride.hits.extend(floor);
-    clip_velocity(&mut world.entities, stride, floor.is_some());
+    mover.hits.extend(floor);
+    clip_velocity(&mut world.entities, mover, floor.is_some());
 
     let pos = world.entities.place(id).pos;
-    match stride.aim {
-        // A point of the world can be at several places of a rail, so it is not worked back from there.
-        (offset, step) if step == stride.made && offset != DVec2::ZERO => {
-            world.entities.jump(id, pos + offset)
+    match mover.intended {
+        // Several positions on a rail can map to one world point, so the offset is used instead of converting
+        // back.
+        (offset, step) if step == mover.moved && offset != DVec2::ZERO => {
+            world.entities.set_pos(id, pos + offset)
         }
-        _ => shift_body(&mut world.entities, id, stride.made),
+        _ => shift_body(&mut world.entities, id, mover.moved),
     }
     let step = world.entities.place(id).pos - pos;
     world.entities.body_mut(id).add_step(step, tick);
     stand_on(&mut world.entities, &world.index, &mut world.sweeps, id, floor);
-    report_new_contacts(world, id, &stride.hits);
+    report_new_contacts(world, id, &mover.hits);
 }
 
-/// Takes away the part of its velocity that points into the walls that it has met.
-fn clip_velocity(entities: &mut Entities, stride: &Stride, has_floor: bool) {
-    for hit in &stride.hits {
-        let normal = entities.direction_for(stride.id, hit.normal);
-        let velocity = &mut entities.body_mut(stride.id).velocity;
-        if stride.is_floor(hit.normal) {
+/// Removes the part of the body's velocity that points into the walls that it has hit.
+fn clip_velocity(entities: &mut Entities, mover: &BodyMover, has_floor: bool) {
+    for hit in &mover.hits {
+        let normal = entities.local_direction(mover.id, hit.normal);
+        let velocity = &mut entities.body_mut(mover.id).velocity;
+        if mover.is_floor(hit.normal) {
             velocity.y = if has_floor { 0.0 } else { velocity.y };
-        } else if stride.is_steep(hit.normal) || (has_floor && normal.x != 0.0) {
+        } else if mover.is_steep(hit.normal) || (has_floor && normal.x != 0.0) {
             velocity.x = if velocity.x * normal.x < 0.0 { 0.0 } else { velocity.x };
         } else if velocity.dot(normal) < 0.0 {
             *velocity = velocity.reject_from_normalized(normal);
@@ -247,59 +255,61 @@ fn clip_velocity(entities: &mut Entities, stride: &Stride, has_floor: bool) {
     }
 }
 
-/// Sets out to make an offset of its `pos`, scaled by its depth. Returns that as a step in the world.
+/// Records that the body intends to move its `pos` by `offset`, scaled by its depth. Returns that offset as a
+/// step in world space.
 #[inline]
-pub fn aim_step(entities: &Entities, stride: &mut Stride, offset: DVec2) -> DVec2 {
-    let (id, offset) = (stride.id, offset * entities.depth_factor(stride.id));
+pub fn plan_step(entities: &Entities, mover: &mut BodyMover, offset: DVec2) -> DVec2 {
+    let id = mover.id;
+    let offset = offset * entities.depth_factor(mover.id);
     let step = match entities.is_plain(id) {
         true => offset,
         false => entities.to_world(id, entities.place(id).pos + offset) - entities.world_pos(id),
     };
-    stride.aim = (offset, step);
+    mover.intended = (offset, step);
     step
 }
 
-/// Moves a body by an offset in the world.
+/// Moves a body by an offset in world space.
 #[inline]
 pub fn shift_body(entities: &mut Entities, id: EntityId, by: DVec2) {
     if by != DVec2::ZERO {
-        entities.jump(id, entities.to_local(id, entities.world_pos(id) + by));
+        entities.set_pos(id, entities.to_local(id, entities.world_pos(id) + by));
     }
 }
 
 fn is_floor(entities: &Entities, id: EntityId, hit: &Hit) -> bool {
     let gravity = entities[id].body.as_ref().map_or(0.0, |body| body.gravity);
-    gravity != 0.0 && hit.normal.y * gravity.signum() <= -FLOOR
+    gravity != 0.0 && hit.normal.y * gravity.signum() <= -MIN_FLOOR_NORMAL
 }
 
-fn floor_within(world: &mut World, id: EntityId, reach: DVec2, near: &mut Nearby) -> Option<Hit> {
+fn floor_within(world: &mut World, id: EntityId, probe: DVec2, nearby: &mut NearbyWalls) -> Option<Hit> {
     let hitbox = world.entities.hitbox(id);
-    near.first_hit(world, id, &hitbox, reach).filter(|hit| is_floor(&world.entities, id, hit))
+    nearby.first_hit(world, id, &hitbox, probe).filter(|hit| is_floor(&world.entities, id, hit))
 }
 
 #[inline]
 pub fn stand_on(
     entities: &mut Entities,
-    index: &Index,
+    index: &SpatialIndex,
     sweeps: &mut Sweeps,
     id: EntityId,
     floor: Option<Hit>,
 ) {
-    if floor.and_then(|hit| hit.entity).is_some_and(|ground| !index.is_still_layer(ground)) {
-        sweeps.still_grounds = None;
+    if floor.and_then(|hit| hit.entity).is_some_and(|ground| !index.is_static_layer(ground)) {
+        sweeps.static_grounds_version = None;
     }
-    let frame =
-        |entity: Option<EntityId>| entity.map_or(Transform::IDENTITY, |entity| entities.frame(entity));
+    let transform =
+        |entity: Option<EntityId>| entity.map_or(Transform::IDENTITY, |entity| entities.transform(entity));
     entities.body_mut(id).ground =
-        floor.map(|hit| Ground { entity: hit.entity, normal: hit.normal, frame: frame(hit.entity) });
+        floor.map(|hit| Ground { entity: hit.entity, normal: hit.normal, transform: transform(hit.entity) });
 }
 
-/// Tells of each wall that the body has begun to press on.
+/// Queues an event for each wall that the body has just begun to press against.
 fn report_new_contacts(world: &mut World, id: EntityId, hits: &[Hit]) {
-    if hits.iter().map(|hit| &hit.normal).eq(&world.entities.body_mut(id).pressing) {
+    if hits.iter().map(|hit| &hit.normal).eq(&world.entities.body_mut(id).contact_normals) {
         return;
     }
-    let before = std::mem::take(&mut world.entities.body_mut(id).pressing);
+    let before = std::mem::take(&mut world.entities.body_mut(id).contact_normals);
     let mut now = SmallVec::<[DVec2; 2]>::new();
     for hit in hits {
         let same = |normal: &DVec2| normal.dot(hit.normal) > 0.95;
@@ -310,5 +320,5 @@ fn report_new_contacts(world: &mut World, id: EntityId, hits: &[Hit]) {
             }
         }
     }
-    world.entities.body_mut(id).pressing = now;
+    world.entities.body_mut(id).contact_normals = now;
 }

@@ -1,151 +1,173 @@
-//! A body on its ground: slopes, ledges and friction.
+//! Moves a body along its ground: slopes, ledges and friction.
 
 use glam::DVec2;
 
-use super::stride::Stride;
-use super::{Body, CLING, riding, stride};
+use super::mover::BodyMover;
+use super::{Body, GROUND_SNAP, mover, riding};
 use crate::space::SKIN;
 use crate::world::walls::Hit;
-use crate::world::{EntityId, World, body, moves, surroundings};
+use crate::world::{EntityId, World, body, moves, tile_cache};
 
-/// Pixels down for each along, on the steepest slope that is a floor.
-const STEEPEST: f64 = 1.75;
-/// So many changes of slope, ledges and pushes are dealt with in a tick.
-const MOST_TURNS: u32 = 32;
+/// The steepest slope that is a floor, as rise over run.
+const MAX_FLOOR_SLOPE: f64 = 1.75;
+/// The most changes of slope, ledges and pushes that are handled in one tick.
+const MAX_HITS: u32 = 32;
 
-/// How far something goes in `seconds` as friction slows it, and its velocity then.
-pub(super) fn slowed(velocity: DVec2, friction: f64, seconds: f64) -> (DVec2, DVec2) {
+/// Returns how far a body moves in `seconds` while friction slows it, and its velocity afterwards.
+pub(super) fn apply_friction(velocity: DVec2, friction: f64, seconds: f64) -> (DVec2, DVec2) {
     if friction == 0.0 || velocity == DVec2::ZERO {
         return (velocity * seconds, velocity);
     }
     let speed = velocity.length();
-    let then = velocity * (1.0 - friction * seconds / speed).max(0.0);
-    ((velocity + then) / 2.0 * seconds.min(speed / friction), then)
+    let end_velocity = velocity * (1.0 - friction * seconds / speed).max(0.0);
+    ((velocity + end_velocity) / 2.0 * seconds.min(speed / friction), end_velocity)
 }
 
-/// The step along a floor that goes so far in x.
-pub(super) fn along(floor: DVec2, x: f64) -> DVec2 {
+/// Returns the step along a floor that covers the distance `x` horizontally. `floor` is the floor's normal.
+pub(super) fn step_along_floor(floor: DVec2, x: f64) -> DVec2 {
     DVec2::new(x, -x * floor.x / floor.y)
 }
 
-/// The commonest turn, in short: a body goes on along level tiles, and meets nothing.
-/// It gives what the whole turn would. Any other is left alone, with None.
+/// A fast path for the most common update, in which a body walks on level tiles and hits nothing. The result
+/// equals that of the full update. In any other case, this leaves the body alone and returns `None`.
 #[inline(always)]
 pub fn walk_on_level_tiles(world: &mut World, id: EntityId) -> Option<()> {
-    let (entity, place, tick) = (&world.entities[id], *world.entities.place(id), world.time.tick);
+    let entity = &world.entities[id];
+    let place = *world.entities.place(id);
+    let tick = world.time.tick;
     let body = entity.body.as_deref()?;
-    let (ground, down) = (body.ground?, DVec2::Y * body.gravity.signum());
-    let is_settled = body.gravity != 0.0 && body.velocity.y == 0.0 && body.pressing[..] == [-down];
-    let is_free = entity.moving.is_none() && place.plain && !place.deep && !world.sweeps.has_fast_walls();
+    let ground = body.ground?;
+    let down = DVec2::Y * body.gravity.signum();
+    let is_settled = body.gravity != 0.0 && body.velocity.y == 0.0 && body.contact_normals[..] == [-down];
+    let is_free =
+        entity.moving.is_none() && place.plain && !place.uses_depth && !world.sweeps.has_fast_walls();
     if !is_settled || !is_free || ground.normal != -down {
         return None;
     }
-    let (before, physics) = (body.velocity, body.physics);
-    let (offset, velocity) =
-        slowed(before.with_y(0.0), physics.friction, moves::time_left_for(&world.entities, &world.time, id));
+    let before = body.velocity;
+    let physics = body.physics;
+    let (offset, velocity) = apply_friction(
+        before.with_y(0.0),
+        physics.friction,
+        moves::time_left_for(&world.entities, &world.time, id),
+    );
     let step = DVec2::new(if offset.x.abs() > 1e-12 { offset.x } else { 0.0 }, 0.0);
-    let (hitbox, reach) =
-        (world.entities.hitbox(id), down * (CLING + physics.step + STEEPEST * step.x.abs()));
-    let blocks = surroundings::cached_tiles(world, id, &hitbox.union(hitbox.shifted(step + reach)))?;
-    let is_the_same = |hit: Hit| (hit.share, hit.normal, hit.entity) == (0.0, -down, ground.entity);
-    if !blocks.are_clear_of(&hitbox)
-        || blocks.first_hit(&hitbox, step).is_some()
-        || !blocks.first_hit(&hitbox.shifted(step), reach).is_some_and(is_the_same)
+    let hitbox = world.entities.hitbox(id);
+    let probe = down * (GROUND_SNAP + physics.step + MAX_FLOOR_SLOPE * step.x.abs());
+    let tiles = tile_cache::cached_tiles(world, id, &hitbox.union(hitbox.shifted(step + probe)))?;
+    let is_same_ground = |hit: Hit| (hit.fraction, hit.normal, hit.entity) == (0.0, -down, ground.entity);
+    if !tiles.is_clear_of(&hitbox)
+        || tiles.first_hit(&hitbox, step).is_some()
+        || !tiles.first_hit(&hitbox.shifted(step), probe).is_some_and(is_same_ground)
     {
         return None;
     }
     world.entities.face(id, before.with_y(0.0));
     body::shift_body(&mut world.entities, id, step);
     let body = world.entities.body_mut(id);
-    (body.velocity, body.crushed) = (velocity.with_y(0.0), false);
+    body.velocity = velocity.with_y(0.0);
+    body.crushed = false;
     body.add_step((place.pos + step) - place.pos, tick);
     Some(())
 }
 
 /// Moves a standing body by its velocity, and returns the floor that it then stands on.
-pub fn run_on_ground(world: &mut World, stride: &mut Stride, floor: DVec2, seconds: f64) -> Option<Hit> {
-    let id = stride.id;
+pub fn run_on_ground(world: &mut World, mover: &mut BodyMover, floor: DVec2, seconds: f64) -> Option<Hit> {
+    let id = mover.id;
     let (offset, velocity) =
-        slowed(world.entities.body_mut(id).velocity.with_y(0.0), stride.physics.friction, seconds);
-    let (x, first) = (body::aim_step(&world.entities, stride, offset).x, stride.hits.len());
-    let floor = walk(world, stride, floor, x);
-    let is_stopped = stride.hits[first..].iter().any(|hit| !stride.is_floor(hit.normal));
+        apply_friction(world.entities.body_mut(id).velocity.with_y(0.0), mover.physics.friction, seconds);
+    let x = body::plan_step(&world.entities, mover, offset).x;
+    let first = mover.hits.len();
+    let floor = walk(world, mover, floor, x);
+    let is_stopped = mover.hits[first..].iter().any(|hit| !mover.is_floor(hit.normal));
     let Body { velocity: own, gravity, .. } = world.entities.body_mut(id);
-    own.x = if is_stopped && stride.physics.bounce > 0.0 {
-        -velocity.x * stride.physics.bounce
+    own.x = if is_stopped && mover.physics.bounce > 0.0 {
+        -velocity.x * mover.physics.bounce
     } else {
         velocity.x
     };
-    // It has left its ground at some time in the step, and has fallen for half of it on average.
+    // The body left its ground at some time during the step, so on average it has fallen for half of the
+    // step.
     own.y += *gravity * seconds * if floor.is_some() { 1.0 } else { 0.5 };
     floor
 }
 
-/// Goes so far in x along the floors that it meets, and returns the one that it ends on.
-pub fn walk(world: &mut World, stride: &mut Stride, mut floor: DVec2, x: f64) -> Option<Hit> {
-    let (mut rest, start, mut has_sloped) = (x, stride.made, floor.x != 0.0);
-    for _ in 0..MOST_TURNS {
-        let Some(hit) =
-            (rest.abs() > 1e-12).then(|| stride::move_until_hit(world, stride, along(floor, rest))).flatten()
+/// Moves the distance `x` horizontally along the floors that it meets. Returns the floor that the body ends
+/// on.
+pub fn walk(world: &mut World, mover: &mut BodyMover, mut floor: DVec2, x: f64) -> Option<Hit> {
+    let mut remaining = x;
+    let start = mover.moved;
+    let mut has_sloped = floor.x != 0.0;
+    for _ in 0..MAX_HITS {
+        let Some(hit) = (remaining.abs() > 1e-12)
+            .then(|| mover::move_until_hit(world, mover, step_along_floor(floor, remaining)))
+            .flatten()
         else {
             break;
         };
-        rest *= 1.0 - hit.share;
-        if stride.is_floor(hit.normal) {
-            (floor, has_sloped) = (hit.normal, true);
-            stride.hits.push(hit);
-        } else if !stride.lifts_riders && riding::rides_on(&world.entities, hit.entity, stride.id) {
-            (stride.lifts_riders, world.sweeps.has_displaced) = (true, true);
+        remaining *= 1.0 - hit.fraction;
+        if mover.is_floor(hit.normal) {
+            floor = hit.normal;
+            has_sloped = true;
+            mover.hits.push(hit);
+        } else if !mover.lifts_riders && riding::rides_on(&world.entities, hit.entity, mover.id) {
+            mover.lifts_riders = true;
+            world.sweeps.has_displaced = true;
         } else if hit.normal.x * x < 0.0
-            && (step_up(world, stride, &mut rest) || stride::push_body(world, stride, &hit, DVec2::X * rest))
+            && (step_up(world, mover, &mut remaining)
+                || mover::push_body(world, mover, &hit, DVec2::X * remaining))
         {
             continue;
         } else if floor.x != 0.0
             && hit.normal.x == 0.0
-            && stride::probe(world, stride, DVec2::X * rest).is_none()
+            && mover::probe(world, mover, DVec2::X * remaining).is_none()
         {
             // The slope has ended under a ceiling.
-            floor = -stride.down();
+            floor = -mover.down();
         } else {
-            stride.hits.push(hit);
+            mover.hits.push(hit);
             break;
         }
     }
-    // It keeps to a floor that slopes away, and goes down a ledge that it could step up. Off any other, it falls.
-    let (made, least) = (stride.made - start, CLING + stride.physics.step);
-    let reach = stride.down() * (least + STEEPEST * made.x.abs() + (-made.dot(stride.down())).max(0.0));
-    let hit = stride::probe(world, stride, reach)?;
-    if !stride.is_floor(hit.normal) {
-        return is_wedged(world, stride, &hit).then(|| Hit { normal: -stride.down(), ..hit });
+    // The body snaps down to a floor that slopes away, or down a ledge that it could step up. Otherwise it
+    // falls.
+    let moved = mover.moved - start;
+    let snap_distance = GROUND_SNAP + mover.physics.step;
+    let probe = mover.down()
+        * (snap_distance + MAX_FLOOR_SLOPE * moved.x.abs() + (-moved.dot(mover.down())).max(0.0));
+    let hit = mover::probe(world, mover, probe)?;
+    if !mover.is_floor(hit.normal) {
+        return is_wedged(world, mover, &hit).then(|| Hit { normal: -mover.down(), ..hit });
     }
-    let drop = reach * hit.share;
-    (has_sloped || hit.normal.x != 0.0 || drop.y.abs() <= least).then(|| {
-        stride.made += drop;
+    let drop = probe * hit.fraction;
+    (has_sloped || hit.normal.x != 0.0 || drop.y.abs() <= snap_distance).then(|| {
+        mover.moved += drop;
         hit
     })
 }
 
-/// Whether it touches a steep slope, and another wall keeps it from sliding down that.
-fn is_wedged(world: &mut World, stride: &mut Stride, slope: &Hit) -> bool {
-    let downhill = stride.down().reject_from_normalized(slope.normal) * 1e3 * SKIN;
-    slope.share < 1e-3
-        && stride::probe(world, stride, downhill).is_some_and(|other| other.normal.x * slope.normal.x < 0.0)
+/// Returns whether the body touches a steep slope, and another wall keeps it from sliding down that slope.
+fn is_wedged(world: &mut World, mover: &mut BodyMover, slope: &Hit) -> bool {
+    let downhill = mover.down().reject_from_normalized(slope.normal) * 1e3 * SKIN;
+    slope.fraction < 1e-3
+        && mover::probe(world, mover, downhill).is_some_and(|other| other.normal.x * slope.normal.x < 0.0)
 }
 
-/// Goes up onto the ledge in front of it, if that is low enough, and a little way along it.
-fn step_up(world: &mut World, stride: &mut Stride, rest: &mut f64) -> bool {
-    if stride.physics.step == 0.0 {
+/// Steps up onto the ledge in front of the body, if the ledge is low enough, and moves a little along it.
+fn step_up(world: &mut World, mover: &mut BodyMover, remaining: &mut f64) -> bool {
+    if mover.physics.step == 0.0 {
         return false;
     }
-    let (before, ahead) = (stride.made, rest.clamp(-1e3 * SKIN, 1e3 * SKIN));
-    stride::move_until_hit(world, stride, -stride.down() * stride.physics.step);
-    let back = before - stride.made;
-    let is_on_it = stride::move_until_hit(world, stride, DVec2::X * ahead).is_none()
-        && stride::move_until_hit(world, stride, back).is_some_and(|hit| stride.is_floor(hit.normal));
-    if is_on_it {
-        *rest -= ahead;
+    let before = mover.moved;
+    let ahead = remaining.clamp(-1e3 * SKIN, 1e3 * SKIN);
+    mover::move_until_hit(world, mover, -mover.down() * mover.physics.step);
+    let back = before - mover.moved;
+    let is_on_ledge = mover::move_until_hit(world, mover, DVec2::X * ahead).is_none()
+        && mover::move_until_hit(world, mover, back).is_some_and(|hit| mover.is_floor(hit.normal));
+    if is_on_ledge {
+        *remaining -= ahead;
     } else {
-        stride.made = before;
+        mover.moved = before;
     }
-    is_on_it
+    is_on_ledge
 }

@@ -1,6 +1,7 @@
-//! Walkers that keep out of each other's way: those that are solid, and those that avoid.
+//! Crowds: solid walkers and avoiding walkers keep out of each other's way.
 //!
-//! One with nobody near walks its route by itself. The others are steered here, all together, before moves advance.
+//! A walker with no neighbours follows its route by itself. The other walkers are steered here, all together,
+//! before moves advance.
 
 mod agent;
 pub mod passage;
@@ -16,75 +17,82 @@ use super::entities::Entities;
 use super::{EntityId, Time, World};
 pub use passage::Passage;
 
-/// Seconds after which a solid walker that has stopped is a wall that routes go round.
-const SETTLING: f64 = 0.5;
-/// Seconds that a way must stay shut before a walker gives up.
-pub const LONGEST_WAIT: f64 = 2.5;
-/// The same, while those round it are moving but it gets no nearer.
-const LONGEST_JOSTLE: f64 = 60.0;
+/// A solid walker that has stopped for this long becomes a wall that routes go around.
+const SECONDS_TO_SETTLE: f64 = 0.5;
+/// A walker gives up when its route has been blocked for this long.
+pub const MAX_BLOCKED_SECONDS: f64 = 2.5;
+/// If its neighbours are still moving, a walker that gets no nearer gives up only after this long.
+const MAX_STALLED_SECONDS: f64 = 60.0;
 
-/// What a walk asks of the crowd for the next tick. Places are in the world.
+/// What a walk asks of the crowd for the next tick. Positions are in world space.
 #[derive(Clone, Copy)]
-pub struct Wish {
+pub struct WalkIntent {
     pub next: DVec2,
-    /// Pixels of its route that are left.
+    /// The remaining length of the route, in pixels.
     pub remaining: f64,
-    pub pace: f64,
+    pub speed: f64,
     pub goal: DVec2,
-    /// The number of its route, and whether that leads to the goal.
-    pub route: (u32, bool),
-    /// The entity that it walks up to.
+    /// Changes whenever the walk has planned a new route.
+    pub route_number: u32,
+    pub route_arrives: bool,
+    /// The entity that the walker is walking up to.
     pub target: Option<EntityId>,
 }
 
-/// How a walker that is being steered gets on. Times are the world's.
+/// The progress of a walker that is being steered. Times are on the world's clock.
 #[derive(Clone, Default)]
-pub struct Headway {
-    /// About the seconds for which it has been held up. It falls again slowly.
+pub struct WalkProgress {
+    /// Roughly the seconds for which the walker has been held up. The value decays once the walker moves
+    /// again.
     pub impatience: f64,
-    /// The least that has been left of its route, and when that was.
-    best: (f64, f64),
-    /// Where it last was after going some way.
-    mark: DVec2,
-    /// When it last did that, or heard of a neighbour that had.
-    stirred: f64,
-    /// Whether it is as near to its goal as those who stand there leave room for.
+    /// The shortest that the remaining route has been, and the time at which it was that short.
+    best_remaining: f64,
+    best_time: f64,
+    /// The walker's position when it had last covered a significant distance.
+    last_moving_pos: DVec2,
+    /// When the walker last covered such a distance. This time also spreads from neighbour to neighbour.
+    last_moving_time: f64,
+    /// Whether the walker is as near to its goal as the members who stand there allow.
     pub is_crowded_out: bool,
 }
 
-impl Headway {
-    /// Seconds since it last got nearer.
-    pub fn delay(&self, now: f64) -> f64 {
-        now - self.best.1
+impl WalkProgress {
+    /// Returns the seconds since the walker last got nearer to its goal.
+    pub fn stalled_seconds(&self, now: f64) -> f64 {
+        now - self.best_time
     }
 
-    pub fn is_hopeless(&self, now: f64) -> bool {
-        now - self.stirred >= LONGEST_WAIT || self.delay(now) >= LONGEST_JOSTLE
+    pub fn should_give_up(&self, now: f64) -> bool {
+        now - self.last_moving_time >= MAX_BLOCKED_SECONDS || self.stalled_seconds(now) >= MAX_STALLED_SECONDS
     }
 }
 
 #[derive(Clone, Default)]
 pub struct Member {
     avoids: bool,
-    /// That of its walk, or of its last one.
-    wish: Option<Wish>,
+    /// The intent of the member's current walk, or of its last walk.
+    intent: Option<WalkIntent>,
     is_walking: bool,
-    /// When it last was.
-    walked: f64,
-    /// The tick in which it was last looked at, and whether it was then steered.
-    turn: (u64, bool),
-    /// Whether it may have no straight way to the next point of its route.
-    pub is_astray: bool,
-    /// The start of its way, if there is room to pass it anywhere along that. It makes way through others only with one.
+    /// The last time at which the member was walking.
+    last_walk_time: f64,
+    /// The tick in which the member was last updated, and whether the crowd steered it in that tick.
+    updated_tick: u64,
+    was_steered: bool,
+    /// Whether steering may have left the member without a straight line to the next point of its route.
+    pub is_off_route: bool,
+    /// The start of the member's route, if others have room to pass anywhere along the route. A member pushes
+    /// other walkers only if it has a passage.
     pub passage: Option<Rc<Passage>>,
-    pub headway: Headway,
-    /// Where it was left, and where it goes back to when it has stepped aside.
-    place: DVec2,
+    pub progress: WalkProgress,
+    /// Where the crowd last left the member.
+    pos: DVec2,
+    /// Where the member returns to after it has stepped aside.
     home: DVec2,
     velocity: DVec2,
-    /// Its velocity over the last moments, and when it last turned to another side.
-    drift: DVec2,
-    turned: f64,
+    /// The member's velocity, averaged over the last moments.
+    smoothed_velocity: DVec2,
+    /// The earliest time at which the member may turn to face another side.
+    next_turn_time: f64,
 }
 
 #[derive(Clone, Default)]
@@ -109,65 +117,85 @@ impl Crowd {
         self.members.remove(&id);
     }
 
-    /// For one that is being steered, whether it looks to be walking. A shuffle does not.
-    pub fn strides(&self, id: EntityId, tick: u64) -> Option<bool> {
-        let member = self.get(id).filter(|member| member.turn == (tick, true))?;
-        Some(member.drift.length() > 0.15 * member.wish?.pace)
+    /// For a member that is being steered, returns whether it moves fast enough to show its walk animation.
+    pub fn appears_to_walk(&self, id: EntityId, tick: u64) -> Option<bool> {
+        let member = self.get(id).filter(|member| member.updated_tick == tick && member.was_steered)?;
+        Some(member.smoothed_velocity.length() > 0.15 * member.intent?.speed)
     }
 
-    pub fn set_wish(&mut self, entities: &Entities, time: &Time, id: EntityId, wish: Wish) {
-        let (now, place) = (time.now(), entities.world_pos(id));
+    pub fn set_intent(&mut self, entities: &Entities, time: &Time, id: EntityId, intent: WalkIntent) {
+        let now = time.now();
+        let pos = entities.world_pos(id);
         let Some(member) = self.get_mut(id) else { return };
-        let (before, headway) = (member.wish.replace(wish).unwrap_or(wish), &mut member.headway);
-        headway.best.0 += before.goal.distance(wish.goal);
-        if wish.route.0 != before.route.0 && headway.best.0.is_finite() {
-            headway.best.0 = wish.remaining;
+        let before = member.intent.replace(intent).unwrap_or(intent);
+        let progress = &mut member.progress;
+        progress.best_remaining += before.goal.distance(intent.goal);
+        if intent.route_number != before.route_number && progress.best_remaining.is_finite() {
+            progress.best_remaining = intent.remaining;
         }
-        let has_opened = wish.route.1 && !before.route.1;
-        if wish.remaining < headway.best.0 - (0.04 * wish.pace).min(4.0) || wish.pace == 0.0 || has_opened {
-            (headway.best, headway.stirred) = ((wish.remaining, now), now);
+        let has_opened = intent.route_arrives && !before.route_arrives;
+        if intent.remaining < progress.best_remaining - (0.04 * intent.speed).min(4.0)
+            || intent.speed == 0.0
+            || has_opened
+        {
+            progress.best_remaining = intent.remaining;
+            progress.best_time = now;
+            progress.last_moving_time = now;
         }
-        (member.place, member.home) = (place, place);
+        member.pos = pos;
+        member.home = pos;
     }
 
-    pub fn headway_of(&self, id: EntityId) -> Option<&Headway> {
-        self.get(id).map(|member| &member.headway)
+    pub fn progress_of(&self, id: EntityId) -> Option<&WalkProgress> {
+        self.get(id).map(|member| &member.progress)
     }
 
-    /// Ends a walk's part in the crowd. It stands where it is.
-    pub fn stand_in_crowd(&mut self, entities: &Entities, id: EntityId) {
-        let place = entities.world_pos(id);
+    /// Ends a member's walk. The member stays in the crowd, and stands where it is.
+    pub fn stop_walking(&mut self, entities: &Entities, id: EntityId) {
+        let pos = entities.world_pos(id);
         if let Some(member) = self.get_mut(id) {
-            (member.is_walking, member.place, member.home, member.velocity) =
-                (false, place, place, DVec2::ZERO);
+            member.is_walking = false;
+            member.pos = pos;
+            member.home = pos;
+            member.velocity = DVec2::ZERO;
         }
     }
 
-    /// Whether a walker gets past a solid by steering, so that its route takes no notice of it.
-    pub fn steers_round(&self, time: &Time, walker: EntityId, solid: EntityId) -> bool {
+    /// Returns whether a walker passes a solid by steering, in which case its route ignores that solid.
+    pub fn steers_around(&self, time: &Time, walker: EntityId, solid: EntityId) -> bool {
         let (Some(own), Some(theirs)) = (self.get(walker), self.get(solid)) else { return false };
-        theirs.is_walking || time.now() - theirs.walked < SETTLING || (own.avoids && theirs.avoids)
+        theirs.is_walking
+            || time.now() - theirs.last_walk_time < SECONDS_TO_SETTLE
+            || (own.avoids && theirs.avoids)
     }
 }
 
-/// Keeps a walker in the crowd if it belongs there. Returns whether the crowd moves it in this tick, and not its walk.
-pub fn is_steered(world: &mut World, id: EntityId, avoids: bool, seconds: f64) -> bool {
+/// Adds a walker to the crowd or removes it, as needed. Returns whether the crowd moves the walker in this
+/// tick, instead of its walk.
+pub fn update_membership(world: &mut World, id: EntityId, avoids: bool, seconds: f64) -> bool {
     if !(avoids || world.entities[id].solid == Some(crate::content::Solid::Yes)) || world.entities.is_hud(id)
     {
         world.crowd.leave(id);
         return false;
     }
-    let (now, place) = (world.time.now(), world.entities.world_pos(id));
+    let now = world.time.now();
+    let pos = world.entities.world_pos(id);
     let member = world.crowd.members.entry(id).or_default();
     if !std::mem::replace(&mut member.is_walking, true) {
-        member.headway =
-            Headway { best: (f64::INFINITY, now), mark: place, stirred: now, ..Headway::default() };
+        member.progress = WalkProgress {
+            best_remaining: f64::INFINITY,
+            best_time: now,
+            last_moving_pos: pos,
+            last_moving_time: now,
+            ..WalkProgress::default()
+        };
         member.passage = None;
     }
-    (member.avoids, member.walked) = (avoids, now);
-    match member.turn {
-        (tick, is_steered) if tick == world.time.tick => is_steered,
-        // It has begun in the middle of this tick.
-        _ => seconds > 0.0 && agent::has_neighbour(world, id),
+    member.avoids = avoids;
+    member.last_walk_time = now;
+    if member.updated_tick == world.time.tick {
+        return member.was_steered;
     }
+    // The walk began in the middle of this tick.
+    seconds > 0.0 && agent::has_neighbour(world, id)
 }

@@ -1,41 +1,45 @@
-//! One tick of the crowd. Its members move one at a time, and none moves into another or a wall, so none ever overlaps.
+//! One tick of crowd steering.
 //!
-//! Each avoids the others while that gets it anywhere, and pushes when it does not. The nearest to its goal goes first.
+//! Members move one at a time, and never move into another member or a wall, so they never overlap. A member
+//! avoids the others while that makes progress, and pushes when it does not. The member that is nearest to
+//! its goal moves first.
 
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::agent::{Agent, Regard};
-use super::pushing::{BOLD, Push};
-use super::{Headway, LONGEST_WAIT, Member, passage};
+use super::agent::{Agent, Avoidance};
+use super::pushing::{IMPATIENCE_TO_PUSH, YieldRequest};
+use super::{MAX_BLOCKED_SECONDS, Member, WalkProgress, passage};
 use crate::motion::heading;
 use crate::space::{Bounds, Bvh, HalfPlane, VelocityObstacle, nearest_velocity};
 use crate::world::entities::Entities;
 use crate::world::moves::Moves;
 use crate::world::{EntityId, Time, World};
 
-/// Seconds that it looks ahead, and how many of its neighbours it looks out for.
-const FORESIGHT: (f64, usize) = (0.6, 8);
-const MOST_IMPATIENCE: f64 = 1.25;
-/// The least seconds between two turns of a sprite.
-const TURNING: f64 = 0.5;
+/// ORCA's time horizon: how many seconds ahead a member avoids collisions.
+const TIME_HORIZON: f64 = 0.6;
+/// How many of its nearest neighbours a member avoids.
+const MAX_AVOIDED_NEIGHBOURS: usize = 8;
+const MAX_IMPATIENCE: f64 = 1.25;
+/// The minimum seconds between two turns of a sprite.
+const TURN_INTERVAL: f64 = 0.5;
 
 #[derive(Clone, Copy)]
 pub struct Neighbour {
     pub index: usize,
-    pub regard: Regard,
+    pub avoidance: Avoidance,
     pub gap: f64,
 }
 
-pub struct Tick<'a> {
+pub struct CrowdTick<'a> {
     pub world: &'a mut World,
     pub agents: Vec<Agent>,
     pub members: Vec<Member>,
-    tree: Bvh,
+    bvh: Bvh,
     pub has_moved: Vec<bool>,
-    /// How many stand at each goal.
-    gathered: FxHashMap<[u64; 2], f64>,
+    /// How many members stand at each goal.
+    standing_at_goal: FxHashMap<[u64; 2], f64>,
     limits: Vec<HalfPlane>,
 }
 
@@ -44,195 +48,242 @@ fn key_of(goal: DVec2) -> [u64; 2] {
 }
 
 impl Member {
-    /// Where it heads for in this tick.
-    fn aim(&self) -> DVec2 {
-        self.wish.filter(|_| self.is_walking).map_or(self.home, |wish| wish.next)
+    /// Returns the point that the member heads for in this tick.
+    fn next_pos(&self) -> DVec2 {
+        self.intent.filter(|_| self.is_walking).map_or(self.home, |intent| intent.next)
     }
 
-    fn is_astir(&self) -> bool {
-        self.is_walking || self.place != self.home
+    fn wants_to_move(&self) -> bool {
+        self.is_walking || self.pos != self.home
     }
 
-    /// The lower, the more right of way it has. One that gets nowhere with it lets others try, every other second.
-    fn rank(&self, now: f64) -> (u8, u64) {
-        let Headway { impatience, .. } = self.headway;
-        let is_stuck = impatience > BOLD && (self.passage.is_none() || self.headway.delay(now) % 2.0 > 1.0);
+    /// Members with a lower value move first. A member that is stuck lets the others go first every other
+    /// second.
+    fn priority(&self, now: f64) -> (u8, u64) {
+        let WalkProgress { impatience, .. } = self.progress;
+        let is_stuck = impatience > IMPATIENCE_TO_PUSH
+            && (self.passage.is_none() || self.progress.stalled_seconds(now) % 2.0 > 1.0);
         (
             if self.is_walking { is_stuck.into() } else { 2 },
-            self.wish.map_or(0, |wish| wish.remaining.to_bits()),
+            self.intent.map_or(0, |intent| intent.remaining.to_bits()),
         )
     }
 }
 
-impl Tick<'_> {
-    /// Nearest first.
+impl CrowdTick<'_> {
+    /// Returns the neighbours, nearest first.
     fn neighbours(&self, index: usize) -> SmallVec<[Neighbour; 32]> {
-        let (own, mut found) = (&self.agents[index], SmallVec::<[Neighbour; 32]>::new());
-        self.tree.for_each_intersecting(&Bounds::around([own.place]).grown(own.reach), |other| {
+        let own = &self.agents[index];
+        let mut found = SmallVec::<[Neighbour; 32]>::new();
+        self.bvh.for_each_intersecting(&Bounds::around([own.pos]).grown(own.neighbour_range), |other| {
             if other != index
-                && let Some(regard) = own.regard(&self.agents[other], self.world)
+                && let Some(avoidance) = own.avoidance_of(&self.agents[other], self.world)
             {
-                found.push(Neighbour { index: other, regard, gap: own.gap(&self.agents[other], regard).0 });
+                found.push(Neighbour {
+                    index: other,
+                    avoidance,
+                    gap: own.gap(&self.agents[other], avoidance).0,
+                });
             }
         });
         found.sort_unstable_by(|a, b| a.gap.total_cmp(&b.gap).then(a.index.cmp(&b.index)));
         found
     }
 
-    /// Starts the limits afresh with those that it must keep.
-    fn set_firm_limits(&mut self, index: usize, neighbours: &[Neighbour]) {
-        let (own, dt) = (&self.agents[index], self.world.time.step());
+    /// Resets `limits` to the limits that the member must never break.
+    fn set_hard_limits(&mut self, index: usize, neighbours: &[Neighbour]) {
+        let own = &self.agents[index];
+        let dt = self.world.time.step();
         self.limits.clear();
         passage::add_wall_limits(&mut self.world, own, &mut self.limits);
         // A neighbour may have been pushed nearer since its gap was measured.
-        for neighbour in neighbours.iter().filter(|it| it.gap <= (own.pace + self.agents[it.index].pace) * dt)
+        for neighbour in
+            neighbours.iter().filter(|it| it.gap <= (own.speed + self.agents[it.index].speed) * dt)
         {
-            let gaps = own.gaps(&self.agents[neighbour.index], neighbour.regard);
+            let gaps = own.gaps(&self.agents[neighbour.index], neighbour.avoidance);
             self.limits.extend(
                 gaps.into_iter().map(|(gap, normal)| HalfPlane { normal, min_dot: -gap.max(0.0) / dt }),
             );
         }
     }
 
-    /// The velocity nearest to `wanted` that keeps it clear of its neighbours for a while.
-    fn avoid(&mut self, index: usize, neighbours: &[Neighbour], wanted: DVec2) -> DVec2 {
-        let (own, member) = (&self.agents[index], &self.members[index]);
-        let left = member.wish.filter(|_| member.is_walking).map_or(0.0, |wish| wish.remaining / own.pace);
-        let seconds = FORESIGHT.0.min(left + self.world.time.step());
-        for Neighbour { index: other, gap, .. } in neighbours.iter().take(FORESIGHT.1) {
-            let (offset, theirs) = (self.agents[*other].place - own.place, &self.members[*other]);
-            let (radius, share) = (
-                (offset.length() - gap + 0.1 * own.size).min(0.999 * offset.length()),
-                if theirs.is_walking { 0.5 } else { 1.0 },
-            );
-            let encounter =
-                VelocityObstacle { offset, radius, velocity: theirs.velocity, responsibility: share };
-            self.limits.extend((radius > 0.0).then(|| encounter.half_plane(member.velocity, seconds)));
+    /// Returns the velocity nearest to `preferred` that avoids the neighbours within the time horizon.
+    fn avoid(&mut self, index: usize, neighbours: &[Neighbour], preferred: DVec2) -> DVec2 {
+        let own = &self.agents[index];
+        let member = &self.members[index];
+        let seconds_left =
+            member.intent.filter(|_| member.is_walking).map_or(0.0, |intent| intent.remaining / own.speed);
+        let seconds = TIME_HORIZON.min(seconds_left + self.world.time.step());
+        for Neighbour { index: other, gap, .. } in neighbours.iter().take(MAX_AVOIDED_NEIGHBOURS) {
+            let offset = self.agents[*other].pos - own.pos;
+            let theirs = &self.members[*other];
+            let radius = (offset.length() - gap + 0.1 * own.size).min(0.999 * offset.length());
+            let responsibility = if theirs.is_walking { 0.5 } else { 1.0 };
+            let obstacle = VelocityObstacle { offset, radius, velocity: theirs.velocity, responsibility };
+            self.limits.extend((radius > 0.0).then(|| obstacle.half_plane(member.velocity, seconds)));
         }
-        let velocity = nearest_velocity(wanted, own.pace, &self.limits);
-        let shortfall = 1.0 - velocity.dot(wanted) / wanted.length_squared().max(1e-9);
-        if shortfall < 0.2 || left < FORESIGHT.0 / 4.0 {
+        let velocity = nearest_velocity(preferred, own.speed, &self.limits);
+        let shortfall = 1.0 - velocity.dot(preferred) / preferred.length_squared().max(1e-9);
+        if shortfall < 0.2 || seconds_left < TIME_HORIZON / 4.0 {
             return velocity;
         }
-        // All bear to the right when they are slowed, so that a ring turns and a door gets lanes.
-        let side = if wanted.perp_dot(velocity) < -0.2 * wanted.length_squared() { -1.0 } else { 1.0 };
-        nearest_velocity(heading(side * shortfall.min(1.0)).rotate(wanted), own.pace, &self.limits)
+        // Every member veers to the right when it is slowed, so that a ring rotates and lanes form in a
+        // doorway.
+        let side = if preferred.perp_dot(velocity) < -0.2 * preferred.length_squared() { -1.0 } else { 1.0 };
+        nearest_velocity(heading(side * shortfall.min(1.0)).rotate(preferred), own.speed, &self.limits)
     }
 
-    pub(super) fn step(&mut self, index: usize, push: Option<Push>) {
-        let (own, dt, neighbours) = (self.agents[index], self.world.time.step(), self.neighbours(index));
+    pub(super) fn step(&mut self, index: usize, request: Option<YieldRequest>) {
+        let own = self.agents[index];
+        let dt = self.world.time.step();
+        let neighbours = self.neighbours(index);
         let member = &self.members[index];
-        if neighbours.is_empty() && member.is_walking && !member.is_astray {
-            self.members[index].headway.impatience = 0.0;
+        if neighbours.is_empty() && member.is_walking && !member.is_off_route {
+            self.members[index].progress.impatience = 0.0;
             return;
         }
         self.has_moved[index] = true;
-        let (aim, is_pushed) = (member.aim(), push.is_some());
-        let wanted = ((aim - own.place) / dt).clamp_length_max(own.pace);
-        let going = push.as_ref().map_or(wanted, |push| push.velocity_for(member, &own, wanted));
-        let push = push.or_else(|| Push::begun_by(member, &own, self.world.time.now()));
-        let has_pushed = push.as_ref().is_some_and(|push| self.push_on(index, &neighbours, going, push));
-        self.set_firm_limits(index, &neighbours);
-        let firm = self.limits.len();
-        let velocity = match push {
-            None => self.avoid(index, &neighbours, going),
-            Some(push) if is_pushed => {
-                self.limits.extend(push.leash_for(&self.members[index], &own, dt));
-                self.give_way(own.pace, going, push.away)
+        let next_pos = member.next_pos();
+        let is_pushed = request.is_some();
+        let preferred = ((next_pos - own.pos) / dt).clamp_length_max(own.speed);
+        let desired =
+            request.as_ref().map_or(preferred, |request| request.velocity_for(member, &own, preferred));
+        let request = request.or_else(|| YieldRequest::started_by(member, &own, self.world.time.now()));
+        let has_pushed = request
+            .as_ref()
+            .is_some_and(|request| self.push_neighbours(index, &neighbours, desired, request));
+        self.set_hard_limits(index, &neighbours);
+        let hard_count = self.limits.len();
+        let velocity = match request {
+            None => self.avoid(index, &neighbours, desired),
+            Some(request) if is_pushed => {
+                self.limits.extend(request.home_distance_limit(&self.members[index], &own, dt));
+                self.yield_velocity(own.speed, desired, request.away)
             }
-            Some(_) => self.force(own.pace, going),
+            Some(_) => self.push_velocity(own.speed, desired),
         };
         let is_safe =
-            self.limits[..firm].iter().all(|limit| velocity.dot(limit.normal) >= limit.min_dot - 1e-6);
-        let to = if is_safe { own.place + velocity * dt } else { own.place };
-        self.go(index, if to.distance(aim) < 1e-9 { aim } else { to });
-        self.take_stock(index, &neighbours, wanted, has_pushed);
+            self.limits[..hard_count].iter().all(|limit| velocity.dot(limit.normal) >= limit.min_dot - 1e-6);
+        let to = if is_safe { own.pos + velocity * dt } else { own.pos };
+        self.move_to(index, if to.distance(next_pos) < 1e-9 { next_pos } else { to });
+        self.update_progress(index, &neighbours, preferred, has_pushed);
         if !self.members[index].is_walking {
-            self.members[index].review_home(is_pushed, self.world.time.now());
+            self.members[index].update_home(is_pushed, self.world.time.now());
         }
     }
 
-    /// The velocity nearest to `wanted` within the firm limits, or one to the side if that gets it nowhere.
-    fn force(&self, pace: f64, wanted: DVec2) -> DVec2 {
-        let tries = [0.0, 0.8, -0.8]
+    /// Returns the velocity nearest to `preferred` within the hard limits. If that is too slow, a velocity to
+    /// one side is used instead.
+    fn push_velocity(&self, speed: f64, preferred: DVec2) -> DVec2 {
+        let candidates = [0.0, 0.8, -0.8]
             .into_iter()
-            .map(|angle| nearest_velocity(heading(angle).rotate(wanted), pace, &self.limits));
-        let mut moving = tries
-            .filter(|velocity| velocity.length() > 0.25 * wanted.length() && velocity.dot(wanted) > -1e-9);
-        moving.next().unwrap_or_else(|| nearest_velocity(wanted, pace, &self.limits))
+            .map(|angle| nearest_velocity(heading(angle).rotate(preferred), speed, &self.limits));
+        let mut moving = candidates.filter(|velocity| {
+            velocity.length() > 0.25 * preferred.length() && velocity.dot(preferred) > -1e-9
+        });
+        moving.next().unwrap_or_else(|| nearest_velocity(preferred, speed, &self.limits))
     }
 
-    /// The velocity nearest to `wanted` within the firm limits, unless that is none, and another leads `away`.
-    fn give_way(&self, pace: f64, wanted: DVec2, away: DVec2) -> DVec2 {
-        let first = nearest_velocity(wanted, pace, &self.limits);
-        if first.length() > 0.3 * wanted.length() {
+    /// Returns the velocity nearest to `preferred` within the hard limits. If that is too slow, the velocity
+    /// that best leads `away` is used instead.
+    fn yield_velocity(&self, speed: f64, preferred: DVec2, away: DVec2) -> DVec2 {
+        let first = nearest_velocity(preferred, speed, &self.limits);
+        if first.length() > 0.3 * preferred.length() {
             return first;
         }
-        let others = [0.0, 0.8, -0.8, 1.5, -1.5].map(|angle| heading(angle).rotate(away) * wanted.length());
-        let worth = |velocity: &DVec2| velocity.dot(away) + 0.2 * velocity.length();
-        let tries = others.into_iter().map(|wanted| nearest_velocity(wanted, pace, &self.limits));
-        tries.fold(first, |best, next| if worth(&next) > worth(&best) { next } else { best })
+        let others =
+            [0.0, 0.8, -0.8, 1.5, -1.5].map(|angle| heading(angle).rotate(away) * preferred.length());
+        let score = |velocity: &DVec2| velocity.dot(away) + 0.2 * velocity.length();
+        let candidates = others.into_iter().map(|preferred| nearest_velocity(preferred, speed, &self.limits));
+        candidates.fold(first, |best, next| if score(&next) > score(&best) { next } else { best })
     }
 
-    fn go(&mut self, index: usize, to: DVec2) {
-        let (world, agent, member) = (&mut *self.world, &mut self.agents[index], &mut self.members[index]);
-        let (id, aim, now) = (agent.id, member.aim() - agent.place, world.time.now());
-        member.velocity = (to - agent.place) / world.time.step();
-        member.drift = member.drift.lerp(member.velocity, (world.time.step() / 0.15).min(1.0));
-        if to != agent.place {
+    fn move_to(&mut self, index: usize, to: DVec2) {
+        let world = &mut *self.world;
+        let agent = &mut self.agents[index];
+        let member = &mut self.members[index];
+        let id = agent.id;
+        let to_next = member.next_pos() - agent.pos;
+        let now = world.time.now();
+        member.velocity = (to - agent.pos) / world.time.step();
+        member.smoothed_velocity =
+            member.smoothed_velocity.lerp(member.velocity, (world.time.step() / 0.15).min(1.0));
+        if to != agent.pos {
             world.entities.step(id, world.entities.to_local(id, to));
         }
-        agent.place = world.entities.world_pos(id);
-        if member.aim() == to && !member.is_walking {
-            member.home = agent.place;
+        agent.pos = world.entities.world_pos(id);
+        if member.next_pos() == to && !member.is_walking {
+            member.home = agent.pos;
         }
-        (member.place, member.turn, member.is_astray) =
-            (agent.place, (world.time.tick, true), member.is_walking);
+        member.pos = agent.pos;
+        member.updated_tick = world.time.tick;
+        member.was_steered = true;
+        member.is_off_route = member.is_walking;
         if member.is_walking {
-            let facing = world
-                .entities
-                .direction_for(id, aim.normalize_or_zero() + 0.5 * member.drift / agent.pace.max(1e-9));
-            let side = |way: DVec2| {
-                (way.x < 0.0, way.x.abs() < way.y.abs(), way.y < 0.0 && way.x.abs() < way.y.abs())
+            let facing = world.entities.local_direction(
+                id,
+                to_next.normalize_or_zero() + 0.5 * member.smoothed_velocity / agent.speed.max(1e-9),
+            );
+            let side = |direction: DVec2| {
+                (
+                    direction.x < 0.0,
+                    direction.x.abs() < direction.y.abs(),
+                    direction.y < 0.0 && direction.x.abs() < direction.y.abs(),
+                )
             };
             let is_turn = side(facing) != side(world.entities.place(id).facing);
-            if !is_turn || now >= member.turned {
+            if !is_turn || now >= member.next_turn_time {
                 world.entities.face(id, facing);
-                member.turned = if is_turn { now + TURNING } else { member.turned };
+                member.next_turn_time = if is_turn { now + TURN_INTERVAL } else { member.next_turn_time };
             }
         }
     }
 
-    /// Notes how it has got on.
-    fn take_stock(&mut self, index: usize, neighbours: &[Neighbour], wanted: DVec2, has_pushed: bool) {
-        let (own, now, dt) = (self.agents[index], self.world.time.now(), self.world.time.step());
-        let touching = || neighbours.iter().take_while(|it| it.gap < 0.3 * own.size + own.pace * dt);
+    /// Updates the member's `WalkProgress` after it has moved.
+    fn update_progress(
+        &mut self,
+        index: usize,
+        neighbours: &[Neighbour],
+        preferred: DVec2,
+        has_pushed: bool,
+    ) {
+        let own = self.agents[index];
+        let now = self.world.time.now();
+        let dt = self.world.time.step();
+        let touching = || neighbours.iter().take_while(|it| it.gap < 0.3 * own.size + own.speed * dt);
         let is_shut_out = own.avoids
-            && touching().any(|it| self.agents[it.index].avoids && self.holds_goal(index, it.index));
-        let walkers =
-            neighbours.iter().take(FORESIGHT.1).map(|it| &self.members[it.index]).filter(|it| it.is_walking);
-        let heard = walkers.map(|it| it.headway.stirred).fold(0.0, f64::max);
-        let Member { headway, velocity, wish, is_walking, .. } = &mut self.members[index];
-        if velocity.dot(wanted) < 0.3 * wanted.length_squared() {
-            headway.impatience = (headway.impatience + dt).min(MOST_IMPATIENCE);
+            && touching().any(|it| self.agents[it.index].avoids && self.occupies_goal(index, it.index));
+        let walkers = neighbours
+            .iter()
+            .take(MAX_AVOIDED_NEIGHBOURS)
+            .map(|it| &self.members[it.index])
+            .filter(|it| it.is_walking);
+        let neighbours_moving_time = walkers.map(|it| it.progress.last_moving_time).fold(0.0, f64::max);
+        let Member { progress, velocity, intent, is_walking, .. } = &mut self.members[index];
+        if velocity.dot(preferred) < 0.3 * preferred.length_squared() {
+            progress.impatience = (progress.impatience + dt).min(MAX_IMPATIENCE);
         } else if !has_pushed {
-            headway.impatience = (headway.impatience - dt).max(0.0);
+            progress.impatience = (progress.impatience - dt).max(0.0);
         }
-        let Some(wish) = wish.filter(|_| *is_walking) else { return };
-        let is_making_room = has_pushed && own.avoids && headway.delay(now) < 2.0 * LONGEST_WAIT;
-        if is_making_room || own.place.distance(headway.mark) > 2.0 * own.size + 4.0 {
-            (headway.mark, headway.stirred) = (own.place, now);
+        let Some(intent) = intent.filter(|_| *is_walking) else { return };
+        let is_making_room =
+            has_pushed && own.avoids && progress.stalled_seconds(now) < 2.0 * MAX_BLOCKED_SECONDS;
+        if is_making_room || own.pos.distance(progress.last_moving_pos) > 2.0 * own.size + 4.0 {
+            progress.last_moving_pos = own.pos;
+            progress.last_moving_time = now;
         }
-        headway.stirred = headway.stirred.max(heard);
-        // Those who stand at its goal fill about this much of a circle. The further out it is, the longer it tries.
-        let gathered = self.gathered.get(&key_of(wish.goal)).unwrap_or(&1.0);
-        let excess = own.place.distance(wish.goal) / (own.size * (1.0 + (gathered / 0.6).sqrt()));
+        progress.last_moving_time = progress.last_moving_time.max(neighbours_moving_time);
+        // The members at the goal fill about 60% of a circle. The further outside that circle a walker is,
+        // the longer it keeps trying.
+        let standing_at_goal = self.standing_at_goal.get(&key_of(intent.goal)).unwrap_or(&1.0);
+        let excess = own.pos.distance(intent.goal) / (own.size * (1.0 + (standing_at_goal / 0.6).sqrt()));
         let patience = (1.5 * excess * excess * excess).min(8.0);
-        headway.is_crowded_out = is_shut_out && (excess < 1.0 || headway.delay(now) > patience);
+        progress.is_crowded_out = is_shut_out && (excess < 1.0 || progress.stalled_seconds(now) > patience);
     }
 }
 
-/// Brings a member up to date with what else has become of it. Returns whether it still belongs.
+/// Updates a member for changes that happened outside the crowd. Returns whether it still belongs in the
+/// crowd.
 fn update_member(
     entities: &mut Entities,
     time: &Time,
@@ -240,19 +291,23 @@ fn update_member(
     id: EntityId,
     member: &mut Member,
 ) -> bool {
-    let (place, is_walking) = (entities.world_pos(id), moves.is_on_a_walk(entities, id));
-    if !is_walking && (member.is_walking || place != member.place) {
-        (member.home, member.velocity) = (place, DVec2::ZERO);
-    } else if !member.turn.1 {
+    let pos = entities.world_pos(id);
+    let is_walking = moves.is_walking(entities, id);
+    if !is_walking && (member.is_walking || pos != member.pos) {
+        member.home = pos;
+        member.velocity = DVec2::ZERO;
+    } else if !member.was_steered {
         member.velocity = if is_walking {
-            (member.aim() - place).normalize_or_zero() * member.wish.map_or(0.0, |it| it.pace)
+            (member.next_pos() - pos).normalize_or_zero() * member.intent.map_or(0.0, |it| it.speed)
         } else {
             DVec2::ZERO
         };
-        member.drift = member.velocity;
+        member.smoothed_velocity = member.velocity;
     }
-    (member.is_walking, member.place, member.turn) =
-        (is_walking && member.is_walking, place, (time.tick, false));
+    member.is_walking &= is_walking;
+    member.pos = pos;
+    member.updated_tick = time.tick;
+    member.was_steered = false;
     entities.move_of(id).is_none_or(|(_, kind)| kind.is_walk)
         && (is_walking || member.avoids || entities[id].is_wall())
 }
@@ -264,31 +319,31 @@ pub fn steer_crowd(world: &mut World) {
     let mut all = std::mem::take(&mut world.crowd.members);
     all.retain(|id, member| update_member(&mut world.entities, &world.time, &mut world.moves, *id, member));
     world.crowd.members = all;
-    if !world.crowd.members.values().any(Member::is_astir) {
+    if !world.crowd.members.values().any(Member::wants_to_move) {
         return;
     }
     let agents: Vec<Agent> =
         world.crowd.members.iter().map(|(id, member)| Agent::new(world, *id, member)).collect();
-    let (members, mut gathered): (Vec<Member>, _) =
-        (world.crowd.members.values().cloned().collect(), FxHashMap::default());
-    for wish in members.iter().filter(|member| !member.is_walking).filter_map(|member| member.wish) {
-        *gathered.entry(key_of(wish.goal)).or_default() += 1.0;
+    let members: Vec<Member> = world.crowd.members.values().cloned().collect();
+    let mut standing_at_goal = FxHashMap::default();
+    for intent in members.iter().filter(|member| !member.is_walking).filter_map(|member| member.intent) {
+        *standing_at_goal.entry(key_of(intent.goal)).or_default() += 1.0;
     }
     let mut order: Vec<_> = members
         .iter()
         .zip(0..)
-        .filter(|(it, _)| it.is_astir())
-        .map(|(it, index)| (it.rank(world.time.now()), index))
+        .filter(|(it, _)| it.wants_to_move())
+        .map(|(it, index)| (it.priority(world.time.now()), index))
         .collect();
     order.sort_unstable();
-    let tree = Bvh::new(agents.iter().map(|agent| Bounds::around([agent.place]).grown(agent.reach)));
-    let mut tick = Tick {
+    let bvh = Bvh::new(agents.iter().map(|agent| Bounds::around([agent.pos]).grown(agent.neighbour_range)));
+    let mut tick = CrowdTick {
         has_moved: vec![false; agents.len()],
-        world: world,
+        world,
         agents,
         members,
-        tree,
-        gathered,
+        bvh,
+        standing_at_goal,
         limits: Vec::new(),
     };
     for (_, index) in order {
@@ -297,5 +352,5 @@ pub fn steer_crowd(world: &mut World) {
         }
     }
     let members = tick.members;
-    world.crowd.members.values_mut().zip(members).for_each(|(kept, member)| *kept = member);
+    world.crowd.members.values_mut().zip(members).for_each(|(stored, member)| *stored = member);
 }

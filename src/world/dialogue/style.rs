@@ -1,4 +1,4 @@
-//! How dialogue looks. What is left unsaid is up to the look.
+//! The style of dialogue. A field that is not set takes its default from the `Look`.
 
 use std::rc::Rc;
 
@@ -20,15 +20,15 @@ pub enum Background {
 #[derive(Clone, Default)]
 pub struct Style {
     pub look: Look,
-    /// Files, which are tried in turn for each letter.
+    /// Font files, which are tried in turn for each character.
     pub fonts: Vec<Rc<str>>,
     pub text_size: Option<f64>,
     pub color: Option<Color>,
     pub background: Option<Background>,
     /// Pixels at each edge of the background's image that do not stretch.
     pub border: f64,
-    /// How many appear a second. With 0, all do at once.
+    /// How many letters appear per second. With 0, they all appear at once.
     pub letters: f64,
-    /// The file that plays as they do.
+    /// The sound file that plays as the letters appear.
     pub sound: Option<Rc<str>>,
 }

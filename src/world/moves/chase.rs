@@ -1,63 +1,66 @@
-//! Heading for a target, or away from it, along the nearest allowed direction.
+//! Chasing a target or fleeing from it, along the nearest allowed direction.
 
 use std::f64::consts::TAU;
 
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::{Directions, MoveKind, Progress, Steer};
+use super::{Directions, DynamicMove, MoveKind, Progress};
 use crate::action::Reason;
 use crate::motion::{INSTANT, heading};
 use crate::world::{EntityId, Spot, World, walls};
 
-/// Seconds that one with few directions keeps to each while that brings it nearer, so that it walks in steps.
-const STEP: f64 = 0.3;
+/// A chaser with limited directions keeps each direction for this long while it gets nearer, so that it walks
+/// in stair steps.
+const MIN_DIRECTION_SECONDS: f64 = 0.3;
 
-/// How a script asked for a chase or a flight.
+/// The options of `chase` and `flee`.
 #[derive(Clone)]
-pub struct Aim {
+pub struct ChaseOptions {
     pub target: Spot,
     pub flees: bool,
     pub directions: Directions,
-    /// The least and most seconds between two aims. With none, it aims in every tick.
+    /// The minimum and maximum seconds between two choices of direction. With zero, the chaser aims in every
+    /// tick.
     pub every: (f64, f64),
-    /// The least and most distance from the target of the spot that it aims at.
+    /// The minimum and maximum distance from the target to the point that the chaser aims at.
     pub spread: (f64, f64),
-    /// The distance at which it ends.
+    /// The distance from the target at which the move ends.
     pub limit: Option<f64>,
     pub speed: Option<f64>,
 }
 
 #[derive(Clone)]
 pub struct Chase {
-    aim: Aim,
+    options: ChaseOptions,
     direction: DVec2,
-    /// From the target to the spot.
-    scatter: Option<DVec2>,
+    /// The offset from the target to the point that the chaser aims at.
+    aim_offset: Option<DVec2>,
     until_aim: f64,
-    /// Seconds for which it has gone in this direction.
-    kept_for: f64,
-    /// Whether a wall stopped it in the last tick, so that pressing on it is told only once.
-    pressing: bool,
+    /// How long the chaser has gone in its current direction.
+    direction_seconds: f64,
+    /// Whether a wall stopped the chaser in the last tick. Pressing on a wall is reported only once.
+    is_pressing_on_wall: bool,
 }
 
-/// Where a line from `from` crosses a circle: the distances along it at which it enters and leaves.
-/// With no direction there is no line.
-fn crossing(from: DVec2, direction: DVec2, centre: DVec2, radius: f64) -> Option<(f64, f64)> {
+/// Returns the distances along a line from `from` at which the line enters and exits a circle. Returns `None`
+/// if the line misses, or if `direction` is zero.
+fn line_circle_intersection(from: DVec2, direction: DVec2, centre: DVec2, radius: f64) -> Option<(f64, f64)> {
     if direction == DVec2::ZERO {
         return None;
     }
-    let (ahead, aside) = ((centre - from).dot(direction), (centre - from).perp_dot(direction).abs());
+    let ahead = (centre - from).dot(direction);
+    let aside = (centre - from).perp_dot(direction).abs();
     let half = (aside <= radius + 1e-9).then(|| (radius * radius - aside * aside).max(0.0).sqrt())?;
     Some((ahead - half, ahead + half))
 }
 
-/// How far one can go from `from` before coming within `radius` of `centre`.
-pub(super) fn room(from: DVec2, direction: DVec2, centre: DVec2, radius: f64) -> f64 {
+/// Returns how far a point can move from `from` before it comes within `radius` of `centre`.
+pub(super) fn distance_to_circle(from: DVec2, direction: DVec2, centre: DVec2, radius: f64) -> f64 {
     if from.distance(centre) <= radius + 1e-9 {
         return 0.0;
     }
-    crossing(from, direction, centre, radius)
+    line_circle_intersection(from, direction, centre, radius)
         .map(|(enter, _)| enter)
         .filter(|enter| *enter >= 0.0)
         .unwrap_or(f64::INFINITY)
@@ -67,54 +70,71 @@ impl Chase {
     pub const CHASE: &MoveKind = &MoveKind { stops_at_walls: true, ..MoveKind::named("chase") };
     pub const FLEE: &MoveKind = &MoveKind { stops_at_walls: true, ..MoveKind::named("flee") };
 
-    pub fn new(aim: Aim) -> Chase {
-        Chase { aim, direction: DVec2::ZERO, scatter: None, until_aim: 0.0, kept_for: 0.0, pressing: false }
-    }
-
-    /// How far it can go before it has ended.
-    #[inline(always)]
-    fn room(&self, pos: DVec2, target: DVec2) -> f64 {
-        match self.aim.limit {
-            None => f64::INFINITY,
-            Some(within) if !self.aim.flees => room(pos, self.direction, target, within),
-            Some(beyond) if pos.distance(target) >= beyond - 1e-9 => 0.0,
-            Some(_) if self.direction == DVec2::ZERO => f64::INFINITY,
-            Some(beyond) => crossing(pos, self.direction, target, beyond).map_or(0.0, |(_, leave)| leave),
+    pub fn new(options: ChaseOptions) -> Chase {
+        Chase {
+            options,
+            direction: DVec2::ZERO,
+            aim_offset: None,
+            until_aim: 0.0,
+            direction_seconds: 0.0,
+            is_pressing_on_wall: false,
         }
     }
 
-    fn take_aim(&mut self, world: &mut World, id: EntityId, target: DVec2, walls: &[DVec2]) {
-        let (pos, dt, facing) = (
-            world.entities.place(id).pos,
-            world.time.step_for(&world.entities, id),
-            world.entities.place(id).facing,
-        );
-        let Aim { every, spread, flees, directions, .. } = self.aim;
-        // Aiming in every tick, it keeps its spot until it gets there; a new one each time would average to none.
-        let keeps = every.1 == 0.0 && walls.is_empty() && self.direction != DVec2::ZERO;
-        let scatter = self.scatter.filter(|scatter| keeps && pos.distance(target + *scatter) > 1e-6);
-        let scatter = *self.scatter.insert(scatter.unwrap_or_else(|| match spread.1 > 0.0 {
+    /// Returns how far the chaser can go in its current direction before the move ends.
+    #[inline(always)]
+    fn distance_to_end(&self, pos: DVec2, target: DVec2) -> f64 {
+        match self.options.limit {
+            None => f64::INFINITY,
+            Some(within) if !self.options.flees => distance_to_circle(pos, self.direction, target, within),
+            Some(beyond) if pos.distance(target) >= beyond - 1e-9 => 0.0,
+            Some(_) if self.direction == DVec2::ZERO => f64::INFINITY,
+            Some(beyond) => {
+                line_circle_intersection(pos, self.direction, target, beyond).map_or(0.0, |(_, exit)| exit)
+            }
+        }
+    }
+
+    fn choose_direction(&mut self, world: &mut World, id: EntityId, target: DVec2, walls: &[DVec2]) {
+        let pos = world.entities.place(id).pos;
+        let dt = world.time.step_for(&world.entities, id);
+        let facing = world.entities.place(id).facing;
+        let ChaseOptions { every, spread, flees, directions, .. } = self.options;
+        // A chaser that aims in every tick keeps its offset until it arrives. A new offset in each tick would
+        // average to zero.
+        let keeps_offset = every.1 == 0.0 && walls.is_empty() && self.direction != DVec2::ZERO;
+        let aim_offset =
+            self.aim_offset.filter(|aim_offset| keeps_offset && pos.distance(target + *aim_offset) > 1e-6);
+        let aim_offset = *self.aim_offset.insert(aim_offset.unwrap_or_else(|| match spread.1 > 0.0 {
             true => {
-                heading(world.random.stream_of(&mut world.entities, id).share() * TAU)
+                heading(world.random.stream_of(&mut world.entities, id).next_f64() * TAU)
                     * world.random.stream_of(&mut world.entities, id).between(spread)
             }
             false => DVec2::ZERO,
         }));
-        let toward = Some(target + scatter - pos).filter(|way| way.length() > 1e-9).map(DVec2::normalize);
-        let wanted = if flees { Some(toward.map_or(facing, |way| -way)) } else { toward };
-        // Straight across from the target, any allowed way leads away from it.
+        let toward = Some(target + aim_offset - pos)
+            .filter(|direction| direction.length() > 1e-9)
+            .map(DVec2::normalize);
+        let wanted = if flees { Some(toward.map_or(facing, |direction| -direction)) } else { toward };
+        // If the target is straight across from every allowed direction, any of them leads away from the
+        // target.
         let aside = || {
             let away = wanted.filter(|_| flees)?;
-            let toward = |side| directions.nearest(side, walls).filter(|way| way.dot(away) > -1e-9);
+            let toward =
+                |side| directions.nearest(side, walls).filter(|direction| direction.dot(away) > -1e-9);
             toward(away.perp()).or_else(|| toward(-away.perp()))
         };
         let best =
             wanted.and_then(|wanted| directions.nearest(wanted, walls)).or_else(aside).unwrap_or(DVec2::ZERO);
-        let is_mid_step = keeps && !flees && !directions.is_any() && self.kept_for < STEP - INSTANT;
+        let is_mid_step = keeps_offset
+            && !flees
+            && !directions.is_any()
+            && self.direction_seconds < MIN_DIRECTION_SECONDS - INSTANT;
         if best != self.direction
             && !(is_mid_step && wanted.is_some_and(|wanted| wanted.dot(self.direction) > 1e-6))
         {
-            (self.direction, self.kept_for) = (best, 0.0);
+            self.direction = best;
+            self.direction_seconds = 0.0;
         }
         let wait = if every.0 == every.1 {
             every.0
@@ -125,64 +145,74 @@ impl Chase {
     }
 
     #[inline(always)]
-    fn go(
+    fn advance_toward(
         &mut self,
         world: &mut World,
         id: EntityId,
         target: DVec2,
-        pace: f64,
+        speed: f64,
         mut seconds: f64,
     ) -> Progress {
-        let always = self.aim.every.1 == 0.0;
-        let (mut walls, was_pressing) = (SmallVec::<[DVec2; 4]>::new(), self.pressing);
+        let aims_every_tick = self.options.every.1 == 0.0;
+        let mut walls = SmallVec::<[DVec2; 4]>::new();
+        let was_pressing = self.is_pressing_on_wall;
         for _ in 0..8 {
             let pos = world.entities.place(id).pos;
-            let (aimed, room) = (self.direction, self.room(pos, target));
-            if room <= 1e-9 {
+            let aimed = self.direction;
+            let distance_left = self.distance_to_end(pos, target);
+            if distance_left <= 1e-9 {
                 return Some((Reason::Done, seconds));
             }
             if seconds <= INSTANT {
                 break;
             }
-            if always || self.until_aim <= INSTANT {
-                self.take_aim(world, id, target, &walls);
+            if aims_every_tick || self.until_aim <= INSTANT {
+                self.choose_direction(world, id, target, &walls);
             }
-            // It does not run past a spot that it would only turn back to.
-            let settles = !self.aim.flees && (always || matches!(self.aim.target, Spot::Point(_)));
-            let abreast = (target + self.scatter.unwrap_or_default() - pos).dot(self.direction).max(0.0);
-            let span = if always { seconds } else { seconds.min(self.until_aim) };
-            let room = if self.direction == aimed { room } else { self.room(pos, target) };
-            let distance = (pace * span).min(room).min(if settles { abreast } else { f64::INFINITY });
+            // The chaser does not overshoot a point that it would only turn back to.
+            let stops_at_aim =
+                !self.options.flees && (aims_every_tick || matches!(self.options.target, Spot::Point(_)));
+            let distance_to_aim =
+                (target + self.aim_offset.unwrap_or_default() - pos).dot(self.direction).max(0.0);
+            let span = if aims_every_tick { seconds } else { seconds.min(self.until_aim) };
+            let distance_left =
+                if self.direction == aimed { distance_left } else { self.distance_to_end(pos, target) };
+            let distance = (speed * span).min(distance_left).min(if stops_at_aim {
+                distance_to_aim
+            } else {
+                f64::INFINITY
+            });
             let (to, hit) = walls::try_step(world, id, self.direction * distance);
-            world.entities.stride(id, to);
+            world.entities.step_and_face(id, to);
             let stuck = distance <= 1e-12 && hit.is_none();
-            let used = if stuck { span } else { distance * hit.map_or(1.0, |hit| hit.share) / pace };
-            (seconds, self.until_aim) = (seconds - used, self.until_aim - used);
-            self.kept_for += used;
+            let used = if stuck { span } else { distance * hit.map_or(1.0, |hit| hit.fraction) / speed };
+            seconds -= used;
+            self.until_aim -= used;
+            self.direction_seconds += used;
             if let Some(hit) = hit {
                 if !was_pressing && walls.is_empty() {
                     walls::report_wall(world, id, &hit);
                 }
-                walls.push(world.entities.direction_for(id, hit.normal));
+                walls.push(world.entities.local_direction(id, hit.normal));
                 self.until_aim = 0.0;
-                // A solid target is reached when it is touched, however near `within` asks for.
-                if matches!(self.aim.target, Spot::Entity(it) if hit.entity == Some(it))
-                    && self.aim.limit.is_some()
-                    && !self.aim.flees
+                // A solid target is reached as soon as it is touched, however small `within` is.
+                if matches!(self.options.target, Spot::Entity(it) if hit.entity == Some(it))
+                    && self.options.limit.is_some()
+                    && !self.options.flees
                 {
                     return Some((Reason::Done, seconds));
                 }
             }
-            self.pressing = !walls.is_empty();
+            self.is_pressing_on_wall = !walls.is_empty();
         }
         None
     }
 }
 
-impl Steer for Chase {
+impl DynamicMove for Chase {
     fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
-        let (target, pace) =
-            (world.entities.spot_for(id, self.aim.target), world.entities.pace(id, self.aim.speed));
-        self.go(world, id, target, pace, seconds)
+        let target = world.entities.local_spot_pos(id, self.options.target);
+        let speed = world.entities.effective_speed(id, self.options.speed);
+        self.advance_toward(world, id, target, speed, seconds)
     }
 }

@@ -1,22 +1,22 @@
-//! The directions that a roaming entity may take.
+//! The directions that a wandering, chasing or fleeing entity may take.
 
-use std::f64::consts::FRAC_1_SQRT_2 as SLANT;
+use std::f64::consts::FRAC_1_SQRT_2 as DIAGONAL;
 
 use glam::DVec2;
 
-/// Straight ones first, so that they win a tie.
+/// The horizontal and vertical directions come first, so that they win a tie.
 const COMPASS: [DVec2; 8] = [
     DVec2::X,
     DVec2::NEG_X,
     DVec2::Y,
     DVec2::NEG_Y,
-    DVec2::new(SLANT, SLANT),
-    DVec2::new(-SLANT, SLANT),
-    DVec2::new(SLANT, -SLANT),
-    DVec2::new(-SLANT, -SLANT),
+    DVec2::new(DIAGONAL, DIAGONAL),
+    DVec2::new(-DIAGONAL, DIAGONAL),
+    DVec2::new(DIAGONAL, -DIAGONAL),
+    DVec2::new(-DIAGONAL, -DIAGONAL),
 ];
 
-/// A bit for each of the compass, and one more for any direction at all.
+/// A bit set, with one bit for each entry of `COMPASS` and one more bit that allows any direction.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Directions(u16);
 
@@ -39,28 +39,30 @@ impl Directions {
         self.0 & Directions::ANY.0 != 0
     }
 
-    pub(super) fn each(self) -> impl Iterator<Item = DVec2> + Clone {
+    pub(super) fn iter(self) -> impl Iterator<Item = DVec2> + Clone {
         (0..8).filter(move |bit| self.0 & 1 << bit != 0).map(|bit| COMPASS[bit])
     }
 
-    /// The one nearest to the unit vector `wanted` that leads into none of the walls with these normals.
+    /// Returns the allowed direction that is nearest to the unit vector `wanted` and leads into no wall.
+    /// `walls` holds the walls' normals.
     #[inline(always)]
     pub(super) fn nearest(self, wanted: DVec2, walls: &[DVec2]) -> Option<DVec2> {
         let mut best = None::<DVec2>;
-        let mut offer = |way: DVec2| {
-            let is_better =
-                best.map_or(way.dot(wanted) > 1e-9, |best| way.dot(wanted) > best.dot(wanted) + 1e-12);
-            if is_better && walls.iter().all(|normal| way.dot(*normal) > -1e-9) {
-                best = Some(way);
+        let mut consider = |direction: DVec2| {
+            let is_better = best.map_or(direction.dot(wanted) > 1e-9, |best| {
+                direction.dot(wanted) > best.dot(wanted) + 1e-12
+            });
+            if is_better && walls.iter().all(|normal| direction.dot(*normal) > -1e-9) {
+                best = Some(direction);
             }
         };
         if self.is_any() {
-            offer(wanted);
+            consider(wanted);
             for normal in walls {
-                wanted.reject_from_normalized(*normal).try_normalize().map(&mut offer);
+                wanted.reject_from_normalized(*normal).try_normalize().map(&mut consider);
             }
         } else {
-            self.each().for_each(offer);
+            self.iter().for_each(consider);
         }
         best
     }

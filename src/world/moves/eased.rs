@@ -1,4 +1,4 @@
-//! Going straight to a point along an easing curve, or in a set time.
+//! Moving straight to a point with an easing curve, or in a fixed time.
 
 use glam::DVec2;
 
@@ -9,41 +9,47 @@ use crate::world::entity::Place;
 use crate::world::{EntityId, World};
 
 #[derive(Clone, Copy)]
-pub enum Pace {
-    /// The entity's `speed`, read as it goes.
-    Own,
+pub enum Timing {
+    /// Uses the entity's `speed`, which is read again in every tick.
+    EntitySpeed,
     Speed(f64),
     Duration(f64),
 }
 
-impl Pace {
+impl Timing {
     pub fn speed(self) -> Option<f64> {
-        if let Pace::Speed(speed) = self { Some(speed) } else { None }
+        if let Timing::Speed(speed) = self { Some(speed) } else { None }
     }
 
-    /// The seconds that the whole of a way takes. `pace` gives pixels a second for a move with this speed of its own.
+    /// Returns the seconds that a whole move of this length takes. `effective_speed` converts the move's own
+    /// optional speed to pixels per second.
     #[inline(always)]
-    fn seconds_at(self, length: impl FnOnce() -> f64, pace: impl FnOnce(Option<f64>) -> f64) -> f64 {
+    fn duration_at(
+        self,
+        length: impl FnOnce() -> f64,
+        effective_speed: impl FnOnce(Option<f64>) -> f64,
+    ) -> f64 {
         match self {
-            Pace::Duration(seconds) => seconds,
+            Timing::Duration(seconds) => seconds,
             _ => Some(length())
                 .filter(|length| *length > 0.0)
-                .map_or(0.0, |length| length / pace(self.speed())),
+                .map_or(0.0, |length| length / effective_speed(self.speed())),
         }
     }
 
-    /// The same, at an entity's present pace.
+    /// Like `duration_at`, with the entity's current speed.
     #[inline(always)]
-    pub(super) fn seconds(self, world: &World, id: EntityId, length: impl FnOnce() -> f64) -> f64 {
-        self.seconds_at(length, |speed| world.entities.pace(id, speed))
+    pub(super) fn duration(self, world: &World, id: EntityId, length: impl FnOnce() -> f64) -> f64 {
+        self.duration_at(length, |speed| world.entities.effective_speed(id, speed))
     }
 }
 
-/// Adds `seconds` of a `whole` to `progress`. On reaching 1, returns the seconds that were not needed.
+/// Advances `progress` by `seconds` out of `duration`. When it reaches 1, returns the seconds that were not
+/// needed.
 #[inline(always)]
-pub(super) fn progress_by(progress: &mut f64, seconds: f64, whole: f64) -> Option<f64> {
-    let left = leftover(seconds, (1.0 - *progress) * whole);
-    *progress = if left.is_some() { 1.0 } else { *progress + seconds / whole };
+pub(super) fn advance_progress(progress: &mut f64, seconds: f64, duration: f64) -> Option<f64> {
+    let left = leftover(seconds, (1.0 - *progress) * duration);
+    *progress = if left.is_some() { 1.0 } else { *progress + seconds / duration };
     left
 }
 
@@ -52,7 +58,7 @@ pub struct Eased {
     from: DVec2,
     pub(super) to: DVec2,
     progress: f64,
-    pace: Pace,
+    timing: Timing,
     pub(super) ease: Ease,
 }
 
@@ -61,43 +67,44 @@ impl Eased {
     pub const MOVE_BY: &MoveKind =
         &MoveKind { destination: Destination::Offset, ..MoveKind::named("move_by") };
 
-    pub fn to(world: &mut World, id: EntityId, to: DVec2, pace: Pace, ease: Ease) -> Move {
+    pub fn to(world: &mut World, id: EntityId, to: DVec2, timing: Timing, ease: Ease) -> Move {
         let from = world.entities.place(id).pos;
-        if ease == Ease::Linear && !matches!(pace, Pace::Duration(_)) {
-            return super::Straight::to(to, pace.speed());
+        if ease == Ease::Linear && !matches!(timing, Timing::Duration(_)) {
+            return super::Straight::to(to, timing.speed());
         }
         world.entities.face(id, to - from);
-        Move::Eased(Eased { from, to, progress: 0.0, pace, ease })
+        Move::Eased(Eased { from, to, progress: 0.0, timing, ease })
     }
 
     #[inline(always)]
-    fn point(&self, share: f64) -> DVec2 {
-        self.from + (self.to - self.from) * share
+    fn point(&self, fraction: f64) -> DVec2 {
+        self.from + (self.to - self.from) * fraction
     }
 
-    /// Goes on, unless that would end it. Returns whether it did. `curve` works out its own ease.
+    /// Advances the move, unless that would end it. Returns whether the move advanced. `curve` evaluates the
+    /// move's ease.
     #[inline(always)]
-    pub(super) fn cruise(
+    pub(super) fn advance_fast(
         &mut self,
         place: &mut Place,
         tick: u32,
         seconds: f64,
         curve: impl Fn(&Ease, f64) -> f64,
     ) -> bool {
-        let whole =
-            self.pace.seconds_at(|| self.from.distance(self.to), |speed| speed.unwrap_or(place.speed));
+        let duration =
+            self.timing.duration_at(|| self.from.distance(self.to), |speed| speed.unwrap_or(place.speed));
         let mut progress = self.progress;
-        let goes_on = progress_by(&mut progress, seconds, whole).is_none();
-        if goes_on {
+        let continues = advance_progress(&mut progress, seconds, duration).is_none();
+        if continues {
             place.step_to(self.point(curve(&self.ease, progress)), tick);
             self.progress = progress;
         }
-        goes_on
+        continues
     }
 
     pub(super) fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
-        let whole = self.pace.seconds(world, id, || self.from.distance(self.to));
-        let left = progress_by(&mut self.progress, seconds, whole);
+        let duration = self.timing.duration(world, id, || self.from.distance(self.to));
+        let left = advance_progress(&mut self.progress, seconds, duration);
         world
             .entities
             .step(id, if left.is_some() { self.to } else { self.point(self.ease.at(self.progress)) });

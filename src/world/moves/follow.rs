@@ -1,22 +1,25 @@
-//! Following a path. The first pass includes the way to it; a repeat of an open path walks back to its start.
+//! Following a path.
+//!
+//! The first pass includes the approach to the path. When an open path repeats, the entity walks back to its
+//! start.
 
 use std::rc::Rc;
 
 use glam::DVec2;
 
-use super::eased::progress_by;
-use super::{Destination, Move, MoveKind, Pace, Progress, Steer, Straight};
+use super::eased::advance_progress;
+use super::{Destination, DynamicMove, Move, MoveKind, Progress, Straight, Timing};
 use crate::action::Reason;
 use crate::motion::{Ease, Looping, Path};
 use crate::world::{EntityId, World};
 
-/// How a script asked for a path to be followed.
+/// The options of `follow`.
 #[derive(Clone)]
 pub struct FollowOptions {
     pub path: Rc<Path>,
     pub looping: Looping,
     pub from_nearest: bool,
-    pub pace: Pace,
+    pub timing: Timing,
     pub ease: Ease,
 }
 
@@ -27,22 +30,23 @@ impl FollowOptions {
     pub fn begin(self, pos: DVec2) -> Move {
         let (entry, along) =
             if self.from_nearest { self.path.nearest(pos) } else { (self.path.at_distance(0.0), 0.0) };
-        let steady = self.ease == Ease::Linear && !matches!(self.pace, Pace::Duration(_));
-        match self.path.waypoints().filter(|_| steady) {
-            Some(points) => Straight::through(points, entry, along, self.looping, self.pace.speed()),
+        let has_constant_speed = self.ease == Ease::Linear && !matches!(self.timing, Timing::Duration(_));
+        match self.path.waypoints().filter(|_| has_constant_speed) {
+            Some(points) => Straight::through(points, entry, along, self.looping, self.timing.speed()),
             None => {
-                Follow { pass: Pass::new(&self.path, pos, along, false), plan: self, progress: 0.0 }.into()
+                Follow { pass: Pass::new(&self.path, pos, along, false), options: self, progress: 0.0 }.into()
             }
         }
     }
 }
 
-/// Straight from `start` to `entry`, which lies `along` the path, then on to its end.
+/// One pass goes straight from `start` to `entry`, which lies at the distance `along` on the path, and then
+/// on to the path's end.
 #[derive(Clone, Copy)]
 struct Pass {
     start: DVec2,
     entry: DVec2,
-    /// From the start to the entry.
+    /// The distance from `start` to `entry`.
     approach: f64,
     along: f64,
     backwards: bool,
@@ -61,50 +65,53 @@ impl Pass {
 
 #[derive(Clone)]
 struct Follow {
-    plan: FollowOptions,
+    options: FollowOptions,
     pass: Pass,
     progress: f64,
 }
 
 impl Follow {
     fn length(&self) -> f64 {
-        self.pass.approach + self.plan.path.length() - self.pass.along
+        self.pass.approach + self.options.path.length() - self.pass.along
     }
 
-    fn point(&self, share: f64) -> DVec2 {
-        let (Pass { start, entry, approach, along, backwards }, path) = (self.pass, &self.plan.path);
-        match share * self.length() {
-            _ if share == 1.0 => on_path(path, path.length(), backwards),
+    fn point(&self, fraction: f64) -> DVec2 {
+        let Pass { start, entry, approach, along, backwards } = self.pass;
+        let path = &self.options.path;
+        match fraction * self.length() {
+            _ if fraction == 1.0 => on_path(path, path.length(), backwards),
             early if early < approach && approach > 1e-9 => start.lerp(entry, early / approach),
             distance => on_path(path, along + distance - approach, backwards),
         }
     }
 }
 
-impl Steer for Follow {
+impl DynamicMove for Follow {
     fn advance(&mut self, world: &mut World, id: EntityId, mut seconds: f64) -> Progress {
         for _ in 0..4 {
-            let whole = self.plan.pace.seconds(world, id, || self.length());
-            if self.progress == 0.0 && self.pass.along == 0.0 && whole > 0.0 && self.pass.approach < 1e-9 {
-                seconds %= 2.0 * whole + if self.plan.looping == Looping::Once { f64::INFINITY } else { 0.0 };
+            let duration = self.options.timing.duration(world, id, || self.length());
+            if self.progress == 0.0 && self.pass.along == 0.0 && duration > 0.0 && self.pass.approach < 1e-9 {
+                seconds %=
+                    2.0 * duration + if self.options.looping == Looping::Once { f64::INFINITY } else { 0.0 };
             }
-            let Some(left) = progress_by(&mut self.progress, seconds, whole) else {
-                world.entities.stride(id, self.point(self.plan.ease.at(self.progress)));
+            let Some(left) = advance_progress(&mut self.progress, seconds, duration) else {
+                world.entities.step_and_face(id, self.point(self.options.ease.at(self.progress)));
                 return None;
             };
             let end = self.point(1.0);
-            world.entities.stride(id, end);
-            if self.plan.looping == Looping::Once {
+            world.entities.step_and_face(id, end);
+            if self.options.looping == Looping::Once {
                 return Some((Reason::Done, left));
             }
-            let backwards = self.pass.backwards ^ (self.plan.looping == Looping::PingPong);
-            (self.pass, self.progress, seconds) =
-                (Pass::new(&self.plan.path, end, 0.0, backwards), 0.0, left);
+            let backwards = self.pass.backwards ^ (self.options.looping == Looping::PingPong);
+            self.pass = Pass::new(&self.options.path, end, 0.0, backwards);
+            self.progress = 0.0;
+            seconds = left;
         }
         None
     }
 
-    fn way(&self, world: &World, id: EntityId) -> Vec<DVec2> {
-        self.plan.path.outline().into_iter().map(|pos| world.entities.to_world(id, pos)).collect()
+    fn path_ahead(&self, world: &World, id: EntityId) -> Vec<DVec2> {
+        self.options.path.outline().into_iter().map(|pos| world.entities.to_world(id, pos)).collect()
     }
 }

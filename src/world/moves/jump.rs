@@ -1,9 +1,9 @@
-//! Going to a point along an arc, through any wall.
+//! Jumping to a point along an arc, through any walls.
 
 use glam::DVec2;
 
-use super::eased::progress_by;
-use super::{MoveKind, Pace, Progress, Steer};
+use super::eased::advance_progress;
+use super::{DynamicMove, MoveKind, Progress, Timing};
 use crate::action::Reason;
 use crate::world::{EntityId, World};
 
@@ -11,39 +11,47 @@ use crate::world::{EntityId, World};
 pub struct Jump {
     from: DVec2,
     to: DVec2,
-    /// The square roots of how far its top is above its start and its end. Each is in proportion to a time.
+    /// The square roots of the peak's height above the start and above the end. They are proportional to the
+    /// times of the rise and the fall.
     roots: DVec2,
-    pace: Pace,
+    timing: Timing,
     progress: f64,
 }
 
 impl Jump {
     pub const KIND: &MoveKind = &MoveKind::named("jump_to");
 
-    /// With no duration, a body takes as long as its gravity says, and anything else goes at its `speed`.
+    /// Without a duration, a body's gravity decides how long the jump takes. Any other entity jumps at its
+    /// `speed`.
     pub fn new(world: &mut World, id: EntityId, to: DVec2, height: f64, duration: Option<f64>) -> Jump {
         let from = world.entities.place(id).pos;
-        let top = from.y.min(to.y) - height;
-        let roots = DVec2::new((from.y - top).sqrt(), (to.y - top).sqrt());
+        let peak = from.y.min(to.y) - height;
+        let roots = DVec2::new((from.y - peak).sqrt(), (to.y - peak).sqrt());
         let gravity = world.entities[id].body.as_ref().map_or(0.0, |body| body.gravity.abs());
         let falling =
             (gravity > 0.0 && roots != DVec2::ZERO).then(|| roots.element_sum() * (2.0 / gravity).sqrt());
         world.entities.face(id, (to - from).with_y(0.0));
-        Jump { from, to, roots, pace: duration.or(falling).map_or(Pace::Own, Pace::Duration), progress: 0.0 }
+        Jump {
+            from,
+            to,
+            roots,
+            timing: duration.or(falling).map_or(Timing::EntitySpeed, Timing::Duration),
+            progress: 0.0,
+        }
     }
 
-    fn point(&self, share: f64) -> DVec2 {
-        let past_the_top = share * self.roots.element_sum() - self.roots.x;
-        let y = self.from.y - self.roots.x * self.roots.x + past_the_top * past_the_top;
-        self.from.lerp(self.to, share).with_y(y)
+    fn point(&self, fraction: f64) -> DVec2 {
+        let past_the_peak = fraction * self.roots.element_sum() - self.roots.x;
+        let y = self.from.y - self.roots.x * self.roots.x + past_the_peak * past_the_peak;
+        self.from.lerp(self.to, fraction).with_y(y)
     }
 }
 
-impl Steer for Jump {
+impl DynamicMove for Jump {
     fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
         let length = || DVec2::new(self.to.x - self.from.x, self.roots.length_squared()).length();
-        let whole = self.pace.seconds(world, id, length);
-        let left = progress_by(&mut self.progress, seconds, whole);
+        let duration = self.timing.duration(world, id, length);
+        let left = advance_progress(&mut self.progress, seconds, duration);
         if seconds > 0.0 || left.is_some() {
             world.entities.step(id, if left.is_some() { self.to } else { self.point(self.progress) });
         }
@@ -53,8 +61,8 @@ impl Steer for Jump {
         left.map(|left| (Reason::Done, left))
     }
 
-    fn way(&self, world: &World, id: EntityId) -> Vec<DVec2> {
-        let share = |step: u32| self.progress + (1.0 - self.progress) * f64::from(step) / 24.0;
-        (0..=24).map(|step| world.entities.to_world(id, self.point(share(step)))).collect()
+    fn path_ahead(&self, world: &World, id: EntityId) -> Vec<DVec2> {
+        let fraction_at = |step: u32| self.progress + (1.0 - self.progress) * f64::from(step) / 24.0;
+        (0..=24).map(|step| world.entities.to_world(id, self.point(fraction_at(step)))).collect()
     }
 }

@@ -1,9 +1,9 @@
-//! Moves, one a file. An entity has one at a time.
+//! Moves, with one file for each kind. An entity has one move at a time.
 
 mod chase;
-mod cruise;
 mod directions;
 mod eased;
+mod fast_path;
 mod follow;
 mod jump;
 mod push;
@@ -18,9 +18,9 @@ use std::collections::BTreeMap;
 
 use glam::DVec2;
 
-pub use chase::{Aim, Chase};
+pub use chase::{Chase, ChaseOptions};
 pub use directions::Directions;
-pub use eased::{Eased, Pace};
+pub use eased::{Eased, Timing};
 pub use follow::FollowOptions;
 pub use jump::Jump;
 pub use push::Push;
@@ -36,23 +36,23 @@ use super::{EntityId, Time, World, unscaled};
 use crate::action::{ActionId, Ending, Reason};
 use crate::pages::LongPages;
 
-/// How a move ended and the seconds that it did not need, or `None` while it goes on.
+/// Why a move ended and the seconds that it did not need, or `None` while the move continues.
 pub type Progress = Option<(Reason, f64)>;
 
-/// What the rest of the world needs to know of a kind of move. Each is defined in its move's file.
+/// What the rest of the world needs to know about a kind of move. Each kind is defined in its move's file.
 pub struct MoveKind {
-    /// The method that starts it.
+    /// The name of the Lua method that starts the move.
     pub name: &'static str,
-    /// Whether walls stop it. They push a body only while its move is one of these.
+    /// Whether walls stop the move. Walls push a body during a move only if this is set.
     pub stops_at_walls: bool,
-    /// Whether it follows a route, and so takes part in crowds.
+    /// Whether the move follows a route, and so takes part in crowds.
     pub is_walk: bool,
-    /// Whether it uses up the entity's past, which is then not added to.
+    /// Whether the move consumes the entity's position history. No samples are recorded meanwhile.
     pub is_rewind: bool,
     pub destination: Destination,
 }
 
-/// What the first argument of a move's method is, for the tools that draw it.
+/// What the first argument of a move's method means, for the tools that draw the move.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Destination {
     Point,
@@ -61,7 +61,7 @@ pub enum Destination {
 }
 
 impl MoveKind {
-    /// A move to a point that passes through walls.
+    /// Returns the default kind: a move to a point that passes through walls.
     pub const fn named(name: &'static str) -> MoveKind {
         MoveKind {
             name,
@@ -73,54 +73,54 @@ impl MoveKind {
     }
 }
 
-/// A move that may look at the world as it goes. These advance in their entities' spawn order.
-pub trait Steer: CloneSteer {
-    /// Advances by `seconds`. With none, it only finds out whether it needs any time at all.
+/// A boxed move, which may read the whole world. These moves advance in their entities' spawn order.
+pub trait DynamicMove: CloneDynamicMove {
+    /// Advances by `seconds`. With zero seconds, this only checks whether the move needs any time at all.
     fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress;
 
-    /// The way ahead in the world, for the overlay.
-    fn way(&self, _world: &World, _id: EntityId) -> Vec<DVec2> {
+    /// Returns the path ahead in world space, for the overlay.
+    fn path_ahead(&self, _world: &World, _id: EntityId) -> Vec<DVec2> {
         Vec::new()
     }
 
-    /// If it cannot, neither can its world.
+    /// A world cannot be snapshotted while it has a move that cannot be copied.
     fn can_be_copied(&self) -> bool {
         true
     }
 
-    /// About the bytes that a copy takes.
+    /// Estimates the bytes that a clone takes.
     fn copy_size(&self) -> usize {
         size_of_val(self)
     }
 }
 
-pub trait CloneSteer {
-    fn clone_boxed(&self) -> Box<dyn Steer>;
+pub trait CloneDynamicMove {
+    fn clone_boxed(&self) -> Box<dyn DynamicMove>;
 }
 
-impl<S: Steer + Clone + 'static> CloneSteer for S {
-    fn clone_boxed(&self) -> Box<dyn Steer> {
+impl<S: DynamicMove + Clone + 'static> CloneDynamicMove for S {
+    fn clone_boxed(&self) -> Box<dyn DynamicMove> {
         Box::new(self.clone())
     }
 }
 
-impl Clone for Box<dyn Steer> {
-    fn clone(&self) -> Box<dyn Steer> {
+impl Clone for Box<dyn DynamicMove> {
+    fn clone(&self) -> Box<dyn DynamicMove> {
         (**self).clone_boxed()
     }
 }
 
-/// The two commonest moves look at nothing but their own entity, and are stored densely.
+/// The two most common moves read only their own entity, and are stored in a dense array.
 #[derive(Clone)]
 pub enum Move {
     Straight(Straight),
     Eased(Eased),
-    Steered(Box<dyn Steer>),
+    Dynamic(Box<dyn DynamicMove>),
 }
 
-impl<S: Steer + 'static> From<S> for Move {
-    fn from(steer: S) -> Move {
-        Move::Steered(Box::new(steer))
+impl<S: DynamicMove + 'static> From<S> for Move {
+    fn from(dynamic: S) -> Move {
+        Move::Dynamic(Box::new(dynamic))
     }
 }
 
@@ -130,41 +130,42 @@ impl Move {
         match self {
             Move::Straight(straight) => straight.advance(world, id, seconds),
             Move::Eased(eased) => eased.advance(world, id, seconds),
-            Move::Steered(steer) => steer.advance(world, id, seconds),
+            Move::Dynamic(dynamic) => dynamic.advance(world, id, seconds),
         }
     }
 }
 
 #[derive(Clone)]
-struct Running {
+struct RunningMove {
     entity: EntityId,
-    held: bool,
-    how: Move,
+    suspended: bool,
+    state: Move,
 }
 
-impl Default for Running {
-    fn default() -> Running {
-        Running { entity: EntityId::BLANK, held: true, how: Straight::to(DVec2::ZERO, None) }
+impl Default for RunningMove {
+    fn default() -> RunningMove {
+        RunningMove { entity: EntityId::PLACEHOLDER, suspended: true, state: Straight::to(DVec2::ZERO, None) }
     }
 }
 
-/// An entity's note of its move.
+/// An entity's reference to its running move.
 #[derive(Clone, Copy)]
-pub struct Moving {
+pub struct MoveRef {
     action: ActionId,
     pub(super) kind: &'static MoveKind,
-    /// Its place among the dense moves, if it is one.
+    /// The move's index in the dense array, if it is stored there.
     slot: Option<u32>,
-    /// The tick in which it started, until it has had that tick's leftover time, and then no tick.
-    fresh: u64,
+    /// The tick in which the move started. This becomes `u64::MAX` once the move has used that tick's
+    /// leftover time.
+    start_tick: u64,
 }
 
 #[derive(Clone, Default)]
 pub struct Moves {
-    /// The first `dense_count` are running.
-    dense: LongPages<Running>,
+    /// The first `dense_count` entries are running.
+    dense: LongPages<RunningMove>,
     dense_count: u32,
-    steered: BTreeMap<EntityId, Running>,
+    dynamic: BTreeMap<EntityId, RunningMove>,
 }
 
 impl Entities {
@@ -178,48 +179,51 @@ impl Moves {
         (0..self.dense_count as usize).map(|slot| self.dense[slot].entity)
     }
 
-    fn steers(&self) -> impl Iterator<Item = &dyn Steer> {
-        self.steered.values().filter_map(|running| match &running.how {
-            Move::Steered(steer) => Some(&**steer),
+    fn dynamic_moves(&self) -> impl Iterator<Item = &dyn DynamicMove> {
+        self.dynamic.values().filter_map(|running| match &running.state {
+            Move::Dynamic(dynamic) => Some(&**dynamic),
             _ => None,
         })
     }
 
     pub fn copy_size(&self) -> usize {
         self.dense.size()
-            + self.steers().map(|steer| 2 * size_of::<Running>() + steer.copy_size()).sum::<usize>()
+            + self
+                .dynamic_moves()
+                .map(|dynamic| 2 * size_of::<RunningMove>() + dynamic.copy_size())
+                .sum::<usize>()
     }
 
     pub fn can_be_copied(&self) -> bool {
-        self.steers().all(Steer::can_be_copied)
+        self.dynamic_moves().all(DynamicMove::can_be_copied)
     }
 
-    /// Whether it has a walk that is not being held.
-    pub fn is_on_a_walk(&mut self, entities: &mut Entities, id: EntityId) -> bool {
+    /// Returns whether the entity has a walk that is not suspended.
+    pub fn is_walking(&mut self, entities: &mut Entities, id: EntityId) -> bool {
         entities.move_of(id).is_some_and(|(_, kind)| kind.is_walk)
-            && self.running_mut(entities, id).is_some_and(|it| !it.held)
+            && self.running_mut(entities, id).is_some_and(|it| !it.suspended)
     }
 
-    fn running_mut(&mut self, entities: &mut Entities, id: EntityId) -> Option<&mut Running> {
+    fn running_mut(&mut self, entities: &mut Entities, id: EntityId) -> Option<&mut RunningMove> {
         match entities[id].moving?.slot {
             Some(slot) => self.dense.get_mut(slot as usize),
-            None => self.steered.get_mut(&id),
+            None => self.dynamic.get_mut(&id),
         }
     }
 
-    pub fn hold_move(&mut self, entities: &mut Entities, id: EntityId, held: bool) {
+    pub fn set_suspended(&mut self, entities: &mut Entities, id: EntityId, suspended: bool) {
         if let Some(running) = self.running_mut(entities, id) {
-            running.held = held;
+            running.suspended = suspended;
         }
     }
 
     pub fn stop_move(&mut self, entities: &mut Entities, time: &Time, id: EntityId) {
-        let held = self.running_mut(entities, id).is_some_and(|running| running.held);
+        let suspended = self.running_mut(entities, id).is_some_and(|running| running.suspended);
         let Some(moving) = entities[id].moving.take() else { return };
-        if moving.fresh != time.tick && !held {
-            entities[id].spent = (time.tick, 0.0);
+        if moving.start_tick != time.tick && !suspended {
+            entities[id].unused_time = (time.tick, 0.0);
         }
-        let Some(slot) = moving.slot else { return drop(self.steered.remove(&id)) };
+        let Some(slot) = moving.slot else { return drop(self.dynamic.remove(&id)) };
         self.dense_count -= 1;
         let last = std::mem::take(&mut self.dense[self.dense_count as usize]);
         if let Some(moved) = &mut entities[last.entity].moving {
@@ -238,7 +242,7 @@ impl Moves {
     ) -> Option<Ending> {
         let action = entities[id].moving?.action;
         self.stop_move(entities, time, id);
-        entities[id].spent = (time.tick, left);
+        entities[id].unused_time = (time.tick, left);
         Some(Ending { action, reason, left: unscaled(left, time.time_scale_for(entities, id)) })
     }
 }
@@ -247,114 +251,122 @@ pub fn is_rewinding(entities: &Entities, id: EntityId) -> bool {
     entities[id].moving.is_some_and(|moving| moving.kind.is_rewind)
 }
 
-/// The seconds of this tick that no move of the entity has used.
+/// Returns the seconds of this tick that no move of the entity has used.
 pub fn time_left_for(entities: &Entities, time: &Time, id: EntityId) -> f64 {
-    let (tick, left) = entities[id].spent;
+    let (tick, left) = entities[id].unused_time;
     if tick == time.tick { left } else { time.step_for(entities, id) }
 }
 
-/// Starts a move on an entity that has none. One that needs no time ends at once, with the reason.
+/// Starts a move on an entity that has no move. A move that needs no time ends at once, and its reason is
+/// returned.
 pub fn start_move(
     world: &mut World,
     id: EntityId,
     action: ActionId,
     kind: &'static MoveKind,
-    mut how: Move,
+    mut state: Move,
 ) -> Option<Reason> {
     if id == EntityId::CAMERA {
-        world.camera.track = None;
+        world.camera.tracking = None;
     }
-    if let Some((reason, _)) = how.advance(world, id, 0.0) {
+    if let Some((reason, _)) = state.advance(world, id, 0.0) {
         return Some(reason);
     }
-    let slot = (!matches!(how, Move::Steered(_))).then_some(world.moves.dense_count);
-    let running = Running { entity: id, held: false, how };
+    let slot = (!matches!(state, Move::Dynamic(_))).then_some(world.moves.dense_count);
+    let running = RunningMove { entity: id, suspended: false, state };
     match slot {
         Some(slot) => {
             world.moves.dense.set(slot as usize, running);
             world.moves.dense_count += 1;
         }
-        None => drop(world.moves.steered.insert(id, running)),
+        None => drop(world.moves.dynamic.insert(id, running)),
     }
-    world.entities[id].moving = Some(Moving { action, kind, slot, fresh: world.time.tick });
+    world.entities[id].moving = Some(MoveRef { action, kind, slot, start_tick: world.time.tick });
     None
 }
 
-/// Gives a move that has just started the time left in this tick, as far as its entity has not moved in it already.
+/// Advances a move that has just started by the time left in this tick, limited to the time that its entity
+/// has not used yet.
 pub fn advance_new_move(world: &mut World, id: EntityId, action: ActionId, left: f64) -> Option<Ending> {
     let seconds = (left * world.time.time_scale_for(&world.entities, id)).min(time_left_for(
         &world.entities,
         &world.time,
         id,
     ));
-    let waits = seconds <= 0.0 || (world.time.still && !world.entities.is_hud(id));
+    let waits = seconds <= 0.0 || (world.time.began_paused && !world.entities.is_hud(id));
     if waits
         || world.entities.move_of(id)?.0 != action
-        || world.moves.running_mut(&mut world.entities, id)?.held
+        || world.moves.running_mut(&mut world.entities, id)?.suspended
     {
         return None;
     }
-    world.entities[id].moving.as_mut()?.fresh = u64::MAX;
-    let mut how = std::mem::replace(
-        &mut world.moves.running_mut(&mut world.entities, id)?.how,
+    world.entities[id].moving.as_mut()?.start_tick = u64::MAX;
+    let mut state = std::mem::replace(
+        &mut world.moves.running_mut(&mut world.entities, id)?.state,
         Straight::to(DVec2::ZERO, None),
     );
-    let progress = how.advance(world, id, seconds);
-    world.moves.running_mut(&mut world.entities, id)?.how = how;
+    let progress = state.advance(world, id, seconds);
+    world.moves.running_mut(&mut world.entities, id)?.state = state;
     progress.and_then(|(reason, left)| {
         world.moves.finish_move(&mut world.entities, &world.time, id, reason, left)
     })
 }
 
 pub fn advance_moves(world: &mut World, endings: &mut Vec<Ending>) {
-    let (mut moves, mut ended, dt, still) =
-        (std::mem::take(&mut world.moves), Vec::new(), world.time.dt, world.time.is_frozen());
-    let may_cruise = !still && world.time.step() == dt;
-    let mut advance = |world: &mut World, Running { entity, held, how }: &mut Running| {
-        if !*held && (!still || world.entities.is_hud(*entity)) {
+    let mut moves = std::mem::take(&mut world.moves);
+    let mut ended = Vec::new();
+    let dt = world.time.dt;
+    let is_frozen = world.time.is_frozen();
+    let may_use_fast_path = !is_frozen && world.time.step() == dt;
+    let mut advance = |world: &mut World, RunningMove { entity, suspended, state }: &mut RunningMove| {
+        if !*suspended && (!is_frozen || world.entities.is_hud(*entity)) {
             ended.extend(
-                how.advance(world, *entity, world.time.step_for(&world.entities, *entity))
+                state
+                    .advance(world, *entity, world.time.step_for(&world.entities, *entity))
                     .map(|end| (*entity, end)),
             );
         }
     };
-    for mut rest in moves.dense.pages_mut(moves.dense_count as usize) {
-        while let Some(first) = rest.first() {
+    for mut remaining in moves.dense.pages_mut(moves.dense_count as usize) {
+        while let Some(first) = remaining.first() {
             let Entities { places, stale, tick, .. } = &mut world.entities;
-            let cruised =
-                if may_cruise { cruise::alike(&first.how)(rest, places, stale, *tick, dt) } else { 0 };
-            if cruised == 0 {
-                advance(world, &mut rest[0]);
+            let advanced = if may_use_fast_path {
+                fast_path::batch_loop_for(&first.state)(remaining, places, stale, *tick, dt)
+            } else {
+                0
+            };
+            if advanced == 0 {
+                advance(world, &mut remaining[0]);
             }
-            rest = &mut rest[cruised.max(1)..];
+            remaining = &mut remaining[advanced.max(1)..];
         }
     }
-    moves.steered.values_mut().for_each(|running| advance(world, running));
+    moves.dynamic.values_mut().for_each(|running| advance(world, running));
     world.moves = moves;
     endings.extend(ended.into_iter().filter_map(|(id, (reason, left))| {
         world.moves.finish_move(&mut world.entities, &world.time, id, reason, left)
     }));
 }
 
-/// The way ahead of an entity's move, in the world, if that finds its own.
-pub fn way_ahead(world: &World, id: EntityId) -> Vec<DVec2> {
-    match world.moves.steered.get(&id) {
-        Some(Running { how: Move::Steered(steer), .. }) => steer.way(world, id),
+/// Returns the path ahead of an entity's move in world space. Only a dynamic move has such a path.
+pub fn path_ahead(world: &World, id: EntityId) -> Vec<DVec2> {
+    match world.moves.dynamic.get(&id) {
+        Some(RunningMove { state: Move::Dynamic(dynamic), .. }) => dynamic.path_ahead(world, id),
         _ => Vec::new(),
     }
 }
 
-/// The way ahead of each move, in the world.
-pub fn all_ways_ahead(world: &World) -> impl Iterator<Item = Vec<DVec2>> + '_ {
+/// Returns the path ahead of every move, in world space.
+pub fn all_paths_ahead(world: &World) -> impl Iterator<Item = Vec<DVec2>> + '_ {
     let dense = (0..world.moves.dense_count).map(|slot| &world.moves.dense[slot as usize]);
-    dense.chain(world.moves.steered.values()).map(|Running { entity, how, .. }| {
-        let own =
+    dense.chain(world.moves.dynamic.values()).map(|RunningMove { entity, state, .. }| {
+        let to_world =
             |ahead: Vec<DVec2>| ahead.into_iter().map(|pos| world.entities.to_world(*entity, pos)).collect();
         let pos = world.entities.place(*entity).pos;
-        match how {
-            Move::Straight(straight) => own(straight.way(pos)),
-            Move::Eased(eased) => own(vec![pos, eased.to]),
-            Move::Steered(steer) => steer.way(world, *entity),
+        match state {
+            Move::Straight(straight) => to_world(straight.path_ahead(pos)),
+            Move::Eased(eased) => to_world(vec![pos, eased.to]),
+            Move::Dynamic(dynamic) => dynamic.path_ahead(world, *entity),
         }
     })
 }

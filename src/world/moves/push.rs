@@ -1,9 +1,9 @@
-//! A dash or a knock-back, which a wall cuts short.
+//! A dash or a knock-back, which ends early at a wall.
 
 use glam::DVec2;
 
-use super::eased::progress_by;
-use super::{Destination, MoveKind, Pace, Progress, Steer};
+use super::eased::advance_progress;
+use super::{Destination, DynamicMove, MoveKind, Progress, Timing};
 use crate::action::Reason;
 use crate::motion::Ease;
 use crate::world::{EntityId, World, walls};
@@ -11,40 +11,43 @@ use crate::world::{EntityId, World, walls};
 #[derive(Clone)]
 pub struct Push {
     offset: DVec2,
-    pace: Pace,
+    timing: Timing,
     ease: Ease,
-    /// Whether the entity turns the way that it goes.
+    /// Whether the entity turns to face the direction of the push.
     faces: bool,
     progress: f64,
-    /// The share of the offset that has been made.
-    made: f64,
+    /// The fraction of the offset that has been applied so far.
+    applied_fraction: f64,
 }
 
 impl Push {
     pub const KIND: &MoveKind =
         &MoveKind { stops_at_walls: true, destination: Destination::Offset, ..MoveKind::named("push") };
 
-    pub fn new(offset: DVec2, pace: Pace, ease: Ease, faces: bool) -> Push {
-        Push { offset, pace, ease, faces, progress: 0.0, made: 0.0 }
+    pub fn new(offset: DVec2, timing: Timing, ease: Ease, faces: bool) -> Push {
+        Push { offset, timing, ease, faces, progress: 0.0, applied_fraction: 0.0 }
     }
 }
 
-impl Steer for Push {
+impl DynamicMove for Push {
     fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
-        let whole = self.pace.seconds(world, id, || self.offset.length());
-        let left = progress_by(&mut self.progress, seconds, whole);
-        let share = if left.is_some() { 1.0 } else { self.ease.at(self.progress) };
-        let (pos, hit) =
-            walls::try_step(world, id, self.offset * (share - std::mem::replace(&mut self.made, share)));
+        let duration = self.timing.duration(world, id, || self.offset.length());
+        let left = advance_progress(&mut self.progress, seconds, duration);
+        let fraction = if left.is_some() { 1.0 } else { self.ease.at(self.progress) };
+        let (pos, hit) = walls::try_step(
+            world,
+            id,
+            self.offset * (fraction - std::mem::replace(&mut self.applied_fraction, fraction)),
+        );
         if self.faces {
-            world.entities.stride(id, pos)
+            world.entities.step_and_face(id, pos)
         } else {
             world.entities.step(id, pos)
         }
-        match hit.filter(|hit| left.is_none() || hit.share < 1.0 - 1e-9) {
+        match hit.filter(|hit| left.is_none() || hit.fraction < 1.0 - 1e-9) {
             Some(hit) => {
                 walls::report_wall(world, id, &hit);
-                Some((Reason::Blocked, seconds * (1.0 - hit.share)))
+                Some((Reason::Blocked, seconds * (1.0 - hit.fraction)))
             }
             None => left.map(|left| (Reason::Done, left)),
         }

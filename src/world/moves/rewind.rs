@@ -1,19 +1,20 @@
-//! Playing an entity's own past backwards, using it up.
+//! Playing an entity's position history backwards, which consumes the history.
 
 use glam::DVec2;
 
-use super::{MoveKind, Progress, Steer};
+use super::{DynamicMove, MoveKind, Progress};
 use crate::action::{Reason, leftover};
-use crate::world::memory::Sample;
-use crate::world::{EntityId, World, memory};
+use crate::world::position_history::Sample;
+use crate::world::{EntityId, World, position_history};
 
 #[derive(Clone)]
 pub struct Rewind {
-    /// Ticks of the past still to go back.
+    /// How many ticks of history are still to be rewound.
     remaining: f64,
     rate: f64,
-    /// The newest moment not yet left behind, and how far past it toward the one before it is, in ticks.
+    /// The newest sample that has not been passed yet.
     from: Sample,
+    /// How far the rewind is from `from` toward the sample before it, in ticks.
     beyond: f64,
 }
 
@@ -24,36 +25,39 @@ impl Rewind {
         Rewind {
             remaining: seconds * world.time.rate,
             rate,
-            from: memory::sample(&world.entities, id),
+            from: position_history::sample(&world.entities, id),
             beyond: 0.0,
         }
     }
 }
 
-impl Steer for Rewind {
+impl DynamicMove for Rewind {
     fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
-        let pace = self.rate * world.time.rate;
+        let ticks_per_second = self.rate * world.time.rate;
         let entity = &mut world.entities[id];
-        let Some(memory) = entity.extras.edit().memory.as_mut() else { return Some((Reason::Done, seconds)) };
-        let possible = self.remaining.min(memory.samples.len() as f64 - self.beyond).max(0.0);
-        let left = leftover(seconds, possible / pace);
-        let back = if left.is_some() { possible } else { seconds * pace };
-        (self.remaining, self.beyond) = (self.remaining - back, self.beyond + back);
+        let Some(history) = entity.extras.edit().history.as_mut() else {
+            return Some((Reason::Done, seconds));
+        };
+        let possible = self.remaining.min(history.samples.len() as f64 - self.beyond).max(0.0);
+        let left = leftover(seconds, possible / ticks_per_second);
+        let back = if left.is_some() { possible } else { seconds * ticks_per_second };
+        self.remaining -= back;
+        self.beyond += back;
         while self.beyond >= 1.0 - 1e-6 {
-            self.from = memory.samples.pop_back().unwrap_or(self.from);
+            self.from = history.samples.pop_back().unwrap_or(self.from);
             self.beyond = (self.beyond - 1.0).max(0.0);
         }
-        let moment = memory.before(self.from, if self.beyond < 1e-6 { 0.0 } else { self.beyond });
+        let sample = history.sample_before(self.from, if self.beyond < 1e-6 { 0.0 } else { self.beyond });
         if let Some(body) = &mut entity.body {
-            body.velocity = moment.velocity;
+            body.velocity = sample.velocity;
         }
-        world.entities.place_mut(id).facing = moment.facing;
-        world.entities.step(id, moment.pos);
+        world.entities.place_mut(id).facing = sample.facing;
+        world.entities.step(id, sample.pos);
         left.map(|left| (Reason::Done, left))
     }
 
-    fn way(&self, world: &World, id: EntityId) -> Vec<DVec2> {
-        let samples = world.entities[id].extras.memory.iter().flat_map(|memory| &memory.samples);
-        samples.map(|moment| world.entities.to_world(id, moment.pos)).collect()
+    fn path_ahead(&self, world: &World, id: EntityId) -> Vec<DVec2> {
+        let samples = world.entities[id].extras.history.iter().flat_map(|history| &history.samples);
+        samples.map(|sample| world.entities.to_world(id, sample.pos)).collect()
     }
 }

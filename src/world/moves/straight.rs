@@ -1,4 +1,4 @@
-//! Going straight to a point at the mover's own pace, and on through any further waypoints.
+//! Moving straight to a point at a constant speed, and then through any further waypoints.
 
 use glam::DVec2;
 
@@ -12,33 +12,33 @@ use crate::world::{EntityId, World};
 pub struct Straight {
     to: DVec2,
     speed: Option<f64>,
-    rest: Option<Waypoints>,
+    waypoints: Option<Waypoints>,
 }
 
 #[derive(Clone)]
 struct Waypoints {
-    /// One round of them.
+    /// The waypoints of one lap.
     points: Box<[DVec2]>,
-    /// The place of the one that is being gone to.
+    /// The index of the waypoint that the entity is heading for.
     next: u32,
     repeats: bool,
-    /// The length of a round.
-    lap: f64,
+    lap_length: f64,
 }
 
 impl Waypoints {
-    /// How many follow the next, up to a round of them.
-    fn to_come(&self) -> usize {
+    /// Returns how many waypoints follow `next`, up to one lap.
+    fn remaining_count(&self) -> usize {
         if self.repeats { self.points.len() } else { self.points.len() - self.next as usize - 1 }
     }
 }
 
 impl Straight {
     pub fn to(to: DVec2, speed: Option<f64>) -> Move {
-        Move::Straight(Straight { to, speed, rest: None })
+        Move::Straight(Straight { to, speed, waypoints: None })
     }
 
-    /// Goes to `entry`, which lies `along` the line through `points`, and on from there.
+    /// Goes to `entry`, which lies at the distance `along` on the line through `points`, and continues from
+    /// there.
     pub fn through(
         mut points: Vec<DVec2>,
         entry: DVec2,
@@ -55,63 +55,75 @@ impl Straight {
         if looping == Looping::PingPong {
             points.extend(points.clone().into_iter().skip(1).rev().skip(1));
         }
-        let round = points.iter().zip(points.iter().cycle().skip(1)).map(|(from, to)| from.distance(*to));
-        let (lap, repeats) = (round.sum(), looping != Looping::Once);
-        let rest = Waypoints { points: points.into(), next: next as u32, repeats, lap };
-        Move::Straight(Straight { to: entry, speed, rest: Some(rest) })
+        let leg_lengths =
+            points.iter().zip(points.iter().cycle().skip(1)).map(|(from, to)| from.distance(*to));
+        let lap_length = leg_lengths.sum();
+        let repeats = looping != Looping::Once;
+        let waypoints = Waypoints { points: points.into(), next: next as u32, repeats, lap_length };
+        Move::Straight(Straight { to: entry, speed, waypoints: Some(waypoints) })
     }
 
-    /// Goes on at this `pace`, unless that would reach a waypoint. Returns whether it did.
+    /// Advances at `speed`, unless that would reach a waypoint. Returns whether the move advanced.
     #[inline(always)]
-    fn approach(&self, place: &mut Place, tick: u32, pace: f64, seconds: f64) -> bool {
+    fn approach(&self, place: &mut Place, tick: u32, speed: f64, seconds: f64) -> bool {
         let distance = place.pos.distance(self.to);
-        let arrives = distance <= pace * (seconds + INSTANT);
+        let arrives = distance <= speed * (seconds + INSTANT);
         if !arrives {
             let direction = (self.to - place.pos) / distance;
-            place.step_to(place.pos + direction * (pace * seconds), tick);
+            place.step_to(place.pos + direction * (speed * seconds), tick);
             place.facing = direction;
         }
         !arrives
     }
 
     #[inline(always)]
-    pub(super) fn cruise(&self, place: &mut Place, tick: u32, seconds: f64) -> bool {
+    pub(super) fn advance_fast(&self, place: &mut Place, tick: u32, seconds: f64) -> bool {
         self.approach(place, tick, self.speed.unwrap_or(place.speed), seconds)
     }
 
     pub(super) fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
-        let pace = world.entities.pace(id, self.speed);
-        if world.entities.move_with(id, |place, tick| self.approach(place, tick, pace, seconds)) {
+        let speed = world.entities.effective_speed(id, self.speed);
+        if world.entities.update_place(id, |place, tick| self.approach(place, tick, speed, seconds)) {
             return None;
         }
-        self.arrive(world, id, pace, seconds)
+        self.arrive(world, id, speed, seconds)
     }
 
-    fn arrive(&mut self, world: &mut World, id: EntityId, pace: f64, mut seconds: f64) -> Progress {
-        // Waypoints that are all but equal would be passed without end.
-        for _ in 0..=self.rest.as_ref().map_or(0, |rest| 2 * rest.points.len() + 2) {
+    fn arrive(&mut self, world: &mut World, id: EntityId, speed: f64, mut seconds: f64) -> Progress {
+        // The loop is bounded, because waypoints that nearly coincide could otherwise be passed forever.
+        for _ in 0..=self.waypoints.as_ref().map_or(0, |waypoints| 2 * waypoints.points.len() + 2) {
             let pos = world.entities.place(id).pos;
             let distance = pos.distance(self.to);
-            let Some(left) = leftover(seconds, if distance == 0.0 { 0.0 } else { distance / pace }) else {
+            let Some(left) = leftover(seconds, if distance == 0.0 { 0.0 } else { distance / speed }) else {
                 world.entities.face(id, self.to - pos);
-                world.entities.step(id, pos + (self.to - pos) / distance * (pace * seconds));
+                world.entities.step(id, pos + (self.to - pos) / distance * (speed * seconds));
                 return None;
             };
-            world.entities.stride(id, self.to);
-            let Some(rest) = self.rest.as_mut().filter(|rest| rest.to_come() > 0) else {
+            world.entities.step_and_face(id, self.to);
+            let Some(waypoints) = self.waypoints.as_mut().filter(|waypoints| waypoints.remaining_count() > 0)
+            else {
                 return Some((Reason::Done, left));
             };
-            rest.next = (rest.next + 1) % rest.points.len() as u32;
-            self.to = rest.points[rest.next as usize];
-            seconds =
-                if rest.repeats && rest.lap > 0.0 && pace > 0.0 { left % (rest.lap / pace) } else { left };
+            waypoints.next = (waypoints.next + 1) % waypoints.points.len() as u32;
+            self.to = waypoints.points[waypoints.next as usize];
+            seconds = if waypoints.repeats && waypoints.lap_length > 0.0 && speed > 0.0 {
+                left % (waypoints.lap_length / speed)
+            } else {
+                left
+            };
         }
         None
     }
 
-    pub(super) fn way(&self, pos: DVec2) -> Vec<DVec2> {
-        let further = self.rest.iter().flat_map(|rest| {
-            rest.points.iter().cycle().skip(rest.next as usize + 1).take(rest.to_come()).copied()
+    pub(super) fn path_ahead(&self, pos: DVec2) -> Vec<DVec2> {
+        let further = self.waypoints.iter().flat_map(|waypoints| {
+            waypoints
+                .points
+                .iter()
+                .cycle()
+                .skip(waypoints.next as usize + 1)
+                .take(waypoints.remaining_count())
+                .copied()
         });
         [pos, self.to].into_iter().chain(further).collect()
     }

@@ -1,4 +1,4 @@
-//! The lines and the choice that Retake draws itself.
+//! The lines and the choice that Retake draws itself, as data for the painter.
 
 use std::rc::Rc;
 
@@ -12,28 +12,29 @@ use crate::world::entities::Entities;
 use crate::world::{Choice, Cue, CueKind, Entity, EntityId, Line, Style, World, picture, placement};
 
 pub struct Speech {
-    /// With what it covers on the screen. A line at the foot of the screen has none.
+    /// The speaker and its box on the screen. A line at the bottom of the screen has neither.
     pub speaker: Option<(EntityId, Bounds)>,
     pub text: Rc<str>,
-    /// How many of its characters have appeared.
-    pub shown: usize,
+    /// How many characters of the text have appeared.
+    pub visible_chars: usize,
     pub name: Option<Rc<str>>,
-    /// With the frame that it shows.
+    /// The portrait's sheet and its current frame.
     pub portrait: Option<(Rc<Sheet>, usize)>,
     pub style: Rc<Style>,
-    /// Whether only the player ends it.
+    /// Whether only the player can end the line.
     pub waits: bool,
 }
 
 pub struct Menu {
     pub choice: Choice,
-    /// The position of an option.
+    /// The `position` of the highlighted option.
     pub highlighted: Option<u32>,
-    /// The share of its time that is left, if time ends it.
+    /// The fraction of the time limit that is left, if the choice has a time limit.
     pub time_left: Option<f64>,
 }
 
-/// A portrait plays its tag `talk` while letters appear and `idle` after, or all its frames if it has no tags.
+/// A portrait plays its tag `talk` while letters appear, and `idle` afterwards. Without tags, it plays all
+/// its frames.
 fn portrait_frame(sheet: &Sheet, line: &Line, cue: &Cue) -> usize {
     let talk = sheet.tag("talk").filter(|_| line.is_typing(cue.elapsed));
     match talk.or(sheet.tag("idle")) {
@@ -44,17 +45,17 @@ fn portrait_frame(sheet: &Sheet, line: &Line, cue: &Cue) -> usize {
 }
 
 fn box_on_screen(entities: &Entities, id: EntityId, view: &Transform) -> Bounds {
-    entities[id].area().transformed(&picture::on_screen(entities, id, view))
+    entities[id].local_bounds().transformed(&picture::screen_transform(entities, id, view))
 }
 
 pub fn speech_bubbles(entities: &Entities, cues: &Cues, view: &Transform) -> Vec<Speech> {
     let speeches = cues.iter().filter_map(|(_, cue)| {
-        let CueKind::Speech(line) = &cue.show else { return None };
-        let speaker = line.speaker.filter(|_| !line.is_at_the_foot());
-        (!line.is_drawn && !line.words.text.trim().is_empty()).then(|| Speech {
+        let CueKind::Speech(line) = &cue.kind else { return None };
+        let speaker = line.speaker.filter(|_| !line.is_at_bottom());
+        (!line.is_drawn_by_game && !line.content.text.trim().is_empty()).then(|| Speech {
             speaker: speaker.map(|id| (id, box_on_screen(entities, id, view))),
-            text: line.words.text.clone(),
-            shown: line.shown(cue.elapsed).chars().count(),
+            text: line.content.text.clone(),
+            visible_chars: line.visible_text(cue.elapsed).chars().count(),
             name: line.name.as_ref().map(|name| name.text.clone()),
             portrait: line.portrait.as_ref().map(|sheet| (sheet.clone(), portrait_frame(sheet, line, cue))),
             style: line.style.clone(),
@@ -64,25 +65,27 @@ pub fn speech_bubbles(entities: &Entities, cues: &Cues, view: &Transform) -> Vec
     speeches.collect()
 }
 
-/// The upper halves of those who may be listening: a cutscene's actors, and whoever seems to be someone and stands still.
+/// Returns the upper halves of the likely listeners: a cutscene's actors, and any entity that appears to be a
+/// character and stands still.
 pub fn faces_on_screen(world: &World, speeches: &[Speech], view: &Transform) -> Vec<Bounds> {
     if speeches.iter().all(|speech| speech.speaker.is_none()) {
         return Vec::new();
     }
-    let is_someone = |it: &Entity| {
+    let is_character = |it: &Entity| {
         it.art.speech.is_some()
-            || world.entities.rosters.animated.contains(&it.id)
+            || world.entities.active.animated.contains(&it.id)
             || (it.name().is_some() && !it.hud)
     };
-    let listens = |it: &&Entity| {
+    let is_listener = |it: &&Entity| {
         world.cutscenes.iter().any(|cutscene| cutscene.actors.contains(&it.id))
-            || (is_someone(it) && placement::velocity_of(&world.entities, &world.time, it.id) == DVec2::ZERO)
+            || (is_character(it)
+                && placement::velocity_of(&world.entities, &world.time, it.id) == DVec2::ZERO)
     };
     let bodies = world
         .entities
         .living()
-        .filter(listens)
-        .filter(|it| picture::is_shown(&world.entities, it.id) && !it.bare);
+        .filter(is_listener)
+        .filter(|it| picture::is_shown(&world.entities, it.id) && !it.hides_shape);
     let screen = Bounds::sized(DVec2::ZERO, world.size);
     bodies
         .map(|it| box_on_screen(&world.entities, it.id, view))
@@ -93,7 +96,8 @@ pub fn faces_on_screen(world: &World, speeches: &[Speech], view: &Transform) -> 
 }
 
 pub fn choice_menu(world: &World) -> Option<Menu> {
-    let (id, choice) = world.cues.choice_on_screen(&world.time).filter(|(_, choice)| !choice.is_drawn)?;
+    let (id, choice) =
+        world.cues.choice_on_screen(&world.time).filter(|(_, choice)| !choice.is_drawn_by_game)?;
     Some(Menu {
         choice: choice.clone(),
         highlighted: choice.highlighted(world).map(|option| option.position),

@@ -1,7 +1,7 @@
-//! The list of things to draw for one moment, as plain data in the game's screen pixels.
+//! The list of things to draw for one tick, as plain data in the game's screen pixels.
 
 mod dialogue;
-mod figures;
+mod drawables;
 mod overlay;
 mod scenery;
 
@@ -23,57 +23,60 @@ use crate::space::{Bounds, Convex};
 pub struct Picture {
     pub size: DVec2,
     pub background: Color,
-    /// The world as it lies on the screen.
+    /// The transform from world space to screen space.
     pub view: Transform,
-    /// Back to front.
-    pub items: Vec<Item>,
-    /// How many of the items lie beneath the HUD, and how many beneath the dialogue that the game draws.
+    /// Sorted back to front.
+    pub items: Vec<DrawItem>,
+    /// How many of the items are behind the HUD.
     pub beneath_hud: usize,
+    /// How many of the items are behind the dialogue that the game draws.
     pub beneath_dialogue: usize,
     pub fade_color: Color,
     pub fade_is_behind_hud: bool,
     pub has_bars: bool,
     pub speeches: Vec<Speech>,
-    /// Those that bubbles keep off.
+    /// The areas that speech bubbles avoid covering.
     pub faces: Vec<Bounds>,
     pub menu: Option<Menu>,
 }
 
-pub struct Item {
-    /// The same thing has the same key in the next picture, so that the window can draw between the two.
+pub struct DrawItem {
+    /// An item has the same key in the next picture, so that the window can interpolate between the two.
     pub key: (EntityId, u64),
-    pub frame: Transform,
+    pub transform: Transform,
     pub color: Color,
-    pub figure: Figure,
-    /// Whether its colour fills its images' outlines, and does not tint them.
+    pub drawable: Drawable,
+    /// Whether the colour fills the opaque parts of the images, instead of tinting them.
     pub is_silhouette: bool,
 }
 
-/// In its item's own space.
+/// The coordinates are in the item's local space.
 #[derive(Clone)]
-pub enum Figure {
+pub enum Drawable {
     Quads(SmallVec<[Quad; 1]>),
     Ellipse(Bounds),
     Polygon(Rc<Outline>),
-    /// The text is set in `place`, which may be a point, and wraps to its width if it has one.
+    /// The text is laid out in `rect`, which may be a point. If `rect` has a width, the text wraps to that
+    /// width.
     Text {
         text: Rc<str>,
         label: Rc<Label>,
-        place: Bounds,
+        rect: Bounds,
         align: DVec2,
     },
 }
 
 #[derive(Clone)]
 pub struct Quad {
-    pub place: Bounds,
-    /// A cut that is larger than its image repeats it.
-    pub cut: Option<(Rc<Image>, Bounds)>,
+    pub rect: Bounds,
+    /// An image, and the rectangle of it that is shown. A rectangle that is larger than the image repeats the
+    /// image.
+    pub source: Option<(Rc<Image>, Bounds)>,
     pub flip: BVec2,
     pub transposed: bool,
-    /// Sixths of a turn clockwise about its middle.
+    /// The clockwise rotation about the quad's centre, in sixths of a turn.
     pub sixths: u8,
-    /// What a plain tile fills in place of its whole box, from that box's corner.
+    /// The shapes that a tile without an image fills instead of its whole box, relative to the box's corner.
     pub pieces: Option<Rc<Vec<Convex>>>,
     pub color: Color,
 }
@@ -87,18 +90,18 @@ enum Plane {
 
 /// Sorts from back to front.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Layering(Plane, i64, i64, usize, EntityId);
+pub struct DrawOrder(Plane, i64, i64, usize, EntityId);
 
-fn ordered(number: f64) -> i64 {
+fn sortable_bits(number: f64) -> i64 {
     let bits = (number + 0.0).to_bits() as i64;
     bits ^ ((bits >> 63) as u64 >> 1) as i64
 }
 
 impl Picture {
-    /// Roughly the memory that it holds.
+    /// Estimates the memory that the picture uses.
     pub fn bytes(&self) -> usize {
         let quads = self.items.iter().map(|item| {
-            if let Figure::Quads(quads) = &item.figure { quads.len().saturating_sub(1) } else { 0 }
+            if let Drawable::Quads(quads) = &item.drawable { quads.len().saturating_sub(1) } else { 0 }
         });
         size_of::<Picture>() + size_of_val(&self.items[..]) + quads.sum::<usize>() * size_of::<Quad>()
     }
@@ -108,42 +111,50 @@ impl World {
     pub fn picture(&self) -> Picture {
         let mut view = self.view();
         view.origin += shake_offset(&self.time, &self.cues);
-        picture_through(self, view)
+        picture_with_view(self, view)
     }
 }
 
-/// The HUD is in front, then a higher `z`, then what is lower on screen. A child's `z` adds to its parent's,
-/// and it is drawn just after it, unless that parent is a layer.
-pub fn draw_order(entities: &Entities, id: EntityId) -> Layering {
-    let lineage = || entities.lineage(id);
-    let group = lineage()
+/// Entities are sorted by whether they are on the HUD, then by `z`, then by how low they are on screen. A
+/// child's `z` adds to its parent's `z`. A child is drawn just after its parent, unless the parent is a
+/// layer.
+pub fn draw_order(entities: &Entities, id: EntityId) -> DrawOrder {
+    let chain = || entities.self_and_ancestors(id);
+    let group = chain()
         .skip(1)
-        .take_while(|above| above.extras.tiles.is_none() && above.extras.rest.is_none())
+        .take_while(|ancestor| ancestor.extras.tiles.is_none() && ancestor.extras.layer_origin.is_none())
         .enumerate()
         .last();
-    let (generation, leader) = group.map_or((0, id), |(steps, top)| (steps + 1, top.id));
-    let y = if entities[leader].extras.tiles.is_some() {
+    let (depth, group_root) = group.map_or((0, id), |(steps, top)| (steps + 1, top.id));
+    let y = if entities[group_root].extras.tiles.is_some() {
         f64::NEG_INFINITY
     } else {
-        entities.world_pos(leader).y
+        entities.world_pos(group_root).y
     };
     let plane = match entities.is_hud(id) {
-        true if lineage().any(|it| it.art.is_dialogue) => Plane::Dialogue,
+        true if chain().any(|it| it.art.is_dialogue) => Plane::Dialogue,
         true => Plane::Hud,
         false => Plane::World,
     };
-    let above = lineage().skip(1).map(|it| it.z - it.extras.rest.as_ref().map_or(0.0, |rest| rest.z));
-    Layering(plane, ordered(above.fold(entities[id].z, |sum, z| sum + z)), ordered(y), generation, id)
+    let ancestor_zs =
+        chain().skip(1).map(|it| it.z - it.extras.layer_origin.as_ref().map_or(0.0, |origin| origin.z));
+    DrawOrder(
+        plane,
+        sortable_bits(ancestor_zs.fold(entities[id].z, |sum, z| sum + z)),
+        sortable_bits(y),
+        depth,
+        id,
+    )
 }
 
 pub fn is_shown(entities: &Entities, id: EntityId) -> bool {
     entities[id].visible
-        && entities.lineage(id).all(|it| it.shows_its_children() && it.extras.layer_of.is_none())
+        && entities.self_and_ancestors(id).all(|it| it.shows_its_children() && it.extras.layer_of.is_none())
 }
 
-/// Shaking is only for the eye, so its randomness is no part of the world's.
+/// Shaking is only visual, so it does not use the world's random streams.
 fn shake_offset(time: &Time, cues: &Cues) -> DVec2 {
-    let strengths = cues.iter().map(|(_, cue)| match cue.show {
+    let strengths = cues.iter().map(|(_, cue)| match cue.kind {
         CueKind::Shake { pixels } => pixels * (1.0 - cue.progress()),
         _ => 0.0,
     });
@@ -151,22 +162,21 @@ fn shake_offset(time: &Time, cues: &Cues) -> DVec2 {
     DVec2::new(noise.between((-1.0, 1.0)), noise.between((-1.0, 1.0))) * strengths.fold(0.0, f64::max)
 }
 
-/// With the world lying on the screen as `view` says, wherever the camera is.
-pub fn picture_through(world: &World, view: Transform) -> Picture {
+/// Like `World::picture`, but uses `view` instead of the camera.
+pub fn picture_with_view(world: &World, view: Transform) -> Picture {
     let mut items = Vec::new();
-    let mut order: Vec<(Layering, usize, usize)> = Vec::new();
+    let mut order: Vec<(DrawOrder, usize, usize)> = Vec::new();
     for entity in world.entities.living().filter(|entity| is_shown(&world.entities, entity.id)) {
         let first = items.len();
-        figures::draw_entity(world, entity, &view, &mut items);
+        drawables::draw_entity(world, entity, &view, &mut items);
         if items.len() > first {
             order.push((draw_order(&world.entities, entity.id), first, items.len()));
         }
     }
     order.sort_unstable();
-    let [beneath_hud, beneath_dialogue] = [Plane::Hud, Plane::Dialogue].map(|plane| {
-        order.iter().filter(|(layering, ..)| layering.0 < plane).map(|(_, first, end)| end - first).sum()
-    });
-    let mut items: Vec<Option<Item>> = items.into_iter().map(Some).collect();
+    let [beneath_hud, beneath_dialogue] = [Plane::Hud, Plane::Dialogue]
+        .map(|plane| order.iter().filter(|(key, ..)| key.0 < plane).map(|(_, first, end)| end - first).sum());
+    let mut items: Vec<Option<DrawItem>> = items.into_iter().map(Some).collect();
     let items = order
         .into_iter()
         .flat_map(|(_, first, end)| first..end)
@@ -181,7 +191,7 @@ pub fn picture_through(world: &World, view: Transform) -> Picture {
         beneath_hud,
         beneath_dialogue,
         fade_color: world.cues.fade_color(),
-        fade_is_behind_hud: world.cues.is_behind_hud,
+        fade_is_behind_hud: world.cues.fade_is_behind_hud,
         has_bars: crate::world::cutscenes::has_bars(world),
         faces: dialogue::faces_on_screen(world, &speeches, &view),
         speeches,
@@ -189,6 +199,6 @@ pub fn picture_through(world: &World, view: Transform) -> Picture {
     }
 }
 
-pub fn on_screen(entities: &Entities, id: EntityId, view: &Transform) -> Transform {
-    if entities.is_hud(id) { entities.frame(id) } else { view.compose(entities.frame(id)) }
+pub fn screen_transform(entities: &Entities, id: EntityId, view: &Transform) -> Transform {
+    if entities.is_hud(id) { entities.transform(id) } else { view.compose(entities.transform(id)) }
 }

@@ -1,8 +1,8 @@
-//! What the author may ask to see over the game, as lines in the world.
+//! Debug overlays that the author can show over the game, as lines in world space.
 
 use glam::DVec2;
 
-use super::figures;
+use super::drawables;
 use crate::content::Solid;
 use crate::motion::Transform;
 use crate::world::entities::Entities;
@@ -12,9 +12,9 @@ use crate::world::{EntityId, World, moves, overlaps, picture};
 pub struct Overlay {
     /// The paths of motions and rails.
     pub paths: Vec<Vec<DVec2>>,
-    /// The ways ahead of moves: routes, waypoints and trails.
+    /// The paths ahead of moves: routes, waypoints and trails.
     pub routes: Vec<Vec<DVec2>>,
-    /// Each with whether it is a wall.
+    /// Each hitbox comes with whether it is a wall.
     pub hitboxes: Vec<(Vec<DVec2>, bool)>,
     pub walk_area: Vec<Vec<DVec2>>,
 }
@@ -22,41 +22,42 @@ pub struct Overlay {
 pub fn paths_overlay(world: &World, overlay: &mut Overlay) {
     for entity in world.entities.living().filter(|entity| !world.entities.is_hud(entity.id)) {
         if let Some(motion) = &entity.motion {
-            let (time, pos) = (world.entities.clock.time(), world.entities.place(entity.id).pos);
-            let placed = |offset: DVec2| world.entities.to_world(entity.id, pos + offset - motion.at(time));
-            overlay
-                .paths
-                .extend(motion.outlines(time).into_iter().map(|line| line.into_iter().map(placed).collect()));
+            let time = world.entities.clock.time();
+            let pos = world.entities.place(entity.id).pos;
+            let to_world = |offset: DVec2| world.entities.to_world(entity.id, pos + offset - motion.at(time));
+            overlay.paths.extend(
+                motion.outlines(time).into_iter().map(|line| line.into_iter().map(to_world).collect()),
+            );
         }
         if let Some(rail) = &entity.extras.rail {
-            let outer = entity.parent.map_or(Transform::IDENTITY, |parent| world.entities.inside(parent));
+            let outer =
+                entity.parent.map_or(Transform::IDENTITY, |parent| world.entities.child_space(parent));
             overlay
                 .paths
                 .push(rail.outline().into_iter().map(|point| outer.transform_point(point)).collect());
         }
     }
-    overlay.routes.extend(moves::all_ways_ahead(world));
+    overlay.routes.extend(moves::all_paths_ahead(world));
 }
 
 pub fn walls_overlay(world: &World, overlay: &mut Overlay) {
-    let seen = figures::seen_in(world, &world.view());
-    let placed = world
+    let visible = drawables::visible_area(world, &world.view());
+    let shown = world
         .entities
         .living()
         .filter(|entity| picture::is_shown(&world.entities, entity.id) || entity.is_wall());
-    for entity in
-        placed.filter(|entity| !world.entities.is_hud(entity.id) && entity.extras.parallax.is_none())
+    for entity in shown.filter(|entity| !world.entities.is_hud(entity.id) && entity.extras.parallax.is_none())
     {
-        overlaps::each_shape(&world.entities, entity, &seen, true, |shape, solid| {
+        overlaps::each_shape(&world.entities, entity, &visible, true, |shape, solid| {
             overlay.hitboxes.extend(
-                shape.bounds().intersects(&seen).then(|| (shape.corners().to_vec(), solid != Solid::No)),
+                shape.bounds().intersects(&visible).then(|| (shape.corners().to_vec(), solid != Solid::No)),
             );
         });
     }
     overlay.walk_area.extend(world.navigation.area().into_iter().flat_map(|area| area.outlines()));
 }
 
-/// The corners of what an entity covers, in the world or on the HUD.
+/// Returns the corners of an entity's bounds, in world space or on the HUD.
 pub fn corners_of(entities: &Entities, id: EntityId) -> [DVec2; 4] {
-    entities[id].area().corners().map(|corner| entities.frame(id).transform_point(corner))
+    entities[id].local_bounds().corners().map(|corner| entities.transform(id).transform_point(corner))
 }

@@ -13,7 +13,9 @@ use crate::lua::{Lua, Native, Ref, Table};
 use crate::script::Host;
 use crate::script::objects::{spawning, warnings};
 use crate::script::values::errors::{Answer, Stop, misuse};
-use crate::world::{Backdrop, EntityId, Label, Outline, Rest, Shape, animation, map_groups, placement};
+use crate::world::{
+    Backdrop, EntityId, Label, LayerOrigin, Outline, Shape, animation, map_groups, placement,
+};
 
 pub const GLOBALS: &[Native<Host>] = &[Native("load_map", load_map)];
 
@@ -40,29 +42,29 @@ struct Loader<'a> {
 
 fn dress(host: &mut Host, id: EntityId, style: &LayerStyle, repeats: BVec2) {
     let entity = &mut host.world.entities[id];
-    entity.looks.edit().color = style.tint;
-    (entity.art.edit().anchor, entity.bare) = (DVec2::ZERO, true);
-    let backdrop = Backdrop { share: style.parallax, origin: style.parallax_origin, repeats };
+    entity.appearance.edit().color = style.tint;
+    (entity.art.edit().anchor, entity.hides_shape) = (DVec2::ZERO, true);
+    let backdrop = Backdrop { scroll_factor: style.parallax, origin: style.parallax_origin, repeats };
     entity.extras.edit().backdrop =
         (style.parallax != DVec2::ONE || repeats.any()).then(|| Box::new(backdrop));
 }
 
 fn shape(host: &mut Host, id: EntityId, object: &Object) {
-    host.world.entities.jump(id, object.pos);
+    host.world.entities.set_pos(id, object.pos);
     host.world.entities.set_name(id, Some(object.name.as_str().into()).filter(|_| !object.name.is_empty()));
     let entity = &mut host.world.entities[id];
     (entity.angle, entity.art.edit().anchor) = (object.angle, object.anchor);
-    (entity.looks.edit().alpha, entity.visible) = (object.opacity, object.visible);
-    entity.looks.edit().size = Some(object.size).filter(|size| size.min_element() > 0.0);
+    (entity.appearance.edit().alpha, entity.visible) = (object.opacity, object.visible);
+    entity.appearance.edit().size = Some(object.size).filter(|size| size.min_element() > 0.0);
     match &object.kind {
         // A point is the middle of whatever a script makes of it.
-        ObjectKind::Area if entity.looks.size.is_none() => entity.art.edit().anchor = DVec2::splat(0.5),
+        ObjectKind::Area if entity.appearance.size.is_none() => entity.art.edit().anchor = DVec2::splat(0.5),
         ObjectKind::Area => {}
         ObjectKind::Shape { outline, closed, .. } => {
             entity.art.edit().shape = Some(Shape::Polygon(Rc::new(Outline::new(outline.clone(), *closed))))
         }
         ObjectKind::Tile { sprite, flip, shapes } => {
-            entity.extras.edit().hull =
+            entity.extras.edit().tile_collision =
                 (!shapes.is_empty()).then(|| Rc::new(Outline::of_pieces(shapes.clone())));
             entity.flip = *flip;
             animation::set_sprite(
@@ -80,10 +82,10 @@ fn shape(host: &mut Host, id: EntityId, object: &Object) {
                 font: None,
                 size: *size,
                 align,
-                align_down,
+                vertical_align: align_down,
                 wraps: *wraps,
             }));
-            entity.looks.edit().color = *color;
+            entity.appearance.edit().color = *color;
         }
     }
 }
@@ -127,9 +129,9 @@ impl Loader<'_> {
             &style,
             if let LayerContent::Image { repeats, .. } = holds { repeats } else { BVec2::FALSE },
         );
-        host.world.entities.jump(id, style.offset);
+        host.world.entities.set_pos(id, style.offset);
         let entity = &mut host.world.entities[id];
-        (entity.z, entity.visible, entity.looks.edit().alpha) = (z, visible, opacity);
+        (entity.z, entity.visible, entity.appearance.edit().alpha) = (z, visible, opacity);
         let held = match holds {
             LayerContent::Tiles(tiles) => {
                 host.objects.entities.charge(self.layers.0.lua, id, "tiles", tiles.bytes())?;
@@ -157,8 +159,8 @@ impl Loader<'_> {
             }
         };
         let entity = &mut host.world.entities[id];
-        (entity.looks.edit().size, entity.extras.edit().rest) =
-            (Some(DVec2::ZERO), Some(Box::new(Rest { pos: style.offset, z, hidden: None })));
+        (entity.appearance.edit().size, entity.extras.edit().layer_origin) =
+            (Some(DVec2::ZERO), Some(Box::new(LayerOrigin { pos: style.offset, z, hidden_members: None })));
         held.into_iter()
             .try_for_each(|member| {
                 placement::set_parent(&mut host.world.entities, &mut host.world.index, member, Some(id))

@@ -83,7 +83,7 @@ impl Spawned {
             if is_set { Ok(()) } else { self.pass_over(host, lua, field, stop) }
         })?;
         let mut tags = host.world.entities[id].tags().to_vec();
-        tags.extend(class.into_iter().filter(|class| !host.world.entities[id].has(class)));
+        tags.extend(class.into_iter().filter(|class| !host.world.entities[id].has_tag(class)));
         host.world.entities.set_tags(id, tags);
         if name.is_some() {
             host.world.entities.set_name(id, name);

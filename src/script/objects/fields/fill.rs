@@ -181,5 +181,5 @@ pub fn change_defaults(
 
 /// Pushes what a field is on an entity that has been given none.
 fn push_unset<'a>(host: &Host, lua: &'a Lua, field: Field) -> Value<'a> {
-    field.push(host, lua, EntityId::BLANK)
+    field.push(host, lua, EntityId::PLACEHOLDER)
 }

@@ -129,7 +129,7 @@ impl Field {
     pub fn numbers(self, world: &World, id: EntityId, arg: Arg) -> Result<[f64; 4], Stop> {
         let pair = |point: DVec2| [point.x, point.y, 0.0, 0.0];
         Ok(match self {
-            Field::Pos => pair(world.entities.spot_for(id, arg.spot()?)),
+            Field::Pos => pair(world.entities.local_spot_pos(id, arg.spot()?)),
             Field::Size | Field::Hitbox => pair(arg.size()?),
             Field::Color => arg.color()?.0,
             Field::Speed | Field::Radius | Field::TextSize => [arg.amount()?; 4],

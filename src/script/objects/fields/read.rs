@@ -6,7 +6,7 @@ use super::{ALIGNS, ANCHORS, DIRECTIONS, FLIPS, Field};
 use crate::content::Solid;
 use crate::lua::{Kind, Lua, Value};
 use crate::script::Host;
-use crate::world::{EntityId, Shape, Spot, animation, memory, number_field, placement};
+use crate::world::{EntityId, Shape, Spot, animation, number_field, placement, position_history};
 
 fn push_name<'a, T: PartialEq>(lua: &'a Lua, names: &[(&str, T)], value: &T) -> Option<Value<'a>> {
     names.iter().find(|(_, meaning)| meaning == value).map(|(name, _)| lua.push_text(name))
@@ -23,7 +23,7 @@ impl Field {
             Field::Tags => lua.push_list(entity.tags(), |tag| text(tag)),
             Field::Ignores => lua.push_list(&entity.extras.ignores, |tag| text(tag)),
             Field::Hud => lua.push_bool(entity.hud),
-            Field::Depth => lua.push_bool(place.deep),
+            Field::Depth => lua.push_bool(place.uses_depth),
             Field::Visible => lua.push_bool(entity.visible),
             Field::Alive => lua.push_bool(entity.alive),
             Field::Parent => {
@@ -46,19 +46,19 @@ impl Field {
             Field::Facing => point(place.facing),
             Field::Size => point(entity.size()),
             Field::Hitbox if entity.extras.is_intangible => lua.push_bool(false),
-            Field::Hitbox => point(entity.hit_area().size()),
+            Field::Hitbox => point(entity.local_hitbox().size()),
             Field::WorldPos => point(world.entities.world_pos(id)),
             Field::Velocity => point(if entity.alive {
                 placement::velocity_of(&world.entities, &world.time, id)
             } else {
                 DVec2::ZERO
             }),
-            Field::WorldAngle => lua.push_number(world.entities.frame(id).angle),
-            Field::WorldScale => lua.push_number(world.entities.frame(id).scale),
+            Field::WorldAngle => lua.push_number(world.entities.transform(id).angle),
+            Field::WorldScale => lua.push_number(world.entities.transform(id).scale),
             Field::Sprite => lua.push_maybe(entity.sprite_name(), text),
             Field::Frame => lua.push_maybe(entity.sheet(), |_| {
                 lua.push_integer(
-                    animation::frame_shown(&world.entities, &world.time, &world.cues, entity).0 as i64 + 1,
+                    animation::current_frame(&world.entities, &world.time, &world.cues, entity).0 as i64 + 1,
                 )
             }),
             Field::Shape => match &entity.art.shape {
@@ -68,10 +68,10 @@ impl Field {
                 Some(Shape::Polygon(outline)) => lua.push_list(&outline.points, |corner| point(*corner)),
             },
             Field::Color => entity
-                .looks
+                .appearance
                 .color_name
                 .as_deref()
-                .map_or_else(|| lua.push_list(entity.looks.color.0, |it| lua.push_number(it)), text),
+                .map_or_else(|| lua.push_list(entity.appearance.color.0, |it| lua.push_number(it)), text),
             Field::Flip => {
                 push_name(lua, &FLIPS[1..], &entity.flip).unwrap_or_else(|| lua.push_bool(entity.flip.x))
             }
@@ -91,11 +91,12 @@ impl Field {
                 Spot::Point(place) => point(place),
                 Spot::Entity(mark) => host.objects.entities.push(lua, mark),
             }),
-            Field::Remember => {
-                lua.push_maybe(memory::remembers(&world.entities, id), |seconds| lua.push_number(seconds))
-            }
+            Field::Remember => lua
+                .push_maybe(position_history::history_seconds(&world.entities, id), |seconds| {
+                    lua.push_number(seconds)
+                }),
             Field::Direction => entity
-                .scrolls()
+                .scroll_direction()
                 .and_then(|way| push_name(lua, &DIRECTIONS, &way))
                 .unwrap_or_else(|| lua.push_nil()),
             Field::State => lua.push_maybe(host.objects.entities.state_of(id), text),

@@ -13,7 +13,8 @@ use crate::script::objects::behaviors::part;
 use crate::script::values::errors::{Stop, misuse, misuse_with};
 use crate::script::values::read::Arg;
 use crate::world::{
-    EntityId, Label, Outline, Shape, World, animation, map_groups, memory, number_field, parallax, placement,
+    EntityId, Label, Outline, Shape, World, animation, map_groups, number_field, parallax, placement,
+    position_history,
 };
 
 impl Field {
@@ -33,16 +34,16 @@ impl Field {
         let world = &mut host.world;
         let (pos, entity) = (world.entities.place(id).pos, &mut world.entities[id]);
         match self {
-            Pos => world.entities.put(id, world.entities.spot_for(id, arg.spot()?)),
-            X => world.entities.put(id, pos.with_x(arg.number()?)),
-            Y => world.entities.put(id, pos.with_y(arg.number()?)),
+            Pos => world.entities.teleport(id, world.entities.local_spot_pos(id, arg.spot()?)),
+            X => world.entities.teleport(id, pos.with_x(arg.number()?)),
+            Y => world.entities.teleport(id, pos.with_y(arg.number()?)),
             Angle => set_angle(world, id, arg.number()?),
             Name => world.entities.set_name(id, arg.maybe(Arg::text)?.map(Rc::from)),
             Tags => world.entities.set_tags(id, arg.names()?),
             Ignores => entity.extras.edit().ignores = arg.names()?,
             Hud => entity.hud = arg.flag()?,
             Visible => map_groups::set_visible(&mut world.entities, id, arg.flag()?),
-            Depth => world.entities.place_mut(id).deep = arg.flag()?,
+            Depth => world.entities.place_mut(id).uses_depth = arg.flag()?,
             Parent => set_parent(world, id, arg.unless_off(Arg::entity)?)?,
             Rail => set_rail(host, lua, id, arg)?,
             Motion => set_motion(host, id, arg)?,
@@ -50,7 +51,7 @@ impl Field {
             Sprite => set_sprite(host, id, arg.unless_off(Arg::text)?)?,
             Frame => set_frame(world, id, arg)?,
             Shape => set_shape(world, id, arg)?,
-            Size => entity.looks.edit().size = arg.maybe(Arg::size)?,
+            Size => entity.appearance.edit().size = arg.maybe(Arg::size)?,
             Hitbox => set_hitbox(world, id, arg)?,
             Color => set_color(world, id, arg)?,
             Flip => entity.flip = arg.flag().map(|x| BVec2::new(x, false)).or_else(|_| arg.one_of(&FLIPS))?,
@@ -97,7 +98,7 @@ fn label(world: &mut World, id: EntityId) -> &mut Label {
 
 fn set_angle(world: &mut World, id: EntityId, angle: f64) {
     world.entities[id].angle = angle;
-    world.entities.touch(id);
+    world.entities.invalidate_bounds(id);
 }
 
 fn set_parent(world: &mut World, id: EntityId, parent: Option<EntityId>) -> Result<(), Stop> {
@@ -158,7 +159,7 @@ fn set_frame(world: &mut World, id: EntityId, arg: Arg) -> Result<(), Stop> {
         return Err(arg.expected(&format!("one of the sprite's {count} frames, from 1")));
     }
     if let Some(animation) = animation::animation_mut(&mut world.entities, id) {
-        animation.held = frame.map(|frame| frame as usize - 1);
+        animation.held_frame = frame.map(|frame| frame as usize - 1);
     }
     Ok(())
 }
@@ -170,7 +171,7 @@ fn set_shape(world: &mut World, id: EntityId, arg: Arg) -> Result<(), Stop> {
         None => Ok(Shape::Polygon(Rc::new(Outline::new(shape.outline(world)?, true)))),
     })?;
     let entity = &mut world.entities[id];
-    (entity.art.edit().shape, entity.bare) = (shape, false);
+    (entity.art.edit().shape, entity.hides_shape) = (shape, false);
     Ok(())
 }
 
@@ -182,8 +183,8 @@ fn set_hitbox(world: &mut World, id: EntityId, arg: Arg) -> Result<(), Stop> {
 
 fn set_color(world: &mut World, id: EntityId, arg: Arg) -> Result<(), Stop> {
     let (color, entity) = (arg.color()?, &mut world.entities[id]);
-    let looks = entity.looks.edit();
-    (looks.color, looks.color_name, entity.bare) = (color, arg.value.text().map(Rc::from), false);
+    let looks = entity.appearance.edit();
+    (looks.color, looks.color_name, entity.hides_shape) = (color, arg.value.text().map(Rc::from), false);
     Ok(())
 }
 
@@ -195,11 +196,11 @@ fn set_font(host: &mut Host, id: EntityId, name: Option<String>) -> Result<(), S
 
 fn set_remember(host: &mut Host, lua: &Lua, id: EntityId, arg: Arg) -> Result<(), Stop> {
     let seconds = arg.unless_off(Arg::amount)?.unwrap_or(0.0);
-    if seconds > crate::world::LONGEST_MEMORY {
+    if seconds > crate::world::MAX_HISTORY_SECONDS {
         return Err(arg.expected("at most 3600 seconds"));
     }
-    host.objects.entities.charge(lua, id, "past", memory::memory_bytes(&host.world.time, seconds))?;
-    memory::set_remember(&mut host.world.entities, id, seconds);
+    host.objects.entities.charge(lua, id, "past", position_history::bytes_for(&host.world.time, seconds))?;
+    position_history::set_history_seconds(&mut host.world.entities, id, seconds);
     Ok(())
 }
 

@@ -1,53 +1,56 @@
-//! Walking the shortest route, and finding another when something gets in the way.
+//! Walking the shortest route, and planning again when something blocks the route.
 
-mod among_others;
+mod in_crowd;
 
 use std::collections::VecDeque;
 
 use glam::DVec2;
 
-use super::{MoveKind, Progress, Steer};
+use super::{DynamicMove, MoveKind, Progress};
 use crate::action::{Reason, leftover};
 use crate::space::{Bounds, Route, RouteStatus, SKIN, sweep};
-use crate::world::crowd::{LONGEST_WAIT, Wish};
-use crate::world::navigation::{Ground, Walker};
+use crate::world::crowd::{MAX_BLOCKED_SECONDS, WalkIntent};
+use crate::world::navigation::{StaticWallsVersion, Walker};
 use crate::world::{EntityId, Spot, World, crowd, navigation, placement};
 
-/// Seconds between two looks at the whole way ahead.
-const LOOK_EVERY: f64 = 0.2;
-/// Seconds that it waits for a moving solid to pass.
-const PATIENCE: f64 = 0.1;
-/// It gives up after so many detours that brought it no nearer.
-const MOST_DETOURS: u32 = 16;
-/// Moving solids within this many seconds' walk are gone round. Those further off will have moved on.
-const FORESIGHT: f64 = 1.5;
+/// The seconds between two checks of the whole route ahead.
+const POLL_INTERVAL: f64 = 0.2;
+/// The seconds that a walker waits for a moving solid to pass.
+const WAIT_BEFORE_DETOUR: f64 = 0.1;
+/// A walker gives up after this many detours that brought it no nearer.
+const MAX_DETOURS: u32 = 16;
+/// A detour goes around the moving solids within this many seconds of walking. Solids that are further away
+/// will have moved on.
+const DETOUR_RANGE_SECONDS: f64 = 1.5;
 
 #[derive(Clone)]
 pub struct Walk {
-    /// A point is in the space of the walker's `pos`.
+    /// A point is in the same space as the walker's `pos`.
     target: Spot,
     within: Option<f64>,
     speed: Option<f64>,
     avoids: bool,
-    /// The places in the world still to go to.
+    /// The remaining points of the route, in world space.
     ahead: VecDeque<DVec2>,
-    reach: RouteStatus,
-    /// How many it has had.
-    routes: u32,
-    /// What the route was made for.
-    basis: Option<(DVec2, Ground)>,
-    until_look: f64,
-    /// Seconds held up since it last looked for a way round, and since it last got nearer.
-    waited: (f64, f64),
+    status: RouteStatus,
+    /// How many routes have been planned.
+    route_count: u32,
+    /// The goal and the static walls that the route was planned for.
+    basis: Option<(DVec2, StaticWallsVersion)>,
+    until_poll: f64,
+    /// How long the walker has been held up since it last planned a detour.
+    seconds_since_retry: f64,
+    /// How long the walker has been held up since it last got nearer.
+    blocked_seconds: f64,
     detours: u32,
-    /// The least length that the way ahead has had.
-    nearest: f64,
+    /// The shortest that the remaining route has been.
+    best_remaining: f64,
 }
 
-/// Where a walk leads, in the world.
-struct Goal {
+/// Where a walk leads, in world space.
+struct WalkGoal {
     point: DVec2,
-    /// It is over as soon as the walker is in this box.
+    /// The walk ends as soon as the walker is in this box.
     beside: Option<Bounds>,
     walker: Walker,
 }
@@ -56,99 +59,105 @@ impl Walk {
     pub const KIND: &MoveKind = &MoveKind { is_walk: true, ..MoveKind::named("walk_to") };
 
     pub fn new(target: Spot, within: Option<f64>, speed: Option<f64>, avoids: bool) -> Walk {
-        let (ahead, reach, nearest) = (VecDeque::new(), RouteStatus::Arrives, f64::INFINITY);
         Walk {
             target,
             within,
             speed,
             avoids,
-            ahead,
-            reach,
-            routes: 0,
+            ahead: VecDeque::new(),
+            status: RouteStatus::Arrives,
+            route_count: 0,
             basis: None,
-            until_look: 0.0,
-            waited: (0.0, 0.0),
+            until_poll: 0.0,
+            seconds_since_retry: 0.0,
+            blocked_seconds: 0.0,
             detours: 0,
-            nearest,
+            best_remaining: f64::INFINITY,
         }
     }
 
-    fn goal(&self, world: &World, id: EntityId) -> Goal {
+    fn goal(&self, world: &World, id: EntityId) -> WalkGoal {
         let walker = Walker { id: Some(id), radius: world.entities[id].extras.radius, target: None };
         let target = match self.target {
             Spot::Point(pos) => {
-                return Goal { point: world.entities.to_world(id, pos), beside: None, walker };
+                return WalkGoal { point: world.entities.to_world(id, pos), beside: None, walker };
             }
             Spot::Entity(target) => &world.entities[target],
         };
         let point = match target.extras.stand {
-            Some(Spot::Point(point)) => {
-                target.parent.map_or(point, |parent| world.entities.inside(parent).transform_point(point))
-            }
-            Some(Spot::Entity(mark)) if world.entities.is_alive(mark) => world.entities.world_pos(mark),
+            Some(Spot::Point(point)) => target
+                .parent
+                .map_or(point, |parent| world.entities.child_space(parent).transform_point(point)),
+            Some(Spot::Entity(marker)) if world.entities.is_alive(marker) => world.entities.world_pos(marker),
             _ => {
-                let (theirs, own) = (
-                    world.entities.hit_bounds(target.id),
-                    world.entities.hitbox(id).shifted(-world.entities.world_pos(id)),
-                );
+                let theirs = world.entities.hit_bounds(target.id);
+                let own = world.entities.hitbox(id).shifted(-world.entities.world_pos(id));
                 let beside = Bounds { min: theirs.min - own.max, max: theirs.max - own.min }
                     .union(theirs.grown(walker.radius));
                 let beside = (self.within.is_none() || target.is_wall()).then_some(beside);
-                return Goal {
+                return WalkGoal {
                     point: world.entities.world_pos(target.id),
                     beside,
                     walker: Walker { target: Some(target.id), ..walker },
                 };
             }
         };
-        Goal { point, beside: None, walker }
+        WalkGoal { point, beside: None, walker }
     }
 
-    /// Finds the route round all solids at rest, and with `round_movers` round those nearby that move, too.
-    fn plan(&mut self, world: &mut World, id: EntityId, goal: &Goal, round_movers: bool) {
+    /// Plans a route around all solids at rest. With `around_movers`, the route also avoids nearby solids
+    /// that are moving.
+    fn plan(&mut self, world: &mut World, id: EntityId, goal: &WalkGoal, around_movers: bool) {
         let from = world.entities.world_pos(id);
-        let near = Bounds::around([from])
-            .grown(goal.walker.radius + 8.0 + world.entities.pace(id, self.speed) * FORESIGHT);
-        let counts = |world: &World, solid| {
+        let near = Bounds::around([from]).grown(
+            goal.walker.radius + 8.0 + world.entities.effective_speed(id, self.speed) * DETOUR_RANGE_SECONDS,
+        );
+        let filter = |world: &World, solid| {
             is_settled(world, id, solid)
-                || (round_movers
-                    && !world.crowd.steers_round(&world.time, id, solid)
+                || (around_movers
+                    && !world.crowd.steers_around(&world.time, id, solid)
                     && world.entities.hit_bounds(solid).intersects(&near))
         };
-        let is_there = self.cut_short(&[from], goal).is_some();
-        let mut route = match is_there {
+        let has_arrived = self.truncate_at_goal(&[from], goal).is_some();
+        let mut route = match has_arrived {
             true => Route { points: vec![from], status: RouteStatus::Arrives },
-            false => navigation::plan_route(world, goal.walker, from, goal.point, counts),
+            false => navigation::plan_route(world, goal.walker, from, goal.point, filter),
         };
-        if let Some(short) = self.cut_short(&route.points, goal) {
-            (route.points, route.status) = (short, RouteStatus::Arrives);
+        if let Some(short) = self.truncate_at_goal(&route.points, goal) {
+            route.points = short;
+            route.status = RouteStatus::Arrives;
         }
         if route.status == RouteStatus::Blocked
-            && let Some(points) = self.way_to_the_queue(world, id, goal)
+            && let Some(points) = self.route_to_queue(world, id, goal)
         {
             route.points = points;
         }
-        // What only passers-by rule out is waited for.
-        if !round_movers || route.status == RouteStatus::Arrives || route.status == self.reach {
-            (self.ahead, self.reach) = (route.points.into_iter().skip(1).collect(), route.status);
-            self.routes += 1;
-            self.basis = Some((goal.point, navigation::ground_for(world, goal.walker)));
+        // If only moving solids block the new route, the walker keeps its old route and waits.
+        if !around_movers || route.status == RouteStatus::Arrives || route.status == self.status {
+            self.ahead = route.points.into_iter().skip(1).collect();
+            self.status = route.status;
+            self.route_count += 1;
+            self.basis = Some((goal.point, navigation::static_walls_version(world, goal.walker)));
         }
     }
 
-    /// The route up to where it first comes near enough, if it does.
-    fn cut_short(&self, points: &[DVec2], goal: &Goal) -> Option<Vec<DVec2>> {
+    /// Returns the route up to where it first comes near enough to the goal, if it ever does.
+    fn truncate_at_goal(&self, points: &[DVec2], goal: &WalkGoal) -> Option<Vec<DVec2>> {
         let legs = points.iter().zip(points.iter().skip(1).chain(points.last()));
         legs.enumerate().find_map(|(index, (from, to))| {
-            let (length, direction) = (from.distance(*to), (*to - *from).normalize_or_zero());
-            let within = self.within.map(|within| super::chase::room(*from, direction, goal.point, within));
+            let length = from.distance(*to);
+            let direction = (*to - *from).normalize_or_zero();
+            let within = self
+                .within
+                .map(|within| super::chase::distance_to_circle(*from, direction, goal.point, within));
             let beside = goal.beside.and_then(|beside| match beside.grown(SKIN).contains(*from) {
                 true => Some(0.0),
                 false => sweep(&Bounds::around([*from]), *to - *from, &beside.into())
                     .map(|contact| contact.fraction * length),
             });
-            let room = within.into_iter().chain(beside).reduce(f64::min).filter(|room| *room <= length)?;
-            Some([&points[..=index], &[*from + direction * room]].concat())
+            let distance =
+                within.into_iter().chain(beside).reduce(f64::min).filter(|distance| *distance <= length)?;
+            Some([&points[..=index], &[*from + direction * distance]].concat())
         })
     }
 
@@ -156,83 +165,85 @@ impl Walk {
         std::iter::once(from).chain(self.ahead.iter().copied()).zip(self.ahead.iter().copied())
     }
 
-    fn is_outdated(&self, world: &mut World, id: EntityId, goal: &Goal) -> bool {
-        let Some((point, ground)) = &self.basis else { return true };
+    fn is_outdated(&self, world: &mut World, id: EntityId, goal: &WalkGoal) -> bool {
+        let Some((point, static_walls)) = &self.basis else { return true };
         *point != goal.point
-            || *ground != navigation::ground_for(world, goal.walker)
-            || navigation::first_blocker(world, goal.walker, &self.way(world, id), |world, it| {
-                !navigation::is_charted(&world.entities, &world.time, it) && is_settled(world, id, it)
+            || *static_walls != navigation::static_walls_version(world, goal.walker)
+            || navigation::first_blocker(world, goal.walker, &self.path_ahead(world, id), |world, it| {
+                !navigation::is_static_layer(&world.entities, &world.time, it) && is_settled(world, id, it)
             })
             .is_some()
     }
 
-    /// Waits for a moving solid, then tries to go round. Returns whether there is still hope.
-    fn give_way(
+    /// Waits for a moving solid, and then tries a detour. Returns false if the walker should give up.
+    fn wait_or_detour(
         &mut self,
         world: &mut World,
         id: EntityId,
-        goal: &Goal,
+        goal: &WalkGoal,
         other: EntityId,
         seconds: f64,
     ) -> bool {
         let settled = is_settled(world, id, other);
-        self.waited = (self.waited.0 + seconds, self.waited.1 + seconds);
-        if settled || self.waited.0 >= PATIENCE {
+        self.seconds_since_retry += seconds;
+        self.blocked_seconds += seconds;
+        if settled || self.seconds_since_retry >= WAIT_BEFORE_DETOUR {
             let before = self.ahead.clone();
             self.plan(world, id, goal, !settled);
-            self.waited.0 = 0.0;
+            self.seconds_since_retry = 0.0;
             self.detours += u32::from(self.ahead != before);
         }
-        self.detours <= MOST_DETOURS && self.waited.1 < LONGEST_WAIT
+        self.detours <= MAX_DETOURS && self.blocked_seconds < MAX_BLOCKED_SECONDS
     }
 
     fn remaining(&self, world: &World, id: EntityId) -> f64 {
         self.legs(world.entities.world_pos(id)).map(|(from, to)| from.distance(to)).sum()
     }
 
-    /// At the end of its route: whether that is the end of the walk, and not a reason to plan again.
-    fn is_over(&self, goal: &Goal, is_fresh: bool) -> bool {
-        // The target may have moved, or the way opened, since the route was made.
-        is_fresh
-            || (self.reach == RouteStatus::Arrives
+    /// At the end of the route, returns whether the walk is over. Otherwise the walker should plan again.
+    fn is_over(&self, goal: &WalkGoal, is_new_route: bool) -> bool {
+        // The target may have moved, or a blocked route may have opened, since the route was planned.
+        is_new_route
+            || (self.status == RouteStatus::Arrives
                 && self.basis.as_ref().is_some_and(|(point, _)| *point == goal.point))
     }
 
-    /// Goes along its route by itself.
-    fn go_alone(
+    /// Follows the route without crowd steering.
+    fn advance_alone(
         &mut self,
         world: &mut World,
         id: EntityId,
-        goal: &Goal,
+        goal: &WalkGoal,
         mut seconds: f64,
-        mut is_fresh: bool,
+        mut is_new_route: bool,
     ) -> Progress {
-        let (pace, ground) =
-            (world.entities.pace(id, self.speed), navigation::ground_for(world, goal.walker));
-        let has_changed = self.basis.as_ref().is_some_and(|(_, before)| *before != ground);
+        let speed = world.entities.effective_speed(id, self.speed);
+        let static_walls = navigation::static_walls_version(world, goal.walker);
+        let has_changed = self.basis.as_ref().is_some_and(|(_, before)| *before != static_walls);
         loop {
             let here = world.entities.world_pos(id);
             let Some(next) = self.ahead.front().copied() else {
-                if self.waits_its_turn(world, id, goal, seconds) {
+                if self.wait_in_queue(world, id, goal, seconds) {
                     return None;
-                } else if self.is_over(goal, is_fresh) {
+                } else if self.is_over(goal, is_new_route) {
                     return self.arrive(world, id, seconds);
                 }
                 self.plan(world, id, goal, false);
-                is_fresh = true;
+                is_new_route = true;
                 continue;
             };
             let distance = here.distance(next);
-            let left = leftover(seconds, if distance < 1e-9 { 0.0 } else { distance / pace });
-            let to = if left.is_some() { next } else { here + (next - here) / distance * (pace * seconds) };
-            let counts = |world: &World, it| {
-                (has_changed || !navigation::is_charted(&world.entities, &world.time, it))
-                    && !world.crowd.steers_round(&world.time, id, it)
+            let left = leftover(seconds, if distance < 1e-9 { 0.0 } else { distance / speed });
+            let to = if left.is_some() { next } else { here + (next - here) / distance * (speed * seconds) };
+            let filter = |world: &World, it| {
+                (has_changed || !navigation::is_static_layer(&world.entities, &world.time, it))
+                    && !world.crowd.steers_around(&world.time, id, it)
             };
             if seconds > 0.0
-                && let Some(other) = navigation::first_blocker(world, goal.walker, &[here, to], counts)
+                && let Some(other) = navigation::first_blocker(world, goal.walker, &[here, to], filter)
             {
-                return (!self.give_way(world, id, goal, other, seconds)).then_some((Reason::Blocked, 0.0));
+                return (!self.wait_or_detour(world, id, goal, other, seconds))
+                    .then_some((Reason::Blocked, 0.0));
             }
             if distance > 1e-3 {
                 world.entities.face(id, world.entities.to_local(id, to) - world.entities.place(id).pos);
@@ -240,8 +251,11 @@ impl Walk {
             world.entities.step(id, world.entities.to_local(id, to));
             let Some(left) = left else {
                 let length = self.remaining(world, id);
-                if length < self.nearest - 4.0 {
-                    (self.nearest, self.detours, self.waited) = (length, 0, (0.0, 0.0));
+                if length < self.best_remaining - 4.0 {
+                    self.best_remaining = length;
+                    self.detours = 0;
+                    self.seconds_since_retry = 0.0;
+                    self.blocked_seconds = 0.0;
                 }
                 return None;
             };
@@ -252,9 +266,11 @@ impl Walk {
 
     fn arrive(&self, world: &mut World, id: EntityId, left: f64) -> Progress {
         if let Spot::Entity(_) = self.target {
-            world.entities.face(id, world.entities.spot_for(id, self.target) - world.entities.place(id).pos);
+            world
+                .entities
+                .face(id, world.entities.local_spot_pos(id, self.target) - world.entities.place(id).pos);
         }
-        let reason = match self.reach {
+        let reason = match self.status {
             RouteStatus::Arrives => Reason::Done,
             RouteStatus::Unreachable => Reason::Unreachable,
             RouteStatus::Blocked => Reason::Blocked,
@@ -263,52 +279,51 @@ impl Walk {
     }
 }
 
-/// Whether a solid is likely to stay where it is. A walker that only waits its turn is not.
+/// Returns whether a solid is likely to stay where it is. A walker that is only waiting in a queue is not.
 fn is_settled(world: &World, walker: EntityId, solid: EntityId) -> bool {
     placement::is_at_rest(&world.entities, &world.time, solid)
         && world.entities.move_of(solid).is_none_or(|(_, kind)| !kind.is_walk)
-        && !world.crowd.steers_round(&world.time, walker, solid)
+        && !world.crowd.steers_around(&world.time, walker, solid)
 }
 
-impl Steer for Walk {
+impl DynamicMove for Walk {
     fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
-        let (goal, is_steered) = (self.goal(world, id), crowd::is_steered(world, id, self.avoids, seconds));
-        self.until_look -= seconds;
-        let mut is_fresh = false;
-        if self.until_look <= 0.0 {
-            self.until_look = LOOK_EVERY;
-            is_fresh = self.is_outdated(world, id, &goal);
-            if is_fresh {
+        let goal = self.goal(world, id);
+        let is_steered = crowd::update_membership(world, id, self.avoids, seconds);
+        self.until_poll -= seconds;
+        let mut is_new_route = false;
+        if self.until_poll <= 0.0 {
+            self.until_poll = POLL_INTERVAL;
+            is_new_route = self.is_outdated(world, id, &goal);
+            if is_new_route {
                 self.plan(world, id, &goal, false);
-                self.nearest = f64::INFINITY;
+                self.best_remaining = f64::INFINITY;
             }
-            self.look_among_others(world, id, &goal, is_fresh);
+            self.poll_in_crowd(world, id, &goal, is_new_route);
         }
         let progress = match is_steered {
-            true => self.keep_up(world, id, &goal, seconds, is_fresh),
-            false => self.go_alone(world, id, &goal, seconds, is_fresh),
+            true => self.advance_in_crowd(world, id, &goal, seconds, is_new_route),
+            false => self.advance_alone(world, id, &goal, seconds, is_new_route),
         };
         if world.crowd.get(id).is_some() {
-            let (next, remaining) = (
-                self.ahead.front().copied().unwrap_or(world.entities.world_pos(id)),
-                self.remaining(world, id),
-            );
-            let route = (self.routes, self.reach == RouteStatus::Arrives);
-            let (pace, target) = (world.entities.pace(id, self.speed), goal.walker.target);
-            world.crowd.set_wish(
-                &world.entities,
-                &world.time,
-                id,
-                Wish { next, remaining, pace, goal: goal.point, route, target },
-            );
+            let intent = WalkIntent {
+                next: self.ahead.front().copied().unwrap_or(world.entities.world_pos(id)),
+                remaining: self.remaining(world, id),
+                speed: world.entities.effective_speed(id, self.speed),
+                goal: goal.point,
+                route_number: self.route_count,
+                route_arrives: self.status == RouteStatus::Arrives,
+                target: goal.walker.target,
+            };
+            world.crowd.set_intent(&world.entities, &world.time, id, intent);
             if progress.is_some() {
-                world.crowd.stand_in_crowd(&world.entities, id);
+                world.crowd.stop_walking(&world.entities, id);
             }
         }
         progress
     }
 
-    fn way(&self, world: &World, id: EntityId) -> Vec<DVec2> {
+    fn path_ahead(&self, world: &World, id: EntityId) -> Vec<DVec2> {
         std::iter::once(world.entities.world_pos(id)).chain(self.ahead.iter().copied()).collect()
     }
 }

@@ -1,0 +1,132 @@
+//! A cache of planners for `travel_to`. Each is built for one kind of body, from the walls at rest.
+
+use std::rc::Rc;
+
+use glam::DVec2;
+
+use super::entities::Entities;
+use super::navigation::EVERYWHERE;
+use super::{EntityId, World, navigation, overlaps, placement, walls};
+use crate::content::Solid;
+use crate::motion::Transform;
+use crate::space::{Abilities, Bounds, Convex, PlatformPlanner, Terrain};
+
+const MAX_CACHED: usize = 16;
+
+/// Everything that a planner is built from.
+#[derive(Clone, PartialEq)]
+struct PlannerKey {
+    abilities: Abilities,
+    /// The hitbox relative to the body's position.
+    hitbox: Bounds,
+    is_upside_down: bool,
+    /// Each tile layer, with the version of its tiles, its transform and its solidity.
+    layers: Vec<(EntityId, u32, Transform, Solid)>,
+    /// All other walls, each with whether it is one-way.
+    shapes: Vec<(Convex, bool)>,
+}
+
+/// The most recently used entry is last.
+#[derive(Clone, Default)]
+pub struct PlannerCache(Vec<(Rc<PlannerKey>, Rc<PlatformPlanner>)>);
+
+fn planner_key(
+    world: &mut World,
+    id: EntityId,
+    abilities: Abilities,
+    ignored: Option<EntityId>,
+) -> PlannerKey {
+    let pos = world.entities.world_pos(id);
+    let is_upside_down = world.entities.body_mut(id).gravity < 0.0;
+    // Rounding makes the relative hitbox the same wherever the body is.
+    let [min, max] = [world.entities.hitbox(id).min, world.entities.hitbox(id).max]
+        .map(|corner| ((corner - pos) * 1e7).round() / 1e7);
+    let mut key = PlannerKey {
+        abilities,
+        hitbox: Bounds { min, max },
+        is_upside_down,
+        layers: Vec::new(),
+        shapes: Vec::new(),
+    };
+    if world.entities[id].extras.is_intangible {
+        return key;
+    }
+    for wall in world
+        .index
+        .wall_entities(&mut world.entities, &EVERYWHERE)
+        .into_iter()
+        .map(|wall| &world.entities[wall])
+    {
+        let is_stable = placement::is_at_rest(&world.entities, &world.time, wall.id)
+            || world.entities.ground(id) == Some(wall.id);
+        if !is_stable
+            || !walls::blocks_mover(&world.entities, wall, Some(id))
+            || (Some(wall.id) == ignored && world.entities.ground(id) != ignored)
+        {
+            continue;
+        }
+        if wall.extras.tiles.is_some() {
+            let solid = wall.solid.unwrap_or_default();
+            key.layers.push((
+                wall.id,
+                wall.extras.tiles_version,
+                navigation::tiles_transform(&world.entities, wall),
+                solid,
+            ));
+        } else {
+            overlaps::each_shape(&world.entities, wall, &EVERYWHERE, true, |shape, solid| {
+                key.shapes.push((shape, solid == Solid::Top))
+            });
+        }
+    }
+    let edges = world.navigation.area().into_iter().flat_map(|area| area.edges_near(&EVERYWHERE));
+    key.shapes.extend(edges.map(|(edge, _)| (edge.clone(), false)));
+    key
+}
+
+fn build_planner(entities: &Entities, key: &PlannerKey) -> PlatformPlanner {
+    let mut walls = key.shapes.clone();
+    for (id, _, transform, solid) in &key.layers {
+        for (tiles, kind) in
+            entities[*id].extras.tiles.iter().flat_map(|it| [(it, Solid::Yes), (it, Solid::Top)])
+        {
+            walls.extend(
+                tiles
+                    .walls(*solid, kind)
+                    .iter()
+                    .map(|wall| (wall.transformed(transform), kind == Solid::Top)),
+            );
+        }
+    }
+    let mut hitbox = key.hitbox;
+    if key.is_upside_down {
+        // Nothing stands on the underside of a one-way platform.
+        walls.retain(|(_, is_one_way)| !is_one_way);
+        walls.iter_mut().for_each(|(wall, _)| *wall = wall.upside_down());
+        hitbox = Bounds::between(hitbox.min * DVec2::new(1.0, -1.0), hitbox.max * DVec2::new(1.0, -1.0));
+    }
+    let terrain = Terrain::new(walls.iter().map(|(wall, is_one_way)| (wall, *is_one_way)), &hitbox);
+    PlatformPlanner::new(terrain, key.abilities, hitbox.size().x * 0.75)
+}
+
+/// Returns the planner for a body and the current walls, without the wall `ignored`. The same planner is
+/// returned until the walls change.
+pub fn planner_for(
+    world: &mut World,
+    id: EntityId,
+    abilities: Abilities,
+    ignored: Option<EntityId>,
+) -> Rc<PlatformPlanner> {
+    let key = planner_key(world, id, abilities, ignored);
+    let entry = match world.planner_cache.0.iter().rposition(|entry| *entry.0 == key) {
+        Some(index) => world.planner_cache.0.remove(index),
+        None => {
+            let planner = Rc::new(build_planner(&world.entities, &key));
+            (Rc::new(key), planner)
+        }
+    };
+    let entries = &mut world.planner_cache.0;
+    entries.drain(..entries.len().saturating_sub(MAX_CACHED - 1));
+    entries.push(entry.clone());
+    entry.1
+}
