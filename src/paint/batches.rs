@@ -1,15 +1,15 @@
-//! Triangles in drawing order, one batch for each run that shares a texture.
+//! Triangles in drawing order, with one batch for each run of triangles that share a texture.
 
 use egui::epaint::{ClippedPrimitive, Mesh, Primitive};
 use egui::{Color32, Pos2, Rect, TextureId};
 use glam::DVec2;
 
-use super::lettering::ATLAS;
+use super::text::ATLAS;
 use crate::content::Color;
 use crate::space::Bounds;
 
 /// Keeps a frame's buffers within what every graphics card allows.
-const MOST_VERTICES: usize = 5_000_000;
+const MAX_VERTICES: usize = 5_000_000;
 
 #[derive(Default)]
 pub struct Batches {
@@ -18,7 +18,8 @@ pub struct Batches {
     open: Mesh,
 }
 
-/// All sums are done in doubles before this, so that a place far from the origin does not tremble.
+/// All arithmetic is done in `f64` before this conversion, so that positions far from the origin do not
+/// jitter.
 pub fn pos(point: DVec2) -> Pos2 {
     Pos2::new(point.x as f32, point.y as f32)
 }
@@ -38,16 +39,17 @@ impl Batches {
         &mut self.open
     }
 
-    /// For text and flat colour, which share the font atlas: its corner is white. Here `uv` is in texels.
+    /// Returns the mesh for text and flat colour. Both use the font atlas, whose corner is white. In this
+    /// mesh, `uv` is in texels.
     pub fn plain(&mut self) -> &mut Mesh {
         self.with(ATLAS)
     }
 
     pub fn is_full(&self) -> bool {
-        self.closed_vertices + self.open.vertices.len() > MOST_VERTICES
+        self.closed_vertices + self.open.vertices.len() > MAX_VERTICES
     }
 
-    /// The atlas grows as text is set, so its size is known only now.
+    /// Normalizes the `uv` of the atlas. The atlas grows as text is laid out, so its size is known only now.
     pub fn finish(mut self, clip: Bounds, atlas: egui::Vec2) -> Vec<ClippedPrimitive> {
         self.closed.push(self.open);
         let clip_rect = Rect::from_min_max(pos(clip.min), pos(clip.max));

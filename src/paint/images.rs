@@ -1,4 +1,4 @@
-//! The textures of a game's images, read when first drawn.
+//! The textures of a game's images, which are loaded when they are first drawn.
 
 use std::rc::Rc;
 
@@ -10,9 +10,9 @@ use crate::content::{Image, Source, pixels};
 
 #[derive(Default)]
 pub struct Images {
-    /// Each image as it is, and as a white silhouette.
+    /// An image can have two textures: the image itself, and with `true` its white silhouette.
     textures: FxHashMap<(Image, bool), TextureId>,
-    /// Most quads show the same image as the one before.
+    /// The last lookup is cached, because most quads show the same image as the quad before.
     latest: Option<(Rc<Image>, bool, TextureId)>,
     uploads: Vec<(TextureId, ColorImage)>,
 }
@@ -28,8 +28,8 @@ fn read((image, is_silhouette): &(Image, bool), source: &dyn Source) -> Option<C
     (!decoded.is_empty()).then(|| ColorImage::new(size, colors.collect()))
 }
 
-/// Stands in for an image that a take names and this folder lacks.
-fn chequers() -> ColorImage {
+/// A placeholder for an image that a take refers to, but that the game's folder lacks.
+fn checkerboard() -> ColorImage {
     ColorImage::new([2, 2], vec![Color32::MAGENTA, Color32::BLACK, Color32::BLACK, Color32::MAGENTA])
 }
 
@@ -44,7 +44,7 @@ impl Images {
         // The font atlas is number 0.
         let next = TextureId::User(self.textures.len() as u64 + 1);
         let id = *self.textures.entry((Image::clone(image), is_silhouette)).or_insert_with_key(|key| {
-            self.uploads.push((next, read(key, source).unwrap_or_else(chequers)));
+            self.uploads.push((next, read(key, source).unwrap_or_else(checkerboard)));
             next
         });
         self.latest = Some((image.clone(), is_silhouette, id));
@@ -57,7 +57,7 @@ impl Images {
         }
     }
 
-    /// The pixels that the graphics card has yet to get.
+    /// Returns the pixels that have not been uploaded to the graphics card yet.
     pub fn uploads(&mut self) -> impl Iterator<Item = (TextureId, ImageDelta)> {
         self.uploads
             .drain(..)

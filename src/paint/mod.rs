@@ -1,17 +1,17 @@
-//! Turning a picture into triangles and textures. The window, `retake render` and embedders all draw through here.
+//! Turns a picture into triangles and textures, for the window, `retake render` and embedders.
 
 mod batches;
-mod blend;
 mod dialogue;
-mod figures;
 mod images;
-mod lettering;
+mod interpolation;
+mod shapes;
+mod text;
 
 use egui::epaint::{ClippedPrimitive, ImageDelta, TextureId};
 use glam::DVec2;
 
-pub use blend::Blend;
-pub use lettering::built_in_fonts;
+pub use interpolation::Interpolation;
+pub use text::built_in_fonts;
 
 use crate::content::{Color, Source};
 use crate::motion::Transform;
@@ -19,62 +19,68 @@ use crate::space::Bounds;
 use crate::world::picture::{DrawItem, Drawable};
 use batches::Batches;
 use images::Images;
-use lettering::Lettering;
+use text::TextLayout;
 
-/// The share of the screen's height that each bar covers during a cutscene.
-const BAR: f64 = 0.07;
+/// The fraction of the screen's height that each bar covers during a cutscene.
+const BAR_HEIGHT: f64 = 0.07;
 
-/// Where a game's screen lies in a part of a window: as large as fits, in the middle, starting on a whole pixel.
-pub fn letterbox(game: DVec2, room: Bounds) -> Transform {
-    let scale = (room.size().max(DVec2::ONE) / game).min_element();
-    Transform { origin: (room.centre() - game * scale / 2.0).round(), angle: 0.0, scale }
+/// Fits a game's screen into a viewport: as large as possible, centred, and starting on a whole pixel.
+pub fn letterbox(game: DVec2, viewport: Bounds) -> Transform {
+    let scale = (viewport.size().max(DVec2::ONE) / game).min_element();
+    Transform { origin: (viewport.centre() - game * scale / 2.0).round(), angle: 0.0, scale }
 }
 
-/// Makes triangles of pictures, and keeps the images and fonts that they need.
+/// Converts pictures to triangles, and caches the images and fonts that they need.
 #[derive(Default)]
 pub struct Painter {
     images: Images,
-    lettering: Lettering,
+    text_layout: TextLayout,
 }
 
 impl Painter {
-    /// Reads a changed image or font again. One that is not whole leaves the old one in use.
+    /// Reloads a changed image or font. If the new file is damaged, the old version stays in use.
     pub fn reload(&mut self, file: &str, source: &dyn Source) {
         self.images.reload(file, source);
-        self.lettering.reload(file, source);
+        self.text_layout.reload(file, source);
     }
 
-    /// The textures that are new or have changed since the last call. Ask after `triangles`.
+    /// Returns the textures that are new or have changed since the last call. Call this after `triangles`.
     pub fn uploads(&mut self) -> impl Iterator<Item = (TextureId, ImageDelta)> {
-        self.images.uploads().chain(self.lettering.upload())
+        self.images.uploads().chain(self.text_layout.upload())
     }
 
-    /// The picture as it lies in this part of the target, in the target's pixels.
-    pub fn triangles(&mut self, blend: &Blend, source: &dyn Source, room: Bounds) -> Vec<ClippedPrimitive> {
-        let picture = blend.now;
-        let (screen, whole) = (letterbox(picture.size, room), Bounds::sized(DVec2::ZERO, picture.size));
+    /// Returns the triangles that draw the picture in `viewport`, in the render target's pixels.
+    pub fn triangles(
+        &mut self,
+        interpolation: &Interpolation,
+        source: &dyn Source,
+        viewport: Bounds,
+    ) -> Vec<ClippedPrimitive> {
+        let picture = interpolation.now;
+        let screen = letterbox(picture.size, viewport);
+        let full_screen = Bounds::sized(DVec2::ZERO, picture.size);
         let mut batches = Batches::default();
-        self.lettering.begin(picture, source);
+        self.text_layout.begin(picture, source);
 
-        batches.rectangle(&screen, whole, picture.background);
-        let mut items = blend.items().map(|(item, frame)| (item, screen.compose(frame)));
+        batches.rectangle(&screen, full_screen, picture.background);
+        let mut items = interpolation.items().map(|(item, transform)| (item, screen.compose(transform)));
         self.add(items.by_ref().take(picture.beneath_hud), source, &mut batches);
         if picture.fade_is_behind_hud {
-            batches.rectangle(&screen, whole, blend.fade_color());
+            batches.rectangle(&screen, full_screen, interpolation.fade_color());
         }
         self.add(items.by_ref().take(picture.beneath_dialogue - picture.beneath_hud), source, &mut batches);
-        let bar = picture.size.with_y(picture.size.y * BAR * blend.bars);
+        let bar = picture.size.with_y(picture.size.y * BAR_HEIGHT * interpolation.bars);
         for corner in [DVec2::ZERO, picture.size - bar] {
             batches.rectangle(&screen, Bounds::sized(corner, bar), Color([0.0, 0.0, 0.0, 1.0]));
         }
         if !picture.fade_is_behind_hud {
-            batches.rectangle(&screen, whole, blend.fade_color());
+            batches.rectangle(&screen, full_screen, interpolation.fade_color());
         }
         self.add(items, source, &mut batches);
-        dialogue::draw(blend, &screen, self, source, &mut batches);
+        dialogue::draw(interpolation, &screen, self, source, &mut batches);
 
-        let clip = Bounds::around(whole.corners().map(|corner| screen.transform_point(corner).round()));
-        batches.finish(clip, self.lettering.atlas_size())
+        let clip = Bounds::around(full_screen.corners().map(|corner| screen.transform_point(corner).round()));
+        batches.finish(clip, self.text_layout.atlas_size())
     }
 
     fn add<'a>(
@@ -83,21 +89,31 @@ impl Painter {
         source: &dyn Source,
         batches: &mut Batches,
     ) {
-        for (item, frame) in items {
+        for (item, transform) in items {
             if batches.is_full() {
                 break;
             }
             match &item.drawable {
-                Drawable::Quads(quads) => {
-                    batches.quads(&frame, quads, (item.color, item.is_silhouette), &mut self.images, source)
-                }
-                Drawable::Ellipse(place) => batches.ellipse(&frame, *place, item.color),
-                Drawable::Polygon(outline) => batches.polygon(&frame, outline, item.color),
-                Drawable::Text { text, label, rect: place, align } => {
-                    let width = Some(place.size().x).filter(|width| label.wraps && *width > 0.0);
-                    let block =
-                        self.lettering.set(text, label.fonts(), label.size, width, align.x, frame.scale);
-                    block.draw(batches, &frame, *place, *align, item.color);
+                Drawable::Quads(quads) => batches.quads(
+                    &transform,
+                    quads,
+                    (item.color, item.is_silhouette),
+                    &mut self.images,
+                    source,
+                ),
+                Drawable::Ellipse(rect) => batches.ellipse(&transform, *rect, item.color),
+                Drawable::Polygon(outline) => batches.polygon(&transform, outline, item.color),
+                Drawable::Text { text, label, rect, align } => {
+                    let width = Some(rect.size().x).filter(|width| label.wraps && *width > 0.0);
+                    let block = self.text_layout.layout(
+                        text,
+                        label.fonts(),
+                        label.size,
+                        width,
+                        align.x,
+                        transform.scale,
+                    );
+                    block.draw(batches, &transform, *rect, *align, item.color);
                 }
             }
         }
@@ -135,9 +151,10 @@ mod tests {
                 Some((None, sheet.clone())),
             );
         }
-        let (picture, source) = (world.picture(), crate::system::Folder::open(".".as_ref()).unwrap());
+        let picture = world.picture();
+        let source = crate::system::Folder::open(".".as_ref()).unwrap();
         let batches = Painter::default().triangles(
-            &Blend::of(&picture),
+            &Interpolation::of(&picture),
             &source,
             Bounds::sized(DVec2::ZERO, picture.size),
         );

@@ -17,7 +17,7 @@ use super::fullscreen::Fullscreen;
 use crate::content::Problem;
 use crate::game::Game;
 use crate::motion::Transform;
-use crate::paint::Blend;
+use crate::paint::Interpolation;
 use crate::window::gpu::{Gpu, Surroundings};
 use crate::world::UserInput;
 use crate::world::picture::Picture;
@@ -130,7 +130,7 @@ impl App<'_> {
         }
         let (before, now, share) = self.view.pictures();
         self.bars += (f64::from(now.has_bars) - self.bars).clamp(-seconds / SLIDE, seconds / SLIDE);
-        let blend = Blend { before: &before, now: &now, share, bars: self.bars };
+        let blend = Interpolation { before: &before, now: &now, fraction: share, bars: self.bars };
         let density = self.context.gfx.window().scale_factor();
         let (around, cursor) = self.view.surround(blend.view(), density, &mut self.renderer.gpu);
 

@@ -6,7 +6,7 @@ use glam::{DVec2, UVec2};
 use image::RgbaImage;
 
 use crate::content::{Problem, Source};
-use crate::paint::{Blend, Painter};
+use crate::paint::{Interpolation, Painter};
 use crate::space::Bounds;
 
 /// Not an sRGB format: colours blend as they are stored, which is how Tiled and Aseprite show them.
@@ -87,7 +87,7 @@ impl Gpu {
     pub fn paint(
         &mut self,
         painter: &mut Painter,
-        blend: &Blend,
+        blend: &Interpolation,
         source: &dyn Source,
         around: Option<Surroundings>,
     ) {

@@ -6,7 +6,7 @@ use image::RgbaImage;
 use image::imageops::{FilterType, resize};
 
 use crate::content::{Problem, Source};
-use crate::paint::{Blend, Painter};
+use crate::paint::{Interpolation, Painter};
 use crate::window::gpu::Gpu;
 use crate::world::picture::Picture;
 
@@ -45,7 +45,7 @@ impl Offscreen {
             |scale: f64| (picture.size * scale).round().clamp(DVec2::ONE, DVec2::splat(8192.0)).as_uvec2();
         // Drawn small, thin strokes would fall between pixels.
         self.gpu.resize(size(scale.max(1.0)));
-        self.gpu.paint(&mut self.painter, &Blend::of(picture), source, None);
+        self.gpu.paint(&mut self.painter, &Interpolation::of(picture), source, None);
         let (pixels, size) = (self.gpu.pixels()?, size(scale));
         Ok(if scale < 1.0 { resize(&pixels, size.x, size.y, FilterType::CatmullRom) } else { pixels })
     }

@@ -5,7 +5,7 @@ use glam::UVec2;
 
 use crate::content::Source;
 use crate::game::Game;
-use crate::paint::{Blend, Painter};
+use crate::paint::{Interpolation, Painter};
 use crate::window::gpu::{Gpu, Surroundings};
 
 /// Draws a [`Game`] for a ggez program of your own, exactly as Retake's window does.
@@ -37,13 +37,13 @@ impl Renderer {
     /// The next call draws over the same image.
     pub fn draw(&mut self, gfx: &GraphicsContext, game: &Game, width: u32, height: u32) -> Image {
         self.gpu.resize(UVec2::new(width, height));
-        self.paint(gfx, &Blend::of(&game.picture()), game.source(), None)
+        self.paint(gfx, &Interpolation::of(&game.picture()), game.source(), None)
     }
 
     pub(super) fn paint(
         &mut self,
         gfx: &GraphicsContext,
-        blend: &Blend,
+        blend: &Interpolation,
         source: &dyn Source,
         around: Option<Surroundings>,
     ) -> Image {

@@ -1,111 +1,125 @@
-//! Drawing dialogue in the built-in looks.
+//! Draws dialogue in the built-in looks.
 
 mod menu;
-mod placing;
+mod placement;
 mod speech;
 
 use glam::{BVec2, DVec2};
 
 use super::batches::Batches;
-use super::lettering::Block;
-use super::{BAR, Blend, Painter};
+use super::text::TextBlock;
+use super::{BAR_HEIGHT, Interpolation, Painter};
 use crate::content::{Color, Source};
 use crate::motion::Transform;
 use crate::space::Bounds;
 use crate::world::picture::Quad;
 use crate::world::{Background, Style};
-use placing::Room;
+use placement::BubbleLayout;
 
-const PAPER: Color = Color([0.99, 0.98, 0.95, 1.0]);
-const INK: Color = Color([0.1, 0.11, 0.16, 1.0]);
-const NIGHT: Color = Color([0.08, 0.09, 0.13, 1.0]);
+const OFF_WHITE: Color = Color([0.99, 0.98, 0.95, 1.0]);
+const DARK_TEXT: Color = Color([0.1, 0.11, 0.16, 1.0]);
+const DARK_BACKGROUND: Color = Color([0.08, 0.09, 0.13, 1.0]);
 const SHADOW: Color = Color([0.0, 0.0, 0.0, 0.28]);
-const GOLD: Color = Color([1.0, 0.8, 0.36, 1.0]);
-const RUST: Color = Color([0.66, 0.3, 0.12, 1.0]);
+const ACCENT_ON_DARK: Color = Color([1.0, 0.8, 0.36, 1.0]);
+const ACCENT_ON_LIGHT: Color = Color([0.66, 0.3, 0.12, 1.0]);
 
-/// The colours of one thing, from its style and what its look has otherwise.
-struct Palette {
-    ground: Color,
-    ink: Color,
+/// The colours of one line or menu, from its style and the defaults of its look.
+struct Colors {
+    background: Color,
+    text: Color,
     accent: Color,
 }
 
-impl Palette {
-    fn of(style: &Style, usual: Color) -> Palette {
-        let ground = if let Some(Background::Color(color)) = style.background { color } else { usual };
-        let ink = style.color.unwrap_or(if ground.is_light() { INK } else { PAPER });
-        Palette { ground, ink, accent: if ink.is_light() { GOLD } else { RUST } }
+impl Colors {
+    fn of(style: &Style, default_background: Color) -> Colors {
+        let background =
+            if let Some(Background::Color(color)) = style.background { color } else { default_background };
+        let text = style.color.unwrap_or(if background.is_light() { DARK_TEXT } else { OFF_WHITE });
+        Colors { background, text, accent: if text.is_light() { ACCENT_ON_DARK } else { ACCENT_ON_LIGHT } }
     }
 }
 
 /// Draws on the game's screen.
-struct Pen<'a> {
+struct DialoguePainter<'a> {
     painter: &'a mut Painter,
     batches: &'a mut Batches,
     source: &'a dyn Source,
     screen: &'a Transform,
 }
 
-impl Pen<'_> {
-    fn set(&mut self, text: &str, style: &Style, size: f64, width: f64, align: f64) -> Block {
-        self.painter.lettering.set(text, &style.fonts, size, Some(width.max(size)), align, self.screen.scale)
+impl DialoguePainter<'_> {
+    fn layout_text(&mut self, text: &str, style: &Style, size: f64, width: f64, align: f64) -> TextBlock {
+        self.painter.text_layout.layout(
+            text,
+            &style.fonts,
+            size,
+            Some(width.max(size)),
+            align,
+            self.screen.scale,
+        )
     }
 
-    fn rounded(&mut self, place: Bounds, radius: f64, color: Color) {
-        self.batches.rounded(self.screen, place, radius, color);
+    fn rounded(&mut self, rect: Bounds, radius: f64, color: Color) {
+        self.batches.rounded(self.screen, rect, radius, color);
     }
 
     fn quads(&mut self, quads: &[Quad]) {
         self.batches.quads(self.screen, quads, (Color::WHITE, false), &mut self.painter.images, self.source);
     }
 
-    /// Fills a place with a style's image. Returns whether it has one.
-    fn image(&mut self, style: &Style, place: Bounds) -> bool {
+    /// Fills a rectangle with a style's image. Returns whether the style has an image.
+    fn image(&mut self, style: &Style, rect: Bounds) -> bool {
         let Some(Background::Image(sheet)) = &style.background else { return false };
-        self.quads(&Quad::nine_slice(sheet, 0, place, BVec2::FALSE, style.border));
+        self.quads(&Quad::nine_slice(sheet, 0, rect, BVec2::FALSE, style.border));
         true
     }
 
-    /// A style's image, or else a rounded box with a rim.
-    fn panel(&mut self, style: &Style, place: Bounds, radius: f64, [ground, rim]: [Color; 2]) {
-        if !self.image(style, place) {
-            self.rounded(place, radius, ground);
-            self.batches.rim(self.screen, place, radius, radius / 6.0, rim);
+    /// Draws a style's image, or else a rounded box with a border.
+    fn panel(&mut self, style: &Style, rect: Bounds, radius: f64, [background, border]: [Color; 2]) {
+        if !self.image(style, rect) {
+            self.rounded(rect, radius, background);
+            self.batches.rounded_border(self.screen, rect, radius, radius / 6.0, border);
         }
     }
 }
 
 pub fn draw(
-    blend: &Blend,
+    interpolation: &Interpolation,
     screen: &Transform,
     painter: &mut Painter,
     source: &dyn Source,
     batches: &mut Batches,
 ) {
-    let (picture, mut pen) = (blend.now, Pen { painter, batches, source, screen });
-    // Lengths are multiples of the height of a letter, so dialogue suits a game of any size.
+    let picture = interpolation.now;
+    let mut dialogue = DialoguePainter { painter, batches, source, screen };
+    // Lengths are multiples of the text size, so that dialogue suits a game of any size.
     let em = (picture.size.y / 30.0).min(picture.size.x / 24.0);
-    let whole = Bounds::sized(DVec2::ZERO, picture.size);
+    let full_screen = Bounds::sized(DVec2::ZERO, picture.size);
     let options = picture.menu.iter().flat_map(|menu| &menu.choice.options).map(|option| option.rect);
     let taken = options.reduce(|all, next| all.union(next)).into_iter().collect();
-    let mut room = Room { screen: whole, within: whole.grown(-em / 2.0), taken, faces: &picture.faces };
+    let mut layout = BubbleLayout {
+        screen: full_screen,
+        within: full_screen.grown(-em / 2.0),
+        taken,
+        faces: &picture.faces,
+    };
 
-    let mut foot = room.within;
-    foot.max.y -= picture.size.y * BAR;
-    let at_the_foot = Vec::from_iter(picture.speeches.iter().filter(|speech| speech.speaker.is_none()));
-    for speech in &at_the_foot[at_the_foot.len().saturating_sub(if picture.menu.is_some() { 1 } else { 3 })..]
-    {
-        let place = pen.line_at_the_foot(speech, em, foot, &room);
-        foot.max.y = place.min.y - em / 3.0;
-        room.taken.push(place);
+    let mut bottom_area = layout.within;
+    bottom_area.max.y -= picture.size.y * BAR_HEIGHT;
+    let at_bottom = Vec::from_iter(picture.speeches.iter().filter(|speech| speech.speaker.is_none()));
+    for speech in &at_bottom[at_bottom.len().saturating_sub(if picture.menu.is_some() { 1 } else { 3 })..] {
+        let rect = dialogue.line_at_bottom(speech, em, bottom_area, &layout);
+        bottom_area.max.y = rect.min.y - em / 3.0;
+        layout.taken.push(rect);
     }
     for speech in picture.speeches.iter().take(1000) {
         if let Some((_, body)) = speech.speaker {
-            let place = pen.bubble(speech, em, body.shifted(blend.lag(speech)), &room);
-            room.taken.push(place);
+            let rect =
+                dialogue.bubble(speech, em, body.shifted(interpolation.speaker_offset(speech)), &layout);
+            layout.taken.push(rect);
         }
     }
     if let Some(menu) = &picture.menu {
-        pen.menu(menu);
+        dialogue.menu(menu);
     }
 }
