@@ -1,4 +1,4 @@
-//! One sound on the device's thread, with a volume and a pace that can be changed while it plays.
+//! Plays one sound on the audio thread, with a volume and a speed that can change while it plays.
 
 use std::io::Cursor;
 use std::sync::Arc;
@@ -8,27 +8,27 @@ use std::time::Duration;
 
 use rodio::{ChannelCount, Decoder, SampleRate, Source};
 
-/// Seconds over which a volume changes by one, so that no start, stop or change clicks.
-const RAMP: f64 = 0.005;
+/// The volume takes this long to change by 1, so that no start, stop or change causes a click.
+const VOLUME_RAMP_SECONDS: f64 = 0.005;
 
 #[derive(Clone)]
-pub struct Recording {
+pub struct SoundData {
     pub bytes: Arc<[u8]>,
     pub seconds: f64,
 }
 
-impl Recording {
+impl SoundData {
     fn decoder(&self) -> Option<Decoder<Cursor<Arc<[u8]>>>> {
         let builder = Decoder::builder().with_data(Cursor::new(self.bytes.clone()));
         builder.with_byte_len(self.bytes.len() as u64).with_seekable(true).with_gapless(true).build().ok()
     }
 }
 
-/// Each is the bits of an `f64`. The channel stops when nothing else holds them.
+/// Each field holds the bits of an `f64`. The channel stops when it holds the only reference to its controls.
 #[derive(Default)]
-pub struct Controls {
+pub struct ChannelControls {
     volume: AtomicU64,
-    pace: AtomicU64,
+    speed: AtomicU64,
     time: AtomicU64,
 }
 
@@ -36,54 +36,55 @@ fn read(control: &AtomicU64) -> f64 {
     f64::from_bits(control.load(Relaxed))
 }
 
-impl Controls {
-    pub fn set(&self, volume: f64, pace: f64) {
+impl ChannelControls {
+    pub fn set(&self, volume: f64, speed: f64) {
         self.volume.store(volume.clamp(0.0, 16.0).to_bits(), Relaxed);
-        self.pace.store(pace.clamp(0.0, 32.0).to_bits(), Relaxed);
+        self.speed.store(speed.clamp(0.0, 32.0).to_bits(), Relaxed);
     }
 
-    /// The seconds of the file that the channel has come to, counting every round.
+    /// Returns the playback position in seconds, including every completed loop.
     pub fn time(&self) -> f64 {
         read(&self.time)
     }
 }
 
-/// It gives two channels, at its file's own rate.
+/// Produces stereo samples at the file's own sample rate.
 pub struct Channel {
-    recording: Recording,
+    sound: SoundData,
     decoder: Decoder<Cursor<Arc<[u8]>>>,
     looping: bool,
-    controls: Arc<Controls>,
+    controls: Arc<ChannelControls>,
     rate: SampleRate,
-    /// The frames that it is between, and how far it is from the first to the second.
+    /// The two frames that playback is between.
     frames: [[f32; 2]; 2],
-    between: f64,
-    /// None until it has begun, if that is at the file's start.
+    /// How far playback is from the first frame to the second.
+    fraction: f64,
+    /// This starts as `None` for a sound that plays from its beginning, so that its volume does not ramp up.
     volume: Option<f64>,
-    /// The second half of the frame that is being given.
+    /// The right sample of the current frame, until it has been returned.
     right: Option<f32>,
 }
 
 impl Channel {
-    pub fn new(recording: Recording, from: f64, looping: bool) -> Option<(Channel, Arc<Controls>)> {
-        let mut decoder = recording.decoder()?;
-        let place = if looping { from % recording.seconds } else { from };
-        if place > 0.0 {
+    pub fn new(sound: SoundData, from: f64, looping: bool) -> Option<(Channel, Arc<ChannelControls>)> {
+        let mut decoder = sound.decoder()?;
+        let start = if looping { from % sound.seconds } else { from };
+        if start > 0.0 {
             decoder
-                .try_seek(Duration::try_from_secs_f64(place).ok().filter(|_| place < recording.seconds)?)
+                .try_seek(Duration::try_from_secs_f64(start).ok().filter(|_| start < sound.seconds)?)
                 .ok()?;
         }
-        let controls = Arc::new(Controls { time: from.to_bits().into(), ..Controls::default() });
-        let (rate, frames, volume) = (decoder.sample_rate(), [[0.0; 2]; 2], (from > 0.0).then_some(0.0));
+        let controls =
+            Arc::new(ChannelControls { time: from.to_bits().into(), ..ChannelControls::default() });
         let channel = Channel {
-            recording,
+            sound,
+            rate: decoder.sample_rate(),
             decoder,
             looping,
             controls: controls.clone(),
-            rate,
-            frames,
-            between: 2.0,
-            volume,
+            frames: [[0.0; 2]; 2],
+            fraction: 2.0,
+            volume: (from > 0.0).then_some(0.0),
             right: None,
         };
         Some((channel, controls))
@@ -91,7 +92,7 @@ impl Channel {
 
     fn decode(&mut self) -> Option<[f32; 2]> {
         let left = self.decoder.next().or_else(|| {
-            self.decoder = self.looping.then(|| self.recording.decoder())??;
+            self.decoder = self.looping.then(|| self.sound.decoder())??;
             self.decoder.next()
         })?;
         let others = self.decoder.channels().get() - 1;
@@ -100,19 +101,23 @@ impl Channel {
     }
 
     fn frame(&mut self) -> Option<[f32; 2]> {
-        let (is_wanted, pace) = (Arc::strong_count(&self.controls) > 1, read(&self.controls.pace));
-        let (wanted, seconds) =
-            (if is_wanted { read(&self.controls.volume) } else { 0.0 }, 1.0 / f64::from(self.rate.get()));
-        let volume = self.volume.get_or_insert(wanted);
-        *volume += (wanted - *volume).clamp(-seconds / RAMP, seconds / RAMP);
-        let volume = Some(*volume as f32).filter(|volume| is_wanted || *volume > 0.0)?;
-        while self.between >= 1.0 {
-            (self.frames, self.between) = ([self.frames[1], self.decode()?], self.between - 1.0);
+        let has_owner = Arc::strong_count(&self.controls) > 1;
+        let speed = read(&self.controls.speed);
+        let target_volume = if has_owner { read(&self.controls.volume) } else { 0.0 };
+        let seconds = 1.0 / f64::from(self.rate.get());
+        let volume = self.volume.get_or_insert(target_volume);
+        *volume +=
+            (target_volume - *volume).clamp(-seconds / VOLUME_RAMP_SECONDS, seconds / VOLUME_RAMP_SECONDS);
+        let volume = Some(*volume as f32).filter(|volume| has_owner || *volume > 0.0)?;
+        while self.fraction >= 1.0 {
+            self.frames = [self.frames[1], self.decode()?];
+            self.fraction -= 1.0;
         }
-        let ([from, to], share) = (self.frames, self.between as f32);
-        self.between += pace;
-        self.controls.time.store((self.controls.time() + pace * seconds).to_bits(), Relaxed);
-        Some([0, 1].map(|side| (from[side] + (to[side] - from[side]) * share) * volume))
+        let [from, to] = self.frames;
+        let fraction = self.fraction as f32;
+        self.fraction += speed;
+        self.controls.time.store((self.controls.time() + speed * seconds).to_bits(), Relaxed);
+        Some([0, 1].map(|side| (from[side] + (to[side] - from[side]) * fraction) * volume))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Mixing a game's sound into samples, for a device or for a video.
+//! Mixes a game's sound into samples, for an audio device or for a video.
 
 mod channel;
 mod soundtrack;

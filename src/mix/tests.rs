@@ -1,11 +1,11 @@
-//! What is heard, mixed into a buffer.
+//! Tests the sound by mixing it into a buffer.
 
 use super::Soundtrack;
 use crate::game::Game;
 
 const RATE: u32 = 12_000;
 
-/// Its samples are a function of their time.
+/// Builds a WAV file whose samples are a function of their time.
 fn wav(seconds: f64, level: impl Fn(f64) -> f64) -> Vec<u8> {
     let times = (0..(seconds * f64::from(RATE)) as u32).map(|sample| f64::from(sample) / f64::from(RATE));
     let samples: Vec<u8> = times.flat_map(|time| ((level(time) * 32768.0) as i16).to_le_bytes()).collect();
@@ -22,7 +22,8 @@ struct Listener {
 }
 
 impl Listener {
-    /// In `ramp.wav` a sample is a tenth of its own time, so what is heard tells where it is. `hum.wav` stays at 0.5.
+    /// In `ramp.wav`, each sample is a tenth of its own time, so the level reveals the playback position.
+    /// `hum.wav` stays at 0.5.
     fn new(main: &str, next: &str) -> Listener {
         let folder = tempfile::tempdir().unwrap();
         let files = [
@@ -42,7 +43,7 @@ impl Listener {
         }
     }
 
-    /// The left channel, for the next seconds.
+    /// Plays the next seconds, and returns the left channel.
     fn play(&mut self, seconds: f64) -> Vec<f32> {
         let mut heard = Vec::new();
         for _ in 0..(seconds * 60.0).round() as u32 {
@@ -82,7 +83,7 @@ fn after_a_seek_back_or_ahead_music_and_sounds_are_where_they_would_be() {
 }
 
 #[test]
-fn one_tune_fades_into_the_next_and_the_last_into_silence() {
+fn one_track_fades_into_the_next_and_the_last_into_silence() {
     let script = "game.music 'hum.wav' wait(1) game.music('ramp.wav', { fade = 2 }) wait(4) game.music(nil, { fade = 1 })";
     let mut listener = Listener::new(script, "");
     listener.hears_after(1.0, 0.5);
@@ -112,7 +113,7 @@ fn a_sound_has_its_pitch_and_start_and_goes_at_the_games_speed() {
 }
 
 #[test]
-fn a_pause_holds_sounds_and_not_music() {
+fn a_pause_suspends_sounds_and_not_music() {
     let script = "game.music 'hum.wav' sound 'ramp.wav' wait(1) game.pause(function() wait(2) end)";
     let mut listener = Listener::new(script, "");
     for (seconds, level) in [(1.0, 0.6), (1.0, 0.5), (2.0, 0.7)] {

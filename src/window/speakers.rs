@@ -35,7 +35,7 @@ impl Speakers {
     pub fn follow(&mut self, game: &Game, speed: Option<f64>) {
         let world = game.world();
         match &mut self.device {
-            Some((_, mix)) if let Some(speed) = speed => mix.follow(world, speed, game.source()),
+            Some((_, mix)) if let Some(speed) = speed => mix.sync_to(world, speed, game.source()),
             Some((_, mix)) => mix.stop_all(),
             None if world.cues.has_played_sound && !self.has_told_of_silence => {
                 self.has_told_of_silence = true;
