@@ -4,10 +4,7 @@ use std::rc::Rc;
 
 use glam::DVec2;
 
-use super::crowd::Crowd;
-use super::cues::Cues;
-use super::entities::Entities;
-use super::{CueKind, Entity, EntityId, Time};
+use super::{Crowd, CueId, CueKind, Cues, Entities, Entity, EntityId, Time};
 use crate::content::{Sheet, Tag};
 use crate::motion::{INSTANT, Looping};
 
@@ -21,7 +18,7 @@ pub struct Animation {
     /// The automatic tag that is shown, and the time at which it began.
     current_auto_tag: Option<((usize, bool), f64)>,
     /// The cue of the animation that a script is playing.
-    pub(super) playing: Option<super::CueId>,
+    pub(super) playing: Option<CueId>,
     /// A frame that stays on screen: a frame that a script set, or the last frame of a tag that ended.
     pub held_frame: Option<usize>,
     /// Whether the tag that was last played is mirrored. This is set only if the tag was picked by direction.
@@ -34,36 +31,6 @@ pub struct Animation {
 /// The tag that a name stands for in each direction. A tag that was picked by direction comes with whether it
 /// is mirrored.
 pub type DirectionalTags = [(usize, Option<bool>); 4];
-
-/// Finds the tag with this name and direction, or else the mirrored tag of the opposite direction.
-fn tag_toward(sheet: &Sheet, name: &str, direction: usize) -> Option<(usize, bool)> {
-    let own = |direction: usize| sheet.tag(&format!("{name}_{}", DIRECTIONS[direction]));
-    let mirrored = || own((direction + 2) % 4).filter(|_| direction.is_multiple_of(2)).map(|tag| (tag, true));
-    own(direction).map(|tag| (tag, false)).or_else(mirrored)
-}
-
-/// Returns the frames of one cycle of a tag, for the given looping mode.
-fn sequence(tag: &Tag, looping: Looping) -> Vec<usize> {
-    let back = || tag.frames.iter().rev().skip(1).copied();
-    match (looping, tag.pingpong) {
-        (Looping::Repeat, false) => tag.frames.clone(),
-        (Looping::Repeat | Looping::PingPong, _) => {
-            tag.frames.iter().copied().chain(back().take(tag.frames.len().saturating_sub(2))).collect()
-        }
-        (Looping::Once, pingpong) => {
-            let cycle = sequence(tag, Looping::Repeat);
-            let passes = tag.passes.map(|passes| passes as usize);
-            let length = tag.frames.len();
-            let count = match passes {
-                Some(passes) if pingpong => passes * (length - 1) + 1,
-                Some(passes) => passes * length,
-                None if pingpong => 2 * length - 1,
-                None => cycle.len(),
-            };
-            cycle.into_iter().cycle().take(count.min(1 << 16)).collect()
-        }
-    }
-}
 
 impl Animation {
     pub fn frames(sheet: &Sheet, tag: usize, looping: Looping) -> Vec<usize> {
@@ -114,6 +81,36 @@ impl Animation {
     }
 }
 
+/// Returns the frames of one cycle of a tag, for the given looping mode.
+fn sequence(tag: &Tag, looping: Looping) -> Vec<usize> {
+    let back = || tag.frames.iter().rev().skip(1).copied();
+    match (looping, tag.pingpong) {
+        (Looping::Repeat, false) => tag.frames.clone(),
+        (Looping::Repeat | Looping::PingPong, _) => {
+            tag.frames.iter().copied().chain(back().take(tag.frames.len().saturating_sub(2))).collect()
+        }
+        (Looping::Once, pingpong) => {
+            let cycle = sequence(tag, Looping::Repeat);
+            let passes = tag.passes.map(|passes| passes as usize);
+            let length = tag.frames.len();
+            let count = match passes {
+                Some(passes) if pingpong => passes * (length - 1) + 1,
+                Some(passes) => passes * length,
+                None if pingpong => 2 * length - 1,
+                None => cycle.len(),
+            };
+            cycle.into_iter().cycle().take(count.min(1 << 16)).collect()
+        }
+    }
+}
+
+/// Finds the tag with this name and direction, or else the mirrored tag of the opposite direction.
+fn tag_toward(sheet: &Sheet, name: &str, direction: usize) -> Option<(usize, bool)> {
+    let own = |direction: usize| sheet.tag(&format!("{name}_{}", DIRECTIONS[direction]));
+    let mirrored = || own((direction + 2) % 4).filter(|_| direction.is_multiple_of(2)).map(|tag| (tag, true));
+    own(direction).map(|tag| (tag, false)).or_else(mirrored)
+}
+
 fn direction_of(facing: DVec2) -> usize {
     match (facing.x.abs() >= facing.y.abs() - 1e-9, facing.x >= 0.0, facing.y >= 0.0) {
         (true, true, _) => 0,
@@ -148,21 +145,6 @@ pub fn animation_mut(entities: &mut Entities, id: EntityId) -> Option<&mut Anima
     entities[id].art.get_mut()?.animation.as_deref_mut()
 }
 
-/// Returns whether the entity moves by itself. Being carried does not count as walking.
-fn is_walking(entities: &Entities, time: &Time, crowd: &Crowd, id: EntityId) -> bool {
-    let entity = &entities[id];
-    let place = entities.place(id);
-    match &entity.body {
-        Some(body) if entity.moving.is_none() => {
-            let own = if body.gravity == 0.0 { body.velocity } else { body.velocity.with_y(0.0) };
-            own != DVec2::ZERO
-        }
-        _ => crowd
-            .appears_to_walk(id, time.tick)
-            .unwrap_or(place.step_tick == entities.tick && place.step.length_squared() > 1e-12),
-    }
-}
-
 fn choose_auto_tag(entities: &mut Entities, time: &Time, crowd: &Crowd, id: EntityId) {
     let walks = is_walking(entities, time, crowd, id);
     let facing = entities.place(id).facing;
@@ -179,6 +161,21 @@ fn choose_auto_tag(entities: &mut Entities, time: &Time, crowd: &Crowd, id: Enti
         animation.current_auto_tag = wanted.map(|tag| (tag, now));
     } else if idles_with_walk_tag {
         animation.current_auto_tag = wanted.map(|tag| (tag, now));
+    }
+}
+
+/// Returns whether the entity moves by itself. Being carried does not count as walking.
+fn is_walking(entities: &Entities, time: &Time, crowd: &Crowd, id: EntityId) -> bool {
+    let entity = &entities[id];
+    let place = entities.place(id);
+    match &entity.body {
+        Some(body) if entity.moving.is_none() => {
+            let own = if body.gravity == 0.0 { body.velocity } else { body.velocity.with_y(0.0) };
+            own != DVec2::ZERO
+        }
+        _ => crowd
+            .appears_to_walk(id, time.tick)
+            .unwrap_or(place.step_tick == entities.tick && place.step.length_squared() > 1e-12),
     }
 }
 
@@ -202,7 +199,7 @@ pub fn repeat_animation(entities: &mut Entities, time: &Time, id: EntityId, tags
     }
 }
 
-pub fn begin_animation(entities: &mut Entities, id: EntityId, cue: super::CueId, is_mirrored: Option<bool>) {
+pub(super) fn begin_animation(entities: &mut Entities, id: EntityId, cue: CueId, is_mirrored: Option<bool>) {
     if let Some(animation) = animation_mut(entities, id) {
         animation.playing = Some(cue);
         animation.is_mirrored = is_mirrored;
@@ -210,7 +207,7 @@ pub fn begin_animation(entities: &mut Entities, id: EntityId, cue: super::CueId,
 }
 
 /// Holds the frame that a cue ended on, unless an automatic or repeated tag takes over again.
-pub fn end_animation(entities: &mut Entities, time: &Time, cues: &Cues, id: EntityId, cue: super::CueId) {
+pub(super) fn end_animation(entities: &mut Entities, time: &Time, cues: &Cues, id: EntityId, cue: CueId) {
     if entities.is_alive(id) && animation_mut(entities, id).is_some_and(|it| it.playing == Some(cue)) {
         let last = current_frame(entities, time, cues, &entities[id]).0;
         if let Some(animation) = animation_mut(entities, id) {

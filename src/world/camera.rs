@@ -2,8 +2,7 @@
 
 use glam::DVec2;
 
-use super::entities::Entities;
-use super::{EntityId, World};
+use super::{Entities, EntityId, World};
 use crate::motion::{Transform, heading};
 use crate::space::Bounds;
 

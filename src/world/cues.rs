@@ -5,8 +5,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::entities::Entities;
-use super::{Choice, EntityId, Line, Time, animation, unscaled};
+use super::{Choice, Entities, EntityId, Line, Time, animation, unscaled};
 use crate::action::{ActionId, Ending, Reason, leftover};
 use crate::content::Color;
 
@@ -63,7 +62,7 @@ pub struct Cues {
     caption: Option<CueId>,
     /// Whether any sound or music has been played in this scene.
     pub has_played_sound: bool,
-    pub(super) prompts: u32,
+    prompts: u32,
 }
 
 impl Default for Cues {

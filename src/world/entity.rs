@@ -194,7 +194,7 @@ impl Entity {
             + history.as_ref().map_or(0, |history| history.bytes())
     }
 
-    pub const DEFAULT_SIZE: DVec2 = DVec2::splat(32.0);
+    const DEFAULT_SIZE: DVec2 = DVec2::splat(32.0);
 
     pub fn name(&self) -> Option<&str> {
         self.names.name.as_deref()
@@ -246,7 +246,7 @@ impl Entity {
         self.appearance.size.is_some() || self.art.shape.is_some() || self.art.sprite.is_some()
     }
 
-    pub fn outline(&self) -> Option<&Outline> {
+    fn outline(&self) -> Option<&Outline> {
         if let Some(Shape::Polygon(outline)) = &self.art.shape { Some(outline) } else { None }
     }
 

@@ -3,10 +3,7 @@
 use glam::DVec2;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::cues::Cues;
-use super::entities::Entities;
-use super::{CueKind, Entity, Persistent, Physics, Shape, Time, World, animation};
-use crate::world::EntityId;
+use super::{CueKind, Cues, Entities, Entity, EntityId, Persistent, Physics, Shape, Time, World, animation};
 
 /// Takes store hashes, so the hashed values and their order are part of the take format.
 #[derive(Default)]
@@ -99,12 +96,9 @@ pub fn hash_entity(entities: &Entities, time: &Time, cues: &Cues, entity: &Entit
     if let Some(tiles) = &entity.extras.tiles {
         hash.integer(tiles.fingerprint());
     }
-    entity
-        .extras
-        .parallax
-        .iter()
-        .flat_map(|parallax| &parallax.layers)
-        .for_each(|layer| hash.points(&[layer.offset]));
+    for layer in entity.extras.parallax.iter().flat_map(|parallax| &parallax.layers) {
+        hash.points(&[layer.offset]);
+    }
 }
 
 /// Hashes everything except the entities that scripts spawned.

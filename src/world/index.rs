@@ -11,9 +11,8 @@ use std::collections::BTreeSet;
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::EntityId;
-use super::entities::Entities;
-use super::navigation::Navigation;
+use super::navigation::EVERYWHERE;
+use super::{Entities, EntityId, Navigation};
 use crate::motion::Transform;
 use crate::pages::Pages;
 use crate::space::{Bounds, Grid};
@@ -64,37 +63,6 @@ struct ExactMode {
     quiet_ticks: u32,
 }
 
-impl SpatialIndex {
-    /// Records whether an entity that has changed is a layer, and whether that layer is static.
-    fn set_layer(&mut self, id: EntityId, is_layer: bool, is_static: bool) {
-        self.static_version += u64::from(is_static || self.static_layers.binary_search(&id).is_ok());
-        for (list, belongs) in [(&mut self.layers, is_layer), (&mut self.static_layers, is_static)] {
-            match (list.binary_search(&id), belongs) {
-                (Err(index), true) => list.insert(index, id),
-                (Ok(index), false) => _ = list.remove(index),
-                _ => {}
-            }
-        }
-    }
-
-    fn remove_from_grids(&mut self, id: EntityId) {
-        self.set_layer(id, false, false);
-        [&mut self.walls, &mut self.everything].into_iter().flatten().for_each(|grid| grid.remove(id));
-    }
-
-    /// Inserts an entity's box in the grids that the entity belongs in.
-    fn insert_in_grids(&mut self, id: EntityId, origin: DVec2, extent: Bounds) {
-        let entry = &mut self.entries[id.slot()];
-        entry.inserted_at = origin;
-        // The extra pixel is for rounding.
-        let margin = if self.exact_mode.is_some() { 0.0 } else { PADDING + 1.0 };
-        let padded = entry.bounds.swept(extent).shifted(origin).grown(margin);
-        for (grid, belongs) in [&mut self.walls, &mut self.everything].into_iter().zip(entry.in_grids) {
-            grid.iter_mut().filter(|_| belongs).for_each(|grid| grid.insert(id, padded));
-        }
-    }
-}
-
 #[derive(Clone, Default)]
 struct Entry {
     /// A box around everything that the entity draws or blocks, relative to its world position.
@@ -139,10 +107,8 @@ impl SpatialIndex {
             }
         };
         if should_switch {
-            self.exact_mode = self
-                .exact_mode
-                .is_none()
-                .then_some(ExactMode { initial_query_count: query_count, quiet_ticks: 0 });
+            let exact_mode = ExactMode { initial_query_count: query_count, quiet_ticks: 0 };
+            self.exact_mode = self.exact_mode.is_none().then_some(exact_mode);
             self.insert_all(entities);
         }
         self.limit_stale(entities);
@@ -233,6 +199,35 @@ impl SpatialIndex {
         place.indexed = is_inserted || is_parent;
         place.has_valid_bounds = is_inserted && !is_parent && !is_layer && is_plain && !place.uses_depth;
         is_clock_dependent
+    }
+
+    /// Records whether an entity that has changed is a layer, and whether that layer is static.
+    fn set_layer(&mut self, id: EntityId, is_layer: bool, is_static: bool) {
+        self.static_version += u64::from(is_static || self.static_layers.binary_search(&id).is_ok());
+        for (list, belongs) in [(&mut self.layers, is_layer), (&mut self.static_layers, is_static)] {
+            match (list.binary_search(&id), belongs) {
+                (Err(index), true) => list.insert(index, id),
+                (Ok(index), false) => _ = list.remove(index),
+                _ => {}
+            }
+        }
+    }
+
+    fn remove_from_grids(&mut self, id: EntityId) {
+        self.set_layer(id, false, false);
+        [&mut self.walls, &mut self.everything].into_iter().flatten().for_each(|grid| grid.remove(id));
+    }
+
+    /// Inserts an entity's box in the grids that the entity belongs in.
+    fn insert_in_grids(&mut self, id: EntityId, origin: DVec2, extent: Bounds) {
+        let entry = &mut self.entries[id.slot()];
+        entry.inserted_at = origin;
+        // The extra pixel is for rounding.
+        let margin = if self.exact_mode.is_some() { 0.0 } else { PADDING + 1.0 };
+        let padded = entry.bounds.swept(extent).shifted(origin).grown(margin);
+        for (grid, belongs) in [&mut self.walls, &mut self.everything].into_iter().zip(entry.in_grids) {
+            grid.iter_mut().filter(|_| belongs).for_each(|grid| grid.insert(id, padded));
+        }
     }
 
     /// Returns the offsets by which motions can move an entity from its current position. Returns `None` if
@@ -340,7 +335,7 @@ impl SpatialIndex {
     pub fn version_if_all_walls_are_static(&mut self, entities: &mut Entities) -> Option<u64> {
         // If there were other walls at the last update, another update is not worth its cost.
         let has_others = self.all_walls().0 > self.static_layers.len();
-        if has_others { None } else { self.static_version(entities, &super::navigation::EVERYWHERE) }
+        if has_others { None } else { self.static_version(entities, &EVERYWHERE) }
     }
 
     #[inline(never)]

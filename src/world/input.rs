@@ -3,7 +3,7 @@
 use glam::{DVec2, I8Vec2, I16Vec2};
 use serde::{Deserialize, Serialize};
 
-use super::{World, dialogue};
+use super::{World, cutscenes, dialogue};
 use crate::action::ActionId;
 use crate::content::Key;
 
@@ -159,7 +159,7 @@ pub fn receive(world: &mut World, inputs: &[Input]) -> Vec<InputEvent> {
 
 fn apply_input(world: &mut World, input: &Input) -> Option<InputEvent> {
     dialogue::move_selection(world, input);
-    let allowed = crate::world::cutscenes::allowed_keys(world);
+    let allowed = cutscenes::allowed_keys(world);
     let controls = &mut world.controls;
     let is_allowed = |key: Key| allowed & key.bit() != 0;
     let before = controls.held.keys;
@@ -188,7 +188,7 @@ fn apply_input(world: &mut World, input: &Input) -> Option<InputEvent> {
 /// blocks are left out.
 pub fn key_sets(world: &World) -> [u128; 3] {
     let Controls { held, pressed, released, .. } = world.controls;
-    [held.keys, pressed, released].map(|keys| keys & crate::world::cutscenes::allowed_keys(world))
+    [held.keys, pressed, released].map(|keys| keys & cutscenes::allowed_keys(world))
 }
 
 /// Returns the direction of the arrow keys, WASD, the pad or the stick. Its length is at most 1.

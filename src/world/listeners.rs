@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use smallvec::SmallVec;
 
-use super::entities::Entities;
-use super::{EntityEvent, EntityId, World, overlaps, sweeps};
+use super::{Entities, EntityEvent, EntityId, World, overlaps, sweeps};
 use crate::space::{Bounds, each_pair};
 
 /// Up to this many entities per listener, one pass over all entities is faster than one query per listener.
@@ -33,6 +32,43 @@ pub fn listen_for_overlaps(
     } else {
         overlap_listeners.remove(&id);
     }
+}
+
+pub fn find_overlaps(world: &mut World) {
+    if world.overlap_listeners.is_empty() {
+        return;
+    }
+    let mut listeners = std::mem::take(&mut world.overlap_listeners);
+    let fast = sweeps::find_fast_movers(&world.entities, &world.time, &world.moves);
+    let use_one_pass = listeners.len() * MAX_ENTITIES_PER_LISTENER >= world.entities.count();
+    let mut pairs =
+        use_one_pass.then(|| overlaps_in_one_pass(&world.entities, &listeners).into_iter().peekable());
+    let mut now = SmallVec::<[EntityId; 8]>::new();
+    for (id, before) in &mut listeners {
+        match &mut pairs {
+            Some(pairs) => {
+                now.clear();
+                while let Some((_, other)) = pairs.next_if(|pair| pair.0 == *id) {
+                    now.push(other);
+                }
+            }
+            None => now = overlaps::all_overlapping(&mut world.entities, &mut world.index, *id),
+        }
+        // An entity that passed right across the listener enters in this tick, and leaves in the next.
+        if !fast.is_empty() {
+            now.extend(sweeps::crossed_by(&mut world.entities, &world.time, &mut world.index, *id, &fast));
+            now.sort_unstable();
+            now.dedup();
+        }
+        if !now.iter().eq(before.iter()) {
+            let left = before.iter().filter(|other| now.binary_search(other).is_err());
+            world.entity_events.extend(left.map(|other| (*id, EntityEvent::Leave(*other))));
+            let entered = now.iter().filter(|other| before.binary_search(other).is_err());
+            world.entity_events.extend(entered.map(|other| (*id, EntityEvent::Enter(*other))));
+            *before = SmallVec::from_slice(&now);
+        }
+    }
+    world.overlap_listeners = listeners;
 }
 
 /// Returns each pair of a listener and an entity that overlaps it, in spawn order.
@@ -74,41 +110,4 @@ fn overlaps_in_one_pass(entities: &Entities, listeners: &OverlapListeners) -> Ve
         .into_iter()
         .map(|pair| (candidates[(pair >> 32) as usize].id, candidates[pair as u32 as usize].id))
         .collect()
-}
-
-pub fn find_overlaps(world: &mut World) {
-    if world.overlap_listeners.is_empty() {
-        return;
-    }
-    let mut listeners = std::mem::take(&mut world.overlap_listeners);
-    let fast = sweeps::find_fast_movers(&world.entities, &world.time, &world.moves);
-    let use_one_pass = listeners.len() * MAX_ENTITIES_PER_LISTENER >= world.entities.count();
-    let mut pairs =
-        use_one_pass.then(|| overlaps_in_one_pass(&world.entities, &listeners).into_iter().peekable());
-    let mut now = SmallVec::<[EntityId; 8]>::new();
-    for (id, before) in &mut listeners {
-        match &mut pairs {
-            Some(pairs) => {
-                now.clear();
-                while let Some((_, other)) = pairs.next_if(|pair| pair.0 == *id) {
-                    now.push(other);
-                }
-            }
-            None => now = overlaps::all_overlapping(&mut world.entities, &mut world.index, *id),
-        }
-        // An entity that passed right across the listener enters in this tick, and leaves in the next.
-        if !fast.is_empty() {
-            now.extend(sweeps::crossed_by(&mut world.entities, &world.time, &mut world.index, *id, &fast));
-            now.sort_unstable();
-            now.dedup();
-        }
-        if !now.iter().eq(before.iter()) {
-            let left = before.iter().filter(|other| now.binary_search(other).is_err());
-            world.entity_events.extend(left.map(|other| (*id, EntityEvent::Leave(*other))));
-            let entered = now.iter().filter(|other| before.binary_search(other).is_err());
-            world.entity_events.extend(entered.map(|other| (*id, EntityEvent::Enter(*other))));
-            *before = SmallVec::from_slice(&now);
-        }
-    }
-    world.overlap_listeners = listeners;
 }

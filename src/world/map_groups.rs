@@ -2,8 +2,7 @@
 
 use glam::DVec2;
 
-use super::entities::Entities;
-use super::{Entity, EntityId};
+use super::{Entities, Entity, EntityId};
 
 /// The initial state of a group or an object layer. Its members have positions in the map's space, so the
 /// layer adds only its changes since then.

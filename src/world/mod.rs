@@ -5,11 +5,11 @@ pub mod body;
 pub mod camera;
 mod children;
 mod clock;
-pub mod crowd;
-pub mod cues;
+mod crowd;
+mod cues;
 pub mod cutscenes;
-pub mod dialogue;
-pub mod entities;
+mod dialogue;
+mod entities;
 mod entity;
 pub mod hash;
 mod index;
@@ -29,9 +29,10 @@ pub mod placement;
 mod planner_cache;
 pub mod pose;
 pub mod position_history;
-pub mod random;
+mod random;
 pub mod rays;
 mod route_graphs;
+pub mod sight;
 mod sweeps;
 mod tile_cache;
 mod time;
@@ -67,8 +68,15 @@ pub use voices::{Voice, VoiceId};
 
 use crate::action::Ending;
 use crate::content::Color;
-use crate::world::body::riding;
-use crate::world::crowd::steering;
+use body::riding;
+use camera::Camera;
+use crowd::{Crowd, steering};
+use cues::Cues;
+use entities::Entities;
+use index::SpatialIndex;
+use moves::Moves;
+use navigation::Navigation;
+use sweeps::Sweeps;
 
 /// Something that happened to an entity, for its event handlers.
 #[derive(Clone, Copy, Debug)]
@@ -91,29 +99,29 @@ pub struct World {
     pub background: Color,
     /// Whether the window should be in full screen. This carries over from scene to scene.
     pub fullscreen: bool,
-    pub entities: entities::Entities,
-    pub camera: camera::Camera,
+    pub entities: Entities,
+    pub camera: Camera,
     pub controls: Controls,
     pub random: random::Streams,
-    pub cues: cues::Cues,
+    pub cues: Cues,
     /// The cutscenes that are playing.
     pub cutscenes: Vec<ActiveCutscene>,
     pub persistent: Persistent,
-    pub navigation: navigation::Navigation,
+    pub navigation: Navigation,
     pub entity_events: Vec<(EntityId, EntityEvent)>,
-    pub moves: moves::Moves,
-    pub crowd: crowd::Crowd,
-    pub index: index::SpatialIndex,
+    pub moves: Moves,
+    pub crowd: Crowd,
+    pub index: SpatialIndex,
     pub overlap_listeners: listeners::OverlapListeners,
-    pub tile_caches: tile_cache::TileCaches,
-    pub sweeps: sweeps::Sweeps,
-    pub planner_cache: planner_cache::PlannerCache,
+    tile_caches: tile_cache::TileCaches,
+    sweeps: Sweeps,
+    planner_cache: planner_cache::PlannerCache,
 }
 
 impl World {
     pub fn new(size: DVec2, rate: f64, seed: i64, held: Held) -> World {
-        let mut entities = entities::Entities::new();
-        let camera = camera::Camera::new(&mut entities, size);
+        let mut entities = Entities::new();
+        let camera = Camera::new(&mut entities, size);
         World {
             size,
             time: Time::new(rate),

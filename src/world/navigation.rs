@@ -7,10 +7,10 @@ use std::rc::Rc;
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::entities::Entities;
-use super::index::SpatialIndex;
 use super::route_graphs::RouteGraphCache;
-use super::{Entity, EntityId, Time, World, overlaps, placement, route_graphs, walls};
+use super::{
+    Entities, Entity, EntityId, SpatialIndex, Spot, Time, World, overlaps, placement, route_graphs, walls,
+};
 use crate::content::Solid;
 use crate::motion::Transform;
 use crate::space::{Bounds, Convex, Edge, Pathfinder, Route, WalkArea};
@@ -69,7 +69,7 @@ pub(super) const EVERYWHERE: Bounds = Bounds { min: DVec2::splat(-1e13), max: DV
 impl Walker {
     /// Returns whether a wall blocks the walker along a line. The walker may walk out of a wall that has
     /// moved over it.
-    pub(super) fn is_stopped_by(&self, wall: &Convex, line: &Edge) -> bool {
+    fn is_stopped_by(&self, wall: &Convex, line: &Edge) -> bool {
         // The short lines of a route around one corner may come slightly too near to another corner.
         let clearance = (self.radius * 0.99 - 1e-4).max(0.0);
         wall.comes_within(line, clearance) && !wall.comes_within(&Edge { to: line.from, ..*line }, clearance)
@@ -77,7 +77,7 @@ impl Walker {
 }
 
 /// Returns the walls whose boxes come within a walker's radius of an area.
-pub fn walls_near(
+pub(super) fn walls_near(
     entities: &mut Entities,
     index: &mut SpatialIndex,
     walker: Walker,
@@ -93,13 +93,13 @@ fn blocks_walker(entities: &Entities, walker: Walker, wall: EntityId) -> bool {
 }
 
 /// Returns whether an entity is part of the cached visibility graph. Every other wall counts as a solid.
-pub fn is_static_layer(entities: &Entities, time: &Time, id: EntityId) -> bool {
+pub(super) fn is_in_route_graph(entities: &Entities, time: &Time, id: EntityId) -> bool {
     entities[id].extras.tiles.is_some() && placement::is_at_rest(entities, time, id)
 }
 
-pub fn static_walls_version(world: &mut World, walker: Walker) -> StaticWallsVersion {
+pub(super) fn static_walls_version(world: &mut World, walker: Walker) -> StaticWallsVersion {
     let layers = world.index.wall_layers(&mut world.entities).into_iter().filter(|id| {
-        blocks_walker(&world.entities, walker, *id) && is_static_layer(&world.entities, &world.time, *id)
+        blocks_walker(&world.entities, walker, *id) && is_in_route_graph(&world.entities, &world.time, *id)
     });
     let layers = layers
         .map(|id| &world.entities[id])
@@ -113,7 +113,7 @@ pub fn tiles_transform(entities: &Entities, layer: &Entity) -> Transform {
 
 /// Returns the pieces of a wall that a walker cannot pass. For a tile layer, these are only the pieces near
 /// `area`.
-pub fn pieces_of(entities: &Entities, wall: EntityId, area: &Bounds) -> Vec<Convex> {
+pub(super) fn pieces_of(entities: &Entities, wall: EntityId, area: &Bounds) -> Vec<Convex> {
     let mut pieces = Vec::new();
     overlaps::each_shape(entities, &entities[wall], area, true, |shape, solid| {
         pieces.extend((solid == Solid::Yes).then_some(shape))
@@ -121,27 +121,16 @@ pub fn pieces_of(entities: &Entities, wall: EntityId, area: &Bounds) -> Vec<Conv
     pieces
 }
 
-/// Returns the walls near a route that pass `filter`, each with the segments of the route that are near it.
-fn walls_along(
+/// Returns the oldest wall that passes `filter` and would stop a walker on a route.
+pub(super) fn first_blocker(
     world: &mut World,
     walker: Walker,
     route: &[DVec2],
-    filter: &impl Fn(&World, EntityId) -> bool,
-) -> BTreeMap<EntityId, Vec<Edge>> {
-    let mut found = BTreeMap::<EntityId, Vec<Edge>>::new();
-    for (from, to) in route.iter().zip(route.iter().skip(1).chain(route.last())) {
-        let parts = (from.distance(*to) / 256.0).ceil().clamp(1.0, 1024.0);
-        for part in 0..parts as u32 {
-            let [from, to] = [part, part + 1].map(|end| from.lerp(*to, f64::from(end) / parts));
-            for wall in walls_near(&mut world.entities, &mut world.index, walker, &Bounds::between(from, to))
-                .into_iter()
-                .filter(|it| filter(world, *it))
-            {
-                found.entry(wall).or_default().push(Edge { from, to });
-            }
-        }
-    }
-    found
+    filter: impl Fn(&World, EntityId) -> bool,
+) -> Option<EntityId> {
+    walls_hit_along(world, walker, route, filter, |piece, line| walker.is_stopped_by(piece, line))
+        .first()
+        .copied()
 }
 
 /// Returns the walls that pass `filter`, and that have a piece which `hits` a segment of the route.
@@ -172,23 +161,34 @@ fn walls_hit_along(
     near.into_iter().filter(|(wall, lines)| is_hit(world, *wall, lines)).map(|(wall, _)| wall).collect()
 }
 
-/// Returns the oldest wall that passes `filter` and would stop a walker on a route.
-pub fn first_blocker(
+/// Returns the walls near a route that pass `filter`, each with the segments of the route that are near it.
+fn walls_along(
     world: &mut World,
     walker: Walker,
     route: &[DVec2],
-    filter: impl Fn(&World, EntityId) -> bool,
-) -> Option<EntityId> {
-    walls_hit_along(world, walker, route, filter, |piece, line| walker.is_stopped_by(piece, line))
-        .first()
-        .copied()
+    filter: &impl Fn(&World, EntityId) -> bool,
+) -> BTreeMap<EntityId, Vec<Edge>> {
+    let mut found = BTreeMap::<EntityId, Vec<Edge>>::new();
+    for (from, to) in route.iter().zip(route.iter().skip(1).chain(route.last())) {
+        let parts = (from.distance(*to) / 256.0).ceil().clamp(1.0, 1024.0);
+        for part in 0..parts as u32 {
+            let [from, to] = [part, part + 1].map(|end| from.lerp(*to, f64::from(end) / parts));
+            for wall in walls_near(&mut world.entities, &mut world.index, walker, &Bounds::between(from, to))
+                .into_iter()
+                .filter(|it| filter(world, *it))
+            {
+                found.entry(wall).or_default().push(Edge { from, to });
+            }
+        }
+    }
+    found
 }
 
 /// Returns the shortest route between two points in world space, around the solids that pass `filter`.
 ///
 /// The first search ignores all solids. Each further search adds the solids that the last route hit, and the
 /// solids within a growing margin around those.
-pub fn plan_route(
+pub(super) fn plan_route(
     world: &mut World,
     walker: Walker,
     from: DVec2,
@@ -201,16 +201,13 @@ pub fn plan_route(
     let graphs = world.navigation.graphs.clone();
     let mut margin = 32.0 + 2.0 * walker.radius;
     loop {
-        let static_walls = route_graphs::static_walls(
-            &world.entities,
-            &world.navigation,
-            version.layers.iter().map(|layer| layer.0),
-        );
+        let layers = version.layers.iter().map(|layer| layer.0);
+        let static_walls = route_graphs::static_walls(&world.entities, &world.navigation, layers);
         let route =
             Pathfinder::new(graphs.borrow_mut().get(&static_walls), &static_walls, &solids, walker.radius)
                 .route(from, to);
         let is_new = |world: &World, id| {
-            !is_static_layer(&world.entities, &world.time, id) && !known.contains(&id) && filter(world, id)
+            !is_in_route_graph(&world.entities, &world.time, id) && !known.contains(&id) && filter(world, id)
         };
         let clearance = (walker.radius - 1.2e-5).max(1e-5);
         let hit_walls = walls_hit_along(world, walker, &route.points, is_new, |piece, line| {
@@ -224,12 +221,8 @@ pub fn plan_route(
         for wall in hit_walls {
             let bounds = world.entities.hit_bounds(wall);
             if !covered.is_some_and(|it| it.grown(-margin / 2.0).contains(bounds.centre())) {
-                let around = walls_near(
-                    &mut world.entities,
-                    &mut world.index,
-                    walker,
-                    covered.insert(bounds.grown(margin)),
-                );
+                let area = covered.insert(bounds.grown(margin));
+                let around = walls_near(&mut world.entities, &mut world.index, walker, area);
                 added.extend(around.into_iter().filter(|id| is_new(world, *id)));
             }
         }
@@ -241,7 +234,7 @@ pub fn plan_route(
 
 /// Returns the shortest route around everything that is solid now. An entity at either end does not block the
 /// route.
-pub fn shortest_route(world: &mut World, from: super::Spot, to: super::Spot, radius: f64) -> Route {
+pub fn shortest_route(world: &mut World, from: Spot, to: Spot, radius: f64) -> Route {
     let walker = Walker { id: from.entity(), radius, target: to.entity() };
     plan_route(world, walker, world.entities.spot_pos(from), world.entities.spot_pos(to), |_, _| true)
 }

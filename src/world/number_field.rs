@@ -2,9 +2,7 @@
 
 use glam::DVec2;
 
-use super::EntityId;
-use super::camera::Camera;
-use super::entities::Entities;
+use super::{Camera, Entities, EntityId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum NumberField {

@@ -3,9 +3,7 @@
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::entities::Entities;
-use super::index::SpatialIndex;
-use super::{Entity, EntityId, Shape, picture};
+use super::{Entities, Entity, EntityId, Shape, SpatialIndex, picture};
 use crate::content::{Solid, Tile};
 use crate::space::{Bounds, Convex, polygon_contains};
 
@@ -17,7 +15,7 @@ impl Entities {
 }
 
 /// Calls `each` with every shape of an entity near `area`, in world space, and with the shape's solidity.
-pub fn each_shape(
+pub(super) fn each_shape(
     entities: &Entities,
     entity: &Entity,
     area: &Bounds,
@@ -95,7 +93,7 @@ pub fn entities_near(
 
 /// Returns whether an entity's drawn shape or hitbox covers a point. For an entity on the HUD, the point is
 /// in screen space.
-pub fn covers_point(entities: &Entities, id: EntityId, point: DVec2) -> bool {
+pub(super) fn covers_point(entities: &Entities, id: EntityId, point: DVec2) -> bool {
     let entity = &entities[id];
     let transform = entities.transform(id);
     let local = transform.inverse_transform_point(point);

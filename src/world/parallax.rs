@@ -4,9 +4,7 @@ use std::rc::Rc;
 
 use glam::{BVec2, DVec2};
 
-use super::EntityId;
-use super::entities::Entities;
-use super::index::SpatialIndex;
+use super::{Entities, EntityId, SpatialIndex};
 use crate::content::Sheet;
 
 /// The image that a layer repeats.
@@ -67,7 +65,7 @@ pub fn parallax_mut(entities: &mut Entities, id: EntityId) -> Option<&mut Parall
     entities[id].extras.get_mut()?.parallax.as_deref_mut()
 }
 
-pub fn scroll_parallaxes(entities: &mut Entities, seconds: f64) {
+pub(super) fn scroll_parallaxes(entities: &mut Entities, seconds: f64) {
     for id in &entities.active.parallaxes.clone() {
         let speed = entities.place(*id).speed;
         if let Some(Parallax { direction, layers }) = entities[*id].extras.edit().parallax.as_deref_mut() {

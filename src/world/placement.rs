@@ -4,28 +4,8 @@ use std::rc::Rc;
 
 use glam::DVec2;
 
-use super::entities::Entities;
-use super::index::SpatialIndex;
-use super::{Entity, EntityId, MAX_PARENT_DEPTH, Spot, Time, unscaled};
+use super::{Entities, Entity, EntityId, MAX_PARENT_DEPTH, SpatialIndex, Spot, Time, unscaled};
 use crate::motion::{Motion, Path, Transform, angle_of};
-
-fn rail_to_parent(rail: &Path, pos: DVec2) -> (DVec2, f64) {
-    let direction = rail.direction_and_curvature(pos.x).0;
-    (rail.at_distance_extended(pos.x) + direction.perp() * pos.y, angle_of(direction))
-}
-
-/// The inverse of `rail_to_parent`. On a closed rail, the result is on the lap that is nearest to `near`.
-fn parent_to_rail(rail: &Path, point: DVec2, near: f64) -> DVec2 {
-    let (nearest, distance) = rail.nearest(point);
-    let direction = rail.direction_and_curvature(distance).0;
-    let at_end = distance <= 0.0 || distance >= rail.length() - 1e-9;
-    let x = match rail.is_closed() {
-        true => distance + ((near - distance) / rail.length()).round() * rail.length(),
-        false if at_end => distance + (point - nearest).dot(direction),
-        false => distance,
-    };
-    DVec2::new(x, (point - nearest).dot(direction.perp()))
-}
 
 impl Entities {
     fn depth_scale(&self, y: f64) -> f64 {
@@ -77,12 +57,8 @@ impl Entities {
         let time = self.clock.time();
         let (offset, spin) =
             entity.motion.as_ref().map_or((DVec2::ZERO, 0.0), |it| (it.at(time), it.angle_at(time)));
-        self.compose_transform(
-            entity,
-            entity.parent.map(|parent| self.child_space(parent)),
-            pos + offset,
-            entity.angle + spin,
-        )
+        let outer = entity.parent.map(|parent| self.child_space(parent));
+        self.compose_transform(entity, outer, pos + offset, entity.angle + spin)
     }
 
     #[inline(always)]
@@ -154,6 +130,24 @@ impl Entities {
             entity.rail().map_or(in_parent, |rail| parent_to_rail(rail, in_parent, self.place(id).pos.x));
         entity.motion.as_ref().map_or(along, |motion| along - motion.at(self.clock.time()))
     }
+}
+
+fn rail_to_parent(rail: &Path, pos: DVec2) -> (DVec2, f64) {
+    let direction = rail.direction_and_curvature(pos.x).0;
+    (rail.at_distance_extended(pos.x) + direction.perp() * pos.y, angle_of(direction))
+}
+
+/// The inverse of `rail_to_parent`. On a closed rail, the result is on the lap that is nearest to `near`.
+fn parent_to_rail(rail: &Path, point: DVec2, near: f64) -> DVec2 {
+    let (nearest, distance) = rail.nearest(point);
+    let direction = rail.direction_and_curvature(distance).0;
+    let at_end = distance <= 0.0 || distance >= rail.length() - 1e-9;
+    let x = match rail.is_closed() {
+        true => distance + ((near - distance) / rail.length()).round() * rail.length(),
+        false if at_end => distance + (point - nearest).dot(direction),
+        false => distance,
+    };
+    DVec2::new(x, (point - nearest).dot(direction.perp()))
 }
 
 pub fn set_motion(entities: &mut Entities, id: EntityId, motion: Option<Rc<Motion>>) {
@@ -242,6 +236,11 @@ pub fn set_depth(entities: &mut Entities, stops: Vec<(f64, f64)>) {
     }
 }
 
+pub fn velocity_of(entities: &Entities, time: &Time, id: EntityId) -> DVec2 {
+    (entities.world_pos(id) - previous_transform(entities, time, id).origin)
+        * unscaled(time.rate, time.time_scale_for(entities, id))
+}
+
 /// Returns the entity's transform one tick ago, as if it had not been teleported since.
 fn previous_transform(entities: &Entities, time: &Time, id: EntityId) -> Transform {
     let entity = &entities[id];
@@ -258,19 +257,10 @@ fn previous_transform(entities: &Entities, time: &Time, id: EntityId) -> Transfo
         pos += motion.at(now) - motion.travelled(before, now);
         angle += motion.angle_at(before);
     }
-    entities.compose_transform(
-        entity,
-        entity
-            .parent
-            .map(|parent| entities.without_layer_origin(parent, previous_transform(entities, time, parent))),
-        pos,
-        angle,
-    )
-}
-
-pub fn velocity_of(entities: &Entities, time: &Time, id: EntityId) -> DVec2 {
-    (entities.world_pos(id) - previous_transform(entities, time, id).origin)
-        * unscaled(time.rate, time.time_scale_for(entities, id))
+    let outer = entity
+        .parent
+        .map(|parent| entities.without_layer_origin(parent, previous_transform(entities, time, parent)));
+    entities.compose_transform(entity, outer, pos, angle)
 }
 
 /// Returns the velocity of the part of the entity that is at this point in world space.
@@ -281,7 +271,7 @@ pub fn velocity_at(entities: &Entities, time: &Time, id: EntityId, point: DVec2)
 }
 
 /// Returns whether the entity stood still in the last tick, and has no motion that would move it again.
-pub fn is_at_rest(entities: &Entities, time: &Time, id: EntityId) -> bool {
+pub(super) fn is_at_rest(entities: &Entities, time: &Time, id: EntityId) -> bool {
     let entity = &entities[id];
     let tick = entities.tick;
     let was_moved = entities.place(id).step_tick == tick || entity.extras.rotation_step.0 == tick;

@@ -4,9 +4,8 @@ use std::rc::Rc;
 
 use glam::DVec2;
 
-use super::entities::Entities;
 use super::navigation::EVERYWHERE;
-use super::{EntityId, World, navigation, overlaps, placement, walls};
+use super::{Entities, EntityId, World, navigation, overlaps, placement, walls};
 use crate::content::Solid;
 use crate::motion::Transform;
 use crate::space::{Abilities, Bounds, Convex, PlatformPlanner, Terrain};
@@ -30,6 +29,28 @@ struct PlannerKey {
 #[derive(Clone, Default)]
 pub struct PlannerCache(Vec<(Rc<PlannerKey>, Rc<PlatformPlanner>)>);
 
+/// Returns the planner for a body and the current walls, without the wall `ignored`. The same planner is
+/// returned until the walls change.
+pub fn planner_for(
+    world: &mut World,
+    id: EntityId,
+    abilities: Abilities,
+    ignored: Option<EntityId>,
+) -> Rc<PlatformPlanner> {
+    let key = planner_key(world, id, abilities, ignored);
+    let entry = match world.planner_cache.0.iter().rposition(|entry| *entry.0 == key) {
+        Some(index) => world.planner_cache.0.remove(index),
+        None => {
+            let planner = Rc::new(build_planner(&world.entities, &key));
+            (Rc::new(key), planner)
+        }
+    };
+    let entries = &mut world.planner_cache.0;
+    entries.drain(..entries.len().saturating_sub(MAX_CACHED - 1));
+    entries.push(entry.clone());
+    entry.1
+}
+
 fn planner_key(
     world: &mut World,
     id: EntityId,
@@ -51,12 +72,8 @@ fn planner_key(
     if world.entities[id].extras.is_intangible {
         return key;
     }
-    for wall in world
-        .index
-        .wall_entities(&mut world.entities, &EVERYWHERE)
-        .into_iter()
-        .map(|wall| &world.entities[wall])
-    {
+    let wall_ids = world.index.wall_entities(&mut world.entities, &EVERYWHERE);
+    for wall in wall_ids.into_iter().map(|wall| &world.entities[wall]) {
         let is_stable = placement::is_at_rest(&world.entities, &world.time, wall.id)
             || world.entities.ground(id) == Some(wall.id);
         if !is_stable
@@ -90,12 +107,8 @@ fn build_planner(entities: &Entities, key: &PlannerKey) -> PlatformPlanner {
         for (tiles, kind) in
             entities[*id].extras.tiles.iter().flat_map(|it| [(it, Solid::Yes), (it, Solid::Top)])
         {
-            walls.extend(
-                tiles
-                    .walls(*solid, kind)
-                    .iter()
-                    .map(|wall| (wall.transformed(transform), kind == Solid::Top)),
-            );
+            let shapes = tiles.walls(*solid, kind);
+            walls.extend(shapes.iter().map(|wall| (wall.transformed(transform), kind == Solid::Top)));
         }
     }
     let mut hitbox = key.hitbox;
@@ -107,26 +120,4 @@ fn build_planner(entities: &Entities, key: &PlannerKey) -> PlatformPlanner {
     }
     let terrain = Terrain::new(walls.iter().map(|(wall, is_one_way)| (wall, *is_one_way)), &hitbox);
     PlatformPlanner::new(terrain, key.abilities, hitbox.size().x * 0.75)
-}
-
-/// Returns the planner for a body and the current walls, without the wall `ignored`. The same planner is
-/// returned until the walls change.
-pub fn planner_for(
-    world: &mut World,
-    id: EntityId,
-    abilities: Abilities,
-    ignored: Option<EntityId>,
-) -> Rc<PlatformPlanner> {
-    let key = planner_key(world, id, abilities, ignored);
-    let entry = match world.planner_cache.0.iter().rposition(|entry| *entry.0 == key) {
-        Some(index) => world.planner_cache.0.remove(index),
-        None => {
-            let planner = Rc::new(build_planner(&world.entities, &key));
-            (Rc::new(key), planner)
-        }
-    };
-    let entries = &mut world.planner_cache.0;
-    entries.drain(..entries.len().saturating_sub(MAX_CACHED - 1));
-    entries.push(entry.clone());
-    entry.1
 }

@@ -3,8 +3,7 @@
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-use super::EntityId;
-use super::entities::Entities;
+use super::{Entities, EntityId};
 
 /// An entity's `pos`, `vx` and `vy` after everything has moved in a tick. Takes store this struct.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

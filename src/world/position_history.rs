@@ -4,8 +4,7 @@ use std::collections::VecDeque;
 
 use glam::DVec2;
 
-use super::entities::Entities;
-use super::{EntityId, Time, moves};
+use super::{Entities, EntityId, Time, moves};
 
 pub const MAX_HISTORY_SECONDS: f64 = 3600.0;
 
@@ -65,13 +64,13 @@ pub fn set_history_seconds(entities: &mut Entities, id: EntityId, seconds: f64) 
     }
 }
 
-pub fn sample(entities: &Entities, id: EntityId) -> Sample {
+pub(super) fn sample(entities: &Entities, id: EntityId) -> Sample {
     let place = entities.place(id);
     let body = entities[id].body.as_ref();
     Sample { pos: place.pos, facing: place.facing, velocity: body.map_or(DVec2::ZERO, |body| body.velocity) }
 }
 
-pub fn record_samples(entities: &mut Entities, time: &Time) {
+pub(super) fn record_samples(entities: &mut Entities, time: &Time) {
     for id in &entities.active.with_history.clone() {
         let current = sample(entities, *id);
         let rewinding = moves::is_rewinding(entities, *id);

@@ -5,8 +5,7 @@ use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::EntityId;
-use super::entities::Entities;
+use super::{Entities, EntityId};
 
 #[derive(Clone)]
 pub struct Stream(Xoshiro256StarStar);

@@ -7,10 +7,7 @@ use std::rc::Rc;
 
 use glam::DVec2;
 
-use super::entities::Entities;
-use super::index::SpatialIndex;
-use super::navigation::Navigation;
-use super::{EntityId, overlaps};
+use super::{Entities, EntityId, Navigation, SpatialIndex, overlaps};
 use crate::content::Solid;
 use crate::space::{Bounds, Convex};
 
@@ -48,48 +45,6 @@ struct Span {
     /// The distance at which the ray itself meets the face that the line entered.
     distance: f64,
     entity: Option<EntityId>,
-}
-
-/// Sorts spans by their starts, and merges the spans of one entity that touch.
-fn join(spans: &mut Vec<Span>) {
-    spans.sort_by(|a, b| a.entity.cmp(&b.entity).then(a.enter.total_cmp(&b.enter)));
-    spans.dedup_by(|next, last| {
-        let touches = next.entity == last.entity && next.enter <= last.exit + EPSILON;
-        last.exit = if touches { last.exit.max(next.exit) } else { last.exit };
-        touches
-    });
-    spans.sort_by(|a, b| a.enter.total_cmp(&b.enter));
-}
-
-/// Calls `each` with the shapes that may stop a ray within an area.
-fn shapes_for(
-    entities: &mut Entities,
-    index: &mut SpatialIndex,
-    navigation: &Navigation,
-    ray: &Ray,
-    area: &Bounds,
-    mut each: impl FnMut(&Convex, Option<EntityId>),
-) {
-    let found = if ray.tag.is_some() {
-        index.entities_in(entities, area)
-    } else {
-        index.wall_entities(entities, area)
-    };
-    for entity in found.into_iter().map(|id| &entities[id]) {
-        let is_tagged = ray.tag.as_ref().is_some_and(|tag| entity.has_tag(tag));
-        if Some(entity.id) != ray.source && !ray.ignores.iter().any(|tag| entity.has_tag(tag)) {
-            overlaps::each_shape(entities, entity, area, !is_tagged, |shape, solid| {
-                if is_tagged || solid == Solid::Yes || (solid == Solid::Top && ray.platforms) {
-                    each(&shape, Some(entity.id));
-                }
-            });
-        }
-    }
-    for (edge, inward) in navigation.area().into_iter().flat_map(|walk| walk.edges_near(area)) {
-        if inward.dot(ray.to - ray.from) < 0.0 {
-            each(edge, None);
-        }
-    }
 }
 
 pub fn raycast(
@@ -138,6 +93,48 @@ pub fn raycast(
         distance,
         entity: first.entity,
     })
+}
+
+/// Calls `each` with the shapes that may stop a ray within an area.
+fn shapes_for(
+    entities: &mut Entities,
+    index: &mut SpatialIndex,
+    navigation: &Navigation,
+    ray: &Ray,
+    area: &Bounds,
+    mut each: impl FnMut(&Convex, Option<EntityId>),
+) {
+    let found = if ray.tag.is_some() {
+        index.entities_in(entities, area)
+    } else {
+        index.wall_entities(entities, area)
+    };
+    for entity in found.into_iter().map(|id| &entities[id]) {
+        let is_tagged = ray.tag.as_ref().is_some_and(|tag| entity.has_tag(tag));
+        if Some(entity.id) != ray.source && !ray.ignores.iter().any(|tag| entity.has_tag(tag)) {
+            overlaps::each_shape(entities, entity, area, !is_tagged, |shape, solid| {
+                if is_tagged || solid == Solid::Yes || (solid == Solid::Top && ray.platforms) {
+                    each(&shape, Some(entity.id));
+                }
+            });
+        }
+    }
+    for (edge, inward) in navigation.area().into_iter().flat_map(|walk| walk.edges_near(area)) {
+        if inward.dot(ray.to - ray.from) < 0.0 {
+            each(edge, None);
+        }
+    }
+}
+
+/// Sorts spans by their starts, and merges the spans of one entity that touch.
+fn join(spans: &mut Vec<Span>) {
+    spans.sort_by(|a, b| a.entity.cmp(&b.entity).then(a.enter.total_cmp(&b.enter)));
+    spans.dedup_by(|next, last| {
+        let touches = next.entity == last.entity && next.enter <= last.exit + EPSILON;
+        last.exit = if touches { last.exit.max(next.exit) } else { last.exit };
+        touches
+    });
+    spans.sort_by(|a, b| a.enter.total_cmp(&b.enter));
 }
 
 /// Drops the spans behind the start, and any wall that contains the start. For a tile layer, only the run of

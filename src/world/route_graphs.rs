@@ -7,9 +7,7 @@ use std::rc::Rc;
 
 use glam::{DVec2, IVec2, UVec2};
 
-use super::entities::Entities;
-use super::navigation::Navigation;
-use super::{EntityId, navigation};
+use super::{Entities, EntityId, Navigation, navigation};
 use crate::content::{Solid, Tile, TileGrid, Tiles};
 use crate::motion::Transform;
 use crate::space::{Bounds, Convex, PatchSource, VisibilityGraph, WalkArea, WallOutline};
@@ -178,11 +176,9 @@ pub fn static_walls<'a>(
         .map(|id| &entities[id])
         .filter(|entity| entities.transform(entity.id).scale != 0.0)
         .filter_map(|entity| {
-            Some(PatchedLayer::new(
-                entity.extras.tiles.as_deref()?,
-                navigation::tiles_transform(entities, entity),
-                entity.solid.unwrap_or_default(),
-            ))
+            let tiles = entity.extras.tiles.as_deref()?;
+            let transform = navigation::tiles_transform(entities, entity);
+            Some(PatchedLayer::new(tiles, transform, entity.solid.unwrap_or_default()))
         });
     StaticWalls { layers: layers.collect(), area: navigation.area.as_ref() }
 }

@@ -6,10 +6,7 @@ use glam::DVec2;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::entities::Entities;
-use super::index::SpatialIndex;
-use super::moves::Moves;
-use super::{EntityId, Time, World, overlaps, placement};
+use super::{Entities, EntityId, Moves, SpatialIndex, Time, World, overlaps, placement};
 use crate::space::{Bounds, Convex, Grid};
 
 /// A wall that moved no more than this many pixels still overlaps any body that it hit.
@@ -58,6 +55,47 @@ impl Sweeps {
     }
 }
 
+/// Finds the walls that bodies must be pushed ahead of.
+pub fn find_fast_walls(world: &mut World, bodies: &BTreeSet<EntityId>) {
+    let mut fast = FastMovers::default();
+    if !world.time.is_frozen() && !world.index.has_no_walls(&mut world.entities, &world.navigation) {
+        // If there are few walls, checking each wall first usually avoids a pass over all the movers.
+        let (count, mut walls) = world.index.all_walls();
+        if count > bodies.len()
+            || walls.any(|id| fast_wall_displacement(&world.entities, &world.time, id).is_some())
+        {
+            let others = bodies.iter().chain(&world.entities.active.with_motion).copied();
+            each_mover(&world.entities, &world.moves, others, |id| {
+                if let Some(moved) = fast_wall_displacement(&world.entities, &world.time, id) {
+                    fast.add(id, world.entities.hit_bounds(id), moved);
+                }
+            });
+        }
+    }
+    world.sweeps.walls = fast;
+}
+
+fn fast_wall_displacement(entities: &Entities, time: &Time, id: EntityId) -> Option<DVec2> {
+    let moved = entities[id].is_wall().then(|| displacement(entities, time, id))?;
+    (moved.abs().max_element() > MAX_SLOW_WALL_STEP && moved.is_finite()).then_some(moved)
+}
+
+/// Returns how far an entity has moved in this tick since it was last teleported.
+fn displacement(entities: &Entities, time: &Time, id: EntityId) -> DVec2 {
+    let body = entities[id].body.as_deref().map(|body| (body.step_tick == time.tick, body.step));
+    let place = entities.place(id);
+    let own = body.filter(|(is_new, _)| *is_new).map_or(DVec2::ZERO, |it| it.1);
+    let step = if place.step_tick == entities.tick { place.step } else { DVec2::ZERO };
+    let was_teleported = entities.was_teleported(id);
+    if entities.is_plain(id) {
+        if was_teleported { own } else { own + step }
+    } else if entities.self_and_ancestors(id).any(|ancestor| entities.was_teleported(ancestor.id)) {
+        DVec2::ZERO
+    } else {
+        placement::velocity_of(entities, time, id) * time.step_for(entities, id)
+    }
+}
+
 /// Visits every entity that a move, a tween or a velocity has moved in this tick, and all their descendants.
 /// An entity may be visited twice.
 fn each_mover(
@@ -82,51 +120,6 @@ fn each_mover(
             descendants.extend(entities[id].children());
         }
     }
-}
-
-/// Returns how far an entity has moved in this tick since it was last teleported.
-fn displacement(entities: &Entities, time: &Time, id: EntityId) -> DVec2 {
-    let body = entities[id].body.as_deref().map(|body| (body.step_tick == time.tick, body.step));
-    let place = entities.place(id);
-    let own = body.filter(|(is_new, _)| *is_new).map_or(DVec2::ZERO, |it| it.1);
-    let step = if place.step_tick == entities.tick { place.step } else { DVec2::ZERO };
-    let was_teleported = entities.was_teleported(id);
-    if entities.is_plain(id) {
-        if was_teleported { own } else { own + step }
-    } else if entities.self_and_ancestors(id).any(|ancestor| entities.was_teleported(ancestor.id)) {
-        DVec2::ZERO
-    } else {
-        placement::velocity_of(entities, time, id) * time.step_for(entities, id)
-    }
-}
-
-fn fast_wall_displacement(entities: &Entities, time: &Time, id: EntityId) -> Option<DVec2> {
-    let moved = entities[id].is_wall().then(|| displacement(entities, time, id))?;
-    (moved.abs().max_element() > MAX_SLOW_WALL_STEP && moved.is_finite()).then_some(moved)
-}
-
-/// Finds the walls that bodies must be pushed ahead of.
-pub fn find_fast_walls(world: &mut World, bodies: &BTreeSet<EntityId>) {
-    let mut fast = FastMovers::default();
-    if !world.time.is_frozen() && !world.index.has_no_walls(&mut world.entities, &world.navigation) {
-        // If there are few walls, checking each wall first usually avoids a pass over all the movers.
-        let (count, mut walls) = world.index.all_walls();
-        if count > bodies.len()
-            || walls.any(|id| fast_wall_displacement(&world.entities, &world.time, id).is_some())
-        {
-            each_mover(
-                &world.entities,
-                &world.moves,
-                bodies.iter().chain(&world.entities.active.with_motion).copied(),
-                |id| {
-                    if let Some(moved) = fast_wall_displacement(&world.entities, &world.time, id) {
-                        fast.add(id, world.entities.hit_bounds(id), moved);
-                    }
-                },
-            );
-        }
-    }
-    world.sweeps.walls = fast;
 }
 
 /// Finds the entities that moved further than their own size. Any two other entities that met in this tick
@@ -184,18 +177,13 @@ fn has_crossed(entities: &Entities, mover: EntityId, moved: DVec2, other: Entity
     overlaps::each_shape(entities, &entities[mover], &bounds, false, |piece, _| pieces.push(piece));
     let mut has_overlapped = false;
     let mut began_inside = false;
-    overlaps::each_shape(
-        entities,
-        &entities[other],
-        &bounds.union(bounds.shifted(-moved)),
-        false,
-        |theirs, _| {
-            for piece in &pieces {
-                let span = piece.swept_overlap(moved, &theirs);
-                has_overlapped |= span.is_some();
-                began_inside |= span.is_some_and(|(first, _)| first <= 0.0);
-            }
-        },
-    );
+    let swept = bounds.union(bounds.shifted(-moved));
+    overlaps::each_shape(entities, &entities[other], &swept, false, |theirs, _| {
+        for piece in &pieces {
+            let span = piece.swept_overlap(moved, &theirs);
+            has_overlapped |= span.is_some();
+            began_inside |= span.is_some_and(|(first, _)| first <= 0.0);
+        }
+    });
     has_overlapped && !began_inside
 }

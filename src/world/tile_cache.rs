@@ -107,18 +107,15 @@ fn fill_cache(world: &mut World, mover: EntityId, area: &Bounds, key: Option<(En
         if world.index.is_static_layer(layer)
             && walls::blocks_mover(&world.entities, &world.entities[layer], Some(mover))
         {
-            overlaps::each_shape(
-                &world.entities,
-                &world.entities[layer],
-                &query_area,
-                true,
-                |shape, solid| match shape.as_box() {
+            let entity = &world.entities[layer];
+            overlaps::each_shape(&world.entities, entity, &query_area, true, |shape, solid| {
+                match shape.as_box() {
                     Some(bounds) => {
                         cache.tiles.push(CachedTile { bounds, layer, one_way: solid == Solid::Top })
                     }
                     None => cache.is_complete = false,
-                },
-            );
+                }
+            });
         }
     }
     world.tile_caches.0.set(mover.slot(), cache);

@@ -1,8 +1,7 @@
 //! Pausing the game and changing its speed. Neither affects the tick rate, or anything unpausable.
 
-use super::EntityId;
 use super::clock::Clock;
-use super::entities::Entities;
+use super::{Entities, EntityId};
 
 #[derive(Clone)]
 pub struct Time {

@@ -2,10 +2,7 @@
 
 use glam::DVec2;
 
-use super::entities::Entities;
-use super::index::SpatialIndex;
-use super::navigation::Navigation;
-use super::{Entity, EntityEvent, EntityId, World, overlaps, tile_cache};
+use super::{Entities, Entity, EntityEvent, EntityId, Navigation, SpatialIndex, World, overlaps, tile_cache};
 use crate::content::Solid;
 use crate::motion::Transform;
 use crate::space::{Bounds, Contact, Convex, SKIN, separations, sweep};
@@ -39,8 +36,7 @@ impl Wall {
     fn escape_direction(&self, hitbox: &Bounds, pos: DVec2, all: &[Wall]) -> Option<DVec2> {
         let all_separations = || separations(hitbox, &self.shape);
         match self.inward {
-            // Depending on the anchor, a hitbox can be entirely past the edge while the entity's position is
-            // not.
+            // Depending on its anchor, an entity can be inside while its hitbox is entirely past the edge.
             Some(inward) => {
                 let height = |point: DVec2| point.dot(inward) - self.shape.support(inward);
                 let over = hitbox.corners().into_iter().any(|corner| height(corner) < -SKIN);
@@ -105,13 +101,9 @@ impl NearbyWalls {
     /// Returns all the walls that intersect `area`, and perhaps more.
     pub fn walls(&mut self, world: &mut World, mover: EntityId, area: Bounds) -> &[Wall] {
         if !self.area.is_some_and(|known| known.contains(area.min) && known.contains(area.max)) {
-            self.walls = walls_for_hitbox(
-                &mut world.entities,
-                &mut world.index,
-                &world.navigation,
-                mover,
-                self.area.insert(area.grown(self.margin)),
-            );
+            let area = self.area.insert(area.grown(self.margin));
+            self.walls =
+                walls_for_hitbox(&mut world.entities, &mut world.index, &world.navigation, mover, area);
         }
         &self.walls
     }
@@ -162,7 +154,7 @@ impl Entities {
 }
 
 /// Returns whether `wall` blocks `mover`. The mover's own descendants do not.
-pub fn blocks_mover(entities: &Entities, wall: &Entity, mover: Option<EntityId>) -> bool {
+pub(super) fn blocks_mover(entities: &Entities, wall: &Entity, mover: Option<EntityId>) -> bool {
     !wall.extras.is_intangible
         && mover.is_none_or(|mover| {
             !entities[mover].extras.ignores.iter().any(|tag| wall.has_tag(tag))
@@ -170,7 +162,8 @@ pub fn blocks_mover(entities: &Entities, wall: &Entity, mover: Option<EntityId>)
         })
 }
 
-fn walls_in(
+/// Returns the walls near `area` that block `mover`.
+pub(super) fn walls_in(
     entities: &mut Entities,
     index: &mut SpatialIndex,
     navigation: &Navigation,
@@ -182,11 +175,8 @@ fn walls_in(
     if entities.is_hud(mover) {
         return walls;
     }
-    for id in index
-        .wall_entities(entities, &area)
-        .into_iter()
-        .filter(|id| blocks_mover(entities, &entities[*id], Some(mover)))
-    {
+    let candidates = index.wall_entities(entities, &area);
+    for id in candidates.into_iter().filter(|id| blocks_mover(entities, &entities[*id], Some(mover))) {
         overlaps::each_shape(entities, &entities[id], &area, true, |shape, solid| {
             walls.push(Wall { shape, entity: Some(id), one_way: solid == Solid::Top, inward: None });
         });
@@ -241,7 +231,7 @@ pub fn wall_at(
 /// Tests how far an entity can move by `offset`, which is in the space of its `pos`. Returns the `pos` that
 /// it would reach, and what would stop it.
 #[inline(always)]
-pub fn try_step(world: &mut World, id: EntityId, offset: DVec2) -> (DVec2, Option<Hit>) {
+pub(super) fn try_step(world: &mut World, id: EntityId, offset: DVec2) -> (DVec2, Option<Hit>) {
     if offset == DVec2::ZERO || world.index.has_no_walls(&mut world.entities, &world.navigation) {
         (world.entities.place(id).pos + offset, None)
     } else {
@@ -261,15 +251,10 @@ fn step_among_walls(world: &mut World, id: EntityId, offset: DVec2) -> (DVec2, O
     let area = hitbox.union(hitbox.shifted(step));
     let hit = match tile_cache::cached_tiles(world, id, &area).filter(|cache| cache.is_clear_of(&hitbox)) {
         Some(cache) => cache.first_hit(&hitbox, step),
-        None => first_hit_or_deeper(
-            &mut world.entities,
-            &mut world.index,
-            &world.navigation,
-            id,
-            &hitbox,
-            step,
-            &area,
-        ),
+        None => {
+            let World { entities, index, navigation, .. } = world;
+            first_hit_or_deeper(entities, index, navigation, id, &hitbox, step, &area)
+        }
     };
     (pos + offset * hit.map_or(1.0, |hit| hit.fraction), hit)
 }
@@ -295,57 +280,6 @@ fn first_hit_or_deeper(
     deeper.or_else(|| first_hit(hitbox, step, &walls))
 }
 
-pub fn report_wall(world: &mut World, id: EntityId, hit: &Hit) {
+pub(super) fn report_wall(world: &mut World, id: EntityId, hit: &Hit) {
     world.entity_events.push((id, EntityEvent::Wall(hit.normal + 0.0, hit.entity)));
-}
-
-/// Returns whether a point is within a cone around the entity's facing direction. `width` is the cone's full
-/// angle.
-pub fn is_in_cone(entities: &Entities, id: EntityId, point: DVec2, width: f64) -> bool {
-    let eye = entities.world_pos(id);
-    let pos = entities.place(id);
-    let facing = entities.to_world(id, pos.pos + pos.facing) - eye;
-    let toward = point - eye;
-    toward == DVec2::ZERO
-        || libm::atan2(facing.perp_dot(toward), facing.dot(toward)).abs() <= width / 2.0 + 1e-9
-}
-
-/// Returns whether no wall lies between an entity and a point. If the point is the position of `target`, the
-/// target does not block the view.
-pub fn sees(
-    entities: &mut Entities,
-    index: &mut SpatialIndex,
-    navigation: &Navigation,
-    id: EntityId,
-    point: DVec2,
-    target: Option<EntityId>,
-) -> bool {
-    if index.has_no_walls(entities, navigation) {
-        return true;
-    }
-    let eye = entities.world_pos(id);
-    let Some(direction) = (point - eye).try_normalize() else { return true };
-    let parts = (eye.distance(point) / 256.0).ceil().min(1024.0);
-    // A line of sight may graze a wall but not pass along a seam, so a line just to each side is tested.
-    let mut clear = [true; 2];
-    for part in 0..parts as u32 {
-        let ends = [part, part + 1].map(|end| eye.lerp(point, f64::from(end) / parts));
-        let walls = walls_in(entities, index, navigation, id, &Bounds::around(ends));
-        for (clear, side) in clear.iter_mut().zip([1e-4, -1e-4]) {
-            let start = Bounds::around([eye + direction.perp() * side - direction * 1e-4]).grown(1e-5);
-            let opaque =
-                walls.iter().filter(|wall| !wall.one_way && (target.is_none() || wall.entity != target));
-            // If the eye is on the floor, one of the lines starts inside the floor.
-            let contains_line_start =
-                |wall: &Wall| wall.shape.depth(start.centre()) > 0.0 && wall.shape.depth(eye) < 1e-5;
-            let starts_inside = opaque
-                .clone()
-                .any(|wall| contains_line_start(wall) && wall.shape.depth(eye + direction * 1e-2) > 1e-5);
-            *clear &= !starts_inside && first_hit(&start, point - eye - direction * 1e-3, opaque).is_none();
-        }
-        if clear == [false; 2] {
-            return false;
-        }
-    }
-    true
 }

@@ -9,7 +9,7 @@ use crate::script::Host;
 use crate::script::values::errors::{Answer, Stop, misuse};
 use crate::script::values::read::Arg;
 use crate::space::RouteStatus;
-use crate::world::{EntityId, navigation, overlaps, placement, walls};
+use crate::world::{EntityId, navigation, overlaps, placement, sight};
 
 pub const GLOBALS: &[Native<Host>] = &[
     Native("near", near),
@@ -73,9 +73,9 @@ fn sees(host: &mut Host, lua: &Lua) -> Answer {
     let target = spot.entity();
     one(lua.push_bool(
         range.is_none_or(|range| world.entities.world_pos(id).distance(point) <= range)
-            && angle.is_none_or(|angle| walls::is_in_cone(&world.entities, id, point, angle))
+            && angle.is_none_or(|angle| sight::is_in_cone(&world.entities, id, point, angle))
             && target.is_none_or(|target| world.entities.is_alive(target))
-            && walls::sees(&mut world.entities, &mut world.index, &world.navigation, id, point, target),
+            && sight::sees(&mut world.entities, &mut world.index, &world.navigation, id, point, target),
     ))
 }
 

@@ -55,8 +55,8 @@ fn shortest(mut points: Vec<DVec2>, walls: &[Convex]) -> Vec<f64> {
             .any(|it| it.bounds().intersects(&Bounds::between(from, to)) && it.is_cut_by(from, to, 1e-7))
     };
     points.extend(walls.iter().flat_map(Convex::corners).filter(|corner| is_clear(**corner, **corner)));
-    let (mut lengths, mut open): (_, Vec<usize>) =
-        (vec![f64::INFINITY; points.len()], (0..points.len()).collect());
+    let mut lengths = vec![f64::INFINITY; points.len()];
+    let mut open: Vec<usize> = (0..points.len()).collect();
     lengths[0] = 0.0;
     while !open.is_empty() {
         open.sort_by(|a, b| lengths[*b].total_cmp(&lengths[*a]));

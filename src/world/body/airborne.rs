@@ -6,9 +6,8 @@ use super::mover::BodyMover;
 use super::walking::{apply_friction, step_along_floor};
 use super::{GROUND_SNAP, mover, walking};
 use crate::space::{Convex, SKIN, separations};
-use crate::world::entities::Entities;
 use crate::world::walls::Hit;
-use crate::world::{World, body};
+use crate::world::{Entities, World, body};
 
 /// In pixels. A bounce off a floor that would go no higher than this becomes a landing.
 const MIN_BOUNCE_HEIGHT: f64 = 0.25;

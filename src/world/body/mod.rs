@@ -9,11 +9,8 @@ mod walking;
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::entities::Entities;
-use super::index::SpatialIndex;
-use super::sweeps::Sweeps;
 use super::walls::{Hit, MIN_FLOOR_NORMAL, NearbyWalls};
-use super::{EntityId, Time, World, moves, sweeps, walls};
+use super::{Entities, EntityId, SpatialIndex, Sweeps, Time, World, moves, sweeps, walls};
 use crate::motion::Transform;
 use crate::space::Flight;
 use mover::BodyMover;
@@ -100,7 +97,7 @@ pub fn stop_body(entities: &mut Entities, id: EntityId) {
 }
 
 /// Finds the ground of each body that a scene has placed on a floor, before that floor first moves.
-pub fn find_first_grounds(world: &mut World) {
+pub(super) fn find_first_grounds(world: &mut World) {
     for id in world.entities.active.bodies.clone() {
         let Body { velocity, gravity, .. } = *world.entities.body_mut(id);
         if gravity != 0.0 && velocity.y * gravity >= 0.0 {
@@ -180,7 +177,7 @@ fn move_by_velocity(world: &mut World, id: EntityId) {
 }
 
 /// Finds the ground again for a standing body that something else has moved.
-pub fn check_ground(world: &mut World, id: EntityId, nearby: &mut NearbyWalls) {
+pub(super) fn check_ground(world: &mut World, id: EntityId, nearby: &mut NearbyWalls) {
     let body = world.entities.body_mut(id);
     let probe = body.ground.map(|_| DVec2::Y * body.gravity.signum() * GROUND_SNAP);
     let floor = probe.and_then(|probe| floor_within(world, id, probe, nearby));
@@ -188,7 +185,7 @@ pub fn check_ground(world: &mut World, id: EntityId, nearby: &mut NearbyWalls) {
 }
 
 /// Moves a body with its ground and out of any wall, without advancing time.
-pub fn resolve_overlaps(world: &mut World, id: EntityId) {
+pub(super) fn resolve_overlaps(world: &mut World, id: EntityId) {
     riding::carry(world, id, true);
     let mover = &mut begin_step(&mut world.entities, &world.time, id);
     pushed::push_out(world, mover);
@@ -196,7 +193,7 @@ pub fn resolve_overlaps(world: &mut World, id: EntityId) {
 }
 
 /// Moves a body on behalf of a move. The usual physics apply, except for bounce and friction.
-pub fn drive_body(world: &mut World, id: EntityId, vx: f64, seconds: f64) {
+pub(super) fn drive_body(world: &mut World, id: EntityId, vx: f64, seconds: f64) {
     world.entities.body_mut(id).velocity.x = vx;
     let mover = &mut begin_step(&mut world.entities, &world.time, id);
     mover.physics.bounce = 0.0;
@@ -206,7 +203,7 @@ pub fn drive_body(world: &mut World, id: EntityId, vx: f64, seconds: f64) {
 }
 
 #[inline(always)]
-pub fn begin_step(entities: &mut Entities, time: &Time, id: EntityId) -> BodyMover {
+fn begin_step(entities: &mut Entities, time: &Time, id: EntityId) -> BodyMover {
     let Body { velocity, gravity, physics, .. } = *entities.body_mut(id);
     let margin = 2.0 * GROUND_SNAP + 2.0 * velocity.abs().max_element() * time.step_for(entities, id);
     BodyMover::new(id, entities.hitbox(id), gravity, physics, margin.min(MAX_WALL_MARGIN))
@@ -258,7 +255,7 @@ fn clip_velocity(entities: &mut Entities, mover: &BodyMover, has_floor: bool) {
 /// Records that the body intends to move its `pos` by `offset`, scaled by its depth. Returns that offset as a
 /// step in world space.
 #[inline]
-pub fn plan_step(entities: &Entities, mover: &mut BodyMover, offset: DVec2) -> DVec2 {
+fn plan_step(entities: &Entities, mover: &mut BodyMover, offset: DVec2) -> DVec2 {
     let id = mover.id;
     let offset = offset * entities.depth_factor(mover.id);
     let step = match entities.is_plain(id) {
@@ -271,15 +268,10 @@ pub fn plan_step(entities: &Entities, mover: &mut BodyMover, offset: DVec2) -> D
 
 /// Moves a body by an offset in world space.
 #[inline]
-pub fn shift_body(entities: &mut Entities, id: EntityId, by: DVec2) {
+fn shift_body(entities: &mut Entities, id: EntityId, by: DVec2) {
     if by != DVec2::ZERO {
         entities.set_pos(id, entities.to_local(id, entities.world_pos(id) + by));
     }
-}
-
-fn is_floor(entities: &Entities, id: EntityId, hit: &Hit) -> bool {
-    let gravity = entities[id].body.as_ref().map_or(0.0, |body| body.gravity);
-    gravity != 0.0 && hit.normal.y * gravity.signum() <= -MIN_FLOOR_NORMAL
 }
 
 fn floor_within(world: &mut World, id: EntityId, probe: DVec2, nearby: &mut NearbyWalls) -> Option<Hit> {
@@ -287,8 +279,13 @@ fn floor_within(world: &mut World, id: EntityId, probe: DVec2, nearby: &mut Near
     nearby.first_hit(world, id, &hitbox, probe).filter(|hit| is_floor(&world.entities, id, hit))
 }
 
+fn is_floor(entities: &Entities, id: EntityId, hit: &Hit) -> bool {
+    let gravity = entities[id].body.as_ref().map_or(0.0, |body| body.gravity);
+    gravity != 0.0 && hit.normal.y * gravity.signum() <= -MIN_FLOOR_NORMAL
+}
+
 #[inline]
-pub fn stand_on(
+fn stand_on(
     entities: &mut Entities,
     index: &SpatialIndex,
     sweeps: &mut Sweeps,

@@ -6,9 +6,8 @@ use smallvec::SmallVec;
 use super::mover::BodyMover;
 use super::{GROUND_SNAP, mover, riding};
 use crate::space::{Bounds, Convex, SKIN, separations};
-use crate::world::entities::Entities;
 use crate::world::walls::{Hit, MIN_FLOOR_NORMAL, Wall, first_hit};
-use crate::world::{EntityEvent, EntityId, Time, World, placement, tile_cache};
+use crate::world::{Entities, EntityEvent, EntityId, Time, World, placement, tile_cache};
 
 /// Pushes a body ahead of each wall that moved so fast that it may already have passed through the body.
 pub fn push_ahead_of_fast_walls(world: &mut World, mover: &mut BodyMover) {
@@ -34,11 +33,11 @@ pub fn push_ahead_of_fast_walls(world: &mut World, mover: &mut BodyMover) {
         if shortfall > 1e-3 {
             // A body that slid along a slope may still get clear by sliding further.
             let aside = mover.moved - start;
+            let direction = aside.normalize_or_zero();
             mover::slide(
                 world,
                 mover,
-                aside.normalize_or_zero() * shortfall
-                    / aside.normalize_or_zero().dot(hit.normal).max(MIN_FLOOR_NORMAL),
+                direction * shortfall / direction.dot(hit.normal).max(MIN_FLOOR_NORMAL),
             );
         }
         mover.carrier = None;

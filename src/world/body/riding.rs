@@ -4,8 +4,7 @@ use glam::DVec2;
 use smallvec::SmallVec;
 
 use super::{MAX_STACK_HEIGHT, mover};
-use crate::world::entities::Entities;
-use crate::world::{EntityId, World, body, placement};
+use crate::world::{Entities, EntityId, World, body, placement};
 
 /// Moves each standing body as its ground has moved. `counts_as_velocity` is false when a script has set the
 /// clock.
@@ -25,14 +24,14 @@ pub fn carry_riders(world: &mut World, counts_as_velocity: bool) {
     world.entities.active.bodies = bodies;
 }
 
+pub fn rides_on(entities: &Entities, rider: Option<EntityId>, id: EntityId) -> bool {
+    rider.is_some_and(|rider| grounds_below(entities, rider).any(|ground_id| ground_id == id))
+}
+
 /// Returns the body's ground, that ground's ground, and so on. The length is limited, because bodies with
 /// opposite gravity can stand on each other.
 fn grounds_below(entities: &Entities, id: EntityId) -> impl Iterator<Item = EntityId> {
     std::iter::successors(entities.ground(id), |ground_id| entities.ground(*ground_id)).take(MAX_STACK_HEIGHT)
-}
-
-pub fn rides_on(entities: &Entities, rider: Option<EntityId>, id: EntityId) -> bool {
-    rider.is_some_and(|rider| grounds_below(entities, rider).any(|ground_id| ground_id == id))
 }
 
 #[inline]
@@ -51,14 +50,6 @@ pub fn carry_if_behind(world: &mut World, id: EntityId) -> bool {
     let before = world.entities.place(id).pos;
     carry(world, id, true);
     world.entities.place(id).pos != before
-}
-
-/// Returns whether a motion of the entity, or of an ancestor, jumped back to the start of an open path in
-/// this tick.
-fn has_wrapped(entities: &Entities, id: EntityId) -> bool {
-    let (now, before) = (entities.clock.time(), entities.clock.time() - entities.clock.step);
-    let mut motions = entities.self_and_ancestors(id).filter_map(|entity| entity.motion());
-    motions.any(|motion| (motion.at(now) - motion.at(before)).distance(motion.travelled(before, now)) > 1.0)
 }
 
 fn move_with_ground(world: &mut World, id: EntityId, counts_as_velocity: bool) {
@@ -98,6 +89,14 @@ fn move_with_ground(world: &mut World, id: EntityId, counts_as_velocity: bool) {
     let to = world.entities.to_local(id, from + moved);
     world.entities.set_pos(id, if jumped { to - expected } else { pos });
     world.entities.step(id, to);
+}
+
+/// Returns whether a motion of the entity, or of an ancestor, jumped back to the start of an open path in
+/// this tick.
+fn has_wrapped(entities: &Entities, id: EntityId) -> bool {
+    let (now, before) = (entities.clock.time(), entities.clock.time() - entities.clock.step);
+    let mut motions = entities.self_and_ancestors(id).filter_map(|entity| entity.motion());
+    motions.any(|motion| (motion.at(now) - motion.at(before)).distance(motion.travelled(before, now)) > 1.0)
 }
 
 /// Carries a body by `shift` and stops it at walls. Returns how far the body moved.

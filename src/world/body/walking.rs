@@ -46,11 +46,8 @@ pub fn walk_on_level_tiles(world: &mut World, id: EntityId) -> Option<()> {
     }
     let before = body.velocity;
     let physics = body.physics;
-    let (offset, velocity) = apply_friction(
-        before.with_y(0.0),
-        physics.friction,
-        moves::time_left_for(&world.entities, &world.time, id),
-    );
+    let seconds = moves::time_left_for(&world.entities, &world.time, id);
+    let (offset, velocity) = apply_friction(before.with_y(0.0), physics.friction, seconds);
     let step = DVec2::new(if offset.x.abs() > 1e-12 { offset.x } else { 0.0 }, 0.0);
     let hitbox = world.entities.hitbox(id);
     let probe = down * (GROUND_SNAP + physics.step + MAX_FLOOR_SLOPE * step.x.abs());

@@ -102,11 +102,8 @@ impl Agent {
             gaps.push(signed_distance(offset, &other_hitbox, self.radius));
             if let Some(own) = self.hitbox.filter(|_| avoidance.mutual) {
                 gaps.push(signed_distance(offset, &Bounds { min: -own.max, max: -own.min }, other.radius));
-                gaps.push(signed_distance(
-                    offset,
-                    &Bounds { min: other_hitbox.min - own.max, max: other_hitbox.max - own.min },
-                    0.0,
-                ));
+                let combined = Bounds { min: other_hitbox.min - own.max, max: other_hitbox.max - own.min };
+                gaps.push(signed_distance(offset, &combined, 0.0));
             }
         }
         gaps

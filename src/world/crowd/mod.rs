@@ -4,23 +4,23 @@
 //! before moves advance.
 
 mod agent;
-pub mod passage;
+pub(super) mod passage;
 mod pushing;
-pub mod steering;
+pub(super) mod steering;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use glam::DVec2;
 
-use super::entities::Entities;
-use super::{EntityId, Time, World};
+use super::{Entities, EntityId, Time, World};
+use crate::content::Solid;
 pub use passage::Passage;
 
 /// A solid walker that has stopped for this long becomes a wall that routes go around.
 const SECONDS_TO_SETTLE: f64 = 0.5;
 /// A walker gives up when its route has been blocked for this long.
-pub const MAX_BLOCKED_SECONDS: f64 = 2.5;
+pub(super) const MAX_BLOCKED_SECONDS: f64 = 2.5;
 /// If its neighbours are still moving, a walker that gets no nearer gives up only after this long.
 const MAX_STALLED_SECONDS: f64 = 60.0;
 
@@ -172,9 +172,8 @@ impl Crowd {
 
 /// Adds a walker to the crowd or removes it, as needed. Returns whether the crowd moves the walker in this
 /// tick, instead of its walk.
-pub fn update_membership(world: &mut World, id: EntityId, avoids: bool, seconds: f64) -> bool {
-    if !(avoids || world.entities[id].solid == Some(crate::content::Solid::Yes)) || world.entities.is_hud(id)
-    {
+pub(super) fn update_membership(world: &mut World, id: EntityId, avoids: bool, seconds: f64) -> bool {
+    if !(avoids || world.entities[id].solid == Some(Solid::Yes)) || world.entities.is_hud(id) {
         world.crowd.leave(id);
         return false;
     }

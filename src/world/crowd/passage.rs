@@ -39,26 +39,6 @@ impl Passage {
     }
 }
 
-/// Returns the wall pieces near an area that a crowd member does not steer around, and the walk area's edges.
-fn fixed_walls(world: &mut World, walker: Walker, area: &Bounds) -> Vec<Convex> {
-    let mut walls = Vec::new();
-    let grown = area.grown(walker.radius + 1e-3);
-    for wall in navigation::walls_near(&mut world.entities, &mut world.index, walker, area) {
-        if walker.id.is_none_or(|id| !world.crowd.steers_around(&world.time, id, wall)) {
-            walls.append(&mut navigation::pieces_of(&world.entities, wall, &grown));
-        }
-    }
-    walls.extend(
-        world
-            .navigation
-            .area()
-            .into_iter()
-            .flat_map(|it| it.edges_near(&grown))
-            .map(|(edge, _)| edge.clone()),
-    );
-    walls
-}
-
 /// Adds the velocity limits that keep an agent at least its radius away from walls in this tick.
 pub fn add_wall_limits(world: &mut World, agent: &Agent, limits: &mut Vec<HalfPlane>) {
     let walker = Walker { id: Some(agent.id), radius: agent.radius, target: None };
@@ -84,6 +64,20 @@ pub fn add_wall_limits(world: &mut World, agent: &Agent, limits: &mut Vec<HalfPl
         near.remove(0);
         near.retain(|(other, _)| other.support(normal) > nearest.dot(normal) + 1e-9);
     }
+}
+
+/// Returns the wall pieces near an area that a crowd member does not steer around, and the walk area's edges.
+fn fixed_walls(world: &mut World, walker: Walker, area: &Bounds) -> Vec<Convex> {
+    let mut walls = Vec::new();
+    let grown = area.grown(walker.radius + 1e-3);
+    for wall in navigation::walls_near(&mut world.entities, &mut world.index, walker, area) {
+        if walker.id.is_none_or(|id| !world.crowd.steers_around(&world.time, id, wall)) {
+            walls.append(&mut navigation::pieces_of(&world.entities, wall, &grown));
+        }
+    }
+    let edges = world.navigation.area().into_iter().flat_map(|area| area.edges_near(&grown));
+    walls.extend(edges.map(|(edge, _)| edge.clone()));
+    walls
 }
 
 /// Returns `None` if there is no room for another walker to pass anywhere on this route.

@@ -168,10 +168,8 @@ impl CrowdTick<'_> {
             let away = -own.gap(&self.agents[neighbour.index], neighbour.avoidance).1;
             let is_in_the_way = away.dot(direction).max(away.dot(along_walls)) > min_alignment;
             if !self.has_moved[other] && is_in_the_way && self.yields(other, index, request) {
-                self.step(
-                    other,
-                    Some(YieldRequest { direction, away, depth: request.depth + 1, ..request.clone() }),
-                );
+                let next = YieldRequest { direction, away, depth: request.depth + 1, ..request.clone() };
+                self.step(other, Some(next));
                 has_pushed = true;
             }
         }

@@ -13,9 +13,7 @@ use super::pushing::{IMPATIENCE_TO_PUSH, YieldRequest};
 use super::{MAX_BLOCKED_SECONDS, Member, WalkProgress, passage};
 use crate::motion::heading;
 use crate::space::{Bounds, Bvh, HalfPlane, VelocityObstacle, nearest_velocity};
-use crate::world::entities::Entities;
-use crate::world::moves::Moves;
-use crate::world::{EntityId, Time, World};
+use crate::world::{Entities, EntityId, Moves, Time, World};
 
 /// ORCA's time horizon: how many seconds ahead a member avoids collisions.
 const TIME_HORIZON: f64 = 0.6;
@@ -41,10 +39,6 @@ pub struct CrowdTick<'a> {
     /// How many members stand at each goal.
     standing_at_goal: FxHashMap<[u64; 2], f64>,
     limits: Vec<HalfPlane>,
-}
-
-fn key_of(goal: DVec2) -> [u64; 2] {
-    goal.to_array().map(f64::to_bits)
 }
 
 impl Member {
@@ -101,9 +95,9 @@ impl CrowdTick<'_> {
             neighbours.iter().filter(|it| it.gap <= (own.speed + self.agents[it.index].speed) * dt)
         {
             let gaps = own.gaps(&self.agents[neighbour.index], neighbour.avoidance);
-            self.limits.extend(
-                gaps.into_iter().map(|(gap, normal)| HalfPlane { normal, min_dot: -gap.max(0.0) / dt }),
-            );
+            let limits =
+                gaps.into_iter().map(|(gap, normal)| HalfPlane { normal, min_dot: -gap.max(0.0) / dt });
+            self.limits.extend(limits);
         }
     }
 
@@ -220,10 +214,9 @@ impl CrowdTick<'_> {
         member.was_steered = true;
         member.is_off_route = member.is_walking;
         if member.is_walking {
-            let facing = world.entities.local_direction(
-                id,
-                to_next.normalize_or_zero() + 0.5 * member.smoothed_velocity / agent.speed.max(1e-9),
-            );
+            let direction =
+                to_next.normalize_or_zero() + 0.5 * member.smoothed_velocity / agent.speed.max(1e-9);
+            let facing = world.entities.local_direction(id, direction);
             let side = |direction: DVec2| {
                 (
                     direction.x < 0.0,
@@ -282,34 +275,8 @@ impl CrowdTick<'_> {
     }
 }
 
-/// Updates a member for changes that happened outside the crowd. Returns whether it still belongs in the
-/// crowd.
-fn update_member(
-    entities: &mut Entities,
-    time: &Time,
-    moves: &mut Moves,
-    id: EntityId,
-    member: &mut Member,
-) -> bool {
-    let pos = entities.world_pos(id);
-    let is_walking = moves.is_walking(entities, id);
-    if !is_walking && (member.is_walking || pos != member.pos) {
-        member.home = pos;
-        member.velocity = DVec2::ZERO;
-    } else if !member.was_steered {
-        member.velocity = if is_walking {
-            (member.next_pos() - pos).normalize_or_zero() * member.intent.map_or(0.0, |it| it.speed)
-        } else {
-            DVec2::ZERO
-        };
-        member.smoothed_velocity = member.velocity;
-    }
-    member.is_walking &= is_walking;
-    member.pos = pos;
-    member.updated_tick = time.tick;
-    member.was_steered = false;
-    entities.move_of(id).is_none_or(|(_, kind)| kind.is_walk)
-        && (is_walking || member.avoids || entities[id].is_wall())
+fn key_of(goal: DVec2) -> [u64; 2] {
+    goal.to_array().map(f64::to_bits)
 }
 
 pub fn steer_crowd(world: &mut World) {
@@ -353,4 +320,34 @@ pub fn steer_crowd(world: &mut World) {
     }
     let members = tick.members;
     world.crowd.members.values_mut().zip(members).for_each(|(stored, member)| *stored = member);
+}
+
+/// Updates a member for changes that happened outside the crowd. Returns whether it still belongs in the
+/// crowd.
+fn update_member(
+    entities: &mut Entities,
+    time: &Time,
+    moves: &mut Moves,
+    id: EntityId,
+    member: &mut Member,
+) -> bool {
+    let pos = entities.world_pos(id);
+    let is_walking = moves.is_walking(entities, id);
+    if !is_walking && (member.is_walking || pos != member.pos) {
+        member.home = pos;
+        member.velocity = DVec2::ZERO;
+    } else if !member.was_steered {
+        member.velocity = if is_walking {
+            (member.next_pos() - pos).normalize_or_zero() * member.intent.map_or(0.0, |it| it.speed)
+        } else {
+            DVec2::ZERO
+        };
+        member.smoothed_velocity = member.velocity;
+    }
+    member.is_walking &= is_walking;
+    member.pos = pos;
+    member.updated_tick = time.tick;
+    member.was_steered = false;
+    entities.move_of(id).is_none_or(|(_, kind)| kind.is_walk)
+        && (is_walking || member.avoids || entities[id].is_wall())
 }

@@ -13,8 +13,7 @@ pub use choice::{Choice, ChoiceOption};
 pub use line::Line;
 pub use style::{Background, Look, Style};
 
-use super::cues::Cues;
-use super::{Cue, CueId, CueKind, Input, InputEvent, Time, World};
+use super::{Cue, CueId, CueKind, Cues, Input, InputEvent, Time, World};
 use crate::content::Key;
 
 /// A special option in an answer, which shows the rest of a line's text.
@@ -57,10 +56,6 @@ impl Cue {
         };
         Some(Prompt { number, is_choice: matches!(self.kind, CueKind::Choice(_)), texts })
     }
-}
-
-fn confirms(key: Key) -> bool {
-    matches!(key, Key::SPACE | Key::ENTER) || key.name() == "pad_south"
 }
 
 impl Cues {
@@ -124,7 +119,7 @@ impl Cues {
 }
 
 /// Arrow keys move a choice's selection. Once an option is selected, the mouse moves the selection too.
-pub fn move_selection(world: &mut World, input: &Input) {
+pub(super) fn move_selection(world: &mut World, input: &Input) {
     let selected = |choice: &Choice| {
         let count = choice.options.len();
         let after = |steps| choice.selected.map_or(0, |index| index + steps);
@@ -144,7 +139,7 @@ pub fn move_selection(world: &mut World, input: &Input) {
 }
 
 /// Returns the answer that pressing `key` gives, with the mouse at this position on the screen.
-pub fn answer_for_key(world: &World, key: Key, mouse: DVec2) -> Option<Input> {
+pub(super) fn answer_for_key(world: &World, key: Key, mouse: DVec2) -> Option<Input> {
     if let Some((_, choice)) = world.cues.choice_on_screen(&world.time) {
         // Options are labelled with their positions, so a number key means the same whichever other options
         // are offered.
@@ -158,4 +153,8 @@ pub fn answer_for_key(world: &World, key: Key, mouse: DVec2) -> Option<Input> {
         world.cues.open_prompts(&world.time).next().filter(|_| key == Key::MOUSE_LEFT || confirms(key))?;
     let is_typing = matches!(&cue.kind, CueKind::Speech(line) if line.is_typing(cue.elapsed));
     Some(Input::Answer { prompt: cue.prompt_number()?, option: if is_typing { REVEAL } else { 0 } })
+}
+
+fn confirms(key: Key) -> bool {
+    matches!(key, Key::SPACE | Key::ENTER) || key.name() == "pad_south"
 }

@@ -43,6 +43,17 @@ pub struct Chase {
     is_pressing_on_wall: bool,
 }
 
+/// Returns how far a point can move from `from` before it comes within `radius` of `centre`.
+pub(super) fn distance_to_circle(from: DVec2, direction: DVec2, centre: DVec2, radius: f64) -> f64 {
+    if from.distance(centre) <= radius + 1e-9 {
+        return 0.0;
+    }
+    line_circle_intersection(from, direction, centre, radius)
+        .map(|(enter, _)| enter)
+        .filter(|enter| *enter >= 0.0)
+        .unwrap_or(f64::INFINITY)
+}
+
 /// Returns the distances along a line from `from` at which the line enters and exits a circle. Returns `None`
 /// if the line misses, or if `direction` is zero.
 fn line_circle_intersection(from: DVec2, direction: DVec2, centre: DVec2, radius: f64) -> Option<(f64, f64)> {
@@ -53,17 +64,6 @@ fn line_circle_intersection(from: DVec2, direction: DVec2, centre: DVec2, radius
     let aside = (centre - from).perp_dot(direction).abs();
     let half = (aside <= radius + 1e-9).then(|| (radius * radius - aside * aside).max(0.0).sqrt())?;
     Some((ahead - half, ahead + half))
-}
-
-/// Returns how far a point can move from `from` before it comes within `radius` of `centre`.
-pub(super) fn distance_to_circle(from: DVec2, direction: DVec2, centre: DVec2, radius: f64) -> f64 {
-    if from.distance(centre) <= radius + 1e-9 {
-        return 0.0;
-    }
-    line_circle_intersection(from, direction, centre, radius)
-        .map(|(enter, _)| enter)
-        .filter(|enter| *enter >= 0.0)
-        .unwrap_or(f64::INFINITY)
 }
 
 impl Chase {

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::{Destination, Move, MoveKind, Progress};
+use super::{Destination, Move, MoveKind, Progress, Straight};
 use crate::action::{Reason, leftover};
 use crate::motion::Ease;
 use crate::world::entity::Place;
@@ -70,7 +70,7 @@ impl Eased {
     pub fn to(world: &mut World, id: EntityId, to: DVec2, timing: Timing, ease: Ease) -> Move {
         let from = world.entities.place(id).pos;
         if ease == Ease::Linear && !matches!(timing, Timing::Duration(_)) {
-            return super::Straight::to(to, timing.speed());
+            return Straight::to(to, timing.speed());
         }
         world.entities.face(id, to - from);
         Move::Eased(Eased { from, to, progress: 0.0, timing, ease })
@@ -105,9 +105,8 @@ impl Eased {
     pub(super) fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
         let duration = self.timing.duration(world, id, || self.from.distance(self.to));
         let left = advance_progress(&mut self.progress, seconds, duration);
-        world
-            .entities
-            .step(id, if left.is_some() { self.to } else { self.point(self.ease.at(self.progress)) });
+        let to = if left.is_some() { self.to } else { self.point(self.ease.at(self.progress)) };
+        world.entities.step(id, to);
         left.map(|left| (Reason::Done, left))
     }
 }

@@ -8,7 +8,7 @@ use crate::world::entity::Place;
 
 /// A loop takes the moves, the places, the spatial index's stale list, the tick and the tick's seconds. It
 /// advances moves for as long as they are of its kind, need nothing but their entity's `Place`, and do not
-/// end. It returns state many moves it advanced.
+/// end. It returns how many moves it advanced.
 type BatchLoop = fn(&mut [RunningMove], &mut LongPages<Place>, &mut Vec<EntityId>, u32, f64) -> usize;
 
 macro_rules! batch_loop {
@@ -38,8 +38,9 @@ macro_rules! eased_loop {
 /// Returns the loop for moves that are similar to `state`.
 pub(super) fn batch_loop_for(state: &Move) -> BatchLoop {
     let Move::Eased(eased) = state else {
-        return batch_loop!(Move::Straight(line), |place, tick, seconds| line
-            .advance_fast(place, tick, seconds));
+        return batch_loop!(Move::Straight(line), |place, tick, seconds| {
+            line.advance_fast(place, tick, seconds)
+        });
     };
     // Dispatching on the curve costs more than evaluating one of the simplest curves.
     match eased.ease {
@@ -49,11 +50,8 @@ pub(super) fn batch_loop_for(state: &Move) -> BatchLoop {
         Ease::Named(Side::In, Family::Cubic) => eased_loop!(In, Cubic),
         Ease::Named(Side::Out, Family::Cubic) => eased_loop!(Out, Cubic),
         Ease::Named(Side::InOut, Family::Cubic) => eased_loop!(InOut, Cubic),
-        _ => batch_loop!(Move::Eased(eased), |place, tick, seconds| eased.advance_fast(
-            place,
-            tick,
-            seconds,
-            Ease::at
-        )),
+        _ => batch_loop!(Move::Eased(eased), |place, tick, seconds| {
+            eased.advance_fast(place, tick, seconds, Ease::at)
+        }),
     }
 }

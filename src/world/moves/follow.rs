@@ -52,15 +52,15 @@ struct Pass {
     backwards: bool,
 }
 
-fn on_path(path: &Path, distance: f64, backwards: bool) -> DVec2 {
-    path.at_distance_extended(if backwards { path.length() - distance } else { distance })
-}
-
 impl Pass {
     fn new(path: &Path, start: DVec2, along: f64, backwards: bool) -> Pass {
         let entry = on_path(path, along, backwards);
         Pass { start, entry, approach: start.distance(entry), along, backwards }
     }
+}
+
+fn on_path(path: &Path, distance: f64, backwards: bool) -> DVec2 {
+    path.at_distance_extended(if backwards { path.length() - distance } else { distance })
 }
 
 #[derive(Clone)]

@@ -31,8 +31,7 @@ pub use travel::Travel;
 pub use walk::Walk;
 pub use wander::Wander;
 
-use super::entities::Entities;
-use super::{EntityId, Time, World, unscaled};
+use super::{Entities, EntityId, Time, World, unscaled};
 use crate::action::{ActionId, Ending, Reason};
 use crate::pages::LongPages;
 
@@ -48,7 +47,7 @@ pub struct MoveKind {
     /// Whether the move follows a route, and so takes part in crowds.
     pub is_walk: bool,
     /// Whether the move consumes the entity's position history. No samples are recorded meanwhile.
-    pub is_rewind: bool,
+    is_rewind: bool,
     pub destination: Destination,
 }
 
@@ -152,7 +151,7 @@ impl Default for RunningMove {
 #[derive(Clone, Copy)]
 pub struct MoveRef {
     action: ActionId,
-    pub(super) kind: &'static MoveKind,
+    kind: &'static MoveKind,
     /// The move's index in the dense array, if it is stored there.
     slot: Option<u32>,
     /// The tick in which the move started. This becomes `u64::MAX` once the move has used that tick's
@@ -187,11 +186,8 @@ impl Moves {
     }
 
     pub fn copy_size(&self) -> usize {
-        self.dense.size()
-            + self
-                .dynamic_moves()
-                .map(|dynamic| 2 * size_of::<RunningMove>() + dynamic.copy_size())
-                .sum::<usize>()
+        let dynamic = self.dynamic_moves().map(|dynamic| 2 * size_of::<RunningMove>() + dynamic.copy_size());
+        self.dense.size() + dynamic.sum::<usize>()
     }
 
     pub fn can_be_copied(&self) -> bool {
@@ -247,12 +243,12 @@ impl Moves {
     }
 }
 
-pub fn is_rewinding(entities: &Entities, id: EntityId) -> bool {
+pub(super) fn is_rewinding(entities: &Entities, id: EntityId) -> bool {
     entities[id].moving.is_some_and(|moving| moving.kind.is_rewind)
 }
 
 /// Returns the seconds of this tick that no move of the entity has used.
-pub fn time_left_for(entities: &Entities, time: &Time, id: EntityId) -> f64 {
+pub(super) fn time_left_for(entities: &Entities, time: &Time, id: EntityId) -> f64 {
     let (tick, left) = entities[id].unused_time;
     if tick == time.tick { left } else { time.step_for(entities, id) }
 }
@@ -288,11 +284,8 @@ pub fn start_move(
 /// Advances a move that has just started by the time left in this tick, limited to the time that its entity
 /// has not used yet.
 pub fn advance_new_move(world: &mut World, id: EntityId, action: ActionId, left: f64) -> Option<Ending> {
-    let seconds = (left * world.time.time_scale_for(&world.entities, id)).min(time_left_for(
-        &world.entities,
-        &world.time,
-        id,
-    ));
+    let scaled = left * world.time.time_scale_for(&world.entities, id);
+    let seconds = scaled.min(time_left_for(&world.entities, &world.time, id));
     let waits = seconds <= 0.0 || (world.time.began_paused && !world.entities.is_hud(id));
     if waits
         || world.entities.move_of(id)?.0 != action
@@ -301,10 +294,8 @@ pub fn advance_new_move(world: &mut World, id: EntityId, action: ActionId, left:
         return None;
     }
     world.entities[id].moving.as_mut()?.start_tick = u64::MAX;
-    let mut state = std::mem::replace(
-        &mut world.moves.running_mut(&mut world.entities, id)?.state,
-        Straight::to(DVec2::ZERO, None),
-    );
+    let running = world.moves.running_mut(&mut world.entities, id)?;
+    let mut state = std::mem::replace(&mut running.state, Straight::to(DVec2::ZERO, None));
     let progress = state.advance(world, id, seconds);
     world.moves.running_mut(&mut world.entities, id)?.state = state;
     progress.and_then(|(reason, left)| {
@@ -312,7 +303,7 @@ pub fn advance_new_move(world: &mut World, id: EntityId, action: ActionId, left:
     })
 }
 
-pub fn advance_moves(world: &mut World, endings: &mut Vec<Ending>) {
+pub(super) fn advance_moves(world: &mut World, endings: &mut Vec<Ending>) {
     let mut moves = std::mem::take(&mut world.moves);
     let mut ended = Vec::new();
     let dt = world.time.dt;
@@ -320,11 +311,8 @@ pub fn advance_moves(world: &mut World, endings: &mut Vec<Ending>) {
     let may_use_fast_path = !is_frozen && world.time.step() == dt;
     let mut advance = |world: &mut World, RunningMove { entity, suspended, state }: &mut RunningMove| {
         if !*suspended && (!is_frozen || world.entities.is_hud(*entity)) {
-            ended.extend(
-                state
-                    .advance(world, *entity, world.time.step_for(&world.entities, *entity))
-                    .map(|end| (*entity, end)),
-            );
+            let seconds = world.time.step_for(&world.entities, *entity);
+            ended.extend(state.advance(world, *entity, seconds).map(|end| (*entity, end)));
         }
     };
     for mut remaining in moves.dense.pages_mut(moves.dense_count as usize) {

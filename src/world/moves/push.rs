@@ -34,11 +34,8 @@ impl DynamicMove for Push {
         let duration = self.timing.duration(world, id, || self.offset.length());
         let left = advance_progress(&mut self.progress, seconds, duration);
         let fraction = if left.is_some() { 1.0 } else { self.ease.at(self.progress) };
-        let (pos, hit) = walls::try_step(
-            world,
-            id,
-            self.offset * (fraction - std::mem::replace(&mut self.applied_fraction, fraction)),
-        );
+        let step = self.offset * (fraction - std::mem::replace(&mut self.applied_fraction, fraction));
+        let (pos, hit) = walls::try_step(world, id, step);
         if self.faces {
             world.entities.step_and_face(id, pos)
         } else {

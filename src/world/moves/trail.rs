@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use glam::DVec2;
 
+use super::chase::distance_to_circle;
 use super::{DynamicMove, MoveKind, Progress};
 use crate::world::{EntityId, World};
 
@@ -60,7 +61,7 @@ impl DynamicMove for Trail {
             let next = self.crumbs.front().map_or(goal, |crumb| world.entities.to_local(id, *crumb));
             let distance = pos.distance(next);
             let direction = (next - pos).normalize_or_zero();
-            let distance_left = super::chase::distance_to_circle(pos, direction, goal, self.within);
+            let distance_left = distance_to_circle(pos, direction, goal, self.within);
             let step = budget.min(distance).min(distance_left);
             if step < distance || distance_left == 0.0 {
                 world.entities.step_and_face(id, pos + direction * step);

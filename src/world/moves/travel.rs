@@ -10,7 +10,7 @@ use glam::DVec2;
 use super::{DynamicMove, MoveKind, Progress};
 use crate::action::Reason;
 use crate::motion::INSTANT;
-use crate::space::{Abilities, Leg, PlatformGoal, PlatformPlanner};
+use crate::space::{Abilities, Flight, Leg, PlatformGoal, PlatformPlanner};
 use crate::world::walls::NearbyWalls;
 use crate::world::{EntityId, Spot, World, body, placement, planner_cache};
 
@@ -47,12 +47,6 @@ pub struct Travel {
     last_pos: DVec2,
     stuck_seconds: f64,
     misses: u32,
-}
-
-/// Converts a point between world space and the planner's space, where the body's gravity points down.
-fn flip_for_gravity(world: &World, id: EntityId, point: DVec2) -> DVec2 {
-    let is_upside_down = world.entities[id].body.as_ref().is_some_and(|body| body.gravity < 0.0);
-    if is_upside_down { point.with_y(-point.y) } else { point }
 }
 
 impl Travel {
@@ -283,6 +277,12 @@ impl Travel {
     }
 }
 
+/// Converts a point between world space and the planner's space, where the body's gravity points down.
+fn flip_for_gravity(world: &World, id: EntityId, point: DVec2) -> DVec2 {
+    let is_upside_down = world.entities[id].body.as_ref().is_some_and(|body| body.gravity < 0.0);
+    if is_upside_down { point.with_y(-point.y) } else { point }
+}
+
 impl DynamicMove for Travel {
     fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
         if seconds == 0.0 {
@@ -291,12 +291,8 @@ impl DynamicMove for Travel {
         body::resolve_overlaps(world, id);
         let start = world.entities.world_pos(id);
         let tick = world.time.tick;
-        if start.distance(self.last_pos) > MAX_DEVIATION
-            && world
-                .entities
-                .ground(id)
-                .is_none_or(|ground| placement::is_at_rest(&world.entities, &world.time, ground))
-        {
+        let is_at_rest = |ground| placement::is_at_rest(&world.entities, &world.time, ground);
+        if start.distance(self.last_pos) > MAX_DEVIATION && world.entities.ground(id).is_none_or(is_at_rest) {
             self.plan = None;
             body::check_ground(world, id, &mut NearbyWalls::new(0.0));
         }
@@ -322,7 +318,7 @@ impl DynamicMove for Travel {
     }
 
     fn path_ahead(&self, world: &World, id: EntityId) -> Vec<DVec2> {
-        let arc = |flight: &crate::space::Flight, from: f64| -> Vec<DVec2> {
+        let arc = |flight: &Flight, from: f64| -> Vec<DVec2> {
             (0..=16)
                 .map(|step| flight.at(from + (flight.seconds() - from).max(0.0) * f64::from(step) / 16.0))
                 .collect()

@@ -53,11 +53,8 @@ impl DynamicMove for Wander {
                 self.pick(world, id, &walls);
             }
             let span = seconds.min(self.until_pick);
-            let (pos, hit) = walls::try_step(
-                world,
-                id,
-                self.direction * world.entities.effective_speed(id, self.speed) * span,
-            );
+            let step = self.direction * world.entities.effective_speed(id, self.speed) * span;
+            let (pos, hit) = walls::try_step(world, id, step);
             world.entities.step_and_face(id, pos);
             let used = span * hit.map_or(1.0, |hit| hit.fraction);
             seconds -= used;

@@ -7,9 +7,9 @@ use glam::DVec2;
 use crate::content::Sheet;
 use crate::motion::Transform;
 use crate::space::Bounds;
-use crate::world::cues::Cues;
-use crate::world::entities::Entities;
-use crate::world::{Choice, Cue, CueKind, Entity, EntityId, Line, Style, World, picture, placement};
+use crate::world::{
+    Choice, Cue, CueKind, Cues, Entities, Entity, EntityId, Line, Style, World, picture, placement,
+};
 
 pub struct Speech {
     /// The speaker and its box on the screen. A line at the bottom of the screen has neither.
@@ -33,21 +33,6 @@ pub struct Menu {
     pub time_left: Option<f64>,
 }
 
-/// A portrait plays its tag `talk` while letters appear, and `idle` afterwards. Without tags, it plays all
-/// its frames.
-fn portrait_frame(sheet: &Sheet, line: &Line, cue: &Cue) -> usize {
-    let talk = sheet.tag("talk").filter(|_| line.is_typing(cue.elapsed));
-    match talk.or(sheet.tag("idle")) {
-        Some(tag) => sheet.frame_at(sheet.tags[tag].frames.iter().copied(), cue.elapsed),
-        None if sheet.tags.is_empty() => sheet.frame_at(0..sheet.frames.len(), cue.elapsed),
-        None => 0,
-    }
-}
-
-fn box_on_screen(entities: &Entities, id: EntityId, view: &Transform) -> Bounds {
-    entities[id].local_bounds().transformed(&picture::screen_transform(entities, id, view))
-}
-
 pub fn speech_bubbles(entities: &Entities, cues: &Cues, view: &Transform) -> Vec<Speech> {
     let speeches = cues.iter().filter_map(|(_, cue)| {
         let CueKind::Speech(line) = &cue.kind else { return None };
@@ -63,6 +48,21 @@ pub fn speech_bubbles(entities: &Entities, cues: &Cues, view: &Transform) -> Vec
         })
     });
     speeches.collect()
+}
+
+fn box_on_screen(entities: &Entities, id: EntityId, view: &Transform) -> Bounds {
+    entities[id].local_bounds().transformed(&picture::screen_transform(entities, id, view))
+}
+
+/// A portrait plays its tag `talk` while letters appear, and `idle` afterwards. Without tags, it plays all
+/// its frames.
+fn portrait_frame(sheet: &Sheet, line: &Line, cue: &Cue) -> usize {
+    let talk = sheet.tag("talk").filter(|_| line.is_typing(cue.elapsed));
+    match talk.or(sheet.tag("idle")) {
+        Some(tag) => sheet.frame_at(sheet.tags[tag].frames.iter().copied(), cue.elapsed),
+        None if sheet.tags.is_empty() => sheet.frame_at(0..sheet.frames.len(), cue.elapsed),
+        None => 0,
+    }
 }
 
 /// Returns the upper halves of the likely listeners: a cutscene's actors, and any entity that appears to be a

@@ -100,12 +100,8 @@ impl Quad {
 
 /// Returns the part of the local space of `transform` that the screen shows.
 pub fn visible_area(world: &World, transform: &Transform) -> Bounds {
-    Bounds::around(
-        Bounds::sized(DVec2::ZERO, world.size)
-            .grown(MARGIN)
-            .corners()
-            .map(|corner| transform.inverse_transform_point(corner)),
-    )
+    let screen = Bounds::sized(DVec2::ZERO, world.size).grown(MARGIN);
+    Bounds::around(screen.corners().map(|corner| transform.inverse_transform_point(corner)))
 }
 
 pub fn draw_entity(world: &World, entity: &Entity, view: &Transform, items: &mut Vec<DrawItem>) {
@@ -122,9 +118,8 @@ pub fn draw_entity(world: &World, entity: &Entity, view: &Transform, items: &mut
         return scenery::draw_parallax(world, entity, parallax, view, alpha, items);
     }
     if let Some(backdrop) = &entity.extras.backdrop {
-        transform.origin += view.transform_vector(
-            (world.entities.world_pos(EntityId::CAMERA) - backdrop.origin) * (1.0 - backdrop.scroll_factor),
-        );
+        let camera_offset = world.entities.world_pos(EntityId::CAMERA) - backdrop.origin;
+        transform.origin += view.transform_vector(camera_offset * (1.0 - backdrop.scroll_factor));
         if let Some(sheet) = entity.sheet().filter(|_| backdrop.repeats.any()) {
             let drawable = scenery::repeated_sprite(world, sheet, &transform, backdrop.repeats);
             return items.push(DrawItem {

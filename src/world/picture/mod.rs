@@ -13,9 +13,7 @@ use smallvec::SmallVec;
 pub use dialogue::{Menu, Speech};
 pub use overlay::{Overlay, corners_of, paths_overlay, walls_overlay};
 
-use super::cues::Cues;
-use super::entities::Entities;
-use super::{CueKind, EntityId, Label, Outline, Stream, Time, World};
+use super::{CueKind, Cues, Entities, EntityId, Label, Outline, Stream, Time, World, cutscenes};
 use crate::content::{Color, Image};
 use crate::motion::Transform;
 use crate::space::{Bounds, Convex};
@@ -92,11 +90,6 @@ enum Plane {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct DrawOrder(Plane, i64, i64, usize, EntityId);
 
-fn sortable_bits(number: f64) -> i64 {
-    let bits = (number + 0.0).to_bits() as i64;
-    bits ^ ((bits >> 63) as u64 >> 1) as i64
-}
-
 impl Picture {
     /// Estimates the memory that the picture uses.
     pub fn bytes(&self) -> usize {
@@ -118,7 +111,7 @@ impl World {
 /// Entities are sorted by whether they are on the HUD, then by `z`, then by how low they are on screen. A
 /// child's `z` adds to its parent's `z`. A child is drawn just after its parent, unless the parent is a
 /// layer.
-pub fn draw_order(entities: &Entities, id: EntityId) -> DrawOrder {
+pub(super) fn draw_order(entities: &Entities, id: EntityId) -> DrawOrder {
     let chain = || entities.self_and_ancestors(id);
     let group = chain()
         .skip(1)
@@ -138,16 +131,16 @@ pub fn draw_order(entities: &Entities, id: EntityId) -> DrawOrder {
     };
     let ancestor_zs =
         chain().skip(1).map(|it| it.z - it.extras.layer_origin.as_ref().map_or(0.0, |origin| origin.z));
-    DrawOrder(
-        plane,
-        sortable_bits(ancestor_zs.fold(entities[id].z, |sum, z| sum + z)),
-        sortable_bits(y),
-        depth,
-        id,
-    )
+    let z = ancestor_zs.fold(entities[id].z, |sum, z| sum + z);
+    DrawOrder(plane, sortable_bits(z), sortable_bits(y), depth, id)
 }
 
-pub fn is_shown(entities: &Entities, id: EntityId) -> bool {
+fn sortable_bits(number: f64) -> i64 {
+    let bits = (number + 0.0).to_bits() as i64;
+    bits ^ ((bits >> 63) as u64 >> 1) as i64
+}
+
+pub(super) fn is_shown(entities: &Entities, id: EntityId) -> bool {
     entities[id].visible
         && entities.self_and_ancestors(id).all(|it| it.shows_its_children() && it.extras.layer_of.is_none())
 }
@@ -192,13 +185,13 @@ pub fn picture_with_view(world: &World, view: Transform) -> Picture {
         beneath_dialogue,
         fade_color: world.cues.fade_color(),
         fade_is_behind_hud: world.cues.fade_is_behind_hud,
-        has_bars: crate::world::cutscenes::has_bars(world),
+        has_bars: cutscenes::has_bars(world),
         faces: dialogue::faces_on_screen(world, &speeches, &view),
         speeches,
         menu: dialogue::choice_menu(world),
     }
 }
 
-pub fn screen_transform(entities: &Entities, id: EntityId, view: &Transform) -> Transform {
+fn screen_transform(entities: &Entities, id: EntityId, view: &Transform) -> Transform {
     if entities.is_hud(id) { entities.transform(id) } else { view.compose(entities.transform(id)) }
 }

@@ -5,8 +5,7 @@ use glam::DVec2;
 use super::drawables;
 use crate::content::Solid;
 use crate::motion::Transform;
-use crate::world::entities::Entities;
-use crate::world::{EntityId, World, moves, overlaps, picture};
+use crate::world::{Entities, EntityId, World, moves, overlaps, picture};
 
 #[derive(Default)]
 pub struct Overlay {

@@ -14,21 +14,6 @@ use crate::world::{Entity, EntityId, Parallax, ParallaxImage, Time, World};
 /// The most copies of one layer along each side of the screen.
 const MAX_COPIES: f64 = 256.0;
 
-/// Returns the copies of `tile` that cover `visible`: the column and row of the first copy, and the counts.
-fn copies(tile: &Bounds, visible: &Bounds, repeats: BVec2) -> (DVec2, DVec2) {
-    let size = tile.size().max(DVec2::ONE);
-    let first = ((visible.min - tile.min) / size).floor();
-    let count = ((visible.max - tile.min) / size).ceil() - first;
-    (DVec2::select(repeats, first, DVec2::ZERO), DVec2::select(repeats, count, DVec2::ONE))
-}
-
-fn each_copy(tile: &Bounds, visible: &Bounds, repeats: BVec2) -> impl Iterator<Item = DVec2> + use<> {
-    let (first, count) = copies(tile, visible, repeats);
-    let count = count.min(DVec2::splat(MAX_COPIES)).as_uvec2();
-    (0..count.y)
-        .flat_map(move |row| (0..count.x).map(move |column| first + DVec2::new(column.into(), row.into())))
-}
-
 pub fn tiles_in(time: &Time, tiles: &Tiles, origin: DVec2, visible: &Bounds) -> Option<Drawable> {
     let visible = visible.shifted(-origin);
     let mut shown = Vec::new();
@@ -81,6 +66,21 @@ pub fn repeated_sprite(world: &World, sheet: &Sheet, transform: &Transform, repe
     }
     let quad = |copy: DVec2| Quad::of(sheet, frame, tile.shifted(copy * sheet.size), BVec2::FALSE);
     Drawable::Quads(each_copy(&tile, &visible, repeats).map(quad).collect())
+}
+
+/// Returns the copies of `tile` that cover `visible`: the column and row of the first copy, and the counts.
+fn copies(tile: &Bounds, visible: &Bounds, repeats: BVec2) -> (DVec2, DVec2) {
+    let size = tile.size().max(DVec2::ONE);
+    let first = ((visible.min - tile.min) / size).floor();
+    let count = ((visible.max - tile.min) / size).ceil() - first;
+    (DVec2::select(repeats, first, DVec2::ZERO), DVec2::select(repeats, count, DVec2::ONE))
+}
+
+fn each_copy(tile: &Bounds, visible: &Bounds, repeats: BVec2) -> impl Iterator<Item = DVec2> + use<> {
+    let (first, count) = copies(tile, visible, repeats);
+    let count = count.min(DVec2::splat(MAX_COPIES)).as_uvec2();
+    (0..count.y)
+        .flat_map(move |row| (0..count.x).map(move |column| first + DVec2::new(column.into(), row.into())))
 }
 
 pub fn draw_parallax(

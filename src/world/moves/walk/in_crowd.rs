@@ -5,7 +5,7 @@ use glam::DVec2;
 use super::{Walk, WalkGoal, is_settled};
 use crate::action::Reason;
 use crate::space::{Bounds, RouteStatus};
-use crate::world::crowd::{MAX_BLOCKED_SECONDS, passage};
+use crate::world::crowd::{MAX_BLOCKED_SECONDS, WalkProgress, passage};
 use crate::world::moves::{DynamicMove, Progress};
 use crate::world::{EntityId, Spot, World, navigation};
 
@@ -35,10 +35,8 @@ impl Walk {
                 .iter()
                 .position(|point| point.distance(here) > rejoin_distance)
                 .unwrap_or(self.ahead.len() - 1);
-            let back =
-                navigation::plan_route(world, goal.walker, here, self.ahead[passed], |world, solid| {
-                    is_settled(world, id, solid)
-                });
+            let filter = |world: &World, solid| is_settled(world, id, solid);
+            let back = navigation::plan_route(world, goal.walker, here, self.ahead[passed], filter);
             if back.status == RouteStatus::Arrives {
                 self.ahead.drain(..=passed);
                 back.points.into_iter().skip(1).rev().for_each(|point| self.ahead.push_front(point));
@@ -46,23 +44,18 @@ impl Walk {
                 self.plan(world, id, goal, false);
             }
         }
-        if is_held_up
-            && world
-                .crowd
-                .progress_of(id)
-                .is_some_and(|progress| progress.stalled_seconds(world.time.now()) > 0.5)
-        {
+        let is_stalled = |progress: &WalkProgress| progress.stalled_seconds(world.time.now()) > 0.5;
+        if is_held_up && world.crowd.progress_of(id).is_some_and(is_stalled) {
             // The walker may be held up by a solid that is not a walker.
             let next = [
                 here,
                 self.ahead.front().map_or(here, |next| here.move_towards(*next, goal.walker.radius + 8.0)),
             ];
-            if navigation::first_blocker(world, goal.walker, &next, |world, it| {
-                !navigation::is_static_layer(&world.entities, &world.time, it)
-                    && !world.crowd.steers_around(&world.time, id, it)
-            })
-            .is_some()
-            {
+            let filter = |world: &World, solid| {
+                !navigation::is_in_route_graph(&world.entities, &world.time, solid)
+                    && !world.crowd.steers_around(&world.time, id, solid)
+            };
+            if navigation::first_blocker(world, goal.walker, &next, filter).is_some() {
                 self.plan(world, id, goal, true);
             }
         }
@@ -89,12 +82,9 @@ impl Walk {
         let mut points = self
             .truncate_at_goal(&route.points, goal)
             .or((route.status == RouteStatus::Arrives).then_some(route.points))?;
-        let mut is_blocked = |from, to| {
-            navigation::first_blocker(world, goal.walker, &[from, to], |world, it| {
-                has_walked(world, it) && is_settled(world, id, it)
-            })
-            .is_some()
-        };
+        let is_queuing = |world: &World, solid| has_walked(world, solid) && is_settled(world, id, solid);
+        let mut is_blocked =
+            |from, to| navigation::first_blocker(world, goal.walker, &[from, to], is_queuing).is_some();
         let last = points.windows(2).position(|leg| is_blocked(leg[0], leg[1]))?;
         let from = points[last];
         let mut free = points[last];

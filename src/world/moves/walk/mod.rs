@@ -6,6 +6,7 @@ use std::collections::VecDeque;
 
 use glam::DVec2;
 
+use super::chase::distance_to_circle;
 use super::{DynamicMove, MoveKind, Progress};
 use crate::action::{Reason, leftover};
 use crate::space::{Bounds, Route, RouteStatus, SKIN, sweep};
@@ -109,9 +110,8 @@ impl Walk {
     /// that are moving.
     fn plan(&mut self, world: &mut World, id: EntityId, goal: &WalkGoal, around_movers: bool) {
         let from = world.entities.world_pos(id);
-        let near = Bounds::around([from]).grown(
-            goal.walker.radius + 8.0 + world.entities.effective_speed(id, self.speed) * DETOUR_RANGE_SECONDS,
-        );
+        let detour_range = world.entities.effective_speed(id, self.speed) * DETOUR_RANGE_SECONDS;
+        let near = Bounds::around([from]).grown(goal.walker.radius + 8.0 + detour_range);
         let filter = |world: &World, solid| {
             is_settled(world, id, solid)
                 || (around_movers
@@ -147,9 +147,7 @@ impl Walk {
         legs.enumerate().find_map(|(index, (from, to))| {
             let length = from.distance(*to);
             let direction = (*to - *from).normalize_or_zero();
-            let within = self
-                .within
-                .map(|within| super::chase::distance_to_circle(*from, direction, goal.point, within));
+            let within = self.within.map(|within| distance_to_circle(*from, direction, goal.point, within));
             let beside = goal.beside.and_then(|beside| match beside.grown(SKIN).contains(*from) {
                 true => Some(0.0),
                 false => sweep(&Bounds::around([*from]), *to - *from, &beside.into())
@@ -167,12 +165,13 @@ impl Walk {
 
     fn is_outdated(&self, world: &mut World, id: EntityId, goal: &WalkGoal) -> bool {
         let Some((point, static_walls)) = &self.basis else { return true };
+        let filter = |world: &World, solid| {
+            !navigation::is_in_route_graph(&world.entities, &world.time, solid)
+                && is_settled(world, id, solid)
+        };
         *point != goal.point
             || *static_walls != navigation::static_walls_version(world, goal.walker)
-            || navigation::first_blocker(world, goal.walker, &self.path_ahead(world, id), |world, it| {
-                !navigation::is_static_layer(&world.entities, &world.time, it) && is_settled(world, id, it)
-            })
-            .is_some()
+            || navigation::first_blocker(world, goal.walker, &self.path_ahead(world, id), filter).is_some()
     }
 
     /// Waits for a moving solid, and then tries a detour. Returns false if the walker should give up.
@@ -236,7 +235,7 @@ impl Walk {
             let left = leftover(seconds, if distance < 1e-9 { 0.0 } else { distance / speed });
             let to = if left.is_some() { next } else { here + (next - here) / distance * (speed * seconds) };
             let filter = |world: &World, it| {
-                (has_changed || !navigation::is_static_layer(&world.entities, &world.time, it))
+                (has_changed || !navigation::is_in_route_graph(&world.entities, &world.time, it))
                     && !world.crowd.steers_around(&world.time, id, it)
             };
             if seconds > 0.0
@@ -266,9 +265,8 @@ impl Walk {
 
     fn arrive(&self, world: &mut World, id: EntityId, left: f64) -> Progress {
         if let Spot::Entity(_) = self.target {
-            world
-                .entities
-                .face(id, world.entities.local_spot_pos(id, self.target) - world.entities.place(id).pos);
+            let toward = world.entities.local_spot_pos(id, self.target) - world.entities.place(id).pos;
+            world.entities.face(id, toward);
         }
         let reason = match self.status {
             RouteStatus::Arrives => Reason::Done,
