@@ -209,9 +209,9 @@ impl<'a> Search<'a> {
             }
         }
         if node.far_links.is_none() && node.bend.is_some() {
-            let guesses = node.links.openings.iter().map(|opening| self.estimate_through(node, opening));
+            let estimates = node.links.openings.iter().map(|opening| self.estimate_through(node, opening));
             self.open.extend(
-                guesses
+                estimates
                     .reduce(f64::min)
                     .map(|estimate| OpenEntry::new(estimate, node_index, Step::ExpandFar)),
             );

@@ -155,7 +155,7 @@ impl CrowdTick<'_> {
         let own = self.agents[index];
         let mut walls = Vec::new();
         let mut has_pushed = false;
-        passage::add_wall_limits(&mut self.world, &own, &mut walls);
+        passage::add_wall_limits(self.world, &own, &mut walls);
         let direction = velocity.normalize_or_zero();
         let along_walls = nearest_velocity(velocity, own.speed, &walls).normalize_or(direction);
         let touch_distance = 2.0 * request.speed * self.world.time.step() + 0.1 * own.size;

@@ -89,7 +89,7 @@ impl CrowdTick<'_> {
         let own = &self.agents[index];
         let dt = self.world.time.step();
         self.limits.clear();
-        passage::add_wall_limits(&mut self.world, own, &mut self.limits);
+        passage::add_wall_limits(self.world, own, &mut self.limits);
         // A neighbour may have been pushed nearer since its gap was measured.
         for neighbour in
             neighbours.iter().filter(|it| it.gap <= (own.speed + self.agents[it.index].speed) * dt)
