@@ -31,7 +31,7 @@ fn main() {
     {
         return workloads::weigh(workload);
     }
-    let parts: [(&str, fn()); 13] = [
+    let parts: [(&str, fn()); 14] = [
         ("peers", peers::run),
         ("released", released::ticks),
         ("edits", released::edits),
@@ -40,6 +40,7 @@ fn main() {
         ("steadiness", workloads::steadiness),
         ("memory", workloads::memory),
         ("reloads", reloads::run),
+        ("market", reloads::small_edits),
         ("seeks", seeks::run),
         ("routes", routes::run),
         ("cliffs", crowds::cliffs),

@@ -7,7 +7,7 @@ use std::time::Instant;
 use crate::reloads::{RETAKE, copy, scenes, waits};
 use crate::{in_project, median};
 
-const COMMIT: &str = "a3a2df2";
+const COMMIT: &str = "2473fb6";
 const ROUNDS: usize = 7;
 
 /// The released `retake`, and this one.

@@ -1,9 +1,9 @@
 //! From a save to its reload line, after ten minutes of play, and how long a short `sim` takes.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Lines, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::{Child, ChildStderr, Command, Stdio};
+use std::time::Instant;
 
 use crate::{in_project, median};
 
@@ -34,53 +34,99 @@ fn measure(game: &Path, scene: &str, files: &[String]) {
     }
 }
 
-/// Saves each file three times after so many seconds of play. Returns the median milliseconds until its reload is reported.
-pub fn waits(retake: &Path, game: &Path, scene: &str, seconds: &str, files: &[String]) -> Vec<f64> {
-    let arguments = ["--headless", "--from", seconds, "--scene", scene];
-    let mut child = Command::new(retake)
-        .arg("run")
-        .arg(game)
-        .args(arguments)
-        .stdout(Stdio::null())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    let mut reloads = BufReader::new(child.stderr.take().unwrap())
-        .lines()
-        .map_while(Result::ok)
-        .filter(|line| line.starts_with("reloaded"));
-    // `--from` takes about as long as a `sim` of the same length.
-    let began = Instant::now();
-    Command::new(retake)
-        .arg("sim")
-        .arg(game)
-        .args(["--seconds", seconds, "--scene", scene])
-        .output()
-        .unwrap();
-    let replay = began.elapsed();
-    std::thread::sleep(replay + Duration::from_millis(300));
-    let mut waits = Vec::new();
-    for file in files {
-        let save = |_| {
-            let began = Instant::now();
-            std::fs::File::options()
-                .append(true)
-                .open(game.join(file))
-                .unwrap()
-                .write_all(b"-- saved\n")
-                .unwrap();
-            reloads.next().unwrap();
-            began.elapsed().as_secs_f64() * 1e3
-        };
-        waits.push(median((0..3).map(save).collect()));
+/// A headless playtest, which has been played for some seconds and goes on playing.
+struct Playtest {
+    child: Child,
+    notices: Lines<BufReader<ChildStderr>>,
+}
+
+impl Playtest {
+    fn after(retake: &Path, game: &Path, scene: &str, seconds: &str) -> Playtest {
+        let mut command = Command::new(retake);
+        command.arg("run").arg(game).args(["--headless", "--console", "--from", seconds, "--scene", scene]);
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        // The console answers once `--from` has been reached.
+        writeln!(child.stdin.as_ref().unwrap(), "status").unwrap();
+        let mut answers = BufReader::new(child.stdout.as_mut().unwrap()).lines().map_while(Result::ok);
+        answers.find(|line| line.starts_with("ok")).unwrap();
+        Playtest { notices: BufReader::new(child.stderr.take().unwrap()).lines(), child }
     }
-    child.kill().unwrap();
-    child.wait().unwrap();
-    waits
+
+    /// Saves three changes to a file. Returns the median milliseconds until a line that begins with `word`.
+    fn wait_for(&mut self, word: &str, file: &Path, change: impl Fn(&str, u32) -> String) -> f64 {
+        let text = std::fs::read_to_string(file).unwrap();
+        let save = |round| {
+            let began = Instant::now();
+            std::fs::write(file, change(&text, round)).unwrap();
+            let mut lines = self.notices.by_ref().map_while(Result::ok);
+            lines.find(|line| line.starts_with(word)).unwrap();
+            let wait = began.elapsed().as_secs_f64() * 1e3;
+            if word != "reloaded" {
+                lines.find(|line| line.starts_with("reloaded")).unwrap();
+            }
+            wait
+        };
+        median((1..=3).map(save).collect())
+    }
+}
+
+impl Drop for Playtest {
+    fn drop(&mut self) {
+        self.child.kill().unwrap();
+        self.child.wait().unwrap();
+    }
+}
+
+/// For each file, the milliseconds from a change at its top to its reload, after so many seconds of play.
+pub fn waits(retake: &Path, game: &Path, scene: &str, seconds: &str, files: &[String]) -> Vec<f64> {
+    let mut playtest = Playtest::after(retake, game, scene, seconds);
+    let change = |text: &str, round| format!("game.state.edit = {round} {text}");
+    files.iter().map(|file| playtest.wait_for("reloaded", &game.join(file), change)).collect()
+}
+
+pub fn copy_of_the_demo() -> tempfile::TempDir {
+    let demo = tempfile::tempdir().unwrap();
+    for part in ["scripts", "assets"] {
+        copy(&in_project(part), &demo.path().join(part));
+    }
+    std::fs::copy(in_project("retake.toml"), demo.path().join("retake.toml")).unwrap();
+    demo
+}
+
+/// Edits that need no replay, and the preview of one that does.
+pub fn small_edits() {
+    let demo = copy_of_the_demo();
+    let mut playtest = Playtest::after(RETAKE.as_ref(), demo.path(), "market", "1800");
+    println!("ms from a save to its line, after 30 minutes of the demo's market");
+    for (what, word, file, old, new) in [
+        ("a comment in the scene", "reloaded", "scenes/market", "local card", "-- N\nlocal card"),
+        (
+            "a comment in a behavior",
+            "reloaded",
+            "behaviors/shopper",
+            "return behavior",
+            "-- N\nreturn behavior",
+        ),
+        ("a comment in a module", "reloaded", "ui/card", "local", "-- N\nlocal"),
+        (
+            "a behavior's function",
+            "reloaded",
+            "behaviors/shopper",
+            "avoid = true",
+            "avoid = true, speed = 5N",
+        ),
+        ("a scene's handler that has not run", "reloaded", "scenes/market", "round!", "round, N!"),
+        ("the preview of a moved well", "previewing", "scenes/market", "300, 320", "3N0, 320"),
+    ] {
+        let change = |text: &str, round: u32| text.replacen(old, &new.replace('N', &round.to_string()), 1);
+        let wait = playtest.wait_for(word, &demo.path().join(format!("scripts/{file}.lua")), change);
+        println!("  {what:<40} {wait:>6.0} ms");
+    }
 }
 
 pub fn run() {
-    let (busy, demo) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let (busy, demo) = (tempfile::tempdir().unwrap(), copy_of_the_demo());
     copy(&in_project("benches/games/playtest"), busy.path());
     println!("200 entities, 50 with a behavior: the behavior, the playing cutscene, the scene");
     measure(
@@ -93,10 +139,6 @@ pub fn run() {
         measure(busy.path(), &scene, &[format!("scripts/scenes/{scene}.lua")]);
     }
 
-    for part in ["scripts", "assets"] {
-        copy(&in_project(part), &demo.path().join(part));
-    }
-    std::fs::copy(in_project("retake.toml"), demo.path().join("retake.toml")).unwrap();
     for scene in scenes(demo.path()) {
         let text = std::fs::read_to_string(demo.path().join(format!("scripts/scenes/{scene}.lua"))).unwrap();
         let first = |kind: &str| {

@@ -91,10 +91,10 @@ impl Game {
                 Vec::new()
             },
         });
-        let said = self.world().cues.iter().filter_map(|(_, cue)| match &cue.show {
-            CueKind::Speech(line) => Some((line.speaker.map(EntityId::serial), line.words.text.clone())),
+        let said = self.world().cues.iter().filter_map(|(_, cue)| match &cue.kind {
+            CueKind::Speech(line) => Some((line.speaker.map(EntityId::serial), line.content.text.clone())),
             CueKind::Choice(choice) => {
-                let texts: Vec<&str> = choice.options.iter().map(|option| &*option.words.text).collect();
+                let texts: Vec<&str> = choice.options.iter().map(|option| &*option.content.text).collect();
                 Some((None, texts.join(" / ").into()))
             }
             _ => None,
@@ -110,9 +110,9 @@ impl Game {
     /// A hash of the world with all of `game.state`, and of what is seen and heard. No take stores it.
     pub(crate) fn hash_with_looks(&self) -> u64 {
         let (picture, mut hasher) = (self.picture(), WorldHasher::default());
-        hasher.whole(inspect::whole_hash(&self.host, &self.lua));
-        hasher.whole(self.sound_hash());
-        picture.part_hashes().into_iter().for_each(|(_, hash)| hasher.whole(hash));
+        hasher.integer(inspect::whole_hash(&self.host, &self.lua));
+        hasher.integer(self.sound_hash());
+        picture.part_hashes().into_iter().for_each(|(_, hash)| hasher.integer(hash));
         picture.items.iter().for_each(|item| item.add_to(&mut hasher));
         hasher.finish()
     }
@@ -121,7 +121,7 @@ impl Game {
         let mut hasher = WorldHasher::default();
         for voice in voices::all_voices(self.world()) {
             hasher.bytes(voice.file.as_bytes());
-            hasher.numbers(&[voice.time, voice.pace, voice.volume, voice.looping.into()]);
+            hasher.numbers(&[voice.time, voice.speed, voice.volume, voice.looping.into()]);
         }
         hasher.finish()
     }

@@ -1,7 +1,7 @@
 //! Changes that no world can have noticed: comments, layout, the names of locals, and new scripts.
 //! They are written into the take's past, so nothing is replayed, and earlier moments show the new lines too.
 
-use crate::content::{Changes, File, Files, Kind};
+use crate::content::{Changes, File, FileKind, Files};
 use crate::reload::{Diff, other_files_of_its_module};
 use crate::take::{Position, Seeding, Take};
 
@@ -9,11 +9,11 @@ use crate::take::{Position, Seeding, Take};
 pub fn take_unnoticed(take: &Take, changes: &mut Changes) -> Changes {
     let last = take.files_before(Position::END);
     let goes_by_text = take.scenes.iter().any(|scene| scene.start.seeding == Seeding::ByText);
-    let is_unnoticed = |name: &String, new: &mut File| match (Kind::of(name), last.get(name), &*new) {
-        (Some(Kind::Script), File::Text(old), File::Text(new)) => {
+    let is_unnoticed = |name: &String, new: &mut File| match (FileKind::of(name), last.get(name), &*new) {
+        (Some(FileKind::Script), File::Text(old), File::Text(new)) => {
             !goes_by_text && is_cosmetic(take, name, &old, new)
         }
-        (Some(Kind::Script), File::Missing, File::Text(_)) => {
+        (Some(FileKind::Script), File::Missing, File::Text(_)) => {
             take.last_edit_of(name).is_none() && !hides_another(&last, name)
         }
         _ => false,

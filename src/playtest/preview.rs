@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use crate::motion::Frame;
+use crate::motion::Transform;
 use crate::world::picture::{self, Picture};
 use crate::world::{EntityId, World, WorldHasher};
 
@@ -14,10 +14,10 @@ use crate::world::{EntityId, World, WorldHasher};
 pub const DELAY: Duration = Duration::from_millis(100);
 
 /// Each entity in spawn order, with a hash of its place and of what it draws in a view.
-fn looks(world: &World, view: Frame) -> Vec<(EntityId, u64)> {
+fn looks(world: &World, view: Transform) -> Vec<(EntityId, u64)> {
     let mut hashers: BTreeMap<EntityId, WorldHasher> =
         world.entities.living().map(|entity| (entity.id, WorldHasher::default())).collect();
-    for item in picture::picture_through(world, view).items {
+    for item in picture::picture_with_view(world, view).items {
         item.add_to(hashers.entry(item.key.0).or_default());
     }
     let finish = |(id, mut hasher): (EntityId, WorldHasher)| {
@@ -45,7 +45,7 @@ pub fn preview(present: &World, old: &World, new: &World) -> Picture {
         gone.entry(old.entities[id].name()).or_default().push(id);
     }
     let has_stood_still = |id: &EntityId| {
-        present.entities.is_alive(*id) && present.entities.frame(*id) == old.entities.frame(*id)
+        present.entities.is_alive(*id) && present.entities.transform(*id) == old.entities.transform(*id)
     };
     let hidden: BTreeSet<EntityId> = gone.values().flatten().copied().filter(has_stood_still).collect();
     // An entity that has changed is taken for the next old one of the same name, or else for a new one.

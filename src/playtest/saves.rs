@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use super::watcher::{Watcher, warn_of};
-use crate::content::{Assets, Changes, File, Files, Kind, Layout, Problem, SETTINGS, Settings, Source};
+use crate::content::{Assets, Changes, File, FileKind, Files, Layout, Problem, SETTINGS, Settings, Source};
 use crate::recording::Run;
 use crate::reload::other_files_of_its_module;
 use crate::script::check_syntax;
@@ -61,9 +61,9 @@ pub struct Saves {
 }
 
 fn check(name: &str, files: &Files) -> Result<(), Problem> {
-    match Kind::of(name) {
+    match FileKind::of(name) {
         _ if name == SETTINGS => Settings::read(files).map(drop),
-        Some(Kind::Script) => check_syntax(name, files),
+        Some(FileKind::Script) => check_syntax(name, files),
         _ => Assets::new(files.clone()).check(name),
     }
 }
@@ -104,7 +104,7 @@ impl Saves {
     }
 
     fn cover(&mut self) {
-        let known = self.disk.origin.known();
+        let known = self.disk.base.known();
         self.covered = known.len();
         if let Some(watcher) = &mut self.watcher {
             watcher.cover(known.keys());
@@ -120,15 +120,18 @@ impl Saves {
             })
         };
         if self.folder.layout == Layout::Folder {
-            let scripts =
-                self.folder.list("scripts").into_iter().filter(|name| Kind::of(name) == Some(Kind::Script));
-            scripts.filter(|name| within(name)).for_each(|name| self.disk.origin.was_missing(&name));
+            let scripts = self
+                .folder
+                .list("scripts")
+                .into_iter()
+                .filter(|name| FileKind::of(name) == Some(FileKind::Script));
+            scripts.filter(|name| within(name)).for_each(|name| self.disk.base.mark_missing(&name));
         }
         // A file that comes may be one that went earlier, in its new place.
         let others: Vec<String> =
             touched.iter().flat_map(|name| other_files_of_its_module(&self.disk, name)).collect();
         self.disk
-            .origin
+            .base
             .known()
             .keys()
             .filter(|name| within(name) || self.refused.contains_key(*name) || others.contains(name))
@@ -139,7 +142,7 @@ impl Saves {
     /// Takes back scripts that have failed as they loaded. They are tried again with the next save.
     pub fn refuse(&mut self, changes: &Changes, last_good: &Files, problem: Problem) {
         terminal::error(&problem);
-        for name in changes.keys().filter(|name| Kind::of(name) == Some(Kind::Script)) {
+        for name in changes.keys().filter(|name| FileKind::of(name) == Some(FileKind::Script)) {
             self.disk.edit(&[(name.clone(), last_good.get(name))].into());
             self.refused.insert(name.clone(), problem.clone());
         }
@@ -151,19 +154,17 @@ impl Saves {
     fn has_moved(&self, name: &str) -> bool {
         let text = self.disk.get(name);
         let is_a_copy = |other: &String| other != name && self.folder.read(other) == text;
-        let was_missing = |other: &&String| self.disk.origin.known().get(*other) == Some(&File::Missing);
-        Kind::of(name) == Some(Kind::Script)
+        let mark_missing = |other: &&String| self.disk.base.known().get(*other) == Some(&File::Missing);
+        FileKind::of(name) == Some(FileKind::Script)
             && (other_files_of_its_module(&self.disk, name)
                 .iter()
                 .any(|it| self.folder.read(it) != File::Missing)
-                || self.folder.list(self.folder.layout.scripts()).iter().filter(was_missing).any(is_a_copy))
+                || self.folder.list(self.folder.layout.scripts()).iter().filter(mark_missing).any(is_a_copy))
     }
 
     pub fn suppose(&mut self, name: &str, text: &str) {
         let file = File::Text(text.into());
-        if self.watcher.is_some()
-            && self.disk.origin.known().contains_key(name)
-            && self.disk.get(name) != file
+        if self.watcher.is_some() && self.disk.base.known().contains_key(name) && self.disk.get(name) != file
         {
             self.disk.edit(&[(name.to_owned(), file)].into());
             self.waiting
@@ -183,7 +184,7 @@ impl Saves {
     }
 
     fn newly_saved(&mut self) -> Option<Saved> {
-        if self.disk.origin.known().len() != self.covered {
+        if self.disk.base.known().len() != self.covered {
             self.cover();
         }
         let overdue: BTreeSet<String> = self
@@ -231,7 +232,7 @@ impl Saves {
             {
                 changes.insert(name, file);
             } else if was_refused.contains_key(&name) {
-                let does = if Kind::of(&name) == Some(Kind::Script) { "compiles" } else { "loads" };
+                let does = if FileKind::of(&name) == Some(FileKind::Script) { "compiles" } else { "loads" };
                 terminal::note(&format!("{name} {does} again; nothing changed"));
             }
         }

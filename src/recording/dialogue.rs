@@ -35,7 +35,7 @@ pub(super) struct Dialogue {
 }
 
 fn is_in_scripts(text: &str, files: &Files) -> bool {
-    let names: Vec<String> = files.origin.known().keys().cloned().collect();
+    let names: Vec<String> = files.base.known().keys().cloned().collect();
     let holds =
         |script: &str| ['"', '\''].iter().any(|quote| script.contains(&format!("{quote}{text}{quote}")));
     names.iter().any(|name| matches!(files.get(name), File::Text(script) if holds(&script)))
@@ -78,6 +78,8 @@ impl Dialogue {
             self.open.insert(prompt.number, open);
         }
         let running: Vec<u32> = world.cues.all_prompts().map(|prompt| prompt.number).collect();
+        // An edit has ended their prompts too soon. Undoing that edit needs them again.
+        feed.answers.extend(self.waiting().filter(|answer| !running.contains(&answer.prompt)));
         self.open.retain(|number, _| running.contains(number));
         self.open.entry(world.cues.prompts_so_far()).or_insert(Open {
             began: game.own_tick(),

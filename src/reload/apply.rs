@@ -278,7 +278,7 @@ fn note_users<'h>(
 /// A hash of what a top level could change by setting fields of entities, of `game` or of the camera.
 fn world_hash(host: &Host) -> u64 {
     let (world, mut hasher) = (&host.world, WorldHasher::default());
-    hash::hash_rest(world, &mut hasher);
+    hash::hash_globals(world, &mut hasher);
     hasher.numbers(&world.background.0);
     for entity in world.entities.living() {
         hash::hash_entity(&world.entities, &world.time, &world.cues, entity, &mut hasher);

@@ -70,7 +70,7 @@ pub fn first_affected_tick(host: &Host, lua: &Lua, changes: &Changes) -> Option<
     };
     let is_needed = |(file, new): (&String, &File)| {
         let is_deleted = *new == File::Missing && host.objects.modules.all.contains_key(file);
-        file == SETTINGS || host.assets.shapes_the_scene(file) || was_looked_for(file) || is_deleted
+        file == SETTINGS || host.assets.affects_simulation(file) || was_looked_for(file) || is_deleted
     };
     if changes.iter().any(is_needed) || scripts.iter().any(changes_all) {
         return Some(0);

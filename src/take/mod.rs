@@ -18,7 +18,7 @@ pub use slot::{Progress, Save, Slot, Slots, differences};
 pub use start::{Load, Plan, Seeding, Start};
 pub use version_2::migrate_moment;
 
-use crate::content::{Changes, Files, Origin, State};
+use crate::content::{BaseFiles, Changes, Files, State};
 use crate::world::{Input, Pose, Setting};
 
 /// Takes store these, so new kinds go at the end.
@@ -114,7 +114,7 @@ pub struct Scene {
 
 #[derive(Clone)]
 pub struct Take {
-    pub origin: Rc<Origin>,
+    pub origin: Rc<BaseFiles>,
     /// The number of the rules that it was played under.
     pub rules: u32,
     pub scenes: Vec<Scene>,
@@ -192,7 +192,9 @@ impl Take {
 
     /// Whether some of its input has not been played since an edit.
     pub fn has_unplayed(&self) -> bool {
-        self.played < self.locate(u64::MAX)
+        // An answer that found no prompt waits beyond its scene's last tick.
+        let has_leftovers = |scene: &Scene| scene.events.last().is_some_and(|(tick, _)| *tick > scene.ticks);
+        self.played < self.locate(u64::MAX) || self.scenes.last().is_some_and(has_leftovers)
     }
 
     pub fn hash_at(&self, Position { scene, tick }: Position) -> Option<u64> {

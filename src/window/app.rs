@@ -16,8 +16,8 @@ use super::context::Context;
 use super::fullscreen::Fullscreen;
 use crate::content::Problem;
 use crate::game::Game;
-use crate::motion::Frame;
-use crate::paint::Blend;
+use crate::motion::Transform;
+use crate::paint::Interpolation;
 use crate::window::gpu::{Gpu, Surroundings};
 use crate::world::UserInput;
 use crate::world::picture::Picture;
@@ -37,7 +37,7 @@ pub trait View {
     /// Those of the last two ticks, and how far between them this moment is.
     fn pictures(&mut self) -> (Rc<Picture>, Rc<Picture>, f64);
     /// What lies round the game and over it. `camera` is the world as it lies on the game's screen.
-    fn surround(&mut self, camera: Frame, density: f64, gpu: &mut Gpu) -> (Surroundings, CursorIcon);
+    fn surround(&mut self, camera: Transform, density: f64, gpu: &mut Gpu) -> (Surroundings, CursorIcon);
     fn is_over(&self) -> bool;
 }
 
@@ -130,7 +130,7 @@ impl App<'_> {
         }
         let (before, now, share) = self.view.pictures();
         self.bars += (f64::from(now.has_bars) - self.bars).clamp(-seconds / SLIDE, seconds / SLIDE);
-        let blend = Blend { before: &before, now: &now, share, bars: self.bars };
+        let blend = Interpolation { before: &before, now: &now, fraction: share, bars: self.bars };
         let density = self.context.gfx.window().scale_factor();
         let (around, cursor) = self.view.surround(blend.view(), density, &mut self.renderer.gpu);
 

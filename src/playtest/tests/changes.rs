@@ -106,7 +106,8 @@ fn a_preview_has_the_edit_to_what_has_stood_still_and_leaves_what_has_moved() {
     let shown = |new: Rig| {
         let picture =
             crate::playtest::preview::preview(present.game().world(), old.game().world(), new.game().world());
-        let items = picture.items.iter().map(|item| format!("{} {}", item.frame.origin, item.color.hex()));
+        let items =
+            picture.items.iter().map(|item| format!("{} {}", item.transform.origin, item.color.hex()));
         [picture.background.hex()].into_iter().chain(items).collect::<Vec<_>>()
     };
     let hero = "[100, 200] #ff0000";

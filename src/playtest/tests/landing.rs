@@ -240,6 +240,22 @@ fn an_answer_that_fits_no_option_stops_the_replay_and_an_undo_goes_on() {
 }
 
 #[test]
+fn an_answer_that_an_edit_has_made_too_late_is_back_after_an_undo() {
+    let lines = |seconds: u32| {
+        talk(&format!(
+            "hero:say('A', {{ duration = {seconds} }}):wait() hero.said = game.tick hero:say('B', {{ duration = 99 }}):wait()"
+        ))
+    };
+    let mut rig = Rig::new(&[("main", STAGE), ("talk", &lines(9))]);
+    rig.play(199);
+    rig.tap("space");
+    for (seconds, tick) in [(1, 120.0), (9, 200.0)] {
+        rig.save("talk", &lines(seconds));
+        assert_eq!(rig.field("hero", "said"), Value::Number(tick));
+    }
+}
+
+#[test]
 fn a_skipped_cutscene_leaves_the_world_of_a_watched_one() {
     let body = "every(0.3, function() emit 'beat' end) task(function() hero:wander():wait() end)
         on('beat', function() spawn { pos = { math.random(99), 0 } } end) hero:say 'A line of some length.':wait() wait(20)";

@@ -100,7 +100,7 @@ fn act(rig: &mut Rig, random: &mut Stream) {
     let (length, kind) = (rig.span().1, random.up_to(19));
     let command = match kind {
         0..=3 => return rig.play(random.up_to(60) as u32),
-        4 => return rig.click(random.share() * 960.0, random.share() * 540.0),
+        4 => return rig.click(random.next_f64() * 960.0, random.next_f64() * 540.0),
         5..=7 => {
             return rig.tap(
                 ["c", "g", "r", "p", "t", "space", "space", "1", "2", "s", "escape"]
@@ -194,7 +194,7 @@ fn play_a_while(rig: &mut Rig, random: &mut Stream) {
     for _ in 0..12 {
         match random.up_to(2) {
             0 => rig.play(random.up_to(40) as u32),
-            1 => rig.click(random.share() * 960.0, random.share() * 540.0),
+            1 => rig.click(random.next_f64() * 960.0, random.next_f64() * 540.0),
             _ => rig.tap(["c", "r", "t", "space", "space", "1", "2"][random.up_to(6) as usize]),
         }
     }
@@ -255,7 +255,7 @@ fn a_scenes_edit_equals_a_fresh_run_of_the_new_file() {
             rig.save("main", &with_other_layout(&text, &mut random));
             late += u64::from(rig.replayed_from.pop() > Some(0));
             let take = rig.recorded();
-            let origin = rig.playtest.folder().files().origin;
+            let origin = rig.playtest.folder().files().base;
             let mut fresh = Run::new(
                 rig.game().setup.clone(),
                 origin,

@@ -50,7 +50,7 @@ impl Rig {
         let folder = tempfile::tempdir().unwrap();
         files.iter().for_each(|(name, text)| write(folder.path(), name, text));
         let opened = Folder::open(folder.path()).unwrap();
-        let origin = opened.files().origin;
+        let origin = opened.files().base;
         let start = Start::of(&Settings::read(&Files::new(origin.clone())).unwrap());
         let run = Run::new(
             Setup { extensions, has_tools: true, ..Setup::new(Rc::new(opened.clone())) },
@@ -69,9 +69,12 @@ impl Rig {
             self.replayed_from.push(ticks.start);
         }
         while self.playtest.is_busy() || self.playtest.comparison.is_some() {
-            self.playtest.run_for_a_frame(0.0, Instant::now());
-            self.playtest.update_preview();
-            if !self.playtest.is_replaying() {
+            if self.playtest.is_replaying() {
+                self.playtest.finish_replays(Instant::now() + std::time::Duration::from_millis(20));
+                self.playtest.update_preview();
+            } else if self.playtest.is_busy() {
+                self.playtest.run_for_a_frame(0.0, Instant::now());
+            } else {
                 self.playtest.continue_comparison();
             }
         }

@@ -8,8 +8,8 @@ use crate::motion::Path;
 use crate::script::Host;
 use crate::script::values::errors::{Answer, Stop, misuse};
 use crate::script::values::read::Arg;
-use crate::space::Reach;
-use crate::world::{EntityId, navigation, overlaps, placement, walls};
+use crate::space::RouteStatus;
+use crate::world::{EntityId, navigation, overlaps, placement, sight};
 
 pub const GLOBALS: &[Native<Host>] = &[
     Native("near", near),
@@ -35,7 +35,7 @@ pub const METHODS: &[Native<Host>] = &[
 fn tagged(host: &Host, ids: impl IntoIterator<Item = EntityId>, tag: Arg) -> Answer {
     let (lua, tag) = (tag.value.lua, tag.maybe(Arg::text)?);
     let wanted =
-        ids.into_iter().filter(|id| tag.as_ref().is_none_or(|tag| host.world.entities[*id].has(tag)));
+        ids.into_iter().filter(|id| tag.as_ref().is_none_or(|tag| host.world.entities[*id].has_tag(tag)));
     one(lua.push_list(wanted, |id| host.objects.entities.push(lua, id)))
 }
 
@@ -69,13 +69,13 @@ fn sees(host: &mut Host, lua: &Lua) -> Answer {
         None => [lua.given(3, "the range"), lua.given(0, "")],
     };
     let (point, range, angle) =
-        (world.entities.spot(spot), range.maybe(Arg::extent)?, angle.maybe(Arg::extent)?);
+        (world.entities.spot_pos(spot), range.maybe(Arg::extent)?, angle.maybe(Arg::extent)?);
     let target = spot.entity();
     one(lua.push_bool(
         range.is_none_or(|range| world.entities.world_pos(id).distance(point) <= range)
-            && angle.is_none_or(|angle| walls::is_in_cone(&world.entities, id, point, angle))
+            && angle.is_none_or(|angle| sight::is_in_cone(&world.entities, id, point, angle))
             && target.is_none_or(|target| world.entities.is_alive(target))
-            && walls::sees(&mut world.entities, &mut world.index, &world.navigation, id, point, target),
+            && sight::sees(&mut world.entities, &mut world.index, &world.navigation, id, point, target),
     ))
 }
 
@@ -97,7 +97,7 @@ fn route(host: &mut Host, lua: &Lua) -> Answer {
     let radius = radius.maybe(Arg::amount)?.unwrap_or(0.0);
     let route = lua.without_timeout(|| navigation::shortest_route(&mut host.world, from, to, radius));
     lua.push_path(Rc::new(Path::line(&route.points)?));
-    lua.push_bool(route.reach == Reach::Arrives);
+    lua.push_bool(route.status == RouteStatus::Arrives);
     Ok(Reply::Values(2))
 }
 

@@ -110,7 +110,7 @@ pub fn state_hash(host: &Host, lua: &Lua) -> u64 {
 /// The world's hash, with as much of `game.state` as a game can save.
 pub fn whole_hash(host: &Host, lua: &Lua) -> u64 {
     let mut hasher = WorldHasher::default();
-    hasher.whole(hash(host, lua));
+    hasher.integer(hash(host, lua));
     lua.scope(|| data::hash(lua.push_ref(&host.state), 0, &mut { COMPARED_VALUES }, &mut hasher));
     hasher.finish()
 }
@@ -139,9 +139,9 @@ pub fn state_values(host: &Host, lua: &Lua) -> Vec<(String, String)> {
 
 pub fn hash(host: &Host, lua: &Lua) -> u64 {
     let mut hash = WorldHasher::default();
-    hash::hash_rest(&host.world, &mut hash);
+    hash::hash_globals(&host.world, &mut hash);
     hash.bytes(host.scene.as_bytes());
-    hash.whole(state_hash(host, lua));
+    hash.integer(state_hash(host, lua));
     host.world
         .entities
         .living()

@@ -88,7 +88,7 @@ impl Modules {
 
 /// Whether this scene has run, loaded or looked for a file.
 pub fn has_used(assets: &Assets, modules: &Modules, file: &str) -> bool {
-    modules.all.contains_key(file) || assets.shapes_the_scene(file)
+    modules.all.contains_key(file) || assets.affects_simulation(file)
 }
 
 /// Pushes the chunk of a script's text, or gives Lua's error.

@@ -5,7 +5,7 @@ use glam::DVec2;
 use super::entity_tables::EntityTables;
 use crate::action::{ActionId, Reason};
 use crate::lua::{Lua, Value};
-use crate::motion::Frame;
+use crate::motion::Transform;
 use crate::script::Host;
 use crate::script::scheduler::{Outcome, Scheduler};
 use crate::script::services::{Clip, Journal, Lane, LastMove, Question, Services};
@@ -56,7 +56,7 @@ fn note_clip<'a>(
     let journal = services.journal.as_mut().filter(|it| it.clips.len() < Journal::MOST_CLIPS)?;
     (1..=lua.top().min(8)).for_each(|index| add_numbers(lua.arg(index), 0, &mut numbers));
     journal.open.insert(action, journal.clips.len());
-    let (site, way, space) = (lua.site(), Vec::new(), Frame::WORLD);
+    let (site, way, space) = (lua.site(), Vec::new(), Transform::IDENTITY);
     Some(journal.clips.push_mut(Clip {
         lane,
         kind,
@@ -104,7 +104,8 @@ fn note_move_slowly(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, 
     }
     if is_journaled(&host.scheduler, &host.services) {
         let entity = &host.world.entities[id];
-        let space = entity.parent().map_or(Frame::WORLD, |parent| host.world.entities.inside(parent));
+        let space =
+            entity.parent().map_or(Transform::IDENTITY, |parent| host.world.entities.child_space(parent));
         let way = if host.world.entities.is_on_hud(id) {
             Vec::new()
         } else {
@@ -129,7 +130,7 @@ fn note_move_slowly(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, 
 
 /// For a walk that has found its route.
 pub fn note_route(world: &World, tables: &mut EntityTables, id: EntityId) {
-    let route = moves::way_ahead(world, id);
+    let route = moves::path_ahead(world, id);
     if let Some(last) = tables.record(id).and_then(|record| record.last_move.as_mut()) {
         last.route = route;
     }
@@ -148,8 +149,8 @@ pub fn note_cue(
     }
     let (lane, kind, label) = match show {
         CueKind::Speech(line) => match line.speaker {
-            Some(speaker) => (lane_of(world, speaker), "say", format!("“{}”", line.words.text)),
-            None => (Lane::Screen, "caption", format!("“{}”", line.words.text)),
+            Some(speaker) => (lane_of(world, speaker), "say", format!("“{}”", line.content.text)),
+            None => (Lane::Screen, "caption", format!("“{}”", line.content.text)),
         },
         CueKind::Choice(_) => (Lane::Script, "choose", "choose".to_owned()),
         CueKind::Sound(sound) => (Lane::Sound, "sound", file_name(&sound.file)),
@@ -165,7 +166,7 @@ pub fn note_cue(
     if let (Some(clip), CueKind::Choice(choice)) =
         (note_clip(scheduler, world, services, lua, action, lane, kind, label), show)
     {
-        let options = choice.options.iter().map(|it| (it.position, it.words.text.clone())).collect();
+        let options = choice.options.iter().map(|it| (it.position, it.content.text.clone())).collect();
         clip.question = Some(Question { prompt: choice.prompt, options, picked: None });
     }
 }

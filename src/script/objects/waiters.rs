@@ -32,7 +32,7 @@ fn parts_of(
             (world.entities.move_of(*entity).map_or("move", |(_, kind)| kind.name), Some(*entity))
         }
         Work::Activity(Activity::Tween) => ("tween", tweens.entity_of(action.serial)),
-        Work::Activity(Activity::Cue(cue)) => match world.cues.get(*cue).map(|cue| &cue.show) {
+        Work::Activity(Activity::Cue(cue)) => match world.cues.get(*cue).map(|cue| &cue.kind) {
             Some(CueKind::Speech(line)) => {
                 (if line.speaker.is_some() { "say" } else { "caption" }, line.speaker)
             }
@@ -64,7 +64,7 @@ pub fn waiter_on(
     let (words, entities): (Vec<_>, Vec<_>) =
         task.awaiting.into_iter().flat_map(|it| parts_of(scheduler, world, tweens, it)).unzip();
     let waits_for = match words.join(", ") {
-        _ if action.is_held() => "resume".to_owned(),
+        _ if action.is_suspended() => "resume".to_owned(),
         words if words.is_empty() => "the next tick".to_owned(),
         words => words,
     };

@@ -1,6 +1,6 @@
 //! Hashes of what a picture shows, to tell whether an edit has changed it. No take stores them.
 
-use super::{Figure, Item, Picture, Quad};
+use super::{DrawItem, Drawable, Picture, Quad};
 use crate::content::{Color, Sheet};
 use crate::space::Bounds;
 use crate::world::{Background, Style, WorldHasher};
@@ -10,24 +10,24 @@ fn add_bounds(hasher: &mut WorldHasher, bounds: &Bounds) {
 }
 
 fn add_quad(hasher: &mut WorldHasher, quad: &Quad) {
-    add_bounds(hasher, &quad.place);
+    add_bounds(hasher, &quad.rect);
     hasher.numbers(&quad.color.0);
     hasher.bytes(&[quad.flip.x.into(), quad.flip.y.into(), quad.transposed.into(), quad.sixths]);
-    if let Some((image, cut)) = &quad.cut {
+    if let Some((image, rect)) = &quad.source {
         hasher.bytes(image.file.as_bytes());
         hasher.bytes(image.key.as_ref().map_or(&[], |key| key));
-        add_bounds(hasher, cut);
+        add_bounds(hasher, rect);
     }
     quad.pieces.iter().flat_map(|pieces| pieces.iter()).for_each(|piece| hasher.points(piece.corners()));
 }
 
 fn add_frame(hasher: &mut WorldHasher, sheet: &Sheet, frame: usize) {
     hasher.bytes(sheet.frames[frame].image.file.as_bytes());
-    add_bounds(hasher, &sheet.frames[frame].cut);
+    add_bounds(hasher, &sheet.frames[frame].source_rect);
 }
 
 fn add_style(hasher: &mut WorldHasher, style: &Style) {
-    hasher.whole(style.look as u64);
+    hasher.integer(style.look as u64);
     style.fonts.iter().for_each(|font| hasher.bytes(font.as_bytes()));
     hasher.numbers(&[style.text_size.unwrap_or(-1.0), style.border]);
     hasher.numbers(&style.color.unwrap_or(Color::CLEAR).0);
@@ -38,20 +38,20 @@ fn add_style(hasher: &mut WorldHasher, style: &Style) {
     }
 }
 
-impl Item {
+impl DrawItem {
     pub fn add_to(&self, hasher: &mut WorldHasher) {
-        hasher.points(&[self.frame.origin]);
-        hasher.numbers(&[self.frame.angle, self.frame.scale, self.is_silhouette.into()]);
+        hasher.points(&[self.transform.origin]);
+        hasher.numbers(&[self.transform.angle, self.transform.scale, self.is_silhouette.into()]);
         hasher.numbers(&self.color.0);
-        match &self.figure {
-            Figure::Quads(quads) => quads.iter().for_each(|quad| add_quad(hasher, quad)),
-            Figure::Ellipse(bounds) => add_bounds(hasher, bounds),
-            Figure::Polygon(outline) => hasher.points(&outline.points),
-            Figure::Text { text, label, place, align } => {
+        match &self.drawable {
+            Drawable::Quads(quads) => quads.iter().for_each(|quad| add_quad(hasher, quad)),
+            Drawable::Ellipse(bounds) => add_bounds(hasher, bounds),
+            Drawable::Polygon(outline) => hasher.points(&outline.points),
+            Drawable::Text { text, label, rect, align } => {
                 hasher.bytes(text.as_bytes());
                 label.fonts().iter().for_each(|font| hasher.bytes(font.as_bytes()));
                 hasher.numbers(&[label.size, label.wraps.into(), align.x, align.y]);
-                add_bounds(hasher, place);
+                add_bounds(hasher, rect);
             }
         }
     }
@@ -83,13 +83,13 @@ impl Picture {
     fn add_dialogue_to(&self, hasher: &mut WorldHasher) {
         for speech in &self.speeches {
             hasher.bytes(speech.name.as_deref().unwrap_or_default().as_bytes());
-            hasher.whole(speech.waits.into());
+            hasher.integer(speech.waits.into());
             speech.portrait.iter().for_each(|(sheet, frame)| add_frame(hasher, sheet, *frame));
             add_style(hasher, &speech.style);
         }
         if let Some(menu) = &self.menu {
             hasher.numbers(&[menu.time_left.unwrap_or(-1.0), menu.highlighted.unwrap_or(0).into()]);
-            menu.choice.options.iter().for_each(|option| add_bounds(hasher, &option.place));
+            menu.choice.options.iter().for_each(|option| add_bounds(hasher, &option.rect));
             add_style(hasher, &menu.choice.style);
         }
     }

@@ -83,7 +83,7 @@ impl Spawned {
             if is_set { Ok(()) } else { self.pass_over(host, lua, field, stop) }
         })?;
         let mut tags = host.world.entities[id].tags().to_vec();
-        tags.extend(class.into_iter().filter(|class| !host.world.entities[id].has(class)));
+        tags.extend(class.into_iter().filter(|class| !host.world.entities[id].has_tag(class)));
         host.world.entities.set_tags(id, tags);
         if name.is_some() {
             host.world.entities.set_name(id, name);
@@ -124,7 +124,7 @@ impl Loader<'_> {
         match property {
             Property::Unset => lua.push_nil(),
             Property::Flag(flag) => lua.push_bool(*flag),
-            Property::Whole(whole) => lua.push_integer(*whole),
+            Property::Integer(whole) => lua.push_integer(*whole),
             Property::Number(number) => lua.push_number(*number),
             Property::Text(text) => lua.push_text(text),
             Property::Object(id) => lua.push_maybe(self.references.get(id), |(entity, path)| {
