@@ -6,10 +6,10 @@ use std::time::Instant;
 
 use serde_json::{Value as Json, json};
 
-use super::archive::{self, Stored};
 use super::edits::{Edit, EditedFiles, Goal};
-use super::running::Hurry;
-use super::saves::Saved;
+use super::history::History;
+use super::live_input::LiveInput;
+use super::running::FastForward;
 use super::{Mode, Playtest, Purpose};
 use crate::action::Reason;
 use crate::content::{Problem, did_you_mean};
@@ -57,7 +57,7 @@ impl Playtest {
     /// For keys and buttons: a refusal becomes a notice.
     pub fn ask(&mut self, command: Command) {
         if let Err(problem) = self.obey(command) {
-            self.notify(problem.headline());
+            self.notices.notify(problem.headline());
         }
     }
 
@@ -72,12 +72,12 @@ impl Playtest {
         }
         match command {
             Command::Status => return Ok(Some(self.status())),
-            Command::Snapshots => return Ok(Some(self.cost_of_snapshots())),
+            Command::Snapshots => return Ok(Some(cost_of_snapshots(&self.history))),
             Command::Evaluate(expression) => {
                 return self.history.run_mut().game.evaluate(&expression).map(Some);
             }
-            Command::Beats => return Ok(Some(self.beats())),
-            Command::Why(name) => return self.why(&name).map(Some),
+            Command::Beats => return Ok(Some(self.tracks.beats(&mut self.history))),
+            Command::Why(name) => return why(&self.history, &name).map(Some),
             Command::Reach(tick) => self.reach(tick)?,
             Command::Pick { prompt, option } => self.pick(prompt, option)?,
             Command::Play => self.play(),
@@ -86,7 +86,7 @@ impl Playtest {
             Command::Seek(tick) => self.seek(tick),
             Command::Step(ticks) => self.step(ticks),
             Command::Advance(seconds) => self.advance(seconds)?,
-            Command::Input(user_input) => self.give_input(user_input)?,
+            Command::Input(user_input) => give_input(&mut self.history, &mut self.input, user_input)?,
             Command::Run(code) => self.run_code(code)?,
             Command::Loop(ends) => self.set_loop(ends)?,
             Command::Keep(name) => self.keep(name)?,
@@ -104,43 +104,11 @@ impl Playtest {
         json!({
             "time": history.seconds_at(history.now()),
             "length": history.seconds_at(history.length()),
-            "scene": self.game().scene(),
-            "paused": self.pace.paused || self.stop_reason().is_some() || self.has_played_back(),
-            "hash": format!("{:016x}", self.game().hash()),
+            "scene": self.history.game().scene(),
+            "paused": self.pace.paused || self.mode.stop_reason().is_some() || self.has_played_back(),
+            "hash": format!("{:016x}", self.history.game().hash()),
             "take": history.is_recorded().then(|| history.path().display().to_string()),
         })
-    }
-
-    fn why(&self, name: &str) -> Result<Json, Problem> {
-        let world = self.game().world();
-        let id = world.entities.names().first(name).or((name == "camera").then_some(EntityId::CAMERA));
-        let id = id.ok_or_else(|| {
-            let names = world.entities.living().filter_map(|it| it.name()).take(1000).chain(["camera"]);
-            Problem::new(format!("no entity has the name \"{name}\""))
-                .help(did_you_mean(name, "names", names))
-        })?;
-        let Inspection { state, last_move, tasks, .. } = self.game().inspect(id);
-        let last_move = last_move.map(|it| {
-            let (file, line) = it.site.map(|site| (site.file, site.line)).unzip();
-            json!({ "kind": it.kind, "target": it.target, "reason": it.reason.map(Reason::name), "file": file, "line": line })
-        });
-        let tasks = tasks
-            .iter()
-            .map(|it| json!({ "waits_for": it.waits_for, "file": it.site.file, "line": it.site.line }));
-        Ok(json!({ "state": state, "move": last_move, "tasks": tasks.collect::<Json>() }))
-    }
-
-    fn cost_of_snapshots(&self) -> Json {
-        let (snapshots, scene) = (&self.history.snapshots, self.history.run().position().scene);
-        json!({ "count": snapshots.count(), "bytes": snapshots.bytes(scene), "share": snapshots.share_of_time() })
-    }
-
-    pub(super) fn check_is_live(&self) -> Result<(), Problem> {
-        let refusal = || {
-            Problem::new("a take that is being played back cannot be changed")
-                .advise("start it with --inputs instead.")
-        };
-        if self.is_playback() { Err(refusal()) } else { Ok(()) }
     }
 
     pub(super) fn check_has_no_fault(&self) -> Result<(), Problem> {
@@ -161,9 +129,9 @@ impl Playtest {
         let tick = tick.min(self.history.length());
         self.scrub(tick);
         if tick != self.history.now() {
-            self.player.forget_input();
+            self.input.forget_input();
         }
-        self.pace.hurry = None;
+        self.pace.fast_forward = None;
         // The next step back will find a snapshot close by.
         let near = self.history.run().take.locate(tick.saturating_sub(20));
         self.history.snapshots.wanted = Some(near);
@@ -174,7 +142,7 @@ impl Playtest {
         let now = self.timeline().now;
         if ticks < 0
             || now < self.history.length()
-            || self.advance(ticks as f64 / self.game().rate()).is_err()
+            || self.advance(ticks as f64 / self.history.game().rate()).is_err()
         {
             self.seek(now.saturating_add_signed(ticks));
         }
@@ -183,25 +151,16 @@ impl Playtest {
     fn advance(&mut self, seconds: f64) -> Result<(), Problem> {
         self.check_has_no_fault()?;
         self.play();
-        (self.pace.paused, self.pace.hurry) = (true, Hurry::new(seconds, false));
-        Ok(())
-    }
-
-    fn give_input(&mut self, user_input: UserInput) -> Result<(), Problem> {
-        self.check_is_live()?;
-        let run = self.history.run();
-        // Letting go of a key that the recording does not have down is nothing new.
-        let is_new = !matches!(user_input, UserInput::Release(key) if run.hands.keys & key.bit() == 0);
-        self.player.user_input(user_input, run.game.world(), is_new || self.player.has_input());
+        (self.pace.paused, self.pace.fast_forward) = (true, FastForward::new(seconds, false));
         Ok(())
     }
 
     fn run_code(&mut self, code: Rc<str>) -> Result<(), Problem> {
-        self.check_is_live()?;
+        self.history.check_is_live()?;
         self.check_has_no_fault()?;
-        let commands = [&self.player.commands[..], &[code]].concat();
+        let commands = [&self.input.commands[..], &[code]].concat();
         self.history.run_mut().game.try_commands(&commands)?;
-        self.player.commands = commands;
+        self.input.commands = commands;
         Ok(())
     }
 
@@ -221,72 +180,67 @@ impl Playtest {
         Ok(())
     }
 
-    /// An edit that no save has made.
-    pub(super) fn edit_of(&self, what: String, files: EditedFiles, at: Position, place: &str) -> Edit {
-        let saved = Saved { names: vec![what], at: Instant::now() };
-        Edit::new(saved, files, at, place, self.history.run().position().max(at))
-    }
-
     fn replay_scene(&mut self) -> Result<(), Problem> {
-        self.check_is_live()?;
+        self.history.check_is_live()?;
         let (scene, start) =
-            (format!("the scene \"{}\"", self.game().scene()), self.history.run().position().scene_start());
-        self.start_edit(self.edit_of(scene, EditedFiles::Todays, start, "at its start"));
+            (format!("the scene \"{}\"", self.history.game().scene()), self.history.position().scene_start());
+        self.start_edit(Edit::by_command(&self.history, scene, EditedFiles::Todays, start, "at its start"));
         Ok(())
     }
 
     fn restart_scene(&mut self) -> Result<(), Problem> {
-        self.check_is_live()?;
-        let (mut take, start) =
-            (self.history.run().whole_take(), self.history.run().position().scene_start());
+        self.history.check_is_live()?;
+        let (mut take, start) = (self.history.whole_take(), self.history.position().scene_start());
         take.scenes.truncate(start.scene + 1);
         take.scenes[start.scene].events.retain(|(tick, _)| *tick == 0);
         take.scenes[start.scene].ticks = 0;
-        if let Some(slots) = self.game().setup.store.read_slots() {
+        if let Some(slots) = self.history.game().setup.store.read_slots() {
             take.scenes[start.scene].start.slots = slots;
         }
         self.leave_timeline(start);
         self.history.unfinished = Some(start);
-        let mut edit = self.edit_of(
-            format!("the scene \"{}\"", self.game().scene()),
+        let mut edit = Edit::by_command(
+            &self.history,
+            format!("the scene \"{}\"", self.history.game().scene()),
             EditedFiles::Todays,
             start,
             "afresh",
         );
         edit.aim = start;
-        (self.pace.paused, self.pace.hurry) = (false, Hurry::new(self.options.from - take.seconds(), true));
+        (self.pace.paused, self.pace.fast_forward) =
+            (false, FastForward::new(self.options.from - take.seconds(), true));
         self.replay_edit(edit, take, start);
         Ok(())
     }
 
     fn revisit(&mut self) -> Result<(), Problem> {
-        let here = self.history.run().position();
-        let offered = self.saves.revisit.take().filter(|(began, _)| *began < here);
+        let here = self.history.position();
+        let offered = self.disk.revisit.take().filter(|(began, _)| *began < here);
         let (began, names) =
             offered.ok_or_else(|| Problem::new("no cutscene of an earlier scene has been saved"))?;
-        let changes = names.iter().map(|name| (name.clone(), self.saves.disk.get(name))).collect();
-        let mut edit =
-            self.edit_of(names.join(", "), EditedFiles::These(changes), began, "at the cutscene's start");
+        let changes = names.iter().map(|name| (name.clone(), self.disk.files.get(name))).collect();
+        let mut edit = Edit::by_command(
+            &self.history,
+            names.join(", "),
+            EditedFiles::These(changes),
+            began,
+            "at the cutscene's start",
+        );
         edit.goal = Goal::FirstChange;
         self.start_edit(edit);
         Ok(())
     }
 
-    /// The takes in the game's folder, oldest first.
-    pub fn stored_takes(&self) -> Vec<Stored> {
-        self.history.path().parent().map(archive::list).unwrap_or_default()
-    }
-
     /// Makes a take the timeline, with the files that it was played with.
     fn open(&mut self, path: &Path) -> Result<(), Problem> {
-        self.check_is_live()?;
+        self.history.check_is_live()?;
         self.history.save();
         let (take, start) = (read_take(path)?.0.moved_to(&self.history.run().take), Position::default());
         self.leave_timeline(start);
         self.thumbnails.forget_from(0);
         self.history.edit(&take, start);
         self.set_out(0, Purpose::Seek);
-        self.notify(format!("opened {}", path.file_name().unwrap_or_default().display()));
+        self.notices.notify(format!("opened {}", path.file_name().unwrap_or_default().display()));
         Ok(())
     }
 
@@ -294,9 +248,41 @@ impl Playtest {
     fn leave_timeline(&mut self, from: Position) {
         self.history.fork();
         self.take_edit();
-        self.player.forget_input();
+        self.input.forget_input();
         self.keeper.forget_after(from);
-        self.withdraw_offers();
-        (self.pace.looped, self.pace.hurry) = (None, None);
+        self.notices.withdraw_offers();
+        (self.pace.looped, self.pace.fast_forward) = (None, None);
     }
+}
+
+fn why(history: &History, name: &str) -> Result<Json, Problem> {
+    let world = history.game().world();
+    let id = world.entities.names().first(name).or((name == "camera").then_some(EntityId::CAMERA));
+    let id = id.ok_or_else(|| {
+        let names = world.entities.living().filter_map(|it| it.name()).take(1000).chain(["camera"]);
+        Problem::new(format!("no entity has the name \"{name}\"")).help(did_you_mean(name, "names", names))
+    })?;
+    let Inspection { state, last_move, tasks, .. } = history.game().inspect(id);
+    let last_move = last_move.map(|it| {
+            let (file, line) = it.site.map(|site| (site.file, site.line)).unzip();
+            json!({ "kind": it.kind, "target": it.target, "reason": it.reason.map(Reason::name), "file": file, "line": line })
+        });
+    let tasks = tasks
+        .iter()
+        .map(|it| json!({ "waits_for": it.waits_for, "file": it.site.file, "line": it.site.line }));
+    Ok(json!({ "state": state, "move": last_move, "tasks": tasks.collect::<Json>() }))
+}
+
+fn cost_of_snapshots(history: &History) -> Json {
+    let (snapshots, scene) = (&history.snapshots, history.position().scene);
+    json!({ "count": snapshots.count(), "bytes": snapshots.bytes(scene), "share": snapshots.share_of_time() })
+}
+
+fn give_input(history: &mut History, input: &mut LiveInput, user_input: UserInput) -> Result<(), Problem> {
+    history.check_is_live()?;
+    let run = history.run();
+    // Letting go of a key that the recording does not have down is nothing new.
+    let is_new = !matches!(user_input, UserInput::Release(key) if run.hands.keys & key.bit() == 0);
+    input.user_input(user_input, run.game.world(), is_new || input.has_input());
+    Ok(())
 }

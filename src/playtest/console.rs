@@ -169,7 +169,7 @@ impl Playtest {
             let is_busy = self.is_busy() || self.pace.quits;
             let Some(console) = self.console.as_mut().filter(|_| !is_busy) else { return };
             if let Some(command) = console.pending.take() {
-                self.pace.hurry.take_if(|hurry| !hurry.is_silent);
+                self.pace.fast_forward.take_if(|fast_forward| !fast_forward.is_silent);
                 self.history.save();
                 let stops_short = matches!(command, Command::Advance(_) | Command::Seek(_));
                 answer(if stops_short { self.check_has_no_fault().map(|()| None) } else { Ok(None) });

@@ -60,7 +60,7 @@ impl Controlled {
                 run.take.scenes[scene].events.iter().filter(|it| moves(&it.1)).map(|it| it.0).collect();
             ticks.dedup();
             let mut tries = ticks.iter().step_by(ticks.len().div_ceil(MOST_TRIES).max(1));
-            let found = history.aside(|run, timeline| {
+            let found = history.borrow_run(|run, timeline| {
                 tries.find_map(|tick| first_to_respond(run, timeline, Position { scene, tick: *tick }))
             });
             self.0.insert(name.clone(), found??);

@@ -4,7 +4,10 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use super::comparison::Baseline;
-use super::saves::Saved;
+use super::disk::DiskFiles;
+use super::disk::SavedFiles;
+use super::history::History;
+use super::running::Pace;
 use super::{Mode, Playtest, Purpose, cosmetic, preview};
 use crate::content::{Changes, Files, SETTINGS, Settings};
 use crate::reload::{Landing, Reloaded, other_files_of_its_module};
@@ -34,7 +37,7 @@ pub enum Goal {
 
 /// Files on their way into the timeline.
 pub struct Edit {
-    pub saved: Saved,
+    pub saved: SavedFiles,
     pub files: EditedFiles,
     /// Where it lands, as a position and in words.
     pub at: Position,
@@ -53,7 +56,7 @@ pub struct Edit {
 }
 
 impl Edit {
-    pub fn new(saved: Saved, files: EditedFiles, at: Position, place: &str, aim: Position) -> Edit {
+    pub fn new(saved: SavedFiles, files: EditedFiles, at: Position, place: &str, aim: Position) -> Edit {
         Edit {
             saved,
             files,
@@ -67,6 +70,18 @@ impl Edit {
             preview: None,
             reloaded: Reloaded::default(),
         }
+    }
+
+    /// An edit that a command has made, and no save. It comes back to the present moment.
+    pub fn by_command(
+        history: &History,
+        what: String,
+        files: EditedFiles,
+        at: Position,
+        place: &str,
+    ) -> Edit {
+        let saved = SavedFiles { names: vec![what], at: Instant::now() };
+        Edit::new(saved, files, at, place, history.position().max(at))
     }
 
     pub fn must_stay_in_its_scene(&self) -> bool {
@@ -115,72 +130,68 @@ fn apply_settings(take: &mut Take, scene: usize, old: &Files, new: &Files) -> f6
 impl Playtest {
     /// A save in the middle of a replay waits for its end, unless it would start the same scene over anyway.
     pub(super) fn land_saves(&mut self) {
-        self.saves.poll();
-        let starts_over = |saved: &Saved| {
+        self.disk.poll();
+        let starts_over = |saved: &SavedFiles| {
             let is_same_scene = |edit: &Edit| {
                 edit.must_stay_in_its_scene() && !matches!(edit.files, EditedFiles::TodaysAfterError(_))
             };
-            self.edit().is_some_and(is_same_scene)
-                && self.game().likely_landing(&self.changes_in(saved)) == Landing::SceneStart
+            self.mode.edit().is_some_and(is_same_scene)
+                && self.history.game().likely_landing(&changes_in(&self.history, &self.disk, saved))
+                    == Landing::SceneStart
         };
-        if self.saves.waiting.as_ref().is_some_and(|saved| !self.is_replaying() || starts_over(saved)) {
-            let mut saved = self.saves.waiting.take().expect("there is one");
-            saved.add(self.edit().map_or(&[][..], |edit| &edit.saved.names));
+        if self.disk.waiting.as_ref().is_some_and(|saved| !self.is_replaying() || starts_over(saved)) {
+            let mut saved = self.disk.waiting.take().expect("there is one");
+            saved.add(self.mode.edit().map_or(&[][..], |edit| &edit.saved.names));
             self.land(saved, true);
         }
     }
 
-    /// The saved files that the timeline does not end with.
-    fn changes_in(&self, saved: &Saved) -> Changes {
-        let mut changes = self.saves.disk.since(&self.history.run().whole_take().files_before(Position::END));
-        changes.retain(|name, _| saved.names.contains(name));
-        changes
-    }
-
     /// Lands those of today's files that the timeline has lost with a future, or never had. Returns whether there were any.
     pub(super) fn land_what_is_missing(&mut self) -> bool {
-        if self.is_playback()
-            || self.saves.checked_at.replace(self.history.rewrites()) == Some(self.history.rewrites())
+        if self.history.is_playback()
+            || self.disk.checked_at.replace(self.history.rewrites()) == Some(self.history.rewrites())
         {
             return false;
         }
-        let saved = Saved {
-            names: self.saves.disk.since(self.game().todays_files()).into_keys().collect(),
+        let saved = SavedFiles {
+            names: self.disk.files.since(self.history.game().todays_files()).into_keys().collect(),
             at: Instant::now(),
         };
-        let is_any = !self.changes_in(&saved).is_empty();
+        let is_any = !changes_in(&self.history, &self.disk, &saved).is_empty();
         if is_any {
             self.land(saved, false);
         }
         is_any
     }
 
-    fn land(&mut self, saved: Saved, may_go_back: bool) {
-        let mut changes = self.changes_in(&saved);
-        let was_cosmetic = self.land_in_the_past(&mut changes);
-        if changes.is_empty() && self.stop_reason().is_none() && !self.is_replaying() {
+    fn land(&mut self, saved: SavedFiles, may_go_back: bool) {
+        let mut changes = changes_in(&self.history, &self.disk, &saved);
+        let was_cosmetic = land_in_the_past(&mut self.history, &mut changes);
+        if changes.is_empty() && self.mode.stop_reason().is_none() && !self.is_replaying() {
             let (place, news) = if was_cosmetic {
                 ("only comments, layout or names, with no replay", "; nothing differs")
             } else {
                 ("now", "")
             };
-            return self.notify_of_reload(&saved, place, news, None);
+            return self.notices.notify_of_reload(&saved, place, news, None);
         }
         let landing = match self.history.run_mut().game.landing(&changes) {
             Ok(landing) => landing,
             Err(problem) => {
-                let last = self.history.run().whole_take().files_before(Position::END);
-                return self.saves.refuse(&changes, &last, problem);
+                let last = self.history.whole_take().files_before(Position::END);
+                return self.disk.refuse(&changes, &last, problem);
             }
         };
         if changes.contains_key(SETTINGS) {
             self.follow_keep_setting();
         }
-        let here = self.history.run().position();
+        let here = self.history.position();
         let next = Position { tick: here.tick + 1, ..here };
-        let cutscene =
-            |tick: u64| Position { tick: tick.saturating_sub(self.game().start.first_tick()), ..here };
-        let (at, place) = match (landing, self.loop_start()) {
+        let cutscene = |tick: u64| Position {
+            tick: tick.saturating_sub(self.history.game().start.first_tick()),
+            ..here
+        };
+        let (at, place) = match (landing, loop_start(&self.history, &self.pace)) {
             (Landing::SceneStart, _) => (here.scene_start(), SCENE_START),
             (Landing::Cutscene(tick), _) => (cutscene(tick), "at the cutscene's start"),
             (Landing::FinishedCutscene(tick), _) if may_go_back => {
@@ -194,11 +205,11 @@ impl Playtest {
                 (next, "for the next time that it plays")
             }
         };
-        let undone = self.position_undone_by(&changes).filter(|undone| *undone < at);
+        let undone = position_undone_by(&self.history, &changes).filter(|undone| *undone < at);
         let aim = if undone.is_some() { here } else { here.max(at) };
         let (at, place) =
             undone.map_or((at, place), |undone| (undone, "where the edit that it undoes had landed"));
-        self.add_files_that_were_moved(&mut changes, at);
+        add_files_that_were_moved(&self.history, &self.disk, &mut changes, at);
         for name in changes.keys() {
             self.history
                 .recent_edits
@@ -207,7 +218,7 @@ impl Playtest {
                 .or_insert(at);
         }
         let from = if landing == Landing::SceneStart && undone.is_none() {
-            self.first_affected_position(&changes)
+            first_affected_position(&self.history, &changes)
         } else {
             at
         };
@@ -216,63 +227,9 @@ impl Playtest {
         self.start_edit(Edit { from, goal, ..Edit::new(saved, EditedFiles::These(changes), at, place, aim) });
     }
 
-    /// Writes the changes that no world can have noticed into the take's past, and takes them out of `changes`.
-    /// Returns whether any of them was to a script that the game already had.
-    fn land_in_the_past(&mut self, changes: &mut Changes) -> bool {
-        if self.history.has_seen_lines {
-            return false;
-        }
-        let take = self.history.run().whole_take();
-        let unnoticed = cosmetic::take_unnoticed(&take, changes);
-        let last = take.files_before(Position::END);
-        let is_any_known = unnoticed.keys().any(|name| last.text(name).is_ok());
-        if !unnoticed.is_empty() {
-            self.history.replace_last_versions(&unnoticed);
-        }
-        is_any_known
-    }
-
-    /// If the changes undo edits since which nothing new has been played, where the first of those landed.
-    fn position_undone_by(&self, changes: &Changes) -> Option<Position> {
-        let take = self.history.run().whole_take();
-        let undone = changes.iter().filter_map(|(name, file)| {
-            self.history
-                .recent_edits
-                .get(name)
-                .copied()
-                .filter(|at| take.files_before(*at).get(name) == *file)
-        });
-        undone.min()
-    }
-
-    /// If a changed module was in another file at the position where it lands, it is moved from there on.
-    fn add_files_that_were_moved(&self, changes: &mut Changes, at: Position) {
-        let then = self.history.run().take.files_before(at);
-        let others =
-            changes.keys().flat_map(|name| other_files_of_its_module(&then, name)).collect::<Vec<_>>();
-        let todays = self.saves.disk.since(&then);
-        changes.extend(
-            others.into_iter().filter_map(|name| todays.get(&name).cloned().map(|file| (name, file))),
-        );
-    }
-
-    /// Up to where the present scene would have gone the same way, had it started with the changes.
-    fn first_affected_position(&self, changes: &Changes) -> Position {
-        let here = self.history.run().position();
-        let mut edits = self.history.run().take.scenes[here.scene].edits();
-        // The world knows only when the functions of the last version have run.
-        let has_had_versions =
-            edits.any(|(tick, edit)| tick > 0 && edit.keys().any(|name| changes.contains_key(name)));
-        Position { tick: if has_had_versions { 0 } else { self.game().first_affected_tick(changes) }, ..here }
-    }
-
-    pub(super) fn loop_start(&self) -> Option<Position> {
-        Some(self.history.run().whole_take().locate(self.pace.looped.as_ref()?.start))
-    }
-
     /// Lands an edit in the timeline as it is now.
     pub(super) fn start_edit(&mut self, mut edit: Edit) {
-        self.withdraw_offers();
+        self.notices.withdraw_offers();
         let mut take = self.history.take_for_edit(edit.from);
         let mut from = edit.from;
         if let Some(mut earlier) = self.take_edit() {
@@ -296,47 +253,11 @@ impl Playtest {
         if edit.is_live() && self.history.length() > self.history.now() + 1 && is_edited_later() {
             edit.place += ", in place of its later edits";
         }
-        self.note_world_before(&mut edit, &take);
-        if edit.from <= self.history.run().position() || self.history.has_future() {
-            self.note_really_played(&take, edit.from);
+        note_world_before(&self.history, &mut edit, &take);
+        if edit.from <= self.history.position() || self.history.has_future() {
+            self.keeper.note_really_played(&take, edit.from);
         }
         self.replay_edit(edit, take, from);
-    }
-
-    /// Keeps what an edit's comparison and its preview need of the timeline as it is.
-    fn note_world_before(&self, edit: &mut Edit, take: &Take) {
-        let (game, here) = (self.game(), self.history.run().position());
-        let from = take.tick_of(edit.from).saturating_sub(edit.from.tick.min(1));
-        match &mut edit.before {
-            Some(before) => before.from = before.from.min(from),
-            None if game.host.exit.is_none() => {
-                let places =
-                    game.entities().filter_map(|it| Some((it.name()?.to_owned(), it.pos()))).collect();
-                let (timeline, end) = (self.history.reel(), self.history.now());
-                edit.before = Some(Baseline { timeline, from, end, hash: game.hash(), places });
-                if edit.at == here.scene_start() && edit.from <= here && game.world().moves.can_be_copied() {
-                    let files = take.files_before(Position { tick: 1, ..here });
-                    edit.last_shown = Some((Rc::new(game.world().clone()), files));
-                }
-            }
-            None => {}
-        }
-    }
-
-    /// Makes the preview of the edit that is being replayed, once that has taken long enough.
-    pub(super) fn update_preview(&mut self) {
-        let Mode::Replaying { purpose: Purpose::Edit(edit), .. } = &mut self.mode else { return };
-        let is_due = edit.preview_deadline().is_some_and(|deadline| Instant::now() >= deadline);
-        let Some((present, old_files)) = edit.last_shown.as_ref().filter(|_| is_due) else { return };
-        let run = self.history.run();
-        let new_files = run.take.files_before(Position { tick: 1, ..edit.at });
-        let [old, new] = [old_files.clone(), new_files].map(|files| run.game.at_time_zero(files));
-        edit.preview = Some(Rc::new(preview::preview(present, old.world(), new.world())));
-        let milliseconds = edit.saved.at.elapsed().as_millis();
-        terminal::note(&format!(
-            "previewing {} after {milliseconds} ms, while the scene replays",
-            edit.saved.in_words()
-        ));
     }
 
     /// `take` is the same as the timeline before `from`.
@@ -346,7 +267,7 @@ impl Playtest {
         take.unplay(from);
         match &edit.files {
             EditedFiles::These(changes) => take.land(at, changes.clone()),
-            EditedFiles::Todays | EditedFiles::TodaysAfterError(_) => take.land_all(at, &self.saves.disk),
+            EditedFiles::Todays | EditedFiles::TodaysAfterError(_) => take.land_all(at, &self.disk.files),
         }
         let new_files = take.files_before(first_tick);
         let scale =
@@ -366,7 +287,7 @@ impl Playtest {
 
     /// Takes in what reloading in place came to. Returns whether the run can go on as it was going.
     pub(super) fn hear_of_reload(&mut self, reloaded: Reloaded) -> bool {
-        let here = self.history.run().position();
+        let here = self.history.position();
         let Mode::Replaying { purpose: Purpose::Edit(edit), .. } = &mut self.mode else { return true };
         if edit.at != here {
             return true;
@@ -380,7 +301,7 @@ impl Playtest {
         edit.aim.tick -= u64::from(edit.aim == here);
         edit.place = SCENE_START.to_owned();
         if let Some(before) = &edit.before {
-            self.note_really_played(&before.timeline.take, here.scene_start());
+            self.keeper.note_really_played(&before.timeline.take, here.scene_start());
         }
         self.replay_from_scene_start(edit);
         false
@@ -388,14 +309,14 @@ impl Playtest {
 
     /// At a fault that may come from old files beside new ones, replays the scene with today's. Returns whether it does.
     pub(super) fn try_todays_files(&mut self) -> bool {
-        let (take, here) = (self.history.run().whole_take(), self.history.run().position());
+        let (take, here) = (self.history.whole_take(), self.history.position());
         let has_had_old_code = take.scenes[here.scene].edits().any(|(tick, _)| tick > 0);
         let is_suspect = !self.old_code().is_empty()
-            || (has_had_old_code && self.edit().is_some_and(|it| it.at.tick == 0));
-        if !is_suspect || self.edit().is_some_and(|edit| !matches!(edit.files, EditedFiles::These(_))) {
+            || (has_had_old_code && self.mode.edit().is_some_and(|it| it.at.tick == 0));
+        if !is_suspect || self.mode.edit().is_some_and(|edit| !matches!(edit.files, EditedFiles::These(_))) {
             return false;
         }
-        let saved = Saved { names: self.old_code(), at: Instant::now() };
+        let saved = SavedFiles { names: self.old_code(), at: Instant::now() };
         let aim = take.locate(self.timeline().now).max(here);
         let mut edit = self
             .take_edit()
@@ -408,7 +329,7 @@ impl Playtest {
 
     /// Lands an edit again, at the start of the scene that its replay has come to.
     fn replay_from_scene_start(&mut self, mut edit: Edit) {
-        let (take, start) = (self.history.run().whole_take(), self.history.run().position().scene_start());
+        let (take, start) = (self.history.whole_take(), self.history.position().scene_start());
         edit.at = start;
         edit.from = start;
         if let Some(before) = &mut edit.before {
@@ -416,19 +337,108 @@ impl Playtest {
         }
         self.replay_edit(edit, take, start);
     }
+}
 
-    /// Cuts short a replay that is only looking for the first change, once it has passed one.
-    pub(super) fn has_found_the_change(&mut self) -> bool {
-        let (run, now) = (self.history.run(), self.history.now());
-        let Mode::Replaying { ticks, purpose: Purpose::Edit(edit) } = &mut self.mode else { return false };
-        let Some(before) = edit.before.as_ref().filter(|_| edit.goal == Goal::FirstChange) else {
-            return false;
-        };
-        let hashes = run.take.hash_at(run.position()).zip(before.timeline.take.hash_at(run.position()));
-        let has_passed = hashes.is_some_and(|(new, old)| new != old);
-        if has_passed {
-            ticks.end = now;
-        }
-        has_passed
+/// The saved files that the timeline does not end with.
+fn changes_in(history: &History, disk: &DiskFiles, saved: &SavedFiles) -> Changes {
+    let mut changes = disk.files.since(&history.whole_take().files_before(Position::END));
+    changes.retain(|name, _| saved.names.contains(name));
+    changes
+}
+
+/// Writes the changes that no world can have noticed into the take's past, and takes them out of `changes`.
+/// Returns whether any of them was to a script that the game already had.
+fn land_in_the_past(history: &mut History, changes: &mut Changes) -> bool {
+    if history.has_seen_lines {
+        return false;
     }
+    let take = history.whole_take();
+    let unnoticed = cosmetic::take_unnoticed(&take, changes);
+    let last = take.files_before(Position::END);
+    let is_any_known = unnoticed.keys().any(|name| last.text(name).is_ok());
+    if !unnoticed.is_empty() {
+        history.replace_last_versions(&unnoticed);
+    }
+    is_any_known
+}
+
+/// If the changes undo edits since which nothing new has been played, where the first of those landed.
+fn position_undone_by(history: &History, changes: &Changes) -> Option<Position> {
+    let take = history.whole_take();
+    let undone = changes.iter().filter_map(|(name, file)| {
+        history.recent_edits.get(name).copied().filter(|at| take.files_before(*at).get(name) == *file)
+    });
+    undone.min()
+}
+
+/// If a changed module was in another file at the position where it lands, it is moved from there on.
+fn add_files_that_were_moved(history: &History, disk: &DiskFiles, changes: &mut Changes, at: Position) {
+    let then = history.run().take.files_before(at);
+    let others = changes.keys().flat_map(|name| other_files_of_its_module(&then, name)).collect::<Vec<_>>();
+    let todays = disk.files.since(&then);
+    changes.extend(others.into_iter().filter_map(|name| todays.get(&name).cloned().map(|file| (name, file))));
+}
+
+/// Up to where the present scene would have gone the same way, had it started with the changes.
+fn first_affected_position(history: &History, changes: &Changes) -> Position {
+    let here = history.position();
+    let mut edits = history.run().take.scenes[here.scene].edits();
+    // The world knows only when the functions of the last version have run.
+    let has_had_versions =
+        edits.any(|(tick, edit)| tick > 0 && edit.keys().any(|name| changes.contains_key(name)));
+    Position { tick: if has_had_versions { 0 } else { history.game().first_affected_tick(changes) }, ..here }
+}
+
+fn loop_start(history: &History, pace: &Pace) -> Option<Position> {
+    Some(history.whole_take().locate(pace.looped.as_ref()?.start))
+}
+
+/// Keeps what an edit's comparison and its preview need of the timeline as it is.
+fn note_world_before(history: &History, edit: &mut Edit, take: &Take) {
+    let (game, here) = (history.game(), history.position());
+    let from = take.tick_of(edit.from).saturating_sub(edit.from.tick.min(1));
+    match &mut edit.before {
+        Some(before) => before.from = before.from.min(from),
+        None if game.host.exit.is_none() => {
+            let places = game.entities().filter_map(|it| Some((it.name()?.to_owned(), it.pos()))).collect();
+            let (timeline, end) = (history.seekable_copy(), history.now());
+            edit.before = Some(Baseline { timeline, from, end, hash: game.hash(), places });
+            if edit.at == here.scene_start() && edit.from <= here && game.world().moves.can_be_copied() {
+                let files = take.files_before(Position { tick: 1, ..here });
+                edit.last_shown = Some((Rc::new(game.world().clone()), files));
+            }
+        }
+        None => {}
+    }
+}
+
+/// Makes the preview of the edit that is being replayed, once that has taken long enough.
+pub fn update_preview(history: &mut History, mode: &mut Mode) {
+    let Mode::Replaying { purpose: Purpose::Edit(edit), .. } = mode else { return };
+    let is_due = edit.preview_deadline().is_some_and(|deadline| Instant::now() >= deadline);
+    let Some((present, old_files)) = edit.last_shown.as_ref().filter(|_| is_due) else { return };
+    let run = history.run();
+    let new_files = run.take.files_before(Position { tick: 1, ..edit.at });
+    let [old, new] = [old_files.clone(), new_files].map(|files| run.game.at_time_zero(files));
+    edit.preview = Some(Rc::new(preview::preview(present, old.world(), new.world())));
+    let milliseconds = edit.saved.at.elapsed().as_millis();
+    terminal::note(&format!(
+        "previewing {} after {milliseconds} ms, while the scene replays",
+        edit.saved.in_words()
+    ));
+}
+
+/// Cuts short a replay that is only looking for the first change, once it has passed one.
+pub fn has_found_the_change(history: &mut History, mode: &mut Mode) -> bool {
+    let (run, now) = (history.run(), history.now());
+    let Mode::Replaying { ticks, purpose: Purpose::Edit(edit) } = mode else { return false };
+    let Some(before) = edit.before.as_ref().filter(|_| edit.goal == Goal::FirstChange) else {
+        return false;
+    };
+    let hashes = run.take.hash_at(run.position()).zip(before.timeline.take.hash_at(run.position()));
+    let has_passed = hashes.is_some_and(|(new, old)| new != old);
+    if has_passed {
+        ticks.end = now;
+    }
+    has_passed
 }

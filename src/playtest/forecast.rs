@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use glam::DVec2;
 
-use super::Playtest;
+use super::history::History;
 use super::history::SeekableTake;
 use crate::game::Game;
 use crate::recording::{Bookmark, Feed, Run};
@@ -16,11 +16,17 @@ use crate::world::EntityId;
 const REACH: f64 = 3.0;
 const SLICE: Duration = Duration::from_millis(6);
 
-pub struct Forecast {
+/// The entity that the author has selected, if any, with its forecast.
+#[derive(Default)]
+pub struct Selection {
+    forecast: Option<Forecast>,
+}
+
+struct Forecast {
     /// Its place in the spawn order, which a replay keeps.
     serial: u64,
     scene: usize,
-    ghost: Option<Ghost>,
+    lookahead: Option<Lookahead>,
     growing: VecDeque<(u64, DVec2)>,
     shown: Vec<(u64, DVec2)>,
     /// A large world takes long to copy, so it is not done in every frame.
@@ -28,7 +34,7 @@ pub struct Forecast {
 }
 
 /// The copy, as far as it has come.
-struct Ghost {
+struct Lookahead {
     bookmark: Bookmark,
     feed: Feed,
     has_ended: bool,
@@ -47,14 +53,16 @@ fn by_serial(game: &Game, serial: u64) -> Option<EntityId> {
 
 impl Forecast {
     /// Plays the copy on for a slice of time, and notes the entity's places in these ticks.
-    fn play(&mut self, run: &mut Run, reel: &SeekableTake, (first, last): (u64, u64)) {
+    fn play(&mut self, run: &mut Run, timeline: &SeekableTake, (first, last): (u64, u64)) {
         let began = Instant::now();
-        match &self.ghost {
-            Some(ghost) => {
-                run.restore(&ghost.bookmark);
-                run.feed = ghost.feed.clone();
+        match &self.lookahead {
+            Some(lookahead) => {
+                run.restore(&lookahead.bookmark);
+                run.feed = lookahead.feed.clone();
             }
-            None => reel.snapshots.rewind(run, &reel.take, Position { scene: self.scene, tick: first }),
+            None => {
+                timeline.snapshots.rewind(run, &timeline.take, Position { scene: self.scene, tick: first })
+            }
         }
         let deadline = Instant::now() + SLICE.max(2 * began.elapsed());
         while run.tick() < last && run.game.host.exit.is_none() && Instant::now() < deadline {
@@ -65,25 +73,25 @@ impl Forecast {
     }
 }
 
-impl Playtest {
-    pub fn select(&mut self, id: Option<EntityId>) {
+impl Selection {
+    pub fn select(&mut self, history: &History, id: Option<EntityId>) {
         self.forecast = id.map(|id| Forecast {
             serial: id.serial(),
-            scene: self.history.run().position().scene,
-            ghost: None,
+            scene: history.position().scene,
+            lookahead: None,
             growing: VecDeque::new(),
             shown: Vec::new(),
             rests_until: Instant::now(),
         });
     }
 
-    pub fn selected(&self) -> Option<EntityId> {
-        by_serial(self.game(), self.forecast.as_ref()?.serial)
+    pub fn entity(&self, history: &History) -> Option<EntityId> {
+        by_serial(history.game(), self.forecast.as_ref()?.serial)
     }
 
     /// Where the selection has been, and where it will be if the input stays as it is.
-    pub fn track(&self) -> (Vec<DVec2>, Vec<DVec2>) {
-        let (now, reach) = (self.history.run().tick(), (REACH * self.game().rate()) as u64);
+    pub fn past_and_future(&self, history: &History) -> (Vec<DVec2>, Vec<DVec2>) {
+        let (now, reach) = (history.run().tick(), (REACH * history.game().rate()) as u64);
         let part = |first: u64, last: u64| {
             let places = self.forecast.iter().flat_map(|forecast| &forecast.shown);
             places.filter(|(tick, _)| (first..=last).contains(tick)).map(|(_, place)| *place).collect()
@@ -91,33 +99,36 @@ impl Playtest {
         (part(now.saturating_sub(reach), now), part(now, now + reach))
     }
 
-    pub(super) fn update_forecast(&mut self) {
-        let (history, began) = (&mut self.history, Instant::now());
+    pub fn update(&mut self, history: &mut History) {
+        let began = Instant::now();
         let (now, reach) = (history.run().position(), (REACH * history.run().game.rate()) as u64);
         self.forecast.take_if(|forecast| forecast.scene != now.scene);
         let Some(forecast) = self.forecast.as_mut().filter(|it| it.rests_until <= began) else { return };
-        let is_done = |ghost: &Ghost| ghost.has_ended || ghost.bookmark.position.tick >= now.tick + reach;
-        // One that lacks only the latest input is finished first, or a moving mouse would let none be shown.
-        let is_stale = |ghost: &mut Ghost| {
-            ghost.rewrites != history.rewrites() || (ghost.inputs != history.inputs() && is_done(ghost))
+        let is_done = |lookahead: &Lookahead| {
+            lookahead.has_ended || lookahead.bookmark.position.tick >= now.tick + reach
         };
-        if forecast.ghost.take_if(is_stale).is_some() {
+        // One that lacks only the latest input is finished first, or a moving mouse would let none be shown.
+        let is_stale = |lookahead: &mut Lookahead| {
+            lookahead.rewrites != history.rewrites()
+                || (lookahead.inputs != history.inputs() && is_done(lookahead))
+        };
+        if forecast.lookahead.take_if(is_stale).is_some() {
             forecast.growing.clear();
-        } else if forecast.ghost.as_ref().is_some_and(is_done) {
+        } else if forecast.lookahead.as_ref().is_some_and(is_done) {
             return;
         }
         let (rewrites, inputs) =
-            (history.rewrites(), forecast.ghost.as_ref().map_or(history.inputs(), |it| it.inputs));
+            (history.rewrites(), forecast.lookahead.as_ref().map_or(history.inputs(), |it| it.inputs));
         // It goes further than it must, so that it need not go on in every frame.
         let ticks = (now.tick.saturating_sub(reach), now.tick + reach + reach / 6);
-        let ghost = history.aside(|run, reel| {
-            forecast.play(run, reel, ticks);
+        let lookahead = history.borrow_run(|run, timeline| {
+            forecast.play(run, timeline, ticks);
             let (feed, has_ended) = (run.feed.clone(), run.game.host.exit.is_some());
-            Some(Ghost { bookmark: run.bookmark()?, feed, has_ended, rewrites, inputs })
+            Some(Lookahead { bookmark: run.bookmark()?, feed, has_ended, rewrites, inputs })
         });
-        forecast.ghost = ghost.flatten();
+        forecast.lookahead = lookahead.flatten();
         forecast.growing.retain(|(tick, _)| *tick >= ticks.0);
-        if forecast.ghost.as_ref().is_some_and(is_done) {
+        if forecast.lookahead.as_ref().is_some_and(is_done) {
             forecast.shown = forecast.growing.iter().copied().collect();
         }
         forecast.rests_until = Instant::now() + 2 * began.elapsed().saturating_sub(2 * SLICE);

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use super::archive::Archive;
-use super::player::branches;
+use super::archive::{self, Archive, Stored};
+use super::live_input::branches;
 use super::snapshots::{BUDGET, Snapshots};
 use crate::content::{Changes, Problem};
-use crate::game::Report;
+use crate::game::{Game, Report};
 use crate::recording::{Bookmark, Run};
 use crate::system::Folder;
 use crate::take::{Position, Take};
@@ -122,7 +122,39 @@ impl History {
         &mut self.run
     }
 
-    /// Ticks are counted through the whole take.
+    pub fn game(&self) -> &Game {
+        &self.run.game
+    }
+
+    /// Whether this is a take that is being played back, which nothing can change.
+    pub fn is_playback(&self) -> bool {
+        self.run.is_playback
+    }
+
+    /// Refuses a change to a take that is being played back.
+    pub fn check_is_live(&self) -> Result<(), Problem> {
+        let refusal = || {
+            Problem::new("a take that is being played back cannot be changed")
+                .advise("start it with --inputs instead.")
+        };
+        if self.is_playback() { Err(refusal()) } else { Ok(()) }
+    }
+
+    /// The takes in the game's folder, oldest first.
+    pub fn stored_takes(&self) -> Vec<Stored> {
+        self.path().parent().map(archive::list).unwrap_or_default()
+    }
+
+    pub fn position(&self) -> Position {
+        self.run.position()
+    }
+
+    /// The past and the recorded future together.
+    pub fn whole_take(&self) -> Take {
+        self.run.whole_take()
+    }
+
+    /// The present tick, counted through the whole take.
     pub fn now(&self) -> u64 {
         self.run.take.ticks()
     }
@@ -199,7 +231,7 @@ impl History {
     }
 
     /// Where the cutscene of one of these files last began, in an earlier scene.
-    pub fn earlier_showing(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Position> {
+    pub fn earlier_playback(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Position> {
         let earlier = self.playbacks.range(..(self.run.position().scene_start(), None, false));
         earlier
             .rev()
@@ -208,7 +240,7 @@ impl History {
     }
 
     /// Where the last cutscene so far began, or else where the first to come will.
-    pub fn latest_showing(&self) -> Option<Position> {
+    pub fn latest_playback(&self) -> Option<Position> {
         let all =
             || self.playbacks.iter().filter(|(.., is_inside)| !is_inside).map(|(position, ..)| *position);
         all().rfind(|began| *began <= self.run.position()).or_else(|| all().next())
@@ -324,22 +356,22 @@ impl History {
     }
 
     /// The timeline as it is, with few enough snapshots to be kept beside the next one's.
-    pub fn reel(&self) -> SeekableTake {
+    pub fn seekable_copy(&self) -> SeekableTake {
         let mut snapshots = self.snapshots.clone();
         snapshots.thin(BUDGET / 4, self.run.position(), self.now());
         SeekableTake { take: self.run.whole_take(), snapshots }
     }
 
     /// Lends the run for an errand through this timeline or another, and then puts it back where it was.
-    pub fn aside<T>(&mut self, errand: impl FnOnce(&mut Run, &SeekableTake) -> T) -> Option<T> {
+    pub fn borrow_run<T>(&mut self, errand: impl FnOnce(&mut Run, &SeekableTake) -> T) -> Option<T> {
         let (here, output) = (self.run.bookmark()?, self.run.game.take_output());
-        let reel =
+        let timeline =
             SeekableTake { take: self.run.whole_take(), snapshots: std::mem::take(&mut self.snapshots) };
-        let outcome = errand(&mut self.run, &reel);
+        let outcome = errand(&mut self.run, &timeline);
         self.run.restore(&here);
-        self.run.follow(&reel.take, here.position.scene);
+        self.run.follow(&timeline.take, here.position.scene);
         self.run.game.host.services.set_output(output);
-        self.snapshots = reel.snapshots;
+        self.snapshots = timeline.snapshots;
         Some(outcome)
     }
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Playtest;
 use super::controlled::Controlled;
-use super::edits::EditedFiles;
+use super::edits::{Edit, EditedFiles};
 use super::history::SeekableTake;
 use crate::content::{Changes, Problem, Settings, did_you_mean};
 use crate::recording::Run;
@@ -12,7 +12,7 @@ use crate::take::{Position, Take, Way};
 use crate::world::Pose;
 
 /// A way through one scene, from its first tick.
-struct Trodden {
+struct ScenePoses {
     scene: String,
     rate: f64,
     poses: Vec<Option<Pose>>,
@@ -23,7 +23,7 @@ pub struct Keeper {
     /// The entity's name, while one is kept.
     pub name: Option<Rc<str>>,
     /// By the scenes' places in the take.
-    ways: Vec<Trodden>,
+    ways: Vec<ScenePoses>,
     /// The take as it was before the edits that have changed it since the player last did anything, and where the
     /// earliest of them landed. It is what `keep` goes back to, if it is asked for only afterwards.
     really_played: Option<(Take, Position)>,
@@ -36,7 +36,7 @@ impl Keeper {
     pub fn note(&mut self, run: &Run, pose: Option<Pose>) {
         let (Some(pose), Position { scene, tick }) = (pose, run.position()) else { return };
         for recorded in run.take.scenes.iter().skip(self.ways.len()) {
-            self.ways.push(Trodden {
+            self.ways.push(ScenePoses {
                 scene: recorded.start.scene.clone(),
                 rate: recorded.start.rate,
                 poses: Vec::new(),
@@ -44,18 +44,19 @@ impl Keeper {
         }
         let way = &mut self.ways[scene];
         if way.scene != run.game.scene() || way.rate != run.game.rate() {
-            *way = Trodden { scene: run.game.scene().to_owned(), rate: run.game.rate(), poses: Vec::new() };
+            *way =
+                ScenePoses { scene: run.game.scene().to_owned(), rate: run.game.rate(), poses: Vec::new() };
         }
         way.poses.resize(way.poses.len().max(tick as usize), None);
         way.poses[tick as usize - 1] = Some(pose);
     }
 
     /// Finds the entity's way by playing a take through. The run must be watching it.
-    pub fn trace(&mut self, run: &mut Run, reel: &SeekableTake) {
+    pub fn trace(&mut self, run: &mut Run, timeline: &SeekableTake) {
         self.ways.clear();
-        reel.play_to(run, 0);
+        timeline.play_to(run, 0);
         // If a scene no longer ends, the later ones never come.
-        let mut ticks = 0..2 * reel.take.ticks();
+        let mut ticks = 0..2 * timeline.take.ticks();
         while run.ticks_to_come() > 0 && run.game.host.exit.is_none() && ticks.next().is_some() {
             let pose = run.step().pose;
             self.note(run, pose);
@@ -93,23 +94,17 @@ impl Keeper {
 }
 
 impl Playtest {
-    /// The name of the entity that is kept.
-    pub fn kept(&self) -> Option<&str> {
-        self.keeper.name.as_deref()
-    }
-
     pub(super) fn keep(&mut self, name: Option<Rc<str>>) -> Result<(), Problem> {
-        self.check_is_live()?;
-        if let Some(name) = name.as_deref().filter(|name| self.game().find(name).is_none()) {
-            let names = self.game().entities().filter_map(|entity| entity.name());
+        self.history.check_is_live()?;
+        if let Some(name) = name.as_deref().filter(|name| self.history.game().find(name).is_none()) {
+            let names = self.history.game().entities().filter_map(|entity| entity.name());
             return Err(Problem::new(format!("no entity is named \"{name}\""))
                 .help(did_you_mean(name, "names", names)));
         }
         let changed_from = self.start_keeping(name.clone());
-        if let Some((name, from)) =
-            name.zip(changed_from.filter(|from| *from <= self.history.run().position()))
-        {
-            let edit = self.edit_of(
+        if let Some((name, from)) = name.zip(changed_from.filter(|from| *from <= self.history.position())) {
+            let edit = Edit::by_command(
+                &self.history,
                 format!("\"{name}\""),
                 EditedFiles::These(Changes::new()),
                 from,
@@ -126,9 +121,10 @@ impl Playtest {
         let name = name.filter(|_| self.history.length() > 0)?;
         let (real, from) = self.keeper.really_played.clone().unzip();
         let real = real.map(|take| SeekableTake { take, snapshots: Default::default() });
-        self.history.aside(|run, reel| self.keeper.trace(run, real.as_ref().unwrap_or(reel)));
+        self.history.borrow_run(|run, timeline| self.keeper.trace(run, real.as_ref().unwrap_or(timeline)));
         if self.keeper.ways.is_empty() {
-            self.notify(format!("warning: no entity has had the name \"{name}\", so none is kept yet"));
+            self.notices
+                .notify(format!("warning: no entity has had the name \"{name}\", so none is kept yet"));
             return None;
         }
         self.keeper.really_played = None;
@@ -137,26 +133,31 @@ impl Playtest {
 
     /// Follows `keep` in `retake.toml`, if that has just been changed.
     pub(super) fn follow_keep_setting(&mut self) {
-        if let Ok(Settings { keep, .. }) = Settings::read(&self.saves.disk)
-            && keep != self.settings().keep
+        if let Ok(Settings { keep, .. }) = Settings::read(&self.disk.files)
+            && keep != self.history.game().host.settings.keep
         {
             self.start_keeping(keep.map(Rc::from));
         }
     }
+}
+
+impl Keeper {
+    /// The name of the entity that is kept.
+    pub fn kept(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
 
     /// Remembers the take that an edit is about to change, for a `keep` that comes afterwards.
-    pub(super) fn note_really_played(&mut self, take: &Take, from: Position) {
-        let keeper = &mut self.keeper;
-        match &mut keeper.really_played {
-            _ if keeper.name.is_some() && !keeper.ways.is_empty() => {}
-            Some((_, earliest)) if !keeper.has_new_input => *earliest = from.min(*earliest),
-            _ => (keeper.really_played, keeper.has_new_input) = (Some((take.clone(), from)), false),
+    pub fn note_really_played(&mut self, take: &Take, from: Position) {
+        match &mut self.really_played {
+            _ if self.name.is_some() && !self.ways.is_empty() => {}
+            Some((_, earliest)) if !self.has_new_input => *earliest = from.min(*earliest),
+            _ => (self.really_played, self.has_new_input) = (Some((take.clone(), from)), false),
         }
     }
 
     /// Forgets it again if the world has turned out to be the same as it was in it.
-    pub(super) fn forget_really_played_if_unchanged(&mut self) {
-        let take = &self.history.run().take;
-        self.keeper.really_played.take_if(|(real, _)| super::comparison::have_same_hashes(real, take));
+    pub fn forget_really_played_if_unchanged(&mut self, take: &Take) {
+        self.really_played.take_if(|(real, _)| super::comparison::have_same_hashes(real, take));
     }
 }

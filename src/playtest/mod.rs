@@ -1,31 +1,31 @@
 //! A playtest: a game at the pace of real time, which watches its files, lands edits, and can go to any moment.
 
 mod archive;
-mod commands;
+pub mod commands;
 mod comparison;
 mod console;
 mod controlled;
 mod cosmetic;
+mod disk;
 mod edits;
 mod forecast;
 mod history;
 mod keeper;
+mod live_input;
+mod mode;
 mod notices;
-mod player;
 mod preview;
 mod report;
 mod running;
-mod saves;
-pub mod score;
 mod snapshots;
 #[cfg(test)]
 mod tests;
 mod thumbnails;
 mod timeline;
+pub mod tracks;
 mod watcher;
 
 use std::cell::Cell;
-use std::ops::Range;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Instant;
@@ -40,7 +40,7 @@ use crate::game::Game;
 use crate::recording::Run;
 use crate::system::Folder;
 use crate::world::UserInput;
-use edits::Edit;
+use mode::{Mode, Purpose};
 
 #[derive(Default)]
 pub struct Options {
@@ -55,48 +55,20 @@ pub struct Options {
     pub is_interrupted: Option<fn() -> bool>,
 }
 
-enum Mode {
-    /// Ticks come as the `Pace` says: with the recorded input while there is any, and then with the player's.
-    Playing,
-    /// On its way to a tick, in silence and at full speed.
-    Replaying {
-        ticks: Range<u64>,
-        purpose: Purpose,
-    },
-    Stopped(StopReason),
-}
-
-enum Purpose {
-    Seek,
-    Edit(Box<Edit>),
-    /// To stop a tick before something went wrong.
-    Stop(StopReason),
-}
-
-/// Why the game stands still, a tick before something that the next save may mend.
-struct StopReason {
-    /// None if a replay left the scene early, or came to a choice that its recorded answer does not fit.
-    problem: Option<Problem>,
-    /// The edit that was being replayed. The next save carries it on.
-    edit: Option<Box<Edit>>,
-    was_paused: bool,
-    since: Instant,
-}
-
 pub struct Playtest {
     folder: Folder,
-    history: history::History,
-    mode: Mode,
-    pace: running::Pace,
-    player: player::Player,
-    saves: saves::Saves,
-    keeper: keeper::Keeper,
+    pub history: history::History,
+    pub mode: Mode,
+    pub pace: running::Pace,
+    input: live_input::LiveInput,
+    pub disk: disk::DiskFiles,
+    pub keeper: keeper::Keeper,
     thumbnails: thumbnails::Thumbnails,
-    forecast: Option<forecast::Forecast>,
-    scoring: score::Scoring,
+    pub selection: forecast::Selection,
+    pub tracks: tracks::TrackState,
     comparison: Option<report::LateComparison>,
     console: Option<console::Console>,
-    notices: Vec<Notice>,
+    pub notices: notices::Notices,
     options: Options,
     has_failed: Rc<Cell<bool>>,
     has_told_of_silence: bool,
@@ -105,19 +77,19 @@ pub struct Playtest {
 impl Playtest {
     pub fn new(run: Run, folder: Folder, options: Options) -> Playtest {
         let mut playtest = Playtest {
-            saves: saves::Saves::new(&run, folder.clone()),
+            disk: disk::DiskFiles::new(&run, folder.clone()),
             history: history::History::new(run, &folder, options.record.clone()),
             folder,
             mode: Mode::Playing,
             pace: running::Pace::new(&options),
-            player: Default::default(),
+            input: Default::default(),
             keeper: Default::default(),
             thumbnails: Default::default(),
-            forecast: None,
-            scoring: Default::default(),
+            selection: Default::default(),
+            tracks: Default::default(),
             comparison: None,
             console: options.console.then(console::Console::on_stdin),
-            notices: Vec::new(),
+            notices: Default::default(),
             options,
             has_failed: Rc::default(),
             has_told_of_silence: false,
@@ -137,34 +109,16 @@ impl Playtest {
     }
 
     pub fn settings(&self) -> &Settings {
-        &self.game().host.settings
+        &self.history.game().host.settings
     }
 
     /// The error that the game has stopped at, or else that of a save that changed nothing.
     pub fn problem(&self) -> Option<&Problem> {
-        self.saves.problem().or(self.fault())
+        self.disk.problem().or(self.fault())
     }
 
     pub fn fault(&self) -> Option<&Problem> {
-        self.stop_reason()?.problem.as_ref()
-    }
-
-    fn stop_reason(&self) -> Option<&StopReason> {
-        match &self.mode {
-            Mode::Stopped(stop_reason) | Mode::Replaying { purpose: Purpose::Stop(stop_reason), .. } => {
-                Some(stop_reason)
-            }
-            _ => None,
-        }
-    }
-
-    pub fn set_profiling(&mut self, on: bool) {
-        self.history.run_mut().game.set_profiling(on);
-    }
-
-    /// Whether it is a take that is being played back, which nothing can change.
-    pub fn is_playback(&self) -> bool {
-        self.history.run().is_playback
+        self.mode.stop_reason()?.problem.as_ref()
     }
 
     pub fn is_replaying(&self) -> bool {
@@ -174,14 +128,15 @@ impl Playtest {
     /// Whether it is a take that is being played back, and that has come to its end.
     pub fn has_played_back(&self) -> bool {
         let has_stopped = matches!(self.mode, Mode::Stopped(_)) || !self.history.has_future();
-        self.is_playback() && has_stopped && self.pace.looped.is_none()
+        self.history.is_playback() && has_stopped && self.pace.looped.is_none()
     }
 
     /// Whether the game has quit or reached `until`. Time spent waiting for a fix counts, so that a run with an end has one.
     fn has_ended(&self) -> bool {
-        let waited = self.stop_reason().map_or(0.0, |stop_reason| stop_reason.since.elapsed().as_secs_f64());
+        let waited =
+            self.mode.stop_reason().map_or(0.0, |stop_reason| stop_reason.since.elapsed().as_secs_f64());
         let is_due = |until: f64| self.history.run().take.seconds() + waited >= until - 1e-9;
-        let has_quit = self.game().has_quit() && self.stop_reason().is_none();
+        let has_quit = self.history.game().has_quit() && self.mode.stop_reason().is_none();
         !self.is_replaying() && (has_quit || self.options.until.is_some_and(is_due))
     }
 
@@ -189,7 +144,7 @@ impl Playtest {
     pub fn is_over(&self, has_window: bool) -> bool {
         let (is_open, is_closed) =
             self.console.as_ref().map_or((false, false), |it| (!it.is_closed(), it.is_closed()));
-        let has_an_end = self.options.until.is_some() || self.is_playback();
+        let has_an_end = self.options.until.is_some() || self.history.is_playback();
         let has_played_back =
             self.has_played_back() && !is_open && (!has_window || self.options.until.is_some());
         let is_left = is_closed && !has_window && (self.pace.paused || !has_an_end);
@@ -200,9 +155,10 @@ impl Playtest {
 
     /// Something that the player does in the window. In the past only a new key or click is heard, and it branches.
     pub fn user_input(&mut self, user_input: UserInput) {
-        let is_live = !self.history.has_future() || self.player.has_input() || player::branches(user_input);
-        let heard = self.is_playing() && is_live && !self.is_playback();
-        self.player.user_input(user_input, self.history.run().game.world(), heard);
+        let is_live =
+            !self.history.has_future() || self.input.has_input() || live_input::branches(user_input);
+        let heard = self.is_playing() && is_live && !self.history.is_playback();
+        self.input.user_input(user_input, self.history.run().game.world(), heard);
     }
 
     /// Does a frame's work: lands what has been saved, obeys the console, and plays the time that has passed.
@@ -213,12 +169,12 @@ impl Playtest {
         self.serve_console();
         self.run_for_a_frame(elapsed, began);
         self.serve_console();
-        self.update_preview();
+        edits::update_preview(&mut self.history, &mut self.mode);
         if !self.is_replaying() {
             self.continue_comparison();
-            self.update_forecast();
-            if self.scoring.is_wanted {
-                self.update_score(false);
+            self.selection.update(&mut self.history);
+            if self.tracks.is_wanted {
+                self.tracks.update(&mut self.history, false);
             }
             self.history.save_if_due();
         }
@@ -228,7 +184,7 @@ impl Playtest {
 
     fn tell_of_failures(&mut self) {
         for problem in self.history.take_failures() {
-            self.notify(format!("warning: {}", problem.headline()));
+            self.notices.notify(format!("warning: {}", problem.headline()));
         }
     }
 

@@ -2,8 +2,8 @@
 
 use std::time::Instant;
 
-use super::saves::Saved;
-use super::{Command, Playtest};
+use super::Command;
+use super::disk::SavedFiles;
 use crate::system::terminal;
 
 const MOST_KEPT: usize = 8;
@@ -23,9 +23,13 @@ pub struct Offer {
     pub command: Command,
 }
 
-impl Playtest {
-    pub fn notices(&self) -> &[Notice] {
-        &self.notices
+/// The latest few, oldest first.
+#[derive(Default)]
+pub struct Notices(Vec<Notice>);
+
+impl Notices {
+    pub fn all(&self) -> &[Notice] {
+        &self.0
     }
 
     pub fn notify(&mut self, text: String) {
@@ -33,9 +37,15 @@ impl Playtest {
     }
 
     /// Says that a save has landed. The screen is spared where, and how fast.
-    pub(super) fn notify_of_reload(&mut self, saved: &Saved, place: &str, news: &str, offer: Option<Offer>) {
+    pub(super) fn notify_of_reload(
+        &mut self,
+        saved: &SavedFiles,
+        place: &str,
+        news: &str,
+        offer: Option<Offer>,
+    ) {
         self.notify_and_offer(saved.line(place) + news, offer);
-        if let Some(notice) = self.notices.last_mut() {
+        if let Some(notice) = self.0.last_mut() {
             let names: Vec<_> =
                 saved.names.iter().take(3).filter_map(|name| name.rsplit('/').next()).collect();
             notice.brief = format!("Reloaded {}{news}", names.join(", "));
@@ -52,17 +62,17 @@ impl Playtest {
             _ => None,
         });
         terminal::note(&format!("{text}{}", hint.unwrap_or_default()));
-        self.notices.drain(..self.notices.len().saturating_sub(MOST_KEPT - 1));
+        self.0.drain(..self.0.len().saturating_sub(MOST_KEPT - 1));
         let brief = text
             .get(..1)
             .filter(|_| !text.starts_with("scripts/"))
             .map_or(text.clone(), |first| first.to_uppercase() + &text[1..]);
-        self.notices.push(Notice { text, brief, at: Instant::now(), offer });
+        self.0.push(Notice { text, brief, at: Instant::now(), offer });
     }
 
     /// Takes the buttons off all notices, since what they offered is done or out of date.
     pub(super) fn withdraw_offers(&mut self) {
-        for notice in &mut self.notices {
+        for notice in &mut self.0 {
             notice.offer = None;
         }
     }

@@ -3,7 +3,11 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use super::{Edit, Mark, Mode, Options, Playtest, Purpose, StopReason};
+use super::edits;
+use super::edits::Edit;
+use super::mode::StopReason;
+use super::report;
+use super::{Mark, Mode, Options, Playtest, Purpose};
 use crate::content::Problem;
 use crate::game::{Exit, Output};
 use crate::system::terminal;
@@ -21,7 +25,7 @@ pub struct Pace {
     pub speed: f64,
     /// The ticks that are played again and again.
     pub looped: Option<Range<u64>>,
-    pub hurry: Option<Hurry>,
+    pub fast_forward: Option<FastForward>,
     /// Whether the console has said to quit.
     pub quits: bool,
     /// Whether the author has chosen to go on to where an edit has made the game quit.
@@ -38,25 +42,25 @@ pub struct Pace {
 }
 
 /// Seconds that are to be played at full speed, paused or not.
-pub struct Hurry {
+pub struct FastForward {
     pub seconds: f64,
     pub is_silent: bool,
 }
 
-impl Hurry {
-    pub fn new(seconds: f64, is_silent: bool) -> Option<Hurry> {
-        (seconds > 1e-9).then_some(Hurry { seconds, is_silent })
+impl FastForward {
+    pub fn new(seconds: f64, is_silent: bool) -> Option<FastForward> {
+        (seconds > 1e-9).then_some(FastForward { seconds, is_silent })
     }
 }
 
 impl Pace {
     pub fn new(options: &Options) -> Pace {
-        let hurry = Hurry::new(options.from, true);
+        let fast_forward = FastForward::new(options.from, true);
         Pace {
             paused: options.paused,
             speed: 1.0,
             looped: None,
-            hurry,
+            fast_forward,
             quits: false,
             may_quit: false,
             faulted: None,
@@ -79,28 +83,29 @@ impl Pace {
         if self.is_paced() {
             self.owed = (self.owed - seconds).max(0.0);
         }
-        self.hurry = self.hurry.take().and_then(|it| Hurry::new(it.seconds - seconds, it.is_silent));
+        self.fast_forward =
+            self.fast_forward.take().and_then(|it| FastForward::new(it.seconds - seconds, it.is_silent));
     }
 
     fn is_paced(&self) -> bool {
-        self.hurry.is_none() && !self.skipping
+        self.fast_forward.is_none() && !self.skipping
     }
 }
 
 impl Playtest {
     pub(super) fn is_playing(&self) -> bool {
-        let is_wanted = !self.pace.paused || self.pace.hurry.is_some();
+        let is_wanted = !self.pace.paused || self.pace.fast_forward.is_some();
         is_wanted && matches!(self.mode, Mode::Playing) && !self.has_ended() && !self.has_played_back()
     }
 
     /// Whether the world's ticks are being played, and not replayed.
     fn is_played(&self) -> bool {
-        !self.is_replaying() || self.edit().is_some_and(Edit::is_live)
+        !self.is_replaying() || self.mode.edit().is_some_and(Edit::is_live)
     }
 
     /// Whether it is on its way to a moment, as fast as it can go.
     pub(super) fn is_busy(&self) -> bool {
-        self.is_replaying() || (self.pace.hurry.is_some() && self.is_playing())
+        self.is_replaying() || (self.pace.fast_forward.is_some() && self.is_playing())
     }
 
     /// Whether it has nothing to do until more time has passed.
@@ -118,9 +123,9 @@ impl Playtest {
         loop {
             let deadline = began + self.pace.replay_slice();
             self.finish_replays(
-                self.edit().and_then(Edit::preview_deadline).map_or(deadline, |it| it.min(deadline)),
+                self.mode.edit().and_then(Edit::preview_deadline).map_or(deadline, |it| it.min(deadline)),
             );
-            let dt = self.game().world().time.dt;
+            let dt = self.history.game().world().time.dt;
             if !self.is_playing() || (self.pace.is_paced() && self.pace.owed < dt) {
                 return;
             }
@@ -139,7 +144,7 @@ impl Playtest {
         }
         // The input that led to a fault is tried again after the fix, whatever else has been pressed since.
         let is_retried = self.pace.faulted.take() == Some(self.history.now() + 1);
-        if self.history.has_future() && self.player.has_input() && !is_retried {
+        if self.history.has_future() && self.input.has_input() && !is_retried {
             self.branch();
         }
         if !self.history.has_future() && self.land_what_is_missing() {
@@ -151,14 +156,14 @@ impl Playtest {
     /// Makes this moment the timeline's end.
     pub(super) fn branch(&mut self) {
         let kept = self.history.branch();
-        self.keeper.forget_after(self.history.run().position());
+        self.keeper.forget_after(self.history.position());
         self.thumbnails.forget_from(self.history.now() + 1);
         self.pace.looped = None;
         let seconds = self.history.run().take.seconds();
         let fate = kept.map_or("could not be recorded whole".to_owned(), |file| {
             format!("is in {}", file.file_name().unwrap_or_default().display())
         });
-        self.notify(format!("branched at {seconds:.1} s; the future that was left {fate}"));
+        self.notices.notify(format!("branched at {seconds:.1} s; the future that was left {fate}"));
     }
 
     /// Sets out for a tick, from the nearest place to start.
@@ -179,7 +184,7 @@ impl Playtest {
     pub(super) fn finish_replays(&mut self, deadline: Instant) {
         while let Mode::Replaying { ticks, .. } = &self.mode {
             let tick = ticks.end;
-            if self.history.now() < tick && self.game().host.exit.is_none() {
+            if self.history.now() < tick && self.history.game().host.exit.is_none() {
                 self.run_to(tick, Some(deadline));
                 if Instant::now() > deadline {
                     return;
@@ -197,20 +202,20 @@ impl Playtest {
 
     /// Returns whether the run can go on as it was going.
     fn tick(&mut self) -> bool {
-        let (is_played, dt) = (self.is_played(), self.game().world().time.dt);
+        let (is_played, dt) = (self.is_played(), self.history.game().world().time.dt);
         if is_played {
             self.pace.spend(dt);
             self.thumbnails.before_tick(self.history.run(), self.pace.owed < dt && self.pace.is_paced());
         }
         let is_live = is_played && !self.history.has_future();
-        if is_live && self.edit().is_none() {
+        if is_live && self.mode.edit().is_none() {
             self.history.recent_edits.clear();
         }
-        self.keeper.has_new_input |= is_live && self.player.has_clips();
+        self.keeper.has_new_input |= is_live && self.input.has_clips();
         let (user_inputs, commands) =
-            if is_live { self.player.take_input(self.history.run()) } else { Default::default() };
+            if is_live { self.input.take_input(self.history.run()) } else { Default::default() };
         if self.history.has_future() {
-            self.player.fall_out_of_step();
+            self.input.fall_out_of_step();
         }
         let is_new = !self.history.run().feed.is_exact_at(self.history.run().tick() + 1);
         let report = self.history.step(is_live, &user_inputs, &commands);
@@ -223,10 +228,10 @@ impl Playtest {
 
     /// Sees to the moment that the world has come to. Returns whether the run can go on as it was going.
     pub(super) fn after_tick(&mut self) -> bool {
-        let has_left = matches!(self.game().host.exit, Some(Exit::Go { .. } | Exit::Quit));
+        let has_left = matches!(self.history.game().host.exit, Some(Exit::Go { .. } | Exit::Quit));
         let quits_early =
-            self.game().has_quit() && self.history.is_in_unplayed_future() && !self.pace.may_quit;
-        if quits_early || (has_left && self.edit().is_some_and(|edit| edit.must_stay_in_its_scene())) {
+            self.history.game().has_quit() && self.history.is_in_unplayed_future() && !self.pace.may_quit;
+        if quits_early || (has_left && self.mode.edit().is_some_and(|edit| edit.must_stay_in_its_scene())) {
             self.stop(None);
             return false;
         }
@@ -236,14 +241,15 @@ impl Playtest {
         }
         if let Some(news) = self.history.check_scene_end() {
             let seconds = self.history.run().take.seconds();
-            self.notify(format!("{news} ({seconds:.1} s): an edit before there brings it back"));
+            self.notices.notify(format!("{news} ({seconds:.1} s): an edit before there brings it back"));
         }
         self.history.settle();
         self.show_output();
-        self.pace.skipping = self.game().is_hurried();
+        self.pace.skipping = self.history.game().is_hurried();
         self.tell_of_silence();
-        let Some(problem) = self.game().fault().cloned() else {
-            return self.game().host.exit.is_none() && !self.has_found_the_change();
+        let Some(problem) = self.history.game().fault().cloned() else {
+            return self.history.game().host.exit.is_none()
+                && !edits::has_found_the_change(&mut self.history, &mut self.mode);
         };
         if !self.try_todays_files() {
             self.stop(Some(problem));
@@ -254,8 +260,9 @@ impl Playtest {
     /// A replay prints nothing, and warns only of what may be new.
     fn show_output(&mut self) {
         let mut output = self.history.run_mut().game.take_output();
-        let may_warn = !self.is_replaying() || self.edit().is_some() || self.is_playback();
-        let may_print = self.is_played() && self.pace.hurry.as_ref().is_none_or(|hurry| !hurry.is_silent);
+        let may_warn = !self.is_replaying() || self.mode.edit().is_some() || self.history.is_playback();
+        let may_print = self.is_played()
+            && self.pace.fast_forward.as_ref().is_none_or(|fast_forward| !fast_forward.is_silent);
         output.retain(|item| if matches!(item, Output::Print(_)) { may_print } else { may_warn });
         if self.console.is_some() {
             output.iter_mut().for_each(super::console::set_apart_from_answers);
@@ -264,18 +271,15 @@ impl Playtest {
     }
 
     fn tell_of_silence(&mut self) {
-        if !cfg!(feature = "audio") && !self.has_told_of_silence && self.game().world().cues.has_played_sound
+        if !cfg!(feature = "audio")
+            && !self.has_told_of_silence
+            && self.history.game().world().cues.has_played_sound
         {
             self.has_told_of_silence = true;
             terminal::note(
                 "note: this Retake was built without sound; install it with --features audio to hear the game",
             );
         }
-    }
-
-    /// The edit that is being replayed.
-    pub(super) fn edit(&self) -> Option<&Edit> {
-        if let Mode::Replaying { purpose: Purpose::Edit(edit), .. } = &self.mode { Some(edit) } else { None }
     }
 
     /// Takes the edit that is being replayed or that has stopped the game, and leaves the game playing.
@@ -292,10 +296,10 @@ impl Playtest {
 
     /// Stops a tick before this one, which has a fault or, with no `problem`, has left the scene too soon.
     fn stop(&mut self, problem: Option<Problem>) {
-        let (edit, position, now) = (self.take_edit(), self.history.run().position(), self.history.now());
+        let (edit, position, now) = (self.take_edit(), self.history.position(), self.history.now());
         let (seconds, was_paused) = (self.history.run().take.seconds(), self.pace.paused);
         if let Some(edit) = &edit {
-            self.tell_of_reload(edit, "", None);
+            report::tell_of_reload(&mut self.history, &mut self.notices, edit, "", None);
         }
         match &problem {
             Some(problem) => {
@@ -305,13 +309,13 @@ impl Playtest {
             }
             None => {
                 self.pace.paused = true;
-                self.notify(format!(
+                self.notices.notify(format!(
                     "the scene now ends early, at {seconds:.1} s: paused just before. Save again, or press F10 to go on"
                 ));
             }
         }
         // The next save goes on to `--from`. An `advance` has had its answer by then.
-        self.pace.hurry.take_if(|hurry| !hurry.is_silent);
+        self.pace.fast_forward.take_if(|fast_forward| !fast_forward.is_silent);
         let stop_reason = StopReason { problem, edit, was_paused, since: Instant::now() };
         if position.tick > 0 {
             self.replay_to(now - 1, Purpose::Stop(stop_reason));
@@ -324,13 +328,14 @@ impl Playtest {
     /// Stops at a choice that its recorded answer no longer fits.
     fn stop_at_choice(&mut self, problem: &Problem) {
         let edit = self.take_edit();
-        edit.iter().for_each(|edit| self.tell_of_reload(edit, "", None));
-        self.notify(format!(
+        edit.iter()
+            .for_each(|edit| report::tell_of_reload(&mut self.history, &mut self.notices, edit, "", None));
+        self.notices.notify(format!(
             "{}: paused there. Save again, or press F10 and pick an option",
             problem.message
         ));
         let was_paused = std::mem::replace(&mut self.pace.paused, true);
-        self.pace.hurry = None;
+        self.pace.fast_forward = None;
         self.arrive(Purpose::Stop(StopReason { problem: None, edit, was_paused, since: Instant::now() }));
     }
 

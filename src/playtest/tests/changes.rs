@@ -24,7 +24,7 @@ fn the_notice_names_the_first_moment_and_entity_that_differ() {
     ] {
         rig.save("main", &main(then));
         rig.assert_told(told);
-        let marks = rig.playtest.marks().into_iter().filter(|(_, mark)| *mark == Mark::Change);
+        let marks = rig.playtest.history.marks().into_iter().filter(|(_, mark)| *mark == Mark::Change);
         assert_eq!((marks.collect::<Vec<_>>(), rig.tick()), (vec![(tick, Mark::Change)], 6000));
     }
 }
@@ -37,7 +37,7 @@ fn a_finished_cutscene_goes_to_just_before_its_first_change_and_keeps_the_future
     assert_eq!(rig.span(), (900, 900));
     rig.save("talk", &talk("New."));
     rig.assert_told("3.00 s: \"hero\" says \"New.\", and said \"Old.\"");
-    assert_eq!((rig.span(), rig.playtest.is_paused()), ((179, 900), false));
+    assert_eq!((rig.span(), rig.playtest.pace.paused), ((179, 900), false));
 }
 
 #[test]
@@ -47,7 +47,7 @@ fn a_cutscene_of_an_earlier_scene_is_offered_and_shown_as_old_until_then() {
     rig.tap("a");
     rig.save("talk", &talk("New."));
     rig.assert_told("it played in the scene \"main\" at 1.0 s");
-    let offer = rig.playtest.notices()[0].offer.clone().unwrap();
+    let offer = rig.playtest.notices.all()[0].offer.clone().unwrap();
     rig.seek(100);
     assert_eq!(rig.playtest.old_code(), ["scripts/talk.lua"]);
     rig.seek(303);

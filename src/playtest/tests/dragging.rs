@@ -1,13 +1,13 @@
 //! Rewriting a clip's numbers in its script.
 
 use super::Rig;
-use crate::playtest::score::{Length, Literals, Number, Rewrites};
+use crate::playtest::tracks::{Length, Literals, Number, Rewrites};
 
 const FILE: &str = "scripts/main.lua";
 
 fn literals(rig: &mut Rig) -> Vec<Literals> {
     rig.enter("beats");
-    rig.playtest.score().unwrap().literals()
+    rig.playtest.tracks.latest().unwrap().literals()
 }
 
 fn on_disk(rig: &Rig) -> String {
@@ -15,7 +15,7 @@ fn on_disk(rig: &Rig) -> String {
 }
 
 fn drag(rig: &Rig, rewrites: &mut Rewrites, values: &[(&Number, f64)]) -> Result<(), String> {
-    rewrites.begin(FILE, rig.playtest.score().unwrap().files.text(FILE).unwrap());
+    rewrites.begin(FILE, rig.playtest.tracks.latest().unwrap().files.text(FILE).unwrap());
     rewrites.set(rig.playtest.folder(), values).map_err(|problem| problem.headline())
 }
 

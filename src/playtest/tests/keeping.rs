@@ -48,10 +48,10 @@ fn it_is_offered_when_an_edit_has_moved_the_hero_and_works_after_further_edits()
     let mut rig = played("");
     let pos = rig.game().find("hero").unwrap().pos();
     rig.save("main", &level(800));
-    assert!(rig.playtest.notices()[0].offer.is_none());
+    assert!(rig.playtest.notices.all()[0].offer.is_none());
     rig.save("main", &level(100));
     rig.save("main", &level(120));
-    rig.obey(rig.playtest.notices()[0].offer.clone().unwrap().command);
+    rig.obey(rig.playtest.notices.all()[0].offer.clone().unwrap().command);
     rig.assert_at("hero", pos);
 }
 
@@ -95,7 +95,7 @@ fn the_entity_that_input_moves_is_offered_and_no_marker_pet_or_camera_target() {
     let mut rig = Rig::new(&[("main", &main(60))]);
     ["advance 1", "click 900 0", "advance 2"].iter().for_each(|line| _ = rig.enter(line));
     rig.save("main", &main(90));
-    assert_eq!(rig.playtest.notices()[0].offer.as_ref().unwrap().label, "Keep hero where it went");
+    assert_eq!(rig.playtest.notices.all()[0].offer.as_ref().unwrap().label, "Keep hero where it went");
 }
 
 #[test]
@@ -107,5 +107,5 @@ fn keeping_ends_when_a_scene_no_longer_does() {
     rig.save("main", "spawn { name = 'hero' }");
     rig.save("main", "spawn { name = 'hero', x = 1 }");
     rig.enter("keep hero");
-    assert_eq!(rig.playtest.kept(), Some("hero"));
+    assert_eq!(rig.playtest.keeper.kept(), Some("hero"));
 }

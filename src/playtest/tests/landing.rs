@@ -54,7 +54,7 @@ fn a_replay_that_leaves_the_scene_early_keeps_its_aim() {
     rig.save("main", "wait(1) game.go 'other'");
     assert_eq!((rig.tick(), rig.game().scene()), (59, "main"));
     rig.save("main", &walker(30));
-    assert_eq!((rig.tick(), rig.playtest.is_paused()), (100, false));
+    assert_eq!((rig.tick(), rig.playtest.pace.paused), (100, false));
 }
 
 #[test]
@@ -231,7 +231,7 @@ fn an_answer_that_fits_no_option_stops_the_replay_and_an_undo_goes_on() {
         rig.save("talk", &asks(options));
         rig.assert_told("\"Talk\" fits no option");
         assert_eq!(
-            (rig.span(), rig.field("hero", "chose"), rig.playtest.is_paused()),
+            (rig.span(), rig.field("hero", "chose"), rig.playtest.pace.paused),
             ((60, 500), Value::Nil, true)
         );
         rig.save("talk", &asks("'Talk', 'Fight'"));
@@ -321,7 +321,7 @@ fn new_pixels_land_now_and_a_new_size_at_the_scenes_start() {
         rig.assert_told(place);
         rig.assert_at("a", [side.into(), 0.0]);
     }
-    assert_eq!(rig.playtest.changed_media(), ["assets/a.png"; 2]);
+    assert_eq!(std::mem::take(&mut rig.playtest.disk.media), ["assets/a.png"; 2]);
 }
 
 #[test]

@@ -156,7 +156,7 @@ fn the_live_world_is_a_fresh_run_of_its_take() {
         ["loop off", "replay"].iter().for_each(|line| _ = rig.enter(line));
         rig.tap("t");
         assert_eq!(rig.playtest.problem(), None, "seed {seed}");
-        assert!(rig.playtest.saves.disk.since(rig.game().files()).is_empty(), "seed {seed}");
+        assert!(rig.playtest.disk.files.since(rig.game().files()).is_empty(), "seed {seed}");
         let take = rig.recorded();
         assert_eq!(rig.hash_of(&take, take.ticks()), rig.game().hash(), "seed {seed}");
     }
@@ -172,8 +172,9 @@ fn snapshots_and_forecasts_change_no_world_and_no_take() {
             let mut step = |_| {
                 act(&mut rig, &mut random);
                 if every == 7 {
-                    rig.playtest.select(rig.game().find("hero").map(|hero| hero.id));
-                    rig.playtest.update_forecast();
+                    let hero = rig.game().find("hero").map(|hero| hero.id);
+                    rig.playtest.selection.select(&rig.playtest.history, hero);
+                    rig.playtest.selection.update(&mut rig.playtest.history);
                 }
                 let scenes = rig.playtest.history.run().take.scenes.iter();
                 (rig.span(), rig.game().hash(), scenes.map(|it| it.events.clone()).collect::<Vec<_>>())

@@ -9,15 +9,16 @@ mod keeping;
 mod landing;
 mod law;
 mod modules;
-mod score;
 mod snapshots;
 mod timeline;
+mod tracks;
 
 use std::rc::Rc;
 use std::time::Instant;
 
 use glam::DVec2;
 
+use super::edits;
 use super::{Command, Mode, Options, Playtest};
 use crate::content::{Files, Key, Settings};
 use crate::game::{Game, Setup};
@@ -60,7 +61,7 @@ impl Rig {
         );
         let mut playtest = Playtest::new(run, opened, options);
         playtest.history.snapshots.every = Some(50);
-        playtest.saves.stop_watching();
+        playtest.disk.stop_watching();
         Rig { playtest, folder, replayed_from: Vec::new() }
     }
 
@@ -71,7 +72,7 @@ impl Rig {
         while self.playtest.is_busy() || self.playtest.comparison.is_some() {
             if self.playtest.is_replaying() {
                 self.playtest.finish_replays(Instant::now() + std::time::Duration::from_millis(20));
-                self.playtest.update_preview();
+                edits::update_preview(&mut self.playtest.history, &mut self.playtest.mode);
             } else if self.playtest.is_busy() {
                 self.playtest.run_for_a_frame(0.0, Instant::now());
             } else {
@@ -100,8 +101,8 @@ impl Rig {
                 if self.playtest.is_playing() {
                     self.playtest.play_tick();
                     // A loop's way back, or a file that had to land first, is not the tick that was asked for.
-                    let was_a_tick =
-                        !self.playtest.is_replaying() || self.playtest.edit().is_some_and(|it| it.is_live());
+                    let was_a_tick = !self.playtest.is_replaying()
+                        || self.playtest.mode.edit().is_some_and(|it| it.is_live());
                     self.catch_up();
                     if was_a_tick {
                         break;
@@ -113,8 +114,8 @@ impl Rig {
 
     fn save(&mut self, name: &str, text: &str) {
         write(self.folder.path(), name, text);
-        self.playtest.notices.clear();
-        let saves = &mut self.playtest.saves;
+        self.playtest.notices = Default::default();
+        let saves = &mut self.playtest.disk;
         saves.waiting = saves.examine([String::new()].into(), &Default::default(), Instant::now());
         self.playtest.land_saves();
         self.catch_up();
@@ -163,12 +164,12 @@ impl Rig {
     }
 
     fn has_told(&self, words: &str) -> bool {
-        self.playtest.notices.iter().any(|notice| notice.text.contains(words))
+        self.playtest.notices.all().iter().any(|notice| notice.text.contains(words))
     }
 
     #[track_caller]
     fn assert_told(&self, words: &str) {
-        let told: Vec<&str> = self.playtest.notices.iter().map(|notice| &notice.text[..]).collect();
+        let told: Vec<&str> = self.playtest.notices.all().iter().map(|notice| &notice.text[..]).collect();
         assert!(told.iter().any(|line| line.contains(words)), "{told:?} does not say {words:?}");
     }
 
@@ -188,7 +189,7 @@ impl Rig {
     /// The take that is being recorded, as it is on disk.
     fn recorded(&mut self) -> Take {
         self.playtest.history.save();
-        crate::system::read_take(self.playtest.take_path()).unwrap().0
+        crate::system::read_take(self.playtest.history.path()).unwrap().0
     }
 
     fn takes(&self) -> Vec<std::path::PathBuf> {

@@ -63,13 +63,13 @@ fn a_new_function_shares_the_live_locals_and_tables() {
 #[test]
 fn globals_and_writes_to_other_tables_are_merged_and_not_repeated() {
     let module =
-        "Score = Score or {} Score.points, Score.step = 0, 1 game.state.loads = (game.state.loads or 0) + 1
+        "CutsceneTracks = CutsceneTracks or {} CutsceneTracks.points, CutsceneTracks.step = 0, 1 game.state.loads = (game.state.loads or 0) + 1
         List = List or {} table.insert(List, {}) return {}";
     let result = merged(
         module,
-        "Score.points = 5",
+        "CutsceneTracks.points = 5",
         ["0, 1", "0, 2"],
-        "{ Score.points, Score.step, game.state.loads, #List }",
+        "{ CutsceneTracks.points, CutsceneTracks.step, game.state.loads, #List }",
     );
     assert_eq!(result, json!([5, 2, 1, 1]));
 }

@@ -73,11 +73,17 @@ fn the_selections_future_changes_as_the_script_is_saved() {
         rig.game().inspect(hero).tasks.iter().map(|it| (&it.site.file[..], it.site.line)).collect::<Vec<_>>(),
         [("scripts/main.lua", 1)]
     );
-    rig.playtest.select(Some(hero));
+    rig.playtest.selection.select(&rig.playtest.history, Some(hero));
     for (to, end) in [("999, 0", DVec2::new(240.0, 0.0)), ("0, 999", DVec2::new(0.0, 240.0))] {
         rig.save("main", &going(to));
-        (0..300).for_each(|_| rig.playtest.update_forecast());
-        assert!(rig.playtest.track().1.last().unwrap().distance(end) < 1e-6);
-        assert_eq!((rig.span(), rig.playtest.track().0.len()), ((60, 60), 60));
+        (0..300).for_each(|_| rig.playtest.selection.update(&mut rig.playtest.history));
+        assert!(
+            rig.playtest.selection.past_and_future(&rig.playtest.history).1.last().unwrap().distance(end)
+                < 1e-6
+        );
+        assert_eq!(
+            (rig.span(), rig.playtest.selection.past_and_future(&rig.playtest.history).0.len()),
+            ((60, 60), 60)
+        );
     }
 }

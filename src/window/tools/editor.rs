@@ -23,14 +23,14 @@ fn arguments(program: &str, file: &str, line: u32) -> Vec<String> {
 pub fn open(playtest: &mut Playtest, site: &Site) {
     let named = ["VISUAL", "EDITOR"].into_iter().filter_map(|name| shlex::split(&std::env::var(name).ok()?));
     let Some(words) = named.into_iter().find(|words| !words.is_empty()) else {
-        return playtest.notify(
+        return playtest.notices.notify(
             "to open a line in your editor, set VISUAL or EDITOR before you start Retake".to_owned(),
         );
     };
     let file = playtest.folder().locate(&site.file).display().to_string();
     match Command::new(&words[0]).args(&words[1..]).args(arguments(&words[0], &file, site.line)).spawn() {
         Ok(mut editor) => drop(std::thread::spawn(move || editor.wait())),
-        Err(error) => playtest.notify(format!("cannot start the editor \"{}\": {error}", words[0])),
+        Err(error) => playtest.notices.notify(format!("cannot start the editor \"{}\": {error}", words[0])),
     }
 }
 

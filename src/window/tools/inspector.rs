@@ -18,9 +18,11 @@ pub fn pick(playtest: &mut Playtest, screen: DVec2, point: DVec2) {
     let mut under = overlaps::entities_under(&world.entities, screen, point);
     under.retain(|id| *id != EntityId::CAMERA);
     let is_scenery = |id: EntityId| world.entities[id].extras.tiles.is_some();
-    let current = under.iter().position(|id| Some(*id) == playtest.selected() && !is_scenery(*id));
+    let current = under
+        .iter()
+        .position(|id| Some(*id) == playtest.selection.entity(&playtest.history) && !is_scenery(*id));
     let next = current.and_then(|index| under.get(index + 1)).or(under.first()).copied();
-    playtest.select(next);
+    playtest.selection.select(&playtest.history, next);
 }
 
 fn title(entity: &Entity) -> String {
@@ -33,7 +35,7 @@ fn title(entity: &Entity) -> String {
 
 pub fn show(ui: &mut Ui, playtest: &mut Playtest) {
     theme::heading(ui, "Inspector", "F3");
-    match playtest.selected() {
+    match playtest.selection.entity(&playtest.history) {
         Some(id) => details(ui, playtest, id),
         None => roster(ui, playtest),
     }
@@ -47,7 +49,7 @@ fn roster(ui: &mut Ui, playtest: &mut Playtest) {
     let named = [(EntityId::CAMERA, "camera")].into_iter().chain(named);
     let clicked = ui.horizontal_wrapped(|ui| named.filter(|(_, name)| ui.button(*name).clicked()).last());
     if let Some((id, _)) = clicked.inner {
-        playtest.select(Some(id));
+        playtest.selection.select(&playtest.history, Some(id));
     }
 }
 
@@ -61,7 +63,7 @@ fn details(ui: &mut Ui, playtest: &mut Playtest, id: EntityId) {
         world.camera.tracking.filter(|track| id == EntityId::CAMERA && world.entities.is_alive(track.target));
     let doing = tracked.map(|track| format!("tracks {}", title(&world.entities[track.target])));
     if egui::Sides::new().show(ui, |ui| ui.label(name), |ui| ui.small_button("All").clicked()).1 {
-        playtest.select(None);
+        playtest.selection.select(&playtest.history, None);
     }
     if let Some(doing) = doing.or(inspection.state.map(|state| format!("in the state \"{state}\""))) {
         ui.label(doing);

@@ -15,7 +15,7 @@ pub fn show(egui: &Context, stage: &Stage, playtest: &mut Playtest, has_a_bar: b
     let width = (stage.room.width() - 4.0 * GAP).max(40.0);
     let message = preview(playtest).or_else(|| message(playtest, false).filter(|_| !has_a_bar));
     let problem = playtest.problem().cloned();
-    if playtest.is_previewing() {
+    if playtest.mode.is_previewing() {
         let painter = egui.layer_painter(egui::LayerId::new(egui::Order::Middle, "preview".into()));
         painter.rect_stroke(stage.room, 0, Stroke::new(3.0, theme::GOLD), egui::StrokeKind::Inside);
     }
@@ -73,7 +73,7 @@ pub fn message(playtest: &Playtest, has_timeline: bool) -> Option<Message> {
     let is_fresh =
         |it: &&Notice| it.at.elapsed().as_secs_f32() < if it.offer.is_some() { STAY.1 } else { STAY.0 };
     if let Some(notice) =
-        playtest.notices().iter().filter(is_fresh).max_by_key(|notice| notice.offer.is_some())
+        playtest.notices.all().iter().filter(is_fresh).max_by_key(|notice| notice.offer.is_some())
     {
         let offer = notice.offer.clone().map(|offer| (offer.label, offer.command));
         return Some(Message {
@@ -87,7 +87,7 @@ pub fn message(playtest: &Playtest, has_timeline: bool) -> Option<Message> {
 }
 
 fn preview(playtest: &Playtest) -> Option<Message> {
-    let share = playtest.timeline().replaying.filter(|_| playtest.is_previewing())?;
+    let share = playtest.timeline().replaying.filter(|_| playtest.mode.is_previewing())?;
     let text = RichText::new(format!("Preview: replaying {:.0}%", share * 100.0)).color(theme::GOLD);
     Some(Message { text, details: None, offer: None })
 }
@@ -106,12 +106,12 @@ fn status(playtest: &Playtest) -> Option<String> {
     let timeline = playtest.timeline();
     Some(match timeline.replaying {
         Some(share) => format!("Replaying {:.0}%", share * 100.0),
-        None if playtest.is_paused() => "Paused: F10 plays on".to_owned(),
+        None if playtest.pace.paused => "Paused: F10 plays on".to_owned(),
         None if timeline.looped.is_some() => "Looping: a key or a click takes over".to_owned(),
-        None if timeline.now < timeline.length && !playtest.is_playback() => {
+        None if timeline.now < timeline.length && !playtest.history.is_playback() => {
             "Recorded input: a key or a click takes over".to_owned()
         }
-        None if playtest.speed() != 1.0 => format!("Playing at {}×: F2 changes it", playtest.speed()),
+        None if playtest.pace.speed != 1.0 => format!("Playing at {}×: F2 changes it", playtest.pace.speed),
         None => return None,
     })
 }

@@ -115,11 +115,11 @@ impl Tools {
             "f1" => self.shown.key_list ^= true,
             "f2" => {
                 self.shown.timeline ^= true;
-                playtest.want_score(self.shown.timeline);
+                playtest.tracks.is_wanted = self.shown.timeline;
             }
             "f3" => {
                 self.shown.inspector ^= true;
-                playtest.select(None);
+                playtest.selection.select(&playtest.history, None);
             }
             "f4" => self.shown.paths ^= true,
             "f5" => playtest.ask(Command::Replay),
@@ -132,7 +132,7 @@ impl Tools {
             }
             "f9" => {
                 self.shown.profile ^= true;
-                playtest.set_profiling(self.shown.profile);
+                playtest.history.run_mut().game.set_profiling(self.shown.profile);
             }
             "f10" => timeline::pause_or_play(playtest),
             _ => return false,

@@ -55,10 +55,14 @@ pub fn walls(painter: &Painter, stage: &Stage, world: &World) {
 }
 
 pub fn selection(painter: &Painter, stage: &Stage, playtest: &mut Playtest) {
-    let Some(id) = playtest.selected().filter(|id| playtest.game().world().entities.is_alive(*id)) else {
+    let Some(id) = playtest
+        .selection
+        .entity(&playtest.history)
+        .filter(|id| playtest.game().world().entities.is_alive(*id))
+    else {
         return;
     };
-    let (past, future) = playtest.track();
+    let (past, future) = playtest.selection.past_and_future(&playtest.history);
     let world = playtest.game().world();
     let place =
         |point| if world.entities.is_hud(id) { stage.of_screen(point) } else { stage.of_world(point) };

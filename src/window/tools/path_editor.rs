@@ -118,7 +118,7 @@ impl PathEditor {
         if let Some(Document { draft, .. }) =
             open.filter(|open| open.draft.file.path().is_ok() && !playtest.is_replaying())
         {
-            playtest.try_out(
+            playtest.disk.try_out(
                 &format!("{}{}.json", paths_folder(playtest.folder()), self.open),
                 &draft.file.text(),
             );
@@ -131,7 +131,7 @@ impl PathEditor {
         for name in std::mem::take(&mut self.tried) {
             let file = format!("{}{name}.json", paths_folder(playtest.folder()));
             if let File::Text(text) = playtest.folder().read(&file) {
-                playtest.try_out(&file, &text);
+                playtest.disk.try_out(&file, &text);
             }
         }
     }
@@ -238,7 +238,7 @@ impl PathEditor {
         ui.label(RichText::new(hint).small().weak());
         if save.inner {
             let written = write(document, playtest.folder(), &self.open);
-            self.complaint = written.map(|file| playtest.notify(format!("saved {file}"))).err();
+            self.complaint = written.map(|file| playtest.notices.notify(format!("saved {file}"))).err();
             self.tried.remove(&self.open);
         }
     }

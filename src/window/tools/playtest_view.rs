@@ -42,11 +42,11 @@ impl View for PlaytestView<'_> {
 
     fn frame(&mut self, seconds: f64) -> Vec<String> {
         self.playtest.frame(seconds);
-        self.playtest.changed_media()
+        std::mem::take(&mut self.playtest.disk.media)
     }
 
     fn speed(&self) -> Option<f64> {
-        self.playtest.is_audible().then(|| self.playtest.speed())
+        self.playtest.is_audible().then(|| self.playtest.pace.speed)
     }
 
     fn pictures(&mut self) -> (Rc<Picture>, Rc<Picture>, f64) {

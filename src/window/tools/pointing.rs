@@ -102,7 +102,7 @@ impl Tools {
             let (place, clipboard) = (self.place_at(pointer), &mut self.pointing.clipboard);
             *clipboard = clipboard.take().or_else(|| arboard::Clipboard::new().ok());
             let is_copied = clipboard.as_mut().is_some_and(|clipboard| clipboard.set_text(&place).is_ok());
-            playtest.notify(if is_copied {
+            playtest.notices.notify(if is_copied {
                 format!("copied {place}")
             } else {
                 format!("there is no clipboard for {place}")

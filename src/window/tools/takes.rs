@@ -16,10 +16,10 @@ fn age(seconds: u64) -> String {
 
 pub fn menu(ui: &mut Ui, playtest: &mut Playtest) {
     let name = |path: &std::path::Path| path.file_name().unwrap_or_default().display().to_string();
-    let recorded = playtest.take_path().to_owned();
-    let doing = if playtest.is_recorded() { "Recording" } else { "Cannot record" };
+    let recorded = playtest.history.path().to_owned();
+    let doing = if playtest.history.is_recorded() { "Recording" } else { "Cannot record" };
     let menu = ui.menu_button(format!("{doing} {}  ⏶", name(&recorded)), |ui| {
-        let mut others = playtest.stored_takes();
+        let mut others = playtest.history.stored_takes();
         others.retain(|stored| stored.path != recorded);
         ui.set_min_width(340.0);
         theme::caption(ui, if others.is_empty() { "There is no other take" } else { "Open another take" });

@@ -16,7 +16,7 @@ pub struct Scrubber {
 }
 
 pub fn pause_or_play(playtest: &mut Playtest) {
-    playtest.ask(if playtest.is_paused() { Command::Play } else { Command::Pause });
+    playtest.ask(if playtest.pace.paused { Command::Play } else { Command::Pause });
 }
 
 fn color(mark: &Mark) -> Color32 {
@@ -47,13 +47,13 @@ pub fn clock(seconds: f64) -> String {
 /// The take's name, the loop and who is kept, from right to left.
 fn chips(ui: &mut Ui, timeline: &Timeline, playtest: &mut Playtest) {
     takes::menu(ui, playtest);
-    let chip = playtest.kept().map(|name| ui.button(format!("Keeping {name}  ×")));
+    let chip = playtest.keeper.kept().map(|name| ui.button(format!("Keeping {name}  ×")));
     if chip.is_some_and(|chip| chip.on_hover_text("Let the next edit move it").clicked()) {
         playtest.ask(Command::Keep(None));
     }
     match &timeline.looped {
         Some(looped) => {
-            let [from, to] = [looped.start, looped.end].map(|tick| clock(playtest.seconds_at(tick)));
+            let [from, to] = [looped.start, looped.end].map(|tick| clock(playtest.history.seconds_at(tick)));
             if ui.button(format!("Loop {from} to {to}  ×")).on_hover_text("End the loop").clicked() {
                 playtest.ask(Command::Loop(None));
             }
@@ -93,7 +93,7 @@ impl Scrubber {
         if ui.button("⏮").on_hover_text("Back a tick  ( , )").clicked() {
             playtest.ask(Command::Step(-1));
         }
-        let toggle = Button::new(if playtest.is_paused() { "⏵" } else { "⏸" }).min_size(vec2(38.0, 0.0));
+        let toggle = Button::new(if playtest.pace.paused { "⏵" } else { "⏸" }).min_size(vec2(38.0, 0.0));
         if ui.add(toggle).on_hover_text("Pause or play on  ( F10 )").clicked() {
             pause_or_play(playtest);
         }
@@ -103,15 +103,16 @@ impl Scrubber {
         ui.scope(|ui| {
             (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (1.0, 5.0);
             for speed in SPEEDS {
-                if ui.selectable_label(playtest.speed() == speed, format!("{speed}×")).clicked() {
-                    playtest.set_speed(speed);
+                if ui.selectable_label(playtest.pace.speed == speed, format!("{speed}×")).clicked() {
+                    playtest.pace.speed = speed;
                 }
             }
         });
         let now = self.dragged_to.unwrap_or(timeline.now);
         let unplayed = now.saturating_sub(timeline.length) as f64 / playtest.game().rate();
         let [time, length] =
-            [playtest.seconds_at(now) + unplayed, playtest.seconds_at(timeline.length)].map(clock);
+            [playtest.history.seconds_at(now) + unplayed, playtest.history.seconds_at(timeline.length)]
+                .map(clock);
         ui.monospace(format!("{time} / {length}"));
         match timeline.replaying {
             Some(share) => ui.colored_label(theme::GOLD, format!("replaying {:.0}%", share * 100.0)),
@@ -155,13 +156,13 @@ impl Scrubber {
                 egui::StrokeKind::Inside,
             );
         }
-        painter.extend(playtest.marks().iter().map(|(tick, mark)| {
+        painter.extend(playtest.history.marks().iter().map(|(tick, mark)| {
             let flag = Rect::from_center_size(pos2(x(*tick), whole.center().y), vec2(3.0, 16.0));
             Shape::rect_filled(flag, 1, color(mark))
         }));
         let is_under =
             |(tick, _): &(u64, Mark)| response.hover_pos().is_some_and(|at| (at.x - x(*tick)).abs() < 4.0);
-        if let Some((_, mark)) = playtest.marks().into_iter().rfind(is_under) {
+        if let Some((_, mark)) = playtest.history.marks().into_iter().rfind(is_under) {
             response.on_hover_text_at_pointer(meaning(mark));
         }
         painter.circle(

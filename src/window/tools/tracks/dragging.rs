@@ -9,7 +9,7 @@ use glam::DVec2;
 use super::Sheet;
 use crate::content::Problem;
 use crate::motion::Transform;
-use crate::playtest::score::{Length, Number, Rewrites};
+use crate::playtest::tracks::{Length, Number, Rewrites};
 use crate::playtest::{Command, Playtest};
 
 /// The least time between two saves of one drag. The watcher waits for quiet.
@@ -66,12 +66,13 @@ impl Drag {
 }
 
 fn tell_of(outcome: Result<(), Problem>, playtest: &mut Playtest) -> bool {
-    outcome.map_err(|problem| playtest.notify(problem.headline())).is_ok()
+    outcome.map_err(|problem| playtest.notices.notify(problem.headline())).is_ok()
 }
 
 impl Dragging {
     fn take(&mut self, sheet: &Sheet, of: (usize, usize), grip: Grip, from: Pos2, playtest: &mut Playtest) {
-        let Some(site) = sheet.score.clips[of.0].site.as_ref().filter(|_| !playtest.is_playback()) else {
+        let Some(site) = sheet.score.clips[of.0].site.as_ref().filter(|_| !playtest.history.is_playback())
+        else {
             return;
         };
         self.rewrites.begin(&site.file, sheet.score.files.text(&site.file).unwrap_or_default());

@@ -50,7 +50,7 @@ impl Tracks {
         };
         self.selected = Some(of.0);
         if let Err(why) = &sheet.literals[of.0].points {
-            playtest.notify(why.clone());
+            playtest.notices.notify(why.clone());
         }
         let points = Transform { scale: 1.0 / stage.density, ..Transform::IDENTITY };
         let space = points.compose(stage.screen).compose(stage.view).compose(sheet.score.clips[of.0].space);

@@ -7,7 +7,7 @@ use egui::{
 };
 
 use super::{Sheet, Tracks};
-use crate::playtest::score::Score;
+use crate::playtest::tracks::CutsceneTracks;
 use crate::playtest::{Command, Playtest};
 use crate::script::{Clip, Lane};
 use crate::window::tools::{editor, theme};
@@ -35,7 +35,7 @@ pub fn name(lane: &Lane) -> String {
     }
 }
 
-pub fn rows(score: &Score) -> Vec<Row> {
+pub fn rows(score: &CutsceneTracks) -> Vec<Row> {
     let mut lanes = std::collections::BTreeMap::<&Lane, Vec<Vec<usize>>>::new();
     for (place, clip) in score.clips.iter().enumerate() {
         let rows = lanes.entry(&clip.lane).or_default();
@@ -87,12 +87,12 @@ impl Axis {
 
 impl Tracks {
     /// With a little room after the end, so that the last clip can be made longer.
-    fn in_view(&self, score: &Score) -> Range<f64> {
+    fn in_view(&self, score: &CutsceneTracks) -> Range<f64> {
         let whole = score.span.start..score.span.end + (0.04 * (score.span.end - score.span.start)).max(0.3);
         self.zoomed.clone().unwrap_or(whole)
     }
 
-    pub(super) fn zoom(&mut self, score: &Score, factor: f64, about: f64) {
+    pub(super) fn zoom(&mut self, score: &CutsceneTracks, factor: f64, about: f64) {
         let old = self.in_view(score);
         self.zoomed = None;
         let (whole, about) = (self.in_view(score), about.clamp(old.start, old.end));
@@ -101,7 +101,7 @@ impl Tracks {
         self.zoomed = (length < whole.end - whole.start).then_some(start..start + length);
     }
 
-    fn steer(&mut self, ui: &Ui, score: &Score, area: Rect, axis: &Axis, now: Option<f64>) {
+    fn steer(&mut self, ui: &Ui, score: &CutsceneTracks, area: Rect, axis: &Axis, now: Option<f64>) {
         let (pointer, zoom, scroll) =
             ui.input(|it| (it.pointer.hover_pos(), it.zoom_delta(), it.smooth_scroll_delta.x));
         let pointer = pointer.filter(|pointer| area.contains(*pointer));
@@ -156,7 +156,7 @@ impl Tracks {
         match (tick, std::mem::replace(&mut self.scrubbed, tick)) {
             (Some(tick), _) => playtest.scrub(tick),
             (None, Some(tick)) => playtest.ask(Command::Reach(tick)),
-            (None, None) => self.steer(ui, score, whole, &axis, (!playtest.is_paused()).then_some(now)),
+            (None, None) => self.steer(ui, score, whole, &axis, (!playtest.pace.paused).then_some(now)),
         }
     }
 
@@ -234,7 +234,7 @@ impl Tracks {
                         );
                     }
                 }
-                Err(why) if response.drag_started() => playtest.notify(why.clone()),
+                Err(why) if response.drag_started() => playtest.notices.notify(why.clone()),
                 Err(why) => drop(response.on_hover_text(why)),
             }
         }
@@ -250,7 +250,7 @@ fn label(clip: &Clip, most: usize) -> String {
     label.chars().take(most).map(|letter| if letter == '\n' { ' ' } else { letter }).collect()
 }
 
-fn draw_ruler(ui: &Ui, score: &Score, ruler: Rect, axis: &Axis) {
+fn draw_ruler(ui: &Ui, score: &CutsceneTracks, ruler: Rect, axis: &Axis) {
     let (painter, font) = (ui.painter_at(ruler), FontId::proportional(11.0));
     let title = score.file.as_deref().and_then(|file| file.rsplit('/').next()).unwrap_or("cutscene");
     ui.painter_at(ruler.with_max_x(axis.points.min - 4.0)).text(

@@ -10,14 +10,14 @@ use std::rc::Rc;
 use egui::{Align, Button, Label, Layout, RichText, Ui};
 
 use super::{editor, theme};
-use crate::playtest::score::{Literals, Score};
+use crate::playtest::tracks::{CutsceneTracks, Literals};
 use crate::playtest::{Command, Playtest};
 use crate::script::Clip;
 use dragging::Dragging;
 
 /// A score, with what has been worked out to show it.
 struct Sheet {
-    score: Rc<Score>,
+    score: Rc<CutsceneTracks>,
     /// One for each clip.
     literals: Vec<Literals>,
     rows: Vec<lanes::Row>,
@@ -41,7 +41,7 @@ impl Tracks {
     }
 
     fn follow(&mut self, playtest: &Playtest) -> Option<Rc<Sheet>> {
-        let (score, old) = (playtest.score(), self.sheet.take());
+        let (score, old) = (playtest.tracks.latest(), self.sheet.take());
         let (score, old) = (score?, old.as_ref());
         if old.is_none_or(|old| old.score.began.scene != score.began.scene || old.score.file != score.file) {
             (self.selected, self.zoomed) = (None, None);
@@ -85,7 +85,7 @@ impl Tracks {
         });
     }
 
-    fn select(&mut self, place: usize, score: &Score, playtest: &mut Playtest) {
+    fn select(&mut self, place: usize, score: &CutsceneTracks, playtest: &mut Playtest) {
         self.selected = Some(place);
         playtest.ask(Command::Reach(score.tick_at(score.clips[place].from)));
     }
@@ -123,7 +123,7 @@ impl Tracks {
 }
 
 /// A clip's line, or if it is a choice, its options.
-fn source(ui: &mut Ui, score: &Score, clip: &Clip, playtest: &mut Playtest) {
+fn source(ui: &mut Ui, score: &CutsceneTracks, clip: &Clip, playtest: &mut Playtest) {
     let Some(site) = &clip.site else { return };
     editor::link(ui, playtest, site);
     let Some(question) = &clip.question else {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::Instant;
 
-use super::Score;
+use super::CutsceneTracks;
 use crate::action::Reason;
 use crate::playtest::history::{History, SeekableTake};
 use crate::recording::{Bookmark, Feed, Run};
@@ -19,13 +19,13 @@ const AFTERMATH: f64 = 10.0;
 const PICTURES_A_SECOND: f64 = 15.0;
 const MOST_BYTES: usize = 32 << 20;
 
-pub struct Rehearsal {
+pub struct TrackRecorder {
     began: Position,
     before: (u64, f64),
     /// The world's tick at the start of its scene, which is not 0 after a loaded moment.
     first_tick: u64,
     /// The copy, as far as it has come.
-    ghost: Option<(Bookmark, Feed)>,
+    lookahead: Option<(Bookmark, Feed)>,
     journal: Option<Box<Journal>>,
     /// The counts of clips and of those still open, and when either last changed.
     stirred: ((usize, usize), f64),
@@ -37,17 +37,17 @@ pub struct Rehearsal {
     bytes: usize,
 }
 
-impl Rehearsal {
-    pub fn new(history: &History, began: Position, makes_pictures: bool) -> Rehearsal {
+impl TrackRecorder {
+    pub fn new(history: &History, began: Position, makes_pictures: bool) -> TrackRecorder {
         let ticks = history.scenes().take(began.scene).map(|(ticks, _)| ticks).sum();
         let Run { take, feed, .. } = history.run();
         let first_tick =
             take.scenes.iter().chain(&feed.later).nth(began.scene).map_or(0, |it| it.start.first_tick());
-        Rehearsal {
+        TrackRecorder {
             began,
             first_tick,
             before: (ticks, history.seconds_at(ticks)),
-            ghost: None,
+            lookahead: None,
             journal: Some(Box::new(Journal::new(first_tick + began.tick))),
             stirred: ((0, 0), 0.0),
             ended: None,
@@ -61,30 +61,32 @@ impl Rehearsal {
     pub fn play(
         &mut self,
         run: &mut Run,
-        reel: &SeekableTake,
+        timeline: &SeekableTake,
         picks: &BTreeMap<u32, u32>,
         deadline: Option<Instant>,
-    ) -> Option<Score> {
+    ) -> Option<CutsceneTracks> {
         run.game.host.services.journal = self.journal.take();
-        match (self.ghost.take(), self.began.tick.checked_sub(1)) {
+        match (self.lookahead.take(), self.began.tick.checked_sub(1)) {
             (Some((bookmark, feed)), _) => {
                 run.restore(&bookmark);
                 run.feed = feed;
             }
-            (None, Some(tick)) => reel.snapshots.rewind(run, &reel.take, Position { tick, ..self.began }),
-            (None, None) => run.start_scene(&reel.take, self.began.scene, false),
+            (None, Some(tick)) => {
+                timeline.snapshots.rewind(run, &timeline.take, Position { tick, ..self.began })
+            }
+            (None, None) => run.start_scene(&timeline.take, self.began.scene, false),
         }
         let usual = run.picks.replace(picks.clone());
-        while !self.is_over(run) && self.ghost.is_none() {
+        while !self.is_over(run) && self.lookahead.is_none() {
             run.step();
             run.game.take_output();
             self.make_picture(run);
             if deadline.is_some_and(|deadline| Instant::now() > deadline) {
-                self.ghost = run.bookmark().map(|bookmark| (bookmark, run.feed.clone()));
+                self.lookahead = run.bookmark().map(|bookmark| (bookmark, run.feed.clone()));
             }
         }
         (run.picks, self.journal) = (usual, run.game.host.services.journal.take());
-        self.ghost.is_none().then(|| self.score(run))
+        self.lookahead.is_none().then(|| self.score(run))
     }
 
     fn is_over(&mut self, run: &Run) -> bool {
@@ -120,7 +122,7 @@ impl Rehearsal {
         }
     }
 
-    fn score(&mut self, run: &Run) -> Score {
+    fn score(&mut self, run: &Run) -> CutsceneTracks {
         let (host, rate) = (&run.game.host, run.game.rate());
         let (showing, mut clips) = self.journal.take().map(|it| (it.showing, it.clips)).unwrap_or_default();
         let end = self.ended.unwrap_or(host.world.time.elapsed());
@@ -129,7 +131,7 @@ impl Rehearsal {
             clip.end.get_or_insert((end, Reason::Cancelled));
         }
         let start = clips.iter().map(|clip| clip.from).fold(self.began_at(run), f64::min);
-        Score {
+        CutsceneTracks {
             began: self.began,
             file: showing
                 .and_then(|number| host.objects.cutscenes.playbacks()[number as usize - 1].file.clone()),

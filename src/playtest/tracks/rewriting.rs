@@ -19,7 +19,7 @@ pub struct Rewrites {
     undone: Vec<Rewrite>,
 }
 
-/// Saves a script's new text, if the file still has the old.
+/// DiskFiles a script's new text, if the file still has the old.
 fn replace(folder: &Folder, file: &str, old: &str, new: &str) -> Result<(), Problem> {
     let cannot = |error: std::io::Error| Problem::in_file(file, format!("cannot rewrite it: {error}"));
     let bytes = folder.bytes(file).map_err(cannot)?;

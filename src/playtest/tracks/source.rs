@@ -7,7 +7,7 @@ use full_moon::ast::{Expression, Field, FunctionCall, TableConstructor, UnOp, Va
 use full_moon::node::Node;
 use full_moon::visitors::Visitor;
 
-use super::Score;
+use super::CutsceneTracks;
 use crate::script::Clip;
 use crate::syntax::{Called, calls, with_tree, word};
 
@@ -172,7 +172,7 @@ impl Visitor for Calls {
     }
 }
 
-impl Score {
+impl CutsceneTracks {
     /// One for each clip.
     pub fn literals(&self) -> Vec<Literals> {
         let (mut scripts, mut seen) = (BTreeMap::new(), BTreeMap::new());

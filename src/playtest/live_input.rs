@@ -7,7 +7,7 @@ use crate::recording::Run;
 use crate::world::{Held, UserInput, World, input};
 
 #[derive(Default)]
-pub struct Player {
+pub struct LiveInput {
     user_inputs: Vec<UserInput>,
     /// Code from the console.
     pub commands: Vec<Rc<str>>,
@@ -27,7 +27,7 @@ pub fn branches(user_input: UserInput) -> bool {
     }
 }
 
-impl Player {
+impl LiveInput {
     /// A user input that is not `heard` only changes what the player is known to hold.
     pub fn user_input(&mut self, user_input: UserInput, world: &World, heard: bool) {
         input::interpret(world, user_input, &mut self.hands);

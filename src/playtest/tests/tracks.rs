@@ -27,7 +27,7 @@ fn kinds(beats: &Json) -> Vec<&str> {
 }
 
 fn prompt(rig: &Rig) -> u32 {
-    rig.playtest.score().unwrap().clips.iter().find_map(|clip| clip.question.as_ref()).unwrap().prompt
+    rig.playtest.tracks.latest().unwrap().clips.iter().find_map(|clip| clip.question.as_ref()).unwrap().prompt
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn a_cutscene_that_fails_or_never_ends_has_the_beats_up_to_there() {
     for (end, fails) in [("error 'lost'", true), ("wait(function() return false end)", false)] {
         let mut rig = Rig::new(&[("main", &format!("play(function() fade('#000000', 1):wait() {end} end)"))]);
         assert_eq!(kinds(&rig.enter("beats")), ["fade"]);
-        assert_eq!(rig.playtest.score().unwrap().problem.is_some(), fails);
+        assert_eq!(rig.playtest.tracks.latest().unwrap().problem.is_some(), fails);
         assert!(rig.game().fault().is_none());
     }
     assert_eq!(Rig::new(&[("main", "fade('#000000', 1)")]).enter("beats"), json!([]));

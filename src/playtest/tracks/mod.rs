@@ -1,6 +1,6 @@
 //! The latest cutscene as clips, from a copy of the world that is played to its end.
 
-mod rehearsal;
+mod recorder;
 #[cfg(feature = "window")]
 mod rewriting;
 #[cfg(feature = "window")]
@@ -18,14 +18,15 @@ pub use rewriting::Rewrites;
 #[cfg(feature = "window")]
 pub use source::{Length, Literals, Number};
 
-use super::running::Hurry;
+use super::history::History;
+use super::running::FastForward;
 use super::{Command, Playtest};
 use crate::content::{Files, Problem};
 use crate::script::{Clip, Lane};
 use crate::take::Position;
 use crate::world::UserInput;
 use crate::world::picture::Picture;
-use rehearsal::Rehearsal;
+use recorder::TrackRecorder;
 
 /// The time that a frame spends on it.
 const SLICE: Duration = Duration::from_millis(12);
@@ -33,7 +34,7 @@ const SLICE: Duration = Duration::from_millis(12);
 const REST: Duration = Duration::from_millis(400);
 
 /// Times are seconds since its scene began.
-pub struct Score {
+pub struct CutsceneTracks {
     pub began: Position,
     /// The file that returns it, if one does.
     pub file: Option<String>,
@@ -57,7 +58,7 @@ impl Clip {
     }
 }
 
-impl Score {
+impl CutsceneTracks {
     /// The first tick of the take that is not before a time.
     pub fn tick_at(&self, seconds: f64) -> u64 {
         (self.before.0 + ((seconds - 1e-9) * self.rate).ceil() as i64).max(0) as u64
@@ -94,12 +95,12 @@ impl Score {
 type Basis = (Position, u64, u64);
 
 #[derive(Default)]
-pub struct Scoring {
+pub struct TrackState {
     /// Whether a panel shows it.
     pub is_wanted: bool,
-    pub score: Option<Rc<Score>>,
-    rehearsal: Option<Rehearsal>,
-    /// Of the last rehearsal that was begun; and the count of the history's inputs, its length and the time, then.
+    pub score: Option<Rc<CutsceneTracks>>,
+    recorder: Option<TrackRecorder>,
+    /// Of the last recorder that was begun; and the count of the history's inputs, its length and the time, then.
     basis: Option<(Basis, (u64, u64), Instant)>,
     /// For choices that have not been played, by their prompts.
     picks: BTreeMap<u32, u32>,
@@ -107,71 +108,22 @@ pub struct Scoring {
 }
 
 impl Playtest {
-    pub fn score(&self) -> Option<Rc<Score>> {
-        self.scoring.score.clone()
-    }
-
-    pub(super) fn has_unplayed_clips(&self) -> bool {
-        self.scoring.score.as_ref().is_some_and(|score| score.tick_at(score.span.end) > self.history.length())
-    }
-
-    pub fn want_score(&mut self, is_wanted: bool) {
-        self.scoring.is_wanted = is_wanted;
-    }
-
-    /// Works on the score for a slice of time, or with `at_once` until it is up to date.
-    pub(super) fn update_score(&mut self, at_once: bool) {
-        let (scoring, history) = (&mut self.scoring, &mut self.history);
-        let Some(began) = history.latest_showing().filter(|_| at_once || scoring.is_wanted) else {
-            (scoring.score, scoring.rehearsal, scoring.basis) = (None, None, None);
-            return;
-        };
-        if scoring.basis.is_some_and(|((old, ..), ..)| old.scene != began.scene) {
-            scoring.picks.clear();
-        }
-        // Once it has been played to its end, more play changes nothing.
-        let end = scoring.score.as_ref().map_or(u64::MAX, |score| score.tick_at(score.span.end));
-        let (basis, played) = (
-            (began, history.changes + history.text_changes, scoring.picked),
-            (history.inputs(), history.length()),
-        );
-        let is_stale = scoring.basis.is_none_or(|(old, old_played, at)| {
-            let is_due = at_once || (scoring.rehearsal.is_none() && at.elapsed() > REST);
-            old != basis || (old_played != played && old_played.1 <= end && is_due)
-        });
-        if is_stale {
-            scoring.basis = Some((basis, played, Instant::now()));
-            scoring.rehearsal = Some(Rehearsal::new(history, began, scoring.is_wanted));
-        }
-        let Some(mut rehearsal) = scoring.rehearsal.take() else { return };
-        let deadline = (!at_once).then(|| Instant::now() + SLICE);
-        match history.aside(|run, reel| rehearsal.play(run, reel, &scoring.picks, deadline)) {
-            Some(Some(score)) => scoring.score = Some(Rc::new(score)),
-            Some(None) => scoring.rehearsal = Some(rehearsal),
-            None => scoring.score = None,
-        }
-    }
-
-    pub(super) fn beats(&mut self) -> Json {
-        self.update_score(true);
-        self.scoring.score.as_ref().map_or(json!([]), |score| score.beats())
-    }
-
     /// Like a seek, but past the timeline's end it plays on, and answers dialogue as the score has it.
     pub(super) fn reach(&mut self, tick: u64) -> Result<(), Problem> {
         let length = self.history.length();
-        if tick > length && !self.is_playback() {
+        if tick > length && !self.history.is_playback() {
             self.obey(Command::Seek(length))?;
             while self.is_replaying() {
                 self.finish_replays(Instant::now());
             }
             self.check_has_no_fault()?;
-            self.history.run_mut().picks = Some(self.scoring.picks.clone());
-            self.pace.hurry = Hurry::new((tick - length) as f64 / self.game().rate(), true);
+            self.history.run_mut().picks = Some(self.tracks.picks.clone());
+            self.pace.fast_forward =
+                FastForward::new((tick - length) as f64 / self.history.game().rate(), true);
             while self.is_busy() {
                 self.run_for_a_frame(0.0, Instant::now());
             }
-            (self.history.run_mut().picks, self.pace.hurry) = (None, None);
+            (self.history.run_mut().picks, self.pace.fast_forward) = (None, None);
             self.thumbnails.cut();
             return Ok(());
         }
@@ -180,20 +132,67 @@ impl Playtest {
 
     /// Has a choice of the score answered otherwise. If it has been answered already, that branches.
     pub(super) fn pick(&mut self, prompt: u32, option: u32) -> Result<(), Problem> {
-        self.check_is_live()?;
-        let Some(score) = self.score() else { return Ok(()) };
+        self.history.check_is_live()?;
+        let Some(score) = self.tracks.latest() else { return Ok(()) };
         let asked =
             score.clips.iter().find(|clip| clip.question.as_ref().is_some_and(|it| it.prompt == prompt));
-        self.scoring.picks.insert(prompt, option);
-        self.scoring.picked += 1;
+        self.tracks.picks.insert(prompt, option);
+        self.tracks.picked += 1;
         if let Some(answered) =
             asked.map(|clip| score.tick_at(clip.to())).filter(|it| *it <= self.history.length())
         {
             for command in [Command::Seek(answered - 1), Command::Input(UserInput::Pick { prompt, option })] {
                 self.obey(command)?;
             }
-            self.obey(Command::Advance(self.game().world().time.dt))?;
+            self.obey(Command::Advance(self.history.game().world().time.dt))?;
         }
         Ok(())
+    }
+}
+
+impl TrackState {
+    pub fn latest(&self) -> Option<Rc<CutsceneTracks>> {
+        self.score.clone()
+    }
+
+    pub fn has_unplayed_clips(&self, history: &History) -> bool {
+        self.score.as_ref().is_some_and(|score| score.tick_at(score.span.end) > history.length())
+    }
+
+    /// Works on the score for a slice of time, or with `at_once` until it is up to date.
+    pub fn update(&mut self, history: &mut History, at_once: bool) {
+        let Some(began) = history.latest_playback().filter(|_| at_once || self.is_wanted) else {
+            (self.score, self.recorder, self.basis) = (None, None, None);
+            return;
+        };
+        if self.basis.is_some_and(|((old, ..), ..)| old.scene != began.scene) {
+            self.picks.clear();
+        }
+        // Once it has been played to its end, more play changes nothing.
+        let end = self.score.as_ref().map_or(u64::MAX, |score| score.tick_at(score.span.end));
+        let (basis, played) = (
+            (began, history.changes + history.text_changes, self.picked),
+            (history.inputs(), history.length()),
+        );
+        let is_stale = self.basis.is_none_or(|(old, old_played, at)| {
+            let is_due = at_once || (self.recorder.is_none() && at.elapsed() > REST);
+            old != basis || (old_played != played && old_played.1 <= end && is_due)
+        });
+        if is_stale {
+            self.basis = Some((basis, played, Instant::now()));
+            self.recorder = Some(TrackRecorder::new(history, began, self.is_wanted));
+        }
+        let Some(mut recorder) = self.recorder.take() else { return };
+        let deadline = (!at_once).then(|| Instant::now() + SLICE);
+        match history.borrow_run(|run, timeline| recorder.play(run, timeline, &self.picks, deadline)) {
+            Some(Some(score)) => self.score = Some(Rc::new(score)),
+            Some(None) => self.recorder = Some(recorder),
+            None => self.score = None,
+        }
+    }
+
+    pub fn beats(&mut self, history: &mut History) -> Json {
+        self.update(history, true);
+        self.score.as_ref().map_or(json!([]), |score| score.beats())
     }
 }

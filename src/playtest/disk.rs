@@ -14,13 +14,13 @@ use crate::take::Position;
 /// An empty or missing file is most likely in the middle of being saved, and is left alone for this long.
 const GRACE: Duration = Duration::from_millis(1500);
 
-pub struct Saved {
+pub struct SavedFiles {
     /// The files whose contents have changed, also where only their pixels or sound have.
     pub names: Vec<String>,
     pub at: Instant,
 }
 
-impl Saved {
+impl SavedFiles {
     pub fn add(&mut self, names: &[String]) {
         let new: Vec<String> = names.iter().filter(|name| !self.names.contains(name)).cloned().collect();
         self.names.extend(new);
@@ -39,19 +39,20 @@ impl Saved {
     }
 }
 
-pub struct Saves {
+pub struct DiskFiles {
     folder: Folder,
     watcher: Option<Watcher>,
     /// The files as they were last saved whole.
-    pub disk: Files,
+    pub files: Files,
     refused: BTreeMap<String, Problem>,
     /// Files that are empty or missing, and since when.
     empty_since: BTreeMap<String, Instant>,
     /// How many of the game's files the watcher has been told of.
     covered: usize,
+    /// The files whose pixels, sound or font have changed, until the window takes them.
     pub media: Vec<String>,
     /// What has been saved and has not landed yet.
-    pub waiting: Option<Saved>,
+    pub waiting: Option<SavedFiles>,
     /// Where the cutscene that was last saved began in an earlier scene, and the files of that save.
     pub revisit: Option<(Position, Vec<String>)>,
     /// The history's count of rewrites when the world was last known to have all of today's files.
@@ -68,16 +69,16 @@ fn check(name: &str, files: &Files) -> Result<(), Problem> {
     }
 }
 
-impl Saves {
-    pub fn new(run: &Run, folder: Folder) -> Saves {
+impl DiskFiles {
+    pub fn new(run: &Run, folder: Folder) -> DiskFiles {
         let unwatched = |error| warn_of(&folder.root, &error);
         let watcher =
             (!run.is_playback).then(|| Watcher::new(folder.clone()).map_err(unwatched).ok()).flatten();
         let (refused, empty_since) = Default::default();
-        let mut saves = Saves {
+        let mut saves = DiskFiles {
             folder,
             watcher,
-            disk: run.game.todays_files().clone(),
+            files: run.game.todays_files().clone(),
             refused,
             empty_since,
             covered: 0,
@@ -104,7 +105,7 @@ impl Saves {
     }
 
     fn cover(&mut self) {
-        let known = self.disk.base.known();
+        let known = self.files.base.known();
         self.covered = known.len();
         if let Some(watcher) = &mut self.watcher {
             watcher.cover(known.keys());
@@ -125,12 +126,12 @@ impl Saves {
                 .list("scripts")
                 .into_iter()
                 .filter(|name| FileKind::of(name) == Some(FileKind::Script));
-            scripts.filter(|name| within(name)).for_each(|name| self.disk.base.mark_missing(&name));
+            scripts.filter(|name| within(name)).for_each(|name| self.files.base.mark_missing(&name));
         }
         // A file that comes may be one that went earlier, in its new place.
         let others: Vec<String> =
-            touched.iter().flat_map(|name| other_files_of_its_module(&self.disk, name)).collect();
-        self.disk
+            touched.iter().flat_map(|name| other_files_of_its_module(&self.files, name)).collect();
+        self.files
             .base
             .known()
             .keys()
@@ -143,7 +144,7 @@ impl Saves {
     pub fn refuse(&mut self, changes: &Changes, last_good: &Files, problem: Problem) {
         terminal::error(&problem);
         for name in changes.keys().filter(|name| FileKind::of(name) == Some(FileKind::Script)) {
-            self.disk.edit(&[(name.clone(), last_good.get(name))].into());
+            self.files.edit(&[(name.clone(), last_good.get(name))].into());
             self.refused.insert(name.clone(), problem.clone());
         }
         // What else was saved with them has yet to land.
@@ -152,23 +153,26 @@ impl Saves {
 
     /// Whether a script that is gone is now in another file: one that `require` also looks in, or a new one with its text.
     fn has_moved(&self, name: &str) -> bool {
-        let text = self.disk.get(name);
+        let text = self.files.get(name);
         let is_a_copy = |other: &String| other != name && self.folder.read(other) == text;
-        let mark_missing = |other: &&String| self.disk.base.known().get(*other) == Some(&File::Missing);
+        let mark_missing = |other: &&String| self.files.base.known().get(*other) == Some(&File::Missing);
         FileKind::of(name) == Some(FileKind::Script)
-            && (other_files_of_its_module(&self.disk, name)
+            && (other_files_of_its_module(&self.files, name)
                 .iter()
                 .any(|it| self.folder.read(it) != File::Missing)
                 || self.folder.list(self.folder.layout.scripts()).iter().filter(mark_missing).any(is_a_copy))
     }
 
-    pub fn suppose(&mut self, name: &str, text: &str) {
+    /// Takes a text as if it had been saved in this file, until the file is next read.
+    pub fn try_out(&mut self, name: &str, text: &str) {
         let file = File::Text(text.into());
-        if self.watcher.is_some() && self.disk.base.known().contains_key(name) && self.disk.get(name) != file
+        if self.watcher.is_some()
+            && self.files.base.known().contains_key(name)
+            && self.files.get(name) != file
         {
-            self.disk.edit(&[(name.to_owned(), file)].into());
+            self.files.edit(&[(name.to_owned(), file)].into());
             self.waiting
-                .get_or_insert(Saved { names: Vec::new(), at: Instant::now() })
+                .get_or_insert(SavedFiles { names: Vec::new(), at: Instant::now() })
                 .add(&[name.to_owned()]);
         }
     }
@@ -183,8 +187,8 @@ impl Saves {
         }
     }
 
-    fn newly_saved(&mut self) -> Option<Saved> {
-        if self.disk.base.known().len() != self.covered {
+    fn newly_saved(&mut self) -> Option<SavedFiles> {
+        if self.files.base.known().len() != self.covered {
             self.cover();
         }
         let overdue: BTreeSet<String> = self
@@ -208,12 +212,12 @@ impl Saves {
         touched: BTreeSet<String>,
         overdue: &BTreeSet<String>,
         at: Instant,
-    ) -> Option<Saved> {
+    ) -> Option<SavedFiles> {
         let (mut changes, mut was_refused) = (Changes::new(), BTreeMap::new());
         let mut moved = Changes::new();
         for name in self.candidates(touched) {
             let (digest, file, before) =
-                (self.folder.digest(&name), self.folder.read(&name), self.disk.get(&name));
+                (self.folder.digest(&name), self.folder.read(&name), self.files.get(&name));
             if file == File::Missing && before != File::Missing && self.has_moved(&name) {
                 self.empty_since.remove(&name);
                 moved.insert(name, file);
@@ -237,7 +241,7 @@ impl Saves {
             }
         }
         // Files saved together are judged together: a map may need its new tileset.
-        let mut together = self.disk.clone();
+        let mut together = self.files.clone();
         together.edit(&changes);
         changes.retain(|name, file| match check(name, &together) {
             Ok(()) => true,
@@ -254,12 +258,12 @@ impl Saves {
                 false
             }
         });
-        self.disk.edit(&changes);
-        self.disk.edit(&moved);
+        self.files.edit(&changes);
+        self.files.edit(&moved);
         self.media.extend(
             changes.iter().filter(|(_, file)| !matches!(file, File::Text(_))).map(|(name, _)| name.clone()),
         );
         changes.append(&mut moved);
-        (!changes.is_empty()).then(|| Saved { names: changes.into_keys().collect(), at })
+        (!changes.is_empty()).then(|| SavedFiles { names: changes.into_keys().collect(), at })
     }
 }
