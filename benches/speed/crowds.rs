@@ -9,8 +9,8 @@ fn ticks(workload: &str, count: u32, ticks: usize) -> Vec<f64> {
     (0..ticks).map(|_| time(&mut game, 1) / 1e3).collect()
 }
 
-fn mean(figures: &[f64]) -> f64 {
-    figures.iter().sum::<f64>() / figures.len() as f64
+fn mean(samples: &[f64]) -> f64 {
+    samples.iter().sum::<f64>() / samples.len() as f64
 }
 
 pub fn cliffs() {
@@ -40,10 +40,10 @@ pub fn cliffs() {
 }
 
 /// The least distance between any two, if that is below `within`.
-fn closest(mut places: Vec<[f64; 2]>, within: f64) -> f64 {
-    places.sort_by(|a, b| a[0].total_cmp(&b[0]));
-    let distances = places.iter().enumerate().flat_map(|(place, one)| {
-        let near = places[place + 1..].iter().take_while(move |other| other[0] - one[0] < within);
+fn closest(mut positions: Vec<[f64; 2]>, within: f64) -> f64 {
+    positions.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    let distances = positions.iter().enumerate().flat_map(|(index, one)| {
+        let near = positions[index + 1..].iter().take_while(move |other| other[0] - one[0] < within);
         near.map(move |other| (other[0] - one[0]).hypot(other[1] - one[1]))
     });
     distances.fold(within, f64::min)
@@ -51,18 +51,20 @@ fn closest(mut places: Vec<[f64; 2]>, within: f64) -> f64 {
 
 pub fn crowds() {
     for (workload, count) in [("square", 1_000), ("ring", 1_000), ("door", 100)] {
-        let (mut game, mut ticks, mut least) = (open_from("crowds", workload, count), Vec::new(), f64::MAX);
+        let (mut game, mut ticks, mut min_distance) =
+            (open_from("crowds", workload, count), Vec::new(), f64::MAX);
         while !game.has_quit() {
             assert!(ticks.len() < 60 * 300, "some never arrive");
             ticks.push(time(&mut game, 1) / 1e3);
-            least = least.min(closest(game.entities().map(|entity| entity.pos()).collect(), 12.0));
+            min_distance =
+                min_distance.min(closest(game.entities().map(|entity| entity.pos()).collect(), 12.0));
         }
         let busiest = ticks.chunks(60).map(mean).fold(0.0, f64::max);
         println!(
             "{workload}: {count} all arrive in {:.0} s; {:.2} ms a tick, {busiest:.2} in the busiest second; overlap {:.3} of a radius",
             ticks.len() as f64 / 60.0,
             mean(&ticks),
-            (12.0 - least) / 6.0
+            (12.0 - min_distance) / 6.0
         );
     }
 }

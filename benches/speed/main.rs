@@ -19,9 +19,9 @@ fn in_project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-fn median(mut figures: Vec<f64>) -> f64 {
-    figures.sort_by(f64::total_cmp);
-    figures[figures.len() / 2]
+fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
 }
 
 fn main() {
@@ -29,7 +29,7 @@ fn main() {
     if let [flag, workload] = &arguments[..]
         && flag == "--weigh"
     {
-        return workloads::weigh(workload);
+        return workloads::measure_memory(workload);
     }
     let parts: [(&str, fn()); 14] = [
         ("peers", peers::run),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
-use crate::reloads::{RETAKE, copy, scenes, waits};
+use crate::reloads::{RETAKE, copy, reload_times, scenes};
 use crate::{in_project, median};
 
 const COMMIT: &str = "2473fb6";
@@ -71,7 +71,7 @@ pub fn edits() {
         let file = [format!("scripts/{}{scene}.lua", if scene == "main" { "" } else { "scenes/" })];
         print_row(
             &scene,
-            programs.each_ref().map(|retake| waits(retake, game.path(), &scene, "1800", &file)[0]),
+            programs.each_ref().map(|retake| reload_times(retake, game.path(), &scene, "1800", &file)[0]),
         );
     }
 }

@@ -29,7 +29,7 @@ pub fn scenes(game: &Path) -> Vec<String> {
 }
 
 fn measure(game: &Path, scene: &str, files: &[String]) {
-    for (file, wait) in files.iter().zip(waits(RETAKE.as_ref(), game, scene, "600", files)) {
+    for (file, wait) in files.iter().zip(reload_times(RETAKE.as_ref(), game, scene, "600", files)) {
         println!("  {file:<40} {wait:>6.0} ms");
     }
 }
@@ -79,7 +79,7 @@ impl Drop for Playtest {
 }
 
 /// For each file, the milliseconds from a change at its top to its reload, after so many seconds of play.
-pub fn waits(retake: &Path, game: &Path, scene: &str, seconds: &str, files: &[String]) -> Vec<f64> {
+pub fn reload_times(retake: &Path, game: &Path, scene: &str, seconds: &str, files: &[String]) -> Vec<f64> {
     let mut playtest = Playtest::after(retake, game, scene, seconds);
     let change = |text: &str, round| format!("game.state.edit = {round} {text}");
     files.iter().map(|file| playtest.wait_for("reloaded", &game.join(file), change)).collect()

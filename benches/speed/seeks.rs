@@ -38,7 +38,7 @@ impl Playtest {
     }
 
     /// The most megabytes that it has had resident, where the system says.
-    fn peak(&self) -> f64 {
+    fn peak_megabytes(&self) -> f64 {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap_or_default();
         let kilobytes =
             status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next());
@@ -48,15 +48,17 @@ impl Playtest {
     /// Plays so many seconds, and says what the snapshots cost.
     fn play(&mut self, seconds: f64) {
         self.ask("advance 1");
-        let (before, tick) =
-            (self.peak(), self.time(&format!("advance {}", seconds - 1.0)) * 1e3 / (60.0 * seconds));
+        let (before, tick) = (
+            self.peak_megabytes(),
+            self.time(&format!("advance {}", seconds - 1.0)) * 1e3 / (60.0 * seconds),
+        );
         let cost = self.ask("snapshots");
-        let (megabytes, share) =
+        let (megabytes, percent) =
             (cost["bytes"].as_f64().unwrap() / 1048576.0, cost["share"].as_f64().unwrap() * 100.0);
-        println!("  a tick takes {tick:.0} µs, and {} snapshots add {share:.1}% to that", cost["count"]);
+        println!("  a tick takes {tick:.0} µs, and {} snapshots add {percent:.1}% to that", cost["count"]);
         println!(
             "  they count as {megabytes:.0} MB; resident memory has grown by {:.0} MB",
-            self.peak() - before
+            self.peak_megabytes() - before
         );
     }
 
@@ -99,11 +101,11 @@ fn half_an_hour(game: &Path, scene: &str) {
     report("an edit to the playing cutscene", (0..10).map(edit));
     playtest.step_back(1800.0);
     // Multiples of the golden ratio fall evenly over the timeline, and far from one another.
-    let moments = (1..=100).map(|turn| (f64::from(turn) * 0.618_034).fract() * 1800.0);
+    let moments = (1..=100).map(|index| (f64::from(index) * 0.618_034).fract() * 1800.0);
     report("a seek", moments.map(|seconds| playtest.time(&format!("seek {seconds}"))));
 }
 
-fn throng(game: &Path) {
+fn many_behaviors(game: &Path) {
     let mut playtest = Playtest::start(game, "main");
     playtest.play(600.0);
     // The console is heard between frames, so the wait for an answer is the length of a frame.
@@ -124,5 +126,5 @@ pub fn run() {
         half_an_hour(&games.path().join("playtest"), scene);
     }
     println!("after 10 minutes of 10,000 behaviors");
-    throng(&games.path().join("throng.lua"));
+    many_behaviors(&games.path().join("throng.lua"));
 }

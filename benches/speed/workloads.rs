@@ -56,12 +56,12 @@ pub fn sizes() {
         ("keys", 10_000, 0),
     ];
     for (job, count, ticks) in jobs {
-        let whole = |count| {
+        let total_time = |count| {
             let began = Instant::now();
             time(&mut open_from("sizes", job, count), ticks);
             began.elapsed().as_secs_f64() * 1e3
         };
-        let rounds: Vec<[f64; 2]> = (0..7).map(|_| [count, count * 10].map(whole)).collect();
+        let rounds: Vec<[f64; 2]> = (0..7).map(|_| [count, count * 10].map(total_time)).collect();
         let [few, many] = [0, 1].map(|size| median(rounds.iter().map(|round| round[size]).collect()));
         println!("{job:<10} {few:>12.1} {many:>12.1} {:>6.1}×", many / few);
     }
@@ -71,25 +71,25 @@ pub fn steadiness() {
     let mut game = open("scripts", 10_000);
     let mut ticks: Vec<f64> = (0..10_000).map(|_| time(&mut game, 1) / 1e3).collect();
     ticks.sort_by(f64::total_cmp);
-    let [middle, rare, worst] = [5_000, 9_990, 9_999].map(|place| ticks[place]);
+    let [middle, rare, worst] = [5_000, 9_990, 9_999].map(|index| ticks[index]);
     println!(
         "10,000 behaviors, 10,000 ticks: median {middle:.2} ms, one in a thousand {rare:.2} ms, slowest {worst:.2} ms"
     );
 }
 
 /// `VmRSS:` is the memory that is resident now, and `VmHWM:` the most that has been.
-fn resident_bytes(measure: &str) -> Option<f64> {
+fn resident_bytes(field: &str) -> Option<f64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let line = status.lines().find(|line| line.starts_with(measure))?;
+    let line = status.lines().find(|line| line.starts_with(field))?;
     Some(line.split_whitespace().nth(1)?.parse::<f64>().ok()? * 1024.0)
 }
 
 /// Runs in a process of its own, so that no other workload's memory is counted or used again.
-pub fn weigh(workload: &str) {
+pub fn measure_memory(workload: &str) {
     let Some(before) = resident_bytes("VmRSS:") else {
         return println!("{workload}: skipped, as this system has no /proc");
     };
-    let grown = |measure| resident_bytes(measure).unwrap() - before;
+    let grown = |field| resident_bytes(field).unwrap() - before;
     if workload == "churn" {
         let mut game = open(workload, 1_000);
         let [early, late] = [10, 50].map(|minutes| {

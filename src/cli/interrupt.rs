@@ -9,23 +9,23 @@ use signal_hook::flag;
 /// The signal that has come, or 0.
 static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
-pub fn catch() {
-    let has_come = Arc::new(AtomicBool::new(false));
+pub fn install_handlers() {
+    let was_signalled = Arc::new(AtomicBool::new(false));
     for signal in [SIGINT, SIGTERM] {
         // Where a signal cannot be caught it ends the process as ever, and the take loses half a second at most.
-        let _ = flag::register_conditional_default(signal, has_come.clone())
-            .and_then(|_| flag::register(signal, has_come.clone()))
+        let _ = flag::register_conditional_default(signal, was_signalled.clone())
+            .and_then(|_| flag::register(signal, was_signalled.clone()))
             .and_then(|_| flag::register_usize(signal, SIGNAL.clone(), signal as usize));
     }
 }
 
-pub fn has_come() -> bool {
+pub fn was_signalled() -> bool {
     SIGNAL.load(Relaxed) != 0
 }
 
 /// Ends the process as the signal would have, if one has come, so that a shell script stops too.
-pub fn give_way() {
-    if has_come() {
+pub fn exit_if_signalled() {
+    if was_signalled() {
         let _ = signal_hook::low_level::emulate_default_handler(SIGNAL.load(Relaxed) as i32);
     }
 }

@@ -16,14 +16,14 @@ use crate::game::Game;
 use crate::system::{Pack, terminal};
 
 /// The wait between two frames when there is no window to set the pace.
-const FRAME: Duration = Duration::from_millis(2);
+const HEADLESS_FRAME_SLEEP: Duration = Duration::from_millis(2);
 
 /// Why a command did not succeed.
 enum Failure {
     /// A fault in the game: exit code 1.
     Fault(Problem),
     /// The same, where the command has said what it was.
-    Told,
+    Reported,
     /// Wrong usage: exit code 2.
     Usage(Problem),
 }
@@ -55,10 +55,10 @@ impl Builder {
                 Err(Failure::Usage(problem.advise("give it to `retake export --runtime`.")))
             }
         };
-        interrupt::give_way();
+        interrupt::exit_if_signalled();
         match outcome {
             Ok(()) => ExitCode::SUCCESS,
-            Err(Failure::Told) => ExitCode::FAILURE,
+            Err(Failure::Reported) => ExitCode::FAILURE,
             Err(Failure::Fault(problem)) => {
                 terminal::error(&problem);
                 ExitCode::FAILURE
@@ -76,13 +76,13 @@ pub fn main() -> ExitCode {
     Game::builder(".").run_command()
 }
 
-fn within(text: &str, range: std::ops::RangeInclusive<f64>) -> Result<f64, String> {
+fn parse_in_range(text: &str, range: std::ops::RangeInclusive<f64>) -> Result<f64, String> {
     text.parse()
         .ok()
         .filter(|number| range.contains(number))
         .ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
 }
 
-fn seconds(text: &str) -> Result<f64, String> {
-    within(text, 0.0..=1e9)
+fn parse_seconds(text: &str) -> Result<f64, String> {
+    parse_in_range(text, 0.0..=1e9)
 }

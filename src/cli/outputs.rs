@@ -10,7 +10,7 @@ use crate::content::Problem;
 use crate::take::is_take;
 
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum OutputKind {
     Take,
     Trace,
     Picture(ImageFormat),
@@ -19,36 +19,40 @@ pub enum Kind {
 }
 
 /// A file that is not there, is empty, or is a device or a pipe, has nothing to lose.
-pub fn check(flag: &str, path: &Path, kind: Kind) -> Result<(), Failure> {
-    let mut start = Vec::new();
+pub fn check(flag: &str, path: &Path, kind: OutputKind) -> Result<(), Failure> {
+    let mut header = Vec::new();
     if path.is_file() {
-        let _ = std::fs::File::open(path).and_then(|file| file.take(16).read_to_end(&mut start));
+        let _ = std::fs::File::open(path).and_then(|file| file.take(16).read_to_end(&mut header));
     }
-    let (fits, what) = match kind {
-        Kind::Take => (is_take(&start), "a take"),
-        Kind::Trace => (start.starts_with(br#"{"tick":"#), "a trace"),
+    let (is_same_kind, what) = match kind {
+        OutputKind::Take => (is_take(&header), "a take"),
+        OutputKind::Trace => (header.starts_with(br#"{"tick":"#), "a trace"),
         #[cfg(feature = "window")]
-        Kind::Video => {
-            (start.get(4..8) == Some(b"ftyp") || start.starts_with(b"\x1a\x45\xdf\xa3"), "a video")
+        OutputKind::Video => {
+            (header.get(4..8) == Some(b"ftyp") || header.starts_with(b"\x1a\x45\xdf\xa3"), "a video")
         }
-        Kind::Picture(format) => (
-            image::guess_format(&start).ok() == Some(format),
+        OutputKind::Picture(format) => (
+            image::guess_format(&header).ok() == Some(format),
             if format == ImageFormat::Gif { "a GIF" } else { "a PNG" },
         ),
     };
-    if start.is_empty() || fits { Ok(()) } else { Err(refusal(flag, path, &format!("is not {what}"))) }
+    if header.is_empty() || is_same_kind {
+        Ok(())
+    } else {
+        Err(overwrite_error(flag, path, &format!("is not {what}")))
+    }
 }
 
-pub fn check_is_not_played(path: &Path, played: &Path) -> Result<(), Failure> {
+pub fn check_is_not_input_take(path: &Path, played: &Path) -> Result<(), Failure> {
     match (path.canonicalize(), played.canonicalize()) {
         (Ok(path), Ok(other)) if path == other => {
-            Err(refusal("--record", played, "is the take being played"))
+            Err(overwrite_error("--record", played, "is the take being played"))
         }
         _ => Ok(()),
     }
 }
 
-pub fn refusal(flag: &str, path: &Path, why: &str) -> Failure {
+pub fn overwrite_error(flag: &str, path: &Path, why: &str) -> Failure {
     let problem =
         Problem::in_file(&path.display().to_string(), format!("{flag} would replace this file, which {why}"));
     Failure::Usage(problem.advise("give another name, or remove the file first."))

@@ -6,8 +6,8 @@ use std::time::Instant;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 
-use super::outputs::{self, Kind};
-use super::{FRAME, Failure, interrupt};
+use super::outputs::{self, OutputKind};
+use super::{Failure, HEADLESS_FRAME_SLEEP, interrupt};
 use crate::builder::Builder;
 use crate::content::{BaseFiles, Files, Problem, Settings};
 use crate::player::{Options, Player};
@@ -20,7 +20,7 @@ struct Arguments {
     #[arg(long)]
     headless: bool,
     /// Stop at this second
-    #[arg(long, value_name = "S", value_parser = super::seconds)]
+    #[arg(long, value_name = "S", value_parser = super::parse_seconds)]
     seconds: Option<f64>,
     /// Keep saved games in this folder
     #[arg(long, value_name = "DIR")]
@@ -31,48 +31,49 @@ struct Arguments {
 }
 
 pub fn run(pack: Pack, host: &Builder) -> Result<(), Failure> {
-    let users = directories::BaseDirs::new().map_or_else(std::env::temp_dir, |it| it.data_dir().to_owned());
-    let data = users.join(pack.id());
+    let user_data =
+        directories::BaseDirs::new().map_or_else(std::env::temp_dir, |it| it.data_dir().to_owned());
+    let data = user_data.join(pack.id());
     let pack = Rc::new(pack);
-    let origin = BaseFiles::of(pack.clone());
-    let settings = Settings::read(&Files::new(origin.clone()))?;
+    let base_files = BaseFiles::of(pack.clone());
+    let settings = Settings::read(&Files::new(base_files.clone()))?;
     let matches = Arguments::command().about(settings.title.clone()).get_matches();
     let Arguments { headless, seconds, saves, record } =
         Arguments::from_arg_matches(&matches).unwrap_or_else(|it| it.exit());
     if let Some(path) = &record {
-        outputs::check("--record", path, Kind::Take)?;
+        outputs::check("--record", path, OutputKind::Take)?;
     }
 
-    interrupt::catch();
+    interrupt::install_handlers();
     let setup = host.setup(pack, Some(saves.unwrap_or_else(|| data.join("saves"))));
     let start = host.launch(&settings, &setup.store);
-    let options = Options { until: seconds, record, data, is_interrupted: interrupt::has_come };
-    let mut player = Player::new(Run::new(setup, origin, start, Feed::default()), options);
-    let played = if headless { play_unseen(&mut player) } else { window(&mut player) };
+    let options = Options { until: seconds, record, data, is_interrupted: interrupt::was_signalled };
+    let mut player = Player::new(Run::new(setup, base_files, start, Feed::default()), options);
+    let played = if headless { play_headless(&mut player) } else { play_in_window(&mut player) };
     let has_crashed = player.crash().is_some();
     played.and(player.end())?;
-    if has_crashed { Err(Failure::Told) } else { Ok(()) }
+    if has_crashed { Err(Failure::Reported) } else { Ok(()) }
 }
 
-fn play_unseen(player: &mut Player) -> Result<(), Problem> {
+fn play_headless(player: &mut Player) -> Result<(), Problem> {
     let mut last = Instant::now();
     loop {
         player.frame(std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64());
         if player.is_over(false) {
             return Ok(());
         }
-        if player.is_paced() {
-            std::thread::sleep(FRAME);
+        if player.is_real_time() {
+            std::thread::sleep(HEADLESS_FRAME_SLEEP);
         }
     }
 }
 
 #[cfg(feature = "window")]
-fn window(player: &mut Player) -> Result<(), Problem> {
+fn play_in_window(player: &mut Player) -> Result<(), Problem> {
     crate::window::run(&mut crate::window::PlayerView::new(player), None)
 }
 
 #[cfg(not(feature = "window"))]
-fn window(_: &mut Player) -> Result<(), Problem> {
+fn play_in_window(_: &mut Player) -> Result<(), Problem> {
     Err(Problem::new("this game was exported without a window").advise("add --headless."))
 }

@@ -11,7 +11,7 @@ use std::rc::Rc;
 
 use super::{Exit, Game};
 use crate::content::{Files, Problem};
-use crate::saves::{Arrival, Replay};
+use crate::saves::{CheckpointState, Replay};
 use crate::script::objects::{leaving, saved_games};
 use crate::take::{Event, Load, Loaded, Moment, Plan, Start};
 use crate::world::RULES;
@@ -25,7 +25,7 @@ pub(super) enum Trial {
     #[default]
     TodaysFiles,
     /// With what the first trial came to, and in which tick.
-    OwnFiles(Option<(Arrival, u64)>),
+    OwnFiles(Option<(CheckpointState, u64)>),
 }
 
 /// What a scene's world is made from.
@@ -131,7 +131,8 @@ impl Game {
         let Some(replay) = self.host.saving.replay.take() else { return };
         let Plan::Undecided { may_use_own_files } = self.start.plan() else { return self.hand_over() };
         let (moment, tick) = (&*replay.moment, self.world().time.tick);
-        let arrival = replay.arrival.filter(|arrival| arrival.has_saved_state && self.fault().is_none());
+        let arrival =
+            replay.at_checkpoint.filter(|arrival| arrival.has_saved_state && self.fault().is_none());
         let is_exact =
             arrival.is_some_and(|it| Some(it.hash) == moment.checkpoint.and_then(|saved| saved.hash));
         let has_other_files = || {

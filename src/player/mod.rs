@@ -19,15 +19,15 @@ const SLICE: Duration = Duration::from_millis(25);
 /// The same while a moment loads, when only a bar moves and each frame that is drawn adds to the wait.
 const LOADING_SLICE: Duration = Duration::from_millis(100);
 /// Seconds of play that a slow frame may make up for.
-const MOST_OWED: f64 = 0.25;
+const MAX_CATCH_UP_SECONDS: f64 = 0.25;
 /// A moment that loads faster than this shows no progress.
-const NOTICEABLE: Duration = Duration::from_millis(200);
+const PROGRESS_DELAY: Duration = Duration::from_millis(200);
 /// When a take has more scenes or events than these, the older half of its scenes is dropped.
-const MOST_SCENES: usize = 256;
-const MOST_EVENTS: usize = 200_000;
+const MAX_SCENES: usize = 256;
+const MAX_EVENTS: usize = 200_000;
 /// How long the player is shown that a save has failed.
-const FAILURE_SHOWN: Duration = Duration::from_secs(8);
-const BETWEEN_RECORDINGS: Duration = Duration::from_millis(500);
+const FAILURE_DISPLAY_TIME: Duration = Duration::from_secs(8);
+const RECORD_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct Options {
     pub until: Option<f64>,
@@ -51,33 +51,33 @@ pub struct Player {
     recorder: Option<(Recorder, Instant)>,
     user_inputs: Vec<UserInput>,
     /// Seconds that have passed and not been ticked yet.
-    owed: f64,
+    accumulator: f64,
     /// Since when a scene has been on its way in.
-    entering: Option<Instant>,
+    loading_since: Option<Instant>,
     /// Those of a tick and of the one before it. None is made until a window has asked.
     pictures: Option<(Position, [Rc<Picture>; 2])>,
     crash: Option<Crash>,
     /// Why a save has last failed, and when.
     failure: Option<(Rc<str>, Instant)>,
     /// The seconds of the scenes that the take no longer has.
-    forgotten_seconds: f64,
+    dropped_seconds: f64,
 }
 
 impl Player {
     pub fn new(mut run: Run, options: Options) -> Player {
-        run.hashes = true;
+        run.records_hashes = true;
         let recorder = options.record.clone().map(|path| (Recorder::new(path), Instant::now()));
         Player {
             run,
             options,
             recorder,
             user_inputs: Vec::new(),
-            owed: 0.0,
-            entering: None,
+            accumulator: 0.0,
+            loading_since: None,
             pictures: None,
             crash: None,
             failure: None,
-            forgotten_seconds: 0.0,
+            dropped_seconds: 0.0,
         }
     }
 
@@ -91,37 +91,39 @@ impl Player {
 
     /// Why a save has failed, if one has just now.
     pub fn failure(&self) -> Option<&str> {
-        self.failure.as_ref().filter(|(_, when)| when.elapsed() < FAILURE_SHOWN).map(|(why, _)| &**why)
+        self.failure.as_ref().filter(|(_, when)| when.elapsed() < FAILURE_DISPLAY_TIME).map(|(why, _)| &**why)
     }
 
     /// How far a saved moment has been loaded, from 0 to 1, once that takes long enough to be seen.
     pub fn loading(&self) -> Option<f64> {
-        self.game().loading().filter(|_| self.entering.is_some_and(|since| since.elapsed() > NOTICEABLE))
+        self.game()
+            .loading()
+            .filter(|_| self.loading_since.is_some_and(|since| since.elapsed() > PROGRESS_DELAY))
     }
 
     /// Whether it keeps to real time, and so has nothing to do until more of that has passed.
-    pub fn is_paced(&self) -> bool {
-        self.entering.is_none() && !self.game().is_hurried()
+    pub fn is_real_time(&self) -> bool {
+        self.loading_since.is_none() && !self.game().is_hurried()
     }
 
-    fn is_due_to_end(&self) -> bool {
-        self.options
-            .until
-            .is_some_and(|until| self.forgotten_seconds + self.run.take.seconds() >= until - 1e-9)
+    fn has_reached_time_limit(&self) -> bool {
+        self.options.until.is_some_and(|until| self.dropped_seconds + self.run.take.seconds() >= until - 1e-9)
     }
 
     /// A window stays open to tell of a crash, or of a save that failed as the game quit, unless the game was given an end.
     pub fn is_over(&self, has_window: bool) -> bool {
         let has_crashed = self.crash.is_some() && (!has_window || self.options.until.is_some());
-        let is_telling = has_window && self.options.until.is_none() && self.failure().is_some();
-        let has_ended =
-            self.entering.is_none() && ((self.game().has_quit() && !is_telling) || self.is_due_to_end());
+        let is_showing_failure = has_window && self.options.until.is_none() && self.failure().is_some();
+        let has_ended = self.loading_since.is_none()
+            && ((self.game().has_quit() && !is_showing_failure) || self.has_reached_time_limit());
         has_ended || has_crashed || (self.options.is_interrupted)()
     }
 
     /// While there is no scene to hear it, a press is dropped.
     pub fn user_input(&mut self, user_input: UserInput) {
-        if self.crash.is_none() && (self.entering.is_none() || !matches!(user_input, UserInput::Press(_))) {
+        if self.crash.is_none()
+            && (self.loading_since.is_none() || !matches!(user_input, UserInput::Press(_)))
+        {
             self.user_inputs
                 .pop_if(|last| matches!((last, user_input), (UserInput::Point(_), UserInput::Point(_))));
             self.user_inputs.push(user_input);
@@ -130,16 +132,20 @@ impl Player {
 
     /// Plays the time that has passed.
     pub fn frame(&mut self, elapsed: f64) {
-        let deadline = Instant::now() + if self.entering.is_some() { LOADING_SLICE } else { SLICE };
-        self.owed = (self.owed + elapsed).min(MOST_OWED + self.game().world().time.dt);
-        while self.follow_scenes(deadline) && self.game().host.exit.is_none() && !self.is_due_to_end() {
+        let deadline = Instant::now() + if self.loading_since.is_some() { LOADING_SLICE } else { SLICE };
+        self.accumulator =
+            (self.accumulator + elapsed).min(MAX_CATCH_UP_SECONDS + self.game().world().time.dt);
+        while self.follow_scene_changes(deadline)
+            && self.game().host.exit.is_none()
+            && !self.has_reached_time_limit()
+        {
             let dt = self.game().world().time.dt;
-            if (self.is_paced() && self.owed < dt) || Instant::now() > deadline {
+            if (self.is_real_time() && self.accumulator < dt) || Instant::now() > deadline {
                 break;
             }
-            self.owed = (self.owed - dt).max(0.0);
-            if self.pictures.is_some() && self.is_paced() && self.owed < dt {
-                self.look();
+            self.accumulator = (self.accumulator - dt).max(0.0);
+            if self.pictures.is_some() && self.is_real_time() && self.accumulator < dt {
+                self.update_pictures();
             }
             self.run.play(&std::mem::take(&mut self.user_inputs), &[]);
         }
@@ -149,46 +155,46 @@ impl Player {
             self.failure = Some((why, Instant::now()));
         }
         if let Some(problem) = self.game().fault().filter(|_| self.crash.is_none()).cloned() {
-            self.report(problem);
+            self.report_crash(problem);
         }
         // How a moment is loaded is part of its scene's record, and is settled only once it has loaded.
-        if self.entering.is_none()
-            && self.recorder.as_ref().is_some_and(|(_, written)| written.elapsed() > BETWEEN_RECORDINGS)
+        if self.loading_since.is_none()
+            && self.recorder.as_ref().is_some_and(|(_, written)| written.elapsed() > RECORD_INTERVAL)
         {
             self.record();
         }
     }
 
     /// Returns whether a scene is ready for its next tick.
-    fn follow_scenes(&mut self, deadline: Instant) -> bool {
-        while self.entering.is_some() || self.run.change_scene() {
-            self.entering.get_or_insert_with(Instant::now);
+    fn follow_scene_changes(&mut self, deadline: Instant) -> bool {
+        while self.loading_since.is_some() || self.run.change_scene() {
+            self.loading_since.get_or_insert_with(Instant::now);
             if !self.run.enter_scene(|| Instant::now() >= deadline) {
                 return false;
             }
-            self.entering = None;
-            self.owed = 0.0;
+            self.loading_since = None;
+            self.accumulator = 0.0;
             self.pictures = None;
-            self.forget_old_scenes();
+            self.drop_old_scenes();
         }
         true
     }
 
-    fn forget_old_scenes(&mut self) {
+    fn drop_old_scenes(&mut self) {
         let scenes = &self.run.take.scenes;
         let events: usize = scenes.iter().map(|scene| scene.events.len()).sum();
-        if self.recorder.is_none() && (scenes.len() > MOST_SCENES || events > MOST_EVENTS) {
+        if self.recorder.is_none() && (scenes.len() > MAX_SCENES || events > MAX_EVENTS) {
             let before = self.run.take.seconds();
-            self.run.forget_first_scenes(scenes.len() / 2);
-            self.forgotten_seconds += before - self.run.take.seconds();
+            self.run.drop_first_scenes(scenes.len() / 2);
+            self.dropped_seconds += before - self.run.take.seconds();
         }
     }
 
     /// Brings the pictures up to this tick. A scene that is on its way in is not shown.
-    fn look(&mut self) -> [Rc<Picture>; 2] {
+    fn update_pictures(&mut self) -> [Rc<Picture>; 2] {
         let here = self.run.position();
         let pictures = match self.pictures.take() {
-            Some(old) if old.0 == here || self.entering.is_some() => old,
+            Some(old) if old.0 == here || self.loading_since.is_some() => old,
             old => {
                 let now = Rc::new(self.game().picture());
                 let last = old.filter(|(at, _)| Position { tick: at.tick + 1, ..*at } == here);
@@ -200,12 +206,12 @@ impl Player {
 
     /// The pictures of the last two ticks, and how far between them this moment is.
     pub fn pictures(&mut self) -> (Rc<Picture>, Rc<Picture>, f64) {
-        let [before, now] = self.look();
-        let is_moving = self.is_paced() && self.crash.is_none();
-        (before, now, if is_moving { (self.owed * self.game().rate()).min(1.0) } else { 1.0 })
+        let [before, now] = self.update_pictures();
+        let is_moving = self.is_real_time() && self.crash.is_none();
+        (before, now, if is_moving { (self.accumulator * self.game().rate()).min(1.0) } else { 1.0 })
     }
 
-    fn report(&mut self, problem: Problem) {
+    fn report_crash(&mut self, problem: Problem) {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
         let mut recorder = Recorder::new(self.options.data.join(format!("crash-{now}.take")));
         let take =

@@ -7,15 +7,15 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use crate::content::Problem;
-use crate::system::{Folder, Recorder, is_draft};
+use crate::system::{Folder, Recorder, is_temp_file};
 use crate::take::Take;
 
 const KEPT_RUNS: usize = 20;
-const MOST_BYTES: u64 = 500 << 20;
-const SAVE_EVERY: Duration = Duration::from_millis(500);
+const MAX_BYTES: u64 = 500 << 20;
+const SAVE_INTERVAL: Duration = Duration::from_millis(500);
 
 /// A take in the folder.
-pub struct Stored {
+pub struct StoredTake {
     /// None if the author has named it.
     run: Option<u32>,
     pub path: PathBuf,
@@ -32,36 +32,41 @@ fn run_of(stem: &str) -> Option<u32> {
 }
 
 /// Those that the author has named, and then the others, oldest first.
-pub fn list(folder: &Path) -> Vec<Stored> {
+pub fn list(folder: &Path) -> Vec<StoredTake> {
     let stored = std::fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| {
         let name = entry.file_name().into_string().ok()?;
         let run = run_of(name.strip_suffix(".take")?);
-        let about = entry.metadata().ok()?;
-        Some(Stored { run, path: entry.path(), bytes: about.len(), written: about.modified().ok()? })
+        let metadata = entry.metadata().ok()?;
+        Some(StoredTake {
+            run,
+            path: entry.path(),
+            bytes: metadata.len(),
+            written: metadata.modified().ok()?,
+        })
     });
-    let mut stored: Vec<Stored> = stored.collect();
+    let mut stored: Vec<StoredTake> = stored.collect();
     stored.sort_by_key(|it| (it.run, it.written, it.path.clone()));
     stored
 }
 
 /// Removes the runs before the latest twenty, of which `run` is one, and then the oldest takes past `most_bytes`.
 /// It spares those that the author has named.
-pub fn prune(folder: &Path, run: u32, most_bytes: u64) {
+pub fn prune(folder: &Path, run: u32, max_bytes: u64) {
     let (mut runs, mut bytes) = (vec![run], 0);
-    for (place, stored) in list(folder).iter().rev().filter(|stored| stored.run.is_some()).enumerate() {
+    for (index, stored) in list(folder).iter().rev().filter(|stored| stored.run.is_some()).enumerate() {
         runs.extend(stored.run.filter(|run| !runs.contains(run)));
         bytes += stored.bytes;
-        if runs.len() > KEPT_RUNS || (bytes > most_bytes && place > 0) {
+        if runs.len() > KEPT_RUNS || (bytes > max_bytes && index > 0) {
             let _ = std::fs::remove_file(&stored.path);
         }
     }
 }
 
 /// Removes what a playtest that was killed has left of a take that it was writing anew.
-fn clear_drafts(folder: &Path) {
+fn remove_temp_files(folder: &Path) {
     for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
-        let age = entry.metadata().ok().and_then(|about| about.modified().ok()?.elapsed().ok());
-        if is_draft(&entry.file_name().to_string_lossy()) && age > Some(Duration::from_secs(60)) {
+        let age = entry.metadata().ok().and_then(|metadata| metadata.modified().ok()?.elapsed().ok());
+        if is_temp_file(&entry.file_name().to_string_lossy()) && age > Some(Duration::from_secs(60)) {
             let _ = std::fs::remove_file(entry.path());
         }
     }
@@ -71,34 +76,34 @@ pub struct Archive {
     folder: PathBuf,
     run: u32,
     /// How many of each there have been in this run.
-    branches: u32,
-    copies: u32,
+    branch_count: u32,
+    backup_count: u32,
     /// The first is the one in `folder`. Each with whether its last write failed, which is told of once.
     recorders: Vec<(Recorder, bool)>,
     /// The length of what the files hold, unless they are to be written anew.
     ticks: Option<u64>,
-    saved: Instant,
+    last_save: Instant,
     may_prune: bool,
     failures: Vec<Problem>,
 }
 
 impl Archive {
     /// It must not prune if the take that is being played may be among the oldest.
-    pub fn new(game: &Folder, asked: Option<PathBuf>, may_prune: bool) -> Archive {
+    pub fn new(game: &Folder, extra_path: Option<PathBuf>, may_prune: bool) -> Archive {
         let folder = game.root.join(".retake");
-        clear_drafts(&folder);
+        remove_temp_files(&folder);
         let run = list(&folder).last().and_then(|last| last.run).map_or(1, |last| last.saturating_add(1));
-        let paths = [folder.join(format!("{run:04}.take"))].into_iter().chain(asked);
+        let paths = [folder.join(format!("{run:04}.take"))].into_iter().chain(extra_path);
         let recorders = paths.map(|path| (Recorder::new(path), false)).collect();
-        let (saved, failures) = (Instant::now(), Vec::new());
+        let (last_save, failures) = (Instant::now(), Vec::new());
         let archive = Archive {
             folder,
             run,
-            branches: 0,
-            copies: 0,
+            branch_count: 0,
+            backup_count: 0,
             recorders,
             ticks: None,
-            saved,
+            last_save,
             may_prune,
             failures,
         };
@@ -108,7 +113,7 @@ impl Archive {
 
     fn prune(&self) {
         if self.may_prune {
-            prune(&self.folder, self.run, MOST_BYTES);
+            prune(&self.folder, self.run, MAX_BYTES);
         }
     }
 
@@ -116,8 +121,8 @@ impl Archive {
         self.recorders[0].0.path()
     }
 
-    pub fn is_whole(&self) -> bool {
-        self.recorders[0].0.is_whole()
+    pub fn is_complete(&self) -> bool {
+        self.recorders[0].0.is_complete()
     }
 
     pub fn ticks(&self) -> Option<u64> {
@@ -125,12 +130,12 @@ impl Archive {
     }
 
     pub fn is_due(&self) -> bool {
-        self.saved.elapsed() >= SAVE_EVERY
+        self.last_save.elapsed() >= SAVE_INTERVAL
     }
 
     /// Says that there is nothing to save for now.
-    pub fn rest(&mut self) {
-        self.saved = Instant::now();
+    pub fn postpone_save(&mut self) {
+        self.last_save = Instant::now();
     }
 
     /// Says that the take's past has changed.
@@ -143,24 +148,24 @@ impl Archive {
 
     /// Leaves the take so far as a file of its own, and records on into a new one. Returns the old file, if it is whole.
     pub fn fork(&mut self) -> Option<PathBuf> {
-        let kept = self.is_whole().then(|| self.path().to_owned());
+        let kept = self.is_complete().then(|| self.path().to_owned());
         let _ = self.recorders[0].0.end();
         self.prune();
-        self.branches += 1;
-        let name = format!("{:04}_branch_{}.take", self.run, self.branches);
+        self.branch_count += 1;
+        let name = format!("{:04}_branch_{}.take", self.run, self.branch_count);
         self.recorders[0].0 = Recorder::new(self.folder.join(name));
         self.start_over();
         kept
     }
 
     /// Keeps the take so far in another file, since this one is about to be written anew.
-    pub fn keep_a_copy(&mut self) {
-        let is_whole = self.is_whole();
+    pub fn back_up(&mut self) {
+        let is_complete = self.is_complete();
         let _ = self.recorders[0].0.end();
         self.prune();
-        self.copies += 1;
-        let copy = self.folder.join(format!("{:04}_before_edit_{}.take", self.run, self.copies));
-        if let (Err(error), true) = (std::fs::copy(self.path(), &copy), is_whole) {
+        self.backup_count += 1;
+        let copy = self.folder.join(format!("{:04}_before_edit_{}.take", self.run, self.backup_count));
+        if let (Err(error), true) = (std::fs::copy(self.path(), &copy), is_complete) {
             self.failures.push(Problem::in_file(
                 &copy.display().to_string(),
                 format!("cannot keep the take: {error}"),
@@ -171,7 +176,7 @@ impl Archive {
 
     /// Writes what is new in `take`.
     pub fn save(&mut self, take: &Take) {
-        (self.saved, self.ticks) = (Instant::now(), Some(take.ticks()));
+        (self.last_save, self.ticks) = (Instant::now(), Some(take.ticks()));
         self.write(|recorder| recorder.save(take));
     }
 
@@ -183,7 +188,7 @@ impl Archive {
         for (recorder, has_failed) in &mut self.recorders {
             let failure = write(recorder).err();
             self.failures.extend(failure.filter(|_| !*has_failed));
-            *has_failed = !recorder.is_whole();
+            *has_failed = !recorder.is_complete();
         }
     }
 

@@ -29,7 +29,7 @@ pub enum Command {
     Quit,
     Seek(u64),
     /// The same, also into what the latest cutscene has still to play.
-    Reach(u64),
+    SeekOrPlay(u64),
     /// Has a choice of that cutscene answered with this option.
     Pick {
         prompt: u32,
@@ -55,41 +55,41 @@ pub enum Command {
 
 impl Playtest {
     /// For keys and buttons: a refusal becomes a notice.
-    pub fn ask(&mut self, command: Command) {
-        if let Err(problem) = self.obey(command) {
+    pub fn execute_or_notify(&mut self, command: Command) {
+        if let Err(problem) = self.execute(command) {
             self.notices.notify(problem.headline());
         }
     }
 
     /// A command that is refused changes nothing. One that takes time has only been begun.
-    pub(super) fn obey(&mut self, command: Command) -> Result<Option<Json>, Problem> {
+    pub(super) fn execute(&mut self, command: Command) -> Result<Option<Json>, Problem> {
         // A seek can take the place of another. All else needs the world that the replay is on its way to.
-        let is_seek = matches!(self.mode, Mode::Replaying { purpose: Purpose::Seek, .. });
-        let can_go_ahead = matches!(command, Command::Play | Command::Pause | Command::Quit)
-            || (is_seek && matches!(command, Command::Seek(_) | Command::Step(_)));
-        while self.is_replaying() && !can_go_ahead {
+        let is_seeking = matches!(self.mode, Mode::Replaying { purpose: Purpose::Seek, .. });
+        let can_interrupt = matches!(command, Command::Play | Command::Pause | Command::Quit)
+            || (is_seeking && matches!(command, Command::Seek(_) | Command::Step(_)));
+        while self.is_replaying() && !can_interrupt {
             self.finish_replays(Instant::now());
         }
         match command {
             Command::Status => return Ok(Some(self.status())),
-            Command::Snapshots => return Ok(Some(cost_of_snapshots(&self.history))),
+            Command::Snapshots => return Ok(Some(snapshot_stats(&self.history))),
             Command::Evaluate(expression) => {
                 return self.history.run_mut().game.evaluate(&expression).map(Some);
             }
             Command::Beats => return Ok(Some(self.tracks.beats(&mut self.history))),
-            Command::Why(name) => return why(&self.history, &name).map(Some),
-            Command::Reach(tick) => self.reach(tick)?,
+            Command::Why(name) => return explain_entity(&self.history, &name).map(Some),
+            Command::SeekOrPlay(tick) => self.seek_or_play(tick)?,
             Command::Pick { prompt, option } => self.pick(prompt, option)?,
             Command::Play => self.play(),
-            Command::Pause => self.pace.paused = true,
-            Command::Quit => self.pace.quits = true,
+            Command::Pause => self.pacing.paused = true,
+            Command::Quit => self.pacing.quit_requested = true,
             Command::Seek(tick) => self.seek(tick),
             Command::Step(ticks) => self.step(ticks),
             Command::Advance(seconds) => self.advance(seconds)?,
-            Command::Input(user_input) => give_input(&mut self.history, &mut self.input, user_input)?,
+            Command::Input(user_input) => send_input(&self.history, &mut self.input, user_input)?,
             Command::Run(code) => self.run_code(code)?,
-            Command::Loop(ends) => self.set_loop(ends)?,
-            Command::Keep(name) => self.keep(name)?,
+            Command::Loop(range) => self.set_loop(range)?,
+            Command::Keep(name) => self.set_keep(name)?,
             Command::Replay => self.replay_scene()?,
             Command::Restart => self.restart_scene()?,
             Command::Revisit => self.revisit()?,
@@ -105,22 +105,22 @@ impl Playtest {
             "time": history.seconds_at(history.now()),
             "length": history.seconds_at(history.length()),
             "scene": self.history.game().scene(),
-            "paused": self.pace.paused || self.mode.stop_reason().is_some() || self.has_played_back(),
+            "paused": self.pacing.paused || self.mode.stop_reason().is_some() || self.has_played_back(),
             "hash": format!("{:016x}", self.history.game().hash()),
             "take": history.is_recorded().then(|| history.path().display().to_string()),
         })
     }
 
-    pub(super) fn check_has_no_fault(&self) -> Result<(), Problem> {
+    pub(super) fn check_no_fault(&self) -> Result<(), Problem> {
         let stopped =
             |fault: &Problem| Problem::new(format!("the game has stopped at an error: {}", fault.headline()));
         self.fault().map(stopped).map_or(Ok(()), Err)
     }
 
     fn play(&mut self) {
-        self.pace.paused = false;
+        self.pacing.paused = false;
         if matches!(&self.mode, Mode::Stopped(stop_reason) if stop_reason.problem.is_none()) {
-            (self.mode, self.pace.may_quit) = (Mode::Playing, true);
+            (self.mode, self.pacing.may_quit) = (Mode::Playing, true);
             self.after_tick();
         }
     }
@@ -129,12 +129,12 @@ impl Playtest {
         let tick = tick.min(self.history.length());
         self.scrub(tick);
         if tick != self.history.now() {
-            self.input.forget_input();
+            self.input.clear_pending();
         }
-        self.pace.fast_forward = None;
+        self.pacing.fast_forward = None;
         // The next step back will find a snapshot close by.
         let near = self.history.run().take.locate(tick.saturating_sub(20));
-        self.history.snapshots.wanted = Some(near);
+        self.history.snapshots.likely_target = Some(near);
         self.replay_to(tick, Purpose::Seek);
     }
 
@@ -149,24 +149,24 @@ impl Playtest {
     }
 
     fn advance(&mut self, seconds: f64) -> Result<(), Problem> {
-        self.check_has_no_fault()?;
+        self.check_no_fault()?;
         self.play();
-        (self.pace.paused, self.pace.fast_forward) = (true, FastForward::new(seconds, false));
+        (self.pacing.paused, self.pacing.fast_forward) = (true, FastForward::new(seconds, false));
         Ok(())
     }
 
     fn run_code(&mut self, code: Rc<str>) -> Result<(), Problem> {
         self.history.check_is_live()?;
-        self.check_has_no_fault()?;
+        self.check_no_fault()?;
         let commands = [&self.input.commands[..], &[code]].concat();
         self.history.run_mut().game.try_commands(&commands)?;
         self.input.commands = commands;
         Ok(())
     }
 
-    fn set_loop(&mut self, ends: Option<(u64, u64)>) -> Result<(), Problem> {
-        let Some((start, end)) = ends else {
-            self.pace.looped = None;
+    fn set_loop(&mut self, range: Option<(u64, u64)>) -> Result<(), Problem> {
+        let Some((start, end)) = range else {
+            self.pacing.loop_range = None;
             return Ok(());
         };
         if start >= end {
@@ -176,7 +176,7 @@ impl Playtest {
             )));
         }
         self.seek(start);
-        (self.pace.looped, self.pace.paused) = (Some(start..end), false);
+        (self.pacing.loop_range, self.pacing.paused) = (Some(start..end), false);
         Ok(())
     }
 
@@ -184,30 +184,36 @@ impl Playtest {
         self.history.check_is_live()?;
         let (scene, start) =
             (format!("the scene \"{}\"", self.history.game().scene()), self.history.position().scene_start());
-        self.start_edit(Edit::by_command(&self.history, scene, EditedFiles::Todays, start, "at its start"));
+        self.start_edit(Edit::by_command(
+            &self.history,
+            scene,
+            EditedFiles::AllCurrent,
+            start,
+            "at its start",
+        ));
         Ok(())
     }
 
     fn restart_scene(&mut self) -> Result<(), Problem> {
         self.history.check_is_live()?;
-        let (mut take, start) = (self.history.whole_take(), self.history.position().scene_start());
+        let (mut take, start) = (self.history.full_take(), self.history.position().scene_start());
         take.scenes.truncate(start.scene + 1);
         take.scenes[start.scene].events.retain(|(tick, _)| *tick == 0);
         take.scenes[start.scene].ticks = 0;
         if let Some(slots) = self.history.game().setup.store.read_slots() {
             take.scenes[start.scene].start.slots = slots;
         }
-        self.leave_timeline(start);
+        self.discard_timeline_from(start);
         self.history.unfinished = Some(start);
         let mut edit = Edit::by_command(
             &self.history,
             format!("the scene \"{}\"", self.history.game().scene()),
-            EditedFiles::Todays,
+            EditedFiles::AllCurrent,
             start,
             "afresh",
         );
-        edit.aim = start;
-        (self.pace.paused, self.pace.fast_forward) =
+        edit.return_to = start;
+        (self.pacing.paused, self.pacing.fast_forward) =
             (false, FastForward::new(self.options.from - take.seconds(), true));
         self.replay_edit(edit, take, start);
         Ok(())
@@ -222,7 +228,7 @@ impl Playtest {
         let mut edit = Edit::by_command(
             &self.history,
             names.join(", "),
-            EditedFiles::These(changes),
+            EditedFiles::Changed(changes),
             began,
             "at the cutscene's start",
         );
@@ -235,27 +241,27 @@ impl Playtest {
     fn open(&mut self, path: &Path) -> Result<(), Problem> {
         self.history.check_is_live()?;
         self.history.save();
-        let (take, start) = (read_take(path)?.0.moved_to(&self.history.run().take), Position::default());
-        self.leave_timeline(start);
-        self.thumbnails.forget_from(0);
+        let (take, start) = (read_take(path)?.0.rebased_onto(&self.history.run().take), Position::default());
+        self.discard_timeline_from(start);
+        self.thumbnails.discard_from(0);
         self.history.edit(&take, start);
-        self.set_out(0, Purpose::Seek);
+        self.begin_replay(0, Purpose::Seek);
         self.notices.notify(format!("opened {}", path.file_name().unwrap_or_default().display()));
         Ok(())
     }
 
     /// Gives up all that belongs to the timeline after a position. The take so far stays on disk.
-    fn leave_timeline(&mut self, from: Position) {
+    fn discard_timeline_from(&mut self, from: Position) {
         self.history.fork();
         self.take_edit();
-        self.input.forget_input();
-        self.keeper.forget_after(from);
-        self.notices.withdraw_offers();
-        (self.pace.looped, self.pace.fast_forward) = (None, None);
+        self.input.clear_pending();
+        self.keep.discard_after(from);
+        self.notices.clear_offers();
+        (self.pacing.loop_range, self.pacing.fast_forward) = (None, None);
     }
 }
 
-fn why(history: &History, name: &str) -> Result<Json, Problem> {
+fn explain_entity(history: &History, name: &str) -> Result<Json, Problem> {
     let world = history.game().world();
     let id = world.entities.names().first(name).or((name == "camera").then_some(EntityId::CAMERA));
     let id = id.ok_or_else(|| {
@@ -273,16 +279,16 @@ fn why(history: &History, name: &str) -> Result<Json, Problem> {
     Ok(json!({ "state": state, "move": last_move, "tasks": tasks.collect::<Json>() }))
 }
 
-fn cost_of_snapshots(history: &History) -> Json {
+fn snapshot_stats(history: &History) -> Json {
     let (snapshots, scene) = (&history.snapshots, history.position().scene);
-    json!({ "count": snapshots.count(), "bytes": snapshots.bytes(scene), "share": snapshots.share_of_time() })
+    json!({ "count": snapshots.count(), "bytes": snapshots.bytes(scene), "share": snapshots.time_fraction() })
 }
 
-fn give_input(history: &mut History, input: &mut LiveInput, user_input: UserInput) -> Result<(), Problem> {
+fn send_input(history: &History, input: &mut LiveInput, user_input: UserInput) -> Result<(), Problem> {
     history.check_is_live()?;
     let run = history.run();
     // Letting go of a key that the recording does not have down is nothing new.
-    let is_new = !matches!(user_input, UserInput::Release(key) if run.hands.keys & key.bit() == 0);
+    let is_new = !matches!(user_input, UserInput::Release(key) if run.held_input.keys & key.bit() == 0);
     input.user_input(user_input, run.game.world(), is_new || input.has_input());
     Ok(())
 }

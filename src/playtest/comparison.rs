@@ -20,7 +20,7 @@ pub struct Baseline {
     pub end: u64,
     pub hash: u64,
     /// The entities that had names then, with their places.
-    pub places: Vec<(String, [f64; 2])>,
+    pub positions: Vec<(String, [f64; 2])>,
 }
 
 pub struct Difference {
@@ -28,7 +28,7 @@ pub struct Difference {
     pub subject: Subject,
 }
 
-pub enum Verdict {
+pub enum ComparisonResult {
     Same,
     Differs(Difference),
 }
@@ -60,15 +60,15 @@ pub fn have_same_hashes(first: &Take, second: &Take) -> bool {
 impl Baseline {
     /// A second in which the takes' own hashes say that the worlds have come apart. `run` is where the replay ended.
     pub fn differing_second(&self, run: &Run) -> Option<RangeInclusive<u64>> {
-        let (now, mut same) = (run.take.ticks(), self.from);
+        let (now, mut last_same) = (run.take.ticks(), self.from);
         let known = self.from..=now.min(self.end);
         for (tick, position, hash) in hashes(&self.timeline.take).filter(|(tick, ..)| known.contains(tick)) {
             if run.take.hash_at(position) != Some(hash) {
-                return Some(same..=tick);
+                return Some(last_same..=tick);
             }
-            same = tick;
+            last_same = tick;
         }
-        (now == self.end && run.game.hash() != self.hash).then_some(same..=now)
+        (now == self.end && run.game.hash() != self.hash).then_some(last_same..=now)
     }
 }
 
@@ -78,7 +78,7 @@ impl Comparison {
     }
 
     /// Compares ticks for about this long. Returns the verdict once there is one.
-    pub fn advance(&mut self, run: &mut Run, new: &SeekableTake, time: Duration) -> Option<Verdict> {
+    pub fn advance(&mut self, run: &mut Run, new: &SeekableTake, time: Duration) -> Option<ComparisonResult> {
         let (first, last) = (*self.ticks.start(), *self.ticks.end());
         self.old.resume(run, self.bookmarks[0].take(), first);
         let began = Instant::now();
@@ -93,12 +93,12 @@ impl Comparison {
         new.resume(run, self.bookmarks[1].take(), first);
         for (tick, old) in (first..).zip(&old_hashes) {
             if (tick > first && step_silently(run).is_none()) || run.game.hash_with_looks() != *old {
-                return Some(Verdict::Differs(self.describe(run, tick)));
+                return Some(ComparisonResult::Differs(self.describe(run, tick)));
             }
         }
         self.bookmarks[1] = (!is_over).then(|| run.bookmark()).flatten();
         self.ticks = first + old_hashes.len() as u64 - 1..=last;
-        is_over.then_some(Verdict::Same)
+        is_over.then_some(ComparisonResult::Same)
     }
 
     /// `run` has the new world in the tick that differs.

@@ -37,7 +37,7 @@ const USAGES: [&str; 20] = [
     "snapshots",
 ];
 /// So many commands are obeyed before the game gets its turn.
-const MOST_AT_ONCE: usize = 256;
+const MAX_COMMANDS_AT_ONCE: usize = 256;
 
 pub struct Console {
     lines: Receiver<String>,
@@ -48,7 +48,7 @@ pub struct Console {
 
 impl Console {
     pub fn on_stdin() -> Console {
-        let (sender, lines) = sync_channel(MOST_AT_ONCE);
+        let (sender, lines) = sync_channel(MAX_COMMANDS_AT_ONCE);
         std::thread::spawn(move || {
             let lines = std::io::stdin().lock().split(b'\n').map_while(Result::ok);
             lines
@@ -66,28 +66,28 @@ impl Console {
     /// Answers a command that the playtest's end has cut short, or that asked for it.
     pub fn close(&mut self) {
         match self.pending.take() {
-            Some(Command::Quit) => answer(Ok(None)),
-            Some(_) => answer(Err(Problem::new("the playtest has ended"))),
+            Some(Command::Quit) => print_answer(Ok(None)),
+            Some(_) => print_answer(Err(Problem::new("the playtest has ended"))),
             None => {}
         }
     }
 }
 
 /// Puts a space before any line of a script's that would pass for an answer.
-pub fn set_apart_from_answers(output: &mut Output) {
-    let is_like_one = |line: &str| matches!(line.split([' ', '\r']).next(), Some("ok" | "error"));
+pub fn escape_answer_lookalikes(output: &mut Output) {
+    let looks_like_answer = |line: &str| matches!(line.split([' ', '\r']).next(), Some("ok" | "error"));
     if let Output::Print(text) = output {
         let lines =
-            text.split('\n').map(|line| format!("{}{line}", if is_like_one(line) { " " } else { "" }));
+            text.split('\n').map(|line| format!("{}{line}", if looks_like_answer(line) { " " } else { "" }));
         *text = lines.collect::<Vec<_>>().join("\n");
     }
 }
 
-fn answer(outcome: Result<Option<Json>, Problem>) {
-    terminal::say(&reply(outcome));
+fn print_answer(outcome: Result<Option<Json>, Problem>) {
+    terminal::print_line(&format_answer(outcome));
 }
 
-fn reply(outcome: Result<Option<Json>, Problem>) -> String {
+fn format_answer(outcome: Result<Option<Json>, Problem>) -> String {
     match outcome {
         Ok(None) => "ok".to_owned(),
         Ok(Some(value)) => format!("ok {value}"),
@@ -98,10 +98,10 @@ fn reply(outcome: Result<Option<Json>, Problem>) -> String {
     }
 }
 
-fn number(word: &str, what: &str, fits: impl Fn(f64) -> bool) -> Result<f64, Problem> {
+fn number(word: &str, what: &str, is_valid: impl Fn(f64) -> bool) -> Result<f64, Problem> {
     word.parse()
         .ok()
-        .filter(|number| fits(*number))
+        .filter(|number| is_valid(*number))
         .ok_or_else(|| Problem::new(format!("expected {what}, got \"{word}\"")))
 }
 
@@ -144,14 +144,14 @@ pub fn parse(line: &str, history: &History) -> Result<Command, Problem> {
         ("restart", []) => Command::Restart,
         ("revisit", []) => Command::Revisit,
         ("open", [_, ..]) => Command::Open(rest.into()),
-        _ => return Err(misused(name)),
+        _ => return Err(usage_error(name)),
     })
 }
 
-fn misused(name: &str) -> Problem {
+fn usage_error(name: &str) -> Problem {
     let names = USAGES.map(|usage| usage.split(' ').next().unwrap_or(usage));
     match names.iter().position(|known| *known == name) {
-        Some(place) => Problem::new(format!("expected {}", USAGES[place])),
+        Some(index) => Problem::new(format!("expected {}", USAGES[index])),
         None => Problem::new(format!("there is no command \"{name}\""))
             .help(did_you_mean(name, "commands", names)),
     }
@@ -159,20 +159,20 @@ fn misused(name: &str) -> Problem {
 
 impl Playtest {
     /// Obeys a line from the console's panel. The answer does not wait for what takes time.
-    pub fn enter(&mut self, line: &str) -> String {
-        reply(parse(line, &self.history).and_then(|command| self.obey(command)))
+    pub fn execute_line(&mut self, line: &str) -> String {
+        format_answer(parse(line, &self.history).and_then(|command| self.execute(command)))
     }
 
     /// Answers the command that has been done, and begins the next, for as long as there are any that take no time.
-    pub(super) fn serve_console(&mut self) {
-        for _ in 0..MOST_AT_ONCE {
-            let is_busy = self.is_busy() || self.pace.quits;
+    pub(super) fn poll_console(&mut self) {
+        for _ in 0..MAX_COMMANDS_AT_ONCE {
+            let is_busy = self.is_busy() || self.pacing.quit_requested;
             let Some(console) = self.console.as_mut().filter(|_| !is_busy) else { return };
             if let Some(command) = console.pending.take() {
-                self.pace.fast_forward.take_if(|fast_forward| !fast_forward.is_silent);
+                self.pacing.fast_forward.take_if(|fast_forward| !fast_forward.is_silent);
                 self.history.save();
-                let stops_short = matches!(command, Command::Advance(_) | Command::Seek(_));
-                answer(if stops_short { self.check_has_no_fault().map(|()| None) } else { Ok(None) });
+                let can_stop_at_fault = matches!(command, Command::Advance(_) | Command::Seek(_));
+                print_answer(if can_stop_at_fault { self.check_no_fault().map(|()| None) } else { Ok(None) });
                 continue;
             }
             match console.lines.try_recv() {
@@ -186,13 +186,14 @@ impl Playtest {
     }
 
     fn begin_command(&mut self, line: &str) {
-        let begun = parse(line, &self.history).and_then(|command| Ok((self.obey(command.clone())?, command)));
+        let begun =
+            parse(line, &self.history).and_then(|command| Ok((self.execute(command.clone())?, command)));
         match (begun, &mut self.console) {
             (Ok((None, command)), Some(console)) => console.pending = Some(command),
             (begun, _) => {
                 // Whoever has asked for the take's path finds all of it there.
                 self.history.save();
-                answer(begun.map(|(value, _)| value));
+                print_answer(begun.map(|(value, _)| value));
             }
         }
     }

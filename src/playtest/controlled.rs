@@ -8,22 +8,22 @@ use crate::take::{Event, Position};
 use crate::world::picture::is_shown;
 
 /// So many inputs are tried. The first ones may only be for a menu.
-const MOST_TRIES: usize = 8;
+const MAX_TRIES: usize = 8;
 
 /// The entity's name, by the scenes in which it has been found.
 #[derive(Default)]
-pub struct Controlled(BTreeMap<String, String>);
+pub struct ControlledEntities(BTreeMap<String, String>);
 
 /// The places of the visible entities that have names, in each of some ticks to come.
 fn trace(run: &mut Run, ticks: u64) -> Vec<Vec<(String, [f64; 2])>> {
-    let mut places = Vec::new();
-    while (places.len() as u64) < ticks && run.game.host.exit.is_none() {
+    let mut positions = Vec::new();
+    while (positions.len() as u64) < ticks && run.game.host.exit.is_none() {
         run.step();
         let entities = &run.game.world().entities;
         let visible = run.game.entities().filter(|it| is_shown(entities, it.id) && !entities.is_hud(it.id));
-        places.push(visible.filter_map(|it| Some((it.name()?.to_owned(), it.pos()))).collect());
+        positions.push(visible.filter_map(|it| Some((it.name()?.to_owned(), it.pos()))).collect());
     }
-    places
+    positions
 }
 
 /// The first entity to go another way if the input from this tick on is left out.
@@ -32,24 +32,24 @@ fn first_to_respond(run: &mut Run, timeline: &SeekableTake, input: Position) -> 
     timeline.play_to(run, before);
     let with = trace(run, ticks);
     timeline.play_to(run, before);
-    run.abandon_feed();
+    run.discard_feed();
     let without = trace(run, ticks);
-    let gap = |tick: usize, name: &str| {
+    let offset = |tick: usize, name: &str| {
         let pos =
             |trace: &[Vec<(String, [f64; 2])>]| Some(trace.get(tick)?.iter().find(|it| it.0 == name)?.1);
         pos(&with).zip(pos(&without)).map(|([x, y], [other_x, other_y])| [x - other_x, y - other_y])
     };
     // One that is only put somewhere, such as the marker of a click, has the same gap from then on.
-    let walks_off = |tick: usize, name: &str| {
-        gap(tick, name)
-            .is_some_and(|now| now != [0.0; 2] && gap(tick + 1, name).is_some_and(|next| next != now))
+    let diverges = |tick: usize, name: &str| {
+        offset(tick, name)
+            .is_some_and(|now| now != [0.0; 2] && offset(tick + 1, name).is_some_and(|next| next != now))
     };
     let differing = with.iter().zip(&without).enumerate().filter(|(_, (with, without))| with != without);
     let mut named = differing.flat_map(|(tick, (with, _))| with.iter().map(move |(name, _)| (tick, name)));
-    named.find(|(tick, name)| walks_off(*tick, name)).map(|(_, name)| name.clone())
+    named.find(|(tick, name)| diverges(*tick, name)).map(|(_, name)| name.clone())
 }
 
-impl Controlled {
+impl ControlledEntities {
     /// The one of the present scene, if the input so far shows one.
     pub fn find(&mut self, history: &mut History) -> Option<String> {
         let run = history.run();
@@ -59,7 +59,7 @@ impl Controlled {
             let mut ticks: Vec<u64> =
                 run.take.scenes[scene].events.iter().filter(|it| moves(&it.1)).map(|it| it.0).collect();
             ticks.dedup();
-            let mut tries = ticks.iter().step_by(ticks.len().div_ceil(MOST_TRIES).max(1));
+            let mut tries = ticks.iter().step_by(ticks.len().div_ceil(MAX_TRIES).max(1));
             let found = history.borrow_run(|run, timeline| {
                 tries.find_map(|tick| first_to_respond(run, timeline, Position { scene, tick: *tick }))
             });

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
-use super::watcher::{Watcher, warn_of};
+use super::watcher::{Watcher, warn_cannot_watch};
 use crate::content::{Assets, Changes, File, FileKind, Files, Layout, Problem, SETTINGS, Settings, Source};
 use crate::recording::Run;
 use crate::reload::other_files_of_its_module;
@@ -12,7 +12,7 @@ use crate::system::{Folder, terminal};
 use crate::take::Position;
 
 /// An empty or missing file is most likely in the middle of being saved, and is left alone for this long.
-const GRACE: Duration = Duration::from_millis(1500);
+const GRACE_PERIOD: Duration = Duration::from_millis(1500);
 
 pub struct SavedFiles {
     /// The files whose contents have changed, also where only their pixels or sound have.
@@ -26,7 +26,7 @@ impl SavedFiles {
         self.names.extend(new);
     }
 
-    pub fn in_words(&self) -> String {
+    pub fn summary(&self) -> String {
         match &self.names[..] {
             [first, _, _, rest @ ..] if !rest.is_empty() => format!("{first} and {} more", rest.len() + 2),
             few => few.join(", "),
@@ -34,8 +34,8 @@ impl SavedFiles {
     }
 
     /// The line that says where it has landed.
-    pub fn line(&self, place: &str) -> String {
-        format!("reloaded {}: {place}, in {} ms", self.in_words(), self.at.elapsed().as_millis())
+    pub fn reload_message(&self, landing_text: &str) -> String {
+        format!("reloaded {}: {landing_text}, in {} ms", self.summary(), self.at.elapsed().as_millis())
     }
 }
 
@@ -44,21 +44,21 @@ pub struct DiskFiles {
     watcher: Option<Watcher>,
     /// The files as they were last saved whole.
     pub files: Files,
-    refused: BTreeMap<String, Problem>,
+    rejected: BTreeMap<String, Problem>,
     /// Files that are empty or missing, and since when.
     empty_since: BTreeMap<String, Instant>,
     /// How many of the game's files the watcher has been told of.
-    covered: usize,
+    watched_count: usize,
     /// The files whose pixels, sound or font have changed, until the window takes them.
-    pub media: Vec<String>,
+    pub changed_media: Vec<String>,
     /// What has been saved and has not landed yet.
-    pub waiting: Option<SavedFiles>,
+    pub pending: Option<SavedFiles>,
     /// Where the cutscene that was last saved began in an earlier scene, and the files of that save.
     pub revisit: Option<(Position, Vec<String>)>,
     /// The history's count of rewrites when the world was last known to have all of today's files.
     pub checked_at: Option<u64>,
     /// The files that the last moment sought was said to have old code of.
-    pub told_as_old: Vec<String>,
+    pub reported_old_files: Vec<String>,
 }
 
 fn check(name: &str, files: &Files) -> Result<(), Problem> {
@@ -71,31 +71,31 @@ fn check(name: &str, files: &Files) -> Result<(), Problem> {
 
 impl DiskFiles {
     pub fn new(run: &Run, folder: Folder) -> DiskFiles {
-        let unwatched = |error| warn_of(&folder.root, &error);
-        let watcher =
-            (!run.is_playback).then(|| Watcher::new(folder.clone()).map_err(unwatched).ok()).flatten();
-        let (refused, empty_since) = Default::default();
-        let mut saves = DiskFiles {
+        let warn = |error| warn_cannot_watch(&folder.root, &error);
+        let watcher = (!run.is_playback).then(|| Watcher::new(folder.clone()).map_err(warn).ok()).flatten();
+
+        let mut disk = DiskFiles {
             folder,
             watcher,
             files: run.game.todays_files().clone(),
-            refused,
-            empty_since,
-            covered: 0,
-            media: Vec::new(),
-            waiting: None,
+            rejected: BTreeMap::new(),
+            empty_since: BTreeMap::new(),
+            watched_count: 0,
+            changed_media: Vec::new(),
+            pending: None,
             revisit: None,
             checked_at: None,
-            told_as_old: Vec::new(),
+            reported_old_files: Vec::new(),
         };
-        saves.cover();
+        disk.watch_files();
         // Whatever was saved between reading the game and watching it is found by the first poll.
-        saves.empty_since.extend(saves.watcher.is_some().then(|| (String::new(), Instant::now() - GRACE)));
-        saves
+        disk.empty_since
+            .extend(disk.watcher.is_some().then(|| (String::new(), Instant::now() - GRACE_PERIOD)));
+        disk
     }
 
     pub fn problem(&self) -> Option<&Problem> {
-        self.refused.values().next()
+        self.rejected.values().next()
     }
 
     /// For tests that hand their saves over themselves.
@@ -104,17 +104,17 @@ impl DiskFiles {
         self.watcher = None;
     }
 
-    fn cover(&mut self) {
+    fn watch_files(&mut self) {
         let known = self.files.base.known();
-        self.covered = known.len();
+        self.watched_count = known.len();
         if let Some(watcher) = &mut self.watcher {
-            watcher.cover(known.keys());
+            watcher.watch_files(known.keys());
         }
     }
 
     /// The files that matter among those touched: the ones that the game has asked for, and new scripts.
     fn candidates(&self, touched: BTreeSet<String>) -> BTreeSet<String> {
-        let within = |name: &str| {
+        let is_touched = |name: &str| {
             touched.iter().any(|it| {
                 it.is_empty()
                     || name.strip_prefix(it).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
@@ -126,7 +126,7 @@ impl DiskFiles {
                 .list("scripts")
                 .into_iter()
                 .filter(|name| FileKind::of(name) == Some(FileKind::Script));
-            scripts.filter(|name| within(name)).for_each(|name| self.files.base.mark_missing(&name));
+            scripts.filter(|name| is_touched(name)).for_each(|name| self.files.base.mark_missing(&name));
         }
         // A file that comes may be one that went earlier, in its new place.
         let others: Vec<String> =
@@ -135,17 +135,17 @@ impl DiskFiles {
             .base
             .known()
             .keys()
-            .filter(|name| within(name) || self.refused.contains_key(*name) || others.contains(name))
+            .filter(|name| is_touched(name) || self.rejected.contains_key(*name) || others.contains(name))
             .cloned()
             .collect()
     }
 
     /// Takes back scripts that have failed as they loaded. They are tried again with the next save.
-    pub fn refuse(&mut self, changes: &Changes, last_good: &Files, problem: Problem) {
+    pub fn reject(&mut self, changes: &Changes, last_good: &Files, problem: Problem) {
         terminal::error(&problem);
         for name in changes.keys().filter(|name| FileKind::of(name) == Some(FileKind::Script)) {
             self.files.edit(&[(name.clone(), last_good.get(name))].into());
-            self.refused.insert(name.clone(), problem.clone());
+            self.rejected.insert(name.clone(), problem.clone());
         }
         // What else was saved with them has yet to land.
         self.checked_at = None;
@@ -155,23 +155,23 @@ impl DiskFiles {
     fn has_moved(&self, name: &str) -> bool {
         let text = self.files.get(name);
         let is_a_copy = |other: &String| other != name && self.folder.read(other) == text;
-        let mark_missing = |other: &&String| self.files.base.known().get(*other) == Some(&File::Missing);
+        let was_missing = |other: &&String| self.files.base.known().get(*other) == Some(&File::Missing);
         FileKind::of(name) == Some(FileKind::Script)
             && (other_files_of_its_module(&self.files, name)
                 .iter()
                 .any(|it| self.folder.read(it) != File::Missing)
-                || self.folder.list(self.folder.layout.scripts()).iter().filter(mark_missing).any(is_a_copy))
+                || self.folder.list(self.folder.layout.scripts()).iter().filter(was_missing).any(is_a_copy))
     }
 
     /// Takes a text as if it had been saved in this file, until the file is next read.
-    pub fn try_out(&mut self, name: &str, text: &str) {
+    pub fn override_text(&mut self, name: &str, text: &str) {
         let file = File::Text(text.into());
         if self.watcher.is_some()
             && self.files.base.known().contains_key(name)
             && self.files.get(name) != file
         {
             self.files.edit(&[(name.to_owned(), file)].into());
-            self.waiting
+            self.pending
                 .get_or_insert(SavedFiles { names: Vec::new(), at: Instant::now() })
                 .add(&[name.to_owned()]);
         }
@@ -180,20 +180,20 @@ impl DiskFiles {
     /// Adds what has been saved since the last call to `waiting`.
     pub fn poll(&mut self) {
         if let Some(saved) = self.newly_saved() {
-            match &mut self.waiting {
+            match &mut self.pending {
                 Some(earlier) => earlier.add(&saved.names),
-                None => self.waiting = Some(saved),
+                None => self.pending = Some(saved),
             }
         }
     }
 
     fn newly_saved(&mut self) -> Option<SavedFiles> {
-        if self.files.base.known().len() != self.covered {
-            self.cover();
+        if self.files.base.known().len() != self.watched_count {
+            self.watch_files();
         }
         let overdue: BTreeSet<String> = self
             .empty_since
-            .extract_if(.., |_, since| since.elapsed() >= GRACE)
+            .extract_if(.., |_, since| since.elapsed() >= GRACE_PERIOD)
             .map(|(name, _)| name)
             .collect();
         let (mut touched, at) = self
@@ -202,18 +202,18 @@ impl DiskFiles {
             .poll()
             .or_else(|| (!overdue.is_empty()).then(|| (BTreeSet::new(), Instant::now())))?;
         touched.extend(overdue.iter().cloned());
-        self.cover();
-        self.examine(touched, &overdue, at)
+        self.watch_files();
+        self.read_changes(touched, &overdue, at)
     }
 
     /// Reads what was touched, and takes in what has changed and is whole.
-    pub(super) fn examine(
+    pub(super) fn read_changes(
         &mut self,
         touched: BTreeSet<String>,
         overdue: &BTreeSet<String>,
         at: Instant,
     ) -> Option<SavedFiles> {
-        let (mut changes, mut was_refused) = (Changes::new(), BTreeMap::new());
+        let (mut changes, mut was_rejected) = (Changes::new(), BTreeMap::new());
         let mut moved = Changes::new();
         for name in self.candidates(touched) {
             let (digest, file, before) =
@@ -225,19 +225,19 @@ impl DiskFiles {
             }
             let is_empty = file == File::Missing
                 || self.folder.root.join(&name).metadata().is_ok_and(|about| about.len() == 0);
-            if is_empty && file != before && !overdue.contains(&name) && !self.refused.contains_key(&name) {
+            if is_empty && file != before && !overdue.contains(&name) && !self.rejected.contains_key(&name) {
                 self.empty_since.entry(name).or_insert(at);
                 continue;
             }
             self.empty_since.remove(&name);
-            was_refused.extend(self.refused.remove_entry(&name));
+            was_rejected.extend(self.rejected.remove_entry(&name));
             if file != before
                 || (!matches!(file, File::Text(_) | File::Missing) && digest != self.folder.digest(&name))
             {
                 changes.insert(name, file);
-            } else if was_refused.contains_key(&name) {
-                let does = if FileKind::of(&name) == Some(FileKind::Script) { "compiles" } else { "loads" };
-                terminal::note(&format!("{name} {does} again; nothing changed"));
+            } else if was_rejected.contains_key(&name) {
+                let verb = if FileKind::of(&name) == Some(FileKind::Script) { "compiles" } else { "loads" };
+                terminal::note(&format!("{name} {verb} again; nothing changed"));
             }
         }
         // Files saved together are judged together: a map may need its new tileset.
@@ -251,16 +251,16 @@ impl DiskFiles {
                 false
             }
             Err(problem) => {
-                if was_refused.get(name) != Some(&problem) {
+                if was_rejected.get(name) != Some(&problem) {
                     terminal::error(&problem);
                 }
-                self.refused.insert(name.clone(), problem);
+                self.rejected.insert(name.clone(), problem);
                 false
             }
         });
         self.files.edit(&changes);
         self.files.edit(&moved);
-        self.media.extend(
+        self.changed_media.extend(
             changes.iter().filter(|(_, file)| !matches!(file, File::Text(_))).map(|(name, _)| name.clone()),
         );
         changes.append(&mut moved);

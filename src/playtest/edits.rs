@@ -4,10 +4,9 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use super::comparison::Baseline;
-use super::disk::DiskFiles;
-use super::disk::SavedFiles;
+use super::disk::{DiskFiles, SavedFiles};
 use super::history::History;
-use super::running::Pace;
+use super::running::Pacing;
 use super::{Mode, Playtest, Purpose, cosmetic, preview};
 use crate::content::{Changes, Files, SETTINGS, Settings};
 use crate::reload::{Landing, Reloaded, other_files_of_its_module};
@@ -20,11 +19,11 @@ const SCENE_START: &str = "at the scene's start";
 
 /// What an edit puts into the timeline.
 pub enum EditedFiles {
-    These(Changes),
+    Changed(Changes),
     /// All of today's files.
-    Todays,
+    AllCurrent,
     /// The same, on trial after an error. With the take in which each file's edits still had their own ticks.
-    TodaysAfterError(Take),
+    AllCurrentAfterError(Take),
 }
 
 /// Where the game goes once an edit has landed.
@@ -41,14 +40,14 @@ pub struct Edit {
     pub files: EditedFiles,
     /// Where it lands, as a position and in words.
     pub at: Position,
-    pub place: String,
+    pub landing_text: String,
     /// The first position that it can change. It is after `at` if the changed code first runs later.
     pub from: Position,
     /// The moment to come back to.
-    pub aim: Position,
+    pub return_to: Position,
     pub goal: Goal,
     /// None if there is no world to compare with.
-    pub before: Option<Baseline>,
+    pub baseline: Option<Baseline>,
     /// The world that was on screen when the files were saved, and the files that its scene began with.
     last_shown: Option<(Rc<World>, Files)>,
     pub preview: Option<Rc<Picture>>,
@@ -56,16 +55,22 @@ pub struct Edit {
 }
 
 impl Edit {
-    pub fn new(saved: SavedFiles, files: EditedFiles, at: Position, place: &str, aim: Position) -> Edit {
+    pub fn new(
+        saved: SavedFiles,
+        files: EditedFiles,
+        at: Position,
+        landing_text: &str,
+        return_to: Position,
+    ) -> Edit {
         Edit {
             saved,
             files,
             at,
-            place: place.to_owned(),
+            landing_text: landing_text.to_owned(),
             from: at,
-            aim,
+            return_to,
             goal: Goal::SameMoment,
-            before: None,
+            baseline: None,
             last_shown: None,
             preview: None,
             reloaded: Reloaded::default(),
@@ -78,19 +83,21 @@ impl Edit {
         what: String,
         files: EditedFiles,
         at: Position,
-        place: &str,
+        landing_text: &str,
     ) -> Edit {
         let saved = SavedFiles { names: vec![what], at: Instant::now() };
-        Edit::new(saved, files, at, place, history.position().max(at))
+        Edit::new(saved, files, at, landing_text, history.position().max(at))
     }
 
     pub fn must_stay_in_its_scene(&self) -> bool {
-        self.at.scene == self.aim.scene && self.at.tick < self.aim.tick && self.goal == Goal::SameMoment
+        self.at.scene == self.return_to.scene
+            && self.at.tick < self.return_to.tick
+            && self.goal == Goal::SameMoment
     }
 
     /// Whether it lands in the tick that was to come next anyway, so that nothing is played again.
     pub fn is_live(&self) -> bool {
-        self.at == self.aim && self.at.tick > 0
+        self.at == self.return_to && self.at.tick > 0
     }
 
     /// When its preview is due, if it is still to get one.
@@ -99,9 +106,9 @@ impl Edit {
     }
 
     /// Goes on from one that has not got through.
-    fn carry_on(&mut self, earlier: Edit) {
-        self.aim = self.aim.max(earlier.aim);
-        self.before = earlier.before;
+    fn inherit_from(&mut self, earlier: Edit) {
+        self.return_to = self.return_to.max(earlier.return_to);
+        self.baseline = earlier.baseline;
         self.last_shown = earlier.last_shown;
     }
 }
@@ -129,27 +136,28 @@ fn apply_settings(take: &mut Take, scene: usize, old: &Files, new: &Files) -> f6
 
 impl Playtest {
     /// A save in the middle of a replay waits for its end, unless it would start the same scene over anyway.
-    pub(super) fn land_saves(&mut self) {
+    pub(super) fn land_saved_files(&mut self) {
         self.disk.poll();
         let starts_over = |saved: &SavedFiles| {
             let is_same_scene = |edit: &Edit| {
-                edit.must_stay_in_its_scene() && !matches!(edit.files, EditedFiles::TodaysAfterError(_))
+                edit.must_stay_in_its_scene() && !matches!(edit.files, EditedFiles::AllCurrentAfterError(_))
             };
             self.mode.edit().is_some_and(is_same_scene)
                 && self.history.game().likely_landing(&changes_in(&self.history, &self.disk, saved))
                     == Landing::SceneStart
         };
-        if self.disk.waiting.as_ref().is_some_and(|saved| !self.is_replaying() || starts_over(saved)) {
-            let mut saved = self.disk.waiting.take().expect("there is one");
+        if self.disk.pending.as_ref().is_some_and(|saved| !self.is_replaying() || starts_over(saved)) {
+            let mut saved = self.disk.pending.take().expect("files are pending");
             saved.add(self.mode.edit().map_or(&[][..], |edit| &edit.saved.names));
             self.land(saved, true);
         }
     }
 
     /// Lands those of today's files that the timeline has lost with a future, or never had. Returns whether there were any.
-    pub(super) fn land_what_is_missing(&mut self) -> bool {
+    pub(super) fn land_missing_files(&mut self) -> bool {
         if self.history.is_playback()
-            || self.disk.checked_at.replace(self.history.rewrites()) == Some(self.history.rewrites())
+            || self.disk.checked_at.replace(self.history.rewrite_count())
+                == Some(self.history.rewrite_count())
         {
             return false;
         }
@@ -157,29 +165,29 @@ impl Playtest {
             names: self.disk.files.since(self.history.game().todays_files()).into_keys().collect(),
             at: Instant::now(),
         };
-        let is_any = !changes_in(&self.history, &self.disk, &saved).is_empty();
-        if is_any {
+        let has_changes = !changes_in(&self.history, &self.disk, &saved).is_empty();
+        if has_changes {
             self.land(saved, false);
         }
-        is_any
+        has_changes
     }
 
     fn land(&mut self, saved: SavedFiles, may_go_back: bool) {
         let mut changes = changes_in(&self.history, &self.disk, &saved);
-        let was_cosmetic = land_in_the_past(&mut self.history, &mut changes);
+        let was_cosmetic = land_cosmetic_changes(&mut self.history, &mut changes);
         if changes.is_empty() && self.mode.stop_reason().is_none() && !self.is_replaying() {
-            let (place, news) = if was_cosmetic {
+            let (landing_text, details) = if was_cosmetic {
                 ("only comments, layout or names, with no replay", "; nothing differs")
             } else {
                 ("now", "")
             };
-            return self.notices.notify_of_reload(&saved, place, news, None);
+            return self.notices.notify_of_reload(&saved, landing_text, details, None);
         }
         let landing = match self.history.run_mut().game.landing(&changes) {
             Ok(landing) => landing,
             Err(problem) => {
-                let last = self.history.whole_take().files_before(Position::END);
-                return self.disk.refuse(&changes, &last, problem);
+                let last = self.history.full_take().files_before(Position::END);
+                return self.disk.reject(&changes, &last, problem);
             }
         };
         if changes.contains_key(SETTINGS) {
@@ -191,7 +199,7 @@ impl Playtest {
             tick: tick.saturating_sub(self.history.game().start.first_tick()),
             ..here
         };
-        let (at, place) = match (landing, loop_start(&self.history, &self.pace)) {
+        let (at, landing_text) = match (landing, loop_start(&self.history, &self.pacing)) {
             (Landing::SceneStart, _) => (here.scene_start(), SCENE_START),
             (Landing::Cutscene(tick), _) => (cutscene(tick), "at the cutscene's start"),
             (Landing::FinishedCutscene(tick), _) if may_go_back => {
@@ -206,10 +214,10 @@ impl Playtest {
             }
         };
         let undone = position_undone_by(&self.history, &changes).filter(|undone| *undone < at);
-        let aim = if undone.is_some() { here } else { here.max(at) };
-        let (at, place) =
-            undone.map_or((at, place), |undone| (undone, "where the edit that it undoes had landed"));
-        add_files_that_were_moved(&self.history, &self.disk, &mut changes, at);
+        let return_to = if undone.is_some() { here } else { here.max(at) };
+        let (at, landing_text) =
+            undone.map_or((at, landing_text), |undone| (undone, "where the edit that it undoes had landed"));
+        add_moved_modules(&self.history, &self.disk, &mut changes, at);
         for name in changes.keys() {
             self.history
                 .recent_edits
@@ -224,38 +232,42 @@ impl Playtest {
         };
         let goes_back = may_go_back && matches!(landing, Landing::FinishedCutscene(_));
         let goal = if goes_back { Goal::FirstChange } else { Goal::SameMoment };
-        self.start_edit(Edit { from, goal, ..Edit::new(saved, EditedFiles::These(changes), at, place, aim) });
+        self.start_edit(Edit {
+            from,
+            goal,
+            ..Edit::new(saved, EditedFiles::Changed(changes), at, landing_text, return_to)
+        });
     }
 
     /// Lands an edit in the timeline as it is now.
     pub(super) fn start_edit(&mut self, mut edit: Edit) {
-        self.notices.withdraw_offers();
+        self.notices.clear_offers();
         let mut take = self.history.take_for_edit(edit.from);
         let mut from = edit.from;
         if let Some(mut earlier) = self.take_edit() {
-            if let EditedFiles::TodaysAfterError(before) =
-                std::mem::replace(&mut earlier.files, EditedFiles::Todays)
+            if let EditedFiles::AllCurrentAfterError(before) =
+                std::mem::replace(&mut earlier.files, EditedFiles::AllCurrent)
             {
                 take = before;
                 from = earlier.at.min(from);
             }
-            edit.carry_on(*earlier);
+            edit.inherit_from(*earlier);
         }
-        match take.scenes.get_mut(edit.aim.scene) {
-            Some(scene) if edit.at < edit.aim => scene.ticks = scene.ticks.max(edit.aim.tick),
+        match take.scenes.get_mut(edit.return_to.scene) {
+            Some(scene) if edit.at < edit.return_to => scene.ticks = scene.ticks.max(edit.return_to.tick),
             Some(_) => {}
-            None => edit.aim = take.locate(self.history.now()),
+            None => edit.return_to = take.locate(self.history.now()),
         }
         let is_edited_later = || {
             let (then, last) = (take.files_before(edit.at), take.files_before(Position::END));
-            matches!(&edit.files, EditedFiles::These(changes) if changes.keys().any(|name| then.get(name) != last.get(name)))
+            matches!(&edit.files, EditedFiles::Changed(changes) if changes.keys().any(|name| then.get(name) != last.get(name)))
         };
         if edit.is_live() && self.history.length() > self.history.now() + 1 && is_edited_later() {
-            edit.place += ", in place of its later edits";
+            edit.landing_text += ", in place of its later edits";
         }
-        note_world_before(&self.history, &mut edit, &take);
+        capture_baseline(&self.history, &mut edit, &take);
         if edit.from <= self.history.position() || self.history.has_future() {
-            self.keeper.note_really_played(&take, edit.from);
+            self.keep.remember_original_take(&take, edit.from);
         }
         self.replay_edit(edit, take, from);
     }
@@ -264,29 +276,32 @@ impl Playtest {
     pub(super) fn replay_edit(&mut self, mut edit: Edit, mut take: Take, from: Position) {
         let (at, first_tick) = (edit.at, Position { tick: 1, ..edit.at });
         let old_files = take.files_before(first_tick);
-        take.unplay(from);
+        take.mark_unplayed(from);
         match &edit.files {
-            EditedFiles::These(changes) => take.land(at, changes.clone()),
-            EditedFiles::Todays | EditedFiles::TodaysAfterError(_) => take.land_all(at, &self.disk.files),
+            EditedFiles::Changed(changes) => take.land(at, changes.clone()),
+            EditedFiles::AllCurrent | EditedFiles::AllCurrentAfterError(_) => {
+                take.land_all(at, &self.disk.files)
+            }
         }
         let new_files = take.files_before(first_tick);
         let scale =
             if at.tick == 0 { apply_settings(&mut take, at.scene, &old_files, &new_files) } else { 1.0 };
         if scale != 1.0 {
-            edit.place += " with the new rate, which changes every tick";
-            edit.aim.tick = (edit.aim.tick as f64 * scale).round() as u64;
-            edit.before = None;
-            self.pace.looped = None;
+            edit.landing_text += " with the new rate, which changes every tick";
+            edit.return_to.tick = (edit.return_to.tick as f64 * scale).round() as u64;
+            edit.baseline = None;
+            self.pacing.loop_range = None;
         }
-        let lets_go_at = self.pace.looped.as_ref().map_or(Position::END, |looped| take.locate(looped.start));
-        self.keeper.hold(&mut take, edit.from, lets_go_at);
-        self.thumbnails.forget_from(take.tick_of(from));
+        let keep_until =
+            self.pacing.loop_range.as_ref().map_or(Position::END, |loop_range| take.locate(loop_range.start));
+        self.keep.apply_to(&mut take, edit.from, keep_until);
+        self.thumbnails.discard_from(take.tick_of(from));
         self.history.edit(&take, from);
-        self.set_out(take.tick_of(edit.aim), Purpose::Edit(Box::new(edit)));
+        self.begin_replay(take.tick_of(edit.return_to), Purpose::Edit(Box::new(edit)));
     }
 
     /// Takes in what reloading in place came to. Returns whether the run can go on as it was going.
-    pub(super) fn hear_of_reload(&mut self, reloaded: Reloaded) -> bool {
+    pub(super) fn handle_reload(&mut self, reloaded: Reloaded) -> bool {
         let here = self.history.position();
         let Mode::Replaying { purpose: Purpose::Edit(edit), .. } = &mut self.mode else { return true };
         if edit.at != here {
@@ -296,44 +311,45 @@ impl Playtest {
             edit.reloaded = reloaded;
             return true;
         }
-        let mut edit = *self.take_edit().expect("there is one");
+        let mut edit = *self.take_edit().expect("an edit is being replayed");
         // It had gone a tick on only to land.
-        edit.aim.tick -= u64::from(edit.aim == here);
-        edit.place = SCENE_START.to_owned();
-        if let Some(before) = &edit.before {
-            self.keeper.note_really_played(&before.timeline.take, here.scene_start());
+        edit.return_to.tick -= u64::from(edit.return_to == here);
+        edit.landing_text = SCENE_START.to_owned();
+        if let Some(baseline) = &edit.baseline {
+            self.keep.remember_original_take(&baseline.timeline.take, here.scene_start());
         }
         self.replay_from_scene_start(edit);
         false
     }
 
     /// At a fault that may come from old files beside new ones, replays the scene with today's. Returns whether it does.
-    pub(super) fn try_todays_files(&mut self) -> bool {
-        let (take, here) = (self.history.whole_take(), self.history.position());
+    pub(super) fn retry_with_current_files(&mut self) -> bool {
+        let (take, here) = (self.history.full_take(), self.history.position());
         let has_had_old_code = take.scenes[here.scene].edits().any(|(tick, _)| tick > 0);
         let is_suspect = !self.old_code().is_empty()
             || (has_had_old_code && self.mode.edit().is_some_and(|it| it.at.tick == 0));
-        if !is_suspect || self.mode.edit().is_some_and(|edit| !matches!(edit.files, EditedFiles::These(_))) {
+        if !is_suspect || self.mode.edit().is_some_and(|edit| !matches!(edit.files, EditedFiles::Changed(_)))
+        {
             return false;
         }
         let saved = SavedFiles { names: self.old_code(), at: Instant::now() };
-        let aim = take.locate(self.timeline().now).max(here);
+        let return_to = take.locate(self.timeline().now).max(here);
         let mut edit = self
             .take_edit()
-            .map_or_else(|| Edit::new(saved, EditedFiles::Todays, here, "", aim), |edit| *edit);
-        edit.files = EditedFiles::TodaysAfterError(take);
-        edit.place = SCENE_START.to_owned();
+            .map_or_else(|| Edit::new(saved, EditedFiles::AllCurrent, here, "", return_to), |edit| *edit);
+        edit.files = EditedFiles::AllCurrentAfterError(take);
+        edit.landing_text = SCENE_START.to_owned();
         self.replay_from_scene_start(edit);
         true
     }
 
     /// Lands an edit again, at the start of the scene that its replay has come to.
     fn replay_from_scene_start(&mut self, mut edit: Edit) {
-        let (take, start) = (self.history.whole_take(), self.history.position().scene_start());
+        let (take, start) = (self.history.full_take(), self.history.position().scene_start());
         edit.at = start;
         edit.from = start;
-        if let Some(before) = &mut edit.before {
-            before.from = before.from.min(take.tick_of(start));
+        if let Some(baseline) = &mut edit.baseline {
+            baseline.from = baseline.from.min(take.tick_of(start));
         }
         self.replay_edit(edit, take, start);
     }
@@ -341,30 +357,30 @@ impl Playtest {
 
 /// The saved files that the timeline does not end with.
 fn changes_in(history: &History, disk: &DiskFiles, saved: &SavedFiles) -> Changes {
-    let mut changes = disk.files.since(&history.whole_take().files_before(Position::END));
+    let mut changes = disk.files.since(&history.full_take().files_before(Position::END));
     changes.retain(|name, _| saved.names.contains(name));
     changes
 }
 
 /// Writes the changes that no world can have noticed into the take's past, and takes them out of `changes`.
 /// Returns whether any of them was to a script that the game already had.
-fn land_in_the_past(history: &mut History, changes: &mut Changes) -> bool {
+fn land_cosmetic_changes(history: &mut History, changes: &mut Changes) -> bool {
     if history.has_seen_lines {
         return false;
     }
-    let take = history.whole_take();
-    let unnoticed = cosmetic::take_unnoticed(&take, changes);
+    let take = history.full_take();
+    let cosmetic_changes = cosmetic::extract_cosmetic(&take, changes);
     let last = take.files_before(Position::END);
-    let is_any_known = unnoticed.keys().any(|name| last.text(name).is_ok());
-    if !unnoticed.is_empty() {
-        history.replace_last_versions(&unnoticed);
+    let is_any_known = cosmetic_changes.keys().any(|name| last.text(name).is_ok());
+    if !cosmetic_changes.is_empty() {
+        history.replace_last_versions(&cosmetic_changes);
     }
     is_any_known
 }
 
 /// If the changes undo edits since which nothing new has been played, where the first of those landed.
 fn position_undone_by(history: &History, changes: &Changes) -> Option<Position> {
-    let take = history.whole_take();
+    let take = history.full_take();
     let undone = changes.iter().filter_map(|(name, file)| {
         history.recent_edits.get(name).copied().filter(|at| take.files_before(*at).get(name) == *file)
     });
@@ -372,11 +388,12 @@ fn position_undone_by(history: &History, changes: &Changes) -> Option<Position> 
 }
 
 /// If a changed module was in another file at the position where it lands, it is moved from there on.
-fn add_files_that_were_moved(history: &History, disk: &DiskFiles, changes: &mut Changes, at: Position) {
+fn add_moved_modules(history: &History, disk: &DiskFiles, changes: &mut Changes, at: Position) {
     let then = history.run().take.files_before(at);
     let others = changes.keys().flat_map(|name| other_files_of_its_module(&then, name)).collect::<Vec<_>>();
-    let todays = disk.files.since(&then);
-    changes.extend(others.into_iter().filter_map(|name| todays.get(&name).cloned().map(|file| (name, file))));
+    let current = disk.files.since(&then);
+    changes
+        .extend(others.into_iter().filter_map(|name| current.get(&name).cloned().map(|file| (name, file))));
 }
 
 /// Up to where the present scene would have gone the same way, had it started with the changes.
@@ -389,20 +406,21 @@ fn first_affected_position(history: &History, changes: &Changes) -> Position {
     Position { tick: if has_had_versions { 0 } else { history.game().first_affected_tick(changes) }, ..here }
 }
 
-fn loop_start(history: &History, pace: &Pace) -> Option<Position> {
-    Some(history.whole_take().locate(pace.looped.as_ref()?.start))
+fn loop_start(history: &History, pacing: &Pacing) -> Option<Position> {
+    Some(history.full_take().locate(pacing.loop_range.as_ref()?.start))
 }
 
 /// Keeps what an edit's comparison and its preview need of the timeline as it is.
-fn note_world_before(history: &History, edit: &mut Edit, take: &Take) {
+fn capture_baseline(history: &History, edit: &mut Edit, take: &Take) {
     let (game, here) = (history.game(), history.position());
     let from = take.tick_of(edit.from).saturating_sub(edit.from.tick.min(1));
-    match &mut edit.before {
-        Some(before) => before.from = before.from.min(from),
+    match &mut edit.baseline {
+        Some(baseline) => baseline.from = baseline.from.min(from),
         None if game.host.exit.is_none() => {
-            let places = game.entities().filter_map(|it| Some((it.name()?.to_owned(), it.pos()))).collect();
+            let positions =
+                game.entities().filter_map(|it| Some((it.name()?.to_owned(), it.pos()))).collect();
             let (timeline, end) = (history.seekable_copy(), history.now());
-            edit.before = Some(Baseline { timeline, from, end, hash: game.hash(), places });
+            edit.baseline = Some(Baseline { timeline, from, end, hash: game.hash(), positions });
             if edit.at == here.scene_start() && edit.from <= here && game.world().moves.can_be_copied() {
                 let files = take.files_before(Position { tick: 1, ..here });
                 edit.last_shown = Some((Rc::new(game.world().clone()), files));
@@ -413,7 +431,7 @@ fn note_world_before(history: &History, edit: &mut Edit, take: &Take) {
 }
 
 /// Makes the preview of the edit that is being replayed, once that has taken long enough.
-pub fn update_preview(history: &mut History, mode: &mut Mode) {
+pub fn update_preview(history: &History, mode: &mut Mode) {
     let Mode::Replaying { purpose: Purpose::Edit(edit), .. } = mode else { return };
     let is_due = edit.preview_deadline().is_some_and(|deadline| Instant::now() >= deadline);
     let Some((present, old_files)) = edit.last_shown.as_ref().filter(|_| is_due) else { return };
@@ -424,18 +442,18 @@ pub fn update_preview(history: &mut History, mode: &mut Mode) {
     let milliseconds = edit.saved.at.elapsed().as_millis();
     terminal::note(&format!(
         "previewing {} after {milliseconds} ms, while the scene replays",
-        edit.saved.in_words()
+        edit.saved.summary()
     ));
 }
 
 /// Cuts short a replay that is only looking for the first change, once it has passed one.
-pub fn has_found_the_change(history: &mut History, mode: &mut Mode) -> bool {
+pub fn stop_replay_at_first_change(history: &History, mode: &mut Mode) -> bool {
     let (run, now) = (history.run(), history.now());
     let Mode::Replaying { ticks, purpose: Purpose::Edit(edit) } = mode else { return false };
-    let Some(before) = edit.before.as_ref().filter(|_| edit.goal == Goal::FirstChange) else {
+    let Some(baseline) = edit.baseline.as_ref().filter(|_| edit.goal == Goal::FirstChange) else {
         return false;
     };
-    let hashes = run.take.hash_at(run.position()).zip(before.timeline.take.hash_at(run.position()));
+    let hashes = run.take.hash_at(run.position()).zip(baseline.timeline.take.hash_at(run.position()));
     let has_passed = hashes.is_some_and(|(new, old)| new != old);
     if has_passed {
         ticks.end = now;

@@ -5,15 +5,14 @@ use std::time::{Duration, Instant};
 
 use glam::DVec2;
 
-use super::history::History;
-use super::history::SeekableTake;
+use super::history::{History, SeekableTake};
 use crate::game::Game;
 use crate::recording::{Bookmark, Feed, Run};
 use crate::take::Position;
 use crate::world::EntityId;
 
 /// Seconds each way.
-const REACH: f64 = 3.0;
+const RANGE_SECONDS: f64 = 3.0;
 const SLICE: Duration = Duration::from_millis(6);
 
 /// The entity that the author has selected, if any, with its forecast.
@@ -27,10 +26,10 @@ struct Forecast {
     serial: u64,
     scene: usize,
     lookahead: Option<Lookahead>,
-    growing: VecDeque<(u64, DVec2)>,
+    in_progress: VecDeque<(u64, DVec2)>,
     shown: Vec<(u64, DVec2)>,
     /// A large world takes long to copy, so it is not done in every frame.
-    rests_until: Instant,
+    next_update: Instant,
 }
 
 /// The copy, as far as it has come.
@@ -39,8 +38,8 @@ struct Lookahead {
     feed: Feed,
     has_ended: bool,
     /// The history's counts when it set out.
-    rewrites: u64,
-    inputs: u64,
+    rewrite_count: u64,
+    input_count: u64,
 }
 
 fn by_serial(game: &Game, serial: u64) -> Option<EntityId> {
@@ -68,7 +67,7 @@ impl Forecast {
         while run.tick() < last && run.game.host.exit.is_none() && Instant::now() < deadline {
             run.step();
             let id = (run.tick() >= first).then(|| by_serial(&run.game, self.serial)).flatten();
-            self.growing.extend(id.map(|id| (run.tick(), run.game.world().entities.world_pos(id))));
+            self.in_progress.extend(id.map(|id| (run.tick(), run.game.world().entities.world_pos(id))));
         }
     }
 }
@@ -79,9 +78,9 @@ impl Selection {
             serial: id.serial(),
             scene: history.position().scene,
             lookahead: None,
-            growing: VecDeque::new(),
+            in_progress: VecDeque::new(),
             shown: Vec::new(),
-            rests_until: Instant::now(),
+            next_update: Instant::now(),
         });
     }
 
@@ -91,46 +90,48 @@ impl Selection {
 
     /// Where the selection has been, and where it will be if the input stays as it is.
     pub fn past_and_future(&self, history: &History) -> (Vec<DVec2>, Vec<DVec2>) {
-        let (now, reach) = (history.run().tick(), (REACH * history.game().rate()) as u64);
+        let (now, range) = (history.run().tick(), (RANGE_SECONDS * history.game().rate()) as u64);
         let part = |first: u64, last: u64| {
-            let places = self.forecast.iter().flat_map(|forecast| &forecast.shown);
-            places.filter(|(tick, _)| (first..=last).contains(tick)).map(|(_, place)| *place).collect()
+            let positions = self.forecast.iter().flat_map(|forecast| &forecast.shown);
+            positions.filter(|(tick, _)| (first..=last).contains(tick)).map(|(_, pos)| *pos).collect()
         };
-        (part(now.saturating_sub(reach), now), part(now, now + reach))
+        (part(now.saturating_sub(range), now), part(now, now + range))
     }
 
     pub fn update(&mut self, history: &mut History) {
         let began = Instant::now();
-        let (now, reach) = (history.run().position(), (REACH * history.run().game.rate()) as u64);
+        let (now, range) = (history.position(), (RANGE_SECONDS * history.game().rate()) as u64);
         self.forecast.take_if(|forecast| forecast.scene != now.scene);
-        let Some(forecast) = self.forecast.as_mut().filter(|it| it.rests_until <= began) else { return };
+        let Some(forecast) = self.forecast.as_mut().filter(|it| it.next_update <= began) else { return };
         let is_done = |lookahead: &Lookahead| {
-            lookahead.has_ended || lookahead.bookmark.position.tick >= now.tick + reach
+            lookahead.has_ended || lookahead.bookmark.position.tick >= now.tick + range
         };
         // One that lacks only the latest input is finished first, or a moving mouse would let none be shown.
         let is_stale = |lookahead: &mut Lookahead| {
-            lookahead.rewrites != history.rewrites()
-                || (lookahead.inputs != history.inputs() && is_done(lookahead))
+            lookahead.rewrite_count != history.rewrite_count()
+                || (lookahead.input_count != history.input_count() && is_done(lookahead))
         };
         if forecast.lookahead.take_if(is_stale).is_some() {
-            forecast.growing.clear();
+            forecast.in_progress.clear();
         } else if forecast.lookahead.as_ref().is_some_and(is_done) {
             return;
         }
-        let (rewrites, inputs) =
-            (history.rewrites(), forecast.lookahead.as_ref().map_or(history.inputs(), |it| it.inputs));
+        let (rewrite_count, input_count) = (
+            history.rewrite_count(),
+            forecast.lookahead.as_ref().map_or(history.input_count(), |it| it.input_count),
+        );
         // It goes further than it must, so that it need not go on in every frame.
-        let ticks = (now.tick.saturating_sub(reach), now.tick + reach + reach / 6);
+        let ticks = (now.tick.saturating_sub(range), now.tick + range + range / 6);
         let lookahead = history.borrow_run(|run, timeline| {
             forecast.play(run, timeline, ticks);
             let (feed, has_ended) = (run.feed.clone(), run.game.host.exit.is_some());
-            Some(Lookahead { bookmark: run.bookmark()?, feed, has_ended, rewrites, inputs })
+            Some(Lookahead { bookmark: run.bookmark()?, feed, has_ended, rewrite_count, input_count })
         });
         forecast.lookahead = lookahead.flatten();
-        forecast.growing.retain(|(tick, _)| *tick >= ticks.0);
+        forecast.in_progress.retain(|(tick, _)| *tick >= ticks.0);
         if forecast.lookahead.as_ref().is_some_and(is_done) {
-            forecast.shown = forecast.growing.iter().copied().collect();
+            forecast.shown = forecast.in_progress.iter().copied().collect();
         }
-        forecast.rests_until = Instant::now() + 2 * began.elapsed().saturating_sub(2 * SLICE);
+        forecast.next_update = Instant::now() + 2 * began.elapsed().saturating_sub(2 * SLICE);
     }
 }

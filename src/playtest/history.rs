@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use super::archive::{self, Archive, Stored};
+use super::archive::{self, Archive, StoredTake};
 use super::live_input::branches;
-use super::snapshots::{BUDGET, Snapshots};
+use super::snapshots::{BUDGET_BYTES, Snapshots};
 use crate::content::{Changes, Problem};
 use crate::game::{Game, Report};
 use crate::recording::{Bookmark, Run};
@@ -36,7 +36,7 @@ impl SeekableTake {
     /// Brings a run to a tick in silence, or to where its game ends.
     pub fn play_to(&self, run: &mut Run, tick: u64) {
         self.snapshots.rewind(run, &self.take, self.take.locate(tick));
-        run.follow_scenes();
+        run.follow_scene_changes();
         while run.take.ticks() < tick && step_silently(run).is_some() {}
     }
 
@@ -44,16 +44,26 @@ impl SeekableTake {
     pub fn resume(&self, run: &mut Run, bookmark: Option<Bookmark>, tick: u64) {
         let Some(bookmark) = bookmark else { return self.play_to(run, tick) };
         run.restore(&bookmark);
-        run.follow(&self.take, bookmark.position.scene);
+        run.adopt_take(&self.take, bookmark.position.scene);
     }
 }
 
 /// Runs a tick and any change of scene, unless the game has ended.
 pub fn step_silently(run: &mut Run) -> Option<Report> {
     let report = run.game.host.exit.is_none().then(|| run.step())?;
-    run.follow_scenes();
+    run.follow_scene_changes();
     run.game.take_output();
     Some(report)
+}
+
+/// Ordered by position first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct CutsceneStart {
+    position: Position,
+    /// The file that returns the cutscene, if there is one.
+    file: Option<String>,
+    /// Whether another cutscene played this one.
+    is_nested: bool,
 }
 
 pub struct History {
@@ -62,54 +72,54 @@ pub struct History {
     /// All but those of cutscenes.
     marks: BTreeSet<(Position, Mark)>,
     /// Where cutscenes began, with the files that return them, and whether another played them.
-    playbacks: BTreeSet<(Position, Option<String>, bool)>,
+    cutscene_starts: BTreeSet<CutsceneStart>,
     archive: Archive,
     /// The take as it was when one of its scenes ended sooner or later than it was recorded to. An edit may undo that.
-    intact: Option<Take>,
+    untrimmed_take: Option<Take>,
     /// Whether the file holds ticks that were played for the first time, which no other file does.
     is_original: bool,
     /// A tick or a scene's start that has not been played to its end yet, since it failed or the scene has been
     /// restarted. When it is played, it writes its saved games.
     pub unfinished: Option<Position>,
     /// The ticks that have had input from the player.
-    inputs: u64,
+    input_count: u64,
     /// Goes up whenever the world has gone back, or the timeline has been changed.
-    rewrites: u64,
+    rewrite_count: u64,
     /// The same, for changes alone.
-    pub changes: u64,
+    pub change_count: u64,
     /// Counts the changes to files that have left the timeline as it was.
-    pub text_changes: u64,
+    pub text_change_count: u64,
     /// For each file that has been edited since a tick was last played for the first time, where that first landed.
     pub recent_edits: BTreeMap<String, Position>,
     /// Whether a script may have learned its own line numbers, so that moving its lines could change the past.
     pub has_seen_lines: bool,
     /// The time that the last tick took.
-    took: Duration,
+    last_tick_time: Duration,
 }
 
 impl History {
     pub fn new(mut run: Run, folder: &Folder, record: Option<PathBuf>) -> History {
-        run.hashes = true;
-        let archive = Archive::new(folder, record, run.ticks_to_come() == 0);
-        let (snapshots, marks, playbacks, took) = Default::default();
+        run.records_hashes = true;
+        let archive = Archive::new(folder, record, run.remaining_ticks() == 0);
+
         let mut history = History {
             run,
-            snapshots,
-            marks,
-            playbacks,
+            snapshots: Snapshots::default(),
+            marks: BTreeSet::new(),
+            cutscene_starts: BTreeSet::new(),
             archive,
-            intact: None,
+            untrimmed_take: None,
             is_original: false,
             unfinished: None,
-            inputs: 0,
-            rewrites: 0,
-            changes: 0,
-            text_changes: 0,
+            input_count: 0,
+            rewrite_count: 0,
+            change_count: 0,
+            text_change_count: 0,
             recent_edits: BTreeMap::new(),
             has_seen_lines: false,
-            took,
+            last_tick_time: Duration::ZERO,
         };
-        history.mark_take(&history.run.whole_take());
+        history.mark_take(&history.run.full_take());
         history
     }
 
@@ -133,15 +143,15 @@ impl History {
 
     /// Refuses a change to a take that is being played back.
     pub fn check_is_live(&self) -> Result<(), Problem> {
-        let refusal = || {
+        let error = || {
             Problem::new("a take that is being played back cannot be changed")
                 .advise("start it with --inputs instead.")
         };
-        if self.is_playback() { Err(refusal()) } else { Ok(()) }
+        if self.is_playback() { Err(error()) } else { Ok(()) }
     }
 
     /// The takes in the game's folder, oldest first.
-    pub fn stored_takes(&self) -> Vec<Stored> {
+    pub fn stored_takes(&self) -> Vec<StoredTake> {
         self.path().parent().map(archive::list).unwrap_or_default()
     }
 
@@ -150,8 +160,8 @@ impl History {
     }
 
     /// The past and the recorded future together.
-    pub fn whole_take(&self) -> Take {
-        self.run.whole_take()
+    pub fn full_take(&self) -> Take {
+        self.run.full_take()
     }
 
     /// The present tick, counted through the whole take.
@@ -162,30 +172,33 @@ impl History {
     pub fn length(&self) -> u64 {
         let furthest = self.run.position().max(self.run.feed.played);
         // A scene that goes on too long does not push the timeline's end ahead of it.
-        let overrun = self.intact.as_ref().filter(|intact| intact.played.scene == furthest.scene);
-        let limit = overrun.map_or(u64::MAX, |intact| intact.ticks().max(self.now()));
-        (self.now() + self.run.ticks_to_come()).min(limit)
+        let overrun = self
+            .untrimmed_take
+            .as_ref()
+            .filter(|untrimmed_take| untrimmed_take.played.scene == furthest.scene);
+        let limit = overrun.map_or(u64::MAX, |untrimmed_take| untrimmed_take.ticks().max(self.now()));
+        (self.now() + self.run.remaining_ticks()).min(limit)
     }
 
     /// Whether there is recorded input still to come.
     pub fn has_future(&self) -> bool {
-        self.run.ticks_to_come() > 0
+        self.run.remaining_ticks() > 0
     }
 
-    pub fn rewrites(&self) -> u64 {
-        self.rewrites
+    pub fn rewrite_count(&self) -> u64 {
+        self.rewrite_count
     }
 
-    pub fn inputs(&self) -> u64 {
-        self.inputs
+    pub fn input_count(&self) -> u64 {
+        self.input_count
     }
 
     /// Each scene's ticks and rate.
     pub fn scenes(&self) -> impl Iterator<Item = (u64, f64)> {
-        let (Run { take, feed, .. }, present) = (&self.run, self.run.position().scene);
-        let scenes = take.scenes.iter().chain(&feed.later).enumerate();
+        let (Run { take, feed, .. }, current) = (&self.run, self.run.position().scene);
+        let scenes = take.scenes.iter().chain(&feed.later_scenes).enumerate();
         scenes.map(move |(index, it)| {
-            (if index == present { it.ticks.max(feed.ticks) } else { it.ticks }, it.start.rate)
+            (if index == current { it.ticks.max(feed.ticks) } else { it.ticks }, it.start.rate)
         })
     }
 
@@ -212,7 +225,7 @@ impl History {
         let starts =
             self.scenes().scan(0, |start, (ticks, _)| Some(std::mem::replace(start, *start + ticks)));
         let starts: Vec<u64> = starts.collect();
-        let cutscenes = self.playbacks.iter().map(|(position, ..)| (*position, Mark::Cutscene));
+        let cutscenes = self.cutscene_starts.iter().map(|start| (start.position, Mark::Cutscene));
         let marks = cutscenes.chain(self.marks.iter().copied());
         let marks =
             marks.filter_map(|(position, mark)| Some((starts.get(position.scene)? + position.tick, mark)));
@@ -231,18 +244,16 @@ impl History {
     }
 
     /// Where the cutscene of one of these files last began, in an earlier scene.
-    pub fn earlier_playback(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Position> {
-        let earlier = self.playbacks.range(..(self.run.position().scene_start(), None, false));
-        earlier
-            .rev()
-            .find(|(_, file, _)| file.as_deref().is_some_and(&is_wanted))
-            .map(|(position, ..)| *position)
+    pub fn earlier_cutscene_start(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Position> {
+        let scene_start =
+            CutsceneStart { position: self.run.position().scene_start(), file: None, is_nested: false };
+        let mut earlier = self.cutscene_starts.range(..scene_start);
+        earlier.rfind(|start| start.file.as_deref().is_some_and(&is_wanted)).map(|start| start.position)
     }
 
     /// Where the last cutscene so far began, or else where the first to come will.
-    pub fn latest_playback(&self) -> Option<Position> {
-        let all =
-            || self.playbacks.iter().filter(|(.., is_inside)| !is_inside).map(|(position, ..)| *position);
+    pub fn latest_cutscene_start(&self) -> Option<Position> {
+        let all = || self.cutscene_starts.iter().filter(|start| !start.is_nested).map(|start| start.position);
         all().rfind(|began| *began <= self.run.position()).or_else(|| all().next())
     }
 
@@ -250,21 +261,21 @@ impl History {
     pub fn step(&mut self, is_live: bool, user_inputs: &[UserInput], commands: &[Rc<str>]) -> Report {
         let began = Instant::now();
         self.is_original |= !self.has_future();
-        self.inputs += u64::from(!user_inputs.is_empty() || !commands.is_empty());
-        self.intact.take_if(|_| !commands.is_empty() || user_inputs.iter().copied().any(branches));
+        self.input_count += u64::from(!user_inputs.is_empty() || !commands.is_empty());
+        self.untrimmed_take.take_if(|_| !commands.is_empty() || user_inputs.iter().copied().any(branches));
         let next = Position { tick: self.run.tick() + 1, ..self.run.position() };
         let report = match self.unfinished.take_if(|unfinished| *unfinished == next) {
             _ if is_live => self.run.play(user_inputs, commands),
             Some(_) => self.run.retry(),
             None => self.run.step(),
         };
-        self.took = began.elapsed();
+        self.last_tick_time = began.elapsed();
         report
     }
 
     /// Whether the world is following input that has not been played since an edit.
     pub fn is_in_unplayed_future(&self) -> bool {
-        self.rewrites > 0
+        self.rewrite_count > 0
             && !self.run.is_playback
             && self.has_future()
             && self.run.position() >= self.run.feed.played
@@ -277,14 +288,14 @@ impl History {
         if !self.is_in_unplayed_future() || !(is_early || (!has_left && tick >= recorded)) {
             return None;
         }
-        if self.intact.is_none() {
-            self.intact = Some(self.run.whole_take());
+        if self.untrimmed_take.is_none() {
+            self.untrimmed_take = Some(self.run.full_take());
         }
         if is_early {
             return Some("the scene now ends early, without the rest of its input");
         }
         (self.now() >= self.length()).then(|| {
-            self.run.abandon_feed();
+            self.run.discard_feed();
             self.archive.start_over();
             "the scene no longer ends, so the later ones are left out"
         })
@@ -292,50 +303,48 @@ impl History {
 
     /// The take for an edit at this position to land in. What a changed end of a scene has left out is back in it.
     pub fn take_for_edit(&mut self, at: Position) -> Take {
-        let mut take = self.run.whole_take();
-        if let Some(intact) = self.intact.take_if(|intact| at <= intact.played) {
-            let first = intact.played.scene;
-            take.scenes.splice(first.., intact.scenes.into_iter().skip(first));
+        let mut take = self.run.full_take();
+        if let Some(untrimmed_take) =
+            self.untrimmed_take.take_if(|untrimmed_take| at <= untrimmed_take.played)
+        {
+            let first = untrimmed_take.played.scene;
+            take.scenes.splice(first.., untrimmed_take.scenes.into_iter().skip(first));
         }
         take
     }
 
     /// Goes on to any scene that the game has left for, and keeps what is worth keeping of this moment.
-    pub fn settle(&mut self) {
-        self.note_playbacks();
+    pub fn after_tick(&mut self) {
+        self.record_cutscene_starts();
         self.has_seen_lines |= self.run.game.has_seen_its_lines();
         if self.run.game.has_left() {
             let began = Instant::now();
-            self.run.follow_scenes();
-            self.snapshots.start_counting();
-            self.took = began.elapsed();
-            self.note_playbacks();
+            self.run.follow_scene_changes();
+            self.snapshots.reset_work();
+            self.last_tick_time = began.elapsed();
+            self.record_cutscene_starts();
             self.has_seen_lines |= self.run.game.has_seen_its_lines();
         }
         if self.run.is_live() && self.run.game.fault().is_some() {
             self.unfinished = Some(self.run.position());
         }
-        self.snapshots.after_tick(&self.run, std::mem::take(&mut self.took));
+        self.snapshots.after_tick(&self.run, std::mem::take(&mut self.last_tick_time));
     }
 
-    fn note_playbacks(&mut self) {
+    fn record_cutscene_starts(&mut self) {
         let (now, tick) = (self.run.position(), self.run.game.world().time.tick);
-        let new = self
-            .run
-            .game
-            .host
-            .objects
-            .cutscenes
-            .playbacks()
-            .iter()
-            .rev()
-            .take_while(|showing| showing.began == tick);
-        self.playbacks.extend(new.map(|showing| (now, showing.file.clone(), showing.is_inside_another)));
+        let playbacks = self.run.game.host.objects.cutscenes.playbacks();
+        let new = playbacks.iter().rev().take_while(|playback| playback.began == tick);
+        self.cutscene_starts.extend(new.map(|playback| CutsceneStart {
+            position: now,
+            file: playback.file.clone(),
+            is_nested: playback.is_inside_another,
+        }));
     }
 
     /// Brings the world as near before a tick as it can get at once.
-    pub fn approach(&mut self, tick: u64) {
-        let (take, here) = (self.run.whole_take(), self.run.position());
+    pub fn jump_near(&mut self, tick: u64) {
+        let (take, here) = (self.run.full_take(), self.run.position());
         let target = take.locate(tick);
         let known = target.min(take.played);
         let best = self.snapshots.before(known).map_or(known.scene_start(), |bookmark| bookmark.position);
@@ -350,57 +359,57 @@ impl History {
             Some(start) => self.run.start_scene(take, start.scene, true),
             None => self.snapshots.rewind(&mut self.run, take, position),
         }
-        self.snapshots.start_counting();
-        self.took = if self.run.tick() == 0 { began.elapsed() } else { Duration::ZERO };
-        self.rewrites += 1;
+        self.snapshots.reset_work();
+        self.last_tick_time = if self.run.tick() == 0 { began.elapsed() } else { Duration::ZERO };
+        self.rewrite_count += 1;
     }
 
     /// The timeline as it is, with few enough snapshots to be kept beside the next one's.
     pub fn seekable_copy(&self) -> SeekableTake {
         let mut snapshots = self.snapshots.clone();
-        snapshots.thin(BUDGET / 4, self.run.position(), self.now());
-        SeekableTake { take: self.run.whole_take(), snapshots }
+        snapshots.evict_to(BUDGET_BYTES / 4, self.run.position(), self.now());
+        SeekableTake { take: self.run.full_take(), snapshots }
     }
 
     /// Lends the run for an errand through this timeline or another, and then puts it back where it was.
-    pub fn borrow_run<T>(&mut self, errand: impl FnOnce(&mut Run, &SeekableTake) -> T) -> Option<T> {
+    pub fn borrow_run<T>(&mut self, work: impl FnOnce(&mut Run, &SeekableTake) -> T) -> Option<T> {
         let (here, output) = (self.run.bookmark()?, self.run.game.take_output());
         let timeline =
-            SeekableTake { take: self.run.whole_take(), snapshots: std::mem::take(&mut self.snapshots) };
-        let outcome = errand(&mut self.run, &timeline);
+            SeekableTake { take: self.run.full_take(), snapshots: std::mem::take(&mut self.snapshots) };
+        let outcome = work(&mut self.run, &timeline);
         self.run.restore(&here);
-        self.run.follow(&timeline.take, here.position.scene);
+        self.run.adopt_take(&timeline.take, here.position.scene);
         self.run.game.host.services.set_output(output);
         self.snapshots = timeline.snapshots;
         Some(outcome)
     }
 
-    fn forget_from(&mut self, position: Position) {
-        self.changes += 1;
-        self.snapshots.forget_from(position);
-        self.playbacks.retain(|(began, ..)| *began < position);
+    fn discard_from(&mut self, position: Position) {
+        self.change_count += 1;
+        self.snapshots.discard_from(position);
+        self.cutscene_starts.retain(|start| start.position < position);
         self.marks.retain(|(at, _)| *at < position);
     }
 
     /// Puts a take in the timeline's place that is the same before a position, and brings the world to before there.
     /// If that changes what was really played, a copy of it is kept.
     pub fn edit(&mut self, take: &Take, from: Position) {
-        let (here, is_sound) = (self.run.position(), self.run.game.host.exit.is_none());
+        let (here, is_running) = (self.run.position(), self.run.game.host.exit.is_none());
         let is_next = here.scene == from.scene && here.tick + 1 == from.tick;
         // The tick of a fault is all that a fix changes.
-        if self.is_original && !(is_next && self.run.ticks_to_come() <= 1) {
+        if self.is_original && !(is_next && self.run.remaining_ticks() <= 1) {
             self.save();
-            self.archive.keep_a_copy();
+            self.archive.back_up();
             self.is_original = false;
         }
         self.archive.start_over();
-        self.forget_from(from);
+        self.discard_from(from);
         self.mark_take(take);
-        self.snapshots.wanted = from.tick.checked_sub(1).map(|tick| Position { tick, ..from });
-        match self.snapshots.wanted {
-            Some(_) if is_next && is_sound => {
-                self.run.follow(take, from.scene);
-                self.rewrites += 1;
+        self.snapshots.likely_target = from.tick.checked_sub(1).map(|tick| Position { tick, ..from });
+        match self.snapshots.likely_target {
+            Some(_) if is_next && is_running => {
+                self.run.adopt_take(take, from.scene);
+                self.rewrite_count += 1;
             }
             before => self.rewind(take, before.unwrap_or(from)),
         }
@@ -408,22 +417,22 @@ impl History {
 
     /// Gives the last version of each file another text, which no world can tell from it. All hashes and snapshots stay.
     pub fn replace_last_versions(&mut self, changes: &Changes) {
-        let mut take = self.run.whole_take();
-        for take in self.intact.iter_mut().chain([&mut take]) {
+        let mut take = self.run.full_take();
+        for take in self.untrimmed_take.iter_mut().chain([&mut take]) {
             take.replace_last_versions(changes);
         }
-        self.run.follow(&take, self.run.position().scene);
+        self.run.adopt_take(&take, self.run.position().scene);
         self.archive.start_over();
-        self.rewrites += 1;
-        self.text_changes += 1;
+        self.rewrite_count += 1;
+        self.text_change_count += 1;
     }
 
     /// Makes this moment the timeline's end. Returns the file that has the future which it had, if that is whole.
     pub fn branch(&mut self) -> Option<PathBuf> {
         let kept = self.fork();
-        self.run.abandon_feed();
-        self.rewrites += 1;
-        self.forget_from(Position { tick: self.run.tick() + 1, ..self.run.position() });
+        self.run.discard_feed();
+        self.rewrite_count += 1;
+        self.discard_from(Position { tick: self.run.tick() + 1, ..self.run.position() });
         self.is_original = true;
         kept
     }
@@ -434,7 +443,7 @@ impl History {
         let kept = self.archive.fork();
         self.is_original = false;
         self.recent_edits.clear();
-        self.intact = None;
+        self.untrimmed_take = None;
         self.unfinished = None;
         kept
     }
@@ -442,8 +451,8 @@ impl History {
     /// Writes what is new. While the world is going over what the file holds already, there is nothing.
     pub fn save(&mut self) {
         match (self.has_future(), self.archive.ticks()) {
-            (true, None) if self.rewrites > 0 => self.archive.save(&self.run.whole_take()),
-            (true, Some(ticks)) if ticks > self.now() => self.archive.rest(),
+            (true, None) if self.rewrite_count > 0 => self.archive.save(&self.run.full_take()),
+            (true, Some(ticks)) if ticks > self.now() => self.archive.postpone_save(),
             _ => self.archive.save(&self.run.take),
         }
     }
@@ -470,7 +479,7 @@ impl History {
 
     /// Whether that file has all that has been saved.
     pub fn is_recorded(&self) -> bool {
-        self.archive.is_whole()
+        self.archive.is_complete()
     }
 
     /// The failures to record that have not been told of yet.

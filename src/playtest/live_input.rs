@@ -12,10 +12,10 @@ pub struct LiveInput {
     /// Code from the console.
     pub commands: Vec<Rc<str>>,
     /// What is really being held, and whether the mouse has been anywhere.
-    hands: Held,
-    has_pointed: bool,
+    held_input: Held,
+    has_mouse_moved: bool,
     /// Whether the take may have other keys down than the player has.
-    is_out_of_step: bool,
+    is_out_of_sync: bool,
 }
 
 /// Whether a user input in the past begins another future. A modifier is more likely on its way to another window.
@@ -29,11 +29,11 @@ pub fn branches(user_input: UserInput) -> bool {
 
 impl LiveInput {
     /// A user input that is not `heard` only changes what the player is known to hold.
-    pub fn user_input(&mut self, user_input: UserInput, world: &World, heard: bool) {
-        input::interpret(world, user_input, &mut self.hands);
-        self.has_pointed |= matches!(user_input, UserInput::Point(_));
-        self.is_out_of_step |= !heard;
-        if heard {
+    pub fn user_input(&mut self, user_input: UserInput, world: &World, is_accepted: bool) {
+        input::interpret(world, user_input, &mut self.held_input);
+        self.has_mouse_moved |= matches!(user_input, UserInput::Point(_));
+        self.is_out_of_sync |= !is_accepted;
+        if is_accepted {
             // Only the last place of the mouse before each press matters.
             self.user_inputs
                 .pop_if(|last| matches!((last, user_input), (UserInput::Point(_), UserInput::Point(_))));
@@ -46,23 +46,23 @@ impl LiveInput {
     }
 
     /// Whether there is more than the mouse's moving.
-    pub fn has_clips(&self) -> bool {
+    pub fn has_deliberate_input(&self) -> bool {
         !self.commands.is_empty() || self.user_inputs.iter().any(|it| !matches!(it, UserInput::Point(_)))
     }
 
     /// Says that the world has had recorded input, and not the player's.
-    pub fn fall_out_of_step(&mut self) {
-        self.is_out_of_step = true;
+    pub fn mark_out_of_sync(&mut self) {
+        self.is_out_of_sync = true;
     }
 
     /// Drops what was meant for a moment that has been left.
-    pub fn forget_input(&mut self) {
-        (self.user_inputs, self.commands, self.is_out_of_step) = (Vec::new(), Vec::new(), true);
+    pub fn clear_pending(&mut self) {
+        (self.user_inputs, self.commands, self.is_out_of_sync) = (Vec::new(), Vec::new(), true);
     }
 
     /// The user inputs and commands for the next tick.
     pub fn take_input(&mut self, run: &Run) -> (Vec<UserInput>, Vec<Rc<str>>) {
-        if std::mem::take(&mut self.is_out_of_step) {
+        if std::mem::take(&mut self.is_out_of_sync) {
             self.sync_held_keys(run);
         }
         (std::mem::take(&mut self.user_inputs), std::mem::take(&mut self.commands))
@@ -70,9 +70,9 @@ impl LiveInput {
 
     /// Lets go of the keys that the take has down and the player does not, and brings the stick and the mouse along.
     fn sync_held_keys(&mut self, run: &Run) {
-        let Held { keys, mouse, stick } = self.hands;
-        let releases = Key::in_set(run.hands.keys & !keys).map(UserInput::Release);
-        let point = self.has_pointed.then(|| UserInput::Point(mouse.as_dvec2()));
+        let Held { keys, mouse, stick } = self.held_input;
+        let releases = Key::in_set(run.held_input.keys & !keys).map(UserInput::Release);
+        let point = self.has_mouse_moved.then(|| UserInput::Point(mouse.as_dvec2()));
         self.user_inputs
             .splice(..0, releases.chain([UserInput::Stick(stick.as_dvec2() / 100.0)]).chain(point));
     }

@@ -10,7 +10,7 @@ mod disk;
 mod edits;
 mod forecast;
 mod history;
-mod keeper;
+mod keep;
 mod live_input;
 mod mode;
 mod notices;
@@ -40,7 +40,18 @@ use crate::game::Game;
 use crate::recording::Run;
 use crate::system::Folder;
 use crate::world::UserInput;
+use console::Console;
+use disk::DiskFiles;
+use forecast::Selection;
+use history::History;
+use keep::KeepState;
+use live_input::LiveInput;
 use mode::{Mode, Purpose};
+use notices::Notices;
+use report::LateComparison;
+use running::Pacing;
+use thumbnails::Thumbnails;
+use tracks::TrackState;
 
 #[derive(Default)]
 pub struct Options {
@@ -57,42 +68,42 @@ pub struct Options {
 
 pub struct Playtest {
     folder: Folder,
-    pub history: history::History,
+    pub history: History,
     pub mode: Mode,
-    pub pace: running::Pace,
-    input: live_input::LiveInput,
-    pub disk: disk::DiskFiles,
-    pub keeper: keeper::Keeper,
-    thumbnails: thumbnails::Thumbnails,
-    pub selection: forecast::Selection,
-    pub tracks: tracks::TrackState,
-    comparison: Option<report::LateComparison>,
-    console: Option<console::Console>,
-    pub notices: notices::Notices,
+    pub pacing: Pacing,
+    input: LiveInput,
+    pub disk: DiskFiles,
+    pub keep: KeepState,
+    thumbnails: Thumbnails,
+    pub selection: Selection,
+    pub tracks: TrackState,
+    comparison: Option<LateComparison>,
+    console: Option<Console>,
+    pub notices: Notices,
     options: Options,
     has_failed: Rc<Cell<bool>>,
-    has_told_of_silence: bool,
+    has_warned_of_no_sound: bool,
 }
 
 impl Playtest {
     pub fn new(run: Run, folder: Folder, options: Options) -> Playtest {
         let mut playtest = Playtest {
-            disk: disk::DiskFiles::new(&run, folder.clone()),
-            history: history::History::new(run, &folder, options.record.clone()),
+            disk: DiskFiles::new(&run, folder.clone()),
+            history: History::new(run, &folder, options.record.clone()),
             folder,
             mode: Mode::Playing,
-            pace: running::Pace::new(&options),
+            pacing: Pacing::new(&options),
             input: Default::default(),
-            keeper: Default::default(),
+            keep: Default::default(),
             thumbnails: Default::default(),
             selection: Default::default(),
             tracks: Default::default(),
             comparison: None,
-            console: options.console.then(console::Console::on_stdin),
+            console: options.console.then(Console::on_stdin),
             notices: Default::default(),
             options,
             has_failed: Rc::default(),
-            has_told_of_silence: false,
+            has_warned_of_no_sound: false,
         };
         playtest.start_keeping(playtest.settings().keep.as_deref().map(Rc::from));
         playtest.history.save();
@@ -101,7 +112,7 @@ impl Playtest {
     }
 
     pub fn game(&self) -> &Game {
-        &self.history.run().game
+        self.history.game()
     }
 
     pub fn folder(&self) -> &Folder {
@@ -128,7 +139,7 @@ impl Playtest {
     /// Whether it is a take that is being played back, and that has come to its end.
     pub fn has_played_back(&self) -> bool {
         let has_stopped = matches!(self.mode, Mode::Stopped(_)) || !self.history.has_future();
-        self.history.is_playback() && has_stopped && self.pace.looped.is_none()
+        self.history.is_playback() && has_stopped && self.pacing.loop_range.is_none()
     }
 
     /// Whether the game has quit or reached `until`. Time spent waiting for a fix counts, so that a run with an end has one.
@@ -147,42 +158,42 @@ impl Playtest {
         let has_an_end = self.options.until.is_some() || self.history.is_playback();
         let has_played_back =
             self.has_played_back() && !is_open && (!has_window || self.options.until.is_some());
-        let is_left = is_closed && !has_window && (self.pace.paused || !has_an_end);
-        let is_asked =
-            self.pace.quits || self.options.is_interrupted.is_some_and(|is_interrupted| is_interrupted());
-        self.has_ended() || has_played_back || is_left || is_asked
+        let is_abandoned = is_closed && !has_window && (self.pacing.paused || !has_an_end);
+        let is_quitting = self.pacing.quit_requested
+            || self.options.is_interrupted.is_some_and(|is_interrupted| is_interrupted());
+        self.has_ended() || has_played_back || is_abandoned || is_quitting
     }
 
     /// Something that the player does in the window. In the past only a new key or click is heard, and it branches.
     pub fn user_input(&mut self, user_input: UserInput) {
         let is_live =
             !self.history.has_future() || self.input.has_input() || live_input::branches(user_input);
-        let heard = self.is_playing() && is_live && !self.history.is_playback();
-        self.input.user_input(user_input, self.history.run().game.world(), heard);
+        let is_accepted = self.is_playing() && is_live && !self.history.is_playback();
+        self.input.user_input(user_input, self.history.game().world(), is_accepted);
     }
 
     /// Does a frame's work: lands what has been saved, obeys the console, and plays the time that has passed.
     pub fn frame(&mut self, elapsed: f64) {
         let began = Instant::now();
-        self.pace.begin_frame(began);
-        self.land_saves();
-        self.serve_console();
-        self.run_for_a_frame(elapsed, began);
-        self.serve_console();
-        edits::update_preview(&mut self.history, &mut self.mode);
+        self.pacing.begin_frame(began);
+        self.land_saved_files();
+        self.poll_console();
+        self.run_frame(elapsed, began);
+        self.poll_console();
+        edits::update_preview(&self.history, &mut self.mode);
         if !self.is_replaying() {
             self.continue_comparison();
             self.selection.update(&mut self.history);
-            if self.tracks.is_wanted {
+            if self.tracks.is_shown {
                 self.tracks.update(&mut self.history, false);
             }
             self.history.save_if_due();
         }
-        self.tell_of_failures();
-        self.pace.frame_ended = Instant::now();
+        self.report_failures();
+        self.pacing.frame_ended = Instant::now();
     }
 
-    fn tell_of_failures(&mut self) {
+    fn report_failures(&mut self) {
         for problem in self.history.take_failures() {
             self.notices.notify(format!("warning: {}", problem.headline()));
         }
@@ -198,7 +209,7 @@ impl Drop for Playtest {
     fn drop(&mut self) {
         if !std::thread::panicking() {
             self.history.end();
-            self.tell_of_failures();
+            self.report_failures();
             self.has_failed.set(self.fault().is_some());
             // Only now is the take whole for whoever has asked to quit.
             if let Some(console) = &mut self.console {

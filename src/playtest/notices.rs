@@ -6,7 +6,7 @@ use super::Command;
 use super::disk::SavedFiles;
 use crate::system::terminal;
 
-const MOST_KEPT: usize = 8;
+const MAX_KEPT: usize = 8;
 
 pub struct Notice {
     /// For the terminal, and in fewer words for the screen.
@@ -40,15 +40,15 @@ impl Notices {
     pub(super) fn notify_of_reload(
         &mut self,
         saved: &SavedFiles,
-        place: &str,
-        news: &str,
+        landing_text: &str,
+        details: &str,
         offer: Option<Offer>,
     ) {
-        self.notify_and_offer(saved.line(place) + news, offer);
+        self.notify_and_offer(saved.reload_message(landing_text) + details, offer);
         if let Some(notice) = self.0.last_mut() {
             let names: Vec<_> =
                 saved.names.iter().take(3).filter_map(|name| name.rsplit('/').next()).collect();
-            notice.brief = format!("Reloaded {}{news}", names.join(", "));
+            notice.brief = format!("Reloaded {}{details}", names.join(", "));
         }
     }
 
@@ -62,7 +62,7 @@ impl Notices {
             _ => None,
         });
         terminal::note(&format!("{text}{}", hint.unwrap_or_default()));
-        self.0.drain(..self.0.len().saturating_sub(MOST_KEPT - 1));
+        self.0.drain(..self.0.len().saturating_sub(MAX_KEPT - 1));
         let brief = text
             .get(..1)
             .filter(|_| !text.starts_with("scripts/"))
@@ -71,7 +71,7 @@ impl Notices {
     }
 
     /// Takes the buttons off all notices, since what they offered is done or out of date.
-    pub(super) fn withdraw_offers(&mut self) {
+    pub(super) fn clear_offers(&mut self) {
         for notice in &mut self.0 {
             notice.offer = None;
         }

@@ -14,7 +14,7 @@ use crate::world::{EntityId, World, WorldHasher};
 pub const DELAY: Duration = Duration::from_millis(100);
 
 /// Each entity in spawn order, with a hash of its place and of what it draws in a view.
-fn looks(world: &World, view: Transform) -> Vec<(EntityId, u64)> {
+fn appearance_hashes(world: &World, view: Transform) -> Vec<(EntityId, u64)> {
     let mut hashers: BTreeMap<EntityId, WorldHasher> =
         world.entities.living().map(|entity| (entity.id, WorldHasher::default())).collect();
     for item in picture::picture_with_view(world, view).items {
@@ -37,24 +37,24 @@ fn unmatched(own: &[(EntityId, u64)], others: &[(EntityId, u64)]) -> Vec<EntityI
 }
 
 /// `present` is the world that the edit was saved in. `old` and `new` are at time 0.
-pub fn preview(present: &World, old: &World, new: &World) -> Picture {
-    let view = present.view();
-    let (before, after) = (looks(old, view), looks(new, view));
-    let mut gone = BTreeMap::<Option<&str>, Vec<EntityId>>::new();
+pub fn preview(current: &World, old: &World, new: &World) -> Picture {
+    let view = current.view();
+    let (before, after) = (appearance_hashes(old, view), appearance_hashes(new, view));
+    let mut removed = BTreeMap::<Option<&str>, Vec<EntityId>>::new();
     for id in unmatched(&before, &after).into_iter().rev() {
-        gone.entry(old.entities[id].name()).or_default().push(id);
+        removed.entry(old.entities[id].name()).or_default().push(id);
     }
     let has_stood_still = |id: &EntityId| {
-        present.entities.is_alive(*id) && present.entities.transform(*id) == old.entities.transform(*id)
+        current.entities.is_alive(*id) && current.entities.transform(*id) == old.entities.transform(*id)
     };
-    let hidden: BTreeSet<EntityId> = gone.values().flatten().copied().filter(has_stood_still).collect();
+    let hidden: BTreeSet<EntityId> = removed.values().flatten().copied().filter(has_stood_still).collect();
     // An entity that has changed is taken for the next old one of the same name, or else for a new one.
     let is_shown = |id: &EntityId| {
-        gone.get_mut(&new.entities[*id].name()).and_then(Vec::pop).is_none_or(|old| hidden.contains(&old))
+        removed.get_mut(&new.entities[*id].name()).and_then(Vec::pop).is_none_or(|old| hidden.contains(&old))
     };
     let shown: BTreeSet<EntityId> = unmatched(&after, &before).into_iter().filter(is_shown).collect();
-    let mut picture = picture::mixed_picture(present, &hidden, new, &shown);
-    if present.background == old.background {
+    let mut picture = picture::mixed_picture(current, &hidden, new, &shown);
+    if current.background == old.background {
         picture.background = new.background;
     }
     picture

@@ -2,13 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use super::comparison::{Baseline, Comparison, Difference, Verdict};
+use super::comparison::{Baseline, Comparison, ComparisonResult, Difference};
 use super::disk::DiskFiles;
 use super::edits::{Edit, EditedFiles, Goal};
 use super::history::History;
-use super::keeper::Keeper;
-use super::notices::Notices;
-use super::notices::Offer;
+use super::keep::KeepState;
+use super::notices::{Notices, Offer};
 use super::tracks::TrackState;
 use super::{Command, Mark, Playtest, Purpose};
 use crate::content::SETTINGS;
@@ -30,11 +29,11 @@ pub struct LateComparison {
     /// The saved files, in words.
     files: String,
     /// The history's count of changes. Another change ends the comparison.
-    changes: u64,
+    change_count: u64,
     /// If the game is to go to the first change: the history's counts of rewrites and inputs, which must stay the same.
-    goes_there: Option<(u64, u64)>,
+    seek_if_counts_are: Option<(u64, u64)>,
     /// Copying a large world takes long, so it is not done in every frame.
-    rests_until: Instant,
+    next_update: Instant,
 }
 
 /// What is known of an edit's effect when its notice is given.
@@ -42,7 +41,7 @@ enum Finding {
     /// There was no earlier world to compare with.
     Unknown,
     NothingYet,
-    Exact(Verdict),
+    Exact(ComparisonResult),
     /// The comparison goes on, and may find an earlier change than this one.
     Partial(Option<Difference>),
 }
@@ -50,99 +49,110 @@ enum Finding {
 impl Playtest {
     /// Says what an edit has changed, now that its replay is over.
     pub(super) fn finish_edit(&mut self, mut edit: Edit) {
-        let mut news = String::new();
-        if matches!(edit.files, EditedFiles::TodaysAfterError(_)) {
-            news += "; replayed the whole scene with your current files, because the older versions caused an error";
+        let mut details = String::new();
+        if matches!(edit.files, EditedFiles::AllCurrentAfterError(_)) {
+            details += "; replayed the whole scene with your current files, because the older versions caused an error";
         }
-        let offer = offer_to_keep(&mut self.history, &mut self.keeper, &edit);
-        let finding = match edit.before.take() {
-            Some(_) if edit.from > edit.aim => Finding::NothingYet,
-            Some(before) if edit.at.tick == 0 || before.from < before.end => self.compare(&edit, before),
+        let offer = offer_to_keep(&mut self.history, &mut self.keep, &edit);
+        let finding = match edit.baseline.take() {
+            Some(_) if edit.from > edit.return_to => Finding::NothingYet,
+            Some(baseline) if edit.at.tick == 0 || baseline.from < baseline.end => {
+                self.compare(&edit, baseline)
+            }
             _ => Finding::Unknown,
         };
         match &finding {
             Finding::Unknown => {}
-            Finding::NothingYet => news += "; nothing differs so far",
-            Finding::Exact(verdict) => {
-                news += &format!("; {}", conclude(&mut self.history, &mut self.keeper, &self.tracks, verdict))
+            Finding::NothingYet => details += "; nothing differs so far",
+            Finding::Exact(result) => {
+                details += &format!("; {}", conclude(&mut self.history, &mut self.keep, &self.tracks, result))
             }
-            Finding::Partial(Some(change)) => news += &format!("; a {}", describe(&self.history, change)),
-            Finding::Partial(None) => news += "; still comparing",
+            Finding::Partial(Some(change)) => {
+                details += &format!("; a {}", describe_change(&self.history, change))
+            }
+            Finding::Partial(None) => details += "; still comparing",
         }
-        let offer = offer.or_else(|| offer_to_revisit(&mut self.history, &mut self.disk, &edit, &mut news));
-        tell_of_reload(&mut self.history, &mut self.notices, &edit, &news, offer);
-        tell_of_what_is_left(&mut self.notices, &edit.reloaded);
+        let offer = offer.or_else(|| offer_to_revisit(&self.history, &mut self.disk, &edit, &mut details));
+        report_reload(&self.history, &mut self.notices, &edit, &details, offer);
+        report_stale_code(&mut self.notices, &edit.reloaded);
         self.history.save();
-        if let (Finding::Exact(verdict), Goal::FirstChange) = (finding, edit.goal) {
-            self.go_to_change(&verdict);
+        if let (Finding::Exact(result), Goal::FirstChange) = (finding, edit.goal) {
+            self.go_to_change(&result);
         }
     }
 
-    fn go_to_change(&mut self, verdict: &Verdict) {
-        if let Verdict::Differs(change) = verdict {
-            self.input.forget_input();
+    fn go_to_change(&mut self, result: &ComparisonResult) {
+        if let ComparisonResult::Differs(change) = result {
+            self.input.clear_pending();
             self.replay_to(change.tick.saturating_sub(1), Purpose::Seek);
         }
     }
 
     /// Compares for as long as the author may be kept waiting, and leaves the rest for later frames.
-    fn compare(&mut self, edit: &Edit, mut before: Baseline) -> Finding {
+    fn compare(&mut self, edit: &Edit, mut baseline: Baseline) -> Finding {
         // At a scene's start there is no tick before the edit.
-        let same = before.timeline.take.locate(before.from);
-        if same.tick > 0 {
-            before.timeline.snapshots.share(&self.history.snapshots, same);
+        let last_same = baseline.timeline.take.locate(baseline.from);
+        if last_same.tick > 0 {
+            baseline.timeline.snapshots.share_snapshot_from(&self.history.snapshots, last_same);
         }
-        let second = before.differing_second(self.history.run());
-        let last = second.as_ref().map_or(self.history.now().min(before.end), |second| *second.end());
+        let second = baseline.differing_second(self.history.run());
+        let last = second.as_ref().map_or(self.history.now().min(baseline.end), |second| *second.end());
         let wait = if edit.goal == Goal::FirstChange { LONG_WAIT } else { SHORT_WAIT };
-        let mut comparison = Comparison::new(before.timeline.clone(), before.from..=last);
+        let mut comparison = Comparison::new(baseline.timeline.clone(), baseline.from..=last);
         let finding = self.history.borrow_run(|run, new| {
             // Most edits differ at once, so the old world is first played only a little way.
             let mut slices = [wait / 16, wait / 4, wait].into_iter();
-            if let Some(verdict) = slices.find_map(|slice| comparison.advance(run, new, slice)) {
-                return Finding::Exact(verdict);
+            if let Some(result) = slices.find_map(|slice| comparison.advance(run, new, slice)) {
+                return Finding::Exact(result);
             }
             match second
-                .and_then(|ticks| Comparison::new(before.timeline, ticks).advance(run, new, Duration::MAX))
+                .and_then(|ticks| Comparison::new(baseline.timeline, ticks).advance(run, new, Duration::MAX))
             {
-                Some(Verdict::Differs(change)) => Finding::Partial(Some(change)),
+                Some(ComparisonResult::Differs(change)) => Finding::Partial(Some(change)),
                 _ => Finding::Partial(None),
             }
         });
         if let Some(Finding::Partial(_)) = finding {
-            let (files, changes) = (edit.saved.in_words(), self.history.changes);
-            let goes_there =
-                (edit.goal == Goal::FirstChange).then(|| (self.history.rewrites(), self.history.inputs()));
-            self.comparison =
-                Some(LateComparison { comparison, files, changes, goes_there, rests_until: Instant::now() });
+            let (files, change_count) = (edit.saved.summary(), self.history.change_count);
+            let seek_if_counts_are = (edit.goal == Goal::FirstChange)
+                .then(|| (self.history.rewrite_count(), self.history.input_count()));
+            self.comparison = Some(LateComparison {
+                comparison,
+                files,
+                change_count,
+                seek_if_counts_are,
+                next_update: Instant::now(),
+            });
         }
         finding.unwrap_or(Finding::Unknown)
     }
 
     /// Works on a comparison that has outlasted its notice, and tells its result in a second line.
     pub(super) fn continue_comparison(&mut self) {
-        let Some(mut late) = self.comparison.take().filter(|late| late.changes == self.history.changes)
+        let Some(mut late) =
+            self.comparison.take().filter(|late| late.change_count == self.history.change_count)
         else {
             return;
         };
         let began = Instant::now();
         let slice = if self.is_playing() { SLICE_IN_PLAY } else { SLICE_IN_PAUSE };
-        let is_due = late.rests_until <= began;
+        let is_due = late.next_update <= began;
         match is_due
             .then(|| self.history.borrow_run(|run, new| late.comparison.advance(run, new, slice)))
             .flatten()
             .flatten()
         {
-            Some(verdict) => {
-                let conclusion = conclude(&mut self.history, &mut self.keeper, &self.tracks, &verdict);
+            Some(result) => {
+                let conclusion = conclude(&mut self.history, &mut self.keep, &self.tracks, &result);
                 self.notices.notify(format!("compared {}: {conclusion}", late.files));
-                if late.goes_there == Some((self.history.rewrites(), self.history.inputs())) {
-                    self.go_to_change(&verdict);
+                if late.seek_if_counts_are == Some((self.history.rewrite_count(), self.history.input_count()))
+                {
+                    self.go_to_change(&result);
                 }
             }
             None => {
                 if is_due && self.is_playing() {
-                    late.rests_until = Instant::now() + 4 * began.elapsed().saturating_sub(slice);
+                    late.next_update = Instant::now() + 4 * began.elapsed().saturating_sub(slice);
                 }
                 self.comparison = Some(late);
             }
@@ -153,7 +163,11 @@ impl Playtest {
     pub fn old_code(&self) -> Vec<String> {
         // An edit that has landed at a loop's start is in the loop's first tick.
         if self.history.is_playback()
-            || self.pace.looped.as_ref().is_some_and(|looped| looped.start == self.history.now())
+            || self
+                .pacing
+                .loop_range
+                .as_ref()
+                .is_some_and(|loop_range| loop_range.start == self.history.now())
         {
             return Vec::new();
         }
@@ -161,56 +175,61 @@ impl Playtest {
         names.filter(|name| name == SETTINGS || self.history.game().has_used(name)).collect()
     }
 
-    pub(super) fn tell_of_old_code(&mut self) {
+    pub(super) fn report_old_code(&mut self) {
         let names = self.old_code();
-        if !names.is_empty() && names != self.disk.told_as_old {
+        if !names.is_empty() && names != self.disk.reported_old_files {
             let names = names.join(", ");
             terminal::note(&format!(
                 "this moment is shown with old code of {names}: F5 replays it with today's"
             ));
         }
-        self.disk.told_as_old = names;
+        self.disk.reported_old_files = names;
     }
 }
 
-pub fn tell_of_reload(
-    history: &mut History,
+pub fn report_reload(
+    history: &History,
     notices: &mut Notices,
     edit: &Edit,
-    news: &str,
+    details: &str,
     offer: Option<Offer>,
 ) {
     let seconds = |tick: u64| history.seconds_at(tick);
     let take = &history.run().take;
-    let mut place = edit.place.clone();
-    if edit.at.tick > 0 && edit.at < edit.aim {
-        place += &format!(" ({:.1} s)", seconds(take.tick_of(edit.at)));
+    let mut landing_text = edit.landing_text.clone();
+    if edit.at.tick > 0 && edit.at < edit.return_to {
+        landing_text += &format!(" ({:.1} s)", seconds(take.tick_of(edit.at)));
     }
-    if edit.from > edit.aim {
-        place += ", with no replay, since the changed code has not run yet";
-    } else if edit.at < edit.aim && edit.goal == Goal::SameMoment {
-        place += &format!(", replayed to {:.1} s", seconds(history.now()));
+    if edit.from > edit.return_to {
+        landing_text += ", with no replay, since the changed code has not run yet";
+    } else if edit.at < edit.return_to && edit.goal == Goal::SameMoment {
+        landing_text += &format!(", replayed to {:.1} s", seconds(history.now()));
         if edit.from > edit.at {
-            place += &format!(" from {:.1} s", seconds(take.tick_of(edit.from)));
+            landing_text += &format!(" from {:.1} s", seconds(take.tick_of(edit.from)));
         }
     }
-    notices.notify_of_reload(&edit.saved, &place, news, offer);
+    notices.notify_of_reload(&edit.saved, &landing_text, details, offer);
 }
 
-fn describe(history: &History, Difference { tick, subject }: &Difference) -> String {
+fn describe_change(history: &History, Difference { tick, subject }: &Difference) -> String {
     format!("change at {:.2} s: {} {}", history.seconds_at(*tick), subject.label, subject.how)
 }
 
 /// Acts on the result of a comparison, and puts it in words.
-fn conclude(history: &mut History, keeper: &mut Keeper, tracks: &TrackState, verdict: &Verdict) -> String {
-    match verdict {
-        Verdict::Differs(change) => {
-            history.mark(history.whole_take().locate(change.tick), Mark::Change);
-            format!("first {}", describe(history, change))
+fn conclude(
+    history: &mut History,
+    keep: &mut KeepState,
+    tracks: &TrackState,
+    result: &ComparisonResult,
+) -> String {
+    match result {
+        ComparisonResult::Differs(change) => {
+            history.mark(history.full_take().locate(change.tick), Mark::Change);
+            format!("first {}", describe_change(history, change))
         }
-        Verdict::Same => {
+        ComparisonResult::Same => {
             if !history.has_future() {
-                keeper.forget_really_played_if_unchanged(&history.run().take);
+                keep.forget_original_take_if_unchanged(&history.run().take);
             }
             if tracks.has_unplayed_clips(history) { "nothing differs so far" } else { "nothing differs" }
                 .to_owned()
@@ -219,35 +238,35 @@ fn conclude(history: &mut History, keeper: &mut Keeper, tracks: &TrackState, ver
 }
 
 /// If the edit has moved the entity that the player controls, offers to put that back.
-fn offer_to_keep(history: &mut History, keeper: &mut Keeper, edit: &Edit) -> Option<Offer> {
-    let before = edit.before.as_ref().filter(|it| it.end == history.now() && keeper.name.is_none())?;
+fn offer_to_keep(history: &mut History, keep: &mut KeepState, edit: &Edit) -> Option<Offer> {
+    let baseline = edit.baseline.as_ref().filter(|it| it.end == history.now() && keep.name.is_none())?;
     let has_moved =
         |(name, pos): &&(String, [f64; 2])| history.game().find(name).is_some_and(|it| it.pos() != *pos);
-    let moved: Vec<&String> = before.places.iter().filter(has_moved).map(|(name, _)| name).collect();
-    let name = (!moved.is_empty()).then(|| keeper.controlled.find(history))??;
+    let moved: Vec<&String> = baseline.positions.iter().filter(has_moved).map(|(name, _)| name).collect();
+    let name = (!moved.is_empty()).then(|| keep.controlled.find(history))??;
     let command = Command::Keep(Some(name.as_str().into()));
     moved.contains(&&name).then(|| Offer { label: format!("Keep {name} where it went"), command })
 }
 
 /// If the saved file is a cutscene that played in an earlier scene, offers to go there.
 fn offer_to_revisit(
-    history: &mut History,
+    history: &History,
     disk: &mut DiskFiles,
     edit: &Edit,
-    news: &mut String,
+    details: &mut String,
 ) -> Option<Offer> {
-    let is_saved = |file: &str| edit.at == edit.aim && edit.saved.names.iter().any(|name| name == file);
-    let began = history.earlier_playback(is_saved)?;
+    let is_saved = |file: &str| edit.at == edit.return_to && edit.saved.names.iter().any(|name| name == file);
+    let began = history.earlier_cutscene_start(is_saved)?;
     let take = &history.run().take;
     let scene = &take.scenes[began.scene].start.scene;
-    *news +=
+    *details +=
         &format!("; it played in the scene \"{scene}\" at {:.1} s", history.seconds_at(take.tick_of(began)));
     disk.revisit = Some((began, edit.saved.names.clone()));
     Some(Offer { label: "Go there".to_owned(), command: Command::Revisit })
 }
 
 /// Tells of what the edit could not reach in the running scene.
-fn tell_of_what_is_left(notices: &mut Notices, reloaded: &Reloaded) {
+fn report_stale_code(notices: &mut Notices, reloaded: &Reloaded) {
     let what = match &reloaded.old_code {
         _ if reloaded.start_is_outdated => {
             "a behavior's start has already run with the old code or values".to_owned()

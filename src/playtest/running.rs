@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use super::edits;
-use super::edits::Edit;
+use super::console;
+use super::edits::{self, Edit};
 use super::mode::StopReason;
 use super::report;
 use super::{Mark, Mode, Options, Playtest, Purpose};
@@ -17,28 +17,28 @@ const SLICE: Duration = Duration::from_millis(25);
 /// The same for a replay, in which only a progress bar moves, and each frame that is drawn adds to the wait.
 const REPLAY_SLICE: Duration = Duration::from_millis(150);
 /// Where drawing is slow, a replay's slice is so many times as long as the drawing, up to a limit.
-const SLICES_PER_DRAWING: u32 = 12;
-const LONGEST_SLICE: Duration = Duration::from_secs(5);
+const SLICE_PER_DRAW_TIME: u32 = 12;
+const MAX_REPLAY_SLICE: Duration = Duration::from_secs(5);
 
-pub struct Pace {
+pub struct Pacing {
     pub paused: bool,
     pub speed: f64,
     /// The ticks that are played again and again.
-    pub looped: Option<Range<u64>>,
+    pub loop_range: Option<Range<u64>>,
     pub fast_forward: Option<FastForward>,
     /// Whether the console has said to quit.
-    pub quits: bool,
+    pub quit_requested: bool,
     /// Whether the author has chosen to go on to where an edit has made the game quit.
     pub may_quit: bool,
     /// The tick of the last fault, until play goes on.
-    pub faulted: Option<u64>,
+    pub fault_tick: Option<u64>,
     /// Seconds that have passed and not been ticked yet.
-    pub owed: f64,
+    pub accumulator: f64,
     /// Whether a cutscene is being skipped.
     pub skipping: bool,
     pub frame_ended: Instant,
     /// The time between the last frames, which the window has spent on drawing.
-    gaps: [Duration; 2],
+    draw_times: [Duration; 2],
 }
 
 /// Seconds that are to be played at full speed, paused or not.
@@ -53,59 +53,60 @@ impl FastForward {
     }
 }
 
-impl Pace {
-    pub fn new(options: &Options) -> Pace {
+impl Pacing {
+    pub fn new(options: &Options) -> Pacing {
         let fast_forward = FastForward::new(options.from, true);
-        Pace {
+        Pacing {
             paused: options.paused,
             speed: 1.0,
-            looped: None,
+            loop_range: None,
             fast_forward,
-            quits: false,
+            quit_requested: false,
             may_quit: false,
-            faulted: None,
-            owed: 0.0,
+            fault_tick: None,
+            accumulator: 0.0,
             skipping: false,
             frame_ended: Instant::now(),
-            gaps: Default::default(),
+            draw_times: Default::default(),
         }
     }
 
     pub fn begin_frame(&mut self, now: Instant) {
-        self.gaps = [self.gaps[1], now - self.frame_ended];
+        self.draw_times = [self.draw_times[1], now - self.frame_ended];
     }
 
     fn replay_slice(&self) -> Duration {
-        (self.gaps[0].min(self.gaps[1]) * SLICES_PER_DRAWING).clamp(REPLAY_SLICE, LONGEST_SLICE)
+        (self.draw_times[0].min(self.draw_times[1]) * SLICE_PER_DRAW_TIME)
+            .clamp(REPLAY_SLICE, MAX_REPLAY_SLICE)
     }
 
-    fn spend(&mut self, seconds: f64) {
-        if self.is_paced() {
-            self.owed = (self.owed - seconds).max(0.0);
+    fn consume(&mut self, seconds: f64) {
+        if self.is_real_time() {
+            self.accumulator = (self.accumulator - seconds).max(0.0);
         }
         self.fast_forward =
             self.fast_forward.take().and_then(|it| FastForward::new(it.seconds - seconds, it.is_silent));
     }
 
-    fn is_paced(&self) -> bool {
+    fn is_real_time(&self) -> bool {
         self.fast_forward.is_none() && !self.skipping
     }
 }
 
 impl Playtest {
     pub(super) fn is_playing(&self) -> bool {
-        let is_wanted = !self.pace.paused || self.pace.fast_forward.is_some();
+        let is_wanted = !self.pacing.paused || self.pacing.fast_forward.is_some();
         is_wanted && matches!(self.mode, Mode::Playing) && !self.has_ended() && !self.has_played_back()
     }
 
     /// Whether the world's ticks are being played, and not replayed.
-    fn is_played(&self) -> bool {
+    fn is_first_play(&self) -> bool {
         !self.is_replaying() || self.mode.edit().is_some_and(Edit::is_live)
     }
 
     /// Whether it is on its way to a moment, as fast as it can go.
     pub(super) fn is_busy(&self) -> bool {
-        self.is_replaying() || (self.pace.fast_forward.is_some() && self.is_playing())
+        self.is_replaying() || (self.pacing.fast_forward.is_some() && self.is_playing())
     }
 
     /// Whether it has nothing to do until more time has passed.
@@ -114,19 +115,19 @@ impl Playtest {
     }
 
     pub fn is_audible(&self) -> bool {
-        self.is_playing() && self.pace.is_paced()
+        self.is_playing() && self.pacing.is_real_time()
     }
 
-    pub(super) fn run_for_a_frame(&mut self, elapsed: f64, began: Instant) {
-        let owed = (self.pace.owed + elapsed.min(0.25) * self.pace.speed).min(1.0);
-        self.pace.owed = if self.is_playing() { owed } else { 0.0 };
+    pub(super) fn run_frame(&mut self, elapsed: f64, began: Instant) {
+        let accumulator = (self.pacing.accumulator + elapsed.min(0.25) * self.pacing.speed).min(1.0);
+        self.pacing.accumulator = if self.is_playing() { accumulator } else { 0.0 };
         loop {
-            let deadline = began + self.pace.replay_slice();
+            let deadline = began + self.pacing.replay_slice();
             self.finish_replays(
                 self.mode.edit().and_then(Edit::preview_deadline).map_or(deadline, |it| it.min(deadline)),
             );
             let dt = self.history.game().world().time.dt;
-            if !self.is_playing() || (self.pace.is_paced() && self.pace.owed < dt) {
+            if !self.is_playing() || (self.pacing.is_real_time() && self.pacing.accumulator < dt) {
                 return;
             }
             self.play_tick();
@@ -138,16 +139,18 @@ impl Playtest {
 
     /// Plays the next tick, unless a replay has to come first.
     pub(super) fn play_tick(&mut self) {
-        if let Some(looped) = self.pace.looped.as_ref().filter(|looped| self.history.now() >= looped.end) {
-            self.history.snapshots.wanted = Some(self.history.run().take.locate(looped.start));
-            return self.replay_to(looped.start, Purpose::Seek);
+        if let Some(loop_range) =
+            self.pacing.loop_range.as_ref().filter(|loop_range| self.history.now() >= loop_range.end)
+        {
+            self.history.snapshots.likely_target = Some(self.history.run().take.locate(loop_range.start));
+            return self.replay_to(loop_range.start, Purpose::Seek);
         }
         // The input that led to a fault is tried again after the fix, whatever else has been pressed since.
-        let is_retried = self.pace.faulted.take() == Some(self.history.now() + 1);
+        let is_retried = self.pacing.fault_tick.take() == Some(self.history.now() + 1);
         if self.history.has_future() && self.input.has_input() && !is_retried {
             self.branch();
         }
-        if !self.history.has_future() && self.land_what_is_missing() {
+        if !self.history.has_future() && self.land_missing_files() {
             return;
         }
         self.run_to(self.history.now() + 1, None);
@@ -156,26 +159,26 @@ impl Playtest {
     /// Makes this moment the timeline's end.
     pub(super) fn branch(&mut self) {
         let kept = self.history.branch();
-        self.keeper.forget_after(self.history.position());
-        self.thumbnails.forget_from(self.history.now() + 1);
-        self.pace.looped = None;
+        self.keep.discard_after(self.history.position());
+        self.thumbnails.discard_from(self.history.now() + 1);
+        self.pacing.loop_range = None;
         let seconds = self.history.run().take.seconds();
-        let fate = kept.map_or("could not be recorded whole".to_owned(), |file| {
+        let location = kept.map_or("could not be recorded whole".to_owned(), |file| {
             format!("is in {}", file.file_name().unwrap_or_default().display())
         });
-        self.notices.notify(format!("branched at {seconds:.1} s; the future that was left {fate}"));
+        self.notices.notify(format!("branched at {seconds:.1} s; the future that was left {location}"));
     }
 
     /// Sets out for a tick, from the nearest place to start.
     pub(super) fn replay_to(&mut self, tick: u64, purpose: Purpose) {
         self.history.save();
-        self.history.approach(tick);
-        self.set_out(tick, purpose);
+        self.history.jump_near(tick);
+        self.begin_replay(tick, purpose);
     }
 
     /// Sets out for a tick from where the world stands.
-    pub(super) fn set_out(&mut self, tick: u64, purpose: Purpose) {
-        self.pace.may_quit = false;
+    pub(super) fn begin_replay(&mut self, tick: u64, purpose: Purpose) {
+        self.pacing.may_quit = false;
         self.mode = Mode::Replaying { ticks: self.history.now()..tick, purpose };
         self.after_tick();
     }
@@ -190,7 +193,7 @@ impl Playtest {
                     return;
                 }
             } else if let Mode::Replaying { purpose, .. } = std::mem::replace(&mut self.mode, Mode::Playing) {
-                self.arrive(purpose);
+                self.end_replay(purpose);
             }
         }
     }
@@ -202,56 +205,57 @@ impl Playtest {
 
     /// Returns whether the run can go on as it was going.
     fn tick(&mut self) -> bool {
-        let (is_played, dt) = (self.is_played(), self.history.game().world().time.dt);
-        if is_played {
-            self.pace.spend(dt);
-            self.thumbnails.before_tick(self.history.run(), self.pace.owed < dt && self.pace.is_paced());
+        let (is_first_play, dt) = (self.is_first_play(), self.history.game().world().time.dt);
+        if is_first_play {
+            self.pacing.consume(dt);
+            self.thumbnails
+                .before_tick(self.history.run(), self.pacing.accumulator < dt && self.pacing.is_real_time());
         }
-        let is_live = is_played && !self.history.has_future();
+        let is_live = is_first_play && !self.history.has_future();
         if is_live && self.mode.edit().is_none() {
             self.history.recent_edits.clear();
         }
-        self.keeper.has_new_input |= is_live && self.input.has_clips();
+        self.keep.has_new_input |= is_live && self.input.has_deliberate_input();
         let (user_inputs, commands) =
             if is_live { self.input.take_input(self.history.run()) } else { Default::default() };
         if self.history.has_future() {
-            self.input.fall_out_of_step();
+            self.input.mark_out_of_sync();
         }
         let is_new = !self.history.run().feed.is_exact_at(self.history.run().tick() + 1);
         let report = self.history.step(is_live, &user_inputs, &commands);
-        self.keeper.note(self.history.run(), report.pose.filter(|_| is_new));
+        self.keep.record_pose(self.history.run(), report.pose.filter(|_| is_new));
         if let Mode::Replaying { ticks, .. } = &self.mode {
             self.thumbnails.while_replaying(self.history.run(), ticks.end - ticks.start);
         }
-        self.hear_of_reload(report.reloaded) && self.after_tick()
+        self.handle_reload(report.reloaded) && self.after_tick()
     }
 
     /// Sees to the moment that the world has come to. Returns whether the run can go on as it was going.
     pub(super) fn after_tick(&mut self) -> bool {
         let has_left = matches!(self.history.game().host.exit, Some(Exit::Go { .. } | Exit::Quit));
         let quits_early =
-            self.history.game().has_quit() && self.history.is_in_unplayed_future() && !self.pace.may_quit;
+            self.history.game().has_quit() && self.history.is_in_unplayed_future() && !self.pacing.may_quit;
         if quits_early || (has_left && self.mode.edit().is_some_and(|edit| edit.must_stay_in_its_scene())) {
             self.stop(None);
             return false;
         }
-        if let Some(problem) = self.history.run_mut().take_unfit_answer() {
+        if let Some(problem) = self.history.run_mut().take_unmatched_answer() {
             self.stop_at_choice(&problem);
             return false;
         }
-        if let Some(news) = self.history.check_scene_end() {
+        if let Some(message) = self.history.check_scene_end() {
             let seconds = self.history.run().take.seconds();
-            self.notices.notify(format!("{news} ({seconds:.1} s): an edit before there brings it back"));
+            self.notices.notify(format!("{message} ({seconds:.1} s): an edit before there brings it back"));
         }
-        self.history.settle();
+        self.history.after_tick();
         self.show_output();
-        self.pace.skipping = self.history.game().is_hurried();
-        self.tell_of_silence();
+        self.pacing.skipping = self.history.game().is_hurried();
+        self.warn_if_built_without_sound();
         let Some(problem) = self.history.game().fault().cloned() else {
             return self.history.game().host.exit.is_none()
-                && !edits::has_found_the_change(&mut self.history, &mut self.mode);
+                && !edits::stop_replay_at_first_change(&self.history, &mut self.mode);
         };
-        if !self.try_todays_files() {
+        if !self.retry_with_current_files() {
             self.stop(Some(problem));
         }
         false
@@ -261,21 +265,21 @@ impl Playtest {
     fn show_output(&mut self) {
         let mut output = self.history.run_mut().game.take_output();
         let may_warn = !self.is_replaying() || self.mode.edit().is_some() || self.history.is_playback();
-        let may_print = self.is_played()
-            && self.pace.fast_forward.as_ref().is_none_or(|fast_forward| !fast_forward.is_silent);
+        let may_print = self.is_first_play()
+            && self.pacing.fast_forward.as_ref().is_none_or(|fast_forward| !fast_forward.is_silent);
         output.retain(|item| if matches!(item, Output::Print(_)) { may_print } else { may_warn });
         if self.console.is_some() {
-            output.iter_mut().for_each(super::console::set_apart_from_answers);
+            output.iter_mut().for_each(console::escape_answer_lookalikes);
         }
         terminal::show(output, true);
     }
 
-    fn tell_of_silence(&mut self) {
+    fn warn_if_built_without_sound(&mut self) {
         if !cfg!(feature = "audio")
-            && !self.has_told_of_silence
+            && !self.has_warned_of_no_sound
             && self.history.game().world().cues.has_played_sound
         {
-            self.has_told_of_silence = true;
+            self.has_warned_of_no_sound = true;
             terminal::note(
                 "note: this Retake was built without sound; install it with --features audio to hear the game",
             );
@@ -287,7 +291,7 @@ impl Playtest {
         match std::mem::replace(&mut self.mode, Mode::Playing) {
             Mode::Replaying { purpose: Purpose::Edit(edit), .. } => Some(edit),
             Mode::Replaying { purpose: Purpose::Stop(stop_reason), .. } | Mode::Stopped(stop_reason) => {
-                self.pace.paused &= stop_reason.problem.is_some() || stop_reason.was_paused;
+                self.pacing.paused &= stop_reason.problem.is_some() || stop_reason.was_paused;
                 stop_reason.edit
             }
             _ => None,
@@ -297,52 +301,53 @@ impl Playtest {
     /// Stops a tick before this one, which has a fault or, with no `problem`, has left the scene too soon.
     fn stop(&mut self, problem: Option<Problem>) {
         let (edit, position, now) = (self.take_edit(), self.history.position(), self.history.now());
-        let (seconds, was_paused) = (self.history.run().take.seconds(), self.pace.paused);
+        let (seconds, was_paused) = (self.history.run().take.seconds(), self.pacing.paused);
         if let Some(edit) = &edit {
-            report::tell_of_reload(&mut self.history, &mut self.notices, edit, "", None);
+            report::report_reload(&self.history, &mut self.notices, edit, "", None);
         }
         match &problem {
             Some(problem) => {
                 terminal::error(problem);
                 self.history.mark(position, Mark::Error);
-                self.pace.faulted = Some(now);
+                self.pacing.fault_tick = Some(now);
             }
             None => {
-                self.pace.paused = true;
+                self.pacing.paused = true;
                 self.notices.notify(format!(
                     "the scene now ends early, at {seconds:.1} s: paused just before. Save again, or press F10 to go on"
                 ));
             }
         }
         // The next save goes on to `--from`. An `advance` has had its answer by then.
-        self.pace.fast_forward.take_if(|fast_forward| !fast_forward.is_silent);
+        self.pacing.fast_forward.take_if(|fast_forward| !fast_forward.is_silent);
         let stop_reason = StopReason { problem, edit, was_paused, since: Instant::now() };
         if position.tick > 0 {
             self.replay_to(now - 1, Purpose::Stop(stop_reason));
         } else {
             self.history.save();
-            self.arrive(Purpose::Stop(stop_reason));
+            self.end_replay(Purpose::Stop(stop_reason));
         }
     }
 
     /// Stops at a choice that its recorded answer no longer fits.
     fn stop_at_choice(&mut self, problem: &Problem) {
         let edit = self.take_edit();
-        edit.iter()
-            .for_each(|edit| report::tell_of_reload(&mut self.history, &mut self.notices, edit, "", None));
+        if let Some(edit) = &edit {
+            report::report_reload(&self.history, &mut self.notices, edit, "", None);
+        }
         self.notices.notify(format!(
             "{}: paused there. Save again, or press F10 and pick an option",
             problem.message
         ));
-        let was_paused = std::mem::replace(&mut self.pace.paused, true);
-        self.pace.fast_forward = None;
-        self.arrive(Purpose::Stop(StopReason { problem: None, edit, was_paused, since: Instant::now() }));
+        let was_paused = std::mem::replace(&mut self.pacing.paused, true);
+        self.pacing.fast_forward = None;
+        self.end_replay(Purpose::Stop(StopReason { problem: None, edit, was_paused, since: Instant::now() }));
     }
 
-    fn arrive(&mut self, purpose: Purpose) {
-        self.thumbnails.cut();
+    fn end_replay(&mut self, purpose: Purpose) {
+        self.thumbnails.end_replay();
         match purpose {
-            Purpose::Seek => self.tell_of_old_code(),
+            Purpose::Seek => self.report_old_code(),
             Purpose::Edit(edit) => self.finish_edit(*edit),
             Purpose::Stop(stop_reason) => self.mode = Mode::Stopped(stop_reason),
         }

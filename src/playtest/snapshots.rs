@@ -10,10 +10,10 @@ use crate::recording::{Bookmark, Run};
 use crate::take::{Position, Take};
 
 /// Bytes for a playtest's snapshots. A quarter as much again is for those of the take before an edit.
-pub const BUDGET: usize = 180 << 20;
+pub const BUDGET_BYTES: usize = 180 << 20;
 /// They are this much simulation apart, or so many times what one costs if that is more.
-const SPACING: Duration = Duration::from_millis(20);
-const TIMES_THE_COST: u32 = 24;
+const MIN_SPACING: Duration = Duration::from_millis(20);
+const MIN_WORK_PER_COST: u32 = 24;
 
 #[derive(Clone)]
 struct Entry {
@@ -31,13 +31,13 @@ pub struct Snapshots {
     work: Duration,
     /// What one costs, as a running mean. Most of it is the system's, for fresh memory, and that comes in lumps.
     cost: Duration,
-    /// All the time that has gone into ticks, and into snapshots.
-    totals: (Duration, Duration),
+    total_tick_time: Duration,
+    total_snapshot_time: Duration,
     /// A position that is likely to be gone back to.
-    pub wanted: Option<Position>,
+    pub likely_target: Option<Position>,
     /// Ticks between two, in place of the clock's account.
     #[cfg(test)]
-    pub every: Option<u64>,
+    pub fixed_interval: Option<u64>,
 }
 
 impl Snapshots {
@@ -46,16 +46,16 @@ impl Snapshots {
     }
 
     /// The time that taking them has cost, as a share of the ticks' own.
-    pub fn share_of_time(&self) -> f64 {
-        self.totals.1.as_secs_f64() / self.totals.0.as_secs_f64().max(1e-9)
+    pub fn time_fraction(&self) -> f64 {
+        self.total_snapshot_time.as_secs_f64() / self.total_tick_time.as_secs_f64().max(1e-9)
     }
 
     /// The memory that they keep in use, but for the Lua state of the scene that is running.
-    pub fn bytes(&self, running: usize) -> usize {
+    pub fn bytes(&self, running_scene: usize) -> usize {
         let mut before = None;
         let sizes = self.all.iter().map(|(position, Entry { bookmark, .. })| {
             let reserved = bookmark.snapshot.reserved_beside(before.replace(&bookmark.snapshot));
-            bookmark.snapshot.size() + if position.scene == running { 0 } else { reserved }
+            bookmark.snapshot.size() + if position.scene == running_scene { 0 } else { reserved }
         });
         sizes.sum()
     }
@@ -71,45 +71,45 @@ impl Snapshots {
         match self.before(position) {
             Some(bookmark) => {
                 run.restore(bookmark);
-                run.follow(take, position.scene);
+                run.adopt_take(take, position.scene);
             }
             None => run.start_scene(take, position.scene, false),
         }
     }
 
-    pub fn forget_from(&mut self, position: Position) {
+    pub fn discard_from(&mut self, position: Position) {
         self.all.split_off(&position);
     }
 
     /// Takes over another take's last snapshot up to a position, before which the two takes are the same.
-    pub fn share(&mut self, other: &Snapshots, position: Position) {
+    pub fn share_snapshot_from(&mut self, other: &Snapshots, position: Position) {
         self.all.extend(
             other.all.range(..=position).next_back().map(|(position, entry)| (*position, entry.clone())),
         );
     }
 
     /// Says that the run stands at a snapshot or a scene's start.
-    pub fn start_counting(&mut self) {
+    pub fn reset_work(&mut self) {
         self.work = Duration::ZERO;
     }
 
     fn is_due(&self, position: Position) -> bool {
         #[cfg(test)]
-        if let Some(ticks) = self.every {
+        if let Some(ticks) = self.fixed_interval {
             return position.tick.is_multiple_of(ticks);
         }
         let cost = self.cost;
-        self.work >= SPACING.max(cost * TIMES_THE_COST)
-            || (self.wanted == Some(position) && self.work > cost * 2)
+        self.work >= MIN_SPACING.max(cost * MIN_WORK_PER_COST)
+            || (self.likely_target == Some(position) && self.work > cost * 2)
     }
 
     /// Counts the time that a tick took, and takes a snapshot if one is due.
-    pub fn after_tick(&mut self, run: &Run, took: Duration) {
+    pub fn after_tick(&mut self, run: &Run, tick_time: Duration) {
         let position = run.position();
-        self.work += took;
-        self.totals.0 += took;
+        self.work += tick_time;
+        self.total_tick_time += tick_time;
         if self.all.contains_key(&position) {
-            self.start_counting();
+            self.reset_work();
         } else if self.is_due(position) && run.game.host.exit.is_none() {
             self.take(run);
         }
@@ -118,11 +118,11 @@ impl Snapshots {
     fn take(&mut self, run: &Run) {
         let (began, work, position) = (Instant::now(), std::mem::take(&mut self.work), run.position());
         let (size, tick) = (run.game.snapshot_size(), run.take.ticks());
-        if size > BUDGET / 2 {
+        if size > BUDGET_BYTES / 2 {
             return;
         }
         // Room is made first, so that the new one can use the memory of an old one.
-        self.thin(BUDGET - size, position, tick);
+        self.evict_to(BUDGET_BYTES - size, position, tick);
         let Some(bookmark) = run.bookmark() else { return };
         if let Some((_, next)) =
             self.all.range_mut(position..).next().filter(|(it, _)| it.scene == position.scene)
@@ -130,14 +130,14 @@ impl Snapshots {
             next.work = next.work.saturating_sub(work);
         }
         self.all.insert(position, Entry { bookmark: Rc::new(bookmark), tick, work });
-        self.thin(BUDGET, position, tick);
+        self.evict_to(BUDGET_BYTES, position, tick);
         let cost = began.elapsed();
         self.cost = if self.cost.is_zero() { cost } else { (self.cost * 7 + cost) / 8 };
-        self.totals.1 += cost;
+        self.total_snapshot_time += cost;
     }
 
     /// Lets go of those that would be missed least: where others are close, and far from the playhead.
-    pub fn thin(&mut self, bytes: usize, playhead: Position, now: u64) {
+    pub fn evict_to(&mut self, bytes: usize, playhead: Position, now: u64) {
         while self.bytes(playhead.scene) > bytes {
             let nexts = self.all.iter().skip(1).map(Some).chain([None]);
             let losses = self.all.iter().zip(nexts).map(|((position, entry), next)| {
@@ -147,9 +147,9 @@ impl Snapshots {
                 (loss, *position, next.map(|(position, _)| *position))
             });
             let Some((_, position, next)) = losses.min_by(|a, b| a.0.total_cmp(&b.0)) else { return };
-            let gone = self.all.remove(&position).map_or(Duration::ZERO, |entry| entry.work);
+            let evicted_work = self.all.remove(&position).map_or(Duration::ZERO, |entry| entry.work);
             if let Some(next) = next.and_then(|next| self.all.get_mut(&next)) {
-                next.work += gone;
+                next.work += evicted_work;
             }
         }
     }

@@ -7,15 +7,15 @@ use crate::recording::Run;
 use crate::take::Position;
 use crate::world::picture::Picture;
 
-pub(super) const MOST_BYTES: usize = 64 << 20;
+pub(super) const MAX_BYTES: usize = 64 << 20;
 /// The most pictures that one replay stores, and the least ticks between them. Each costs many ticks' time.
-const PER_REPLAY: u64 = 240;
-const LEAST_GAP: u64 = 14;
+const MAX_PER_REPLAY: u64 = 240;
+const MIN_GAP: u64 = 14;
 
 #[derive(Default)]
 pub struct Thumbnails {
     /// No picture is made until a window has asked for one.
-    wanted: bool,
+    is_enabled: bool,
     last: [Option<(Position, Rc<Picture>)>; 2],
     /// By ticks counted through the take.
     stored: BTreeMap<u64, Rc<Picture>>,
@@ -48,10 +48,10 @@ impl Thumbnails {
         let picture = picture();
         self.bytes += picture.bytes();
         self.stored.insert(tick, picture);
-        while self.bytes > MOST_BYTES && self.stored.len() > 2 {
+        while self.bytes > MAX_BYTES && self.stored.len() > 2 {
             let (gap, mut next) = (2 * self.gap + 1, 0);
             self.gap = gap;
-            self.keep(|tick| {
+            self.retain(|tick| {
                 tick >= next && {
                     next = tick + gap + 1;
                     true
@@ -60,44 +60,44 @@ impl Thumbnails {
         }
     }
 
-    fn keep(&mut self, mut keeps: impl FnMut(u64) -> bool) {
-        self.stored.retain(|tick, _| keeps(*tick));
+    fn retain(&mut self, mut predicate: impl FnMut(u64) -> bool) {
+        self.stored.retain(|tick, _| predicate(*tick));
         self.bytes = self.stored.values().map(|picture| picture.bytes()).sum();
     }
 
-    pub fn forget_from(&mut self, first: u64) {
-        self.keep(|tick| tick < first);
+    pub fn discard_from(&mut self, first: u64) {
+        self.retain(|tick| tick < first);
     }
 
     /// Says that a replay is over, so the next picture does not follow on from the last.
-    pub fn cut(&mut self) {
+    pub fn end_replay(&mut self) {
         (self.last, self.scrubbed) = ([None, None], None);
     }
 
     /// The window draws between the picture before a frame's last tick and the one after it.
     pub fn before_tick(&mut self, run: &Run, is_last: bool) {
         self.scrubbed = None;
-        if self.wanted && is_last {
+        if self.is_enabled && is_last {
             self.current(run);
         }
     }
 
     pub fn while_replaying(&mut self, run: &Run, ticks: u64) {
-        let gap = self.gap.max(ticks / PER_REPLAY).max(LEAST_GAP);
-        if self.wanted && run.tick().is_multiple_of(gap + 1) {
+        let gap = self.gap.max(ticks / MAX_PER_REPLAY).max(MIN_GAP);
+        if self.is_enabled && run.tick().is_multiple_of(gap + 1) {
             self.store(run.take.ticks(), gap, || Rc::new(run.game.picture()));
         }
     }
 
     pub fn pictures(&mut self, run: &Run, is_replaying: bool) -> (Rc<Picture>, Rc<Picture>) {
-        self.wanted = true;
+        self.is_enabled = true;
         self.scrubbed.take_if(|tick| *tick == run.take.ticks() && !is_replaying);
         let stored = self
             .scrubbed
             .and_then(|tick| self.stored.range(..=tick).next_back().or(self.stored.first_key_value()));
         // The world on its way is not shown.
-        let held = self.last[1].as_ref().filter(|_| is_replaying).map(|(_, picture)| picture);
-        if let Some(picture) = stored.map(|(_, picture)| picture).or(held) {
+        let frozen = self.last[1].as_ref().filter(|_| is_replaying).map(|(_, picture)| picture);
+        if let Some(picture) = stored.map(|(_, picture)| picture).or(frozen) {
             return (picture.clone(), picture.clone());
         }
         let now = self.current(run);

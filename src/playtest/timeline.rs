@@ -12,13 +12,13 @@ pub struct Timeline {
     pub length: u64,
     /// How far a replay has come, from 0 to 1.
     pub replaying: Option<f64>,
-    pub looped: Option<Range<u64>>,
+    pub loop_range: Option<Range<u64>>,
 }
 
 impl Playtest {
     pub fn timeline(&self) -> Timeline {
         let (now, length) = (self.history.now(), self.history.length());
-        let (aim, replaying) = match &self.mode {
+        let (target, replaying) = match &self.mode {
             Mode::Replaying { ticks, .. } => {
                 let done = now.saturating_sub(ticks.start) as f64
                     / ticks.end.saturating_sub(ticks.start).max(1) as f64;
@@ -27,35 +27,35 @@ impl Playtest {
             _ => (now, None),
         };
         Timeline {
-            now: self.thumbnails.scrubbed.unwrap_or(aim),
+            now: self.thumbnails.scrubbed.unwrap_or(target),
             length,
             replaying,
-            looped: self.pace.looped.clone(),
+            loop_range: self.pacing.loop_range.clone(),
         }
     }
 
     /// The pictures of the last two ticks, and how far between them this moment is.
     pub fn pictures(&mut self) -> (Rc<Picture>, Rc<Picture>, f64) {
-        let share = if self.is_playing() {
-            (self.pace.owed * self.history.game().rate()).clamp(0.0, 1.0)
+        let fraction = if self.is_playing() {
+            (self.pacing.accumulator * self.history.game().rate()).clamp(0.0, 1.0)
         } else {
             1.0
         };
         let (is_replaying, length) = (self.is_replaying(), self.history.length());
         let unplayed = self.thumbnails.scrubbed.filter(|tick| *tick > length);
-        if let Some(picture) = unplayed.and_then(|tick| self.tracks.score.as_ref()?.picture_at(tick)) {
+        if let Some(picture) = unplayed.and_then(|tick| self.tracks.latest.as_ref()?.picture_at(tick)) {
             return (picture.clone(), picture, 1.0);
         }
         if let Some(preview) = self.mode.edit().and_then(|edit| edit.preview.clone()) {
             return (preview.clone(), preview, 1.0);
         }
         let (before, now) = self.thumbnails.pictures(self.history.run(), is_replaying);
-        (before, now, share)
+        (before, now, fraction)
     }
 
     /// Pauses, and shows the stored picture nearest to a tick, without moving the world.
     pub fn scrub(&mut self, tick: u64) {
-        self.pace.paused = true;
+        self.pacing.paused = true;
         self.thumbnails.scrubbed = Some(tick);
     }
 }

@@ -11,9 +11,9 @@ use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 use crate::content::{FileKind, Layout, Problem};
 use crate::system::{Folder, terminal};
 
-const QUIET: Duration = Duration::from_millis(35);
+const DEBOUNCE: Duration = Duration::from_millis(35);
 /// A burst that goes on for this long is taken as it is.
-const LONGEST_BURST: Duration = Duration::from_secs(2);
+const MAX_BURST: Duration = Duration::from_secs(2);
 
 pub struct Watcher {
     folder: Folder,
@@ -29,7 +29,7 @@ pub struct Watcher {
     burst: Option<(Instant, Instant)>,
 }
 
-pub fn warn_of(folder: &Path, error: &notify::Error) {
+pub fn warn_cannot_watch(folder: &Path, error: &notify::Error) {
     let problem =
         Problem::new(format!("cannot watch {}, so saves there will not show: {error}", folder.display()));
     let is_at_limit = matches!(error.kind, notify::ErrorKind::MaxFilesWatch);
@@ -55,7 +55,7 @@ impl Watcher {
     }
 
     /// Watches `scripts/` and `assets/`, and the folders of these files. The rest of a game's folder may be anything.
-    pub fn cover<'a>(&mut self, files: impl Iterator<Item = &'a String>) {
+    pub fn watch_files<'a>(&mut self, files: impl Iterator<Item = &'a String>) {
         let trees: &[&str] = if self.folder.layout == Layout::Folder { &["scripts", "assets"] } else { &[] };
         let root = self.folder.root.clone();
         for tree in trees {
@@ -92,7 +92,7 @@ impl Watcher {
             Ok(()) => _ = self.watched.insert(path),
             Err(error) => {
                 if self.failed.insert(path.clone()) {
-                    warn_of(&path, &error);
+                    warn_cannot_watch(&path, &error);
                 }
             }
         }
@@ -103,10 +103,10 @@ impl Watcher {
         let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let linked =
             self.links.iter().filter(|(_, target)| target.starts_with(&real)).map(|(name, _)| name.clone());
-        let matters = FileKind::of(&path.to_string_lossy()).is_some() || path.is_dir();
+        let is_relevant = FileKind::of(&path.to_string_lossy()).is_some() || path.is_dir();
         [path, &real]
             .into_iter()
-            .filter(|_| matters)
+            .filter(|_| is_relevant)
             .filter_map(|it| self.folder.name_of(it))
             .chain(linked)
             .collect()
@@ -122,7 +122,7 @@ impl Watcher {
                     event.paths.iter().flat_map(|path| self.names_of(path)).collect()
                 }
                 Err(error) if self.failed.insert(self.folder.root.clone()) => {
-                    warn_of(error.paths.first().unwrap_or(&self.folder.root), &error);
+                    warn_cannot_watch(error.paths.first().unwrap_or(&self.folder.root), &error);
                     vec![String::new()]
                 }
                 _ => vec![String::new()],
@@ -132,9 +132,8 @@ impl Watcher {
                 self.burst = Some((self.burst.map_or(at, |(first, _)| first), at));
             }
         }
-        let (_, last) = self
-            .burst
-            .take_if(|(first, last)| last.elapsed() >= QUIET || first.elapsed() >= LONGEST_BURST)?;
+        let (_, last) =
+            self.burst.take_if(|(first, last)| last.elapsed() >= DEBOUNCE || first.elapsed() >= MAX_BURST)?;
         Some((std::mem::take(&mut self.touched), last))
     }
 }

@@ -10,78 +10,93 @@ use crate::take::Answer;
 use crate::world::{Input, Prompt, REVEAL};
 
 #[derive(Clone)]
-struct Open {
+struct OpenPrompt {
     began: u64,
-    /// Each of its texts with its position, and how many earlier prompts had it.
-    texts: Vec<(u32, Rc<str>, u32)>,
-    /// The recorded answers that belong to it: after so many ticks, this option.
+    texts: Vec<PromptText>,
+    /// The recorded answers to this prompt, each as the ticks after `began` and the option.
     due: Vec<(u64, u32)>,
 }
 
+/// A line, or one option of a choice.
+#[derive(Clone)]
+struct PromptText {
+    /// 0 for a line. Options count from 1.
+    position: u32,
+    text: Rc<str>,
+    /// How many of the scene's earlier prompts had this text.
+    repeats: u32,
+}
+
 /// The position of the text that an answer is to.
-fn position(option: u32) -> u32 {
+fn text_position(option: u32) -> u32 {
     if option == REVEAL { 0 } else { option }
 }
 
 /// The scene's prompts so far.
 #[derive(Clone, Default)]
-pub(super) struct Dialogue {
-    open: BTreeMap<u32, Open>,
+pub(super) struct PromptTracker {
+    open: BTreeMap<u32, OpenPrompt>,
     seen: BTreeMap<Rc<str>, u32>,
     /// How many more prompts there have been than in the recording, as of the last that was matched.
-    drift: i64,
+    number_offset: i64,
     /// The recorded answer to a choice that has just begun, if it fits none of the options.
-    pub unfit: Option<Rc<str>>,
+    pub unmatched: Option<Rc<str>>,
 }
 
 fn is_in_scripts(text: &str, files: &Files) -> bool {
     let names: Vec<String> = files.base.known().keys().cloned().collect();
-    let holds =
+    let contains_text =
         |script: &str| ['"', '\''].iter().any(|quote| script.contains(&format!("{quote}{text}{quote}")));
-    names.iter().any(|name| matches!(files.get(name), File::Text(script) if holds(&script)))
+    names.iter().any(|name| matches!(files.get(name), File::Text(script) if contains_text(&script)))
 }
 
 /// Options of which one has been rewritten are taken for the same, if they share this much of their text.
-const LEAST_SIMILARITY: f64 = 0.5;
+const MIN_SIMILARITY: f64 = 0.5;
 
 /// Whether the option that is now at an answer's position is the one that was picked, in other words.
-fn is_rewritten(answer: &Answer, open: &Open) -> bool {
-    let Some((_, text, _)) = open.texts.iter().find(|it| it.0 == answer.option) else { return false };
-    let is_new_or_in_place = |(position, text, _): &(u32, Rc<str>, u32)| {
+fn is_reworded_option(answer: &Answer, open: &OpenPrompt) -> bool {
+    let Some(PromptText { text, .. }) = open.texts.iter().find(|it| it.position == answer.option) else {
+        return false;
+    };
+    let is_new_or_in_place = |PromptText { position, text, .. }: &PromptText| {
         answer.options.iter().find(|old| old.1 == *text).is_none_or(|old| old.0 == *position)
     };
-    let has_same_places = answer.options.iter().map(|it| it.0).eq(open.texts.iter().map(|it| it.0));
+    let has_same_positions = answer.options.iter().map(|it| it.0).eq(open.texts.iter().map(|it| it.position));
     let was_another_option = answer.options.iter().any(|old| old.1 == *text);
-    (has_same_places && open.texts.iter().all(is_new_or_in_place))
-        || (!was_another_option && strsim::normalized_levenshtein(text, &answer.text) > LEAST_SIMILARITY)
+    (has_same_positions && open.texts.iter().all(is_new_or_in_place))
+        || (!was_another_option && strsim::normalized_levenshtein(text, &answer.text) > MIN_SIMILARITY)
 }
 
-impl Dialogue {
+impl PromptTracker {
     /// Notes the prompts that began in the last tick, and finds each one's recorded answer.
-    pub fn watch(&mut self, game: &Game, feed: &mut Feed) {
+    pub fn update(&mut self, game: &Game, feed: &mut Feed) {
         let world = game.world();
         if world.cues.prompts_so_far() == self.open.keys().next_back().copied().unwrap_or(0) {
             return;
         }
         let newest = self.open.keys().next_back().copied().unwrap_or(0);
         for prompt in world.cues.all_prompts().filter(|prompt| prompt.number > newest) {
-            let count = |(place, text): &(u32, Rc<str>)| {
+            let count = |(position, text): &(u32, Rc<str>)| {
                 let seen = self.seen.entry(text.clone()).or_default();
-                (*place, text.clone(), std::mem::replace(seen, *seen + 1))
+                PromptText {
+                    position: *position,
+                    text: text.clone(),
+                    repeats: std::mem::replace(seen, *seen + 1),
+                }
             };
-            let mut open = Open {
+            let mut open = OpenPrompt {
                 began: game.own_tick(),
                 texts: prompt.texts.iter().map(count).collect(),
                 due: Vec::new(),
             };
-            open.due = self.claim(&prompt, &open, &mut feed.answers, game.files());
+            open.due = self.claim_answers(&prompt, &open, &mut feed.answers, game.files());
             self.open.insert(prompt.number, open);
         }
         let running: Vec<u32> = world.cues.all_prompts().map(|prompt| prompt.number).collect();
         // An edit has ended their prompts too soon. Undoing that edit needs them again.
         feed.answers.extend(self.waiting().filter(|answer| !running.contains(&answer.prompt)));
         self.open.retain(|number, _| running.contains(number));
-        self.open.entry(world.cues.prompts_so_far()).or_insert(Open {
+        self.open.entry(world.cues.prompts_so_far()).or_insert(OpenPrompt {
             began: game.own_tick(),
             texts: Vec::new(),
             due: Vec::new(),
@@ -90,42 +105,43 @@ impl Dialogue {
 
     /// Finds the recorded answers of the prompts that are open already, in a feed that has just given them up.
     pub fn match_open(&mut self, game: &Game, feed: &mut Feed) {
-        self.drift = 0;
+        self.number_offset = 0;
         for prompt in game.world().cues.all_prompts() {
             if let Some(mut open) = self.open.remove(&prompt.number) {
-                open.due = self.claim(&prompt, &open, &mut feed.answers, game.files());
+                open.due = self.claim_answers(&prompt, &open, &mut feed.answers, game.files());
                 self.open.insert(prompt.number, open);
             }
         }
     }
 
     /// The press that showed the rest of a line, and the answer that ended the prompt.
-    fn claim(
+    fn claim_answers(
         &mut self,
         prompt: &Prompt,
-        open: &Open,
+        open: &OpenPrompt,
         answers: &mut Vec<Answer>,
         files: &Files,
     ) -> Vec<(u64, u32)> {
-        let number = i64::from(prompt.number) - self.drift;
+        let number = i64::from(prompt.number) - self.number_offset;
         let found = [true, false].into_iter().filter_map(|reveals| {
-            let is_of_its_kind =
-                |option: u32| (option == REVEAL) == reveals && (position(option) > 0) == prompt.is_choice;
-            let (index, option) = self.find(prompt, open, answers, is_of_its_kind, files)?;
+            let is_right_kind = |option: u32| {
+                (option == REVEAL) == reveals && (text_position(option) > 0) == prompt.is_choice
+            };
+            let (index, option) = self.find(prompt, open, answers, is_right_kind, files)?;
             let answer = answers.remove(index);
-            self.drift = i64::from(prompt.number) - i64::from(answer.prompt);
+            self.number_offset = i64::from(prompt.number) - i64::from(answer.prompt);
             Some((answer.after, if reveals { REVEAL } else { option }))
         });
         let found: Vec<_> = found.collect();
         if prompt.is_choice && found.is_empty() {
-            let is_for_it = |answer: &&Answer| {
+            let is_for_this_prompt = |answer: &&Answer| {
                 let shares_an_option =
-                    answer.options.iter().any(|old| open.texts.iter().any(|new| new.1 == old.1));
-                position(answer.option) > 0
+                    answer.options.iter().any(|old| open.texts.iter().any(|new| new.text == old.1));
+                text_position(answer.option) > 0
                     && i64::from(answer.prompt) == number
                     && (shares_an_option || !is_in_scripts(&answer.text, files))
             };
-            self.unfit = answers.iter().find(is_for_it).map(|answer| answer.text.clone());
+            self.unmatched = answers.iter().find(is_for_this_prompt).map(|answer| answer.text.clone());
         }
         found
     }
@@ -134,32 +150,33 @@ impl Dialogue {
     fn find(
         &self,
         prompt: &Prompt,
-        open: &Open,
+        open: &OpenPrompt,
         answers: &[Answer],
-        is_of_its_kind: impl Fn(u32) -> bool,
+        is_right_kind: impl Fn(u32) -> bool,
         files: &Files,
     ) -> Option<(usize, u32)> {
         let by_text = |answer: &Answer| {
             open.texts
                 .iter()
-                .find(|(_, text, repeats)| *text == answer.text && *repeats == answer.repeats)
-                .map(|it| it.0)
+                .find(|it| it.text == answer.text && it.repeats == answer.repeats)
+                .map(|it| it.position)
         };
-        let by_place = |answer: &Answer| {
-            let is_in_its_place = i64::from(answer.prompt) + self.drift == i64::from(prompt.number);
-            let same_text = open.texts.iter().find(|it| it.1 == answer.text).map(|it| it.0);
-            let is_reworded =
-                || (!prompt.is_choice || is_rewritten(answer, open)) && !is_in_scripts(&answer.text, files);
-            is_in_its_place.then(|| same_text.or_else(|| is_reworded().then_some(answer.option)))?
+        let by_number = |answer: &Answer| {
+            let has_same_number = i64::from(answer.prompt) + self.number_offset == i64::from(prompt.number);
+            let same_text = open.texts.iter().find(|it| it.text == answer.text).map(|it| it.position);
+            let is_reworded = || {
+                (!prompt.is_choice || is_reworded_option(answer, open)) && !is_in_scripts(&answer.text, files)
+            };
+            has_same_number.then(|| same_text.or_else(|| is_reworded().then_some(answer.option)))?
         };
-        let candidates = || answers.iter().enumerate().filter(|(_, answer)| is_of_its_kind(answer.option));
+        let candidates = || answers.iter().enumerate().filter(|(_, answer)| is_right_kind(answer.option));
         let found = candidates().find_map(|(index, answer)| Some((index, by_text(answer)?)));
-        found.or_else(|| candidates().find_map(|(index, answer)| Some((index, by_place(answer)?))))
+        found.or_else(|| candidates().find_map(|(index, answer)| Some((index, by_number(answer)?))))
     }
 
     /// The recorded answers that are due in this tick.
     pub fn due(&mut self, tick: u64) -> impl Iterator<Item = Input> + '_ {
-        self.open.iter_mut().flat_map(move |(prompt, Open { began, due, .. })| {
+        self.open.iter_mut().flat_map(move |(prompt, OpenPrompt { began, due, .. })| {
             let now = due.extract_if(.., move |(after, _)| began.saturating_add(*after) <= tick);
             now.map(|(_, option)| Input::Answer { prompt: *prompt, option })
         })
@@ -168,23 +185,25 @@ impl Dialogue {
     /// The answers that have found their prompts, and are not due yet.
     pub fn waiting(&self) -> impl Iterator<Item = Answer> + '_ {
         self.open.iter().flat_map(move |(prompt, open)| {
-            let meaning = move |(after, option): &(u64, u32)| {
-                self.meaning(*prompt, *option, open.began.saturating_add(*after))
+            let answer = move |(after, option): &(u64, u32)| {
+                self.describe_answer(*prompt, *option, open.began.saturating_add(*after))
             };
-            open.due.iter().filter_map(meaning)
+            open.due.iter().filter_map(answer)
         })
     }
 
-    pub fn forget_answers(&mut self) {
-        self.unfit = None;
+    pub fn clear_answers(&mut self) {
+        self.unmatched = None;
         self.open.values_mut().for_each(|open| open.due.clear());
     }
 
     /// What an answer in this tick means.
-    pub fn meaning(&self, prompt: u32, option: u32, tick: u64) -> Option<Answer> {
+    pub fn describe_answer(&self, prompt: u32, option: u32, tick: u64) -> Option<Answer> {
         let open = self.open.get(&prompt)?;
-        let (_, text, repeats) = open.texts.iter().find(|(place, ..)| *place == position(option))?.clone();
-        let options = open.texts.iter().filter(|it| it.0 > 0).map(|it| (it.0, it.1.clone())).collect();
+        let PromptText { text, repeats, .. } =
+            open.texts.iter().find(|it| it.position == text_position(option))?.clone();
+        let options =
+            open.texts.iter().filter(|it| it.position > 0).map(|it| (it.position, it.text.clone())).collect();
         Some(Answer { text, repeats, prompt, after: tick - open.began, option, options })
     }
 }

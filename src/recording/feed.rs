@@ -9,13 +9,13 @@ pub struct Feed {
     /// Up to here all is just as it was played, and answers come at their ticks. After it they come by their meaning.
     pub played: Position,
     /// The place in the take of the first of `later`.
-    next: usize,
+    next_scene_index: usize,
     /// What is left of the present scene.
     events: VecDeque<(u64, Event)>,
     /// Its answers that go by their meaning and have not found their prompts, once that has begun.
     pub(super) answers: Vec<Answer>,
-    goes_by_meaning: bool,
-    pub later: VecDeque<Scene>,
+    matches_answers_by_text: bool,
+    pub later_scenes: VecDeque<Scene>,
     /// The ticks that the present scene had.
     pub ticks: u64,
 }
@@ -23,14 +23,14 @@ pub struct Feed {
 impl Feed {
     /// A take's scenes from one of them on.
     pub fn of(take: &Take, first: usize) -> Feed {
-        let later = take.scenes[first..].iter().cloned().collect();
-        Feed { played: take.played, next: first, later, ..Feed::default() }
+        let later_scenes = take.scenes[first..].iter().cloned().collect();
+        Feed { played: take.played, next_scene_index: first, later_scenes, ..Feed::default() }
     }
 
     /// Only what the player did, for other files than those that it was played with.
     pub fn inputs_of(take: &Take) -> Feed {
         let mut feed = Feed { played: Position::default(), ..Feed::of(take, 0) };
-        for scene in &mut feed.later {
+        for scene in &mut feed.later_scenes {
             scene.events.retain(|(_, event)| !matches!(event, Event::Edit(_) | Event::Hash(_)));
         }
         feed
@@ -38,30 +38,31 @@ impl Feed {
 
     /// Whether a tick of the present scene is just as it was played.
     pub fn is_exact_at(&self, tick: u64) -> bool {
-        Position { scene: self.next.saturating_sub(1), tick } <= self.played
+        Position { scene: self.next_scene_index.saturating_sub(1), tick } <= self.played
     }
 
     /// The next scene, if it started just as it is recorded.
     pub fn next_exact_scene(&self) -> Option<&Scene> {
-        self.later.front().filter(|_| self.next <= self.played.scene)
+        self.later_scenes.front().filter(|_| self.next_scene_index <= self.played.scene)
     }
 
     /// Goes on to the next scene. Edits that this one has ended too soon for land at its start.
     pub(super) fn next_scene(&mut self) {
         self.events.retain(|(_, event)| matches!(event, Event::Edit(_)));
         self.events.iter_mut().for_each(|(tick, _)| *tick = 0);
-        let scene = self.later.pop_front();
+        let scene = self.later_scenes.pop_front();
         self.ticks = scene.as_ref().map_or(0, |scene| scene.ticks);
         self.events.extend(scene.into_iter().flat_map(|scene| scene.events));
-        (self.next, self.answers, self.goes_by_meaning) = (self.next + 1, Vec::new(), false);
+        (self.next_scene_index, self.answers, self.matches_answers_by_text) =
+            (self.next_scene_index + 1, Vec::new(), false);
     }
 
     /// Sets the answers free of their ticks, if `tick` is the first that is not as it was played.
-    pub(super) fn free_answers_at(&mut self, tick: u64) -> bool {
-        if self.goes_by_meaning || self.is_exact_at(tick) {
+    pub(super) fn start_matching_answers(&mut self, tick: u64) -> bool {
+        if self.matches_answers_by_text || self.is_exact_at(tick) {
             return false;
         }
-        self.goes_by_meaning = true;
+        self.matches_answers_by_text = true;
         self.events.retain(|(_, event)| {
             let Event::Answer(answer) = event else { return true };
             self.answers.push((**answer).clone());
@@ -70,17 +71,17 @@ impl Feed {
         true
     }
 
-    pub(super) fn due(&mut self, tick: u64) -> Option<(u64, Event)> {
+    pub(super) fn pop_due(&mut self, tick: u64) -> Option<(u64, Event)> {
         self.events.pop_front_if(|(at, _)| *at <= tick)
     }
 
     /// Drops all that was to come after a position.
-    pub(super) fn abandon(&mut self, now: Position) {
-        *self = Feed { played: now, next: self.next, ..Feed::default() };
+    pub(super) fn discard_after(&mut self, now: Position) {
+        *self = Feed { played: now, next_scene_index: self.next_scene_index, ..Feed::default() };
     }
 
     /// All that is still to come in this scene, which is at `tick`.
-    pub(super) fn rest(&self, tick: u64) -> impl Iterator<Item = (u64, Event)> {
+    pub(super) fn remaining_events(&self, tick: u64) -> impl Iterator<Item = (u64, Event)> {
         let answers =
             self.answers.iter().map(move |answer| (tick + 1, Event::Answer(Box::new(answer.clone()))));
         answers.chain(self.events.iter().cloned())

@@ -1,8 +1,8 @@
 //! Playing a game while a take of it is recorded, from the player's input, from an earlier take, or from both.
 
 mod dialogue;
+mod divergence;
 mod feed;
-mod rules;
 mod run;
 
 pub use feed::Feed;

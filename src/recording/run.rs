@@ -6,11 +6,11 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Feed;
-use super::dialogue::Dialogue;
+use super::dialogue::PromptTracker;
 use crate::content::{BaseFiles, Changes, Files, Problem};
 use crate::game::{Game, Report, Setup, Snapshot};
 use crate::saves::SaveStore;
-use crate::take::{Event, Position, Scene, Start, Take, Way};
+use crate::take::{Event, Position, RecordedPath, Scene, Start, Take};
 use crate::world::{Held, Input, RULES, UserInput, input};
 
 pub struct Run {
@@ -20,20 +20,20 @@ pub struct Run {
     /// What is to come.
     pub feed: Feed,
     /// Whether a hash is recorded each second.
-    pub hashes: bool,
+    pub records_hashes: bool,
     /// Whether it plays a take back, and so checks that the world is what the take says.
     pub is_playback: bool,
     /// Whether that has been found not to be so.
     pub has_diverged: bool,
     /// What the recorded player is holding. The world's own account has what scripts simulate, too.
-    pub hands: Held,
+    pub held_input: Held,
     /// The name of an entity whose poses are reported.
-    pub watched: Option<Rc<str>>,
+    pub watched_entity: Option<Rc<str>>,
     /// While there are any, dialogue past the feed's end is answered for the player, with these options by their prompts.
-    pub picks: Option<BTreeMap<u32, u32>>,
+    pub auto_answers: Option<BTreeMap<u32, u32>>,
     /// The way that an entity is being held to, and the tick of its first pose.
-    way: Option<(u64, Rc<Way>)>,
-    dialogue: Dialogue,
+    kept_path: Option<(u64, Rc<RecordedPath>)>,
+    prompts: PromptTracker,
     /// Whether the last tick was played for the first time, so that the scene that it leads to is too.
     is_live: bool,
 }
@@ -42,32 +42,32 @@ pub struct Run {
 pub struct Bookmark {
     pub snapshot: Snapshot,
     pub position: Position,
-    hands: Held,
-    way: Option<(u64, Rc<Way>)>,
-    dialogue: Dialogue,
+    held_input: Held,
+    kept_path: Option<(u64, Rc<RecordedPath>)>,
+    prompts: PromptTracker,
 }
 
 impl Run {
     /// A new take.
-    pub fn new(setup: Setup, origin: Rc<BaseFiles>, start: Start, mut feed: Feed) -> Run {
+    pub fn new(setup: Setup, base_files: Rc<BaseFiles>, start: Start, mut feed: Feed) -> Run {
         let mut take =
-            Take { origin: origin.clone(), rules: RULES, scenes: Vec::new(), played: Position::END };
-        let is_live = feed.later.is_empty();
-        let files = open_scene(&mut take, &mut feed, Files::new(origin), &start);
+            Take { base_files: base_files.clone(), rules: RULES, scenes: Vec::new(), played: Position::END };
+        let is_live = feed.later_scenes.is_empty();
+        let files = open_scene(&mut take, &mut feed, Files::new(base_files), &start);
         let game =
             with_start_writes(&mut take, &setup.store.clone(), is_live, || Game::begin(setup, files, start));
         let mut run = Run {
             game,
             take,
             feed,
-            hashes: false,
+            records_hashes: false,
             is_playback: false,
             has_diverged: false,
-            hands: Held::default(),
-            watched: None,
-            picks: None,
-            way: None,
-            dialogue: Dialogue::default(),
+            held_input: Held::default(),
+            watched_entity: None,
+            auto_answers: None,
+            kept_path: None,
+            prompts: PromptTracker::default(),
             is_live,
         };
         run.finish_entering();
@@ -76,7 +76,8 @@ impl Run {
 
     /// Plays a take back just as it was.
     pub fn play_back(setup: Setup, take: &Take) -> Run {
-        let mut run = Run::new(setup, take.origin.clone(), take.scenes[0].start.clone(), Feed::of(take, 0));
+        let mut run =
+            Run::new(setup, take.base_files.clone(), take.scenes[0].start.clone(), Feed::of(take, 0));
         (run.take.rules, run.is_playback) = (take.rules, true);
         run
     }
@@ -90,8 +91,9 @@ impl Run {
         });
         if is_ready {
             self.scene().start = self.game.start.clone();
-            (self.hands, self.way, self.dialogue) = (self.game.start.held, None, Dialogue::default());
-            self.dialogue.watch(&self.game, &mut self.feed);
+            (self.held_input, self.kept_path, self.prompts) =
+                (self.game.start.held, None, PromptTracker::default());
+            self.prompts.update(&self.game, &mut self.feed);
         }
         is_ready
     }
@@ -134,7 +136,8 @@ impl Run {
     /// Runs one tick of this scene, with what the feed has for it, and with user inputs and commands from now.
     /// Past the feed's end it is a tick that really happens, so it may write saved games.
     pub fn play(&mut self, user_inputs: &[UserInput], commands: &[Rc<str>]) -> Report {
-        self.is_live = !self.is_playback && self.tick() >= self.feed.ticks && self.feed.later.is_empty();
+        self.is_live =
+            !self.is_playback && self.tick() >= self.feed.ticks && self.feed.later_scenes.is_empty();
         self.run_tick(user_inputs, commands)
     }
 
@@ -152,62 +155,65 @@ impl Run {
 
     fn run_tick(&mut self, user_inputs: &[UserInput], commands: &[Rc<str>]) -> Report {
         let tick = self.tick() + 1;
-        if self.feed.free_answers_at(tick) {
-            self.dialogue.match_open(&self.game, &mut self.feed);
+        if self.feed.start_matching_answers(tick) {
+            self.prompts.match_open(&self.game, &mut self.feed);
         }
-        let (mut edit, mut inputs, mut code, mut expected) = (None::<Changes>, Vec::new(), Vec::new(), None);
+        let (mut edit, mut inputs, mut code, mut expected_hash) =
+            (None::<Changes>, Vec::new(), Vec::new(), None);
         let mut refusals = Vec::new();
-        while let Some((_, event)) = self.feed.due(tick) {
+        while let Some((_, event)) = self.feed.pop_due(tick) {
             match &event {
                 Event::Input(input) => inputs.push(*input),
                 Event::Answer(it) => inputs.push(Input::Answer { prompt: it.prompt, option: it.option }),
                 Event::Command(command) => code.push(command.clone()),
-                Event::Hash(hash) => expected = Some(*hash),
+                Event::Hash(hash) => expected_hash = Some(*hash),
                 Event::Edit(changes) => edit.get_or_insert_default().extend((**changes).clone()),
                 Event::Refusal(refusal) => refusals.push(refusal.clone()),
-                Event::Keep(way) => self.way = Some((tick, way.clone())),
+                Event::Keep(path) => self.kept_path = Some((tick, path.clone())),
                 Event::Setting(_) | Event::Loaded(_) => {}
             }
             if matches!(event, Event::Edit(_) | Event::Keep(_)) {
                 self.scene().events.push((tick, event));
             }
         }
-        inputs.iter().for_each(|input| self.hands.apply(input));
-        inputs.extend(self.dialogue.due(tick));
+        inputs.iter().for_each(|input| self.held_input.apply(input));
+        inputs.extend(self.prompts.due(tick));
         inputs.extend(
-            user_inputs
-                .iter()
-                .flat_map(|user_input| input::interpret(self.game.world(), *user_input, &mut self.hands)),
+            user_inputs.iter().flat_map(|user_input| {
+                input::interpret(self.game.world(), *user_input, &mut self.held_input)
+            }),
         );
         if let Some(picks) =
-            self.picks.as_ref().filter(|_| tick > self.feed.ticks && self.feed.later.is_empty())
+            self.auto_answers.as_ref().filter(|_| tick > self.feed.ticks && self.feed.later_scenes.is_empty())
         {
             inputs.extend(self.game.world().cues.likely_answer(&self.game.world().time, picks));
         }
         code.extend_from_slice(commands);
         self.record(tick, &mut inputs, &code);
 
-        let kept = self.way.as_ref().and_then(|(first, way)| {
-            let pose = (*way.poses.get((tick - first) as usize)?)?;
-            Some(Event::Keep(Rc::new(Way { name: way.name.clone(), poses: vec![Some(pose)] })))
+        let kept = self.kept_path.as_ref().and_then(|(first, path)| {
+            let pose = (*path.poses.get((tick - first) as usize)?)?;
+            Some(Event::Keep(Rc::new(RecordedPath { name: path.name.clone(), poses: vec![Some(pose)] })))
         });
         let events = inputs.into_iter().map(Event::Input).chain(code.into_iter().map(Event::Command));
         let events: Vec<Event> =
             events.chain(edit.map(|changes| Event::Edit(changes.into()))).chain(kept).collect();
-        let (store, watched) = (self.game.setup.store.clone(), self.watched.as_deref());
+        let (store, watched_entity) = (self.game.setup.store.clone(), self.watched_entity.as_deref());
         let (report, refusals) =
-            store.with_writes(self.is_live, refusals, || self.game.step(&events, watched));
+            store.with_writes(self.is_live, refusals, || self.game.step(&events, watched_entity));
         self.scene().events.extend(refusals.into_iter().map(|refusal| (tick, Event::Refusal(refusal))));
-        self.dialogue.watch(&self.game, &mut self.feed);
+        self.prompts.update(&self.game, &mut self.feed);
 
-        match expected {
+        match expected_hash {
             Some(hash) => self.scene().events.push((tick, Event::Hash(hash))),
             None if self.feed.is_exact_at(tick) && tick <= self.feed.ticks => {}
-            None if self.hashes && tick.is_multiple_of(self.game.rate().round() as u64) => self.record_hash(),
+            None if self.records_hashes && tick.is_multiple_of(self.game.rate().round() as u64) => {
+                self.record_hash()
+            }
             None => {}
         }
         if self.is_playback && self.feed.is_exact_at(tick) {
-            self.compare_with_take(expected);
+            self.compare_with_take(expected_hash);
         }
         report
     }
@@ -219,7 +225,7 @@ impl Run {
         inputs.retain(|input| {
             let event = match *input {
                 Input::Answer { prompt, option } => {
-                    self.dialogue.meaning(prompt, option, tick).map(|it| Event::Answer(Box::new(it)))
+                    self.prompts.describe_answer(prompt, option, tick).map(|it| Event::Answer(Box::new(it)))
                 }
                 input => Some(Event::Input(input)),
             };
@@ -230,7 +236,7 @@ impl Run {
     }
 
     /// Starts the scene that this one has left for, and so on, until one stays.
-    pub fn follow_scenes(&mut self) {
+    pub fn follow_scene_changes(&mut self) {
         while self.change_scene() {
             self.finish_entering();
         }
@@ -238,11 +244,11 @@ impl Run {
 
     /// Starts the scene that this one has left for, if it has. That is then to be entered.
     pub fn change_scene(&mut self) -> bool {
-        let Some(own) = self.game.next_start() else { return false };
-        let start = match (self.feed.next_exact_scene(), self.feed.later.front()) {
+        let Some(requested) = self.game.next_start() else { return false };
+        let start = match (self.feed.next_exact_scene(), self.feed.later_scenes.front()) {
             (Some(recorded), _) => recorded.start.clone(),
-            (None, Some(recorded)) => Start { held: recorded.start.held, ..own },
-            (None, None) => own,
+            (None, Some(recorded)) => Start { held: recorded.start.held, ..requested },
+            (None, None) => requested,
         };
         let files = open_scene(&mut self.take, &mut self.feed, self.game.todays_files().clone(), &start);
         let store = self.game.setup.store.clone();
@@ -252,80 +258,81 @@ impl Run {
 
     /// Drops the take's first scenes. Each scene starts from its own record, so the rest still plays.
     /// The take must have no edits, and the feed nothing to come.
-    pub fn forget_first_scenes(&mut self, count: usize) {
+    pub fn drop_first_scenes(&mut self, count: usize) {
         self.take.scenes.drain(..count);
     }
 
     /// If a choice has just begun whose recorded answer fits none of its options, says so once.
-    pub fn take_unfit_answer(&mut self) -> Option<Problem> {
-        let (text, seconds) = (self.dialogue.unfit.take()?, self.take.seconds());
+    pub fn take_unmatched_answer(&mut self) -> Option<Problem> {
+        let (text, seconds) = (self.prompts.unmatched.take()?, self.take.seconds());
         Some(Problem::new(format!(
             "the recorded answer {text:?} fits no option of the choice at {seconds:.1} s"
         )))
     }
 
     /// The ticks that the feed still has.
-    pub fn ticks_to_come(&self) -> u64 {
-        self.feed.ticks.saturating_sub(self.tick()) + self.feed.later.iter().map(|it| it.ticks).sum::<u64>()
+    pub fn remaining_ticks(&self) -> u64 {
+        self.feed.ticks.saturating_sub(self.tick())
+            + self.feed.later_scenes.iter().map(|it| it.ticks).sum::<u64>()
     }
 
     /// What has been played, and then what is to come.
-    pub fn whole_take(&self) -> Take {
+    pub fn full_take(&self) -> Take {
         let (mut take, now) = (self.take.clone(), self.position());
-        let waiting = self.dialogue.waiting().map(|answer| (now.tick + 1, Event::Answer(Box::new(answer))));
-        take.scenes[now.scene].events.extend(waiting.chain(self.feed.rest(now.tick)));
+        let waiting = self.prompts.waiting().map(|answer| (now.tick + 1, Event::Answer(Box::new(answer))));
+        take.scenes[now.scene].events.extend(waiting.chain(self.feed.remaining_events(now.tick)));
         take.scenes[now.scene].ticks = now.tick.max(self.feed.ticks);
-        take.scenes.extend(self.feed.later.iter().cloned());
+        take.scenes.extend(self.feed.later_scenes.iter().cloned());
         Take { played: now.max(self.feed.played), ..take }
     }
 
     /// Drops all that was to come.
-    pub fn abandon_feed(&mut self) {
+    pub fn discard_feed(&mut self) {
         let now = self.position();
-        self.feed.abandon(now);
-        self.dialogue.forget_answers();
-        self.take.let_go(Position { tick: now.tick + 1, ..now });
-        self.way = None;
+        self.feed.discard_after(now);
+        self.prompts.clear_answers();
+        self.take.end_keep(Position { tick: now.tick + 1, ..now });
+        self.kept_path = None;
     }
 
     /// There is none while a move runs that cannot be copied.
     pub fn bookmark(&self) -> Option<Bookmark> {
-        let (position, hands, way) = (self.position(), self.hands, self.way.clone());
+        let (position, held_input, kept_path) = (self.position(), self.held_input, self.kept_path.clone());
         Some(Bookmark {
             snapshot: self.game.snapshot()?,
             position,
-            hands,
-            way,
-            dialogue: self.dialogue.clone(),
+            held_input,
+            kept_path,
+            prompts: self.prompts.clone(),
         })
     }
 
     /// Puts the world back as it was. The take and the feed are the caller's to see to.
     pub fn restore(&mut self, bookmark: &Bookmark) {
         self.game.restore(&bookmark.snapshot);
-        (self.hands, self.way, self.dialogue) =
-            (bookmark.hands, bookmark.way.clone(), bookmark.dialogue.clone());
+        (self.held_input, self.kept_path, self.prompts) =
+            (bookmark.held_input, bookmark.kept_path.clone(), bookmark.prompts.clone());
     }
 
     /// Goes on with a take whose past, up to the present tick of this scene, is that of the world.
     /// Its files may differ from the world's, in code that has not run yet.
-    pub fn follow(&mut self, take: &Take, scene: usize) {
+    pub fn adopt_take(&mut self, take: &Take, scene: usize) {
         let tick = self.tick();
-        self.cut_before(take, scene);
+        self.truncate_before(take, scene);
         self.feed.next_scene();
-        let events: Vec<_> = std::iter::from_fn(|| self.feed.due(tick)).collect();
-        self.way = events.iter().rev().find_map(|(tick, event)| match event {
-            Event::Keep(way) => Some((*tick, way.clone())),
+        let events: Vec<_> = std::iter::from_fn(|| self.feed.pop_due(tick)).collect();
+        self.kept_path = events.iter().rev().find_map(|(tick, event)| match event {
+            Event::Keep(path) => Some((*tick, path.clone())),
             _ => None,
         });
         self.take.scenes.push(Scene { start: take.scenes[scene].start.clone(), events, ticks: tick });
-        self.dialogue.forget_answers();
+        self.prompts.clear_answers();
         self.game.swap_files(take.files_before(Position { scene, tick: tick + 1 }));
     }
 
     /// Starts one of a take's scenes afresh, with the rest of the take to come. If it `is_live`, it may write saved games.
     pub fn start_scene(&mut self, take: &Take, scene: usize, is_live: bool) {
-        self.cut_before(take, scene);
+        self.truncate_before(take, scene);
         let (start, before) =
             (take.scenes[scene].start.clone(), take.files_before(Position { scene, tick: 0 }));
         let files = open_scene(&mut self.take, &mut self.feed, before, &start);
@@ -336,7 +343,7 @@ impl Run {
         self.finish_entering();
     }
 
-    fn cut_before(&mut self, take: &Take, scene: usize) {
+    fn truncate_before(&mut self, take: &Take, scene: usize) {
         (self.take.scenes, self.feed) = (take.scenes[..scene].to_vec(), Feed::of(take, scene));
     }
 }
@@ -345,7 +352,7 @@ impl Run {
 fn open_scene(take: &mut Take, feed: &mut Feed, mut files: Files, start: &Start) -> Files {
     feed.next_scene();
     let scene =
-        Scene { start: start.clone(), events: std::iter::from_fn(|| feed.due(0)).collect(), ticks: 0 };
+        Scene { start: start.clone(), events: std::iter::from_fn(|| feed.pop_due(0)).collect(), ticks: 0 };
     scene.edits().for_each(|(_, changes)| files.edit(changes));
     take.scenes.push(scene);
     files

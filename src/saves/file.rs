@@ -16,14 +16,14 @@ const VERSION: u64 = 2;
 /// That of the take format that a moment is in. The moments of the first release with saved games name none.
 const MOMENT_VERSION: u64 = 3;
 /// Bytes, for a file and for a moment that is unpacked.
-pub const LARGEST: usize = 64 << 20;
+pub const MAX_FILE_BYTES: usize = 64 << 20;
 
 /// Why a file gives no saved game. The message goes on from the slot's name.
 #[derive(Debug, thiserror::Error)]
 pub enum Unusable {
     #[error("cannot be read: {0}")]
     Unreadable(io::ErrorKind),
-    #[error("is larger than the limit of {} MB", LARGEST >> 20)]
+    #[error("is larger than the limit of {} MB", MAX_FILE_BYTES >> 20)]
     TooLarge,
     #[error("is damaged: {0}")]
     Damaged(String),
@@ -34,42 +34,46 @@ pub enum Unusable {
 pub struct Parsed {
     pub save: Save,
     /// False if the file has a moment that could not be read.
-    pub is_whole: bool,
+    pub is_complete: bool,
 }
 
 /// It tells whether the readable part has been changed since the moment was saved.
-fn seal(file: &Json) -> String {
+fn checksum(file: &Json) -> String {
     format!("{:016x}", xxhash_rust::xxh3::xxh3_64(format!("{}{}", file["scene"], file["state"]).as_bytes()))
 }
 
-fn pack(moment: &Blob) -> Option<String> {
-    let plain = Some(moment.to_vec()).filter(|plain| plain.len() <= LARGEST)?;
-    let mut packer = ZlibEncoder::new(Vec::new(), Compression::new(3));
-    packer.write_all(&plain).and_then(|()| packer.finish()).ok().map(|packed| BASE64_STANDARD.encode(packed))
+fn compress(moment: &Blob) -> Option<String> {
+    let uncompressed = Some(moment.to_vec()).filter(|uncompressed| uncompressed.len() <= MAX_FILE_BYTES)?;
+    let mut compressor = ZlibEncoder::new(Vec::new(), Compression::new(3));
+    compressor
+        .write_all(&uncompressed)
+        .and_then(|()| compressor.finish())
+        .ok()
+        .map(|compressed| BASE64_STANDARD.encode(compressed))
 }
 
-fn unpack(moment: &Json, scene: &str) -> Option<Blob> {
-    let (packed, mut plain) = (BASE64_STANDARD.decode(moment["take"].as_str()?).ok()?, Vec::new());
-    ZlibDecoder::new(&packed[..]).take(LARGEST as u64 + 1).read_to_end(&mut plain).ok()?;
+fn decompress(moment: &Json, scene: &str) -> Option<Blob> {
+    let (compressed, mut uncompressed) = (BASE64_STANDARD.decode(moment["take"].as_str()?).ok()?, Vec::new());
+    ZlibDecoder::new(&compressed[..]).take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut uncompressed).ok()?;
     match moment["version"].as_u64() {
-        _ if plain.len() > LARGEST => None,
-        None => migrate_moment(&plain, scene),
-        Some(MOMENT_VERSION) => Some(Blob::new(&plain, [])),
+        _ if uncompressed.len() > MAX_FILE_BYTES => None,
+        None => migrate_moment(&uncompressed, scene),
+        Some(MOMENT_VERSION) => Some(Blob::new(&uncompressed, [])),
         Some(_) => None,
     }
 }
 
-pub fn text(save: &Save) -> Result<String, String> {
+pub fn to_text(save: &Save) -> Result<String, String> {
     let too_large = || format!("it {}", Unusable::TooLarge);
     let tokens = save.progress.state.tokens();
     let version = if tokens.iter().any(|token| matches!(token, Token::Same(_))) { VERSION } else { 1 };
     let mut file =
-        json!({ "version": version, "scene": save.progress.scene, "state": json::of_tokens(tokens) });
+        json!({ "version": version, "scene": save.progress.scene, "state": json::from_tokens(tokens) });
     if let Some(moment) = &save.moment {
-        let take = pack(moment).ok_or_else(too_large)?;
-        file["moment"] = json!({ "version": MOMENT_VERSION, "seal": seal(&file), "take": take });
+        let take = compress(moment).ok_or_else(too_large)?;
+        file["moment"] = json!({ "version": MOMENT_VERSION, "seal": checksum(&file), "take": take });
     }
-    Some(format!("{file:#}\n")).filter(|text| text.len() <= LARGEST).ok_or_else(too_large)
+    Some(format!("{file:#}\n")).filter(|text| text.len() <= MAX_FILE_BYTES).ok_or_else(too_large)
 }
 
 fn parse_json(bytes: &[u8]) -> Result<Json, String> {
@@ -91,7 +95,7 @@ pub fn is_newer(bytes: &[u8]) -> bool {
 
 pub fn parse(bytes: &[u8]) -> Result<Parsed, Unusable> {
     let damaged = |how: &str| Unusable::Damaged(how.to_owned());
-    if bytes.len() > LARGEST {
+    if bytes.len() > MAX_FILE_BYTES {
         return Err(Unusable::TooLarge);
     }
     let file = parse_json(bytes).or_else(|how| parse_up_to_moment(bytes).ok_or(Unusable::Damaged(how)))?;
@@ -103,8 +107,8 @@ pub fn parse(bytes: &[u8]) -> Result<Parsed, Unusable> {
     let scene = file["scene"].as_str().ok_or_else(|| damaged("it names no scene"))?.to_owned();
     let state =
         json::to_state(&file["state"]).ok_or_else(|| damaged("its state is not a table of plain data"))?;
-    let moment = unpack(&file["moment"], &scene);
-    let is_whole = moment.is_some() || file["moment"].is_null();
-    let is_edited = moment.is_some() && file["moment"]["seal"] != seal(&file);
-    Ok(Parsed { save: Save { progress: Progress { scene, state }, moment, is_edited }, is_whole })
+    let moment = decompress(&file["moment"], &scene);
+    let is_complete = moment.is_some() || file["moment"].is_null();
+    let is_edited = moment.is_some() && file["moment"]["seal"] != checksum(&file);
+    Ok(Parsed { save: Save { progress: Progress { scene, state }, moment, is_edited }, is_complete })
 }

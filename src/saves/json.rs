@@ -18,11 +18,11 @@ const BYTES: &str = "[bytes]";
 /// A table that the state also has elsewhere, as the keys that lead there.
 const SAME: &str = "[same]";
 
-fn of_number(number: f64) -> Json {
+fn number_to_json(number: f64) -> Json {
     if number.is_finite() { json!(number) } else { json!({ NUMBER: number.to_string() }) }
 }
 
-fn of_key(key: Json) -> String {
+fn key_to_string(key: Json) -> String {
     match key {
         Json::String(text) if !text.starts_with('[') => text,
         other => format!("[{other}]"),
@@ -32,25 +32,25 @@ fn of_key(key: Json) -> String {
 struct Writer {
     tokens: std::vec::IntoIter<Token>,
     /// For each table so far, the number of the table that holds it, and its key there.
-    places: Vec<Option<(usize, Json)>>,
+    parents: Vec<Option<(usize, Json)>>,
 }
 
 impl Writer {
     /// The next value, or none at a table's end.
-    fn value(&mut self, place: Option<(usize, &Json)>, depth: usize) -> Option<Json> {
+    fn value(&mut self, parent: Option<(usize, &Json)>, depth: usize) -> Option<Json> {
         Some(match self.tokens.next()? {
             Token::Close => return None,
             Token::Flag(flag) => json!(flag),
-            Token::Whole(whole) => json!(whole),
-            Token::Number(number) => of_number(number),
+            Token::Whole(integer) => json!(integer),
+            Token::Number(number) => number_to_json(number),
             Token::Text(bytes) => String::from_utf8(bytes)
                 .map_or_else(|error| json!({ BYTES: BASE64_STANDARD.encode(error.as_bytes()) }), Json::from),
-            Token::Point(point) => json!({ POINT: [of_number(point.x), of_number(point.y)] }),
+            Token::Point(point) => json!({ POINT: [number_to_json(point.x), number_to_json(point.y)] }),
             Token::Same(number) => json!({ SAME: self.keys_to(number as usize) }),
             Token::Open if depth == State::MAX_DEPTH => return None,
             Token::Open => {
-                self.places.push(place.map(|(holder, key)| (holder, key.clone())));
-                self.table(self.places.len() - 1, depth + 1)
+                self.parents.push(parent.map(|(parent_number, key)| (parent_number, key.clone())));
+                self.table(self.parents.len() - 1, depth + 1)
             }
         })
     }
@@ -61,52 +61,52 @@ impl Writer {
             self.value(Some((number, &key)), depth).map(|value| (key, value))
         };
         let entries: Vec<(Json, Json)> = std::iter::from_fn(entry).collect();
-        if !entries.is_empty() && (1..).zip(&entries).all(|(place, (key, _))| key.as_i64() == Some(place)) {
+        if !entries.is_empty() && (1..).zip(&entries).all(|(index, (key, _))| key.as_i64() == Some(index)) {
             entries.into_iter().map(|(_, value)| value).collect()
         } else {
-            entries.into_iter().map(|(key, value)| (of_key(key), value)).collect()
+            entries.into_iter().map(|(key, value)| (key_to_string(key), value)).collect()
         }
     }
 
     fn keys_to(&self, table: usize) -> Vec<Json> {
-        let place = |table: usize| self.places.get(table)?.as_ref();
-        let upward = std::iter::successors(place(table), |(holder, _)| place(*holder));
+        let parent = |table: usize| self.parents.get(table)?.as_ref();
+        let upward = std::iter::successors(parent(table), |(parent_number, _)| parent(*parent_number));
         let mut keys: Vec<Json> = upward.map(|(_, key)| key.clone()).collect();
         keys.reverse();
         keys
     }
 }
 
-pub fn of_tokens(tokens: Vec<Token>) -> Json {
-    Writer { tokens: tokens.into_iter(), places: Vec::new() }.value(None, 0).unwrap_or(json!({}))
+pub fn from_tokens(tokens: Vec<Token>) -> Json {
+    Writer { tokens: tokens.into_iter(), parents: Vec::new() }.value(None, 0).unwrap_or(json!({}))
 }
 
 /// Whether these tokens would be saved as that state is.
 pub fn is_same_state(tokens: Vec<Token>, saved: &State) -> bool {
-    of_tokens(tokens) == of_tokens(saved.tokens())
+    from_tokens(tokens) == from_tokens(saved.tokens())
 }
 
-fn to_number(json: &Json) -> Option<f64> {
+fn parse_number(json: &Json) -> Option<f64> {
     json.as_f64().or_else(|| json[NUMBER].as_str()?.parse().ok())
 }
 
 /// Any value but a table.
-fn to_token(json: &Json) -> Option<Token> {
+fn parse_token(json: &Json) -> Option<Token> {
     match json {
         Json::Bool(flag) => Some(Token::Flag(*flag)),
         Json::String(text) => Some(Token::Text(text.clone().into())),
-        _ if let Some(whole) = json.as_i64() => Some(Token::Whole(whole)),
+        _ if let Some(integer) = json.as_i64() => Some(Token::Whole(integer)),
         _ if let Some(text) = json[BYTES].as_str() => BASE64_STANDARD.decode(text).ok().map(Token::Text),
         _ if let Some([x, y]) = json[POINT].as_array().map(Vec::as_slice) => {
-            Some(Token::Point(DVec2::new(to_number(x)?, to_number(y)?)))
+            Some(Token::Point(DVec2::new(parse_number(x)?, parse_number(y)?)))
         }
-        _ => to_number(json).map(Token::Number),
+        _ => parse_number(json).map(Token::Number),
     }
 }
 
-fn to_key(key: &str) -> Option<Token> {
+fn parse_key(key: &str) -> Option<Token> {
     let Some(inner) = key.strip_prefix('[') else { return Some(Token::Text(key.into())) };
-    match to_token(&serde_json::from_str(inner.strip_suffix(']')?).ok()?)? {
+    match parse_token(&serde_json::from_str(inner.strip_suffix(']')?).ok()?)? {
         Token::Point(_) => None,
         Token::Number(number) if number.is_nan() => None,
         key => Some(key),
@@ -126,7 +126,7 @@ impl<'a> Reader<'a> {
     fn find(&self, keys: &[Json]) -> Option<&'a Json> {
         keys.iter().try_fold(self.root, |table, key| match table {
             Json::Array(items) => items.get(usize::try_from(key.as_u64()?.checked_sub(1)?).ok()?),
-            _ => table.get(of_key(key.clone())),
+            _ => table.get(key_to_string(key.clone())),
         })
     }
 
@@ -142,7 +142,7 @@ impl<'a> Reader<'a> {
             _ if self.open.len() == State::MAX_DEPTH => return None,
             Json::Array(items) => (1..).map(Token::Whole).zip(items).collect(),
             Json::Object(fields) => {
-                fields.iter().map(|(key, value)| Some((to_key(key)?, value))).collect::<Option<_>>()?
+                fields.iter().map(|(key, value)| Some((parse_key(key)?, value))).collect::<Option<_>>()?
             }
             _ => return None,
         };
@@ -151,7 +151,7 @@ impl<'a> Reader<'a> {
         self.tokens.push(Token::Open);
         for (key, value) in entries.into_iter().filter(|(_, value)| !value.is_null()) {
             self.tokens.push(key);
-            match to_token(value) {
+            match parse_token(value) {
                 Some(token) => self.tokens.push(token),
                 None => self.add_table(value)?,
             }

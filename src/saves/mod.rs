@@ -14,8 +14,8 @@ mod store;
 mod tests;
 
 pub use json::is_same_state;
-pub use replay::{Arrival, Replay};
+pub use replay::{CheckpointState, Replay};
 pub use saving::Saving;
 pub use store::{SaveStore, Storage};
 
-const MOST_SLOTS: usize = 1000;
+const MAX_SLOTS: usize = 1000;

@@ -16,7 +16,7 @@ pub fn parse(bytes: Vec<u8>) -> Option<Table> {
 /// Leaves out what is unknown or out of range.
 pub fn settings_in(table: &Table) -> Vec<Setting> {
     let volume = |value: &Value| {
-        let number = value.as_float().or(value.as_integer().map(|whole| whole as f64));
+        let number = value.as_float().or(value.as_integer().map(|integer| integer as f64));
         number.filter(|volume| (0.0..=1e15).contains(volume))
     };
     let settings = table.iter().filter_map(|(name, value)| match &name[..] {

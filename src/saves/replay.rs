@@ -8,7 +8,7 @@ use crate::take::{Event, Listed, Moment};
 
 /// What the world was like as a replay came to the call that saved the moment.
 #[derive(Clone, Copy)]
-pub struct Arrival {
+pub struct CheckpointState {
     pub hash: u64,
     pub has_saved_state: bool,
 }
@@ -20,7 +20,7 @@ pub struct Replay {
     pub saved_state: State,
     /// The tick that it ends with, if that is settled. A trial ends with the tick of its arrival.
     pub last_tick: Option<u64>,
-    pub arrival: Option<Arrival>,
+    pub at_checkpoint: Option<CheckpointState>,
     /// The moment's edits apply only to its own files.
     has_own_files: bool,
     /// Why calls failed, by their numbers.
@@ -46,7 +46,7 @@ impl Replay {
             moment,
             saved_state,
             last_tick,
-            arrival: None,
+            at_checkpoint: None,
             has_own_files,
             failures,
             next_event: 0,
@@ -61,7 +61,7 @@ impl Replay {
 
     /// Whether this is the tick that the moment was saved in.
     pub fn is_last_tick(&self, tick: u64) -> bool {
-        self.last_tick.map_or(self.arrival.is_some(), |last| last == tick)
+        self.last_tick.map_or(self.at_checkpoint.is_some(), |last| last == tick)
     }
 
     pub(super) fn outcome_of(&self, call: u64) -> Result<(), Rc<str>> {

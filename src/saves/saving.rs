@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::shared_list::SharedList;
 use super::store::Writer;
-use super::{MOST_SLOTS, Replay, SaveStore};
+use super::{MAX_SLOTS, Replay, SaveStore};
 use crate::content::{Changes, Files, Key, portable_name};
 use crate::take::{
     Checkpoint, Event, Listed, Moment, Progress, Refusal, Save, Scene, Slots, Start, differences,
@@ -103,7 +103,7 @@ impl Saving {
 
     /// Counts a call that may fail, and remembers if it does. `work` gets the slot's name as its file has it.
     /// A call in a moment's past is not made again. One later in that moment's tick is, but must change nothing.
-    fn answer<T: Default>(
+    fn counted_call<T: Default>(
         &mut self,
         slot: &str,
         work: impl FnOnce(&mut Saving, String) -> Result<T, Rc<str>>,
@@ -124,9 +124,9 @@ impl Saving {
         let lower = name.to_lowercase();
         match self.slots.keys().find(|other| !self.slots.contains_key(&name) && other.to_lowercase() == lower)
         {
-            Some(twin) => {
-                Err(format!("there is a slot \"{twin}\", and some systems cannot tell \"{name}\" from it"))
-            }
+            Some(other_name) => Err(format!(
+                "there is a slot \"{other_name}\", and some systems cannot tell \"{name}\" from it"
+            )),
             None => Ok(name),
         }
     }
@@ -138,10 +138,10 @@ impl Saving {
         moment: Option<Moment>,
         store: &SaveStore,
     ) -> Result<(), Rc<str>> {
-        let outcome = self.answer(slot, |saving, name| {
+        let outcome = self.counted_call(slot, |saving, name| {
             let old = saving.slots.get(&name);
-            if old.is_none() && saving.slots.len() >= MOST_SLOTS {
-                return Err(format!("there are {MOST_SLOTS} saved games, which is the limit").into());
+            if old.is_none() && saving.slots.len() >= MAX_SLOTS {
+                return Err(format!("there are {MAX_SLOTS} saved games, which is the limit").into());
             }
             if saving.replay.is_none() {
                 let similar = old.and_then(|old| old.as_ref().ok()?.moment.as_ref());
@@ -159,7 +159,7 @@ impl Saving {
 
     /// Gives the slot's name and what it holds. In a moment's past, a call that did not fail gives none.
     pub fn load(&mut self, slot: &str, files: &Files) -> Result<Option<(String, Rc<Save>)>, Rc<str>> {
-        self.answer(slot, |saving, name| {
+        self.counted_call(slot, |saving, name| {
             let missing = || format!("there is no saved game \"{name}\"");
             let save = saving.slots.get(&name).ok_or_else(missing)?.clone()?;
             let scene = &save.progress.scene;
@@ -178,7 +178,7 @@ impl Saving {
     }
 
     pub fn erase(&mut self, slot: &str, store: &SaveStore) -> Result<(), Rc<str>> {
-        self.answer(slot, |saving, name| {
+        self.counted_call(slot, |saving, name| {
             if saving.replay.is_none() {
                 store.erase(saving.calls, &name, saving.writer)?;
                 Rc::make_mut(&mut saving.slots).remove(&name);

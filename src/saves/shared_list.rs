@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-const PAGE: usize = 256;
+const PAGE_SIZE: usize = 256;
 
 #[derive(Clone)]
 pub struct SharedList<T> {
@@ -18,7 +18,7 @@ impl<T> Default for SharedList<T> {
 
 impl<T: Clone> SharedList<T> {
     pub fn push(&mut self, item: T) {
-        if self.last.len() == PAGE {
+        if self.last.len() == PAGE_SIZE {
             Rc::make_mut(&mut self.full).push(std::mem::take(&mut self.last).into());
         }
         self.last.push(item);

@@ -12,26 +12,26 @@ use std::rc::Rc;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::file::{self, Unusable};
-use super::{MOST_SLOTS, player_settings};
+use super::{MAX_SLOTS, player_settings};
 use crate::content::portable_name;
 use crate::take::{Refusal, Save, Slots};
 use crate::world::Setting;
 
 /// So many wait to be told of.
-const MOST_FAILURES: usize = 8;
+const MAX_FAILURES: usize = 8;
 
 /// A flat folder of files.
 pub trait Storage {
     fn names(&self) -> Vec<String>;
 
     /// Gives no more than the first `most_bytes`.
-    fn read(&self, name: &str, most_bytes: usize) -> io::Result<Vec<u8>>;
+    fn read(&self, name: &str, max_bytes: usize) -> io::Result<Vec<u8>>;
 
     /// Replaces a file atomically. If it `is_durable`, the old or the new one outlasts a power cut too.
     fn write(&self, name: &str, bytes: &[u8], is_durable: bool) -> io::Result<()>;
 
     /// Keeps what a file has now under a new name. If it can, it leaves the file in its place too.
-    fn keep_as(&self, name: &str, new_name: &str) -> io::Result<()>;
+    fn back_up(&self, name: &str, new_name: &str) -> io::Result<()>;
 
     fn remove(&self, name: &str) -> io::Result<()>;
 
@@ -39,7 +39,7 @@ pub trait Storage {
     fn lock(&self) -> Box<dyn Any>;
 
     /// Removes what a write has left behind that was cut off.
-    fn clear_drafts(&self);
+    fn remove_temp_files(&self);
 }
 
 /// Whose code is changing a slot.
@@ -51,7 +51,7 @@ pub enum Writer {
 }
 
 /// A slot's file as it was last read or written here.
-struct Seen {
+struct KnownFile {
     digest: u64,
     /// `Game` also stands for a file that has only been read.
     writer: Writer,
@@ -64,7 +64,7 @@ struct Session {
     /// The running tick's.
     refusals: Vec<Refusal>,
     /// By slot. A file with any damage is left out, so that it is never simply replaced.
-    seen: BTreeMap<String, Seen>,
+    known_files: BTreeMap<String, KnownFile>,
     /// The settings as they were last read or written here.
     settings: toml::Table,
     failures: Vec<Rc<str>>,
@@ -90,17 +90,17 @@ fn slot_files(storage: &dyn Storage) -> BTreeMap<String, String> {
 }
 
 /// Keeps a file as `STEM.WHY-1`, or under the first such name that is free.
-fn keep_aside(storage: &dyn Storage, file: &str, stem: &str, why: &str) -> io::Result<()> {
+fn make_backup(storage: &dyn Storage, file: &str, stem: &str, why: &str) -> io::Result<()> {
     let taken: Vec<String> = storage.names().iter().map(|name| name.to_lowercase()).collect();
     let mut names = (1..).map(|number| format!("{stem}.{why}-{number}"));
-    storage.keep_as(
+    storage.back_up(
         file,
         &names.find(|name| !taken.contains(&name.to_lowercase())).expect("numbers do not run out"),
     )
 }
 
 /// Only the kind of an error is told, since the system's own words may have a player's folders in them.
-fn reason(error: io::Error) -> String {
+fn describe_error(error: io::Error) -> String {
     match error.kind() {
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "the disk is full".to_owned(),
         ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
@@ -115,15 +115,15 @@ fn reason(error: io::Error) -> String {
 
 impl Session {
     fn note_failure(&mut self, why: Rc<str>) {
-        if self.is_live && self.failures.len() < MOST_FAILURES && !self.failures.contains(&why) {
+        if self.is_live && self.failures.len() < MAX_FAILURES && !self.failures.contains(&why) {
             self.failures.push(why);
         }
     }
 
     /// Whether a slot's file has only what this copy of the game knows of, and `writer` may destroy that.
     fn may_destroy(&self, slot: &str, bytes: &[u8], writer: Writer) -> bool {
-        let is_allowed = |seen: &Seen| writer == Writer::Game || seen.writer == Writer::Moment;
-        self.seen.get(slot).is_some_and(|seen| seen.digest == xxh3_64(bytes) && is_allowed(seen))
+        let is_allowed = |known: &KnownFile| writer == Writer::Game || known.writer == Writer::Moment;
+        self.known_files.get(slot).is_some_and(|known| known.digest == xxh3_64(bytes) && is_allowed(known))
     }
 
     fn write_slot(
@@ -133,27 +133,32 @@ impl Session {
         save: &Save,
         writer: Writer,
     ) -> Result<(), String> {
-        let (text, _lock) = (file::text(save)?, storage.lock());
+        let (text, _lock) = (file::to_text(save)?, storage.lock());
         let existing = slot_files(storage).remove(slot);
         if let Some(name) = &existing {
-            match storage.read(name, file::LARGEST + 1) {
+            match storage.read(name, file::MAX_FILE_BYTES + 1) {
                 Ok(bytes) if self.may_destroy(slot, &bytes, writer) => {}
                 Ok(bytes) if file::is_newer(&bytes) => return Err(format!("its file {}", Unusable::Newer)),
-                _ => keep_aside(storage, name, slot, "replaced").map_err(reason)?,
+                _ => make_backup(storage, name, slot, "replaced").map_err(describe_error)?,
             }
         }
-        storage.write(&existing.unwrap_or(format!("{slot}.json")), text.as_bytes(), true).map_err(reason)?;
-        self.seen.insert(slot.to_owned(), Seen { digest: xxh3_64(text.as_bytes()), writer });
+        storage
+            .write(&existing.unwrap_or(format!("{slot}.json")), text.as_bytes(), true)
+            .map_err(describe_error)?;
+        self.known_files.insert(slot.to_owned(), KnownFile { digest: xxh3_64(text.as_bytes()), writer });
         Ok(())
     }
 
     fn erase_slot(&mut self, storage: &dyn Storage, slot: &str, writer: Writer) -> io::Result<()> {
         let Some(name) = slot_files(storage).remove(slot) else { return Ok(()) };
         let _lock = storage.lock();
-        if !storage.read(&name, file::LARGEST + 1).is_ok_and(|bytes| self.may_destroy(slot, &bytes, writer)) {
-            keep_aside(storage, &name, slot, "erased")?;
+        if !storage
+            .read(&name, file::MAX_FILE_BYTES + 1)
+            .is_ok_and(|bytes| self.may_destroy(slot, &bytes, writer))
+        {
+            make_backup(storage, &name, slot, "erased")?;
         }
-        self.seen.remove(slot);
+        self.known_files.remove(slot);
         storage
             .remove(&name)
             .or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
@@ -173,7 +178,7 @@ fn read_settings(storage: &dyn Storage) -> io::Result<toml::Table> {
 fn write_setting(storage: &dyn Storage, setting: Setting) -> io::Result<()> {
     let _lock = storage.lock();
     let mut table = read_settings(storage).or_else(|_| {
-        keep_aside(storage, player_settings::FILE, player_settings::FILE, "replaced")
+        make_backup(storage, player_settings::FILE, player_settings::FILE, "replaced")
             .map(|()| toml::Table::new())
     })?;
     player_settings::set(&mut table, setting);
@@ -187,17 +192,19 @@ impl SaveStore {
 
     /// The slots as they are in the storage now.
     pub fn read_slots(&self) -> Option<Slots> {
-        let (storage, seen) = (self.storage.as_deref()?, &mut self.session.borrow_mut().seen);
-        storage.clear_drafts();
-        seen.clear();
-        let slots = slot_files(storage).into_iter().take(MOST_SLOTS).map(|(slot, name)| {
-            let bytes =
-                storage.read(&name, file::LARGEST + 1).map_err(|error| Unusable::Unreadable(error.kind()));
+        let (storage, known_files) = (self.storage.as_deref()?, &mut self.session.borrow_mut().known_files);
+        storage.remove_temp_files();
+        known_files.clear();
+        let slots = slot_files(storage).into_iter().take(MAX_SLOTS).map(|(slot, name)| {
+            let bytes = storage
+                .read(&name, file::MAX_FILE_BYTES + 1)
+                .map_err(|error| Unusable::Unreadable(error.kind()));
             let save = bytes.and_then(|bytes| {
-                let file::Parsed { save, is_whole } = file::parse(&bytes)?;
-                seen.extend(
-                    is_whole.then(|| (slot.clone(), Seen { digest: xxh3_64(&bytes), writer: Writer::Game })),
-                );
+                let file::Parsed { save, is_complete } = file::parse(&bytes)?;
+                known_files
+                    .extend(is_complete.then(|| {
+                        (slot.clone(), KnownFile { digest: xxh3_64(&bytes), writer: Writer::Game })
+                    }));
                 Ok(Rc::new(save))
             });
             let save = save.map_err(|why| format!("the saved game \"{slot}\" {why}").into());
@@ -253,7 +260,9 @@ impl SaveStore {
     pub(super) fn erase(&self, call: u64, slot: &str, writer: Writer) -> Result<(), Rc<str>> {
         self.change(call, |session, storage| {
             let erased = session.erase_slot(storage, slot, writer);
-            erased.map_err(|error| format!("the saved game \"{slot}\" cannot be erased: {}", reason(error)))
+            erased.map_err(|error| {
+                format!("the saved game \"{slot}\" cannot be erased: {}", describe_error(error))
+            })
         })
     }
 
@@ -265,7 +274,7 @@ impl SaveStore {
         if session.settings != before
             && let Err(error) = write_setting(storage, setting)
         {
-            session.note_failure(format!("the settings cannot be saved: {}", reason(error)).into());
+            session.note_failure(format!("the settings cannot be saved: {}", describe_error(error)).into());
         }
     }
 

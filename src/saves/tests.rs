@@ -30,10 +30,10 @@ fn add_table(rng: &mut Rng, depth: u32, tokens: &mut Vec<Token>, closed: &mut Ve
     let keys =
         (1..4).map(Token::Whole).chain([Token::Whole(i64::MIN), Token::Flag(true), Token::Number(0.5)]);
     let keys = keys.chain([Token::Number(f64::INFINITY)]).chain(TEXTS.map(|text| Token::Text(text.into())));
-    let (count, share) = (pick(rng, &[0, 3, 99]), pick(rng, &[0.1, 0.5, 1.0]));
+    let (count, density) = (pick(rng, &[0, 3, 99]), pick(rng, &[0.1, 0.5, 1.0]));
     tokens.push(Token::Open);
     for key in keys.take(count) {
-        if rng.number(0.0, 1.0) > share {
+        if rng.number(0.0, 1.0) > density {
             continue;
         }
         tokens.push(key);
@@ -52,12 +52,12 @@ fn add_table(rng: &mut Rng, depth: u32, tokens: &mut Vec<Token>, closed: &mut Ve
 }
 
 #[test]
-fn any_state_comes_back_from_its_file_just_as_it_was() {
+fn any_state_round_trips_through_its_file() {
     for mut rng in Rng::seeds(400) {
         let mut tokens = Vec::new();
         add_table(&mut rng, 0, &mut tokens, &mut Vec::new());
         let progress = Progress { scene: "main".to_owned(), state: tokens.clone().into() };
-        let text = file::text(&Save { progress, moment: None, is_edited: false }).unwrap();
+        let text = file::to_text(&Save { progress, moment: None, is_edited: false }).unwrap();
         let read = file::parse(text.as_bytes()).unwrap().save.progress.state.tokens();
         // As text, so that a NaN equals itself and a zero keeps its sign.
         assert_eq!(format!("{read:?}"), format!("{tokens:?}"));
@@ -65,7 +65,7 @@ fn any_state_comes_back_from_its_file_just_as_it_was() {
 }
 
 #[test]
-fn a_shared_list_has_what_was_pushed_and_its_copies_stay_as_they_were() {
+fn a_shared_list_has_what_was_pushed_and_its_clones_are_unchanged() {
     for length in [0, 1, 255, 256, 257, 512, 1000] {
         let mut grown = SharedList::default();
         (0..length).for_each(|item| grown.push(item));

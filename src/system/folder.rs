@@ -11,8 +11,8 @@ use walkdir::WalkDir;
 use super::spelling;
 use crate::content::{BaseFiles, File, FileKind, Files, Layout, Problem, Source};
 
-const LARGEST_FILE: u64 = 64 << 20;
-pub const MOST_LISTED: usize = 200_000;
+const MAX_FILE_BYTES: u64 = 64 << 20;
+pub const MAX_LISTED: usize = 200_000;
 
 #[derive(Clone, Debug)]
 pub struct Folder {
@@ -76,18 +76,18 @@ impl Source for Folder {
         if !path.starts_with(&self.root) {
             return Err(io::Error::other("it is a link that leads outside the game's folder"));
         }
-        let about = path.metadata()?;
-        if !about.is_file() {
+        let metadata = path.metadata()?;
+        if !metadata.is_file() {
             return Err(io::ErrorKind::NotFound.into());
         }
-        if about.len() > LARGEST_FILE {
+        if metadata.len() > MAX_FILE_BYTES {
             return Err(io::Error::other(format!(
                 "it is larger than the limit of {} MB",
-                LARGEST_FILE >> 20
+                MAX_FILE_BYTES >> 20
             )));
         }
         let mut bytes = Vec::new();
-        std::fs::File::open(path)?.take(LARGEST_FILE).read_to_end(&mut bytes)?;
+        std::fs::File::open(path)?.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 
@@ -114,10 +114,10 @@ impl Source for Folder {
                 && entry.file_type().is_dir()
                 && !entry.path().canonicalize().is_ok_and(|real| real.starts_with(&self.root))
         };
-        let is_shown =
+        let is_listed =
             |entry: &walkdir::DirEntry| self.name_of(entry.path()).is_some() && !leads_outside(entry);
-        let shown = walk.into_iter().filter_entry(is_shown).take(MOST_LISTED).flatten();
-        shown
+        let listed = walk.into_iter().filter_entry(is_listed).take(MAX_LISTED).flatten();
+        listed
             .filter(|entry| !entry.file_type().is_dir())
             .filter_map(|entry| self.name_of(entry.path()))
             .collect()

@@ -8,11 +8,11 @@ mod spelling;
 pub mod terminal;
 mod writing;
 
-pub use folder::{Folder, MOST_LISTED};
+pub use folder::{Folder, MAX_LISTED};
 pub use pack::Pack;
 pub use recorder::{Recorder, read_take};
 pub use save_folder::SaveFolder;
-pub use writing::{draft_beside, is_draft, write_atomically};
+pub use writing::{is_temp_file, temp_file_beside, write_atomically};
 
 /// Seconds since the first call.
 pub fn seconds() -> f64 {

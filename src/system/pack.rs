@@ -15,23 +15,32 @@ use super::Folder;
 use crate::content::{Layout, Source};
 
 const MAGIC: [u8; 8] = *b"RETAKEXP";
-const TRAILER: u64 = 24;
+const TRAILER_BYTES: u64 = 24;
 /// The most bytes that may follow the trailer. A signature with its certificates has some tens of thousands.
-const LARGEST_SIGNATURE: u64 = 1 << 20;
+const MAX_SIGNATURE_BYTES: u64 = 1 << 20;
 
 #[derive(Debug, Serialize, Deserialize)]
 struct Index {
     id: String,
     layout: Layout,
     /// Each file's distance back from the index, its length and its XXH3. Accents in names are composed.
-    files: BTreeMap<String, [u64; 3]>,
+    files: BTreeMap<String, Entry>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Entry {
+    /// Bytes from the file's start to the index.
+    distance: u64,
+    length: u64,
+    /// XXH3.
+    hash: u64,
 }
 
 #[derive(Debug)]
 pub struct Pack {
     program: std::fs::File,
     index: Index,
-    index_at: u64,
+    index_offset: u64,
 }
 
 fn damaged() -> io::Error {
@@ -39,19 +48,20 @@ fn damaged() -> io::Error {
 }
 
 /// The bytes that begin so far before a place in a file.
-fn read_before(mut file: &std::fs::File, place: u64, back: u64, length: u64) -> io::Result<Vec<u8>> {
+fn read_before(mut file: &std::fs::File, offset: u64, distance: u64, length: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    file.seek(SeekFrom::Start(place.checked_sub(back).ok_or_else(damaged)?))?;
+    file.seek(SeekFrom::Start(offset.checked_sub(distance).ok_or_else(damaged)?))?;
     file.take(length).read_to_end(&mut bytes).map(|_| bytes)
 }
 
 /// The index before the trailer that ends at this place, and where the index begins.
 fn read_index(program: &std::fs::File, trailer_end: u64) -> Option<(Index, u64)> {
-    let trailer = read_before(program, trailer_end, TRAILER, TRAILER).ok()?;
+    let trailer = read_before(program, trailer_end, TRAILER_BYTES, TRAILER_BYTES).ok()?;
     let [length, hash] = trailer.as_chunks::<8>().0.first_chunk()?.map(u64::from_le_bytes);
-    let bytes =
-        read_before(program, trailer_end - TRAILER, length, length).ok().filter(|it| xxh3_64(it) == hash)?;
-    Some((postcard::from_bytes(&bytes).ok()?, trailer_end - TRAILER - length))
+    let bytes = read_before(program, trailer_end - TRAILER_BYTES, length, length)
+        .ok()
+        .filter(|it| xxh3_64(it) == hash)?;
+    Some((postcard::from_bytes(&bytes).ok()?, trailer_end - TRAILER_BYTES - length))
 }
 
 impl Pack {
@@ -59,13 +69,13 @@ impl Pack {
     pub fn open(path: &Path) -> io::Result<Option<Pack>> {
         let program = std::fs::File::open(path)?;
         let end = program.metadata()?.len();
-        let searched = end.min(LARGEST_SIGNATURE + TRAILER);
+        let searched = end.min(MAX_SIGNATURE_BYTES + TRAILER_BYTES);
         let tail = read_before(&program, end, searched, searched)?;
         // The program itself, or a file of the game, may have the magic bytes too.
         let mut trailer_ends =
             memchr::memmem::rfind_iter(&tail, &MAGIC).map(|at| end - searched + (at + MAGIC.len()) as u64);
         match trailer_ends.find_map(|trailer_end| read_index(&program, trailer_end)) {
-            Some((index, index_at)) => Ok(Some(Pack { program, index, index_at })),
+            Some((index, index_offset)) => Ok(Some(Pack { program, index, index_offset })),
             None if tail.ends_with(&MAGIC) => Err(damaged()),
             None => Ok(None),
         }
@@ -74,19 +84,23 @@ impl Pack {
     /// Writes all that follows the program. An error that is about one of the files names it.
     pub fn write(out: &mut impl Write, id: &str, folder: &Folder, names: &[String]) -> io::Result<()> {
         // Files with the same bytes, as links give, share one place.
-        let (mut files, mut places, mut written) = (BTreeMap::new(), BTreeMap::new(), 0);
+        let (mut files, mut offsets, mut written) = (BTreeMap::new(), BTreeMap::new(), 0);
         for name in names {
             let bytes = folder.bytes(name).map_err(|error| io::Error::other(format!("{name}: {error}")))?;
-            let place = *places.entry(xxh3_128(&bytes)).or_insert(written);
-            files.insert(name.nfc().collect(), [place, bytes.len() as u64, xxh3_64(&bytes)]);
-            if place == written {
+            let offset = *offsets.entry(xxh3_128(&bytes)).or_insert(written);
+            files.insert(
+                name.nfc().collect(),
+                Entry { distance: offset, length: bytes.len() as u64, hash: xxh3_64(&bytes) },
+            );
+            if offset == written {
                 out.write_all(&bytes)?;
                 written += bytes.len() as u64;
             }
         }
-        files.values_mut().for_each(|[place, ..]| *place = written - *place);
+        // So far, each distance counts from the start of the first file.
+        files.values_mut().for_each(|entry| entry.distance = written - entry.distance);
         let index = Index { id: id.to_owned(), layout: folder.layout.clone(), files };
-        let index = postcard::to_stdvec(&index).expect("it is plain data");
+        let index = postcard::to_stdvec(&index).expect("the index is plain data");
         out.write_all(&index)?;
         out.write_all(
             [(index.len() as u64).to_le_bytes(), xxh3_64(&index).to_le_bytes(), MAGIC].as_flattened(),
@@ -109,9 +123,9 @@ impl Source for Pack {
     }
 
     fn bytes(&self, name: &str) -> io::Result<Vec<u8>> {
-        let [back, length, hash] =
+        let Entry { distance, length, hash } =
             *self.index.files.get(&name.nfc().collect::<String>()).ok_or(io::ErrorKind::NotFound)?;
-        let bytes = read_before(&self.program, self.index_at, back, length)?;
+        let bytes = read_before(&self.program, self.index_offset, distance, length)?;
         if xxh3_64(&bytes) == hash { Ok(bytes) } else { Err(damaged()) }
     }
 }

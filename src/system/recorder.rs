@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 
 use super::write_atomically;
 use crate::content::Problem;
-use crate::take::{Ending, FileEncoder, LARGEST, Take};
+use crate::take::{Ending, FileEncoder, MAX_TAKE_BYTES, Take};
 
 /// Reads what is whole of a take.
 pub fn read_take(path: &Path) -> Result<(Take, Ending), Problem> {
     let (name, mut bytes) = (path.display().to_string(), Vec::new());
     File::open(path)
-        .and_then(|file| file.take(LARGEST + 1).read_to_end(&mut bytes))
+        .and_then(|file| file.take(MAX_TAKE_BYTES + 1).read_to_end(&mut bytes))
         .map_err(|error| Problem::in_file(&name, format!("cannot read this take: {error}")))?;
     Take::decode(&name, &bytes)
 }
@@ -24,12 +24,18 @@ pub struct Recorder {
     encoder: FileEncoder,
     /// Input that has not been played will be recorded in another form once it has.
     has_unplayed: bool,
-    is_whole: bool,
+    is_complete: bool,
 }
 
 impl Recorder {
     pub fn new(path: PathBuf) -> Recorder {
-        Recorder { path, file: None, encoder: FileEncoder::default(), has_unplayed: false, is_whole: false }
+        Recorder {
+            path,
+            file: None,
+            encoder: FileEncoder::default(),
+            has_unplayed: false,
+            is_complete: false,
+        }
     }
 
     pub fn path(&self) -> &Path {
@@ -37,8 +43,8 @@ impl Recorder {
     }
 
     /// Whether the file has all of the take that was last saved.
-    pub fn is_whole(&self) -> bool {
-        self.is_whole
+    pub fn is_complete(&self) -> bool {
+        self.is_complete
     }
 
     /// Says that the take's past has changed, so that the next save replaces the file.
@@ -51,7 +57,7 @@ impl Recorder {
         match &mut self.file {
             Some(file) => file.write_all(bytes),
             // A device or a pipe is written to, not replaced.
-            None if self.path.metadata().is_ok_and(|about| !about.is_file()) => {
+            None if self.path.metadata().is_ok_and(|metadata| !metadata.is_file()) => {
                 self.file.insert(File::create(&self.path)?).write_all(bytes)
             }
             None => write_atomically(&self.path, bytes).map(|file| self.file = Some(file)),
@@ -66,11 +72,11 @@ impl Recorder {
             }
             Ok(()) if self.encoder.is_full() => Some(format!(
                 "the take has reached the limit of {} MB, so its end is left out",
-                LARGEST >> 20
+                MAX_TAKE_BYTES >> 20
             )),
             Ok(()) => None,
         };
-        self.is_whole = failure.is_none();
+        self.is_complete = failure.is_none();
         failure.map_or(Ok(()), |why| Err(Problem::in_file(&self.path.display().to_string(), why)))
     }
 

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::PathBuf;
 
-use super::is_draft;
+use super::is_temp_file;
 use super::writing::{with_retries, write_atomically, write_durably};
 use crate::saves::Storage;
 
@@ -27,7 +27,7 @@ impl SaveFolder {
     }
 
     /// The first release with saved games gave its drafts the names that other programs give theirs.
-    fn is_old_draft(&self, name: &str) -> bool {
+    fn is_old_temp_file(&self, name: &str) -> bool {
         let is_start_of_a_slot = |bytes: Vec<u8>| {
             let text: Vec<u8> = bytes.into_iter().filter(|byte| !byte.is_ascii_whitespace()).collect();
             !text.is_empty() && text.iter().zip(br#"{"version":1,"scene""#).all(|(a, b)| a == b)
@@ -42,12 +42,12 @@ impl Storage for SaveFolder {
         entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
     }
 
-    fn read(&self, name: &str, most_bytes: usize) -> io::Result<Vec<u8>> {
+    fn read(&self, name: &str, max_bytes: usize) -> io::Result<Vec<u8>> {
         let (path, mut bytes) = (self.0.join(name), Vec::new());
         if !path.metadata()?.is_file() {
             return Err(io::ErrorKind::InvalidData.into());
         }
-        File::open(path)?.take(most_bytes as u64).read_to_end(&mut bytes)?;
+        File::open(path)?.take(max_bytes as u64).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 
@@ -56,7 +56,7 @@ impl Storage for SaveFolder {
         if is_durable { write_durably(&path, bytes) } else { write_atomically(&path, bytes).map(drop) }
     }
 
-    fn keep_as(&self, name: &str, new_name: &str) -> io::Result<()> {
+    fn back_up(&self, name: &str, new_name: &str) -> io::Result<()> {
         let (path, new_path) = (self.0.join(name), self.0.join(new_name));
         std::fs::hard_link(&path, &new_path).or_else(|_| match self.read(name, usize::MAX) {
             Ok(bytes) => write_durably(&new_path, &bytes),
@@ -74,8 +74,8 @@ impl Storage for SaveFolder {
         Box::new(self.try_lock())
     }
 
-    fn clear_drafts(&self) {
-        let is_left_over = |name: &String| is_draft(name) || self.is_old_draft(name);
+    fn remove_temp_files(&self) {
+        let is_left_over = |name: &String| is_temp_file(name) || self.is_old_temp_file(name);
         if self.names().iter().any(is_left_over)
             && let Ok(_lock) = self.try_lock()
         {

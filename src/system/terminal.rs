@@ -5,7 +5,7 @@ use std::io::Write;
 use crate::content::Problem;
 use crate::game::Output;
 
-pub fn say(line: &str) {
+pub fn print_line(line: &str) {
     let _ = writeln!(std::io::stdout().lock(), "{line}");
 }
 
@@ -24,7 +24,7 @@ pub fn error(problem: &Problem) {
 pub fn show(output: Vec<Output>, with_prints: bool) {
     for item in output {
         match item {
-            Output::Print(line) if with_prints => say(&line),
+            Output::Print(line) if with_prints => print_line(&line),
             Output::Print(_) => {}
             Output::Warning(problem) => warn(&problem),
         }

@@ -7,63 +7,63 @@ use std::time::Duration;
 
 use tempfile::NamedTempFile;
 
-const DRAFT_PREFIX: &str = ".retake-draft-";
+const TEMP_PREFIX: &str = ".retake-draft-";
 /// The pauses before the next try of what Windows has refused.
 const RETRY_MILLISECONDS: [u64; 8] = [1, 5, 10, 25, 50, 100, 300, 500];
 
 /// An empty file that can take the place of `path`, and that is removed if it does not.
-pub fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
+pub fn temp_file_beside(path: &Path) -> io::Result<NamedTempFile> {
     let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
     std::fs::create_dir_all(folder)?;
-    tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, |path| File::create_new(path))
+    tempfile::Builder::new().prefix(TEMP_PREFIX).make_in(folder, |path| File::create_new(path))
 }
 
-pub fn is_draft(file_name: &str) -> bool {
-    file_name.starts_with(DRAFT_PREFIX)
+pub fn is_temp_file(file_name: &str) -> bool {
+    file_name.starts_with(TEMP_PREFIX)
 }
 
 /// Windows refuses to rename or remove a file while a virus scanner, an indexer or a backup has it open.
-fn may_pass(error: &io::Error) -> bool {
+fn is_transient(error: &io::Error) -> bool {
     const SHARING_VIOLATION: i32 = 32;
     matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::ResourceBusy)
         || (cfg!(windows) && error.raw_os_error() == Some(SHARING_VIOLATION))
 }
 
 /// Tries again for about a second if the system says that the file is in use.
-pub(super) fn with_retries(mut change: impl FnMut() -> io::Result<()>) -> io::Result<()> {
+pub(super) fn with_retries(mut operation: impl FnMut() -> io::Result<()>) -> io::Result<()> {
     for milliseconds in RETRY_MILLISECONDS {
-        match change() {
-            Err(error) if may_pass(&error) => std::thread::sleep(Duration::from_millis(milliseconds)),
+        match operation() {
+            Err(error) if is_transient(&error) => std::thread::sleep(Duration::from_millis(milliseconds)),
             outcome => return outcome,
         }
     }
-    change()
+    operation()
 }
 
-fn replace(path: &Path, draft: NamedTempFile) -> io::Result<File> {
-    let (file, mut name) = draft.into_parts();
+fn replace(path: &Path, temp_file: NamedTempFile) -> io::Result<File> {
+    let (file, mut name) = temp_file.into_parts();
     with_retries(|| std::fs::rename(&name, path))?;
     name.disable_cleanup(true);
     Ok(file)
 }
 
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<File> {
-    let mut draft = draft_beside(path)?;
-    draft.write_all(bytes)?;
-    replace(path, draft)
+    let mut temp_file = temp_file_beside(path)?;
+    temp_file.write_all(bytes)?;
+    replace(path, temp_file)
 }
 
 /// It waits for the disk before the old file goes, so that one of the two outlasts a power cut too.
 pub(super) fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut draft = draft_beside(path)?;
-    draft.write_all(bytes)?;
-    draft.as_file().sync_all()?;
-    replace(path, draft).map(drop)
+    let mut temp_file = temp_file_beside(path)?;
+    temp_file.write_all(bytes)?;
+    temp_file.as_file().sync_all()?;
+    replace(path, temp_file).map(drop)
 }
 
 #[cfg(test)]
 #[test]
-fn only_a_refusal_that_may_pass_is_tried_again() {
+fn only_a_transient_error_is_retried() {
     let tries_until = |kind: io::ErrorKind| {
         let mut tries = 0;
         let outcome = with_retries(|| {

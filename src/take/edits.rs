@@ -2,21 +2,21 @@
 
 use std::rc::Rc;
 
-use super::{Event, Position, Take, Way};
+use super::{Event, Position, RecordedPath, Take};
 use crate::content::{Changes, Files};
 
 impl Take {
     /// Gives `keeps` each event from a position on, and drops those that it refuses.
-    fn retain_from(&mut self, from: Position, mut keeps: impl FnMut(&mut Event) -> bool) {
+    fn retain_from(&mut self, from: Position, mut predicate: impl FnMut(&mut Event) -> bool) {
         for (index, scene) in self.scenes.iter_mut().enumerate().skip(from.scene) {
-            scene
-                .events
-                .retain_mut(|(tick, event)| Position { scene: index, tick: *tick } < from || keeps(event));
+            scene.events.retain_mut(|(tick, event)| {
+                Position { scene: index, tick: *tick } < from || predicate(event)
+            });
         }
     }
 
     /// Says that from a position on the world may be another, so no later hash holds any more.
-    pub fn unplay(&mut self, from: Position) {
+    pub fn mark_unplayed(&mut self, from: Position) {
         self.retain_from(from, |event| !matches!(event, Event::Hash(_)));
         self.played = self.played.min(Position { tick: from.tick.saturating_sub(1), ..from });
     }
@@ -34,7 +34,7 @@ impl Take {
     /// The caller has to `unplay` what that can change.
     pub fn land(&mut self, at: Position, mut changes: Changes) {
         if at.tick == 0 && !changes.is_empty() {
-            self.scenes[at.scene].start.use_todays_files();
+            self.scenes[at.scene].start.use_current_files();
         }
         self.retain_from(at, |event| {
             let Event::Edit(later) = event else { return true };
@@ -52,7 +52,7 @@ impl Take {
     pub fn land_all(&mut self, at: Position, files: &Files) {
         self.retain_from(at, |event| !matches!(event, Event::Edit(_)));
         if at.tick == 0 {
-            self.scenes[at.scene].start.use_todays_files();
+            self.scenes[at.scene].start.use_current_files();
         }
         self.land(at, files.since(&self.files_before(at)));
     }
@@ -80,13 +80,13 @@ impl Take {
     }
 
     /// The same input and files, as a take that could have been made where `other` was.
-    pub fn moved_to(self, other: &Take) -> Take {
-        let mut files = self.origin.known().clone();
+    pub fn rebased_onto(self, other: &Take) -> Take {
+        let mut files = self.base_files.known().clone();
         files.extend(self.scenes[0].edits().filter(|(tick, _)| *tick == 0).flat_map(|(_, it)| it.clone()));
-        let mut take = Take { origin: other.origin.clone(), rules: other.rules, ..self };
-        let (start, usual) = (Position::default(), Files::new(other.origin.clone()));
-        files.retain(|name, file| usual.get(name) != *file);
-        take.unplay(start);
+        let mut take = Take { base_files: other.base_files.clone(), rules: other.rules, ..self };
+        let (start, unedited) = (Position::default(), Files::new(other.base_files.clone()));
+        files.retain(|name, file| unedited.get(name) != *file);
+        take.mark_unplayed(start);
         take.scenes[0].events.retain(|(tick, _)| *tick > 0);
         if !files.is_empty() {
             take.insert(start, Event::Edit(Rc::new(files)));
@@ -95,17 +95,17 @@ impl Take {
     }
 
     /// Ends all holding before a position. What comes before that stays just as it was played.
-    pub fn let_go(&mut self, from: Position) {
+    pub fn end_keep(&mut self, from: Position) {
         self.retain_from(from, |event| !matches!(event, Event::Keep(_)));
         for (tick, event) in self.scenes.get_mut(from.scene).into_iter().flat_map(|scene| &mut scene.events) {
-            if let Event::Keep(way) = event {
-                Rc::make_mut(way).poses.truncate((from.tick - *tick) as usize);
+            if let Event::Keep(path) = event {
+                Rc::make_mut(path).poses.truncate((from.tick - *tick) as usize);
             }
         }
     }
 
     /// The way's first pose is for the tick `from`.
-    pub fn hold(&mut self, from: Position, way: Way) {
-        self.insert(from, Event::Keep(Rc::new(way)));
+    pub fn add_keep(&mut self, from: Position, path: RecordedPath) {
+        self.insert(from, Event::Keep(Rc::new(path)));
     }
 }

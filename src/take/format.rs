@@ -5,23 +5,23 @@ use std::io::{Read, Write};
 use flate2::{Compression, Crc, read::DeflateDecoder, write::DeflateEncoder};
 
 use super::Take;
-use super::records::{self, Encoder, MOST_PIECE_USES, MOST_RECORDS, Record};
+use super::records::{self, Encoder, MAX_PIECE_USES, MAX_RECORDS, Record};
 use crate::content::Problem;
 
 const MAGIC: &[u8; 8] = b"RETAKE\r\n";
 const VERSION: u32 = 3;
 /// The most bytes that a take may hold, packed or unpacked.
-pub const LARGEST: u64 = 256 << 20;
+pub const MAX_TAKE_BYTES: u64 = 256 << 20;
 /// At least the bytes that a chunk adds to those of its records.
 const CHUNK_OVERHEAD: u64 = 32;
 
 /// How a take's file ends.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ending {
-    Whole,
+    Complete,
     /// After a whole chunk: it was still being recorded, or its playtest was killed.
-    Open,
-    CutShort,
+    Unfinished,
+    Truncated,
 }
 
 /// Whether a file that begins with these bytes is a take.
@@ -36,12 +36,14 @@ fn checksum(bytes: &[u8]) -> [u8; 4] {
 }
 
 /// The length has a checksum of its own, so that damage to it is not taken for a file cut short.
-fn chunk(plain: &[u8]) -> Vec<u8> {
-    let mut packer = DeflateEncoder::new(Vec::new(), Compression::new(3));
-    let packed =
-        packer.write_all(plain).and_then(|()| packer.finish()).expect("writing to memory cannot fail");
-    let length = (packed.len() as u32).to_le_bytes();
-    [&length[..], &checksum(&length), &checksum(&packed), &packed].concat()
+fn chunk(uncompressed: &[u8]) -> Vec<u8> {
+    let mut compressor = DeflateEncoder::new(Vec::new(), Compression::new(3));
+    let compressed = compressor
+        .write_all(uncompressed)
+        .and_then(|()| compressor.finish())
+        .expect("writing to memory cannot fail");
+    let length = (compressed.len() as u32).to_le_bytes();
+    [&length[..], &checksum(&length), &checksum(&compressed), &compressed].concat()
 }
 
 /// Gives the bytes of a take's file as the take grows. They stop short of the limits, so that the file can be read.
@@ -89,25 +91,25 @@ impl FileEncoder {
             self.records += 1;
             self.bytes += (body.len() - before) as u64 + if count == 0 { CHUNK_OVERHEAD } else { 0 };
             self.piece_uses += record.piece_uses();
-            self.is_full |= self.bytes > LARGEST - LARGEST / 256
-                || self.records > MOST_RECORDS
-                || self.piece_uses > MOST_PIECE_USES;
+            self.is_full |= self.bytes > MAX_TAKE_BYTES - MAX_TAKE_BYTES / 256
+                || self.records > MAX_RECORDS
+                || self.piece_uses > MAX_PIECE_USES;
             if self.is_full {
-                let length;
-                (length, count) = scene_start.unwrap_or((before, count));
-                body.truncate(length);
+                let (kept_bytes, kept_count) = scene_start.unwrap_or((before, count));
+                body.truncate(kept_bytes);
+                count = kept_count;
                 break;
             }
             count += 1;
         }
-        let counted = || [postcard::to_stdvec(&count).expect("it is a number"), body].concat();
+        let counted = || [postcard::to_stdvec(&count).expect("a count can be encoded"), body].concat();
         if count == 0 { Vec::new() } else { chunk(&counted()) }
     }
 }
 
 /// The records of the chunks that are whole and whether anything follows them, or `None` for damage.
 fn read_chunks(mut rest: &[u8]) -> Option<(Vec<Record>, bool)> {
-    let (mut all, mut room) = (Vec::new(), LARGEST);
+    let (mut all_records, mut bytes_left) = (Vec::new(), MAX_TAKE_BYTES);
     // After a power cut, a file may have its full length with zeros where its end should be.
     let zeros = Some(rest.iter().rev().take_while(|byte| **byte == 0).count()).filter(|zeros| *zeros >= 4);
     let reaches_zeros = |after: &[u8]| zeros.is_some_and(|zeros| after.len() < zeros);
@@ -116,27 +118,27 @@ fn read_chunks(mut rest: &[u8]) -> Option<(Vec<Record>, bool)> {
             None if reaches_zeros(body) => break,
             length => u32::from_le_bytes(*length?),
         };
-        let Some((packed, after)) = body.split_at_checked(length as usize) else { break };
-        match checksum(packed) == head[8..] {
+        let Some((compressed, after)) = body.split_at_checked(length as usize) else { break };
+        match checksum(compressed) == head[8..] {
             false if reaches_zeros(after) => break,
             false => return None,
             true => {}
         }
-        let mut plain = Vec::new();
-        DeflateDecoder::new(packed).take(room).read_to_end(&mut plain).ok()?;
-        room -= plain.len() as u64;
-        records::decode(&plain, &mut all)?;
+        let mut uncompressed = Vec::new();
+        DeflateDecoder::new(compressed).take(bytes_left).read_to_end(&mut uncompressed).ok()?;
+        bytes_left -= uncompressed.len() as u64;
+        records::decode(&uncompressed, &mut all_records)?;
         rest = after;
     }
-    Some((all, !rest.is_empty()))
+    Some((all_records, !rest.is_empty()))
 }
 
 impl Take {
     /// Reads what is whole of a take. Errors name the `file`.
     pub fn decode(file: &str, bytes: &[u8]) -> Result<(Take, Ending), Problem> {
-        let refuse = |why: &str| Problem::in_file(file, why);
+        let error = |why: &str| Problem::in_file(file, why);
         let Some((version, chunks)) = bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk) else {
-            return Err(refuse("this is not a take")
+            return Err(error("this is not a take")
                 .advise("`retake run` records takes into .retake/ in the game's folder."));
         };
         match u32::from_le_bytes(*version) {
@@ -144,24 +146,25 @@ impl Take {
                 let why = format!(
                     "this take is from a newer version of Retake: its format is {version}, and this one reads up to {VERSION}"
                 );
-                return Err(refuse(&why).advise("update Retake."));
+                return Err(error(&why).advise("update Retake."));
             }
-            _ if bytes.len() as u64 > LARGEST => {
-                return Err(refuse("this take is larger than the limit of 256 MB"));
+            _ if bytes.len() as u64 > MAX_TAKE_BYTES => {
+                return Err(error("this take is larger than the limit of 256 MB"));
             }
             _ => {}
         }
-        let whole = read_chunks(chunks).and_then(|(all, is_cut)| Some((records::assemble(all)?, is_cut)));
-        let whole = whole.filter(|_| *version != [0; 4]);
-        let (records::Contents { take, has_ended, .. }, is_cut) =
-            whole.ok_or_else(|| refuse("this take is damaged").advise("ask for another copy of it."))?;
+        let contents = read_chunks(chunks)
+            .and_then(|(all_records, is_truncated)| Some((records::assemble(all_records)?, is_truncated)));
+        let contents = contents.filter(|_| *version != [0; 4]);
+        let (records::Contents { take, has_ended, .. }, is_truncated) =
+            contents.ok_or_else(|| error("this take is damaged").advise("ask for another copy of it."))?;
         if take.scenes.is_empty() {
-            return Err(refuse("this take is cut short before its first scene, so there is nothing to play"));
+            return Err(error("this take is cut short before its first scene, so there is nothing to play"));
         }
-        let ending = match (has_ended, is_cut) {
-            (true, _) => Ending::Whole,
-            (false, false) => Ending::Open,
-            (false, true) => Ending::CutShort,
+        let ending = match (has_ended, is_truncated) {
+            (true, _) => Ending::Complete,
+            (false, false) => Ending::Unfinished,
+            (false, true) => Ending::Truncated,
         };
         Ok((take, ending))
     }

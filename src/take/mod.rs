@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-pub use format::{Ending, FileEncoder, LARGEST, is_take};
+pub use format::{Ending, FileEncoder, MAX_TAKE_BYTES, is_take};
 pub use moment::{Checkpoint, Listed, Moment};
 pub use slot::{Progress, Save, Slot, Slots, differences};
 pub use start::{Load, Plan, Seeding, Start};
@@ -33,7 +33,7 @@ pub enum Event {
     /// Code from the console, which starts as a task in this tick.
     Command(Rc<str>),
     /// From this tick on, an entity is held to a way.
-    Keep(Rc<Way>),
+    Keep(Rc<RecordedPath>),
     /// A call for saved games failed in this tick.
     Refusal(Refusal),
     /// Only in a moment: the player's own setting took the place of the one that an earlier moment had.
@@ -67,7 +67,7 @@ pub struct Loaded {
 
 /// Where the entity of this name was in each of some ticks, if it was anywhere.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Way {
+pub struct RecordedPath {
     pub name: Rc<str>,
     pub poses: Vec<Option<Pose>>,
 }
@@ -114,7 +114,7 @@ pub struct Scene {
 
 #[derive(Clone)]
 pub struct Take {
-    pub origin: Rc<BaseFiles>,
+    pub base_files: Rc<BaseFiles>,
     /// The number of the rules that it was played under.
     pub rules: u32,
     pub scenes: Vec<Scene>,
@@ -139,8 +139,8 @@ impl Scene {
         let scaled = |tick: u64| ((tick as f64 * scale).round() as u64).max(tick.min(1));
         for (tick, event) in &mut self.events {
             *tick = scaled(*tick);
-            if let Event::Keep(way) = event {
-                let Way { poses, .. } = Rc::make_mut(way);
+            if let Event::Keep(path) = event {
+                let RecordedPath { poses, .. } = Rc::make_mut(path);
                 let count = (poses.len() as f64 * scale) as usize;
                 let source = |tick: usize| poses.get(((tick as f64 / scale).round() as usize).max(1) - 1);
                 *poses = (1..=count).map(|tick| *source(tick)?).collect();
@@ -164,7 +164,7 @@ impl Take {
 
     /// The files as they are before any edit at this position.
     pub fn files_before(&self, position: Position) -> Files {
-        let mut files = Files::new(self.origin.clone());
+        let mut files = Files::new(self.base_files.clone());
         for (scene, earlier) in self.scenes.iter().enumerate() {
             for (_, changes) in earlier.edits().filter(|(tick, _)| Position { scene, tick: *tick } < position)
             {

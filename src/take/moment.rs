@@ -7,7 +7,7 @@ use super::{Position, Progress, Scene, Take};
 use crate::content::{BaseFiles, Blob, Changes, Layout};
 
 /// The most play that a moment may hold. A forged one could otherwise load for days.
-const MOST_SECONDS: f64 = 100.0 * 3600.0;
+const MAX_SECONDS: f64 = 100.0 * 3600.0;
 
 pub struct Moment {
     /// The rules that it was played under.
@@ -41,8 +41,8 @@ pub struct Checkpoint {
 impl Moment {
     /// What the result has in common with `similar` takes no more memory.
     pub fn encode<'a>(self, similar: impl IntoIterator<Item = &'a Blob>) -> Blob {
-        let origin = BaseFiles::stored(Layout::Folder, self.files);
-        let take = Take { origin, rules: self.rules, scenes: vec![self.scene], played: Position::END };
+        let base_files = BaseFiles::stored(Layout::Folder, self.files);
+        let take = Take { base_files, rules: self.rules, scenes: vec![self.scene], played: Position::END };
         let mut encoder = Encoder::default();
         let mut records = encoder.new_records(&take);
         for listed in self.listed {
@@ -57,9 +57,9 @@ impl Moment {
         records::decode(&blob.to_vec(), &mut records)?;
         let records::Contents { take, listed, checkpoint, .. } = records::assemble(records)?;
         let [scene] = <[Scene; 1]>::try_from(take.scenes).ok()?;
-        let is_sound = scene.start.load.is_none() && scene.ticks as f64 / scene.start.rate <= MOST_SECONDS;
-        let files = take.origin.known().clone();
-        is_sound.then_some(Moment { rules: take.rules, files, scene, listed, checkpoint })
+        let is_valid = scene.start.load.is_none() && scene.ticks as f64 / scene.start.rate <= MAX_SECONDS;
+        let files = take.base_files.known().clone();
+        is_valid.then_some(Moment { rules: take.rules, files, scene, listed, checkpoint })
     }
 
     /// Its files with the edits that were made during its scene.

@@ -15,11 +15,11 @@ use super::{
 use crate::content::{BaseFiles, Blob, Changes, File, Layout, Piece, Settings, State};
 use crate::world::Persistent;
 
-pub const MOST_RECORDS: usize = 8_000_000;
+pub const MAX_RECORDS: usize = 8_000_000;
 /// For all of a take's blobs together.
-pub const MOST_PIECE_USES: usize = 32_000_000;
-const LARGEST_BLOB: usize = 512 << 20;
-const MOST_TICKS: u64 = 1 << 32;
+pub const MAX_PIECE_USES: usize = 32_000_000;
+const MAX_BLOB_BYTES: usize = 512 << 20;
+const MAX_TICKS: u64 = 1 << 32;
 
 /// A blob, as the numbers of its pieces. A take's `Record::Piece`s are counted from 0.
 type Pieces = Vec<u32>;
@@ -86,9 +86,9 @@ pub struct Encoder {
     files: BTreeSet<String>,
     /// The numbers of the pieces so far, by their hashes.
     pieces: FxHashMap<u128, u32>,
-    scenes: usize,
+    scene_count: usize,
     /// Of the last of those scenes.
-    events: usize,
+    event_count: usize,
     ticks: u64,
 }
 
@@ -141,26 +141,27 @@ impl Encoder {
     /// The records for what has been added to the take since the last call.
     pub fn new_records(&mut self, take: &Take) -> Vec<Record> {
         let mut records = Vec::new();
-        if self.scenes == 0 {
+        if self.scene_count == 0 {
             let seeding = take.scenes.first().map(|scene| scene.start.seeding).unwrap_or_default();
-            records.extend([Record::Layout(take.origin.layout.clone()), Record::Rules(take.rules, seeding)]);
+            records
+                .extend([Record::Layout(take.base_files.layout.clone()), Record::Rules(take.rules, seeding)]);
         }
-        for (name, file) in take.origin.known().iter() {
+        for (name, file) in take.base_files.known().iter() {
             if !self.files.contains(name) {
                 self.files.insert(name.clone());
                 records.push(Record::File(name.clone(), file.clone()));
             }
         }
-        for (index, scene) in take.scenes.iter().enumerate().skip(self.scenes.saturating_sub(1)) {
-            if index == self.scenes {
+        for (index, scene) in take.scenes.iter().enumerate().skip(self.scene_count.saturating_sub(1)) {
+            if index == self.scene_count {
                 let before = index.checked_sub(1).map(|index| take.scenes[index].start.slots.clone());
                 self.add_start(&scene.start, &before.unwrap_or_default(), &mut records);
-                self.scenes += 1;
-                self.events = 0;
+                self.scene_count += 1;
+                self.event_count = 0;
                 self.ticks = 0;
             }
-            let mut last = self.events.checked_sub(1).map_or(0, |index| scene.events[index].0);
-            for (tick, event) in &scene.events[self.events..] {
+            let mut last = self.event_count.checked_sub(1).map_or(0, |index| scene.events[index].0);
+            for (tick, event) in &scene.events[self.event_count..] {
                 records.push(Record::Event(tick - std::mem::replace(&mut last, *tick), event.clone()));
                 if let Event::Answer(answer) = event
                     && !answer.options.is_empty()
@@ -169,7 +170,7 @@ impl Encoder {
                 }
             }
             records.extend((self.ticks != scene.ticks).then_some(Record::Ticks(scene.ticks)));
-            self.events = scene.events.len();
+            self.event_count = scene.events.len();
             self.ticks = scene.ticks;
         }
         records.extend(take.has_unplayed().then_some(Record::Played(take.played)));
@@ -180,7 +181,7 @@ impl Encoder {
 /// Adds an encoded list of records to `records`. Fails at damage, or past the limit.
 pub fn decode(bytes: &[u8], records: &mut Vec<Record>) -> Option<()> {
     let (count, mut rest) = postcard::take_from_bytes::<usize>(bytes).ok()?;
-    if records.len().saturating_add(count) > MOST_RECORDS {
+    if records.len().saturating_add(count) > MAX_RECORDS {
         return None;
     }
     for _ in 0..count {
@@ -200,10 +201,10 @@ struct PieceTable {
 
 impl PieceTable {
     fn blob(&mut self, numbers: Pieces) -> Option<Blob> {
-        self.uses = Some(self.uses + numbers.len()).filter(|uses| *uses <= MOST_PIECE_USES)?;
+        self.uses = Some(self.uses + numbers.len()).filter(|uses| *uses <= MAX_PIECE_USES)?;
         let blob: Blob =
             numbers.iter().map(|number| self.pieces.get(*number as usize).cloned()).collect::<Option<_>>()?;
-        (blob.pieces().iter().map(|piece| piece.len() as u64).sum::<u64>() <= LARGEST_BLOB as u64)
+        (blob.pieces().iter().map(|piece| piece.len() as u64).sum::<u64>() <= MAX_BLOB_BYTES as u64)
             .then_some(blob)
     }
 
@@ -250,7 +251,7 @@ pub fn assemble(records: Vec<Record>) -> Option<Contents> {
     for record in records {
         let scene = scenes.last_mut();
         match record {
-            Record::Layout(said) => layout = said,
+            Record::Layout(stored) => layout = stored,
             Record::File(name, file) => drop(files.insert(name, file)),
             Record::Scene(start) if Settings::RATES.contains(&start.rate) => {
                 let slots = scene.map(|scene| scene.start.slots.clone()).unwrap_or_default();
@@ -264,8 +265,11 @@ pub fn assemble(records: Vec<Record>) -> Option<Contents> {
                 let (_, Event::Answer(answer)) = scene?.events.last_mut()? else { return None };
                 answer.options = options;
             }
-            Record::Ticks(ticks) if ticks < MOST_TICKS => scene?.ticks = ticks,
-            Record::Rules(number, how) => (rules, seeding) = (number, how),
+            Record::Ticks(ticks) if ticks < MAX_TICKS => scene?.ticks = ticks,
+            Record::Rules(version, stored_seeding) => {
+                rules = version;
+                seeding = stored_seeding;
+            }
             Record::Played(position) => played = position,
             Record::Persistent(persistent) => scene?.start.persistent = *persistent,
             Record::Fullscreen => scene?.start.fullscreen = true,
@@ -287,15 +291,15 @@ pub fn assemble(records: Vec<Record>) -> Option<Contents> {
             Record::Listed(call, slot, Some(stored)) => {
                 listed.push(Listed { call, slot, progress: Some(table.progress(stored.0, stored.1)?) })
             }
-            Record::Checkpoint(said) => checkpoint = Some(said),
+            Record::Checkpoint(stored) => checkpoint = Some(stored),
             Record::End => {}
             Record::Scene(_) | Record::Ticks(_) => return None,
         }
     }
-    let is_sound =
-        |start: &Start| start.first_tick() < MOST_TICKS && Settings::RATES.contains(&start.game_rate());
-    scenes.iter().all(|scene| is_sound(&scene.start)).then(|| {
-        let take = Take { origin: BaseFiles::stored(layout, files), rules, scenes, played };
+    let is_valid =
+        |start: &Start| start.first_tick() < MAX_TICKS && Settings::RATES.contains(&start.game_rate());
+    scenes.iter().all(|scene| is_valid(&scene.start)).then(|| {
+        let take = Take { base_files: BaseFiles::stored(layout, files), rules, scenes, played };
         Contents { take, has_ended, listed, checkpoint }
     })
 }

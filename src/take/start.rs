@@ -100,7 +100,7 @@ impl Start {
     }
 
     /// An author who edits a scene wants to see the edit, even if a saved moment no longer comes out the same.
-    pub(super) fn use_todays_files(&mut self) {
+    pub(super) fn use_current_files(&mut self) {
         if let Some(Load { plan: Plan::Resume { own_files, .. }, .. }) = &mut self.load {
             *own_files = false;
         }

@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Checkpoint, Event, Listed, Load, Moment, Plan, Progress, Refusal, Save, Scene, Start, Way};
+use super::{
+    Checkpoint, Event, Listed, Load, Moment, Plan, Progress, RecordedPath, Refusal, Save, Scene, Start,
+};
 use crate::content::{Blob, Changes, Settings, State};
 use crate::world::{Held, Input, Persistent, Pose};
 
@@ -46,14 +48,16 @@ enum OldEvent {
 impl OldMoment {
     fn migrate(self, scene: &str) -> Option<Blob> {
         let OldMoment { seed, rate, state, held, persistent, fullscreen, .. } = self;
-        let usual = Start::of(&Settings::default());
+        let defaults = Start::of(&Settings::default());
         let start =
-            Start { scene: scene.to_owned(), seed, rate, state, held, persistent, fullscreen, ..usual };
+            Start { scene: scene.to_owned(), seed, rate, state, held, persistent, fullscreen, ..defaults };
         let events = self.events.into_iter().map(|(tick, event)| match event {
             OldEvent::Input(input) => (tick, Event::Input(input)),
             OldEvent::Edit(changes) => (tick, Event::Edit(changes)),
             OldEvent::Command(code) => (tick, Event::Command(code)),
-            OldEvent::Keep(name, at) => (tick, Event::Keep(Rc::new(Way { name, poses: vec![Some(at)] }))),
+            OldEvent::Keep(name, at) => {
+                (tick, Event::Keep(Rc::new(RecordedPath { name, poses: vec![Some(at)] })))
+            }
         });
         let failures = self.failures.into_iter().map(|refusal| (0, Event::Refusal(refusal)));
         let events: Vec<_> = failures.chain(events).collect();

@@ -14,21 +14,21 @@ use glam::UVec2;
 use super::Renderer;
 use super::context::Context;
 use super::fullscreen::Fullscreen;
+use super::gpu::{Gpu, UiFrame};
 use crate::content::Problem;
 use crate::game::Game;
 use crate::motion::Transform;
 use crate::paint::Interpolation;
-use crate::window::gpu::{Gpu, Surroundings};
 use crate::world::UserInput;
 use crate::world::picture::Picture;
 
 /// Seconds in which a cutscene's bars slide in or out.
-const SLIDE: f64 = 0.25;
+const BAR_SLIDE_SECONDS: f64 = 0.25;
 
 /// What a window shows: a playtest, or an exported game.
 pub trait View {
     fn game(&self) -> &Game;
-    fn hear(&mut self, event: &WindowEvent);
+    fn handle_event(&mut self, event: &WindowEvent);
     fn user_input(&mut self, user_input: UserInput);
     /// Plays the time that has passed. Returns the pictures, fonts and sounds that have changed on disk.
     fn frame(&mut self, seconds: f64) -> Vec<String>;
@@ -37,7 +37,7 @@ pub trait View {
     /// Those of the last two ticks, and how far between them this moment is.
     fn pictures(&mut self) -> (Rc<Picture>, Rc<Picture>, f64);
     /// What lies round the game and over it. `camera` is the world as it lies on the game's screen.
-    fn surround(&mut self, camera: Transform, density: f64, gpu: &mut Gpu) -> (Surroundings, CursorIcon);
+    fn draw_ui(&mut self, camera: Transform, pixels_per_point: f64, gpu: &mut Gpu) -> (UiFrame, CursorIcon);
     fn is_over(&self) -> bool;
 }
 
@@ -53,9 +53,9 @@ struct App<'a> {
     title: String,
     last_frame: Instant,
     /// Keeps the loop from spinning where nothing waits for the screen's refresh.
-    shortest_frame: Duration,
+    min_frame_time: Duration,
     bars: f64,
-    covered: bool,
+    is_occluded: bool,
     failure: Option<Problem>,
 }
 
@@ -74,15 +74,15 @@ pub fn run(view: &mut dyn View, picture: Option<PathBuf>) -> Result<(), Problem>
         gamepads: super::gamepad::Gamepads::open(settings),
         title: settings.title.clone(),
         last_frame: Instant::now(),
-        shortest_frame: Duration::from_secs(800) / millihertz,
+        min_frame_time: Duration::from_secs(800) / millihertz,
         bars: f64::from(crate::world::cutscenes::has_bars(view.game().world())),
-        covered: false,
+        is_occluded: false,
         failure: None,
         context,
         view,
     };
-    app.fullscreen.follow(app.view.game().is_fullscreen(), app.context.gfx.window());
-    app.fit();
+    app.fullscreen.sync_to(app.view.game().is_fullscreen(), app.context.gfx.window());
+    app.resize_to_window();
     events.run_app(&mut app).map_err(|error| Problem::new(format!("the window was lost: {error}")))?;
     app.failure.take().map_or(Ok(()), Err)?;
     let Some(path) = picture else { return Ok(()) };
@@ -92,10 +92,10 @@ pub fn run(view: &mut dyn View, picture: Option<PathBuf>) -> Result<(), Problem>
 
 impl App<'_> {
     /// Makes the picture as large as the window, and says whether there is any window to see.
-    fn fit(&mut self) -> bool {
+    fn resize_to_window(&mut self) -> bool {
         let size = UVec2::from(<[u32; 2]>::from(self.context.gfx.window().inner_size()));
         self.renderer.gpu.resize(size);
-        !self.covered && size.min_element() > 0
+        !self.is_occluded && size.min_element() > 0
     }
 
     fn advance(&mut self, seconds: f64) {
@@ -113,10 +113,10 @@ impl App<'_> {
             self.speakers.reload(&file, game.source());
         }
         #[cfg(feature = "audio")]
-        self.speakers.follow(game, self.view.speed());
+        self.speakers.sync_to(game, self.view.speed());
         // Scrubbing through a change of it leaves the window alone.
         if self.view.speed().is_some() {
-            self.fullscreen.follow(game.is_fullscreen(), self.context.gfx.window());
+            self.fullscreen.sync_to(game.is_fullscreen(), self.context.gfx.window());
         }
         if self.title != game.host.settings.title {
             self.title.clone_from(&game.host.settings.title);
@@ -125,18 +125,20 @@ impl App<'_> {
     }
 
     fn draw(&mut self, seconds: f64) -> ggez::GameResult {
-        if !self.fit() {
+        if !self.resize_to_window() {
             return Ok(());
         }
-        let (before, now, share) = self.view.pictures();
-        self.bars += (f64::from(now.has_bars) - self.bars).clamp(-seconds / SLIDE, seconds / SLIDE);
-        let blend = Interpolation { before: &before, now: &now, fraction: share, bars: self.bars };
-        let density = self.context.gfx.window().scale_factor();
-        let (around, cursor) = self.view.surround(blend.view(), density, &mut self.renderer.gpu);
+        let (before, now, fraction) = self.view.pictures();
+        self.bars += (f64::from(now.has_bars) - self.bars)
+            .clamp(-seconds / BAR_SLIDE_SECONDS, seconds / BAR_SLIDE_SECONDS);
+        let interpolation = Interpolation { before: &before, now: &now, fraction, bars: self.bars };
+        let pixels_per_point = self.context.gfx.window().scale_factor();
+        let (ui_frame, cursor) =
+            self.view.draw_ui(interpolation.view(), pixels_per_point, &mut self.renderer.gpu);
 
         let gfx = &mut self.context.gfx;
         gfx.window().set_cursor(super::keys::cursor(cursor));
-        let image = self.renderer.paint(gfx, &blend, self.view.game().source(), Some(around));
+        let image = self.renderer.paint(gfx, &interpolation, self.view.game().source(), Some(ui_frame));
         gfx.begin_frame()?;
         gfx.present(&image)?;
         gfx.end_frame()
@@ -150,15 +152,15 @@ impl ApplicationHandler for App<'_> {
         ggez::event::process_window_event(&mut self.context, &mut id, &mut event);
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
-            WindowEvent::Occluded(covered) => self.covered = covered,
-            event if self.fullscreen.hear(&event, self.context.gfx.window()) => {}
-            event => self.view.hear(&event),
+            WindowEvent::Occluded(is_occluded) => self.is_occluded = is_occluded,
+            event if self.fullscreen.handle_event(&event, self.context.gfx.window()) => {}
+            event => self.view.handle_event(&event),
         }
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
         let elapsed = self.last_frame.elapsed();
-        if elapsed >= self.shortest_frame && !events.exiting() {
+        if elapsed >= self.min_frame_time && !events.exiting() {
             self.last_frame += elapsed;
             self.advance(elapsed.as_secs_f64());
             let drawn = self.draw(elapsed.as_secs_f64());
@@ -167,6 +169,6 @@ impl ApplicationHandler for App<'_> {
                 events.exit();
             }
         }
-        events.set_control_flow(ControlFlow::WaitUntil(self.last_frame + self.shortest_frame));
+        events.set_control_flow(ControlFlow::WaitUntil(self.last_frame + self.min_frame_time));
     }
 }

@@ -13,7 +13,7 @@ use super::offscreen::NO_DRIVER;
 use crate::content::{Problem, Settings};
 
 /// A game smaller than this opens at the largest whole multiple of its size that fits in it.
-const COMFORTABLE: DVec2 = DVec2::new(1000.0, 720.0);
+const MAX_ZOOMED_SIZE: DVec2 = DVec2::new(1000.0, 720.0);
 
 pub struct Context {
     pub gfx: GraphicsContext,
@@ -32,7 +32,7 @@ impl Context {
         let cannot = |error: ggez::GameError| Problem::new(format!("cannot open a window: {error}"));
         let files = Filesystem::new("retake", "retake", "resources", "resources.zip").map_err(cannot)?;
 
-        let zoom = (COMFORTABLE / settings.size).min_element().floor().max(1.0);
+        let zoom = (MAX_ZOOMED_SIZE / settings.size).min_element().floor().max(1.0);
         let size = (settings.size * zoom).min(DVec2::splat(4096.0)).as_vec2();
         let window_mode = WindowMode {
             logical_size: Some(LogicalSize::new(size.x, size.y)),

@@ -12,7 +12,7 @@ pub struct Fullscreen {
     /// What the game said when it was last asked.
     wanted: bool,
     /// What the window was, as far as the game knows.
-    told: bool,
+    reported: bool,
     is_alt_down: bool,
 }
 
@@ -22,13 +22,13 @@ fn set(window: &Window, is_on: bool) {
 
 impl Fullscreen {
     /// Acts on Alt+Enter, and says whether the event was that.
-    pub fn hear(&mut self, event: &WindowEvent, window: &Window) -> bool {
+    pub fn handle_event(&mut self, event: &WindowEvent, window: &Window) -> bool {
         match event {
             WindowEvent::ModifiersChanged(modifiers) => self.is_alt_down = modifiers.state().alt_key(),
             WindowEvent::KeyboardInput { event, is_synthetic, .. }
                 if self.is_alt_down
                     && event.state.is_pressed()
-                    && keys::of_event(event) == Key::named("enter") =>
+                    && keys::from_event(event) == Key::named("enter") =>
             {
                 if !event.repeat && !is_synthetic {
                     set(window, window.fullscreen().is_none());
@@ -41,16 +41,16 @@ impl Fullscreen {
     }
 
     /// Does what the game has newly asked for.
-    pub fn follow(&mut self, wanted: bool, window: &Window) {
+    pub fn sync_to(&mut self, wanted: bool, window: &Window) {
         if std::mem::replace(&mut self.wanted, wanted) != wanted {
             set(window, wanted);
-            self.told = wanted;
+            self.reported = wanted;
         }
     }
 
     /// What the player has done to the window since the last call, by Alt+Enter or by the system's own means.
     pub fn user_input(&mut self, window: &Window) -> Option<UserInput> {
         let is_on = window.fullscreen().is_some();
-        (std::mem::replace(&mut self.told, is_on) != is_on).then_some(UserInput::Fullscreen(is_on))
+        (std::mem::replace(&mut self.reported, is_on) != is_on).then_some(UserInput::Fullscreen(is_on))
     }
 }

@@ -43,7 +43,7 @@ fn key(button: Button) -> Option<Key> {
 }
 
 /// Rises from nothing at the edge of the dead zone to 1 at full tilt.
-fn tilt(stick: DVec2) -> DVec2 {
+fn apply_dead_zone(stick: DVec2) -> DVec2 {
     stick.normalize_or_zero() * ((stick.length() - DEAD_ZONE) / (1.0 - DEAD_ZONE)).clamp(0.0, 1.0)
 }
 
@@ -79,7 +79,7 @@ impl Gamepads {
                 _ => {}
             }
         }
-        user_inputs.extend((self.stick != before).then(|| UserInput::Stick(tilt(self.stick))));
+        user_inputs.extend((self.stick != before).then(|| UserInput::Stick(apply_dead_zone(self.stick))));
         user_inputs
     }
 }
@@ -95,6 +95,9 @@ mod tests {
 
     #[test]
     fn a_resting_stick_is_still_and_a_full_tilt_is_one() {
-        assert_eq!([tilt(DVec2::splat(0.1)), tilt(DVec2::NEG_X)], [DVec2::ZERO, DVec2::NEG_X]);
+        assert_eq!(
+            [apply_dead_zone(DVec2::splat(0.1)), apply_dead_zone(DVec2::NEG_X)],
+            [DVec2::ZERO, DVec2::NEG_X]
+        );
     }
 }

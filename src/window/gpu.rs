@@ -13,30 +13,30 @@ use crate::space::Bounds;
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
 /// What lies beside and over the game's screen, in the target's pixels.
-pub struct Surroundings {
+pub struct UiFrame {
     /// What is left for the game.
-    pub room: Bounds,
+    pub game_area: Bounds,
     pub batches: Vec<ClippedPrimitive>,
 }
 
-impl Surroundings {
+impl UiFrame {
     /// What egui has drawn in a frame.
-    pub fn of_egui(
-        room: Bounds,
+    pub fn from_egui(
+        game_area: Bounds,
         egui: &egui::Context,
         output: egui::FullOutput,
         gpu: &mut Gpu,
-    ) -> Surroundings {
-        let density = output.pixels_per_point;
+    ) -> UiFrame {
+        let pixels_per_point = output.pixels_per_point;
         output.textures_delta.set.iter().for_each(|(id, pixels)| gpu.upload(*id, pixels));
-        let mut batches = egui.tessellate(output.shapes, density);
+        let mut batches = egui.tessellate(output.shapes, pixels_per_point);
         for batch in &mut batches {
-            batch.clip_rect = batch.clip_rect * density;
+            batch.clip_rect = batch.clip_rect * pixels_per_point;
             if let Primitive::Mesh(mesh) = &mut batch.primitive {
-                mesh.vertices.iter_mut().for_each(|vertex| vertex.pos *= density);
+                mesh.vertices.iter_mut().for_each(|vertex| vertex.pos *= pixels_per_point);
             }
         }
-        Surroundings { room, batches }
+        UiFrame { game_area, batches }
     }
 }
 
@@ -87,15 +87,15 @@ impl Gpu {
     pub fn paint(
         &mut self,
         painter: &mut Painter,
-        blend: &Interpolation,
+        interpolation: &Interpolation,
         source: &dyn Source,
-        around: Option<Surroundings>,
+        ui_frame: Option<UiFrame>,
     ) {
-        let whole =
-            Surroundings { room: Bounds::sized(DVec2::ZERO, self.size().as_dvec2()), batches: Vec::new() };
-        let around = around.unwrap_or(whole);
-        let mut batches = painter.triangles(blend, source, around.room);
-        batches.extend(around.batches);
+        let no_ui =
+            UiFrame { game_area: Bounds::sized(DVec2::ZERO, self.size().as_dvec2()), batches: Vec::new() };
+        let ui_frame = ui_frame.unwrap_or(no_ui);
+        let mut batches = painter.triangles(interpolation, source, ui_frame.game_area);
+        batches.extend(ui_frame.batches);
         for (id, pixels) in painter.uploads() {
             self.upload(id, &pixels);
         }
@@ -149,8 +149,8 @@ impl Gpu {
         encoder.copy_texture_to_buffer(self.target.as_image_copy(), to, self.target.size());
         self.queue.submit([encoder.finish()]);
 
-        let (tell, mapped) = std::sync::mpsc::channel();
-        buffer.map_async(wgpu::MapMode::Read, .., move |outcome| _ = tell.send(outcome));
+        let (sender, mapped) = std::sync::mpsc::channel();
+        buffer.map_async(wgpu::MapMode::Read, .., move |outcome| _ = sender.send(outcome));
         if self.device.poll(wgpu::PollType::wait_indefinitely()).is_err() || mapped.recv() != Ok(Ok(())) {
             return Err(Problem::new("cannot read the picture back from the graphics card"));
         }

@@ -9,9 +9,9 @@ use crate::world::UserInput;
 
 /// The keys and buttons that the game has been told are down.
 #[derive(Default)]
-pub struct Pressed(Vec<Key>);
+pub struct PressedKeys(Vec<Key>);
 
-impl Pressed {
+impl PressedKeys {
     pub fn press(&mut self, key: Key) -> UserInput {
         self.0.push(key);
         UserInput::Press(key)
@@ -29,7 +29,7 @@ impl Pressed {
 }
 
 /// A key is named for its place on a US keyboard, so that WASD is the same square on every layout.
-pub fn of_code(code: KeyCode) -> Option<Key> {
+pub fn from_code(code: KeyCode) -> Option<Key> {
     let name = match code {
         KeyCode::ShiftLeft | KeyCode::ShiftRight => "shift",
         KeyCode::ControlLeft | KeyCode::ControlRight => "ctrl",
@@ -46,8 +46,8 @@ pub fn of_code(code: KeyCode) -> Option<Key> {
     Key::named(ungrouped.unwrap_or(name))
 }
 
-pub fn of_event(event: &KeyEvent) -> Option<Key> {
-    if let PhysicalKey::Code(code) = event.physical_key { of_code(code) } else { None }
+pub fn from_event(event: &KeyEvent) -> Option<Key> {
+    if let PhysicalKey::Code(code) = event.physical_key { from_code(code) } else { None }
 }
 
 /// Shortcuts and text go by what is printed on the key.
@@ -59,7 +59,7 @@ pub fn for_egui(event: &KeyEvent) -> Option<egui::Key> {
     }
 }
 
-pub fn of_button(button: MouseButton) -> Option<(Key, egui::PointerButton)> {
+pub fn from_button(button: MouseButton) -> Option<(Key, egui::PointerButton)> {
     match button {
         MouseButton::Left => Some((Key::MOUSE_LEFT, egui::PointerButton::Primary)),
         MouseButton::Right => Some((Key::MOUSE_RIGHT, egui::PointerButton::Secondary)),
@@ -88,7 +88,7 @@ mod tests {
         use KeyCode::*;
         let codes = [KeyW, Digit1, Numpad2, NumpadEnter, ArrowLeft, Escape, ShiftRight, Backquote, F12];
         let names = ["w", "1", "2", "enter", "left", "escape", "shift", "backquote", "f12"];
-        assert_eq!(codes.map(|code| of_code(code).unwrap().name()), names);
-        assert_eq!(of_code(CapsLock), None);
+        assert_eq!(codes.map(|code| from_code(code).unwrap().name()), names);
+        assert_eq!(from_code(CapsLock), None);
     }
 }

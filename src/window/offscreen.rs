@@ -5,9 +5,10 @@ use glam::DVec2;
 use image::RgbaImage;
 use image::imageops::{FilterType, resize};
 
+use super::gpu::Gpu;
 use crate::content::{Problem, Source};
 use crate::paint::{Interpolation, Painter};
-use crate::window::gpu::Gpu;
+
 use crate::world::picture::Picture;
 
 /// What to try when there is nothing to draw with.
@@ -25,17 +26,17 @@ impl Offscreen {
         // Drivers that are tried and not used complain of what they miss.
         let _quiet = gag::Gag::stderr();
         let adapter = |backends| {
-            let wanted = wgpu::InstanceDescriptor {
+            let descriptor = wgpu::InstanceDescriptor {
                 backends,
                 ..wgpu::InstanceDescriptor::new_without_display_handle()
             };
-            pollster::block_on(wgpu::Instance::new(wanted).request_adapter(&Default::default()))
+            pollster::block_on(wgpu::Instance::new(descriptor).request_adapter(&Default::default()))
         };
         let adapter = adapter(wgpu::Backends::PRIMARY).or_else(|_| adapter(wgpu::Backends::SECONDARY));
         let adapter = adapter.map_err(|_| cannot(&"no graphics driver was found"))?;
-        let wanted = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
         let (device, queue) =
-            pollster::block_on(adapter.request_device(&wanted)).map_err(|error| cannot(&error))?;
+            pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| cannot(&error))?;
         Ok(Offscreen { gpu: Gpu::new(device, queue), painter: Painter::default() })
     }
 

@@ -7,7 +7,8 @@ use ggez::winit::event::WindowEvent;
 use glam::DVec2;
 
 use super::app::View;
-use super::keys::{self, Pressed};
+use super::gpu::{Gpu, UiFrame};
+use super::keys::{self, PressedKeys};
 use super::theme;
 use crate::content::Key;
 use crate::game::Game;
@@ -15,14 +16,14 @@ use crate::motion::Transform;
 use crate::paint::letterbox;
 use crate::player::{Crash, Player};
 use crate::space::Bounds;
-use crate::window::gpu::{Gpu, Surroundings};
+
 use crate::world::UserInput;
 use crate::world::picture::Picture;
 
 pub struct PlayerView<'a> {
     player: &'a mut Player,
     egui: egui::Context,
-    pressed: Pressed,
+    pressed: PressedKeys,
     /// The game's screen as it lies in the window.
     screen: Transform,
     is_pointer_inside: bool,
@@ -31,7 +32,7 @@ pub struct PlayerView<'a> {
 
 impl PlayerView<'_> {
     pub fn new(player: &mut Player) -> PlayerView<'_> {
-        let (egui, pressed) = (theme::context(), Pressed::default());
+        let (egui, pressed) = (theme::context(), PressedKeys::default());
         PlayerView {
             player,
             egui,
@@ -53,7 +54,7 @@ impl PlayerView<'_> {
     }
 }
 
-fn tell_of_crash(ui: &mut Ui, Crash { problem, take }: &Crash) {
+fn show_crash(ui: &mut Ui, Crash { problem, take }: &Crash) {
     ui.label(RichText::new("The game has stopped because of an error.").size(18.0));
     ui.label(
         RichText::new(problem.headline().chars().take(300).collect::<String>()).monospace().color(theme::RED),
@@ -70,7 +71,7 @@ fn tell_of_crash(ui: &mut Ui, Crash { problem, take }: &Crash) {
     ui.label(RichText::new("Escape closes the game.").weak());
 }
 
-fn tell_of_failed_save(ui: &Ui, why: &str) {
+fn show_failed_save(ui: &Ui, why: &str) {
     let area =
         egui::Area::new("failure".into()).anchor(Align2::CENTER_TOP, [0.0, 2.0 * theme::GAP]).fade_in(false);
     area.show(ui.ctx(), |inner| {
@@ -84,12 +85,12 @@ fn tell_of_failed_save(ui: &Ui, why: &str) {
 
 /// A card in the middle of the window, over a shade.
 fn card(ui: &Ui, width: f32, shade: Color32, contents: impl FnOnce(&mut Ui)) {
-    let whole = ui.max_rect();
-    ui.painter().rect_filled(whole, 0.0, shade);
+    let window_rect = ui.max_rect();
+    ui.painter().rect_filled(window_rect, 0.0, shade);
     let area = egui::Area::new("card".into()).anchor(Align2::CENTER_CENTER, [0.0, 0.0]).fade_in(false);
     area.show(ui.ctx(), |ui| {
         theme::card(ui.ctx()).inner_margin(18).show(ui, |ui| {
-            ui.set_width(width.min(whole.width() - 6.0 * theme::GAP).max(40.0));
+            ui.set_width(width.min(window_rect.width() - 6.0 * theme::GAP).max(40.0));
             contents(ui);
         });
     });
@@ -100,24 +101,24 @@ impl View for PlayerView<'_> {
         self.player.game()
     }
 
-    fn hear(&mut self, event: &WindowEvent) {
+    fn handle_event(&mut self, event: &WindowEvent) {
         match event {
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if !event.repeat => {
-                if let Some(key) = keys::of_event(event) {
+                if let Some(key) = keys::from_event(event) {
                     self.set_key(key, event.state.is_pressed());
                 }
             }
             WindowEvent::MouseInput { button, state, .. }
                 if self.is_pointer_inside || !state.is_pressed() =>
             {
-                if let Some((key, _)) = keys::of_button(*button) {
+                if let Some((key, _)) = keys::from_button(*button) {
                     self.set_key(key, state.is_pressed());
                 }
             }
             WindowEvent::CursorMoved { position, .. } => {
-                let place = self.screen.inverse_transform_point(DVec2::new(position.x, position.y));
-                let inside = place.clamp(DVec2::ZERO, self.game().world().size);
-                self.is_pointer_inside = inside == place;
+                let pos = self.screen.inverse_transform_point(DVec2::new(position.x, position.y));
+                let inside = pos.clamp(DVec2::ZERO, self.game().world().size);
+                self.is_pointer_inside = inside == pos;
                 self.player.user_input(UserInput::Point(inside));
             }
             WindowEvent::Focused(false) => {
@@ -137,30 +138,29 @@ impl View for PlayerView<'_> {
     }
 
     fn speed(&self) -> Option<f64> {
-        (self.player.is_paced() && self.player.crash().is_none()).then_some(1.0)
+        (self.player.is_real_time() && self.player.crash().is_none()).then_some(1.0)
     }
 
     fn pictures(&mut self) -> (Rc<Picture>, Rc<Picture>, f64) {
         self.player.pictures()
     }
 
-    fn surround(&mut self, _: Transform, density: f64, gpu: &mut Gpu) -> (Surroundings, CursorIcon) {
-        let room = Bounds::sized(DVec2::ZERO, gpu.size().as_dvec2());
-        self.screen = letterbox(self.game().world().size, room);
-        let corner: Pos2 = (room.size() / density).as_vec2().to_array().into();
+    fn draw_ui(&mut self, _: Transform, pixels_per_point: f64, gpu: &mut Gpu) -> (UiFrame, CursorIcon) {
+        let game_area = Bounds::sized(DVec2::ZERO, gpu.size().as_dvec2());
+        self.screen = letterbox(self.game().world().size, game_area);
+        let corner: Pos2 = (game_area.size() / pixels_per_point).as_vec2().to_array().into();
         let mut input =
             RawInput { screen_rect: Some(Rect::from_min_max(Pos2::ZERO, corner)), ..RawInput::default() };
-        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(density as f32);
+        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point =
+            Some(pixels_per_point as f32);
         let output = self.egui.run_ui(input, |ui| match (self.player.crash(), self.player.loading()) {
-            (Some(crash), _) => {
-                card(ui, 520.0, Color32::from_black_alpha(170), |ui| tell_of_crash(ui, crash))
-            }
-            (None, Some(share)) => card(ui, 260.0, Color32::BLACK, |ui| {
-                ui.add(ProgressBar::new(share as f32).desired_height(8.0).fill(theme::GOLD));
+            (Some(crash), _) => card(ui, 520.0, Color32::from_black_alpha(170), |ui| show_crash(ui, crash)),
+            (None, Some(fraction)) => card(ui, 260.0, Color32::BLACK, |ui| {
+                ui.add(ProgressBar::new(fraction as f32).desired_height(8.0).fill(theme::GOLD));
             }),
-            (None, None) => self.player.failure().into_iter().for_each(|why| tell_of_failed_save(ui, why)),
+            (None, None) => self.player.failure().into_iter().for_each(|why| show_failed_save(ui, why)),
         });
-        (Surroundings::of_egui(room, &self.egui, output, gpu), CursorIcon::Default)
+        (UiFrame::from_egui(game_area, &self.egui, output, gpu), CursorIcon::Default)
     }
 
     fn is_over(&self) -> bool {

@@ -3,10 +3,10 @@
 use ggez::graphics::{GraphicsContext, Image, ImageFormat};
 use glam::UVec2;
 
+use super::gpu::{Gpu, UiFrame};
 use crate::content::Source;
 use crate::game::Game;
 use crate::paint::{Interpolation, Painter};
-use crate::window::gpu::{Gpu, Surroundings};
 
 /// Draws a [`Game`] for a ggez program of your own, exactly as Retake's window does.
 ///
@@ -43,11 +43,11 @@ impl Renderer {
     pub(super) fn paint(
         &mut self,
         gfx: &GraphicsContext,
-        blend: &Interpolation,
+        interpolation: &Interpolation,
         source: &dyn Source,
-        around: Option<Surroundings>,
+        ui_frame: Option<UiFrame>,
     ) -> Image {
-        self.gpu.paint(&mut self.painter, blend, source, around);
+        self.gpu.paint(&mut self.painter, interpolation, source, ui_frame);
         let size = self.gpu.size();
         self.image.take_if(|image| UVec2::new(image.width(), image.height()) != size);
         let image = self.image.get_or_insert_with(|| {

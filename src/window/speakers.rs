@@ -9,7 +9,7 @@ use crate::system::terminal;
 
 pub struct Speakers {
     device: Option<(MixerDeviceSink, Mix)>,
-    has_told_of_silence: bool,
+    has_warned_of_no_sound: bool,
 }
 
 impl Speakers {
@@ -22,7 +22,7 @@ impl Speakers {
             let mix = Mix::new(sink.mixer().clone());
             (sink, mix)
         });
-        Speakers { device, has_told_of_silence: false }
+        Speakers { device, has_warned_of_no_sound: false }
     }
 
     pub fn reload(&mut self, file: &str, source: &dyn Source) {
@@ -32,13 +32,13 @@ impl Speakers {
     }
 
     /// With no `speed`, nothing is heard.
-    pub fn follow(&mut self, game: &Game, speed: Option<f64>) {
+    pub fn sync_to(&mut self, game: &Game, speed: Option<f64>) {
         let world = game.world();
         match &mut self.device {
             Some((_, mix)) if let Some(speed) = speed => mix.sync_to(world, speed, game.source()),
             Some((_, mix)) => mix.stop_all(),
-            None if world.cues.has_played_sound && !self.has_told_of_silence => {
-                self.has_told_of_silence = true;
+            None if world.cues.has_played_sound && !self.has_warned_of_no_sound => {
+                self.has_warned_of_no_sound = true;
                 terminal::note("note: there is no sound device; the game runs in silence");
             }
             None => {}

@@ -6,8 +6,8 @@ use crate::paint::built_in_fonts;
 
 pub const TEXT: Color32 = Color32::from_rgb(226, 229, 238);
 pub const DIM: Color32 = Color32::from_rgb(146, 153, 173);
-pub const GROUND: Color32 = Color32::from_rgb(17, 19, 27);
-pub const WELL: Color32 = Color32::from_rgb(44, 49, 65);
+pub const BACKGROUND: Color32 = Color32::from_rgb(17, 19, 27);
+pub const WIDGET_BACKGROUND: Color32 = Color32::from_rgb(44, 49, 65);
 pub const GOLD: Color32 = Color32::from_rgb(255, 204, 92);
 pub const BLUE: Color32 = Color32::from_rgb(104, 184, 255);
 pub const GREEN: Color32 = Color32::from_rgb(112, 220, 150);
@@ -42,7 +42,7 @@ pub fn context() -> Context {
         style.spacing.scroll = egui::style::ScrollStyle::thin();
 
         let visuals = &mut style.visuals;
-        visuals.window_fill = GROUND;
+        visuals.window_fill = BACKGROUND;
         visuals.window_stroke = Stroke::new(1.0, Color32::from_rgb(58, 64, 84));
         visuals.window_corner_radius = CornerRadius::same(8);
         visuals.window_shadow.offset = [0, 4];
@@ -51,9 +51,9 @@ pub fn context() -> Context {
         visuals.selection.stroke.color = Color32::WHITE;
         let widgets = &mut visuals.widgets;
         widgets.noninteractive.fg_stroke.color = TEXT;
-        widgets.noninteractive.bg_stroke.color = WELL;
+        widgets.noninteractive.bg_stroke.color = WIDGET_BACKGROUND;
         (widgets.inactive.fg_stroke.color, widgets.inactive.weak_bg_fill, widgets.inactive.bg_fill) =
-            (TEXT, WELL, WELL);
+            (TEXT, WIDGET_BACKGROUND, WIDGET_BACKGROUND);
         widgets.hovered.weak_bg_fill = Color32::from_rgb(62, 69, 91);
     });
     egui
@@ -65,7 +65,7 @@ pub fn card(egui: &Context) -> Frame {
 
 /// The frame of a panel that is docked at an edge of the window.
 pub fn dock() -> Frame {
-    Frame::new().fill(GROUND).inner_margin(vec2(10.0, 6.0))
+    Frame::new().fill(BACKGROUND).inner_margin(vec2(10.0, 6.0))
 }
 
 /// The heading of a part of a panel, with the key that hides it.
@@ -74,7 +74,7 @@ pub fn heading(ui: &mut Ui, title: &str, key: &str) {
 }
 
 pub fn keycap(ui: &mut Ui, key: &str) {
-    Frame::new().fill(WELL).corner_radius(4).inner_margin(vec2(5.0, 1.0)).show(ui, |ui| {
+    Frame::new().fill(WIDGET_BACKGROUND).corner_radius(4).inner_margin(vec2(5.0, 1.0)).show(ui, |ui| {
         ui.add(egui::Label::new(RichText::new(key).monospace().color(GOLD)).extend());
     });
 }

@@ -3,25 +3,27 @@
 use crate::scratch::{Scratch, project, retake};
 
 #[test]
-fn a_new_game_works_and_is_never_written_over() {
-    let place = Scratch::empty();
-    place.run("new game").assert_ok();
+fn a_new_game_works_and_is_never_overwritten() {
+    let folder = Scratch::empty();
+    folder.run("new game").assert_ok();
     for command in ["check game", "test game", "sim game"] {
-        assert!(!place.run(command).assert_ok().err.contains("warning"));
+        assert!(!folder.run(command).assert_ok().err.contains("warning"));
     }
-    assert!([".luarc.json", ".gitignore", "types"].iter().all(|name| place.path("game").join(name).exists()));
-    place.write("game/scripts/main.lua", "-- mine");
-    place.run("new game").assert_fails(1, &["already"]);
-    assert_eq!(place.read("game/scripts/main.lua"), b"-- mine");
+    assert!(
+        [".luarc.json", ".gitignore", "types"].iter().all(|name| folder.path("game").join(name).exists())
+    );
+    folder.write("game/scripts/main.lua", "-- mine");
+    folder.run("new game").assert_fails(1, &["already"]);
+    assert_eq!(folder.read("game/scripts/main.lua"), b"-- mine");
 }
 
 #[test]
 fn the_demo_is_copied_once_and_has_no_problems() {
-    let place = Scratch::empty();
-    place.run("demo --headless --seconds 0").assert_ok();
-    assert!(!place.run("check retake-demo").assert_ok().err.contains("warning"));
-    place.write("retake-demo/scripts/main.lua", "print 'mine'");
-    assert_eq!(place.run("demo --headless --seconds 0").assert_ok().out, "mine\n");
+    let folder = Scratch::empty();
+    folder.run("demo --headless --seconds 0").assert_ok();
+    assert!(!folder.run("check retake-demo").assert_ok().err.contains("warning"));
+    folder.write("retake-demo/scripts/main.lua", "print 'mine'");
+    assert_eq!(folder.run("demo --headless --seconds 0").assert_ok().out, "mine\n");
 }
 
 #[test]
@@ -57,7 +59,7 @@ fn a_failed_test_shows_both_values_and_its_line() {
 }
 
 #[test]
-fn sim_traces_named_entities_and_heeds_its_options() {
+fn sim_traces_named_entities_and_applies_its_options() {
     let game = Scratch::with_main("");
     game.write("scripts/scenes/b.lua", "print(game.state.list[2], game.dt) spawn { name = 'a\"', speed = 300 }:move_to { 1000, 0 } spawn {} wait(1) print 'later'");
     game.write("state.json", r#"{ "list": [1, "two"] }"#);
@@ -90,7 +92,7 @@ fn wrong_usage_exits_with_two() {
 }
 
 #[test]
-fn bad_settings_name_their_line_and_remedy() {
+fn bad_settings_name_their_line_and_the_fix() {
     let game = Scratch::with_main("");
     for (settings, words) in [
         ("\ntitel = 'a'", "\"title\""),
@@ -104,7 +106,7 @@ fn bad_settings_name_their_line_and_remedy() {
 }
 
 #[test]
-fn files_work_as_people_save_them() {
+fn files_with_a_bom_crlf_and_upper_case_extensions_work() {
     let game = Scratch::empty();
     let saved = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
     game.write("retake.toml", saved("rate = 20\ntitle = 'Café'\n"));
@@ -119,12 +121,12 @@ fn files_work_as_people_save_them() {
 
 #[test]
 fn one_script_is_a_game_and_its_folder_has_its_modules() {
-    let place = Scratch::empty();
-    place.write("solo.lua", "print(require 'lib') game.go 'next'");
-    place.write("lib/init.lua", "return 7");
-    place.write("scenes/next.lua", "print(game.scene) game.quit() print 'never'");
+    let folder = Scratch::empty();
+    folder.write("solo.lua", "print(require 'lib') game.go 'next'");
+    folder.write("lib/init.lua", "return 7");
+    folder.write("scenes/next.lua", "print(game.scene) game.quit() print 'never'");
     assert_eq!(
-        retake(&project(""), &["sim", place.path("solo.lua").to_str().unwrap()]).assert_ok().out,
+        retake(&project(""), &["sim", folder.path("solo.lua").to_str().unwrap()]).assert_ok().out,
         "7\nnext\n"
     );
 }
@@ -134,8 +136,8 @@ fn one_broken_behavior_on_a_thousand_entities_is_reported_once() {
     let game = Scratch::with_main(
         "local b = behavior { update = function()\nwait(1) end }\nfor _ = 1, 1000 do spawn { behavior = b, sped = 1 } end",
     );
-    let ran = game.run("sim").assert_fails(1, &["main.lua:2: cannot wait inside update", "\"speed\""]);
-    assert_eq!([ran.err.matches("error:").count(), ran.err.matches("warning:").count()], [1, 1]);
+    let result = game.run("sim").assert_fails(1, &["main.lua:2: cannot wait inside update", "\"speed\""]);
+    assert_eq!([result.err.matches("error:").count(), result.err.matches("warning:").count()], [1, 1]);
 }
 
 #[test]
@@ -172,10 +174,10 @@ fn check_warns_of_a_misspelt_call_in_code_that_has_not_run() {
     let game = Scratch::with_main(
         "local sailor = spawn { sway = function() end }\nwait(60)\nsailor:sya 'Ahoy'\nsailor:sway()\nsailor:hoist()\nwiat(1)",
     );
-    let said = game.run("check").assert_ok().err;
+    let stderr = game.run("check").assert_ok().err;
     for words in ["scripts/main.lua:3", "did you mean \"say\"", "scripts/main.lua:6", "did you mean \"wait\""]
     {
-        assert!(said.contains(words), "{said}");
+        assert!(stderr.contains(words), "{stderr}");
     }
-    assert_eq!(said.matches("no script defines it").count(), 2, "{said}");
+    assert_eq!(stderr.matches("no script defines it").count(), 2, "{stderr}");
 }

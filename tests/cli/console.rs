@@ -16,11 +16,11 @@ const MAIN: &str = "hero = spawn { name = 'hero', speed = 60, bag = { 'key' }, b
 fn status_gives_the_hash_that_sim_prints_for_the_take_at_any_moment() {
     let game = Scratch::with_main(MAIN);
     let mut playtest = game.console();
-    playtest.tell("press right, advance 2, release right, click 5 70, advance 1");
+    playtest.send_all("press right, advance 2, release right, click 5 70, advance 1");
     assert_eq!(playtest.value("= hero.pos"), json!([120.0, 70.0]));
-    playtest.tell("press g, advance 1");
+    playtest.send_all("press g, advance 1");
     for time in [4.0, 0.0, 3.5, 1.25] {
-        playtest.tell(&format!("seek {time}"));
+        playtest.send_all(&format!("seek {time}"));
         let status = playtest.value("status");
         let take = status["take"].as_str().unwrap();
         let played = crate::scratch::retake(
@@ -34,9 +34,9 @@ fn status_gives_the_hash_that_sim_prints_for_the_take_at_any_moment() {
         );
         assert_eq!(played.assert_ok().out.trim(), status["hash"]);
     }
-    playtest.tell("advance 1.5");
+    playtest.send_all("advance 1.5");
     assert_eq!(playtest.value("= hero.pos"), json!([120.0, 70.0]));
-    playtest.tell("quit");
+    playtest.send_all("quit");
     assert_eq!(game.run("sim --take .retake/0001.take").assert_ok().err, "");
     assert_eq!(playtest.wait_for_exit(), Some(0));
 }
@@ -45,7 +45,7 @@ fn status_gives_the_hash_that_sim_prints_for_the_take_at_any_moment() {
 fn an_expression_gives_json_and_changes_nothing() {
     let game = Scratch::with_main(MAIN);
     let mut playtest = game.console();
-    playtest.tell("advance 1");
+    playtest.send_all("advance 1");
     let before = playtest.value("status");
     for (expression, value) in [
         ("1 + 1", json!(2)),
@@ -71,7 +71,7 @@ fn an_expression_gives_json_and_changes_nothing() {
 fn a_wrong_command_gets_one_line_of_error_and_changes_nothing() {
     let game = Scratch::with_main(MAIN);
     let mut playtest = game.console();
-    playtest.tell("advance 2, seek 1");
+    playtest.send_all("advance 2, seek 1");
     let before = playtest.value("status");
     for (command, words) in [
         ("sek 1", "did you mean \"seek\""),
@@ -97,7 +97,7 @@ fn a_wrong_command_gets_one_line_of_error_and_changes_nothing() {
         assert!(answer.starts_with("error ") && answer.contains(words), "{command}: {answer}");
         assert_eq!(playtest.value("status"), before, "{command}");
     }
-    playtest.tell("advance 0.5");
+    playtest.send_all("advance 0.5");
     assert_eq!(playtest.value("status")["length"], 2.0);
 }
 
@@ -105,15 +105,15 @@ fn a_wrong_command_gets_one_line_of_error_and_changes_nothing() {
 fn code_runs_as_a_task_is_part_of_the_take_and_outlasts_an_edit() {
     let game = Scratch::with_main(MAIN);
     let mut playtest = game.console();
-    playtest.tell("advance 1");
+    playtest.send_all("advance 1");
     playtest.value("! hero:move_by({ 0, 30 }):wait() print 'ok then' error 'late'");
-    playtest.tell("advance 1");
+    playtest.send_all("advance 1");
     assert!(playtest.seen.contains(&" ok then".to_owned()));
     game.write("scripts/main.lua", MAIN.replace("speed = 60", "speed = 60, x = 4"));
     assert!(playtest.wait_for("reloaded").contains("0.00 s: \"hero\""));
     assert_eq!(playtest.value("= hero.pos"), json!([4.0, 30.0]));
     let hash = playtest.value("status")["hash"].clone();
-    playtest.tell("quit");
+    playtest.send_all("quit");
     let played = game.run("sim --hash --take .retake/0001.take").assert_ok();
     assert_eq!(played.out, format!("ok then\n{}\n", hash.as_str().unwrap()));
     assert!(played.err.contains("code from the console stopped: late"), "{played:?}");
@@ -127,7 +127,7 @@ fn advance_stops_at_an_error_and_goes_on_after_the_fix() {
     assert_eq!(playtest.value("= game.tick"), 59);
     game.write("scripts/main.lua", "wait(1)");
     playtest.wait_for("reloaded");
-    playtest.tell("advance 1");
+    playtest.send_all("advance 1");
     assert_eq!(playtest.value("= game.tick"), 119);
 }
 
@@ -150,10 +150,10 @@ fn a_take_that_is_played_back_can_be_watched_again_from_any_moment() {
     game.copy(&project("tests/fixtures"), "fixtures");
     let mut playtest = game.play(&["--console", "--paused", "--take", "fixtures/crowd.take", "--from", "20"]);
     let at_twenty = playtest.value("status");
-    playtest.tell("seek 52, seek 3, advance 17");
+    playtest.send_all("seek 52, seek 3, advance 17");
     assert_eq!(playtest.value("status"), at_twenty);
     assert!(playtest.ask("press a").contains("played back"));
-    playtest.tell("seek 7, advance 100, quit");
+    playtest.send_all("seek 7, advance 100, quit");
     assert_eq!(playtest.wait_for_exit(), Some(0));
     assert_eq!(game.run("sim --take .retake/0001.take").assert_ok().out, "a crowd has played\n".repeat(12));
 }

@@ -5,49 +5,54 @@ use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
 use crate::scratch::{Scratch, data, project};
 
-fn mutated(whole: &[u8], seed: u64) -> Vec<u8> {
-    let (mut random, mut bytes) = (Xoshiro256StarStar::seed_from_u64(seed), whole.to_vec());
+fn mutated(original: &[u8], seed: u64) -> Vec<u8> {
+    let (mut random, mut bytes) = (Xoshiro256StarStar::seed_from_u64(seed), original.to_vec());
     let mut below = |limit: usize| random.next_u64() as usize % limit.max(1);
-    let (place, digits): (usize, Vec<usize>) =
+    let (offset, digits): (usize, Vec<usize>) =
         (below(bytes.len()), (0..bytes.len().min(2000)).filter(|at| bytes[*at].is_ascii_digit()).collect());
     match below(6) {
-        0 => bytes.truncate(place),
-        1 => bytes[place] ^= 1 << below(8),
-        2 => _ = bytes.drain(place..whole.len().min(place + below(40))),
-        3 => bytes[below(whole.len().min(200))] = 255,
+        0 => bytes.truncate(offset),
+        1 => bytes[offset] ^= 1 << below(8),
+        2 => _ = bytes.drain(offset..original.len().min(offset + below(40))),
+        3 => bytes[below(original.len().min(200))] = 255,
         _ => {
-            let at = digits.get(below(digits.len())).copied().unwrap_or(place);
+            let at = digits.get(below(digits.len())).copied().unwrap_or(offset);
             bytes.splice(at..=at, ["0", "-1", "99999", "4294967295", "1e308", "NaN", ""][below(7)].bytes());
         }
     }
     bytes
 }
 
-fn survives(game: &Scratch, file: &str, script: &str, arguments: &str) {
-    let whole = game.read(file);
+fn assert_survives_damage(game: &Scratch, file: &str, script: &str, arguments: &str) {
+    let original = game.read(file);
     game.write("scripts/main.lua", script);
     game.run(arguments).assert_ok();
     for seed in 0..60 {
-        game.write(file, mutated(&whole, seed));
-        let ran = game.run(arguments);
-        let is_told = ran.code == Some(1)
-            && ran.err.contains("error: ")
-            && !ran.err.contains("ran for")
-            && !ran.err.contains("stuck");
+        game.write(file, mutated(&original, seed));
+        let result = game.run(arguments);
+        let is_reported = result.code == Some(1)
+            && result.err.contains("error: ")
+            && !result.err.contains("ran for")
+            && !result.err.contains("stuck");
         assert!(
-            (ran.code == Some(0) || is_told) && !ran.err.contains("panicked"),
-            "{file}, seed {seed}: {ran:?}"
+            (result.code == Some(0) || is_reported) && !result.err.contains("panicked"),
+            "{file}, seed {seed}: {result:?}"
         );
     }
-    game.write(file, whole);
+    game.write(file, original);
 }
 
 #[test]
-fn takes_and_paths() {
+fn damaged_takes_and_paths_cause_no_panic_or_hang() {
     let game = Scratch::empty();
     game.copy(&project("tests/fixtures"), "assets/paths");
-    survives(&game, "assets/paths/version-1.take", "", "sim --take assets/paths/version-1.take");
-    survives(
+    assert_survives_damage(
+        &game,
+        "assets/paths/version-1.take",
+        "",
+        "sim --take assets/paths/version-1.take",
+    );
+    assert_survives_damage(
         &game,
         "assets/paths/version-1.json",
         "spawn {}:follow(path.load 'version-1')",
@@ -57,7 +62,7 @@ fn takes_and_paths() {
 
 #[test]
 #[ignore = "reads ../shared/data"]
-fn maps_and_sheets_of_the_public_data() {
+fn damaged_maps_and_sheets_of_the_public_data_cause_no_panic_or_hang() {
     let (maps, sheets, game) = (data("tiled/examples"), data("aseprite/excalibur"), Scratch::empty());
     [maps, sheets].iter().for_each(|folder| game.copy(folder, "assets"));
     let maps = [
@@ -67,7 +72,7 @@ fn maps_and_sheets_of_the_public_data() {
         ("forest/forest.tmx", "forest/forest.tmx"),
     ];
     for (file, map) in maps {
-        survives(
+        assert_survives_damage(
             &game,
             &format!("assets/{file}"),
             &format!("load_map '{map}' spawn {{ gravity = 99 }} at {{ 9, 9 }}"),
@@ -79,7 +84,7 @@ fn maps_and_sheets_of_the_public_data() {
         ("beetle.png", "beetle.json"),
         ("beetle.aseprite", "beetle.aseprite"),
     ] {
-        survives(
+        assert_survives_damage(
             &game,
             &format!("assets/{file}"),
             &format!("print(spawn {{ sprite = '{sprite}' }}.frame)"),

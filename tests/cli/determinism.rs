@@ -33,7 +33,7 @@ fn an_edit_to_dead_code_changes_nothing() {
 }
 
 #[test]
-fn the_hash_sees_places_own_fields_and_state() {
+fn the_hash_covers_positions_custom_fields_and_state() {
     let scripts = [
         "spawn {}",
         "spawn { x = 1e-9 }",
@@ -87,15 +87,15 @@ fn a_vec_in_the_state_goes_to_the_next_scene_and_into_a_take() {
 fn every_demo_scene_gives_the_same_with_every_tick_run_twice_from_a_snapshot() {
     for scene in std::fs::read_dir(project("scripts/scenes")).unwrap() {
         let scene = scene.unwrap().path();
-        let usual =
+        let arguments =
             ["sim", "--hash", "--seconds", "20", "--scene", scene.file_stem().unwrap().to_str().unwrap()];
-        let twice = retake(&project(""), &[&usual[..], &["--sync-test"]].concat());
-        assert_eq!(twice.assert_ok().out, retake(&project(""), &usual).assert_ok().out);
+        let twice = retake(&project(""), &[&arguments[..], &["--sync-test"]].concat());
+        assert_eq!(twice.assert_ok().out, retake(&project(""), &arguments).assert_ok().out);
     }
 }
 
 #[test]
-fn weak_tables_and_the_count_are_the_same_whatever_else_allocates() {
+fn weak_tables_and_the_memory_count_are_the_same_whatever_else_allocates() {
     let game = Scratch::with_main(
         "local seen, late = setmetatable({}, { __mode = 'k' }), {} setmetatable(late, late).__mode = 'v'
         every(0.02, function()
@@ -119,7 +119,7 @@ fn weak_tables_and_the_count_are_the_same_whatever_else_allocates() {
 }
 
 #[test]
-fn powers_and_their_kin_come_from_libm() {
+fn powers_and_other_math_functions_come_from_libm() {
     let game = Scratch::with_main(
         "for n = 1, 2000 do local x, y = 0.99 - n / 4096, 2.76 + n / 64
           print(string.unpack('i8', string.pack('d', x ^ y + math.pow(y, x) + math.sinh(x) + math.log10(y) + math.sin(('%a'):format(y)))), nil)
@@ -135,8 +135,8 @@ fn powers_and_their_kin_come_from_libm() {
 }
 
 #[test]
-fn an_inline_behaviors_stream_goes_by_its_order_and_not_by_its_text() {
-    let places = |count: u32, comment: &str| {
+fn an_inline_behaviors_random_stream_depends_on_its_order_and_not_on_its_text() {
+    let positions = |count: u32, comment: &str| {
         let script = format!(
             "for _ = 1, {count} do spawn {{ behavior = behavior(function(self) self.x = math.random() end) }} end
             local it = spawn {{ behavior = behavior(function(self) {comment} self.x = math.random() end) }}
@@ -144,8 +144,8 @@ fn an_inline_behaviors_stream_goes_by_its_order_and_not_by_its_text() {
         );
         Scratch::with_main(&script).run("sim --seconds 0").assert_ok().out
     };
-    assert!(places(1, "").ends_with("true\n"));
-    assert_eq!(places(1, ""), places(5, "-- a comment\n"));
+    assert!(positions(1, "").ends_with("true\n"));
+    assert_eq!(positions(1, ""), positions(5, "-- a comment\n"));
 }
 
 /// Each process has other addresses, and `--sync-test` restores a snapshot in every tick.

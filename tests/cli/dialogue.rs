@@ -23,8 +23,9 @@ fn french(halt: &str) -> String {
 }
 
 fn warnings(script: &str, seconds: u32) -> Vec<String> {
-    let ran = Scratch::with_main(script).run(&format!("sim --seconds {seconds}")).assert_ok();
-    ran.err
+    let result = Scratch::with_main(script).run(&format!("sim --seconds {seconds}")).assert_ok();
+    result
+        .err
         .lines()
         .filter_map(|line| Some(line.strip_prefix("warning: scripts/main.lua:")?.to_owned()))
         .collect()
@@ -37,9 +38,10 @@ fn answers_that_were_recorded_in_one_language_hold_in_another() {
     let mut playtest = game.console();
     let press =
         |key: &str, seconds: f64| format!("advance {seconds}, press {key}, advance 0.05, release {key}");
-    playtest
-        .tell(&[press("space", 1.0), press("2", 0.3), press("space", 0.1), press("space", 0.1)].join(", "));
-    playtest.tell("advance 1, quit");
+    playtest.send_all(
+        &[press("space", 1.0), press("2", 0.3), press("space", 0.1), press("space", 0.1)].join(", "),
+    );
+    playtest.send_all("advance 1, quit");
     playtest.wait_for_exit();
     game.write("scripts/main.lua", TALK.replace("game.state.language", "'fr'"));
     assert_eq!(game.run("sim --inputs .retake/0001.take").assert_ok().out, "picked\t2\n");
@@ -50,7 +52,7 @@ fn a_saved_translation_shows_in_the_middle_of_its_line_and_a_broken_one_waits() 
     let game = Scratch::with_main(&TALK.replace("game.state.language", "'fr'"));
     game.write("assets/languages/fr.po", french("Halte-là !"));
     let mut playtest = game.console();
-    playtest.tell("advance 0.5");
+    playtest.send_all("advance 0.5");
     game.write("assets/languages/fr.po", french("Arrêtez !"));
     playtest.wait_for("reloaded");
     assert_eq!(playtest.value("= { line.shown, game.time }"), json!(["Arrêt", 0.5]));
@@ -65,10 +67,10 @@ fn a_saved_translation_shows_in_the_middle_of_its_line_and_a_broken_one_waits() 
 fn a_take_holds_its_skips() {
     let game = Scratch::with_main(&TALK.replace("picked = ", "--"));
     let mut playtest = game.console();
-    playtest.tell("advance 1, press escape, advance 1, quit");
+    playtest.send_all("advance 1, press escape, advance 1, quit");
     playtest.wait_for_exit();
-    let ran = game.run("sim --take .retake/0001.take").assert_ok();
-    assert_eq!((&ran.out[..], &ran.err[..]), ("picked\tnil\n", ""));
+    let result = game.run("sim --take .retake/0001.take").assert_ok();
+    assert_eq!((&result.out[..], &result.err[..]), ("picked\tnil\n", ""));
 }
 
 #[test]
@@ -80,29 +82,29 @@ fn music_language_and_volumes_last_through_scenes_seeks_and_edits() {
     game.write("scripts/scenes/next.lua", next);
     game.write("assets/road.ogg", std::fs::read(project("assets/music/road.ogg")).unwrap());
     let mut playtest = game.console();
-    playtest.tell("advance 5, seek 1, seek 3");
+    playtest.send_all("advance 5, seek 1, seek 3");
     game.write("scripts/scenes/next.lua", format!("{next} -- edited"));
     playtest.wait_for("reloaded");
     assert!((playtest.value("= music.time").as_f64().unwrap() - 3.0).abs() < 1e-9);
-    playtest.tell("advance 2, quit");
+    playtest.send_all("advance 2, quit");
     playtest.wait_for_exit();
-    let ran = game.run("sim --take .retake/0001.take").assert_ok();
-    assert_eq!((&ran.out[..], &ran.err[..]), ("en\t0.5\t1.0\n", ""));
+    let result = game.run("sim --take .retake/0001.take").assert_ok();
+    assert_eq!((&result.out[..], &result.err[..]), ("en\t0.5\t1.0\n", ""));
 }
 
 #[test]
-fn a_take_holds_a_fonts_measures_and_a_change_to_them_replays_the_scene() {
+fn a_take_holds_a_fonts_metrics_and_a_change_to_them_replays_the_scene() {
     let game = Scratch::with_main(
         "width = spawn({ text = 'illé', font = 'a.ttf', text_size = 2048 }):measure_text().x print(width)",
     );
     game.write("assets/a.ttf", epaint_default_fonts::UBUNTU_LIGHT);
     let mut playtest = game.console();
-    playtest.tell("advance 1");
+    playtest.send_all("advance 1");
     game.write("assets/a.ttf", epaint_default_fonts::HACK_REGULAR);
     playtest.wait_for("at the scene's start");
     // Each of Hack's letters is 1,233 of its 2,048 units wide.
     assert_eq!(playtest.value("= width"), json!(4932.0));
-    playtest.tell("quit");
+    playtest.send_all("quit");
     playtest.wait_for_exit();
     std::fs::remove_file(game.path("assets/a.ttf")).unwrap();
     assert_eq!(game.run("sim --take .retake/0001.take").assert_ok().out, "4932.0\n");
@@ -112,12 +114,12 @@ fn a_take_holds_a_fonts_measures_and_a_change_to_them_replays_the_scene() {
 fn a_letter_that_no_font_has_is_named_once() {
     let script =
         "for _ = 1, 3 do spawn({}):say('é ж ☺ 日日') end\nchoose { '日本' }\nspawn { text = '本語' }";
-    let told = [
+    let expected = [
         "1: no font has \"日\" (U+65E5)",
         "2: no font has \"本\" (U+672C)",
         "3: no font has \"語\" (U+8A9E)",
     ];
-    assert_eq!(warnings(script, 1), told);
+    assert_eq!(warnings(script, 1), expected);
 
     let game = Scratch::with_main(
         "spawn { text = '╔', font = 'a.ttf' } spawn({}):say('╔', { style = { font = { 'b.ttf', 'a.ttf' } } })",
@@ -164,14 +166,14 @@ fn a_wrong_option_is_an_error() {
 }
 
 #[test]
-fn a_games_own_module_hides_the_built_in_one() {
+fn a_games_own_module_shadows_the_built_in_one() {
     let game = Scratch::with_main("print(require 'retake.dialogue')");
     game.write("scripts/retake/dialogue.lua", "return 'mine'");
     assert_eq!(game.run("sim").assert_ok().out, "mine\n");
 }
 
 #[test]
-fn strings_lists_each_text_once_with_its_places_and_nothing_else() {
+fn strings_lists_each_text_once_with_its_locations_and_nothing_else() {
     let script = r#"local dialogue <const> = require "retake.dialogue" -- guard:say "a comment"
         local _, lines = dialogue.translate, { "One", "Two" }
         guard:say("Say \"\u{e9}\"\n" .. 'twice', { name = "Guard", portrait = "guard.png" }):wait()

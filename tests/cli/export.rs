@@ -2,16 +2,16 @@
 
 use std::process::Command;
 
-use crate::scratch::{RETAKE, Ran, Scratch, finish, project};
+use crate::scratch::{CommandOutput, RETAKE, Scratch, project, run_to_end};
 
 /// Runs the export from a folder that is also its user's home.
-fn play(game: &Scratch, home: &Scratch, arguments: &str) -> Ran {
+fn play(game: &Scratch, home: &Scratch, arguments: &str) -> CommandOutput {
     let mut command = Command::new(game.path("out/game.exe"));
     command.current_dir(home.path("")).env("HOME", home.path("")).env("XDG_DATA_HOME", home.path("data"));
-    finish(command.arg("--headless").args(arguments.split_whitespace()))
+    run_to_end(command.arg("--headless").args(arguments.split_whitespace()))
 }
 
-fn export(game: &Scratch) -> Ran {
+fn export(game: &Scratch) -> CommandOutput {
     game.run("export --out out/game.exe")
 }
 
@@ -41,7 +41,7 @@ fn an_export_needs_none_of_the_games_files_and_writes_nothing_unasked() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn its_saves_are_in_the_users_data_folder_under_its_id() {
+fn an_exports_saves_are_in_the_users_data_folder_under_its_id() {
     let (game, home) =
         (Scratch::with_main("print(#game.saves()) game.save(#game.saves()) game.quit()"), Scratch::empty());
     let name = game.path("").file_name().unwrap().display().to_string();
@@ -78,7 +78,7 @@ fn a_players_crash_and_recording_replay_for_the_author() {
 }
 
 #[test]
-fn a_lone_script_takes_along_only_what_it_uses() {
+fn a_single_script_is_exported_with_only_the_files_that_it_uses() {
     let (game, home) = (Scratch::empty(), Scratch::empty());
     game.write("toy.lua", "function late() return require 'part' end print(late()) game.quit()");
     game.write("part.lua", "function later() require 'piece' end return 5");
@@ -108,8 +108,9 @@ fn a_broken_game_a_wrong_runtime_and_a_file_in_the_way_are_refused() {
 
 /// The least that passes for a Windows program, round this build's stamp with some of it changed.
 fn windows_runtime(change: impl Fn(&mut [u8])) -> Vec<u8> {
-    let (own, mut program) = (std::fs::read(RETAKE).unwrap(), vec![0; 256]);
-    let mut stamp = own[memchr::memmem::find(&own, b"\0a Retake runtime:").unwrap()..][..24].to_vec();
+    let (own_program, mut program) = (std::fs::read(RETAKE).unwrap(), vec![0; 256]);
+    let mut stamp =
+        own_program[memchr::memmem::find(&own_program, b"\0a Retake runtime:").unwrap()..][..24].to_vec();
     change(&mut stamp[20..]);
     program[..2].copy_from_slice(b"MZ");
     program[64..66].copy_from_slice(b"PE");
@@ -118,7 +119,7 @@ fn windows_runtime(change: impl Fn(&mut [u8])) -> Vec<u8> {
 }
 
 #[test]
-fn another_runtime_is_asked_what_it_has_and_on_windows_loses_its_console() {
+fn another_runtimes_features_are_read_from_its_stamp_and_on_windows_it_loses_its_console() {
     let game = Scratch::with_main("sound 'beep.wav'");
     game.write("assets/beep.wav", std::fs::read(project("tests/api/assets/beep.wav")).unwrap());
     let export_with = |change: &dyn Fn(&mut [u8]), out: &str| {
@@ -142,9 +143,9 @@ fn a_damaged_copy_says_so() {
         let _ = std::fs::remove_file(game.path("out/game.exe"));
         export(&game).assert_ok();
         // Another process changes it, since a file that this one has had open for writing may not be run yet.
-        let place = game.path("out/game.exe").metadata().unwrap().len() - back;
-        let script = format!("printf '~' | dd of=out/game.exe bs=1 seek={place} conv=notrunc");
-        finish(Command::new("sh").current_dir(game.path("")).args(["-c", &script])).assert_ok();
+        let offset = game.path("out/game.exe").metadata().unwrap().len() - back;
+        let script = format!("printf '~' | dd of=out/game.exe bs=1 seek={offset} conv=notrunc");
+        run_to_end(Command::new("sh").current_dir(game.path("")).args(["-c", &script])).assert_ok();
         play(&game, &home, "").assert_fails(1, &["this copy of the game is damaged"]);
     }
 }
@@ -167,7 +168,7 @@ fn only_a_game_that_may_save_needs_an_id_and_each_new_game_has_its_own() {
 
 #[test]
 #[cfg(unix)]
-fn it_holds_what_is_named_in_pieces_or_behind_links_and_nothing_from_outside() {
+fn an_export_holds_files_with_computed_names_or_behind_links_and_nothing_from_outside() {
     let main = "wait(3.1) for _, name in ipairs { 'icons/' .. 'dot', ('../more/%s'):format 'dot' } do
         print(spawn { sprite = name .. '.png' }.size) end game.quit()";
     let (game, home) = (Scratch::with_main(main), Scratch::empty());
@@ -186,7 +187,7 @@ fn it_holds_what_is_named_in_pieces_or_behind_links_and_nothing_from_outside() {
 }
 
 #[test]
-fn a_scene_that_needs_an_earlier_ones_state_does_not_block_it_but_a_real_error_does() {
+fn a_scene_that_needs_an_earlier_scenes_state_does_not_block_an_export_but_a_real_error_does() {
     let game = Scratch::with_main("game.state.party = { 'a' } wait(9) game.go 'room'");
     game.write("scripts/scenes/room.lua", "print(#game.state.party)");
     export(&game).assert_fails(0, &["warning: scripts/scenes/room.lua:1", "an empty game.state"]);
@@ -198,16 +199,16 @@ fn a_scene_that_needs_an_earlier_ones_state_does_not_block_it_but_a_real_error_d
 
 #[test]
 #[cfg(unix)]
-fn it_still_has_its_game_with_a_signature_after_it() {
+fn an_export_still_plays_with_a_signature_appended() {
     let (game, home) = (Scratch::with_main("print 'played' game.quit()"), Scratch::empty());
     export(&game).assert_ok();
     let script = "printf 'RETAKEXP' >> out/game.exe; head -c 20000 /dev/zero >> out/game.exe";
-    finish(Command::new("sh").current_dir(game.path("")).args(["-c", script])).assert_ok();
+    run_to_end(Command::new("sh").current_dir(game.path("")).args(["-c", script])).assert_ok();
     assert_eq!(play(&game, &home, "").assert_ok().out, "played\n");
 }
 
 #[test]
-fn its_player_is_told_of_a_save_that_fails() {
+fn an_export_warns_its_player_of_a_save_that_fails() {
     let (game, home) = (Scratch::with_main("game.save 'a' game.quit()"), Scratch::empty());
     game.write("retake.toml", "id = 'a'");
     export(&game).assert_ok();
@@ -216,7 +217,7 @@ fn its_player_is_told_of_a_save_that_fails() {
 }
 
 #[test]
-fn after_many_scenes_the_take_of_a_crash_has_the_latest_and_leads_to_it() {
+fn after_many_scenes_a_crashs_take_has_the_latest_scenes_and_reproduces_the_crash() {
     let main = "local n = (game.state.n or 0) + 1 game.state.n = n print(n)
         if n % 50 == 0 then wait() end if n < 1000 then game.go 'main' end error 'boom'";
     let (game, home) =

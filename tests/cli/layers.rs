@@ -46,10 +46,14 @@ fn resolved_paths(module: &str, code: &str) -> BTreeSet<String> {
     let mut paths = Vec::new();
     paths_in(code.parse().unwrap(), &[], &mut paths);
     let resolve = |path: Vec<String>| {
-        let ups = path.iter().take_while(|part| *part == "super").count();
-        let home: Vec<&str> = module.split("::").collect();
-        let base = if ups > 0 { &home[..home.len() - ups] } else { &[] };
-        base.iter().copied().chain(path[ups..].iter().map(String::as_str)).collect::<Vec<_>>().join("::")
+        let super_count = path.iter().take_while(|part| *part == "super").count();
+        let module_parts: Vec<&str> = module.split("::").collect();
+        let base = if super_count > 0 { &module_parts[..module_parts.len() - super_count] } else { &[] };
+        base.iter()
+            .copied()
+            .chain(path[super_count..].iter().map(String::as_str))
+            .collect::<Vec<_>>()
+            .join("::")
     };
     paths.into_iter().map(resolve).collect()
 }
@@ -97,8 +101,8 @@ fn imports_are_read_in_every_form() {
 #[test]
 fn no_folder_uses_one_above_it() {
     for layers in [modules("crate", LAYERS), modules("crate::script", SCRIPT_LAYERS)] {
-        for (place, layer) in layers.iter().enumerate() {
-            assert_eq!(uses(layer, &layers[place + 1..]), [""; 0]);
+        for (index, layer) in layers.iter().enumerate() {
+            assert_eq!(uses(layer, &layers[index + 1..]), [""; 0]);
         }
     }
     assert_eq!(uses("crate::script::scheduler", &modules("crate::script", "Host host")), [""; 0]);

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::scratch::{Playing, Scratch, project};
+use crate::scratch::{PlaytestProcess, Scratch, project};
 
 const TITLE: &str = "if game.state.has_played then print 'title' game.quit() end
     game.load 'now' game.state.has_played = true game.go 'yard'";
@@ -21,7 +21,7 @@ fn saved_in(scene: &str) -> Scratch {
     game
 }
 
-fn launch(game: &Scratch) -> Playing {
+fn launch(game: &Scratch) -> PlaytestProcess {
     game.play(&["--console", "--paused", "--saves", "saves"])
 }
 
@@ -43,8 +43,8 @@ fn the_exit_that_followed_the_save_does_not_happen_again() {
     ] {
         for leave in ["game.quit()", "game.go 'main'"] {
             let game = saved_in(&scene.replace("LEAVE", leave));
-            let ran = game.run("sim --seconds 7 --saves saves --sync-test --record a.take").assert_ok();
-            assert_eq!(ran.out, "playing\n", "{scene} {leave}");
+            let result = game.run("sim --seconds 7 --saves saves --sync-test --record a.take").assert_ok();
+            assert_eq!(result.out, "playing\n", "{scene} {leave}");
             assert_eq!(game.run("sim --take a.take").assert_ok().out, "playing\n");
         }
     }
@@ -73,11 +73,11 @@ fn an_autosave_loop_goes_on_saving_from_launch_to_launch() {
 }
 
 #[test]
-fn keys_during_the_fade_and_the_answer_to_a_line_do_not_let_it_quit() {
+fn keys_during_the_fade_and_the_answer_to_a_line_do_not_let_a_loaded_game_quit() {
     for rest in ["fade('black', 2):wait()", "spawn():say('Saved.', { duration = false }):wait()"] {
         let game = saved_in(&format!("wait(1) save() {rest} game.quit() is_back = true"));
         let mut playtest = launch(&game);
-        playtest.tell("advance 0.5, press right, advance 12, press enter, advance 1");
+        playtest.send_all("advance 0.5, press right, advance 12, press enter, advance 1");
         assert_eq!(playtest.value("= is_back"), true);
     }
 }
@@ -93,14 +93,14 @@ fn a_quit_that_the_player_asks_for_happens_at_once() {
     ] {
         let game = saved_in(scene);
         let mut playtest = launch(&game);
-        playtest.tell("advance 0.5, press 1");
+        playtest.send_all("advance 0.5, press 1");
         playtest.ask("advance 1");
         assert_eq!(playtest.wait_for_exit(), Some(0), "{scene}");
     }
 }
 
 #[test]
-fn it_leaves_the_world_as_it_was_saved_however_often_that_is_done() {
+fn saving_and_quitting_repeatedly_leaves_the_world_as_it_was_saved() {
     let scene = "game.music('beep.wav', { volume = 0.5 })
         on('key', function()
           game.paused = true save() game.music(nil, { fade = 0.2 }) fade('black', 0.5):wait() game.quit()
@@ -114,13 +114,13 @@ fn it_leaves_the_world_as_it_was_saved_however_often_that_is_done() {
     let mut last = 0.0;
     for _ in 0..3 {
         let mut playtest = launch(&game);
-        playtest.tell("advance 2");
+        playtest.send_all("advance 2");
         let now = playtest.value("= game.time").as_f64().unwrap();
         assert!(now > last + 1.0);
         // A tune that started anew would have the volume 1.
         assert_eq!(playtest.value("= { game.paused, game.music('beep.wav').volume }"), json!([false, 0.5]));
         last = now;
-        playtest.tell("press q");
+        playtest.send_all("press q");
         playtest.ask("advance 1");
         assert_eq!(playtest.wait_for_exit(), Some(0));
     }
@@ -136,13 +136,13 @@ fn the_example_saves_and_quits_and_continues_from_there() {
     game.write("saves/game.json", r#"{"version":1,"scene":"market","state":{"has_arrived":true}}"#);
     let resume = "advance 0.1, press 1, release 1, advance 0.1";
     let mut first = launch(&game);
-    first.tell(&format!(
+    first.send_all(&format!(
         "{resume}, press right, advance 1, release right, advance 0.5, press p, advance 0.1, press 6"
     ));
-    let place = first.value("= find('hero').pos");
+    let pos = first.value("= find('hero').pos");
     first.ask("advance 1");
     assert_eq!(first.wait_for_exit(), Some(0));
     let mut second = launch(&game);
-    second.tell(&format!("{resume}, advance 1"));
-    assert_eq!(second.value("= { find('hero').pos, game.paused, find 'shade' }"), json!([place, false]));
+    second.send_all(&format!("{resume}, advance 1"));
+    assert_eq!(second.value("= { find('hero').pos, game.paused, find 'shade' }"), json!([pos, false]));
 }

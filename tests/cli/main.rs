@@ -31,7 +31,7 @@ fn the_api_passes_its_lua_tests() {
 }
 
 #[test]
-fn it_passes_them_with_every_tick_run_twice_from_a_snapshot() {
+fn the_api_passes_its_lua_tests_with_every_tick_run_twice_from_a_snapshot() {
     scratch::retake(&scratch::project("tests/api"), &["test", "--sync-test"]).assert_ok();
 }
 

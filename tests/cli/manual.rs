@@ -8,12 +8,12 @@ fn blocks(page: &str) -> Vec<(String, String)> {
     while let Some(line) = lines.next() {
         if let Some(language) = line.strip_prefix("```") {
             let code: Vec<&str> = lines.by_ref().take_while(|line| *line != "```").collect();
-            let own = code
+            let named_in_code = code
                 .first()
                 .and_then(|first| first.strip_prefix("-- ")?.split([' ', ':']).next())
                 .filter(|name| name.ends_with(".lua"));
             let named = before.strip_prefix("<!-- ").and_then(|rest| rest.strip_suffix(" -->"));
-            let file = if language == "lua" { own.or(Some("scripts/main.lua")) } else { named };
+            let file = if language == "lua" { named_in_code.or(Some("scripts/main.lua")) } else { named };
             found.extend(file.map(|file| (file.to_owned(), code.join("\n"))));
         }
         before = line;
@@ -32,8 +32,12 @@ fn every_example_runs() {
         let (game, blocks) = (Scratch::with_main(""), blocks(&std::fs::read_to_string(&page).unwrap()));
         game.copy(&project("assets"), "assets");
         let run = |command: &str| {
-            let ran = game.run(command);
-            assert!(ran.code == Some(0) && !ran.err.contains("warning"), "{}: {ran:?}", page.display());
+            let result = game.run(command);
+            assert!(
+                result.code == Some(0) && !result.err.contains("warning"),
+                "{}: {result:?}",
+                page.display()
+            );
         };
         for (file, code) in &blocks {
             game.write(file, code);

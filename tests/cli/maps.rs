@@ -1,6 +1,6 @@
 //! Tiled's files in their rarer forms, and what is said of faulty ones.
 
-use crate::scratch::{Ran, Scratch};
+use crate::scratch::{CommandOutput, Scratch};
 
 const WALL: &str =
     "local function wall_at(p) local hit = raycast(vec(p[1], p[2] - 3), p) return hit and hit.entity end";
@@ -23,7 +23,7 @@ fn with(name: &str, properties: &str) -> String {
     format!(r#"<object name="{name}" x="8" y="9"><properties>{properties}</properties></object>"#)
 }
 
-fn load(game: &Scratch, script: &str) -> Ran {
+fn load(game: &Scratch, script: &str) -> CommandOutput {
     game.write(
         "scripts/main.lua",
         format!("local map = load_map 'a.tmx' local o, l = map.objects, map.layers {WALL}\n{script}"),
@@ -33,8 +33,8 @@ fn load(game: &Scratch, script: &str) -> Ran {
 
 #[track_caller]
 fn prints(game: &Scratch, script: &str, expected: &str) {
-    let ran = load(game, script).assert_ok();
-    assert_eq!((ran.out.trim().replace('\t', " "), &ran.err[..]), (expected.to_owned(), ""));
+    let result = load(game, script).assert_ok();
+    assert_eq!((result.out.trim().replace('\t', " "), &result.err[..]), (expected.to_owned(), ""));
 }
 
 #[test]
@@ -84,7 +84,7 @@ fn shapes_follow_an_isometric_map_and_an_isometric_grid() {
 }
 
 #[test]
-fn a_shaped_tile_is_a_wall_but_on_a_one_way_layer_or_in_such_a_group() {
+fn a_shaped_tile_is_a_wall_except_on_a_one_way_layer_or_in_a_one_way_group() {
     let set = format!(
         r#"<tileset {SHEET}<tile id="0"><objectgroup><object width="16" height="8"/></objectgroup></tile></tileset>"#
     );
@@ -113,7 +113,7 @@ fn thin_objects_are_lines_and_a_capsule_is_round() {
 }
 
 #[test]
-fn a_group_carries_what_is_in_it_and_places_stay_the_maps() {
+fn a_group_carries_its_members_and_positions_stay_in_map_space() {
     let game = game(
         "",
         &format!(
@@ -169,12 +169,13 @@ fn a_clashing_property_is_converted_or_warned_of_once() {
     let properties = r#"<property name="speed" value="0.5"/><property name="depth" type="int" value="3"/><property name="hp" value="3"/>
         <property name="sprite" value="gone.png"/><property name="behavior" value="angry"/><property name="visible" value="False"/>"#;
     let game = objects(&[with("a", properties), with("b", properties)].concat());
-    let ran = load(&game, "print(o.b.speed, o.b.depth, o.b.sprite, o.b.visible, type(o.b.hp))").assert_ok();
-    assert_eq!(ran.out, "0.5\tfalse\tnil\tfalse\tstring\n");
+    let result =
+        load(&game, "print(o.b.speed, o.b.depth, o.b.sprite, o.b.visible, type(o.b.hp))").assert_ok();
+    assert_eq!(result.out, "0.5\tfalse\tnil\tfalse\tstring\n");
     for name in ["depth", "sprite", "behavior"] {
-        assert_eq!(ran.err.matches(&format!("the property \"{name}\"")).count(), 1, "{}", ran.err);
+        assert_eq!(result.err.matches(&format!("the property \"{name}\"")).count(), 1, "{}", result.err);
     }
-    assert!(ran.err.contains("assets/a.tmx, object \"a\" at 8, 9"), "{}", ran.err);
+    assert!(result.err.contains("assets/a.tmx, object \"a\" at 8, 9"), "{}", result.err);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use crate::scratch::{Scratch, project};
 
 /// The names after `prefix` in the type stubs, which are checked against the bindings.
-fn stubbed(prefix: &str) -> String {
+fn names_in_stubs(prefix: &str) -> String {
     let texts = std::fs::read_dir(project("types"))
         .unwrap()
         .map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap());
@@ -18,24 +18,26 @@ fn nothing_panics_or_hangs_and_each_error_has_the_scripts_line() {
         "scripts/names.lua",
         format!(
             "return {{ functions = {{ {} }}, fields = {{ {} }} }}",
-            stubbed("function "),
-            stubbed("---@field ")
+            names_in_stubs("function "),
+            names_in_stubs("---@field ")
         ),
     );
     game.copy(&project("tests/api/assets"), "assets");
     let seeds = std::env::var("RETAKE_SEEDS").map_or(60, |count| count.parse().unwrap());
     let mut finished = 0;
     for seed in 0..seeds {
-        let ran = game.run(&format!("sim --seconds 2 --hash --seed {seed}"));
+        let result = game.run(&format!("sim --seconds 2 --hash --seed {seed}"));
         // A callback that is given wrong things may fail outside any pcall, which ends the game at its line.
-        let is_told = ran.code == Some(1)
-            && ran.err.contains("error: scripts/main.lua:")
-            && !ran.err.contains("ran for");
+        let is_reported = result.code == Some(1)
+            && result.err.contains("error: scripts/main.lua:")
+            && !result.err.contains("ran for");
         assert!(
-            (ran.code == Some(0) || is_told) && !ran.out.contains("WRONG") && !ran.err.contains("stuck"),
-            "seed {seed}: {ran:?}"
+            (result.code == Some(0) || is_reported)
+                && !result.out.contains("WRONG")
+                && !result.err.contains("stuck"),
+            "seed {seed}: {result:?}"
         );
-        finished += i32::from(ran.code == Some(0));
+        finished += i32::from(result.code == Some(0));
     }
     assert!(finished > seeds / 4, "only {finished} runs got to their end");
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::scratch::{Playing, Scratch};
+use crate::scratch::{PlaytestProcess, Scratch};
 
 const TITLE: &str = "if game.saves()[1] then game.load 'now' end game.state.coins = 1 game.go 'yard'";
 /// Dialogue, chance, bodies, music, and calls whose answers were other ones when it was first played.
@@ -31,11 +31,11 @@ fn yard() -> Scratch {
     game
 }
 
-fn launch(game: &Scratch) -> Playing {
+fn launch(game: &Scratch) -> PlaytestProcess {
     game.play(&["--console", "--paused", "--saves", "saves"])
 }
 
-fn world(playtest: &mut Playing) -> Json {
+fn world(playtest: &mut PlaytestProcess) -> Json {
     json!([
         playtest.value("status")["hash"],
         playtest.value("= { game.tick, game.state, hero.before, hero.pos }")
@@ -59,12 +59,12 @@ fn a_loaded_moment_goes_on_as_the_game_did_however_often_it_is_saved_again() {
         let game = yard();
         let mut first = launch(&game);
         for _ in 0..3 {
-            first.tell(&format!("{}, press s, release s, advance 0.01", some_play(&mut seed)));
+            first.send_all(&format!("{}, press s, release s, advance 0.01", some_play(&mut seed)));
             let mut second = launch(&game);
             assert_eq!(world(&mut second), world(&mut first));
             let more = some_play(&mut seed);
-            first.tell(&more);
-            second.tell(&more);
+            first.send_all(&more);
+            second.send_all(&more);
             assert_eq!(world(&mut second), world(&mut first));
             assert!(!second.seen.contains(&"start".to_owned()));
             first = second;
@@ -73,34 +73,34 @@ fn a_loaded_moment_goes_on_as_the_game_did_however_often_it_is_saved_again() {
 }
 
 #[test]
-fn it_holds_edits_and_console_code_that_came_before_it() {
+fn a_moment_holds_earlier_edits_and_console_code() {
     let game = yard();
     let mut first = launch(&game);
-    first.tell(
+    first.send_all(
         "advance 0.1, press enter, advance 0.1, press 1, advance 0.1, press right, advance 0.3, ! hero.y = 9",
     );
     game.write("scripts/steered.lua", STEERED.replace("60", "600"));
     first.wait_for("reloaded");
-    first.tell("advance 0.3, release right, press s, release s, advance 0.01");
+    first.send_all("advance 0.3, release right, press s, release s, advance 0.01");
     assert_eq!(world(&mut launch(&game)), world(&mut first));
 }
 
 #[test]
-fn a_game_that_quits_as_it_saves_goes_on_and_lets_go_of_the_keys_that_were_down() {
+fn a_game_that_quits_as_it_saves_resumes_and_releases_the_keys_that_were_down() {
     let game = yard();
     let mut first = launch(&game);
-    first.tell("advance 0.1, press enter, advance 0.1, press 1, advance 0.1, press right, advance 0.5, press q, advance 1");
+    first.send_all("advance 0.1, press enter, advance 0.1, press 1, advance 0.1, press right, advance 0.5, press q, advance 1");
     assert_eq!(first.wait_for_exit(), Some(0));
     let mut second = launch(&game);
-    second.tell("advance 0.2");
+    second.send_all("advance 0.2");
     assert_eq!(second.value("= { game.tick, hero.x // 1 }"), json!([61, 31.0]));
 }
 
 #[test]
-fn it_survives_an_editor_and_loads_plainly_only_once_its_state_has_been_changed() {
+fn a_moment_survives_a_text_editor_and_loads_as_a_plain_save_only_if_its_state_was_changed() {
     for (coins, expected) in [(1, json!([61, 1])), (50, json!([0, 50]))] {
         let game = yard();
-        launch(&game).tell("advance 1, press s, advance 1");
+        launch(&game).send_all("advance 1, press s, advance 1");
         let mut file: Json = serde_json::from_slice(&game.read("saves/now.json")).unwrap();
         file["state"]["coins"] = json!(coins);
         game.write("saves/now.json", format!("\u{feff}{file}\r\n"));
@@ -109,16 +109,16 @@ fn it_survives_an_editor_and_loads_plainly_only_once_its_state_has_been_changed(
 }
 
 #[test]
-fn play_after_it_can_be_scrubbed_edited_and_replayed_without_the_slot() {
+fn play_after_a_loaded_moment_can_be_scrubbed_edited_and_replayed_without_the_slot() {
     let (game, mut seed) = (yard(), 9);
-    launch(&game).tell(&format!("{}, press s, advance 0.01", some_play(&mut seed)));
+    launch(&game).send_all(&format!("{}, press s, advance 0.01", some_play(&mut seed)));
     let mut playtest = launch(&game);
     let loaded = world(&mut playtest);
-    playtest.tell(&some_play(&mut seed));
+    playtest.send_all(&some_play(&mut seed));
     let played = world(&mut playtest);
-    playtest.tell("seek 0");
+    playtest.send_all("seek 0");
     assert_eq!(world(&mut playtest), loaded);
-    playtest.tell("seek 99");
+    playtest.send_all("seek 99");
     assert_eq!(world(&mut playtest), played);
 
     game.write("scripts/scenes/yard.lua", format!("edited = true {YARD}"));
@@ -132,14 +132,14 @@ fn play_after_it_can_be_scrubbed_edited_and_replayed_without_the_slot() {
 }
 
 #[test]
-fn the_tracks_of_a_cutscene_after_it_are_in_the_timelines_seconds() {
+fn the_tracks_of_a_cutscene_after_a_loaded_moment_are_in_the_timelines_seconds() {
     let game = Scratch::with_main(
         "game.load 'now' wait(5) game.save('now', { moment = true })
         wait(1) play(function() spawn():move_by({ 100, 0 }):wait() end)",
     );
     game.run("sim --seconds 5.5 --saves saves").assert_ok();
     let mut playtest = launch(&game);
-    playtest.tell("advance 1.5");
+    playtest.send_all("advance 1.5");
     let beat = &playtest.value("beats")[0];
     assert_eq!(
         [&beat["from"], &beat["to"]].map(|time| (time.as_f64().unwrap() * 100.0).round()),
@@ -157,7 +157,7 @@ fn a_slot_whose_moment_alone_is_damaged_loads_plainly_and_is_kept() {
     game.run("sim --seconds 1 --saves saves").assert_ok();
     let text = String::from_utf8(game.read("saves/now.json")).unwrap();
     let (before, after) = text.split_at(text.len() - 60);
-    let garbled = |bytes: &[u8]| [before.as_bytes(), bytes, after[4..].as_bytes()].concat();
+    let garbled = |bytes: &[u8]| [before.as_bytes(), bytes, &after.as_bytes()[4..]].concat();
     for (number, damaged) in (1..).zip([before.into(), garbled(b"AAAA"), garbled(b"\0\xff\"\n")]) {
         game.write("saves/now.json", &damaged);
         assert_eq!(game.run("sim --seconds 1 --saves saves").assert_ok().out, "now\tfalse\tnil\t3\n");
@@ -178,14 +178,14 @@ fn printed_after_loading(scene: &str) -> String {
 }
 
 #[test]
-fn later_calls_in_its_tick_still_fail_where_they_must_and_change_no_slot() {
+fn later_calls_in_a_moments_last_tick_still_fail_where_they_must_and_change_no_slot() {
     let scene = "wait(1) save() local _, why = game.load 'none' game.save 'b'
         if #game.saves() == 2 then game.erase 'b' end wait(0.1) print(why, #game.saves())";
     assert_eq!(printed_after_loading(scene), "there is no saved game \"none\"\t1\n");
 }
 
 #[test]
-fn lists_of_slots_in_its_past_come_back_and_only_their_changes_are_stored() {
+fn lists_of_slots_in_a_moments_past_are_restored_and_only_their_changes_are_stored() {
     let scene = "local seen = {} game.state.junk = {} for i = 1, 2000 do game.state.junk[i] = math.random() end game.save 'big'
         game.state.junk = nil
         for step = 1, 50 do
@@ -201,36 +201,37 @@ fn lists_of_slots_in_its_past_come_back_and_only_their_changes_are_stored() {
 }
 
 #[test]
-fn keys_that_are_down_as_it_loads_stay_down_and_are_not_pressed_again() {
+fn keys_that_are_down_as_a_moment_loads_stay_down_and_are_not_pressed_again() {
     let game = Scratch::with_main(
         "hero = spawn { behavior = require 'steered' }
         on('key', function(key) if key == 's' then game.save('now', { moment = true }) elseif key == 'l' then game.load 'now' end end)",
     );
     game.write("scripts/steered.lua", STEERED);
     let mut playtest = launch(&game);
-    playtest
-        .tell("press s, release s, advance 0.1, press right, advance 0.5, press l, advance 0.01, advance 1");
+    playtest.send_all(
+        "press s, release s, advance 0.1, press right, advance 0.5, press l, advance 0.01, advance 1",
+    );
     assert_eq!(playtest.value("= { game.tick, math.floor(hero.x + 0.5) }"), json!([61, 60]));
 }
 
 #[test]
-fn its_scene_keeps_its_rate_and_the_next_has_the_new_one() {
+fn a_moments_scene_keeps_its_rate_and_the_next_scene_has_the_new_rate() {
     let game = yard();
-    launch(&game).tell("advance 1, press s, advance 1");
+    launch(&game).send_all("advance 1, press s, advance 1");
     let mut playtest = launch(&game);
-    playtest.tell("advance 1");
+    playtest.send_all("advance 1");
     game.write("retake.toml", "rate = 25");
     playtest.wait_for("reloaded");
     for mut playtest in [playtest, launch(&game)] {
-        playtest.tell("seek 0, advance 1");
+        playtest.send_all("seek 0, advance 1");
         assert_eq!(playtest.value("= game.tick"), 121);
-        playtest.tell("! wait() game.go 'yard', advance 0.1");
+        playtest.send_all("! wait() game.go 'yard', advance 0.1");
         assert_eq!(playtest.value("= game.dt"), 0.04);
     }
 }
 
 #[test]
-fn it_does_not_grow_with_a_large_state_that_is_listed_after_each_save() {
+fn a_moment_does_not_grow_with_a_large_state_that_is_listed_after_each_save() {
     let size = |listing: &str| {
         let game = Scratch::with_main(&format!(
             "for n = 1, 5000 do game.state['flag' .. n] = math.random(1e6) end

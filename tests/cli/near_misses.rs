@@ -3,7 +3,7 @@
 use crate::scratch::Scratch;
 
 #[test]
-fn a_file_of_nearly_the_right_name_is_named() {
+fn a_file_with_nearly_the_right_name_is_suggested() {
     for name in ["scripts/Main.lua", "Scripts/main.lua", "scripts/main.lua.txt", "scripts/main.lua.lua"] {
         let game = Scratch::empty();
         game.write(name, "");
@@ -17,7 +17,7 @@ fn a_file_of_nearly_the_right_name_is_named() {
 }
 
 #[test]
-fn a_word_processors_letters_are_named() {
+fn a_word_processors_characters_are_named_in_the_error() {
     for (line, words) in [
         ("print(“a”)", "column 7 has a curly quote"),
         ("x =\u{a0}1", "no-break space"),

@@ -4,7 +4,7 @@ use rand_xoshiro::Xoshiro256StarStar;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use serde_json::json;
 
-use crate::scratch::{Playing, Scratch, project};
+use crate::scratch::{PlaytestProcess, Scratch, project};
 
 const TITLE: &str = "game.load 'now' game.state.coins = 0 game.go 'yard'";
 const LAUNCH: &str = "sim --seconds 3 --saves saves";
@@ -25,7 +25,7 @@ const PARTS: [&str; 9] = [
     "-- a remark, number #",
 ];
 
-fn launch(game: &Scratch) -> Playing {
+fn launch(game: &Scratch) -> PlaytestProcess {
     game.play(&["--console", "--paused", "--saves", "saves"])
 }
 
@@ -43,17 +43,17 @@ impl RandomGame {
 
     fn add_line(&mut self) {
         let line = (PARTS[self.below(PARTS.len())], 10 + self.below(90));
-        let place = self.below(self.lines.len() + 1);
-        self.lines.insert(place, line);
+        let index = self.below(self.lines.len() + 1);
+        self.lines.insert(index, line);
     }
 
-    fn write(&self, edition: u32, pace: u32) {
+    fn write(&self, edition: u32, speed: u32) {
         let lines: Vec<_> =
             self.lines.iter().map(|(line, number)| line.replace('#', &number.to_string())).collect();
         self.folder
             .write("scripts/scenes/yard.lua", format!("edition = {edition} {COMMON}\n{}", lines.join("\n")));
         self.folder.write("scripts/scenes/next.lua", format!("edition = {edition}"));
-        let update = format!("self.vx = input.direction().x * {pace}");
+        let update = format!("self.vx = input.direction().x * {speed}");
         self.folder.write(
             "scripts/steered.lua",
             format!("return behavior {{ update = function(self) {update} end }}"),
@@ -61,12 +61,12 @@ impl RandomGame {
     }
 
     fn patch(&mut self) {
-        let (place, kind) = (self.below(self.lines.len()), self.below(7));
+        let (index, kind) = (self.below(self.lines.len()), self.below(7));
         match kind {
-            0 | 1 => self.lines[place].1 += 7,
-            2 => drop(self.lines.remove(place)),
+            0 | 1 => self.lines[index].1 += 7,
+            2 => drop(self.lines.remove(index)),
             3 => self.add_line(),
-            4 => self.lines.insert(place, ("after(0.01, error)", 0)),
+            4 => self.lines.insert(index, ("after(0.01, error)", 0)),
             _ => {}
         }
         self.write(2, if kind == 5 { 90 } else { 60 });
@@ -90,25 +90,25 @@ fn a_random_game_goes_on_from_its_tick_after_a_random_patch_and_its_next_scene_i
         let mut game = RandomGame { random, folder: Scratch::with_main(TITLE), lines: Vec::new() };
         (0..5).for_each(|_| game.add_line());
         game.write(1, 60);
-        let world = |playtest: &mut Playing| {
+        let world = |playtest: &mut PlaytestProcess| {
             json!([playtest.value("status")["hash"], playtest.value("= { game.tick, game.state }")])
         };
         let mut first = launch(&game.folder);
-        first.tell(&format!("{}, press s, release s, advance 0.01", game.some_play()));
+        first.send_all(&format!("{}, press s, release s, advance 0.01", game.some_play()));
         let (saved, more) = (world(&mut first), game.some_play());
-        first.tell(&more);
+        first.send_all(&more);
         let later = world(&mut first);
         drop(first);
 
         game.patch();
         let mut second = launch(&game.folder);
         assert_eq!(world(&mut second), saved, "seed {seed}");
-        second.tell(&more);
+        second.send_all(&more);
         assert_eq!(second.value("= loaded"), json!({ "slot": "now", "moment": true }), "seed {seed}");
         let edition = second.value("= edition").as_u64().unwrap() as usize;
         assert!(edition == 2 || world(&mut second) == later, "seed {seed}");
         editions[edition - 1] += 1;
-        second.tell("! game.go 'next', advance 0.1");
+        second.send_all("! game.go 'next', advance 0.1");
         assert_eq!(second.value("= { game.scene, edition }"), json!(["next", 2]), "seed {seed}");
         let status = second.value("status");
         let replay = ["sim", "--hash", "--take", status["take"].as_str().unwrap()];
@@ -154,18 +154,18 @@ fn scenes_that_a_patch_has_removed_are_played_and_saved_on_the_moments_files() {
 }
 
 #[test]
-fn an_error_in_its_own_files_loads_it_again_with_the_patch() {
+fn an_error_in_a_moments_own_files_loads_the_moment_again_with_the_patch() {
     let game = saved_in("spawn { sprite = 'dot.png' }");
     game.write("assets/dot.png", std::fs::read(project("tests/api/assets/dot.png")).unwrap());
     game.run("sim --seconds 1.5 --saves saves").assert_ok();
     std::fs::remove_dir_all(game.path("assets")).unwrap();
     game.write("scripts/scenes/yard.lua", yard(5, "print 'patched'"));
-    let ran = game.run(&format!("{LAUNCH} --record a.take")).assert_fails(0, &["loaded again", "dot.png"]);
-    assert_eq!([ran.out, game.run("sim --take a.take").assert_ok().out], ["patched\n"; 2]);
+    let result = game.run(&format!("{LAUNCH} --record a.take")).assert_fails(0, &["loaded again", "dot.png"]);
+    assert_eq!([result.out, game.run("sim --take a.take").assert_ok().out], ["patched\n"; 2]);
 }
 
 #[test]
-fn a_strangers_moment_only_moves_the_slots_aside_that_it_erases_or_replaces() {
+fn another_players_moment_backs_up_the_slots_that_it_erases_or_replaces() {
     let theirs = saved_in("game.erase 'a' for _ = 1, 3 do game.save 'b' end");
     theirs.run("sim --seconds 1.5 --saves saves").assert_ok();
     let game = Scratch::with_main("game.save 'a' game.save 'b' game.load 'now'");
@@ -181,9 +181,9 @@ fn an_author_who_edits_a_scene_that_runs_on_old_files_sees_the_edit() {
     game.run("sim --seconds 1.5 --saves saves").assert_ok();
     game.write("scripts/scenes/yard.lua", format!("spawn {{ name = 'prop', x = 1 }} {}", yard(0, "")));
     let mut playtest = launch(&game);
-    playtest.tell("advance 0.5");
+    playtest.send_all("advance 0.5");
     assert_eq!(playtest.value("= { game.tick, find 'prop' }"), json!([90]));
-    playtest.tell("replay");
+    playtest.send_all("replay");
     assert_eq!(playtest.value("= { game.tick, find('prop').x }"), json!([90, 1.0]));
     game.write("scripts/scenes/yard.lua", format!("spawn {{ name = 'prop', x = 2 }} {}", yard(0, "")));
     playtest.wait_for("reloaded scripts");

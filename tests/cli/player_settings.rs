@@ -6,12 +6,12 @@ const SHOW: &str = "print(game.music_volume, game.sound_volume, game.language, g
 const LAUNCH: &str = "sim --seconds 1 --saves saves";
 
 #[test]
-fn they_last_wherever_saved_games_go_to_disk_and_are_no_slot() {
+fn settings_persist_wherever_saved_games_go_to_disk_and_are_not_a_slot() {
     let game = Scratch::with_main(&format!(
         "{SHOW} assert(#game.saves() == 0) game.music_volume, game.language, game.fullscreen = 0.5, 'en_GB', true"
     ));
-    let [usual, chosen] = ["1.0\t1.0\tnil\tfalse\n", "0.5\t1.0\ten_GB\ttrue\n"];
-    assert_eq!([LAUNCH, "sim", "sim"].map(|launch| game.run(launch).assert_ok().out), [usual; 3]);
+    let [defaults, chosen] = ["1.0\t1.0\tnil\tfalse\n", "0.5\t1.0\ten_GB\ttrue\n"];
+    assert_eq!([LAUNCH, "sim", "sim"].map(|launch| game.run(launch).assert_ok().out), [defaults; 3]);
     assert_eq!(game.run(&format!("{LAUNCH} --record a.take")).assert_ok().out, chosen);
     assert_eq!(game.list("saves"), ["settings.toml"]);
     std::fs::remove_dir_all(game.path("saves")).unwrap();
@@ -20,7 +20,7 @@ fn they_last_wherever_saved_games_go_to_disk_and_are_no_slot() {
 }
 
 #[test]
-fn a_moment_is_replayed_with_its_own_and_goes_on_with_the_players() {
+fn a_moment_is_replayed_with_its_own_settings_and_continues_with_the_players() {
     let game = Scratch::with_main(&format!(
         "game.load 'now' game.sound_volume = 0.25 local heard = ''
         every(0.5, function() heard = heard .. game.music_volume .. ' ' game.save('now', {{ moment = true }}) end)
@@ -42,7 +42,7 @@ fn a_volume_that_is_tweened_away_is_back_at_the_next_launch() {
 }
 
 #[test]
-fn what_is_wrong_in_their_file_is_passed_over_and_what_is_unknown_is_kept() {
+fn invalid_settings_are_ignored_and_unknown_settings_are_kept() {
     let game = Scratch::with_main(&format!("{SHOW} game.sound_volume = 2"));
     for (text, kept_in) in [
         ("music_volume = -1\nlanguage = '../x'\nlater = 7", "settings.toml"),

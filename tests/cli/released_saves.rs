@@ -11,7 +11,7 @@ fn game_with(slot: &str) -> Scratch {
 
 /// The hero passes 7 coins in the scene's 6 seconds, and had 3 of them at each save.
 #[test]
-fn each_loads_and_plays_on() {
+fn each_released_save_loads_and_plays_on() {
     for (slot, coins, y) in [
         ("plain", 10, 0),
         ("moment", 7, 1),
@@ -22,13 +22,17 @@ fn each_loads_and_plays_on() {
     ] {
         let game = game_with(slot);
         game.write("scripts/scenes/credits.lua", "-- a patch");
-        let ran = game.run("sim --seconds 9 --saves saves").assert_ok();
-        assert_eq!((ran.out, ran.err), (format!("coins\t{coins}\ty\t{y}.0\n"), String::new()), "{slot}");
+        let result = game.run("sim --seconds 9 --saves saves").assert_ok();
+        assert_eq!(
+            (result.out, result.err),
+            (format!("coins\t{coins}\ty\t{y}.0\n"), String::new()),
+            "{slot}"
+        );
     }
 }
 
 #[test]
-fn a_moment_that_a_patch_has_put_out_of_reach_loads_plainly_and_the_scene_is_told() {
+fn a_moment_that_cannot_resume_after_a_patch_loads_as_a_plain_save_and_the_scene_is_told() {
     let game = game_with("moment");
     game.write(
         "scripts/scenes/yard.lua",
@@ -39,13 +43,13 @@ fn a_moment_that_a_patch_has_put_out_of_reach_loads_plainly_and_the_scene_is_tol
 
 #[test]
 fn a_take_of_version_2_that_loads_a_moment_plays_as_it_did() {
-    let ran = game_with("plain").run("sim --take loads-a-moment.take").assert_ok();
-    assert_eq!((&ran.out[..], &ran.err[..]), ("coins\t7\ty\t2.0\n", ""));
+    let result = game_with("plain").run("sim --take loads-a-moment.take").assert_ok();
+    assert_eq!((&result.out[..], &result.err[..]), ("coins\t7\ty\t2.0\n", ""));
 }
 
 #[test]
-fn the_released_win_of_the_example_which_saves_leaves_and_continues_plays_as_it_did() {
+fn the_examples_released_take_which_saves_leaves_and_continues_plays_as_it_did() {
     let take = project("tests/fixtures/balloon-rules-6.take").display().to_string();
-    let ran = crate::scratch::retake(&project("examples/balloon"), &["sim", "--take", &take]).assert_ok();
-    assert_eq!(ran.err, "");
+    let result = crate::scratch::retake(&project("examples/balloon"), &["sim", "--take", &take]).assert_ok();
+    assert_eq!(result.err, "");
 }

@@ -58,8 +58,8 @@ fn recursion_and_growth_are_stopped_at_their_line() {
 #[test]
 fn run_stays_alive_for_the_fix() {
     let game = Scratch::with_main("wait(0.1)\nwhile true do end");
-    let mut playing = game.play(&[]);
-    playing.wait_for("scripts/main.lua:2");
+    let mut playtest = game.play(&[]);
+    playtest.wait_for("scripts/main.lua:2");
     game.write("scripts/main.lua", "wait(0.2) print 'mended'");
-    playing.wait_for("mended");
+    playtest.wait_for("mended");
 }

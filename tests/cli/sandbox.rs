@@ -3,15 +3,15 @@
 use crate::scratch::Scratch;
 
 fn beside_a_secret(script: &str) -> Scratch {
-    let place = Scratch::empty();
-    place.write("secret.lua", "print 'leaked'");
-    place
+    let folder = Scratch::empty();
+    folder.write("secret.lua", "print 'leaked'");
+    folder
         .write("secret.tsx", r#"<tileset name="s" tilewidth="1" tileheight="1" tilecount="0" columns="0"/>"#);
-    place.write("secret.json", r#"{ "points": [[0, 0]] }"#);
+    folder.write("secret.json", r#"{ "points": [[0, 0]] }"#);
     let map = r#"<map version="1" orientation="orthogonal" width="1" height="1" tilewidth="1" tileheight="1"><tileset firstgid="1" source="../../secret.tsx"/></map>"#;
-    place.write("game/assets/a.tmx", map);
-    place.write("game/scripts/main.lua", script);
-    place
+    folder.write("game/assets/a.tmx", map);
+    folder.write("game/scripts/main.lua", script);
+    folder
 }
 
 #[test]
@@ -34,10 +34,10 @@ fn names_cannot_leave_the_folder() {
 #[cfg(unix)]
 #[test]
 fn a_link_may_lead_to_the_game_but_not_out_of_it() {
-    let place = beside_a_secret("print 'in' require 'link'");
-    std::os::unix::fs::symlink(place.path("secret.lua"), place.path("game/scripts/link.lua")).unwrap();
-    std::os::unix::fs::symlink(place.path("game"), place.path("alias")).unwrap();
-    assert_eq!(place.run("sim alias").assert_fails(1, &["outside"]).out, "in\n");
+    let folder = beside_a_secret("print 'in' require 'link'");
+    std::os::unix::fs::symlink(folder.path("secret.lua"), folder.path("game/scripts/link.lua")).unwrap();
+    std::os::unix::fs::symlink(folder.path("game"), folder.path("alias")).unwrap();
+    assert_eq!(folder.run("sim alias").assert_fails(1, &["outside"]).out, "in\n");
 }
 
 #[test]

@@ -22,7 +22,7 @@ fn a_slot_is_a_readable_file_that_the_next_launch_finds() {
 }
 
 #[test]
-fn sim_keeps_them_in_memory_and_run_in_the_games_folder() {
+fn sim_keeps_saves_in_memory_and_run_keeps_them_in_the_games_folder() {
     let game = Scratch::with_main(COUNTER);
     assert!(game.run("sim --seconds 1").assert_ok().out.ends_with("1\ttrue\n"));
     assert_eq!(game.list(""), ["scripts"]);
@@ -43,7 +43,7 @@ fn a_file_as_an_editor_saves_it_loads_and_stays_the_only_one() {
 }
 
 #[test]
-fn a_damaged_file_does_not_load_and_a_save_moves_it_aside() {
+fn a_damaged_file_does_not_load_and_a_save_backs_it_up() {
     let deep = format!(r#"{{"version":1,"scene":"main","state":{}{}}}"#, "[".repeat(9999), "]".repeat(9999));
     for text in [
         &b""[..],
@@ -77,14 +77,14 @@ fn a_newer_file_is_refused_and_left_alone() {
 }
 
 #[test]
-fn what_another_copy_of_the_game_has_written_is_moved_aside() {
+fn what_another_copy_of_the_game_has_written_is_backed_up() {
     let game = Scratch::with_main("on('key', function(key) game.state.key = key game.save 'a' end)");
     let mut copies = [(); 2].map(|()| game.play(&["--console", "--paused", "--saves", "saves"]));
-    copies.iter_mut().for_each(|copy| copy.tell("status"));
+    copies.iter_mut().for_each(|copy| copy.send_all("status"));
     for (copy, key) in [(0, "v"), (0, "w"), (1, "x"), (1, "y"), (0, "z")] {
-        copies[copy].tell(&format!("press {key}, advance 0.1"));
+        copies[copy].send_all(&format!("press {key}, advance 0.1"));
     }
-    copies[1].tell("! game.erase 'a', advance 0.1");
+    copies[1].send_all("! game.erase 'a', advance 0.1");
     let key_in = |name: &String| {
         serde_json::from_slice::<Json>(&game.read(&format!("saves/{name}"))).unwrap()["state"]["key"].clone()
     };
@@ -93,7 +93,7 @@ fn what_another_copy_of_the_game_has_written_is_moved_aside() {
 }
 
 #[test]
-fn a_launch_clears_the_drafts_that_a_kill_has_left_and_no_other_file() {
+fn a_launch_removes_the_temp_files_of_a_killed_game_and_no_other_file() {
     let game = Scratch::with_main("");
     game.write("saves/.retake-draft-a1B2c3", "");
     game.write("saves/.tmpa1B2c3", "{\n  \"version\": 1,\n  \"sce");
@@ -111,7 +111,7 @@ fn a_tick_or_a_start_that_is_tried_again_after_a_fix_writes_its_save() {
         assert!(playtest.ask("advance 2").contains("oops"));
         game.write("scripts/scenes/next.lua", format!("{when} game.save 'a'"));
         playtest.wait_for("reloaded");
-        playtest.tell("advance 1");
+        playtest.send_all("advance 1");
         assert_eq!(game.list("saves"), ["a.json"]);
     }
 }
@@ -183,7 +183,10 @@ fn a_disk_that_fills_up_leaves_the_last_save_whole() {
     let script = format!("trap '' XFSZ; ulimit -f 8; exec \"$0\" {LAUNCH}");
     limited.current_dir(game.path("")).args(["-c", &script, crate::scratch::RETAKE]);
     assert!(
-        crate::scratch::finish(&mut limited).assert_ok().out.starts_with("false\tthe game cannot be saved")
+        crate::scratch::run_to_end(&mut limited)
+            .assert_ok()
+            .out
+            .starts_with("false\tthe game cannot be saved")
     );
     assert_eq!(game.list("saves"), ["a.json"]);
     assert_eq!(serde_json::from_slice::<Json>(&game.read("saves/a.json")).unwrap()["state"], json!({}));
@@ -193,40 +196,40 @@ fn a_disk_that_fills_up_leaves_the_last_save_whole() {
 fn no_seek_edit_expression_or_loop_writes_a_slot() {
     let game = Scratch::with_main(KEYS);
     let mut playtest = game.play(&["--console", "--paused", "--saves", "saves"]);
-    playtest.tell("advance 1, press a, advance 1");
+    playtest.send_all("advance 1, press a, advance 1");
     std::fs::remove_file(game.path("saves/a.json")).unwrap();
-    playtest.tell("seek 0.5");
+    playtest.send_all("seek 0.5");
     assert_eq!(playtest.value("= #game.saves()"), 0);
-    playtest.tell("advance 1.5, = game.save 'b', replay");
+    playtest.send_all("advance 1.5, = game.save 'b', replay");
     game.write("scripts/main.lua", format!("game.save 'c' {KEYS}"));
     playtest.wait_for("reloaded scripts/main.lua");
-    playtest.tell("loop 0.5 1.5, advance 3, loop off, seek 2");
+    playtest.send_all("loop 0.5 1.5, advance 3, loop off, seek 2");
     assert_eq!(playtest.value("= #game.saves()"), 2);
     assert_eq!(game.list("saves"), [""; 0]);
-    playtest.tell("press d, advance 0.1");
+    playtest.send_all("press d, advance 0.1");
     assert_eq!(game.list("saves"), ["d.json"]);
-    playtest.tell("restart");
+    playtest.send_all("restart");
     assert_eq!(playtest.value("= { game.saves()[2].slot, #game.saves() }"), json!(["d", 2]));
     assert_eq!(game.list("saves"), ["c.json", "d.json"]);
 }
 
 #[test]
-fn a_file_that_is_damaged_while_the_game_runs_is_moved_aside_once() {
+fn a_file_that_is_damaged_while_the_game_runs_is_backed_up_once() {
     let game = Scratch::with_main(KEYS);
     let mut playtest = game.play(&["--console", "--paused", "--saves", "saves"]);
-    playtest.tell("advance 1");
+    playtest.send_all("advance 1");
     game.write("saves/a.json", "{");
-    playtest.tell("press a, advance 1, seek 0, seek 2, replay");
+    playtest.send_all("press a, advance 1, seek 0, seek 2, replay");
     assert_eq!(playtest.value("= saved"), true);
     assert_eq!(game.list("saves"), ["a.json", "a.replaced-1"]);
     assert_eq!(game.read("saves/a.replaced-1"), b"{");
 }
 
 #[test]
-fn erasing_removes_a_file_that_a_future_which_was_left_has_written() {
+fn erasing_removes_a_file_that_a_discarded_future_has_written() {
     let game = Scratch::with_main(KEYS);
     let mut playtest = game.play(&["--console", "--paused", "--saves", "saves"]);
-    playtest.tell("advance 1, press a, advance 1, seek 0.5, ! game.erase 'a', advance 0.1");
+    playtest.send_all("advance 1, press a, advance 1, seek 0.5, ! game.erase 'a', advance 0.1");
     assert_eq!(game.list("saves"), [""; 0]);
 }
 
@@ -235,7 +238,7 @@ fn a_seek_straight_to_a_later_scene_of_a_take_finds_its_slots() {
     let game = Scratch::with_main("game.save(#game.saves() + 1) game.erase(0) wait(1) game.go 'main'");
     game.run("sim --seconds 3.5 --record a.take").assert_ok();
     let mut playtest = game.play(&["--console", "--paused", "--take", "a.take"]);
-    playtest.tell("seek 3.2");
+    playtest.send_all("seek 3.2");
     assert_eq!(playtest.value("= #game.saves()"), 4);
 }
 

@@ -20,21 +20,21 @@ pub fn data(set: &str) -> PathBuf {
 }
 
 #[derive(Debug)]
-pub struct Ran {
+pub struct CommandOutput {
     pub code: Option<i32>,
     pub out: String,
     pub err: String,
 }
 
-impl Ran {
+impl CommandOutput {
     #[track_caller]
-    pub fn assert_ok(self) -> Ran {
+    pub fn assert_ok(self) -> CommandOutput {
         assert_eq!(self.code, Some(0), "{}\n{}", self.out, self.err);
         self
     }
 
     #[track_caller]
-    pub fn assert_fails(self, code: i32, words: &[&str]) -> Ran {
+    pub fn assert_fails(self, code: i32, words: &[&str]) -> CommandOutput {
         assert_eq!(self.code, Some(code), "{}\n{}", self.out, self.err);
         words.iter().for_each(|word| {
             assert!(
@@ -48,14 +48,14 @@ impl Ran {
     }
 }
 
-pub fn retake(folder: &Path, arguments: &[&str]) -> Ran {
-    finish(Command::new(RETAKE).current_dir(folder).args(arguments))
+pub fn retake(folder: &Path, arguments: &[&str]) -> CommandOutput {
+    run_to_end(Command::new(RETAKE).current_dir(folder).args(arguments))
 }
 
-pub fn finish(command: &mut Command) -> Ran {
+pub fn run_to_end(command: &mut Command) -> CommandOutput {
     let output = command.output().unwrap();
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    Ran { code: output.status.code(), out: text(&output.stdout), err: text(&output.stderr) }
+    CommandOutput { code: output.status.code(), out: text(&output.stdout), err: text(&output.stderr) }
 }
 
 pub struct Scratch(tempfile::TempDir);
@@ -105,16 +105,16 @@ impl Scratch {
     }
 
     /// The arguments are split at spaces.
-    pub fn run(&self, arguments: &str) -> Ran {
+    pub fn run(&self, arguments: &str) -> CommandOutput {
         retake(self.0.path(), &arguments.split(' ').collect::<Vec<_>>())
     }
 
     /// A playtest that starts paused, and does what its console is told.
-    pub fn console(&self) -> Playing {
+    pub fn console(&self) -> PlaytestProcess {
         self.play(&["--console", "--paused"])
     }
 
-    pub fn play(&self, arguments: &[&str]) -> Playing {
+    pub fn play(&self, arguments: &[&str]) -> PlaytestProcess {
         let mut command = Command::new(RETAKE);
         command
             .current_dir(self.0.path())
@@ -131,19 +131,19 @@ impl Scratch {
                 BufReader::new(pipe).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
             });
         }
-        Playing { child, lines, seen: Vec::new() }
+        PlaytestProcess { child, lines, seen: Vec::new() }
     }
 }
 
 /// A headless playtest, which is killed when this is dropped.
-pub struct Playing {
+pub struct PlaytestProcess {
     child: Child,
     lines: Receiver<String>,
     /// What it has written to stdout and stderr so far.
     pub seen: Vec<String>,
 }
 
-impl Playing {
+impl PlaytestProcess {
     /// Gives the console a line, and waits for the answer.
     #[track_caller]
     pub fn ask(&mut self, command: &str) -> String {
@@ -166,7 +166,7 @@ impl Playing {
 
     /// Gives it commands, which are split at commas.
     #[track_caller]
-    pub fn tell(&mut self, commands: &str) {
+    pub fn send_all(&mut self, commands: &str) {
         commands.split(", ").for_each(|command| _ = self.value(command));
     }
 
@@ -188,7 +188,7 @@ impl Playing {
     }
 }
 
-impl Drop for Playing {
+impl Drop for PlaytestProcess {
     fn drop(&mut self) {
         let _ = self.child.kill();
         let _ = self.child.wait();

@@ -12,7 +12,7 @@ fn recorded() -> Scratch {
 }
 
 #[test]
-fn a_take_plays_with_the_scripts_inside_it_and_inputs_with_todays() {
+fn the_take_option_plays_the_takes_scripts_and_the_inputs_option_plays_the_current_scripts() {
     let game = recorded();
     let played = game.run("sim --seconds 3 --hash").out;
     game.write("scripts/main.lua", "wait(3) print 'today' wait(1) print 'too late'");
@@ -23,33 +23,33 @@ fn a_take_plays_with_the_scripts_inside_it_and_inputs_with_todays() {
 #[test]
 fn a_killed_playtest_leaves_a_take_that_plays_to_within_a_second_of_the_end() {
     let game = Scratch::with_main(MAIN);
-    let mut playing = game.play(&[]);
-    playing.wait_for("0.5");
+    let mut playtest = game.play(&[]);
+    playtest.wait_for("0.5");
     game.write("scripts/main.lua", format!("{MAIN} -- edited"));
-    playing.wait_for("2.5");
+    playtest.wait_for("2.5");
     game.write("scripts/main.lua", format!("{MAIN} -- again"));
-    drop(playing);
-    let ran = game.run("sim --take .retake/0001.take").assert_ok();
-    assert!(ran.err.contains("truncated") && ran.out.lines().any(|line| line == "1.5"), "{ran:?}");
+    drop(playtest);
+    let result = game.run("sim --take .retake/0001.take").assert_ok();
+    assert!(result.err.contains("truncated") && result.out.lines().any(|line| line == "1.5"), "{result:?}");
 }
 
 #[test]
 fn a_folder_that_cannot_be_written_to_is_a_warning() {
     let game = Scratch::with_main(MAIN);
     game.write(".retake", "a file where the folder would be");
-    let ran = game.run("run --headless --seconds 0.6").assert_ok();
-    assert!(ran.err.matches("cannot record").count() == 1 && ran.out.ends_with("0.6\n"), "{ran:?}");
+    let result = game.run("run --headless --seconds 0.6").assert_ok();
+    assert!(result.err.matches("cannot record").count() == 1 && result.out.ends_with("0.6\n"), "{result:?}");
 }
 
 #[test]
 fn a_truncated_take_plays_and_a_damaged_or_newer_one_is_refused_by_name() {
     let game = recorded();
-    let whole = game.read("a.take");
-    game.write("cut.take", &whole[..whole.len() - 3]);
+    let complete = game.read("a.take");
+    game.write("cut.take", &complete[..complete.len() - 3]);
     assert!(game.run("sim --take cut.take").assert_ok().err.contains("truncated"));
-    for (place, words) in [(0, "not a take"), (9, "newer"), (13, "damaged"), (60, "damaged")] {
-        let mut bytes = whole.clone();
-        bytes[place] ^= 0x10;
+    for (offset, words) in [(0, "not a take"), (9, "newer"), (13, "damaged"), (60, "damaged")] {
+        let mut bytes = complete.clone();
+        bytes[offset] ^= 0x10;
         game.write("bad.take", bytes);
         game.run("sim --take bad.take").assert_fails(1, &["bad.take", words]);
     }
@@ -62,8 +62,8 @@ fn a_take_says_which_asset_differs_and_plays_as_it_was() {
     image::RgbaImage::new(3, 4).save(game.path("assets/a.png")).unwrap();
     game.run("sim --seconds 1 --record a.take").assert_ok();
     image::RgbaImage::new(5, 5).save(game.path("assets/a.png")).unwrap();
-    let ran = game.run("sim --take a.take").assert_ok();
-    assert!(ran.out == "vec(3, 4)\n" && ran.err.contains("assets/a.png"), "{ran:?}");
+    let result = game.run("sim --take a.take").assert_ok();
+    assert!(result.out == "vec(3, 4)\n" && result.err.contains("assets/a.png"), "{result:?}");
 }
 
 #[test]
@@ -84,9 +84,9 @@ fn the_first_formats_still_open() {
     let game = Scratch::with_main("print(path.load('version-1').length)");
     game.copy(&project("tests/fixtures"), "assets/paths");
     assert_eq!(game.run("sim").assert_ok().out, "120.0\n");
-    let ran = game.run("sim --take assets/paths/version-1.take").assert_ok();
+    let result = game.run("sim --take assets/paths/version-1.take").assert_ok();
     assert_eq!(
-        (&ran.out[..], &ran.err[..]),
+        (&result.out[..], &result.err[..]),
         ("clicked\tvec(300, 200)\npicked\t2\nedited\nsecond scene\t2\n", "")
     );
 }
@@ -96,27 +96,30 @@ fn the_first_formats_still_open() {
 fn a_released_take_of_every_move_and_wall_plays_every_scene() {
     let game = Scratch::with_main("");
     game.copy(&project("tests/fixtures"), "fixtures");
-    let ran = game.run("sim --take fixtures/crowd.take").assert_ok();
-    assert_eq!(ran.out, "a crowd has played\n".repeat(12));
+    let result = game.run("sim --take fixtures/crowd.take").assert_ok();
+    assert_eq!(result.out, "a crowd has played\n".repeat(12));
 }
 
 /// Each change of the rules adds a take of `crowd.lua`, and today's must give just the worlds that it had.
 #[test]
-fn the_take_of_todays_rules_plays_with_no_warning() {
+fn the_take_of_the_current_rules_plays_with_no_warning() {
     let game = Scratch::with_main("");
     game.copy(&project("tests/fixtures"), "fixtures");
-    let ran = game.run("sim --take fixtures/crowd-rules-7.take").assert_ok();
-    assert_eq!((ran.out, ran.err), ("a crowd has played\n".repeat(12), String::new()));
+    let result = game.run("sim --take fixtures/crowd-rules-7.take").assert_ok();
+    assert_eq!((result.out, result.err), ("a crowd has played\n".repeat(12), String::new()));
 }
 
 #[test]
-fn takes_of_earlier_rules_play_whole() {
+fn takes_of_earlier_rules_play_to_their_end() {
     let game = Scratch::with_main("");
     game.copy(&project("tests/fixtures"), "fixtures");
-    let ran = game.run("sim --take fixtures/crowd-rules-6.take").assert_ok();
-    assert_eq!(ran.out, "a crowd has played\n".repeat(12));
-    let ran = game.run("sim --take fixtures/version-2.take").assert_ok();
-    assert_eq!((&ran.out[..], &ran.err[..]), ("from the console\nheld at\t119.1\nafter the edit\n", ""));
+    let result = game.run("sim --take fixtures/crowd-rules-6.take").assert_ok();
+    assert_eq!(result.out, "a crowd has played\n".repeat(12));
+    let result = game.run("sim --take fixtures/version-2.take").assert_ok();
+    assert_eq!(
+        (&result.out[..], &result.err[..]),
+        ("from the console\nheld at\t119.1\nafter the edit\n", "")
+    );
 }
 
 #[test]
@@ -124,36 +127,36 @@ fn a_take_from_earlier_rules_that_differs_warns_of_the_moment_and_plays_to_its_e
     let game = Scratch::with_main("");
     game.copy(&project("tests/fixtures"), "fixtures");
     for command in ["sim", "run --headless --from 3.1"] {
-        let ran = game.run(&format!("{command} --take fixtures/corrected-since-rules-1.take")).assert_ok();
-        assert_eq!(ran.out, "the end\n");
+        let result = game.run(&format!("{command} --take fixtures/corrected-since-rules-1.take")).assert_ok();
+        assert_eq!(result.out, "the end\n");
         assert!(
-            ran.err.matches("warning").count() == 1 && ran.err.contains("diverged at 1.000 s"),
-            "{ran:?}"
+            result.err.matches("warning").count() == 1 && result.err.contains("diverged at 1.000 s"),
+            "{result:?}"
         );
     }
 }
 
 #[test]
-fn a_version_1_take_keeps_its_seeding_also_for_todays_scripts() {
+fn a_version_1_take_keeps_its_seeding_also_for_the_current_scripts() {
     let game = Scratch::with_main(&std::fs::read_to_string(project("tests/fixtures/wanderers.lua")).unwrap());
     game.write("tests/a.take", std::fs::read(project("tests/fixtures/wanderers.take")).unwrap());
-    let then = game.run("sim --take tests/a.take").assert_ok();
-    assert!(then.err.is_empty() && then.out != game.run("sim").assert_ok().out);
-    assert_eq!(game.run("sim --inputs tests/a.take --record b.take").assert_ok().out, then.out);
-    assert_eq!(game.run("sim --take b.take").assert_ok().out, then.out);
+    let original = game.run("sim --take tests/a.take").assert_ok();
+    assert!(original.err.is_empty() && original.out != game.run("sim").assert_ok().out);
+    assert_eq!(game.run("sim --inputs tests/a.take --record b.take").assert_ok().out, original.out);
+    assert_eq!(game.run("sim --take b.take").assert_ok().out, original.out);
     for command in ["test", "test --accept", "test"] {
         game.run(command).assert_ok();
     }
 }
 
 #[test]
-fn a_take_followed_by_zeros_opens_as_far_as_it_is_whole() {
+fn a_take_followed_by_zeros_opens_up_to_its_last_complete_chunk() {
     let game = recorded();
-    let (whole, played) = (game.read("a.take"), game.run("sim --take a.take").out);
+    let (complete, played) = (game.read("a.take"), game.run("sim --take a.take").out);
     for (lost, is_truncated) in [(0, false), (2, true), (9, true)] {
-        game.write("zeros.take", [&whole[..whole.len() - lost], &[0; 4096]].concat());
-        let ran = game.run("sim --take zeros.take").assert_ok();
-        assert_eq!((&ran.out, ran.err.contains("truncated")), (&played, is_truncated));
+        game.write("zeros.take", [&complete[..complete.len() - lost], &[0; 4096]].concat());
+        let result = game.run("sim --take zeros.take").assert_ok();
+        assert_eq!((&result.out, result.err.contains("truncated")), (&played, is_truncated));
     }
 }
 
@@ -191,8 +194,8 @@ fn ctrl_c_and_sigterm_end_a_take_properly() {
         std::io::BufReader::new(child.stdout.take().unwrap()).lines().next();
         Command::new("sh").arg("-c").arg(format!("kill {signal} {}", child.id())).status().unwrap();
         assert!(!child.wait().unwrap().success());
-        let ran = game.run("sim --take a.take").assert_ok();
-        assert_eq!((&ran.out[..], &ran.err[..]), ("begun\n", ""));
+        let result = game.run("sim --take a.take").assert_ok();
+        assert_eq!((&result.out[..], &result.err[..]), ("begun\n", ""));
     }
 }
 
@@ -204,10 +207,10 @@ fn a_take_across_a_live_edit_passes_as_a_test_until_something_changes() {
     let game = Scratch::with_main(&main("Hello."));
     game.write("scripts/walker.lua", walker(1));
     let mut playtest = game.console();
-    playtest.tell("advance 1");
+    playtest.send_all("advance 1");
     game.write("scripts/walker.lua", walker(2));
     playtest.wait_for("reloaded");
-    playtest.tell("advance 1");
+    playtest.send_all("advance 1");
     game.write("tests/copy.take", game.read(".retake/0001.take"));
     drop(playtest);
     assert_eq!(game.run("test").assert_ok().err, "");
@@ -260,9 +263,9 @@ fn no_notice_names_a_file_that_could_not_be_recorded() {
     let game = Scratch::with_main(MAIN);
     game.write(".retake", "a file where the folder would be");
     let mut playtest = game.console();
-    playtest.tell("advance 1, seek 0.5");
+    playtest.send_all("advance 1, seek 0.5");
     assert!(playtest.value("status")["take"].is_null());
-    playtest.tell("press a, advance 0.1");
+    playtest.send_all("press a, advance 0.1");
     if !playtest.seen.iter().any(|line| line.contains("branched")) {
         playtest.wait_for("branched");
     }
@@ -274,9 +277,9 @@ fn no_notice_names_a_file_that_could_not_be_recorded() {
 fn a_take_with_an_option_that_is_now_an_error_plays_up_to_that_error() {
     let game = Scratch::with_main("");
     game.copy(&project("tests/fixtures"), "fixtures");
-    let ran = game.run("sim --take fixtures/wrong-option-rules-6.take");
-    assert_eq!(ran.out, "before\n");
-    assert!(ran.err.contains("main.lua:3: fade has no option \"hood\""), "{ran:?}");
+    let result = game.run("sim --take fixtures/wrong-option-rules-6.take");
+    assert_eq!(result.out, "before\n");
+    assert!(result.err.contains("main.lua:3: fade has no option \"hood\""), "{result:?}");
 }
 
 #[test]
@@ -299,19 +302,19 @@ fn accepting_says_which_scene_or_choice_a_take_no_longer_reaches() {
     let main = "if choose({ 'Stay', 'Leave' }):wait() == 2 then game.go 'road' end";
     let game = Scratch::with_main(main);
     game.write("scripts/scenes/road.lua", "");
-    let mut playing = game.console();
-    playing.tell("advance 1, press 2, advance 1");
-    let take = std::fs::read(playing.value("status")["take"].as_str().unwrap()).unwrap();
+    let mut playtest = game.console();
+    playtest.send_all("advance 1, press 2, advance 1");
+    let take = std::fs::read(playtest.value("status")["take"].as_str().unwrap()).unwrap();
     game.write("tests/a.take", &take);
-    drop(playing);
+    drop(playtest);
     assert!(!game.run("test --accept").assert_ok().err.contains("no longer"));
 
     game.write("scripts/main.lua", main.replace(", 'Leave'", ""));
     game.run("test --accept").assert_fails(1, &["\"Leave\" fits no option"]);
     game.write("scripts/main.lua", "");
-    let told = game.run("test --accept").assert_ok().err;
+    let stderr = game.run("test --accept").assert_ok().err;
     assert!(
-        told.contains("reaches the scene \"road\"") && told.contains("at which \"Leave\" was picked"),
-        "{told}"
+        stderr.contains("reaches the scene \"road\"") && stderr.contains("at which \"Leave\" was picked"),
+        "{stderr}"
     );
 }

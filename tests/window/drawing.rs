@@ -22,7 +22,7 @@ fn a_parallax_of_a_pattern_shows_no_gap_in_any_direction_at_any_zoom_or_after_an
 
 #[test]
 #[ignore = "needs a graphics driver"]
-fn tiles_show_no_seam_when_zoomed_or_turned() {
+fn tiles_show_no_seam_when_zoomed_or_rotated() {
     for (zoom, angle) in [(1.0, 0.0), (1.37, 0.0), (0.83, 0.4)] {
         let game = Game::new(&format!(
             r##"local rows = {{}}
@@ -78,9 +78,9 @@ fn a_parallax_that_spans_the_screen_repeats_only_along_its_direction() {
 
 #[test]
 #[ignore = "needs a graphics driver"]
-fn a_frame_that_its_atlas_has_turned_is_drawn_upright() {
+fn a_frame_that_is_rotated_in_its_atlas_is_drawn_upright() {
     let upright = RgbaImage::from_fn(6, 10, |x, y| Rgba([x as u8 * 40, y as u8 * 25, 0, 255]));
-    let pictures = [false, true].map(|is_turned| {
+    let pictures = [false, true].map(|is_rotated| {
         let game = Game::new(
             r#"spawn { pos = { 100, 100 }, sprite = "a.json", scale = 4 }
             spawn { pos = { 200, 100 }, sprite = "a.json", scale = 4, flip = true }
@@ -88,11 +88,11 @@ fn a_frame_that_its_atlas_has_turned_is_drawn_upright() {
         );
         game.paint(
             "assets/a.png",
-            &if is_turned { image::imageops::rotate90(&upright) } else { upright.clone() },
+            &if is_rotated { image::imageops::rotate90(&upright) } else { upright.clone() },
         );
         game.write(
             "assets/a.json",
-            format!(r#"{{ "frames": [{{ "frame": {{ "w": 6, "h": 10 }}, "rotated": {is_turned} }}] }}"#),
+            format!(r#"{{ "frames": [{{ "frame": {{ "w": 6, "h": 10 }}, "rotated": {is_rotated} }}] }}"#),
         );
         game.render(0.0)
     });

@@ -12,11 +12,11 @@ end)"#;
 
 #[test]
 #[ignore = "opens a window"]
-fn every_key_is_the_games_but_alt_enter_which_enters_the_take_as_full_screen() {
+fn every_key_goes_to_the_game_except_alt_enter_which_is_recorded_as_full_screen() {
     let game = Game::new(SCENE);
     let mut window = game.open_export();
     window.act("key F1 F2 F5 F10 to 700 200 click 1");
-    assert_eq!(numbers(&window.prints("click")), [700.0, 200.0]);
+    assert_eq!(numbers(&window.wait_for_print("click")), [700.0, 200.0]);
     assert_eq!(window.printed("key f"), ["1", "2", "5", "10"]);
     for (keys, is_on) in
         [("alt+Return", "true"), ("alt+Return", "false"), ("f", "true"), ("alt+Return", "false")]
@@ -32,12 +32,13 @@ fn every_key_is_the_games_but_alt_enter_which_enters_the_take_as_full_screen() {
 
 #[test]
 #[ignore = "opens a window"]
-fn after_an_error_it_stays_open_until_escape_and_has_left_a_take() {
+fn after_an_error_the_window_stays_open_until_escape_and_a_take_is_written() {
     let game = Game::new(SCENE);
     let mut window = game.open_export();
     window.act("key x");
-    let take = window
-        .until("the take", || Some(game.read(".err").rsplit_once("replay this from ")?.1.trim().to_owned()));
+    let take = window.wait_until("the take", || {
+        Some(game.read(".err").rsplit_once("replay this from ")?.1.trim().to_owned())
+    });
     assert_eq!(window.end_with("Escape"), Some(1));
     let replayed = game.command(&format!("sim --take {take}")).output().unwrap();
     assert!(String::from_utf8_lossy(&replayed.stderr).contains("boom"));

@@ -21,7 +21,7 @@ fn the_hero_goes_to_a_click_and_after_an_edit_is_where_the_new_speed_puts_it() {
     let game = Game::new(&WALKER.replace("SPEED", "2"));
     let window = game.open();
     window.act("to 700 200 click 1");
-    assert_eq!(numbers(&window.prints("click")), [700.0, 200.0]);
+    assert_eq!(numbers(&window.wait_for_print("click")), [700.0, 200.0]);
 
     window.reload("main.lua", || game.scene(&WALKER.replace("SPEED", "5")));
     let [pixels, seconds] = numbers(&window.ask("w", "walked"))[..] else { panic!() };
@@ -41,7 +41,7 @@ fn a_resized_window_keeps_the_proportions_and_clicks_land_in_the_games_pixels() 
     // Half the size, with a bar of 65 px above and below.
     window.act("windowsize --sync WINDOW 480 400");
     window.act("to 240 20 click 1 to 300 165 click 1");
-    window.prints("arrived");
+    window.wait_for_print("arrived");
     assert_eq!(
         window.printed("click").iter().map(|line| numbers(line)).collect::<Vec<_>>(),
         [[600.0, 200.0]]
@@ -53,14 +53,14 @@ fn a_resized_window_keeps_the_proportions_and_clicks_land_in_the_games_pixels() 
 
 #[test]
 #[ignore = "opens a window"]
-fn escape_reaches_the_game_and_losing_the_focus_lets_go_of_keys() {
+fn escape_reaches_the_game_and_losing_the_focus_releases_keys() {
     let game = Game::new(r#"wait(function() return input.released "left" end) print("let go")"#);
     let window = game.open();
     window.ask("Escape", "key escape");
     window.act("keydown Left");
-    window.prints("key left");
+    window.wait_for_print("key left");
     window.act("windowunmap WINDOW");
-    window.prints("let go");
+    window.wait_for_print("let go");
     window.act("keyup Left");
 }
 
@@ -72,7 +72,7 @@ fn an_endless_loop_is_reported_and_the_window_stays_for_the_fix() {
     window.reload("main.lua:1", || window.act("to 300 300 click 1"));
     let fixed = r##"on("click", function(point) spawn { pos = point, color = "#ff0000" } end)"##;
     window.reload("reloaded", || game.scene(fixed));
-    window.settle();
+    window.wait_for_input();
     assert_eq!(window.quit()[(300, 300)], RED);
 }
 
@@ -119,9 +119,9 @@ end)"#;
     window.reload("main.lua", || game.scene(&first.replace("Which way?", "Where to?")));
     window.act("to 300 100 click 1");
     window.act("key space");
-    window.prints("asking");
+    window.wait_for_print("asking");
     window.act("key 2");
-    assert_eq!(window.prints("way"), "2");
+    assert_eq!(window.wait_for_print("way"), "2");
     window.act("to 500 300 click 1");
     window.reload("yard.lua", || yard("20"));
     window.quit();

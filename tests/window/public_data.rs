@@ -29,7 +29,7 @@ fn comparable(map: &str) -> String {
 }
 
 /// Whether more than a hundredth of Tiled's opaque pixels differ.
-fn is_unlike(game: &Game, map: &str) -> bool {
+fn differs_from_tiled(game: &Game, map: &str) -> bool {
     let file = format!("assets/{map}");
     game.write(&file, comparable(&game.read(&file)));
     let mut tiled = Command::new("tmxrasterizer");
@@ -64,13 +64,13 @@ fn every_map_looks_as_tiled_draws_it() {
         maps.extend((name.ends_with(".tmx") || name.ends_with(".tmj")).then_some(name));
     }
     assert_eq!(maps.len(), 25);
-    maps.retain(|map| map != TOO_NEW && is_unlike(&game, map));
+    maps.retain(|map| map != TOO_NEW && differs_from_tiled(&game, map));
     assert!(maps.is_empty(), "{maps:?}");
 }
 
 #[test]
 #[ignore = "needs Tiled and a graphics driver"]
-fn flipped_and_turned_tiles_look_as_tiled_draws_them_in_every_orientation() {
+fn flipped_and_rotated_tiles_look_as_tiled_draws_them_in_every_orientation() {
     let game = Game::new("");
     let quarters = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255, 255, 0, 255]];
     game.paint(
@@ -83,6 +83,6 @@ fn flipped_and_turned_tiles_look_as_tiled_draws_them_in_every_orientation() {
         let set = format!(r#"<tileset firstgid="1" name="t" {size}><image source="t.png"/></tileset>"#);
         let layer = format!(r#"<layer width="4" height="4"><data>{tiles}</data></layer>"#);
         game.write("assets/a.tmx", format!(r#"<map orientation="{orientation}" width="4" height="4" {size} hexsidelength="{}">{set}{layer}</map>"#, if orientation == "hexagonal" { 128 } else { 0 }));
-        assert!(!is_unlike(&game, "a.tmx"), "{orientation}");
+        assert!(!differs_from_tiled(&game, "a.tmx"), "{orientation}");
     }
 }

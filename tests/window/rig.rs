@@ -104,17 +104,18 @@ impl Game {
     }
 
     fn open_with(&self, mut command: Command) -> Window<'_> {
-        let turn = DISPLAY.lock().unwrap_or_else(PoisonError::into_inner);
+        let display_lock = DISPLAY.lock().unwrap_or_else(PoisonError::into_inner);
         if !self.path(".asoundrc").exists() {
             self.write(".asoundrc", "pcm.!default { type hw card no_such_card }");
         }
         let [out, err] = [".out", ".err"].map(|name| fs::File::create(self.path(name)).unwrap());
         let child = command.stdout(out).stderr(err).spawn();
-        let mut window = Window { game: self, child: child.unwrap(), id: String::new(), _turn: turn };
+        let mut window =
+            Window { game: self, child: child.unwrap(), id: String::new(), _display_lock: display_lock };
         let search = format!("search --all --onlyvisible --pid {} --name Retake", window.child.id());
-        window.id = window.until("the window", || xdotool(&search).lines().next().map(str::to_owned));
+        window.id = window.wait_until("the window", || xdotool(&search).lines().next().map(str::to_owned));
         window.act("windowfocus --sync WINDOW");
-        window.settle();
+        window.wait_for_input();
         window
     }
 }
@@ -128,7 +129,7 @@ pub struct Window<'a> {
     game: &'a Game,
     child: Child,
     id: String,
-    _turn: MutexGuard<'static, Child>,
+    _display_lock: MutexGuard<'static, Child>,
 }
 
 impl Window<'_> {
@@ -138,7 +139,7 @@ impl Window<'_> {
         sleep(Duration::from_millis(300));
     }
 
-    pub fn until<T>(&self, what: &str, mut found: impl FnMut() -> Option<T>) -> T {
+    pub fn wait_until<T>(&self, what: &str, mut found: impl FnMut() -> Option<T>) -> T {
         let start = Instant::now();
         while start.elapsed() < Duration::from_secs(30) {
             if let Some(found) = found() {
@@ -162,19 +163,19 @@ impl Window<'_> {
             .collect()
     }
 
-    pub fn prints(&self, start: &str) -> String {
-        self.until(start, || self.printed(start).pop())
+    pub fn wait_for_print(&self, start: &str) -> String {
+        self.wait_until(start, || self.printed(start).pop())
     }
 
     /// Presses a key, and gives the rest of the new line that it makes the game print.
     pub fn ask(&self, key: &str, start: &str) -> String {
         let before = self.printed(start).len();
         self.act(&format!("key {key}"));
-        self.until(start, || self.printed(start).into_iter().nth(before))
+        self.wait_until(start, || self.printed(start).into_iter().nth(before))
     }
 
     /// Waits until the game has taken all the input so far.
-    pub fn settle(&self) {
+    pub fn wait_for_input(&self) {
         self.ask("Home", "key home");
     }
 
@@ -183,7 +184,7 @@ impl Window<'_> {
         let count = || self.game.read(".err").matches(file).count();
         let before = count();
         change();
-        self.until(file, || (count() > before).then_some(()));
+        self.wait_until(file, || (count() > before).then_some(()));
     }
 
     /// Presses a key that ends the process, and gives its exit code.

@@ -11,7 +11,7 @@ use crate::rig::Game;
 const RATE: u32 = 44_100;
 
 /// A second of sound whose every sample is `level`, so that what is heard tells which file plays, and how loudly.
-fn hum(level: f64) -> Vec<u8> {
+fn constant_wav(level: f64) -> Vec<u8> {
     let samples = ((level * 32768.0) as i16).to_le_bytes().repeat(RATE as usize);
     // The format's length; PCM in one channel; samples and bytes a second; 2 bytes and 16 bits a sample.
     let format = [16, 1 << 16 | 1, RATE, RATE * 2, 16 << 16 | 2].map(u32::to_le_bytes).concat();
@@ -44,11 +44,11 @@ fn a_sound_is_heard_at_its_volume_until_paused_replaced_or_cancelled() {
     let scene =
         r#"local hum = sound("hum.wav", { loop = true, volume = 0.5 }) event("click"):wait() hum:cancel()"#;
     let game = Game::new(scene);
-    game.write("assets/hum.wav", hum(0.5));
+    game.write("assets/hum.wav", constant_wav(0.5));
     let level = listen(&game);
     let window = game.open();
     let hears = |expected: f32| {
-        window.until(&format!("a level of {expected}"), || {
+        window.wait_until(&format!("a level of {expected}"), || {
             ((*level.lock().unwrap() - expected).abs() < 0.005).then_some(())
         })
     };
@@ -57,7 +57,7 @@ fn a_sound_is_heard_at_its_volume_until_paused_replaced_or_cancelled() {
     hears(0.0);
     window.act("key F10");
     hears(0.25);
-    game.write("assets/hum.wav", hum(0.2));
+    game.write("assets/hum.wav", constant_wav(0.2));
     hears(0.1);
     // After a replay there is still one of it.
     game.scene(&scene.replace("0.5", "0.75"));
@@ -70,9 +70,9 @@ fn a_sound_is_heard_at_its_volume_until_paused_replaced_or_cancelled() {
 #[ignore = "opens a window"]
 fn with_no_device_sounds_take_their_time_and_that_is_said_once() {
     let game = Game::new(r#"sound("hum.wav"):wait() sound("hum.wav"):wait() print("ended", game.time)"#);
-    game.write("assets/hum.wav", hum(0.5));
+    game.write("assets/hum.wav", constant_wav(0.5));
     let window = game.open();
-    assert_eq!(window.prints("ended"), "2.0");
-    let said = game.read(".err");
-    assert_eq!((said.matches("no sound device").count(), said.contains("ALSA")), (1, false), "{said}");
+    assert_eq!(window.wait_for_print("ended"), "2.0");
+    let stderr = game.read(".err");
+    assert_eq!((stderr.matches("no sound device").count(), stderr.contains("ALSA")), (1, false), "{stderr}");
 }

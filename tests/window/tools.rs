@@ -2,8 +2,10 @@
 
 use crate::rig::{Game, RED, numbers};
 
-/// The height of the timeline's bar in a window of 960 × 540, and where its ends are.
-const BAR: (u32, u32, u32) = (496, 20, 940);
+/// The timeline's bar in a window of 960 × 540.
+const BAR_Y: u32 = 496;
+const BAR_LEFT: u32 = 20;
+const BAR_RIGHT: u32 = 940;
 
 #[test]
 #[ignore = "opens a window"]
@@ -16,7 +18,7 @@ fn the_tools_own_clicks_and_keys_reach_neither_the_game_nor_the_take() {
     window.act("key F3 to 400 300 click 1 key F3");
     window.act("key F8 to 600 300 click 1 key a ctrl+z F8");
     window.act("to 111 300 click 1");
-    window.settle();
+    window.wait_for_input();
     window.quit();
     let expected = "key home\nclick\t111.0\nkey home\nkey q\n";
     assert_eq!(game.read(".out"), expected);
@@ -25,7 +27,7 @@ fn the_tools_own_clicks_and_keys_reach_neither_the_game_nor_the_take() {
 
 #[test]
 #[ignore = "opens a window"]
-fn dragging_a_paths_point_and_saving_sends_the_follower_the_new_way() {
+fn dragging_a_paths_point_and_saving_sends_the_follower_along_the_new_path() {
     let game = Game::new(
         r##"spawn { pos = { 400, 100 }, speed = 2000, color = "#ff0000" }:follow(path.load "patrol")"##,
     );
@@ -49,16 +51,16 @@ fn dragging_the_timeline_goes_back_and_play_goes_on_from_there() {
         r#"on("key", function(key) if key == "t" then print("time", game.time) end end) wait(4) print("late")"#,
     );
     let window = game.open();
-    window.prints("late");
+    window.wait_for_print("late");
     window.act("key F2");
-    let (y, start, end) = BAR;
-    window.act(&format!("to {end} {y} mousedown 1"));
-    window.act(&format!("to {start} {y}"));
+
+    window.act(&format!("to {BAR_RIGHT} {BAR_Y} mousedown 1"));
+    window.act(&format!("to {BAR_LEFT} {BAR_Y}"));
     window.act("mouseup 1");
     window.act("key F10");
     let time = numbers(&window.ask("t", "time"))[0];
     assert!(time < 3.0, "it is still at {time} s");
-    window.until("the same moment again", || (window.printed("late").len() == 2).then_some(()));
+    window.wait_until("the same moment again", || (window.printed("late").len() == 2).then_some(()));
 }
 
 #[test]
@@ -66,13 +68,13 @@ fn dragging_the_timeline_goes_back_and_play_goes_on_from_there() {
 fn a_shift_drag_loops_until_a_key_takes_over() {
     let game = Game::new(r#"wait(2) print("middle") wait(2) print("late")"#);
     let window = game.open();
-    window.prints("late");
+    window.wait_for_print("late");
     window.act("key F10 F2");
-    let (y, start, end) = BAR;
-    window.act(&format!("to {start} {y} keydown shift mousedown 1"));
-    window.act(&format!("to {} {y}", end * 2 / 3));
+
+    window.act(&format!("to {BAR_LEFT} {BAR_Y} keydown shift mousedown 1"));
+    window.act(&format!("to {} {BAR_Y}", BAR_RIGHT * 2 / 3));
     window.act("mouseup 1 keyup shift");
-    window.until("two more rounds", || (window.printed("middle").len() >= 3).then_some(()));
+    window.wait_until("two more rounds", || (window.printed("middle").len() >= 3).then_some(()));
     window.quit();
     assert!(game.read(".err").contains("the future that was left is in 0001.take"), "{}", game.read(".err"));
 }
@@ -83,18 +85,18 @@ fn a_clip_opens_its_line_and_dragging_its_end_rewrites_its_length() {
     let game = Game::new("wait(event 'click')\r\nplay(function() wait( 2 ) end) print 'over' -- 2");
     let (script, window) = (game.read("scripts/main.lua"), game.open());
     window.act("to 100 100 click 1");
-    window.prints("over");
+    window.wait_for_print("over");
     window.act("key F2");
     // The one clip lies from 86 to 832.
     window.act("to 400 468");
     window.act("click --repeat 2 --delay 80 1");
-    assert!(window.prints("edit +2").ends_with("scripts/main.lua"));
+    assert!(window.wait_for_print("edit +2").ends_with("scripts/main.lua"));
     window.act("to 829 468 mousedown 1");
     window.act("to 700 468");
     window.act("to 456 468");
     window.act("mouseup 1");
     let holds = |text: &str| (game.read("scripts/main.lua") == text).then_some(());
-    window.until("the new length", || holds(&script.replace("( 2 )", "( 1 )")));
+    window.wait_until("the new length", || holds(&script.replace("( 2 )", "( 1 )")));
     window.act("key ctrl+z");
-    window.until("the old length", || holds(&script));
+    window.wait_until("the old length", || holds(&script));
 }

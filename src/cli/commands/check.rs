@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use super::literals::{self, Names};
-use super::{Failure, counted, lints, start};
+use super::literals::{self, NameKind};
+use super::{Failure, lints, pluralize, start};
 use crate::builder::Builder;
 use crate::content::{Assets, File, FileKind, Files, Layout, Problem, Settings, Source};
 use crate::game::{Game, Output, Setup};
@@ -13,7 +13,7 @@ use crate::system::{Folder, terminal};
 use crate::take::Start;
 
 /// Seconds that each scene is run for.
-const BRIEFLY: f64 = 3.0;
+const SECONDS_PER_SCENE: f64 = 3.0;
 
 #[derive(clap::Args)]
 pub struct Check {
@@ -24,15 +24,15 @@ pub struct Check {
 
 pub(super) fn check_names(file: &str, files: &Files) -> Vec<Problem> {
     let (text, mut assets) = (files.text(file).unwrap_or_default(), Assets::new(files.clone()));
-    let problems = literals::find(&text).into_iter().filter_map(|(place, names, literal)| {
+    let problems = literals::find(&text).into_iter().filter_map(|(offset, kind, literal)| {
         let literal = &literal;
-        let problem = match names {
-            Names::Asset => assets.find(literal).and_then(|asset| assets.check(&asset)).err(),
-            Names::Path => assets.path(literal).err(),
-            Names::Module => check_module(literal, files).err(),
-            Names::Scene => files.scene_file(literal).err(),
+        let problem = match kind {
+            NameKind::Asset => assets.find(literal).and_then(|asset| assets.check(&asset)).err(),
+            NameKind::Path => assets.path(literal).err(),
+            NameKind::Module => check_module(literal, files).err(),
+            NameKind::Scene => files.scene_file(literal).err(),
         }?;
-        Some(Problem::in_file(file, problem.headline()).help(problem.help).at_byte(place, &text))
+        Some(Problem::in_file(file, problem.headline()).help(problem.help).at_byte(offset, &text))
     });
     problems.collect()
 }
@@ -48,17 +48,18 @@ fn run_scenes(
     first: Start,
     files: &Files,
     setup: &Setup,
-    (problems, warnings): (&mut Vec<Problem>, &mut Vec<Problem>),
+    problems: &mut Vec<Problem>,
+    warnings: &mut Vec<Problem>,
 ) {
-    let (mut left, mut next) = (files.scenes(), Some(first.clone()));
+    let (mut remaining, mut next) = (files.scenes(), Some(first.clone()));
     loop {
         let is_reached = next.is_some();
-        let unreached = || left.first().map(|scene| Start { scene: scene.clone(), ..first.clone() });
+        let unreached = || remaining.first().map(|scene| Start { scene: scene.clone(), ..first.clone() });
         let Some(start) = next.take().or_else(unreached) else { return };
-        left.retain(|scene| *scene != start.scene);
+        remaining.retain(|scene| *scene != start.scene);
         let mut game = Game::begin(setup.clone(), files.clone(), start);
         game.continue_loading(|| false);
-        while game.host.exit.is_none() && game.world().time.elapsed() < BRIEFLY {
+        while game.host.exit.is_none() && game.world().time.elapsed() < SECONDS_PER_SCENE {
             game.step(&[], None);
         }
         match game.fault().cloned() {
@@ -71,7 +72,7 @@ fn run_scenes(
         warnings.extend(
             output.filter_map(|it| if let Output::Warning(problem) = it { Some(problem) } else { None }),
         );
-        next = game.next_start().filter(|start| left.contains(&start.scene));
+        next = game.next_start().filter(|start| remaining.contains(&start.scene));
     }
 }
 
@@ -103,7 +104,7 @@ pub(super) fn check(folder: &Folder, host: &Builder) -> Result<Files, Failure> {
 
     let (first, scenes) = (host.adjust(Start::of(&settings.unwrap_or_default())), files.scenes());
     let scene_count = scenes.len() + usize::from(!scenes.contains(&first.scene));
-    run_scenes(first, &files, &host.setup(Rc::new(folder.clone()), None), (&mut problems, &mut warnings));
+    run_scenes(first, &files, &host.setup(Rc::new(folder.clone()), None), &mut problems, &mut warnings);
 
     // Where the file system ignores letter case, such a file has been found. On a friend's it would not be.
     for (name, _) in files.base.known().iter().filter(|(_, file)| **file != File::Missing) {
@@ -123,12 +124,12 @@ pub(super) fn check(folder: &Folder, host: &Builder) -> Result<Files, Failure> {
     problems.retain(|problem| !headlines.contains(&problem.message));
     warnings.iter().for_each(terminal::warn);
     problems.iter().for_each(terminal::error);
-    let verdict =
-        if problems.is_empty() { "no problems".to_owned() } else { counted(problems.len(), "problem") };
+    let summary =
+        if problems.is_empty() { "no problems".to_owned() } else { pluralize(problems.len(), "problem") };
     terminal::note(&format!(
-        "checked {} and {}: {verdict}",
-        counted(scripts.len(), "script"),
-        counted(scene_count, "scene")
+        "checked {} and {}: {summary}",
+        pluralize(scripts.len(), "script"),
+        pluralize(scene_count, "scene")
     ));
-    if problems.is_empty() { Ok(files) } else { Err(Failure::Told) }
+    if problems.is_empty() { Ok(files) } else { Err(Failure::Reported) }
 }

@@ -6,7 +6,7 @@ use include_dir::{Dir, include_dir};
 
 use super::Failure;
 use super::new::{editor_support, files_of, write};
-use super::run::How;
+use super::run::RunOptions;
 use crate::builder::Builder;
 use crate::system::terminal;
 
@@ -20,7 +20,7 @@ pub struct Demo {
     #[arg(value_name = "DIR", default_value = "retake-demo")]
     folder: PathBuf,
     #[command(flatten)]
-    how: How,
+    run_options: RunOptions,
 }
 
 impl Demo {
@@ -38,6 +38,6 @@ impl Demo {
                 self.folder.display()
             ));
         }
-        self.how.run(&self.folder, host)
+        self.run_options.run(&self.folder, host)
     }
 }

@@ -7,13 +7,13 @@ use std::path::PathBuf;
 use super::check::{check, check_names};
 use super::new::unique_id;
 use super::runtime::Runtime;
-use super::{Failure, counted, file_problem, literals, outputs, start};
+use super::{Failure, file_problem, literals, outputs, pluralize, start};
 use crate::builder::Builder;
 use crate::content::{
     Assets, File, FileKind, Files, Layout, Problem, SETTINGS, Settings, Source, is_forbidden, portable_name,
     resolve,
 };
-use crate::system::{Folder, MOST_LISTED, Pack, draft_beside, terminal};
+use crate::system::{Folder, MAX_LISTED, Pack, temp_file_beside, terminal};
 
 #[derive(clap::Args)]
 pub struct Export {
@@ -47,10 +47,11 @@ fn folders_named_in(script: &str, layout: &Layout) -> Vec<String> {
 }
 
 /// The files below a folder that a game can load.
-fn loadable(folder: &Folder, below: &str) -> Result<Vec<String>, Problem> {
-    let mut names = folder.list(below);
-    if names.len() > MOST_LISTED / 2 && folder.layout == Layout::Folder {
-        let problem = Problem::in_file(below, format!("this folder has more than {} files", MOST_LISTED / 2));
+fn loadable(folder: &Folder, subfolder: &str) -> Result<Vec<String>, Problem> {
+    let mut names = folder.list(subfolder);
+    if names.len() > MAX_LISTED / 2 && folder.layout == Layout::Folder {
+        let problem =
+            Problem::in_file(subfolder, format!("this folder has more than {} files", MAX_LISTED / 2));
         return Err(problem.advise("move those that the game does not use out of it."));
     }
     names.retain(|name| FileKind::of(name).is_some() && !name.starts_with("tests/"));
@@ -64,8 +65,8 @@ fn contents(folder: &Folder, files: &Files) -> Result<Vec<String>, Problem> {
     let mut folders =
         if folder.layout == Layout::Folder { vec!["scripts".into(), "assets".into()] } else { Vec::new() };
     while !unread.is_empty() || !folders.is_empty() {
-        for below in folders.drain(..).filter(|below: &String| listed.insert(below.clone())) {
-            unread.extend(loadable(folder, &below)?);
+        for subfolder in folders.drain(..).filter(|subfolder: &String| listed.insert(subfolder.clone())) {
+            unread.extend(loadable(folder, &subfolder)?);
         }
         // Reading one asks for all that it names. What is wrong with it, `check` has told if it matters.
         for name in unread.iter().filter(|name| found.insert(String::clone(name))) {
@@ -93,16 +94,17 @@ fn id_of(folder: &Folder, files: &Files, names: &[String]) -> Result<String, Pro
         Layout::Script(name) => name[..name.len() - ".lua".len()].into(),
     };
     let is_safe = portable_name(name.trim_start_matches('.')).is_ok();
-    let own = if is_safe { name.to_string() } else { format!("_{}_", name.replace(is_forbidden, "_")) };
+    let default_id =
+        if is_safe { name.to_string() } else { format!("_{}_", name.replace(is_forbidden, "_")) };
     let scripts = names.iter().filter(|name| FileKind::of(name) == Some(FileKind::Script));
     let scripts: Vec<_> = scripts.filter_map(|name| files.text(name).ok()).collect();
     if !literals::may_save(scripts.iter().map(|script| &**script)) {
-        return Ok(own);
+        return Ok(default_id);
     }
     let help = format!(
         "add the line id = {} at the top of {SETTINGS}. If players have saves from an earlier export, write id = {} instead, to keep them.",
         toml::Value::from(unique_id(&name)),
-        toml::Value::from(own),
+        toml::Value::from(default_id),
     );
     let problem =
         "this game saves, but has no id, so it could share its saved games with another of the same name";
@@ -110,14 +112,15 @@ fn id_of(folder: &Folder, files: &Files, names: &[String]) -> Result<String, Pro
 }
 
 /// Names the files beside a lone script that it could load, and that the export does not hold.
-fn tell_of_what_is_left_out(folder: &Folder, names: &[String]) {
-    let mut left = loadable(folder, "").unwrap_or_default();
-    left.retain(|name| !names.contains(name));
-    if !left.is_empty() {
-        let more = if left.len() > 10 { format!(", and {} more", left.len() - 10) } else { String::new() };
-        left.truncate(10);
+fn warn_of_omitted_files(folder: &Folder, names: &[String]) {
+    let mut omitted = loadable(folder, "").unwrap_or_default();
+    omitted.retain(|name| !names.contains(name));
+    if !omitted.is_empty() {
+        let more =
+            if omitted.len() > 10 { format!(", and {} more", omitted.len() - 10) } else { String::new() };
+        omitted.truncate(10);
         let problem =
-            Problem::new(format!("these files beside the script are left out: {}{more}", left.join(", ")));
+            Problem::new(format!("these files beside the script are left out: {}{more}", omitted.join(", ")));
         terminal::warn(&problem.advise(
             "if the game loads one by a computed name, write its whole name as a string in the script.",
         ));
@@ -127,44 +130,45 @@ fn tell_of_what_is_left_out(folder: &Folder, names: &[String]) {
 impl Export {
     pub(super) fn run(self, host: &Builder) -> Result<(), Failure> {
         let folder = start::open(&self.game)?;
-        let has_nothing_to_lose =
-            self.out.metadata().map_or(true, |about| about.is_file() && about.len() == 0);
+        let is_missing_or_empty =
+            self.out.metadata().map_or(true, |metadata| metadata.is_file() && metadata.len() == 0);
         let is_an_export = self.out.is_file() && matches!(Pack::open(&self.out), Ok(Some(_)));
-        if !has_nothing_to_lose && !is_an_export {
-            return Err(outputs::refusal("--out", &self.out, "is not an exported game"));
+        if !is_missing_or_empty && !is_an_export {
+            return Err(outputs::overwrite_error("--out", &self.out, "is not an exported game"));
         }
-        let own = || {
+        let current_exe = || {
             std::env::current_exe()
                 .map_err(|error| Problem::new(format!("cannot find this program: {error}")))
         };
-        let runtime = Runtime::read(&self.runtime.clone().map_or_else(own, Ok)?).map_err(Failure::Usage)?;
+        let runtime =
+            Runtime::read(&self.runtime.clone().map_or_else(current_exe, Ok)?).map_err(Failure::Usage)?;
         let files = check(&folder, host)?;
         let names = contents(&folder, &files)?;
         let id = id_of(&folder, &files, &names)?;
         let size = self
             .write(&runtime, &id, &folder, &names)
             .map_err(|error| file_problem(&self.out, "write it", error))?;
-        self.warn_of_lacks(&runtime, &names);
+        self.warn_of_runtime_limits(&runtime, &names);
         if folder.layout != Layout::Folder {
-            tell_of_what_is_left_out(&folder, &names);
+            warn_of_omitted_files(&folder, &names);
         }
-        let (out, count) = (self.out.display(), counted(names.len(), "file"));
+        let (out, count) = (self.out.display(), pluralize(names.len(), "file"));
         terminal::note(&format!("wrote {out}: {count} of the game, {:.1} MB in all", size as f64 / 1e6));
         Ok(())
     }
 
     /// Returns its size.
     fn write(&self, runtime: &Runtime, id: &str, folder: &Folder, names: &[String]) -> io::Result<u64> {
-        let mut out = BufWriter::new(draft_beside(&self.out)?);
+        let mut out = BufWriter::new(temp_file_beside(&self.out)?);
         out.write_all(&runtime.program)?;
         Pack::write(&mut out, id, folder, names)?;
-        let draft = out.into_inner()?;
+        let temp_file = out.into_inner()?;
         #[cfg(unix)]
-        draft.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
-        Ok(draft.persist(&self.out)?.metadata()?.len())
+        temp_file.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+        Ok(temp_file.persist(&self.out)?.metadata()?.len())
     }
 
-    fn warn_of_lacks(&self, runtime: &Runtime, names: &[String]) {
+    fn warn_of_runtime_limits(&self, runtime: &Runtime, names: &[String]) {
         let warn = |what: &str, help: &str| terminal::warn(&Problem::new(what).advise(help));
         if !runtime.has_sound && names.iter().any(|name| FileKind::of(name) == Some(FileKind::Sound)) {
             warn(

@@ -11,7 +11,7 @@ use crate::script::{Extensions, api};
 use crate::syntax::{Called, calls, with_tree};
 
 /// Lua's own, which may be as close to one of Retake's as a slip is.
-const LUAS: &str = "assert error getmetatable ipairs load next pairs pcall print rawequal rawget rawlen rawset require \
+const LUA_NAMES: &str = "assert error getmetatable ipairs load next pairs pcall print rawequal rawget rawlen rawset require \
     select setmetatable tonumber tostring type unpack xpcall collectgarbage test expect byte find format gmatch gsub len \
     lower match pack packsize rep reverse sub upper";
 const LIBRARIES: [&str; 6] = ["game", "input", "path", "simulate", "dialogue", "camera"];
@@ -21,11 +21,20 @@ struct Finder {
     /// How often each word is written, as a name or as a string, but for where it is called.
     words: BTreeMap<String, i64>,
     /// Each call's last name, what Lua's errors would call that, and its place.
-    calls: Vec<(String, &'static str, usize)>,
+    calls: Vec<Call>,
+}
+
+struct Call {
+    /// The last part of the called name.
+    name: String,
+    /// "global", "method" or "field", as in Lua's error messages.
+    role: &'static str,
+    /// The name's byte offset in the script.
+    at: usize,
 }
 
 impl Finder {
-    fn note(&mut self, found: Vec<Called>) {
+    fn add_calls(&mut self, found: Vec<Called>) {
         for Called { name, name_at, .. } in found {
             let (owner, last) = name.rsplit_once([':', '.']).unwrap_or(("", &name));
             let role = match owner {
@@ -35,7 +44,7 @@ impl Finder {
                 _ => continue,
             };
             *self.words.entry(last.to_owned()).or_default() -= 1;
-            self.calls.push((last.to_owned(), role, name_at));
+            self.calls.push(Call { name: last.to_owned(), role, at: name_at });
         }
     }
 }
@@ -50,16 +59,16 @@ impl Visitor for Finder {
     }
 
     fn visit_function_call(&mut self, call: &FunctionCall) {
-        self.note(calls(call.prefix(), call.suffixes()));
+        self.add_calls(calls(call.prefix(), call.suffixes()));
     }
 
     fn visit_var_expression(&mut self, chain: &VarExpression) {
-        self.note(calls(chain.prefix(), chain.suffixes()));
+        self.add_calls(calls(chain.prefix(), chain.suffixes()));
     }
 }
 
 /// `scripts` all compile.
-pub fn find(scripts: &[String], files: &Files, added: &Extensions) -> Vec<Problem> {
+pub fn find(scripts: &[String], files: &Files, extensions: &Extensions) -> Vec<Problem> {
     let read = |file: &String| {
         with_tree(&files.text(file).unwrap_or_default(), |tree| {
             let mut finder = Finder::default();
@@ -70,8 +79,8 @@ pub fn find(scripts: &[String], files: &Files, added: &Extensions) -> Vec<Proble
     let finders: Vec<Finder> = scripts.iter().map(read).collect();
     let is_defined = |name: &str| {
         finders.iter().any(|finder| finder.words.get(name).is_some_and(|count| *count > 0))
-            || added.has(name)
-            || LUAS.split_whitespace().any(|known| known == name)
+            || extensions.has(name)
+            || LUA_NAMES.split_whitespace().any(|known| known == name)
     };
     let known = BTreeMap::from(["global", "method", "field"].map(|role| (role, api::names(role))));
     let all = scripts
@@ -79,8 +88,8 @@ pub fn find(scripts: &[String], files: &Files, added: &Extensions) -> Vec<Proble
         .zip(&finders)
         .flat_map(|(file, finder)| finder.calls.iter().map(move |call| (file, call)));
     let lints = all
-        .filter(|(_, (name, role, _))| !known[role].contains(&&name[..]) && !is_defined(name))
-        .filter_map(|(file, (name, role, at))| {
+        .filter(|(_, Call { name, role, .. })| !known[role].contains(&&name[..]) && !is_defined(name))
+        .filter_map(|(file, Call { name, role, at })| {
             let distances = known[role]
                 .iter()
                 .map(|known| (strsim::damerau_levenshtein(&name.to_lowercase(), known), known));

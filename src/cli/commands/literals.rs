@@ -11,7 +11,7 @@ use crate::content::FileKind;
 use crate::syntax::{Called, Constants, calls, start, with_tree, word};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Names {
+pub enum NameKind {
     Asset,
     Path,
     Module,
@@ -23,26 +23,26 @@ pub enum Names {
 struct Finder {
     strings: BTreeMap<usize, String>,
     /// What the code round a string says of it. A part of a longer one names nothing.
-    roles: BTreeMap<usize, Option<Names>>,
+    roles: BTreeMap<usize, Option<NameKind>>,
 }
 
 impl Finder {
-    fn note(&mut self, value: &Expression, role: Option<Names>) {
+    fn set_role(&mut self, value: &Expression, role: Option<NameKind>) {
         if let Expression::String(text) = value {
             self.roles.insert(start(text), role);
         }
     }
 
-    fn note_calls(&mut self, calls: Vec<Called>) {
+    fn add_calls(&mut self, calls: Vec<Called>) {
         for Called { name, arguments, .. } in calls {
             let role = match &name[..] {
-                "require" => Names::Module,
-                "game.go" => Names::Scene,
-                "path.load" => Names::Path,
-                "sound" | "game.music" | "load_map" => Names::Asset,
+                "require" => NameKind::Module,
+                "game.go" => NameKind::Scene,
+                "path.load" => NameKind::Path,
+                "sound" | "game.music" | "load_map" => NameKind::Asset,
                 _ => continue,
             };
-            arguments.iter().take(1).for_each(|first| self.note(first, Some(role)));
+            arguments.iter().take(1).for_each(|first| self.set_role(first, Some(role)));
         }
     }
 }
@@ -53,33 +53,33 @@ impl Visitor for Finder {
     }
 
     fn visit_function_call(&mut self, call: &FunctionCall) {
-        self.note_calls(calls(call.prefix(), call.suffixes()));
+        self.add_calls(calls(call.prefix(), call.suffixes()));
     }
 
     fn visit_var_expression(&mut self, chain: &VarExpression) {
-        self.note_calls(calls(chain.prefix(), chain.suffixes()));
+        self.add_calls(calls(chain.prefix(), chain.suffixes()));
     }
 
     fn visit_field(&mut self, field: &Field) {
         if let Field::NameKey { key, value, .. } = field
             && matches!(&word(key)[..], "sprite" | "font" | "image" | "portrait")
         {
-            self.note(value, Some(Names::Asset));
+            self.set_role(value, Some(NameKind::Asset));
         }
     }
 
     fn visit_assignment(&mut self, assignment: &full_moon::ast::Assignment) {
         for (target, value) in assignment.variables().iter().zip(assignment.expressions()) {
             if target.to_string().trim().ends_with(".sprite") {
-                self.note(value, Some(Names::Asset));
+                self.set_role(value, Some(NameKind::Asset));
             }
         }
     }
 
     fn visit_expression(&mut self, expression: &Expression) {
         if let Expression::BinaryOperator { lhs, binop: BinOp::TwoDots(_), rhs } = expression {
-            self.note(lhs, None);
-            self.note(rhs, None);
+            self.set_role(lhs, None);
+            self.set_role(rhs, None);
         }
     }
 
@@ -87,7 +87,7 @@ impl Visitor for Finder {
         if let Prefix::Expression(outer) = prefix
             && let Expression::Parentheses { expression, .. } = &**outer
         {
-            self.note(expression, None);
+            self.set_role(expression, None);
         }
     }
 }
@@ -110,24 +110,24 @@ pub fn strings(script: &str) -> Vec<String> {
 
 /// Whether these scripts may call `game.save`, also through another name for `game`.
 pub fn may_save<'a>(scripts: impl Iterator<Item = &'a str>) -> bool {
-    let (mut passes_game_on, mut names_save) = (false, false);
+    let (mut aliases_game, mut names_save) = (false, false);
     for script in scripts {
         let words = [words(script), vec![String::new(); 2]].concat();
         for [first, second, third] in words.array_windows() {
             match (&first[..], &second[..], &third[..]) {
                 ("game", ".", "save") => return true,
                 ("game", ".", _) => {}
-                ("game", ..) => passes_game_on = true,
+                ("game", ..) => aliases_game = true,
                 (".", "save", _) | ("\"save\"" | "'save'", ..) => names_save = true,
                 _ => {}
             }
         }
     }
-    passes_game_on && names_save
+    aliases_game && names_save
 }
 
 /// Each with its place in the text.
-pub fn find(script: &str) -> Vec<(usize, Names, String)> {
+pub fn find(script: &str) -> Vec<(usize, NameKind, String)> {
     let Finder { strings, roles } = with_tree(script, |tree| {
         let mut finder = Finder::default();
         finder.visit_ast(tree);
@@ -140,12 +140,12 @@ pub fn find(script: &str) -> Vec<(usize, Names, String)> {
             FileKind::of(&text),
             Some(FileKind::Image | FileKind::Aseprite | FileKind::Sound | FileKind::Font)
         );
-        let names = match roles.get(&at) {
-            Some(role) => role.filter(|role| *role != Names::Asset || FileKind::of(&text).is_some())?,
+        let kind = match roles.get(&at) {
+            Some(role) => role.filter(|role| *role != NameKind::Asset || FileKind::of(&text).is_some())?,
             None => (is_media && !text.contains([' ', '%', '\n']) && !text.starts_with('.'))
-                .then_some(Names::Asset)?,
+                .then_some(NameKind::Asset)?,
         };
-        Some((at, names, text))
+        Some((at, kind, text))
     });
     found.collect()
 }

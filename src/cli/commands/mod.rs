@@ -18,7 +18,7 @@ mod test_take;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use super::{FRAME, Failure, interrupt, outputs, seconds, within};
+use super::{Failure, HEADLESS_FRAME_SLEEP, interrupt, outputs, parse_in_range, parse_seconds};
 use crate::builder::Builder;
 use crate::content::Problem;
 use crate::system::terminal;
@@ -84,7 +84,7 @@ impl Command {
             Command::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Arguments::command(), "retake", &mut script);
-                terminal::say(String::from_utf8_lossy(&script).trim_end());
+                terminal::print_line(String::from_utf8_lossy(&script).trim_end());
                 Ok(())
             }
         }
@@ -97,7 +97,7 @@ pub(super) fn run(host: &Builder) -> Result<(), Failure> {
 }
 
 /// "1 script", "2 scripts".
-fn counted(count: usize, thing: &str) -> String {
+fn pluralize(count: usize, thing: &str) -> String {
     format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }
 

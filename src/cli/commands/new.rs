@@ -34,11 +34,11 @@ pub fn editor_support() -> Bundle<'static> {
 
 /// Writes all of the files, or if any is there already, none.
 pub fn write(folder: &Path, files: &Bundle) -> Result<(), Problem> {
-    if let Some(taken) =
+    if let Some(existing) =
         files.iter().map(|(name, _)| folder.join(name)).find(|path| path.symlink_metadata().is_ok())
     {
         return Err(Problem::in_file(
-            &taken.display().to_string(),
+            &existing.display().to_string(),
             "this file is there already, so nothing was written",
         )
         .advise("name a new folder."));

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Instant;
 
-use super::outputs::{self, Kind};
-use super::start::{self, Shared};
-use super::{FRAME, Failure, interrupt};
+use super::outputs::{self, OutputKind};
+use super::start::{self, StartOptions};
+use super::{Failure, HEADLESS_FRAME_SLEEP, interrupt};
 use crate::builder::Builder;
 use crate::content::Problem;
 use crate::game::Setup;
@@ -18,11 +18,11 @@ pub struct Play {
     #[arg(default_value = ".")]
     game: PathBuf,
     #[command(flatten)]
-    how: How,
+    run_options: RunOptions,
 }
 
 #[derive(clap::Args)]
-pub struct How {
+pub struct RunOptions {
     /// Do all the same without a window
     #[arg(long)]
     headless: bool,
@@ -39,33 +39,33 @@ pub struct How {
     #[arg(long, value_name = "DIR")]
     saves: Option<PathBuf>,
     #[command(flatten)]
-    shared: Shared,
+    start_options: StartOptions,
 }
 
 impl Play {
     pub(super) fn run(self, host: &Builder) -> Result<(), Failure> {
-        self.how.run(&self.game, host)
+        self.run_options.run(&self.game, host)
     }
 }
 
-impl How {
+impl RunOptions {
     pub(super) fn run(self, game: &std::path::Path, host: &Builder) -> Result<(), Failure> {
         if let Some(path) = &self.picture {
-            outputs::check("--picture", path, Kind::Picture(image::ImageFormat::Png))?;
+            outputs::check("--picture", path, OutputKind::Picture(image::ImageFormat::Png))?;
         }
         let folder = start::open(game)?;
         let saves = self.saves.or(host.saves.clone()).unwrap_or_else(|| folder.root.join(".retake/saves"));
         let (run, _) = self
-            .shared
+            .start_options
             .begin(Setup { has_tools: true, ..host.setup(Rc::new(folder.clone()), Some(saves)) }, host)?;
-        interrupt::catch();
+        interrupt::install_handlers();
         let options = Options {
-            from: self.shared.from,
-            until: self.shared.seconds,
-            record: self.shared.record,
+            from: self.start_options.from,
+            until: self.start_options.seconds,
+            record: self.start_options.record,
             paused: self.paused,
             console: self.console,
-            is_interrupted: Some(interrupt::has_come),
+            is_interrupted: Some(interrupt::was_signalled),
         };
         let mut playtest = Playtest::new(run, folder, options);
         let has_failed = playtest.failure_flag();
@@ -74,23 +74,23 @@ impl How {
             while !playtest.is_over(false) {
                 playtest.frame(std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64());
                 if playtest.is_idle() {
-                    std::thread::sleep(FRAME);
+                    std::thread::sleep(HEADLESS_FRAME_SLEEP);
                 }
             }
         } else {
-            window(&mut playtest, self.picture)?;
+            play_in_window(&mut playtest, self.picture)?;
         }
         drop(playtest);
-        if has_failed.get() { Err(Failure::Told) } else { Ok(()) }
+        if has_failed.get() { Err(Failure::Reported) } else { Ok(()) }
     }
 }
 
 #[cfg(feature = "window")]
-fn window(playtest: &mut Playtest, picture: Option<PathBuf>) -> Result<(), Problem> {
+fn play_in_window(playtest: &mut Playtest, picture: Option<PathBuf>) -> Result<(), Problem> {
     crate::window::run(&mut crate::window::PlaytestView::new(playtest), picture)
 }
 
 #[cfg(not(feature = "window"))]
-fn window(_: &mut Playtest, _: Option<PathBuf>) -> Result<(), Problem> {
+fn play_in_window(_: &mut Playtest, _: Option<PathBuf>) -> Result<(), Problem> {
     Err(Problem::new("this Retake was built without its window").advise("add --headless."))
 }

@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use super::file_problem;
-use crate::cli::stamp::{NAME, STAMP};
+use crate::cli::stamp::{NAME_LENGTH, STAMP};
 use crate::content::Problem;
 use crate::system::Pack;
 
 /// In a Windows program: where the place of its header is, and where in that it says whether it wants a console.
-const PLACE_OF_HEADER: usize = 0x3c;
-const SUBSYSTEM: usize = 92;
-const WITHOUT_A_CONSOLE: [u8; 2] = [2, 0];
+const PE_HEADER_POINTER: usize = 0x3c;
+const SUBSYSTEM_OFFSET: usize = 92;
+const GUI_SUBSYSTEM: [u8; 2] = [2, 0];
 
 pub struct Runtime {
     pub program: Vec<u8>,
@@ -20,43 +20,44 @@ pub struct Runtime {
 }
 
 fn subsystem(program: &mut [u8]) -> Option<&mut [u8; 2]> {
-    let header =
-        u32::from_le_bytes(*program.strip_prefix(b"MZ").and(program.get(PLACE_OF_HEADER..))?.first_chunk()?);
+    let header = u32::from_le_bytes(
+        *program.strip_prefix(b"MZ").and(program.get(PE_HEADER_POINTER..))?.first_chunk()?,
+    );
     program
         .get_mut(header as usize..)
         .filter(|it| it.starts_with(b"PE\0\0"))?
-        .get_mut(SUBSYSTEM..)?
+        .get_mut(SUBSYSTEM_OFFSET..)?
         .first_chunk_mut()
 }
 
 impl Runtime {
     pub fn read(path: &Path) -> Result<Runtime, Problem> {
-        let refuse = |why: &str| {
+        let invalid = |why: &str| {
             Problem::in_file(&path.display().to_string(), why).advise(
                 "name a `retake` that was built from the same source as this one, as `make windows` does.",
             )
         };
         if !path.is_file() {
-            return Err(refuse("there is no such program"));
+            return Err(invalid("there is no such program"));
         }
         if !matches!(Pack::open(path), Ok(None)) {
-            return Err(refuse("this is an exported game, and not a runtime"));
+            return Err(invalid("this is an exported game, and not a runtime"));
         }
         let mut program = std::fs::read(path).map_err(|error| file_problem(path, "read it", error))?;
         // Otherwise the compiler may keep the stamp only in pieces.
-        let own = std::hint::black_box(&STAMP);
-        let found =
-            memchr::memmem::find(&program, &own[..NAME]).and_then(|at| program[at + NAME..].first_chunk());
+        let own_stamp = std::hint::black_box(&STAMP);
+        let found = memchr::memmem::find(&program, &own_stamp[..NAME_LENGTH])
+            .and_then(|at| program[at + NAME_LENGTH..].first_chunk());
         let [version, rules, window, sound] =
-            *found.ok_or_else(|| refuse("this is not a Retake runtime that can play exports"))?;
-        if [version, rules] != own[NAME..NAME + 2] {
-            return Err(refuse(
+            *found.ok_or_else(|| invalid("this is not a Retake runtime that can play exports"))?;
+        if [version, rules] != own_stamp[NAME_LENGTH..NAME_LENGTH + 2] {
+            return Err(invalid(
                 "this runtime is of another version of Retake, so the game might play differently",
             ));
         }
         let is_for_windows = subsystem(&mut program).is_some();
         if let Some(subsystem) = subsystem(&mut program).filter(|_| window != 0) {
-            *subsystem = WITHOUT_A_CONSOLE;
+            *subsystem = GUI_SUBSYSTEM;
         }
         Ok(Runtime { program, has_window: window != 0, has_sound: sound != 0, is_for_windows })
     }

@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use serde_json::json;
 
-use super::outputs::{self, Kind};
-use super::start::{self, Shared};
+use super::outputs::{self, OutputKind};
+use super::start::{self, StartOptions};
 use super::{Failure, file_problem, interrupt};
 use crate::builder::Builder;
 use crate::content::Problem;
@@ -35,7 +35,7 @@ pub struct Sim {
     #[arg(long, value_name = "DIR")]
     saves: Option<PathBuf>,
     #[command(flatten)]
-    shared: Shared,
+    start_options: StartOptions,
 }
 
 /// The second entity of one name is `name#2`.
@@ -51,10 +51,11 @@ fn trace_line(game: &Game) -> serde_json::Value {
 }
 
 fn show_profile(Profile { ticks, phases, behaviors }: Profile, lua_bytes: usize) {
-    let (total, each) = (phases.iter().map(|(_, seconds)| seconds).sum::<f64>(), 1e6 / ticks.max(1) as f64);
+    let (total, micros_per_tick) =
+        (phases.iter().map(|(_, seconds)| seconds).sum::<f64>(), 1e6 / ticks.max(1) as f64);
     terminal::note(&format!(
         "{ticks} ticks, {:.1} µs each; scripts hold {:.1} MB",
-        total * each,
+        total * micros_per_tick,
         lua_bytes as f64 / 1e6
     ));
     for (title, rows) in [("by phase", phases), ("by behavior", behaviors)] {
@@ -62,7 +63,7 @@ fn show_profile(Profile { ticks, phases, behaviors }: Profile, lua_bytes: usize)
         for (name, seconds) in rows.into_iter().take(20) {
             terminal::note(&format!(
                 "  {name:<42} {:>9.1} {:>6.1}%",
-                seconds * each,
+                seconds * micros_per_tick,
                 100.0 * seconds / total.max(1e-12)
             ));
         }
@@ -72,13 +73,13 @@ fn show_profile(Profile { ticks, phases, behaviors }: Profile, lua_bytes: usize)
 impl Sim {
     pub(super) fn run(self, host: &Builder) -> Result<(), Failure> {
         if let Some(path) = &self.trace {
-            outputs::check("--trace", path, Kind::Trace)?;
-            if self.shared.record.as_ref() == Some(path) {
+            outputs::check("--trace", path, OutputKind::Trace)?;
+            if self.start_options.record.as_ref() == Some(path) {
                 return Err(Failure::Usage(Problem::new("--trace and --record name the same file")));
             }
         }
         let (mut run, length) =
-            self.shared.begin(host.setup(Rc::new(start::open(&self.game)?), self.saves), host)?;
+            self.start_options.begin(host.setup(Rc::new(start::open(&self.game)?), self.saves), host)?;
         let cannot_write = |path: &PathBuf, error| file_problem(path, "write the trace", error);
         let create = |path| {
             std::fs::File::create(path)
@@ -88,20 +89,20 @@ impl Sim {
         let mut trace = self.trace.as_ref().map(create).transpose()?;
         run.game.set_profiling(self.profile);
         run.game.setup.sync_test = self.sync_test;
-        let until = self.shared.seconds.or(length).unwrap_or(60.0_f64.max(self.shared.from));
-        self.shared.play(&mut run, until, |run| match &mut trace {
+        let until = self.start_options.seconds.or(length).unwrap_or(60.0_f64.max(self.start_options.from));
+        self.start_options.play(&mut run, until, |run| match &mut trace {
             Some((file, path)) if run.take.ticks() > 0 => {
                 writeln!(file, "{}", trace_line(&run.game)).map_err(|error| cannot_write(path, error))
             }
             _ => Ok(()),
         })?;
         trace.map_or(Ok(()), |(mut file, path)| file.flush().map_err(|error| cannot_write(path, error)))?;
-        interrupt::give_way();
+        interrupt::exit_if_signalled();
         if let Some(profile) = run.game.profile() {
             show_profile(profile, run.game.lua_memory());
         }
         if self.hash {
-            terminal::say(&format!("{:016x}", run.game.hash()));
+            terminal::print_line(&format!("{:016x}", run.game.hash()));
         }
         // The process is about to end, which frees a large world faster than dropping it does.
         std::mem::forget(run);

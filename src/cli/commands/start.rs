@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::outputs::{self, Kind};
-use super::{Failure, file_problem, interrupt, seconds, within};
+use super::outputs::{self, OutputKind};
+use super::{Failure, file_problem, interrupt, parse_in_range, parse_seconds};
 use crate::builder::Builder;
 use crate::content::{BaseFiles, File, Files, Problem, SETTINGS, Settings, Source, State};
 use crate::game::Setup;
@@ -12,7 +12,7 @@ use crate::system::{self, Folder, Recorder, terminal};
 use crate::take::{Ending, Position, Start, Take};
 
 #[derive(clap::Args)]
-pub struct Shared {
+pub struct StartOptions {
     /// Start in this scene
     #[arg(long, value_name = "NAME")]
     scene: Option<String>,
@@ -23,13 +23,13 @@ pub struct Shared {
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub seed: Option<i64>,
     /// Ticks a second
-    #[arg(long, value_name = "HZ", value_parser = |text: &str| within(text, Settings::RATES))]
+    #[arg(long, value_name = "HZ", value_parser = |text: &str| parse_in_range(text, Settings::RATES))]
     rate: Option<f64>,
     /// Get to this second at once and in silence
-    #[arg(long, value_name = "S", value_parser = seconds, default_value_t = 0.0)]
+    #[arg(long, value_name = "S", value_parser = parse_seconds, default_value_t = 0.0)]
     pub from: f64,
     /// Stop at this second
-    #[arg(long, value_name = "S", value_parser = seconds)]
+    #[arg(long, value_name = "S", value_parser = parse_seconds)]
     pub seconds: Option<f64>,
     /// Record the take into this file
     #[arg(long, value_name = "FILE")]
@@ -54,7 +54,7 @@ pub fn open(game: &Path) -> Result<Folder, Failure> {
 
 fn read_take(path: &Path) -> Result<Take, Problem> {
     let (take, ending) = system::read_take(path)?;
-    if ending != Ending::Whole {
+    if ending != Ending::Complete {
         warn_of_truncation(path, &take);
     }
     Ok(take)
@@ -69,7 +69,7 @@ pub fn warn_of_truncation(path: &Path, take: &Take) {
 /// Tells of each picture or sound whose size or length is not what the take was played with.
 fn compare_assets(take: &Take, source: &dyn Source) {
     let files = take.files_before(Position::END);
-    let names: Vec<String> = take.origin.known().keys().cloned().collect();
+    let names: Vec<String> = take.base_files.known().keys().cloned().collect();
     for name in names
         .iter()
         .filter(|name| !matches!(files.get(name), File::Text(_) | File::Missing | File::Broken(_)))
@@ -86,11 +86,11 @@ fn compare_assets(take: &Take, source: &dyn Source) {
     }
 }
 
-impl Shared {
+impl StartOptions {
     /// The game at time 0, and the seconds of the take that it follows, if it follows one.
     pub fn begin(&self, setup: Setup, host: &Builder) -> Result<(Run, Option<f64>), Failure> {
         let on_loading =
-            |share: f64| terminal::note(&format!("loading a saved moment: {:.0}%", 100.0 * share));
+            |fraction: f64| terminal::note(&format!("loading a saved moment: {:.0}%", 100.0 * fraction));
         let (source, setup) = (setup.source.clone(), Setup { on_loading, ..setup });
         if self.seconds.is_some_and(|seconds| seconds < self.from) {
             return Err(Failure::Usage(
@@ -98,11 +98,11 @@ impl Shared {
             ));
         }
         if let Some(path) = &self.record {
-            outputs::check("--record", path, Kind::Take)?;
+            outputs::check("--record", path, OutputKind::Take)?;
             self.take
                 .iter()
                 .chain(&self.inputs)
-                .try_for_each(|played| outputs::check_is_not_played(path, played))?;
+                .try_for_each(|played| outputs::check_is_not_input_take(path, played))?;
         }
         if let Some(path) = &self.take {
             let take = read_take(path)?;
@@ -110,22 +110,26 @@ impl Shared {
             let seconds = take.seconds();
             return Ok((Run::play_back(setup, &take), Some(seconds)));
         }
-        let (origin, mut fed) = (BaseFiles::of(source), self.inputs.as_deref().map(read_take).transpose()?);
-        let usual = fed.as_ref().map_or_else(
-            || Settings::read(&Files::new(origin.clone())).map(|it| host.launch(&it, &setup.store)),
+        let (base_files, mut input_take) =
+            (BaseFiles::of(source), self.inputs.as_deref().map(read_take).transpose()?);
+        let defaults = input_take.as_ref().map_or_else(
+            || Settings::read(&Files::new(base_files.clone())).map(|it| host.launch(&it, &setup.store)),
             |take| Ok(take.scenes[0].start.clone()),
         )?;
         let start = Start {
-            scene: self.scene.clone().unwrap_or(usual.scene),
-            seed: self.seed.unwrap_or(usual.seed),
-            rate: self.rate.unwrap_or(usual.rate),
-            state: self.state.as_deref().map_or(Ok(usual.state), read_state)?,
-            ..usual
+            scene: self.scene.clone().unwrap_or(defaults.scene),
+            seed: self.seed.unwrap_or(defaults.seed),
+            rate: self.rate.unwrap_or(defaults.rate),
+            state: self.state.as_deref().map_or(Ok(defaults.state), read_state)?,
+            ..defaults
         };
-        Files::new(origin.clone()).scene_file(&start.scene)?;
-        fed.iter_mut().flat_map(|take| &mut take.scenes).for_each(|scene| scene.set_rate(start.game_rate()));
-        let feed = fed.as_ref().map(Feed::inputs_of).unwrap_or_default();
-        Ok((Run::new(setup, origin, start, feed), fed.map(|take| take.seconds())))
+        Files::new(base_files.clone()).scene_file(&start.scene)?;
+        input_take
+            .iter_mut()
+            .flat_map(|take| &mut take.scenes)
+            .for_each(|scene| scene.set_rate(start.game_rate()));
+        let feed = input_take.as_ref().map(Feed::inputs_of).unwrap_or_default();
+        Ok((Run::new(setup, base_files, start, feed), input_take.map(|take| take.seconds())))
     }
 
     /// Plays up to `until`, or to the game's end, and calls `each` at time 0 and after each tick from `--from` on.
@@ -133,14 +137,14 @@ impl Shared {
         &self,
         run: &mut Run,
         until: f64,
-        mut each: impl FnMut(&Run) -> Result<(), Problem>,
+        mut on_tick: impl FnMut(&Run) -> Result<(), Problem>,
     ) -> Result<(), Problem> {
-        run.hashes = self.record.is_some();
-        interrupt::catch();
+        run.records_hashes = self.record.is_some();
+        interrupt::install_handlers();
         let played = play(run, until, |run| {
             let is_shown = run.take.seconds() >= self.from - 1e-9;
             terminal::show(run.game.take_output(), is_shown);
-            if is_shown && run.game.fault().is_none() { each(run) } else { Ok(()) }
+            if is_shown && run.game.fault().is_none() { on_tick(run) } else { Ok(()) }
         });
         let recorded = self.record.as_ref().map_or(Ok(()), |path| record(run, path));
         played.and(recorded)
@@ -151,15 +155,15 @@ impl Shared {
 pub fn play(
     run: &mut Run,
     until: f64,
-    mut each: impl FnMut(&mut Run) -> Result<(), Problem>,
+    mut on_tick: impl FnMut(&mut Run) -> Result<(), Problem>,
 ) -> Result<(), Problem> {
     loop {
-        run.follow_scenes();
-        each(run)?;
-        if let Some(problem) = run.take_unfit_answer() {
+        run.follow_scene_changes();
+        on_tick(run)?;
+        if let Some(problem) = run.take_unmatched_answer() {
             return Err(problem.advise("`retake run --inputs` stops there, so that you can pick another."));
         }
-        if run.game.host.exit.is_some() || run.take.seconds() >= until - 1e-9 || interrupt::has_come() {
+        if run.game.host.exit.is_some() || run.take.seconds() >= until - 1e-9 || interrupt::was_signalled() {
             return run.game.fault().cloned().map_or(Ok(()), Err);
         }
         run.play(&[], &[]);

@@ -58,13 +58,13 @@ fn as_table(item: &Expression) -> Expression {
 impl Finder {
     /// The expressions that one may come to: either side of an `or`, a local's value, or an entry of a local table.
     fn values<'a>(&'a self, expression: &'a Expression, depth: u32) -> Vec<&'a Expression> {
-        let within = |inner| if depth < 6 { self.values(inner, depth + 1) } else { Vec::new() };
-        let local = |name| self.locals.get(&word(name)).into_iter().flatten().flat_map(within).collect();
+        let values_of = |inner| if depth < 6 { self.values(inner, depth + 1) } else { Vec::new() };
+        let local = |name| self.locals.get(&word(name)).into_iter().flatten().flat_map(values_of).collect();
         match expression {
-            Expression::Parentheses { expression, .. } => within(expression),
-            Expression::BinaryOperator { binop: BinOp::And(_), rhs, .. } => within(rhs),
+            Expression::Parentheses { expression, .. } => values_of(expression),
+            Expression::BinaryOperator { binop: BinOp::And(_), rhs, .. } => values_of(rhs),
             Expression::BinaryOperator { lhs, binop: BinOp::Or(_), rhs } => {
-                [within(lhs), within(rhs)].concat()
+                [values_of(lhs), values_of(rhs)].concat()
             }
             Expression::Var(Var::Name(name)) => local(name),
             Expression::Var(Var::Expression(chain)) if let Prefix::Name(name) = chain.prefix() => {
@@ -108,8 +108,8 @@ impl Finder {
         }
     }
 
-    fn note(&mut self, Called { name, arguments, .. }: Called) {
-        let given = |place: usize| arguments.get(place).map(|it| self.values(it, 0)).unwrap_or_default();
+    fn add_call(&mut self, Called { name, arguments, .. }: Called) {
+        let argument = |index: usize| arguments.get(index).map(|it| self.values(it, 0)).unwrap_or_default();
         // A local may stand for the function, as `local _ = dialogue.translate` does.
         let alias = self
             .locals
@@ -122,10 +122,10 @@ impl Finder {
         let is_method = name[owner.len()..].starts_with(':');
         let texts = match (last, is_method) {
             ("say", true) | ("caption", false) => {
-                [given(0), self.entries(given(1), Some("name"), 0)].concat()
+                [argument(0), self.entries(argument(1), Some("name"), 0)].concat()
             }
-            ("translate", false) => given(0),
-            ("choose", false) if owner.is_empty() => self.entries(given(0), None, 0),
+            ("translate", false) => argument(0),
+            ("choose", false) if owner.is_empty() => self.entries(argument(0), None, 0),
             ("insert", false) if let ("table", [list, .., item]) = (owner, &arguments[..]) => {
                 return self.set(list.to_string().trim(), as_table(item));
             }
@@ -164,11 +164,11 @@ impl Visitor for Finder {
     }
 
     fn visit_function_call(&mut self, call: &FunctionCall) {
-        calls(call.prefix(), call.suffixes()).into_iter().for_each(|called| self.note(called));
+        calls(call.prefix(), call.suffixes()).into_iter().for_each(|called| self.add_call(called));
     }
 
     fn visit_var_expression(&mut self, chain: &VarExpression) {
-        calls(chain.prefix(), chain.suffixes()).into_iter().for_each(|called| self.note(called));
+        calls(chain.prefix(), chain.suffixes()).into_iter().for_each(|called| self.add_call(called));
     }
 }
 
@@ -177,15 +177,16 @@ impl Visitor for Finder {
 struct Entry {
     order: usize,
     speakers: Vec<String>,
-    places: Vec<String>,
+    locations: Vec<String>,
 }
 
 fn template(entries: BTreeMap<String, Entry>) -> String {
     let mut entries = Vec::from_iter(entries);
     entries.sort_by_key(|(_, entry)| entry.order);
-    entries.into_iter().fold(HEADER.to_owned(), |all, (text, Entry { speakers, places, .. })| {
+    entries.into_iter().fold(HEADER.to_owned(), |all, (text, Entry { speakers, locations, .. })| {
         let speakers = speakers.iter().map(|speaker| format!("#. {speaker}\n"));
-        let notes: String = speakers.chain(places.iter().map(|place| format!("#: {place}\n"))).collect();
+        let notes: String =
+            speakers.chain(locations.iter().map(|location| format!("#: {location}\n"))).collect();
         all + &format!("\n\n{notes}msgid \"{}\"\nmsgstr \"\"", rspolib::escaping::escape(&text))
     })
 }
@@ -216,11 +217,11 @@ impl Strings {
                 let order = entries.len();
                 let entry = entries.entry(text).or_insert(Entry { order, ..Entry::default() });
                 entry.speakers.extend(speaker.filter(|it| !entry.speakers.contains(it)));
-                entry.places.push(format!("{file}:{}", breaks.partition_point(|it| *it < at) + 1));
-                entry.places.dedup();
+                entry.locations.push(format!("{file}:{}", breaks.partition_point(|it| *it < at) + 1));
+                entry.locations.dedup();
             }
         }
-        terminal::say(&template(entries));
+        terminal::print_line(&template(entries));
         Ok(())
     }
 }

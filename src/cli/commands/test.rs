@@ -34,7 +34,7 @@ struct Report {
     file: String,
 }
 
-fn tinted(code: u8, text: &str) -> String {
+fn colored(code: u8, text: &str) -> String {
     let is_wanted = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     if is_wanted { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_owned() }
 }
@@ -43,15 +43,15 @@ impl Report {
     fn run(&mut self, file: &str, name: &str, test: impl FnOnce(&mut Vec<Output>) -> Result<(), Problem>) {
         if self.file != file {
             self.file = file.to_owned();
-            terminal::say(&tinted(1, file));
+            terminal::print_line(&colored(1, file));
         }
         let (began, mut output) = (Instant::now(), Vec::new());
         let outcome = test(&mut output);
         terminal::show(output, true);
-        let mark = if outcome.is_ok() { tinted(32, "ok  ") } else { tinted(31, "FAIL") };
-        terminal::say(&format!(
+        let mark = if outcome.is_ok() { colored(32, "ok  ") } else { colored(31, "FAIL") };
+        terminal::print_line(&format!(
             "  {mark} {name} {}",
-            tinted(2, &format!("({} ms)", began.elapsed().as_millis()))
+            colored(2, &format!("({} ms)", began.elapsed().as_millis()))
         ));
         match outcome {
             Ok(()) => self.passed += 1,
@@ -107,9 +107,9 @@ impl Test {
             }
         }
         for (name, problem) in &report.failures {
-            terminal::say(&format!("\n{} {name}\n{problem}", tinted(31, "FAIL")));
+            terminal::print_line(&format!("\n{} {name}\n{problem}", colored(31, "FAIL")));
         }
-        terminal::say(&format!("\n{} passed, {} failed", report.passed, report.failures.len()));
+        terminal::print_line(&format!("\n{} passed, {} failed", report.passed, report.failures.len()));
         match (report.passed, &report.failures[..], &self.filter) {
             (0, [], Some(filter)) => {
                 Err(Problem::new(format!("no test has \"{filter}\" in its name or file")).into())
@@ -122,7 +122,7 @@ impl Test {
                 Ok(())
             }
             (_, [], _) => Ok(()),
-            _ => Err(Failure::Told),
+            _ => Err(Failure::Reported),
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::Rig;
 use crate::playtest::Mark;
 
-const STAGE: &str = "local hero = spawn { name = 'hero', speed = 60 } spawn { name = 'other' }
+const MAIN: &str = "local hero = spawn { name = 'hero', speed = 60 } spawn { name = 'other' }
     on('key', function() game.go 'next' end) wait(1) play(require 'talk', hero)";
 
 fn talk(line: &str) -> String {
@@ -17,13 +17,13 @@ fn the_notice_names_the_first_moment_and_entity_that_differ() {
     let main = |then: &str| format!("spawn {{ name = 'a' }} local b = spawn {{ name = 'b' }} {then}");
     let mut rig = Rig::new(&[("main", &main(""))]);
     rig.play(6000);
-    for (then, told, tick) in [
+    for (then, expected, tick) in [
         ("b.hp = 3", "0.00 s: \"b\"", 0),
         ("b.hp = 3 wait(90.25) b.x = 2", "90.25 s: \"b\" is at [2.0, 0.0], and was at [0.0, 0.0]", 5415),
         ("b.hp = 3 wait(0.1) b.x = 1 wait(0.1) b.x = 0 wait(90.05) b.x = 2", "0.10 s: \"b\"", 6),
     ] {
         rig.save("main", &main(then));
-        rig.assert_told(told);
+        rig.assert_notice(expected);
         let marks = rig.playtest.history.marks().into_iter().filter(|(_, mark)| *mark == Mark::Change);
         assert_eq!((marks.collect::<Vec<_>>(), rig.tick()), (vec![(tick, Mark::Change)], 6000));
     }
@@ -31,33 +31,33 @@ fn the_notice_names_the_first_moment_and_entity_that_differ() {
 
 #[test]
 fn a_finished_cutscene_goes_to_just_before_its_first_change_and_keeps_the_future() {
-    let mut rig = Rig::new(&[("main", STAGE), ("talk", &talk("Old."))]);
+    let mut rig = Rig::new(&[("main", MAIN), ("talk", &talk("Old."))]);
     rig.play(900);
     rig.save("talk", &format!("-- a comment\n{}", talk("Old.")));
     assert_eq!(rig.span(), (900, 900));
     rig.save("talk", &talk("New."));
-    rig.assert_told("3.00 s: \"hero\" says \"New.\", and said \"Old.\"");
-    assert_eq!((rig.span(), rig.playtest.pace.paused), ((179, 900), false));
+    rig.assert_notice("3.00 s: \"hero\" says \"New.\", and said \"Old.\"");
+    assert_eq!((rig.span(), rig.playtest.pacing.paused), ((179, 900), false));
 }
 
 #[test]
 fn a_cutscene_of_an_earlier_scene_is_offered_and_shown_as_old_until_then() {
-    let mut rig = Rig::new(&[("main", STAGE), ("talk", &talk("Old.")), ("scenes/next", "")]);
+    let mut rig = Rig::new(&[("main", MAIN), ("talk", &talk("Old.")), ("scenes/next", "")]);
     rig.play(300);
     rig.tap("a");
     rig.save("talk", &talk("New."));
-    rig.assert_told("it played in the scene \"main\" at 1.0 s");
+    rig.assert_notice("it played in the scene \"main\" at 1.0 s");
     let offer = rig.playtest.notices.all()[0].offer.clone().unwrap();
     rig.seek(100);
     assert_eq!(rig.playtest.old_code(), ["scripts/talk.lua"]);
     rig.seek(303);
-    rig.obey(offer.command);
+    rig.execute(offer.command);
     assert_eq!((rig.span(), rig.playtest.old_code()), ((179, 303), Vec::new()));
 }
 
 #[test]
-fn a_change_of_looks_or_of_the_state_is_named() {
-    for (main, told) in [
+fn a_change_of_appearance_or_of_the_state_is_named() {
+    for (main, expected) in [
         ("game.background = N > 1 and 'red' or 'blue'", "the background differs"),
         ("spawn { name = 'sign', text = 'a', size = 99, text_size = 9 * N }", "\"sign\""),
         (
@@ -72,7 +72,7 @@ fn a_change_of_looks_or_of_the_state_is_named() {
         let mut rig = Rig::new(&[("main", &main.replace('N', "1"))]);
         rig.play(60);
         rig.save("main", &main.replace('N', "2"));
-        rig.assert_told(told);
+        rig.assert_notice(expected);
     }
 }
 
@@ -86,9 +86,9 @@ fn a_brief_change_late_in_a_long_scene_is_found_and_so_is_the_lack_of_one() {
     let mut rig = Rig::new(&[("main", &main(1, 1))]);
     rig.enter("advance 310");
     rig.save("main", &main(2, 1));
-    rig.assert_told("first change at 300.20 s");
+    rig.assert_notice("first change at 300.20 s");
     rig.save("main", &main(2, 2));
-    rig.assert_told("nothing differs");
+    rig.assert_notice("nothing differs");
 }
 
 #[test]
@@ -100,12 +100,12 @@ fn a_preview_has_the_edit_to_what_has_stood_still_and_leaves_what_has_moved() {
         );
         Rig::new(&[("main", &script)])
     };
-    let (mut present, old) =
+    let (mut current, old) =
         (main("red", "spawn { pos = { 9, 9 } }"), main("red", "spawn { pos = { 9, 9 } }"));
-    present.play(60);
+    current.play(60);
     let shown = |new: Rig| {
         let picture =
-            crate::playtest::preview::preview(present.game().world(), old.game().world(), new.game().world());
+            crate::playtest::preview::preview(current.game().world(), old.game().world(), new.game().world());
         let items =
             picture.items.iter().map(|item| format!("{} {}", item.transform.origin, item.color.hex()));
         [picture.background.hex()].into_iter().chain(items).collect::<Vec<_>>()

@@ -1,7 +1,7 @@
 //! Rewriting a clip's numbers in its script.
 
 use super::Rig;
-use crate::playtest::tracks::{Length, Literals, Number, Rewrites};
+use crate::playtest::tracks::{Length, Literals, Number, ScriptRewriter};
 
 const FILE: &str = "scripts/main.lua";
 
@@ -14,39 +14,39 @@ fn on_disk(rig: &Rig) -> String {
     std::fs::read_to_string(rig.folder.path().join(FILE)).unwrap()
 }
 
-fn drag(rig: &Rig, rewrites: &mut Rewrites, values: &[(&Number, f64)]) -> Result<(), String> {
-    rewrites.begin(FILE, rig.playtest.tracks.latest().unwrap().files.text(FILE).unwrap());
-    rewrites.set(rig.playtest.folder(), values).map_err(|problem| problem.headline())
+fn drag(rig: &Rig, rewriter: &mut ScriptRewriter, values: &[(&Number, f64)]) -> Result<(), String> {
+    rewriter.begin(FILE, rig.playtest.tracks.latest().unwrap().files.text(FILE).unwrap());
+    rewriter.set(rig.playtest.folder(), values).map_err(|problem| problem.headline())
 }
 
 #[test]
 fn a_drag_changes_only_its_numbers_and_is_undone_byte_for_byte() {
     let script = "\u{feff}-- café { 10, 20 }\r\nplay(function()\r\n\tspawn():move_to( {10 ,--[[ é ]] -20.0},\r\n { duration=1.50 } ):wait() -- 10\r\nend)";
-    let (mut rig, mut rewrites) = (Rig::new(&[("main", script)]), Rewrites::default());
+    let (mut rig, mut rewriter) = (Rig::new(&[("main", script)]), ScriptRewriter::default());
     let Literals { points: Ok(points), length: Ok(Length::Seconds(seconds)) } = literals(&mut rig).remove(0)
     else {
         panic!("its numbers are not found")
     };
-    drag(&rig, &mut rewrites, &[(&points[0][0], -125.0), (&points[0][1], 7.0), (&seconds, 0.1 + 0.2)])
+    drag(&rig, &mut rewriter, &[(&points[0][0], -125.0), (&points[0][1], 7.0), (&seconds, 0.1 + 0.2)])
         .unwrap();
     let dragged = script.replace("{10 ,--[[ é ]] -20.0}", "{-125 ,--[[ é ]] 7}").replace("1.50", "0.3");
     assert_eq!(on_disk(&rig), dragged);
-    rewrites.undo(rig.playtest.folder()).unwrap();
+    rewriter.undo(rig.playtest.folder()).unwrap();
     assert_eq!(on_disk(&rig), script);
-    rewrites.redo(rig.playtest.folder()).unwrap();
+    rewriter.redo(rig.playtest.folder()).unwrap();
     assert_eq!(on_disk(&rig), dragged);
 }
 
 #[test]
 fn a_file_that_has_changed_since_is_left_alone() {
     let script = "play(function() wait(2) end)";
-    let (mut rig, mut rewrites) = (Rig::new(&[("main", script)]), Rewrites::default());
+    let (mut rig, mut rewriter) = (Rig::new(&[("main", script)]), ScriptRewriter::default());
     let Ok(Length::Seconds(seconds)) = literals(&mut rig).remove(0).length else { panic!("it is not found") };
-    drag(&rig, &mut rewrites, &[(&seconds, 3.0)]).unwrap();
+    drag(&rig, &mut rewriter, &[(&seconds, 3.0)]).unwrap();
     let edited = format!("-- mine\n{}", on_disk(&rig));
     super::write(rig.folder.path(), "main", &edited);
-    assert!(rewrites.undo(rig.playtest.folder()).is_err());
-    assert!(drag(&rig, &mut rewrites, &[(&seconds, 4.0)]).unwrap_err().contains("has changed since"));
+    assert!(rewriter.undo(rig.playtest.folder()).is_err());
+    assert!(drag(&rig, &mut rewriter, &[(&seconds, 4.0)]).unwrap_err().contains("has changed since"));
     assert_eq!(on_disk(&rig), edited);
 }
 

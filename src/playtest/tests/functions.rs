@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{Command, Rig};
+use crate::playtest::comparison::have_same_hashes;
 
 const SCENE: &str = "spawn { name = 'hero', behavior = require 'hero' }\nspawn { name = 'other', behavior = require 'hero', state = 'idle' }";
 const HERO: &str = "local function swing(self) wait(1) self.struck = game.tick end
@@ -29,9 +30,9 @@ fn a_comment_replays_nothing_and_the_past_has_the_new_lines() {
     let (hash, take) = (rig.game().hash(), rig.recorded());
     rig.save("hero", &format!("-- one\n-- two\n{}", HERO.replace("swing", "strike")));
     rig.save("main", &format!("\n{SCENE}"));
-    rig.assert_told("only comments");
+    rig.assert_notice("only comments");
     assert_eq!((rig.tick(), rig.game().hash(), rig.replayed_from.len()), (130, hash, 0));
-    assert!(super::super::comparison::have_same_hashes(&take, &rig.recorded()));
+    assert!(have_same_hashes(&take, &rig.recorded()));
     for tick in [55, 10] {
         rig.seek(tick);
         assert_eq!(rig.enter("why hero")["tasks"][0]["line"], 3);
@@ -82,7 +83,7 @@ fn only_a_state_that_waits_inside_changed_code_starts_again() {
     let mut rig = fight();
     rig.save("hero", &HERO.replace("wait(1)", "wait(2)"));
     assert_eq!(starts(&mut rig), json!([2, 1]));
-    assert!(!rig.has_told("F5"));
+    assert!(!rig.has_notice_with("F5"));
 }
 
 #[test]
@@ -117,14 +118,14 @@ fn a_changed_function_is_in_instances_handlers_and_tables_that_hold_it() {
         [("10", [22, 11]), ("math.max(100)", [222, 111]), ("spare", [2222, 1111]), ("1", [2224, 1112])]
     {
         rig.save("class", &class(step));
-        rig.assert_told("class.lua: now");
+        rig.assert_notice("class.lua: now");
         rig.tap("a");
         assert_eq!(rig.enter("= { it.n, counted }"), json!(result), "{step}");
     }
 }
 
 #[test]
-fn old_code_that_must_run_on_gets_a_notice() {
+fn old_code_that_keeps_running_gets_a_notice() {
     let hero =
         |body: &str| format!("return behavior {{ on = {{ go = function(self)\nlocal n = 0 {body} end }} }}");
     for (old, new) in [
@@ -135,7 +136,7 @@ fn old_code_that_must_run_on_gets_a_notice() {
         let mut rig = Rig::new(&[("main", main), ("hero", &hero(old))]);
         rig.play(5);
         rig.save("hero", &hero(new));
-        rig.assert_told("is still in use: F5");
+        rig.assert_notice("is still in use: F5");
     }
 }
 
@@ -195,10 +196,10 @@ fn a_sheets_timing_lands_at_the_loops_start() {
     image::RgbaImage::new(4, 2).save(rig.folder.path().join("assets/a.png")).unwrap();
     rig.save("main", "local a = spawn { sprite = 'a.json' } ends = {} while true do a:animate('swing'):wait() table.insert(ends, game.tick) end");
     rig.play(200);
-    rig.obey(Command::Loop(Some((70, 200))));
+    rig.execute(Command::Loop(Some((70, 200))));
     rig.seek(190);
     rig.save("assets/a.json", &sheet(250));
-    rig.assert_told("at the loop's start");
+    rig.assert_notice("at the loop's start");
     assert_eq!(rig.enter("= ends"), json!([60, 90, 120, 150, 180]));
 }
 

@@ -1,7 +1,9 @@
 //! The future stays, each file's edits keep their own ticks, and nothing is overwritten.
 
 use super::{Command, Options, Rig};
+use crate::playtest::archive;
 use crate::script::Value;
+use crate::system::read_take;
 use crate::take::Ending;
 
 const MAIN: &str = "local hero = spawn { name = 'hero', behavior = require 'walker' }
@@ -22,7 +24,7 @@ fn walked() -> Rig {
 
 fn lengths(rig: &mut Rig) -> Vec<u64> {
     rig.playtest.history.save();
-    rig.takes().iter().map(|path| crate::system::read_take(path).unwrap().0.ticks()).collect()
+    rig.takes().iter().map(|path| read_take(path).unwrap().0.ticks()).collect()
 }
 
 #[test]
@@ -68,10 +70,10 @@ fn only_a_new_key_or_click_branches_and_the_future_stays_on_disk() {
     rig.play(10);
     rig.assert_at("hero", [62.0, 7.0]);
     assert_eq!(lengths(&mut rig), [300, 74]);
-    let (left, ending) = crate::system::read_take(&rig.takes()[0]).unwrap();
-    assert_eq!((rig.hash_of(&left, 300), ending), (hash, Ending::Whole));
+    let (left, ending) = read_take(&rig.takes()[0]).unwrap();
+    assert_eq!((rig.hash_of(&left, 300), ending), (hash, Ending::Complete));
 
-    rig.obey(Command::Open(rig.takes()[0].clone()));
+    rig.execute(Command::Open(rig.takes()[0].clone()));
     rig.seek(300);
     assert_eq!(rig.game().hash(), hash);
 }
@@ -102,7 +104,7 @@ fn a_comment_changes_nothing_and_undoing_an_edit_brings_the_old_world_back() {
     let mut rig = walked_across_an_edit();
     let hash = rig.game().hash();
     rig.save("main", &format!("-- a comment\n{MAIN}"));
-    rig.assert_told("nothing differs");
+    rig.assert_notice("nothing differs");
     assert_eq!(rig.game().hash(), hash);
     rig.save("main", &MAIN.replace("'hero',", "'hero', x = 5,"));
     rig.assert_at("hero", [365.0, 0.0]);
@@ -113,37 +115,37 @@ fn a_comment_changes_nothing_and_undoing_an_edit_brings_the_old_world_back() {
 }
 
 #[test]
-fn files_that_no_longer_fit_together_are_all_taken_as_they_are_today() {
+fn incompatible_old_and_new_files_are_all_replaced_by_the_current_files() {
     let mut rig = walked_across_an_edit();
     rig.save("walker", &format!("function new_helper() end {}", walker(120)));
     rig.save("main", &format!("{MAIN} new_helper()"));
-    rig.assert_told("with your current files");
+    rig.assert_notice("with your current files");
     assert_eq!(rig.playtest.problem(), None);
     rig.assert_at("hero", [482.0, 0.0]);
 }
 
 #[test]
-fn a_slip_that_todays_files_have_too_does_not_move_another_files_edits() {
+fn an_error_that_the_current_files_have_too_does_not_move_another_files_edits() {
     let mut rig = walked_across_an_edit();
     let hash = rig.game().hash();
-    for slip in ["oops()", "wait(1) oops()", "wait(3) oops()"] {
-        rig.save("main", &format!("{MAIN} {slip}"));
+    for mistake in ["oops()", "wait(1) oops()", "wait(3) oops()"] {
+        rig.save("main", &format!("{MAIN} {mistake}"));
         assert!(rig.playtest.fault().unwrap().message.contains("oops"));
     }
     rig.save("main", MAIN);
     assert_eq!((rig.span(), rig.game().hash()), ((240, 240), hash));
-    rig.assert_told("nothing differs");
+    rig.assert_notice("nothing differs");
 }
 
 #[test]
-fn what_was_really_played_is_kept_once_before_edits_change_it() {
+fn the_original_take_is_backed_up_once_before_edits_change_it() {
     let mut rig = walked();
     let hash = rig.game().hash();
     for x in 1..30 {
         rig.save("main", &MAIN.replace("'hero',", &format!("'hero', x = {x},")));
     }
     assert_eq!(lengths(&mut rig), [300, 300]);
-    assert_eq!(rig.hash_of(&crate::system::read_take(&rig.takes()[1]).unwrap().0, 300), hash);
+    assert_eq!(rig.hash_of(&read_take(&rig.takes()[1]).unwrap().0, 300), hash);
 }
 
 #[test]
@@ -157,8 +159,8 @@ fn pruning_counts_runs_and_then_bytes() {
     let folder = rig.folder.path().join(".retake");
     (2..=22).for_each(|run| std::fs::write(folder.join(format!("{run:04}.take")), [0; 100]).unwrap());
     std::fs::write(folder.join("notes.take"), "").unwrap();
-    for (most_bytes, oldest, count) in [(u64::MAX, "0004.take", 20), (550, "0018.take", 6)] {
-        super::super::archive::prune(&folder, 23, most_bytes);
+    for (max_bytes, oldest, count) in [(u64::MAX, "0004.take", 20), (550, "0018.take", 6)] {
+        archive::prune(&folder, 23, max_bytes);
         assert!(rig.takes()[0].ends_with(oldest) && rig.takes().len() == count, "{:?}", rig.takes());
     }
 }
@@ -179,10 +181,10 @@ fn the_future_goes_on_through_later_scenes_after_an_edit() {
 }
 
 #[test]
-fn from_hurries_once() {
+fn the_from_option_fast_forwards_only_once() {
     let options = Options { from: 20.0, ..Options::default() };
     let mut rig = Rig::with(&[("main", "")], Default::default(), options);
-    rig.catch_up();
+    rig.run_until_idle();
     rig.seek(300);
     rig.play(1);
     assert_eq!(rig.span(), (301, 1200));
@@ -194,7 +196,7 @@ fn a_loop_plays_again_and_again_and_a_behaviors_edit_lands_at_its_start() {
     ["loop 1 2", "advance 10.5"].iter().for_each(|line| _ = rig.enter(line));
     assert_eq!(rig.span(), (90, 300));
     rig.save("walker", &walker(120));
-    rig.assert_told("at the loop's start");
+    rig.assert_notice("at the loop's start");
     rig.assert_at("hero", [120.0, 0.0]);
     rig.enter("advance 1.25");
     rig.assert_at("hero", [150.0, 0.0]);
@@ -209,7 +211,7 @@ fn with_door(door: u32) -> String {
 
 #[test]
 fn input_that_a_changed_end_of_a_scene_leaves_out_comes_back_when_the_edit_is_undone() {
-    for (door, told) in [(90, "ends early"), (999, "no longer ends")] {
+    for (door, expected) in [(90, "ends early"), (999, "no longer ends")] {
         let mut rig = Rig::new(&[("main", &with_door(180)), ("walker", &walker(60)), ("scenes/next", MAIN)]);
         let played =
             ["press right", "advance 2", "click 0 5", "advance 2", "release right", "click 0 9", "advance 2"];
@@ -218,7 +220,7 @@ fn input_that_a_changed_end_of_a_scene_leaves_out_comes_back_when_the_edit_is_un
         rig.seek(30);
         rig.save("main", &with_door(door));
         (0..3).for_each(|_| rig.seek(999));
-        rig.assert_told(told);
+        rig.assert_notice(expected);
         assert_eq!(rig.span(), (360, 360));
         rig.seek(30);
         rig.save("main", &with_door(180));
@@ -239,7 +241,7 @@ fn a_seek_stops_before_a_quit_that_an_edit_has_put_in_its_way() {
 }
 
 #[test]
-fn a_seek_that_meets_files_which_do_not_fit_still_gets_there() {
+fn a_seek_through_incompatible_files_still_reaches_its_tick() {
     let adding =
         |field: &str| format!("return behavior {{ update = function(self) self.x = self.x + {field} end }}");
     let main = |field: &str| format!("spawn {{ name = 'hero', {field} = 1, behavior = require 'walker' }}");

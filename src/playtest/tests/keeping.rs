@@ -44,19 +44,19 @@ fn a_kept_hero_goes_through_a_moved_wall_and_takes_the_same_coin_also_in_the_tak
 }
 
 #[test]
-fn it_is_offered_when_an_edit_has_moved_the_hero_and_works_after_further_edits() {
+fn keep_is_offered_when_an_edit_has_moved_the_hero_and_works_after_further_edits() {
     let mut rig = played("");
     let pos = rig.game().find("hero").unwrap().pos();
     rig.save("main", &level(800));
     assert!(rig.playtest.notices.all()[0].offer.is_none());
     rig.save("main", &level(100));
     rig.save("main", &level(120));
-    rig.obey(rig.playtest.notices.all()[0].offer.clone().unwrap().command);
+    rig.execute(rig.playtest.notices.all()[0].offer.clone().unwrap().command);
     rig.assert_at("hero", pos);
 }
 
 #[test]
-fn it_lets_go_at_a_loops_start_and_at_a_branch() {
+fn keep_ends_at_a_loops_start_and_at_a_branch() {
     let mut rig = played("[playtest]\nkeep = 'hero'");
     rig.save("main", &level(50));
     ["loop 2 3", "advance 0.5"].iter().for_each(|line| _ = rig.enter(line));
@@ -77,7 +77,7 @@ fn a_misspelt_name_in_the_settings_warns_and_loses_nothing() {
     let pos = rig.game().find("hero").unwrap().pos();
     rig.save("main", &level(100));
     rig.save("retake.toml", "playtest.keep = 'hreo'");
-    rig.assert_told("\"hreo\"");
+    rig.assert_notice("\"hreo\"");
     rig.save("retake.toml", "playtest.keep = 'hero'");
     rig.assert_at("hero", pos);
 }
@@ -99,7 +99,7 @@ fn the_entity_that_input_moves_is_offered_and_no_marker_pet_or_camera_target() {
 }
 
 #[test]
-fn keeping_ends_when_a_scene_no_longer_does() {
+fn keep_does_not_hang_when_a_scene_no_longer_ends() {
     let main = "spawn { name = 'hero' } wait(1) game.go 'next'";
     let mut rig = Rig::new(&[("main", main), ("scenes/next", "")]);
     rig.play(120);
@@ -107,5 +107,5 @@ fn keeping_ends_when_a_scene_no_longer_does() {
     rig.save("main", "spawn { name = 'hero' }");
     rig.save("main", "spawn { name = 'hero', x = 1 }");
     rig.enter("keep hero");
-    assert_eq!(rig.playtest.keeper.kept(), Some("hero"));
+    assert_eq!(rig.playtest.keep.kept(), Some("hero"));
 }

@@ -18,7 +18,7 @@ fn a_scene_edit_shows_the_same_moment_with_the_recorded_input() {
     rig.save("main", &walker(300));
     assert_eq!(rig.tick(), 121);
     rig.assert_at("hero", [600.0, 0.0]);
-    rig.assert_told("scripts/main.lua: at the scene's start");
+    rig.assert_notice("scripts/main.lua: at the scene's start");
 }
 
 #[test]
@@ -48,13 +48,13 @@ fn an_error_pauses_a_tick_before_and_a_fix_returns_to_the_moment() {
 }
 
 #[test]
-fn a_replay_that_leaves_the_scene_early_keeps_its_aim() {
+fn a_replay_that_leaves_the_scene_early_remembers_the_moment_to_return_to() {
     let mut rig = Rig::new(&[("main", &walker(60)), ("scenes/other", "")]);
     rig.play(100);
     rig.save("main", "wait(1) game.go 'other'");
     assert_eq!((rig.tick(), rig.game().scene()), (59, "main"));
     rig.save("main", &walker(30));
-    assert_eq!((rig.tick(), rig.playtest.pace.paused), (100, false));
+    assert_eq!((rig.tick(), rig.playtest.pacing.paused), (100, false));
 }
 
 #[test]
@@ -94,7 +94,7 @@ fn crowd() -> Rig {
 fn a_value_two_requires_below_a_behavior_is_there_now_and_restarts_no_state() {
     let mut rig = crowd();
     rig.save("deep", "return vec(0, 999)");
-    rig.assert_told("scripts/deep.lua: now");
+    rig.assert_notice("scripts/deep.lua: now");
     rig.tap("n");
     rig.play(57);
     (1..=100).for_each(|n| rig.assert_at(&format!("g{n}"), [120.0, f64::from(n)]));
@@ -110,7 +110,7 @@ fn a_renamed_state_starts_the_initial_one_and_a_default_reaches_those_that_had_i
 }
 
 #[test]
-fn after_a_hundred_saves_a_handler_fires_once_and_memory_is_level() {
+fn after_a_hundred_saves_a_handler_fires_once_and_memory_does_not_grow() {
     let mut rig = crowd();
     let mut peaks = [0; 2];
     for save in 0..200 {
@@ -128,12 +128,12 @@ fn a_changed_start_gets_a_notice_and_the_key_replays_the_scene() {
     let mut rig = Rig::new(&[("main", "spawn { name = 'a', behavior = require 'b' }"), ("b", &start(1))]);
     rig.play(9);
     rig.save("b", &start(2));
-    rig.assert_told("F5");
+    rig.assert_notice("F5");
     rig.assert_at("a", [1.0, 0.0]);
-    rig.obey(Command::Replay);
+    rig.execute(Command::Replay);
     assert_eq!(rig.tick(), 10);
     rig.assert_at("a", [2.0, 0.0]);
-    rig.obey(Command::Restart);
+    rig.execute(Command::Restart);
     assert_eq!(rig.tick(), 0);
 }
 
@@ -151,11 +151,11 @@ fn a_broken_behavior_pauses_and_its_fix_goes_on_from_there() {
 fn a_behavior_that_begins_to_spawn_as_it_loads_lands_at_the_scenes_start() {
     let mut rig = crowd();
     rig.save("guard", &format!("spawn {{ name = 'extra' }}:move_to {{ 999, 0 }}\n{}", guard("go", 3)));
-    rig.assert_told("at the scene's start");
+    rig.assert_notice("at the scene's start");
     rig.assert_at("extra", [100.0, 0.0]);
 }
 
-const STAGE: &str = "local hero = spawn { name = 'hero', speed = 60 }
+const MAIN: &str = "local hero = spawn { name = 'hero', speed = 60 }
     on('click', function() hero.ordered = true end)
     wait(1) hero.picked = play(require 'talk', hero):wait()";
 
@@ -165,7 +165,7 @@ fn talk(body: &str) -> String {
 
 #[test]
 fn an_edit_to_a_playing_cutscene_lands_at_its_start() {
-    let mut rig = Rig::new(&[("main", STAGE), ("talk", &talk("hero:move_to { 3600, 0 }:wait()"))]);
+    let mut rig = Rig::new(&[("main", MAIN), ("talk", &talk("hero:move_to { 3600, 0 }:wait()"))]);
     rig.play(180);
     rig.save("talk", &talk("hero:move_to { 0, 3600 }:wait()"));
     assert_eq!(rig.tick(), 180);
@@ -175,13 +175,13 @@ fn an_edit_to_a_playing_cutscene_lands_at_its_start() {
 #[test]
 fn a_helper_of_a_cutscene_that_has_ended_waits_for_the_next_time() {
     let mut rig = Rig::new(&[
-        ("main", STAGE),
+        ("main", MAIN),
         ("talk", &format!("local word = require 'word' {}", talk("return word"))),
         ("word", "return 1"),
     ]);
     rig.play(90);
     rig.save("word", "return 2");
-    rig.assert_told("the next time");
+    rig.assert_notice("the next time");
     assert_eq!((rig.tick(), rig.field("hero", "picked")), (91, Value::Number(1.0)));
 }
 
@@ -192,7 +192,7 @@ fn answers_stay_with_their_lines() {
             "{first} hero:say('{second}', {{ duration = 99 }}):wait() hero.said = game.tick hero.chose = choose {{ {options} }}:wait() wait(99)"
         ))
     };
-    let mut rig = Rig::new(&[("main", STAGE), ("talk", &lines("wait(1)", "Well?", "'Yes', 'No'"))]);
+    let mut rig = Rig::new(&[("main", MAIN), ("talk", &lines("wait(1)", "Well?", "'Yes', 'No'"))]);
     rig.play(149);
     rig.click(5.0, 5.0);
     rig.tap("2");
@@ -217,21 +217,21 @@ fn answers_stay_with_their_lines() {
 }
 
 #[test]
-fn an_answer_that_fits_no_option_stops_the_replay_and_an_undo_goes_on() {
+fn an_answer_that_matches_no_option_stops_the_replay_and_an_undo_continues_it() {
     let asks = |options: &str| {
         talk(&format!(
             "hero.chose = choose({{ {options} }}, {{ duration = 5, default = 1 }}):wait() wait(99)"
         ))
     };
     for options in ["'Fight', 'Bribe'", "'Flee', 'Fight', 'Bribe'", "'Fight', 'Hide', 'Bribe', 'Wait'"] {
-        let mut rig = Rig::new(&[("main", STAGE), ("talk", &asks("'Fight', 'Talk', 'Bribe'"))]);
+        let mut rig = Rig::new(&[("main", MAIN), ("talk", &asks("'Fight', 'Talk', 'Bribe'"))]);
         rig.play(90);
         rig.tap("2");
         rig.play(408);
         rig.save("talk", &asks(options));
-        rig.assert_told("\"Talk\" fits no option");
+        rig.assert_notice("\"Talk\" fits no option");
         assert_eq!(
-            (rig.span(), rig.field("hero", "chose"), rig.playtest.pace.paused),
+            (rig.span(), rig.field("hero", "chose"), rig.playtest.pacing.paused),
             ((60, 500), Value::Nil, true)
         );
         rig.save("talk", &asks("'Talk', 'Fight'"));
@@ -246,7 +246,7 @@ fn an_answer_that_an_edit_has_made_too_late_is_back_after_an_undo() {
             "hero:say('A', {{ duration = {seconds} }}):wait() hero.said = game.tick hero:say('B', {{ duration = 99 }}):wait()"
         ))
     };
-    let mut rig = Rig::new(&[("main", STAGE), ("talk", &lines(9))]);
+    let mut rig = Rig::new(&[("main", MAIN), ("talk", &lines(9))]);
     rig.play(199);
     rig.tap("space");
     for (seconds, tick) in [(1, 120.0), (9, 200.0)] {
@@ -260,7 +260,7 @@ fn a_skipped_cutscene_leaves_the_world_of_a_watched_one() {
     let body = "every(0.3, function() emit 'beat' end) task(function() hero:wander():wait() end)
         on('beat', function() spawn { pos = { math.random(99), 0 } } end) hero:say 'A line of some length.':wait() wait(20)";
     let hashes = [false, true].map(|skips| {
-        let mut rig = Rig::new(&[("main", STAGE), ("talk", &talk(body))]);
+        let mut rig = Rig::new(&[("main", MAIN), ("talk", &talk(body))]);
         rig.play(70);
         if skips {
             rig.tap("escape");
@@ -274,18 +274,18 @@ fn a_skipped_cutscene_leaves_the_world_of_a_watched_one() {
 }
 
 #[test]
-fn skipping_a_cutscene_that_never_ends_gives_each_frame_back() {
-    let mut rig = Rig::new(&[("main", STAGE), ("talk", &talk("event('never'):wait()"))]);
+fn skipping_a_cutscene_that_never_ends_does_not_block_frames() {
+    let mut rig = Rig::new(&[("main", MAIN), ("talk", &talk("event('never'):wait()"))]);
     rig.play(70);
     rig.tap("escape");
-    while rig.playtest.pace.skipping {
+    while rig.playtest.pacing.skipping {
         rig.playtest.frame(0.0);
     }
     assert_eq!(rig.game().world().cutscenes.len(), 1);
 }
 
 #[test]
-fn a_map_and_a_path_land_at_the_scenes_start_once_they_are_whole() {
+fn a_map_and_a_path_land_at_the_scenes_start_once_they_are_valid() {
     let map = |x: u32| {
         format!(
             r#"<map version="1.10" orientation="orthogonal" width="1" height="1" tilewidth="8" tileheight="8"><objectgroup name="o"><object id="1" name="door" x="{x}" y="2"/></objectgroup></map>"#
@@ -315,13 +315,15 @@ fn new_pixels_land_now_and_a_new_size_at_the_scenes_start() {
         image::RgbaImage::from_pixel(side, side, [red, 0, 0, 255].into()).save(&path).unwrap()
     };
     let main = "local a = spawn { name = 'a', sprite = 'a.png' } a.x = a.size.x";
-    for (side, red, place) in [(4, 1, "start"), (4, 2, "a.png: now"), (6, 2, "a.png: at the scene's start")] {
+    for (side, red, landing_text) in
+        [(4, 1, "start"), (4, 2, "a.png: now"), (6, 2, "a.png: at the scene's start")]
+    {
         paint(side, red);
         rig.save("main", main);
-        rig.assert_told(place);
+        rig.assert_notice(landing_text);
         rig.assert_at("a", [side.into(), 0.0]);
     }
-    assert_eq!(std::mem::take(&mut rig.playtest.disk.media), ["assets/a.png"; 2]);
+    assert_eq!(std::mem::take(&mut rig.playtest.disk.changed_media), ["assets/a.png"; 2]);
 }
 
 #[test]

@@ -7,8 +7,8 @@ mod functions;
 mod future;
 mod keeping;
 mod landing;
-mod law;
 mod modules;
+mod properties;
 mod snapshots;
 mod timeline;
 mod tracks;
@@ -51,30 +51,30 @@ impl Rig {
         let folder = tempfile::tempdir().unwrap();
         files.iter().for_each(|(name, text)| write(folder.path(), name, text));
         let opened = Folder::open(folder.path()).unwrap();
-        let origin = opened.files().base;
-        let start = Start::of(&Settings::read(&Files::new(origin.clone())).unwrap());
+        let base_files = opened.files().base;
+        let start = Start::of(&Settings::read(&Files::new(base_files.clone())).unwrap());
         let run = Run::new(
             Setup { extensions, has_tools: true, ..Setup::new(Rc::new(opened.clone())) },
-            origin,
+            base_files,
             start,
             Feed::default(),
         );
         let mut playtest = Playtest::new(run, opened, options);
-        playtest.history.snapshots.every = Some(50);
+        playtest.history.snapshots.fixed_interval = Some(50);
         playtest.disk.stop_watching();
         Rig { playtest, folder, replayed_from: Vec::new() }
     }
 
-    fn catch_up(&mut self) {
+    fn run_until_idle(&mut self) {
         if let Mode::Replaying { ticks, .. } = &self.playtest.mode {
             self.replayed_from.push(ticks.start);
         }
         while self.playtest.is_busy() || self.playtest.comparison.is_some() {
             if self.playtest.is_replaying() {
                 self.playtest.finish_replays(Instant::now() + std::time::Duration::from_millis(20));
-                edits::update_preview(&mut self.playtest.history, &mut self.playtest.mode);
+                edits::update_preview(&self.playtest.history, &mut self.playtest.mode);
             } else if self.playtest.is_busy() {
-                self.playtest.run_for_a_frame(0.0, Instant::now());
+                self.playtest.run_frame(0.0, Instant::now());
             } else {
                 self.playtest.continue_comparison();
             }
@@ -82,28 +82,28 @@ impl Rig {
     }
 
     #[track_caller]
-    fn obey(&mut self, command: Command) -> Option<serde_json::Value> {
-        let answer = self.playtest.obey(command).unwrap();
-        self.catch_up();
+    fn execute(&mut self, command: Command) -> Option<serde_json::Value> {
+        let answer = self.playtest.execute(command).unwrap();
+        self.run_until_idle();
         answer
     }
 
     /// Gives a line to the console.
     #[track_caller]
     fn enter(&mut self, line: &str) -> serde_json::Value {
-        self.obey(super::console::parse(line, &self.playtest.history).unwrap()).unwrap_or_default()
+        self.execute(super::console::parse(line, &self.playtest.history).unwrap()).unwrap_or_default()
     }
 
     fn play(&mut self, ticks: u32) {
         for _ in 0..ticks {
-            self.obey(Command::Play);
+            self.execute(Command::Play);
             for _ in 0..2 {
                 if self.playtest.is_playing() {
                     self.playtest.play_tick();
                     // A loop's way back, or a file that had to land first, is not the tick that was asked for.
                     let was_a_tick = !self.playtest.is_replaying()
                         || self.playtest.mode.edit().is_some_and(|it| it.is_live());
-                    self.catch_up();
+                    self.run_until_idle();
                     if was_a_tick {
                         break;
                     }
@@ -115,21 +115,21 @@ impl Rig {
     fn save(&mut self, name: &str, text: &str) {
         write(self.folder.path(), name, text);
         self.playtest.notices = Default::default();
-        let saves = &mut self.playtest.disk;
-        saves.waiting = saves.examine([String::new()].into(), &Default::default(), Instant::now());
-        self.playtest.land_saves();
-        self.catch_up();
+        let disk = &mut self.playtest.disk;
+        disk.pending = disk.read_changes([String::new()].into(), &Default::default(), Instant::now());
+        self.playtest.land_saved_files();
+        self.run_until_idle();
     }
 
     fn seek(&mut self, tick: u64) {
-        self.obey(Command::Seek(tick));
+        self.execute(Command::Seek(tick));
     }
 
     /// Presses a key for one tick, and lets go in the next.
     fn tap(&mut self, key: &str) {
         let key = Key::named(key).unwrap();
         for user_input in [UserInput::Press(key), UserInput::Release(key)] {
-            self.obey(Command::Play);
+            self.execute(Command::Play);
             self.playtest.user_input(user_input);
             self.play(1);
         }
@@ -154,33 +154,33 @@ impl Rig {
     }
 
     #[track_caller]
-    fn assert_at(&self, name: &str, place: [f64; 2]) {
+    fn assert_at(&self, name: &str, expected: [f64; 2]) {
         let pos = self.game().find(name).unwrap().pos();
-        assert!(DVec2::from(pos).distance(place.into()) < 1e-6, "{name} is at {pos:?}, not {place:?}");
+        assert!(DVec2::from(pos).distance(expected.into()) < 1e-6, "{name} is at {pos:?}, not {expected:?}");
     }
 
     fn field(&self, name: &str, field: &str) -> Value {
         self.game().find(name).unwrap().field(field)
     }
 
-    fn has_told(&self, words: &str) -> bool {
+    fn has_notice_with(&self, words: &str) -> bool {
         self.playtest.notices.all().iter().any(|notice| notice.text.contains(words))
     }
 
     #[track_caller]
-    fn assert_told(&self, words: &str) {
-        let told: Vec<&str> = self.playtest.notices.all().iter().map(|notice| &notice.text[..]).collect();
-        assert!(told.iter().any(|line| line.contains(words)), "{told:?} does not say {words:?}");
+    fn assert_notice(&self, words: &str) {
+        let notices: Vec<&str> = self.playtest.notices.all().iter().map(|notice| &notice.text[..]).collect();
+        assert!(notices.iter().any(|line| line.contains(words)), "{notices:?} does not say {words:?}");
     }
 
     /// The hash at a tick of a fresh run of a take, which checks each of the take's own on the way.
     fn hash_of(&self, take: &Take, tick: u64) -> u64 {
         let mut run = Run::play_back(self.game().setup.clone(), take);
-        run.follow_scenes();
+        run.follow_scene_changes();
         while run.take.ticks() < tick {
             assert!(run.game.host.exit.is_none(), "{:?}", run.game.host.exit);
             run.step();
-            run.follow_scenes();
+            run.follow_scene_changes();
         }
         assert!(!run.has_diverged);
         run.game.hash()

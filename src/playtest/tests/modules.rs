@@ -15,8 +15,8 @@ fn merged(module: &str, play: &str, [old, new]: [&str; 2], expression: &str) -> 
     rig.enter(&format!("! {play}"));
     rig.play(5);
     rig.save("module", &module.replace(old, new));
-    rig.assert_told("module.lua: now");
-    assert!(!rig.has_told("F5"));
+    rig.assert_notice("module.lua: now");
+    assert!(!rig.has_notice_with("F5"));
     let take = rig.recorded();
     assert_eq!(rig.hash_of(&take, take.ticks()), rig.game().hash());
     rig.enter(&format!("= {expression}"))
@@ -30,8 +30,8 @@ fn fields_are_kept_changed_added_and_removed_at_any_depth() {
         "step = 1, gone = 1, deep = { seen = {}, limit = 3",
         "step = 2, new = 1, deep = { seen = {}, limit = 4",
     ];
-    let whole = json!({ "deep": { "limit": 4, "seen": { "a": true } }, "new": 1, "own": "x", "points": 50, "step": 2 });
-    assert_eq!(merged(module, play, edit, "{ M, held == M.deep }"), json!([whole, true]));
+    let expected = json!({ "deep": { "limit": 4, "seen": { "a": true } }, "new": 1, "own": "x", "points": 50, "step": 2 });
+    assert_eq!(merged(module, play, edit, "{ M, held == M.deep }"), json!([expected, true]));
 }
 
 #[test]
@@ -63,13 +63,13 @@ fn a_new_function_shares_the_live_locals_and_tables() {
 #[test]
 fn globals_and_writes_to_other_tables_are_merged_and_not_repeated() {
     let module =
-        "CutsceneTracks = CutsceneTracks or {} CutsceneTracks.points, CutsceneTracks.step = 0, 1 game.state.loads = (game.state.loads or 0) + 1
+        "Score = Score or {} Score.points, Score.step = 0, 1 game.state.loads = (game.state.loads or 0) + 1
         List = List or {} table.insert(List, {}) return {}";
     let result = merged(
         module,
-        "CutsceneTracks.points = 5",
+        "Score.points = 5",
         ["0, 1", "0, 2"],
-        "{ CutsceneTracks.points, CutsceneTracks.step, game.state.loads, #List }",
+        "{ Score.points, Score.step, game.state.loads, #List }",
     );
     assert_eq!(result, json!([5, 2, 1, 1]));
 }
@@ -99,7 +99,7 @@ fn a_list_keeps_the_items_that_the_game_has_added_or_removed() {
 }
 
 #[test]
-fn random_values_paths_and_coroutines_are_not_taken_for_changes() {
+fn random_values_paths_and_coroutines_are_not_mistaken_for_changes() {
     let module = "return { seed = math.random(1e9), way = path.circle(5), at = vec(1, 2), step = 1,
         next = coroutine.wrap(function() for n = 1, 9 do coroutine.yield(n) end end) }";
     let play = "M.seed, M.way, M.at = 1, 2, 3 M.next()";
@@ -110,7 +110,7 @@ fn random_values_paths_and_coroutines_are_not_taken_for_changes() {
 }
 
 #[test]
-fn a_value_reaches_the_files_and_the_defaults_that_were_worked_out_from_it() {
+fn a_value_reaches_the_files_and_the_defaults_that_were_computed_from_it() {
     let hero = "local tuning = require 'tuning' local double, ticks = tuning.speed * 2, 0
         return behavior { defaults = { speed = tuning.speed, stats = tuning.stats },
           update = function(self) ticks = ticks + 1 self.double, self.ticks = double, ticks end }";
@@ -136,7 +136,7 @@ fn only_a_value_that_start_has_read_gets_a_notice() {
         let mut rig = Rig::new(&[("main", SCENE), ("hero", hero), ("tuning", tuning)]);
         rig.play(5);
         rig.save(file, &text);
-        assert_eq!(rig.has_told("F5"), has_notice, "{text}");
+        assert_eq!(rig.has_notice_with("F5"), has_notice, "{text}");
     }
 }
 
@@ -144,7 +144,7 @@ fn only_a_value_that_start_has_read_gets_a_notice() {
 fn a_module_replays_the_scene_only_if_the_scenes_setup_has_used_what_changed() {
     let level = "local COUNT = 2 return { interval = 1, dust = 'red', { x = 1 }, build = function() for _ = 1, COUNT do spawn {} end end }";
     let main = "local level = require 'level' level.build() spawn(level[1]) every(level.interval, function() dust = level.dust end)";
-    for (old, new, place) in [
+    for (old, new, landing_text) in [
         ("red", "tan", "now"),
         ("interval = 1", "interval = 2", "at the scene's start"),
         ("x = 1", "x = 2", "at the scene's start"),
@@ -154,33 +154,33 @@ fn a_module_replays_the_scene_only_if_the_scenes_setup_has_used_what_changed() {
         let mut rig = Rig::new(&[("main", main), ("level", level)]);
         rig.play(70);
         rig.save("level", &level.replace(old, new));
-        rig.assert_told(&format!("level.lua: {place}"));
+        rig.assert_notice(&format!("level.lua: {landing_text}"));
     }
 }
 
 #[test]
 fn a_module_that_is_moved_renamed_or_split_keeps_its_values() {
     let module = "local stats = { points = 0, step = 1 } return { stats = stats }";
-    for way in ["moved", "renamed", "split"] {
+    for change in ["moved", "renamed", "split"] {
         let mut rig = Rig::new(&[("main", SCENE), ("hero", HERO), ("module", module)]);
         rig.enter("! M.stats.points = 5");
         rig.play(5);
-        let (file, text) = match way {
+        let (file, text) = match change {
             "moved" => ("module/init", module),
             "renamed" => ("score", module),
             _ => ("stats", "return { points = 0, step = 1 }"),
         };
-        if way != "split" {
+        if change != "split" {
             std::fs::remove_file(rig.folder.path().join("scripts/module.lua")).unwrap();
         }
         rig.save(file, text);
-        match way {
+        match change {
             "renamed" => rig.save("hero", &HERO.replace("module", "score")),
             "split" => rig.save("module", "local stats = require 'stats' return { stats = stats }"),
             _ => {}
         }
         rig.save(file, &text.replace("step = 1", "step = 2"));
-        assert_eq!(rig.enter("= M.stats"), json!({ "points": 5, "step": 2 }), "{way}");
+        assert_eq!(rig.enter("= M.stats"), json!({ "points": 5, "step": 2 }), "{change}");
         let take = rig.recorded();
         assert_eq!(rig.hash_of(&take, take.ticks()), rig.game().hash());
     }
@@ -193,5 +193,5 @@ fn a_new_file_is_there_when_the_scene_comes_to_require_it() {
     rig.save("new", "return 7");
     rig.save("main", "spawn { name = 'a', x = require 'new' }");
     rig.assert_at("a", [7.0, 0.0]);
-    assert!(!rig.has_told("error"));
+    assert!(!rig.has_notice_with("error"));
 }

@@ -1,7 +1,9 @@
 //! Going back by snapshots. The rig takes one every fifty ticks.
 
-use super::{Options, Rig};
+use super::{Command, Options, Rig};
+use crate::playtest::snapshots::BUDGET_BYTES;
 use crate::script::{Extensions, Move, Mover, Value};
+use crate::take::Position;
 
 /// The cutscenes begin in the ticks 600 and 1,200.
 const MAIN: &str = "local hero = spawn { name = 'hero', speed = 60 }
@@ -62,9 +64,9 @@ fn a_snapshot_outlives_its_scene() {
         spawn { name = 'hero', pos = game.state.at, speed = 60 }:move_by { 999, 0 } wait(2) game.go 'main'";
     let mut rig = Rig::new(&[("main", main)]);
     rig.play(1200);
-    for (tick, place) in [(175, [55.0, 20.0]), (1190, [110.0, 100.0]), (60, [60.0, 10.0])] {
+    for (tick, pos) in [(175, [55.0, 20.0]), (1190, [110.0, 100.0]), (60, [60.0, 10.0])] {
         rig.seek(tick);
-        rig.assert_at("hero", place);
+        rig.assert_at("hero", pos);
     }
     assert_eq!(rig.replayed_from, [170, 1180, 50]);
 }
@@ -91,18 +93,18 @@ fn no_snapshot_is_taken_while_a_move_from_rust_runs_unless_it_can_be_copied() {
         rig.seek(160);
         rig.assert_at("hero", [100.0, 0.0]);
         assert_eq!(rig.replayed_from, [from]);
-        assert_eq!(rig.playtest.obey(super::Command::Evaluate("1".into())).is_ok(), copy.is_some());
+        assert_eq!(rig.playtest.execute(Command::Evaluate("1".into())).is_ok(), copy.is_some());
     }
 }
 
 #[test]
-fn under_the_budget_those_far_from_the_playhead_go_first() {
+fn snapshots_far_from_the_playhead_are_evicted_first_to_stay_in_budget() {
     let mut rig = Rig::new(&[("main", "local ballast = ('x'):rep(2e6) wait(1e9) print(ballast)")]);
     rig.play(6000);
     let snapshots = &rig.playtest.history.snapshots;
-    assert!(snapshots.bytes(0) <= super::super::snapshots::BUDGET);
+    assert!(snapshots.bytes(0) <= BUDGET_BYTES);
     let kept = |ticks: std::ops::Range<u64>| {
-        let at = |tick| crate::take::Position { scene: 0, tick };
+        let at = |tick| Position { scene: 0, tick };
         ticks
             .step_by(50)
             .filter(|tick| snapshots.before(at(*tick)).is_some_and(|it| it.position == at(*tick)))

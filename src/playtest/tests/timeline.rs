@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use super::Rig;
+use crate::playtest::thumbnails;
 use crate::world::{Stream, UserInput};
 
 const MAIN: &str = "local hero = spawn { name = 'hero', speed = 60 } spawn {}:wander()
@@ -58,7 +59,7 @@ fn the_stored_pictures_are_bounded_and_reach_back_to_the_start() {
         rig.playtest.pictures();
         rig.play(1);
     }
-    assert!(rig.playtest.thumbnails.bytes <= super::super::thumbnails::MOST_BYTES);
+    assert!(rig.playtest.thumbnails.bytes <= thumbnails::MAX_BYTES);
     rig.playtest.scrub(10);
     assert_eq!((rig.playtest.pictures().1.background.hex(), rig.tick()), ("#ff0000".to_owned(), 3000));
 }

@@ -52,10 +52,10 @@ fn beats_hold_what_is_still_to_come_and_leave_the_playtest_as_it_was() {
 #[test]
 fn beats_are_the_same_before_and_after_they_are_played_and_follow_an_edit() {
     let mut rig = meeting();
-    let foreseen = rig.enter("beats");
-    rig.obey(Command::Reach(900));
+    let forecast = rig.enter("beats");
+    rig.execute(Command::SeekOrPlay(900));
     assert_eq!(rig.enter("= game.state"), json!({ "answer": 1, "is_over": true }));
-    assert_eq!(rig.enter("beats"), foreseen);
+    assert_eq!(rig.enter("beats"), forecast);
     let take = rig.recorded();
     assert_eq!(rig.hash_of(&take, 900), rig.game().hash());
 
@@ -69,13 +69,13 @@ fn a_pick_answers_a_choice_that_is_to_come_and_branches_at_one_that_is_past() {
     let mut rig = meeting();
     rig.enter("beats");
     let prompt = prompt(&rig);
-    rig.obey(Command::Pick { prompt, option: 2 });
+    rig.execute(Command::Pick { prompt, option: 2 });
     assert_eq!((kinds(&rig.enter("beats"))[4], rig.span().1), ("move_to", 90));
-    rig.obey(Command::Reach(900));
+    rig.execute(Command::SeekOrPlay(900));
     assert_eq!(rig.enter("= game.state.answer"), 2);
 
     rig.enter("beats");
-    rig.obey(Command::Pick { prompt, option: 1 });
+    rig.execute(Command::Pick { prompt, option: 1 });
     assert_eq!(rig.enter("= game.state.answer"), 1);
     assert_eq!(kinds(&rig.enter("beats"))[4], "move_by");
     let take = rig.recorded();
@@ -126,5 +126,5 @@ fn why_gives_the_failed_move_and_every_task_that_waits_on_the_entity() {
     rig.seek(240);
     assert_eq!(rig.enter("why courier"), why);
     assert_eq!(rig.enter("why camera"), json!({ "state": null, "move": null, "tasks": [] }));
-    assert!(rig.playtest.enter("why curier").starts_with("error"));
+    assert!(rig.playtest.execute_line("why curier").starts_with("error"));
 }

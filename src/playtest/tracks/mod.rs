@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value as Json, json};
 
 #[cfg(feature = "window")]
-pub use rewriting::Rewrites;
+pub use rewriting::ScriptRewriter;
 #[cfg(feature = "window")]
 pub use source::{Length, Literals, Number};
 
@@ -31,7 +31,7 @@ use recorder::TrackRecorder;
 /// The time that a frame spends on it.
 const SLICE: Duration = Duration::from_millis(12);
 /// The least time between two that differ only in what the player has done since.
-const REST: Duration = Duration::from_millis(400);
+const MIN_REFRESH_INTERVAL: Duration = Duration::from_millis(400);
 
 /// Times are seconds since its scene began.
 pub struct CutsceneTracks {
@@ -46,7 +46,8 @@ pub struct CutsceneTracks {
     /// As the world had them.
     pub files: Files,
     /// The take's ticks and seconds at its world's time 0, which a loaded moment may put before the take's own.
-    before: (i64, f64),
+    tick_offset: i64,
+    seconds_offset: f64,
     rate: f64,
     /// Of what has not been played, by ticks of the take.
     pictures: BTreeMap<u64, Rc<Picture>>,
@@ -61,16 +62,16 @@ impl Clip {
 impl CutsceneTracks {
     /// The first tick of the take that is not before a time.
     pub fn tick_at(&self, seconds: f64) -> u64 {
-        (self.before.0 + ((seconds - 1e-9) * self.rate).ceil() as i64).max(0) as u64
+        (self.tick_offset + ((seconds - 1e-9) * self.rate).ceil() as i64).max(0) as u64
     }
 
     pub fn seconds_at(&self, tick: u64) -> f64 {
-        (tick as f64 - self.before.0 as f64) / self.rate
+        (tick as f64 - self.tick_offset as f64) / self.rate
     }
 
     /// A time as the timeline gives it.
-    pub fn in_the_take(&self, seconds: f64) -> f64 {
-        self.before.1 + seconds
+    pub fn to_take_seconds(&self, seconds: f64) -> f64 {
+        self.seconds_offset + seconds
     }
 
     pub(super) fn picture_at(&self, tick: u64) -> Option<Rc<Picture>> {
@@ -83,7 +84,8 @@ impl CutsceneTracks {
                 Lane::Actor(_, name) => name.as_deref(),
                 lane => (*lane == Lane::Camera).then_some("camera"),
             };
-            let [from, to] = [clip.from, clip.to()].map(|time| (self.in_the_take(time) * 1e9).round() / 1e9);
+            let [from, to] =
+                [clip.from, clip.to()].map(|time| (self.to_take_seconds(time) * 1e9).round() / 1e9);
             let (file, line) = clip.site.as_ref().map(|site| (&site.file, site.line)).unzip();
             json!({ "actor": actor, "kind": clip.kind, "from": from, "to": to, "file": file, "line": line })
         });
@@ -91,60 +93,76 @@ impl CutsceneTracks {
     }
 }
 
-/// What a score was made from: where its cutscene begins, and the counts of the history's changes and of picks.
-type Basis = (Position, u64, u64);
+/// What the tracks depend on. If any of this changes, they are recorded again at once.
+#[derive(Clone, Copy, PartialEq)]
+struct CacheKey {
+    /// Where the cutscene begins.
+    began: Position,
+    /// The history's changes, including the cosmetic ones.
+    change_count: u64,
+    pick_count: u64,
+}
+
+/// The state of the playtest when a recorder was started.
+#[derive(Clone, Copy)]
+struct RecorderStart {
+    key: CacheKey,
+    input_count: u64,
+    /// The timeline's length in ticks.
+    length: u64,
+    at: Instant,
+}
 
 #[derive(Default)]
 pub struct TrackState {
     /// Whether a panel shows it.
-    pub is_wanted: bool,
-    pub score: Option<Rc<CutsceneTracks>>,
+    pub is_shown: bool,
+    pub latest: Option<Rc<CutsceneTracks>>,
     recorder: Option<TrackRecorder>,
-    /// Of the last recorder that was begun; and the count of the history's inputs, its length and the time, then.
-    basis: Option<(Basis, (u64, u64), Instant)>,
+    last_start: Option<RecorderStart>,
     /// For choices that have not been played, by their prompts.
     picks: BTreeMap<u32, u32>,
-    picked: u64,
+    pick_count: u64,
 }
 
 impl Playtest {
     /// Like a seek, but past the timeline's end it plays on, and answers dialogue as the score has it.
-    pub(super) fn reach(&mut self, tick: u64) -> Result<(), Problem> {
+    pub(super) fn seek_or_play(&mut self, tick: u64) -> Result<(), Problem> {
         let length = self.history.length();
         if tick > length && !self.history.is_playback() {
-            self.obey(Command::Seek(length))?;
+            self.execute(Command::Seek(length))?;
             while self.is_replaying() {
                 self.finish_replays(Instant::now());
             }
-            self.check_has_no_fault()?;
-            self.history.run_mut().picks = Some(self.tracks.picks.clone());
-            self.pace.fast_forward =
+            self.check_no_fault()?;
+            self.history.run_mut().auto_answers = Some(self.tracks.picks.clone());
+            self.pacing.fast_forward =
                 FastForward::new((tick - length) as f64 / self.history.game().rate(), true);
             while self.is_busy() {
-                self.run_for_a_frame(0.0, Instant::now());
+                self.run_frame(0.0, Instant::now());
             }
-            (self.history.run_mut().picks, self.pace.fast_forward) = (None, None);
-            self.thumbnails.cut();
+            (self.history.run_mut().auto_answers, self.pacing.fast_forward) = (None, None);
+            self.thumbnails.end_replay();
             return Ok(());
         }
-        self.obey(Command::Seek(tick)).map(drop)
+        self.execute(Command::Seek(tick)).map(drop)
     }
 
     /// Has a choice of the score answered otherwise. If it has been answered already, that branches.
     pub(super) fn pick(&mut self, prompt: u32, option: u32) -> Result<(), Problem> {
         self.history.check_is_live()?;
-        let Some(score) = self.tracks.latest() else { return Ok(()) };
-        let asked =
-            score.clips.iter().find(|clip| clip.question.as_ref().is_some_and(|it| it.prompt == prompt));
+        let Some(tracks) = self.tracks.latest() else { return Ok(()) };
+        let choice =
+            tracks.clips.iter().find(|clip| clip.question.as_ref().is_some_and(|it| it.prompt == prompt));
         self.tracks.picks.insert(prompt, option);
-        self.tracks.picked += 1;
+        self.tracks.pick_count += 1;
         if let Some(answered) =
-            asked.map(|clip| score.tick_at(clip.to())).filter(|it| *it <= self.history.length())
+            choice.map(|clip| tracks.tick_at(clip.to())).filter(|it| *it <= self.history.length())
         {
             for command in [Command::Seek(answered - 1), Command::Input(UserInput::Pick { prompt, option })] {
-                self.obey(command)?;
+                self.execute(command)?;
             }
-            self.obey(Command::Advance(self.history.game().world().time.dt))?;
+            self.execute(Command::Advance(self.history.game().world().time.dt))?;
         }
         Ok(())
     }
@@ -152,47 +170,48 @@ impl Playtest {
 
 impl TrackState {
     pub fn latest(&self) -> Option<Rc<CutsceneTracks>> {
-        self.score.clone()
+        self.latest.clone()
     }
 
     pub fn has_unplayed_clips(&self, history: &History) -> bool {
-        self.score.as_ref().is_some_and(|score| score.tick_at(score.span.end) > history.length())
+        self.latest.as_ref().is_some_and(|tracks| tracks.tick_at(tracks.span.end) > history.length())
     }
 
     /// Works on the score for a slice of time, or with `at_once` until it is up to date.
     pub fn update(&mut self, history: &mut History, at_once: bool) {
-        let Some(began) = history.latest_playback().filter(|_| at_once || self.is_wanted) else {
-            (self.score, self.recorder, self.basis) = (None, None, None);
+        let Some(began) = history.latest_cutscene_start().filter(|_| at_once || self.is_shown) else {
+            (self.latest, self.recorder, self.last_start) = (None, None, None);
             return;
         };
-        if self.basis.is_some_and(|((old, ..), ..)| old.scene != began.scene) {
+        if self.last_start.is_some_and(|last| last.key.began.scene != began.scene) {
             self.picks.clear();
         }
         // Once it has been played to its end, more play changes nothing.
-        let end = self.score.as_ref().map_or(u64::MAX, |score| score.tick_at(score.span.end));
-        let (basis, played) = (
-            (began, history.changes + history.text_changes, self.picked),
-            (history.inputs(), history.length()),
-        );
-        let is_stale = self.basis.is_none_or(|(old, old_played, at)| {
-            let is_due = at_once || (self.recorder.is_none() && at.elapsed() > REST);
-            old != basis || (old_played != played && old_played.1 <= end && is_due)
+        let end = self.latest.as_ref().map_or(u64::MAX, |tracks| tracks.tick_at(tracks.span.end));
+        let change_count = history.change_count + history.text_change_count;
+        let key = CacheKey { began, change_count, pick_count: self.pick_count };
+        let input_count = history.input_count();
+        let length = history.length();
+        let is_stale = self.last_start.is_none_or(|last| {
+            let has_played_since = last.input_count != input_count || last.length != length;
+            let is_due = at_once || (self.recorder.is_none() && last.at.elapsed() > MIN_REFRESH_INTERVAL);
+            last.key != key || (has_played_since && last.length <= end && is_due)
         });
         if is_stale {
-            self.basis = Some((basis, played, Instant::now()));
-            self.recorder = Some(TrackRecorder::new(history, began, self.is_wanted));
+            self.last_start = Some(RecorderStart { key, input_count, length, at: Instant::now() });
+            self.recorder = Some(TrackRecorder::new(history, began, self.is_shown));
         }
         let Some(mut recorder) = self.recorder.take() else { return };
         let deadline = (!at_once).then(|| Instant::now() + SLICE);
         match history.borrow_run(|run, timeline| recorder.play(run, timeline, &self.picks, deadline)) {
-            Some(Some(score)) => self.score = Some(Rc::new(score)),
+            Some(Some(tracks)) => self.latest = Some(Rc::new(tracks)),
             Some(None) => self.recorder = Some(recorder),
-            None => self.score = None,
+            None => self.latest = None,
         }
     }
 
     pub fn beats(&mut self, history: &mut History) -> Json {
         self.update(history, true);
-        self.score.as_ref().map_or(json!([]), |score| score.beats())
+        self.latest.as_ref().map_or(json!([]), |tracks| tracks.beats())
     }
 }

@@ -12,27 +12,33 @@ use crate::script::Journal;
 use crate::take::Position;
 use crate::world::picture::Picture;
 
-/// Seconds of the game after which it is given up: with nothing begun or ended, and in any case.
-const PATIENCE: (f64, f64) = (60.0, 1800.0);
+/// Recording stops after this many game seconds in which no clip has begun or ended.
+const MAX_IDLE_SECONDS: f64 = 60.0;
+/// Recording stops after this many game seconds in any case.
+const MAX_SECONDS: f64 = 1800.0;
 /// Seconds for which what outlasts the cutscene is followed.
-const AFTERMATH: f64 = 10.0;
-const PICTURES_A_SECOND: f64 = 15.0;
-const MOST_BYTES: usize = 32 << 20;
+const MAX_SECONDS_AFTER_END: f64 = 10.0;
+const PICTURES_PER_SECOND: f64 = 15.0;
+const MAX_BYTES: usize = 32 << 20;
 
 pub struct TrackRecorder {
     began: Position,
-    before: (u64, f64),
+    /// The take's ticks and seconds before the cutscene's scene.
+    ticks_before: u64,
+    seconds_before: f64,
     /// The world's tick at the start of its scene, which is not 0 after a loaded moment.
     first_tick: u64,
     /// The copy, as far as it has come.
     lookahead: Option<(Bookmark, Feed)>,
     journal: Option<Box<Journal>>,
-    /// The counts of clips and of those still open, and when either last changed.
-    stirred: ((usize, usize), f64),
+    /// The number of clips, and the number of clips that are still open.
+    clip_counts: (usize, usize),
+    /// When the cutscene was last active, in the world's seconds.
+    last_active: f64,
     /// When the cutscene ended.
     ended: Option<f64>,
     /// The tick of the take after which pictures are made, if any are, and their size so far.
-    unplayed: Option<u64>,
+    pictures_after: Option<u64>,
     pictures: BTreeMap<u64, Rc<Picture>>,
     bytes: usize,
 }
@@ -41,17 +47,23 @@ impl TrackRecorder {
     pub fn new(history: &History, began: Position, makes_pictures: bool) -> TrackRecorder {
         let ticks = history.scenes().take(began.scene).map(|(ticks, _)| ticks).sum();
         let Run { take, feed, .. } = history.run();
-        let first_tick =
-            take.scenes.iter().chain(&feed.later).nth(began.scene).map_or(0, |it| it.start.first_tick());
+        let first_tick = take
+            .scenes
+            .iter()
+            .chain(&feed.later_scenes)
+            .nth(began.scene)
+            .map_or(0, |it| it.start.first_tick());
         TrackRecorder {
             began,
             first_tick,
-            before: (ticks, history.seconds_at(ticks)),
+            ticks_before: ticks,
+            seconds_before: history.seconds_at(ticks),
             lookahead: None,
             journal: Some(Box::new(Journal::new(first_tick + began.tick))),
-            stirred: ((0, 0), 0.0),
+            clip_counts: (0, 0),
+            last_active: 0.0,
             ended: None,
-            unplayed: makes_pictures.then(|| history.length()),
+            pictures_after: makes_pictures.then(|| history.length()),
             pictures: BTreeMap::new(),
             bytes: 0,
         }
@@ -76,7 +88,7 @@ impl TrackRecorder {
             }
             (None, None) => run.start_scene(&timeline.take, self.began.scene, false),
         }
-        let usual = run.picks.replace(picks.clone());
+        let previous_answers = run.auto_answers.replace(picks.clone());
         while !self.is_over(run) && self.lookahead.is_none() {
             run.step();
             run.game.take_output();
@@ -85,8 +97,8 @@ impl TrackRecorder {
                 self.lookahead = run.bookmark().map(|bookmark| (bookmark, run.feed.clone()));
             }
         }
-        (run.picks, self.journal) = (usual, run.game.host.services.journal.take());
-        self.lookahead.is_none().then(|| self.score(run))
+        (run.auto_answers, self.journal) = (previous_answers, run.game.host.services.journal.take());
+        self.lookahead.is_none().then(|| self.finish(run))
     }
 
     fn is_over(&mut self, run: &Run) -> bool {
@@ -96,14 +108,15 @@ impl TrackRecorder {
         };
         let Some(number) = journal.showing else { return run.tick() >= self.began.tick };
         if host.objects.cutscenes.playbacks()[number as usize - 1].is_over {
-            return now >= *self.ended.get_or_insert(now) + AFTERMATH || journal.open.is_empty();
+            return now >= *self.ended.get_or_insert(now) + MAX_SECONDS_AFTER_END || journal.open.is_empty();
         }
         let counts = (journal.clips.len(), journal.open.len());
-        let is_waiting = || journal.open.values().any(|place| journal.clips[*place].kind == "wait");
-        if counts != self.stirred.0 || run.tick() < run.feed.ticks || is_waiting() {
-            self.stirred = (counts, now);
+        let is_waiting = || journal.open.values().any(|index| journal.clips[*index].kind == "wait");
+        if counts != self.clip_counts || run.tick() < run.feed.ticks || is_waiting() {
+            self.clip_counts = counts;
+            self.last_active = now;
         }
-        now - self.stirred.1 >= PATIENCE.0 || now - self.began_at(run) >= PATIENCE.1
+        now - self.last_active >= MAX_IDLE_SECONDS || now - self.began_at(run) >= MAX_SECONDS
     }
 
     /// In seconds of the world.
@@ -112,19 +125,20 @@ impl TrackRecorder {
     }
 
     fn make_picture(&mut self, run: &Run) {
-        let (tick, gap) = (self.before.0 + run.tick(), (run.game.rate() / PICTURES_A_SECOND).ceil() as u64);
+        let (tick, gap) =
+            (self.ticks_before + run.tick(), (run.game.rate() / PICTURES_PER_SECOND).ceil() as u64);
         let is_due =
-            self.unplayed.is_some_and(|first| tick > first && (tick - first - 1).is_multiple_of(gap));
-        if is_due && self.bytes < MOST_BYTES && self.ended.is_none() && run.game.fault().is_none() {
+            self.pictures_after.is_some_and(|first| tick > first && (tick - first - 1).is_multiple_of(gap));
+        if is_due && self.bytes < MAX_BYTES && self.ended.is_none() && run.game.fault().is_none() {
             let picture = run.game.picture();
             self.bytes += picture.bytes();
             self.pictures.insert(tick, Rc::new(picture));
         }
     }
 
-    fn score(&mut self, run: &Run) -> CutsceneTracks {
+    fn finish(&mut self, run: &Run) -> CutsceneTracks {
         let (host, rate) = (&run.game.host, run.game.rate());
-        let (showing, mut clips) = self.journal.take().map(|it| (it.showing, it.clips)).unwrap_or_default();
+        let (playback, mut clips) = self.journal.take().map(|it| (it.showing, it.clips)).unwrap_or_default();
         let end = self.ended.unwrap_or(host.world.time.elapsed());
         clips.retain(|clip| clip.from <= end);
         for clip in &mut clips {
@@ -133,16 +147,14 @@ impl TrackRecorder {
         let start = clips.iter().map(|clip| clip.from).fold(self.began_at(run), f64::min);
         CutsceneTracks {
             began: self.began,
-            file: showing
+            file: playback
                 .and_then(|number| host.objects.cutscenes.playbacks()[number as usize - 1].file.clone()),
             span: start..end,
             clips,
             problem: run.game.fault().filter(|_| self.ended.is_none()).cloned(),
             files: run.game.files().clone(),
-            before: (
-                self.before.0 as i64 - self.first_tick as i64,
-                self.before.1 - self.first_tick as f64 / rate,
-            ),
+            tick_offset: self.ticks_before as i64 - self.first_tick as i64,
+            seconds_offset: self.seconds_before - self.first_tick as f64 / rate,
             rate,
             pictures: std::mem::take(&mut self.pictures),
         }

@@ -14,7 +14,7 @@ struct Rewrite {
 }
 
 #[derive(Default)]
-pub struct Rewrites {
+pub struct ScriptRewriter {
     done: Vec<Rewrite>,
     undone: Vec<Rewrite>,
 }
@@ -23,21 +23,19 @@ pub struct Rewrites {
 fn replace(folder: &Folder, file: &str, old: &str, new: &str) -> Result<(), Problem> {
     let cannot = |error: std::io::Error| Problem::in_file(file, format!("cannot rewrite it: {error}"));
     let bytes = folder.bytes(file).map_err(cannot)?;
-    let start = bytes
-        .strip_suffix(old.as_bytes())
-        .filter(|start| ["", "\u{feff}"].map(str::as_bytes).contains(start));
-    let start =
-        start.ok_or_else(|| Problem::in_file(file, "it has changed since, so it is left as it is"))?;
+    let bom =
+        bytes.strip_suffix(old.as_bytes()).filter(|bom| ["", "\u{feff}"].map(str::as_bytes).contains(bom));
+    let bom = bom.ok_or_else(|| Problem::in_file(file, "it has changed since, so it is left as it is"))?;
     let path = folder.locate(file).canonicalize().map_err(cannot)?;
     let permissions = path.metadata().map_err(cannot)?.permissions();
     if permissions.readonly() {
         return Err(cannot(std::io::ErrorKind::PermissionDenied.into()));
     }
-    let written = write_atomically(&path, &[start, new.as_bytes()].concat());
+    let written = write_atomically(&path, &[bom, new.as_bytes()].concat());
     written.and_then(|file| file.set_permissions(permissions)).map_err(cannot)
 }
 
-impl Rewrites {
+impl ScriptRewriter {
     /// Begins a step to undo. The places of the numbers that follow are in this text.
     pub fn begin(&mut self, file: &str, text: Rc<str>) {
         self.done.pop_if(|last| last.before == last.after);

@@ -37,7 +37,7 @@ impl Literals {
     }
 
     /// Whether these can be the numbers that a clip was given.
-    fn fit(&self, clip: &Clip) -> bool {
+    fn matches(&self, clip: &Clip) -> bool {
         let length = self.length.iter().map(|(Length::Seconds(number) | Length::Speed(number))| number);
         self.points
             .iter()
@@ -84,15 +84,15 @@ fn point(expression: &Expression) -> Option<[Number; 2]> {
     both(items(table).next(), items(table).nth(1)).or_else(|| both(named(table, "x"), named(table, "y")))
 }
 
-fn computed(expression: &Expression, remedy: &str) -> String {
+fn computed_message(expression: &Expression, suggestion: &str) -> String {
     let code = expression.to_string();
     let code: String = code.split("--").next().unwrap_or_default().trim().chars().take(40).collect();
-    format!("`{code}` is worked out as the script runs. Write {remedy} there to drag it.")
+    format!("`{code}` is worked out as the script runs. Write {suggestion} there to drag it.")
 }
 
 fn points(kind: &str, arguments: &[Expression]) -> Result<Vec<[Number; 2]>, String> {
     let first = arguments.first().ok_or_else(String::new)?;
-    let each = |item| point(item).ok_or_else(|| computed(item, "{ x, y } in numbers"));
+    let each = |item| point(item).ok_or_else(|| computed_message(item, "{ x, y } in numbers"));
     match table(first).filter(|_| kind == "follow") {
         Some(list) => items(list).map(each).collect(),
         None => Ok(vec![each(first)?]),
@@ -100,7 +100,8 @@ fn points(kind: &str, arguments: &[Expression]) -> Result<Vec<[Number; 2]>, Stri
 }
 
 fn length(kind: &str, arguments: &[Expression]) -> Result<Length, String> {
-    let seconds = |given| number(given).map(Length::Seconds).ok_or_else(|| computed(given, "a number"));
+    let seconds =
+        |given| number(given).map(Length::Seconds).ok_or_else(|| computed_message(given, "a number"));
     let options = match kind {
         "wait" => {
             return arguments
@@ -117,13 +118,15 @@ fn length(kind: &str, arguments: &[Expression]) -> Result<Length, String> {
         _ => arguments.get(1),
     };
     if let Some(options) = options.filter(|options| table(options).is_none()) {
-        return Err(computed(options, "the options"));
+        return Err(computed_message(options, "the options"));
     }
     let option = |name| named(table(options?)?, name);
     match (option(if kind == "music" { "fade" } else { "duration" }), option("speed")) {
         (Some(Expression::Symbol(_)), _) => Err("It waits for the player.".to_owned()),
         (Some(given), _) => seconds(given),
-        (None, Some(given)) => number(given).map(Length::Speed).ok_or_else(|| computed(given, "a number")),
+        (None, Some(given)) => {
+            number(given).map(Length::Speed).ok_or_else(|| computed_message(given, "a number"))
+        }
         (None, None) => Err(match kind {
             "say" | "caption" => "Its text sets its length. Give it { duration = 2 } to drag it.",
             "walk_to" | "chase" | "flee" | "wander" | "trail" => {
@@ -142,7 +145,7 @@ fn length(kind: &str, arguments: &[Expression]) -> Result<Length, String> {
 struct Calls(BTreeMap<String, Vec<(Range<usize>, Literals)>>);
 
 impl Calls {
-    fn note(&mut self, found: Vec<Called>) {
+    fn add(&mut self, found: Vec<Called>) {
         for Called { name, arguments, bytes, .. } in found {
             let kind = name
                 .rsplit([':', '.'])
@@ -164,11 +167,11 @@ impl Calls {
 
 impl Visitor for Calls {
     fn visit_function_call(&mut self, call: &FunctionCall) {
-        self.note(calls(call.prefix(), call.suffixes()));
+        self.add(calls(call.prefix(), call.suffixes()));
     }
 
     fn visit_var_expression(&mut self, chain: &VarExpression) {
-        self.note(calls(chain.prefix(), chain.suffixes()));
+        self.add(calls(chain.prefix(), chain.suffixes()));
     }
 }
 
@@ -190,15 +193,19 @@ impl CutsceneTracks {
             let line_of = |byte: usize| line_starts.partition_point(|start| *start <= byte) as u32 + 1;
             let is_here =
                 |bytes: &Range<usize>| (line_of(bytes.start)..=line_of(bytes.end)).contains(&site.line);
-            let mut found: Vec<_> =
-                calls.0.get(clip.kind)?.iter().filter(|(bytes, it)| is_here(bytes) && it.fit(clip)).collect();
+            let mut found: Vec<_> = calls
+                .0
+                .get(clip.kind)?
+                .iter()
+                .filter(|(bytes, it)| is_here(bytes) && it.matches(clip))
+                .collect();
             found.sort_by_key(|(bytes, _)| bytes.end);
             // Those that are alike on one line are made in turn.
-            let turn = seen
+            let use_count = seen
                 .entry((site.file.clone(), found.first()?.0.start))
-                .and_modify(|turn| *turn += 1)
+                .and_modify(|use_count| *use_count += 1)
                 .or_insert(0);
-            Some(found[*turn % found.len()].1.clone())
+            Some(found[*use_count % found.len()].1.clone())
         };
         let elsewhere =
             || Literals::none("Another function makes this call, so its line has no numbers to drag.");

@@ -6,7 +6,7 @@ use super::modules::Modules;
 use super::{dialogue, events, inspect, leaving, tweens};
 use crate::content::{Assets, Changes, File, FileKind, Problem, SETTINGS};
 use crate::lua::{Lua, Value};
-use crate::saves::{Arrival, Saving, is_same_state};
+use crate::saves::{CheckpointState, Saving, is_same_state};
 use crate::script::values::data::{self, SharedTables};
 use crate::script::{Exit, Host, scheduler};
 use crate::take::{Load, Loaded, Moment, Plan, Progress, Save, Scene};
@@ -56,13 +56,13 @@ fn note_save_in_replay(host: &mut Host, state: Value, is_moment: bool) {
         let has_saved_state = [SharedTables::Keep, SharedTables::Duplicate].into_iter().any(|shared| {
             data::tokens_of(state, shared).is_ok_and(|tokens| is_same_state(tokens, &replay.saved_state))
         });
-        Arrival { hash: hash_of_moment(host, state.lua), has_saved_state }
+        CheckpointState { hash: hash_of_moment(host, state.lua), has_saved_state }
     });
     if is_last_tick || arrival.is_some() {
         leaving::mark_saving_tasks(&mut host.scheduler);
     }
     if let Some(replay) = &mut host.saving.replay {
-        replay.arrival = replay.arrival.or(arrival);
+        replay.at_checkpoint = replay.at_checkpoint.or(arrival);
     }
 }
 

@@ -5,7 +5,7 @@ use egui::{Key, RichText, ScrollArea, TextEdit, Ui};
 use super::theme;
 use crate::playtest::Playtest;
 
-const MOST_KEPT: usize = 100;
+const MAX_KEPT: usize = 100;
 
 #[derive(Default)]
 pub struct Console {
@@ -30,8 +30,8 @@ impl Console {
         let [enter, up, down] =
             [Key::Enter, Key::ArrowUp, Key::ArrowDown].map(|key| ui.input(|it| it.key_pressed(key)));
         if field.lost_focus() && enter && !self.line.trim().is_empty() {
-            let answer = playtest.enter(&self.line).chars().take(2000).collect();
-            self.log.drain(..self.log.len().saturating_sub(MOST_KEPT - 1));
+            let answer = playtest.execute_line(&self.line).chars().take(2000).collect();
+            self.log.drain(..self.log.len().saturating_sub(MAX_KEPT - 1));
             self.log.push((std::mem::take(&mut self.line), answer));
             self.recalled = 0;
             field.request_focus();

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use egui::Painter;
 use glam::DVec2;
 
-use super::{Stage, overlays, theme};
+use super::{Viewport, overlays, theme};
 use crate::content::Color;
 use crate::motion::Transform;
 use crate::playtest::Playtest;
@@ -13,7 +13,8 @@ use crate::space::Bounds;
 use crate::world::picture::Picture;
 use crate::world::{World, picture};
 
-const ZOOMS: (f64, f64) = (0.05, 20.0);
+const MIN_ZOOM: f64 = 0.05;
+const MAX_ZOOM: f64 = 20.0;
 
 pub struct FreeCamera {
     /// The world as it lies on the game's screen.
@@ -32,10 +33,10 @@ impl FreeCamera {
         self.view.origin += by;
     }
 
-    pub fn zoom(&mut self, notches: f64, about: DVec2) {
-        let held = self.view.inverse_transform_point(about);
-        self.view.scale = (self.view.scale * 1.2f64.powf(notches)).clamp(ZOOMS.0, ZOOMS.1);
-        self.view.origin += about - self.view.transform_point(held);
+    pub fn zoom(&mut self, notches: f64, center: DVec2) {
+        let anchor = self.view.inverse_transform_point(center);
+        self.view.scale = (self.view.scale * 1.2f64.powf(notches)).clamp(MIN_ZOOM, MAX_ZOOM);
+        self.view.origin += center - self.view.transform_point(anchor);
     }
 
     /// Bars and fades are left out, since they would hide what is being looked at.
@@ -51,9 +52,9 @@ impl FreeCamera {
 }
 
 /// Draws the edge of what the game's own camera sees.
-pub fn outline_the_view(painter: &Painter, stage: &Stage, world: &World) {
+pub fn outline_game_view(painter: &Painter, viewport: &Viewport, world: &World) {
     let corners = Bounds::sized(DVec2::ZERO, world.size)
         .corners()
         .map(|corner| world.view().inverse_transform_point(corner));
-    overlays::trace(painter, overlays::closed(stage.line(&corners)), 1.0, theme::VIOLET);
+    overlays::outlined_line(painter, overlays::closed(viewport.polyline(&corners)), 1.0, theme::VIOLET);
 }

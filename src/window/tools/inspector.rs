@@ -10,17 +10,17 @@ use crate::script::LastMove;
 use crate::world::{Entity, EntityId, overlaps};
 
 /// Named entities that are listed while none is selected.
-const MOST_LISTED: usize = 100;
+const MAX_LISTED: usize = 100;
 
 /// Selects the topmost entity at a place. Another click there reaches the one beneath it.
 pub fn pick(playtest: &mut Playtest, screen: DVec2, point: DVec2) {
     let world = playtest.game().world();
     let mut under = overlaps::entities_under(&world.entities, screen, point);
     under.retain(|id| *id != EntityId::CAMERA);
-    let is_scenery = |id: EntityId| world.entities[id].extras.tiles.is_some();
+    let is_tile_layer = |id: EntityId| world.entities[id].extras.tiles.is_some();
     let current = under
         .iter()
-        .position(|id| Some(*id) == playtest.selection.entity(&playtest.history) && !is_scenery(*id));
+        .position(|id| Some(*id) == playtest.selection.entity(&playtest.history) && !is_tile_layer(*id));
     let next = current.and_then(|index| under.get(index + 1)).or(under.first()).copied();
     playtest.selection.select(&playtest.history, next);
 }
@@ -37,15 +37,15 @@ pub fn show(ui: &mut Ui, playtest: &mut Playtest) {
     theme::heading(ui, "Inspector", "F3");
     match playtest.selection.entity(&playtest.history) {
         Some(id) => details(ui, playtest, id),
-        None => roster(ui, playtest),
+        None => entity_list(ui, playtest),
     }
 }
 
 /// Also reaches those that are off screen or have no looks.
-fn roster(ui: &mut Ui, playtest: &mut Playtest) {
+fn entity_list(ui: &mut Ui, playtest: &mut Playtest) {
     ui.weak("Click an entity in the game, or its name here.");
     let living = playtest.game().world().entities.living();
-    let named = living.filter_map(|entity| Some((entity.id, entity.name()?))).take(MOST_LISTED);
+    let named = living.filter_map(|entity| Some((entity.id, entity.name()?))).take(MAX_LISTED);
     let named = [(EntityId::CAMERA, "camera")].into_iter().chain(named);
     let clicked = ui.horizontal_wrapped(|ui| named.filter(|(_, name)| ui.button(*name).clicked()).last());
     if let Some((id, _)) = clicked.inner {
@@ -61,12 +61,12 @@ fn details(ui: &mut Ui, playtest: &mut Playtest, id: EntityId) {
     );
     let tracked =
         world.camera.tracking.filter(|track| id == EntityId::CAMERA && world.entities.is_alive(track.target));
-    let doing = tracked.map(|track| format!("tracks {}", title(&world.entities[track.target])));
+    let activity = tracked.map(|track| format!("tracks {}", title(&world.entities[track.target])));
     if egui::Sides::new().show(ui, |ui| ui.label(name), |ui| ui.small_button("All").clicked()).1 {
         playtest.selection.select(&playtest.history, None);
     }
-    if let Some(doing) = doing.or(inspection.state.map(|state| format!("in the state \"{state}\""))) {
-        ui.label(doing);
+    if let Some(activity) = activity.or(inspection.state.map(|state| format!("in the state \"{state}\""))) {
+        ui.label(activity);
     }
     if let Some(last) = &inspection.last_move {
         last_move(ui, playtest, last, radius);
@@ -75,7 +75,7 @@ fn details(ui: &mut Ui, playtest: &mut Playtest, id: EntityId) {
         if !tasks.is_empty() {
             theme::caption(ui, caption);
         }
-        for task in tasks.iter().take(MOST_LISTED) {
+        for task in tasks.iter().take(MAX_LISTED) {
             ui.horizontal_wrapped(|ui| {
                 editor::link(ui, playtest, &task.site);
                 ui.weak(format!("waits for {}", task.waits_for));

@@ -4,6 +4,7 @@ use egui::{RichText, Ui};
 
 use super::theme;
 
+/// Each key, with its tool's name and description.
 const KEYS: [(&str, &str, &str); 10] = [
     ("F1", "Keys", "this list"),
     ("F2", "Timeline", "any moment, loops, and a cutscene's tracks"),
@@ -26,13 +27,13 @@ pub fn show(ui: &mut Ui) {
     theme::heading(ui, "Retake", "F1");
     ui.weak("Save any file of the game, and see this moment again with the change in it.");
     ui.add_space(4.0);
-    for (key, name, does) in KEYS {
+    for (key, name, description) in KEYS {
         ui.horizontal(|ui| {
             theme::keycap(ui, key);
             ui.vertical(|ui| {
                 ui.spacing_mut().item_spacing.y = 0.0;
                 ui.label(name);
-                ui.label(RichText::new(does).small().weak());
+                ui.label(RichText::new(description).small().weak());
             });
         });
     }

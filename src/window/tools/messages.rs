@@ -2,22 +2,23 @@
 
 use egui::{Align2, Context, Label, RichText, Stroke, Ui, vec2};
 
-use super::Stage;
+use super::Viewport;
 use super::theme::{self, GAP};
 use crate::content::Problem;
 use crate::playtest::{Command, Notice, Playtest};
 
-/// Seconds for which a notice stays, without a button and with one.
-const STAY: (f32, f32) = (5.0, 15.0);
+/// How long a notice stays on screen.
+const NOTICE_SECONDS: f32 = 5.0;
+const NOTICE_WITH_BUTTON_SECONDS: f32 = 15.0;
 
 /// An error is shown on the game's picture. So is the rest while no panel is open, at the top, away from dialogue.
-pub fn show(egui: &Context, stage: &Stage, playtest: &mut Playtest, has_a_bar: bool) {
-    let width = (stage.room.width() - 4.0 * GAP).max(40.0);
-    let message = preview(playtest).or_else(|| message(playtest, false).filter(|_| !has_a_bar));
+pub fn show(egui: &Context, viewport: &Viewport, playtest: &mut Playtest, has_status_bar: bool) {
+    let width = (viewport.game_area.width() - 4.0 * GAP).max(40.0);
+    let message = preview(playtest).or_else(|| message(playtest, false).filter(|_| !has_status_bar));
     let problem = playtest.problem().cloned();
     if playtest.mode.is_previewing() {
         let painter = egui.layer_painter(egui::LayerId::new(egui::Order::Middle, "preview".into()));
-        painter.rect_stroke(stage.room, 0, Stroke::new(3.0, theme::GOLD), egui::StrokeKind::Inside);
+        painter.rect_stroke(viewport.game_area, 0, Stroke::new(3.0, theme::GOLD), egui::StrokeKind::Inside);
     }
     if message.is_none() && problem.is_none() {
         return;
@@ -26,17 +27,17 @@ pub fn show(egui: &Context, stage: &Stage, playtest: &mut Playtest, has_a_bar: b
     let has_button = message.as_ref().is_some_and(|message| message.offer.is_some());
     let area =
         egui::Area::new("messages".into()).pivot(Align2::CENTER_TOP).fade_in(false).interactable(has_button);
-    area.fixed_pos(stage.room.center_top() + vec2(0.0, GAP)).show(egui, |ui| {
+    area.fixed_pos(viewport.game_area.center_top() + vec2(0.0, GAP)).show(egui, |ui| {
         ui.set_max_width(width);
         if let Some(problem) = problem {
             theme::card(egui).stroke(Stroke::new(1.5, theme::RED)).inner_margin(14).show(ui, |ui| {
                 ui.set_width(width.min(640.0));
-                explain(ui, &problem);
-                let outlook = match playtest.fault() {
+                show_problem(ui, &problem);
+                let hint = match playtest.fault() {
                     Some(_) => "Save a fix, and the game goes on from here.",
                     None => "The game goes on as it was until a fix is saved.",
                 };
-                ui.label(RichText::new(outlook).small().weak());
+                ui.label(RichText::new(hint).small().weak());
             });
         } else if let Some(message) = message {
             theme::card(egui)
@@ -59,7 +60,7 @@ impl Message {
         if let Some((label, command)) = self.offer
             && ui.button(RichText::new(label).color(theme::GOLD)).clicked()
         {
-            playtest.ask(command);
+            playtest.execute_or_notify(command);
         }
         let label = ui.add(Label::new(self.text).truncate().show_tooltip_when_elided(self.details.is_none()));
         if let Some(details) = self.details {
@@ -70,8 +71,10 @@ impl Message {
 
 /// The latest notice, though one with a button comes first; or else what is unusual about this moment.
 pub fn message(playtest: &Playtest, has_timeline: bool) -> Option<Message> {
-    let is_fresh =
-        |it: &&Notice| it.at.elapsed().as_secs_f32() < if it.offer.is_some() { STAY.1 } else { STAY.0 };
+    let is_fresh = |it: &&Notice| {
+        it.at.elapsed().as_secs_f32()
+            < if it.offer.is_some() { NOTICE_WITH_BUTTON_SECONDS } else { NOTICE_SECONDS }
+    };
     if let Some(notice) =
         playtest.notices.all().iter().filter(is_fresh).max_by_key(|notice| notice.offer.is_some())
     {
@@ -87,8 +90,8 @@ pub fn message(playtest: &Playtest, has_timeline: bool) -> Option<Message> {
 }
 
 fn preview(playtest: &Playtest) -> Option<Message> {
-    let share = playtest.timeline().replaying.filter(|_| playtest.mode.is_previewing())?;
-    let text = RichText::new(format!("Preview: replaying {:.0}%", share * 100.0)).color(theme::GOLD);
+    let fraction = playtest.timeline().replaying.filter(|_| playtest.mode.is_previewing())?;
+    let text = RichText::new(format!("Preview: replaying {:.0}%", fraction * 100.0)).color(theme::GOLD);
     Some(Message { text, details: None, offer: None })
 }
 
@@ -105,18 +108,20 @@ fn old_code(playtest: &Playtest) -> Option<String> {
 fn status(playtest: &Playtest) -> Option<String> {
     let timeline = playtest.timeline();
     Some(match timeline.replaying {
-        Some(share) => format!("Replaying {:.0}%", share * 100.0),
-        None if playtest.pace.paused => "Paused: F10 plays on".to_owned(),
-        None if timeline.looped.is_some() => "Looping: a key or a click takes over".to_owned(),
+        Some(fraction) => format!("Replaying {:.0}%", fraction * 100.0),
+        None if playtest.pacing.paused => "Paused: F10 plays on".to_owned(),
+        None if timeline.loop_range.is_some() => "Looping: a key or a click takes over".to_owned(),
         None if timeline.now < timeline.length && !playtest.history.is_playback() => {
             "Recorded input: a key or a click takes over".to_owned()
         }
-        None if playtest.pace.speed != 1.0 => format!("Playing at {}×: F2 changes it", playtest.pace.speed),
+        None if playtest.pacing.speed != 1.0 => {
+            format!("Playing at {}×: F2 changes it", playtest.pacing.speed)
+        }
         None => return None,
     })
 }
 
-fn explain(ui: &mut Ui, problem: &Problem) {
+fn show_problem(ui: &mut Ui, problem: &Problem) {
     if !problem.file.is_empty() {
         let line = problem.line.map_or(String::new(), |line| format!(":{line}"));
         ui.label(RichText::new(format!("{}{line}", problem.file)).monospace().color(theme::RED));
@@ -130,7 +135,7 @@ fn explain(ui: &mut Ui, problem: &Problem) {
     message.wrap.max_rows = 8;
     ui.label(message);
     if let (Some(line), Some(excerpt)) = (problem.line, &problem.excerpt) {
-        egui::Frame::new().fill(theme::WELL).corner_radius(4).inner_margin(6).show(ui, |ui| {
+        egui::Frame::new().fill(theme::WIDGET_BACKGROUND).corner_radius(4).inner_margin(6).show(ui, |ui| {
             ui.set_width(ui.available_width());
             ui.monospace(format!("{line} | {}", excerpt.trim_start()));
         });

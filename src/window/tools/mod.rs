@@ -1,10 +1,10 @@
 //! The author's tools, beside the game. Each is hidden until its key calls it.
 
 mod console;
-mod draft;
+mod editable_path;
 mod editor;
 mod free_camera;
-mod hands;
+mod input_router;
 mod inspector;
 mod key_list;
 mod messages;
@@ -12,12 +12,12 @@ mod overlays;
 mod panels;
 mod path_editor;
 mod playtest_view;
-mod pointing;
+mod pointer;
 mod profile;
-mod stage;
 mod takes;
 mod timeline;
 mod tracks;
+mod viewport;
 
 use std::rc::Rc;
 use std::time::Instant;
@@ -25,8 +25,8 @@ use std::time::Instant;
 use egui::{CursorIcon, Pos2, RawInput, Rect};
 
 pub use playtest_view::PlaytestView;
-pub use pointing::Touch;
-pub use stage::Stage;
+pub use pointer::PointerEvent;
+pub use viewport::Viewport;
 
 use super::theme;
 use crate::content::Key;
@@ -34,11 +34,11 @@ use crate::motion::Transform;
 use crate::paint::letterbox;
 use crate::playtest::{Command, Playtest};
 use crate::space::Bounds;
-use crate::window::gpu::{Gpu, Surroundings};
+use crate::window::gpu::{Gpu, UiFrame};
 use crate::world::picture::Picture;
 
 #[derive(Default)]
-struct Shown {
+struct VisibleTools {
     key_list: bool,
     timeline: bool,
     inspector: bool,
@@ -49,8 +49,8 @@ struct Shown {
     console: bool,
 }
 
-impl Shown {
-    fn has_a_side(&self) -> bool {
+impl VisibleTools {
+    fn has_side_panel(&self) -> bool {
         self.key_list || self.inspector || self.path_editor || self.profile || self.console
     }
 }
@@ -59,37 +59,34 @@ pub struct Tools {
     /// What egui has yet to hear.
     pub input: RawInput,
     /// These two are as of the last frame.
-    pub stage: Stage,
+    pub viewport: Viewport,
     pub cursor: CursorIcon,
     egui: egui::Context,
     opened: Instant,
-    shown: Shown,
+    shown: VisibleTools,
     scrubber: timeline::Scrubber,
-    tracks: tracks::Tracks,
+    tracks: tracks::TracksPanel,
     path_editor: path_editor::PathEditor,
     console: console::Console,
     free_camera: Option<free_camera::FreeCamera>,
-    pointing: pointing::Pointing,
+    pointer_state: pointer::PointerState,
 }
 
 impl Tools {
     pub fn new() -> Tools {
-        let (input, stage, cursor, shown, scrubber, tracks, path_editor, console, pointing) =
-            Default::default();
-        let (egui, opened) = (theme::context(), Instant::now());
         Tools {
-            input,
-            stage,
-            cursor,
-            egui,
-            opened,
-            shown,
-            scrubber,
-            tracks,
-            path_editor,
-            console,
+            input: RawInput::default(),
+            viewport: Viewport::default(),
+            cursor: CursorIcon::default(),
+            egui: theme::context(),
+            opened: Instant::now(),
+            shown: VisibleTools::default(),
+            scrubber: Default::default(),
+            tracks: Default::default(),
+            path_editor: Default::default(),
+            console: Default::default(),
             free_camera: None,
-            pointing,
+            pointer_state: Default::default(),
         }
     }
 
@@ -101,29 +98,29 @@ impl Tools {
         repeat: bool,
         playtest: &mut Playtest,
     ) -> bool {
-        let (stepping, held) =
+        let (timeline_has_keys, modifiers) =
             (self.shown.timeline && !self.egui.egui_wants_keyboard_input(), self.input.modifiers);
         if let Some(letter @ (egui::Key::Z | egui::Key::Y)) =
-            letter.filter(|_| held.command && stepping && !self.shown.path_editor)
+            letter.filter(|_| modifiers.command && timeline_has_keys && !self.shown.path_editor)
         {
-            return self.tracks.dragging.go_back(held.shift || letter == egui::Key::Y, playtest);
+            return self.tracks.dragging.undo_or_redo(modifiers.shift || letter == egui::Key::Y, playtest);
         }
         match key.name() {
-            "comma" if stepping => playtest.ask(Command::Step(-1)),
-            "period" if stepping => playtest.ask(Command::Step(1)),
+            "comma" if timeline_has_keys => playtest.execute_or_notify(Command::Step(-1)),
+            "period" if timeline_has_keys => playtest.execute_or_notify(Command::Step(1)),
             name if repeat => return key_list::is_reserved(name),
             "f1" => self.shown.key_list ^= true,
             "f2" => {
                 self.shown.timeline ^= true;
-                playtest.tracks.is_wanted = self.shown.timeline;
+                playtest.tracks.is_shown = self.shown.timeline;
             }
             "f3" => {
                 self.shown.inspector ^= true;
                 playtest.selection.select(&playtest.history, None);
             }
             "f4" => self.shown.paths ^= true,
-            "f5" => playtest.ask(Command::Replay),
-            "f6" => playtest.ask(Command::Restart),
+            "f5" => playtest.execute_or_notify(Command::Replay),
+            "f6" => playtest.execute_or_notify(Command::Restart),
             "f7" => self.shown.walls ^= true,
             "f8" => {
                 self.shown.path_editor ^= true;
@@ -138,7 +135,7 @@ impl Tools {
             _ => return false,
         }
         // The tools that have no key go with the last of those that have one.
-        let Shown { key_list, timeline, inspector, path_editor, profile, .. } = self.shown;
+        let VisibleTools { key_list, timeline, inspector, path_editor, profile, .. } = self.shown;
         if !(key_list || timeline || inspector || path_editor || profile) {
             (self.shown.console, self.free_camera) = (false, None);
         }
@@ -149,8 +146,8 @@ impl Tools {
         self.shown.path_editor || (self.shown.console && self.egui.text_edit_focused())
     }
 
-    fn has_a_bar(&self) -> bool {
-        self.shown.timeline || self.shown.has_a_side()
+    fn has_status_bar(&self) -> bool {
+        self.shown.timeline || self.shown.has_side_panel()
     }
 
     fn is_scrubbing(&self) -> bool {
@@ -159,9 +156,9 @@ impl Tools {
 
     /// The pictures of the last two ticks as the tools have them seen, and how far between them this moment is.
     pub fn pictures(&mut self, playtest: &mut Playtest) -> (Rc<Picture>, Rc<Picture>, f64) {
-        let (usual, is_scrubbing) = (playtest.pictures(), self.is_scrubbing());
+        let (game_pictures, is_scrubbing) = (playtest.pictures(), self.is_scrubbing());
         let free = self.free_camera.as_mut().filter(|_| !is_scrubbing).map(|camera| camera.picture(playtest));
-        free.map_or(usual, |picture| (picture.clone(), picture, 1.0))
+        free.map_or(game_pictures, |picture| (picture.clone(), picture, 1.0))
     }
 
     /// Runs the tools for a frame. `view` is the world as it lies on the game's screen.
@@ -169,24 +166,28 @@ impl Tools {
         &mut self,
         playtest: &mut Playtest,
         view: Transform,
-        density: f64,
+        pixels_per_point: f64,
         gpu: &mut Gpu,
-    ) -> Surroundings {
-        (self.stage.view, self.stage.density) = (view, density);
-        let (mut input, density, mut room) = (self.input.take(), density as f32, Bounds::default());
-        input.screen_rect = Some(Rect::from_min_max(Pos2::ZERO, self.stage.point(gpu.size().as_dvec2())));
+    ) -> UiFrame {
+        (self.viewport.view, self.viewport.pixels_per_point) = (view, pixels_per_point);
+        let (mut input, pixels_per_point, mut game_area) =
+            (self.input.take(), pixels_per_point as f32, Bounds::default());
+        input.screen_rect =
+            Some(Rect::from_min_max(Pos2::ZERO, self.viewport.pixel_to_point(gpu.size().as_dvec2())));
         input.time = Some(self.opened.elapsed().as_secs_f64());
-        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(density);
+        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point =
+            Some(pixels_per_point);
         let output = self.egui.clone().run_ui(input, |ui| {
-            self.stage.room = self.dock(ui, playtest);
-            room = Bounds::around(
-                [self.stage.room.min, self.stage.room.max].map(|at| self.stage.pixel(at).round()),
+            self.viewport.game_area = self.dock(ui, playtest);
+            game_area = Bounds::around(
+                [self.viewport.game_area.min, self.viewport.game_area.max]
+                    .map(|at| self.viewport.point_to_pixel(at).round()),
             );
-            self.stage.screen = letterbox(playtest.game().world().size, room);
-            self.tracks.dragging.follow(ui.ctx(), playtest);
+            self.viewport.screen = letterbox(playtest.game().world().size, game_area);
+            self.tracks.dragging.update(ui.ctx(), playtest);
             self.draw_on_the_game(ui, playtest);
         });
         self.cursor = output.platform_output.cursor_icon;
-        Surroundings::of_egui(room, &self.egui, output, gpu)
+        UiFrame::from_egui(game_area, &self.egui, output, gpu)
     }
 }

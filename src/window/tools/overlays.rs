@@ -2,7 +2,7 @@
 
 use egui::{Color32, Painter, Pos2, Shape, Stroke, vec2};
 
-use super::{Stage, theme};
+use super::{Viewport, theme};
 use crate::playtest::Playtest;
 use crate::script::LastMove;
 use crate::world::picture::Overlay;
@@ -13,7 +13,7 @@ const DOT_SPACING: f32 = 7.0;
 const HALO: Color32 = Color32::from_black_alpha(110);
 
 /// A line with a dark edge, which shows on any background.
-pub fn trace(painter: &Painter, line: Vec<Pos2>, width: f32, color: Color32) {
+pub fn outlined_line(painter: &Painter, line: Vec<Pos2>, width: f32, color: Color32) {
     painter.line(line.clone(), Stroke::new(width + 2.0, HALO));
     painter.line(line, Stroke::new(width, color));
 }
@@ -30,31 +30,36 @@ pub fn closed(mut line: Vec<Pos2>) -> Vec<Pos2> {
     line
 }
 
-pub fn paths(painter: &Painter, stage: &Stage, world: &World) {
+pub fn paths(painter: &Painter, viewport: &Viewport, world: &World) {
     let mut overlay = Overlay::default();
     picture::paths_overlay(world, &mut overlay);
-    overlay.paths.iter().for_each(|path| trace(painter, stage.line(path), 1.5, theme::BLUE));
+    overlay.paths.iter().for_each(|path| outlined_line(painter, viewport.polyline(path), 1.5, theme::BLUE));
     for route in &overlay.routes {
-        trace(painter, stage.line(route), 1.5, theme::GOLD);
-        painter.extend(route.last().map(|end| Shape::circle_filled(stage.of_world(*end), 3.5, theme::GOLD)));
+        outlined_line(painter, viewport.polyline(route), 1.5, theme::GOLD);
+        painter.extend(
+            route.last().map(|end| Shape::circle_filled(viewport.world_to_point(*end), 3.5, theme::GOLD)),
+        );
     }
 }
 
-pub fn walls(painter: &Painter, stage: &Stage, world: &World) {
+pub fn walls(painter: &Painter, viewport: &Viewport, world: &World) {
     let mut overlay = Overlay::default();
     picture::walls_overlay(world, &mut overlay);
     for (corners, is_wall) in &overlay.hitboxes {
-        let (color, corners) = (if *is_wall { theme::RED } else { theme::BLUE }, stage.line(corners));
+        let (color, corners) = (if *is_wall { theme::RED } else { theme::BLUE }, viewport.polyline(corners));
         if *is_wall && corners.len() > 2 {
             painter.add(Shape::convex_polygon(corners, color.gamma_multiply(0.18), (1.0, color)));
         } else {
             painter.line(closed(corners), (1.0, color));
         }
     }
-    overlay.walk_area.iter().for_each(|edge| trace(painter, closed(stage.line(edge)), 2.0, theme::GREEN));
+    overlay
+        .walk_area
+        .iter()
+        .for_each(|edge| outlined_line(painter, closed(viewport.polyline(edge)), 2.0, theme::GREEN));
 }
 
-pub fn selection(painter: &Painter, stage: &Stage, playtest: &mut Playtest) {
+pub fn selection(painter: &Painter, viewport: &Viewport, playtest: &mut Playtest) {
     let Some(id) = playtest
         .selection
         .entity(&playtest.history)
@@ -64,29 +69,41 @@ pub fn selection(painter: &Painter, stage: &Stage, playtest: &mut Playtest) {
     };
     let (past, future) = playtest.selection.past_and_future(&playtest.history);
     let world = playtest.game().world();
-    let place =
-        |point| if world.entities.is_hud(id) { stage.of_screen(point) } else { stage.of_world(point) };
-    for (track, color) in [(past, theme::TEXT), (future, theme::GOLD)] {
-        let mut dots: Vec<Pos2> = track.into_iter().map(place).collect();
+    let to_point = |point| {
+        if world.entities.is_hud(id) {
+            viewport.screen_to_point(point)
+        } else {
+            viewport.world_to_point(point)
+        }
+    };
+    for (positions, color) in [(past, theme::TEXT), (future, theme::GOLD)] {
+        let mut dots: Vec<Pos2> = positions.into_iter().map(to_point).collect();
         dots.dedup_by(|next, kept| next.distance(*kept) < DOT_SPACING);
         dots.retain(|dot| painter.clip_rect().contains(*dot));
         painter.extend(dots.iter().map(|dot| Shape::circle_filled(*dot, 2.8, HALO)));
         painter.extend(dots.iter().map(|dot| Shape::circle_filled(*dot, 1.8, color)));
     }
-    trace(painter, closed(picture::corners_of(&world.entities, id).map(place).to_vec()), 1.5, theme::GOLD);
+    outlined_line(
+        painter,
+        closed(picture::corners_of(&world.entities, id).map(to_point).to_vec()),
+        1.5,
+        theme::GOLD,
+    );
 
-    let (here, radius) =
-        (world.entities.world_pos(id), (world.entities[id].extras.radius / stage.grain()) as f32);
+    let (here, radius) = (
+        world.entities.world_pos(id),
+        (world.entities[id].extras.radius / viewport.world_units_per_point()) as f32,
+    );
     let last = playtest.game().inspect(id).last_move;
     let color = if last.as_ref().is_some_and(LastMove::has_failed) { theme::RED } else { theme::GOLD };
-    painter.circle_stroke(place(here), radius, (1.5, color));
+    painter.circle_stroke(to_point(here), radius, (1.5, color));
     if let Some((last, target)) =
         last.filter(LastMove::has_failed).and_then(|it| it.target.map(|target| (it, target)))
     {
-        trace(painter, stage.line(&last.route), 1.5, color);
-        dashes(painter, [place(here), place(target)], color);
+        outlined_line(painter, viewport.polyline(&last.route), 1.5, color);
+        dashes(painter, [to_point(here), to_point(target)], color);
         for slant in [vec2(5.0, 5.0), vec2(5.0, -5.0)] {
-            trace(painter, vec![place(target) - slant, place(target) + slant], 2.0, color);
+            outlined_line(painter, vec![to_point(target) - slant, to_point(target) + slant], 2.0, color);
         }
     }
 }

@@ -7,42 +7,42 @@ use super::{Tools, inspector, key_list, messages, overlays, profile, theme};
 use crate::playtest::Playtest;
 
 /// In points.
-const SIDE: f32 = 280.0;
+const SIDE_PANEL_WIDTH: f32 = 280.0;
 
 impl Tools {
     /// Returns the room that is left for the game.
     pub(super) fn dock(&mut self, ui: &mut Ui, playtest: &mut Playtest) -> Rect {
-        let whole = ui.max_rect();
-        if self.has_a_bar() {
+        let window_rect = ui.max_rect();
+        if self.has_status_bar() {
             Panel::bottom("bar")
                 .frame(theme::dock())
                 .exact_size(32.0)
                 .resizable(false)
-                .show(ui, |ui| self.bar(ui, playtest));
+                .show(ui, |ui| self.status_bar(ui, playtest));
         }
         if self.shown.timeline {
             Panel::bottom("timeline").frame(theme::dock()).resizable(false).show(ui, |ui| {
                 self.scrubber.show(ui, playtest);
-                self.tracks.show(ui, playtest, (0.24 * whole.height()).max(40.0));
+                self.tracks.show(ui, playtest, (0.24 * window_rect.height()).max(40.0));
             });
         } else {
-            self.scrubber.let_go(playtest);
+            self.scrubber.release(playtest);
         }
-        if self.shown.has_a_side() {
+        if self.shown.has_side_panel() {
             let side = Panel::right("side")
                 .frame(theme::dock())
-                .exact_size(SIDE.min(whole.width() / 2.0))
+                .exact_size(SIDE_PANEL_WIDTH.min(window_rect.width() / 2.0))
                 .resizable(false);
             side.show(ui, |ui| {
-                ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.side(ui, playtest))
+                ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.side_panel(ui, playtest))
             });
         }
         ui.available_rect_before_wrap()
     }
 
-    fn side(&mut self, ui: &mut Ui, playtest: &mut Playtest) {
+    fn side_panel(&mut self, ui: &mut Ui, playtest: &mut Playtest) {
         let mut is_first = true;
-        let mut part = |ui: &mut Ui, is_shown: bool, show: &mut dyn FnMut(&mut Ui)| {
+        let mut section = |ui: &mut Ui, is_shown: bool, show: &mut dyn FnMut(&mut Ui)| {
             if is_shown {
                 if !std::mem::take(&mut is_first) {
                     ui.separator();
@@ -50,24 +50,28 @@ impl Tools {
                 show(ui);
             }
         };
-        part(ui, self.shown.key_list, &mut key_list::show);
-        part(ui, self.shown.console, &mut |ui| self.console.show(ui, playtest));
-        part(ui, self.shown.path_editor, &mut |ui| self.path_editor.show(ui, playtest));
-        part(ui, self.shown.profile, &mut |ui| profile::show(ui, playtest));
-        part(ui, self.shown.inspector, &mut |ui| inspector::show(ui, playtest));
+        section(ui, self.shown.key_list, &mut key_list::show);
+        section(ui, self.shown.console, &mut |ui| self.console.show(ui, playtest));
+        section(ui, self.shown.path_editor, &mut |ui| self.path_editor.show(ui, playtest));
+        section(ui, self.shown.profile, &mut |ui| profile::show(ui, playtest));
+        section(ui, self.shown.inspector, &mut |ui| inspector::show(ui, playtest));
     }
 
     /// The latest notice, the cursor's place, and the tools that have no key.
-    fn bar(&mut self, ui: &mut Ui, playtest: &mut Playtest) {
+    fn status_bar(&mut self, ui: &mut Ui, playtest: &mut Playtest) {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.toggle_value(&mut self.shown.console, "Console");
             let hint = "Drag to pan, and turn the wheel to zoom. A click copies its place.";
             if ui.selectable_label(self.free_camera.is_some(), "Free camera").on_hover_text(hint).clicked() {
-                self.free_camera = self.free_camera.is_none().then(|| FreeCamera::new(self.stage.view));
+                self.free_camera = self.free_camera.is_none().then(|| FreeCamera::new(self.viewport.view));
             }
-            let pointer = ui.ctx().pointer_latest_pos().filter(|at| self.stage.room.contains(*at));
-            let place = pointer.map_or(String::new(), |at| self.place_at(self.stage.pixel(at)));
-            ui.add_sized([118.0, 18.0], egui::Label::new(RichText::new(place).monospace().weak()).truncate());
+            let pointer = ui.ctx().pointer_latest_pos().filter(|at| self.viewport.game_area.contains(*at));
+            let coordinates =
+                pointer.map_or(String::new(), |at| self.coordinates_at(self.viewport.point_to_pixel(at)));
+            ui.add_sized(
+                [118.0, 18.0],
+                egui::Label::new(RichText::new(coordinates).monospace().weak()).truncate(),
+            );
             if let Some(message) = messages::message(playtest, self.shown.timeline) {
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| message.show(ui, playtest));
             }
@@ -75,25 +79,25 @@ impl Tools {
     }
 
     pub(super) fn draw_on_the_game(&mut self, ui: &Ui, playtest: &mut Playtest) {
-        let (stage, painter) = (&self.stage, &ui.painter().with_clip_rect(self.stage.room));
+        let (viewport, painter) = (&self.viewport, &ui.painter().with_clip_rect(self.viewport.game_area));
         // Overlays are of the live world, which a stored frame does not show.
         if !self.is_scrubbing() && !playtest.is_replaying() {
             if self.shown.walls {
-                overlays::walls(painter, stage, playtest.game().world());
+                overlays::walls(painter, viewport, playtest.game().world());
             }
             if self.shown.paths {
-                overlays::paths(painter, stage, playtest.game().world());
+                overlays::paths(painter, viewport, playtest.game().world());
             }
             if self.free_camera.is_some() {
-                free_camera::outline_the_view(painter, stage, playtest.game().world());
+                free_camera::outline_game_view(painter, viewport, playtest.game().world());
             }
-            overlays::selection(painter, stage, playtest);
+            overlays::selection(painter, viewport, playtest);
         }
         if self.shown.path_editor {
-            self.path_editor.draw(painter, stage);
+            self.path_editor.draw(painter, viewport);
         } else if self.shown.timeline {
-            self.tracks.draw_handles(painter, stage, playtest);
+            self.tracks.draw_handles(painter, viewport, playtest);
         }
-        messages::show(ui.ctx(), stage, playtest, self.has_a_bar());
+        messages::show(ui.ctx(), viewport, playtest, self.has_status_bar());
     }
 }

@@ -6,24 +6,24 @@ use egui::CursorIcon;
 use ggez::winit::event::WindowEvent;
 
 use super::Tools;
-use super::hands::Hands;
+use super::input_router::InputRouter;
 use crate::game::Game;
 use crate::motion::Transform;
 use crate::playtest::Playtest;
 use crate::window::app::View;
-use crate::window::gpu::{Gpu, Surroundings};
+use crate::window::gpu::{Gpu, UiFrame};
 use crate::world::UserInput;
 use crate::world::picture::Picture;
 
 pub struct PlaytestView<'a> {
     playtest: &'a mut Playtest,
     tools: Tools,
-    hands: Hands,
+    input_router: InputRouter,
 }
 
 impl PlaytestView<'_> {
     pub fn new(playtest: &mut Playtest) -> PlaytestView<'_> {
-        PlaytestView { playtest, tools: Tools::new(), hands: Hands::default() }
+        PlaytestView { playtest, tools: Tools::new(), input_router: InputRouter::default() }
     }
 }
 
@@ -32,8 +32,8 @@ impl View for PlaytestView<'_> {
         self.playtest.game()
     }
 
-    fn hear(&mut self, event: &WindowEvent) {
-        self.hands.route(event, &mut self.tools, self.playtest);
+    fn handle_event(&mut self, event: &WindowEvent) {
+        self.input_router.route(event, &mut self.tools, self.playtest);
     }
 
     fn user_input(&mut self, user_input: UserInput) {
@@ -42,19 +42,19 @@ impl View for PlaytestView<'_> {
 
     fn frame(&mut self, seconds: f64) -> Vec<String> {
         self.playtest.frame(seconds);
-        std::mem::take(&mut self.playtest.disk.media)
+        std::mem::take(&mut self.playtest.disk.changed_media)
     }
 
     fn speed(&self) -> Option<f64> {
-        self.playtest.is_audible().then(|| self.playtest.pace.speed)
+        self.playtest.is_audible().then_some(self.playtest.pacing.speed)
     }
 
     fn pictures(&mut self) -> (Rc<Picture>, Rc<Picture>, f64) {
         self.tools.pictures(self.playtest)
     }
 
-    fn surround(&mut self, view: Transform, density: f64, gpu: &mut Gpu) -> (Surroundings, CursorIcon) {
-        (self.tools.show(self.playtest, view, density, gpu), self.tools.cursor)
+    fn draw_ui(&mut self, view: Transform, pixels_per_point: f64, gpu: &mut Gpu) -> (UiFrame, CursorIcon) {
+        (self.tools.show(self.playtest, view, pixels_per_point, gpu), self.tools.cursor)
     }
 
     fn is_over(&self) -> bool {

@@ -17,8 +17,8 @@ fn age(seconds: u64) -> String {
 pub fn menu(ui: &mut Ui, playtest: &mut Playtest) {
     let name = |path: &std::path::Path| path.file_name().unwrap_or_default().display().to_string();
     let recorded = playtest.history.path().to_owned();
-    let doing = if playtest.history.is_recorded() { "Recording" } else { "Cannot record" };
-    let menu = ui.menu_button(format!("{doing} {}  ⏶", name(&recorded)), |ui| {
+    let status = if playtest.history.is_recorded() { "Recording" } else { "Cannot record" };
+    let menu = ui.menu_button(format!("{status} {}  ⏶", name(&recorded)), |ui| {
         let mut others = playtest.history.stored_takes();
         others.retain(|stored| stored.path != recorded);
         ui.set_min_width(340.0);
@@ -26,9 +26,10 @@ pub fn menu(ui: &mut Ui, playtest: &mut Playtest) {
         ScrollArea::vertical().max_height(260.0).show(ui, |ui| {
             for stored in others.into_iter().rev() {
                 let seconds = stored.written.elapsed().unwrap_or_default().as_secs();
-                let about = format!("{}, {} KB", age(seconds), stored.bytes.div_ceil(1024));
-                if ui.add(Button::new(name(&stored.path)).right_text(RichText::new(about).weak())).clicked() {
-                    playtest.ask(Command::Open(stored.path));
+                let details = format!("{}, {} KB", age(seconds), stored.bytes.div_ceil(1024));
+                if ui.add(Button::new(name(&stored.path)).right_text(RichText::new(details).weak())).clicked()
+                {
+                    playtest.execute_or_notify(Command::Open(stored.path));
                 }
             }
         });

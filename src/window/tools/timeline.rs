@@ -16,7 +16,7 @@ pub struct Scrubber {
 }
 
 pub fn pause_or_play(playtest: &mut Playtest) {
-    playtest.ask(if playtest.pace.paused { Command::Play } else { Command::Pause });
+    playtest.execute_or_notify(if playtest.pacing.paused { Command::Play } else { Command::Pause });
 }
 
 fn color(mark: &Mark) -> Color32 {
@@ -29,7 +29,7 @@ fn color(mark: &Mark) -> Color32 {
     }
 }
 
-fn meaning(mark: Mark) -> &'static str {
+fn tooltip(mark: Mark) -> &'static str {
     match mark {
         Mark::Scene => "A scene begins",
         Mark::Edit => "An edit lands",
@@ -39,7 +39,7 @@ fn meaning(mark: Mark) -> &'static str {
     }
 }
 
-pub fn clock(seconds: f64) -> String {
+pub fn format_time(seconds: f64) -> String {
     let hundredths = (seconds * 100.0).round() as u64;
     format!("{}:{:02}.{:02}", hundredths / 6000, hundredths / 100 % 60, hundredths % 100)
 }
@@ -47,15 +47,16 @@ pub fn clock(seconds: f64) -> String {
 /// The take's name, the loop and who is kept, from right to left.
 fn chips(ui: &mut Ui, timeline: &Timeline, playtest: &mut Playtest) {
     takes::menu(ui, playtest);
-    let chip = playtest.keeper.kept().map(|name| ui.button(format!("Keeping {name}  ×")));
+    let chip = playtest.keep.kept().map(|name| ui.button(format!("Keeping {name}  ×")));
     if chip.is_some_and(|chip| chip.on_hover_text("Let the next edit move it").clicked()) {
-        playtest.ask(Command::Keep(None));
+        playtest.execute_or_notify(Command::Keep(None));
     }
-    match &timeline.looped {
-        Some(looped) => {
-            let [from, to] = [looped.start, looped.end].map(|tick| clock(playtest.history.seconds_at(tick)));
+    match &timeline.loop_range {
+        Some(loop_range) => {
+            let [from, to] =
+                [loop_range.start, loop_range.end].map(|tick| format_time(playtest.history.seconds_at(tick)));
             if ui.button(format!("Loop {from} to {to}  ×")).on_hover_text("End the loop").clicked() {
-                playtest.ask(Command::Loop(None));
+                playtest.execute_or_notify(Command::Loop(None));
             }
         }
         None if ui.available_width() > 110.0 => {
@@ -70,12 +71,12 @@ impl Scrubber {
         self.dragged_to.is_some()
     }
 
-    pub fn let_go(&mut self, playtest: &mut Playtest) {
+    pub fn release(&mut self, playtest: &mut Playtest) {
         match (self.dragged_to.take(), self.loop_from.take()) {
             (Some(to), Some(from)) if from != to => {
-                playtest.ask(Command::Loop(Some((from.min(to), from.max(to)))))
+                playtest.execute_or_notify(Command::Loop(Some((from.min(to), from.max(to)))))
             }
-            (Some(tick), _) => playtest.ask(Command::Seek(tick)),
+            (Some(tick), _) => playtest.execute_or_notify(Command::Seek(tick)),
             (None, _) => {}
         }
     }
@@ -91,20 +92,20 @@ impl Scrubber {
 
     fn controls(&self, ui: &mut Ui, timeline: &Timeline, playtest: &mut Playtest) {
         if ui.button("⏮").on_hover_text("Back a tick  ( , )").clicked() {
-            playtest.ask(Command::Step(-1));
+            playtest.execute_or_notify(Command::Step(-1));
         }
-        let toggle = Button::new(if playtest.pace.paused { "⏵" } else { "⏸" }).min_size(vec2(38.0, 0.0));
+        let toggle = Button::new(if playtest.pacing.paused { "⏵" } else { "⏸" }).min_size(vec2(38.0, 0.0));
         if ui.add(toggle).on_hover_text("Pause or play on  ( F10 )").clicked() {
             pause_or_play(playtest);
         }
         if ui.button("⏭").on_hover_text("Forward a tick  ( . )").clicked() {
-            playtest.ask(Command::Step(1));
+            playtest.execute_or_notify(Command::Step(1));
         }
         ui.scope(|ui| {
             (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (1.0, 5.0);
             for speed in SPEEDS {
-                if ui.selectable_label(playtest.pace.speed == speed, format!("{speed}×")).clicked() {
-                    playtest.pace.speed = speed;
+                if ui.selectable_label(playtest.pacing.speed == speed, format!("{speed}×")).clicked() {
+                    playtest.pacing.speed = speed;
                 }
             }
         });
@@ -112,21 +113,21 @@ impl Scrubber {
         let unplayed = now.saturating_sub(timeline.length) as f64 / playtest.game().rate();
         let [time, length] =
             [playtest.history.seconds_at(now) + unplayed, playtest.history.seconds_at(timeline.length)]
-                .map(clock);
+                .map(format_time);
         ui.monospace(format!("{time} / {length}"));
         match timeline.replaying {
-            Some(share) => ui.colored_label(theme::GOLD, format!("replaying {:.0}%", share * 100.0)),
+            Some(fraction) => ui.colored_label(theme::GOLD, format!("replaying {:.0}%", fraction * 100.0)),
             None => ui.label(RichText::new(format!("tick {now}")).monospace().weak()),
         };
     }
 
     fn bar(&mut self, ui: &mut Ui, timeline: &Timeline, playtest: &mut Playtest) {
-        let (whole, response) =
+        let (area, response) =
             ui.allocate_exact_size(vec2(ui.available_width(), 20.0), Sense::click_and_drag());
-        let (track, length) = (whole.shrink2(vec2(7.0, 7.0)), timeline.length.max(1) as f64);
+        let (track, length) = (area.shrink2(vec2(7.0, 7.0)), timeline.length.max(1) as f64);
         if let Some(pointer) = response.interact_pointer_pos() {
-            let share = f64::from((pointer.x - track.left()) / track.width()).clamp(0.0, 1.0);
-            let tick = ((share * length).round() as u64).min(timeline.length);
+            let fraction = f64::from((pointer.x - track.left()) / track.width()).clamp(0.0, 1.0);
+            let tick = ((fraction * length).round() as u64).min(timeline.length);
             let marks_a_loop =
                 ui.input(|it| it.modifiers.shift || it.pointer.button_down(PointerButton::Secondary));
             if self.dragged_to.is_none() && marks_a_loop {
@@ -138,16 +139,17 @@ impl Scrubber {
         }
         let now = self.dragged_to.unwrap_or(timeline.now);
         if !response.is_pointer_button_down_on() {
-            self.let_go(playtest);
+            self.release(playtest);
         }
 
         let x = |tick: u64| track.left() + track.width() * (tick as f64 / length).min(1.0) as f32;
         let painter = ui.painter();
-        painter.rect_filled(track, 3, theme::WELL);
+        painter.rect_filled(track, 3, theme::WIDGET_BACKGROUND);
         painter.rect_filled(track.with_max_x(x(now)), 3, theme::BLUE.gamma_multiply(0.7));
         let marking = self.loop_from.map(|from| from.min(now)..from.max(now));
-        if let Some(looped) = marking.or(timeline.looped.clone()) {
-            let band = Rect::from_x_y_ranges(x(looped.start)..=x(looped.end), whole.shrink(2.0).y_range());
+        if let Some(loop_range) = marking.or(timeline.loop_range.clone()) {
+            let band =
+                Rect::from_x_y_ranges(x(loop_range.start)..=x(loop_range.end), area.shrink(2.0).y_range());
             painter.rect(
                 band,
                 3,
@@ -157,13 +159,13 @@ impl Scrubber {
             );
         }
         painter.extend(playtest.history.marks().iter().map(|(tick, mark)| {
-            let flag = Rect::from_center_size(pos2(x(*tick), whole.center().y), vec2(3.0, 16.0));
+            let flag = Rect::from_center_size(pos2(x(*tick), area.center().y), vec2(3.0, 16.0));
             Shape::rect_filled(flag, 1, color(mark))
         }));
         let is_under =
             |(tick, _): &(u64, Mark)| response.hover_pos().is_some_and(|at| (at.x - x(*tick)).abs() < 4.0);
         if let Some((_, mark)) = playtest.history.marks().into_iter().rfind(is_under) {
-            response.on_hover_text_at_pointer(meaning(mark));
+            response.on_hover_text_at_pointer(tooltip(mark));
         }
         painter.circle(
             pos2(x(now), track.center().y),

@@ -1,6 +1,6 @@
 //! `retake render`.
 
-mod film;
+mod frame_writer;
 mod gif;
 mod video;
 
@@ -9,17 +9,17 @@ use std::rc::Rc;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::start::{self, Shared};
+use super::start::{self, StartOptions};
 use super::{Failure, interrupt};
 use crate::builder::Builder;
 use crate::content::Problem;
 use crate::recording::Run;
 use crate::window::Offscreen;
-use film::{Film, Format};
+use frame_writer::{Format, FrameWriter};
 
-const LONGEST_GIF: f64 = 300.0;
+const MAX_GIF_SECONDS: f64 = 300.0;
 /// Seconds within which a cutscene must have played, unless the command says how far to look.
-const LONGEST_SEARCH: f64 = 600.0;
+const MAX_SEARCH_SECONDS: f64 = 600.0;
 
 #[derive(clap::Args)]
 pub struct Render {
@@ -30,41 +30,44 @@ pub struct Render {
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     /// Pixels of the picture for each of the game's
-    #[arg(long, value_name = "K", default_value_t = 1.0, value_parser = |text: &str| crate::cli::within(text, 0.05..=16.0))]
+    #[arg(long, value_name = "K", default_value_t = 1.0, value_parser = |text: &str| crate::cli::parse_in_range(text, 0.05..=16.0))]
     scale: f64,
     /// Take the span of the first cutscene that plays from --from on
     #[arg(long)]
     cutscene: bool,
     #[command(flatten)]
-    shared: Shared,
+    start_options: StartOptions,
 }
 
 impl Render {
     fn begin(&self, host: &Builder) -> Result<(Run, Option<f64>), Failure> {
         let (mut run, length) =
-            self.shared.begin(host.setup(Rc::new(start::open(&self.game)?), None), host)?;
-        run.picks = self.cutscene.then(Default::default);
+            self.start_options.begin(host.setup(Rc::new(start::open(&self.game)?), None), host)?;
+        run.auto_answers = self.cutscene.then(Default::default);
         Ok((run, length))
     }
 
     /// When the first cutscene begins and ends. A seed that is drawn for the search stays for the film.
     fn find_cutscene(&mut self, host: &Builder) -> Result<(f64, f64), Failure> {
-        let ((mut run, length), from) = (self.begin(host)?, self.shared.from);
-        self.shared.seed = Some(run.game.start.seed);
+        let ((mut run, length), from) = (self.begin(host)?, self.start_options.from);
+        self.start_options.seed = Some(run.game.start.seed);
         let (limit, mut found) =
-            (self.shared.seconds.unwrap_or(length.unwrap_or(from) + LONGEST_SEARCH), None);
+            (self.start_options.seconds.unwrap_or(length.unwrap_or(from) + MAX_SEARCH_SECONDS), None);
         loop {
             let (now, scene) = (run.take.seconds(), run.position().scene);
             if found.is_none() && now >= from - 1e-9 {
                 found = run.game.world().cutscenes.first().map(|cutscene| (now, scene, cutscene.action));
             }
-            let plays = |action| run.game.world().cutscenes.iter().any(|it| it.action == action);
+            let is_playing = |action| run.game.world().cutscenes.iter().any(|it| it.action == action);
             let has_stopped =
                 now >= limit || (run.game.host.exit.is_some() && run.game.next_start().is_none());
             match found {
                 _ if let Some(fault) = run.game.fault() => return Err(fault.clone().into()),
-                Some((_, own, action))
-                    if own == scene && plays(action) && now >= limit && self.shared.seconds.is_none() =>
+                Some((_, found_scene, action))
+                    if found_scene == scene
+                        && is_playing(action)
+                        && now >= limit
+                        && self.start_options.seconds.is_none() =>
                 {
                     let problem = Problem::new(format!("the cutscene has not ended after {limit} seconds"));
                     return Err(problem
@@ -73,7 +76,9 @@ impl Render {
                         )
                         .into());
                 }
-                Some((began, own, action)) if has_stopped || own != scene || !plays(action) => {
+                Some((began, found_scene, action))
+                    if has_stopped || found_scene != scene || !is_playing(action) =>
+                {
                     return Ok((began, now));
                 }
                 None if has_stopped => {
@@ -84,7 +89,7 @@ impl Render {
                         )
                         .into());
                 }
-                _ if run.game.host.exit.is_some() => run.follow_scenes(),
+                _ if run.game.host.exit.is_some() => run.follow_scene_changes(),
                 _ => drop((run.step(), run.game.take_output())),
             }
         }
@@ -94,38 +99,39 @@ impl Render {
         let format = Format::of(&self.out)?;
         if self.cutscene {
             let (from, until) = self.find_cutscene(host)?;
-            (self.shared.from, self.shared.seconds) =
+            (self.start_options.from, self.start_options.seconds) =
                 (from, Some(if format == Format::Still { from } else { until }));
         }
         let ((mut run, length), from, is_still) =
-            (self.begin(host)?, self.shared.from, format == Format::Still);
-        let until = self.shared.seconds.or(length).unwrap_or(from + if is_still { 0.0 } else { 5.0 });
-        if format == Format::Gif && until - from > LONGEST_GIF {
-            let problem = Problem::new(format!("a GIF may be {LONGEST_GIF} seconds long"));
+            (self.begin(host)?, self.start_options.from, format == Format::Still);
+        let until = self.start_options.seconds.or(length).unwrap_or(from + if is_still { 0.0 } else { 5.0 });
+        if format == Format::Gif && until - from > MAX_GIF_SECONDS {
+            let problem = Problem::new(format!("a GIF may be {MAX_GIF_SECONDS} seconds long"));
             return Err(Failure::Usage(problem.advise("give a later --from, or make an .mp4.")));
         }
-        let (mut screen, mut film) = (Offscreen::new()?, Film::new(format, &self.out, run.game.rate())?);
+        let (mut screen, mut writer) =
+            (Offscreen::new()?, FrameWriter::new(format, &self.out, run.game.rate())?);
         let style = ProgressStyle::with_template("rendering {wide_bar} {percent}% {eta}");
         let progress =
-            ProgressBar::new(((until - from) * 1e3) as u64).with_style(style.expect("the template is sound"));
+            ProgressBar::new(((until - from) * 1e3) as u64).with_style(style.expect("the template is valid"));
         let mut draw = |run: &Run| screen.draw(&run.game.picture(), run.game.source(), self.scale);
-        self.shared.play(&mut run, until, |run| {
+        self.start_options.play(&mut run, until, |run| {
             let now = run.take.seconds();
             progress.set_position(((now - from) * 1e3) as u64);
-            while !is_still && from + film.count as f64 / film.rate <= now.min(until - 2e-9) + 1e-9 {
-                film.add(draw(run)?)?;
+            while !is_still && from + writer.count as f64 / writer.rate <= now.min(until - 2e-9) + 1e-9 {
+                writer.add(draw(run)?)?;
             }
-            if now < until - 1e-9 { film.listen(&run.game) } else { Ok(()) }
+            if now < until - 1e-9 { writer.record_sound(&run.game) } else { Ok(()) }
         })?;
         progress.finish_and_clear();
-        if interrupt::has_come() {
-            drop(film);
-            interrupt::give_way();
+        if interrupt::was_signalled() {
+            drop(writer);
+            interrupt::exit_if_signalled();
             return Ok(());
         }
-        if film.count == 0 {
-            film.add(draw(&run)?)?;
+        if writer.count == 0 {
+            writer.add(draw(&run)?)?;
         }
-        Ok(film.finish()?)
+        Ok(writer.finish()?)
     }
 }

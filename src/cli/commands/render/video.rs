@@ -13,11 +13,11 @@ use crate::content::Problem;
 use crate::game::Game;
 use crate::mix::Soundtrack;
 
-const SAMPLES: NonZero<u32> = NonZero::new(48_000).expect("it is not zero");
+const SAMPLE_RATE: NonZero<u32> = NonZero::new(48_000).expect("the sample rate is not zero");
 
 pub struct Video {
     /// Holds its parts until it is whole.
-    parts: TempDir,
+    temp_folder: TempDir,
     extension: &'static str,
     rate: f64,
     /// It is started by the first picture, which gives the size.
@@ -37,35 +37,42 @@ pub fn check_for_ffmpeg() -> Result<(), Problem> {
 
 impl Video {
     /// `beside` is the folder that it will be in.
-    pub fn new(beside: &Path, extension: &'static str, rate: f64) -> io::Result<Video> {
-        std::fs::create_dir_all(beside)?;
-        let parts = tempfile::tempdir_in(beside)?;
-        let samples = BufWriter::new(File::create(parts.path().join("sound"))?);
-        Ok(Video { parts, extension, rate, encoder: None, soundtrack: Soundtrack::new(SAMPLES), samples })
+    pub fn new(folder: &Path, extension: &'static str, rate: f64) -> io::Result<Video> {
+        std::fs::create_dir_all(folder)?;
+        let temp_folder = tempfile::tempdir_in(folder)?;
+        let samples = BufWriter::new(File::create(temp_folder.path().join("sound"))?);
+        Ok(Video {
+            temp_folder,
+            extension,
+            rate,
+            encoder: None,
+            soundtrack: Soundtrack::new(SAMPLE_RATE),
+            samples,
+        })
     }
 
     /// The arguments are split at spaces.
     fn ffmpeg(&self, arguments: &str) -> io::Result<Child> {
         let mut command = Command::new("ffmpeg");
-        command.current_dir(self.parts.path()).args(["-v", "error"]).args(arguments.split(' '));
-        command.stdin(Stdio::piped()).stderr(File::create(self.parts.path().join("log"))?).spawn()
+        command.current_dir(self.temp_folder.path()).args(["-v", "error"]).args(arguments.split(' '));
+        command.stdin(Stdio::piped()).stderr(File::create(self.temp_folder.path().join("log"))?).spawn()
     }
 
     fn wait_for(&self, mut ffmpeg: Child) -> io::Result<()> {
         if ffmpeg.wait()?.success() {
             return Ok(());
         }
-        let log = std::fs::read_to_string(self.parts.path().join("log"))?;
+        let log = std::fs::read_to_string(self.temp_folder.path().join("log"))?;
         Err(io::Error::other(format!("ffmpeg says: {}", log.trim())))
     }
 
-    pub fn listen(&mut self, game: &Game) -> io::Result<()> {
+    pub fn record_sound(&mut self, game: &Game) -> io::Result<()> {
         self.soundtrack.tick(game).try_for_each(|sample| self.samples.write_all(&sample.to_le_bytes()))
     }
 
     pub fn add(&mut self, pixels: &RgbaImage) -> io::Result<()> {
         let mut encoder = self.encoder.take().map_or_else(|| self.start(pixels.dimensions()), Ok)?;
-        match encoder.stdin.as_mut().expect("it is piped").write_all(pixels) {
+        match encoder.stdin.as_mut().expect("stdin is piped").write_all(pixels) {
             Ok(()) => self.encoder = Some(encoder),
             Err(error) => self.wait_for(encoder).and(Err(error))?,
         }
@@ -88,10 +95,10 @@ impl Video {
         self.samples.flush()?;
         self.encoder.take().map_or(Ok(()), |encoder| self.wait_for(encoder))?;
         let extension = self.extension;
-        let joining = format!(
-            "-i pictures.{extension} -f f32le -ar {SAMPLES} -ac 2 -i sound -c:v copy whole.{extension}"
+        let mux_arguments = format!(
+            "-i pictures.{extension} -f f32le -ar {SAMPLE_RATE} -ac 2 -i sound -c:v copy whole.{extension}"
         );
-        self.wait_for(self.ffmpeg(&joining)?)?;
-        std::fs::rename(self.parts.path().join(format!("whole.{extension}")), out)
+        self.wait_for(self.ffmpeg(&mux_arguments)?)?;
+        std::fs::rename(self.temp_folder.path().join(format!("whole.{extension}")), out)
     }
 }

@@ -2,87 +2,102 @@
 
 use egui::{Align2, Color32, CursorIcon, FontId, Painter, Pos2, vec2};
 
-use super::{Sheet, Tracks, lanes};
+use super::dragging::HandleId;
+use super::{TracksLayout, TracksPanel, lanes};
 use crate::motion::Transform;
 use crate::playtest::Playtest;
-use crate::window::tools::{Stage, overlays, theme};
+use crate::window::tools::{Viewport, overlays, theme};
 
 /// Points from a handle's middle within which it is hit.
-const REACH: f32 = 10.0;
-const MOST_SHOWN: usize = 200;
+const HIT_RADIUS: f32 = 10.0;
+const MAX_SHOWN: usize = 200;
 
-impl Tracks {
+impl TracksPanel {
     /// Each with its clip's place and its own among that clip's. They show while the cutscene is at hand.
     fn handles<'a>(
         &self,
-        sheet: &'a Sheet,
-        stage: &'a Stage,
+        layout: &'a TracksLayout,
+        viewport: &'a Viewport,
         playtest: &Playtest,
-    ) -> impl Iterator<Item = ((usize, usize), Pos2)> + use<'a> {
-        let (span, now) = (&sheet.score.span, sheet.score.seconds_at(playtest.timeline().now));
-        let is_at_hand = (span.start..=span.end + 0.1).contains(&now) || self.dragging.is_going_on();
-        let each = sheet.score.clips.iter().enumerate().flat_map(|(place, clip)| {
-            clip.way.iter().skip(1).enumerate().map(move |(own, point)| ((place, own), *point))
+    ) -> impl Iterator<Item = (HandleId, Pos2)> + use<'a> {
+        let (span, now) = (&layout.tracks.span, layout.tracks.seconds_at(playtest.timeline().now));
+        let are_visible = (span.start..=span.end + 0.1).contains(&now) || self.dragging.is_active();
+        let each = layout.tracks.clips.iter().enumerate().flat_map(|(index, clip)| {
+            clip.way
+                .iter()
+                .skip(1)
+                .enumerate()
+                .map(move |(point, pos)| (HandleId { clip: index, point }, *pos))
         });
-        each.map(|(of, point)| (of, stage.of_world(point)))
-            .filter(|(_, at)| stage.room.contains(*at))
-            .take(if is_at_hand { MOST_SHOWN } else { 0 })
+        each.map(|(handle, point)| (handle, viewport.world_to_point(point)))
+            .filter(|(_, at)| viewport.game_area.contains(*at))
+            .take(if are_visible { MAX_SHOWN } else { 0 })
     }
 
     /// Of those in one place, the selected clip's comes first.
     pub fn handle_at(
         &self,
         pointer: Pos2,
-        stage: &Stage,
+        viewport: &Viewport,
         playtest: &Playtest,
-    ) -> Option<((usize, usize), Pos2)> {
+    ) -> Option<(HandleId, Pos2)> {
         let near = self
-            .handles(self.sheet.as_ref()?, stage, playtest)
-            .filter(|(_, at)| at.distance(pointer) <= REACH);
-        near.min_by_key(|((place, _), at)| (Some(*place) != self.selected, at.distance(pointer) as u32))
+            .handles(self.layout.as_ref()?, viewport, playtest)
+            .filter(|(_, at)| at.distance(pointer) <= HIT_RADIUS);
+        near.min_by_key(|(handle, at)| (Some(handle.clip) != self.selected, at.distance(pointer) as u32))
     }
 
     /// Returns whether there is a handle there.
-    pub fn take_handle(&mut self, pointer: Pos2, stage: &Stage, playtest: &mut Playtest) -> bool {
-        let (Some((of, _)), Some(sheet)) = (self.handle_at(pointer, stage, playtest), self.sheet.clone())
+    pub fn grab_handle(&mut self, pointer: Pos2, viewport: &Viewport, playtest: &mut Playtest) -> bool {
+        let (Some((handle, _)), Some(layout)) =
+            (self.handle_at(pointer, viewport, playtest), self.layout.clone())
         else {
             return false;
         };
-        self.selected = Some(of.0);
-        if let Err(why) = &sheet.literals[of.0].points {
+        self.selected = Some(handle.clip);
+        if let Err(why) = &layout.literals[handle.clip].points {
             playtest.notices.notify(why.clone());
         }
-        let points = Transform { scale: 1.0 / stage.density, ..Transform::IDENTITY };
-        let space = points.compose(stage.screen).compose(stage.view).compose(sheet.score.clips[of.0].space);
-        self.dragging.take_point(&sheet, of, (pointer, space), playtest);
+        let points = Transform { scale: 1.0 / viewport.pixels_per_point, ..Transform::IDENTITY };
+        let space = points
+            .compose(viewport.screen)
+            .compose(viewport.view)
+            .compose(layout.tracks.clips[handle.clip].space);
+        self.dragging.grab_point(&layout, handle, (pointer, space), playtest);
         true
     }
 
-    pub fn draw_handles(&self, painter: &Painter, stage: &Stage, playtest: &Playtest) {
-        let Some(sheet) = &self.sheet else { return };
+    pub fn draw_handles(&self, painter: &Painter, viewport: &Viewport, playtest: &Playtest) {
+        let Some(layout) = &self.layout else { return };
         let hovered = painter
             .ctx()
             .pointer_hover_pos()
-            .and_then(|at| self.handle_at(at, stage, playtest))
-            .map(|(of, _)| of);
-        for (of, at) in self.handles(sheet, stage, playtest) {
-            let (clip, points, held) =
-                (&sheet.score.clips[of.0], &sheet.literals[of.0].points, self.dragging.place_of(of));
-            let (at, is_pointed_at) = (
-                held.map_or(at, |(at, _)| at),
-                held.is_some() || (hovered == Some(of) && !self.dragging.is_going_on()),
+            .and_then(|at| self.handle_at(at, viewport, playtest))
+            .map(|(handle, _)| handle);
+        for (handle, at) in self.handles(layout, viewport, playtest) {
+            let (clip, points, dragged) = (
+                &layout.tracks.clips[handle.clip],
+                &layout.literals[handle.clip].points,
+                self.dragging.dragged_handle(handle),
             );
-            let color =
-                if is_pointed_at || self.selected == Some(of.0) { theme::GOLD } else { lanes::color(clip) };
+            let (at, is_hovered) = (
+                dragged.map_or(at, |(at, _)| at),
+                dragged.is_some() || (hovered == Some(handle) && !self.dragging.is_active()),
+            );
+            let color = if is_hovered || self.selected == Some(handle.clip) {
+                theme::GOLD
+            } else {
+                lanes::color(clip)
+            };
             if color == theme::GOLD {
-                overlays::dashes(painter, [stage.of_world(clip.way[of.1]), at], color);
+                overlays::dashes(painter, [viewport.world_to_point(clip.way[handle.point]), at], color);
             }
             match points {
                 Ok(_) => painter.circle(at, 6.0, color, (1.5, Color32::BLACK)),
                 Err(_) => painter.circle(at, 5.0, Color32::from_black_alpha(120), (1.5, color)),
             };
-            if is_pointed_at {
-                let text = match (held, points) {
+            if is_hovered {
+                let text = match (dragged, points) {
                     (Some((_, value)), _) => format!("{{ {}, {} }}", value.x, value.y),
                     (None, Ok(_)) => format!("{}: {}", lanes::name(&clip.lane), clip.label),
                     (None, Err(why)) => format!("{}: {}\n{why}", lanes::name(&clip.lane), clip.label),
@@ -92,16 +107,16 @@ impl Tracks {
                 } else {
                     CursorIcon::NotAllowed
                 });
-                tag(painter, at + vec2(12.0, -12.0), text);
+                draw_tooltip(painter, at + vec2(12.0, -12.0), text);
             }
         }
     }
 }
 
-fn tag(painter: &Painter, corner: Pos2, text: String) {
+fn draw_tooltip(painter: &Painter, corner: Pos2, text: String) {
     let galley = painter.layout(text, FontId::proportional(12.0), theme::TEXT, 300.0);
-    let place = Align2::LEFT_BOTTOM.anchor_size(corner, galley.size());
-    let place = place.translate((painter.clip_rect().max - place.max - vec2(8.0, 8.0)).min(vec2(0.0, 0.0)));
-    painter.rect_filled(place.expand(4.0), 4, theme::GROUND);
-    painter.galley(place.min, galley, theme::TEXT);
+    let rect = Align2::LEFT_BOTTOM.anchor_size(corner, galley.size());
+    let rect = rect.translate((painter.clip_rect().max - rect.max - vec2(8.0, 8.0)).min(vec2(0.0, 0.0)));
+    painter.rect_filled(rect.expand(4.0), 4, theme::BACKGROUND);
+    painter.galley(rect.min, galley, theme::TEXT);
 }

@@ -16,16 +16,16 @@ use crate::script::Clip;
 use dragging::Dragging;
 
 /// A score, with what has been worked out to show it.
-struct Sheet {
-    score: Rc<CutsceneTracks>,
+struct TracksLayout {
+    tracks: Rc<CutsceneTracks>,
     /// One for each clip.
     literals: Vec<Literals>,
     rows: Vec<lanes::Row>,
 }
 
 #[derive(Default)]
-pub struct Tracks {
-    sheet: Option<Rc<Sheet>>,
+pub struct TracksPanel {
+    layout: Option<Rc<TracksLayout>>,
     /// A place among the clips.
     selected: Option<usize>,
     /// The seconds that are in view, unless all are.
@@ -35,32 +35,40 @@ pub struct Tracks {
     pub dragging: Dragging,
 }
 
-impl Tracks {
+impl TracksPanel {
     pub fn is_scrubbing(&self) -> bool {
         self.scrubbed.is_some()
     }
 
-    fn follow(&mut self, playtest: &Playtest) -> Option<Rc<Sheet>> {
-        let (score, old) = (playtest.tracks.latest(), self.sheet.take());
-        let (score, old) = (score?, old.as_ref());
-        if old.is_none_or(|old| old.score.began.scene != score.began.scene || old.score.file != score.file) {
+    fn update_layout(&mut self, playtest: &Playtest) -> Option<Rc<TracksLayout>> {
+        let old = self.layout.take();
+        let old = old.as_ref();
+        let tracks = playtest.tracks.latest()?;
+        if old
+            .is_none_or(|old| old.tracks.began.scene != tracks.began.scene || old.tracks.file != tracks.file)
+        {
             (self.selected, self.zoomed) = (None, None);
         }
-        self.selected.take_if(|place| *place >= score.clips.len());
-        let new =
-            || Rc::new(Sheet { literals: score.literals(), rows: lanes::rows(&score), score: score.clone() });
-        self.sheet = Some(old.filter(|old| Rc::ptr_eq(&old.score, &score)).cloned().unwrap_or_else(new));
-        self.sheet.clone()
+        self.selected.take_if(|index| *index >= tracks.clips.len());
+        let new = || {
+            Rc::new(TracksLayout {
+                literals: tracks.literals(),
+                rows: lanes::rows(&tracks),
+                tracks: tracks.clone(),
+            })
+        };
+        self.layout = Some(old.filter(|old| Rc::ptr_eq(&old.tracks, &tracks)).cloned().unwrap_or_else(new));
+        self.layout.clone()
     }
 
     /// `height` is the most that its lanes may take.
     pub fn show(&mut self, ui: &mut Ui, playtest: &mut Playtest, height: f32) {
-        let Some(sheet) = self.follow(playtest) else { return };
-        self.lanes(ui, &sheet, playtest, height);
+        let Some(layout) = self.update_layout(playtest) else { return };
+        self.lanes(ui, &layout, playtest, height);
         ui.horizontal(|ui| {
-            self.buttons(ui, &sheet, playtest);
-            let selected = self.selected.map(|place| &sheet.score.clips[place]);
-            match (selected, &sheet.score.problem) {
+            self.buttons(ui, &layout, playtest);
+            let selected = self.selected.map(|index| &layout.tracks.clips[index]);
+            match (selected, &layout.tracks.problem) {
                 (_, Some(problem)) => {
                     _ = ui.add(
                         Label::new(
@@ -69,7 +77,7 @@ impl Tracks {
                         .truncate(),
                     )
                 }
-                (Some(clip), _) => source(ui, &sheet.score, clip, playtest),
+                (Some(clip), _) => show_source(ui, &layout.tracks, clip, playtest),
                 (None, _) => {
                     _ = ui.add(
                         Label::new(
@@ -85,37 +93,37 @@ impl Tracks {
         });
     }
 
-    fn select(&mut self, place: usize, score: &CutsceneTracks, playtest: &mut Playtest) {
-        self.selected = Some(place);
-        playtest.ask(Command::Reach(score.tick_at(score.clips[place].from)));
+    fn select(&mut self, index: usize, tracks: &CutsceneTracks, playtest: &mut Playtest) {
+        self.selected = Some(index);
+        playtest.execute_or_notify(Command::SeekOrPlay(tracks.tick_at(tracks.clips[index].from)));
     }
 
-    fn buttons(&mut self, ui: &mut Ui, Sheet { score, .. }: &Sheet, playtest: &mut Playtest) {
-        let (now, start) = (playtest.timeline().now, |clip: &Clip| score.tick_at(clip.from));
+    fn buttons(&mut self, ui: &mut Ui, TracksLayout { tracks, .. }: &TracksLayout, playtest: &mut Playtest) {
+        let (now, start) = (playtest.timeline().now, |clip: &Clip| tracks.tick_at(clip.from));
         let beats = [
-            ("⏴ Beat", score.clips.iter().rposition(|it| start(it) < now)),
-            ("Beat ⏵", score.clips.iter().position(|it| start(it) > now)),
+            ("⏴ Beat", tracks.clips.iter().rposition(|it| start(it) < now)),
+            ("Beat ⏵", tracks.clips.iter().position(|it| start(it) > now)),
         ];
         for (label, beat) in beats {
-            if let Some(place) = beat.filter(|_| ui.button(label).clicked()) {
-                self.select(place, score, playtest);
+            if let Some(index) = beat.filter(|_| ui.button(label).clicked()) {
+                self.select(index, tracks, playtest);
             } else if beat.is_none() {
                 ui.add_enabled(false, Button::new(label));
             }
         }
         let ends = self
             .selected
-            .map(|place| &score.clips[place])
-            .map(|clip| (start(clip), score.tick_at(clip.to())));
+            .map(|index| &tracks.clips[index])
+            .map(|clip| (start(clip), tracks.tick_at(clip.to())));
         if ui.add_enabled(ends.is_some_and(|(from, to)| from < to), Button::new("Loop clip")).clicked()
             && let Some((from, to)) = ends
         {
-            playtest.ask(Command::Reach(to.max(playtest.timeline().length)));
-            playtest.ask(Command::Loop(Some((from, to))));
+            playtest.execute_or_notify(Command::SeekOrPlay(to.max(playtest.timeline().length)));
+            playtest.execute_or_notify(Command::Loop(Some((from, to))));
         }
         for (label, factor) in [("−", 1.6), ("+", 1.0 / 1.6)] {
             if ui.button(label).on_hover_text("Zoom  ( Ctrl and the wheel )").clicked() {
-                self.zoom(score, factor, score.seconds_at(now));
+                self.zoom(tracks, factor, tracks.seconds_at(now));
             }
         }
         self.dragging.buttons(ui, playtest);
@@ -123,11 +131,11 @@ impl Tracks {
 }
 
 /// A clip's line, or if it is a choice, its options.
-fn source(ui: &mut Ui, score: &CutsceneTracks, clip: &Clip, playtest: &mut Playtest) {
+fn show_source(ui: &mut Ui, tracks: &CutsceneTracks, clip: &Clip, playtest: &mut Playtest) {
     let Some(site) = &clip.site else { return };
     editor::link(ui, playtest, site);
     let Some(question) = &clip.question else {
-        let script = score.files.text(&site.file).unwrap_or_default();
+        let script = tracks.files.text(&site.file).unwrap_or_default();
         let line = script.lines().nth(site.line as usize - 1).unwrap_or_default().trim();
         return drop(ui.add(Label::new(RichText::new(line).monospace()).truncate()));
     };
@@ -135,7 +143,7 @@ fn source(ui: &mut Ui, score: &CutsceneTracks, clip: &Clip, playtest: &mut Playt
         for (option, text) in &question.options {
             let text: String = text.chars().take(120 / question.options.len()).collect();
             if ui.selectable_label(question.picked == Some(*option), format!("{option}  {text}")).clicked() {
-                playtest.ask(Command::Pick { prompt: question.prompt, option: *option });
+                playtest.execute_or_notify(Command::Pick { prompt: question.prompt, option: *option });
             }
         }
     });

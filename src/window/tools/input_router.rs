@@ -4,52 +4,56 @@ use egui::{Event, Modifiers, MouseWheelUnit};
 use ggez::winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use glam::DVec2;
 
-use super::{Stage, Tools, Touch};
+use super::{PointerEvent, Tools, Viewport};
 use crate::content::Key;
 use crate::playtest::Playtest;
-use crate::window::keys::{self, Pressed};
+use crate::window::keys::{self, PressedKeys};
 use crate::world::UserInput;
 
 #[derive(Default)]
-pub struct Hands {
+pub struct InputRouter {
     /// In the window's pixels.
     pointer: DVec2,
     /// The keys and buttons whose press went to the game, so that their release must.
-    playing: Pressed,
+    game_keys: PressedKeys,
     /// The buttons whose press went to the tools, which keep the pointer until all are let go.
-    working: Vec<Key>,
+    tool_buttons: Vec<Key>,
 }
 
-impl Hands {
+impl InputRouter {
     pub fn route(&mut self, event: &WindowEvent, tools: &mut Tools, playtest: &mut Playtest) {
-        let stage = &{ tools.stage };
+        let viewport = &{ tools.viewport };
         match event {
             // Keys that were already down when the window got the focus were pressed for another program.
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => self.key(event, tools, playtest),
             WindowEvent::MouseInput { button, state, .. } => {
-                self.button(*button, state.is_pressed(), stage, tools, playtest)
+                self.button(*button, state.is_pressed(), viewport, tools, playtest)
             }
             WindowEvent::CursorMoved { position, .. } => {
                 self.pointer = DVec2::new(position.x, position.y);
-                tools.input.events.push(Event::PointerMoved(stage.point(self.pointer)));
-                tools.touch(Touch::Move, self.pointer, playtest);
-                if self.working.is_empty() && !tools.wants_pointer(stage.point(self.pointer), playtest) {
-                    self.point(stage, playtest);
+                tools.input.events.push(Event::PointerMoved(viewport.pixel_to_point(self.pointer)));
+                tools.pointer_event(PointerEvent::Move, self.pointer, playtest);
+                if self.tool_buttons.is_empty()
+                    && !tools.wants_pointer(viewport.pixel_to_point(self.pointer), playtest)
+                {
+                    self.send_mouse_pos(viewport, playtest);
                 }
             }
-            WindowEvent::CursorLeft { .. } if self.working.is_empty() => {
+            WindowEvent::CursorLeft { .. } if self.tool_buttons.is_empty() => {
                 tools.input.events.push(Event::PointerGone)
             }
             WindowEvent::MouseWheel { delta, .. } => {
                 let (unit, delta) = match *delta {
                     MouseScrollDelta::LineDelta(x, y) => (MouseWheelUnit::Line, egui::vec2(x, y)),
                     MouseScrollDelta::PixelDelta(by) => {
-                        (MouseWheelUnit::Point, stage.point(DVec2::new(by.x, by.y)).to_vec2())
+                        (MouseWheelUnit::Point, viewport.pixel_to_point(DVec2::new(by.x, by.y)).to_vec2())
                     }
                 };
                 let (phase, modifiers) = (egui::TouchPhase::Move, tools.input.modifiers);
-                tools.touch(
-                    Touch::Wheel(f64::from(delta.y) / if unit == MouseWheelUnit::Line { 1.0 } else { 40.0 }),
+                tools.pointer_event(
+                    PointerEvent::Wheel(
+                        f64::from(delta.y) / if unit == MouseWheelUnit::Line { 1.0 } else { 40.0 },
+                    ),
                     self.pointer,
                     playtest,
                 );
@@ -62,16 +66,16 @@ impl Hands {
                 tools.input.modifiers = Modifiers { alt, ctrl, shift, mac_cmd, command: ctrl || mac_cmd };
             }
             WindowEvent::Focused(false) => {
-                self.playing.release_all().for_each(|release| playtest.user_input(release));
-                self.working.clear();
-                tools.touch(Touch::Release, self.pointer, playtest);
+                self.game_keys.release_all().for_each(|release| playtest.user_input(release));
+                self.tool_buttons.clear();
+                tools.pointer_event(PointerEvent::Release, self.pointer, playtest);
             }
             _ => {}
         }
     }
 
     fn key(&mut self, event: &KeyEvent, tools: &mut Tools, playtest: &mut Playtest) {
-        let (key, pressed, repeat) = (keys::of_event(event), event.state.is_pressed(), event.repeat);
+        let (key, pressed, repeat) = (keys::from_event(event), event.state.is_pressed(), event.repeat);
         if pressed && key.is_some_and(|key| tools.shortcut(key, keys::for_egui(event), repeat, playtest)) {
             return;
         }
@@ -94,39 +98,39 @@ impl Hands {
         &mut self,
         button: MouseButton,
         pressed: bool,
-        stage: &Stage,
+        viewport: &Viewport,
         tools: &mut Tools,
         playtest: &mut Playtest,
     ) {
-        let Some((key, button)) = keys::of_button(button) else { return };
-        let (pos, modifiers) = (stage.point(self.pointer), tools.input.modifiers);
+        let Some((key, button)) = keys::from_button(button) else { return };
+        let (pos, modifiers) = (viewport.pixel_to_point(self.pointer), tools.input.modifiers);
         tools.input.events.push(Event::PointerButton { pos, button, pressed, modifiers });
         if !pressed {
-            self.working.retain(|held| *held != key);
+            self.tool_buttons.retain(|held| *held != key);
             self.release(key, playtest);
-            tools.touch(Touch::Release, self.pointer, playtest);
+            tools.pointer_event(PointerEvent::Release, self.pointer, playtest);
         } else if tools.wants_pointer(pos, playtest) {
-            self.working.push(key);
-            tools.touch(Touch::Press(key), self.pointer, playtest);
-        } else if self.point(stage, playtest) {
+            self.tool_buttons.push(key);
+            tools.pointer_event(PointerEvent::Press(key), self.pointer, playtest);
+        } else if self.send_mouse_pos(viewport, playtest) {
             self.press(key, playtest);
         }
     }
 
     /// Tells the game where the pointer is, and says whether that is on its screen and not on the bars beside it.
-    fn point(&self, stage: &Stage, playtest: &mut Playtest) -> bool {
-        let place = stage.screen.inverse_transform_point(self.pointer);
-        let inside = place.clamp(DVec2::ZERO, playtest.game().world().size);
+    fn send_mouse_pos(&self, viewport: &Viewport, playtest: &mut Playtest) -> bool {
+        let pos = viewport.screen.inverse_transform_point(self.pointer);
+        let inside = pos.clamp(DVec2::ZERO, playtest.game().world().size);
         playtest.user_input(UserInput::Point(inside));
-        inside == place
+        inside == pos
     }
 
     fn press(&mut self, key: Key, playtest: &mut Playtest) {
-        playtest.user_input(self.playing.press(key));
+        playtest.user_input(self.game_keys.press(key));
     }
 
     fn release(&mut self, key: Key, playtest: &mut Playtest) {
-        if let Some(release) = self.playing.release(key) {
+        if let Some(release) = self.game_keys.release(key) {
             playtest.user_input(release);
         }
     }

@@ -14,7 +14,7 @@ impl Run {
             Some(Exit::Fault(_)) if self.take.rules == RULES || (ends_now && is_last) => {}
             Some(Exit::Fault(problem)) => {
                 self.diverge(&format!("a script stops: {}", problem.headline()));
-                self.leave_for_the_next_scene();
+                self.skip_to_next_scene();
             }
             _ if (!self.has_diverged || self.take.rules == RULES)
                 && hash.is_some_and(|hash| hash != self.game.hash()) =>
@@ -24,11 +24,11 @@ impl Run {
             }
             Some(_) if !ends_now => {
                 self.diverge("its scene ends early");
-                self.leave_for_the_next_scene();
+                self.skip_to_next_scene();
             }
             None | Some(Exit::Quit) if ends_now && !is_last => {
                 self.diverge("its scene does not end");
-                self.leave_for_the_next_scene();
+                self.skip_to_next_scene();
             }
             _ => {}
         }
@@ -55,9 +55,9 @@ impl Run {
     }
 
     /// Lets a take from other rules go on with its next scene, whose start it holds, or end.
-    fn leave_for_the_next_scene(&mut self) {
+    fn skip_to_next_scene(&mut self) {
         if self.take.rules != RULES {
-            self.game.host.exit = Some(self.feed.later.front().map_or(Exit::Quit, |next| Exit::Go {
+            self.game.host.exit = Some(self.feed.later_scenes.front().map_or(Exit::Quit, |next| Exit::Go {
                 scene: next.start.scene.clone(),
                 state: next.start.state.clone(),
                 load: None,

@@ -1,6 +1,7 @@
 //! The law of reloading: whatever was done, the live world is that of a fresh run of its take.
 
 use super::{Command, Rig};
+use crate::playtest::comparison::have_same_hashes;
 use crate::recording::{Feed, Run};
 use crate::world::Stream;
 
@@ -82,21 +83,21 @@ fn with_other_layout(text: &str, random: &mut Stream) -> String {
 }
 
 fn text(file: usize, random: &mut Stream) -> String {
-    let whole = with_numbers(file, random);
+    let source = with_numbers(file, random);
     match random.up_to(13) {
-        6 | 7 => with_other_layout(&whole, random),
-        0 => format!("{whole} end end"),
-        1 => format!("error('at once') {whole}"),
-        2 => format!("after(0.4, error) {whole}"),
-        4 if file == 0 => format!("after({}, function() game.go 'scenes' end) {whole}", random.up_to(3)),
-        5 => whole.replace("game.go 'scenes'", "").replace("wait(0.2)", "wait(0.6)"),
-        3 => whole.replace("return 'roam'", "return 'nowhere'").replace("hero:push", "hero:shove"),
-        _ => whole,
+        6 | 7 => with_other_layout(&source, random),
+        0 => format!("{source} end end"),
+        1 => format!("error('at once') {source}"),
+        2 => format!("after(0.4, error) {source}"),
+        4 if file == 0 => format!("after({}, function() game.go 'scenes' end) {source}", random.up_to(3)),
+        5 => source.replace("game.go 'scenes'", "").replace("wait(0.2)", "wait(0.6)"),
+        3 => source.replace("return 'roam'", "return 'nowhere'").replace("hero:push", "hero:shove"),
+        _ => source,
     }
 }
 
 /// Plays, gives input or a command, seeks, loops, keeps or saves.
-fn act(rig: &mut Rig, random: &mut Stream) {
+fn random_action(rig: &mut Rig, random: &mut Stream) {
     let (length, kind) = (rig.span().1, random.up_to(19));
     let command = match kind {
         0..=3 => return rig.play(random.up_to(60) as u32),
@@ -119,9 +120,9 @@ fn act(rig: &mut Rig, random: &mut Stream) {
         }
     };
     let before = (rig.game().hash(), rig.span());
-    let is_refused = rig.playtest.obey(command.clone()).is_err();
-    rig.catch_up();
-    if is_refused || kind == 14 {
+    let has_failed = rig.playtest.execute(command.clone()).is_err();
+    rig.run_until_idle();
+    if has_failed || kind == 14 {
         assert_eq!((rig.game().hash(), rig.span()), before, "{command:?}");
     }
 }
@@ -129,13 +130,13 @@ fn act(rig: &mut Rig, random: &mut Stream) {
 fn rig(ticks_between_snapshots: u64) -> Rig {
     let files = FILES.map(|(name, text)| (name, text.replace('N', "1")));
     let mut rig = Rig::new(&files.each_ref().map(|(name, text)| (*name, &text[..])));
-    rig.playtest.history.snapshots.every = Some(ticks_between_snapshots);
+    rig.playtest.history.snapshots.fixed_interval = Some(ticks_between_snapshots);
     rig
 }
 
 /// `RETAKE_SEEDS` asks for more or fewer.
-fn seeds(usual: u64) -> u64 {
-    std::env::var("RETAKE_SEEDS").map_or(usual, |seeds| seeds.parse().unwrap())
+fn seeds(default: u64) -> u64 {
+    std::env::var("RETAKE_SEEDS").map_or(default, |seeds| seeds.parse().unwrap())
 }
 
 #[test]
@@ -144,7 +145,7 @@ fn the_live_world_is_a_fresh_run_of_its_take() {
     for seed in 0..seeds(24) {
         let (mut rig, mut random) = (rig(1 + seed % 30), Stream::new(seed));
         for step in 0..80 {
-            act(&mut rig, &mut random);
+            random_action(&mut rig, &mut random);
             if rig.game().host.exit.is_none() && step % 4 == 3 {
                 let take = rig.recorded();
                 assert_eq!(rig.hash_of(&take, rig.span().0), rig.game().hash(), "seed {seed}, step {step}");
@@ -167,10 +168,10 @@ fn the_live_world_is_a_fresh_run_of_its_take() {
 fn snapshots_and_forecasts_change_no_world_and_no_take() {
     let mut restored = 0;
     for seed in 0..seeds(12) {
-        let [(alone, _), (helped, replays)] = [u64::MAX, 7].map(|every| {
+        let [(without_snapshots, _), (with_snapshots, replays)] = [u64::MAX, 7].map(|every| {
             let (mut rig, mut random) = (rig(every), Stream::new(1000 + seed));
             let mut step = |_| {
-                act(&mut rig, &mut random);
+                random_action(&mut rig, &mut random);
                 if every == 7 {
                     let hero = rig.game().find("hero").map(|hero| hero.id);
                     rig.playtest.selection.select(&rig.playtest.history, hero);
@@ -181,9 +182,15 @@ fn snapshots_and_forecasts_change_no_world_and_no_take() {
             };
             ((0..60).map(&mut step).collect::<Vec<_>>(), rig.replayed_from)
         });
-        for (step, (alone, helped)) in alone.iter().zip(&helped).enumerate() {
-            assert_eq!((alone.0, alone.1), (helped.0, helped.1), "seed {seed}, step {step}");
-            assert!(alone.2 == helped.2, "seed {seed}, step {step}");
+        for (step, (without_snapshots, with_snapshots)) in
+            without_snapshots.iter().zip(&with_snapshots).enumerate()
+        {
+            assert_eq!(
+                (without_snapshots.0, without_snapshots.1),
+                (with_snapshots.0, with_snapshots.1),
+                "seed {seed}, step {step}"
+            );
+            assert!(without_snapshots.2 == with_snapshots.2, "seed {seed}, step {step}");
         }
         restored += replays.iter().filter(|from| **from > 0).count() as u64;
     }
@@ -233,7 +240,7 @@ fn a_change_of_comments_or_layout_leaves_every_hash_as_it_was() {
         assert_eq!((rig.span(), &rig.replayed_from[..]), (span, &[][..]), "seed {seed}");
         assert_eq!(sample_hashes(&mut rig, span.1), before, "seed {seed}");
         let take = rig.recorded();
-        assert!(crate::playtest::comparison::have_same_hashes(&recorded, &take), "seed {seed}");
+        assert!(have_same_hashes(&recorded, &take), "seed {seed}");
         assert_eq!(rig.hash_of(&take, span.1), before[8], "seed {seed}");
     }
 }
@@ -245,21 +252,23 @@ fn a_scenes_edit_equals_a_fresh_run_of_the_new_file() {
         let (mut rig, mut random) = (rig(1 + seed % 30), Stream::new(3000 + seed));
         play_a_while(&mut rig, &mut random);
         for _ in 0..6 {
-            let whole = FILES[0].1.replace('N', "1");
+            let source = FILES[0].1.replace('N', "1");
             let number = 2 + random.up_to(7);
             let text = match random.up_to(3) {
                 0 => with_numbers(0, &mut random),
-                1 => whole.replace("rewind(1)", &format!("rewind(0.{number}) game.state.rewound = true")),
-                2 => whole.replace("hero:walk_to(point)", &format!("hero:walk_to(point + vec({number}, 0))")),
-                _ => whole.replace("jump = 500", &format!("jump = {number}00")),
+                1 => source.replace("rewind(1)", &format!("rewind(0.{number}) game.state.rewound = true")),
+                2 => {
+                    source.replace("hero:walk_to(point)", &format!("hero:walk_to(point + vec({number}, 0))"))
+                }
+                _ => source.replace("jump = 500", &format!("jump = {number}00")),
             };
             rig.save("main", &with_other_layout(&text, &mut random));
             late += u64::from(rig.replayed_from.pop() > Some(0));
             let take = rig.recorded();
-            let origin = rig.playtest.folder().files().base;
+            let base_files = rig.playtest.folder().files().base;
             let mut fresh = Run::new(
                 rig.game().setup.clone(),
-                origin,
+                base_files,
                 take.scenes[0].start.clone(),
                 Feed::inputs_of(&take),
             );
@@ -277,7 +286,7 @@ fn undoing_edits_brings_the_old_world_back() {
         play_a_while(&mut rig, &mut random);
         let length = rig.span().1;
         let before = sample_hashes(&mut rig, length);
-        rig.obey(Command::Loop(Some((random.up_to(length / 2), length))));
+        rig.execute(Command::Loop(Some((random.up_to(length / 2), length))));
         for _ in 0..5 {
             rig.seek(length);
             let file = random.up_to(5) as usize;

@@ -8,12 +8,12 @@ use image::{ImageFormat, RgbaImage};
 use super::gif::{self, Gif};
 use super::video::{Video, check_for_ffmpeg};
 use crate::cli::commands::{Failure, file_problem};
-use crate::cli::outputs::{self, Kind};
+use crate::cli::outputs::{self, OutputKind};
 use crate::content::Problem;
 use crate::game::Game;
 use crate::system::write_atomically;
 
-type Written = Result<(), Box<dyn Error>>;
+type WriteResult = Result<(), Box<dyn Error>>;
 
 /// What `--out` asks for.
 #[derive(Clone, PartialEq)]
@@ -22,27 +22,32 @@ pub enum Format {
     Gif,
     /// With its extension.
     Video(&'static str),
-    /// What stands before and after the number, and its least digits.
-    Numbered(String, usize, String),
+    /// One file for each frame. The frame's number is padded with zeros to `digits`.
+    Numbered {
+        prefix: String,
+        digits: usize,
+        suffix: String,
+    },
 }
 
 fn numbered(out: &str) -> Option<Format> {
-    let (before, rest) = out.rsplit_once('%')?;
-    let (digits, after) = rest.split_once('d')?;
+    let (prefix, rest) = out.rsplit_once('%')?;
+    let (digits, suffix) = rest.split_once('d')?;
     let digits = if digits.is_empty() { 0 } else { digits.parse().ok().filter(|digits| *digits <= 20)? };
-    Some(Format::Numbered(before.to_owned(), digits, after.to_owned()))
+    Some(Format::Numbered { prefix: prefix.to_owned(), digits, suffix: suffix.to_owned() })
 }
 
 impl Format {
     /// Refuses a name that would take the place of another kind of file.
     pub fn of(out: &Path) -> Result<Format, Failure> {
         let (format, kind) = match &*out.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
-            "png" => {
-                (out.to_str().and_then(numbered).unwrap_or(Format::Still), Kind::Picture(ImageFormat::Png))
-            }
-            "gif" => (Format::Gif, Kind::Picture(ImageFormat::Gif)),
-            "mp4" => (Format::Video("mp4"), Kind::Video),
-            "webm" => (Format::Video("webm"), Kind::Video),
+            "png" => (
+                out.to_str().and_then(numbered).unwrap_or(Format::Still),
+                OutputKind::Picture(ImageFormat::Png),
+            ),
+            "gif" => (Format::Gif, OutputKind::Picture(ImageFormat::Gif)),
+            "mp4" => (Format::Video("mp4"), OutputKind::Video),
+            "webm" => (Format::Video("webm"), OutputKind::Video),
             _ => {
                 let kinds = "a .png, a .gif, an .mp4, a .webm, or numbered pictures such as frames/%04d.png";
                 return Err(Failure::Usage(Problem::new(format!(
@@ -60,13 +65,15 @@ impl Format {
 
     fn file(&self, out: &Path, number: u64) -> PathBuf {
         match self {
-            Format::Numbered(before, digits, after) => format!("{before}{number:0digits$}{after}").into(),
+            Format::Numbered { prefix, digits, suffix } => {
+                format!("{prefix}{number:0digits$}{suffix}").into()
+            }
             _ => out.to_owned(),
         }
     }
 }
 
-pub struct Film {
+pub struct FrameWriter {
     format: Format,
     out: PathBuf,
     /// Pictures a second, and how many it has.
@@ -76,47 +83,48 @@ pub struct Film {
     video: Option<Video>,
 }
 
-impl Film {
-    pub fn new(format: Format, out: &Path, game_rate: f64) -> Result<Film, Problem> {
+impl FrameWriter {
+    pub fn new(format: Format, out: &Path, game_rate: f64) -> Result<FrameWriter, Problem> {
         let rate = if format == Format::Gif { gif::RATE } else { game_rate.min(60.0) };
-        let mut film = Film { format, out: out.to_owned(), rate, count: 0, gif: Gif::default(), video: None };
-        film.write(|film| {
-            if let Format::Video(extension) = film.format {
-                let whole = std::path::absolute(out)?;
-                film.video = Some(Video::new(whole.parent().unwrap_or(&whole), extension, rate)?);
+        let mut writer =
+            FrameWriter { format, out: out.to_owned(), rate, count: 0, gif: Gif::default(), video: None };
+        writer.write(|writer| {
+            if let Format::Video(extension) = writer.format {
+                let absolute = std::path::absolute(out)?;
+                writer.video = Some(Video::new(absolute.parent().unwrap_or(&absolute), extension, rate)?);
             }
             Ok(())
         })?;
-        Ok(film)
+        Ok(writer)
     }
 
-    fn write(&mut self, work: impl FnOnce(&mut Film) -> Written) -> Result<(), Problem> {
+    fn write(&mut self, work: impl FnOnce(&mut FrameWriter) -> WriteResult) -> Result<(), Problem> {
         work(self).map_err(|error| file_problem(&self.format.file(&self.out, self.count), "write it", error))
     }
 
     /// Takes in the sound from this tick up to the next.
-    pub fn listen(&mut self, game: &Game) -> Result<(), Problem> {
-        self.write(|film| Ok(film.video.as_mut().map_or(Ok(()), |video| video.listen(game))?))
+    pub fn record_sound(&mut self, game: &Game) -> Result<(), Problem> {
+        self.write(|writer| Ok(writer.video.as_mut().map_or(Ok(()), |video| video.record_sound(game))?))
     }
 
     pub fn add(&mut self, pixels: RgbaImage) -> Result<(), Problem> {
         self.count += 1;
-        self.write(|film| match (&film.format, &mut film.video) {
+        self.write(|writer| match (&writer.format, &mut writer.video) {
             (_, Some(video)) => Ok(video.add(&pixels)?),
-            (Format::Gif, _) => Ok(film.gif.add(pixels)?),
+            (Format::Gif, _) => Ok(writer.gif.add(pixels)?),
             (format, _) => {
                 let mut bytes = std::io::Cursor::new(Vec::new());
                 pixels.write_to(&mut bytes, ImageFormat::Png)?;
-                Ok(write_atomically(&format.file(&film.out, film.count), bytes.get_ref()).map(drop)?)
+                Ok(write_atomically(&format.file(&writer.out, writer.count), bytes.get_ref()).map(drop)?)
             }
         })
     }
 
     pub fn finish(mut self) -> Result<(), Problem> {
-        self.write(|film| match film.video.take() {
-            Some(video) => Ok(video.finish(&film.out)?),
-            None if film.format == Format::Gif => {
-                Ok(write_atomically(&film.out, &std::mem::take(&mut film.gif).finish()?).map(drop)?)
+        self.write(|writer| match writer.video.take() {
+            Some(video) => Ok(video.finish(&writer.out)?),
+            None if writer.format == Format::Gif => {
+                Ok(write_atomically(&writer.out, &std::mem::take(&mut writer.gif).finish()?).map(drop)?)
             }
             None => Ok(()),
         })
