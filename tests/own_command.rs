@@ -25,7 +25,8 @@ fn main() -> ExitCode {
     if std::env::var_os("RETAKE_AS_HOST").is_some() {
         return example::main();
     }
-    let (this_program, scratch) = (std::env::current_exe().unwrap(), tempfile::tempdir().unwrap());
+    let this_program = std::env::current_exe().unwrap();
+    let scratch = tempfile::tempdir().unwrap();
     let host = |arguments: &str, input: &str| run(&this_program, scratch.path(), arguments, input);
     assert_eq!(host("sim --seconds 1", ""), "glided to 300, 150\n");
 

@@ -51,8 +51,9 @@ fn closest(mut positions: Vec<[f64; 2]>, within: f64) -> f64 {
 
 pub fn crowds() {
     for (workload, count) in [("square", 1_000), ("ring", 1_000), ("door", 100)] {
-        let (mut game, mut ticks, mut min_distance) =
-            (open_from("crowds", workload, count), Vec::new(), f64::MAX);
+        let mut game = open_from("crowds", workload, count);
+        let mut ticks = Vec::new();
+        let mut min_distance = f64::MAX;
         while !game.has_quit() {
             assert!(ticks.len() < 60 * 300, "some never arrive");
             ticks.push(time(&mut game, 1) / 1e3);

@@ -29,7 +29,8 @@ pub fn run() {
     println!("µs a tick for 10,000 entities, and how many times as fast as each peer Retake is");
     println!("{:<10} {:>8} {:>18} {:>18} {:>18}", "workload", "retake", PEERS[0], PEERS[1], PEERS[2]);
     for workload in ["waypoints", "tweens", "scripts", "updates"] {
-        let (mut own, mut theirs) = (Vec::new(), [const { Vec::new() }; 3]);
+        let mut own = Vec::new();
+        let mut theirs = [const { Vec::new() }; 3];
         for _ in 0..ROUNDS {
             own.push(workloads::time(&mut workloads::open(workload, COUNT), 600));
             for (index, program) in PEERS.into_iter().enumerate().filter(|(index, _)| present[*index]) {

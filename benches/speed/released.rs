@@ -45,7 +45,8 @@ fn tick(retake: &Path, script: &Path, seconds: u32) -> f64 {
 
 pub fn ticks() {
     let Some(programs) = programs() else { return };
-    let (scratch, text) = (tempfile::tempdir().unwrap(), include_str!("../games/workloads.lua"));
+    let scratch = tempfile::tempdir().unwrap();
+    let text = include_str!("../games/workloads.lua");
     println!("µs a tick for 10,000 entities\n{:<10} {:>10} {:>10}", "workload", "released", "now");
     for (workload, seconds) in
         [("updates", 8), ("vectors", 2), ("bodies", 3), ("guards", 2), ("chasers", 3), ("scripts", 20)]

@@ -126,7 +126,8 @@ pub fn small_edits() {
 }
 
 pub fn run() {
-    let (busy, demo) = (tempfile::tempdir().unwrap(), copy_of_the_demo());
+    let busy = tempfile::tempdir().unwrap();
+    let demo = copy_of_the_demo();
     copy(&in_project("benches/games/playtest"), busy.path());
     println!("200 entities, 50 with a behavior: the behavior, the playing cutscene, the scene");
     measure(

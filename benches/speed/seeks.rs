@@ -48,13 +48,11 @@ impl Playtest {
     /// Plays so many seconds, and says what the snapshots cost.
     fn play(&mut self, seconds: f64) {
         self.ask("advance 1");
-        let (before, tick) = (
-            self.peak_megabytes(),
-            self.time(&format!("advance {}", seconds - 1.0)) * 1e3 / (60.0 * seconds),
-        );
+        let before = self.peak_megabytes();
+        let tick = self.time(&format!("advance {}", seconds - 1.0)) * 1e3 / (60.0 * seconds);
         let cost = self.ask("snapshots");
-        let (megabytes, percent) =
-            (cost["bytes"].as_f64().unwrap() / 1048576.0, cost["share"].as_f64().unwrap() * 100.0);
+        let megabytes = cost["bytes"].as_f64().unwrap() / 1048576.0;
+        let percent = cost["share"].as_f64().unwrap() * 100.0;
         println!("  a tick takes {tick:.0} µs, and {} snapshots add {percent:.1}% to that", cost["count"]);
         println!(
             "  they count as {megabytes:.0} MB; resident memory has grown by {:.0} MB",
@@ -79,7 +77,8 @@ impl Drop for Playtest {
 
 fn report(what: &str, times: impl Iterator<Item = f64>) {
     let times: Vec<f64> = times.collect();
-    let (count, slowest) = (times.len(), times.iter().copied().fold(0.0, f64::max));
+    let count = times.len();
+    let slowest = times.iter().copied().fold(0.0, f64::max);
     println!("  {what:<32} median {:>5.0} ms, slowest of {count} {slowest:>5.0} ms", median(times));
 }
 

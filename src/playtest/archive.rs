@@ -52,7 +52,8 @@ pub fn list(folder: &Path) -> Vec<StoredTake> {
 /// Removes the runs before the latest twenty, of which `run` is one, and then the oldest takes past `most_bytes`.
 /// It spares those that the author has named.
 pub fn prune(folder: &Path, run: u32, max_bytes: u64) {
-    let (mut runs, mut bytes) = (vec![run], 0);
+    let mut runs = vec![run];
+    let mut bytes = 0;
     for (index, stored) in list(folder).iter().rev().filter(|stored| stored.run.is_some()).enumerate() {
         runs.extend(stored.run.filter(|run| !runs.contains(run)));
         bytes += stored.bytes;
@@ -95,7 +96,8 @@ impl Archive {
         let run = list(&folder).last().and_then(|last| last.run).map_or(1, |last| last.saturating_add(1));
         let paths = [folder.join(format!("{run:04}.take"))].into_iter().chain(extra_path);
         let recorders = paths.map(|path| (Recorder::new(path), false)).collect();
-        let (last_save, failures) = (Instant::now(), Vec::new());
+        let last_save = Instant::now();
+        let failures = Vec::new();
         let archive = Archive {
             folder,
             run,
@@ -176,7 +178,8 @@ impl Archive {
 
     /// Writes what is new in `take`.
     pub fn save(&mut self, take: &Take) {
-        (self.last_save, self.ticks) = (Instant::now(), Some(take.ticks()));
+        self.last_save = Instant::now();
+        self.ticks = Some(take.ticks());
         self.write(|recorder| recorder.save(take));
     }
 

@@ -120,7 +120,8 @@ impl Playtest {
     fn play(&mut self) {
         self.pacing.paused = false;
         if matches!(&self.mode, Mode::Stopped(stop_reason) if stop_reason.problem.is_none()) {
-            (self.mode, self.pacing.may_quit) = (Mode::Playing, true);
+            self.mode = Mode::Playing;
+            self.pacing.may_quit = true;
             self.after_tick();
         }
     }
@@ -151,7 +152,8 @@ impl Playtest {
     fn advance(&mut self, seconds: f64) -> Result<(), Problem> {
         self.check_no_fault()?;
         self.play();
-        (self.pacing.paused, self.pacing.fast_forward) = (true, FastForward::new(seconds, false));
+        self.pacing.paused = true;
+        self.pacing.fast_forward = FastForward::new(seconds, false);
         Ok(())
     }
 
@@ -176,14 +178,15 @@ impl Playtest {
             )));
         }
         self.seek(start);
-        (self.pacing.loop_range, self.pacing.paused) = (Some(start..end), false);
+        self.pacing.loop_range = Some(start..end);
+        self.pacing.paused = false;
         Ok(())
     }
 
     fn replay_scene(&mut self) -> Result<(), Problem> {
         self.history.check_is_live()?;
-        let (scene, start) =
-            (format!("the scene \"{}\"", self.history.game().scene()), self.history.position().scene_start());
+        let scene = format!("the scene \"{}\"", self.history.game().scene());
+        let start = self.history.position().scene_start();
         self.start_edit(Edit::by_command(
             &self.history,
             scene,
@@ -196,7 +199,8 @@ impl Playtest {
 
     fn restart_scene(&mut self) -> Result<(), Problem> {
         self.history.check_is_live()?;
-        let (mut take, start) = (self.history.full_take(), self.history.position().scene_start());
+        let mut take = self.history.full_take();
+        let start = self.history.position().scene_start();
         take.scenes.truncate(start.scene + 1);
         take.scenes[start.scene].events.retain(|(tick, _)| *tick == 0);
         take.scenes[start.scene].ticks = 0;
@@ -213,8 +217,8 @@ impl Playtest {
             "afresh",
         );
         edit.return_to = start;
-        (self.pacing.paused, self.pacing.fast_forward) =
-            (false, FastForward::new(self.options.from - take.seconds(), true));
+        self.pacing.paused = false;
+        self.pacing.fast_forward = FastForward::new(self.options.from - take.seconds(), true);
         self.replay_edit(edit, take, start);
         Ok(())
     }
@@ -241,7 +245,8 @@ impl Playtest {
     fn open(&mut self, path: &Path) -> Result<(), Problem> {
         self.history.check_is_live()?;
         self.history.save();
-        let (take, start) = (read_take(path)?.0.rebased_onto(&self.history.run().take), Position::default());
+        let take = read_take(path)?.0.rebased_onto(&self.history.run().take);
+        let start = Position::default();
         self.discard_timeline_from(start);
         self.thumbnails.discard_from(0);
         self.history.edit(&take, start);
@@ -257,7 +262,8 @@ impl Playtest {
         self.input.clear_pending();
         self.keep.discard_after(from);
         self.notices.clear_offers();
-        (self.pacing.loop_range, self.pacing.fast_forward) = (None, None);
+        self.pacing.loop_range = None;
+        self.pacing.fast_forward = None;
     }
 }
 
@@ -280,7 +286,8 @@ fn explain_entity(history: &History, name: &str) -> Result<Json, Problem> {
 }
 
 fn snapshot_stats(history: &History) -> Json {
-    let (snapshots, scene) = (&history.snapshots, history.position().scene);
+    let snapshots = &history.snapshots;
+    let scene = history.position().scene;
     json!({ "count": snapshots.count(), "bytes": snapshots.bytes(scene), "share": snapshots.time_fraction() })
 }
 

@@ -60,7 +60,8 @@ pub fn have_same_hashes(first: &Take, second: &Take) -> bool {
 impl Baseline {
     /// A second in which the takes' own hashes say that the worlds have come apart. `run` is where the replay ended.
     pub fn differing_second(&self, run: &Run) -> Option<RangeInclusive<u64>> {
-        let (now, mut last_same) = (run.take.ticks(), self.from);
+        let now = run.take.ticks();
+        let mut last_same = self.from;
         let known = self.from..=now.min(self.end);
         for (tick, position, hash) in hashes(&self.timeline.take).filter(|(tick, ..)| known.contains(tick)) {
             if run.take.hash_at(position) != Some(hash) {

@@ -109,7 +109,8 @@ pub fn parse(line: &str, history: &History) -> Result<Command, Problem> {
     let line = line.trim();
     let end =
         if line.starts_with(['=', '!']) { 1 } else { line.find(char::is_whitespace).unwrap_or(line.len()) };
-    let (name, rest) = (&line[..end], line[end..].trim_start());
+    let name = &line[..end];
+    let rest = line[end..].trim_start();
     let seconds = |word| number(word, "seconds from 0 to 1e9", |it| (0.0..=1e9).contains(&it));
     let tick = |word| seconds(word).map(|seconds| history.tick_at(seconds));
     let coordinate = |word| number(word, "a number within ±1e15", |it| it.abs() <= 1e15);

@@ -28,7 +28,8 @@ fn trace(run: &mut Run, ticks: u64) -> Vec<Vec<(String, [f64; 2])>> {
 
 /// The first entity to go another way if the input from this tick on is left out.
 fn first_to_respond(run: &mut Run, timeline: &SeekableTake, input: Position) -> Option<String> {
-    let (before, ticks) = (timeline.take.tick_of(input) - 1, run.game.rate().ceil() as u64);
+    let before = timeline.take.tick_of(input) - 1;
+    let ticks = run.game.rate().ceil() as u64;
     timeline.play_to(run, before);
     let with = trace(run, ticks);
     timeline.play_to(run, before);
@@ -53,7 +54,8 @@ impl ControlledEntities {
     /// The one of the present scene, if the input so far shows one.
     pub fn find(&mut self, history: &mut History) -> Option<String> {
         let run = history.run();
-        let (name, scene) = (run.game.scene().to_owned(), run.position().scene);
+        let name = run.game.scene().to_owned();
+        let scene = run.position().scene;
         if !self.0.contains_key(&name) {
             let moves = |event: &Event| event.input().is_some_and(|input| input.is_deliberate());
             let mut ticks: Vec<u64> =

@@ -213,11 +213,13 @@ impl DiskFiles {
         overdue: &BTreeSet<String>,
         at: Instant,
     ) -> Option<SavedFiles> {
-        let (mut changes, mut was_rejected) = (Changes::new(), BTreeMap::new());
+        let mut changes = Changes::new();
+        let mut was_rejected = BTreeMap::new();
         let mut moved = Changes::new();
         for name in self.candidates(touched) {
-            let (digest, file, before) =
-                (self.folder.digest(&name), self.folder.read(&name), self.files.get(&name));
+            let digest = self.folder.digest(&name);
+            let file = self.folder.read(&name);
+            let before = self.files.get(&name);
             if file == File::Missing && before != File::Missing && self.has_moved(&name) {
                 self.empty_since.remove(&name);
                 moved.insert(name, file);

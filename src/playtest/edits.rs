@@ -259,7 +259,8 @@ impl Playtest {
             None => edit.return_to = take.locate(self.history.now()),
         }
         let is_edited_later = || {
-            let (then, last) = (take.files_before(edit.at), take.files_before(Position::END));
+            let then = take.files_before(edit.at);
+            let last = take.files_before(Position::END);
             matches!(&edit.files, EditedFiles::Changed(changes) if changes.keys().any(|name| then.get(name) != last.get(name)))
         };
         if edit.is_live() && self.history.length() > self.history.now() + 1 && is_edited_later() {
@@ -274,7 +275,8 @@ impl Playtest {
 
     /// `take` is the same as the timeline before `from`.
     pub(super) fn replay_edit(&mut self, mut edit: Edit, mut take: Take, from: Position) {
-        let (at, first_tick) = (edit.at, Position { tick: 1, ..edit.at });
+        let at = edit.at;
+        let first_tick = Position { tick: 1, ..edit.at };
         let old_files = take.files_before(first_tick);
         take.mark_unplayed(from);
         match &edit.files {
@@ -324,7 +326,8 @@ impl Playtest {
 
     /// At a fault that may come from old files beside new ones, replays the scene with today's. Returns whether it does.
     pub(super) fn retry_with_current_files(&mut self) -> bool {
-        let (take, here) = (self.history.full_take(), self.history.position());
+        let take = self.history.full_take();
+        let here = self.history.position();
         let has_had_old_code = take.scenes[here.scene].edits().any(|(tick, _)| tick > 0);
         let is_suspect = !self.old_code().is_empty()
             || (has_had_old_code && self.mode.edit().is_some_and(|it| it.at.tick == 0));
@@ -345,7 +348,8 @@ impl Playtest {
 
     /// Lands an edit again, at the start of the scene that its replay has come to.
     fn replay_from_scene_start(&mut self, mut edit: Edit) {
-        let (take, start) = (self.history.full_take(), self.history.position().scene_start());
+        let take = self.history.full_take();
+        let start = self.history.position().scene_start();
         edit.at = start;
         edit.from = start;
         if let Some(baseline) = &mut edit.baseline {
@@ -412,14 +416,16 @@ fn loop_start(history: &History, pacing: &Pacing) -> Option<Position> {
 
 /// Keeps what an edit's comparison and its preview need of the timeline as it is.
 fn capture_baseline(history: &History, edit: &mut Edit, take: &Take) {
-    let (game, here) = (history.game(), history.position());
+    let game = history.game();
+    let here = history.position();
     let from = take.tick_of(edit.from).saturating_sub(edit.from.tick.min(1));
     match &mut edit.baseline {
         Some(baseline) => baseline.from = baseline.from.min(from),
         None if game.host.exit.is_none() => {
             let positions =
                 game.entities().filter_map(|it| Some((it.name()?.to_owned(), it.pos()))).collect();
-            let (timeline, end) = (history.seekable_copy(), history.now());
+            let timeline = history.seekable_copy();
+            let end = history.now();
             edit.baseline = Some(Baseline { timeline, from, end, hash: game.hash(), positions });
             if edit.at == here.scene_start() && edit.from <= here && game.world().moves.can_be_copied() {
                 let files = take.files_before(Position { tick: 1, ..here });
@@ -448,7 +454,8 @@ pub fn update_preview(history: &History, mode: &mut Mode) {
 
 /// Cuts short a replay that is only looking for the first change, once it has passed one.
 pub fn stop_replay_at_first_change(history: &History, mode: &mut Mode) -> bool {
-    let (run, now) = (history.run(), history.now());
+    let run = history.run();
+    let now = history.now();
     let Mode::Replaying { ticks, purpose: Purpose::Edit(edit) } = mode else { return false };
     let Some(baseline) = edit.baseline.as_ref().filter(|_| edit.goal == Goal::FirstChange) else {
         return false;

@@ -90,7 +90,8 @@ impl Selection {
 
     /// Where the selection has been, and where it will be if the input stays as it is.
     pub fn past_and_future(&self, history: &History) -> (Vec<DVec2>, Vec<DVec2>) {
-        let (now, range) = (history.run().tick(), (RANGE_SECONDS * history.game().rate()) as u64);
+        let now = history.run().tick();
+        let range = (RANGE_SECONDS * history.game().rate()) as u64;
         let part = |first: u64, last: u64| {
             let positions = self.forecast.iter().flat_map(|forecast| &forecast.shown);
             positions.filter(|(tick, _)| (first..=last).contains(tick)).map(|(_, pos)| *pos).collect()
@@ -100,7 +101,8 @@ impl Selection {
 
     pub fn update(&mut self, history: &mut History) {
         let began = Instant::now();
-        let (now, range) = (history.position(), (RANGE_SECONDS * history.game().rate()) as u64);
+        let now = history.position();
+        let range = (RANGE_SECONDS * history.game().rate()) as u64;
         self.forecast.take_if(|forecast| forecast.scene != now.scene);
         let Some(forecast) = self.forecast.as_mut().filter(|it| it.next_update <= began) else { return };
         let is_done = |lookahead: &Lookahead| {
@@ -116,15 +118,14 @@ impl Selection {
         } else if forecast.lookahead.as_ref().is_some_and(is_done) {
             return;
         }
-        let (rewrite_count, input_count) = (
-            history.rewrite_count(),
-            forecast.lookahead.as_ref().map_or(history.input_count(), |it| it.input_count),
-        );
+        let rewrite_count = history.rewrite_count();
+        let input_count = forecast.lookahead.as_ref().map_or(history.input_count(), |it| it.input_count);
         // It goes further than it must, so that it need not go on in every frame.
         let ticks = (now.tick.saturating_sub(range), now.tick + range + range / 6);
         let lookahead = history.borrow_run(|run, timeline| {
             forecast.play(run, timeline, ticks);
-            let (feed, has_ended) = (run.feed.clone(), run.game.host.exit.is_some());
+            let feed = run.feed.clone();
+            let has_ended = run.game.host.exit.is_some();
             Some(Lookahead { bookmark: run.bookmark()?, feed, has_ended, rewrite_count, input_count })
         });
         forecast.lookahead = lookahead.flatten();

@@ -195,7 +195,8 @@ impl History {
 
     /// Each scene's ticks and rate.
     pub fn scenes(&self) -> impl Iterator<Item = (u64, f64)> {
-        let (Run { take, feed, .. }, current) = (&self.run, self.run.position().scene);
+        let Run { take, feed, .. } = &self.run;
+        let current = self.run.position().scene;
         let scenes = take.scenes.iter().chain(&feed.later_scenes).enumerate();
         scenes.map(move |(index, it)| {
             (if index == current { it.ticks.max(feed.ticks) } else { it.ticks }, it.start.rate)
@@ -283,7 +284,9 @@ impl History {
 
     /// Sees whether this tick's scene ends where it was recorded to. Returns what the author should know if not.
     pub fn check_scene_end(&mut self) -> Option<&'static str> {
-        let (tick, recorded, has_left) = (self.run.tick(), self.run.feed.ticks, self.run.game.has_left());
+        let tick = self.run.tick();
+        let recorded = self.run.feed.ticks;
+        let has_left = self.run.game.has_left();
         let is_early = has_left && tick < recorded;
         if !self.is_in_unplayed_future() || !(is_early || (!has_left && tick >= recorded)) {
             return None;
@@ -332,7 +335,8 @@ impl History {
     }
 
     fn record_cutscene_starts(&mut self) {
-        let (now, tick) = (self.run.position(), self.run.game.world().time.tick);
+        let now = self.run.position();
+        let tick = self.run.game.world().time.tick;
         let playbacks = self.run.game.host.objects.cutscenes.playbacks();
         let new = playbacks.iter().rev().take_while(|playback| playback.began == tick);
         self.cutscene_starts.extend(new.map(|playback| CutsceneStart {
@@ -344,7 +348,8 @@ impl History {
 
     /// Brings the world as near before a tick as it can get at once.
     pub fn jump_near(&mut self, tick: u64) {
-        let (take, here) = (self.run.full_take(), self.run.position());
+        let take = self.run.full_take();
+        let here = self.run.position();
         let target = take.locate(tick);
         let known = target.min(take.played);
         let best = self.snapshots.before(known).map_or(known.scene_start(), |bookmark| bookmark.position);
@@ -373,7 +378,8 @@ impl History {
 
     /// Lends the run for an errand through this timeline or another, and then puts it back where it was.
     pub fn borrow_run<T>(&mut self, work: impl FnOnce(&mut Run, &SeekableTake) -> T) -> Option<T> {
-        let (here, output) = (self.run.bookmark()?, self.run.game.take_output());
+        let here = self.run.bookmark()?;
+        let output = self.run.game.take_output();
         let timeline =
             SeekableTake { take: self.run.full_take(), snapshots: std::mem::take(&mut self.snapshots) };
         let outcome = work(&mut self.run, &timeline);
@@ -394,7 +400,8 @@ impl History {
     /// Puts a take in the timeline's place that is the same before a position, and brings the world to before there.
     /// If that changes what was really played, a copy of it is kept.
     pub fn edit(&mut self, take: &Take, from: Position) {
-        let (here, is_running) = (self.run.position(), self.run.game.host.exit.is_none());
+        let here = self.run.position();
+        let is_running = self.run.game.host.exit.is_none();
         let is_next = here.scene == from.scene && here.tick + 1 == from.tick;
         // The tick of a fault is all that a fix changes.
         if self.is_original && !(is_next && self.run.remaining_ticks() <= 1) {

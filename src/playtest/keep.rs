@@ -35,7 +35,8 @@ pub struct KeepState {
 impl KeepState {
     /// Notes where the entity was in the tick that a run has just had.
     pub fn record_pose(&mut self, run: &Run, pose: Option<Pose>) {
-        let (Some(pose), Position { scene, tick }) = (pose, run.position()) else { return };
+        let Some(pose) = pose else { return };
+        let Position { scene, tick } = run.position();
         for recorded in run.take.scenes.iter().skip(self.paths.len()) {
             self.paths.push(ScenePoses {
                 scene: recorded.start.scene.clone(),
@@ -80,7 +81,8 @@ impl KeepState {
         take.end_keep(from);
         let Some(name) = &self.name else { return };
         for (scene, path) in self.paths.iter().enumerate().take(take.scenes.len()).skip(from.scene) {
-            let (recorded, first) = (&take.scenes[scene], from.max(Position { scene, tick: 1 }));
+            let recorded = &take.scenes[scene];
+            let first = from.max(Position { scene, tick: 1 });
             let scale = path.rate / recorded.start.rate;
             let ticks =
                 (first.tick..=recorded.ticks).take_while(|tick| Position { scene, tick: *tick } <= until);
@@ -140,7 +142,8 @@ impl Playtest {
 
     /// Returns where edits have changed the past since that way was gone, if they have.
     pub(super) fn start_keeping(&mut self, name: Option<Rc<str>>) -> Option<Position> {
-        (self.history.run_mut().watched_entity, self.keep.name) = (name.clone(), name.clone());
+        self.history.run_mut().watched_entity = name.clone();
+        self.keep.name = name.clone();
         let name = name.filter(|_| self.history.length() > 0)?;
         let (original, from) = self.keep.original_take.clone().unzip();
         let original = original.map(|take| SeekableTake { take, snapshots: Default::default() });

@@ -57,7 +57,9 @@ impl LiveInput {
 
     /// Drops what was meant for a moment that has been left.
     pub fn clear_pending(&mut self) {
-        (self.user_inputs, self.commands, self.is_out_of_sync) = (Vec::new(), Vec::new(), true);
+        self.user_inputs = Vec::new();
+        self.commands = Vec::new();
+        self.is_out_of_sync = true;
     }
 
     /// The user inputs and commands for the next tick.

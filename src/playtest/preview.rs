@@ -39,7 +39,8 @@ fn unmatched(own: &[(EntityId, u64)], others: &[(EntityId, u64)]) -> Vec<EntityI
 /// `present` is the world that the edit was saved in. `old` and `new` are at time 0.
 pub fn preview(current: &World, old: &World, new: &World) -> Picture {
     let view = current.view();
-    let (before, after) = (appearance_hashes(old, view), appearance_hashes(new, view));
+    let before = appearance_hashes(old, view);
+    let after = appearance_hashes(new, view);
     let mut removed = BTreeMap::<Option<&str>, Vec<EntityId>>::new();
     for id in unmatched(&before, &after).into_iter().rev() {
         removed.entry(old.entities[id].name()).or_default().push(id);

@@ -113,7 +113,8 @@ impl Playtest {
             }
         });
         if let Some(Finding::Partial(_)) = finding {
-            let (files, change_count) = (edit.saved.summary(), self.history.change_count);
+            let files = edit.saved.summary();
+            let change_count = self.history.change_count;
             let seek_if_counts_are = (edit.goal == Goal::FirstChange)
                 .then(|| (self.history.rewrite_count(), self.history.input_count()));
             self.comparison = Some(LateComparison {

@@ -205,7 +205,8 @@ impl Playtest {
 
     /// Returns whether the run can go on as it was going.
     fn tick(&mut self) -> bool {
-        let (is_first_play, dt) = (self.is_first_play(), self.history.game().world().time.dt);
+        let is_first_play = self.is_first_play();
+        let dt = self.history.game().world().time.dt;
         if is_first_play {
             self.pacing.consume(dt);
             self.thumbnails
@@ -300,8 +301,11 @@ impl Playtest {
 
     /// Stops a tick before this one, which has a fault or, with no `problem`, has left the scene too soon.
     fn stop(&mut self, problem: Option<Problem>) {
-        let (edit, position, now) = (self.take_edit(), self.history.position(), self.history.now());
-        let (seconds, was_paused) = (self.history.run().take.seconds(), self.pacing.paused);
+        let edit = self.take_edit();
+        let position = self.history.position();
+        let now = self.history.now();
+        let seconds = self.history.run().take.seconds();
+        let was_paused = self.pacing.paused;
         if let Some(edit) = &edit {
             report::report_reload(&self.history, &mut self.notices, edit, "", None);
         }

@@ -116,8 +116,11 @@ impl Snapshots {
     }
 
     fn take(&mut self, run: &Run) {
-        let (began, work, position) = (Instant::now(), std::mem::take(&mut self.work), run.position());
-        let (size, tick) = (run.game.snapshot_size(), run.take.ticks());
+        let began = Instant::now();
+        let work = std::mem::take(&mut self.work);
+        let position = run.position();
+        let size = run.game.snapshot_size();
+        let tick = run.take.ticks();
         if size > BUDGET_BYTES / 2 {
             return;
         }

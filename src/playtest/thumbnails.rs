@@ -49,7 +49,8 @@ impl Thumbnails {
         self.bytes += picture.bytes();
         self.stored.insert(tick, picture);
         while self.bytes > MAX_BYTES && self.stored.len() > 2 {
-            let (gap, mut next) = (2 * self.gap + 1, 0);
+            let gap = 2 * self.gap + 1;
+            let mut next = 0;
             self.gap = gap;
             self.retain(|tick| {
                 tick >= next && {
@@ -71,7 +72,8 @@ impl Thumbnails {
 
     /// Says that a replay is over, so the next picture does not follow on from the last.
     pub fn end_replay(&mut self) {
-        (self.last, self.scrubbed) = ([None, None], None);
+        self.last = [None, None];
+        self.scrubbed = None;
     }
 
     /// The window draws between the picture before a frame's last tick and the one after it.

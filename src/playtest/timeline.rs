@@ -17,7 +17,8 @@ pub struct Timeline {
 
 impl Playtest {
     pub fn timeline(&self) -> Timeline {
-        let (now, length) = (self.history.now(), self.history.length());
+        let now = self.history.now();
+        let length = self.history.length();
         let (target, replaying) = match &self.mode {
             Mode::Replaying { ticks, .. } => {
                 let done = now.saturating_sub(ticks.start) as f64
@@ -41,7 +42,8 @@ impl Playtest {
         } else {
             1.0
         };
-        let (is_replaying, length) = (self.is_replaying(), self.history.length());
+        let is_replaying = self.is_replaying();
+        let length = self.history.length();
         let unplayed = self.thumbnails.scrubbed.filter(|tick| *tick > length);
         if let Some(picture) = unplayed.and_then(|tick| self.tracks.latest.as_ref()?.picture_at(tick)) {
             return (picture.clone(), picture, 1.0);

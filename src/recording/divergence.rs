@@ -36,7 +36,9 @@ impl Run {
 
     /// Under the take's own rules a difference is a fault. Under others, the first is a warning.
     fn diverge(&mut self, how: &str) {
-        let (seconds, scene, rules) = (self.take.seconds(), self.game.scene(), self.take.rules);
+        let seconds = self.take.seconds();
+        let scene = self.game.scene();
+        let rules = self.take.rules;
         let problem = Problem::new(format!(
             "the take diverged at {seconds:.3} s (tick {} of the scene \"{scene}\"): {how}",
             self.tick()

@@ -53,8 +53,9 @@ impl Feed {
         let scene = self.later_scenes.pop_front();
         self.ticks = scene.as_ref().map_or(0, |scene| scene.ticks);
         self.events.extend(scene.into_iter().flat_map(|scene| scene.events));
-        (self.next_scene_index, self.answers, self.matches_answers_by_text) =
-            (self.next_scene_index + 1, Vec::new(), false);
+        self.next_scene_index += 1;
+        self.answers = Vec::new();
+        self.matches_answers_by_text = false;
     }
 
     /// Sets the answers free of their ticks, if `tick` is the first that is not as it was played.

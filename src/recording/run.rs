@@ -78,7 +78,8 @@ impl Run {
     pub fn play_back(setup: Setup, take: &Take) -> Run {
         let mut run =
             Run::new(setup, take.base_files.clone(), take.scenes[0].start.clone(), Feed::of(take, 0));
-        (run.take.rules, run.is_playback) = (take.rules, true);
+        run.take.rules = take.rules;
+        run.is_playback = true;
         run
     }
 
@@ -91,8 +92,9 @@ impl Run {
         });
         if is_ready {
             self.scene().start = self.game.start.clone();
-            (self.held_input, self.kept_path, self.prompts) =
-                (self.game.start.held, None, PromptTracker::default());
+            self.held_input = self.game.start.held;
+            self.kept_path = None;
+            self.prompts = PromptTracker::default();
             self.prompts.update(&self.game, &mut self.feed);
         }
         is_ready
@@ -158,8 +160,10 @@ impl Run {
         if self.feed.start_matching_answers(tick) {
             self.prompts.match_open(&self.game, &mut self.feed);
         }
-        let (mut edit, mut inputs, mut code, mut expected_hash) =
-            (None::<Changes>, Vec::new(), Vec::new(), None);
+        let mut edit = None::<Changes>;
+        let mut inputs = Vec::new();
+        let mut code = Vec::new();
+        let mut expected_hash = None;
         let mut refusals = Vec::new();
         while let Some((_, event)) = self.feed.pop_due(tick) {
             match &event {
@@ -198,7 +202,8 @@ impl Run {
         let events = inputs.into_iter().map(Event::Input).chain(code.into_iter().map(Event::Command));
         let events: Vec<Event> =
             events.chain(edit.map(|changes| Event::Edit(changes.into()))).chain(kept).collect();
-        let (store, watched_entity) = (self.game.setup.store.clone(), self.watched_entity.as_deref());
+        let store = self.game.setup.store.clone();
+        let watched_entity = self.watched_entity.as_deref();
         let (report, refusals) =
             store.with_writes(self.is_live, refusals, || self.game.step(&events, watched_entity));
         self.scene().events.extend(refusals.into_iter().map(|refusal| (tick, Event::Refusal(refusal))));
@@ -264,7 +269,8 @@ impl Run {
 
     /// If a choice has just begun whose recorded answer fits none of its options, says so once.
     pub fn take_unmatched_answer(&mut self) -> Option<Problem> {
-        let (text, seconds) = (self.prompts.unmatched.take()?, self.take.seconds());
+        let text = self.prompts.unmatched.take()?;
+        let seconds = self.take.seconds();
         Some(Problem::new(format!(
             "the recorded answer {text:?} fits no option of the choice at {seconds:.1} s"
         )))
@@ -278,7 +284,8 @@ impl Run {
 
     /// What has been played, and then what is to come.
     pub fn full_take(&self) -> Take {
-        let (mut take, now) = (self.take.clone(), self.position());
+        let mut take = self.take.clone();
+        let now = self.position();
         let waiting = self.prompts.waiting().map(|answer| (now.tick + 1, Event::Answer(Box::new(answer))));
         take.scenes[now.scene].events.extend(waiting.chain(self.feed.remaining_events(now.tick)));
         take.scenes[now.scene].ticks = now.tick.max(self.feed.ticks);
@@ -297,7 +304,9 @@ impl Run {
 
     /// There is none while a move runs that cannot be copied.
     pub fn bookmark(&self) -> Option<Bookmark> {
-        let (position, held_input, kept_path) = (self.position(), self.held_input, self.kept_path.clone());
+        let position = self.position();
+        let held_input = self.held_input;
+        let kept_path = self.kept_path.clone();
         Some(Bookmark {
             snapshot: self.game.snapshot()?,
             position,
@@ -310,8 +319,9 @@ impl Run {
     /// Puts the world back as it was. The take and the feed are the caller's to see to.
     pub fn restore(&mut self, bookmark: &Bookmark) {
         self.game.restore(&bookmark.snapshot);
-        (self.held_input, self.kept_path, self.prompts) =
-            (bookmark.held_input, bookmark.kept_path.clone(), bookmark.prompts.clone());
+        self.held_input = bookmark.held_input;
+        self.kept_path = bookmark.kept_path.clone();
+        self.prompts = bookmark.prompts.clone();
     }
 
     /// Goes on with a take whose past, up to the present tick of this scene, is that of the world.
@@ -333,8 +343,8 @@ impl Run {
     /// Starts one of a take's scenes afresh, with the rest of the take to come. If it `is_live`, it may write saved games.
     pub fn start_scene(&mut self, take: &Take, scene: usize, is_live: bool) {
         self.truncate_before(take, scene);
-        let (start, before) =
-            (take.scenes[scene].start.clone(), take.files_before(Position { scene, tick: 0 }));
+        let start = take.scenes[scene].start.clone();
+        let before = take.files_before(Position { scene, tick: 0 });
         let files = open_scene(&mut self.take, &mut self.feed, before, &start);
         self.is_live = is_live;
         with_start_writes(&mut self.take, &self.game.setup.store.clone(), is_live, || {
@@ -344,7 +354,8 @@ impl Run {
     }
 
     fn truncate_before(&mut self, take: &Take, scene: usize) {
-        (self.take.scenes, self.feed) = (take.scenes[..scene].to_vec(), Feed::of(take, scene));
+        self.take.scenes = take.scenes[..scene].to_vec();
+        self.feed = Feed::of(take, scene);
     }
 }
 

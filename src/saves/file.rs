@@ -53,7 +53,8 @@ fn compress(moment: &Blob) -> Option<String> {
 }
 
 fn decompress(moment: &Json, scene: &str) -> Option<Blob> {
-    let (compressed, mut uncompressed) = (BASE64_STANDARD.decode(moment["take"].as_str()?).ok()?, Vec::new());
+    let compressed = BASE64_STANDARD.decode(moment["take"].as_str()?).ok()?;
+    let mut uncompressed = Vec::new();
     ZlibDecoder::new(&compressed[..]).take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut uncompressed).ok()?;
     match moment["version"].as_u64() {
         _ if uncompressed.len() > MAX_FILE_BYTES => None,

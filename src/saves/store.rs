@@ -133,7 +133,8 @@ impl Session {
         save: &Save,
         writer: Writer,
     ) -> Result<(), String> {
-        let (text, _lock) = (file::to_text(save)?, storage.lock());
+        let text = file::to_text(save)?;
+        let _lock = storage.lock();
         let existing = slot_files(storage).remove(slot);
         if let Some(name) = &existing {
             match storage.read(name, file::MAX_FILE_BYTES + 1) {
@@ -192,7 +193,8 @@ impl SaveStore {
 
     /// The slots as they are in the storage now.
     pub fn read_slots(&self) -> Option<Slots> {
-        let (storage, known_files) = (self.storage.as_deref()?, &mut self.session.borrow_mut().known_files);
+        let storage = self.storage.as_deref()?;
+        let known_files = &mut self.session.borrow_mut().known_files;
         storage.remove_temp_files();
         known_files.clear();
         let slots = slot_files(storage).into_iter().take(MAX_SLOTS).map(|(slot, name)| {
@@ -231,7 +233,8 @@ impl SaveStore {
     ) -> (T, Vec<Refusal>) {
         self.session.borrow_mut().is_live = is_live;
         self.session.borrow_mut().refusals = refusals;
-        let (outcome, mut session) = (tick(), self.session.borrow_mut());
+        let outcome = tick();
+        let mut session = self.session.borrow_mut();
         session.is_live = false;
         (outcome, std::mem::take(&mut session.refusals))
     }

@@ -30,7 +30,8 @@ fn add_table(rng: &mut Rng, depth: u32, tokens: &mut Vec<Token>, closed: &mut Ve
     let keys =
         (1..4).map(Token::Whole).chain([Token::Whole(i64::MIN), Token::Flag(true), Token::Number(0.5)]);
     let keys = keys.chain([Token::Number(f64::INFINITY)]).chain(TEXTS.map(|text| Token::Text(text.into())));
-    let (count, density) = (pick(rng, &[0, 3, 99]), pick(rng, &[0.1, 0.5, 1.0]));
+    let count = pick(rng, &[0, 3, 99]);
+    let density = pick(rng, &[0.1, 0.5, 1.0]);
     tokens.push(Token::Open);
     for key in keys.take(count) {
         if rng.number(0.0, 1.0) > density {

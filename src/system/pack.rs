@@ -84,7 +84,9 @@ impl Pack {
     /// Writes all that follows the program. An error that is about one of the files names it.
     pub fn write(out: &mut impl Write, id: &str, folder: &Folder, names: &[String]) -> io::Result<()> {
         // Files with the same bytes, as links give, share one place.
-        let (mut files, mut offsets, mut written) = (BTreeMap::new(), BTreeMap::new(), 0);
+        let mut files = BTreeMap::new();
+        let mut offsets = BTreeMap::new();
+        let mut written = 0;
         for name in names {
             let bytes = folder.bytes(name).map_err(|error| io::Error::other(format!("{name}: {error}")))?;
             let offset = *offsets.entry(xxh3_128(&bytes)).or_insert(written);

@@ -10,7 +10,8 @@ use crate::take::{Ending, FileEncoder, MAX_TAKE_BYTES, Take};
 
 /// Reads what is whole of a take.
 pub fn read_take(path: &Path) -> Result<(Take, Ending), Problem> {
-    let (name, mut bytes) = (path.display().to_string(), Vec::new());
+    let name = path.display().to_string();
+    let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(MAX_TAKE_BYTES + 1).read_to_end(&mut bytes))
         .map_err(|error| Problem::in_file(&name, format!("cannot read this take: {error}")))?;

@@ -43,7 +43,8 @@ impl Storage for SaveFolder {
     }
 
     fn read(&self, name: &str, max_bytes: usize) -> io::Result<Vec<u8>> {
-        let (path, mut bytes) = (self.0.join(name), Vec::new());
+        let path = self.0.join(name);
+        let mut bytes = Vec::new();
         if !path.metadata()?.is_file() {
             return Err(io::ErrorKind::InvalidData.into());
         }
@@ -57,7 +58,8 @@ impl Storage for SaveFolder {
     }
 
     fn back_up(&self, name: &str, new_name: &str) -> io::Result<()> {
-        let (path, new_path) = (self.0.join(name), self.0.join(new_name));
+        let path = self.0.join(name);
+        let new_path = self.0.join(new_name);
         std::fs::hard_link(&path, &new_path).or_else(|_| match self.read(name, usize::MAX) {
             Ok(bytes) => write_durably(&new_path, &bytes),
             Err(_) => with_retries(|| std::fs::rename(&path, &new_path)),

@@ -84,7 +84,8 @@ impl Take {
         let mut files = self.base_files.known().clone();
         files.extend(self.scenes[0].edits().filter(|(tick, _)| *tick == 0).flat_map(|(_, it)| it.clone()));
         let mut take = Take { base_files: other.base_files.clone(), rules: other.rules, ..self };
-        let (start, unedited) = (Position::default(), Files::new(other.base_files.clone()));
+        let start = Position::default();
+        let unedited = Files::new(other.base_files.clone());
         files.retain(|name, file| unedited.get(name) != *file);
         take.mark_unplayed(start);
         take.scenes[0].events.retain(|(tick, _)| *tick > 0);

@@ -77,7 +77,8 @@ impl FileEncoder {
     }
 
     fn chunk_of(&mut self, records: &[Record]) -> Vec<u8> {
-        let (mut body, mut count) = (Vec::new(), 0_usize);
+        let mut body = Vec::new();
+        let mut count = 0_usize;
         // Where the records of the latest scene's start begin. A scene is of no use with only some of them.
         let mut scene_start = None;
         for record in records {
@@ -109,7 +110,8 @@ impl FileEncoder {
 
 /// The records of the chunks that are whole and whether anything follows them, or `None` for damage.
 fn read_chunks(mut rest: &[u8]) -> Option<(Vec<Record>, bool)> {
-    let (mut all_records, mut bytes_left) = (Vec::new(), MAX_TAKE_BYTES);
+    let mut all_records = Vec::new();
+    let mut bytes_left = MAX_TAKE_BYTES;
     // After a power cut, a file may have its full length with zeros where its end should be.
     let zeros = Some(rest.iter().rev().take_while(|byte| **byte == 0).count()).filter(|zeros| *zeros >= 4);
     let reaches_zeros = |after: &[u8]| zeros.is_some_and(|zeros| after.len() < zeros);

@@ -112,8 +112,8 @@ impl Encoder {
             Record::Load(load.clone().into(), load.moment.as_ref().map(|it| self.add_blob(it, records)))
         });
         let mut stored = |save: Rc<Save>| {
-            let (scene, state) =
-                (save.progress.scene.clone(), self.add_blob(&save.progress.state.0, records));
+            let scene = save.progress.scene.clone();
+            let state = self.add_blob(&save.progress.state.0, records);
             let moment = save.moment.as_ref().map(|moment| self.add_blob(moment, records));
             Box::new(StoredSave { scene, state, moment, is_edited: save.is_edited })
         };
@@ -221,7 +221,8 @@ impl PieceTable {
             Ok(save) => *save,
             Err(why) => return Some(Err(why)),
         };
-        let (progress, moment) = (self.progress(scene, state)?, self.maybe_blob(moment)?);
+        let progress = self.progress(scene, state)?;
+        let moment = self.maybe_blob(moment)?;
         Some(Ok(Rc::new(Save { progress, moment, is_edited })))
     }
 }
@@ -244,9 +245,15 @@ pub struct Contents {
 
 /// Fails if the records do not fit together.
 pub fn assemble(records: Vec<Record>) -> Option<Contents> {
-    let (mut layout, mut files, mut scenes) = (Layout::Folder, Changes::new(), Vec::<Scene>::new());
-    let (mut rules, mut seeding, mut played) = (1, Seeding::ByText, Position::END);
-    let (mut table, mut listed, mut checkpoint) = (PieceTable::default(), Vec::new(), None);
+    let mut layout = Layout::Folder;
+    let mut files = Changes::new();
+    let mut scenes = Vec::<Scene>::new();
+    let mut rules = 1;
+    let mut seeding = Seeding::ByText;
+    let mut played = Position::END;
+    let mut table = PieceTable::default();
+    let mut listed = Vec::new();
+    let mut checkpoint = None;
     let has_ended = matches!(records.last(), Some(Record::End));
     for record in records {
         let scene = scenes.last_mut();

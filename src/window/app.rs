@@ -106,7 +106,8 @@ impl App<'_> {
         if let Some(user_input) = self.fullscreen.user_input(self.context.gfx.window()) {
             self.view.user_input(user_input);
         }
-        let (changed, game) = (self.view.frame(seconds), self.view.game());
+        let changed = self.view.frame(seconds);
+        let game = self.view.game();
         for file in changed {
             self.renderer.painter.reload(&file, game.source());
             #[cfg(feature = "audio")]

@@ -63,7 +63,8 @@ impl Gamepads {
 
     /// What has happened since the last call.
     pub fn user_inputs(&mut self) -> Vec<UserInput> {
-        let (mut user_inputs, before) = (Vec::new(), self.stick);
+        let mut user_inputs = Vec::new();
+        let before = self.stick;
         while let Some(event) = self.device.as_mut().and_then(GamepadContext::next_event) {
             match event.event {
                 EventType::ButtonPressed(button, _) => user_inputs.extend(key(button).map(UserInput::Press)),

@@ -154,7 +154,8 @@ impl Gpu {
         if self.device.poll(wgpu::PollType::wait_indefinitely()).is_err() || mapped.recv() != Ok(Ok(())) {
             return Err(Problem::new("cannot read the picture back from the graphics card"));
         }
-        let (padded, mut image) = (buffer.get_mapped_range(..), RgbaImage::new(size.x, size.y));
+        let padded = buffer.get_mapped_range(..);
+        let mut image = RgbaImage::new(size.x, size.y);
         for (to, from) in image.chunks_exact_mut(size.x as usize * 4).zip(padded.chunks_exact(row as usize)) {
             to.copy_from_slice(&from[..to.len()]);
         }

@@ -47,7 +47,8 @@ impl Offscreen {
         // Drawn small, thin strokes would fall between pixels.
         self.gpu.resize(size(scale.max(1.0)));
         self.gpu.paint(&mut self.painter, &Interpolation::of(picture), source, None);
-        let (pixels, size) = (self.gpu.pixels()?, size(scale));
+        let pixels = self.gpu.pixels()?;
+        let size = size(scale);
         Ok(if scale < 1.0 { resize(&pixels, size.x, size.y, FilterType::CatmullRom) } else { pixels })
     }
 }

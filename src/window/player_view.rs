@@ -32,7 +32,8 @@ pub struct PlayerView<'a> {
 
 impl PlayerView<'_> {
     pub fn new(player: &mut Player) -> PlayerView<'_> {
-        let (egui, pressed) = (theme::context(), PressedKeys::default());
+        let egui = theme::context();
+        let pressed = PressedKeys::default();
         PlayerView {
             player,
             egui,

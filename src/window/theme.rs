@@ -52,8 +52,9 @@ pub fn context() -> Context {
         let widgets = &mut visuals.widgets;
         widgets.noninteractive.fg_stroke.color = TEXT;
         widgets.noninteractive.bg_stroke.color = WIDGET_BACKGROUND;
-        (widgets.inactive.fg_stroke.color, widgets.inactive.weak_bg_fill, widgets.inactive.bg_fill) =
-            (TEXT, WIDGET_BACKGROUND, WIDGET_BACKGROUND);
+        widgets.inactive.fg_stroke.color = TEXT;
+        widgets.inactive.weak_bg_fill = WIDGET_BACKGROUND;
+        widgets.inactive.bg_fill = WIDGET_BACKGROUND;
         widgets.hovered.weak_bg_fill = Color32::from_rgb(62, 69, 91);
     });
     egui

@@ -6,10 +6,11 @@ use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use crate::scratch::{Scratch, data, project};
 
 fn mutated(original: &[u8], seed: u64) -> Vec<u8> {
-    let (mut random, mut bytes) = (Xoshiro256StarStar::seed_from_u64(seed), original.to_vec());
+    let mut random = Xoshiro256StarStar::seed_from_u64(seed);
+    let mut bytes = original.to_vec();
     let mut below = |limit: usize| random.next_u64() as usize % limit.max(1);
-    let (offset, digits): (usize, Vec<usize>) =
-        (below(bytes.len()), (0..bytes.len().min(2000)).filter(|at| bytes[*at].is_ascii_digit()).collect());
+    let offset = below(bytes.len());
+    let digits: Vec<usize> = (0..bytes.len().min(2000)).filter(|at| bytes[*at].is_ascii_digit()).collect();
     match below(6) {
         0 => bytes.truncate(offset),
         1 => bytes[offset] ^= 1 << below(8),
@@ -63,7 +64,9 @@ fn damaged_takes_and_paths_cause_no_panic_or_hang() {
 #[test]
 #[ignore = "reads ../shared/data"]
 fn damaged_maps_and_sheets_of_the_public_data_cause_no_panic_or_hang() {
-    let (maps, sheets, game) = (data("tiled/examples"), data("aseprite/excalibur"), Scratch::empty());
+    let maps = data("tiled/examples");
+    let sheets = data("aseprite/excalibur");
+    let game = Scratch::empty();
     [maps, sheets].iter().for_each(|folder| game.copy(folder, "assets"));
     let maps = [
         ("desert.tmj", "desert.tmj"),

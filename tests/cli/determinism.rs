@@ -52,7 +52,8 @@ fn every_demo_scene_plays_back_in_another_process() {
     let takes = Scratch::empty();
     let take = takes.path("a.take");
     for scene in std::fs::read_dir(project("scripts/scenes")).unwrap() {
-        let (scene, take) = (scene.unwrap().path(), take.to_str().unwrap());
+        let scene = scene.unwrap().path();
+        let take = take.to_str().unwrap();
         let played = retake(
             &project(""),
             &[

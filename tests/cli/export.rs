@@ -17,7 +17,8 @@ fn export(game: &Scratch) -> CommandOutput {
 
 #[test]
 fn an_export_needs_none_of_the_games_files_and_writes_nothing_unasked() {
-    let (game, home) = (Scratch::with_main("wait(0.1) game.go('la' .. 'te é')"), Scratch::empty());
+    let game = Scratch::with_main("wait(0.1) game.go('la' .. 'te é')");
+    let home = Scratch::empty();
     let late = "print(require 'deep', spawn { sprite = 'props/' .. 'door.json' }.size, load_map('m' .. '.tmj').tile) game.quit()";
     game.write("scripts/scenes/late e\u{301}.LUA", format!("\u{feff}{late}\r\n"));
     game.write("scripts/deep/init.lua", "return 7");
@@ -42,8 +43,8 @@ fn an_export_needs_none_of_the_games_files_and_writes_nothing_unasked() {
 #[test]
 #[cfg(target_os = "linux")]
 fn an_exports_saves_are_in_the_users_data_folder_under_its_id() {
-    let (game, home) =
-        (Scratch::with_main("print(#game.saves()) game.save(#game.saves()) game.quit()"), Scratch::empty());
+    let game = Scratch::with_main("print(#game.saves()) game.save(#game.saves()) game.quit()");
+    let home = Scratch::empty();
     let name = game.path("").file_name().unwrap().display().to_string();
     export(&game).assert_fails(1, &["has no id", &format!("write id = \"{name}\" instead")]);
     game.write("retake.toml", format!("id = '{name}'"));
@@ -63,7 +64,8 @@ fn an_exports_saves_are_in_the_users_data_folder_under_its_id() {
 #[test]
 fn a_players_crash_and_recording_replay_for_the_author() {
     let main = "game.load 'now' wait(4) game.save('now', { moment = true }) wait(0.2) print(math.random(1e9)) wait(0.2)\nerror 'boom'";
-    let (game, home) = (Scratch::with_main(main), Scratch::empty());
+    let game = Scratch::with_main(main);
+    let home = Scratch::empty();
     game.write("retake.toml", "seed = 'random'\nid = 'a'");
     export(&game).assert_ok();
     game.run("sim --seconds 4.1 --saves saves").assert_ok();
@@ -79,7 +81,8 @@ fn a_players_crash_and_recording_replay_for_the_author() {
 
 #[test]
 fn a_single_script_is_exported_with_only_the_files_that_it_uses() {
-    let (game, home) = (Scratch::empty(), Scratch::empty());
+    let game = Scratch::empty();
+    let home = Scratch::empty();
     game.write("toy.lua", "function late() return require 'part' end print(late()) game.quit()");
     game.write("part.lua", "function later() require 'piece' end return 5");
     game.write("piece.lua", "-- needed later");
@@ -108,13 +111,15 @@ fn a_broken_game_a_wrong_runtime_and_a_file_in_the_way_are_refused() {
 
 /// The least that passes for a Windows program, round this build's stamp with some of it changed.
 fn windows_runtime(change: impl Fn(&mut [u8])) -> Vec<u8> {
-    let (own_program, mut program) = (std::fs::read(RETAKE).unwrap(), vec![0; 256]);
+    let own_program = std::fs::read(RETAKE).unwrap();
+    let mut program = vec![0; 256];
     let mut stamp =
         own_program[memchr::memmem::find(&own_program, b"\0a Retake runtime:").unwrap()..][..24].to_vec();
     change(&mut stamp[20..]);
     program[..2].copy_from_slice(b"MZ");
     program[64..66].copy_from_slice(b"PE");
-    (program[0x3c], program[64 + 92]) = (64, 3);
+    program[0x3c] = 64;
+    program[64 + 92] = 3;
     [program, stamp].concat()
 }
 
@@ -136,8 +141,8 @@ fn another_runtimes_features_are_read_from_its_stamp_and_on_windows_it_loses_its
 #[test]
 #[cfg(unix)]
 fn a_damaged_copy_says_so() {
-    let (game, home) =
-        (Scratch::with_main(&format!("game.quit() -- {}", "long ".repeat(40))), Scratch::empty());
+    let game = Scratch::with_main(&format!("game.quit() -- {}", "long ".repeat(40)));
+    let home = Scratch::empty();
     // In the index, and in the script.
     for back in [30, 150] {
         let _ = std::fs::remove_file(game.path("out/game.exe"));
@@ -171,7 +176,8 @@ fn only_a_game_that_may_save_needs_an_id_and_each_new_game_has_its_own() {
 fn an_export_holds_files_with_computed_names_or_behind_links_and_nothing_from_outside() {
     let main = "wait(3.1) for _, name in ipairs { 'icons/' .. 'dot', ('../more/%s'):format 'dot' } do
         print(spawn { sprite = name .. '.png' }.size) end game.quit()";
-    let (game, home) = (Scratch::with_main(main), Scratch::empty());
+    let game = Scratch::with_main(main);
+    let home = Scratch::empty();
     for name in ["art/dot.png", "more/dot.png"] {
         game.write(name, std::fs::read(project("tests/api/assets/dot.png")).unwrap());
     }
@@ -200,7 +206,8 @@ fn a_scene_that_needs_an_earlier_scenes_state_does_not_block_an_export_but_a_rea
 #[test]
 #[cfg(unix)]
 fn an_export_still_plays_with_a_signature_appended() {
-    let (game, home) = (Scratch::with_main("print 'played' game.quit()"), Scratch::empty());
+    let game = Scratch::with_main("print 'played' game.quit()");
+    let home = Scratch::empty();
     export(&game).assert_ok();
     let script = "printf 'RETAKEXP' >> out/game.exe; head -c 20000 /dev/zero >> out/game.exe";
     run_to_end(Command::new("sh").current_dir(game.path("")).args(["-c", script])).assert_ok();
@@ -209,7 +216,8 @@ fn an_export_still_plays_with_a_signature_appended() {
 
 #[test]
 fn an_export_warns_its_player_of_a_save_that_fails() {
-    let (game, home) = (Scratch::with_main("game.save 'a' game.quit()"), Scratch::empty());
+    let game = Scratch::with_main("game.save 'a' game.quit()");
+    let home = Scratch::empty();
     game.write("retake.toml", "id = 'a'");
     export(&game).assert_ok();
     home.write("saves", "a file where the folder should be");
@@ -220,8 +228,8 @@ fn an_export_warns_its_player_of_a_save_that_fails() {
 fn after_many_scenes_a_crashs_take_has_the_latest_scenes_and_reproduces_the_crash() {
     let main = "local n = (game.state.n or 0) + 1 game.state.n = n print(n)
         if n % 50 == 0 then wait() end if n < 1000 then game.go 'main' end error 'boom'";
-    let (game, home) =
-        (Scratch::with_main(&format!("if not game.state.n then wait(3.1) end {main}")), Scratch::empty());
+    let game = Scratch::with_main(&format!("if not game.state.n then wait(3.1) end {main}"));
+    let home = Scratch::empty();
     export(&game).assert_ok();
     let crashed = play(&game, &home, "").assert_fails(1, &["boom"]);
     let take = crashed.err.trim_end().rsplit_once("replay this from ").unwrap().1;

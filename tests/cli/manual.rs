@@ -4,7 +4,9 @@ use crate::scratch::{Scratch, project};
 
 /// Each fenced block that is one of a game's files, with that file's name.
 fn blocks(page: &str) -> Vec<(String, String)> {
-    let (mut found, mut lines, mut before) = (Vec::new(), page.lines(), "");
+    let mut found = Vec::new();
+    let mut lines = page.lines();
+    let mut before = "";
     while let Some(line) = lines.next() {
         if let Some(language) = line.strip_prefix("```") {
             let code: Vec<&str> = lines.by_ref().take_while(|line| *line != "```").collect();
@@ -29,7 +31,8 @@ fn every_example_runs() {
         .chain([project("README.md")]);
     let mut count = 0;
     for page in pages.filter(|page| page.extension().is_some_and(|it| it == "md")) {
-        let (game, blocks) = (Scratch::with_main(""), blocks(&std::fs::read_to_string(&page).unwrap()));
+        let game = Scratch::with_main("");
+        let blocks = blocks(&std::fs::read_to_string(&page).unwrap());
         game.copy(&project("assets"), "assets");
         let run = |command: &str| {
             let result = game.run(command);

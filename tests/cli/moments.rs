@@ -46,8 +46,8 @@ fn world(playtest: &mut PlaytestProcess) -> Json {
 fn some_play(seed: &mut u64) -> String {
     let presses = (0..12).map(|_| {
         *seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        let (key, ticks) =
-            (["enter", "1", "2", "right", "left"][(*seed >> 33) as usize % 5], 1 + (*seed >> 50) % 30);
+        let key = ["enter", "1", "2", "right", "left"][(*seed >> 33) as usize % 5];
+        let ticks = 1 + (*seed >> 50) % 30;
         format!("press {key}, advance {}, release {key}, advance 0.05", ticks as f64 / 60.0)
     });
     presses.collect::<Vec<_>>().join(", ")
@@ -110,7 +110,8 @@ fn a_moment_survives_a_text_editor_and_loads_as_a_plain_save_only_if_its_state_w
 
 #[test]
 fn play_after_a_loaded_moment_can_be_scrubbed_edited_and_replayed_without_the_slot() {
-    let (game, mut seed) = (yard(), 9);
+    let game = yard();
+    let mut seed = 9;
     launch(&game).send_all(&format!("{}, press s, advance 0.01", some_play(&mut seed)));
     let mut playtest = launch(&game);
     let loaded = world(&mut playtest);

@@ -61,7 +61,8 @@ impl RandomGame {
     }
 
     fn patch(&mut self) {
-        let (index, kind) = (self.below(self.lines.len()), self.below(7));
+        let index = self.below(self.lines.len());
+        let kind = self.below(7);
         match kind {
             0 | 1 => self.lines[index].1 += 7,
             2 => drop(self.lines.remove(index)),
@@ -74,7 +75,8 @@ impl RandomGame {
 
     fn some_play(&mut self) -> String {
         let presses = (0..1 + self.below(6)).map(|_| {
-            let (key, ticks) = (["enter", "1", "right", "left"][self.below(4)], 1 + self.below(60));
+            let key = ["enter", "1", "right", "left"][self.below(4)];
+            let ticks = 1 + self.below(60);
             format!("press {key}, advance {}, release {key}", ticks as f64 / 60.0)
         });
         presses.collect::<Vec<_>>().join(", ")
@@ -95,7 +97,8 @@ fn a_random_game_goes_on_from_its_tick_after_a_random_patch_and_its_next_scene_i
         };
         let mut first = launch(&game.folder);
         first.send_all(&format!("{}, press s, release s, advance 0.01", game.some_play()));
-        let (saved, more) = (world(&mut first), game.some_play());
+        let saved = world(&mut first);
+        let more = game.some_play();
         first.send_all(&more);
         let later = world(&mut first);
         drop(first);

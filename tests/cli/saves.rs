@@ -69,7 +69,8 @@ fn a_damaged_file_does_not_load_and_a_save_backs_it_up() {
 
 #[test]
 fn a_newer_file_is_refused_and_left_alone() {
-    let (game, text) = (Scratch::with_main(COUNTER), br#"{"version":3,"rooms":[]}"#);
+    let game = Scratch::with_main(COUNTER);
+    let text = br#"{"version":3,"rooms":[]}"#;
     game.write("saves/count.json", text);
     let out = game.run(LAUNCH).assert_ok().out;
     assert_eq!((out.matches("false\t").count(), out.matches("is from a newer version").count()), (2, 2));

@@ -123,7 +123,8 @@ impl Scratch {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        let (mut child, (sender, lines)) = (command.spawn().unwrap(), channel());
+        let mut child = command.spawn().unwrap();
+        let (sender, lines) = channel();
         let pipes: [Box<dyn Read + Send>; 2] =
             [Box::new(child.stdout.take().unwrap()), Box::new(child.stderr.take().unwrap())];
         for (pipe, sender) in pipes.into_iter().zip([sender.clone(), sender]) {

@@ -12,7 +12,8 @@ fn the_sandbox_prints_what_stock_lua_does() {
     let Ok(stock) = Command::new("lua5.4").current_dir(game.path("scripts")).arg("main.lua").output() else {
         return eprintln!("skipped: lua5.4 is not installed");
     };
-    let (theirs, ours) = (String::from_utf8(stock.stdout).unwrap(), game.run("sim").assert_ok().out);
+    let theirs = String::from_utf8(stock.stdout).unwrap();
+    let ours = game.run("sim").assert_ok().out;
     assert!(theirs.ends_with("the end\n"), "{}", String::from_utf8_lossy(&stock.stderr));
     let different: Vec<_> =
         theirs.lines().zip(ours.lines()).filter(|(theirs, ours)| theirs != ours).collect();

@@ -152,7 +152,8 @@ fn a_version_1_take_keeps_its_seeding_also_for_the_current_scripts() {
 #[test]
 fn a_take_followed_by_zeros_opens_up_to_its_last_complete_chunk() {
     let game = recorded();
-    let (complete, played) = (game.read("a.take"), game.run("sim --take a.take").out);
+    let complete = game.read("a.take");
+    let played = game.run("sim --take a.take").out;
     for (lost, is_truncated) in [(0, false), (2, true), (9, true)] {
         game.write("zeros.take", [&complete[..complete.len() - lost], &[0; 4096]].concat());
         let result = game.run("sim --take zeros.take").assert_ok();
@@ -249,7 +250,8 @@ fn a_take_of_many_scenes_holds_only_what_has_changed_in_the_state() {
 
 #[test]
 fn pruning_spares_the_takes_that_the_author_has_renamed() {
-    let (game, renamed) = (Scratch::with_main(""), ["0001_boss.take", "0002_branch_1_bug.take", "3.take"]);
+    let game = Scratch::with_main("");
+    let renamed = ["0001_boss.take", "0002_branch_1_bug.take", "3.take"];
     for name in (1..30).map(|run| format!("{run:04}.take")).chain(renamed.map(str::to_owned)) {
         game.write(&format!(".retake/{name}"), "");
     }

@@ -18,7 +18,8 @@ fn reloads(playtest: &mut PlaytestProcess, word: &str) -> usize {
 #[test]
 fn each_way_of_saving_lands_once_and_an_unchanged_file_never_lands() {
     let game = Scratch::with_main(&script("first"));
-    let (mut playtest, main) = (game.play(&[]), game.path("scripts/main.lua"));
+    let mut playtest = game.play(&[]);
+    let main = game.path("scripts/main.lua");
     assert_eq!(reloads(&mut playtest, "first"), 0);
 
     game.write("scripts/main.lua.tmp", script("renamed"));

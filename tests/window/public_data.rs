@@ -50,7 +50,8 @@ fn differs_from_tiled(game: &Game, map: &str) -> bool {
 #[test]
 #[ignore = "reads ../shared/data, and needs a graphics driver"]
 fn every_map_looks_as_tiled_draws_it() {
-    let (data, game) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/tiled"), Game::new(""));
+    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/tiled");
+    let game = Game::new("");
     let mut maps = Vec::new();
     // A game reads nothing outside its folder, so the maps are lent to it for the length of the test.
     for file in walkdir::WalkDir::new(&data)

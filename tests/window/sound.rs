@@ -29,7 +29,8 @@ fn listen(game: &Game) -> Arc<Mutex<f32>> {
     let level = Arc::new(Mutex::new(f32::NAN));
     let heard = level.clone();
     thread::spawn(move || {
-        let (mut pipe, mut samples) = (std::fs::File::open(pipe).unwrap(), [0; 4096]);
+        let mut pipe = std::fs::File::open(pipe).unwrap();
+        let mut samples = [0; 4096];
         while pipe.read_exact(&mut samples).is_ok() {
             *heard.lock().unwrap() = f32::from_le_bytes(*samples.last_chunk().unwrap());
             thread::sleep(Duration::from_millis(10));

@@ -83,7 +83,8 @@ fn a_shift_drag_loops_until_a_key_takes_over() {
 #[ignore = "opens a window"]
 fn a_clip_opens_its_line_and_dragging_its_end_rewrites_its_length() {
     let game = Game::new("wait(event 'click')\r\nplay(function() wait( 2 ) end) print 'over' -- 2");
-    let (script, window) = (game.read("scripts/main.lua"), game.open());
+    let script = game.read("scripts/main.lua");
+    let window = game.open();
     window.act("to 100 100 click 1");
     window.wait_for_print("over");
     window.act("key F2");

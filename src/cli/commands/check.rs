@@ -23,7 +23,8 @@ pub struct Check {
 }
 
 pub(super) fn check_names(file: &str, files: &Files) -> Vec<Problem> {
-    let (text, mut assets) = (files.text(file).unwrap_or_default(), Assets::new(files.clone()));
+    let text = files.text(file).unwrap_or_default();
+    let mut assets = Assets::new(files.clone());
     let problems = literals::find(&text).into_iter().filter_map(|(offset, kind, literal)| {
         let literal = &literal;
         let problem = match kind {
@@ -51,7 +52,8 @@ fn run_scenes(
     problems: &mut Vec<Problem>,
     warnings: &mut Vec<Problem>,
 ) {
-    let (mut remaining, mut next) = (files.scenes(), Some(first.clone()));
+    let mut remaining = files.scenes();
+    let mut next = Some(first.clone());
     loop {
         let is_reached = next.is_some();
         let unreached = || remaining.first().map(|scene| Start { scene: scene.clone(), ..first.clone() });
@@ -79,7 +81,8 @@ fn run_scenes(
 /// Tells of all that is wrong with a game. If nothing is, it returns its files, of which it has read those that it found a use for.
 pub(super) fn check(folder: &Folder, host: &Builder) -> Result<Files, Failure> {
     let files = folder.files();
-    let (settings, mut warnings) = (Settings::read(&files), Vec::new());
+    let settings = Settings::read(&files);
+    let mut warnings = Vec::new();
     let mut problems: Vec<Problem> = settings.clone().err().into_iter().collect();
 
     let mut scripts = match &folder.layout {
@@ -102,7 +105,8 @@ pub(super) fn check(folder: &Folder, host: &Builder) -> Result<Files, Failure> {
         problems.extend(FileKind::of(&file).and_then(|_| Assets::new(files.clone()).check(&file).err()));
     }
 
-    let (first, scenes) = (host.adjust(Start::of(&settings.unwrap_or_default())), files.scenes());
+    let first = host.adjust(Start::of(&settings.unwrap_or_default()));
+    let scenes = files.scenes();
     let scene_count = scenes.len() + usize::from(!scenes.contains(&first.scene));
     run_scenes(first, &files, &host.setup(Rc::new(folder.clone()), None), &mut problems, &mut warnings);
 

@@ -61,7 +61,9 @@ fn loadable(folder: &Folder, subfolder: &str) -> Result<Vec<String>, Problem> {
 /// All scripts and assets, and what those name elsewhere in the folder. A lone script may lie among anything,
 /// so it gets only what it names, and so on from there.
 fn contents(folder: &Folder, files: &Files) -> Result<Vec<String>, Problem> {
-    let (mut found, mut listed, mut unread) = (BTreeSet::new(), BTreeSet::new(), used(files));
+    let mut found = BTreeSet::new();
+    let mut listed = BTreeSet::new();
+    let mut unread = used(files);
     let mut folders =
         if folder.layout == Layout::Folder { vec!["scripts".into(), "assets".into()] } else { Vec::new() };
     while !unread.is_empty() || !folders.is_empty() {
@@ -152,7 +154,8 @@ impl Export {
         if folder.layout != Layout::Folder {
             warn_of_omitted_files(&folder, &names);
         }
-        let (out, count) = (self.out.display(), pluralize(names.len(), "file"));
+        let out = self.out.display();
+        let count = pluralize(names.len(), "file");
         terminal::note(&format!("wrote {out}: {count} of the game, {:.1} MB in all", size as f64 / 1e6));
         Ok(())
     }

@@ -103,14 +103,15 @@ fn words(script: &str) -> Vec<String> {
 
 /// The value of each string in a script.
 pub fn strings(script: &str) -> Vec<String> {
-    let (constants, is_string) =
-        (Constants::new(), |word: &&String| word.len() > 1 && word.starts_with(['"', '\'', '[']));
+    let constants = Constants::new();
+    let is_string = |word: &&String| word.len() > 1 && word.starts_with(['"', '\'', '[']);
     words(script).iter().filter(is_string).filter_map(|code| constants.text(code)).collect()
 }
 
 /// Whether these scripts may call `game.save`, also through another name for `game`.
 pub fn may_save<'a>(scripts: impl Iterator<Item = &'a str>) -> bool {
-    let (mut aliases_game, mut names_save) = (false, false);
+    let mut aliases_game = false;
+    let mut names_save = false;
     for script in scripts {
         let words = [words(script), vec![String::new(); 2]].concat();
         for [first, second, third] in words.array_windows() {

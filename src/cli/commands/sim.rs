@@ -40,10 +40,11 @@ pub struct Sim {
 
 /// The second entity of one name is `name#2`.
 fn trace_line(game: &Game) -> serde_json::Value {
-    let (mut named, mut counts) = (serde_json::Map::new(), std::collections::BTreeMap::new());
+    let mut named = serde_json::Map::new();
+    let mut counts = std::collections::BTreeMap::new();
     for (name, entity) in game.entities().filter_map(|entity| Some((entity.name()?, entity))) {
-        let ([x, y], count) =
-            (entity.pos(), *counts.entry(name).and_modify(|count| *count += 1).or_insert(1));
+        let [x, y] = entity.pos();
+        let count = *counts.entry(name).and_modify(|count| *count += 1).or_insert(1);
         let fields = json!({ "x": x, "y": y, "angle": entity.angle(), "velocity": entity.velocity(), "state": entity.state() });
         named.insert(if count == 1 { name.to_owned() } else { format!("{name}#{count}") }, fields);
     }
@@ -51,8 +52,8 @@ fn trace_line(game: &Game) -> serde_json::Value {
 }
 
 fn show_profile(Profile { ticks, phases, behaviors }: Profile, lua_bytes: usize) {
-    let (total, micros_per_tick) =
-        (phases.iter().map(|(_, seconds)| seconds).sum::<f64>(), 1e6 / ticks.max(1) as f64);
+    let total = phases.iter().map(|(_, seconds)| seconds).sum::<f64>();
+    let micros_per_tick = 1e6 / ticks.max(1) as f64;
     terminal::note(&format!(
         "{ticks} ticks, {:.1} µs each; scripts hold {:.1} MB",
         total * micros_per_tick,

@@ -91,7 +91,8 @@ impl StartOptions {
     pub fn begin(&self, setup: Setup, host: &Builder) -> Result<(Run, Option<f64>), Failure> {
         let on_loading =
             |fraction: f64| terminal::note(&format!("loading a saved moment: {:.0}%", 100.0 * fraction));
-        let (source, setup) = (setup.source.clone(), Setup { on_loading, ..setup });
+        let source = setup.source.clone();
+        let setup = Setup { on_loading, ..setup };
         if self.seconds.is_some_and(|seconds| seconds < self.from) {
             return Err(Failure::Usage(
                 Problem::new("--from is after --seconds").advise("both count from the start of the game."),
@@ -110,8 +111,8 @@ impl StartOptions {
             let seconds = take.seconds();
             return Ok((Run::play_back(setup, &take), Some(seconds)));
         }
-        let (base_files, mut input_take) =
-            (BaseFiles::of(source), self.inputs.as_deref().map(read_take).transpose()?);
+        let base_files = BaseFiles::of(source);
+        let mut input_take = self.inputs.as_deref().map(read_take).transpose()?;
         let defaults = input_take.as_ref().map_or_else(
             || Settings::read(&Files::new(base_files.clone())).map(|it| host.launch(&it, &setup.store)),
             |take| Ok(take.scenes[0].start.clone()),
@@ -177,10 +178,8 @@ pub fn record(run: &mut Run, path: &Path) -> Result<(), Problem> {
 }
 
 fn read_state(path: &Path) -> Result<State, Failure> {
-    let (name, bytes) = (
-        path.display().to_string(),
-        std::fs::read(path).map_err(|error| Failure::Usage(file_problem(path, "read it", error)))?,
-    );
+    let name = path.display().to_string();
+    let bytes = std::fs::read(path).map_err(|error| Failure::Usage(file_problem(path, "read it", error)))?;
     match File::of("state.json", bytes) {
         File::Text(text) => Ok(State::from_json(&name, &text)?),
         _ => Err(Problem::in_file(&name, "this is not UTF-8 text").into()),

@@ -194,7 +194,8 @@ fn template(entries: BTreeMap<String, Entry>) -> String {
 impl Strings {
     pub(super) fn run(self) -> Result<(), Failure> {
         let folder = start::open(&self.game)?;
-        let (files, constants) = (folder.files(), Constants::new());
+        let files = folder.files();
+        let constants = Constants::new();
         let mut scripts = match &folder.layout {
             Layout::Folder => folder.list("scripts"),
             Layout::Script(name) => [vec![name.clone()], folder.list("scenes")].concat(),

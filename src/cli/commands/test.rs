@@ -45,7 +45,8 @@ impl Report {
             self.file = file.to_owned();
             terminal::print_line(&colored(1, file));
         }
-        let (began, mut output) = (Instant::now(), Vec::new());
+        let began = Instant::now();
+        let mut output = Vec::new();
         let outcome = test(&mut output);
         terminal::show(output, true);
         let mark = if outcome.is_ok() { colored(32, "ok  ") } else { colored(31, "FAIL") };
@@ -72,10 +73,8 @@ impl Test {
                 Some(std::mem::replace(&mut self.game, host.path.clone()).to_string_lossy().into_owned());
         }
         let folder = start::open(&self.game)?;
-        let (setup, files) = (
-            Setup { sync_test: self.sync_test, ..host.setup(Rc::new(folder.clone()), None) },
-            folder.files(),
-        );
+        let setup = Setup { sync_test: self.sync_test, ..host.setup(Rc::new(folder.clone()), None) };
+        let files = folder.files();
         let wanted = |text: &str| self.filter.as_ref().is_none_or(|filter| text.contains(filter));
         let mut report = Report::default();
         for file in folder.list("tests") {

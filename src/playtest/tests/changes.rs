@@ -100,8 +100,8 @@ fn a_preview_has_the_edit_to_what_has_stood_still_and_leaves_what_has_moved() {
         );
         Rig::new(&[("main", &script)])
     };
-    let (mut current, old) =
-        (main("red", "spawn { pos = { 9, 9 } }"), main("red", "spawn { pos = { 9, 9 } }"));
+    let mut current = main("red", "spawn { pos = { 9, 9 } }");
+    let old = main("red", "spawn { pos = { 9, 9 } }");
     current.play(60);
     let shown = |new: Rig| {
         let picture =

@@ -22,7 +22,8 @@ fn drag(rig: &Rig, rewriter: &mut ScriptRewriter, values: &[(&Number, f64)]) -> 
 #[test]
 fn a_drag_changes_only_its_numbers_and_is_undone_byte_for_byte() {
     let script = "\u{feff}-- café { 10, 20 }\r\nplay(function()\r\n\tspawn():move_to( {10 ,--[[ é ]] -20.0},\r\n { duration=1.50 } ):wait() -- 10\r\nend)";
-    let (mut rig, mut rewriter) = (Rig::new(&[("main", script)]), ScriptRewriter::default());
+    let mut rig = Rig::new(&[("main", script)]);
+    let mut rewriter = ScriptRewriter::default();
     let Literals { points: Ok(points), length: Ok(Length::Seconds(seconds)) } = literals(&mut rig).remove(0)
     else {
         panic!("its numbers are not found")
@@ -40,7 +41,8 @@ fn a_drag_changes_only_its_numbers_and_is_undone_byte_for_byte() {
 #[test]
 fn a_file_that_has_changed_since_is_left_alone() {
     let script = "play(function() wait(2) end)";
-    let (mut rig, mut rewriter) = (Rig::new(&[("main", script)]), ScriptRewriter::default());
+    let mut rig = Rig::new(&[("main", script)]);
+    let mut rewriter = ScriptRewriter::default();
     let Ok(Length::Seconds(seconds)) = literals(&mut rig).remove(0).length else { panic!("it is not found") };
     drag(&rig, &mut rewriter, &[(&seconds, 3.0)]).unwrap();
     let edited = format!("-- mine\n{}", on_disk(&rig));

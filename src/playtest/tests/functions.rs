@@ -27,7 +27,8 @@ fn starts(rig: &mut Rig) -> serde_json::Value {
 fn a_comment_replays_nothing_and_the_past_has_the_new_lines() {
     let mut rig = fight();
     rig.play(100);
-    let (hash, take) = (rig.game().hash(), rig.recorded());
+    let hash = rig.game().hash();
+    let take = rig.recorded();
     rig.save("hero", &format!("-- one\n-- two\n{}", HERO.replace("swing", "strike")));
     rig.save("main", &format!("\n{SCENE}"));
     rig.assert_notice("only comments");

@@ -26,8 +26,9 @@ fn played(settings: &str) -> Rig {
 fn a_kept_hero_goes_through_a_moved_wall_and_takes_the_same_coin_also_in_the_take() {
     for (settings, commands) in [("[playtest]\nkeep = 'hero'", &[][..]), ("", &["keep hero"])] {
         let mut rig = played(settings);
-        let (took, hash, pos) =
-            (rig.field("hero", "took"), rig.game().hash(), rig.game().find("hero").unwrap().pos());
+        let took = rig.field("hero", "took");
+        let hash = rig.game().hash();
+        let pos = rig.game().find("hero").unwrap().pos();
         commands.iter().for_each(|line| _ = rig.enter(line));
         rig.save("main", &format!("{} -- a comment", level(900)));
         assert_eq!(rig.game().hash(), hash);

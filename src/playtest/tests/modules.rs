@@ -89,7 +89,8 @@ fn a_pointer_that_the_game_has_moved_does_not_get_the_edit_of_its_first_target()
 #[test]
 fn a_list_keeps_the_items_that_the_game_has_added_or_removed() {
     let module = "return { 'a', 'b', 'c' }";
-    let (add, pop) = ("table.insert(M, 'own')", "table.remove(M, 1)");
+    let add = "table.insert(M, 'own')";
+    let pop = "table.remove(M, 1)";
     assert_eq!(merged(module, add, ["'c'", "'c', 'd'"], "M"), json!(["a", "b", "c", "d", "own"]));
     assert_eq!(merged(module, add, ["'b', ", ""], "M"), json!(["a", "c", "own"]));
     assert_eq!(merged(module, pop, ["'b'", "'B'"], "M"), json!(["B", "c"]));

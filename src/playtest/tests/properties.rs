@@ -98,7 +98,8 @@ fn text(file: usize, random: &mut Stream) -> String {
 
 /// Plays, gives input or a command, seeks, loops, keeps or saves.
 fn random_action(rig: &mut Rig, random: &mut Stream) {
-    let (length, kind) = (rig.span().1, random.up_to(19));
+    let length = rig.span().1;
+    let kind = random.up_to(19);
     let command = match kind {
         0..=3 => return rig.play(random.up_to(60) as u32),
         4 => return rig.click(random.next_f64() * 960.0, random.next_f64() * 540.0),
@@ -143,7 +144,8 @@ fn seeds(default: u64) -> u64 {
 fn the_live_world_is_a_fresh_run_of_its_take() {
     let mut compared = 0;
     for seed in 0..seeds(24) {
-        let (mut rig, mut random) = (rig(1 + seed % 30), Stream::new(seed));
+        let mut rig = rig(1 + seed % 30);
+        let mut random = Stream::new(seed);
         for step in 0..80 {
             random_action(&mut rig, &mut random);
             if rig.game().host.exit.is_none() && step % 4 == 3 {
@@ -169,7 +171,8 @@ fn snapshots_and_forecasts_change_no_world_and_no_take() {
     let mut restored = 0;
     for seed in 0..seeds(12) {
         let [(without_snapshots, _), (with_snapshots, replays)] = [u64::MAX, 7].map(|every| {
-            let (mut rig, mut random) = (rig(every), Stream::new(1000 + seed));
+            let mut rig = rig(every);
+            let mut random = Stream::new(1000 + seed);
             let mut step = |_| {
                 random_action(&mut rig, &mut random);
                 if every == 7 {
@@ -221,7 +224,8 @@ fn sample_hashes(rig: &mut Rig, length: u64) -> Vec<u64> {
 #[test]
 fn a_change_of_comments_or_layout_leaves_every_hash_as_it_was() {
     for seed in 0..seeds(12) {
-        let (mut rig, mut random) = (rig(1 + seed % 30), Stream::new(2000 + seed));
+        let mut rig = rig(1 + seed % 30);
+        let mut random = Stream::new(2000 + seed);
         let mut texts = FILES.map(|(_, text)| text.replace('N', "1"));
         for _ in 0..4 {
             play_a_while(&mut rig, &mut random);
@@ -249,7 +253,8 @@ fn a_change_of_comments_or_layout_leaves_every_hash_as_it_was() {
 fn a_scenes_edit_equals_a_fresh_run_of_the_new_file() {
     let mut late = 0;
     for seed in 0..seeds(12) {
-        let (mut rig, mut random) = (rig(1 + seed % 30), Stream::new(3000 + seed));
+        let mut rig = rig(1 + seed % 30);
+        let mut random = Stream::new(3000 + seed);
         play_a_while(&mut rig, &mut random);
         for _ in 0..6 {
             let source = FILES[0].1.replace('N', "1");
@@ -282,7 +287,8 @@ fn a_scenes_edit_equals_a_fresh_run_of_the_new_file() {
 #[test]
 fn undoing_edits_brings_the_old_world_back() {
     for seed in 0..seeds(12) {
-        let (mut rig, mut random) = (rig(1 + seed % 30), Stream::new(4000 + seed));
+        let mut rig = rig(1 + seed % 30);
+        let mut random = Stream::new(4000 + seed);
         play_a_while(&mut rig, &mut random);
         let length = rig.span().1;
         let before = sample_hashes(&mut rig, length);

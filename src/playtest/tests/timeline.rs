@@ -11,7 +11,8 @@ const MAIN: &str = "local hero = spawn { name = 'hero', speed = 60 } spawn {}:wa
 
 #[test]
 fn seeking_gives_the_hash_that_a_tick_first_had() {
-    let (mut rig, mut hashes) = (Rig::new(&[("main", MAIN)]), Vec::new());
+    let mut rig = Rig::new(&[("main", MAIN)]);
+    let mut hashes = Vec::new();
     for round in 0..6 {
         if round % 2 == 0 {
             rig.click(500.0, f64::from(round) * 50.0)
@@ -34,7 +35,9 @@ fn seeking_gives_the_hash_that_a_tick_first_had() {
 
 #[test]
 fn an_hour_of_keys_and_mouse_takes_under_two_megabytes() {
-    let (mut rig, mut random, mut mouse) = (Rig::new(&[("main", "spawn {}")]), Stream::new(2), DVec2::ZERO);
+    let mut rig = Rig::new(&[("main", "spawn {}")]);
+    let mut random = Stream::new(2);
+    let mut mouse = DVec2::ZERO;
     for _ in 0..7200 {
         for _ in 0..28 {
             mouse = (mouse + DVec2::new(random.between((-30.0, 30.0)), random.between((-30.0, 30.0))))

@@ -111,7 +111,8 @@ fn why_gives_the_failed_move_and_every_task_that_waits_on_the_entity() {
         courier:say('Stuck', { duration = 50 }):wait()";
     let mut rig = Rig::new(&[("main", main)]);
     rig.enter("advance 4");
-    let (why, file) = (rig.enter("why courier"), "scripts/main.lua");
+    let why = rig.enter("why courier");
+    let file = "scripts/main.lua";
     assert_eq!(why["state"], "deliver");
     assert_eq!(
         why["move"],

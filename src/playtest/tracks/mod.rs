@@ -141,7 +141,8 @@ impl Playtest {
             while self.is_busy() {
                 self.run_frame(0.0, Instant::now());
             }
-            (self.history.run_mut().auto_answers, self.pacing.fast_forward) = (None, None);
+            self.history.run_mut().auto_answers = None;
+            self.pacing.fast_forward = None;
             self.thumbnails.end_replay();
             return Ok(());
         }
@@ -180,7 +181,9 @@ impl TrackState {
     /// Works on the score for a slice of time, or with `at_once` until it is up to date.
     pub fn update(&mut self, history: &mut History, at_once: bool) {
         let Some(began) = history.latest_cutscene_start().filter(|_| at_once || self.is_shown) else {
-            (self.latest, self.recorder, self.last_start) = (None, None, None);
+            self.latest = None;
+            self.recorder = None;
+            self.last_start = None;
             return;
         };
         if self.last_start.is_some_and(|last| last.key.began.scene != began.scene) {

@@ -97,12 +97,14 @@ impl TrackRecorder {
                 self.lookahead = run.bookmark().map(|bookmark| (bookmark, run.feed.clone()));
             }
         }
-        (run.auto_answers, self.journal) = (previous_answers, run.game.host.services.journal.take());
+        run.auto_answers = previous_answers;
+        self.journal = run.game.host.services.journal.take();
         self.lookahead.is_none().then(|| self.finish(run))
     }
 
     fn is_over(&mut self, run: &Run) -> bool {
-        let (host, now) = (&run.game.host, run.game.world().time.elapsed());
+        let host = &run.game.host;
+        let now = run.game.world().time.elapsed();
         let Some(journal) = host.services.journal.as_ref().filter(|_| host.exit.is_none()) else {
             return true;
         };
@@ -125,8 +127,8 @@ impl TrackRecorder {
     }
 
     fn make_picture(&mut self, run: &Run) {
-        let (tick, gap) =
-            (self.ticks_before + run.tick(), (run.game.rate() / PICTURES_PER_SECOND).ceil() as u64);
+        let tick = self.ticks_before + run.tick();
+        let gap = (run.game.rate() / PICTURES_PER_SECOND).ceil() as u64;
         let is_due =
             self.pictures_after.is_some_and(|first| tick > first && (tick - first - 1).is_multiple_of(gap));
         if is_due && self.bytes < MAX_BYTES && self.ended.is_none() && run.game.fault().is_none() {
@@ -137,7 +139,8 @@ impl TrackRecorder {
     }
 
     fn finish(&mut self, run: &Run) -> CutsceneTracks {
-        let (host, rate) = (&run.game.host, run.game.rate());
+        let host = &run.game.host;
+        let rate = run.game.rate();
         let (playback, mut clips) = self.journal.take().map(|it| (it.showing, it.clips)).unwrap_or_default();
         let end = self.ended.unwrap_or(host.world.time.elapsed());
         clips.retain(|clip| clip.from <= end);

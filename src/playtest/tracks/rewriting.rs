@@ -44,7 +44,8 @@ impl ScriptRewriter {
 
     pub fn set(&mut self, folder: &Folder, values: &[(&Number, f64)]) -> Result<(), Problem> {
         let Some(Rewrite { file, before, after }) = self.done.last_mut() else { return Ok(()) };
-        let (mut text, mut values) = (before.to_string(), values.to_vec());
+        let mut text = before.to_string();
+        let mut values = values.to_vec();
         values.sort_by_key(|(number, _)| std::cmp::Reverse(number.bytes.start));
         for (number, value) in
             values.into_iter().filter(|(number, value)| number.value != *value && value.is_finite())

@@ -178,7 +178,8 @@ impl Visitor for Calls {
 impl CutsceneTracks {
     /// One for each clip.
     pub fn literals(&self) -> Vec<Literals> {
-        let (mut scripts, mut seen) = (BTreeMap::new(), BTreeMap::new());
+        let mut scripts = BTreeMap::new();
+        let mut seen = BTreeMap::new();
         let of_clip = |clip: &Clip| {
             let site = clip.site.as_ref()?;
             let (calls, line_starts) = scripts.entry(site.file.clone()).or_insert_with(|| {

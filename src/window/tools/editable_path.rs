@@ -50,7 +50,8 @@ impl EditablePath {
     }
 
     fn restore(&mut self, file: PathFile) -> PathFile {
-        (self.file, self.selected) = (file.clone(), None);
+        self.file = file.clone();
+        self.selected = None;
         std::mem::replace(&mut self.committed, file)
     }
 

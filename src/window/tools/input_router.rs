@@ -49,7 +49,8 @@ impl InputRouter {
                         (MouseWheelUnit::Point, viewport.pixel_to_point(DVec2::new(by.x, by.y)).to_vec2())
                     }
                 };
-                let (phase, modifiers) = (egui::TouchPhase::Move, tools.input.modifiers);
+                let phase = egui::TouchPhase::Move;
+                let modifiers = tools.input.modifiers;
                 tools.pointer_event(
                     PointerEvent::Wheel(
                         f64::from(delta.y) / if unit == MouseWheelUnit::Line { 1.0 } else { 40.0 },
@@ -75,7 +76,9 @@ impl InputRouter {
     }
 
     fn key(&mut self, event: &KeyEvent, tools: &mut Tools, playtest: &mut Playtest) {
-        let (key, pressed, repeat) = (keys::from_event(event), event.state.is_pressed(), event.repeat);
+        let key = keys::from_event(event);
+        let pressed = event.state.is_pressed();
+        let repeat = event.repeat;
         if pressed && key.is_some_and(|key| tools.shortcut(key, keys::for_egui(event), repeat, playtest)) {
             return;
         }
@@ -103,7 +106,8 @@ impl InputRouter {
         playtest: &mut Playtest,
     ) {
         let Some((key, button)) = keys::from_button(button) else { return };
-        let (pos, modifiers) = (viewport.pixel_to_point(self.pointer), tools.input.modifiers);
+        let pos = viewport.pixel_to_point(self.pointer);
+        let modifiers = tools.input.modifiers;
         tools.input.events.push(Event::PointerButton { pos, button, pressed, modifiers });
         if !pressed {
             self.tool_buttons.retain(|held| *held != key);

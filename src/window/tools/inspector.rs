@@ -54,11 +54,10 @@ fn entity_list(ui: &mut Ui, playtest: &mut Playtest) {
 }
 
 fn details(ui: &mut Ui, playtest: &mut Playtest, id: EntityId) {
-    let (world, inspection) = (playtest.game().world(), playtest.game().inspect(id));
-    let (name, radius) = (
-        RichText::new(title(&world.entities[id])).size(17.0).color(theme::GOLD),
-        world.entities[id].extras.radius,
-    );
+    let world = playtest.game().world();
+    let inspection = playtest.game().inspect(id);
+    let name = RichText::new(title(&world.entities[id])).size(17.0).color(theme::GOLD);
+    let radius = world.entities[id].extras.radius;
     let tracked =
         world.camera.tracking.filter(|track| id == EntityId::CAMERA && world.entities.is_alive(track.target));
     let activity = tracked.map(|track| format!("tracks {}", title(&world.entities[track.target])));

@@ -98,8 +98,8 @@ impl Tools {
         repeat: bool,
         playtest: &mut Playtest,
     ) -> bool {
-        let (timeline_has_keys, modifiers) =
-            (self.shown.timeline && !self.egui.egui_wants_keyboard_input(), self.input.modifiers);
+        let timeline_has_keys = self.shown.timeline && !self.egui.egui_wants_keyboard_input();
+        let modifiers = self.input.modifiers;
         if let Some(letter @ (egui::Key::Z | egui::Key::Y)) =
             letter.filter(|_| modifiers.command && timeline_has_keys && !self.shown.path_editor)
         {
@@ -137,7 +137,8 @@ impl Tools {
         // The tools that have no key go with the last of those that have one.
         let VisibleTools { key_list, timeline, inspector, path_editor, profile, .. } = self.shown;
         if !(key_list || timeline || inspector || path_editor || profile) {
-            (self.shown.console, self.free_camera) = (false, None);
+            self.shown.console = false;
+            self.free_camera = None;
         }
         true
     }
@@ -156,7 +157,8 @@ impl Tools {
 
     /// The pictures of the last two ticks as the tools have them seen, and how far between them this moment is.
     pub fn pictures(&mut self, playtest: &mut Playtest) -> (Rc<Picture>, Rc<Picture>, f64) {
-        let (game_pictures, is_scrubbing) = (playtest.pictures(), self.is_scrubbing());
+        let game_pictures = playtest.pictures();
+        let is_scrubbing = self.is_scrubbing();
         let free = self.free_camera.as_mut().filter(|_| !is_scrubbing).map(|camera| camera.picture(playtest));
         free.map_or(game_pictures, |picture| (picture.clone(), picture, 1.0))
     }
@@ -169,9 +171,11 @@ impl Tools {
         pixels_per_point: f64,
         gpu: &mut Gpu,
     ) -> UiFrame {
-        (self.viewport.view, self.viewport.pixels_per_point) = (view, pixels_per_point);
-        let (mut input, pixels_per_point, mut game_area) =
-            (self.input.take(), pixels_per_point as f32, Bounds::default());
+        self.viewport.view = view;
+        self.viewport.pixels_per_point = pixels_per_point;
+        let mut input = self.input.take();
+        let pixels_per_point = pixels_per_point as f32;
+        let mut game_area = Bounds::default();
         input.screen_rect =
             Some(Rect::from_min_max(Pos2::ZERO, self.viewport.pixel_to_point(gpu.size().as_dvec2())));
         input.time = Some(self.opened.elapsed().as_secs_f64());

@@ -46,7 +46,8 @@ pub fn walls(painter: &Painter, viewport: &Viewport, world: &World) {
     let mut overlay = Overlay::default();
     picture::walls_overlay(world, &mut overlay);
     for (corners, is_wall) in &overlay.hitboxes {
-        let (color, corners) = (if *is_wall { theme::RED } else { theme::BLUE }, viewport.polyline(corners));
+        let color = if *is_wall { theme::RED } else { theme::BLUE };
+        let corners = viewport.polyline(corners);
         if *is_wall && corners.len() > 2 {
             painter.add(Shape::convex_polygon(corners, color.gamma_multiply(0.18), (1.0, color)));
         } else {
@@ -90,10 +91,8 @@ pub fn selection(painter: &Painter, viewport: &Viewport, playtest: &mut Playtest
         theme::GOLD,
     );
 
-    let (here, radius) = (
-        world.entities.world_pos(id),
-        (world.entities[id].extras.radius / viewport.world_units_per_point()) as f32,
-    );
+    let here = world.entities.world_pos(id);
+    let radius = (world.entities[id].extras.radius / viewport.world_units_per_point()) as f32;
     let last = playtest.game().inspect(id).last_move;
     let color = if last.as_ref().is_some_and(LastMove::has_failed) { theme::RED } else { theme::GOLD };
     painter.circle_stroke(to_point(here), radius, (1.5, color));

@@ -79,7 +79,8 @@ impl Tools {
     }
 
     pub(super) fn draw_on_the_game(&mut self, ui: &Ui, playtest: &mut Playtest) {
-        let (viewport, painter) = (&self.viewport, &ui.painter().with_clip_rect(self.viewport.game_area));
+        let viewport = &self.viewport;
+        let painter = &ui.painter().with_clip_rect(self.viewport.game_area);
         // Overlays are of the live world, which a stored frame does not show.
         if !self.is_scrubbing() && !playtest.is_replaying() {
             if self.shown.walls {

@@ -49,8 +49,10 @@ impl Document {
 impl PathEditor {
     /// Reads the game's paths again, except those with unsaved work.
     pub fn refresh(&mut self, playtest: &Playtest) {
-        let (folder, prefix) = (playtest.folder(), paths_folder(playtest.folder()));
-        (self.error, self.drag_start) = (None, None);
+        let folder = playtest.folder();
+        let prefix = paths_folder(playtest.folder());
+        self.error = None;
+        self.drag_start = None;
         for file in folder.list(&prefix) {
             let Some(name) = file.strip_prefix(&prefix).and_then(|name| name.strip_suffix(".json")) else {
                 continue;
@@ -79,7 +81,8 @@ impl PathEditor {
     /// `place` is in the world.
     pub fn pointer_event(&mut self, event: PointerEvent, pos: DVec2, viewport: &Viewport) {
         let Some(Document { edited, .. }) = self.documents.get_mut(&self.open) else { return };
-        let (radius, grid) = (HIT_RADIUS * viewport.world_units_per_point(), GRIDS[self.grid]);
+        let radius = HIT_RADIUS * viewport.world_units_per_point();
+        let grid = GRIDS[self.grid];
         // Adding zero keeps "-0" out of the file.
         let snapped = |pos: DVec2| (pos / grid).round() * grid + 0.0;
         match (event, edited.selected, self.drag_start) {
@@ -89,7 +92,8 @@ impl PathEditor {
                     edited.file.points.insert(new_index, snapped(pos));
                     new_index
                 });
-                (edited.selected, self.drag_start) = (Some(index), Some((pos, edited.file.points[index])));
+                edited.selected = Some(index);
+                self.drag_start = Some((pos, edited.file.points[index]));
             }
             (PointerEvent::Press(Key::MOUSE_RIGHT), ..) => {
                 edited.selected = edited.point_at(pos, radius);
@@ -144,10 +148,8 @@ impl PathEditor {
             overlays::outlined_line(painter, viewport.polyline(&path.outline()), 2.0, theme::GREEN);
         }
         for (index, point) in edited.file.points.iter().enumerate() {
-            let (at, fill) = (
-                viewport.world_to_point(*point),
-                if edited.selected == Some(index) { theme::GOLD } else { theme::TEXT },
-            );
+            let at = viewport.world_to_point(*point);
+            let fill = if edited.selected == Some(index) { theme::GOLD } else { theme::TEXT };
             painter.circle(at, 8.0, fill, (1.5, Color32::BLACK));
             painter.text(at, Align2::CENTER_CENTER, index + 1, FontId::proportional(10.0), Color32::BLACK);
         }
@@ -187,13 +189,15 @@ impl PathEditor {
             return Err(format!("There is a path \"{name}\" already."));
         }
         self.documents.insert(name.clone(), Document { edited: EditablePath::default(), saved: None });
-        (self.open, self.new_name) = (name, String::new());
+        self.open = name;
+        self.new_name = String::new();
         Ok(())
     }
 
     fn controls(&mut self, ui: &mut Ui, playtest: &mut Playtest) {
         let Some(document) = self.documents.get_mut(&self.open) else { return };
-        let (is_saved, edited) = (document.is_saved(), &mut document.edited);
+        let is_saved = document.is_saved();
+        let edited = &mut document.edited;
         ui.horizontal(|ui| {
             ui.selectable_value(&mut edited.file.curve, false, "Line");
             ui.selectable_value(&mut edited.file.curve, true, "Curve");
@@ -247,7 +251,8 @@ impl PathEditor {
 }
 
 fn write(document: &mut Document, folder: &Folder, name: &str) -> Result<String, String> {
-    let (file, name) = (&document.edited.file, format!("{}{name}.json", paths_folder(folder)));
+    let file = &document.edited.file;
+    let name = format!("{}{name}.json", paths_folder(folder));
     file.path().map_err(|error| format!("Not saved: this path {error}."))?;
     let written = write_atomically(&folder.root.join(&name), file.text().as_bytes());
     written.map_err(|error| format!("Cannot write {name}: {error}."))?;

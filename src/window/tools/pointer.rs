@@ -56,7 +56,8 @@ impl Tools {
 
     /// `pointer` is in the window's pixels.
     pub fn pointer_event(&mut self, event: PointerEvent, pointer: DVec2, playtest: &mut Playtest) {
-        let (viewport, at) = (self.viewport, self.viewport.pixel_to_point(pointer));
+        let viewport = self.viewport;
+        let at = self.viewport.pixel_to_point(pointer);
         let is_left = event == PointerEvent::Press(Key::MOUSE_LEFT);
         match (event, self.pointer_state.panning, &mut self.free_camera) {
             (PointerEvent::Move, Some((last, distance)), Some(camera)) => {
@@ -105,7 +106,8 @@ impl Tools {
             );
         }
         if self.free_camera.is_some() {
-            let (coordinates, clipboard) = (self.coordinates_at(pointer), &mut self.pointer_state.clipboard);
+            let coordinates = self.coordinates_at(pointer);
+            let clipboard = &mut self.pointer_state.clipboard;
             *clipboard = clipboard.take().or_else(|| arboard::Clipboard::new().ok());
             let is_copied =
                 clipboard.as_mut().is_some_and(|clipboard| clipboard.set_text(&coordinates).is_ok());

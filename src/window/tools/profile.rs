@@ -15,9 +15,10 @@ pub fn show(ui: &mut Ui, playtest: &Playtest) {
             ui.weak("No tick has been measured yet.");
             return;
         };
-        let (ticks, total) =
-            (profile.ticks as f64, profile.phases.iter().map(|(_, seconds)| seconds).sum::<f64>());
-        let (tick, world) = (total / ticks, game.world());
+        let ticks = profile.ticks as f64;
+        let total = profile.phases.iter().map(|(_, seconds)| seconds).sum::<f64>();
+        let tick = total / ticks;
+        let world = game.world();
         ui.label(format!("{:.3} ms a tick, {:.1}% of its time", tick * 1e3, tick * world.time.rate * 100.0));
         ui.weak(format!("{} entities, the mean of {ticks} ticks", world.entities.living().count()));
 
@@ -37,7 +38,8 @@ pub fn show(ui: &mut Ui, playtest: &Playtest) {
 
 fn row(ui: &mut Ui, name: &str, seconds: f64, fraction: f64, color: Color32) {
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 18.0), Sense::hover());
-    let (painter, inside) = (ui.painter(), rect.shrink2(vec2(5.0, 0.0)));
+    let painter = ui.painter();
+    let inside = rect.shrink2(vec2(5.0, 0.0));
     let filled = rect.with_max_x(rect.left() + rect.width() * (fraction as f32).min(1.0));
     painter.rect_filled(filled, 3, color.gamma_multiply(0.35));
     let time = format!("{:.3} ms", seconds * 1e3);

@@ -102,7 +102,8 @@ impl Scrubber {
             playtest.execute_or_notify(Command::Step(1));
         }
         ui.scope(|ui| {
-            (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (1.0, 5.0);
+            ui.spacing_mut().item_spacing.x = 1.0;
+            ui.spacing_mut().button_padding.x = 5.0;
             for speed in SPEEDS {
                 if ui.selectable_label(playtest.pacing.speed == speed, format!("{speed}×")).clicked() {
                     playtest.pacing.speed = speed;
@@ -124,7 +125,8 @@ impl Scrubber {
     fn bar(&mut self, ui: &mut Ui, timeline: &Timeline, playtest: &mut Playtest) {
         let (area, response) =
             ui.allocate_exact_size(vec2(ui.available_width(), 20.0), Sense::click_and_drag());
-        let (track, length) = (area.shrink2(vec2(7.0, 7.0)), timeline.length.max(1) as f64);
+        let track = area.shrink2(vec2(7.0, 7.0));
+        let length = timeline.length.max(1) as f64;
         if let Some(pointer) = response.interact_pointer_pos() {
             let fraction = f64::from((pointer.x - track.left()) / track.width()).clamp(0.0, 1.0);
             let tick = ((fraction * length).round() as u64).min(timeline.length);

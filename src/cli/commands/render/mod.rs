@@ -49,12 +49,14 @@ impl Render {
 
     /// When the first cutscene begins and ends. A seed that is drawn for the search stays for the film.
     fn find_cutscene(&mut self, host: &Builder) -> Result<(f64, f64), Failure> {
-        let ((mut run, length), from) = (self.begin(host)?, self.start_options.from);
+        let (mut run, length) = self.begin(host)?;
+        let from = self.start_options.from;
         self.start_options.seed = Some(run.game.start.seed);
-        let (limit, mut found) =
-            (self.start_options.seconds.unwrap_or(length.unwrap_or(from) + MAX_SEARCH_SECONDS), None);
+        let limit = self.start_options.seconds.unwrap_or(length.unwrap_or(from) + MAX_SEARCH_SECONDS);
+        let mut found = None;
         loop {
-            let (now, scene) = (run.take.seconds(), run.position().scene);
+            let now = run.take.seconds();
+            let scene = run.position().scene;
             if found.is_none() && now >= from - 1e-9 {
                 found = run.game.world().cutscenes.first().map(|cutscene| (now, scene, cutscene.action));
             }
@@ -99,18 +101,19 @@ impl Render {
         let format = Format::of(&self.out)?;
         if self.cutscene {
             let (from, until) = self.find_cutscene(host)?;
-            (self.start_options.from, self.start_options.seconds) =
-                (from, Some(if format == Format::Still { from } else { until }));
+            self.start_options.from = from;
+            self.start_options.seconds = Some(if format == Format::Still { from } else { until });
         }
-        let ((mut run, length), from, is_still) =
-            (self.begin(host)?, self.start_options.from, format == Format::Still);
+        let (mut run, length) = self.begin(host)?;
+        let from = self.start_options.from;
+        let is_still = format == Format::Still;
         let until = self.start_options.seconds.or(length).unwrap_or(from + if is_still { 0.0 } else { 5.0 });
         if format == Format::Gif && until - from > MAX_GIF_SECONDS {
             let problem = Problem::new(format!("a GIF may be {MAX_GIF_SECONDS} seconds long"));
             return Err(Failure::Usage(problem.advise("give a later --from, or make an .mp4.")));
         }
-        let (mut screen, mut writer) =
-            (Offscreen::new()?, FrameWriter::new(format, &self.out, run.game.rate())?);
+        let mut screen = Offscreen::new()?;
+        let mut writer = FrameWriter::new(format, &self.out, run.game.rate())?;
         let style = ProgressStyle::with_template("rendering {wide_bar} {percent}% {eta}");
         let progress =
             ProgressBar::new(((until - from) * 1e3) as u64).with_style(style.expect("the template is valid"));

@@ -124,7 +124,8 @@ impl Dragging {
         view: Range<f64>,
         playtest: &mut Playtest,
     ) {
-        if let (Ok(length), clip) = (layout.literals[index].length.clone(), &layout.tracks.clips[index]) {
+        if let Ok(length) = layout.literals[index].length.clone() {
+            let clip = &layout.tracks.clips[index];
             let target = DragTarget::Edge { length, clip: clip.from..clip.to(), seconds_per_point, view };
             self.grab(layout, HandleId { clip: index, point: 0 }, target, Pos2::new(x, 0.0), playtest);
         }

@@ -20,7 +20,8 @@ impl TracksPanel {
         viewport: &'a Viewport,
         playtest: &Playtest,
     ) -> impl Iterator<Item = (HandleId, Pos2)> + use<'a> {
-        let (span, now) = (&layout.tracks.span, layout.tracks.seconds_at(playtest.timeline().now));
+        let span = &layout.tracks.span;
+        let now = layout.tracks.seconds_at(playtest.timeline().now);
         let are_visible = (span.start..=span.end + 0.1).contains(&now) || self.dragging.is_active();
         let each = layout.tracks.clips.iter().enumerate().flat_map(|(index, clip)| {
             clip.way
@@ -49,11 +50,8 @@ impl TracksPanel {
 
     /// Returns whether there is a handle there.
     pub fn grab_handle(&mut self, pointer: Pos2, viewport: &Viewport, playtest: &mut Playtest) -> bool {
-        let (Some((handle, _)), Some(layout)) =
-            (self.handle_at(pointer, viewport, playtest), self.layout.clone())
-        else {
-            return false;
-        };
+        let Some((handle, _)) = self.handle_at(pointer, viewport, playtest) else { return false };
+        let Some(layout) = self.layout.clone() else { return false };
         self.selected = Some(handle.clip);
         if let Err(why) = &layout.literals[handle.clip].points {
             playtest.notices.notify(why.clone());
@@ -75,15 +73,11 @@ impl TracksPanel {
             .and_then(|at| self.handle_at(at, viewport, playtest))
             .map(|(handle, _)| handle);
         for (handle, at) in self.handles(layout, viewport, playtest) {
-            let (clip, points, dragged) = (
-                &layout.tracks.clips[handle.clip],
-                &layout.literals[handle.clip].points,
-                self.dragging.dragged_handle(handle),
-            );
-            let (at, is_hovered) = (
-                dragged.map_or(at, |(at, _)| at),
-                dragged.is_some() || (hovered == Some(handle) && !self.dragging.is_active()),
-            );
+            let clip = &layout.tracks.clips[handle.clip];
+            let points = &layout.literals[handle.clip].points;
+            let dragged = self.dragging.dragged_handle(handle);
+            let at = dragged.map_or(at, |(at, _)| at);
+            let is_hovered = dragged.is_some() || (hovered == Some(handle) && !self.dragging.is_active());
             let color = if is_hovered || self.selected == Some(handle.clip) {
                 theme::GOLD
             } else {

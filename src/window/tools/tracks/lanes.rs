@@ -96,7 +96,8 @@ impl TracksPanel {
     pub(super) fn zoom(&mut self, tracks: &CutsceneTracks, factor: f64, center: f64) {
         let old = self.visible_range(tracks);
         self.zoomed = None;
-        let (full_range, center) = (self.visible_range(tracks), center.clamp(old.start, old.end));
+        let full_range = self.visible_range(tracks);
+        let center = center.clamp(old.start, old.end);
         let length = ((old.end - old.start) * factor).max(0.25);
         let start =
             (center - (center - old.start) * factor).min(full_range.end - length).max(full_range.start);
@@ -127,7 +128,8 @@ impl TracksPanel {
     }
 
     pub(super) fn lanes(&mut self, ui: &mut Ui, layout: &TracksLayout, playtest: &mut Playtest, height: f32) {
-        let (tracks, timeline) = (&*layout.tracks, playtest.timeline());
+        let tracks = &*layout.tracks;
+        let timeline = playtest.timeline();
         let (ruler, _) = ui.allocate_exact_size(vec2(ui.available_width(), 16.0), Sense::hover());
         let seconds = self.dragging.frozen_view(self.visible_range(tracks));
         let axis =
@@ -194,15 +196,17 @@ impl TracksPanel {
         (area, axis): (Rect, &Axis),
         playtest: &mut Playtest,
     ) {
-        let (tracks, font) = (&*layout.tracks, FontId::proportional(12.0));
+        let tracks = &*layout.tracks;
+        let font = FontId::proportional(12.0);
         let lane = area.with_min_x(axis.points.min);
         if !row.name.is_empty() {
             ui.painter().hline(area.x_range(), area.top(), (1.0, theme::WIDGET_BACKGROUND));
             let names = ui.painter_at(area.with_max_x(lane.left() - 4.0));
             names.text(area.left_center(), Align2::LEFT_CENTER, &row.name, font.clone(), theme::DIM);
         }
-        let (painter, now, mut edges) =
-            (ui.painter_at(lane), tracks.seconds_at(playtest.timeline().now), Vec::new());
+        let painter = ui.painter_at(lane);
+        let now = tracks.seconds_at(playtest.timeline().now);
+        let mut edges = Vec::new();
         for (index, clip) in row.clips.iter().map(|index| (*index, &tracks.clips[*index])) {
             let (left, right) =
                 (axis.x(clip.from), axis.x(self.dragging.dragged_end(index).unwrap_or(clip.to())));
@@ -271,7 +275,8 @@ fn label(clip: &Clip, max_chars: usize) -> String {
 }
 
 fn draw_ruler(ui: &Ui, tracks: &CutsceneTracks, ruler: Rect, axis: &Axis) {
-    let (painter, font) = (ui.painter_at(ruler), FontId::proportional(11.0));
+    let painter = ui.painter_at(ruler);
+    let font = FontId::proportional(11.0);
     let title = tracks.file.as_deref().and_then(|file| file.rsplit('/').next()).unwrap_or("cutscene");
     ui.painter_at(ruler.with_max_x(axis.points.min - 4.0)).text(
         ruler.left_center(),

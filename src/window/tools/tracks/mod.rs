@@ -47,7 +47,8 @@ impl TracksPanel {
         if old
             .is_none_or(|old| old.tracks.began.scene != tracks.began.scene || old.tracks.file != tracks.file)
         {
-            (self.selected, self.zoomed) = (None, None);
+            self.selected = None;
+            self.zoomed = None;
         }
         self.selected.take_if(|index| *index >= tracks.clips.len());
         let new = || {
@@ -99,7 +100,8 @@ impl TracksPanel {
     }
 
     fn buttons(&mut self, ui: &mut Ui, TracksLayout { tracks, .. }: &TracksLayout, playtest: &mut Playtest) {
-        let (now, start) = (playtest.timeline().now, |clip: &Clip| tracks.tick_at(clip.from));
+        let now = playtest.timeline().now;
+        let start = |clip: &Clip| tracks.tick_at(clip.from);
         let beats = [
             ("⏴ Beat", tracks.clips.iter().rposition(|it| start(it) < now)),
             ("Beat ⏵", tracks.clips.iter().position(|it| start(it) > now)),
