@@ -1,5 +1,6 @@
-//! A Rust program that runs the `retake` command keeps its additions in every part of it.
-//! With `RETAKE_AS_HOST` set, this program is `examples/own_command`. Without, it tests that.
+//! Tests that a Rust program which runs the `retake` command keeps its own functions and moves in every
+//! subcommand.
+//! With `RETAKE_AS_HOST` set, this program acts as `examples/own_command`. Otherwise it tests that example.
 
 #[path = "../examples/own_command/main.rs"]
 mod example;
@@ -8,7 +9,7 @@ use std::io::Write;
 use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 
-/// Returns what it printed.
+/// Returns the program's stdout.
 #[track_caller]
 fn run(program: &Path, folder: &Path, arguments: &str, input: &str) -> String {
     let mut command = Command::new(program);

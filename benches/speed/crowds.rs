@@ -1,4 +1,4 @@
-//! Routes in scenes that are hard on them, and crowds that avoid.
+//! Benchmarks of routes in worst-case scenes, and of crowds with avoidance.
 
 use crate::median;
 use crate::workloads::{open_from, time};
@@ -39,7 +39,7 @@ pub fn cliffs() {
     println!("100 solid walkers with one target: {:.2} ms a tick", mean(&ticks("solids", 100, 600)));
 }
 
-/// The least distance between any two, if that is below `within`.
+/// The minimum distance between any two positions, capped at `within`.
 fn closest(mut positions: Vec<[f64; 2]>, within: f64) -> f64 {
     positions.sort_by(|a, b| a[0].total_cmp(&b[0]));
     let distances = positions.iter().enumerate().flat_map(|(index, one)| {

@@ -1,5 +1,6 @@
-//! Retake beside its peers, and its own figures for reloading, seeking, growth, memory and routes.
-//! An argument runs only the parts whose names have it in them.
+//! Benchmarks: Retake against other runtimes, and its own figures for reloading, seeking, growth, memory and
+//! routes.
+//! An argument runs only the parts whose names contain that argument.
 
 mod crowds;
 mod peers;

@@ -1,4 +1,4 @@
-//! The four workloads in Retake and in each peer, taking turns.
+//! The four workloads in Retake and in each of the other runtimes, run alternately.
 
 use std::path::Path;
 use std::process::Command;
@@ -10,7 +10,8 @@ const COUNT: u32 = 10_000;
 const ROUNDS: usize = 5;
 const PEERS: [&str; 3] = ["luajit", "lua5.4", "godot3-server"];
 
-/// Microseconds a tick, which each peer prints last. Godot writes logs, so all run in a scratch copy.
+/// Microseconds per tick, which each peer prints last.
+/// Godot writes logs, so all peers run in a temporary copy.
 fn peer(program: &str, scratch: &Path, workload: &str, ticks: u32) -> Option<f64> {
     let script: &[&str] =
         if program == "godot3-server" { &["--fixed-fps", "60", "-s", "godot.gd"] } else { &["luajit.lua"] };

@@ -1,4 +1,5 @@
-//! This commit beside the released one, which is built from the repository's history. The two take turns.
+//! This commit against the released commit, which is built from the repository's history.
+//! The two run alternately.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -10,7 +11,7 @@ use crate::{in_project, median};
 const COMMIT: &str = "2473fb6";
 const ROUNDS: usize = 7;
 
-/// The released `retake`, and this one.
+/// The paths of the released `retake` and of this build.
 fn programs() -> Option<[PathBuf; 2]> {
     let folder = in_project("target/released");
     std::fs::create_dir_all(folder.join("source")).unwrap();
@@ -30,7 +31,7 @@ fn print_row(name: &str, [released, own]: [f64; 2]) {
     println!("{name:<10} {released:>10.0} {own:>10.0} {:>7.2}×", released / own);
 }
 
-/// Microseconds a tick, in the seconds after the first.
+/// Microseconds per tick, not counting the first second.
 fn tick(retake: &Path, script: &Path, seconds: u32) -> f64 {
     let [first, all] = [1, 1 + seconds].map(|seconds| {
         let began = Instant::now();

@@ -1,4 +1,4 @@
-//! From a save to its reload line, after ten minutes of play, and how long a short `sim` takes.
+//! The time from saving a file to its reload line, after ten minutes of play, and the time of a short `sim`.
 
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::path::Path;
@@ -78,7 +78,7 @@ impl Drop for Playtest {
     }
 }
 
-/// For each file, the milliseconds from a change at its top to its reload, after so many seconds of play.
+/// For each file, the milliseconds from a change at its top to its reload, after `seconds` of play.
 pub fn reload_times(retake: &Path, game: &Path, scene: &str, seconds: &str, files: &[String]) -> Vec<f64> {
     let mut playtest = Playtest::after(retake, game, scene, seconds);
     let change = |text: &str, round| format!("game.state.edit = {round} {text}");
@@ -94,7 +94,7 @@ pub fn copy_of_the_demo() -> tempfile::TempDir {
     demo
 }
 
-/// Edits that need no replay, and the preview of one that does.
+/// Times edits that need no replay, and the preview of an edit that does.
 pub fn small_edits() {
     let demo = copy_of_the_demo();
     let mut playtest = Playtest::after(RETAKE.as_ref(), demo.path(), "market", "1800");

@@ -1,4 +1,4 @@
-//! Going back in a long playtest, and what its snapshots cost. All goes through the console.
+//! The time to seek back in a long playtest, and the cost of its snapshots, measured through the console.
 
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::path::Path;
@@ -30,14 +30,14 @@ impl Playtest {
         serde_json::from_str(answer.strip_prefix("ok").expect(&answer)).unwrap_or_default()
     }
 
-    /// In milliseconds.
+    /// How long a command takes, in milliseconds.
     fn time(&mut self, command: &str) -> f64 {
         let began = Instant::now();
         self.ask(command);
         began.elapsed().as_secs_f64() * 1e3
     }
 
-    /// The most megabytes that it has had resident, where the system says.
+    /// The process's peak resident memory. NaN if the system does not report it.
     fn peak_megabytes(&self) -> f64 {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap_or_default();
         let kilobytes =
@@ -45,7 +45,7 @@ impl Playtest {
         kilobytes.and_then(|it| it.parse().ok()).unwrap_or(f64::NAN) / 1024.0
     }
 
-    /// Plays so many seconds, and says what the snapshots cost.
+    /// Plays for `seconds`, and prints what the snapshots cost.
     fn play(&mut self, seconds: f64) {
         self.ask("advance 1");
         let before = self.peak_megabytes();
@@ -107,7 +107,7 @@ fn half_an_hour(game: &Path, scene: &str) {
 fn many_behaviors(game: &Path) {
     let mut playtest = Playtest::start(game, "main");
     playtest.play(600.0);
-    // The console is heard between frames, so the wait for an answer is the length of a frame.
+    // The console is polled between frames, so the wait for an answer is the length of a frame.
     let began = Instant::now();
     let frames =
         std::iter::from_fn(|| (began.elapsed() < Duration::from_secs(30)).then(|| playtest.time("play")));

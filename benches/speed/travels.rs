@@ -1,4 +1,4 @@
-//! Planning a way by runs and jumps across a level of 200 × 60 tiles.
+//! Planning a route of runs and jumps across a level of 200 × 60 tiles.
 
 use retake::Game;
 

@@ -24,7 +24,7 @@ pub fn open_from(file: &str, workload: &str, count: u32) -> Game {
         .unwrap()
 }
 
-/// Microseconds a tick.
+/// Runs `ticks` ticks, and returns the microseconds per tick.
 pub fn time(game: &mut Game, ticks: u32) -> f64 {
     let began = Instant::now();
     (0..ticks).for_each(|_| game.tick().unwrap());
@@ -45,7 +45,7 @@ pub fn growth() {
     println!("a tick with 100,000 sleeping tasks and still entities: {many:.2} µs (with none: {none:.2} µs)");
 }
 
-/// Whole jobs, from opening the game, at one size and at ten times that.
+/// Times whole jobs, including opening the game, at one size and at ten times that size.
 pub fn sizes() {
     println!("{:<10} {:>12} {:>12} {:>7}", "job", "ms", "at 10×", "ratio");
     let jobs = [
@@ -77,7 +77,7 @@ pub fn steadiness() {
     );
 }
 
-/// `VmRSS:` is the memory that is resident now, and `VmHWM:` the most that has been.
+/// `VmRSS:` is the memory that is resident now, and `VmHWM:` is its peak.
 fn resident_bytes(field: &str) -> Option<f64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
     let line = status.lines().find(|line| line.starts_with(field))?;

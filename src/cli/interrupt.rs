@@ -1,4 +1,4 @@
-//! Ctrl-C and SIGTERM: the first lets a take be ended properly, and a second ends the process at once.
+//! Ctrl-C and SIGTERM: the first signal lets a take be ended properly, and a second ends the process at once.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
@@ -6,13 +6,14 @@ use std::sync::{Arc, LazyLock};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
-/// The signal that has come, or 0.
+/// The signal that has been received, or 0.
 static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
 pub fn install_handlers() {
     let was_signalled = Arc::new(AtomicBool::new(false));
     for signal in [SIGINT, SIGTERM] {
-        // Where a signal cannot be caught it ends the process as ever, and the take loses half a second at most.
+        // If a handler cannot be installed, the signal ends the process as usual, and the take loses half a
+        // second at most.
         let _ = flag::register_conditional_default(signal, was_signalled.clone())
             .and_then(|_| flag::register(signal, was_signalled.clone()))
             .and_then(|_| flag::register_usize(signal, SIGNAL.clone(), signal as usize));
@@ -23,7 +24,8 @@ pub fn was_signalled() -> bool {
     SIGNAL.load(Relaxed) != 0
 }
 
-/// Ends the process as the signal would have, if one has come, so that a shell script stops too.
+/// If a signal has been received, ends the process as that signal would have, so that a calling shell script
+/// stops too.
 pub fn exit_if_signalled() {
     if was_signalled() {
         let _ = signal_hook::low_level::emulate_default_handler(SIGNAL.load(Relaxed) as i32);

@@ -1,4 +1,4 @@
-//! The command line: that of the `retake` command, and that of an exported game.
+//! The command lines of the `retake` command and of an exported game.
 
 #[cfg(tools)]
 mod commands;
@@ -15,14 +15,14 @@ use crate::content::Problem;
 use crate::game::Game;
 use crate::system::{Pack, terminal};
 
-/// The wait between two frames when there is no window to set the pace.
+/// The sleep between two frames when there is no window to set the frame rate.
 const HEADLESS_FRAME_SLEEP: Duration = Duration::from_millis(2);
 
 /// Why a command did not succeed.
 enum Failure {
     /// A fault in the game: exit code 1.
     Fault(Problem),
-    /// The same, where the command has said what it was.
+    /// A fault that the command has already reported: exit code 1.
     Reported,
     /// Wrong usage: exit code 2.
     Usage(Problem),
@@ -35,8 +35,9 @@ impl From<Problem> for Failure {
 }
 
 impl Builder {
-    /// Runs the whole `retake` command on this process's arguments, with what has been added here: the window and
-    /// its tools, hot reload, takes, tests and `export`. A command that names no game is for this one.
+    /// Runs the whole `retake` command on this process's arguments, with what has been added to this builder:
+    /// the window and its tools, hot reload, takes, tests and `export`.
+    /// A command that names no game uses the builder's game.
     ///
     /// A game that such a program exports is a copy of the program, which this call then plays.
     pub fn run_command(self) -> ExitCode {

@@ -1,4 +1,4 @@
-//! Making sure that a file which a command is to write does not take the place of something else.
+//! Checking that a command's output does not overwrite a file of another kind.
 
 use std::io::Read;
 use std::path::Path;
@@ -18,7 +18,7 @@ pub enum OutputKind {
     Video,
 }
 
-/// A file that is not there, is empty, or is a device or a pipe, has nothing to lose.
+/// A path that does not exist, an empty file, a device and a pipe may always be written to.
 pub fn check(flag: &str, path: &Path, kind: OutputKind) -> Result<(), Failure> {
     let mut header = Vec::new();
     if path.is_file() {

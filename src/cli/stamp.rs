@@ -3,8 +3,9 @@
 use crate::world::RULES;
 
 pub const NAME_LENGTH: usize = 20;
-/// Each build holds this, so that it can be asked what it is without being run. After the name come the version of
-/// exports that it reads, its rules, and whether it has a window and sound.
+/// Every build contains this, so that a runtime can be identified without being run.
+/// The name is followed by four bytes: the export format's version, the rules version, whether there is a
+/// window, and whether there is sound.
 pub static STAMP: [u8; NAME_LENGTH + 4] = {
     let mut stamp = *b"\0a Retake runtime:\x7f\0....";
     stamp[NAME_LENGTH] = 1;

@@ -1,6 +1,7 @@
-//! An exported game as its player has it: at the pace of real time, with no tools, no watcher and no snapshots.
+//! Running an exported game: in real time, with no tools, no watcher and no snapshots.
 //!
-//! The latest part of its take is kept in memory, and is written if a script fails. All of it is recorded only on request.
+//! The latest part of the take is kept in memory, and is written if a script fails.
+//! The whole take is recorded only on request.
 
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -16,13 +17,14 @@ use crate::world::picture::Picture;
 
 /// The most time that a frame spends on ticks.
 const SLICE: Duration = Duration::from_millis(25);
-/// The same while a moment loads, when only a bar moves and each frame that is drawn adds to the wait.
+/// The time that a frame spends on loading a moment.
+/// Only a progress bar moves then, and each drawn frame adds to the wait.
 const LOADING_SLICE: Duration = Duration::from_millis(100);
 /// Seconds of play that a slow frame may make up for.
 const MAX_CATCH_UP_SECONDS: f64 = 0.25;
 /// A moment that loads faster than this shows no progress.
 const PROGRESS_DELAY: Duration = Duration::from_millis(200);
-/// When a take has more scenes or events than these, the older half of its scenes is dropped.
+/// When the take exceeds either limit, the older half of its scenes is dropped.
 const MAX_SCENES: usize = 256;
 const MAX_EVENTS: usize = 200_000;
 /// How long the player is shown that a save has failed.
@@ -34,7 +36,7 @@ pub struct Options {
     pub record: Option<PathBuf>,
     /// Where the take of a crash goes.
     pub data: PathBuf,
-    /// Says whether the process has been asked to end.
+    /// Returns whether the process has been asked to end.
     pub is_interrupted: fn() -> bool,
 }
 
@@ -47,19 +49,20 @@ pub struct Crash {
 pub struct Player {
     run: Run,
     options: Options,
-    /// With when it last wrote.
+    /// The recorder, and when it last wrote.
     recorder: Option<(Recorder, Instant)>,
     user_inputs: Vec<UserInput>,
-    /// Seconds that have passed and not been ticked yet.
+    /// Seconds that have passed and have not been simulated yet.
     accumulator: f64,
-    /// Since when a scene has been on its way in.
+    /// When the scene that is being entered began to load.
     loading_since: Option<Instant>,
-    /// Those of a tick and of the one before it. None is made until a window has asked.
+    /// A position, and the pictures of the tick before it and of its own tick.
+    /// No picture is made until a window has asked.
     pictures: Option<(Position, [Rc<Picture>; 2])>,
     crash: Option<Crash>,
     /// Why a save has last failed, and when.
     failure: Option<(Rc<str>, Instant)>,
-    /// The seconds of the scenes that the take no longer has.
+    /// The total length of the scenes that have been dropped from the take.
     dropped_seconds: f64,
 }
 
@@ -89,19 +92,19 @@ impl Player {
         self.crash.as_ref()
     }
 
-    /// Why a save has failed, if one has just now.
+    /// Why saving has failed, if that happened recently.
     pub fn failure(&self) -> Option<&str> {
         self.failure.as_ref().filter(|(_, when)| when.elapsed() < FAILURE_DISPLAY_TIME).map(|(why, _)| &**why)
     }
 
-    /// How far a saved moment has been loaded, from 0 to 1, once that takes long enough to be seen.
+    /// The progress of loading a saved moment, from 0 to 1, once loading has taken long enough to be noticed.
     pub fn loading(&self) -> Option<f64> {
         self.game()
             .loading()
             .filter(|_| self.loading_since.is_some_and(|since| since.elapsed() > PROGRESS_DELAY))
     }
 
-    /// Whether it keeps to real time, and so has nothing to do until more of that has passed.
+    /// Whether the game runs in real time, and so has nothing to do until more time has passed.
     pub fn is_real_time(&self) -> bool {
         self.loading_since.is_none() && !self.game().is_hurried()
     }
@@ -110,7 +113,8 @@ impl Player {
         self.options.until.is_some_and(|until| self.dropped_seconds + self.run.take.seconds() >= until - 1e-9)
     }
 
-    /// A window stays open to tell of a crash, or of a save that failed as the game quit, unless the game was given an end.
+    /// Unless the game has a time limit, a window stays open to show a crash, or a save that failed as the
+    /// game quit.
     pub fn is_over(&self, has_window: bool) -> bool {
         let has_crashed = self.crash.is_some() && (!has_window || self.options.until.is_some());
         let is_showing_failure = has_window && self.options.until.is_none() && self.failure().is_some();
@@ -119,7 +123,7 @@ impl Player {
         has_ended || has_crashed || (self.options.is_interrupted)()
     }
 
-    /// While there is no scene to hear it, a press is dropped.
+    /// A press is dropped while a scene is loading.
     pub fn user_input(&mut self, user_input: UserInput) {
         if self.crash.is_none()
             && (self.loading_since.is_none() || !matches!(user_input, UserInput::Press(_)))
@@ -157,7 +161,7 @@ impl Player {
         if let Some(problem) = self.game().fault().filter(|_| self.crash.is_none()).cloned() {
             self.report_crash(problem);
         }
-        // How a moment is loaded is part of its scene's record, and is settled only once it has loaded.
+        // How a moment is loaded is part of its scene's record, and is known only once loading has finished.
         if self.loading_since.is_none()
             && self.recorder.as_ref().is_some_and(|(_, written)| written.elapsed() > RECORD_INTERVAL)
         {
@@ -190,7 +194,7 @@ impl Player {
         }
     }
 
-    /// Brings the pictures up to this tick. A scene that is on its way in is not shown.
+    /// Updates the pictures to the current tick. A scene that is still loading is not shown.
     fn update_pictures(&mut self) -> [Rc<Picture>; 2] {
         let here = self.run.position();
         let pictures = match self.pictures.take() {
@@ -204,7 +208,7 @@ impl Player {
         self.pictures.insert(pictures).1.clone()
     }
 
-    /// The pictures of the last two ticks, and how far between them this moment is.
+    /// The pictures of the last two ticks, and the fraction by which to interpolate between them.
     pub fn pictures(&mut self) -> (Rc<Picture>, Rc<Picture>, f64) {
         let [before, now] = self.update_pictures();
         let is_moving = self.is_real_time() && self.crash.is_none();
@@ -227,12 +231,12 @@ impl Player {
     fn record(&mut self) {
         if let Some((recorder, written)) = &mut self.recorder {
             *written = Instant::now();
-            // The last try, at the end, tells of a failure.
+            // A failure is reported by the last attempt, in `end`.
             let _ = recorder.save(&self.run.take);
         }
     }
 
-    /// Makes the recording whole.
+    /// Completes the recording.
     pub fn end(mut self) -> Result<(), Problem> {
         let Some((mut recorder, _)) = self.recorder.take() else { return Ok(()) };
         self.run.record_hash();

@@ -1,7 +1,7 @@
-//! Where a playtest's takes are kept: `.retake/` in the game's folder, and the file that was asked for.
+//! Where a playtest's takes are stored: `.retake/` in the game's folder, and the file that `--record` names.
 //!
-//! A run records into `0007.take`, and after each branch into `0007_branch_1.take` and so on. What an edit is about to
-//! change is copied to `0007_before_edit_1.take` and so on.
+//! A run records into `0007.take`, and after each branch into `0007_branch_1.take` and so on.
+//! Before an edit changes what was played, the take is copied to `0007_before_edit_1.take` and so on.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
@@ -16,14 +16,14 @@ const SAVE_INTERVAL: Duration = Duration::from_millis(500);
 
 /// A take in the folder.
 pub struct StoredTake {
-    /// None if the author has named it.
+    /// The run's number. `None` if the author has renamed the take.
     run: Option<u32>,
     pub path: PathBuf,
     pub bytes: u64,
     pub written: SystemTime,
 }
 
-/// The run that a take is of, if the name before its extension is one that is given here.
+/// The run number in a take's file stem, if the stem is one that `Archive` generates.
 fn run_of(stem: &str) -> Option<u32> {
     let (digits, suffix) = stem.split_at(stem.find('_').unwrap_or(stem.len()));
     let run = digits.parse().ok().filter(|run| format!("{run:04}") == digits)?;
@@ -31,7 +31,7 @@ fn run_of(stem: &str) -> Option<u32> {
     (suffix.is_empty() || number.is_some_and(|number| number.parse::<u32>().is_ok())).then_some(run)
 }
 
-/// Those that the author has named, and then the others, oldest first.
+/// Lists the takes that the author has renamed, and then the others, oldest first.
 pub fn list(folder: &Path) -> Vec<StoredTake> {
     let stored = std::fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| {
         let name = entry.file_name().into_string().ok()?;
@@ -49,8 +49,8 @@ pub fn list(folder: &Path) -> Vec<StoredTake> {
     stored
 }
 
-/// Removes the runs before the latest twenty, of which `run` is one, and then the oldest takes past `most_bytes`.
-/// It spares those that the author has named.
+/// Removes all but the latest `KEPT_RUNS` runs, counting `run`, and then the oldest takes beyond `max_bytes`.
+/// Takes that the author has renamed are never removed.
 pub fn prune(folder: &Path, run: u32, max_bytes: u64) {
     let mut runs = vec![run];
     let mut bytes = 0;
@@ -63,7 +63,7 @@ pub fn prune(folder: &Path, run: u32, max_bytes: u64) {
     }
 }
 
-/// Removes what a playtest that was killed has left of a take that it was writing anew.
+/// Removes the temporary files left by playtests that were killed while they rewrote a take.
 fn remove_temp_files(folder: &Path) {
     for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
         let age = entry.metadata().ok().and_then(|metadata| metadata.modified().ok()?.elapsed().ok());
@@ -76,12 +76,13 @@ fn remove_temp_files(folder: &Path) {
 pub struct Archive {
     folder: PathBuf,
     run: u32,
-    /// How many of each there have been in this run.
+    /// `branch_count` and `backup_count` are for this run.
     branch_count: u32,
     backup_count: u32,
-    /// The first is the one in `folder`. Each with whether its last write failed, which is told of once.
+    /// The first recorder writes into `folder`.
+    /// The flag says whether the last write failed, so that a failure is reported once.
     recorders: Vec<(Recorder, bool)>,
-    /// The length of what the files hold, unless they are to be written anew.
+    /// The length of the take in the files. `None` if the files have to be rewritten.
     ticks: Option<u64>,
     last_save: Instant,
     may_prune: bool,
@@ -89,7 +90,7 @@ pub struct Archive {
 }
 
 impl Archive {
-    /// It must not prune if the take that is being played may be among the oldest.
+    /// `may_prune` must be false if the take that is being played may be among the oldest.
     pub fn new(game: &Folder, extra_path: Option<PathBuf>, may_prune: bool) -> Archive {
         let folder = game.root.join(".retake");
         remove_temp_files(&folder);
@@ -135,12 +136,12 @@ impl Archive {
         self.last_save.elapsed() >= SAVE_INTERVAL
     }
 
-    /// Says that there is nothing to save for now.
+    /// Restarts the save interval without writing anything.
     pub fn postpone_save(&mut self) {
         self.last_save = Instant::now();
     }
 
-    /// Says that the take's past has changed.
+    /// Makes the next `save` rewrite the files. Call this when the take's past has changed.
     pub fn start_over(&mut self) {
         self.ticks = None;
         for (recorder, _) in &mut self.recorders {
@@ -148,7 +149,8 @@ impl Archive {
         }
     }
 
-    /// Leaves the take so far as a file of its own, and records on into a new one. Returns the old file, if it is whole.
+    /// Ends the current file, and continues recording in a new file.
+    /// Returns the old file's path, if that file is complete.
     pub fn fork(&mut self) -> Option<PathBuf> {
         let kept = self.is_complete().then(|| self.path().to_owned());
         let _ = self.recorders[0].0.end();
@@ -160,7 +162,7 @@ impl Archive {
         kept
     }
 
-    /// Keeps the take so far in another file, since this one is about to be written anew.
+    /// Copies the take so far to another file, since the current file is about to be rewritten.
     pub fn back_up(&mut self) {
         let is_complete = self.is_complete();
         let _ = self.recorders[0].0.end();

@@ -1,4 +1,4 @@
-//! What can be asked of a playtest. The console, the keys and the panels all go through here.
+//! The commands that a playtest executes. The console, the keys and the panels all go through here.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -22,22 +22,22 @@ use crate::world::{EntityId, UserInput};
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     Status,
-    /// What the snapshots cost.
+    /// Reports what the snapshots cost.
     Snapshots,
     Play,
     Pause,
     Quit,
     Seek(u64),
-    /// The same, also into what the latest cutscene has still to play.
+    /// Like `Seek`, but can also play on into the unplayed part of the latest cutscene.
     SeekOrPlay(u64),
-    /// Has a choice of that cutscene answered with this option.
+    /// Answers a choice of the latest cutscene with this option.
     Pick {
         prompt: u32,
         option: u32,
     },
     Beats,
     Why(String),
-    /// So many ticks on or back.
+    /// Moves this many ticks forward, or back if negative.
     Step(i64),
     Advance(f64),
     Input(UserInput),
@@ -45,25 +45,26 @@ pub enum Command {
     Run(Rc<str>),
     Loop(Option<(u64, u64)>),
     Keep(Option<Rc<str>>),
-    /// The scene, up to this same moment, with today's files throughout.
+    /// Replays the scene up to the current moment, with the current files from its start.
     Replay,
     Restart,
-    /// Goes to the cutscene of an earlier scene that was last saved.
+    /// Goes to the cutscene whose file was last saved, if that cutscene played in an earlier scene.
     Revisit,
     Open(PathBuf),
 }
 
 impl Playtest {
-    /// For keys and buttons: a refusal becomes a notice.
+    /// For keys and buttons: an error becomes a notice.
     pub fn execute_or_notify(&mut self, command: Command) {
         if let Err(problem) = self.execute(command) {
             self.notices.notify(problem.headline());
         }
     }
 
-    /// A command that is refused changes nothing. One that takes time has only been begun.
+    /// A command that fails changes nothing.
+    /// A command that takes time has only been started when this returns.
     pub(super) fn execute(&mut self, command: Command) -> Result<Option<Json>, Problem> {
-        // A seek can take the place of another. All else needs the world that the replay is on its way to.
+        // A seek can replace another seek. Most other commands need the world that the replay is heading for.
         let is_seeking = matches!(self.mode, Mode::Replaying { purpose: Purpose::Seek, .. });
         let can_interrupt = matches!(command, Command::Play | Command::Pause | Command::Quit)
             || (is_seeking && matches!(command, Command::Seek(_) | Command::Step(_)));
@@ -133,7 +134,7 @@ impl Playtest {
             self.input.clear_pending();
         }
         self.pacing.fast_forward = None;
-        // The next step back will find a snapshot close by.
+        // This lets the next step back find a snapshot close by.
         let near = self.history.run().take.locate(tick.saturating_sub(20));
         self.history.snapshots.likely_target = Some(near);
         self.replay_to(tick, Purpose::Seek);
@@ -241,7 +242,7 @@ impl Playtest {
         Ok(())
     }
 
-    /// Makes a take the timeline, with the files that it was played with.
+    /// Replaces the timeline with a take, including the files that the take was played with.
     fn open(&mut self, path: &Path) -> Result<(), Problem> {
         self.history.check_is_live()?;
         self.history.save();
@@ -255,7 +256,7 @@ impl Playtest {
         Ok(())
     }
 
-    /// Gives up all that belongs to the timeline after a position. The take so far stays on disk.
+    /// Discards all state that belongs to the timeline after `from`. The take so far stays on disk.
     fn discard_timeline_from(&mut self, from: Position) {
         self.history.fork();
         self.take_edit();
@@ -294,7 +295,7 @@ fn snapshot_stats(history: &History) -> Json {
 fn send_input(history: &History, input: &mut LiveInput, user_input: UserInput) -> Result<(), Problem> {
     history.check_is_live()?;
     let run = history.run();
-    // Letting go of a key that the recording does not have down is nothing new.
+    // Releasing a key that is not down in the recording is not new input.
     let is_new = !matches!(user_input, UserInput::Release(key) if run.held_input.keys & key.bit() == 0);
     input.user_input(user_input, run.game.world(), is_new || input.has_input());
     Ok(())

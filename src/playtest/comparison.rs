@@ -1,7 +1,7 @@
-//! Finding the first tick in which an edit has changed the world, or how it looks or sounds.
+//! Finding the first tick in which an edit has changed the world, or how the world looks or sounds.
 //!
-//! The timelines from before and after the edit are both played again, and compared in every tick. That can take far
-//! longer than the edit's own replay, so it is done a slice at a time.
+//! The timelines from before and after the edit are both played again, and compared in every tick.
+//! That can take far longer than the edit's own replay, so the work is split into time slices.
 
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
@@ -14,12 +14,12 @@ use crate::take::{Event, Position, Take};
 /// The timeline before an edit.
 pub struct Baseline {
     pub timeline: SeekableTake,
-    /// The last tick that the edit cannot have changed, or the start of the scene that it lands at.
+    /// The last tick that the edit cannot have changed, or the start of the scene that the edit lands at.
     pub from: u64,
-    /// The tick that the world stood at, and its hash there.
+    /// The tick that the world was at before the edit, and the world's hash there.
     pub end: u64,
     pub hash: u64,
-    /// The entities that had names then, with their places.
+    /// The named entities at that tick, with their positions.
     pub positions: Vec<(String, [f64; 2])>,
 }
 
@@ -35,9 +35,9 @@ pub enum ComparisonResult {
 
 pub struct Comparison {
     old: SeekableTake,
-    /// Those that are still to be compared.
+    /// The ticks that are still to be compared.
     ticks: RangeInclusive<u64>,
-    /// The old and the new world, where the last slice left them.
+    /// The old and the new world, as the last time slice left them.
     bookmarks: [Option<Bookmark>; 2],
 }
 
@@ -52,13 +52,14 @@ fn hashes(take: &Take) -> impl Iterator<Item = (u64, Position, u64)> {
     })
 }
 
-/// Whether the second take has each of the first one's hashes.
+/// Whether `second` has every hash of `first`.
 pub fn have_same_hashes(first: &Take, second: &Take) -> bool {
     hashes(first).all(|(_, position, hash)| second.hash_at(position) == Some(hash))
 }
 
 impl Baseline {
-    /// A second in which the takes' own hashes say that the worlds have come apart. `run` is where the replay ended.
+    /// The first second in which the takes' recorded hashes show that the worlds differ.
+    /// `run` is at the end of the replay.
     pub fn differing_second(&self, run: &Run) -> Option<RangeInclusive<u64>> {
         let now = run.take.ticks();
         let mut last_same = self.from;
@@ -78,7 +79,7 @@ impl Comparison {
         Comparison { old, ticks, bookmarks: [None, None] }
     }
 
-    /// Compares ticks for about this long. Returns the verdict once there is one.
+    /// Compares ticks for about `time`. Returns the result once it is known.
     pub fn advance(&mut self, run: &mut Run, new: &SeekableTake, time: Duration) -> Option<ComparisonResult> {
         let (first, last) = (*self.ticks.start(), *self.ticks.end());
         self.old.resume(run, self.bookmarks[0].take(), first);
@@ -102,7 +103,7 @@ impl Comparison {
         is_over.then_some(ComparisonResult::Same)
     }
 
-    /// `run` has the new world in the tick that differs.
+    /// `run` must hold the new world, at the tick that differs.
     fn describe(&self, run: &mut Run, tick: u64) -> Difference {
         let now = run.game.summary(true);
         self.old.play_to(run, tick);

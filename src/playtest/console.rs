@@ -1,4 +1,5 @@
-//! The console: a command a line from stdin, and one line on stdout for each once it is done.
+//! The console: reads one command per line from stdin, and prints one line to stdout when each command is
+//! done.
 
 use std::io::BufRead;
 use std::sync::mpsc::{Receiver, TryRecvError, sync_channel};
@@ -13,7 +14,7 @@ use crate::game::Output;
 use crate::system::terminal;
 use crate::world::UserInput;
 
-/// Each with its arguments.
+/// Each command with its arguments.
 const USAGES: [&str; 20] = [
     "status",
     "play",
@@ -36,12 +37,12 @@ const USAGES: [&str; 20] = [
     "open TAKE",
     "snapshots",
 ];
-/// So many commands are obeyed before the game gets its turn.
+/// The limit on commands that are executed before the game runs again.
 const MAX_COMMANDS_AT_ONCE: usize = 256;
 
 pub struct Console {
     lines: Receiver<String>,
-    /// The command that has been begun and not answered.
+    /// The command that has been started and not answered yet.
     pending: Option<Command>,
     is_closed: bool,
 }
@@ -58,12 +59,12 @@ impl Console {
         Console { lines, pending: None, is_closed: false }
     }
 
-    /// Whether stdin has ended, and all that it said has been done.
+    /// Whether stdin has ended, and all its commands have been executed.
     pub fn is_closed(&self) -> bool {
         self.is_closed
     }
 
-    /// Answers a command that the playtest's end has cut short, or that asked for it.
+    /// Answers the pending command when the playtest ends: `quit` succeeds, and any other command fails.
     pub fn close(&mut self) {
         match self.pending.take() {
             Some(Command::Quit) => print_answer(Ok(None)),
@@ -73,7 +74,7 @@ impl Console {
     }
 }
 
-/// Puts a space before any line of a script's that would pass for an answer.
+/// Puts a space before any line that a script prints which could be mistaken for an answer.
 pub fn escape_answer_lookalikes(output: &mut Output) {
     let looks_like_answer = |line: &str| matches!(line.split([' ', '\r']).next(), Some("ok" | "error"));
     if let Output::Print(text) = output {
@@ -159,12 +160,12 @@ fn usage_error(name: &str) -> Problem {
 }
 
 impl Playtest {
-    /// Obeys a line from the console's panel. The answer does not wait for what takes time.
+    /// Executes a line from the console panel. The answer does not wait for a command that takes time.
     pub fn execute_line(&mut self, line: &str) -> String {
         format_answer(parse(line, &self.history).and_then(|command| self.execute(command)))
     }
 
-    /// Answers the command that has been done, and begins the next, for as long as there are any that take no time.
+    /// Answers the finished command and starts the next, until a command takes time or none is left.
     pub(super) fn poll_console(&mut self) {
         for _ in 0..MAX_COMMANDS_AT_ONCE {
             let is_busy = self.is_busy() || self.pacing.quit_requested;
@@ -192,7 +193,7 @@ impl Playtest {
         match (begun, &mut self.console) {
             (Ok((None, command)), Some(console)) => console.pending = Some(command),
             (begun, _) => {
-                // Whoever has asked for the take's path finds all of it there.
+                // A client that has asked for the take's path must find the whole take there.
                 self.history.save();
                 print_answer(begun.map(|(value, _)| value));
             }

@@ -1,4 +1,4 @@
-//! Finding the entity that the player's input moves, by playing a second of the take with and without that input.
+//! Finding the entity that the player controls, by playing a second of the take with and without the input.
 
 use std::collections::BTreeMap;
 
@@ -7,14 +7,14 @@ use crate::recording::Run;
 use crate::take::{Event, Position};
 use crate::world::picture::is_shown;
 
-/// So many inputs are tried. The first ones may only be for a menu.
+/// How many inputs are tried. The first inputs may only operate a menu.
 const MAX_TRIES: usize = 8;
 
-/// The entity's name, by the scenes in which it has been found.
+/// The name of the controlled entity, by the name of each scene in which one has been found.
 #[derive(Default)]
 pub struct ControlledEntities(BTreeMap<String, String>);
 
-/// The places of the visible entities that have names, in each of some ticks to come.
+/// Runs up to `ticks` ticks, and returns the positions of the visible named entities in each tick.
 fn trace(run: &mut Run, ticks: u64) -> Vec<Vec<(String, [f64; 2])>> {
     let mut positions = Vec::new();
     while (positions.len() as u64) < ticks && run.game.host.exit.is_none() {
@@ -26,7 +26,7 @@ fn trace(run: &mut Run, ticks: u64) -> Vec<Vec<(String, [f64; 2])>> {
     positions
 }
 
-/// The first entity to go another way if the input from this tick on is left out.
+/// The first entity that moves differently if the input from this tick on is left out.
 fn first_to_respond(run: &mut Run, timeline: &SeekableTake, input: Position) -> Option<String> {
     let before = timeline.take.tick_of(input) - 1;
     let ticks = run.game.rate().ceil() as u64;
@@ -40,7 +40,7 @@ fn first_to_respond(run: &mut Run, timeline: &SeekableTake, input: Position) -> 
             |trace: &[Vec<(String, [f64; 2])>]| Some(trace.get(tick)?.iter().find(|it| it.0 == name)?.1);
         pos(&with).zip(pos(&without)).map(|([x, y], [other_x, other_y])| [x - other_x, y - other_y])
     };
-    // One that is only put somewhere, such as the marker of a click, has the same gap from then on.
+    // An entity that is only teleported, such as a click's marker, has a constant offset from then on.
     let diverges = |tick: usize, name: &str| {
         offset(tick, name)
             .is_some_and(|now| now != [0.0; 2] && offset(tick + 1, name).is_some_and(|next| next != now))
@@ -51,7 +51,7 @@ fn first_to_respond(run: &mut Run, timeline: &SeekableTake, input: Position) -> 
 }
 
 impl ControlledEntities {
-    /// The one of the present scene, if the input so far shows one.
+    /// The controlled entity of the current scene, if the input so far reveals one.
     pub fn find(&mut self, history: &mut History) -> Option<String> {
         let run = history.run();
         let name = run.game.scene().to_owned();

@@ -1,4 +1,5 @@
-//! Turning what was saved into changes that are whole: contents are compared, and what is broken waits.
+//! Turning files that were saved on disk into valid changes.
+//! Contents are compared, and a broken file is held back.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
@@ -11,11 +12,11 @@ use crate::script::check_syntax;
 use crate::system::{Folder, terminal};
 use crate::take::Position;
 
-/// An empty or missing file is most likely in the middle of being saved, and is left alone for this long.
+/// An empty or missing file is probably in the middle of being saved, so it is ignored for this long.
 const GRACE_PERIOD: Duration = Duration::from_millis(1500);
 
 pub struct SavedFiles {
-    /// The files whose contents have changed, also where only their pixels or sound have.
+    /// The files whose contents have changed, even if only in their pixels or sound.
     pub names: Vec<String>,
     pub at: Instant,
 }
@@ -33,7 +34,7 @@ impl SavedFiles {
         }
     }
 
-    /// The line that says where it has landed.
+    /// The message that says where the files have landed.
     pub fn reload_message(&self, landing_text: &str) -> String {
         format!("reloaded {}: {landing_text}, in {} ms", self.summary(), self.at.elapsed().as_millis())
     }
@@ -42,22 +43,22 @@ impl SavedFiles {
 pub struct DiskFiles {
     folder: Folder,
     watcher: Option<Watcher>,
-    /// The files as they were last saved whole.
+    /// The last valid version of each file.
     pub files: Files,
     rejected: BTreeMap<String, Problem>,
     /// Files that are empty or missing, and since when.
     empty_since: BTreeMap<String, Instant>,
-    /// How many of the game's files the watcher has been told of.
+    /// How many of the game's files have been registered with the watcher.
     watched_count: usize,
     /// The files whose pixels, sound or font have changed, until the window takes them.
     pub changed_media: Vec<String>,
-    /// What has been saved and has not landed yet.
+    /// The files that have been saved and have not landed yet.
     pub pending: Option<SavedFiles>,
-    /// Where the cutscene that was last saved began in an earlier scene, and the files of that save.
+    /// If the last saved cutscene played in an earlier scene: where it began, and the files that were saved.
     pub revisit: Option<(Position, Vec<String>)>,
-    /// The history's count of rewrites when the world was last known to have all of today's files.
+    /// The history's `rewrite_count` when the world was last known to have all the current files.
     pub checked_at: Option<u64>,
-    /// The files that the last moment sought was said to have old code of.
+    /// The files that were reported as having old code after the last seek.
     pub reported_old_files: Vec<String>,
 }
 
@@ -73,7 +74,6 @@ impl DiskFiles {
     pub fn new(run: &Run, folder: Folder) -> DiskFiles {
         let warn = |error| warn_cannot_watch(&folder.root, &error);
         let watcher = (!run.is_playback).then(|| Watcher::new(folder.clone()).map_err(warn).ok()).flatten();
-
         let mut disk = DiskFiles {
             folder,
             watcher,
@@ -88,7 +88,8 @@ impl DiskFiles {
             reported_old_files: Vec::new(),
         };
         disk.watch_files();
-        // Whatever was saved between reading the game and watching it is found by the first poll.
+        // The empty name stands for the whole game, so the first poll finds any file saved before watching
+        // began.
         disk.empty_since
             .extend(disk.watcher.is_some().then(|| (String::new(), Instant::now() - GRACE_PERIOD)));
         disk
@@ -98,7 +99,7 @@ impl DiskFiles {
         self.rejected.values().next()
     }
 
-    /// For tests that hand their saves over themselves.
+    /// For tests, which call `read_changes` directly.
     #[cfg(test)]
     pub fn stop_watching(&mut self) {
         self.watcher = None;
@@ -112,7 +113,7 @@ impl DiskFiles {
         }
     }
 
-    /// The files that matter among those touched: the ones that the game has asked for, and new scripts.
+    /// The touched files that matter: files that the game has asked for, and new scripts.
     fn candidates(&self, touched: BTreeSet<String>) -> BTreeSet<String> {
         let is_touched = |name: &str| {
             touched.iter().any(|it| {
@@ -128,7 +129,7 @@ impl DiskFiles {
                 .filter(|name| FileKind::of(name) == Some(FileKind::Script));
             scripts.filter(|name| is_touched(name)).for_each(|name| self.files.base.mark_missing(&name));
         }
-        // A file that comes may be one that went earlier, in its new place.
+        // A new file may be the new location of a module whose file was removed earlier.
         let others: Vec<String> =
             touched.iter().flat_map(|name| other_files_of_its_module(&self.files, name)).collect();
         self.files
@@ -140,18 +141,19 @@ impl DiskFiles {
             .collect()
     }
 
-    /// Takes back scripts that have failed as they loaded. They are tried again with the next save.
+    /// Reverts scripts that have failed to load. They are tried again when any file is next saved.
     pub fn reject(&mut self, changes: &Changes, last_good: &Files, problem: Problem) {
         terminal::error(&problem);
         for name in changes.keys().filter(|name| FileKind::of(name) == Some(FileKind::Script)) {
             self.files.edit(&[(name.clone(), last_good.get(name))].into());
             self.rejected.insert(name.clone(), problem.clone());
         }
-        // What else was saved with them has yet to land.
+        // The other files that were saved with these scripts have yet to land.
         self.checked_at = None;
     }
 
-    /// Whether a script that is gone is now in another file: one that `require` also looks in, or a new one with its text.
+    /// Whether a removed script has moved: to another file that `require` looks in, or to a new file with the
+    /// same text.
     fn has_moved(&self, name: &str) -> bool {
         let text = self.files.get(name);
         let is_a_copy = |other: &String| other != name && self.folder.read(other) == text;
@@ -163,7 +165,7 @@ impl DiskFiles {
                 || self.folder.list(self.folder.layout.scripts()).iter().filter(was_missing).any(is_a_copy))
     }
 
-    /// Takes a text as if it had been saved in this file, until the file is next read.
+    /// Treats `text` as if it had been saved in this file, until the file is next read.
     pub fn override_text(&mut self, name: &str, text: &str) {
         let file = File::Text(text.into());
         if self.watcher.is_some()
@@ -177,7 +179,7 @@ impl DiskFiles {
         }
     }
 
-    /// Adds what has been saved since the last call to `waiting`.
+    /// Adds the files that have been saved since the last call to `pending`.
     pub fn poll(&mut self) {
         if let Some(saved) = self.newly_saved() {
             match &mut self.pending {
@@ -206,7 +208,7 @@ impl DiskFiles {
         self.read_changes(touched, &overdue, at)
     }
 
-    /// Reads what was touched, and takes in what has changed and is whole.
+    /// Reads the touched files, and accepts each file that has changed and is valid.
     pub(super) fn read_changes(
         &mut self,
         touched: BTreeSet<String>,
@@ -226,7 +228,7 @@ impl DiskFiles {
                 continue;
             }
             let is_empty = file == File::Missing
-                || self.folder.root.join(&name).metadata().is_ok_and(|about| about.len() == 0);
+                || self.folder.root.join(&name).metadata().is_ok_and(|metadata| metadata.len() == 0);
             if is_empty && file != before && !overdue.contains(&name) && !self.rejected.contains_key(&name) {
                 self.empty_since.entry(name).or_insert(at);
                 continue;
@@ -242,12 +244,12 @@ impl DiskFiles {
                 terminal::note(&format!("{name} {verb} again; nothing changed"));
             }
         }
-        // Files saved together are judged together: a map may need its new tileset.
+        // Files that were saved together are checked together: a map may need its new tileset.
         let mut together = self.files.clone();
         together.edit(&changes);
         changes.retain(|name, file| match check(name, &together) {
             Ok(()) => true,
-            // What is gone stays as it was, for whatever still uses it.
+            // A removed file keeps its old contents, for whatever still uses it.
             Err(_) if *file == File::Missing => {
                 terminal::note(&format!("warning: {name} is gone; the game goes on with it as it was"));
                 false

@@ -1,4 +1,4 @@
-//! Landing what has been saved in the timeline, and replaying from there.
+//! Landing saved files in the timeline, and replaying from there.
 
 use std::rc::Rc;
 use std::time::Instant;
@@ -20,9 +20,10 @@ const SCENE_START: &str = "at the scene's start";
 /// What an edit puts into the timeline.
 pub enum EditedFiles {
     Changed(Changes),
-    /// All of today's files.
+    /// All the current files.
     AllCurrent,
-    /// The same, on trial after an error. With the take in which each file's edits still had their own ticks.
+    /// All the current files, as an attempt to get past an error.
+    /// Holds the take from before the attempt, in which each file's edits still had their own ticks.
     AllCurrentAfterError(Take),
 }
 
@@ -34,19 +35,19 @@ pub enum Goal {
     FirstChange,
 }
 
-/// Files on their way into the timeline.
+/// Changed files that are being landed in the timeline.
 pub struct Edit {
     pub saved: SavedFiles,
     pub files: EditedFiles,
-    /// Where it lands, as a position and in words.
+    /// Where the edit lands. `landing_text` says the same in words.
     pub at: Position,
     pub landing_text: String,
-    /// The first position that it can change. It is after `at` if the changed code first runs later.
+    /// The first position that the edit can change. This is after `at` if the changed code first runs later.
     pub from: Position,
-    /// The moment to come back to.
+    /// The position that the replay returns to.
     pub return_to: Position,
     pub goal: Goal,
-    /// None if there is no world to compare with.
+    /// `None` if there is no world to compare with.
     pub baseline: Option<Baseline>,
     /// The world that was on screen when the files were saved, and the files that its scene began with.
     last_shown: Option<(Rc<World>, Files)>,
@@ -77,7 +78,7 @@ impl Edit {
         }
     }
 
-    /// An edit that a command has made, and no save. It comes back to the present moment.
+    /// An edit that comes from a command, not from a saved file. The replay returns to the current moment.
     pub fn by_command(
         history: &History,
         what: String,
@@ -95,17 +96,17 @@ impl Edit {
             && self.goal == Goal::SameMoment
     }
 
-    /// Whether it lands in the tick that was to come next anyway, so that nothing is played again.
+    /// Whether the edit lands in the tick that was to come next anyway, so that nothing is replayed.
     pub fn is_live(&self) -> bool {
         self.at == self.return_to && self.at.tick > 0
     }
 
-    /// When its preview is due, if it is still to get one.
+    /// When the edit's preview is due, if it has yet to get one.
     pub fn preview_deadline(&self) -> Option<Instant> {
         (self.last_shown.is_some() && self.preview.is_none()).then(|| self.saved.at + preview::DELAY)
     }
 
-    /// Goes on from one that has not got through.
+    /// Takes over from an earlier edit whose replay did not finish.
     fn inherit_from(&mut self, earlier: Edit) {
         self.return_to = self.return_to.max(earlier.return_to);
         self.baseline = earlier.baseline;
@@ -113,8 +114,8 @@ impl Edit {
     }
 }
 
-/// Gives a take the rate, the seed and the first scene of changed settings. What the command line said stays until
-/// the setting itself is changed. Returns how many new ticks there are for each old one.
+/// Applies changed settings to a take: the rate, the seed, full screen and the first scene. A value from the
+/// command line stays until the setting itself changes. Returns the number of new ticks per old tick.
 fn apply_settings(take: &mut Take, scene: usize, old: &Files, new: &Files) -> f64 {
     let (Ok(old), Ok(new)) = (Settings::read(old), Settings::read(new)) else { return 1.0 };
     let start = &mut take.scenes[scene].start;
@@ -135,7 +136,8 @@ fn apply_settings(take: &mut Take, scene: usize, old: &Files, new: &Files) -> f6
 }
 
 impl Playtest {
-    /// A save in the middle of a replay waits for its end, unless it would start the same scene over anyway.
+    /// A file that is saved during a replay waits for the replay's end, unless it would restart the same
+    /// scene anyway.
     pub(super) fn land_saved_files(&mut self) {
         self.disk.poll();
         let starts_over = |saved: &SavedFiles| {
@@ -153,7 +155,8 @@ impl Playtest {
         }
     }
 
-    /// Lands those of today's files that the timeline has lost with a future, or never had. Returns whether there were any.
+    /// Lands the current files that the timeline never had, or lost with a discarded future.
+    /// Returns whether there were any.
     pub(super) fn land_missing_files(&mut self) -> bool {
         if self.history.is_playback()
             || self.disk.checked_at.replace(self.history.rewrite_count())
@@ -191,7 +194,7 @@ impl Playtest {
             }
         };
         if changes.contains_key(SETTINGS) {
-            self.follow_keep_setting();
+            self.apply_keep_setting();
         }
         let here = self.history.position();
         let next = Position { tick: here.tick + 1, ..here };
@@ -239,7 +242,7 @@ impl Playtest {
         });
     }
 
-    /// Lands an edit in the timeline as it is now.
+    /// Lands an edit in the current timeline.
     pub(super) fn start_edit(&mut self, mut edit: Edit) {
         self.notices.clear_offers();
         let mut take = self.history.take_for_edit(edit.from);
@@ -273,7 +276,7 @@ impl Playtest {
         self.replay_edit(edit, take, from);
     }
 
-    /// `take` is the same as the timeline before `from`.
+    /// `take` must match the timeline before `from`.
     pub(super) fn replay_edit(&mut self, mut edit: Edit, mut take: Take, from: Position) {
         let at = edit.at;
         let first_tick = Position { tick: 1, ..edit.at };
@@ -302,7 +305,7 @@ impl Playtest {
         self.begin_replay(take.tick_of(edit.return_to), Purpose::Edit(Box::new(edit)));
     }
 
-    /// Takes in what reloading in place came to. Returns whether the run can go on as it was going.
+    /// Handles the result of reloading in place. Returns whether the run can continue uninterrupted.
     pub(super) fn handle_reload(&mut self, reloaded: Reloaded) -> bool {
         let here = self.history.position();
         let Mode::Replaying { purpose: Purpose::Edit(edit), .. } = &mut self.mode else { return true };
@@ -314,7 +317,7 @@ impl Playtest {
             return true;
         }
         let mut edit = *self.take_edit().expect("an edit is being replayed");
-        // It had gone a tick on only to land.
+        // The run had advanced by a tick only to land the edit.
         edit.return_to.tick -= u64::from(edit.return_to == here);
         edit.landing_text = SCENE_START.to_owned();
         if let Some(baseline) = &edit.baseline {
@@ -324,7 +327,8 @@ impl Playtest {
         false
     }
 
-    /// At a fault that may come from old files beside new ones, replays the scene with today's. Returns whether it does.
+    /// If a fault may come from mixing old and new files, replays the scene with the current files.
+    /// Returns whether it does so.
     pub(super) fn retry_with_current_files(&mut self) -> bool {
         let take = self.history.full_take();
         let here = self.history.position();
@@ -346,7 +350,7 @@ impl Playtest {
         true
     }
 
-    /// Lands an edit again, at the start of the scene that its replay has come to.
+    /// Lands an edit again, at the start of the scene that its replay has reached.
     fn replay_from_scene_start(&mut self, mut edit: Edit) {
         let take = self.history.full_take();
         let start = self.history.position().scene_start();
@@ -359,14 +363,14 @@ impl Playtest {
     }
 }
 
-/// The saved files that the timeline does not end with.
+/// The saved files that differ from their last versions in the timeline.
 fn changes_in(history: &History, disk: &DiskFiles, saved: &SavedFiles) -> Changes {
     let mut changes = disk.files.since(&history.full_take().files_before(Position::END));
     changes.retain(|name, _| saved.names.contains(name));
     changes
 }
 
-/// Writes the changes that no world can have noticed into the take's past, and takes them out of `changes`.
+/// Writes the cosmetic changes into the take's past, and removes them from `changes`.
 /// Returns whether any of them was to a script that the game already had.
 fn land_cosmetic_changes(history: &mut History, changes: &mut Changes) -> bool {
     if history.has_seen_lines {
@@ -382,7 +386,8 @@ fn land_cosmetic_changes(history: &mut History, changes: &mut Changes) -> bool {
     is_any_known
 }
 
-/// If the changes undo edits since which nothing new has been played, where the first of those landed.
+/// If the changes undo edits after which nothing new has been played, returns where the first of those edits
+/// landed.
 fn position_undone_by(history: &History, changes: &Changes) -> Option<Position> {
     let take = history.full_take();
     let undone = changes.iter().filter_map(|(name, file)| {
@@ -391,7 +396,8 @@ fn position_undone_by(history: &History, changes: &Changes) -> Option<Position> 
     undone.min()
 }
 
-/// If a changed module was in another file at the position where it lands, it is moved from there on.
+/// If a changed module was in another file at `at`, adds that other file to `changes`, so that the move lands
+/// too.
 fn add_moved_modules(history: &History, disk: &DiskFiles, changes: &mut Changes, at: Position) {
     let then = history.run().take.files_before(at);
     let others = changes.keys().flat_map(|name| other_files_of_its_module(&then, name)).collect::<Vec<_>>();
@@ -400,11 +406,11 @@ fn add_moved_modules(history: &History, disk: &DiskFiles, changes: &mut Changes,
         .extend(others.into_iter().filter_map(|name| current.get(&name).cloned().map(|file| (name, file))));
 }
 
-/// Up to where the present scene would have gone the same way, had it started with the changes.
+/// The first position at which the current scene could have differed, had it started with the changes.
 fn first_affected_position(history: &History, changes: &Changes) -> Position {
     let here = history.position();
     let mut edits = history.run().take.scenes[here.scene].edits();
-    // The world knows only when the functions of the last version have run.
+    // The world knows when a function first ran only for the last version of each file.
     let has_had_versions =
         edits.any(|(tick, edit)| tick > 0 && edit.keys().any(|name| changes.contains_key(name)));
     Position { tick: if has_had_versions { 0 } else { history.game().first_affected_tick(changes) }, ..here }
@@ -414,7 +420,7 @@ fn loop_start(history: &History, pacing: &Pacing) -> Option<Position> {
     Some(history.full_take().locate(pacing.loop_range.as_ref()?.start))
 }
 
-/// Keeps what an edit's comparison and its preview need of the timeline as it is.
+/// Stores the parts of the current timeline that the edit's comparison and preview need.
 fn capture_baseline(history: &History, edit: &mut Edit, take: &Take) {
     let game = history.game();
     let here = history.position();
@@ -436,7 +442,7 @@ fn capture_baseline(history: &History, edit: &mut Edit, take: &Take) {
     }
 }
 
-/// Makes the preview of the edit that is being replayed, once that has taken long enough.
+/// Builds the preview of the edit that is being replayed, once the replay has taken long enough.
 pub fn update_preview(history: &History, mode: &mut Mode) {
     let Mode::Replaying { purpose: Purpose::Edit(edit), .. } = mode else { return };
     let is_due = edit.preview_deadline().is_some_and(|deadline| Instant::now() >= deadline);
@@ -452,7 +458,7 @@ pub fn update_preview(history: &History, mode: &mut Mode) {
     ));
 }
 
-/// Cuts short a replay that is only looking for the first change, once it has passed one.
+/// Ends a replay that only looks for the first change, once it has passed a change. Returns whether it has.
 pub fn stop_replay_at_first_change(history: &History, mode: &mut Mode) -> bool {
     let run = history.run();
     let now = history.now();

@@ -1,4 +1,4 @@
-//! The selected entity's past and future, from a copy of the world that is played a little beyond the present.
+//! The selected entity's past and future, from a copy of the world that is played a little way ahead.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -11,7 +11,7 @@ use crate::recording::{Bookmark, Feed, Run};
 use crate::take::Position;
 use crate::world::EntityId;
 
-/// Seconds each way.
+/// How far the forecast extends into the past and into the future.
 const RANGE_SECONDS: f64 = 3.0;
 const SLICE: Duration = Duration::from_millis(6);
 
@@ -22,22 +22,22 @@ pub struct Selection {
 }
 
 struct Forecast {
-    /// Its place in the spawn order, which a replay keeps.
+    /// The entity's number in the spawn order, which stays the same in a replay.
     serial: u64,
     scene: usize,
     lookahead: Option<Lookahead>,
     in_progress: VecDeque<(u64, DVec2)>,
     shown: Vec<(u64, DVec2)>,
-    /// A large world takes long to copy, so it is not done in every frame.
+    /// Copying a large world is slow, so the forecast is not updated in every frame.
     next_update: Instant,
 }
 
-/// The copy, as far as it has come.
+/// The copy of the world, as far as it has been played.
 struct Lookahead {
     bookmark: Bookmark,
     feed: Feed,
     has_ended: bool,
-    /// The history's counts when it set out.
+    /// The history's counters when the copy was made.
     rewrite_count: u64,
     input_count: u64,
 }
@@ -51,7 +51,8 @@ fn by_serial(game: &Game, serial: u64) -> Option<EntityId> {
 }
 
 impl Forecast {
-    /// Plays the copy on for a slice of time, and notes the entity's places in these ticks.
+    /// Plays the copy for one time slice, and records the entity's position in the ticks from `first` to
+    /// `last`.
     fn play(&mut self, run: &mut Run, timeline: &SeekableTake, (first, last): (u64, u64)) {
         let began = Instant::now();
         match &self.lookahead {
@@ -88,7 +89,7 @@ impl Selection {
         by_serial(history.game(), self.forecast.as_ref()?.serial)
     }
 
-    /// Where the selection has been, and where it will be if the input stays as it is.
+    /// Where the selected entity has been, and where it will be if the input stays the same.
     pub fn past_and_future(&self, history: &History) -> (Vec<DVec2>, Vec<DVec2>) {
         let now = history.run().tick();
         let range = (RANGE_SECONDS * history.game().rate()) as u64;
@@ -108,7 +109,8 @@ impl Selection {
         let is_done = |lookahead: &Lookahead| {
             lookahead.has_ended || lookahead.bookmark.position.tick >= now.tick + range
         };
-        // One that lacks only the latest input is finished first, or a moving mouse would let none be shown.
+        // A lookahead that lacks only the latest input is finished first.
+        // Otherwise none would finish while the mouse moves.
         let is_stale = |lookahead: &mut Lookahead| {
             lookahead.rewrite_count != history.rewrite_count()
                 || (lookahead.input_count != history.input_count() && is_done(lookahead))
@@ -120,7 +122,7 @@ impl Selection {
         }
         let rewrite_count = history.rewrite_count();
         let input_count = forecast.lookahead.as_ref().map_or(history.input_count(), |it| it.input_count);
-        // It goes further than it must, so that it need not go on in every frame.
+        // The copy is played further than needed, so that it does not have to advance in every frame.
         let ticks = (now.tick.saturating_sub(range), now.tick + range + range / 6);
         let lookahead = history.borrow_run(|run, timeline| {
             forecast.play(run, timeline, ticks);

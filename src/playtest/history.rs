@@ -1,4 +1,5 @@
-//! A playtest's timeline: its take with the world somewhere in it, its snapshots and marks, and its file.
+//! A playtest's timeline: the take, the world at some position in it, the snapshots, the marks and the take's
+//! file.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -25,7 +26,7 @@ pub enum Mark {
     Error,
 }
 
-/// A take with its snapshots, through which a run can be sent on an errand.
+/// A take with its snapshots, so that a run can seek to any tick of the take.
 #[derive(Clone)]
 pub struct SeekableTake {
     pub take: Take,
@@ -33,14 +34,14 @@ pub struct SeekableTake {
 }
 
 impl SeekableTake {
-    /// Brings a run to a tick in silence, or to where its game ends.
+    /// Silently brings a run to `tick`, or to where the game ends if that is earlier.
     pub fn play_to(&self, run: &mut Run, tick: u64) {
         self.snapshots.rewind(run, &self.take, self.take.locate(tick));
         run.follow_scene_changes();
         while run.take.ticks() < tick && step_silently(run).is_some() {}
     }
 
-    /// The same, unless a bookmark of that tick is at hand.
+    /// Like `play_to`, but restores `bookmark` if there is one. The bookmark must be of `tick`.
     pub fn resume(&self, run: &mut Run, bookmark: Option<Bookmark>, tick: u64) {
         let Some(bookmark) = bookmark else { return self.play_to(run, tick) };
         run.restore(&bookmark);
@@ -69,31 +70,30 @@ struct CutsceneStart {
 pub struct History {
     run: Run,
     pub snapshots: Snapshots,
-    /// All but those of cutscenes.
+    /// The marks, except those for cutscenes.
     marks: BTreeSet<(Position, Mark)>,
-    /// Where cutscenes began, with the files that return them, and whether another played them.
     cutscene_starts: BTreeSet<CutsceneStart>,
     archive: Archive,
-    /// The take as it was when one of its scenes ended sooner or later than it was recorded to. An edit may undo that.
+    /// The take as it was when one of its scenes ended earlier or later than recorded.
+    /// Another edit may undo that.
     untrimmed_take: Option<Take>,
-    /// Whether the file holds ticks that were played for the first time, which no other file does.
+    /// Whether the file holds ticks that were played for the first time, and that no other file has.
     is_original: bool,
-    /// A tick or a scene's start that has not been played to its end yet, since it failed or the scene has been
-    /// restarted. When it is played, it writes its saved games.
+    /// A tick or a scene's start that has not been played to its end yet, because it failed or the scene was
+    /// restarted. Playing it writes its saved games.
     pub unfinished: Option<Position>,
-    /// The ticks that have had input from the player.
+    /// The number of ticks that have had input from the player.
     input_count: u64,
-    /// Goes up whenever the world has gone back, or the timeline has been changed.
+    /// Increases whenever the world is rewound or the timeline is changed.
     rewrite_count: u64,
-    /// The same, for changes alone.
+    /// Increases whenever the timeline is changed.
     pub change_count: u64,
-    /// Counts the changes to files that have left the timeline as it was.
+    /// Increases whenever files change in a way that leaves the timeline as it was.
     pub text_change_count: u64,
-    /// For each file that has been edited since a tick was last played for the first time, where that first landed.
+    /// For each file that has been edited since the last live tick, where its earliest edit landed.
     pub recent_edits: BTreeMap<String, Position>,
-    /// Whether a script may have learned its own line numbers, so that moving its lines could change the past.
+    /// Whether a script may have read its own line numbers, so that moving its lines could change the past.
     pub has_seen_lines: bool,
-    /// The time that the last tick took.
     last_tick_time: Duration,
 }
 
@@ -101,7 +101,6 @@ impl History {
     pub fn new(mut run: Run, folder: &Folder, record: Option<PathBuf>) -> History {
         run.records_hashes = true;
         let archive = Archive::new(folder, record, run.remaining_ticks() == 0);
-
         let mut history = History {
             run,
             snapshots: Snapshots::default(),
@@ -127,7 +126,7 @@ impl History {
         &self.run
     }
 
-    /// For what leaves the world and the take as they are.
+    /// Only for operations that leave the world and the take unchanged.
     pub fn run_mut(&mut self) -> &mut Run {
         &mut self.run
     }
@@ -136,12 +135,12 @@ impl History {
         &self.run.game
     }
 
-    /// Whether this is a take that is being played back, which nothing can change.
+    /// Whether a take is being played back. Nothing can change such a take.
     pub fn is_playback(&self) -> bool {
         self.run.is_playback
     }
 
-    /// Refuses a change to a take that is being played back.
+    /// Fails if a take is being played back, since that take cannot be changed.
     pub fn check_is_live(&self) -> Result<(), Problem> {
         let error = || {
             Problem::new("a take that is being played back cannot be changed")
@@ -164,14 +163,14 @@ impl History {
         self.run.full_take()
     }
 
-    /// The present tick, counted through the whole take.
+    /// The current tick, counted through the whole take.
     pub fn now(&self) -> u64 {
         self.run.take.ticks()
     }
 
     pub fn length(&self) -> u64 {
         let furthest = self.run.position().max(self.run.feed.played);
-        // A scene that goes on too long does not push the timeline's end ahead of it.
+        // A scene that runs past its recorded end does not extend the timeline beyond the playhead.
         let overrun = self
             .untrimmed_take
             .as_ref()
@@ -212,7 +211,7 @@ impl History {
         self.scenes().map(within).sum()
     }
 
-    /// The first tick that is not before a time, or else the last.
+    /// The first tick at or after a time, or else the last tick.
     pub fn tick_at(&self, mut seconds: f64) -> u64 {
         let within = |(ticks, rate): (u64, f64)| {
             let part = (((seconds - 1e-9) * rate).ceil() as u64).min(ticks);
@@ -244,7 +243,7 @@ impl History {
         }
     }
 
-    /// Where the cutscene of one of these files last began, in an earlier scene.
+    /// Where a cutscene from a wanted file last began, in a scene before the current scene.
     pub fn earlier_cutscene_start(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Position> {
         let scene_start =
             CutsceneStart { position: self.run.position().scene_start(), file: None, is_nested: false };
@@ -252,13 +251,14 @@ impl History {
         earlier.rfind(|start| start.file.as_deref().is_some_and(&is_wanted)).map(|start| start.position)
     }
 
-    /// Where the last cutscene so far began, or else where the first to come will.
+    /// Where the last cutscene so far began, or else where the first future cutscene begins.
     pub fn latest_cutscene_start(&self) -> Option<Position> {
         let all = || self.cutscene_starts.iter().filter(|start| !start.is_nested).map(|start| start.position);
         all().rfind(|began| *began <= self.run.position()).or_else(|| all().next())
     }
 
-    /// Runs one tick of this scene. Input from now is only for one that `is_live`: it is no replay, and has no future.
+    /// Runs one tick of this scene.
+    /// New input is used only if `is_live`, which means no replay and no recorded future.
     pub fn step(&mut self, is_live: bool, user_inputs: &[UserInput], commands: &[Rc<str>]) -> Report {
         let began = Instant::now();
         self.is_original |= !self.has_future();
@@ -282,7 +282,7 @@ impl History {
             && self.run.position() >= self.run.feed.played
     }
 
-    /// Sees whether this tick's scene ends where it was recorded to. Returns what the author should know if not.
+    /// Checks whether the scene ends at its recorded tick. If not, returns a message for the author.
     pub fn check_scene_end(&mut self) -> Option<&'static str> {
         let tick = self.run.tick();
         let recorded = self.run.feed.ticks;
@@ -304,7 +304,8 @@ impl History {
         })
     }
 
-    /// The take for an edit at this position to land in. What a changed end of a scene has left out is back in it.
+    /// The take in which to land an edit at `at`.
+    /// Any input that was dropped because a scene's end moved is restored.
     pub fn take_for_edit(&mut self, at: Position) -> Take {
         let mut take = self.run.full_take();
         if let Some(untrimmed_take) =
@@ -316,7 +317,7 @@ impl History {
         take
     }
 
-    /// Goes on to any scene that the game has left for, and keeps what is worth keeping of this moment.
+    /// Follows any scene change, records the cutscenes that have begun, and takes a snapshot if one is due.
     pub fn after_tick(&mut self) {
         self.record_cutscene_starts();
         self.has_seen_lines |= self.run.game.has_seen_its_lines();
@@ -346,7 +347,7 @@ impl History {
         }));
     }
 
-    /// Brings the world as near before a tick as it can get at once.
+    /// Moves the world to the closest position at or before `tick` that can be reached without simulating.
     pub fn jump_near(&mut self, tick: u64) {
         let take = self.run.full_take();
         let here = self.run.position();
@@ -369,14 +370,15 @@ impl History {
         self.rewrite_count += 1;
     }
 
-    /// The timeline as it is, with few enough snapshots to be kept beside the next one's.
+    /// A copy of the timeline, with few enough snapshots to fit beside those of the timeline after an edit.
     pub fn seekable_copy(&self) -> SeekableTake {
         let mut snapshots = self.snapshots.clone();
         snapshots.evict_to(BUDGET_BYTES / 4, self.run.position(), self.now());
         SeekableTake { take: self.run.full_take(), snapshots }
     }
 
-    /// Lends the run for an errand through this timeline or another, and then puts it back where it was.
+    /// Lets `work` move the run through this timeline or another, and then restores the run.
+    /// Returns `None` if the world cannot be copied.
     pub fn borrow_run<T>(&mut self, work: impl FnOnce(&mut Run, &SeekableTake) -> T) -> Option<T> {
         let here = self.run.bookmark()?;
         let output = self.run.game.take_output();
@@ -397,13 +399,13 @@ impl History {
         self.marks.retain(|(at, _)| *at < position);
     }
 
-    /// Puts a take in the timeline's place that is the same before a position, and brings the world to before there.
-    /// If that changes what was really played, a copy of it is kept.
+    /// Replaces the timeline with `take`, which must match it before `from`, and moves the world to before
+    /// `from`. If that changes what was originally played, the take's file is backed up first.
     pub fn edit(&mut self, take: &Take, from: Position) {
         let here = self.run.position();
         let is_running = self.run.game.host.exit.is_none();
         let is_next = here.scene == from.scene && here.tick + 1 == from.tick;
-        // The tick of a fault is all that a fix changes.
+        // A fix for a fault changes only the tick of that fault, which needs no backup.
         if self.is_original && !(is_next && self.run.remaining_ticks() <= 1) {
             self.save();
             self.archive.back_up();
@@ -422,7 +424,8 @@ impl History {
         }
     }
 
-    /// Gives the last version of each file another text, which no world can tell from it. All hashes and snapshots stay.
+    /// Replaces the last version of each file with a text that behaves the same.
+    /// All hashes and snapshots stay valid.
     pub fn replace_last_versions(&mut self, changes: &Changes) {
         let mut take = self.run.full_take();
         for take in self.untrimmed_take.iter_mut().chain([&mut take]) {
@@ -434,7 +437,8 @@ impl History {
         self.text_change_count += 1;
     }
 
-    /// Makes this moment the timeline's end. Returns the file that has the future which it had, if that is whole.
+    /// Makes this moment the timeline's end.
+    /// Returns the file that holds the discarded future, if that file is complete.
     pub fn branch(&mut self) -> Option<PathBuf> {
         let kept = self.fork();
         self.run.discard_feed();
@@ -444,7 +448,8 @@ impl History {
         kept
     }
 
-    /// Leaves the take so far as a file of its own, and records on into a new one. Returns that file, if it is whole.
+    /// Ends the take's file, and continues recording in a new file.
+    /// Returns the old file's path, if that file is complete.
     pub fn fork(&mut self) -> Option<PathBuf> {
         self.save();
         let kept = self.archive.fork();
@@ -455,7 +460,8 @@ impl History {
         kept
     }
 
-    /// Writes what is new. While the world is going over what the file holds already, there is nothing.
+    /// Writes what is new in the take.
+    /// Nothing is new while the world replays ticks that the file already holds.
     pub fn save(&mut self) {
         match (self.has_future(), self.archive.ticks()) {
             (true, None) if self.rewrite_count > 0 => self.archive.save(&self.run.full_take()),
@@ -470,7 +476,7 @@ impl History {
         }
     }
 
-    /// Marks the file as whole.
+    /// Marks the file as complete.
     pub fn end(&mut self) {
         if self.archive.ticks().is_none_or(|ticks| ticks <= self.now()) {
             self.run.record_hash();
@@ -484,12 +490,12 @@ impl History {
         self.archive.path()
     }
 
-    /// Whether that file has all that has been saved.
+    /// Whether the last write left that file complete.
     pub fn is_recorded(&self) -> bool {
         self.archive.is_complete()
     }
 
-    /// The failures to record that have not been told of yet.
+    /// The recording failures that have not been reported yet.
     pub fn take_failures(&mut self) -> Vec<Problem> {
         self.archive.take_failures()
     }

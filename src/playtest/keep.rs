@@ -1,4 +1,5 @@
-//! `keep`: remembering the way that one entity really went, and holding it to that when an edit changes the past.
+//! `keep`: recording the path that one entity really took, and keeping the entity on it when an edit changes
+//! the past.
 
 use std::rc::Rc;
 
@@ -12,7 +13,7 @@ use crate::recording::Run;
 use crate::take::{Position, RecordedPath, Take};
 use crate::world::Pose;
 
-/// A way through one scene, from its first tick.
+/// The entity's path through one scene, from the scene's first tick.
 struct ScenePoses {
     scene: String,
     rate: f64,
@@ -21,19 +22,19 @@ struct ScenePoses {
 
 #[derive(Default)]
 pub struct KeepState {
-    /// The entity's name, while one is kept.
+    /// The name of the kept entity, if there is one.
     pub name: Option<Rc<str>>,
-    /// By the scenes' places in the take.
+    /// By the scene's index in the take.
     paths: Vec<ScenePoses>,
-    /// The take as it was before the edits that have changed it since the player last did anything, and where the
-    /// earliest of them landed. It is what `keep` goes back to, if it is asked for only afterwards.
+    /// The take from before the edits that were made since the player's last input, and where the earliest of
+    /// those edits landed. If `keep` is asked for only after the edits, the path comes from this take.
     original_take: Option<(Take, Position)>,
     pub has_new_input: bool,
     pub controlled: ControlledEntities,
 }
 
 impl KeepState {
-    /// Notes where the entity was in the tick that a run has just had.
+    /// Records the entity's pose in the tick that the run has just played.
     pub fn record_pose(&mut self, run: &Run, pose: Option<Pose>) {
         let Some(pose) = pose else { return };
         let Position { scene, tick } = run.position();
@@ -53,11 +54,11 @@ impl KeepState {
         path.poses[tick as usize - 1] = Some(pose);
     }
 
-    /// Finds the entity's way by playing a take through. The run must be watching it.
+    /// Records the entity's paths by playing a whole take. The entity must be the run's `watched_entity`.
     pub fn record_paths(&mut self, run: &mut Run, timeline: &SeekableTake) {
         self.paths.clear();
         timeline.play_to(run, 0);
-        // If a scene no longer ends, the later ones never come.
+        // If a scene no longer ends, the later scenes never start, so the ticks are limited.
         let mut ticks = 0..2 * timeline.take.ticks();
         while run.remaining_ticks() > 0 && run.game.host.exit.is_none() && ticks.next().is_some() {
             let pose = run.step().pose;
@@ -67,7 +68,7 @@ impl KeepState {
         }
     }
 
-    /// Says that the timeline now ends here.
+    /// Discards the poses after `now`, where the timeline now ends.
     pub fn discard_after(&mut self, now: Position) {
         self.original_take = None;
         self.paths.truncate(now.scene + 1);
@@ -76,7 +77,8 @@ impl KeepState {
         }
     }
 
-    /// Holds the entity to its way in a take, from a position on and up to another. With none kept, it lets go.
+    /// Keeps the entity on its path in `take`, from `from` to `until`.
+    /// If no entity is kept, only ends any keeping at `from`.
     pub fn apply_to(&self, take: &mut Take, from: Position, until: Position) {
         take.end_keep(from);
         let Some(name) = &self.name else { return };
@@ -140,7 +142,8 @@ impl Playtest {
         Ok(())
     }
 
-    /// Returns where edits have changed the past since that way was gone, if they have.
+    /// Returns the first position that edits have changed since the entity took its path, if there were such
+    /// edits.
     pub(super) fn start_keeping(&mut self, name: Option<Rc<str>>) -> Option<Position> {
         self.history.run_mut().watched_entity = name.clone();
         self.keep.name = name.clone();
@@ -158,8 +161,8 @@ impl Playtest {
         from
     }
 
-    /// Follows `keep` in `retake.toml`, if that has just been changed.
-    pub(super) fn follow_keep_setting(&mut self) {
+    /// Applies `keep` from `retake.toml`, if that setting has just changed.
+    pub(super) fn apply_keep_setting(&mut self) {
         if let Ok(Settings { keep, .. }) = Settings::read(&self.disk.files)
             && keep != self.history.game().host.settings.keep
         {

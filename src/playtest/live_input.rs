@@ -1,4 +1,4 @@
-//! What the player does, on its way into the next tick.
+//! The player's input, queued for the next tick.
 
 use std::rc::Rc;
 
@@ -11,14 +11,15 @@ pub struct LiveInput {
     user_inputs: Vec<UserInput>,
     /// Code from the console.
     pub commands: Vec<Rc<str>>,
-    /// What is really being held, and whether the mouse has been anywhere.
+    /// What the player is really holding.
     held_input: Held,
     has_mouse_moved: bool,
-    /// Whether the take may have other keys down than the player has.
+    /// Whether the keys that are down in the take may differ from the keys that the player holds.
     is_out_of_sync: bool,
 }
 
-/// Whether a user input in the past begins another future. A modifier is more likely on its way to another window.
+/// Whether a user input in the past branches the timeline.
+/// A modifier key does not, since it is more likely part of a shortcut to switch windows.
 pub fn branches(user_input: UserInput) -> bool {
     match user_input {
         UserInput::Press(key) => !matches!(key.name(), "alt" | "ctrl" | "shift"),
@@ -28,13 +29,13 @@ pub fn branches(user_input: UserInput) -> bool {
 }
 
 impl LiveInput {
-    /// A user input that is not `heard` only changes what the player is known to hold.
+    /// A user input that is not accepted only updates `held_input`.
     pub fn user_input(&mut self, user_input: UserInput, world: &World, is_accepted: bool) {
         input::interpret(world, user_input, &mut self.held_input);
         self.has_mouse_moved |= matches!(user_input, UserInput::Point(_));
         self.is_out_of_sync |= !is_accepted;
         if is_accepted {
-            // Only the last place of the mouse before each press matters.
+            // Only the mouse's last position before each press matters.
             self.user_inputs
                 .pop_if(|last| matches!((last, user_input), (UserInput::Point(_), UserInput::Point(_))));
             self.user_inputs.push(user_input);
@@ -45,17 +46,17 @@ impl LiveInput {
         !self.user_inputs.is_empty() || !self.commands.is_empty()
     }
 
-    /// Whether there is more than the mouse's moving.
+    /// Whether any input other than mouse movement is queued.
     pub fn has_deliberate_input(&self) -> bool {
         !self.commands.is_empty() || self.user_inputs.iter().any(|it| !matches!(it, UserInput::Point(_)))
     }
 
-    /// Says that the world has had recorded input, and not the player's.
+    /// Call this when the world gets recorded input instead of the player's.
     pub fn mark_out_of_sync(&mut self) {
         self.is_out_of_sync = true;
     }
 
-    /// Drops what was meant for a moment that has been left.
+    /// Drops the queued input, which was meant for a moment that the playtest has left.
     pub fn clear_pending(&mut self) {
         self.user_inputs = Vec::new();
         self.commands = Vec::new();
@@ -70,7 +71,8 @@ impl LiveInput {
         (std::mem::take(&mut self.user_inputs), std::mem::take(&mut self.commands))
     }
 
-    /// Lets go of the keys that the take has down and the player does not, and brings the stick and the mouse along.
+    /// Releases the keys that are down in the take but not held by the player, and updates the stick and the
+    /// mouse.
     fn sync_held_keys(&mut self, run: &Run) {
         let Held { keys, mouse, stick } = self.held_input;
         let releases = Key::in_set(run.held_input.keys & !keys).map(UserInput::Release);

@@ -1,4 +1,4 @@
-//! A playtest: a game at the pace of real time, which watches its files, lands edits, and can go to any moment.
+//! A playtest: a game that runs in real time, watches its files, lands edits, and can seek to any moment.
 
 mod archive;
 pub mod commands;
@@ -55,14 +55,14 @@ use tracks::TrackState;
 
 #[derive(Default)]
 pub struct Options {
-    /// Seconds to get through at once and in silence.
+    /// Seconds to fast-forward at the start, with no sound or output.
     pub from: f64,
     pub until: Option<f64>,
     pub record: Option<PathBuf>,
     pub paused: bool,
     /// Whether commands are read from stdin.
     pub console: bool,
-    /// Says whether the process has been asked to end.
+    /// Returns whether the process has been asked to end.
     pub is_interrupted: Option<fn() -> bool>,
 }
 
@@ -123,7 +123,7 @@ impl Playtest {
         &self.history.game().host.settings
     }
 
-    /// The error that the game has stopped at, or else that of a save that changed nothing.
+    /// The error in a saved file that was rejected, or else the error that the game has stopped at.
     pub fn problem(&self) -> Option<&Problem> {
         self.disk.problem().or(self.fault())
     }
@@ -136,13 +136,14 @@ impl Playtest {
         matches!(self.mode, Mode::Replaying { .. })
     }
 
-    /// Whether it is a take that is being played back, and that has come to its end.
+    /// Whether a take is being played back, and has reached its end.
     pub fn has_played_back(&self) -> bool {
         let has_stopped = matches!(self.mode, Mode::Stopped(_)) || !self.history.has_future();
         self.history.is_playback() && has_stopped && self.pacing.loop_range.is_none()
     }
 
-    /// Whether the game has quit or reached `until`. Time spent waiting for a fix counts, so that a run with an end has one.
+    /// Whether the game has quit or reached `until`.
+    /// Time spent waiting for a fix counts, so that a run with a time limit always ends.
     fn has_ended(&self) -> bool {
         let waited =
             self.mode.stop_reason().map_or(0.0, |stop_reason| stop_reason.since.elapsed().as_secs_f64());
@@ -151,7 +152,8 @@ impl Playtest {
         !self.is_replaying() && (has_quit || self.options.until.is_some_and(is_due))
     }
 
-    /// Whether the process should end. Without a window, so it should once nothing can make the game go on.
+    /// Whether the process should end.
+    /// Without a window, it also ends once nothing can make the game continue.
     pub fn is_over(&self, has_window: bool) -> bool {
         let (is_open, is_closed) =
             self.console.as_ref().map_or((false, false), |it| (!it.is_closed(), it.is_closed()));
@@ -164,7 +166,8 @@ impl Playtest {
         self.has_ended() || has_played_back || is_abandoned || is_quitting
     }
 
-    /// Something that the player does in the window. In the past only a new key or click is heard, and it branches.
+    /// Handles the player's input from the window.
+    /// In the timeline's past, only a new key press or click is accepted, and it branches the timeline.
     pub fn user_input(&mut self, user_input: UserInput) {
         let is_live =
             !self.history.has_future() || self.input.has_input() || live_input::branches(user_input);
@@ -172,7 +175,7 @@ impl Playtest {
         self.input.user_input(user_input, self.history.game().world(), is_accepted);
     }
 
-    /// Does a frame's work: lands what has been saved, obeys the console, and plays the time that has passed.
+    /// Does a frame's work: lands saved files, executes console commands, and plays the time that has passed.
     pub fn frame(&mut self, elapsed: f64) {
         let began = Instant::now();
         self.pacing.begin_frame(began);
@@ -199,7 +202,7 @@ impl Playtest {
         }
     }
 
-    /// Says, once the playtest has been dropped, whether it ended at a fault.
+    /// A flag that tells, once the playtest has been dropped, whether it ended at a fault.
     pub fn failure_flag(&self) -> Rc<Cell<bool>> {
         self.has_failed.clone()
     }
@@ -211,7 +214,7 @@ impl Drop for Playtest {
             self.history.end();
             self.report_failures();
             self.has_failed.set(self.fault().is_some());
-            // Only now is the take whole for whoever has asked to quit.
+            // `quit` is answered only now, so that its sender finds the take complete.
             if let Some(console) = &mut self.console {
                 console.close();
             }

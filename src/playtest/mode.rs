@@ -1,4 +1,4 @@
-//! What a playtest is doing: playing, replaying to a tick, or standing before an error.
+//! What a playtest is doing: playing, replaying to a tick, or stopped before an error.
 
 use std::ops::Range;
 use std::time::Instant;
@@ -7,9 +7,10 @@ use super::edits::Edit;
 use crate::content::Problem;
 
 pub enum Mode {
-    /// Ticks come as the `Pace` says: with the recorded input while there is any, and then with the player's.
+    /// Ticks run as `Pacing` says, with the recorded input while there is any, and then with the player's
+    /// input.
     Playing,
-    /// On its way to a tick, in silence and at full speed.
+    /// Replaying to a tick, silently and at full speed.
     Replaying {
         ticks: Range<u64>,
         purpose: Purpose,
@@ -24,11 +25,11 @@ pub enum Purpose {
     Stop(StopReason),
 }
 
-/// Why the game stands still, a tick before something that the next save may mend.
+/// Why the game has stopped, a tick before a problem that the next edit may fix.
 pub struct StopReason {
-    /// None if a replay left the scene early, or came to a choice that its recorded answer does not fit.
+    /// `None` if a replay left the scene early, or reached a choice that its recorded answer does not match.
     pub problem: Option<Problem>,
-    /// The edit that was being replayed. The next save carries it on.
+    /// The edit that was being replayed. The next edit takes over from it.
     pub edit: Option<Box<Edit>>,
     pub was_paused: bool,
     pub since: Instant,
@@ -49,7 +50,7 @@ impl Mode {
         if let Mode::Replaying { purpose: Purpose::Edit(edit), .. } = self { Some(edit) } else { None }
     }
 
-    /// Whether the picture is a guess at what the edit that is being replayed does.
+    /// Whether the picture is a preview of the edit that is being replayed.
     pub fn is_previewing(&self) -> bool {
         self.edit().is_some_and(|edit| edit.preview.is_some())
     }

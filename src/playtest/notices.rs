@@ -1,4 +1,4 @@
-//! Lines for the author, in the terminal and on the screen, and what they offer to do.
+//! Messages for the author, in the terminal and on the screen, and the commands that they offer.
 
 use std::time::Instant;
 
@@ -9,7 +9,7 @@ use crate::system::terminal;
 const MAX_KEPT: usize = 8;
 
 pub struct Notice {
-    /// For the terminal, and in fewer words for the screen.
+    /// `text` is for the terminal, and `brief` is the shorter form for the screen.
     pub text: String,
     pub brief: String,
     pub at: Instant,
@@ -23,7 +23,7 @@ pub struct Offer {
     pub command: Command,
 }
 
-/// The latest few, oldest first.
+/// The latest notices, oldest first.
 #[derive(Default)]
 pub struct Notices(Vec<Notice>);
 
@@ -36,7 +36,8 @@ impl Notices {
         self.notify_and_offer(text, None);
     }
 
-    /// Says that a save has landed. The screen is spared where, and how fast.
+    /// Reports that saved files have landed.
+    /// The text on the screen leaves out where they landed and how long that took.
     pub(super) fn notify_of_reload(
         &mut self,
         saved: &SavedFiles,
@@ -52,7 +53,7 @@ impl Notices {
         }
     }
 
-    /// The terminal has no buttons, so it gets the console's command.
+    /// The terminal has no buttons, so its text names the console command instead.
     pub(super) fn notify_and_offer(&mut self, text: String, offer: Option<Offer>) {
         let hint = offer.as_ref().and_then(|offer| match &offer.command {
             Command::Keep(Some(name)) => {
@@ -70,7 +71,7 @@ impl Notices {
         self.0.push(Notice { text, brief, at: Instant::now(), offer });
     }
 
-    /// Takes the buttons off all notices, since what they offered is done or out of date.
+    /// Removes the buttons from all notices, since their offers are done or out of date.
     pub(super) fn clear_offers(&mut self) {
         for notice in &mut self.0 {
             notice.offer = None;

@@ -1,7 +1,7 @@
-//! A guess at what an edit does, to look at while a long replay runs.
+//! An approximate picture of an edit's effect, to show while a long replay runs.
 //!
-//! The scene is started with the old and with the new files. What differs between the two at time 0 is drawn into the
-//! last picture, unless it has moved since.
+//! The scene is started with the old files and with the new files. Each entity that differs between the two
+//! at time 0 is drawn into the last picture, unless that entity has moved since.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -13,7 +13,7 @@ use crate::world::{EntityId, World, WorldHasher};
 /// A replay that takes longer than this gets a preview.
 pub const DELAY: Duration = Duration::from_millis(100);
 
-/// Each entity in spawn order, with a hash of its place and of what it draws in a view.
+/// Each entity in spawn order, with a hash of its position and of what it draws in `view`.
 fn appearance_hashes(world: &World, view: Transform) -> Vec<(EntityId, u64)> {
     let mut hashers: BTreeMap<EntityId, WorldHasher> =
         world.entities.living().map(|entity| (entity.id, WorldHasher::default())).collect();
@@ -27,7 +27,7 @@ fn appearance_hashes(world: &World, view: Transform) -> Vec<(EntityId, u64)> {
     hashers.into_iter().map(finish).collect()
 }
 
-/// The entities that look like none of the others.
+/// The entities of `own` that have no match in `others`.
 fn unmatched(own: &[(EntityId, u64)], others: &[(EntityId, u64)]) -> Vec<EntityId> {
     let mut counts = BTreeMap::<u64, usize>::new();
     others.iter().for_each(|(_, hash)| *counts.entry(*hash).or_default() += 1);
@@ -36,7 +36,7 @@ fn unmatched(own: &[(EntityId, u64)], others: &[(EntityId, u64)]) -> Vec<EntityI
     own.iter().filter(|(_, hash)| !is_matched(hash)).map(|(id, _)| *id).collect()
 }
 
-/// `present` is the world that the edit was saved in. `old` and `new` are at time 0.
+/// `current` is the world at the time when the edit was saved. `old` and `new` are at time 0.
 pub fn preview(current: &World, old: &World, new: &World) -> Picture {
     let view = current.view();
     let before = appearance_hashes(old, view);
@@ -49,7 +49,8 @@ pub fn preview(current: &World, old: &World, new: &World) -> Picture {
         current.entities.is_alive(*id) && current.entities.transform(*id) == old.entities.transform(*id)
     };
     let hidden: BTreeSet<EntityId> = removed.values().flatten().copied().filter(has_stood_still).collect();
-    // An entity that has changed is taken for the next old one of the same name, or else for a new one.
+    // A changed entity is paired with the next old entity of the same name.
+    // If there is none, the entity counts as new.
     let is_shown = |id: &EntityId| {
         removed.get_mut(&new.entities[*id].name()).and_then(Vec::pop).is_none_or(|old| hidden.contains(&old))
     };

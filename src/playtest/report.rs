@@ -1,4 +1,5 @@
-//! Telling the author what came of an edit: where it landed, what it changed, and what it left behind.
+//! Reporting an edit's result to the author: where the edit landed, what it changed, and what it could not
+//! update.
 
 use std::time::{Duration, Instant};
 
@@ -15,24 +16,25 @@ use crate::lua::Site;
 use crate::reload::Reloaded;
 use crate::system::terminal;
 
-/// How long the notice of an edit waits for its comparison: when the author wants to see this moment again, and when the
-/// game is to go to the first change.
+/// How long an edit's notice waits for the comparison: `SHORT_WAIT` for `Goal::SameMoment`, and `LONG_WAIT`
+/// for `Goal::FirstChange`.
 const SHORT_WAIT: Duration = Duration::from_millis(50);
 const LONG_WAIT: Duration = Duration::from_millis(400);
-/// The time that a frame spends on the rest of a comparison, while the game plays and while it stands still.
+/// The time that a frame spends on the rest of a comparison, while the game plays and while it is paused.
 const SLICE_IN_PLAY: Duration = Duration::from_millis(4);
 const SLICE_IN_PAUSE: Duration = Duration::from_millis(40);
 
-/// A comparison that goes on after its edit's notice.
+/// A comparison that continues after its edit's notice.
 pub struct LateComparison {
     comparison: Comparison,
     /// The saved files, in words.
     files: String,
-    /// The history's count of changes. Another change ends the comparison.
+    /// The history's `change_count`. Another change ends the comparison.
     change_count: u64,
-    /// If the game is to go to the first change: the history's counts of rewrites and inputs, which must stay the same.
+    /// If the game is to seek to the first change: the history's `rewrite_count` and `input_count`, which
+    /// must not change.
     seek_if_counts_are: Option<(u64, u64)>,
-    /// Copying a large world takes long, so it is not done in every frame.
+    /// Copying a large world is slow, so the comparison does not run in every frame.
     next_update: Instant,
 }
 
@@ -42,12 +44,12 @@ enum Finding {
     Unknown,
     NothingYet,
     Exact(ComparisonResult),
-    /// The comparison goes on, and may find an earlier change than this one.
+    /// The comparison continues, and may find an earlier change than this one.
     Partial(Option<Difference>),
 }
 
 impl Playtest {
-    /// Says what an edit has changed, now that its replay is over.
+    /// Reports what an edit has changed, once its replay is over.
     pub(super) fn finish_edit(&mut self, mut edit: Edit) {
         let mut details = String::new();
         if matches!(edit.files, EditedFiles::AllCurrentAfterError(_)) {
@@ -88,7 +90,7 @@ impl Playtest {
         }
     }
 
-    /// Compares for as long as the author may be kept waiting, and leaves the rest for later frames.
+    /// Compares for as long as the notice may wait, and leaves the rest for later frames.
     fn compare(&mut self, edit: &Edit, mut baseline: Baseline) -> Finding {
         // At a scene's start there is no tick before the edit.
         let last_same = baseline.timeline.take.locate(baseline.from);
@@ -128,7 +130,7 @@ impl Playtest {
         finding.unwrap_or(Finding::Unknown)
     }
 
-    /// Works on a comparison that has outlasted its notice, and tells its result in a second line.
+    /// Continues a comparison that has outlasted its notice, and reports the result in a second notice.
     pub(super) fn continue_comparison(&mut self) {
         let Some(mut late) =
             self.comparison.take().filter(|late| late.change_count == self.history.change_count)
@@ -160,9 +162,9 @@ impl Playtest {
         }
     }
 
-    /// The files that this moment has used, and has in another form than today's.
+    /// The files that this moment has used, and whose contents at this moment differ from the current files.
     pub fn old_code(&self) -> Vec<String> {
-        // An edit that has landed at a loop's start is in the loop's first tick.
+        // An edit that has landed at a loop's start applies only from the loop's first tick.
         if self.history.is_playback()
             || self
                 .pacing
@@ -216,7 +218,7 @@ fn describe_change(history: &History, Difference { tick, subject }: &Difference)
     format!("change at {:.2} s: {} {}", history.seconds_at(*tick), subject.label, subject.how)
 }
 
-/// Acts on the result of a comparison, and puts it in words.
+/// Acts on the result of a comparison, and describes the result.
 fn conclude(
     history: &mut History,
     keep: &mut KeepState,
@@ -238,7 +240,8 @@ fn conclude(
     }
 }
 
-/// If the edit has moved the entity that the player controls, offers to put that back.
+/// If the edit has moved the entity that the player controls, offers to keep that entity on its original
+/// path.
 fn offer_to_keep(history: &mut History, keep: &mut KeepState, edit: &Edit) -> Option<Offer> {
     let baseline = edit.baseline.as_ref().filter(|it| it.end == history.now() && keep.name.is_none())?;
     let has_moved =
@@ -266,7 +269,7 @@ fn offer_to_revisit(
     Some(Offer { label: "Go there".to_owned(), command: Command::Revisit })
 }
 
-/// Tells of what the edit could not reach in the running scene.
+/// Reports code in the running scene that the edit could not update.
 fn report_stale_code(notices: &mut Notices, reloaded: &Reloaded) {
     let what = match &reloaded.old_code {
         _ if reloaded.start_is_outdated => {

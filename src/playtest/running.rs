@@ -1,4 +1,4 @@
-//! Running ticks: at the pace of real time, or as fast as they go on the way to a moment.
+//! Running ticks: in real time, or at full speed on the way to a moment.
 
 use std::ops::Range;
 use std::time::{Duration, Instant};
@@ -12,32 +12,33 @@ use crate::content::Problem;
 use crate::game::{Exit, Output};
 use crate::system::terminal;
 
-/// The time that a frame spends on ticks that are not paced: skips and catching up.
+/// The time that a frame spends on ticks that do not run in real time: skips and catching up.
 const SLICE: Duration = Duration::from_millis(25);
-/// The same for a replay, in which only a progress bar moves, and each frame that is drawn adds to the wait.
+/// The time that a frame spends on a replay.
+/// Only a progress bar moves then, and each drawn frame adds to the wait.
 const REPLAY_SLICE: Duration = Duration::from_millis(150);
-/// Where drawing is slow, a replay's slice is so many times as long as the drawing, up to a limit.
+/// Where drawing is slow, a replay's time slice is this many times the drawing time, up to
+/// `MAX_REPLAY_SLICE`.
 const SLICE_PER_DRAW_TIME: u32 = 12;
 const MAX_REPLAY_SLICE: Duration = Duration::from_secs(5);
 
 pub struct Pacing {
     pub paused: bool,
     pub speed: f64,
-    /// The ticks that are played again and again.
+    /// The ticks that play in a loop.
     pub loop_range: Option<Range<u64>>,
     pub fast_forward: Option<FastForward>,
-    /// Whether the console has said to quit.
     pub quit_requested: bool,
-    /// Whether the author has chosen to go on to where an edit has made the game quit.
+    /// Whether the author has chosen to continue to where an edit has made the game quit.
     pub may_quit: bool,
-    /// The tick of the last fault, until play goes on.
+    /// The tick of the last fault, until play continues.
     pub fault_tick: Option<u64>,
-    /// Seconds that have passed and not been ticked yet.
+    /// Seconds that have passed and have not been simulated yet.
     pub accumulator: f64,
     /// Whether a cutscene is being skipped.
     pub skipping: bool,
     pub frame_ended: Instant,
-    /// The time between the last frames, which the window has spent on drawing.
+    /// The last two intervals between frames, which the window has spent on drawing.
     draw_times: [Duration; 2],
 }
 
@@ -99,17 +100,17 @@ impl Playtest {
         is_wanted && matches!(self.mode, Mode::Playing) && !self.has_ended() && !self.has_played_back()
     }
 
-    /// Whether the world's ticks are being played, and not replayed.
+    /// Whether ticks are being played, and not replayed.
     fn is_first_play(&self) -> bool {
         !self.is_replaying() || self.mode.edit().is_some_and(Edit::is_live)
     }
 
-    /// Whether it is on its way to a moment, as fast as it can go.
+    /// Whether the playtest is running at full speed toward a moment.
     pub(super) fn is_busy(&self) -> bool {
         self.is_replaying() || (self.pacing.fast_forward.is_some() && self.is_playing())
     }
 
-    /// Whether it has nothing to do until more time has passed.
+    /// Whether the playtest has nothing to do until more time has passed.
     pub fn is_idle(&self) -> bool {
         !self.is_replaying() && (self.is_audible() || (!self.is_playing() && self.comparison.is_none()))
     }
@@ -145,7 +146,7 @@ impl Playtest {
             self.history.snapshots.likely_target = Some(self.history.run().take.locate(loop_range.start));
             return self.replay_to(loop_range.start, Purpose::Seek);
         }
-        // The input that led to a fault is tried again after the fix, whatever else has been pressed since.
+        // The input that led to a fault is retried after the fix, even if other keys have been pressed since.
         let is_retried = self.pacing.fault_tick.take() == Some(self.history.now() + 1);
         if self.history.has_future() && self.input.has_input() && !is_retried {
             self.branch();
@@ -169,21 +170,21 @@ impl Playtest {
         self.notices.notify(format!("branched at {seconds:.1} s; the future that was left {location}"));
     }
 
-    /// Sets out for a tick, from the nearest place to start.
+    /// Starts a replay to `tick`, from the closest position that can be restored.
     pub(super) fn replay_to(&mut self, tick: u64, purpose: Purpose) {
         self.history.save();
         self.history.jump_near(tick);
         self.begin_replay(tick, purpose);
     }
 
-    /// Sets out for a tick from where the world stands.
+    /// Starts a replay to `tick`, from the world's current position.
     pub(super) fn begin_replay(&mut self, tick: u64, purpose: Purpose) {
         self.pacing.may_quit = false;
         self.mode = Mode::Replaying { ticks: self.history.now()..tick, purpose };
         self.after_tick();
     }
 
-    /// Goes on with the replay, and with any that follows from it, up to a deadline.
+    /// Continues the replay, and any replay that it leads to, until `deadline`.
     pub(super) fn finish_replays(&mut self, deadline: Instant) {
         while let Mode::Replaying { ticks, .. } = &self.mode {
             let tick = ticks.end;
@@ -198,12 +199,12 @@ impl Playtest {
         }
     }
 
-    /// Runs up to a tick, unless the deadline passes or something happens that sets out for another.
+    /// Runs up to `tick`, unless the deadline passes or a tick interrupts the run.
     fn run_to(&mut self, tick: u64, deadline: Option<Instant>) {
         while self.history.now() < tick && self.tick() && deadline.is_none_or(|it| Instant::now() <= it) {}
     }
 
-    /// Returns whether the run can go on as it was going.
+    /// Runs one tick. Returns whether the run can continue uninterrupted.
     fn tick(&mut self) -> bool {
         let is_first_play = self.is_first_play();
         let dt = self.history.game().world().time.dt;
@@ -231,7 +232,7 @@ impl Playtest {
         self.handle_reload(report.reloaded) && self.after_tick()
     }
 
-    /// Sees to the moment that the world has come to. Returns whether the run can go on as it was going.
+    /// Handles the results of the last tick. Returns whether the run can continue uninterrupted.
     pub(super) fn after_tick(&mut self) -> bool {
         let has_left = matches!(self.history.game().host.exit, Some(Exit::Go { .. } | Exit::Quit));
         let quits_early =
@@ -262,7 +263,7 @@ impl Playtest {
         false
     }
 
-    /// A replay prints nothing, and warns only of what may be new.
+    /// A replay prints nothing, and shows only the warnings that may be new.
     fn show_output(&mut self) {
         let mut output = self.history.run_mut().game.take_output();
         let may_warn = !self.is_replaying() || self.mode.edit().is_some() || self.history.is_playback();
@@ -287,7 +288,7 @@ impl Playtest {
         }
     }
 
-    /// Takes the edit that is being replayed or that has stopped the game, and leaves the game playing.
+    /// Takes the edit that is being replayed or that has stopped the game, and sets the mode to `Playing`.
     pub(super) fn take_edit(&mut self) -> Option<Box<Edit>> {
         match std::mem::replace(&mut self.mode, Mode::Playing) {
             Mode::Replaying { purpose: Purpose::Edit(edit), .. } => Some(edit),
@@ -299,7 +300,8 @@ impl Playtest {
         }
     }
 
-    /// Stops a tick before this one, which has a fault or, with no `problem`, has left the scene too soon.
+    /// Stops a tick before the current tick, which has a fault or, if `problem` is `None`, has left the scene
+    /// too soon.
     fn stop(&mut self, problem: Option<Problem>) {
         let edit = self.take_edit();
         let position = self.history.position();
@@ -322,7 +324,7 @@ impl Playtest {
                 ));
             }
         }
-        // The next save goes on to `--from`. An `advance` has had its answer by then.
+        // The fast-forward of `--from` continues after the next edit. An `advance` has been answered by then.
         self.pacing.fast_forward.take_if(|fast_forward| !fast_forward.is_silent);
         let stop_reason = StopReason { problem, edit, was_paused, since: Instant::now() };
         if position.tick > 0 {
@@ -333,7 +335,7 @@ impl Playtest {
         }
     }
 
-    /// Stops at a choice that its recorded answer no longer fits.
+    /// Stops at a choice that its recorded answer no longer matches.
     fn stop_at_choice(&mut self, problem: &Problem) {
         let edit = self.take_edit();
         if let Some(edit) = &edit {

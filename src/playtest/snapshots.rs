@@ -1,6 +1,7 @@
-//! The snapshots of one take: when another is worth taking, and which to let go of.
+//! The snapshots of one take: when to take another, and which to evict.
 //!
-//! They are a cache. They go by the wall clock, and nothing in the world depends on which there are.
+//! Snapshots are a cache.
+//! They are scheduled by the wall clock, and nothing in the world depends on which ones exist.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -9,33 +10,36 @@ use std::time::{Duration, Instant};
 use crate::recording::{Bookmark, Run};
 use crate::take::{Position, Take};
 
-/// Bytes for a playtest's snapshots. A quarter as much again is for those of the take before an edit.
+/// The memory for a playtest's snapshots. The take from before an edit gets another quarter of this.
 pub const BUDGET_BYTES: usize = 180 << 20;
-/// They are this much simulation apart, or so many times what one costs if that is more.
+/// Snapshots are `MIN_SPACING` of simulation apart, or `MIN_WORK_PER_COST` times a snapshot's cost if that is
+/// more.
 const MIN_SPACING: Duration = Duration::from_millis(20);
 const MIN_WORK_PER_COST: u32 = 24;
 
 #[derive(Clone)]
 struct Entry {
     bookmark: Rc<Bookmark>,
-    /// Its tick, counted through the take.
+    /// The snapshot's tick, counted through the take.
     tick: u64,
-    /// The simulation that it saves: what lies between it and the last place to start from.
+    /// The simulation time that this snapshot saves: the time since the previous snapshot or the scene's
+    /// start.
     work: Duration,
 }
 
 #[derive(Clone, Default)]
 pub struct Snapshots {
     all: BTreeMap<Position, Entry>,
-    /// The simulation since the run was last at a place to start from.
+    /// The simulation time since the run was last at a snapshot or a scene's start.
     work: Duration,
-    /// What one costs, as a running mean. Most of it is the system's, for fresh memory, and that comes in lumps.
+    /// The time that a snapshot takes, as a running mean.
+    /// Most of it goes to the system's allocation of fresh memory, which varies a lot.
     cost: Duration,
     total_tick_time: Duration,
     total_snapshot_time: Duration,
-    /// A position that is likely to be gone back to.
+    /// A position that a later seek or edit is likely to return to.
     pub likely_target: Option<Position>,
-    /// Ticks between two, in place of the clock's account.
+    /// A fixed number of ticks between snapshots, instead of the wall clock.
     #[cfg(test)]
     pub fixed_interval: Option<u64>,
 }
@@ -45,12 +49,12 @@ impl Snapshots {
         self.all.len()
     }
 
-    /// The time that taking them has cost, as a share of the ticks' own.
+    /// The time spent on snapshots, as a fraction of the time spent on ticks.
     pub fn time_fraction(&self) -> f64 {
         self.total_snapshot_time.as_secs_f64() / self.total_tick_time.as_secs_f64().max(1e-9)
     }
 
-    /// The memory that they keep in use, but for the Lua state of the scene that is running.
+    /// The memory that the snapshots use, not counting the Lua state of the running scene.
     pub fn bytes(&self, running_scene: usize) -> usize {
         let mut before = None;
         let sizes = self.all.iter().map(|(position, Entry { bookmark, .. })| {
@@ -60,12 +64,13 @@ impl Snapshots {
         sizes.sum()
     }
 
-    /// The latest in a position's scene that is not after it.
+    /// The latest snapshot at or before `position`, in the same scene.
     pub fn before(&self, position: Position) -> Option<&Bookmark> {
         Some(&self.all.range(position.scene_start()..=position).next_back()?.1.bookmark)
     }
 
-    /// Puts a run as near before a tick of a take as it can get at once. These must be snapshots of that take.
+    /// Moves a run to the closest snapshot or scene start at or before `position`.
+    /// These snapshots must be of `take`.
     pub fn rewind(&self, run: &mut Run, take: &Take, position: Position) {
         let position = position.min(take.played);
         match self.before(position) {
@@ -81,14 +86,15 @@ impl Snapshots {
         self.all.split_off(&position);
     }
 
-    /// Takes over another take's last snapshot up to a position, before which the two takes are the same.
+    /// Shares the last snapshot of `other` up to `position`.
+    /// The two takes must be the same before `position`.
     pub fn share_snapshot_from(&mut self, other: &Snapshots, position: Position) {
         self.all.extend(
             other.all.range(..=position).next_back().map(|(position, entry)| (*position, entry.clone())),
         );
     }
 
-    /// Says that the run stands at a snapshot or a scene's start.
+    /// Call this when the run is at a snapshot or a scene's start.
     pub fn reset_work(&mut self) {
         self.work = Duration::ZERO;
     }
@@ -124,7 +130,7 @@ impl Snapshots {
         if size > BUDGET_BYTES / 2 {
             return;
         }
-        // Room is made first, so that the new one can use the memory of an old one.
+        // Evicting first lets the new snapshot reuse the memory of an old one.
         self.evict_to(BUDGET_BYTES - size, position, tick);
         let Some(bookmark) = run.bookmark() else { return };
         if let Some((_, next)) =
@@ -139,7 +145,8 @@ impl Snapshots {
         self.total_snapshot_time += cost;
     }
 
-    /// Lets go of those that would be missed least: where others are close, and far from the playhead.
+    /// Evicts snapshots until the rest fit in `bytes`.
+    /// Snapshots that are close to others and far from the playhead go first.
     pub fn evict_to(&mut self, bytes: usize, playhead: Position, now: u64) {
         while self.bytes(playhead.scene) > bytes {
             let nexts = self.all.iter().skip(1).map(Some).chain([None]);

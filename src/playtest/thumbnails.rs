@@ -8,21 +8,22 @@ use crate::take::Position;
 use crate::world::picture::Picture;
 
 pub(super) const MAX_BYTES: usize = 64 << 20;
-/// The most pictures that one replay stores, and the least ticks between them. Each costs many ticks' time.
+/// The limit on the pictures that one replay stores, and the minimum ticks between them.
+/// A picture costs as much time as many ticks.
 const MAX_PER_REPLAY: u64 = 240;
 const MIN_GAP: u64 = 14;
 
 #[derive(Default)]
 pub struct Thumbnails {
-    /// No picture is made until a window has asked for one.
+    /// False until a window has asked for a picture, so that a headless playtest makes none.
     is_enabled: bool,
     last: [Option<(Position, Rc<Picture>)>; 2],
     /// By ticks counted through the take.
     stored: BTreeMap<u64, Rc<Picture>>,
     pub(super) bytes: usize,
-    /// The least ticks between two that are stored. It doubles whenever they are too many.
+    /// The minimum ticks between stored pictures. It doubles whenever the pictures exceed `MAX_BYTES`.
     gap: u64,
-    /// The tick that is shown in place of the world's, during a drag and the replay after it.
+    /// The tick that is shown instead of the world's tick, during a drag and the replay that follows.
     pub scrubbed: Option<u64>,
 }
 
@@ -70,13 +71,13 @@ impl Thumbnails {
         self.retain(|tick| tick < first);
     }
 
-    /// Says that a replay is over, so the next picture does not follow on from the last.
+    /// Call this when a replay is over, so that the next picture is not interpolated from the last.
     pub fn end_replay(&mut self) {
         self.last = [None, None];
         self.scrubbed = None;
     }
 
-    /// The window draws between the picture before a frame's last tick and the one after it.
+    /// The window interpolates between the pictures before and after a frame's last tick.
     pub fn before_tick(&mut self, run: &Run, is_last: bool) {
         self.scrubbed = None;
         if self.is_enabled && is_last {
@@ -97,7 +98,7 @@ impl Thumbnails {
         let stored = self
             .scrubbed
             .and_then(|tick| self.stored.range(..=tick).next_back().or(self.stored.first_key_value()));
-        // The world on its way is not shown.
+        // The ticks of a replay are not shown.
         let frozen = self.last[1].as_ref().filter(|_| is_replaying).map(|(_, picture)| picture);
         if let Some(picture) = stored.map(|(_, picture)| picture).or(frozen) {
             return (picture.clone(), picture.clone());

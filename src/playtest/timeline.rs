@@ -10,7 +10,7 @@ use crate::world::picture::Picture;
 pub struct Timeline {
     pub now: u64,
     pub length: u64,
-    /// How far a replay has come, from 0 to 1.
+    /// The progress of a replay, from 0 to 1.
     pub replaying: Option<f64>,
     pub loop_range: Option<Range<u64>>,
 }
@@ -35,7 +35,7 @@ impl Playtest {
         }
     }
 
-    /// The pictures of the last two ticks, and how far between them this moment is.
+    /// The pictures of the last two ticks, and the fraction by which to interpolate between them.
     pub fn pictures(&mut self) -> (Rc<Picture>, Rc<Picture>, f64) {
         let fraction = if self.is_playing() {
             (self.pacing.accumulator * self.history.game().rate()).clamp(0.0, 1.0)

@@ -1,5 +1,5 @@
-//! Hearing of saves. Editors save by rename, by truncating and in bursts, so folders are watched, and names are
-//! given only once all has been quiet for a moment.
+//! Watching for saved files. Editors save by renaming, by truncating and in bursts, so whole folders are
+//! watched, and names are reported only after a short time with no events.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use crate::content::{FileKind, Layout, Problem};
 use crate::system::{Folder, terminal};
 
 const DEBOUNCE: Duration = Duration::from_millis(35);
-/// A burst that goes on for this long is taken as it is.
+/// A burst of events is reported after this long, even if it continues.
 const MAX_BURST: Duration = Duration::from_secs(2);
 
 pub struct Watcher {
@@ -20,12 +20,12 @@ pub struct Watcher {
     inner: RecommendedWatcher,
     events: Receiver<(Instant, notify::Result<notify::Event>)>,
     watched: BTreeSet<PathBuf>,
-    /// The folders that could not be watched, and have had their warning.
+    /// The folders that could not be watched, and have been warned about.
     failed: BTreeSet<PathBuf>,
-    /// For each file that is reached through a link, where it really is.
+    /// The real path of each file that is reached through a link.
     links: BTreeMap<String, PathBuf>,
     touched: BTreeSet<String>,
-    /// The first and last event of this burst.
+    /// The times of the first and the last event of the current burst.
     burst: Option<(Instant, Instant)>,
 }
 
@@ -54,7 +54,8 @@ impl Watcher {
         Ok(watcher)
     }
 
-    /// Watches `scripts/` and `assets/`, and the folders of these files. The rest of a game's folder may be anything.
+    /// Watches `scripts/`, `assets/` and the folders of these files.
+    /// The rest of a game's folder may hold anything, and is not watched.
     pub fn watch_files<'a>(&mut self, files: impl Iterator<Item = &'a String>) {
         let trees: &[&str] = if self.folder.layout == Layout::Folder { &["scripts", "assets"] } else { &[] };
         let root = self.folder.root.clone();
@@ -112,7 +113,8 @@ impl Watcher {
             .collect()
     }
 
-    /// The files and folders that a finished burst touched, and when it ended. An empty name is the whole game.
+    /// The files and folders that a finished burst touched, and when the burst ended.
+    /// An empty name means the whole game.
     pub fn poll(&mut self) -> Option<(BTreeSet<String>, Instant)> {
         while let Ok((at, event)) = self.events.try_recv() {
             let names: Vec<String> = match event {

@@ -1,4 +1,4 @@
-//! Following a scene's dialogue, so that each recorded answer goes to the line that it belongs to.
+//! Tracking a scene's dialogue prompts, so that each recorded answer goes to the line that it belongs to.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -27,7 +27,7 @@ struct PromptText {
     repeats: u32,
 }
 
-/// The position of the text that an answer is to.
+/// The position of the text that an answer with this option refers to.
 fn text_position(option: u32) -> u32 {
     if option == REVEAL { 0 } else { option }
 }
@@ -37,9 +37,9 @@ fn text_position(option: u32) -> u32 {
 pub(super) struct PromptTracker {
     open: BTreeMap<u32, OpenPrompt>,
     seen: BTreeMap<Rc<str>, u32>,
-    /// How many more prompts there have been than in the recording, as of the last that was matched.
+    /// How many more prompts there have been than in the recording, as of the last prompt that was matched.
     number_offset: i64,
-    /// The recorded answer to a choice that has just begun, if it fits none of the options.
+    /// The recorded answer to a choice that has just begun, if that answer matches none of the options.
     pub unmatched: Option<Rc<str>>,
 }
 
@@ -50,10 +50,10 @@ fn is_in_scripts(text: &str, files: &Files) -> bool {
     names.iter().any(|name| matches!(files.get(name), File::Text(script) if contains_text(&script)))
 }
 
-/// Options of which one has been rewritten are taken for the same, if they share this much of their text.
+/// An old and a new option count as the same option if their texts are more similar than this, from 0 to 1.
 const MIN_SIMILARITY: f64 = 0.5;
 
-/// Whether the option that is now at an answer's position is the one that was picked, in other words.
+/// Whether the option that is now at the answer's position is a rewording of the option that was picked.
 fn is_reworded_option(answer: &Answer, open: &OpenPrompt) -> bool {
     let Some(PromptText { text, .. }) = open.texts.iter().find(|it| it.position == answer.option) else {
         return false;
@@ -68,7 +68,7 @@ fn is_reworded_option(answer: &Answer, open: &OpenPrompt) -> bool {
 }
 
 impl PromptTracker {
-    /// Notes the prompts that began in the last tick, and finds each one's recorded answer.
+    /// Registers the prompts that began in the last tick, and finds the recorded answer to each.
     pub fn update(&mut self, game: &Game, feed: &mut Feed) {
         let world = game.world();
         if world.cues.prompts_so_far() == self.open.keys().next_back().copied().unwrap_or(0) {
@@ -93,7 +93,7 @@ impl PromptTracker {
             self.open.insert(prompt.number, open);
         }
         let running: Vec<u32> = world.cues.all_prompts().map(|prompt| prompt.number).collect();
-        // An edit has ended their prompts too soon. Undoing that edit needs them again.
+        // An edit has ended the prompts of these answers too soon. Undoing that edit needs the answers again.
         feed.answers.extend(self.waiting().filter(|answer| !running.contains(&answer.prompt)));
         self.open.retain(|number, _| running.contains(number));
         self.open.entry(world.cues.prompts_so_far()).or_insert(OpenPrompt {
@@ -103,7 +103,8 @@ impl PromptTracker {
         });
     }
 
-    /// Finds the recorded answers of the prompts that are open already, in a feed that has just given them up.
+    /// Finds the recorded answers to the prompts that are already open, once the feed has started to match
+    /// answers by text.
     pub fn match_open(&mut self, game: &Game, feed: &mut Feed) {
         self.number_offset = 0;
         for prompt in game.world().cues.all_prompts() {
@@ -114,7 +115,8 @@ impl PromptTracker {
         }
     }
 
-    /// The press that showed the rest of a line, and the answer that ended the prompt.
+    /// Takes a prompt's answers out of `answers`: the press that revealed the rest of a line, and the answer
+    /// that ended the prompt.
     fn claim_answers(
         &mut self,
         prompt: &Prompt,
@@ -146,7 +148,9 @@ impl PromptTracker {
         found
     }
 
-    /// An answer belongs to the prompt with its text. If that text has been rewritten, it belongs to the one in its place.
+    /// An answer belongs to the prompt that has its text.
+    /// If that text has been reworded, the answer belongs to the prompt with the corresponding number.
+    /// Returns the answer's index, and the option that it now picks.
     fn find(
         &self,
         prompt: &Prompt,
@@ -182,7 +186,7 @@ impl PromptTracker {
         })
     }
 
-    /// The answers that have found their prompts, and are not due yet.
+    /// The answers that have been matched to a prompt, and are not due yet.
     pub fn waiting(&self) -> impl Iterator<Item = Answer> + '_ {
         self.open.iter().flat_map(move |(prompt, open)| {
             let answer = move |(after, option): &(u64, u32)| {
@@ -197,7 +201,7 @@ impl PromptTracker {
         self.open.values_mut().for_each(|open| open.due.clear());
     }
 
-    /// What an answer in this tick means.
+    /// The `Answer` to record for picking `option` of `prompt` in `tick`.
     pub fn describe_answer(&self, prompt: u32, option: u32, tick: u64) -> Option<Answer> {
         let open = self.open.get(&prompt)?;
         let PromptText { text, repeats, .. } =

@@ -1,4 +1,4 @@
-//! Playing a take back exactly, and what becomes of one that plays differently now.
+//! Checking that a take plays back exactly, and handling a take that now plays differently.
 
 use super::Run;
 use crate::content::Problem;
@@ -6,7 +6,7 @@ use crate::game::Exit;
 use crate::world::RULES;
 
 impl Run {
-    /// Compares the tick that has just been played back with what the take says of it.
+    /// Compares the tick that has just been played back with the take's record of that tick.
     pub(super) fn compare_with_take(&mut self, hash: Option<u64>) {
         let ends_now = self.tick() >= self.feed.ticks || !self.feed.is_exact_at(self.tick() + 1);
         let is_last = self.feed.next_exact_scene().is_none();
@@ -34,7 +34,8 @@ impl Run {
         }
     }
 
-    /// Under the take's own rules a difference is a fault. Under others, the first is a warning.
+    /// Under the rules that the take was recorded with, a difference is a fault.
+    /// Under other rules, the first difference is a warning.
     fn diverge(&mut self, how: &str) {
         let seconds = self.take.seconds();
         let scene = self.game.scene();
@@ -56,7 +57,8 @@ impl Run {
         }
     }
 
-    /// Lets a take from other rules go on with its next scene, whose start it holds, or end.
+    /// Makes a take from other rules continue at the recorded start of its next scene, or end if there is no
+    /// next scene.
     fn skip_to_next_scene(&mut self) {
         if self.take.rules != RULES {
             self.game.host.exit = Some(self.feed.later_scenes.front().map_or(Exit::Quit, |next| Exit::Go {

@@ -1,4 +1,4 @@
-//! Recorded scenes on their way into a game.
+//! The recorded events and scenes that a run has yet to play.
 
 use std::collections::VecDeque;
 
@@ -6,28 +6,30 @@ use crate::take::{Answer, Event, Position, Scene, Take};
 
 #[derive(Clone, Default)]
 pub struct Feed {
-    /// Up to here all is just as it was played, and answers come at their ticks. After it they come by their meaning.
+    /// Up to this position everything is exactly as it was played, and answers are given at their recorded
+    /// ticks. After this position, answers are matched to prompts by their text.
     pub played: Position,
-    /// The place in the take of the first of `later`.
+    /// The index in the take of the first of `later_scenes`.
     next_scene_index: usize,
-    /// What is left of the present scene.
+    /// The remaining events of the current scene.
     events: VecDeque<(u64, Event)>,
-    /// Its answers that go by their meaning and have not found their prompts, once that has begun.
+    /// Once answers are matched by text: the current scene's answers that have not been matched to a prompt
+    /// yet.
     pub(super) answers: Vec<Answer>,
     matches_answers_by_text: bool,
     pub later_scenes: VecDeque<Scene>,
-    /// The ticks that the present scene had.
+    /// The recorded length of the current scene.
     pub ticks: u64,
 }
 
 impl Feed {
-    /// A take's scenes from one of them on.
+    /// A take's scenes, from the index `first` on.
     pub fn of(take: &Take, first: usize) -> Feed {
         let later_scenes = take.scenes[first..].iter().cloned().collect();
         Feed { played: take.played, next_scene_index: first, later_scenes, ..Feed::default() }
     }
 
-    /// Only what the player did, for other files than those that it was played with.
+    /// Only the player's input, to be played with other files than the take was recorded with.
     pub fn inputs_of(take: &Take) -> Feed {
         let mut feed = Feed { played: Position::default(), ..Feed::of(take, 0) };
         for scene in &mut feed.later_scenes {
@@ -36,17 +38,18 @@ impl Feed {
         feed
     }
 
-    /// Whether a tick of the present scene is just as it was played.
+    /// Whether a tick of the current scene is exactly as it was played.
     pub fn is_exact_at(&self, tick: u64) -> bool {
         Position { scene: self.next_scene_index.saturating_sub(1), tick } <= self.played
     }
 
-    /// The next scene, if it started just as it is recorded.
+    /// The next scene, if its recorded start is exactly as it was played.
     pub fn next_exact_scene(&self) -> Option<&Scene> {
         self.later_scenes.front().filter(|_| self.next_scene_index <= self.played.scene)
     }
 
-    /// Goes on to the next scene. Edits that this one has ended too soon for land at its start.
+    /// Moves on to the next scene.
+    /// If the current scene ended before some of its edits, they land at the next scene's start.
     pub(super) fn next_scene(&mut self) {
         self.events.retain(|(_, event)| matches!(event, Event::Edit(_)));
         self.events.iter_mut().for_each(|(tick, _)| *tick = 0);
@@ -58,7 +61,8 @@ impl Feed {
         self.matches_answers_by_text = false;
     }
 
-    /// Sets the answers free of their ticks, if `tick` is the first that is not as it was played.
+    /// Starts to match answers by text, if `tick` is the first tick that is not exactly as it was played.
+    /// Returns whether this call started the matching.
     pub(super) fn start_matching_answers(&mut self, tick: u64) -> bool {
         if self.matches_answers_by_text || self.is_exact_at(tick) {
             return false;
@@ -76,12 +80,12 @@ impl Feed {
         self.events.pop_front_if(|(at, _)| *at <= tick)
     }
 
-    /// Drops all that was to come after a position.
+    /// Discards everything that was to come after `now`.
     pub(super) fn discard_after(&mut self, now: Position) {
         *self = Feed { played: now, next_scene_index: self.next_scene_index, ..Feed::default() };
     }
 
-    /// All that is still to come in this scene, which is at `tick`.
+    /// The remaining events of the current scene, which is at `tick`.
     pub(super) fn remaining_events(&self, tick: u64) -> impl Iterator<Item = (u64, Event)> {
         let answers =
             self.answers.iter().map(move |answer| (tick + 1, Event::Answer(Box::new(answer.clone()))));

@@ -1,4 +1,5 @@
-//! Playing a game while a take of it is recorded, from the player's input, from an earlier take, or from both.
+//! Playing a game while recording a take.
+//! The input comes from the player, from an earlier take, or from both.
 
 mod dialogue;
 mod divergence;

@@ -1,6 +1,6 @@
-//! A game that is played and recorded at once, from a feed, from a player, or from both.
+//! A game that is played and recorded at once, with input from a feed, from a player, or from both.
 //!
-//! It records just what it hands to the game, so its take always gives its world again.
+//! A run records exactly what it passes to the game, so replaying its take always gives the same world.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -17,28 +17,31 @@ pub struct Run {
     pub game: Game,
     /// What has been played so far.
     pub take: Take,
-    /// What is to come.
+    /// What has been recorded earlier and is still to be played.
     pub feed: Feed,
     /// Whether a hash is recorded each second.
     pub records_hashes: bool,
-    /// Whether it plays a take back, and so checks that the world is what the take says.
+    /// Whether the run plays a take back, and so checks the world against that take.
     pub is_playback: bool,
-    /// Whether that has been found not to be so.
+    /// Whether that check has found a difference.
     pub has_diverged: bool,
-    /// What the recorded player is holding. The world's own account has what scripts simulate, too.
+    /// The keys, mouse and stick of the recorded player.
+    /// The world's own input state also includes what scripts simulate.
     pub held_input: Held,
     /// The name of an entity whose poses are reported.
     pub watched_entity: Option<Rc<str>>,
-    /// While there are any, dialogue past the feed's end is answered for the player, with these options by their prompts.
+    /// If set, dialogue past the feed's end is answered automatically.
+    /// The map has the option to pick for a prompt's number.
     pub auto_answers: Option<BTreeMap<u32, u32>>,
-    /// The way that an entity is being held to, and the tick of its first pose.
+    /// The tick of the first pose of the path that an entity is being kept on, and that path.
     kept_path: Option<(u64, Rc<RecordedPath>)>,
     prompts: PromptTracker,
-    /// Whether the last tick was played for the first time, so that the scene that it leads to is too.
+    /// Whether the last tick was played for the first time.
+    /// If so, the start of any scene that the tick leads to is live too.
     is_live: bool,
 }
 
-/// A run between two ticks, but for what its take holds.
+/// The state of a run between two ticks, except for its take and its feed.
 pub struct Bookmark {
     pub snapshot: Snapshot,
     pub position: Position,
@@ -48,7 +51,7 @@ pub struct Bookmark {
 }
 
 impl Run {
-    /// A new take.
+    /// Starts a game, and a new take of it.
     pub fn new(setup: Setup, base_files: Rc<BaseFiles>, start: Start, mut feed: Feed) -> Run {
         let mut take =
             Take { base_files: base_files.clone(), rules: RULES, scenes: Vec::new(), played: Position::END };
@@ -74,7 +77,7 @@ impl Run {
         run
     }
 
-    /// Plays a take back just as it was.
+    /// Plays a take back exactly as it was recorded.
     pub fn play_back(setup: Setup, take: &Take) -> Run {
         let mut run =
             Run::new(setup, take.base_files.clone(), take.scenes[0].start.clone(), Feed::of(take, 0));
@@ -83,8 +86,8 @@ impl Run {
         run
     }
 
-    /// Gets a scene that has just been started ready for its first tick. Returns false if time runs out first,
-    /// which it can while a saved moment is being loaded.
+    /// Prepares a scene that has just been started for its first tick.
+    /// Returns false if time runs out first, which can happen while a saved moment is being loaded.
     pub fn enter_scene(&mut self, is_out_of_time: impl Fn() -> bool) -> bool {
         let store = self.game.setup.store.clone();
         let is_ready = with_start_writes(&mut self.take, &store, self.is_live, || {
@@ -114,7 +117,7 @@ impl Run {
         self.is_live
     }
 
-    /// The tick of the present scene.
+    /// The tick of the current scene.
     pub fn tick(&self) -> u64 {
         self.game.own_tick()
     }
@@ -135,21 +138,22 @@ impl Run {
         }
     }
 
-    /// Runs one tick of this scene, with what the feed has for it, and with user inputs and commands from now.
-    /// Past the feed's end it is a tick that really happens, so it may write saved games.
+    /// Runs one tick of this scene, with the feed's events and with new user inputs and commands.
+    /// Past the feed's end the tick is live, so it may write saved games.
     pub fn play(&mut self, user_inputs: &[UserInput], commands: &[Rc<str>]) -> Report {
         self.is_live =
             !self.is_playback && self.tick() >= self.feed.ticks && self.feed.later_scenes.is_empty();
         self.run_tick(user_inputs, commands)
     }
 
-    /// Runs a recorded tick that has never been played to its end, so it too may write saved games.
+    /// Runs a recorded tick that has never been played to its end.
+    /// Such a tick is live too, so it may write saved games.
     pub fn retry(&mut self) -> Report {
         self.is_live = !self.is_playback;
         self.run_tick(&[], &[])
     }
 
-    /// Runs one tick of this scene for a replay or a forecast, which leaves no trace outside the run.
+    /// Runs one tick of this scene for a replay or a forecast. The tick has no side effects outside the run.
     pub fn step(&mut self) -> Report {
         self.is_live = false;
         self.run_tick(&[], &[])
@@ -223,9 +227,9 @@ impl Run {
         report
     }
 
-    /// Adds a tick to the take. An answer to no prompt is left out of `inputs`.
+    /// Adds a tick to the take. An answer to a prompt that is not open is removed from `inputs`.
     fn record(&mut self, tick: u64, inputs: &mut Vec<Input>, commands: &[Rc<str>]) {
-        // Answers go last, as they do when they come by their meaning.
+        // Answers go last, as they do when they are matched by text.
         inputs.sort_by_key(|input| matches!(input, Input::Answer { .. }));
         inputs.retain(|input| {
             let event = match *input {
@@ -240,14 +244,15 @@ impl Run {
         self.scene().ticks = tick;
     }
 
-    /// Starts the scene that this one has left for, and so on, until one stays.
+    /// Follows scene changes until a scene is ready for its next tick.
     pub fn follow_scene_changes(&mut self) {
         while self.change_scene() {
             self.finish_entering();
         }
     }
 
-    /// Starts the scene that this one has left for, if it has. That is then to be entered.
+    /// Starts the next scene if the current scene has asked for a change, and returns whether it has.
+    /// The caller must then call `enter_scene`.
     pub fn change_scene(&mut self) -> bool {
         let Some(requested) = self.game.next_start() else { return false };
         let start = match (self.feed.next_exact_scene(), self.feed.later_scenes.front()) {
@@ -261,13 +266,13 @@ impl Run {
         true
     }
 
-    /// Drops the take's first scenes. Each scene starts from its own record, so the rest still plays.
-    /// The take must have no edits, and the feed nothing to come.
+    /// Drops the take's first scenes. Each scene has its own recorded start, so the rest still plays. The
+    /// take must have no edits, and the feed must be empty.
     pub fn drop_first_scenes(&mut self, count: usize) {
         self.take.scenes.drain(..count);
     }
 
-    /// If a choice has just begun whose recorded answer fits none of its options, says so once.
+    /// Reports, once, that a choice has just begun whose recorded answer matches none of its options.
     pub fn take_unmatched_answer(&mut self) -> Option<Problem> {
         let text = self.prompts.unmatched.take()?;
         let seconds = self.take.seconds();
@@ -276,13 +281,13 @@ impl Run {
         )))
     }
 
-    /// The ticks that the feed still has.
+    /// The number of ticks that are left in the feed.
     pub fn remaining_ticks(&self) -> u64 {
         self.feed.ticks.saturating_sub(self.tick())
             + self.feed.later_scenes.iter().map(|it| it.ticks).sum::<u64>()
     }
 
-    /// What has been played, and then what is to come.
+    /// What has been played, followed by what is left in the feed.
     pub fn full_take(&self) -> Take {
         let mut take = self.take.clone();
         let now = self.position();
@@ -293,7 +298,7 @@ impl Run {
         Take { played: now.max(self.feed.played), ..take }
     }
 
-    /// Drops all that was to come.
+    /// Discards everything that is left in the feed.
     pub fn discard_feed(&mut self) {
         let now = self.position();
         self.feed.discard_after(now);
@@ -302,7 +307,7 @@ impl Run {
         self.kept_path = None;
     }
 
-    /// There is none while a move runs that cannot be copied.
+    /// Returns `None` while a move runs that cannot be copied.
     pub fn bookmark(&self) -> Option<Bookmark> {
         let position = self.position();
         let held_input = self.held_input;
@@ -316,7 +321,7 @@ impl Run {
         })
     }
 
-    /// Puts the world back as it was. The take and the feed are the caller's to see to.
+    /// Restores the world. The caller must update the take and the feed.
     pub fn restore(&mut self, bookmark: &Bookmark) {
         self.game.restore(&bookmark.snapshot);
         self.held_input = bookmark.held_input;
@@ -324,8 +329,8 @@ impl Run {
         self.prompts = bookmark.prompts.clone();
     }
 
-    /// Goes on with a take whose past, up to the present tick of this scene, is that of the world.
-    /// Its files may differ from the world's, in code that has not run yet.
+    /// Continues with `take`, which must match the world's past up to the current tick of `scene`.
+    /// The take's files may differ from the world's, but only in code that has not run yet.
     pub fn adopt_take(&mut self, take: &Take, scene: usize) {
         let tick = self.tick();
         self.truncate_before(take, scene);
@@ -340,7 +345,8 @@ impl Run {
         self.game.swap_files(take.files_before(Position { scene, tick: tick + 1 }));
     }
 
-    /// Starts one of a take's scenes afresh, with the rest of the take to come. If it `is_live`, it may write saved games.
+    /// Restarts one of a take's scenes, with the rest of the take as the feed.
+    /// If `is_live`, the start may write saved games.
     pub fn start_scene(&mut self, take: &Take, scene: usize, is_live: bool) {
         self.truncate_before(take, scene);
         let start = take.scenes[scene].start.clone();
@@ -359,7 +365,8 @@ impl Run {
     }
 }
 
-/// Adds the feed's next scene to the take, with the edits for its start. Returns the files that it starts with.
+/// Adds the feed's next scene to the take, with the edits at its start.
+/// Returns the files that the scene starts with.
 fn open_scene(take: &mut Take, feed: &mut Feed, mut files: Files, start: &Start) -> Files {
     feed.next_scene();
     let scene =
@@ -369,7 +376,8 @@ fn open_scene(take: &mut Take, feed: &mut Feed, mut files: Files, start: &Start)
     files
 }
 
-/// Runs time 0 of the take's last scene, with what the disk refused in it, or refuses now.
+/// Runs time 0 of the take's last scene.
+/// Recorded refusals by the disk are repeated, and new refusals are recorded.
 fn with_start_writes<T>(take: &mut Take, store: &SaveStore, is_live: bool, start: impl FnOnce() -> T) -> T {
     let events = &mut take.scenes.last_mut().expect("a scene has been opened").events;
     let recorded = events.extract_if(.., |(_, event)| matches!(event, Event::Refusal(_)));

@@ -1,4 +1,4 @@
-//! A slot's file: JSON that a person can read and change, with a moment packed into one string.
+//! A slot's file: JSON that a person can read and change, with any moment compressed into one string.
 
 use std::io::{self, Read, Write};
 
@@ -10,15 +10,16 @@ use super::json;
 use crate::content::{Blob, File, Token};
 use crate::take::{Progress, Save, migrate_moment};
 
-/// Version 2 adds tables that the state has in several places. A file without any still says 1, so that an older
-/// copy of the game can read it.
+/// Version 2 adds tables that occur in several places in the state.
+/// A file without such tables is still written as version 1, so that an older copy of the game can read it.
 const VERSION: u64 = 2;
-/// That of the take format that a moment is in. The moments of the first release with saved games name none.
+/// The version of the take format that a moment uses.
+/// Moments from the first release with saved games have no version.
 const MOMENT_VERSION: u64 = 3;
-/// Bytes, for a file and for a moment that is unpacked.
+/// The size limit for a file, and for a decompressed moment.
 pub const MAX_FILE_BYTES: usize = 64 << 20;
 
-/// Why a file gives no saved game. The message goes on from the slot's name.
+/// Why a file cannot be loaded. Each message continues a sentence that starts with the slot's name.
 #[derive(Debug, thiserror::Error)]
 pub enum Unusable {
     #[error("cannot be read: {0}")]
@@ -37,7 +38,8 @@ pub struct Parsed {
     pub is_complete: bool,
 }
 
-/// It tells whether the readable part has been changed since the moment was saved.
+/// A hash of the file's readable part, which shows whether that part has been edited since the moment was
+/// saved.
 fn checksum(file: &Json) -> String {
     format!("{:016x}", xxhash_rust::xxh3::xxh3_64(format!("{}{}", file["scene"], file["state"]).as_bytes()))
 }
@@ -84,7 +86,8 @@ fn parse_json(bytes: &[u8]) -> Result<Json, String> {
     serde_json::from_str(&text).map_err(|error| error.to_string())
 }
 
-/// The moment comes last in a file and is most of it, so a file that is cut short or garbled there still has the rest.
+/// The moment comes last and takes most of a file.
+/// A file that is truncated or corrupt there still has its scene and state.
 fn parse_up_to_moment(bytes: &[u8]) -> Option<Json> {
     let before = bytes[..memchr::memmem::find(bytes, b"\n  \"moment\"")?].trim_ascii_end();
     parse_json(&[before, br#""moment": {} }"#].concat()).ok()

@@ -1,7 +1,7 @@
-//! `game.state` as JSON and back, with nothing lost.
+//! Converting `game.state` to JSON and back, with nothing lost.
 //!
-//! A key that is not plain text is its JSON in square brackets, as in `"[3]"`. A value that JSON lacks is an
-//! object with one of the keys below, none of which is such a key.
+//! A key that is not plain text is written as its JSON in square brackets, as in `"[3]"`. A value that JSON
+//! lacks is an object with one of the marker keys below. No bracketed key can equal a marker key.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::DVec2;
@@ -15,7 +15,7 @@ const POINT: &str = "[vec]";
 const NUMBER: &str = "[number]";
 /// A string that is not UTF-8, in Base64.
 const BYTES: &str = "[bytes]";
-/// A table that the state also has elsewhere, as the keys that lead there.
+/// A table that also occurs elsewhere in the state, as the list of keys that lead there.
 const SAME: &str = "[same]";
 
 fn number_to_json(number: f64) -> Json {
@@ -31,12 +31,12 @@ fn key_to_string(key: Json) -> String {
 
 struct Writer {
     tokens: std::vec::IntoIter<Token>,
-    /// For each table so far, the number of the table that holds it, and its key there.
+    /// For each table so far, the number of its parent table, and its key in that parent.
     parents: Vec<Option<(usize, Json)>>,
 }
 
 impl Writer {
-    /// The next value, or none at a table's end.
+    /// The next value, or `None` at a table's end.
     fn value(&mut self, parent: Option<(usize, &Json)>, depth: usize) -> Option<Json> {
         Some(match self.tokens.next()? {
             Token::Close => return None,
@@ -81,7 +81,7 @@ pub fn from_tokens(tokens: Vec<Token>) -> Json {
     Writer { tokens: tokens.into_iter(), parents: Vec::new() }.value(None, 0).unwrap_or(json!({}))
 }
 
-/// Whether these tokens would be saved as that state is.
+/// Whether `tokens` would be saved as the same JSON as `saved`.
 pub fn is_same_state(tokens: Vec<Token>, saved: &State) -> bool {
     from_tokens(tokens) == from_tokens(saved.tokens())
 }
@@ -90,7 +90,7 @@ fn parse_number(json: &Json) -> Option<f64> {
     json.as_f64().or_else(|| json[NUMBER].as_str()?.parse().ok())
 }
 
-/// Any value but a table.
+/// Parses any value except a table.
 fn parse_token(json: &Json) -> Option<Token> {
     match json {
         Json::Bool(flag) => Some(Token::Flag(*flag)),

@@ -1,7 +1,8 @@
-//! Saved games and the player's settings: their files, and what a scene notes so that any moment of it can be saved.
+//! Saved games and the player's settings: their files, and what a scene records so that any moment can be
+//! saved.
 //!
-//! A game reads all its slots as it starts, and from then on they are part of its world, and so of its take.
-//! The storage is only written to, and only in ticks that are played for the first time.
+//! A game reads all its slots as it starts. From then on the slots are part of its world, and so of its take.
+//! After that the storage is only written to, and only in ticks that are played for the first time.
 
 mod file;
 mod json;

@@ -1,4 +1,5 @@
-//! The file of the player's settings. It has only those that have been set, so the rest follow the game's defaults.
+//! The file of the player's settings.
+//! Settings that have never been set are left out, and follow the game's defaults.
 
 use toml::{Table, Value};
 
@@ -7,13 +8,13 @@ use crate::world::Setting;
 
 pub const FILE: &str = "settings.toml";
 
-/// `None` is a damaged file.
+/// Returns `None` for a damaged file.
 pub fn parse(bytes: Vec<u8>) -> Option<Table> {
     let File::Text(text) = File::of(FILE, bytes) else { return None };
     text.parse().ok()
 }
 
-/// Leaves out what is unknown or out of range.
+/// Skips entries that are unknown or out of range.
 pub fn settings_in(table: &Table) -> Vec<Setting> {
     let volume = |value: &Value| {
         let number = value.as_float().or(value.as_integer().map(|integer| integer as f64));

@@ -1,4 +1,4 @@
-//! A saved moment's past on its way back into a scene.
+//! Replaying a saved moment's events into a scene.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::content::State;
 use crate::take::{Event, Listed, Moment};
 
-/// What the world was like as a replay came to the call that saved the moment.
+/// The state of the world when a replay reached its checkpoint, which is the call that saved the moment.
 #[derive(Clone, Copy)]
 pub struct CheckpointState {
     pub hash: u64,
@@ -16,16 +16,17 @@ pub struct CheckpointState {
 #[derive(Clone)]
 pub struct Replay {
     pub moment: Rc<Moment>,
-    /// The state that was saved with it.
+    /// The `game.state` that was saved with the moment.
     pub saved_state: State,
-    /// The tick that it ends with, if that is settled. A trial ends with the tick of its arrival.
+    /// The replay's last tick, if that is known.
+    /// A trial replay ends with the tick in which it reaches the checkpoint.
     pub last_tick: Option<u64>,
     pub at_checkpoint: Option<CheckpointState>,
-    /// The moment's edits apply only to its own files.
+    /// The moment's edits apply only when the replay uses the moment's own files.
     has_own_files: bool,
     /// Why calls failed, by their numbers.
     failures: BTreeMap<u64, Rc<str>>,
-    /// The places in the moment of the next event, and of the next change to what is listed.
+    /// Indices into the moment's events, and into its `listed`.
     next_event: usize,
     next_listed: usize,
 }
@@ -68,7 +69,7 @@ impl Replay {
         self.failures.get(&call).cloned().map_or(Ok(()), Err)
     }
 
-    /// What entered the scene in this tick. Ticks are asked for in order.
+    /// The events of this tick. Ticks must be asked for in order.
     pub fn events_at(&mut self, tick: u64) -> Vec<Event> {
         let rest = &self.moment.scene.events[self.next_event..];
         let due = &rest[..rest.iter().take_while(|(at, _)| *at <= tick).count()];
@@ -80,7 +81,7 @@ impl Replay {
         due.iter().map(|(_, event)| event).filter(applies).cloned().collect()
     }
 
-    /// The changes to what is listed, up to this call. Calls are asked for in order.
+    /// The changes to the list of slots, up to this call. Calls must be asked for in order.
     pub(super) fn listed_at(&mut self, call: u64) -> &[Listed] {
         let rest = &self.moment.listed[self.next_listed..];
         let due = &rest[..rest.iter().take_while(|listed| listed.call <= call).count()];

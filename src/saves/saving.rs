@@ -1,4 +1,5 @@
-//! Saved games as one scene sees them. It is part of the world: snapshots copy it, and replays repeat it.
+//! Saved games as one scene sees them.
+//! This state is part of the world: snapshots copy it, and replays repeat it.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -18,28 +19,28 @@ pub type Listing = BTreeMap<String, Progress>;
 #[derive(Clone)]
 pub struct Saving {
     slots: Slots,
-    /// What `game.saves` last gave.
+    /// What `game.saves` last returned.
     listing: Rc<Listing>,
     /// What the world began with. For a loaded moment, that is the start of the moment's scene.
     start: Rc<Start>,
     first_files: Files,
-    /// All that has entered the scene, each with its tick.
+    /// Every event that the scene has received, each with its tick.
     events: SharedList<(u64, Event)>,
     listed: SharedList<Listed>,
     tick: u64,
-    /// How many calls for saved games there have been.
+    /// How many saved-game calls there have been.
     calls: u64,
-    /// What the player holds, without what scripts have simulated.
+    /// The player's keys, mouse and stick, without the input that scripts have simulated.
     held: Held,
     writer: Writer,
-    /// Whether today's game lacks this scene, so that it runs on a saved moment's files.
+    /// Whether the game's current files lack this scene, so that the scene runs on a saved moment's files.
     pub is_scene_gone: bool,
-    /// While there is one, each call gets the answer that it had in the moment's past, and changes no slot.
+    /// During a replay, each call returns the result that it had in the moment's past, and changes no slot.
     pub replay: Option<Box<Replay>>,
 }
 
 impl Saving {
-    /// If the scene `has_foreign_code`, some of what it runs came inside a saved moment.
+    /// `has_foreign_code` means that some of the scene's code came from inside a saved moment.
     pub fn new(slots: Slots, start: &Start, first_files: Files, has_foreign_code: bool) -> Saving {
         Saving {
             slots,
@@ -65,12 +66,12 @@ impl Saving {
         &self.start
     }
 
-    /// The number that the next call for saved games has.
+    /// The number of the next saved-game call.
     pub fn next_call(&self) -> u64 {
         self.calls + 1
     }
 
-    /// Notes what enters the scene in a tick.
+    /// Records the events that the scene receives in a tick.
     #[inline]
     pub fn note(&mut self, tick: u64, events: &[Event]) {
         self.tick = tick;
@@ -82,7 +83,7 @@ impl Saving {
         }
     }
 
-    /// Says that the scene is now taken to have begun with these files, as far as it began with the `old` ones.
+    /// Applies `changes` to the files that the scene began with, for each file that began as it is in `old`.
     pub fn replace_first_files(&mut self, old: &Files, mut changes: Changes) {
         changes.retain(|name, _| self.first_files.get(name) == old.get(name));
         self.first_files.edit(&changes);
@@ -93,7 +94,7 @@ impl Saving {
         names.into_iter().map(|name| (name.clone(), self.first_files.get(&name))).collect()
     }
 
-    /// The scene up to the next call, at which the world has this hash.
+    /// The moment that the next call would save. `hash` is the world's hash at that call.
     pub fn moment(&self, files: Changes, hash: u64) -> Moment {
         let scene =
             Scene { start: Start::clone(&self.start), events: self.events.to_vec(), ticks: self.tick };
@@ -101,8 +102,9 @@ impl Saving {
         Moment { rules: RULES, files, scene, listed: self.listed.to_vec(), checkpoint }
     }
 
-    /// Counts a call that may fail, and remembers if it does. `work` gets the slot's name as its file has it.
-    /// A call in a moment's past is not made again. One later in that moment's tick is, but must change nothing.
+    /// Counts a call that may fail, and records any failure. `work` gets the slot's name as it is spelt on
+    /// disk. A call in a moment's past is not repeated. A later call in the moment's last tick is repeated,
+    /// but must change nothing.
     fn counted_call<T: Default>(
         &mut self,
         slot: &str,
@@ -157,7 +159,7 @@ impl Saving {
         outcome
     }
 
-    /// Gives the slot's name and what it holds. In a moment's past, a call that did not fail gives none.
+    /// Returns the slot's name and contents. In a moment's past, a call that succeeded returns `None`.
     pub fn load(&mut self, slot: &str, files: &Files) -> Result<Option<(String, Rc<Save>)>, Rc<str>> {
         self.counted_call(slot, |saving, name| {
             let missing = || format!("there is no saved game \"{name}\"");
@@ -212,14 +214,14 @@ impl Saving {
         self.listing.clone()
     }
 
-    /// Keeps a setting for the next launch, unless it is only a moment's past that sets it.
+    /// Stores a setting for the next launch, unless it is set while a moment's past is being replayed.
     pub fn store_setting(&self, setting: Setting, store: &SaveStore) {
         if self.replay.is_none() {
             store.write_setting(setting);
         }
     }
 
-    /// The input that takes the world from what was held as a moment was saved, to what is held as it is loaded.
+    /// The inputs that change what was held when a moment was saved into what is held now that it is loaded.
     pub fn input_changes_after_load(&self, now: Held) -> Vec<Input> {
         let mut inputs: Vec<Input> = Key::in_set(self.held.keys & !now.keys).map(Input::Up).collect();
         inputs.extend(Key::in_set(now.keys & !self.held.keys).map(Input::Held));

@@ -1,4 +1,4 @@
-//! A list that only grows, whose copies share all but its end. Each snapshot holds one.
+//! An append-only list whose clones share every page but the last. Each snapshot holds such a clone.
 
 use std::rc::Rc;
 

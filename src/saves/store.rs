@@ -1,7 +1,8 @@
-//! Reading and writing saved games and settings, so that nothing is overwritten unseen.
+//! Reading and writing saved games and settings.
+//! A file that this process has not seen is backed up before it is replaced.
 //!
-//! Only a tick that is played for the first time writes. What the storage refuses goes into the take, so that a replay
-//! gets the same answer.
+//! Only a tick that is played for the first time writes.
+//! A write that the storage refuses is recorded in the take, so that a replay gets the same result.
 
 use std::any::Any;
 use std::cell::RefCell;
@@ -17,28 +18,28 @@ use crate::content::portable_name;
 use crate::take::{Refusal, Save, Slots};
 use crate::world::Setting;
 
-/// So many wait to be told of.
+/// The limit on failures that wait to be reported.
 const MAX_FAILURES: usize = 8;
 
 /// A flat folder of files.
 pub trait Storage {
     fn names(&self) -> Vec<String>;
 
-    /// Gives no more than the first `most_bytes`.
+    /// Reads at most `max_bytes`.
     fn read(&self, name: &str, max_bytes: usize) -> io::Result<Vec<u8>>;
 
-    /// Replaces a file atomically. If it `is_durable`, the old or the new one outlasts a power cut too.
+    /// Replaces a file atomically. If `is_durable`, either the old or the new file also survives a power cut.
     fn write(&self, name: &str, bytes: &[u8], is_durable: bool) -> io::Result<()>;
 
-    /// Keeps what a file has now under a new name. If it can, it leaves the file in its place too.
+    /// Preserves a file's contents under a new name. If possible, the original file stays too.
     fn back_up(&self, name: &str, new_name: &str) -> io::Result<()>;
 
     fn remove(&self, name: &str) -> io::Result<()>;
 
-    /// Keeps other copies of the game from writing, until the result is dropped.
+    /// Stops other copies of the game from writing, until the result is dropped.
     fn lock(&self) -> Box<dyn Any>;
 
-    /// Removes what a write has left behind that was cut off.
+    /// Removes the temporary files that interrupted writes have left behind.
     fn remove_temp_files(&self);
 }
 
@@ -50,7 +51,7 @@ pub enum Writer {
     Moment,
 }
 
-/// A slot's file as it was last read or written here.
+/// A slot's file as this process last read or wrote it.
 struct KnownFile {
     digest: u64,
     /// `Game` also stands for a file that has only been read.
@@ -61,11 +62,11 @@ struct KnownFile {
 struct Session {
     /// Whether the running tick is being played for the first time.
     is_live: bool,
-    /// The running tick's.
+    /// The refusals of the running tick.
     refusals: Vec<Refusal>,
-    /// By slot. A file with any damage is left out, so that it is never simply replaced.
+    /// By slot. A damaged file is left out, so that it is never replaced without a backup.
     known_files: BTreeMap<String, KnownFile>,
-    /// The settings as they were last read or written here.
+    /// The settings as this process last read or wrote them.
     settings: toml::Table,
     failures: Vec<Rc<str>>,
 }
@@ -89,7 +90,7 @@ fn slot_files(storage: &dyn Storage) -> BTreeMap<String, String> {
     slots.collect()
 }
 
-/// Keeps a file as `STEM.WHY-1`, or under the first such name that is free.
+/// Backs a file up as `STEM.WHY-N`, with the first free number from 1.
 fn make_backup(storage: &dyn Storage, file: &str, stem: &str, why: &str) -> io::Result<()> {
     let taken: Vec<String> = storage.names().iter().map(|name| name.to_lowercase()).collect();
     let mut names = (1..).map(|number| format!("{stem}.{why}-{number}"));
@@ -99,7 +100,7 @@ fn make_backup(storage: &dyn Storage, file: &str, stem: &str, why: &str) -> io::
     )
 }
 
-/// Only the kind of an error is told, since the system's own words may have a player's folders in them.
+/// Describes only the kind of an error, since the system's own message may contain a player's folder names.
 fn describe_error(error: io::Error) -> String {
     match error.kind() {
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "the disk is full".to_owned(),
@@ -120,7 +121,8 @@ impl Session {
         }
     }
 
-    /// Whether a slot's file has only what this copy of the game knows of, and `writer` may destroy that.
+    /// Whether a slot's file is unchanged since this process last saw it, and `writer` may replace it without
+    /// a backup.
     fn may_destroy(&self, slot: &str, bytes: &[u8], writer: Writer) -> bool {
         let is_allowed = |known: &KnownFile| writer == Writer::Game || known.writer == Writer::Moment;
         self.known_files.get(slot).is_some_and(|known| known.digest == xxh3_64(bytes) && is_allowed(known))
@@ -175,7 +177,8 @@ fn read_settings(storage: &dyn Storage) -> io::Result<toml::Table> {
     }
 }
 
-/// It changes one entry of the file as that is now, since another copy of the game may have changed the others.
+/// Reads the file again and changes one entry, since another copy of the game may have changed the other
+/// entries.
 fn write_setting(storage: &dyn Storage, setting: Setting) -> io::Result<()> {
     let _lock = storage.lock();
     let mut table = read_settings(storage).or_else(|_| {
@@ -223,8 +226,8 @@ impl SaveStore {
         player_settings::settings_in(settings)
     }
 
-    /// Runs a tick in which the calls of `refusals` fail, and the storage is written to if it `is_live`.
-    /// Returns those refusals, and any new ones.
+    /// Runs a tick in which the calls in `refusals` fail. The storage is written to only if `is_live`.
+    /// Returns the tick's result, and the given refusals with any new ones.
     pub fn with_writes<T>(
         &self,
         is_live: bool,
@@ -285,7 +288,7 @@ impl SaveStore {
         self.session.borrow_mut().note_failure(why);
     }
 
-    /// Why saves have failed since the last call, for the player to read.
+    /// Why saving has failed since the last call, as messages for the player.
     pub fn take_failures(&self) -> Vec<Rc<str>> {
         std::mem::take(&mut self.session.borrow_mut().failures)
     }

@@ -1,4 +1,4 @@
-//! A slot's file loses nothing, and a shared list is the list that was pushed.
+//! Tests that a slot's file loses nothing, and that a `SharedList` holds what was pushed.
 
 use super::file;
 use super::shared_list::SharedList;
@@ -24,7 +24,7 @@ fn pick<T: Copy>(rng: &mut Rng, all: &[T]) -> T {
     all[(rng.number(0.0, all.len() as f64) as usize).min(all.len() - 1)]
 }
 
-/// `closed` are the numbers of the tables that have ended.
+/// Appends a random table. `closed` holds the numbers of the tables that have ended.
 fn add_table(rng: &mut Rng, depth: u32, tokens: &mut Vec<Token>, closed: &mut Vec<u32>) {
     let number = tokens.iter().filter(|token| **token == Token::Open).count() as u32;
     let keys =

@@ -18,12 +18,12 @@ pub const MAX_LISTED: usize = 200_000;
 pub struct Folder {
     pub root: PathBuf,
     pub layout: Layout,
-    /// A hash of each file as it was last read, to tell a save that changed nothing.
+    /// A hash of each file as it was last read, to detect a write that changed nothing.
     digests: Rc<RefCell<BTreeMap<String, u64>>>,
 }
 
 impl Folder {
-    /// Opens a game's folder, or its one script.
+    /// Opens a game's folder, or a game that is a single script.
     pub fn open(path: &Path) -> Result<Folder, Problem> {
         let no_game = |why: String| {
             Problem::new(format!("there is no game at \"{}\": {why}", path.display())).advise(
@@ -44,7 +44,7 @@ impl Folder {
         }
     }
 
-    /// The game's files, none of which has been edited.
+    /// The game's files, with no edits applied.
     pub fn files(&self) -> Files {
         Files::new(BaseFiles::of(Rc::new(self.clone())))
     }
@@ -58,7 +58,8 @@ impl Folder {
         self.digests.borrow().get(name).copied()
     }
 
-    /// The name of a path inside the folder, unless it is hidden, as editors' own files are.
+    /// The game's name for a path inside the folder.
+    /// Hidden files, such as an editor's temporary files, have no name.
     pub fn name_of(&self, path: &Path) -> Option<String> {
         let parts = path.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_str());
         let parts: Vec<&str> = parts.collect::<Option<_>>()?;
@@ -103,9 +104,9 @@ impl Source for Folder {
         spelling::near_miss(&self.root, name)
     }
 
-    /// It follows links to folders that are inside the game's.
+    /// Follows links to folders that are inside the game's folder.
     fn list(&self, folder: &str) -> Vec<String> {
-        // A lone script may lie in a folder of anything.
+        // A single script may be in a folder full of unrelated files.
         let depth = if self.layout == Layout::Folder { 32 } else { 3 };
         let walk =
             WalkDir::new(self.root.join(folder)).follow_links(true).max_depth(depth).sort_by_file_name();

@@ -1,4 +1,5 @@
-//! What a desktop provides: the game's folder, exports, saved games and takes on disk, the terminal and the clock.
+//! Access to the operating system: the game's folder, exports, saved games and takes on disk, the terminal
+//! and the clock.
 
 mod folder;
 mod pack;

@@ -1,7 +1,8 @@
-//! A game's files at the end of an executable.
+//! A game's files, appended to an executable.
 //!
-//! After the program come the files' bytes, then an index in `postcard`'s format, and then a trailer:
-//! the index's length and its XXH3, each as a little-endian `u64`, and `MAGIC`. Signing a program adds more after that.
+//! After the program come the files' bytes, then an index in `postcard`'s format, and then a trailer: the
+//! index's length and its XXH3, each as a little-endian `u64`, and `MAGIC`.
+//! Signing a program appends more bytes after the trailer.
 
 use std::collections::BTreeMap;
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -16,14 +17,14 @@ use crate::content::{Layout, Source};
 
 const MAGIC: [u8; 8] = *b"RETAKEXP";
 const TRAILER_BYTES: u64 = 24;
-/// The most bytes that may follow the trailer. A signature with its certificates has some tens of thousands.
+/// How many bytes may follow the trailer. A signature with its certificates takes some tens of thousands.
 const MAX_SIGNATURE_BYTES: u64 = 1 << 20;
 
 #[derive(Debug, Serialize, Deserialize)]
 struct Index {
     id: String,
     layout: Layout,
-    /// Each file's distance back from the index, its length and its XXH3. Accents in names are composed.
+    /// By file name, in Unicode NFC.
     files: BTreeMap<String, Entry>,
 }
 
@@ -47,14 +48,14 @@ fn damaged() -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, "this copy of the game is damaged")
 }
 
-/// The bytes that begin so far before a place in a file.
+/// Reads `length` bytes, starting `distance` bytes before `offset`.
 fn read_before(mut file: &std::fs::File, offset: u64, distance: u64, length: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     file.seek(SeekFrom::Start(offset.checked_sub(distance).ok_or_else(damaged)?))?;
     file.take(length).read_to_end(&mut bytes).map(|_| bytes)
 }
 
-/// The index before the trailer that ends at this place, and where the index begins.
+/// Reads the index before the trailer that ends at `trailer_end`. Returns the index and its offset.
 fn read_index(program: &std::fs::File, trailer_end: u64) -> Option<(Index, u64)> {
     let trailer = read_before(program, trailer_end, TRAILER_BYTES, TRAILER_BYTES).ok()?;
     let [length, hash] = trailer.as_chunks::<8>().0.first_chunk()?.map(u64::from_le_bytes);
@@ -65,13 +66,13 @@ fn read_index(program: &std::fs::File, trailer_end: u64) -> Option<(Index, u64)>
 }
 
 impl Pack {
-    /// The game in a program, if it holds one.
+    /// Opens the game that is appended to a program, if there is one.
     pub fn open(path: &Path) -> io::Result<Option<Pack>> {
         let program = std::fs::File::open(path)?;
         let end = program.metadata()?.len();
         let searched = end.min(MAX_SIGNATURE_BYTES + TRAILER_BYTES);
         let tail = read_before(&program, end, searched, searched)?;
-        // The program itself, or a file of the game, may have the magic bytes too.
+        // The program itself, or a file of the game, may contain the magic bytes too.
         let mut trailer_ends =
             memchr::memmem::rfind_iter(&tail, &MAGIC).map(|at| end - searched + (at + MAGIC.len()) as u64);
         match trailer_ends.find_map(|trailer_end| read_index(&program, trailer_end)) {
@@ -81,9 +82,9 @@ impl Pack {
         }
     }
 
-    /// Writes all that follows the program. An error that is about one of the files names it.
+    /// Writes everything that follows the program. An error about one of the game's files names that file.
     pub fn write(out: &mut impl Write, id: &str, folder: &Folder, names: &[String]) -> io::Result<()> {
-        // Files with the same bytes, as links give, share one place.
+        // Files with the same bytes, such as links to one file, are stored once.
         let mut files = BTreeMap::new();
         let mut offsets = BTreeMap::new();
         let mut written = 0;
@@ -109,7 +110,7 @@ impl Pack {
         )
     }
 
-    /// What its folder in the user's data folder is called.
+    /// The name of the game's folder in the user's data folder.
     pub fn id(&self) -> &str {
         &self.index.id
     }

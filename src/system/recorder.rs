@@ -1,4 +1,4 @@
-//! Keeping a take's file up to date as the take grows or is rewritten, and reading one.
+//! Reading a take's file, and keeping the file up to date as the take grows or is rewritten.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -8,7 +8,7 @@ use super::write_atomically;
 use crate::content::Problem;
 use crate::take::{Ending, FileEncoder, MAX_TAKE_BYTES, Take};
 
-/// Reads what is whole of a take.
+/// Reads a take, up to the end of its last complete chunk.
 pub fn read_take(path: &Path) -> Result<(Take, Ending), Problem> {
     let name = path.display().to_string();
     let mut bytes = Vec::new();
@@ -20,10 +20,11 @@ pub fn read_take(path: &Path) -> Result<(Take, Ending), Problem> {
 
 pub struct Recorder {
     path: PathBuf,
-    /// None while the whole file is still to be written.
+    /// `None` while the file has to be written from its start.
     file: Option<File>,
     encoder: FileEncoder,
-    /// Input that has not been played will be recorded in another form once it has.
+    /// Whether the last saved take had unplayed input.
+    /// That input is recorded in another form once it has been played.
     has_unplayed: bool,
     is_complete: bool,
 }
@@ -48,7 +49,7 @@ impl Recorder {
         self.is_complete
     }
 
-    /// Says that the take's past has changed, so that the next save replaces the file.
+    /// Makes the next `save` replace the file. Call this when the take's past has changed.
     pub fn start_over(&mut self) {
         self.file = None;
         self.encoder = FileEncoder::default();
@@ -81,7 +82,7 @@ impl Recorder {
         failure.map_or(Ok(()), |why| Err(Problem::in_file(&self.path.display().to_string(), why)))
     }
 
-    /// Writes what is new. After a failure, the next save tries the whole file again.
+    /// Writes what is new in the take. After a failure, the next call tries the whole file again.
     pub fn save(&mut self, take: &Take) -> Result<(), Problem> {
         if std::mem::replace(&mut self.has_unplayed, take.has_unplayed()) {
             self.start_over();
@@ -90,7 +91,7 @@ impl Recorder {
         self.commit(&bytes)
     }
 
-    /// Marks the file as whole, unless the last save failed.
+    /// Marks the file as complete, unless the last `save` failed.
     pub fn end(&mut self) -> Result<(), Problem> {
         if self.file.is_none() {
             return Ok(());

@@ -12,7 +12,7 @@ use crate::saves::Storage;
 pub struct SaveFolder(pub PathBuf);
 
 impl SaveFolder {
-    /// Windows cannot lock a folder, so it has a file for that.
+    /// Windows cannot lock a folder, so a lock file is used there.
     fn open_lock(&self) -> io::Result<File> {
         if cfg!(windows) { File::create(self.0.join(".lock")) } else { File::open(&self.0) }
     }
@@ -26,7 +26,8 @@ impl SaveFolder {
         Ok(file)
     }
 
-    /// The first release with saved games gave its drafts the names that other programs give theirs.
+    /// The first release with saved games named its temporary files `.tmp*`, as other programs do, so the
+    /// contents are checked too.
     fn is_old_temp_file(&self, name: &str) -> bool {
         let is_start_of_a_slot = |bytes: Vec<u8>| {
             let text: Vec<u8> = bytes.into_iter().filter(|byte| !byte.is_ascii_whitespace()).collect();
@@ -70,7 +71,8 @@ impl Storage for SaveFolder {
         with_retries(|| std::fs::remove_file(self.0.join(name)))
     }
 
-    /// A file system without locks, or a copy of the game that has hung, must not stop this one from saving.
+    /// A failure to lock is ignored: a file system without locks, or a hung copy of the game, must not
+    /// prevent saving.
     fn lock(&self) -> Box<dyn Any> {
         let _ = std::fs::create_dir_all(&self.0);
         Box::new(self.try_lock())

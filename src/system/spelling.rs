@@ -1,10 +1,12 @@
-//! Names on disk that are the same as those asked for, or nearly so.
+//! Matching a file name against the names on disk, which may differ in Unicode form, letter case or
+//! extension.
 
 use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
-/// Follows a name down from `root`, through the entries that are like its parts. An exact one comes first.
+/// Resolves `name` below `root` part by part, through entries that are similar to each part.
+/// An exact match wins.
 fn find_similar(root: &Path, name: &str, is_similar: impl Fn(&str, &str) -> bool) -> Option<String> {
     let mut found = Vec::new();
     for part in name.split('/') {
@@ -17,7 +19,8 @@ fn find_similar(root: &Path, name: &str, is_similar: impl Fn(&str, &str) -> bool
     Some(found.join("/"))
 }
 
-/// An accent may be part of its letter or follow it. File systems differ in which they keep.
+/// An accent may be composed with its letter or follow the letter.
+/// File systems differ in which form they store.
 fn is_same(one: &str, other: &str) -> bool {
     one.nfc().eq(other.nfc())
 }
@@ -28,7 +31,8 @@ pub fn locate(root: &Path, name: &str) -> PathBuf {
     root.join(may_differ.then(|| find_similar(root, name, is_same)).flatten().as_deref().unwrap_or(name))
 }
 
-/// What to say of a file that has this name but for its letter case, or an ending that an editor has added.
+/// A hint about a file whose name differs from `name` only in letter case, or by an extension that an editor
+/// added.
 pub fn near_miss(root: &Path, name: &str) -> Option<String> {
     let found = find_similar(root, name, |entry, part| {
         let [entry, part] = [entry, part].map(|name| name.nfc().collect::<String>().to_lowercase());

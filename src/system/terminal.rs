@@ -1,14 +1,17 @@
-//! The terminal: what scripts print goes to stdout, and all else to stderr. A closed pipe is no error.
+//! Printing to the terminal. What scripts print goes to stdout, and all else to stderr. A closed pipe is
+//! not an error.
 
 use std::io::Write;
 
 use crate::content::Problem;
 use crate::game::Output;
 
+/// Prints to stdout.
 pub fn print_line(line: &str) {
     let _ = writeln!(std::io::stdout().lock(), "{line}");
 }
 
+/// Prints to stderr.
 pub fn note(line: &str) {
     let _ = writeln!(std::io::stderr().lock(), "{line}");
 }

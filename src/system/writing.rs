@@ -1,4 +1,5 @@
-//! Replacing a file so that a reader, or a crash, sees all of the old one or all of the new.
+//! Replacing a file atomically, so that a reader, or a crash, sees either the whole old file or the whole new
+//! file.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -8,10 +9,11 @@ use std::time::Duration;
 use tempfile::NamedTempFile;
 
 const TEMP_PREFIX: &str = ".retake-draft-";
-/// The pauses before the next try of what Windows has refused.
+/// The delays between retries of an operation that Windows has refused.
 const RETRY_MILLISECONDS: [u64; 8] = [1, 5, 10, 25, 50, 100, 300, 500];
 
-/// An empty file that can take the place of `path`, and that is removed if it does not.
+/// An empty temporary file that can be renamed to `path`.
+/// The file is removed on drop unless it has been renamed.
 pub fn temp_file_beside(path: &Path) -> io::Result<NamedTempFile> {
     let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
     std::fs::create_dir_all(folder)?;
@@ -29,7 +31,7 @@ fn is_transient(error: &io::Error) -> bool {
         || (cfg!(windows) && error.raw_os_error() == Some(SHARING_VIOLATION))
 }
 
-/// Tries again for about a second if the system says that the file is in use.
+/// Retries for about a second while the system reports that the file is in use.
 pub(super) fn with_retries(mut operation: impl FnMut() -> io::Result<()>) -> io::Result<()> {
     for milliseconds in RETRY_MILLISECONDS {
         match operation() {
@@ -53,7 +55,8 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<File> {
     replace(path, temp_file)
 }
 
-/// It waits for the disk before the old file goes, so that one of the two outlasts a power cut too.
+/// Syncs the new file to disk before it replaces the old file, so that one of the two survives a power cut
+/// too.
 pub(super) fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut temp_file = temp_file_beside(path)?;
     temp_file.write_all(bytes)?;

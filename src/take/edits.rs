@@ -1,4 +1,4 @@
-//! Changing a take's past: landing edits in it, and holding an entity to its way.
+//! Changing a take's past: landing edits, and keeping an entity on its recorded path.
 
 use std::rc::Rc;
 
@@ -6,7 +6,7 @@ use super::{Event, Position, RecordedPath, Take};
 use crate::content::{Changes, Files};
 
 impl Take {
-    /// Gives `keeps` each event from a position on, and drops those that it refuses.
+    /// Removes each event from `from` on for which `predicate` returns false.
     fn retain_from(&mut self, from: Position, mut predicate: impl FnMut(&mut Event) -> bool) {
         for (index, scene) in self.scenes.iter_mut().enumerate().skip(from.scene) {
             scene.events.retain_mut(|(tick, event)| {
@@ -15,13 +15,14 @@ impl Take {
         }
     }
 
-    /// Says that from a position on the world may be another, so no later hash holds any more.
+    /// Marks the take as unplayed from `from` on.
+    /// The world may differ from there, so the later hashes are removed.
     pub fn mark_unplayed(&mut self, from: Position) {
         self.retain_from(from, |event| !matches!(event, Event::Hash(_)));
         self.played = self.played.min(Position { tick: from.tick.saturating_sub(1), ..from });
     }
 
-    /// Adds an event after the edits of its tick, and before all else.
+    /// Inserts an event after the edits of its tick, and before the tick's other events.
     fn insert(&mut self, at: Position, event: Event) {
         let events = &mut self.scenes[at.scene].events;
         let is_before = |(tick, event): &(u64, Event)| {
@@ -30,8 +31,8 @@ impl Take {
         events.insert(events.partition_point(is_before), (at.tick, event));
     }
 
-    /// Makes these files so from a position on, in place of their own later edits. Other files' edits keep their ticks.
-    /// The caller has to `unplay` what that can change.
+    /// Applies `changes` from `at` on, and removes later edits of the same files. Other files' edits keep
+    /// their ticks. The caller must call `mark_unplayed` for the ticks that this can change.
     pub fn land(&mut self, at: Position, mut changes: Changes) {
         if at.tick == 0 && !changes.is_empty() {
             self.scenes[at.scene].start.use_current_files();
@@ -48,7 +49,7 @@ impl Take {
         }
     }
 
-    /// Makes all files so from a position on.
+    /// Gives every file the contents that it has in `files`, from `at` on.
     pub fn land_all(&mut self, at: Position, files: &Files) {
         self.retain_from(at, |event| !matches!(event, Event::Edit(_)));
         if at.tick == 0 {
@@ -64,7 +65,8 @@ impl Take {
         })
     }
 
-    /// Gives the last version of each file other contents, from where that version came in. Nothing else changes.
+    /// Replaces the contents of each file's last version, from the tick at which that version landed.
+    /// Nothing else changes.
     pub fn replace_last_versions(&mut self, changes: &Changes) {
         for (name, file) in changes {
             let at = self.last_edit_of(name).unwrap_or_default();
@@ -79,7 +81,8 @@ impl Take {
         }
     }
 
-    /// The same input and files, as a take that could have been made where `other` was.
+    /// The same input and files, expressed as edits to the base files of `other`, and under the rules of
+    /// `other`.
     pub fn rebased_onto(self, other: &Take) -> Take {
         let mut files = self.base_files.known().clone();
         files.extend(self.scenes[0].edits().filter(|(tick, _)| *tick == 0).flat_map(|(_, it)| it.clone()));
@@ -95,7 +98,7 @@ impl Take {
         take
     }
 
-    /// Ends all holding before a position. What comes before that stays just as it was played.
+    /// Stops keeping any entity from `from` on. Earlier ticks stay exactly as they were played.
     pub fn end_keep(&mut self, from: Position) {
         self.retain_from(from, |event| !matches!(event, Event::Keep(_)));
         for (tick, event) in self.scenes.get_mut(from.scene).into_iter().flat_map(|scene| &mut scene.events) {
@@ -105,7 +108,7 @@ impl Take {
         }
     }
 
-    /// The way's first pose is for the tick `from`.
+    /// Keeps an entity on `path`, whose first pose is for the tick `from`.
     pub fn add_keep(&mut self, from: Position, path: RecordedPath) {
         self.insert(from, Event::Keep(Rc::new(path)));
     }

@@ -1,4 +1,4 @@
-//! A take's file: a header, then chunks that are each whole by themselves, so that it can only lose its end.
+//! A take's file: a header, then self-contained chunks, so that a crash can only lose the end of the file.
 
 use std::io::{Read, Write};
 
@@ -10,16 +10,16 @@ use crate::content::Problem;
 
 const MAGIC: &[u8; 8] = b"RETAKE\r\n";
 const VERSION: u32 = 3;
-/// The most bytes that a take may hold, packed or unpacked.
+/// The size limit for a take, both compressed and uncompressed.
 pub const MAX_TAKE_BYTES: u64 = 256 << 20;
-/// At least the bytes that a chunk adds to those of its records.
+/// An upper bound on the bytes that a chunk adds to its records.
 const CHUNK_OVERHEAD: u64 = 32;
 
 /// How a take's file ends.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ending {
     Complete,
-    /// After a whole chunk: it was still being recorded, or its playtest was killed.
+    /// The file ends after a complete chunk: it was still being recorded, or its playtest was killed.
     Unfinished,
     Truncated,
 }
@@ -35,7 +35,7 @@ fn checksum(bytes: &[u8]) -> [u8; 4] {
     crc.sum().to_le_bytes()
 }
 
-/// The length has a checksum of its own, so that damage to it is not taken for a file cut short.
+/// The length has its own checksum, so that a damaged length is not mistaken for a truncated file.
 fn chunk(uncompressed: &[u8]) -> Vec<u8> {
     let mut compressor = DeflateEncoder::new(Vec::new(), Compression::new(3));
     let compressed = compressor
@@ -46,13 +46,14 @@ fn chunk(uncompressed: &[u8]) -> Vec<u8> {
     [&length[..], &checksum(&length), &checksum(&compressed), &compressed].concat()
 }
 
-/// Gives the bytes of a take's file as the take grows. They stop short of the limits, so that the file can be read.
+/// Encodes a take's file as the take grows.
+/// The output stops before the limits, so that the file can always be read.
 #[derive(Default)]
 pub struct FileEncoder {
     encoder: Encoder,
     records: usize,
     piece_uses: usize,
-    /// A bound on the bytes so far, packed or unpacked.
+    /// An upper bound on the bytes so far, compressed or uncompressed.
     bytes: u64,
     is_full: bool,
 }
@@ -71,7 +72,7 @@ impl FileEncoder {
         [header, self.chunk_of(&records)].concat()
     }
 
-    /// The bytes that mark the file as whole.
+    /// The bytes that mark the file as complete.
     pub fn end(&mut self) -> Vec<u8> {
         self.chunk_of(&[Record::End])
     }
@@ -79,7 +80,8 @@ impl FileEncoder {
     fn chunk_of(&mut self, records: &[Record]) -> Vec<u8> {
         let mut body = Vec::new();
         let mut count = 0_usize;
-        // Where the records of the latest scene's start begin. A scene is of no use with only some of them.
+        // Where the records of the latest scene's start begin.
+        // A scene is unusable with only some of those records.
         let mut scene_start = None;
         for record in records {
             match record {
@@ -108,7 +110,8 @@ impl FileEncoder {
     }
 }
 
-/// The records of the chunks that are whole and whether anything follows them, or `None` for damage.
+/// Returns the records of all complete chunks, and whether any bytes follow those chunks.
+/// `None` means damage.
 fn read_chunks(mut rest: &[u8]) -> Option<(Vec<Record>, bool)> {
     let mut all_records = Vec::new();
     let mut bytes_left = MAX_TAKE_BYTES;
@@ -136,7 +139,7 @@ fn read_chunks(mut rest: &[u8]) -> Option<(Vec<Record>, bool)> {
 }
 
 impl Take {
-    /// Reads what is whole of a take. Errors name the `file`.
+    /// Decodes a take, up to the end of its last complete chunk. Errors name `file`.
     pub fn decode(file: &str, bytes: &[u8]) -> Result<(Take, Ending), Problem> {
         let error = |why: &str| Problem::in_file(file, why);
         let Some((version, chunks)) = bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk) else {

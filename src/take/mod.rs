@@ -1,4 +1,5 @@
-//! Takes: input, edits and hashes on a timeline, and their file format. A saved moment is a take of one scene.
+//! Takes: input, edits and hashes on a timeline, and their file format.
+//! A saved moment is a take of one scene.
 
 mod edits;
 mod format;
@@ -21,22 +22,23 @@ pub use version_2::migrate_moment;
 use crate::content::{BaseFiles, Changes, Files, State};
 use crate::world::{Input, Pose, Setting};
 
-/// Takes store these, so new kinds go at the end.
+/// Takes store events by the index of their variant, so new variants go at the end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Event {
     Input(Input),
     Answer(Box<Answer>),
-    /// From this tick on, these files are so. At tick 0, from before the scene starts.
+    /// From this tick on, these files have new contents. At tick 0, the edit applies before the scene starts.
     Edit(Rc<Changes>),
     /// The world's hash at the end of this tick.
     Hash(u64),
     /// Code from the console, which starts as a task in this tick.
     Command(Rc<str>),
-    /// From this tick on, an entity is held to a way.
+    /// From this tick on, an entity is kept on a recorded path.
     Keep(Rc<RecordedPath>),
-    /// A call for saved games failed in this tick.
+    /// A saved-game call, such as `game.save`, failed in this tick.
     Refusal(Refusal),
-    /// Only in a moment: the player's own setting took the place of the one that an earlier moment had.
+    /// Only in a moment: when an earlier moment was loaded, the player's setting replaced the one stored in
+    /// that moment.
     Setting(Setting),
     /// Only in a moment: the scene was sent `"loaded"`.
     Loaded(Rc<Loaded>),
@@ -50,29 +52,29 @@ impl Event {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Refusal {
-    /// A scene's calls for saved games are counted from 1.
+    /// The number of the failed call. A scene's saved-game calls are counted from 1.
     pub call: u64,
     pub why: Rc<str>,
 }
 
-/// What the event `"loaded"` tells scripts.
+/// The data that the event `"loaded"` passes to scripts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Loaded {
     pub slot: String,
-    /// Whether the scene goes on from where it was saved.
+    /// Whether the scene resumes from where it was saved.
     pub is_moment: bool,
-    /// If a moment could not go on, the state that its scene began with.
+    /// If a moment could not be resumed, the state that its scene began with.
     pub entered: Option<State>,
 }
 
-/// Where the entity of this name was in each of some ticks, if it was anywhere.
+/// The pose of the named entity in consecutive ticks. `None` is a tick in which the entity did not exist.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RecordedPath {
     pub name: Rc<str>,
     pub poses: Vec<Option<Pose>>,
 }
 
-/// A scene's place in a take, and a tick of that scene.
+/// A scene's index in a take, and a tick of that scene.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Position {
     pub scene: usize,
@@ -80,7 +82,7 @@ pub struct Position {
 }
 
 impl Position {
-    /// After all others.
+    /// Later than every other position.
     pub const END: Position = Position { scene: usize::MAX, tick: u64::MAX };
 
     pub fn scene_start(self) -> Position {
@@ -88,7 +90,8 @@ impl Position {
     }
 }
 
-/// An answer to dialogue, by its meaning, so that it stays with its line when an edit moves that line.
+/// An answer to dialogue.
+/// It is identified by its text, so that it stays with its line when an edit moves that line.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Answer {
     /// The line, or the option that was picked.
@@ -99,7 +102,8 @@ pub struct Answer {
     /// Ticks since the prompt began.
     pub after: u64,
     pub option: u32,
-    /// All that a choice offered, each with its position. Version 2 has none, so it is a record of its own.
+    /// Every option of the choice, each with its position.
+    /// Format version 2 lacks these, so they have a separate record.
     #[serde(skip)]
     pub options: Vec<(u32, Rc<str>)>,
 }
@@ -115,10 +119,11 @@ pub struct Scene {
 #[derive(Clone)]
 pub struct Take {
     pub base_files: Rc<BaseFiles>,
-    /// The number of the rules that it was played under.
+    /// The version of the rules that the take was played under.
     pub rules: u32,
     pub scenes: Vec<Scene>,
-    /// Up to here it is just what a world went through. The rest is input that has not been played since an edit.
+    /// Up to this position, the take is exactly what a world went through.
+    /// The rest is input that has not been played since an edit.
     pub played: Position,
 }
 
@@ -129,7 +134,8 @@ impl Scene {
         })
     }
 
-    /// Keeps everything at its time under another rate. A scene that goes on from a saved moment keeps that moment's.
+    /// Changes the tick rate, and keeps each event at its time.
+    /// A scene that resumes a saved moment keeps the moment's rate.
     pub fn set_rate(&mut self, rate: f64) {
         if let Some(Load { plan: Plan::Resume { game_rate, .. }, .. }) = &mut self.start.load {
             *game_rate = rate;
@@ -174,7 +180,8 @@ impl Take {
         files
     }
 
-    /// The position of a tick counted through the whole take. A scene's end is the next one's start.
+    /// The position of a tick that is counted through the whole take.
+    /// A scene's end is the next scene's start.
     pub fn locate(&self, mut tick: u64) -> Position {
         for (index, scene) in self.scenes.iter().enumerate() {
             if tick < scene.ticks || index + 1 == self.scenes.len() {
@@ -185,14 +192,14 @@ impl Take {
         Position::default()
     }
 
-    /// The other way round.
+    /// The inverse of `locate`.
     pub fn tick_of(&self, position: Position) -> u64 {
         self.scenes.iter().take(position.scene).map(|scene| scene.ticks).sum::<u64>() + position.tick
     }
 
-    /// Whether some of its input has not been played since an edit.
+    /// Whether some of the input has not been played since an edit.
     pub fn has_unplayed(&self) -> bool {
-        // An answer that found no prompt waits beyond its scene's last tick.
+        // An answer that matched no prompt is stored after its scene's last tick.
         let has_leftovers = |scene: &Scene| scene.events.last().is_some_and(|(tick, _)| *tick > scene.ticks);
         self.played < self.locate(u64::MAX) || self.scenes.last().is_some_and(has_leftovers)
     }

@@ -6,22 +6,23 @@ use super::records::{self, Encoder, Record};
 use super::{Position, Progress, Scene, Take};
 use crate::content::{BaseFiles, Blob, Changes, Layout};
 
-/// The most play that a moment may hold. A forged one could otherwise load for days.
+/// The limit on a moment's length. A forged moment could otherwise take days to load.
 const MAX_SECONDS: f64 = 100.0 * 3600.0;
 
 pub struct Moment {
-    /// The rules that it was played under.
+    /// The version of the rules that the moment was played under.
     pub rules: u32,
     /// The game's scripts and settings, and the assets that the scene used, as the scene began with them.
     pub files: Changes,
-    /// Its start has no slots, since its events and `listed` have all that scripts learned of them.
+    /// The scene's start has no slots, since its events and `listed` hold all that scripts learned about the
+    /// slots.
     pub scene: Scene,
     pub listed: Vec<Listed>,
-    /// With none, the moment only carries the files for a plain save in a scene that the game no longer has.
+    /// If `None`, the moment only carries the files for a plain save in a scene that the game no longer has.
     pub checkpoint: Option<Checkpoint>,
 }
 
-/// What `game.saves` gave for a slot, from this call for saved games on.
+/// What `game.saves` returned for a slot, from the saved-game call `call` on.
 #[derive(Clone)]
 pub struct Listed {
     pub call: u64,
@@ -32,14 +33,14 @@ pub struct Listed {
 /// The call that saved a moment.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Checkpoint {
-    /// Its number among the scene's calls for saved games.
+    /// The call's number among the scene's saved-game calls.
     pub call: u64,
     /// The world's hash at that call. A saved game of version 1 has none.
     pub hash: Option<u64>,
 }
 
 impl Moment {
-    /// What the result has in common with `similar` takes no more memory.
+    /// The result shares memory with the `similar` blobs wherever their contents match.
     pub fn encode<'a>(self, similar: impl IntoIterator<Item = &'a Blob>) -> Blob {
         let base_files = BaseFiles::stored(Layout::Folder, self.files);
         let take = Take { base_files, rules: self.rules, scenes: vec![self.scene], played: Position::END };
@@ -62,7 +63,7 @@ impl Moment {
         is_valid.then_some(Moment { rules: take.rules, files, scene, listed, checkpoint })
     }
 
-    /// Its files with the edits that were made during its scene.
+    /// The moment's files, with the edits that were made during its scene.
     pub fn final_files(&self) -> Changes {
         let mut files = self.files.clone();
         files.extend(self.scene.edits().flat_map(|(_, changes)| changes.clone()));

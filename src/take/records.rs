@@ -1,4 +1,4 @@
-//! A take as a list of records, and back. `docs/take-format.md` describes each record.
+//! Converting a take to a list of records, and back. `docs/take-format.md` describes each record.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -16,7 +16,7 @@ use crate::content::{BaseFiles, Blob, Changes, File, Layout, Piece, Settings, St
 use crate::world::Persistent;
 
 pub const MAX_RECORDS: usize = 8_000_000;
-/// For all of a take's blobs together.
+/// The limit on references to pieces, for all of a take's blobs together.
 pub const MAX_PIECE_USES: usize = 32_000_000;
 const MAX_BLOB_BYTES: usize = 512 << 20;
 const MAX_TICKS: u64 = 1 << 32;
@@ -32,7 +32,7 @@ pub struct StoredSave {
     is_edited: bool,
 }
 
-/// New kinds go at the end. From `Event` on, a record that is about a scene is about the latest one.
+/// New variants go at the end. From `Event` on, a record about a scene refers to the latest `Scene` record.
 #[derive(Serialize, Deserialize)]
 pub enum Record {
     Layout(Layout),
@@ -41,15 +41,16 @@ pub enum Record {
     Scene(Box<Start>),
     /// With the ticks since the scene's last event.
     Event(u64, Event),
-    /// The scene has had so many ticks.
+    /// The number of ticks that the scene has had.
     Ticks(u64),
     /// The recording was ended, not cut off.
     End,
-    /// The number of the rules that it was played under. Version 1 has none, and means 1 with seeding by text.
+    /// The version of the rules.
+    /// Format version 1 lacks this record, and implies rules 1 with seeding by text.
     Rules(u32, Seeding),
-    /// What comes after this has not been played since an edit.
+    /// The input after this position has not been played since an edit.
     Played(Position),
-    /// What the scene starts with, if that is not the usual.
+    /// The persistent data that the scene starts with, unless that is the default.
     Persistent(Box<Persistent>),
     /// The scene starts in full screen.
     Fullscreen,
@@ -58,15 +59,15 @@ pub enum Record {
     Piece(Piece),
     /// The `game.state` that the scene starts with.
     State(Pieces),
-    /// A slot that the scene starts with, where it is not as the scene before started with it.
+    /// A slot that differs between this scene's start and the previous scene's start.
     Slot(String, Option<Result<Box<StoredSave>, Rc<str>>>),
-    /// With its moment.
+    /// What the scene has from a saved game, with the moment's blob.
     Load(Box<Load>, Option<Pieces>),
-    /// Only in a moment: a call, a slot, and the scene and state that were listed for it.
+    /// Only in a moment: a call's number, a slot, and the scene and state that were listed for the slot.
     Listed(u64, String, Option<Box<(String, Pieces)>>),
     /// Only in a moment.
     Checkpoint(Checkpoint),
-    /// Those of the choice that the event before this answers.
+    /// The options of the choice that the preceding event answers.
     Options(Vec<(u32, Rc<str>)>),
 }
 
@@ -80,14 +81,14 @@ impl Record {
     }
 }
 
-/// Gives the records of a take as it grows.
+/// Produces the records of a take as the take grows.
 #[derive(Default)]
 pub struct Encoder {
     files: BTreeSet<String>,
     /// The numbers of the pieces so far, by their hashes.
     pieces: FxHashMap<u128, u32>,
     scene_count: usize,
-    /// Of the last of those scenes.
+    /// `event_count` and `ticks` say how much of the last encoded scene has been encoded.
     event_count: usize,
     ticks: u64,
 }
@@ -105,7 +106,7 @@ impl Encoder {
         numbers.collect()
     }
 
-    /// `before` are the slots that the scene before started with.
+    /// `before` holds the slots that the previous scene started with.
     fn add_start(&mut self, start: &Start, before: &Slots, records: &mut Vec<Record>) {
         let state = self.add_blob(&start.state.0, records);
         let load = start.load.as_ref().map(|load| {
@@ -178,7 +179,7 @@ impl Encoder {
     }
 }
 
-/// Adds an encoded list of records to `records`. Fails at damage, or past the limit.
+/// Decodes a list of records and appends them to `records`. Fails on damage, or past `MAX_RECORDS`.
 pub fn decode(bytes: &[u8], records: &mut Vec<Record>) -> Option<()> {
     let (count, mut rest) = postcard::take_from_bytes::<usize>(bytes).ok()?;
     if records.len().saturating_add(count) > MAX_RECORDS {

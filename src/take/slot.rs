@@ -1,4 +1,4 @@
-//! What a slot for a saved game holds. A scene starts with all slots, so they are part of its take.
+//! The contents of a saved game's slot. A scene starts with all slots, so they are part of its take.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -19,17 +19,17 @@ pub struct Save {
     pub progress: Progress,
     /// An encoded `Moment`.
     pub moment: Option<Blob>,
-    /// Whether `progress` has been edited by hand, so that the moment no longer leads to it.
+    /// Whether `progress` has been edited by hand, so that replaying the moment no longer produces it.
     pub is_edited: bool,
 }
 
 /// What a slot holds, or why its file cannot be used.
 pub type Slot = Result<Rc<Save>, Rc<str>>;
 
-/// By name.
+/// The slots, by name.
 pub type Slots = Rc<BTreeMap<String, Slot>>;
 
-/// The entries that make `before` into `after`. `None` is an entry that is gone.
+/// The entries that turn `before` into `after`. `None` is a removed entry.
 pub fn differences<T: Clone + PartialEq>(
     before: &BTreeMap<String, T>,
     after: &BTreeMap<String, T>,

@@ -1,4 +1,4 @@
-//! All that a scene starts from, but for the game's files.
+//! Everything that a scene starts from, except the game's files.
 
 use std::rc::Rc;
 
@@ -11,14 +11,14 @@ use crate::world::{Held, Persistent, Setting};
 /// What seeds the random streams of entities whose behavior is written inline, and so has no file of its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Seeding {
-    /// The file that it is in, and how many different behaviors that file had made before it.
+    /// The behavior's file, and how many different behaviors that file had created before.
     #[default]
     ByOrder,
-    /// The text of its functions, as in the worlds that takes of version 1 were played in.
+    /// The text of the behavior's functions. Takes of format version 1 were played this way.
     ByText,
 }
 
-/// Takes store it. What is skipped here has records of its own there.
+/// Takes store this struct. The fields that serde skips have their own records.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Start {
     pub scene: String,
@@ -38,12 +38,13 @@ pub struct Start {
     pub load: Option<Load>,
 }
 
-/// What a scene has from a saved game, beside its name and its state.
+/// What a scene gets from a saved game, besides the scene's name and state.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Load {
-    /// What the scene is sent in its first tick.
+    /// The event that the scene is sent in its first tick.
     pub event: Option<Rc<Loaded>>,
-    /// The scenes that count as the title: the game's first, and the one that loaded.
+    /// The scenes that count as the title screen: the game's first scene, and the scene that called
+    /// `game.load`.
     pub titles: Vec<String>,
     pub plan: Plan,
     /// An encoded `Moment`.
@@ -51,14 +52,16 @@ pub struct Load {
     pub moment: Option<Blob>,
 }
 
-/// How a scene uses its saved moment. `own_files` are the moment's, which then take the place of today's.
+/// How a scene uses its saved moment.
+/// With `own_files`, the moment's own files replace the game's current files.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Plan {
-    /// Trial replays of the moment are still to choose one of the other plans.
+    /// Trial replays of the moment have yet to choose one of the other plans.
     Undecided { may_use_own_files: bool },
-    /// The scene begins as the moment's did, and is replayed up to `tick`. Later scenes have `game_rate` again.
+    /// The scene begins as the moment's scene did, and is replayed up to `tick`.
+    /// Later scenes run at `game_rate` again.
     Resume { tick: u64, own_files: bool, game_rate: f64 },
-    /// The scene starts afresh.
+    /// The scene starts from its beginning.
     Plain { own_files: bool },
 }
 
@@ -69,7 +72,7 @@ impl Plan {
 }
 
 impl Start {
-    /// The same every time, as tests and checks need it.
+    /// A start that is the same every time, as tests and checks need.
     pub fn of(settings: &Settings) -> Start {
         Start {
             scene: settings.scene.clone(),
@@ -99,7 +102,7 @@ impl Start {
         if let Plan::Resume { game_rate, .. } = self.plan() { game_rate } else { self.rate }
     }
 
-    /// An author who edits a scene wants to see the edit, even if a saved moment no longer comes out the same.
+    /// An author who edits a scene wants to see the edit, even if a saved moment then replays differently.
     pub(super) fn use_current_files(&mut self) {
         if let Some(Load { plan: Plan::Resume { own_files, .. }, .. }) = &mut self.load {
             *own_files = false;

@@ -10,7 +10,7 @@ use super::{
 use crate::content::{Blob, Changes, Settings, State};
 use crate::world::{Held, Input, Persistent, Pose};
 
-/// The rules of the one release that wrote these.
+/// The rules version of the only release that wrote these formats.
 const RULES: u32 = 6;
 
 #[derive(Serialize, Deserialize)]
@@ -69,7 +69,7 @@ impl OldMoment {
         })
     }
 
-    /// For a scene that a take has gone on from this moment in.
+    /// Converts the moment for a take's scene that resumed from it.
     pub(super) fn into_load(self, start: &Start) -> Option<Load> {
         let plan = Plan::Resume { tick: self.tick, own_files: true, game_rate: start.rate };
         let moment = Some(self.migrate(&start.scene)?);
@@ -84,7 +84,7 @@ impl From<OldSave> for Save {
     }
 }
 
-/// The encoded `Moment` for the bytes of one that a saved game of version 1 has in this scene.
+/// Converts the moment of a version 1 saved game, which is in `scene`, to an encoded `Moment`.
 pub fn migrate_moment(bytes: &[u8], scene: &str) -> Option<Blob> {
     postcard::from_bytes::<OldMoment>(bytes).ok()?.migrate(scene)
 }

@@ -1,4 +1,4 @@
-//! The window's loop: events in, a frame out.
+//! The window's event loop: it passes events to a view, and draws the view's frames.
 
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -30,13 +30,14 @@ pub trait View {
     fn game(&self) -> &Game;
     fn handle_event(&mut self, event: &WindowEvent);
     fn user_input(&mut self, user_input: UserInput);
-    /// Plays the time that has passed. Returns the pictures, fonts and sounds that have changed on disk.
+    /// Plays the time that has passed. Returns the images, fonts and sounds that have changed on disk.
     fn frame(&mut self, seconds: f64) -> Vec<String>;
-    /// How many times as fast as real time it plays, unless it stands still or is rushing to a moment.
+    /// The playback speed as a multiple of real time.
+    /// `None` while the game is paused or is running at full speed to a moment.
     fn speed(&self) -> Option<f64>;
-    /// Those of the last two ticks, and how far between them this moment is.
+    /// The pictures of the last two ticks, and the fraction by which to interpolate between them.
     fn pictures(&mut self) -> (Rc<Picture>, Rc<Picture>, f64);
-    /// What lies round the game and over it. `camera` is the world as it lies on the game's screen.
+    /// Draws the UI around and over the game. `camera` transforms the world to the game's screen.
     fn draw_ui(&mut self, camera: Transform, pixels_per_point: f64, gpu: &mut Gpu) -> (UiFrame, CursorIcon);
     fn is_over(&self) -> bool;
 }
@@ -91,7 +92,7 @@ pub fn run(view: &mut dyn View, picture: Option<PathBuf>) -> Result<(), Problem>
 }
 
 impl App<'_> {
-    /// Makes the picture as large as the window, and says whether there is any window to see.
+    /// Resizes the render target to the window. Returns whether any of the window is visible.
     fn resize_to_window(&mut self) -> bool {
         let size = UVec2::from(<[u32; 2]>::from(self.context.gfx.window().inner_size()));
         self.renderer.gpu.resize(size);
@@ -115,7 +116,7 @@ impl App<'_> {
         }
         #[cfg(feature = "audio")]
         self.speakers.sync_to(game, self.view.speed());
-        // Scrubbing through a change of it leaves the window alone.
+        // Scrubbing past a change of `game.fullscreen` leaves the window alone.
         if self.view.speed().is_some() {
             self.fullscreen.sync_to(game.is_fullscreen(), self.context.gfx.window());
         }

@@ -1,4 +1,5 @@
-//! Opening the window. ggez's own context refuses to start without sound and gamepad devices; this one has neither.
+//! Opening the window. ggez's own context fails without sound and gamepad devices, so this context includes
+//! neither.
 
 use ggez::conf::{Conf, WindowMode, WindowSetup};
 use ggez::context::{ContextFields, HasMut};
@@ -12,7 +13,7 @@ use glam::DVec2;
 use super::offscreen::NO_DRIVER;
 use crate::content::{Problem, Settings};
 
-/// A game smaller than this opens at the largest whole multiple of its size that fits in it.
+/// A game smaller than this opens at the largest whole multiple of its size that fits within this size.
 const MAX_ZOOMED_SIZE: DVec2 = DVec2::new(1000.0, 720.0);
 
 pub struct Context {
@@ -23,7 +24,7 @@ pub struct Context {
 }
 
 impl Context {
-    /// The file system is only ggez's due: a game's files are read through its `Folder`.
+    /// The `Filesystem` exists only because ggez requires one. A game's files are read through its `Folder`.
     pub fn open(settings: &Settings) -> Result<(Context, EventLoop<()>), Problem> {
         let events = EventLoop::new().map_err(|_| {
             Problem::new("cannot open a window: there is no display")

@@ -1,4 +1,4 @@
-//! Keeping the window and `game.fullscreen` alike, whichever of the two is changed.
+//! Keeping the window and `game.fullscreen` in sync, whichever of the two changes.
 
 use ggez::winit::event::WindowEvent;
 use ggez::winit::window::{self, Window};
@@ -9,9 +9,9 @@ use crate::world::UserInput;
 
 #[derive(Default)]
 pub struct Fullscreen {
-    /// What the game said when it was last asked.
+    /// The last value of `game.fullscreen` that was seen.
     wanted: bool,
-    /// What the window was, as far as the game knows.
+    /// Whether the window is in full screen, as far as the game knows.
     reported: bool,
     is_alt_down: bool,
 }
@@ -21,7 +21,7 @@ fn set(window: &Window, is_on: bool) {
 }
 
 impl Fullscreen {
-    /// Acts on Alt+Enter, and says whether the event was that.
+    /// Handles Alt+Enter, and returns whether the event was Alt+Enter.
     pub fn handle_event(&mut self, event: &WindowEvent, window: &Window) -> bool {
         match event {
             WindowEvent::ModifiersChanged(modifiers) => self.is_alt_down = modifiers.state().alt_key(),
@@ -40,7 +40,7 @@ impl Fullscreen {
         false
     }
 
-    /// Does what the game has newly asked for.
+    /// Updates the window if `game.fullscreen` has changed.
     pub fn sync_to(&mut self, wanted: bool, window: &Window) {
         if std::mem::replace(&mut self.wanted, wanted) != wanted {
             set(window, wanted);
@@ -48,7 +48,8 @@ impl Fullscreen {
         }
     }
 
-    /// What the player has done to the window since the last call, by Alt+Enter or by the system's own means.
+    /// Reports whether the player has toggled full screen since the last call, by Alt+Enter or through the
+    /// system.
     pub fn user_input(&mut self, window: &Window) -> Option<UserInput> {
         let is_on = window.fullscreen().is_some();
         (std::mem::replace(&mut self.reported, is_on) != is_on).then_some(UserInput::Fullscreen(is_on))

@@ -1,4 +1,4 @@
-//! Gamepads as user inputs. All pads act as one.
+//! Reading gamepads as user inputs. All gamepads act as one.
 
 use ggez::input::gamepad::GamepadContext;
 use ggez::input::gamepad::gilrs::{Axis, Button, EventType};
@@ -42,7 +42,7 @@ fn key(button: Button) -> Option<Key> {
     Key::named(BUTTONS.iter().find(|(known, _)| *known == button)?.1)
 }
 
-/// Rises from nothing at the edge of the dead zone to 1 at full tilt.
+/// The result's length rises from 0 at the edge of the dead zone to 1 at full tilt.
 fn apply_dead_zone(stick: DVec2) -> DVec2 {
     stick.normalize_or_zero() * ((stick.length() - DEAD_ZONE) / (1.0 - DEAD_ZONE)).clamp(0.0, 1.0)
 }
@@ -61,7 +61,7 @@ impl Gamepads {
         Gamepads { device, stick: DVec2::ZERO }
     }
 
-    /// What has happened since the last call.
+    /// The inputs since the last call.
     pub fn user_inputs(&mut self) -> Vec<UserInput> {
         let mut user_inputs = Vec::new();
         let before = self.stick;

@@ -12,9 +12,9 @@ use crate::space::Bounds;
 /// Not an sRGB format: colours blend as they are stored, which is how Tiled and Aseprite show them.
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
-/// What lies beside and over the game's screen, in the target's pixels.
+/// The UI beside and over the game's screen, in the render target's pixels.
 pub struct UiFrame {
-    /// What is left for the game.
+    /// The area that is left for the game.
     pub game_area: Bounds,
     pub batches: Vec<ClippedPrimitive>,
 }
@@ -71,7 +71,7 @@ impl Gpu {
         UVec2::new(self.target.width(), self.target.height())
     }
 
-    /// The size is kept to what the device can make.
+    /// The size is clamped to the device's limits.
     pub fn resize(&mut self, size: UVec2) {
         let size = size.clamp(UVec2::ONE, UVec2::splat(self.device.limits().max_texture_dimension_2d));
         if size != self.size() {
@@ -83,7 +83,7 @@ impl Gpu {
         self.renderer.update_texture(&self.device, &self.queue, id, pixels);
     }
 
-    /// Draws a picture, and what lies round it.
+    /// Draws a picture, and the UI around it.
     pub fn paint(
         &mut self,
         painter: &mut Painter,
@@ -121,7 +121,7 @@ impl Gpu {
         self.queue.submit([encoder.finish()]);
     }
 
-    /// `other` is of the same size, and its format differs at most in being sRGB.
+    /// `other` must have the same size, and its format may differ only in being sRGB.
     pub fn copy_to(&self, other: &wgpu::Texture) {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         encoder.copy_texture_to_texture(
@@ -132,7 +132,7 @@ impl Gpu {
         self.queue.submit([encoder.finish()]);
     }
 
-    /// What was last drawn.
+    /// Reads back the last frame that was drawn.
     pub fn pixels(&self) -> Result<RgbaImage, Problem> {
         let size = self.size();
         let row = (size.x * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);

@@ -1,4 +1,4 @@
-//! The window system's keys, buttons and cursors, by the names that scripts and egui know.
+//! Converting the window system's keys, buttons and cursors to and from the types that scripts and egui use.
 
 use ggez::winit::event::{KeyEvent, MouseButton};
 use ggez::winit::keyboard::{self, KeyCode, PhysicalKey};
@@ -17,7 +17,7 @@ impl PressedKeys {
         UserInput::Press(key)
     }
 
-    /// Both shift keys have one name, which stays down until the last is let go.
+    /// Both shift keys have one name, which stays down until both are released.
     pub fn release(&mut self, key: Key) -> Option<UserInput> {
         self.0.swap_remove(self.0.iter().position(|held| *held == key)?);
         (!self.0.contains(&key)).then_some(UserInput::Release(key))
@@ -28,7 +28,7 @@ impl PressedKeys {
     }
 }
 
-/// A key is named for its place on a US keyboard, so that WASD is the same square on every layout.
+/// A key is named for its position on a US keyboard, so that WASD has the same shape on every layout.
 pub fn from_code(code: KeyCode) -> Option<Key> {
     let name = match code {
         KeyCode::ShiftLeft | KeyCode::ShiftRight => "shift",
@@ -39,7 +39,8 @@ pub fn from_code(code: KeyCode) -> Option<Key> {
         KeyCode::Equal => "equals",
         KeyCode::BracketLeft => "left_bracket",
         KeyCode::BracketRight => "right_bracket",
-        // winit calls the rest what scripts do, after a word for their group: `KeyA`, `ArrowUp`, `Space`.
+        // winit's other names match those of scripts, after any prefix for their group: `KeyA`, `ArrowUp`,
+        // `Space`.
         other => &format!("{other:?}").to_lowercase(),
     };
     let ungrouped = ["key", "digit", "arrow", "numpad"].iter().find_map(|group| name.strip_prefix(group));
@@ -50,7 +51,7 @@ pub fn from_event(event: &KeyEvent) -> Option<Key> {
     if let PhysicalKey::Code(code) = event.physical_key { from_code(code) } else { None }
 }
 
-/// Shortcuts and text go by what is printed on the key.
+/// Shortcuts and text use the key's meaning in the current layout, not its position.
 pub fn for_egui(event: &KeyEvent) -> Option<egui::Key> {
     match &event.logical_key {
         keyboard::Key::Named(name) => egui::Key::from_name(&format!("{name:?}")),

@@ -1,4 +1,5 @@
-//! The desktop's window, and the only code that knows ggez. It shows the picture, plays the sound, and gathers input.
+//! The desktop window, and the only code that uses ggez.
+//! It shows the picture, plays the sound, and gathers input.
 
 mod app;
 mod context;

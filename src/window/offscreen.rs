@@ -11,7 +11,7 @@ use crate::paint::{Interpolation, Painter};
 
 use crate::world::picture::Picture;
 
-/// What to try when there is nothing to draw with.
+/// The help text for when there is no graphics driver.
 pub(super) const NO_DRIVER: &str = "install a graphics driver. On Debian or Ubuntu, the package mesa-vulkan-drivers draws with no graphics card.";
 
 pub struct Offscreen {
@@ -23,7 +23,7 @@ impl Offscreen {
     pub fn new() -> Result<Offscreen, Problem> {
         let cannot =
             |why: &dyn std::fmt::Display| Problem::new(format!("cannot draw: {why}")).advise(NO_DRIVER);
-        // Drivers that are tried and not used complain of what they miss.
+        // Drivers that are probed but not used print errors about what they lack.
         let _quiet = gag::Gag::stderr();
         let adapter = |backends| {
             let descriptor = wgpu::InstanceDescriptor {
@@ -44,7 +44,8 @@ impl Offscreen {
     pub fn draw(&mut self, picture: &Picture, source: &dyn Source, scale: f64) -> Result<RgbaImage, Problem> {
         let size =
             |scale: f64| (picture.size * scale).round().clamp(DVec2::ONE, DVec2::splat(8192.0)).as_uvec2();
-        // Drawn small, thin strokes would fall between pixels.
+        // At a scale below 1, thin strokes would fall between pixels, so the picture is drawn at full size
+        // and then shrunk.
         self.gpu.resize(size(scale.max(1.0)));
         self.gpu.paint(&mut self.painter, &Interpolation::of(picture), source, None);
         let pixels = self.gpu.pixels()?;

@@ -1,4 +1,5 @@
-//! An exported game in the window. Every key is the game's, and all that is added is word of a long load, a failed save or a crash.
+//! An exported game in the window. Every key goes to the game. The only UI is for a long load, a failed save
+//! or a crash.
 
 use std::rc::Rc;
 
@@ -24,7 +25,7 @@ pub struct PlayerView<'a> {
     player: &'a mut Player,
     egui: egui::Context,
     pressed: PressedKeys,
-    /// The game's screen as it lies in the window.
+    /// Transforms the game's screen to the window's pixels.
     screen: Transform,
     is_pointer_inside: bool,
     is_dismissed: bool,
@@ -84,7 +85,7 @@ fn show_failed_save(ui: &Ui, why: &str) {
     });
 }
 
-/// A card in the middle of the window, over a shade.
+/// Shows a card in the middle of the window, and covers the rest with `shade`.
 fn card(ui: &Ui, width: f32, shade: Color32, contents: impl FnOnce(&mut Ui)) {
     let window_rect = ui.max_rect();
     ui.painter().rect_filled(window_rect, 0.0, shade);

@@ -51,7 +51,8 @@ impl Renderer {
         let size = self.gpu.size();
         self.image.take_if(|image| UVec2::new(image.width(), image.height()) != size);
         let image = self.image.get_or_insert_with(|| {
-            // Whatever the surface does to colours on the way in, reading this image undoes.
+            // An sRGB surface encodes colours as it writes them.
+            // Reading an sRGB image decodes them, so the two cancel out.
             let format = if gfx.surface_format().is_srgb() {
                 ImageFormat::Rgba8UnormSrgb
             } else {

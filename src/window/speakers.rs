@@ -31,7 +31,7 @@ impl Speakers {
         }
     }
 
-    /// With no `speed`, nothing is heard.
+    /// Plays the world's current sounds. If `speed` is `None`, all sound stops.
     pub fn sync_to(&mut self, game: &Game, speed: Option<f64>) {
         let world = game.world();
         match &mut self.device {

@@ -1,4 +1,4 @@
-//! The look that the tools and an exported game's messages share.
+//! The colours and styles that the tools and an exported game's messages share.
 
 use egui::{Color32, Context, CornerRadius, FontId, Frame, RichText, Stroke, TextStyle, Ui, vec2};
 
@@ -69,7 +69,7 @@ pub fn dock() -> Frame {
     Frame::new().fill(BACKGROUND).inner_margin(vec2(10.0, 6.0))
 }
 
-/// The heading of a part of a panel, with the key that hides it.
+/// The heading of a section of a panel, with the key that hides the section.
 pub fn heading(ui: &mut Ui, title: &str, key: &str) {
     egui::Sides::new().show(ui, |ui| ui.heading(title), |ui| (!key.is_empty()).then(|| keycap(ui, key)));
 }

@@ -1,4 +1,4 @@
-//! `new`, `demo`, `check`, `test` and `sim`.
+//! Tests of `new`, `demo`, `check`, `test` and `sim`.
 
 use crate::scratch::{Scratch, project, retake};
 

@@ -1,4 +1,4 @@
-//! `retake run --console`.
+//! Tests of `retake run --console`.
 
 use std::io::Write;
 use std::process::{Command, Stdio};

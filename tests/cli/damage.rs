@@ -1,4 +1,4 @@
-//! Damaged files give a result or an error that names them: no panic and no hang.
+//! Tests that a damaged file either loads or gives an error, and never causes a panic or a hang.
 
 use rand_xoshiro::Xoshiro256StarStar;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};

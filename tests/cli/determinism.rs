@@ -1,4 +1,4 @@
-//! The same files, seed and input give the same world in every process.
+//! Tests that the same files, seed and input give the same world in every process.
 
 use crate::scratch::{Scratch, project, retake};
 

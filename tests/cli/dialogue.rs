@@ -1,4 +1,5 @@
-//! Dialogue, fonts and music across scenes, takes and saves; their warnings; and `retake strings`.
+//! Tests of dialogue, fonts and music across scenes, takes and edits, of their warnings, and of `retake
+//! strings`.
 
 use serde_json::json;
 

@@ -1,10 +1,10 @@
-//! `retake export`, and the games that it writes.
+//! Tests of `retake export`, and of the games that it writes.
 
 use std::process::Command;
 
 use crate::scratch::{CommandOutput, RETAKE, Scratch, project, run_to_end};
 
-/// Runs the export from a folder that is also its user's home.
+/// Runs the export in a folder that is also the user's home.
 fn play(game: &Scratch, home: &Scratch, arguments: &str) -> CommandOutput {
     let mut command = Command::new(game.path("out/game.exe"));
     command.current_dir(home.path("")).env("HOME", home.path("")).env("XDG_DATA_HOME", home.path("data"));
@@ -109,7 +109,8 @@ fn a_broken_game_a_wrong_runtime_and_a_file_in_the_way_are_refused() {
     assert_eq!(game.read("notes.txt"), b"mine");
 }
 
-/// The least that passes for a Windows program, round this build's stamp with some of it changed.
+/// A minimal Windows program that holds this build's stamp, after `change` has edited the stamp's last four
+/// bytes.
 fn windows_runtime(change: impl Fn(&mut [u8])) -> Vec<u8> {
     let own_program = std::fs::read(RETAKE).unwrap();
     let mut program = vec![0; 256];
@@ -143,11 +144,12 @@ fn another_runtimes_features_are_read_from_its_stamp_and_on_windows_it_loses_its
 fn a_damaged_copy_says_so() {
     let game = Scratch::with_main(&format!("game.quit() -- {}", "long ".repeat(40)));
     let home = Scratch::empty();
-    // In the index, and in the script.
+    // The first offset from the end is in the index, and the second is in the script.
     for back in [30, 150] {
         let _ = std::fs::remove_file(game.path("out/game.exe"));
         export(&game).assert_ok();
-        // Another process changes it, since a file that this one has had open for writing may not be run yet.
+        // Another process changes the file, since a file that this process has had open for writing may not
+        // be executable yet.
         let offset = game.path("out/game.exe").metadata().unwrap().len() - back;
         let script = format!("printf '~' | dd of=out/game.exe bs=1 seek={offset} conv=notrunc");
         run_to_end(Command::new("sh").current_dir(game.path("")).args(["-c", &script])).assert_ok();

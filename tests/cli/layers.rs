@@ -1,4 +1,5 @@
-//! The source's folders depend one way only, and the core uses nothing of the system's.
+//! Tests that the source's folders depend on each other in one direction only, and that the core does not use
+//! the operating system.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +7,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use crate::scratch::project;
 
-/// Each may use only those before it. Those before `system` are the core.
+/// Each layer may use only the layers before it. The layers before `system` are the core.
 const LAYERS: &str = "lua pages motion space content action world take saves script reload game recording paint mix \
     system player syntax playtest window builder cli";
 const SCRIPT_LAYERS: &str = "values work services scheduler objects wiring sandbox api";
@@ -41,7 +42,7 @@ fn paths_in(code: TokenStream, prefix: &[String], found: &mut Vec<Vec<String>>) 
     found.extend(Some(path).filter(|path| path != prefix));
 }
 
-/// The paths that a module's code names. Those into this crate begin with `crate`.
+/// The paths that a module's code names. Paths into this crate begin with `crate`.
 fn resolved_paths(module: &str, code: &str) -> BTreeSet<String> {
     let mut paths = Vec::new();
     paths_in(code.parse().unwrap(), &[], &mut paths);
@@ -58,7 +59,7 @@ fn resolved_paths(module: &str, code: &str) -> BTreeSet<String> {
     paths.into_iter().map(resolve).collect()
 }
 
-/// The uses of any of these paths in a module and those below it, without their tests.
+/// The uses of any forbidden path in a module and its submodules, not counting their tests.
 fn uses(module: &str, forbidden: &[String]) -> Vec<String> {
     let mut found = Vec::new();
     let mut files = 0;

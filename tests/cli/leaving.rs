@@ -1,4 +1,4 @@
-//! Any way of saving a moment and leaving gives a slot that plays on.
+//! Tests that a moment which is saved just before a quit or a scene change keeps playing when it is loaded.
 
 use serde_json::json;
 
@@ -117,7 +117,7 @@ fn saving_and_quitting_repeatedly_leaves_the_world_as_it_was_saved() {
         playtest.send_all("advance 2");
         let now = playtest.value("= game.time").as_f64().unwrap();
         assert!(now > last + 1.0);
-        // A tune that started anew would have the volume 1.
+        // Music that had restarted would have the volume 1.
         assert_eq!(playtest.value("= { game.paused, game.music('beep.wav').volume }"), json!([false, 0.5]));
         last = now;
         playtest.send_all("press q");

@@ -1,4 +1,4 @@
-//! The `retake` command, run as its users run it.
+//! Tests of the `retake` command, run as its users run it.
 
 mod commands;
 mod console;

@@ -1,4 +1,5 @@
-//! Every example in the README and in `docs/` runs. Each page is one game, which its blocks build up in order.
+//! Tests that every example in the README and in `docs/` runs.
+//! Each page is one game, which its blocks build up in order.
 
 use crate::scratch::{Scratch, project};
 

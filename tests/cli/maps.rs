@@ -1,4 +1,4 @@
-//! Tiled's files in their rarer forms, and what is said of faulty ones.
+//! Tests of the rarer forms of Tiled's files, and of the errors for faulty files.
 
 use crate::scratch::{CommandOutput, Scratch};
 

@@ -1,4 +1,5 @@
-//! Every function and field, with every kind of wrong value, inside every kind of callback.
+//! Fuzzing the Lua API: every function and field, with every kind of wrong value, inside every kind of
+//! callback.
 
 use crate::scratch::{Scratch, project};
 
@@ -27,7 +28,8 @@ fn nothing_panics_or_hangs_and_each_error_has_the_scripts_line() {
     let mut finished = 0;
     for seed in 0..seeds {
         let result = game.run(&format!("sim --seconds 2 --hash --seed {seed}"));
-        // A callback that is given wrong things may fail outside any pcall, which ends the game at its line.
+        // A callback that gets wrong values may fail outside any pcall, which ends the game with an error at
+        // that line.
         let is_reported = result.code == Some(1)
             && result.err.contains("error: scripts/main.lua:")
             && !result.err.contains("ran for");

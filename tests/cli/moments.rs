@@ -1,11 +1,12 @@
-//! `game.save` with `moment = true`.
+//! Tests of `game.save` with `moment = true`.
 
 use serde_json::{Value as Json, json};
 
 use crate::scratch::{PlaytestProcess, Scratch};
 
 const TITLE: &str = "if game.saves()[1] then game.load 'now' end game.state.coins = 1 game.go 'yard'";
-/// Dialogue, chance, bodies, music, and calls whose answers were other ones when it was first played.
+/// A scene with dialogue, random numbers and bodies, and with saved-game calls whose results differ on a
+/// later launch.
 const YARD: &str = "print 'start'
     local before = { #game.saves(), (game.load 'none'), (game.erase '..') }
     hero = spawn { name = 'hero', behavior = require 'steered' }
@@ -42,7 +43,7 @@ fn world(playtest: &mut PlaytestProcess) -> Json {
     ])
 }
 
-/// A few seconds of presses, each let go again.
+/// Console commands for a few seconds of random key presses and releases.
 fn some_play(seed: &mut u64) -> String {
     let presses = (0..12).map(|_| {
         *seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
@@ -166,7 +167,8 @@ fn a_slot_whose_moment_alone_is_damaged_loads_plainly_and_is_kept() {
     }
 }
 
-/// What a scene prints in the launch that loads the moment which it has saved in the one before.
+/// Runs a scene that saves a moment, and returns what the scene prints in the next launch, which loads that
+/// moment.
 fn printed_after_loading(scene: &str) -> String {
     let game =
         Scratch::with_main("if game.state.left then print 'left' else game.load 'now' game.go 'yard' end");

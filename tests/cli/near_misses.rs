@@ -1,4 +1,4 @@
-//! Names and letters that are almost right.
+//! Tests of file names and characters that are almost right.
 
 use crate::scratch::Scratch;
 

@@ -1,4 +1,4 @@
-//! A saved moment survives a patch to its game.
+//! Tests that a saved moment survives a patch to its game.
 
 use rand_xoshiro::Xoshiro256StarStar;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
@@ -121,7 +121,7 @@ fn a_random_game_goes_on_from_its_tick_after_a_random_patch_and_its_next_scene_i
     assert!(editions.iter().all(|count| *count >= seeds / 8), "both kinds of patch occur: {editions:?}");
 }
 
-/// A game whose first launch has saved a moment after a second of this scene.
+/// A game that saves a moment after one second, and runs the code `scene` after two.
 fn saved_in(scene: &str) -> Scratch {
     let game = Scratch::with_main(TITLE);
     game.write("scripts/scenes/yard.lua", yard(0, scene));

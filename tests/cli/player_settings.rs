@@ -1,4 +1,4 @@
-//! The player's settings, from launch to launch and across loads.
+//! Tests of the player's settings, from launch to launch and across loads.
 
 use crate::scratch::Scratch;
 

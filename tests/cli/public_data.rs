@@ -1,4 +1,4 @@
-//! Easings, routes, sheets and maps against public data.
+//! Tests of easings, routes, sprite sheets and maps against public data.
 
 use std::path::Path;
 
@@ -23,7 +23,8 @@ fn every_easing_has_its_published_values() {
     });
 }
 
-/// For each query of cells: its route's length in tiles, whether it arrives, and how many places on it are inside a wall.
+/// For each query, in cells: the route's length in tiles, whether the route arrives, and how many of its
+/// sample points are inside a wall.
 fn routes(folder: &Path, map: &str, tile: f64, queries: &[[f64; 4]]) -> Vec<Vec<f64>> {
     let rows =
         std::fs::read_to_string(folder.join(map)).unwrap().lines().skip(4).collect::<Vec<_>>().join("\n");

@@ -1,4 +1,5 @@
-//! Saved games of version 1, which the release with rules 6 wrote from the game in their folder.
+//! Tests of version 1 saved games.
+//! The release with rules 6 wrote them, from the game in their fixture folder.
 
 use crate::scratch::{Scratch, project};
 

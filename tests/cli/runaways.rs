@@ -1,4 +1,4 @@
-//! Scripts that never end, or grow past a limit, are stopped at their line.
+//! Tests that a script which never ends, or grows past a limit, is stopped with an error at its line.
 
 use crate::scratch::Scratch;
 

@@ -1,4 +1,4 @@
-//! Scripts reach nothing outside their game's folder.
+//! Tests that scripts can reach nothing outside their game's folder.
 
 use crate::scratch::Scratch;
 

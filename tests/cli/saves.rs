@@ -1,10 +1,10 @@
-//! Saved games on disk, and in takes.
+//! Tests of saved games on disk and in takes.
 
 use serde_json::{Value as Json, json};
 
 use crate::scratch::{Scratch, project};
 
-/// Each launch counts itself.
+/// A game that counts its launches in a slot.
 const COUNTER: &str = "if not game.state.launches then print(game.load 'count') end
     game.state.launches = (game.state.launches or 0) + 1
     wait(0.5) print(game.state.launches, game.save 'count')";

@@ -12,7 +12,8 @@ pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-/// A folder of the public test data. A test that reads one is ignored, and has `public_data` in its path.
+/// A folder of the public test data.
+/// A test that reads such a folder is `#[ignore]`d, and has `public_data` in its path.
 pub fn data(set: &str) -> PathBuf {
     let folder = project("../shared/data").join(set);
     assert!(folder.is_dir(), "../shared/data/{set} is absent");
@@ -84,7 +85,7 @@ impl Scratch {
         std::fs::read(self.path(name)).unwrap()
     }
 
-    /// The names in one of its folders, sorted.
+    /// The sorted names in one of the game's folders.
     pub fn list(&self, folder: &str) -> Vec<String> {
         let entries = self.path(folder).read_dir().into_iter().flatten();
         let mut names: Vec<String> =
@@ -109,7 +110,7 @@ impl Scratch {
         retake(self.0.path(), &arguments.split(' ').collect::<Vec<_>>())
     }
 
-    /// A playtest that starts paused, and does what its console is told.
+    /// Starts a paused playtest that reads console commands.
     pub fn console(&self) -> PlaytestProcess {
         self.play(&["--console", "--paused"])
     }
@@ -140,12 +141,12 @@ impl Scratch {
 pub struct PlaytestProcess {
     child: Child,
     lines: Receiver<String>,
-    /// What it has written to stdout and stderr so far.
+    /// The lines of stdout and stderr that have been read so far.
     pub seen: Vec<String>,
 }
 
 impl PlaytestProcess {
-    /// Gives the console a line, and waits for the answer.
+    /// Sends a line to the console, and waits for the answer.
     #[track_caller]
     pub fn ask(&mut self, command: &str) -> String {
         writeln!(self.child.stdin.as_ref().unwrap(), "{command}").unwrap();
@@ -157,7 +158,7 @@ impl PlaytestProcess {
         }
     }
 
-    /// The value in an answer that must be `ok`.
+    /// Sends a command whose answer must be `ok`, and returns the answer's value.
     #[track_caller]
     pub fn value(&mut self, command: &str) -> serde_json::Value {
         let answer = self.ask(command);
@@ -165,7 +166,7 @@ impl PlaytestProcess {
         serde_json::from_str(&answer[2..]).unwrap_or_default()
     }
 
-    /// Gives it commands, which are split at commas.
+    /// Sends commands that are separated by commas. Each must succeed.
     #[track_caller]
     pub fn send_all(&mut self, commands: &str) {
         commands.split(", ").for_each(|command| _ = self.value(command));

@@ -1,4 +1,4 @@
-//! The sandbox gives what `lua5.4` does, but for what the manual lists.
+//! Tests that the sandbox behaves as `lua5.4` does, except for the differences that the manual lists.
 
 use std::process::Command;
 

@@ -1,4 +1,4 @@
-//! Takes on disk.
+//! Tests of takes on disk.
 
 use crate::scratch::{Scratch, project};
 
@@ -78,7 +78,7 @@ fn a_take_in_tests_fails_at_the_first_moment_and_entity_until_it_is_accepted() {
     game.run("test").assert_ok();
 }
 
-/// These were written by format version 1, and every later version must open them.
+/// These fixtures are in format version 1, and every later version must open them.
 #[test]
 fn the_first_formats_still_open() {
     let game = Scratch::with_main("print(path.load('version-1').length)");
@@ -91,7 +91,7 @@ fn the_first_formats_still_open() {
     );
 }
 
-/// The first release recorded it: twelve scenes of `crowd.lua`, with a hash for each second.
+/// The first release recorded this take: twelve scenes of `crowd.lua`, with a hash for each second.
 #[test]
 fn a_released_take_of_every_move_and_wall_plays_every_scene() {
     let game = Scratch::with_main("");
@@ -100,7 +100,7 @@ fn a_released_take_of_every_move_and_wall_plays_every_scene() {
     assert_eq!(result.out, "a crowd has played\n".repeat(12));
 }
 
-/// Each change of the rules adds a take of `crowd.lua`, and today's must give just the worlds that it had.
+/// Each change of the rules adds a take of `crowd.lua`. The take of the current rules must replay exactly.
 #[test]
 fn the_take_of_the_current_rules_plays_with_no_warning() {
     let game = Scratch::with_main("");
@@ -274,7 +274,7 @@ fn no_notice_names_a_file_that_could_not_be_recorded() {
     assert!(playtest.seen.iter().any(|line| line.ends_with("could not be recorded whole")));
 }
 
-/// The released commit recorded it, and only warned of the option.
+/// The released commit recorded this take, and only warned about the option.
 #[test]
 fn a_take_with_an_option_that_is_now_an_error_plays_up_to_that_error() {
     let game = Scratch::with_main("");

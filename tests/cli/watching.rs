@@ -1,4 +1,4 @@
-//! Saves as editors make them, through the real watcher.
+//! Tests of the real watcher, with files saved in the ways that editors save them.
 
 use std::io::Write;
 use std::time::Duration;
@@ -9,7 +9,7 @@ fn script(word: &str) -> String {
     format!("every(0.05, function() print '{word}' end)")
 }
 
-/// Lets any reload that is still to come arrive, and takes the count of those since the last call.
+/// Waits for any pending reload, and returns the number of reloads since the last call.
 fn reloads(playtest: &mut PlaytestProcess, word: &str) -> usize {
     (0..8).for_each(|_| _ = playtest.wait_for(word));
     playtest.seen.drain(..).filter(|line| line.starts_with("reloaded")).count()

@@ -1,4 +1,4 @@
-//! How dialogue, fades, flashes and borders are drawn.
+//! Tests of how dialogue, fades, flashes and borders are drawn.
 
 use image::{Rgba, RgbaImage};
 

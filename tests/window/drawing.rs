@@ -1,4 +1,4 @@
-//! What `retake render` draws, which is what the window does.
+//! Tests of what `retake render` draws, which is also what the window draws.
 
 use image::codecs::gif::GifDecoder;
 use image::{AnimationDecoder, Rgba, RgbaImage};

@@ -1,4 +1,4 @@
-//! An exported game in its window.
+//! Tests of an exported game in its window.
 
 use crate::rig::{Game, numbers};
 

@@ -1,4 +1,4 @@
-//! Tests that need a graphics driver, and most of them a display and xdotool:
+//! Tests that need a graphics driver. Most also need a display and xdotool:
 //! `xvfb-run -a cargo test --features audio,gamepad --test window -- --ignored`.
 #![cfg(feature = "window")]
 

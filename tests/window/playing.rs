@@ -1,4 +1,4 @@
-//! Playing in the window, and saving files meanwhile.
+//! Tests of playing in the window while files are saved.
 
 use image::RgbaImage;
 
@@ -126,7 +126,7 @@ end)"#;
     window.reload("yard.lua", || yard("20"));
     window.quit();
 
-    // `sim --take` fails at the first checkpoint whose hash differs.
+    // `sim --take` fails at the first recorded hash that differs.
     let replayed = String::from_utf8(game.retake("sim --take .played.take").stdout).unwrap();
     assert_eq!(replayed.lines().last(), game.read(".out").lines().last());
 }

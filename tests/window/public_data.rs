@@ -1,14 +1,15 @@
-//! Maps beside the pictures that Tiled's own `tmxrasterizer` makes of them.
+//! Tests that compare maps with the pictures that Tiled's own `tmxrasterizer` makes of them.
 
 use std::path::Path;
 use std::process::Command;
 
 use crate::rig::Game;
 
-/// It has tiles that are cut from a larger image, which Debian's Tiled 1.8 draws wrongly.
+/// This map has tiles that are cut from a larger image, which Debian's Tiled 1.8 draws wrongly.
 const TOO_NEW: &str = "examples/forest/forest.tmx";
 
-/// Leaves out what `tmxrasterizer` shows otherwise than a game does: it outlines shapes, reads no templates and has no camera.
+/// Removes what `tmxrasterizer` draws differently from a game: the tool outlines shapes, reads no templates
+/// and has no camera.
 fn comparable(map: &str) -> String {
     let is_no_tile =
         |line: &str| line.contains("<object ") && !line.contains("gid=") && !line.contains("visible=");
@@ -53,7 +54,7 @@ fn every_map_looks_as_tiled_draws_it() {
     let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/tiled");
     let game = Game::new("");
     let mut maps = Vec::new();
-    // A game reads nothing outside its folder, so the maps are lent to it for the length of the test.
+    // A game reads nothing outside its folder, so the maps are copied into that folder.
     for file in walkdir::WalkDir::new(&data)
         .sort_by_file_name()
         .into_iter()

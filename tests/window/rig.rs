@@ -1,4 +1,4 @@
-//! A game in a folder of its own, and a window of it driven with xdotool.
+//! A game in a temporary folder, and its window, driven with xdotool.
 
 use std::fs;
 use std::path::PathBuf;
@@ -17,8 +17,9 @@ pub const BLUE: Rgba<u8> = Rgba([0, 0, 255, 255]);
 const PREAMBLE: &str =
     r#"on("key", function(key) print("key " .. key) if key == "q" then game.quit() end end) "#;
 
-/// There is one pointer and one keyboard focus. Xvfb turns clients away while it resets, which it does
-/// whenever its last one leaves, so an idle xdotool stays connected until the tests end and close its input.
+/// Tests take turns, since there is one pointer and one keyboard focus.
+/// Xvfb refuses clients while it resets, which it does whenever its last client leaves.
+/// So an idle xdotool stays connected until the tests end and close its input.
 static DISPLAY: LazyLock<Mutex<Child>> = LazyLock::new(|| {
     let idle = Command::new("xdotool").arg("-").stdin(Stdio::piped()).spawn().expect("xdotool is installed");
     sleep(Duration::from_millis(500));
@@ -60,7 +61,7 @@ impl Game {
         self.write(name, png.into_inner());
     }
 
-    /// Its home is the game's folder, so an `.asoundrc` there says where its sound goes.
+    /// The command's `HOME` is the game's folder, so an `.asoundrc` there decides where the sound goes.
     pub fn command(&self, words: &str) -> Command {
         self.command_of(env!("CARGO_BIN_EXE_retake").into(), words)
     }
@@ -95,7 +96,7 @@ impl Game {
         self.open_with(self.command("run --record .played.take --picture .last.png"))
     }
 
-    /// Exports it, and opens that.
+    /// Exports the game, and opens the export.
     pub fn open_export(&self) -> Window<'_> {
         self.retake("export --out .game");
         let mut command = self.command_of(self.path(".game"), "--record .played.take");
@@ -133,7 +134,8 @@ pub struct Window<'a> {
 }
 
 impl Window<'_> {
-    /// Runs xdotool, and leaves time for a few frames. `WINDOW` is this window, and `to X Y` points into it.
+    /// Runs xdotool, and waits for a few frames.
+    /// `WINDOW` stands for this window, and `to X Y` moves the pointer within it.
     pub fn act(&self, words: &str) {
         xdotool(&words.replace("to ", "mousemove --window WINDOW ").replace("WINDOW", &self.id));
         sleep(Duration::from_millis(300));
@@ -154,7 +156,7 @@ impl Window<'_> {
         );
     }
 
-    /// What follows `start` in each line that the game has printed with it.
+    /// The rest of each line that the game has printed which begins with `start`.
     pub fn printed(&self, start: &str) -> Vec<String> {
         self.game
             .read(".out")
@@ -167,14 +169,14 @@ impl Window<'_> {
         self.wait_until(start, || self.printed(start).pop())
     }
 
-    /// Presses a key, and gives the rest of the new line that it makes the game print.
+    /// Presses a key, and returns the rest of the next printed line that begins with `start`.
     pub fn ask(&self, key: &str, start: &str) -> String {
         let before = self.printed(start).len();
         self.act(&format!("key {key}"));
         self.wait_until(start, || self.printed(start).into_iter().nth(before))
     }
 
-    /// Waits until the game has taken all the input so far.
+    /// Waits until the game has handled all the input so far.
     pub fn wait_for_input(&self) {
         self.ask("Home", "key home");
     }
@@ -187,7 +189,7 @@ impl Window<'_> {
         self.wait_until(file, || (count() > before).then_some(()));
     }
 
-    /// Presses a key that ends the process, and gives its exit code.
+    /// Presses a key that ends the process, and returns the exit code.
     pub fn end_with(&mut self, key: &str) -> Option<i32> {
         self.act(&format!("key {key}"));
         let start = Instant::now();
@@ -198,7 +200,7 @@ impl Window<'_> {
         self.child.wait().unwrap().code()
     }
 
-    /// Quits the game, and gives its last frame.
+    /// Quits the game, and returns its last frame.
     pub fn quit(mut self) -> RgbaImage {
         assert_eq!(self.end_with("q"), Some(0), "{}", self.game.read(".err"));
         image::open(self.game.path(".last.png")).unwrap().into_rgba8()

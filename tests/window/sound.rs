@@ -1,4 +1,4 @@
-//! Sound, recorded through ALSA's file plugin.
+//! Tests of sound, which is recorded through ALSA's file plugin.
 
 use std::io::Read;
 use std::process::Command;
@@ -10,7 +10,8 @@ use crate::rig::Game;
 
 const RATE: u32 = 44_100;
 
-/// A second of sound whose every sample is `level`, so that what is heard tells which file plays, and how loudly.
+/// A second of sound in which every sample is `level`, so that the output shows which file plays, and how
+/// loudly.
 fn constant_wav(level: f64) -> Vec<u8> {
     let samples = ((level * 32768.0) as i16).to_le_bytes().repeat(RATE as usize);
     // The format's length; PCM in one channel; samples and bytes a second; 2 bytes and 16 bits a sample.
@@ -19,7 +20,7 @@ fn constant_wav(level: f64) -> Vec<u8> {
     [b"RIFF", &whole[..], b"WAVEfmt ", &format, b"data", &data, &samples].concat()
 }
 
-/// Gives the game a sound device, and returns the level that it is playing at.
+/// Gives the game a sound device, and returns the device's current output level.
 fn listen(game: &Game) -> Arc<Mutex<f32>> {
     // The null device takes samples as fast as they come. A pipe that is read slowly sets the pace.
     let pipe = game.path(".speaker");
@@ -60,7 +61,7 @@ fn a_sound_is_heard_at_its_volume_until_paused_replaced_or_cancelled() {
     hears(0.25);
     game.write("assets/hum.wav", constant_wav(0.2));
     hears(0.1);
-    // After a replay there is still one of it.
+    // After a replay, the sound still plays only once.
     game.scene(&scene.replace("0.5", "0.75"));
     hears(0.15);
     window.act("to 50 50 click 1");

@@ -1,4 +1,4 @@
-//! The tools over the window.
+//! Tests of the tools in the window.
 
 use crate::rig::{Game, RED, numbers};
 
@@ -33,7 +33,7 @@ fn dragging_a_paths_point_and_saving_sends_the_follower_along_the_new_path() {
     );
     game.write("assets/paths/patrol.json", r#"{ "points": [[400, 100], [700, 100]] }"#);
     let window = game.open();
-    // This leaves the picture its own size beside the panels.
+    // At this size, the picture is not scaled beside the panels.
     window.act("windowsize --sync WINDOW 1240 570 key F8");
     window.act("to 700 100 mousedown 1 to 720 200 to 750 350 mouseup 1");
     window.act("to 300 400 click 1");
@@ -53,7 +53,6 @@ fn dragging_the_timeline_goes_back_and_play_goes_on_from_there() {
     let window = game.open();
     window.wait_for_print("late");
     window.act("key F2");
-
     window.act(&format!("to {BAR_RIGHT} {BAR_Y} mousedown 1"));
     window.act(&format!("to {BAR_LEFT} {BAR_Y}"));
     window.act("mouseup 1");
@@ -70,7 +69,6 @@ fn a_shift_drag_loops_until_a_key_takes_over() {
     let window = game.open();
     window.wait_for_print("late");
     window.act("key F10 F2");
-
     window.act(&format!("to {BAR_LEFT} {BAR_Y} keydown shift mousedown 1"));
     window.act(&format!("to {} {BAR_Y}", BAR_RIGHT * 2 / 3));
     window.act("mouseup 1 keyup shift");

@@ -1,4 +1,4 @@
-//! `retake render` to videos and numbered pictures.
+//! Tests of `retake render` to videos and numbered pictures.
 
 use std::process::Command;
 

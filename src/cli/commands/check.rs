@@ -1,4 +1,4 @@
-//! `retake check`.
+//! `retake check`: finding a game's problems without playing it.
 
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -12,7 +12,6 @@ use crate::script::{check_module, check_syntax};
 use crate::system::{Folder, terminal};
 use crate::take::Start;
 
-/// Seconds that each scene is run for.
 const SECONDS_PER_SCENE: f64 = 3.0;
 
 #[derive(clap::Args)]
@@ -44,7 +43,8 @@ impl Check {
     }
 }
 
-/// Runs each scene briefly. One that an earlier scene goes to meanwhile starts as it would there.
+/// Runs each scene briefly.
+/// If a scene goes to another scene in that time, the other scene starts with the state that it is passed.
 fn run_scenes(
     first: Start,
     files: &Files,
@@ -78,7 +78,8 @@ fn run_scenes(
     }
 }
 
-/// Tells of all that is wrong with a game. If nothing is, it returns its files, of which it has read those that it found a use for.
+/// Reports all of a game's problems.
+/// If there are none, returns the game's files, in which every file found to be in use has been read.
 pub(super) fn check(folder: &Folder, host: &Builder) -> Result<Files, Failure> {
     let files = folder.files();
     let settings = Settings::read(&files);
@@ -110,7 +111,7 @@ pub(super) fn check(folder: &Folder, host: &Builder) -> Result<Files, Failure> {
     let scene_count = scenes.len() + usize::from(!scenes.contains(&first.scene));
     run_scenes(first, &files, &host.setup(Rc::new(folder.clone()), None), &mut problems, &mut warnings);
 
-    // Where the file system ignores letter case, such a file has been found. On a friend's it would not be.
+    // A file system that ignores letter case finds such a file, but another player's file system might not.
     for (name, _) in files.base.known().iter().filter(|(_, file)| **file != File::Missing) {
         let differs = Problem::in_file(
             name,
@@ -123,7 +124,7 @@ pub(super) fn check(folder: &Folder, host: &Builder) -> Result<Files, Failure> {
         list.sort_by_key(|problem| (problem.file.clone(), problem.line, problem.message.clone()));
         list.dedup_by_key(|problem| problem.headline());
     }
-    // A file that does not compile is told of once, not again by each line that requires it.
+    // A file that does not compile is reported once, and not again for each line that requires it.
     let headlines: Vec<String> = problems.iter().map(Problem::headline).collect();
     problems.retain(|problem| !headlines.contains(&problem.message));
     warnings.iter().for_each(terminal::warn);

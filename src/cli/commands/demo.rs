@@ -1,4 +1,4 @@
-//! `retake demo`.
+//! `retake demo`: copying the built-in demo to a folder, and running it.
 
 use std::path::PathBuf;
 

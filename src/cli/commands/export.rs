@@ -1,4 +1,4 @@
-//! `retake export`.
+//! `retake export`: writing one executable that holds a runtime and the game's files.
 
 use std::collections::BTreeSet;
 use std::io::{self, BufWriter, Write};
@@ -28,7 +28,7 @@ pub struct Export {
     runtime: Option<PathBuf>,
 }
 
-/// The files that have been asked for, and are there.
+/// The files that have been asked for and exist.
 fn used(files: &Files) -> Vec<String> {
     let mut names: Vec<String> = files.base.known().keys().cloned().collect();
     names.retain(|name| !name.starts_with("tests/") && files.get(name) != File::Missing);
@@ -46,7 +46,7 @@ fn folders_named_in(script: &str, layout: &Layout) -> Vec<String> {
     folders.collect()
 }
 
-/// The files below a folder that a game can load.
+/// The files in `subfolder` that a game can load.
 fn loadable(folder: &Folder, subfolder: &str) -> Result<Vec<String>, Problem> {
     let mut names = folder.list(subfolder);
     if names.len() > MAX_LISTED / 2 && folder.layout == Layout::Folder {
@@ -58,8 +58,9 @@ fn loadable(folder: &Folder, subfolder: &str) -> Result<Vec<String>, Problem> {
     Ok(names)
 }
 
-/// All scripts and assets, and what those name elsewhere in the folder. A lone script may lie among anything,
-/// so it gets only what it names, and so on from there.
+/// The files to export: all scripts and assets, and the files that they name elsewhere in the folder.
+/// A single script may be among unrelated files, so only the files that it names, directly or indirectly, are
+/// exported.
 fn contents(folder: &Folder, files: &Files) -> Result<Vec<String>, Problem> {
     let mut found = BTreeSet::new();
     let mut listed = BTreeSet::new();
@@ -70,7 +71,8 @@ fn contents(folder: &Folder, files: &Files) -> Result<Vec<String>, Problem> {
         for subfolder in folders.drain(..).filter(|subfolder: &String| listed.insert(subfolder.clone())) {
             unread.extend(loadable(folder, &subfolder)?);
         }
-        // Reading one asks for all that it names. What is wrong with it, `check` has told if it matters.
+        // Reading a file requests every file that it names.
+        // Errors are ignored, since `check` has reported any that matter.
         for name in unread.iter().filter(|name| found.insert(String::clone(name))) {
             match FileKind::of(name) {
                 Some(FileKind::Script) => {
@@ -86,7 +88,8 @@ fn contents(folder: &Folder, files: &Files) -> Result<Vec<String>, Problem> {
     Ok(found.into_iter().collect())
 }
 
-/// The settings' own. A game that saves nothing may go by the name of its folder, or of its one script.
+/// The id from the settings.
+/// A game that never saves may use the name of its folder, or of its single script, instead.
 fn id_of(folder: &Folder, files: &Files, names: &[String]) -> Result<String, Problem> {
     if let Some(id) = Settings::read(files)?.id {
         return Ok(id);
@@ -113,7 +116,7 @@ fn id_of(folder: &Folder, files: &Files, names: &[String]) -> Result<String, Pro
     Err(Problem::in_file(SETTINGS, problem).help(help))
 }
 
-/// Names the files beside a lone script that it could load, and that the export does not hold.
+/// Warns of the loadable files beside a single script that the export does not hold.
 fn warn_of_omitted_files(folder: &Folder, names: &[String]) {
     let mut omitted = loadable(folder, "").unwrap_or_default();
     omitted.retain(|name| !names.contains(name));
@@ -160,7 +163,7 @@ impl Export {
         Ok(())
     }
 
-    /// Returns its size.
+    /// Returns the executable's size in bytes.
     fn write(&self, runtime: &Runtime, id: &str, folder: &Folder, names: &[String]) -> io::Result<u64> {
         let mut out = BufWriter::new(temp_file_beside(&self.out)?);
         out.write_all(&runtime.program)?;

@@ -1,4 +1,5 @@
-//! Calls of names that nothing defines and that are close to Retake's own, so that `check` finds them unrun.
+//! Finding calls of undefined names that resemble Retake's own, so that `check` reports typos without running
+//! the code.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +11,7 @@ use crate::content::{Files, Problem};
 use crate::script::{Extensions, api};
 use crate::syntax::{Called, calls, with_tree};
 
-/// Lua's own, which may be as close to one of Retake's as a slip is.
+/// Lua's own names, which may be as close to one of Retake's names as a typo is.
 const LUA_NAMES: &str = "assert error getmetatable ipairs load next pairs pcall print rawequal rawget rawlen rawset require \
     select setmetatable tonumber tostring type unpack xpcall collectgarbage test expect byte find format gmatch gsub len \
     lower match pack packsize rep reverse sub upper";
@@ -18,9 +19,8 @@ const LIBRARIES: [&str; 6] = ["game", "input", "path", "simulate", "dialogue", "
 
 #[derive(Default)]
 struct Finder {
-    /// How often each word is written, as a name or as a string, but for where it is called.
+    /// How often each word occurs as a name or as a string, not counting calls of that word.
     words: BTreeMap<String, i64>,
-    /// Each call's last name, what Lua's errors would call that, and its place.
     calls: Vec<Call>,
 }
 
@@ -67,7 +67,7 @@ impl Visitor for Finder {
     }
 }
 
-/// `scripts` all compile.
+/// All `scripts` must compile.
 pub fn find(scripts: &[String], files: &Files, extensions: &Extensions) -> Vec<Problem> {
     let read = |file: &String| {
         with_tree(&files.text(file).unwrap_or_default(), |tree| {

@@ -1,4 +1,5 @@
-//! The strings in a script that plainly name an asset, a module or a scene, so that `check` finds them unrun.
+//! Finding the string literals that name an asset, a module or a scene, so that `check` can verify them
+//! without running the code.
 
 use std::collections::BTreeMap;
 
@@ -18,11 +19,11 @@ pub enum NameKind {
     Scene,
 }
 
-/// Both by the byte that a string starts at.
+/// Both maps are keyed by the byte offset of a string.
 #[derive(Default)]
 struct Finder {
     strings: BTreeMap<usize, String>,
-    /// What the code round a string says of it. A part of a longer one names nothing.
+    /// What each string names, judging by the code around it. A part of a longer string names nothing.
     roles: BTreeMap<usize, Option<NameKind>>,
 }
 
@@ -127,7 +128,7 @@ pub fn may_save<'a>(scripts: impl Iterator<Item = &'a str>) -> bool {
     aliases_game && names_save
 }
 
-/// Each with its place in the text.
+/// Returns each such string with its byte offset, and the kind of thing that it names.
 pub fn find(script: &str) -> Vec<(usize, NameKind, String)> {
     let Finder { strings, roles } = with_tree(script, |tree| {
         let mut finder = Finder::default();

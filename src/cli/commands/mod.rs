@@ -57,7 +57,7 @@ enum Command {
 }
 
 impl Arguments {
-    /// A command that names no game is for `host`'s.
+    /// A command that names no game uses the game of `host`.
     fn read(host: &Builder) -> Arguments {
         let path: &'static std::path::Path = host.path.clone().leak();
         let with_default = |argument: clap::Arg| {

@@ -24,7 +24,8 @@ pub fn files_of(folder: &'static Dir, under: &str) -> Bundle<'static> {
     each.collect()
 }
 
-/// The type stubs and the hidden files, which the template keeps without their dots so that they are packaged.
+/// The type stubs and the hidden files.
+/// The template stores the hidden files without their dots, so that Cargo packages them.
 pub fn editor_support() -> Bundle<'static> {
     let hidden = ["luarc.json", "gitignore"]
         .into_iter()
@@ -32,7 +33,7 @@ pub fn editor_support() -> Bundle<'static> {
     hidden.chain(files_of(&TYPES, "types")).collect()
 }
 
-/// Writes all of the files, or if any is there already, none.
+/// Writes all the files, or none of them if any already exists.
 pub fn write(folder: &Path, files: &Bundle) -> Result<(), Problem> {
     if let Some(existing) =
         files.iter().map(|(name, _)| folder.join(name)).find(|path| path.symlink_metadata().is_ok())
@@ -51,7 +52,7 @@ pub fn write(folder: &Path, files: &Bundle) -> Result<(), Problem> {
     })
 }
 
-/// An id for a game of this name that no other game has.
+/// A unique id for a game of this name.
 pub fn unique_id(name: &str) -> String {
     let words = name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let readable: String = words.flat_map(|word| word.chars().chain(['-'])).take(40).collect();

@@ -1,4 +1,4 @@
-//! `retake run`.
+//! `retake run`: a playtest, with or without a window.
 
 use std::path::PathBuf;
 use std::rc::Rc;

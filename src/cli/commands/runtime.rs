@@ -1,4 +1,5 @@
-//! The program that an export is made of: this one, or a `retake` that was built for another system.
+//! The program that an export is built from: the running program, or a `retake` that was built for another
+//! system.
 
 use std::path::Path;
 
@@ -7,7 +8,8 @@ use crate::cli::stamp::{NAME_LENGTH, STAMP};
 use crate::content::Problem;
 use crate::system::Pack;
 
-/// In a Windows program: where the place of its header is, and where in that it says whether it wants a console.
+/// In a Windows program: the offset of the pointer to the PE header, and the offset in that header of the
+/// subsystem field. The GUI subsystem opens no console.
 const PE_HEADER_POINTER: usize = 0x3c;
 const SUBSYSTEM_OFFSET: usize = 92;
 const GUI_SUBSYSTEM: [u8; 2] = [2, 0];

@@ -1,4 +1,4 @@
-//! `retake sim`.
+//! `retake sim`: playing a game with no window, as fast as possible.
 
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
@@ -38,7 +38,7 @@ pub struct Sim {
     start_options: StartOptions,
 }
 
-/// The second entity of one name is `name#2`.
+/// One line of `--trace`. The second entity with the same name is called `name#2`.
 fn trace_line(game: &Game) -> serde_json::Value {
     let mut named = serde_json::Map::new();
     let mut counts = std::collections::BTreeMap::new();

@@ -1,4 +1,4 @@
-//! The options that `run`, `sim` and `render` share, and playing through them with no clock.
+//! The options that `run`, `sim` and `render` share, and playing a game with those options at full speed.
 
 use std::path::{Path, PathBuf};
 
@@ -66,7 +66,7 @@ pub fn warn_of_truncation(path: &Path, take: &Take) {
     terminal::warn(&Problem::in_file(&path.display().to_string(), message));
 }
 
-/// Tells of each picture or sound whose size or length is not what the take was played with.
+/// Warns of each image or sound whose size or length differs from what the take was played with.
 fn compare_assets(take: &Take, source: &dyn Source) {
     let files = take.files_before(Position::END);
     let names: Vec<String> = take.base_files.known().keys().cloned().collect();
@@ -87,7 +87,7 @@ fn compare_assets(take: &Take, source: &dyn Source) {
 }
 
 impl StartOptions {
-    /// The game at time 0, and the seconds of the take that it follows, if it follows one.
+    /// Returns the run at time 0, and the length in seconds of the take that feeds the run, if there is one.
     pub fn begin(&self, setup: Setup, host: &Builder) -> Result<(Run, Option<f64>), Failure> {
         let on_loading =
             |fraction: f64| terminal::note(&format!("loading a saved moment: {:.0}%", 100.0 * fraction));
@@ -133,7 +133,8 @@ impl StartOptions {
         Ok((Run::new(setup, base_files, start, feed), input_take.map(|take| take.seconds())))
     }
 
-    /// Plays up to `until`, or to the game's end, and calls `each` at time 0 and after each tick from `--from` on.
+    /// Plays up to `until`, or to the game's end.
+    /// From `--from` on, calls `on_tick` at time 0 and after each tick.
     pub fn play(
         &self,
         run: &mut Run,
@@ -152,7 +153,7 @@ impl StartOptions {
     }
 }
 
-/// Plays up to `until`, or to the game's end, and calls `each` at time 0 and after each tick.
+/// Plays up to `until`, or to the game's end. Calls `on_tick` at time 0 and after each tick.
 pub fn play(
     run: &mut Run,
     until: f64,

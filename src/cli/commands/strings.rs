@@ -1,4 +1,4 @@
-//! `retake strings`.
+//! `retake strings`: extracting the scripts' texts as a gettext template.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -33,13 +33,13 @@ pub struct Strings {
 
 #[derive(Default)]
 struct Finder {
-    /// All that each local has been set to since it was last declared.
+    /// Every value that each local has been assigned since it was last declared.
     locals: BTreeMap<String, Vec<Expression>>,
-    /// By the byte that it starts at: the code of a text, and who says it.
+    /// The source code of each text and the text's speaker, by the text's byte offset.
     texts: BTreeMap<usize, (String, Option<String>)>,
 }
 
-/// The code of a string, or of several that are joined.
+/// The source code of a string literal, or of several that are concatenated.
 fn constant(expression: &Expression) -> Option<String> {
     match expression {
         Expression::String(text) => Some(word(text)),
@@ -56,7 +56,8 @@ fn as_table(item: &Expression) -> Expression {
 }
 
 impl Finder {
-    /// The expressions that one may come to: either side of an `or`, a local's value, or an entry of a local table.
+    /// The expressions that `expression` may evaluate to: either side of an `or`, a local's value, or an
+    /// entry of a local table.
     fn values<'a>(&'a self, expression: &'a Expression, depth: u32) -> Vec<&'a Expression> {
         let values_of = |inner| if depth < 6 { self.values(inner, depth + 1) } else { Vec::new() };
         let local = |name| self.locals.get(&word(name)).into_iter().flatten().flat_map(values_of).collect();
@@ -78,7 +79,7 @@ impl Finder {
         }
     }
 
-    /// What tables have under a name, or with none, under any key.
+    /// The values that the tables have under `name`, or under any key if `name` is `None`.
     fn entries<'a>(
         &'a self,
         tables: Vec<&'a Expression>,
@@ -100,7 +101,8 @@ impl Finder {
     }
 
     fn set(&mut self, local: &str, value: Expression) {
-        // Only what may hold a text is kept, so that following a local never leads back to it.
+        // Only a value that may hold a text and does not name the local is stored, so that resolving the
+        // local cannot loop.
         let has_text = value.tokens().any(|token| token.token_kind() == TokenKind::StringLiteral);
         let names_itself = value.tokens().any(|token| word(token) == local);
         if let Some(values) = self.locals.get_mut(local).filter(|_| has_text && !names_itself) {
@@ -172,7 +174,7 @@ impl Visitor for Finder {
     }
 }
 
-/// A text, with who says it and where.
+/// The speakers of one text, and the places where the text occurs.
 #[derive(Default)]
 struct Entry {
     order: usize,

@@ -1,4 +1,4 @@
-//! `retake test`.
+//! `retake test`: running a game's Lua tests and takes.
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
@@ -63,7 +63,7 @@ impl Report {
 
 impl Test {
     pub(super) fn run(mut self, host: &Builder) -> Result<(), Failure> {
-        // Inside a game, a lone word that is no folder is the filter.
+        // Inside a game's folder, a single argument that is not a folder is the filter.
         if self.filter.is_none()
             && !self.game.exists()
             && host.path.join("tests").is_dir()

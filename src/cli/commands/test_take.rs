@@ -1,4 +1,5 @@
-//! A take as a test. It holds the scripts that it was played with, so those are run beside today's, tick for tick.
+//! Running a take as a test. The take holds the scripts that it was played with, and those run beside the
+//! current scripts, tick by tick.
 
 use super::start::{play, warn_of_truncation};
 use crate::content::{Files, Problem};
@@ -9,18 +10,18 @@ use crate::take::{Ending, Event, Position, Take};
 use crate::world::{REVEAL, RULES};
 
 const HELP: &str = "if the change is meant, `retake test --accept` renews the take.";
-/// The least seconds that a take which ended in an error is played on for.
+/// The minimum extra time for which a take that ended in an error is played.
 const MIN_EXTRA_SECONDS: f64 = 10.0;
 
-/// The first thing that tells two worlds apart.
+/// Describes the first difference between two worlds.
 fn difference(was: &Game, now: &Game) -> Option<String> {
     let differs = was.hash() != now.hash() && now.summary(false).difference(&was.summary(false)).is_some();
     let subject = differs.then(|| now.summary(true).difference(&was.summary(true)))??;
     Some(format!("{} {}", subject.label, subject.how))
 }
 
-/// What today's scripts are held against. If the take was edited on its way, that is its input with the files that it
-/// ended with, since no one set of files gives what was played.
+/// The run that the current scripts are compared with. If the take has edits or `keep`, no single set of
+/// files gives what was played, so the run uses the take's input with its final files, and ignores `keep`.
 fn reference_run(setup: &Setup, take: &mut Take) -> Run {
     let is_plain = take.scenes.iter().enumerate().all(|(index, scene)| {
         let is_change = |event: &Event| matches!(event, Event::Edit(_) | Event::Keep(_));
@@ -69,7 +70,7 @@ pub fn run(setup: &Setup, folder: &Folder, files: &Files, file: &str, accept: bo
     Ok(())
 }
 
-/// A take that ended in an error is played on with no more input, since a change may only have made the error come later.
+/// Plays on past the take's end with no more input, since a change may only have delayed the error.
 fn check_error_is_gone(actual: &mut Run, seconds: f64) -> Result<(), Problem> {
     play(actual, seconds + seconds.max(MIN_EXTRA_SECONDS), |run| {
         run.game.take_output();
@@ -77,7 +78,7 @@ fn check_error_is_gone(actual: &mut Run, seconds: f64) -> Result<(), Problem> {
     })
 }
 
-/// The first scene and the first choice of a take that its renewal lacks, in words.
+/// Describes the first scene and the first choice of `old` that `new` lacks.
 fn no_longer_reached(old: &Take, new: &Take) -> Vec<String> {
     fn first_missing<T: PartialEq>(old: Vec<T>, new: Vec<T>) -> Option<T> {
         let mut new = new.into_iter();
@@ -99,7 +100,7 @@ fn no_longer_reached(old: &Take, new: &Take) -> Vec<String> {
     scene.into_iter().chain(choice.map(|text| format!("the choice at which {text:?} was picked"))).collect()
 }
 
-/// Of what it has to say, only the warning that it has diverged is shown.
+/// Runs `expected` up to `ticks`. Of its output, only the warning that it has diverged is shown.
 fn catch_up(expected: &mut Run, ticks: u64) {
     let had_diverged = expected.has_diverged;
     while expected.take.ticks() < ticks && expected.game.host.exit.is_none() {
@@ -118,7 +119,8 @@ fn catch_up(expected: &mut Run, ticks: u64) {
     expected.follow_scene_changes();
 }
 
-/// Why the test fails at this tick, if it does. Once the take's own scripts have come to an error, today's need only have none.
+/// Why the test fails at this tick, if it does. Once the take's own scripts have stopped at an error, the
+/// current scripts only have to run without an error.
 fn find_failure(expected: &Run, actual: &Run, length: f64) -> Option<String> {
     let seconds = actual.take.seconds();
     match expected.game.fault() {

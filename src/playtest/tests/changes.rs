@@ -1,7 +1,7 @@
-//! What a notice says of an edit, and where an edit to a finished cutscene goes.
+//! Tests of what a notice says about an edit, and of where an edit to a finished cutscene seeks to.
 
 use super::Rig;
-use crate::playtest::Mark;
+use crate::playtest::{Mark, preview};
 
 const MAIN: &str = "local hero = spawn { name = 'hero', speed = 60 } spawn { name = 'other' }
     on('key', function() game.go 'next' end) wait(1) play(require 'talk', hero)";
@@ -104,8 +104,7 @@ fn a_preview_has_the_edit_to_what_has_stood_still_and_leaves_what_has_moved() {
     let old = main("red", "spawn { pos = { 9, 9 } }");
     current.play(60);
     let shown = |new: Rig| {
-        let picture =
-            crate::playtest::preview::preview(current.game().world(), old.game().world(), new.game().world());
+        let picture = preview::preview(current.game().world(), old.game().world(), new.game().world());
         let items =
             picture.items.iter().map(|item| format!("{} {}", item.transform.origin, item.color.hex()));
         [picture.background.hex()].into_iter().chain(items).collect::<Vec<_>>()

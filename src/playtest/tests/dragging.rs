@@ -1,4 +1,4 @@
-//! Rewriting a clip's numbers in its script.
+//! Tests of rewriting a clip's numbers in its script.
 
 use super::Rig;
 use crate::playtest::tracks::{Length, Literals, Number, ScriptRewriter};

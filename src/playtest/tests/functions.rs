@@ -1,4 +1,4 @@
-//! An edit changes only the functions that were edited.
+//! Tests that an edit changes only the functions that were edited.
 
 use serde_json::json;
 
@@ -18,7 +18,7 @@ fn fight() -> Rig {
     rig
 }
 
-/// How often the hero has begun to attack, and the other to idle.
+/// How often the hero has entered `attack`, and how often the other entity has entered `idle`.
 fn starts(rig: &mut Rig) -> serde_json::Value {
     rig.enter("= { find('hero').attacks, find('other').idles }")
 }

@@ -1,4 +1,5 @@
-//! The future stays, each file's edits keep their own ticks, and nothing is overwritten.
+//! Tests that the recorded future survives edits, that each file's edits keep their ticks, and that no take
+//! is lost.
 
 use super::{Command, Options, Rig};
 use crate::playtest::archive;
@@ -204,7 +205,7 @@ fn a_loop_plays_again_and_again_and_a_behaviors_edit_lands_at_its_start() {
     assert_eq!((rig.span(), lengths(&mut rig).len()), ((165, 300), 2));
 }
 
-/// The hero leaves by a door, for a scene in which a click moves it.
+/// A scene in which the hero leaves through a door at x = `door`, to a scene in which a click moves the hero.
 fn with_door(door: u32) -> String {
     format!("{MAIN} wait(function() return hero.x >= {door} end) game.go 'next'")
 }

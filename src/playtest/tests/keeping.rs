@@ -1,4 +1,4 @@
-//! `keep`.
+//! Tests of `keep`, which holds an entity on its recorded path after an edit.
 
 use super::Rig;
 use crate::script::Value;

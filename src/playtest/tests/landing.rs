@@ -1,4 +1,4 @@
-//! Each row of the table of where a save lands.
+//! Tests of where each kind of saved file lands in the timeline.
 
 use super::{Command, Rig};
 use crate::script::Value;

@@ -1,4 +1,5 @@
-//! Playtests driven tick by tick, with saves handed over directly, so that nothing depends on a clock.
+//! A rig that drives a playtest tick by tick and passes it saved files directly, so that no test depends on a
+//! clock.
 
 mod changes;
 #[cfg(feature = "window")]
@@ -24,7 +25,7 @@ use crate::content::{Files, Key, Settings};
 use crate::game::{Game, Setup};
 use crate::recording::{Feed, Run};
 use crate::script::{Extensions, Value};
-use crate::system::Folder;
+use crate::system::{Folder, read_take};
 use crate::take::{Start, Take};
 use crate::world::UserInput;
 
@@ -42,7 +43,7 @@ fn write(folder: &std::path::Path, name: &str, text: &str) {
 }
 
 impl Rig {
-    /// A name with no extension is a script's.
+    /// A name with no extension stands for `scripts/NAME.lua`.
     fn new(files: &[(&str, &str)]) -> Rig {
         Rig::with(files, Default::default(), Options::default())
     }
@@ -88,7 +89,7 @@ impl Rig {
         answer
     }
 
-    /// Gives a line to the console.
+    /// Executes a line as the console does.
     #[track_caller]
     fn enter(&mut self, line: &str) -> serde_json::Value {
         self.execute(super::console::parse(line, &self.playtest.history).unwrap()).unwrap_or_default()
@@ -100,7 +101,8 @@ impl Rig {
             for _ in 0..2 {
                 if self.playtest.is_playing() {
                     self.playtest.play_tick();
-                    // A loop's way back, or a file that had to land first, is not the tick that was asked for.
+                    // A seek to a loop's start, or a file that had to land first, is not the tick that was
+                    // asked for.
                     let was_a_tick = !self.playtest.is_replaying()
                         || self.playtest.mode.edit().is_some_and(|it| it.is_live());
                     self.run_until_idle();
@@ -125,7 +127,7 @@ impl Rig {
         self.execute(Command::Seek(tick));
     }
 
-    /// Presses a key for one tick, and lets go in the next.
+    /// Presses a key for one tick, and releases it in the next tick.
     fn tap(&mut self, key: &str) {
         let key = Key::named(key).unwrap();
         for user_input in [UserInput::Press(key), UserInput::Release(key)] {
@@ -173,7 +175,7 @@ impl Rig {
         assert!(notices.iter().any(|line| line.contains(words)), "{notices:?} does not say {words:?}");
     }
 
-    /// The hash at a tick of a fresh run of a take, which checks each of the take's own on the way.
+    /// The hash at `tick` in a fresh run of a take. The take's recorded hashes are checked on the way.
     fn hash_of(&self, take: &Take, tick: u64) -> u64 {
         let mut run = Run::play_back(self.game().setup.clone(), take);
         run.follow_scene_changes();
@@ -189,7 +191,7 @@ impl Rig {
     /// The take that is being recorded, as it is on disk.
     fn recorded(&mut self) -> Take {
         self.playtest.history.save();
-        crate::system::read_take(self.playtest.history.path()).unwrap().0
+        read_take(self.playtest.history.path()).unwrap().0
     }
 
     fn takes(&self) -> Vec<std::path::PathBuf> {

@@ -1,4 +1,5 @@
-//! A module keeps what the game has put in it, and takes the values that the author has changed.
+//! Tests that a reloaded module keeps what the game has stored in it, and gets the values that the author has
+//! changed.
 
 use serde_json::json;
 
@@ -7,7 +8,7 @@ use super::Rig;
 const SCENE: &str = "spawn { name = 'hero', behavior = require 'hero' }";
 const HERO: &str = "M = require 'module' return behavior {}";
 
-/// Has the game run `play` on a module, edits its text, and gives the value of an expression then.
+/// Runs the code `play` on a module, edits the module's text, and then returns the value of `expression`.
 #[track_caller]
 fn merged(module: &str, play: &str, [old, new]: [&str; 2], expression: &str) -> serde_json::Value {
     assert!(module.contains(old));

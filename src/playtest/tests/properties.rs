@@ -1,11 +1,12 @@
-//! The law of reloading: whatever was done, the live world is that of a fresh run of its take.
+//! Property tests of reloading: after any sequence of actions, the live world equals a fresh run of its take.
 
 use super::{Command, Rig};
 use crate::playtest::comparison::have_same_hashes;
 use crate::recording::{Feed, Run};
 use crate::world::Stream;
 
-/// Each file with `N` for a number that edits change. Between them they use every kind of thing that the world has.
+/// The game's files. `N` stands for a number that edits change. Together, the files use every feature
+/// of the world.
 const FILES: [(&str, &str); 6] = [
     (
         "main",
@@ -62,7 +63,8 @@ const FILES: [(&str, &str); 6] = [
     ("word", "return 'word N'"),
 ];
 
-/// Most of its numbers are 1, so that most edits change only a function or two.
+/// A file's text with random numbers.
+/// Most of the numbers are 1, so that most edits change only a function or two.
 fn with_numbers(file: usize, random: &mut Stream) -> String {
     let mut parts = FILES[file].1.split('N');
     let first = parts.next().unwrap().to_owned();
@@ -135,7 +137,7 @@ fn rig(ticks_between_snapshots: u64) -> Rig {
     rig
 }
 
-/// `RETAKE_SEEDS` asks for more or fewer.
+/// The number of seeds to run. `RETAKE_SEEDS` overrides the default.
 fn seeds(default: u64) -> u64 {
     std::env::var("RETAKE_SEEDS").map_or(default, |seeds| seeds.parse().unwrap())
 }
@@ -154,7 +156,7 @@ fn the_live_world_is_a_fresh_run_of_its_take() {
                 compared += 1;
             }
         }
-        // With every file mended, the game goes on from the files on disk.
+        // With every file fixed, the game continues with the files on disk.
         FILES.iter().for_each(|(name, text)| rig.save(name, &text.replace('N', "1")));
         ["loop off", "replay"].iter().for_each(|line| _ = rig.enter(line));
         rig.tap("t");
@@ -211,7 +213,8 @@ fn play_a_while(rig: &mut Rig, random: &mut Stream) {
     }
 }
 
-/// The hashes at some of the timeline's first `length` ticks, which it seeks to. It then goes back to where it was.
+/// Seeks to some of the timeline's first `length` ticks, then back to the current tick, and returns each
+/// hash.
 fn sample_hashes(rig: &mut Rig, length: u64) -> Vec<u64> {
     let now = rig.span().0;
     let mut hash_at = |tick| {

@@ -1,4 +1,4 @@
-//! Going back by snapshots. The rig takes one every fifty ticks.
+//! Tests of seeking back through snapshots. The rig takes a snapshot every fifty ticks.
 
 use super::{Command, Options, Rig};
 use crate::playtest::snapshots::BUDGET_BYTES;
@@ -37,7 +37,7 @@ fn each_edit_to_a_late_cutscene_replays_from_the_snapshot_before_it() {
 fn a_scene_edit_replays_from_the_start_and_leaves_no_old_snapshot() {
     let mut rig = in_the_cutscene();
     rig.save("main", &MAIN.replace("speed = 60", "speed = 6"));
-    // The click is heard at the end of the first tick.
+    // The click is handled at the end of the first tick.
     rig.assert_at("hero", [65.9, 0.0]);
     for (tick, x) in [(301, 30.0), (49, 4.8), (601, 60.0)] {
         rig.seek(tick);

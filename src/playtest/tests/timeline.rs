@@ -1,4 +1,4 @@
-//! Seeking, the size of what a playtest keeps, and the selection's future.
+//! Tests of seeking, of the size of a playtest's take and pictures, and of the selected entity's forecast.
 
 use glam::DVec2;
 

@@ -1,4 +1,4 @@
-//! A cutscene's clips, and why an entity does what it does.
+//! Tests of a cutscene's clips, and of the console's `why` command.
 
 use serde_json::{Value as Json, json};
 

@@ -28,28 +28,28 @@ use crate::world::UserInput;
 use crate::world::picture::Picture;
 use recorder::TrackRecorder;
 
-/// The time that a frame spends on it.
+/// The time that a frame spends on recording the tracks.
 const SLICE: Duration = Duration::from_millis(12);
-/// The least time between two that differ only in what the player has done since.
+/// The minimum time between two recordings that differ only in what the player has done since.
 const MIN_REFRESH_INTERVAL: Duration = Duration::from_millis(400);
 
-/// Times are seconds since its scene began.
+/// One cutscene's clips. Times are seconds since the cutscene's scene began.
 pub struct CutsceneTracks {
     pub began: Position,
-    /// The file that returns it, if one does.
+    /// The file that returns the cutscene, if there is one.
     pub file: Option<String>,
     pub span: Range<f64>,
-    /// In the order in which they begin. Each has its end.
+    /// In the order in which they begin. Each clip's `end` is set.
     pub clips: Vec<Clip>,
-    /// The error that it comes to.
+    /// The error that the cutscene stops at.
     pub problem: Option<Problem>,
-    /// As the world had them.
+    /// The files that the cutscene was played with.
     pub files: Files,
-    /// The take's ticks and seconds at its world's time 0, which a loaded moment may put before the take's own.
+    /// The take's ticks and seconds at the world's time 0. After a loaded moment, they may be negative.
     tick_offset: i64,
     seconds_offset: f64,
     rate: f64,
-    /// Of what has not been played, by ticks of the take.
+    /// Pictures of the part that has not been played, by ticks of the take.
     pictures: BTreeMap<u64, Rc<Picture>>,
 }
 
@@ -60,7 +60,7 @@ impl Clip {
 }
 
 impl CutsceneTracks {
-    /// The first tick of the take that is not before a time.
+    /// The first tick of the take at or after a time.
     pub fn tick_at(&self, seconds: f64) -> u64 {
         (self.tick_offset + ((seconds - 1e-9) * self.rate).ceil() as i64).max(0) as u64
     }
@@ -69,7 +69,7 @@ impl CutsceneTracks {
         (tick as f64 - self.tick_offset as f64) / self.rate
     }
 
-    /// A time as the timeline gives it.
+    /// Converts a time in the scene to a time on the timeline.
     pub fn to_take_seconds(&self, seconds: f64) -> f64 {
         self.seconds_offset + seconds
     }
@@ -115,18 +115,18 @@ struct RecorderStart {
 
 #[derive(Default)]
 pub struct TrackState {
-    /// Whether a panel shows it.
+    /// Whether a panel shows the tracks.
     pub is_shown: bool,
     pub latest: Option<Rc<CutsceneTracks>>,
     recorder: Option<TrackRecorder>,
     last_start: Option<RecorderStart>,
-    /// For choices that have not been played, by their prompts.
+    /// The option to pick for each choice that has not been played, by the prompt's number.
     picks: BTreeMap<u32, u32>,
     pick_count: u64,
 }
 
 impl Playtest {
-    /// Like a seek, but past the timeline's end it plays on, and answers dialogue as the score has it.
+    /// Like a seek, but plays on past the timeline's end, and answers dialogue as the tracks show it.
     pub(super) fn seek_or_play(&mut self, tick: u64) -> Result<(), Problem> {
         let length = self.history.length();
         if tick > length && !self.history.is_playback() {
@@ -149,7 +149,8 @@ impl Playtest {
         self.execute(Command::Seek(tick)).map(drop)
     }
 
-    /// Has a choice of the score answered otherwise. If it has been answered already, that branches.
+    /// Picks another option for a choice in the tracks.
+    /// If the choice has been answered already, the timeline branches.
     pub(super) fn pick(&mut self, prompt: u32, option: u32) -> Result<(), Problem> {
         self.history.check_is_live()?;
         let Some(tracks) = self.tracks.latest() else { return Ok(()) };
@@ -178,7 +179,7 @@ impl TrackState {
         self.latest.as_ref().is_some_and(|tracks| tracks.tick_at(tracks.span.end) > history.length())
     }
 
-    /// Works on the score for a slice of time, or with `at_once` until it is up to date.
+    /// Records the tracks for one time slice or, with `at_once`, until they are up to date.
     pub fn update(&mut self, history: &mut History, at_once: bool) {
         let Some(began) = history.latest_cutscene_start().filter(|_| at_once || self.is_shown) else {
             self.latest = None;
@@ -189,7 +190,7 @@ impl TrackState {
         if self.last_start.is_some_and(|last| last.key.began.scene != began.scene) {
             self.picks.clear();
         }
-        // Once it has been played to its end, more play changes nothing.
+        // Once the cutscene has been played to its end, more play cannot change the tracks.
         let end = self.latest.as_ref().map_or(u64::MAX, |tracks| tracks.tick_at(tracks.span.end));
         let change_count = history.change_count + history.text_change_count;
         let key = CacheKey { began, change_count, pick_count: self.pick_count };

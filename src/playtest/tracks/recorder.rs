@@ -1,4 +1,4 @@
-//! Playing a cutscene through on a copy of the world, a slice at a time.
+//! Recording a cutscene's tracks by playing it on a copy of the world, one time slice per frame.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -16,7 +16,7 @@ use crate::world::picture::Picture;
 const MAX_IDLE_SECONDS: f64 = 60.0;
 /// Recording stops after this many game seconds in any case.
 const MAX_SECONDS: f64 = 1800.0;
-/// Seconds for which what outlasts the cutscene is followed.
+/// How long clips that outlast the cutscene are followed.
 const MAX_SECONDS_AFTER_END: f64 = 10.0;
 const PICTURES_PER_SECOND: f64 = 15.0;
 const MAX_BYTES: usize = 32 << 20;
@@ -26,9 +26,9 @@ pub struct TrackRecorder {
     /// The take's ticks and seconds before the cutscene's scene.
     ticks_before: u64,
     seconds_before: f64,
-    /// The world's tick at the start of its scene, which is not 0 after a loaded moment.
+    /// The world's tick at the start of the cutscene's scene. After a loaded moment, this is not 0.
     first_tick: u64,
-    /// The copy, as far as it has come.
+    /// The copy of the world, as far as it has been played.
     lookahead: Option<(Bookmark, Feed)>,
     journal: Option<Box<Journal>>,
     /// The number of clips, and the number of clips that are still open.
@@ -37,7 +37,7 @@ pub struct TrackRecorder {
     last_active: f64,
     /// When the cutscene ended.
     ended: Option<f64>,
-    /// The tick of the take after which pictures are made, if any are, and their size so far.
+    /// The tick of the take after which pictures are made. `None` if no pictures are wanted.
     pictures_after: Option<u64>,
     pictures: BTreeMap<u64, Rc<Picture>>,
     bytes: usize,
@@ -69,7 +69,7 @@ impl TrackRecorder {
         }
     }
 
-    /// Returns the score once it is whole.
+    /// Returns the tracks once they are complete.
     pub fn play(
         &mut self,
         run: &mut Run,
@@ -121,7 +121,7 @@ impl TrackRecorder {
         now - self.last_active >= MAX_IDLE_SECONDS || now - self.began_at(run) >= MAX_SECONDS
     }
 
-    /// In seconds of the world.
+    /// When the cutscene began, in the world's seconds.
     fn began_at(&self, run: &Run) -> f64 {
         (self.first_tick + self.began.tick) as f64 / run.game.rate()
     }

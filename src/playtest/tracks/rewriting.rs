@@ -1,4 +1,4 @@
-//! Writing new numbers into a script, and taking them back. Every other byte stays as it is.
+//! Writing new numbers into a script, with undo and redo. Every other byte stays as it is.
 
 use std::rc::Rc;
 
@@ -19,7 +19,7 @@ pub struct ScriptRewriter {
     undone: Vec<Rewrite>,
 }
 
-/// DiskFiles a script's new text, if the file still has the old.
+/// Writes a script's new text, if the file still has the old text.
 fn replace(folder: &Folder, file: &str, old: &str, new: &str) -> Result<(), Problem> {
     let cannot = |error: std::io::Error| Problem::in_file(file, format!("cannot rewrite it: {error}"));
     let bytes = folder.bytes(file).map_err(cannot)?;
@@ -36,7 +36,7 @@ fn replace(folder: &Folder, file: &str, old: &str, new: &str) -> Result<(), Prob
 }
 
 impl ScriptRewriter {
-    /// Begins a step to undo. The places of the numbers that follow are in this text.
+    /// Begins an undo step. The byte ranges of the numbers that `set` gets refer to `text`.
     pub fn begin(&mut self, file: &str, text: Rc<str>) {
         self.done.pop_if(|last| last.before == last.after);
         self.done.push(Rewrite { file: file.to_owned(), before: text.clone(), after: text });

@@ -11,7 +11,7 @@ use super::CutsceneTracks;
 use crate::script::Clip;
 use crate::syntax::{Called, calls, with_tree, word};
 
-/// As it is written, with any minus sign.
+/// A number as it is written in the script, including any minus sign.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Number {
     pub bytes: Range<usize>,
@@ -24,7 +24,7 @@ pub enum Length {
     Speed(Number),
 }
 
-/// What can be dragged of a clip, or else why not.
+/// The numbers of a clip that can be dragged, or the reason why they cannot be.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Literals {
     pub points: Result<Vec<[Number; 2]>, String>,
@@ -36,7 +36,7 @@ impl Literals {
         Literals { points: Err(why.to_owned()), length: Err(why.to_owned()) }
     }
 
-    /// Whether these can be the numbers that a clip was given.
+    /// Whether these literals can be the numbers that the clip's call was given.
     fn matches(&self, clip: &Clip) -> bool {
         let length = self.length.iter().map(|(Length::Seconds(number) | Length::Speed(number))| number);
         self.points
@@ -140,7 +140,7 @@ fn length(kind: &str, arguments: &[Expression]) -> Result<Length, String> {
     }
 }
 
-/// A script's calls by their last names, each with its bytes.
+/// A script's calls by the last part of their names, each with its byte range.
 #[derive(Default)]
 struct Calls(BTreeMap<String, Vec<(Range<usize>, Literals)>>);
 
@@ -176,7 +176,7 @@ impl Visitor for Calls {
 }
 
 impl CutsceneTracks {
-    /// One for each clip.
+    /// The literals of each clip, in the order of `clips`.
     pub fn literals(&self) -> Vec<Literals> {
         let mut scripts = BTreeMap::new();
         let mut seen = BTreeMap::new();
@@ -201,7 +201,7 @@ impl CutsceneTracks {
                 .filter(|(bytes, it)| is_here(bytes) && it.matches(clip))
                 .collect();
             found.sort_by_key(|(bytes, _)| bytes.end);
-            // Those that are alike on one line are made in turn.
+            // Matching calls on one line are assigned to their clips in order.
             let use_count = seen
                 .entry((site.file.clone(), found.first()?.0.start))
                 .and_modify(|use_count| *use_count += 1)

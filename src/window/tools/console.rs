@@ -10,9 +10,9 @@ const MAX_KEPT: usize = 100;
 #[derive(Default)]
 pub struct Console {
     line: String,
-    /// What has been entered, each with its answer.
+    /// The lines that have been entered, each with its answer.
     log: Vec<(String, String)>,
-    /// How many lines back the arrows have gone.
+    /// How many lines back in the log the arrow keys have gone.
     recalled: usize,
 }
 

@@ -6,7 +6,7 @@ use crate::content::PathFile;
 
 #[derive(Default)]
 pub struct EditablePath {
-    /// Change it freely, and `commit` when the user input is over.
+    /// Change this freely, and call `commit` when the click or drag is over.
     pub file: PathFile,
     pub selected: Option<usize>,
     committed: PathFile,
@@ -19,7 +19,7 @@ impl EditablePath {
         EditablePath { committed: file.clone(), file, ..EditablePath::default() }
     }
 
-    /// Makes all that has changed since the last call one step to undo.
+    /// Makes all changes since the last call one undo step.
     pub fn commit(&mut self) {
         if self.file != self.committed {
             self.undo_stack.push(std::mem::replace(&mut self.committed, self.file.clone()));
@@ -55,14 +55,14 @@ impl EditablePath {
         std::mem::replace(&mut self.committed, file)
     }
 
-    /// The nearest point within `reach`.
+    /// The index of the nearest point within `radius`.
     pub fn point_at(&self, pos: DVec2, radius: f64) -> Option<usize> {
         let distances = self.file.points.iter().map(|point| point.distance(pos)).enumerate();
         Some(distances.filter(|(_, distance)| *distance <= radius).min_by(|a, b| a.1.total_cmp(&b.1))?.0)
     }
 
-    /// Where in the list a new point belongs: between two if it is within `reach` of the way between them,
-    /// and else at the end.
+    /// The index at which to insert a new point: between two points if `pos` is within `radius` of the path
+    /// between them, and otherwise at the end.
     pub fn insertion_index(&self, pos: DVec2, radius: f64) -> usize {
         let points = &self.file.points;
         let Ok(path) = self.file.path() else { return points.len() };

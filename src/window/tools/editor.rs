@@ -9,7 +9,7 @@ use super::theme;
 use crate::lua::Site;
 use crate::playtest::Playtest;
 
-/// Each editor has its own way to be told a line.
+/// The arguments that open `file` at `line`, which differ from editor to editor.
 fn arguments(program: &str, file: &str, line: u32) -> Vec<String> {
     match &*Path::new(program).file_stem().unwrap_or_default().to_string_lossy() {
         "code" | "code-insiders" | "codium" | "cursor" => vec!["--goto".to_owned(), format!("{file}:{line}")],

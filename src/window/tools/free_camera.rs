@@ -1,4 +1,4 @@
-//! Looking at the world from anywhere. The world never hears of it.
+//! A camera that the author can pan and zoom. It has no effect on the world.
 
 use std::rc::Rc;
 
@@ -17,9 +17,9 @@ const MIN_ZOOM: f64 = 0.05;
 const MAX_ZOOM: f64 = 20.0;
 
 pub struct FreeCamera {
-    /// The world as it lies on the game's screen.
+    /// Transforms the world to the game's screen.
     view: Transform,
-    /// It is shown on while the world is on its way to another moment.
+    /// The last picture, which stays on screen during a replay.
     last: Option<Rc<Picture>>,
 }
 
@@ -28,7 +28,7 @@ impl FreeCamera {
         FreeCamera { view, last: None }
     }
 
-    /// `by` and `about` are in the pixels of the game's screen.
+    /// `by`, and the `center` of `zoom`, are in the pixels of the game's screen.
     pub fn pan(&mut self, by: DVec2) {
         self.view.origin += by;
     }

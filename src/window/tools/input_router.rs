@@ -1,4 +1,4 @@
-//! Deciding whether a key or a click is meant for the tools or for the game. Neither hears the other's.
+//! Routing each key and click either to the tools or to the game, and never to both.
 
 use egui::{Event, Modifiers, MouseWheelUnit};
 use ggez::winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
@@ -14,9 +14,10 @@ use crate::world::UserInput;
 pub struct InputRouter {
     /// In the window's pixels.
     pointer: DVec2,
-    /// The keys and buttons whose press went to the game, so that their release must.
+    /// The keys and buttons whose press went to the game, so their release must go there too.
     game_keys: PressedKeys,
-    /// The buttons whose press went to the tools, which keep the pointer until all are let go.
+    /// The buttons whose press went to the tools.
+    /// The tools capture the pointer until all these buttons are released.
     tool_buttons: Vec<Key>,
 }
 
@@ -121,7 +122,8 @@ impl InputRouter {
         }
     }
 
-    /// Tells the game where the pointer is, and says whether that is on its screen and not on the bars beside it.
+    /// Sends the pointer's position to the game.
+    /// Returns whether the pointer is on the game's screen, and not on the bars beside it.
     fn send_mouse_pos(&self, viewport: &Viewport, playtest: &mut Playtest) -> bool {
         let pos = viewport.screen.inverse_transform_point(self.pointer);
         let inside = pos.clamp(DVec2::ZERO, playtest.game().world().size);

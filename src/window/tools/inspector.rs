@@ -1,4 +1,4 @@
-//! Why an entity does what it does: its state, its last move, the tasks that concern it, and its fields.
+//! The inspector panel: an entity's state, its last move, the tasks that concern it, and its fields.
 
 use egui::{Grid, Label, RichText, Ui};
 use glam::DVec2;
@@ -9,10 +9,10 @@ use crate::playtest::Playtest;
 use crate::script::LastMove;
 use crate::world::{Entity, EntityId, overlaps};
 
-/// Named entities that are listed while none is selected.
+/// The limit on the named entities, or the tasks, in one list.
 const MAX_LISTED: usize = 100;
 
-/// Selects the topmost entity at a place. Another click there reaches the one beneath it.
+/// Selects the topmost entity at a point. Another click there selects the entity beneath.
 pub fn pick(playtest: &mut Playtest, screen: DVec2, point: DVec2) {
     let world = playtest.game().world();
     let mut under = overlaps::entities_under(&world.entities, screen, point);
@@ -41,7 +41,7 @@ pub fn show(ui: &mut Ui, playtest: &mut Playtest) {
     }
 }
 
-/// Also reaches those that are off screen or have no looks.
+/// Lists the named entities, including any that are off screen or draw nothing.
 fn entity_list(ui: &mut Ui, playtest: &mut Playtest) {
     ui.weak("Click an entity in the game, or its name here.");
     let living = playtest.game().world().entities.living();

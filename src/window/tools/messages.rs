@@ -1,4 +1,5 @@
-//! What is said without being asked for: an error, the latest notice, and that time is not running as usual.
+//! The messages that appear by themselves: an error, the latest notice, and the status when play is not
+//! running as usual.
 
 use egui::{Align2, Context, Label, RichText, Stroke, Ui, vec2};
 
@@ -11,7 +12,8 @@ use crate::playtest::{Command, Notice, Playtest};
 const NOTICE_SECONDS: f32 = 5.0;
 const NOTICE_WITH_BUTTON_SECONDS: f32 = 15.0;
 
-/// An error is shown on the game's picture. So is the rest while no panel is open, at the top, away from dialogue.
+/// Shows any error over the game's picture.
+/// While no panel is open, other messages appear there too, at the top, away from dialogue.
 pub fn show(egui: &Context, viewport: &Viewport, playtest: &mut Playtest, has_status_bar: bool) {
     let width = (viewport.game_area.width() - 4.0 * GAP).max(40.0);
     let message = preview(playtest).or_else(|| message(playtest, false).filter(|_| !has_status_bar));
@@ -23,7 +25,7 @@ pub fn show(egui: &Context, viewport: &Viewport, playtest: &mut Playtest, has_st
     if message.is_none() && problem.is_none() {
         return;
     }
-    // It takes no clicks unless it has a button, so that the game can be played under it.
+    // The message takes no clicks unless it has a button, so that the game can be played under it.
     let has_button = message.as_ref().is_some_and(|message| message.offer.is_some());
     let area =
         egui::Area::new("messages".into()).pivot(Align2::CENTER_TOP).fade_in(false).interactable(has_button);
@@ -50,7 +52,7 @@ pub fn show(egui: &Context, viewport: &Viewport, playtest: &mut Playtest, has_st
 /// One line, which may have a button.
 pub struct Message {
     text: RichText,
-    /// What the terminal was told.
+    /// The full text, as printed in the terminal.
     details: Option<String>,
     offer: Option<(String, Command)>,
 }
@@ -69,7 +71,8 @@ impl Message {
     }
 }
 
-/// The latest notice, though one with a button comes first; or else what is unusual about this moment.
+/// The latest notice, preferring a notice with a button.
+/// If there is none, says what is unusual about this moment.
 pub fn message(playtest: &Playtest, has_timeline: bool) -> Option<Message> {
     let is_fresh = |it: &&Notice| {
         it.at.elapsed().as_secs_f32()

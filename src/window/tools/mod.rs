@@ -1,4 +1,4 @@
-//! The author's tools, beside the game. Each is hidden until its key calls it.
+//! The author's tools, beside the game. Each tool is hidden until its key is pressed.
 
 mod console;
 mod editable_path;
@@ -56,9 +56,9 @@ impl VisibleTools {
 }
 
 pub struct Tools {
-    /// What egui has yet to hear.
+    /// The input for egui's next frame.
     pub input: RawInput,
-    /// These two are as of the last frame.
+    /// `viewport` and `cursor` are from the last frame.
     pub viewport: Viewport,
     pub cursor: CursorIcon,
     egui: egui::Context,
@@ -90,7 +90,7 @@ impl Tools {
         }
     }
 
-    /// Acts on a key if it is one of the tools' own, and says whether it was.
+    /// Handles a key if it is one of the tools' shortcuts, and returns whether it is.
     pub fn shortcut(
         &mut self,
         key: Key,
@@ -134,7 +134,7 @@ impl Tools {
             "f10" => timeline::pause_or_play(playtest),
             _ => return false,
         }
-        // The tools that have no key go with the last of those that have one.
+        // The tools that have no key close with the last panel that has a key.
         let VisibleTools { key_list, timeline, inspector, path_editor, profile, .. } = self.shown;
         if !(key_list || timeline || inspector || path_editor || profile) {
             self.shown.console = false;
@@ -155,7 +155,8 @@ impl Tools {
         self.scrubber.is_dragging() || self.tracks.is_scrubbing()
     }
 
-    /// The pictures of the last two ticks as the tools have them seen, and how far between them this moment is.
+    /// The pictures of the last two ticks, through the free camera if that is on, and the fraction by which
+    /// to interpolate between them.
     pub fn pictures(&mut self, playtest: &mut Playtest) -> (Rc<Picture>, Rc<Picture>, f64) {
         let game_pictures = playtest.pictures();
         let is_scrubbing = self.is_scrubbing();
@@ -163,7 +164,7 @@ impl Tools {
         free.map_or(game_pictures, |picture| (picture.clone(), picture, 1.0))
     }
 
-    /// Runs the tools for a frame. `view` is the world as it lies on the game's screen.
+    /// Runs the tools for a frame. `view` transforms the world to the game's screen.
     pub fn show(
         &mut self,
         playtest: &mut Playtest,

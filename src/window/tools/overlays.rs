@@ -1,4 +1,5 @@
-//! Lines over the game: paths, routes, hitboxes, the walk area, and the selected entity's past, future and failed move.
+//! Lines over the game: paths, routes, hitboxes, the walk area, and the selected entity's past, future and
+//! failed move.
 
 use egui::{Color32, Painter, Pos2, Shape, Stroke, vec2};
 
@@ -8,18 +9,18 @@ use crate::script::LastMove;
 use crate::world::picture::Overlay;
 use crate::world::{World, picture};
 
-/// Points between two dots of a track.
+/// Points between two dots of the selected entity's past or future.
 const DOT_SPACING: f32 = 7.0;
 const HALO: Color32 = Color32::from_black_alpha(110);
 
-/// A line with a dark edge, which shows on any background.
+/// Draws a line with a dark edge, which shows on any background.
 pub fn outlined_line(painter: &Painter, line: Vec<Pos2>, width: f32, color: Color32) {
     painter.line(line.clone(), Stroke::new(width + 2.0, HALO));
     painter.line(line, Stroke::new(width, color));
 }
 
 pub fn dashes(painter: &Painter, [from, to]: [Pos2; 2], color: Color32) {
-    // A line that reaches far out of view gets longer dashes, and not more.
+    // A line that reaches far out of view gets longer dashes, not more dashes.
     let dash = (from.distance(to) / 1000.0).max(6.0);
     painter.extend(Shape::dashed_line(&[from, to], (3.0, HALO), dash, dash));
     painter.extend(Shape::dashed_line(&[from, to], (1.5, color), dash, dash));

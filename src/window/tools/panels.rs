@@ -1,4 +1,4 @@
-//! Where each tool lies: the panels at the window's edges, and what is drawn on the game's picture.
+//! The layout of the tools: the panels at the window's edges, and what is drawn over the game's picture.
 
 use egui::{Align, Layout, Panel, Rect, RichText, ScrollArea, Ui};
 
@@ -10,7 +10,7 @@ use crate::playtest::Playtest;
 const SIDE_PANEL_WIDTH: f32 = 280.0;
 
 impl Tools {
-    /// Returns the room that is left for the game.
+    /// Shows the panels, and returns the area that is left for the game.
     pub(super) fn dock(&mut self, ui: &mut Ui, playtest: &mut Playtest) -> Rect {
         let window_rect = ui.max_rect();
         if self.has_status_bar() {
@@ -57,7 +57,7 @@ impl Tools {
         section(ui, self.shown.inspector, &mut |ui| inspector::show(ui, playtest));
     }
 
-    /// The latest notice, the cursor's place, and the tools that have no key.
+    /// The latest notice, the cursor's position, and the tools that have no key.
     fn status_bar(&mut self, ui: &mut Ui, playtest: &mut Playtest) {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.toggle_value(&mut self.shown.console, "Console");
@@ -81,7 +81,7 @@ impl Tools {
     pub(super) fn draw_on_the_game(&mut self, ui: &Ui, playtest: &mut Playtest) {
         let viewport = &self.viewport;
         let painter = &ui.painter().with_clip_rect(self.viewport.game_area);
-        // Overlays are of the live world, which a stored frame does not show.
+        // Overlays show the live world, which does not match a stored picture.
         if !self.is_scrubbing() && !playtest.is_replaying() {
             if self.shown.walls {
                 overlays::walls(painter, viewport, playtest.game().world());

@@ -1,4 +1,5 @@
-//! Editing `assets/paths/NAME.json` over the running game. The game follows each change, and saving writes the file.
+//! Editing `assets/paths/NAME.json` over the running game.
+//! The game uses each change at once, and saving writes the file.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,7 +12,7 @@ use crate::content::{File, Key, PathFile, Source};
 use crate::playtest::Playtest;
 use crate::system::{Folder, write_atomically};
 
-/// Points from the pointer within which a handle or the line is hit.
+/// The distance from the pointer, in points, within which a handle or the line is hit.
 const HIT_RADIUS: f64 = 9.0;
 const GRIDS: [f64; 5] = [1.0, 4.0, 8.0, 16.0, 32.0];
 
@@ -27,11 +28,11 @@ pub struct PathEditor {
     documents: BTreeMap<String, Document>,
     open: String,
     new_name: String,
-    /// A place in `GRIDS`.
+    /// An index into `GRIDS`.
     grid: usize,
-    /// While the selected point is held: where the pointer took hold, and where the point then was.
+    /// While the selected point is dragged: where the pointer and the point were when the drag began.
     drag_start: Option<(DVec2, DVec2)>,
-    /// Those that the game has been given as they are here.
+    /// The paths for which the game has been given the editor's version.
     overridden: BTreeSet<String>,
     error: Option<String>,
 }
@@ -47,7 +48,7 @@ impl Document {
 }
 
 impl PathEditor {
-    /// Reads the game's paths again, except those with unsaved work.
+    /// Reads the game's paths again, except paths with unsaved work.
     pub fn refresh(&mut self, playtest: &Playtest) {
         let folder = playtest.folder();
         let prefix = paths_folder(playtest.folder());
@@ -78,7 +79,7 @@ impl PathEditor {
         }
     }
 
-    /// `place` is in the world.
+    /// `pos` is in world space.
     pub fn pointer_event(&mut self, event: PointerEvent, pos: DVec2, viewport: &Viewport) {
         let Some(Document { edited, .. }) = self.documents.get_mut(&self.open) else { return };
         let radius = HIT_RADIUS * viewport.world_units_per_point();
@@ -132,7 +133,7 @@ impl PathEditor {
         }
     }
 
-    /// Gives the game back the paths that are on disk.
+    /// Makes the game use the paths on disk again.
     pub fn close(&mut self, playtest: &mut Playtest) {
         for name in std::mem::take(&mut self.overridden) {
             let file = format!("{}{name}.json", paths_folder(playtest.folder()));

@@ -1,4 +1,4 @@
-//! A playtest in the window, with the tools round it.
+//! A playtest in the window, with the tools around it.
 
 use std::rc::Rc;
 

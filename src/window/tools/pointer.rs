@@ -1,4 +1,4 @@
-//! What the pointer does on the game's picture while a tool has it.
+//! Handling the pointer over the game's picture while a tool has captured it.
 
 use egui::{Order, Pos2};
 use glam::DVec2;
@@ -8,7 +8,7 @@ use super::{Tools, inspector};
 use crate::content::Key;
 use crate::playtest::Playtest;
 
-/// Pixels that a press may stray, and still be a click.
+/// How many pixels the pointer may move during a press that still counts as a click.
 const CLICK_TOLERANCE: f64 = 4.0;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -16,15 +16,15 @@ pub enum PointerEvent {
     Press(Key),
     Move,
     Release,
-    /// So many notches up.
+    /// The number of notches scrolled up.
     Wheel(f64),
 }
 
 #[derive(Default)]
 pub struct PointerState {
-    /// While the free camera is held: where the pointer last was, and how far it has come.
+    /// While the free camera is dragged: the pointer's last position, and the distance that it has moved.
     panning: Option<(DVec2, f64)>,
-    /// On some systems what has been copied lasts only as long as this does.
+    /// On some systems, copied text lasts only as long as the `Clipboard` does.
     clipboard: Option<arboard::Clipboard>,
 }
 
@@ -48,7 +48,7 @@ impl Tools {
                 .is_some_and(|it| it.order == Order::Middle || it.order == Order::Foreground)
     }
 
-    /// The place in the world at a pixel of the window, as a script would write it.
+    /// The world position at a pixel of the window, as a script would write it.
     pub(super) fn coordinates_at(&self, pixel: DVec2) -> String {
         let pos = self.viewport.pixel_to_world(pixel).round() + 0.0;
         format!("{{ {}, {} }}", pos.x, pos.y)

@@ -1,4 +1,4 @@
-//! Where a tick's time goes, by phase and by behavior.
+//! The profile panel: where a tick's time goes, by phase and by behavior.
 
 use egui::{Align2, Color32, FontId, Sense, Ui, vec2};
 

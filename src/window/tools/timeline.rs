@@ -1,4 +1,4 @@
-//! The timeline: pause, step, slow and fast play, dragging to any moment, and marking a loop.
+//! The timeline panel: pausing, stepping, playback speed, dragging to any moment, and marking a loop.
 
 use egui::{Align, Button, Color32, Layout, PointerButton, Rect, RichText, Sense, Shape, Ui, pos2, vec2};
 
@@ -9,9 +9,9 @@ const SPEEDS: [f64; 6] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0];
 
 #[derive(Default)]
 pub struct Scrubber {
-    /// The tick under the pointer, while it is down.
+    /// The tick under the pointer, while the button is down.
     dragged_to: Option<u64>,
-    /// Where it went down, if it is marking a loop.
+    /// The tick at which the drag began, if the drag marks a loop.
     loop_from: Option<u64>,
 }
 
@@ -44,7 +44,7 @@ pub fn format_time(seconds: f64) -> String {
     format!("{}:{:02}.{:02}", hundredths / 6000, hundredths / 100 % 60, hundredths % 100)
 }
 
-/// The take's name, the loop and who is kept, from right to left.
+/// Shows the take's name, the kept entity and the loop, from right to left.
 fn chips(ui: &mut Ui, timeline: &Timeline, playtest: &mut Playtest) {
     takes::menu(ui, playtest);
     let chip = playtest.keep.kept().map(|name| ui.button(format!("Keeping {name}  ×")));

@@ -1,4 +1,4 @@
-//! How the world, the game's screen, the window's pixels and egui's points lie in each other.
+//! Converting between the world, the game's screen, the window's pixels and egui's points.
 
 use egui::{Pos2, Rect};
 use glam::DVec2;
@@ -7,13 +7,12 @@ use crate::motion::Transform;
 
 #[derive(Clone, Copy)]
 pub struct Viewport {
-    /// The part of the window that no panel takes, in points.
+    /// The part of the window that no panel covers, in points.
     pub game_area: Rect,
-    /// Pixels to a point.
     pub pixels_per_point: f64,
-    /// The game's screen as it lies in the window.
+    /// Transforms the game's screen to the window's pixels.
     pub screen: Transform,
-    /// The world as it lies on the game's screen.
+    /// Transforms the world to the game's screen.
     pub view: Transform,
 }
 
@@ -55,7 +54,6 @@ impl Viewport {
         self.view.inverse_transform_point(self.screen.inverse_transform_point(pixel))
     }
 
-    /// The length in the world of one point.
     pub fn world_units_per_point(&self) -> f64 {
         (self.pixels_per_point / self.screen.scale / self.view.scale).abs()
     }

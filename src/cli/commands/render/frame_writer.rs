@@ -1,4 +1,4 @@
-//! Where the pictures of a stretch go: a GIF, a video or numbered files.
+//! Writing rendered frames to a PNG, a GIF, a video or numbered files.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -20,7 +20,7 @@ type WriteResult = Result<(), Box<dyn Error>>;
 pub enum Format {
     Still,
     Gif,
-    /// With its extension.
+    /// Holds the file extension.
     Video(&'static str),
     /// One file for each frame. The frame's number is padded with zeros to `digits`.
     Numbered {
@@ -38,7 +38,7 @@ fn numbered(out: &str) -> Option<Format> {
 }
 
 impl Format {
-    /// Refuses a name that would take the place of another kind of file.
+    /// Fails if the output would overwrite a file of another kind.
     pub fn of(out: &Path) -> Result<Format, Failure> {
         let (format, kind) = match &*out.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
             "png" => (
@@ -76,8 +76,9 @@ impl Format {
 pub struct FrameWriter {
     format: Format,
     out: PathBuf,
-    /// Pictures a second, and how many it has.
+    /// Frames per second.
     pub rate: f64,
+    /// The number of frames so far.
     pub count: u64,
     gif: Gif,
     video: Option<Video>,
@@ -102,7 +103,7 @@ impl FrameWriter {
         work(self).map_err(|error| file_problem(&self.format.file(&self.out, self.count), "write it", error))
     }
 
-    /// Takes in the sound from this tick up to the next.
+    /// Records the sound from this tick up to the next.
     pub fn record_sound(&mut self, game: &Game) -> Result<(), Problem> {
         self.write(|writer| Ok(writer.video.as_mut().map_or(Ok(()), |video| video.record_sound(game))?))
     }

@@ -2,7 +2,8 @@
 
 use image::RgbaImage;
 
-/// A GIF counts in hundredths of a second, and viewers slow down anything faster than this.
+/// Frames per second.
+/// A GIF counts time in hundredths of a second, and viewers slow down anything faster than this.
 pub const RATE: f64 = 25.0;
 
 /// A GIF whose frames each hold only the pixels that have changed.

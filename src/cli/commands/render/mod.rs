@@ -1,4 +1,4 @@
-//! `retake render`.
+//! `retake render`: drawing a game to an image, a GIF or a video.
 
 mod frame_writer;
 mod gif;
@@ -10,7 +10,7 @@ use std::rc::Rc;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::start::{self, StartOptions};
-use super::{Failure, interrupt};
+use super::{Failure, interrupt, parse_in_range};
 use crate::builder::Builder;
 use crate::content::Problem;
 use crate::recording::Run;
@@ -18,7 +18,7 @@ use crate::window::Offscreen;
 use frame_writer::{Format, FrameWriter};
 
 const MAX_GIF_SECONDS: f64 = 300.0;
-/// Seconds within which a cutscene must have played, unless the command says how far to look.
+/// How long to look for a cutscene, unless `--seconds` sets the limit.
 const MAX_SEARCH_SECONDS: f64 = 600.0;
 
 #[derive(clap::Args)]
@@ -30,7 +30,7 @@ pub struct Render {
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     /// Pixels of the picture for each of the game's
-    #[arg(long, value_name = "K", default_value_t = 1.0, value_parser = |text: &str| crate::cli::parse_in_range(text, 0.05..=16.0))]
+    #[arg(long, value_name = "K", default_value_t = 1.0, value_parser = |text: &str| parse_in_range(text, 0.05..=16.0))]
     scale: f64,
     /// Take the span of the first cutscene that plays from --from on
     #[arg(long)]
@@ -47,7 +47,8 @@ impl Render {
         Ok((run, length))
     }
 
-    /// When the first cutscene begins and ends. A seed that is drawn for the search stays for the film.
+    /// When the first cutscene begins and ends.
+    /// A random seed that is drawn for the search is reused for the rendering.
     fn find_cutscene(&mut self, host: &Builder) -> Result<(f64, f64), Failure> {
         let (mut run, length) = self.begin(host)?;
         let from = self.start_options.from;

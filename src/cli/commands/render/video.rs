@@ -1,4 +1,4 @@
-//! Writing a video through `ffmpeg`: first the pictures, and then those with the sound.
+//! Writing a video through `ffmpeg`: first the frames are encoded, and then they are muxed with the sound.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -16,17 +16,17 @@ use crate::mix::Soundtrack;
 const SAMPLE_RATE: NonZero<u32> = NonZero::new(48_000).expect("the sample rate is not zero");
 
 pub struct Video {
-    /// Holds its parts until it is whole.
+    /// Holds the intermediate files until the video is complete.
     temp_folder: TempDir,
     extension: &'static str,
     rate: f64,
-    /// It is started by the first picture, which gives the size.
+    /// Started at the first frame, which gives the size.
     encoder: Option<Child>,
     soundtrack: Soundtrack,
     samples: BufWriter<File>,
 }
 
-/// Refuses at once if there is no `ffmpeg`.
+/// Fails early if `ffmpeg` is not installed.
 pub fn check_for_ffmpeg() -> Result<(), Problem> {
     Command::new("ffmpeg").arg("-version").output().map(drop).map_err(|_| {
         Problem::new("a video needs the program ffmpeg, which was not found").advise(
@@ -36,7 +36,7 @@ pub fn check_for_ffmpeg() -> Result<(), Problem> {
 }
 
 impl Video {
-    /// `beside` is the folder that it will be in.
+    /// `folder` is where the finished video will be.
     pub fn new(folder: &Path, extension: &'static str, rate: f64) -> io::Result<Video> {
         std::fs::create_dir_all(folder)?;
         let temp_folder = tempfile::tempdir_in(folder)?;
@@ -83,7 +83,7 @@ impl Video {
         let Video { rate, extension, .. } = self;
         let quality =
             if *extension == "mp4" { "-crf 18" } else { "-crf 26 -b:v 0 -deadline realtime -cpu-used 6" };
-        // Players want sides of an even length, and to be told which colours are meant.
+        // Video players need an even width and height, and a declared colour space.
         let filter =
             "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p -colorspace bt709";
         self.ffmpeg(&format!(

@@ -1,4 +1,5 @@
-//! Turning a drag of a move's target or a clip's end into new numbers in the script, for as long as it lasts.
+//! Turning a drag of a move's target or of a clip's end into new numbers in the script, while the drag goes
+//! on.
 
 use std::ops::Range;
 use std::time::{Duration, Instant};
@@ -12,9 +13,10 @@ use crate::motion::Transform;
 use crate::playtest::tracks::{Length, Number, ScriptRewriter};
 use crate::playtest::{Command, Playtest};
 
-/// The least time between two saves of one drag. The watcher waits for quiet.
+/// The minimum time between two saves in one drag.
+/// The watcher reports a file only after a pause in its events.
 const MIN_SAVE_INTERVAL: Duration = Duration::from_millis(120);
-/// Seconds that a length snaps to.
+/// A clip's length changes in steps of this size.
 const SNAP_SECONDS: f64 = 0.05;
 
 /// One of the target points of a clip's move.
@@ -25,18 +27,18 @@ pub struct HandleId {
 }
 
 enum DragTarget {
-    /// `space` is that of the numbers, as it lies in points.
+    /// `space` transforms the numbers' coordinates to egui's points.
     Point { numbers: [Number; 2], space: Transform },
-    /// With the clip's seconds, the seconds of one point, and those that are in view.
+    /// `clip` is the clip's range in seconds, and `view` is the visible range.
     Edge { length: Length, clip: Range<f64>, seconds_per_point: f64, view: Range<f64> },
 }
 
 struct Drag {
-    /// The clip's place, and that of its point.
+    /// For a clip's end, `point` is 0.
     handle: HandleId,
     target: DragTarget,
     from: Pos2,
-    /// How far the pointer has come, in points.
+    /// How far the pointer has moved, in points.
     offset: DVec2,
     last_save: Instant,
 }
@@ -131,7 +133,7 @@ impl Dragging {
         }
     }
 
-    /// The seconds in view stay as they are under a clip's end that is being dragged.
+    /// The visible range does not change while a clip's end is being dragged.
     pub(super) fn frozen_view(&self, default: Range<f64>) -> Range<f64> {
         if let Some(Drag { target: DragTarget::Edge { view, .. }, .. }) = &self.drag {
             view.clone()
@@ -166,7 +168,7 @@ impl Dragging {
         self.drag.is_some()
     }
 
-    /// Saves what has been dragged, now and then, and when the button is let go.
+    /// Writes the dragged numbers to the script at intervals, and when the button is released.
     pub fn update(&mut self, egui: &egui::Context, playtest: &mut Playtest) {
         let Some(drag) = &mut self.drag else { return };
         let (pointer, is_down) = egui.input(|it| (it.pointer.latest_pos(), it.pointer.primary_down()));
@@ -183,7 +185,7 @@ impl Dragging {
         }
     }
 
-    /// Undoes the last drag, or redoes one. Returns whether there was any.
+    /// Undoes or redoes a drag. Returns whether there was a drag to undo or redo.
     pub fn undo_or_redo(&mut self, is_redo: bool, playtest: &mut Playtest) -> bool {
         let is_possible =
             self.drag.is_none() && if is_redo { self.rewriter.can_redo() } else { self.rewriter.can_undo() };

@@ -8,12 +8,13 @@ use crate::motion::Transform;
 use crate::playtest::Playtest;
 use crate::window::tools::{Viewport, overlays, theme};
 
-/// Points from a handle's middle within which it is hit.
+/// The distance from a handle's centre, in points, within which the handle is hit.
 const HIT_RADIUS: f32 = 10.0;
 const MAX_SHOWN: usize = 200;
 
 impl TracksPanel {
-    /// Each with its clip's place and its own among that clip's. They show while the cutscene is at hand.
+    /// The visible handles, with their positions.
+    /// Handles show while the playhead is in the cutscene, and during a drag.
     fn handles<'a>(
         &self,
         layout: &'a TracksLayout,
@@ -35,7 +36,7 @@ impl TracksPanel {
             .take(if are_visible { MAX_SHOWN } else { 0 })
     }
 
-    /// Of those in one place, the selected clip's comes first.
+    /// Where handles overlap, a handle of the selected clip wins.
     pub fn handle_at(
         &self,
         pointer: Pos2,
@@ -48,7 +49,7 @@ impl TracksPanel {
         near.min_by_key(|(handle, at)| (Some(handle.clip) != self.selected, at.distance(pointer) as u32))
     }
 
-    /// Returns whether there is a handle there.
+    /// Starts to drag the handle under the pointer. Returns whether there is a handle there.
     pub fn grab_handle(&mut self, pointer: Pos2, viewport: &Viewport, playtest: &mut Playtest) -> bool {
         let Some((handle, _)) = self.handle_at(pointer, viewport, playtest) else { return false };
         let Some(layout) = self.layout.clone() else { return false };

@@ -1,4 +1,4 @@
-//! The ruler, the lanes and their clips.
+//! Drawing the ruler, the lanes and their clips, and handling the pointer over them.
 
 use std::ops::Range;
 
@@ -65,7 +65,7 @@ pub fn color(clip: &Clip) -> Color32 {
     }
 }
 
-/// How seconds lie along the panel.
+/// Maps seconds to x coordinates in the panel.
 struct Axis {
     seconds: Range<f64>,
     points: Rangef,
@@ -86,7 +86,7 @@ impl Axis {
 }
 
 impl TracksPanel {
-    /// With a little room after the end, so that the last clip can be made longer.
+    /// The visible seconds. A margin follows the end, so that the last clip can be made longer.
     fn visible_range(&self, tracks: &CutsceneTracks) -> Range<f64> {
         let full_range =
             tracks.span.start..tracks.span.end + (0.04 * (tracks.span.end - tracks.span.start)).max(0.3);
@@ -178,7 +178,7 @@ impl TracksPanel {
         }
     }
 
-    /// Where the pointer is, while it is down on a part that no clip covers.
+    /// The pointer's x coordinate, while the button is down on a part that no clip covers.
     fn scrub_area(&self, ui: &Ui, area: Rect, name: impl std::hash::Hash + std::fmt::Debug) -> Option<f32> {
         let response = ui.interact(
             area.with_min_x(area.left() + NAME_COLUMN_WIDTH),

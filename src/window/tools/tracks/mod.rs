@@ -1,4 +1,4 @@
-//! The latest cutscene as tracks: a lane for each actor, and a clip for each thing that it does.
+//! The latest cutscene as tracks: a lane for each actor, and a clip for each thing that the actor does.
 
 mod dragging;
 mod handles;
@@ -15,10 +15,10 @@ use crate::playtest::{Command, Playtest};
 use crate::script::Clip;
 use dragging::Dragging;
 
-/// A score, with what has been worked out to show it.
+/// A cutscene's tracks, with the data that is computed to show them.
 struct TracksLayout {
     tracks: Rc<CutsceneTracks>,
-    /// One for each clip.
+    /// The literals of each clip.
     literals: Vec<Literals>,
     rows: Vec<lanes::Row>,
 }
@@ -26,9 +26,9 @@ struct TracksLayout {
 #[derive(Default)]
 pub struct TracksPanel {
     layout: Option<Rc<TracksLayout>>,
-    /// A place among the clips.
+    /// The index of the selected clip.
     selected: Option<usize>,
-    /// The seconds that are in view, unless all are.
+    /// The visible range in seconds. `None` shows the whole cutscene.
     zoomed: Option<Range<f64>>,
     /// The tick under the pointer, while the playhead is being dragged.
     scrubbed: Option<u64>,
@@ -62,7 +62,7 @@ impl TracksPanel {
         self.layout.clone()
     }
 
-    /// `height` is the most that its lanes may take.
+    /// `height` is the maximum height of the lanes.
     pub fn show(&mut self, ui: &mut Ui, playtest: &mut Playtest, height: f32) {
         let Some(layout) = self.update_layout(playtest) else { return };
         self.lanes(ui, &layout, playtest, height);
@@ -132,7 +132,7 @@ impl TracksPanel {
     }
 }
 
-/// A clip's line, or if it is a choice, its options.
+/// Shows a clip's line of code or, for a choice, its options.
 fn show_source(ui: &mut Ui, tracks: &CutsceneTracks, clip: &Clip, playtest: &mut Playtest) {
     let Some(site) = &clip.site else { return };
     editor::link(ui, playtest, site);
