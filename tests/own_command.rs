@@ -1,5 +1,6 @@
-//! A Rust program that runs the `retake` command keeps its additions in every part of it.
-//! With `RETAKE_AS_HOST` set, this program is `examples/own_command`. Without, it tests that.
+//! Tests that a Rust program which runs the `retake` command keeps its own functions and moves in every
+//! subcommand.
+//! With `RETAKE_AS_HOST` set, this program acts as `examples/own_command`. Otherwise it tests that example.
 
 #[path = "../examples/own_command/main.rs"]
 mod example;
@@ -8,7 +9,7 @@ use std::io::Write;
 use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 
-/// Returns what it printed.
+/// Returns the program's stdout.
 #[track_caller]
 fn run(program: &Path, folder: &Path, arguments: &str, input: &str) -> String {
     let mut command = Command::new(program);
@@ -25,8 +26,9 @@ fn main() -> ExitCode {
     if std::env::var_os("RETAKE_AS_HOST").is_some() {
         return example::main();
     }
-    let (own, scratch) = (std::env::current_exe().unwrap(), tempfile::tempdir().unwrap());
-    let host = |arguments: &str, input: &str| run(&own, scratch.path(), arguments, input);
+    let this_program = std::env::current_exe().unwrap();
+    let scratch = tempfile::tempdir().unwrap();
+    let host = |arguments: &str, input: &str| run(&this_program, scratch.path(), arguments, input);
     assert_eq!(host("sim --seconds 1", ""), "glided to 300, 150\n");
 
     for (name, text) in [

@@ -1,5 +1,6 @@
-//! Retake beside its peers, and its own figures for reloading, seeking, growth, memory and routes.
-//! An argument runs only the parts whose names have it in them.
+//! Benchmarks: Retake against other runtimes, and its own figures for reloading, seeking, growth, memory and
+//! routes.
+//! An argument runs only the parts whose names contain that argument.
 
 mod crowds;
 mod peers;
@@ -19,9 +20,9 @@ fn in_project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-fn median(mut figures: Vec<f64>) -> f64 {
-    figures.sort_by(f64::total_cmp);
-    figures[figures.len() / 2]
+fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
 }
 
 fn main() {
@@ -29,7 +30,7 @@ fn main() {
     if let [flag, workload] = &arguments[..]
         && flag == "--weigh"
     {
-        return workloads::weigh(workload);
+        return workloads::measure_memory(workload);
     }
     let parts: [(&str, fn()); 14] = [
         ("peers", peers::run),

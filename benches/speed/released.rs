@@ -1,16 +1,17 @@
-//! This commit beside the released one, which is built from the repository's history. The two take turns.
+//! This commit against the released commit, which is built from the repository's history.
+//! The two run alternately.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
-use crate::reloads::{RETAKE, copy, scenes, waits};
+use crate::reloads::{RETAKE, copy, reload_times, scenes};
 use crate::{in_project, median};
 
 const COMMIT: &str = "2473fb6";
 const ROUNDS: usize = 7;
 
-/// The released `retake`, and this one.
+/// The paths of the released `retake` and of this build.
 fn programs() -> Option<[PathBuf; 2]> {
     let folder = in_project("target/released");
     std::fs::create_dir_all(folder.join("source")).unwrap();
@@ -30,7 +31,7 @@ fn print_row(name: &str, [released, own]: [f64; 2]) {
     println!("{name:<10} {released:>10.0} {own:>10.0} {:>7.2}×", released / own);
 }
 
-/// Microseconds a tick, in the seconds after the first.
+/// Microseconds per tick, not counting the first second.
 fn tick(retake: &Path, script: &Path, seconds: u32) -> f64 {
     let [first, all] = [1, 1 + seconds].map(|seconds| {
         let began = Instant::now();
@@ -45,7 +46,8 @@ fn tick(retake: &Path, script: &Path, seconds: u32) -> f64 {
 
 pub fn ticks() {
     let Some(programs) = programs() else { return };
-    let (scratch, text) = (tempfile::tempdir().unwrap(), include_str!("../games/workloads.lua"));
+    let scratch = tempfile::tempdir().unwrap();
+    let text = include_str!("../games/workloads.lua");
     println!("µs a tick for 10,000 entities\n{:<10} {:>10} {:>10}", "workload", "released", "now");
     for (workload, seconds) in
         [("updates", 8), ("vectors", 2), ("bodies", 3), ("guards", 2), ("chasers", 3), ("scripts", 20)]
@@ -71,7 +73,7 @@ pub fn edits() {
         let file = [format!("scripts/{}{scene}.lua", if scene == "main" { "" } else { "scenes/" })];
         print_row(
             &scene,
-            programs.each_ref().map(|retake| waits(retake, game.path(), &scene, "1800", &file)[0]),
+            programs.each_ref().map(|retake| reload_times(retake, game.path(), &scene, "1800", &file)[0]),
         );
     }
 }

@@ -1,4 +1,4 @@
-//! From a save to its reload line, after ten minutes of play, and how long a short `sim` takes.
+//! The time from saving a file to its reload line, after ten minutes of play, and the time of a short `sim`.
 
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::path::Path;
@@ -29,7 +29,7 @@ pub fn scenes(game: &Path) -> Vec<String> {
 }
 
 fn measure(game: &Path, scene: &str, files: &[String]) {
-    for (file, wait) in files.iter().zip(waits(RETAKE.as_ref(), game, scene, "600", files)) {
+    for (file, wait) in files.iter().zip(reload_times(RETAKE.as_ref(), game, scene, "600", files)) {
         println!("  {file:<40} {wait:>6.0} ms");
     }
 }
@@ -78,8 +78,8 @@ impl Drop for Playtest {
     }
 }
 
-/// For each file, the milliseconds from a change at its top to its reload, after so many seconds of play.
-pub fn waits(retake: &Path, game: &Path, scene: &str, seconds: &str, files: &[String]) -> Vec<f64> {
+/// For each file, the milliseconds from a change at its top to its reload, after `seconds` of play.
+pub fn reload_times(retake: &Path, game: &Path, scene: &str, seconds: &str, files: &[String]) -> Vec<f64> {
     let mut playtest = Playtest::after(retake, game, scene, seconds);
     let change = |text: &str, round| format!("game.state.edit = {round} {text}");
     files.iter().map(|file| playtest.wait_for("reloaded", &game.join(file), change)).collect()
@@ -94,7 +94,7 @@ pub fn copy_of_the_demo() -> tempfile::TempDir {
     demo
 }
 
-/// Edits that need no replay, and the preview of one that does.
+/// Times edits that need no replay, and the preview of an edit that does.
 pub fn small_edits() {
     let demo = copy_of_the_demo();
     let mut playtest = Playtest::after(RETAKE.as_ref(), demo.path(), "market", "1800");
@@ -126,7 +126,8 @@ pub fn small_edits() {
 }
 
 pub fn run() {
-    let (busy, demo) = (tempfile::tempdir().unwrap(), copy_of_the_demo());
+    let busy = tempfile::tempdir().unwrap();
+    let demo = copy_of_the_demo();
     copy(&in_project("benches/games/playtest"), busy.path());
     println!("200 entities, 50 with a behavior: the behavior, the playing cutscene, the scene");
     measure(

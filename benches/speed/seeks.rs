@@ -1,4 +1,4 @@
-//! Going back in a long playtest, and what its snapshots cost. All goes through the console.
+//! The time to seek back in a long playtest, and the cost of its snapshots, measured through the console.
 
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::path::Path;
@@ -30,33 +30,33 @@ impl Playtest {
         serde_json::from_str(answer.strip_prefix("ok").expect(&answer)).unwrap_or_default()
     }
 
-    /// In milliseconds.
+    /// How long a command takes, in milliseconds.
     fn time(&mut self, command: &str) -> f64 {
         let began = Instant::now();
         self.ask(command);
         began.elapsed().as_secs_f64() * 1e3
     }
 
-    /// The most megabytes that it has had resident, where the system says.
-    fn peak(&self) -> f64 {
+    /// The process's peak resident memory. NaN if the system does not report it.
+    fn peak_megabytes(&self) -> f64 {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap_or_default();
         let kilobytes =
             status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next());
         kilobytes.and_then(|it| it.parse().ok()).unwrap_or(f64::NAN) / 1024.0
     }
 
-    /// Plays so many seconds, and says what the snapshots cost.
+    /// Plays for `seconds`, and prints what the snapshots cost.
     fn play(&mut self, seconds: f64) {
         self.ask("advance 1");
-        let (before, tick) =
-            (self.peak(), self.time(&format!("advance {}", seconds - 1.0)) * 1e3 / (60.0 * seconds));
+        let before = self.peak_megabytes();
+        let tick = self.time(&format!("advance {}", seconds - 1.0)) * 1e3 / (60.0 * seconds);
         let cost = self.ask("snapshots");
-        let (megabytes, share) =
-            (cost["bytes"].as_f64().unwrap() / 1048576.0, cost["share"].as_f64().unwrap() * 100.0);
-        println!("  a tick takes {tick:.0} µs, and {} snapshots add {share:.1}% to that", cost["count"]);
+        let megabytes = cost["bytes"].as_f64().unwrap() / 1048576.0;
+        let percent = cost["share"].as_f64().unwrap() * 100.0;
+        println!("  a tick takes {tick:.0} µs, and {} snapshots add {percent:.1}% to that", cost["count"]);
         println!(
             "  they count as {megabytes:.0} MB; resident memory has grown by {:.0} MB",
-            self.peak() - before
+            self.peak_megabytes() - before
         );
     }
 
@@ -77,7 +77,8 @@ impl Drop for Playtest {
 
 fn report(what: &str, times: impl Iterator<Item = f64>) {
     let times: Vec<f64> = times.collect();
-    let (count, slowest) = (times.len(), times.iter().copied().fold(0.0, f64::max));
+    let count = times.len();
+    let slowest = times.iter().copied().fold(0.0, f64::max);
     println!("  {what:<32} median {:>5.0} ms, slowest of {count} {slowest:>5.0} ms", median(times));
 }
 
@@ -99,14 +100,14 @@ fn half_an_hour(game: &Path, scene: &str) {
     report("an edit to the playing cutscene", (0..10).map(edit));
     playtest.step_back(1800.0);
     // Multiples of the golden ratio fall evenly over the timeline, and far from one another.
-    let moments = (1..=100).map(|turn| (f64::from(turn) * 0.618_034).fract() * 1800.0);
+    let moments = (1..=100).map(|index| (f64::from(index) * 0.618_034).fract() * 1800.0);
     report("a seek", moments.map(|seconds| playtest.time(&format!("seek {seconds}"))));
 }
 
-fn throng(game: &Path) {
+fn many_behaviors(game: &Path) {
     let mut playtest = Playtest::start(game, "main");
     playtest.play(600.0);
-    // The console is heard between frames, so the wait for an answer is the length of a frame.
+    // The console is polled between frames, so the wait for an answer is the length of a frame.
     let began = Instant::now();
     let frames =
         std::iter::from_fn(|| (began.elapsed() < Duration::from_secs(30)).then(|| playtest.time("play")));
@@ -124,5 +125,5 @@ pub fn run() {
         half_an_hour(&games.path().join("playtest"), scene);
     }
     println!("after 10 minutes of 10,000 behaviors");
-    throng(&games.path().join("throng.lua"));
+    many_behaviors(&games.path().join("throng.lua"));
 }

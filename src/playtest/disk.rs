@@ -1,9 +1,10 @@
-//! Turning what was saved into changes that are whole: contents are compared, and what is broken waits.
+//! Turning files that were saved on disk into valid changes.
+//! Contents are compared, and a broken file is held back.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
-use super::watcher::{Watcher, warn_of};
+use super::watcher::{Watcher, warn_cannot_watch};
 use crate::content::{Assets, Changes, File, FileKind, Files, Layout, Problem, SETTINGS, Settings, Source};
 use crate::recording::Run;
 use crate::reload::other_files_of_its_module;
@@ -11,11 +12,11 @@ use crate::script::check_syntax;
 use crate::system::{Folder, terminal};
 use crate::take::Position;
 
-/// An empty or missing file is most likely in the middle of being saved, and is left alone for this long.
-const GRACE: Duration = Duration::from_millis(1500);
+/// An empty or missing file is probably in the middle of being saved, so it is ignored for this long.
+const GRACE_PERIOD: Duration = Duration::from_millis(1500);
 
 pub struct SavedFiles {
-    /// The files whose contents have changed, also where only their pixels or sound have.
+    /// The files whose contents have changed, even if only in their pixels or sound.
     pub names: Vec<String>,
     pub at: Instant,
 }
@@ -26,39 +27,39 @@ impl SavedFiles {
         self.names.extend(new);
     }
 
-    pub fn in_words(&self) -> String {
+    pub fn summary(&self) -> String {
         match &self.names[..] {
             [first, _, _, rest @ ..] if !rest.is_empty() => format!("{first} and {} more", rest.len() + 2),
             few => few.join(", "),
         }
     }
 
-    /// The line that says where it has landed.
-    pub fn line(&self, place: &str) -> String {
-        format!("reloaded {}: {place}, in {} ms", self.in_words(), self.at.elapsed().as_millis())
+    /// The message that says where the files have landed.
+    pub fn reload_message(&self, landing_text: &str) -> String {
+        format!("reloaded {}: {landing_text}, in {} ms", self.summary(), self.at.elapsed().as_millis())
     }
 }
 
 pub struct DiskFiles {
     folder: Folder,
     watcher: Option<Watcher>,
-    /// The files as they were last saved whole.
+    /// The last valid version of each file.
     pub files: Files,
-    refused: BTreeMap<String, Problem>,
+    rejected: BTreeMap<String, Problem>,
     /// Files that are empty or missing, and since when.
     empty_since: BTreeMap<String, Instant>,
-    /// How many of the game's files the watcher has been told of.
-    covered: usize,
+    /// How many of the game's files have been registered with the watcher.
+    watched_count: usize,
     /// The files whose pixels, sound or font have changed, until the window takes them.
-    pub media: Vec<String>,
-    /// What has been saved and has not landed yet.
-    pub waiting: Option<SavedFiles>,
-    /// Where the cutscene that was last saved began in an earlier scene, and the files of that save.
+    pub changed_media: Vec<String>,
+    /// The files that have been saved and have not landed yet.
+    pub pending: Option<SavedFiles>,
+    /// If the last saved cutscene played in an earlier scene: where it began, and the files that were saved.
     pub revisit: Option<(Position, Vec<String>)>,
-    /// The history's count of rewrites when the world was last known to have all of today's files.
+    /// The history's `rewrite_count` when the world was last known to have all the current files.
     pub checked_at: Option<u64>,
-    /// The files that the last moment sought was said to have old code of.
-    pub told_as_old: Vec<String>,
+    /// The files that were reported as having old code after the last seek.
+    pub reported_old_files: Vec<String>,
 }
 
 fn check(name: &str, files: &Files) -> Result<(), Problem> {
@@ -71,50 +72,50 @@ fn check(name: &str, files: &Files) -> Result<(), Problem> {
 
 impl DiskFiles {
     pub fn new(run: &Run, folder: Folder) -> DiskFiles {
-        let unwatched = |error| warn_of(&folder.root, &error);
-        let watcher =
-            (!run.is_playback).then(|| Watcher::new(folder.clone()).map_err(unwatched).ok()).flatten();
-        let (refused, empty_since) = Default::default();
-        let mut saves = DiskFiles {
+        let warn = |error| warn_cannot_watch(&folder.root, &error);
+        let watcher = (!run.is_playback).then(|| Watcher::new(folder.clone()).map_err(warn).ok()).flatten();
+        let mut disk = DiskFiles {
             folder,
             watcher,
             files: run.game.todays_files().clone(),
-            refused,
-            empty_since,
-            covered: 0,
-            media: Vec::new(),
-            waiting: None,
+            rejected: BTreeMap::new(),
+            empty_since: BTreeMap::new(),
+            watched_count: 0,
+            changed_media: Vec::new(),
+            pending: None,
             revisit: None,
             checked_at: None,
-            told_as_old: Vec::new(),
+            reported_old_files: Vec::new(),
         };
-        saves.cover();
-        // Whatever was saved between reading the game and watching it is found by the first poll.
-        saves.empty_since.extend(saves.watcher.is_some().then(|| (String::new(), Instant::now() - GRACE)));
-        saves
+        disk.watch_files();
+        // The empty name stands for the whole game, so the first poll finds any file saved before watching
+        // began.
+        disk.empty_since
+            .extend(disk.watcher.is_some().then(|| (String::new(), Instant::now() - GRACE_PERIOD)));
+        disk
     }
 
     pub fn problem(&self) -> Option<&Problem> {
-        self.refused.values().next()
+        self.rejected.values().next()
     }
 
-    /// For tests that hand their saves over themselves.
+    /// For tests, which call `read_changes` directly.
     #[cfg(test)]
     pub fn stop_watching(&mut self) {
         self.watcher = None;
     }
 
-    fn cover(&mut self) {
+    fn watch_files(&mut self) {
         let known = self.files.base.known();
-        self.covered = known.len();
+        self.watched_count = known.len();
         if let Some(watcher) = &mut self.watcher {
-            watcher.cover(known.keys());
+            watcher.watch_files(known.keys());
         }
     }
 
-    /// The files that matter among those touched: the ones that the game has asked for, and new scripts.
+    /// The touched files that matter: files that the game has asked for, and new scripts.
     fn candidates(&self, touched: BTreeSet<String>) -> BTreeSet<String> {
-        let within = |name: &str| {
+        let is_touched = |name: &str| {
             touched.iter().any(|it| {
                 it.is_empty()
                     || name.strip_prefix(it).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
@@ -126,74 +127,75 @@ impl DiskFiles {
                 .list("scripts")
                 .into_iter()
                 .filter(|name| FileKind::of(name) == Some(FileKind::Script));
-            scripts.filter(|name| within(name)).for_each(|name| self.files.base.mark_missing(&name));
+            scripts.filter(|name| is_touched(name)).for_each(|name| self.files.base.mark_missing(&name));
         }
-        // A file that comes may be one that went earlier, in its new place.
+        // A new file may be the new location of a module whose file was removed earlier.
         let others: Vec<String> =
             touched.iter().flat_map(|name| other_files_of_its_module(&self.files, name)).collect();
         self.files
             .base
             .known()
             .keys()
-            .filter(|name| within(name) || self.refused.contains_key(*name) || others.contains(name))
+            .filter(|name| is_touched(name) || self.rejected.contains_key(*name) || others.contains(name))
             .cloned()
             .collect()
     }
 
-    /// Takes back scripts that have failed as they loaded. They are tried again with the next save.
-    pub fn refuse(&mut self, changes: &Changes, last_good: &Files, problem: Problem) {
+    /// Reverts scripts that have failed to load. They are tried again when any file is next saved.
+    pub fn reject(&mut self, changes: &Changes, last_good: &Files, problem: Problem) {
         terminal::error(&problem);
         for name in changes.keys().filter(|name| FileKind::of(name) == Some(FileKind::Script)) {
             self.files.edit(&[(name.clone(), last_good.get(name))].into());
-            self.refused.insert(name.clone(), problem.clone());
+            self.rejected.insert(name.clone(), problem.clone());
         }
-        // What else was saved with them has yet to land.
+        // The other files that were saved with these scripts have yet to land.
         self.checked_at = None;
     }
 
-    /// Whether a script that is gone is now in another file: one that `require` also looks in, or a new one with its text.
+    /// Whether a removed script has moved: to another file that `require` looks in, or to a new file with the
+    /// same text.
     fn has_moved(&self, name: &str) -> bool {
         let text = self.files.get(name);
         let is_a_copy = |other: &String| other != name && self.folder.read(other) == text;
-        let mark_missing = |other: &&String| self.files.base.known().get(*other) == Some(&File::Missing);
+        let was_missing = |other: &&String| self.files.base.known().get(*other) == Some(&File::Missing);
         FileKind::of(name) == Some(FileKind::Script)
             && (other_files_of_its_module(&self.files, name)
                 .iter()
                 .any(|it| self.folder.read(it) != File::Missing)
-                || self.folder.list(self.folder.layout.scripts()).iter().filter(mark_missing).any(is_a_copy))
+                || self.folder.list(self.folder.layout.scripts()).iter().filter(was_missing).any(is_a_copy))
     }
 
-    /// Takes a text as if it had been saved in this file, until the file is next read.
-    pub fn try_out(&mut self, name: &str, text: &str) {
+    /// Treats `text` as if it had been saved in this file, until the file is next read.
+    pub fn override_text(&mut self, name: &str, text: &str) {
         let file = File::Text(text.into());
         if self.watcher.is_some()
             && self.files.base.known().contains_key(name)
             && self.files.get(name) != file
         {
             self.files.edit(&[(name.to_owned(), file)].into());
-            self.waiting
+            self.pending
                 .get_or_insert(SavedFiles { names: Vec::new(), at: Instant::now() })
                 .add(&[name.to_owned()]);
         }
     }
 
-    /// Adds what has been saved since the last call to `waiting`.
+    /// Adds the files that have been saved since the last call to `pending`.
     pub fn poll(&mut self) {
         if let Some(saved) = self.newly_saved() {
-            match &mut self.waiting {
+            match &mut self.pending {
                 Some(earlier) => earlier.add(&saved.names),
-                None => self.waiting = Some(saved),
+                None => self.pending = Some(saved),
             }
         }
     }
 
     fn newly_saved(&mut self) -> Option<SavedFiles> {
-        if self.files.base.known().len() != self.covered {
-            self.cover();
+        if self.files.base.known().len() != self.watched_count {
+            self.watch_files();
         }
         let overdue: BTreeSet<String> = self
             .empty_since
-            .extract_if(.., |_, since| since.elapsed() >= GRACE)
+            .extract_if(.., |_, since| since.elapsed() >= GRACE_PERIOD)
             .map(|(name, _)| name)
             .collect();
         let (mut touched, at) = self
@@ -202,65 +204,67 @@ impl DiskFiles {
             .poll()
             .or_else(|| (!overdue.is_empty()).then(|| (BTreeSet::new(), Instant::now())))?;
         touched.extend(overdue.iter().cloned());
-        self.cover();
-        self.examine(touched, &overdue, at)
+        self.watch_files();
+        self.read_changes(touched, &overdue, at)
     }
 
-    /// Reads what was touched, and takes in what has changed and is whole.
-    pub(super) fn examine(
+    /// Reads the touched files, and accepts each file that has changed and is valid.
+    pub(super) fn read_changes(
         &mut self,
         touched: BTreeSet<String>,
         overdue: &BTreeSet<String>,
         at: Instant,
     ) -> Option<SavedFiles> {
-        let (mut changes, mut was_refused) = (Changes::new(), BTreeMap::new());
+        let mut changes = Changes::new();
+        let mut was_rejected = BTreeMap::new();
         let mut moved = Changes::new();
         for name in self.candidates(touched) {
-            let (digest, file, before) =
-                (self.folder.digest(&name), self.folder.read(&name), self.files.get(&name));
+            let digest = self.folder.digest(&name);
+            let file = self.folder.read(&name);
+            let before = self.files.get(&name);
             if file == File::Missing && before != File::Missing && self.has_moved(&name) {
                 self.empty_since.remove(&name);
                 moved.insert(name, file);
                 continue;
             }
             let is_empty = file == File::Missing
-                || self.folder.root.join(&name).metadata().is_ok_and(|about| about.len() == 0);
-            if is_empty && file != before && !overdue.contains(&name) && !self.refused.contains_key(&name) {
+                || self.folder.root.join(&name).metadata().is_ok_and(|metadata| metadata.len() == 0);
+            if is_empty && file != before && !overdue.contains(&name) && !self.rejected.contains_key(&name) {
                 self.empty_since.entry(name).or_insert(at);
                 continue;
             }
             self.empty_since.remove(&name);
-            was_refused.extend(self.refused.remove_entry(&name));
+            was_rejected.extend(self.rejected.remove_entry(&name));
             if file != before
                 || (!matches!(file, File::Text(_) | File::Missing) && digest != self.folder.digest(&name))
             {
                 changes.insert(name, file);
-            } else if was_refused.contains_key(&name) {
-                let does = if FileKind::of(&name) == Some(FileKind::Script) { "compiles" } else { "loads" };
-                terminal::note(&format!("{name} {does} again; nothing changed"));
+            } else if was_rejected.contains_key(&name) {
+                let verb = if FileKind::of(&name) == Some(FileKind::Script) { "compiles" } else { "loads" };
+                terminal::note(&format!("{name} {verb} again; nothing changed"));
             }
         }
-        // Files saved together are judged together: a map may need its new tileset.
+        // Files that were saved together are checked together: a map may need its new tileset.
         let mut together = self.files.clone();
         together.edit(&changes);
         changes.retain(|name, file| match check(name, &together) {
             Ok(()) => true,
-            // What is gone stays as it was, for whatever still uses it.
+            // A removed file keeps its old contents, for whatever still uses it.
             Err(_) if *file == File::Missing => {
                 terminal::note(&format!("warning: {name} is gone; the game goes on with it as it was"));
                 false
             }
             Err(problem) => {
-                if was_refused.get(name) != Some(&problem) {
+                if was_rejected.get(name) != Some(&problem) {
                     terminal::error(&problem);
                 }
-                self.refused.insert(name.clone(), problem);
+                self.rejected.insert(name.clone(), problem);
                 false
             }
         });
         self.files.edit(&changes);
         self.files.edit(&moved);
-        self.media.extend(
+        self.changed_media.extend(
             changes.iter().filter(|(_, file)| !matches!(file, File::Text(_))).map(|(name, _)| name.clone()),
         );
         changes.append(&mut moved);

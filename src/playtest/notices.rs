@@ -1,4 +1,4 @@
-//! Lines for the author, in the terminal and on the screen, and what they offer to do.
+//! Messages for the author, in the terminal and on the screen, and the commands that they offer.
 
 use std::time::Instant;
 
@@ -6,10 +6,10 @@ use super::Command;
 use super::disk::SavedFiles;
 use crate::system::terminal;
 
-const MOST_KEPT: usize = 8;
+const MAX_KEPT: usize = 8;
 
 pub struct Notice {
-    /// For the terminal, and in fewer words for the screen.
+    /// `text` is for the terminal, and `brief` is the shorter form for the screen.
     pub text: String,
     pub brief: String,
     pub at: Instant,
@@ -23,7 +23,7 @@ pub struct Offer {
     pub command: Command,
 }
 
-/// The latest few, oldest first.
+/// The latest notices, oldest first.
 #[derive(Default)]
 pub struct Notices(Vec<Notice>);
 
@@ -36,23 +36,24 @@ impl Notices {
         self.notify_and_offer(text, None);
     }
 
-    /// Says that a save has landed. The screen is spared where, and how fast.
+    /// Reports that saved files have landed.
+    /// The text on the screen leaves out where they landed and how long that took.
     pub(super) fn notify_of_reload(
         &mut self,
         saved: &SavedFiles,
-        place: &str,
-        news: &str,
+        landing_text: &str,
+        details: &str,
         offer: Option<Offer>,
     ) {
-        self.notify_and_offer(saved.line(place) + news, offer);
+        self.notify_and_offer(saved.reload_message(landing_text) + details, offer);
         if let Some(notice) = self.0.last_mut() {
             let names: Vec<_> =
                 saved.names.iter().take(3).filter_map(|name| name.rsplit('/').next()).collect();
-            notice.brief = format!("Reloaded {}{news}", names.join(", "));
+            notice.brief = format!("Reloaded {}{details}", names.join(", "));
         }
     }
 
-    /// The terminal has no buttons, so it gets the console's command.
+    /// The terminal has no buttons, so its text names the console command instead.
     pub(super) fn notify_and_offer(&mut self, text: String, offer: Option<Offer>) {
         let hint = offer.as_ref().and_then(|offer| match &offer.command {
             Command::Keep(Some(name)) => {
@@ -62,7 +63,7 @@ impl Notices {
             _ => None,
         });
         terminal::note(&format!("{text}{}", hint.unwrap_or_default()));
-        self.0.drain(..self.0.len().saturating_sub(MOST_KEPT - 1));
+        self.0.drain(..self.0.len().saturating_sub(MAX_KEPT - 1));
         let brief = text
             .get(..1)
             .filter(|_| !text.starts_with("scripts/"))
@@ -70,8 +71,8 @@ impl Notices {
         self.0.push(Notice { text, brief, at: Instant::now(), offer });
     }
 
-    /// Takes the buttons off all notices, since what they offered is done or out of date.
-    pub(super) fn withdraw_offers(&mut self) {
+    /// Removes the buttons from all notices, since their offers are done or out of date.
+    pub(super) fn clear_offers(&mut self) {
         for notice in &mut self.0 {
             notice.offer = None;
         }

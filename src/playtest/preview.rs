@@ -1,7 +1,7 @@
-//! A guess at what an edit does, to look at while a long replay runs.
+//! An approximate picture of an edit's effect, to show while a long replay runs.
 //!
-//! The scene is started with the old and with the new files. What differs between the two at time 0 is drawn into the
-//! last picture, unless it has moved since.
+//! The scene is started with the old files and with the new files. Each entity that differs between the two
+//! at time 0 is drawn into the last picture, unless that entity has moved since.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -13,8 +13,8 @@ use crate::world::{EntityId, World, WorldHasher};
 /// A replay that takes longer than this gets a preview.
 pub const DELAY: Duration = Duration::from_millis(100);
 
-/// Each entity in spawn order, with a hash of its place and of what it draws in a view.
-fn looks(world: &World, view: Transform) -> Vec<(EntityId, u64)> {
+/// Each entity in spawn order, with a hash of its position and of what it draws in `view`.
+fn appearance_hashes(world: &World, view: Transform) -> Vec<(EntityId, u64)> {
     let mut hashers: BTreeMap<EntityId, WorldHasher> =
         world.entities.living().map(|entity| (entity.id, WorldHasher::default())).collect();
     for item in picture::picture_with_view(world, view).items {
@@ -27,7 +27,7 @@ fn looks(world: &World, view: Transform) -> Vec<(EntityId, u64)> {
     hashers.into_iter().map(finish).collect()
 }
 
-/// The entities that look like none of the others.
+/// The entities of `own` that have no match in `others`.
 fn unmatched(own: &[(EntityId, u64)], others: &[(EntityId, u64)]) -> Vec<EntityId> {
     let mut counts = BTreeMap::<u64, usize>::new();
     others.iter().for_each(|(_, hash)| *counts.entry(*hash).or_default() += 1);
@@ -36,25 +36,27 @@ fn unmatched(own: &[(EntityId, u64)], others: &[(EntityId, u64)]) -> Vec<EntityI
     own.iter().filter(|(_, hash)| !is_matched(hash)).map(|(id, _)| *id).collect()
 }
 
-/// `present` is the world that the edit was saved in. `old` and `new` are at time 0.
-pub fn preview(present: &World, old: &World, new: &World) -> Picture {
-    let view = present.view();
-    let (before, after) = (looks(old, view), looks(new, view));
-    let mut gone = BTreeMap::<Option<&str>, Vec<EntityId>>::new();
+/// `current` is the world at the time when the edit was saved. `old` and `new` are at time 0.
+pub fn preview(current: &World, old: &World, new: &World) -> Picture {
+    let view = current.view();
+    let before = appearance_hashes(old, view);
+    let after = appearance_hashes(new, view);
+    let mut removed = BTreeMap::<Option<&str>, Vec<EntityId>>::new();
     for id in unmatched(&before, &after).into_iter().rev() {
-        gone.entry(old.entities[id].name()).or_default().push(id);
+        removed.entry(old.entities[id].name()).or_default().push(id);
     }
     let has_stood_still = |id: &EntityId| {
-        present.entities.is_alive(*id) && present.entities.transform(*id) == old.entities.transform(*id)
+        current.entities.is_alive(*id) && current.entities.transform(*id) == old.entities.transform(*id)
     };
-    let hidden: BTreeSet<EntityId> = gone.values().flatten().copied().filter(has_stood_still).collect();
-    // An entity that has changed is taken for the next old one of the same name, or else for a new one.
+    let hidden: BTreeSet<EntityId> = removed.values().flatten().copied().filter(has_stood_still).collect();
+    // A changed entity is paired with the next old entity of the same name.
+    // If there is none, the entity counts as new.
     let is_shown = |id: &EntityId| {
-        gone.get_mut(&new.entities[*id].name()).and_then(Vec::pop).is_none_or(|old| hidden.contains(&old))
+        removed.get_mut(&new.entities[*id].name()).and_then(Vec::pop).is_none_or(|old| hidden.contains(&old))
     };
     let shown: BTreeSet<EntityId> = unmatched(&after, &before).into_iter().filter(is_shown).collect();
-    let mut picture = picture::mixed_picture(present, &hidden, new, &shown);
-    if present.background == old.background {
+    let mut picture = picture::mixed_picture(current, &hidden, new, &shown);
+    if current.background == old.background {
         picture.background = new.background;
     }
     picture

@@ -7,22 +7,23 @@ use crate::recording::Run;
 use crate::take::Position;
 use crate::world::picture::Picture;
 
-pub(super) const MOST_BYTES: usize = 64 << 20;
-/// The most pictures that one replay stores, and the least ticks between them. Each costs many ticks' time.
-const PER_REPLAY: u64 = 240;
-const LEAST_GAP: u64 = 14;
+pub(super) const MAX_BYTES: usize = 64 << 20;
+/// The limit on the pictures that one replay stores, and the minimum ticks between them.
+/// A picture costs as much time as many ticks.
+const MAX_PER_REPLAY: u64 = 240;
+const MIN_GAP: u64 = 14;
 
 #[derive(Default)]
 pub struct Thumbnails {
-    /// No picture is made until a window has asked for one.
-    wanted: bool,
+    /// False until a window has asked for a picture, so that a headless playtest makes none.
+    is_enabled: bool,
     last: [Option<(Position, Rc<Picture>)>; 2],
     /// By ticks counted through the take.
     stored: BTreeMap<u64, Rc<Picture>>,
     pub(super) bytes: usize,
-    /// The least ticks between two that are stored. It doubles whenever they are too many.
+    /// The minimum ticks between stored pictures. It doubles whenever the pictures exceed `MAX_BYTES`.
     gap: u64,
-    /// The tick that is shown in place of the world's, during a drag and the replay after it.
+    /// The tick that is shown instead of the world's tick, during a drag and the replay that follows.
     pub scrubbed: Option<u64>,
 }
 
@@ -48,10 +49,11 @@ impl Thumbnails {
         let picture = picture();
         self.bytes += picture.bytes();
         self.stored.insert(tick, picture);
-        while self.bytes > MOST_BYTES && self.stored.len() > 2 {
-            let (gap, mut next) = (2 * self.gap + 1, 0);
+        while self.bytes > MAX_BYTES && self.stored.len() > 2 {
+            let gap = 2 * self.gap + 1;
+            let mut next = 0;
             self.gap = gap;
-            self.keep(|tick| {
+            self.retain(|tick| {
                 tick >= next && {
                     next = tick + gap + 1;
                     true
@@ -60,44 +62,45 @@ impl Thumbnails {
         }
     }
 
-    fn keep(&mut self, mut keeps: impl FnMut(u64) -> bool) {
-        self.stored.retain(|tick, _| keeps(*tick));
+    fn retain(&mut self, mut predicate: impl FnMut(u64) -> bool) {
+        self.stored.retain(|tick, _| predicate(*tick));
         self.bytes = self.stored.values().map(|picture| picture.bytes()).sum();
     }
 
-    pub fn forget_from(&mut self, first: u64) {
-        self.keep(|tick| tick < first);
+    pub fn discard_from(&mut self, first: u64) {
+        self.retain(|tick| tick < first);
     }
 
-    /// Says that a replay is over, so the next picture does not follow on from the last.
-    pub fn cut(&mut self) {
-        (self.last, self.scrubbed) = ([None, None], None);
+    /// Call this when a replay is over, so that the next picture is not interpolated from the last.
+    pub fn end_replay(&mut self) {
+        self.last = [None, None];
+        self.scrubbed = None;
     }
 
-    /// The window draws between the picture before a frame's last tick and the one after it.
+    /// The window interpolates between the pictures before and after a frame's last tick.
     pub fn before_tick(&mut self, run: &Run, is_last: bool) {
         self.scrubbed = None;
-        if self.wanted && is_last {
+        if self.is_enabled && is_last {
             self.current(run);
         }
     }
 
     pub fn while_replaying(&mut self, run: &Run, ticks: u64) {
-        let gap = self.gap.max(ticks / PER_REPLAY).max(LEAST_GAP);
-        if self.wanted && run.tick().is_multiple_of(gap + 1) {
+        let gap = self.gap.max(ticks / MAX_PER_REPLAY).max(MIN_GAP);
+        if self.is_enabled && run.tick().is_multiple_of(gap + 1) {
             self.store(run.take.ticks(), gap, || Rc::new(run.game.picture()));
         }
     }
 
     pub fn pictures(&mut self, run: &Run, is_replaying: bool) -> (Rc<Picture>, Rc<Picture>) {
-        self.wanted = true;
+        self.is_enabled = true;
         self.scrubbed.take_if(|tick| *tick == run.take.ticks() && !is_replaying);
         let stored = self
             .scrubbed
             .and_then(|tick| self.stored.range(..=tick).next_back().or(self.stored.first_key_value()));
-        // The world on its way is not shown.
-        let held = self.last[1].as_ref().filter(|_| is_replaying).map(|(_, picture)| picture);
-        if let Some(picture) = stored.map(|(_, picture)| picture).or(held) {
+        // The ticks of a replay are not shown.
+        let frozen = self.last[1].as_ref().filter(|_| is_replaying).map(|(_, picture)| picture);
+        if let Some(picture) = stored.map(|(_, picture)| picture).or(frozen) {
             return (picture.clone(), picture.clone());
         }
         let now = self.current(run);

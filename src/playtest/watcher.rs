@@ -1,5 +1,5 @@
-//! Hearing of saves. Editors save by rename, by truncating and in bursts, so folders are watched, and names are
-//! given only once all has been quiet for a moment.
+//! Watching for saved files. Editors save by renaming, by truncating and in bursts, so whole folders are
+//! watched, and names are reported only after a short time with no events.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -11,25 +11,25 @@ use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 use crate::content::{FileKind, Layout, Problem};
 use crate::system::{Folder, terminal};
 
-const QUIET: Duration = Duration::from_millis(35);
-/// A burst that goes on for this long is taken as it is.
-const LONGEST_BURST: Duration = Duration::from_secs(2);
+const DEBOUNCE: Duration = Duration::from_millis(35);
+/// A burst of events is reported after this long, even if it continues.
+const MAX_BURST: Duration = Duration::from_secs(2);
 
 pub struct Watcher {
     folder: Folder,
     inner: RecommendedWatcher,
     events: Receiver<(Instant, notify::Result<notify::Event>)>,
     watched: BTreeSet<PathBuf>,
-    /// The folders that could not be watched, and have had their warning.
+    /// The folders that could not be watched, and have been warned about.
     failed: BTreeSet<PathBuf>,
-    /// For each file that is reached through a link, where it really is.
+    /// The real path of each file that is reached through a link.
     links: BTreeMap<String, PathBuf>,
     touched: BTreeSet<String>,
-    /// The first and last event of this burst.
+    /// The times of the first and the last event of the current burst.
     burst: Option<(Instant, Instant)>,
 }
 
-pub fn warn_of(folder: &Path, error: &notify::Error) {
+pub fn warn_cannot_watch(folder: &Path, error: &notify::Error) {
     let problem =
         Problem::new(format!("cannot watch {}, so saves there will not show: {error}", folder.display()));
     let is_at_limit = matches!(error.kind, notify::ErrorKind::MaxFilesWatch);
@@ -54,8 +54,9 @@ impl Watcher {
         Ok(watcher)
     }
 
-    /// Watches `scripts/` and `assets/`, and the folders of these files. The rest of a game's folder may be anything.
-    pub fn cover<'a>(&mut self, files: impl Iterator<Item = &'a String>) {
+    /// Watches `scripts/`, `assets/` and the folders of these files.
+    /// The rest of a game's folder may hold anything, and is not watched.
+    pub fn watch_files<'a>(&mut self, files: impl Iterator<Item = &'a String>) {
         let trees: &[&str] = if self.folder.layout == Layout::Folder { &["scripts", "assets"] } else { &[] };
         let root = self.folder.root.clone();
         for tree in trees {
@@ -92,7 +93,7 @@ impl Watcher {
             Ok(()) => _ = self.watched.insert(path),
             Err(error) => {
                 if self.failed.insert(path.clone()) {
-                    warn_of(&path, &error);
+                    warn_cannot_watch(&path, &error);
                 }
             }
         }
@@ -103,16 +104,17 @@ impl Watcher {
         let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let linked =
             self.links.iter().filter(|(_, target)| target.starts_with(&real)).map(|(name, _)| name.clone());
-        let matters = FileKind::of(&path.to_string_lossy()).is_some() || path.is_dir();
+        let is_relevant = FileKind::of(&path.to_string_lossy()).is_some() || path.is_dir();
         [path, &real]
             .into_iter()
-            .filter(|_| matters)
+            .filter(|_| is_relevant)
             .filter_map(|it| self.folder.name_of(it))
             .chain(linked)
             .collect()
     }
 
-    /// The files and folders that a finished burst touched, and when it ended. An empty name is the whole game.
+    /// The files and folders that a finished burst touched, and when the burst ended.
+    /// An empty name means the whole game.
     pub fn poll(&mut self) -> Option<(BTreeSet<String>, Instant)> {
         while let Ok((at, event)) = self.events.try_recv() {
             let names: Vec<String> = match event {
@@ -122,7 +124,7 @@ impl Watcher {
                     event.paths.iter().flat_map(|path| self.names_of(path)).collect()
                 }
                 Err(error) if self.failed.insert(self.folder.root.clone()) => {
-                    warn_of(error.paths.first().unwrap_or(&self.folder.root), &error);
+                    warn_cannot_watch(error.paths.first().unwrap_or(&self.folder.root), &error);
                     vec![String::new()]
                 }
                 _ => vec![String::new()],
@@ -132,9 +134,8 @@ impl Watcher {
                 self.burst = Some((self.burst.map_or(at, |(first, _)| first), at));
             }
         }
-        let (_, last) = self
-            .burst
-            .take_if(|(first, last)| last.elapsed() >= QUIET || first.elapsed() >= LONGEST_BURST)?;
+        let (_, last) =
+            self.burst.take_if(|(first, last)| last.elapsed() >= DEBOUNCE || first.elapsed() >= MAX_BURST)?;
         Some((std::mem::take(&mut self.touched), last))
     }
 }

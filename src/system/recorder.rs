@@ -1,4 +1,4 @@
-//! Keeping a take's file up to date as the take grows or is rewritten, and reading one.
+//! Reading a take's file, and keeping the file up to date as the take grows or is rewritten.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -6,30 +6,38 @@ use std::path::{Path, PathBuf};
 
 use super::write_atomically;
 use crate::content::Problem;
-use crate::take::{Ending, FileEncoder, LARGEST, Take};
+use crate::take::{Ending, FileEncoder, MAX_TAKE_BYTES, Take};
 
-/// Reads what is whole of a take.
+/// Reads a take, up to the end of its last complete chunk.
 pub fn read_take(path: &Path) -> Result<(Take, Ending), Problem> {
-    let (name, mut bytes) = (path.display().to_string(), Vec::new());
+    let name = path.display().to_string();
+    let mut bytes = Vec::new();
     File::open(path)
-        .and_then(|file| file.take(LARGEST + 1).read_to_end(&mut bytes))
+        .and_then(|file| file.take(MAX_TAKE_BYTES + 1).read_to_end(&mut bytes))
         .map_err(|error| Problem::in_file(&name, format!("cannot read this take: {error}")))?;
     Take::decode(&name, &bytes)
 }
 
 pub struct Recorder {
     path: PathBuf,
-    /// None while the whole file is still to be written.
+    /// `None` while the file has to be written from its start.
     file: Option<File>,
     encoder: FileEncoder,
-    /// Input that has not been played will be recorded in another form once it has.
+    /// Whether the last saved take had unplayed input.
+    /// That input is recorded in another form once it has been played.
     has_unplayed: bool,
-    is_whole: bool,
+    is_complete: bool,
 }
 
 impl Recorder {
     pub fn new(path: PathBuf) -> Recorder {
-        Recorder { path, file: None, encoder: FileEncoder::default(), has_unplayed: false, is_whole: false }
+        Recorder {
+            path,
+            file: None,
+            encoder: FileEncoder::default(),
+            has_unplayed: false,
+            is_complete: false,
+        }
     }
 
     pub fn path(&self) -> &Path {
@@ -37,11 +45,11 @@ impl Recorder {
     }
 
     /// Whether the file has all of the take that was last saved.
-    pub fn is_whole(&self) -> bool {
-        self.is_whole
+    pub fn is_complete(&self) -> bool {
+        self.is_complete
     }
 
-    /// Says that the take's past has changed, so that the next save replaces the file.
+    /// Makes the next `save` replace the file. Call this when the take's past has changed.
     pub fn start_over(&mut self) {
         self.file = None;
         self.encoder = FileEncoder::default();
@@ -51,7 +59,7 @@ impl Recorder {
         match &mut self.file {
             Some(file) => file.write_all(bytes),
             // A device or a pipe is written to, not replaced.
-            None if self.path.metadata().is_ok_and(|about| !about.is_file()) => {
+            None if self.path.metadata().is_ok_and(|metadata| !metadata.is_file()) => {
                 self.file.insert(File::create(&self.path)?).write_all(bytes)
             }
             None => write_atomically(&self.path, bytes).map(|file| self.file = Some(file)),
@@ -66,15 +74,15 @@ impl Recorder {
             }
             Ok(()) if self.encoder.is_full() => Some(format!(
                 "the take has reached the limit of {} MB, so its end is left out",
-                LARGEST >> 20
+                MAX_TAKE_BYTES >> 20
             )),
             Ok(()) => None,
         };
-        self.is_whole = failure.is_none();
+        self.is_complete = failure.is_none();
         failure.map_or(Ok(()), |why| Err(Problem::in_file(&self.path.display().to_string(), why)))
     }
 
-    /// Writes what is new. After a failure, the next save tries the whole file again.
+    /// Writes what is new in the take. After a failure, the next call tries the whole file again.
     pub fn save(&mut self, take: &Take) -> Result<(), Problem> {
         if std::mem::replace(&mut self.has_unplayed, take.has_unplayed()) {
             self.start_over();
@@ -83,7 +91,7 @@ impl Recorder {
         self.commit(&bytes)
     }
 
-    /// Marks the file as whole, unless the last save failed.
+    /// Marks the file as complete, unless the last `save` failed.
     pub fn end(&mut self) -> Result<(), Problem> {
         if self.file.is_none() {
             return Ok(());

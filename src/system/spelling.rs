@@ -1,23 +1,26 @@
-//! Names on disk that are the same as those asked for, or nearly so.
+//! Matching a file name against the names on disk, which may differ in Unicode form, letter case or
+//! extension.
 
 use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
-/// Follows a name down from `root`, through the entries that are like its parts. An exact one comes first.
-fn follow(root: &Path, name: &str, is_like: impl Fn(&str, &str) -> bool) -> Option<String> {
+/// Resolves `name` below `root` part by part, through entries that are similar to each part.
+/// An exact match wins.
+fn find_similar(root: &Path, name: &str, is_similar: impl Fn(&str, &str) -> bool) -> Option<String> {
     let mut found = Vec::new();
     for part in name.split('/') {
         let entries = root.join(found.join("/")).read_dir().ok()?.flatten();
         let names = entries
             .filter_map(|entry| entry.file_name().into_string().ok())
-            .filter(|entry| is_like(entry, part));
+            .filter(|entry| is_similar(entry, part));
         found.push(names.min_by_key(|entry| (!is_same(entry, part), entry.len(), entry.clone()))?);
     }
     Some(found.join("/"))
 }
 
-/// An accent may be part of its letter or follow it. File systems differ in which they keep.
+/// An accent may be composed with its letter or follow the letter.
+/// File systems differ in which form they store.
 fn is_same(one: &str, other: &str) -> bool {
     one.nfc().eq(other.nfc())
 }
@@ -25,17 +28,18 @@ fn is_same(one: &str, other: &str) -> bool {
 /// Where a file is on disk.
 pub fn locate(root: &Path, name: &str) -> PathBuf {
     let may_differ = !name.is_ascii() && !root.join(name).exists();
-    root.join(may_differ.then(|| follow(root, name, is_same)).flatten().as_deref().unwrap_or(name))
+    root.join(may_differ.then(|| find_similar(root, name, is_same)).flatten().as_deref().unwrap_or(name))
 }
 
-/// What to say of a file that has this name but for its letter case, or an ending that an editor has added.
+/// A hint about a file whose name differs from `name` only in letter case, or by an extension that an editor
+/// added.
 pub fn near_miss(root: &Path, name: &str) -> Option<String> {
-    let found = follow(root, name, |entry, part| {
+    let found = find_similar(root, name, |entry, part| {
         let [entry, part] = [entry, part].map(|name| name.nfc().collect::<String>().to_lowercase());
-        let own = part.rfind('.').map(|dot| &part[dot..]);
+        let extension = part.rfind('.').map(|dot| &part[dot..]);
         entry
             .strip_prefix(&part)
-            .is_some_and(|added| added.is_empty() || added == ".txt" || Some(added) == own)
+            .is_some_and(|suffix| suffix.is_empty() || suffix == ".txt" || Some(suffix) == extension)
     })?;
     let why = if is_same(&found.to_lowercase(), &name.to_lowercase()) {
         "letter case counts"

@@ -1,14 +1,17 @@
-//! The terminal: what scripts print goes to stdout, and all else to stderr. A closed pipe is no error.
+//! Printing to the terminal. What scripts print goes to stdout, and all else to stderr. A closed pipe is
+//! not an error.
 
 use std::io::Write;
 
 use crate::content::Problem;
 use crate::game::Output;
 
-pub fn say(line: &str) {
+/// Prints to stdout.
+pub fn print_line(line: &str) {
     let _ = writeln!(std::io::stdout().lock(), "{line}");
 }
 
+/// Prints to stderr.
 pub fn note(line: &str) {
     let _ = writeln!(std::io::stderr().lock(), "{line}");
 }
@@ -24,7 +27,7 @@ pub fn error(problem: &Problem) {
 pub fn show(output: Vec<Output>, with_prints: bool) {
     for item in output {
         match item {
-            Output::Print(line) if with_prints => say(&line),
+            Output::Print(line) if with_prints => print_line(&line),
             Output::Print(_) => {}
             Output::Warning(problem) => warn(&problem),
         }

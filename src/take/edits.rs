@@ -1,27 +1,28 @@
-//! Changing a take's past: landing edits in it, and holding an entity to its way.
+//! Changing a take's past: landing edits, and keeping an entity on its recorded path.
 
 use std::rc::Rc;
 
-use super::{Event, Position, Take, Way};
+use super::{Event, Position, RecordedPath, Take};
 use crate::content::{Changes, Files};
 
 impl Take {
-    /// Gives `keeps` each event from a position on, and drops those that it refuses.
-    fn retain_from(&mut self, from: Position, mut keeps: impl FnMut(&mut Event) -> bool) {
+    /// Removes each event from `from` on for which `predicate` returns false.
+    fn retain_from(&mut self, from: Position, mut predicate: impl FnMut(&mut Event) -> bool) {
         for (index, scene) in self.scenes.iter_mut().enumerate().skip(from.scene) {
-            scene
-                .events
-                .retain_mut(|(tick, event)| Position { scene: index, tick: *tick } < from || keeps(event));
+            scene.events.retain_mut(|(tick, event)| {
+                Position { scene: index, tick: *tick } < from || predicate(event)
+            });
         }
     }
 
-    /// Says that from a position on the world may be another, so no later hash holds any more.
-    pub fn unplay(&mut self, from: Position) {
+    /// Marks the take as unplayed from `from` on.
+    /// The world may differ from there, so the later hashes are removed.
+    pub fn mark_unplayed(&mut self, from: Position) {
         self.retain_from(from, |event| !matches!(event, Event::Hash(_)));
         self.played = self.played.min(Position { tick: from.tick.saturating_sub(1), ..from });
     }
 
-    /// Adds an event after the edits of its tick, and before all else.
+    /// Inserts an event after the edits of its tick, and before the tick's other events.
     fn insert(&mut self, at: Position, event: Event) {
         let events = &mut self.scenes[at.scene].events;
         let is_before = |(tick, event): &(u64, Event)| {
@@ -30,11 +31,11 @@ impl Take {
         events.insert(events.partition_point(is_before), (at.tick, event));
     }
 
-    /// Makes these files so from a position on, in place of their own later edits. Other files' edits keep their ticks.
-    /// The caller has to `unplay` what that can change.
+    /// Applies `changes` from `at` on, and removes later edits of the same files. Other files' edits keep
+    /// their ticks. The caller must call `mark_unplayed` for the ticks that this can change.
     pub fn land(&mut self, at: Position, mut changes: Changes) {
         if at.tick == 0 && !changes.is_empty() {
-            self.scenes[at.scene].start.use_todays_files();
+            self.scenes[at.scene].start.use_current_files();
         }
         self.retain_from(at, |event| {
             let Event::Edit(later) = event else { return true };
@@ -48,11 +49,11 @@ impl Take {
         }
     }
 
-    /// Makes all files so from a position on.
+    /// Gives every file the contents that it has in `files`, from `at` on.
     pub fn land_all(&mut self, at: Position, files: &Files) {
         self.retain_from(at, |event| !matches!(event, Event::Edit(_)));
         if at.tick == 0 {
-            self.scenes[at.scene].start.use_todays_files();
+            self.scenes[at.scene].start.use_current_files();
         }
         self.land(at, files.since(&self.files_before(at)));
     }
@@ -64,7 +65,8 @@ impl Take {
         })
     }
 
-    /// Gives the last version of each file other contents, from where that version came in. Nothing else changes.
+    /// Replaces the contents of each file's last version, from the tick at which that version landed.
+    /// Nothing else changes.
     pub fn replace_last_versions(&mut self, changes: &Changes) {
         for (name, file) in changes {
             let at = self.last_edit_of(name).unwrap_or_default();
@@ -79,14 +81,16 @@ impl Take {
         }
     }
 
-    /// The same input and files, as a take that could have been made where `other` was.
-    pub fn moved_to(self, other: &Take) -> Take {
-        let mut files = self.origin.known().clone();
+    /// The same input and files, expressed as edits to the base files of `other`, and under the rules of
+    /// `other`.
+    pub fn rebased_onto(self, other: &Take) -> Take {
+        let mut files = self.base_files.known().clone();
         files.extend(self.scenes[0].edits().filter(|(tick, _)| *tick == 0).flat_map(|(_, it)| it.clone()));
-        let mut take = Take { origin: other.origin.clone(), rules: other.rules, ..self };
-        let (start, usual) = (Position::default(), Files::new(other.origin.clone()));
-        files.retain(|name, file| usual.get(name) != *file);
-        take.unplay(start);
+        let mut take = Take { base_files: other.base_files.clone(), rules: other.rules, ..self };
+        let start = Position::default();
+        let unedited = Files::new(other.base_files.clone());
+        files.retain(|name, file| unedited.get(name) != *file);
+        take.mark_unplayed(start);
         take.scenes[0].events.retain(|(tick, _)| *tick > 0);
         if !files.is_empty() {
             take.insert(start, Event::Edit(Rc::new(files)));
@@ -94,18 +98,18 @@ impl Take {
         take
     }
 
-    /// Ends all holding before a position. What comes before that stays just as it was played.
-    pub fn let_go(&mut self, from: Position) {
+    /// Stops keeping any entity from `from` on. Earlier ticks stay exactly as they were played.
+    pub fn end_keep(&mut self, from: Position) {
         self.retain_from(from, |event| !matches!(event, Event::Keep(_)));
         for (tick, event) in self.scenes.get_mut(from.scene).into_iter().flat_map(|scene| &mut scene.events) {
-            if let Event::Keep(way) = event {
-                Rc::make_mut(way).poses.truncate((from.tick - *tick) as usize);
+            if let Event::Keep(path) = event {
+                Rc::make_mut(path).poses.truncate((from.tick - *tick) as usize);
             }
         }
     }
 
-    /// The way's first pose is for the tick `from`.
-    pub fn hold(&mut self, from: Position, way: Way) {
-        self.insert(from, Event::Keep(Rc::new(way)));
+    /// Keeps an entity on `path`, whose first pose is for the tick `from`.
+    pub fn add_keep(&mut self, from: Position, path: RecordedPath) {
+        self.insert(from, Event::Keep(Rc::new(path)));
     }
 }

@@ -1,4 +1,4 @@
-//! A take as a list of records, and back. `docs/take-format.md` describes each record.
+//! Converting a take to a list of records, and back. `docs/take-format.md` describes each record.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -15,11 +15,11 @@ use super::{
 use crate::content::{BaseFiles, Blob, Changes, File, Layout, Piece, Settings, State};
 use crate::world::Persistent;
 
-pub const MOST_RECORDS: usize = 8_000_000;
-/// For all of a take's blobs together.
-pub const MOST_PIECE_USES: usize = 32_000_000;
-const LARGEST_BLOB: usize = 512 << 20;
-const MOST_TICKS: u64 = 1 << 32;
+pub const MAX_RECORDS: usize = 8_000_000;
+/// The limit on references to pieces, for all of a take's blobs together.
+pub const MAX_PIECE_USES: usize = 32_000_000;
+const MAX_BLOB_BYTES: usize = 512 << 20;
+const MAX_TICKS: u64 = 1 << 32;
 
 /// A blob, as the numbers of its pieces. A take's `Record::Piece`s are counted from 0.
 type Pieces = Vec<u32>;
@@ -32,7 +32,7 @@ pub struct StoredSave {
     is_edited: bool,
 }
 
-/// New kinds go at the end. From `Event` on, a record that is about a scene is about the latest one.
+/// New variants go at the end. From `Event` on, a record about a scene refers to the latest `Scene` record.
 #[derive(Serialize, Deserialize)]
 pub enum Record {
     Layout(Layout),
@@ -41,15 +41,16 @@ pub enum Record {
     Scene(Box<Start>),
     /// With the ticks since the scene's last event.
     Event(u64, Event),
-    /// The scene has had so many ticks.
+    /// The number of ticks that the scene has had.
     Ticks(u64),
     /// The recording was ended, not cut off.
     End,
-    /// The number of the rules that it was played under. Version 1 has none, and means 1 with seeding by text.
+    /// The version of the rules.
+    /// Format version 1 lacks this record, and implies rules 1 with seeding by text.
     Rules(u32, Seeding),
-    /// What comes after this has not been played since an edit.
+    /// The input after this position has not been played since an edit.
     Played(Position),
-    /// What the scene starts with, if that is not the usual.
+    /// The persistent data that the scene starts with, unless that is the default.
     Persistent(Box<Persistent>),
     /// The scene starts in full screen.
     Fullscreen,
@@ -58,15 +59,15 @@ pub enum Record {
     Piece(Piece),
     /// The `game.state` that the scene starts with.
     State(Pieces),
-    /// A slot that the scene starts with, where it is not as the scene before started with it.
+    /// A slot that differs between this scene's start and the previous scene's start.
     Slot(String, Option<Result<Box<StoredSave>, Rc<str>>>),
-    /// With its moment.
+    /// What the scene has from a saved game, with the moment's blob.
     Load(Box<Load>, Option<Pieces>),
-    /// Only in a moment: a call, a slot, and the scene and state that were listed for it.
+    /// Only in a moment: a call's number, a slot, and the scene and state that were listed for the slot.
     Listed(u64, String, Option<Box<(String, Pieces)>>),
     /// Only in a moment.
     Checkpoint(Checkpoint),
-    /// Those of the choice that the event before this answers.
+    /// The options of the choice that the preceding event answers.
     Options(Vec<(u32, Rc<str>)>),
 }
 
@@ -80,15 +81,15 @@ impl Record {
     }
 }
 
-/// Gives the records of a take as it grows.
+/// Produces the records of a take as the take grows.
 #[derive(Default)]
 pub struct Encoder {
     files: BTreeSet<String>,
     /// The numbers of the pieces so far, by their hashes.
     pieces: FxHashMap<u128, u32>,
-    scenes: usize,
-    /// Of the last of those scenes.
-    events: usize,
+    scene_count: usize,
+    /// `event_count` and `ticks` say how much of the last encoded scene has been encoded.
+    event_count: usize,
     ticks: u64,
 }
 
@@ -105,15 +106,15 @@ impl Encoder {
         numbers.collect()
     }
 
-    /// `before` are the slots that the scene before started with.
+    /// `before` holds the slots that the previous scene started with.
     fn add_start(&mut self, start: &Start, before: &Slots, records: &mut Vec<Record>) {
         let state = self.add_blob(&start.state.0, records);
         let load = start.load.as_ref().map(|load| {
             Record::Load(load.clone().into(), load.moment.as_ref().map(|it| self.add_blob(it, records)))
         });
         let mut stored = |save: Rc<Save>| {
-            let (scene, state) =
-                (save.progress.scene.clone(), self.add_blob(&save.progress.state.0, records));
+            let scene = save.progress.scene.clone();
+            let state = self.add_blob(&save.progress.state.0, records);
             let moment = save.moment.as_ref().map(|moment| self.add_blob(moment, records));
             Box::new(StoredSave { scene, state, moment, is_edited: save.is_edited })
         };
@@ -141,26 +142,27 @@ impl Encoder {
     /// The records for what has been added to the take since the last call.
     pub fn new_records(&mut self, take: &Take) -> Vec<Record> {
         let mut records = Vec::new();
-        if self.scenes == 0 {
+        if self.scene_count == 0 {
             let seeding = take.scenes.first().map(|scene| scene.start.seeding).unwrap_or_default();
-            records.extend([Record::Layout(take.origin.layout.clone()), Record::Rules(take.rules, seeding)]);
+            records
+                .extend([Record::Layout(take.base_files.layout.clone()), Record::Rules(take.rules, seeding)]);
         }
-        for (name, file) in take.origin.known().iter() {
+        for (name, file) in take.base_files.known().iter() {
             if !self.files.contains(name) {
                 self.files.insert(name.clone());
                 records.push(Record::File(name.clone(), file.clone()));
             }
         }
-        for (index, scene) in take.scenes.iter().enumerate().skip(self.scenes.saturating_sub(1)) {
-            if index == self.scenes {
+        for (index, scene) in take.scenes.iter().enumerate().skip(self.scene_count.saturating_sub(1)) {
+            if index == self.scene_count {
                 let before = index.checked_sub(1).map(|index| take.scenes[index].start.slots.clone());
                 self.add_start(&scene.start, &before.unwrap_or_default(), &mut records);
-                self.scenes += 1;
-                self.events = 0;
+                self.scene_count += 1;
+                self.event_count = 0;
                 self.ticks = 0;
             }
-            let mut last = self.events.checked_sub(1).map_or(0, |index| scene.events[index].0);
-            for (tick, event) in &scene.events[self.events..] {
+            let mut last = self.event_count.checked_sub(1).map_or(0, |index| scene.events[index].0);
+            for (tick, event) in &scene.events[self.event_count..] {
                 records.push(Record::Event(tick - std::mem::replace(&mut last, *tick), event.clone()));
                 if let Event::Answer(answer) = event
                     && !answer.options.is_empty()
@@ -169,7 +171,7 @@ impl Encoder {
                 }
             }
             records.extend((self.ticks != scene.ticks).then_some(Record::Ticks(scene.ticks)));
-            self.events = scene.events.len();
+            self.event_count = scene.events.len();
             self.ticks = scene.ticks;
         }
         records.extend(take.has_unplayed().then_some(Record::Played(take.played)));
@@ -177,10 +179,10 @@ impl Encoder {
     }
 }
 
-/// Adds an encoded list of records to `records`. Fails at damage, or past the limit.
+/// Decodes a list of records and appends them to `records`. Fails on damage, or past `MAX_RECORDS`.
 pub fn decode(bytes: &[u8], records: &mut Vec<Record>) -> Option<()> {
     let (count, mut rest) = postcard::take_from_bytes::<usize>(bytes).ok()?;
-    if records.len().saturating_add(count) > MOST_RECORDS {
+    if records.len().saturating_add(count) > MAX_RECORDS {
         return None;
     }
     for _ in 0..count {
@@ -200,10 +202,10 @@ struct PieceTable {
 
 impl PieceTable {
     fn blob(&mut self, numbers: Pieces) -> Option<Blob> {
-        self.uses = Some(self.uses + numbers.len()).filter(|uses| *uses <= MOST_PIECE_USES)?;
+        self.uses = Some(self.uses + numbers.len()).filter(|uses| *uses <= MAX_PIECE_USES)?;
         let blob: Blob =
             numbers.iter().map(|number| self.pieces.get(*number as usize).cloned()).collect::<Option<_>>()?;
-        (blob.pieces().iter().map(|piece| piece.len() as u64).sum::<u64>() <= LARGEST_BLOB as u64)
+        (blob.pieces().iter().map(|piece| piece.len() as u64).sum::<u64>() <= MAX_BLOB_BYTES as u64)
             .then_some(blob)
     }
 
@@ -220,7 +222,8 @@ impl PieceTable {
             Ok(save) => *save,
             Err(why) => return Some(Err(why)),
         };
-        let (progress, moment) = (self.progress(scene, state)?, self.maybe_blob(moment)?);
+        let progress = self.progress(scene, state)?;
+        let moment = self.maybe_blob(moment)?;
         Some(Ok(Rc::new(Save { progress, moment, is_edited })))
     }
 }
@@ -243,14 +246,20 @@ pub struct Contents {
 
 /// Fails if the records do not fit together.
 pub fn assemble(records: Vec<Record>) -> Option<Contents> {
-    let (mut layout, mut files, mut scenes) = (Layout::Folder, Changes::new(), Vec::<Scene>::new());
-    let (mut rules, mut seeding, mut played) = (1, Seeding::ByText, Position::END);
-    let (mut table, mut listed, mut checkpoint) = (PieceTable::default(), Vec::new(), None);
+    let mut layout = Layout::Folder;
+    let mut files = Changes::new();
+    let mut scenes = Vec::<Scene>::new();
+    let mut rules = 1;
+    let mut seeding = Seeding::ByText;
+    let mut played = Position::END;
+    let mut table = PieceTable::default();
+    let mut listed = Vec::new();
+    let mut checkpoint = None;
     let has_ended = matches!(records.last(), Some(Record::End));
     for record in records {
         let scene = scenes.last_mut();
         match record {
-            Record::Layout(said) => layout = said,
+            Record::Layout(stored) => layout = stored,
             Record::File(name, file) => drop(files.insert(name, file)),
             Record::Scene(start) if Settings::RATES.contains(&start.rate) => {
                 let slots = scene.map(|scene| scene.start.slots.clone()).unwrap_or_default();
@@ -264,8 +273,11 @@ pub fn assemble(records: Vec<Record>) -> Option<Contents> {
                 let (_, Event::Answer(answer)) = scene?.events.last_mut()? else { return None };
                 answer.options = options;
             }
-            Record::Ticks(ticks) if ticks < MOST_TICKS => scene?.ticks = ticks,
-            Record::Rules(number, how) => (rules, seeding) = (number, how),
+            Record::Ticks(ticks) if ticks < MAX_TICKS => scene?.ticks = ticks,
+            Record::Rules(version, stored_seeding) => {
+                rules = version;
+                seeding = stored_seeding;
+            }
             Record::Played(position) => played = position,
             Record::Persistent(persistent) => scene?.start.persistent = *persistent,
             Record::Fullscreen => scene?.start.fullscreen = true,
@@ -287,15 +299,15 @@ pub fn assemble(records: Vec<Record>) -> Option<Contents> {
             Record::Listed(call, slot, Some(stored)) => {
                 listed.push(Listed { call, slot, progress: Some(table.progress(stored.0, stored.1)?) })
             }
-            Record::Checkpoint(said) => checkpoint = Some(said),
+            Record::Checkpoint(stored) => checkpoint = Some(stored),
             Record::End => {}
             Record::Scene(_) | Record::Ticks(_) => return None,
         }
     }
-    let is_sound =
-        |start: &Start| start.first_tick() < MOST_TICKS && Settings::RATES.contains(&start.game_rate());
-    scenes.iter().all(|scene| is_sound(&scene.start)).then(|| {
-        let take = Take { origin: BaseFiles::stored(layout, files), rules, scenes, played };
+    let is_valid =
+        |start: &Start| start.first_tick() < MAX_TICKS && Settings::RATES.contains(&start.game_rate());
+    scenes.iter().all(|scene| is_valid(&scene.start)).then(|| {
+        let take = Take { base_files: BaseFiles::stored(layout, files), rules, scenes, played };
         Contents { take, has_ended, listed, checkpoint }
     })
 }

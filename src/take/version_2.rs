@@ -4,11 +4,13 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Checkpoint, Event, Listed, Load, Moment, Plan, Progress, Refusal, Save, Scene, Start, Way};
+use super::{
+    Checkpoint, Event, Listed, Load, Moment, Plan, Progress, RecordedPath, Refusal, Save, Scene, Start,
+};
 use crate::content::{Blob, Changes, Settings, State};
 use crate::world::{Held, Input, Persistent, Pose};
 
-/// The rules of the one release that wrote these.
+/// The rules version of the only release that wrote these formats.
 const RULES: u32 = 6;
 
 #[derive(Serialize, Deserialize)]
@@ -46,14 +48,16 @@ enum OldEvent {
 impl OldMoment {
     fn migrate(self, scene: &str) -> Option<Blob> {
         let OldMoment { seed, rate, state, held, persistent, fullscreen, .. } = self;
-        let usual = Start::of(&Settings::default());
+        let defaults = Start::of(&Settings::default());
         let start =
-            Start { scene: scene.to_owned(), seed, rate, state, held, persistent, fullscreen, ..usual };
+            Start { scene: scene.to_owned(), seed, rate, state, held, persistent, fullscreen, ..defaults };
         let events = self.events.into_iter().map(|(tick, event)| match event {
             OldEvent::Input(input) => (tick, Event::Input(input)),
             OldEvent::Edit(changes) => (tick, Event::Edit(changes)),
             OldEvent::Command(code) => (tick, Event::Command(code)),
-            OldEvent::Keep(name, at) => (tick, Event::Keep(Rc::new(Way { name, poses: vec![Some(at)] }))),
+            OldEvent::Keep(name, at) => {
+                (tick, Event::Keep(Rc::new(RecordedPath { name, poses: vec![Some(at)] })))
+            }
         });
         let failures = self.failures.into_iter().map(|refusal| (0, Event::Refusal(refusal)));
         let events: Vec<_> = failures.chain(events).collect();
@@ -65,7 +69,7 @@ impl OldMoment {
         })
     }
 
-    /// For a scene that a take has gone on from this moment in.
+    /// Converts the moment for a take's scene that resumed from it.
     pub(super) fn into_load(self, start: &Start) -> Option<Load> {
         let plan = Plan::Resume { tick: self.tick, own_files: true, game_rate: start.rate };
         let moment = Some(self.migrate(&start.scene)?);
@@ -80,7 +84,7 @@ impl From<OldSave> for Save {
     }
 }
 
-/// The encoded `Moment` for the bytes of one that a saved game of version 1 has in this scene.
+/// Converts the moment of a version 1 saved game, which is in `scene`, to an encoded `Moment`.
 pub fn migrate_moment(bytes: &[u8], scene: &str) -> Option<Blob> {
     postcard::from_bytes::<OldMoment>(bytes).ok()?.migrate(scene)
 }

@@ -1,4 +1,4 @@
-//! Keeping the window and `game.fullscreen` alike, whichever of the two is changed.
+//! Keeping the window and `game.fullscreen` in sync, whichever of the two changes.
 
 use ggez::winit::event::WindowEvent;
 use ggez::winit::window::{self, Window};
@@ -9,10 +9,10 @@ use crate::world::UserInput;
 
 #[derive(Default)]
 pub struct Fullscreen {
-    /// What the game said when it was last asked.
+    /// The last value of `game.fullscreen` that was seen.
     wanted: bool,
-    /// What the window was, as far as the game knows.
-    told: bool,
+    /// Whether the window is in full screen, as far as the game knows.
+    reported: bool,
     is_alt_down: bool,
 }
 
@@ -21,14 +21,14 @@ fn set(window: &Window, is_on: bool) {
 }
 
 impl Fullscreen {
-    /// Acts on Alt+Enter, and says whether the event was that.
-    pub fn hear(&mut self, event: &WindowEvent, window: &Window) -> bool {
+    /// Handles Alt+Enter, and returns whether the event was Alt+Enter.
+    pub fn handle_event(&mut self, event: &WindowEvent, window: &Window) -> bool {
         match event {
             WindowEvent::ModifiersChanged(modifiers) => self.is_alt_down = modifiers.state().alt_key(),
             WindowEvent::KeyboardInput { event, is_synthetic, .. }
                 if self.is_alt_down
                     && event.state.is_pressed()
-                    && keys::of_event(event) == Key::named("enter") =>
+                    && keys::from_event(event) == Key::named("enter") =>
             {
                 if !event.repeat && !is_synthetic {
                     set(window, window.fullscreen().is_none());
@@ -40,17 +40,18 @@ impl Fullscreen {
         false
     }
 
-    /// Does what the game has newly asked for.
-    pub fn follow(&mut self, wanted: bool, window: &Window) {
+    /// Updates the window if `game.fullscreen` has changed.
+    pub fn sync_to(&mut self, wanted: bool, window: &Window) {
         if std::mem::replace(&mut self.wanted, wanted) != wanted {
             set(window, wanted);
-            self.told = wanted;
+            self.reported = wanted;
         }
     }
 
-    /// What the player has done to the window since the last call, by Alt+Enter or by the system's own means.
+    /// Reports whether the player has toggled full screen since the last call, by Alt+Enter or through the
+    /// system.
     pub fn user_input(&mut self, window: &Window) -> Option<UserInput> {
         let is_on = window.fullscreen().is_some();
-        (std::mem::replace(&mut self.told, is_on) != is_on).then_some(UserInput::Fullscreen(is_on))
+        (std::mem::replace(&mut self.reported, is_on) != is_on).then_some(UserInput::Fullscreen(is_on))
     }
 }

@@ -1,4 +1,4 @@
-//! Gamepads as user inputs. All pads act as one.
+//! Reading gamepads as user inputs. All gamepads act as one.
 
 use ggez::input::gamepad::GamepadContext;
 use ggez::input::gamepad::gilrs::{Axis, Button, EventType};
@@ -42,8 +42,8 @@ fn key(button: Button) -> Option<Key> {
     Key::named(BUTTONS.iter().find(|(known, _)| *known == button)?.1)
 }
 
-/// Rises from nothing at the edge of the dead zone to 1 at full tilt.
-fn tilt(stick: DVec2) -> DVec2 {
+/// The result's length rises from 0 at the edge of the dead zone to 1 at full tilt.
+fn apply_dead_zone(stick: DVec2) -> DVec2 {
     stick.normalize_or_zero() * ((stick.length() - DEAD_ZONE) / (1.0 - DEAD_ZONE)).clamp(0.0, 1.0)
 }
 
@@ -61,9 +61,10 @@ impl Gamepads {
         Gamepads { device, stick: DVec2::ZERO }
     }
 
-    /// What has happened since the last call.
+    /// The inputs since the last call.
     pub fn user_inputs(&mut self) -> Vec<UserInput> {
-        let (mut user_inputs, before) = (Vec::new(), self.stick);
+        let mut user_inputs = Vec::new();
+        let before = self.stick;
         while let Some(event) = self.device.as_mut().and_then(GamepadContext::next_event) {
             match event.event {
                 EventType::ButtonPressed(button, _) => user_inputs.extend(key(button).map(UserInput::Press)),
@@ -79,7 +80,7 @@ impl Gamepads {
                 _ => {}
             }
         }
-        user_inputs.extend((self.stick != before).then(|| UserInput::Stick(tilt(self.stick))));
+        user_inputs.extend((self.stick != before).then(|| UserInput::Stick(apply_dead_zone(self.stick))));
         user_inputs
     }
 }
@@ -95,6 +96,9 @@ mod tests {
 
     #[test]
     fn a_resting_stick_is_still_and_a_full_tilt_is_one() {
-        assert_eq!([tilt(DVec2::splat(0.1)), tilt(DVec2::NEG_X)], [DVec2::ZERO, DVec2::NEG_X]);
+        assert_eq!(
+            [apply_dead_zone(DVec2::splat(0.1)), apply_dead_zone(DVec2::NEG_X)],
+            [DVec2::ZERO, DVec2::NEG_X]
+        );
     }
 }

@@ -12,31 +12,31 @@ use crate::space::Bounds;
 /// Not an sRGB format: colours blend as they are stored, which is how Tiled and Aseprite show them.
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
-/// What lies beside and over the game's screen, in the target's pixels.
-pub struct Surroundings {
-    /// What is left for the game.
-    pub room: Bounds,
+/// The UI beside and over the game's screen, in the render target's pixels.
+pub struct UiFrame {
+    /// The area that is left for the game.
+    pub game_area: Bounds,
     pub batches: Vec<ClippedPrimitive>,
 }
 
-impl Surroundings {
+impl UiFrame {
     /// What egui has drawn in a frame.
-    pub fn of_egui(
-        room: Bounds,
+    pub fn from_egui(
+        game_area: Bounds,
         egui: &egui::Context,
         output: egui::FullOutput,
         gpu: &mut Gpu,
-    ) -> Surroundings {
-        let density = output.pixels_per_point;
+    ) -> UiFrame {
+        let pixels_per_point = output.pixels_per_point;
         output.textures_delta.set.iter().for_each(|(id, pixels)| gpu.upload(*id, pixels));
-        let mut batches = egui.tessellate(output.shapes, density);
+        let mut batches = egui.tessellate(output.shapes, pixels_per_point);
         for batch in &mut batches {
-            batch.clip_rect = batch.clip_rect * density;
+            batch.clip_rect = batch.clip_rect * pixels_per_point;
             if let Primitive::Mesh(mesh) = &mut batch.primitive {
-                mesh.vertices.iter_mut().for_each(|vertex| vertex.pos *= density);
+                mesh.vertices.iter_mut().for_each(|vertex| vertex.pos *= pixels_per_point);
             }
         }
-        Surroundings { room, batches }
+        UiFrame { game_area, batches }
     }
 }
 
@@ -71,7 +71,7 @@ impl Gpu {
         UVec2::new(self.target.width(), self.target.height())
     }
 
-    /// The size is kept to what the device can make.
+    /// The size is clamped to the device's limits.
     pub fn resize(&mut self, size: UVec2) {
         let size = size.clamp(UVec2::ONE, UVec2::splat(self.device.limits().max_texture_dimension_2d));
         if size != self.size() {
@@ -83,19 +83,19 @@ impl Gpu {
         self.renderer.update_texture(&self.device, &self.queue, id, pixels);
     }
 
-    /// Draws a picture, and what lies round it.
+    /// Draws a picture, and the UI around it.
     pub fn paint(
         &mut self,
         painter: &mut Painter,
-        blend: &Interpolation,
+        interpolation: &Interpolation,
         source: &dyn Source,
-        around: Option<Surroundings>,
+        ui_frame: Option<UiFrame>,
     ) {
-        let whole =
-            Surroundings { room: Bounds::sized(DVec2::ZERO, self.size().as_dvec2()), batches: Vec::new() };
-        let around = around.unwrap_or(whole);
-        let mut batches = painter.triangles(blend, source, around.room);
-        batches.extend(around.batches);
+        let no_ui =
+            UiFrame { game_area: Bounds::sized(DVec2::ZERO, self.size().as_dvec2()), batches: Vec::new() };
+        let ui_frame = ui_frame.unwrap_or(no_ui);
+        let mut batches = painter.triangles(interpolation, source, ui_frame.game_area);
+        batches.extend(ui_frame.batches);
         for (id, pixels) in painter.uploads() {
             self.upload(id, &pixels);
         }
@@ -121,7 +121,7 @@ impl Gpu {
         self.queue.submit([encoder.finish()]);
     }
 
-    /// `other` is of the same size, and its format differs at most in being sRGB.
+    /// `other` must have the same size, and its format may differ only in being sRGB.
     pub fn copy_to(&self, other: &wgpu::Texture) {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         encoder.copy_texture_to_texture(
@@ -132,7 +132,7 @@ impl Gpu {
         self.queue.submit([encoder.finish()]);
     }
 
-    /// What was last drawn.
+    /// Reads back the last frame that was drawn.
     pub fn pixels(&self) -> Result<RgbaImage, Problem> {
         let size = self.size();
         let row = (size.x * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
@@ -149,12 +149,13 @@ impl Gpu {
         encoder.copy_texture_to_buffer(self.target.as_image_copy(), to, self.target.size());
         self.queue.submit([encoder.finish()]);
 
-        let (tell, mapped) = std::sync::mpsc::channel();
-        buffer.map_async(wgpu::MapMode::Read, .., move |outcome| _ = tell.send(outcome));
+        let (sender, mapped) = std::sync::mpsc::channel();
+        buffer.map_async(wgpu::MapMode::Read, .., move |outcome| _ = sender.send(outcome));
         if self.device.poll(wgpu::PollType::wait_indefinitely()).is_err() || mapped.recv() != Ok(Ok(())) {
             return Err(Problem::new("cannot read the picture back from the graphics card"));
         }
-        let (padded, mut image) = (buffer.get_mapped_range(..), RgbaImage::new(size.x, size.y));
+        let padded = buffer.get_mapped_range(..);
+        let mut image = RgbaImage::new(size.x, size.y);
         for (to, from) in image.chunks_exact_mut(size.x as usize * 4).zip(padded.chunks_exact(row as usize)) {
             to.copy_from_slice(&from[..to.len()]);
         }

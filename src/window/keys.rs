@@ -1,4 +1,4 @@
-//! The window system's keys, buttons and cursors, by the names that scripts and egui know.
+//! Converting the window system's keys, buttons and cursors to and from the types that scripts and egui use.
 
 use ggez::winit::event::{KeyEvent, MouseButton};
 use ggez::winit::keyboard::{self, KeyCode, PhysicalKey};
@@ -9,15 +9,15 @@ use crate::world::UserInput;
 
 /// The keys and buttons that the game has been told are down.
 #[derive(Default)]
-pub struct Pressed(Vec<Key>);
+pub struct PressedKeys(Vec<Key>);
 
-impl Pressed {
+impl PressedKeys {
     pub fn press(&mut self, key: Key) -> UserInput {
         self.0.push(key);
         UserInput::Press(key)
     }
 
-    /// Both shift keys have one name, which stays down until the last is let go.
+    /// Both shift keys have one name, which stays down until both are released.
     pub fn release(&mut self, key: Key) -> Option<UserInput> {
         self.0.swap_remove(self.0.iter().position(|held| *held == key)?);
         (!self.0.contains(&key)).then_some(UserInput::Release(key))
@@ -28,8 +28,8 @@ impl Pressed {
     }
 }
 
-/// A key is named for its place on a US keyboard, so that WASD is the same square on every layout.
-pub fn of_code(code: KeyCode) -> Option<Key> {
+/// A key is named for its position on a US keyboard, so that WASD has the same shape on every layout.
+pub fn from_code(code: KeyCode) -> Option<Key> {
     let name = match code {
         KeyCode::ShiftLeft | KeyCode::ShiftRight => "shift",
         KeyCode::ControlLeft | KeyCode::ControlRight => "ctrl",
@@ -39,18 +39,19 @@ pub fn of_code(code: KeyCode) -> Option<Key> {
         KeyCode::Equal => "equals",
         KeyCode::BracketLeft => "left_bracket",
         KeyCode::BracketRight => "right_bracket",
-        // winit calls the rest what scripts do, after a word for their group: `KeyA`, `ArrowUp`, `Space`.
+        // winit's other names match those of scripts, after any prefix for their group: `KeyA`, `ArrowUp`,
+        // `Space`.
         other => &format!("{other:?}").to_lowercase(),
     };
     let ungrouped = ["key", "digit", "arrow", "numpad"].iter().find_map(|group| name.strip_prefix(group));
     Key::named(ungrouped.unwrap_or(name))
 }
 
-pub fn of_event(event: &KeyEvent) -> Option<Key> {
-    if let PhysicalKey::Code(code) = event.physical_key { of_code(code) } else { None }
+pub fn from_event(event: &KeyEvent) -> Option<Key> {
+    if let PhysicalKey::Code(code) = event.physical_key { from_code(code) } else { None }
 }
 
-/// Shortcuts and text go by what is printed on the key.
+/// Shortcuts and text use the key's meaning in the current layout, not its position.
 pub fn for_egui(event: &KeyEvent) -> Option<egui::Key> {
     match &event.logical_key {
         keyboard::Key::Named(name) => egui::Key::from_name(&format!("{name:?}")),
@@ -59,7 +60,7 @@ pub fn for_egui(event: &KeyEvent) -> Option<egui::Key> {
     }
 }
 
-pub fn of_button(button: MouseButton) -> Option<(Key, egui::PointerButton)> {
+pub fn from_button(button: MouseButton) -> Option<(Key, egui::PointerButton)> {
     match button {
         MouseButton::Left => Some((Key::MOUSE_LEFT, egui::PointerButton::Primary)),
         MouseButton::Right => Some((Key::MOUSE_RIGHT, egui::PointerButton::Secondary)),
@@ -88,7 +89,7 @@ mod tests {
         use KeyCode::*;
         let codes = [KeyW, Digit1, Numpad2, NumpadEnter, ArrowLeft, Escape, ShiftRight, Backquote, F12];
         let names = ["w", "1", "2", "enter", "left", "escape", "shift", "backquote", "f12"];
-        assert_eq!(codes.map(|code| of_code(code).unwrap().name()), names);
-        assert_eq!(of_code(CapsLock), None);
+        assert_eq!(codes.map(|code| from_code(code).unwrap().name()), names);
+        assert_eq!(from_code(CapsLock), None);
     }
 }

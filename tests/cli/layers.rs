@@ -1,4 +1,5 @@
-//! The source's folders depend one way only, and the core uses nothing of the system's.
+//! Tests that the source's folders depend on each other in one direction only, and that the core does not use
+//! the operating system.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +7,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use crate::scratch::project;
 
-/// Each may use only those before it. Those before `system` are the core.
+/// Each layer may use only the layers before it. The layers before `system` are the core.
 const LAYERS: &str = "lua pages motion space content action world take saves script reload game recording paint mix \
     system player syntax playtest window builder cli";
 const SCRIPT_LAYERS: &str = "values work services scheduler objects wiring sandbox api";
@@ -41,20 +42,24 @@ fn paths_in(code: TokenStream, prefix: &[String], found: &mut Vec<Vec<String>>) 
     found.extend(Some(path).filter(|path| path != prefix));
 }
 
-/// The paths that a module's code names. Those into this crate begin with `crate`.
+/// The paths that a module's code names. Paths into this crate begin with `crate`.
 fn resolved_paths(module: &str, code: &str) -> BTreeSet<String> {
     let mut paths = Vec::new();
     paths_in(code.parse().unwrap(), &[], &mut paths);
     let resolve = |path: Vec<String>| {
-        let ups = path.iter().take_while(|part| *part == "super").count();
-        let home: Vec<&str> = module.split("::").collect();
-        let base = if ups > 0 { &home[..home.len() - ups] } else { &[] };
-        base.iter().copied().chain(path[ups..].iter().map(String::as_str)).collect::<Vec<_>>().join("::")
+        let super_count = path.iter().take_while(|part| *part == "super").count();
+        let module_parts: Vec<&str> = module.split("::").collect();
+        let base = if super_count > 0 { &module_parts[..module_parts.len() - super_count] } else { &[] };
+        base.iter()
+            .copied()
+            .chain(path[super_count..].iter().map(String::as_str))
+            .collect::<Vec<_>>()
+            .join("::")
     };
     paths.into_iter().map(resolve).collect()
 }
 
-/// The uses of any of these paths in a module and those below it, without their tests.
+/// The uses of any forbidden path in a module and its submodules, not counting their tests.
 fn uses(module: &str, forbidden: &[String]) -> Vec<String> {
     let mut found = Vec::new();
     let mut files = 0;
@@ -97,8 +102,8 @@ fn imports_are_read_in_every_form() {
 #[test]
 fn no_folder_uses_one_above_it() {
     for layers in [modules("crate", LAYERS), modules("crate::script", SCRIPT_LAYERS)] {
-        for (place, layer) in layers.iter().enumerate() {
-            assert_eq!(uses(layer, &layers[place + 1..]), [""; 0]);
+        for (index, layer) in layers.iter().enumerate() {
+            assert_eq!(uses(layer, &layers[index + 1..]), [""; 0]);
         }
     }
     assert_eq!(uses("crate::script::scheduler", &modules("crate::script", "Host host")), [""; 0]);

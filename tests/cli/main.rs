@@ -1,4 +1,4 @@
-//! The `retake` command, run as its users run it.
+//! Tests of the `retake` command, run as its users run it.
 
 mod commands;
 mod console;
@@ -31,7 +31,7 @@ fn the_api_passes_its_lua_tests() {
 }
 
 #[test]
-fn it_passes_them_with_every_tick_run_twice_from_a_snapshot() {
+fn the_api_passes_its_lua_tests_with_every_tick_run_twice_from_a_snapshot() {
     scratch::retake(&scratch::project("tests/api"), &["test", "--sync-test"]).assert_ok();
 }
 

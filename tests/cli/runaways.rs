@@ -1,4 +1,4 @@
-//! Scripts that never end, or grow past a limit, are stopped at their line.
+//! Tests that a script which never ends, or grows past a limit, is stopped with an error at its line.
 
 use crate::scratch::Scratch;
 
@@ -58,8 +58,8 @@ fn recursion_and_growth_are_stopped_at_their_line() {
 #[test]
 fn run_stays_alive_for_the_fix() {
     let game = Scratch::with_main("wait(0.1)\nwhile true do end");
-    let mut playing = game.play(&[]);
-    playing.wait_for("scripts/main.lua:2");
+    let mut playtest = game.play(&[]);
+    playtest.wait_for("scripts/main.lua:2");
     game.write("scripts/main.lua", "wait(0.2) print 'mended'");
-    playing.wait_for("mended");
+    playtest.wait_for("mended");
 }

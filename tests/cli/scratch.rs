@@ -12,7 +12,8 @@ pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-/// A folder of the public test data. A test that reads one is ignored, and has `public_data` in its path.
+/// A folder of the public test data.
+/// A test that reads such a folder is `#[ignore]`d, and has `public_data` in its path.
 pub fn data(set: &str) -> PathBuf {
     let folder = project("../shared/data").join(set);
     assert!(folder.is_dir(), "../shared/data/{set} is absent");
@@ -20,21 +21,21 @@ pub fn data(set: &str) -> PathBuf {
 }
 
 #[derive(Debug)]
-pub struct Ran {
+pub struct CommandOutput {
     pub code: Option<i32>,
     pub out: String,
     pub err: String,
 }
 
-impl Ran {
+impl CommandOutput {
     #[track_caller]
-    pub fn assert_ok(self) -> Ran {
+    pub fn assert_ok(self) -> CommandOutput {
         assert_eq!(self.code, Some(0), "{}\n{}", self.out, self.err);
         self
     }
 
     #[track_caller]
-    pub fn assert_fails(self, code: i32, words: &[&str]) -> Ran {
+    pub fn assert_fails(self, code: i32, words: &[&str]) -> CommandOutput {
         assert_eq!(self.code, Some(code), "{}\n{}", self.out, self.err);
         words.iter().for_each(|word| {
             assert!(
@@ -48,14 +49,14 @@ impl Ran {
     }
 }
 
-pub fn retake(folder: &Path, arguments: &[&str]) -> Ran {
-    finish(Command::new(RETAKE).current_dir(folder).args(arguments))
+pub fn retake(folder: &Path, arguments: &[&str]) -> CommandOutput {
+    run_to_end(Command::new(RETAKE).current_dir(folder).args(arguments))
 }
 
-pub fn finish(command: &mut Command) -> Ran {
+pub fn run_to_end(command: &mut Command) -> CommandOutput {
     let output = command.output().unwrap();
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    Ran { code: output.status.code(), out: text(&output.stdout), err: text(&output.stderr) }
+    CommandOutput { code: output.status.code(), out: text(&output.stdout), err: text(&output.stderr) }
 }
 
 pub struct Scratch(tempfile::TempDir);
@@ -84,7 +85,7 @@ impl Scratch {
         std::fs::read(self.path(name)).unwrap()
     }
 
-    /// The names in one of its folders, sorted.
+    /// The sorted names in one of the game's folders.
     pub fn list(&self, folder: &str) -> Vec<String> {
         let entries = self.path(folder).read_dir().into_iter().flatten();
         let mut names: Vec<String> =
@@ -105,16 +106,16 @@ impl Scratch {
     }
 
     /// The arguments are split at spaces.
-    pub fn run(&self, arguments: &str) -> Ran {
+    pub fn run(&self, arguments: &str) -> CommandOutput {
         retake(self.0.path(), &arguments.split(' ').collect::<Vec<_>>())
     }
 
-    /// A playtest that starts paused, and does what its console is told.
-    pub fn console(&self) -> Playing {
+    /// Starts a paused playtest that reads console commands.
+    pub fn console(&self) -> PlaytestProcess {
         self.play(&["--console", "--paused"])
     }
 
-    pub fn play(&self, arguments: &[&str]) -> Playing {
+    pub fn play(&self, arguments: &[&str]) -> PlaytestProcess {
         let mut command = Command::new(RETAKE);
         command
             .current_dir(self.0.path())
@@ -123,7 +124,8 @@ impl Scratch {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        let (mut child, (sender, lines)) = (command.spawn().unwrap(), channel());
+        let mut child = command.spawn().unwrap();
+        let (sender, lines) = channel();
         let pipes: [Box<dyn Read + Send>; 2] =
             [Box::new(child.stdout.take().unwrap()), Box::new(child.stderr.take().unwrap())];
         for (pipe, sender) in pipes.into_iter().zip([sender.clone(), sender]) {
@@ -131,20 +133,20 @@ impl Scratch {
                 BufReader::new(pipe).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
             });
         }
-        Playing { child, lines, seen: Vec::new() }
+        PlaytestProcess { child, lines, seen: Vec::new() }
     }
 }
 
 /// A headless playtest, which is killed when this is dropped.
-pub struct Playing {
+pub struct PlaytestProcess {
     child: Child,
     lines: Receiver<String>,
-    /// What it has written to stdout and stderr so far.
+    /// The lines of stdout and stderr that have been read so far.
     pub seen: Vec<String>,
 }
 
-impl Playing {
-    /// Gives the console a line, and waits for the answer.
+impl PlaytestProcess {
+    /// Sends a line to the console, and waits for the answer.
     #[track_caller]
     pub fn ask(&mut self, command: &str) -> String {
         writeln!(self.child.stdin.as_ref().unwrap(), "{command}").unwrap();
@@ -156,7 +158,7 @@ impl Playing {
         }
     }
 
-    /// The value in an answer that must be `ok`.
+    /// Sends a command whose answer must be `ok`, and returns the answer's value.
     #[track_caller]
     pub fn value(&mut self, command: &str) -> serde_json::Value {
         let answer = self.ask(command);
@@ -164,9 +166,9 @@ impl Playing {
         serde_json::from_str(&answer[2..]).unwrap_or_default()
     }
 
-    /// Gives it commands, which are split at commas.
+    /// Sends commands that are separated by commas. Each must succeed.
     #[track_caller]
-    pub fn tell(&mut self, commands: &str) {
+    pub fn send_all(&mut self, commands: &str) {
         commands.split(", ").for_each(|command| _ = self.value(command));
     }
 
@@ -188,7 +190,7 @@ impl Playing {
     }
 }
 
-impl Drop for Playing {
+impl Drop for PlaytestProcess {
     fn drop(&mut self) {
         let _ = self.child.kill();
         let _ = self.child.wait();

@@ -1,14 +1,15 @@
-//! Maps beside the pictures that Tiled's own `tmxrasterizer` makes of them.
+//! Tests that compare maps with the pictures that Tiled's own `tmxrasterizer` makes of them.
 
 use std::path::Path;
 use std::process::Command;
 
 use crate::rig::Game;
 
-/// It has tiles that are cut from a larger image, which Debian's Tiled 1.8 draws wrongly.
+/// This map has tiles that are cut from a larger image, which Debian's Tiled 1.8 draws wrongly.
 const TOO_NEW: &str = "examples/forest/forest.tmx";
 
-/// Leaves out what `tmxrasterizer` shows otherwise than a game does: it outlines shapes, reads no templates and has no camera.
+/// Removes what `tmxrasterizer` draws differently from a game: the tool outlines shapes, reads no templates
+/// and has no camera.
 fn comparable(map: &str) -> String {
     let is_no_tile =
         |line: &str| line.contains("<object ") && !line.contains("gid=") && !line.contains("visible=");
@@ -29,7 +30,7 @@ fn comparable(map: &str) -> String {
 }
 
 /// Whether more than a hundredth of Tiled's opaque pixels differ.
-fn is_unlike(game: &Game, map: &str) -> bool {
+fn differs_from_tiled(game: &Game, map: &str) -> bool {
     let file = format!("assets/{map}");
     game.write(&file, comparable(&game.read(&file)));
     let mut tiled = Command::new("tmxrasterizer");
@@ -50,9 +51,10 @@ fn is_unlike(game: &Game, map: &str) -> bool {
 #[test]
 #[ignore = "reads ../shared/data, and needs a graphics driver"]
 fn every_map_looks_as_tiled_draws_it() {
-    let (data, game) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/tiled"), Game::new(""));
+    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/tiled");
+    let game = Game::new("");
     let mut maps = Vec::new();
-    // A game reads nothing outside its folder, so the maps are lent to it for the length of the test.
+    // A game reads nothing outside its folder, so the maps are copied into that folder.
     for file in walkdir::WalkDir::new(&data)
         .sort_by_file_name()
         .into_iter()
@@ -64,13 +66,13 @@ fn every_map_looks_as_tiled_draws_it() {
         maps.extend((name.ends_with(".tmx") || name.ends_with(".tmj")).then_some(name));
     }
     assert_eq!(maps.len(), 25);
-    maps.retain(|map| map != TOO_NEW && is_unlike(&game, map));
+    maps.retain(|map| map != TOO_NEW && differs_from_tiled(&game, map));
     assert!(maps.is_empty(), "{maps:?}");
 }
 
 #[test]
 #[ignore = "needs Tiled and a graphics driver"]
-fn flipped_and_turned_tiles_look_as_tiled_draws_them_in_every_orientation() {
+fn flipped_and_rotated_tiles_look_as_tiled_draws_them_in_every_orientation() {
     let game = Game::new("");
     let quarters = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255, 255, 0, 255]];
     game.paint(
@@ -83,6 +85,6 @@ fn flipped_and_turned_tiles_look_as_tiled_draws_them_in_every_orientation() {
         let set = format!(r#"<tileset firstgid="1" name="t" {size}><image source="t.png"/></tileset>"#);
         let layer = format!(r#"<layer width="4" height="4"><data>{tiles}</data></layer>"#);
         game.write("assets/a.tmx", format!(r#"<map orientation="{orientation}" width="4" height="4" {size} hexsidelength="{}">{set}{layer}</map>"#, if orientation == "hexagonal" { 128 } else { 0 }));
-        assert!(!is_unlike(&game, "a.tmx"), "{orientation}");
+        assert!(!differs_from_tiled(&game, "a.tmx"), "{orientation}");
     }
 }

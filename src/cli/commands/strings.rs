@@ -1,4 +1,4 @@
-//! `retake strings`.
+//! `retake strings`: extracting the scripts' texts as a gettext template.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -33,13 +33,13 @@ pub struct Strings {
 
 #[derive(Default)]
 struct Finder {
-    /// All that each local has been set to since it was last declared.
+    /// Every value that each local has been assigned since it was last declared.
     locals: BTreeMap<String, Vec<Expression>>,
-    /// By the byte that it starts at: the code of a text, and who says it.
+    /// The source code of each text and the text's speaker, by the text's byte offset.
     texts: BTreeMap<usize, (String, Option<String>)>,
 }
 
-/// The code of a string, or of several that are joined.
+/// The source code of a string literal, or of several that are concatenated.
 fn constant(expression: &Expression) -> Option<String> {
     match expression {
         Expression::String(text) => Some(word(text)),
@@ -56,15 +56,16 @@ fn as_table(item: &Expression) -> Expression {
 }
 
 impl Finder {
-    /// The expressions that one may come to: either side of an `or`, a local's value, or an entry of a local table.
+    /// The expressions that `expression` may evaluate to: either side of an `or`, a local's value, or an
+    /// entry of a local table.
     fn values<'a>(&'a self, expression: &'a Expression, depth: u32) -> Vec<&'a Expression> {
-        let within = |inner| if depth < 6 { self.values(inner, depth + 1) } else { Vec::new() };
-        let local = |name| self.locals.get(&word(name)).into_iter().flatten().flat_map(within).collect();
+        let values_of = |inner| if depth < 6 { self.values(inner, depth + 1) } else { Vec::new() };
+        let local = |name| self.locals.get(&word(name)).into_iter().flatten().flat_map(values_of).collect();
         match expression {
-            Expression::Parentheses { expression, .. } => within(expression),
-            Expression::BinaryOperator { binop: BinOp::And(_), rhs, .. } => within(rhs),
+            Expression::Parentheses { expression, .. } => values_of(expression),
+            Expression::BinaryOperator { binop: BinOp::And(_), rhs, .. } => values_of(rhs),
             Expression::BinaryOperator { lhs, binop: BinOp::Or(_), rhs } => {
-                [within(lhs), within(rhs)].concat()
+                [values_of(lhs), values_of(rhs)].concat()
             }
             Expression::Var(Var::Name(name)) => local(name),
             Expression::Var(Var::Expression(chain)) if let Prefix::Name(name) = chain.prefix() => {
@@ -78,7 +79,7 @@ impl Finder {
         }
     }
 
-    /// What tables have under a name, or with none, under any key.
+    /// The values that the tables have under `name`, or under any key if `name` is `None`.
     fn entries<'a>(
         &'a self,
         tables: Vec<&'a Expression>,
@@ -100,7 +101,8 @@ impl Finder {
     }
 
     fn set(&mut self, local: &str, value: Expression) {
-        // Only what may hold a text is kept, so that following a local never leads back to it.
+        // Only a value that may hold a text and does not name the local is stored, so that resolving the
+        // local cannot loop.
         let has_text = value.tokens().any(|token| token.token_kind() == TokenKind::StringLiteral);
         let names_itself = value.tokens().any(|token| word(token) == local);
         if let Some(values) = self.locals.get_mut(local).filter(|_| has_text && !names_itself) {
@@ -108,8 +110,8 @@ impl Finder {
         }
     }
 
-    fn note(&mut self, Called { name, arguments, .. }: Called) {
-        let given = |place: usize| arguments.get(place).map(|it| self.values(it, 0)).unwrap_or_default();
+    fn add_call(&mut self, Called { name, arguments, .. }: Called) {
+        let argument = |index: usize| arguments.get(index).map(|it| self.values(it, 0)).unwrap_or_default();
         // A local may stand for the function, as `local _ = dialogue.translate` does.
         let alias = self
             .locals
@@ -122,10 +124,10 @@ impl Finder {
         let is_method = name[owner.len()..].starts_with(':');
         let texts = match (last, is_method) {
             ("say", true) | ("caption", false) => {
-                [given(0), self.entries(given(1), Some("name"), 0)].concat()
+                [argument(0), self.entries(argument(1), Some("name"), 0)].concat()
             }
-            ("translate", false) => given(0),
-            ("choose", false) if owner.is_empty() => self.entries(given(0), None, 0),
+            ("translate", false) => argument(0),
+            ("choose", false) if owner.is_empty() => self.entries(argument(0), None, 0),
             ("insert", false) if let ("table", [list, .., item]) = (owner, &arguments[..]) => {
                 return self.set(list.to_string().trim(), as_table(item));
             }
@@ -164,28 +166,29 @@ impl Visitor for Finder {
     }
 
     fn visit_function_call(&mut self, call: &FunctionCall) {
-        calls(call.prefix(), call.suffixes()).into_iter().for_each(|called| self.note(called));
+        calls(call.prefix(), call.suffixes()).into_iter().for_each(|called| self.add_call(called));
     }
 
     fn visit_var_expression(&mut self, chain: &VarExpression) {
-        calls(chain.prefix(), chain.suffixes()).into_iter().for_each(|called| self.note(called));
+        calls(chain.prefix(), chain.suffixes()).into_iter().for_each(|called| self.add_call(called));
     }
 }
 
-/// A text, with who says it and where.
+/// The speakers of one text, and the places where the text occurs.
 #[derive(Default)]
 struct Entry {
     order: usize,
     speakers: Vec<String>,
-    places: Vec<String>,
+    locations: Vec<String>,
 }
 
 fn template(entries: BTreeMap<String, Entry>) -> String {
     let mut entries = Vec::from_iter(entries);
     entries.sort_by_key(|(_, entry)| entry.order);
-    entries.into_iter().fold(HEADER.to_owned(), |all, (text, Entry { speakers, places, .. })| {
+    entries.into_iter().fold(HEADER.to_owned(), |all, (text, Entry { speakers, locations, .. })| {
         let speakers = speakers.iter().map(|speaker| format!("#. {speaker}\n"));
-        let notes: String = speakers.chain(places.iter().map(|place| format!("#: {place}\n"))).collect();
+        let notes: String =
+            speakers.chain(locations.iter().map(|location| format!("#: {location}\n"))).collect();
         all + &format!("\n\n{notes}msgid \"{}\"\nmsgstr \"\"", rspolib::escaping::escape(&text))
     })
 }
@@ -193,7 +196,8 @@ fn template(entries: BTreeMap<String, Entry>) -> String {
 impl Strings {
     pub(super) fn run(self) -> Result<(), Failure> {
         let folder = start::open(&self.game)?;
-        let (files, constants) = (folder.files(), Constants::new());
+        let files = folder.files();
+        let constants = Constants::new();
         let mut scripts = match &folder.layout {
             Layout::Folder => folder.list("scripts"),
             Layout::Script(name) => [vec![name.clone()], folder.list("scenes")].concat(),
@@ -216,11 +220,11 @@ impl Strings {
                 let order = entries.len();
                 let entry = entries.entry(text).or_insert(Entry { order, ..Entry::default() });
                 entry.speakers.extend(speaker.filter(|it| !entry.speakers.contains(it)));
-                entry.places.push(format!("{file}:{}", breaks.partition_point(|it| *it < at) + 1));
-                entry.places.dedup();
+                entry.locations.push(format!("{file}:{}", breaks.partition_point(|it| *it < at) + 1));
+                entry.locations.dedup();
             }
         }
-        terminal::say(&template(entries));
+        terminal::print_line(&template(entries));
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! `retake test`.
+//! `retake test`: running a game's Lua tests and takes.
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
@@ -34,7 +34,7 @@ struct Report {
     file: String,
 }
 
-fn tinted(code: u8, text: &str) -> String {
+fn colored(code: u8, text: &str) -> String {
     let is_wanted = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     if is_wanted { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_owned() }
 }
@@ -43,15 +43,16 @@ impl Report {
     fn run(&mut self, file: &str, name: &str, test: impl FnOnce(&mut Vec<Output>) -> Result<(), Problem>) {
         if self.file != file {
             self.file = file.to_owned();
-            terminal::say(&tinted(1, file));
+            terminal::print_line(&colored(1, file));
         }
-        let (began, mut output) = (Instant::now(), Vec::new());
+        let began = Instant::now();
+        let mut output = Vec::new();
         let outcome = test(&mut output);
         terminal::show(output, true);
-        let mark = if outcome.is_ok() { tinted(32, "ok  ") } else { tinted(31, "FAIL") };
-        terminal::say(&format!(
+        let mark = if outcome.is_ok() { colored(32, "ok  ") } else { colored(31, "FAIL") };
+        terminal::print_line(&format!(
             "  {mark} {name} {}",
-            tinted(2, &format!("({} ms)", began.elapsed().as_millis()))
+            colored(2, &format!("({} ms)", began.elapsed().as_millis()))
         ));
         match outcome {
             Ok(()) => self.passed += 1,
@@ -62,7 +63,7 @@ impl Report {
 
 impl Test {
     pub(super) fn run(mut self, host: &Builder) -> Result<(), Failure> {
-        // Inside a game, a lone word that is no folder is the filter.
+        // Inside a game's folder, a single argument that is not a folder is the filter.
         if self.filter.is_none()
             && !self.game.exists()
             && host.path.join("tests").is_dir()
@@ -72,10 +73,8 @@ impl Test {
                 Some(std::mem::replace(&mut self.game, host.path.clone()).to_string_lossy().into_owned());
         }
         let folder = start::open(&self.game)?;
-        let (setup, files) = (
-            Setup { sync_test: self.sync_test, ..host.setup(Rc::new(folder.clone()), None) },
-            folder.files(),
-        );
+        let setup = Setup { sync_test: self.sync_test, ..host.setup(Rc::new(folder.clone()), None) };
+        let files = folder.files();
         let wanted = |text: &str| self.filter.as_ref().is_none_or(|filter| text.contains(filter));
         let mut report = Report::default();
         for file in folder.list("tests") {
@@ -107,9 +106,9 @@ impl Test {
             }
         }
         for (name, problem) in &report.failures {
-            terminal::say(&format!("\n{} {name}\n{problem}", tinted(31, "FAIL")));
+            terminal::print_line(&format!("\n{} {name}\n{problem}", colored(31, "FAIL")));
         }
-        terminal::say(&format!("\n{} passed, {} failed", report.passed, report.failures.len()));
+        terminal::print_line(&format!("\n{} passed, {} failed", report.passed, report.failures.len()));
         match (report.passed, &report.failures[..], &self.filter) {
             (0, [], Some(filter)) => {
                 Err(Problem::new(format!("no test has \"{filter}\" in its name or file")).into())
@@ -122,7 +121,7 @@ impl Test {
                 Ok(())
             }
             (_, [], _) => Ok(()),
-            _ => Err(Failure::Told),
+            _ => Err(Failure::Reported),
         }
     }
 }

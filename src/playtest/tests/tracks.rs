@@ -1,4 +1,4 @@
-//! A cutscene's clips, and why an entity does what it does.
+//! Tests of a cutscene's clips, and of the console's `why` command.
 
 use serde_json::{Value as Json, json};
 
@@ -52,10 +52,10 @@ fn beats_hold_what_is_still_to_come_and_leave_the_playtest_as_it_was() {
 #[test]
 fn beats_are_the_same_before_and_after_they_are_played_and_follow_an_edit() {
     let mut rig = meeting();
-    let foreseen = rig.enter("beats");
-    rig.obey(Command::Reach(900));
+    let forecast = rig.enter("beats");
+    rig.execute(Command::SeekOrPlay(900));
     assert_eq!(rig.enter("= game.state"), json!({ "answer": 1, "is_over": true }));
-    assert_eq!(rig.enter("beats"), foreseen);
+    assert_eq!(rig.enter("beats"), forecast);
     let take = rig.recorded();
     assert_eq!(rig.hash_of(&take, 900), rig.game().hash());
 
@@ -69,13 +69,13 @@ fn a_pick_answers_a_choice_that_is_to_come_and_branches_at_one_that_is_past() {
     let mut rig = meeting();
     rig.enter("beats");
     let prompt = prompt(&rig);
-    rig.obey(Command::Pick { prompt, option: 2 });
+    rig.execute(Command::Pick { prompt, option: 2 });
     assert_eq!((kinds(&rig.enter("beats"))[4], rig.span().1), ("move_to", 90));
-    rig.obey(Command::Reach(900));
+    rig.execute(Command::SeekOrPlay(900));
     assert_eq!(rig.enter("= game.state.answer"), 2);
 
     rig.enter("beats");
-    rig.obey(Command::Pick { prompt, option: 1 });
+    rig.execute(Command::Pick { prompt, option: 1 });
     assert_eq!(rig.enter("= game.state.answer"), 1);
     assert_eq!(kinds(&rig.enter("beats"))[4], "move_by");
     let take = rig.recorded();
@@ -111,7 +111,8 @@ fn why_gives_the_failed_move_and_every_task_that_waits_on_the_entity() {
         courier:say('Stuck', { duration = 50 }):wait()";
     let mut rig = Rig::new(&[("main", main)]);
     rig.enter("advance 4");
-    let (why, file) = (rig.enter("why courier"), "scripts/main.lua");
+    let why = rig.enter("why courier");
+    let file = "scripts/main.lua";
     assert_eq!(why["state"], "deliver");
     assert_eq!(
         why["move"],
@@ -126,5 +127,5 @@ fn why_gives_the_failed_move_and_every_task_that_waits_on_the_entity() {
     rig.seek(240);
     assert_eq!(rig.enter("why courier"), why);
     assert_eq!(rig.enter("why camera"), json!({ "state": null, "move": null, "tasks": [] }));
-    assert!(rig.playtest.enter("why curier").starts_with("error"));
+    assert!(rig.playtest.execute_line("why curier").starts_with("error"));
 }

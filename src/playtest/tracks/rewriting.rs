@@ -1,4 +1,4 @@
-//! Writing new numbers into a script, and taking them back. Every other byte stays as it is.
+//! Writing new numbers into a script, with undo and redo. Every other byte stays as it is.
 
 use std::rc::Rc;
 
@@ -14,31 +14,29 @@ struct Rewrite {
 }
 
 #[derive(Default)]
-pub struct Rewrites {
+pub struct ScriptRewriter {
     done: Vec<Rewrite>,
     undone: Vec<Rewrite>,
 }
 
-/// DiskFiles a script's new text, if the file still has the old.
+/// Writes a script's new text, if the file still has the old text.
 fn replace(folder: &Folder, file: &str, old: &str, new: &str) -> Result<(), Problem> {
     let cannot = |error: std::io::Error| Problem::in_file(file, format!("cannot rewrite it: {error}"));
     let bytes = folder.bytes(file).map_err(cannot)?;
-    let start = bytes
-        .strip_suffix(old.as_bytes())
-        .filter(|start| ["", "\u{feff}"].map(str::as_bytes).contains(start));
-    let start =
-        start.ok_or_else(|| Problem::in_file(file, "it has changed since, so it is left as it is"))?;
+    let bom =
+        bytes.strip_suffix(old.as_bytes()).filter(|bom| ["", "\u{feff}"].map(str::as_bytes).contains(bom));
+    let bom = bom.ok_or_else(|| Problem::in_file(file, "it has changed since, so it is left as it is"))?;
     let path = folder.locate(file).canonicalize().map_err(cannot)?;
     let permissions = path.metadata().map_err(cannot)?.permissions();
     if permissions.readonly() {
         return Err(cannot(std::io::ErrorKind::PermissionDenied.into()));
     }
-    let written = write_atomically(&path, &[start, new.as_bytes()].concat());
+    let written = write_atomically(&path, &[bom, new.as_bytes()].concat());
     written.and_then(|file| file.set_permissions(permissions)).map_err(cannot)
 }
 
-impl Rewrites {
-    /// Begins a step to undo. The places of the numbers that follow are in this text.
+impl ScriptRewriter {
+    /// Begins an undo step. The byte ranges of the numbers that `set` gets refer to `text`.
     pub fn begin(&mut self, file: &str, text: Rc<str>) {
         self.done.pop_if(|last| last.before == last.after);
         self.done.push(Rewrite { file: file.to_owned(), before: text.clone(), after: text });
@@ -46,7 +44,8 @@ impl Rewrites {
 
     pub fn set(&mut self, folder: &Folder, values: &[(&Number, f64)]) -> Result<(), Problem> {
         let Some(Rewrite { file, before, after }) = self.done.last_mut() else { return Ok(()) };
-        let (mut text, mut values) = (before.to_string(), values.to_vec());
+        let mut text = before.to_string();
+        let mut values = values.to_vec();
         values.sort_by_key(|(number, _)| std::cmp::Reverse(number.bytes.start));
         for (number, value) in
             values.into_iter().filter(|(number, value)| number.value != *value && value.is_finite())

@@ -1,4 +1,4 @@
-//! Playing a take back exactly, and what becomes of one that plays differently now.
+//! Checking that a take plays back exactly, and handling a take that now plays differently.
 
 use super::Run;
 use crate::content::Problem;
@@ -6,7 +6,7 @@ use crate::game::Exit;
 use crate::world::RULES;
 
 impl Run {
-    /// Compares the tick that has just been played back with what the take says of it.
+    /// Compares the tick that has just been played back with the take's record of that tick.
     pub(super) fn compare_with_take(&mut self, hash: Option<u64>) {
         let ends_now = self.tick() >= self.feed.ticks || !self.feed.is_exact_at(self.tick() + 1);
         let is_last = self.feed.next_exact_scene().is_none();
@@ -14,7 +14,7 @@ impl Run {
             Some(Exit::Fault(_)) if self.take.rules == RULES || (ends_now && is_last) => {}
             Some(Exit::Fault(problem)) => {
                 self.diverge(&format!("a script stops: {}", problem.headline()));
-                self.leave_for_the_next_scene();
+                self.skip_to_next_scene();
             }
             _ if (!self.has_diverged || self.take.rules == RULES)
                 && hash.is_some_and(|hash| hash != self.game.hash()) =>
@@ -24,19 +24,22 @@ impl Run {
             }
             Some(_) if !ends_now => {
                 self.diverge("its scene ends early");
-                self.leave_for_the_next_scene();
+                self.skip_to_next_scene();
             }
             None | Some(Exit::Quit) if ends_now && !is_last => {
                 self.diverge("its scene does not end");
-                self.leave_for_the_next_scene();
+                self.skip_to_next_scene();
             }
             _ => {}
         }
     }
 
-    /// Under the take's own rules a difference is a fault. Under others, the first is a warning.
+    /// Under the rules that the take was recorded with, a difference is a fault.
+    /// Under other rules, the first difference is a warning.
     fn diverge(&mut self, how: &str) {
-        let (seconds, scene, rules) = (self.take.seconds(), self.game.scene(), self.take.rules);
+        let seconds = self.take.seconds();
+        let scene = self.game.scene();
+        let rules = self.take.rules;
         let problem = Problem::new(format!(
             "the take diverged at {seconds:.3} s (tick {} of the scene \"{scene}\"): {how}",
             self.tick()
@@ -54,10 +57,11 @@ impl Run {
         }
     }
 
-    /// Lets a take from other rules go on with its next scene, whose start it holds, or end.
-    fn leave_for_the_next_scene(&mut self) {
+    /// Makes a take from other rules continue at the recorded start of its next scene, or end if there is no
+    /// next scene.
+    fn skip_to_next_scene(&mut self) {
         if self.take.rules != RULES {
-            self.game.host.exit = Some(self.feed.later.front().map_or(Exit::Quit, |next| Exit::Go {
+            self.game.host.exit = Some(self.feed.later_scenes.front().map_or(Exit::Quit, |next| Exit::Go {
                 scene: next.start.scene.clone(),
                 state: next.start.state.clone(),
                 load: None,
