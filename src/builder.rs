@@ -71,8 +71,10 @@ impl Builder {
     pub fn open(self) -> Result<Game, Problem> {
         let folder = Folder::open(&self.path)?;
         let files = folder.files();
-        let (settings, setup) = (Settings::read(&files)?, self.setup(Rc::new(folder), self.saves.clone()));
-        let (start, store) = (self.launch(&settings, &setup.store), setup.store.clone());
+        let settings = Settings::read(&files)?;
+        let setup = self.setup(Rc::new(folder), self.saves.clone());
+        let start = self.launch(&settings, &setup.store);
+        let store = setup.store.clone();
         let open = || {
             let mut game = Game::begin(setup, files, start);
             game.follow_scenes().map(|()| game)

@@ -77,7 +77,8 @@ impl Game {
 
     fn tick_and_follow_scenes(&mut self) -> Result<(), Problem> {
         if self.host.exit.is_none() {
-            let (mut held, world) = (self.host.world.controls.held, &self.host.world);
+            let mut held = self.host.world.controls.held;
+            let world = &self.host.world;
             let inputs = self
                 .user_inputs
                 .drain(..)

@@ -67,7 +67,8 @@ impl SceneSource {
             (moment, plan) => {
                 let own =
                     moment.filter(|_| plan.has_own_files()).map(|moment| todays.with(&moment.final_files()));
-                let (has_foreign_code, files) = (own.is_some(), own.unwrap_or_else(|| todays.clone()));
+                let has_foreign_code = own.is_some();
+                let files = own.unwrap_or_else(|| todays.clone());
                 return SceneSource { start: start.clone(), files, replay: None, has_foreign_code };
             }
         };
@@ -118,7 +119,8 @@ impl Game {
             } else if must_pause() {
                 return false;
             } else {
-                let (tick, output) = (self.world().time.tick + 1, self.take_output());
+                let tick = self.world().time.tick + 1;
+                let output = self.take_output();
                 let events = self.host.saving.replay.as_mut().map(|replay| replay.events_at(tick));
                 self.run_tick(&events.unwrap_or_default(), None);
                 self.host.services.set_output(output);
@@ -130,7 +132,8 @@ impl Game {
     fn end_replay(&mut self) {
         let Some(replay) = self.host.saving.replay.take() else { return };
         let Plan::Undecided { may_use_own_files } = self.start.plan() else { return self.hand_over() };
-        let (moment, tick) = (&*replay.moment, self.world().time.tick);
+        let moment = &*replay.moment;
+        let tick = self.world().time.tick;
         let arrival = replay.arrival.filter(|arrival| arrival.has_saved_state && self.fault().is_none());
         let is_exact =
             arrival.is_some_and(|it| Some(it.hash) == moment.checkpoint.and_then(|saved| saved.hash));
@@ -174,7 +177,8 @@ impl Game {
         self.host
             .services
             .warn(Problem::new(format!("a saved moment cannot go on, so its scene starts afresh: {why}")));
-        let (mut start, plan) = (self.start.clone(), plain_plan(&self.start, &self.files));
+        let mut start = self.start.clone();
+        let plan = plain_plan(&self.start, &self.files);
         set_plan(&mut start, plan, Some(moment));
         self.begin_trial(start, Trial::TodaysFiles);
     }
@@ -182,7 +186,8 @@ impl Game {
     /// Gives the replayed world the settings of the player who has loaded it.
     fn hand_over(&mut self) {
         leaving::mark_commands_in_progress(&mut self.host.scheduler, &self.host.world);
-        let (then, next_tick) = (saved_games::player_settings(&self.host.world), self.world().time.tick + 1);
+        let then = saved_games::player_settings(&self.host.world);
+        let next_tick = self.world().time.tick + 1;
         for setting in self.start.player_settings().into_iter().filter(|setting| !then.contains(setting)) {
             self.host.saving.note(next_tick, &[Event::Setting(setting.clone())]);
             self.lua
@@ -208,7 +213,8 @@ impl Game {
     #[cold]
     pub(super) fn leave_old_files_at_fault(&mut self) -> Option<()> {
         let Load { event, titles, .. } = self.start.load.as_ref().filter(|load| load.plan.has_own_files())?;
-        let (Loaded { slot, .. }, fault) = (event.as_deref()?, self.fault()?.headline());
+        let Loaded { slot, .. } = event.as_deref()?;
+        let fault = self.fault()?.headline();
         let save = self.host.saving.slots().get(slot)?.as_ref().ok()?;
         self.files
             .scene_file(&save.progress.scene)

@@ -82,9 +82,12 @@ pub struct Game {
 impl Game {
     /// A world with no scene in it yet.
     fn empty(setup: Setup, files: Files, mut start: Start, trial: Trial, services: Option<Services>) -> Game {
-        let (lua, source) = (Lua::new::<Host>(), SceneSource::of(&mut start, &files, trial));
-        let (first, settings) = (&source.start, Settings::read(&source.files));
-        let (settings, fault) = (settings.clone().unwrap_or_default(), settings.err());
+        let lua = Lua::new::<Host>();
+        let source = SceneSource::of(&mut start, &files, trial);
+        let first = &source.start;
+        let settings = Settings::read(&source.files);
+        let fault = settings.as_ref().err().cloned();
+        let settings = settings.unwrap_or_default();
         let mut world = World::new(settings.size, first.rate, first.seed, first.held);
         world.persistent = first.persistent.clone();
         world.fullscreen = first.fullscreen;

@@ -39,7 +39,8 @@ impl Game {
     /// There is none while a Rust program's move runs that cannot be copied.
     pub(crate) fn snapshot(&self) -> Option<Snapshot> {
         self.world().moves.can_be_copied().then(|| {
-            let (size, host) = (self.host.copy_size(), self.lua.snapshot(&self.host));
+            let size = self.host.copy_size();
+            let host = self.lua.snapshot(&self.host);
             Snapshot {
                 size: size + host.size(),
                 host,
@@ -110,7 +111,8 @@ impl Game {
         let report = self.run_tick(events, watched);
         let second = outcome(self);
         if first.is_ok_and(|first| first != second) {
-            let (tick, scene) = (self.world().time.tick, self.scene());
+            let tick = self.world().time.tick;
+            let scene = self.scene();
             let problem =
                 format!("tick {tick} of the scene \"{scene}\" came out differently when it was run again");
             self.host.exit = Some(Exit::Fault(Problem::new(problem)));

@@ -99,7 +99,8 @@ impl Game {
             }
             _ => None,
         });
-        let (scene, state) = (self.scene().to_owned(), inspect::state_hash(&self.host, &self.lua));
+        let scene = self.scene().to_owned();
+        let state = inspect::state_hash(&self.host, &self.lua);
         let figures: Vec<Figure> = figures.collect();
         let state_values =
             if is_detailed { inspect::state_values(&self.host, &self.lua) } else { Vec::new() };
@@ -109,7 +110,8 @@ impl Game {
 
     /// A hash of the world with all of `game.state`, and of what is seen and heard. No take stores it.
     pub(crate) fn hash_with_looks(&self) -> u64 {
-        let (picture, mut hasher) = (self.picture(), WorldHasher::default());
+        let picture = self.picture();
+        let mut hasher = WorldHasher::default();
         hasher.integer(inspect::whole_hash(&self.host, &self.lua));
         hasher.integer(self.sound_hash());
         picture.part_hashes().into_iter().for_each(|(_, hash)| hasher.integer(hash));

@@ -12,8 +12,8 @@ const MOST_GAME_SECONDS: f64 = 4.0 * 3600.0;
 const MOST_REAL_SECONDS: f64 = 60.0;
 
 fn declare(setup: &Setup, files: &Files, file: &str, start: Start) -> Result<(Game, Vec<TestCase>), Problem> {
-    let (mut game, mut cases) =
-        (Game::empty(setup.clone(), files.clone(), start, Default::default(), None), Ok(Vec::new()));
+    let mut game = Game::empty(setup.clone(), files.clone(), start, Default::default(), None);
+    let mut cases = Ok(Vec::new());
     api::install_testing(&game.lua);
     game.time_zero(|host, lua| cases = testing::declare_tests(host, lua, file));
     game.fault().cloned().map_or(cases, Err).map(|cases| (game, cases))
@@ -32,7 +32,8 @@ pub fn run_test(
     output: &mut Vec<Output>,
 ) -> Result<(), Problem> {
     let usual = Start::of(&Settings::read(files)?);
-    let (seed, rate) = (case.seed.unwrap_or(usual.seed), case.rate.unwrap_or(usual.rate));
+    let seed = case.seed.unwrap_or(usual.seed);
+    let rate = case.rate.unwrap_or(usual.rate);
     let start = Start {
         scene: case.scene.clone().unwrap_or(usual.scene),
         seed,

@@ -99,7 +99,8 @@ fn under_other_rules_a_moment_goes_on_from_the_same_call_with_the_files_that_it_
 #[test]
 fn each_shortcut_gives_what_its_native_does() {
     let mut game = played(include_str!("shortcuts_test.lua"), 30);
-    let (lua, mut count) = (&game.lua, 0);
+    let lua = &game.lua;
+    let mut count = 0;
     lua.scope(|| {
         let globals = lua.push_globals();
         let natives = globals.get("natives").table().unwrap();

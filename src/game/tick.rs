@@ -54,7 +54,8 @@ impl Game {
     }
 
     pub(super) fn run_tick(&mut self, events: &[Event], watched: Option<&str>) -> Report {
-        let (mut report, mut input_events) = (Report::default(), Vec::new());
+        let mut report = Report::default();
+        let mut input_events = Vec::new();
         self.host.saving.note(self.host.world.time.tick + 1, events);
         // Entities removed by now are in this tick's "leave" events at the latest.
         let removed = self.host.objects.entities.take_removed();
@@ -74,7 +75,7 @@ impl Game {
         self.phase("motions and moves", |host, lua| {
             host.world.run_clock();
             host.advance(lua);
-            host.objects.drawings.refresh_drawings(&mut host.world, lua);
+            host.objects.drawings.refresh_drawings(&host.world, lua);
         });
         self.phase("riders", |host, lua| lua.without_timeout(|| riding::carry_riders(&mut host.world, true)));
         self.phase("tasks", |host, lua| scheduler::settle(host, lua, false));

@@ -101,8 +101,14 @@ impl Image {
 impl Arena {
     pub fn new() -> Arena {
         let classes = [Class { current: null_mut(), with_room: null_mut() }; CLASSES];
-        let (regions, blank, pages, spare, large) = Default::default();
-        Arena { classes, regions, blank, pages, spare, large }
+        Arena {
+            classes,
+            regions: Vec::new(),
+            blank: Vec::new(),
+            pages: Vec::new(),
+            spare: Vec::new(),
+            large: FxHashMap::default(),
+        }
     }
 
     /// The memory that it has put to use.
@@ -148,15 +154,16 @@ impl Arena {
 
     fn new_page(&mut self, class: usize) -> Option<*mut Page> {
         let page = self.spare.pop().or_else(|| self.blank_page())?;
-        let (block_size, none) = (size_of_class(class) as u32, null_mut());
+        let block_size = size_of_class(class) as u32;
+
         let header = Page {
             free: null_mut(),
             block_size,
             blocks_in_use: 0,
             top: FIRST_BLOCK,
             is_full: false,
-            previous: none,
-            next: none,
+            previous: null_mut(),
+            next: null_mut(),
         };
         unsafe { page.write(header) };
         Some(page)
@@ -224,7 +231,8 @@ impl Arena {
         unsafe {
             if std::mem::take(&mut (*page).is_full) {
                 let next = std::mem::replace(&mut self.classes[class].with_room, page);
-                ((*page).previous, (*page).next) = (null_mut(), next);
+                (*page).previous = null_mut();
+                (*page).next = next;
                 if !next.is_null() {
                     (*next).previous = page;
                 }

@@ -70,7 +70,8 @@ pub struct Function {
 
 /// A function and all inside it, each before its own.
 pub(super) unsafe fn tree(root: *mut Proto) -> Vec<*mut Proto> {
-    let (mut all, mut open) = (Vec::new(), vec![root]);
+    let mut all = Vec::new();
+    let mut open = vec![root];
     while let Some(proto) = open.pop() {
         all.push(proto);
         open.extend(unsafe { layout::children(proto) }.iter().rev());

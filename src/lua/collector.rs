@@ -63,7 +63,8 @@ impl Lua {
 
     /// Pushes a table that loses its entries in any cycle. Nothing that a script sees may depend on when.
     pub fn push_weak_table(&self, weak: Weak) -> Table<'_> {
-        let (table, gc) = (self.push_table(), self.machine.collector.metatables[weak as usize].get());
+        let table = self.push_table();
+        let gc = self.machine.collector.metatables[weak as usize].get();
         self.scope(|| table.set_metatable(self.push_slot(layout::TABLE, Payload { gc }).table()));
         table
     }

@@ -249,10 +249,12 @@ impl<'h> Code<'h> {
 
 impl<'h> Contents<'h> {
     /// What has been written since.
+    #[expect(clippy::mutable_key_type, reason = "the hash reads the Lua value, and not the heap's cells")]
     pub fn writes(&self) -> Vec<Write<'h>> {
         let mut writes = Vec::new();
         for (table, before) in &self.tables {
-            let (table, now) = (*table, table.entries());
+            let table = *table;
+            let now = table.entries();
             if now == *before {
                 continue;
             }
@@ -427,6 +429,7 @@ impl<'h> Heap<'h> {
     }
 
     /// Changes what Lua functions do, for all that hold them.
+    #[expect(clippy::mutable_key_type, reason = "the hash reads the Lua value, and not the heap's cells")]
     pub fn upgrade(&'h self, upgrades: Vec<(Item<'h>, Upgrade<'h>)>) {
         assert!(self.lua.machine.context.get().is_null(), "no script is running");
         let mut calls = FxHashMap::<Item, Vec<_>>::default();
@@ -435,8 +438,8 @@ impl<'h> Heap<'h> {
         }
         for (closure, upgrade) in upgrades {
             assert!(std::ptr::eq(closure.1, self));
-            let (old, calls) =
-                (closure.code().expect("it is a Lua function"), calls.remove(&closure).unwrap_or_default());
+            let old = closure.code().expect("it is a Lua function");
+            let calls = calls.remove(&closure).unwrap_or_default();
             let goes_on = matches!(upgrade, Upgrade::Code { code, is_same: true, .. } if calls.is_empty() || code.can_take_over_from(old));
             let as_it_was =
                 (!goes_on && !calls.is_empty()).then(|| self.new_closure(old, &closure.upvalues()));

@@ -314,7 +314,10 @@ pub unsafe fn read_at(state: State, slot: *mut TValue) -> TValue {
 /// Lua keeps other things in what is padding here.
 #[inline(always)]
 pub unsafe fn write(slot: *mut TValue, value: TValue) {
-    unsafe { ((*slot).value_, (*slot).tt_) = (value.value_, value.tt_) }
+    unsafe {
+        (*slot).value_ = value.value_;
+        (*slot).tt_ = value.tt_;
+    }
 }
 
 /// There must be room.
@@ -424,7 +427,8 @@ pub unsafe fn fields(table: TValue) -> *const u8 {
 #[inline(always)]
 pub unsafe fn field(table: TValue, name: TValue) -> TValue {
     unsafe {
-        let (table, name) = (table.value_.gc.cast::<Table>(), name.value_.gc);
+        let table = table.value_.gc.cast::<Table>();
+        let name = name.value_.gc;
         let place = (*name.cast::<TString>()).hash as usize & ((1 << (*table).lsizenode) - 1);
         let mut node = (*table).node.add(place);
         while (*node).key_tt != SHORT_STRING || (*node).key_val.gc != name {

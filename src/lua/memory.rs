@@ -69,7 +69,8 @@ pub unsafe extern "C" fn allocate(
 ) -> *mut c_void {
     // SAFETY: Lua passes back the `Machine` that it was given, and only blocks from this function.
     unsafe {
-        let (machine, block) = (&*data.cast::<Machine>(), block.cast::<u8>());
+        let machine = &*data.cast::<Machine>();
+        let block = block.cast::<u8>();
         if new >= LARGE {
             machine.vm.fuel.set(0);
         }
@@ -91,9 +92,13 @@ pub fn identity(stamp: u64) -> u64 {
 // SAFETY, for the methods below: a block is null or comes from `allocate`, and `old` is then its size.
 impl Memory {
     pub fn new() -> Memory {
-        let (used, in_lua, external, serial) = Default::default();
-        let arena = UnsafeCell::new(Arena::new());
-        Memory { used, in_lua, external, serial, arena }
+        Memory {
+            used: Cell::new(0),
+            in_lua: Cell::new(false),
+            external: RefCell::default(),
+            serial: Cell::new(0),
+            arena: UnsafeCell::new(Arena::new()),
+        }
     }
 
     /// The serial of the latest object.
@@ -180,7 +185,8 @@ impl Memory {
             return null_mut();
         }
         unsafe {
-            let (arena, mut header) = (&mut *self.arena.get(), stamp(block).cast::<u8>());
+            let arena = &mut *self.arena.get();
+            let mut header = stamp(block).cast::<u8>();
             if !Arena::is_same_block(old + HEADER, new + HEADER) {
                 let moved = arena.allocate(new + HEADER);
                 if moved.is_null() {

@@ -120,7 +120,8 @@ impl Lua {
     /// Calls the running native again on an empty coroutine, so that a handler of a stack overflow can use it.
     /// Returns how many values came back, or `None` under an error.
     fn relay<C: Context>(&self, context: &mut C) -> Option<i32> {
-        let (count, thread) = (self.top(), self.relay_thread());
+        let count = self.top();
+        let thread = self.relay_thread();
         // SAFETY: a native is running.
         let TValue { value_, tt_ } = unsafe { *layout::frame(self.state) };
         self.push_slot(tt_, value_);
@@ -178,7 +179,8 @@ unsafe fn run<C: Context>(state: State) -> Option<Reply> {
             &*layout::upvalue(*layout::frame(state), 0).value_.gc.cast::<Native<C>>(),
         )
     };
-    let (machine, memory) = (&*lua.machine, &lua.machine.memory);
+    let machine = &*lua.machine;
+    let memory = &lua.machine.memory;
     machine.spend(timeout::FUEL_FOR_A_NATIVE);
     memory.in_lua.set(false);
     let reply = match machine.is_halted() || lua.is_too_deep() || memory.used.get() > MEMORY_LIMIT {

@@ -109,7 +109,8 @@ impl<'a> Table<'a> {
 
     /// Pushes a list of the keys that come after `after`, or of all if that is nil, in order.
     pub fn keys_after(self, after: Value) -> Table<'a> {
-        let (lua, mut count) = (self.0.lua, 0);
+        let lua = self.0.lua;
+        let mut count = 0;
         // The keys are first copied to a list of our own, which keeps them alive while they are sorted.
         let list = lua.push_table();
         let Ok(()) = self.each_unordered(|key, _| {

@@ -231,7 +231,8 @@ impl Value<'_> {
 
     #[inline]
     pub fn keep_weakly(self) -> WeakRef {
-        let (lua, place) = (self.lua, self.lua.machine.refs.places.borrow_mut().weak.take());
+        let lua = self.lua;
+        let place = self.lua.machine.refs.places.borrow_mut().weak.take();
         lua.scope(|| lua.push_weak_refs().set_item(place.into(), self));
         WeakRef(NonZeroI32::new(place).expect("places count from 1"))
     }

@@ -130,7 +130,8 @@ unsafe fn answer<C: Context, A: FastPath<C>>(state: State, function: *mut TValue
                 Some(made)
             }
             ShortcutResult::Bound(name) => {
-                let (table, name) = (layout::upvalue(*function, 1), name.slot());
+                let table = layout::upvalue(*function, 1);
+                let name = name.slot();
                 ((table.tt_, name.tt_) == (layout::TABLE, layout::SHORT_STRING))
                     .then(|| layout::field(table, name))
                     .filter(|found| found.tt_ != layout::NIL)

@@ -38,7 +38,8 @@ static NOTE: Native<Log> = Native("note", |log, lua| {
 
 /// Runs a script up to its first yield.
 fn start(script: &str) -> (Lua, Log) {
-    let (lua, mut log) = (Lua::new::<Log>(), Log::default());
+    let lua = Lua::new::<Log>();
+    let mut log = Log::default();
     lua.scope(|| lua.push_globals().set("note", lua.push_native(&NOTE, None)));
     let thread = lua.new_thread();
     lua.load("@test.lua", script).unwrap();
@@ -75,7 +76,8 @@ fn dropping_an_old_context_or_a_snapshot_lets_go_of_nothing() {
     let (lua, mut old) = start("");
     let text = "a text that is too long to be shared with any other of its kind";
     old.kept.push(lua.scope(|| lua.push_text(text).keep()));
-    let (snapshot, held) = (lua.snapshot(&old), lua.count_heap());
+    let snapshot = lua.snapshot(&old);
+    let held = lua.count_heap();
     let (lua, mut new) = snapshot.restore();
     drop((old, snapshot));
     assert_eq!(lua.count_heap(), held);
@@ -95,12 +97,15 @@ fn a_ref_from_before_a_restore_is_refused() {
 
 #[test]
 fn a_rust_value_lives_while_the_state_or_a_snapshot_has_it() {
-    let ((lua, mut log), value, kind) = (start(""), Rc::new(7), Kind::shared(10));
+    let (lua, mut log) = start("");
+    let value = Rc::new(7);
+    let kind = Kind::shared(10);
     lua.scope(|| {
         lua.define(kind, "seven");
         log.kept.push(lua.push_shared(kind, value.clone(), 5000).keep());
     });
-    let (snapshot, used) = (lua.snapshot(&log), lua.memory_used());
+    let snapshot = lua.snapshot(&log);
+    let used = lua.memory_used();
     log.kept.clear();
     lua.count_heap();
     assert_eq!(Rc::strong_count(&value), 2);
@@ -136,8 +141,10 @@ fn a_native_fails_by_its_name_and_works_in_the_handler_of_a_stack_overflow() {
 #[test]
 fn blocks_keep_their_contents_through_any_series_of_frees_and_restores() {
     for seed in 0..8 {
-        let (mut arena, mut random) = (Arena::new(), Xoshiro256StarStar::seed_from_u64(seed));
-        let (mut blocks, mut images) = (Vec::<(*mut u8, usize, u8)>::new(), Vec::new());
+        let mut arena = Arena::new();
+        let mut random = Xoshiro256StarStar::seed_from_u64(seed);
+        let mut blocks = Vec::<(*mut u8, usize, u8)>::new();
+        let mut images = Vec::new();
         let mut below = |limit: usize| random.next_u64() as usize % limit;
         for step in 0..20_000 {
             // SAFETY: the list holds just the blocks that are in use, each with its size.

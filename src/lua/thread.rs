@@ -167,8 +167,8 @@ impl Lua {
     #[inline(always)]
     fn inside<C: Context, T>(&self, context: &mut C, thread: State, work: impl FnOnce(State) -> T) -> T {
         self.check_context::<C>();
-        let (outer, outer_context) =
-            (self.state, self.machine.context.replace(std::ptr::from_mut(context).cast()));
+        let outer = self.state;
+        let outer_context = self.machine.context.replace(std::ptr::from_mut(context).cast());
         let was_running = RUNNING.replace(thread);
         if self.machine.is_halted() {
             // SAFETY: callers keep the thread alive.
@@ -187,7 +187,8 @@ impl Lua {
     #[inline(always)]
     pub fn resume<C: Context>(&self, context: &mut C, thread: &Thread, count: i32) -> Resumed {
         self.check_ref(&thread.0);
-        let (state, count) = (thread.0.object().cast(), count.clamp(0, self.top()));
+        let state = thread.0.object().cast();
+        let count = count.clamp(0, self.top());
         // SAFETY: it is alive, both stacks are given room, and resuming is protected.
         unsafe {
             let is_empty = layout::is_empty(state);

@@ -329,7 +329,8 @@ impl<'a> Table<'a> {
         self,
         mut visit: impl FnMut(Value<'a>, Value<'a>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let (lua, mut place) = (self.0.lua, 0);
+        let lua = self.0.lua;
+        let mut place = 0;
         loop {
             self.checked();
             let Some((key, value, next)) = (unsafe { layout::entry_from(self.0.slot(), place) }) else {

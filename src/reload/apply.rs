@@ -111,7 +111,7 @@ fn store(host: &mut Host, script: &Script) {
     module.chunk.iter_mut().for_each(|chunk| chunk.text = text.clone());
     host.objects.entities.move_lines(&host.world, &script.file, &script.diff.moved_lines());
     if modules::may_make_weak_tables(&script.diff.new.functions) {
-        host.objects.garbage.note_weak_table(&mut host.world);
+        host.objects.garbage.note_weak_table(&host.world);
     }
 }
 
@@ -259,7 +259,8 @@ fn note_users<'h>(
     merged: &Merged<'h>,
     reloaded: &mut Reloaded,
 ) {
-    let (lua, modules) = (heap.lua(), &host.objects.modules);
+    let lua = heap.lua();
+    let modules = &host.objects.modules;
     let module = &modules.all[&script.file];
     let runs = script.new.chunk.with(|chunk| chunk.runs());
     let holds_one =
@@ -277,7 +278,8 @@ fn note_users<'h>(
 
 /// A hash of what a top level could change by setting fields of entities, of `game` or of the camera.
 fn world_hash(host: &Host) -> u64 {
-    let (world, mut hasher) = (&host.world, WorldHasher::default());
+    let world = &host.world;
+    let mut hasher = WorldHasher::default();
     hash::hash_globals(world, &mut hasher);
     hasher.numbers(&world.background.0);
     for entity in world.entities.living() {

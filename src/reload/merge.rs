@@ -228,7 +228,8 @@ impl<'h> Merge<'h> {
 
     /// Gives a node's live counterpart. A node that has none stays, and is made to refer to live objects throughout.
     fn adopt_node(&mut self, root: Node<'h>) -> Node<'h> {
-        let (mut open, nil) = (Vec::new(), self.heap.nil());
+        let mut open = Vec::new();
+        let nil = self.heap.nil();
         let mut resolve = |open: &mut Vec<Node<'h>>, node: Node<'h>| {
             let live = self.live_of(node);
             if live.is_none() && node.was_made_in(&self.new_serials) && self.adopted.insert(node) {

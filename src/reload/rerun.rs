@@ -85,6 +85,7 @@ pub struct Merged<'h> {
 }
 
 /// Gives the live module what differs between its base and its new run. Live objects have serials `below` both runs'.
+#[expect(clippy::mutable_key_type, reason = "the hash reads the Lua value, and not the heap's cells")]
 pub fn merge<'h>(
     host: &mut Host,
     heap: &'h Heap<'h>,

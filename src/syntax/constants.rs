@@ -12,7 +12,8 @@ impl Constants {
 
     /// `code` is only string literals, and operators between them.
     pub fn text(&self, code: &str) -> Option<String> {
-        let (lua, thread) = (&self.0, self.0.new_thread());
+        let lua = &self.0;
+        let thread = self.0.new_thread();
         lua.scope(|| {
             lua.load("=constant", &format!("return {code}")).ok()?;
             (lua.resume(&mut (), &thread, 1) == Resumed::Returned(1)).then(|| lua.last().text())?

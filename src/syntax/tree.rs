@@ -40,8 +40,8 @@ pub struct Called {
 }
 
 pub fn calls<'a>(prefix: &Prefix, suffixes: impl Iterator<Item = &'a Suffix>) -> Vec<Called> {
-    let (mut found, mut name) =
-        (Vec::new(), if let Prefix::Name(name) = prefix { word(name) } else { "?".to_owned() });
+    let mut found = Vec::new();
+    let mut name = if let Prefix::Name(name) = prefix { word(name) } else { "?".to_owned() };
     let mut name_at = start(prefix);
     for suffix in suffixes {
         let arguments = match suffix {

@@ -69,7 +69,8 @@ fn index(_: &mut Host, lua: &Lua) -> Answer {
 }
 
 fn assign(host: &mut Host, lua: &Lua) -> Answer {
-    let (handle, given) = (this(lua)?, lua.arg(3));
+    let handle = this(lua)?;
+    let given = lua.arg(3);
     let (name, help) = match lua.arg(2).text().unwrap_or_else(|| describe(lua.arg(2))) {
         name if name == "volume" && !push_volume(lua).is_nil() => {
             let volume = sound::volume(host, given)?;
@@ -91,7 +92,9 @@ fn task(host: &mut Host, lua: &Lua) -> Answer {
 
 /// Runs the first argument with the others, and answers with its handle.
 pub fn start_task(host: &mut Host, lua: &Lua, mut context: TaskContext, role: Role) -> Answer {
-    let (count, owner, pauses) = (lua.top(), host.scheduler.owner(), matches!(role, Role::Pause));
+    let count = lua.top();
+    let owner = host.scheduler.owner();
+    let pauses = matches!(role, Role::Pause);
     context.test = false;
     context.spins_out(host.world.time.tick, INSTANT_SPIN);
     let id = host.scheduler.new_task(owner, context, role)?;
@@ -105,7 +108,8 @@ pub fn start_task(host: &mut Host, lua: &Lua, mut context: TaskContext, role: Ro
 }
 
 fn later(host: &mut Host, lua: &Lua, repeats: bool) -> Answer {
-    let (seconds, function) = (lua.given(1, "the seconds").extent()?, lua.given(2, "").function()?.keep());
+    let seconds = lua.given(1, "the seconds").extent()?;
+    let function = lua.given(2, "").function()?.keep();
     let call = Call {
         function,
         context: TaskContext { test: false, ..host.scheduler.context() },

@@ -22,14 +22,16 @@ fn copied<'a>(
     arg: Arg<'a>,
     mut check: impl FnMut(Value, Value) -> Result<(), Stop>,
 ) -> Result<Table<'a>, Stop> {
-    let (original, copy) = (arg.table()?, arg.value.lua.push_table());
+    let original = arg.table()?;
+    let copy = arg.value.lua.push_table();
     original.each(|key, value| check(key, value).map(|()| copy.set_at(key, value)))?;
     Ok(copy)
 }
 
 fn define(host: &mut Host, lua: &Lua) -> Answer {
     if lua.arg(1).is_function() {
-        let (options, states) = (lua.push_table(), lua.push_table());
+        let options = lua.push_table();
+        let states = lua.push_table();
         states.set("main", lua.arg(1));
         options.set("states", states.0);
         lua.arg(1).replace_with(options.0);
@@ -37,7 +39,8 @@ fn define(host: &mut Host, lua: &Lua) -> Answer {
     lua.given(1, "").table().map_err(|_| lua.given(1, "").expected("a table or a function"))?;
     let [defaults, start, initial, states, on, update] =
         lua.given(1, "").options(["defaults", "start", "initial", "states", "on", "update"])?;
-    let (definition, mut all_functions) = (lua.push_table(), Functions::default());
+    let definition = lua.push_table();
+    let mut all_functions = Functions::default();
     for (name, function) in [("start", start), ("update", update)] {
         if let Some(function) = function.maybe(Arg::function)? {
             all_functions.add(function);
@@ -81,8 +84,8 @@ const USUAL: CutsceneOptions = CutsceneOptions { has_bars: true, is_skippable: t
 fn cutscene(host: &mut Host, lua: &Lua) -> Answer {
     let function = lua.given(1, "").function()?;
     let [bars, skippable, keys] = lua.given(2, "").options(["bars", "skippable", "keys"])?;
-    let (has_bars, is_skippable) =
-        (bars.maybe(Arg::flag)?.unwrap_or(true), skippable.maybe(Arg::flag)?.unwrap_or(true));
+    let has_bars = bars.maybe(Arg::flag)?.unwrap_or(true);
+    let is_skippable = skippable.maybe(Arg::flag)?.unwrap_or(true);
     let keys = keys.unless_off(|it| input::key_set(host, it))?.unwrap_or(0);
     lua.push_plain(Cutscene(CutsceneOptions { has_bars, is_skippable, keys })).hold(function);
     one(lua.last())

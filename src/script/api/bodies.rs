@@ -33,7 +33,8 @@ fn set_physics(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 fn wall_at(host: &mut Host, lua: &Lua) -> Answer {
-    let (id, side) = (lua.this_entity()?, lua.given(2, "side").one_of(&SIDES)?);
+    let id = lua.this_entity()?;
+    let side = lua.given(2, "side").one_of(&SIDES)?;
     let hit = host
         .world
         .entities

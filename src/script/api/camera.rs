@@ -24,7 +24,7 @@ pub fn pick<'a>(lua: &'a Lua, methods: &'static [Native<Host>]) -> Option<Value<
     methods.iter().find(|native| native.0 == name).map(|native| lua.push_native(native, None))
 }
 
-pub fn method<'a>(_host: &Host, lua: &'a Lua, id: EntityId) -> Option<Value<'a>> {
+pub fn method<'a>(lua: &'a Lua, id: EntityId) -> Option<Value<'a>> {
     if id == EntityId::CAMERA { pick(lua, METHODS) } else { None }
 }
 
@@ -39,18 +39,21 @@ fn bounds(arg: Arg) -> Result<Bounds, Stop> {
 }
 
 fn track(host: &mut Host, lua: &Lua) -> Answer {
-    let (camera, [lag, area]) = (lua.this_entity()?, lua.given(3, "").options(["lag", "bounds"])?);
-    let (lag, bounds) = (lag.maybe(Arg::amount)?.unwrap_or(0.0), area.maybe(bounds)?);
+    let camera = lua.this_entity()?;
+    let [lag, area] = lua.given(3, "").options(["lag", "bounds"])?;
+    let lag = lag.maybe(Arg::amount)?.unwrap_or(0.0);
+    let bounds = area.maybe(bounds)?;
     let track = lua.given(2, "").maybe(Arg::entity)?.map(|target| Tracking { target, lag, bounds });
     moves::end_move(host, lua, camera, Reason::Interrupted);
-    (host.world.camera.tracking, host.world.camera.last_tracked_pos) = (track, None);
+    host.world.camera.tracking = track;
+    host.world.camera.last_tracked_pos = None;
     NOTHING
 }
 
 fn shake(host: &mut Host, lua: &Lua) -> Answer {
     lua.this_entity()?;
-    let (pixels, seconds) =
-        (lua.given(2, "the pixels").amount()?, lua.given(3, "the seconds").maybe(Arg::amount)?);
+    let pixels = lua.given(2, "the pixels").amount()?;
+    let seconds = lua.given(3, "the seconds").maybe(Arg::amount)?;
     moves::start_cue(host, lua, None, CueKind::Shake { pixels }, seconds.unwrap_or(0.3), false)?;
     one(lua.last())
 }

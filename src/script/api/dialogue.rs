@@ -27,8 +27,8 @@ const MOST_FONTS: usize = 16;
 
 pub fn install(host: &Host, lua: &Lua) {
     static BIND: Native<Host> = Native("bind", bind);
-    let (bundled, module) =
-        (lua.push_ref(&host.bundled).table().expect("it is made a table"), lua.push_table());
+    let bundled = lua.push_ref(&host.bundled).table().expect("it is made a table");
+    let module = lua.push_table();
     for native in MODULE {
         module.set(native.0.trim_start_matches("dialogue."), lua.push_native(native, None));
     }
@@ -99,7 +99,8 @@ fn set_style(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 fn draw(host: &mut Host, lua: &Lua) -> Answer {
-    let (resets, given) = (names_nothing(lua), lua.given(1, "").options(["line", "choice"])?);
+    let resets = names_nothing(lua);
+    let given = lua.given(1, "").options(["line", "choice"])?;
     for (drawer, function) in host.objects.drawings.drawers(&mut host.objects.modules).into_iter().zip(given)
     {
         drawer.take_if(|_| resets);
@@ -111,8 +112,9 @@ fn draw(host: &mut Host, lua: &Lua) -> Answer {
 fn line(host: &mut Host, lua: &Lua, speaker: Option<EntityId>) -> Answer {
     const OPTIONS: [&str; 4] = ["duration", "name", "portrait", "style"];
     let first = if speaker.is_some() { 2 } else { 1 };
-    let (text, options, is_drawn) =
-        (lua.given(first, ""), lua.given(first + 1, ""), host.objects.drawings.draws_lines());
+    let text = lua.given(first, "");
+    let options = lua.given(first + 1, "");
+    let is_drawn = host.objects.drawings.draws_lines();
     let words = host.objects.dialogue.words(&host.world, &mut host.assets, text.words()?)?;
     // A game that draws its own lines may give them options of its own, and its own meaning to a portrait.
     let [duration, name, portrait, style] = match options.value.plain_table().filter(|_| is_drawn) {
@@ -145,7 +147,8 @@ fn line(host: &mut Host, lua: &Lua, speaker: Option<EntityId>) -> Answer {
 }
 
 fn offers(host: &mut Host, list: Table) -> Result<Vec<ChoiceOption>, Stop> {
-    let (mut count, mut offers) = (0, Vec::new());
+    let mut count = 0;
+    let mut offers = Vec::new();
     // An option that is nil, as `has_key and "Open"` may be, leaves a hole.
     list.each(|key, _| {
         key.called("an option's position").whole().map(|position| count = count.max(position))
@@ -155,8 +158,8 @@ fn offers(host: &mut Host, list: Table) -> Result<Vec<ChoiceOption>, Stop> {
     }
     for position in 1..=count {
         if let Some(text) = list.item(position).called("an option").unless_off(Arg::words)? {
-            let (position, words) =
-                (position as u32, host.objects.dialogue.words(&host.world, &mut host.assets, text)?);
+            let position = position as u32;
+            let words = host.objects.dialogue.words(&host.world, &mut host.assets, text)?;
             offers.push(ChoiceOption {
                 position,
                 content: words,
@@ -169,8 +172,8 @@ fn offers(host: &mut Host, list: Table) -> Result<Vec<ChoiceOption>, Stop> {
 }
 
 fn choose(host: &mut Host, lua: &Lua) -> Answer {
-    let (list, [duration, default]) =
-        (lua.given(1, "").table()?, lua.given(2, "").options(["duration", "default"])?);
+    let list = lua.given(1, "").table()?;
+    let [duration, default] = lua.given(2, "").options(["duration", "default"])?;
     let seconds = duration.unless_off(Arg::extent)?.unwrap_or(f64::INFINITY);
     let offers = offers(host, list)?;
     dialogue::start_choice(host, lua, offers, seconds, default.value)?;
@@ -179,7 +182,8 @@ fn choose(host: &mut Host, lua: &Lua) -> Answer {
 
 fn bind(host: &mut Host, lua: &Lua) -> Answer {
     lua.arg(1).plain_table().ok_or_else(|| lua.not_a_method("a choice"))?;
-    let (position, entity) = (lua.given(2, "the position").whole()?, lua.given(3, "").entity()?);
+    let position = lua.given(2, "the position").whole()?;
+    let entity = lua.given(3, "").entity()?;
     if let Some(Cue { kind: CueKind::Choice(choice), .. }) =
         host.objects.drawings.cue_drawn_from(&mut host.world, lua.arg(1))
     {
@@ -195,7 +199,9 @@ fn bind(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 fn translate(host: &mut Host, lua: &Lua) -> Answer {
-    let (text, given, mut values) = (lua.given(1, "").words()?, lua.given(2, "the values"), BTreeMap::new());
+    let text = lua.given(1, "").words()?;
+    let given = lua.given(2, "the values");
+    let mut values = BTreeMap::new();
     if let Some(table) = given.maybe(|it| it.value.table().ok_or_else(|| it.expected("a table")))? {
         // Only what the text names need be text, so any table will do, such as `game.state`.
         table.for_each(|key, value| {

@@ -58,7 +58,7 @@ fn index(host: &mut Host, lua: &Lua) -> Answer {
     match Field::of(lua.arg(2), host, id) {
         Some(field) => one(field.push(host, lua, id)),
         None => match Class::method(lua) {
-            _ if lua.last().is_nil() => super::camera::method(host, lua, id)
+            _ if lua.last().is_nil() => super::camera::method(lua, id)
                 .or_else(|| super::tiles::method(host, lua, id))
                 .map_or(NOTHING, one),
             method => method,
@@ -67,7 +67,8 @@ fn index(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 fn assign(host: &mut Host, lua: &Lua) -> Answer {
-    let (id, key) = (lua.this_entity()?, lua.arg(2));
+    let id = lua.this_entity()?;
+    let key = lua.arg(2);
     if key.is_nil() || key.number().is_some_and(f64::is_nan) {
         return Err(key.called("").expected("a field's name"));
     }
@@ -93,7 +94,8 @@ fn remove(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 fn set_lifetime(host: &mut Host, lua: &Lua) -> Answer {
-    let (id, seconds) = (lua.this_entity()?, lua.given(2, "the seconds").unless_off(Arg::extent)?);
+    let id = lua.this_entity()?;
+    let seconds = lua.given(2, "the seconds").unless_off(Arg::extent)?;
     if id == EntityId::CAMERA {
         return Err(misuse("cannot take the camera away"));
     }
@@ -108,7 +110,8 @@ fn distance(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 fn face(host: &mut Host, lua: &Lua) -> Answer {
-    let (id, world) = (lua.this_entity()?, &mut host.world);
+    let id = lua.this_entity()?;
+    let world = &mut host.world;
     world
         .entities
         .face(id, world.entities.local_spot_pos(id, lua.given(2, "").spot()?) - world.entities.place(id).pos);
@@ -120,7 +123,8 @@ pub fn no_memory() -> Stop {
 }
 
 fn past(host: &mut Host, lua: &Lua) -> Answer {
-    let (id, seconds) = (lua.this_entity()?, lua.given(2, "the seconds ago").extent()?);
+    let id = lua.this_entity()?;
+    let seconds = lua.given(2, "the seconds ago").extent()?;
     point(
         lua,
         position_history::past_pos(&host.world.entities, &host.world.time, id, seconds)

@@ -7,6 +7,7 @@ use crate::script::Host;
 use crate::script::objects::moves;
 use crate::script::services::{Extensions, Maker, Value};
 use crate::script::values::errors::{Answer, Stop, misuse};
+use crate::world::moves::MoveKind;
 
 /// Calls the maker that the running native is bound to, with the arguments from `first` on.
 fn make<T>(host: &Host, lua: &Lua, makers: &[(String, Maker<T>)], first: i32) -> Result<T, Stop> {
@@ -17,7 +18,6 @@ fn make<T>(host: &Host, lua: &Lua, makers: &[(String, Maker<T>)], first: i32) ->
         .and_then(|values| maker(&values).map_err(misuse))
         .map_err(|stop| stop.about(name))
 }
-use crate::world::moves::MoveKind;
 
 fn call_function(host: &mut Host, lua: &Lua) -> Answer {
     match make(host, lua, &host.services.extensions().functions, 1)? {
@@ -31,7 +31,8 @@ fn call_function(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 fn call_move(host: &mut Host, lua: &Lua) -> Answer {
-    let (id, steer) = (lua.this_entity()?, make(host, lua, &host.services.extensions().moves, 2)?);
+    let id = lua.this_entity()?;
+    let steer = make(host, lua, &host.services.extensions().moves, 2)?;
     moves::begin_move(host, lua, id, const { &MoveKind::named("a move from Rust") }, None, |_| steer)
 }
 

@@ -9,7 +9,7 @@ use crate::script::values::errors::{Answer, Stop, misuse};
 use crate::script::values::read::Arg;
 use crate::script::work::Role;
 use crate::script::{Exit, Host};
-use crate::world::Setting;
+use crate::world::{Setting, Time};
 
 pub const GLOBALS: &[Native<Host>] = &[
     Native("game.go", go),
@@ -64,9 +64,8 @@ fn pause(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 fn speed(host: &Host, arg: Arg) -> Result<f64, Stop> {
-    tweens::tweenable_amount(&host.scheduler, arg).and_then(|speed| {
-        if speed <= crate::world::Time::MAX_SPEED { Ok(speed) } else { Err(arg.expected("at most 100")) }
-    })
+    tweens::tweenable_amount(&host.scheduler, arg)
+        .and_then(|speed| if speed <= Time::MAX_SPEED { Ok(speed) } else { Err(arg.expected("at most 100")) })
 }
 
 fn get(host: &mut Host, lua: &Lua) -> Answer {

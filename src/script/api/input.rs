@@ -51,7 +51,7 @@ fn first_key(host: &Host, lua: &Lua) -> Result<Key, Stop> {
         .map_err(|_| misuse("expects a name that is bound to a key, got one that has none"))
 }
 
-fn ask(host: &mut Host, lua: &Lua, which: usize) -> Answer {
+fn ask(host: &Host, lua: &Lua, which: usize) -> Answer {
     one(lua.push_bool(input::key_sets(&host.world)[which] & keys(host, lua.given(1, "key"))? != 0))
 }
 

@@ -126,7 +126,8 @@ pub fn install(host: &mut Host, lua: &Lua) {
     let globals = lua.push_globals();
     for class in CLASSES {
         lua.scope(|| {
-            let (meta, methods) = (lua.define(class.kind, class.name), lua.push_table());
+            let meta = lua.define(class.kind, class.name);
+            let methods = lua.push_table();
             class.methods.iter().copied().flatten().for_each(|native| {
                 lua.scope(|| methods.set(native.0, shortcuts::push(lua, class.kind, native.0, native, None)))
             });

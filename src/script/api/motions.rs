@@ -112,8 +112,8 @@ fn spin(_: &mut Host, lua: &Lua) -> Answer {
 }
 
 pub fn over(host: &mut Host, lua: &Lua) -> Answer {
-    let (path, [looping, ease, phase]) =
-        (super::paths::this(lua)?, lua.given(3, "").options(["loop", "ease", "phase"])?);
+    let path = super::paths::this(lua)?;
+    let [looping, ease, phase] = lua.given(3, "").options(["loop", "ease", "phase"])?;
     let looping = looping.maybe(|it| it.one_of(&Looping::NAMES))?.unwrap_or(Looping::Repeat);
     let motion = Motion::along(
         path,

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::tween::ease;
 use crate::lua::{Kind, Lua, Native};
-use crate::motion::{Ease, Looping};
+use crate::motion::{Ease, Looping, Path};
 use crate::script::Host;
 use crate::script::objects::moves;
 use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
@@ -41,7 +41,8 @@ fn pace(host: &mut Host, [speed, duration, curve]: [Arg; 3]) -> Result<(Timing, 
 }
 
 fn go(host: &mut Host, lua: &Lua, by_offset: bool) -> Answer {
-    let (id, spot) = (lua.this_entity()?, lua.given(2, "").spot()?);
+    let id = lua.this_entity()?;
+    let spot = lua.given(2, "").spot()?;
     let (pace, ease) = pace(host, lua.given(3, "").options(["speed", "duration", "ease"])?)?;
     let to = if by_offset {
         host.world.entities.place(id).pos + host.world.entities.spot_pos(spot)
@@ -61,7 +62,8 @@ fn follow(host: &mut Host, lua: &Lua) -> Answer {
     let looping = looping.maybe(|it| it.one_of(&Looping::NAMES))?.unwrap_or(Looping::Once);
     let from_nearest =
         from.maybe(|from| from.one_of(&[("start", false), ("nearest", true)]))?.unwrap_or(false);
-    let (route, pos) = (lua.given(2, ""), host.world.entities.place(id).pos);
+    let route = lua.given(2, "");
+    let pos = host.world.entities.place(id).pos;
     let mut path = match route.value.shared() {
         Some(path) => path,
         None if route.value.plain_table().is_none() => {
@@ -69,11 +71,7 @@ fn follow(host: &mut Host, lua: &Lua) -> Answer {
         }
         None => {
             let points = route.list(|point| Ok(host.world.entities.local_spot_pos(id, point.spot()?)))?;
-            Rc::new(crate::motion::Path::line(if points.is_empty() {
-                std::slice::from_ref(&pos)
-            } else {
-                &points
-            })?)
+            Rc::new(Path::line(if points.is_empty() { std::slice::from_ref(&pos) } else { &points })?)
         }
     };
     if reverse.flag()? {
@@ -93,16 +91,19 @@ fn follow(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 fn trail(host: &mut Host, lua: &Lua) -> Answer {
-    let (id, leader) = (lua.this_entity()?, lua.given(2, "the leader").entity()?);
+    let id = lua.this_entity()?;
+    let leader = lua.given(2, "the leader").entity()?;
     let [within, speed] = lua.given(3, "").options(["within", "speed"])?;
     let trail = Trail::new(leader, within.maybe(Arg::amount)?.unwrap_or(32.0), speed.maybe(Arg::amount)?);
     moves::begin_move(host, lua, id, Trail::KIND, Some(Spot::Entity(leader)), |_| trail.into())
 }
 
 fn rewind(host: &mut Host, lua: &Lua) -> Answer {
-    let (id, seconds) = (lua.this_entity()?, lua.given(2, "the seconds").maybe(Arg::extent)?);
+    let id = lua.this_entity()?;
+    let seconds = lua.given(2, "the seconds").maybe(Arg::extent)?;
     let [rate, speed] = lua.given(3, "").options(["rate", "speed"])?;
-    let (rate, _) = (rate.maybe(Arg::positive)?.unwrap_or(1.0), speed.maybe(Arg::amount)?);
+    let rate = rate.maybe(Arg::positive)?.unwrap_or(1.0);
+    speed.maybe(Arg::amount)?;
     let kept = position_history::history_seconds(&host.world.entities, id)
         .or((!host.world.entities.is_alive(id)).then_some(0.0))
         .ok_or_else(super::entity::no_memory)?;
@@ -112,14 +113,16 @@ fn rewind(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 fn walk_to(host: &mut Host, lua: &Lua) -> Answer {
-    let (id, target) = (lua.this_entity()?, lua.given(2, "").spot()?);
+    let id = lua.this_entity()?;
+    let target = lua.given(2, "").spot()?;
     let [within, speed, avoid] = lua.given(3, "").options(["within", "speed", "avoid"])?;
     let walk = Walk::new(target, within.maybe(Arg::amount)?, speed.maybe(Arg::amount)?, avoid.flag()?);
     moves::begin_move(host, lua, id, Walk::KIND, Some(target), |_| walk.into())
 }
 
 fn travel_to(host: &mut Host, lua: &Lua) -> Answer {
-    let (id, target) = (lua.this_entity()?, lua.given(2, "").spot()?);
+    let id = lua.this_entity()?;
+    let target = lua.given(2, "").spot()?;
     let [jump, within] = lua.given(3, "").options(["jump", "within"])?;
     let travel = Travel::new(target, jump.maybe(Arg::amount)?.unwrap_or(0.0), within.maybe(Arg::amount)?);
     if host.world.entities.is_alive(id)
@@ -135,17 +138,19 @@ fn jump_to(host: &mut Host, lua: &Lua) -> Answer {
     let id = lua.this_entity()?;
     let to = host.world.entities.local_spot_pos(id, lua.given(2, "").spot()?);
     let [height, duration] = lua.given(3, "").options(["height", "duration"])?;
-    let (height, duration) = (height.maybe(Arg::amount)?.unwrap_or(40.0), duration.maybe(Arg::amount)?);
+    let height = height.maybe(Arg::amount)?.unwrap_or(40.0);
+    let duration = duration.maybe(Arg::amount)?;
     moves::begin_move(host, lua, id, Jump::KIND, None, |world| {
         Jump::new(world, id, to, height, duration).into()
     })
 }
 
 fn push(host: &mut Host, lua: &Lua) -> Answer {
-    let (id, offset) = (lua.this_entity()?, lua.given(2, "").point(&host.world)?);
+    let id = lua.this_entity()?;
+    let offset = lua.given(2, "").point(&host.world)?;
     let [speed, duration, curve, face] = lua.given(3, "").options(["speed", "duration", "ease", "face"])?;
-    let ((pace, ease), faces) =
-        (pace(host, [speed, duration, curve])?, face.maybe(Arg::flag)?.unwrap_or(true));
+    let (pace, ease) = pace(host, [speed, duration, curve])?;
+    let faces = face.maybe(Arg::flag)?.unwrap_or(true);
     moves::begin_move(host, lua, id, Push::KIND, None, |_| Push::new(offset, pace, ease, faces).into())
 }
 
@@ -165,15 +170,16 @@ fn directions(arg: Arg) -> Result<Directions, Stop> {
 }
 
 fn wander(host: &mut Host, lua: &Lua) -> Answer {
-    let (id, [ways, every, speed]) =
-        (lua.this_entity()?, lua.given(2, "").options(["directions", "every", "speed"])?);
+    let id = lua.this_entity()?;
+    let [ways, every, speed] = lua.given(2, "").options(["directions", "every", "speed"])?;
     let ways = ways.maybe(directions)?.unwrap_or(Directions::FOUR);
     let wander = Wander::new(ways, every.maybe(Arg::range)?.unwrap_or((1.0, 1.0)), speed.maybe(Arg::amount)?);
     moves::begin_move(host, lua, id, Wander::KIND, None, |_| wander.into())
 }
 
 fn pursue(host: &mut Host, lua: &Lua, flees: bool, names: [&'static str; 5]) -> Answer {
-    let (id, target) = (lua.this_entity()?, lua.given(2, "the target").spot()?);
+    let id = lua.this_entity()?;
+    let target = lua.given(2, "the target").spot()?;
     let [ways, every, spread, limit, speed] = lua.given(3, "").options(names)?;
     let aim = ChaseOptions {
         target,

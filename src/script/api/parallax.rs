@@ -37,8 +37,11 @@ fn layer(host: &mut Host, arg: Arg, share: f64) -> Result<ParallaxLayer, Stop> {
     // The image may also come first, without its name.
     let named = arg.value.lua.push_table();
     given.each(|key, value| {
-        let _: () =
-            if key.integer() == Some(1) { named.set("image", value) } else { named.set_at(key, value) };
+        if key.integer() == Some(1) {
+            named.set("image", value);
+        } else {
+            named.set_at(key, value);
+        }
         Ok::<(), Stop>(())
     })?;
     let [image, speed, y, camera] = named.0.called("").options(["image", "speed", "y", "camera"])?;
@@ -72,7 +75,8 @@ fn parallax(host: &mut Host, lua: &Lua) -> Answer {
     ];
     let [layers, direction, _, falloff, ..] = fields.0.called("").options(known)?;
     let direction = direction.maybe(|it| it.one_of(&DIRECTIONS))?.unwrap_or(DVec2::NEG_X);
-    let (slowing, mut share) = (1.0 + falloff.maybe(Arg::amount)?.unwrap_or(0.5), 1.0);
+    let slowing = 1.0 + falloff.maybe(Arg::amount)?.unwrap_or(0.5);
+    let mut share = 1.0;
     let layers = layers.list(|arg| layer(host, arg, share).inspect(|_| share /= slowing))?;
     let count = layers.len() as i64;
     one(fill::spawn(host, fields, &["layers", "direction", "falloff"], |host, id, whole| {
@@ -84,7 +88,8 @@ fn parallax(host: &mut Host, lua: &Lua) -> Answer {
             Parallax { direction, layers },
         );
         let proxy = |index: i64| {
-            let (proxy, which) = (lua.push_table(), lua.push_table());
+            let proxy = lua.push_table();
+            let which = lua.push_table();
             which.set_item(1, whole.0);
             which.set_item(2, lua.push_integer(index));
             add_properties(proxy, &PROPERTIES[0], &PROPERTIES[1], Some(which.0));

@@ -81,7 +81,8 @@ fn made(lua: &Lua, path: Result<Path, PathError>) -> Answer {
 
 /// One name gives one value.
 fn load(host: &mut Host, lua: &Lua) -> Answer {
-    let (name, loaded) = (lua.given(1, "").text()?, host.push_bundled(lua, "paths"));
+    let name = lua.given(1, "").text()?;
+    let loaded = host.push_bundled(lua, "paths");
     let loaded = loaded.table().expect("the sandbox made it");
     if loaded.get(&name).is_nil() {
         loaded.set(&name, lua.push_path(host.assets.path(&name)?));

@@ -32,9 +32,10 @@ fn tell(lua: &Lua, outcome: Result<(), Rc<str>>) -> Answer {
 }
 
 fn save(host: &mut Host, lua: &Lua) -> Answer {
-    let (slot, [moment, scene, state]) =
-        (slot(lua)?, lua.given(2, "").options(["moment", "scene", "state"])?);
-    let (is_moment, scene) = (moment.flag()?, scene.maybe(Arg::text)?);
+    let slot = slot(lua)?;
+    let [moment, scene, state] = lua.given(2, "").options(["moment", "scene", "state"])?;
+    let is_moment = moment.flag()?;
+    let scene = scene.maybe(Arg::text)?;
     if let Some(scene) = &scene {
         host.assets.files.scene_file(scene)?;
     }

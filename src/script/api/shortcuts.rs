@@ -95,7 +95,9 @@ struct ReadEntity;
 impl FastPath<Host> for ReadEntity {
     #[inline(always)]
     fn answer<'a>(host: &'a mut Host, [this, key, _]: [Operand<'a>; 3]) -> Option<ShortcutResult<'a>> {
-        let (id, name, world) = (entity(this)?, key.bytes()?, &host.world);
+        let id = entity(this)?;
+        let name = key.bytes()?;
+        let world = &host.world;
         if let Some(axis) = axis(name) {
             return Some(ShortcutResult::Number(world.entities.place(id).pos[axis]));
         }
@@ -126,7 +128,8 @@ struct WriteEntity;
 impl FastPath<Host> for WriteEntity {
     #[inline(always)]
     fn answer<'a>(host: &'a mut Host, [this, key, value]: [Operand<'a>; 3]) -> Option<ShortcutResult<'a>> {
-        let (id, world) = (entity(this)?, &mut host.world);
+        let id = entity(this)?;
+        let world = &mut host.world;
         let pos = world.entities.place(id).pos;
         match key.bytes()? {
             b"x" => world.entities.teleport(id, pos.with_x(number(value)?)),

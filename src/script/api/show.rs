@@ -27,8 +27,8 @@ pub const METHODS: &[Native<Host>] = &[
 
 /// The entity's sheet, and its tags for the name that is the second argument.
 fn tags(host: &Host, lua: &Lua, id: EntityId) -> Result<(Rc<Sheet>, DirectionalTags), Stop> {
-    let (name, help) =
-        (lua.given(2, "the tag").text()?, "set sprite to an Aseprite file or its JSON export.");
+    let name = lua.given(2, "the tag").text()?;
+    let help = "set sprite to an Aseprite file or its JSON export.";
     let sheet = host.world.entities[id].sheet();
     let sheet = sheet.ok_or_else(|| misuse_with("expects an entity with a sprite", help.to_owned()))?;
     let unknown = || lua.given(2, "tag").unknown(&name, sheet.tags.iter().map(|tag| &tag.name));
@@ -36,8 +36,10 @@ fn tags(host: &Host, lua: &Lua, id: EntityId) -> Result<(Rc<Sheet>, DirectionalT
 }
 
 fn animate(host: &mut Host, lua: &Lua) -> Answer {
-    let (entity, options) = (lua.this_entity()?, lua.given(3, ""));
-    let ((sheet, sided), [looping]) = (tags(host, lua, entity)?, options.options(["loop"])?);
+    let entity = lua.this_entity()?;
+    let options = lua.given(3, "");
+    let (sheet, sided) = tags(host, lua, entity)?;
+    let [looping] = options.options(["loop"])?;
     let looping = looping.maybe(|it| it.one_of(&Looping::NAMES))?.unwrap_or(Looping::Once);
     let (tag, is_mirrored) = Animation::tag_for_facing(&sided, host.world.entities.place(entity).facing);
     let frames = Animation::frames(&sheet, tag, looping);
@@ -55,20 +57,23 @@ fn hold_animation(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 fn start_flash(host: &mut Host, lua: &Lua) -> Answer {
-    let (entity, seconds) = (lua.this_entity()?, lua.given(3, "the seconds").maybe(Arg::extent)?);
+    let entity = lua.this_entity()?;
+    let seconds = lua.given(3, "the seconds").maybe(Arg::extent)?;
     let color = lua.given(2, "").color()?;
     moves::cue_on(host, lua, Some(entity), CueKind::Flash { entity, color }, seconds.unwrap_or(0.1))?;
     one(lua.last())
 }
 
 fn set_border(host: &mut Host, lua: &Lua) -> Answer {
-    let (id, pixels) = (lua.this_entity()?, lua.given(2, "the pixels").unless_off(Arg::amount)?);
+    let id = lua.this_entity()?;
+    let pixels = lua.given(2, "the pixels").unless_off(Arg::amount)?;
     host.world.entities[id].art.edit().border = pixels.unwrap_or(0.0);
     one(lua.arg(1).push())
 }
 
 fn measure_text(host: &mut Host, lua: &Lua) -> Answer {
-    let (entity, usual) = (&host.world.entities[lua.this_entity()?], Label::default());
+    let entity = &host.world.entities[lua.this_entity()?];
+    let usual = Label::default();
     let label = entity.art.label.as_deref().unwrap_or(&usual);
     let Some(text) = lua.given(2, "").maybe(Arg::words)?.or(label.text.clone()) else {
         return point(lua, DVec2::ZERO);
@@ -86,12 +91,13 @@ fn measure_text(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 fn fade(host: &mut Host, lua: &Lua) -> Answer {
-    let (to, seconds) =
-        (lua.given(1, "").unless_off(Arg::color)?, lua.given(2, "the seconds").maybe(Arg::amount)?);
+    let to = lua.given(1, "").unless_off(Arg::color)?;
+    let seconds = lua.given(2, "the seconds").maybe(Arg::amount)?;
     let [hud] = lua.given(3, "").options(["hud"])?;
     let covers_hud = hud.maybe(Arg::flag)?;
     // Fading from or to nothing changes only how much shows through.
-    let (now, cues) = (host.world.cues.fade_color(), &mut host.world.cues);
+    let now = host.world.cues.fade_color();
+    let cues = &mut host.world.cues;
     cues.fade_is_behind_hud = covers_hud.map_or(cues.fade_is_behind_hud && to.is_none(), |covers| !covers);
     let to: Color = to.unwrap_or(now.faded(0.0));
     let show = CueKind::Fade { from: if now.0[3] == 0.0 { to.faded(0.0) } else { now }, to };

@@ -1,6 +1,7 @@
 //! `sound` and `game.music`.
 
 use super::{NOTHING, add_properties, one, unknown_field};
+use crate::action::ActionId;
 use crate::lua::{Lua, Native, Table, Value};
 use crate::script::Host;
 use crate::script::objects::{moves, tool_notes, tweens};
@@ -22,14 +23,16 @@ fn loops(arg: Arg) -> Result<bool, Stop> {
 
 fn sound(host: &mut Host, lua: &Lua) -> Answer {
     let [volume, looping, pitch, from] = lua.given(2, "").options(["volume", "loop", "pitch", "from"])?;
-    let (volume, looping) = (volume.maybe(Arg::amount)?.unwrap_or(1.0), loops(looping)?);
+    let volume = volume.maybe(Arg::amount)?.unwrap_or(1.0);
+    let looping = loops(looping)?;
     let within = |it: Arg| {
         it.number()
             .ok()
             .filter(|it| (0.01..=100.0).contains(it))
             .ok_or_else(|| it.expected("a number from 0.01 to 100"))
     };
-    let (pitch, from) = (pitch.maybe(within)?.unwrap_or(1.0), from.maybe(Arg::amount)?.unwrap_or(0.0));
+    let pitch = pitch.maybe(within)?.unwrap_or(1.0);
+    let from = from.maybe(Arg::amount)?.unwrap_or(0.0);
     let (file, length) = host.assets.sound(&lua.given(1, "").text()?)?;
     let seconds = if looping { f64::INFINITY } else { (length - from).max(0.0) / pitch };
     moves::start_cue(
@@ -46,7 +49,7 @@ fn sound(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 /// For the handle of a sound, which may have ended.
-pub fn set_volume(host: &mut Host, handle: Value, action: crate::action::ActionId, volume: f64) {
+pub fn set_volume(host: &mut Host, handle: Value, action: ActionId, volume: f64) {
     handle.hold(handle.lua.push_number(volume));
     if let Some(&mut Work::Activity(Activity::Cue(cue))) = host.scheduler.work(action)
         && let Some(Cue { kind: CueKind::Sound(sound), .. }) = host.world.cues.get_mut(cue)
@@ -56,10 +59,11 @@ pub fn set_volume(host: &mut Host, handle: Value, action: crate::action::ActionI
 }
 
 fn music(host: &mut Host, lua: &Lua) -> Answer {
-    let (name, options) = (lua.given(1, "the name").unless_off(Arg::text)?, lua.given(2, ""));
+    let name = lua.given(1, "the name").unless_off(Arg::text)?;
+    let options = lua.given(2, "");
     let [volume, fade, looping] = options.options(["volume", "fade", "loop"])?;
-    let (volume, looping) =
-        (volume.maybe(Arg::amount)?.unwrap_or(1.0), looping.maybe(loops)?.unwrap_or(true));
+    let volume = volume.maybe(Arg::amount)?.unwrap_or(1.0);
+    let looping = looping.maybe(loops)?.unwrap_or(true);
     let is_silent = host.world.persistent.music.tracks.is_empty();
     let fade = fade.maybe(Arg::amount)?.unwrap_or(if is_silent { 0.0 } else { CROSS_FADE });
     host.objects.modules.note_effect();
@@ -72,7 +76,8 @@ fn music(host: &mut Host, lua: &Lua) -> Answer {
     if host.world.persistent.music.playing().is_none_or(|tune| *tune.file != *file) {
         tool_notes::note_music(&host.scheduler, &host.world, &mut host.services, lua, Some(&name), fade);
         let music = &mut host.world.persistent.music;
-        let (name, file) = (name.into(), file.into());
+        let name = name.into();
+        let file = file.into();
         music.crossfade_to(
             MusicTrack {
                 number: 0,
@@ -98,7 +103,8 @@ fn push_handle<'a>(host: &Host, lua: &'a Lua) -> Value<'a> {
     let Some(tune) = host.world.persistent.music.playing() else { return lua.push_nil() };
     let bundled = lua.push_ref(&host.bundled).table().expect("it is made a table");
     if bundled.get("tune").integer() != Some(tune.number as i64) {
-        let (handle, known) = (lua.push_table(), lua.push_table());
+        let handle = lua.push_table();
+        let known = lua.push_table();
         known.set("number", lua.push_integer(tune.number as i64));
         note(tune, known);
         add_properties(handle, &FIELD[0], &FIELD[1], Some(known.0));
@@ -135,7 +141,8 @@ fn get(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 fn set(host: &mut Host, lua: &Lua) -> Answer {
-    let (given, as_volume) = (lua.arg(3), volume(host, lua.arg(3)));
+    let given = lua.arg(3);
+    let as_volume = volume(host, lua.arg(3));
     let (name, known, tune) = asked(host, lua)?;
     let number = match &name[..] {
         "name" => {

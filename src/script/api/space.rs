@@ -33,7 +33,8 @@ pub const METHODS: &[Native<Host>] = &[
 
 /// FastPath with those that have the tag, if one is given.
 fn tagged(host: &Host, ids: impl IntoIterator<Item = EntityId>, tag: Arg) -> Answer {
-    let (lua, tag) = (tag.value.lua, tag.maybe(Arg::text)?);
+    let lua = tag.value.lua;
+    let tag = tag.maybe(Arg::text)?;
     let wanted =
         ids.into_iter().filter(|id| tag.as_ref().is_none_or(|tag| host.world.entities[*id].has_tag(tag)));
     one(lua.push_list(wanted, |id| host.objects.entities.push(lua, id)))
@@ -63,13 +64,16 @@ fn touching(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 fn sees(host: &mut Host, lua: &Lua) -> Answer {
-    let (id, spot, world) = (lua.this_entity()?, lua.given(2, "").spot()?, &mut host.world);
+    let id = lua.this_entity()?;
+    let spot = lua.given(2, "").spot()?;
+    let world = &mut host.world;
     let [range, angle] = match lua.arg(3).plain_table() {
         Some(_) => lua.given(3, "").options(["range", "angle"])?,
         None => [lua.given(3, "the range"), lua.given(0, "")],
     };
-    let (point, range, angle) =
-        (world.entities.spot_pos(spot), range.maybe(Arg::extent)?, angle.maybe(Arg::extent)?);
+    let point = world.entities.spot_pos(spot);
+    let range = range.maybe(Arg::extent)?;
+    let angle = angle.maybe(Arg::extent)?;
     let target = spot.entity();
     one(lua.push_bool(
         range.is_none_or(|range| world.entities.world_pos(id).distance(point) <= range)

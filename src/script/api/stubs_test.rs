@@ -49,7 +49,8 @@ fn stubbed() -> BTreeSet<String> {
     ];
     let mut names = BTreeSet::new();
     for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/types")).unwrap() {
-        let (text, mut class) = (std::fs::read_to_string(entry.unwrap().path()).unwrap(), String::new());
+        let text = std::fs::read_to_string(entry.unwrap().path()).unwrap();
+        let mut class = String::new();
         let word =
             |text: &str| text.split([' ', '(', '?']).next().unwrap().trim_end_matches(':').to_lowercase();
         for line in text.lines() {

@@ -32,8 +32,8 @@ pub fn install_testing(lua: &Lua) {
 
 fn test(host: &mut Host, lua: &Lua) -> Answer {
     let has_options = !lua.arg(2).is_function();
-    let (name, function) =
-        (lua.given(1, "the name").text()?, lua.given(2 + i32::from(has_options), "").function()?);
+    let name = lua.given(1, "the name").text()?;
+    let function = lua.given(2 + i32::from(has_options), "").function()?;
     let [scene, state, rate, seed] =
         lua.given(if has_options { 2 } else { 0 }, "").options(["scene", "state", "rate", "seed"])?;
     let case = TestCase {

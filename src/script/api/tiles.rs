@@ -10,6 +10,7 @@ use crate::content::{Color, Tile, TileGrid, TileKey, Tiles};
 use crate::lua::{Lua, Native, Reply, Value};
 use crate::script::Host;
 use crate::script::objects::fields::fill;
+use crate::script::values::data::brief;
 use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
 use crate::script::values::read::Arg;
 use crate::space::{Convex, convex_pieces};
@@ -82,7 +83,8 @@ fn legend(host: &mut Host, arg: Arg, size: DVec2) -> Result<Vec<Tile>, Stop> {
 
 fn tiles(host: &mut Host, lua: &Lua) -> Answer {
     let fields = lua.given(1, "").table()?;
-    let (rows, tile) = (fields.get("rows").called("rows"), fields.get("tile").called("tile"));
+    let rows = fields.get("rows").called("rows");
+    let tile = fields.get("tile").called("tile");
     let size = tile.maybe(Arg::size)?.unwrap_or(DVec2::splat(32.0));
     if size.min_element() < 1e-3 {
         return Err(tile.expected("a size above zero"));
@@ -116,8 +118,8 @@ fn tiles(host: &mut Host, lua: &Lua) -> Answer {
         Rc::new(kinds),
     );
     one(fill::spawn(host, fields, &["rows", "tile", "legend"], |host, id, _| {
-        (host.world.entities[id].extras.edit().tiles, host.world.entities[id].art.edit().anchor) =
-            (Some(Box::new(tiles)), DVec2::ZERO);
+        host.world.entities[id].extras.edit().tiles = Some(Box::new(tiles));
+        host.world.entities[id].art.edit().anchor = DVec2::ZERO;
     })?)
 }
 
@@ -158,7 +160,9 @@ fn get(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 fn set(host: &mut Host, lua: &Lua) -> Answer {
-    let ((id, tiles), cell, arg) = (this(host, lua)?, place(lua)?, lua.given(4, "the key"));
+    let (id, tiles) = this(host, lua)?;
+    let cell = place(lua)?;
+    let arg = lua.given(4, "the key");
     let by_number = matches!(tiles.kinds.first(), Some(Tile { key: TileKey::Number(_), .. }));
     let clears = !arg.value.is_truthy()
         || (by_number
@@ -170,13 +174,14 @@ fn set(host: &mut Host, lua: &Lua) -> Answer {
             letter(arg).map(TileKey::Letter)
         }
     });
-    let missing = || not_in_legend(crate::script::values::data::brief(arg.value, 0), &tiles.kinds);
+    let missing = || not_in_legend(brief(arg.value, 0), &tiles.kinds);
     let kind = key
         .map(|key| {
             key.and_then(|key| tiles.kinds.iter().position(|kind| kind.key == key).ok_or_else(missing))
         })
         .transpose()?;
-    let (count, entity) = (tiles.count, &mut host.world.entities[id]);
+    let count = tiles.count;
+    let entity = &mut host.world.entities[id];
     let tiles = entity.extras.edit().tiles.as_mut().expect("it is a tile layer");
     let solidity = |tiles: &Tiles| {
         tiles.get(cell).filter(|tile| !tile.blank).map(|tile| (tile.solid, tile.shapes.clone()))

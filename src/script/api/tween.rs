@@ -17,7 +17,8 @@ pub const GLOBALS: &[Native<Host>] = &[Native("tween", tween)];
 
 pub fn install(lua: &Lua, globals: Table) {
     static CURVE: Native<Host> = Native("an ease", |_, lua| {
-        let (t, name) = (lua.given(1, "t").number()?, lua.push_bound().text());
+        let t = lua.given(1, "t").number()?;
+        let name = lua.push_bound().text();
         one(lua
             .push_number(name.and_then(|name| Ease::named(&name)).unwrap_or_default().at(t.clamp(0.0, 1.0))))
     });
@@ -38,7 +39,8 @@ pub fn ease(host: &mut Host, arg: Arg) -> Result<Ease, Stop> {
     }
     arg.function().map_err(|_| arg.expected("a curve's name or a function"))?;
     let sample = |step: usize| {
-        let (first, _) = (arg.value.push(), lua.push_number(step as f64 / Ease::STEPS as f64));
+        let first = arg.value.push();
+        lua.push_number(step as f64 / Ease::STEPS as f64);
         scheduler::call(host, lua, "an ease function", 1)?;
         let value = first
             .number()
@@ -53,7 +55,9 @@ pub fn ease(host: &mut Host, arg: Arg) -> Result<Ease, Stop> {
 /// A field of the script's own, whose present value says what kind of thing it is.
 fn own_channel(host: &mut Host, target: Value, key: Value, to: Arg) -> Result<Channel, Stop> {
     let lua = target.lua;
-    let (now, _, _) = (host.push_bundled(lua, "get"), target.push(), key.push());
+    let now = host.push_bundled(lua, "get");
+    target.push();
+    key.push();
     scheduler::call(host, lua, "a metamethod", 2)?;
     let is_color_list = now.plain_table().is_some_and(|list| list.len() > 2 || !list.get("r").is_nil());
     let form = match () {
@@ -90,10 +94,13 @@ fn to_name(key: Value) -> String {
 fn tween(host: &mut Host, lua: &Lua) -> Answer {
     let target = Some(lua.arg(1)).filter(|it| it.table().is_some() || it.is(Kind::ACTION));
     let target = target.ok_or_else(|| lua.given(1, "").expected("an entity, a table or a sound"))?;
-    let (values, entity) = (lua.given(2, "the values").table()?, target.entity());
+    let values = lua.given(2, "the values").table()?;
+    let entity = target.entity();
     let [duration, curve] = lua.given(3, "").options(["duration", "ease"])?;
-    let (seconds, ease) = (duration.maybe(Arg::amount)?.unwrap_or(1.0), ease(host, curve)?);
-    let (stamp, mut channels) = (target.stamp().unwrap_or_default(), Vec::<(Claim, Channel)>::new());
+    let seconds = duration.maybe(Arg::amount)?.unwrap_or(1.0);
+    let ease = ease(host, curve)?;
+    let stamp = target.stamp().unwrap_or_default();
+    let mut channels = Vec::<(Claim, Channel)>::new();
     values.each(|key, value| {
         let name = to_name(key);
         match entity.and_then(|id| Some((id, Field::of(key, host, id)?))) {

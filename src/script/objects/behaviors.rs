@@ -12,8 +12,7 @@ use crate::action::{ActionId, Reason};
 use crate::content::{Assets, did_you_mean};
 use crate::lua::{Lua, Number, Plain, PlainNumber, Site, Table, Value};
 use crate::script::scheduler::{Scheduler, TaskContext, Work};
-use crate::script::values::errors;
-use crate::script::values::errors::{Stop, misuse_with};
+use crate::script::values::errors::{self, Stop, misuse_with};
 use crate::script::work::{Activity, Callback, Role};
 use crate::script::{Host, scheduler};
 use crate::world::{EntityId, World};
@@ -107,12 +106,11 @@ pub fn attach(host: &mut Host, lua: &Lua, id: EntityId, behavior: Option<Value>)
 
 /// Takes up the handlers and the `update` of the definition as it is now.
 pub fn bind(host: &mut Host, lua: &Lua, id: EntityId) -> Result<(), Stop> {
-    let (update, on) = (
-        push_part(&host.world, &mut host.objects.entities, lua, id, "update").given(),
-        push_part(&host.world, &mut host.objects.entities, lua, id, "on").table(),
-    );
+    let update = push_part(&host.world, &mut host.objects.entities, lua, id, "update").given();
+    let on = push_part(&host.world, &mut host.objects.entities, lua, id, "on").table();
     let Some(runner) = runner_of_living(&host.world, &mut host.objects.entities, id) else { return Ok(()) };
-    let (scope, old) = (runner.scope, runner.handlers.take());
+    let scope = runner.scope;
+    let old = runner.handlers.take();
     runner.update = update.map(Value::keep);
     host.objects.updaters.remove(id);
     if update.is_some() {
@@ -175,7 +173,7 @@ pub fn restart_state(host: &mut Host, lua: &Lua, id: EntityId, later: bool) -> R
     leave_state(host, lua, id);
     let context = context_of(&host.scheduler, id);
     match new_visit(&mut host.scheduler, &host.world, &mut host.objects.entities, id)? {
-        Some(visit) if later => enter_soon(&mut host.scheduler, &mut host.world, id, visit, context, true),
+        Some(visit) if later => enter_soon(&mut host.scheduler, &host.world, id, visit, context, true),
         Some(visit) => run_state(host, lua, id, visit, context)?,
         None => {}
     }
@@ -199,12 +197,7 @@ fn new_visit(
     Ok(Some(visit))
 }
 
-pub fn enter_after_rest(
-    scheduler: &mut Scheduler,
-    world: &mut World,
-    tables: &mut EntityTables,
-    id: EntityId,
-) {
+pub fn enter_after_rest(scheduler: &mut Scheduler, world: &World, tables: &mut EntityTables, id: EntityId) {
     if let Ok(Some(visit)) = new_visit(scheduler, world, tables, id) {
         enter_soon(scheduler, world, id, visit, context_of(scheduler, id), false);
     }
@@ -212,7 +205,7 @@ pub fn enter_after_rest(
 
 fn enter_soon(
     scheduler: &mut Scheduler,
-    world: &mut World,
+    world: &World,
     entity: EntityId,
     visit: ActionId,
     mut context: TaskContext,
@@ -279,7 +272,7 @@ pub fn state_returned(
     if next.is_nil() || next.flag().is_some() {
         return match instant {
             true => host.scheduler.call_back(Callback::EnterState(id, visit), visit, context, true),
-            false => enter_soon(&mut host.scheduler, &mut host.world, id, visit, context, false),
+            false => enter_soon(&mut host.scheduler, &host.world, id, visit, context, false),
         };
     }
     let behavior = lua.push_maybe(runner_of_living(&host.world, &mut host.objects.entities, id), |runner| {
@@ -297,7 +290,7 @@ pub fn state_returned(
             if let Ok(Some(visit)) =
                 new_visit(&mut host.scheduler, &host.world, &mut host.objects.entities, id)
             {
-                enter_soon(&mut host.scheduler, &mut host.world, id, visit, context, instant);
+                enter_soon(&mut host.scheduler, &host.world, id, visit, context, instant);
             }
         }
         Err(stop) => {

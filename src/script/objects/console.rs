@@ -58,7 +58,7 @@ pub fn evaluate(host: &mut Host, lua: &Lua, expression: &str) -> Result<Json, Pr
             (_, Some(Exit::Fault(problem))) => Err(problem),
             (_, Some(_)) => Err(Problem::new("an expression cannot end the scene").advise("use ! for that.")),
             (Err(_), None) => Err(host.problem(without_place(&errors::text_of(lua.last())), None)),
-            (Ok(_), None) => Writer { host: host, open: Vec::new(), values: 0 }.json(value),
+            (Ok(_), None) => Writer { host, open: Vec::new(), values: 0 }.json(value),
         }
     })
 }
@@ -94,7 +94,9 @@ impl Writer<'_> {
 
     /// A list, or else an object. An entity has the fields that the inspector shows, and inside a table only its name and place.
     fn table(&mut self, table: Table) -> Result<Json, Problem> {
-        let (lua, mut fields, mut is_list) = (table.0.lua, Map::new(), table.0.entity().is_none());
+        let lua = table.0.lua;
+        let mut fields = Map::new();
+        let mut is_list = table.0.entity().is_none();
         if let Some(id) = table.0.entity() {
             let is_whole = self.open.len() == 1;
             let shown = if is_whole { Field::INSPECTED } else { &[Field::Name, Field::Pos] };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 
 use super::{behaviors, moves};
-use crate::action::{ActionId, Reason};
+use crate::action::{ActionId, Ending, Reason};
 use crate::lua::{Lua, Number, Plain, PlainNumber};
 use crate::script::scheduler::TaskContext;
 use crate::script::values::errors::Stop;
@@ -66,8 +66,8 @@ pub fn play(host: &mut Host, lua: &Lua, Cutscene(manner): Cutscene) -> Result<()
         actors: actors.clone(),
         track: host.world.camera.tracking,
     };
-    let (outer, own) =
-        (host.scheduler.context().part_of.cutscene, host.objects.cutscenes.playbacks.len() as u32);
+    let outer = host.scheduler.context().part_of.cutscene;
+    let own = host.objects.cutscenes.playbacks.len() as u32;
     let outer = outer.filter(|number| !host.objects.cutscenes.playbacks()[number.get() as usize - 1].is_over);
     let number = outer.unwrap_or(NonZeroU32::MIN.saturating_add(own));
     if let Some(journal) =
@@ -111,7 +111,7 @@ pub fn cutscene_ended(host: &mut Host, id: ActionId) {
     if playing.track.is_some() {
         host.world.camera.tracking = playing.track;
         if let Some((action, _)) = host.world.entities.move_of(EntityId::CAMERA) {
-            host.scheduler.expect_end(crate::action::Ending {
+            host.scheduler.expect_end(Ending {
                 action,
                 reason: Reason::Interrupted,
                 left: host.scheduler.left(),
@@ -122,6 +122,6 @@ pub fn cutscene_ended(host: &mut Host, id: ActionId) {
         if let Some(actor) = host.objects.entities.record(id) {
             actor.resting -= 1;
         }
-        behaviors::enter_after_rest(&mut host.scheduler, &mut host.world, &mut host.objects.entities, id);
+        behaviors::enter_after_rest(&mut host.scheduler, &host.world, &mut host.objects.entities, id);
     }
 }

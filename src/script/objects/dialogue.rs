@@ -130,7 +130,7 @@ pub fn set_language(host: &mut Host, lua: &Lua, language: Option<String>) -> Res
     }
     host.objects.dialogue.translated.clear();
     host.objects.dialogue.catalog = Some(catalog);
-    host.objects.drawings.refresh_drawings(&mut host.world, lua);
+    host.objects.drawings.refresh_drawings(&host.world, lua);
     Ok(())
 }
 
@@ -142,7 +142,8 @@ pub fn start_line(
     seconds: Option<f64>,
     options: Value,
 ) -> Result<(), Stop> {
-    let (seconds, speaker) = (seconds.unwrap_or_else(|| line.reading_time()), line.speaker);
+    let seconds = seconds.unwrap_or_else(|| line.reading_time());
+    let speaker = line.speaker;
     line.prompt = (host.scheduler.context().part_of.cutscene.is_some() || seconds.is_infinite())
         .then(|| host.world.cues.next_prompt());
     if !line.is_drawn_by_game {
@@ -173,11 +174,9 @@ pub fn start_choice(
         .cues
         .iter()
         .any(|(_, it)| matches!(&it.kind, CueKind::Speech(line) if line.is_at_bottom()));
-    let (prompt, style, is_drawn) = (
-        host.world.cues.next_prompt(),
-        host.objects.dialogue.style().clone(),
-        host.objects.drawings.draws_choices(),
-    );
+    let prompt = host.world.cues.next_prompt();
+    let style = host.objects.dialogue.style().clone();
+    let is_drawn = host.objects.drawings.draws_choices();
     let mut choice = Choice {
         options,
         prompt,
@@ -199,7 +198,8 @@ pub fn start_choice(
             );
         }
     }
-    let (owner, unanswered) = (host.scheduler.owner(), Outcome::just(default));
+    let owner = host.scheduler.owner();
+    let unanswered = Outcome::just(default);
     // It is not over before its result is known.
     let action = moves::start_cue(
         host,

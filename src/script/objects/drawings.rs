@@ -47,12 +47,11 @@ impl Drawings {
     /// The functions that draw a line and a choice.
     pub fn drawers(&mut self, modules: &mut Modules) -> [&mut Option<Ref>; 2] {
         modules.note_effect();
-        let Drawings { line, choice, .. } = self;
-        [line, choice]
+        [&mut self.line, &mut self.choice]
     }
 
     /// Brings each table up to date.
-    pub fn refresh_drawings(&mut self, world: &mut World, lua: &Lua) {
+    pub fn refresh_drawings(&mut self, world: &World, lua: &Lua) {
         if !self.all.is_empty() {
             for number in Vec::from_iter(self.all.keys().copied()) {
                 self.refresh_drawing(world, lua, number);
@@ -60,7 +59,7 @@ impl Drawings {
         }
     }
 
-    fn refresh_drawing(&mut self, world: &mut World, lua: &Lua, number: NonZeroU32) {
+    fn refresh_drawing(&mut self, world: &World, lua: &Lua, number: NonZeroU32) {
         let Some(Drawing { cue, live, texts, .. }) = self.all.get_mut(&number) else {
             return;
         };
@@ -125,8 +124,8 @@ pub fn start_drawing(host: &mut Host, lua: &Lua, action: ActionId, options: Valu
     let Some(&mut Work::Activity(Activity::Cue(id))) = host.scheduler.work(action) else { return Ok(()) };
     lua.scope(|| {
         let Some((live, unpausable)) = push_call(host, lua, id, options) else { return Ok(()) };
-        let (scope, drawings) =
-            (host.scheduler.start(Some(action), Work::Scope)?, &mut host.objects.drawings);
+        let scope = host.scheduler.start(Some(action), Work::Scope)?;
+        let drawings = &mut host.objects.drawings;
         let number = NonZeroU32::MIN.saturating_add(drawings.started);
         drawings.started += 1;
         drawings.numbers.insert(id, number);
@@ -134,7 +133,7 @@ pub fn start_drawing(host: &mut Host, lua: &Lua, action: ActionId, options: Valu
             number,
             Drawing { cue: id, scope, live: live.0.keep(), texts: Vec::new(), spawned: Vec::new() },
         );
-        host.objects.drawings.refresh_drawing(&mut host.world, lua, number);
+        host.objects.drawings.refresh_drawing(&host.world, lua, number);
         let context = TaskContext {
             part_of: PartOf { drawing: Some(number), ..PartOf::default() },
             input: unpausable,
@@ -147,7 +146,8 @@ pub fn start_drawing(host: &mut Host, lua: &Lua, action: ActionId, options: Valu
 
 /// Pushes the game's function for a cue and a table for that. Returns the table, and whether the cue goes on in a pause.
 fn push_call<'a>(host: &Host, lua: &'a Lua, id: CueId, options: Value) -> Option<(Table<'a>, bool)> {
-    let (cue, Drawings { line, choice, .. }) = (host.world.cues.get(id)?, &host.objects.drawings);
+    let cue = host.world.cues.get(id)?;
+    let Drawings { line, choice, .. } = &host.objects.drawings;
     lua.push_ref(if matches!(cue.kind, CueKind::Choice(_)) { choice } else { line }.as_ref()?);
     let live = lua.push_table();
     lua.scope(|| match &cue.kind {

@@ -128,8 +128,8 @@ impl EntityTables {
 
     /// Makes and pushes an entity's table.
     pub fn adopt<'a>(&mut self, scheduler: &Scheduler, lua: &'a Lua, id: EntityId) -> Table<'a> {
-        let (table, spawner) =
-            (lua.push_table_with_id(id.bits()), scheduler.frames().last().and_then(|frame| frame.action));
+        let table = lua.push_table_with_id(id.bits());
+        let spawner = scheduler.frames().last().and_then(|frame| frame.action);
         let record = EntityRecord {
             id,
             table: table.0.keep(),

@@ -12,7 +12,7 @@ use crate::script::scheduler::{Outcome, TaskContext, Work};
 use crate::script::values::errors::Stop;
 use crate::script::work::{Activity, Listener, PartOf, Role, Topic};
 use crate::script::{Host, scheduler};
-use crate::world::{EntityEvent, EntityId, InputEvent, World, listeners, overlaps};
+use crate::world::{EntityEvent, EntityId, InputEvent, World, cutscenes, listeners, overlaps};
 
 /// Each topic's listeners, by their serials.
 #[derive(Clone, Default)]
@@ -69,10 +69,12 @@ pub fn listen(
 /// Sends an event with the values on the stack from `first` up. Handlers run now, with no time left over.
 pub fn emit(host: &mut Host, lua: &Lua, on: Option<EntityId>, name: &str, first: i32) -> Result<(), Stop> {
     let Some(listeners) = host.objects.listeners.0.get(&(on, name.into())) else { return Ok(()) };
-    let (listeners, last): (Vec<ActionId>, i32) = (listeners.values().copied().collect(), lua.top());
+    let listeners: Vec<ActionId> = listeners.values().copied().collect();
+    let last = lua.top();
     let sender = host.scheduler.context();
     let input = sender.input || host.scheduler.is_answering();
-    let (spin, part_of) = (sender.spin, PartOf { save: sender.part_of.save, ..PartOf::default() });
+    let spin = sender.spin;
+    let part_of = PartOf { save: sender.part_of.save, ..PartOf::default() };
     let context = TaskContext { entity: on, input, spin, part_of, ..TaskContext::default() };
     let outcome = scheduler::with_no_time_left(host, |host| {
         listeners.into_iter().try_for_each(|id| tell_listener(host, lua, id, context, first..=last))
@@ -131,7 +133,7 @@ fn deliver(host: &mut Host, lua: &Lua, notice: InputEvent) {
     match notice {
         // An earlier handler in this tick may have started a cutscene.
         InputEvent::Key(key) | InputEvent::Click { button: key, .. }
-            if crate::world::cutscenes::allowed_keys(&host.world) & key.bit() == 0 => {}
+            if cutscenes::allowed_keys(&host.world) & key.bit() == 0 => {}
         InputEvent::Key(key) => send(host, lua, None, "key", |_| _ = lua.push_text(key.name())),
         InputEvent::Click { button, screen, point } => {
             let taker = overlaps::entities_under(&host.world.entities, screen, point)
@@ -140,7 +142,10 @@ fn deliver(host: &mut Host, lua: &Lua, notice: InputEvent) {
             let point =
                 if taker.is_some_and(|id| host.world.entities.is_on_hud(id)) { screen } else { point };
             let side = if button == Key::MOUSE_RIGHT { "right" } else { "left" };
-            send(host, lua, taker, "click", |_| _ = (lua.push_plain(point), lua.push_text(side)));
+            send(host, lua, taker, "click", |_| {
+                lua.push_plain(point);
+                lua.push_text(side);
+            });
         }
         InputEvent::Answer { action, option } => lua.scope(|| {
             let first =

@@ -5,7 +5,9 @@ use crate::script::Host;
 use crate::world::World;
 
 /// Bytes of garbage that may gather in any game, and for each entity, whose table a collection must read.
-const GARBAGE: (usize, usize) = (256 << 10, 64);
+const GARBAGE_ALLOWANCE: usize = 256 << 10;
+/// The extra bytes of garbage that are allowed for each entity, because a collection must read every entity's table.
+const GARBAGE_PER_ENTITY: usize = 64;
 /// The objects and keys that full collections may read for each tick, on average: some microseconds of work.
 const PARTS_A_TICK: u64 = 200;
 /// Those that scripts may have read at once, by asking for the count or for a step.
@@ -36,7 +38,7 @@ impl Garbage {
         self.own = lua.count_heap();
     }
 
-    pub fn note_weak_table(&mut self, world: &mut World) {
+    pub fn note_weak_table(&mut self, world: &World) {
         self.next_clearing.get_or_insert(world.time.tick + world.time.rate as u64);
     }
 
@@ -57,7 +59,7 @@ impl Garbage {
 }
 
 pub fn pace_collector(world: &World, lua: &Lua) {
-    lua.allow_garbage(GARBAGE.0 + GARBAGE.1 * world.entities.count());
+    lua.allow_garbage(GARBAGE_ALLOWANCE + GARBAGE_PER_ENTITY * world.entities.count());
 }
 
 /// Does what is due as a tick begins.

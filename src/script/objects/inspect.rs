@@ -1,5 +1,7 @@
 //! Looking into a running scene: an entity's fields and tasks, and the hash of all that Lua holds.
 
+use glam::DVec2;
+
 use super::behaviors::part;
 use super::entity_tables::EntityTables;
 use super::modules::Modules;
@@ -56,7 +58,7 @@ pub fn own_value(
 
 /// An entity's chief built-in fields and all its own, in words.
 pub fn shown_fields(host: &Host, lua: &Lua, id: EntityId) -> Vec<(String, String)> {
-    let shown = |value: Value| match (value.number(), value.plain::<glam::DVec2>()) {
+    let shown = |value: Value| match (value.number(), value.plain::<DVec2>()) {
         (Some(number), _) => Some(format!("{}", (number * 1000.0).round() / 1000.0 + 0.0)),
         (_, Some(point)) => Some(format!("{:.1}, {:.1}", point.x, point.y)),
         _ => value.given().map(|value| data::brief(value, 1)),

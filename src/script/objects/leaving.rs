@@ -127,7 +127,8 @@ fn unmark_tasks_that_hear_input(scheduler: &mut Scheduler, world: &World) {
 fn is_leftover(host: &Host, exit: &Exit) -> bool {
     let TaskContext { input, part_of: PartOf { save: has_saved, cutscene, .. }, .. } =
         host.scheduler.context();
-    let (Leaving { titles, guard, .. }, is_paused) = (&host.objects.leaving, host.world.time.paused);
+    let Leaving { titles, guard, .. } = &host.objects.leaving;
+    let is_paused = host.world.time.paused;
     match (&host.saving.replay, exit) {
         (_, Exit::Fault(_)) => false,
         // The scene went on from here, or the moment could not have been saved later.

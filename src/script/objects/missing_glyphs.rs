@@ -23,7 +23,8 @@ impl MissingGlyphs {
         if text.is_ascii() || fonts.iter().any(|file| assets.files.get(file) == File::UnmeasuredFont) {
             return Vec::new();
         }
-        let (typefaces, mut seen) = (assets.font_stack(fonts), BTreeSet::new());
+        let typefaces = assets.font_stack(fonts);
+        let mut seen = BTreeSet::new();
         let is_new = |letter: &char| !self.told_of.contains(letter) && seen.insert(*letter);
         text.chars().filter(|letter| typefaces.lacks(*letter)).filter(is_new).take(100).collect()
     }
@@ -48,7 +49,7 @@ impl MissingGlyphs {
     }
 
     /// Says that a label's text or font has been set.
-    pub fn note_label(&mut self, world: &mut World, assets: &Assets, lua: &Lua, id: EntityId) {
+    pub fn note_label(&mut self, world: &World, assets: &Assets, lua: &Lua, id: EntityId) {
         let Some((text, label)) = world.entities[id].text() else { return };
         if !self.missing_letters(assets, text, label.fonts()).is_empty() {
             self.unchecked.insert(id, lua.site());

@@ -7,8 +7,7 @@ use super::behaviors::Behavior;
 use crate::content::{Assets, File, Files, Problem, did_you_mean};
 use crate::lua::{Function, Kind, Lua, Occasion, Ref, Table, Value};
 use crate::script::scheduler::TaskContext;
-use crate::script::values::errors;
-use crate::script::values::errors::Stop;
+use crate::script::values::errors::{self, Stop};
 use crate::script::work::Role;
 use crate::script::{Exit, Host, scheduler};
 
@@ -84,6 +83,26 @@ impl Modules {
     fn current(&self) -> Option<&str> {
         self.loading.last().map(String::as_str)
     }
+
+    /// Says that the file being loaded, if there is one, has spawned or started something.
+    #[inline]
+    pub fn note_effect(&mut self) {
+        self.effects += 1;
+    }
+
+    /// The file that has a module. Each file that is looked for is tied to those that ask.
+    fn find_module(&mut self, assets: &Assets, lua: &Lua, name: &str) -> Result<Option<String>, Stop> {
+        let is_bundled = name.replace('/', ".") == ADVENTURE.0;
+        let candidates =
+            if is_bundled { vec![ADVENTURE.0.to_owned()] } else { assets.files.module_files(name)? };
+        // A function that requires as it runs ties its own file to the module, and so does the file being loaded.
+        let requirers = [lua.site().map(|site| site.file), self.current().map(str::to_owned)];
+        Ok(candidates.into_iter().find(|file| {
+            let module = self.all.entry(file.clone()).or_default();
+            module.required_by.extend(requirers.iter().flatten().cloned());
+            is_bundled || module.value.is_some() || assets.files.get(file) != File::Missing
+        }))
+    }
 }
 
 /// Whether this scene has run, loaded or looked for a file.
@@ -125,7 +144,8 @@ fn lookalike(problem: &Problem, text: &str) -> Option<String> {
 }
 
 fn not_found(name: &str, files: &Files) -> Problem {
-    let (folder, present) = (files.layout().scripts(), files.list(files.layout().scripts()));
+    let folder = files.layout().scripts();
+    let present = files.list(files.layout().scripts());
     let known =
         present.iter().filter_map(|file| Some(file[folder.len()..].strip_suffix(".lua")?.replace('/', ".")));
     let help = did_you_mean(name, "modules", known.chain([ADVENTURE.0, DIALOGUE].map(str::to_owned)));
@@ -149,28 +169,6 @@ fn settle_result(result: Value, loaded: Table, name: &str) {
         result.replace_with(loaded.get(name).given().unwrap_or_else(|| lua.push_bool(true)));
     }
     lua.truncate(result.index());
-}
-
-impl Modules {
-    /// Says that the file being loaded, if there is one, has spawned or started something.
-    #[inline]
-    pub fn note_effect(&mut self) {
-        self.effects += 1;
-    }
-
-    /// The file that has a module. Each file that is looked for is tied to those that ask.
-    fn find_module(&mut self, assets: &mut Assets, lua: &Lua, name: &str) -> Result<Option<String>, Stop> {
-        let is_bundled = name.replace('/', ".") == ADVENTURE.0;
-        let candidates =
-            if is_bundled { vec![ADVENTURE.0.to_owned()] } else { assets.files.module_files(name)? };
-        // A function that requires as it runs ties its own file to the module, and so does the file being loaded.
-        let requirers = [lua.site().map(|site| site.file), self.current().map(str::to_owned)];
-        Ok(candidates.into_iter().find(|file| {
-            let module = self.all.entry(file.clone()).or_default();
-            module.required_by.extend(requirers.iter().flatten().cloned());
-            is_bundled || module.value.is_some() || assets.files.get(file) != File::Missing
-        }))
-    }
 }
 
 /// Runs the scene's file up to its first wait.
@@ -204,7 +202,7 @@ pub fn push_chunk<'a>(host: &mut Host, lua: &'a Lua, file: &str) -> Result<Value
     module.chunk = Some(Chunk { function: function.keep(), text: text.clone() });
     // A metatable may get its mode after it has been set, which nothing would hear of.
     if text.contains("__mode") && may_make_weak_tables(&function.functions()) {
-        host.objects.garbage.note_weak_table(&mut host.world);
+        host.objects.garbage.note_weak_table(&host.world);
     }
     Ok(function)
 }
@@ -235,7 +233,7 @@ pub fn require(host: &mut Host, lua: &Lua, name: &str) -> Result<(), Stop> {
         host.push_bundled(lua, name);
         return Ok(());
     }
-    let file = host.objects.modules.find_module(&mut host.assets, lua, name)?;
+    let file = host.objects.modules.find_module(&host.assets, lua, name)?;
     let loaded = push_package(host, lua, "loaded");
     if loaded.get(name).is_truthy() {
         return Ok(());

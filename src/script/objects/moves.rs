@@ -28,10 +28,9 @@ pub fn begin_move(
     target: Option<Spot>,
     make: impl FnOnce(&mut World) -> Move,
 ) -> Answer {
-    let (by, tick) = (
-        host.scheduler.frames().last().filter(|it| it.cannot_wait.is_none()).and_then(|frame| frame.action),
-        host.world.time.tick,
-    );
+    let by =
+        host.scheduler.frames().last().filter(|it| it.cannot_wait.is_none()).and_then(|frame| frame.action);
+    let tick = host.world.time.tick;
     let name = kind.name;
     let target = target.and_then(Spot::entity);
     let moment = host.scheduler.left();
@@ -115,10 +114,8 @@ pub fn start_cue(
 ) -> Result<ActionId, Stop> {
     let action = host.scheduler.start(owner, Work::Scope)?;
     tool_notes::note_cue(&host.scheduler, &host.world, &mut host.services, lua, action, &show);
-    let (held, unpausable) = (
-        host.scheduler.is_held(action),
-        unpausable || (host.world.time.paused && host.scheduler.is_unpausable(&host.world)),
-    );
+    let held = host.scheduler.is_held(action);
+    let unpausable = unpausable || (host.world.time.paused && host.scheduler.is_unpausable(&host.world));
     let mut cue = Cue { action, kind: show, elapsed: 0.0, seconds, suspended: held, unpausable };
     let ending = cue.advance(
         if held { 0.0 } else { host.scheduler.time_left(&host.world, unpausable) },

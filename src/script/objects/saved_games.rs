@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use super::modules::Modules;
+use super::modules::{self, Modules};
 use super::{dialogue, events, inspect, leaving, tweens};
 use crate::content::{Assets, Changes, File, FileKind, Problem, SETTINGS};
-use crate::lua::{Lua, Value};
+use crate::lua::{Lua, Site, Value};
 use crate::saves::{Arrival, Saving, is_same_state};
 use crate::script::values::data::{self, SharedTables};
 use crate::script::{Exit, Host, scheduler};
@@ -25,7 +25,7 @@ fn files_of_moment(assets: &Assets, saving: &Saving, modules: &Modules) -> Chang
     names.retain(|name| {
         name == SETTINGS
             || is_script(name)
-            || super::modules::has_used(assets, modules, name)
+            || modules::has_used(assets, modules, name)
             || assets.was_requested(name)
     });
     saving.first_files(names)
@@ -161,7 +161,7 @@ impl Exit {
         Exit::Go { scene: save.progress.scene.clone(), state: save.progress.state.clone(), load, site: None }
     }
 
-    fn at(mut self, line: Option<crate::lua::Site>) -> Exit {
+    fn at(mut self, line: Option<Site>) -> Exit {
         if let Exit::Go { site, .. } = &mut self {
             *site = line;
         }

@@ -37,16 +37,7 @@ impl Identities {
     pub fn forget_texts(&mut self) {
         self.texts.clear();
     }
-}
 
-/// A hash of some lines of a file, but for their spaces.
-fn text_hash((file, first, last): &Definition, files: &Files) -> u64 {
-    let text = files.text(file).unwrap_or_default();
-    let lines = text.lines().take(*last as usize).skip((*first as usize).saturating_sub(1));
-    xxh3_64(lines.flat_map(str::split_whitespace).collect::<String>().as_bytes())
-}
-
-impl Identities {
     /// Whether a comment inside a behavior changes its entities' random streams.
     pub fn depend_on_text(&self) -> bool {
         self.seeding == Seeding::ByText
@@ -73,4 +64,11 @@ impl Identities {
             }),
         }
     }
+}
+
+/// A hash of some lines of a file, but for their spaces.
+fn text_hash((file, first, last): &Definition, files: &Files) -> u64 {
+    let text = files.text(file).unwrap_or_default();
+    let lines = text.lines().take(*last as usize).skip((*first as usize).saturating_sub(1));
+    xxh3_64(lines.flat_map(str::split_whitespace).collect::<String>().as_bytes())
 }

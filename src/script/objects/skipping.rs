@@ -9,7 +9,9 @@ use crate::script::values::errors::placed;
 use crate::world::World;
 
 /// Seconds of the game after which a skip stops: when it has waited on one condition or event, and in any case.
-const TIME_LIMITS: (f64, f64) = (60.0, 1800.0);
+const MAX_STALLED_SECONDS: f64 = 60.0;
+/// Any skip stops after this many seconds of game time.
+const MAX_SKIP_SECONDS: f64 = 1800.0;
 
 /// The cutscenes that are being skipped.
 #[derive(Clone, Default)]
@@ -27,7 +29,8 @@ pub struct Skip {
 impl Skips {
     /// Asks for one cutscene to be hurried through, or for all that the player may skip. Returns whether there was one.
     pub fn skip(&mut self, world: &World, only: Option<ActionId>) -> bool {
-        let (skips, began) = (&mut self.0, world.time.elapsed());
+        let skips = &mut self.0;
+        let began = world.time.elapsed();
         let asked =
             world.cutscenes.iter().filter(|it| only.map_or(it.options.is_skippable, |id| id == it.action));
         let asked: Vec<ActionId> = asked.map(|it| it.action).collect();
@@ -62,16 +65,17 @@ pub fn review_skip(host: &mut Host) {
 }
 
 fn goes_on(host: &mut Host, skip: &mut Skip) -> bool {
-    let (now, (task, awaited)) = (host.world.time.elapsed(), host.scheduler.open_ended_wait(skip.cutscene));
+    let now = host.world.time.elapsed();
+    let (task, awaited) = host.scheduler.open_ended_wait(skip.cutscene);
     let is_held = host.scheduler.is_held(task)
         || (host.world.time.paused && host.scheduler.task(task).is_some_and(|it| !it.unpausable));
     skip.stalled = awaited.map(|id| skip.stalled.filter(|(same, _)| *same == id).unwrap_or((id, now)));
-    let (why, help) = if skip.stalled.is_some_and(|(_, since)| now - since >= TIME_LIMITS.0) {
+    let (why, help) = if skip.stalled.is_some_and(|(_, since)| now - since >= MAX_STALLED_SECONDS) {
         (
             "it has waited here for a minute of the game",
             "if this needs the player, wait for it after the cutscene.",
         )
-    } else if now - skip.began >= TIME_LIMITS.1 {
+    } else if now - skip.began >= MAX_SKIP_SECONDS {
         ("it has not ended after 30 minutes of the game", "does this wait for something that never ends?")
     } else {
         return !is_held;

@@ -50,7 +50,8 @@ pub fn remove(host: &mut Host, lua: &Lua, top: EntityId) {
     if !host.world.entities.is_alive(top) {
         return;
     }
-    let (mut family, mut next) = (vec![top], 0);
+    let mut family = vec![top];
+    let mut next = 0;
     while let Some(id) = family.get(next) {
         family.extend(host.world.entities[*id].children());
         next += 1;

@@ -81,7 +81,7 @@ impl Tests {
     }
 
     /// The line at which the test waits.
-    pub fn test_site(&mut self, scheduler: &mut Scheduler) -> Option<Site> {
+    pub fn test_site(&self, scheduler: &mut Scheduler) -> Option<Site> {
         scheduler.task(self.running?)?.thread.as_ref()?.site()
     }
 }
@@ -143,5 +143,6 @@ fn empty_world_for(host: &mut Host, lua: &Lua, test: ActionId) {
     host.world.time.set_paused(false);
     host.world.time.speed = 1.0;
     host.objects.dialogue.set_style(&mut host.objects.modules, Default::default());
-    (host.objects.drawings.line, host.objects.drawings.choice) = (None, None);
+    host.objects.drawings.line = None;
+    host.objects.drawings.choice = None;
 }

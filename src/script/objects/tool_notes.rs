@@ -15,6 +15,13 @@ use crate::world::{CueKind, EntityId, World, moves};
 /// So many items of a list are looked at.
 const MOST_ITEMS: i64 = 64;
 
+/// Where a new clip is shown, and under what name.
+struct ClipTitle {
+    lane: Lane,
+    kind: &'static str,
+    label: String,
+}
+
 fn add_numbers(value: Value, depth: u32, numbers: &mut Vec<f64>) {
     numbers.extend(value.number());
     numbers.extend(value.plain::<DVec2>().iter().flat_map(DVec2::to_array));
@@ -48,15 +55,16 @@ fn note_clip<'a>(
     services: &'a mut Services,
     lua: &Lua,
     action: ActionId,
-    lane: Lane,
-    kind: &'static str,
-    label: String,
+    ClipTitle { lane, kind, label }: ClipTitle,
 ) -> Option<&'a mut Clip> {
-    let (from, mut numbers) = (world.time.elapsed() - scheduler.left(), Vec::new());
+    let from = world.time.elapsed() - scheduler.left();
+    let mut numbers = Vec::new();
     let journal = services.journal.as_mut().filter(|it| it.clips.len() < Journal::MOST_CLIPS)?;
     (1..=lua.top().min(8)).for_each(|index| add_numbers(lua.arg(index), 0, &mut numbers));
     journal.open.insert(action, journal.clips.len());
-    let (site, way, space) = (lua.site(), Vec::new(), Transform::IDENTITY);
+    let site = lua.site();
+    let way = Vec::new();
+    let space = Transform::IDENTITY;
     Some(journal.clips.push_mut(Clip {
         lane,
         kind,
@@ -98,7 +106,8 @@ fn note_move_slowly(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, 
     let targets = targets(&host.world, lua, id, kind.destination);
     let kind = kind.name;
     if let Some(record) = host.objects.entities.record(id) {
-        let (target, site) = (targets.last().copied(), lua.site());
+        let target = targets.last().copied();
+        let site = lua.site();
         record.last_move =
             Some(LastMove { action, kind, target, route: Vec::new(), reason: None, site }.into());
     }
@@ -119,11 +128,10 @@ fn note_move_slowly(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, 
             &mut host.services,
             lua,
             action,
-            lane_of(&host.world, id),
-            kind,
-            label,
+            ClipTitle { lane: lane_of(&host.world, id), kind, label },
         ) {
-            (clip.way, clip.space) = (way, space);
+            clip.way = way;
+            clip.space = space;
         }
     }
 }
@@ -164,7 +172,7 @@ pub fn note_cue(
         CueKind::Flash { entity, .. } => (lane_of(world, *entity), "start_flash", "flash".to_owned()),
     };
     if let (Some(clip), CueKind::Choice(choice)) =
-        (note_clip(scheduler, world, services, lua, action, lane, kind, label), show)
+        (note_clip(scheduler, world, services, lua, action, ClipTitle { lane, kind, label }), show)
     {
         let options = choice.options.iter().map(|it| (it.position, it.content.text.clone())).collect();
         clip.question = Some(Question { prompt: choice.prompt, options, picked: None });
@@ -190,9 +198,7 @@ pub fn note_tween(
             services,
             lua,
             action,
-            lane,
-            "tween",
-            format!("tween {}", names.join(", ")),
+            ClipTitle { lane, kind: "tween", label: format!("tween {}", names.join(", ")) },
         );
     }
 }
@@ -200,7 +206,8 @@ pub fn note_tween(
 #[inline]
 pub fn note_wait(scheduler: &Scheduler, world: &World, services: &mut Services, lua: &Lua, action: ActionId) {
     if is_journaled(scheduler, services) {
-        note_clip(scheduler, world, services, lua, action, Lane::Script, "wait", "wait".to_owned());
+        let title = ClipTitle { lane: Lane::Script, kind: "wait", label: "wait".to_owned() };
+        note_clip(scheduler, world, services, lua, action, title);
     }
 }
 
@@ -213,11 +220,12 @@ pub fn note_music(
     name: Option<&str>,
     fade: f64,
 ) {
-    let label = || name.map_or("no music".to_owned(), file_name);
-    if let Some(clip) = is_journaled(scheduler, services)
-        .then(|| note_clip(scheduler, world, services, lua, ActionId::NONE, Lane::Sound, "music", label()))
-        .flatten()
-    {
+    if !is_journaled(scheduler, services) {
+        return;
+    }
+    let label = name.map_or("no music".to_owned(), file_name);
+    let title = ClipTitle { lane: Lane::Sound, kind: "music", label };
+    if let Some(clip) = note_clip(scheduler, world, services, lua, ActionId::NONE, title) {
         clip.end = Some((clip.from + fade, Reason::Done));
     }
 }

@@ -1,6 +1,7 @@
 //! Tweens: easing fields of an entity or a table toward new values.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use glam::DVec2;
 use rustc_hash::FxHashMap;
@@ -56,7 +57,7 @@ pub struct Tween {
     pub entity: Option<EntityId>,
     pub channels: Vec<(Claim, Channel)>,
     /// The name that the entity's colour gets at the end.
-    pub color_name: Option<std::rc::Rc<str>>,
+    pub color_name: Option<Rc<str>>,
     pub seconds: f64,
     pub ease: Ease,
     pub unpausable: bool,
@@ -159,7 +160,8 @@ pub fn start_tween(host: &mut Host, lua: &Lua, tween: Tween) -> Result<(), Stop>
     };
     let id = host.scheduler.start(owner, Work::Activity(Activity::Tween))?;
     tool_notes::note_tween(&host.scheduler, &host.world, &mut host.services, lua, id, tween.entity);
-    let (serial, mut emptied) = (host.scheduler.serial(id), Vec::new());
+    let serial = host.scheduler.serial(id);
+    let mut emptied = Vec::new();
     for (claim, _) in &tween.channels {
         if let Some(Running { action: older, tween: taken_from, .. }) = host
             .objects
@@ -176,7 +178,8 @@ pub fn start_tween(host: &mut Host, lua: &Lua, tween: Tween) -> Result<(), Stop>
         host.objects.entities.needs(&host.scheduler, id, entity);
     }
     let waits = host.scheduler.is_held(id) || (host.world.time.began_paused && !tween.unpausable);
-    let (seconds, left) = (tween.seconds, if waits { 0.0 } else { host.scheduler.left() });
+    let seconds = tween.seconds;
+    let left = if waits { 0.0 } else { host.scheduler.left() };
     host.objects
         .tweens
         .all
@@ -195,7 +198,9 @@ pub fn start_tween(host: &mut Host, lua: &Lua, tween: Tween) -> Result<(), Stop>
 }
 
 pub fn advance_tweens(host: &mut Host, lua: &Lua) {
-    let (still, dt, mut endings) = (host.world.time.is_frozen(), host.world.time.dt, Vec::new());
+    let still = host.world.time.is_frozen();
+    let dt = host.world.time.dt;
+    let mut endings = Vec::new();
     // A table's tween may run a metamethod that starts or ends others, so from the first of those on they are listed.
     let mut serials = Vec::new();
     for (serial, running) in host.objects.tweens.all.iter_mut().filter(|(_, running)| running.goes_on(still))

@@ -26,30 +26,7 @@ impl Updaters {
     pub fn remove(&mut self, id: EntityId) {
         self.has_changed |= self.all.remove(&id);
     }
-}
 
-/// The updates that are still to come in this tick.
-struct RemainingUpdates;
-
-impl Calls<Host> for RemainingUpdates {
-    #[inline(always)]
-    fn next(host: &mut Host, lua: &Lua) -> Option<i32> {
-        if !can_reuse_frame(host, lua) {
-            return None;
-        }
-        let (id, record) = host.objects.updaters.next_updater(&host.world, &host.objects.entities)?;
-        let Runner { update, scope, .. } = record.runner.as_deref()?;
-        lua.push_ref(update.as_ref()?);
-        lua.push_ref(&record.table);
-        let context = TaskContext { entity: Some(id), ..TaskContext::default() };
-        let frame = CallFrame::new(Some(*scope), context, Some("update"));
-        lua.push_number(host.world.time.step_for(&host.world.entities, id));
-        host.scheduler.reuse_frame(frame);
-        Some(2)
-    }
-}
-
-impl Updaters {
     /// The next whose `update` is to be called.
     #[inline(always)]
     fn next_updater<'a>(
@@ -78,6 +55,27 @@ impl Updaters {
                 return Some((id, record));
             }
         }
+    }
+}
+
+/// The updates that are still to come in this tick.
+struct RemainingUpdates;
+
+impl Calls<Host> for RemainingUpdates {
+    #[inline(always)]
+    fn next(host: &mut Host, lua: &Lua) -> Option<i32> {
+        if !can_reuse_frame(host, lua) {
+            return None;
+        }
+        let (id, record) = host.objects.updaters.next_updater(&host.world, &host.objects.entities)?;
+        let Runner { update, scope, .. } = record.runner.as_deref()?;
+        lua.push_ref(update.as_ref()?);
+        lua.push_ref(&record.table);
+        let context = TaskContext { entity: Some(id), ..TaskContext::default() };
+        let frame = CallFrame::new(Some(*scope), context, Some("update"));
+        lua.push_number(host.world.time.step_for(&host.world.entities, id));
+        host.scheduler.reuse_frame(frame);
+        Some(2)
     }
 }
 

@@ -79,7 +79,9 @@ fn print(host: &mut Host, lua: &Lua) -> Answer {
 
 fn format(host: &mut Host, lua: &Lua) -> Answer {
     let Some(mut pattern) = lua.arg(1).with_bytes(<[u8]>::to_vec) else { return Ok(Reply::Original) };
-    let (mut at, mut index, mut changed) = (0, 1, false);
+    let mut at = 0;
+    let mut index = 1;
+    let mut changed = false;
     while let Some(sign) = pattern[at..].iter().position(|byte| *byte == b'%') {
         let Some(length) =
             pattern[at + sign + 1..].iter().position(|byte| !b"-+ #.0123456789".contains(byte))
@@ -120,7 +122,7 @@ fn setmetatable(host: &mut Host, lua: &Lua) -> Answer {
         return Ok(Reply::Original);
     };
     if lua.scope(|| !meta.get("__mode").is_nil()) {
-        host.objects.garbage.note_weak_table(&mut host.world);
+        host.objects.garbage.note_weak_table(&host.world);
     }
     let is_protected = || table.0.metatable().is_some_and(|old| !old.get("__metatable").is_nil());
     if lua.scope(|| meta.get("__gc").is_nil() || is_protected()) {

@@ -14,8 +14,8 @@ use crate::lua::{Lua, Native, Weak};
 pub(super) fn register(lua: &Lua, natives: &'static [Native<Host>]) {
     for native in natives {
         lua.scope(|| {
-            let (globals, (library, name)) =
-                (lua.push_globals(), native.0.split_once('.').unwrap_or(("_G", native.0)));
+            let globals = lua.push_globals();
+            let (library, name) = native.0.split_once('.').unwrap_or(("_G", native.0));
             let table = globals.get(library).table().unwrap_or_else(|| lua.push_table());
             globals.set(library, table.0);
             table.set(name, lua.push_native(native, Some(table.get(name))));

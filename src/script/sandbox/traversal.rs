@@ -59,7 +59,8 @@ fn place<'a>(traversals: Table<'a>, table: Table<'a>, key: Value<'a>) -> (Table<
 
 /// Pushes the first key of a table that has no first item, or nil.
 fn first_key<'a>(traversals: Table<'a>, table: Table<'a>) -> Value<'a> {
-    let (lua, is_unchanged) = (table.0.lua, table.is_large_and_unchanged());
+    let lua = table.0.lua;
+    let is_unchanged = table.is_large_and_unchanged();
     let kept = if is_unchanged { traversals.get_at(table.0) } else { lua.push_nil() };
     let keys = match kept.table().filter(|keys| keys.item(-1).is_nil()) {
         Some(keys) => keys,

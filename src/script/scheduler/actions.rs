@@ -214,11 +214,13 @@ fn apply_hold<H: Runtime>(host: &mut H, id: ActionId) {
 pub fn end<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, outcome: impl Into<Outcome>) {
     let mut to_end = SmallVec::<[(ActionId, Outcome); 2]>::new();
     to_end.push((id, outcome.into()));
-    let (mut tasks, mut activities) = (Vec::new(), SmallVec::<[Activity; 1]>::new());
+    let mut tasks = Vec::new();
+    let mut activities = SmallVec::<[Activity; 1]>::new();
     while let Some((id, outcome)) = to_end.pop() {
         let mut orphans = SmallVec::new();
         let Some(action) = host.scheduler().actions.remove(id, &mut orphans) else { continue };
-        let (owner, Entry { work, handle }) = (action.owner(), action.work);
+        let owner = action.owner();
+        let Entry { work, handle } = action.work;
         let outcome = host.final_outcome(lua, id, &work, outcome);
         if let Some(handle) = handle {
             lua.scope(|| {
@@ -254,7 +256,7 @@ pub fn end<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, outcome: impl Into
         }
         let (scheduler, world) = host.parts();
         for waiter in action.waiters {
-            scheduler.tell_waiter(world, lua, waiter, id, action.serial, &outcome, &mut to_end);
+            scheduler.tell_waiter(world, lua, waiter, (id, action.serial), &outcome, &mut to_end);
         }
     }
     // Scripts run only once the tree is whole again, innermost first.

@@ -157,7 +157,8 @@ pub fn call_in<H: Runtime>(host: &mut H, lua: &Lua, frame: CallFrame, count: i32
 
 /// The same, for the code that is running. `what` names the function to a script that tries to wait in it.
 pub fn call<H: Runtime>(host: &mut H, lua: &Lua, what: &'static str, count: i32) -> Result<i32, Stop> {
-    let (owner, context) = (host.scheduler().owner(), host.scheduler().context());
+    let owner = host.scheduler().owner();
+    let context = host.scheduler().context();
     call_in(host, lua, CallFrame::new(owner, context, Some(what)), count)
 }
 

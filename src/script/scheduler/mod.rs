@@ -70,7 +70,8 @@ impl Scheduler {
 
     /// Has the host called back in an action's turn: once the running code has yielded, or else in the next tick.
     pub fn call_back(&mut self, callback: Callback, action: ActionId, context: TaskContext, next_tick: bool) {
-        let (serial, job) = (self.serial(action), Job::Callback(Box::new((callback, context))));
+        let serial = self.serial(action);
+        let job = Job::Callback(Box::new((callback, context)));
         if next_tick {
             self.agenda.postpone(Phase::Run, serial, job)
         } else {

@@ -108,7 +108,8 @@ impl Scheduler {
     pub fn hold_sleep(&mut self, world: &World, id: ActionId, held: bool) {
         let Some(&mut Work::Sleep(Sleep { until, unpausable, ref call, .. })) = self.work(id) else { return };
         let turn = if call.is_some() { Phase::Run } else { Phase::End };
-        let (serial, now) = (self.serial(id), self.moment(world, unpausable));
+        let serial = self.serial(id);
+        let now = self.moment(world, unpausable);
         let next = if held { (until - now).max(0.0) } else { now.max(0.0) + until };
         match leftover(self.time_left(world, unpausable), until) {
             _ if held => self.alarms[usize::from(unpausable)].clear(until, serial),
@@ -149,12 +150,10 @@ impl Scheduler {
 }
 
 fn handle_alarm<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, set_for: f64) -> Result<(), Stop> {
-    let (held, serial, tick, dt) = (
-        host.scheduler().is_held(id),
-        host.scheduler().serial(id),
-        host.world().time.tick,
-        host.world().time.dt,
-    );
+    let held = host.scheduler().is_held(id);
+    let serial = host.scheduler().serial(id);
+    let tick = host.world().time.tick;
+    let dt = host.world().time.dt;
     let Some(Work::Sleep(sleep)) = host.scheduler().actions.get_mut(id).map(|action| &mut action.work.work)
     else {
         return Ok(());
@@ -171,7 +170,8 @@ fn handle_alarm<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, set_for: f64)
         host.scheduler().agenda.postpone(Phase::Run, serial, Job::Alarm(id, set_for));
         return Ok(());
     }
-    let (context, period) = (call.context, call.period);
+    let context = call.context;
+    let period = call.period;
     lua.push_ref(&call.function);
     let Some(period) = period else {
         // The action of `after` becomes the task, so that its result is the function's.
@@ -190,13 +190,15 @@ fn handle_alarm<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, set_for: f64)
 fn poll<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId) {
     let (scheduler, world) = host.parts();
     let Some(action) = scheduler.actions.get(id) else { return };
-    let (serial, held, still) = (action.serial, action.is_suspended(), world.time.began_paused);
+    let serial = action.serial;
+    let held = action.is_suspended();
+    let still = world.time.began_paused;
     let Work::Condition(condition) = &action.work.work else { return };
     let Condition { function, context, unpausable } = &**condition;
     let turn = if context.test { Phase::Observe } else { Phase::Run };
     if !held && (*unpausable || !still) {
-        let (first, frame) =
-            (lua.push_ref(function).index(), CallFrame::new(Some(id), *context, Some("a condition")));
+        let first = lua.push_ref(function).index();
+        let frame = CallFrame::new(Some(id), *context, Some("a condition"));
         match calls::call_in(host, lua, frame, 0) {
             Ok(_) if lua.arg(first).is_truthy() => {
                 lua.truncate(first);

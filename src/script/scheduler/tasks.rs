@@ -64,12 +64,16 @@ pub fn run_task<H: Runtime>(
 pub fn resume<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, count: i32) {
     let base = lua.top() - count;
     let Some(task) = host.scheduler().task(id) else { return lua.truncate(base) };
-    let (thread, context) = (task.thread.take(), task.context);
+    let thread = task.thread.take();
+    let context = task.context;
     let thread = thread.unwrap_or_else(|| host.scheduler().idle_thread(lua));
     let (resumed, context) =
         calls::run_in(host, lua, CallFrame::new(Some(id), context, None), &thread, count);
     match (resumed, host.scheduler().task(id)) {
-        (Resumed::Yielded(_), Some(task)) => (task.thread, task.context) = (Some(thread), context),
+        (Resumed::Yielded(_), Some(task)) => {
+            task.thread = Some(thread);
+            task.context = context;
+        }
         (Resumed::Yielded(_), None) => close(host, lua, id, thread, context),
         (Resumed::Failed, task) => {
             let role = task.map(|task| task.role).unwrap_or_default();
@@ -90,7 +94,9 @@ pub fn resume<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, count: i32) {
 pub fn wake<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId) {
     let (scheduler, world) = host.parts();
     let Some(action) = scheduler.actions.get_mut(id) else { return };
-    let (held, serial, still) = (action.is_suspended(), action.serial, world.time.began_paused);
+    let held = action.is_suspended();
+    let serial = action.serial;
+    let still = world.time.began_paused;
     let Work::Task(task) = &mut action.work.work else { return };
     if task.thread.is_none() {
         return;
@@ -104,10 +110,8 @@ pub fn wake<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId) {
 
 /// Runs the `<close>` variables of a task that was cancelled.
 fn close<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, thread: Thread, context: TaskContext) {
-    let (site, owner) = (
-        thread.site(),
-        host.scheduler().frames.last().and_then(|frame| frame.action).filter(|action| *action != id),
-    );
+    let site = thread.site();
+    let owner = host.scheduler().frames.last().and_then(|frame| frame.action).filter(|action| *action != id);
     // What they start is tidying up, and goes on under whoever did the cancelling.
     let frame = CallFrame::new(
         owner.filter(|owner| host.scheduler().actions.is_running(*owner)),

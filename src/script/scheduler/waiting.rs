@@ -68,10 +68,11 @@ impl Scheduler {
     }
 
     fn hold_for_a_tick(&mut self, world: &World, id: ActionId, outcome: Outcome) -> Answer {
-        let (turn, unpausable) =
-            (if self.context().test { Phase::Observe } else { Phase::Run }, self.waits_through_pause(world));
+        let turn = if self.context().test { Phase::Observe } else { Phase::Run };
+        let unpausable = self.waits_through_pause(world);
         if let Some(task) = self.task(id) {
-            (task.wake, task.unpausable) = (Some(outcome), unpausable);
+            task.wake = Some(outcome);
+            task.unpausable = unpausable;
         }
         self.agenda.postpone(turn, self.actions.next_serial(), Job::Resume(id));
         Ok(Reply::Yield(0))
@@ -80,7 +81,8 @@ impl Scheduler {
     /// Follows what a task waits for to the last task on that way, and to a condition or an event that no timer bounds.
     pub fn open_ended_wait(&self, first: ActionId) -> (ActionId, Option<ActionId>) {
         let work = |id| self.actions.get(id).map(|action| &action.work.work);
-        let (mut open, mut last) = (vec![(first, first)], first);
+        let mut open = vec![(first, first)];
+        let mut last = first;
         // Tasks can wait for each other in a ring, by way of joins.
         for _ in 0..1000 {
             let Some((id, task)) = open.pop() else { break };
@@ -111,17 +113,21 @@ impl Scheduler {
         world: &World,
         lua: &Lua,
         waiter: ActionId,
-        ended: ActionId,
-        serial: u64,
+        (ended, serial): (ActionId, u64),
         outcome: &Outcome,
         to_end: &mut SmallVec<[(ActionId, Outcome); 2]>,
     ) {
-        let (tick, left, answering, polling) = (world.time.tick, self.left, self.answering, self.polling);
+        let tick = world.time.tick;
+        let left = self.left;
+        let answering = self.answering;
+        let polling = self.polling;
         match self.work(waiter) {
             Some(Work::Task(task)) if task.awaiting == Some(ended) => {
-                (task.awaiting, task.wake) = (None, Some(outcome.clone()));
+                task.awaiting = None;
+                task.wake = Some(outcome.clone());
                 if answering {
-                    (task.unpausable, task.context.input) = (true, true);
+                    task.unpausable = true;
+                    task.context.input = true;
                 }
                 if polling {
                     task.context.polled = tick + 1;
@@ -172,10 +178,12 @@ fn awaited<H: Runtime>(
         return Ok(Handle::outcome(value).map_or(Awaited::Running(handle.id), Awaited::Over));
     }
     if value.is_function() {
-        let (context, unpausable) = (scheduler.context(), scheduler.waits_through_pause(world));
+        let context = scheduler.context();
+        let unpausable = scheduler.waits_through_pause(world);
         let condition = Condition { function: value.keep(), context, unpausable };
         let id = scheduler.start(Some(owner), Work::Condition(Box::new(condition)))?;
-        let (turn, serial) = (if context.test { Phase::Observe } else { Phase::Run }, scheduler.serial(id));
+        let turn = if context.test { Phase::Observe } else { Phase::Run };
+        let serial = scheduler.serial(id);
         match may_poll {
             true => scheduler.agenda.add(0.0, turn, serial, Job::Poll(id)),
             false => scheduler.agenda.postpone(turn, serial, Job::Poll(id)),
@@ -240,7 +248,8 @@ fn join<H: Runtime>(
     may_poll: bool,
 ) -> Result<Awaited, Stop> {
     let id = host.scheduler().start(Some(task), Work::Scope)?;
-    let (mut join, mut won) = (Join { races, members: Vec::new(), failure: None }, None);
+    let mut join = Join { races, members: Vec::new(), failure: None };
+    let mut won = None;
     for position in 1..=lua.top() {
         match awaited(host, lua.arg(position), task, id, may_poll)
             .inspect_err(|_| actions::end(host, lua, id, Reason::Cancelled))?

@@ -100,7 +100,9 @@ fn push_tokens<'a>(lua: &'a Lua, tokens: &[Token]) -> Value<'a> {
     let root = lua.push_table();
     let numbered = tokens.iter().any(|token| matches!(token, Token::Same(_))).then(|| lua.push_table());
     // The stack holds the open tables, each under the key that it will be stored at.
-    let (mut table, mut open, mut count) = (root.0.push().table().unwrap_or(root), Vec::new(), 0);
+    let mut table = root.0.push().table().unwrap_or(root);
+    let mut open = Vec::new();
+    let mut count = 0;
     for token in tokens.iter().skip(1) {
         match token {
             Token::Open if open.len() < State::MAX_DEPTH => {

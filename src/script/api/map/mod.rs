@@ -43,7 +43,8 @@ struct Loader<'a> {
 fn dress(host: &mut Host, id: EntityId, style: &LayerStyle, repeats: BVec2) {
     let entity = &mut host.world.entities[id];
     entity.appearance.edit().color = style.tint;
-    (entity.art.edit().anchor, entity.hides_shape) = (DVec2::ZERO, true);
+    entity.art.edit().anchor = DVec2::ZERO;
+    entity.hides_shape = true;
     let backdrop = Backdrop { scroll_factor: style.parallax, origin: style.parallax_origin, repeats };
     entity.extras.edit().backdrop =
         (style.parallax != DVec2::ONE || repeats.any()).then(|| Box::new(backdrop));
@@ -53,8 +54,10 @@ fn shape(host: &mut Host, id: EntityId, object: &Object) {
     host.world.entities.set_pos(id, object.pos);
     host.world.entities.set_name(id, Some(object.name.as_str().into()).filter(|_| !object.name.is_empty()));
     let entity = &mut host.world.entities[id];
-    (entity.angle, entity.art.edit().anchor) = (object.angle, object.anchor);
-    (entity.appearance.edit().alpha, entity.visible) = (object.opacity, object.visible);
+    entity.angle = object.angle;
+    entity.art.edit().anchor = object.anchor;
+    entity.appearance.edit().alpha = object.opacity;
+    entity.visible = object.visible;
     entity.appearance.edit().size = Some(object.size).filter(|size| size.min_element() > 0.0);
     match &object.kind {
         // A point is the middle of whatever a script makes of it.
@@ -131,7 +134,9 @@ impl Loader<'_> {
         );
         host.world.entities.set_pos(id, style.offset);
         let entity = &mut host.world.entities[id];
-        (entity.z, entity.visible, entity.appearance.edit().alpha) = (z, visible, opacity);
+        entity.z = z;
+        entity.visible = visible;
+        entity.appearance.edit().alpha = opacity;
         let held = match holds {
             LayerContent::Tiles(tiles) => {
                 host.objects.entities.charge(self.layers.0.lua, id, "tiles", tiles.bytes())?;
@@ -151,7 +156,8 @@ impl Loader<'_> {
             LayerContent::Nothing => Vec::new(),
             LayerContent::Layers(members) => members.into_iter().map(|member| earlier[member]).collect(),
             LayerContent::Objects { objects, in_order } => {
-                let (count, step) = (objects.len(), if in_order { IN_ORDER } else { 0.0 });
+                let count = objects.len();
+                let step = if in_order { IN_ORDER } else { 0.0 };
                 let add = |(place, object)| {
                     self.add_object(host, object, &style, z - (count - place) as f64 * step)
                 };
@@ -159,8 +165,9 @@ impl Loader<'_> {
             }
         };
         let entity = &mut host.world.entities[id];
-        (entity.appearance.edit().size, entity.extras.edit().layer_origin) =
-            (Some(DVec2::ZERO), Some(Box::new(LayerOrigin { pos: style.offset, z, hidden_members: None })));
+        entity.appearance.edit().size = Some(DVec2::ZERO);
+        entity.extras.edit().layer_origin =
+            Some(Box::new(LayerOrigin { pos: style.offset, z, hidden_members: None }));
         held.into_iter()
             .try_for_each(|member| {
                 placement::set_parent(&mut host.world.entities, &mut host.world.index, member, Some(id))
@@ -179,8 +186,10 @@ impl Loader<'_> {
         style: &LayerStyle,
         z: f64,
     ) -> Result<EntityId, Stop> {
-        let (label, properties) = (std::mem::take(&mut object.label), std::mem::take(&mut object.properties));
-        let (lua, name) = (self.objects.0.lua, &object.name);
+        let label = std::mem::take(&mut object.label);
+        let properties = std::mem::take(&mut object.properties);
+        let lua = self.objects.0.lua;
+        let name = &object.name;
         let id = self.spawn(host, self.objects, name, &object.class, label, properties)?;
         dress(host, id, style, BVec2::FALSE);
         shape(host, id, &object);

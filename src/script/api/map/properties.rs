@@ -38,7 +38,9 @@ impl Spawned {
             other => return Err(other),
         };
         warnings::warn(host, lua, format!("property {}", field.name()), || {
-            let (label, name, why) = (&self.label, field.name(), problem.headline());
+            let label = &self.label;
+            let name = field.name();
+            let why = problem.headline();
             Problem::new(format!(
                 "{label}: the property \"{name}\" does not fit the built-in field, so it is left out: {why}"
             ))
@@ -74,9 +76,10 @@ impl Spawned {
 
     /// Sets its fields, but for its behavior.
     fn fill(&self, host: &mut Host, entity: Table, fields: Table) -> Result<(), Stop> {
-        let (lua, id) = (entity.0.lua, self.id);
-        let (class, name) =
-            (host.world.entities[id].tags().to_vec(), host.world.entities[id].name().map(Into::into));
+        let lua = entity.0.lua;
+        let id = self.id;
+        let class = host.world.entities[id].tags().to_vec();
+        let name = host.world.entities[id].name().map(Into::into);
         fill::fill_or(host, lua, id, entity, fields, &[], |host, field, stop| {
             let converted = fields.get(field.name()).text().and_then(|text| plainly(lua, &text));
             let is_set = converted.is_some_and(|value| field.set(host, lua, id, value).is_ok());
@@ -98,10 +101,8 @@ impl Loader<'_> {
         let behaviors = lua.push_table();
         let base = lua.top();
         for spawned in &self.spawned {
-            let (entity, fields) = (
-                host.objects.entities.push(lua, spawned.id).table(),
-                self.push_table(host, lua, &spawned.properties),
-            );
+            let entity = host.objects.entities.push(lua, spawned.id).table();
+            let fields = self.push_table(host, lua, &spawned.properties);
             if let Some(entity) = entity.filter(|_| host.world.entities.is_alive(spawned.id)) {
                 let filled =
                     spawned.find_behavior(host, fields).and_then(|()| spawned.fill(host, entity, fields));
@@ -140,7 +141,8 @@ impl Loader<'_> {
         let table = lua.push_table();
         for (name, property) in properties {
             lua.scope(|| {
-                let (key, value) = (lua.push_text(name), self.push(host, lua, property));
+                let key = lua.push_text(name);
+                let value = self.push(host, lua, property);
                 // Tiled writes a file or a text that is not set as empty text.
                 if Field::named(key).is_none() || value.text().is_none_or(|text| !text.is_empty()) {
                     table.set_at(key, value);

@@ -14,9 +14,11 @@ fn push_name<'a, T: PartialEq>(lua: &'a Lua, names: &[(&str, T)], value: &T) -> 
 
 impl Field {
     pub fn push<'a>(self, host: &Host, lua: &'a Lua, id: EntityId) -> Value<'a> {
-        let (world, text) = (&host.world, |text: &str| lua.push_text(text));
-        let (entity, place, point) =
-            (&world.entities[id], world.entities.place(id), |point: DVec2| lua.push_plain(point + 0.0));
+        let world = &host.world;
+        let text = |text: &str| lua.push_text(text);
+        let entity = &world.entities[id];
+        let place = world.entities.place(id);
+        let point = |point: DVec2| lua.push_plain(point + 0.0);
         let label = entity.art.label.as_deref();
         match self {
             Field::Name => lua.push_maybe(entity.name(), text),

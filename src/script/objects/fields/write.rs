@@ -2,26 +2,25 @@
 
 use std::rc::Rc;
 
-use glam::BVec2;
+use glam::{BVec2, DVec2};
 
 use super::{ALIGNS, ANCHORS, DIRECTIONS, FLIPS, Field, fill};
 use crate::lua::{Lua, Value};
 use crate::motion::Motion;
 use crate::script::Host;
-use crate::script::objects::behaviors;
-use crate::script::objects::behaviors::part;
+use crate::script::objects::behaviors::{self, part};
 use crate::script::values::errors::{Stop, misuse, misuse_with};
 use crate::script::values::read::Arg;
 use crate::world::{
-    EntityId, Label, Outline, Shape, World, animation, map_groups, number_field, parallax, placement,
-    position_history,
+    EntityId, Label, MAX_HISTORY_SECONDS, Outline, Shape, World, animation, map_groups, number_field,
+    parallax, placement, position_history,
 };
 
 impl Field {
     pub fn set(self, host: &mut Host, lua: &Lua, id: EntityId, value: Value) -> Result<(), Stop> {
         self.write(host, lua, id, value.called("")).map_err(|stop| stop.about(self.name()))?;
         if matches!(self, Field::Text | Field::Font) {
-            host.objects.missing_glyphs.note_label(&mut host.world, &host.assets, lua, id);
+            host.objects.missing_glyphs.note_label(&host.world, &host.assets, lua, id);
         }
         if self.is_indexed() {
             host.world.index.invalidate(&mut host.world.entities, id);
@@ -32,7 +31,8 @@ impl Field {
     fn write(self, host: &mut Host, lua: &Lua, id: EntityId, arg: Arg) -> Result<(), Stop> {
         use Field::*;
         let world = &mut host.world;
-        let (pos, entity) = (world.entities.place(id).pos, &mut world.entities[id]);
+        let pos = world.entities.place(id).pos;
+        let entity = &mut world.entities[id];
         match self {
             Pos => world.entities.teleport(id, world.entities.local_spot_pos(id, arg.spot()?)),
             X => world.entities.teleport(id, pos.with_x(arg.number()?)),
@@ -88,7 +88,7 @@ fn read_only(instead: &str) -> Stop {
     misuse_with("is read only", instead.to_owned())
 }
 
-fn point_or_name(world: &World, arg: Arg, names: &[(&str, glam::DVec2)]) -> Result<glam::DVec2, Stop> {
+fn point_or_name(world: &World, arg: Arg, names: &[(&str, DVec2)]) -> Result<DVec2, Stop> {
     if arg.value.pair().is_some() { arg.point(world) } else { arg.one_of(names) }
 }
 
@@ -171,20 +171,26 @@ fn set_shape(world: &mut World, id: EntityId, arg: Arg) -> Result<(), Stop> {
         None => Ok(Shape::Polygon(Rc::new(Outline::new(shape.outline(world)?, true)))),
     })?;
     let entity = &mut world.entities[id];
-    (entity.art.edit().shape, entity.hides_shape) = (shape, false);
+    entity.art.edit().shape = shape;
+    entity.hides_shape = false;
     Ok(())
 }
 
 fn set_hitbox(world: &mut World, id: EntityId, arg: Arg) -> Result<(), Stop> {
-    let (size, extras) = (arg.unless_off(Arg::size)?, world.entities[id].extras.edit());
-    (extras.hitbox, extras.is_intangible) = (size, arg.value.flag() == Some(false));
+    let size = arg.unless_off(Arg::size)?;
+    let extras = world.entities[id].extras.edit();
+    extras.hitbox = size;
+    extras.is_intangible = arg.value.flag() == Some(false);
     Ok(())
 }
 
 fn set_color(world: &mut World, id: EntityId, arg: Arg) -> Result<(), Stop> {
-    let (color, entity) = (arg.color()?, &mut world.entities[id]);
+    let color = arg.color()?;
+    let entity = &mut world.entities[id];
     let looks = entity.appearance.edit();
-    (looks.color, looks.color_name, entity.hides_shape) = (color, arg.value.text().map(Rc::from), false);
+    looks.color = color;
+    looks.color_name = arg.value.text().map(Rc::from);
+    entity.hides_shape = false;
     Ok(())
 }
 
@@ -196,7 +202,7 @@ fn set_font(host: &mut Host, id: EntityId, name: Option<String>) -> Result<(), S
 
 fn set_remember(host: &mut Host, lua: &Lua, id: EntityId, arg: Arg) -> Result<(), Stop> {
     let seconds = arg.unless_off(Arg::amount)?.unwrap_or(0.0);
-    if seconds > crate::world::MAX_HISTORY_SECONDS {
+    if seconds > MAX_HISTORY_SECONDS {
         return Err(arg.expected("at most 3600 seconds"));
     }
     host.objects.entities.charge(lua, id, "past", position_history::bytes_for(&host.world.time, seconds))?;
