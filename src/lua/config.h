@@ -11,7 +11,7 @@
 #include "lua.h"
 
 #if LUA_VERSION_RELEASE_NUM != 50409
-#error "Retake reads the structs of Lua 5.4.9. Check src/lua/layout.rs against this Lua before changing the number."
+#error "Retake reads the structs of Lua 5.4.9. Check src/lua/layout/ against this Lua before changing the number."
 #endif
 
 /* Strings hash the same in every process. */

@@ -1,0 +1,100 @@
+//! Direct access to a coroutine's stack and call frames.
+
+use std::ffi::c_int;
+
+use super::{CIST_C, CallInfo, State, TValue, lua_State};
+
+// SAFETY, for this whole file: callers pass a live state, or a value that is on a live stack.
+
+#[inline]
+pub unsafe fn height(state: State) -> i32 {
+    let state = state.cast::<lua_State>();
+    unsafe { (*state).top.offset_from((*(*state).ci).func) as i32 - 1 }
+}
+
+/// The slots in use by all the calls of a coroutine.
+#[inline]
+pub unsafe fn depth(state: State) -> isize {
+    let state = state.cast::<lua_State>();
+    unsafe { (*state).top.offset_from((*state).stack) }
+}
+
+/// Whether a coroutine holds nothing, and has neither yielded nor failed.
+#[inline]
+pub unsafe fn is_empty(state: State) -> bool {
+    unsafe { (*state.cast::<lua_State>()).status == 0 && depth(state) == 1 }
+}
+
+#[inline(always)]
+pub unsafe fn has_room(state: State, slots: c_int) -> bool {
+    let state = state.cast::<lua_State>();
+    unsafe { (*state).top.wrapping_offset(slots as isize) <= (*(*state).ci).top }
+}
+
+/// Nil outside the frame.
+#[inline(always)]
+pub unsafe fn read(state: State, index: i32) -> TValue {
+    unsafe {
+        if index >= 1 { read_at(state, frame(state).wrapping_offset(index as isize)) } else { TValue::NIL }
+    }
+}
+
+/// Nil from the top of the stack up.
+#[inline(always)]
+pub unsafe fn read_at(state: State, slot: *mut TValue) -> TValue {
+    unsafe { if slot < (*state.cast::<lua_State>()).top { *slot } else { TValue::NIL } }
+}
+
+/// Lua keeps other things in what is padding here.
+#[inline(always)]
+pub unsafe fn write(slot: *mut TValue, value: TValue) {
+    unsafe {
+        (*slot).value_ = value.value_;
+        (*slot).tt_ = value.tt_;
+    }
+}
+
+/// There must be room.
+#[inline]
+pub unsafe fn push(state: State, value: TValue) {
+    let state = state.cast::<lua_State>();
+    unsafe {
+        write((*state).top, value);
+        (*state).top = (*state).top.add(1);
+    }
+}
+
+/// The frame must have so many values, none of them to be closed.
+#[inline]
+pub unsafe fn pop(state: State, count: i32) {
+    let state = state.cast::<lua_State>();
+    unsafe { (*state).top = (*state).top.sub(count as usize) }
+}
+
+/// Moves values from the top of one stack to another, which must have room.
+#[inline(always)]
+pub unsafe fn hand_over(from: State, to: State, count: i32) {
+    unsafe {
+        pop(from, count);
+        let first = (*from.cast::<lua_State>()).top;
+        (0..count as usize).for_each(|index| push(to, *first.add(index)));
+    }
+}
+
+/// Lets hooks fire again inside a hook.
+pub unsafe fn allow_hooks(state: State) {
+    unsafe { (*state.cast::<lua_State>()).allowhook = 1 }
+}
+
+/// The calls of Lua functions in a coroutine, innermost first.
+pub unsafe fn lua_calls(state: State) -> impl Iterator<Item = *mut CallInfo> {
+    let outer = |call: &*mut CallInfo| Some(unsafe { (**call).previous }).filter(|call| !call.is_null());
+    std::iter::successors(Some(unsafe { (*state.cast::<lua_State>()).ci }), outer)
+        .filter(|call| unsafe { (**call).callstatus } & CIST_C == 0)
+}
+
+/// The slot of the function that is running.
+#[inline(always)]
+pub unsafe fn frame(state: State) -> *mut TValue {
+    unsafe { (*(*state.cast::<lua_State>()).ci).func }
+}
