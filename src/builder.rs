@@ -97,15 +97,15 @@ impl Builder {
         let seed = settings.seed.unwrap_or_else(|| (RandomState::new().hash_one(()) >> 16) as i64);
         let mut start = Start { seed, slots: store.read_slots().unwrap_or_default(), ..Start::of(settings) };
         store.read_settings().into_iter().for_each(|setting| start.apply_setting(setting));
-        self.adjust(start)
+        self.apply_overrides(start)
     }
 
     /// A start with this scene and seed, where they have been said.
-    pub(crate) fn adjust(&self, usual: Start) -> Start {
+    pub(crate) fn apply_overrides(&self, defaults: Start) -> Start {
         Start {
-            scene: self.scene.clone().unwrap_or(usual.scene),
-            seed: self.seed.unwrap_or(usual.seed),
-            ..usual
+            scene: self.scene.clone().unwrap_or(defaults.scene),
+            seed: self.seed.unwrap_or(defaults.seed),
+            ..defaults
         }
     }
 }

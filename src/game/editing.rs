@@ -28,7 +28,7 @@ impl Game {
             let reloaded = reload::apply(&mut game.host, &game.lua, changes);
             game.fault().cloned().map_or(Ok(reloaded), Err)
         })?;
-        let start_with = |files: Files| self.at_time_zero(files).hash_with_looks();
+        let start_with = |files: Files| self.at_time_zero(files).hash_with_appearance();
         let changes_setup = || start_with(self.files.clone()) != start_with(self.files.with(changes));
         let needs_replay = reloaded.needs_replay || (reloaded.may_change_setup && changes_setup());
         Ok(if needs_replay { Landing::SceneStart } else { likely })

@@ -108,8 +108,8 @@ impl Game {
     }
 
     /// Moves the mouse to a place on the game's screen, for the next tick.
-    pub fn set_mouse(&mut self, place: [f64; 2]) {
-        self.user_inputs.push(UserInput::Point(place.into()));
+    pub fn set_mouse(&mut self, pos: [f64; 2]) {
+        self.user_inputs.push(UserInput::Point(pos.into()));
     }
 
     /// Takes what scripts have printed, and the warnings, since the last call.

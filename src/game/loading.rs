@@ -17,13 +17,13 @@ use crate::take::{Event, Load, Loaded, Moment, Plan, Start};
 use crate::world::RULES;
 
 /// Under other rules, the call that saved a moment may come so many seconds late.
-const LATENESS: f64 = 10.0;
+const MAX_LATE_SECONDS: f64 = 10.0;
 
 /// Which trial is running.
 #[derive(Clone, Copy, Default)]
 pub(super) enum Trial {
     #[default]
-    TodaysFiles,
+    CurrentFiles,
     /// With what the first trial came to, and in which tick.
     OwnFiles(Option<(Arrival, u64)>),
 }
@@ -49,33 +49,33 @@ fn set_plan(start: &mut Start, plan: Plan, moment: Option<&Moment>) {
 }
 
 /// A scene that today's game no longer has is started from the moment's files.
-fn plain_plan(start: &Start, todays: &Files) -> Plan {
-    Plan::Plain { own_files: todays.scene_file(&start.scene).is_err() }
+fn plain_plan(start: &Start, current: &Files) -> Plan {
+    Plan::Plain { own_files: current.scene_file(&start.scene).is_err() }
 }
 
 impl SceneSource {
     /// It settles the plan of a `start` that has no moment to replay.
-    pub fn of(start: &mut Start, todays: &Files, trial: Trial) -> SceneSource {
+    pub fn of(start: &mut Start, current: &Files, trial: Trial) -> SceneSource {
         let moment = start.load.as_ref().and_then(|load| Moment::decode(load.moment.as_ref()?));
         let can_replay = moment.as_ref().is_some_and(|moment| moment.checkpoint.is_some());
         if !can_replay || matches!(start.plan(), Plan::Plain { .. }) {
-            set_plan(start, plain_plan(start, todays), moment.as_ref());
+            set_plan(start, plain_plan(start, current), moment.as_ref());
         }
         let (moment, own_files, last_tick) = match (moment, start.plan()) {
             (Some(moment), Plan::Undecided { .. }) => (moment, matches!(trial, Trial::OwnFiles(_)), None),
             (Some(moment), Plan::Resume { tick, own_files, .. }) => (moment, own_files, Some(tick)),
             (moment, plan) => {
                 let own =
-                    moment.filter(|_| plan.has_own_files()).map(|moment| todays.with(&moment.final_files()));
+                    moment.filter(|_| plan.has_own_files()).map(|moment| current.with(&moment.final_files()));
                 let has_foreign_code = own.is_some();
-                let files = own.unwrap_or_else(|| todays.clone());
+                let files = own.unwrap_or_else(|| current.clone());
                 return SceneSource { start: start.clone(), files, replay: None, has_foreign_code };
             }
         };
         let has_commands = moment.scene.events.iter().any(|(_, event)| matches!(event, Event::Command(_)));
         SceneSource {
             start: moment.scene.start.clone(),
-            files: if own_files { todays.with(&moment.files) } else { todays.clone() },
+            files: if own_files { current.with(&moment.files) } else { current.clone() },
             replay: Some(Replay::new(Rc::new(moment), start.state.clone(), own_files, last_tick)),
             has_foreign_code: own_files || has_commands,
         }
@@ -93,7 +93,7 @@ impl Game {
     }
 
     /// How far a saved moment has been loaded, from 0 to 1, while one is being.
-    pub(crate) fn loading(&self) -> Option<f64> {
+    pub(crate) fn load_progress(&self) -> Option<f64> {
         let ticks = self.host.saving.replay.as_ref()?.moment.scene.ticks;
         Some((self.world().time.tick as f64 / ticks.max(1) as f64).min(1.0))
     }
@@ -104,7 +104,7 @@ impl Game {
     }
 
     fn has_replay_ended(&self, replay: &Replay) -> bool {
-        let lateness = if replay.moment.rules == RULES { 0 } else { (LATENESS * self.rate()) as u64 };
+        let lateness = if replay.moment.rules == RULES { 0 } else { (MAX_LATE_SECONDS * self.rate()) as u64 };
         let last = replay.last_tick.unwrap_or(replay.moment.scene.ticks + lateness);
         self.host.exit.is_some()
             || self.world().time.tick >= last
@@ -131,7 +131,7 @@ impl Game {
 
     fn end_replay(&mut self) {
         let Some(replay) = self.host.saving.replay.take() else { return };
-        let Plan::Undecided { may_use_own_files } = self.start.plan() else { return self.hand_over() };
+        let Plan::Undecided { may_use_own_files } = self.start.plan() else { return self.finish_load() };
         let moment = &*replay.moment;
         let tick = self.world().time.tick;
         let arrival = replay.arrival.filter(|arrival| arrival.has_saved_state && self.fault().is_none());
@@ -142,24 +142,24 @@ impl Game {
                 || !self.files.with(&moment.files).since(&self.files).is_empty()
         };
         match (self.trial, arrival) {
-            (Trial::TodaysFiles, _) if !is_exact && may_use_own_files && has_other_files() => {
+            (Trial::CurrentFiles, _) if !is_exact && may_use_own_files && has_other_files() => {
                 self.begin_trial(self.start.clone(), Trial::OwnFiles(arrival.map(|arrival| (arrival, tick))))
             }
-            (Trial::OwnFiles(Some((todays, tick))), own)
-                if !is_exact && own.is_none_or(|it| it.hash == todays.hash) =>
+            (Trial::OwnFiles(Some((current, tick))), own)
+                if !is_exact && own.is_none_or(|it| it.hash == current.hash) =>
             {
-                self.settle_on(moment, tick, false);
-                self.begin_trial(self.start.clone(), Trial::TodaysFiles);
+                self.accept_replay(moment, tick, false);
+                self.begin_trial(self.start.clone(), Trial::CurrentFiles);
             }
             (trial, Some(_)) => {
-                self.settle_on(moment, tick, matches!(trial, Trial::OwnFiles(_)));
-                self.hand_over();
+                self.accept_replay(moment, tick, matches!(trial, Trial::OwnFiles(_)));
+                self.finish_load();
             }
             (_, None) => self.start_afresh(moment),
         }
     }
 
-    fn settle_on(&mut self, moment: &Moment, tick: u64, own_files: bool) {
+    fn accept_replay(&mut self, moment: &Moment, tick: u64, own_files: bool) {
         let Start { scene, seed, rate, .. } = &moment.scene.start;
         let plan = Plan::Resume { tick, own_files, game_rate: self.start.rate };
         self.start = Start { scene: scene.clone(), seed: *seed, rate: *rate, ..self.start.clone() };
@@ -180,11 +180,11 @@ impl Game {
         let mut start = self.start.clone();
         let plan = plain_plan(&self.start, &self.files);
         set_plan(&mut start, plan, Some(moment));
-        self.begin_trial(start, Trial::TodaysFiles);
+        self.begin_trial(start, Trial::CurrentFiles);
     }
 
     /// Gives the replayed world the settings of the player who has loaded it.
-    fn hand_over(&mut self) {
+    fn finish_load(&mut self) {
         leaving::mark_commands_in_progress(&mut self.host.scheduler, &self.host.world);
         let then = saved_games::player_settings(&self.host.world);
         let next_tick = self.world().time.tick + 1;
@@ -211,7 +211,7 @@ impl Game {
     /// At an error in a moment's own files, loads its slot again without those. The patch may be the fix for that error,
     /// or may have removed an asset that they need, and the slot would fail at each load.
     #[cold]
-    pub(super) fn leave_old_files_at_fault(&mut self) -> Option<()> {
+    pub(super) fn reload_without_old_files(&mut self) -> Option<()> {
         let Load { event, titles, .. } = self.start.load.as_ref().filter(|load| load.plan.has_own_files())?;
         let Loaded { slot, .. } = event.as_deref()?;
         let fault = self.fault()?.headline();

@@ -15,7 +15,7 @@ use std::rc::Rc;
 
 pub use embed::Entity;
 pub use snapshot::Snapshot;
-pub use summary::Subject;
+pub use summary::WorldDifference;
 pub use testing::{list_tests, run_test};
 pub use tick::Report;
 
@@ -32,7 +32,7 @@ use crate::world::{EntityId, UserInput, World};
 use loading::{SceneSource, Trial};
 
 /// So many scenes may leave in a row before their first tick.
-const MOST_HOPS: u32 = 100;
+const MAX_INSTANT_SCENE_CHANGES: u32 = 100;
 
 /// What stays the same from scene to scene.
 #[derive(Clone)]
@@ -74,7 +74,7 @@ pub struct Game {
     files: Files,
     trial: Trial,
     /// How many scenes in a row left before their first tick to lead here.
-    hops: u32,
+    instant_changes: u32,
     /// What an embedding program has done for the next tick.
     user_inputs: Vec<UserInput>,
 }
@@ -110,7 +110,7 @@ impl Game {
             );
         }
         host.exit = fault.map(Exit::Fault);
-        Game { host, lua, setup, start, files, trial, hops: 0, user_inputs: Vec::new() }
+        Game { host, lua, setup, start, files, trial, instant_changes: 0, user_inputs: Vec::new() }
     }
 
     /// Starts a scene, and runs it up to the end of time 0. A saved moment is still to be loaded then.
@@ -123,21 +123,21 @@ impl Game {
     /// Starts a scene in this one's place. What it printed and what was profiled go along.
     pub(crate) fn begin_again(&mut self, files: Files, start: Start) {
         self.files = files;
-        self.hops = 0;
+        self.instant_changes = 0;
         self.begin_trial(start, Trial::default());
     }
 
     fn begin_trial(&mut self, start: Start, trial: Trial) {
         let services = Some(std::mem::take(&mut self.host.services));
         *self = Game {
-            hops: self.hops,
+            instant_changes: self.instant_changes,
             ..Game::empty(self.setup.clone(), self.files.clone(), start, trial, services)
         };
         self.start_scene();
     }
 
     fn start_scene(&mut self) {
-        let silenced = self.loading().map(|_| self.take_output());
+        let silenced = self.load_progress().map(|_| self.take_output());
         self.time_zero(modules::start_scene);
         if let Some(earlier) = silenced {
             self.host.services.set_output(earlier);
@@ -146,10 +146,12 @@ impl Game {
 
     /// Goes on to the scene that this one has left for.
     pub(crate) fn change_scene(&mut self, files: Files, start: Start) {
-        let hops = if self.own_tick() == 0 { self.hops + 1 } else { 0 };
-        if let (MOST_HOPS.., Some(Exit::Go { site, .. })) = (hops, &self.host.exit) {
-            let problem =
-                Problem::new(format!("{MOST_HOPS} scenes in a row have left before their first tick"));
+        let instant_changes = if self.own_tick() == 0 { self.instant_changes + 1 } else { 0 };
+        if let (MAX_INSTANT_SCENE_CHANGES.., Some(Exit::Go { site, .. })) = (instant_changes, &self.host.exit)
+        {
+            let problem = Problem::new(format!(
+                "{MAX_INSTANT_SCENE_CHANGES} scenes in a row have left before their first tick"
+            ));
             let problem = crate::script::problem_at(
                 problem.advise("do two scenes go to each other without waiting?"),
                 site.clone(),
@@ -159,7 +161,7 @@ impl Game {
             return;
         }
         self.begin_again(files, start);
-        self.hops = hops;
+        self.instant_changes = instant_changes;
     }
 
     pub(crate) fn fault(&self) -> Option<&Problem> {
@@ -167,7 +169,7 @@ impl Game {
     }
 
     /// Whether ticks should come as fast as they can, and in silence.
-    pub(crate) fn is_hurried(&self) -> bool {
+    pub(crate) fn is_fast_forwarding(&self) -> bool {
         self.host.objects.skips.is_skipping()
             || self.host.objects.leaving.is_repeating_a_fade(&self.host.world)
     }
@@ -177,7 +179,7 @@ impl Game {
     }
 
     /// Today's files, which the next scene starts with.
-    pub(crate) fn todays_files(&self) -> &Files {
+    pub(crate) fn current_files(&self) -> &Files {
         &self.files
     }
 

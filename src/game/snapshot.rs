@@ -15,7 +15,7 @@ pub struct Snapshot {
     host: lua::Snapshot<Host>,
     start: Start,
     files: Files,
-    hops: u32,
+    instant_changes: u32,
     size: usize,
 }
 
@@ -46,7 +46,7 @@ impl Game {
                 host,
                 start: self.start.clone(),
                 files: self.files.clone(),
-                hops: self.hops,
+                instant_changes: self.instant_changes,
             }
         })
     }
@@ -63,7 +63,7 @@ impl Game {
         self.host = host;
         self.start = snapshot.start.clone();
         self.files = snapshot.files.clone();
-        self.hops = snapshot.hops;
+        self.instant_changes = snapshot.instant_changes;
     }
 
     /// Runs `work`, and then undoes all that it did. What it prints is lost.

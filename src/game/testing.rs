@@ -7,9 +7,9 @@ use crate::script::{TestCase, api, problem_at};
 use crate::take::Start;
 
 /// A test that is still waiting after so many seconds of the game's time has failed.
-const MOST_GAME_SECONDS: f64 = 4.0 * 3600.0;
+const MAX_GAME_SECONDS: f64 = 4.0 * 3600.0;
 /// The same in real time.
-const MOST_REAL_SECONDS: f64 = 60.0;
+const MAX_REAL_SECONDS: f64 = 60.0;
 
 fn declare(setup: &Setup, files: &Files, file: &str, start: Start) -> Result<(Game, Vec<TestCase>), Problem> {
     let mut game = Game::empty(setup.clone(), files.clone(), start, Default::default(), None);
@@ -31,28 +31,28 @@ pub fn run_test(
     (index, case): (usize, &TestCase),
     output: &mut Vec<Output>,
 ) -> Result<(), Problem> {
-    let usual = Start::of(&Settings::read(files)?);
-    let seed = case.seed.unwrap_or(usual.seed);
-    let rate = case.rate.unwrap_or(usual.rate);
+    let defaults = Start::of(&Settings::read(files)?);
+    let seed = case.seed.unwrap_or(defaults.seed);
+    let rate = case.rate.unwrap_or(defaults.rate);
     let start = Start {
-        scene: case.scene.clone().unwrap_or(usual.scene),
+        scene: case.scene.clone().unwrap_or(defaults.scene),
         seed,
         rate,
         state: case.state.clone(),
-        ..usual
+        ..defaults
     };
     let (mut game, _) = declare(setup, files, file, start)?;
     game.take_output();
     if case.scene.is_some() {
         game.time_zero(modules::start_scene);
     }
-    game.host.objects.tests.prepare_test(&mut game.host.scheduler, index);
+    game.host.objects.tests.prepare(&mut game.host.scheduler, index);
     game.time_zero(testing::run_test);
     let now = setup.clock.unwrap_or(|| 0.0);
     let began = now();
-    while game.host.exit.is_none() && !game.host.objects.tests.test_has_ended() {
-        if game.world().time.elapsed() > MOST_GAME_SECONDS
-            || (game.world().time.tick % 64 == 0 && now() - began >= MOST_REAL_SECONDS && !setup.sync_test)
+    while game.host.exit.is_none() && !game.host.objects.tests.has_ended() {
+        if game.world().time.elapsed() > MAX_GAME_SECONDS
+            || (game.world().time.tick % 64 == 0 && now() - began >= MAX_REAL_SECONDS && !setup.sync_test)
         {
             let problem = Problem::new(format!(
                 "the test is still waiting here after {:.0} seconds of the game",
@@ -60,7 +60,7 @@ pub fn run_test(
             ));
             game.host.exit = Some(Exit::Fault(problem_at(
                 problem,
-                game.host.objects.tests.test_site(&mut game.host.scheduler),
+                game.host.objects.tests.wait_site(&mut game.host.scheduler),
                 files,
             )));
         } else {
@@ -73,7 +73,7 @@ pub fn run_test(
             Err(problem_at(problem, case.site.clone(), files))
         }
         Some(Exit::Fault(problem)) => Err(problem),
-        Some(Exit::Quit) if !game.host.objects.tests.test_has_ended() => {
+        Some(Exit::Quit) if !game.host.objects.tests.has_ended() => {
             Err(problem_at(Problem::new("the game quit before the test had ended"), case.site.clone(), files))
         }
         _ => game.host.objects.tests.check_expectations(files),

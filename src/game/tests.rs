@@ -16,7 +16,7 @@ fn played(script: &str, ticks: u32) -> Game {
 }
 
 #[test]
-fn two_hundred_walkers_among_moving_solids_share_one_chart() {
+fn two_hundred_walkers_among_moving_solids_share_one_route_graph() {
     let script = "tiles { rows = { '#...#', '..#..' }, pos = { 300, 300 }, legend = { ['#'] = { solid = true } } }
         for n = 1, 10 do spawn { pos = { n * 90, 400 }, solid = true, motion = path.circle(60):over(3) } end
         local walker = behavior(function(self) self:walk_to { math.random(1000), math.random(1000) }:wait() end)
@@ -85,7 +85,7 @@ fn loaded_under_other_rules(first: &str, second: &str, sooner: u64) -> serde_jso
 }
 
 #[test]
-fn under_other_rules_a_moment_goes_on_from_the_same_call_with_the_files_that_it_would_under_its_own() {
+fn other_rules_change_neither_the_call_that_a_moment_resumes_from_nor_its_files() {
     let first = "spawn { x = 1 } wait(1)";
     for (second, edition) in
         [(first, 2), ("spawn { x = 2 } wait(1)", 1), ("wait(1) game.state.new = true", 1)]
@@ -97,18 +97,18 @@ fn under_other_rules_a_moment_goes_on_from_the_same_call_with_the_files_that_it_
 }
 
 #[test]
-fn each_shortcut_gives_what_its_native_does() {
-    let mut game = played(include_str!("shortcuts_test.lua"), 30);
+fn each_fast_path_returns_what_its_native_does() {
+    let mut game = played(include_str!("fast_paths_test.lua"), 30);
     let lua = &game.lua;
     let mut count = 0;
     lua.scope(|| {
         let globals = lua.push_globals();
         let natives = globals.get("natives").table().unwrap();
-        for home in
+        for table in
             [globals, globals.get("hero").metatable().unwrap(), globals.get("point").metatable().unwrap()]
         {
-            home.for_each(|_, function| {
-                if let Some(native) = function.without_shortcut::<crate::script::Host>() {
+            table.for_each(|_, function| {
+                if let Some(native) = function.without_fast_path::<crate::script::Host>() {
                     natives.set_at(function, native);
                     count += 1;
                 }

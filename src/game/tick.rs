@@ -48,7 +48,7 @@ impl Game {
             self.run_tick(events, watched)
         };
         if self.fault().is_some() {
-            self.leave_old_files_at_fault();
+            self.reload_without_old_files();
         }
         report
     }
@@ -64,7 +64,7 @@ impl Game {
             apply_settings(host, lua, events);
             lua.without_timeout(|| host.world.begin_tick());
             let inputs: Vec<Input> = events.iter().filter_map(Event::input).collect();
-            leaving::review_saving_tasks(host, || inputs.iter().any(Input::is_deliberate));
+            leaving::update_exit_guard(host, || inputs.iter().any(Input::is_deliberate));
             input_events = input::receive(&mut host.world, &inputs);
             for event in events {
                 if let Event::Edit(changes) = event {
@@ -75,14 +75,14 @@ impl Game {
         self.phase("motions and moves", |host, lua| {
             host.world.run_clock();
             host.advance(lua);
-            host.objects.drawings.refresh_drawings(&host.world, lua);
+            host.objects.drawings.refresh_all(&host.world, lua);
         });
         self.phase("riders", |host, lua| lua.without_timeout(|| riding::carry_riders(&mut host.world, true)));
-        self.phase("tasks", |host, lua| scheduler::settle(host, lua, false));
+        self.phase("tasks", |host, lua| scheduler::run_due_jobs(host, lua, false));
         self.phase("handlers", |host, lua| {
             let loaded =
                 events.iter().find_map(|it| if let Event::Loaded(it) = it { Some(it.clone()) } else { None });
-            if let Some(loaded) = loaded.or_else(|| host.objects.tests.take_load_of_test()) {
+            if let Some(loaded) = loaded.or_else(|| host.objects.tests.take_loaded_event()) {
                 saved_games::send_loaded(host, lua, &loaded);
             }
             events::deliver_input(host, lua, input_events);
@@ -93,18 +93,18 @@ impl Game {
                 }
             }
             events::deliver_entity_events(host, lua);
-            scheduler::settle(host, lua, false);
+            scheduler::run_due_jobs(host, lua, false);
         });
         self.phase("updates", |host, lua| {
             updates::run_updates(host, lua);
-            scheduler::settle(host, lua, false);
+            scheduler::run_due_jobs(host, lua, false);
         });
         self.phase("bodies", |Host { world, .. }, lua| {
             lua.without_timeout(|| body::move_bodies(world));
             for event in events {
-                if let Event::Keep(way) = event
+                if let Event::Keep(kept) = event
                     && let (Some(id), Some(Some(pose))) =
-                        (world.entities.names().first(&*way.name), way.poses.first())
+                        (world.entities.names().first(&*kept.name), kept.poses.first())
                 {
                     pose::set_pose(&mut world.entities, id, *pose);
                 }
@@ -116,14 +116,14 @@ impl Game {
         self.phase("overlaps", |host, lua| {
             lua.without_timeout(|| listeners::find_overlaps(&mut host.world));
             events::deliver_entity_events(host, lua);
-            scheduler::settle(host, lua, false);
+            scheduler::run_due_jobs(host, lua, false);
         });
         self.phase("camera and sprites", |host, lua| {
             let seconds = if host.world.time.began_paused { 0.0 } else { host.world.time.step() };
             camera::follow_with_camera(&mut host.world, seconds);
             animation::choose_auto_tags(&mut host.world.entities, &host.world.time, &host.world.crowd);
-            scheduler::settle(host, lua, true);
-            skipping::review_skip(host);
+            scheduler::run_due_jobs(host, lua, true);
+            skipping::update_skips(host);
         });
         self.host.finish(&self.lua);
         self.host.objects.entities.release(removed);
@@ -136,7 +136,7 @@ impl Game {
         self.host.begin(&self.lua, false);
         self.phase("", start);
         self.phase("", |host, lua| {
-            scheduler::settle(host, lua, true);
+            scheduler::run_due_jobs(host, lua, true);
             camera::follow_with_camera(&mut host.world, 0.0);
         });
         self.host.finish(&self.lua);
@@ -146,7 +146,7 @@ impl Game {
     fn phase(&mut self, name: &'static str, work: impl FnOnce(&mut Host, &Lua)) {
         testing::leave_in_test(&mut self.host, &self.lua);
         if self.host.exit.is_none() {
-            let began = self.host.services.start_lap();
+            let began = self.host.services.start_timing();
             work(&mut self.host, &self.lua);
             if let Some(began) = began {
                 self.host.services.time_phase(name, began);

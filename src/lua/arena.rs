@@ -14,18 +14,22 @@ const PAGE: usize = 32 << 10;
 /// Pages are cut from regions of this size. Aligning each by itself would leave a gap as large after it.
 const REGION_SIZE: usize = 16 * PAGE;
 /// Block sizes go up in steps of 16 bytes to `FINE`, and then in steps of 256 to `LARGEST_SMALL`.
-const FINE: usize = 1024;
-const LARGEST_SMALL: usize = 4096;
-const CLASSES: usize = class_of(LARGEST_SMALL) + 1;
+const MAX_FINE_SIZE: usize = 1024;
+const MAX_SMALL_SIZE: usize = 4096;
+const CLASSES: usize = class_of(MAX_SMALL_SIZE) + 1;
 const FIRST_BLOCK: u32 = size_of::<Page>().next_multiple_of(64) as u32;
 
 #[inline(always)]
 const fn class_of(size: usize) -> usize {
-    if size <= FINE { size.div_ceil(16) } else { FINE / 16 + (size - FINE).div_ceil(256) }
+    if size <= MAX_FINE_SIZE {
+        size.div_ceil(16)
+    } else {
+        MAX_FINE_SIZE / 16 + (size - MAX_FINE_SIZE).div_ceil(256)
+    }
 }
 
 fn size_of_class(class: usize) -> usize {
-    if class <= FINE / 16 { class * 16 } else { FINE + (class - FINE / 16) * 256 }
+    if class <= MAX_FINE_SIZE / 16 { class * 16 } else { MAX_FINE_SIZE + (class - MAX_FINE_SIZE / 16) * 256 }
 }
 
 /// An allocation from the system.
@@ -74,7 +78,7 @@ pub struct Arena {
     classes: [Class; CLASSES],
     regions: Vec<Region>,
     /// The pages of the last region that have never been used, and all that have.
-    blank: Vec<*mut Page>,
+    unused: Vec<*mut Page>,
     pages: Vec<*mut Page>,
     spare: Vec<*mut Page>,
     /// By address.
@@ -104,7 +108,7 @@ impl Arena {
         Arena {
             classes,
             regions: Vec::new(),
-            blank: Vec::new(),
+            unused: Vec::new(),
             pages: Vec::new(),
             spare: Vec::new(),
             large: FxHashMap::default(),
@@ -119,7 +123,7 @@ impl Arena {
     /// A block of at least 8 bytes, aligned to 16, or null if the system has no more.
     #[inline(always)]
     pub fn allocate(&mut self, size: usize) -> *mut u8 {
-        if size > LARGEST_SMALL {
+        if size > MAX_SMALL_SIZE {
             return self.allocate_large(size);
         }
         let class = class_of(size);
@@ -142,7 +146,7 @@ impl Arena {
         let Some(page) = page else { return null_mut() };
         unsafe {
             if page == with_room {
-                self.unlist(class, page);
+                self.unlink(class, page);
             }
             if !current.is_null() {
                 (*current).is_full = true;
@@ -153,7 +157,7 @@ impl Arena {
     }
 
     fn new_page(&mut self, class: usize) -> Option<*mut Page> {
-        let page = self.spare.pop().or_else(|| self.blank_page())?;
+        let page = self.spare.pop().or_else(|| self.unused_page())?;
         let block_size = size_of_class(class) as u32;
 
         let header = Page {
@@ -169,20 +173,20 @@ impl Arena {
         Some(page)
     }
 
-    fn blank_page(&mut self) -> Option<*mut Page> {
-        if self.blank.is_empty() {
+    fn unused_page(&mut self) -> Option<*mut Page> {
+        if self.unused.is_empty() {
             let region = Region::new(REGION_SIZE)?;
             let start = region.0.as_ptr();
-            let places =
+            let addresses =
                 (start.addr().next_multiple_of(PAGE)..=start.addr() + REGION_SIZE - PAGE).step_by(PAGE);
-            self.blank.extend(places.map(|address| start.with_addr(address).cast()));
-            self.blank.reverse();
+            self.unused.extend(addresses.map(|address| start.with_addr(address).cast()));
+            self.unused.reverse();
             self.regions.push(region);
         }
-        self.blank.pop().inspect(|page| self.pages.push(*page))
+        self.unused.pop().inspect(|page| self.pages.push(*page))
     }
 
-    unsafe fn unlist(&mut self, class: usize, page: *mut Page) {
+    unsafe fn unlink(&mut self, class: usize, page: *mut Page) {
         unsafe {
             let Page { previous, next, .. } = *page;
             *previous.as_mut().map_or(&mut self.classes[class].with_room, |previous| &mut previous.next) =
@@ -196,13 +200,13 @@ impl Arena {
     /// Whether a block of one size is also a block of another.
     #[inline(always)]
     pub fn is_same_block(old: usize, new: usize) -> bool {
-        old.max(new) <= LARGEST_SMALL && class_of(old) == class_of(new)
+        old.max(new) <= MAX_SMALL_SIZE && class_of(old) == class_of(new)
     }
 
     /// `block` must have come from `allocate` with this size.
     #[inline(always)]
     pub unsafe fn free(&mut self, block: *mut u8, size: usize) {
-        if size > LARGEST_SMALL {
+        if size > MAX_SMALL_SIZE {
             return self.free_large(block);
         }
         let page = block.map_addr(|address| address & !(PAGE - 1)).cast::<Page>();
@@ -215,7 +219,7 @@ impl Arena {
             (*page).free = block;
             (*page).blocks_in_use -= 1;
             if (*page).is_full || (*page).blocks_in_use == 0 {
-                self.relist(class_of(size), page);
+                self.update_page_lists(class_of(size), page);
             }
         }
     }
@@ -227,7 +231,7 @@ impl Arena {
 
     /// Lists a page that was full, or makes a spare of one that is empty. A page holds several blocks, so none is both.
     #[cold]
-    unsafe fn relist(&mut self, class: usize, page: *mut Page) {
+    unsafe fn update_page_lists(&mut self, class: usize, page: *mut Page) {
         unsafe {
             if std::mem::take(&mut (*page).is_full) {
                 let next = std::mem::replace(&mut self.classes[class].with_room, page);
@@ -237,7 +241,7 @@ impl Arena {
                     (*next).previous = page;
                 }
             } else if page != self.classes[class].current {
-                self.unlist(class, page);
+                self.unlink(class, page);
                 (*page).top = 0;
                 self.spare.push(page);
             }

@@ -64,7 +64,7 @@ impl Function {
     }
 
     pub fn mentions(&self, text: &[u8]) -> bool {
-        self.constants.iter().any(|constant| matches!(constant, Constant::Text(own) if **own == *text))
+        self.constants.iter().any(|constant| matches!(constant, Constant::Text(bytes) if **bytes == *text))
     }
 
     /// The names of the fields and globals that it reads.
@@ -83,31 +83,33 @@ impl Function {
     }
 
     /// For each function directly inside it, the place of the instruction that makes its closures.
-    pub fn closure_places(&self) -> Vec<usize> {
-        (0..self.instructions.len()).filter(|place| self.instructions[*place].opcode() == CLOSURE).collect()
+    pub fn closure_positions(&self) -> Vec<usize> {
+        (0..self.instructions.len())
+            .filter(|position| self.instructions[*position].opcode() == CLOSURE)
+            .collect()
     }
 
     /// The index of the local that a closure which is made at this place finds in a register.
-    pub fn local_in(&self, register: usize, place: usize) -> Option<usize> {
+    pub fn local_in(&self, register: usize, position: usize) -> Option<usize> {
         // The scope of `local function f` begins just after its closure is made.
         let is_active = |index: &usize| {
             let scope = &self.locals[*index].scope;
-            scope.start <= place + 1 && scope.end > place
+            scope.start <= position + 1 && scope.end > position
         };
         (0..self.locals.len()).filter(is_active).nth(register)
     }
 
     /// The name of the closure that is made at this place.
-    pub fn name_at(&self, place: usize) -> Name<'_> {
-        let register = self.instructions[place].operand(A);
+    pub fn name_at(&self, position: usize) -> Name<'_> {
+        let register = self.instructions[position].operand(A);
         let field = || {
-            let next = self.instructions.get(place + 1)?;
+            let next = self.instructions.get(position + 1)?;
             let stores_it = matches!(next.opcode(), SETFIELD | SETTABUP) && next.operand(C) == register;
             self.text(next.operand(B)).filter(|_| stores_it).map(Name::Field)
         };
-        let local = || Some(Name::Local(&self.locals[self.local_in(register, place)?].name));
+        let local = || Some(Name::Local(&self.locals[self.local_in(register, position)?].name));
         let after = || {
-            let before = self.instructions[place.checked_sub(1)?];
+            let before = self.instructions[position.checked_sub(1)?];
             let is_argument = before.opcode() == LOADK && before.operand(A) + 1 == register;
             self.text(before.operand(BX)).filter(|_| is_argument).map(Name::After)
         };

@@ -9,21 +9,21 @@ use super::{Lua, Machine, Value};
 
 /// A circumstance in which a function may run. Each function notes the first time that it runs in each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Occasion(u32);
+pub struct RunTag(u32);
 
-impl Occasion {
+impl RunTag {
     /// Holds at all times.
-    pub const ANY: Occasion = Occasion(1);
+    pub const ANY: RunTag = RunTag(1);
 
     /// The context's own, from 1 to 7.
-    pub const fn numbered(number: u32) -> Occasion {
+    pub const fn numbered(number: u32) -> RunTag {
         assert!(number >= 1 && number <= 7);
-        Occasion(1 << number)
+        RunTag(1 << number)
     }
 }
 
 /// In the stamp of a tracked function, the occasions on which it has not run yet.
-pub(super) const OCCASIONS: u64 = 0xff;
+pub(super) const RUN_TAG_BITS: u64 = 0xff;
 /// In the stamp of a function, that it only passes its call on to its first constant.
 pub(super) const FORWARDS: u64 = 1 << 8;
 /// In the stamp of a string, that it is part of some code.
@@ -71,10 +71,10 @@ pub struct Function {
 /// A function and all inside it, each before its own.
 pub(super) unsafe fn tree(root: *mut Proto) -> Vec<*mut Proto> {
     let mut all = Vec::new();
-    let mut open = vec![root];
-    while let Some(proto) = open.pop() {
+    let mut pending = vec![root];
+    while let Some(proto) = pending.pop() {
         all.push(proto);
-        open.extend(unsafe { layout::children(proto) }.iter().rev());
+        pending.extend(unsafe { layout::children(proto) }.iter().rev());
     }
     all
 }
@@ -125,10 +125,10 @@ impl Machine {
     /// Notes that a function runs, on some occasion for the first time.
     pub(super) unsafe fn note_run(&self, proto: *mut Proto) {
         let stamp = unsafe { &mut *stamp(proto.cast()) };
-        if *stamp & u64::from(Occasion::ANY.0) != 0 {
+        if *stamp & u64::from(RunTag::ANY.0) != 0 {
             self.memory.external.borrow_mut().first_runs.insert(*stamp >> LOW_BITS, self.time.get());
         }
-        *stamp &= !u64::from(self.vm.occasions.get());
+        *stamp &= !u64::from(self.vm.run_tags.get());
     }
 }
 
@@ -137,12 +137,12 @@ impl Machine {
 pub struct Runs {
     /// The time that had been set as it first ran.
     pub first: Option<u64>,
-    unseen: u64,
+    unseen_tags: u64,
 }
 
 impl Runs {
-    pub fn include(self, occasion: Occasion) -> bool {
-        self.unseen & u64::from(occasion.0) == 0
+    pub fn has_tag(self, tag: RunTag) -> bool {
+        self.unseen_tags & u64::from(tag.0) == 0
     }
 }
 
@@ -156,14 +156,15 @@ impl Value<'_> {
     /// The functions of a chunk.
     pub fn functions(self) -> Vec<Function> {
         let all = self.prototypes();
-        let places: rustc_hash::FxHashMap<*mut Proto, usize> = all.iter().copied().zip(0..).collect();
-        let children = |proto| unsafe { layout::children(proto) }.iter().map(|child| places[child]).collect();
+        let indices: rustc_hash::FxHashMap<*mut Proto, usize> = all.iter().copied().zip(0..).collect();
+        let children =
+            |proto| unsafe { layout::children(proto) }.iter().map(|child| indices[child]).collect();
         all.iter().map(|proto| unsafe { describe(*proto, children(*proto)) }).collect()
     }
 
     /// Has each function of a chunk note when it runs.
     pub fn track_runs(self) {
-        self.prototypes().into_iter().for_each(|proto| unsafe { *stamp(proto.cast()) |= OCCASIONS });
+        self.prototypes().into_iter().for_each(|proto| unsafe { *stamp(proto.cast()) |= RUN_TAG_BITS });
     }
 
     /// Those of each function of a chunk that is tracked.
@@ -173,7 +174,7 @@ impl Value<'_> {
         stamps
             .map(|it| Runs {
                 first: external.first_runs.get(&(it >> LOW_BITS)).copied(),
-                unseen: it & LOW_MASK,
+                unseen_tags: it & LOW_MASK,
             })
             .collect()
     }
@@ -205,10 +206,10 @@ impl Lua {
 
     /// Runs `work` on this occasion, or on none, in place of the present one.
     #[inline]
-    pub fn on_occasion<T>(&self, occasion: Option<Occasion>, work: impl FnOnce() -> T) -> T {
-        let before = self.machine.vm.occasions.replace(Occasion::ANY.0 | occasion.map_or(0, |it| it.0));
+    pub fn with_run_tag<T>(&self, tag: Option<RunTag>, work: impl FnOnce() -> T) -> T {
+        let before = self.machine.vm.run_tags.replace(RunTag::ANY.0 | tag.map_or(0, |it| it.0));
         let outcome = work();
-        self.machine.vm.occasions.set(before);
+        self.machine.vm.run_tags.set(before);
         outcome
     }
 

@@ -14,9 +14,9 @@ use super::memory::{SERIAL_BITS, stamp};
 use super::{Lua, MEMORY_LIMIT, Table, WEAK_METATABLES};
 
 /// The collector's pace and step size. They spread a cycle over many ticks, where Lua's own would do it in three.
-const PACE: [c_int; 2] = [12, 10];
+const STEP_PARAMETERS: [c_int; 2] = [12, 10];
 /// It starts when the heap has grown by this share, or by the bytes that `allow_garbage` was given if those are more.
-const LEAST_GROWTH: f64 = 0.4;
+const MIN_GROWTH: f64 = 0.4;
 
 /// What a table of our own does not keep alive.
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ pub enum Weak {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct HeapCount {
     /// Objects and their keys: a measure of the work that a full collection is.
-    pub parts: u64,
+    pub elements: u64,
     /// What they would take with no room to spare, roughly.
     pub bytes: u64,
 }
@@ -43,14 +43,14 @@ pub(super) struct Collector {
 
 impl Collector {
     pub fn is_weak_now(&self, metatable: *mut u8) -> bool {
-        self.is_clearing.get() || self.metatables.iter().any(|own| own.get() == metatable)
+        self.is_clearing.get() || self.metatables.iter().any(|internal| internal.get() == metatable)
     }
 }
 
 // SAFETY, for the collections below: the state is alive, and a collection runs no script, since no script has a finalizer.
 impl Lua {
     pub(super) fn start_collector(&self) {
-        unsafe { ffi::lua_gc(self.state, ffi::LUA_GCINC, 0, PACE[0], PACE[1]) };
+        unsafe { ffi::lua_gc(self.state, ffi::LUA_GCINC, 0, STEP_PARAMETERS[0], STEP_PARAMETERS[1]) };
         for (weak, mode) in [(Weak::Keys, "k"), (Weak::Values, "v")] {
             self.scope(|| {
                 let meta = self.push_table();
@@ -73,7 +73,7 @@ impl Lua {
     pub fn allow_garbage(&self, bytes: usize) {
         // Lua takes no pause above 1023.
         unsafe {
-            let growth = (bytes as f64 / layout::living_bytes(self.state) as f64).clamp(LEAST_GROWTH, 9.0);
+            let growth = (bytes as f64 / layout::live_bytes(self.state) as f64).clamp(MIN_GROWTH, 9.0);
             ffi::lua_gc(self.state, ffi::LUA_GCSETPAUSE, (100.0 + 100.0 * growth) as c_int);
         }
     }
@@ -109,14 +109,14 @@ impl Lua {
                 layout::THREAD => (0, 1000),
                 _ => (0, 48),
             };
-            count.parts += 1 + keys as u64;
+            count.elements += 1 + keys as u64;
             count.bytes += (bytes + 16 * keys) as u64;
         }
         count
     }
 
     /// Whether scripts hold more than the limit, once all that can go has gone.
-    pub(super) fn is_full(&self) -> bool {
+    pub(super) fn is_over_memory_limit(&self) -> bool {
         if self.memory_used() > MEMORY_LIMIT {
             self.clear_weak_tables();
         }

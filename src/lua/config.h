@@ -74,7 +74,7 @@ void retake_check_layout(void *machine, const size_t *offsets, size_t count);
 /* The start of `Machine`, which is the allocator's data. */
 struct retake_vm {
     int fuel;
-    unsigned occasions, keys_numbered;
+    unsigned run_tags, keys_numbered;
 };
 #define RETAKE_VM(L) ((struct retake_vm *)G(L)->ud)
 /* The eight bytes before an object. `memory.rs` says what they hold. */
@@ -96,7 +96,7 @@ void retake_note_run(lua_State *L, Proto *function);
 static inline LClosure *retake_enter_(lua_State *L, CallInfo *call) {
     LClosure *closure = clLvalue(s2v(call->func.p));
     RETAKE_SPEND(L);
-    if (luai_unlikely(((uint64_t *)closure->p)[-1] & RETAKE_VM(L)->occasions)) retake_note_run(L, closure->p);
+    if (luai_unlikely(((uint64_t *)closure->p)[-1] & RETAKE_VM(L)->run_tags)) retake_note_run(L, closure->p);
     return closure;
 }
 #define retake_enter_lvm_c(L, call) clLvalue(s2v((call)->func.p))
@@ -114,9 +114,9 @@ void retake_spend_in_library(void);
 #define l_unlikely(x) (RETAKE_CHECK_IN(lstrlib_c), luai_unlikely(x))
 #undef memchr
 #define memchr(bytes, byte, count) (RETAKE_CHECK_IN(lstrlib_c), memchr(bytes, byte, count))
-static inline int retake_item_(lua_State *L, int table, lua_Integer place) {
+static inline int retake_item_(lua_State *L, int table, lua_Integer position) {
     retake_spend_in_library();
-    return lua_geti(L, table, place);
+    return lua_geti(L, table, position);
 }
 #define retake_item_ltablib_c lua_geti
 #define RETAKE_ITEM(file) RETAKE_JOIN(retake_item_, file)
@@ -178,14 +178,14 @@ static inline const TValue *retake_field_ltable_c(Table *table, TString *name) {
 #define luaH_getshortstr RETAKE_FIELD(ltable_c)
 
 /* A metamethod that has a shortcut is asked that first. See `shortcut.rs`. */
-int retake_enter_shortcut(lua_State *L);
-struct retake_shortcut {
-    _Bool (*answer_in_place)(lua_State *, StkId);
+int retake_enter_fast_path(lua_State *L);
+struct retake_fast_path {
+    _Bool (*call_in_place)(lua_State *, StkId);
 };
 static inline void retake_call_(lua_State *L, StkId function, int results) {
     const CClosure *native = ttisCclosure(s2v(function)) ? clCvalue(s2v(function)) : NULL;
-    if (native && native->f == retake_enter_shortcut
-        && ((const struct retake_shortcut *)pvalue(&native->upvalue[2]))->answer_in_place(L, function)) {
+    if (native && native->f == retake_enter_fast_path
+        && ((const struct retake_fast_path *)pvalue(&native->upvalue[2]))->call_in_place(L, function)) {
         L->top.p = function + results;
         luaC_checkGC(L);
     } else {

@@ -30,7 +30,7 @@ pub struct Heap<'a> {
 
 /// Any Lua value. Two are equal if `rawequal` says so and they are of one subtype, and NaN equals itself.
 #[derive(Clone, Copy)]
-pub struct Item<'h>(TValue, &'h Heap<'h>);
+pub struct HeapValue<'h>(TValue, &'h Heap<'h>);
 
 /// A variable that closures share.
 #[derive(Clone, Copy)]
@@ -45,17 +45,17 @@ pub enum Upgrade<'h> {
     /// Calls that are under way go on in the new code if it `is_same`, and else in the old.
     Code { code: Code<'h>, upvalues: Vec<Upvalue<'h>>, is_same: bool },
     /// It passes its calls on to another function.
-    Forward(Item<'h>),
+    Forward(HeapValue<'h>),
 }
 
 /// A place that holds a value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Slot<'h> {
     /// A table, and a key.
-    Field(Item<'h>, Item<'h>),
-    Metatable(Item<'h>),
+    Field(HeapValue<'h>, HeapValue<'h>),
+    Metatable(HeapValue<'h>),
     /// What a userdata holds.
-    Held(Item<'h>),
+    UserValue(HeapValue<'h>),
     Upvalue(Upvalue<'h>),
 }
 
@@ -63,32 +63,32 @@ pub enum Slot<'h> {
 #[derive(Clone, Copy)]
 pub struct Write<'h> {
     pub slot: Slot<'h>,
-    pub old: Item<'h>,
-    pub new: Item<'h>,
+    pub old: HeapValue<'h>,
+    pub new: HeapValue<'h>,
 }
 
 /// What some tables and upvalues held at one time.
 pub struct Contents<'h> {
-    tables: Vec<(Item<'h>, Vec<(Item<'h>, Item<'h>)>)>,
+    tables: Vec<(HeapValue<'h>, Vec<(HeapValue<'h>, HeapValue<'h>)>)>,
     /// Metatables and upvalues.
-    others: Vec<(Slot<'h>, Item<'h>)>,
+    other_slots: Vec<(Slot<'h>, HeapValue<'h>)>,
 }
 
 // SAFETY, for the rest of this file: every object that a handle names is alive, since it was when the handle was made
 // and nothing has been collected since. Each is read as what its tag says.
 
-impl PartialEq for Item<'_> {
+impl PartialEq for HeapValue<'_> {
     fn eq(&self, other: &Self) -> bool {
         match (self.0.tt_, other.0.tt_) {
             (layout::LONG_STRING, layout::LONG_STRING) => self.bytes() == other.bytes(),
-            (tag, others) => tag == others && self.bits() == other.bits(),
+            (tag, other_slots) => tag == other_slots && self.bits() == other.bits(),
         }
     }
 }
 
-impl Eq for Item<'_> {}
+impl Eq for HeapValue<'_> {}
 
-impl Hash for Item<'_> {
+impl Hash for HeapValue<'_> {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         if self.0.tt_ == layout::LONG_STRING { self.bytes().hash(hasher) } else { self.bits().hash(hasher) }
     }
@@ -108,7 +108,7 @@ impl Hash for Upvalue<'_> {
     }
 }
 
-impl<'h> Item<'h> {
+impl<'h> HeapValue<'h> {
     fn bits(self) -> u64 {
         match self.0.tt_ {
             layout::INTEGER | layout::FLOAT => unsafe { self.0.value_.i as u64 },
@@ -160,33 +160,33 @@ impl<'h> Item<'h> {
     }
 
     /// A table's keys and values, in Lua's own order.
-    pub fn entries(self) -> Vec<(Item<'h>, Item<'h>)> {
+    pub fn entries(self) -> Vec<(HeapValue<'h>, HeapValue<'h>)> {
         let next =
-            |place| (self.0.tt_ == layout::TABLE).then(|| unsafe { layout::entry_from(self.0, place) })?;
-        let entries = std::iter::successors(next(0), |(.., place)| next(*place));
-        entries.map(|(key, value, _)| (Item(key, self.1), Item(value, self.1))).collect()
+            |index| (self.0.tt_ == layout::TABLE).then(|| unsafe { layout::entry_from(self.0, index) })?;
+        let entries = std::iter::successors(next(0), |(.., index)| next(*index));
+        entries.map(|(key, value, _)| (HeapValue(key, self.1), HeapValue(value, self.1))).collect()
     }
 
     /// A table's field. Anything else has nil.
-    pub fn get(self, key: Item<'h>) -> Item<'h> {
-        self.with(|table| table.table().map_or(self.1.nil(), |table| self.1.item(table.get_at(key.push()))))
+    pub fn get(self, key: HeapValue<'h>) -> HeapValue<'h> {
+        self.with(|table| table.table().map_or(self.1.nil(), |table| self.1.value(table.get_at(key.push()))))
     }
 
-    pub fn set(self, key: Item<'h>, value: Item<'h>) {
+    pub fn set(self, key: HeapValue<'h>, value: HeapValue<'h>) {
         self.with(|table| table.table().map(|table| table.set_at(key.push(), value.push())));
     }
 
-    pub fn metatable(self) -> Item<'h> {
-        self.with(|value| value.metatable().map_or(self.1.nil(), |meta| self.1.item(meta.0)))
+    pub fn metatable(self) -> HeapValue<'h> {
+        self.with(|value| value.metatable().map_or(self.1.nil(), |meta| self.1.value(meta.0)))
     }
 
-    pub fn set_metatable(self, meta: Item<'h>) {
+    pub fn set_metatable(self, meta: HeapValue<'h>) {
         self.with(|table| table.table().map(|table| table.set_metatable(meta.push().table())));
     }
 
     /// The function that it passes its calls on to, or else itself.
-    pub fn forwarded(self) -> Item<'h> {
-        Item(unsafe { code::forwarded(self.0) }, self.1)
+    pub fn forwarded(self) -> HeapValue<'h> {
+        HeapValue(unsafe { code::forwarded(self.0) }, self.1)
     }
 
     pub fn code(self) -> Option<Code<'h>> {
@@ -208,11 +208,11 @@ impl<'h> Item<'h> {
 }
 
 impl<'h> Upvalue<'h> {
-    pub fn get(self) -> Item<'h> {
+    pub fn get(self) -> HeapValue<'h> {
         self.1.normalized(unsafe { *(*self.0).v })
     }
 
-    pub fn set(self, value: Item<'h>) {
+    pub fn set(self, value: HeapValue<'h>) {
         assert!(std::ptr::eq(self.1, value.1));
         unsafe { layout::write((*self.0).v, value.0) };
     }
@@ -230,7 +230,7 @@ impl<'h> Code<'h> {
     }
 
     /// Makes it a later version of `old`, with that one's id and its notes of when it has run.
-    pub fn succeed(self, old: Code<'h>) {
+    pub fn inherit_from(self, old: Code<'h>) {
         unsafe { *stamp(self.0.cast()) = *stamp(old.0.cast()) & !FORWARDS };
     }
 
@@ -258,7 +258,7 @@ impl<'h> Contents<'h> {
             if now == *before {
                 continue;
             }
-            let mut old: FxHashMap<Item, Item> = before.iter().copied().collect();
+            let mut old: FxHashMap<HeapValue, HeapValue> = before.iter().copied().collect();
             let set = now.into_iter().map(|(key, new)| (key, old.remove(&key).unwrap_or(table.1.nil()), new));
             let mut changes: Vec<_> = set.filter(|(_, old, new)| old != new).collect();
             let cleared = before.iter().filter(|(key, _)| old.contains_key(key));
@@ -269,27 +269,27 @@ impl<'h> Contents<'h> {
                 new,
             }));
         }
-        let now = self.others.iter().map(|&(slot, old)| Write { slot, old, new: slot.get() });
+        let now = self.other_slots.iter().map(|&(slot, old)| Write { slot, old, new: slot.get() });
         writes.extend(now.filter(|write| write.old != write.new));
         writes
     }
 }
 
 impl<'h> Slot<'h> {
-    pub fn get(self) -> Item<'h> {
+    pub fn get(self) -> HeapValue<'h> {
         match self {
             Slot::Field(table, key) => table.get(key),
             Slot::Metatable(table) => table.metatable(),
-            Slot::Held(holder) => holder.with(|value| holder.1.item(value.held())),
+            Slot::UserValue(holder) => holder.with(|value| holder.1.value(value.user_value())),
             Slot::Upvalue(upvalue) => upvalue.get(),
         }
     }
 
-    pub fn set(self, value: Item<'h>) {
+    pub fn set(self, value: HeapValue<'h>) {
         match self {
             Slot::Field(table, key) => table.set(key, value),
             Slot::Metatable(table) => table.set_metatable(value),
-            Slot::Held(holder) => holder.with(|holder| holder.hold(value.push())),
+            Slot::UserValue(holder) => holder.with(|holder| holder.set_user_value(value.push())),
             Slot::Upvalue(upvalue) => upvalue.set(value),
         }
     }
@@ -320,21 +320,21 @@ impl<'h> Heap<'h> {
     }
 
     /// Lua has several tags for nil.
-    fn normalized(&'h self, value: TValue) -> Item<'h> {
-        Item(if value.tt_ & 15 == layout::NIL { TValue::NIL } else { value }, self)
+    fn normalized(&'h self, value: TValue) -> HeapValue<'h> {
+        HeapValue(if value.tt_ & 15 == layout::NIL { TValue::NIL } else { value }, self)
     }
 
-    pub fn item(&'h self, value: Value) -> Item<'h> {
+    pub fn value(&'h self, value: Value) -> HeapValue<'h> {
         assert!(value.lua.state == self.lua.state);
         self.normalized(value.slot())
     }
 
-    pub fn nil(&'h self) -> Item<'h> {
-        Item(TValue::NIL, self)
+    pub fn nil(&'h self) -> HeapValue<'h> {
+        HeapValue(TValue::NIL, self)
     }
 
-    pub fn integer(&'h self, integer: i64) -> Item<'h> {
-        self.lua.scope(|| self.item(self.lua.push_integer(integer)))
+    pub fn integer(&'h self, integer: i64) -> HeapValue<'h> {
+        self.lua.scope(|| self.value(self.lua.push_integer(integer)))
     }
 
     /// The serial of the latest object.
@@ -351,9 +351,9 @@ impl<'h> Heap<'h> {
     }
 
     /// Every Lua function, oldest first.
-    pub fn closures(&'h self) -> Vec<Item<'h>> {
+    pub fn closures(&'h self) -> Vec<HeapValue<'h>> {
         // A chunk that has failed to compile leaves a closure with null for its upvalue.
-        let is_whole = |it: &TValue| unsafe {
+        let is_complete = |it: &TValue| unsafe {
             let proto = layout::prototype(*it);
             !proto.is_null()
                 && layout::upvalue_slots(*it)
@@ -361,24 +361,28 @@ impl<'h> Heap<'h> {
                     .take(layout::captures(proto).len())
                     .all(|it| !it.is_null())
         };
-        self.objects(layout::LUA_FUNCTION).into_iter().filter(is_whole).map(|it| Item(it, self)).collect()
+        self.objects(layout::LUA_FUNCTION)
+            .into_iter()
+            .filter(is_complete)
+            .map(|it| HeapValue(it, self))
+            .collect()
     }
 
     /// Every table but the state's own, oldest first.
-    pub fn tables(&'h self) -> Vec<Item<'h>> {
-        let own = self.lua.own_tables();
+    pub fn tables(&'h self) -> Vec<HeapValue<'h>> {
+        let internal = self.lua.internal_tables();
         let tables =
-            self.objects(layout::TABLE).into_iter().filter(|it| !own.contains(unsafe { &it.value_.gc }));
-        tables.map(|it| Item(it, self)).collect()
+            self.objects(layout::TABLE).into_iter().filter(|it| !internal.contains(unsafe { &it.value_.gc }));
+        tables.map(|it| HeapValue(it, self)).collect()
     }
 
     /// What these tables and all upvalues hold now.
-    pub fn contents(&'h self, tables: Vec<Item<'h>>) -> Contents<'h> {
+    pub fn contents(&'h self, tables: Vec<HeapValue<'h>>) -> Contents<'h> {
         let upvalues =
             self.objects(layout::UPVALUE).into_iter().map(|it| Upvalue(unsafe { it.value_.gc }.cast(), self));
         let slots = upvalues.map(Slot::Upvalue).chain(tables.iter().copied().map(Slot::Metatable));
-        let others = slots.map(|slot| (slot, slot.get())).collect();
-        Contents { tables: tables.into_iter().map(|table| (table, table.entries())).collect(), others }
+        let other_slots = slots.map(|slot| (slot, slot.get())).collect();
+        Contents { tables: tables.into_iter().map(|table| (table, table.entries())).collect(), other_slots }
     }
 
     /// The calls that are under way in every coroutine, each with that coroutine's stamp.
@@ -392,20 +396,20 @@ impl<'h> Heap<'h> {
     }
 
     /// The functions that coroutines wait inside, each with its coroutine's stamp.
-    pub fn waiting_functions(&'h self) -> Vec<(u64, Item<'h>)> {
+    pub fn waiting_functions(&'h self) -> Vec<(u64, HeapValue<'h>)> {
         self.calls()
             .into_iter()
-            .map(|(thread, call)| (thread, Item(unsafe { *(*call).func }, self)))
+            .map(|(thread, call)| (thread, HeapValue(unsafe { *(*call).func }, self)))
             .collect()
     }
 
-    fn new_closure(&'h self, code: Code, upvalues: &[Upvalue]) -> Item<'h> {
+    fn new_closure(&'h self, code: Code, upvalues: &[Upvalue]) -> HeapValue<'h> {
         let closure = unsafe { layout::object(luaF_newLclosure(self.lua.state, upvalues.len() as c_int)) };
-        self.fill(Item(closure, self), code, upvalues);
-        Item(closure, self)
+        self.fill(HeapValue(closure, self), code, upvalues);
+        HeapValue(closure, self)
     }
 
-    fn fill(&self, closure: Item, code: Code, upvalues: &[Upvalue]) {
+    fn fill(&self, closure: HeapValue, code: Code, upvalues: &[Upvalue]) {
         let slots = unsafe { layout::upvalue_slots(closure.0) };
         assert!(std::ptr::eq(code.1, self.lua) && upvalues.iter().all(|it| std::ptr::eq(it.1.lua, self.lua)));
         assert!(upvalues.len() == unsafe { layout::captures(code.0) }.len() && upvalues.len() <= slots.len());
@@ -415,12 +419,12 @@ impl<'h> Heap<'h> {
     }
 
     /// A closure cannot grow or become another. So it gets code of its own, whose one constant is the function to call.
-    fn forward(&'h self, closure: Item<'h>, target: Item<'h>) {
+    fn forward(&'h self, closure: HeapValue<'h>, target: HeapValue<'h>) {
         assert!(std::ptr::eq(target.1, self) && target.forwarded() != closure);
         let chunk = self.lua.scope(|| {
-            self.lua.load("=retake", "return function(...) return ('')(...) end").map(|it| self.item(it))
+            self.lua.load("=retake", "return function(...) return ('')(...) end").map(|it| self.value(it))
         });
-        let code = chunk.ok().and_then(Item::code).expect("it compiles").tree()[1];
+        let code = chunk.ok().and_then(HeapValue::code).expect("it compiles").tree()[1];
         unsafe {
             layout::write((*code.0).k, target.0);
             *stamp(code.0.cast()) |= FORWARDS;
@@ -430,19 +434,19 @@ impl<'h> Heap<'h> {
 
     /// Changes what Lua functions do, for all that hold them.
     #[expect(clippy::mutable_key_type, reason = "the hash reads the Lua value, and not the heap's cells")]
-    pub fn upgrade(&'h self, upgrades: Vec<(Item<'h>, Upgrade<'h>)>) {
+    pub fn upgrade(&'h self, upgrades: Vec<(HeapValue<'h>, Upgrade<'h>)>) {
         assert!(self.lua.machine.context.get().is_null(), "no script is running");
-        let mut calls = FxHashMap::<Item, Vec<_>>::default();
+        let mut calls = FxHashMap::<HeapValue, Vec<_>>::default();
         for (_, call) in self.calls() {
-            calls.entry(Item(unsafe { *(*call).func }, self)).or_default().push(call);
+            calls.entry(HeapValue(unsafe { *(*call).func }, self)).or_default().push(call);
         }
         for (closure, upgrade) in upgrades {
             assert!(std::ptr::eq(closure.1, self));
             let old = closure.code().expect("it is a Lua function");
             let calls = calls.remove(&closure).unwrap_or_default();
-            let goes_on = matches!(upgrade, Upgrade::Code { code, is_same: true, .. } if calls.is_empty() || code.can_take_over_from(old));
-            let as_it_was =
-                (!goes_on && !calls.is_empty()).then(|| self.new_closure(old, &closure.upvalues()));
+            let switches_code = matches!(upgrade, Upgrade::Code { code, is_same: true, .. } if calls.is_empty() || code.can_take_over_from(old));
+            let old_copy =
+                (!switches_code && !calls.is_empty()).then(|| self.new_closure(old, &closure.upvalues()));
             match upgrade {
                 Upgrade::Code { code, upvalues, .. }
                     if upvalues.len() <= unsafe { layout::upvalue_slots(closure.0) }.len() =>
@@ -454,7 +458,7 @@ impl<'h> Heap<'h> {
                 }
                 Upgrade::Forward(target) => self.forward(closure, target),
             }
-            let running = as_it_was.unwrap_or_else(|| closure.forwarded());
+            let running = old_copy.unwrap_or_else(|| closure.forwarded());
             for call in calls {
                 unsafe {
                     let done = (*call).savedpc.offset_from((*old.0).code);

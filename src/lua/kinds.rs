@@ -11,7 +11,7 @@ use super::layout::TValue;
 use super::memory::{SERIAL_BITS, stamp};
 use super::{Lua, METATABLES, Table, Value, layout};
 
-pub(super) const MOST_KINDS: usize = 1 << (u64::BITS - SERIAL_BITS);
+pub(super) const MAX_KINDS: usize = 1 << (u64::BITS - SERIAL_BITS);
 
 const FIRST_SHARED: u8 = 10;
 
@@ -35,7 +35,7 @@ impl Kind {
 
     /// A userdata that keeps a Rust value alive, from 10 to 15. Snapshots share that value, so it must not change.
     pub const fn shared(number: u8) -> Kind {
-        assert!(number >= FIRST_SHARED && (number as usize) < MOST_KINDS);
+        assert!(number >= FIRST_SHARED && (number as usize) < MAX_KINDS);
         Kind(number)
     }
 
@@ -80,7 +80,7 @@ pub trait PlainNumber: Numbered {
 pub trait Plain: Copy + 'static {
     type Number: PlainNumber<Data = Self>;
     /// Whether it also holds one Lua value.
-    const HOLDS: bool = false;
+    const HAS_USER_VALUE: bool = false;
 }
 
 // SAFETY, for the pushes below: `room` has made space for each.
@@ -104,8 +104,8 @@ impl Lua {
         assert!(!metatable.is_null(), "a kind is defined before it is used");
         // SAFETY: the object has come from the allocator.
         unsafe {
-            let mark = stamp(object.value_.gc);
-            mark.write(kind.number() << SERIAL_BITS | serial.unwrap_or(mark.read()));
+            let header = stamp(object.value_.gc);
+            header.write(kind.number() << SERIAL_BITS | serial.unwrap_or(header.read()));
             layout::set_metatable(object, metatable);
         }
     }
@@ -131,7 +131,7 @@ impl Lua {
     #[inline(always)]
     pub fn push_plain<T: Plain>(&self, data: T) -> Value<'_> {
         unsafe {
-            ffi::lua_newuserdatauv(self.room(1), size_of::<T>(), T::HOLDS.into())
+            ffi::lua_newuserdatauv(self.room(1), size_of::<T>(), T::HAS_USER_VALUE.into())
                 .cast::<T>()
                 .write_unaligned(data)
         };
@@ -171,7 +171,7 @@ impl Value<'_> {
     #[inline(always)]
     fn data<T: Plain>(self) -> Option<*mut T> {
         self.is(Kind::plain::<T>()).then(|| unsafe {
-            if T::HOLDS {
+            if T::HAS_USER_VALUE {
                 ffi::lua_touserdata(self.lua.state, self.index()).cast()
             } else {
                 layout::contents(self.slot()).cast()

@@ -47,7 +47,7 @@ pub struct Memory {
 }
 
 /// A `Memory` at one moment.
-pub struct Saved {
+pub struct SavedMemory {
     pub image: Image,
     used: usize,
     serial: u64,
@@ -74,7 +74,7 @@ pub unsafe extern "C" fn allocate(
         if new >= LARGE {
             machine.vm.fuel.set(0);
         }
-        let changed = machine.memory.change(block, old, new);
+        let changed = machine.memory.reallocate(block, old, new);
         // Lua would raise an error, and jump over the Rust code that has called it.
         if changed.is_null() && new > 0 && !machine.memory.in_lua.get() {
             std::alloc::handle_alloc_error(Layout::array::<u8>(new).unwrap_or(Layout::new::<u8>()));
@@ -110,8 +110,8 @@ impl Memory {
         unsafe { &*self.arena.get() }.size()
     }
 
-    pub fn save(&self) -> Saved {
-        Saved {
+    pub fn save(&self) -> SavedMemory {
+        SavedMemory {
             image: unsafe { &*self.arena.get() }.image(),
             used: self.used.get(),
             serial: self.serial.get(),
@@ -120,7 +120,7 @@ impl Memory {
     }
 
     /// It must have been saved from this memory, and Lua must not be running.
-    pub unsafe fn restore(&self, saved: &Saved) {
+    pub unsafe fn restore(&self, saved: &SavedMemory) {
         unsafe { (*self.arena.get()).restore(&saved.image) };
         self.used.set(saved.used);
         self.serial.set(saved.serial);
@@ -128,26 +128,29 @@ impl Memory {
     }
 
     #[inline(always)]
-    unsafe fn change(&self, block: *mut u8, old: usize, new: usize) -> *mut u8 {
+    unsafe fn reallocate(&self, block: *mut u8, old: usize, new: usize) -> *mut u8 {
         match (block.is_null(), new) {
             (true, 0) => null_mut(),
             // For a new block, `old` is the type of the object. Only tables and the types after them need a serial.
-            (true, _) => self.make(new, (5..=10).contains(&old)),
+            (true, _) => self.new_block(new, (5..=10).contains(&old)),
             (false, 0) => unsafe { self.free(block, old) },
             (false, _) => unsafe { self.resize(block, old, new) },
         }
     }
 
     #[inline(always)]
-    fn refuses(&self, more: usize) -> bool {
+    fn exceeds_limit(&self, more: usize) -> bool {
         self.used.get().saturating_add(more) > MEMORY_LIMIT && self.in_lua.get()
     }
 
     #[inline(always)]
-    fn make(&self, size: usize, is_object: bool) -> *mut u8 {
+    fn new_block(&self, size: usize, is_object: bool) -> *mut u8 {
         unsafe {
-            let header =
-                if self.refuses(size) { null_mut() } else { (*self.arena.get()).allocate(size + HEADER) };
+            let header = if self.exceeds_limit(size) {
+                null_mut()
+            } else {
+                (*self.arena.get()).allocate(size + HEADER)
+            };
             if header.is_null() {
                 return header;
             }
@@ -181,7 +184,7 @@ impl Memory {
 
     #[inline(never)]
     unsafe fn resize(&self, block: *mut u8, old: usize, new: usize) -> *mut u8 {
-        if new > old && self.refuses(new - old) {
+        if new > old && self.exceeds_limit(new - old) {
             return null_mut();
         }
         unsafe {

@@ -10,6 +10,7 @@ mod bytecode;
 mod code;
 mod collector;
 mod config;
+mod fast_path;
 mod heap;
 mod hook;
 mod kinds;
@@ -19,7 +20,6 @@ mod native;
 mod operand;
 mod order;
 mod refs;
-mod shortcut;
 mod snapshot;
 #[cfg(test)]
 mod tests;
@@ -36,15 +36,15 @@ use std::rc::Rc;
 use mlua_sys as ffi;
 
 pub use bytecode::Name;
-pub use code::{Capture, Function, Occasion, Runs};
+pub use code::{Capture, Function, RunTag, Runs};
 pub use collector::{HeapCount, Weak};
-pub use heap::{Code, Contents, Heap, Item, Slot, Upgrade, Upvalue, Write};
+pub use fast_path::{FastPath, FastPathEntry, FastPathResult};
+pub use heap::{Code, Contents, Heap, HeapValue, Slot, Upgrade, Upvalue, Write};
 pub use kinds::{Kind, Number, Plain, PlainNumber};
 pub use memory::MEMORY_LIMIT;
 pub use native::{Calls, Context, Native, Reply};
 pub use operand::Operand;
 pub use refs::{Charge, Ref, WeakRef, prefetch};
-pub use shortcut::{FastPath, Shortcut, ShortcutResult};
 pub use snapshot::Snapshot;
 pub use thread::{Resumed, Site, Status, Thread};
 pub use timeout::{Clock, Halt, TIME_LIMIT};
@@ -77,7 +77,7 @@ thread_local! {
 struct VmFields {
     fuel: Cell<i32>,
     /// A bit for each `Occasion` that holds.
-    occasions: Cell<u32>,
+    run_tags: Cell<u32>,
     /// How many objects have been given a number to be hashed by.
     keys_numbered: Cell<u32>,
 }
@@ -106,7 +106,7 @@ struct Machine {
     is_paused: Cell<bool>,
     refs: refs::Refs,
     /// By `Kind`. The registry keeps them alive.
-    metatables: [Cell<*mut u8>; kinds::MOST_KINDS],
+    metatables: [Cell<*mut u8>; kinds::MAX_KINDS],
     /// Where scripts were when they were halted.
     halted_at: RefCell<Option<Site>>,
     /// The standard library's functions have no serial, so they sort by this list.
@@ -132,7 +132,7 @@ impl Lua {
     /// A state whose natives work on a `C`. It has the libraries that reach nothing outside it, and `debug`.
     pub fn new<C: Context>() -> Lua {
         let machine = Rc::new(Machine {
-            vm: VmFields { fuel: Cell::new(0), occasions: Cell::new(1), keys_numbered: Cell::new(0) },
+            vm: VmFields { fuel: Cell::new(0), run_tags: Cell::new(1), keys_numbered: Cell::new(0) },
             main: Cell::new(null_mut()),
             spare: Cell::new(null_mut()),
             relay: Cell::new(null_mut()),

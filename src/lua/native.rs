@@ -10,7 +10,7 @@ use super::layout::TValue;
 use super::{Lua, MEMORY_LIMIT, Machine, RELAY, Resumed, State, Thread, Value, hook, layout, timeout};
 
 /// Lua's own limit is a million slots. Natives keep well inside it, so that their pushes cannot fail.
-const DEEPEST_STACK: isize = 400_000;
+const MAX_STACK_SLOTS: isize = 400_000;
 
 /// What natives work on.
 pub trait Context: 'static {
@@ -21,7 +21,7 @@ pub trait Context: 'static {
     fn raise(lua: &Lua, native: &str, error: Self::Error);
 
     /// The failure of a native that is refused, since a limit has been reached.
-    fn refusal(why: &str) -> Self::Error;
+    fn limit_error(why: &str) -> Self::Error;
 
     /// A copy, for a snapshot or from one.
     fn copy(&self) -> Self;
@@ -35,7 +35,7 @@ impl Context for () {
         lua.push_nil();
     }
 
-    fn refusal(_: &str) {}
+    fn limit_error(_: &str) {}
 
     fn copy(&self) {}
 }
@@ -98,7 +98,7 @@ impl Lua {
     #[inline(always)]
     fn is_too_deep(&self) -> bool {
         // SAFETY: the running state is alive.
-        unsafe { layout::depth(self.state) >= DEEPEST_STACK }
+        unsafe { layout::depth(self.state) >= MAX_STACK_SLOTS }
     }
 
     /// An empty coroutine, and if it can be the same as last time.
@@ -134,7 +134,7 @@ impl Lua {
             Resumed::Returned(count) => return Some(count),
             Resumed::Yielded(_) => {
                 self.truncate(0);
-                C::raise(self, "", C::refusal("stack overflow"));
+                C::raise(self, "", C::limit_error("stack overflow"));
             }
             Resumed::Failed => {}
         }
@@ -145,16 +145,16 @@ impl Lua {
 /// Runs a native in a state that has been halted or is at a limit.
 #[cold]
 fn run_at_limit<C: Context>(native: &Native<C>, context: &mut C, lua: &Lua) -> Option<Reply> {
-    let answer = if lua.machine.is_halted() {
+    let result = if lua.machine.is_halted() {
         Ok(Reply::Values(0))
     } else if lua.is_too_deep() {
         return lua.relay(context).map(Reply::Values);
-    } else if lua.is_full() {
-        Err(C::refusal("not enough memory"))
+    } else if lua.is_over_memory_limit() {
+        Err(C::limit_error("not enough memory"))
     } else {
         (native.1)(context, lua)
     };
-    answer.map_err(|error| C::raise(lua, native.0, error)).ok()
+    result.map_err(|error| C::raise(lua, native.0, error)).ok()
 }
 
 /// What the native that is running on this coroutine works with.
@@ -181,7 +181,7 @@ unsafe fn run<C: Context>(state: State) -> Option<Reply> {
     };
     let machine = &*lua.machine;
     let memory = &lua.machine.memory;
-    machine.spend(timeout::FUEL_FOR_A_NATIVE);
+    machine.spend(timeout::FUEL_PER_NATIVE);
     memory.in_lua.set(false);
     let reply = match machine.is_halted() || lua.is_too_deep() || memory.used.get() > MEMORY_LIMIT {
         true => run_at_limit(native, context, &lua),
@@ -199,10 +199,10 @@ unsafe fn run<C: Context>(state: State) -> Option<Reply> {
 pub(super) unsafe extern "C-unwind" fn enter<C: Context>(state: State) -> c_int {
     // SAFETY: this frame owns nothing, so Lua may unwind through it. Counts are held to what the stack has.
     unsafe {
-        let held = |count: i32| (count as u32).min(layout::height(state) as u32) as c_int;
+        let clamp = |count: i32| (count as u32).min(layout::height(state) as u32) as c_int;
         match run::<C>(state) {
-            Some(Reply::Values(count)) => held(count),
-            Some(Reply::Yield(count)) => ffi::lua_yield(state, held(count)),
+            Some(Reply::Values(count)) => clamp(count),
+            Some(Reply::Yield(count)) => ffi::lua_yield(state, clamp(count)),
             Some(Reply::Original) => {
                 ffi::lua_tocfunction(state, ffi::lua_upvalueindex(2)).map_or(0, |original| original(state))
             }

@@ -46,7 +46,7 @@ impl<'a> Operand<'a> {
 
     #[inline(always)]
     pub fn plain<T: Plain>(self) -> Option<T> {
-        const { assert!(!T::HOLDS) };
+        const { assert!(!T::HAS_USER_VALUE) };
         self.id_as(Kind::plain::<T>())
             .map(|_| unsafe { layout::contents(self.0).cast::<T>().read_unaligned() })
     }

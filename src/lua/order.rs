@@ -31,13 +31,13 @@ impl Lua {
                 layout::FLOAT => Rank::Float(slot.value_.n),
                 layout::SHORT_STRING | layout::LONG_STRING => Rank::Text(layout::bytes(slot)),
                 layout::LIGHT_FUNCTION => {
-                    let place = self
+                    let index = self
                         .machine
                         .library
                         .borrow()
                         .iter()
                         .position(|known| *known == slot.value_.gc.addr());
-                    Rank::Library(place.unwrap_or(usize::MAX))
+                    Rank::Library(index.unwrap_or(usize::MAX))
                 }
                 tag if tag & layout::COLLECTABLE != 0 => Rank::Object(stamp(layout::block(slot)).read()),
                 tag => Rank::Flag(tag == layout::TRUE),
@@ -56,8 +56,8 @@ impl Lua {
             Ok::<(), Infallible>(())
         };
         let Ok(()) = self.scope(|| {
-            self.push_globals().each(|_, global| {
-                global.table().map_or(Ok(()), |library| library.each(|_, value| note(value)))
+            self.push_globals().try_for_each(|_, global| {
+                global.table().map_or(Ok(()), |library| library.try_for_each(|_, value| note(value)))
             })
         });
     }
@@ -94,15 +94,15 @@ impl<'a> Table<'a> {
         let lua = self.0.lua;
         let first = lua.push_nil();
         // Lua's own first key is the least of the list part, if that has any.
-        let _ = self.each_unordered(|key, _| {
+        let _ = self.try_for_each_unordered(|key, _| {
             first.replace_with(key);
             Err(())
         });
         if !first.is_nil() {
             let keys = unsafe { layout::field_keys(self.0.slot()) }.chain([first.slot()]);
-            let least = keys.map(|key| (unsafe { lua.rank(key) }, key)).min_by(|a, b| compare(&a.0, &b.0));
-            let least = least.map_or(first.slot(), |(_, key)| key);
-            lua.scope(|| first.replace_with(lua.push_slot(least.tt_, least.value_)));
+            let smallest = keys.map(|key| (unsafe { lua.rank(key) }, key)).min_by(|a, b| compare(&a.0, &b.0));
+            let smallest = smallest.map_or(first.slot(), |(_, key)| key);
+            lua.scope(|| first.replace_with(lua.push_slot(smallest.tt_, smallest.value_)));
         }
         first
     }
@@ -113,7 +113,7 @@ impl<'a> Table<'a> {
         let mut count = 0;
         // The keys are first copied to a list of our own, which keeps them alive while they are sorted.
         let list = lua.push_table();
-        let Ok(()) = self.each_unordered(|key, _| {
+        let Ok(()) = self.try_for_each_unordered(|key, _| {
             if after.is_nil() || after.comes_before(key) {
                 count += 1;
                 list.set_item(count, key);
@@ -131,16 +131,19 @@ impl<'a> Table<'a> {
 
     /// Visits each key and value in order.
     pub fn for_each(self, mut visit: impl FnMut(Value<'a>, Value<'a>)) {
-        let Ok(()) = self.each(|key, value| {
+        let Ok(()) = self.try_for_each(|key, value| {
             visit(key, value);
             Ok::<(), Infallible>(())
         });
     }
 
     /// The same, up to the first visit that fails.
-    pub fn each<E>(self, mut visit: impl FnMut(Value<'a>, Value<'a>) -> Result<(), E>) -> Result<(), E> {
+    pub fn try_for_each<E>(
+        self,
+        mut visit: impl FnMut(Value<'a>, Value<'a>) -> Result<(), E>,
+    ) -> Result<(), E> {
         let lua = self.0.lua;
-        if self.each_unordered(|_, _| Err(())).is_ok() {
+        if self.try_for_each_unordered(|_, _| Err(())).is_ok() {
             return Ok(());
         }
         lua.scope(|| {
@@ -148,7 +151,7 @@ impl<'a> Table<'a> {
             (1..=keys.len()).try_for_each(|position| {
                 lua.scope(|| {
                     let key = keys.item(position);
-                    self.get_at(key).given().map_or(Ok(()), |value| visit(key, value))
+                    self.get_at(key).non_nil().map_or(Ok(()), |value| visit(key, value))
                 })
             })
         })

@@ -15,12 +15,12 @@ use super::{FIRST_REF, Lua, Machine, Table, Value, WEAK_REFS, Weak};
 
 /// Hands out the positions of a table, and takes them back.
 #[derive(Clone)]
-struct Places {
+struct IndexAllocator {
     free: Vec<i32>,
     next: i32,
 }
 
-impl Places {
+impl IndexAllocator {
     #[inline]
     fn take(&mut self) -> i32 {
         self.free.pop().unwrap_or_else(|| {
@@ -32,9 +32,9 @@ impl Places {
 
 /// The places of `Ref`s and of `WeakRef`s.
 #[derive(Clone)]
-pub(super) struct Saved {
-    strong: Places,
-    weak: Places,
+pub(super) struct SavedIndices {
+    strong: IndexAllocator,
+    weak: IndexAllocator,
 }
 
 struct Lease {
@@ -65,41 +65,41 @@ impl Lease {
 }
 
 pub(super) struct Refs {
-    places: RefCell<Saved>,
-    present: RefCell<Rc<Lease>>,
+    indices: RefCell<SavedIndices>,
+    current: RefCell<Rc<Lease>>,
     /// What is inside any snapshot belongs to this.
     in_snapshots: Rc<Lease>,
 }
 
 impl Refs {
     pub fn new() -> Refs {
-        let from = |next| Places { free: Vec::new(), next };
-        let places = RefCell::new(Saved { strong: from(FIRST_REF), weak: from(1) });
-        Refs { places, present: RefCell::new(Lease::new(null())), in_snapshots: Lease::new(null()) }
+        let from = |next| IndexAllocator { free: Vec::new(), next };
+        let indices = RefCell::new(SavedIndices { strong: from(FIRST_REF), weak: from(1) });
+        Refs { indices, current: RefCell::new(Lease::new(null())), in_snapshots: Lease::new(null()) }
     }
 
     pub fn begin(&self, machine: &Rc<Machine>) {
-        self.present.replace(Lease::new(Rc::as_ptr(machine)));
+        self.current.replace(Lease::new(Rc::as_ptr(machine)));
     }
 
     pub fn retire(&self) {
-        self.present.borrow().machine.set(null());
+        self.current.borrow().machine.set(null());
     }
 
-    pub fn save(&self) -> Saved {
-        self.places.borrow().clone()
+    pub fn save(&self) -> SavedIndices {
+        self.indices.borrow().clone()
     }
 
     /// Runs `copy` to make what goes into a snapshot.
     pub fn copy_out<T>(&self, copy: impl FnOnce() -> T) -> T {
-        self.present.borrow().pass_to(self.in_snapshots.clone(), copy)
+        self.current.borrow().pass_to(self.in_snapshots.clone(), copy)
     }
 
     /// Begins a new lease, and runs `copy` to make what comes out of a snapshot.
-    pub fn copy_in<T>(&self, machine: &Rc<Machine>, places: &Saved, copy: impl FnOnce() -> T) -> T {
-        self.places.replace(places.clone());
+    pub fn copy_in<T>(&self, machine: &Rc<Machine>, indices: &SavedIndices, copy: impl FnOnce() -> T) -> T {
+        self.indices.replace(indices.clone());
         self.begin(machine);
-        self.in_snapshots.pass_to(self.present.borrow().clone(), copy)
+        self.in_snapshots.pass_to(self.current.borrow().clone(), copy)
     }
 }
 
@@ -107,7 +107,7 @@ impl Refs {
 pub struct Ref {
     lease: Rc<Lease>,
     /// Its place in the registry.
-    place: i32,
+    index: i32,
     /// Lua moves no object, so this copy stays good, and pushing it reads nothing from the registry.
     payload: Payload,
     tag: u8,
@@ -165,21 +165,21 @@ impl Ref {
 impl Machine {
     /// The value must be alive.
     #[inline]
-    unsafe fn set_place(&self, place: i32, value: TValue) {
+    unsafe fn set_registry_slot(&self, index: i32, value: TValue) {
         // SAFETY: the spare stack is empty, so it has room.
         unsafe {
             layout::push(self.spare.get(), value);
-            ffi::lua_rawseti(self.spare.get(), ffi::LUA_REGISTRYINDEX, place.into());
+            ffi::lua_rawseti(self.spare.get(), ffi::LUA_REGISTRYINDEX, index.into());
         }
     }
 
     /// The value must be alive.
     #[inline]
-    unsafe fn keep(&self, value: TValue) -> Ref {
-        let place = self.refs.places.borrow_mut().strong.take();
+    unsafe fn new_ref(&self, value: TValue) -> Ref {
+        let index = self.refs.indices.borrow_mut().strong.take();
         // SAFETY: as the caller says.
-        unsafe { self.set_place(place, value) };
-        Ref { lease: self.refs.present.borrow().clone(), place, payload: value.value_, tag: value.tt_ }
+        unsafe { self.set_registry_slot(index, value) };
+        Ref { lease: self.refs.current.borrow().clone(), index, payload: value.value_, tag: value.tt_ }
     }
 }
 
@@ -188,7 +188,7 @@ impl Clone for Ref {
         match self.lease.successor.borrow().clone() {
             Some(lease) => Ref { lease, ..*self },
             // SAFETY: this keeps the value alive.
-            None => unsafe { self.machine().keep(TValue { value_: self.payload, tt_: self.tag }) },
+            None => unsafe { self.machine().new_ref(TValue { value_: self.payload, tt_: self.tag }) },
         }
     }
 }
@@ -198,8 +198,8 @@ impl Drop for Ref {
     fn drop(&mut self) {
         if let Some(machine) = self.lease.machine() {
             // SAFETY: `false` is no object. The place exists, so nothing is allocated.
-            unsafe { machine.set_place(self.place, TValue { tt_: layout::FALSE, ..TValue::NIL }) };
-            machine.refs.places.borrow_mut().strong.free.push(self.place);
+            unsafe { machine.set_registry_slot(self.index, TValue { tt_: layout::FALSE, ..TValue::NIL }) };
+            machine.refs.indices.borrow_mut().strong.free.push(self.index);
         }
     }
 }
@@ -224,17 +224,17 @@ impl Drop for Charge {
 
 impl Value<'_> {
     #[inline]
-    pub fn keep(self) -> Ref {
+    pub fn to_ref(self) -> Ref {
         // SAFETY: it is on the stack.
-        unsafe { self.lua.machine.keep(self.slot()) }
+        unsafe { self.lua.machine.new_ref(self.slot()) }
     }
 
     #[inline]
-    pub fn keep_weakly(self) -> WeakRef {
+    pub fn to_weak_ref(self) -> WeakRef {
         let lua = self.lua;
-        let place = self.lua.machine.refs.places.borrow_mut().weak.take();
-        lua.scope(|| lua.push_weak_refs().set_item(place.into(), self));
-        WeakRef(NonZeroI32::new(place).expect("places count from 1"))
+        let index = self.lua.machine.refs.indices.borrow_mut().weak.take();
+        lua.scope(|| lua.push_weak_refs().set_item(index.into(), self));
+        WeakRef(NonZeroI32::new(index).expect("places count from 1"))
     }
 }
 
@@ -243,13 +243,13 @@ impl Lua {
     pub(super) fn register(&self, table: Table, slot: i64) -> *mut u8 {
         // SAFETY: the table is on the stack.
         unsafe {
-            self.machine.set_place(slot as i32, table.0.slot());
+            self.machine.set_registry_slot(slot as i32, table.0.slot());
             table.0.slot().value_.gc
         }
     }
 
     /// The addresses of the registry, and of the table of `WeakRef`s.
-    pub(super) fn own_tables(&self) -> [*mut u8; 2] {
+    pub(super) fn internal_tables(&self) -> [*mut u8; 2] {
         self.scope(|| {
             // SAFETY: there is room, and both values are tables.
             unsafe {
@@ -271,33 +271,33 @@ impl Lua {
     }
 
     #[inline(always)]
-    pub(super) fn check_ref(&self, kept: &Ref) {
-        assert!(kept.lease.machine.get() == Rc::as_ptr(&self.machine));
+    pub(super) fn check_ref(&self, reference: &Ref) {
+        assert!(reference.lease.machine.get() == Rc::as_ptr(&self.machine));
     }
 
     #[inline(always)]
-    pub(super) fn slot_of(&self, kept: &Ref) -> TValue {
-        self.check_ref(kept);
-        TValue { value_: kept.payload, tt_: kept.tag }
+    pub(super) fn slot_of(&self, reference: &Ref) -> TValue {
+        self.check_ref(reference);
+        TValue { value_: reference.payload, tt_: reference.tag }
     }
 
     #[inline]
-    pub fn push_ref(&self, kept: &Ref) -> Value<'_> {
-        let TValue { value_, tt_ } = self.slot_of(kept);
+    pub fn push_ref(&self, reference: &Ref) -> Value<'_> {
+        let TValue { value_, tt_ } = self.slot_of(reference);
         self.push_slot(tt_, value_)
     }
 
     /// Pushes the object, unless it has been collected.
     #[inline]
-    pub fn take_weak(&self, WeakRef(place): WeakRef) -> Option<Value<'_>> {
-        self.machine.refs.places.borrow_mut().weak.free.push(place.get());
-        self.push_weak_refs().item(place.get().into()).given()
+    pub fn take_weak(&self, WeakRef(index): WeakRef) -> Option<Value<'_>> {
+        self.machine.refs.indices.borrow_mut().weak.free.push(index.get());
+        self.push_weak_refs().item(index.get().into()).non_nil()
     }
 
     /// Fails if that would pass the limit.
     pub fn charge(&self, bytes: usize) -> Option<Charge> {
         self.machine.memory.used.update(|used| used + bytes);
-        let charge = Charge(self.machine.refs.present.borrow().clone(), bytes);
-        Some(charge).filter(|_| !self.is_full())
+        let charge = Charge(self.machine.refs.current.borrow().clone(), bytes);
+        Some(charge).filter(|_| !self.is_over_memory_limit())
     }
 }

@@ -7,9 +7,9 @@ use super::{Context, Halt, Lua, Machine, Site, kinds, memory, refs};
 /// A state and its context at one moment. It keeps the state's addresses reserved, so it outlives any `Lua`.
 pub struct Snapshot<C> {
     machine: Rc<Machine>,
-    memory: memory::Saved,
-    places: refs::Saved,
-    metatables: [*mut u8; kinds::MOST_KINDS],
+    memory: memory::SavedMemory,
+    indices: refs::SavedIndices,
+    metatables: [*mut u8; kinds::MAX_KINDS],
     halt: (Option<Halt>, Option<Site>),
     keys_numbered: u32,
     context: C,
@@ -26,7 +26,7 @@ impl Lua {
         Snapshot {
             machine: machine.clone(),
             memory: machine.memory.save(),
-            places: machine.refs.save(),
+            indices: machine.refs.save(),
             metatables: machine.metatables.each_ref().map(|metatable| metatable.get()),
             halt: (machine.halt.get(), machine.halted_at.borrow().clone()),
             keys_numbered: machine.vm.keys_numbered.get(),
@@ -51,7 +51,7 @@ impl<C: Context> Snapshot<C> {
         machine.halt.set(self.halt.0);
         machine.vm.keys_numbered.set(self.keys_numbered);
         machine.halted_at.replace(self.halt.1.clone());
-        let context = machine.refs.copy_in(machine, &self.places, || self.context.copy());
+        let context = machine.refs.copy_in(machine, &self.indices, || self.context.copy());
         (Lua { machine: machine.clone(), state: machine.main.get() }, context)
     }
 

@@ -12,7 +12,7 @@ use super::{Context, Kind, Lua, Native, Ref, Reply, Resumed, Thread};
 struct Log {
     numbers: Vec<f64>,
     thread: Option<Thread>,
-    kept: Vec<Ref>,
+    refs: Vec<Ref>,
 }
 
 impl Context for Log {
@@ -22,7 +22,7 @@ impl Context for Log {
         lua.push_text(format!("{native} {error}"));
     }
 
-    fn refusal(why: &str) -> String {
+    fn limit_error(why: &str) -> String {
         why.to_owned()
     }
 
@@ -48,51 +48,51 @@ fn start(script: &str) -> (Lua, Log) {
     (lua, log)
 }
 
-fn go_on(lua: &Lua, log: &mut Log) {
+fn resume(lua: &Lua, log: &mut Log) {
     let thread = log.thread.clone().unwrap();
     assert!(lua.scope(|| lua.resume(log, &thread, 0)) != Resumed::Failed);
 }
 
 #[test]
-fn a_coroutine_that_waits_inside_pcall_goes_on_the_same_after_each_restore() {
+fn a_coroutine_that_waits_inside_pcall_resumes_the_same_after_each_restore() {
     let (lua, mut log) = start(
         "local list = {} pcall(function() for n = 1, 99 do
           for _ = 1, 500 do list[#list + 1] = { ('x'):rep(n * 99) } end note(#list) coroutine.yield() end end)",
     );
     let snapshot = lua.snapshot(&log);
-    (0..20).for_each(|_| go_on(&lua, &mut log));
+    (0..20).for_each(|_| resume(&lua, &mut log));
     drop(lua);
     for rounds in [1, 9, 3] {
         let lua;
         (lua, log) = snapshot.restore();
-        (0..rounds).for_each(|_| go_on(&lua, &mut log));
+        (0..rounds).for_each(|_| resume(&lua, &mut log));
         lua.count_heap();
         assert_eq!(log.numbers, (1..=rounds + 1).map(|n| f64::from(n * 500)).collect::<Vec<_>>());
     }
 }
 
 #[test]
-fn dropping_an_old_context_or_a_snapshot_lets_go_of_nothing() {
+fn dropping_an_old_context_or_a_snapshot_frees_nothing() {
     let (lua, mut old) = start("");
     let text = "a text that is too long to be shared with any other of its kind";
-    old.kept.push(lua.scope(|| lua.push_text(text).keep()));
+    old.refs.push(lua.scope(|| lua.push_text(text).to_ref()));
     let snapshot = lua.snapshot(&old);
-    let held = lua.count_heap();
+    let count = lua.count_heap();
     let (lua, mut new) = snapshot.restore();
     drop((old, snapshot));
-    assert_eq!(lua.count_heap(), held);
-    assert_eq!(lua.scope(|| lua.push_ref(&new.kept[0]).text()).as_deref(), Some(text));
-    new.kept.clear();
-    assert_eq!(lua.count_heap().parts, held.parts - 1);
+    assert_eq!(lua.count_heap(), count);
+    assert_eq!(lua.scope(|| lua.push_ref(&new.refs[0]).text()).as_deref(), Some(text));
+    new.refs.clear();
+    assert_eq!(lua.count_heap().elements, count.elements - 1);
 }
 
 #[test]
-#[should_panic(expected = "kept.lease")]
+#[should_panic(expected = "reference.lease")]
 fn a_ref_from_before_a_restore_is_refused() {
     let (lua, log) = start("");
     let snapshot = lua.snapshot(&log);
-    let stray = lua.scope(|| lua.push_table().0.keep());
-    snapshot.restore().0.push_ref(&stray);
+    let stale = lua.scope(|| lua.push_table().0.to_ref());
+    snapshot.restore().0.push_ref(&stale);
 }
 
 #[test]
@@ -102,30 +102,30 @@ fn a_rust_value_lives_while_the_state_or_a_snapshot_has_it() {
     let kind = Kind::shared(10);
     lua.scope(|| {
         lua.define(kind, "seven");
-        log.kept.push(lua.push_shared(kind, value.clone(), 5000).keep());
+        log.refs.push(lua.push_shared(kind, value.clone(), 5000).to_ref());
     });
     let snapshot = lua.snapshot(&log);
     let used = lua.memory_used();
-    log.kept.clear();
+    log.refs.clear();
     lua.count_heap();
     assert_eq!(Rc::strong_count(&value), 2);
     drop(lua);
     let (lua, log) = snapshot.restore();
-    assert_eq!((lua.push_ref(&log.kept[0]).shared::<i32>(), lua.memory_used()), (Some(value.clone()), used));
+    assert_eq!((lua.push_ref(&log.refs[0]).shared::<i32>(), lua.memory_used()), (Some(value.clone()), used));
     drop((lua, snapshot));
     assert_eq!(Rc::strong_count(&value), 1);
 }
 
 #[test]
-fn a_weak_table_loses_its_entries_only_when_it_is_told_to() {
+fn a_weak_table_loses_its_entries_only_when_weak_tables_are_cleared() {
     let (lua, mut log) = start(
         "local weak = setmetatable({ {} }, { __mode = 'v' })
         while true do for _ = 1, 1e5 do local _ = {} end note(#weak) coroutine.yield() end",
     );
     lua.count_heap();
-    go_on(&lua, &mut log);
+    resume(&lua, &mut log);
     lua.clear_weak_tables();
-    go_on(&lua, &mut log);
+    resume(&lua, &mut log);
     assert_eq!(log.numbers, [1.0, 1.0, 0.0]);
 }
 
@@ -156,13 +156,13 @@ fn blocks_keep_their_contents_through_any_series_of_frees_and_restores() {
                         arena.restore(image);
                         blocks.clone_from(then);
                     }
-                    rng if !blocks.is_empty() && rng < [300, 700][step / 2500 % 2] => {
+                    roll if !blocks.is_empty() && roll < [300, 700][step / 2500 % 2] => {
                         let (block, size, filling) = blocks.swap_remove(below(blocks.len()));
                         assert!(std::slice::from_raw_parts(block, size).iter().all(|byte| *byte == filling));
                         arena.free(block, size);
                     }
-                    rng => {
-                        let size = 8 + below([100, 1100, 6000][rng % 3]);
+                    roll => {
+                        let size = 8 + below([100, 1100, 6000][roll % 3]);
                         let block = arena.allocate(size);
                         block.write_bytes(step as u8, size);
                         blocks.push((block, size, step as u8));

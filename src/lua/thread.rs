@@ -8,7 +8,7 @@ use super::code::forwarded;
 use super::{Context, Lua, RUNNING, Ref, State, Value, hook, layout};
 
 /// More values than this do not pass from one coroutine to another.
-const MOST_VALUES: c_int = 200_000;
+const MAX_VALUES: c_int = 200_000;
 
 unsafe extern "C-unwind" {
     /// `mlua-sys` declares it only for a Lua that it has built itself.
@@ -115,7 +115,7 @@ impl Thread {
 
 impl Value<'_> {
     pub fn thread(self) -> Option<Thread> {
-        (self.slot().tt_ == layout::THREAD).then(|| Thread(self.keep()))
+        (self.slot().tt_ == layout::THREAD).then(|| Thread(self.to_ref()))
     }
 
     /// The file that a function is written in, with its first and last line.
@@ -137,7 +137,7 @@ impl Lua {
         self.scope(|| {
             // SAFETY: there is room.
             unsafe { ffi::lua_newthread(self.room(1)) };
-            Thread(self.last().keep())
+            Thread(self.last().to_ref())
         })
     }
 
@@ -165,7 +165,12 @@ impl Lua {
     }
 
     #[inline(always)]
-    fn inside<C: Context, T>(&self, context: &mut C, thread: State, work: impl FnOnce(State) -> T) -> T {
+    fn with_running<C: Context, T>(
+        &self,
+        context: &mut C,
+        thread: State,
+        work: impl FnOnce(State) -> T,
+    ) -> T {
         self.check_context::<C>();
         let outer = self.state;
         let outer_context = self.machine.context.replace(std::ptr::from_mut(context).cast());
@@ -193,19 +198,19 @@ impl Lua {
         unsafe {
             let is_empty = layout::is_empty(state);
             let fits = layout::has_room(state, count)
-                || (count <= MOST_VALUES && ffi::lua_checkstack(state, count) != 0);
+                || (count <= MAX_VALUES && ffi::lua_checkstack(state, count) != 0);
             if !fits || (is_empty && count == 0) || state == self.state {
                 self.truncate(self.top() - count);
                 self.push_text("too many values to pass on");
                 return Resumed::Failed;
             }
-            layout::hand_over(self.state, state, count);
+            layout::move_values(self.state, state, count);
             let mut results = 0;
-            let status = self.inside(context, state, |from| {
+            let status = self.with_running(context, state, |from| {
                 ffi::lua_resume(state, from, count - c_int::from(is_empty), &mut results)
             });
             let (outcome, results) = match status {
-                ffi::LUA_OK | ffi::LUA_YIELD if results > MOST_VALUES || !self.can_hold(results) => {
+                ffi::LUA_OK | ffi::LUA_YIELD if results > MAX_VALUES || !self.can_hold(results) => {
                     ffi::lua_pop(state, results);
                     self.push_text("too many values to pass on");
                     return Resumed::Failed;
@@ -214,7 +219,7 @@ impl Lua {
                 ffi::LUA_YIELD => (Resumed::Yielded(results), results),
                 _ => (Resumed::Failed, 1),
             };
-            layout::hand_over(state, self.room(results), results);
+            layout::move_values(state, self.room(results), results);
             outcome
         }
     }
@@ -227,12 +232,12 @@ impl Lua {
         }
         // SAFETY: it is alive and not running, closing is protected, and there is room for the error.
         unsafe {
-            if self.inside(context, thread.state(), |from| lua_closethread(thread.state(), from))
+            if self.with_running(context, thread.state(), |from| lua_closethread(thread.state(), from))
                 == ffi::LUA_OK
             {
                 return Ok(());
             }
-            layout::hand_over(thread.state(), self.room(1), 1);
+            layout::move_values(thread.state(), self.room(1), 1);
         }
         Err(())
     }

@@ -12,13 +12,13 @@ pub const TIME_LIMIT: u32 = 3;
 /// The fuel between two polls. A tick that is already slow gets less, since each of its steps may be slow.
 const FUEL: i32 = 1024;
 const FUEL_WHEN_SLOW: i32 = 32;
-pub(super) const FUEL_FOR_A_NATIVE: i32 = 16;
+pub(super) const FUEL_PER_NATIVE: i32 = 16;
 const SLOW_SECONDS: f64 = 0.1;
 /// The most that the time between two polls counts for, so that a machine which has slept has used little.
-const LONGEST_INTERVAL: f64 = 1.0;
+const MAX_POLL_INTERVAL: f64 = 1.0;
 /// A piece of the host's own work counts for a tenth of its time, and for no more than a tenth of `SLOW_SECONDS`. So no
 /// route is too slow, and a loop that asks for routes without end is still stopped.
-const HOST_WORK_SHARE: f64 = 0.1;
+const HOST_WORK_FRACTION: f64 = 0.1;
 
 /// Seconds since any fixed moment.
 pub type Clock = fn() -> f64;
@@ -48,10 +48,10 @@ impl Timeout {
     }
 
     /// Counts `share` of the time since the last poll, but of no more than `most` seconds.
-    fn count(&self, most: f64, share: f64) {
+    fn count(&self, max_seconds: f64, fraction: f64) {
         let Some(now) = self.clock.get().map(|clock| clock()) else { return };
         let interval = self.polled_at.replace(Some(now)).map_or(0.0, |before| now - before);
-        self.used.update(|used| used + interval.min(most) * share);
+        self.used.update(|used| used + interval.min(max_seconds) * fraction);
     }
 }
 
@@ -60,7 +60,7 @@ impl Machine {
     #[cold]
     pub(super) fn poll(&self) {
         let timeout = &self.timeout;
-        timeout.count(if timeout.has_host_work.take() { SLOW_SECONDS } else { LONGEST_INTERVAL }, 1.0);
+        timeout.count(if timeout.has_host_work.take() { SLOW_SECONDS } else { MAX_POLL_INTERVAL }, 1.0);
         self.vm.fuel.set(if timeout.is_slow() { FUEL_WHEN_SLOW } else { FUEL });
         if timeout.used.get() >= f64::from(TIME_LIMIT) {
             self.halt.set(Some(Halt::Timeout));
@@ -91,11 +91,11 @@ impl Lua {
         let timeout = &self.machine.timeout;
         let is_timed = timeout.is_slow();
         if is_timed {
-            timeout.count(LONGEST_INTERVAL, 1.0);
+            timeout.count(MAX_POLL_INTERVAL, 1.0);
         }
         let outcome = work();
         if is_timed {
-            timeout.count(SLOW_SECONDS, HOST_WORK_SHARE);
+            timeout.count(SLOW_SECONDS, HOST_WORK_FRACTION);
         }
         timeout.has_host_work.set(!is_timed);
         outcome
@@ -126,7 +126,7 @@ mod tests {
     }
 
     #[test]
-    fn the_hosts_own_work_counts_for_a_tenth_and_a_long_piece_of_it_or_a_sleep_for_less() {
+    fn host_work_counts_for_a_tenth_and_long_host_work_or_a_system_sleep_for_less() {
         assert_eq!(seconds_until_halt(0.01, 0.0), 3.0);
         assert_eq!(seconds_until_halt(0.0, 0.01), 29.0);
         assert!(seconds_until_halt(0.0, 10.0) > 2900.0);

@@ -135,7 +135,7 @@ impl<'a> Value<'a> {
 
     /// Itself, unless it is nil.
     #[inline]
-    pub fn given(self) -> Option<Value<'a>> {
+    pub fn non_nil(self) -> Option<Value<'a>> {
         (!self.is_nil()).then_some(self)
     }
 
@@ -190,7 +190,7 @@ impl<'a> Value<'a> {
     }
 
     /// Pushes the Lua value that a userdata holds.
-    pub fn held(self) -> Value<'a> {
+    pub fn user_value(self) -> Value<'a> {
         if self.slot().tt_ != layout::USERDATA {
             return self.lua.push_nil();
         }
@@ -198,7 +198,7 @@ impl<'a> Value<'a> {
         self.lua.last()
     }
 
-    pub fn hold(self, value: Value) {
+    pub fn set_user_value(self, value: Value) {
         if self.slot().tt_ == layout::USERDATA {
             self.lua.push_own(value);
             unsafe { ffi::lua_setiuservalue(self.lua.state, self.index, 1) };
@@ -312,7 +312,7 @@ impl<'a> Table<'a> {
     pub fn set_metatable(self, meta: Option<Table>) {
         let lua = self.0.lua;
         lua.scope(|| {
-            let finalizer = meta.and_then(|meta| Some((meta, meta.get("__gc").given()?)));
+            let finalizer = meta.and_then(|meta| Some((meta, meta.get("__gc").non_nil()?)));
             finalizer.inspect(|(meta, _)| meta.set("__gc", lua.push_nil()));
             let state = self.checked();
             meta.map_or_else(|| lua.push_nil(), |meta| lua.push_own(meta.0));
@@ -325,18 +325,18 @@ impl<'a> Table<'a> {
     /// Visits each key and value in Lua's own order, which no script may come to see. If `visit` adds a key, others
     /// may be missed or visited twice.
     #[inline]
-    pub fn each_unordered<E>(
+    pub fn try_for_each_unordered<E>(
         self,
         mut visit: impl FnMut(Value<'a>, Value<'a>) -> Result<(), E>,
     ) -> Result<(), E> {
         let lua = self.0.lua;
-        let mut place = 0;
+        let mut index = 0;
         loop {
             self.checked();
-            let Some((key, value, next)) = (unsafe { layout::entry_from(self.0.slot(), place) }) else {
+            let Some((key, value, next)) = (unsafe { layout::entry_from(self.0.slot(), index) }) else {
                 return Ok(());
             };
-            place = next;
+            index = next;
             lua.scope(|| visit(lua.push_slot(key.tt_, key.value_), lua.push_slot(value.tt_, value.value_)))?;
         }
     }

@@ -96,12 +96,14 @@ impl Player {
 
     /// How far a saved moment has been loaded, from 0 to 1, once that takes long enough to be seen.
     pub fn loading(&self) -> Option<f64> {
-        self.game().loading().filter(|_| self.entering.is_some_and(|since| since.elapsed() > NOTICEABLE))
+        self.game()
+            .load_progress()
+            .filter(|_| self.entering.is_some_and(|since| since.elapsed() > NOTICEABLE))
     }
 
     /// Whether it keeps to real time, and so has nothing to do until more of that has passed.
     pub fn is_paced(&self) -> bool {
-        self.entering.is_none() && !self.game().is_hurried()
+        self.entering.is_none() && !self.game().is_fast_forwarding()
     }
 
     fn is_due_to_end(&self) -> bool {

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 use super::history::{SeekableTake, step_silently};
-use crate::game::Subject;
+use crate::game::WorldDifference;
 use crate::recording::{Bookmark, Run};
 use crate::take::{Event, Position, Take};
 
@@ -25,7 +25,7 @@ pub struct Baseline {
 
 pub struct Difference {
     pub tick: u64,
-    pub subject: Subject,
+    pub subject: WorldDifference,
 }
 
 pub enum Verdict {
@@ -82,17 +82,17 @@ impl Comparison {
         let (first, last) = (*self.ticks.start(), *self.ticks.end());
         self.old.resume(run, self.bookmarks[0].take(), first);
         let began = Instant::now();
-        let mut old_hashes = vec![run.game.hash_with_looks()];
+        let mut old_hashes = vec![run.game.hash_with_appearance()];
         let has_time = |count: usize| count == 1 || began.elapsed() < time / 2;
         while run.take.ticks() < last && has_time(old_hashes.len()) && step_silently(run).is_some() {
-            old_hashes.push(run.game.hash_with_looks());
+            old_hashes.push(run.game.hash_with_appearance());
         }
         let is_over = run.take.ticks() >= last || run.game.host.exit.is_some();
         self.bookmarks[0] = (!is_over).then(|| run.bookmark()).flatten();
 
         new.resume(run, self.bookmarks[1].take(), first);
         for (tick, old) in (first..).zip(&old_hashes) {
-            if (tick > first && step_silently(run).is_none()) || run.game.hash_with_looks() != *old {
+            if (tick > first && step_silently(run).is_none()) || run.game.hash_with_appearance() != *old {
                 return Some(Verdict::Differs(self.describe(run, tick)));
             }
         }
@@ -105,12 +105,17 @@ impl Comparison {
     fn describe(&self, run: &mut Run, tick: u64) -> Difference {
         let now = run.game.summary(true);
         self.old.play_to(run, tick);
-        let other =
-            || Subject { label: "the clock or a random number".to_owned(), how: "differs".to_owned() };
+        let other = || WorldDifference {
+            label: "the clock or a random number".to_owned(),
+            description: "differs".to_owned(),
+        };
         let was = run.game.summary(true);
         Difference {
             tick,
-            subject: now.difference(&was).or_else(|| now.difference_in_looks(&was)).unwrap_or_else(other),
+            subject: now
+                .difference(&was)
+                .or_else(|| now.difference_in_appearance(&was))
+                .unwrap_or_else(other),
         }
     }
 }

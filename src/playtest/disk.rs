@@ -78,7 +78,7 @@ impl DiskFiles {
         let mut saves = DiskFiles {
             folder,
             watcher,
-            files: run.game.todays_files().clone(),
+            files: run.game.current_files().clone(),
             refused,
             empty_since,
             covered: 0,

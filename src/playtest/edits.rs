@@ -154,7 +154,7 @@ impl Playtest {
             return false;
         }
         let saved = SavedFiles {
-            names: self.disk.files.since(self.history.game().todays_files()).into_keys().collect(),
+            names: self.disk.files.since(self.history.game().current_files()).into_keys().collect(),
             at: Instant::now(),
         };
         let is_any = !changes_in(&self.history, &self.disk, &saved).is_empty();

@@ -198,7 +198,7 @@ pub fn tell_of_reload(
 }
 
 fn describe(history: &History, Difference { tick, subject }: &Difference) -> String {
-    format!("change at {:.2} s: {} {}", history.seconds_at(*tick), subject.label, subject.how)
+    format!("change at {:.2} s: {} {}", history.seconds_at(*tick), subject.label, subject.description)
 }
 
 /// Acts on the result of a comparison, and puts it in words.

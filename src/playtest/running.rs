@@ -245,7 +245,7 @@ impl Playtest {
         }
         self.history.settle();
         self.show_output();
-        self.pace.skipping = self.history.game().is_hurried();
+        self.pace.skipping = self.history.game().is_fast_forwarding();
         self.tell_of_silence();
         let Some(problem) = self.history.game().fault().cloned() else {
             return self.history.game().host.exit.is_none()

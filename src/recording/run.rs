@@ -100,7 +100,7 @@ impl Run {
         let now = self.game.setup.clock.unwrap_or(|| 0.0);
         let mut reported = now();
         while !self.enter_scene(|| now() >= reported + 1.0) {
-            (self.game.setup.on_loading)(self.game.loading().unwrap_or(1.0));
+            (self.game.setup.on_loading)(self.game.load_progress().unwrap_or(1.0));
             reported = now();
         }
     }
@@ -244,7 +244,7 @@ impl Run {
             (None, Some(recorded)) => Start { held: recorded.start.held, ..own },
             (None, None) => own,
         };
-        let files = open_scene(&mut self.take, &mut self.feed, self.game.todays_files().clone(), &start);
+        let files = open_scene(&mut self.take, &mut self.feed, self.game.current_files().clone(), &start);
         let store = self.game.setup.store.clone();
         with_start_writes(&mut self.take, &store, self.is_live, || self.game.change_scene(files, start));
         true

@@ -8,8 +8,8 @@ use super::rerun::{self, Merged, Rerun};
 use super::usage::{self, ChangedValues};
 use super::{moved, sheets};
 use crate::content::{Changes, File, Problem};
-use crate::lua::{Heap, Item, Lua, Site};
-use crate::script::objects::modules::{self, IN_A_LOAD, IN_SCENE_SETUP, IN_START, Part};
+use crate::lua::{Heap, HeapValue, Lua, Site};
+use crate::script::objects::modules::{self, IN_MODULE_LOAD, IN_SCENE_SETUP, IN_START, ModuleKind};
 use crate::script::scheduler::{self, CallFrame, TaskContext};
 use crate::script::values::errors;
 use crate::script::{Exit, Host};
@@ -30,7 +30,7 @@ pub struct Reloaded {
 
 /// Takes in changed files. If a module fails as it runs again, the scene stops at that error.
 pub fn apply(host: &mut Host, lua: &Lua, changes: &Changes) -> Reloaded {
-    let (retimed, others) = sheets::sort_used_assets(&host.assets, changes);
+    let (retimed, others) = sheets::partition_used_assets(&host.assets, changes);
     let mut reloaded = Reloaded { needs_replay: !others.is_empty(), ..Reloaded::default() };
     host.assets.files.edit(changes);
     host.objects.identities.forget_texts();
@@ -48,23 +48,23 @@ pub fn apply(host: &mut Host, lua: &Lua, changes: &Changes) -> Reloaded {
     }
 
     let definitions = Definitions::copy(host, lua);
-    let Some(left) =
+    let Some(old_code) =
         lua.without_timeout(|| update_scripts(host, &lua.pause_collector(), &edited, &mut reloaded))
     else {
         return reloaded;
     };
     lua.start_timeout(host.services.clock);
-    let outdated = behaviors::waiting_in(host, &left.threads);
+    let outdated = behaviors::waiting_in(host, &old_code.threads);
     let frame = CallFrame::new(None, TaskContext::default(), Some("an edit"));
     lua.scope(|| {
         let update = |host: &mut Host| behaviors::update_entities(host, lua, &definitions, &outdated);
-        if let (Err(stop), _) = scheduler::in_frame(host, lua, frame, update) {
-            errors::push(lua, "a default", stop);
+        if let (Err(error), _) = scheduler::in_frame(host, lua, frame, update) {
+            errors::push(lua, "a default", error);
             host.fail(lua, None);
         }
     });
     drop(definitions);
-    if left.has_closures || !left.threads.is_empty() {
+    if old_code.has_closures || !old_code.threads.is_empty() {
         reloaded.old_code = lua.without_timeout(|| find_old_code(host, &lua.pause_collector(), &edited));
     }
     reloaded
@@ -92,15 +92,15 @@ fn has_other_text(host: &Host, file: &str) -> bool {
     matches!((chunk, host.assets.files.get(file)), (Some(chunk), File::Text(text)) if chunk.text != text)
 }
 
-fn chunk_of<'h>(host: &Host, heap: &'h Heap<'h>, file: &str) -> Item<'h> {
+fn chunk_of<'h>(host: &Host, heap: &'h Heap<'h>, file: &str) -> HeapValue<'h> {
     let chunk = host.objects.modules.all[file].chunk.as_ref().expect("the file has run");
-    heap.lua().scope(|| heap.item(heap.lua().push_ref(&chunk.function)))
+    heap.lua().scope(|| heap.value(heap.lua().push_ref(&chunk.function)))
 }
 
 fn compile<'h>(host: &Host, heap: &'h Heap<'h>, file: &str) -> Result<Script<'h>, Problem> {
     let new = heap
         .lua()
-        .scope(|| modules::compile(heap.lua(), file, &host.assets.files).map(|it| heap.item(it)))?;
+        .scope(|| modules::compile(heap.lua(), file, &host.assets.files).map(|it| heap.value(it)))?;
     Ok(Script::new(file, chunk_of(host, heap, file), new))
 }
 
@@ -117,7 +117,7 @@ fn store(host: &mut Host, script: &Script) {
 
 /// The old code that an edit has left behind.
 #[derive(Default)]
-struct LeftBehind {
+struct OldCode {
     /// The stamps of the coroutines that wait inside changed functions.
     threads: BTreeSet<u64>,
     has_closures: bool,
@@ -129,7 +129,7 @@ fn update_scripts<'h>(
     heap: &'h Heap<'h>,
     edited: &[String],
     reloaded: &mut Reloaded,
-) -> Option<LeftBehind> {
+) -> Option<OldCode> {
     let lua = heap.lua();
     let scripts = edited.iter().map(|file| compile(host, heap, file)).collect::<Result<Vec<_>, _>>();
     let mut scripts = scripts.map_err(|problem| host.stop(lua, Exit::Fault(problem))).ok()?;
@@ -142,7 +142,7 @@ fn update_scripts<'h>(
 
     let is_outdated = |closure| scripts.iter().any(|script| script.is_outdated(closure));
     let waiting = heap.waiting_functions().into_iter().filter(|(_, closure)| is_outdated(*closure));
-    let mut left = LeftBehind { threads: waiting.map(|(thread, _)| thread).collect(), has_closures: false };
+    let mut old_code = OldCode { threads: waiting.map(|(thread, _)| thread).collect(), has_closures: false };
     let first_serial = heap.latest_serial() + 1;
     let world = (!rerun_files.is_empty()).then(|| world_hash(host));
     let bases = run_old_top_levels(host, heap, &scripts, &rerun_files, reloaded)?;
@@ -155,13 +155,14 @@ fn update_scripts<'h>(
         if script.is_edited() {
             let variables =
                 merged.as_mut().map(|it| NewVariables { merge: &mut it.merge, top_level: &it.variables });
-            left.has_closures |= script.upgrade(heap, base.map_or(&(0..0), |base| &base.serials), variables);
+            old_code.has_closures |=
+                script.upgrade(heap, base.map_or(&(0..0), |base| &base.serials), variables);
             store(host, script);
         }
         merged.into_iter().for_each(|merged| note_users(host, heap, script, &merged, reloaded));
     }
     reloaded.needs_replay |= world.is_some_and(|before| before != world_hash(host));
-    Some(left)
+    Some(old_code)
 }
 
 /// The modules whose top level is changed or has called a changed function, and those that may have read their values.
@@ -176,16 +177,16 @@ fn files_to_run_again(
     for script in scripts.iter().filter(|script| !script.diff.is_cosmetic()) {
         let module = &modules.all[&script.file];
         let runs = usage::runs_of_changed(lua, module, &script.diff);
-        reloaded.needs_replay |= module.part == Part::Scene;
-        reloaded.start_is_outdated |= runs.iter().any(|runs| runs.include(IN_START));
-        if runs.iter().any(|runs| runs.include(IN_A_LOAD)) {
+        reloaded.needs_replay |= module.kind == ModuleKind::Scene;
+        reloaded.start_is_outdated |= runs.iter().any(|runs| runs.has_tag(IN_START));
+        if runs.iter().any(|runs| runs.has_tag(IN_MODULE_LOAD)) {
             changed.push(&script.file[..]);
-            changed.extend(readers_of_its_globals(host, lua, script));
+            changed.extend(readers_of_globals(host, lua, script));
         }
     }
-    let reach = usage::reach(modules, changed);
-    reloaded.may_change_setup = !reach.scene.is_empty();
-    let files = [reach.modules, reach.behaviors, reach.cutscenes].concat().into_iter();
+    let affected = usage::affected_files(modules, changed);
+    reloaded.may_change_setup = !affected.scene.is_empty();
+    let files = [affected.modules, affected.behaviors, affected.cutscenes].concat().into_iter();
     files
         .filter(|file| modules.all[*file].value.is_some() && modules.all[*file].chunk.is_some())
         .map(str::to_owned)
@@ -193,9 +194,9 @@ fn files_to_run_again(
 }
 
 /// A file can read the globals that another sets, without requiring it.
-fn readers_of_its_globals<'a>(host: &'a Host, lua: &Lua, script: &Script) -> Vec<&'a str> {
+fn readers_of_globals<'a>(host: &'a Host, lua: &Lua, script: &Script) -> Vec<&'a str> {
     let globals: Vec<&[u8]> = script.diff.new.functions[0].globals_set().collect();
-    let reads_one = |module| {
+    let reads_a_global = |module| {
         let functions = if globals.is_empty() { Vec::new() } else { usage::functions_of(lua, module) };
         functions
             .first()
@@ -205,7 +206,7 @@ fn readers_of_its_globals<'a>(host: &'a Host, lua: &Lua, script: &Script) -> Vec
         .modules
         .all
         .iter()
-        .filter(|(_, module)| reads_one(module))
+        .filter(|(_, module)| reads_a_global(module))
         .map(|(file, _)| &file[..])
         .collect()
 }
@@ -263,15 +264,19 @@ fn note_users<'h>(
     let modules = &host.objects.modules;
     let module = &modules.all[&script.file];
     let runs = script.new.chunk.with(|chunk| chunk.runs());
-    let holds_one =
-        |closure: &Item<'h>| closure.upvalues().iter().any(|it| merged.merge.changed_variables.contains(it));
+    let holds_changed_variable = |closure: &HeapValue<'h>| {
+        closure.upvalues().iter().any(|it| merged.merge.changed_variables.contains(it))
+    };
     let closures = if merged.merge.changed_variables.is_empty() { Vec::new() } else { heap.closures() };
-    let holders =
-        closures.into_iter().filter(holds_one).filter_map(|it| Some(runs[script.new.place_of(it)?]));
+    let holders = closures
+        .into_iter()
+        .filter(holds_changed_variable)
+        .filter_map(|it| Some(runs[script.new.index_of(it)?]));
     let changed = ChangedValues { fields: &merged.merge.changed_fields, holders: holders.collect() };
-    let scene = usage::reach(modules, [&script.file[..]]).scene;
+    let scene = usage::affected_files(modules, [&script.file[..]]).scene;
     let is_required_by_the_scene = module.required_by.iter().any(|file| scene.contains(&&file[..]));
-    reloaded.needs_replay |= merged.is_replaced && (is_required_by_the_scene || module.part != Part::Plain);
+    reloaded.needs_replay |=
+        merged.is_replaced && (is_required_by_the_scene || module.kind != ModuleKind::Plain);
     reloaded.needs_replay |= !scene.is_empty() && changed.were_used(lua, modules, IN_SCENE_SETUP, &scene);
     reloaded.start_is_outdated |= changed.were_used(lua, modules, IN_START, &[]);
 }
@@ -290,11 +295,11 @@ fn world_hash(host: &Host) -> u64 {
 
 /// The first function of these files that is still in use, and is not part of their present text.
 fn find_old_code<'h>(host: &Host, heap: &'h Heap<'h>, files: &[String]) -> Option<Site> {
-    let present: Vec<Compiled> = files.iter().map(|file| Compiled::new(chunk_of(host, heap, file))).collect();
+    let current: Vec<Compiled> = files.iter().map(|file| Compiled::new(chunk_of(host, heap, file))).collect();
     let old = heap
         .closures()
         .into_iter()
-        .filter(|it| present.iter().all(|text| text.place_of(it.forwarded()).is_none()));
+        .filter(|it| current.iter().all(|text| text.index_of(it.forwarded()).is_none()));
     let mut definitions = old.filter_map(|closure| closure.with(|closure| closure.definition()));
     definitions.find(|(file, ..)| files.contains(file)).map(|(file, line, _)| Site { file, line })
 }

@@ -8,11 +8,11 @@ use rustc_hash::FxHashMap;
 use crate::action::ActionId;
 use crate::lua::{Lua, Ref, Table, Value};
 use crate::script::Host;
-use crate::script::objects::behaviors::{self, part};
+use crate::script::objects::behaviors::{self, definition_field};
 use crate::script::objects::fields::fill;
 use crate::script::scheduler::Work;
 use crate::script::values::data;
-use crate::script::values::errors::Stop;
+use crate::script::values::errors::NativeError;
 use crate::world::EntityId;
 
 /// Copies of the definitions of the behaviors that entities have, by the behaviors' stamps.
@@ -28,10 +28,10 @@ fn push_copy(behavior: Value) -> Table {
     let lua = behavior.lua;
     let copy = lua.push_table();
     lua.scope(|| {
-        copy.set("update", part(behavior, "update"));
+        copy.set("update", definition_field(behavior, "update"));
         for name in ["defaults", "on", "states"] {
             let inner = lua.push_table();
-            if let Some(table) = part(behavior, name).table() {
+            if let Some(table) = definition_field(behavior, name).table() {
                 table.for_each(|key, value| inner.set_at(key, data::push_copy(value)));
             }
             copy.set(name, inner.0);
@@ -43,7 +43,7 @@ fn push_copy(behavior: Value) -> Table {
 fn have_same_entries(one: Value, other: Value) -> bool {
     let has_all = |one: Value, other: Value| {
         let (Some(one), Some(other)) = (one.table(), other.table()) else { return false };
-        one.each(|key, value| data::equal(value, other.get_at(key)).then_some(()).ok_or(())).is_ok()
+        one.try_for_each(|key, value| data::equal(value, other.get_at(key)).then_some(()).ok_or(())).is_ok()
     };
     has_all(one, other) && has_all(other, one)
 }
@@ -54,7 +54,7 @@ impl Definitions {
         for (_, behavior) in entities_with_behaviors(host) {
             lua.scope(|| {
                 let behavior = lua.push_ref(&behavior);
-                copies.entry(behavior.stamp()).or_insert_with(|| push_copy(behavior).0.keep());
+                copies.entry(behavior.stamp()).or_insert_with(|| push_copy(behavior).0.to_ref());
             });
         }
         Definitions(copies)
@@ -70,9 +70,9 @@ pub fn waiting_in(host: &Host, threads: &BTreeSet<u64>) -> BTreeSet<EntityId> {
             .context
             .entity
             .filter(|_| task.thread.as_ref().is_some_and(|it| threads.contains(&it.stamp())))?;
-        let visit = host.objects.entities.runner_of(entity)?.visit?;
+        let state_scope = host.objects.entities.runner_of(entity)?.state_scope?;
         std::iter::successors(Some(id), |id| actions.get(*id)?.owner())
-            .any(|owner| owner == visit)
+            .any(|owner| owner == state_scope)
             .then_some(entity)
     };
     actions.iter().filter_map(|(id, action)| entity_of(id, &action.work.work)).collect()
@@ -85,7 +85,7 @@ pub fn update_entities(
     lua: &Lua,
     before: &Definitions,
     outdated: &BTreeSet<EntityId>,
-) -> Result<(), Stop> {
+) -> Result<(), NativeError> {
     let now = Definitions::copy(host, lua);
     for (id, behavior) in entities_with_behaviors(host) {
         let top = lua.top();
@@ -105,19 +105,19 @@ fn update_entity(
     behavior: Value,
     [old, new]: [Table; 2],
     is_outdated: bool,
-) -> Result<(), Stop> {
+) -> Result<(), NativeError> {
     let lua = behavior.lua;
     if !have_same_entries(old.get("defaults"), new.get("defaults")) {
         fill::change_defaults(host, lua, id, old.get("defaults").table(), new.get("defaults").table())?;
     }
     if !old.get("update").same_as(new.get("update")) || !have_same_entries(old.get("on"), new.get("on")) {
-        behaviors::bind(host, lua, id)?;
+        behaviors::bind_handlers(host, lua, id)?;
     }
-    let Some(runner) = behaviors::runner_of_living(&host.world, &mut host.objects.entities, id) else {
+    let Some(runner) = behaviors::live_runner(&host.world, &mut host.objects.entities, id) else {
         return Ok(());
     };
-    let kept = runner.state.as_ref().and_then(|name| behaviors::known_state(behavior, name).ok());
-    let state = kept.or_else(|| part(behavior, "initial").text().map(Rc::from));
+    let kept = runner.state.as_ref().and_then(|name| behaviors::check_state(behavior, name).ok());
+    let state = kept.or_else(|| definition_field(behavior, "initial").text().map(Rc::from));
     let is_same_function = state.as_ref().is_none_or(|name| {
         let function =
             |definition: Table| definition.get("states").table().and_then(|it| it.get(name).stamp());

@@ -8,24 +8,24 @@ use rustc_hash::FxHashMap;
 use super::diff::{Diff, UpvalueSource, Variable, Version};
 use super::merge::Merge;
 use super::pairing::Node;
-use crate::lua::{Code, Heap, Item, Upgrade, Upvalue};
+use crate::lua::{Code, Heap, HeapValue, Upgrade, Upvalue};
 
 /// One compiled text of a script.
 pub struct Compiled<'h> {
-    pub chunk: Item<'h>,
+    pub chunk: HeapValue<'h>,
     codes: Vec<Code<'h>>,
-    places: FxHashMap<Code<'h>, usize>,
+    indices: FxHashMap<Code<'h>, usize>,
 }
 
 impl<'h> Compiled<'h> {
-    pub fn new(chunk: Item<'h>) -> Compiled<'h> {
+    pub fn new(chunk: HeapValue<'h>) -> Compiled<'h> {
         let codes = chunk.code().expect("a chunk is a Lua function").tree();
-        Compiled { chunk, places: codes.iter().copied().zip(0..).collect(), codes }
+        Compiled { chunk, indices: codes.iter().copied().zip(0..).collect(), codes }
     }
 
     /// The place of a closure's function, if that is one of this text's.
-    pub fn place_of(&self, closure: Item<'h>) -> Option<usize> {
-        self.places.get(&closure.code()?).copied()
+    pub fn index_of(&self, closure: HeapValue<'h>) -> Option<usize> {
+        self.indices.get(&closure.code()?).copied()
     }
 
     /// The top-level variables that the closures which were made in a range of serials have.
@@ -38,7 +38,7 @@ impl<'h> Compiled<'h> {
     ) -> BTreeMap<Variable, Upvalue<'h>> {
         let mut found = BTreeMap::new();
         for closure in heap.closures() {
-            let Some(function) = self.place_of(closure) else { continue };
+            let Some(function) = self.index_of(closure) else { continue };
             for (variable, upvalue) in version.variables[function].iter().zip(closure.upvalues()) {
                 if matches!(variable, Variable::Local { function: 0, .. })
                     && Node::Variable(upvalue).was_made_in(serials)
@@ -67,13 +67,13 @@ pub struct NewVariables<'a, 'h> {
 
 impl<'h> Script<'h> {
     /// Each new function takes over the id of its old version, and its notes of when it has run.
-    pub fn new(file: &str, old: Item<'h>, new: Item<'h>) -> Script<'h> {
+    pub fn new(file: &str, old: HeapValue<'h>, new: HeapValue<'h>) -> Script<'h> {
         let diff = Diff::new(old.with(|chunk| chunk.functions()), new.with(|chunk| chunk.functions()));
         let script = Script { file: file.to_owned(), old: Compiled::new(old), new: Compiled::new(new), diff };
         if script.is_edited() {
             new.with(|chunk| chunk.track_runs());
             for (old, pair) in script.old.codes.iter().zip(&script.diff.pairs) {
-                pair.iter().for_each(|pair| script.new.codes[pair.new].succeed(*old));
+                pair.iter().for_each(|pair| script.new.codes[pair.new].inherit_from(*old));
             }
             new.join_upvalue(0, old.upvalues()[0]);
         }
@@ -85,8 +85,8 @@ impl<'h> Script<'h> {
     }
 
     /// Whether a closure has a function of this script that has been changed or deleted.
-    pub fn is_outdated(&self, closure: Item<'h>) -> bool {
-        self.old.place_of(closure).is_some_and(|function| !self.diff.is_same(function))
+    pub fn is_outdated(&self, closure: HeapValue<'h>) -> bool {
+        self.old.index_of(closure).is_some_and(|function| !self.diff.is_same(function))
     }
 
     /// Gives each closure of the old text its new code. Returns whether any keeps the old one, since its function has
@@ -100,7 +100,7 @@ impl<'h> Script<'h> {
         let mut upgrades = Vec::new();
         let mut has_kept_any = false;
         for closure in heap.closures() {
-            let Some(function) = self.old.place_of(closure) else { continue };
+            let Some(function) = self.old.index_of(closure) else { continue };
             if Node::Object(closure).was_made_in(ignored) {
                 continue;
             }
@@ -115,19 +115,19 @@ impl<'h> Script<'h> {
 
     fn upgrade_of(
         &self,
-        closure: Item<'h>,
+        closure: HeapValue<'h>,
         function: usize,
         mut rerun: Option<&mut NewVariables<'_, 'h>>,
     ) -> Option<Upgrade<'h>> {
         let Some(pair) = &self.diff.pairs[function] else {
             let (_, successor) = rerun?.merge.replaced_functions.iter().find(|(old, _)| *old == closure)?;
             // Two deleted functions must not pass their calls on to each other.
-            let is_deleted = self.old.place_of(*successor).is_some_and(|it| self.diff.pairs[it].is_none());
+            let is_deleted = self.old.index_of(*successor).is_some_and(|it| self.diff.pairs[it].is_none());
             return (!is_deleted && successor.forwarded() != closure).then_some(Upgrade::Forward(*successor));
         };
-        let own = closure.upvalues();
+        let old_upvalues = closure.upvalues();
         let upvalues = pair.upvalues.iter().enumerate().map(|(index, source)| match source {
-            UpvalueSource::Own(index) => Some(own[*index]),
+            UpvalueSource::Own(index) => Some(old_upvalues[*index]),
             UpvalueSource::New(Variable::Globals) => Some(self.new.chunk.upvalues()[0]),
             UpvalueSource::New(variable) => {
                 let NewVariables { merge, top_level } = rerun.as_deref_mut()?;
@@ -143,17 +143,21 @@ impl<'h> Script<'h> {
     }
 
     /// The upvalues that are the same variables, of a closure and of one with the same or with the new code.
-    pub fn shared_variables(&self, old: Item<'h>, new: Item<'h>) -> Option<Vec<(Upvalue<'h>, Upvalue<'h>)>> {
+    pub fn shared_variables(
+        &self,
+        old: HeapValue<'h>,
+        new: HeapValue<'h>,
+    ) -> Option<Vec<(Upvalue<'h>, Upvalue<'h>)>> {
         let (old, new) = (old.forwarded(), new.forwarded());
         let (before, after) = (old.upvalues(), new.upvalues());
         if old.code() == new.code() {
             return Some(before.into_iter().zip(after).collect());
         }
-        let pair = self.diff.pairs[self.old.place_of(old)?].as_ref()?;
+        let pair = self.diff.pairs[self.old.index_of(old)?].as_ref()?;
         let shared = pair.upvalues.iter().zip(after).filter_map(|(source, new)| match source {
             UpvalueSource::Own(index) => Some((before[*index], new)),
             UpvalueSource::New(_) => None,
         });
-        (self.new.place_of(new) == Some(pair.new)).then(|| shared.collect())
+        (self.new.index_of(new) == Some(pair.new)).then(|| shared.collect())
     }
 }

@@ -11,9 +11,9 @@ use crate::lua::{Capture, Function, Lua, Name};
 use crate::script::objects::modules::compile_text;
 
 /// Unnamed functions are taken for versions of each other if they share this much of their code.
-const LEAST_SIMILARITY: f64 = 0.3;
+const MIN_SIMILARITY: f64 = 0.3;
 /// More pairs of unnamed functions than this are not compared with each other, and go by their order.
-const MOST_COMPARISONS: usize = 10_000;
+const MAX_COMPARISONS: usize = 10_000;
 
 /// What an upvalue refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -57,12 +57,14 @@ impl Version {
     fn new(functions: Vec<Function>) -> Version {
         let mut variables = vec![vec![Variable::Globals]; functions.len()];
         for (parent, function) in functions.iter().enumerate() {
-            for (child, place) in function.children.iter().zip(function.closure_places()) {
+            for (child, position) in function.children.iter().zip(function.closure_positions()) {
                 let variable = |capture: &Capture| match *capture {
                     Capture::Upvalue(index) => variables[parent][usize::from(index)],
                     Capture::Register(register) => Variable::Local {
                         function: parent,
-                        index: function.local_in(register.into(), place).expect("only locals are captured"),
+                        index: function
+                            .local_in(register.into(), position)
+                            .expect("only locals are captured"),
                     },
                 };
                 variables[*child] = functions[*child].captures.iter().map(variable).collect();
@@ -74,8 +76,8 @@ impl Version {
     /// The functions directly inside one, with their names.
     fn children(&self, parent: usize) -> Vec<(Name<'_>, &Function)> {
         let parent = &self.functions[parent];
-        let named = parent.closure_places().into_iter().zip(&parent.children);
-        named.map(|(place, child)| (parent.name_at(place), &self.functions[*child])).collect()
+        let named = parent.closure_positions().into_iter().zip(&parent.children);
+        named.map(|(position, child)| (parent.name_at(position), &self.functions[*child])).collect()
     }
 }
 
@@ -133,24 +135,26 @@ impl Diff {
         let mut lines = BTreeMap::new();
         for (old, pair) in self.old.functions.iter().zip(&self.pairs) {
             let Some(pair) = pair.as_ref().filter(|pair| pair.is_same) else { continue };
-            for place in (0..old.instructions.len()).filter(|place| old.instructions[*place].is_call()) {
-                lines.entry(old.lines[place]).or_insert(self.new.functions[pair.new].lines[place]);
+            for position in
+                (0..old.instructions.len()).filter(|position| old.instructions[*position].is_call())
+            {
+                lines.entry(old.lines[position]).or_insert(self.new.functions[pair.new].lines[position]);
             }
         }
         lines
     }
 
     /// Pairs two functions, and then those inside them. Names are ignored if everything goes `by_place`.
-    fn pair(&mut self, old: usize, new: usize, by_place: bool) {
+    fn pair(&mut self, old: usize, new: usize, by_position: bool) {
         let (before, after) = (&self.old.functions[old], &self.new.functions[new]);
-        let in_place = |count: usize| (0..count).map(Some).collect::<Vec<_>>();
-        let locals = if by_place && before.locals.len() == after.locals.len() {
-            in_place(before.locals.len())
+        let in_order = |count: usize| (0..count).map(Some).collect::<Vec<_>>();
+        let locals = if by_position && before.locals.len() == after.locals.len() {
+            in_order(before.locals.len())
         } else {
             pair_locals(before, after)
         };
-        let children = match by_place {
-            true => in_place(before.children.len()),
+        let children = match by_position {
+            true => in_order(before.children.len()),
             false => pair_children(&self.old.children(old), &self.new.children(new)),
         };
         let source = |variable: &Variable| {
@@ -159,8 +163,8 @@ impl Diff {
         };
         let upvalues: Vec<_> = self.new.variables[new].iter().map(source).collect();
         let is_same = has_same_code(before, after, &upvalues)
-            && locals == in_place(after.locals.len())
-            && children == in_place(after.children.len());
+            && locals == in_order(after.locals.len())
+            && children == in_order(after.children.len());
         let children: Vec<_> = before
             .children
             .iter()
@@ -176,7 +180,7 @@ impl Diff {
             }
         }
         self.pairs[old] = Some(Pair { new, is_same, upvalues, locals });
-        children.into_iter().for_each(|(old, new)| self.pair(old, new, by_place));
+        children.into_iter().for_each(|(old, new)| self.pair(old, new, by_position));
     }
 }
 
@@ -269,7 +273,7 @@ fn pair_children(old: &[(Name, &Function)], new: &[(Name, &Function)]) -> Vec<Op
         matching.join_in_order(group);
     }
     for group in by_name(&matching) {
-        if group.0.len() == group.1.len() || group.0.len() * group.1.len() > MOST_COMPARISONS {
+        if group.0.len() == group.1.len() || group.0.len() * group.1.len() > MAX_COMPARISONS {
             matching.join_in_order(group);
         } else {
             join_similar(&mut matching, group, old, new);
@@ -282,7 +286,7 @@ fn pair_children(old: &[(Name, &Function)], new: &[(Name, &Function)]) -> Vec<Op
     let is_field = |name: Name| matches!(name, Name::Field(_));
     for group in matching.groups(|index| is_field(old[index].0), |index| is_field(new[index].0)) {
         if group.0.first().is_some_and(|first| !is_field(old[*first].0))
-            && group.0.len() * group.1.len() <= MOST_COMPARISONS
+            && group.0.len() * group.1.len() <= MAX_COMPARISONS
         {
             join_similar(&mut matching, group, old, new);
         }
@@ -297,7 +301,7 @@ fn join_similar(
     new: &[(Name, &Function)],
 ) {
     let all = olds.iter().flat_map(|a| news.iter().map(move |b| (similarity(old[*a].1, new[*b].1), *a, *b)));
-    let mut candidates: Vec<_> = all.filter(|(score, ..)| *score >= LEAST_SIMILARITY).collect();
+    let mut candidates: Vec<_> = all.filter(|(score, ..)| *score >= MIN_SIMILARITY).collect();
     candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
     candidates.into_iter().for_each(|(_, old, new)| matching.join(old, new));
 }

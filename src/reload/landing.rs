@@ -1,11 +1,11 @@
 //! Choosing where an edit lands.
 
 use super::diff::Diff;
-use super::usage::{self, Reach};
+use super::usage::{self, AffectedFiles};
 use super::{moved, sheets};
 use crate::content::{Changes, File, SETTINGS};
 use crate::lua::{Lua, Runs};
-use crate::script::objects::modules::{IN_A_LOAD, IN_SCENE_SETUP, Part, may_make_weak_tables};
+use crate::script::objects::modules::{IN_MODULE_LOAD, IN_SCENE_SETUP, ModuleKind, may_make_weak_tables};
 use crate::script::{Host, Playback};
 
 /// Ticks are those of the scene's world.
@@ -25,7 +25,7 @@ pub enum Landing {
 /// A script of the scene that has changed.
 struct ChangedScript<'a> {
     file: &'a str,
-    part: Part,
+    kind: ModuleKind,
     diff: Diff,
     /// Those of its changed functions.
     runs: Vec<Runs>,
@@ -43,11 +43,11 @@ fn changed_scripts<'a>(host: &'a Host, lua: &Lua, changes: &Changes) -> Vec<Chan
     let files = host.assets.files.with(changes);
     let scripts = modules.all.iter().filter_map(|(file, module)| {
         let old = &module.chunk.as_ref()?.text;
-        let present = moved::present_file(modules, &files, file, module);
-        let File::Text(new) = files.get(&present) else { return None };
-        let diff = (*old != new || present != *file).then(|| Diff::of_texts(old, &new))??;
+        let current = moved::current_file(modules, &files, file, module);
+        let File::Text(new) = files.get(&current) else { return None };
+        let diff = (*old != new || current != *file).then(|| Diff::of_texts(old, &new))??;
         let runs = usage::runs_of_changed(lua, module, &diff);
-        Some(ChangedScript { file, part: module.part, diff, runs, has_moved: present != *file })
+        Some(ChangedScript { file, kind: module.kind, diff, runs, has_moved: current != *file })
     });
     scripts.collect()
 }
@@ -56,7 +56,7 @@ fn changed_scripts<'a>(host: &'a Host, lua: &Lua, changes: &Changes) -> Vec<Chan
 pub fn may_run_a_top_level(host: &Host, lua: &Lua, changes: &Changes) -> bool {
     changed_scripts(host, lua, changes)
         .iter()
-        .any(|script| script.runs.iter().any(|it| it.include(IN_A_LOAD)))
+        .any(|script| script.runs.iter().any(|it| it.has_tag(IN_MODULE_LOAD)))
 }
 
 /// The first tick in which a fresh run of the changed files could differ from this one. None if no tick so far could.
@@ -86,34 +86,41 @@ pub fn choose_landing(host: &Host, lua: &Lua, changes: &Changes) -> Landing {
     let has_moves = scripts.iter().any(|script| script.has_moved);
     scripts.retain(|script| !script.diff.is_cosmetic());
     let sets_the_scene_up = |script: &ChangedScript| {
-        script.runs.iter().any(|runs| runs.include(IN_SCENE_SETUP))
-            && !usage::reach(modules, [script.file]).scene.is_empty()
+        script.runs.iter().any(|runs| runs.has_tag(IN_SCENE_SETUP))
+            && !usage::affected_files(modules, [script.file]).scene.is_empty()
     };
     // A file that was looked for in vain has changed what its requirer did.
     let was_missed = |(file, new): (&String, &File)| {
         !has_moves && *new != File::Missing && modules.all.get(file).is_some_and(|it| it.chunk.is_none())
     };
     if changes.contains_key(SETTINGS)
-        || !sheets::sort_used_assets(&host.assets, changes).1.is_empty()
+        || !sheets::partition_used_assets(&host.assets, changes).1.is_empty()
         || changes.iter().any(was_missed)
-        || scripts.iter().any(|script| script.part == Part::Scene || sets_the_scene_up(script))
+        || scripts.iter().any(|script| script.kind == ModuleKind::Scene || sets_the_scene_up(script))
     {
         return Landing::SceneStart;
     }
-    let reach = usage::reach(modules, scripts.iter().map(|script| script.file));
-    let have_run = usage::reach(modules, scripts.iter().filter(|it| it.has_run()).map(|script| script.file));
-    among_cutscenes(changes, &reach, &have_run.cutscenes, host.objects.cutscenes.playbacks())
+    let reached_files = usage::affected_files(modules, scripts.iter().map(|script| script.file));
+    let have_run =
+        usage::affected_files(modules, scripts.iter().filter(|it| it.has_run()).map(|script| script.file));
+    among_cutscenes(changes, &reached_files, &have_run.cutscenes, host.objects.cutscenes.playbacks())
 }
 
 /// Only the `affected` cutscenes can have gone differently with the changes.
-fn among_cutscenes(changes: &Changes, reach: &Reach, affected: &[&str], playbacks: &[Playback]) -> Landing {
+fn among_cutscenes(
+    changes: &Changes,
+    reached_files: &AffectedFiles,
+    affected: &[&str],
+    playbacks: &[Playback],
+) -> Landing {
     let reached =
         || playbacks.iter().filter(|it| it.file.as_deref().is_some_and(|file| affected.contains(&file)));
     let playing = reached().find(|playback| !playback.is_over).map(|playback| playback.began);
     let saved = reached().rfind(|playback| playback.file.as_ref().is_some_and(|it| changes.contains_key(it)));
     let is_playing = |file: &&str| playbacks.iter().any(|it| !it.is_over && it.file.as_deref() == Some(file));
-    let waits =
-        reach.behaviors.is_empty() && !reach.cutscenes.is_empty() && !reach.cutscenes.iter().any(is_playing);
+    let waits = reached_files.behaviors.is_empty()
+        && !reached_files.cutscenes.is_empty()
+        && !reached_files.cutscenes.iter().any(is_playing);
     match (playing, saved.filter(|playback| playback.is_over).map(|playback| playback.began)) {
         (Some(playing), Some(ended)) if ended < playing => Landing::Cutscene(ended),
         (Some(playing), _) => Landing::Cutscene(playing),

@@ -10,8 +10,8 @@ use std::rc::Rc;
 use glam::DVec2;
 use rustc_hash::FxHashSet;
 
-use super::pairing::{Node, Pairing, Shape, shape};
-use crate::lua::{Heap, Item, Slot, Type, Upvalue, Value};
+use super::pairing::{Node, ObjectType, Pairing, object_type};
+use crate::lua::{Heap, HeapValue, Slot, Type, Upvalue, Value};
 use crate::motion::{Motion, Path, Timer};
 use crate::script::objects::Cutscene;
 
@@ -28,7 +28,7 @@ pub struct Merge<'h> {
     /// The live variables that lead to changed values through no named field.
     pub changed_variables: Vec<Upvalue<'h>>,
     /// Each live function whose slot has been given another function, with that function.
-    pub replaced_functions: Vec<(Item<'h>, Item<'h>)>,
+    pub replaced_functions: Vec<(HeapValue<'h>, HeapValue<'h>)>,
 }
 
 /// Whether two values that are not paired count as the same: equal points, paths, timers or motions.
@@ -68,22 +68,26 @@ impl<'h> Merge<'h> {
     /// Merges every base object that has both a new and a live counterpart.
     pub fn merge_objects(&mut self) {
         for pair in self.to_new.pairs.clone() {
-            match (pair.own, pair.other, self.to_live.other(pair.own)) {
+            match (pair.base, pair.other, self.to_live.other(pair.base)) {
                 (Node::Variable(base), Node::Variable(new), Some(Node::Variable(live))) => {
-                    self.merge_slot(Slot::Upvalue(live), base.get(), new.get(), Some(pair.own));
+                    self.merge_slot(Slot::Upvalue(live), base.get(), new.get(), Some(pair.base));
                 }
-                (Node::Object(base), Node::Object(new), Some(Node::Object(live))) => match shape(base) {
-                    Some(Shape::Table) => self.merge_table(base, new, live),
-                    Some(Shape::Behavior | Shape::Cutscene) => self.merge_handle(base, new, live),
-                    _ => {}
-                },
+                (Node::Object(base), Node::Object(new), Some(Node::Object(live))) => {
+                    match object_type(base) {
+                        Some(ObjectType::Table) => self.merge_table(base, new, live),
+                        Some(ObjectType::Behavior | ObjectType::Cutscene) => {
+                            self.merge_handle(base, new, live)
+                        }
+                        _ => {}
+                    }
+                }
                 _ => {}
             }
         }
     }
 
     /// Whether the two runs gave the same value. Changes inside it are merged by themselves.
-    pub fn is_same(&self, base: Item<'h>, new: Item<'h>) -> bool {
+    pub fn is_same(&self, base: HeapValue<'h>, new: HeapValue<'h>) -> bool {
         let is_new = Node::Object(new).was_made_in(&self.new_serials);
         base == new
             || self.to_new.other(Node::Object(base)) == Some(Node::Object(new))
@@ -91,7 +95,13 @@ impl<'h> Merge<'h> {
     }
 
     /// `holder` is the base node that the slot is part of.
-    pub fn merge_slot(&mut self, slot: Slot<'h>, base: Item<'h>, new: Item<'h>, holder: Option<Node<'h>>) {
+    pub fn merge_slot(
+        &mut self,
+        slot: Slot<'h>,
+        base: HeapValue<'h>,
+        new: HeapValue<'h>,
+        holder: Option<Node<'h>>,
+    ) {
         if self.is_same(base, new) {
             return;
         }
@@ -108,11 +118,11 @@ impl<'h> Merge<'h> {
         }
     }
 
-    fn merge_handle(&mut self, base: Item<'h>, new: Item<'h>, live: Item<'h>) {
+    fn merge_handle(&mut self, base: HeapValue<'h>, new: HeapValue<'h>, live: HeapValue<'h>) {
         self.merge_slot(
-            Slot::Held(live),
-            Slot::Held(base).get(),
-            Slot::Held(new).get(),
+            Slot::UserValue(live),
+            Slot::UserValue(base).get(),
+            Slot::UserValue(new).get(),
             Some(Node::Object(base)),
         );
         if let Some(options) = new.with(Value::plain::<Cutscene>) {
@@ -120,13 +130,14 @@ impl<'h> Merge<'h> {
         }
     }
 
-    fn merge_table(&mut self, base: Item<'h>, new: Item<'h>, live: Item<'h>) {
+    fn merge_table(&mut self, base: HeapValue<'h>, new: HeapValue<'h>, live: HeapValue<'h>) {
         let holder = Some(Node::Object(base));
         let merged_items = self.merge_resized_list(base, new, live);
-        let is_merged = |key: Item| key.integer().is_some_and(|position| merged_items.contains(&position));
+        let is_merged =
+            |key: HeapValue| key.integer().is_some_and(|position| merged_items.contains(&position));
         let object = |node| if let Some(Node::Object(item)) = node { Some(item) } else { None };
         for (key, value) in new.entries().into_iter().filter(|(key, _)| !is_merged(*key)) {
-            let base_key = object(self.to_new.own(Node::Object(key)));
+            let base_key = object(self.to_new.base(Node::Object(key)));
             // An object that is only a key cannot be told from the one that the live table has.
             if base_key.is_some() || !Node::Object(key).was_made_in(&self.new_serials) {
                 let slot = Slot::Field(live, self.adopt(key));
@@ -144,17 +155,23 @@ impl<'h> Merge<'h> {
 
     /// Merges a list to which the game has added items, or from which it has removed some. Items then go by what they
     /// are, and not by their positions. Returns the positions that this has dealt with.
-    fn merge_resized_list(&mut self, base: Item<'h>, new: Item<'h>, live: Item<'h>) -> Range<i64> {
+    fn merge_resized_list(
+        &mut self,
+        base: HeapValue<'h>,
+        new: HeapValue<'h>,
+        live: HeapValue<'h>,
+    ) -> Range<i64> {
         let heap = self.heap;
-        let items =
-            |list: Item<'h>| (1..=list.length()).map(|it| list.get(heap.integer(it))).collect::<Vec<_>>();
+        let items = |list: HeapValue<'h>| {
+            (1..=list.length()).map(|it| list.get(heap.integer(it))).collect::<Vec<_>>()
+        };
         if live.length() == base.length() {
             return 0..0;
         }
         let (base_items, new_items, mut live_items) = (items(base), items(new), items(live));
         let length = live_items.len();
         let positions = 1..base_items.len().max(new_items.len()) as i64 + 1;
-        let is_same = |(base, new): &(&Item<'h>, &Item<'h>)| self.is_same(**base, **new);
+        let is_same = |(base, new): &(&HeapValue<'h>, &HeapValue<'h>)| self.is_same(**base, **new);
         let head = base_items.iter().zip(&new_items).take_while(is_same).count();
         let tail =
             base_items[head..].iter().rev().zip(new_items[head..].iter().rev()).take_while(is_same).count();
@@ -163,22 +180,22 @@ impl<'h> Merge<'h> {
         if removed.is_empty() && added.is_empty() {
             return positions;
         }
-        let place_of = |items: &[Item<'h>], base: &Item<'h>| {
+        let index_of = |items: &[HeapValue<'h>], base: &HeapValue<'h>| {
             let live = self.to_live.other(Node::Object(*base)).unwrap_or(Node::Object(*base));
             items.iter().position(|item| Node::Object(*item) == live)
         };
         // The author's items go where those that they replace were, or else after the item before them.
-        let replaced = removed.iter().filter_map(|item| place_of(&live_items, item)).min();
+        let replaced = removed.iter().filter_map(|item| index_of(&live_items, item)).min();
         let after =
-            || base_items[..head].iter().rev().find_map(|item| Some(place_of(&live_items, item)? + 1));
-        let place = replaced.or_else(|| {
+            || base_items[..head].iter().rev().find_map(|item| Some(index_of(&live_items, item)? + 1));
+        let index = replaced.or_else(|| {
             removed.is_empty().then(|| after().unwrap_or(if tail == 0 && head > 0 { length } else { 0 }))
         });
         for item in removed {
-            place_of(&live_items, item).map(|place| live_items.remove(place));
+            index_of(&live_items, item).map(|index| live_items.remove(index));
         }
-        if let Some(place) = place.map(|place| place.min(live_items.len())) {
-            live_items.splice(place..place, added.iter().map(|item| self.adopt(*item)));
+        if let Some(index) = index.map(|index| index.min(live_items.len())) {
+            live_items.splice(index..index, added.iter().map(|item| self.adopt(*item)));
         }
         for position in 0..length.max(live_items.len()) {
             live.set(
@@ -191,14 +208,14 @@ impl<'h> Merge<'h> {
     }
 
     fn note_change(&mut self, slot: Slot<'h>, holder: Option<Node<'h>>) {
-        let path: Vec<_> = std::iter::successors(holder.and_then(|it| self.to_new.of_own(it)), |it| {
-            self.to_new.of_own(it.parent?)
+        let path: Vec<_> = std::iter::successors(holder.and_then(|it| self.to_new.pair_of_base(it)), |it| {
+            self.to_new.pair_of_base(it.parent?)
         })
         .collect();
         let own_key = if let Slot::Field(_, key) = slot { Some(key) } else { None };
         let keys = own_key.into_iter().chain(path.iter().filter_map(|step| step.key));
         let names: Vec<Rc<[u8]>> = keys.filter_map(|key| key.bytes().map(Rc::from)).collect();
-        let root = path.last().and_then(|root| self.to_live.other(root.own));
+        let root = path.last().and_then(|root| self.to_live.other(root.base));
         match (slot, root) {
             (Slot::Upvalue(variable), _) | (_, Some(Node::Variable(variable))) if names.is_empty() => {
                 self.changed_variables.push(variable)
@@ -209,16 +226,16 @@ impl<'h> Merge<'h> {
 
     /// The live counterpart of a new node.
     pub fn live_of(&self, new: Node<'h>) -> Option<Node<'h>> {
-        self.to_live.other(self.to_new.own(new)?)
+        self.to_live.other(self.to_new.base(new)?)
     }
 
     /// The new counterpart of a live node.
     pub fn new_of(&self, live: Node<'h>) -> Option<Node<'h>> {
-        self.to_new.other(self.to_live.own(live)?)
+        self.to_new.other(self.to_live.base(live)?)
     }
 
     /// What the live world gets for a value of the new run.
-    pub fn adopt(&mut self, new: Item<'h>) -> Item<'h> {
+    pub fn adopt(&mut self, new: HeapValue<'h>) -> HeapValue<'h> {
         if let Node::Object(item) = self.adopt_node(Node::Object(new)) { item } else { new }
     }
 
@@ -228,25 +245,25 @@ impl<'h> Merge<'h> {
 
     /// Gives a node's live counterpart. A node that has none stays, and is made to refer to live objects throughout.
     fn adopt_node(&mut self, root: Node<'h>) -> Node<'h> {
-        let mut open = Vec::new();
+        let mut pending = Vec::new();
         let nil = self.heap.nil();
-        let mut resolve = |open: &mut Vec<Node<'h>>, node: Node<'h>| {
+        let mut resolve = |pending: &mut Vec<Node<'h>>, node: Node<'h>| {
             let live = self.live_of(node);
             if live.is_none() && node.was_made_in(&self.new_serials) && self.adopted.insert(node) {
-                open.push(node);
+                pending.push(node);
             }
             live.unwrap_or(node)
         };
-        let adopted = resolve(&mut open, root);
-        while let Some(node) = open.pop() {
+        let adopted = resolve(&mut pending, root);
+        while let Some(node) = pending.pop() {
             for slot in slots_of(node) {
-                if let Node::Object(value) = resolve(&mut open, Node::Object(slot.get()))
+                if let Node::Object(value) = resolve(&mut pending, Node::Object(slot.get()))
                     && value != slot.get()
                 {
                     slot.set(value);
                 }
                 if let Slot::Field(table, key) = slot
-                    && let Node::Object(live_key) = resolve(&mut open, Node::Object(key))
+                    && let Node::Object(live_key) = resolve(&mut pending, Node::Object(key))
                     && live_key != key
                 {
                     table.set(live_key, slot.get());
@@ -255,7 +272,7 @@ impl<'h> Merge<'h> {
             }
             if let Node::Object(closure) = node {
                 for (index, upvalue) in closure.upvalues().into_iter().enumerate() {
-                    if let Node::Variable(variable) = resolve(&mut open, Node::Variable(upvalue)) {
+                    if let Node::Variable(variable) = resolve(&mut pending, Node::Variable(upvalue)) {
                         closure.join_upvalue(index, variable);
                     }
                 }
@@ -268,14 +285,14 @@ impl<'h> Merge<'h> {
 fn slots_of(node: Node) -> Vec<Slot> {
     match node {
         Node::Variable(upvalue) => vec![Slot::Upvalue(upvalue)],
-        Node::Object(item) => match shape(item) {
-            Some(Shape::Table) => item
+        Node::Object(item) => match object_type(item) {
+            Some(ObjectType::Table) => item
                 .entries()
                 .into_iter()
                 .map(|(key, _)| Slot::Field(item, key))
                 .chain([Slot::Metatable(item)])
                 .collect(),
-            Some(Shape::Behavior | Shape::Cutscene) => vec![Slot::Held(item)],
+            Some(ObjectType::Behavior | ObjectType::Cutscene) => vec![Slot::UserValue(item)],
             _ => Vec::new(),
         },
     }

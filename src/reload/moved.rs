@@ -14,7 +14,7 @@ pub fn other_files_of_its_module(files: &Files, file: &str) -> Vec<String> {
 }
 
 /// The file that has a module now: the one that its name leads to, or else a new file with the same text.
-pub fn present_file(modules: &Modules, files: &Files, file: &str, module: &Module) -> String {
+pub fn current_file(modules: &Modules, files: &Files, file: &str, module: &Module) -> String {
     let exists = |candidate: &String| files.get(candidate) != File::Missing;
     let by_name = |name: &String| files.module_files(name).ok()?.into_iter().find(exists);
     let by_text = || {
@@ -29,7 +29,7 @@ pub fn present_file(modules: &Modules, files: &Files, file: &str, module: &Modul
 /// Gives each module that has moved its new file, and returns those files.
 pub fn follow_moved_files(modules: &mut Modules, files: &Files) -> Vec<String> {
     let loaded = modules.all.iter().filter(|(_, module)| module.chunk.is_some());
-    let places = loaded.map(|(file, module)| (file.clone(), present_file(modules, files, file, module)));
+    let places = loaded.map(|(file, module)| (file.clone(), current_file(modules, files, file, module)));
     let moves: Vec<_> = places.filter(|(from, to)| from != to).collect();
     for (from, to) in &moves {
         let module = modules.all.insert(from.clone(), Module::default()).unwrap_or_default();

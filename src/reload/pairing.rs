@@ -9,18 +9,18 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use crate::lua::{Heap, Item, Kind, Slot, Upvalue, Value};
+use crate::lua::{Heap, HeapValue, Kind, Slot, Upvalue, Value};
 
 /// Something that holds values.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Node<'h> {
-    Object(Item<'h>),
+    Object(HeapValue<'h>),
     Variable(Upvalue<'h>),
 }
 
 /// The objects that can be paired.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Shape {
+pub enum ObjectType {
     Table,
     /// With the id of its code, which a new version of the function keeps.
     Function(u64),
@@ -28,12 +28,12 @@ pub enum Shape {
     Cutscene,
 }
 
-pub fn shape(item: Item) -> Option<Shape> {
+pub fn object_type(item: HeapValue) -> Option<ObjectType> {
     item.with(|value| match () {
-        () if item.is_plain_table() => Some(Shape::Table),
-        () if value.is(Kind::BEHAVIOR) => Some(Shape::Behavior),
-        () if value.is(Kind::CUTSCENE) => Some(Shape::Cutscene),
-        () => Value::code_id(value).map(Shape::Function),
+        () if item.is_plain_table() => Some(ObjectType::Table),
+        () if value.is(Kind::BEHAVIOR) => Some(ObjectType::Behavior),
+        () if value.is(Kind::CUTSCENE) => Some(ObjectType::Cutscene),
+        () => Value::code_id(value).map(ObjectType::Function),
     })
 }
 
@@ -52,24 +52,24 @@ impl Node<'_> {
 pub struct Sides<'a, 'h> {
     pub heap: &'h Heap<'h>,
     /// The serials of each run's objects.
-    pub own: &'a Range<u64>,
+    pub base: &'a Range<u64>,
     pub other: &'a Range<u64>,
     /// The upvalues of two closures that are the same variables.
-    pub variables: &'a dyn Fn(Item<'h>, Item<'h>) -> Option<Vec<(Upvalue<'h>, Upvalue<'h>)>>,
+    pub variables: &'a dyn Fn(HeapValue<'h>, HeapValue<'h>) -> Option<Vec<(Upvalue<'h>, Upvalue<'h>)>>,
 }
 
 /// Two nodes that may be paired, and how the first was reached.
 #[derive(Clone, Copy)]
 pub struct Candidate<'h> {
-    pub own: Node<'h>,
+    pub base: Node<'h>,
     pub other: Node<'h>,
     pub parent: Option<Node<'h>>,
-    pub key: Option<Item<'h>>,
+    pub key: Option<HeapValue<'h>>,
 }
 
 impl<'h> Candidate<'h> {
-    pub fn root(own: Node<'h>, other: Node<'h>) -> Candidate<'h> {
-        Candidate { own, other, parent: None, key: None }
+    pub fn root(base: Node<'h>, other: Node<'h>) -> Candidate<'h> {
+        Candidate { base, other, parent: None, key: None }
     }
 }
 
@@ -77,7 +77,7 @@ impl<'h> Candidate<'h> {
 #[derive(Default)]
 pub struct Pairing<'h> {
     pub pairs: Vec<Candidate<'h>>,
-    by_own: FxHashMap<Node<'h>, usize>,
+    by_base: FxHashMap<Node<'h>, usize>,
     by_other: FxHashMap<Node<'h>, usize>,
 }
 
@@ -88,14 +88,14 @@ impl<'h> Pairing<'h> {
         let mut queue = BinaryHeap::new();
         let mut found = roots;
         loop {
-            for candidate in found.drain(..).filter(|it| pairing.is_open(it) && sides.may_pair(it)) {
+            for candidate in found.drain(..).filter(|it| pairing.is_unpaired(it) && sides.may_pair(it)) {
                 queue.push((sides.similarity(&candidate), Reverse(candidates.len())));
                 candidates.push(candidate);
             }
-            let Some((_, Reverse(place))) = queue.pop() else { return pairing };
-            let candidate = candidates[place];
-            if pairing.is_open(&candidate) {
-                pairing.by_own.insert(candidate.own, pairing.pairs.len());
+            let Some((_, Reverse(index))) = queue.pop() else { return pairing };
+            let candidate = candidates[index];
+            if pairing.is_unpaired(&candidate) {
+                pairing.by_base.insert(candidate.base, pairing.pairs.len());
                 pairing.by_other.insert(candidate.other, pairing.pairs.len());
                 pairing.pairs.push(candidate);
                 found = sides.children(&candidate);
@@ -103,65 +103,73 @@ impl<'h> Pairing<'h> {
         }
     }
 
-    fn is_open(&self, candidate: &Candidate<'h>) -> bool {
-        !self.by_own.contains_key(&candidate.own) && !self.by_other.contains_key(&candidate.other)
+    fn is_unpaired(&self, candidate: &Candidate<'h>) -> bool {
+        !self.by_base.contains_key(&candidate.base) && !self.by_other.contains_key(&candidate.other)
     }
 
-    pub fn of_own(&self, own: Node<'h>) -> Option<&Candidate<'h>> {
-        self.by_own.get(&own).map(|place| &self.pairs[*place])
+    pub fn pair_of_base(&self, base: Node<'h>) -> Option<&Candidate<'h>> {
+        self.by_base.get(&base).map(|index| &self.pairs[*index])
     }
 
-    pub fn other(&self, own: Node<'h>) -> Option<Node<'h>> {
-        self.of_own(own).map(|pair| pair.other)
+    pub fn other(&self, base: Node<'h>) -> Option<Node<'h>> {
+        self.pair_of_base(base).map(|pair| pair.other)
     }
 
-    pub fn own(&self, other: Node<'h>) -> Option<Node<'h>> {
-        self.by_other.get(&other).map(|place| self.pairs[*place].own)
+    pub fn base(&self, other: Node<'h>) -> Option<Node<'h>> {
+        self.by_other.get(&other).map(|index| self.pairs[*index].base)
     }
 }
 
 impl<'h> Sides<'_, 'h> {
     fn may_pair(&self, candidate: &Candidate<'h>) -> bool {
-        let is_alike = || match (candidate.own, candidate.other) {
-            (Node::Object(own), Node::Object(other)) => match shape(own) {
-                Some(Shape::Function(_)) => {
-                    shape(own) == shape(other) && (self.variables)(own, other).is_some()
+        let is_alike = || match (candidate.base, candidate.other) {
+            (Node::Object(base), Node::Object(other)) => match object_type(base) {
+                Some(ObjectType::Function(_)) => {
+                    object_type(base) == object_type(other) && (self.variables)(base, other).is_some()
                 }
-                own => own.is_some() && own == shape(other),
+                base => base.is_some() && base == object_type(other),
             },
             _ => true,
         };
-        candidate.own.was_made_in(self.own) && candidate.other.was_made_in(self.other) && is_alike()
+        candidate.base.was_made_in(self.base) && candidate.other.was_made_in(self.other) && is_alike()
     }
 
     /// Of two tables, the thousandths of the first one's entries that the second has too.
     fn similarity(&self, candidate: &Candidate<'h>) -> usize {
-        let (Node::Object(own), Node::Object(other)) = (candidate.own, candidate.other) else { return 1000 };
-        let entries = own.entries();
-        let is_shared = |(key, value): &&(Item<'h>, Item<'h>)| {
+        let (Node::Object(base), Node::Object(other)) = (candidate.base, candidate.other) else {
+            return 1000;
+        };
+        let entries = base.entries();
+        let is_shared = |(key, value): &&(HeapValue<'h>, HeapValue<'h>)| {
             let theirs = other.get(*key);
-            *value == theirs || shape(*value).is_some_and(|own| Some(own) == shape(theirs))
+            *value == theirs || object_type(*value).is_some_and(|base| Some(base) == object_type(theirs))
         };
         (1000 * entries.iter().filter(is_shared).count()).checked_div(entries.len()).unwrap_or(1000)
     }
 
     /// What two paired nodes hold in the same places.
     fn children(&self, pair: &Candidate<'h>) -> Vec<Candidate<'h>> {
-        let parent = Some(pair.own);
-        let objects =
-            |own, other, key| Candidate { own: Node::Object(own), other: Node::Object(other), parent, key };
-        let (own, other) = match (pair.own, pair.other) {
-            (Node::Object(own), Node::Object(other)) => (own, other),
-            (Node::Variable(own), Node::Variable(other)) => {
-                return vec![objects(own.get(), other.get(), None)];
+        let parent = Some(pair.base);
+        let objects = |base, other, key| Candidate {
+            base: Node::Object(base),
+            other: Node::Object(other),
+            parent,
+            key,
+        };
+        let (base, other) = match (pair.base, pair.other) {
+            (Node::Object(base), Node::Object(other)) => (base, other),
+            (Node::Variable(base), Node::Variable(other)) => {
+                return vec![objects(base.get(), other.get(), None)];
             }
             _ => return Vec::new(),
         };
-        match shape(own) {
-            Some(Shape::Table) => {
-                let mut children = vec![objects(own.metatable(), other.metatable(), None)];
-                let shift = other.length() - own.length();
-                for (key, value) in own.entries().into_iter().filter(|(_, value)| shape(*value).is_some()) {
+        match object_type(base) {
+            Some(ObjectType::Table) => {
+                let mut children = vec![objects(base.metatable(), other.metatable(), None)];
+                let shift = other.length() - base.length();
+                for (key, value) in
+                    base.entries().into_iter().filter(|(_, value)| object_type(*value).is_some())
+                {
                     children.push(objects(value, other.get(key), Some(key)));
                     // An item may have been added or removed before it.
                     if let Some(position) = key.integer().filter(|_| shift != 0) {
@@ -171,14 +179,14 @@ impl<'h> Sides<'_, 'h> {
                 }
                 children
             }
-            Some(Shape::Function(_)) => {
-                let variables = (self.variables)(own, other).unwrap_or_default().into_iter();
+            Some(ObjectType::Function(_)) => {
+                let variables = (self.variables)(base, other).unwrap_or_default().into_iter();
                 // A variable belongs to no closure in particular, so the way to it starts afresh.
                 variables
-                    .map(|(own, other)| Candidate::root(Node::Variable(own), Node::Variable(other)))
+                    .map(|(base, other)| Candidate::root(Node::Variable(base), Node::Variable(other)))
                     .collect()
             }
-            _ => vec![objects(Slot::Held(own).get(), Slot::Held(other).get(), None)],
+            _ => vec![objects(Slot::UserValue(base).get(), Slot::UserValue(other).get(), None)],
         }
     }
 }

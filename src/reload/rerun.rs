@@ -12,7 +12,7 @@ use super::closures::Script;
 use super::diff::Variable;
 use super::merge::Merge;
 use super::pairing::{Candidate, Node, Pairing, Sides};
-use crate::lua::{Contents, Heap, Item, Slot, Upvalue, Write};
+use crate::lua::{Contents, Heap, HeapValue, Slot, Upvalue, Write};
 use crate::script::Host;
 use crate::script::objects::modules;
 use crate::script::scheduler::{self, CallFrame, TaskContext};
@@ -22,7 +22,7 @@ const BOOKKEEPING: [&str; 4] = ["loaded", "paths", "shown", "traversals"];
 
 /// What one run of a top level has made.
 pub struct Rerun<'h> {
-    value: Item<'h>,
+    value: HeapValue<'h>,
     /// To what existed before. They have been undone.
     writes: Vec<Write<'h>>,
     pub serials: Range<u64>,
@@ -34,7 +34,7 @@ pub struct Rerun<'h> {
 /// What every table and upvalue holds now.
 pub fn contents<'h>(host: &Host, heap: &'h Heap<'h>) -> Contents<'h> {
     let lua = heap.lua();
-    let own = BOOKKEEPING.map(|name| lua.scope(|| heap.item(host.push_bundled(lua, name))));
+    let own = BOOKKEEPING.map(|name| lua.scope(|| heap.value(host.push_bundled(lua, name))));
     heap.contents(heap.tables().into_iter().filter(|table| !own.contains(table)).collect())
 }
 
@@ -44,7 +44,7 @@ pub fn run<'h>(
     heap: &'h Heap<'h>,
     before: &Contents<'h>,
     file: &str,
-    chunk: Item<'h>,
+    chunk: HeapValue<'h>,
     shows_output: bool,
 ) -> Option<Rerun<'h>> {
     let lua = heap.lua();
@@ -68,7 +68,7 @@ pub fn run<'h>(
     let writes = before.writes();
     writes.iter().for_each(|write| write.slot.set(write.old));
     let has_effects = outcome.ok().filter(|_| host.exit.is_none())?;
-    let value = heap.item(result);
+    let value = heap.value(result);
     lua.truncate(result.index() - 1);
     let loaded = host.objects.modules.all.iter().filter(|(_, module)| Some(module.order) > latest_load);
     let loaded = loaded.map(|(file, _)| file.clone()).collect();
@@ -96,12 +96,15 @@ pub fn merge<'h>(
     let lua = heap.lua();
     let value_of = |host: &Host, file: &str| {
         lua.scope(|| {
-            heap.item(lua.push_maybe(host.objects.modules.all[file].value.as_ref(), |it| lua.push_ref(it)))
+            heap.value(
+                lua.push_optional(host.objects.modules.all[file].value.as_ref(), |it| lua.push_ref(it)),
+            )
         })
     };
-    let base_writes: FxHashMap<Slot, Item> =
+    let base_writes: FxHashMap<Slot, HeapValue> =
         base.writes.iter().map(|write| (write.slot, write.new)).collect();
-    let new_writes: FxHashMap<Slot, Item> = new.writes.iter().map(|write| (write.slot, write.new)).collect();
+    let new_writes: FxHashMap<Slot, HeapValue> =
+        new.writes.iter().map(|write| (write.slot, write.new)).collect();
     let live_serials = 0..below;
     let base_variables = script.old.variables(heap, &script.diff.old, &base.serials);
     let live_variables = script.old.variables(heap, &script.diff.old, &live_serials);
@@ -109,7 +112,7 @@ pub fn merge<'h>(
 
     let pair_with = |serials,
                      value,
-                     written: &dyn Fn(Slot<'h>) -> Item<'h>,
+                     written: &dyn Fn(Slot<'h>) -> HeapValue<'h>,
                      variable: &dyn Fn(Variable) -> Option<Upvalue<'h>>| {
         let mut roots = vec![Candidate::root(Node::Object(base.value), Node::Object(value))];
         roots.extend(base.writes.iter().map(|write| Candidate {
@@ -120,7 +123,7 @@ pub fn merge<'h>(
             Some(Candidate::root(Node::Variable(*own), Node::Variable(variable(*name)?)))
         }));
         let variables = &|old, new| script.shared_variables(old, new);
-        Pairing::new(&Sides { heap, own: &base.serials, other: serials, variables }, roots)
+        Pairing::new(&Sides { heap, base: &base.serials, other: serials, variables }, roots)
     };
     let to_new = pair_with(
         &new.serials,
@@ -156,7 +159,12 @@ pub fn merge<'h>(
     if is_replaced {
         let value = merge.adopt(new.value);
         value.with(|value| {
-            modules::set_module(host, lua, &script.file, value.given().unwrap_or_else(|| lua.push_bool(true)))
+            modules::set_module(
+                host,
+                lua,
+                &script.file,
+                value.non_nil().unwrap_or_else(|| lua.push_bool(true)),
+            )
         });
     }
     Merged { merge, variables, is_replaced }

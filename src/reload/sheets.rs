@@ -5,7 +5,10 @@ use crate::script::Host;
 use crate::world::animation;
 
 /// The changed assets that the scene has used: first the sheets with only a new timing, and then all others.
-pub fn sort_used_assets<'a>(assets: &Assets, changes: &'a Changes) -> (Vec<&'a String>, Vec<&'a String>) {
+pub fn partition_used_assets<'a>(
+    assets: &Assets,
+    changes: &'a Changes,
+) -> (Vec<&'a String>, Vec<&'a String>) {
     let changed = assets.files.with(changes);
     let used = changes.keys().filter(|file| assets.affects_simulation(file));
     used.partition(|file| assets.only_retimes(file, &changed))

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::diff::Diff;
-use crate::lua::{Function, Lua, Occasion, Runs};
-use crate::script::objects::modules::{Module, Modules, Part};
+use crate::lua::{Function, Lua, RunTag, Runs};
+use crate::script::objects::modules::{Module, ModuleKind, Modules};
 
 /// Where changes to some files stop, as they spread to the files that require them.
 #[derive(Default)]
-pub struct Reach<'a> {
+pub struct AffectedFiles<'a> {
     /// The files of the scene that they come to.
     pub scene: Vec<&'a str>,
     pub behaviors: Vec<&'a str>,
@@ -18,23 +18,26 @@ pub struct Reach<'a> {
     pub modules: Vec<&'a str>,
 }
 
-pub fn reach<'a>(modules: &'a Modules, changed: impl IntoIterator<Item = &'a str>) -> Reach<'a> {
-    let mut reach = Reach::default();
+pub fn affected_files<'a>(
+    modules: &'a Modules,
+    changed: impl IntoIterator<Item = &'a str>,
+) -> AffectedFiles<'a> {
+    let mut affected = AffectedFiles::default();
     let mut seen = BTreeSet::new();
-    let mut open: Vec<&str> = changed.into_iter().collect();
-    while let Some(file) = open.pop() {
+    let mut pending: Vec<&str> = changed.into_iter().collect();
+    while let Some(file) = pending.pop() {
         let Some(module) = modules.all.get(file).filter(|_| seen.insert(file)) else { continue };
-        match module.part {
-            Part::Scene => reach.scene.push(file),
-            Part::Behavior => reach.behaviors.push(file),
-            Part::Cutscene => reach.cutscenes.push(file),
-            Part::Plain => {
-                reach.modules.push(file);
-                open.extend(module.required_by.iter().map(String::as_str));
+        match module.kind {
+            ModuleKind::Scene => affected.scene.push(file),
+            ModuleKind::Behavior => affected.behaviors.push(file),
+            ModuleKind::Cutscene => affected.cutscenes.push(file),
+            ModuleKind::Plain => {
+                affected.modules.push(file);
+                pending.extend(module.required_by.iter().map(String::as_str));
             }
         }
     }
-    reach
+    affected
 }
 
 /// The functions of a module that has run, each with when it has.
@@ -62,17 +65,17 @@ pub struct ChangedValues<'a> {
 
 impl ChangedValues<'_> {
     /// Whether a function that has run on this occasion reads one, or the top level of a file in `also_in` does.
-    pub fn were_used(&self, lua: &Lua, modules: &Modules, occasion: Occasion, also_in: &[&str]) -> bool {
-        let reads_one = |function: &Function| function.fields_read().any(|field| self.fields.contains(field));
+    pub fn were_used(&self, lua: &Lua, modules: &Modules, tag: RunTag, also_in: &[&str]) -> bool {
+        let reads_changed_field =
+            |function: &Function| function.fields_read().any(|field| self.fields.contains(field));
         let is_used_in = |(file, module): (&String, &Module)| {
-            let counts = |place: usize, runs: Runs| {
-                runs.include(occasion) || (place == 0 && also_in.contains(&&file[..]))
-            };
+            let counts =
+                |index: usize, runs: Runs| runs.has_tag(tag) || (index == 0 && also_in.contains(&&file[..]));
             (0..)
                 .zip(functions_of(lua, module))
-                .any(|(place, (function, runs))| counts(place, runs) && reads_one(&function))
+                .any(|(index, (function, runs))| counts(index, runs) && reads_changed_field(&function))
         };
-        self.holders.iter().any(|runs| runs.include(occasion))
+        self.holders.iter().any(|runs| runs.has_tag(tag))
             || (!self.fields.is_empty() && modules.all.iter().any(is_used_in))
     }
 }

@@ -4,7 +4,7 @@ use super::objects::{ScriptObjects, garbage, missing_glyphs, tweens};
 use super::scheduler::Scheduler;
 use super::services::Services;
 use super::values::data;
-use super::values::errors::{self, Stop};
+use super::values::errors::{self, NativeError};
 use crate::content::{Assets, Files, Problem, Settings, State};
 use crate::lua::{Context, Lua, Ref, Site, Value};
 use crate::saves::Saving;
@@ -43,13 +43,13 @@ pub struct Host {
 }
 
 impl Context for Host {
-    type Error = Stop;
+    type Error = NativeError;
 
-    fn raise(lua: &Lua, native: &str, error: Stop) {
+    fn raise(lua: &Lua, native: &str, error: NativeError) {
         errors::push(lua, native, error);
     }
 
-    fn refusal(why: &str) -> Stop {
+    fn limit_error(why: &str) -> NativeError {
         Problem::new(why).into()
     }
 
@@ -86,18 +86,18 @@ impl Host {
             assets: Assets::new(files),
             settings,
             scene: scene.to_owned(),
-            state: lua.push_nil().keep(),
+            state: lua.push_nil().to_ref(),
             saving,
             exit: None,
             scheduler: Scheduler::default(),
             objects: ScriptObjects::default(),
             services,
-            bundled: lua.push_table().0.keep(),
+            bundled: lua.push_table().0.to_ref(),
         });
         lua.scope(|| bind(&mut host, lua));
-        host.objects.garbage.count_from_here(lua);
+        host.objects.garbage.set_baseline(lua);
         // It may hold points, which need their metatable.
-        host.state = lua.scope(|| data::push_state(lua, state).keep());
+        host.state = lua.scope(|| data::push_state(lua, state).to_ref());
         host
     }
 
@@ -122,7 +122,7 @@ impl Host {
         let mut endings = Vec::new();
         lua.without_timeout(|| self.world.advance(&mut endings));
         for ending in endings {
-            self.scheduler.expect_end(ending);
+            self.scheduler.schedule_end(ending);
         }
         tweens::advance_tweens(self, lua);
         self.scheduler.begin_tick(&self.world);
@@ -159,9 +159,9 @@ impl Host {
     }
 
     /// Stops at an error from outside any native.
-    pub fn fail_with(&mut self, lua: &Lua, stop: Stop) {
+    pub fn fail_with(&mut self, lua: &Lua, error: NativeError) {
         lua.scope(|| {
-            errors::push(lua, "it", stop);
+            errors::push(lua, "it", error);
             self.fail(lua, None);
         });
     }

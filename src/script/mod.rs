@@ -21,7 +21,7 @@ pub use objects::{Inspection, Playback, TestCase, check_module};
 pub use services::{
     Clip, Extensions, Journal, Lane, LastMove, Move, Mover, Output, Profile, Services, Value,
 };
-pub use values::errors::placed as problem_at;
+pub use values::errors::problem_at;
 
 use crate::content::{Files, Problem};
 use crate::lua::Lua;

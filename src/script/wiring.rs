@@ -5,7 +5,7 @@ use super::objects::{
     behaviors, console, cutscenes, drawings, inspect, moves, spawning, testing, tool_notes,
 };
 use super::scheduler::{self, Outcome, Runtime, Scheduler, TaskContext, Work};
-use super::values::errors::{self, Stop};
+use super::values::errors::{self, NativeError};
 use super::work::{Activity, Callback, Role};
 use crate::action::{ActionId, Reason};
 use crate::content::Problem;
@@ -41,7 +41,7 @@ impl Runtime for Host {
             ));
             let help = "is this an endless loop? One that should go on needs a wait() inside it. \
                 A string pattern with many repeats can also take for ever.";
-            self.stop(lua, Exit::Fault(errors::placed(problem.advise(help), site, &self.assets.files)));
+            self.stop(lua, Exit::Fault(errors::problem_at(problem.advise(help), site, &self.assets.files)));
         }
         if !self.scheduler.frames().is_empty() {
             testing::leave_in_test(self, lua);
@@ -54,7 +54,12 @@ impl Runtime for Host {
         testing::leave_in_test(self, lua);
     }
 
-    fn run_callback(&mut self, lua: &Lua, callback: Callback, context: TaskContext) -> Result<(), Stop> {
+    fn run_callback(
+        &mut self,
+        lua: &Lua,
+        callback: Callback,
+        context: TaskContext,
+    ) -> Result<(), NativeError> {
         match callback {
             Callback::EnterState(entity, visit) => {
                 return behaviors::run_state(self, lua, entity, visit, context);
@@ -65,11 +70,11 @@ impl Runtime for Host {
     }
 
     #[inline(always)]
-    fn start_lap(&self) -> Option<f64> {
-        self.services.start_lap()
+    fn start_timing(&self) -> Option<f64> {
+        self.services.start_timing()
     }
 
-    fn end_lap(&mut self, lua: &Lua, entity: Option<EntityId>, began: f64) {
+    fn end_timing(&mut self, lua: &Lua, entity: Option<EntityId>, began: f64) {
         inspect::profile_behavior(
             &mut self.services,
             &self.objects.entities,
@@ -85,17 +90,19 @@ impl Runtime for Host {
         tool_notes::note_wait(&self.scheduler, &self.world, &mut self.services, lua, sleep);
     }
 
-    fn hold_activity(&mut self, id: ActionId, is_held: bool) {
+    fn set_activity_suspended(&mut self, id: ActionId, is_suspended: bool) {
         match self.scheduler.activity(id) {
             Some(&Activity::Move { entity, .. })
-                if self.world.entities.move_of(entity).is_some_and(|(own, _)| own == id) =>
+                if self.world.entities.move_of(entity).is_some_and(|(action, _)| action == id) =>
             {
-                self.world.moves.set_suspended(&mut self.world.entities, entity, is_held)
+                self.world.moves.set_suspended(&mut self.world.entities, entity, is_suspended)
             }
             Some(&Activity::Cue(cue)) => {
-                self.world.cues.get_mut(cue).into_iter().for_each(|cue| cue.suspended = is_held)
+                self.world.cues.get_mut(cue).into_iter().for_each(|cue| cue.suspended = is_suspended)
             }
-            Some(Activity::Tween) => self.objects.tweens.hold(self.scheduler.serial(id), is_held),
+            Some(Activity::Tween) => {
+                self.objects.tweens.set_suspended(self.scheduler.serial(id), is_suspended)
+            }
             _ => {}
         }
     }
@@ -103,7 +110,7 @@ impl Runtime for Host {
     #[inline]
     fn final_outcome(&mut self, lua: &Lua, id: ActionId, work: &Work, outcome: Outcome) -> Outcome {
         let (outcome, mover) = match *work {
-            Work::Activity(Activity::Cue(cue)) => (self.objects.dialogue.outcome_of_cue(cue, outcome), None),
+            Work::Activity(Activity::Cue(cue)) => (self.objects.dialogue.final_outcome(cue, outcome), None),
             Work::Activity(Activity::Move { entity, .. }) => (outcome, Some(entity)),
             _ => (outcome, None),
         };
@@ -123,14 +130,14 @@ impl Runtime for Host {
         match activity {
             &Activity::Move { entity, .. } => {
                 if self.world.entities.is_alive(entity)
-                    && self.world.entities.move_of(entity).is_some_and(|(own, _)| own == id)
+                    && self.world.entities.move_of(entity).is_some_and(|(action, _)| action == id)
                 {
                     self.world.moves.stop_move(&mut self.world.entities, &self.world.time, entity);
                 }
             }
-            Activity::Tween => self.objects.tweens.forget(serial),
+            Activity::Tween => self.objects.tweens.remove(serial),
             Activity::Cue(cue) => self.world.cues.stop(&mut self.world.entities, &self.world.time, *cue),
-            Activity::Listener(listener) => self.objects.listeners.forget(&mut self.world, listener, serial),
+            Activity::Listener(listener) => self.objects.listeners.remove(&mut self.world, listener, serial),
         }
     }
 
@@ -169,7 +176,7 @@ impl Runtime for Host {
         match role {
             Role::Cutscene => cutscenes::cutscene_ended(self, id),
             Role::Pause => self.world.time.add_pauses(-1),
-            Role::Test => self.objects.tests.test_ended(),
+            Role::Test => self.objects.tests.mark_ended(),
             Role::Plain | Role::State(..) | Role::Command => {}
         }
     }

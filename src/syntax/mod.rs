@@ -4,4 +4,4 @@ mod constants;
 mod tree;
 
 pub use constants::Constants;
-pub use tree::{Called, calls, start, with_tree, word};
+pub use tree::{ParsedCall, calls, start, token_text, with_tree};

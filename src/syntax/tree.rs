@@ -19,7 +19,7 @@ pub fn with_tree<T: Send>(script: &str, work: impl FnOnce(&Ast) -> T + Send) -> 
     })
 }
 
-pub fn word(token: &TokenReference) -> String {
+pub fn token_text(token: &TokenReference) -> String {
     token.token().to_string()
 }
 
@@ -29,7 +29,7 @@ pub fn start(node: &impl Node) -> usize {
 }
 
 /// One call in a chain of them.
-pub struct Called {
+pub struct ParsedCall {
     /// All that stands before the arguments, as in `game.go` or `guard:say`. What is not a name is `?`.
     pub name: String,
     /// The byte at which the last part of that begins.
@@ -39,20 +39,20 @@ pub struct Called {
     pub bytes: std::ops::Range<usize>,
 }
 
-pub fn calls<'a>(prefix: &Prefix, suffixes: impl Iterator<Item = &'a Suffix>) -> Vec<Called> {
+pub fn calls<'a>(prefix: &Prefix, suffixes: impl Iterator<Item = &'a Suffix>) -> Vec<ParsedCall> {
     let mut found = Vec::new();
-    let mut name = if let Prefix::Name(name) = prefix { word(name) } else { "?".to_owned() };
+    let mut name = if let Prefix::Name(name) = prefix { token_text(name) } else { "?".to_owned() };
     let mut name_at = start(prefix);
     for suffix in suffixes {
         let arguments = match suffix {
             Suffix::Call(Call::AnonymousCall(arguments)) => &**arguments,
             Suffix::Call(Call::MethodCall(call)) => {
-                name += &format!(":{}", word(call.name()));
+                name += &format!(":{}", token_text(call.name()));
                 name_at = start(call.name());
                 call.args()
             }
             Suffix::Index(Index::Dot { name: field, .. }) => {
-                name += &format!(".{}", word(field));
+                name += &format!(".{}", token_text(field));
                 name_at = start(field);
                 continue;
             }
@@ -68,7 +68,12 @@ pub fn calls<'a>(prefix: &Prefix, suffixes: impl Iterator<Item = &'a Suffix>) ->
             _ => Vec::new(),
         };
         let bytes = start(prefix)..suffix.end_position().map_or(0, |end| end.bytes());
-        found.push(Called { name: std::mem::replace(&mut name, "?".to_owned()), name_at, arguments, bytes });
+        found.push(ParsedCall {
+            name: std::mem::replace(&mut name, "?".to_owned()),
+            name_at,
+            arguments,
+            bytes,
+        });
     }
     found
 }

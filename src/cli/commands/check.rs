@@ -101,7 +101,7 @@ pub(super) fn check(folder: &Folder, host: &Builder) -> Result<Files, Failure> {
         problems.extend(FileKind::of(&file).and_then(|_| Assets::new(files.clone()).check(&file).err()));
     }
 
-    let (first, scenes) = (host.adjust(Start::of(&settings.unwrap_or_default())), files.scenes());
+    let (first, scenes) = (host.apply_overrides(Start::of(&settings.unwrap_or_default())), files.scenes());
     let scene_count = scenes.len() + usize::from(!scenes.contains(&first.scene));
     run_scenes(first, &files, &host.setup(Rc::new(folder.clone()), None), (&mut problems, &mut warnings));
 

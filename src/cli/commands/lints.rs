@@ -8,7 +8,7 @@ use full_moon::visitors::Visitor;
 
 use crate::content::{Files, Problem};
 use crate::script::{Extensions, api};
-use crate::syntax::{Called, calls, with_tree};
+use crate::syntax::{ParsedCall, calls, with_tree};
 
 /// Lua's own, which may be as close to one of Retake's as a slip is.
 const LUAS: &str = "assert error getmetatable ipairs load next pairs pcall print rawequal rawget rawlen rawset require \
@@ -25,8 +25,8 @@ struct Finder {
 }
 
 impl Finder {
-    fn note(&mut self, found: Vec<Called>) {
-        for Called { name, name_at, .. } in found {
+    fn note(&mut self, found: Vec<ParsedCall>) {
+        for ParsedCall { name, name_at, .. } in found {
             let (owner, last) = name.rsplit_once([':', '.']).unwrap_or(("", &name));
             let role = match owner {
                 "" => "global",

@@ -8,7 +8,7 @@ use full_moon::tokenizer::Token;
 use full_moon::visitors::Visitor;
 
 use crate::content::FileKind;
-use crate::syntax::{Called, Constants, calls, start, with_tree, word};
+use crate::syntax::{Constants, ParsedCall, calls, start, token_text, with_tree};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Names {
@@ -33,8 +33,8 @@ impl Finder {
         }
     }
 
-    fn note_calls(&mut self, calls: Vec<Called>) {
-        for Called { name, arguments, .. } in calls {
+    fn note_calls(&mut self, calls: Vec<ParsedCall>) {
+        for ParsedCall { name, arguments, .. } in calls {
             let role = match &name[..] {
                 "require" => Names::Module,
                 "game.go" => Names::Scene,
@@ -62,7 +62,7 @@ impl Visitor for Finder {
 
     fn visit_field(&mut self, field: &Field) {
         if let Field::NameKey { key, value, .. } = field
-            && matches!(&word(key)[..], "sprite" | "font" | "image" | "portrait")
+            && matches!(&token_text(key)[..], "sprite" | "font" | "image" | "portrait")
         {
             self.note(value, Some(Names::Asset));
         }
@@ -97,7 +97,7 @@ fn words(script: &str) -> Vec<String> {
     with_tree(script, |tree| {
         let mut tokens: Vec<_> = tree.nodes().tokens().collect();
         tokens.sort_by_key(|token| start(*token));
-        tokens.into_iter().map(word).collect()
+        tokens.into_iter().map(token_text).collect()
     })
 }
 

@@ -15,7 +15,7 @@ use full_moon::visitors::Visitor;
 use super::{Failure, start};
 use crate::content::{FileKind, Layout, Source};
 use crate::script::check_syntax;
-use crate::syntax::{Called, Constants, calls, start, with_tree, word};
+use crate::syntax::{Constants, ParsedCall, calls, start, token_text, with_tree};
 use crate::system::terminal;
 
 const HEADER: &str = r#"msgid ""
@@ -42,7 +42,7 @@ struct Finder {
 /// The code of a string, or of several that are joined.
 fn constant(expression: &Expression) -> Option<String> {
     match expression {
-        Expression::String(text) => Some(word(text)),
+        Expression::String(text) => Some(token_text(text)),
         Expression::BinaryOperator { lhs, binop: BinOp::TwoDots(_), rhs } => {
             Some(format!("{} .. {}", constant(lhs)?, constant(rhs)?))
         }
@@ -59,7 +59,8 @@ impl Finder {
     /// The expressions that one may come to: either side of an `or`, a local's value, or an entry of a local table.
     fn values<'a>(&'a self, expression: &'a Expression, depth: u32) -> Vec<&'a Expression> {
         let within = |inner| if depth < 6 { self.values(inner, depth + 1) } else { Vec::new() };
-        let local = |name| self.locals.get(&word(name)).into_iter().flatten().flat_map(within).collect();
+        let local =
+            |name| self.locals.get(&token_text(name)).into_iter().flatten().flat_map(within).collect();
         match expression {
             Expression::Parentheses { expression, .. } => within(expression),
             Expression::BinaryOperator { binop: BinOp::And(_), rhs, .. } => within(rhs),
@@ -69,7 +70,9 @@ impl Finder {
             Expression::Var(Var::Name(name)) => local(name),
             Expression::Var(Var::Expression(chain)) if let Prefix::Name(name) = chain.prefix() => {
                 chain.suffixes().fold(local(name), |tables, suffix| match suffix {
-                    Suffix::Index(Index::Dot { name, .. }) => self.entries(tables, Some(&word(name)), depth),
+                    Suffix::Index(Index::Dot { name, .. }) => {
+                        self.entries(tables, Some(&token_text(name)), depth)
+                    }
                     Suffix::Index(_) => self.entries(tables, None, depth),
                     _ => Vec::new(),
                 })
@@ -90,7 +93,7 @@ impl Finder {
             .filter_map(|it| if let Expression::TableConstructor(table) = it { Some(table) } else { None });
         let entries = tables.flat_map(|table| table.fields()).filter_map(|field| match field {
             Field::NameKey { key, value, .. } => {
-                name.is_none_or(|name| name == word(key)).then_some(&**value)
+                name.is_none_or(|name| name == token_text(key)).then_some(&**value)
             }
             Field::ExpressionKey { value, .. } => name.is_none().then_some(&**value),
             Field::NoKey(value) => name.is_none().then_some(value),
@@ -102,13 +105,13 @@ impl Finder {
     fn set(&mut self, local: &str, value: Expression) {
         // Only what may hold a text is kept, so that following a local never leads back to it.
         let has_text = value.tokens().any(|token| token.token_kind() == TokenKind::StringLiteral);
-        let names_itself = value.tokens().any(|token| word(token) == local);
+        let names_itself = value.tokens().any(|token| token_text(token) == local);
         if let Some(values) = self.locals.get_mut(local).filter(|_| has_text && !names_itself) {
             values.push(value);
         }
     }
 
-    fn note(&mut self, Called { name, arguments, .. }: Called) {
+    fn note(&mut self, ParsedCall { name, arguments, .. }: ParsedCall) {
         let given = |place: usize| arguments.get(place).map(|it| self.values(it, 0)).unwrap_or_default();
         // A local may stand for the function, as `local _ = dialogue.translate` does.
         let alias = self
@@ -144,19 +147,19 @@ impl Visitor for Finder {
         let mut values = assignment.expressions().iter();
         for name in assignment.names() {
             let value = values.next().filter(|value| !matches!(value, Expression::Function(_)));
-            self.locals.insert(word(name), value.cloned().into_iter().collect());
+            self.locals.insert(token_text(name), value.cloned().into_iter().collect());
         }
     }
 
     fn visit_assignment_end(&mut self, assignment: &Assignment) {
         for (target, value) in assignment.variables().iter().zip(assignment.expressions()) {
             match target {
-                Var::Name(name) => self.set(&word(name), value.clone()),
+                Var::Name(name) => self.set(&token_text(name), value.clone()),
                 Var::Expression(chain)
                     if let (Prefix::Name(name), [Suffix::Index(Index::Brackets { .. })]) =
                         (chain.prefix(), &Vec::from_iter(chain.suffixes())[..]) =>
                 {
-                    self.set(&word(name), as_table(value))
+                    self.set(&token_text(name), as_table(value))
                 }
                 _ => {}
             }

@@ -16,7 +16,7 @@ const LEAST_OVERTIME: f64 = 10.0;
 fn difference(was: &Game, now: &Game) -> Option<String> {
     let differs = was.hash() != now.hash() && now.summary(false).difference(&was.summary(false)).is_some();
     let subject = differs.then(|| now.summary(true).difference(&was.summary(true)))??;
-    Some(format!("{} {}", subject.label, subject.how))
+    Some(format!("{} {}", subject.label, subject.description))
 }
 
 /// What today's scripts are held against. If the take was edited on its way, that is its input with the files that it

@@ -2,9 +2,7 @@
 
 use std::ffi::c_int;
 
-use super::{
-    ABSLINEINFO, C_CLOSURE, CClosure, LClosure, LocVar, Proto, TValue, UpVal, Upvaldesc, slice,
-};
+use super::{ABSLINEINFO, C_CLOSURE, CClosure, LClosure, LocVar, Proto, TValue, UpVal, Upvaldesc, slice};
 
 // SAFETY, for this whole file: callers pass a live state, or a value that is on a live stack.
 

@@ -8,7 +8,7 @@ use super::{
 // SAFETY, for this whole file: callers pass a live state, or a value that is on a live stack.
 
 /// What the collector's last cycle found to be in use.
-pub unsafe fn living_bytes(state: State) -> usize {
+pub unsafe fn live_bytes(state: State) -> usize {
     unsafe { (*(*state.cast::<lua_State>()).l_G).GCestimate }
 }
 
@@ -21,8 +21,8 @@ pub unsafe fn is_in_debt(state: State) -> bool {
 /// Every object that has not been freed. Nothing may be allocated while they are used.
 pub unsafe fn objects(state: State) -> impl Iterator<Item = TValue> {
     let first = unsafe { (*(*state.cast::<lua_State>()).l_G).allgc };
-    let given = |object: *mut GCObject| (!object.is_null()).then_some(object);
-    std::iter::successors(given(first), move |it| given(unsafe { (**it).next }))
+    let non_null = |object: *mut GCObject| (!object.is_null()).then_some(object);
+    std::iter::successors(non_null(first), move |it| non_null(unsafe { (**it).next }))
         .map(|it| unsafe { object(it.cast()) })
 }
 

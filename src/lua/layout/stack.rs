@@ -73,7 +73,7 @@ pub unsafe fn pop(state: State, count: i32) {
 
 /// Moves values from the top of one stack to another, which must have room.
 #[inline(always)]
-pub unsafe fn hand_over(from: State, to: State, count: i32) {
+pub unsafe fn move_values(from: State, to: State, count: i32) {
     unsafe {
         pop(from, count);
         let first = (*from.cast::<lua_State>()).top;

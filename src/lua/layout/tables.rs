@@ -18,8 +18,8 @@ pub unsafe fn field(table: TValue, name: TValue) -> TValue {
     unsafe {
         let table = table.value_.gc.cast::<Table>();
         let name = name.value_.gc;
-        let place = (*name.cast::<TString>()).hash as usize & ((1 << (*table).lsizenode) - 1);
-        let mut node = (*table).node.add(place);
+        let start = (*name.cast::<TString>()).hash as usize & ((1 << (*table).lsizenode) - 1);
+        let mut node = (*table).node.add(start);
         while (*node).key_tt != SHORT_STRING || (*node).key_val.gc != name {
             match (*node).next {
                 0 => return TValue::NIL,
@@ -83,18 +83,18 @@ pub unsafe fn key_count(table: TValue) -> usize {
 /// The first key and value that a table has from this place on, with the place after. Places count through its array
 /// and then through its other slots.
 #[inline]
-pub unsafe fn entry_from(table: TValue, place: usize) -> Option<(TValue, TValue, usize)> {
-    let (array, whole) = unsafe { (array(table), &*table.value_.gc.cast::<Table>()) };
-    if let Some(index) = (place..array.len()).find(|index| !array[*index].is_empty()) {
+pub unsafe fn entry_from(table: TValue, start: usize) -> Option<(TValue, TValue, usize)> {
+    let (array, header) = unsafe { (array(table), &*table.value_.gc.cast::<Table>()) };
+    if let Some(index) = (start..array.len()).find(|index| !array[*index].is_empty()) {
         return Some((
             TValue { value_: Payload { i: index as i64 + 1 }, tt_: INTEGER },
             array[index],
             index + 1,
         ));
     }
-    let nodes = unsafe { std::slice::from_raw_parts(whole.node, 1 << whole.lsizenode) };
+    let nodes = unsafe { std::slice::from_raw_parts(header.node, 1 << header.lsizenode) };
     let index =
-        (place.saturating_sub(array.len())..nodes.len()).find(|index| nodes[*index].tt_ & 15 != NIL)?;
+        (start.saturating_sub(array.len())..nodes.len()).find(|index| nodes[*index].tt_ & 15 != NIL)?;
     let Node { value_, tt_, key_tt, key_val, .. } = nodes[index];
     Some((TValue { value_: key_val, tt_: key_tt }, TValue { value_, tt_ }, array.len() + index + 1))
 }

@@ -264,7 +264,7 @@ fn a_scenes_edit_equals_a_fresh_run_of_the_new_file() {
                 Feed::inputs_of(&take),
             );
             (0..rig.tick()).for_each(|_| _ = fresh.step());
-            assert_eq!(fresh.game.hash_with_looks(), rig.game().hash_with_looks(), "seed {seed}");
+            assert_eq!(fresh.game.hash_with_appearance(), rig.game().hash_with_appearance(), "seed {seed}");
         }
     }
     assert!(late > seeds(12) / 2, "only {late} replays began after the start");

@@ -94,7 +94,7 @@ impl TrackRecorder {
         let Some(journal) = host.services.journal.as_ref().filter(|_| host.exit.is_none()) else {
             return true;
         };
-        let Some(number) = journal.showing else { return run.tick() >= self.began.tick };
+        let Some(number) = journal.playback else { return run.tick() >= self.began.tick };
         if host.objects.cutscenes.playbacks()[number as usize - 1].is_over {
             return now >= *self.ended.get_or_insert(now) + AFTERMATH || journal.open.is_empty();
         }
@@ -124,7 +124,7 @@ impl TrackRecorder {
 
     fn score(&mut self, run: &Run) -> CutsceneTracks {
         let (host, rate) = (&run.game.host, run.game.rate());
-        let (showing, mut clips) = self.journal.take().map(|it| (it.showing, it.clips)).unwrap_or_default();
+        let (showing, mut clips) = self.journal.take().map(|it| (it.playback, it.clips)).unwrap_or_default();
         let end = self.ended.unwrap_or(host.world.time.elapsed());
         clips.retain(|clip| clip.from <= end);
         for clip in &mut clips {

@@ -9,7 +9,7 @@ use full_moon::visitors::Visitor;
 
 use super::CutsceneTracks;
 use crate::script::Clip;
-use crate::syntax::{Called, calls, with_tree, word};
+use crate::syntax::{ParsedCall, calls, token_text, with_tree};
 
 /// As it is written, with any minus sign.
 #[derive(Clone, Debug, PartialEq)]
@@ -50,7 +50,7 @@ impl Literals {
 
 fn number(expression: &Expression) -> Option<Number> {
     let value = match expression {
-        Expression::Number(token) => word(token).parse().ok()?,
+        Expression::Number(token) => token_text(token).parse().ok()?,
         Expression::UnaryOperator { unop: UnOp::Minus(_), expression } => -number(expression)?.value,
         _ => return None,
     };
@@ -67,7 +67,7 @@ fn items(table: &TableConstructor) -> impl Iterator<Item = &Expression> {
 
 fn named<'a>(table: &'a TableConstructor, name: &str) -> Option<&'a Expression> {
     table.fields().iter().find_map(|field| match field {
-        Field::NameKey { key, value, .. } if word(key) == name => Some(&**value),
+        Field::NameKey { key, value, .. } if token_text(key) == name => Some(&**value),
         _ => None,
     })
 }
@@ -75,7 +75,7 @@ fn named<'a>(table: &'a TableConstructor, name: &str) -> Option<&'a Expression> 
 fn point(expression: &Expression) -> Option<[Number; 2]> {
     let both = |x: Option<&Expression>, y: Option<&Expression>| Some([number(x?)?, number(y?)?]);
     if let Expression::FunctionCall(call) = expression {
-        let [Called { name, arguments, .. }] = &calls(call.prefix(), call.suffixes())[..] else {
+        let [ParsedCall { name, arguments, .. }] = &calls(call.prefix(), call.suffixes())[..] else {
             return None;
         };
         return both(arguments.first(), arguments.get(1)).filter(|_| name == "vec");
@@ -142,8 +142,8 @@ fn length(kind: &str, arguments: &[Expression]) -> Result<Length, String> {
 struct Calls(BTreeMap<String, Vec<(Range<usize>, Literals)>>);
 
 impl Calls {
-    fn note(&mut self, found: Vec<Called>) {
-        for Called { name, arguments, bytes, .. } in found {
+    fn note(&mut self, found: Vec<ParsedCall>) {
+        for ParsedCall { name, arguments, bytes, .. } in found {
             let kind = name
                 .rsplit([':', '.'])
                 .next()

@@ -1,10 +1,10 @@
 //! Waiting, tasks, and the methods of an action.
 
-use super::{Class, NOTHING, one, sound};
+use super::{Class, RETURN_NOTHING, return_one, sound};
 use crate::action::Reason;
 use crate::lua::{Kind, Lua, Native, Value};
-use crate::script::scheduler::{Call, Handle, INSTANT_SPIN, TaskContext};
-use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
+use crate::script::scheduler::{Handle, INSTANT_WAKE_COST, TaskContext, TimerCall};
+use crate::script::values::errors::{NativeError, NativeResult, misuse, misuse_with};
 use crate::script::values::read::describe;
 use crate::script::work::Role;
 use crate::script::{Host, scheduler};
@@ -13,8 +13,8 @@ pub const GLOBALS: &[Native<Host>] = &[
     Native("wait", |host, lua| scheduler::wait(host, lua, false)),
     Native("race", |host, lua| scheduler::wait(host, lua, true)),
     Native("task", task),
-    Native("after", |host, lua| later(host, lua, false)),
-    Native("every", |host, lua| later(host, lua, true)),
+    Native("after", |host, lua| start_timer(host, lua, false)),
+    Native("every", |host, lua| start_timer(host, lua, true)),
 ];
 
 pub static CLASS: Class = Class {
@@ -29,19 +29,19 @@ pub static CLASS: Class = Class {
         }),
         Native("cancel", |host, lua| {
             scheduler::end(host, lua, this(lua)?.id, Reason::Cancelled);
-            NOTHING
+            RETURN_NOTHING
         }),
         Native("pause", |host, lua| {
             scheduler::set_paused(host, this(lua)?.id, true);
-            one(lua.arg(1).push())
+            return_one(lua.arg(1).push())
         }),
         Native("resume", |host, lua| {
             scheduler::set_paused(host, this(lua)?.id, false);
-            one(lua.arg(1).push())
+            return_one(lua.arg(1).push())
         }),
         Native("detach", |host, lua| {
-            scheduler::give(host, this(lua)?.id, None);
-            one(lua.arg(1).push())
+            scheduler::set_owner(host, this(lua)?.id, None);
+            return_one(lua.arg(1).push())
         }),
         Native("skip", skip),
     ]],
@@ -49,33 +49,35 @@ pub static CLASS: Class = Class {
     metamethods: &[("__index", Native("an action", index)), ("__newindex", Native("an action", assign))],
 };
 
-fn this(lua: &Lua) -> Result<Handle, Stop> {
+fn this(lua: &Lua) -> Result<Handle, NativeError> {
     lua.arg(1).plain().ok_or_else(|| lua.not_a_method("an action"))
 }
 
 /// Pushes a sound's volume, or nil.
 fn push_volume(lua: &Lua) -> Value<'_> {
-    let volume = lua.arg(1).held().number();
-    lua.push_maybe(volume, |volume| lua.push_number(volume))
+    let volume = lua.arg(1).user_value().number();
+    lua.push_optional(volume, |volume| lua.push_number(volume))
 }
 
-fn index(_: &mut Host, lua: &Lua) -> Answer {
+fn index(_: &mut Host, lua: &Lua) -> NativeResult {
     match lua.arg(2).with_bytes(|key| (key == b"running", key == b"reason", key == b"volume")) {
-        Some((true, ..)) => one(lua.push_bool(this(lua)?.reason.is_none())),
-        Some((_, true, _)) => one(lua.push_maybe(this(lua)?.reason, |reason| lua.push_text(reason.name()))),
-        Some((.., true)) => this(lua).and_then(|_| one(push_volume(lua))),
+        Some((true, ..)) => return_one(lua.push_bool(this(lua)?.reason.is_none())),
+        Some((_, true, _)) => {
+            return_one(lua.push_optional(this(lua)?.reason, |reason| lua.push_text(reason.name())))
+        }
+        Some((.., true)) => this(lua).and_then(|_| return_one(push_volume(lua))),
         _ => Class::method(lua),
     }
 }
 
-fn assign(host: &mut Host, lua: &Lua) -> Answer {
+fn assign(host: &mut Host, lua: &Lua) -> NativeResult {
     let handle = this(lua)?;
     let given = lua.arg(3);
     let (name, help) = match lua.arg(2).text().unwrap_or_else(|| describe(lua.arg(2))) {
         name if name == "volume" && !push_volume(lua).is_nil() => {
             let volume = sound::volume(host, given)?;
             sound::set_volume(host, lua.arg(1), handle.id, volume);
-            return NOTHING;
+            return RETURN_NOTHING;
         }
         name if name == "running" || name == "reason" => {
             (name, "it is read only. cancel(), pause() and resume() steer an action.")
@@ -85,18 +87,18 @@ fn assign(host: &mut Host, lua: &Lua) -> Answer {
     Err(misuse_with(format!("has no field \"{name}\" that can be set"), help.to_owned()))
 }
 
-fn task(host: &mut Host, lua: &Lua) -> Answer {
-    lua.given(1, "").function()?;
+fn task(host: &mut Host, lua: &Lua) -> NativeResult {
+    lua.named_arg(1, "").function()?;
     start_task(host, lua, host.scheduler.context(), Role::Plain)
 }
 
 /// Runs the first argument with the others, and answers with its handle.
-pub fn start_task(host: &mut Host, lua: &Lua, mut context: TaskContext, role: Role) -> Answer {
+pub fn start_task(host: &mut Host, lua: &Lua, mut context: TaskContext, role: Role) -> NativeResult {
     let count = lua.top();
     let owner = host.scheduler.owner();
     let pauses = matches!(role, Role::Pause);
-    context.test = false;
-    context.spins_out(host.world.time.tick, INSTANT_SPIN);
+    context.is_test = false;
+    context.add_wake_cost(host.world.time.tick, INSTANT_WAKE_COST);
     let id = host.scheduler.new_task(owner, context, role)?;
     if pauses {
         host.world.time.add_pauses(1);
@@ -104,15 +106,15 @@ pub fn start_task(host: &mut Host, lua: &Lua, mut context: TaskContext, role: Ro
     host.scheduler.push_handle(lua, id);
     (1..=count).for_each(|index| _ = lua.arg(index).push());
     scheduler::resume(host, lua, id, count);
-    one(lua.last())
+    return_one(lua.last())
 }
 
-fn later(host: &mut Host, lua: &Lua, repeats: bool) -> Answer {
-    let seconds = lua.given(1, "the seconds").extent()?;
-    let function = lua.given(2, "").function()?.keep();
-    let call = Call {
+fn start_timer(host: &mut Host, lua: &Lua, repeats: bool) -> NativeResult {
+    let seconds = lua.named_arg(1, "the seconds").non_negative_or_huge()?;
+    let function = lua.named_arg(2, "").function()?.to_ref();
+    let call = TimerCall {
         function,
-        context: TaskContext { test: false, ..host.scheduler.context() },
+        context: TaskContext { is_test: false, ..host.scheduler.context() },
         period: repeats.then_some(seconds),
     };
     let owner = host.scheduler.owner();
@@ -123,13 +125,13 @@ fn later(host: &mut Host, lua: &Lua, repeats: bool) -> Answer {
         Some(Box::new(call)),
     )?;
     host.scheduler.push_handle(lua, id);
-    one(lua.last())
+    return_one(lua.last())
 }
 
-fn skip(host: &mut Host, lua: &Lua) -> Answer {
+fn skip(host: &mut Host, lua: &Lua) -> NativeResult {
     let handle = this(lua)?;
     if handle.reason.is_none() && !host.objects.skips.skip(&host.world, Some(handle.id)) {
         return Err(misuse("expects the action that play() returned, got another"));
     }
-    one(lua.arg(1).push())
+    return_one(lua.arg(1).push())
 }

@@ -1,11 +1,11 @@
 //! `behavior`, `cutscene` and `play`.
 
-use super::{Class, input, one};
+use super::{Class, input, return_one};
 use crate::content::did_you_mean;
 use crate::lua::{Kind, Lua, Native, Table, Value};
 use crate::script::Host;
 use crate::script::objects::{Behavior, Cutscene, Functions, cutscenes, state_names};
-use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
+use crate::script::values::errors::{NativeError, NativeResult, misuse, misuse_with};
 use crate::script::values::read::Arg;
 use crate::world::CutsceneOptions;
 
@@ -18,17 +18,17 @@ pub static CUTSCENE: Class =
     Class { kind: Kind::CUTSCENE, name: "cutscene", methods: &[], fields: &[], metamethods: &[] };
 
 /// Pushes a copy of a table, so that the script cannot change it afterwards.
-fn copied<'a>(
+fn push_checked_copy<'a>(
     arg: Arg<'a>,
-    mut check: impl FnMut(Value, Value) -> Result<(), Stop>,
-) -> Result<Table<'a>, Stop> {
+    mut check: impl FnMut(Value, Value) -> Result<(), NativeError>,
+) -> Result<Table<'a>, NativeError> {
     let original = arg.table()?;
     let copy = arg.value.lua.push_table();
-    original.each(|key, value| check(key, value).map(|()| copy.set_at(key, value)))?;
+    original.try_for_each(|key, value| check(key, value).map(|()| copy.set_at(key, value)))?;
     Ok(copy)
 }
 
-fn define(host: &mut Host, lua: &Lua) -> Answer {
+fn define(host: &mut Host, lua: &Lua) -> NativeResult {
     if lua.arg(1).is_function() {
         let options = lua.push_table();
         let states = lua.push_table();
@@ -36,32 +36,32 @@ fn define(host: &mut Host, lua: &Lua) -> Answer {
         options.set("states", states.0);
         lua.arg(1).replace_with(options.0);
     }
-    lua.given(1, "").table().map_err(|_| lua.given(1, "").expected("a table or a function"))?;
+    lua.named_arg(1, "").table().map_err(|_| lua.named_arg(1, "").expected("a table or a function"))?;
     let [defaults, start, initial, states, on, update] =
-        lua.given(1, "").options(["defaults", "start", "initial", "states", "on", "update"])?;
+        lua.named_arg(1, "").options(["defaults", "start", "initial", "states", "on", "update"])?;
     let definition = lua.push_table();
     let mut all_functions = Functions::default();
     for (name, function) in [("start", start), ("update", update)] {
-        if let Some(function) = function.maybe(Arg::function)? {
+        if let Some(function) = function.optional(Arg::function)? {
             all_functions.add(function);
             definition.set(name, function)
         }
     }
     for (name, functions) in [("states", states), ("on", on)] {
-        let each = |key: Value, value: Value| {
-            all_functions.add(value.called(&format!("{name}.{}", key.called(name).text()?)).function()?);
+        let check = |key: Value, value: Value| {
+            all_functions.add(value.named(&format!("{name}.{}", key.named(name).text()?)).function()?);
             Ok(())
         };
-        if let Some(copy) = functions.maybe(|it| copied(it, each))? {
+        if let Some(copy) = functions.optional(|it| push_checked_copy(it, check))? {
             definition.set(name, copy.0);
         }
     }
-    if let Some(copy) = defaults.maybe(|it| copied(it, |_, _| Ok(())))? {
+    if let Some(copy) = defaults.optional(|it| push_checked_copy(it, |_, _| Ok(())))? {
         definition.set("defaults", copy.0);
     }
 
     let names = state_names(definition.get("states").table());
-    match (initial.maybe(Arg::text)?, &names[..]) {
+    match (initial.optional(Arg::text)?, &names[..]) {
         (Some(name), _) if !names.contains(&name) => {
             return Err(misuse_with(
                 format!("has no state \"{name}\" to be its initial one"),
@@ -75,31 +75,31 @@ fn define(host: &mut Host, lua: &Lua) -> Answer {
         }
     }
     lua.push_plain(Behavior { identity: host.objects.identities.identity(&host.assets, all_functions) })
-        .hold(definition.0);
-    one(lua.last())
+        .set_user_value(definition.0);
+    return_one(lua.last())
 }
 
-const USUAL: CutsceneOptions = CutsceneOptions { has_bars: true, is_skippable: true, keys: 0 };
+const DEFAULT_OPTIONS: CutsceneOptions = CutsceneOptions { has_bars: true, is_skippable: true, keys: 0 };
 
-fn cutscene(host: &mut Host, lua: &Lua) -> Answer {
-    let function = lua.given(1, "").function()?;
-    let [bars, skippable, keys] = lua.given(2, "").options(["bars", "skippable", "keys"])?;
-    let has_bars = bars.maybe(Arg::flag)?.unwrap_or(true);
-    let is_skippable = skippable.maybe(Arg::flag)?.unwrap_or(true);
-    let keys = keys.unless_off(|it| input::key_set(host, it))?.unwrap_or(0);
-    lua.push_plain(Cutscene(CutsceneOptions { has_bars, is_skippable, keys })).hold(function);
-    one(lua.last())
+fn cutscene(host: &mut Host, lua: &Lua) -> NativeResult {
+    let function = lua.named_arg(1, "").function()?;
+    let [bars, skippable, keys] = lua.named_arg(2, "").options(["bars", "skippable", "keys"])?;
+    let has_bars = bars.optional(Arg::flag)?.unwrap_or(true);
+    let is_skippable = skippable.optional(Arg::flag)?.unwrap_or(true);
+    let keys = keys.if_truthy(|it| input::key_set(host, it))?.unwrap_or(0);
+    lua.push_plain(Cutscene(CutsceneOptions { has_bars, is_skippable, keys })).set_user_value(function);
+    return_one(lua.last())
 }
 
-fn play(host: &mut Host, lua: &Lua) -> Answer {
+fn play(host: &mut Host, lua: &Lua) -> NativeResult {
     if lua.arg(1).is_function() {
         lua.scope(|| {
-            lua.push_plain(Cutscene(USUAL)).hold(lua.arg(1));
+            lua.push_plain(Cutscene(DEFAULT_OPTIONS)).set_user_value(lua.arg(1));
             lua.arg(1).replace_with(lua.last());
         });
     }
     let cutscene =
-        lua.arg(1).plain().ok_or_else(|| lua.given(1, "").expected("what cutscene(function) returns"))?;
+        lua.arg(1).plain().ok_or_else(|| lua.named_arg(1, "").expected("what cutscene(function) returns"))?;
     cutscenes::play(host, lua, cutscene)?;
-    one(lua.last())
+    return_one(lua.last())
 }

@@ -2,10 +2,10 @@
 
 use glam::DVec2;
 
-use super::one;
+use super::return_one;
 use crate::lua::{Lua, Native};
 use crate::script::Host;
-use crate::script::values::errors::Answer;
+use crate::script::values::errors::NativeResult;
 use crate::script::values::read::Arg;
 use crate::world::{Physics, Ray, rays, walls};
 
@@ -15,26 +15,26 @@ pub const METHODS: &[Native<Host>] = &[Native("set_physics", set_physics), Nativ
 const SIDES: [(&str, DVec2); 4] =
     [("left", DVec2::NEG_X), ("right", DVec2::X), ("up", DVec2::NEG_Y), ("down", DVec2::Y)];
 
-fn set_physics(host: &mut Host, lua: &Lua) -> Answer {
+fn set_physics(host: &mut Host, lua: &Lua) -> NativeResult {
     let id = lua.this_entity()?;
     let [bounce, friction, step, pushable] =
-        lua.given(2, "").options(["bounce", "friction", "step", "pushable"])?;
-    let share = |arg: Arg| {
-        arg.amount().ok().filter(|it| *it <= 1.0).ok_or_else(|| arg.expected("a number from 0 to 1"))
+        lua.named_arg(2, "").options(["bounce", "friction", "step", "pushable"])?;
+    let fraction = |arg: Arg| {
+        arg.non_negative().ok().filter(|it| *it <= 1.0).ok_or_else(|| arg.expected("a number from 0 to 1"))
     };
     let old = host.world.entities[id].physics();
     host.world.entities.body_mut(id).physics = Physics {
-        bounce: bounce.maybe(share)?.unwrap_or(old.bounce),
-        friction: friction.maybe(Arg::extent)?.unwrap_or(old.friction),
-        step: step.maybe(Arg::amount)?.unwrap_or(old.step),
-        pushable: pushable.maybe(Arg::flag)?.unwrap_or(old.pushable),
+        bounce: bounce.optional(fraction)?.unwrap_or(old.bounce),
+        friction: friction.optional(Arg::non_negative_or_huge)?.unwrap_or(old.friction),
+        step: step.optional(Arg::non_negative)?.unwrap_or(old.step),
+        pushable: pushable.optional(Arg::flag)?.unwrap_or(old.pushable),
     };
-    one(lua.arg(1).push())
+    return_one(lua.arg(1).push())
 }
 
-fn wall_at(host: &mut Host, lua: &Lua) -> Answer {
+fn wall_at(host: &mut Host, lua: &Lua) -> NativeResult {
     let id = lua.this_entity()?;
-    let side = lua.given(2, "side").one_of(&SIDES)?;
+    let side = lua.named_arg(2, "side").one_of(&SIDES)?;
     let hit = host
         .world
         .entities
@@ -43,23 +43,23 @@ fn wall_at(host: &mut Host, lua: &Lua) -> Answer {
             walls::wall_at(&mut host.world.entities, &mut host.world.index, &host.world.navigation, id, side)
         })
         .flatten();
-    one(lua.push_maybe(hit, |hit| {
+    return_one(lua.push_optional(hit, |hit| {
         hit.entity.map_or_else(|| lua.push_bool(true), |it| host.objects.entities.push(lua, it))
     }))
 }
 
-fn raycast(host: &mut Host, lua: &Lua) -> Answer {
-    let (from, to) = (lua.given(1, "from").spot()?, lua.given(2, "to").point(&host.world)?);
-    let [tag, ignores, platforms] = lua.given(3, "").options(["tag", "ignores", "platforms"])?;
+fn raycast(host: &mut Host, lua: &Lua) -> NativeResult {
+    let (from, to) = (lua.named_arg(1, "from").spot()?, lua.named_arg(2, "to").point(&host.world)?);
+    let [tag, ignores, platforms] = lua.named_arg(3, "").options(["tag", "ignores", "platforms"])?;
     let ray = Ray {
         from: host.world.entities.spot_pos(from),
         to,
         source: from.entity(),
-        tag: tag.maybe(Arg::text)?.map(Into::into),
+        tag: tag.optional(Arg::text)?.map(Into::into),
         ignores: ignores.names()?,
         platforms: platforms.flag()?,
     };
-    one(lua.push_maybe(
+    return_one(lua.push_optional(
         rays::raycast(&mut host.world.entities, &mut host.world.index, &host.world.navigation, &ray),
         |hit| {
             let table = lua.push_table();
@@ -67,7 +67,7 @@ fn raycast(host: &mut Host, lua: &Lua) -> Answer {
                 table.set("point", lua.push_plain(hit.point));
                 table.set("normal", lua.push_plain(hit.normal));
                 table.set("distance", lua.push_number(hit.distance));
-                table.set("entity", lua.push_maybe(hit.entity, |id| host.objects.entities.push(lua, id)));
+                table.set("entity", lua.push_optional(hit.entity, |id| host.objects.entities.push(lua, id)));
             });
             table.0
         },

@@ -1,13 +1,13 @@
 //! An entity: a table of the script's own fields, with the built-in ones and the methods behind it.
 
 use super::points::point;
-use super::{Class, Field, NOTHING, one};
+use super::{Class, Field, RETURN_NOTHING, return_one};
 use crate::action::Reason;
 use crate::lua::{Kind, Lua, Native};
 use crate::script::Host;
 use crate::script::objects::fields::fill;
 use crate::script::objects::{moves, spawning};
-use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
+use crate::script::values::errors::{NativeError, NativeResult, misuse, misuse_with};
 use crate::script::values::read::Arg;
 use crate::world::{EntityId, placement, position_history};
 
@@ -29,7 +29,9 @@ pub static CLASS: Class = Class {
 
 const METHODS: &[Native<Host>] = &[
     Native("has", |host, lua| {
-        one(lua.push_bool(host.world.entities[lua.this_entity()?].has_tag(&lua.given(2, "").text()?)))
+        return_one(
+            lua.push_bool(host.world.entities[lua.this_entity()?].has_tag(&lua.named_arg(2, "").text()?)),
+        )
     }),
     Native("stop", stop),
     Native("remove", remove),
@@ -37,7 +39,7 @@ const METHODS: &[Native<Host>] = &[
     Native("distance", distance),
     Native("face", face),
     Native("to_local", |host, lua| {
-        point(lua, host.world.entities.to_local(lua.this_entity()?, lua.given(2, "").point(&host.world)?))
+        point(lua, host.world.entities.to_local(lua.this_entity()?, lua.named_arg(2, "").point(&host.world)?))
     }),
     Native("velocity_at", |host, lua| {
         point(
@@ -46,88 +48,89 @@ const METHODS: &[Native<Host>] = &[
                 &host.world.entities,
                 &host.world.time,
                 lua.this_entity()?,
-                lua.given(2, "").point(&host.world)?,
+                lua.named_arg(2, "").point(&host.world)?,
             ),
         )
     }),
     Native("past", past),
 ];
 
-fn index(host: &mut Host, lua: &Lua) -> Answer {
+fn index(host: &mut Host, lua: &Lua) -> NativeResult {
     let id = lua.this_entity()?;
     match Field::of(lua.arg(2), host, id) {
-        Some(field) => one(field.push(host, lua, id)),
+        Some(field) => return_one(field.push(host, lua, id)),
         None => match Class::method(lua) {
             _ if lua.last().is_nil() => super::camera::method(lua, id)
                 .or_else(|| super::tiles::method(host, lua, id))
-                .map_or(NOTHING, one),
+                .map_or(RETURN_NOTHING, return_one),
             method => method,
         },
     }
 }
 
-fn assign(host: &mut Host, lua: &Lua) -> Answer {
+fn assign(host: &mut Host, lua: &Lua) -> NativeResult {
     let id = lua.this_entity()?;
     let key = lua.arg(2);
     if key.is_nil() || key.number().is_some_and(f64::is_nan) {
-        return Err(key.called("").expected("a field's name"));
+        return Err(key.named("").expected("a field's name"));
     }
     fill::set_field(host, lua, id, lua.arg(1).table().expect("an entity is a table"), key, lua.arg(3))?;
-    NOTHING
+    RETURN_NOTHING
 }
 
-fn stop(host: &mut Host, lua: &Lua) -> Answer {
+fn stop(host: &mut Host, lua: &Lua) -> NativeResult {
     let id = lua.this_entity()?;
     host.world.camera.tracking.take_if(|_| id == EntityId::CAMERA);
     moves::end_move(host, lua, id, Reason::Cancelled);
-    NOTHING
+    RETURN_NOTHING
 }
 
-fn remove(host: &mut Host, lua: &Lua) -> Answer {
+fn remove(host: &mut Host, lua: &Lua) -> NativeResult {
     match lua.this_entity()? {
         id if id == EntityId::CAMERA => Err(misuse("cannot take the camera away")),
         id => {
             spawning::remove(host, lua, id);
-            NOTHING
+            RETURN_NOTHING
         }
     }
 }
 
-fn set_lifetime(host: &mut Host, lua: &Lua) -> Answer {
+fn set_lifetime(host: &mut Host, lua: &Lua) -> NativeResult {
     let id = lua.this_entity()?;
-    let seconds = lua.given(2, "the seconds").unless_off(Arg::extent)?;
+    let seconds = lua.named_arg(2, "the seconds").if_truthy(Arg::non_negative_or_huge)?;
     if id == EntityId::CAMERA {
         return Err(misuse("cannot take the camera away"));
     }
     spawning::set_lifetime(host, lua, id, seconds)?;
-    one(lua.arg(1).push())
+    return_one(lua.arg(1).push())
 }
 
-fn distance(host: &mut Host, lua: &Lua) -> Answer {
-    one(lua.push_number(
-        host.world.entities.world_pos(lua.this_entity()?).distance(lua.given(2, "").point(&host.world)?),
+fn distance(host: &mut Host, lua: &Lua) -> NativeResult {
+    return_one(lua.push_number(
+        host.world.entities.world_pos(lua.this_entity()?).distance(lua.named_arg(2, "").point(&host.world)?),
     ))
 }
 
-fn face(host: &mut Host, lua: &Lua) -> Answer {
+fn face(host: &mut Host, lua: &Lua) -> NativeResult {
     let id = lua.this_entity()?;
     let world = &mut host.world;
-    world
-        .entities
-        .face(id, world.entities.local_spot_pos(id, lua.given(2, "").spot()?) - world.entities.place(id).pos);
-    NOTHING
+    world.entities.face(
+        id,
+        world.entities.local_spot_pos(id, lua.named_arg(2, "").spot()?) - world.entities.place(id).pos,
+    );
+    RETURN_NOTHING
 }
 
-pub fn no_memory() -> Stop {
+pub fn no_history() -> NativeError {
     misuse_with("expects an entity that remembers its past", "give it remember = seconds.".to_owned())
 }
 
-fn past(host: &mut Host, lua: &Lua) -> Answer {
+fn past(host: &mut Host, lua: &Lua) -> NativeResult {
     let id = lua.this_entity()?;
-    let seconds = lua.given(2, "the seconds ago").extent()?;
+    let seconds = lua.named_arg(2, "the seconds ago").non_negative_or_huge()?;
     point(
         lua,
         position_history::past_pos(&host.world.entities, &host.world.time, id, seconds)
-            .ok_or_else(no_memory)?,
+            .ok_or_else(no_history)?,
     )
 }

@@ -5,22 +5,27 @@ use glam::DVec2;
 use crate::lua::{Lua, Native, Reply, Table};
 use crate::script::Host;
 use crate::script::objects::moves;
-use crate::script::services::{Extensions, Maker, Value};
-use crate::script::values::errors::{Answer, Stop, misuse};
+use crate::script::services::{Extensions, Factory, Value};
+use crate::script::values::errors::{NativeError, NativeResult, misuse};
 use crate::world::moves::MoveKind;
 
 /// Calls the maker that the running native is bound to, with the arguments from `first` on.
-fn make<T>(host: &Host, lua: &Lua, makers: &[(String, Maker<T>)], first: i32) -> Result<T, Stop> {
-    let (name, maker) = &makers[lua.scope(|| lua.push_bound().integer().unwrap_or(0)) as usize];
+fn call_factory<T>(
+    host: &Host,
+    lua: &Lua,
+    factories: &[(String, Factory<T>)],
+    first: i32,
+) -> Result<T, NativeError> {
+    let (name, factory) = &factories[lua.scope(|| lua.push_bound().integer().unwrap_or(0)) as usize];
     let values = (first..=lua.top()).map(|index| Value::of(lua.arg(index), &host.world));
     values
         .collect::<Result<Vec<_>, _>>()
-        .and_then(|values| maker(&values).map_err(misuse))
-        .map_err(|stop| stop.about(name))
+        .and_then(|values| factory(&values).map_err(misuse))
+        .map_err(|error| error.with_subject(name))
 }
 
-fn call_function(host: &mut Host, lua: &Lua) -> Answer {
-    match make(host, lua, &host.services.extensions().functions, 1)? {
+fn call_function(host: &mut Host, lua: &Lua) -> NativeResult {
+    match call_factory(host, lua, &host.services.extensions().functions, 1)? {
         Value::Nil => lua.push_nil(),
         Value::Flag(flag) => lua.push_bool(flag),
         Value::Number(number) => lua.push_number(number),
@@ -30,10 +35,10 @@ fn call_function(host: &mut Host, lua: &Lua) -> Answer {
     Ok(Reply::Values(1))
 }
 
-fn call_move(host: &mut Host, lua: &Lua) -> Answer {
+fn call_move(host: &mut Host, lua: &Lua) -> NativeResult {
     let id = lua.this_entity()?;
-    let steer = make(host, lua, &host.services.extensions().moves, 2)?;
-    moves::begin_move(host, lua, id, const { &MoveKind::named("a move from Rust") }, None, |_| steer)
+    let new_move = call_factory(host, lua, &host.services.extensions().moves, 2)?;
+    moves::begin_move(host, lua, id, const { &MoveKind::named("a move from Rust") }, None, |_| new_move)
 }
 
 pub fn install(added: &Extensions, lua: &Lua, globals: Table, methods: Table) {

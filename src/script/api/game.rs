@@ -1,11 +1,11 @@
 //! `game` and `clock`.
 
-use super::{NOTHING, add_properties, one, unknown_field};
+use super::{RETURN_NOTHING, add_properties, return_one, unknown_field};
 use crate::lua::{Lua, Native, Table};
 use crate::script::objects::{leaving, saved_games, tweens};
 use crate::script::scheduler::TaskContext;
 use crate::script::values::data;
-use crate::script::values::errors::{Answer, Stop, misuse};
+use crate::script::values::errors::{NativeError, NativeResult, misuse};
 use crate::script::values::read::Arg;
 use crate::script::work::Role;
 use crate::script::{Exit, Host};
@@ -16,7 +16,7 @@ pub const GLOBALS: &[Native<Host>] = &[
     Native("game.pause", pause),
     Native("game.quit", |host, lua| {
         leaving::leave(host, lua, Exit::Quit);
-        NOTHING
+        RETURN_NOTHING
     }),
 ];
 
@@ -45,31 +45,31 @@ pub fn install(lua: &Lua, globals: Table) {
     globals.set("clock", clock.0);
 }
 
-fn go(host: &mut Host, lua: &Lua) -> Answer {
-    let scene = lua.given(1, "the scene's name").text()?;
+fn go(host: &mut Host, lua: &Lua) -> NativeResult {
+    let scene = lua.named_arg(1, "the scene's name").text()?;
     let state = data::state_of(lua.push_ref(&host.state), &host.saving.start().state)?;
     host.assets.files.scene_file(&scene)?;
     leaving::leave(host, lua, Exit::Go { scene, state, load: None, site: lua.site() });
-    NOTHING
+    RETURN_NOTHING
 }
 
-fn pause(host: &mut Host, lua: &Lua) -> Answer {
-    lua.given(1, "").function()?;
+fn pause(host: &mut Host, lua: &Lua) -> NativeResult {
+    lua.named_arg(1, "").function()?;
     super::actions::start_task(
         host,
         lua,
-        TaskContext { input: true, ..host.scheduler.context() },
+        TaskContext { from_input: true, ..host.scheduler.context() },
         Role::Pause,
     )
 }
 
-fn speed(host: &Host, arg: Arg) -> Result<f64, Stop> {
-    tweens::tweenable_amount(&host.scheduler, arg)
+fn speed(host: &Host, arg: Arg) -> Result<f64, NativeError> {
+    tweens::tweenable_non_negative(&host.scheduler, arg)
         .and_then(|speed| if speed <= Time::MAX_SPEED { Ok(speed) } else { Err(arg.expected("at most 100")) })
 }
 
-fn get(host: &mut Host, lua: &Lua) -> Answer {
-    one(match lua.arg(2).text().as_deref() {
+fn get(host: &mut Host, lua: &Lua) -> NativeResult {
+    return_one(match lua.arg(2).text().as_deref() {
         Some("time") => lua.push_number(host.world.time.played()),
         Some("tick") => lua.push_integer(host.world.time.tick as i64),
         Some("dt") => lua.push_number(host.world.time.dt),
@@ -84,7 +84,7 @@ fn get(host: &mut Host, lua: &Lua) -> Answer {
         Some("background") => lua.push_text(host.world.background.hex()),
         Some("speed") => lua.push_number(host.world.time.speed),
         Some("language") => {
-            lua.push_maybe(host.world.persistent.language.as_ref(), |name| lua.push_text(name))
+            lua.push_optional(host.world.persistent.language.as_ref(), |name| lua.push_text(name))
         }
         Some("music_volume") => lua.push_number(host.world.persistent.music_volume),
         Some("sound_volume") => lua.push_number(host.world.persistent.sound_volume),
@@ -98,51 +98,59 @@ fn get(host: &mut Host, lua: &Lua) -> Answer {
     })
 }
 
-fn set(host: &mut Host, lua: &Lua) -> Answer {
+fn set(host: &mut Host, lua: &Lua) -> NativeResult {
     match lua.arg(2).text().as_deref() {
-        Some("paused") => host.world.time.set_paused(lua.given(3, "paused").flag()?),
-        Some("speed") => host.world.time.speed = speed(host, lua.given(3, "speed"))?,
+        Some("paused") => host.world.time.set_paused(lua.named_arg(3, "paused").flag()?),
+        Some("speed") => host.world.time.speed = speed(host, lua.named_arg(3, "speed"))?,
         Some("language") => saved_games::choose_setting(
             host,
             lua,
-            Setting::Language(lua.given(3, "language").unless_off(Arg::text)?),
+            Setting::Language(lua.named_arg(3, "language").if_truthy(Arg::text)?),
         )?,
         Some("music_volume") => saved_games::choose_setting(
             host,
             lua,
-            Setting::MusicVolume(tweens::tweenable_amount(&host.scheduler, lua.given(3, "music_volume"))?),
+            Setting::MusicVolume(tweens::tweenable_non_negative(
+                &host.scheduler,
+                lua.named_arg(3, "music_volume"),
+            )?),
         )?,
         Some("sound_volume") => saved_games::choose_setting(
             host,
             lua,
-            Setting::SoundVolume(tweens::tweenable_amount(&host.scheduler, lua.given(3, "sound_volume"))?),
+            Setting::SoundVolume(tweens::tweenable_non_negative(
+                &host.scheduler,
+                lua.named_arg(3, "sound_volume"),
+            )?),
         )?,
-        Some("fullscreen") => {
-            saved_games::choose_setting(host, lua, Setting::Fullscreen(lua.given(3, "fullscreen").flag()?))?
-        }
-        Some("state") => host.state = lua.given(3, "state").table()?.0.keep(),
-        Some("background") => host.world.background = lua.given(3, "background").color()?,
+        Some("fullscreen") => saved_games::choose_setting(
+            host,
+            lua,
+            Setting::Fullscreen(lua.named_arg(3, "fullscreen").flag()?),
+        )?,
+        Some("state") => host.state = lua.named_arg(3, "state").table()?.0.to_ref(),
+        Some("background") => host.world.background = lua.named_arg(3, "background").color()?,
         Some(name) if FIELDS.contains(&name) => {
-            return Err(misuse("is read only").about(&format!("game.{name}")));
+            return Err(misuse("is read only").with_subject(&format!("game.{name}")));
         }
         _ => return Err(unknown_field("game", lua.arg(2), FIELDS)),
     }
-    NOTHING
+    RETURN_NOTHING
 }
 
-fn get_clock(host: &mut Host, lua: &Lua) -> Answer {
+fn get_clock(host: &mut Host, lua: &Lua) -> NativeResult {
     match lua.arg(2).text().as_deref() {
-        Some("time") => one(lua.push_number(host.world.entities.clock.time())),
-        Some("scale") => one(lua.push_number(host.world.entities.clock.scale())),
+        Some("time") => return_one(lua.push_number(host.world.entities.clock.time())),
+        Some("scale") => return_one(lua.push_number(host.world.entities.clock.scale())),
         _ => Err(unknown_field("clock", lua.arg(2), ["time", "scale"])),
     }
 }
 
-fn set_clock(host: &mut Host, lua: &Lua) -> Answer {
+fn set_clock(host: &mut Host, lua: &Lua) -> NativeResult {
     match lua.arg(2).text().as_deref() {
-        Some("time") => host.world.set_clock(lua.given(3, "time").number()?),
-        Some("scale") => host.world.entities.clock.set_scale(lua.given(3, "scale").number()?),
+        Some("time") => host.world.set_clock(lua.named_arg(3, "time").number()?),
+        Some("scale") => host.world.entities.clock.set_scale(lua.named_arg(3, "scale").number()?),
         _ => return Err(unknown_field("clock", lua.arg(2), ["time", "scale"])),
     }
-    NOTHING
+    RETURN_NOTHING
 }

@@ -8,6 +8,7 @@ mod dialogue;
 mod entity;
 mod events;
 mod extensions;
+mod fast_paths;
 mod game;
 mod input;
 mod map;
@@ -17,7 +18,6 @@ mod parallax;
 mod paths;
 mod points;
 mod saves;
-mod shortcuts;
 mod show;
 mod sound;
 mod space;
@@ -35,7 +35,7 @@ use super::objects::Field;
 use super::sandbox::register;
 use crate::content::did_you_mean;
 use crate::lua::{Kind, Lua, Native, Reply, Table, Value};
-use crate::script::values::errors::{Answer, Stop, misuse_with};
+use crate::script::values::errors::{NativeError, NativeResult, misuse_with};
 
 static GLOBALS: &[&[Native<Host>]] = &[
     actions::GLOBALS,
@@ -83,22 +83,22 @@ static CLASSES: [&Class; 8] = [
 ];
 
 #[inline]
-fn one(_pushed: Value) -> Answer {
+fn return_one(_pushed: Value) -> NativeResult {
     Ok(Reply::Values(1))
 }
 
-const NOTHING: Answer = Ok(Reply::Values(0));
+const RETURN_NOTHING: NativeResult = Ok(Reply::Values(0));
 
-fn unknown_field<S: AsRef<str>>(owner: &str, key: Value, known: impl IntoIterator<Item = S>) -> Stop {
+fn unknown_field<S: AsRef<str>>(owner: &str, key: Value, known: impl IntoIterator<Item = S>) -> NativeError {
     let name = key.text().unwrap_or_else(|| super::values::read::describe(key));
-    misuse_with(format!("has no field \"{name}\""), did_you_mean(&name, "fields", known)).about(owner)
+    misuse_with(format!("has no field \"{name}\""), did_you_mean(&name, "fields", known)).with_subject(owner)
 }
 
 impl Class {
     /// The end of an `__index`: the method that the key names, or nil, so that code may probe any value.
     #[inline(always)]
-    fn method(lua: &Lua) -> Answer {
-        one(lua.push_bound().table().expect("it is bound to the methods").get_at(lua.arg(2)))
+    fn method(lua: &Lua) -> NativeResult {
+        return_one(lua.push_bound().table().expect("it is bound to the methods").get_at(lua.arg(2)))
     }
 }
 
@@ -129,17 +129,17 @@ pub fn install(host: &mut Host, lua: &Lua) {
             let meta = lua.define(class.kind, class.name);
             let methods = lua.push_table();
             class.methods.iter().copied().flatten().for_each(|native| {
-                lua.scope(|| methods.set(native.0, shortcuts::push(lua, class.kind, native.0, native, None)))
+                lua.scope(|| methods.set(native.0, fast_paths::push(lua, class.kind, native.0, native, None)))
             });
             for (event, native) in class.metamethods {
-                meta.set(event, shortcuts::push(lua, class.kind, event, native, Some(methods.0)));
+                meta.set(event, fast_paths::push(lua, class.kind, event, native, Some(methods.0)));
             }
             if class.kind == Kind::ENTITY {
                 extensions::install(host.services.extensions(), lua, globals, methods);
             }
         });
     }
-    shortcuts::install_globals(lua, globals);
+    fast_paths::install_globals(lua, globals);
     camera::install(host, lua, globals);
     dialogue::install(host, lua);
     game::install(lua, globals);

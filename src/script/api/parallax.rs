@@ -3,18 +3,18 @@
 use glam::DVec2;
 
 use super::points::point;
-use super::{NOTHING, add_properties, one, unknown_field};
+use super::{RETURN_NOTHING, add_properties, return_one, unknown_field};
 use crate::lua::{Lua, Native};
 use crate::script::Host;
 use crate::script::objects::DIRECTIONS;
 use crate::script::objects::fields::fill;
-use crate::script::values::errors::{Answer, Stop};
+use crate::script::values::errors::{NativeError, NativeResult};
 use crate::script::values::read::Arg;
 use crate::world::{Parallax, ParallaxImage, ParallaxLayer, parallax};
 
 pub const GLOBALS: &[Native<Host>] = &[Native("parallax", parallax)];
 
-fn strip(host: &mut Host, arg: Arg) -> Result<ParallaxImage, Stop> {
+fn read_image(host: &mut Host, arg: Arg) -> Result<ParallaxImage, NativeError> {
     match (arg.value.entity(), arg.value.text()) {
         (Some(id), _) if host.world.entities[id].scroll_direction().is_none() => {
             Ok(ParallaxImage::Entity(id))
@@ -24,39 +24,39 @@ fn strip(host: &mut Host, arg: Arg) -> Result<ParallaxImage, Stop> {
     }
 }
 
-fn layer(host: &mut Host, arg: Arg, share: f64) -> Result<ParallaxLayer, Stop> {
+fn layer(host: &mut Host, arg: Arg, speed_factor: f64) -> Result<ParallaxLayer, NativeError> {
     let plain = |strip| ParallaxLayer {
         image: strip,
-        speed_factor: share,
+        speed_factor,
         speed: None,
-        camera_factor: share,
+        camera_factor: speed_factor,
         y: None,
         offset: DVec2::ZERO,
     };
-    let Some(given) = arg.value.plain_table() else { return strip(host, arg).map(plain) };
+    let Some(given) = arg.value.plain_table() else { return read_image(host, arg).map(plain) };
     // The image may also come first, without its name.
     let named = arg.value.lua.push_table();
-    given.each(|key, value| {
+    given.try_for_each(|key, value| {
         if key.integer() == Some(1) {
             named.set("image", value);
         } else {
             named.set_at(key, value);
         }
-        Ok::<(), Stop>(())
+        Ok::<(), NativeError>(())
     })?;
-    let [image, speed, y, camera] = named.0.called("").options(["image", "speed", "y", "camera"])?;
-    let camera = camera.maybe(Arg::number)?.unwrap_or(share);
+    let [image, speed, y, camera] = named.0.named("").options(["image", "speed", "y", "camera"])?;
+    let camera = camera.optional(Arg::number)?.unwrap_or(speed_factor);
     Ok(ParallaxLayer {
-        speed: speed.maybe(Arg::number)?,
-        y: y.maybe(Arg::number)?,
+        speed: speed.optional(Arg::number)?,
+        y: y.optional(Arg::number)?,
         camera_factor: camera,
-        ..plain(strip(host, image)?)
+        ..plain(read_image(host, image)?)
     })
 }
 
-fn parallax(host: &mut Host, lua: &Lua) -> Answer {
+fn parallax(host: &mut Host, lua: &Lua) -> NativeResult {
     static PROPERTIES: [Native<Host>; 2] = [Native("a parallax layer", get), Native("a parallax layer", set)];
-    let fields = lua.given(1, "").table()?;
+    let fields = lua.named_arg(1, "").table()?;
     let known = [
         "layers",
         "direction",
@@ -73,13 +73,13 @@ fn parallax(host: &mut Host, lua: &Lua) -> Answer {
         "alpha",
         "visible",
     ];
-    let [layers, direction, _, falloff, ..] = fields.0.called("").options(known)?;
-    let direction = direction.maybe(|it| it.one_of(&DIRECTIONS))?.unwrap_or(DVec2::NEG_X);
-    let slowing = 1.0 + falloff.maybe(Arg::amount)?.unwrap_or(0.5);
-    let mut share = 1.0;
-    let layers = layers.list(|arg| layer(host, arg, share).inspect(|_| share /= slowing))?;
+    let [layers, direction, _, falloff, ..] = fields.0.named("").options(known)?;
+    let direction = direction.optional(|it| it.one_of(&DIRECTIONS))?.unwrap_or(DVec2::NEG_X);
+    let divisor = 1.0 + falloff.optional(Arg::non_negative)?.unwrap_or(0.5);
+    let mut speed_factor = 1.0;
+    let layers = layers.list(|arg| layer(host, arg, speed_factor).inspect(|_| speed_factor /= divisor))?;
     let count = layers.len() as i64;
-    one(fill::spawn(host, fields, &["layers", "direction", "falloff"], |host, id, whole| {
+    return_one(fill::spawn(host, fields, &["layers", "direction", "falloff"], |host, id, whole| {
         host.world.entities[id].z = -100.0;
         parallax::set_parallax(
             &mut host.world.entities,
@@ -89,10 +89,10 @@ fn parallax(host: &mut Host, lua: &Lua) -> Answer {
         );
         let proxy = |index: i64| {
             let proxy = lua.push_table();
-            let which = lua.push_table();
-            which.set_item(1, whole.0);
-            which.set_item(2, lua.push_integer(index));
-            add_properties(proxy, &PROPERTIES[0], &PROPERTIES[1], Some(which.0));
+            let bound = lua.push_table();
+            bound.set_item(1, whole.0);
+            bound.set_item(2, lua.push_integer(index));
+            add_properties(proxy, &PROPERTIES[0], &PROPERTIES[1], Some(bound.0));
             proxy.0
         };
         whole.set("layers", lua.push_list(0..count, proxy));
@@ -101,9 +101,9 @@ fn parallax(host: &mut Host, lua: &Lua) -> Answer {
 
 /// The layer that the running native is bound to, and the speed of the whole.
 fn this<'a>(host: &'a mut Host, lua: &Lua) -> (&'a mut ParallaxLayer, f64) {
-    let which =
-        lua.push_bound().table().and_then(|which| which.item(1).entity().zip(which.item(2).integer()));
-    let (id, index) = which.expect("it is bound to a layer");
+    let bound =
+        lua.push_bound().table().and_then(|bound| bound.item(1).entity().zip(bound.item(2).integer()));
+    let (id, index) = bound.expect("it is bound to a layer");
     let speed = host.world.entities.place(id).speed;
     (
         &mut parallax::parallax_mut(&mut host.world.entities, id).expect("a parallax stays one").layers
@@ -112,24 +112,24 @@ fn this<'a>(host: &'a mut Host, lua: &Lua) -> (&'a mut ParallaxLayer, f64) {
     )
 }
 
-fn get(host: &mut Host, lua: &Lua) -> Answer {
+fn get(host: &mut Host, lua: &Lua) -> NativeResult {
     let (layer, whole) = this(host, lua);
     match lua.arg(2).text().as_deref() {
-        Some("speed") => one(lua.push_number(layer.speed(whole))),
+        Some("speed") => return_one(lua.push_number(layer.speed(whole))),
         Some("offset") => point(lua, layer.offset),
-        Some("camera") => one(lua.push_number(layer.camera_factor)),
-        Some("y") => one(lua.push_maybe(layer.y, |y| lua.push_number(y))),
+        Some("camera") => return_one(lua.push_number(layer.camera_factor)),
+        Some("y") => return_one(lua.push_optional(layer.y, |y| lua.push_number(y))),
         _ => Err(unknown_field("a parallax layer", lua.arg(2), ["speed", "offset", "camera", "y"])),
     }
 }
 
-fn set(host: &mut Host, lua: &Lua) -> Answer {
+fn set(host: &mut Host, lua: &Lua) -> NativeResult {
     let (layer, _) = this(host, lua);
     match lua.arg(2).text().as_deref() {
-        Some("speed") => layer.speed = lua.given(3, "speed").maybe(Arg::number)?,
-        Some("camera") => layer.camera_factor = lua.given(3, "camera").number()?,
-        Some("y") => layer.y = lua.given(3, "y").maybe(Arg::number)?,
+        Some("speed") => layer.speed = lua.named_arg(3, "speed").optional(Arg::number)?,
+        Some("camera") => layer.camera_factor = lua.named_arg(3, "camera").number()?,
+        Some("y") => layer.y = lua.named_arg(3, "y").optional(Arg::number)?,
         _ => return Err(unknown_field("a parallax layer", lua.arg(2), ["speed", "camera", "y"])),
     }
-    NOTHING
+    RETURN_NOTHING
 }

@@ -5,36 +5,52 @@ use std::rc::Rc;
 use glam::{DAffine2, DMat2, DVec2};
 
 use super::points::point;
-use super::{Class, one};
+use super::{Class, return_one};
 use crate::lua::{Kind, Lua, Native, Reply};
 use crate::motion::{Path, PathError, heading};
 use crate::script::Host;
-use crate::script::values::errors::{Answer, Stop};
+use crate::script::values::errors::{NativeError, NativeResult};
 
 pub const GLOBALS: &[Native<Host>] = &[
-    Native("path.line", |host, lua| made(lua, Path::line(&lua.given(1, "").points(&host.world)?))),
-    Native("path.curve", |host, lua| made(lua, Path::curve(&lua.given(1, "").points(&host.world)?, false))),
-    Native("path.bezier", |host, lua| made(lua, Path::bezier(&lua.given(1, "").points(&host.world)?))),
+    Native("path.line", |host, lua| return_path(lua, Path::line(&lua.named_arg(1, "").points(&host.world)?))),
+    Native("path.curve", |host, lua| {
+        return_path(lua, Path::curve(&lua.named_arg(1, "").points(&host.world)?, false))
+    }),
+    Native("path.bezier", |host, lua| {
+        return_path(lua, Path::bezier(&lua.named_arg(1, "").points(&host.world)?))
+    }),
     Native("path.circle", |_, lua| {
-        made(lua, Path::ellipse(DVec2::splat(lua.given(1, "the radius").amount()?)))
+        return_path(lua, Path::ellipse(DVec2::splat(lua.named_arg(1, "the radius").non_negative()?)))
     }),
     Native("path.ellipse", |_, lua| {
-        made(lua, Path::ellipse(DVec2::new(lua.given(1, "rx").amount()?, lua.given(2, "ry").amount()?)))
+        return_path(
+            lua,
+            Path::ellipse(DVec2::new(
+                lua.named_arg(1, "rx").non_negative()?,
+                lua.named_arg(2, "ry").non_negative()?,
+            )),
+        )
     }),
     Native("path.arc", |_, lua| {
-        made(
+        return_path(
             lua,
             Path::arc(
-                lua.given(1, "the radius").amount()?,
-                lua.given(2, "from").number()?,
-                lua.given(3, "to").number()?,
+                lua.named_arg(1, "the radius").non_negative()?,
+                lua.named_arg(2, "from").number()?,
+                lua.named_arg(3, "to").number()?,
             ),
         )
     }),
     Native("path.pendulum", |_, lua| {
-        made(lua, Path::pendulum(lua.given(1, "the length").amount()?, lua.given(2, "the swing").number()?))
+        return_path(
+            lua,
+            Path::pendulum(
+                lua.named_arg(1, "the length").non_negative()?,
+                lua.named_arg(2, "the swing").number()?,
+            ),
+        )
     }),
-    Native("path.svg", |_, lua| made(lua, Path::svg(&lua.given(1, "").text()?))),
+    Native("path.svg", |_, lua| return_path(lua, Path::svg(&lua.named_arg(1, "").text()?))),
     Native("path.load", load),
 ];
 
@@ -43,15 +59,15 @@ pub static CLASS: Class = Class {
     name: "path",
     methods: &[&[
         Native("at", |_, lua| point(lua, this(lua)?.at_distance(distance(lua)?))),
-        Native("at_distance", |_, lua| point(lua, this(lua)?.at_distance(lua.given(2, "").number()?))),
+        Native("at_distance", |_, lua| point(lua, this(lua)?.at_distance(lua.named_arg(2, "").number()?))),
         Native("direction_at", |_, lua| point(lua, this(lua)?.direction_and_curvature(distance(lua)?).0)),
         Native("nearest", nearest),
-        Native("closed", |_, lua| made(lua, this(lua)?.closed())),
-        Native("reversed", |_, lua| made(lua, this(lua)?.reversed())),
+        Native("closed", |_, lua| return_path(lua, this(lua)?.closed())),
+        Native("reversed", |_, lua| return_path(lua, this(lua)?.reversed())),
         Native("shifted", |host, lua| {
-            made(
+            return_path(
                 lua,
-                this(lua)?.transformed(DAffine2::from_translation(lua.given(2, "").point(&host.world)?)),
+                this(lua)?.transformed(DAffine2::from_translation(lua.named_arg(2, "").point(&host.world)?)),
             )
         }),
         Native("scaled", scaled),
@@ -61,68 +77,74 @@ pub static CLASS: Class = Class {
     fields: &["length"],
     metamethods: &[
         ("__index", Native("a path", index)),
-        ("__eq", Native("==", same)),
+        ("__eq", Native("==", equals)),
         (
             "__concat",
             Native("..", |host, lua| {
-                made(lua, lua.given(1, "").path(&host.world)?.joined(&*lua.given(2, "").path(&host.world)?))
+                return_path(
+                    lua,
+                    lua.named_arg(1, "").path(&host.world)?.joined(&*lua.named_arg(2, "").path(&host.world)?),
+                )
             }),
         ),
     ],
 };
 
-pub fn this(lua: &Lua) -> Result<Rc<Path>, Stop> {
+pub fn this(lua: &Lua) -> Result<Rc<Path>, NativeError> {
     lua.arg(1).shared().ok_or_else(|| lua.not_a_method("a path"))
 }
 
-fn made(lua: &Lua, path: Result<Path, PathError>) -> Answer {
-    one(lua.push_path(Rc::new(path?)))
+fn return_path(lua: &Lua, path: Result<Path, PathError>) -> NativeResult {
+    return_one(lua.push_path(Rc::new(path?)))
 }
 
 /// One name gives one value.
-fn load(host: &mut Host, lua: &Lua) -> Answer {
-    let name = lua.given(1, "").text()?;
+fn load(host: &mut Host, lua: &Lua) -> NativeResult {
+    let name = lua.named_arg(1, "").text()?;
     let loaded = host.push_bundled(lua, "paths");
     let loaded = loaded.table().expect("the sandbox made it");
     if loaded.get(&name).is_nil() {
         loaded.set(&name, lua.push_path(host.assets.path(&name)?));
     }
-    one(loaded.get(&name))
+    return_one(loaded.get(&name))
 }
 
 /// The rail of a removed entity is a new value each time that it is read.
-fn same(_: &mut Host, lua: &Lua) -> Answer {
+fn equals(_: &mut Host, lua: &Lua) -> NativeResult {
     let both = lua.arg(1).shared::<Path>().zip(lua.arg(2).shared());
-    one(lua.push_bool(both.is_some_and(|(a, b)| Rc::ptr_eq(&a, &b))))
+    return_one(lua.push_bool(both.is_some_and(|(a, b)| Rc::ptr_eq(&a, &b))))
 }
 
-fn distance(lua: &Lua) -> Result<f64, Stop> {
-    Ok(lua.given(2, "the progress").number()? * this(lua)?.length())
+fn distance(lua: &Lua) -> Result<f64, NativeError> {
+    Ok(lua.named_arg(2, "the progress").number()? * this(lua)?.length())
 }
 
-fn index(_: &mut Host, lua: &Lua) -> Answer {
+fn index(_: &mut Host, lua: &Lua) -> NativeResult {
     if lua.arg(2).with_bytes(|key| key == b"length") == Some(true) {
-        one(lua.push_number(this(lua)?.length()))
+        return_one(lua.push_number(this(lua)?.length()))
     } else {
         Class::method(lua)
     }
 }
 
-fn nearest(host: &mut Host, lua: &Lua) -> Answer {
+fn nearest(host: &mut Host, lua: &Lua) -> NativeResult {
     let path = this(lua)?;
-    let (place, along) = path.nearest(lua.given(2, "").point(&host.world)?);
-    point(lua, place)?;
+    let (nearest, along) = path.nearest(lua.named_arg(2, "").point(&host.world)?);
+    point(lua, nearest)?;
     lua.push_number(if along > 0.0 { (along / path.length()).min(1.0) } else { 0.0 });
     Ok(Reply::Values(2))
 }
 
-fn scaled(host: &mut Host, lua: &Lua) -> Answer {
-    let by = lua.given(2, "");
+fn scaled(host: &mut Host, lua: &Lua) -> NativeResult {
+    let by = lua.named_arg(2, "");
     let scale = if by.value.pair().is_some() { by.point(&host.world)? } else { DVec2::splat(by.number()?) };
-    made(lua, this(lua)?.transformed(DAffine2::from_scale(scale)))
+    return_path(lua, this(lua)?.transformed(DAffine2::from_scale(scale)))
 }
 
-fn rotated(_: &mut Host, lua: &Lua) -> Answer {
-    let turn = heading(lua.given(2, "").number()?);
-    made(lua, this(lua)?.transformed(DAffine2::from_mat2(DMat2::from_cols(turn, turn.perp()))))
+fn rotated(_: &mut Host, lua: &Lua) -> NativeResult {
+    let direction = heading(lua.named_arg(2, "").number()?);
+    return_path(
+        lua,
+        this(lua)?.transformed(DAffine2::from_mat2(DMat2::from_cols(direction, direction.perp()))),
+    )
 }

@@ -4,14 +4,14 @@ use std::rc::Rc;
 
 use glam::DVec2;
 
-use super::one;
 use super::points::point;
+use super::return_one;
 use crate::action::Reason;
 use crate::content::{Color, Sheet};
 use crate::lua::{Lua, Native};
 use crate::motion::Looping;
 use crate::script::objects::moves;
-use crate::script::values::errors::{Answer, Stop, misuse_with};
+use crate::script::values::errors::{NativeError, NativeResult, misuse_with};
 use crate::script::values::read::Arg;
 use crate::script::{Host, scheduler};
 use crate::world::{Animation, CueKind, DirectionalTags, EntityId, Label, animation};
@@ -26,56 +26,57 @@ pub const METHODS: &[Native<Host>] = &[
 ];
 
 /// The entity's sheet, and its tags for the name that is the second argument.
-fn tags(host: &Host, lua: &Lua, id: EntityId) -> Result<(Rc<Sheet>, DirectionalTags), Stop> {
-    let name = lua.given(2, "the tag").text()?;
+fn tags(host: &Host, lua: &Lua, id: EntityId) -> Result<(Rc<Sheet>, DirectionalTags), NativeError> {
+    let name = lua.named_arg(2, "the tag").text()?;
     let help = "set sprite to an Aseprite file or its JSON export.";
     let sheet = host.world.entities[id].sheet();
     let sheet = sheet.ok_or_else(|| misuse_with("expects an entity with a sprite", help.to_owned()))?;
-    let unknown = || lua.given(2, "tag").unknown(&name, sheet.tags.iter().map(|tag| &tag.name));
+    let unknown = || lua.named_arg(2, "tag").unknown(&name, sheet.tags.iter().map(|tag| &tag.name));
     Ok((sheet.clone(), Animation::directional_tags(sheet, &name).ok_or_else(unknown)?))
 }
 
-fn animate(host: &mut Host, lua: &Lua) -> Answer {
+fn animate(host: &mut Host, lua: &Lua) -> NativeResult {
     let entity = lua.this_entity()?;
-    let options = lua.given(3, "");
-    let (sheet, sided) = tags(host, lua, entity)?;
+    let options = lua.named_arg(3, "");
+    let (sheet, directional_tags) = tags(host, lua, entity)?;
     let [looping] = options.options(["loop"])?;
-    let looping = looping.maybe(|it| it.one_of(&Looping::NAMES))?.unwrap_or(Looping::Once);
-    let (tag, is_mirrored) = Animation::tag_for_facing(&sided, host.world.entities.place(entity).facing);
+    let looping = looping.optional(|it| it.one_of(&Looping::NAMES))?.unwrap_or(Looping::Once);
+    let (tag, is_mirrored) =
+        Animation::tag_for_facing(&directional_tags, host.world.entities.place(entity).facing);
     let frames = Animation::frames(&sheet, tag, looping);
     let seconds =
         if looping == Looping::Once { sheet.seconds(frames.iter().copied()) } else { f64::INFINITY };
     moves::cue_on(host, lua, Some(entity), CueKind::Animation { entity, frames, is_mirrored }, seconds)?;
-    one(lua.last())
+    return_one(lua.last())
 }
 
-fn hold_animation(host: &mut Host, lua: &Lua) -> Answer {
+fn hold_animation(host: &mut Host, lua: &Lua) -> NativeResult {
     let id = lua.this_entity()?;
-    let sided = lua.given(2, "").unless_off(|_| Ok(tags(host, lua, id)?.1))?;
-    animation::repeat_animation(&mut host.world.entities, &host.world.time, id, sided);
-    one(lua.arg(1).push())
+    let directional_tags = lua.named_arg(2, "").if_truthy(|_| Ok(tags(host, lua, id)?.1))?;
+    animation::repeat_animation(&mut host.world.entities, &host.world.time, id, directional_tags);
+    return_one(lua.arg(1).push())
 }
 
-fn start_flash(host: &mut Host, lua: &Lua) -> Answer {
+fn start_flash(host: &mut Host, lua: &Lua) -> NativeResult {
     let entity = lua.this_entity()?;
-    let seconds = lua.given(3, "the seconds").maybe(Arg::extent)?;
-    let color = lua.given(2, "").color()?;
+    let seconds = lua.named_arg(3, "the seconds").optional(Arg::non_negative_or_huge)?;
+    let color = lua.named_arg(2, "").color()?;
     moves::cue_on(host, lua, Some(entity), CueKind::Flash { entity, color }, seconds.unwrap_or(0.1))?;
-    one(lua.last())
+    return_one(lua.last())
 }
 
-fn set_border(host: &mut Host, lua: &Lua) -> Answer {
+fn set_border(host: &mut Host, lua: &Lua) -> NativeResult {
     let id = lua.this_entity()?;
-    let pixels = lua.given(2, "the pixels").unless_off(Arg::amount)?;
+    let pixels = lua.named_arg(2, "the pixels").if_truthy(Arg::non_negative)?;
     host.world.entities[id].art.edit().border = pixels.unwrap_or(0.0);
-    one(lua.arg(1).push())
+    return_one(lua.arg(1).push())
 }
 
-fn measure_text(host: &mut Host, lua: &Lua) -> Answer {
+fn measure_text(host: &mut Host, lua: &Lua) -> NativeResult {
     let entity = &host.world.entities[lua.this_entity()?];
-    let usual = Label::default();
-    let label = entity.art.label.as_deref().unwrap_or(&usual);
-    let Some(text) = lua.given(2, "").maybe(Arg::words)?.or(label.text.clone()) else {
+    let default_label = Label::default();
+    let label = entity.art.label.as_deref().unwrap_or(&default_label);
+    let Some(text) = lua.named_arg(2, "").optional(Arg::display_text)?.or(label.text.clone()) else {
         return point(lua, DVec2::ZERO);
     };
     let width = Some(entity.local_bounds().size().x)
@@ -90,20 +91,20 @@ fn measure_text(host: &mut Host, lua: &Lua) -> Answer {
     )
 }
 
-fn fade(host: &mut Host, lua: &Lua) -> Answer {
-    let to = lua.given(1, "").unless_off(Arg::color)?;
-    let seconds = lua.given(2, "the seconds").maybe(Arg::amount)?;
-    let [hud] = lua.given(3, "").options(["hud"])?;
-    let covers_hud = hud.maybe(Arg::flag)?;
+fn fade(host: &mut Host, lua: &Lua) -> NativeResult {
+    let to = lua.named_arg(1, "").if_truthy(Arg::color)?;
+    let seconds = lua.named_arg(2, "the seconds").optional(Arg::non_negative)?;
+    let [hud] = lua.named_arg(3, "").options(["hud"])?;
+    let covers_hud = hud.optional(Arg::flag)?;
     // Fading from or to nothing changes only how much shows through.
     let now = host.world.cues.fade_color();
     let cues = &mut host.world.cues;
     cues.fade_is_behind_hud = covers_hud.map_or(cues.fade_is_behind_hud && to.is_none(), |covers| !covers);
     let to: Color = to.unwrap_or(now.faded(0.0));
-    let show = CueKind::Fade { from: if now.0[3] == 0.0 { to.faded(0.0) } else { now }, to };
-    if let Some(old) = host.world.cues.replaced_by(&host.world.entities, &show) {
+    let kind = CueKind::Fade { from: if now.0[3] == 0.0 { to.faded(0.0) } else { now }, to };
+    if let Some(old) = host.world.cues.replaced_by(&host.world.entities, &kind) {
         scheduler::end(host, lua, old, Reason::Interrupted);
     }
-    moves::start_cue(host, lua, None, show, seconds.unwrap_or(0.5), false)?;
-    one(lua.last())
+    moves::start_cue(host, lua, None, kind, seconds.unwrap_or(0.5), false)?;
+    return_one(lua.last())
 }

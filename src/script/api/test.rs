@@ -1,16 +1,16 @@
 //! `test` and `expect`, which only test files get.
 
-use super::{NOTHING, one, unknown_field};
+use super::{RETURN_NOTHING, return_one, unknown_field};
 use crate::content::{Problem, Settings};
 use crate::lua::{Lua, Native, Value};
 use crate::script::values::data::{brief, equal, state_of};
-use crate::script::values::errors::{Answer, text_of};
+use crate::script::values::errors::{NativeResult, text_of};
 use crate::script::values::read::Arg;
 use crate::script::{Host, TestCase, scheduler};
 
 pub const GLOBALS: &[Native<Host>] = &[Native("test", test), Native("expect", expect)];
 
-const DEEPEST_COMPARISON: usize = 32;
+const MAX_COMPARISON_DEPTH: usize = 32;
 
 static MATCHERS: &[Native<Host>] = &[
     Native("to_be", |host, lua| {
@@ -19,7 +19,7 @@ static MATCHERS: &[Native<Host>] = &[
         })
     }),
     Native("to_equal", |host, lua| {
-        compare(host, lua, "to equal", |got, wanted| alike(got, wanted, &mut Vec::new()))
+        compare(host, lua, "to equal", |got, wanted| deep_equal(got, wanted, &mut Vec::new()))
     }),
     Native("to_contain", |host, lua| compare(host, lua, "to contain", contains)),
     Native("to_be_near", to_be_near),
@@ -30,33 +30,35 @@ pub fn install_testing(lua: &Lua) {
     crate::script::sandbox::register(lua, GLOBALS);
 }
 
-fn test(host: &mut Host, lua: &Lua) -> Answer {
+fn test(host: &mut Host, lua: &Lua) -> NativeResult {
     let has_options = !lua.arg(2).is_function();
-    let name = lua.given(1, "the name").text()?;
-    let function = lua.given(2 + i32::from(has_options), "").function()?;
+    let name = lua.named_arg(1, "the name").text()?;
+    let function = lua.named_arg(2 + i32::from(has_options), "").function()?;
     let [scene, state, rate, seed] =
-        lua.given(if has_options { 2 } else { 0 }, "").options(["scene", "state", "rate", "seed"])?;
+        lua.named_arg(if has_options { 2 } else { 0 }, "").options(["scene", "state", "rate", "seed"])?;
     let case = TestCase {
         name,
         site: lua.site(),
-        scene: scene.maybe(Arg::text)?,
-        state: state.maybe(|state| Ok(state_of(state.table()?.0, &Default::default())?))?.unwrap_or_default(),
-        rate: rate.maybe(|it| {
+        scene: scene.optional(Arg::text)?,
+        state: state
+            .optional(|state| Ok(state_of(state.table()?.0, &Default::default())?))?
+            .unwrap_or_default(),
+        rate: rate.optional(|it| {
             it.value
                 .number()
                 .filter(|rate| Settings::RATES.contains(rate))
                 .ok_or_else(|| it.expected("a number from 1 to 1000"))
         })?,
-        seed: seed.maybe(Arg::whole)?,
+        seed: seed.optional(Arg::integer)?,
     };
-    host.objects.tests.declare_test(case, function.keep());
-    NOTHING
+    host.objects.tests.declare(case, function.to_ref());
+    RETURN_NOTHING
 }
 
-fn expect(host: &mut Host, lua: &Lua) -> Answer {
-    static PICK: Native<Host> = Native("expect", |host, lua| {
+fn expect(host: &mut Host, lua: &Lua) -> NativeResult {
+    static GET_MATCHER: Native<Host> = Native("expect", |host, lua| {
         match MATCHERS.iter().find(|it| lua.arg(2).text().as_deref() == Some(it.0)) {
-            Some(matcher) => one(lua.push_native(matcher, Some(lua.push_bound()))),
+            Some(matcher) => return_one(lua.push_native(matcher, Some(lua.push_bound()))),
             None => {
                 push_actual(host, lua);
                 Err(unknown_field("expect(…)", lua.arg(2), MATCHERS.iter().map(|matcher| matcher.0)))
@@ -68,8 +70,8 @@ fn expect(host: &mut Host, lua: &Lua) -> Answer {
     subject.set("actual", lua.arg(1));
     subject.set("number", lua.push_integer(host.objects.tests.add_expectation(lua.site())));
     let expectation = lua.push_table();
-    super::add_properties(expectation, &PICK, &PICK, Some(subject.0));
-    one(expectation.0)
+    super::add_properties(expectation, &GET_MATCHER, &GET_MATCHER, Some(subject.0));
+    return_one(expectation.0)
 }
 
 /// Pushes the value that the running matcher's `expect` was given. That `expect` now counts as checked.
@@ -79,32 +81,36 @@ fn push_actual<'a>(host: &mut Host, lua: &'a Lua) -> Value<'a> {
     subject.get("actual")
 }
 
-fn verdict(holds: bool, got: Value, relation: &str, wanted: Value, more: &str) -> Answer {
-    if holds {
-        NOTHING
+fn check_result(passes: bool, got: Value, relation: &str, wanted: Value, suffix: &str) -> NativeResult {
+    if passes {
+        RETURN_NOTHING
     } else {
-        Err(Problem::new(format!("expected {} {relation} {}{more}", brief(got, 3), brief(wanted, 3))).into())
+        Err(Problem::new(format!("expected {} {relation} {}{suffix}", brief(got, 3), brief(wanted, 3)))
+            .into())
     }
 }
 
-fn compare(host: &mut Host, lua: &Lua, relation: &str, holds: fn(Value, Value) -> bool) -> Answer {
+fn compare(host: &mut Host, lua: &Lua, relation: &str, passes: fn(Value, Value) -> bool) -> NativeResult {
     lua.truncate(1);
     let got = push_actual(host, lua);
-    verdict(holds(got, lua.arg(1)), got, relation, lua.arg(1), "")
+    check_result(passes(got, lua.arg(1)), got, relation, lua.arg(1), "")
 }
 
 /// Tables are equal item by item, at any depth. `assumed` holds the pairs being compared, so that a loop ends.
-fn alike(got: Value, wanted: Value, assumed: &mut Vec<[Option<u64>; 2]>) -> bool {
+fn deep_equal(got: Value, wanted: Value, in_progress: &mut Vec<[Option<u64>; 2]>) -> bool {
     let pair = [got.stamp(), wanted.stamp()];
     match got.plain_table().zip(wanted.plain_table()) {
-        Some(_) if got.same_as(wanted) || assumed.contains(&pair) => true,
-        Some((got, wanted)) if assumed.len() < DEEPEST_COMPARISON => {
-            assumed.push(pair);
-            let same = wanted.each(|key, _| (!got.get_at(key).is_nil()).then_some(()).ok_or(())).is_ok()
-                && got
-                    .each(|key, item| alike(item, wanted.get_at(key), assumed).then_some(()).ok_or(()))
-                    .is_ok();
-            assumed.pop();
+        Some(_) if got.same_as(wanted) || in_progress.contains(&pair) => true,
+        Some((got, wanted)) if in_progress.len() < MAX_COMPARISON_DEPTH => {
+            in_progress.push(pair);
+            let same =
+                wanted.try_for_each(|key, _| (!got.get_at(key).is_nil()).then_some(()).ok_or(())).is_ok()
+                    && got
+                        .try_for_each(|key, item| {
+                            deep_equal(item, wanted.get_at(key), in_progress).then_some(()).ok_or(())
+                        })
+                        .is_ok();
+            in_progress.pop();
             same
         }
         _ => equal(got, wanted),
@@ -113,43 +119,45 @@ fn alike(got: Value, wanted: Value, assumed: &mut Vec<[Option<u64>; 2]>) -> bool
 
 fn contains(got: Value, wanted: Value) -> bool {
     match got.plain_table() {
-        Some(list) => {
-            list.each(|_, item| if alike(item, wanted, &mut Vec::new()) { Err(()) } else { Ok(()) }).is_err()
-        }
+        Some(list) => list
+            .try_for_each(|_, item| if deep_equal(item, wanted, &mut Vec::new()) { Err(()) } else { Ok(()) })
+            .is_err(),
         None => got.text().zip(wanted.text()).is_some_and(|(got, wanted)| got.contains(&wanted)),
     }
 }
 
-fn to_be_near(host: &mut Host, lua: &Lua) -> Answer {
+fn to_be_near(host: &mut Host, lua: &Lua) -> NativeResult {
     lua.truncate(2);
     let got = push_actual(host, lua);
-    let wanted = lua.given(1, "");
-    let tolerance = lua.given(2, "the tolerance").maybe(Arg::amount)?.unwrap_or(1e-6);
+    let wanted = lua.named_arg(1, "");
+    let tolerance = lua.named_arg(2, "the tolerance").optional(Arg::non_negative)?.unwrap_or(1e-6);
     let gap = match wanted.value.number() {
         Some(wanted) => got.number().map(|got| (got - wanted).abs()),
         None => Some(wanted.point(&host.world)?)
-            .zip(got.called("").point(&host.world).ok())
+            .zip(got.named("").point(&host.world).ok())
             .map(|(wanted, got)| got.distance(wanted)),
     };
-    let more = gap.map_or(String::new(), |gap| format!(", but it is {:?} away", gap as f32));
-    verdict(
+    let suffix = gap.map_or(String::new(), |gap| format!(", but it is {:?} away", gap as f32));
+    check_result(
         gap.is_some_and(|gap| gap <= tolerance),
         got,
         &format!("to be within {tolerance} of"),
         wanted.value,
-        &more,
+        &suffix,
     )
 }
 
-fn to_fail_with(host: &mut Host, lua: &Lua) -> Answer {
+fn to_fail_with(host: &mut Host, lua: &Lua) -> NativeResult {
     lua.truncate(1);
     let function = push_actual(host, lua);
-    let wanted = lua.given(1, "").text()?;
-    function.called("what is expected to fail").function()?;
+    let wanted = lua.named_arg(1, "").text()?;
+    function.named("what is expected to fail").function()?;
     match scheduler::call(host, lua, "a function that is expected to fail", 0) {
         Ok(_) => {
             Err(Problem::new(format!("expected an error that says {wanted:?}, but there was none")).into())
         }
-        Err(_) => verdict(text_of(lua.last()).contains(&wanted), lua.last(), "to contain", lua.arg(1), ""),
+        Err(_) => {
+            check_result(text_of(lua.last()).contains(&wanted), lua.last(), "to contain", lua.arg(1), "")
+        }
     }
 }

@@ -5,13 +5,13 @@ use std::rc::Rc;
 use glam::{DVec2, IVec2};
 
 use super::points::point;
-use super::{NOTHING, one};
+use super::{RETURN_NOTHING, return_one};
 use crate::content::{Color, Tile, TileGrid, TileKey, Tiles};
 use crate::lua::{Lua, Native, Reply, Value};
 use crate::script::Host;
 use crate::script::objects::fields::fill;
 use crate::script::values::data::brief;
-use crate::script::values::errors::{Answer, Stop, misuse, misuse_with};
+use crate::script::values::errors::{NativeError, NativeResult, misuse, misuse_with};
 use crate::script::values::read::Arg;
 use crate::space::{Convex, convex_pieces};
 use crate::world::{EntityId, World, navigation};
@@ -21,15 +21,15 @@ pub static METHODS: &[Native<Host>] =
     &[Native("cell", cell), Native("cell_at", cell_at), Native("get", get), Native("set", set)];
 
 pub fn method<'a>(host: &Host, lua: &'a Lua, id: EntityId) -> Option<Value<'a>> {
-    host.world.entities[id].extras.tiles.as_ref().and_then(|_| super::camera::pick(lua, METHODS))
+    host.world.entities[id].extras.tiles.as_ref().and_then(|_| super::camera::push_method(lua, METHODS))
 }
 
-fn letter(arg: Arg) -> Result<char, Stop> {
+fn letter(arg: Arg) -> Result<char, NativeError> {
     let text = arg.value.numeral().map_or_else(|| arg.text(), Ok)?;
     text.parse().map_err(|_| arg.expected("one character"))
 }
 
-fn not_in_legend(what: String, kinds: &[Tile]) -> Stop {
+fn not_in_legend(what: String, kinds: &[Tile]) -> NativeError {
     let letters = kinds.iter().filter_map(|kind| {
         if let (TileKey::Letter(it), false) = (&kind.key, kind.blank) {
             Some(format!("\"{it}\""))
@@ -44,11 +44,13 @@ fn not_in_legend(what: String, kinds: &[Tile]) -> Stop {
 }
 
 /// A shape in shares of a tile, as convex pieces in pixels.
-fn pieces(world: &World, arg: Arg, size: DVec2) -> Result<Vec<Convex>, Stop> {
+fn pieces(world: &World, arg: Arg, size: DVec2) -> Result<Vec<Convex>, NativeError> {
     let points = arg.outline(world)?;
-    if let Some(stray) = points.iter().find(|point| point.clamp(DVec2::ZERO, DVec2::ONE) != **point) {
-        let message =
-            format!("expects a shape of points from {{0, 0}} to {{1, 1}}, got {{{}, {}}}", stray.x, stray.y);
+    if let Some(outside) = points.iter().find(|point| point.clamp(DVec2::ZERO, DVec2::ONE) != **point) {
+        let message = format!(
+            "expects a shape of points from {{0, 0}} to {{1, 1}}, got {{{}, {}}}",
+            outside.x, outside.y
+        );
         return Err(misuse_with(message, "they are shares of a tile, not pixels.".to_owned()));
     }
     let pieces = convex_pieces(&points.iter().map(|point| *point * size).collect::<Vec<_>>());
@@ -59,20 +61,20 @@ fn pieces(world: &World, arg: Arg, size: DVec2) -> Result<Vec<Convex>, Stop> {
     }
 }
 
-fn legend(host: &mut Host, arg: Arg, size: DVec2) -> Result<Vec<Tile>, Stop> {
+fn legend(host: &mut Host, arg: Arg, size: DVec2) -> Result<Vec<Tile>, NativeError> {
     let mut kinds = Vec::new();
-    arg.maybe(Arg::table)?.map_or(Ok(()), |legend| {
-        legend.each(|key, entry| {
+    arg.optional(Arg::table)?.map_or(Ok(()), |legend| {
+        legend.try_for_each(|key, entry| {
             let [color, sprite, solidity, shape] =
-                entry.called("a legend's entry").options(["color", "sprite", "solid", "shape"])?;
+                entry.named("a legend's entry").options(["color", "sprite", "solid", "shape"])?;
             kinds.push(Tile {
-                color: color.maybe(Arg::color)?.unwrap_or(Color::WHITE),
-                sprite: sprite.maybe(|name| Ok(host.assets.sprite(&name.text()?)?))?,
-                solid: solidity.maybe(Arg::solid)?,
-                shapes: shape.maybe(|shape| pieces(&host.world, shape, size))?.unwrap_or_default(),
-                ..Tile::plain(TileKey::Letter(letter(key.called("a legend's key"))?), size)
+                color: color.optional(Arg::color)?.unwrap_or(Color::WHITE),
+                sprite: sprite.optional(|name| Ok(host.assets.sprite(&name.text()?)?))?,
+                solid: solidity.optional(Arg::solid)?,
+                shapes: shape.optional(|shape| pieces(&host.world, shape, size))?.unwrap_or_default(),
+                ..Tile::plain(TileKey::Letter(letter(key.named("a legend's key"))?), size)
             });
-            Ok::<(), Stop>(())
+            Ok::<(), NativeError>(())
         })
     })?;
     let blanks =
@@ -81,11 +83,11 @@ fn legend(host: &mut Host, arg: Arg, size: DVec2) -> Result<Vec<Tile>, Stop> {
     Ok(kinds)
 }
 
-fn tiles(host: &mut Host, lua: &Lua) -> Answer {
-    let fields = lua.given(1, "").table()?;
-    let rows = fields.get("rows").called("rows");
-    let tile = fields.get("tile").called("tile");
-    let size = tile.maybe(Arg::size)?.unwrap_or(DVec2::splat(32.0));
+fn tiles(host: &mut Host, lua: &Lua) -> NativeResult {
+    let fields = lua.named_arg(1, "").table()?;
+    let rows = fields.get("rows").named("rows");
+    let tile = fields.get("tile").named("tile");
+    let size = tile.optional(Arg::size)?.unwrap_or(DVec2::splat(32.0));
     if size.min_element() < 1e-3 {
         return Err(tile.expected("a size above zero"));
     }
@@ -93,7 +95,7 @@ fn tiles(host: &mut Host, lua: &Lua) -> Answer {
         .value
         .text()
         .map_or_else(|| rows.list(Arg::text), |text| Ok(text.lines().map(str::to_owned).collect()))?;
-    let kinds = legend(host, fields.get("legend").called("legend"), size)?;
+    let kinds = legend(host, fields.get("legend").named("legend"), size)?;
     let width = rows.iter().map(|row| row.chars().count()).max().unwrap_or(0);
     if width as u64 * rows.len() as u64 > Tiles::MAX_CELLS {
         return Err(misuse("would have more than the limit of 4096 × 4096 tiles"));
@@ -117,59 +119,59 @@ fn tiles(host: &mut Host, lua: &Lua) -> Answer {
         cells,
         Rc::new(kinds),
     );
-    one(fill::spawn(host, fields, &["rows", "tile", "legend"], |host, id, _| {
+    return_one(fill::spawn(host, fields, &["rows", "tile", "legend"], |host, id, _| {
         host.world.entities[id].extras.edit().tiles = Some(Box::new(tiles));
         host.world.entities[id].art.edit().anchor = DVec2::ZERO;
     })?)
 }
 
-fn this<'a>(host: &'a Host, lua: &Lua) -> Result<(EntityId, &'a Tiles), Stop> {
+fn this<'a>(host: &'a Host, lua: &Lua) -> Result<(EntityId, &'a Tiles), NativeError> {
     let id = lua.this_entity()?;
     Ok((id, host.world.entities[id].extras.tiles.as_deref().ok_or_else(|| lua.not_a_method("a tile layer"))?))
 }
 
-fn place(lua: &Lua) -> Result<IVec2, Stop> {
-    let from_zero = |arg: Arg| Ok::<_, Stop>((arg.whole()?.clamp(-(1 << 29), 1 << 29) - 1) as i32);
-    Ok(IVec2::new(from_zero(lua.given(2, "the column"))?, from_zero(lua.given(3, "the row"))?))
+fn cell_arg(lua: &Lua) -> Result<IVec2, NativeError> {
+    let from_zero = |arg: Arg| Ok::<_, NativeError>((arg.integer()?.clamp(-(1 << 29), 1 << 29) - 1) as i32);
+    Ok(IVec2::new(from_zero(lua.named_arg(2, "the column"))?, from_zero(lua.named_arg(3, "the row"))?))
 }
 
-fn cell(host: &mut Host, lua: &Lua) -> Answer {
+fn cell(host: &mut Host, lua: &Lua) -> NativeResult {
     let (id, tiles) = this(host, lua)?;
     point(
         lua,
         navigation::tiles_transform(&host.world.entities, &host.world.entities[id])
-            .transform_point(tiles.grid.centre(place(lua)?)),
+            .transform_point(tiles.grid.centre(cell_arg(lua)?)),
     )
 }
 
-fn cell_at(host: &mut Host, lua: &Lua) -> Answer {
+fn cell_at(host: &mut Host, lua: &Lua) -> NativeResult {
     let (id, tiles) = this(host, lua)?;
     let inside = navigation::tiles_transform(&host.world.entities, &host.world.entities[id])
-        .inverse_transform_point(lua.given(2, "").point(&host.world)?);
+        .inverse_transform_point(lua.named_arg(2, "").point(&host.world)?);
     for from_zero in tiles.grid.cell_at(inside).to_array() {
         _ = lua.push_integer(i64::from(from_zero) + 1);
     }
     Ok(Reply::Values(2))
 }
 
-fn get(host: &mut Host, lua: &Lua) -> Answer {
-    one(lua.push_maybe(this(host, lua)?.1.get(place(lua)?), |tile| match tile.key {
+fn get(host: &mut Host, lua: &Lua) -> NativeResult {
+    return_one(lua.push_optional(this(host, lua)?.1.get(cell_arg(lua)?), |tile| match tile.key {
         TileKey::Letter(letter) => lua.push_text(letter.to_string()),
         TileKey::Number(number) => lua.push_integer(number.into()),
     }))
 }
 
-fn set(host: &mut Host, lua: &Lua) -> Answer {
+fn set(host: &mut Host, lua: &Lua) -> NativeResult {
     let (id, tiles) = this(host, lua)?;
-    let cell = place(lua)?;
-    let arg = lua.given(4, "the key");
+    let cell = cell_arg(lua)?;
+    let arg = lua.named_arg(4, "the key");
     let by_number = matches!(tiles.kinds.first(), Some(Tile { key: TileKey::Number(_), .. }));
     let clears = !arg.value.is_truthy()
         || (by_number
             && (arg.value.integer() == Some(0) || arg.value.text().is_some_and(|it| it == "." || it == " ")));
     let key = (!clears).then(|| {
         if by_number {
-            arg.whole().map(|it| TileKey::Number(it as u32))
+            arg.integer().map(|it| TileKey::Number(it as u32))
         } else {
             letter(arg).map(TileKey::Letter)
         }
@@ -198,5 +200,5 @@ fn set(host: &mut Host, lua: &Lua) -> Answer {
     }
     entity.extras.edit().tiles_version += u32::from(solidity(tiles) != before);
     host.world.index.invalidate(&mut host.world.entities, id);
-    NOTHING
+    RETURN_NOTHING
 }

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use super::{Field, one};
+use super::{Field, return_one};
 use crate::action::Reason;
 use crate::lua::{Kind, Lua, Native, Table, Value};
 use crate::motion::Ease;
-use crate::script::objects::{Channel, Claim, Form, Tween, tweens};
+use crate::script::objects::{Channel, Claim, Tween, ValueFormat, tweens};
 use crate::script::scheduler::Handle;
-use crate::script::values::errors::{Answer, Stop, misuse};
+use crate::script::values::errors::{NativeError, NativeResult, misuse};
 use crate::script::values::read::{Arg, describe};
 use crate::script::{Host, scheduler};
 use crate::world::number_field;
@@ -16,12 +16,14 @@ use crate::world::number_field;
 pub const GLOBALS: &[Native<Host>] = &[Native("tween", tween)];
 
 pub fn install(lua: &Lua, globals: Table) {
-    static CURVE: Native<Host> = Native("an ease", |_, lua| {
-        let t = lua.given(1, "t").number()?;
-        let name = lua.push_bound().text();
-        one(lua
-            .push_number(name.and_then(|name| Ease::named(&name)).unwrap_or_default().at(t.clamp(0.0, 1.0))))
-    });
+    static CURVE: Native<Host> =
+        Native("an ease", |_, lua| {
+            let t = lua.named_arg(1, "t").number()?;
+            let name = lua.push_bound().text();
+            return_one(lua.push_number(
+                name.and_then(|name| Ease::named(&name)).unwrap_or_default().at(t.clamp(0.0, 1.0)),
+            ))
+        });
     let curves = lua.push_table();
     Ease::names()
         .iter()
@@ -29,7 +31,7 @@ pub fn install(lua: &Lua, globals: Table) {
     globals.set("ease", curves.0);
 }
 
-pub fn ease(host: &mut Host, arg: Arg) -> Result<Ease, Stop> {
+pub fn ease(host: &mut Host, arg: Arg) -> Result<Ease, NativeError> {
     let lua = arg.value.lua;
     if arg.value.is_nil() {
         return Ok(Ease::Linear);
@@ -45,7 +47,7 @@ pub fn ease(host: &mut Host, arg: Arg) -> Result<Ease, Stop> {
         let value = first
             .number()
             .filter(|value| value.abs() <= 1e6)
-            .ok_or_else(|| first.called("what ease returns").expected("a number"));
+            .ok_or_else(|| first.named("what ease returns").expected("a number"));
         lua.truncate(first.index() - 1);
         value
     };
@@ -53,18 +55,18 @@ pub fn ease(host: &mut Host, arg: Arg) -> Result<Ease, Stop> {
 }
 
 /// A field of the script's own, whose present value says what kind of thing it is.
-fn own_channel(host: &mut Host, target: Value, key: Value, to: Arg) -> Result<Channel, Stop> {
+fn custom_field_channel(host: &mut Host, target: Value, key: Value, to: Arg) -> Result<Channel, NativeError> {
     let lua = target.lua;
     let now = host.push_bundled(lua, "get");
     target.push();
     key.push();
     scheduler::call(host, lua, "a metamethod", 2)?;
     let is_color_list = now.plain_table().is_some_and(|list| list.len() > 2 || !list.get("r").is_nil());
-    let form = match () {
-        () if now.number().is_some() => Form::Number,
-        () if now.text().is_some() && now.called("").color().is_ok() => Form::ColorText,
-        () if is_color_list => Form::ColorList,
-        () if now.pair().is_some() => Form::Point,
+    let format = match () {
+        () if now.number().is_some() => ValueFormat::Number,
+        () if now.text().is_some() && now.named("").color().is_ok() => ValueFormat::ColorText,
+        () if is_color_list => ValueFormat::ColorList,
+        () if now.pair().is_some() => ValueFormat::Point,
         () => {
             return Err(misuse(format!(
                 "expects {} to be a number, a point or a colour already, got {}",
@@ -73,17 +75,17 @@ fn own_channel(host: &mut Host, target: Value, key: Value, to: Arg) -> Result<Ch
             )));
         }
     };
-    let read = |arg: Arg| match form {
-        Form::Number => arg.number().map(|number| [number; 4]),
-        Form::Point => arg.point(&host.world).map(|point| [point.x, point.y, 0.0, 0.0]),
-        Form::ColorText | Form::ColorList => arg.color().map(|color| color.0),
+    let read = |arg: Arg| match format {
+        ValueFormat::Number => arg.number().map(|number| [number; 4]),
+        ValueFormat::Point => arg.point(&host.world).map(|point| [point.x, point.y, 0.0, 0.0]),
+        ValueFormat::ColorText | ValueFormat::ColorList => arg.color().map(|color| color.0),
     };
     Ok(Channel::Key {
-        key: key.keep(),
-        form,
-        from: read(now.called(&to_name(key)))?,
+        key: key.to_ref(),
+        format,
+        from: read(now.named(&to_name(key)))?,
         to: read(to)?,
-        last: to.value.keep(),
+        last: to.value.to_ref(),
     })
 }
 
@@ -91,17 +93,17 @@ fn to_name(key: Value) -> String {
     key.text().unwrap_or_else(|| format!("[{}]", describe(key)))
 }
 
-fn tween(host: &mut Host, lua: &Lua) -> Answer {
+fn tween(host: &mut Host, lua: &Lua) -> NativeResult {
     let target = Some(lua.arg(1)).filter(|it| it.table().is_some() || it.is(Kind::ACTION));
-    let target = target.ok_or_else(|| lua.given(1, "").expected("an entity, a table or a sound"))?;
-    let values = lua.given(2, "the values").table()?;
+    let target = target.ok_or_else(|| lua.named_arg(1, "").expected("an entity, a table or a sound"))?;
+    let values = lua.named_arg(2, "the values").table()?;
     let entity = target.entity();
-    let [duration, curve] = lua.given(3, "").options(["duration", "ease"])?;
-    let seconds = duration.maybe(Arg::amount)?.unwrap_or(1.0);
+    let [duration, curve] = lua.named_arg(3, "").options(["duration", "ease"])?;
+    let seconds = duration.optional(Arg::non_negative)?.unwrap_or(1.0);
     let ease = ease(host, curve)?;
     let stamp = target.stamp().unwrap_or_default();
     let mut channels = Vec::<(Claim, Channel)>::new();
-    values.each(|key, value| {
+    values.try_for_each(|key, value| {
         let name = to_name(key);
         match entity.and_then(|id| Some((id, Field::of(key, host, id)?))) {
             Some((_, field)) if field.number_fields().is_empty() => {
@@ -113,7 +115,7 @@ fn tween(host: &mut Host, lua: &Lua) -> Answer {
                 for (number, to) in field.number_fields().iter().copied().zip(field.numbers(
                     &host.world,
                     id,
-                    value.called(&name),
+                    value.named(&name),
                 )?) {
                     channels.retain(|(claim, _)| claim.1 != Ok(number));
                     channels.push((
@@ -131,28 +133,30 @@ fn tween(host: &mut Host, lua: &Lua) -> Answer {
                     stamp,
                     Err(key.stamp().unwrap_or_else(|| xxhash_rust::xxh3::xxh3_64(name.as_bytes()))),
                 );
-                channels.push((claim, own_channel(host, target, key, value.called(&name))?));
+                channels.push((claim, custom_field_channel(host, target, key, value.named(&name))?));
             }
         }
         Ok(())
     })?;
     if entity.is_some_and(|id| !host.world.entities.is_alive(id)) {
         Handle::push_ended(lua, Reason::Removed);
-        return one(lua.last());
+        return return_one(lua.last());
     }
     // It would otherwise slow itself, and never get to a stop.
-    let is_the_games_speed =
-        || lua.push_globals().get("game").same_as(target) && !values.get("speed").is_nil();
+    let is_game_speed = || lua.push_globals().get("game").same_as(target) && !values.get("speed").is_nil();
     let unpausable = entity.map_or_else(
-        || host.scheduler.is_unpausable(&host.world) || is_the_games_speed(),
-        |id| host.world.entities.is_on_hud(id) || (host.world.time.paused && host.scheduler.context().input),
+        || host.scheduler.is_unpausable(&host.world) || is_game_speed(),
+        |id| {
+            host.world.entities.is_on_hud(id)
+                || (host.world.time.paused && host.scheduler.context().from_input)
+        },
     );
     let color_name = values.get("color").text().map(Rc::from);
     let handle = lua.arg(lua.top() + 1);
     tweens::start_tween(
         host,
         lua,
-        Tween { target: target.keep(), entity, channels, color_name, seconds, ease, unpausable },
+        Tween { target: target.to_ref(), entity, channels, color_name, seconds, ease, unpausable },
     )?;
-    one(handle.push())
+    return_one(handle.push())
 }

@@ -7,10 +7,10 @@ local adventure = {}
 
 ---The items picked up in this scene, which wait out of the way until they are dropped.
 ---@type table<string, table<string, any>>
-local pocket = {}
+local carried = {}
 
 -- stylua: ignore
-local KEPT = {
+local SAVED_FIELDS = {
   "tags", "sprite", "shape", "size", "color", "alpha", "flip", "anchor", "angle", "scale", "z", "depth", "hitbox",
   "solid", "text", "font", "text_size", "behavior",
 }
@@ -23,10 +23,10 @@ end
 
 ---@param name string
 ---@return integer?
-local function place_of(name)
-  for place, held in ipairs(game.state.inventory or {}) do
-    if held == name then
-      return place
+local function index_of(name)
+  for index, item in ipairs(game.state.inventory or {}) do
+    if item == name then
+      return index
     end
   end
 end
@@ -52,7 +52,7 @@ end
 ---@return boolean
 function adventure.has(name)
   expect_name("has", name)
-  return place_of(name) ~= nil
+  return index_of(name) ~= nil
 end
 
 ---@param who any
@@ -72,13 +72,13 @@ function adventure.pick_up(who, item)
       return false, "removed"
     end
     local fields = { name = item.name }
-    for _, field in ipairs(KEPT) do
+    for _, field in ipairs(SAVED_FIELDS) do
       fields[field] = item[field]
     end
     for field, value in pairs(item) do
       fields[field] = value
     end
-    pocket[item.name] = fields
+    carried[item.name] = fields
     insert(inventory(), item.name)
     item:remove()
     return true
@@ -94,18 +94,18 @@ function adventure.drop(who, name, point)
   expect_entity("drop", "who drops it", who)
   expect_name("drop", name)
   return task(function()
-    if point and place_of(name) then
+    if point and index_of(name) then
       local arrived, reason = who:walk_to(point):wait()
       if not arrived then
         return false, reason
       end
     end
-    local place = place_of(name)
-    if not place then
+    local index = index_of(name)
+    if not index then
       return false, "missing"
     end
-    remove(inventory(), place)
-    local fields = pocket[name] or { name = name }
+    remove(inventory(), index)
+    local fields = carried[name] or { name = name }
     fields.pos = who.world_pos
     return spawn(fields)
   end)
@@ -120,7 +120,7 @@ function adventure.use(who, name, target)
   expect_name("use", name)
   expect_entity("use", "the target", target)
   return task(function()
-    if not place_of(name) then
+    if not index_of(name) then
       return false, "missing"
     end
     local arrived, reason = who:walk_to(target):wait()

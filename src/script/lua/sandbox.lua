@@ -90,11 +90,11 @@ function globals.table.sort(list, before)
       local left, right = first, first + width
       local left_end = right <= count and right - 1 or count
       local right_end = right + width <= count and right + width - 1 or count
-      for place = first, right_end do
+      for index = first, right_end do
         if left > left_end or (right <= right_end and before(from[right], from[left])) then
-          to[place], right = from[right], right + 1
+          to[index], right = from[right], right + 1
         else
-          to[place], left = from[left], left + 1
+          to[index], left = from[left], left + 1
         end
       end
     end

@@ -5,20 +5,20 @@
 
 use std::rc::Rc;
 
-use super::entity_tables::{EntityTables, Runner};
+use super::entity_tables::{BehaviorRunner, EntityTables};
 use super::events;
 use super::modules::IN_START;
 use crate::action::{ActionId, Reason};
 use crate::content::{Assets, did_you_mean};
 use crate::lua::{Lua, Number, Plain, PlainNumber, Site, Table, Value};
 use crate::script::scheduler::{Scheduler, TaskContext, Work};
-use crate::script::values::errors::{self, Stop, misuse_with};
+use crate::script::values::errors::{self, NativeError, misuse_with};
 use crate::script::work::{Activity, Callback, Role};
 use crate::script::{Host, scheduler};
 use crate::world::{EntityId, World};
 
 /// What a change of state that takes no time counts for against `TaskContext::spins_out`.
-const CHANGE_SPIN: u32 = 200;
+const STATE_CHANGE_WAKE_COST: u32 = 200;
 
 #[derive(Clone, Copy)]
 pub struct Behavior {
@@ -32,12 +32,12 @@ impl PlainNumber for Number<4> {
 
 impl Plain for Behavior {
     type Number = Number<4>;
-    const HOLDS: bool = true;
+    const HAS_USER_VALUE: bool = true;
 }
 
 /// Pushes a part of a behavior's definition.
-pub fn part<'a>(behavior: Value<'a>, name: &str) -> Value<'a> {
-    behavior.held().table().map_or_else(|| behavior.lua.push_nil(), |definition| definition.get(name))
+pub fn definition_field<'a>(behavior: Value<'a>, name: &str) -> Value<'a> {
+    behavior.user_value().table().map_or_else(|| behavior.lua.push_nil(), |definition| definition.get(name))
 }
 
 pub fn state_names(states: Option<Table>) -> Vec<String> {
@@ -48,31 +48,34 @@ pub fn state_names(states: Option<Table>) -> Vec<String> {
     names
 }
 
-pub fn runner_of_living<'a>(
+pub fn live_runner<'a>(
     world: &World,
     tables: &'a mut EntityTables,
     id: EntityId,
-) -> Option<&'a mut Runner> {
+) -> Option<&'a mut BehaviorRunner> {
     let alive = world.entities.is_alive(id);
     tables.record(id)?.runner.as_deref_mut().filter(|_| alive)
 }
 
-fn push_part<'a>(
+fn push_definition_field<'a>(
     world: &World,
     tables: &mut EntityTables,
     lua: &'a Lua,
     id: EntityId,
     name: &str,
 ) -> Value<'a> {
-    part(lua.push_maybe(runner_of_living(world, tables, id), |runner| lua.push_ref(&runner.behavior)), name)
+    definition_field(
+        lua.push_optional(live_runner(world, tables, id), |runner| lua.push_ref(&runner.behavior)),
+        name,
+    )
 }
 
 fn context_of(scheduler: &Scheduler, id: EntityId) -> TaskContext {
-    TaskContext { entity: Some(id), spin: scheduler.context().spin, ..TaskContext::default() }
+    TaskContext { entity: Some(id), wake_cost: scheduler.context().wake_cost, ..TaskContext::default() }
 }
 
 /// Ends an entity's behavior and starts another, if one is given. Its defaults have been set.
-pub fn attach(host: &mut Host, lua: &Lua, id: EntityId, behavior: Option<Value>) -> Result<(), Stop> {
+pub fn attach(host: &mut Host, lua: &Lua, id: EntityId, behavior: Option<Value>) -> Result<(), NativeError> {
     if let Some(old) = host.objects.entities.record(id).and_then(|record| record.runner.take()) {
         host.objects.updaters.remove(id);
         scheduler::end(host, lua, old.scope, Reason::Cancelled);
@@ -84,34 +87,42 @@ pub fn attach(host: &mut Host, lua: &Lua, id: EntityId, behavior: Option<Value>)
     let scope = host.scheduler.start(Some(owner), Work::Scope)?;
     // A `state` that it was given before it had a behavior is the one to begin in.
     let table = host.objects.entities.push(lua, id).table().expect("a living entity has its table");
-    let first = table.get("state").given().unwrap_or_else(|| part(behavior, "initial"));
-    let first = first.called("state").maybe(|name| known_state(behavior, &name.text()?))?;
+    let first = table.get("state").non_nil().unwrap_or_else(|| definition_field(behavior, "initial"));
+    let first = first.named("state").optional(|name| check_state(behavior, &name.text()?))?;
     table.set("state", lua.push_nil());
-    let new =
-        Runner { behavior: behavior.keep(), scope, handlers: None, state: first, visit: None, update: None };
+    let new = BehaviorRunner {
+        behavior: behavior.to_ref(),
+        scope,
+        handlers: None,
+        state: first,
+        state_scope: None,
+        update: None,
+    };
     host.objects.entities.record(id).expect("it is alive").runner = Some(Box::new(new));
-    bind(host, lua, id)?;
-    if part(behavior, "start").is_function() {
+    bind_handlers(host, lua, id)?;
+    if definition_field(behavior, "start").is_function() {
         table.0.push();
         let context = context_of(&host.scheduler, id);
-        lua.on_occasion(Some(IN_START), || {
+        lua.with_run_tag(Some(IN_START), || {
             scheduler::run_task(host, lua, Some(scope), context, Role::Plain, 1)
         })?;
     }
-    match runner_of_living(&host.world, &mut host.objects.entities, id) {
-        Some(Runner { visit: None, scope: own, .. }) if *own == scope => restart_state(host, lua, id, false),
+    match live_runner(&host.world, &mut host.objects.entities, id) {
+        Some(BehaviorRunner { state_scope: None, scope: current, .. }) if *current == scope => {
+            restart_state(host, lua, id, false)
+        }
         _ => Ok(()),
     }
 }
 
 /// Takes up the handlers and the `update` of the definition as it is now.
-pub fn bind(host: &mut Host, lua: &Lua, id: EntityId) -> Result<(), Stop> {
-    let update = push_part(&host.world, &mut host.objects.entities, lua, id, "update").given();
-    let on = push_part(&host.world, &mut host.objects.entities, lua, id, "on").table();
-    let Some(runner) = runner_of_living(&host.world, &mut host.objects.entities, id) else { return Ok(()) };
+pub fn bind_handlers(host: &mut Host, lua: &Lua, id: EntityId) -> Result<(), NativeError> {
+    let update = push_definition_field(&host.world, &mut host.objects.entities, lua, id, "update").non_nil();
+    let on = push_definition_field(&host.world, &mut host.objects.entities, lua, id, "on").table();
+    let Some(runner) = live_runner(&host.world, &mut host.objects.entities, id) else { return Ok(()) };
     let scope = runner.scope;
     let old = runner.handlers.take();
-    runner.update = update.map(Value::keep);
+    runner.update = update.map(Value::to_ref);
     host.objects.updaters.remove(id);
     if update.is_some() {
         host.objects.updaters.add(id);
@@ -121,85 +132,93 @@ pub fn bind(host: &mut Host, lua: &Lua, id: EntityId) -> Result<(), Stop> {
     }
     let Some(on) = on else { return Ok(()) };
     let handlers = host.scheduler.start(Some(scope), Work::Scope)?;
-    if let Some(runner) = runner_of_living(&host.world, &mut host.objects.entities, id) {
+    if let Some(runner) = live_runner(&host.world, &mut host.objects.entities, id) {
         runner.handlers = Some(handlers);
     }
-    on.each(|name, handler| {
+    on.try_for_each(|name, handler| {
         events::listen(host, Some(handlers), Some(id), &name.text().unwrap_or_default(), Some(handler))
             .map(drop)
     })
 }
 
-pub fn known_state(behavior: Value, name: &str) -> Result<Rc<str>, Stop> {
-    behavior.lua.scope(|| match part(behavior, "states").table() {
+pub fn check_state(behavior: Value, name: &str) -> Result<Rc<str>, NativeError> {
+    behavior.lua.scope(|| match definition_field(behavior, "states").table() {
         Some(states) if states.get(name).is_function() => Ok(name.into()),
         states => {
             let help = did_you_mean(name, "states", state_names(states));
-            Err(misuse_with(format!("has no state \"{name}\""), help).about("the behavior"))
+            Err(misuse_with(format!("has no state \"{name}\""), help).with_subject("the behavior"))
         }
     })
 }
 
-pub fn set_state(host: &mut Host, lua: &Lua, id: EntityId, name: &str) -> Result<(), Stop> {
-    let Some(behavior) = runner_of_living(&host.world, &mut host.objects.entities, id)
-        .map(|runner| lua.push_ref(&runner.behavior))
+pub fn set_state(host: &mut Host, lua: &Lua, id: EntityId, name: &str) -> Result<(), NativeError> {
+    let Some(behavior) =
+        live_runner(&host.world, &mut host.objects.entities, id).map(|runner| lua.push_ref(&runner.behavior))
     else {
         return Ok(());
     };
-    let name = known_state(behavior, name)?;
-    if let Some(runner) = runner_of_living(&host.world, &mut host.objects.entities, id) {
+    let name = check_state(behavior, name)?;
+    if let Some(runner) = live_runner(&host.world, &mut host.objects.entities, id) {
         runner.state = Some(name.clone());
     }
     // Code of the old state runs on to its next wait, and the new state starts after that.
-    let visit = runner_of_living(&host.world, &mut host.objects.entities, id).and_then(|runner| runner.visit);
+    let state_scope =
+        live_runner(&host.world, &mut host.objects.entities, id).and_then(|runner| runner.state_scope);
     let inside = |action: ActionId| {
         std::iter::successors(Some(action), |it| host.scheduler.actions().get(*it)?.owner())
-            .any(|it| Some(it) == visit)
+            .any(|it| Some(it) == state_scope)
     };
     let from_inside = host.scheduler.frames().iter().filter_map(|frame| frame.action).any(inside);
     restart_state(host, lua, id, from_inside)
 }
 
 pub fn leave_state(host: &mut Host, lua: &Lua, id: EntityId) {
-    if let Some(visit) =
-        runner_of_living(&host.world, &mut host.objects.entities, id).and_then(|runner| runner.visit.take())
+    if let Some(state_scope) =
+        live_runner(&host.world, &mut host.objects.entities, id).and_then(|runner| runner.state_scope.take())
     {
-        scheduler::end(host, lua, visit, Reason::Cancelled);
+        scheduler::end(host, lua, state_scope, Reason::Cancelled);
     }
 }
 
 /// Begins a new visit to the entity's state: now, or once the running code has given way.
-pub fn restart_state(host: &mut Host, lua: &Lua, id: EntityId, later: bool) -> Result<(), Stop> {
+pub fn restart_state(host: &mut Host, lua: &Lua, id: EntityId, later: bool) -> Result<(), NativeError> {
     leave_state(host, lua, id);
     let context = context_of(&host.scheduler, id);
-    match new_visit(&mut host.scheduler, &host.world, &mut host.objects.entities, id)? {
-        Some(visit) if later => enter_soon(&mut host.scheduler, &host.world, id, visit, context, true),
-        Some(visit) => run_state(host, lua, id, visit, context)?,
+    match new_state_scope(&mut host.scheduler, &host.world, &mut host.objects.entities, id)? {
+        Some(state_scope) if later => {
+            enter_soon(&mut host.scheduler, &host.world, id, state_scope, context, true)
+        }
+        Some(state_scope) => run_state(host, lua, id, state_scope, context)?,
         None => {}
     }
     Ok(())
 }
 
-fn new_visit(
+fn new_state_scope(
     scheduler: &mut Scheduler,
     world: &World,
     tables: &mut EntityTables,
     id: EntityId,
-) -> Result<Option<ActionId>, Stop> {
-    let rests = tables.record(id).is_none_or(|record| record.resting > 0);
-    let wanted = runner_of_living(world, tables, id)
-        .filter(|runner| runner.state.is_some() && runner.visit.is_none() && !rests);
+) -> Result<Option<ActionId>, NativeError> {
+    let is_in_cutscene = tables.record(id).is_none_or(|record| record.cutscene_count > 0);
+    let wanted = live_runner(world, tables, id)
+        .filter(|runner| runner.state.is_some() && runner.state_scope.is_none() && !is_in_cutscene);
     let Some(scope) = wanted.map(|runner| runner.scope) else { return Ok(None) };
-    let visit = scheduler.start(Some(scope), Work::Scope)?;
-    if let Some(runner) = runner_of_living(world, tables, id) {
-        runner.visit = Some(visit);
+    let state_scope = scheduler.start(Some(scope), Work::Scope)?;
+    if let Some(runner) = live_runner(world, tables, id) {
+        runner.state_scope = Some(state_scope);
     }
-    Ok(Some(visit))
+    Ok(Some(state_scope))
 }
 
-pub fn enter_after_rest(scheduler: &mut Scheduler, world: &World, tables: &mut EntityTables, id: EntityId) {
-    if let Ok(Some(visit)) = new_visit(scheduler, world, tables, id) {
-        enter_soon(scheduler, world, id, visit, context_of(scheduler, id), false);
+pub fn resume_after_cutscene(
+    scheduler: &mut Scheduler,
+    world: &World,
+    tables: &mut EntityTables,
+    id: EntityId,
+) {
+    if let Ok(Some(state_scope)) = new_state_scope(scheduler, world, tables, id) {
+        enter_soon(scheduler, world, id, state_scope, context_of(scheduler, id), false);
     }
 }
 
@@ -207,48 +226,54 @@ fn enter_soon(
     scheduler: &mut Scheduler,
     world: &World,
     entity: EntityId,
-    visit: ActionId,
+    state_scope: ActionId,
     mut context: TaskContext,
     instant: bool,
 ) {
-    let is_held = context.spins_out(world.time.tick, if instant { CHANGE_SPIN } else { 1 });
-    scheduler.call_back(Callback::EnterState(entity, visit), visit, context, is_held);
+    let is_suspended =
+        context.add_wake_cost(world.time.tick, if instant { STATE_CHANGE_WAKE_COST } else { 1 });
+    scheduler.schedule_callback(
+        Callback::EnterState(entity, state_scope),
+        state_scope,
+        context,
+        is_suspended,
+    );
 }
 
 pub fn run_state(
     host: &mut Host,
     lua: &Lua,
     id: EntityId,
-    visit: ActionId,
+    state_scope: ActionId,
     context: TaskContext,
-) -> Result<(), Stop> {
+) -> Result<(), NativeError> {
     if host.world.time.began_paused
         && host.scheduler.frames().is_empty()
         && !host.world.entities.is_on_hud(id)
-        && host.scheduler.actions().is_running(visit)
+        && host.scheduler.actions().is_running(state_scope)
     {
-        host.scheduler.call_back(Callback::EnterState(id, visit), visit, context, true);
+        host.scheduler.schedule_callback(Callback::EnterState(id, state_scope), state_scope, context, true);
         return Ok(());
     }
     // Running again is not leaving: its move, tweens and speech go on. All else ends, or it would pile up.
     let piles_up = |owned: &ActionId| host.scheduler.activity(*owned).is_none_or(Activity::is_open_ended);
-    let leftovers: Vec<ActionId> = host.scheduler.actions().owned_by(visit).filter(piles_up).collect();
+    let leftovers: Vec<ActionId> = host.scheduler.actions().owned_by(state_scope).filter(piles_up).collect();
     for owned in leftovers {
         scheduler::end(host, lua, owned, Reason::Cancelled);
     }
-    let Some(name) = runner_of_living(&host.world, &mut host.objects.entities, id)
-        .filter(|runner| runner.visit == Some(visit))
+    let Some(name) = live_runner(&host.world, &mut host.objects.entities, id)
+        .filter(|runner| runner.state_scope == Some(state_scope))
         .and_then(|it| it.state.clone())
     else {
         return Ok(());
     };
     lua.scope(|| {
-        push_part(&host.world, &mut host.objects.entities, lua, id, "states")
+        push_definition_field(&host.world, &mut host.objects.entities, lua, id, "states")
             .table()
             .map(|states| states.get(&name));
         host.objects.entities.push(lua, id);
         let role = Role::State(id, host.world.time.elapsed() - host.scheduler.left());
-        lua.on_occasion(None, || scheduler::run_task(host, lua, Some(visit), context, role, 1))
+        lua.with_run_tag(None, || scheduler::run_task(host, lua, Some(state_scope), context, role, 1))
     })
 }
 
@@ -263,41 +288,49 @@ pub fn state_returned(
 ) {
     let instant = host.world.time.elapsed() - host.scheduler.left() <= began;
     scheduler::end(host, lua, task, Reason::Done);
-    let Some((name, Some(visit))) = runner_of_living(&host.world, &mut host.objects.entities, id)
-        .map(|runner| (runner.state.clone(), runner.visit))
+    let Some((name, Some(state_scope))) = live_runner(&host.world, &mut host.objects.entities, id)
+        .map(|runner| (runner.state.clone(), runner.state_scope))
     else {
         return;
     };
     // `return self:move_to(…):wait()` returns a flag, which names no state.
     if next.is_nil() || next.flag().is_some() {
         return match instant {
-            true => host.scheduler.call_back(Callback::EnterState(id, visit), visit, context, true),
-            false => enter_soon(&mut host.scheduler, &host.world, id, visit, context, false),
+            true => host.scheduler.schedule_callback(
+                Callback::EnterState(id, state_scope),
+                state_scope,
+                context,
+                true,
+            ),
+            false => enter_soon(&mut host.scheduler, &host.world, id, state_scope, context, false),
         };
     }
-    let behavior = lua.push_maybe(runner_of_living(&host.world, &mut host.objects.entities, id), |runner| {
+    let behavior = lua.push_optional(live_runner(&host.world, &mut host.objects.entities, id), |runner| {
         lua.push_ref(&runner.behavior)
     });
-    let named = next
-        .text()
-        .ok_or_else(|| next.called("").expected("to return a state's name or nothing").about("a state"));
-    match named.and_then(|next| known_state(behavior, &next)) {
+    let named = next.text().ok_or_else(|| {
+        next.named("").expected("to return a state's name or nothing").with_subject("a state")
+    });
+    match named.and_then(|next| check_state(behavior, &next)) {
         Ok(next) => {
-            if let Some(runner) = runner_of_living(&host.world, &mut host.objects.entities, id) {
+            if let Some(runner) = live_runner(&host.world, &mut host.objects.entities, id) {
                 runner.state = Some(next.clone());
             }
             leave_state(host, lua, id);
-            if let Ok(Some(visit)) =
-                new_visit(&mut host.scheduler, &host.world, &mut host.objects.entities, id)
+            if let Ok(Some(state_scope)) =
+                new_state_scope(&mut host.scheduler, &host.world, &mut host.objects.entities, id)
             {
-                enter_soon(&mut host.scheduler, &host.world, id, visit, context, instant);
+                enter_soon(&mut host.scheduler, &host.world, id, state_scope, context, instant);
             }
         }
-        Err(stop) => {
-            let state = part(behavior, "states").table().zip(name).map(|(states, name)| states.get(&name));
+        Err(error) => {
+            let state = definition_field(behavior, "states")
+                .table()
+                .zip(name)
+                .map(|(states, name)| states.get(&name));
             let site = state
                 .and_then(|state| line_that_returns(&host.assets, state, &next.text().unwrap_or_default()));
-            errors::push(lua, "", stop);
+            errors::push(lua, "", error);
             host.fail(lua, site);
         }
     }

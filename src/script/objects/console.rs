@@ -13,21 +13,21 @@ use crate::script::work::Role;
 use crate::script::{Exit, Host, scheduler};
 
 const CHUNK: &str = "=console";
-const MOST_VALUES: usize = 1_000_000;
-const DEEPEST: usize = 100;
+const MAX_VALUES: usize = 1_000_000;
+const MAX_DEPTH: usize = 100;
 
 /// Takes off the place in the console's own line, which says nothing.
-fn without_place(text: &str) -> &str {
+fn without_position(text: &str) -> &str {
     text.strip_prefix("console:1: ").unwrap_or(text)
 }
 
 /// Starts a task of the scene. Like a key's handler, it goes on in a paused game.
 pub fn run_command(host: &mut Host, lua: &Lua, code: &str) {
     lua.scope(|| {
-        let context = TaskContext { input: true, ..TaskContext::default() };
+        let context = TaskContext { from_input: true, ..TaskContext::default() };
         match lua.load(CHUNK, code) {
             Ok(_) => scheduler::run_task(host, lua, None, context, Role::Command, 0)
-                .unwrap_or_else(|stop| host.fail_with(lua, stop)),
+                .unwrap_or_else(|error| host.fail_with(lua, error)),
             Err(_) => command_failed(host, lua, None),
         }
     });
@@ -35,7 +35,7 @@ pub fn run_command(host: &mut Host, lua: &Lua, code: &str) {
 
 /// Warns of the error on top of the stack.
 pub fn command_failed(host: &mut Host, lua: &Lua, site: Option<Site>) {
-    let problem = host.problem(without_place(&errors::text_of(lua.last())), site);
+    let problem = host.problem(without_position(&errors::text_of(lua.last())), site);
     let message = format!("code from the console stopped: {}", problem.message);
     host.services.warn(Problem { message, ..problem.clone() });
     host.objects.failed_command = Some(problem);
@@ -52,12 +52,12 @@ pub fn evaluate(host: &mut Host, lua: &Lua, expression: &str) -> Result<Json, Pr
     lua.start_timeout(host.services.clock);
     lua.scope(|| {
         let value = lua.load(CHUNK, &format!("return {expression}"));
-        let value = value.map_err(|error| Problem::new(without_place(&error)))?;
+        let value = value.map_err(|error| Problem::new(without_position(&error)))?;
         let frame = CallFrame::new(None, TaskContext::default(), Some("an expression"));
         match (scheduler::call_in(host, lua, frame, 0), host.exit.take()) {
             (_, Some(Exit::Fault(problem))) => Err(problem),
             (_, Some(_)) => Err(Problem::new("an expression cannot end the scene").advise("use ! for that.")),
-            (Err(_), None) => Err(host.problem(without_place(&errors::text_of(lua.last())), None)),
+            (Err(_), None) => Err(host.problem(without_position(&errors::text_of(lua.last())), None)),
             (Ok(_), None) => Writer { host, open: Vec::new(), values: 0 }.json(value),
         }
     })
@@ -74,9 +74,9 @@ impl Writer<'_> {
     /// What JSON has no form for is described in a string.
     fn json(&mut self, value: Value) -> Result<Json, Problem> {
         self.values += 1;
-        if self.values > MOST_VALUES || self.open.len() > DEEPEST {
+        if self.values > MAX_VALUES || self.open.len() > MAX_DEPTH {
             let problem =
-                format!("the result has more than {MOST_VALUES} values, or nests more than {DEEPEST} deep");
+                format!("the result has more than {MAX_VALUES} values, or nests more than {MAX_DEPTH} deep");
             return Err(Problem::new(problem).advise("ask for a part of it."));
         }
         if let Some(table) = value.table().filter(|_| !self.open.contains(&value.stamp())) {
@@ -98,16 +98,16 @@ impl Writer<'_> {
         let mut fields = Map::new();
         let mut is_list = table.0.entity().is_none();
         if let Some(id) = table.0.entity() {
-            let is_whole = self.open.len() == 1;
-            let shown = if is_whole { Field::INSPECTED } else { &[Field::Name, Field::Pos] };
+            let is_top_level = self.open.len() == 1;
+            let shown = if is_top_level { Field::INSPECTED } else { &[Field::Name, Field::Pos] };
             for field in shown {
                 fields.insert(field.name().to_owned(), self.json(field.push(self.host, lua, id))?);
             }
-            if !is_whole {
+            if !is_top_level {
                 return Ok(fields.into());
             }
         }
-        table.each(|key, value| {
+        table.try_for_each(|key, value| {
             is_list &= key.integer() == Some(fields.len() as i64 + 1);
             let name = key.text().unwrap_or_else(|| describe(key));
             self.json(value).map(|json| drop(fields.insert(name, json)))

@@ -7,7 +7,7 @@ use super::{behaviors, moves};
 use crate::action::{ActionId, Ending, Reason};
 use crate::lua::{Lua, Number, Plain, PlainNumber};
 use crate::script::scheduler::TaskContext;
-use crate::script::values::errors::Stop;
+use crate::script::values::errors::NativeError;
 use crate::script::work::Role;
 use crate::script::{Host, Journal, scheduler};
 use crate::world::{ActiveCutscene, CutsceneOptions, EntityId, Tracking, body};
@@ -22,15 +22,15 @@ impl PlainNumber for Number<5> {
 
 impl Plain for Cutscene {
     type Number = Number<5>;
-    const HOLDS: bool = true;
+    const HAS_USER_VALUE: bool = true;
 }
 
 #[derive(Clone)]
 struct Playing {
     /// Its place in `playbacks`.
-    showing: usize,
+    playback: usize,
     actors: Vec<EntityId>,
-    track: Option<Tracking>,
+    tracking: Option<Tracking>,
 }
 
 /// One playing of a cutscene in this scene.
@@ -57,28 +57,28 @@ impl Cutscenes {
 }
 
 /// Plays the cutscene that is the first argument, with the others, and pushes its handle.
-pub fn play(host: &mut Host, lua: &Lua, Cutscene(manner): Cutscene) -> Result<(), Stop> {
+pub fn play(host: &mut Host, lua: &Lua, Cutscene(options): Cutscene) -> Result<(), NativeError> {
     let count = lua.top();
     let mut actors: Vec<EntityId> = (2..=count).filter_map(|index| lua.arg(index).entity()).collect();
     actors.retain(|id| host.world.entities.is_alive(*id));
     let playing = Playing {
-        showing: host.objects.cutscenes.playbacks().len(),
+        playback: host.objects.cutscenes.playbacks().len(),
         actors: actors.clone(),
-        track: host.world.camera.tracking,
+        tracking: host.world.camera.tracking,
     };
     let outer = host.scheduler.context().part_of.cutscene;
-    let own = host.objects.cutscenes.playbacks.len() as u32;
+    let count_before = host.objects.cutscenes.playbacks.len() as u32;
     let outer = outer.filter(|number| !host.objects.cutscenes.playbacks()[number.get() as usize - 1].is_over);
-    let number = outer.unwrap_or(NonZeroU32::MIN.saturating_add(own));
+    let number = outer.unwrap_or(NonZeroU32::MIN.saturating_add(count_before));
     if let Some(journal) =
         host.services.journal.as_mut().filter(|it| it.began == host.world.time.tick && outer.is_none())
     {
-        **journal = Journal { showing: Some(number.get()), ..Journal::new(journal.began) };
+        **journal = Journal { playback: Some(number.get()), ..Journal::new(journal.began) };
     }
-    let mut context = TaskContext { entity: None, test: false, ..host.scheduler.context() };
+    let mut context = TaskContext { entity: None, is_test: false, ..host.scheduler.context() };
     context.part_of.cutscene = Some(number);
     let id = host.scheduler.new_task(None, context, Role::Cutscene)?;
-    host.world.cutscenes.push(ActiveCutscene { action: id, options: manner, actors: actors.clone() });
+    host.world.cutscenes.push(ActiveCutscene { action: id, options, actors: actors.clone() });
     host.world.camera.last_tracked_pos = Some(host.world.entities.place(EntityId::CAMERA).pos);
     host.objects.cutscenes.playing.insert(id, playing);
     let file = host.objects.modules.file_returning(lua.arg(1));
@@ -91,13 +91,13 @@ pub fn play(host: &mut Host, lua: &Lua, Cutscene(manner): Cutscene) -> Result<()
     host.scheduler.push_handle(lua, id);
     for actor in actors {
         if let Some(actor) = host.objects.entities.record(actor) {
-            actor.resting += 1;
+            actor.cutscene_count += 1;
         }
         behaviors::leave_state(host, lua, actor);
         moves::end_move(host, lua, actor, Reason::Cancelled);
         body::stop_body(&mut host.world.entities, actor);
     }
-    lua.arg(1).held();
+    lua.arg(1).user_value();
     (2..=count).for_each(|index| _ = lua.arg(index).push());
     scheduler::resume(host, lua, id, count);
     Ok(())
@@ -106,12 +106,12 @@ pub fn play(host: &mut Host, lua: &Lua, Cutscene(manner): Cutscene) -> Result<()
 pub fn cutscene_ended(host: &mut Host, id: ActionId) {
     host.world.cutscenes.retain(|cutscene| cutscene.action != id);
     let Some(playing) = host.objects.cutscenes.playing.remove(&id) else { return };
-    host.objects.cutscenes.playbacks[playing.showing].is_over = true;
+    host.objects.cutscenes.playbacks[playing.playback].is_over = true;
     host.objects.skips.end(id);
-    if playing.track.is_some() {
-        host.world.camera.tracking = playing.track;
+    if playing.tracking.is_some() {
+        host.world.camera.tracking = playing.tracking;
         if let Some((action, _)) = host.world.entities.move_of(EntityId::CAMERA) {
-            host.scheduler.expect_end(Ending {
+            host.scheduler.schedule_end(Ending {
                 action,
                 reason: Reason::Interrupted,
                 left: host.scheduler.left(),
@@ -120,8 +120,8 @@ pub fn cutscene_ended(host: &mut Host, id: ActionId) {
     }
     for id in playing.actors {
         if let Some(actor) = host.objects.entities.record(id) {
-            actor.resting -= 1;
+            actor.cutscene_count -= 1;
         }
-        behaviors::enter_after_rest(&mut host.scheduler, &host.world, &mut host.objects.entities, id);
+        behaviors::resume_after_cutscene(&mut host.scheduler, &host.world, &mut host.objects.entities, id);
     }
 }

@@ -10,12 +10,12 @@ use crate::content::{Assets, Catalog, Problem};
 use crate::lua::{Lua, Value};
 use crate::script::Host;
 use crate::script::scheduler::{Outcome, Work};
-use crate::script::values::errors::Stop;
+use crate::script::values::errors::NativeError;
 use crate::script::work::Activity;
 use crate::world::{Choice, ChoiceOption, CueId, CueKind, Line, LocalizedText, Style, World};
 
 /// So many of the texts that scripts have translated themselves are known by their sources.
-const RECALLED: usize = 256;
+const MAX_CACHED_TRANSLATIONS: usize = 256;
 
 #[derive(Clone, Default)]
 pub struct Dialogue {
@@ -28,7 +28,7 @@ pub struct Dialogue {
 }
 
 /// Puts a value in place of each `{name}` that has one. What is put in is not looked at again.
-fn fill(text: &str, values: &BTreeMap<String, Rc<str>>) -> String {
+fn fill_placeholders(text: &str, values: &BTreeMap<String, Rc<str>>) -> String {
     let mut parts = text.split('{');
     let mut filled = parts.next().unwrap_or_default().to_owned();
     for part in parts {
@@ -61,13 +61,13 @@ impl Dialogue {
         Ok(catalog.and_then(|it| it.get(source)).map_or_else(|| source.clone(), Rc::from))
     }
 
-    pub fn words(
+    pub fn localize(
         &mut self,
         world: &World,
         assets: &mut Assets,
         given: Rc<str>,
     ) -> Result<LocalizedText, Problem> {
-        match self.translated.iter().rfind(|words| words.text == given) {
+        match self.translated.iter().rfind(|localized| localized.text == given) {
             Some(known) => Ok(known.clone()),
             None => Ok(LocalizedText { text: self.look_up(world, assets, &given)?, source: given }),
         }
@@ -80,18 +80,18 @@ impl Dialogue {
         given: Rc<str>,
         values: &BTreeMap<String, Rc<str>>,
     ) -> Result<Rc<str>, Problem> {
-        let [source, text] =
-            [&given, &self.look_up(world, assets, &given)?].map(|it| Rc::<str>::from(fill(it, values)));
+        let [source, text] = [&given, &self.look_up(world, assets, &given)?]
+            .map(|it| Rc::<str>::from(fill_placeholders(it, values)));
         let translated = &mut self.translated;
         if source != text && translated.iter().all(|known| known.text != text) {
-            translated.drain(..translated.len().saturating_sub(RECALLED - 1));
+            translated.drain(..translated.len().saturating_sub(MAX_CACHED_TRANSLATIONS - 1));
             translated.push_back(LocalizedText { source, text: text.clone() });
         }
         Ok(text)
     }
 
     /// What a cue that has ended gives.
-    pub fn outcome_of_cue(&mut self, cue: CueId, outcome: Outcome) -> Outcome {
+    pub fn final_outcome(&mut self, cue: CueId, outcome: Outcome) -> Outcome {
         let default = self.defaults.remove(&cue);
         default.filter(|_| outcome.reason == Reason::Done && outcome.values.is_empty()).unwrap_or(outcome)
     }
@@ -111,13 +111,13 @@ pub fn set_language(host: &mut Host, lua: &Lua, language: Option<String>) -> Res
     if std::mem::replace(&mut host.world.persistent.language, language) == host.world.persistent.language {
         return Ok(());
     }
-    let retranslate = |words: &mut LocalizedText| {
-        let text = catalog.as_ref().and_then(|it| it.get(&words.source));
-        words.text = text.map_or_else(|| words.source.clone(), Rc::from);
+    let retranslate = |localized: &mut LocalizedText| {
+        let text = catalog.as_ref().and_then(|it| it.get(&localized.source));
+        localized.text = text.map_or_else(|| localized.source.clone(), Rc::from);
     };
     let screen = host.world.size;
-    for show in host.world.cues.kinds_mut() {
-        match show {
+    for kind in host.world.cues.kinds_mut() {
+        match kind {
             CueKind::Speech(line) => line.name.iter_mut().chain([&mut line.content]).for_each(retranslate),
             CueKind::Choice(choice) => {
                 choice.options.iter_mut().for_each(|option| retranslate(&mut option.content));
@@ -130,7 +130,7 @@ pub fn set_language(host: &mut Host, lua: &Lua, language: Option<String>) -> Res
     }
     host.objects.dialogue.translated.clear();
     host.objects.dialogue.catalog = Some(catalog);
-    host.objects.drawings.refresh_drawings(&host.world, lua);
+    host.objects.drawings.refresh_all(&host.world, lua);
     Ok(())
 }
 
@@ -141,18 +141,18 @@ pub fn start_line(
     mut line: Line,
     seconds: Option<f64>,
     options: Value,
-) -> Result<(), Stop> {
+) -> Result<(), NativeError> {
     let seconds = seconds.unwrap_or_else(|| line.reading_time());
     let speaker = line.speaker;
     line.prompt = (host.scheduler.context().part_of.cutscene.is_some() || seconds.is_infinite())
         .then(|| host.world.cues.next_prompt());
     if !line.is_drawn_by_game {
-        for words in line.name.iter().chain([&line.content]) {
-            host.objects.missing_glyphs.check_letters(
+        for localized in line.name.iter().chain([&line.content]) {
+            host.objects.missing_glyphs.check_glyphs(
                 &host.assets,
                 &mut host.services,
                 || lua.site(),
-                &words.text,
+                &localized.text,
                 &line.style.fonts,
             );
         }
@@ -168,28 +168,28 @@ pub fn start_choice(
     options: Vec<ChoiceOption>,
     seconds: f64,
     default: Value,
-) -> Result<(), Stop> {
-    let is_lifted = host
+) -> Result<(), NativeError> {
+    let leaves_room_for_line = host
         .world
         .cues
         .iter()
         .any(|(_, it)| matches!(&it.kind, CueKind::Speech(line) if line.is_at_bottom()));
     let prompt = host.world.cues.next_prompt();
     let style = host.objects.dialogue.style().clone();
-    let is_drawn = host.objects.drawings.draws_choices();
+    let is_drawn_by_game = host.objects.drawings.draws_choices();
     let mut choice = Choice {
         options,
         prompt,
         style,
-        is_drawn_by_game: is_drawn,
-        leaves_room_for_line: is_lifted,
+        is_drawn_by_game,
+        leaves_room_for_line,
         text_size: 0.0,
         selected: None,
     };
-    if !is_drawn {
+    if !is_drawn_by_game {
         choice.lay_out(host.world.size, &host.assets.font_stack_for_layout(&choice.style.fonts));
         for option in &choice.options {
-            host.objects.missing_glyphs.check_letters(
+            host.objects.missing_glyphs.check_glyphs(
                 &host.assets,
                 &mut host.services,
                 || lua.site(),

@@ -9,7 +9,7 @@ use super::spawning;
 use crate::action::{ActionId, Reason};
 use crate::lua::{Lua, Ref, Table, Value};
 use crate::script::scheduler::{Scheduler, TaskContext, Work};
-use crate::script::values::errors::Stop;
+use crate::script::values::errors::NativeError;
 use crate::script::work::{Activity, PartOf, Role};
 use crate::script::{Host, scheduler};
 use crate::world::{Cue, CueId, CueKind, EntityId, World};
@@ -19,7 +19,7 @@ struct Drawing {
     cue: CueId,
     /// Owns its task, and all that this starts.
     scope: ActionId,
-    live: Ref,
+    table: Ref,
     /// The texts that the table was last given.
     texts: Vec<Rc<str>>,
     spawned: Vec<EntityId>,
@@ -45,52 +45,52 @@ impl Drawings {
     }
 
     /// The functions that draw a line and a choice.
-    pub fn drawers(&mut self, modules: &mut Modules) -> [&mut Option<Ref>; 2] {
+    pub fn draw_functions(&mut self, modules: &mut Modules) -> [&mut Option<Ref>; 2] {
         modules.note_effect();
         [&mut self.line, &mut self.choice]
     }
 
     /// Brings each table up to date.
-    pub fn refresh_drawings(&mut self, world: &World, lua: &Lua) {
+    pub fn refresh_all(&mut self, world: &World, lua: &Lua) {
         if !self.all.is_empty() {
             for number in Vec::from_iter(self.all.keys().copied()) {
-                self.refresh_drawing(world, lua, number);
+                self.refresh(world, lua, number);
             }
         }
     }
 
-    fn refresh_drawing(&mut self, world: &World, lua: &Lua, number: NonZeroU32) {
-        let Some(Drawing { cue, live, texts, .. }) = self.all.get_mut(&number) else {
+    fn refresh(&mut self, world: &World, lua: &Lua, number: NonZeroU32) {
+        let Some(Drawing { cue, table, texts, .. }) = self.all.get_mut(&number) else {
             return;
         };
         let Some(cue) = world.cues.get(*cue) else { return };
         lua.scope(|| {
-            let live = lua.push_ref(live).table().expect("it is made a table");
+            let table = lua.push_ref(table).table().expect("it is made a table");
             match &cue.kind {
                 CueKind::Speech(line) => {
                     if texts.first() != Some(&line.content.text) {
                         *texts = vec![line.content.text.clone()];
-                        live.set("text", lua.push_text(&*line.content.text));
+                        table.set("text", lua.push_text(&*line.content.text));
                     }
-                    live.set("shown", lua.push_text(line.visible_text(cue.elapsed)));
+                    table.set("shown", lua.push_text(line.visible_text(cue.elapsed)));
                 }
                 CueKind::Choice(choice) => {
                     let highlighted = choice.highlighted(world).map(|option| option.position.into());
-                    live.set(
+                    table.set(
                         "highlighted",
-                        lua.push_maybe(highlighted, |position| lua.push_integer(position)),
+                        lua.push_optional(highlighted, |position| lua.push_integer(position)),
                     );
                     let now = || choice.options.iter().map(|option| &option.content.text);
-                    let Some(list) = live.get("options").table().filter(|_| !texts.iter().eq(now())) else {
+                    let Some(list) = table.get("options").table().filter(|_| !texts.iter().eq(now())) else {
                         return;
                     };
                     *texts = now().cloned().collect();
-                    for (place, option) in (1..).zip(&choice.options) {
+                    for (index, option) in (1..).zip(&choice.options) {
                         lua.scope(|| {
-                            let entry = list.item(place).table().unwrap_or_else(|| lua.push_table());
+                            let entry = list.item(index).table().unwrap_or_else(|| lua.push_table());
                             entry.set("text", lua.push_text(&*option.content.text));
                             entry.set("position", lua.push_integer(option.position.into()));
-                            list.set_item(place, entry.0);
+                            list.set_item(index, entry.0);
                         });
                     }
                 }
@@ -100,9 +100,10 @@ impl Drawings {
     }
 
     /// The cue that a table tells of, while that lasts.
-    pub fn cue_drawn_from<'a>(&self, world: &'a mut World, live: Value) -> Option<&'a mut Cue> {
-        let is_its = |drawing: &&Drawing| live.lua.scope(|| live.lua.push_ref(&drawing.live).same_as(live));
-        world.cues.get_mut(self.all.values().find(is_its)?.cue)
+    pub fn cue_of_table<'a>(&self, world: &'a mut World, table: Value) -> Option<&'a mut Cue> {
+        let has_table =
+            |drawing: &&Drawing| table.lua.scope(|| table.lua.push_ref(&drawing.table).same_as(table));
+        world.cues.get_mut(self.all.values().find(has_table)?.cue)
     }
 
     /// Gives a new entity to the drawing that the running code belongs to, if there is one.
@@ -120,10 +121,15 @@ impl Drawings {
 }
 
 /// Starts the game's task for a line or a choice that has appeared, if it has one. `options` are a line's.
-pub fn start_drawing(host: &mut Host, lua: &Lua, action: ActionId, options: Value) -> Result<(), Stop> {
+pub fn start_drawing(
+    host: &mut Host,
+    lua: &Lua,
+    action: ActionId,
+    options: Value,
+) -> Result<(), NativeError> {
     let Some(&mut Work::Activity(Activity::Cue(id))) = host.scheduler.work(action) else { return Ok(()) };
     lua.scope(|| {
-        let Some((live, unpausable)) = push_call(host, lua, id, options) else { return Ok(()) };
+        let Some((table, unpausable)) = push_call(host, lua, id, options) else { return Ok(()) };
         let scope = host.scheduler.start(Some(action), Work::Scope)?;
         let drawings = &mut host.objects.drawings;
         let number = NonZeroU32::MIN.saturating_add(drawings.started);
@@ -131,13 +137,13 @@ pub fn start_drawing(host: &mut Host, lua: &Lua, action: ActionId, options: Valu
         drawings.numbers.insert(id, number);
         drawings.all.insert(
             number,
-            Drawing { cue: id, scope, live: live.0.keep(), texts: Vec::new(), spawned: Vec::new() },
+            Drawing { cue: id, scope, table: table.0.to_ref(), texts: Vec::new(), spawned: Vec::new() },
         );
-        host.objects.drawings.refresh_drawing(&host.world, lua, number);
+        host.objects.drawings.refresh(&host.world, lua, number);
         let context = TaskContext {
             part_of: PartOf { drawing: Some(number), ..PartOf::default() },
-            input: unpausable,
-            spin: host.scheduler.context().spin,
+            from_input: unpausable,
+            wake_cost: host.scheduler.context().wake_cost,
             ..TaskContext::default()
         };
         scheduler::run_task(host, lua, Some(scope), context, Role::Plain, 1)
@@ -149,18 +155,18 @@ fn push_call<'a>(host: &Host, lua: &'a Lua, id: CueId, options: Value) -> Option
     let cue = host.world.cues.get(id)?;
     let Drawings { line, choice, .. } = &host.objects.drawings;
     lua.push_ref(if matches!(cue.kind, CueKind::Choice(_)) { choice } else { line }.as_ref()?);
-    let live = lua.push_table();
+    let table = lua.push_table();
     lua.scope(|| match &cue.kind {
         CueKind::Speech(line) => {
-            live.set("who", lua.push_maybe(line.speaker, |id| host.objects.entities.push(lua, id)));
-            live.set("options", options.given().unwrap_or_else(|| lua.push_table().0));
+            table.set("who", lua.push_optional(line.speaker, |id| host.objects.entities.push(lua, id)));
+            table.set("options", options.non_nil().unwrap_or_else(|| lua.push_table().0));
         }
         _ => {
-            live.set("options", lua.push_table().0);
-            live.set("bind", host.push_bundled(lua, "bind"));
+            table.set("options", lua.push_table().0);
+            table.set("bind", host.push_bundled(lua, "bind"));
         }
     });
-    Some((live, cue.unpausable))
+    Some((table, cue.unpausable))
 }
 
 pub fn end_drawing(host: &mut Host, lua: &Lua, cue: CueId) {

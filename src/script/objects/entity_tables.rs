@@ -9,7 +9,7 @@ use crate::lua::{Charge, Lua, Ref, Table, Value};
 use crate::pages::Pages;
 use crate::script::scheduler::{Scheduler, Work};
 use crate::script::services::LastMove;
-use crate::script::values::errors::Stop;
+use crate::script::values::errors::NativeError;
 use crate::world::{EntityId, World};
 
 #[derive(Clone)]
@@ -19,16 +19,16 @@ pub struct EntityRecord {
     pub table: Ref,
     /// The task that spawned it.
     spawner: Option<ActionId>,
-    pub runner: Option<Box<Runner>>,
+    pub runner: Option<Box<BehaviorRunner>>,
     /// How many cutscenes it rests for.
-    pub resting: u32,
+    pub cutscene_count: u32,
     pub last_move: Option<Box<LastMove>>,
     pub(super) extras: Option<Box<Extras>>,
 }
 
 /// An entity's running behavior.
 #[derive(Clone)]
-pub struct Runner {
+pub struct BehaviorRunner {
     pub behavior: Ref,
     /// Owns all that the behavior starts.
     pub scope: ActionId,
@@ -36,7 +36,7 @@ pub struct Runner {
     pub handlers: Option<ActionId>,
     pub state: Option<Rc<str>>,
     /// Owns all that this visit to the state starts.
-    pub visit: Option<ActionId>,
+    pub state_scope: Option<ActionId>,
     pub update: Option<Ref>,
 }
 
@@ -47,16 +47,16 @@ pub(super) struct Extras {
     /// The sleep at whose end it is removed.
     pub lifetime: Option<ActionId>,
     /// Actions that cannot go on without it. Some may have ended.
-    pub needed_by: Vec<ActionId>,
+    pub dependent_actions: Vec<ActionId>,
     /// What its tiles, its past and its waypoints take up.
     charges: Vec<(&'static str, Charge)>,
     /// The very values that its rail and its motion were set to.
-    held: Vec<(&'static str, Ref)>,
+    field_values: Vec<(&'static str, Ref)>,
 }
 
 impl EntityRecord {
     pub fn boxed_size(&self) -> usize {
-        self.runner.as_ref().map_or(0, |_| size_of::<Runner>())
+        self.runner.as_ref().map_or(0, |_| size_of::<BehaviorRunner>())
             + self.last_move.as_ref().map_or(0, |_| 2 * size_of::<LastMove>())
             + self.extras.as_ref().map_or(0, |_| 2 * size_of::<Extras>())
     }
@@ -101,7 +101,7 @@ impl EntityTables {
         Some(&self.runner_of(id)?.behavior)
     }
 
-    pub fn runner_of(&self, id: EntityId) -> Option<&Runner> {
+    pub fn runner_of(&self, id: EntityId) -> Option<&BehaviorRunner> {
         self.records.get(id.slot())?.as_ref()?.runner.as_deref()
     }
 
@@ -112,30 +112,30 @@ impl EntityTables {
     }
 
     /// Keeps the value that a field was set to, so that reading the field gives the same one back.
-    pub fn hold(&mut self, id: EntityId, field: &'static str, value: Option<Value>) {
+    pub fn store_field_value(&mut self, id: EntityId, field: &'static str, value: Option<Value>) {
         if let Some(record) = self.record(id).filter(|record| value.is_some() || record.extras.is_some()) {
-            let held = &mut record.extras.get_or_insert_default().held;
-            held.retain(|(other, _)| *other != field);
-            held.extend(value.map(|value| (field, value.keep())));
+            let field_values = &mut record.extras.get_or_insert_default().field_values;
+            field_values.retain(|(other, _)| *other != field);
+            field_values.extend(value.map(|value| (field, value.to_ref())));
         }
     }
 
-    pub fn push_held<'a>(&self, lua: &'a Lua, id: EntityId, field: &'static str) -> Option<Value<'a>> {
+    pub fn push_field_value<'a>(&self, lua: &'a Lua, id: EntityId, field: &'static str) -> Option<Value<'a>> {
         let record = self.records.get(id.slot())?.as_ref().filter(|record| record.id == id)?;
-        let (_, value) = record.extras.as_ref()?.held.iter().find(|(other, _)| *other == field)?;
+        let (_, value) = record.extras.as_ref()?.field_values.iter().find(|(other, _)| *other == field)?;
         Some(lua.push_ref(value))
     }
 
     /// Makes and pushes an entity's table.
-    pub fn adopt<'a>(&mut self, scheduler: &Scheduler, lua: &'a Lua, id: EntityId) -> Table<'a> {
+    pub fn create_table<'a>(&mut self, scheduler: &Scheduler, lua: &'a Lua, id: EntityId) -> Table<'a> {
         let table = lua.push_table_with_id(id.bits());
         let spawner = scheduler.frames().last().and_then(|frame| frame.action);
         let record = EntityRecord {
             id,
-            table: table.0.keep(),
+            table: table.0.to_ref(),
             spawner,
             runner: None,
-            resting: 0,
+            cutscene_count: 0,
             last_move: None,
             extras: None,
         };
@@ -147,10 +147,10 @@ impl EntityTables {
     #[inline]
     pub fn push<'a>(&self, lua: &'a Lua, id: EntityId) -> Value<'a> {
         let record = self.records.get(id.slot()).and_then(Option::as_ref).filter(|record| record.id == id);
-        lua.push_maybe(record, |record| lua.push_ref(&record.table))
+        lua.push_optional(record, |record| lua.push_ref(&record.table))
     }
 
-    pub fn scope_of(&mut self, scheduler: &mut Scheduler, id: EntityId) -> Result<ActionId, Stop> {
+    pub fn scope_of(&mut self, scheduler: &mut Scheduler, id: EntityId) -> Result<ActionId, NativeError> {
         if let Some(scope) = self.record(id).and_then(|record| record.extras.as_ref()?.scope) {
             return Ok(scope);
         }
@@ -162,7 +162,13 @@ impl EntityTables {
     }
 
     /// Counts what one part of an entity holds toward the scripts' memory, in place of what that part held before.
-    pub fn charge(&mut self, lua: &Lua, id: EntityId, part: &'static str, bytes: usize) -> Result<(), Stop> {
+    pub fn charge(
+        &mut self,
+        lua: &Lua,
+        id: EntityId,
+        part: &'static str,
+        bytes: usize,
+    ) -> Result<(), NativeError> {
         let Some(EntityRecord { extras, .. }) = self.record(id) else { return Ok(()) };
         if let Some(extras) = extras {
             extras.charges.retain(|(other, _)| *other != part);
@@ -175,14 +181,14 @@ impl EntityTables {
     }
 
     /// Makes an action end, as "removed", when this entity is.
-    pub fn needs(&mut self, scheduler: &Scheduler, action: ActionId, id: EntityId) {
+    pub fn end_on_removal(&mut self, scheduler: &Scheduler, action: ActionId, id: EntityId) {
         if let Some(EntityRecord { extras, .. }) = self.records.get_mut(id.slot()).and_then(Option::as_mut) {
-            let needed_by = &mut extras.get_or_insert_default().needed_by;
-            if needed_by.len() == needed_by.capacity() {
-                needed_by.retain(|action| scheduler.actions().is_running(*action));
-                needed_by.reserve(needed_by.len());
+            let dependent_actions = &mut extras.get_or_insert_default().dependent_actions;
+            if dependent_actions.len() == dependent_actions.capacity() {
+                dependent_actions.retain(|action| scheduler.actions().is_running(*action));
+                dependent_actions.reserve(dependent_actions.len());
             }
-            needed_by.push(action);
+            dependent_actions.push(action);
         }
     }
 

@@ -9,7 +9,7 @@ use crate::action::ActionId;
 use crate::content::Key;
 use crate::lua::{Lua, Value};
 use crate::script::scheduler::{Outcome, TaskContext, Work};
-use crate::script::values::errors::Stop;
+use crate::script::values::errors::NativeError;
 use crate::script::work::{Activity, Listener, PartOf, Role, Topic};
 use crate::script::{Host, scheduler};
 use crate::world::{EntityEvent, EntityId, InputEvent, World, cutscenes, listeners, overlaps};
@@ -23,14 +23,14 @@ impl Listeners {
         self.0.contains_key(&(on, name.into()))
     }
 
-    pub fn forget(&mut self, world: &mut World, Listener { topic, .. }: &Listener, serial: u64) {
+    pub fn remove(&mut self, world: &mut World, Listener { topic, .. }: &Listener, serial: u64) {
         if self.0.get_mut(topic).is_some_and(|all| all.remove(&serial).is_some() && all.is_empty()) {
             self.0.remove(topic);
-            self.note_listeners(world, topic);
+            self.sync_overlap_listener(world, topic);
         }
     }
 
-    fn note_listeners(&self, world: &mut World, (on, name): &Topic) {
+    fn sync_overlap_listener(&self, world: &mut World, (on, name): &Topic) {
         if let (Some(id), "enter" | "leave") = (*on, &**name) {
             listeners::listen_for_overlaps(
                 &world.entities,
@@ -48,50 +48,56 @@ pub fn listen(
     on: Option<EntityId>,
     name: &str,
     handler: Option<Value>,
-) -> Result<ActionId, Stop> {
+) -> Result<ActionId, NativeError> {
     let topic: Topic = (on, name.into());
     let id = host.scheduler.start(
         owner,
         Work::Activity(Activity::Listener(Box::new(Listener {
             topic: topic.clone(),
-            handler: handler.map(Value::keep),
+            handler: handler.map(Value::to_ref),
         }))),
     )?;
     let serial = host.scheduler.serial(id);
     host.objects.listeners.0.entry(topic.clone()).or_default().insert(serial, id);
     if let Some(entity) = on {
-        host.objects.entities.needs(&host.scheduler, id, entity);
+        host.objects.entities.end_on_removal(&host.scheduler, id, entity);
     }
-    host.objects.listeners.note_listeners(&mut host.world, &topic);
+    host.objects.listeners.sync_overlap_listener(&mut host.world, &topic);
     Ok(id)
 }
 
 /// Sends an event with the values on the stack from `first` up. Handlers run now, with no time left over.
-pub fn emit(host: &mut Host, lua: &Lua, on: Option<EntityId>, name: &str, first: i32) -> Result<(), Stop> {
+pub fn emit(
+    host: &mut Host,
+    lua: &Lua,
+    on: Option<EntityId>,
+    name: &str,
+    first: i32,
+) -> Result<(), NativeError> {
     let Some(listeners) = host.objects.listeners.0.get(&(on, name.into())) else { return Ok(()) };
     let listeners: Vec<ActionId> = listeners.values().copied().collect();
     let last = lua.top();
     let sender = host.scheduler.context();
-    let input = sender.input || host.scheduler.is_answering();
-    let spin = sender.spin;
+    let from_input = sender.from_input || host.scheduler.is_delivering_input();
+    let wake_cost = sender.wake_cost;
     let part_of = PartOf { save: sender.part_of.save, ..PartOf::default() };
-    let context = TaskContext { entity: on, input, spin, part_of, ..TaskContext::default() };
+    let context = TaskContext { entity: on, from_input, wake_cost, part_of, ..TaskContext::default() };
     let outcome = scheduler::with_no_time_left(host, |host| {
-        listeners.into_iter().try_for_each(|id| tell_listener(host, lua, id, context, first..=last))
+        listeners.into_iter().try_for_each(|id| notify_listener(host, lua, id, context, first..=last))
     });
     lua.truncate(last);
     outcome
 }
 
 /// `values` are places on the stack.
-fn tell_listener(
+fn notify_listener(
     host: &mut Host,
     lua: &Lua,
     id: ActionId,
     context: TaskContext,
     values: RangeInclusive<i32>,
-) -> Result<(), Stop> {
-    let skipped = host.scheduler.is_held(id) || host.exit.is_some();
+) -> Result<(), NativeError> {
+    let skipped = host.scheduler.is_suspended(id) || host.exit.is_some();
     let Some(Work::Activity(Activity::Listener(listener))) = host.scheduler.work(id).filter(|_| !skipped)
     else {
         return Ok(());
@@ -109,7 +115,7 @@ fn tell_listener(
         host.objects.entities.push(lua, entity);
     }
     values.for_each(|index| _ = lua.arg(index).push());
-    scheduler::while_answering(host, false, |host| {
+    scheduler::with_input_delivery(host, false, |host| {
         scheduler::run_task(host, lua, owner, context, Role::Plain, lua.top() - function)
     })
 }
@@ -119,37 +125,37 @@ pub fn send(host: &mut Host, lua: &Lua, on: Option<EntityId>, name: &str, push: 
     lua.scope(|| {
         let first = lua.top() + 1;
         push(host);
-        emit(host, lua, on, name, first).unwrap_or_else(|stop| host.fail_with(lua, stop));
+        emit(host, lua, on, name, first).unwrap_or_else(|error| host.fail_with(lua, error));
     });
 }
 
 pub fn deliver_input(host: &mut Host, lua: &Lua, input_events: Vec<InputEvent>) {
-    for notice in input_events {
-        scheduler::while_answering(host, true, |host| deliver(host, lua, notice));
+    for event in input_events {
+        scheduler::with_input_delivery(host, true, |host| deliver(host, lua, event));
     }
 }
 
-fn deliver(host: &mut Host, lua: &Lua, notice: InputEvent) {
-    match notice {
+fn deliver(host: &mut Host, lua: &Lua, event: InputEvent) {
+    match event {
         // An earlier handler in this tick may have started a cutscene.
         InputEvent::Key(key) | InputEvent::Click { button: key, .. }
             if cutscenes::allowed_keys(&host.world) & key.bit() == 0 => {}
         InputEvent::Key(key) => send(host, lua, None, "key", |_| _ = lua.push_text(key.name())),
         InputEvent::Click { button, screen, point } => {
-            let taker = overlaps::entities_under(&host.world.entities, screen, point)
+            let target = overlaps::entities_under(&host.world.entities, screen, point)
                 .into_iter()
                 .find(|id| host.objects.listeners.has(Some(*id), "click"));
             let point =
-                if taker.is_some_and(|id| host.world.entities.is_on_hud(id)) { screen } else { point };
+                if target.is_some_and(|id| host.world.entities.is_on_hud(id)) { screen } else { point };
             let side = if button == Key::MOUSE_RIGHT { "right" } else { "left" };
-            send(host, lua, taker, "click", |_| {
+            send(host, lua, target, "click", |_| {
                 lua.push_plain(point);
                 lua.push_text(side);
             });
         }
         InputEvent::Answer { action, option } => lua.scope(|| {
             let first =
-                lua.push_maybe((option > 0).then_some(option), |it| lua.push_integer(it.into())).index();
+                lua.push_optional((option > 0).then_some(option), |it| lua.push_integer(it.into())).index();
             scheduler::end(host, lua, action, Outcome::done(lua, first));
         }),
         InputEvent::Skip => _ = host.objects.skips.skip(&host.world, None),

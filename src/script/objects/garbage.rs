@@ -9,16 +9,16 @@ const GARBAGE_ALLOWANCE: usize = 256 << 10;
 /// The extra bytes of garbage that are allowed for each entity, because a collection must read every entity's table.
 const GARBAGE_PER_ENTITY: usize = 64;
 /// The objects and keys that full collections may read for each tick, on average: some microseconds of work.
-const PARTS_A_TICK: u64 = 200;
+const ELEMENTS_PER_TICK: u64 = 200;
 /// Those that scripts may have read at once, by asking for the count or for a step.
-const MOST_CREDIT: u64 = 2_000_000;
+const MAX_DEBT: u64 = 2_000_000;
 /// What the libraries count for.
-const BASE: HeapCount = HeapCount { parts: 1000, bytes: 64 << 10 };
+const BASE: HeapCount = HeapCount { elements: 1000, bytes: 64 << 10 };
 
 #[derive(Clone, Default)]
 pub struct Garbage {
     /// What Retake's own objects came to before any script ran. It is left out, so that a new function changes no count.
-    own: HeapCount,
+    baseline: HeapCount,
     /// What the last full collection found.
     last: HeapCount,
     /// The parts that have been read for scripts, less those that ticks have paid for.
@@ -29,13 +29,13 @@ pub struct Garbage {
 }
 
 impl Garbage {
-    fn note(&mut self, HeapCount { parts, bytes }: HeapCount) {
-        let parts = parts.saturating_sub(self.own.parts) + BASE.parts;
-        self.last = HeapCount { parts, bytes: bytes.saturating_sub(self.own.bytes) + BASE.bytes };
+    fn store_count(&mut self, HeapCount { elements, bytes }: HeapCount) {
+        let elements = elements.saturating_sub(self.baseline.elements) + BASE.elements;
+        self.last = HeapCount { elements, bytes: bytes.saturating_sub(self.baseline.bytes) + BASE.bytes };
     }
 
-    pub fn count_from_here(&mut self, lua: &Lua) {
-        self.own = lua.count_heap();
+    pub fn set_baseline(&mut self, lua: &Lua) {
+        self.baseline = lua.count_heap();
     }
 
     pub fn note_weak_table(&mut self, world: &World) {
@@ -44,9 +44,9 @@ impl Garbage {
 
     /// The bytes that scripts can reach. If they ask too often, it is the last answer again.
     pub fn count_memory(&mut self, lua: &Lua) -> u64 {
-        if self.debt < MOST_CREDIT {
-            self.note(lua.count_heap());
-            self.debt += self.last.parts;
+        if self.debt < MAX_DEBT {
+            self.store_count(lua.count_heap());
+            self.debt += self.last.elements;
         }
         self.last.bytes
     }
@@ -66,7 +66,7 @@ pub fn pace_collector(world: &World, lua: &Lua) {
 pub fn begin_tick(host: &mut Host, lua: &Lua) {
     pace_collector(&host.world, lua);
     let garbage = &mut host.objects.garbage;
-    garbage.debt = garbage.debt.saturating_sub(PARTS_A_TICK);
+    garbage.debt = garbage.debt.saturating_sub(ELEMENTS_PER_TICK);
     if garbage.next_clearing.is_some_and(|tick| tick <= host.world.time.tick) && !garbage.is_stopped {
         collect_garbage(host, lua);
     }
@@ -79,16 +79,16 @@ pub fn collect_garbage(host: &mut Host, lua: &Lua) {
         let traversals = host.push_bundled(lua, "traversals").table().expect("the sandbox made it");
         traversals.for_each(|table, _| traversals.set_at(table, lua.push_nil()));
     });
-    host.objects.garbage.note(lua.clear_weak_tables());
-    let wait = (host.objects.garbage.last.parts / PARTS_A_TICK).max(host.world.time.rate as u64);
+    host.objects.garbage.store_count(lua.clear_weak_tables());
+    let wait = (host.objects.garbage.last.elements / ELEMENTS_PER_TICK).max(host.world.time.rate as u64);
     host.objects.garbage.next_clearing =
         host.objects.garbage.next_clearing.map(|_| host.world.time.tick + wait);
 }
 
 /// Collects, unless scripts have asked for that too often.
 pub fn step_garbage(host: &mut Host, lua: &Lua) {
-    if host.objects.garbage.debt < MOST_CREDIT {
+    if host.objects.garbage.debt < MAX_DEBT {
         collect_garbage(host, lua);
-        host.objects.garbage.debt += host.objects.garbage.last.parts;
+        host.objects.garbage.debt += host.objects.garbage.last.elements;
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::behaviors::part;
+use super::behaviors::definition_field;
 use super::entity_tables::EntityTables;
 use super::modules::Modules;
 use super::{Behavior, Field, Waiter, waiters};
@@ -13,9 +13,9 @@ use crate::script::{Host, services};
 use crate::world::{EntityId, World, WorldHasher, hash};
 
 /// How many values of an entity's own fields, or of `game.state`, go into the hash.
-const HASHED_VALUES: u32 = 20_000;
+const MAX_HASHED_VALUES: u32 = 20_000;
 /// The same for `game.state`, when an edit is compared.
-const COMPARED_VALUES: u32 = 2_000_000;
+const MAX_COMPARED_VALUES: u32 = 2_000_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Inspection {
@@ -57,16 +57,16 @@ pub fn own_value(
 }
 
 /// An entity's chief built-in fields and all its own, in words.
-pub fn shown_fields(host: &Host, lua: &Lua, id: EntityId) -> Vec<(String, String)> {
-    let shown = |value: Value| match (value.number(), value.plain::<DVec2>()) {
+pub fn field_texts(host: &Host, lua: &Lua, id: EntityId) -> Vec<(String, String)> {
+    let to_text = |value: Value| match (value.number(), value.plain::<DVec2>()) {
         (Some(number), _) => Some(format!("{}", (number * 1000.0).round() / 1000.0 + 0.0)),
         (_, Some(point)) => Some(format!("{:.1}, {:.1}", point.x, point.y)),
-        _ => value.given().map(|value| data::brief(value, 1)),
+        _ => value.non_nil().map(|value| data::brief(value, 1)),
     };
-    let built_in = Field::INSPECTED
-        .iter()
-        .filter_map(|field| Some((field.name().to_owned(), lua.scope(|| shown(field.push(host, lua, id)))?)));
-    built_in.chain(own_fields(&host.objects.entities, lua, id, shown)).collect()
+    let built_in = Field::INSPECTED.iter().filter_map(|field| {
+        Some((field.name().to_owned(), lua.scope(|| to_text(field.push(host, lua, id)))?))
+    });
+    built_in.chain(own_fields(&host.objects.entities, lua, id, to_text)).collect()
 }
 
 pub fn inspect(host: &Host, lua: &Lua, id: EntityId) -> Inspection {
@@ -76,7 +76,7 @@ pub fn inspect(host: &Host, lua: &Lua, id: EntityId) -> Inspection {
     let record = host.objects.entities.records.get(id.slot()).and_then(Option::as_ref);
     let cutscenes = host.world.cutscenes.iter().filter(|cutscene| cutscene.actors.contains(&id));
     Inspection {
-        fields: shown_fields(host, lua, id),
+        fields: field_texts(host, lua, id),
         state: host.objects.entities.state_of(id).map(str::to_owned),
         last_move: record.and_then(|record| record.last_move.as_deref().cloned()),
         tasks: waiters::waiters_on(&host.scheduler, &host.world, &host.objects.tweens, id),
@@ -100,27 +100,28 @@ pub fn inspect(host: &Host, lua: &Lua, id: EntityId) -> Inspection {
 pub fn hash_entity(world: &World, tables: &EntityTables, lua: &Lua, id: EntityId, hash: &mut WorldHasher) {
     hash::hash_entity(&world.entities, &world.time, &world.cues, &world.entities[id], hash);
     hash.bytes(tables.state_of(id).unwrap_or("").as_bytes());
-    lua.scope(|| data::hash(tables.push(lua, id), 0, &mut { HASHED_VALUES }, hash));
+    lua.scope(|| data::hash(tables.push(lua, id), 0, &mut { MAX_HASHED_VALUES }, hash));
 }
 
 pub fn state_hash(host: &Host, lua: &Lua) -> u64 {
     let mut hash = WorldHasher::default();
-    lua.scope(|| data::hash(lua.push_ref(&host.state), 0, &mut { HASHED_VALUES }, &mut hash));
+    lua.scope(|| data::hash(lua.push_ref(&host.state), 0, &mut { MAX_HASHED_VALUES }, &mut hash));
     hash.finish()
 }
 
 /// The world's hash, with as much of `game.state` as a game can save.
-pub fn whole_hash(host: &Host, lua: &Lua) -> u64 {
+pub fn full_hash(host: &Host, lua: &Lua) -> u64 {
     let mut hasher = WorldHasher::default();
     hasher.integer(hash(host, lua));
-    lua.scope(|| data::hash(lua.push_ref(&host.state), 0, &mut { COMPARED_VALUES }, &mut hasher));
+    lua.scope(|| data::hash(lua.push_ref(&host.state), 0, &mut { MAX_COMPARED_VALUES }, &mut hasher));
     hasher.finish()
 }
 
 /// Each value in `game.state` in words, after the keys that lead to it: `.inventory[2]`.
 pub fn state_values(host: &Host, lua: &Lua) -> Vec<(String, String)> {
     fn add(value: Value, path: &str, depth: u32, found: &mut Vec<(String, String)>) {
-        let Some(table) = value.plain_table().filter(|_| depth < 8 && found.len() < COMPARED_VALUES as usize)
+        let Some(table) =
+            value.plain_table().filter(|_| depth < 8 && found.len() < MAX_COMPARED_VALUES as usize)
         else {
             return found.push((path.to_owned(), data::brief(value, 0)));
         };
@@ -161,7 +162,7 @@ pub fn profile_behavior(
     began: f64,
 ) {
     lua.scope(|| {
-        let behavior = lua.push_maybe(entity.and_then(|id| tables.behavior_of(id)), |it| lua.push_ref(it));
+        let behavior = lua.push_optional(entity.and_then(|id| tables.behavior_of(id)), |it| lua.push_ref(it));
         let name = || {
             let named = modules.file_returning(behavior).or_else(|| first_function(behavior));
             named.unwrap_or("the scene and its cutscenes".to_owned())
@@ -172,9 +173,11 @@ pub fn profile_behavior(
 
 /// The file and line of the first function of a behavior that has no file of its own.
 fn first_function(behavior: Value) -> Option<String> {
-    let mut places = Vec::from_iter(["start", "update"].map(|name| part(behavior, name).definition()));
-    for functions in ["states", "on"].into_iter().filter_map(|name| part(behavior, name).table()) {
-        functions.for_each(|_, function| places.push(function.definition()));
+    let mut definitions =
+        Vec::from_iter(["start", "update"].map(|name| definition_field(behavior, name).definition()));
+    for functions in ["states", "on"].into_iter().filter_map(|name| definition_field(behavior, name).table())
+    {
+        functions.for_each(|_, function| definitions.push(function.definition()));
     }
-    places.into_iter().flatten().min().map(|(file, line, _)| format!("{file}:{line}"))
+    definitions.into_iter().flatten().min().map(|(file, line, _)| format!("{file}:{line}"))
 }

@@ -52,7 +52,7 @@ impl Leaving {
 
     /// Whether a paused game is fading out just after a load. Nothing else happens then, so it need not take real time.
     pub fn is_repeating_a_fade(&self, world: &World) -> bool {
-        let fades_out = |show: &CueKind| matches!(show, CueKind::Fade { to, .. } if to.0[3] > 0.0);
+        let fades_out = |kind: &CueKind| matches!(kind, CueKind::Fade { to, .. } if to.0[3] > 0.0);
         world.time.paused
             && self.guard.as_ref().is_some_and(|guard| !guard.has_had_input)
             && world.cues.iter().any(|(_, cue)| cue.unpausable && !cue.suspended && fades_out(&cue.kind))
@@ -76,7 +76,7 @@ pub fn mark_commands_in_progress(scheduler: &mut Scheduler, world: &World) {
     let is_fading = world.cues.fade_color().0[3] > 0.0;
     for id in scheduler.actions().iter().map(|(id, _)| id).collect::<Vec<_>>() {
         if let Some(context) = context_of_action(scheduler, id) {
-            context.part_of.save |= context.input && (context.part_of.cutscene.is_none() || is_fading);
+            context.part_of.save |= context.from_input && (context.part_of.cutscene.is_none() || is_fading);
         }
     }
 }
@@ -92,7 +92,7 @@ fn context_of_action(scheduler: &mut Scheduler, id: ActionId) -> Option<&mut Tas
 
 /// Counts the guard's time down. Once the player has acted, a task that may be acting on that loses its mark.
 #[inline]
-pub fn review_saving_tasks(host: &mut Host, has_input: impl FnOnce() -> bool) {
+pub fn update_exit_guard(host: &mut Host, has_input: impl FnOnce() -> bool) {
     let Some(guard) = host.objects.leaving.guard.as_mut().filter(|_| host.saving.replay.is_none()) else {
         return;
     };
@@ -101,21 +101,21 @@ pub fn review_saving_tasks(host: &mut Host, has_input: impl FnOnce() -> bool) {
     if guard.ticks_left == 0 {
         host.objects.leaving.guard = None;
     } else if guard.has_had_input {
-        unmark_tasks_that_hear_input(&mut host.scheduler, &host.world);
+        unmark_input_driven_tasks(&mut host.scheduler, &host.world);
     }
 }
 
 /// What keeps its mark only waits for something to play out, such as a fade, a line or a timer.
-fn unmark_tasks_that_hear_input(scheduler: &mut Scheduler, world: &World) {
+fn unmark_input_driven_tasks(scheduler: &mut Scheduler, world: &World) {
     let is_choosing = world.cues.choice_on_screen(&world.time).is_some();
-    let hears_input = |id: ActionId, work: &Work| match work {
+    let is_input_driven = |id: ActionId, work: &Work| match work {
         Work::Task(task) if task.context.part_of.save => {
             is_choosing || task.awaiting.is_none() || scheduler.open_ended_wait(id).1.is_some()
         }
         Work::Sleep(sleep) => sleep.call.as_ref().is_some_and(|call| call.period.is_some()),
         _ => false,
     };
-    let actions = scheduler.actions().iter().filter(|(id, action)| hears_input(*id, &action.work.work));
+    let actions = scheduler.actions().iter().filter(|(id, action)| is_input_driven(*id, &action.work.work));
     for id in actions.map(|(id, _)| id).collect::<Vec<_>>() {
         if let Some(context) = context_of_action(scheduler, id) {
             context.part_of.save = false;
@@ -125,7 +125,7 @@ fn unmark_tasks_that_hear_input(scheduler: &mut Scheduler, world: &World) {
 
 /// Whether an exit is only what is left of the "save and quit" that made the loaded moment.
 fn is_leftover(host: &Host, exit: &Exit) -> bool {
-    let TaskContext { input, part_of: PartOf { save: has_saved, cutscene, .. }, .. } =
+    let TaskContext { from_input, part_of: PartOf { save: has_saved, cutscene, .. }, .. } =
         host.scheduler.context();
     let Leaving { titles, guard, .. } = &host.objects.leaving;
     let is_paused = host.world.time.paused;
@@ -140,8 +140,8 @@ fn is_leftover(host: &Host, exit: &Exit) -> bool {
         }
         (Some(_), Exit::Quit) => true,
         (Some(_), Exit::Go { scene, .. }) => {
-            let is_the_players_command = is_paused || (input && cutscene.is_none());
-            has_saved && (titles.contains(scene) || is_the_players_command)
+            let is_player_command = is_paused || (from_input && cutscene.is_none());
+            has_saved && (titles.contains(scene) || is_player_command)
         }
         (None, _) if !has_saved || guard.is_none() => false,
         (None, Exit::Quit) => true,

@@ -32,7 +32,7 @@ pub use inspect::Inspection;
 pub use modules::{DIALOGUE, LIBRARIES, check_module, compile};
 pub use seeding::Functions;
 pub use testing::TestCase;
-pub use tweens::{Channel, Claim, Form, Tween};
+pub use tweens::{Channel, Claim, Tween, ValueFormat};
 pub use waiters::Waiter;
 
 use crate::action::ActionId;

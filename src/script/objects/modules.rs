@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use super::behaviors::Behavior;
 use crate::content::{Assets, File, Files, Problem, did_you_mean};
-use crate::lua::{Function, Kind, Lua, Occasion, Ref, Table, Value};
+use crate::lua::{Function, Kind, Lua, Ref, RunTag, Table, Value};
 use crate::script::scheduler::TaskContext;
-use crate::script::values::errors::{self, Stop};
+use crate::script::values::errors::{self, NativeError};
 use crate::script::work::Role;
 use crate::script::{Exit, Host, scheduler};
 
@@ -18,15 +18,15 @@ pub const LIBRARIES: [&str; 9] =
     ["_G", "package", "string", "table", "math", "utf8", "coroutine", "os", "debug"];
 
 /// When functions note that they run, so that an edit knows what has used them.
-pub const IN_A_LOAD: Occasion = Occasion::numbered(1);
+pub const IN_MODULE_LOAD: RunTag = RunTag::numbered(1);
 /// The scene's top level, up to its first wait.
-pub const IN_SCENE_SETUP: Occasion = Occasion::numbered(2);
+pub const IN_SCENE_SETUP: RunTag = RunTag::numbered(2);
 /// A behavior's `start`, up to its first wait.
-pub const IN_START: Occasion = Occasion::numbered(3);
+pub const IN_START: RunTag = RunTag::numbered(3);
 
 /// What a file is to a change that reaches it.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Part {
+pub enum ModuleKind {
     /// The change goes on up to those that require it.
     #[default]
     Plain,
@@ -50,7 +50,7 @@ pub struct Module {
     pub value: Option<Ref>,
     /// Those that `package.loaded` has it under.
     pub names: BTreeSet<String>,
-    pub part: Part,
+    pub kind: ModuleKind,
     pub required_by: BTreeSet<String>,
     /// The stamp of the behavior or cutscene that it returns.
     pub handle: Option<u64>,
@@ -91,7 +91,7 @@ impl Modules {
     }
 
     /// The file that has a module. Each file that is looked for is tied to those that ask.
-    fn find_module(&mut self, assets: &Assets, lua: &Lua, name: &str) -> Result<Option<String>, Stop> {
+    fn find_module(&mut self, assets: &Assets, lua: &Lua, name: &str) -> Result<Option<String>, NativeError> {
         let is_bundled = name.replace('/', ".") == ADVENTURE.0;
         let candidates =
             if is_bundled { vec![ADVENTURE.0.to_owned()] } else { assets.files.module_files(name)? };
@@ -163,10 +163,10 @@ pub fn check_module(name: &str, files: &Files) -> Result<(), Problem> {
 }
 
 /// Leaves a module's result on top of the stack. One that returned nothing gives what it put in `loaded`, or true.
-fn settle_result(result: Value, loaded: Table, name: &str) {
+fn finalize_result(result: Value, loaded: Table, name: &str) {
     let lua = result.lua;
     if result.is_nil() {
-        result.replace_with(loaded.get(name).given().unwrap_or_else(|| lua.push_bool(true)));
+        result.replace_with(loaded.get(name).non_nil().unwrap_or_else(|| lua.push_bool(true)));
     }
     lua.truncate(result.index());
 }
@@ -175,15 +175,15 @@ fn settle_result(result: Value, loaded: Table, name: &str) {
 pub fn start_scene(host: &mut Host, lua: &Lua) {
     lua.scope(|| {
         let compiled = host.assets.files.scene_file(&host.scene).and_then(|file| {
-            host.objects.modules.all.entry(file.clone()).or_default().part = Part::Scene;
+            host.objects.modules.all.entry(file.clone()).or_default().kind = ModuleKind::Scene;
             push_chunk(host, lua, &file)
         });
         match compiled {
             Ok(_) => lua
-                .on_occasion(Some(IN_SCENE_SETUP), || {
+                .with_run_tag(Some(IN_SCENE_SETUP), || {
                     scheduler::run_task(host, lua, None, TaskContext::default(), Role::Plain, 0)
                 })
-                .unwrap_or_else(|stop| host.fail_with(lua, stop)),
+                .unwrap_or_else(|error| host.fail_with(lua, error)),
             Err(problem) => host.stop(lua, Exit::Fault(problem)),
         }
     });
@@ -199,7 +199,7 @@ pub fn push_chunk<'a>(host: &mut Host, lua: &'a Lua, file: &str) -> Result<Value
     }
     let function = compile(lua, file, &host.assets.files)?;
     function.track_runs();
-    module.chunk = Some(Chunk { function: function.keep(), text: text.clone() });
+    module.chunk = Some(Chunk { function: function.to_ref(), text: text.clone() });
     // A metatable may get its mode after it has been set, which nothing would hear of.
     if text.contains("__mode") && may_make_weak_tables(&function.functions()) {
         host.objects.garbage.note_weak_table(&host.world);
@@ -220,7 +220,7 @@ pub fn set_module(host: &mut Host, lua: &Lua, file: &str, value: Value) {
     lua.scope(|| {
         let loaded = push_package(host, lua, "loaded");
         let module = host.objects.modules.all.entry(file.to_owned()).or_default();
-        module.value = Some(value.keep());
+        module.value = Some(value.to_ref());
         for name in &module.names {
             loaded.set(name, value);
         }
@@ -228,7 +228,7 @@ pub fn set_module(host: &mut Host, lua: &Lua, file: &str, value: Value) {
 }
 
 /// Pushes what a module returns.
-pub fn require(host: &mut Host, lua: &Lua, name: &str) -> Result<(), Stop> {
+pub fn require(host: &mut Host, lua: &Lua, name: &str) -> Result<(), NativeError> {
     if LIBRARIES.contains(&name) {
         host.push_bundled(lua, name);
         return Ok(());
@@ -244,7 +244,7 @@ pub fn require(host: &mut Host, lua: &Lua, name: &str) -> Result<(), Stop> {
         lua.push_text(":preload:");
         scheduler::call(host, lua, "a file that is being required", 2)?;
         lua.truncate(loader.index());
-        settle_result(loader, loaded, name);
+        finalize_result(loader, loaded, name);
         loaded.set(name, loader);
         return Ok(());
     }
@@ -264,57 +264,59 @@ pub fn require(host: &mut Host, lua: &Lua, name: &str) -> Result<(), Stop> {
 }
 
 /// Runs a module's file, and pushes what it returns.
-fn load(host: &mut Host, lua: &Lua, file: &str, name: &str) -> Result<(), Stop> {
+fn load(host: &mut Host, lua: &Lua, file: &str, name: &str) -> Result<(), NativeError> {
     if let Some(first) = host.objects.modules.loading.iter().position(|loading| loading == file) {
-        let ring: Vec<&str> =
+        let cycle: Vec<&str> =
             host.objects.modules.loading[first..].iter().map(String::as_str).chain([file]).collect();
-        let problem = Problem::new(format!("these files require each other in a loop: {}", ring.join(" → ")));
+        let problem =
+            Problem::new(format!("these files require each other in a loop: {}", cycle.join(" → ")));
         return Err(problem.advise("move one require into the function that needs it.").into());
     }
     let chunk = match file == ADVENTURE.0 {
         true => lua.load("=retake", ADVENTURE.1).expect("the bundled module compiles"),
         false => push_chunk(host, lua, file).map_err(|problem| {
             lua.push_text(errors::as_text(&problem));
-            Stop::Raise
+            NativeError::Raise
         })?,
     };
     let has_effects = run_chunk(host, chunk, file, name)?;
-    settle_result(chunk, push_package(host, lua, "loaded"), name);
+    finalize_result(chunk, push_package(host, lua, "loaded"), name);
     let is_new = host.objects.modules.file_returning(chunk).is_none();
-    let part = match () {
-        () if has_effects => Part::Scene,
-        () if is_new && chunk.is(Kind::BEHAVIOR) => Part::Behavior,
-        () if is_new && chunk.is(Kind::CUTSCENE) => Part::Cutscene,
-        () => Part::Plain,
+    let kind = match () {
+        () if has_effects => ModuleKind::Scene,
+        () if is_new && chunk.is(Kind::BEHAVIOR) => ModuleKind::Behavior,
+        () if is_new && chunk.is(Kind::CUTSCENE) => ModuleKind::Cutscene,
+        () => ModuleKind::Plain,
     };
-    if part == Part::Behavior {
+    if kind == ModuleKind::Behavior {
         chunk.set_plain(Behavior { identity: xxhash_rust::xxh3::xxh3_64(file.as_bytes()) });
     }
     set_module(host, lua, file, chunk);
     let modules = &mut host.objects.modules;
     modules.loads += 1;
     let module = modules.all.entry(file.to_owned()).or_default();
-    module.part = if module.part == Part::Scene { Part::Scene } else { part };
-    module.handle = chunk.stamp().filter(|_| matches!(part, Part::Behavior | Part::Cutscene));
+    module.kind = if module.kind == ModuleKind::Scene { ModuleKind::Scene } else { kind };
+    module.handle = chunk.stamp().filter(|_| matches!(kind, ModuleKind::Behavior | ModuleKind::Cutscene));
     module.order = modules.loads;
     Ok(())
 }
 
 /// Runs the chunk on top of the stack, and leaves what it returns in its place.
 /// Returns whether it has spawned or started anything itself.
-pub fn run_chunk(host: &mut Host, chunk: Value, file: &str, name: &str) -> Result<bool, Stop> {
+pub fn run_chunk(host: &mut Host, chunk: Value, file: &str, name: &str) -> Result<bool, NativeError> {
     let lua = chunk.lua;
     lua.push_text(name);
     lua.push_text(file);
-    let unclaimed = |host: &Host| {
+    let uncounted_effects = |host: &Host| {
         host.scheduler.started() + host.objects.modules.effects - host.objects.modules.effects_of_loads
     };
-    let before = unclaimed(host);
+    let before = uncounted_effects(host);
     host.objects.modules.loading.push(file.to_owned());
-    let outcome =
-        lua.on_occasion(Some(IN_A_LOAD), || scheduler::call(host, lua, "a file that is being required", 2));
+    let outcome = lua.with_run_tag(Some(IN_MODULE_LOAD), || {
+        scheduler::call(host, lua, "a file that is being required", 2)
+    });
     host.objects.modules.loading.pop();
-    let effects = unclaimed(host) - before;
+    let effects = uncounted_effects(host) - before;
     host.objects.modules.effects_of_loads += effects;
     outcome?;
     lua.truncate(chunk.index());

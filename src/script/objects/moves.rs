@@ -6,7 +6,7 @@ use crate::content::Problem;
 use crate::lua::{Lua, Reply};
 use crate::motion::INSTANT;
 use crate::script::scheduler::{Handle, Scheduler, Work};
-use crate::script::values::errors::{Answer, Stop};
+use crate::script::values::errors::{NativeError, NativeResult};
 use crate::script::work::{Activity, Role};
 use crate::script::{Host, scheduler};
 use crate::world::moves::{Move, MoveKind};
@@ -27,18 +27,18 @@ pub fn begin_move(
     kind: &'static MoveKind,
     target: Option<Spot>,
     make: impl FnOnce(&mut World) -> Move,
-) -> Answer {
+) -> NativeResult {
     let by =
         host.scheduler.frames().last().filter(|it| it.cannot_wait.is_none()).and_then(|frame| frame.action);
     let tick = host.world.time.tick;
     let name = kind.name;
     let target = target.and_then(Spot::entity);
-    let moment = host.scheduler.left();
+    let time_left = host.scheduler.left();
     if let Some((old, MoveKind { name: old_name, .. })) =
         host.world.entities.move_of(id).filter(|_| host.world.entities.is_alive(id))
     {
         if by.is_some()
-            && matches!(host.scheduler.activity(old), Some(Activity::Move { by: same, tick: then, left, .. }) if (*same, *then, *left) == (by, tick, moment))
+            && matches!(host.scheduler.activity(old), Some(Activity::Move { by: same, tick: then, left, .. }) if (*same, *then, *left) == (by, tick, time_left))
         {
             let problem =
                 Problem::new(format!("{name} replaces the {old_name} that this task has only just started"));
@@ -65,10 +65,10 @@ pub fn begin_move(
         .start(owner, Work::Activity(Activity::Move { entity: id, by, tick, left: host.scheduler.left() }))?;
     tool_notes::note_move(host, lua, id, action, kind);
     host.scheduler.push_handle(lua, action);
-    let how = make(&mut host.world);
-    match lua.without_timeout(|| moves::start_move(&mut host.world, id, action, kind, how)) {
+    let new_move = make(&mut host.world);
+    match lua.without_timeout(|| moves::start_move(&mut host.world, id, action, kind, new_move)) {
         Some(reason) => scheduler::end(host, lua, action, reason),
-        None if host.scheduler.is_held(action) => {
+        None if host.scheduler.is_suspended(action) => {
             host.world.moves.set_suspended(&mut host.world.entities, id, true)
         }
         None if host.scheduler.left() > 0.0 => {
@@ -80,7 +80,7 @@ pub fn begin_move(
         tool_notes::note_route(&host.world, &mut host.objects.entities, id);
     }
     if let Some(target) = target {
-        host.objects.entities.needs(&host.scheduler, action, target);
+        host.objects.entities.end_on_removal(&host.scheduler, action, target);
     }
     Ok(Reply::Values(1))
 }
@@ -93,7 +93,7 @@ pub fn advance_new_moves(host: &mut Host, lua: &Lua) {
             && let Some(ending) =
                 lua.without_timeout(|| moves::advance_new_move(&mut host.world, entity, action, left))
         {
-            host.scheduler.expect_end(ending);
+            host.scheduler.schedule_end(ending);
         }
     }
 }
@@ -108,17 +108,17 @@ pub fn start_cue(
     host: &mut Host,
     lua: &Lua,
     owner: Option<ActionId>,
-    show: CueKind,
+    kind: CueKind,
     seconds: f64,
     unpausable: bool,
-) -> Result<ActionId, Stop> {
+) -> Result<ActionId, NativeError> {
     let action = host.scheduler.start(owner, Work::Scope)?;
-    tool_notes::note_cue(&host.scheduler, &host.world, &mut host.services, lua, action, &show);
-    let held = host.scheduler.is_held(action);
+    tool_notes::note_cue(&host.scheduler, &host.world, &mut host.services, lua, action, &kind);
+    let suspended = host.scheduler.is_suspended(action);
     let unpausable = unpausable || (host.world.time.paused && host.scheduler.is_unpausable(&host.world));
-    let mut cue = Cue { action, kind: show, elapsed: 0.0, seconds, suspended: held, unpausable };
+    let mut cue = Cue { action, kind, elapsed: 0.0, seconds, suspended, unpausable };
     let ending = cue.advance(
-        if held { 0.0 } else { host.scheduler.time_left(&host.world, unpausable) },
+        if suspended { 0.0 } else { host.scheduler.time_left(&host.world, unpausable) },
         host.world.time.time_scale(unpausable),
     );
     let cue = host.world.cues.start(&mut host.world.entities, cue);
@@ -128,7 +128,7 @@ pub fn start_cue(
     host.scheduler.push_handle(lua, action);
     match ending {
         Some(_) if seconds <= INSTANT => scheduler::end(host, lua, action, Reason::Done),
-        Some(ending) => host.scheduler.expect_end(ending),
+        Some(ending) => host.scheduler.schedule_end(ending),
         None => {}
     }
     Ok(action)
@@ -139,22 +139,22 @@ pub fn cue_on(
     host: &mut Host,
     lua: &Lua,
     on: Option<EntityId>,
-    show: CueKind,
+    kind: CueKind,
     seconds: f64,
-) -> Result<Option<ActionId>, Stop> {
-    if let Some(old) = host.world.cues.replaced_by(&host.world.entities, &show) {
+) -> Result<Option<ActionId>, NativeError> {
+    if let Some(old) = host.world.cues.replaced_by(&host.world.entities, &kind) {
         scheduler::end(host, lua, old, Reason::Interrupted);
     }
     let Some(id) = on else {
         let owner = host.scheduler.owner();
-        return start_cue(host, lua, owner, show, seconds, false).map(Some);
+        return start_cue(host, lua, owner, kind, seconds, false).map(Some);
     };
     if !host.world.entities.is_alive(id) {
         Handle::push_ended(lua, Reason::Removed);
         return Ok(None);
     }
     let owner = host.objects.entities.owner_on(&mut host.scheduler, id);
-    let action = start_cue(host, lua, owner, show, seconds, host.world.entities.is_on_hud(id))?;
-    host.objects.entities.needs(&host.scheduler, action, id);
+    let action = start_cue(host, lua, owner, kind, seconds, host.world.entities.is_on_hud(id))?;
+    host.objects.entities.end_on_removal(&host.scheduler, action, id);
     Ok(Some(action))
 }

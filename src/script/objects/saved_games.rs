@@ -136,13 +136,16 @@ pub fn choose_setting(host: &mut Host, lua: &Lua, setting: Setting) -> Result<()
 
 /// Sends the scene's event `"loaded"`. As a key's handler does, its handlers go on in a paused game.
 pub fn send_loaded(host: &mut Host, lua: &Lua, Loaded { slot, is_moment, entered }: &Loaded) {
-    scheduler::while_answering(host, true, |host| {
+    scheduler::with_input_delivery(host, true, |host| {
         events::send(host, lua, None, "loaded", |_| {
             let about = lua.push_table();
             lua.scope(|| {
                 about.set("slot", lua.push_text(slot));
                 about.set("moment", lua.push_bool(*is_moment));
-                about.set("entered", lua.push_maybe(entered.as_ref(), |state| data::push_state(lua, state)));
+                about.set(
+                    "entered",
+                    lua.push_optional(entered.as_ref(), |state| data::push_state(lua, state)),
+                );
             });
         })
     });

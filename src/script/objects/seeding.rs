@@ -55,11 +55,11 @@ impl Identities {
             (Seeding::ByOrder, Some(((file, ..), _))) => {
                 let order = orders.entry(file.clone()).or_default();
                 let next = order.len() as u64;
-                let place = order.entry(functions.iter().map(|(_, code)| *code).collect()).or_insert(next);
-                xxh3_64_with_seed(file.as_bytes(), 1 + *place)
+                let key = order.entry(functions.iter().map(|(_, code)| *code).collect()).or_insert(next);
+                xxh3_64_with_seed(file.as_bytes(), 1 + *key)
             }
-            (Seeding::ByText, Some(_)) => functions.into_iter().fold(0, |identity: u64, (place, _)| {
-                let text = texts.entry(place).or_insert_with_key(|place| text_hash(place, &assets.files));
+            (Seeding::ByText, Some(_)) => functions.into_iter().fold(0, |identity: u64, (key, _)| {
+                let text = texts.entry(key).or_insert_with_key(|key| text_hash(key, &assets.files));
                 identity.rotate_left(7) ^ *text
             }),
         }

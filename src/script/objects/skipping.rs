@@ -5,7 +5,7 @@ use crate::action::ActionId;
 use crate::content::Problem;
 use crate::lua::Lua;
 use crate::script::Host;
-use crate::script::values::errors::placed;
+use crate::script::values::errors::problem_at;
 use crate::world::World;
 
 /// Seconds of the game after which a skip stops: when it has waited on one condition or event, and in any case.
@@ -31,12 +31,12 @@ impl Skips {
     pub fn skip(&mut self, world: &World, only: Option<ActionId>) -> bool {
         let skips = &mut self.0;
         let began = world.time.elapsed();
-        let asked =
+        let requested =
             world.cutscenes.iter().filter(|it| only.map_or(it.options.is_skippable, |id| id == it.action));
-        let asked: Vec<ActionId> = asked.map(|it| it.action).collect();
-        skips.retain(|skip| !asked.contains(&skip.cutscene));
-        skips.extend(asked.iter().map(|cutscene| Skip { cutscene: *cutscene, began, stalled: None }));
-        !asked.is_empty()
+        let requested: Vec<ActionId> = requested.map(|it| it.action).collect();
+        skips.retain(|skip| !requested.contains(&skip.cutscene));
+        skips.extend(requested.iter().map(|cutscene| Skip { cutscene: *cutscene, began, stalled: None }));
+        !requested.is_empty()
     }
 
     /// Whether ticks should be unpaced and silent.
@@ -56,18 +56,18 @@ pub fn skip_waiting_lines(host: &mut Host, lua: &Lua) {
 }
 
 /// Stops the skips that have come to a choice, or that get nowhere.
-pub fn review_skip(host: &mut Host) {
+pub fn update_skips(host: &mut Host) {
     let mut skips = std::mem::take(&mut host.objects.skips.0);
     skips.retain_mut(|skip| {
-        host.world.cues.choice_on_screen(&host.world.time).is_none() && goes_on(host, skip)
+        host.world.cues.choice_on_screen(&host.world.time).is_none() && should_continue(host, skip)
     });
     host.objects.skips.0 = skips;
 }
 
-fn goes_on(host: &mut Host, skip: &mut Skip) -> bool {
+fn should_continue(host: &mut Host, skip: &mut Skip) -> bool {
     let now = host.world.time.elapsed();
     let (task, awaited) = host.scheduler.open_ended_wait(skip.cutscene);
-    let is_held = host.scheduler.is_held(task)
+    let is_suspended = host.scheduler.is_suspended(task)
         || (host.world.time.paused && host.scheduler.task(task).is_some_and(|it| !it.unpausable));
     skip.stalled = awaited.map(|id| skip.stalled.filter(|(same, _)| *same == id).unwrap_or((id, now)));
     let (why, help) = if skip.stalled.is_some_and(|(_, since)| now - since >= MAX_STALLED_SECONDS) {
@@ -78,10 +78,10 @@ fn goes_on(host: &mut Host, skip: &mut Skip) -> bool {
     } else if now - skip.began >= MAX_SKIP_SECONDS {
         ("it has not ended after 30 minutes of the game", "does this wait for something that never ends?")
     } else {
-        return !is_held;
+        return !is_suspended;
     };
     let site = host.scheduler.task(task).and_then(|task| task.thread.as_ref()?.site());
     let problem = Problem::new(format!("the skip of this cutscene has stopped: {why}")).advise(help);
-    host.services.warn(placed(problem, site, &host.assets.files));
+    host.services.warn(problem_at(problem, site, &host.assets.files));
     false
 }

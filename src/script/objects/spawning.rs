@@ -4,12 +4,12 @@ use super::garbage;
 use crate::action::Reason;
 use crate::content::Problem;
 use crate::lua::{Lua, Table};
-use crate::script::values::errors::Stop;
+use crate::script::values::errors::NativeError;
 use crate::script::work::Callback;
 use crate::script::{Host, scheduler};
 use crate::world::{EntityId, MAX_ENTITIES, placement};
 
-pub fn new_entity<'a>(host: &mut Host, lua: &'a Lua) -> Result<(EntityId, Table<'a>), Stop> {
+pub fn new_entity<'a>(host: &mut Host, lua: &'a Lua) -> Result<(EntityId, Table<'a>), NativeError> {
     for id in lua.collected_ids() {
         host.world.entities.release(EntityId::from_bits(id));
     }
@@ -20,11 +20,16 @@ pub fn new_entity<'a>(host: &mut Host, lua: &'a Lua) -> Result<(EntityId, Table<
     host.objects.modules.note_effect();
     host.objects.drawings.note_spawn(&host.scheduler, &mut host.world, id);
     garbage::pace_collector(&host.world, lua);
-    Ok((id, host.objects.entities.adopt(&host.scheduler, lua, id)))
+    Ok((id, host.objects.entities.create_table(&host.scheduler, lua, id)))
 }
 
 /// Has it removed after so many seconds, or never, in place of what was said before.
-pub fn set_lifetime(host: &mut Host, lua: &Lua, id: EntityId, seconds: Option<f64>) -> Result<(), Stop> {
+pub fn set_lifetime(
+    host: &mut Host,
+    lua: &Lua,
+    id: EntityId,
+    seconds: Option<f64>,
+) -> Result<(), NativeError> {
     if let Some(old) =
         host.objects.entities.record(id).and_then(|record| record.extras.as_mut()?.lifetime.take())
     {
@@ -32,7 +37,7 @@ pub fn set_lifetime(host: &mut Host, lua: &Lua, id: EntityId, seconds: Option<f6
     }
     let Some(seconds) = seconds.filter(|_| host.world.entities.is_alive(id)) else { return Ok(()) };
     let scope = host.objects.entities.scope_of(&mut host.scheduler, id)?;
-    let sleep = host.scheduler.call_back_after(
+    let sleep = host.scheduler.schedule_callback_after(
         &host.world,
         scope,
         seconds,
@@ -46,18 +51,18 @@ pub fn set_lifetime(host: &mut Host, lua: &Lua, id: EntityId, seconds: Option<f6
 }
 
 /// Removes an entity and all below it.
-pub fn remove(host: &mut Host, lua: &Lua, top: EntityId) {
-    if !host.world.entities.is_alive(top) {
+pub fn remove(host: &mut Host, lua: &Lua, root: EntityId) {
+    if !host.world.entities.is_alive(root) {
         return;
     }
-    let mut family = vec![top];
+    let mut subtree = vec![root];
     let mut next = 0;
-    while let Some(id) = family.get(next) {
-        family.extend(host.world.entities[*id].children());
+    while let Some(id) = subtree.get(next) {
+        subtree.extend(host.world.entities[*id].children());
         next += 1;
     }
     let mut ends = Vec::new();
-    for id in family.into_iter().rev() {
+    for id in subtree.into_iter().rev() {
         ends.extend(host.world.entities.move_of(id).map(|(action, _)| action));
         placement::detach_in_place(&mut host.world.entities, &mut host.world.index, id);
         host.world.remove(id);
@@ -71,7 +76,7 @@ pub fn remove(host: &mut Host, lua: &Lua, top: EntityId) {
                 record
                     .extras
                     .iter_mut()
-                    .flat_map(|extras| extras.needed_by.drain(..).chain(extras.scope.take())),
+                    .flat_map(|extras| extras.dependent_actions.drain(..).chain(extras.scope.take())),
             );
         }
     }

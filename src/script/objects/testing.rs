@@ -37,14 +37,15 @@ pub struct Tests {
 }
 
 impl Tests {
-    pub fn declare_test(&mut self, case: TestCase, function: Ref) {
+    pub fn declare(&mut self, case: TestCase, function: Ref) {
         self.declared.push((case, function));
     }
 
     /// Makes the task for the test at this place in the list.
-    pub fn prepare_test(&mut self, scheduler: &mut Scheduler, index: usize) {
-        self.running =
-            scheduler.new_task(None, TaskContext { test: true, ..TaskContext::default() }, Role::Test).ok();
+    pub fn prepare(&mut self, scheduler: &mut Scheduler, index: usize) {
+        self.running = scheduler
+            .new_task(None, TaskContext { is_test: true, ..TaskContext::default() }, Role::Test)
+            .ok();
         self.declared = self.declared.drain(..).skip(index).take(1).collect();
     }
 
@@ -65,23 +66,23 @@ impl Tests {
         let problem = Problem::new("this expect checks nothing, since no matcher is called on it").advise(
             "write expect(actual).to_be(expected), or use to_equal, to_be_near, to_contain or to_fail_with.",
         );
-        Err(errors::placed(problem, site.clone(), files))
+        Err(errors::problem_at(problem, site.clone(), files))
     }
 
-    pub fn take_load_of_test(&mut self) -> Option<Rc<Loaded>> {
+    pub fn take_loaded_event(&mut self) -> Option<Rc<Loaded>> {
         self.loaded.take()
     }
 
-    pub fn test_has_ended(&self) -> bool {
+    pub fn has_ended(&self) -> bool {
         self.has_ended
     }
 
-    pub fn test_ended(&mut self) {
+    pub fn mark_ended(&mut self) {
         self.has_ended = true;
     }
 
     /// The line at which the test waits.
-    pub fn test_site(&self, scheduler: &mut Scheduler) -> Option<Site> {
+    pub fn wait_site(&self, scheduler: &mut Scheduler) -> Option<Site> {
         scheduler.task(self.running?)?.thread.as_ref()?.site()
     }
 }
@@ -124,7 +125,7 @@ fn empty_world_for(host: &mut Host, lua: &Lua, test: ActionId) {
     lua.end_halt();
     host.scene = scene;
     host.objects.tests.loaded = load.and_then(|load| load.event);
-    host.state = lua.scope(|| data::push_state(lua, &state).keep());
+    host.state = lua.scope(|| data::push_state(lua, &state).to_ref());
     let everyone: Vec<_> = host.world.entities.living().map(|entity| entity.id).collect();
     for id in everyone {
         spawning::remove(host, lua, id);

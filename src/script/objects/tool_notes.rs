@@ -13,7 +13,7 @@ use crate::world::moves::{Destination, MoveKind};
 use crate::world::{CueKind, EntityId, World, moves};
 
 /// So many items of a list are looked at.
-const MOST_ITEMS: i64 = 64;
+const MAX_ITEMS: i64 = 64;
 
 /// Where a new clip is shown, and under what name.
 struct ClipTitle {
@@ -25,7 +25,7 @@ struct ClipTitle {
 fn add_numbers(value: Value, depth: u32, numbers: &mut Vec<f64>) {
     numbers.extend(value.number());
     numbers.extend(value.plain::<DVec2>().iter().flat_map(DVec2::to_array));
-    if let Some(table) = value.plain_table().filter(|table| depth < 2 && table.len() <= MOST_ITEMS) {
+    if let Some(table) = value.plain_table().filter(|table| depth < 2 && table.len() <= MAX_ITEMS) {
         table.for_each(|_, item| add_numbers(item, depth + 1, numbers));
     }
 }
@@ -44,7 +44,7 @@ fn lane_of(world: &World, id: EntityId) -> Lane {
 #[inline]
 fn is_journaled(scheduler: &Scheduler, services: &Services) -> bool {
     services.journal.as_ref().is_some_and(|journal| {
-        journal.showing.is_some() && journal.showing == scheduler.context().part_of.cutscene.map(u32::from)
+        journal.playback.is_some() && journal.playback == scheduler.context().part_of.cutscene.map(u32::from)
     })
 }
 
@@ -59,11 +59,11 @@ fn note_clip<'a>(
 ) -> Option<&'a mut Clip> {
     let from = world.time.elapsed() - scheduler.left();
     let mut numbers = Vec::new();
-    let journal = services.journal.as_mut().filter(|it| it.clips.len() < Journal::MOST_CLIPS)?;
+    let journal = services.journal.as_mut().filter(|it| it.clips.len() < Journal::MAX_CLIPS)?;
     (1..=lua.top().min(8)).for_each(|index| add_numbers(lua.arg(index), 0, &mut numbers));
     journal.open.insert(action, journal.clips.len());
     let site = lua.site();
-    let way = Vec::new();
+    let waypoints = Vec::new();
     let space = Transform::IDENTITY;
     Some(journal.clips.push_mut(Clip {
         lane,
@@ -73,7 +73,7 @@ fn note_clip<'a>(
         end: None,
         site,
         numbers,
-        way,
+        waypoints,
         space,
         question: None,
     }))
@@ -87,7 +87,7 @@ fn targets(world: &World, lua: &Lua, id: EntityId, destination: Destination) -> 
         Some(other) => Some(world.entities.world_pos(other)),
         None => Some(world.entities.to_world(id, start + value.pair()?)),
     };
-    match given.plain_table().filter(|list| destination == Destination::Waypoints && list.len() <= MOST_ITEMS)
+    match given.plain_table().filter(|list| destination == Destination::Waypoints && list.len() <= MAX_ITEMS)
     {
         Some(list) => (1..=list.len()).filter_map(|item| lua.scope(|| place(list.item(item)))).collect(),
         None => place(given).into_iter().collect(),
@@ -98,11 +98,11 @@ fn targets(world: &World, lua: &Lua, id: EntityId, destination: Destination) -> 
 #[inline]
 pub fn note_move(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, kind: &MoveKind) {
     if host.services.notes_moves {
-        note_move_slowly(host, lua, id, action, kind);
+        record_move(host, lua, id, action, kind);
     }
 }
 
-fn note_move_slowly(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, kind: &MoveKind) {
+fn record_move(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, kind: &MoveKind) {
     let targets = targets(&host.world, lua, id, kind.destination);
     let kind = kind.name;
     if let Some(record) = host.objects.entities.record(id) {
@@ -115,7 +115,7 @@ fn note_move_slowly(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, 
         let entity = &host.world.entities[id];
         let space =
             entity.parent().map_or(Transform::IDENTITY, |parent| host.world.entities.child_space(parent));
-        let way = if host.world.entities.is_on_hud(id) {
+        let waypoints = if host.world.entities.is_on_hud(id) {
             Vec::new()
         } else {
             [vec![host.world.entities.world_pos(id)], targets].concat()
@@ -130,7 +130,7 @@ fn note_move_slowly(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, 
             action,
             ClipTitle { lane: lane_of(&host.world, id), kind, label },
         ) {
-            clip.way = way;
+            clip.waypoints = waypoints;
             clip.space = space;
         }
     }

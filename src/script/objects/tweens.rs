@@ -12,7 +12,7 @@ use crate::content::Color;
 use crate::lua::{Lua, Ref};
 use crate::motion::{Ease, INSTANT};
 use crate::script::scheduler::{CallFrame, Scheduler, TaskContext, Work};
-use crate::script::values::errors::Stop;
+use crate::script::values::errors::NativeError;
 use crate::script::values::read::Arg;
 use crate::script::work::Activity;
 use crate::script::{Host, scheduler};
@@ -27,7 +27,7 @@ pub struct Claim(pub u64, pub Result<NumberField, u64>);
 
 /// How a table's field is written.
 #[derive(Clone, Copy)]
-pub enum Form {
+pub enum ValueFormat {
     Number,
     Point,
     ColorText,
@@ -44,7 +44,7 @@ pub enum Channel {
     /// `last` is the value as the script gave it, which is written at the end.
     Key {
         key: Ref,
-        form: Form,
+        format: ValueFormat,
         from: [f64; 4],
         to: [f64; 4],
         last: Ref,
@@ -67,13 +67,13 @@ pub struct Tween {
 struct Running {
     action: ActionId,
     elapsed: f64,
-    held: bool,
+    suspended: bool,
     tween: Tween,
 }
 
 impl Running {
-    fn goes_on(&self, still: bool) -> bool {
-        !self.held && (self.tween.unpausable || !still)
+    fn is_active(&self, is_frozen: bool) -> bool {
+        !self.suspended && (self.tween.unpausable || !is_frozen)
     }
 
     /// Sets an entity's number fields, or pushes a table, a key and a value for each field that is to be written.
@@ -83,8 +83,8 @@ impl Running {
         let seconds = seconds * scale;
         let left = leftover(seconds, tween.seconds - *elapsed);
         *elapsed += seconds;
-        let share = if left.is_some() { 1.0 } else { tween.ease.at(*elapsed / tween.seconds) };
-        let mix = |from: f64, to: f64| if left.is_some() { to } else { from + (to - from) * share };
+        let fraction = if left.is_some() { 1.0 } else { tween.ease.at(*elapsed / tween.seconds) };
+        let mix = |from: f64, to: f64| if left.is_some() { to } else { from + (to - from) * fraction };
         for (_, channel) in &tween.channels {
             match (channel, tween.entity) {
                 (Channel::BuiltIn { number, from, to }, Some(id)) => {
@@ -94,17 +94,17 @@ impl Running {
                     }
                 }
                 (Channel::BuiltIn { .. }, None) => {}
-                (Channel::Key { key, form, from, to, last }, _) => {
+                (Channel::Key { key, format, from, to, last }, _) => {
                     lua.push_ref(&tween.target);
                     lua.push_ref(key);
                     let now: [f64; 4] = std::array::from_fn(|part| mix(from[part], to[part]));
                     let color = Color(now.map(|part| part.clamp(0.0, 1.0)));
-                    match form {
-                        Form::Point => lua.push_plain(DVec2::new(now[0], now[1])),
+                    match format {
+                        ValueFormat::Point => lua.push_plain(DVec2::new(now[0], now[1])),
                         _ if left.is_some() => lua.push_ref(last),
-                        Form::Number => lua.push_number(now[0]),
-                        Form::ColorText => lua.push_text(color.hex()),
-                        Form::ColorList => lua.push_list(color.0, |part| lua.push_number(part)),
+                        ValueFormat::Number => lua.push_number(now[0]),
+                        ValueFormat::ColorText => lua.push_text(color.hex()),
+                        ValueFormat::ColorList => lua.push_list(color.0, |part| lua.push_number(part)),
                     };
                 }
             }
@@ -129,13 +129,13 @@ impl Tweens {
         self.all.get(&serial)?.tween.entity
     }
 
-    pub fn hold(&mut self, serial: u64, held: bool) {
+    pub fn set_suspended(&mut self, serial: u64, suspended: bool) {
         if let Some(running) = self.all.get_mut(&serial) {
-            running.held = held;
+            running.suspended = suspended;
         }
     }
 
-    pub fn forget(&mut self, serial: u64) {
+    pub fn remove(&mut self, serial: u64) {
         let Some(running) = self.all.remove(&serial) else { return };
         for (claim, _) in running.tween.channels {
             self.claims.remove(&claim);
@@ -148,12 +148,12 @@ pub fn is_tween_writing(scheduler: &Scheduler) -> bool {
 }
 
 /// A number of 0 or more. A tween whose ease overshoots stops at 0.
-pub fn tweenable_amount(scheduler: &Scheduler, arg: Arg) -> Result<f64, Stop> {
-    if is_tween_writing(scheduler) { arg.number().map(|number| number.max(0.0)) } else { arg.amount() }
+pub fn tweenable_non_negative(scheduler: &Scheduler, arg: Arg) -> Result<f64, NativeError> {
+    if is_tween_writing(scheduler) { arg.number().map(|number| number.max(0.0)) } else { arg.non_negative() }
 }
 
 /// Starts a tween and pushes its handle.
-pub fn start_tween(host: &mut Host, lua: &Lua, tween: Tween) -> Result<(), Stop> {
+pub fn start_tween(host: &mut Host, lua: &Lua, tween: Tween) -> Result<(), NativeError> {
     let owner = match tween.entity {
         Some(entity) => host.objects.entities.owner_on(&mut host.scheduler, entity),
         None => host.scheduler.owner(),
@@ -170,20 +170,20 @@ pub fn start_tween(host: &mut Host, lua: &Lua, tween: Tween) -> Result<(), Stop>
             .insert(*claim, serial)
             .and_then(|it| host.objects.tweens.all.get_mut(&it))
         {
-            taken_from.channels.retain(|(own, _)| own != claim);
+            taken_from.channels.retain(|(other, _)| other != claim);
             emptied.extend(taken_from.channels.is_empty().then_some(*older));
         }
     }
     if let Some(entity) = tween.entity {
-        host.objects.entities.needs(&host.scheduler, id, entity);
+        host.objects.entities.end_on_removal(&host.scheduler, id, entity);
     }
-    let waits = host.scheduler.is_held(id) || (host.world.time.began_paused && !tween.unpausable);
+    let waits = host.scheduler.is_suspended(id) || (host.world.time.began_paused && !tween.unpausable);
     let seconds = tween.seconds;
     let left = if waits { 0.0 } else { host.scheduler.left() };
-    host.objects
-        .tweens
-        .all
-        .insert(serial, Running { action: id, elapsed: 0.0, held: host.scheduler.is_held(id), tween });
+    host.objects.tweens.all.insert(
+        serial,
+        Running { action: id, elapsed: 0.0, suspended: host.scheduler.is_suspended(id), tween },
+    );
     host.scheduler.push_handle(lua, id);
     for older in emptied {
         scheduler::end(host, lua, older, Reason::Interrupted);
@@ -198,12 +198,13 @@ pub fn start_tween(host: &mut Host, lua: &Lua, tween: Tween) -> Result<(), Stop>
 }
 
 pub fn advance_tweens(host: &mut Host, lua: &Lua) {
-    let still = host.world.time.is_frozen();
+    let is_frozen = host.world.time.is_frozen();
     let dt = host.world.time.dt;
     let mut endings = Vec::new();
     // A table's tween may run a metamethod that starts or ends others, so from the first of those on they are listed.
     let mut serials = Vec::new();
-    for (serial, running) in host.objects.tweens.all.iter_mut().filter(|(_, running)| running.goes_on(still))
+    for (serial, running) in
+        host.objects.tweens.all.iter_mut().filter(|(_, running)| running.is_active(is_frozen))
     {
         match running.tween.channels.iter().all(|(_, channel)| matches!(channel, Channel::BuiltIn { .. })) {
             true if serials.is_empty() => endings.extend(running.advance(&mut host.world, lua, dt)),
@@ -211,7 +212,7 @@ pub fn advance_tweens(host: &mut Host, lua: &Lua) {
         }
     }
     for ending in endings {
-        host.scheduler.expect_end(ending);
+        host.scheduler.schedule_end(ending);
     }
     for serial in serials {
         if advance_tween(host, lua, serial, dt).is_err() {
@@ -220,7 +221,7 @@ pub fn advance_tweens(host: &mut Host, lua: &Lua) {
     }
 }
 
-fn advance_tween(host: &mut Host, lua: &Lua, serial: u64, seconds: f64) -> Result<(), Stop> {
+fn advance_tween(host: &mut Host, lua: &Lua, serial: u64, seconds: f64) -> Result<(), NativeError> {
     let Some(running) = host.objects.tweens.all.get_mut(&serial) else { return Ok(()) };
     let base = lua.top();
     let ending = running.advance(&mut host.world, lua, seconds);
@@ -245,7 +246,7 @@ fn advance_tween(host: &mut Host, lua: &Lua, serial: u64, seconds: f64) -> Resul
     }
     lua.truncate(base);
     if let Some(ending) = ending {
-        host.scheduler.expect_end(ending);
+        host.scheduler.schedule_end(ending);
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::entity_tables::{EntityRecord, EntityTables, Runner};
+use super::entity_tables::{BehaviorRunner, EntityRecord, EntityTables};
 use crate::lua::{Calls, Lua, prefetch};
 use crate::script::scheduler::{CallFrame, TaskContext};
 use crate::script::{Host, scheduler};
@@ -14,7 +14,7 @@ pub struct Updaters {
     all: BTreeSet<EntityId>,
     /// Those that there were as this tick's updates began, and how many have had their turn.
     due: Vec<EntityId>,
-    place: usize,
+    next_index: usize,
     has_changed: bool,
 }
 
@@ -35,9 +35,9 @@ impl Updaters {
         tables: &'a EntityTables,
     ) -> Option<(EntityId, &'a EntityRecord)> {
         loop {
-            let Updaters { due, place, .. } = self;
-            *place += 1;
-            let record = |steps: usize| tables.records[due.get(*place - 1 + steps)?.slot()].as_ref();
+            let Updaters { due, next_index, .. } = self;
+            *next_index += 1;
+            let record = |steps: usize| tables.records[due.get(*next_index - 1 + steps)?.slot()].as_ref();
             if let (Some(soon), Some(later)) = (record(2), record(4)) {
                 soon.table.prefetch_fields();
                 later.table.prefetch();
@@ -45,11 +45,11 @@ impl Updaters {
                     prefetch(&raw const runner.update);
                 }
             }
-            let id = *due.get(*place - 1)?;
+            let id = *due.get(*next_index - 1)?;
             let has_update =
                 |record: &&EntityRecord| record.runner.as_ref().is_some_and(|it| it.update.is_some());
             if let Some(record) = tables.records[id.slot()].as_ref().filter(has_update)
-                && record.resting == 0
+                && record.cutscene_count == 0
                 && (!world.time.paused || world.entities.is_on_hud(id))
             {
                 return Some((id, record));
@@ -68,7 +68,7 @@ impl Calls<Host> for RemainingUpdates {
             return None;
         }
         let (id, record) = host.objects.updaters.next_updater(&host.world, &host.objects.entities)?;
-        let Runner { update, scope, .. } = record.runner.as_deref()?;
+        let BehaviorRunner { update, scope, .. } = record.runner.as_deref()?;
         lua.push_ref(update.as_ref()?);
         lua.push_ref(&record.table);
         let context = TaskContext { entity: Some(id), ..TaskContext::default() };
@@ -83,18 +83,18 @@ impl Calls<Host> for RemainingUpdates {
 #[inline(always)]
 fn can_reuse_frame(host: &Host, lua: &Lua) -> bool {
     host.scheduler.frames().last().is_some_and(|frame| {
-        let is_clean = frame.leftovers.is_none() && host.exit.is_none() && lua.halted().is_none();
+        let is_clean = frame.fallback_owner.is_none() && host.exit.is_none() && lua.halted().is_none();
         frame.action.is_none() || (is_clean && !host.services.is_profiling())
     })
 }
 
 pub fn run_updates(host: &mut Host, lua: &Lua) {
-    let Updaters { all, due, has_changed, place } = &mut host.objects.updaters;
+    let Updaters { all, due, has_changed, next_index } = &mut host.objects.updaters;
     if std::mem::take(has_changed) {
         *due = all.iter().copied().collect();
     }
-    *place = 0;
-    while host.objects.updaters.place < host.objects.updaters.due.len() && host.exit.is_none() {
+    *next_index = 0;
+    while host.objects.updaters.next_index < host.objects.updaters.due.len() && host.exit.is_none() {
         lua.push_calls::<Host, RemainingUpdates>();
         if scheduler::call_in(host, lua, CallFrame::new(None, TaskContext::default(), None), 0).is_err() {
             scheduler::fail_call(host, lua);

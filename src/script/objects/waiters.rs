@@ -21,7 +21,7 @@ fn parts_of(
     id: ActionId,
 ) -> Vec<(String, Option<EntityId>)> {
     let Some(action) = scheduler.actions().get(id) else { return Vec::new() };
-    let (words, on) = match &action.work.work {
+    let (names, on) = match &action.work.work {
         Work::Join(join) => {
             return join.members().flat_map(|member| parts_of(scheduler, world, tweens, member)).collect();
         }
@@ -48,7 +48,7 @@ fn parts_of(
         Work::Sleep(_) => ("time", None),
         Work::Condition(_) => ("condition", None),
     };
-    vec![(words.to_owned(), on)]
+    vec![(names.to_owned(), on)]
 }
 
 /// What a task waits for, and whether any of that is on this entity or the task is its own.
@@ -61,21 +61,21 @@ pub fn waiter_on(
 ) -> Option<(Waiter, bool)> {
     let action = scheduler.actions().get(task)?;
     let Work::Task(task) = &action.work.work else { return None };
-    let (words, entities): (Vec<_>, Vec<_>) =
+    let (names, entities): (Vec<_>, Vec<_>) =
         task.awaiting.into_iter().flat_map(|it| parts_of(scheduler, world, tweens, it)).unzip();
-    let waits_for = match words.join(", ") {
+    let waits_for = match names.join(", ") {
         _ if action.is_suspended() => "resume".to_owned(),
-        words if words.is_empty() => "the next tick".to_owned(),
-        words => words,
+        names if names.is_empty() => "the next tick".to_owned(),
+        names => names,
     };
-    let concerns_it = task.context.entity == Some(id) || entities.contains(&Some(id));
-    Some((Waiter { waits_for, site: task.thread.as_ref()?.site()? }, concerns_it))
+    let concerns_entity = task.context.entity == Some(id) || entities.contains(&Some(id));
+    Some((Waiter { waits_for, site: task.thread.as_ref()?.site()? }, concerns_entity))
 }
 
 /// Oldest first.
 pub fn waiters_on(scheduler: &Scheduler, world: &World, tweens: &Tweens, id: EntityId) -> Vec<Waiter> {
-    let may_concern_it = |work: &Work| matches!(work, Work::Task(task) if task.context.entity == Some(id) || task.awaiting.is_some());
-    let tasks = scheduler.actions().iter().filter(|(_, action)| may_concern_it(&action.work.work));
+    let may_concern_entity = |work: &Work| matches!(work, Work::Task(task) if task.context.entity == Some(id) || task.awaiting.is_some());
+    let tasks = scheduler.actions().iter().filter(|(_, action)| may_concern_entity(&action.work.work));
     let mut found: Vec<_> = tasks
         .filter_map(|(task, it)| {
             Some((it.serial, waiter_on(scheduler, world, tweens, task, id).filter(|it| it.1)?.0))

@@ -19,6 +19,6 @@ pub struct Warnings {
 pub fn warn(host: &mut Host, lua: &Lua, topic: String, problem: impl FnOnce() -> Problem) {
     let given = &mut host.objects.warnings.given;
     if given.len() < 1000 && given.insert(topic) {
-        host.services.warn(errors::placed(problem(), lua.site(), &host.assets.files));
+        host.services.warn(errors::problem_at(problem(), lua.site(), &host.assets.files));
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::lua::{Lua, Native, Reply, Type, Value};
 use crate::script::objects::{garbage, modules};
-use crate::script::values::errors::Answer;
+use crate::script::values::errors::NativeResult;
 use crate::script::values::read::Arg;
 use crate::script::{Host, scheduler};
 
@@ -54,14 +54,14 @@ fn plain_text(host: &Host, value: Value) -> Option<String> {
     })
 }
 
-fn tostring(host: &mut Host, lua: &Lua) -> Answer {
+fn tostring(host: &mut Host, lua: &Lua) -> NativeResult {
     Ok(plain_text(host, lua.arg(1)).map_or(Reply::Original, |text| {
         lua.push_text(text);
         Reply::Values(1)
     }))
 }
 
-fn print(host: &mut Host, lua: &Lua) -> Answer {
+fn print(host: &mut Host, lua: &Lua) -> NativeResult {
     let mut words = Vec::new();
     for value in (1..=lua.top()).map(|index| lua.arg(index)) {
         if value.text().is_none() && value.number().is_none() {
@@ -77,7 +77,7 @@ fn print(host: &mut Host, lua: &Lua) -> Answer {
     Ok(Reply::Values(0))
 }
 
-fn format(host: &mut Host, lua: &Lua) -> Answer {
+fn format(host: &mut Host, lua: &Lua) -> NativeResult {
     let Some(mut pattern) = lua.arg(1).with_bytes(<[u8]>::to_vec) else { return Ok(Reply::Original) };
     let mut at = 0;
     let mut index = 1;
@@ -108,7 +108,7 @@ fn format(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 /// Repeating nothing a vast number of times would be stuck where no hook reaches.
-fn rep(_: &mut Host, lua: &Lua) -> Answer {
+fn rep(_: &mut Host, lua: &Lua) -> NativeResult {
     let is_empty = |value: Value| value.with_bytes(<[u8]>::is_empty).unwrap_or(value.is_nil());
     if is_empty(lua.arg(1)) && is_empty(lua.arg(3)) && lua.arg(2).number() > Some(1.0) {
         lua.scope(|| lua.arg(2).replace_with(lua.push_integer(1)));
@@ -117,7 +117,7 @@ fn rep(_: &mut Host, lua: &Lua) -> Answer {
 }
 
 /// A metatable's `__gc` is never called.
-fn setmetatable(host: &mut Host, lua: &Lua) -> Answer {
+fn setmetatable(host: &mut Host, lua: &Lua) -> NativeResult {
     let (Some(table), Some(meta)) = (lua.arg(1).plain_table(), lua.arg(2).table()) else {
         return Ok(Reply::Original);
     };
@@ -133,10 +133,10 @@ fn setmetatable(host: &mut Host, lua: &Lua) -> Answer {
     Ok(Reply::Values(1))
 }
 
-fn load(_: &mut Host, lua: &Lua) -> Answer {
+fn load(_: &mut Host, lua: &Lua) -> NativeResult {
     lua.truncate(lua.top().max(3));
     let is_binary = lua.arg(1).with_bytes(|chunk| chunk.starts_with(b"\x1b")) == Some(true);
-    let mode = lua.given(3, "the mode").maybe(Arg::text)?;
+    let mode = lua.named_arg(3, "the mode").optional(Arg::text)?;
     if let Some(mode) = mode.filter(|mode| !mode.contains('t') && !is_binary) {
         lua.push_nil();
         lua.push_text(format!("attempt to load a text chunk (mode is '{mode}')"));
@@ -153,8 +153,8 @@ fn load(_: &mut Host, lua: &Lua) -> Answer {
 }
 
 /// The real collector is out of reach. What only tunes it is left to `sandbox.lua`, which remembers the settings.
-fn collectgarbage(host: &mut Host, lua: &Lua) -> Answer {
-    match &lua.given(1, "").maybe(Arg::text)?.unwrap_or("collect".to_owned())[..] {
+fn collectgarbage(host: &mut Host, lua: &Lua) -> NativeResult {
+    match &lua.named_arg(1, "").optional(Arg::text)?.unwrap_or("collect".to_owned())[..] {
         "collect" => {
             garbage::collect_garbage(host, lua);
             lua.push_integer(0)
@@ -170,7 +170,7 @@ fn collectgarbage(host: &mut Host, lua: &Lua) -> Answer {
             lua.push_integer(0)
         }
         "incremental" | "generational" | "setpause" | "setstepmul" => {
-            let number = lua.given(2, "").maybe(Arg::whole)?.unwrap_or(0);
+            let number = lua.named_arg(2, "").optional(Arg::integer)?.unwrap_or(0);
             host.push_bundled(lua, "tune_collector");
             lua.arg(1).push();
             lua.push_integer(number);
@@ -178,20 +178,20 @@ fn collectgarbage(host: &mut Host, lua: &Lua) -> Answer {
         }
         other => {
             return Err(lua
-                .given(1, "option")
+                .named_arg(1, "option")
                 .unknown(other, ["collect", "count", "step", "stop", "restart"]));
         }
     };
     Ok(Reply::Values(1))
 }
 
-fn require(host: &mut Host, lua: &Lua) -> Answer {
-    modules::require(host, lua, &lua.given(1, "").text()?)?;
+fn require(host: &mut Host, lua: &Lua) -> NativeResult {
+    modules::require(host, lua, &lua.named_arg(1, "").text()?)?;
     Ok(Reply::Values(1))
 }
 
 /// These give a script its own lines, so from now on an edit that moves a line may change the world.
-fn reveal_lines(_: &mut Host, lua: &Lua) -> Answer {
+fn reveal_lines(_: &mut Host, lua: &Lua) -> NativeResult {
     lua.note_lines_seen();
     Ok(Reply::Original)
 }

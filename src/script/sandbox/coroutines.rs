@@ -2,7 +2,7 @@
 
 use crate::content::Problem;
 use crate::lua::{Lua, Native, Reply, Resumed, Site, Status, Thread};
-use crate::script::values::errors::{Answer, Stop};
+use crate::script::values::errors::{NativeError, NativeResult};
 use crate::script::{Host, scheduler};
 
 pub static NATIVES: &[Native<Host>] = &[
@@ -15,7 +15,7 @@ pub static NATIVES: &[Native<Host>] = &[
     Native("coroutine.isyieldable", isyieldable),
 ];
 
-fn in_own(host: &Host) -> bool {
+fn is_in_own_coroutine(host: &Host) -> bool {
     host.scheduler.frames().last().is_some_and(|frame| frame.coroutines > 0)
 }
 
@@ -34,7 +34,7 @@ fn run(host: &mut Host, lua: &Lua, thread: &Thread, first: i32) -> Option<i32> {
     None
 }
 
-fn resume(host: &mut Host, lua: &Lua) -> Answer {
+fn resume(host: &mut Host, lua: &Lua) -> NativeResult {
     let Some(thread) = lua.arg(1).thread() else { return Ok(Reply::Original) };
     let results = run(host, lua, &thread, 2);
     let flag = lua.arg(lua.top() - results.unwrap_or(1));
@@ -42,7 +42,7 @@ fn resume(host: &mut Host, lua: &Lua) -> Answer {
     Ok(Reply::Values(results.unwrap_or(1) + 1))
 }
 
-fn wrap(host: &mut Host, lua: &Lua) -> Answer {
+fn wrap(host: &mut Host, lua: &Lua) -> NativeResult {
     static WRAPPED: Native<Host> = Native("a wrapped coroutine", |host, lua| {
         let thread = lua.scope(|| lua.push_bound().thread()).expect("it is bound to a coroutine");
         run(host, lua, &thread, 1).map(Reply::Values).ok_or_else(|| {
@@ -53,17 +53,17 @@ fn wrap(host: &mut Host, lua: &Lua) -> Answer {
             {
                 lua.push_text([format!("{file}:{line}: ").into_bytes(), message].concat());
             }
-            Stop::Raise
+            NativeError::Raise
         })
     });
     host.push_bundled(lua, "create");
-    lua.given(1, "").function()?.push();
+    lua.named_arg(1, "").function()?.push();
     scheduler::call(host, lua, "coroutine.wrap", 1)?;
     lua.push_native(&WRAPPED, Some(lua.last()));
     Ok(Reply::Values(1))
 }
 
-fn close(host: &mut Host, lua: &Lua) -> Answer {
+fn close(host: &mut Host, lua: &Lua) -> NativeResult {
     let Some(thread) = lua.arg(1).thread() else { return Ok(Reply::Original) };
     if thread.status() == Status::Active {
         return Err(Problem::new("cannot close a running coroutine").into());
@@ -74,23 +74,23 @@ fn close(host: &mut Host, lua: &Lua) -> Answer {
     Ok(Reply::Values(lua.top()))
 }
 
-fn suspend(host: &mut Host, lua: &Lua) -> Answer {
+fn suspend(host: &mut Host, lua: &Lua) -> NativeResult {
     let outside = || {
         Problem::new("attempt to yield from outside a coroutine").advise("a task waits with wait().").into()
     };
-    if in_own(host) { Ok(Reply::Yield(lua.top())) } else { Err(outside()) }
+    if is_in_own_coroutine(host) { Ok(Reply::Yield(lua.top())) } else { Err(outside()) }
 }
 
-fn status(host: &mut Host, lua: &Lua) -> Answer {
+fn status(host: &mut Host, lua: &Lua) -> NativeResult {
     if !lua.arg(1).thread().is_some_and(|thread| thread.is_main()) {
         return Ok(Reply::Original);
     }
-    lua.push_text(if in_own(host) { "normal" } else { "running" });
+    lua.push_text(if is_in_own_coroutine(host) { "normal" } else { "running" });
     Ok(Reply::Values(1))
 }
 
-fn running(host: &mut Host, lua: &Lua) -> Answer {
-    Ok(if in_own(host) {
+fn running(host: &mut Host, lua: &Lua) -> NativeResult {
+    Ok(if is_in_own_coroutine(host) {
         Reply::Original
     } else {
         lua.push_main_thread();
@@ -99,8 +99,8 @@ fn running(host: &mut Host, lua: &Lua) -> Answer {
     })
 }
 
-fn isyieldable(host: &mut Host, lua: &Lua) -> Answer {
-    Ok(if in_own(host) || lua.top() > 0 {
+fn isyieldable(host: &mut Host, lua: &Lua) -> NativeResult {
+    Ok(if is_in_own_coroutine(host) || lua.top() > 0 {
         Reply::Original
     } else {
         lua.push_bool(false);

@@ -2,7 +2,7 @@
 
 use crate::lua::{Lua, Native, Reply};
 use crate::script::Host;
-use crate::script::values::errors::{Answer, misuse};
+use crate::script::values::errors::{NativeResult, misuse};
 use crate::world::Stream;
 
 pub static NATIVES: &[Native<Host>] = &[Native("math.random", random), Native("math.randomseed", randomseed)];
@@ -19,9 +19,9 @@ fn stream(host: &mut Host) -> &mut Stream {
     }
 }
 
-fn random(host: &mut Host, lua: &Lua) -> Answer {
+fn random(host: &mut Host, lua: &Lua) -> NativeResult {
     lua.convert_numerals();
-    let whole = |index| lua.given(index, "").whole();
+    let whole = |index| lua.named_arg(index, "").integer();
     let (low, high) = match lua.top() {
         0 => {
             lua.push_number(stream(host).next_f64());
@@ -40,11 +40,11 @@ fn random(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 /// With no seed it does nothing, since a seed from nowhere would be no part of the take.
-fn randomseed(host: &mut Host, lua: &Lua) -> Answer {
+fn randomseed(host: &mut Host, lua: &Lua) -> NativeResult {
     lua.convert_numerals();
     let part = |index| {
-        lua.given(index, "")
-            .maybe(|seed| seed.whole().map(|it| it as u64).or_else(|_| seed.number().map(f64::to_bits)))
+        lua.named_arg(index, "")
+            .optional(|seed| seed.integer().map(|it| it as u64).or_else(|_| seed.number().map(f64::to_bits)))
     };
     let (first, second) = (part(1)?, part(2)?.unwrap_or(0));
     if let Some(first) = first {

@@ -2,7 +2,7 @@
 
 use crate::lua::{Lua, Native, Reply};
 use crate::script::Host;
-use crate::script::values::errors::{Answer, Stop, misuse};
+use crate::script::values::errors::{NativeError, NativeResult, misuse};
 
 pub static NATIVES: &[Native<Host>] = &[
     Native("os.clock", |host, lua| {
@@ -14,7 +14,7 @@ pub static NATIVES: &[Native<Host>] = &[
 
 /// What `os.time()` is as a scene starts: the first moment of the year 2000.
 const EPOCH: i64 = 946_684_800;
-const SECONDS_A_DAY: i64 = 86_400;
+const SECONDS_PER_DAY: i64 = 86_400;
 
 /// The days from 1970 to the first of a month. Months count from January of the year 0.
 fn days_before(month: i64) -> i64 {
@@ -24,16 +24,19 @@ fn days_before(month: i64) -> i64 {
     year * 365 + leap_days + (153 * month + 2) / 5 - 719_468
 }
 
-fn time(host: &mut Host, lua: &Lua) -> Answer {
-    let Some(date) = lua.given(1, "").maybe(|date| date.table())? else {
+fn time(host: &mut Host, lua: &Lua) -> NativeResult {
+    let Some(date) = lua.named_arg(1, "").optional(|date| date.table())? else {
         lua.push_integer(EPOCH + host.world.time.elapsed() as i64);
         return Ok(Reply::Values(1));
     };
-    let field = |name: &'static str, usual: Option<i64>| -> Result<i64, Stop> {
+    let field = |name: &'static str, default: Option<i64>| -> Result<i64, NativeError> {
         let given = date.get(name);
         lua.convert_numerals();
-        let number =
-            given.called(name).maybe(|it| it.whole())?.or(usual).filter(|number| number.abs() < 1 << 31);
+        let number = given
+            .named(name)
+            .optional(|it| it.integer())?
+            .or(default)
+            .filter(|number| number.abs() < 1 << 31);
         number.ok_or_else(|| misuse(format!("expects a date with a {name}")))
     };
     let day = days_before(field("year", None)? * 12 + field("month", None)? - 1) + field("day", None)? - 1;
@@ -41,7 +44,7 @@ fn time(host: &mut Host, lua: &Lua) -> Answer {
         ((day * 24 + field("hour", Some(12))?) * 60 + field("min", Some(0))?) * 60 + field("sec", Some(0))?;
 
     // As in Lua, the table is brought into range: the 32nd of January becomes the 1st of February.
-    let (day, second) = (time.div_euclid(SECONDS_A_DAY), time.rem_euclid(SECONDS_A_DAY));
+    let (day, second) = (time.div_euclid(SECONDS_PER_DAY), time.rem_euclid(SECONDS_PER_DAY));
     let guess = 1970 * 12 + (day * 4800).div_euclid(146_097);
     let month = (guess - 1..=guess + 1).rfind(|month| days_before(*month) <= day).unwrap_or(guess);
     let year = month.div_euclid(12);

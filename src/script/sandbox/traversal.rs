@@ -5,7 +5,7 @@
 //! So are those of a large table whose first key is asked for again and again, with the place of that key at -2.
 
 use crate::lua::{Lua, Native, Reply, Table, Value};
-use crate::script::values::errors::Answer;
+use crate::script::values::errors::NativeResult;
 use crate::script::{Host, scheduler};
 
 /// Sorting costs about as much as so many scans at every key.
@@ -21,14 +21,14 @@ pub fn install(host: &Host, lua: &Lua) {
     globals.set("pairs", lua.push_native(&PAIRS, Some(next)));
 }
 
-fn pairs(host: &mut Host, lua: &Lua) -> Answer {
+fn pairs(host: &mut Host, lua: &Lua) -> NativeResult {
     lua.truncate(1);
-    if let Some(custom) = lua.arg(1).metatable().and_then(|meta| meta.get("__pairs").given()) {
+    if let Some(custom) = lua.arg(1).metatable().and_then(|meta| meta.get("__pairs").non_nil()) {
         lua.arg(1).push();
         scheduler::call(host, lua, "__pairs", 1)?;
         lua.truncate(custom.index() + 2);
     } else {
-        let table = lua.arg(1).table().ok_or_else(|| lua.given(1, "").expected("a table"))?;
+        let table = lua.arg(1).table().ok_or_else(|| lua.named_arg(1, "").expected("a table"))?;
         lua.push_bound();
         table.0.push();
         lua.push_nil();
@@ -37,9 +37,9 @@ fn pairs(host: &mut Host, lua: &Lua) -> Answer {
 }
 
 /// The sorted keys that cover all after `key`, and the position in them of the last that is not after it.
-fn place<'a>(traversals: Table<'a>, table: Table<'a>, key: Value<'a>) -> (Table<'a>, i64) {
-    let kept = traversals.get_at(table.0).table().filter(|keys| !key.comes_before(keys.item(-1)));
-    let Some(keys) = kept else {
+fn find_position<'a>(traversals: Table<'a>, table: Table<'a>, key: Value<'a>) -> (Table<'a>, i64) {
+    let cached = traversals.get_at(table.0).table().filter(|keys| !key.comes_before(keys.item(-1)));
+    let Some(keys) = cached else {
         let keys = table.keys_after(key);
         keys.set_item(-1, key);
         traversals.set_at(table.0, keys.0);
@@ -61,25 +61,25 @@ fn place<'a>(traversals: Table<'a>, table: Table<'a>, key: Value<'a>) -> (Table<
 fn first_key<'a>(traversals: Table<'a>, table: Table<'a>) -> Value<'a> {
     let lua = table.0.lua;
     let is_unchanged = table.is_large_and_unchanged();
-    let kept = if is_unchanged { traversals.get_at(table.0) } else { lua.push_nil() };
-    let keys = match kept.table().filter(|keys| keys.item(-1).is_nil()) {
+    let cached = if is_unchanged { traversals.get_at(table.0) } else { lua.push_nil() };
+    let keys = match cached.table().filter(|keys| keys.item(-1).is_nil()) {
         Some(keys) => keys,
-        None if kept.integer() >= Some(SCANS_PER_SORT) => table.keys_after(lua.push_nil()),
+        None if cached.integer() >= Some(SCANS_PER_SORT) => table.keys_after(lua.push_nil()),
         None => {
-            let scans = is_unchanged.then(|| kept.integer().unwrap_or(0) + 1);
-            traversals.set_at(table.0, lua.push_maybe(scans, |scans| lua.push_integer(scans)));
+            let scans = is_unchanged.then(|| cached.integer().unwrap_or(0) + 1);
+            traversals.set_at(table.0, lua.push_optional(scans, |scans| lua.push_integer(scans)));
             return table.first_key();
         }
     };
-    let is_there = |place: &i64| lua.scope(|| !table.get_at(keys.item(*place)).is_nil());
+    let is_there = |position: &i64| lua.scope(|| !table.get_at(keys.item(*position)).is_nil());
     let first = (keys.item(-2).integer().unwrap_or(1)..=keys.len()).find(is_there).unwrap_or(keys.len() + 1);
     keys.set_item(-2, lua.push_integer(first));
     traversals.set_at(table.0, keys.0);
     keys.item(first)
 }
 
-fn next(_: &mut Host, lua: &Lua) -> Answer {
-    let table = lua.arg(1).table().ok_or_else(|| lua.given(1, "").expected("a table"))?;
+fn next(_: &mut Host, lua: &Lua) -> NativeResult {
+    let table = lua.arg(1).table().ok_or_else(|| lua.named_arg(1, "").expected("a table"))?;
     lua.truncate(2);
     let key = lua.arg(2);
     let traversals = lua.push_bound().table().expect("it is bound to the weak table");
@@ -98,12 +98,12 @@ fn next(_: &mut Host, lua: &Lua) -> Answer {
         return Ok(Reply::Values(2));
     }
     if key.is_nil() {
-        return Ok(Reply::Values(first_key(traversals, table).given().map_or(1, |first| {
+        return Ok(Reply::Values(first_key(traversals, table).non_nil().map_or(1, |first| {
             table.get_at(first);
             2
         })));
     }
-    let (keys, last) = place(traversals, table, key);
+    let (keys, last) = find_position(traversals, table, key);
     for position in last + 1..=keys.len() {
         lua.scope(|| keys.set_item(0, lua.push_integer(position)));
         if !table.get_at(keys.item(position)).is_nil() {

@@ -9,10 +9,10 @@ use super::{Runtime, Scheduler, tasks};
 use crate::action::{ActionId, Reason};
 use crate::content::Problem;
 use crate::lua::{Lua, Number, Plain, PlainNumber, Ref, Value, WeakRef};
-use crate::script::values::errors::Stop;
+use crate::script::values::errors::NativeError;
 use crate::script::work::Activity;
 
-pub const MOST_ACTIONS: usize = 2_000_000;
+pub const MAX_ACTIONS: usize = 2_000_000;
 
 #[derive(Clone)]
 pub enum Work {
@@ -40,7 +40,7 @@ impl Values {
     /// Those on the stack from `first` up.
     pub fn from(lua: &Lua, first: i32) -> Values {
         let last = lua.top();
-        let list = || lua.scope(|| lua.push_list(first..=last, |index| lua.arg(index)).keep());
+        let list = || lua.scope(|| lua.push_list(first..=last, |index| lua.arg(index)).to_ref());
         Values((first <= last).then(|| Box::new((list(), last - first + 1))))
     }
 
@@ -119,13 +119,13 @@ impl PlainNumber for Number<3> {
 
 impl Plain for Handle {
     type Number = Number<3>;
-    const HOLDS: bool = true;
+    const HAS_USER_VALUE: bool = true;
 }
 
 impl Handle {
     pub fn outcome(value: Value) -> Option<Outcome> {
         let Handle { reason, count, .. } = value.plain()?;
-        let values = (count > 0).then(|| Box::new((value.lua.scope(|| value.held().keep()), count)));
+        let values = (count > 0).then(|| Box::new((value.lua.scope(|| value.user_value().to_ref()), count)));
         Some(Outcome { reason: reason?, values: Values(values) })
     }
 
@@ -144,16 +144,15 @@ impl Scheduler {
         }
         Some(
             *frame
-                .leftovers
+                .fallback_owner
                 .get_or_insert_with(|| self.actions.start(None, Entry { work: Work::Scope, handle: None })),
         )
     }
 
     #[inline]
-    pub fn start(&mut self, owner: Option<ActionId>, work: Work) -> Result<ActionId, Stop> {
-        if self.actions.len() >= MOST_ACTIONS {
-            let problem =
-                Problem::new(format!("more than {MOST_ACTIONS} tasks and actions would be running"));
+    pub fn start(&mut self, owner: Option<ActionId>, work: Work) -> Result<ActionId, NativeError> {
+        if self.actions.len() >= MAX_ACTIONS {
+            let problem = Problem::new(format!("more than {MAX_ACTIONS} tasks and actions would be running"));
             return Err(problem.advise("is something started again and again, and never ended?").into());
         }
         self.started += 1;
@@ -172,7 +171,7 @@ impl Scheduler {
         self.actions.get(id).map_or(0, |action| action.serial)
     }
 
-    pub fn is_held(&self, id: ActionId) -> bool {
+    pub fn is_suspended(&self, id: ActionId) -> bool {
         self.actions.get(id).is_some_and(|action| action.is_suspended())
     }
 
@@ -180,32 +179,32 @@ impl Scheduler {
     pub fn push_handle(&mut self, lua: &Lua, id: ActionId) {
         let handle = lua.push_plain(Handle { id, reason: None, count: 0 });
         if let Some(action) = self.actions.get_mut(id) {
-            action.work.handle = Some(handle.keep_weakly());
+            action.work.handle = Some(handle.to_weak_ref());
         }
     }
 }
 
-pub fn give<H: Runtime>(host: &mut H, id: ActionId, owner: Option<ActionId>) {
+pub fn set_owner<H: Runtime>(host: &mut H, id: ActionId, owner: Option<ActionId>) {
     let changed = host.scheduler().actions.set_owner(id, owner);
     for id in changed {
-        apply_hold(host, id);
+        apply_suspension(host, id);
     }
 }
 
 pub fn set_paused<H: Runtime>(host: &mut H, id: ActionId, paused: bool) {
     let changed = host.scheduler().actions.set_paused(id, paused);
     for id in changed {
-        apply_hold(host, id);
+        apply_suspension(host, id);
     }
 }
 
 /// Makes an action's work stop or go on, as it is now held or not.
-fn apply_hold<H: Runtime>(host: &mut H, id: ActionId) {
+fn apply_suspension<H: Runtime>(host: &mut H, id: ActionId) {
     let (scheduler, world) = host.parts();
-    let held = scheduler.is_held(id);
+    let suspended = scheduler.is_suspended(id);
     match scheduler.work(id) {
-        Some(Work::Sleep(_)) => scheduler.hold_sleep(world, id, held),
-        Some(Work::Activity(_)) => host.hold_activity(id, held),
+        Some(Work::Sleep(_)) => scheduler.set_sleep_suspended(world, id, suspended),
+        Some(Work::Activity(_)) => host.set_activity_suspended(id, suspended),
         _ => {}
     }
 }
@@ -232,13 +231,13 @@ pub fn end<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, outcome: impl Into
                     count: values.map_or(0, |it| it.1),
                 });
                 if let Some((list, _)) = values {
-                    handle.hold(lua.push_ref(list));
+                    handle.set_user_value(lua.push_ref(list));
                 }
             });
         }
         for orphan in orphans.into_iter().rev() {
             if outcome.reason == Reason::Done {
-                give(host, orphan, owner);
+                set_owner(host, orphan, owner);
             } else {
                 to_end.push((orphan, host.reason_for_orphan(orphan).into()));
             }
@@ -256,7 +255,7 @@ pub fn end<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, outcome: impl Into
         }
         let (scheduler, world) = host.parts();
         for waiter in action.waiters {
-            scheduler.tell_waiter(world, lua, waiter, (id, action.serial), &outcome, &mut to_end);
+            scheduler.notify_waiter(world, lua, waiter, (id, action.serial), &outcome, &mut to_end);
         }
     }
     // Scripts run only once the tree is whole again, innermost first.

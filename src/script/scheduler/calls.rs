@@ -4,13 +4,13 @@ use super::{Runtime, Scheduler, actions};
 use crate::action::{ActionId, Reason};
 use crate::content::Problem;
 use crate::lua::{Lua, Resumed, Thread};
-use crate::script::values::errors::{self, Stop};
+use crate::script::values::errors::{self, NativeError};
 use crate::script::work::PartOf;
 use crate::world::{EntityId, World};
 
 /// Lua allows 200 nested C calls, and each level here takes one or two.
-const DEEPEST_CALL: usize = 150;
-const MOST_IDLE_THREADS: usize = 4096;
+const MAX_CALL_DEPTH: usize = 150;
+const MAX_IDLE_THREADS: usize = 4096;
 
 /// What a task passes on to the tasks that it starts.
 #[derive(Clone, Copy, Default)]
@@ -19,13 +19,13 @@ pub struct TaskContext {
     pub entity: Option<EntityId>,
     pub part_of: PartOf,
     /// It answers the player's input or runs a pause, so what it starts while the game is paused is not held.
-    pub input: bool,
+    pub from_input: bool,
     /// It is a test's own task. This alone is not passed on.
-    pub test: bool,
+    pub is_test: bool,
     /// The tick in which it last polled a condition, plus one.
-    pub polled: u64,
+    pub last_poll: u64,
     /// A tick, and how much waking it has done in that tick. Past a limit it is held until the next.
-    pub spin: (u64, u32),
+    pub wake_cost: (u64, u32),
 }
 
 /// Lua code that is running.
@@ -39,7 +39,7 @@ pub struct CallFrame {
     /// How many of the script's own coroutines are running inside it.
     pub coroutines: u32,
     /// Owns what it starts after its own action has been cancelled.
-    pub leftovers: Option<ActionId>,
+    pub fallback_owner: Option<ActionId>,
 }
 
 impl CallFrame {
@@ -48,7 +48,7 @@ impl CallFrame {
         context: TaskContext,
         cannot_wait: Option<&'static str>,
     ) -> CallFrame {
-        CallFrame { action, context, cannot_wait, coroutines: 0, leftovers: None }
+        CallFrame { action, context, cannot_wait, coroutines: 0, fallback_owner: None }
     }
 }
 
@@ -59,14 +59,14 @@ impl Scheduler {
 
     /// Whether what the running code starts now goes on while the game is paused.
     pub fn is_unpausable(&self, world: &World) -> bool {
-        let TaskContext { entity, input, .. } = self.context();
-        (input && (world.time.paused || world.time.speed == 0.0))
+        let TaskContext { entity, from_input, .. } = self.context();
+        (from_input && (world.time.paused || world.time.speed == 0.0))
             || entity.is_some_and(|id| world.entities.is_on_hud(id))
     }
 
     /// A test's own waits go on in a paused game. What it starts is held like anything else.
     pub fn waits_through_pause(&self, world: &World) -> bool {
-        self.context().test || self.is_unpausable(world)
+        self.context().is_test || self.is_unpausable(world)
     }
 
     #[inline(always)]
@@ -76,7 +76,7 @@ impl Scheduler {
 
     #[inline(always)]
     pub fn recycle(&mut self, thread: Thread) {
-        if thread.is_empty() && self.idle_threads.len() < MOST_IDLE_THREADS {
+        if thread.is_empty() && self.idle_threads.len() < MAX_IDLE_THREADS {
             self.idle_threads.push(thread);
         }
     }
@@ -99,12 +99,12 @@ pub fn run_in<H: Runtime>(
     count: i32,
 ) -> (Resumed, TaskContext) {
     in_frame(host, lua, frame, |host| {
-        if host.scheduler().frames.len() <= DEEPEST_CALL {
+        if host.scheduler().frames.len() <= MAX_CALL_DEPTH {
             return lua.resume(host, thread, count);
         }
         lua.truncate(lua.top() - count);
         let problem =
-            Problem::new(format!("tasks and handlers start one another more than {DEEPEST_CALL} deep"));
+            Problem::new(format!("tasks and handlers start one another more than {MAX_CALL_DEPTH} deep"));
         errors::push(
             lua,
             "",
@@ -123,18 +123,18 @@ pub fn in_frame<H: Runtime, T>(
     frame: CallFrame,
     work: impl FnOnce(&mut H) -> T,
 ) -> (T, TaskContext) {
-    let lap = if host.scheduler().frames.is_empty() { host.start_lap() } else { None };
+    let start_time = if host.scheduler().frames.is_empty() { host.start_timing() } else { None };
     host.scheduler().frames.push(frame);
     let outcome = work(host);
     let frame = host.scheduler().frames.pop().expect("frames nest");
     if lua.halted().is_some() {
         host.after_halt(lua);
     }
-    if let Some(leftovers) = frame.leftovers {
-        actions::end(host, lua, leftovers, Reason::Cancelled);
+    if let Some(fallback_owner) = frame.fallback_owner {
+        actions::end(host, lua, fallback_owner, Reason::Cancelled);
     }
-    if let Some(began) = lap {
-        host.end_lap(lua, frame.context.entity, began);
+    if let Some(began) = start_time {
+        host.end_timing(lua, frame.context.entity, began);
     }
     (outcome, frame.context)
 }
@@ -142,21 +142,26 @@ pub fn in_frame<H: Runtime, T>(
 /// Calls the function that lies under `count` arguments, which may not wait, and leaves its results in their place.
 /// Returns how many they are. An error is left on the stack with its line.
 #[inline(always)]
-pub fn call_in<H: Runtime>(host: &mut H, lua: &Lua, frame: CallFrame, count: i32) -> Result<i32, Stop> {
+pub fn call_in<H: Runtime>(
+    host: &mut H,
+    lua: &Lua,
+    frame: CallFrame,
+    count: i32,
+) -> Result<i32, NativeError> {
     let thread = host.scheduler().idle_thread(lua);
     if let (Resumed::Returned(results), _) = run_in(host, lua, frame, &thread, count + 1) {
         host.scheduler().recycle(thread);
         return Ok(results);
     }
-    host.scheduler().failed_in = thread.site();
+    host.scheduler().failed_call_site = thread.site();
     if let Some(text) = lua.last().text() {
         lua.push_text(errors::as_text(&host.problem(&text, thread.site())));
     }
-    Err(Stop::Raise)
+    Err(NativeError::Raise)
 }
 
 /// The same, for the code that is running. `what` names the function to a script that tries to wait in it.
-pub fn call<H: Runtime>(host: &mut H, lua: &Lua, what: &'static str, count: i32) -> Result<i32, Stop> {
+pub fn call<H: Runtime>(host: &mut H, lua: &Lua, what: &'static str, count: i32) -> Result<i32, NativeError> {
     let owner = host.scheduler().owner();
     let context = host.scheduler().context();
     call_in(host, lua, CallFrame::new(owner, context, Some(what)), count)
@@ -164,7 +169,7 @@ pub fn call<H: Runtime>(host: &mut H, lua: &Lua, what: &'static str, count: i32)
 
 /// Stops at the error that `call_in` left.
 pub fn fail_call<H: Runtime>(host: &mut H, lua: &Lua) {
-    let site = host.scheduler().failed_in.take();
+    let site = host.scheduler().failed_call_site.take();
     host.fail(lua, site);
 }
 

@@ -9,10 +9,10 @@ mod schedule;
 mod tasks;
 mod waiting;
 
-pub use actions::{Entry, Handle, Outcome, Work, end, give, set_paused};
+pub use actions::{Entry, Handle, Outcome, Work, end, set_owner, set_paused};
 pub use calls::{CallFrame, TaskContext, call, call_in, fail_call, in_frame, in_own_coroutine};
 pub use runtime::Runtime;
-pub use schedule::{Call, INSTANT_SPIN, settle};
+pub use schedule::{INSTANT_WAKE_COST, TimerCall, run_due_jobs};
 pub use tasks::{resume, run_task};
 pub use waiting::wait;
 
@@ -35,11 +35,11 @@ pub struct Scheduler {
     /// How many actions scripts have started.
     started: u64,
     /// Whether the player's input is being handed out.
-    answering: bool,
+    delivering_input: bool,
     /// Whether a condition that has come true is being ended.
     polling: bool,
     /// Where the last call that failed was.
-    failed_in: Option<Site>,
+    failed_call_site: Option<Site>,
 }
 
 impl Scheduler {
@@ -60,8 +60,8 @@ impl Scheduler {
         self.left
     }
 
-    pub fn is_answering(&self) -> bool {
-        self.answering
+    pub fn is_delivering_input(&self) -> bool {
+        self.delivering_input
     }
 
     pub fn started(&self) -> u64 {
@@ -69,7 +69,13 @@ impl Scheduler {
     }
 
     /// Has the host called back in an action's turn: once the running code has yielded, or else in the next tick.
-    pub fn call_back(&mut self, callback: Callback, action: ActionId, context: TaskContext, next_tick: bool) {
+    pub fn schedule_callback(
+        &mut self,
+        callback: Callback,
+        action: ActionId,
+        context: TaskContext,
+        next_tick: bool,
+    ) {
         let serial = self.serial(action);
         let job = Job::Callback(Box::new((callback, context)));
         if next_tick {
@@ -86,10 +92,14 @@ impl Scheduler {
 }
 
 /// Runs `work` with the player's input being handed out, or not.
-pub fn while_answering<H: Runtime, T>(host: &mut H, answering: bool, work: impl FnOnce(&mut H) -> T) -> T {
-    let before = std::mem::replace(&mut host.scheduler().answering, answering);
+pub fn with_input_delivery<H: Runtime, T>(
+    host: &mut H,
+    delivering_input: bool,
+    work: impl FnOnce(&mut H) -> T,
+) -> T {
+    let before = std::mem::replace(&mut host.scheduler().delivering_input, delivering_input);
     let outcome = work(host);
-    host.scheduler().answering = before;
+    host.scheduler().delivering_input = before;
     outcome
 }
 

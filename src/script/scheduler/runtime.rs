@@ -4,12 +4,12 @@ use super::{Outcome, Scheduler, TaskContext, Work};
 use crate::action::{ActionId, Reason};
 use crate::content::Problem;
 use crate::lua::{Context, Lua, Site, Value};
-use crate::script::values::errors::Stop;
+use crate::script::values::errors::NativeError;
 use crate::script::work::{Activity, Callback, Role};
 use crate::world::{EntityId, World};
 
 /// Any call of Lua may come back into the host and its scheduler. So functions that run Lua take the whole host.
-pub trait Runtime: Context<Error = Stop> + Sized {
+pub trait Runtime: Context<Error = NativeError> + Sized {
     /// The scheduler reads the world's time, and whether an entity is on the HUD.
     fn parts(&mut self) -> (&mut Scheduler, &World);
 
@@ -38,19 +38,24 @@ pub trait Runtime: Context<Error = Stop> + Sized {
     /// Comes before each job of the agenda, and after the last.
     fn before_job(&mut self, lua: &Lua);
 
-    fn run_callback(&mut self, lua: &Lua, callback: Callback, context: TaskContext) -> Result<(), Stop>;
+    fn run_callback(
+        &mut self,
+        lua: &Lua,
+        callback: Callback,
+        context: TaskContext,
+    ) -> Result<(), NativeError>;
 
     /// The time now, if a profile is being taken.
-    fn start_lap(&self) -> Option<f64>;
+    fn start_timing(&self) -> Option<f64>;
 
     /// Says that code of this entity has run since that time.
-    fn end_lap(&mut self, lua: &Lua, entity: Option<EntityId>, began: f64);
+    fn end_timing(&mut self, lua: &Lua, entity: Option<EntityId>, began: f64);
 
     /// Says that a task has begun to wait for some seconds.
     fn note_sleep(&mut self, lua: &Lua, sleep: ActionId);
 
     /// Makes an activity stop or go on.
-    fn hold_activity(&mut self, id: ActionId, is_held: bool);
+    fn set_activity_suspended(&mut self, id: ActionId, is_suspended: bool);
 
     /// The outcome that an action ends with, when it is ended with this one.
     fn final_outcome(&mut self, lua: &Lua, id: ActionId, work: &Work, outcome: Outcome) -> Outcome;

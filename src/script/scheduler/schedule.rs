@@ -7,13 +7,13 @@ use super::{Runtime, Scheduler, actions, calls, tasks};
 use crate::action::{ActionId, Ending, Phase, Reason, leftover};
 use crate::lua::{Lua, Ref};
 use crate::motion::INSTANT;
-use crate::script::values::errors::{self, Stop};
+use crate::script::values::errors::{self, NativeError};
 use crate::script::work::{Callback, Role};
 use crate::world::{World, unscaled};
 
 /// The waking that a task may do in one tick, and what a wait that takes no time counts for.
-const MOST_SPIN: u32 = 10_000;
-pub const INSTANT_SPIN: u32 = 10;
+const MAX_WAKE_COST: u32 = 10_000;
+pub const INSTANT_WAKE_COST: u32 = 10;
 
 #[derive(Clone)]
 pub enum Job {
@@ -30,14 +30,14 @@ pub struct Sleep {
     /// When it is due. While it is held, the seconds still to go.
     pub until: f64,
     pub unpausable: bool,
-    pub call: Option<Box<Call>>,
+    pub call: Option<Box<TimerCall>>,
     /// What the host is called back for in place of its end.
     callback: Option<Box<Callback>>,
 }
 
 /// What `after` and `every` do when they are due.
 #[derive(Clone)]
-pub struct Call {
+pub struct TimerCall {
     pub function: Ref,
     pub context: TaskContext,
     pub period: Option<f64>,
@@ -45,9 +45,9 @@ pub struct Call {
 
 impl TaskContext {
     /// Counts some waking, and says whether the task must now be held until the next tick.
-    pub fn spins_out(&mut self, tick: u64, amount: u32) -> bool {
-        self.spin = (tick, amount + if self.spin.0 == tick { self.spin.1 } else { 0 });
-        self.spin.1 > MOST_SPIN
+    pub fn add_wake_cost(&mut self, tick: u64, amount: u32) -> bool {
+        self.wake_cost = (tick, amount + if self.wake_cost.0 == tick { self.wake_cost.1 } else { 0 });
+        self.wake_cost.1 > MAX_WAKE_COST
     }
 }
 
@@ -61,7 +61,7 @@ impl Scheduler {
         }
     }
 
-    fn moment(&self, world: &World, unpausable: bool) -> f64 {
+    fn current_time(&self, world: &World, unpausable: bool) -> f64 {
         (if unpausable { world.time.elapsed() } else { world.time.now() }) - self.time_left(world, unpausable)
     }
 
@@ -70,21 +70,21 @@ impl Scheduler {
         world: &World,
         owner: Option<ActionId>,
         seconds: f64,
-        call: Option<Box<Call>>,
-    ) -> Result<ActionId, Stop> {
+        call: Option<Box<TimerCall>>,
+    ) -> Result<ActionId, NativeError> {
         let unpausable =
             if call.is_some() { self.is_unpausable(world) } else { self.waits_through_pause(world) };
         self.start_sleep(world, owner, Sleep { until: seconds, unpausable, call, callback: None })
     }
 
-    pub fn call_back_after(
+    pub fn schedule_callback_after(
         &mut self,
         world: &World,
         owner: ActionId,
         seconds: f64,
         unpausable: bool,
         callback: Callback,
-    ) -> Result<ActionId, Stop> {
+    ) -> Result<ActionId, NativeError> {
         self.start_sleep(
             world,
             Some(owner),
@@ -97,25 +97,25 @@ impl Scheduler {
         world: &World,
         owner: Option<ActionId>,
         sleep: Sleep,
-    ) -> Result<ActionId, Stop> {
+    ) -> Result<ActionId, NativeError> {
         let id = self.start(owner, Work::Sleep(sleep))?;
-        if !self.is_held(id) {
-            self.hold_sleep(world, id, false);
+        if !self.is_suspended(id) {
+            self.set_sleep_suspended(world, id, false);
         }
         Ok(id)
     }
 
-    pub fn hold_sleep(&mut self, world: &World, id: ActionId, held: bool) {
+    pub fn set_sleep_suspended(&mut self, world: &World, id: ActionId, suspended: bool) {
         let Some(&mut Work::Sleep(Sleep { until, unpausable, ref call, .. })) = self.work(id) else { return };
-        let turn = if call.is_some() { Phase::Run } else { Phase::End };
+        let phase = if call.is_some() { Phase::Run } else { Phase::End };
         let serial = self.serial(id);
-        let now = self.moment(world, unpausable);
-        let next = if held { (until - now).max(0.0) } else { now.max(0.0) + until };
+        let now = self.current_time(world, unpausable);
+        let next = if suspended { (until - now).max(0.0) } else { now.max(0.0) + until };
         match leftover(self.time_left(world, unpausable), until) {
-            _ if held => self.alarms[usize::from(unpausable)].clear(until, serial),
+            _ if suspended => self.alarms[usize::from(unpausable)].clear(until, serial),
             Some(left) => {
                 let left = unscaled(left, world.time.time_scale(unpausable));
-                self.agenda.add(left, turn, serial, Job::Alarm(id, next))
+                self.agenda.add(left, phase, serial, Job::Alarm(id, next))
             }
             None => self.alarms[usize::from(unpausable)].set(next, serial, id),
         }
@@ -124,7 +124,7 @@ impl Scheduler {
         }
     }
 
-    pub fn expect_end(&mut self, Ending { action, reason, left }: Ending) {
+    pub fn schedule_end(&mut self, Ending { action, reason, left }: Ending) {
         self.agenda.add(left, Phase::End, self.serial(action), Job::End(action, reason));
     }
 
@@ -135,10 +135,10 @@ impl Scheduler {
                 if let Some(action) = self.actions.get(id)
                     && let Work::Sleep(sleep) = &action.work.work
                 {
-                    let turn = if sleep.call.is_some() { Phase::Run } else { Phase::End };
+                    let phase = if sleep.call.is_some() { Phase::Run } else { Phase::End };
                     self.agenda.add(
                         unscaled(left, world.time.time_scale(sleep.unpausable)).min(world.time.dt),
-                        turn,
+                        phase,
                         action.serial,
                         Job::Alarm(id, sleep.until),
                     );
@@ -149,8 +149,8 @@ impl Scheduler {
     }
 }
 
-fn handle_alarm<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, set_for: f64) -> Result<(), Stop> {
-    let held = host.scheduler().is_held(id);
+fn handle_alarm<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, set_for: f64) -> Result<(), NativeError> {
+    let suspended = host.scheduler().is_suspended(id);
     let serial = host.scheduler().serial(id);
     let tick = host.world().time.tick;
     let dt = host.world().time.dt;
@@ -158,15 +158,15 @@ fn handle_alarm<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, set_for: f64)
     else {
         return Ok(());
     };
-    let Some(call) = sleep.call.as_mut().filter(|_| !held && sleep.until == set_for) else {
+    let Some(call) = sleep.call.as_mut().filter(|_| !suspended && sleep.until == set_for) else {
         match sleep.callback.as_deref().copied() {
-            _ if held || sleep.until != set_for => {}
+            _ if suspended || sleep.until != set_for => {}
             Some(callback) => host.run_callback(lua, callback, TaskContext::default())?,
             None => actions::end(host, lua, id, Reason::Done),
         }
         return Ok(());
     };
-    if call.context.spins_out(tick, if call.period.is_some() { 1 } else { INSTANT_SPIN }) {
+    if call.context.add_wake_cost(tick, if call.period.is_some() { 1 } else { INSTANT_WAKE_COST }) {
         host.scheduler().agenda.postpone(Phase::Run, serial, Job::Alarm(id, set_for));
         return Ok(());
     }
@@ -182,7 +182,7 @@ fn handle_alarm<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, set_for: f64)
     };
     sleep.until = if period <= INSTANT { dt } else { period };
     let (scheduler, world) = host.parts();
-    scheduler.hold_sleep(world, id, false);
+    scheduler.set_sleep_suspended(world, id, false);
     let owner = scheduler.actions.get(id).and_then(|action| action.owner());
     tasks::run_task(host, lua, owner, context, Role::default(), 0)
 }
@@ -191,12 +191,12 @@ fn poll<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId) {
     let (scheduler, world) = host.parts();
     let Some(action) = scheduler.actions.get(id) else { return };
     let serial = action.serial;
-    let held = action.is_suspended();
-    let still = world.time.began_paused;
+    let suspended = action.is_suspended();
+    let began_paused = world.time.began_paused;
     let Work::Condition(condition) = &action.work.work else { return };
     let Condition { function, context, unpausable } = &**condition;
-    let turn = if context.test { Phase::Observe } else { Phase::Run };
-    if !held && (*unpausable || !still) {
+    let phase = if context.is_test { Phase::Observe } else { Phase::Run };
+    if !suspended && (*unpausable || !began_paused) {
         let first = lua.push_ref(function).index();
         let frame = CallFrame::new(Some(id), *context, Some("a condition"));
         match calls::call_in(host, lua, frame, 0) {
@@ -216,11 +216,11 @@ fn poll<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId) {
             Err(_) => return calls::fail_call(host, lua),
         }
     }
-    host.scheduler().agenda.postpone(turn, serial, Job::Poll(id));
+    host.scheduler().agenda.postpone(phase, serial, Job::Poll(id));
 }
 
 /// Runs all that is due, and all that this makes due.
-pub fn settle<H: Runtime>(host: &mut H, lua: &Lua, tick_is_over: bool) {
+pub fn run_due_jobs<H: Runtime>(host: &mut H, lua: &Lua, tick_is_over: bool) {
     loop {
         host.before_job(lua);
         let has_stopped = host.has_stopped();
@@ -238,9 +238,9 @@ pub fn settle<H: Runtime>(host: &mut H, lua: &Lua, tick_is_over: bool) {
             }
             Ok(())
         });
-        if let Err(stop) = outcome {
+        if let Err(error) = outcome {
             lua.scope(|| {
-                errors::push(lua, "it", stop);
+                errors::push(lua, "it", error);
                 Runtime::fail(host, lua, None);
             });
         }

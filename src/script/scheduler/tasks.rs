@@ -6,7 +6,7 @@ use super::schedule::Job;
 use super::{Runtime, Scheduler, actions, calls};
 use crate::action::{ActionId, Phase};
 use crate::lua::{Lua, Resumed, Thread};
-use crate::script::values::errors::Stop;
+use crate::script::values::errors::NativeError;
 use crate::script::work::Role;
 
 #[derive(Clone)]
@@ -39,7 +39,7 @@ impl Scheduler {
         owner: Option<ActionId>,
         context: TaskContext,
         role: Role,
-    ) -> Result<ActionId, Stop> {
+    ) -> Result<ActionId, NativeError> {
         let id = self.start(owner, Work::Scope)?;
         self.become_task(id, context, role);
         Ok(id)
@@ -54,7 +54,7 @@ pub fn run_task<H: Runtime>(
     context: TaskContext,
     role: Role,
     count: i32,
-) -> Result<(), Stop> {
+) -> Result<(), NativeError> {
     let id = host.scheduler().new_task(owner, context, role)?;
     resume(host, lua, id, count + 1);
     Ok(())
@@ -94,14 +94,14 @@ pub fn resume<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, count: i32) {
 pub fn wake<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId) {
     let (scheduler, world) = host.parts();
     let Some(action) = scheduler.actions.get_mut(id) else { return };
-    let held = action.is_suspended();
+    let suspended = action.is_suspended();
     let serial = action.serial;
-    let still = world.time.began_paused;
+    let began_paused = world.time.began_paused;
     let Work::Task(task) = &mut action.work.work else { return };
     if task.thread.is_none() {
         return;
     }
-    if held || (still && !task.unpausable) {
+    if suspended || (began_paused && !task.unpausable) {
         return scheduler.agenda.postpone(Phase::Run, serial, Job::Resume(id));
     }
     let count = task.wake.take().map_or(0, |outcome| outcome.push(lua));

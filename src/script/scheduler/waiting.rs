@@ -4,19 +4,19 @@ use smallvec::SmallVec;
 
 use super::actions::{Handle, Outcome, Values, Work};
 use super::calls::TaskContext;
-use super::schedule::{INSTANT_SPIN, Job};
+use super::schedule::{INSTANT_WAKE_COST, Job};
 use super::{Runtime, Scheduler, actions};
 use crate::action::{ActionId, Phase, Reason};
 use crate::content::Problem;
 use crate::lua::{Lua, Ref, Reply, Value};
 use crate::motion::INSTANT;
-use crate::script::values::errors::{Answer, Stop, misuse};
+use crate::script::values::errors::{NativeError, NativeResult, misuse};
 use crate::world::World;
 
 /// A wait for several things.
 #[derive(Clone)]
 pub struct Join {
-    races: bool,
+    is_race: bool,
     /// Those still running, with their positions.
     members: Vec<(ActionId, i32)>,
     failure: Option<Reason>,
@@ -51,15 +51,15 @@ fn winner(lua: &Lua, position: i32, outcome: &Outcome) -> Outcome {
 
 impl Scheduler {
     /// The task that is running, if it may wait here.
-    fn waiter(&self, lua: &Lua) -> Result<Option<ActionId>, Stop> {
-        let refuse = |place: &str, help: &str| {
-            Err(Problem::new(format!("cannot wait inside {place}")).advise(help).into())
+    fn waiter(&self, lua: &Lua) -> Result<Option<ActionId>, NativeError> {
+        let error = |location: &str, help: &str| {
+            Err(Problem::new(format!("cannot wait inside {location}")).advise(help).into())
         };
         match self.frames.last() {
             Some(frame) if frame.coroutines > 0 => {
-                refuse("a script's own coroutine", "use task(function() … end) for code that waits.")
+                error("a script's own coroutine", "use task(function() … end) for code that waits.")
             }
-            Some(frame) if frame.cannot_wait.is_some() || !lua.can_yield() => refuse(
+            Some(frame) if frame.cannot_wait.is_some() || !lua.can_yield() => error(
                 frame.cannot_wait.unwrap_or("a function that a library function calls"),
                 "wait in a state or a handler, or start a task(function() … end) from here.",
             ),
@@ -67,37 +67,37 @@ impl Scheduler {
         }
     }
 
-    fn hold_for_a_tick(&mut self, world: &World, id: ActionId, outcome: Outcome) -> Answer {
-        let turn = if self.context().test { Phase::Observe } else { Phase::Run };
+    fn defer_to_next_tick(&mut self, world: &World, id: ActionId, outcome: Outcome) -> NativeResult {
+        let phase = if self.context().is_test { Phase::Observe } else { Phase::Run };
         let unpausable = self.waits_through_pause(world);
         if let Some(task) = self.task(id) {
             task.wake = Some(outcome);
             task.unpausable = unpausable;
         }
-        self.agenda.postpone(turn, self.actions.next_serial(), Job::Resume(id));
+        self.agenda.postpone(phase, self.actions.next_serial(), Job::Resume(id));
         Ok(Reply::Yield(0))
     }
 
     /// Follows what a task waits for to the last task on that way, and to a condition or an event that no timer bounds.
     pub fn open_ended_wait(&self, first: ActionId) -> (ActionId, Option<ActionId>) {
         let work = |id| self.actions.get(id).map(|action| &action.work.work);
-        let mut open = vec![(first, first)];
+        let mut pending = vec![(first, first)];
         let mut last = first;
         // Tasks can wait for each other in a ring, by way of joins.
         for _ in 0..1000 {
-            let Some((id, task)) = open.pop() else { break };
+            let Some((id, task)) = pending.pop() else { break };
             match work(id) {
-                Some(Work::Task(own)) => {
+                Some(Work::Task(waiting_task)) => {
                     last = id;
-                    open.extend(own.awaiting.map(|awaited| (awaited, id)));
+                    pending.extend(waiting_task.awaiting.map(|awaited| (awaited, id)));
                 }
-                Some(Work::Join(Join { races, members, .. }))
-                    if !races
+                Some(Work::Join(Join { is_race, members, .. }))
+                    if !is_race
                         || !members
                             .iter()
                             .any(|(member, _)| matches!(work(*member), Some(Work::Sleep(_)))) =>
                 {
-                    open.extend(members.iter().rev().map(|(member, _)| (*member, task)));
+                    pending.extend(members.iter().rev().map(|(member, _)| (*member, task)));
                 }
                 Some(Work::Condition(_)) => return (task, Some(id)),
                 Some(Work::Activity(activity)) if activity.is_open_ended() => return (task, Some(id)),
@@ -108,7 +108,7 @@ impl Scheduler {
     }
 
     /// Tells a waiter that an action has ended. What must end in turn is added to `to_end`.
-    pub fn tell_waiter(
+    pub fn notify_waiter(
         &mut self,
         world: &World,
         lua: &Lua,
@@ -119,32 +119,32 @@ impl Scheduler {
     ) {
         let tick = world.time.tick;
         let left = self.left;
-        let answering = self.answering;
+        let delivering_input = self.delivering_input;
         let polling = self.polling;
         match self.work(waiter) {
             Some(Work::Task(task)) if task.awaiting == Some(ended) => {
                 task.awaiting = None;
                 task.wake = Some(outcome.clone());
-                if answering {
+                if delivering_input {
                     task.unpausable = true;
-                    task.context.input = true;
+                    task.context.from_input = true;
                 }
                 if polling {
-                    task.context.polled = tick + 1;
+                    task.context.last_poll = tick + 1;
                 }
-                let turn = if task.context.test { Phase::Observe } else { Phase::Run };
-                match task.context.spins_out(tick, 1) {
-                    true => self.agenda.postpone(turn, serial, Job::Resume(waiter)),
-                    false => self.agenda.add(left, turn, serial, Job::Resume(waiter)),
+                let phase = if task.context.is_test { Phase::Observe } else { Phase::Run };
+                match task.context.add_wake_cost(tick, 1) {
+                    true => self.agenda.postpone(phase, serial, Job::Resume(waiter)),
+                    false => self.agenda.add(left, phase, serial, Job::Resume(waiter)),
                 }
             }
             Some(Work::Join(join)) => {
-                let Some(place) = join.members.iter().position(|(member, _)| *member == ended) else {
+                let Some(index) = join.members.iter().position(|(member, _)| *member == ended) else {
                     return;
                 };
-                let (_, position) = join.members.remove(place);
+                let (_, position) = join.members.remove(index);
                 join.failure = join.failure.or(Some(outcome.reason).filter(|reason| *reason != Reason::Done));
-                if join.races {
+                if join.is_race {
                     to_end.push((waiter, winner(lua, position, outcome)));
                     to_end
                         .extend(join.members.drain(..).map(|(member, _)| (member, Reason::Cancelled.into())));
@@ -164,7 +164,7 @@ fn awaited<H: Runtime>(
     task: ActionId,
     owner: ActionId,
     may_poll: bool,
-) -> Result<Awaited, Stop> {
+) -> Result<Awaited, NativeError> {
     let (scheduler, world) = host.parts();
     if let Some(handle) = value.plain::<Handle>() {
         let mut chain =
@@ -180,20 +180,20 @@ fn awaited<H: Runtime>(
     if value.is_function() {
         let context = scheduler.context();
         let unpausable = scheduler.waits_through_pause(world);
-        let condition = Condition { function: value.keep(), context, unpausable };
+        let condition = Condition { function: value.to_ref(), context, unpausable };
         let id = scheduler.start(Some(owner), Work::Condition(Box::new(condition)))?;
-        let turn = if context.test { Phase::Observe } else { Phase::Run };
+        let phase = if context.is_test { Phase::Observe } else { Phase::Run };
         let serial = scheduler.serial(id);
         match may_poll {
-            true => scheduler.agenda.add(0.0, turn, serial, Job::Poll(id)),
-            false => scheduler.agenda.postpone(turn, serial, Job::Poll(id)),
+            true => scheduler.agenda.add(0.0, phase, serial, Job::Poll(id)),
+            false => scheduler.agenda.postpone(phase, serial, Job::Poll(id)),
         }
         return Ok(Awaited::Running(id));
     }
-    let arg = value.called("");
+    let arg = value.named("");
     match value
         .number()
-        .map(|_| arg.extent())
+        .map(|_| arg.non_negative_or_huge())
         .ok_or_else(|| arg.expected("an action, seconds or a function"))??
     {
         seconds if seconds <= INSTANT => Ok(Awaited::Over(Reason::Done.into())),
@@ -206,16 +206,16 @@ fn awaited<H: Runtime>(
 }
 
 /// `wait` or `race` on the arguments.
-pub fn wait<H: Runtime>(host: &mut H, lua: &Lua, races: bool) -> Answer {
+pub fn wait<H: Runtime>(host: &mut H, lua: &Lua, is_race: bool) -> NativeResult {
     let (scheduler, world) = host.parts();
     // Code that has cancelled itself stops here.
     let Some(task) = scheduler.waiter(lua)? else { return Ok(Reply::Yield(0)) };
-    let may_poll = scheduler.context().polled != world.time.tick + 1;
+    let may_poll = scheduler.context().last_poll != world.time.tick + 1;
     let awaited = match lua.top() {
-        0 if races => return Err(misuse("expects at least one action, seconds or function, got none")),
-        0 => return scheduler.hold_for_a_tick(world, task, Reason::Done.into()),
-        1 if !races => awaited(host, lua.arg(1), task, task, may_poll)?,
-        _ => join(host, lua, task, races, may_poll)?,
+        0 if is_race => return Err(misuse("expects at least one action, seconds or function, got none")),
+        0 => return scheduler.defer_to_next_tick(world, task, Reason::Done.into()),
+        1 if !is_race => awaited(host, lua.arg(1), task, task, may_poll)?,
+        _ => join(host, lua, task, is_race, may_poll)?,
     };
     let (scheduler, world) = host.parts();
     let unpausable = scheduler.waits_through_pause(world);
@@ -223,8 +223,8 @@ pub fn wait<H: Runtime>(host: &mut H, lua: &Lua, races: bool) -> Answer {
         return Ok(Reply::Yield(0));
     };
     match awaited {
-        Awaited::Over(outcome) if frame.context.spins_out(world.time.tick, INSTANT_SPIN) => {
-            scheduler.hold_for_a_tick(world, task, outcome)
+        Awaited::Over(outcome) if frame.context.add_wake_cost(world.time.tick, INSTANT_WAKE_COST) => {
+            scheduler.defer_to_next_tick(world, task, outcome)
         }
         Awaited::Over(outcome) => Ok(Reply::Values(outcome.push(lua))),
         Awaited::Running(id) => {
@@ -244,18 +244,18 @@ fn join<H: Runtime>(
     host: &mut H,
     lua: &Lua,
     task: ActionId,
-    races: bool,
+    is_race: bool,
     may_poll: bool,
-) -> Result<Awaited, Stop> {
+) -> Result<Awaited, NativeError> {
     let id = host.scheduler().start(Some(task), Work::Scope)?;
-    let mut join = Join { races, members: Vec::new(), failure: None };
+    let mut join = Join { is_race, members: Vec::new(), failure: None };
     let mut won = None;
     for position in 1..=lua.top() {
         match awaited(host, lua.arg(position), task, id, may_poll)
             .inspect_err(|_| actions::end(host, lua, id, Reason::Cancelled))?
         {
             Awaited::Running(member) => join.members.push((member, position)),
-            Awaited::Over(outcome) if races => won = won.or_else(|| Some(winner(lua, position, &outcome))),
+            Awaited::Over(outcome) if is_race => won = won.or_else(|| Some(winner(lua, position, &outcome))),
             Awaited::Over(outcome) => {
                 join.failure = join.failure.or(Some(outcome.reason).filter(|it| *it != Reason::Done))
             }

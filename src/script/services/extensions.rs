@@ -5,7 +5,7 @@ use std::rc::Rc;
 use glam::DVec2;
 
 use crate::action::Reason;
-use crate::script::values::errors::Stop;
+use crate::script::values::errors::NativeError;
 use crate::world::moves::{self, DynamicMove, Progress};
 use crate::world::{EntityId, World};
 
@@ -26,12 +26,12 @@ pub enum Value {
 }
 
 impl Value {
-    pub(crate) fn of(value: crate::lua::Value, world: &World) -> Result<Value, Stop> {
+    pub(crate) fn of(value: crate::lua::Value, world: &World) -> Result<Value, NativeError> {
         match value.flag().map(Value::Flag).or_else(|| value.text().map(Value::Text)) {
             Some(plain) => Ok(plain),
             None if value.is_nil() => Ok(Value::Nil),
-            None if value.number().is_some() => value.called("").number().map(Value::Number),
-            None => value.called("").point(world).map(|point| Value::Point(point.into())),
+            None if value.number().is_some() => value.named("").number().map(Value::Number),
+            None => value.named("").point(world).map(|point| Value::Point(point.into())),
         }
     }
 }
@@ -52,17 +52,18 @@ pub trait Move {
     fn advance(&mut self, mover: &mut Mover, seconds: f64) -> Option<f64>;
 }
 
-pub type Maker<T> = Rc<dyn Fn(&[Value]) -> Result<T, String>>;
+pub type Factory<T> = Rc<dyn Fn(&[Value]) -> Result<T, String>>;
 
 #[derive(Clone, Default)]
 pub struct Extensions {
-    pub functions: Vec<(String, Maker<Value>)>,
-    pub moves: Vec<(String, Maker<moves::Move>)>,
+    pub functions: Vec<(String, Factory<Value>)>,
+    pub moves: Vec<(String, Factory<moves::Move>)>,
 }
 
 impl Extensions {
     pub fn has(&self, name: &str) -> bool {
-        self.functions.iter().any(|(own, _)| own == name) || self.moves.iter().any(|(own, _)| own == name)
+        self.functions.iter().any(|(known, _)| known == name)
+            || self.moves.iter().any(|(known, _)| known == name)
     }
 
     /// With no way to `copy` the move, no snapshot is taken while one runs.
@@ -72,24 +73,24 @@ impl Extensions {
         start: impl Fn(&[Value]) -> Result<M, String> + 'static,
         copy: Option<fn(&M) -> M>,
     ) {
-        let maker = move |values: &[Value]| start(values).map(|inner| Added { inner, copy }.into());
-        self.moves.push((name.to_owned(), Rc::new(maker)));
+        let factory = move |values: &[Value]| start(values).map(|inner| ExtensionMove { inner, copy }.into());
+        self.moves.push((name.to_owned(), Rc::new(factory)));
     }
 }
 
-struct Added<M> {
+struct ExtensionMove<M> {
     inner: M,
     copy: Option<fn(&M) -> M>,
 }
 
-impl<M> Clone for Added<M> {
-    fn clone(&self) -> Added<M> {
+impl<M> Clone for ExtensionMove<M> {
+    fn clone(&self) -> ExtensionMove<M> {
         let copy = self.copy.expect("a world is copied only when its moves can be");
-        Added { inner: copy(&self.inner), copy: self.copy }
+        ExtensionMove { inner: copy(&self.inner), copy: self.copy }
     }
 }
 
-impl<M: Move + 'static> DynamicMove for Added<M> {
+impl<M: Move + 'static> DynamicMove for ExtensionMove<M> {
     fn can_be_copied(&self) -> bool {
         self.copy.is_some()
     }

@@ -34,7 +34,7 @@ pub struct Clip {
     /// The numbers among the call's arguments, which tell it from another on its line.
     pub numbers: Vec<f64>,
     /// Where a move starts and the places that it is sent to, in the world, and the space that they were given in.
-    pub way: Vec<DVec2>,
+    pub waypoints: Vec<DVec2>,
     pub space: Transform,
     pub question: Option<Question>,
 }
@@ -50,17 +50,17 @@ pub struct Question {
 pub struct Journal {
     /// The tick in which the cutscene begins, and once it has, its number among the scene's.
     pub began: u64,
-    pub showing: Option<u32>,
+    pub playback: Option<u32>,
     pub clips: Vec<Clip>,
     /// The places of those that have not ended.
     pub open: BTreeMap<ActionId, usize>,
 }
 
 impl Journal {
-    pub const MOST_CLIPS: usize = 20_000;
+    pub const MAX_CLIPS: usize = 20_000;
 
     pub fn new(began: u64) -> Journal {
-        Journal { began, showing: None, clips: Vec::new(), open: BTreeMap::new() }
+        Journal { began, playback: None, clips: Vec::new(), open: BTreeMap::new() }
     }
 }
 

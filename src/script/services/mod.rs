@@ -4,7 +4,7 @@ mod extensions;
 mod journal;
 mod profile;
 
-pub use extensions::{Extensions, Maker, Move, Mover, Value};
+pub use extensions::{Extensions, Factory, Move, Mover, Value};
 pub use journal::{Clip, Journal, Lane, LastMove, Question};
 pub use profile::Profile;
 
@@ -13,7 +13,7 @@ use crate::content::Problem;
 use crate::lua::Clock;
 use crate::saves::SaveStore;
 
-const MOST_OUTPUT: usize = 32 << 20;
+const MAX_OUTPUT_BYTES: usize = 32 << 20;
 
 /// Something for the author to read.
 #[derive(Clone, Debug, PartialEq)]
@@ -62,9 +62,9 @@ impl Services {
     pub fn print(&mut self, line: String) {
         let before = self.printed;
         self.printed += line.len() + size_of::<Output>();
-        if self.printed <= MOST_OUTPUT {
+        if self.printed <= MAX_OUTPUT_BYTES {
             self.output.push(Output::Print(line));
-        } else if before <= MOST_OUTPUT {
+        } else if before <= MAX_OUTPUT_BYTES {
             self.output.push(Output::Warning(Problem::new(
                 "the rest of what this tick prints is left out, as it is past 32 MB",
             )));

@@ -34,12 +34,12 @@ impl Services {
 
     /// The time now, if a profile is being taken.
     #[inline]
-    pub fn start_lap(&self) -> Option<f64> {
+    pub fn start_timing(&self) -> Option<f64> {
         self.stopwatch.as_ref().and(self.clock).map(|clock| clock())
     }
 
     fn seconds_since(&self, began: f64) -> f64 {
-        self.start_lap().map_or(0.0, |now| now - began)
+        self.start_timing().map_or(0.0, |now| now - began)
     }
 
     pub fn count_tick(&mut self) {

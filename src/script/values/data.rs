@@ -55,7 +55,7 @@ impl Encoder {
             return Err(format!("nests more than {} deep", State::MAX_DEPTH));
         }
         self.tokens.push(Token::Open);
-        table.each(|key, value| {
+        table.try_for_each(|key, value| {
             let usable = token(key).filter(|key| !matches!(key, Token::Point(_)));
             let key = usable.ok_or_else(|| format!("has {} as a key", describe(key)))?;
             self.tokens.push(key.clone());
@@ -67,7 +67,7 @@ impl Encoder {
     }
 
     /// The keys that lead to the value that is being encoded, as Lua writes them.
-    fn place(&self) -> String {
+    fn key_path(&self) -> String {
         let steps = self.path.iter().map(|(_, key)| match key {
             Token::Text(name) => format!(".{}", String::from_utf8_lossy(name)),
             Token::Whole(whole) => format!("[{whole}]"),
@@ -82,7 +82,7 @@ pub fn tokens_of(table: Value, shared: SharedTables) -> Result<Vec<Token>, Probl
     let mut encoder = Encoder { shared, tokens: Vec::new(), numbers: FxHashMap::default(), path: Vec::new() };
     match encoder.add(table) {
         Ok(()) => Ok(encoder.tokens),
-        Err(why) => Err(Problem::new(format!("game.state{} {why}", encoder.place()))
+        Err(why) => Err(Problem::new(format!("game.state{} {why}", encoder.key_path()))
             .advise("only numbers, strings, booleans, points and tables of those go from scene to scene.")),
     }
 }
@@ -116,7 +116,9 @@ fn push_tokens<'a>(lua: &'a Lua, tokens: &[Token]) -> Value<'a> {
                 table = open.pop().unwrap_or(root);
             }
             Token::Open | Token::Close => break,
-            Token::Same(number) => _ = lua.push_maybe(numbered, |numbered| numbered.item((*number).into())),
+            Token::Same(number) => {
+                _ = lua.push_optional(numbered, |numbered| numbered.item((*number).into()))
+            }
             Token::Flag(flag) => _ = lua.push_bool(*flag),
             Token::Whole(whole) => _ = lua.push_integer(*whole),
             Token::Number(number) => _ = lua.push_number(*number),
@@ -162,7 +164,7 @@ pub fn hash(value: Value, depth: u32, budget: &mut u32, into: &mut WorldHasher) 
         (_, Some(table))
             if depth < 8 && *budget > 0 && (depth == 0 || !value.is(Kind::ENTITY)) && !is_weak(value) =>
         {
-            let _ = table.each(|key, value| {
+            let _ = table.try_for_each(|key, value| {
                 for part in [key, value] {
                     hash(part, depth + 1, budget, into);
                 }
@@ -187,7 +189,7 @@ pub fn brief(value: Value, depth: u32) -> String {
         (Some(Token::Point(point)), _) => format!("vec({}, {})", point.x, point.y),
         (_, Some(table)) if depth > 0 => {
             let mut parts = Vec::new();
-            let whole = table.each(|key, value| {
+            let whole = table.try_for_each(|key, value| {
                 let listed = key.integer() == Some(parts.len() as i64 + 1);
                 let name = if listed {
                     String::new()

@@ -9,7 +9,7 @@ const HELP: &str = "\n  help: ";
 const BUNDLED: &str = "retake:";
 
 /// How a native fails.
-pub enum Stop {
+pub enum NativeError {
     /// A wrong use. Its message goes on from the native's name.
     Misuse(Box<Problem>),
     /// A problem that reads by itself.
@@ -18,31 +18,31 @@ pub enum Stop {
     Raise,
 }
 
-pub type Answer = Result<Reply, Stop>;
+pub type NativeResult = Result<Reply, NativeError>;
 
 /// Retake's names for what Lua's errors call a "global", a "method" or a "field".
 pub type Vocabulary = fn(role: &str) -> Vec<&'static str>;
 
 /// A wrong use of a native. The message goes on from its name.
-pub fn misuse(message: impl Into<String>) -> Stop {
-    Stop::Misuse(Box::new(Problem::new(message)))
+pub fn misuse(message: impl Into<String>) -> NativeError {
+    NativeError::Misuse(Box::new(Problem::new(message)))
 }
 
-pub fn misuse_with(message: impl Into<String>, help: impl Into<Option<String>>) -> Stop {
-    Stop::Misuse(Box::new(Problem::new(message).help(help)))
+pub fn misuse_with(message: impl Into<String>, help: impl Into<Option<String>>) -> NativeError {
+    NativeError::Misuse(Box::new(Problem::new(message).help(help)))
 }
 
-impl From<Problem> for Stop {
-    fn from(problem: Problem) -> Stop {
-        Stop::Problem(Box::new(problem))
+impl From<Problem> for NativeError {
+    fn from(problem: Problem) -> NativeError {
+        NativeError::Problem(Box::new(problem))
     }
 }
 
-impl Stop {
+impl NativeError {
     /// Blames `subject` for a misuse, instead of the native.
-    pub fn about(self, subject: &str) -> Stop {
+    pub fn with_subject(self, subject: &str) -> NativeError {
         match self {
-            Stop::Misuse(problem) => {
+            NativeError::Misuse(problem) => {
                 Problem { message: format!("{subject} {}", problem.message), ..*problem }.into()
             }
             other => other,
@@ -55,8 +55,8 @@ pub fn as_text(problem: &Problem) -> String {
 }
 
 /// Pushes the error that a native stopped with.
-pub fn push(lua: &Lua, native: &str, stop: Stop) {
-    if let Stop::Problem(problem) = stop.about(native) {
+pub fn push(lua: &Lua, native: &str, error: NativeError) {
+    if let NativeError::Problem(problem) = error.with_subject(native) {
         let site = lua.site().map_or(String::new(), |Site { file, line }| format!("{file}:{line}: "));
         lua.push_text(site + &as_text(&problem));
     }
@@ -103,10 +103,14 @@ pub fn problem(text: &str, site: Option<Site>, files: &Files) -> Problem {
         }
         _ => None,
     };
-    placed(Problem::new(message.chars().take(2000).collect::<String>()).help(help.or(advice)), site, files)
+    problem_at(
+        Problem::new(message.chars().take(2000).collect::<String>()).help(help.or(advice)),
+        site,
+        files,
+    )
 }
 
-pub fn placed(problem: Problem, site: Option<Site>, files: &Files) -> Problem {
+pub fn problem_at(problem: Problem, site: Option<Site>, files: &Files) -> Problem {
     let Some(Site { file, line }) = site else { return problem };
     let text = if let File::Text(text) = files.get(&file) { text } else { "".into() };
     Problem { file, ..problem }.at_line(line as usize, &text)
@@ -121,8 +125,8 @@ pub fn text_of(error: Value) -> String {
     })
 }
 
-impl From<PathError> for Stop {
-    fn from(error: PathError) -> Stop {
+impl From<PathError> for NativeError {
+    fn from(error: PathError) -> NativeError {
         misuse(error.to_string())
     }
 }

@@ -4,16 +4,16 @@ use std::rc::Rc;
 
 use glam::DVec2;
 
-use super::errors::{Stop, misuse, misuse_with};
+use super::errors::{NativeError, misuse, misuse_with};
 use crate::content::{Color, Solid, did_you_mean};
 use crate::lua::{Kind, Lua, Number, Plain, PlainNumber, Table, Type, Value};
 use crate::motion::Path;
 use crate::world::{EntityId, Spot, World};
 
 /// No number given to Retake may be larger, so that no sum or square of them overflows.
-pub const LARGEST: f64 = 1e15;
-const MOST_CORNERS: usize = 10_000;
-const LONGEST_LIST: i64 = 1_000_000;
+pub const MAX_MAGNITUDE: f64 = 1e15;
+const MAX_CORNERS: usize = 10_000;
+const MAX_LIST_LENGTH: i64 = 1_000_000;
 
 impl PlainNumber for Number<2> {
     type Data = DVec2;
@@ -64,7 +64,7 @@ pub struct Arg<'a> {
 
 impl<'a> Value<'a> {
     #[inline]
-    pub fn called(self, name: &'a str) -> Arg<'a> {
+    pub fn named(self, name: &'a str) -> Arg<'a> {
         Arg { value: self, name }
     }
 
@@ -97,18 +97,18 @@ impl Table<'_> {
 
 impl Lua {
     #[inline]
-    pub fn given<'a>(&'a self, index: i32, name: &'a str) -> Arg<'a> {
-        self.arg(index).called(name)
+    pub fn named_arg<'a>(&'a self, index: i32, name: &'a str) -> Arg<'a> {
+        self.arg(index).named(name)
     }
 
     /// The entity that a method was called on.
     #[inline(always)]
-    pub fn this_entity(&self) -> Result<EntityId, Stop> {
+    pub fn this_entity(&self) -> Result<EntityId, NativeError> {
         self.arg(1).entity().ok_or_else(|| self.not_a_method("an entity"))
     }
 
     #[cold]
-    pub fn not_a_method(&self, of: &str) -> Stop {
+    pub fn not_a_method(&self, of: &str) -> NativeError {
         misuse_with(
             format!("expects to be called on {of}, got {}", describe(self.arg(1))),
             "call it with a colon, not a dot.".to_owned(),
@@ -130,50 +130,56 @@ impl Lua {
         self.push_shared(Kind::PATH, path, bytes)
     }
 
-    pub fn push_maybe<'a, T>(&'a self, value: Option<T>, push: impl FnOnce(T) -> Value<'a>) -> Value<'a> {
+    pub fn push_optional<'a, T>(&'a self, value: Option<T>, push: impl FnOnce(T) -> Value<'a>) -> Value<'a> {
         value.map_or_else(|| self.push_nil(), push)
     }
 }
 
 impl<'a> Arg<'a> {
     #[cold]
-    pub fn expected(self, what: &str) -> Stop {
+    pub fn expected(self, what: &str) -> NativeError {
         self.expected_not(what, &describe(self.value))
     }
 
-    fn expected_not(self, what: &str, got: &str) -> Stop {
+    fn expected_not(self, what: &str, got: &str) -> NativeError {
         let role = if self.name.is_empty() { String::new() } else { format!(" for {}", self.name) };
         misuse(format!("expects {what}{role}, got {got}"))
     }
 
     /// `None` for nil.
     #[inline(always)]
-    pub fn maybe<T>(self, read: impl FnOnce(Arg<'a>) -> Result<T, Stop>) -> Result<Option<T>, Stop> {
+    pub fn optional<T>(
+        self,
+        read: impl FnOnce(Arg<'a>) -> Result<T, NativeError>,
+    ) -> Result<Option<T>, NativeError> {
         if self.value.is_nil() { Ok(None) } else { read(self).map(Some) }
     }
 
     /// `None` for nil and false.
-    pub fn unless_off<T>(self, read: impl FnOnce(Arg<'a>) -> Result<T, Stop>) -> Result<Option<T>, Stop> {
+    pub fn if_truthy<T>(
+        self,
+        read: impl FnOnce(Arg<'a>) -> Result<T, NativeError>,
+    ) -> Result<Option<T>, NativeError> {
         self.value.is_truthy().then(|| read(self)).transpose()
     }
 
     #[inline(always)]
-    pub fn number(self) -> Result<f64, Stop> {
+    pub fn number(self) -> Result<f64, NativeError> {
         match self.value.number() {
-            Some(number) if number.abs() <= LARGEST => Ok(number),
+            Some(number) if number.abs() <= MAX_MAGNITUDE => Ok(number),
             Some(number) if !number.is_nan() => Err(self.expected("a number within ±1e15")),
             _ => Err(self.expected("a number")),
         }
     }
 
     #[inline(never)]
-    pub fn amount(self) -> Result<f64, Stop> {
+    pub fn non_negative(self) -> Result<f64, NativeError> {
         self.number().and_then(|number| {
             if number >= 0.0 { Ok(number + 0.0) } else { Err(self.expected("a number of 0 or more")) }
         })
     }
 
-    pub fn positive(self) -> Result<f64, Stop> {
+    pub fn positive(self) -> Result<f64, NativeError> {
         self.number().and_then(|number| {
             if number >= 1e-9 { Ok(number) } else { Err(self.expected("a number above zero")) }
         })
@@ -181,15 +187,15 @@ impl<'a> Arg<'a> {
 
     /// An amount that may be `math.huge`.
     #[inline(always)]
-    pub fn extent(self) -> Result<f64, Stop> {
+    pub fn non_negative_or_huge(self) -> Result<f64, NativeError> {
         match self.value.number() {
             // A difference of two times can fall just below zero.
-            Some(number) if number >= -crate::motion::INSTANT => Ok(number.clamp(0.0, LARGEST) + 0.0),
-            _ => self.amount(),
+            Some(number) if number >= -crate::motion::INSTANT => Ok(number.clamp(0.0, MAX_MAGNITUDE) + 0.0),
+            _ => self.non_negative(),
         }
     }
 
-    pub fn whole(self) -> Result<i64, Stop> {
+    pub fn integer(self) -> Result<i64, NativeError> {
         let exact = || {
             self.value
                 .number()
@@ -200,12 +206,12 @@ impl<'a> Arg<'a> {
     }
 
     /// An amount, or `{min, max}`.
-    pub fn range(self) -> Result<(f64, f64), Stop> {
+    pub fn range(self) -> Result<(f64, f64), NativeError> {
         let Some(table) = self.value.plain_table() else {
-            return self.amount().map(|amount| (amount, amount));
+            return self.non_negative().map(|amount| (amount, amount));
         };
         let end = |position, name| {
-            table.item(position).given().unwrap_or_else(|| table.get(name)).called(self.name).amount()
+            table.item(position).non_nil().unwrap_or_else(|| table.get(name)).named(self.name).non_negative()
         };
         let (low, high) = (end(1, "min")?, end(2, "max")?);
         if low <= high {
@@ -215,27 +221,27 @@ impl<'a> Arg<'a> {
         }
     }
 
-    pub fn flag(self) -> Result<bool, Stop> {
+    pub fn flag(self) -> Result<bool, NativeError> {
         self.value
             .flag()
             .or(self.value.is_nil().then_some(false))
             .ok_or_else(|| self.expected("true or false"))
     }
 
-    pub fn text(self) -> Result<String, Stop> {
+    pub fn text(self) -> Result<String, NativeError> {
         self.value.text().ok_or_else(|| self.expected("a string"))
     }
 
     /// Reads a string without copying it.
     #[inline]
-    pub fn with_text<T>(self, read: impl FnOnce(&str) -> T + Send) -> Result<T, Stop> {
+    pub fn with_text<T>(self, read: impl FnOnce(&str) -> T + Send) -> Result<T, NativeError> {
         self.value
             .with_bytes(|bytes| read(&String::from_utf8_lossy(bytes)))
             .ok_or_else(|| self.expected("a string"))
     }
 
     /// Text to show, which may be a number.
-    pub fn words(self) -> Result<Rc<str>, Stop> {
+    pub fn display_text(self) -> Result<Rc<str>, NativeError> {
         let words = self.value.numeral().map_or_else(|| self.text(), Ok)?;
         if words.len() <= 100_000 {
             Ok(words.into())
@@ -245,62 +251,65 @@ impl<'a> Arg<'a> {
     }
 
     /// A string, or a list of them.
-    pub fn names(self) -> Result<Vec<Rc<str>>, Stop> {
+    pub fn names(self) -> Result<Vec<Rc<str>>, NativeError> {
         match self.value.text() {
             Some(name) => Ok(vec![name.into()]),
-            None => Ok(self.maybe(|list| list.list(|name| Ok(name.text()?.into())))?.unwrap_or_default()),
+            None => Ok(self.optional(|list| list.list(|name| Ok(name.text()?.into())))?.unwrap_or_default()),
         }
     }
 
-    pub fn one_of<T: Copy>(self, names: &[(&str, T)]) -> Result<T, Stop> {
+    pub fn one_of<T: Copy>(self, names: &[(&str, T)]) -> Result<T, NativeError> {
         let name = self.text()?;
         let known = names.iter().find(|(known, _)| *known == name).map(|(_, meaning)| *meaning);
         known.ok_or_else(|| self.unknown(&name, names.iter().map(|(known, _)| *known)))
     }
 
-    pub fn unknown<S: AsRef<str>>(self, name: &str, known: impl IntoIterator<Item = S>) -> Stop {
+    pub fn unknown<S: AsRef<str>>(self, name: &str, known: impl IntoIterator<Item = S>) -> NativeError {
         let role = if self.name.is_empty() { "value" } else { self.name };
         misuse_with(format!("has no {role} \"{name}\""), did_you_mean(name, "choices", known))
     }
 
-    pub fn function(self) -> Result<Value<'a>, Stop> {
+    pub fn function(self) -> Result<Value<'a>, NativeError> {
         if self.value.is_function() { Ok(self.value) } else { Err(self.expected("a function")) }
     }
 
-    pub fn table(self) -> Result<Table<'a>, Stop> {
+    pub fn table(self) -> Result<Table<'a>, NativeError> {
         self.value.plain_table().ok_or_else(|| self.expected("a table"))
     }
 
-    pub fn list<T>(self, mut read: impl FnMut(Arg<'a>) -> Result<T, Stop>) -> Result<Vec<T>, Stop> {
+    pub fn list<T>(
+        self,
+        mut read: impl FnMut(Arg<'a>) -> Result<T, NativeError>,
+    ) -> Result<Vec<T>, NativeError> {
         let list = self.value.plain_table().ok_or_else(|| self.expected("a list"))?;
-        if list.len() > LONGEST_LIST {
+        if list.len() > MAX_LIST_LENGTH {
             return Err(self.expected_not("a list of at most 1000000", &list.len().to_string()));
         }
         if list.len() == 0 && self.value.lua.scope(|| !list.first_key().is_nil()) {
             return Err(self.expected_not("a list", "a table of named fields"));
         }
         (1..=list.len())
-            .map(|position| self.value.lua.scope(|| read(list.item(position).called(self.name))))
+            .map(|position| self.value.lua.scope(|| read(list.item(position).named(self.name))))
             .collect()
     }
 
-    pub fn entity(self) -> Result<EntityId, Stop> {
+    pub fn entity(self) -> Result<EntityId, NativeError> {
         self.value.entity().ok_or_else(|| self.expected("an entity"))
     }
 
     #[inline(always)]
-    pub fn spot(self) -> Result<Spot, Stop> {
+    pub fn spot(self) -> Result<Spot, NativeError> {
         if let Some(id) = self.value.entity() {
             return Ok(Spot::Entity(id));
         }
         match self.value.pair() {
-            Some(point) if point.abs().cmple(DVec2::splat(LARGEST)).all() => Ok(Spot::Point(point)),
+            Some(point) if point.abs().cmple(DVec2::splat(MAX_MAGNITUDE)).all() => Ok(Spot::Point(point)),
             other => Err(self.no_point(other)),
         }
     }
 
     #[cold]
-    fn no_point(self, pair: Option<DVec2>) -> Stop {
+    fn no_point(self, pair: Option<DVec2>) -> NativeError {
         match pair {
             Some(DVec2 { x, y }) => self.expected_not("a point within ±1e15", &format!("{{{x}, {y}}}")),
             None => self.expected("a point"),
@@ -309,22 +318,22 @@ impl<'a> Arg<'a> {
 
     /// A point, with an entity standing for its place in the world.
     #[inline(always)]
-    pub fn point(self, world: &World) -> Result<DVec2, Stop> {
+    pub fn point(self, world: &World) -> Result<DVec2, NativeError> {
         Ok(world.entities.spot_pos(self.spot()?))
     }
 
-    pub fn points(self, world: &World) -> Result<Vec<DVec2>, Stop> {
+    pub fn points(self, world: &World) -> Result<Vec<DVec2>, NativeError> {
         self.list(|point| point.point(world))
     }
 
     /// `{width, height}`, or one number for both.
-    pub fn size(self) -> Result<DVec2, Stop> {
+    pub fn size(self) -> Result<DVec2, NativeError> {
         let size = self.value.number().map(DVec2::splat).or_else(|| self.value.pair());
-        let fits = |size: &DVec2| size.cmpge(DVec2::ZERO).all() && size.max_element() <= LARGEST;
+        let fits = |size: &DVec2| size.cmpge(DVec2::ZERO).all() && size.max_element() <= MAX_MAGNITUDE;
         size.filter(fits).ok_or_else(|| self.expected("{width, height}, each 0 or more"))
     }
 
-    pub fn color(self) -> Result<Color, Stop> {
+    pub fn color(self) -> Result<Color, NativeError> {
         let help = "a colour is a name, \"#rrggbb\", or {red, green, blue} from 0 to 1.";
         if let Some(name) = self.value.text() {
             let guess = || match name.strip_prefix('#') {
@@ -336,8 +345,8 @@ impl<'a> Arg<'a> {
                 .ok_or_else(|| misuse_with(format!("has no colour \"{name}\""), guess()));
         }
         let table = self.value.plain_table().ok_or_else(|| self.expected("a colour"))?;
-        let part = |position, name| table.item(position).given().unwrap_or_else(|| table.get(name));
-        let alpha = part(4, "a").given().unwrap_or_else(|| self.value.lua.push_number(1.0));
+        let part = |position, name| table.item(position).non_nil().unwrap_or_else(|| table.get(name));
+        let alpha = part(4, "a").non_nil().unwrap_or_else(|| self.value.lua.push_number(1.0));
         let given = [part(1, "r"), part(2, "g"), part(3, "b"), alpha];
         let parts = given.map(Value::number);
         match parts.iter().position(|part| !part.is_some_and(|part| (0.0..=1.0).contains(&part))) {
@@ -353,7 +362,7 @@ impl<'a> Arg<'a> {
         }
     }
 
-    pub fn solid(self) -> Result<Solid, Stop> {
+    pub fn solid(self) -> Result<Solid, NativeError> {
         match self.value.text() {
             Some(_) => self.one_of(&[("top", Solid::Top)]),
             None => self
@@ -364,24 +373,24 @@ impl<'a> Arg<'a> {
     }
 
     /// A polygon, from a list of points or a path.
-    pub fn outline(self, world: &World) -> Result<Vec<DVec2>, Stop> {
+    pub fn outline(self, world: &World) -> Result<Vec<DVec2>, NativeError> {
         let points =
             self.value.shared::<Path>().map_or_else(|| self.points(world), |path| Ok(path.outline()))?;
         match points.len() {
-            3..=MOST_CORNERS => Ok(points),
-            count => Err(misuse(format!("expects a polygon of 3 to {MOST_CORNERS} points, got {count}"))),
+            3..=MAX_CORNERS => Ok(points),
+            count => Err(misuse(format!("expects a polygon of 3 to {MAX_CORNERS} points, got {count}"))),
         }
     }
 
     /// A path, or a list of points for a line through them.
-    pub fn path(self, world: &World) -> Result<Rc<Path>, Stop> {
+    pub fn path(self, world: &World) -> Result<Rc<Path>, NativeError> {
         match self.value.plain_table() {
             Some(_) => Ok(Rc::new(Path::line(&self.points(world)?)?)),
             None => self.value.shared().ok_or_else(|| self.expected("a path")),
         }
     }
 
-    pub fn behavior(self) -> Result<Value<'a>, Stop> {
+    pub fn behavior(self) -> Result<Value<'a>, NativeError> {
         if self.value.is(Kind::BEHAVIOR) {
             Ok(self.value)
         } else {
@@ -390,17 +399,17 @@ impl<'a> Arg<'a> {
     }
 
     /// The options that a table, or nil, gives for these names. Any other is an error.
-    pub fn options<const N: usize>(self, names: [&'static str; N]) -> Result<[Arg<'a>; N], Stop> {
+    pub fn options<const N: usize>(self, names: [&'static str; N]) -> Result<[Arg<'a>; N], NativeError> {
         let lua = self.value.lua;
         let Some(table) =
-            self.maybe(|it| it.value.plain_table().ok_or_else(|| it.expected("a table of options")))?
+            self.optional(|it| it.value.plain_table().ok_or_else(|| it.expected("a table of options")))?
         else {
-            return Ok(names.map(|name| lua.given(0, name)));
+            return Ok(names.map(|name| lua.named_arg(0, name)));
         };
         let is_known =
             |key: Value| key.with_bytes(|key| names.iter().any(|name| name.as_bytes() == key)) == Some(true);
-        if table.each_unordered(|key, _| if is_known(key) { Ok(()) } else { Err(()) }).is_err() {
-            table.each(|key, _| {
+        if table.try_for_each_unordered(|key, _| if is_known(key) { Ok(()) } else { Err(()) }).is_err() {
+            table.try_for_each(|key, _| {
                 match key.text().or_else(|| key.numeral()).unwrap_or_else(|| describe(key)) {
                     _ if is_known(key) => Ok(()),
                     name => Err(misuse_with(
@@ -410,6 +419,6 @@ impl<'a> Arg<'a> {
                 }
             })?;
         }
-        Ok(names.map(|name| table.get(name).called(name)))
+        Ok(names.map(|name| table.get(name).named(name)))
     }
 }

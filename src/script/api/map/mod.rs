@@ -7,12 +7,12 @@ use std::rc::Rc;
 
 use glam::{BVec2, DVec2};
 
-use super::one;
+use super::return_one;
 use crate::content::map::{Layer, LayerContent, LayerStyle, Object, ObjectKind, Properties};
 use crate::lua::{Lua, Native, Ref, Table};
 use crate::script::Host;
 use crate::script::objects::{spawning, warnings};
-use crate::script::values::errors::{Answer, Stop, misuse};
+use crate::script::values::errors::{NativeError, NativeResult, misuse};
 use crate::world::{
     Backdrop, EntityId, Label, LayerOrigin, Outline, Shape, animation, map_groups, placement,
 };
@@ -20,7 +20,7 @@ use crate::world::{
 pub const GLOBALS: &[Native<Host>] = &[Native("load_map", load_map)];
 
 /// The step in `z` between objects that Tiled draws in a set order.
-const IN_ORDER: f64 = 1e-6;
+const Z_STEP: f64 = 1e-6;
 
 /// A layer or an object that has its entity, and waits for its properties.
 struct Spawned {
@@ -40,7 +40,7 @@ struct Loader<'a> {
     references: BTreeMap<u32, (EntityId, Option<Ref>)>,
 }
 
-fn dress(host: &mut Host, id: EntityId, style: &LayerStyle, repeats: BVec2) {
+fn apply_layer_style(host: &mut Host, id: EntityId, style: &LayerStyle, repeats: BVec2) {
     let entity = &mut host.world.entities[id];
     entity.appearance.edit().color = style.tint;
     entity.art.edit().anchor = DVec2::ZERO;
@@ -50,7 +50,7 @@ fn dress(host: &mut Host, id: EntityId, style: &LayerStyle, repeats: BVec2) {
         (style.parallax != DVec2::ONE || repeats.any()).then(|| Box::new(backdrop));
 }
 
-fn shape(host: &mut Host, id: EntityId, object: &Object) {
+fn apply_object_shape(host: &mut Host, id: EntityId, object: &Object) {
     host.world.entities.set_pos(id, object.pos);
     host.world.entities.set_name(id, Some(object.name.as_str().into()).filter(|_| !object.name.is_empty()));
     let entity = &mut host.world.entities[id];
@@ -79,13 +79,13 @@ fn shape(host: &mut Host, id: EntityId, object: &Object) {
             );
         }
         ObjectKind::Text { text, size, color, align, wraps } => {
-            let (align, align_down) = (Some(align.x), Some(align.y));
+            let (align, vertical_align) = (Some(align.x), Some(align.y));
             entity.art.edit().label = Some(Box::new(Label {
                 text: Some(text.as_str().into()),
                 font: None,
                 size: *size,
                 align,
-                vertical_align: align_down,
+                vertical_align,
                 wraps: *wraps,
             }));
             entity.appearance.edit().color = *color;
@@ -103,7 +103,7 @@ impl Loader<'_> {
         class: &str,
         label: String,
         properties: Properties,
-    ) -> Result<EntityId, Stop> {
+    ) -> Result<EntityId, NativeError> {
         let lua = list.0.lua;
         lua.scope(|| {
             let (id, entity) = spawning::new_entity(host, lua)?;
@@ -123,21 +123,21 @@ impl Loader<'_> {
         layer: Layer,
         z: f64,
         earlier: &[EntityId],
-    ) -> Result<EntityId, Stop> {
-        let Layer { name, label, class, visible, opacity, style, properties, content: holds } = layer;
+    ) -> Result<EntityId, NativeError> {
+        let Layer { name, label, class, visible, opacity, style, properties, content } = layer;
         let id = self.spawn(host, self.layers, &name, &class, label, properties)?;
-        dress(
+        apply_layer_style(
             host,
             id,
             &style,
-            if let LayerContent::Image { repeats, .. } = holds { repeats } else { BVec2::FALSE },
+            if let LayerContent::Image { repeats, .. } = content { repeats } else { BVec2::FALSE },
         );
         host.world.entities.set_pos(id, style.offset);
         let entity = &mut host.world.entities[id];
         entity.z = z;
         entity.visible = visible;
         entity.appearance.edit().alpha = opacity;
-        let held = match holds {
+        let children = match content {
             LayerContent::Tiles(tiles) => {
                 host.objects.entities.charge(self.layers.0.lua, id, "tiles", tiles.bytes())?;
                 host.world.entities[id].extras.edit().tiles = Some(Box::new(tiles));
@@ -157,9 +157,9 @@ impl Loader<'_> {
             LayerContent::Layers(members) => members.into_iter().map(|member| earlier[member]).collect(),
             LayerContent::Objects { objects, in_order } => {
                 let count = objects.len();
-                let step = if in_order { IN_ORDER } else { 0.0 };
-                let add = |(place, object)| {
-                    self.add_object(host, object, &style, z - (count - place) as f64 * step)
+                let step = if in_order { Z_STEP } else { 0.0 };
+                let add = |(index, object)| {
+                    self.add_object(host, object, &style, z - (count - index) as f64 * step)
                 };
                 objects.into_iter().enumerate().map(add).collect::<Result<_, _>>()?
             }
@@ -168,7 +168,8 @@ impl Loader<'_> {
         entity.appearance.edit().size = Some(DVec2::ZERO);
         entity.extras.edit().layer_origin =
             Some(Box::new(LayerOrigin { pos: style.offset, z, hidden_members: None }));
-        held.into_iter()
+        children
+            .into_iter()
             .try_for_each(|member| {
                 placement::set_parent(&mut host.world.entities, &mut host.world.index, member, Some(id))
             })
@@ -185,14 +186,14 @@ impl Loader<'_> {
         mut object: Object,
         style: &LayerStyle,
         z: f64,
-    ) -> Result<EntityId, Stop> {
+    ) -> Result<EntityId, NativeError> {
         let label = std::mem::take(&mut object.label);
         let properties = std::mem::take(&mut object.properties);
         let lua = self.objects.0.lua;
         let name = &object.name;
         let id = self.spawn(host, self.objects, name, &object.class, label, properties)?;
-        dress(host, id, style, BVec2::FALSE);
-        shape(host, id, &object);
+        apply_layer_style(host, id, style, BVec2::FALSE);
+        apply_object_shape(host, id, &object);
         host.world.entities[id].z = z;
         let path = lua.scope(|| {
             let ObjectKind::Shape { path: Some(path), .. } = &object.kind else { return None };
@@ -200,25 +201,25 @@ impl Loader<'_> {
             if !name.is_empty() && self.paths.get(name).is_nil() {
                 self.paths.set(name, path);
             }
-            Some(path.keep())
+            Some(path.to_ref())
         });
         self.references.extend((object.id != 0).then_some((object.id, (id, path))));
         Ok(id)
     }
 }
 
-fn load_map(host: &mut Host, lua: &Lua) -> Answer {
-    let name = lua.given(1, "").text()?;
+fn load_map(host: &mut Host, lua: &Lua) -> NativeResult {
+    let name = lua.named_arg(1, "").text()?;
     let map = lua.without_timeout(|| host.assets.map(&name))?;
     let [result, layers, objects, paths] = [(); 4].map(|()| lua.push_table());
     let mut loader = Loader { layers, objects, paths, spawned: Vec::new(), references: BTreeMap::new() };
     host.world.background = map.background.unwrap_or(host.world.background);
     // What scripts spawn, at a z of 0, stands among the objects of the topmost object layer.
     let has_objects = |layer: &Layer| matches!(layer.content, LayerContent::Objects { .. });
-    let level = map.layers.iter().rposition(has_objects).unwrap_or(map.layers.len());
+    let base_layer = map.layers.iter().rposition(has_objects).unwrap_or(map.layers.len());
     let mut added = Vec::new();
     for layer in map.layers {
-        added.push(loader.add_layer(host, layer, added.len() as f64 - level as f64, &added)?);
+        added.push(loader.add_layer(host, layer, added.len() as f64 - base_layer as f64, &added)?);
     }
     map.warnings.into_iter().for_each(|problem| warnings::warn(host, lua, problem.headline(), || problem));
     loader.finish(host, lua)?;
@@ -228,5 +229,5 @@ fn load_map(host: &mut Host, lua: &Lua) -> Answer {
     result.set("properties", loader.push_table(host, lua, &map.properties).0);
     result.set("size", lua.push_plain(map.size));
     result.set("tile", lua.push_plain(map.tile));
-    one(result.0.push())
+    return_one(result.0.push())
 }

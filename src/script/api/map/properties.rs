@@ -7,21 +7,21 @@ use crate::lua::{Lua, Table, Value};
 use crate::script::api::Field;
 use crate::script::objects::fields::fill;
 use crate::script::objects::{behaviors, modules, warnings};
-use crate::script::values::errors::Stop;
+use crate::script::values::errors::NativeError;
 use crate::script::values::read::Arg;
 use crate::script::{Host, check_module};
 
 /// The number or flag that a text plainly is.
-fn plainly<'a>(lua: &'a Lua, text: &str) -> Option<Value<'a>> {
+fn parse_number_or_flag<'a>(lua: &'a Lua, text: &str) -> Option<Value<'a>> {
     let text = text.trim().to_lowercase();
     let flag = || text.parse().ok().map(|flag| lua.push_bool(flag));
     text.parse().ok().map(|number| lua.push_number(number)).or_else(flag)
 }
 
 impl Spawned {
-    fn blame(&self, stop: Stop) -> Stop {
-        match stop.about("behavior") {
-            Stop::Problem(problem) => Problem {
+    fn with_label(&self, error: NativeError) -> NativeError {
+        match error.with_subject("behavior") {
+            NativeError::Problem(problem) => Problem {
                 message: format!("{}: {}", self.label, problem.headline()),
                 file: String::new(),
                 ..*problem
@@ -32,9 +32,15 @@ impl Spawned {
     }
 
     /// Warns once of each field.
-    fn pass_over(&self, host: &mut Host, lua: &Lua, field: Field, stop: Stop) -> Result<(), Stop> {
-        let problem = match stop.about(field.name()) {
-            Stop::Problem(problem) => problem,
+    fn warn_skipped(
+        &self,
+        host: &mut Host,
+        lua: &Lua,
+        field: Field,
+        error: NativeError,
+    ) -> Result<(), NativeError> {
+        let problem = match error.with_subject(field.name()) {
+            NativeError::Problem(problem) => problem,
             other => return Err(other),
         };
         warnings::warn(host, lua, format!("property {}", field.name()), || {
@@ -50,40 +56,44 @@ impl Spawned {
     }
 
     /// Puts the behavior that its properties name in place of that name.
-    fn find_behavior(&self, host: &mut Host, fields: Table) -> Result<(), Stop> {
+    fn find_behavior(&self, host: &mut Host, fields: Table) -> Result<(), NativeError> {
         let lua = fields.0.lua;
-        let Some(given) = fields.get("behavior").given() else { return Ok(()) };
-        let found: Result<Value, Stop> =
+        let Some(given) = fields.get("behavior").non_nil() else { return Ok(()) };
+        let found: Result<Value, NativeError> =
             match given.text().map(|name| check_module(&name, &host.assets.files).map(|()| name)) {
                 Some(Ok(name)) => modules::require(host, lua, &name).map(|_| Ok(lua.last()))?,
                 Some(Err(missing)) => Err(missing.into()),
                 None => Ok(given),
             };
         fields.set("behavior", lua.push_nil());
-        let behavior = match found.and_then(|found| found.called("behavior").unless_off(Arg::behavior)) {
+        let behavior = match found.and_then(|found| found.named("behavior").if_truthy(Arg::behavior)) {
             Ok(Some(behavior)) => behavior,
-            none => return none.map(drop).or_else(|stop| self.pass_over(host, lua, Field::Behavior, stop)),
+            none => {
+                return none.map(drop).or_else(|error| self.warn_skipped(host, lua, Field::Behavior, error));
+            }
         };
         fields.set("behavior", behavior);
-        if let Err(stop) =
-            fields.get("state").called("state").maybe(|name| behaviors::known_state(behavior, &name.text()?))
+        if let Err(error) = fields
+            .get("state")
+            .named("state")
+            .optional(|name| behaviors::check_state(behavior, &name.text()?))
         {
             fields.set("state", lua.push_nil());
-            self.pass_over(host, lua, Field::State, stop)?;
+            self.warn_skipped(host, lua, Field::State, error)?;
         }
         Ok(())
     }
 
     /// Sets its fields, but for its behavior.
-    fn fill(&self, host: &mut Host, entity: Table, fields: Table) -> Result<(), Stop> {
+    fn fill(&self, host: &mut Host, entity: Table, fields: Table) -> Result<(), NativeError> {
         let lua = entity.0.lua;
         let id = self.id;
         let class = host.world.entities[id].tags().to_vec();
         let name = host.world.entities[id].name().map(Into::into);
-        fill::fill_or(host, lua, id, entity, fields, &[], |host, field, stop| {
-            let converted = fields.get(field.name()).text().and_then(|text| plainly(lua, &text));
+        fill::fill_with_fallback(host, lua, id, entity, fields, &[], |host, field, error| {
+            let converted = fields.get(field.name()).text().and_then(|text| parse_number_or_flag(lua, &text));
             let is_set = converted.is_some_and(|value| field.set(host, lua, id, value).is_ok());
-            if is_set { Ok(()) } else { self.pass_over(host, lua, field, stop) }
+            if is_set { Ok(()) } else { self.warn_skipped(host, lua, field, error) }
         })?;
         let mut tags = host.world.entities[id].tags().to_vec();
         tags.extend(class.into_iter().filter(|class| !host.world.entities[id].has_tag(class)));
@@ -97,7 +107,7 @@ impl Spawned {
 
 impl Loader<'_> {
     /// Sets every entity's properties, and only then starts their behaviors, which may look at one another.
-    pub(super) fn finish(&self, host: &mut Host, lua: &Lua) -> Result<(), Stop> {
+    pub(super) fn finish(&self, host: &mut Host, lua: &Lua) -> Result<(), NativeError> {
         let behaviors = lua.push_table();
         let base = lua.top();
         for spawned in &self.spawned {
@@ -106,15 +116,15 @@ impl Loader<'_> {
             if let Some(entity) = entity.filter(|_| host.world.entities.is_alive(spawned.id)) {
                 let filled =
                     spawned.find_behavior(host, fields).and_then(|()| spawned.fill(host, entity, fields));
-                filled.map_err(|stop| spawned.blame(stop))?;
+                filled.map_err(|error| spawned.with_label(error))?;
                 behaviors.set_at(entity.0, fields.get("behavior"));
             }
             lua.truncate(base);
         }
         for spawned in &self.spawned {
-            if let Some(behavior) = behaviors.get_at(host.objects.entities.push(lua, spawned.id)).given() {
+            if let Some(behavior) = behaviors.get_at(host.objects.entities.push(lua, spawned.id)).non_nil() {
                 behaviors::attach(host, lua, spawned.id, Some(behavior))
-                    .map_err(|stop| spawned.blame(stop))?;
+                    .map_err(|error| spawned.with_label(error))?;
             }
             lua.truncate(base);
         }
@@ -125,10 +135,10 @@ impl Loader<'_> {
         match property {
             Property::Unset => lua.push_nil(),
             Property::Flag(flag) => lua.push_bool(*flag),
-            Property::Integer(whole) => lua.push_integer(*whole),
+            Property::Integer(integer) => lua.push_integer(*integer),
             Property::Number(number) => lua.push_number(*number),
             Property::Text(text) => lua.push_text(text),
-            Property::Object(id) => lua.push_maybe(self.references.get(id), |(entity, path)| {
+            Property::Object(id) => lua.push_optional(self.references.get(id), |(entity, path)| {
                 path.as_ref()
                     .map_or_else(|| host.objects.entities.push(lua, *entity), |path| lua.push_ref(path))
             }),

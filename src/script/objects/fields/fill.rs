@@ -6,15 +6,15 @@ use super::Field;
 use crate::content::Problem;
 use crate::lua::{Lua, Table, Value};
 use crate::script::Host;
-use crate::script::objects::behaviors::part;
+use crate::script::objects::behaviors::definition_field;
 use crate::script::objects::{behaviors, spawning, warnings};
 use crate::script::values::data;
-use crate::script::values::errors::Stop;
+use crate::script::values::errors::NativeError;
 use crate::script::values::read::Arg;
 use crate::world::EntityId;
 
 /// Names from other engines, and ordinary words that only look like a slip.
-const ELSEWHERE: [(&str, &str); 7] = [
+const OTHER_ENGINES_NAMES: [(&str, &str); 7] = [
     ("position", "pos"),
     ("rotation", "angle"),
     ("opacity", "alpha"),
@@ -23,11 +23,11 @@ const ELSEWHERE: [(&str, &str); 7] = [
     ("font_size", "text_size"),
     ("tag", "tags"),
 ];
-const WORDS: &str = "seed next test stage side round game same fame sold gold flame flap slip stated stats start shade shake share \
+const ORDINARY_WORDS: &str = "seed next test stage side round game same fame sold gold flame flap slip stated stats start shade shake share \
     scare sale live lives angel ankle sail tail rain raid mail fail trail front fort fond notion lotion potion spite strand \
     slate skate spend steed pacing racing placing bags tabs tips rags came tame lame dame names room doom boom slid";
 
-fn set_own(host: &mut Host, lua: &Lua, table: Table, key: Value, value: Value) {
+fn set_custom_field(host: &mut Host, lua: &Lua, table: Table, key: Value, value: Value) {
     table.set_at(key, value);
     let Some(name) = key
         .text()
@@ -37,7 +37,7 @@ fn set_own(host: &mut Host, lua: &Lua, table: Table, key: Value, value: Value) {
     };
     if !host.objects.warnings.checked_names.insert(name.clone())
         || Field::named(key).is_some()
-        || WORDS.split(' ').any(|word| word == name)
+        || ORDINARY_WORDS.split(' ').any(|word| word == name)
         || name.ends_with(|it: char| it.is_ascii_digit())
     {
         return;
@@ -46,12 +46,14 @@ fn set_own(host: &mut Host, lua: &Lua, table: Table, key: Value, value: Value) {
         name.to_lowercase() == *known
             || (name.len() > 3 && known.len() > 3 && strsim::damerau_levenshtein(&name, known) == 1)
     };
-    let slip = Field::ALL
+    let typo = Field::ALL
         .iter()
         .filter(|field| !matches!(field, Field::Zoom | Field::Direction))
         .map(|it| it.name())
         .find(is_near);
-    if let Some(meant) = ELSEWHERE.iter().find(|(other, _)| *other == name).map(|(_, ours)| *ours).or(slip) {
+    if let Some(meant) =
+        OTHER_ENGINES_NAMES.iter().find(|(other, _)| *other == name).map(|(_, ours)| *ours).or(typo)
+    {
         let problem =
             Problem::new(format!("\"{name}\" is not a built-in field, so it is kept as the script's own"));
         warnings::warn(host, lua, format!("field {name}"), || {
@@ -67,11 +69,11 @@ pub fn set_field(
     table: Table,
     key: Value,
     value: Value,
-) -> Result<(), Stop> {
+) -> Result<(), NativeError> {
     match Field::of(key, host, id) {
         Some(field) => field.set(host, lua, id, value),
         None => {
-            set_own(host, lua, table, key, value);
+            set_custom_field(host, lua, table, key, value);
             Ok(())
         }
     }
@@ -85,39 +87,43 @@ fn fill(
     entity: Table,
     given: Table,
     skipped: &[&str],
-) -> Result<(), Stop> {
-    fill_or(host, lua, id, entity, given, skipped, |_, _, stop| Err(stop))
+) -> Result<(), NativeError> {
+    fill_with_fallback(host, lua, id, entity, given, skipped, |_, _, error| Err(error))
 }
 
 /// The same, but `refused` decides what becomes of a given value that its built-in field does not take.
-pub fn fill_or(
+pub fn fill_with_fallback(
     host: &mut Host,
     lua: &Lua,
     id: EntityId,
     entity: Table,
     given: Table,
     skipped: &[&str],
-    refused: impl Fn(&mut Host, Field, Stop) -> Result<(), Stop>,
-) -> Result<(), Stop> {
-    let behavior = given.get("behavior").called("behavior").unless_off(Arg::behavior)?;
-    let defaults = behavior.and_then(|behavior| part(behavior, "defaults").table());
+    on_rejected: impl Fn(&mut Host, Field, NativeError) -> Result<(), NativeError>,
+) -> Result<(), NativeError> {
+    let behavior = given.get("behavior").named("behavior").if_truthy(Arg::behavior)?;
+    let defaults = behavior.and_then(|behavior| definition_field(behavior, "defaults").table());
     for (fields, is_default) in defaults.map(|it| (it, true)).into_iter().chain([(given, false)]) {
         let mut built_in = SmallVec::<[Field; 8]>::new();
-        fields.each_unordered(|key, value| {
+        fields.try_for_each_unordered(|key, value| {
             match Field::of(key, host, id) {
                 _ if key.with_bytes(|key| skipped.iter().any(|name| name.as_bytes() == key))
                     == Some(true) => {}
                 Some(field) => built_in.push(field),
-                None => {
-                    set_own(host, lua, entity, key, if is_default { data::push_copy(value) } else { value })
-                }
+                None => set_custom_field(
+                    host,
+                    lua,
+                    entity,
+                    key,
+                    if is_default { data::push_copy(value) } else { value },
+                ),
             }
-            Ok::<(), Stop>(())
+            Ok::<(), NativeError>(())
         })?;
         built_in.sort_unstable();
         for field in built_in.into_iter().filter(|field| *field != Field::Behavior) {
             lua.scope(|| match field.set(host, lua, id, fields.get(field.name())) {
-                Err(stop) if !is_default => refused(host, field, stop),
+                Err(error) if !is_default => on_rejected(host, field, error),
                 outcome => outcome,
             })?;
         }
@@ -131,7 +137,7 @@ pub fn spawn<'a>(
     given: Table<'a>,
     skipped: &[&str],
     prepare: impl FnOnce(&mut Host, EntityId, Table),
-) -> Result<Value<'a>, Stop> {
+) -> Result<Value<'a>, NativeError> {
     let lua = given.0.lua;
     let (id, entity) = spawning::new_entity(host, lua)?;
     prepare(host, id, entity);
@@ -154,18 +160,18 @@ pub fn change_defaults(
     id: EntityId,
     old: Option<Table>,
     new: Option<Table>,
-) -> Result<(), Stop> {
+) -> Result<(), NativeError> {
     let (Some(new), Some(entity)) = (new, host.objects.entities.push(lua, id).table()) else { return Ok(()) };
-    new.each(|key, value| {
+    new.try_for_each(|key, value| {
         let field = Field::of(key, host, id).filter(|field| *field != Field::State);
         let now = field.map_or_else(|| entity.get_at(key), |field| field.push(host, lua, id));
-        let before = old.and_then(|old| old.get_at(key).given());
+        let before = old.and_then(|old| old.get_at(key).non_nil());
         let unset = || field.map_or(now.is_nil(), |field| data::equal(now, push_unset(host, lua, field)));
         let same = |a: Value, b: Value| match field {
-            Some(Field::Color) => a.called("").color().ok() == b.called("").color().ok(),
-            Some(Field::Tags | Field::Ignores) => a.called("").names().ok() == b.called("").names().ok(),
+            Some(Field::Color) => a.named("").color().ok() == b.named("").color().ok(),
+            Some(Field::Tags | Field::Ignores) => a.named("").names().ok() == b.named("").names().ok(),
             Some(Field::Size | Field::Hitbox) if a.flag() == b.flag() => {
-                a.called("").size().ok() == b.called("").size().ok()
+                a.named("").size().ok() == b.named("").size().ok()
             }
             Some(_) if a.pair().is_some() => a.pair() == b.pair(),
             _ => data::equal(a, b),

@@ -9,7 +9,7 @@ use glam::{BVec2, DVec2};
 use super::behaviors;
 use crate::lua::Value;
 use crate::script::Host;
-use crate::script::values::errors::Stop;
+use crate::script::values::errors::NativeError;
 use crate::script::values::read::Arg;
 use crate::world::{EntityId, NumberField, World, parallax};
 
@@ -24,11 +24,11 @@ macro_rules! fields {
 
             #[inline(always)]
             pub fn named(key: Value) -> Option<Field> {
-                key.with_bytes(Field::spelled).flatten()
+                key.with_bytes(Field::from_bytes).flatten()
             }
 
             #[inline(always)]
-            pub fn spelled(key: &[u8]) -> Option<Field> {
+            pub fn from_bytes(key: &[u8]) -> Option<Field> {
                 match key { $($name => Some(Field::$field),)* _ => None }
             }
 
@@ -93,7 +93,7 @@ impl Field {
             Field::Direction => parallax::parallax_mut(&mut host.world.entities, id).is_some(),
             Field::State => {
                 host.objects.entities.state_of(id).is_some()
-                    || behaviors::runner_of_living(&host.world, &mut host.objects.entities, id).is_some()
+                    || behaviors::live_runner(&host.world, &mut host.objects.entities, id).is_some()
             }
             _ => true,
         })
@@ -126,13 +126,13 @@ impl Field {
     }
 
     /// A value for a field that has number fields, as a number for each.
-    pub fn numbers(self, world: &World, id: EntityId, arg: Arg) -> Result<[f64; 4], Stop> {
+    pub fn numbers(self, world: &World, id: EntityId, arg: Arg) -> Result<[f64; 4], NativeError> {
         let pair = |point: DVec2| [point.x, point.y, 0.0, 0.0];
         Ok(match self {
             Field::Pos => pair(world.entities.local_spot_pos(id, arg.spot()?)),
             Field::Size | Field::Hitbox => pair(arg.size()?),
             Field::Color => arg.color()?.0,
-            Field::Speed | Field::Radius | Field::TextSize => [arg.amount()?; 4],
+            Field::Speed | Field::Radius | Field::TextSize => [arg.non_negative()?; 4],
             Field::Zoom => [arg.positive()?; 4],
             _ => [arg.number()?; 4],
         })

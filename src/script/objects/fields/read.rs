@@ -21,7 +21,7 @@ impl Field {
         let point = |point: DVec2| lua.push_plain(point + 0.0);
         let label = entity.art.label.as_deref();
         match self {
-            Field::Name => lua.push_maybe(entity.name(), text),
+            Field::Name => lua.push_optional(entity.name(), text),
             Field::Tags => lua.push_list(entity.tags(), |tag| text(tag)),
             Field::Ignores => lua.push_list(&entity.extras.ignores, |tag| text(tag)),
             Field::Hud => lua.push_bool(entity.hud),
@@ -29,20 +29,20 @@ impl Field {
             Field::Visible => lua.push_bool(entity.visible),
             Field::Alive => lua.push_bool(entity.alive),
             Field::Parent => {
-                lua.push_maybe(entity.parent(), |parent| host.objects.entities.push(lua, parent))
+                lua.push_optional(entity.parent(), |parent| host.objects.entities.push(lua, parent))
             }
             Field::Ground => {
-                lua.push_maybe(world.entities.ground(id), |ground| host.objects.entities.push(lua, ground))
+                lua.push_optional(world.entities.ground(id), |ground| host.objects.entities.push(lua, ground))
             }
-            Field::Rail => lua.push_maybe(entity.rail(), |rail| {
+            Field::Rail => lua.push_optional(entity.rail(), |rail| {
                 host.objects
                     .entities
-                    .push_held(lua, id, "rail")
+                    .push_field_value(lua, id, "rail")
                     .unwrap_or_else(|| lua.push_path(rail.clone()))
             }),
-            Field::Motion => lua.push_maybe(entity.motion(), |motion| {
-                let anew = || lua.push_shared(Kind::MOTION, motion.clone(), 0);
-                host.objects.entities.push_held(lua, id, "motion").unwrap_or_else(anew)
+            Field::Motion => lua.push_optional(entity.motion(), |motion| {
+                let new_value = || lua.push_shared(Kind::MOTION, motion.clone(), 0);
+                host.objects.entities.push_field_value(lua, id, "motion").unwrap_or_else(new_value)
             }),
             Field::Pos => point(place.pos),
             Field::Facing => point(place.facing),
@@ -57,8 +57,8 @@ impl Field {
             }),
             Field::WorldAngle => lua.push_number(world.entities.transform(id).angle),
             Field::WorldScale => lua.push_number(world.entities.transform(id).scale),
-            Field::Sprite => lua.push_maybe(entity.sprite_name(), text),
-            Field::Frame => lua.push_maybe(entity.sheet(), |_| {
+            Field::Sprite => lua.push_optional(entity.sprite_name(), text),
+            Field::Frame => lua.push_optional(entity.sheet(), |_| {
                 lua.push_integer(
                     animation::current_frame(&world.entities, &world.time, &world.cues, entity).0 as i64 + 1,
                 )
@@ -80,30 +80,30 @@ impl Field {
             Field::Anchor => {
                 push_name(lua, &ANCHORS, &entity.art.anchor).unwrap_or_else(|| point(entity.art.anchor))
             }
-            Field::Text => lua.push_maybe(entity.text(), |(words, _)| text(words)),
+            Field::Text => lua.push_optional(entity.text(), |(content, _)| text(content)),
             Field::Font => {
-                lua.push_maybe(label.and_then(|label| label.font.as_ref()), |(name, _)| text(name))
+                lua.push_optional(label.and_then(|label| label.font.as_ref()), |(name, _)| text(name))
             }
             Field::Align => label
                 .and_then(|label| push_name(lua, &ALIGNS, &label.align?))
                 .unwrap_or_else(|| lua.push_nil()),
             Field::Solid if entity.solid == Some(Solid::Top) => text("top"),
             Field::Solid => lua.push_bool(entity.solid == Some(Solid::Yes)),
-            Field::Stand => lua.push_maybe(entity.extras.stand, |stand| match stand {
+            Field::Stand => lua.push_optional(entity.extras.stand, |stand| match stand {
                 Spot::Point(place) => point(place),
-                Spot::Entity(mark) => host.objects.entities.push(lua, mark),
+                Spot::Entity(target) => host.objects.entities.push(lua, target),
             }),
             Field::Remember => lua
-                .push_maybe(position_history::history_seconds(&world.entities, id), |seconds| {
+                .push_optional(position_history::history_seconds(&world.entities, id), |seconds| {
                     lua.push_number(seconds)
                 }),
             Field::Direction => entity
                 .scroll_direction()
-                .and_then(|way| push_name(lua, &DIRECTIONS, &way))
+                .and_then(|direction| push_name(lua, &DIRECTIONS, &direction))
                 .unwrap_or_else(|| lua.push_nil()),
-            Field::State => lua.push_maybe(host.objects.entities.state_of(id), text),
+            Field::State => lua.push_optional(host.objects.entities.state_of(id), text),
             Field::Behavior => {
-                lua.push_maybe(host.objects.entities.behavior_of(id), |behavior| lua.push_ref(behavior))
+                lua.push_optional(host.objects.entities.behavior_of(id), |behavior| lua.push_ref(behavior))
             }
             number => lua.push_number(number_field::get(
                 &world.entities,

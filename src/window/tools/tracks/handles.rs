@@ -22,7 +22,7 @@ impl Tracks {
         let (span, now) = (&sheet.score.span, sheet.score.seconds_at(playtest.timeline().now));
         let is_at_hand = (span.start..=span.end + 0.1).contains(&now) || self.dragging.is_going_on();
         let each = sheet.score.clips.iter().enumerate().flat_map(|(place, clip)| {
-            clip.way.iter().skip(1).enumerate().map(move |(own, point)| ((place, own), *point))
+            clip.waypoints.iter().skip(1).enumerate().map(move |(own, point)| ((place, own), *point))
         });
         each.map(|(of, point)| (of, stage.of_world(point)))
             .filter(|(_, at)| stage.room.contains(*at))
@@ -75,7 +75,7 @@ impl Tracks {
             let color =
                 if is_pointed_at || self.selected == Some(of.0) { theme::GOLD } else { lanes::color(clip) };
             if color == theme::GOLD {
-                overlays::dashes(painter, [stage.of_world(clip.way[of.1]), at], color);
+                overlays::dashes(painter, [stage.of_world(clip.waypoints[of.1]), at], color);
             }
             match points {
                 Ok(_) => painter.circle(at, 6.0, color, (1.5, Color32::BLACK)),

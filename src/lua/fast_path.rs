@@ -11,7 +11,7 @@ use super::native::{enter, lua_and_context};
 use super::{Context, Kind, Lua, MEMORY_LIMIT, Native, Operand, Plain, Ref, State, Value};
 
 /// The most bytes of a `Plain` that a shortcut can give.
-const SMALL: usize = 16;
+const MAX_PLAIN_SIZE: usize = 16;
 
 unsafe extern "C-unwind" {
     /// Makes a userdata, and neither pushes it nor collects anything.
@@ -19,69 +19,75 @@ unsafe extern "C-unwind" {
     fn luaC_step(state: State);
 }
 
-pub struct Small(Kind, MaybeUninit<[u8; SMALL]>);
+pub struct SmallPlain(Kind, MaybeUninit<[u8; MAX_PLAIN_SIZE]>);
 
-pub enum ShortcutResult<'a> {
+pub enum FastPathResult<'a> {
     Nothing,
     Number(f64),
-    Kept(&'a Ref),
-    New(Small),
+    Ref(&'a Ref),
+    New(SmallPlain),
     /// What the table that the native is bound to has under this name. If it has nothing, the native is entered.
     Bound(Operand<'a>),
 }
 
-impl ShortcutResult<'_> {
+impl FastPathResult<'_> {
     #[inline(always)]
     pub fn plain<T: Plain>(data: T) -> Self {
-        const { assert!(size_of::<T>() <= SMALL && !T::HOLDS) };
-        let mut bytes = MaybeUninit::<[u8; SMALL]>::uninit();
+        const { assert!(size_of::<T>() <= MAX_PLAIN_SIZE && !T::HAS_USER_VALUE) };
+        let mut bytes = MaybeUninit::<[u8; MAX_PLAIN_SIZE]>::uninit();
         // SAFETY: it fits.
         unsafe { bytes.as_mut_ptr().cast::<T>().write_unaligned(data) };
-        ShortcutResult::New(Small(Kind::plain::<T>(), bytes))
+        FastPathResult::New(SmallPlain(Kind::plain::<T>(), bytes))
     }
 }
 
 pub trait FastPath<C> {
     /// Gives what the native would for these first arguments, or `None` to leave the call to it.
-    fn answer<'a>(context: &'a mut C, arguments: [Operand<'a>; 3]) -> Option<ShortcutResult<'a>>;
+    fn try_call<'a>(context: &'a mut C, arguments: [Operand<'a>; 3]) -> Option<FastPathResult<'a>>;
 }
 
 /// Given a function on the stack, with its arguments up to the top, it puts the answer in the function's place.
-type Direct = unsafe extern "C-unwind" fn(State, *mut TValue) -> bool;
+type InPlaceCall = unsafe extern "C-unwind" fn(State, *mut TValue) -> bool;
 
 /// It begins as `retake_shortcut` in `config.h` does.
 #[repr(C)]
-pub struct Shortcut<C> {
-    answer_in_place: Direct,
+pub struct FastPathEntry<C> {
+    call_in_place: InPlaceCall,
     enter: ffi::lua_CFunction,
     context: PhantomData<fn(C)>,
 }
 
 /// The C function of every native with a shortcut, and of nothing else. Its third upvalue is the `Shortcut`.
 #[unsafe(no_mangle)]
-unsafe extern "C-unwind" fn retake_enter_shortcut(state: State) -> c_int {
+unsafe extern "C-unwind" fn retake_enter_fast_path(state: State) -> c_int {
     // SAFETY: only `push_native_behind` makes a closure of this function. A `Shortcut` is laid out alike for any context.
-    unsafe { ((*layout::upvalue(*layout::frame(state), 2).value_.gc.cast::<Shortcut<()>>()).enter)(state) }
+    unsafe {
+        ((*layout::upvalue(*layout::frame(state), 2).value_.gc.cast::<FastPathEntry<()>>()).enter)(state)
+    }
 }
 
-impl<C: Context> Shortcut<C> {
-    pub const fn of<A: FastPath<C>>() -> Shortcut<C> {
-        Shortcut { answer_in_place: answer_in_place::<C, A>, enter: enter_by::<C, A>, context: PhantomData }
+impl<C: Context> FastPathEntry<C> {
+    pub const fn of<A: FastPath<C>>() -> FastPathEntry<C> {
+        FastPathEntry {
+            call_in_place: call_in_place::<C, A>,
+            enter: enter_with_fast_path::<C, A>,
+            context: PhantomData,
+        }
     }
 }
 
 impl Lua {
-    pub fn push_native_behind<C: Context>(
+    pub fn push_native_with_fast_path<C: Context>(
         &self,
-        shortcut: &'static Shortcut<C>,
+        fast_path: &'static FastPathEntry<C>,
         native: &'static Native<C>,
         bound: Option<Value>,
     ) -> Value<'_> {
         self.push_upvalues(native, bound);
         // SAFETY: there is room.
         unsafe {
-            ffi::lua_pushlightuserdata(self.room(1), std::ptr::from_ref(shortcut).cast_mut().cast());
-            ffi::lua_pushcclosure(self.state, retake_enter_shortcut, 3);
+            ffi::lua_pushlightuserdata(self.room(1), std::ptr::from_ref(fast_path).cast_mut().cast());
+            ffi::lua_pushcclosure(self.state, retake_enter_fast_path, 3);
         }
         self.last()
     }
@@ -90,13 +96,13 @@ impl Lua {
 #[cfg(test)]
 impl<'a> Value<'a> {
     /// Pushes the same native with no shortcut, if this is a native that has one.
-    pub fn without_shortcut<C: Context>(self) -> Option<Value<'a>> {
+    pub fn without_fast_path<C: Context>(self) -> Option<Value<'a>> {
         self.lua.check_context::<C>();
         let state = self.lua.room(3);
         // SAFETY: there is room. The first two upvalues of such a native are those of any other.
         unsafe {
             let function = ffi::lua_tocfunction(state, self.index())?;
-            if !std::ptr::fn_addr_eq(function, retake_enter_shortcut as ffi::lua_CFunction) {
+            if !std::ptr::fn_addr_eq(function, retake_enter_fast_path as ffi::lua_CFunction) {
                 return None;
             }
             ffi::lua_getupvalue(state, self.index(), 1);
@@ -109,27 +115,29 @@ impl<'a> Value<'a> {
 
 /// `function` must be a native with a shortcut, on the running stack.
 #[inline(always)]
-unsafe fn answer<C: Context, A: FastPath<C>>(state: State, function: *mut TValue) -> Option<TValue> {
+unsafe fn try_call<C: Context, A: FastPath<C>>(state: State, function: *mut TValue) -> Option<TValue> {
     // SAFETY: the arguments stay on the stack, which nothing here changes. This frame owns nothing.
     unsafe {
         let (lua, context) = lua_and_context(state);
         let arguments =
-            [1, 2, 3].map(|place| Operand::new(layout::read_at(state, function.wrapping_add(place))));
-        match A::answer(context, arguments)? {
-            ShortcutResult::Nothing => Some(TValue::NIL),
-            ShortcutResult::Number(float) => {
+            [1, 2, 3].map(|offset| Operand::new(layout::read_at(state, function.wrapping_add(offset))));
+        match A::try_call(context, arguments)? {
+            FastPathResult::Nothing => Some(TValue::NIL),
+            FastPathResult::Number(float) => {
                 Some(TValue { value_: Payload { n: float }, tt_: layout::FLOAT })
             }
-            ShortcutResult::Kept(kept) => Some(lua.slot_of(kept)),
-            ShortcutResult::New(_) if lua.memory_used() + 1024 > MEMORY_LIMIT => None,
-            ShortcutResult::New(Small(kind, bytes)) => {
-                let made =
-                    TValue { value_: Payload { gc: luaS_newudata(state, SMALL, 0) }, tt_: layout::USERDATA };
-                layout::contents(made).cast::<MaybeUninit<_>>().write(bytes);
-                lua.set_kind(made, kind, None);
-                Some(made)
+            FastPathResult::Ref(reference) => Some(lua.slot_of(reference)),
+            FastPathResult::New(_) if lua.memory_used() + 1024 > MEMORY_LIMIT => None,
+            FastPathResult::New(SmallPlain(kind, bytes)) => {
+                let userdata = TValue {
+                    value_: Payload { gc: luaS_newudata(state, MAX_PLAIN_SIZE, 0) },
+                    tt_: layout::USERDATA,
+                };
+                layout::contents(userdata).cast::<MaybeUninit<_>>().write(bytes);
+                lua.set_kind(userdata, kind, None);
+                Some(userdata)
             }
-            ShortcutResult::Bound(name) => {
+            FastPathResult::Bound(name) => {
                 let table = layout::upvalue(*function, 1);
                 let name = name.slot();
                 ((table.tt_, name.tt_) == (layout::TABLE, layout::SHORT_STRING))
@@ -140,22 +148,22 @@ unsafe fn answer<C: Context, A: FastPath<C>>(state: State, function: *mut TValue
     }
 }
 
-unsafe extern "C-unwind" fn answer_in_place<C: Context, A: FastPath<C>>(
+unsafe extern "C-unwind" fn call_in_place<C: Context, A: FastPath<C>>(
     state: State,
     function: *mut TValue,
 ) -> bool {
     // SAFETY: Lua has found this among the upvalues of that function.
-    unsafe { answer::<C, A>(state, function).map(|answer| layout::write(function, answer)).is_some() }
+    unsafe { try_call::<C, A>(state, function).map(|result| layout::write(function, result)).is_some() }
 }
 
-unsafe extern "C-unwind" fn enter_by<C: Context, A: FastPath<C>>(state: State) -> c_int {
+unsafe extern "C-unwind" fn enter_with_fast_path<C: Context, A: FastPath<C>>(state: State) -> c_int {
     // SAFETY: this frame owns nothing. A native is running, so it has room for twenty values.
     unsafe {
-        let Some(answer) = answer::<C, A>(state, layout::frame(state)) else { return enter::<C>(state) };
-        layout::push(state, answer);
+        let Some(result) = try_call::<C, A>(state, layout::frame(state)) else { return enter::<C>(state) };
+        layout::push(state, result);
         if layout::is_in_debt(state) {
             luaC_step(state);
         }
-        c_int::from(answer.tt_ != layout::NIL)
+        c_int::from(result.tt_ != layout::NIL)
     }
 }

@@ -31,13 +31,13 @@ end
 while next(_G.natives) == nil do
   wait()
 end
-for shortcut, native in pairs(_G.natives) do
+for fast_path, native in pairs(_G.natives) do
   local probe = spawn {}
   local writes = pcall(native, probe, "x", 9) and probe.x == 9
   for first = 1, #values + 1 do
     for second = 1, #values + 1 do
       local check, a, b = writes and after_writing or outcome, values[first], values[second]
-      local fast, slow = check(shortcut, a, b), check(native, a, b)
+      local fast, slow = check(fast_path, a, b), check(native, a, b)
       assert(fast == slow, ("for %s and %s: %s, and not %s"):format(a, b, fast, slow))
     end
   end

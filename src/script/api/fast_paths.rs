@@ -4,26 +4,26 @@ use glam::DVec2;
 
 use super::points::axis;
 use super::{Field, GLOBALS};
-use crate::lua::{FastPath, Kind, Lua, Native, Operand, Shortcut, ShortcutResult, Table, Value};
+use crate::lua::{FastPath, FastPathEntry, FastPathResult, Kind, Lua, Native, Operand, Table, Value};
 use crate::script::Host;
-use crate::script::values::read::LARGEST;
+use crate::script::values::read::MAX_MAGNITUDE;
 use crate::world::{EntityId, NumberField, number_field};
 
 /// By the class, unless it is a global, and the name.
-static SHORTCUTS: [(Option<Kind>, &str, Shortcut<Host>); 9] = [
-    (None, "find", Shortcut::of::<Find>()),
-    (None, "vec", Shortcut::of::<NewPoint>()),
-    (Some(Kind::ENTITY), "__index", Shortcut::of::<ReadEntity>()),
-    (Some(Kind::ENTITY), "__newindex", Shortcut::of::<WriteEntity>()),
-    (Some(Kind::POINT), "__index", Shortcut::of::<ReadPoint>()),
-    (Some(Kind::POINT), "__add", Shortcut::of::<Arithmetic<'+'>>()),
-    (Some(Kind::POINT), "__sub", Shortcut::of::<Arithmetic<'-'>>()),
-    (Some(Kind::POINT), "__mul", Shortcut::of::<Arithmetic<'*'>>()),
-    (Some(Kind::POINT), "__div", Shortcut::of::<Arithmetic<'/'>>()),
+static FAST_PATHS: [(Option<Kind>, &str, FastPathEntry<Host>); 9] = [
+    (None, "find", FastPathEntry::of::<Find>()),
+    (None, "vec", FastPathEntry::of::<NewPoint>()),
+    (Some(Kind::ENTITY), "__index", FastPathEntry::of::<ReadEntity>()),
+    (Some(Kind::ENTITY), "__newindex", FastPathEntry::of::<WriteEntity>()),
+    (Some(Kind::POINT), "__index", FastPathEntry::of::<ReadPoint>()),
+    (Some(Kind::POINT), "__add", FastPathEntry::of::<Arithmetic<'+'>>()),
+    (Some(Kind::POINT), "__sub", FastPathEntry::of::<Arithmetic<'-'>>()),
+    (Some(Kind::POINT), "__mul", FastPathEntry::of::<Arithmetic<'*'>>()),
+    (Some(Kind::POINT), "__div", FastPathEntry::of::<Arithmetic<'/'>>()),
 ];
 
-fn shortcut(class: Option<Kind>, name: &str) -> Option<&'static Shortcut<Host>> {
-    SHORTCUTS.iter().find(|entry| (entry.0, entry.1) == (class, name)).map(|entry| &entry.2)
+fn fast_path(class: Option<Kind>, name: &str) -> Option<&'static FastPathEntry<Host>> {
+    FAST_PATHS.iter().find(|entry| (entry.0, entry.1) == (class, name)).map(|entry| &entry.2)
 }
 
 /// Pushes a native, behind its shortcut if it has one.
@@ -34,16 +34,16 @@ pub fn push<'a>(
     native: &'static Native<Host>,
     bound: Option<Value>,
 ) -> Value<'a> {
-    match shortcut(Some(class), name) {
-        Some(shortcut) => lua.push_native_behind(shortcut, native, bound),
+    match fast_path(Some(class), name) {
+        Some(fast_path) => lua.push_native_with_fast_path(fast_path, native, bound),
         None => lua.push_native(native, bound),
     }
 }
 
 pub fn install_globals(lua: &Lua, globals: Table) {
     for native in GLOBALS.iter().copied().flatten() {
-        if let Some(shortcut) = shortcut(None, native.0) {
-            lua.scope(|| globals.set(native.0, lua.push_native_behind(shortcut, native, None)));
+        if let Some(fast_path) = fast_path(None, native.0) {
+            lua.scope(|| globals.set(native.0, lua.push_native_with_fast_path(fast_path, native, None)));
         }
     }
 }
@@ -55,7 +55,7 @@ fn entity(operand: Operand) -> Option<EntityId> {
 
 #[inline(always)]
 fn number(operand: Operand) -> Option<f64> {
-    operand.number().filter(|number| number.abs() <= LARGEST)
+    operand.number().filter(|number| number.abs() <= MAX_MAGNITUDE)
 }
 
 /// A `vec`, or a list of two numbers.
@@ -67,17 +67,17 @@ fn point(operand: Operand) -> Option<DVec2> {
 }
 
 #[inline(always)]
-fn new_point<'a>(point: DVec2) -> Option<ShortcutResult<'a>> {
-    point.is_finite().then(|| ShortcutResult::plain(point + 0.0))
+fn new_point<'a>(point: DVec2) -> Option<FastPathResult<'a>> {
+    point.is_finite().then(|| FastPathResult::plain(point + 0.0))
 }
 
 struct Find;
 
 impl FastPath<Host> for Find {
     #[inline(always)]
-    fn answer<'a>(host: &'a mut Host, [name, ..]: [Operand<'a>; 3]) -> Option<ShortcutResult<'a>> {
+    fn try_call<'a>(host: &'a mut Host, [name, ..]: [Operand<'a>; 3]) -> Option<FastPathResult<'a>> {
         let id = host.world.entities.names().first(name.bytes()?)?;
-        host.objects.entities.table_of(id).map(ShortcutResult::Kept)
+        host.objects.entities.table_of(id).map(FastPathResult::Ref)
     }
 }
 
@@ -85,7 +85,7 @@ struct NewPoint;
 
 impl FastPath<Host> for NewPoint {
     #[inline(always)]
-    fn answer<'a>(_: &'a mut Host, [x, y, _]: [Operand<'a>; 3]) -> Option<ShortcutResult<'a>> {
+    fn try_call<'a>(_: &'a mut Host, [x, y, _]: [Operand<'a>; 3]) -> Option<FastPathResult<'a>> {
         new_point(DVec2::new(number(x)?, number(y)?))
     }
 }
@@ -94,24 +94,24 @@ struct ReadEntity;
 
 impl FastPath<Host> for ReadEntity {
     #[inline(always)]
-    fn answer<'a>(host: &'a mut Host, [this, key, _]: [Operand<'a>; 3]) -> Option<ShortcutResult<'a>> {
+    fn try_call<'a>(host: &'a mut Host, [this, key, _]: [Operand<'a>; 3]) -> Option<FastPathResult<'a>> {
         let id = entity(this)?;
         let name = key.bytes()?;
         let world = &host.world;
         if let Some(axis) = axis(name) {
-            return Some(ShortcutResult::Number(world.entities.place(id).pos[axis]));
+            return Some(FastPathResult::Number(world.entities.place(id).pos[axis]));
         }
-        match Field::spelled(name) {
-            None => Some(ShortcutResult::Bound(key)),
+        match Field::from_bytes(name) {
+            None => Some(FastPathResult::Bound(key)),
             Some(Field::Pos) => new_point(world.entities.place(id).pos),
             Some(Field::Ground) => world
                 .entities
                 .ground(id)
                 .and_then(|it| host.objects.entities.table_of(it))
-                .map(ShortcutResult::Kept)
-                .or(Some(ShortcutResult::Nothing)),
+                .map(FastPathResult::Ref)
+                .or(Some(FastPathResult::Nothing)),
             Some(field @ (Field::Vx | Field::Vy | Field::Speed | Field::Angle)) => {
-                Some(ShortcutResult::Number(number_field::get(
+                Some(FastPathResult::Number(number_field::get(
                     &world.entities,
                     &world.camera,
                     id,
@@ -127,16 +127,16 @@ struct WriteEntity;
 
 impl FastPath<Host> for WriteEntity {
     #[inline(always)]
-    fn answer<'a>(host: &'a mut Host, [this, key, value]: [Operand<'a>; 3]) -> Option<ShortcutResult<'a>> {
+    fn try_call<'a>(host: &'a mut Host, [this, key, value]: [Operand<'a>; 3]) -> Option<FastPathResult<'a>> {
         let id = entity(this)?;
         let world = &mut host.world;
         let pos = world.entities.place(id).pos;
         match key.bytes()? {
             b"x" => world.entities.teleport(id, pos.with_x(number(value)?)),
             b"y" => world.entities.teleport(id, pos.with_y(number(value)?)),
-            b"pos" => {
-                world.entities.teleport(id, point(value).filter(|it| it.abs().max_element() <= LARGEST)?)
-            }
+            b"pos" => world
+                .entities
+                .teleport(id, point(value).filter(|it| it.abs().max_element() <= MAX_MAGNITUDE)?),
             b"vx" => number_field::set(
                 &mut world.entities,
                 &mut world.camera,
@@ -153,7 +153,7 @@ impl FastPath<Host> for WriteEntity {
             ),
             _ => return None,
         }
-        Some(ShortcutResult::Nothing)
+        Some(FastPathResult::Nothing)
     }
 }
 
@@ -161,10 +161,10 @@ struct ReadPoint;
 
 impl FastPath<Host> for ReadPoint {
     #[inline(always)]
-    fn answer<'a>(_: &'a mut Host, [this, key, _]: [Operand<'a>; 3]) -> Option<ShortcutResult<'a>> {
+    fn try_call<'a>(_: &'a mut Host, [this, key, _]: [Operand<'a>; 3]) -> Option<FastPathResult<'a>> {
         let point: DVec2 = this.plain()?;
         Some(
-            axis(key.bytes()?).map_or(ShortcutResult::Bound(key), |axis| ShortcutResult::Number(point[axis])),
+            axis(key.bytes()?).map_or(FastPathResult::Bound(key), |axis| FastPathResult::Number(point[axis])),
         )
     }
 }
@@ -173,7 +173,7 @@ struct Arithmetic<const SIGN: char>;
 
 impl<const SIGN: char> FastPath<Host> for Arithmetic<SIGN> {
     #[inline(always)]
-    fn answer<'a>(_: &'a mut Host, [left, right, _]: [Operand<'a>; 3]) -> Option<ShortcutResult<'a>> {
+    fn try_call<'a>(_: &'a mut Host, [left, right, _]: [Operand<'a>; 3]) -> Option<FastPathResult<'a>> {
         let factor = |operand: Operand| operand.number().map(DVec2::splat).or_else(|| point(operand));
         new_point(match SIGN {
             '+' => point(left)? + point(right)?,
