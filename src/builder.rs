@@ -1,4 +1,4 @@
-//! What a Rust program says of a game before it is opened: where it starts, and what is added to its Lua.
+//! The options that a Rust program sets before it opens a game: the first scene, the seed, and additions to Lua.
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ use crate::script::{Extensions, Move, Value};
 use crate::system::{self, Folder, SaveFolder};
 use crate::take::Start;
 
-/// Opens a [`Game`] with more than its own settings say.
+/// Opens a [`Game`] with options that override or extend the game's own settings.
 #[must_use]
 pub struct Builder {
     pub(crate) path: PathBuf,
@@ -32,12 +32,14 @@ impl Builder {
         Builder { seed: Some(seed), ..self }
     }
 
-    /// Keeps saved games and the player's settings in this folder. Without one, those of an opened game are only in memory.
+    /// Stores saved games and the player's settings in this folder. Without a folder, [`Builder::open`] keeps them only
+    /// in memory.
     pub fn saves(self, folder: impl AsRef<Path>) -> Builder {
         Builder { saves: Some(folder.as_ref().to_owned()), ..self }
     }
 
-    /// Adds a global Lua function. Its error goes on from its name: "expects a number".
+    /// Adds a global Lua function. An error message is appended to the function's name, so write it like "expects a
+    /// number".
     pub fn function(
         mut self,
         name: &str,
@@ -47,7 +49,7 @@ impl Builder {
         self
     }
 
-    /// Adds a move, which scripts start with `entity:name(…)`. `start` makes one from those arguments.
+    /// Adds a move, which scripts start with `entity:name(…)`. `start` builds the move from the call's arguments.
     pub fn add_move<M: Move + 'static>(
         mut self,
         name: &str,
@@ -57,7 +59,8 @@ impl Builder {
         self
     }
 
-    /// Like [`Builder::add_move`], for a move that can be copied. While any other runs, no snapshot of the game is taken.
+    /// Like [`Builder::add_move`], for a move that can be cloned. No snapshot of the game can be taken while a move
+    /// from `add_move` runs.
     pub fn add_clonable_move<M: Move + Clone + 'static>(
         mut self,
         name: &str,
@@ -92,7 +95,8 @@ impl Builder {
         }
     }
 
-    /// The start of a launch: with the saved games and the player's settings, and a new seed if the game asks for one.
+    /// Returns the `Start` for a real launch. It has the saved games, the player's settings, and a random seed if the
+    /// game's settings ask for that.
     pub(crate) fn launch(&self, settings: &Settings, store: &SaveStore) -> Start {
         let seed = settings.seed.unwrap_or_else(|| (RandomState::new().hash_one(()) >> 16) as i64);
         let mut start = Start { seed, slots: store.read_slots().unwrap_or_default(), ..Start::of(settings) };
@@ -100,7 +104,7 @@ impl Builder {
         self.apply_overrides(start)
     }
 
-    /// A start with this scene and seed, where they have been said.
+    /// Replaces the scene and the seed of `defaults`, if the builder has set them.
     pub(crate) fn apply_overrides(&self, defaults: Start) -> Start {
         Start {
             scene: self.scene.clone().unwrap_or(defaults.scene),
@@ -116,7 +120,7 @@ impl Game {
         Game::builder(path).open()
     }
 
-    /// Like [`Game::open`], with room to say more first.
+    /// Like [`Game::open`], but returns a [`Builder`] so that you can set options first.
     pub fn builder(path: impl AsRef<Path>) -> Builder {
         Builder {
             path: path.as_ref().to_owned(),

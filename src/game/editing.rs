@@ -1,4 +1,4 @@
-//! Working out where an edit lands, and changing files in a way that the world does not notice.
+//! Finds where an edit lands, and swaps in files whose changes cannot have affected the world yet.
 
 use super::Game;
 use crate::content::{Changes, Files, Problem};
@@ -6,16 +6,17 @@ use crate::reload::{self, Landing};
 use crate::script::objects::modules;
 
 impl Game {
-    /// Where the changes land, as far as can be told without running any script.
+    /// Predicts where the changes land, without running any script.
     pub(crate) fn likely_landing(&self, changes: &Changes) -> Landing {
-        // A scene that ended as it started has not shown all that it needs.
+        // A scene that exited early has not yet shown which files it needs.
         if self.host.exit.is_some() {
             return Landing::SceneStart;
         }
         reload::choose_landing(&self.host, &self.lua, changes)
     }
 
-    /// Where the changes land. They are tried on a copy, so a module that now fails as it loads gives its error here.
+    /// Returns where the changes land. The changes are tried on a copy of the game, so this fails if a module now fails
+    /// to load.
     pub(crate) fn landing(&mut self, changes: &Changes) -> Result<Landing, Problem> {
         let likely = self.likely_landing(changes);
         if likely == Landing::SceneStart
@@ -34,12 +35,12 @@ impl Game {
         Ok(if needs_replay { Landing::SceneStart } else { likely })
     }
 
-    /// Another game, at the start of this scene.
+    /// Creates a second game at the start of this scene.
     pub(crate) fn at_time_zero(&self, files: Files) -> Game {
         Game::begin(self.setup.clone(), files, self.start.clone())
     }
 
-    /// The first tick of this scene that could go differently if it had started with the changes.
+    /// Returns the first tick that could differ if this scene had started with the changes.
     pub(crate) fn first_affected_tick(&self, changes: &Changes) -> u64 {
         if self.host.exit.is_some() || self.start.plan().has_own_files() {
             return 0;
@@ -48,15 +49,16 @@ impl Game {
         tick.map_or(self.own_tick() + 1, |tick| tick.saturating_sub(self.start.first_tick()))
     }
 
-    /// Whether a script of this scene has caught an error or looked at the stack, and so may know its own lines.
+    /// Whether a script has caught an error or inspected the stack in this scene, and so may depend on its line
+    /// numbers.
     pub(crate) fn has_seen_its_lines(&self) -> bool {
         self.fault().is_none() && self.lua.lines_seen_at().is_some()
     }
 
-    /// Makes these today's files, as if they had been all along. None of the code that differs may have run.
+    /// Replaces the current files as if the scene had started with `files`. None of the changed code may have run yet.
     pub(crate) fn swap_files(&mut self, files: Files) {
         let mut changes = files.since(&self.files);
-        // A scene that runs on a saved moment's files keeps those.
+        // A scene that runs on a saved moment's files keeps running on them.
         changes.retain(|name, _| self.files().get(name) == self.files.get(name));
         self.files = files;
         if !changes.is_empty() {

@@ -1,4 +1,4 @@
-//! What a Rust program can do with a game: tick it, give it input, and read its world.
+//! The public interface with which a Rust program ticks a game, gives it input and reads its world.
 
 use super::{Exit, Game, Output};
 use crate::content::{Key, Problem, did_you_mean};
@@ -7,7 +7,7 @@ use crate::script::objects::inspect;
 use crate::take::Event;
 use crate::world::{EntityId, UserInput, WorldHasher, input, placement};
 
-/// One entity of a [`Game`], as it is now.
+/// A view of one entity of a [`Game`].
 #[derive(Clone, Copy)]
 pub struct Entity<'a> {
     game: &'a Game,
@@ -15,37 +15,38 @@ pub struct Entity<'a> {
 }
 
 impl<'a> Entity<'a> {
-    /// Its `name`.
+    /// The entity's `name`.
     pub fn name(&self) -> Option<&'a str> {
         self.game.world().entities[self.id].name()
     }
 
-    /// Whether it has a tag.
+    /// Whether the entity has this tag.
     pub fn has(&self, tag: &str) -> bool {
         self.game.world().entities[self.id].has_tag(tag)
     }
 
-    /// Its `world_pos`.
+    /// The entity's `world_pos`.
     pub fn pos(&self) -> [f64; 2] {
         (self.game.world().entities.world_pos(self.id) + 0.0).into()
     }
 
-    /// Its `world_angle`.
+    /// The entity's `world_angle`.
     pub fn angle(&self) -> f64 {
         self.game.world().entities.transform(self.id).angle
     }
 
-    /// How it moved in the last tick, in pixels a second.
+    /// The entity's velocity during the last tick, in pixels per second.
     pub fn velocity(&self) -> [f64; 2] {
         (placement::velocity_of(&self.game.world().entities, &self.game.world().time, self.id) + 0.0).into()
     }
 
-    /// The state that its behavior is in.
+    /// The current state of the entity's behavior.
     pub fn state(&self) -> Option<&'a str> {
         self.game.host.objects.entities.state_of(self.id)
     }
 
-    /// A field of the script's own, if it is a flag, a number, a string or a point.
+    /// Reads a field that a script added to the entity. The result is nil unless the field is a boolean, a number, a
+    /// string or a point.
     pub fn field(&self, name: &str) -> Value {
         inspect::own_value(
             &self.game.host.world,
@@ -70,7 +71,8 @@ impl<'a> Entity<'a> {
 }
 
 impl Game {
-    /// Runs one tick, and starts the next scene if this one leaves. After a problem, every tick gives it again.
+    /// Runs one tick, and starts the next scene if the current scene leaves. After a problem, every later tick returns
+    /// the same problem.
     pub fn tick(&mut self) -> Result<(), Problem> {
         self.setup.store.clone().with_writes(true, Vec::new(), || self.tick_and_follow_scenes()).0
     }
@@ -107,12 +109,12 @@ impl Game {
         Ok(())
     }
 
-    /// Moves the mouse to a place on the game's screen, for the next tick.
+    /// Moves the mouse to a position on the game's screen, for the next tick.
     pub fn set_mouse(&mut self, pos: [f64; 2]) {
         self.user_inputs.push(UserInput::Point(pos.into()));
     }
 
-    /// Takes what scripts have printed, and the warnings, since the last call.
+    /// Takes the printed lines and the warnings that have accumulated since the last call.
     pub fn take_output(&mut self) -> Vec<Output> {
         self.host.services.take_output()
     }
@@ -132,12 +134,12 @@ impl Game {
         self.world().time.played()
     }
 
-    /// Ticks a second.
+    /// Ticks per second.
     pub fn rate(&self) -> f64 {
         self.world().time.rate
     }
 
-    /// The game's screen, in pixels.
+    /// The size of the game's screen, in pixels.
     pub fn size(&self) -> [f64; 2] {
         self.world().size.into()
     }

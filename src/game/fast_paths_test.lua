@@ -1,4 +1,4 @@
--- Calls each shortcut and its native with the same arguments. The test in Rust fills `natives`.
+-- Calls each fast path and its native with the same arguments. The test in Rust fills `natives`.
 
 spawn { pos = { 0, 20 }, size = { 200, 10 }, solid = true }
 local parent, gone = spawn { pos = { 5, 7 }, angle = 1 }, spawn { pos = { 3, 4 } }

@@ -1,11 +1,11 @@
-//! Loading a saved moment: its scene is replayed in silence, and goes on from there.
+//! Loads a saved moment by replaying its scene silently. Play then continues from the end of the replay.
 //!
-//! The game may have been patched since. So trial replays first find the files to go on with:
+//! The game may have been patched since the save. So trial replays first choose which files to continue with:
 //!
-//! 1. Today's, if the world has the saved hash at the call that saved it.
-//! 2. The moment's own, if it has that hash with those.
-//! 3. Under newer rules it may have that hash with neither. Then the saved `game.state` at that call is enough.
-//! 4. If no replay gets there, the scene starts afresh with the saved state.
+//! 1. The current files, if they give the saved hash at the call that saved the moment.
+//! 2. Otherwise the moment's own files, if they give the saved hash.
+//! 3. Under newer rules, neither may give the saved hash. Then reaching the saved `game.state` at that call is enough.
+//! 4. If no replay reaches the saved state, the scene starts over with that state.
 
 use std::rc::Rc;
 
@@ -16,24 +16,24 @@ use crate::script::objects::{leaving, saved_games};
 use crate::take::{Event, Load, Loaded, Moment, Plan, Start};
 use crate::world::RULES;
 
-/// Under other rules, the call that saved a moment may come so many seconds late.
+/// When a moment was saved under other rules, its save call may come up to this many seconds late in the replay.
 const MAX_LATE_SECONDS: f64 = 10.0;
 
-/// Which trial is running.
+/// Which files the running trial replay uses.
 #[derive(Clone, Copy, Default)]
 pub(super) enum Trial {
     #[default]
     CurrentFiles,
-    /// With what the first trial came to, and in which tick.
+    /// Holds the result of the first trial, and the tick in which that trial arrived.
     OwnFiles(Option<(Arrival, u64)>),
 }
 
-/// What a scene's world is made from.
+/// The start, the files and the replay from which a scene's world is built.
 pub(super) struct SceneSource {
     pub start: Start,
     pub files: Files,
     pub replay: Option<Replay>,
-    /// Whether some of the code that it runs came inside a saved moment.
+    /// Whether the scene runs any code that came from a saved moment.
     pub has_foreign_code: bool,
 }
 
@@ -48,13 +48,13 @@ fn set_plan(start: &mut Start, plan: Plan, moment: Option<&Moment>) {
     }
 }
 
-/// A scene that today's game no longer has is started from the moment's files.
+/// Plans a load without a replay. If the current game no longer has the scene, the moment's files are used.
 fn plain_plan(start: &Start, current: &Files) -> Plan {
     Plan::Plain { own_files: current.scene_file(&start.scene).is_err() }
 }
 
 impl SceneSource {
-    /// It settles the plan of a `start` that has no moment to replay.
+    /// If `start` has no moment to replay, this also sets its final plan.
     pub fn of(start: &mut Start, current: &Files, trial: Trial) -> SceneSource {
         let moment = start.load.as_ref().and_then(|load| Moment::decode(load.moment.as_ref()?));
         let can_replay = moment.as_ref().is_some_and(|moment| moment.checkpoint.is_some());
@@ -83,7 +83,7 @@ impl SceneSource {
 }
 
 impl Game {
-    /// The ticks of this scene that have been played, without those of a moment that it was loaded at.
+    /// Returns the ticks played in this scene, not counting the replayed ticks of a loaded moment.
     pub(crate) fn own_tick(&self) -> u64 {
         if self.host.saving.replay.is_some() {
             0
@@ -92,13 +92,13 @@ impl Game {
         }
     }
 
-    /// How far a saved moment has been loaded, from 0 to 1, while one is being.
+    /// Returns the progress from 0 to 1 while a saved moment is loading.
     pub(crate) fn load_progress(&self) -> Option<f64> {
         let ticks = self.host.saving.replay.as_ref()?.moment.scene.ticks;
         Some((self.world().time.tick as f64 / ticks.max(1) as f64).min(1.0))
     }
 
-    /// A moment's past leaves the window as it is.
+    /// Replaying a saved moment does not change the window's mode.
     pub(crate) fn is_fullscreen(&self) -> bool {
         if self.host.saving.replay.is_some() { self.start.fullscreen } else { self.world().fullscreen }
     }
@@ -111,7 +111,8 @@ impl Game {
             || replay.is_last_tick(self.world().time.tick)
     }
 
-    /// Goes on loading a saved moment, if one is being loaded, until `must_pause`. Returns whether the scene is ready.
+    /// Continues loading a saved moment, if there is one, until `must_pause` returns true. Returns whether the scene is
+    /// ready.
     pub(crate) fn continue_loading(&mut self, mut must_pause: impl FnMut() -> bool) -> bool {
         while let Some(replay) = &self.host.saving.replay {
             if self.has_replay_ended(replay) {
@@ -183,7 +184,7 @@ impl Game {
         self.begin_trial(start, Trial::CurrentFiles);
     }
 
-    /// Gives the replayed world the settings of the player who has loaded it.
+    /// Applies the settings of the player who loaded the moment to the replayed world.
     fn finish_load(&mut self) {
         leaving::mark_commands_in_progress(&mut self.host.scheduler, &self.host.world);
         let then = saved_games::player_settings(&self.host.world);
@@ -196,20 +197,22 @@ impl Game {
         }
     }
 
-    /// What a scene gets in its first tick after a load: the keys that this player holds, and the event `"loaded"`.
+    /// Returns the events for the first tick after a load: the keys that the player holds now, and the event
+    /// `"loaded"`.
     pub(super) fn events_after_load(&self) -> Option<Vec<Event>> {
         let load = self.start.load.as_ref().filter(|_| self.own_tick() == 0)?;
         let inputs = self.host.saving.input_changes_after_load(self.start.held).into_iter().map(Event::Input);
         Some(inputs.chain(load.event.clone().map(Event::Loaded)).collect())
     }
 
-    /// The first of this scene's files that is a saved moment's, and differs from today's.
+    /// Returns the first file that this scene uses from a saved moment and that differs from the current version.
     fn old_file(&self) -> Option<String> {
         self.files().since(&self.files).into_keys().find(|name| self.has_used(name))
     }
 
-    /// At an error in a moment's own files, loads its slot again without those. The patch may be the fix for that error,
-    /// or may have removed an asset that they need, and the slot would fail at each load.
+    /// After an error in a moment's own files, loads the slot again with the current files. Otherwise the slot would
+    /// fail on every load: the patch may be the fix for that error, or may have removed an asset that the old files
+    /// need.
     #[cold]
     pub(super) fn reload_without_old_files(&mut self) -> Option<()> {
         let Load { event, titles, .. } = self.start.load.as_ref().filter(|load| load.plan.has_own_files())?;
@@ -227,7 +230,7 @@ impl Game {
         Some(())
     }
 
-    /// What the scene that this one leaves for has from a saved game.
+    /// Returns the data from a saved game that the next scene needs.
     pub(super) fn load_for(&self, scene: &str, loaded: Option<&Load>) -> Option<Load> {
         let own = self.start.load.as_ref();
         let is_gone = self.files.scene_file(scene).is_err();
@@ -237,7 +240,7 @@ impl Game {
             let plan = if load.moment.is_some() { load.plan } else { Plan::Plain { own_files: is_gone } };
             return Some(Load { plan, moment: load.moment.clone().or(old_files), ..load.clone() });
         }
-        // A scene that has left before its first tick passes the event on.
+        // A scene that leaves before its first tick passes the `"loaded"` event on to the next scene.
         let event = own.filter(|_| self.own_tick() == 0).and_then(|load| load.event.clone());
         let plan = Plan::Plain { own_files: is_gone };
         (event.is_some() || old_files.is_some()).then(|| Load {

@@ -31,22 +31,22 @@ use crate::world::picture::Picture;
 use crate::world::{EntityId, UserInput, World};
 use loading::{SceneSource, Trial};
 
-/// So many scenes may leave in a row before their first tick.
+/// The limit on scenes in a row that leave before their first tick.
 const MAX_INSTANT_SCENE_CHANGES: u32 = 100;
 
-/// What stays the same from scene to scene.
+/// The configuration that stays the same from scene to scene.
 #[derive(Clone)]
 pub struct Setup {
     pub source: Rc<dyn Source>,
     pub extensions: Extensions,
     pub store: SaveStore,
-    /// It stops scripts that never end, and times profiles. The world never reads it.
+    /// Real time, for stopping endless scripts and for profiling. The world never reads this clock.
     pub clock: Option<Clock>,
-    /// Whether each tick is run, undone from a snapshot and run again, to see that both give the same.
+    /// Whether each tick is run, undone from a snapshot and run again, to check that both results match.
     pub sync_test: bool,
-    /// Whether what only a playtest's tools need is kept.
+    /// Whether to record the data that only the playtest tools need.
     pub has_tools: bool,
-    /// It hears each second how far a saved moment has been loaded, from 0 to 1.
+    /// Called once a second while a saved moment loads, with the progress from 0 to 1.
     pub on_loading: fn(f64),
 }
 
@@ -64,23 +64,23 @@ impl Setup {
     }
 }
 
-/// A game that is being played, with no window and no clock of its own: it goes on when it is ticked.
+/// A running game. It has no window and no clock of its own, and advances only when you call [`Game::tick`].
 pub struct Game {
     pub(crate) host: Host,
     lua: Lua,
     pub(crate) setup: Setup,
     pub(crate) start: Start,
-    /// Today's files, with their edits. The scene's own differ where it runs on those of a saved moment.
+    /// The current files, including edits. A scene that runs on a saved moment's files uses different versions.
     files: Files,
     trial: Trial,
     /// How many scenes in a row left before their first tick to lead here.
     instant_changes: u32,
-    /// What an embedding program has done for the next tick.
+    /// The input that an embedding program has queued for the next tick.
     user_inputs: Vec<UserInput>,
 }
 
 impl Game {
-    /// A world with no scene in it yet.
+    /// Creates a game whose scene script has not run yet.
     fn empty(setup: Setup, files: Files, mut start: Start, trial: Trial, services: Option<Services>) -> Game {
         let lua = Lua::new::<Host>();
         let source = SceneSource::of(&mut start, &files, trial);
@@ -113,14 +113,14 @@ impl Game {
         Game { host, lua, setup, start, files, trial, instant_changes: 0, user_inputs: Vec::new() }
     }
 
-    /// Starts a scene, and runs it up to the end of time 0. A saved moment is still to be loaded then.
+    /// Starts a scene and runs it to the end of time 0. A saved moment must then be loaded with `continue_loading`.
     pub(crate) fn begin(setup: Setup, files: Files, start: Start) -> Game {
         let mut game = Game::empty(setup, files, start, Trial::default(), None);
         game.start_scene();
         game
     }
 
-    /// Starts a scene in this one's place. What it printed and what was profiled go along.
+    /// Replaces this scene with a new scene. Pending output and profile data carry over.
     pub(crate) fn begin_again(&mut self, files: Files, start: Start) {
         self.files = files;
         self.instant_changes = 0;
@@ -144,7 +144,7 @@ impl Game {
         }
     }
 
-    /// Goes on to the scene that this one has left for.
+    /// Starts the next scene after this scene has left.
     pub(crate) fn change_scene(&mut self, files: Files, start: Start) {
         let instant_changes = if self.own_tick() == 0 { self.instant_changes + 1 } else { 0 };
         if let (MAX_INSTANT_SCENE_CHANGES.., Some(Exit::Go { site, .. })) = (instant_changes, &self.host.exit)
@@ -168,7 +168,7 @@ impl Game {
         if let Some(Exit::Fault(problem)) = &self.host.exit { Some(problem) } else { None }
     }
 
-    /// Whether ticks should come as fast as they can, and in silence.
+    /// Whether ticks should run silently and as fast as possible.
     pub(crate) fn is_fast_forwarding(&self) -> bool {
         self.host.objects.skips.is_skipping()
             || self.host.objects.leaving.is_repeating_a_fade(&self.host.world)
@@ -178,7 +178,7 @@ impl Game {
         &self.host.world
     }
 
-    /// Today's files, which the next scene starts with.
+    /// The current files, which the next scene starts with.
     pub(crate) fn current_files(&self) -> &Files {
         &self.files
     }

@@ -1,4 +1,4 @@
-//! Copying a game between two ticks, and what is done on a copy.
+//! Takes and restores snapshots between ticks, and runs work whose effects are then undone.
 
 use std::rc::Rc;
 
@@ -10,7 +10,7 @@ use crate::script::Host;
 use crate::script::objects::console;
 use crate::take::{Event, Start};
 
-/// A game as it was between two ticks. It can be restored any number of times, also after its scene has ended.
+/// A copy of a game between two ticks. It can be restored any number of times, even after its scene has ended.
 pub struct Snapshot {
     host: lua::Snapshot<Host>,
     start: Start,
@@ -20,12 +20,12 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    /// About the bytes that it holds.
+    /// The snapshot's approximate size in bytes.
     pub fn size(&self) -> usize {
         self.size
     }
 
-    /// The bytes of its scene's Lua state, which it keeps from being freed, unless `other` does so already.
+    /// Returns the bytes of the Lua state that this snapshot keeps alive, or 0 if `other` keeps the same state alive.
     pub fn reserved_beside(&self, other: Option<&Snapshot>) -> usize {
         if other.is_some_and(|other| self.host.is_of_same_state(&other.host)) {
             0
@@ -36,7 +36,7 @@ impl Snapshot {
 }
 
 impl Game {
-    /// There is none while a Rust program's move runs that cannot be copied.
+    /// Returns `None` while a move from Rust is running that cannot be cloned.
     pub(crate) fn snapshot(&self) -> Option<Snapshot> {
         self.world().moves.can_be_copied().then(|| {
             let size = self.host.copy_size();
@@ -51,7 +51,7 @@ impl Game {
         })
     }
 
-    /// About the bytes that a snapshot would take.
+    /// Estimates the bytes that a snapshot would take.
     pub(crate) fn snapshot_size(&self) -> usize {
         self.host.copy_size() + self.lua.memory_used()
     }
@@ -66,7 +66,7 @@ impl Game {
         self.instant_changes = snapshot.instant_changes;
     }
 
-    /// Runs `work`, and then undoes all that it did. What it prints is lost.
+    /// Runs `work`, and then undoes all its effects and discards its output.
     pub(super) fn on_a_copy<T>(
         &mut self,
         work: impl FnOnce(&mut Game) -> Result<T, Problem>,
@@ -82,12 +82,12 @@ impl Game {
         outcome
     }
 
-    /// The value of a Lua expression.
+    /// Evaluates a Lua expression without changing the game.
     pub(crate) fn evaluate(&mut self, expression: &str) -> Result<serde_json::Value, Problem> {
         self.on_a_copy(|game| console::evaluate(&mut game.host, &game.lua, expression))
     }
 
-    /// Whether the last of these commands would get as far as its first wait in the next tick.
+    /// Checks that the last of these commands would reach its first wait without an error in the next tick.
     pub(crate) fn try_commands(&mut self, commands: &[Rc<str>]) -> Result<(), Problem> {
         self.on_a_copy(|game| {
             console::take_failed_command(&mut game.host);
@@ -96,7 +96,7 @@ impl Game {
         })
     }
 
-    /// Runs a tick, undoes it and runs it again. If the two differ, that is a fault.
+    /// Runs a tick, undoes it and runs it again. The scene faults if the two results differ.
     #[cold]
     pub(super) fn run_tick_twice(&mut self, events: &[Event], watched: Option<&str>) -> Report {
         let outcome = |game: &mut Game| {

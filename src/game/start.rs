@@ -1,4 +1,4 @@
-//! How the next scene starts.
+//! Builds the `Start` of the next scene.
 
 use super::{Exit, Game};
 use crate::take::Start;
@@ -10,7 +10,7 @@ impl Game {
         matches!(self.host.exit, Some(Exit::Go { .. }))
     }
 
-    /// How the scene that this one has left for starts.
+    /// Returns the `Start` of the next scene, if this scene has left.
     pub(crate) fn next_start(&self) -> Option<Start> {
         let Some(Exit::Go { scene, state, load, .. }) = &self.host.exit else { return None };
         let is_just_loaded = self.start.load.is_some() && self.own_tick() == 0;

@@ -1,4 +1,4 @@
-//! A world described in enough detail to say how another differs from it.
+//! Summarizes a world in enough detail to say how it differs from another world.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -10,7 +10,7 @@ use crate::world::{CueKind, Entity, EntityId, WorldHasher, voices};
 struct EntitySummary {
     serial: u64,
     name: Option<String>,
-    /// What else tells it apart: that it is a tile layer, or its first tag.
+    /// A hint that helps to identify the entity: "a tile layer", or its first tag.
     kind: Option<Rc<str>>,
     pos: [f64; 2],
     hash: u64,
@@ -20,21 +20,21 @@ struct EntitySummary {
 pub struct WorldSummary {
     scene: String,
     state: u64,
-    /// Each value in `game.state` after the keys that lead to it, if the summary is detailed.
+    /// The key path and value of everything in `game.state`. Empty unless the summary is detailed.
     state_values: Vec<(String, String)>,
-    /// Hashes of how each part of it looks or sounds, with that part's name, if the summary is detailed.
+    /// The name and hash of each part of the picture and the sound. Empty unless the summary is detailed.
     appearance: Vec<(String, u64)>,
     /// In spawn order.
     entities: Vec<EntitySummary>,
-    /// Each line with its speaker's serial, and each choice's options with none.
+    /// Each line with its speaker's serial, and each choice's options with no speaker.
     speech: Vec<(Option<u64>, Rc<str>)>,
 }
 
-/// What differs.
+/// One difference between two worlds, as a sentence in two parts.
 pub struct WorldDifference {
-    /// As a sentence would begin: `"hero"`, or `game.state`.
+    /// The subject of the sentence, such as `"hero"` or `game.state`.
     pub label: String,
-    /// The rest of that sentence.
+    /// The rest of the sentence, such as `is missing`.
     pub description: String,
 }
 
@@ -56,13 +56,13 @@ fn kind_of(entity: &Entity) -> Option<Rc<str>> {
     entity.extras.tiles.as_ref().map(|_| "a tile layer".into()).or_else(|| entity.tags().first().cloned())
 }
 
-/// Two places, with no more digits than it takes to tell them apart.
+/// Rounds two positions to two decimals, unless that would make them equal.
 fn rounded_if_distinct(positions: [[f64; 2]; 2]) -> [[f64; 2]; 2] {
     let rounded = positions.map(|pos| pos.map(|part| (part * 100.0).round() / 100.0));
     if rounded[0] == rounded[1] { positions } else { rounded }
 }
 
-/// The first name whose value differs between two lists, with its value in each.
+/// Returns the first name whose value differs between two lists, with both values.
 fn first_difference<'a>(
     now: &'a [(String, String)],
     was: &'a [(String, String)],
@@ -77,7 +77,8 @@ fn first_difference<'a>(
 }
 
 impl Game {
-    /// A summary that `is_detailed` takes longer, and can name the field, the key or the look that differs.
+    /// A detailed summary takes longer to build, but can name the field, the key or the part of the picture that
+    /// differs.
     pub(crate) fn summary(&self, is_detailed: bool) -> WorldSummary {
         let entities = self.entities().map(|entity| EntitySummary {
             serial: entity.id.serial(),
@@ -108,7 +109,7 @@ impl Game {
         WorldSummary { scene, state, state_values, appearance, entities, speech: speech.collect() }
     }
 
-    /// A hash of the world with all of `game.state`, and of what is seen and heard. No take stores it.
+    /// Hashes the world, all of `game.state`, the picture and the sound. Takes never store this hash.
     pub(crate) fn hash_with_appearance(&self) -> u64 {
         let picture = self.picture();
         let mut hasher = WorldHasher::default();
@@ -144,7 +145,7 @@ impl Game {
 }
 
 impl WorldSummary {
-    /// The first thing that tells this world from the one that `was`.
+    /// Returns the first difference between this world and the earlier world `was`.
     pub fn difference(&self, was: &WorldSummary) -> Option<WorldDifference> {
         let other =
             |label: &str, description: String| WorldDifference { label: label.to_owned(), description };
@@ -157,7 +158,7 @@ impl WorldSummary {
             .or_else(|| self.in_state(was))
     }
 
-    /// The first thing that only looks or sounds different. Both summaries must be detailed.
+    /// Returns the first difference in the picture or the sound. Both summaries must be detailed.
     pub fn difference_in_appearance(&self, was: &WorldSummary) -> Option<WorldDifference> {
         let ((label, _), _) =
             self.appearance.iter().zip(&was.appearance).find(|(now, before)| now.1 != before.1)?;
@@ -177,7 +178,7 @@ impl WorldSummary {
         }
     }
 
-    /// Which entities there are, and where.
+    /// Compares which entities exist, and their positions.
     fn in_positions(&self, was: &WorldSummary) -> Option<WorldDifference> {
         let is_here =
             |old: &EntitySummary| old.name.is_some() && self.entities.iter().any(|it| it.name == old.name);

@@ -6,9 +6,9 @@ use crate::script::objects::{modules, testing};
 use crate::script::{TestCase, api, problem_at};
 use crate::take::Start;
 
-/// A test that is still waiting after so many seconds of the game's time has failed.
+/// A test fails if it is still waiting after this many seconds of game time.
 const MAX_GAME_SECONDS: f64 = 4.0 * 3600.0;
-/// The same in real time.
+/// A test also fails after this many seconds of real time.
 const MAX_REAL_SECONDS: f64 = 60.0;
 
 fn declare(setup: &Setup, files: &Files, file: &str, start: Start) -> Result<(Game, Vec<TestCase>), Problem> {
@@ -23,7 +23,7 @@ pub fn list_tests(setup: &Setup, files: &Files, file: &str) -> Result<Vec<TestCa
     Ok(declare(setup, files, file, Start::of(&Settings::read(files)?))?.1)
 }
 
-/// Runs the test at this place in a file's list. What it prints is added to `output`.
+/// Runs the test at `index` in the file's list, and appends what the test prints to `output`.
 pub fn run_test(
     setup: &Setup,
     files: &Files,

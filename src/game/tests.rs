@@ -1,4 +1,4 @@
-//! Promises about work and memory, which scripts cannot see.
+//! Tests of work and memory use, which scripts cannot observe.
 
 use super::{Game, Setup};
 use crate::content::Settings;
@@ -57,8 +57,9 @@ fn spawning_and_removing_uses_the_same_storage_again() {
     );
 }
 
-/// Saves a moment in the first script, makes it look like one from other rules that came some ticks sooner, and loads
-/// it in the second. Gives the tick that it goes on from, and the edition of the script that runs.
+/// Saves a moment in the first script, and alters the moment to look as if it was saved some ticks sooner under other
+/// rules. Then loads it in the second script. Returns the tick that play resumes from, and the edition of the running
+/// script.
 fn loaded_under_other_rules(first: &str, second: &str, sooner: u64) -> serde_json::Value {
     let script = |edition, code| {
         format!("edition = {edition} game.load 'a' {code} game.save('a', {{ moment = true }})")

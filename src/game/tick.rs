@@ -1,4 +1,4 @@
-//! The order of a tick.
+//! Runs the phases of a tick in order.
 
 use super::Game;
 use crate::lua::Lua;
@@ -9,14 +9,14 @@ use crate::take::Event;
 use crate::world::body::riding;
 use crate::world::{Input, Pose, Setting, animation, body, camera, input, listeners, pose};
 
-/// What a tick has to tell.
+/// The results of a tick that its caller needs.
 #[derive(Default)]
 pub struct Report {
     pub reloaded: Reloaded,
     pub pose: Option<Pose>,
 }
 
-/// Takes in the settings of the player who loaded an earlier moment, and keeps what the player does to the window.
+/// Applies the settings that an earlier load recorded, and stores the player's changes to fullscreen mode.
 fn apply_settings(host: &mut Host, lua: &Lua, events: &[Event]) {
     for event in events {
         match event {
@@ -32,8 +32,8 @@ fn apply_settings(host: &mut Host, lua: &Lua, events: &[Event]) {
 }
 
 impl Game {
-    /// Runs one tick of this scene, with all that enters it. If the scene faults or leaves, no more of it is run.
-    /// The report has the pose of the entity that is named `watched`.
+    /// Runs one tick of this scene with the given events. If the scene faults or leaves, the rest of the tick is
+    /// skipped. The report has the pose of the entity named `watched`.
     pub(crate) fn step(&mut self, events: &[Event], watched: Option<&str>) -> Report {
         for event in events {
             if let Event::Edit(changes) = event {
@@ -57,7 +57,7 @@ impl Game {
         let mut report = Report::default();
         let mut input_events = Vec::new();
         self.host.saving.note(self.host.world.time.tick + 1, events);
-        // Entities removed by now are in this tick's "leave" events at the latest.
+        // Entities that were removed before this point get their "leave" events in this tick at the latest.
         let removed = self.host.objects.entities.take_removed();
         self.host.begin(&self.lua, true);
         self.phase("input and edits", |host, lua| {
@@ -131,7 +131,7 @@ impl Game {
         report
     }
 
-    /// Runs `start`, and what it makes due before the first tick.
+    /// Runs `start`, and then the jobs that it makes due before the first tick.
     pub(super) fn time_zero(&mut self, start: impl FnOnce(&mut Host, &Lua)) {
         self.host.begin(&self.lua, false);
         self.phase("", start);

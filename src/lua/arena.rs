@@ -1,7 +1,7 @@
-//! The memory of one Lua state. It can be copied out, and copied back to the same addresses.
+//! The arena that holds all memory of one Lua state. It can be copied to an image, and restored to the same addresses.
 //!
-//! Small blocks come from pages, each of one block size, which are kept for as long as the arena is. A large block is
-//! an allocation of its own, and an image keeps its address from being used for anything else.
+//! Small blocks come from pages. Each page has one block size, and lives as long as the arena. A large block is a
+//! separate allocation, and an image keeps that allocation alive so that its address is not reused.
 
 use std::alloc::{self, Layout};
 use std::mem::MaybeUninit;
@@ -11,9 +11,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 const PAGE: usize = 32 << 10;
-/// Pages are cut from regions of this size. Aligning each by itself would leave a gap as large after it.
+/// Pages are cut from regions of this size, because aligning each page separately would waste up to a page of memory.
 const REGION_SIZE: usize = 16 * PAGE;
-/// Block sizes go up in steps of 16 bytes to `FINE`, and then in steps of 256 to `LARGEST_SMALL`.
+/// Block sizes go up in steps of 16 bytes to this size, and then in steps of 256 to `MAX_SMALL_SIZE`.
 const MAX_FINE_SIZE: usize = 1024;
 const MAX_SMALL_SIZE: usize = 4096;
 const CLASSES: usize = class_of(MAX_SMALL_SIZE) + 1;
@@ -45,19 +45,19 @@ impl Region {
 
 impl Drop for Region {
     fn drop(&mut self) {
-        // SAFETY: it was allocated with this layout.
+        // SAFETY: the region was allocated with this layout.
         unsafe { alloc::dealloc(self.0.as_ptr(), self.1) }
     }
 }
 
-/// The start of a page.
+/// The header at the start of a page.
 #[repr(C)]
 struct Page {
-    /// Blocks that have been given back. Each holds the address of the next.
+    /// The free list. Each free block holds the address of the next.
     free: *mut u8,
     block_size: u32,
     blocks_in_use: u32,
-    /// Where the part that has never been handed out begins. It is 0 in a spare page.
+    /// The offset of the first block that has never been allocated. It is 0 in a spare page.
     top: u32,
     /// A full page is in no list.
     is_full: bool,
@@ -68,34 +68,34 @@ struct Page {
 /// The pages of one block size.
 #[derive(Clone, Copy)]
 struct Class {
-    /// The one that blocks are being taken from.
+    /// The page that new blocks come from.
     current: *mut Page,
-    /// A list of the others that have room.
+    /// A linked list of the other pages that have room.
     with_room: *mut Page,
 }
 
 pub struct Arena {
     classes: [Class; CLASSES],
     regions: Vec<Region>,
-    /// The pages of the last region that have never been used, and all that have.
+    /// The pages of the last region that have never been used. `pages` lists every page that has been used.
     unused: Vec<*mut Page>,
     pages: Vec<*mut Page>,
     spare: Vec<*mut Page>,
-    /// By address.
+    /// The large blocks, by address.
     large: FxHashMap<usize, Rc<Region>>,
 }
 
-/// All that an arena held at one moment.
+/// A copy of an arena's contents.
 pub struct Image {
     classes: [Class; CLASSES],
     large: FxHashMap<usize, Rc<Region>>,
-    /// Where each span of `bytes` belongs, and its length.
+    /// The address and length of each span in `bytes`.
     spans: Vec<(*mut u8, usize)>,
     bytes: Vec<MaybeUninit<u8>>,
 }
 
 impl Image {
-    /// The memory that it holds, with the large blocks that it may come to be the last to keep.
+    /// The image's size in bytes. It includes the large blocks, because the image may become their only owner.
     pub fn size(&self) -> usize {
         self.bytes.len() + self.large.values().map(|region| region.1.size()).sum::<usize>()
     }
@@ -115,12 +115,12 @@ impl Arena {
         }
     }
 
-    /// The memory that it has put to use.
+    /// The bytes in used pages and in large blocks.
     pub fn size(&self) -> usize {
         self.pages.len() * PAGE + self.large.values().map(|region| region.1.size()).sum::<usize>()
     }
 
-    /// A block of at least 8 bytes, aligned to 16, or null if the system has no more.
+    /// Returns a block of at least 8 bytes, aligned to 16, or null if the system is out of memory.
     #[inline(always)]
     pub fn allocate(&mut self, size: usize) -> *mut u8 {
         if size > MAX_SMALL_SIZE {
@@ -197,7 +197,7 @@ impl Arena {
         }
     }
 
-    /// Whether a block of one size is also a block of another.
+    /// Whether both sizes fit the same size class, so that resizing needs no new block.
     #[inline(always)]
     pub fn is_same_block(old: usize, new: usize) -> bool {
         old.max(new) <= MAX_SMALL_SIZE && class_of(old) == class_of(new)
@@ -211,7 +211,7 @@ impl Arena {
         }
         let page = block.map_addr(|address| address & !(PAGE - 1)).cast::<Page>();
         unsafe {
-            // A memory checker cannot see inside a page, so tests make a use after this go wrong at once.
+            // A memory checker cannot see inside a page, so debug builds poison the block to expose a use after free.
             if cfg!(debug_assertions) {
                 block.write_bytes(0xdd, size);
             }
@@ -229,7 +229,8 @@ impl Arena {
         self.large.remove(&block.addr());
     }
 
-    /// Lists a page that was full, or makes a spare of one that is empty. A page holds several blocks, so none is both.
+    /// Adds a page that was full to the `with_room` list, or makes an empty page a spare. A page holds several blocks,
+    /// so one `free` cannot do both.
     #[cold]
     unsafe fn update_page_lists(&mut self, class: usize, page: *mut Page) {
         unsafe {
@@ -264,7 +265,8 @@ impl Arena {
         Image { classes: self.classes, large: self.large.clone(), spans, bytes }
     }
 
-    /// The image must be of this arena, and no block that has been handed out since may be used again.
+    /// The image must come from this arena. Blocks that were allocated after the image was taken must not be used
+    /// again.
     pub unsafe fn restore(&mut self, image: &Image) {
         unsafe {
             for page in self.headers() {
@@ -285,7 +287,7 @@ impl Arena {
 /// `page` must be null or in use.
 #[inline(always)]
 unsafe fn take_block(page: *mut Page) -> Option<*mut u8> {
-    // SAFETY: a free block holds the next one's address, and `top` stays inside the page.
+    // SAFETY: a free block holds the address of the next free block, and `top` stays inside the page.
     unsafe {
         let header = page.as_mut()?;
         let mut block = header.free;

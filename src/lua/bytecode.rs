@@ -1,4 +1,4 @@
-//! What can be read from a compiled function's instructions. `lopcodes.h` in Lua's source describes their format.
+//! Decodes a compiled function's instructions. `lopcodes.h` in Lua's source describes their format.
 
 use super::code::{Constant, Function};
 
@@ -36,7 +36,7 @@ impl Instruction {
         matches!(self.opcode(), CALL | TAILCALL)
     }
 
-    /// The instruction with a zero for the upvalue that it uses, and that upvalue's index.
+    /// Returns the instruction with its upvalue operand set to zero, and the original value of that operand.
     pub fn split_upvalue(self) -> (Instruction, Option<usize>) {
         let start = match self.opcode() {
             GETUPVAL | SETUPVAL | GETTABUP => B,
@@ -47,13 +47,13 @@ impl Instruction {
     }
 }
 
-/// What a function is called where it is defined.
+/// The name that a function is given where it is defined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Name<'a> {
     /// A table's field, or a global.
     Field(&'a [u8]),
     Local(&'a [u8]),
-    /// It is an argument that comes after this string, as in `on("click", function … end)`.
+    /// The function is an argument that follows this string, as in `on("click", function … end)`.
     After(&'a [u8]),
     Anonymous,
 }
@@ -67,7 +67,7 @@ impl Function {
         self.constants.iter().any(|constant| matches!(constant, Constant::Text(bytes) if **bytes == *text))
     }
 
-    /// The names of the fields and globals that it reads.
+    /// The names of the fields and globals that the function reads.
     pub fn fields_read(&self) -> impl Iterator<Item = &[u8]> {
         self.instructions.iter().filter_map(|instruction| match instruction.opcode() {
             GETTABUP | GETFIELD | SELF => self.text(instruction.operand(C)),
@@ -82,14 +82,14 @@ impl Function {
         sets.filter_map(|instruction| self.text(instruction.operand(B)))
     }
 
-    /// For each function directly inside it, the place of the instruction that makes its closures.
+    /// Returns the position of the `CLOSURE` instruction for each directly nested function.
     pub fn closure_positions(&self) -> Vec<usize> {
         (0..self.instructions.len())
             .filter(|position| self.instructions[*position].opcode() == CLOSURE)
             .collect()
     }
 
-    /// The index of the local that a closure which is made at this place finds in a register.
+    /// Returns the index of the local that occupies `register` when the instruction at `position` creates a closure.
     pub fn local_in(&self, register: usize, position: usize) -> Option<usize> {
         // The scope of `local function f` begins just after its closure is made.
         let is_active = |index: &usize| {
@@ -99,7 +99,7 @@ impl Function {
         (0..self.locals.len()).filter(is_active).nth(register)
     }
 
-    /// The name of the closure that is made at this place.
+    /// Returns the name of the closure that the instruction at `position` creates.
     pub fn name_at(&self, position: usize) -> Name<'_> {
         let register = self.instructions[position].operand(A);
         let field = || {

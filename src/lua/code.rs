@@ -1,4 +1,4 @@
-//! A script's compiled functions as plain data, and notes of when each has run.
+//! Describes a script's compiled functions as plain data, and records when each function has run.
 
 use std::rc::Rc;
 
@@ -7,26 +7,27 @@ use super::layout::{self, Proto, TValue};
 use super::memory::{LOW_BITS, LOW_MASK, stamp};
 use super::{Lua, Machine, Value};
 
-/// A circumstance in which a function may run. Each function notes the first time that it runs in each.
+/// A label for what the host is doing while Lua runs, such as loading a module. A tracked function records each tag
+/// under which it has run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct RunTag(u32);
 
 impl RunTag {
-    /// Holds at all times.
+    /// This tag is always active.
     pub const ANY: RunTag = RunTag(1);
 
-    /// The context's own, from 1 to 7.
+    /// A tag that the context defines. `number` is from 1 to 7.
     pub const fn numbered(number: u32) -> RunTag {
         assert!(number >= 1 && number <= 7);
         RunTag(1 << number)
     }
 }
 
-/// In the stamp of a tracked function, the occasions on which it has not run yet.
+/// The bits of a tracked function's stamp that hold the tags under which it has not run yet.
 pub(super) const RUN_TAG_BITS: u64 = 0xff;
-/// In the stamp of a function, that it only passes its call on to its first constant.
+/// Set in the stamp of a function that only forwards calls to its first constant.
 pub(super) const FORWARDS: u64 = 1 << 8;
-/// In the stamp of a string, that it is part of some code.
+/// Set in the stamp of a string that belongs to compiled code.
 pub(super) const IS_CODE: u64 = 1;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -39,7 +40,7 @@ pub enum Constant {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Local {
     pub name: Rc<[u8]>,
-    /// The instructions in which it is in scope.
+    /// The range of instructions in which the local is in scope.
     pub scope: std::ops::Range<usize>,
 }
 
@@ -47,28 +48,28 @@ pub struct Local {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Capture {
     Register(u8),
-    /// One of the enclosing function's.
+    /// An upvalue of the enclosing function.
     Upvalue(u8),
 }
 
-/// One function of a chunk. A chunk's functions are listed with each before those inside it.
+/// One function of a chunk. In a chunk's list, each function comes before the functions nested in it.
 #[derive(Clone, Debug)]
 pub struct Function {
-    /// Its parameters, whether it takes more, and its registers.
+    /// The number of parameters, the vararg flag, and the number of registers.
     pub frame: [u8; 3],
     pub instructions: Vec<Instruction>,
     pub constants: Vec<Constant>,
     pub captures: Vec<Capture>,
-    /// The places in the list of the functions that are directly inside it.
+    /// The indices of the directly nested functions in the chunk's list.
     pub children: Vec<usize>,
     pub locals: Vec<Local>,
-    /// That of each instruction.
+    /// The source line of each instruction.
     pub lines: Vec<u32>,
 }
 
 // SAFETY, for the functions below: callers pass a prototype that is alive, and run no collection meanwhile.
 
-/// A function and all inside it, each before its own.
+/// Lists a function and all functions nested in it, parents first.
 pub(super) unsafe fn tree(root: *mut Proto) -> Vec<*mut Proto> {
     let mut all = Vec::new();
     let mut pending = vec![root];
@@ -108,7 +109,7 @@ unsafe fn describe(proto: *mut Proto, children: Vec<usize>) -> Function {
     }
 }
 
-/// Flags the strings of a chunk that has just been compiled, so that the count of memory can leave code out.
+/// Flags the strings of a newly compiled chunk, so that `count_heap` can leave code out.
 pub(super) unsafe fn flag_strings(root: *mut Proto) {
     unsafe {
         for proto in tree(root) {
@@ -122,7 +123,7 @@ pub(super) unsafe fn flag_strings(root: *mut Proto) {
 }
 
 impl Machine {
-    /// Notes that a function runs, on some occasion for the first time.
+    /// Records that a function is running under some tag for the first time.
     pub(super) unsafe fn note_run(&self, proto: *mut Proto) {
         let stamp = unsafe { &mut *stamp(proto.cast()) };
         if *stamp & u64::from(RunTag::ANY.0) != 0 {
@@ -132,10 +133,10 @@ impl Machine {
     }
 }
 
-/// When a tracked function has run.
+/// When a tracked function first ran, and under which tags it has run.
 #[derive(Clone, Copy, Debug)]
 pub struct Runs {
-    /// The time that had been set as it first ran.
+    /// The value from `Lua::set_time` when the function first ran.
     pub first: Option<u64>,
     unseen_tags: u64,
 }
@@ -153,7 +154,7 @@ impl Value<'_> {
         if slot.tt_ == layout::LUA_FUNCTION { unsafe { tree(layout::prototype(slot)) } } else { Vec::new() }
     }
 
-    /// The functions of a chunk.
+    /// Describes every function of a chunk.
     pub fn functions(self) -> Vec<Function> {
         let all = self.prototypes();
         let indices: rustc_hash::FxHashMap<*mut Proto, usize> = all.iter().copied().zip(0..).collect();
@@ -162,12 +163,12 @@ impl Value<'_> {
         all.iter().map(|proto| unsafe { describe(*proto, children(*proto)) }).collect()
     }
 
-    /// Has each function of a chunk note when it runs.
+    /// Makes each function of a chunk record when it runs.
     pub fn track_runs(self) {
         self.prototypes().into_iter().for_each(|proto| unsafe { *stamp(proto.cast()) |= RUN_TAG_BITS });
     }
 
-    /// Those of each function of a chunk that is tracked.
+    /// Returns the record of each function in a tracked chunk.
     pub fn runs(self) -> Vec<Runs> {
         let external = self.lua.machine.memory.external.borrow();
         let stamps = self.prototypes().into_iter().map(|proto| unsafe { *stamp(proto.cast()) });
@@ -179,7 +180,7 @@ impl Value<'_> {
             .collect()
     }
 
-    /// A number that the closures of one function share, also after an edit, and no others. It differs from run to run.
+    /// Returns an id that only the closures of one function share, and that survives edits. It differs from run to run.
     pub fn code_id(self) -> Option<u64> {
         let slot = unsafe { forwarded(self.slot()) };
         (slot.tt_ == layout::LUA_FUNCTION)
@@ -187,7 +188,7 @@ impl Value<'_> {
     }
 }
 
-/// The function that a value passes its calls on to, or else the value itself. It must be alive.
+/// Returns the function that `value` forwards its calls to, or else `value` itself. The value must be alive.
 pub(super) unsafe fn forwarded(mut value: TValue) -> TValue {
     unsafe {
         while value.tt_ == layout::LUA_FUNCTION && *stamp(layout::prototype(value).cast()) & FORWARDS != 0 {
@@ -198,13 +199,13 @@ pub(super) unsafe fn forwarded(mut value: TValue) -> TValue {
 }
 
 impl Lua {
-    /// Sets what functions note as the time of their first run.
+    /// Sets the time that functions record when they first run.
     #[inline]
     pub fn set_time(&self, time: u64) {
         self.machine.time.set(time);
     }
 
-    /// Runs `work` on this occasion, or on none, in place of the present one.
+    /// Runs `work` under `tag` instead of the current tag.
     #[inline]
     pub fn with_run_tag<T>(&self, tag: Option<RunTag>, work: impl FnOnce() -> T) -> T {
         let before = self.machine.vm.run_tags.replace(RunTag::ANY.0 | tag.map_or(0, |it| it.0));
@@ -213,12 +214,12 @@ impl Lua {
         outcome
     }
 
-    /// Says that a script has learned something of its own lines or of its locals' names, as it does from an error.
+    /// Records that a script has seen its own line numbers or the names of its locals, for example in an error message.
     pub fn note_lines_seen(&self) {
         self.machine.note_lines_seen();
     }
 
-    /// The time at which that first happened.
+    /// Returns the time of the first `note_lines_seen`.
     pub fn lines_seen_at(&self) -> Option<u64> {
         self.machine.memory.external.borrow().lines_seen_at
     }

@@ -1,7 +1,7 @@
-//! The garbage collector, which scripts must not be able to see at work.
+//! Controls the garbage collector so that scripts cannot observe it.
 //!
-//! When it runs depends on addresses, and on what else has allocated. So its cycles take a script's weak tables for
-//! ordinary ones, and only `clear_weak_tables` lets their entries go. The same holds for keys whose values are nil.
+//! The collector's timing depends on addresses and on other allocations. So normal cycles treat a script's weak tables
+//! as strong, and only `clear_weak_tables` removes their entries. Keys whose values are nil are kept in the same way.
 
 use std::cell::Cell;
 use std::ffi::c_int;
@@ -13,31 +13,32 @@ use super::layout::{self, Payload};
 use super::memory::{SERIAL_BITS, stamp};
 use super::{Lua, MEMORY_LIMIT, Table, WEAK_METATABLES};
 
-/// The collector's pace and step size. They spread a cycle over many ticks, where Lua's own would do it in three.
+/// The collector's step multiplier and step size. They spread a cycle over many ticks, where Lua's defaults would take
+/// three.
 const STEP_PARAMETERS: [c_int; 2] = [12, 10];
-/// It starts when the heap has grown by this share, or by the bytes that `allow_garbage` was given if those are more.
+/// A cycle starts when the heap has grown by this fraction, or by the bytes given to `allow_garbage` if that is more.
 const MIN_GROWTH: f64 = 0.4;
 
-/// What a table of our own does not keep alive.
+/// The weak part of one of the host's internal weak tables.
 #[derive(Clone, Copy)]
 pub enum Weak {
     Keys,
     Values,
 }
 
-/// What is in use. It depends on what scripts can reach, and on nothing else.
+/// A measure of the live heap. It depends only on what scripts can reach.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct HeapCount {
-    /// Objects and their keys: a measure of the work that a full collection is.
+    /// The number of objects and table keys, which measures the work of a full collection.
     pub elements: u64,
-    /// What they would take with no room to spare, roughly.
+    /// The approximate size of the objects, without spare capacity.
     pub bytes: u64,
 }
 
 #[derive(Default)]
 pub(super) struct Collector {
     is_clearing: Cell<bool>,
-    /// By `Weak`. The registry keeps them alive.
+    /// Indexed by `Weak`. The registry keeps these metatables alive.
     metatables: [Cell<*mut u8>; 2],
 }
 
@@ -47,7 +48,8 @@ impl Collector {
     }
 }
 
-// SAFETY, for the collections below: the state is alive, and a collection runs no script, since no script has a finalizer.
+// SAFETY, for the collections below: the state is alive, and a collection runs no script, since no script has a
+// finalizer.
 impl Lua {
     pub(super) fn start_collector(&self) {
         unsafe { ffi::lua_gc(self.state, ffi::LUA_GCINC, 0, STEP_PARAMETERS[0], STEP_PARAMETERS[1]) };
@@ -61,7 +63,7 @@ impl Lua {
         }
     }
 
-    /// Pushes a table that loses its entries in any cycle. Nothing that a script sees may depend on when.
+    /// Pushes a weak table that any cycle may clear. Nothing that a script sees may depend on that timing.
     pub fn push_weak_table(&self, weak: Weak) -> Table<'_> {
         let table = self.push_table();
         let gc = self.machine.collector.metatables[weak as usize].get();
@@ -69,16 +71,16 @@ impl Lua {
         table
     }
 
-    /// Lets at least so much garbage gather between cycles of the collector, each of which reads the whole heap.
+    /// Lets at least `bytes` of garbage accumulate between cycles, because each cycle reads the whole heap.
     pub fn allow_garbage(&self, bytes: usize) {
-        // Lua takes no pause above 1023.
+        // Lua accepts no pause value above 1023.
         unsafe {
             let growth = (bytes as f64 / layout::live_bytes(self.state) as f64).clamp(MIN_GROWTH, 9.0);
             ffi::lua_gc(self.state, ffi::LUA_GCSETPAUSE, (100.0 + 100.0 * growth) as c_int);
         }
     }
 
-    /// Collects all garbage, and with it the entries of weak tables that nothing else keeps.
+    /// Collects all garbage, including the dead entries of scripts' weak tables.
     pub fn clear_weak_tables(&self) -> HeapCount {
         self.machine.collector.is_clearing.set(true);
         let count = self.count_heap();
@@ -95,15 +97,16 @@ impl Lua {
         for object in unsafe { layout::objects(self.state) } {
             let (keys, bytes) = match object.tt_ {
                 layout::TABLE => (unsafe { layout::key_count(object) }, 56),
-                // One of these is shared by all who use its text, the libraries too.
+                // Short strings are interned, so scripts share them with the libraries.
                 layout::SHORT_STRING => continue,
-                // Code is left out, so that a world into which an edit has been patched counts as a fresh one does.
+                // Code is left out, so that a hot-reloaded world gives the same count as a fresh world.
                 layout::PROTOTYPE | layout::UPVALUE => continue,
                 layout::LONG_STRING if unsafe { *stamp(object.value_.gc) } & IS_CODE != 0 => continue,
                 layout::LUA_FUNCTION if unsafe { forwarded(object).value_.gc != object.value_.gc } => {
                     continue;
                 }
-                // It is the buffer of a long string. That has a finalizer, so it outlasts one collection and not two.
+                // This userdata is the buffer for building a long string. It has a finalizer, so it survives exactly
+                // one collection.
                 layout::USERDATA if unsafe { *stamp(object.value_.gc) } >> SERIAL_BITS == 0 => continue,
                 layout::LONG_STRING => (0, 25 + unsafe { layout::bytes(object) }.len()),
                 layout::THREAD => (0, 1000),
@@ -115,7 +118,7 @@ impl Lua {
         count
     }
 
-    /// Whether scripts hold more than the limit, once all that can go has gone.
+    /// Whether scripts use more than the limit, even after a full collection.
     pub(super) fn is_over_memory_limit(&self) -> bool {
         if self.memory_used() > MEMORY_LIMIT {
             self.clear_weak_tables();

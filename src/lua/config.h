@@ -1,4 +1,5 @@
-/* Read before each of Lua's source files. `config.rs` has the functions that it names. */
+/* Patches Lua with macros. It is included before each of Lua's source files. `config.rs` defines the `retake_` functions
+   that are only declared here. */
 
 #define LUA_CORE
 #include "lprefix.h"
@@ -17,7 +18,7 @@
 /* Strings hash the same in every process. */
 #define luai_makeseed(L) 0x72657461u
 
-/* These differ in their last digits from one C library, or processor, to the next. */
+/* These functions differ in their last digits from one C library, or processor, to the next. */
 double retake_sin(double), retake_cos(double), retake_tan(double), retake_asin(double), retake_acos(double),
     retake_sinh(double), retake_cosh(double), retake_tanh(double), retake_exp(double), retake_log(double),
     retake_log2(double), retake_log10(double), retake_atan2(double, double), retake_pow(double, double);
@@ -36,7 +37,7 @@ double retake_sin(double), retake_cos(double), retake_tan(double), retake_asin(d
 #define atan2 retake_atan2
 #define pow retake_pow
 
-/* A new state reports where its fields lie, in the order of `layout::OFFSETS`. */
+/* A new state reports the offsets of its fields, in the order of `layout::OFFSETS`. */
 void retake_check_layout(void *machine, const size_t *offsets, size_t count);
 #define luai_userstateopen(L) do { \
     const size_t offsets[] = { \
@@ -68,7 +69,7 @@ void retake_check_layout(void *machine, const size_t *offsets, size_t count);
 #include "lstate.h"
 #include "ltable.h"
 
-/* Each of Lua's files defines its own name as nothing. So `x_` joined to `ltm_c` is `x_` in ltm.c, and else `x_ltm_c`. */
+/* Each of Lua's files defines its own name as nothing. So `x_` joined to `ltm_c` is `x_` in ltm.c, and `x_ltm_c` elsewhere. */
 #define RETAKE_JOIN(name, file) name##file
 
 /* The start of `Machine`, which is the allocator's data. */
@@ -77,7 +78,7 @@ struct retake_vm {
     unsigned run_tags, keys_numbered;
 };
 #define RETAKE_VM(L) ((struct retake_vm *)G(L)->ud)
-/* The eight bytes before an object. `memory.rs` says what they hold. */
+/* The stamp: the eight bytes before an object. `memory.rs` says what they hold. */
 #define RETAKE_STAMP(object) ((uint64_t *)((char *)(object) - ((object)->tt == LUA_VTHREAD ? LUA_EXTRASPACE : 0)) - 1)
 
 /* The VM spends fuel at each jump, call and return. See `timeout.rs`. */
@@ -91,7 +92,7 @@ void retake_poll(lua_State *L);
 #undef GETARG_Bx
 #define GETARG_Bx(i) (RETAKE_SPEND_IN(lvm_c), getarg(i, POS_Bx, SIZE_Bx))
 
-/* As the VM enters a function, that also notes if it is for the first time. See `code.rs`. */
+/* Entering a function spends fuel, and records a first run under the active tags. See `code.rs`. */
 void retake_note_run(lua_State *L, Proto *function);
 static inline LClosure *retake_enter_(lua_State *L, CallInfo *call) {
     LClosure *closure = clLvalue(s2v(call->func.p));
@@ -104,7 +105,7 @@ static inline LClosure *retake_enter_(lua_State *L, CallInfo *call) {
 #undef ci_func
 #define ci_func(call) RETAKE_ENTER(lvm_c)(L, call)
 
-/* So do the libraries, in the loops that a script can make as long as it likes: patterns, searches and moves. */
+/* The libraries also spend fuel, in the loops that a script can make as long as it likes: patterns, searches and moves. */
 void retake_spend_in_library(void);
 #define retake_check_ retake_spend_in_library()
 #define retake_check_lstrlib_c (void)0
@@ -132,8 +133,8 @@ static inline l_noret retake_throw_(lua_State *L, int status) {
 #define RETAKE_THROW(file) RETAKE_JOIN(retake_throw_, file)
 #define luaD_throw RETAKE_THROW(ldebug_c)
 
-/* Where a key lies in a table decides when that table grows, and so what `#` gives for a list with holes. So a key is
-   hashed by a number that it gets when it first becomes one, and not by its address. An entity has its serial. */
+/* A key's slot decides when its table grows, and so what `#` returns for a list with holes. So an object is not hashed
+   by its address, but by a number that it gets when it first becomes a key. An entity is hashed by its serial. */
 static inline unsigned retake_hash_key(const TValue *key) {
     uint64_t stamp = iscollectable(key) ? *RETAKE_STAMP(gcvalue(key)) : 0;
     return (unsigned)(stamp >> 60 == 1 ? stamp >> 24 : stamp & 0xfffff);
@@ -177,7 +178,7 @@ static inline const TValue *retake_field_ltable_c(Table *table, TString *name) {
 #define RETAKE_FIELD(file) RETAKE_JOIN(retake_field_, file)
 #define luaH_getshortstr RETAKE_FIELD(ltable_c)
 
-/* A metamethod that has a shortcut is asked that first. See `shortcut.rs`. */
+/* If a metamethod has a fast path, the fast path is tried first. See `fast_path.rs`. */
 int retake_enter_fast_path(lua_State *L);
 struct retake_fast_path {
     _Bool (*call_in_place)(lua_State *, StkId);
@@ -210,7 +211,7 @@ static inline const TValue *retake_gfasttm(global_State *g, Table *metatable, TM
 #undef gfasttm
 #define gfasttm retake_gfasttm
 
-/* It also frees a key whose value is nil only then. That decides where the key lies if it is set again. */
+/* The collector also frees a key whose value is nil only then, because freeing it changes the key's slot if it is set again. */
 static inline int retake_is_free_(global_State *g, Table *table, const TValue *value) {
     const Node *node = (const Node *)value;
     return ttisnil(value) && (!keyiscollectable(node) || g->gcemergency || retake_is_weak_now(g->ud, table->metatable));

@@ -1,4 +1,4 @@
-//! What Lua's C code calls because `config.h` tells it to.
+//! The Rust functions that `config.h` makes Lua's C code call.
 
 use std::ffi::{c_int, c_void};
 
@@ -59,8 +59,8 @@ unsafe extern "C" fn retake_poll(state: State) {
 #[unsafe(no_mangle)]
 unsafe extern "C-unwind" fn retake_spend_in_library() {
     let state = RUNNING.get();
-    // SAFETY: library functions run only inside `resume`, which has set the state. They allow for an error wherever
-    // the header calls this, and this frame owns nothing.
+    // SAFETY: library functions run only inside `resume`, which has set the state. They can handle an error wherever
+    // the header calls this function, and this frame owns nothing.
     unsafe {
         let machine = &*Machine::of(state);
         machine.spend(1);

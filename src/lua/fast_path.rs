@@ -1,4 +1,5 @@
-//! Answering a native's commonest calls before the native is entered. A metamethod is then not even called: see `config.h`.
+//! Fast paths, which handle a native's most common calls without entering the native. For a metamethod, `config.h`
+//! skips even the call frame.
 
 use std::ffi::c_int;
 use std::marker::PhantomData;
@@ -10,7 +11,7 @@ use super::layout::{self, Payload, TValue};
 use super::native::{enter, lua_and_context};
 use super::{Context, Kind, Lua, MEMORY_LIMIT, Native, Operand, Plain, Ref, State, Value};
 
-/// The most bytes of a `Plain` that a shortcut can give.
+/// The size in bytes of the largest `Plain` that a fast path can return.
 const MAX_PLAIN_SIZE: usize = 16;
 
 unsafe extern "C-unwind" {
@@ -26,7 +27,7 @@ pub enum FastPathResult<'a> {
     Number(f64),
     Ref(&'a Ref),
     New(SmallPlain),
-    /// What the table that the native is bound to has under this name. If it has nothing, the native is entered.
+    /// Looks this name up in the table that the native is bound to. If the name is absent, the native runs.
     Bound(Operand<'a>),
 }
 
@@ -35,21 +36,21 @@ impl FastPathResult<'_> {
     pub fn plain<T: Plain>(data: T) -> Self {
         const { assert!(size_of::<T>() <= MAX_PLAIN_SIZE && !T::HAS_USER_VALUE) };
         let mut bytes = MaybeUninit::<[u8; MAX_PLAIN_SIZE]>::uninit();
-        // SAFETY: it fits.
+        // SAFETY: the assertion above shows that the data fits.
         unsafe { bytes.as_mut_ptr().cast::<T>().write_unaligned(data) };
         FastPathResult::New(SmallPlain(Kind::plain::<T>(), bytes))
     }
 }
 
 pub trait FastPath<C> {
-    /// Gives what the native would for these first arguments, or `None` to leave the call to it.
+    /// Returns what the native would return for these first arguments, or `None` to let the native run.
     fn try_call<'a>(context: &'a mut C, arguments: [Operand<'a>; 3]) -> Option<FastPathResult<'a>>;
 }
 
-/// Given a function on the stack, with its arguments up to the top, it puts the answer in the function's place.
+/// Takes the stack slot of a function whose arguments reach to the top. On success, writes the result to that slot.
 type InPlaceCall = unsafe extern "C-unwind" fn(State, *mut TValue) -> bool;
 
-/// It begins as `retake_shortcut` in `config.h` does.
+/// The first field must match `retake_fast_path` in `config.h`.
 #[repr(C)]
 pub struct FastPathEntry<C> {
     call_in_place: InPlaceCall,
@@ -57,10 +58,11 @@ pub struct FastPathEntry<C> {
     context: PhantomData<fn(C)>,
 }
 
-/// The C function of every native with a shortcut, and of nothing else. Its third upvalue is the `Shortcut`.
+/// The C function of every native with a fast path, and of nothing else. Its third upvalue is the `FastPathEntry`.
 #[unsafe(no_mangle)]
 unsafe extern "C-unwind" fn retake_enter_fast_path(state: State) -> c_int {
-    // SAFETY: only `push_native_behind` makes a closure of this function. A `Shortcut` is laid out alike for any context.
+    // SAFETY: only `push_native_with_fast_path` makes a closure of this function. A `FastPathEntry` has the same layout
+    // for every context.
     unsafe {
         ((*layout::upvalue(*layout::frame(state), 2).value_.gc.cast::<FastPathEntry<()>>()).enter)(state)
     }
@@ -95,11 +97,11 @@ impl Lua {
 
 #[cfg(test)]
 impl<'a> Value<'a> {
-    /// Pushes the same native with no shortcut, if this is a native that has one.
+    /// Pushes the same native without its fast path. Returns `None` if the value has no fast path.
     pub fn without_fast_path<C: Context>(self) -> Option<Value<'a>> {
         self.lua.check_context::<C>();
         let state = self.lua.room(3);
-        // SAFETY: there is room. The first two upvalues of such a native are those of any other.
+        // SAFETY: there is room. The first two upvalues of a native are the same with or without a fast path.
         unsafe {
             let function = ffi::lua_tocfunction(state, self.index())?;
             if !std::ptr::fn_addr_eq(function, retake_enter_fast_path as ffi::lua_CFunction) {
@@ -113,7 +115,7 @@ impl<'a> Value<'a> {
     }
 }
 
-/// `function` must be a native with a shortcut, on the running stack.
+/// `function` must be a native with a fast path, on the running stack.
 #[inline(always)]
 unsafe fn try_call<C: Context, A: FastPath<C>>(state: State, function: *mut TValue) -> Option<TValue> {
     // SAFETY: the arguments stay on the stack, which nothing here changes. This frame owns nothing.
@@ -152,7 +154,7 @@ unsafe extern "C-unwind" fn call_in_place<C: Context, A: FastPath<C>>(
     state: State,
     function: *mut TValue,
 ) -> bool {
-    // SAFETY: Lua has found this among the upvalues of that function.
+    // SAFETY: Lua found this function pointer in the upvalues of `function`.
     unsafe { try_call::<C, A>(state, function).map(|result| layout::write(function, result)).is_some() }
 }
 

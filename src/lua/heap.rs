@@ -1,7 +1,7 @@
-//! Reading and changing every object of a state, which is what an edit needs.
+//! Reads and changes any object of a Lua state, for hot reload.
 //!
-//! While a `Heap` exists, nothing is collected. So its handles stay valid without being on a stack, and a write needs no
-//! barrier. Scripts may run meanwhile, but not while one of its methods does.
+//! Nothing is collected while a `Heap` exists. So its handles stay valid without being on a stack, and a write needs no
+//! barrier. Scripts may run while a `Heap` exists, but not during one of its methods.
 
 use std::ffi::c_int;
 use std::hash::{Hash, Hasher};
@@ -21,14 +21,14 @@ unsafe extern "C-unwind" {
     fn luaF_newLclosure(state: State, upvalues: c_int) -> *mut u8;
 }
 
-/// Ties a handle to the one borrow of the `Heap` that gave it.
+/// Ties a handle to the borrow of the `Heap` that created it.
 type Brand<'h> = PhantomData<&'h ()>;
 
 pub struct Heap<'a> {
     lua: &'a Lua,
 }
 
-/// Any Lua value. Two are equal if `rawequal` says so and they are of one subtype, and NaN equals itself.
+/// Any Lua value. Two values are equal if `rawequal` says so and they have the same subtype. NaN equals itself.
 #[derive(Clone, Copy)]
 pub struct HeapValue<'h>(TValue, &'h Heap<'h>);
 
@@ -40,11 +40,11 @@ pub struct Upvalue<'h>(*mut UpVal, &'h Heap<'h>);
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Code<'h>(*mut Proto, *const Lua, Brand<'h>);
 
-/// What a closure is to become.
+/// The new behavior for an existing closure.
 pub enum Upgrade<'h> {
-    /// Calls that are under way go on in the new code if it `is_same`, and else in the old.
+    /// Calls in progress continue in the new code if `is_same` is set, and otherwise in the old code.
     Code { code: Code<'h>, upvalues: Vec<Upvalue<'h>>, is_same: bool },
-    /// It passes its calls on to another function.
+    /// The closure forwards its calls to another function.
     Forward(HeapValue<'h>),
 }
 
@@ -54,7 +54,7 @@ pub enum Slot<'h> {
     /// A table, and a key.
     Field(HeapValue<'h>, HeapValue<'h>),
     Metatable(HeapValue<'h>),
-    /// What a userdata holds.
+    /// The user value of a userdata.
     UserValue(HeapValue<'h>),
     Upvalue(Upvalue<'h>),
 }
@@ -67,15 +67,15 @@ pub struct Write<'h> {
     pub new: HeapValue<'h>,
 }
 
-/// What some tables and upvalues held at one time.
+/// A record of the values in some tables and upvalues.
 pub struct Contents<'h> {
     tables: Vec<(HeapValue<'h>, Vec<(HeapValue<'h>, HeapValue<'h>)>)>,
     /// Metatables and upvalues.
     other_slots: Vec<(Slot<'h>, HeapValue<'h>)>,
 }
 
-// SAFETY, for the rest of this file: every object that a handle names is alive, since it was when the handle was made
-// and nothing has been collected since. Each is read as what its tag says.
+// SAFETY, for the rest of this file: every object behind a handle is alive, because it was alive when the handle was
+// made and nothing has been collected since. Each object is read as the type that its tag names.
 
 impl PartialEq for HeapValue<'_> {
     fn eq(&self, other: &Self) -> bool {
@@ -139,12 +139,12 @@ impl<'h> HeapValue<'h> {
         self.1.lua.push_slot(self.0.tt_, self.0.value_)
     }
 
-    /// Reads it on the stack, and drops whatever `read` leaves there.
+    /// Pushes the value, calls `read`, and then restores the stack.
     pub fn with<T>(self, read: impl FnOnce(Value<'h>) -> T) -> T {
         self.1.lua.scope(|| read(self.push()))
     }
 
-    /// Whether it is a table, and not one with an id.
+    /// Whether the value is a table that has no id.
     pub fn is_plain_table(self) -> bool {
         self.0.tt_ == layout::TABLE && !self.with(|value| value.is(Kind::WITH_ID))
     }
@@ -153,7 +153,8 @@ impl<'h> HeapValue<'h> {
         self.with(|value| value.type_of() == Type::Function)
     }
 
-    /// Its place in the order in which objects were made. A table with an id, and what is no object, has none.
+    /// Returns the object's number in creation order. Tables with an id, and values that are not objects, have no
+    /// serial.
     pub fn serial(self) -> Option<u64> {
         let stamp = self.with(Value::stamp).filter(|stamp| stamp >> SERIAL_BITS != Kind::WITH_ID.number())?;
         Some((stamp & ((1 << SERIAL_BITS) - 1)) >> LOW_BITS)
@@ -167,7 +168,7 @@ impl<'h> HeapValue<'h> {
         entries.map(|(key, value, _)| (HeapValue(key, self.1), HeapValue(value, self.1))).collect()
     }
 
-    /// A table's field. Anything else has nil.
+    /// Reads a table's field. Returns nil if the value is not a table.
     pub fn get(self, key: HeapValue<'h>) -> HeapValue<'h> {
         self.with(|table| table.table().map_or(self.1.nil(), |table| self.1.value(table.get_at(key.push()))))
     }
@@ -184,7 +185,7 @@ impl<'h> HeapValue<'h> {
         self.with(|table| table.table().map(|table| table.set_metatable(meta.push().table())));
     }
 
-    /// The function that it passes its calls on to, or else itself.
+    /// Returns the function that this value forwards its calls to, or else the value itself.
     pub fn forwarded(self) -> HeapValue<'h> {
         HeapValue(unsafe { code::forwarded(self.0) }, self.1)
     }
@@ -200,7 +201,7 @@ impl<'h> HeapValue<'h> {
         slots.iter().map(|upvalue| Upvalue(*upvalue, self.1)).collect()
     }
 
-    /// Has a Lua function use another variable for one of its upvalues.
+    /// Makes a Lua function use `upvalue` as its upvalue at `index`.
     pub fn join_upvalue(self, index: usize, upvalue: Upvalue<'h>) {
         assert!(index < self.upvalues().len() && std::ptr::eq(self.1, upvalue.1));
         unsafe { layout::upvalue_slots(self.0)[index] = upvalue.0 };
@@ -217,24 +218,24 @@ impl<'h> Upvalue<'h> {
         unsafe { layout::write((*self.0).v, value.0) };
     }
 
-    /// Its place in the order in which objects were made.
+    /// Returns the upvalue's number in creation order.
     pub fn serial(self) -> u64 {
         unsafe { *stamp(self.0.cast()) >> LOW_BITS }
     }
 }
 
 impl<'h> Code<'h> {
-    /// It and the functions inside it, in the order of `Value::functions`.
+    /// Lists this function and the functions nested in it, in the order of `Value::functions`.
     pub fn tree(self) -> Vec<Code<'h>> {
         unsafe { code::tree(self.0) }.into_iter().map(|proto| Code(proto, self.1, PhantomData)).collect()
     }
 
-    /// Makes it a later version of `old`, with that one's id and its notes of when it has run.
+    /// Makes this function a later version of `old`, by copying the id and the record of runs.
     pub fn inherit_from(self, old: Code<'h>) {
         unsafe { *stamp(self.0.cast()) = *stamp(old.0.cast()) & !FORWARDS };
     }
 
-    /// Whether a call that is under way in one could go on in the other.
+    /// Whether a call in progress in `old` could continue in this code.
     fn can_take_over_from(self, old: Code) -> bool {
         let describe = |Code(proto, ..): Code| unsafe {
             let constants: Vec<_> = layout::constants(proto).iter().map(|it| code::constant(*it)).collect();
@@ -248,7 +249,7 @@ impl<'h> Code<'h> {
 }
 
 impl<'h> Contents<'h> {
-    /// What has been written since.
+    /// Returns the changes made since these contents were recorded.
     #[expect(clippy::mutable_key_type, reason = "the hash reads the Lua value, and not the heap's cells")]
     pub fn writes(&self) -> Vec<Write<'h>> {
         let mut writes = Vec::new();
@@ -296,7 +297,8 @@ impl<'h> Slot<'h> {
 }
 
 impl Lua {
-    /// Collects all garbage, so that the heap has only what is in use, and collects no more while the result exists.
+    /// Runs a full collection, so that only live objects remain, and then pauses the collector until the `Heap` is
+    /// dropped.
     pub fn pause_collector(&self) -> Heap<'_> {
         assert!(!self.machine.is_paused.replace(true));
         unsafe {
@@ -342,7 +344,7 @@ impl<'h> Heap<'h> {
         self.lua.machine.memory.serial()
     }
 
-    /// Oldest first.
+    /// Lists the objects that have this type tag, oldest first.
     fn objects(&'h self, tag: u8) -> Vec<TValue> {
         let mut all: Vec<TValue> =
             unsafe { layout::objects(self.lua.state) }.filter(|it| it.tt_ == tag).collect();
@@ -368,7 +370,7 @@ impl<'h> Heap<'h> {
             .collect()
     }
 
-    /// Every table but the state's own, oldest first.
+    /// Every table except the state's internal tables, oldest first.
     pub fn tables(&'h self) -> Vec<HeapValue<'h>> {
         let internal = self.lua.internal_tables();
         let tables =
@@ -376,7 +378,7 @@ impl<'h> Heap<'h> {
         tables.map(|it| HeapValue(it, self)).collect()
     }
 
-    /// What these tables and all upvalues hold now.
+    /// Records the current values in these tables and in all upvalues.
     pub fn contents(&'h self, tables: Vec<HeapValue<'h>>) -> Contents<'h> {
         let upvalues =
             self.objects(layout::UPVALUE).into_iter().map(|it| Upvalue(unsafe { it.value_.gc }.cast(), self));
@@ -385,7 +387,7 @@ impl<'h> Heap<'h> {
         Contents { tables: tables.into_iter().map(|table| (table, table.entries())).collect(), other_slots }
     }
 
-    /// The calls that are under way in every coroutine, each with that coroutine's stamp.
+    /// Lists the calls in progress in every coroutine, each with its coroutine's stamp.
     fn calls(&'h self) -> Vec<(u64, *mut layout::CallInfo)> {
         let threads = self.objects(layout::THREAD).into_iter();
         let calls = threads.flat_map(|thread| unsafe {
@@ -395,7 +397,7 @@ impl<'h> Heap<'h> {
         calls.collect()
     }
 
-    /// The functions that coroutines wait inside, each with its coroutine's stamp.
+    /// Lists the functions that coroutines are suspended in, each with its coroutine's stamp.
     pub fn waiting_functions(&'h self) -> Vec<(u64, HeapValue<'h>)> {
         self.calls()
             .into_iter()
@@ -418,13 +420,14 @@ impl<'h> Heap<'h> {
         unsafe { layout::set_prototype(closure.0, code.0) };
     }
 
-    /// A closure cannot grow or become another. So it gets code of its own, whose one constant is the function to call.
+    /// A closure cannot grow or be replaced in place. So the closure gets stub code whose only constant is the function
+    /// to call.
     fn forward(&'h self, closure: HeapValue<'h>, target: HeapValue<'h>) {
         assert!(std::ptr::eq(target.1, self) && target.forwarded() != closure);
         let chunk = self.lua.scope(|| {
             self.lua.load("=retake", "return function(...) return ('')(...) end").map(|it| self.value(it))
         });
-        let code = chunk.ok().and_then(HeapValue::code).expect("it compiles").tree()[1];
+        let code = chunk.ok().and_then(HeapValue::code).expect("the forwarding stub compiles").tree()[1];
         unsafe {
             layout::write((*code.0).k, target.0);
             *stamp(code.0.cast()) |= FORWARDS;
@@ -432,7 +435,7 @@ impl<'h> Heap<'h> {
         self.fill(closure, code, &[]);
     }
 
-    /// Changes what Lua functions do, for all that hold them.
+    /// Changes Lua functions in place, so that every reference to them gets the new behavior.
     #[expect(clippy::mutable_key_type, reason = "the hash reads the Lua value, and not the heap's cells")]
     pub fn upgrade(&'h self, upgrades: Vec<(HeapValue<'h>, Upgrade<'h>)>) {
         assert!(self.lua.machine.context.get().is_null(), "no script is running");
@@ -442,7 +445,7 @@ impl<'h> Heap<'h> {
         }
         for (closure, upgrade) in upgrades {
             assert!(std::ptr::eq(closure.1, self));
-            let old = closure.code().expect("it is a Lua function");
+            let old = closure.code().expect("only Lua functions are upgraded");
             let calls = calls.remove(&closure).unwrap_or_default();
             let switches_code = matches!(upgrade, Upgrade::Code { code, is_same: true, .. } if calls.is_empty() || code.can_take_over_from(old));
             let old_copy =

@@ -1,19 +1,21 @@
-//! Lua's one hook, and halting scripts with it.
+//! Halts scripts by means of Lua's debug hook.
 
 use mlua_sys as ffi;
 
 use super::thread::{Site, site_of};
 use super::{Halt, Lua, Machine, State, Value, layout};
 
-/// Has the hook fire at a coroutine's next instruction. `state` must be alive.
+/// Makes the hook fire at the coroutine's next instruction. `state` must be alive.
 pub(super) unsafe fn arm(state: State) {
-    // SAFETY: as the caller says. Only a count of one, left armed, beats a loop of `pcall`.
+    // SAFETY: the caller keeps the state alive. The hook must stay set with a count of one, or a loop of `pcall` would
+    // survive.
     unsafe { ffi::lua_sethook(state, Some(hook), ffi::LUA_MASKCOUNT, 1) }
 }
 
-/// Raises the error that a halt unwinds with. `state` must be running, and no Rust frame up to Lua's may own anything.
+/// Raises the error that unwinds a halted script. `state` must be running, and no Rust frame between here and Lua may
+/// own anything.
 pub(super) unsafe fn unwind(state: State) -> ! {
-    // SAFETY: as the caller says. A stack that cannot grow has a spare slot.
+    // SAFETY: the caller guarantees the conditions above. Even a stack that cannot grow has a spare slot.
     unsafe {
         let machine = &*Machine::of(state);
         if machine.halted_at.borrow().is_none() {
@@ -43,7 +45,8 @@ impl Machine {
 }
 
 impl Value<'_> {
-    /// Whether it is the error that a halt unwinds with: a light userdata, which no script can make.
+    /// Whether the value is the error that unwinds a halted script. That error is a light userdata, which no script can
+    /// create.
     pub fn is_unwinding(self) -> bool {
         self.slot().tt_ == layout::LIGHT_USERDATA
     }
@@ -60,7 +63,7 @@ impl Lua {
         self.machine.halt.get()
     }
 
-    /// Lets scripts run again, and says where they were stopped.
+    /// Lets scripts run again, and returns the line at which they were halted.
     pub fn end_halt(&self) -> Option<Site> {
         self.machine.halt.set(None);
         self.machine.halted_at.take()

@@ -1,4 +1,4 @@
-//! Tables and userdata that stand for things of the context's own. A stamp tells their kinds apart.
+//! Tables and userdata that represent the context's own types. An object's stamp says which kind it is.
 
 use std::any::Any;
 use std::ffi::c_int;
@@ -15,16 +15,17 @@ pub(super) const MAX_KINDS: usize = 1 << (u64::BITS - SERIAL_BITS);
 
 const FIRST_SHARED: u8 = 10;
 
-/// A kind of thing, with one metatable. Kinds sort by their numbers, and each number has one form.
+/// A type of object, with one metatable. Kinds sort by their numbers, and the number decides how the object stores its
+/// data.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Kind(u8);
 
 impl Kind {
-    /// A table that carries an id, which `collected_ids` gives back in the end. As a key, it is hashed by that id without
-    /// its last 24 bits.
+    /// A table that carries an id. `collected_ids` returns the id once the table has been collected. As a key, the
+    /// table is hashed by its id without the low 24 bits.
     pub const WITH_ID: Kind = Kind(1);
 
-    /// A userdata with the `Plain` inside that has this `Number`.
+    /// A userdata that contains the `Plain` type with this `Number`.
     pub const fn numbered<const NUMBER: u8>() -> Kind {
         Kind(Number::<NUMBER>::NUMBER)
     }
@@ -33,7 +34,8 @@ impl Kind {
         Kind(T::Number::NUMBER)
     }
 
-    /// A userdata that keeps a Rust value alive, from 10 to 15. Snapshots share that value, so it must not change.
+    /// A userdata that keeps a Rust value alive. `number` is from 10 to 15. Snapshots share the value, so it must not
+    /// change.
     pub const fn shared(number: u8) -> Kind {
         assert!(number >= FIRST_SHARED && (number as usize) < MAX_KINDS);
         Kind(number)
@@ -71,7 +73,8 @@ impl<const NUMBER: u8> Numbered for Number<NUMBER> {
     };
 }
 
-/// Says which type a `Number` stands for. Each can implement this only once, so no userdata is read as another type.
+/// Maps a `Number` to its data type. A `Number` can implement this trait only once, so no userdata is read as the wrong
+/// type.
 pub trait PlainNumber: Numbered {
     type Data;
 }
@@ -79,7 +82,7 @@ pub trait PlainNumber: Numbered {
 /// Data that lives inside a userdata.
 pub trait Plain: Copy + 'static {
     type Number: PlainNumber<Data = Self>;
-    /// Whether it also holds one Lua value.
+    /// Whether the userdata also has one Lua user value.
     const HAS_USER_VALUE: bool = false;
 }
 
@@ -123,7 +126,8 @@ impl Lua {
         Table(self.stamp_last(Kind::WITH_ID, Some(id)))
     }
 
-    /// The ids of the tables that have been collected since the last call. Nothing that a script sees may depend on them.
+    /// Takes the ids of the tables that have been collected since the last call. Nothing that a script sees may depend
+    /// on these ids.
     pub fn collected_ids(&self) -> Vec<u64> {
         std::mem::take(&mut self.machine.memory.external.borrow_mut().collected)
     }
@@ -138,7 +142,7 @@ impl Lua {
         self.stamp_last(Kind::plain::<T>(), None)
     }
 
-    /// Pushes a userdata for a Rust value, which holds `bytes` outside Lua.
+    /// Pushes a userdata for a Rust value that occupies `bytes` outside Lua.
     pub fn push_shared(&self, kind: Kind, shared: Rc<dyn Any>, bytes: usize) -> Value<'_> {
         assert!(kind.0 >= FIRST_SHARED);
         let memory = &self.machine.memory;
@@ -162,7 +166,7 @@ impl Value<'_> {
         self.id_as(kind).is_some()
     }
 
-    /// Its id, if it is a table with one.
+    /// Returns the id if the value is of this kind. See `Operand::id_as`.
     #[inline(always)]
     pub fn id_as(self, kind: Kind) -> Option<u64> {
         self.operand().id_as(kind)

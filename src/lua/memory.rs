@@ -1,7 +1,8 @@
-//! Lua's allocator. It keeps the limit, and puts a stamp before each block.
+//! Lua's allocator. It enforces the memory limit, and puts a 64-bit header, called the stamp, before each block.
 //!
-//! An object's stamp has its `Kind`, then its serial, and then `LOW_BITS` more: the number that it is hashed by as a key,
-//! or flags if it is code. A table with an id has that in place of the last two. `config.h` reads stamps too.
+//! From the high bits down, an object's stamp holds its `Kind`, its serial number, and `LOW_BITS` further bits. The low
+//! bits are the object's hash as a table key, or flags if the object is code. In a table with an id, the id replaces
+//! the serial and the low bits. `config.h` reads stamps too.
 
 use std::alloc::Layout;
 use std::any::Any;
@@ -20,14 +21,14 @@ pub const MEMORY_LIMIT: usize = 512 << 20;
 pub const SERIAL_BITS: u32 = 60;
 pub const LOW_BITS: u32 = 20;
 pub const LOW_MASK: u64 = (1 << LOW_BITS) - 1;
-/// Making a block of this size may be slow, so the time is checked after it.
+/// Allocating a block of this size may be slow, so the timeout is checked afterwards.
 const LARGE: usize = 1 << 20;
 const HEADER: usize = size_of::<u64>();
 
-/// What belongs to objects in the arena, and lies outside it.
+/// Data that belongs to objects in the arena, but is stored outside the arena.
 #[derive(Clone, Default)]
 pub struct ExternalData {
-    /// The Rust values that userdata stand for, by their stamps, each with the bytes that it counts for.
+    /// The Rust value behind each shared userdata and the bytes that it counts for, by stamp.
     pub shared: FxHashMap<u64, (Rc<dyn Any>, usize)>,
     /// The ids of the tables that have been collected.
     pub collected: Vec<u64>,
@@ -38,15 +39,15 @@ pub struct ExternalData {
 
 pub struct Memory {
     pub used: Cell<usize>,
-    /// Whether Lua code is running, and may be refused. Rust code may not.
+    /// Whether Lua code is running. Only then may an allocation fail at the memory limit.
     pub in_lua: Cell<bool>,
     pub external: RefCell<ExternalData>,
     serial: Cell<u64>,
-    /// No use of it runs other code, so no two overlap.
+    /// No code that borrows the arena calls other code, so two borrows never overlap.
     arena: UnsafeCell<Arena>,
 }
 
-/// A `Memory` at one moment.
+/// A copy of a `Memory`, for a snapshot.
 pub struct SavedMemory {
     pub image: Image,
     used: usize,
@@ -75,7 +76,7 @@ pub unsafe extern "C" fn allocate(
             machine.vm.fuel.set(0);
         }
         let changed = machine.memory.reallocate(block, old, new);
-        // Lua would raise an error, and jump over the Rust code that has called it.
+        // Lua would raise an error here, and its `longjmp` would skip the Rust code that called Lua.
         if changed.is_null() && new > 0 && !machine.memory.in_lua.get() {
             std::alloc::handle_alloc_error(Layout::array::<u8>(new).unwrap_or(Layout::new::<u8>()));
         }
@@ -83,7 +84,7 @@ pub unsafe extern "C" fn allocate(
     }
 }
 
-/// What tells an object from all others.
+/// Returns the part of a stamp that identifies the object.
 #[inline(always)]
 pub fn identity(stamp: u64) -> u64 {
     if stamp >> SERIAL_BITS == Kind::WITH_ID.number() { stamp } else { stamp & !LOW_MASK }
@@ -119,7 +120,7 @@ impl Memory {
         }
     }
 
-    /// It must have been saved from this memory, and Lua must not be running.
+    /// `saved` must come from this memory, and Lua must not be running.
     pub unsafe fn restore(&self, saved: &SavedMemory) {
         unsafe { (*self.arena.get()).restore(&saved.image) };
         self.used.set(saved.used);

@@ -1,8 +1,9 @@
-//! Lua's C interface behind a safe one. All of Retake's `unsafe` is in this folder, which knows nothing of games.
+//! A safe interface to Lua's C API. All of Retake's `unsafe` is in this folder, which knows nothing of games.
 //!
-//! Lua reports errors and yields by `longjmp`, which must never cross a Rust frame that owns anything. So
-//! Rust only uses calls that run no Lua and, since its allocations succeed or end the process, cannot fail. Lua code
-//! runs only inside `resume`, and natives raise errors and yield by returning to `native::enter`.
+//! Lua reports errors and yields by `longjmp`, which must never cross a Rust frame that owns anything. So Rust uses
+//! only calls that run no Lua code. These calls cannot fail, because an allocation made for Rust either succeeds or
+//! ends the process. Lua code runs only inside `resume`. A native, which is a Lua function written in Rust, raises an
+//! error or yields by returning to `native::enter`.
 #![allow(unsafe_code)]
 
 mod arena;
@@ -52,8 +53,8 @@ pub use value::{Table, Type, Value};
 
 type State = *mut ffi::lua_State;
 
-/// Registry slots: Lua's own, a metatable for each `Kind`, the relay, a metatable for each `Weak`, the table of
-/// `WeakRef`s, the spare coroutine, and `Ref`s.
+/// The registry's slots, in order: Lua's own, a metatable for each `Kind`, the relay coroutine, a metatable for each
+/// `Weak`, the table of `WeakRef`s, the spare coroutine, and all `Ref`s.
 const METATABLES: i64 = 3;
 const RELAY: i64 = 27;
 const WEAK_METATABLES: i64 = 28;
@@ -61,38 +62,39 @@ const WEAK_REFS: i64 = 30;
 const SPARE: i64 = 31;
 const FIRST_REF: i32 = 32;
 
-/// A Lua state, and the coroutine whose stack is used: for a native the one that called it, and else the main one.
+/// A Lua state, and the coroutine whose stack is in use. Inside a native that is the calling coroutine, and otherwise
+/// the main coroutine.
 pub struct Lua {
     machine: Rc<Machine>,
     state: State,
 }
 
 thread_local! {
-    /// The coroutine that is running on this thread, for the places in Lua's libraries that do not have it at hand.
+    /// The coroutine that is running on this thread, for the code in Lua's libraries that has no pointer to it.
     static RUNNING: Cell<State> = const { Cell::new(null_mut()) };
 }
 
-/// What the VM reads and writes itself: `retake_vm` in `config.h`.
+/// The fields that the VM accesses directly. They must match `retake_vm` in `config.h`.
 #[repr(C)]
 struct VmFields {
     fuel: Cell<i32>,
-    /// A bit for each `Occasion` that holds.
+    /// A bit for each active `RunTag`.
     run_tags: Cell<u32>,
-    /// How many objects have been given a number to be hashed by.
+    /// How many objects have been assigned a hash number because they became table keys.
     keys_numbered: Cell<u32>,
 }
 
-/// All that the coroutines of one state share. The state is never closed: it goes with its arena.
+/// The data that all coroutines of one state share. The state is never closed, but is freed with its arena.
 #[repr(C)]
 struct Machine {
-    /// It comes first, where the VM looks for it.
+    /// This field must come first, because the VM expects it there.
     vm: VmFields,
     main: Cell<State>,
     /// A coroutine that never runs, whose stack is free whenever a `Ref` is dropped.
     spare: Cell<State>,
-    /// The coroutine that is running a native for another, whose stack is nearly full.
+    /// The coroutine that is running a native on behalf of a coroutine whose stack is nearly full.
     relay: Cell<State>,
-    /// Whom natives work on. It is set, from a live `&mut`, for the length of each `resume`.
+    /// The context that natives receive. It is set from a live `&mut` for the duration of each `resume`.
     context: Cell<*mut ()>,
     context_type: TypeId,
     has_known_layout: Cell<bool>,
@@ -100,12 +102,12 @@ struct Machine {
     collector: collector::Collector,
     timeout: timeout::Timeout,
     halt: Cell<Option<Halt>>,
-    /// What functions note as the time of their first run.
+    /// The time that functions record when they first run.
     time: Cell<u64>,
     /// Whether a `Heap` exists.
     is_paused: Cell<bool>,
     refs: refs::Refs,
-    /// By `Kind`. The registry keeps them alive.
+    /// Indexed by `Kind`. The registry keeps these metatables alive.
     metatables: [Cell<*mut u8>; kinds::MAX_KINDS],
     /// Where scripts were when they were halted.
     halted_at: RefCell<Option<Site>>,
@@ -129,7 +131,8 @@ impl Drop for Machine {
 }
 
 impl Lua {
-    /// A state whose natives work on a `C`. It has the libraries that reach nothing outside it, and `debug`.
+    /// Creates a state whose natives receive a `C`. It has `debug`, and the standard libraries that reach nothing
+    /// outside the state.
     pub fn new<C: Context>() -> Lua {
         let machine = Rc::new(Machine {
             vm: VmFields { fuel: Cell::new(0), run_tags: Cell::new(1), keys_numbered: Cell::new(0) },
@@ -178,7 +181,7 @@ impl Lua {
             (c"debug", ffi::luaopen_debug),
         ];
         let main = self.state;
-        // SAFETY: opening libraries runs no script. New coroutines copy the main one's extra space.
+        // SAFETY: opening libraries runs no script. New coroutines copy the main coroutine's extra space.
         unsafe {
             ffi::lua_getextraspace(main).cast::<*const Machine>().write(Rc::as_ptr(&self.machine));
             for slot in METATABLES..FIRST_REF.into() {
@@ -199,14 +202,14 @@ impl Lua {
         assert!(self.machine.context_type == TypeId::of::<C>());
     }
 
-    /// How many values the stack holds. In a native, at first, its arguments.
+    /// The number of values on the stack. When a native starts, these values are its arguments.
     #[inline]
     pub fn top(&self) -> i32 {
         // SAFETY: the running state is alive.
         unsafe { layout::height(self.state) }
     }
 
-    /// Drops all but the first `count` values, or fills up to them with nil.
+    /// Sets the number of values on the stack to `count`, by dropping values or by pushing nil.
     #[inline]
     pub fn truncate(&self, count: i32) {
         // SAFETY: there is room, and Rust marks no slot as to be closed.
@@ -227,7 +230,8 @@ impl Lua {
         outcome
     }
 
-    /// The running state, with room on its stack. `native::enter` keeps the stack far from its limit.
+    /// Makes room for `slots` more values, and returns the running state. `native::enter` keeps the stack far from its
+    /// limit.
     #[inline]
     fn room(&self, slots: c_int) -> State {
         // SAFETY: the running state is alive.
@@ -243,7 +247,7 @@ impl Lua {
         assert!(unsafe { ffi::lua_checkstack(self.state, slots + 8) != 0 });
     }
 
-    /// Pushes the compiled chunk, or else the error. Binary chunks do not load.
+    /// Compiles `text` and pushes the chunk, or the error message on failure. Binary chunks are rejected.
     pub fn load(&self, name: &str, text: &str) -> Result<Value<'_>, String> {
         let name = std::ffi::CString::new(name.replace('\0', "")).unwrap_or_default();
         // SAFETY: loading is protected, and both strings outlive it.

@@ -1,4 +1,4 @@
-//! Functions written in Rust, and how they return, wait and fail.
+//! Natives, which are Lua functions written in Rust, and how they return, yield and fail.
 
 use std::ffi::c_int;
 use std::mem::ManuallyDrop;
@@ -12,18 +12,18 @@ use super::{Lua, MEMORY_LIMIT, Machine, RELAY, Resumed, State, Thread, Value, ho
 /// Lua's own limit is a million slots. Natives keep well inside it, so that their pushes cannot fail.
 const MAX_STACK_SLOTS: isize = 400_000;
 
-/// What natives work on.
+/// The host data that every native receives.
 pub trait Context: 'static {
-    /// How a native fails.
+    /// The error type that natives return.
     type Error;
 
-    /// Leaves the value that a native's failure raises on top of the stack.
+    /// Leaves the Lua value for `error` on top of the stack.
     fn raise(lua: &Lua, native: &str, error: Self::Error);
 
-    /// The failure of a native that is refused, since a limit has been reached.
+    /// Returns the error for a native that cannot run because a limit has been reached.
     fn limit_error(why: &str) -> Self::Error;
 
-    /// A copy, for a snapshot or from one.
+    /// Copies the context into a snapshot or out of a snapshot.
     fn copy(&self) -> Self;
 }
 
@@ -40,28 +40,30 @@ impl Context for () {
     fn copy(&self) {}
 }
 
+/// How a native finishes when it succeeds.
 pub enum Reply {
-    /// So many values from the top of the stack.
+    /// Returns this many values from the top of the stack.
     Values(i32),
-    /// Suspends the coroutine, with so many values from the top of the stack.
+    /// Suspends the coroutine, and yields this many values from the top of the stack.
     Yield(i32),
-    /// Leaves the arguments, as they are now, to the library function that this native replaced.
+    /// Passes the current arguments to the library function that this native replaced.
     Original,
 }
 
 type Function<C> = fn(&mut C, &Lua) -> Result<Reply, <C as Context>::Error>;
 
-/// A name as errors give it, and the function.
+/// A native's name, as error messages show it, and its function.
 pub struct Native<C: Context>(pub &'static str, pub Function<C>);
 
-/// Calls of Lua functions, one after another. None can yield, and an error ends them all.
+/// A series of calls to Lua functions. No call can yield, and an error ends the series.
 pub trait Calls<C> {
-    /// Pushes the next function and its arguments, and returns how many arguments they are.
+    /// Pushes the next function and its arguments, and returns the number of arguments.
     fn next(context: &mut C, lua: &Lua) -> Option<i32>;
 }
 
 impl Lua {
-    /// Pushes a native. `bound` is its own to read back: the function that it replaces, or any value.
+    /// Pushes a native. The native can read `bound` with `push_bound`. It may be any value, such as the function that
+    /// the native replaces.
     pub fn push_native<C: Context>(&self, native: &'static Native<C>, bound: Option<Value>) -> Value<'_> {
         self.push_upvalues(native, bound);
         // SAFETY: both have just been pushed.
@@ -76,7 +78,8 @@ impl Lua {
         bound.map_or_else(|| self.push_nil(), |bound| self.push_own(bound));
     }
 
-    /// Pushes a function that makes these calls. To resume a coroutine for each would cost more than a short one does.
+    /// Pushes a function that makes all calls of `A`. Resuming a coroutine for each call would cost more than a short
+    /// call itself.
     pub fn push_calls<C: Context, A: Calls<C>>(&self) -> Value<'_> {
         self.check_context::<C>();
         // SAFETY: there is room.
@@ -101,7 +104,7 @@ impl Lua {
         unsafe { layout::depth(self.state) >= MAX_STACK_SLOTS }
     }
 
-    /// An empty coroutine, and if it can be the same as last time.
+    /// Returns an empty coroutine, reusing the previous one if possible.
     fn relay_thread(&self) -> Thread {
         self.scope(|| {
             // SAFETY: there is room for the one value that each call pushes or takes.
@@ -113,12 +116,12 @@ impl Lua {
                     ffi::lua_rawgeti(self.state, ffi::LUA_REGISTRYINDEX, RELAY);
                 }
             }
-            self.last().thread().expect("it has just been made one")
+            self.last().thread().expect("the relay slot holds a coroutine")
         })
     }
 
-    /// Calls the running native again on an empty coroutine, so that a handler of a stack overflow can use it.
-    /// Returns how many values came back, or `None` under an error.
+    /// Calls the running native again on an empty coroutine, so that natives work inside a handler of a stack overflow.
+    /// Returns the number of results, or `None` after an error.
     fn relay<C: Context>(&self, context: &mut C) -> Option<i32> {
         let count = self.top();
         let thread = self.relay_thread();
@@ -157,7 +160,7 @@ fn run_at_limit<C: Context>(native: &Native<C>, context: &mut C, lua: &Lua) -> O
     result.map_err(|error| C::raise(lua, native.0, error)).ok()
 }
 
-/// What the native that is running on this coroutine works with.
+/// Returns the `Lua` and the context for the native that is running on this coroutine.
 #[inline(always)]
 pub(super) unsafe fn lua_and_context<'a, C: Context>(state: State) -> (ManuallyDrop<Lua>, &'a mut C) {
     // SAFETY: the machine is borrowed here and not dropped. `context` comes from the `&mut` that the innermost
@@ -169,7 +172,8 @@ pub(super) unsafe fn lua_and_context<'a, C: Context>(state: State) -> (ManuallyD
     }
 }
 
-/// Runs a native. All that it owns is dropped by the time that this returns. `None` raises the top of the stack.
+/// Runs a native. Everything that the native owns is dropped before this function returns. `None` means that the top of
+/// the stack must be raised as an error.
 #[inline(always)]
 unsafe fn run<C: Context>(state: State) -> Option<Reply> {
     // SAFETY: a native is running, and its first upvalue is a static `Native`.
@@ -197,7 +201,7 @@ unsafe fn run<C: Context>(state: State) -> Option<Reply> {
 
 #[inline(never)]
 pub(super) unsafe extern "C-unwind" fn enter<C: Context>(state: State) -> c_int {
-    // SAFETY: this frame owns nothing, so Lua may unwind through it. Counts are held to what the stack has.
+    // SAFETY: this frame owns nothing, so Lua may unwind through it. Counts are clamped to the height of the stack.
     unsafe {
         let clamp = |count: i32| (count as u32).min(layout::height(state) as u32) as c_int;
         match run::<C>(state) {
@@ -213,7 +217,8 @@ pub(super) unsafe extern "C-unwind" fn enter<C: Context>(state: State) -> c_int 
 }
 
 unsafe extern "C-unwind" fn make_calls<C: Context, A: Calls<C>>(state: State) -> c_int {
-    // SAFETY: this frame owns nothing, so Lua may unwind through it. The count is held to what the stack has.
+    // SAFETY: this frame owns nothing, so Lua may unwind through it. The count is checked against the height of the
+    // stack.
     unsafe {
         loop {
             let (lua, context) = lua_and_context::<C>(state);

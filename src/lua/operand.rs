@@ -1,4 +1,4 @@
-//! Reading a value with no stack at hand.
+//! Reads a value without going through the stack, for fast paths.
 
 use std::marker::PhantomData;
 
@@ -6,7 +6,7 @@ use super::layout::{self, TValue};
 use super::memory::{SERIAL_BITS, stamp};
 use super::{Kind, Plain};
 
-/// A value that stays alive for `'a`, in which Lua does nothing.
+/// A value that stays alive for `'a`. Lua must not run during that lifetime.
 #[derive(Clone, Copy)]
 pub struct Operand<'a>(TValue, PhantomData<&'a ()>);
 
@@ -37,7 +37,7 @@ impl<'a> Operand<'a> {
             .then(|| unsafe { layout::bytes(self.0) })
     }
 
-    /// The rest of its stamp, if it is of this kind. For a table with an id, that is the id.
+    /// Returns the stamp without its kind bits, if the value is of this kind. For a table with an id, that is the id.
     #[inline(always)]
     pub fn id_as(self, kind: Kind) -> Option<u64> {
         let stamp = (self.0.tt_ == kind.tag()).then(|| unsafe { stamp(self.0.value_.gc).read() })?;
@@ -51,7 +51,7 @@ impl<'a> Operand<'a> {
             .map(|_| unsafe { layout::contents(self.0).cast::<T>().read_unaligned() })
     }
 
-    /// The first two items of a list with no metatable, if Lua has them in its array.
+    /// Returns the first two items of a list that has no metatable, if both are in its array part.
     #[inline(always)]
     pub fn first_two(self) -> Option<[Operand<'a>; 2]> {
         let items = (self.0.tt_ == layout::TABLE).then(|| unsafe { layout::bare_array(self.0) })?;

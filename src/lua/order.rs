@@ -1,5 +1,5 @@
-//! One order for keys of every type, the same on every run: list positions first, then other values by value,
-//! then objects by when they were made.
+//! A deterministic order for table keys of every type: list positions first, then other plain values by value, then
+//! objects by creation order.
 
 use std::cmp::Ordering;
 use std::convert::Infallible;
@@ -66,7 +66,7 @@ impl Lua {
 #[inline(always)]
 fn compare(a: &Rank, b: &Rank) -> Ordering {
     match (a, b) {
-        // Keys are short and differ early, where a loop beats a call to `memcmp`.
+        // Keys are usually short and differ early, so a loop is faster than a call to `memcmp`.
         (Rank::Text(a), Rank::Text(b)) => a.iter().cmp(b.iter()),
         _ => a.partial_cmp(b).unwrap_or(Ordering::Equal),
     }
@@ -75,15 +75,15 @@ fn compare(a: &Rank, b: &Rank) -> Ordering {
 impl Value<'_> {
     pub fn comes_before(self, other: Value) -> bool {
         assert!(self.lua.state == other.lua.state);
-        // SAFETY: both are on the stack.
+        // SAFETY: both values are on the stack.
         unsafe { self.lua.rank(self.slot()) < self.lua.rank(other.slot()) }
     }
 }
 
-// SAFETY, for the ranks below: they are of keys of a table on the stack, and nothing is allocated in Lua while they
-// are used, so not even a weak table loses one.
+// SAFETY, for the ranks below: each rank is for a key of a table on the stack. Nothing is allocated in Lua while the
+// ranks are used, so not even a weak table loses a key.
 impl<'a> Table<'a> {
-    /// Whether it is too large for a scan of every key to be quick, and has gained none since this was last asked.
+    /// Whether the table is too large to scan quickly, and has gained no key since the last call.
     pub fn is_large_and_unchanged(self) -> bool {
         let table = self.0.slot();
         table.tt_ == layout::TABLE && unsafe { layout::capacity(table) > 64 && layout::mark_keys(table) }
@@ -93,7 +93,7 @@ impl<'a> Table<'a> {
     pub fn first_key(self) -> Value<'a> {
         let lua = self.0.lua;
         let first = lua.push_nil();
-        // Lua's own first key is the least of the list part, if that has any.
+        // If the array part has any items, Lua's own first key is the smallest of their positions.
         let _ = self.try_for_each_unordered(|key, _| {
             first.replace_with(key);
             Err(())
@@ -107,11 +107,11 @@ impl<'a> Table<'a> {
         first
     }
 
-    /// Pushes a list of the keys that come after `after`, or of all if that is nil, in order.
+    /// Pushes a sorted list of the keys that come after `after`, or of all keys if `after` is nil.
     pub fn keys_after(self, after: Value) -> Table<'a> {
         let lua = self.0.lua;
         let mut count = 0;
-        // The keys are first copied to a list of our own, which keeps them alive while they are sorted.
+        // The keys are first copied to a new list, which keeps them alive while they are sorted.
         let list = lua.push_table();
         let Ok(()) = self.try_for_each_unordered(|key, _| {
             if after.is_nil() || after.comes_before(key) {
@@ -137,7 +137,7 @@ impl<'a> Table<'a> {
         });
     }
 
-    /// The same, up to the first visit that fails.
+    /// Visits each key and value in order, and stops at the first error.
     pub fn try_for_each<E>(
         self,
         mut visit: impl FnMut(Value<'a>, Value<'a>) -> Result<(), E>,

@@ -1,7 +1,8 @@
-//! Holding Lua values from Rust, off the stack.
+//! References that keep Lua values alive from Rust, off the stack.
 //!
-//! A `Ref` or a `Charge` gives back what it holds when it is dropped. That would be wrong for one inside a snapshot, or
-//! for one from before a restore. So each belongs to a `Lease`, and does nothing unless that is the state's present one.
+//! Dropping a `Ref` or a `Charge` releases its registry slot or its bytes. That would be wrong for a copy inside a
+//! snapshot, or for a value from before a restore. So each belongs to a `Lease`, and releases nothing unless that lease
+//! is the state's current lease.
 
 use std::cell::{Cell, RefCell};
 use std::num::NonZeroI32;
@@ -13,7 +14,7 @@ use mlua_sys as ffi;
 use super::layout::{self, Payload, TValue};
 use super::{FIRST_REF, Lua, Machine, Table, Value, WEAK_REFS, Weak};
 
-/// Hands out the positions of a table, and takes them back.
+/// Allocates the integer keys of a table, and reuses freed keys.
 #[derive(Clone)]
 struct IndexAllocator {
     free: Vec<i32>,
@@ -30,7 +31,7 @@ impl IndexAllocator {
     }
 }
 
-/// The places of `Ref`s and of `WeakRef`s.
+/// The index allocators for `Ref`s and for `WeakRef`s.
 #[derive(Clone)]
 pub(super) struct SavedIndices {
     strong: IndexAllocator,
@@ -38,7 +39,7 @@ pub(super) struct SavedIndices {
 }
 
 struct Lease {
-    /// Null unless this is that machine's present lease.
+    /// Null unless this lease is the machine's current lease.
     machine: Cell<*const Machine>,
     /// While a context is being copied, the lease that the copies belong to.
     successor: RefCell<Option<Rc<Lease>>>,
@@ -51,11 +52,11 @@ impl Lease {
 
     #[inline(always)]
     fn machine(&self) -> Option<&Machine> {
-        // SAFETY: a machine retires its lease before it goes.
+        // SAFETY: a machine retires its lease before the machine is dropped.
         unsafe { self.machine.get().as_ref() }
     }
 
-    /// Runs `copy`, in which clones of what belongs to this lease belong to `successor`.
+    /// Runs `copy`. Meanwhile, a clone of anything in this lease belongs to `successor`.
     fn pass_to<T>(&self, successor: Rc<Lease>, copy: impl FnOnce() -> T) -> T {
         self.successor.replace(Some(successor));
         let copied = copy();
@@ -67,7 +68,7 @@ impl Lease {
 pub(super) struct Refs {
     indices: RefCell<SavedIndices>,
     current: RefCell<Rc<Lease>>,
-    /// What is inside any snapshot belongs to this.
+    /// The lease of everything inside any snapshot.
     in_snapshots: Rc<Lease>,
 }
 
@@ -90,12 +91,12 @@ impl Refs {
         self.indices.borrow().clone()
     }
 
-    /// Runs `copy` to make what goes into a snapshot.
+    /// Runs `copy` to make the copy that goes into a snapshot.
     pub fn copy_out<T>(&self, copy: impl FnOnce() -> T) -> T {
         self.current.borrow().pass_to(self.in_snapshots.clone(), copy)
     }
 
-    /// Begins a new lease, and runs `copy` to make what comes out of a snapshot.
+    /// Begins a new lease, and runs `copy` to make the copy that comes out of a snapshot.
     pub fn copy_in<T>(&self, machine: &Rc<Machine>, indices: &SavedIndices, copy: impl FnOnce() -> T) -> T {
         self.indices.replace(indices.clone());
         self.begin(machine);
@@ -106,21 +107,21 @@ impl Refs {
 /// Keeps a value alive.
 pub struct Ref {
     lease: Rc<Lease>,
-    /// Its place in the registry.
+    /// The value's index in the registry.
     index: i32,
-    /// Lua moves no object, so this copy stays good, and pushing it reads nothing from the registry.
+    /// Lua never moves objects, so this copy stays valid, and pushing the value needs no registry lookup.
     payload: Payload,
     tag: u8,
 }
 
-/// Finds an object for as long as something else keeps it alive. Its place is used again once it has been taken.
+/// A reference that does not keep its object alive. `Lua::take_weak` frees its index for reuse.
 #[derive(Clone)]
 pub struct WeakRef(NonZeroI32);
 
-/// Memory outside Lua that counts toward the scripts' limit for as long as this is kept.
+/// Memory outside Lua that counts toward the scripts' limit until the `Charge` is dropped.
 pub struct Charge(Rc<Lease>, usize);
 
-/// Asks the processor to fetch what lies at an address. A walk over many objects waits mostly for memory.
+/// Asks the processor to prefetch an address. A loop over many objects mostly waits for memory.
 #[inline(always)]
 pub fn prefetch<T>(address: *const T) {
     // SAFETY: a prefetch reads nothing, at any address.
@@ -132,7 +133,7 @@ pub fn prefetch<T>(address: *const T) {
 }
 
 impl Ref {
-    /// The machine in which it keeps its value alive.
+    /// Returns the machine that owns the value.
     #[inline(always)]
     pub(super) fn machine(&self) -> &Machine {
         self.lease.machine().expect("a Ref from before a restore is not used after it")
@@ -150,11 +151,11 @@ impl Ref {
         prefetch(self.object().wrapping_add(32));
     }
 
-    /// Best some time after `prefetch`, since it reads the table itself.
+    /// Call this some time after `prefetch`, because it reads the table itself.
     #[inline(always)]
     pub fn prefetch_fields(&self) {
         if self.tag == layout::TABLE && self.lease.machine().is_some() {
-            // SAFETY: it is a table, which this keeps alive.
+            // SAFETY: the value is a table, which this `Ref` keeps alive.
             let fields = unsafe { layout::fields(TValue { value_: self.payload, tt_: self.tag }) };
             prefetch(fields);
             prefetch(fields.wrapping_add(47));
@@ -177,7 +178,7 @@ impl Machine {
     #[inline]
     unsafe fn new_ref(&self, value: TValue) -> Ref {
         let index = self.refs.indices.borrow_mut().strong.take();
-        // SAFETY: as the caller says.
+        // SAFETY: the caller keeps the value alive.
         unsafe { self.set_registry_slot(index, value) };
         Ref { lease: self.refs.current.borrow().clone(), index, payload: value.value_, tag: value.tt_ }
     }
@@ -187,7 +188,7 @@ impl Clone for Ref {
     fn clone(&self) -> Ref {
         match self.lease.successor.borrow().clone() {
             Some(lease) => Ref { lease, ..*self },
-            // SAFETY: this keeps the value alive.
+            // SAFETY: this `Ref` keeps the value alive.
             None => unsafe { self.machine().new_ref(TValue { value_: self.payload, tt_: self.tag }) },
         }
     }
@@ -197,7 +198,7 @@ impl Drop for Ref {
     #[inline]
     fn drop(&mut self) {
         if let Some(machine) = self.lease.machine() {
-            // SAFETY: `false` is no object. The place exists, so nothing is allocated.
+            // SAFETY: `false` is not an object. The registry slot exists, so nothing is allocated.
             unsafe { machine.set_registry_slot(self.index, TValue { tt_: layout::FALSE, ..TValue::NIL }) };
             machine.refs.indices.borrow_mut().strong.free.push(self.index);
         }
@@ -225,7 +226,7 @@ impl Drop for Charge {
 impl Value<'_> {
     #[inline]
     pub fn to_ref(self) -> Ref {
-        // SAFETY: it is on the stack.
+        // SAFETY: the value is on the stack.
         unsafe { self.lua.machine.new_ref(self.slot()) }
     }
 
@@ -234,12 +235,12 @@ impl Value<'_> {
         let lua = self.lua;
         let index = self.lua.machine.refs.indices.borrow_mut().weak.take();
         lua.scope(|| lua.push_weak_refs().set_item(index.into(), self));
-        WeakRef(NonZeroI32::new(index).expect("places count from 1"))
+        WeakRef(NonZeroI32::new(index).expect("indices count from 1"))
     }
 }
 
 impl Lua {
-    /// Keeps a table for good in one of the registry's own slots, and gives its address.
+    /// Stores a table permanently in a reserved registry slot, and returns the table's address.
     pub(super) fn register(&self, table: Table, slot: i64) -> *mut u8 {
         // SAFETY: the table is on the stack.
         unsafe {
@@ -294,7 +295,7 @@ impl Lua {
         self.push_weak_refs().item(index.get().into()).non_nil()
     }
 
-    /// Fails if that would pass the limit.
+    /// Counts `bytes` toward the memory limit. Returns `None` if that would exceed the limit.
     pub fn charge(&self, bytes: usize) -> Option<Charge> {
         self.machine.memory.used.update(|used| used + bytes);
         let charge = Charge(self.machine.refs.current.borrow().clone(), bytes);

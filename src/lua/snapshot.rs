@@ -1,10 +1,10 @@
-//! Copying a whole state, waiting coroutines and all, together with the Rust value that refers into it.
+//! Copies a whole Lua state, including suspended coroutines, together with the Rust context that refers into it.
 
 use std::rc::Rc;
 
 use super::{Context, Halt, Lua, Machine, Site, kinds, memory, refs};
 
-/// A state and its context at one moment. It keeps the state's addresses reserved, so it outlives any `Lua`.
+/// A copy of a state and its context. It keeps the state's addresses reserved, so it can outlive every `Lua`.
 pub struct Snapshot<C> {
     machine: Rc<Machine>,
     memory: memory::SavedMemory,
@@ -36,8 +36,8 @@ impl Lua {
 }
 
 impl<C: Context> Snapshot<C> {
-    /// Puts its state back as it was, and gives a context to go with it. Any other context of that state is then only
-    /// fit to be dropped.
+    /// Restores the state, and returns it with a matching context. After that, any older context of the state may only
+    /// be dropped.
     pub fn restore(&self) -> (Lua, C) {
         let machine = &self.machine;
         assert!(
@@ -45,7 +45,7 @@ impl<C: Context> Snapshot<C> {
             "a snapshot is restored between ticks"
         );
         machine.refs.retire();
-        // SAFETY: it is this machine's memory, no script is running, and no `Ref` from before works any more.
+        // SAFETY: the copy is of this machine's memory, no script is running, and every earlier `Ref` has been retired.
         unsafe { machine.memory.restore(&self.memory) };
         machine.metatables.iter().zip(self.metatables).for_each(|(now, then)| now.set(then));
         machine.halt.set(self.halt.0);
@@ -55,12 +55,12 @@ impl<C: Context> Snapshot<C> {
         (Lua { machine: machine.clone(), state: machine.main.get() }, context)
     }
 
-    /// The bytes that it holds of Lua's.
+    /// The size in bytes of the copied Lua memory.
     pub fn size(&self) -> usize {
         self.memory.image.size()
     }
 
-    /// The bytes of the state itself, which it keeps from being freed.
+    /// The size in bytes of the state's arena, which the snapshot keeps alive.
     pub fn reserved(&self) -> usize {
         self.machine.memory.arena_size()
     }

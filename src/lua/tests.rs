@@ -1,4 +1,4 @@
-//! The machine by itself, with a list of numbers for its context.
+//! Tests of the Lua machine without a game. The context is a list of numbers.
 
 use std::rc::Rc;
 

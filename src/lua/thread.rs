@@ -7,11 +7,11 @@ use mlua_sys as ffi;
 use super::code::forwarded;
 use super::{Context, Lua, RUNNING, Ref, State, Value, hook, layout};
 
-/// More values than this do not pass from one coroutine to another.
+/// The limit on values passed from one coroutine to another.
 const MAX_VALUES: c_int = 200_000;
 
 unsafe extern "C-unwind" {
-    /// `mlua-sys` declares it only for a Lua that it has built itself.
+    /// `mlua-sys` declares this function only for a Lua that it has built itself.
     fn lua_closethread(state: State, from: State) -> c_int;
 }
 
@@ -25,12 +25,12 @@ pub struct Site {
 #[derive(Clone)]
 pub struct Thread(Ref);
 
-/// What is then on top of the stack.
+/// How a resumed coroutine stopped. The numbers count the values that are now on top of the stack.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Resumed {
     Returned(i32),
     Yielded(i32),
-    /// The error.
+    /// The error is on top of the stack.
     Failed,
 }
 
@@ -42,13 +42,13 @@ pub enum Status {
     Dead,
 }
 
-/// A chunk from a file is named `@file`. All others are passed over.
+/// Returns the file of a chunk named `@file`, or `None` for any other chunk.
 unsafe fn file_of(info: &ffi::lua_Debug) -> Option<String> {
     // SAFETY: callers have had `source` filled in.
     unsafe { CStr::from_ptr(info.source) }.to_string_lossy().strip_prefix('@').map(str::to_owned)
 }
 
-/// The innermost line of a file that a coroutine is at.
+/// Returns the innermost line in a script's file on a coroutine's call stack.
 pub(super) unsafe fn site_of(state: State) -> Option<Site> {
     // SAFETY: callers pass a live state. These options push nothing and allocate nothing.
     unsafe {
@@ -67,17 +67,17 @@ pub(super) unsafe fn site_of(state: State) -> Option<Site> {
 }
 
 impl Thread {
-    /// The coroutine, which is alive.
+    /// Returns the coroutine's state, after checking that it is still alive.
     #[inline(always)]
     pub(super) fn state(&self) -> State {
         self.0.machine();
         self.0.object().cast()
     }
 
-    /// Whether it is as good as new: it has returned or been closed, and holds nothing.
+    /// Whether the coroutine can be reused: it has returned or been closed, and its stack is empty.
     #[inline]
     pub fn is_empty(&self) -> bool {
-        // SAFETY: it is alive.
+        // SAFETY: the coroutine is alive.
         unsafe { layout::is_empty(self.state()) }
     }
 
@@ -85,22 +85,22 @@ impl Thread {
         self.state() == self.0.machine().main.get()
     }
 
-    /// What tells it from all other objects.
+    /// Returns the number that identifies this coroutine among all objects.
     pub fn stamp(&self) -> u64 {
-        // SAFETY: it is alive.
+        // SAFETY: the coroutine is alive.
         super::memory::identity(unsafe {
             *super::memory::stamp(layout::block(layout::object(self.state().cast())))
         })
     }
 
     pub fn site(&self) -> Option<Site> {
-        // SAFETY: it is alive.
+        // SAFETY: the coroutine is alive.
         unsafe { site_of(self.state()) }
     }
 
     pub fn status(&self) -> Status {
         let state = self.state();
-        // SAFETY: it is alive.
+        // SAFETY: the coroutine is alive.
         unsafe {
             match ffi::lua_status(state) {
                 ffi::LUA_YIELD => Status::Suspended,
@@ -141,7 +141,7 @@ impl Lua {
         })
     }
 
-    /// Whether the stack has room for so many more values, or can be given it.
+    /// Whether the stack has room for `count` more values. The stack grows if necessary.
     #[inline(always)]
     fn can_hold(&self, count: c_int) -> bool {
         // SAFETY: the running state is alive.
@@ -187,14 +187,14 @@ impl Lua {
         outcome
     }
 
-    /// Moves `count` values from the top of the stack to a coroutine that is not active, and runs it.
-    /// If it is empty, the first of them is the function.
+    /// Moves `count` values from the top of the stack to a coroutine that is not active, and runs the coroutine. If the
+    /// coroutine is empty, the first value is the function to call.
     #[inline(always)]
     pub fn resume<C: Context>(&self, context: &mut C, thread: &Thread, count: i32) -> Resumed {
         self.check_ref(&thread.0);
         let state = thread.0.object().cast();
         let count = count.clamp(0, self.top());
-        // SAFETY: it is alive, both stacks are given room, and resuming is protected.
+        // SAFETY: the coroutine is alive, both stacks are given room, and resuming is protected.
         unsafe {
             let is_empty = layout::is_empty(state);
             let fits = layout::has_room(state, count)
@@ -224,13 +224,14 @@ impl Lua {
         }
     }
 
-    /// Runs the `<close>` variables of a coroutine that is not active. If it or they failed, pushes the error.
+    /// Runs the `<close>` variables of a coroutine that is not active. If the coroutine or a variable failed, pushes
+    /// the error.
     pub fn close<C: Context>(&self, context: &mut C, thread: &Thread) -> Result<(), ()> {
         self.check_ref(&thread.0);
         if thread.status() == Status::Active {
             return Ok(());
         }
-        // SAFETY: it is alive and not running, closing is protected, and there is room for the error.
+        // SAFETY: the coroutine is alive and not running, closing is protected, and there is room for the error.
         unsafe {
             if self.with_running(context, thread.state(), |from| lua_closethread(thread.state(), from))
                 == ffi::LUA_OK

@@ -14,16 +14,17 @@ const FUEL: i32 = 1024;
 const FUEL_WHEN_SLOW: i32 = 32;
 pub(super) const FUEL_PER_NATIVE: i32 = 16;
 const SLOW_SECONDS: f64 = 0.1;
-/// The most that the time between two polls counts for, so that a machine which has slept has used little.
+/// The most seconds that one interval between polls can count for, so that a computer waking from sleep does not time
+/// out.
 const MAX_POLL_INTERVAL: f64 = 1.0;
-/// A piece of the host's own work counts for a tenth of its time, and for no more than a tenth of `SLOW_SECONDS`. So no
-/// route is too slow, and a loop that asks for routes without end is still stopped.
+/// Each piece of host work counts for a tenth of its time, up to a tenth of `SLOW_SECONDS`. So a slow route search
+/// never times out, but an endless loop of route searches does.
 const HOST_WORK_FRACTION: f64 = 0.1;
 
-/// Seconds since any fixed moment.
+/// Returns the seconds since an arbitrary fixed time.
 pub type Clock = fn() -> f64;
 
-/// Why scripts are being unwound. Nothing that they do can catch it.
+/// Why scripts are being unwound. A script cannot catch a halt.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Halt {
     Asked,
@@ -32,13 +33,13 @@ pub enum Halt {
 
 #[derive(Default)]
 pub(super) struct Timeout {
-    /// With none, scripts may run for ever.
+    /// Without a clock, scripts never time out.
     clock: Cell<Option<Clock>>,
     /// The time of this tick's last poll.
     polled_at: Cell<Option<f64>>,
     /// The seconds that count against this tick's scripts.
     used: Cell<f64>,
-    /// Whether the host has done work of its own since the last poll, and has not timed it.
+    /// Whether the host has done untimed work since the last poll.
     has_host_work: Cell<bool>,
 }
 
@@ -47,7 +48,7 @@ impl Timeout {
         self.used.get() >= SLOW_SECONDS
     }
 
-    /// Counts `share` of the time since the last poll, but of no more than `most` seconds.
+    /// Counts `fraction` of the time since the last poll, after capping that time at `max_seconds`.
     fn count(&self, max_seconds: f64, fraction: f64) {
         let Some(now) = self.clock.get().map(|clock| clock()) else { return };
         let interval = self.polled_at.replace(Some(now)).map_or(0.0, |before| now - before);
@@ -67,7 +68,7 @@ impl Machine {
         }
     }
 
-    /// The VM polls at its next step if this uses the fuel up.
+    /// If this uses up the fuel, the VM polls at its next step.
     #[inline(always)]
     pub(super) fn spend(&self, fuel: i32) {
         self.vm.fuel.update(|left| (left - fuel).max(0));
@@ -75,7 +76,7 @@ impl Machine {
 }
 
 impl Lua {
-    /// Starts the time that scripts may run for.
+    /// Resets the time that scripts have used.
     #[inline]
     pub fn start_timeout(&self, clock: Option<Clock>) {
         let timeout = &self.machine.timeout;
@@ -85,7 +86,7 @@ impl Lua {
         self.machine.vm.fuel.set(FUEL);
     }
 
-    /// Does work that runs no script, and whose time is hardly held against any.
+    /// Runs host work that calls no script. Only a small part of its time counts toward the timeout.
     #[inline]
     pub fn without_timeout<T>(&self, work: impl FnOnce() -> T) -> T {
         let timeout = &self.machine.timeout;
@@ -110,7 +111,8 @@ mod tests {
         static NOW: Cell<f64> = const { Cell::new(0.0) };
     }
 
-    /// The seconds until a loop is halted whose rounds take these seconds of script and of the host's own work.
+    /// Returns the seconds until a loop is halted, if each iteration takes `script` seconds of Lua and `host` seconds
+    /// of host work.
     fn seconds_until_halt(script: f64, host: f64) -> f64 {
         let lua = Lua::new::<()>();
         NOW.set(0.0);

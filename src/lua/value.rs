@@ -18,7 +18,7 @@ pub enum Type {
     Thread,
 }
 
-/// A place on the stack. Once that has been dropped, it reads as nil.
+/// An index into the stack. After the slot has been dropped, the value reads as nil.
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
     pub lua: &'a Lua,
@@ -30,7 +30,7 @@ pub struct Table<'a>(pub Value<'a>);
 
 // SAFETY, for the pushes below: `room` has made space for each.
 impl Lua {
-    /// From 1.
+    /// Returns the stack's value at `index`, which counts from 1.
     #[inline]
     pub fn arg(&self, index: i32) -> Value<'_> {
         Value { lua: self, index }
@@ -110,7 +110,7 @@ impl<'a> Value<'a> {
         unsafe { layout::read(self.lua.state, self.index) }
     }
 
-    /// To be read at once.
+    /// The operand must be read before Lua does anything else.
     #[inline(always)]
     pub(super) fn operand(self) -> Operand<'a> {
         unsafe { Operand::new(self.slot()) }
@@ -133,7 +133,7 @@ impl<'a> Value<'a> {
         self.slot().tt_ & 15 == 0
     }
 
-    /// Itself, unless it is nil.
+    /// Returns the value, unless it is nil.
     #[inline]
     pub fn non_nil(self) -> Option<Value<'a>> {
         (!self.is_nil()).then_some(self)
@@ -165,7 +165,7 @@ impl<'a> Value<'a> {
         self.operand().number()
     }
 
-    /// `read` is `Send`, so it holds no `Lua` with which to drop the string.
+    /// `read` must be `Send`, so it cannot capture a `Lua` and drop the string.
     #[inline(always)]
     pub fn with_bytes<T>(self, read: impl FnOnce(&[u8]) -> T + Send) -> Option<T> {
         self.operand().bytes().map(read)
@@ -175,13 +175,13 @@ impl<'a> Value<'a> {
         self.with_bytes(|bytes| String::from_utf8_lossy(bytes).into_owned())
     }
 
-    /// Any table, also one with an id.
+    /// Returns any table, including a table with an id.
     #[inline]
     pub fn table(self) -> Option<Table<'a>> {
         (self.slot().tt_ == layout::TABLE).then_some(Table(self))
     }
 
-    /// What tells an object from all others. Objects that were made later have greater ones, within each kind.
+    /// Returns a number that identifies the object. Within each kind, newer objects have greater stamps.
     #[inline]
     pub fn stamp(self) -> Option<u64> {
         let slot = self.slot();
@@ -189,7 +189,7 @@ impl<'a> Value<'a> {
             .then(|| identity(unsafe { stamp(layout::block(slot)).read() }))
     }
 
-    /// Pushes the Lua value that a userdata holds.
+    /// Pushes the user value of a userdata, or nil.
     pub fn user_value(self) -> Value<'a> {
         if self.slot().tt_ != layout::USERDATA {
             return self.lua.push_nil();
@@ -212,7 +212,7 @@ impl<'a> Value<'a> {
         self.lua.push_slot(slot.tt_, slot.value_)
     }
 
-    /// Puts another value in this place.
+    /// Overwrites this stack slot with `value`.
     pub fn replace_with(self, value: Value) {
         if (1..=self.lua.top()).contains(&self.index) {
             self.lua.push_own(value);
@@ -226,13 +226,13 @@ impl<'a> Value<'a> {
         })
     }
 
-    /// Pushes its real metatable, if it has one.
+    /// Pushes the value's real metatable, if it has one. `__metatable` is ignored.
     pub fn metatable(self) -> Option<Table<'a>> {
         (!self.is_nil() && unsafe { ffi::lua_getmetatable(self.lua.room(1), self.index) } != 0)
             .then(|| Table(self.lua.last()))
     }
 
-    /// A number as Lua writes it.
+    /// Formats a number as Lua does.
     pub fn numeral(self) -> Option<String> {
         self.number()?;
         self.lua.scope(|| {
@@ -243,7 +243,7 @@ impl<'a> Value<'a> {
     }
 }
 
-// SAFETY, for the calls below: `checked` has found a table still in its place, and made room.
+// SAFETY, for the calls below: `checked` has confirmed that the slot still holds a table, and has made room.
 impl<'a> Table<'a> {
     #[inline(always)]
     fn checked(self) -> State {
@@ -307,8 +307,8 @@ impl<'a> Table<'a> {
         unsafe { ffi::lua_rawlen(self.checked(), self.0.index) as i64 }
     }
 
-    /// Lua looks for `__gc` only as a metatable is set. It is hidden for that moment, since a finalizer would run a
-    /// script inside any allocation.
+    /// Lua checks for `__gc` only when a metatable is set. The field is hidden during that call, because a finalizer
+    /// could run a script inside any allocation.
     pub fn set_metatable(self, meta: Option<Table>) {
         let lua = self.0.lua;
         lua.scope(|| {
@@ -322,8 +322,8 @@ impl<'a> Table<'a> {
         });
     }
 
-    /// Visits each key and value in Lua's own order, which no script may come to see. If `visit` adds a key, others
-    /// may be missed or visited twice.
+    /// Visits each key and value in Lua's own order, which scripts must never observe. If `visit` adds a key, other
+    /// keys may be missed or visited twice.
     #[inline]
     pub fn try_for_each_unordered<E>(
         self,

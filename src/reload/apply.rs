@@ -15,20 +15,20 @@ use crate::script::values::errors;
 use crate::script::{Exit, Host};
 use crate::world::{WorldHasher, hash};
 
-/// What applying an edit has come to.
+/// The result of applying an edit.
 #[derive(Default)]
 pub struct Reloaded {
     /// The scene has used what changed, or a module now spawns or starts something. Only a replay gives the right world.
     pub needs_replay: bool,
-    /// A module that the scene requires has other values, which the scene may have passed on as it started.
+    /// A module that the scene requires has changed values, which the scene may have passed on during its setup.
     pub may_change_setup: bool,
-    /// A behavior's `start` that has run is changed, or has read a changed value.
+    /// A behavior's `start` that has already run has changed, or has read a changed value.
     pub start_is_outdated: bool,
-    /// Where a function begins whose old code a task still runs, or something still holds.
+    /// The first line of a function whose old code is still running in a task or still referenced.
     pub old_code: Option<Site>,
 }
 
-/// Takes in changed files. If a module fails as it runs again, the scene stops at that error.
+/// Applies changed files. If a module fails when it runs again, the scene stops with that error.
 pub fn apply(host: &mut Host, lua: &Lua, changes: &Changes) -> Reloaded {
     let (retimed, others) = sheets::partition_used_assets(&host.assets, changes);
     let mut reloaded = Reloaded { needs_replay: !others.is_empty(), ..Reloaded::default() };
@@ -70,7 +70,7 @@ pub fn apply(host: &mut Host, lua: &Lua, changes: &Changes) -> Reloaded {
     reloaded
 }
 
-/// Gives a scene other texts of its files, as if it had had them all along. None of the code that differs may have run.
+/// Replaces a scene's files as if the scene had started with the new text. None of the changed code may have run yet.
 pub fn swap_code(host: &mut Host, lua: &Lua, changes: &Changes) {
     host.saving.replace_first_files(&host.assets.files, changes.clone());
     host.assets.files.edit(changes);
@@ -86,7 +86,7 @@ pub fn swap_code(host: &mut Host, lua: &Lua, changes: &Changes) {
     }
 }
 
-/// Whether a script has run, with another text than its file now has.
+/// Whether a script has run, and its file's text has changed since.
 fn has_other_text(host: &Host, file: &str) -> bool {
     let chunk = host.objects.modules.all.get(file).and_then(|module| module.chunk.as_ref());
     matches!((chunk, host.assets.files.get(file)), (Some(chunk), File::Text(text)) if chunk.text != text)
@@ -104,7 +104,7 @@ fn compile<'h>(host: &Host, heap: &'h Heap<'h>, file: &str) -> Result<Script<'h>
     Ok(Script::new(file, chunk_of(host, heap, file), new))
 }
 
-/// Notes that the module's chunk, which has been upgraded like any other closure, is of the new text.
+/// Stores the new text in the module's record. The module's chunk has already been upgraded like any other closure.
 fn store(host: &mut Host, script: &Script) {
     let Ok(text) = host.assets.files.text(&script.file) else { return };
     let module = host.objects.modules.all.entry(script.file.clone()).or_default();
@@ -123,7 +123,7 @@ struct OldCode {
     has_closures: bool,
 }
 
-/// Gives the edited scripts their new code and values. Returns none if one fails.
+/// Gives the edited scripts their new code and values. Returns `None` if a script fails.
 fn update_scripts<'h>(
     host: &mut Host,
     heap: &'h Heap<'h>,
@@ -165,7 +165,8 @@ fn update_scripts<'h>(
     Some(old_code)
 }
 
-/// The modules whose top level is changed or has called a changed function, and those that may have read their values.
+/// Returns the modules whose top level has changed or has called a changed function, and the modules that may have read
+/// their values.
 fn files_to_run_again(
     host: &Host,
     lua: &Lua,
@@ -193,7 +194,7 @@ fn files_to_run_again(
         .collect()
 }
 
-/// A file can read the globals that another sets, without requiring it.
+/// Returns the files that read a global that `script` sets. They can do so without requiring it.
 fn readers_of_globals<'a>(host: &'a Host, lua: &Lua, script: &Script) -> Vec<&'a str> {
     let globals: Vec<&[u8]> = script.diff.new.functions[0].globals_set().collect();
     let reads_a_global = |module| {
@@ -211,7 +212,7 @@ fn readers_of_globals<'a>(host: &'a Host, lua: &Lua, script: &Script) -> Vec<&'a
         .collect()
 }
 
-/// They all run before anything is merged, since each must see the old values of the others.
+/// All old top levels run before anything is merged, because each must see the old values of the others.
 fn run_old_top_levels<'a, 'h>(
     host: &mut Host,
     heap: &'h Heap<'h>,
@@ -224,7 +225,7 @@ fn run_old_top_levels<'a, 'h>(
     for script in scripts.iter().filter(|script| files.contains(&script.file)) {
         let before = before.get_or_insert_with(|| rerun::contents(host, heap));
         let base = heap.lua().scope(|| rerun::run(host, heap, before, &script.file, script.old.chunk, false));
-        // A top level that fails now, though it did not before, relies on the moment at which it ran.
+        // If an unchanged top level fails now, it depends on the state of the game when it first ran.
         reloaded.needs_replay |= base.as_ref().is_none_or(|base| base.has_effects);
         bases.extend(base.map(|base| (&script.file[..], base)));
     }
@@ -281,7 +282,7 @@ fn note_users<'h>(
     reloaded.start_is_outdated |= changed.were_used(lua, modules, IN_START, &[]);
 }
 
-/// A hash of what a top level could change by setting fields of entities, of `game` or of the camera.
+/// Hashes everything that a top level could change by setting fields of entities, of `game` or of the camera.
 fn world_hash(host: &Host) -> u64 {
     let world = &host.world;
     let mut hasher = WorldHasher::default();
@@ -293,7 +294,7 @@ fn world_hash(host: &Host) -> u64 {
     hasher.finish()
 }
 
-/// The first function of these files that is still in use, and is not part of their present text.
+/// Finds the first function from these files that is still in use but is not part of their current text.
 fn find_old_code<'h>(host: &Host, heap: &'h Heap<'h>, files: &[String]) -> Option<Site> {
     let current: Vec<Compiled> = files.iter().map(|file| Compiled::new(chunk_of(host, heap, file))).collect();
     let old = heap

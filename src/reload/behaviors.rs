@@ -1,4 +1,4 @@
-//! Bringing entities up to date with their behaviors, after an edit has changed those in place.
+//! Brings entities up to date after an edit has changed their behaviors in place.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -23,7 +23,7 @@ fn entities_with_behaviors(host: &Host) -> Vec<(EntityId, Ref)> {
     living.filter_map(|it| Some((it.id, host.objects.entities.behavior_of(it.id)?.clone()))).collect()
 }
 
-/// Pushes a copy of a behavior's definition that no merge changes.
+/// Pushes a copy of a behavior's definition, which a merge will not change.
 fn push_copy(behavior: Value) -> Table {
     let lua = behavior.lua;
     let copy = lua.push_table();
@@ -61,7 +61,7 @@ impl Definitions {
     }
 }
 
-/// The entities whose states wait in one of these coroutines, themselves or in a task that they have started.
+/// Returns the entities whose state, or a task started by that state, is suspended in one of these coroutines.
 pub fn waiting_in(host: &Host, threads: &BTreeSet<u64>) -> BTreeSet<EntityId> {
     let actions = host.scheduler.actions();
     let entity_of = |id: ActionId, work: &Work| {
@@ -78,8 +78,8 @@ pub fn waiting_in(host: &Host, threads: &BTreeSet<u64>) -> BTreeSet<EntityId> {
     actions.iter().filter_map(|(id, action)| entity_of(id, &action.work.work)).collect()
 }
 
-/// Gives entities the defaults, handlers and `update` that differ from `before`. The states of the `outdated` ones start
-/// again, and so does each state that is now another function or is gone.
+/// Gives entities the defaults, handlers and `update` that differ from `before`. An entity's state restarts if the
+/// entity is in `outdated`, or if the state's function has been replaced or removed.
 pub fn update_entities(
     host: &mut Host,
     lua: &Lua,

@@ -1,4 +1,4 @@
-//! Putting a script's new code into the closures that exist, so that all who hold one get it.
+//! Puts a script's new code into the existing closures, so that every reference to a closure gets the new code.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -10,7 +10,7 @@ use super::merge::Merge;
 use super::pairing::Node;
 use crate::lua::{Code, Heap, HeapValue, Upgrade, Upvalue};
 
-/// One compiled text of a script.
+/// One compiled version of a script.
 pub struct Compiled<'h> {
     pub chunk: HeapValue<'h>,
     codes: Vec<Code<'h>>,
@@ -23,13 +23,13 @@ impl<'h> Compiled<'h> {
         Compiled { chunk, indices: codes.iter().copied().zip(0..).collect(), codes }
     }
 
-    /// The place of a closure's function, if that is one of this text's.
+    /// Returns the index of a closure's function, if the function belongs to this version.
     pub fn index_of(&self, closure: HeapValue<'h>) -> Option<usize> {
         self.indices.get(&closure.code()?).copied()
     }
 
-    /// The top-level variables that the closures which were made in a range of serials have.
-    /// A variable of which there are several, as in a loop, is left out.
+    /// Returns the top-level variables captured by the closures whose serials are in `serials`. A variable with several
+    /// instances, as in a loop, is left out.
     pub fn variables(
         &self,
         heap: &'h Heap<'h>,
@@ -51,7 +51,7 @@ impl<'h> Compiled<'h> {
     }
 }
 
-/// A script that is getting new code. For one that only has to run again, the two are the same.
+/// A script that is getting new code. If the script only has to run again, `old` and `new` are the same.
 pub struct Script<'h> {
     pub file: String,
     pub old: Compiled<'h>,
@@ -59,14 +59,14 @@ pub struct Script<'h> {
     pub diff: Diff,
 }
 
-/// What running a top level again has for the closures.
+/// The variables from running the new top level, which upgraded closures may need.
 pub struct NewVariables<'a, 'h> {
     pub merge: &'a mut Merge<'h>,
     pub top_level: &'a BTreeMap<Variable, Upvalue<'h>>,
 }
 
 impl<'h> Script<'h> {
-    /// Each new function takes over the id of its old version, and its notes of when it has run.
+    /// Each new function inherits the id and the record of runs from its old version.
     pub fn new(file: &str, old: HeapValue<'h>, new: HeapValue<'h>) -> Script<'h> {
         let diff = Diff::new(old.with(|chunk| chunk.functions()), new.with(|chunk| chunk.functions()));
         let script = Script { file: file.to_owned(), old: Compiled::new(old), new: Compiled::new(new), diff };
@@ -84,13 +84,14 @@ impl<'h> Script<'h> {
         self.old.chunk != self.new.chunk
     }
 
-    /// Whether a closure has a function of this script that has been changed or deleted.
+    /// Whether the closure's function belongs to this script and has been changed or deleted.
     pub fn is_outdated(&self, closure: HeapValue<'h>) -> bool {
         self.old.index_of(closure).is_some_and(|function| !self.diff.is_same(function))
     }
 
-    /// Gives each closure of the old text its new code. Returns whether any keeps the old one, since its function has
-    /// been deleted or needs a variable that is gone. Closures that are `ignored` are garbage.
+    /// Gives each closure of the old version its new code. Returns whether any closure keeps its old code, because its
+    /// function was deleted or needs a variable that no longer exists. Closures whose serials are in `ignored` are
+    /// garbage, and are skipped.
     pub fn upgrade(
         &self,
         heap: &'h Heap<'h>,
@@ -121,7 +122,7 @@ impl<'h> Script<'h> {
     ) -> Option<Upgrade<'h>> {
         let Some(pair) = &self.diff.pairs[function] else {
             let (_, successor) = rerun?.merge.replaced_functions.iter().find(|(old, _)| *old == closure)?;
-            // Two deleted functions must not pass their calls on to each other.
+            // Two deleted functions must not forward their calls to each other.
             let is_deleted = self.old.index_of(*successor).is_some_and(|it| self.diff.pairs[it].is_none());
             return (!is_deleted && successor.forwarded() != closure).then_some(Upgrade::Forward(*successor));
         };
@@ -142,7 +143,8 @@ impl<'h> Script<'h> {
         Some(Upgrade::Code { code: self.new.codes[pair.new], upvalues, is_same: pair.is_same })
     }
 
-    /// The upvalues that are the same variables, of a closure and of one with the same or with the new code.
+    /// Pairs the upvalues that stand for the same variable in two closures. `new` must have the same code as `old`, or
+    /// the new version of that code.
     pub fn shared_variables(
         &self,
         old: HeapValue<'h>,

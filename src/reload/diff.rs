@@ -1,6 +1,6 @@
-//! Pairing the functions of a script's old and new text, and telling which of them are the same.
+//! Pairs the functions in the old and new text of a script, and finds which functions are unchanged.
 //!
-//! Functions are named by their places in the list that `Value::functions` gives. The top level is function 0.
+//! A function is identified by its index in the list from `Value::functions`. The top level is function 0.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hash;
@@ -10,9 +10,9 @@ use rustc_hash::FxHashMap;
 use crate::lua::{Capture, Function, Lua, Name};
 use crate::script::objects::modules::compile_text;
 
-/// Unnamed functions are taken for versions of each other if they share this much of their code.
+/// Two unnamed functions count as versions of each other if they share at least this fraction of their code.
 const MIN_SIMILARITY: f64 = 0.3;
-/// More pairs of unnamed functions than this are not compared with each other, and go by their order.
+/// If there are more candidate pairs of unnamed functions than this, they are paired by order instead of by similarity.
 const MAX_COMPARISONS: usize = 10_000;
 
 /// What an upvalue refers to.
@@ -29,9 +29,9 @@ pub enum Variable {
 /// Where a closure gets one of its upvalues from, when it is given new code.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum UpvalueSource {
-    /// The one that it has at this index.
+    /// The closure's existing upvalue at this index.
     Own(usize),
-    /// A variable of the new text, which it did not use before.
+    /// A variable of the new text that the closure did not use before.
     New(Variable),
 }
 
@@ -39,17 +39,17 @@ pub enum UpvalueSource {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pair {
     pub new: usize,
-    /// Whether it does the same. Its lines, its locals' names and the functions inside it may differ.
+    /// Whether the function does the same as before. Its lines, its locals' names and its nested functions may differ.
     pub is_same: bool,
     pub upvalues: Vec<UpvalueSource>,
-    /// For each old local, the new one.
+    /// For each old local, the index of the matching new local.
     pub locals: Vec<Option<usize>>,
 }
 
-/// One text of a script, compiled.
+/// The compiled functions of one version of a script.
 pub struct Version {
     pub functions: Vec<Function>,
-    /// Those of each function's upvalues.
+    /// For each function, the variable behind each of its upvalues.
     pub variables: Vec<Vec<Variable>>,
 }
 
@@ -73,7 +73,7 @@ impl Version {
         Version { functions, variables }
     }
 
-    /// The functions directly inside one, with their names.
+    /// Returns the functions directly nested in `parent`, with their names.
     fn children(&self, parent: usize) -> Vec<(Name<'_>, &Function)> {
         let parent = &self.functions[parent];
         let named = parent.closure_positions().into_iter().zip(&parent.children);
@@ -84,11 +84,11 @@ impl Version {
 pub struct Diff {
     pub old: Version,
     pub new: Version,
-    /// By old function. One that has been deleted has none.
+    /// Indexed by old function. A deleted function has `None`.
     pub pairs: Vec<Option<Pair>>,
 }
 
-/// All of a function but its lines, its locals' names and its upvalues.
+/// Returns everything about a function except its lines, its locals' names and its upvalues.
 fn code(function: &Function) -> impl Hash + Eq + Clone {
     (function.frame, &function.instructions, &function.constants)
 }
@@ -123,14 +123,14 @@ impl Diff {
         self.changed().next().is_none()
     }
 
-    /// The new text's name for a variable of the old one.
+    /// Maps a variable of the old text to the same variable in the new text.
     pub fn new_variable(&self, old: Variable) -> Option<Variable> {
         let Variable::Local { function, index } = old else { return Some(old) };
         let pair = self.pairs[function].as_ref()?;
         Some(Variable::Local { function: pair.new, index: pair.locals[index]? })
     }
 
-    /// The new line of each call in the functions that are the same.
+    /// Maps the old line of each call in an unchanged function to its new line.
     pub fn moved_lines(&self) -> BTreeMap<u32, u32> {
         let mut lines = BTreeMap::new();
         for (old, pair) in self.old.functions.iter().zip(&self.pairs) {
@@ -144,7 +144,7 @@ impl Diff {
         lines
     }
 
-    /// Pairs two functions, and then those inside them. Names are ignored if everything goes `by_place`.
+    /// Pairs two functions, and then their nested functions. With `by_position`, names are ignored.
     fn pair(&mut self, old: usize, new: usize, by_position: bool) {
         let (before, after) = (&self.old.functions[old], &self.new.functions[new]);
         let in_order = |count: usize| (0..count).map(Some).collect::<Vec<_>>();
@@ -172,7 +172,7 @@ impl Diff {
             .filter_map(|(old, new)| Some((*old, after.children[new?])))
             .collect();
         for source in &upvalues {
-            // The closures that exist lack the variable, so the function that has it must run again.
+            // Existing closures have not captured the variable, so the function that declares it must run again.
             if let UpvalueSource::New(Variable::Local { function, .. }) = source
                 && let Some(owner) = self.pairs.iter_mut().flatten().find(|pair| pair.new == *function)
             {
@@ -196,9 +196,9 @@ fn has_same_code(old: &Function, new: &Function, upvalues: &[UpvalueSource]) -> 
         && old.constants == new.constants
 }
 
-/// A pairing of two lists' items that is being built up.
+/// A partial matching between the items of two lists.
 struct Matching {
-    /// For each old item, the new one.
+    /// For each old item, the index of the matching new item.
     partners: Vec<Option<usize>>,
     unpaired_new: BTreeSet<usize>,
 }
@@ -235,7 +235,7 @@ impl Matching {
     }
 }
 
-/// Locals go by their names. One that has a new name, but is declared in the same place, has been renamed.
+/// Pairs locals by name. A local with a new name in the same position counts as renamed.
 fn pair_locals(old: &Function, new: &Function) -> Vec<Option<usize>> {
     let mut matching = Matching::new(old.locals.len(), new.locals.len());
     for group in matching.groups(|index| &old.locals[index].name, |index| &new.locals[index].name) {
@@ -249,7 +249,7 @@ fn pair_locals(old: &Function, new: &Function) -> Vec<Option<usize>> {
     matching.partners
 }
 
-/// The share of their constants and instructions that two functions have in common.
+/// Returns the fraction of constants and instructions that two functions have in common.
 fn similarity(one: &Function, other: &Function) -> f64 {
     fn shared<T: Ord>(one: &[T], other: &[T]) -> f64 {
         let (one, other): (BTreeSet<_>, BTreeSet<_>) = (one.iter().collect(), other.iter().collect());
@@ -258,12 +258,13 @@ fn similarity(one: &Function, other: &Function) -> f64 {
     (shared(&one.constants, &other.constants) + shared(&one.instructions, &other.instructions)) / 2.0
 }
 
-/// Pairs the functions inside two versions of a function. The surest evidence is used first.
+/// Pairs the nested functions of two versions of a function. The strongest evidence is used first.
 fn pair_children(old: &[(Name, &Function)], new: &[(Name, &Function)]) -> Vec<Option<usize>> {
     let mut matching = Matching::new(old.len(), new.len());
     let by_name = |matching: &Matching| matching.groups(|index| old[index].0, |index| new[index].0);
     for (olds, news) in by_name(&matching) {
-        // If at most one function of a name differs, it has been edited, even if it now equals another.
+        // If at most one function with this name differs, that function was edited, even if it now equals another
+        // function.
         let edited = olds.iter().zip(&news).filter(|(a, b)| code(old[**a].1) != code(new[**b].1)).count();
         if olds.len() == news.len() && edited <= 1 {
             matching.join_in_order((olds, news));
@@ -279,7 +280,7 @@ fn pair_children(old: &[(Name, &Function)], new: &[(Name, &Function)]) -> Vec<Op
             join_similar(&mut matching, group, old, new);
         }
     }
-    // What is left has been renamed, added or deleted.
+    // The remaining functions have been renamed, added or deleted.
     for group in matching.groups(|index| code(old[index].1), |index| code(new[index].1)) {
         matching.join_in_order(group);
     }

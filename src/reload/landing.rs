@@ -1,4 +1,4 @@
-//! Choosing where an edit lands.
+//! Chooses an edit's landing: the tick at which the edit takes effect.
 
 use super::diff::Diff;
 use super::usage::{self, AffectedFiles};
@@ -8,17 +8,17 @@ use crate::lua::{Lua, Runs};
 use crate::script::objects::modules::{IN_MODULE_LOAD, IN_SCENE_SETUP, ModuleKind, may_make_weak_tables};
 use crate::script::{Host, Playback};
 
-/// Ticks are those of the scene's world.
+/// Where an edit takes effect. Ticks count from the start of the scene's world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Landing {
     Now,
-    /// A cutscene that is not playing has it the next time.
+    /// The edit affects only cutscenes that are not playing, and shows when they next play.
     NextPlay,
-    /// The world is to be that of a fresh run of the new files.
+    /// The scene is replayed from its start with the new files.
     SceneStart,
-    /// At the tick in which a cutscene began that is playing.
+    /// At the first tick of a cutscene that is playing.
     Cutscene(u64),
-    /// At the tick in which one began that has ended.
+    /// At the first tick of a cutscene that has ended.
     FinishedCutscene(u64),
 }
 
@@ -27,7 +27,7 @@ struct ChangedScript<'a> {
     file: &'a str,
     kind: ModuleKind,
     diff: Diff,
-    /// Those of its changed functions.
+    /// The run records of the script's changed functions.
     runs: Vec<Runs>,
     has_moved: bool,
 }
@@ -52,14 +52,16 @@ fn changed_scripts<'a>(host: &'a Host, lua: &Lua, changes: &Changes) -> Vec<Chan
     scripts.collect()
 }
 
-/// Whether applying the changes runs any script, which may then fail or find that the scene has used what changed.
+/// Whether applying the changes runs a script. Running it may fail, or may reveal that the scene has used a changed
+/// value.
 pub fn may_run_a_top_level(host: &Host, lua: &Lua, changes: &Changes) -> bool {
     changed_scripts(host, lua, changes)
         .iter()
         .any(|script| script.runs.iter().any(|it| it.has_tag(IN_MODULE_LOAD)))
 }
 
-/// The first tick in which a fresh run of the changed files could differ from this one. None if no tick so far could.
+/// Returns the first tick in which a fresh run of the changed files could differ from the current run, or `None` if no
+/// tick so far could differ.
 pub fn first_affected_tick(host: &Host, lua: &Lua, changes: &Changes) -> Option<u64> {
     let scripts = changed_scripts(host, lua, changes);
     let was_looked_for =
@@ -79,7 +81,7 @@ pub fn first_affected_tick(host: &Host, lua: &Lua, changes: &Changes) -> Option<
     first_runs.chain(lua.lines_seen_at()).min()
 }
 
-/// Where the changes land, as far as can be told without running any script.
+/// Predicts where the changes land, without running any script.
 pub fn choose_landing(host: &Host, lua: &Lua, changes: &Changes) -> Landing {
     let modules = &host.objects.modules;
     let mut scripts = changed_scripts(host, lua, changes);
@@ -89,7 +91,7 @@ pub fn choose_landing(host: &Host, lua: &Lua, changes: &Changes) -> Landing {
         script.runs.iter().any(|runs| runs.has_tag(IN_SCENE_SETUP))
             && !usage::affected_files(modules, [script.file]).scene.is_empty()
     };
-    // A file that was looked for in vain has changed what its requirer did.
+    // A failed `require` of a file that now exists has affected the script that required it.
     let was_missed = |(file, new): (&String, &File)| {
         !has_moves && *new != File::Missing && modules.all.get(file).is_some_and(|it| it.chunk.is_none())
     };
@@ -106,7 +108,7 @@ pub fn choose_landing(host: &Host, lua: &Lua, changes: &Changes) -> Landing {
     among_cutscenes(changes, &reached_files, &have_run.cutscenes, host.objects.cutscenes.playbacks())
 }
 
-/// Only the `affected` cutscenes can have gone differently with the changes.
+/// Chooses a landing among the cutscenes. Only the `affected` cutscenes could have played differently with the changes.
 fn among_cutscenes(
     changes: &Changes,
     reached_files: &AffectedFiles,

@@ -1,7 +1,8 @@
 //! The three-way merge of a module's values.
 //!
-//! *Base* objects come from running the old top level again, *new* ones from running the new top level, and *live* ones
-//! are those that the game has. A live slot keeps its value, unless the base and the new run gave it different ones.
+//! *Base* objects come from running the old top level again, and *new* objects come from running the new top level.
+//! *Live* objects are in the running game. A live slot keeps its value, unless the base run and the new run gave that
+//! slot different values.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -17,22 +18,22 @@ use crate::script::objects::Cutscene;
 
 pub struct Merge<'h> {
     heap: &'h Heap<'h>,
-    /// From base objects to new ones, and to live ones.
+    /// `to_new` maps base objects to new objects, and `to_live` maps base objects to live objects.
     to_new: Pairing<'h>,
     to_live: Pairing<'h>,
     new_serials: Range<u64>,
-    /// The new objects that have been made to refer to live ones.
+    /// The new objects whose references have been redirected to live objects.
     adopted: FxHashSet<Node<'h>>,
     /// The names of the fields that lead to changed values.
     pub changed_fields: BTreeSet<Rc<[u8]>>,
-    /// The live variables that lead to changed values through no named field.
+    /// The live variables that lead to a changed value without passing through a named field.
     pub changed_variables: Vec<Upvalue<'h>>,
-    /// Each live function whose slot has been given another function, with that function.
+    /// Each live function that was replaced in its slot, with its replacement.
     pub replaced_functions: Vec<(HeapValue<'h>, HeapValue<'h>)>,
 }
 
-/// Whether two values that are not paired count as the same: equal points, paths, timers or motions.
-/// Coroutines and natives cannot be compared, so the game keeps its own.
+/// Whether two unpaired values count as the same, because they are equal points, paths, timers or motions. Coroutines
+/// and natives cannot be compared, so the game keeps its live values.
 fn is_equivalent(base: Value, new: Value, are_made_by_the_runs: bool) -> bool {
     fn equal<T: PartialEq>(base: Option<T>, new: Option<T>) -> bool {
         base.is_some() && base == new
@@ -86,7 +87,7 @@ impl<'h> Merge<'h> {
         }
     }
 
-    /// Whether the two runs gave the same value. Changes inside it are merged by themselves.
+    /// Whether the two runs gave the same value. Changes inside the value are merged separately.
     pub fn is_same(&self, base: HeapValue<'h>, new: HeapValue<'h>) -> bool {
         let is_new = Node::Object(new).was_made_in(&self.new_serials);
         base == new
@@ -138,7 +139,7 @@ impl<'h> Merge<'h> {
         let object = |node| if let Some(Node::Object(item)) = node { Some(item) } else { None };
         for (key, value) in new.entries().into_iter().filter(|(key, _)| !is_merged(*key)) {
             let base_key = object(self.to_new.base(Node::Object(key)));
-            // An object that is only a key cannot be told from the one that the live table has.
+            // An object that is used only as a key cannot be matched with the live table's key, so it is skipped.
             if base_key.is_some() || !Node::Object(key).was_made_in(&self.new_serials) {
                 let slot = Slot::Field(live, self.adopt(key));
                 self.merge_slot(slot, base.get(base_key.unwrap_or(key)), value, holder);
@@ -153,8 +154,8 @@ impl<'h> Merge<'h> {
         self.merge_slot(Slot::Metatable(live), base.metatable(), new.metatable(), holder);
     }
 
-    /// Merges a list to which the game has added items, or from which it has removed some. Items then go by what they
-    /// are, and not by their positions. Returns the positions that this has dealt with.
+    /// Merges a list whose length the game has changed. Items are then matched by identity instead of by position.
+    /// Returns the positions that have been merged.
     fn merge_resized_list(
         &mut self,
         base: HeapValue<'h>,
@@ -184,7 +185,7 @@ impl<'h> Merge<'h> {
             let live = self.to_live.other(Node::Object(*base)).unwrap_or(Node::Object(*base));
             items.iter().position(|item| Node::Object(*item) == live)
         };
-        // The author's items go where those that they replace were, or else after the item before them.
+        // The author's new items take the place of the items that they replace, or else follow the preceding item.
         let replaced = removed.iter().filter_map(|item| index_of(&live_items, item)).min();
         let after =
             || base_items[..head].iter().rev().find_map(|item| Some(index_of(&live_items, item)? + 1));
@@ -234,7 +235,7 @@ impl<'h> Merge<'h> {
         self.to_new.other(self.to_live.base(live)?)
     }
 
-    /// What the live world gets for a value of the new run.
+    /// Converts a value of the new run for use in the live world.
     pub fn adopt(&mut self, new: HeapValue<'h>) -> HeapValue<'h> {
         if let Node::Object(item) = self.adopt_node(Node::Object(new)) { item } else { new }
     }
@@ -243,7 +244,8 @@ impl<'h> Merge<'h> {
         if let Node::Variable(variable) = self.adopt_node(Node::Variable(new)) { variable } else { new }
     }
 
-    /// Gives a node's live counterpart. A node that has none stays, and is made to refer to live objects throughout.
+    /// Returns a node's live counterpart. A node without a counterpart is kept, and all its references are redirected
+    /// to live objects.
     fn adopt_node(&mut self, root: Node<'h>) -> Node<'h> {
         let mut pending = Vec::new();
         let nil = self.heap.nil();

@@ -3,7 +3,7 @@
 use crate::content::{File, Files};
 use crate::script::objects::modules::{Module, Modules};
 
-/// The other files in which `require` looks for the module that this file holds.
+/// Returns the other files in which `require` looks for the module in `file`.
 pub fn other_files_of_its_module(files: &Files, file: &str) -> Vec<String> {
     let name = file.strip_prefix(files.layout().scripts()).and_then(|name| Some(name.rsplit_once('.')?.0));
     let name = name.map(|name| name.strip_suffix("/init").unwrap_or(name));
@@ -13,7 +13,8 @@ pub fn other_files_of_its_module(files: &Files, file: &str) -> Vec<String> {
     others
 }
 
-/// The file that has a module now: the one that its name leads to, or else a new file with the same text.
+/// Returns the file that now contains a module: the file that its name resolves to, or else a new file with the same
+/// text.
 pub fn current_file(modules: &Modules, files: &Files, file: &str, module: &Module) -> String {
     let exists = |candidate: &String| files.get(candidate) != File::Missing;
     let by_name = |name: &String| files.module_files(name).ok()?.into_iter().find(exists);
@@ -26,7 +27,7 @@ pub fn current_file(modules: &Modules, files: &Files, file: &str, module: &Modul
     module.names.iter().find_map(by_name).or_else(by_text).filter(is_free).unwrap_or_else(|| file.to_owned())
 }
 
-/// Gives each module that has moved its new file, and returns those files.
+/// Moves the record of each moved module to its new file name, and returns the new names.
 pub fn follow_moved_files(modules: &mut Modules, files: &Files) -> Vec<String> {
     let loaded = modules.all.iter().filter(|(_, module)| module.chunk.is_some());
     let places = loaded.map(|(file, module)| (file.clone(), current_file(modules, files, file, module)));

@@ -1,7 +1,7 @@
-//! Finding, for each object that one run of a module made, the object that stands for it in another run.
+//! Matches each object from one run of a module with its counterpart from another run.
 //!
-//! Two objects are candidates if they are found under the same key of two objects that are paired. The game or the author
-//! may have put another object there, so the most similar candidates are paired first.
+//! Two objects are candidates if they are under the same key in two objects that are already paired. The game or the
+//! author may have put a different object there, so the most similar candidates are paired first.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -11,18 +11,18 @@ use rustc_hash::FxHashMap;
 
 use crate::lua::{Heap, HeapValue, Kind, Slot, Upvalue, Value};
 
-/// Something that holds values.
+/// An object or a variable in the graph of values.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Node<'h> {
     Object(HeapValue<'h>),
     Variable(Upvalue<'h>),
 }
 
-/// The objects that can be paired.
+/// The types of object that can be paired.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ObjectType {
     Table,
-    /// With the id of its code, which a new version of the function keeps.
+    /// Holds the function's code id, which a new version of the function keeps.
     Function(u64),
     Behavior,
     Cutscene,
@@ -38,7 +38,7 @@ pub fn object_type(item: HeapValue) -> Option<ObjectType> {
 }
 
 impl Node<'_> {
-    /// Whether it was made while the heap's serials were in this range.
+    /// Whether the node's serial is in this range.
     pub fn was_made_in(self, serials: &Range<u64>) -> bool {
         let serial = match self {
             Node::Object(item) => item.serial().filter(|_| item.bytes().is_none()),
@@ -54,11 +54,11 @@ pub struct Sides<'a, 'h> {
     /// The serials of each run's objects.
     pub base: &'a Range<u64>,
     pub other: &'a Range<u64>,
-    /// The upvalues of two closures that are the same variables.
+    /// Pairs the upvalues of two closures that stand for the same variable.
     pub variables: &'a dyn Fn(HeapValue<'h>, HeapValue<'h>) -> Option<Vec<(Upvalue<'h>, Upvalue<'h>)>>,
 }
 
-/// Two nodes that may be paired, and how the first was reached.
+/// Two nodes that may be paired, with the parent and key through which the base node was reached.
 #[derive(Clone, Copy)]
 pub struct Candidate<'h> {
     pub base: Node<'h>,
@@ -73,7 +73,7 @@ impl<'h> Candidate<'h> {
     }
 }
 
-/// The maps are only looked things up in. `pairs` gives the order.
+/// The hash maps are used only for lookups, so the order comes from `pairs` alone.
 #[derive(Default)]
 pub struct Pairing<'h> {
     pub pairs: Vec<Candidate<'h>>,
@@ -134,7 +134,7 @@ impl<'h> Sides<'_, 'h> {
         candidate.base.was_made_in(self.base) && candidate.other.was_made_in(self.other) && is_alike()
     }
 
-    /// Of two tables, the thousandths of the first one's entries that the second has too.
+    /// Returns the thousandths of the base table's entries that the other table has too.
     fn similarity(&self, candidate: &Candidate<'h>) -> usize {
         let (Node::Object(base), Node::Object(other)) = (candidate.base, candidate.other) else {
             return 1000;
@@ -147,7 +147,7 @@ impl<'h> Sides<'_, 'h> {
         (1000 * entries.iter().filter(is_shared).count()).checked_div(entries.len()).unwrap_or(1000)
     }
 
-    /// What two paired nodes hold in the same places.
+    /// Returns the candidates that two paired nodes hold in the same slots.
     fn children(&self, pair: &Candidate<'h>) -> Vec<Candidate<'h>> {
         let parent = Some(pair.base);
         let objects = |base, other, key| Candidate {
@@ -171,7 +171,7 @@ impl<'h> Sides<'_, 'h> {
                     base.entries().into_iter().filter(|(_, value)| object_type(*value).is_some())
                 {
                     children.push(objects(value, other.get(key), Some(key)));
-                    // An item may have been added or removed before it.
+                    // An earlier item may have been added or removed, which shifts this item.
                     if let Some(position) = key.integer().filter(|_| shift != 0) {
                         let moved = other.get(self.heap.integer(position.wrapping_add(shift)));
                         children.push(objects(value, moved, Some(key)));
@@ -181,7 +181,7 @@ impl<'h> Sides<'_, 'h> {
             }
             Some(ObjectType::Function(_)) => {
                 let variables = (self.variables)(base, other).unwrap_or_default().into_iter();
-                // A variable belongs to no closure in particular, so the way to it starts afresh.
+                // A variable belongs to no particular closure, so it starts a new path.
                 variables
                     .map(|(base, other)| Candidate::root(Node::Variable(base), Node::Variable(other)))
                     .collect()

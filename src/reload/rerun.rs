@@ -1,7 +1,7 @@
-//! Running a module's old and new top level again, to learn which of its values the author has changed.
+//! Runs a module's old and new top level again, to learn which values the author has changed.
 //!
-//! Both runs see the same world, and what they write to it is undone. So a value that comes from the game, or from
-//! random numbers, is the same in both.
+//! Both runs see the same world, and their writes are undone. So a value that comes from the game or from random
+//! numbers is the same in both runs.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -17,28 +17,29 @@ use crate::script::Host;
 use crate::script::objects::modules;
 use crate::script::scheduler::{self, CallFrame, TaskContext};
 
-/// Retake's own tables. What a run adds to them stays.
+/// Retake's internal tables. Writes to these tables are not undone.
 const BOOKKEEPING: [&str; 4] = ["loaded", "paths", "shown", "traversals"];
 
-/// What one run of a top level has made.
+/// The result of one run of a top level.
 pub struct Rerun<'h> {
     value: HeapValue<'h>,
-    /// To what existed before. They have been undone.
+    /// The run's writes to objects that already existed. These writes have been undone.
     writes: Vec<Write<'h>>,
     pub serials: Range<u64>,
-    /// The files that it was the first to require.
+    /// The files that this run was the first to require.
     loaded: Vec<String>,
     pub has_effects: bool,
 }
 
-/// What every table and upvalue holds now.
+/// Records the current values in every table and upvalue.
 pub fn contents<'h>(host: &Host, heap: &'h Heap<'h>) -> Contents<'h> {
     let lua = heap.lua();
     let own = BOOKKEEPING.map(|name| lua.scope(|| heap.value(host.push_bundled(lua, name))));
     heap.contents(heap.tables().into_iter().filter(|table| !own.contains(table)).collect())
 }
 
-/// Runs a chunk of a module. `before` is what the heap holds. With an error, it gives none and leaves that on the stack.
+/// Runs a module's chunk. `before` is the heap's contents before the run. On an error, returns `None` and leaves the
+/// error on the stack.
 pub fn run<'h>(
     host: &mut Host,
     heap: &'h Heap<'h>,
@@ -75,16 +76,17 @@ pub fn run<'h>(
     Some(Rerun { value, writes, serials: first_serial..heap.latest_serial() + 1, loaded, has_effects })
 }
 
-/// What merging a module has come to.
+/// The result of merging a module.
 pub struct Merged<'h> {
     pub merge: Merge<'h>,
     /// The new run's top-level variables.
     pub variables: BTreeMap<Variable, Upvalue<'h>>,
-    /// Whether the module returns another value now, and not the old one with changes inside.
+    /// Whether the module now returns a different value, rather than the old value with changes inside.
     pub is_replaced: bool,
 }
 
-/// Gives the live module what differs between its base and its new run. Live objects have serials `below` both runs'.
+/// Applies the differences between the base run and the new run to the live module. Live objects have serials less than
+/// `below`, and both runs' objects do not.
 #[expect(clippy::mutable_key_type, reason = "the hash reads the Lua value, and not the heap's cells")]
 pub fn merge<'h>(
     host: &mut Host,
@@ -146,11 +148,12 @@ pub fn merge<'h>(
         );
     }
     for write in base.writes.iter().filter(|write| !new_writes.contains_key(&write.slot)) {
-        // A write that changes nothing is not seen. Only an object that the old text made is surely not written any more.
+        // A write that changes nothing cannot be detected. So the slot is cleared only if the old text wrote an object
+        // that it had created, since that write has certainly gone.
         let is_made = Node::Object(write.new).was_made_in(&base.serials);
         merge.merge_slot(write.slot, write.new, if is_made { heap.nil() } else { write.slot.get() }, None);
     }
-    // A file that has been split off holds what is now live.
+    // A file that was split off from this module must now return the live objects.
     for file in &new.loaded {
         let value = merge.adopt(value_of(host, file));
         value.with(|value| modules::set_module(host, lua, file, value));

@@ -1,10 +1,10 @@
-//! A sheet whose frames last longer or shorter, which is taken in without a replay.
+//! Applies changes to a sprite sheet's frame durations without a replay.
 
 use crate::content::{Assets, Changes};
 use crate::script::Host;
 use crate::world::animation;
 
-/// The changed assets that the scene has used: first the sheets with only a new timing, and then all others.
+/// Splits the changed assets that the scene has used into sheets whose timing alone has changed, and all other assets.
 pub fn partition_used_assets<'a>(
     assets: &Assets,
     changes: &'a Changes,
@@ -14,7 +14,7 @@ pub fn partition_used_assets<'a>(
     used.partition(|file| assets.only_retimes(file, &changed))
 }
 
-/// The host has the new file already.
+/// The host must already have the new file.
 pub fn retime(host: &mut Host, file: &str) {
     for (old, new) in host.assets.reload_sprites(file) {
         animation::retime(&mut host.world.entities, &mut host.world.cues, &old, &new);

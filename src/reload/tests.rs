@@ -1,8 +1,8 @@
-//! Which functions of two texts are paired, and which of them count as changed.
+//! Tests of how the functions of two texts are paired, and of which functions count as changed.
 
 use super::Diff;
 
-/// For each old function: its new place, with a `!` if it has changed, or `-` if it is gone.
+/// Lists each old function's new index, followed by `!` if the function changed. A deleted function shows as `-`.
 fn paired(old: &str, new: &str) -> String {
     let diff = Diff::of_texts(old, new).unwrap();
     let word = |pair: &Option<super::diff::Pair>| match pair {

@@ -1,4 +1,4 @@
-//! Who uses a file: the files that a change spreads to, and whether code that has run has used what changed.
+//! Finds the files that a change affects, and whether code that has already run used a changed value.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -7,14 +7,14 @@ use super::diff::Diff;
 use crate::lua::{Function, Lua, RunTag, Runs};
 use crate::script::objects::modules::{Module, ModuleKind, Modules};
 
-/// Where changes to some files stop, as they spread to the files that require them.
+/// The files that a change reaches as it spreads from each file to the files that require it.
 #[derive(Default)]
 pub struct AffectedFiles<'a> {
-    /// The files of the scene that they come to.
+    /// The scene files that the change reaches. The change spreads no further from scenes, behaviors or cutscenes.
     pub scene: Vec<&'a str>,
     pub behaviors: Vec<&'a str>,
     pub cutscenes: Vec<&'a str>,
-    /// The modules on the way.
+    /// The plain modules that the change passes through.
     pub modules: Vec<&'a str>,
 }
 
@@ -40,7 +40,7 @@ pub fn affected_files<'a>(
     affected
 }
 
-/// The functions of a module that has run, each with when it has.
+/// Returns the functions of a loaded module, each with its record of runs.
 pub fn functions_of(lua: &Lua, module: &Module) -> Vec<(Function, Runs)> {
     let Some(chunk) = &module.chunk else { return Vec::new() };
     lua.scope(|| {
@@ -49,22 +49,23 @@ pub fn functions_of(lua: &Lua, module: &Module) -> Vec<(Function, Runs)> {
     })
 }
 
-/// When each changed function of a module has run.
+/// Returns the record of runs for each changed function of a module.
 pub fn runs_of_changed(lua: &Lua, module: &Module, diff: &Diff) -> Vec<Runs> {
     let runs = module.chunk.as_ref().map(|chunk| lua.scope(|| lua.push_ref(&chunk.function).runs()));
     diff.changed().filter_map(|function| runs.as_ref()?.get(function).copied()).collect()
 }
 
-/// How code can come by the values that a merge has changed.
+/// The ways in which code can reach the values that a merge has changed.
 pub struct ChangedValues<'a> {
-    /// The names of their fields, and of those that lead to them.
+    /// The names of the changed fields, and of the fields that lead to them.
     pub fields: &'a BTreeSet<Rc<[u8]>>,
-    /// When the functions that have one in an upvalue have run.
+    /// The run records of the functions that have a changed value in an upvalue.
     pub holders: Vec<Runs>,
 }
 
 impl ChangedValues<'_> {
-    /// Whether a function that has run on this occasion reads one, or the top level of a file in `also_in` does.
+    /// Whether a changed value is read by a function that has run under `tag`, or by the top level of a file in
+    /// `also_in`.
     pub fn were_used(&self, lua: &Lua, modules: &Modules, tag: RunTag, also_in: &[&str]) -> bool {
         let reads_changed_field =
             |function: &Function| function.fields_read().any(|field| self.fields.contains(field));

@@ -1,4 +1,4 @@
-//! All that natives work on, and ending its scene.
+//! The `Host`, which holds all data that natives work on, and the ways in which its scene ends.
 
 use super::objects::{ScriptObjects, garbage, missing_glyphs, tweens};
 use super::scheduler::Scheduler;
@@ -11,15 +11,15 @@ use crate::saves::Saving;
 use crate::take::Load;
 use crate::world::World;
 
-/// Why no more of this scene is run.
+/// Why the scene has stopped running.
 #[derive(Clone, Debug)]
 pub enum Exit {
     Fault(Problem),
-    /// With the line that said so.
+    /// A change of scene. `site` is the line that asked for the change.
     Go {
         scene: String,
         state: State,
-        /// It is there if a saved game is loaded.
+        /// Set if the change loads a saved game.
         load: Option<Box<Load>>,
         site: Option<Site>,
     },
@@ -53,7 +53,7 @@ impl Context for Host {
         Problem::new(why).into()
     }
 
-    /// Services are no part of a moment, so a copy has idle ones.
+    /// Services are not part of the game's state, so a copy gets default services.
     fn copy(&self) -> Host {
         Host {
             world: self.world.clone(),
@@ -72,7 +72,7 @@ impl Context for Host {
 }
 
 impl Host {
-    /// An empty scene. `bind` installs all that scripts get.
+    /// Creates an empty scene. `bind` installs the script API.
     pub fn new(
         lua: &Lua,
         world: World,
@@ -96,12 +96,12 @@ impl Host {
         });
         lua.scope(|| bind(&mut host, lua));
         host.objects.garbage.set_baseline(lua);
-        // It may hold points, which need their metatable.
+        // The state may hold points, so it is pushed only after `bind` has defined their metatable.
         host.state = lua.scope(|| data::push_state(lua, state).to_ref());
         host
     }
 
-    /// Comes before the scripts of a tick, or of time 0.
+    /// Must be called before the scripts of a tick, or of time 0.
     pub fn begin(&mut self, lua: &Lua, is_tick: bool) {
         self.services.begin_tick();
         garbage::begin_tick(self, lua);
@@ -117,7 +117,7 @@ impl Host {
         }
     }
 
-    /// Advances everything that is running by a tick, and notes what that ends or makes due.
+    /// Advances all moves, cues and tweens by one tick, and schedules the jobs that become due.
     pub fn advance(&mut self, lua: &Lua) {
         let mut endings = Vec::new();
         lua.without_timeout(|| self.world.advance(&mut endings));
@@ -128,12 +128,12 @@ impl Host {
         self.scheduler.begin_tick(&self.world);
     }
 
-    /// About the bytes that a copy takes. What it would share with an earlier copy is left out.
+    /// Estimates the bytes that a copy takes, without the data that it would share with an earlier copy.
     pub fn copy_size(&self) -> usize {
         self.world.copy_size() + self.scheduler.copy_size() + self.objects.copy_size()
     }
 
-    /// Ends the scene. The first reason stands, but a fault outranks leaving.
+    /// Ends the scene. The first exit wins, except that a fault overrides leaving or quitting.
     pub fn stop(&mut self, lua: &Lua, exit: Exit) {
         if self.exit.is_none()
             || matches!((&self.exit, &exit), (Some(Exit::Go { .. } | Exit::Quit), Exit::Fault(_)))
@@ -143,14 +143,14 @@ impl Host {
         lua.halt();
     }
 
-    /// The problem that an error's text tells of. `site` is where it was raised, for one that does not say.
+    /// Parses an error message into a `Problem`. `site` is used if the message has no position.
     pub fn problem(&self, text: &str, site: Option<Site>) -> Problem {
         let problem = errors::problem(text, site, &self.assets.files);
         let help = problem.help.clone().or_else(|| self.services.guess_name(&problem.message));
         problem.help(help)
     }
 
-    /// Stops at the error on top of the stack.
+    /// Stops the scene with the error on top of the stack.
     pub fn fail(&mut self, lua: &Lua, site: Option<Site>) {
         if lua.halted().is_none() && !lua.last().is_unwinding() {
             let problem = self.problem(&errors::text_of(lua.last()), site.or_else(|| lua.site()));
@@ -158,7 +158,7 @@ impl Host {
         }
     }
 
-    /// Stops at an error from outside any native.
+    /// Stops the scene with an error from outside any native.
     pub fn fail_with(&mut self, lua: &Lua, error: NativeError) {
         lua.scope(|| {
             errors::push(lua, "it", error);
@@ -169,7 +169,7 @@ impl Host {
     /// Pushes one of Retake's own Lua values.
     pub fn push_bundled<'a>(&self, lua: &'a Lua, name: &str) -> Value<'a> {
         let all = lua.push_ref(&self.bundled);
-        all.replace_with(all.table().expect("it is made a table").get(name));
+        all.replace_with(all.table().expect("`bundled` is a table").get(name));
         lua.truncate(all.index());
         all
     }

@@ -1,10 +1,10 @@
-//! What scripts get, and all that runs them. Each module here uses only those after it:
+//! The script API and everything that runs scripts. Each module uses only the modules listed after it:
 //!
 //! - `api` and `sandbox` are the bindings. Only `game/` uses them.
-//! - `wiring` sends the scheduler's calls to the features.
-//! - `objects` has a file for each feature. `host` holds their data, and is what natives work on.
-//! - `scheduler` runs tasks and actions, and `services` are never copied.
-//! - `work` is what the scheduler holds for the features, and `values` reads and writes Lua's values.
+//! - `wiring` routes the scheduler's calls to the features.
+//! - `objects` has a file for each feature. `host` holds the features' data, and is what natives work on.
+//! - `scheduler` runs tasks and actions. `services` holds what snapshots never copy.
+//! - `work` is the data that the scheduler stores for the features. `values` reads and writes Lua values.
 
 pub mod api;
 mod host;

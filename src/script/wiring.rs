@@ -1,4 +1,4 @@
-//! Where the scheduler's calls go: to the feature that each kind of action, task or callback belongs to.
+//! Routes the scheduler's calls to the feature that handles each kind of action, task or callback.
 
 use super::Host;
 use super::objects::{

@@ -1,4 +1,5 @@
-//! What the scheduler holds for the features above it. It stores these and hands them back, and never looks inside.
+//! The data that the scheduler stores for the features above it. The scheduler passes this data back without
+//! interpreting it.
 
 use std::num::NonZeroU32;
 use std::rc::Rc;
@@ -7,10 +8,11 @@ use crate::action::ActionId;
 use crate::lua::Ref;
 use crate::world::{CueId, EntityId};
 
-/// An action that is not one of the scheduler's own kinds. The large ones are boxed, since every move pays for the largest.
+/// An action that is not one of the scheduler's own kinds. Large variants are boxed, because every move takes the size
+/// of the largest variant.
 #[derive(Clone)]
 pub enum Activity {
-    /// With the task that started it, and when.
+    /// `by` is the task that started the move. `tick` and `left` say when the move started.
     Move {
         entity: EntityId,
         by: Option<ActionId>,
@@ -23,7 +25,7 @@ pub enum Activity {
 }
 
 impl Activity {
-    /// Whether only something else can end it, and not time.
+    /// Whether the activity never ends by the passage of time alone.
     pub fn is_open_ended(&self) -> bool {
         matches!(self, Activity::Listener(_))
     }
@@ -35,7 +37,7 @@ pub type Topic = (Option<EntityId>, Rc<str>);
 #[derive(Clone)]
 pub struct Listener {
     pub topic: Topic,
-    /// With none, it ends at the next event.
+    /// A listener without a handler ends at the next event.
     pub handler: Option<Ref>,
 }
 
@@ -44,31 +46,31 @@ pub struct Listener {
 pub enum Role {
     #[default]
     Plain,
-    /// With the time at which it began.
+    /// Runs an entity's state. The number is the time at which the task began.
     State(EntityId, f64),
     Cutscene,
-    /// The game is paused while it runs.
+    /// The game is paused while the task runs.
     Pause,
     Test,
-    /// Code from the console. Its error ends no more than the task.
+    /// A console command. An error ends only the task, not the scene.
     Command,
 }
 
-/// What a task is part of. It passes this on to the tasks that it starts.
+/// What a task is part of. The tasks that it starts inherit this.
 #[derive(Clone, Copy, Default)]
 pub struct PartOf {
-    /// The number, among the scene's, of the outermost cutscene that it is in.
+    /// The playback number, counting from 1 in each scene, of the outermost cutscene that the task is in.
     pub cutscene: Option<NonZeroU32>,
-    /// The number of the line or choice that it draws.
+    /// The number of the line or choice that the task draws.
     pub drawing: Option<NonZeroU32>,
-    /// The saving of the moment that was loaded.
+    /// Whether the task took part in saving the moment that was loaded.
     pub save: bool,
 }
 
-/// Something that the host has asked to be called back for at a moment.
+/// Work that the host has asked the scheduler to trigger at a certain time.
 #[derive(Clone, Copy)]
 pub enum Callback {
-    /// Starts an entity's state, if it is still on this visit to one.
+    /// Starts an entity's state, if the action is still the entity's state scope.
     EnterState(EntityId, ActionId),
     /// An entity's lifetime is over.
     Remove(EntityId),

@@ -1,4 +1,4 @@
-//! The value of a string as it is written in a script, worked out by Lua itself.
+//! Evaluates string literals from a script's source, using Lua itself.
 
 use crate::lua::{Lua, Resumed};
 
@@ -10,7 +10,7 @@ impl Constants {
         Constants(Lua::new::<()>())
     }
 
-    /// `code` is only string literals, and operators between them.
+    /// Evaluates `code`, which must contain only string literals and the operators between them.
     pub fn text(&self, code: &str) -> Option<String> {
         let lua = &self.0;
         let thread = self.0.new_thread();

@@ -1,4 +1,4 @@
-//! Reading a script as a tree, without running it.
+//! Parses a script into a syntax tree, without running it.
 
 use full_moon::LuaVersion;
 use full_moon::ast::{Ast, Call, Expression, FunctionArgs, Index, Prefix, Suffix};
@@ -23,19 +23,19 @@ pub fn token_text(token: &TokenReference) -> String {
     token.token().to_string()
 }
 
-/// The byte of the script that it starts at.
+/// Returns the byte offset in the script at which a node starts.
 pub fn start(node: &impl Node) -> usize {
     node.start_position().map_or(0, |position| position.bytes())
 }
 
-/// One call in a chain of them.
+/// One call in a chain of calls.
 pub struct ParsedCall {
-    /// All that stands before the arguments, as in `game.go` or `guard:say`. What is not a name is `?`.
+    /// The text before the arguments, such as `game.go` or `guard:say`. A part that is not a name becomes `?`.
     pub name: String,
-    /// The byte at which the last part of that begins.
+    /// The byte offset of the last part of `name`.
     pub name_at: usize,
     pub arguments: Vec<Expression>,
-    /// From the start of the chain to the end of these arguments.
+    /// The byte range from the start of the chain to the end of this call's arguments.
     pub bytes: std::ops::Range<usize>,
 }
 
@@ -78,7 +78,7 @@ pub fn calls<'a>(prefix: &Prefix, suffixes: impl Iterator<Item = &'a Suffix>) ->
     found
 }
 
-/// A function's body is no part of a call's meaning here, and may be long.
+/// Drops the body of a function argument, because the tools do not need it and it may be long.
 fn without_body(argument: &Expression) -> Expression {
     match argument {
         Expression::Function(function) => Expression::Symbol(function.function_token().clone()),

@@ -6,13 +6,13 @@ use super::{ABSLINEINFO, C_CLOSURE, CClosure, LClosure, LocVar, Proto, TValue, U
 
 // SAFETY, for this whole file: callers pass a live state, or a value that is on a live stack.
 
-/// An upvalue of a C closure, from 0. It must have that many.
+/// Returns a C closure's upvalue at the zero-based `index`, which must exist.
 #[inline]
 pub unsafe fn upvalue(closure: TValue, index: usize) -> TValue {
     unsafe { *(&raw const (*closure.value_.gc.cast::<CClosure>()).upvalue).add(index) }
 }
 
-/// How many upvalues a function has, if it is a C closure, and else 0.
+/// Returns the number of upvalues of a C closure, or 0 for any other value.
 #[inline]
 pub unsafe fn c_upvalue_count(function: TValue) -> u8 {
     if function.tt_ == C_CLOSURE { unsafe { (*function.value_.gc.cast::<CClosure>()).nupvalues } } else { 0 }
@@ -28,7 +28,7 @@ pub unsafe fn set_prototype(function: TValue, proto: *mut Proto) {
     unsafe { (*function.value_.gc.cast::<LClosure>()).p = proto }
 }
 
-/// All the room that a Lua function has for upvalues. What its code does not use may be null.
+/// Returns all upvalue slots of a Lua function. Slots that its code does not use may be null.
 pub unsafe fn upvalue_slots<'a>(function: TValue) -> &'a mut [*mut UpVal] {
     unsafe {
         let closure = function.value_.gc.cast::<LClosure>();

@@ -1,5 +1,5 @@
-//! The beginnings of Lua 5.4.9's own structs, under Lua's own names. Reading the stack directly saves a call for each
-//! value. Each new state checks the fields that are used here against the C compiler's account of them.
+//! Mirrors the leading fields of Lua 5.4.9's structs, under Lua's own names. Direct access saves a C call for each
+//! value. Each new state checks the offsets that are used here against the C compiler's offsets.
 #![allow(non_camel_case_types, non_snake_case)]
 
 mod functions;
@@ -24,7 +24,7 @@ pub const LIGHT_USERDATA: u8 = 2;
 pub const INTEGER: u8 = 3;
 pub const FLOAT: u8 = 19;
 pub const LIGHT_FUNCTION: u8 = 22;
-/// Set in the tag of a value that is an object, and not in the object's own.
+/// Set in the tag of a value that refers to an object. The object's own tag does not have this bit.
 pub const COLLECTABLE: u8 = 64;
 pub const SHORT_STRING: u8 = 4 | COLLECTABLE;
 pub const LONG_STRING: u8 = 20 | COLLECTABLE;
@@ -37,13 +37,13 @@ pub const USERDATA: u8 = 7 | COLLECTABLE;
 pub const THREAD: u8 = 8 | COLLECTABLE;
 /// Set in a table's flags when its array is as long as the next power of two from `alimit`.
 const BITRAS: u8 = 128;
-/// The spare bit of those flags.
+/// The unused bit of a table's flags. See `mark_keys`.
 const SAME_KEYS: u8 = 64;
 /// Set in the status of a call of a C function.
 const CIST_C: u16 = 2;
-/// Stops every kind of collection but that of an emergency.
+/// Stops all collections except emergency collections.
 const GCSTPGC: u8 = 2;
-/// In place of a line's distance from the last, says that the line is in the list of absolute ones.
+/// A marker that replaces a line delta when the line is stored in `abslineinfo`.
 const ABSLINEINFO: i8 = -0x80;
 const LUA_EXTRASPACE: usize = size_of::<*mut c_void>();
 
@@ -258,7 +258,7 @@ pub struct Proto {
     pub source: *mut u8,
 }
 
-/// In the order that `config.h` gives them.
+/// The sizes and offsets to check, in the same order as in `config.h`.
 #[rustfmt::skip]
 pub const OFFSETS: &[usize] = &[
     size_of::<TValue>(), size_of::<TValue>(), offset_of!(TValue, tt_), offset_of!(GCObject, tt), LUA_EXTRASPACE,

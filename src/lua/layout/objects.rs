@@ -7,7 +7,7 @@ use super::{
 
 // SAFETY, for this whole file: callers pass a live state, or a value that is on a live stack.
 
-/// What the collector's last cycle found to be in use.
+/// The bytes that the collector's last cycle found to be in use.
 pub unsafe fn live_bytes(state: State) -> usize {
     unsafe { (*(*state.cast::<lua_State>()).l_G).GCestimate }
 }
@@ -18,7 +18,7 @@ pub unsafe fn is_in_debt(state: State) -> bool {
     unsafe { (*(*state.cast::<lua_State>()).l_G).GCdebt > 0 }
 }
 
-/// Every object that has not been freed. Nothing may be allocated while they are used.
+/// Iterates over every object that has not been freed. Nothing may be allocated during the iteration.
 pub unsafe fn objects(state: State) -> impl Iterator<Item = TValue> {
     let first = unsafe { (*(*state.cast::<lua_State>()).l_G).allgc };
     let non_null = |object: *mut GCObject| (!object.is_null()).then_some(object);
@@ -26,19 +26,19 @@ pub unsafe fn objects(state: State) -> impl Iterator<Item = TValue> {
         .map(|it| unsafe { object(it.cast()) })
 }
 
-/// An object as a value.
+/// Wraps an object pointer as a value.
 pub unsafe fn object(object: *mut u8) -> TValue {
     TValue { value_: Payload { gc: object }, tt_: unsafe { (*object.cast::<GCObject>()).tt } | COLLECTABLE }
 }
 
-/// Stops all collection, or lets it go on. No cycle may be under way.
+/// Pauses or resumes all collection. No cycle may be in progress.
 pub unsafe fn pause_collector(state: State, is_paused: bool) {
     let global = unsafe { &mut *(*state.cast::<lua_State>()).l_G };
     global.gcstp = if is_paused { GCSTPGC } else { 0 };
     global.gcstopem = is_paused.into();
 }
 
-/// The value must be a table or a userdata. The metatable must have no `__gc`, and be kept alive for good.
+/// The value must be a table or a userdata. The metatable must have no `__gc`, and must never be collected.
 #[inline]
 pub unsafe fn set_metatable(value: TValue, metatable: *mut u8) {
     unsafe {
@@ -49,7 +49,7 @@ pub unsafe fn set_metatable(value: TValue, metatable: *mut u8) {
     }
 }
 
-/// The contents of a userdata that holds no Lua value.
+/// Returns the data of a userdata that has no user value.
 #[inline]
 pub unsafe fn contents(userdata: TValue) -> *mut u8 {
     unsafe { userdata.value_.gc.add(size_of::<Udata0>()) }

@@ -6,6 +6,7 @@ use super::{CIST_C, CallInfo, State, TValue, lua_State};
 
 // SAFETY, for this whole file: callers pass a live state, or a value that is on a live stack.
 
+/// The number of values in the running call's frame.
 #[inline]
 pub unsafe fn height(state: State) -> i32 {
     let state = state.cast::<lua_State>();
@@ -19,7 +20,7 @@ pub unsafe fn depth(state: State) -> isize {
     unsafe { (*state).top.offset_from((*state).stack) }
 }
 
-/// Whether a coroutine holds nothing, and has neither yielded nor failed.
+/// Whether a coroutine has an empty stack, and has neither yielded nor failed.
 #[inline]
 pub unsafe fn is_empty(state: State) -> bool {
     unsafe { (*state.cast::<lua_State>()).status == 0 && depth(state) == 1 }
@@ -31,7 +32,7 @@ pub unsafe fn has_room(state: State, slots: c_int) -> bool {
     unsafe { (*state).top.wrapping_offset(slots as isize) <= (*(*state).ci).top }
 }
 
-/// Nil outside the frame.
+/// Reads the running frame's value at `index`. Returns nil if the index is outside the frame.
 #[inline(always)]
 pub unsafe fn read(state: State, index: i32) -> TValue {
     unsafe {
@@ -39,13 +40,13 @@ pub unsafe fn read(state: State, index: i32) -> TValue {
     }
 }
 
-/// Nil from the top of the stack up.
+/// Reads a stack slot. Returns nil if the slot is at or above the top.
 #[inline(always)]
 pub unsafe fn read_at(state: State, slot: *mut TValue) -> TValue {
     unsafe { if slot < (*state.cast::<lua_State>()).top { *slot } else { TValue::NIL } }
 }
 
-/// Lua keeps other things in what is padding here.
+/// Writes only the payload and the tag, because Lua stores other data in the padding of a `TValue`.
 #[inline(always)]
 pub unsafe fn write(slot: *mut TValue, value: TValue) {
     unsafe {
@@ -54,7 +55,7 @@ pub unsafe fn write(slot: *mut TValue, value: TValue) {
     }
 }
 
-/// There must be room.
+/// The stack must have room.
 #[inline]
 pub unsafe fn push(state: State, value: TValue) {
     let state = state.cast::<lua_State>();
@@ -64,7 +65,7 @@ pub unsafe fn push(state: State, value: TValue) {
     }
 }
 
-/// The frame must have so many values, none of them to be closed.
+/// The frame must have `count` values, and none of them may be a to-be-closed variable.
 #[inline]
 pub unsafe fn pop(state: State, count: i32) {
     let state = state.cast::<lua_State>();

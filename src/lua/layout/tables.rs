@@ -6,13 +6,13 @@ use super::{BITRAS, INTEGER, NIL, Node, Payload, SAME_KEYS, SHORT_STRING, TStrin
 
 // SAFETY, for this whole file: callers pass a live state, or a value that is on a live stack.
 
-/// Where a table keeps its named fields.
+/// Returns the address of a table's hash part.
 #[inline]
 pub unsafe fn fields(table: TValue) -> *const u8 {
     unsafe { (*table.value_.gc.cast::<Table>()).node.cast() }
 }
 
-/// A table's value for a short string, of which Lua keeps only one with each text.
+/// Looks up a short string in a table. Short strings are interned, so comparing addresses is enough.
 #[inline(always)]
 pub unsafe fn field(table: TValue, name: TValue) -> TValue {
     unsafe {
@@ -31,7 +31,8 @@ pub unsafe fn field(table: TValue, name: TValue) -> TValue {
     }
 }
 
-/// The start of a table's array, or nothing if it has a metatable. It must not change while that is used.
+/// Returns the start of a table's array part, or an empty slice if the table has a metatable. The table must not change
+/// while the slice is used.
 #[inline(always)]
 pub unsafe fn bare_array<'a>(table: TValue) -> &'a [TValue] {
     unsafe {
@@ -44,7 +45,7 @@ pub unsafe fn bare_array<'a>(table: TValue) -> &'a [TValue] {
     }
 }
 
-/// The keys of a table that are not in its array. The table must not change while they are used.
+/// Iterates over the keys in a table's hash part. The table must not change during the iteration.
 pub unsafe fn field_keys(table: TValue) -> impl Iterator<Item = TValue> {
     let nodes = unsafe {
         let table = table.value_.gc.cast::<Table>();
@@ -56,13 +57,13 @@ pub unsafe fn field_keys(table: TValue) -> impl Iterator<Item = TValue> {
         .map(|node| TValue { value_: node.key_val, tt_: node.key_tt })
 }
 
-/// About how many keys a table has room for.
+/// Estimates how many keys a table has room for.
 pub unsafe fn capacity(table: TValue) -> usize {
     let Table { alimit, lsizenode, .. } = unsafe { &*table.value_.gc.cast::<Table>() };
     *alimit as usize + (1 << lsizenode)
 }
 
-/// Returns whether it was marked before, and scripts have given it no key since.
+/// Marks the table, and returns whether it was already marked. Lua clears the mark when a script adds a key.
 pub unsafe fn mark_keys(table: TValue) -> bool {
     let flags = unsafe { &mut (*table.value_.gc.cast::<Table>()).flags };
     std::mem::replace(flags, *flags | SAME_KEYS) & SAME_KEYS != 0
@@ -80,8 +81,8 @@ pub unsafe fn key_count(table: TValue) -> usize {
     unsafe { array(table).iter().filter(|item| !item.is_empty()).count() + field_keys(table).count() }
 }
 
-/// The first key and value that a table has from this place on, with the place after. Places count through its array
-/// and then through its other slots.
+/// Returns the first key and value at or after slot `start`, and the slot to continue from. Slots are numbered through
+/// the array part and then through the hash part.
 #[inline]
 pub unsafe fn entry_from(table: TValue, start: usize) -> Option<(TValue, TValue, usize)> {
     let (array, header) = unsafe { (array(table), &*table.value_.gc.cast::<Table>()) };

@@ -1,4 +1,4 @@
-//! Waiting, tasks, and the methods of an action.
+//! Bindings for waiting, tasks, and the methods of an action.
 
 use super::{Class, RETURN_NOTHING, return_one, sound};
 use crate::action::Reason;
@@ -92,7 +92,7 @@ fn task(host: &mut Host, lua: &Lua) -> NativeResult {
     start_task(host, lua, host.scheduler.context(), Role::Plain)
 }
 
-/// Runs the first argument with the others, and answers with its handle.
+/// Starts the first argument as a task with the remaining arguments, and returns the task's handle.
 pub fn start_task(host: &mut Host, lua: &Lua, mut context: TaskContext, role: Role) -> NativeResult {
     let count = lua.top();
     let owner = host.scheduler.owner();

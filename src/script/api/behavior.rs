@@ -1,4 +1,4 @@
-//! `behavior`, `cutscene` and `play`.
+//! Bindings for `behavior`, `cutscene` and `play`.
 
 use super::{Class, input, return_one};
 use crate::content::did_you_mean;

@@ -1,4 +1,4 @@
-//! A body's physics, and asking about walls.
+//! Bindings for a body's physics, and for queries about walls.
 
 use glam::DVec2;
 

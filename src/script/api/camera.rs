@@ -1,4 +1,4 @@
-//! What the camera has beyond any other entity.
+//! Bindings for the methods that only the camera has.
 
 use glam::DVec2;
 
@@ -18,7 +18,7 @@ pub fn install(host: &mut Host, lua: &Lua, globals: Table) {
     globals.set("camera", host.objects.entities.create_table(&host.scheduler, lua, EntityId::CAMERA).0);
 }
 
-/// Pushes the native among `methods` that the key of an `__index` names.
+/// Pushes the native in `methods` whose name is the key of the running `__index`.
 pub fn push_method<'a>(lua: &'a Lua, methods: &'static [Native<Host>]) -> Option<Value<'a>> {
     let name = lua.arg(2).text()?;
     methods.iter().find(|native| native.0 == name).map(|native| lua.push_native(native, None))

@@ -1,4 +1,4 @@
-//! `say`, `choose` and the module `retake.dialogue`.
+//! Bindings for `say`, `choose` and the module `retake.dialogue`.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -27,7 +27,7 @@ const MAX_FONTS: usize = 16;
 
 pub fn install(host: &Host, lua: &Lua) {
     static BIND: Native<Host> = Native("bind", bind);
-    let bundled = lua.push_ref(&host.bundled).table().expect("it is made a table");
+    let bundled = lua.push_ref(&host.bundled).table().expect("`bundled` is a table");
     let module = lua.push_table();
     for native in MODULE {
         module.set(native.0.trim_start_matches("dialogue."), lua.push_native(native, None));
@@ -36,7 +36,7 @@ pub fn install(host: &Host, lua: &Lua) {
     bundled.set("bind", lua.push_native(&BIND, None));
 }
 
-/// Changes a part that is named. `false` gives it back what it is at first.
+/// Sets `setting` unless `arg` is nil. `false` resets the setting to its default.
 fn set_if_given<'a, T: Default>(
     setting: &mut T,
     arg: Arg<'a>,
@@ -63,7 +63,7 @@ fn fonts(host: &mut Host, arg: Arg) -> Result<Vec<Rc<str>>, NativeError> {
     names.iter().map(|name| Ok(host.assets.font(name)?.into())).collect()
 }
 
-/// The scene's style, with the changes that a table names.
+/// Returns the scene's style with the changes from a table applied.
 fn style_with(host: &mut Host, changes: Arg) -> Result<Rc<Style>, NativeError> {
     let [look, font, text_size, color, background_arg, border, letters, sound] = changes.options([
         "look",
@@ -117,7 +117,7 @@ fn line(host: &mut Host, lua: &Lua, speaker: Option<EntityId>) -> NativeResult {
     let options = lua.named_arg(first + 1, "");
     let is_drawn_by_game = host.objects.drawings.draws_lines();
     let content = host.objects.dialogue.localize(&host.world, &mut host.assets, text.display_text()?)?;
-    // A game that draws its own lines may give them options of its own, and its own meaning to a portrait.
+    // A game that draws its own lines may add its own options, and may give `portrait` its own meaning.
     let [duration, name, portrait, style] = match options.value.plain_table().filter(|_| is_drawn_by_game) {
         Some(table) => OPTIONS.map(|name| table.get(name).named(name)),
         None => options.options(OPTIONS)?,
@@ -204,7 +204,7 @@ fn translate(host: &mut Host, lua: &Lua) -> NativeResult {
     let given = lua.named_arg(2, "the values");
     let mut values = BTreeMap::new();
     if let Some(table) = given.optional(|it| it.value.table().ok_or_else(|| it.expected("a table")))? {
-        // Only what the text names need be text, so any table will do, such as `game.state`.
+        // Values that cannot be shown as text are skipped, so any table will do, such as `game.state`.
         table.for_each(|key, value| {
             let content = value
                 .flag()

@@ -1,4 +1,5 @@
-//! An entity: a table of the script's own fields, with the built-in ones and the methods behind it.
+//! Bindings for an entity: a table of the script's own fields, whose metatable supplies the built-in fields and
+//! methods.
 
 use super::points::point;
 use super::{Class, Field, RETURN_NOTHING, return_one};

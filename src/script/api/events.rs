@@ -1,4 +1,4 @@
-//! `on`, `emit` and `event`, for the scene and for an entity.
+//! Bindings for `on`, `emit` and `event`, on the scene and on an entity.
 
 use super::{RETURN_NOTHING, return_one};
 use crate::action::Reason;

@@ -9,7 +9,7 @@ use crate::script::services::{Extensions, Factory, Value};
 use crate::script::values::errors::{NativeError, NativeResult, misuse};
 use crate::world::moves::MoveKind;
 
-/// Calls the maker that the running native is bound to, with the arguments from `first` on.
+/// Calls the factory that the running native is bound to, with the arguments from `first` on.
 fn call_factory<T>(
     host: &Host,
     lua: &Lua,

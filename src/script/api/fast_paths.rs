@@ -1,4 +1,5 @@
-//! Quick answers to what scripts ask several times for each entity in each tick. Each is what the binding would give.
+//! Fast paths for the calls that scripts make several times per entity per tick. Each returns exactly what its binding
+//! would.
 
 use glam::DVec2;
 
@@ -9,7 +10,7 @@ use crate::script::Host;
 use crate::script::values::read::MAX_MAGNITUDE;
 use crate::world::{EntityId, NumberField, number_field};
 
-/// By the class, unless it is a global, and the name.
+/// Each entry has a class (`None` for a global), a name and a fast path.
 static FAST_PATHS: [(Option<Kind>, &str, FastPathEntry<Host>); 9] = [
     (None, "find", FastPathEntry::of::<Find>()),
     (None, "vec", FastPathEntry::of::<NewPoint>()),
@@ -26,7 +27,7 @@ fn fast_path(class: Option<Kind>, name: &str) -> Option<&'static FastPathEntry<H
     FAST_PATHS.iter().find(|entry| (entry.0, entry.1) == (class, name)).map(|entry| &entry.2)
 }
 
-/// Pushes a native, behind its shortcut if it has one.
+/// Pushes a native, with its fast path if it has one.
 pub fn push<'a>(
     lua: &'a Lua,
     class: Kind,

@@ -1,4 +1,4 @@
-//! `game` and `clock`.
+//! Bindings for `game` and `clock`.
 
 use super::{RETURN_NOTHING, add_properties, return_one, unknown_field};
 use crate::lua::{Lua, Native, Table};
@@ -39,7 +39,12 @@ pub const FIELDS: [&str; 13] = [
 pub fn install(lua: &Lua, globals: Table) {
     static GAME: [Native<Host>; 2] = [Native("game", get), Native("game", set)];
     static CLOCK: [Native<Host>; 2] = [Native("clock", get_clock), Native("clock", set_clock)];
-    add_properties(globals.get("game").table().expect("its functions made it"), &GAME[0], &GAME[1], None);
+    add_properties(
+        globals.get("game").table().expect("registering its functions made the table"),
+        &GAME[0],
+        &GAME[1],
+        None,
+    );
     let clock = lua.push_table();
     add_properties(clock, &CLOCK[0], &CLOCK[1], None);
     globals.set("clock", clock.0);

@@ -1,4 +1,4 @@
-//! `input` and `simulate`.
+//! Bindings for `input` and `simulate`.
 
 use super::points::point;
 use super::{RETURN_NOTHING, add_properties, return_one, unknown_field};
@@ -25,7 +25,12 @@ pub fn install(_: &Lua, globals: Table) {
         _ => Err(unknown_field("input", lua.arg(2), ["down", "pressed", "released", "direction", "mouse"])),
     });
     static SET: Native<Host> = Native("input", |_, _| Err(misuse("is read only; simulate acts as a player")));
-    add_properties(globals.get("input").table().expect("its functions made it"), &GET, &SET, None);
+    add_properties(
+        globals.get("input").table().expect("registering its functions made the table"),
+        &GET,
+        &SET,
+        None,
+    );
 }
 
 /// The set of keys that a key's name, or a name bound in `retake.toml`, stands for.
@@ -36,7 +41,7 @@ fn keys(host: &Host, arg: Arg) -> Result<u128, NativeError> {
     found.ok_or_else(|| arg.unknown(&arg.value.text().unwrap_or_default(), known()))
 }
 
-/// The same for one name or a list of them.
+/// Like `keys`, but also accepts a list of names.
 pub fn key_set(host: &Host, arg: Arg) -> Result<u128, NativeError> {
     let each = |name: Arg| keys(host, name.value.named("key"));
     if arg.value.plain_table().is_none() {

@@ -1,4 +1,4 @@
-//! The bindings, one file a topic. They translate, and hold no rules.
+//! The Lua bindings, one file per topic. They translate arguments and results, and contain no game rules.
 
 mod actions;
 mod behavior;
@@ -59,15 +59,15 @@ static GLOBALS: &[&[Native<Host>]] = &[
     tween::GLOBALS,
 ];
 
-/// One of Retake's kinds of thing as Lua sees it.
+/// One of Retake's types as Lua sees it.
 struct Class {
     kind: Kind,
     name: &'static str,
     methods: &'static [&'static [Native<Host>]],
-    /// What its `__index` answers itself.
+    /// The fields that the class's `__index` computes itself.
     #[cfg_attr(not(test), expect(dead_code, reason = "the stubs are checked against it"))]
     fields: &'static [&'static str],
-    /// Each is bound to the table of methods.
+    /// Each metamethod is bound to the table of methods.
     metamethods: &'static [(&'static str, Native<Host>)],
 }
 
@@ -82,6 +82,7 @@ static CLASSES: [&Class; 8] = [
     &behavior::CUTSCENE,
 ];
 
+/// Returns the value on top of the stack to Lua. The caller pushes that value in the argument expression.
 #[inline]
 fn return_one(_pushed: Value) -> NativeResult {
     Ok(Reply::Values(1))
@@ -95,14 +96,15 @@ fn unknown_field<S: AsRef<str>>(owner: &str, key: Value, known: impl IntoIterato
 }
 
 impl Class {
-    /// The end of an `__index`: the method that the key names, or nil, so that code may probe any value.
+    /// The fallback of an `__index`. Returns the method that the key names, or nil, so that scripts may probe any
+    /// value.
     #[inline(always)]
     fn method(lua: &Lua) -> NativeResult {
-        return_one(lua.push_bound().table().expect("it is bound to the methods").get_at(lua.arg(2)))
+        return_one(lua.push_bound().table().expect("an __index is bound to its methods").get_at(lua.arg(2)))
     }
 }
 
-/// Gives a table fields that natives read and write. Both are bound to `bound`.
+/// Gives a table computed fields, which the natives `get` and `set` handle. Both natives are bound to `bound`.
 fn add_properties(
     table: Table,
     get: &'static Native<Host>,
@@ -119,7 +121,7 @@ fn add_properties(
     });
 }
 
-/// Installs all that scripts get.
+/// Installs the whole script API.
 pub fn install(host: &mut Host, lua: &Lua) {
     lua.scope(|| super::sandbox::install(host, lua));
     GLOBALS.iter().for_each(|natives| register(lua, natives));

@@ -1,4 +1,4 @@
-//! Timers and motions.
+//! Bindings for timers and motions.
 
 use std::rc::Rc;
 
@@ -84,7 +84,7 @@ fn return_motion(lua: &Lua, motion: Motion) -> NativeResult {
     return_one(lua.push_shared(Kind::MOTION, Rc::new(motion), bytes))
 }
 
-/// A timer, or the seconds of one, with more phase.
+/// Reads a timer or a period in seconds, and adds `phase` to its phase.
 fn timer(arg: Arg, phase: Arg) -> Result<Timer, NativeError> {
     let timer =
         arg.value.plain().map_or_else(|| arg.positive().map(|period| Timer { period, phase: 0.0 }), Ok)?;

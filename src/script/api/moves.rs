@@ -1,4 +1,4 @@
-//! The moves.
+//! Bindings for an entity's moves.
 
 use std::rc::Rc;
 
@@ -77,7 +77,7 @@ fn follow(host: &mut Host, lua: &Lua) -> NativeResult {
     if reverse.flag()? {
         path = Rc::new(path.reversed()?);
     }
-    // A path that scripts hold has been counted, and only its corners are copied.
+    // A path that a script holds is already counted toward memory, and the move copies only its corners.
     let is_shared = route.value.is(Kind::PATH) && !reverse.flag()?;
     host.objects.entities.charge(
         lua,

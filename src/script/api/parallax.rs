@@ -1,4 +1,4 @@
-//! `parallax` and its layers.
+//! Bindings for `parallax` and its layers.
 
 use glam::DVec2;
 
@@ -34,7 +34,7 @@ fn layer(host: &mut Host, arg: Arg, speed_factor: f64) -> Result<ParallaxLayer, 
         offset: DVec2::ZERO,
     };
     let Some(given) = arg.value.plain_table() else { return read_image(host, arg).map(plain) };
-    // The image may also come first, without its name.
+    // The image may also be the first item, without the key `image`.
     let named = arg.value.lua.push_table();
     given.try_for_each(|key, value| {
         if key.integer() == Some(1) {
@@ -99,15 +99,16 @@ fn parallax(host: &mut Host, lua: &Lua) -> NativeResult {
     })?)
 }
 
-/// The layer that the running native is bound to, and the speed of the whole.
+/// Returns the layer that the running native is bound to, and the speed of the whole parallax.
 fn this<'a>(host: &'a mut Host, lua: &Lua) -> (&'a mut ParallaxLayer, f64) {
     let bound =
         lua.push_bound().table().and_then(|bound| bound.item(1).entity().zip(bound.item(2).integer()));
-    let (id, index) = bound.expect("it is bound to a layer");
+    let (id, index) = bound.expect("the native is bound to a layer");
     let speed = host.world.entities.place(id).speed;
     (
-        &mut parallax::parallax_mut(&mut host.world.entities, id).expect("a parallax stays one").layers
-            [index as usize],
+        &mut parallax::parallax_mut(&mut host.world.entities, id)
+            .expect("a parallax stays a parallax")
+            .layers[index as usize],
         speed,
     )
 }

@@ -1,4 +1,4 @@
-//! `path.*`, and the methods of a path.
+//! Bindings for `path.*` and the methods of a path.
 
 use std::rc::Rc;
 
@@ -98,18 +98,18 @@ fn return_path(lua: &Lua, path: Result<Path, PathError>) -> NativeResult {
     return_one(lua.push_path(Rc::new(path?)))
 }
 
-/// One name gives one value.
+/// Loading the same name twice returns the same Lua value.
 fn load(host: &mut Host, lua: &Lua) -> NativeResult {
     let name = lua.named_arg(1, "").text()?;
     let loaded = host.push_bundled(lua, "paths");
-    let loaded = loaded.table().expect("the sandbox made it");
+    let loaded = loaded.table().expect("the sandbox made this table");
     if loaded.get(&name).is_nil() {
         loaded.set(&name, lua.push_path(host.assets.path(&name)?));
     }
     return_one(loaded.get(&name))
 }
 
-/// The rail of a removed entity is a new value each time that it is read.
+/// Compares the underlying paths, because reading the rail of a removed entity creates a new Lua value each time.
 fn equals(_: &mut Host, lua: &Lua) -> NativeResult {
     let both = lua.arg(1).shared::<Path>().zip(lua.arg(2).shared());
     return_one(lua.push_bool(both.is_some_and(|(a, b)| Rc::ptr_eq(&a, &b))))

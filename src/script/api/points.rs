@@ -1,4 +1,4 @@
-//! `vec`.
+//! Bindings for `vec`.
 
 use glam::DVec2;
 
@@ -78,7 +78,7 @@ fn factor(host: &Host, lua: &Lua, index: i32) -> Result<DVec2, NativeError> {
     }
 }
 
-/// Adding zero turns -0 into 0, which would otherwise show when printed.
+/// Returns a point to Lua. Adding zero turns -0 into 0, which would otherwise show when printed.
 #[inline]
 pub fn point(lua: &Lua, point: DVec2) -> NativeResult {
     if point.is_finite() { return_one(lua.push_plain(point + 0.0)) } else { Err(not_finite(point)) }

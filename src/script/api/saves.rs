@@ -1,4 +1,4 @@
-//! Saved games: `game.save`, `game.load`, `game.saves` and `game.erase`.
+//! Bindings for saved games: `game.save`, `game.load`, `game.saves` and `game.erase`.
 
 use std::rc::Rc;
 
@@ -17,13 +17,13 @@ pub const GLOBALS: &[Native<Host>] = &[
     Native("game.erase", erase),
 ];
 
-/// A whole number is the slot of that name.
+/// Reads a slot's name. A whole number is converted to a string.
 fn slot(lua: &Lua) -> Result<String, NativeError> {
     let slot = lua.named_arg(1, "the slot");
     if lua.arg(1).number().is_some() { slot.integer().map(|number| number.to_string()) } else { slot.text() }
 }
 
-/// `true`, or `false` and a message.
+/// Returns `true` to Lua, or `false` and a message.
 fn return_outcome(lua: &Lua, outcome: Result<(), Rc<str>>) -> NativeResult {
     lua.push_bool(outcome.is_ok());
     let Err(message) = outcome else { return Ok(Reply::Values(1)) };

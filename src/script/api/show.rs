@@ -1,4 +1,4 @@
-//! Fades, animations, flashes, borders and the size of a label.
+//! Bindings for fades, animations, flashes, borders and measuring a label.
 
 use std::rc::Rc;
 
@@ -25,7 +25,7 @@ pub const METHODS: &[Native<Host>] = &[
     Native("measure_text", measure_text),
 ];
 
-/// The entity's sheet, and its tags for the name that is the second argument.
+/// Returns the entity's sheet, and the directional tags that the second argument names.
 fn tags(host: &Host, lua: &Lua, id: EntityId) -> Result<(Rc<Sheet>, DirectionalTags), NativeError> {
     let name = lua.named_arg(2, "the tag").text()?;
     let help = "set sprite to an Aseprite file or its JSON export.";
@@ -96,7 +96,7 @@ fn fade(host: &mut Host, lua: &Lua) -> NativeResult {
     let seconds = lua.named_arg(2, "the seconds").optional(Arg::non_negative)?;
     let [hud] = lua.named_arg(3, "").options(["hud"])?;
     let covers_hud = hud.optional(Arg::flag)?;
-    // Fading from or to nothing changes only how much shows through.
+    // A fade from or to transparent changes only the alpha.
     let now = host.world.cues.fade_color();
     let cues = &mut host.world.cues;
     cues.fade_is_behind_hud = covers_hud.map_or(cues.fade_is_behind_hud && to.is_none(), |covers| !covers);

@@ -1,4 +1,4 @@
-//! `sound` and `game.music`.
+//! Bindings for `sound` and `game.music`.
 
 use super::{RETURN_NOTHING, add_properties, return_one, unknown_field};
 use crate::action::ActionId;
@@ -14,7 +14,7 @@ use crate::world::{Cue, CueKind, MusicTrack, Sound};
 pub const GLOBALS: &[Native<Host>] = &[Native("sound", sound), Native("game.music", music)];
 pub const MUSIC_FIELDS: [&str; 3] = ["name", "time", "volume"];
 
-/// Seconds that one tune takes to give way to the next, unless a script says.
+/// The default duration of the crossfade from one track to the next.
 const CROSSFADE_SECONDS: f64 = 1.0;
 
 fn loops(arg: Arg) -> Result<bool, NativeError> {
@@ -48,7 +48,7 @@ fn sound(host: &mut Host, lua: &Lua) -> NativeResult {
     return_one(handle.push())
 }
 
-/// For the handle of a sound, which may have ended.
+/// Sets the volume on a sound's handle, and on the sound itself if it is still playing.
 pub fn set_volume(host: &mut Host, handle: Value, action: ActionId, volume: f64) {
     handle.set_user_value(handle.lua.push_number(volume));
     if let Some(&mut Work::Activity(Activity::Cue(cue))) = host.scheduler.work(action)
@@ -97,11 +97,11 @@ fn music(host: &mut Host, lua: &Lua) -> NativeResult {
     return_one(push_handle(host, lua))
 }
 
-/// That of the tune that plays. It is bound to a table of what is last known of that tune.
+/// Pushes the handle of the playing track. The handle is bound to a table that caches the track's last known fields.
 fn push_handle<'a>(host: &Host, lua: &'a Lua) -> Value<'a> {
     static FIELD: [Native<Host>; 2] = [Native("music", get), Native("music", set)];
     let Some(track) = host.world.persistent.music.playing() else { return lua.push_nil() };
-    let bundled = lua.push_ref(&host.bundled).table().expect("it is made a table");
+    let bundled = lua.push_ref(&host.bundled).table().expect("`bundled` is a table");
     if bundled.get("tune").integer() != Some(track.number as i64) {
         let handle = lua.push_table();
         let cache = lua.push_table();
@@ -121,14 +121,14 @@ fn update_cache(track: &MusicTrack, cache: Table) {
     cache.set("volume", lua.push_number(track.volume));
 }
 
-/// The field that is asked for, what is known of the tune, and the tune itself while it is heard.
+/// Returns the requested field's name, the track's cache table, and the track itself if it is still audible.
 fn requested_field<'a, 'b>(
     host: &'b mut Host,
     lua: &'a Lua,
 ) -> Result<(String, Table<'a>, Option<&'b mut MusicTrack>), NativeError> {
     let name = lua.arg(2).text().filter(|name| MUSIC_FIELDS.contains(&&name[..]));
     let name = name.ok_or_else(|| unknown_field("music", lua.arg(2), MUSIC_FIELDS))?;
-    let cache = lua.push_bound().table().expect("it is bound to a table");
+    let cache = lua.push_bound().table().expect("the native is bound to a table");
     Ok((name, cache, host.world.persistent.music.get_mut(cache.get("number").integer().unwrap_or(0) as u64)))
 }
 

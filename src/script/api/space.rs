@@ -1,4 +1,4 @@
-//! Asking where things are, and where one can walk.
+//! Bindings for spatial queries and for navigation.
 
 use std::rc::Rc;
 
@@ -31,7 +31,7 @@ pub const METHODS: &[Native<Host>] = &[
     Native("sees", sees),
 ];
 
-/// FastPath with those that have the tag, if one is given.
+/// Returns a list of the entities in `ids`, filtered by `tag` if a tag is given.
 fn tagged(host: &Host, ids: impl IntoIterator<Item = EntityId>, tag: Arg) -> NativeResult {
     let lua = tag.value.lua;
     let tag = tag.optional(Arg::text)?;

@@ -1,4 +1,4 @@
-//! `spawn`, and finding entities.
+//! Bindings for `spawn`, `find` and `all`.
 
 use super::return_one;
 use crate::lua::{Lua, Native};

@@ -1,4 +1,4 @@
-//! The type stubs name just what the bindings do.
+//! Checks that the type stubs declare exactly the names that the bindings define.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +6,8 @@ use super::{CLASSES, Field, GLOBALS, camera, dialogue, game, sound, test, tiles}
 use crate::motion::Ease;
 use crate::script::Host;
 
-/// `spawn`, `path.line`, and for what belongs to a class, `entity:move_to` or `game:time`.
+/// Lists every bound name, in the form `spawn` or `path.line`, or `entity:move_to` or `game:time` for a member of a
+/// class.
 fn bound() -> BTreeSet<String> {
     let of = |class: &str, names: Vec<&str>| {
         names.into_iter().map(|name| format!("{class}:{name}")).collect::<Vec<_>>()

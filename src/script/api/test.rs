@@ -1,4 +1,4 @@
-//! `test` and `expect`, which only test files get.
+//! Bindings for `test` and `expect`, which only test files get.
 
 use super::{RETURN_NOTHING, return_one, unknown_field};
 use crate::content::{Problem, Settings};
@@ -76,8 +76,8 @@ fn expect(host: &mut Host, lua: &Lua) -> NativeResult {
 
 /// Pushes the value that the running matcher's `expect` was given. That `expect` now counts as checked.
 fn push_actual<'a>(host: &mut Host, lua: &'a Lua) -> Value<'a> {
-    let subject = lua.push_bound().table().expect("`expect` made it");
-    host.objects.tests.mark_checked(subject.get("number").integer().expect("`expect` set it"));
+    let subject = lua.push_bound().table().expect("`expect` bound a table");
+    host.objects.tests.mark_checked(subject.get("number").integer().expect("`expect` set the number"));
     subject.get("actual")
 }
 
@@ -96,7 +96,7 @@ fn compare(host: &mut Host, lua: &Lua, relation: &str, passes: fn(Value, Value) 
     check_result(passes(got, lua.arg(1)), got, relation, lua.arg(1), "")
 }
 
-/// Tables are equal item by item, at any depth. `assumed` holds the pairs being compared, so that a loop ends.
+/// Compares tables item by item, at any depth. `in_progress` holds the pairs being compared, so that cycles terminate.
 fn deep_equal(got: Value, wanted: Value, in_progress: &mut Vec<[Option<u64>; 2]>) -> bool {
     let pair = [got.stamp(), wanted.stamp()];
     match got.plain_table().zip(wanted.plain_table()) {

@@ -1,4 +1,4 @@
-//! `tiles`, and the methods of a tile layer.
+//! Bindings for `tiles` and the methods of a tile layer.
 
 use std::rc::Rc;
 
@@ -43,7 +43,7 @@ fn not_in_legend(what: String, kinds: &[Tile]) -> NativeError {
     )
 }
 
-/// A shape in shares of a tile, as convex pieces in pixels.
+/// Reads a shape whose points are fractions of a tile, and returns its convex pieces in pixels.
 fn pieces(world: &World, arg: Arg, size: DVec2) -> Result<Vec<Convex>, NativeError> {
     let points = arg.outline(world)?;
     if let Some(outside) = points.iter().find(|point| point.clamp(DVec2::ZERO, DVec2::ONE) != **point) {
@@ -184,7 +184,7 @@ fn set(host: &mut Host, lua: &Lua) -> NativeResult {
         .transpose()?;
     let count = tiles.count;
     let entity = &mut host.world.entities[id];
-    let tiles = entity.extras.edit().tiles.as_mut().expect("it is a tile layer");
+    let tiles = entity.extras.edit().tiles.as_mut().expect("the entity is a tile layer");
     let solidity = |tiles: &Tiles| {
         tiles.get(cell).filter(|tile| !tile.blank).map(|tile| (tile.solid, tile.shapes.clone()))
     };

@@ -1,4 +1,4 @@
-//! `tween` and `ease`.
+//! Bindings for `tween` and `ease`.
 
 use std::rc::Rc;
 
@@ -54,7 +54,7 @@ pub fn ease(host: &mut Host, arg: Arg) -> Result<Ease, NativeError> {
     Ok(Ease::Sampled(Rc::new((0..=Ease::STEPS).map(sample).collect::<Result<_, _>>()?)))
 }
 
-/// A field of the script's own, whose present value says what kind of thing it is.
+/// Builds the channel for a field that is not built in. The field's current value decides the format.
 fn custom_field_channel(host: &mut Host, target: Value, key: Value, to: Arg) -> Result<Channel, NativeError> {
     let lua = target.lua;
     let now = host.push_bundled(lua, "get");
@@ -142,7 +142,7 @@ fn tween(host: &mut Host, lua: &Lua) -> NativeResult {
         Handle::push_ended(lua, Reason::Removed);
         return return_one(lua.last());
     }
-    // It would otherwise slow itself, and never get to a stop.
+    // A tween of `game.speed` ignores that speed. Otherwise the tween would slow itself down and never reach zero.
     let is_game_speed = || lua.push_globals().get("game").same_as(target) && !values.get("speed").is_nil();
     let unpausable = entity.map_or_else(
         || host.scheduler.is_unpausable(&host.world) || is_game_speed(),

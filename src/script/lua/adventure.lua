@@ -5,7 +5,7 @@ local ipairs, insert, remove = ipairs, table.insert, table.remove
 
 local adventure = {}
 
----The items picked up in this scene, which wait out of the way until they are dropped.
+---The fields of each item picked up in this scene, kept until the item is dropped.
 ---@type table<string, table<string, any>>
 local carried = {}
 
@@ -85,7 +85,7 @@ function adventure.pick_up(who, item)
   end)
 end
 
----Its result is the item, as it was when it was picked up in this scene, or else a plain entity of that name.
+---The action's result is the item as it was when it was picked up in this scene, or else a plain entity of that name.
 ---@param who any
 ---@param name string
 ---@param point? any where to walk first

@@ -42,7 +42,7 @@ end
 ---@type table<string, string|integer>
 local tuning = { mode = "incremental", setpause = 200, setstepmul = 100 }
 
----Returns the setting as it was. None has any effect.
+---Stores a collector setting and returns its previous value. The settings have no effect.
 ---@param option string
 ---@param number integer
 ---@return string|integer
@@ -70,7 +70,7 @@ local function ascending(a, b)
   error(("attempt to compare %s with %s"):format(kind, type(b)), 3)
 end
 
----A merge sort. Lua's own picks pivots by the clock, which would show in the order of equal items.
+---A merge sort. Lua's own sort picks pivots by the clock, which would show in the order of equal items.
 ---@param list any[]
 ---@param before? fun(a: any, b: any): boolean
 function globals.table.sort(list, before)

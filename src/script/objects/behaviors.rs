@@ -1,7 +1,7 @@
-//! Running a behavior on an entity: its states and handlers.
+//! Runs a behavior's states and handlers on an entity.
 //!
-//! A behavior is a handle that holds its checked definition. An edit changes the definition in the
-//! handle, so it reaches every entity and every local that has one.
+//! A behavior is a handle that holds its checked definition. An edit changes the definition inside the handle, so the
+//! edit reaches every entity and every local that has the handle.
 
 use std::rc::Rc;
 
@@ -17,12 +17,12 @@ use crate::script::work::{Activity, Callback, Role};
 use crate::script::{Host, scheduler};
 use crate::world::{EntityId, World};
 
-/// What a change of state that takes no time counts for against `TaskContext::spins_out`.
+/// The wake cost of a change of state that takes no time. See `TaskContext::add_wake_cost`.
 const STATE_CHANGE_WAKE_COST: u32 = 200;
 
 #[derive(Clone, Copy)]
 pub struct Behavior {
-    /// Seeds the random streams of the unnamed entities that have it.
+    /// Seeds the random streams of the unnamed entities that have this behavior.
     pub identity: u64,
 }
 
@@ -35,7 +35,7 @@ impl Plain for Behavior {
     const HAS_USER_VALUE: bool = true;
 }
 
-/// Pushes a part of a behavior's definition.
+/// Pushes a field of a behavior's definition.
 pub fn definition_field<'a>(behavior: Value<'a>, name: &str) -> Value<'a> {
     behavior.user_value().table().map_or_else(|| behavior.lua.push_nil(), |definition| definition.get(name))
 }
@@ -74,7 +74,8 @@ fn context_of(scheduler: &Scheduler, id: EntityId) -> TaskContext {
     TaskContext { entity: Some(id), wake_cost: scheduler.context().wake_cost, ..TaskContext::default() }
 }
 
-/// Ends an entity's behavior and starts another, if one is given. Its defaults have been set.
+/// Ends an entity's behavior, and starts `behavior` if one is given. The caller has already set the new behavior's
+/// defaults.
 pub fn attach(host: &mut Host, lua: &Lua, id: EntityId, behavior: Option<Value>) -> Result<(), NativeError> {
     if let Some(old) = host.objects.entities.record(id).and_then(|record| record.runner.take()) {
         host.objects.updaters.remove(id);
@@ -85,7 +86,7 @@ pub fn attach(host: &mut Host, lua: &Lua, id: EntityId, behavior: Option<Value>)
     host.world.random.stream_as(&mut host.world.entities, id, &identity.to_le_bytes());
     let owner = host.objects.entities.scope_of(&mut host.scheduler, id)?;
     let scope = host.scheduler.start(Some(owner), Work::Scope)?;
-    // A `state` that it was given before it had a behavior is the one to begin in.
+    // If the entity was given a `state` before it had a behavior, it begins in that state.
     let table = host.objects.entities.push(lua, id).table().expect("a living entity has its table");
     let first = table.get("state").non_nil().unwrap_or_else(|| definition_field(behavior, "initial"));
     let first = first.named("state").optional(|name| check_state(behavior, &name.text()?))?;
@@ -98,7 +99,7 @@ pub fn attach(host: &mut Host, lua: &Lua, id: EntityId, behavior: Option<Value>)
         state_scope: None,
         update: None,
     };
-    host.objects.entities.record(id).expect("it is alive").runner = Some(Box::new(new));
+    host.objects.entities.record(id).expect("a living entity has a record").runner = Some(Box::new(new));
     bind_handlers(host, lua, id)?;
     if definition_field(behavior, "start").is_function() {
         table.0.push();
@@ -115,7 +116,7 @@ pub fn attach(host: &mut Host, lua: &Lua, id: EntityId, behavior: Option<Value>)
     }
 }
 
-/// Takes up the handlers and the `update` of the definition as it is now.
+/// Registers the handlers and the `update` from the behavior's current definition, replacing any earlier versions.
 pub fn bind_handlers(host: &mut Host, lua: &Lua, id: EntityId) -> Result<(), NativeError> {
     let update = push_definition_field(&host.world, &mut host.objects.entities, lua, id, "update").non_nil();
     let on = push_definition_field(&host.world, &mut host.objects.entities, lua, id, "on").table();
@@ -180,7 +181,7 @@ pub fn leave_state(host: &mut Host, lua: &Lua, id: EntityId) {
     }
 }
 
-/// Begins a new visit to the entity's state: now, or once the running code has given way.
+/// Restarts the entity's state in a new scope. With `later`, the state starts once the running code has yielded.
 pub fn restart_state(host: &mut Host, lua: &Lua, id: EntityId, later: bool) -> Result<(), NativeError> {
     leave_state(host, lua, id);
     let context = context_of(&host.scheduler, id);
@@ -255,7 +256,8 @@ pub fn run_state(
         host.scheduler.schedule_callback(Callback::EnterState(id, state_scope), state_scope, context, true);
         return Ok(());
     }
-    // Running again is not leaving: its move, tweens and speech go on. All else ends, or it would pile up.
+    // Repeating a state does not leave it, so its move, tweens and speech continue. Its other actions end, or they
+    // would pile up.
     let piles_up = |owned: &ActionId| host.scheduler.activity(*owned).is_none_or(Activity::is_open_ended);
     let leftovers: Vec<ActionId> = host.scheduler.actions().owned_by(state_scope).filter(piles_up).collect();
     for owned in leftovers {
@@ -293,7 +295,7 @@ pub fn state_returned(
     else {
         return;
     };
-    // `return self:move_to(…):wait()` returns a flag, which names no state.
+    // `return self:move_to(…):wait()` returns a boolean, which names no state.
     if next.is_nil() || next.flag().is_some() {
         return match instant {
             true => host.scheduler.schedule_callback(
@@ -336,7 +338,7 @@ pub fn state_returned(
     }
 }
 
-/// A function that has returned has no line any more, so the name that it returned is looked for in its text.
+/// A function that has returned has no current line, so this searches its source for the name that it returned.
 fn line_that_returns(assets: &Assets, function: Value, name: &str) -> Option<Site> {
     let (file, first, last) = function.definition()?;
     let text = assets.files.text(&file).ok()?;

@@ -1,4 +1,4 @@
-//! Code from the console: a task that is part of the game, and an expression whose value is wanted as JSON.
+//! Runs code from the console: a command as a task in the game, or an expression whose value is returned as JSON.
 
 use glam::DVec2;
 use serde_json::{Map, Value as Json, json};
@@ -16,12 +16,12 @@ const CHUNK: &str = "=console";
 const MAX_VALUES: usize = 1_000_000;
 const MAX_DEPTH: usize = 100;
 
-/// Takes off the place in the console's own line, which says nothing.
+/// Removes the position `console:1:`, which tells the author nothing.
 fn without_position(text: &str) -> &str {
     text.strip_prefix("console:1: ").unwrap_or(text)
 }
 
-/// Starts a task of the scene. Like a key's handler, it goes on in a paused game.
+/// Starts a command as a task of the scene. Like a key's handler, the task keeps running while the game is paused.
 pub fn run_command(host: &mut Host, lua: &Lua, code: &str) {
     lua.scope(|| {
         let context = TaskContext { from_input: true, ..TaskContext::default() };
@@ -33,7 +33,7 @@ pub fn run_command(host: &mut Host, lua: &Lua, code: &str) {
     });
 }
 
-/// Warns of the error on top of the stack.
+/// Reports the error on top of the stack as a warning.
 pub fn command_failed(host: &mut Host, lua: &Lua, site: Option<Site>) {
     let problem = host.problem(without_position(&errors::text_of(lua.last())), site);
     let message = format!("code from the console stopped: {}", problem.message);
@@ -45,7 +45,7 @@ pub fn take_failed_command(host: &mut Host) -> Option<Problem> {
     host.objects.failed_command.take()
 }
 
-/// The value of an expression. It may change anything, so it is for a copy.
+/// Evaluates an expression. The expression may change anything, so call this only on a copy of the game.
 pub fn evaluate(host: &mut Host, lua: &Lua, expression: &str) -> Result<Json, Problem> {
     host.exit = None;
     lua.end_halt();
@@ -71,7 +71,7 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// What JSON has no form for is described in a string.
+    /// A value that JSON cannot represent is described in a string.
     fn json(&mut self, value: Value) -> Result<Json, Problem> {
         self.values += 1;
         if self.values > MAX_VALUES || self.open.len() > MAX_DEPTH {
@@ -92,7 +92,8 @@ impl Writer<'_> {
         Ok(plain.unwrap_or_else(|| if value.is_nil() { Json::Null } else { describe(value).into() }))
     }
 
-    /// A list, or else an object. An entity has the fields that the inspector shows, and inside a table only its name and place.
+    /// Writes a table as an array if it is a list, and otherwise as an object. An entity shows the same fields as in
+    /// the inspector, or only its name and position if it is nested in a table.
     fn table(&mut self, table: Table) -> Result<Json, Problem> {
         let lua = table.0.lua;
         let mut fields = Map::new();

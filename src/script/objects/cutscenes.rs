@@ -1,4 +1,4 @@
-//! Playing a cutscene: resting its actors, and giving everything back when it ends.
+//! Plays a cutscene: suspends its actors' behaviors, and restores the actors and the camera when the cutscene ends.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
@@ -12,7 +12,7 @@ use crate::script::work::Role;
 use crate::script::{Host, Journal, scheduler};
 use crate::world::{ActiveCutscene, CutsceneOptions, EntityId, Tracking, body};
 
-/// A handle that holds the function. A reload puts the new one into the old handle.
+/// A handle whose user value is the cutscene's function. A reload puts the new function into the old handle.
 #[derive(Clone, Copy)]
 pub struct Cutscene(pub CutsceneOptions);
 
@@ -27,16 +27,16 @@ impl Plain for Cutscene {
 
 #[derive(Clone)]
 struct Playing {
-    /// Its place in `playbacks`.
+    /// The index in `playbacks`.
     playback: usize,
     actors: Vec<EntityId>,
     tracking: Option<Tracking>,
 }
 
-/// One playing of a cutscene in this scene.
+/// One playback of a cutscene in this scene.
 #[derive(Clone)]
 pub struct Playback {
-    /// The file that returns it, if one does.
+    /// The module file that returns the cutscene, if there is one.
     pub file: Option<String>,
     pub began: u64,
     pub is_inside_another: bool,
@@ -46,7 +46,7 @@ pub struct Playback {
 #[derive(Clone, Default)]
 pub struct Cutscenes {
     pub playbacks: Vec<Playback>,
-    /// Those that are playing, by their tasks.
+    /// The cutscenes that are playing, by task.
     playing: BTreeMap<ActionId, Playing>,
 }
 
@@ -56,7 +56,7 @@ impl Cutscenes {
     }
 }
 
-/// Plays the cutscene that is the first argument, with the others, and pushes its handle.
+/// Plays the cutscene in the first argument with the remaining arguments, and pushes its handle.
 pub fn play(host: &mut Host, lua: &Lua, Cutscene(options): Cutscene) -> Result<(), NativeError> {
     let count = lua.top();
     let mut actors: Vec<EntityId> = (2..=count).filter_map(|index| lua.arg(index).entity()).collect();

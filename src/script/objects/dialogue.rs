@@ -14,20 +14,20 @@ use crate::script::values::errors::NativeError;
 use crate::script::work::Activity;
 use crate::world::{Choice, ChoiceOption, CueId, CueKind, Line, LocalizedText, Style, World};
 
-/// So many of the texts that scripts have translated themselves are known by their sources.
+/// How many results of `dialogue.translate` are remembered together with their source text.
 const MAX_CACHED_TRANSLATIONS: usize = 256;
 
 #[derive(Clone, Default)]
 pub struct Dialogue {
     pub style: Rc<Style>,
-    /// That of the language, once it has been looked for.
+    /// The current language's catalog. The outer `None` means that it has not been looked up yet.
     catalog: Option<Option<Rc<Catalog>>>,
     translated: VecDeque<LocalizedText>,
-    /// The results of choices whose time runs out.
+    /// The result that each choice gives if its time runs out.
     defaults: BTreeMap<CueId, Outcome>,
 }
 
-/// Puts a value in place of each `{name}` that has one. What is put in is not looked at again.
+/// Replaces each `{name}` that has an entry in `values`. Inserted text is not scanned again.
 fn fill_placeholders(text: &str, values: &BTreeMap<String, Rc<str>>) -> String {
     let mut parts = text.split('{');
     let mut filled = parts.next().unwrap_or_default().to_owned();
@@ -90,14 +90,14 @@ impl Dialogue {
         Ok(text)
     }
 
-    /// What a cue that has ended gives.
+    /// Returns the outcome of a cue that has ended. A choice that timed out gets its default.
     pub fn final_outcome(&mut self, cue: CueId, outcome: Outcome) -> Outcome {
         let default = self.defaults.remove(&cue);
         default.filter(|_| outcome.reason == Reason::Done && outcome.values.is_empty()).unwrap_or(outcome)
     }
 }
 
-/// What is on screen changes with it.
+/// Sets the language, and translates the lines and choices that are on screen.
 pub fn set_language(host: &mut Host, lua: &Lua, language: Option<String>) -> Result<(), Problem> {
     let catalog = language.as_ref().map(|it| host.assets.catalog(it)).transpose()?.flatten();
     if let Some(name) = language.as_ref().filter(|name| catalog.is_none() && !name.starts_with("en")) {
@@ -134,7 +134,7 @@ pub fn set_language(host: &mut Host, lua: &Lua, language: Option<String>) -> Res
     Ok(())
 }
 
-/// Pushes its handle. With no `seconds`, it stays for as long as it takes to read.
+/// Starts a line and pushes its handle. Without `seconds`, the line stays for as long as it takes to read.
 pub fn start_line(
     host: &mut Host,
     lua: &Lua,
@@ -161,7 +161,7 @@ pub fn start_line(
     action.map_or(Ok(()), |action| drawings::start_drawing(host, lua, action, options))
 }
 
-/// Pushes its handle. Its result is `default` if its seconds run out.
+/// Starts a choice and pushes its handle. The result is `default` if the time runs out.
 pub fn start_choice(
     host: &mut Host,
     lua: &Lua,
@@ -200,7 +200,7 @@ pub fn start_choice(
     }
     let owner = host.scheduler.owner();
     let unanswered = Outcome::just(default);
-    // It is not over before its result is known.
+    // The duration is never zero, so the choice cannot end before its default has been stored.
     let action = moves::start_cue(
         host,
         lua,

@@ -1,4 +1,5 @@
-//! Lines and choices that the game draws itself: a task for each, a table that tells it what to show, and what it spawns.
+//! Lines and choices that the game draws itself. Each gets a task, a table that says what to show, and a list of the
+//! entities that the task spawns.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
@@ -17,7 +18,7 @@ use crate::world::{Cue, CueId, CueKind, EntityId, World};
 #[derive(Clone)]
 struct Drawing {
     cue: CueId,
-    /// Owns its task, and all that this starts.
+    /// Owns the drawing's task and everything that the task starts.
     scope: ActionId,
     table: Ref,
     /// The texts that the table was last given.
@@ -29,7 +30,7 @@ struct Drawing {
 pub struct Drawings {
     pub line: Option<Ref>,
     pub choice: Option<Ref>,
-    /// By the numbers that their tasks carry.
+    /// Keyed by the number that each drawing's tasks carry in `PartOf::drawing`.
     all: BTreeMap<NonZeroU32, Drawing>,
     numbers: BTreeMap<CueId, NonZeroU32>,
     started: u32,
@@ -50,7 +51,7 @@ impl Drawings {
         [&mut self.line, &mut self.choice]
     }
 
-    /// Brings each table up to date.
+    /// Brings each drawing's table up to date.
     pub fn refresh_all(&mut self, world: &World, lua: &Lua) {
         if !self.all.is_empty() {
             for number in Vec::from_iter(self.all.keys().copied()) {
@@ -65,7 +66,7 @@ impl Drawings {
         };
         let Some(cue) = world.cues.get(*cue) else { return };
         lua.scope(|| {
-            let table = lua.push_ref(table).table().expect("it is made a table");
+            let table = lua.push_ref(table).table().expect("a drawing has a table");
             match &cue.kind {
                 CueKind::Speech(line) => {
                     if texts.first() != Some(&line.content.text) {
@@ -99,7 +100,7 @@ impl Drawings {
         });
     }
 
-    /// The cue that a table tells of, while that lasts.
+    /// Returns the cue that a drawing's table describes, unless the cue has ended.
     pub fn cue_of_table<'a>(&self, world: &'a mut World, table: Value) -> Option<&'a mut Cue> {
         let has_table =
             |drawing: &&Drawing| table.lua.scope(|| table.lua.push_ref(&drawing.table).same_as(table));
@@ -120,7 +121,8 @@ impl Drawings {
     }
 }
 
-/// Starts the game's task for a line or a choice that has appeared, if it has one. `options` are a line's.
+/// Starts the game's drawing task for a new line or choice, if the game has a function for it. `options` is used only
+/// for a line.
 pub fn start_drawing(
     host: &mut Host,
     lua: &Lua,
@@ -150,7 +152,8 @@ pub fn start_drawing(
     })
 }
 
-/// Pushes the game's function for a cue and a table for that. Returns the table, and whether the cue goes on in a pause.
+/// Pushes the game's draw function for a cue, and a new table as its argument. Returns the table, and whether the cue
+/// continues during a pause.
 fn push_call<'a>(host: &Host, lua: &'a Lua, id: CueId, options: Value) -> Option<(Table<'a>, bool)> {
     let cue = host.world.cues.get(id)?;
     let Drawings { line, choice, .. } = &host.objects.drawings;

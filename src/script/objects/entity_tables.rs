@@ -1,4 +1,4 @@
-//! What Lua adds to an entity: its table, and the actions that end when it is removed.
+//! The Lua side of each entity: its table, its behavior, and the actions that end when the entity is removed.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -15,12 +15,12 @@ use crate::world::{EntityId, World};
 #[derive(Clone)]
 pub struct EntityRecord {
     id: EntityId,
-    /// Once it is removed, this is kept only until the "leave" events that name it have been sent.
+    /// After the entity is removed, its table is kept only until the "leave" events that name it have been sent.
     pub table: Ref,
-    /// The task that spawned it.
+    /// The task that spawned the entity.
     spawner: Option<ActionId>,
     pub runner: Option<Box<BehaviorRunner>>,
-    /// How many cutscenes it rests for.
+    /// How many playing cutscenes have the entity as an actor. Its state and `update` do not run unless this is 0.
     pub cutscene_count: u32,
     pub last_move: Option<Box<LastMove>>,
     pub(super) extras: Option<Box<Extras>>,
@@ -30,27 +30,27 @@ pub struct EntityRecord {
 #[derive(Clone)]
 pub struct BehaviorRunner {
     pub behavior: Ref,
-    /// Owns all that the behavior starts.
+    /// Owns everything that the behavior starts.
     pub scope: ActionId,
-    /// Owns its handlers.
+    /// Owns the behavior's handlers.
     pub handlers: Option<ActionId>,
     pub state: Option<Rc<str>>,
-    /// Owns all that this visit to the state starts.
+    /// Owns everything that the current state starts. Each entry into a state creates a new scope.
     pub state_scope: Option<ActionId>,
     pub update: Option<Ref>,
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Extras {
-    /// Owns its behavior and its handlers' calls.
+    /// Owns the entity's behavior and the calls of its handlers.
     pub scope: Option<ActionId>,
-    /// The sleep at whose end it is removed.
+    /// The sleep that removes the entity when it ends.
     pub lifetime: Option<ActionId>,
-    /// Actions that cannot go on without it. Some may have ended.
+    /// The actions that end when the entity is removed. Some may have ended already.
     pub dependent_actions: Vec<ActionId>,
-    /// What its tiles, its past and its waypoints take up.
+    /// The memory that the entity's tiles, position history and waypoints take up.
     charges: Vec<(&'static str, Charge)>,
-    /// The very values that its rail and its motion were set to.
+    /// The exact Lua values that the fields `rail` and `motion` were set to.
     field_values: Vec<(&'static str, Ref)>,
 }
 
@@ -74,7 +74,7 @@ impl EntityTables {
         self.records.size() + self.records.iter().flatten().map(EntityRecord::boxed_size).sum::<usize>()
     }
 
-    /// Who owns what the running code starts on an entity.
+    /// Returns the owner for an action that the running code starts on an entity.
     pub fn owner_on(&mut self, scheduler: &mut Scheduler, id: EntityId) -> Option<ActionId> {
         let spawner = self.spawner_of(id);
         if spawner.is_some() && spawner == scheduler.frames().last()?.action {
@@ -105,13 +105,13 @@ impl EntityTables {
         self.records.get(id.slot())?.as_ref()?.runner.as_deref()
     }
 
-    /// An entity's table, unless it is long gone.
+    /// Returns an entity's table, unless the entity has been released.
     #[inline]
     pub fn table_of(&mut self, id: EntityId) -> Option<&Ref> {
         Some(&self.record(id)?.table)
     }
 
-    /// Keeps the value that a field was set to, so that reading the field gives the same one back.
+    /// Stores the value that a field was set to, so that reading the field returns the same Lua value.
     pub fn store_field_value(&mut self, id: EntityId, field: &'static str, value: Option<Value>) {
         if let Some(record) = self.record(id).filter(|record| value.is_some() || record.extras.is_some()) {
             let field_values = &mut record.extras.get_or_insert_default().field_values;
@@ -143,7 +143,7 @@ impl EntityTables {
         table
     }
 
-    /// Pushes an entity, or nil if it is long gone.
+    /// Pushes an entity's table, or nil if the entity has been released.
     #[inline]
     pub fn push<'a>(&self, lua: &'a Lua, id: EntityId) -> Value<'a> {
         let record = self.records.get(id.slot()).and_then(Option::as_ref).filter(|record| record.id == id);
@@ -161,7 +161,7 @@ impl EntityTables {
         Ok(scope)
     }
 
-    /// Counts what one part of an entity holds toward the scripts' memory, in place of what that part held before.
+    /// Counts one part of an entity toward the scripts' memory limit, replacing that part's earlier charge.
     pub fn charge(
         &mut self,
         lua: &Lua,
@@ -180,7 +180,7 @@ impl EntityTables {
         Ok(())
     }
 
-    /// Makes an action end, as "removed", when this entity is.
+    /// Makes an action end with the reason "removed" when this entity is removed.
     pub fn end_on_removal(&mut self, scheduler: &Scheduler, action: ActionId, id: EntityId) {
         if let Some(EntityRecord { extras, .. }) = self.records.get_mut(id.slot()).and_then(Option::as_mut) {
             let dependent_actions = &mut extras.get_or_insert_default().dependent_actions;
@@ -192,7 +192,7 @@ impl EntityTables {
         }
     }
 
-    /// Follows the lines of a file that have moved, in the notes of entities' last moves.
+    /// Updates the line numbers in each entity's last move, after an edit has shifted the lines of a file.
     pub fn move_lines(&mut self, world: &World, file: &str, lines: &BTreeMap<u32, u32>) {
         for entity in world.entities.living() {
             let site = self.record(entity.id).and_then(|record| record.last_move.as_mut()?.site.as_mut());

@@ -1,4 +1,4 @@
-//! Handlers and `event`s, and sending to them from scripts, the player and the world.
+//! Registers event listeners, and sends events to them from scripts, the player and the world.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -89,7 +89,7 @@ pub fn emit(
     outcome
 }
 
-/// `values` are places on the stack.
+/// `values` is a range of stack indices.
 fn notify_listener(
     host: &mut Host,
     lua: &Lua,

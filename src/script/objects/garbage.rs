@@ -1,27 +1,28 @@
-//! When garbage is collected, as far as scripts can tell. It goes by ticks and by what they hold, and by nothing else.
+//! Garbage collection as scripts observe it. It depends only on ticks and on what scripts hold.
 
 use crate::lua::{HeapCount, Lua};
 use crate::script::Host;
 use crate::world::World;
 
-/// Bytes of garbage that may gather in any game, and for each entity, whose table a collection must read.
+/// The bytes of garbage that may accumulate between cycles in any game.
 const GARBAGE_ALLOWANCE: usize = 256 << 10;
 /// The extra bytes of garbage that are allowed for each entity, because a collection must read every entity's table.
 const GARBAGE_PER_ENTITY: usize = 64;
-/// The objects and keys that full collections may read for each tick, on average: some microseconds of work.
+/// The objects and keys that full collections may read per tick, on average. That is a few microseconds of work.
 const ELEMENTS_PER_TICK: u64 = 200;
-/// Those that scripts may have read at once, by asking for the count or for a step.
+/// How many objects and keys scripts may make the collector read in a burst, by asking for a count or a step.
 const MAX_DEBT: u64 = 2_000_000;
-/// What the libraries count for.
+/// A fixed amount that stands in for the libraries.
 const BASE: HeapCount = HeapCount { elements: 1000, bytes: 64 << 10 };
 
 #[derive(Clone, Default)]
 pub struct Garbage {
-    /// What Retake's own objects came to before any script ran. It is left out, so that a new function changes no count.
+    /// The count of Retake's own objects before any script ran. It is subtracted, so that adding an API function
+    /// changes no count.
     baseline: HeapCount,
     /// What the last full collection found.
     last: HeapCount,
-    /// The parts that have been read for scripts, less those that ticks have paid for.
+    /// The objects and keys that have been read for scripts, less `ELEMENTS_PER_TICK` for each tick since.
     debt: u64,
     /// The tick in which weak tables are next cleared, once there are any.
     next_clearing: Option<u64>,
@@ -42,7 +43,7 @@ impl Garbage {
         self.next_clearing.get_or_insert(world.time.tick + world.time.rate as u64);
     }
 
-    /// The bytes that scripts can reach. If they ask too often, it is the last answer again.
+    /// Returns the bytes that scripts can reach. If scripts ask too often, the previous result is returned.
     pub fn count_memory(&mut self, lua: &Lua) -> u64 {
         if self.debt < MAX_DEBT {
             self.store_count(lua.count_heap());
@@ -51,7 +52,7 @@ impl Garbage {
         self.last.bytes
     }
 
-    /// Stops or restarts the clearing of weak tables, if that is asked for. Returns whether it runs.
+    /// Stops or restarts the clearing of weak tables, unless `runs` is `None`. Returns whether clearing is enabled.
     pub fn run_collector(&mut self, runs: Option<bool>) -> bool {
         self.is_stopped = runs.map_or(self.is_stopped, |runs| !runs);
         !self.is_stopped
@@ -62,7 +63,7 @@ pub fn pace_collector(world: &World, lua: &Lua) {
     lua.allow_garbage(GARBAGE_ALLOWANCE + GARBAGE_PER_ENTITY * world.entities.count());
 }
 
-/// Does what is due as a tick begins.
+/// Pays off some debt, and clears weak tables if that is due.
 pub fn begin_tick(host: &mut Host, lua: &Lua) {
     pace_collector(&host.world, lua);
     let garbage = &mut host.objects.garbage;
@@ -72,11 +73,13 @@ pub fn begin_tick(host: &mut Host, lua: &Lua) {
     }
 }
 
-/// Clears weak tables now, and again in a second, or later if that would be a large share of the work.
+/// Clears weak tables, and schedules the next clearing for a second later. A large heap waits longer, to bound the cost
+/// per tick.
 pub fn collect_garbage(host: &mut Host, lua: &Lua) {
-    // A traversal that was left unfinished holds its table's keys, and can sort them again.
+    // An unfinished traversal keeps its table's keys alive. It is dropped here, and sorts the keys again if it
+    // continues.
     lua.scope(|| {
-        let traversals = host.push_bundled(lua, "traversals").table().expect("the sandbox made it");
+        let traversals = host.push_bundled(lua, "traversals").table().expect("the sandbox made this table");
         traversals.for_each(|table, _| traversals.set_at(table, lua.push_nil()));
     });
     host.objects.garbage.store_count(lua.clear_weak_tables());

@@ -1,4 +1,4 @@
-//! Looking into a running scene: an entity's fields and tasks, and the hash of all that Lua holds.
+//! Inspects a running scene: an entity's fields and tasks, and the hash of everything that Lua holds.
 
 use glam::DVec2;
 
@@ -14,18 +14,18 @@ use crate::world::{EntityId, World, WorldHasher, hash};
 
 /// How many values of an entity's own fields, or of `game.state`, go into the hash.
 const MAX_HASHED_VALUES: u32 = 20_000;
-/// The same for `game.state`, when an edit is compared.
+/// The higher limit for `game.state`, used when the worlds before and after an edit are compared.
 const MAX_COMPARED_VALUES: u32 = 2_000_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Inspection {
     pub fields: Vec<(String, String)>,
     pub state: Option<String>,
-    /// The one that runs, or else the last.
+    /// The running move, or else the most recent move.
     pub last_move: Option<LastMove>,
-    /// Those that are its own or wait on it.
+    /// The tasks that belong to the entity or wait on it.
     pub tasks: Vec<Waiter>,
-    /// Those for which it rests.
+    /// The playing cutscenes in which the entity is an actor.
     pub cutscenes: Vec<Waiter>,
 }
 
@@ -56,7 +56,7 @@ pub fn own_value(
     lua.scope(|| tables.push(lua, id).table().and_then(read)).unwrap_or(services::Value::Nil)
 }
 
-/// An entity's chief built-in fields and all its own, in words.
+/// Returns an entity's main built-in fields and all its own fields, as text.
 pub fn field_texts(host: &Host, lua: &Lua, id: EntityId) -> Vec<(String, String)> {
     let to_text = |value: Value| match (value.number(), value.plain::<DVec2>()) {
         (Some(number), _) => Some(format!("{}", (number * 1000.0).round() / 1000.0 + 0.0)),
@@ -109,7 +109,7 @@ pub fn state_hash(host: &Host, lua: &Lua) -> u64 {
     hash.finish()
 }
 
-/// The world's hash, with as much of `game.state` as a game can save.
+/// Hashes the world together with as much of `game.state` as a game can save.
 pub fn full_hash(host: &Host, lua: &Lua) -> u64 {
     let mut hasher = WorldHasher::default();
     hasher.integer(hash(host, lua));
@@ -117,7 +117,7 @@ pub fn full_hash(host: &Host, lua: &Lua) -> u64 {
     hasher.finish()
 }
 
-/// Each value in `game.state` in words, after the keys that lead to it: `.inventory[2]`.
+/// Returns each value in `game.state` as text, with its key path, such as `.inventory[2]`.
 pub fn state_values(host: &Host, lua: &Lua) -> Vec<(String, String)> {
     fn add(value: Value, path: &str, depth: u32, found: &mut Vec<(String, String)>) {
         let Some(table) =

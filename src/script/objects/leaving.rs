@@ -1,7 +1,8 @@
-//! Leaving a scene, and not leaving it again when a moment is loaded that was saved on the way out.
+//! Leaves a scene, but avoids leaving again after loading a moment that was saved on the way out.
 //!
-//! "Save and quit" saves first. So the code that quits is still to come in the saved moment, and runs after each load.
-//! The tasks that saved are marked, and for a short time their `game.quit` and their return to the title just return.
+//! "Save and quit" saves first. So in the saved moment the code that quits has yet to run, and it would run after every
+//! load. The tasks that saved are therefore marked. For a short time, their `game.quit` and their return to the title
+//! are ignored.
 
 use super::testing;
 use crate::action::{ActionId, Reason};
@@ -13,7 +14,7 @@ use crate::script::work::PartOf;
 use crate::script::{Exit, Host, scheduler};
 use crate::world::{CueKind, Music, World};
 
-/// For so long after a load, not counting the time in which a line waits for the player.
+/// How long exits are ignored after a load. Time in which a line waits for the player does not count.
 const GUARD_SECONDS: f64 = 10.0;
 
 #[derive(Clone)]
@@ -29,20 +30,20 @@ pub struct Leaving {
     /// The slot that was loaded.
     slot: Option<String>,
     guard: Option<Guard>,
-    /// How many exits have just returned. It is part of a moment's hash.
+    /// How many exits have been ignored. This count is part of a moment's hash.
     pub ignored: u64,
-    /// As it was when a moment was last saved.
+    /// The music when a moment was last saved.
     music: Music,
 }
 
 impl Leaving {
-    /// Says that this scene is loading the moment in a slot.
+    /// Records that this scene is loading the moment in `slot`, and starts the guard.
     pub fn expect_leftover_exit(&mut self, world: &World, slot: Option<String>, titles: Vec<String>) {
         let guard = Guard { ticks_left: (GUARD_SECONDS * world.time.rate) as u64, has_had_input: false };
         *self = Leaving { titles, slot, guard: Some(guard), ..Leaving::default() };
     }
 
-    /// Says that the running code saves a moment in this slot.
+    /// Records that the running code saves a moment in this slot.
     pub fn note_moment_saved(&mut self, world: &World, saving: &Saving, slot: &str) {
         self.music = world.persistent.music.clone();
         if saving.replay.is_none() && self.slot.as_deref() == Some(slot) {
@@ -50,7 +51,8 @@ impl Leaving {
         }
     }
 
-    /// Whether a paused game is fading out just after a load. Nothing else happens then, so it need not take real time.
+    /// Whether a paused game is fading out just after a load. Nothing else happens then, so the fade can be
+    /// fast-forwarded.
     pub fn is_repeating_a_fade(&self, world: &World) -> bool {
         let fades_out = |kind: &CueKind| matches!(kind, CueKind::Fade { to, .. } if to.0[3] > 0.0);
         world.time.paused
@@ -59,7 +61,7 @@ impl Leaving {
     }
 }
 
-/// Marks the running tasks and those that wait for them. The tasks that these start get the mark too.
+/// Marks the running tasks and the tasks that wait for them. Tasks started by a marked task inherit the mark.
 pub fn mark_saving_tasks(scheduler: &mut Scheduler) {
     let running = scheduler.frames().iter().filter_map(|frame| frame.action);
     for id in scheduler.actions().with_transitive_waiters(running) {
@@ -81,7 +83,7 @@ pub fn mark_commands_in_progress(scheduler: &mut Scheduler, world: &World) {
     }
 }
 
-/// That of a task, or of the call that a timer will make.
+/// Returns the context of a task, or of the call that a timer will make.
 fn context_of_action(scheduler: &mut Scheduler, id: ActionId) -> Option<&mut TaskContext> {
     match scheduler.work(id)? {
         Work::Task(task) => Some(&mut task.context),
@@ -90,7 +92,8 @@ fn context_of_action(scheduler: &mut Scheduler, id: ActionId) -> Option<&mut Tas
     }
 }
 
-/// Counts the guard's time down. Once the player has acted, a task that may be acting on that loses its mark.
+/// Counts the guard's time down. Once the player has given input, each task that may be reacting to that input loses
+/// its mark.
 #[inline]
 pub fn update_exit_guard(host: &mut Host, has_input: impl FnOnce() -> bool) {
     let Some(guard) = host.objects.leaving.guard.as_mut().filter(|_| host.saving.replay.is_none()) else {
@@ -105,7 +108,7 @@ pub fn update_exit_guard(host: &mut Host, has_input: impl FnOnce() -> bool) {
     }
 }
 
-/// What keeps its mark only waits for something to play out, such as a fade, a line or a timer.
+/// A task keeps its mark only if it is waiting for something to finish, such as a fade, a line or a timer.
 fn unmark_input_driven_tasks(scheduler: &mut Scheduler, world: &World) {
     let is_choosing = world.cues.choice_on_screen(&world.time).is_some();
     let is_input_driven = |id: ActionId, work: &Work| match work {
@@ -123,7 +126,7 @@ fn unmark_input_driven_tasks(scheduler: &mut Scheduler, world: &World) {
     }
 }
 
-/// Whether an exit is only what is left of the "save and quit" that made the loaded moment.
+/// Whether an exit is only the remainder of the "save and quit" that created the loaded moment.
 fn is_leftover(host: &Host, exit: &Exit) -> bool {
     let TaskContext { from_input, part_of: PartOf { save: has_saved, cutscene, .. }, .. } =
         host.scheduler.context();
@@ -131,7 +134,7 @@ fn is_leftover(host: &Host, exit: &Exit) -> bool {
     let is_paused = host.world.time.paused;
     match (&host.saving.replay, exit) {
         (_, Exit::Fault(_)) => false,
-        // The scene went on from here, or the moment could not have been saved later.
+        // The scene must have continued past this exit, or the moment could not have been saved later.
         (Some(replay), _)
             if !replay.is_last_tick(host.world.time.tick)
                 || host.saving.next_call() <= replay.last_call() =>
@@ -170,7 +173,7 @@ fn undo_leaving(host: &mut Host, lua: &Lua) {
     }
 }
 
-/// Ends the scene because a script says so.
+/// Ends the scene at a script's request, unless the exit is left over from a "save and quit".
 pub fn leave(host: &mut Host, lua: &Lua, exit: Exit) {
     if is_leftover(host, &exit) {
         host.objects.leaving.ignored += 1;

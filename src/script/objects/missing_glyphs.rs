@@ -1,4 +1,4 @@
-//! Warning of letters that no font has.
+//! Warns about characters that no font has a glyph for.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -13,12 +13,13 @@ use crate::world::{EntityId, World};
 #[derive(Clone, Default)]
 pub struct MissingGlyphs {
     reported: BTreeSet<char>,
-    /// Labels whose font may yet be set in this tick, each with the line that gave it its text.
+    /// Labels to check at the end of the tick, because their font may still be set. Each has the line that set its
+    /// text.
     unchecked: BTreeMap<EntityId, Option<Site>>,
 }
 
 impl MissingGlyphs {
-    /// Those of a text's letters that no font has, and that no warning has named.
+    /// Returns the characters of `text` that no font has and that have not been reported yet.
     fn missing_chars(&self, assets: &Assets, text: &str, fonts: &[Rc<str>]) -> Vec<char> {
         if text.is_ascii() || fonts.iter().any(|file| assets.files.get(file) == File::UnmeasuredFont) {
             return Vec::new();
@@ -48,7 +49,7 @@ impl MissingGlyphs {
         }
     }
 
-    /// Says that a label's text or font has been set.
+    /// Called when a label's text or font has been set.
     pub fn note_label(&mut self, world: &World, assets: &Assets, lua: &Lua, id: EntityId) {
         let Some((text, label)) = world.entities[id].text() else { return };
         if !self.missing_chars(assets, text, label.fonts()).is_empty() {

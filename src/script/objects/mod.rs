@@ -1,4 +1,5 @@
-//! What scripts have made: entities' tables and fields, behaviors, cutscenes, dialogue, listeners, tweens, modules and tests.
+//! What scripts have made: entities' tables and fields, behaviors, cutscenes, dialogue, listeners, tweens, modules and
+//! tests.
 
 pub mod behaviors;
 pub mod console;
@@ -43,7 +44,7 @@ use crate::world::EntityId;
 #[derive(Clone, Default)]
 pub struct ScriptObjects {
     pub entities: entity_tables::EntityTables,
-    /// Moves that have started since code last yielded, each with the seconds that it has left of this tick.
+    /// The moves that have started since code last yielded, each with the seconds of this tick that remain for it.
     pub new_moves: Vec<(EntityId, ActionId, f64)>,
     pub updaters: updates::Updaters,
     pub identities: seeding::Identities,
@@ -59,7 +60,7 @@ pub struct ScriptObjects {
     pub tests: testing::Tests,
     pub garbage: garbage::Garbage,
     pub warnings: warnings::Warnings,
-    /// The error of the last code from the console that failed.
+    /// The error of the last console command that failed.
     pub failed_command: Option<Problem>,
 }
 

@@ -1,4 +1,4 @@
-//! Running a scene's file, `require`, and the graph of who required whom.
+//! Runs a scene's file, implements `require`, and tracks which files require which.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -12,22 +12,22 @@ use crate::script::work::Role;
 use crate::script::{Exit, Host, scheduler};
 
 const ADVENTURE: (&str, &str) = ("retake.adventure", include_str!("../lua/adventure.lua"));
-/// A game's own module of this name comes first.
+/// A game's own module of this name takes precedence.
 pub const DIALOGUE: &str = "retake.dialogue";
 pub const LIBRARIES: [&str; 9] =
     ["_G", "package", "string", "table", "math", "utf8", "coroutine", "os", "debug"];
 
-/// When functions note that they run, so that an edit knows what has used them.
+/// A module's top level. Functions record these tags as they run, so that a reload knows what has used them.
 pub const IN_MODULE_LOAD: RunTag = RunTag::numbered(1);
 /// The scene's top level, up to its first wait.
 pub const IN_SCENE_SETUP: RunTag = RunTag::numbered(2);
 /// A behavior's `start`, up to its first wait.
 pub const IN_START: RunTag = RunTag::numbered(3);
 
-/// What a file is to a change that reaches it.
+/// The kind of a file, which decides how far a change spreads from it.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum ModuleKind {
-    /// The change goes on up to those that require it.
+    /// A change spreads to the files that require this file.
     #[default]
     Plain,
     Behavior,
@@ -48,26 +48,27 @@ pub struct Module {
     /// None if the file has not run.
     pub chunk: Option<Chunk>,
     pub value: Option<Ref>,
-    /// Those that `package.loaded` has it under.
+    /// The module's keys in `package.loaded`.
     pub names: BTreeSet<String>,
     pub kind: ModuleKind,
     pub required_by: BTreeSet<String>,
-    /// The stamp of the behavior or cutscene that it returns.
+    /// The stamp of the behavior or cutscene that the module returns.
     pub handle: Option<u64>,
-    /// Counts the files that had loaded when it had, so that it comes after those that it requires.
+    /// The order in which the module finished loading. A module comes after the modules that it requires.
     pub order: u64,
 }
 
 #[derive(Clone, Default)]
 pub struct Modules {
-    /// By file. A file that was looked for and missing is here too, since saving it changes what `require` finds.
+    /// Keyed by file. A file that was looked for but missing is here too, because creating it changes what `require`
+    /// finds.
     pub all: BTreeMap<String, Module>,
     loads: u64,
     /// The files being loaded, innermost last.
     loading: Vec<String>,
-    /// Counts what scripts have done to the world, other than start actions.
+    /// Counts the changes that scripts have made to the world, other than starting actions.
     effects: u64,
-    /// How many of all effects files have had as they loaded.
+    /// How many effects and started actions have been attributed to loading files.
     effects_of_loads: u64,
 }
 
@@ -84,18 +85,18 @@ impl Modules {
         self.loading.last().map(String::as_str)
     }
 
-    /// Says that the file being loaded, if there is one, has spawned or started something.
+    /// Counts a change to the world, such as a spawn. It is attributed to the file being loaded, if there is one.
     #[inline]
     pub fn note_effect(&mut self) {
         self.effects += 1;
     }
 
-    /// The file that has a module. Each file that is looked for is tied to those that ask.
+    /// Finds a module's file. Each candidate file that is tried records who required it.
     fn find_module(&mut self, assets: &Assets, lua: &Lua, name: &str) -> Result<Option<String>, NativeError> {
         let is_bundled = name.replace('/', ".") == ADVENTURE.0;
         let candidates =
             if is_bundled { vec![ADVENTURE.0.to_owned()] } else { assets.files.module_files(name)? };
-        // A function that requires as it runs ties its own file to the module, and so does the file being loaded.
+        // Both the file of the function that calls `require` and the file being loaded depend on the module.
         let requirers = [lua.site().map(|site| site.file), self.current().map(str::to_owned)];
         Ok(candidates.into_iter().find(|file| {
             let module = self.all.entry(file.clone()).or_default();
@@ -110,9 +111,9 @@ pub fn has_used(assets: &Assets, modules: &Modules, file: &str) -> bool {
     modules.all.contains_key(file) || assets.affects_simulation(file)
 }
 
-/// Pushes the chunk of a script's text, or gives Lua's error.
+/// Compiles a script's text and pushes the chunk, or returns Lua's error.
 pub fn compile_text<'a>(lua: &'a Lua, file: &str, text: &str) -> Result<Value<'a>, String> {
-    // Like `lua` itself, pass over a `#!` line, and keep its line break.
+    // Like the `lua` command, skip a `#!` line but keep its line break.
     let code = if text.starts_with('#') { text.trim_start_matches(|letter| letter != '\n') } else { text };
     lua.load(&format!("@{file}"), code)
 }
@@ -127,7 +128,8 @@ pub fn compile<'a>(lua: &'a Lua, file: &str, files: &Files) -> Result<Value<'a>,
     })
 }
 
-/// Help for a letter that word processors and web pages put in place of one of Lua's. Lua names only its first byte.
+/// Returns help for a character that word processors and web pages substitute for an ASCII character. Lua's error names
+/// only its first byte.
 fn lookalike(problem: &Problem, text: &str) -> Option<String> {
     const KNOWN: [(&str, &str, &str); 4] = [
         ("“”„‘’‚«»", "a curly quote", "type a straight one, \" or '"),
@@ -162,7 +164,8 @@ pub fn check_module(name: &str, files: &Files) -> Result<(), Problem> {
     if exists { Ok(()) } else { Err(not_found(name, files)) }
 }
 
-/// Leaves a module's result on top of the stack. One that returned nothing gives what it put in `loaded`, or true.
+/// Leaves a module's result on top of the stack. If the module returned nothing, the result is its entry in `loaded`,
+/// or else true.
 fn finalize_result(result: Value, loaded: Table, name: &str) {
     let lua = result.lua;
     if result.is_nil() {
@@ -200,7 +203,7 @@ pub fn push_chunk<'a>(host: &mut Host, lua: &'a Lua, file: &str) -> Result<Value
     let function = compile(lua, file, &host.assets.files)?;
     function.track_runs();
     module.chunk = Some(Chunk { function: function.to_ref(), text: text.clone() });
-    // A metatable may get its mode after it has been set, which nothing would hear of.
+    // A script may set `__mode` after it has set the metatable, and `setmetatable` would not notice that.
     if text.contains("__mode") && may_make_weak_tables(&function.functions()) {
         host.objects.garbage.note_weak_table(&host.world);
     }
@@ -212,7 +215,7 @@ pub fn may_make_weak_tables(functions: &[Function]) -> bool {
 }
 
 fn push_package<'a>(host: &Host, lua: &'a Lua, name: &str) -> Table<'a> {
-    host.push_bundled(lua, name).table().expect("the sandbox made it")
+    host.push_bundled(lua, name).table().expect("the sandbox made this table")
 }
 
 /// Sets what a file returns.
@@ -254,7 +257,7 @@ pub fn require(host: &mut Host, lua: &Lua, name: &str) -> Result<(), NativeError
     }
     let file = file.ok_or_else(|| not_found(name, &host.assets.files))?;
     let module = host.objects.modules.all.entry(file.clone()).or_default();
-    // A name that it had before has been taken out of `package.loaded`, to have it run again.
+    // If the module already had this name, a script has removed it from `package.loaded` to make the module run again.
     let is_new_name = module.names.insert(name.to_owned());
     match module.value.as_ref().filter(|_| is_new_name) {
         Some(value) => loaded.set(name, lua.push_ref(value)),
@@ -301,8 +304,8 @@ fn load(host: &mut Host, lua: &Lua, file: &str, name: &str) -> Result<(), Native
     Ok(())
 }
 
-/// Runs the chunk on top of the stack, and leaves what it returns in its place.
-/// Returns whether it has spawned or started anything itself.
+/// Runs the chunk on top of the stack, and replaces the chunk with its result. Returns whether the chunk itself has
+/// spawned or started anything.
 pub fn run_chunk(host: &mut Host, chunk: Value, file: &str, name: &str) -> Result<bool, NativeError> {
     let lua = chunk.lua;
     lua.push_text(name);

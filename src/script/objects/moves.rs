@@ -1,4 +1,4 @@
-//! Starting a move or a cue on an entity, in place of the one that it has.
+//! Starts a move or a cue on an entity, replacing the entity's current move or cue.
 
 use super::{tool_notes, warnings};
 use crate::action::{ActionId, Reason};
@@ -19,7 +19,7 @@ pub fn end_move(host: &mut Host, lua: &Lua, id: EntityId, reason: Reason) {
     }
 }
 
-/// Replaces an entity's move, and answers with the new one's handle. It ends if `target` is removed.
+/// Replaces an entity's move, and returns the new move's handle to Lua. The move ends if `target` is removed.
 pub fn begin_move(
     host: &mut Host,
     lua: &Lua,
@@ -85,7 +85,7 @@ pub fn begin_move(
     Ok(Reply::Values(1))
 }
 
-/// Gives the moves that have started in the middle of this tick the rest of it.
+/// Advances each move that started in the middle of this tick by the rest of the tick.
 #[inline(always)]
 pub fn advance_new_moves(host: &mut Host, lua: &Lua) {
     while let Some((entity, action, left)) = host.objects.new_moves.pop() {
@@ -134,7 +134,8 @@ pub fn start_cue(
     Ok(action)
 }
 
-/// Starts a cue in place of the one of its kind that the entity, or else the scene, has, and pushes its handle.
+/// Starts a cue on an entity or on the scene, and pushes its handle. A running cue of the same kind there is
+/// interrupted.
 pub fn cue_on(
     host: &mut Host,
     lua: &Lua,

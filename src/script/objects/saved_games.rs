@@ -12,7 +12,8 @@ use crate::script::{Exit, Host, scheduler};
 use crate::take::{Load, Loaded, Moment, Plan, Progress, Save, Scene};
 use crate::world::{RULES, Setting, World};
 
-/// The settings, every script, and the other files that this scene has asked for, as the scene began with them.
+/// Returns the settings, every script, and the other files that this scene has requested, as they were when the scene
+/// began.
 fn files_of_moment(assets: &Assets, saving: &Saving, modules: &Modules) -> Changes {
     let files = &assets.files;
     let is_script = |name: &str| {
@@ -35,7 +36,7 @@ fn hash_of_moment(host: &Host, lua: &Lua) -> u64 {
     lua.without_timeout(|| inspect::hash(host, lua)).wrapping_add(host.objects.leaving.ignored)
 }
 
-/// A plain save in a scene that today's game lacks can only be loaded with that scene's files.
+/// Builds a moment that has only files. A plain save needs them if the current game no longer has its scene.
 fn moment_of_files_alone(assets: &Assets, saving: &Saving, modules: &Modules) -> Moment {
     let scene = Scene { start: saving.start().clone(), events: Vec::new(), ticks: 0 };
     Moment {
@@ -47,12 +48,12 @@ fn moment_of_files_alone(assets: &Assets, saving: &Saving, modules: &Modules) ->
     }
 }
 
-/// Notes what a call that saves means to the moment that is being replayed.
+/// Handles a save call during the replay of a moment, and records whether the replay has arrived at the saved call.
 fn note_save_in_replay(host: &mut Host, state: Value, is_moment: bool) {
     let Some(replay) = &host.saving.replay else { return };
     let is_last_tick = replay.is_last_tick(host.world.time.tick);
     let arrival = (is_moment && host.saving.next_call() == replay.last_call()).then(|| {
-        // A saved game of version 1 has a copy for each place of a shared table.
+        // A saved game of version 1 stores a separate copy for each reference to a shared table.
         let has_saved_state = [SharedTables::Keep, SharedTables::Duplicate].into_iter().any(|shared| {
             data::tokens_of(state, shared).is_ok_and(|tokens| is_same_state(tokens, &replay.saved_state))
         });
@@ -66,7 +67,7 @@ fn note_save_in_replay(host: &mut Host, state: Value, is_moment: bool) {
     }
 }
 
-/// The outer error is the author's, and the inner one is for the player.
+/// The outer error is a mistake in the script. The inner error is a message for the player.
 pub fn save_game(
     host: &mut Host,
     slot: &str,
@@ -93,7 +94,7 @@ pub fn save_game(
     Ok(state.lua.without_timeout(|| host.saving.save(slot, progress, moment, &host.services.store)))
 }
 
-/// In a moment's past, and in its last tick, it just returns.
+/// Loads a slot. The scene does not leave while a moment is being replayed, including the moment's last tick.
 pub fn load_game(host: &mut Host, lua: &Lua, slot: &str) -> Result<(), Rc<str>> {
     let found = host.saving.load(slot, &host.assets.files)?;
     if let Some((slot, save)) = found.filter(|_| host.saving.replay.is_none()) {
@@ -113,7 +114,7 @@ pub fn player_settings(world: &World) -> [Setting; 4] {
     ]
 }
 
-/// Puts one of the player's settings into effect. Only a language can fail, when its file is broken.
+/// Applies one of the player's settings. Only setting a language can fail, if the language's file is broken.
 pub fn apply_setting(host: &mut Host, lua: &Lua, setting: Setting) -> Result<(), Problem> {
     match setting {
         Setting::Language(language) => dialogue::set_language(host, lua, language)?,
@@ -124,8 +125,8 @@ pub fn apply_setting(host: &mut Host, lua: &Lua, setting: Setting) -> Result<(),
     Ok(())
 }
 
-/// The same, and keeps it for the next launch. A tween is an effect and not a choice, so its values are not kept:
-/// music that is faded out on the way to quitting would stay silent for good.
+/// Applies a setting, and stores it for the next launch. Values written by a tween are not stored, because a tween is
+/// an effect and not a choice: music that fades out before quitting would stay silent forever.
 pub fn choose_setting(host: &mut Host, lua: &Lua, setting: Setting) -> Result<(), Problem> {
     apply_setting(host, lua, setting.clone())?;
     if !tweens::is_tween_writing(&host.scheduler) {
@@ -134,7 +135,7 @@ pub fn choose_setting(host: &mut Host, lua: &Lua, setting: Setting) -> Result<()
     Ok(())
 }
 
-/// Sends the scene's event `"loaded"`. As a key's handler does, its handlers go on in a paused game.
+/// Sends the scene's event `"loaded"`. Like a key's handlers, its handlers keep running while the game is paused.
 pub fn send_loaded(host: &mut Host, lua: &Lua, Loaded { slot, is_moment, entered }: &Loaded) {
     scheduler::with_input_delivery(host, true, |host| {
         events::send(host, lua, None, "loaded", |_| {
@@ -152,7 +153,7 @@ pub fn send_loaded(host: &mut Host, lua: &Lua, Loaded { slot, is_moment, entered
 }
 
 impl Exit {
-    /// Leaves for the saved game in a slot.
+    /// Returns the exit that loads the saved game in `slot`.
     pub fn loading(slot: String, save: &Save, titles: Vec<String>, may_use_own_files: bool) -> Exit {
         let plan = if save.is_edited {
             Plan::Plain { own_files: false }

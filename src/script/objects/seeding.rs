@@ -1,4 +1,4 @@
-//! What stands for an inline behavior, which has no name, when its entities' random streams are seeded.
+//! Gives each inline behavior an identity, which replaces a file name when its entities' random streams are seeded.
 
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -23,13 +23,13 @@ impl Functions {
 #[derive(Clone, Default)]
 pub struct Identities {
     seeding: Seeding,
-    /// For each file, its behaviors' places in its order, by the ids of their code.
+    /// For each file, the order number of each behavior, keyed by the code ids of the behavior's functions.
     orders: FxHashMap<String, FxHashMap<Vec<u64>, u64>>,
     texts: FxHashMap<Definition, u64>,
 }
 
 impl Identities {
-    /// Says that a file is about to run, perhaps again.
+    /// Resets the numbering for a file that is about to run, perhaps not for the first time.
     pub fn start_over(&mut self, file: &str) {
         self.orders.remove(file);
     }
@@ -66,7 +66,7 @@ impl Identities {
     }
 }
 
-/// A hash of some lines of a file, but for their spaces.
+/// Hashes the source lines of a function, ignoring whitespace.
 fn text_hash((file, first, last): &Definition, files: &Files) -> u64 {
     let text = files.text(file).unwrap_or_default();
     let lines = text.lines().take(*last as usize).skip((*first as usize).saturating_sub(1));

@@ -1,4 +1,4 @@
-//! Skipping a cutscene. Its ticks are the same as ever, but that lines which wait for the player end at once.
+//! Skips a cutscene. Its ticks run as usual, except that lines which wait for the player end at once.
 
 use super::events;
 use crate::action::ActionId;
@@ -8,7 +8,7 @@ use crate::script::Host;
 use crate::script::values::errors::problem_at;
 use crate::world::World;
 
-/// Seconds of the game after which a skip stops: when it has waited on one condition or event, and in any case.
+/// A skip stops after it has waited on one condition or event for this many seconds of game time.
 const MAX_STALLED_SECONDS: f64 = 60.0;
 /// Any skip stops after this many seconds of game time.
 const MAX_SKIP_SECONDS: f64 = 1800.0;
@@ -17,17 +17,17 @@ const MAX_SKIP_SECONDS: f64 = 1800.0;
 #[derive(Clone, Default)]
 pub struct Skips(Vec<Skip>);
 
-/// A cutscene that is being skipped. Times are the scene's.
+/// A cutscene that is being skipped. Times are seconds since the scene began.
 #[derive(Clone)]
 pub struct Skip {
     cutscene: ActionId,
     began: f64,
-    /// The condition or event that it waits on, and since when.
+    /// The condition or event that the cutscene waits on, and when that wait began.
     stalled: Option<(ActionId, f64)>,
 }
 
 impl Skips {
-    /// Asks for one cutscene to be hurried through, or for all that the player may skip. Returns whether there was one.
+    /// Starts skipping the cutscene `only`, or else every skippable cutscene. Returns whether any cutscene matched.
     pub fn skip(&mut self, world: &World, only: Option<ActionId>) -> bool {
         let skips = &mut self.0;
         let began = world.time.elapsed();
@@ -39,7 +39,7 @@ impl Skips {
         !requested.is_empty()
     }
 
-    /// Whether ticks should be unpaced and silent.
+    /// Whether ticks should run silently and as fast as possible.
     pub fn is_skipping(&self) -> bool {
         !self.0.is_empty()
     }
@@ -55,7 +55,7 @@ pub fn skip_waiting_lines(host: &mut Host, lua: &Lua) {
     }
 }
 
-/// Stops the skips that have come to a choice, or that get nowhere.
+/// Stops the skips that have reached a choice, or that make no progress.
 pub fn update_skips(host: &mut Host) {
     let mut skips = std::mem::take(&mut host.objects.skips.0);
     skips.retain_mut(|skip| {

@@ -23,7 +23,7 @@ pub fn new_entity<'a>(host: &mut Host, lua: &'a Lua) -> Result<(EntityId, Table<
     Ok((id, host.objects.entities.create_table(&host.scheduler, lua, id)))
 }
 
-/// Has it removed after so many seconds, or never, in place of what was said before.
+/// Schedules the entity's removal after `seconds`, or never. This replaces any earlier lifetime.
 pub fn set_lifetime(
     host: &mut Host,
     lua: &Lua,
@@ -50,7 +50,7 @@ pub fn set_lifetime(
     Ok(())
 }
 
-/// Removes an entity and all below it.
+/// Removes an entity and all its descendants.
 pub fn remove(host: &mut Host, lua: &Lua, root: EntityId) {
     if !host.world.entities.is_alive(root) {
         return;

@@ -13,7 +13,7 @@ use crate::script::work::Role;
 use crate::script::{Exit, Host, scheduler};
 use crate::take::Loaded;
 
-/// What `test(…)` said of a test.
+/// The name and options that were passed to `test(…)`.
 #[derive(Clone, Debug)]
 pub struct TestCase {
     pub name: String,
@@ -41,7 +41,7 @@ impl Tests {
         self.declared.push((case, function));
     }
 
-    /// Makes the task for the test at this place in the list.
+    /// Creates the task for the test at `index` in the list.
     pub fn prepare(&mut self, scheduler: &mut Scheduler, index: usize) {
         self.running = scheduler
             .new_task(None, TaskContext { is_test: true, ..TaskContext::default() }, Role::Test)
@@ -106,7 +106,7 @@ pub fn run_test(host: &mut Host, lua: &Lua) {
     }
 }
 
-/// In a test, `game.go` empties the world and sets `game.scene`, and the test goes on.
+/// In a test, `game.go` empties the world and sets `game.scene`, and the test continues.
 #[inline]
 pub fn leave_in_test(host: &mut Host, lua: &Lua) {
     if let (Some(test), Some(_)) = (host.objects.tests.running, &host.exit) {

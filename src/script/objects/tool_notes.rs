@@ -1,4 +1,5 @@
-//! Noting what scripts start, for the tools: a cutscene's clips, and each entity's last move. The world never sees it.
+//! Records what scripts start, for the tools: a cutscene's clips, and each entity's last move. The world never reads
+//! these records.
 
 use glam::DVec2;
 
@@ -12,7 +13,7 @@ use crate::script::services::{Clip, Journal, Lane, LastMove, Question, Services}
 use crate::world::moves::{Destination, MoveKind};
 use crate::world::{CueKind, EntityId, World, moves};
 
-/// So many items of a list are looked at.
+/// Lists with more items than this are ignored.
 const MAX_ITEMS: i64 = 64;
 
 /// Where a new clip is shown, and under what name.
@@ -48,7 +49,7 @@ fn is_journaled(scheduler: &Scheduler, services: &Services) -> bool {
     })
 }
 
-/// Returns the new entry, if the running code belongs to the cutscene that is being followed.
+/// Adds a clip to the journal and returns it, unless the journal is full. Callers check `is_journaled` first.
 fn note_clip<'a>(
     scheduler: &Scheduler,
     world: &World,
@@ -79,7 +80,7 @@ fn note_clip<'a>(
     }))
 }
 
-/// The places in the world that the running native's second argument sends an entity to.
+/// Returns the world positions that the running native's second argument sends an entity to.
 fn targets(world: &World, lua: &Lua, id: EntityId, destination: Destination) -> Vec<DVec2> {
     let given = lua.arg(2);
     let start = if destination == Destination::Offset { world.entities.place(id).pos } else { DVec2::ZERO };
@@ -94,7 +95,7 @@ fn targets(world: &World, lua: &Lua, id: EntityId, destination: Destination) -> 
     }
 }
 
-/// For a move that is about to start.
+/// Records a move that is about to start.
 #[inline]
 pub fn note_move(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, kind: &MoveKind) {
     if host.services.notes_moves {
@@ -136,7 +137,7 @@ fn record_move(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, kind:
     }
 }
 
-/// For a walk that has found its route.
+/// Records the route that a walk has found.
 pub fn note_route(world: &World, tables: &mut EntityTables, id: EntityId) {
     let route = moves::path_ahead(world, id);
     if let Some(last) = tables.record(id).and_then(|record| record.last_move.as_mut()) {
@@ -211,7 +212,7 @@ pub fn note_wait(scheduler: &Scheduler, world: &World, services: &mut Services, 
     }
 }
 
-/// Its clip lasts as long as its fade.
+/// Records a change of music. The clip lasts as long as the fade.
 pub fn note_music(
     scheduler: &Scheduler,
     world: &World,
@@ -230,7 +231,7 @@ pub fn note_music(
     }
 }
 
-/// For any action that ends. `mover` is its entity, if it is a move.
+/// Records the end of any action. If the action is a move, `mover` is its entity.
 #[inline]
 pub fn note_end(host: &mut Host, lua: &Lua, action: ActionId, mover: Option<EntityId>, outcome: &Outcome) {
     if !host.services.notes_moves {

@@ -18,14 +18,15 @@ use crate::script::work::Activity;
 use crate::script::{Host, scheduler};
 use crate::world::{EntityId, NumberField, World, number_field, unscaled};
 
-/// What code is that a tween runs to write a field.
+/// Names the code that a tween runs to write a field, for `CallFrame::cannot_wait`.
 const WRITING: &str = "a metamethod that a tween calls";
 
-/// A field that at most one tween moves: a table's stamp with a number field, or with a key's hash.
+/// Identifies a field, so that only one tween at a time can move it. It has the table's stamp, and either a built-in
+/// number field or the hash of a key.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Claim(pub u64, pub Result<NumberField, u64>);
 
-/// How a table's field is written.
+/// The format in which a tween writes a table's field.
 #[derive(Clone, Copy)]
 pub enum ValueFormat {
     Number,
@@ -115,7 +116,7 @@ impl Running {
 
 #[derive(Clone, Default)]
 pub struct Tweens {
-    /// By their actions' serials.
+    /// Keyed by the serial of each tween's action.
     all: BTreeMap<u64, Running>,
     claims: FxHashMap<Claim, u64>,
 }
@@ -147,7 +148,7 @@ pub fn is_tween_writing(scheduler: &Scheduler) -> bool {
     scheduler.frames().last().is_some_and(|frame| frame.cannot_wait == Some(WRITING))
 }
 
-/// A number of 0 or more. A tween whose ease overshoots stops at 0.
+/// Reads a number of 0 or more. A negative number from a tween whose ease overshoots is clamped to 0.
 pub fn tweenable_non_negative(scheduler: &Scheduler, arg: Arg) -> Result<f64, NativeError> {
     if is_tween_writing(scheduler) { arg.number().map(|number| number.max(0.0)) } else { arg.non_negative() }
 }
@@ -201,7 +202,8 @@ pub fn advance_tweens(host: &mut Host, lua: &Lua) {
     let is_frozen = host.world.time.is_frozen();
     let dt = host.world.time.dt;
     let mut endings = Vec::new();
-    // A table's tween may run a metamethod that starts or ends others, so from the first of those on they are listed.
+    // A table's tween may run a metamethod that starts or ends other tweens. So the first such tween, and every tween
+    // after it, is advanced in a second loop.
     let mut serials = Vec::new();
     for (serial, running) in
         host.objects.tweens.all.iter_mut().filter(|(_, running)| running.is_active(is_frozen))
@@ -225,7 +227,7 @@ fn advance_tween(host: &mut Host, lua: &Lua, serial: u64, seconds: f64) -> Resul
     let Some(running) = host.objects.tweens.all.get_mut(&serial) else { return Ok(()) };
     let base = lua.top();
     let ending = running.advance(&mut host.world, lua, seconds);
-    // The writes wait until here, since one may run a metamethod that starts or ends tweens.
+    // The writes are deferred until here, because a write may run a metamethod that starts or ends tweens.
     for first in (base + 1..lua.top()).step_by(3) {
         let [target, key, value] = [0, 1, 2].map(|offset| lua.arg(first + offset));
         match target.table().filter(|table| !table.get_at(key).is_nil()) {

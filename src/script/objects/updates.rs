@@ -12,7 +12,7 @@ use crate::world::{EntityId, World};
 #[derive(Clone, Default)]
 pub struct Updaters {
     all: BTreeSet<EntityId>,
-    /// Those that there were as this tick's updates began, and how many have had their turn.
+    /// The entities that had an `update` when this tick's updates began. `next_index` is the position in this list.
     due: Vec<EntityId>,
     next_index: usize,
     has_changed: bool,
@@ -27,7 +27,7 @@ impl Updaters {
         self.has_changed |= self.all.remove(&id);
     }
 
-    /// The next whose `update` is to be called.
+    /// Returns the next entity whose `update` must be called.
     #[inline(always)]
     fn next_updater<'a>(
         &mut self,
@@ -79,7 +79,7 @@ impl Calls<Host> for RemainingUpdates {
     }
 }
 
-/// Whether the next update can have the frame of the last, since its end would have nothing to do.
+/// Whether the next update can reuse the current frame, because ending that frame would have nothing to do.
 #[inline(always)]
 fn can_reuse_frame(host: &Host, lua: &Lua) -> bool {
     host.scheduler.frames().last().is_some_and(|frame| {

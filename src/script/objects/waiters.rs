@@ -13,7 +13,7 @@ pub struct Waiter {
     pub site: Site,
 }
 
-/// An action in a word or two, with the entity that it is on. A wait for several is each of them.
+/// Names an action in a word or two, with the entity that it runs on. A join gives an entry for each member.
 fn parts_of(
     scheduler: &Scheduler,
     world: &World,
@@ -51,7 +51,7 @@ fn parts_of(
     vec![(names.to_owned(), on)]
 }
 
-/// What a task waits for, and whether any of that is on this entity or the task is its own.
+/// Returns what a task waits for, and whether the task belongs to entity `id` or waits for something on that entity.
 pub fn waiter_on(
     scheduler: &Scheduler,
     world: &World,
@@ -72,7 +72,7 @@ pub fn waiter_on(
     Some((Waiter { waits_for, site: task.thread.as_ref()?.site()? }, concerns_entity))
 }
 
-/// Oldest first.
+/// Returns the tasks that belong to an entity or wait on it, oldest first.
 pub fn waiters_on(scheduler: &Scheduler, world: &World, tweens: &Tweens, id: EntityId) -> Vec<Waiter> {
     let may_concern_entity = |work: &Work| matches!(work, Work::Task(task) if task.context.entity == Some(id) || task.awaiting.is_some());
     let tasks = scheduler.actions().iter().filter(|(_, action)| may_concern_entity(&action.work.work));

@@ -1,4 +1,4 @@
-//! Warning of each thing only once.
+//! Gives each warning only once.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +11,7 @@ use crate::script::values::errors;
 pub struct Warnings {
     /// The topics that have had their warning.
     given: BTreeSet<String>,
-    /// The names of own fields that have been compared with the built-in ones.
+    /// The names of scripts' own fields that have already been checked for typos.
     pub(super) checked_names: BTreeSet<String>,
 }
 

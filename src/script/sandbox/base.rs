@@ -1,4 +1,4 @@
-//! The basic functions that would show an address, run a finalizer, load a binary chunk or write to a file.
+//! Replaces the basic functions that would reveal an address, run a finalizer, load a binary chunk or write to a file.
 
 use crate::lua::{Lua, Native, Reply, Type, Value};
 use crate::script::objects::{garbage, modules};
@@ -19,11 +19,12 @@ pub static NATIVES: &[Native<Host>] = &[
     Native("debug.getinfo", reveal_lines),
 ];
 
-/// What stands in for an address. Objects are numbered in the order first shown, so an edit elsewhere changes none.
+/// Returns a stand-in for an object's address. Objects are numbered in the order in which they are first shown, so an
+/// unrelated edit changes no number.
 fn address(host: &Host, value: Value) -> String {
     let lua = value.lua;
     lua.scope(|| {
-        let shown = host.push_bundled(lua, "shown").table().expect("the sandbox made it");
+        let shown = host.push_bundled(lua, "shown").table().expect("the sandbox made this table");
         let number = shown.get_at(value).integer().unwrap_or_else(|| {
             let number = shown.item(0).integer().unwrap_or(0) + 1;
             shown.set_item(0, lua.push_integer(number));
@@ -107,7 +108,7 @@ fn format(host: &mut Host, lua: &Lua) -> NativeResult {
     Ok(Reply::Original)
 }
 
-/// Repeating nothing a vast number of times would be stuck where no hook reaches.
+/// Repeating an empty string a huge number of times would hang in C code, where the timeout cannot stop it.
 fn rep(_: &mut Host, lua: &Lua) -> NativeResult {
     let is_empty = |value: Value| value.with_bytes(<[u8]>::is_empty).unwrap_or(value.is_nil());
     if is_empty(lua.arg(1)) && is_empty(lua.arg(3)) && lua.arg(2).number() > Some(1.0) {
@@ -144,7 +145,7 @@ fn load(_: &mut Host, lua: &Lua) -> NativeResult {
     }
     lua.scope(|| {
         lua.arg(3).replace_with(lua.push_text("t"));
-        // A name that begins with `@` is that of one of the game's own files.
+        // Chunk names that begin with `@` are reserved for the game's own files.
         if let Some(name) = lua.arg(2).text().and_then(|name| Some(format!("={}", name.strip_prefix('@')?))) {
             lua.arg(2).replace_with(lua.push_text(name));
         }
@@ -152,7 +153,7 @@ fn load(_: &mut Host, lua: &Lua) -> NativeResult {
     Ok(Reply::Original)
 }
 
-/// The real collector is out of reach. What only tunes it is left to `sandbox.lua`, which remembers the settings.
+/// Scripts cannot reach the real collector. The tuning options go to `sandbox.lua`, which only remembers them.
 fn collectgarbage(host: &mut Host, lua: &Lua) -> NativeResult {
     match &lua.named_arg(1, "").optional(Arg::text)?.unwrap_or("collect".to_owned())[..] {
         "collect" => {
@@ -190,7 +191,7 @@ fn require(host: &mut Host, lua: &Lua) -> NativeResult {
     Ok(Reply::Values(1))
 }
 
-/// These give a script its own lines, so from now on an edit that moves a line may change the world.
+/// These functions show a script its own line numbers, so from now on an edit that moves a line may change the world.
 fn reveal_lines(_: &mut Host, lua: &Lua) -> NativeResult {
     lua.note_lines_seen();
     Ok(Reply::Original)

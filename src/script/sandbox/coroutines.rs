@@ -1,4 +1,4 @@
-//! A script's own coroutines. They work as in plain Lua, in which a task looks like the main one.
+//! A script's own coroutines. They work as in plain Lua, and a task appears to be the main coroutine.
 
 use crate::content::Problem;
 use crate::lua::{Lua, Native, Reply, Resumed, Site, Status, Thread};
@@ -19,7 +19,7 @@ fn is_in_own_coroutine(host: &Host) -> bool {
     host.scheduler.frames().last().is_some_and(|frame| frame.coroutines > 0)
 }
 
-/// Resumes with the arguments from `first` on. Returns how many values came back, or `None` under an error.
+/// Resumes a coroutine with the arguments from `first` on. Returns the number of results, or `None` after an error.
 fn run(host: &mut Host, lua: &Lua, thread: &Thread, first: i32) -> Option<i32> {
     match thread.status() {
         Status::Dead => _ = lua.push_text("cannot resume dead coroutine"),
@@ -44,7 +44,7 @@ fn resume(host: &mut Host, lua: &Lua) -> NativeResult {
 
 fn wrap(host: &mut Host, lua: &Lua) -> NativeResult {
     static WRAPPED: Native<Host> = Native("a wrapped coroutine", |host, lua| {
-        let thread = lua.scope(|| lua.push_bound().thread()).expect("it is bound to a coroutine");
+        let thread = lua.scope(|| lua.push_bound().thread()).expect("the native is bound to a coroutine");
         run(host, lua, &thread, 1).map(Reply::Values).ok_or_else(|| {
             let _ = scheduler::in_own_coroutine(host, |host| lua.close(host, &thread));
             // As in Lua, a message gets the line that resumed the coroutine.

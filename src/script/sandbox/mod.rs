@@ -1,4 +1,4 @@
-//! The Lua that scripts get: the standard library, less all that reaches outside or differs between runs.
+//! The sandbox: Lua's standard library, without anything that reaches outside the game or differs between runs.
 
 mod base;
 mod coroutines;
@@ -10,7 +10,7 @@ use super::objects::LIBRARIES;
 use super::{Host, scheduler};
 use crate::lua::{Lua, Native, Weak};
 
-/// Puts each native at its dotted name, bound to whatever was there.
+/// Installs each native under its dotted name, bound to the value that it replaces.
 pub(super) fn register(lua: &Lua, natives: &'static [Native<Host>]) {
     for native in natives {
         lua.scope(|| {
@@ -27,7 +27,7 @@ pub fn install(host: &mut Host, lua: &Lua) {
     for natives in [base::NATIVES, coroutines::NATIVES, random::NATIVES, time::NATIVES] {
         register(lua, natives);
     }
-    let bundled = lua.push_ref(&host.bundled).table().expect("it is made a table");
+    let bundled = lua.push_ref(&host.bundled).table().expect("`bundled` is a table");
     for name in ["shown", "traversals"] {
         bundled.set(name, lua.push_weak_table(Weak::Keys).0);
     }

@@ -39,7 +39,7 @@ fn random(host: &mut Host, lua: &Lua) -> NativeResult {
     Ok(Reply::Values(1))
 }
 
-/// With no seed it does nothing, since a seed from nowhere would be no part of the take.
+/// Without a seed this does nothing, because a random seed would not be recorded in the take.
 fn randomseed(host: &mut Host, lua: &Lua) -> NativeResult {
     lua.convert_numerals();
     let part = |index| {

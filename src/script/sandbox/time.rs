@@ -1,4 +1,4 @@
-//! `os.clock` and `os.time`, which go by the game's time. Dates are in UTC.
+//! `os.clock` and `os.time`, which use the game's time. Dates are in UTC.
 
 use crate::lua::{Lua, Native, Reply};
 use crate::script::Host;
@@ -12,7 +12,7 @@ pub static NATIVES: &[Native<Host>] = &[
     Native("os.time", time),
 ];
 
-/// What `os.time()` is as a scene starts: the first moment of the year 2000.
+/// The value of `os.time()` when a scene starts: the start of the year 2000.
 const EPOCH: i64 = 946_684_800;
 const SECONDS_PER_DAY: i64 = 86_400;
 

@@ -1,14 +1,17 @@
-//! `next` and `pairs` in the one order of keys.
+//! `next` and `pairs` with a deterministic order of keys.
 //!
-//! A list is walked as it is. The rest of a table's keys are sorted once for each traversal, and kept in a weak
-//! table until it ends: the sorted keys, with the key that they follow at -1 and the last one given at 0.
-//! So are those of a large table whose first key is asked for again and again, with the place of that key at -2.
+//! A list is traversed directly. A table's other keys are sorted once per traversal, and the sorted list is cached in a
+//! weak table until the traversal ends. In that list, index -1 holds the key that the sorted keys follow, and index 0
+//! holds the position of the last key returned.
+//!
+//! The keys of a large table are also cached if its first key is requested repeatedly. Index -2 then holds the position
+//! of the first key.
 
 use crate::lua::{Lua, Native, Reply, Table, Value};
 use crate::script::values::errors::NativeResult;
 use crate::script::{Host, scheduler};
 
-/// Sorting costs about as much as so many scans at every key.
+/// Sorting a table's keys costs about as much as this many scans of all its keys.
 const SCANS_PER_SORT: i64 = 16;
 
 static NEXT: Native<Host> = Native("next", next);
@@ -36,7 +39,8 @@ fn pairs(host: &mut Host, lua: &Lua) -> NativeResult {
     Ok(Reply::Values(3))
 }
 
-/// The sorted keys that cover all after `key`, and the position in them of the last that is not after it.
+/// Returns a sorted list that has every key after `key`, and the position of the last key in that list that is not
+/// after `key`.
 fn find_position<'a>(traversals: Table<'a>, table: Table<'a>, key: Value<'a>) -> (Table<'a>, i64) {
     let cached = traversals.get_at(table.0).table().filter(|keys| !key.comes_before(keys.item(-1)));
     let Some(keys) = cached else {
@@ -57,7 +61,7 @@ fn find_position<'a>(traversals: Table<'a>, table: Table<'a>, key: Value<'a>) ->
     (keys, low)
 }
 
-/// Pushes the first key of a table that has no first item, or nil.
+/// Pushes the first key of a table that has no item at position 1, or nil.
 fn first_key<'a>(traversals: Table<'a>, table: Table<'a>) -> Value<'a> {
     let lua = table.0.lua;
     let is_unchanged = table.is_large_and_unchanged();
@@ -82,7 +86,7 @@ fn next(_: &mut Host, lua: &Lua) -> NativeResult {
     let table = lua.arg(1).table().ok_or_else(|| lua.named_arg(1, "").expected("a table"))?;
     lua.truncate(2);
     let key = lua.arg(2);
-    let traversals = lua.push_bound().table().expect("it is bound to the weak table");
+    let traversals = lua.push_bound().table().expect("`next` is bound to the weak table");
     let position = if key.is_nil() {
         Some(1)
     } else {

@@ -1,4 +1,4 @@
-//! Starting, holding and ending actions, and their handles in Lua.
+//! Starts, suspends and ends actions, and manages their Lua handles.
 
 use smallvec::SmallVec;
 
@@ -16,7 +16,7 @@ pub const MAX_ACTIONS: usize = 2_000_000;
 
 #[derive(Clone)]
 pub enum Work {
-    /// Only owns others.
+    /// An action that only owns other actions.
     Scope,
     Task(Box<Task>),
     Sleep(Sleep),
@@ -28,16 +28,17 @@ pub enum Work {
 #[derive(Clone)]
 pub struct Entry {
     pub work: Work,
-    /// Most handles are ignored, and are then collected while the action goes on.
+    /// The reference is weak, because scripts ignore most handles. Such a handle is collected while its action
+    /// continues.
     handle: Option<WeakRef>,
 }
 
-/// Lua values in a list, with their number.
+/// A list of Lua values, with its length.
 #[derive(Clone, Default)]
 pub struct Values(Option<Box<(Ref, i32)>>);
 
 impl Values {
-    /// Those on the stack from `first` up.
+    /// Collects the values on the stack from `first` up.
     pub fn from(lua: &Lua, first: i32) -> Values {
         let last = lua.top();
         let list = || lua.scope(|| lua.push_list(first..=last, |index| lua.arg(index)).to_ref());
@@ -53,7 +54,7 @@ impl Values {
     }
 }
 
-/// Puts the items of the list on top of the stack in its place.
+/// Replaces the list on top of the stack with its items.
 fn unpack(list: Value, count: i32) -> i32 {
     let Some(table) = list.table() else { return 0 };
     (2..=count).for_each(|position| _ = table.item(position.into()));
@@ -74,7 +75,7 @@ impl From<Reason> for Outcome {
 }
 
 impl Outcome {
-    /// Done, with the values on the stack from `first` up. A lone nil is no result.
+    /// Returns a done outcome with the values on the stack from `first` up. A single nil counts as no result.
     pub fn done(lua: &Lua, first: i32) -> Outcome {
         let none = first == lua.top() && lua.last().is_nil();
         Outcome {
@@ -83,7 +84,7 @@ impl Outcome {
         }
     }
 
-    /// Done, with one value, which may be nil.
+    /// Returns a done outcome with one value, which may be nil.
     pub fn just(value: Value) -> Outcome {
         value
             .lua
@@ -105,7 +106,7 @@ impl Outcome {
     }
 }
 
-/// Once its action has ended, it holds the outcome. A sound's holds its volume.
+/// The Lua value for an action. After the action ends, the handle holds its outcome. A sound's handle holds its volume.
 #[derive(Clone, Copy)]
 pub struct Handle {
     pub id: ActionId,
@@ -136,7 +137,7 @@ impl Handle {
 }
 
 impl Scheduler {
-    /// Who owns what the running code starts. `None` is the scene.
+    /// Returns the owner for actions that the running code starts. `None` means the scene.
     pub fn owner(&mut self) -> Option<ActionId> {
         let frame = self.frames.last_mut()?;
         if self.actions.is_running(frame.action?) {
@@ -198,7 +199,7 @@ pub fn set_paused<H: Runtime>(host: &mut H, id: ActionId, paused: bool) {
     }
 }
 
-/// Makes an action's work stop or go on, as it is now held or not.
+/// Stops or resumes an action's work, to match whether the action is suspended.
 fn apply_suspension<H: Runtime>(host: &mut H, id: ActionId) {
     let (scheduler, world) = host.parts();
     let suspended = scheduler.is_suspended(id);
@@ -209,7 +210,8 @@ fn apply_suspension<H: Runtime>(host: &mut H, id: ActionId) {
     }
 }
 
-/// Ends an action. If it is done, its owner takes over all that it owns; otherwise that is cancelled.
+/// Ends an action. If the action is done, its owner takes over the actions that it owned. Otherwise those actions are
+/// cancelled.
 pub fn end<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, outcome: impl Into<Outcome>) {
     let mut to_end = SmallVec::<[(ActionId, Outcome); 2]>::new();
     to_end.push((id, outcome.into()));
@@ -258,7 +260,7 @@ pub fn end<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, outcome: impl Into
             scheduler.notify_waiter(world, lua, waiter, (id, action.serial), &outcome, &mut to_end);
         }
     }
-    // Scripts run only once the tree is whole again, innermost first.
+    // Scripts run only after the action tree is consistent again, innermost task first.
     while let Some((id, task)) = tasks.pop() {
         tasks::after_task(host, lua, id, task);
     }

@@ -15,30 +15,32 @@ const MAX_IDLE_THREADS: usize = 4096;
 /// What a task passes on to the tasks that it starts.
 #[derive(Clone, Copy, Default)]
 pub struct TaskContext {
-    /// The entity whose behavior or handler it is, and whose random stream it draws from.
+    /// The entity whose behavior or handler the task runs. The task draws from that entity's random stream.
     pub entity: Option<EntityId>,
     pub part_of: PartOf,
-    /// It answers the player's input or runs a pause, so what it starts while the game is paused is not held.
+    /// Whether the task handles the player's input or runs a pause. If so, what it starts during a pause is not
+    /// suspended.
     pub from_input: bool,
-    /// It is a test's own task. This alone is not passed on.
+    /// Whether this is a test's own task. It is the only field that is not passed on.
     pub is_test: bool,
-    /// The tick in which it last polled a condition, plus one.
+    /// The tick in which the task last polled a condition, plus one.
     pub last_poll: u64,
-    /// A tick, and how much waking it has done in that tick. Past a limit it is held until the next.
+    /// A tick, and the cost of the task's wake-ups in that tick. Above `MAX_WAKE_COST`, the task is deferred to the
+    /// next tick.
     pub wake_cost: (u64, u32),
 }
 
 /// Lua code that is running.
 #[derive(Clone)]
 pub struct CallFrame {
-    /// It owns what the code starts.
+    /// The action that owns what the code starts.
     pub action: Option<ActionId>,
     pub context: TaskContext,
-    /// What the code is, if it may not wait.
+    /// Set if the code may not wait. The text names the code in the error message.
     pub cannot_wait: Option<&'static str>,
-    /// How many of the script's own coroutines are running inside it.
+    /// How many of the script's own coroutines are running inside this frame.
     pub coroutines: u32,
-    /// Owns what it starts after its own action has been cancelled.
+    /// Owns what the code starts after `action` has been cancelled.
     pub fallback_owner: Option<ActionId>,
 }
 
@@ -57,14 +59,14 @@ impl Scheduler {
         self.frames.last().map_or(TaskContext::default(), |frame| frame.context)
     }
 
-    /// Whether what the running code starts now goes on while the game is paused.
+    /// Whether an action that the running code starts now keeps running while the game is paused.
     pub fn is_unpausable(&self, world: &World) -> bool {
         let TaskContext { entity, from_input, .. } = self.context();
         (from_input && (world.time.paused || world.time.speed == 0.0))
             || entity.is_some_and(|id| world.entities.is_on_hud(id))
     }
 
-    /// A test's own waits go on in a paused game. What it starts is held like anything else.
+    /// A test's own waits continue while the game is paused. The actions that a test starts are paused as usual.
     pub fn waits_through_pause(&self, world: &World) -> bool {
         self.context().is_test || self.is_unpausable(world)
     }
@@ -139,8 +141,8 @@ pub fn in_frame<H: Runtime, T>(
     (outcome, frame.context)
 }
 
-/// Calls the function that lies under `count` arguments, which may not wait, and leaves its results in their place.
-/// Returns how many they are. An error is left on the stack with its line.
+/// Calls the function that is below `count` arguments on the stack, replaces them with the results, and returns the
+/// number of results. The function may not wait. An error is left on the stack, with its line.
 #[inline(always)]
 pub fn call_in<H: Runtime>(
     host: &mut H,
@@ -160,20 +162,21 @@ pub fn call_in<H: Runtime>(
     Err(NativeError::Raise)
 }
 
-/// The same, for the code that is running. `what` names the function to a script that tries to wait in it.
+/// Like `call_in`, with the owner and context of the running code. `what` names the function in the error for a script
+/// that tries to wait.
 pub fn call<H: Runtime>(host: &mut H, lua: &Lua, what: &'static str, count: i32) -> Result<i32, NativeError> {
     let owner = host.scheduler().owner();
     let context = host.scheduler().context();
     call_in(host, lua, CallFrame::new(owner, context, Some(what)), count)
 }
 
-/// Stops at the error that `call_in` left.
+/// Stops the scene with the error that `call_in` left on the stack.
 pub fn fail_call<H: Runtime>(host: &mut H, lua: &Lua) {
     let site = host.scheduler().failed_call_site.take();
     host.fail(lua, site);
 }
 
-/// Runs `work` as one more of the script's own coroutines.
+/// Runs `work` while counting one more of the script's own coroutines in the current frame.
 pub fn in_own_coroutine<H: Runtime, T>(host: &mut H, work: impl FnOnce(&mut H) -> T) -> T {
     if let Some(frame) = host.scheduler().frames.last_mut() {
         frame.coroutines += 1;

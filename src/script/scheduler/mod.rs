@@ -1,6 +1,7 @@
-//! What is running and when it goes on: actions, the agenda, alarms, calls into Lua, and their coroutines.
+//! The scheduler, which decides what runs and when: actions, the agenda, alarms, calls into Lua, and their coroutines.
 //!
-//! It knows no move, behavior, cutscene or dialogue. Those are in `work.rs`, and it reaches them through `Runtime`.
+//! The scheduler knows nothing of moves, behaviors, cutscenes or dialogue. Their data types are in `work.rs`, and the
+//! scheduler reaches their code through `Runtime`.
 
 mod actions;
 mod calls;
@@ -25,16 +26,16 @@ use schedule::Job;
 pub struct Scheduler {
     actions: Actions<Entry>,
     agenda: Agenda<Job>,
-    /// By the time that stops while paused, and by the time that does not.
+    /// The first set uses the time that stops during a pause, and the second uses the time that does not.
     alarms: [Alarms; 2],
-    /// Seconds from the moment that code is running at to the tick's end.
+    /// The seconds of this tick that remain after the running job's time.
     left: f64,
     frames: Vec<CallFrame>,
-    /// Coroutines for the next tasks and calls. Scripts have never seen them.
+    /// Reusable coroutines for later tasks and calls. Scripts never see these coroutines.
     idle_threads: Vec<Thread>,
     /// How many actions scripts have started.
     started: u64,
-    /// Whether the player's input is being handed out.
+    /// Whether the player's input is being delivered.
     delivering_input: bool,
     /// Whether a condition that has come true is being ended.
     polling: bool,
@@ -68,7 +69,8 @@ impl Scheduler {
         self.started
     }
 
-    /// Has the host called back in an action's turn: once the running code has yielded, or else in the next tick.
+    /// Schedules a callback in the order of `action`. It runs once the running code has yielded, or in the next tick if
+    /// `next_tick` is set.
     pub fn schedule_callback(
         &mut self,
         callback: Callback,
@@ -86,12 +88,12 @@ impl Scheduler {
     }
 
     pub fn copy_size(&self) -> usize {
-        // Each may also have a task and an alarm or a job.
+        // Each action may also have a task, and an alarm or a job.
         self.actions.capacity() * size_of::<Action<Entry>>() + self.actions.len() * 160
     }
 }
 
-/// Runs `work` with the player's input being handed out, or not.
+/// Runs `work` with `delivering_input` set to the given value.
 pub fn with_input_delivery<H: Runtime, T>(
     host: &mut H,
     delivering_input: bool,

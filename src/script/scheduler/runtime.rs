@@ -8,7 +8,7 @@ use crate::script::values::errors::NativeError;
 use crate::script::work::{Activity, Callback, Role};
 use crate::world::{EntityId, World};
 
-/// Any call of Lua may come back into the host and its scheduler. So functions that run Lua take the whole host.
+/// Any call into Lua may re-enter the host and its scheduler. So functions that run Lua take the whole host.
 pub trait Runtime: Context<Error = NativeError> + Sized {
     /// The scheduler reads the world's time, and whether an entity is on the HUD.
     fn parts(&mut self) -> (&mut Scheduler, &World);
@@ -23,19 +23,19 @@ pub trait Runtime: Context<Error = NativeError> + Sized {
         self.parts().1
     }
 
-    /// Whether no more of the scene is to be run.
+    /// Whether the scene has stopped running.
     fn has_stopped(&self) -> bool;
 
-    /// The problem that an error's text tells of. `site` is where it was raised, for one that does not say.
+    /// Parses an error message into a `Problem`. `site` is used if the message has no position.
     fn problem(&self, text: &str, site: Option<Site>) -> Problem;
 
-    /// Stops the scene at the error on top of the stack.
+    /// Stops the scene with the error on top of the stack.
     fn fail(&mut self, lua: &Lua, site: Option<Site>);
 
-    /// Says that scripts have been halted, and that one call has unwound.
+    /// Called each time a call has unwound because scripts were halted.
     fn after_halt(&mut self, lua: &Lua);
 
-    /// Comes before each job of the agenda, and after the last.
+    /// Called before each job of the agenda, and after the last job.
     fn before_job(&mut self, lua: &Lua);
 
     fn run_callback(
@@ -45,31 +45,32 @@ pub trait Runtime: Context<Error = NativeError> + Sized {
         context: TaskContext,
     ) -> Result<(), NativeError>;
 
-    /// The time now, if a profile is being taken.
+    /// Returns the current time if the profiler is on.
     fn start_timing(&self) -> Option<f64>;
 
-    /// Says that code of this entity has run since that time.
+    /// Tells the profiler that this entity's code has run since `began`.
     fn end_timing(&mut self, lua: &Lua, entity: Option<EntityId>, began: f64);
 
-    /// Says that a task has begun to wait for some seconds.
+    /// Called when a task begins to wait for a number of seconds.
     fn note_sleep(&mut self, lua: &Lua, sleep: ActionId);
 
-    /// Makes an activity stop or go on.
+    /// Suspends or resumes an activity.
     fn set_activity_suspended(&mut self, id: ActionId, is_suspended: bool);
 
-    /// The outcome that an action ends with, when it is ended with this one.
+    /// Lets the host replace the outcome that an action is about to end with.
     fn final_outcome(&mut self, lua: &Lua, id: ActionId, work: &Work, outcome: Outcome) -> Outcome;
 
-    /// Why an action ends whose owner has not come to its own end.
+    /// Returns the reason to give an action whose owner has ended without being done.
     fn reason_for_orphan(&self, id: ActionId) -> Reason;
 
-    /// Stops an activity that has ended. It must run no script, since other actions may be half ended.
+    /// Stops an activity that has ended. This must run no script, because other actions may be half ended.
     fn release_activity(&mut self, id: ActionId, serial: u64, activity: &Activity);
 
-    /// Comes later, once scripts may run again.
+    /// Called after `release_activity`, once scripts may run again.
     fn after_activity(&mut self, lua: &Lua, activity: Activity);
 
-    /// Returns whether the host has ended a task that returned `result`. If not, it ends with its results.
+    /// Called when a task returns `result`. Returns true if the host has ended the task. Otherwise the scheduler ends
+    /// the task with its results.
     fn task_returned(
         &mut self,
         lua: &Lua,
@@ -79,7 +80,7 @@ pub trait Runtime: Context<Error = NativeError> + Sized {
         result: Value,
     ) -> bool;
 
-    /// The error is on top of the stack.
+    /// Called when a task fails. The error is on top of the stack.
     fn task_failed(&mut self, lua: &Lua, id: ActionId, role: Role, site: Option<Site>);
 
     fn task_ended(&mut self, id: ActionId, role: Role);

@@ -1,4 +1,4 @@
-//! Running what is due in a tick, each at its own moment.
+//! Runs the jobs that are due in a tick, each at its own time within the tick.
 
 use super::actions::{Outcome, Values, Work};
 use super::calls::{CallFrame, TaskContext};
@@ -11,8 +11,10 @@ use crate::script::values::errors::{self, NativeError};
 use crate::script::work::{Callback, Role};
 use crate::world::{World, unscaled};
 
-/// The waking that a task may do in one tick, and what a wait that takes no time counts for.
+/// The total cost of the wake-ups that a task may have in one tick. It keeps a loop of instant waits from hanging the
+/// game.
 const MAX_WAKE_COST: u32 = 10_000;
+/// The wake cost of a wait that takes no time.
 pub const INSTANT_WAKE_COST: u32 = 10;
 
 #[derive(Clone)]
@@ -27,11 +29,11 @@ pub enum Job {
 
 #[derive(Clone)]
 pub struct Sleep {
-    /// When it is due. While it is held, the seconds still to go.
+    /// The time at which the sleep is due. While the sleep is suspended, this holds the remaining seconds.
     pub until: f64,
     pub unpausable: bool,
     pub call: Option<Box<TimerCall>>,
-    /// What the host is called back for in place of its end.
+    /// If set, this callback runs when the sleep is due, instead of the sleep ending.
     callback: Option<Box<Callback>>,
 }
 
@@ -44,7 +46,7 @@ pub struct TimerCall {
 }
 
 impl TaskContext {
-    /// Counts some waking, and says whether the task must now be held until the next tick.
+    /// Adds the cost of a wake-up, and returns whether the task must now wait until the next tick.
     pub fn add_wake_cost(&mut self, tick: u64, amount: u32) -> bool {
         self.wake_cost = (tick, amount + if self.wake_cost.0 == tick { self.wake_cost.1 } else { 0 });
         self.wake_cost.1 > MAX_WAKE_COST
@@ -52,7 +54,7 @@ impl TaskContext {
 }
 
 impl Scheduler {
-    /// The seconds of this tick that something starting now still gets.
+    /// Returns the seconds of this tick that remain for an action that starts now.
     pub fn time_left(&self, world: &World, unpausable: bool) -> f64 {
         if world.time.began_paused && !unpausable {
             0.0
@@ -128,7 +130,7 @@ impl Scheduler {
         self.agenda.add(left, Phase::End, self.serial(action), Job::End(action, reason));
     }
 
-    /// Puts the sleeps that are due in this tick on the agenda, and what was postponed to it.
+    /// Adds the sleeps that are due in this tick, and the jobs that were postponed to this tick, to the agenda.
     pub fn begin_tick(&mut self, world: &World) {
         for (alarms, now) in self.alarms.iter_mut().zip([world.time.now(), world.time.elapsed()]) {
             while let Some((id, left)) = alarms.next_due(now) {
@@ -174,7 +176,7 @@ fn handle_alarm<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, set_for: f64)
     let period = call.period;
     lua.push_ref(&call.function);
     let Some(period) = period else {
-        // The action of `after` becomes the task, so that its result is the function's.
+        // The action from `after` becomes the task, so that the action's result is the function's result.
         sleep.call = None;
         host.scheduler().become_task(id, context, Role::default());
         tasks::resume(host, lua, id, 1);
@@ -219,7 +221,7 @@ fn poll<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId) {
     host.scheduler().agenda.postpone(phase, serial, Job::Poll(id));
 }
 
-/// Runs all that is due, and all that this makes due.
+/// Runs every job that is due, including the jobs that become due as a result.
 pub fn run_due_jobs<H: Runtime>(host: &mut H, lua: &Lua, tick_is_over: bool) {
     loop {
         host.before_job(lua);

@@ -11,12 +11,12 @@ use crate::script::work::Role;
 
 #[derive(Clone)]
 pub struct Task {
-    /// It is out of here while it runs.
+    /// `None` while the task is running.
     pub thread: Option<Thread>,
     pub context: TaskContext,
     pub role: Role,
     pub awaiting: Option<ActionId>,
-    /// What its wait will return.
+    /// The outcome that the task's wait will return.
     pub wake: Option<Outcome>,
     pub unpausable: bool,
 }
@@ -33,7 +33,7 @@ impl Scheduler {
         }
     }
 
-    /// A task that `resume` can start.
+    /// Creates a task that `resume` can start.
     pub fn new_task(
         &mut self,
         owner: Option<ActionId>,
@@ -46,7 +46,7 @@ impl Scheduler {
     }
 }
 
-/// Runs the function that lies under `count` arguments as a task, up to its first wait.
+/// Runs the function that is below `count` arguments on the stack as a task, up to its first wait.
 pub fn run_task<H: Runtime>(
     host: &mut H,
     lua: &Lua,
@@ -90,7 +90,7 @@ pub fn resume<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, count: i32) {
     lua.truncate(base);
 }
 
-/// Goes on with a task whose wait is over, unless it is held.
+/// Resumes a task whose wait is over. A suspended or paused task is deferred to the next tick.
 pub fn wake<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId) {
     let (scheduler, world) = host.parts();
     let Some(action) = scheduler.actions.get_mut(id) else { return };
@@ -112,7 +112,7 @@ pub fn wake<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId) {
 fn close<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, thread: Thread, context: TaskContext) {
     let site = thread.site();
     let owner = host.scheduler().frames.last().and_then(|frame| frame.action).filter(|action| *action != id);
-    // What they start is tidying up, and goes on under whoever did the cancelling.
+    // Actions that `<close>` variables start are cleanup, so they belong to the code that cancelled the task.
     let frame = CallFrame::new(
         owner.filter(|owner| host.scheduler().actions.is_running(*owner)),
         context,

@@ -1,4 +1,4 @@
-//! `wait`, `race` and `a:wait()`.
+//! Implements `wait`, `race` and `action:wait()`.
 
 use smallvec::SmallVec;
 
@@ -17,7 +17,7 @@ use crate::world::World;
 #[derive(Clone)]
 pub struct Join {
     is_race: bool,
-    /// Those still running, with their positions.
+    /// The members that are still running, each with its position in the argument list.
     members: Vec<(ActionId, i32)>,
     failure: Option<Reason>,
 }
@@ -78,12 +78,13 @@ impl Scheduler {
         Ok(Reply::Yield(0))
     }
 
-    /// Follows what a task waits for to the last task on that way, and to a condition or an event that no timer bounds.
+    /// Follows the chain of waits from `first`. Returns the last task in the chain, and the condition or event that it
+    /// waits for if no timer limits that wait.
     pub fn open_ended_wait(&self, first: ActionId) -> (ActionId, Option<ActionId>) {
         let work = |id| self.actions.get(id).map(|action| &action.work.work);
         let mut pending = vec![(first, first)];
         let mut last = first;
-        // Tasks can wait for each other in a ring, by way of joins.
+        // The loop is bounded, because tasks can wait for each other in a cycle through joins.
         for _ in 0..1000 {
             let Some((id, task)) = pending.pop() else { break };
             match work(id) {
@@ -107,7 +108,7 @@ impl Scheduler {
         (last, None)
     }
 
-    /// Tells a waiter that an action has ended. What must end in turn is added to `to_end`.
+    /// Tells a waiter that an action has ended. Actions that must end as a result are added to `to_end`.
     pub fn notify_waiter(
         &mut self,
         world: &World,
@@ -157,7 +158,7 @@ impl Scheduler {
     }
 }
 
-/// What an argument of `wait` stands for. A timer or condition is made under `owner`.
+/// Converts an argument of `wait` to an action or an outcome. A new timer or condition belongs to `owner`.
 fn awaited<H: Runtime>(
     host: &mut H,
     value: Value,
@@ -205,7 +206,7 @@ fn awaited<H: Runtime>(
     }
 }
 
-/// `wait` or `race` on the arguments.
+/// Runs `wait`, or `race` if `is_race` is set, on the running native's arguments.
 pub fn wait<H: Runtime>(host: &mut H, lua: &Lua, is_race: bool) -> NativeResult {
     let (scheduler, world) = host.parts();
     // Code that has cancelled itself stops here.

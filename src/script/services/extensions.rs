@@ -21,7 +21,7 @@ pub enum Value {
     Number(f64),
     /// A string.
     Text(String),
-    /// A point, or an entity's place in the world.
+    /// A point, or an entity's position in the world.
     Point([f64; 2]),
 }
 
@@ -40,15 +40,15 @@ impl Value {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Mover {
-    /// Its `pos`, which the move sets.
+    /// The entity's `pos`, which the move sets.
     pub pos: [f64; 2],
-    /// Its pace in pixels a second.
+    /// The entity's speed in pixels per second.
     pub speed: f64,
 }
 
 /// A move written in Rust. It must depend on nothing but its arguments and its mover, or replays will differ.
 pub trait Move {
-    /// Advances by `seconds`, which may be zero. When it is over, returns the seconds that it did not need.
+    /// Advances by `seconds`, which may be zero. When the move ends, returns the seconds that it did not use.
     fn advance(&mut self, mover: &mut Mover, seconds: f64) -> Option<f64>;
 }
 
@@ -66,7 +66,7 @@ impl Extensions {
             || self.moves.iter().any(|(known, _)| known == name)
     }
 
-    /// With no way to `copy` the move, no snapshot is taken while one runs.
+    /// If `copy` is `None`, no snapshot can be taken while such a move runs.
     pub fn add_move<M: Move + 'static>(
         &mut self,
         name: &str,

@@ -1,4 +1,4 @@
-//! A record of all that one cutscene starts, for the tools. It is kept only on a copy of the world.
+//! The journal: a record of everything that one cutscene starts, for the tools. It is kept only on a copy of the world.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -9,10 +9,10 @@ use crate::action::{ActionId, Reason};
 use crate::lua::Site;
 use crate::motion::Transform;
 
-/// In the order in which they are shown.
+/// A row of the tracks panel. The variants are in display order.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Lane {
-    /// Its place in the spawn order, and its name.
+    /// The entity's serial and name.
     Actor(u64, Option<Rc<str>>),
     Camera,
     Screen,
@@ -31,9 +31,9 @@ pub struct Clip {
     pub from: f64,
     pub end: Option<(f64, Reason)>,
     pub site: Option<Site>,
-    /// The numbers among the call's arguments, which tell it from another on its line.
+    /// The numbers among the call's arguments, which distinguish the call from others on the same line.
     pub numbers: Vec<f64>,
-    /// Where a move starts and the places that it is sent to, in the world, and the space that they were given in.
+    /// A move's start and targets, in world coordinates. `space` is the space in which the script gave them.
     pub waypoints: Vec<DVec2>,
     pub space: Transform,
     pub question: Option<Question>,
@@ -42,17 +42,18 @@ pub struct Clip {
 #[derive(Clone)]
 pub struct Question {
     pub prompt: u32,
-    /// Each with its position.
+    /// Each option's position and text.
     pub options: Vec<(u32, Rc<str>)>,
     pub picked: Option<u32>,
 }
 
 pub struct Journal {
-    /// The tick in which the cutscene begins, and once it has, its number among the scene's.
+    /// The tick in which the cutscene begins.
     pub began: u64,
+    /// The cutscene's playback number in the scene, once the cutscene has begun.
     pub playback: Option<u32>,
     pub clips: Vec<Clip>,
-    /// The places of those that have not ended.
+    /// The index in `clips` of each action that has not ended.
     pub open: BTreeMap<ActionId, usize>,
 }
 
@@ -69,9 +70,9 @@ impl Journal {
 pub struct LastMove {
     pub action: ActionId,
     pub kind: &'static str,
-    /// In the world, as it was when the move began.
+    /// The target's world position when the move began.
     pub target: Option<DVec2>,
-    /// The way that a walk meant to go.
+    /// The route that a walk planned.
     pub route: Vec<DVec2>,
     pub reason: Option<Reason>,
     pub site: Option<Site>,

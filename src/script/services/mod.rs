@@ -1,4 +1,5 @@
-//! What a scene uses and is no part of: its output, the profiler, the folder of saved games, and what a Rust program has added. None is ever copied.
+//! Services that a scene uses but that are not part of its state: output, the profiler, the save store, and a Rust
+//! program's extensions. Snapshots never copy them.
 
 mod extensions;
 mod journal;
@@ -21,14 +22,14 @@ const MAX_OUTPUT_BYTES: usize = 32 << 20;
 pub enum Output {
     /// A line from `print`.
     Print(String),
-    /// Something that is likely a slip, though the game goes on.
+    /// A likely mistake that does not stop the game.
     Warning(Problem),
 }
 
 #[derive(Default)]
 pub struct Services {
     output: Vec<Output>,
-    /// Bytes in this tick.
+    /// The bytes printed in this tick.
     printed: usize,
     stopwatch: Option<profile::Stopwatch>,
     extensions: Extensions,
@@ -36,7 +37,7 @@ pub struct Services {
     pub store: SaveStore,
     vocabulary: Option<Vocabulary>,
     pub journal: Option<Box<Journal>>,
-    /// Whether each entity's last move is kept in mind, which only the tools need.
+    /// Whether to record each entity's last move, which only the tools need.
     pub notes_moves: bool,
     /// Whether a script has looked at `game.state` or at the saved games.
     pub has_read_state: bool,

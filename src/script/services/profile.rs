@@ -1,10 +1,11 @@
-//! Where a tick's time goes. It reads the host's clock, and nothing in the world reads it.
+//! The profiler, which measures where a tick's time goes. It reads the host's clock, and the world never reads its
+//! results.
 
 use std::collections::BTreeMap;
 
 use super::Services;
 
-/// Seconds in all, over so many ticks.
+/// Total seconds, summed over `ticks` ticks.
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
     pub ticks: u64,
@@ -18,7 +19,7 @@ pub struct Profile {
 pub struct Stopwatch {
     ticks: u64,
     phases: Vec<(&'static str, f64)>,
-    /// By the behavior's identity, with its name.
+    /// The name and seconds of each behavior, keyed by its identity.
     behaviors: BTreeMap<Option<u64>, (String, f64)>,
 }
 
@@ -32,7 +33,7 @@ impl Services {
         self.stopwatch.is_some()
     }
 
-    /// The time now, if a profile is being taken.
+    /// Returns the current time if the profiler is on.
     #[inline]
     pub fn start_timing(&self) -> Option<f64> {
         self.stopwatch.as_ref().and(self.clock).map(|clock| clock())

@@ -13,7 +13,7 @@ fn token(value: Value) -> Option<Token> {
     value.flag().map(Token::Flag).or_else(whole).or_else(text).or_else(|| value.plain().map(Token::Point))
 }
 
-/// What becomes of a table that a value holds in several places.
+/// How to encode a table that is referenced more than once.
 #[derive(Clone, Copy, PartialEq)]
 pub enum SharedTables {
     Keep,
@@ -87,7 +87,7 @@ pub fn tokens_of(table: Value, shared: SharedTables) -> Result<Vec<Token>, Probl
     }
 }
 
-/// What the result has in common with `similar` takes no more memory.
+/// Encodes a table as a `State`. The result shares memory with `similar` where the two match.
 pub fn state_of(table: Value, similar: &State) -> Result<State, Problem> {
     Ok(State::new(&tokens_of(table, SharedTables::Keep)?, [similar]))
 }
@@ -134,7 +134,8 @@ fn push_tokens<'a>(lua: &'a Lua, tokens: &[Token]) -> Value<'a> {
     root.0
 }
 
-/// Pushes a copy of a table of plain data, so that no two entities share one. Anything else is pushed as it is.
+/// Pushes a copy of a table of plain data, so that no two entities share the table. Any other value is pushed
+/// unchanged.
 pub fn push_copy(value: Value) -> Value {
     let is_bare = value.plain_table().is_some() && value.lua.scope(|| value.metatable().is_none());
     is_bare
@@ -152,7 +153,7 @@ pub fn equal(a: Value, b: Value) -> bool {
     a.same_as(b) || with_floats(a).zip(with_floats(b)).is_some_and(|(a, b)| a.eq(b))
 }
 
-/// Hashes what is plain of a value. `budget` bounds the work, since tables may be vast, shared or circular.
+/// Hashes the plain data in a value. `budget` bounds the work, since tables may be huge, shared or circular.
 pub fn hash(value: Value, depth: u32, budget: &mut u32, into: &mut WorldHasher) {
     *budget = budget.saturating_sub(1);
     match (token(value), value.table()) {

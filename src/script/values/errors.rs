@@ -1,18 +1,18 @@
-//! Errors on their way into Lua, as strings with the script's line, and out of it, as problems.
+//! Converts errors to Lua strings that carry the script's line, and converts such strings back to `Problem`s.
 
 use crate::content::{File, Files, Problem};
 use crate::lua::{Lua, MEMORY_LIMIT, Reply, Site, Type, Value};
 use crate::motion::PathError;
 
 const HELP: &str = "\n  help: ";
-/// How positions in Retake's own Lua begin. The game's line is given in their place.
+/// The prefix of a position in Retake's own Lua code. Such a position is replaced with the game's line.
 const BUNDLED: &str = "retake:";
 
 /// How a native fails.
 pub enum NativeError {
-    /// A wrong use. Its message goes on from the native's name.
+    /// A wrong use of the native. The message is appended to the native's name.
     Misuse(Box<Problem>),
-    /// A problem that reads by itself.
+    /// A problem whose message is a complete sentence.
     Problem(Box<Problem>),
     /// The value on top of the stack is the error.
     Raise,
@@ -23,7 +23,7 @@ pub type NativeResult = Result<Reply, NativeError>;
 /// Retake's names for what Lua's errors call a "global", a "method" or a "field".
 pub type Vocabulary = fn(role: &str) -> Vec<&'static str>;
 
-/// A wrong use of a native. The message goes on from its name.
+/// Returns the error for a wrong use of a native. The message is appended to the native's name.
 pub fn misuse(message: impl Into<String>) -> NativeError {
     NativeError::Misuse(Box::new(Problem::new(message)))
 }
@@ -39,7 +39,7 @@ impl From<Problem> for NativeError {
 }
 
 impl NativeError {
-    /// Blames `subject` for a misuse, instead of the native.
+    /// Starts a misuse's message with `subject` instead of the native's name.
     pub fn with_subject(self, subject: &str) -> NativeError {
         match self {
             NativeError::Misuse(problem) => {
@@ -54,7 +54,7 @@ pub fn as_text(problem: &Problem) -> String {
     problem.help.iter().fold(problem.headline(), |text, help| format!("{text}{HELP}{help}"))
 }
 
-/// Pushes the error that a native stopped with.
+/// Pushes the Lua value for a native's error.
 pub fn push(lua: &Lua, native: &str, error: NativeError) {
     if let NativeError::Problem(problem) = error.with_subject(native) {
         let site = lua.site().map_or(String::new(), |Site { file, line }| format!("{file}:{line}: "));
@@ -70,7 +70,7 @@ fn position(text: &str) -> Option<(&str, u32, &str)> {
     })
 }
 
-/// For Lua's own error about a nil that was called or indexed: the name of Retake's that may have been meant.
+/// Suggests a name from Retake's API, for Lua's error about calling or indexing nil.
 pub fn guess_name(message: &str, vocabulary: Vocabulary) -> Option<String> {
     let (role, name) = message.split_once("a nil value (")?.1.strip_suffix("')")?.split_once(" '")?;
     let nearest = crate::content::nearest(name, vocabulary(role))?;
@@ -78,12 +78,12 @@ pub fn guess_name(message: &str, vocabulary: Vocabulary) -> Option<String> {
         .then(|| format!("did you mean \"{nearest}\"?"))
 }
 
-/// The problem that an error's text tells of. `site` is where it was raised, for one that does not say.
+/// Parses an error message into a `Problem`. `site` is used if the message has no position.
 pub fn problem(text: &str, site: Option<Site>, files: &Files) -> Problem {
     let (text, help) =
         text.split_once(HELP).map_or((text, None), |(text, help)| (text, Some(help.to_owned())));
     let known = |name: &str| {
-        // Lua cuts a long name down to its end.
+        // Lua shortens a long file name to its last characters.
         let fits = |file: &&String| name.strip_prefix("...").map_or(*file == name, |end| file.ends_with(end));
         files.base.known().keys().find(fits).cloned()
     };
@@ -116,7 +116,7 @@ pub fn problem_at(problem: Problem, site: Option<Site>, files: &Files) -> Proble
     Problem { file, ..problem }.at_line(line as usize, &text)
 }
 
-/// What an error value says. A table speaks through its `message`.
+/// Returns the message of an error value. For a table, that is its field `message`.
 pub fn text_of(error: Value) -> String {
     let own = || error.table()?.get("message").text();
     error.text().or_else(|| error.numeral()).or_else(own).unwrap_or_else(|| match error.type_of() {

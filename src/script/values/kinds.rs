@@ -1,4 +1,4 @@
-//! Which of Retake's things a table or a userdata is. `pairs` gives them in this order.
+//! The `Kind` of each of Retake's Lua types. `pairs` returns keys of these types in this order.
 
 use crate::lua::Kind;
 

@@ -1,4 +1,4 @@
-//! Lua values as Retake reads and writes them: its kinds of thing, arguments, plain data and errors.
+//! Reads and writes Lua values: Retake's types, arguments, plain data and errors.
 
 pub mod data;
 pub mod errors;

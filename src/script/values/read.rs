@@ -10,7 +10,7 @@ use crate::lua::{Kind, Lua, Number, Plain, PlainNumber, Table, Type, Value};
 use crate::motion::Path;
 use crate::world::{EntityId, Spot, World};
 
-/// No number given to Retake may be larger, so that no sum or square of them overflows.
+/// The limit on any number given to Retake, so that no sum or square of such numbers overflows.
 pub const MAX_MAGNITUDE: f64 = 1e15;
 const MAX_CORNERS: usize = 10_000;
 const MAX_LIST_LENGTH: i64 = 1_000_000;
@@ -55,7 +55,7 @@ pub fn describe(value: Value) -> String {
     }
 }
 
-/// A value, with the name that errors give it. The name is empty where the native's own says enough.
+/// A value, with the name that error messages use for it. The name is empty if the native's own name says enough.
 #[derive(Clone, Copy)]
 pub struct Arg<'a> {
     pub value: Value<'a>,
@@ -73,7 +73,7 @@ impl<'a> Value<'a> {
         self.id_as(Kind::ENTITY).map(EntityId::from_bits)
     }
 
-    /// A table of the script's own.
+    /// Returns the value as a table, unless it is an entity.
     #[inline]
     pub fn plain_table(self) -> Option<Table<'a>> {
         self.table().filter(|_| !self.is(Kind::ENTITY))
@@ -96,6 +96,7 @@ impl Table<'_> {
 }
 
 impl Lua {
+    /// Returns the argument at `index` with a name for error messages. Index 0 gives nil.
     #[inline]
     pub fn named_arg<'a>(&'a self, index: i32, name: &'a str) -> Arg<'a> {
         self.arg(index).named(name)
@@ -146,7 +147,7 @@ impl<'a> Arg<'a> {
         misuse(format!("expects {what}{role}, got {got}"))
     }
 
-    /// `None` for nil.
+    /// Calls `read`, or returns `None` if the value is nil.
     #[inline(always)]
     pub fn optional<T>(
         self,
@@ -155,7 +156,7 @@ impl<'a> Arg<'a> {
         if self.value.is_nil() { Ok(None) } else { read(self).map(Some) }
     }
 
-    /// `None` for nil and false.
+    /// Calls `read`, or returns `None` if the value is nil or false.
     pub fn if_truthy<T>(
         self,
         read: impl FnOnce(Arg<'a>) -> Result<T, NativeError>,
@@ -185,7 +186,7 @@ impl<'a> Arg<'a> {
         })
     }
 
-    /// An amount that may be `math.huge`.
+    /// Reads a number of 0 or more. `math.huge` is accepted, and clamped to `MAX_MAGNITUDE`.
     #[inline(always)]
     pub fn non_negative_or_huge(self) -> Result<f64, NativeError> {
         match self.value.number() {
@@ -205,7 +206,7 @@ impl<'a> Arg<'a> {
         self.value.integer().or_else(exact).ok_or_else(|| self.expected("a whole number"))
     }
 
-    /// An amount, or `{min, max}`.
+    /// Reads `{min, max}`, or one number of 0 or more for both.
     pub fn range(self) -> Result<(f64, f64), NativeError> {
         let Some(table) = self.value.plain_table() else {
             return self.non_negative().map(|amount| (amount, amount));
@@ -316,7 +317,7 @@ impl<'a> Arg<'a> {
         }
     }
 
-    /// A point, with an entity standing for its place in the world.
+    /// Reads a point. An entity stands for its position in the world.
     #[inline(always)]
     pub fn point(self, world: &World) -> Result<DVec2, NativeError> {
         Ok(world.entities.spot_pos(self.spot()?))
@@ -398,7 +399,7 @@ impl<'a> Arg<'a> {
         }
     }
 
-    /// The options that a table, or nil, gives for these names. Any other is an error.
+    /// Reads the named options from a table or from nil. Any other key in the table is an error.
     pub fn options<const N: usize>(self, names: [&'static str; N]) -> Result<[Arg<'a>; N], NativeError> {
         let lua = self.value.lua;
         let Some(table) =

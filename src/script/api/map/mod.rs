@@ -1,4 +1,4 @@
-//! `load_map`: a Tiled map as entities and paths.
+//! The binding for `load_map`, which turns a Tiled map into entities and paths.
 
 mod properties;
 
@@ -22,21 +22,21 @@ pub const GLOBALS: &[Native<Host>] = &[Native("load_map", load_map)];
 /// The step in `z` between objects that Tiled draws in a set order.
 const Z_STEP: f64 = 1e-6;
 
-/// A layer or an object that has its entity, and waits for its properties.
+/// A layer or an object whose entity exists, but whose properties have not been set yet.
 struct Spawned {
     id: EntityId,
-    /// What errors call it.
+    /// The name that error messages use.
     label: String,
     properties: Properties,
 }
 
 struct Loader<'a> {
-    /// The result's tables of these, by name.
+    /// The tables that `load_map` returns, each keyed by name.
     layers: Table<'a>,
     objects: Table<'a>,
     paths: Table<'a>,
     spawned: Vec<Spawned>,
-    /// What a reference to each of Tiled's ids becomes.
+    /// The entity, and the path if there is one, for each of Tiled's object ids.
     references: BTreeMap<u32, (EntityId, Option<Ref>)>,
 }
 
@@ -60,7 +60,7 @@ fn apply_object_shape(host: &mut Host, id: EntityId, object: &Object) {
     entity.visible = object.visible;
     entity.appearance.edit().size = Some(object.size).filter(|size| size.min_element() > 0.0);
     match &object.kind {
-        // A point is the middle of whatever a script makes of it.
+        // A point object marks the centre of whatever shape a script gives it.
         ObjectKind::Area if entity.appearance.size.is_none() => entity.art.edit().anchor = DVec2::splat(0.5),
         ObjectKind::Area => {}
         ObjectKind::Shape { outline, closed, .. } => {
@@ -94,7 +94,7 @@ fn apply_object_shape(host: &mut Host, id: EntityId, object: &Object) {
 }
 
 impl Loader<'_> {
-    /// Spawns an entity and lists it under its name. Of two with one name, the first is listed.
+    /// Spawns an entity and adds it to `list` under its name. If two entities share a name, the first is listed.
     fn spawn(
         &mut self,
         host: &mut Host,
@@ -116,7 +116,7 @@ impl Loader<'_> {
         })
     }
 
-    /// `earlier` are the entities of the layers before it.
+    /// `earlier` holds the entities of the preceding layers.
     fn add_layer(
         &mut self,
         host: &mut Host,
@@ -214,7 +214,7 @@ fn load_map(host: &mut Host, lua: &Lua) -> NativeResult {
     let [result, layers, objects, paths] = [(); 4].map(|()| lua.push_table());
     let mut loader = Loader { layers, objects, paths, spawned: Vec::new(), references: BTreeMap::new() };
     host.world.background = map.background.unwrap_or(host.world.background);
-    // What scripts spawn, at a z of 0, stands among the objects of the topmost object layer.
+    // Scripts spawn at a z of 0, which puts their entities among the objects of the topmost object layer.
     let has_objects = |layer: &Layer| matches!(layer.content, LayerContent::Objects { .. });
     let base_layer = map.layers.iter().rposition(has_objects).unwrap_or(map.layers.len());
     let mut added = Vec::new();

@@ -1,4 +1,5 @@
-//! A map's custom properties as fields. One that does not fit a built-in field never refuses the map.
+//! Sets a map's custom properties as entity fields. A property that does not fit a built-in field gives a warning, not
+//! an error.
 
 use super::{Loader, Spawned};
 use crate::content::Problem;
@@ -11,7 +12,7 @@ use crate::script::values::errors::NativeError;
 use crate::script::values::read::Arg;
 use crate::script::{Host, check_module};
 
-/// The number or flag that a text plainly is.
+/// Pushes the number or boolean that `text` spells, if any.
 fn parse_number_or_flag<'a>(lua: &'a Lua, text: &str) -> Option<Value<'a>> {
     let text = text.trim().to_lowercase();
     let flag = || text.parse().ok().map(|flag| lua.push_bool(flag));
@@ -31,7 +32,7 @@ impl Spawned {
         }
     }
 
-    /// Warns once of each field.
+    /// Warns that a property was skipped, once for each field.
     fn warn_skipped(
         &self,
         host: &mut Host,
@@ -55,7 +56,7 @@ impl Spawned {
         Ok(())
     }
 
-    /// Puts the behavior that its properties name in place of that name.
+    /// Replaces the name in the `behavior` property with the behavior itself.
     fn find_behavior(&self, host: &mut Host, fields: Table) -> Result<(), NativeError> {
         let lua = fields.0.lua;
         let Some(given) = fields.get("behavior").non_nil() else { return Ok(()) };
@@ -84,7 +85,7 @@ impl Spawned {
         Ok(())
     }
 
-    /// Sets its fields, but for its behavior.
+    /// Sets the entity's fields, except for its behavior.
     fn fill(&self, host: &mut Host, entity: Table, fields: Table) -> Result<(), NativeError> {
         let lua = entity.0.lua;
         let id = self.id;
@@ -106,7 +107,7 @@ impl Spawned {
 }
 
 impl Loader<'_> {
-    /// Sets every entity's properties, and only then starts their behaviors, which may look at one another.
+    /// Sets every entity's properties before it starts any behavior, because a behavior may look at other entities.
     pub(super) fn finish(&self, host: &mut Host, lua: &Lua) -> Result<(), NativeError> {
         let behaviors = lua.push_table();
         let base = lua.top();
@@ -153,7 +154,7 @@ impl Loader<'_> {
             lua.scope(|| {
                 let key = lua.push_text(name);
                 let value = self.push(host, lua, property);
-                // Tiled writes a file or a text that is not set as empty text.
+                // Tiled writes an unset file or string property as an empty string.
                 if Field::named(key).is_none() || value.text().is_none_or(|text| !text.is_empty()) {
                     table.set_at(key, value);
                 }

@@ -1,4 +1,4 @@
-//! Setting fields from a table: those of a new entity, and a behavior's defaults.
+//! Sets an entity's fields from a table, for `spawn` and for a behavior's defaults.
 
 use smallvec::SmallVec;
 
@@ -13,7 +13,7 @@ use crate::script::values::errors::NativeError;
 use crate::script::values::read::Arg;
 use crate::world::EntityId;
 
-/// Names from other engines, and ordinary words that only look like a slip.
+/// Field names from other engines, each with Retake's name for that field.
 const OTHER_ENGINES_NAMES: [(&str, &str); 7] = [
     ("position", "pos"),
     ("rotation", "angle"),
@@ -23,6 +23,7 @@ const OTHER_ENGINES_NAMES: [(&str, &str); 7] = [
     ("font_size", "text_size"),
     ("tag", "tags"),
 ];
+/// Ordinary words that only look like a typo of a built-in field.
 const ORDINARY_WORDS: &str = "seed next test stage side round game same fame sold gold flame flap slip stated stats start shade shake share \
     scare sale live lives angel ankle sail tail rain raid mail fail trail front fort fond notion lotion potion spite strand \
     slate skate spend steed pacing racing placing bags tabs tips rags came tame lame dame names room doom boom slid";
@@ -79,7 +80,8 @@ pub fn set_field(
     }
 }
 
-/// Sets the fields of a table on a new entity, but for its behavior, over that behavior's defaults.
+/// Sets the behavior's defaults on a new entity, and then the fields of `given`. The field `behavior` itself is not
+/// set.
 fn fill(
     host: &mut Host,
     lua: &Lua,
@@ -91,7 +93,7 @@ fn fill(
     fill_with_fallback(host, lua, id, entity, given, skipped, |_, _, error| Err(error))
 }
 
-/// The same, but `refused` decides what becomes of a given value that its built-in field does not take.
+/// Like `fill`, but calls `on_rejected` when a built-in field rejects a given value.
 pub fn fill_with_fallback(
     host: &mut Host,
     lua: &Lua,
@@ -131,7 +133,8 @@ pub fn fill_with_fallback(
     Ok(())
 }
 
-/// Spawns an entity from a table of fields, and pushes it. `prepare` goes first. A failure leaves no entity.
+/// Spawns an entity from a table of fields, and pushes it. `prepare` runs before the fields are set. On failure, the
+/// entity is removed.
 pub fn spawn<'a>(
     host: &mut Host,
     given: Table<'a>,
@@ -153,7 +156,7 @@ pub fn spawn<'a>(
     started.inspect_err(|_| spawning::remove(host, lua, id)).map(|()| entity.0.push())
 }
 
-/// Gives an entity each new default whose field still has the old one, or was never set.
+/// Sets each new default on an entity, if the field still has the old default or was never set.
 pub fn change_defaults(
     host: &mut Host,
     lua: &Lua,
@@ -185,7 +188,7 @@ pub fn change_defaults(
     })
 }
 
-/// Pushes what a field is on an entity that has been given none.
+/// Pushes the value that a field has when it has never been set.
 fn push_unset<'a>(host: &Host, lua: &'a Lua, field: Field) -> Value<'a> {
     field.push(host, lua, EntityId::PLACEHOLDER)
 }

@@ -1,4 +1,4 @@
-//! An entity's built-in fields: their names, reading and writing each, and filling a new entity's.
+//! An entity's built-in fields: their names, reading and writing them, and filling them in on a new entity.
 
 pub mod fill;
 mod read;
@@ -15,7 +15,8 @@ use crate::world::{EntityId, NumberField, World, parallax};
 
 macro_rules! fields {
     ($($field:ident $name:literal)*) => {
-        /// In the order that `spawn` sets them: what gives a point its meaning comes before the point.
+        /// Listed in the order in which `spawn` sets them. Fields that decide what a position means, such as `parent`,
+        /// come before `pos`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
         pub enum Field { $($field),* }
 
@@ -65,7 +66,7 @@ impl Field {
         &[Name, Tags, Pos, WorldPos, Velocity, Speed, Facing, Angle, Scale, Z, Size, Sprite, Text, Solid]
     };
 
-    /// Whether it changes what an entity covers, or whether that is a wall.
+    /// Whether the field affects the spatial index: the area that an entity covers, or whether the entity is a wall.
     fn is_indexed(self) -> bool {
         use Field::*;
         matches!(
@@ -85,7 +86,8 @@ impl Field {
         )
     }
 
-    /// Some names are built in only for the camera, a parallax or what has a behavior, and are the script's own elsewhere.
+    /// Returns the built-in field that `key` names on this entity. Some names are built in only for the camera, a
+    /// parallax or an entity with a behavior.
     #[inline(always)]
     pub fn of(key: Value, host: &mut Host, id: EntityId) -> Option<Field> {
         Field::named(key).filter(|field| match field {
@@ -99,7 +101,7 @@ impl Field {
         })
     }
 
-    /// The numbers that make it up, if a tween can move it.
+    /// Returns the numbers that make up the field, or an empty slice if the field cannot be tweened.
     pub fn number_fields(self) -> &'static [NumberField] {
         match self {
             Field::Pos => &[NumberField::Pos(0), NumberField::Pos(1)],
@@ -125,7 +127,7 @@ impl Field {
         }
     }
 
-    /// A value for a field that has number fields, as a number for each.
+    /// Reads a value for this field as one number for each of its `number_fields`.
     pub fn numbers(self, world: &World, id: EntityId, arg: Arg) -> Result<[f64; 4], NativeError> {
         let pair = |point: DVec2| [point.x, point.y, 0.0, 0.0];
         Ok(match self {
