@@ -1,4 +1,4 @@
-//! What can be read from a compiled function's instructions. `lopcodes.h` in Lua's source describes their format.
+//! Decodes a compiled function's instructions. `lopcodes.h` in Lua's source describes their format.
 
 use super::code::{Constant, Function};
 
@@ -16,6 +16,7 @@ const CLOSURE: u32 = 79;
 
 /// The bit at which each operand begins.
 const A: u32 = 7;
+const K: u32 = 15;
 const B: u32 = 16;
 const C: u32 = 24;
 const BX: u32 = 15;
@@ -32,11 +33,15 @@ impl Instruction {
         (if start == BX { self.0 >> BX } else { self.0 >> start & 0xff }) as usize
     }
 
+    fn has_constant_in_c(self) -> bool {
+        self.0 >> K & 1 == 1
+    }
+
     pub fn is_call(self) -> bool {
         matches!(self.opcode(), CALL | TAILCALL)
     }
 
-    /// The instruction with a zero for the upvalue that it uses, and that upvalue's index.
+    /// Returns the instruction with its upvalue operand set to zero, and the original value of that operand.
     pub fn split_upvalue(self) -> (Instruction, Option<usize>) {
         let start = match self.opcode() {
             GETUPVAL | SETUPVAL | GETTABUP => B,
@@ -47,13 +52,13 @@ impl Instruction {
     }
 }
 
-/// What a function is called where it is defined.
+/// The name that a function is given where it is defined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Name<'a> {
     /// A table's field, or a global.
     Field(&'a [u8]),
     Local(&'a [u8]),
-    /// It is an argument that comes after this string, as in `on("click", function … end)`.
+    /// The function is an argument that follows this string, as in `on("click", function … end)`.
     After(&'a [u8]),
     Anonymous,
 }
@@ -64,10 +69,10 @@ impl Function {
     }
 
     pub fn mentions(&self, text: &[u8]) -> bool {
-        self.constants.iter().any(|constant| matches!(constant, Constant::Text(own) if **own == *text))
+        self.constants.iter().any(|constant| matches!(constant, Constant::Text(bytes) if **bytes == *text))
     }
 
-    /// The names of the fields and globals that it reads.
+    /// The names of the fields and globals that the function reads.
     pub fn fields_read(&self) -> impl Iterator<Item = &[u8]> {
         self.instructions.iter().filter_map(|instruction| match instruction.opcode() {
             GETTABUP | GETFIELD | SELF => self.text(instruction.operand(C)),
@@ -82,32 +87,36 @@ impl Function {
         sets.filter_map(|instruction| self.text(instruction.operand(B)))
     }
 
-    /// For each function directly inside it, the place of the instruction that makes its closures.
-    pub fn closure_places(&self) -> Vec<usize> {
-        (0..self.instructions.len()).filter(|place| self.instructions[*place].opcode() == CLOSURE).collect()
+    /// Returns the position of the `CLOSURE` instruction for each directly nested function.
+    pub fn closure_positions(&self) -> Vec<usize> {
+        (0..self.instructions.len())
+            .filter(|position| self.instructions[*position].opcode() == CLOSURE)
+            .collect()
     }
 
-    /// The index of the local that a closure which is made at this place finds in a register.
-    pub fn local_in(&self, register: usize, place: usize) -> Option<usize> {
+    /// Returns the index of the local that occupies `register` when the instruction at `position` creates a closure.
+    pub fn local_in(&self, register: usize, position: usize) -> Option<usize> {
         // The scope of `local function f` begins just after its closure is made.
         let is_active = |index: &usize| {
             let scope = &self.locals[*index].scope;
-            scope.start <= place + 1 && scope.end > place
+            scope.start <= position + 1 && scope.end > position
         };
         (0..self.locals.len()).filter(is_active).nth(register)
     }
 
-    /// The name of the closure that is made at this place.
-    pub fn name_at(&self, place: usize) -> Name<'_> {
-        let register = self.instructions[place].operand(A);
+    /// Returns the name of the closure that the instruction at `position` creates.
+    pub fn name_at(&self, position: usize) -> Name<'_> {
+        let register = self.instructions[position].operand(A);
         let field = || {
-            let next = self.instructions.get(place + 1)?;
-            let stores_it = matches!(next.opcode(), SETFIELD | SETTABUP) && next.operand(C) == register;
+            let next = self.instructions.get(position + 1)?;
+            let stores_it = matches!(next.opcode(), SETFIELD | SETTABUP)
+                && !next.has_constant_in_c()
+                && next.operand(C) == register;
             self.text(next.operand(B)).filter(|_| stores_it).map(Name::Field)
         };
-        let local = || Some(Name::Local(&self.locals[self.local_in(register, place)?].name));
+        let local = || Some(Name::Local(&self.locals[self.local_in(register, position)?].name));
         let after = || {
-            let before = self.instructions[place.checked_sub(1)?];
+            let before = self.instructions[position.checked_sub(1)?];
             let is_argument = before.opcode() == LOADK && before.operand(A) + 1 == register;
             self.text(before.operand(BX)).filter(|_| is_argument).map(Name::After)
         };

@@ -1,7 +1,8 @@
-//! Lua's allocator. It keeps the limit, and puts a stamp before each block.
+//! Lua's allocator. It enforces the memory limit, and puts a 64-bit header, called the stamp, before each block.
 //!
-//! An object's stamp has its `Kind`, then its serial, and then `LOW_BITS` more: the number that it is hashed by as a key,
-//! or flags if it is code. A table with an id has that in place of the last two. `config.h` reads stamps too.
+//! From the high bits down, an object's stamp holds its `Kind`, its serial number, and `LOW_BITS` further bits. The low
+//! bits are the object's hash as a table key, or flags if the object is code. In a table with an id, the id replaces
+//! the serial and the low bits. `config.h` reads stamps too.
 
 use std::alloc::Layout;
 use std::any::Any;
@@ -20,14 +21,14 @@ pub const MEMORY_LIMIT: usize = 512 << 20;
 pub const SERIAL_BITS: u32 = 60;
 pub const LOW_BITS: u32 = 20;
 pub const LOW_MASK: u64 = (1 << LOW_BITS) - 1;
-/// Making a block of this size may be slow, so the time is checked after it.
+/// Allocating a block of this size may be slow, so the timeout is checked afterwards.
 const LARGE: usize = 1 << 20;
 const HEADER: usize = size_of::<u64>();
 
-/// What belongs to objects in the arena, and lies outside it.
+/// Data that belongs to objects in the arena, but is stored outside the arena.
 #[derive(Clone, Default)]
 pub struct ExternalData {
-    /// The Rust values that userdata stand for, by their stamps, each with the bytes that it counts for.
+    /// The Rust value behind each shared userdata and the bytes that it counts for, by stamp.
     pub shared: FxHashMap<u64, (Rc<dyn Any>, usize)>,
     /// The ids of the tables that have been collected.
     pub collected: Vec<u64>,
@@ -38,16 +39,16 @@ pub struct ExternalData {
 
 pub struct Memory {
     pub used: Cell<usize>,
-    /// Whether Lua code is running, and may be refused. Rust code may not.
+    /// Whether Lua code is running. Only then may an allocation fail at the memory limit.
     pub in_lua: Cell<bool>,
     pub external: RefCell<ExternalData>,
     serial: Cell<u64>,
-    /// No use of it runs other code, so no two overlap.
+    /// No code that borrows the arena calls other code, so two borrows never overlap.
     arena: UnsafeCell<Arena>,
 }
 
-/// A `Memory` at one moment.
-pub struct Saved {
+/// A copy of a `Memory`, for a snapshot.
+pub struct SavedMemory {
     pub image: Image,
     used: usize,
     serial: u64,
@@ -69,12 +70,13 @@ pub unsafe extern "C" fn allocate(
 ) -> *mut c_void {
     // SAFETY: Lua passes back the `Machine` that it was given, and only blocks from this function.
     unsafe {
-        let (machine, block) = (&*data.cast::<Machine>(), block.cast::<u8>());
+        let machine = &*data.cast::<Machine>();
+        let block = block.cast::<u8>();
         if new >= LARGE {
             machine.vm.fuel.set(0);
         }
-        let changed = machine.memory.change(block, old, new);
-        // Lua would raise an error, and jump over the Rust code that has called it.
+        let changed = machine.memory.reallocate(block, old, new);
+        // Lua would raise an error here, and its `longjmp` would skip the Rust code that called Lua.
         if changed.is_null() && new > 0 && !machine.memory.in_lua.get() {
             std::alloc::handle_alloc_error(Layout::array::<u8>(new).unwrap_or(Layout::new::<u8>()));
         }
@@ -82,7 +84,7 @@ pub unsafe extern "C" fn allocate(
     }
 }
 
-/// What tells an object from all others.
+/// Returns the part of a stamp that identifies the object.
 #[inline(always)]
 pub fn identity(stamp: u64) -> u64 {
     if stamp >> SERIAL_BITS == Kind::WITH_ID.number() { stamp } else { stamp & !LOW_MASK }
@@ -91,9 +93,13 @@ pub fn identity(stamp: u64) -> u64 {
 // SAFETY, for the methods below: a block is null or comes from `allocate`, and `old` is then its size.
 impl Memory {
     pub fn new() -> Memory {
-        let (used, in_lua, external, serial) = Default::default();
-        let arena = UnsafeCell::new(Arena::new());
-        Memory { used, in_lua, external, serial, arena }
+        Memory {
+            used: Cell::new(0),
+            in_lua: Cell::new(false),
+            external: RefCell::default(),
+            serial: Cell::new(0),
+            arena: UnsafeCell::new(Arena::new()),
+        }
     }
 
     /// The serial of the latest object.
@@ -105,8 +111,8 @@ impl Memory {
         unsafe { &*self.arena.get() }.size()
     }
 
-    pub fn save(&self) -> Saved {
-        Saved {
+    pub fn save(&self) -> SavedMemory {
+        SavedMemory {
             image: unsafe { &*self.arena.get() }.image(),
             used: self.used.get(),
             serial: self.serial.get(),
@@ -114,8 +120,8 @@ impl Memory {
         }
     }
 
-    /// It must have been saved from this memory, and Lua must not be running.
-    pub unsafe fn restore(&self, saved: &Saved) {
+    /// `saved` must come from this memory, and Lua must not be running.
+    pub unsafe fn restore(&self, saved: &SavedMemory) {
         unsafe { (*self.arena.get()).restore(&saved.image) };
         self.used.set(saved.used);
         self.serial.set(saved.serial);
@@ -123,26 +129,29 @@ impl Memory {
     }
 
     #[inline(always)]
-    unsafe fn change(&self, block: *mut u8, old: usize, new: usize) -> *mut u8 {
+    unsafe fn reallocate(&self, block: *mut u8, old: usize, new: usize) -> *mut u8 {
         match (block.is_null(), new) {
             (true, 0) => null_mut(),
             // For a new block, `old` is the type of the object. Only tables and the types after them need a serial.
-            (true, _) => self.make(new, (5..=10).contains(&old)),
+            (true, _) => self.new_block(new, (5..=10).contains(&old)),
             (false, 0) => unsafe { self.free(block, old) },
             (false, _) => unsafe { self.resize(block, old, new) },
         }
     }
 
     #[inline(always)]
-    fn refuses(&self, more: usize) -> bool {
+    fn exceeds_limit(&self, more: usize) -> bool {
         self.used.get().saturating_add(more) > MEMORY_LIMIT && self.in_lua.get()
     }
 
     #[inline(always)]
-    fn make(&self, size: usize, is_object: bool) -> *mut u8 {
+    fn new_block(&self, size: usize, is_object: bool) -> *mut u8 {
         unsafe {
-            let header =
-                if self.refuses(size) { null_mut() } else { (*self.arena.get()).allocate(size + HEADER) };
+            let header = if self.exceeds_limit(size) {
+                null_mut()
+            } else {
+                (*self.arena.get()).allocate(size + HEADER)
+            };
             if header.is_null() {
                 return header;
             }
@@ -176,11 +185,12 @@ impl Memory {
 
     #[inline(never)]
     unsafe fn resize(&self, block: *mut u8, old: usize, new: usize) -> *mut u8 {
-        if new > old && self.refuses(new - old) {
+        if new > old && self.exceeds_limit(new - old) {
             return null_mut();
         }
         unsafe {
-            let (arena, mut header) = (&mut *self.arena.get(), stamp(block).cast::<u8>());
+            let arena = &mut *self.arena.get();
+            let mut header = stamp(block).cast::<u8>();
             if !Arena::is_same_block(old + HEADER, new + HEADER) {
                 let moved = arena.allocate(new + HEADER);
                 if moved.is_null() {

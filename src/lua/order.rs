@@ -1,5 +1,5 @@
-//! One order for keys of every type, the same on every run: list positions first, then other values by value,
-//! then objects by when they were made.
+//! A deterministic order for table keys of every type: list positions first, then other plain values by value, then
+//! objects by creation order.
 
 use std::cmp::Ordering;
 use std::convert::Infallible;
@@ -31,13 +31,13 @@ impl Lua {
                 layout::FLOAT => Rank::Float(slot.value_.n),
                 layout::SHORT_STRING | layout::LONG_STRING => Rank::Text(layout::bytes(slot)),
                 layout::LIGHT_FUNCTION => {
-                    let place = self
+                    let index = self
                         .machine
                         .library
                         .borrow()
                         .iter()
                         .position(|known| *known == slot.value_.gc.addr());
-                    Rank::Library(place.unwrap_or(usize::MAX))
+                    Rank::Library(index.unwrap_or(usize::MAX))
                 }
                 tag if tag & layout::COLLECTABLE != 0 => Rank::Object(stamp(layout::block(slot)).read()),
                 tag => Rank::Flag(tag == layout::TRUE),
@@ -56,8 +56,8 @@ impl Lua {
             Ok::<(), Infallible>(())
         };
         let Ok(()) = self.scope(|| {
-            self.push_globals().each(|_, global| {
-                global.table().map_or(Ok(()), |library| library.each(|_, value| note(value)))
+            self.push_globals().try_for_each(|_, global| {
+                global.table().map_or(Ok(()), |library| library.try_for_each(|_, value| note(value)))
             })
         });
     }
@@ -66,7 +66,7 @@ impl Lua {
 #[inline(always)]
 fn compare(a: &Rank, b: &Rank) -> Ordering {
     match (a, b) {
-        // Keys are short and differ early, where a loop beats a call to `memcmp`.
+        // Keys are usually short and differ early, so a loop is faster than a call to `memcmp`.
         (Rank::Text(a), Rank::Text(b)) => a.iter().cmp(b.iter()),
         _ => a.partial_cmp(b).unwrap_or(Ordering::Equal),
     }
@@ -75,15 +75,15 @@ fn compare(a: &Rank, b: &Rank) -> Ordering {
 impl Value<'_> {
     pub fn comes_before(self, other: Value) -> bool {
         assert!(self.lua.state == other.lua.state);
-        // SAFETY: both are on the stack.
+        // SAFETY: both values are on the stack.
         unsafe { self.lua.rank(self.slot()) < self.lua.rank(other.slot()) }
     }
 }
 
-// SAFETY, for the ranks below: they are of keys of a table on the stack, and nothing is allocated in Lua while they
-// are used, so not even a weak table loses one.
+// SAFETY, for the ranks below: each rank is for a key of a table on the stack. Nothing is allocated in Lua while the
+// ranks are used, so not even a weak table loses a key.
 impl<'a> Table<'a> {
-    /// Whether it is too large for a scan of every key to be quick, and has gained none since this was last asked.
+    /// Whether the table is too large to scan quickly, and has gained no key since the last call.
     pub fn is_large_and_unchanged(self) -> bool {
         let table = self.0.slot();
         table.tt_ == layout::TABLE && unsafe { layout::capacity(table) > 64 && layout::mark_keys(table) }
@@ -93,26 +93,27 @@ impl<'a> Table<'a> {
     pub fn first_key(self) -> Value<'a> {
         let lua = self.0.lua;
         let first = lua.push_nil();
-        // Lua's own first key is the least of the list part, if that has any.
-        let _ = self.each_unordered(|key, _| {
+        // If the array part has any items, Lua's own first key is the smallest of their positions.
+        let _ = self.try_for_each_unordered(|key, _| {
             first.replace_with(key);
             Err(())
         });
         if !first.is_nil() {
             let keys = unsafe { layout::field_keys(self.0.slot()) }.chain([first.slot()]);
-            let least = keys.map(|key| (unsafe { lua.rank(key) }, key)).min_by(|a, b| compare(&a.0, &b.0));
-            let least = least.map_or(first.slot(), |(_, key)| key);
-            lua.scope(|| first.replace_with(lua.push_slot(least.tt_, least.value_)));
+            let smallest = keys.map(|key| (unsafe { lua.rank(key) }, key)).min_by(|a, b| compare(&a.0, &b.0));
+            let smallest = smallest.map_or(first.slot(), |(_, key)| key);
+            lua.scope(|| first.replace_with(lua.push_slot(smallest.tt_, smallest.value_)));
         }
         first
     }
 
-    /// Pushes a list of the keys that come after `after`, or of all if that is nil, in order.
+    /// Pushes a sorted list of the keys that come after `after`, or of all keys if `after` is nil.
     pub fn keys_after(self, after: Value) -> Table<'a> {
-        let (lua, mut count) = (self.0.lua, 0);
-        // The keys are first copied to a list of our own, which keeps them alive while they are sorted.
+        let lua = self.0.lua;
+        let mut count = 0;
+        // The keys are first copied to a new list, which keeps them alive while they are sorted.
         let list = lua.push_table();
-        let Ok(()) = self.each_unordered(|key, _| {
+        let Ok(()) = self.try_for_each_unordered(|key, _| {
             if after.is_nil() || after.comes_before(key) {
                 count += 1;
                 list.set_item(count, key);
@@ -130,16 +131,19 @@ impl<'a> Table<'a> {
 
     /// Visits each key and value in order.
     pub fn for_each(self, mut visit: impl FnMut(Value<'a>, Value<'a>)) {
-        let Ok(()) = self.each(|key, value| {
+        let Ok(()) = self.try_for_each(|key, value| {
             visit(key, value);
             Ok::<(), Infallible>(())
         });
     }
 
-    /// The same, up to the first visit that fails.
-    pub fn each<E>(self, mut visit: impl FnMut(Value<'a>, Value<'a>) -> Result<(), E>) -> Result<(), E> {
+    /// Visits each key and value in order, and stops at the first error.
+    pub fn try_for_each<E>(
+        self,
+        mut visit: impl FnMut(Value<'a>, Value<'a>) -> Result<(), E>,
+    ) -> Result<(), E> {
         let lua = self.0.lua;
-        if self.each_unordered(|_, _| Err(())).is_ok() {
+        if self.try_for_each_unordered(|_, _| Err(())).is_ok() {
             return Ok(());
         }
         lua.scope(|| {
@@ -147,7 +151,7 @@ impl<'a> Table<'a> {
             (1..=keys.len()).try_for_each(|position| {
                 lua.scope(|| {
                     let key = keys.item(position);
-                    self.get_at(key).given().map_or(Ok(()), |value| visit(key, value))
+                    self.get_at(key).non_nil().map_or(Ok(()), |value| visit(key, value))
                 })
             })
         })

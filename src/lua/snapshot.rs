@@ -1,15 +1,15 @@
-//! Copying a whole state, waiting coroutines and all, together with the Rust value that refers into it.
+//! Copies a whole Lua state, including suspended coroutines, together with the Rust context that refers into it.
 
 use std::rc::Rc;
 
 use super::{Context, Halt, Lua, Machine, Site, kinds, memory, refs};
 
-/// A state and its context at one moment. It keeps the state's addresses reserved, so it outlives any `Lua`.
+/// A copy of a state and its context. It keeps the state's addresses reserved, so it can outlive every `Lua`.
 pub struct Snapshot<C> {
     machine: Rc<Machine>,
-    memory: memory::Saved,
-    places: refs::Saved,
-    metatables: [*mut u8; kinds::MOST_KINDS],
+    memory: memory::SavedMemory,
+    indices: refs::SavedIndices,
+    metatables: [*mut u8; kinds::MAX_KINDS],
     halt: (Option<Halt>, Option<Site>),
     keys_numbered: u32,
     context: C,
@@ -26,7 +26,7 @@ impl Lua {
         Snapshot {
             machine: machine.clone(),
             memory: machine.memory.save(),
-            places: machine.refs.save(),
+            indices: machine.refs.save(),
             metatables: machine.metatables.each_ref().map(|metatable| metatable.get()),
             halt: (machine.halt.get(), machine.halted_at.borrow().clone()),
             keys_numbered: machine.vm.keys_numbered.get(),
@@ -36,8 +36,8 @@ impl Lua {
 }
 
 impl<C: Context> Snapshot<C> {
-    /// Puts its state back as it was, and gives a context to go with it. Any other context of that state is then only
-    /// fit to be dropped.
+    /// Restores the state, and returns it with a matching context. After that, any older context of the state may only
+    /// be dropped.
     pub fn restore(&self) -> (Lua, C) {
         let machine = &self.machine;
         assert!(
@@ -45,22 +45,22 @@ impl<C: Context> Snapshot<C> {
             "a snapshot is restored between ticks"
         );
         machine.refs.retire();
-        // SAFETY: it is this machine's memory, no script is running, and no `Ref` from before works any more.
+        // SAFETY: the copy is of this machine's memory, no script is running, and every earlier `Ref` has been retired.
         unsafe { machine.memory.restore(&self.memory) };
         machine.metatables.iter().zip(self.metatables).for_each(|(now, then)| now.set(then));
         machine.halt.set(self.halt.0);
         machine.vm.keys_numbered.set(self.keys_numbered);
         machine.halted_at.replace(self.halt.1.clone());
-        let context = machine.refs.copy_in(machine, &self.places, || self.context.copy());
+        let context = machine.refs.copy_in(machine, &self.indices, || self.context.copy());
         (Lua { machine: machine.clone(), state: machine.main.get() }, context)
     }
 
-    /// The bytes that it holds of Lua's.
+    /// The size in bytes of the copied Lua memory.
     pub fn size(&self) -> usize {
         self.memory.image.size()
     }
 
-    /// The bytes of the state itself, which it keeps from being freed.
+    /// The size in bytes of the state's arena, which the snapshot keeps alive.
     pub fn reserved(&self) -> usize {
         self.machine.memory.arena_size()
     }

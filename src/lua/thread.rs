@@ -7,11 +7,11 @@ use mlua_sys as ffi;
 use super::code::forwarded;
 use super::{Context, Lua, RUNNING, Ref, State, Value, hook, layout};
 
-/// More values than this do not pass from one coroutine to another.
-const MOST_VALUES: c_int = 200_000;
+/// The limit on values passed from one coroutine to another.
+const MAX_VALUES: c_int = 200_000;
 
 unsafe extern "C-unwind" {
-    /// `mlua-sys` declares it only for a Lua that it has built itself.
+    /// `mlua-sys` declares this function only for a Lua that it has built itself.
     fn lua_closethread(state: State, from: State) -> c_int;
 }
 
@@ -25,12 +25,12 @@ pub struct Site {
 #[derive(Clone)]
 pub struct Thread(Ref);
 
-/// What is then on top of the stack.
+/// How a resumed coroutine stopped. The numbers count the values that are now on top of the stack.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Resumed {
     Returned(i32),
     Yielded(i32),
-    /// The error.
+    /// The error is on top of the stack.
     Failed,
 }
 
@@ -42,13 +42,13 @@ pub enum Status {
     Dead,
 }
 
-/// A chunk from a file is named `@file`. All others are passed over.
+/// Returns the file of a chunk named `@file`, or `None` for any other chunk.
 unsafe fn file_of(info: &ffi::lua_Debug) -> Option<String> {
     // SAFETY: callers have had `source` filled in.
     unsafe { CStr::from_ptr(info.source) }.to_string_lossy().strip_prefix('@').map(str::to_owned)
 }
 
-/// The innermost line of a file that a coroutine is at.
+/// Returns the innermost line in a script's file on a coroutine's call stack.
 pub(super) unsafe fn site_of(state: State) -> Option<Site> {
     // SAFETY: callers pass a live state. These options push nothing and allocate nothing.
     unsafe {
@@ -67,17 +67,17 @@ pub(super) unsafe fn site_of(state: State) -> Option<Site> {
 }
 
 impl Thread {
-    /// The coroutine, which is alive.
+    /// Returns the coroutine's state, after checking that it is still alive.
     #[inline(always)]
     pub(super) fn state(&self) -> State {
         self.0.machine();
         self.0.object().cast()
     }
 
-    /// Whether it is as good as new: it has returned or been closed, and holds nothing.
+    /// Whether the coroutine can be reused: it has returned or been closed, and its stack is empty.
     #[inline]
     pub fn is_empty(&self) -> bool {
-        // SAFETY: it is alive.
+        // SAFETY: the coroutine is alive.
         unsafe { layout::is_empty(self.state()) }
     }
 
@@ -85,22 +85,22 @@ impl Thread {
         self.state() == self.0.machine().main.get()
     }
 
-    /// What tells it from all other objects.
+    /// Returns the number that identifies this coroutine among all objects.
     pub fn stamp(&self) -> u64 {
-        // SAFETY: it is alive.
+        // SAFETY: the coroutine is alive.
         super::memory::identity(unsafe {
             *super::memory::stamp(layout::block(layout::object(self.state().cast())))
         })
     }
 
     pub fn site(&self) -> Option<Site> {
-        // SAFETY: it is alive.
+        // SAFETY: the coroutine is alive.
         unsafe { site_of(self.state()) }
     }
 
     pub fn status(&self) -> Status {
         let state = self.state();
-        // SAFETY: it is alive.
+        // SAFETY: the coroutine is alive.
         unsafe {
             match ffi::lua_status(state) {
                 ffi::LUA_YIELD => Status::Suspended,
@@ -115,7 +115,7 @@ impl Thread {
 
 impl Value<'_> {
     pub fn thread(self) -> Option<Thread> {
-        (self.slot().tt_ == layout::THREAD).then(|| Thread(self.keep()))
+        (self.slot().tt_ == layout::THREAD).then(|| Thread(self.to_ref()))
     }
 
     /// The file that a function is written in, with its first and last line.
@@ -137,11 +137,11 @@ impl Lua {
         self.scope(|| {
             // SAFETY: there is room.
             unsafe { ffi::lua_newthread(self.room(1)) };
-            Thread(self.last().keep())
+            Thread(self.last().to_ref())
         })
     }
 
-    /// Whether the stack has room for so many more values, or can be given it.
+    /// Whether the stack has room for `count` more values. The stack grows if necessary.
     #[inline(always)]
     fn can_hold(&self, count: c_int) -> bool {
         // SAFETY: the running state is alive.
@@ -165,10 +165,15 @@ impl Lua {
     }
 
     #[inline(always)]
-    fn inside<C: Context, T>(&self, context: &mut C, thread: State, work: impl FnOnce(State) -> T) -> T {
+    fn with_running<C: Context, T>(
+        &self,
+        context: &mut C,
+        thread: State,
+        work: impl FnOnce(State) -> T,
+    ) -> T {
         self.check_context::<C>();
-        let (outer, outer_context) =
-            (self.state, self.machine.context.replace(std::ptr::from_mut(context).cast()));
+        let outer = self.state;
+        let outer_context = self.machine.context.replace(std::ptr::from_mut(context).cast());
         let was_running = RUNNING.replace(thread);
         if self.machine.is_halted() {
             // SAFETY: callers keep the thread alive.
@@ -182,29 +187,30 @@ impl Lua {
         outcome
     }
 
-    /// Moves `count` values from the top of the stack to a coroutine that is not active, and runs it.
-    /// If it is empty, the first of them is the function.
+    /// Moves `count` values from the top of the stack to a coroutine that is not active, and runs the coroutine. If the
+    /// coroutine is empty, the first value is the function to call.
     #[inline(always)]
     pub fn resume<C: Context>(&self, context: &mut C, thread: &Thread, count: i32) -> Resumed {
         self.check_ref(&thread.0);
-        let (state, count) = (thread.0.object().cast(), count.clamp(0, self.top()));
-        // SAFETY: it is alive, both stacks are given room, and resuming is protected.
+        let state = thread.0.object().cast();
+        let count = count.clamp(0, self.top());
+        // SAFETY: the coroutine is alive, both stacks are given room, and resuming is protected.
         unsafe {
             let is_empty = layout::is_empty(state);
             let fits = layout::has_room(state, count)
-                || (count <= MOST_VALUES && ffi::lua_checkstack(state, count) != 0);
+                || (count <= MAX_VALUES && ffi::lua_checkstack(state, count) != 0);
             if !fits || (is_empty && count == 0) || state == self.state {
                 self.truncate(self.top() - count);
                 self.push_text("too many values to pass on");
                 return Resumed::Failed;
             }
-            layout::hand_over(self.state, state, count);
+            layout::move_values(self.state, state, count);
             let mut results = 0;
-            let status = self.inside(context, state, |from| {
+            let status = self.with_running(context, state, |from| {
                 ffi::lua_resume(state, from, count - c_int::from(is_empty), &mut results)
             });
             let (outcome, results) = match status {
-                ffi::LUA_OK | ffi::LUA_YIELD if results > MOST_VALUES || !self.can_hold(results) => {
+                ffi::LUA_OK | ffi::LUA_YIELD if results > MAX_VALUES || !self.can_hold(results) => {
                     ffi::lua_pop(state, results);
                     self.push_text("too many values to pass on");
                     return Resumed::Failed;
@@ -213,25 +219,26 @@ impl Lua {
                 ffi::LUA_YIELD => (Resumed::Yielded(results), results),
                 _ => (Resumed::Failed, 1),
             };
-            layout::hand_over(state, self.room(results), results);
+            layout::move_values(state, self.room(results), results);
             outcome
         }
     }
 
-    /// Runs the `<close>` variables of a coroutine that is not active. If it or they failed, pushes the error.
+    /// Runs the `<close>` variables of a coroutine that is not active. If the coroutine or a variable failed, pushes
+    /// the error.
     pub fn close<C: Context>(&self, context: &mut C, thread: &Thread) -> Result<(), ()> {
         self.check_ref(&thread.0);
         if thread.status() == Status::Active {
             return Ok(());
         }
-        // SAFETY: it is alive and not running, closing is protected, and there is room for the error.
+        // SAFETY: the coroutine is alive and not running, closing is protected, and there is room for the error.
         unsafe {
-            if self.inside(context, thread.state(), |from| lua_closethread(thread.state(), from))
+            if self.with_running(context, thread.state(), |from| lua_closethread(thread.state(), from))
                 == ffi::LUA_OK
             {
                 return Ok(());
             }
-            layout::hand_over(thread.state(), self.room(1), 1);
+            layout::move_values(thread.state(), self.room(1), 1);
         }
         Err(())
     }

@@ -12,18 +12,19 @@ pub const TIME_LIMIT: u32 = 3;
 /// The fuel between two polls. A tick that is already slow gets less, since each of its steps may be slow.
 const FUEL: i32 = 1024;
 const FUEL_WHEN_SLOW: i32 = 32;
-pub(super) const FUEL_FOR_A_NATIVE: i32 = 16;
+pub(super) const FUEL_PER_NATIVE: i32 = 16;
 const SLOW_SECONDS: f64 = 0.1;
-/// The most that the time between two polls counts for, so that a machine which has slept has used little.
-const LONGEST_INTERVAL: f64 = 1.0;
-/// A piece of the host's own work counts for a tenth of its time, and for no more than a tenth of `SLOW_SECONDS`. So no
-/// route is too slow, and a loop that asks for routes without end is still stopped.
-const HOST_WORK_SHARE: f64 = 0.1;
+/// The most seconds that one interval between polls can count for, so that a computer waking from sleep does not time
+/// out.
+const MAX_POLL_INTERVAL: f64 = 1.0;
+/// Each piece of host work counts for a tenth of its time, up to a tenth of `SLOW_SECONDS`. So a slow route search
+/// never times out, but an endless loop of route searches does.
+const HOST_WORK_FRACTION: f64 = 0.1;
 
-/// Seconds since any fixed moment.
+/// Returns the seconds since an arbitrary fixed time.
 pub type Clock = fn() -> f64;
 
-/// Why scripts are being unwound. Nothing that they do can catch it.
+/// Why scripts are being unwound. A script cannot catch a halt.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Halt {
     Asked,
@@ -32,13 +33,13 @@ pub enum Halt {
 
 #[derive(Default)]
 pub(super) struct Timeout {
-    /// With none, scripts may run for ever.
+    /// Without a clock, scripts never time out.
     clock: Cell<Option<Clock>>,
     /// The time of this tick's last poll.
     polled_at: Cell<Option<f64>>,
     /// The seconds that count against this tick's scripts.
     used: Cell<f64>,
-    /// Whether the host has done work of its own since the last poll, and has not timed it.
+    /// Whether the host has done untimed work since the last poll.
     has_host_work: Cell<bool>,
 }
 
@@ -47,11 +48,11 @@ impl Timeout {
         self.used.get() >= SLOW_SECONDS
     }
 
-    /// Counts `share` of the time since the last poll, but of no more than `most` seconds.
-    fn count(&self, most: f64, share: f64) {
+    /// Counts `fraction` of the time since the last poll, after capping that time at `max_seconds`.
+    fn count(&self, max_seconds: f64, fraction: f64) {
         let Some(now) = self.clock.get().map(|clock| clock()) else { return };
         let interval = self.polled_at.replace(Some(now)).map_or(0.0, |before| now - before);
-        self.used.update(|used| used + interval.min(most) * share);
+        self.used.update(|used| used + interval.min(max_seconds) * fraction);
     }
 }
 
@@ -60,14 +61,14 @@ impl Machine {
     #[cold]
     pub(super) fn poll(&self) {
         let timeout = &self.timeout;
-        timeout.count(if timeout.has_host_work.take() { SLOW_SECONDS } else { LONGEST_INTERVAL }, 1.0);
+        timeout.count(if timeout.has_host_work.take() { SLOW_SECONDS } else { MAX_POLL_INTERVAL }, 1.0);
         self.vm.fuel.set(if timeout.is_slow() { FUEL_WHEN_SLOW } else { FUEL });
         if timeout.used.get() >= f64::from(TIME_LIMIT) {
             self.halt.set(Some(Halt::Timeout));
         }
     }
 
-    /// The VM polls at its next step if this uses the fuel up.
+    /// If this uses up the fuel, the VM polls at its next step.
     #[inline(always)]
     pub(super) fn spend(&self, fuel: i32) {
         self.vm.fuel.update(|left| (left - fuel).max(0));
@@ -75,7 +76,7 @@ impl Machine {
 }
 
 impl Lua {
-    /// Starts the time that scripts may run for.
+    /// Resets the time that scripts have used.
     #[inline]
     pub fn start_timeout(&self, clock: Option<Clock>) {
         let timeout = &self.machine.timeout;
@@ -85,17 +86,17 @@ impl Lua {
         self.machine.vm.fuel.set(FUEL);
     }
 
-    /// Does work that runs no script, and whose time is hardly held against any.
+    /// Runs host work that calls no script. Only a small part of its time counts toward the timeout.
     #[inline]
     pub fn without_timeout<T>(&self, work: impl FnOnce() -> T) -> T {
         let timeout = &self.machine.timeout;
         let is_timed = timeout.is_slow();
         if is_timed {
-            timeout.count(LONGEST_INTERVAL, 1.0);
+            timeout.count(MAX_POLL_INTERVAL, 1.0);
         }
         let outcome = work();
         if is_timed {
-            timeout.count(SLOW_SECONDS, HOST_WORK_SHARE);
+            timeout.count(SLOW_SECONDS, HOST_WORK_FRACTION);
         }
         timeout.has_host_work.set(!is_timed);
         outcome
@@ -110,7 +111,8 @@ mod tests {
         static NOW: Cell<f64> = const { Cell::new(0.0) };
     }
 
-    /// The seconds until a loop is halted whose rounds take these seconds of script and of the host's own work.
+    /// Returns the seconds until a loop is halted, if each iteration takes `script` seconds of Lua and `host` seconds
+    /// of host work.
     fn seconds_until_halt(script: f64, host: f64) -> f64 {
         let lua = Lua::new::<()>();
         NOW.set(0.0);
@@ -126,7 +128,7 @@ mod tests {
     }
 
     #[test]
-    fn the_hosts_own_work_counts_for_a_tenth_and_a_long_piece_of_it_or_a_sleep_for_less() {
+    fn host_work_counts_for_a_tenth_and_long_host_work_or_a_system_sleep_for_less() {
         assert_eq!(seconds_until_halt(0.01, 0.0), 3.0);
         assert_eq!(seconds_until_halt(0.0, 0.01), 29.0);
         assert!(seconds_until_halt(0.0, 10.0) > 2900.0);

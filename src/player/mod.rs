@@ -100,13 +100,13 @@ impl Player {
     /// The progress of loading a saved moment, from 0 to 1, once loading has taken long enough to be noticed.
     pub fn loading(&self) -> Option<f64> {
         self.game()
-            .loading()
+            .load_progress()
             .filter(|_| self.loading_since.is_some_and(|since| since.elapsed() > PROGRESS_DELAY))
     }
 
     /// Whether the game runs in real time, and so has nothing to do until more time has passed.
     pub fn is_real_time(&self) -> bool {
-        self.loading_since.is_none() && !self.game().is_hurried()
+        self.loading_since.is_none() && !self.game().is_fast_forwarding()
     }
 
     fn has_reached_time_limit(&self) -> bool {

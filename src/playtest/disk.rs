@@ -77,7 +77,7 @@ impl DiskFiles {
         let mut disk = DiskFiles {
             folder,
             watcher,
-            files: run.game.todays_files().clone(),
+            files: run.game.current_files().clone(),
             rejected: BTreeMap::new(),
             empty_since: BTreeMap::new(),
             watched_count: 0,
@@ -228,7 +228,7 @@ impl DiskFiles {
                 continue;
             }
             let is_empty = file == File::Missing
-                || self.folder.root.join(&name).metadata().is_ok_and(|metadata| metadata.len() == 0);
+                || self.folder.locate(&name).metadata().is_ok_and(|metadata| metadata.len() == 0);
             if is_empty && file != before && !overdue.contains(&name) && !self.rejected.contains_key(&name) {
                 self.empty_since.entry(name).or_insert(at);
                 continue;

@@ -215,7 +215,7 @@ pub fn report_reload(
 }
 
 fn describe_change(history: &History, Difference { tick, subject }: &Difference) -> String {
-    format!("change at {:.2} s: {} {}", history.seconds_at(*tick), subject.label, subject.how)
+    format!("change at {:.2} s: {} {}", history.seconds_at(*tick), subject.label, subject.description)
 }
 
 /// Acts on the result of a comparison, and describes the result.

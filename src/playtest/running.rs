@@ -251,7 +251,7 @@ impl Playtest {
         }
         self.history.after_tick();
         self.show_output();
-        self.pacing.skipping = self.history.game().is_hurried();
+        self.pacing.skipping = self.history.game().is_fast_forwarding();
         self.warn_if_built_without_sound();
         let Some(problem) = self.history.game().fault().cloned() else {
             return self.history.game().host.exit.is_none()

@@ -8,29 +8,29 @@ use super::rerun::{self, Merged, Rerun};
 use super::usage::{self, ChangedValues};
 use super::{moved, sheets};
 use crate::content::{Changes, File, Problem};
-use crate::lua::{Heap, Item, Lua, Site};
-use crate::script::objects::modules::{self, IN_A_LOAD, IN_SCENE_SETUP, IN_START, Part};
+use crate::lua::{Heap, HeapValue, Lua, Site};
+use crate::script::objects::modules::{self, IN_MODULE_LOAD, IN_SCENE_SETUP, IN_START, ModuleKind};
 use crate::script::scheduler::{self, CallFrame, TaskContext};
 use crate::script::values::errors;
 use crate::script::{Exit, Host};
 use crate::world::{WorldHasher, hash};
 
-/// What applying an edit has come to.
+/// The result of applying an edit.
 #[derive(Default)]
 pub struct Reloaded {
     /// The scene has used what changed, or a module now spawns or starts something. Only a replay gives the right world.
     pub needs_replay: bool,
-    /// A module that the scene requires has other values, which the scene may have passed on as it started.
+    /// A module that the scene requires has changed values, which the scene may have passed on during its setup.
     pub may_change_setup: bool,
-    /// A behavior's `start` that has run is changed, or has read a changed value.
+    /// A behavior's `start` that has already run has changed, or has read a changed value.
     pub start_is_outdated: bool,
-    /// Where a function begins whose old code a task still runs, or something still holds.
+    /// The first line of a function whose old code is still running in a task or still referenced.
     pub old_code: Option<Site>,
 }
 
-/// Takes in changed files. If a module fails as it runs again, the scene stops at that error.
+/// Applies changed files. If a module fails when it runs again, the scene stops with that error.
 pub fn apply(host: &mut Host, lua: &Lua, changes: &Changes) -> Reloaded {
-    let (retimed, others) = sheets::sort_used_assets(&host.assets, changes);
+    let (retimed, others) = sheets::partition_used_assets(&host.assets, changes);
     let mut reloaded = Reloaded { needs_replay: !others.is_empty(), ..Reloaded::default() };
     host.assets.files.edit(changes);
     host.objects.identities.forget_texts();
@@ -48,29 +48,29 @@ pub fn apply(host: &mut Host, lua: &Lua, changes: &Changes) -> Reloaded {
     }
 
     let definitions = Definitions::copy(host, lua);
-    let Some(left) =
+    let Some(old_code) =
         lua.without_timeout(|| update_scripts(host, &lua.pause_collector(), &edited, &mut reloaded))
     else {
         return reloaded;
     };
     lua.start_timeout(host.services.clock);
-    let outdated = behaviors::waiting_in(host, &left.threads);
+    let outdated = behaviors::waiting_in(host, &old_code.threads);
     let frame = CallFrame::new(None, TaskContext::default(), Some("an edit"));
     lua.scope(|| {
         let update = |host: &mut Host| behaviors::update_entities(host, lua, &definitions, &outdated);
-        if let (Err(stop), _) = scheduler::in_frame(host, lua, frame, update) {
-            errors::push(lua, "a default", stop);
+        if let (Err(error), _) = scheduler::in_frame(host, lua, frame, update) {
+            errors::push(lua, "a default", error);
             host.fail(lua, None);
         }
     });
     drop(definitions);
-    if left.has_closures || !left.threads.is_empty() {
+    if old_code.has_closures || !old_code.threads.is_empty() {
         reloaded.old_code = lua.without_timeout(|| find_old_code(host, &lua.pause_collector(), &edited));
     }
     reloaded
 }
 
-/// Gives a scene other texts of its files, as if it had had them all along. None of the code that differs may have run.
+/// Replaces a scene's files as if the scene had started with the new text. None of the changed code may have run yet.
 pub fn swap_code(host: &mut Host, lua: &Lua, changes: &Changes) {
     host.saving.replace_first_files(&host.assets.files, changes.clone());
     host.assets.files.edit(changes);
@@ -86,50 +86,50 @@ pub fn swap_code(host: &mut Host, lua: &Lua, changes: &Changes) {
     }
 }
 
-/// Whether a script has run, with another text than its file now has.
+/// Whether a script has run, and its file's text has changed since.
 fn has_other_text(host: &Host, file: &str) -> bool {
     let chunk = host.objects.modules.all.get(file).and_then(|module| module.chunk.as_ref());
     matches!((chunk, host.assets.files.get(file)), (Some(chunk), File::Text(text)) if chunk.text != text)
 }
 
-fn chunk_of<'h>(host: &Host, heap: &'h Heap<'h>, file: &str) -> Item<'h> {
+fn chunk_of<'h>(host: &Host, heap: &'h Heap<'h>, file: &str) -> HeapValue<'h> {
     let chunk = host.objects.modules.all[file].chunk.as_ref().expect("the file has run");
-    heap.lua().scope(|| heap.item(heap.lua().push_ref(&chunk.function)))
+    heap.lua().scope(|| heap.value(heap.lua().push_ref(&chunk.function)))
 }
 
 fn compile<'h>(host: &Host, heap: &'h Heap<'h>, file: &str) -> Result<Script<'h>, Problem> {
     let new = heap
         .lua()
-        .scope(|| modules::compile(heap.lua(), file, &host.assets.files).map(|it| heap.item(it)))?;
+        .scope(|| modules::compile(heap.lua(), file, &host.assets.files).map(|it| heap.value(it)))?;
     Ok(Script::new(file, chunk_of(host, heap, file), new))
 }
 
-/// Notes that the module's chunk, which has been upgraded like any other closure, is of the new text.
+/// Stores the new text in the module's record. The module's chunk has already been upgraded like any other closure.
 fn store(host: &mut Host, script: &Script) {
     let Ok(text) = host.assets.files.text(&script.file) else { return };
     let module = host.objects.modules.all.entry(script.file.clone()).or_default();
     module.chunk.iter_mut().for_each(|chunk| chunk.text = text.clone());
     host.objects.entities.move_lines(&host.world, &script.file, &script.diff.moved_lines());
     if modules::may_make_weak_tables(&script.diff.new.functions) {
-        host.objects.garbage.note_weak_table(&mut host.world);
+        host.objects.garbage.note_weak_table(&host.world);
     }
 }
 
 /// The old code that an edit has left behind.
 #[derive(Default)]
-struct LeftBehind {
+struct OldCode {
     /// The stamps of the coroutines that wait inside changed functions.
     threads: BTreeSet<u64>,
     has_closures: bool,
 }
 
-/// Gives the edited scripts their new code and values. Returns none if one fails.
+/// Gives the edited scripts their new code and values. Returns `None` if a script fails.
 fn update_scripts<'h>(
     host: &mut Host,
     heap: &'h Heap<'h>,
     edited: &[String],
     reloaded: &mut Reloaded,
-) -> Option<LeftBehind> {
+) -> Option<OldCode> {
     let lua = heap.lua();
     let scripts = edited.iter().map(|file| compile(host, heap, file)).collect::<Result<Vec<_>, _>>();
     let mut scripts = scripts.map_err(|problem| host.stop(lua, Exit::Fault(problem))).ok()?;
@@ -142,7 +142,7 @@ fn update_scripts<'h>(
 
     let is_outdated = |closure| scripts.iter().any(|script| script.is_outdated(closure));
     let waiting = heap.waiting_functions().into_iter().filter(|(_, closure)| is_outdated(*closure));
-    let mut left = LeftBehind { threads: waiting.map(|(thread, _)| thread).collect(), has_closures: false };
+    let mut old_code = OldCode { threads: waiting.map(|(thread, _)| thread).collect(), has_closures: false };
     let first_serial = heap.latest_serial() + 1;
     let world = (!rerun_files.is_empty()).then(|| world_hash(host));
     let bases = run_old_top_levels(host, heap, &scripts, &rerun_files, reloaded)?;
@@ -155,16 +155,18 @@ fn update_scripts<'h>(
         if script.is_edited() {
             let variables =
                 merged.as_mut().map(|it| NewVariables { merge: &mut it.merge, top_level: &it.variables });
-            left.has_closures |= script.upgrade(heap, base.map_or(&(0..0), |base| &base.serials), variables);
+            old_code.has_closures |=
+                script.upgrade(heap, base.map_or(&(0..0), |base| &base.serials), variables);
             store(host, script);
         }
         merged.into_iter().for_each(|merged| note_users(host, heap, script, &merged, reloaded));
     }
     reloaded.needs_replay |= world.is_some_and(|before| before != world_hash(host));
-    Some(left)
+    Some(old_code)
 }
 
-/// The modules whose top level is changed or has called a changed function, and those that may have read their values.
+/// Returns the modules whose top level has changed or has called a changed function, and the modules that may have read
+/// their values.
 fn files_to_run_again(
     host: &Host,
     lua: &Lua,
@@ -176,26 +178,26 @@ fn files_to_run_again(
     for script in scripts.iter().filter(|script| !script.diff.is_cosmetic()) {
         let module = &modules.all[&script.file];
         let runs = usage::runs_of_changed(lua, module, &script.diff);
-        reloaded.needs_replay |= module.part == Part::Scene;
-        reloaded.start_is_outdated |= runs.iter().any(|runs| runs.include(IN_START));
-        if runs.iter().any(|runs| runs.include(IN_A_LOAD)) {
+        reloaded.needs_replay |= module.kind == ModuleKind::Scene;
+        reloaded.start_is_outdated |= runs.iter().any(|runs| runs.has_tag(IN_START));
+        if runs.iter().any(|runs| runs.has_tag(IN_MODULE_LOAD)) {
             changed.push(&script.file[..]);
-            changed.extend(readers_of_its_globals(host, lua, script));
+            changed.extend(readers_of_globals(host, lua, script));
         }
     }
-    let reach = usage::reach(modules, changed);
-    reloaded.may_change_setup = !reach.scene.is_empty();
-    let files = [reach.modules, reach.behaviors, reach.cutscenes].concat().into_iter();
+    let affected = usage::affected_files(modules, changed);
+    reloaded.may_change_setup = !affected.scene.is_empty();
+    let files = [affected.modules, affected.behaviors, affected.cutscenes].concat().into_iter();
     files
         .filter(|file| modules.all[*file].value.is_some() && modules.all[*file].chunk.is_some())
         .map(str::to_owned)
         .collect()
 }
 
-/// A file can read the globals that another sets, without requiring it.
-fn readers_of_its_globals<'a>(host: &'a Host, lua: &Lua, script: &Script) -> Vec<&'a str> {
+/// Returns the files that read a global that `script` sets. They can do so without requiring it.
+fn readers_of_globals<'a>(host: &'a Host, lua: &Lua, script: &Script) -> Vec<&'a str> {
     let globals: Vec<&[u8]> = script.diff.new.functions[0].globals_set().collect();
-    let reads_one = |module| {
+    let reads_a_global = |module| {
         let functions = if globals.is_empty() { Vec::new() } else { usage::functions_of(lua, module) };
         functions
             .first()
@@ -205,12 +207,12 @@ fn readers_of_its_globals<'a>(host: &'a Host, lua: &Lua, script: &Script) -> Vec
         .modules
         .all
         .iter()
-        .filter(|(_, module)| reads_one(module))
+        .filter(|(_, module)| reads_a_global(module))
         .map(|(file, _)| &file[..])
         .collect()
 }
 
-/// They all run before anything is merged, since each must see the old values of the others.
+/// All old top levels run before anything is merged, because each must see the old values of the others.
 fn run_old_top_levels<'a, 'h>(
     host: &mut Host,
     heap: &'h Heap<'h>,
@@ -223,7 +225,7 @@ fn run_old_top_levels<'a, 'h>(
     for script in scripts.iter().filter(|script| files.contains(&script.file)) {
         let before = before.get_or_insert_with(|| rerun::contents(host, heap));
         let base = heap.lua().scope(|| rerun::run(host, heap, before, &script.file, script.old.chunk, false));
-        // A top level that fails now, though it did not before, relies on the moment at which it ran.
+        // If an unchanged top level fails now, it depends on the state of the game when it first ran.
         reloaded.needs_replay |= base.as_ref().is_none_or(|base| base.has_effects);
         bases.extend(base.map(|base| (&script.file[..], base)));
     }
@@ -259,25 +261,31 @@ fn note_users<'h>(
     merged: &Merged<'h>,
     reloaded: &mut Reloaded,
 ) {
-    let (lua, modules) = (heap.lua(), &host.objects.modules);
+    let lua = heap.lua();
+    let modules = &host.objects.modules;
     let module = &modules.all[&script.file];
     let runs = script.new.chunk.with(|chunk| chunk.runs());
-    let holds_one =
-        |closure: &Item<'h>| closure.upvalues().iter().any(|it| merged.merge.changed_variables.contains(it));
+    let holds_changed_variable = |closure: &HeapValue<'h>| {
+        closure.upvalues().iter().any(|it| merged.merge.changed_variables.contains(it))
+    };
     let closures = if merged.merge.changed_variables.is_empty() { Vec::new() } else { heap.closures() };
-    let holders =
-        closures.into_iter().filter(holds_one).filter_map(|it| Some(runs[script.new.place_of(it)?]));
+    let holders = closures
+        .into_iter()
+        .filter(holds_changed_variable)
+        .filter_map(|it| Some(runs[script.new.index_of(it)?]));
     let changed = ChangedValues { fields: &merged.merge.changed_fields, holders: holders.collect() };
-    let scene = usage::reach(modules, [&script.file[..]]).scene;
+    let scene = usage::affected_files(modules, [&script.file[..]]).scene;
     let is_required_by_the_scene = module.required_by.iter().any(|file| scene.contains(&&file[..]));
-    reloaded.needs_replay |= merged.is_replaced && (is_required_by_the_scene || module.part != Part::Plain);
+    reloaded.needs_replay |=
+        merged.is_replaced && (is_required_by_the_scene || module.kind != ModuleKind::Plain);
     reloaded.needs_replay |= !scene.is_empty() && changed.were_used(lua, modules, IN_SCENE_SETUP, &scene);
     reloaded.start_is_outdated |= changed.were_used(lua, modules, IN_START, &[]);
 }
 
-/// A hash of what a top level could change by setting fields of entities, of `game` or of the camera.
+/// Hashes everything that a top level could change by setting fields of entities, of `game` or of the camera.
 fn world_hash(host: &Host) -> u64 {
-    let (world, mut hasher) = (&host.world, WorldHasher::default());
+    let world = &host.world;
+    let mut hasher = WorldHasher::default();
     hash::hash_globals(world, &mut hasher);
     hasher.numbers(&world.background.0);
     for entity in world.entities.living() {
@@ -286,13 +294,13 @@ fn world_hash(host: &Host) -> u64 {
     hasher.finish()
 }
 
-/// The first function of these files that is still in use, and is not part of their present text.
+/// Finds the first function from these files that is still in use but is not part of their current text.
 fn find_old_code<'h>(host: &Host, heap: &'h Heap<'h>, files: &[String]) -> Option<Site> {
-    let present: Vec<Compiled> = files.iter().map(|file| Compiled::new(chunk_of(host, heap, file))).collect();
+    let current: Vec<Compiled> = files.iter().map(|file| Compiled::new(chunk_of(host, heap, file))).collect();
     let old = heap
         .closures()
         .into_iter()
-        .filter(|it| present.iter().all(|text| text.place_of(it.forwarded()).is_none()));
+        .filter(|it| current.iter().all(|text| text.index_of(it.forwarded()).is_none()));
     let mut definitions = old.filter_map(|closure| closure.with(|closure| closure.definition()));
     definitions.find(|(file, ..)| files.contains(file)).map(|(file, line, _)| Site { file, line })
 }

@@ -1,7 +1,7 @@
-//! Running a module's old and new top level again, to learn which of its values the author has changed.
+//! Runs a module's old and new top level again, to learn which values the author has changed.
 //!
-//! Both runs see the same world, and what they write to it is undone. So a value that comes from the game, or from
-//! random numbers, is the same in both.
+//! Both runs see the same world, and their writes are undone. So a value that comes from the game or from random
+//! numbers is the same in both runs.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -12,39 +12,40 @@ use super::closures::Script;
 use super::diff::Variable;
 use super::merge::Merge;
 use super::pairing::{Candidate, Node, Pairing, Sides};
-use crate::lua::{Contents, Heap, Item, Slot, Upvalue, Write};
+use crate::lua::{Contents, Heap, HeapValue, Slot, Upvalue, Write};
 use crate::script::Host;
 use crate::script::objects::modules;
 use crate::script::scheduler::{self, CallFrame, TaskContext};
 
-/// Retake's own tables. What a run adds to them stays.
+/// Retake's internal tables. Writes to these tables are not undone.
 const BOOKKEEPING: [&str; 4] = ["loaded", "paths", "shown", "traversals"];
 
-/// What one run of a top level has made.
+/// The result of one run of a top level.
 pub struct Rerun<'h> {
-    value: Item<'h>,
-    /// To what existed before. They have been undone.
+    value: HeapValue<'h>,
+    /// The run's writes to objects that already existed. These writes have been undone.
     writes: Vec<Write<'h>>,
     pub serials: Range<u64>,
-    /// The files that it was the first to require.
+    /// The files that this run was the first to require.
     loaded: Vec<String>,
     pub has_effects: bool,
 }
 
-/// What every table and upvalue holds now.
+/// Records the current values in every table and upvalue.
 pub fn contents<'h>(host: &Host, heap: &'h Heap<'h>) -> Contents<'h> {
     let lua = heap.lua();
-    let own = BOOKKEEPING.map(|name| lua.scope(|| heap.item(host.push_bundled(lua, name))));
+    let own = BOOKKEEPING.map(|name| lua.scope(|| heap.value(host.push_bundled(lua, name))));
     heap.contents(heap.tables().into_iter().filter(|table| !own.contains(table)).collect())
 }
 
-/// Runs a chunk of a module. `before` is what the heap holds. With an error, it gives none and leaves that on the stack.
+/// Runs a module's chunk. `before` is the heap's contents before the run. On an error, returns `None` and leaves the
+/// error on the stack.
 pub fn run<'h>(
     host: &mut Host,
     heap: &'h Heap<'h>,
     before: &Contents<'h>,
     file: &str,
-    chunk: Item<'h>,
+    chunk: HeapValue<'h>,
     shows_output: bool,
 ) -> Option<Rerun<'h>> {
     let lua = heap.lua();
@@ -68,23 +69,25 @@ pub fn run<'h>(
     let writes = before.writes();
     writes.iter().for_each(|write| write.slot.set(write.old));
     let has_effects = outcome.ok().filter(|_| host.exit.is_none())?;
-    let value = heap.item(result);
+    let value = heap.value(result);
     lua.truncate(result.index() - 1);
     let loaded = host.objects.modules.all.iter().filter(|(_, module)| Some(module.order) > latest_load);
     let loaded = loaded.map(|(file, _)| file.clone()).collect();
     Some(Rerun { value, writes, serials: first_serial..heap.latest_serial() + 1, loaded, has_effects })
 }
 
-/// What merging a module has come to.
+/// The result of merging a module.
 pub struct Merged<'h> {
     pub merge: Merge<'h>,
     /// The new run's top-level variables.
     pub variables: BTreeMap<Variable, Upvalue<'h>>,
-    /// Whether the module returns another value now, and not the old one with changes inside.
+    /// Whether the module now returns a different value, rather than the old value with changes inside.
     pub is_replaced: bool,
 }
 
-/// Gives the live module what differs between its base and its new run. Live objects have serials `below` both runs'.
+/// Applies the differences between the base run and the new run to the live module. Live objects have serials less than
+/// `below`, and both runs' objects do not.
+#[expect(clippy::mutable_key_type, reason = "the hash reads the Lua value, and not the heap's cells")]
 pub fn merge<'h>(
     host: &mut Host,
     heap: &'h Heap<'h>,
@@ -95,12 +98,15 @@ pub fn merge<'h>(
     let lua = heap.lua();
     let value_of = |host: &Host, file: &str| {
         lua.scope(|| {
-            heap.item(lua.push_maybe(host.objects.modules.all[file].value.as_ref(), |it| lua.push_ref(it)))
+            heap.value(
+                lua.push_optional(host.objects.modules.all[file].value.as_ref(), |it| lua.push_ref(it)),
+            )
         })
     };
-    let base_writes: FxHashMap<Slot, Item> =
+    let base_writes: FxHashMap<Slot, HeapValue> =
         base.writes.iter().map(|write| (write.slot, write.new)).collect();
-    let new_writes: FxHashMap<Slot, Item> = new.writes.iter().map(|write| (write.slot, write.new)).collect();
+    let new_writes: FxHashMap<Slot, HeapValue> =
+        new.writes.iter().map(|write| (write.slot, write.new)).collect();
     let live_serials = 0..below;
     let base_variables = script.old.variables(heap, &script.diff.old, &base.serials);
     let live_variables = script.old.variables(heap, &script.diff.old, &live_serials);
@@ -108,7 +114,7 @@ pub fn merge<'h>(
 
     let pair_with = |serials,
                      value,
-                     written: &dyn Fn(Slot<'h>) -> Item<'h>,
+                     written: &dyn Fn(Slot<'h>) -> HeapValue<'h>,
                      variable: &dyn Fn(Variable) -> Option<Upvalue<'h>>| {
         let mut roots = vec![Candidate::root(Node::Object(base.value), Node::Object(value))];
         roots.extend(base.writes.iter().map(|write| Candidate {
@@ -119,7 +125,7 @@ pub fn merge<'h>(
             Some(Candidate::root(Node::Variable(*own), Node::Variable(variable(*name)?)))
         }));
         let variables = &|old, new| script.shared_variables(old, new);
-        Pairing::new(&Sides { heap, own: &base.serials, other: serials, variables }, roots)
+        Pairing::new(&Sides { heap, base: &base.serials, other: serials, variables }, roots)
     };
     let to_new = pair_with(
         &new.serials,
@@ -142,11 +148,12 @@ pub fn merge<'h>(
         );
     }
     for write in base.writes.iter().filter(|write| !new_writes.contains_key(&write.slot)) {
-        // A write that changes nothing is not seen. Only an object that the old text made is surely not written any more.
+        // A write that changes nothing cannot be detected. So the slot is cleared only if the old text wrote an object
+        // that it had created, since that write has certainly gone.
         let is_made = Node::Object(write.new).was_made_in(&base.serials);
         merge.merge_slot(write.slot, write.new, if is_made { heap.nil() } else { write.slot.get() }, None);
     }
-    // A file that has been split off holds what is now live.
+    // A file that was split off from this module must now return the live objects.
     for file in &new.loaded {
         let value = merge.adopt(value_of(host, file));
         value.with(|value| modules::set_module(host, lua, file, value));
@@ -155,7 +162,12 @@ pub fn merge<'h>(
     if is_replaced {
         let value = merge.adopt(new.value);
         value.with(|value| {
-            modules::set_module(host, lua, &script.file, value.given().unwrap_or_else(|| lua.push_bool(true)))
+            modules::set_module(
+                host,
+                lua,
+                &script.file,
+                value.non_nil().unwrap_or_else(|| lua.push_bool(true)),
+            )
         });
     }
     Merged { merge, variables, is_replaced }

@@ -1,4 +1,4 @@
-//! Reading a script as a tree, without running it.
+//! Parses a script into a syntax tree, without running it.
 
 use full_moon::LuaVersion;
 use full_moon::ast::{Ast, Call, Expression, FunctionArgs, Index, Prefix, Suffix};
@@ -19,40 +19,40 @@ pub fn with_tree<T: Send>(script: &str, work: impl FnOnce(&Ast) -> T + Send) -> 
     })
 }
 
-pub fn word(token: &TokenReference) -> String {
+pub fn token_text(token: &TokenReference) -> String {
     token.token().to_string()
 }
 
-/// The byte of the script that it starts at.
+/// Returns the byte offset in the script at which a node starts.
 pub fn start(node: &impl Node) -> usize {
     node.start_position().map_or(0, |position| position.bytes())
 }
 
-/// One call in a chain of them.
-pub struct Called {
-    /// All that stands before the arguments, as in `game.go` or `guard:say`. What is not a name is `?`.
+/// One call in a chain of calls.
+pub struct ParsedCall {
+    /// The text before the arguments, such as `game.go` or `guard:say`. A part that is not a name becomes `?`.
     pub name: String,
-    /// The byte at which the last part of that begins.
+    /// The byte offset of the last part of `name`.
     pub name_at: usize,
     pub arguments: Vec<Expression>,
-    /// From the start of the chain to the end of these arguments.
+    /// The byte range from the start of the chain to the end of this call's arguments.
     pub bytes: std::ops::Range<usize>,
 }
 
-pub fn calls<'a>(prefix: &Prefix, suffixes: impl Iterator<Item = &'a Suffix>) -> Vec<Called> {
-    let (mut found, mut name) =
-        (Vec::new(), if let Prefix::Name(name) = prefix { word(name) } else { "?".to_owned() });
+pub fn calls<'a>(prefix: &Prefix, suffixes: impl Iterator<Item = &'a Suffix>) -> Vec<ParsedCall> {
+    let mut found = Vec::new();
+    let mut name = if let Prefix::Name(name) = prefix { token_text(name) } else { "?".to_owned() };
     let mut name_at = start(prefix);
     for suffix in suffixes {
         let arguments = match suffix {
             Suffix::Call(Call::AnonymousCall(arguments)) => &**arguments,
             Suffix::Call(Call::MethodCall(call)) => {
-                name += &format!(":{}", word(call.name()));
+                name += &format!(":{}", token_text(call.name()));
                 name_at = start(call.name());
                 call.args()
             }
             Suffix::Index(Index::Dot { name: field, .. }) => {
-                name += &format!(".{}", word(field));
+                name += &format!(".{}", token_text(field));
                 name_at = start(field);
                 continue;
             }
@@ -68,12 +68,17 @@ pub fn calls<'a>(prefix: &Prefix, suffixes: impl Iterator<Item = &'a Suffix>) ->
             _ => Vec::new(),
         };
         let bytes = start(prefix)..suffix.end_position().map_or(0, |end| end.bytes());
-        found.push(Called { name: std::mem::replace(&mut name, "?".to_owned()), name_at, arguments, bytes });
+        found.push(ParsedCall {
+            name: std::mem::replace(&mut name, "?".to_owned()),
+            name_at,
+            arguments,
+            bytes,
+        });
     }
     found
 }
 
-/// A function's body is no part of a call's meaning here, and may be long.
+/// Drops the body of a function argument, because the tools do not need it and it may be long.
 fn without_body(argument: &Expression) -> Expression {
     match argument {
         Expression::Function(function) => Expression::Symbol(function.function_token().clone()),

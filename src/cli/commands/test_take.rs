@@ -17,7 +17,7 @@ const MIN_EXTRA_SECONDS: f64 = 10.0;
 fn difference(was: &Game, now: &Game) -> Option<String> {
     let differs = was.hash() != now.hash() && now.summary(false).difference(&was.summary(false)).is_some();
     let subject = differs.then(|| now.summary(true).difference(&was.summary(true)))??;
-    Some(format!("{} {}", subject.label, subject.how))
+    Some(format!("{} {}", subject.label, subject.description))
 }
 
 /// The run that the current scripts are compared with. If the take has edits or `keep`, no single set of

@@ -108,7 +108,7 @@ impl TrackRecorder {
         let Some(journal) = host.services.journal.as_ref().filter(|_| host.exit.is_none()) else {
             return true;
         };
-        let Some(number) = journal.showing else { return run.tick() >= self.began.tick };
+        let Some(number) = journal.playback else { return run.tick() >= self.began.tick };
         if host.objects.cutscenes.playbacks()[number as usize - 1].is_over {
             return now >= *self.ended.get_or_insert(now) + MAX_SECONDS_AFTER_END || journal.open.is_empty();
         }
@@ -141,7 +141,7 @@ impl TrackRecorder {
     fn finish(&mut self, run: &Run) -> CutsceneTracks {
         let host = &run.game.host;
         let rate = run.game.rate();
-        let (playback, mut clips) = self.journal.take().map(|it| (it.showing, it.clips)).unwrap_or_default();
+        let (playback, mut clips) = self.journal.take().map(|it| (it.playback, it.clips)).unwrap_or_default();
         let end = self.ended.unwrap_or(host.world.time.elapsed());
         clips.retain(|clip| clip.from <= end);
         for clip in &mut clips {

@@ -42,7 +42,7 @@ end
 ---@type table<string, string|integer>
 local tuning = { mode = "incremental", setpause = 200, setstepmul = 100 }
 
----Returns the setting as it was. None has any effect.
+---Stores a collector setting and returns its previous value. The settings have no effect.
 ---@param option string
 ---@param number integer
 ---@return string|integer
@@ -70,7 +70,7 @@ local function ascending(a, b)
   error(("attempt to compare %s with %s"):format(kind, type(b)), 3)
 end
 
----A merge sort. Lua's own picks pivots by the clock, which would show in the order of equal items.
+---A merge sort. Lua's own sort picks pivots by the clock, which would show in the order of equal items.
 ---@param list any[]
 ---@param before? fun(a: any, b: any): boolean
 function globals.table.sort(list, before)
@@ -90,11 +90,11 @@ function globals.table.sort(list, before)
       local left, right = first, first + width
       local left_end = right <= count and right - 1 or count
       local right_end = right + width <= count and right + width - 1 or count
-      for place = first, right_end do
+      for index = first, right_end do
         if left > left_end or (right <= right_end and before(from[right], from[left])) then
-          to[place], right = from[right], right + 1
+          to[index], right = from[right], right + 1
         else
-          to[place], left = from[left], left + 1
+          to[index], left = from[left], left + 1
         end
       end
     end

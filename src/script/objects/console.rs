@@ -1,4 +1,4 @@
-//! Code from the console: a task that is part of the game, and an expression whose value is wanted as JSON.
+//! Runs code from the console: a command as a task in the game, or an expression whose value is returned as JSON.
 
 use glam::DVec2;
 use serde_json::{Map, Value as Json, json};
@@ -13,29 +13,29 @@ use crate::script::work::Role;
 use crate::script::{Exit, Host, scheduler};
 
 const CHUNK: &str = "=console";
-const MOST_VALUES: usize = 1_000_000;
-const DEEPEST: usize = 100;
+const MAX_VALUES: usize = 1_000_000;
+const MAX_DEPTH: usize = 100;
 
-/// Takes off the place in the console's own line, which says nothing.
-fn without_place(text: &str) -> &str {
+/// Removes the position `console:1:`, which tells the author nothing.
+fn without_position(text: &str) -> &str {
     text.strip_prefix("console:1: ").unwrap_or(text)
 }
 
-/// Starts a task of the scene. Like a key's handler, it goes on in a paused game.
+/// Starts a command as a task of the scene. Like a key's handler, the task keeps running while the game is paused.
 pub fn run_command(host: &mut Host, lua: &Lua, code: &str) {
     lua.scope(|| {
-        let context = TaskContext { input: true, ..TaskContext::default() };
+        let context = TaskContext { from_input: true, ..TaskContext::default() };
         match lua.load(CHUNK, code) {
             Ok(_) => scheduler::run_task(host, lua, None, context, Role::Command, 0)
-                .unwrap_or_else(|stop| host.fail_with(lua, stop)),
+                .unwrap_or_else(|error| host.fail_with(lua, error)),
             Err(_) => command_failed(host, lua, None),
         }
     });
 }
 
-/// Warns of the error on top of the stack.
+/// Reports the error on top of the stack as a warning.
 pub fn command_failed(host: &mut Host, lua: &Lua, site: Option<Site>) {
-    let problem = host.problem(without_place(&errors::text_of(lua.last())), site);
+    let problem = host.problem(without_position(&errors::text_of(lua.last())), site);
     let message = format!("code from the console stopped: {}", problem.message);
     host.services.warn(Problem { message, ..problem.clone() });
     host.objects.failed_command = Some(problem);
@@ -45,20 +45,20 @@ pub fn take_failed_command(host: &mut Host) -> Option<Problem> {
     host.objects.failed_command.take()
 }
 
-/// The value of an expression. It may change anything, so it is for a copy.
+/// Evaluates an expression. The expression may change anything, so call this only on a copy of the game.
 pub fn evaluate(host: &mut Host, lua: &Lua, expression: &str) -> Result<Json, Problem> {
     host.exit = None;
     lua.end_halt();
     lua.start_timeout(host.services.clock);
     lua.scope(|| {
         let value = lua.load(CHUNK, &format!("return {expression}"));
-        let value = value.map_err(|error| Problem::new(without_place(&error)))?;
+        let value = value.map_err(|error| Problem::new(without_position(&error)))?;
         let frame = CallFrame::new(None, TaskContext::default(), Some("an expression"));
         match (scheduler::call_in(host, lua, frame, 0), host.exit.take()) {
             (_, Some(Exit::Fault(problem))) => Err(problem),
             (_, Some(_)) => Err(Problem::new("an expression cannot end the scene").advise("use ! for that.")),
-            (Err(_), None) => Err(host.problem(without_place(&errors::text_of(lua.last())), None)),
-            (Ok(_), None) => Writer { host: host, open: Vec::new(), values: 0 }.json(value),
+            (Err(_), None) => Err(host.problem(without_position(&errors::text_of(lua.last())), None)),
+            (Ok(_), None) => Writer { host, open: Vec::new(), values: 0 }.json(value),
         }
     })
 }
@@ -71,12 +71,12 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// What JSON has no form for is described in a string.
+    /// A value that JSON cannot represent is described in a string.
     fn json(&mut self, value: Value) -> Result<Json, Problem> {
         self.values += 1;
-        if self.values > MOST_VALUES || self.open.len() > DEEPEST {
+        if self.values > MAX_VALUES || self.open.len() > MAX_DEPTH {
             let problem =
-                format!("the result has more than {MOST_VALUES} values, or nests more than {DEEPEST} deep");
+                format!("the result has more than {MAX_VALUES} values, or nests more than {MAX_DEPTH} deep");
             return Err(Problem::new(problem).advise("ask for a part of it."));
         }
         if let Some(table) = value.table().filter(|_| !self.open.contains(&value.stamp())) {
@@ -92,20 +92,23 @@ impl Writer<'_> {
         Ok(plain.unwrap_or_else(|| if value.is_nil() { Json::Null } else { describe(value).into() }))
     }
 
-    /// A list, or else an object. An entity has the fields that the inspector shows, and inside a table only its name and place.
+    /// Writes a table as an array if it is a list, and otherwise as an object. An entity shows the same fields as in
+    /// the inspector, or only its name and position if it is nested in a table.
     fn table(&mut self, table: Table) -> Result<Json, Problem> {
-        let (lua, mut fields, mut is_list) = (table.0.lua, Map::new(), table.0.entity().is_none());
+        let lua = table.0.lua;
+        let mut fields = Map::new();
+        let mut is_list = table.0.entity().is_none();
         if let Some(id) = table.0.entity() {
-            let is_whole = self.open.len() == 1;
-            let shown = if is_whole { Field::INSPECTED } else { &[Field::Name, Field::Pos] };
+            let is_top_level = self.open.len() == 1;
+            let shown = if is_top_level { Field::INSPECTED } else { &[Field::Name, Field::Pos] };
             for field in shown {
                 fields.insert(field.name().to_owned(), self.json(field.push(self.host, lua, id))?);
             }
-            if !is_whole {
+            if !is_top_level {
                 return Ok(fields.into());
             }
         }
-        table.each(|key, value| {
+        table.try_for_each(|key, value| {
             is_list &= key.integer() == Some(fields.len() as i64 + 1);
             let name = key.text().unwrap_or_else(|| describe(key));
             self.json(value).map(|json| drop(fields.insert(name, json)))

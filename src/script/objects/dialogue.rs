@@ -10,25 +10,25 @@ use crate::content::{Assets, Catalog, Problem};
 use crate::lua::{Lua, Value};
 use crate::script::Host;
 use crate::script::scheduler::{Outcome, Work};
-use crate::script::values::errors::Stop;
+use crate::script::values::errors::NativeError;
 use crate::script::work::Activity;
 use crate::world::{Choice, ChoiceOption, CueId, CueKind, Line, LocalizedText, Style, World};
 
-/// So many of the texts that scripts have translated themselves are known by their sources.
-const RECALLED: usize = 256;
+/// How many results of `dialogue.translate` are remembered together with their source text.
+const MAX_CACHED_TRANSLATIONS: usize = 256;
 
 #[derive(Clone, Default)]
 pub struct Dialogue {
     pub style: Rc<Style>,
-    /// That of the language, once it has been looked for.
+    /// The current language's catalog. The outer `None` means that it has not been looked up yet.
     catalog: Option<Option<Rc<Catalog>>>,
     translated: VecDeque<LocalizedText>,
-    /// The results of choices whose time runs out.
+    /// The result that each choice gives if its time runs out.
     defaults: BTreeMap<CueId, Outcome>,
 }
 
-/// Puts a value in place of each `{name}` that has one. What is put in is not looked at again.
-fn fill(text: &str, values: &BTreeMap<String, Rc<str>>) -> String {
+/// Replaces each `{name}` that has an entry in `values`. Inserted text is not scanned again.
+fn fill_placeholders(text: &str, values: &BTreeMap<String, Rc<str>>) -> String {
     let mut parts = text.split('{');
     let mut filled = parts.next().unwrap_or_default().to_owned();
     for part in parts {
@@ -61,13 +61,13 @@ impl Dialogue {
         Ok(catalog.and_then(|it| it.get(source)).map_or_else(|| source.clone(), Rc::from))
     }
 
-    pub fn words(
+    pub fn localize(
         &mut self,
         world: &World,
         assets: &mut Assets,
         given: Rc<str>,
     ) -> Result<LocalizedText, Problem> {
-        match self.translated.iter().rfind(|words| words.text == given) {
+        match self.translated.iter().rfind(|localized| localized.text == given) {
             Some(known) => Ok(known.clone()),
             None => Ok(LocalizedText { text: self.look_up(world, assets, &given)?, source: given }),
         }
@@ -80,24 +80,24 @@ impl Dialogue {
         given: Rc<str>,
         values: &BTreeMap<String, Rc<str>>,
     ) -> Result<Rc<str>, Problem> {
-        let [source, text] =
-            [&given, &self.look_up(world, assets, &given)?].map(|it| Rc::<str>::from(fill(it, values)));
+        let [source, text] = [&given, &self.look_up(world, assets, &given)?]
+            .map(|it| Rc::<str>::from(fill_placeholders(it, values)));
         let translated = &mut self.translated;
         if source != text && translated.iter().all(|known| known.text != text) {
-            translated.drain(..translated.len().saturating_sub(RECALLED - 1));
+            translated.drain(..translated.len().saturating_sub(MAX_CACHED_TRANSLATIONS - 1));
             translated.push_back(LocalizedText { source, text: text.clone() });
         }
         Ok(text)
     }
 
-    /// What a cue that has ended gives.
-    pub fn outcome_of_cue(&mut self, cue: CueId, outcome: Outcome) -> Outcome {
+    /// Returns the outcome of a cue that has ended. A choice that timed out gets its default.
+    pub fn final_outcome(&mut self, cue: CueId, outcome: Outcome) -> Outcome {
         let default = self.defaults.remove(&cue);
         default.filter(|_| outcome.reason == Reason::Done && outcome.values.is_empty()).unwrap_or(outcome)
     }
 }
 
-/// What is on screen changes with it.
+/// Sets the language, and translates the lines and choices that are on screen.
 pub fn set_language(host: &mut Host, lua: &Lua, language: Option<String>) -> Result<(), Problem> {
     let catalog = language.as_ref().map(|it| host.assets.catalog(it)).transpose()?.flatten();
     if let Some(name) = language.as_ref().filter(|name| catalog.is_none() && !name.starts_with("en")) {
@@ -111,13 +111,13 @@ pub fn set_language(host: &mut Host, lua: &Lua, language: Option<String>) -> Res
     if std::mem::replace(&mut host.world.persistent.language, language) == host.world.persistent.language {
         return Ok(());
     }
-    let retranslate = |words: &mut LocalizedText| {
-        let text = catalog.as_ref().and_then(|it| it.get(&words.source));
-        words.text = text.map_or_else(|| words.source.clone(), Rc::from);
+    let retranslate = |localized: &mut LocalizedText| {
+        let text = catalog.as_ref().and_then(|it| it.get(&localized.source));
+        localized.text = text.map_or_else(|| localized.source.clone(), Rc::from);
     };
     let screen = host.world.size;
-    for show in host.world.cues.kinds_mut() {
-        match show {
+    for kind in host.world.cues.kinds_mut() {
+        match kind {
             CueKind::Speech(line) => line.name.iter_mut().chain([&mut line.content]).for_each(retranslate),
             CueKind::Choice(choice) => {
                 choice.options.iter_mut().for_each(|option| retranslate(&mut option.content));
@@ -130,28 +130,29 @@ pub fn set_language(host: &mut Host, lua: &Lua, language: Option<String>) -> Res
     }
     host.objects.dialogue.translated.clear();
     host.objects.dialogue.catalog = Some(catalog);
-    host.objects.drawings.refresh_drawings(&mut host.world, lua);
+    host.objects.drawings.refresh_all(&host.world, lua);
     Ok(())
 }
 
-/// Pushes its handle. With no `seconds`, it stays for as long as it takes to read.
+/// Starts a line and pushes its handle. Without `seconds`, the line stays for as long as it takes to read.
 pub fn start_line(
     host: &mut Host,
     lua: &Lua,
     mut line: Line,
     seconds: Option<f64>,
     options: Value,
-) -> Result<(), Stop> {
-    let (seconds, speaker) = (seconds.unwrap_or_else(|| line.reading_time()), line.speaker);
+) -> Result<(), NativeError> {
+    let seconds = seconds.unwrap_or_else(|| line.reading_time());
+    let speaker = line.speaker;
     line.prompt = (host.scheduler.context().part_of.cutscene.is_some() || seconds.is_infinite())
         .then(|| host.world.cues.next_prompt());
     if !line.is_drawn_by_game {
-        for words in line.name.iter().chain([&line.content]) {
-            host.objects.missing_glyphs.check_letters(
+        for localized in line.name.iter().chain([&line.content]) {
+            host.objects.missing_glyphs.check_glyphs(
                 &host.assets,
                 &mut host.services,
                 || lua.site(),
-                &words.text,
+                &localized.text,
                 &line.style.fonts,
             );
         }
@@ -160,37 +161,35 @@ pub fn start_line(
     action.map_or(Ok(()), |action| drawings::start_drawing(host, lua, action, options))
 }
 
-/// Pushes its handle. Its result is `default` if its seconds run out.
+/// Starts a choice and pushes its handle. The result is `default` if the time runs out.
 pub fn start_choice(
     host: &mut Host,
     lua: &Lua,
     options: Vec<ChoiceOption>,
     seconds: f64,
     default: Value,
-) -> Result<(), Stop> {
-    let is_lifted = host
+) -> Result<(), NativeError> {
+    let leaves_room_for_line = host
         .world
         .cues
         .iter()
         .any(|(_, it)| matches!(&it.kind, CueKind::Speech(line) if line.is_at_bottom()));
-    let (prompt, style, is_drawn) = (
-        host.world.cues.next_prompt(),
-        host.objects.dialogue.style().clone(),
-        host.objects.drawings.draws_choices(),
-    );
+    let prompt = host.world.cues.next_prompt();
+    let style = host.objects.dialogue.style().clone();
+    let is_drawn_by_game = host.objects.drawings.draws_choices();
     let mut choice = Choice {
         options,
         prompt,
         style,
-        is_drawn_by_game: is_drawn,
-        leaves_room_for_line: is_lifted,
+        is_drawn_by_game,
+        leaves_room_for_line,
         text_size: 0.0,
         selected: None,
     };
-    if !is_drawn {
+    if !is_drawn_by_game {
         choice.lay_out(host.world.size, &host.assets.font_stack_for_layout(&choice.style.fonts));
         for option in &choice.options {
-            host.objects.missing_glyphs.check_letters(
+            host.objects.missing_glyphs.check_glyphs(
                 &host.assets,
                 &mut host.services,
                 || lua.site(),
@@ -199,8 +198,9 @@ pub fn start_choice(
             );
         }
     }
-    let (owner, unanswered) = (host.scheduler.owner(), Outcome::just(default));
-    // It is not over before its result is known.
+    let owner = host.scheduler.owner();
+    let unanswered = Outcome::just(default);
+    // The duration is never zero, so the choice cannot end before its default has been stored.
     let action = moves::start_cue(
         host,
         lua,

@@ -1,4 +1,4 @@
-//! What Lua adds to an entity: its table, and the actions that end when it is removed.
+//! The Lua side of each entity: its table, its behavior, and the actions that end when the entity is removed.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -9,54 +9,54 @@ use crate::lua::{Charge, Lua, Ref, Table, Value};
 use crate::pages::Pages;
 use crate::script::scheduler::{Scheduler, Work};
 use crate::script::services::LastMove;
-use crate::script::values::errors::Stop;
+use crate::script::values::errors::NativeError;
 use crate::world::{EntityId, World};
 
 #[derive(Clone)]
 pub struct EntityRecord {
     id: EntityId,
-    /// Once it is removed, this is kept only until the "leave" events that name it have been sent.
+    /// After the entity is removed, its table is kept only until the "leave" events that name it have been sent.
     pub table: Ref,
-    /// The task that spawned it.
+    /// The task that spawned the entity.
     spawner: Option<ActionId>,
-    pub runner: Option<Box<Runner>>,
-    /// How many cutscenes it rests for.
-    pub resting: u32,
+    pub runner: Option<Box<BehaviorRunner>>,
+    /// How many playing cutscenes have the entity as an actor. Its state and `update` do not run unless this is 0.
+    pub cutscene_count: u32,
     pub last_move: Option<Box<LastMove>>,
     pub(super) extras: Option<Box<Extras>>,
 }
 
 /// An entity's running behavior.
 #[derive(Clone)]
-pub struct Runner {
+pub struct BehaviorRunner {
     pub behavior: Ref,
-    /// Owns all that the behavior starts.
+    /// Owns everything that the behavior starts.
     pub scope: ActionId,
-    /// Owns its handlers.
+    /// Owns the behavior's handlers.
     pub handlers: Option<ActionId>,
     pub state: Option<Rc<str>>,
-    /// Owns all that this visit to the state starts.
-    pub visit: Option<ActionId>,
+    /// Owns everything that the current state starts. Each entry into a state creates a new scope.
+    pub state_scope: Option<ActionId>,
     pub update: Option<Ref>,
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Extras {
-    /// Owns its behavior and its handlers' calls.
+    /// Owns the entity's behavior and the calls of its handlers.
     pub scope: Option<ActionId>,
-    /// The sleep at whose end it is removed.
+    /// The sleep that removes the entity when it ends.
     pub lifetime: Option<ActionId>,
-    /// Actions that cannot go on without it. Some may have ended.
-    pub needed_by: Vec<ActionId>,
-    /// What its tiles, its past and its waypoints take up.
+    /// The actions that end when the entity is removed. Some may have ended already.
+    pub dependent_actions: Vec<ActionId>,
+    /// The memory that the entity's tiles, position history and waypoints take up.
     charges: Vec<(&'static str, Charge)>,
-    /// The very values that its rail and its motion were set to.
-    held: Vec<(&'static str, Ref)>,
+    /// The exact Lua values that the fields `rail` and `motion` were set to.
+    field_values: Vec<(&'static str, Ref)>,
 }
 
 impl EntityRecord {
     pub fn boxed_size(&self) -> usize {
-        self.runner.as_ref().map_or(0, |_| size_of::<Runner>())
+        self.runner.as_ref().map_or(0, |_| size_of::<BehaviorRunner>())
             + self.last_move.as_ref().map_or(0, |_| 2 * size_of::<LastMove>())
             + self.extras.as_ref().map_or(0, |_| 2 * size_of::<Extras>())
     }
@@ -74,7 +74,7 @@ impl EntityTables {
         self.records.size() + self.records.iter().flatten().map(EntityRecord::boxed_size).sum::<usize>()
     }
 
-    /// Who owns what the running code starts on an entity.
+    /// Returns the owner for an action that the running code starts on an entity.
     pub fn owner_on(&mut self, scheduler: &mut Scheduler, id: EntityId) -> Option<ActionId> {
         let spawner = self.spawner_of(id);
         if spawner.is_some() && spawner == scheduler.frames().last()?.action {
@@ -101,41 +101,41 @@ impl EntityTables {
         Some(&self.runner_of(id)?.behavior)
     }
 
-    pub fn runner_of(&self, id: EntityId) -> Option<&Runner> {
+    pub fn runner_of(&self, id: EntityId) -> Option<&BehaviorRunner> {
         self.records.get(id.slot())?.as_ref()?.runner.as_deref()
     }
 
-    /// An entity's table, unless it is long gone.
+    /// Returns an entity's table, unless the entity has been released.
     #[inline]
     pub fn table_of(&mut self, id: EntityId) -> Option<&Ref> {
         Some(&self.record(id)?.table)
     }
 
-    /// Keeps the value that a field was set to, so that reading the field gives the same one back.
-    pub fn hold(&mut self, id: EntityId, field: &'static str, value: Option<Value>) {
+    /// Stores the value that a field was set to, so that reading the field returns the same Lua value.
+    pub fn store_field_value(&mut self, id: EntityId, field: &'static str, value: Option<Value>) {
         if let Some(record) = self.record(id).filter(|record| value.is_some() || record.extras.is_some()) {
-            let held = &mut record.extras.get_or_insert_default().held;
-            held.retain(|(other, _)| *other != field);
-            held.extend(value.map(|value| (field, value.keep())));
+            let field_values = &mut record.extras.get_or_insert_default().field_values;
+            field_values.retain(|(other, _)| *other != field);
+            field_values.extend(value.map(|value| (field, value.to_ref())));
         }
     }
 
-    pub fn push_held<'a>(&self, lua: &'a Lua, id: EntityId, field: &'static str) -> Option<Value<'a>> {
+    pub fn push_field_value<'a>(&self, lua: &'a Lua, id: EntityId, field: &'static str) -> Option<Value<'a>> {
         let record = self.records.get(id.slot())?.as_ref().filter(|record| record.id == id)?;
-        let (_, value) = record.extras.as_ref()?.held.iter().find(|(other, _)| *other == field)?;
+        let (_, value) = record.extras.as_ref()?.field_values.iter().find(|(other, _)| *other == field)?;
         Some(lua.push_ref(value))
     }
 
     /// Makes and pushes an entity's table.
-    pub fn adopt<'a>(&mut self, scheduler: &Scheduler, lua: &'a Lua, id: EntityId) -> Table<'a> {
-        let (table, spawner) =
-            (lua.push_table_with_id(id.bits()), scheduler.frames().last().and_then(|frame| frame.action));
+    pub fn create_table<'a>(&mut self, scheduler: &Scheduler, lua: &'a Lua, id: EntityId) -> Table<'a> {
+        let table = lua.push_table_with_id(id.bits());
+        let spawner = scheduler.frames().last().and_then(|frame| frame.action);
         let record = EntityRecord {
             id,
-            table: table.0.keep(),
+            table: table.0.to_ref(),
             spawner,
             runner: None,
-            resting: 0,
+            cutscene_count: 0,
             last_move: None,
             extras: None,
         };
@@ -143,14 +143,14 @@ impl EntityTables {
         table
     }
 
-    /// Pushes an entity, or nil if it is long gone.
+    /// Pushes an entity's table, or nil if the entity has been released.
     #[inline]
     pub fn push<'a>(&self, lua: &'a Lua, id: EntityId) -> Value<'a> {
         let record = self.records.get(id.slot()).and_then(Option::as_ref).filter(|record| record.id == id);
-        lua.push_maybe(record, |record| lua.push_ref(&record.table))
+        lua.push_optional(record, |record| lua.push_ref(&record.table))
     }
 
-    pub fn scope_of(&mut self, scheduler: &mut Scheduler, id: EntityId) -> Result<ActionId, Stop> {
+    pub fn scope_of(&mut self, scheduler: &mut Scheduler, id: EntityId) -> Result<ActionId, NativeError> {
         if let Some(scope) = self.record(id).and_then(|record| record.extras.as_ref()?.scope) {
             return Ok(scope);
         }
@@ -161,8 +161,14 @@ impl EntityTables {
         Ok(scope)
     }
 
-    /// Counts what one part of an entity holds toward the scripts' memory, in place of what that part held before.
-    pub fn charge(&mut self, lua: &Lua, id: EntityId, part: &'static str, bytes: usize) -> Result<(), Stop> {
+    /// Counts one part of an entity toward the scripts' memory limit, replacing that part's earlier charge.
+    pub fn charge(
+        &mut self,
+        lua: &Lua,
+        id: EntityId,
+        part: &'static str,
+        bytes: usize,
+    ) -> Result<(), NativeError> {
         let Some(EntityRecord { extras, .. }) = self.record(id) else { return Ok(()) };
         if let Some(extras) = extras {
             extras.charges.retain(|(other, _)| *other != part);
@@ -174,19 +180,19 @@ impl EntityTables {
         Ok(())
     }
 
-    /// Makes an action end, as "removed", when this entity is.
-    pub fn needs(&mut self, scheduler: &Scheduler, action: ActionId, id: EntityId) {
+    /// Makes an action end with the reason "removed" when this entity is removed.
+    pub fn end_on_removal(&mut self, scheduler: &Scheduler, action: ActionId, id: EntityId) {
         if let Some(EntityRecord { extras, .. }) = self.records.get_mut(id.slot()).and_then(Option::as_mut) {
-            let needed_by = &mut extras.get_or_insert_default().needed_by;
-            if needed_by.len() == needed_by.capacity() {
-                needed_by.retain(|action| scheduler.actions().is_running(*action));
-                needed_by.reserve(needed_by.len());
+            let dependent_actions = &mut extras.get_or_insert_default().dependent_actions;
+            if dependent_actions.len() == dependent_actions.capacity() {
+                dependent_actions.retain(|action| scheduler.actions().is_running(*action));
+                dependent_actions.reserve(dependent_actions.len());
             }
-            needed_by.push(action);
+            dependent_actions.push(action);
         }
     }
 
-    /// Follows the lines of a file that have moved, in the notes of entities' last moves.
+    /// Updates the line numbers in each entity's last move, after an edit has shifted the lines of a file.
     pub fn move_lines(&mut self, world: &World, file: &str, lines: &BTreeMap<u32, u32>) {
         for entity in world.entities.living() {
             let site = self.record(entity.id).and_then(|record| record.last_move.as_mut()?.site.as_mut());

@@ -1,4 +1,4 @@
-//! What stands for an inline behavior, which has no name, when its entities' random streams are seeded.
+//! Gives each inline behavior an identity, which replaces a file name when its entities' random streams are seeded.
 
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -23,13 +23,13 @@ impl Functions {
 #[derive(Clone, Default)]
 pub struct Identities {
     seeding: Seeding,
-    /// For each file, its behaviors' places in its order, by the ids of their code.
+    /// For each file, the order number of each behavior, keyed by the code ids of the behavior's functions.
     orders: FxHashMap<String, FxHashMap<Vec<u64>, u64>>,
     texts: FxHashMap<Definition, u64>,
 }
 
 impl Identities {
-    /// Says that a file is about to run, perhaps again.
+    /// Resets the numbering for a file that is about to run, perhaps not for the first time.
     pub fn start_over(&mut self, file: &str) {
         self.orders.remove(file);
     }
@@ -37,16 +37,7 @@ impl Identities {
     pub fn forget_texts(&mut self) {
         self.texts.clear();
     }
-}
 
-/// A hash of some lines of a file, but for their spaces.
-fn text_hash((file, first, last): &Definition, files: &Files) -> u64 {
-    let text = files.text(file).unwrap_or_default();
-    let lines = text.lines().take(*last as usize).skip((*first as usize).saturating_sub(1));
-    xxh3_64(lines.flat_map(str::split_whitespace).collect::<String>().as_bytes())
-}
-
-impl Identities {
     /// Whether a comment inside a behavior changes its entities' random streams.
     pub fn depend_on_text(&self) -> bool {
         self.seeding == Seeding::ByText
@@ -64,13 +55,20 @@ impl Identities {
             (Seeding::ByOrder, Some(((file, ..), _))) => {
                 let order = orders.entry(file.clone()).or_default();
                 let next = order.len() as u64;
-                let place = order.entry(functions.iter().map(|(_, code)| *code).collect()).or_insert(next);
-                xxh3_64_with_seed(file.as_bytes(), 1 + *place)
+                let key = order.entry(functions.iter().map(|(_, code)| *code).collect()).or_insert(next);
+                xxh3_64_with_seed(file.as_bytes(), 1 + *key)
             }
-            (Seeding::ByText, Some(_)) => functions.into_iter().fold(0, |identity: u64, (place, _)| {
-                let text = texts.entry(place).or_insert_with_key(|place| text_hash(place, &assets.files));
+            (Seeding::ByText, Some(_)) => functions.into_iter().fold(0, |identity: u64, (key, _)| {
+                let text = texts.entry(key).or_insert_with_key(|key| text_hash(key, &assets.files));
                 identity.rotate_left(7) ^ *text
             }),
         }
     }
+}
+
+/// Hashes the source lines of a function, ignoring whitespace.
+fn text_hash((file, first, last): &Definition, files: &Files) -> u64 {
+    let text = files.text(file).unwrap_or_default();
+    let lines = text.lines().take(*last as usize).skip((*first as usize).saturating_sub(1));
+    xxh3_64(lines.flat_map(str::split_whitespace).collect::<String>().as_bytes())
 }

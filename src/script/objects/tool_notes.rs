@@ -1,4 +1,5 @@
-//! Noting what scripts start, for the tools: a cutscene's clips, and each entity's last move. The world never sees it.
+//! Records what scripts start, for the tools: a cutscene's clips, and each entity's last move. The world never reads
+//! these records.
 
 use glam::DVec2;
 
@@ -12,13 +13,20 @@ use crate::script::services::{Clip, Journal, Lane, LastMove, Question, Services}
 use crate::world::moves::{Destination, MoveKind};
 use crate::world::{CueKind, EntityId, World, moves};
 
-/// So many items of a list are looked at.
-const MOST_ITEMS: i64 = 64;
+/// Lists with more items than this are ignored.
+const MAX_ITEMS: i64 = 64;
+
+/// Where a new clip is shown, and under what name.
+struct ClipTitle {
+    lane: Lane,
+    kind: &'static str,
+    label: String,
+}
 
 fn add_numbers(value: Value, depth: u32, numbers: &mut Vec<f64>) {
     numbers.extend(value.number());
     numbers.extend(value.plain::<DVec2>().iter().flat_map(DVec2::to_array));
-    if let Some(table) = value.plain_table().filter(|table| depth < 2 && table.len() <= MOST_ITEMS) {
+    if let Some(table) = value.plain_table().filter(|table| depth < 2 && table.len() <= MAX_ITEMS) {
         table.for_each(|_, item| add_numbers(item, depth + 1, numbers));
     }
 }
@@ -37,26 +45,27 @@ fn lane_of(world: &World, id: EntityId) -> Lane {
 #[inline]
 fn is_journaled(scheduler: &Scheduler, services: &Services) -> bool {
     services.journal.as_ref().is_some_and(|journal| {
-        journal.showing.is_some() && journal.showing == scheduler.context().part_of.cutscene.map(u32::from)
+        journal.playback.is_some() && journal.playback == scheduler.context().part_of.cutscene.map(u32::from)
     })
 }
 
-/// Returns the new entry, if the running code belongs to the cutscene that is being followed.
+/// Adds a clip to the journal and returns it, unless the journal is full. Callers check `is_journaled` first.
 fn note_clip<'a>(
     scheduler: &Scheduler,
     world: &World,
     services: &'a mut Services,
     lua: &Lua,
     action: ActionId,
-    lane: Lane,
-    kind: &'static str,
-    label: String,
+    ClipTitle { lane, kind, label }: ClipTitle,
 ) -> Option<&'a mut Clip> {
-    let (from, mut numbers) = (world.time.elapsed() - scheduler.left(), Vec::new());
-    let journal = services.journal.as_mut().filter(|it| it.clips.len() < Journal::MOST_CLIPS)?;
+    let from = world.time.elapsed() - scheduler.left();
+    let mut numbers = Vec::new();
+    let journal = services.journal.as_mut().filter(|it| it.clips.len() < Journal::MAX_CLIPS)?;
     (1..=lua.top().min(8)).for_each(|index| add_numbers(lua.arg(index), 0, &mut numbers));
     journal.open.insert(action, journal.clips.len());
-    let (site, way, space) = (lua.site(), Vec::new(), Transform::IDENTITY);
+    let site = lua.site();
+    let waypoints = Vec::new();
+    let space = Transform::IDENTITY;
     Some(journal.clips.push_mut(Clip {
         lane,
         kind,
@@ -65,13 +74,13 @@ fn note_clip<'a>(
         end: None,
         site,
         numbers,
-        way,
+        waypoints,
         space,
         question: None,
     }))
 }
 
-/// The places in the world that the running native's second argument sends an entity to.
+/// Returns the world positions that the running native's second argument sends an entity to.
 fn targets(world: &World, lua: &Lua, id: EntityId, destination: Destination) -> Vec<DVec2> {
     let given = lua.arg(2);
     let start = if destination == Destination::Offset { world.entities.place(id).pos } else { DVec2::ZERO };
@@ -79,26 +88,27 @@ fn targets(world: &World, lua: &Lua, id: EntityId, destination: Destination) -> 
         Some(other) => Some(world.entities.world_pos(other)),
         None => Some(world.entities.to_world(id, start + value.pair()?)),
     };
-    match given.plain_table().filter(|list| destination == Destination::Waypoints && list.len() <= MOST_ITEMS)
+    match given.plain_table().filter(|list| destination == Destination::Waypoints && list.len() <= MAX_ITEMS)
     {
         Some(list) => (1..=list.len()).filter_map(|item| lua.scope(|| place(list.item(item)))).collect(),
         None => place(given).into_iter().collect(),
     }
 }
 
-/// For a move that is about to start.
+/// Records a move that is about to start.
 #[inline]
 pub fn note_move(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, kind: &MoveKind) {
     if host.services.notes_moves {
-        note_move_slowly(host, lua, id, action, kind);
+        record_move(host, lua, id, action, kind);
     }
 }
 
-fn note_move_slowly(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, kind: &MoveKind) {
+fn record_move(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, kind: &MoveKind) {
     let targets = targets(&host.world, lua, id, kind.destination);
     let kind = kind.name;
     if let Some(record) = host.objects.entities.record(id) {
-        let (target, site) = (targets.last().copied(), lua.site());
+        let target = targets.last().copied();
+        let site = lua.site();
         record.last_move =
             Some(LastMove { action, kind, target, route: Vec::new(), reason: None, site }.into());
     }
@@ -106,7 +116,7 @@ fn note_move_slowly(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, 
         let entity = &host.world.entities[id];
         let space =
             entity.parent().map_or(Transform::IDENTITY, |parent| host.world.entities.child_space(parent));
-        let way = if host.world.entities.is_on_hud(id) {
+        let waypoints = if host.world.entities.is_on_hud(id) {
             Vec::new()
         } else {
             [vec![host.world.entities.world_pos(id)], targets].concat()
@@ -119,16 +129,15 @@ fn note_move_slowly(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, 
             &mut host.services,
             lua,
             action,
-            lane_of(&host.world, id),
-            kind,
-            label,
+            ClipTitle { lane: lane_of(&host.world, id), kind, label },
         ) {
-            (clip.way, clip.space) = (way, space);
+            clip.waypoints = waypoints;
+            clip.space = space;
         }
     }
 }
 
-/// For a walk that has found its route.
+/// Records the route that a walk has found.
 pub fn note_route(world: &World, tables: &mut EntityTables, id: EntityId) {
     let route = moves::path_ahead(world, id);
     if let Some(last) = tables.record(id).and_then(|record| record.last_move.as_mut()) {
@@ -164,7 +173,7 @@ pub fn note_cue(
         CueKind::Flash { entity, .. } => (lane_of(world, *entity), "start_flash", "flash".to_owned()),
     };
     if let (Some(clip), CueKind::Choice(choice)) =
-        (note_clip(scheduler, world, services, lua, action, lane, kind, label), show)
+        (note_clip(scheduler, world, services, lua, action, ClipTitle { lane, kind, label }), show)
     {
         let options = choice.options.iter().map(|it| (it.position, it.content.text.clone())).collect();
         clip.question = Some(Question { prompt: choice.prompt, options, picked: None });
@@ -190,9 +199,7 @@ pub fn note_tween(
             services,
             lua,
             action,
-            lane,
-            "tween",
-            format!("tween {}", names.join(", ")),
+            ClipTitle { lane, kind: "tween", label: format!("tween {}", names.join(", ")) },
         );
     }
 }
@@ -200,11 +207,12 @@ pub fn note_tween(
 #[inline]
 pub fn note_wait(scheduler: &Scheduler, world: &World, services: &mut Services, lua: &Lua, action: ActionId) {
     if is_journaled(scheduler, services) {
-        note_clip(scheduler, world, services, lua, action, Lane::Script, "wait", "wait".to_owned());
+        let title = ClipTitle { lane: Lane::Script, kind: "wait", label: "wait".to_owned() };
+        note_clip(scheduler, world, services, lua, action, title);
     }
 }
 
-/// Its clip lasts as long as its fade.
+/// Records a change of music. The clip lasts as long as the fade.
 pub fn note_music(
     scheduler: &Scheduler,
     world: &World,
@@ -213,16 +221,17 @@ pub fn note_music(
     name: Option<&str>,
     fade: f64,
 ) {
-    let label = || name.map_or("no music".to_owned(), file_name);
-    if let Some(clip) = is_journaled(scheduler, services)
-        .then(|| note_clip(scheduler, world, services, lua, ActionId::NONE, Lane::Sound, "music", label()))
-        .flatten()
-    {
+    if !is_journaled(scheduler, services) {
+        return;
+    }
+    let label = name.map_or("no music".to_owned(), file_name);
+    let title = ClipTitle { lane: Lane::Sound, kind: "music", label };
+    if let Some(clip) = note_clip(scheduler, world, services, lua, ActionId::NONE, title) {
         clip.end = Some((clip.from + fade, Reason::Done));
     }
 }
 
-/// For any action that ends. `mover` is its entity, if it is a move.
+/// Records the end of any action. If the action is a move, `mover` is its entity.
 #[inline]
 pub fn note_end(host: &mut Host, lua: &Lua, action: ActionId, mover: Option<EntityId>, outcome: &Outcome) {
     if !host.services.notes_moves {

@@ -1,6 +1,7 @@
 //! Tweens: easing fields of an entity or a table toward new values.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use glam::DVec2;
 use rustc_hash::FxHashMap;
@@ -11,22 +12,23 @@ use crate::content::Color;
 use crate::lua::{Lua, Ref};
 use crate::motion::{Ease, INSTANT};
 use crate::script::scheduler::{CallFrame, Scheduler, TaskContext, Work};
-use crate::script::values::errors::Stop;
+use crate::script::values::errors::NativeError;
 use crate::script::values::read::Arg;
 use crate::script::work::Activity;
 use crate::script::{Host, scheduler};
 use crate::world::{EntityId, NumberField, World, number_field, unscaled};
 
-/// What code is that a tween runs to write a field.
+/// Names the code that a tween runs to write a field, for `CallFrame::cannot_wait`.
 const WRITING: &str = "a metamethod that a tween calls";
 
-/// A field that at most one tween moves: a table's stamp with a number field, or with a key's hash.
+/// Identifies a field, so that only one tween at a time can move it. It has the table's stamp, and either a built-in
+/// number field or the hash of a key.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Claim(pub u64, pub Result<NumberField, u64>);
 
-/// How a table's field is written.
+/// The format in which a tween writes a table's field.
 #[derive(Clone, Copy)]
-pub enum Form {
+pub enum ValueFormat {
     Number,
     Point,
     ColorText,
@@ -43,7 +45,7 @@ pub enum Channel {
     /// `last` is the value as the script gave it, which is written at the end.
     Key {
         key: Ref,
-        form: Form,
+        format: ValueFormat,
         from: [f64; 4],
         to: [f64; 4],
         last: Ref,
@@ -56,7 +58,7 @@ pub struct Tween {
     pub entity: Option<EntityId>,
     pub channels: Vec<(Claim, Channel)>,
     /// The name that the entity's colour gets at the end.
-    pub color_name: Option<std::rc::Rc<str>>,
+    pub color_name: Option<Rc<str>>,
     pub seconds: f64,
     pub ease: Ease,
     pub unpausable: bool,
@@ -66,13 +68,13 @@ pub struct Tween {
 struct Running {
     action: ActionId,
     elapsed: f64,
-    held: bool,
+    suspended: bool,
     tween: Tween,
 }
 
 impl Running {
-    fn goes_on(&self, still: bool) -> bool {
-        !self.held && (self.tween.unpausable || !still)
+    fn is_active(&self, is_frozen: bool) -> bool {
+        !self.suspended && (self.tween.unpausable || !is_frozen)
     }
 
     /// Sets an entity's number fields, or pushes a table, a key and a value for each field that is to be written.
@@ -82,8 +84,8 @@ impl Running {
         let seconds = seconds * scale;
         let left = leftover(seconds, tween.seconds - *elapsed);
         *elapsed += seconds;
-        let share = if left.is_some() { 1.0 } else { tween.ease.at(*elapsed / tween.seconds) };
-        let mix = |from: f64, to: f64| if left.is_some() { to } else { from + (to - from) * share };
+        let fraction = if left.is_some() { 1.0 } else { tween.ease.at(*elapsed / tween.seconds) };
+        let mix = |from: f64, to: f64| if left.is_some() { to } else { from + (to - from) * fraction };
         for (_, channel) in &tween.channels {
             match (channel, tween.entity) {
                 (Channel::BuiltIn { number, from, to }, Some(id)) => {
@@ -93,17 +95,17 @@ impl Running {
                     }
                 }
                 (Channel::BuiltIn { .. }, None) => {}
-                (Channel::Key { key, form, from, to, last }, _) => {
+                (Channel::Key { key, format, from, to, last }, _) => {
                     lua.push_ref(&tween.target);
                     lua.push_ref(key);
                     let now: [f64; 4] = std::array::from_fn(|part| mix(from[part], to[part]));
                     let color = Color(now.map(|part| part.clamp(0.0, 1.0)));
-                    match form {
-                        Form::Point => lua.push_plain(DVec2::new(now[0], now[1])),
+                    match format {
+                        ValueFormat::Point => lua.push_plain(DVec2::new(now[0], now[1])),
                         _ if left.is_some() => lua.push_ref(last),
-                        Form::Number => lua.push_number(now[0]),
-                        Form::ColorText => lua.push_text(color.hex()),
-                        Form::ColorList => lua.push_list(color.0, |part| lua.push_number(part)),
+                        ValueFormat::Number => lua.push_number(now[0]),
+                        ValueFormat::ColorText => lua.push_text(color.hex()),
+                        ValueFormat::ColorList => lua.push_list(color.0, |part| lua.push_number(part)),
                     };
                 }
             }
@@ -114,7 +116,7 @@ impl Running {
 
 #[derive(Clone, Default)]
 pub struct Tweens {
-    /// By their actions' serials.
+    /// Keyed by the serial of each tween's action.
     all: BTreeMap<u64, Running>,
     claims: FxHashMap<Claim, u64>,
 }
@@ -128,13 +130,13 @@ impl Tweens {
         self.all.get(&serial)?.tween.entity
     }
 
-    pub fn hold(&mut self, serial: u64, held: bool) {
+    pub fn set_suspended(&mut self, serial: u64, suspended: bool) {
         if let Some(running) = self.all.get_mut(&serial) {
-            running.held = held;
+            running.suspended = suspended;
         }
     }
 
-    pub fn forget(&mut self, serial: u64) {
+    pub fn remove(&mut self, serial: u64) {
         let Some(running) = self.all.remove(&serial) else { return };
         for (claim, _) in running.tween.channels {
             self.claims.remove(&claim);
@@ -146,20 +148,21 @@ pub fn is_tween_writing(scheduler: &Scheduler) -> bool {
     scheduler.frames().last().is_some_and(|frame| frame.cannot_wait == Some(WRITING))
 }
 
-/// A number of 0 or more. A tween whose ease overshoots stops at 0.
-pub fn tweenable_amount(scheduler: &Scheduler, arg: Arg) -> Result<f64, Stop> {
-    if is_tween_writing(scheduler) { arg.number().map(|number| number.max(0.0)) } else { arg.amount() }
+/// Reads a number of 0 or more. A negative number from a tween whose ease overshoots is clamped to 0.
+pub fn tweenable_non_negative(scheduler: &Scheduler, arg: Arg) -> Result<f64, NativeError> {
+    if is_tween_writing(scheduler) { arg.number().map(|number| number.max(0.0)) } else { arg.non_negative() }
 }
 
 /// Starts a tween and pushes its handle.
-pub fn start_tween(host: &mut Host, lua: &Lua, tween: Tween) -> Result<(), Stop> {
+pub fn start_tween(host: &mut Host, lua: &Lua, tween: Tween) -> Result<(), NativeError> {
     let owner = match tween.entity {
         Some(entity) => host.objects.entities.owner_on(&mut host.scheduler, entity),
         None => host.scheduler.owner(),
     };
     let id = host.scheduler.start(owner, Work::Activity(Activity::Tween))?;
     tool_notes::note_tween(&host.scheduler, &host.world, &mut host.services, lua, id, tween.entity);
-    let (serial, mut emptied) = (host.scheduler.serial(id), Vec::new());
+    let serial = host.scheduler.serial(id);
+    let mut emptied = Vec::new();
     for (claim, _) in &tween.channels {
         if let Some(Running { action: older, tween: taken_from, .. }) = host
             .objects
@@ -168,19 +171,20 @@ pub fn start_tween(host: &mut Host, lua: &Lua, tween: Tween) -> Result<(), Stop>
             .insert(*claim, serial)
             .and_then(|it| host.objects.tweens.all.get_mut(&it))
         {
-            taken_from.channels.retain(|(own, _)| own != claim);
+            taken_from.channels.retain(|(other, _)| other != claim);
             emptied.extend(taken_from.channels.is_empty().then_some(*older));
         }
     }
     if let Some(entity) = tween.entity {
-        host.objects.entities.needs(&host.scheduler, id, entity);
+        host.objects.entities.end_on_removal(&host.scheduler, id, entity);
     }
-    let waits = host.scheduler.is_held(id) || (host.world.time.began_paused && !tween.unpausable);
-    let (seconds, left) = (tween.seconds, if waits { 0.0 } else { host.scheduler.left() });
-    host.objects
-        .tweens
-        .all
-        .insert(serial, Running { action: id, elapsed: 0.0, held: host.scheduler.is_held(id), tween });
+    let waits = host.scheduler.is_suspended(id) || (host.world.time.began_paused && !tween.unpausable);
+    let seconds = tween.seconds;
+    let left = if waits { 0.0 } else { host.scheduler.left() };
+    host.objects.tweens.all.insert(
+        serial,
+        Running { action: id, elapsed: 0.0, suspended: host.scheduler.is_suspended(id), tween },
+    );
     host.scheduler.push_handle(lua, id);
     for older in emptied {
         scheduler::end(host, lua, older, Reason::Interrupted);
@@ -195,10 +199,14 @@ pub fn start_tween(host: &mut Host, lua: &Lua, tween: Tween) -> Result<(), Stop>
 }
 
 pub fn advance_tweens(host: &mut Host, lua: &Lua) {
-    let (still, dt, mut endings) = (host.world.time.is_frozen(), host.world.time.dt, Vec::new());
-    // A table's tween may run a metamethod that starts or ends others, so from the first of those on they are listed.
+    let is_frozen = host.world.time.is_frozen();
+    let dt = host.world.time.dt;
+    let mut endings = Vec::new();
+    // A table's tween may run a metamethod that starts or ends other tweens. So the first such tween, and every tween
+    // after it, is advanced in a second loop.
     let mut serials = Vec::new();
-    for (serial, running) in host.objects.tweens.all.iter_mut().filter(|(_, running)| running.goes_on(still))
+    for (serial, running) in
+        host.objects.tweens.all.iter_mut().filter(|(_, running)| running.is_active(is_frozen))
     {
         match running.tween.channels.iter().all(|(_, channel)| matches!(channel, Channel::BuiltIn { .. })) {
             true if serials.is_empty() => endings.extend(running.advance(&mut host.world, lua, dt)),
@@ -206,7 +214,7 @@ pub fn advance_tweens(host: &mut Host, lua: &Lua) {
         }
     }
     for ending in endings {
-        host.scheduler.expect_end(ending);
+        host.scheduler.schedule_end(ending);
     }
     for serial in serials {
         if advance_tween(host, lua, serial, dt).is_err() {
@@ -215,11 +223,11 @@ pub fn advance_tweens(host: &mut Host, lua: &Lua) {
     }
 }
 
-fn advance_tween(host: &mut Host, lua: &Lua, serial: u64, seconds: f64) -> Result<(), Stop> {
+fn advance_tween(host: &mut Host, lua: &Lua, serial: u64, seconds: f64) -> Result<(), NativeError> {
     let Some(running) = host.objects.tweens.all.get_mut(&serial) else { return Ok(()) };
     let base = lua.top();
     let ending = running.advance(&mut host.world, lua, seconds);
-    // The writes wait until here, since one may run a metamethod that starts or ends tweens.
+    // The writes are deferred until here, because a write may run a metamethod that starts or ends tweens.
     for first in (base + 1..lua.top()).step_by(3) {
         let [target, key, value] = [0, 1, 2].map(|offset| lua.arg(first + offset));
         match target.table().filter(|table| !table.get_at(key).is_nil()) {
@@ -240,7 +248,7 @@ fn advance_tween(host: &mut Host, lua: &Lua, serial: u64, seconds: f64) -> Resul
     }
     lua.truncate(base);
     if let Some(ending) = ending {
-        host.scheduler.expect_end(ending);
+        host.scheduler.schedule_end(ending);
     }
     Ok(())
 }

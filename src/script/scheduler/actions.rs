@@ -1,4 +1,4 @@
-//! Starting, holding and ending actions, and their handles in Lua.
+//! Starts, suspends and ends actions, and manages their Lua handles.
 
 use smallvec::SmallVec;
 
@@ -9,14 +9,14 @@ use super::{Runtime, Scheduler, tasks};
 use crate::action::{ActionId, Reason};
 use crate::content::Problem;
 use crate::lua::{Lua, Number, Plain, PlainNumber, Ref, Value, WeakRef};
-use crate::script::values::errors::Stop;
+use crate::script::values::errors::NativeError;
 use crate::script::work::Activity;
 
-pub const MOST_ACTIONS: usize = 2_000_000;
+pub const MAX_ACTIONS: usize = 2_000_000;
 
 #[derive(Clone)]
 pub enum Work {
-    /// Only owns others.
+    /// An action that only owns other actions.
     Scope,
     Task(Box<Task>),
     Sleep(Sleep),
@@ -28,19 +28,20 @@ pub enum Work {
 #[derive(Clone)]
 pub struct Entry {
     pub work: Work,
-    /// Most handles are ignored, and are then collected while the action goes on.
+    /// The reference is weak, because scripts ignore most handles. Such a handle is collected while its action
+    /// continues.
     handle: Option<WeakRef>,
 }
 
-/// Lua values in a list, with their number.
+/// A list of Lua values, with its length.
 #[derive(Clone, Default)]
 pub struct Values(Option<Box<(Ref, i32)>>);
 
 impl Values {
-    /// Those on the stack from `first` up.
+    /// Collects the values on the stack from `first` up.
     pub fn from(lua: &Lua, first: i32) -> Values {
         let last = lua.top();
-        let list = || lua.scope(|| lua.push_list(first..=last, |index| lua.arg(index)).keep());
+        let list = || lua.scope(|| lua.push_list(first..=last, |index| lua.arg(index)).to_ref());
         Values((first <= last).then(|| Box::new((list(), last - first + 1))))
     }
 
@@ -53,7 +54,7 @@ impl Values {
     }
 }
 
-/// Puts the items of the list on top of the stack in its place.
+/// Replaces the list on top of the stack with its items.
 fn unpack(list: Value, count: i32) -> i32 {
     let Some(table) = list.table() else { return 0 };
     (2..=count).for_each(|position| _ = table.item(position.into()));
@@ -74,7 +75,7 @@ impl From<Reason> for Outcome {
 }
 
 impl Outcome {
-    /// Done, with the values on the stack from `first` up. A lone nil is no result.
+    /// Returns a done outcome with the values on the stack from `first` up. A single nil counts as no result.
     pub fn done(lua: &Lua, first: i32) -> Outcome {
         let none = first == lua.top() && lua.last().is_nil();
         Outcome {
@@ -83,7 +84,7 @@ impl Outcome {
         }
     }
 
-    /// Done, with one value, which may be nil.
+    /// Returns a done outcome with one value, which may be nil.
     pub fn just(value: Value) -> Outcome {
         value
             .lua
@@ -105,7 +106,7 @@ impl Outcome {
     }
 }
 
-/// Once its action has ended, it holds the outcome. A sound's holds its volume.
+/// The Lua value for an action. After the action ends, the handle holds its outcome. A sound's handle holds its volume.
 #[derive(Clone, Copy)]
 pub struct Handle {
     pub id: ActionId,
@@ -119,13 +120,13 @@ impl PlainNumber for Number<3> {
 
 impl Plain for Handle {
     type Number = Number<3>;
-    const HOLDS: bool = true;
+    const HAS_USER_VALUE: bool = true;
 }
 
 impl Handle {
     pub fn outcome(value: Value) -> Option<Outcome> {
         let Handle { reason, count, .. } = value.plain()?;
-        let values = (count > 0).then(|| Box::new((value.lua.scope(|| value.held().keep()), count)));
+        let values = (count > 0).then(|| Box::new((value.lua.scope(|| value.user_value().to_ref()), count)));
         Some(Outcome { reason: reason?, values: Values(values) })
     }
 
@@ -136,7 +137,7 @@ impl Handle {
 }
 
 impl Scheduler {
-    /// Who owns what the running code starts. `None` is the scene.
+    /// Returns the owner for actions that the running code starts. `None` means the scene.
     pub fn owner(&mut self) -> Option<ActionId> {
         let frame = self.frames.last_mut()?;
         if self.actions.is_running(frame.action?) {
@@ -144,16 +145,15 @@ impl Scheduler {
         }
         Some(
             *frame
-                .leftovers
+                .fallback_owner
                 .get_or_insert_with(|| self.actions.start(None, Entry { work: Work::Scope, handle: None })),
         )
     }
 
     #[inline]
-    pub fn start(&mut self, owner: Option<ActionId>, work: Work) -> Result<ActionId, Stop> {
-        if self.actions.len() >= MOST_ACTIONS {
-            let problem =
-                Problem::new(format!("more than {MOST_ACTIONS} tasks and actions would be running"));
+    pub fn start(&mut self, owner: Option<ActionId>, work: Work) -> Result<ActionId, NativeError> {
+        if self.actions.len() >= MAX_ACTIONS {
+            let problem = Problem::new(format!("more than {MAX_ACTIONS} tasks and actions would be running"));
             return Err(problem.advise("is something started again and again, and never ended?").into());
         }
         self.started += 1;
@@ -172,7 +172,7 @@ impl Scheduler {
         self.actions.get(id).map_or(0, |action| action.serial)
     }
 
-    pub fn is_held(&self, id: ActionId) -> bool {
+    pub fn is_suspended(&self, id: ActionId) -> bool {
         self.actions.get(id).is_some_and(|action| action.is_suspended())
     }
 
@@ -180,45 +180,48 @@ impl Scheduler {
     pub fn push_handle(&mut self, lua: &Lua, id: ActionId) {
         let handle = lua.push_plain(Handle { id, reason: None, count: 0 });
         if let Some(action) = self.actions.get_mut(id) {
-            action.work.handle = Some(handle.keep_weakly());
+            action.work.handle = Some(handle.to_weak_ref());
         }
     }
 }
 
-pub fn give<H: Runtime>(host: &mut H, id: ActionId, owner: Option<ActionId>) {
+pub fn set_owner<H: Runtime>(host: &mut H, id: ActionId, owner: Option<ActionId>) {
     let changed = host.scheduler().actions.set_owner(id, owner);
     for id in changed {
-        apply_hold(host, id);
+        apply_suspension(host, id);
     }
 }
 
 pub fn set_paused<H: Runtime>(host: &mut H, id: ActionId, paused: bool) {
     let changed = host.scheduler().actions.set_paused(id, paused);
     for id in changed {
-        apply_hold(host, id);
+        apply_suspension(host, id);
     }
 }
 
-/// Makes an action's work stop or go on, as it is now held or not.
-fn apply_hold<H: Runtime>(host: &mut H, id: ActionId) {
+/// Stops or resumes an action's work, to match whether the action is suspended.
+fn apply_suspension<H: Runtime>(host: &mut H, id: ActionId) {
     let (scheduler, world) = host.parts();
-    let held = scheduler.is_held(id);
+    let suspended = scheduler.is_suspended(id);
     match scheduler.work(id) {
-        Some(Work::Sleep(_)) => scheduler.hold_sleep(world, id, held),
-        Some(Work::Activity(_)) => host.hold_activity(id, held),
+        Some(Work::Sleep(_)) => scheduler.set_sleep_suspended(world, id, suspended),
+        Some(Work::Activity(_)) => host.set_activity_suspended(id, suspended),
         _ => {}
     }
 }
 
-/// Ends an action. If it is done, its owner takes over all that it owns; otherwise that is cancelled.
+/// Ends an action. If the action is done, its owner takes over the actions that it owned. Otherwise those actions are
+/// cancelled.
 pub fn end<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, outcome: impl Into<Outcome>) {
     let mut to_end = SmallVec::<[(ActionId, Outcome); 2]>::new();
     to_end.push((id, outcome.into()));
-    let (mut tasks, mut activities) = (Vec::new(), SmallVec::<[Activity; 1]>::new());
+    let mut tasks = Vec::new();
+    let mut activities = SmallVec::<[Activity; 1]>::new();
     while let Some((id, outcome)) = to_end.pop() {
         let mut orphans = SmallVec::new();
         let Some(action) = host.scheduler().actions.remove(id, &mut orphans) else { continue };
-        let (owner, Entry { work, handle }) = (action.owner(), action.work);
+        let owner = action.owner();
+        let Entry { work, handle } = action.work;
         let outcome = host.final_outcome(lua, id, &work, outcome);
         if let Some(handle) = handle {
             lua.scope(|| {
@@ -230,13 +233,13 @@ pub fn end<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, outcome: impl Into
                     count: values.map_or(0, |it| it.1),
                 });
                 if let Some((list, _)) = values {
-                    handle.hold(lua.push_ref(list));
+                    handle.set_user_value(lua.push_ref(list));
                 }
             });
         }
         for orphan in orphans.into_iter().rev() {
             if outcome.reason == Reason::Done {
-                give(host, orphan, owner);
+                set_owner(host, orphan, owner);
             } else {
                 to_end.push((orphan, host.reason_for_orphan(orphan).into()));
             }
@@ -254,10 +257,10 @@ pub fn end<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, outcome: impl Into
         }
         let (scheduler, world) = host.parts();
         for waiter in action.waiters {
-            scheduler.tell_waiter(world, lua, waiter, id, action.serial, &outcome, &mut to_end);
+            scheduler.notify_waiter(world, lua, waiter, (id, action.serial), &outcome, &mut to_end);
         }
     }
-    // Scripts run only once the tree is whole again, innermost first.
+    // Scripts run only after the action tree is consistent again, innermost task first.
     while let Some((id, task)) = tasks.pop() {
         tasks::after_task(host, lua, id, task);
     }

@@ -1,6 +1,7 @@
-//! What is running and when it goes on: actions, the agenda, alarms, calls into Lua, and their coroutines.
+//! The scheduler, which decides what runs and when: actions, the agenda, alarms, calls into Lua, and their coroutines.
 //!
-//! It knows no move, behavior, cutscene or dialogue. Those are in `work.rs`, and it reaches them through `Runtime`.
+//! The scheduler knows nothing of moves, behaviors, cutscenes or dialogue. Their data types are in `work.rs`, and the
+//! scheduler reaches their code through `Runtime`.
 
 mod actions;
 mod calls;
@@ -9,10 +10,10 @@ mod schedule;
 mod tasks;
 mod waiting;
 
-pub use actions::{Entry, Handle, Outcome, Work, end, give, set_paused};
+pub use actions::{Entry, Handle, Outcome, Work, end, set_owner, set_paused};
 pub use calls::{CallFrame, TaskContext, call, call_in, fail_call, in_frame, in_own_coroutine};
 pub use runtime::Runtime;
-pub use schedule::{Call, INSTANT_SPIN, settle};
+pub use schedule::{INSTANT_WAKE_COST, TimerCall, run_due_jobs};
 pub use tasks::{resume, run_task};
 pub use waiting::wait;
 
@@ -25,21 +26,21 @@ use schedule::Job;
 pub struct Scheduler {
     actions: Actions<Entry>,
     agenda: Agenda<Job>,
-    /// By the time that stops while paused, and by the time that does not.
+    /// The first set uses the time that stops during a pause, and the second uses the time that does not.
     alarms: [Alarms; 2],
-    /// Seconds from the moment that code is running at to the tick's end.
+    /// The seconds of this tick that remain after the running job's time.
     left: f64,
     frames: Vec<CallFrame>,
-    /// Coroutines for the next tasks and calls. Scripts have never seen them.
+    /// Reusable coroutines for later tasks and calls. Scripts never see these coroutines.
     idle_threads: Vec<Thread>,
     /// How many actions scripts have started.
     started: u64,
-    /// Whether the player's input is being handed out.
-    answering: bool,
+    /// Whether the player's input is being delivered.
+    delivering_input: bool,
     /// Whether a condition that has come true is being ended.
     polling: bool,
     /// Where the last call that failed was.
-    failed_in: Option<Site>,
+    failed_call_site: Option<Site>,
 }
 
 impl Scheduler {
@@ -60,17 +61,25 @@ impl Scheduler {
         self.left
     }
 
-    pub fn is_answering(&self) -> bool {
-        self.answering
+    pub fn is_delivering_input(&self) -> bool {
+        self.delivering_input
     }
 
     pub fn started(&self) -> u64 {
         self.started
     }
 
-    /// Has the host called back in an action's turn: once the running code has yielded, or else in the next tick.
-    pub fn call_back(&mut self, callback: Callback, action: ActionId, context: TaskContext, next_tick: bool) {
-        let (serial, job) = (self.serial(action), Job::Callback(Box::new((callback, context))));
+    /// Schedules a callback in the order of `action`. It runs once the running code has yielded, or in the next tick if
+    /// `next_tick` is set.
+    pub fn schedule_callback(
+        &mut self,
+        callback: Callback,
+        action: ActionId,
+        context: TaskContext,
+        next_tick: bool,
+    ) {
+        let serial = self.serial(action);
+        let job = Job::Callback(Box::new((callback, context)));
         if next_tick {
             self.agenda.postpone(Phase::Run, serial, job)
         } else {
@@ -79,16 +88,20 @@ impl Scheduler {
     }
 
     pub fn copy_size(&self) -> usize {
-        // Each may also have a task and an alarm or a job.
+        // Each action may also have a task, and an alarm or a job.
         self.actions.capacity() * size_of::<Action<Entry>>() + self.actions.len() * 160
     }
 }
 
-/// Runs `work` with the player's input being handed out, or not.
-pub fn while_answering<H: Runtime, T>(host: &mut H, answering: bool, work: impl FnOnce(&mut H) -> T) -> T {
-    let before = std::mem::replace(&mut host.scheduler().answering, answering);
+/// Runs `work` with `delivering_input` set to the given value.
+pub fn with_input_delivery<H: Runtime, T>(
+    host: &mut H,
+    delivering_input: bool,
+    work: impl FnOnce(&mut H) -> T,
+) -> T {
+    let before = std::mem::replace(&mut host.scheduler().delivering_input, delivering_input);
     let outcome = work(host);
-    host.scheduler().answering = before;
+    host.scheduler().delivering_input = before;
     outcome
 }
 

@@ -6,17 +6,17 @@ use super::schedule::Job;
 use super::{Runtime, Scheduler, actions, calls};
 use crate::action::{ActionId, Phase};
 use crate::lua::{Lua, Resumed, Thread};
-use crate::script::values::errors::Stop;
+use crate::script::values::errors::NativeError;
 use crate::script::work::Role;
 
 #[derive(Clone)]
 pub struct Task {
-    /// It is out of here while it runs.
+    /// `None` while the task is running.
     pub thread: Option<Thread>,
     pub context: TaskContext,
     pub role: Role,
     pub awaiting: Option<ActionId>,
-    /// What its wait will return.
+    /// The outcome that the task's wait will return.
     pub wake: Option<Outcome>,
     pub unpausable: bool,
 }
@@ -33,20 +33,20 @@ impl Scheduler {
         }
     }
 
-    /// A task that `resume` can start.
+    /// Creates a task that `resume` can start.
     pub fn new_task(
         &mut self,
         owner: Option<ActionId>,
         context: TaskContext,
         role: Role,
-    ) -> Result<ActionId, Stop> {
+    ) -> Result<ActionId, NativeError> {
         let id = self.start(owner, Work::Scope)?;
         self.become_task(id, context, role);
         Ok(id)
     }
 }
 
-/// Runs the function that lies under `count` arguments as a task, up to its first wait.
+/// Runs the function that is below `count` arguments on the stack as a task, up to its first wait.
 pub fn run_task<H: Runtime>(
     host: &mut H,
     lua: &Lua,
@@ -54,7 +54,7 @@ pub fn run_task<H: Runtime>(
     context: TaskContext,
     role: Role,
     count: i32,
-) -> Result<(), Stop> {
+) -> Result<(), NativeError> {
     let id = host.scheduler().new_task(owner, context, role)?;
     resume(host, lua, id, count + 1);
     Ok(())
@@ -64,12 +64,16 @@ pub fn run_task<H: Runtime>(
 pub fn resume<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, count: i32) {
     let base = lua.top() - count;
     let Some(task) = host.scheduler().task(id) else { return lua.truncate(base) };
-    let (thread, context) = (task.thread.take(), task.context);
+    let thread = task.thread.take();
+    let context = task.context;
     let thread = thread.unwrap_or_else(|| host.scheduler().idle_thread(lua));
     let (resumed, context) =
         calls::run_in(host, lua, CallFrame::new(Some(id), context, None), &thread, count);
     match (resumed, host.scheduler().task(id)) {
-        (Resumed::Yielded(_), Some(task)) => (task.thread, task.context) = (Some(thread), context),
+        (Resumed::Yielded(_), Some(task)) => {
+            task.thread = Some(thread);
+            task.context = context;
+        }
         (Resumed::Yielded(_), None) => close(host, lua, id, thread, context),
         (Resumed::Failed, task) => {
             let role = task.map(|task| task.role).unwrap_or_default();
@@ -86,16 +90,18 @@ pub fn resume<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, count: i32) {
     lua.truncate(base);
 }
 
-/// Goes on with a task whose wait is over, unless it is held.
+/// Resumes a task whose wait is over. A suspended or paused task is deferred to the next tick.
 pub fn wake<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId) {
     let (scheduler, world) = host.parts();
     let Some(action) = scheduler.actions.get_mut(id) else { return };
-    let (held, serial, still) = (action.is_suspended(), action.serial, world.time.began_paused);
+    let suspended = action.is_suspended();
+    let serial = action.serial;
+    let began_paused = world.time.began_paused;
     let Work::Task(task) = &mut action.work.work else { return };
     if task.thread.is_none() {
         return;
     }
-    if held || (still && !task.unpausable) {
+    if suspended || (began_paused && !task.unpausable) {
         return scheduler.agenda.postpone(Phase::Run, serial, Job::Resume(id));
     }
     let count = task.wake.take().map_or(0, |outcome| outcome.push(lua));
@@ -104,11 +110,9 @@ pub fn wake<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId) {
 
 /// Runs the `<close>` variables of a task that was cancelled.
 fn close<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, thread: Thread, context: TaskContext) {
-    let (site, owner) = (
-        thread.site(),
-        host.scheduler().frames.last().and_then(|frame| frame.action).filter(|action| *action != id),
-    );
-    // What they start is tidying up, and goes on under whoever did the cancelling.
+    let site = thread.site();
+    let owner = host.scheduler().frames.last().and_then(|frame| frame.action).filter(|action| *action != id);
+    // Actions that `<close>` variables start are cleanup, so they belong to the code that cancelled the task.
     let frame = CallFrame::new(
         owner.filter(|owner| host.scheduler().actions.is_running(*owner)),
         context,

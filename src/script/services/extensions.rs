@@ -5,7 +5,7 @@ use std::rc::Rc;
 use glam::DVec2;
 
 use crate::action::Reason;
-use crate::script::values::errors::Stop;
+use crate::script::values::errors::NativeError;
 use crate::world::moves::{self, DynamicMove, Progress};
 use crate::world::{EntityId, World};
 
@@ -21,17 +21,17 @@ pub enum Value {
     Number(f64),
     /// A string.
     Text(String),
-    /// A point, or an entity's place in the world.
+    /// A point, or an entity's position in the world.
     Point([f64; 2]),
 }
 
 impl Value {
-    pub(crate) fn of(value: crate::lua::Value, world: &World) -> Result<Value, Stop> {
+    pub(crate) fn of(value: crate::lua::Value, world: &World) -> Result<Value, NativeError> {
         match value.flag().map(Value::Flag).or_else(|| value.text().map(Value::Text)) {
             Some(plain) => Ok(plain),
             None if value.is_nil() => Ok(Value::Nil),
-            None if value.number().is_some() => value.called("").number().map(Value::Number),
-            None => value.called("").point(world).map(|point| Value::Point(point.into())),
+            None if value.number().is_some() => value.named("").number().map(Value::Number),
+            None => value.named("").point(world).map(|point| Value::Point(point.into())),
         }
     }
 }
@@ -40,56 +40,57 @@ impl Value {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Mover {
-    /// Its `pos`, which the move sets.
+    /// The entity's `pos`, which the move sets.
     pub pos: [f64; 2],
-    /// Its pace in pixels a second.
+    /// The entity's speed in pixels per second.
     pub speed: f64,
 }
 
 /// A move written in Rust. It must depend on nothing but its arguments and its mover, or replays will differ.
 pub trait Move {
-    /// Advances by `seconds`, which may be zero. When it is over, returns the seconds that it did not need.
+    /// Advances by `seconds`, which may be zero. When the move ends, returns the seconds that it did not use.
     fn advance(&mut self, mover: &mut Mover, seconds: f64) -> Option<f64>;
 }
 
-pub type Maker<T> = Rc<dyn Fn(&[Value]) -> Result<T, String>>;
+pub type Factory<T> = Rc<dyn Fn(&[Value]) -> Result<T, String>>;
 
 #[derive(Clone, Default)]
 pub struct Extensions {
-    pub functions: Vec<(String, Maker<Value>)>,
-    pub moves: Vec<(String, Maker<moves::Move>)>,
+    pub functions: Vec<(String, Factory<Value>)>,
+    pub moves: Vec<(String, Factory<moves::Move>)>,
 }
 
 impl Extensions {
     pub fn has(&self, name: &str) -> bool {
-        self.functions.iter().any(|(own, _)| own == name) || self.moves.iter().any(|(own, _)| own == name)
+        self.functions.iter().any(|(known, _)| known == name)
+            || self.moves.iter().any(|(known, _)| known == name)
     }
 
-    /// With no way to `copy` the move, no snapshot is taken while one runs.
+    /// If `copy` is `None`, no snapshot can be taken while such a move runs.
     pub fn add_move<M: Move + 'static>(
         &mut self,
         name: &str,
         start: impl Fn(&[Value]) -> Result<M, String> + 'static,
         copy: Option<fn(&M) -> M>,
     ) {
-        let maker = move |values: &[Value]| start(values).map(|inner| Added { inner, copy }.into());
-        self.moves.push((name.to_owned(), Rc::new(maker)));
+        let factory = move |values: &[Value]| start(values).map(|inner| ExtensionMove { inner, copy }.into());
+        self.moves.push((name.to_owned(), Rc::new(factory)));
     }
 }
 
-struct Added<M> {
+struct ExtensionMove<M> {
     inner: M,
     copy: Option<fn(&M) -> M>,
 }
 
-impl<M> Clone for Added<M> {
-    fn clone(&self) -> Added<M> {
+impl<M> Clone for ExtensionMove<M> {
+    fn clone(&self) -> ExtensionMove<M> {
         let copy = self.copy.expect("a world is copied only when its moves can be");
-        Added { inner: copy(&self.inner), copy: self.copy }
+        ExtensionMove { inner: copy(&self.inner), copy: self.copy }
     }
 }
 
-impl<M: Move + 'static> DynamicMove for Added<M> {
+impl<M: Move + 'static> DynamicMove for ExtensionMove<M> {
     fn can_be_copied(&self) -> bool {
         self.copy.is_some()
     }

@@ -1,10 +1,11 @@
-//! What a scene uses and is no part of: its output, the profiler, the folder of saved games, and what a Rust program has added. None is ever copied.
+//! Services that a scene uses but that are not part of its state: output, the profiler, the save store, and a Rust
+//! program's extensions. Snapshots never copy them.
 
 mod extensions;
 mod journal;
 mod profile;
 
-pub use extensions::{Extensions, Maker, Move, Mover, Value};
+pub use extensions::{Extensions, Factory, Move, Mover, Value};
 pub use journal::{Clip, Journal, Lane, LastMove, Question};
 pub use profile::Profile;
 
@@ -13,7 +14,7 @@ use crate::content::Problem;
 use crate::lua::Clock;
 use crate::saves::SaveStore;
 
-const MOST_OUTPUT: usize = 32 << 20;
+const MAX_OUTPUT_BYTES: usize = 32 << 20;
 
 /// Something for the author to read.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,14 +22,14 @@ const MOST_OUTPUT: usize = 32 << 20;
 pub enum Output {
     /// A line from `print`.
     Print(String),
-    /// Something that is likely a slip, though the game goes on.
+    /// A likely mistake that does not stop the game.
     Warning(Problem),
 }
 
 #[derive(Default)]
 pub struct Services {
     output: Vec<Output>,
-    /// Bytes in this tick.
+    /// The bytes printed in this tick.
     printed: usize,
     stopwatch: Option<profile::Stopwatch>,
     extensions: Extensions,
@@ -36,7 +37,7 @@ pub struct Services {
     pub store: SaveStore,
     vocabulary: Option<Vocabulary>,
     pub journal: Option<Box<Journal>>,
-    /// Whether each entity's last move is kept in mind, which only the tools need.
+    /// Whether to record each entity's last move, which only the tools need.
     pub notes_moves: bool,
     /// Whether a script has looked at `game.state` or at the saved games.
     pub has_read_state: bool,
@@ -62,9 +63,9 @@ impl Services {
     pub fn print(&mut self, line: String) {
         let before = self.printed;
         self.printed += line.len() + size_of::<Output>();
-        if self.printed <= MOST_OUTPUT {
+        if self.printed <= MAX_OUTPUT_BYTES {
             self.output.push(Output::Print(line));
-        } else if before <= MOST_OUTPUT {
+        } else if before <= MAX_OUTPUT_BYTES {
             self.output.push(Output::Warning(Problem::new(
                 "the rest of what this tick prints is left out, as it is past 32 MB",
             )));

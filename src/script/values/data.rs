@@ -13,7 +13,7 @@ fn token(value: Value) -> Option<Token> {
     value.flag().map(Token::Flag).or_else(whole).or_else(text).or_else(|| value.plain().map(Token::Point))
 }
 
-/// What becomes of a table that a value holds in several places.
+/// How to encode a table that is referenced more than once.
 #[derive(Clone, Copy, PartialEq)]
 pub enum SharedTables {
     Keep,
@@ -55,7 +55,7 @@ impl Encoder {
             return Err(format!("nests more than {} deep", State::MAX_DEPTH));
         }
         self.tokens.push(Token::Open);
-        table.each(|key, value| {
+        table.try_for_each(|key, value| {
             let usable = token(key).filter(|key| !matches!(key, Token::Point(_)));
             let key = usable.ok_or_else(|| format!("has {} as a key", describe(key)))?;
             self.tokens.push(key.clone());
@@ -67,7 +67,7 @@ impl Encoder {
     }
 
     /// The keys that lead to the value that is being encoded, as Lua writes them.
-    fn place(&self) -> String {
+    fn key_path(&self) -> String {
         let steps = self.path.iter().map(|(_, key)| match key {
             Token::Text(name) => format!(".{}", String::from_utf8_lossy(name)),
             Token::Whole(whole) => format!("[{whole}]"),
@@ -82,12 +82,12 @@ pub fn tokens_of(table: Value, shared: SharedTables) -> Result<Vec<Token>, Probl
     let mut encoder = Encoder { shared, tokens: Vec::new(), numbers: FxHashMap::default(), path: Vec::new() };
     match encoder.add(table) {
         Ok(()) => Ok(encoder.tokens),
-        Err(why) => Err(Problem::new(format!("game.state{} {why}", encoder.place()))
+        Err(why) => Err(Problem::new(format!("game.state{} {why}", encoder.key_path()))
             .advise("only numbers, strings, booleans, points and tables of those go from scene to scene.")),
     }
 }
 
-/// What the result has in common with `similar` takes no more memory.
+/// Encodes a table as a `State`. The result shares memory with `similar` where the two match.
 pub fn state_of(table: Value, similar: &State) -> Result<State, Problem> {
     Ok(State::new(&tokens_of(table, SharedTables::Keep)?, [similar]))
 }
@@ -100,7 +100,9 @@ fn push_tokens<'a>(lua: &'a Lua, tokens: &[Token]) -> Value<'a> {
     let root = lua.push_table();
     let numbered = tokens.iter().any(|token| matches!(token, Token::Same(_))).then(|| lua.push_table());
     // The stack holds the open tables, each under the key that it will be stored at.
-    let (mut table, mut open, mut count) = (root.0.push().table().unwrap_or(root), Vec::new(), 0);
+    let mut table = root.0.push().table().unwrap_or(root);
+    let mut open = Vec::new();
+    let mut count = 0;
     for token in tokens.iter().skip(1) {
         match token {
             Token::Open if open.len() < State::MAX_DEPTH => {
@@ -114,7 +116,9 @@ fn push_tokens<'a>(lua: &'a Lua, tokens: &[Token]) -> Value<'a> {
                 table = open.pop().unwrap_or(root);
             }
             Token::Open | Token::Close => break,
-            Token::Same(number) => _ = lua.push_maybe(numbered, |numbered| numbered.item((*number).into())),
+            Token::Same(number) => {
+                _ = lua.push_optional(numbered, |numbered| numbered.item((*number).into()))
+            }
             Token::Flag(flag) => _ = lua.push_bool(*flag),
             Token::Whole(whole) => _ = lua.push_integer(*whole),
             Token::Number(number) => _ = lua.push_number(*number),
@@ -130,7 +134,8 @@ fn push_tokens<'a>(lua: &'a Lua, tokens: &[Token]) -> Value<'a> {
     root.0
 }
 
-/// Pushes a copy of a table of plain data, so that no two entities share one. Anything else is pushed as it is.
+/// Pushes a copy of a table of plain data, so that no two entities share the table. Any other value is pushed
+/// unchanged.
 pub fn push_copy(value: Value) -> Value {
     let is_bare = value.plain_table().is_some() && value.lua.scope(|| value.metatable().is_none());
     is_bare
@@ -148,7 +153,7 @@ pub fn equal(a: Value, b: Value) -> bool {
     a.same_as(b) || with_floats(a).zip(with_floats(b)).is_some_and(|(a, b)| a.eq(b))
 }
 
-/// Hashes what is plain of a value. `budget` bounds the work, since tables may be vast, shared or circular.
+/// Hashes the plain data in a value. `budget` bounds the work, since tables may be huge, shared or circular.
 pub fn hash(value: Value, depth: u32, budget: &mut u32, into: &mut WorldHasher) {
     *budget = budget.saturating_sub(1);
     match (token(value), value.table()) {
@@ -160,7 +165,7 @@ pub fn hash(value: Value, depth: u32, budget: &mut u32, into: &mut WorldHasher) 
         (_, Some(table))
             if depth < 8 && *budget > 0 && (depth == 0 || !value.is(Kind::ENTITY)) && !is_weak(value) =>
         {
-            let _ = table.each(|key, value| {
+            let _ = table.try_for_each(|key, value| {
                 for part in [key, value] {
                     hash(part, depth + 1, budget, into);
                 }
@@ -185,7 +190,7 @@ pub fn brief(value: Value, depth: u32) -> String {
         (Some(Token::Point(point)), _) => format!("vec({}, {})", point.x, point.y),
         (_, Some(table)) if depth > 0 => {
             let mut parts = Vec::new();
-            let whole = table.each(|key, value| {
+            let whole = table.try_for_each(|key, value| {
                 let listed = key.integer() == Some(parts.len() as i64 + 1);
                 let name = if listed {
                     String::new()

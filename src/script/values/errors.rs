@@ -1,48 +1,48 @@
-//! Errors on their way into Lua, as strings with the script's line, and out of it, as problems.
+//! Converts errors to Lua strings that carry the script's line, and converts such strings back to `Problem`s.
 
 use crate::content::{File, Files, Problem};
 use crate::lua::{Lua, MEMORY_LIMIT, Reply, Site, Type, Value};
 use crate::motion::PathError;
 
 const HELP: &str = "\n  help: ";
-/// How positions in Retake's own Lua begin. The game's line is given in their place.
+/// The prefix of a position in Retake's own Lua code. Such a position is replaced with the game's line.
 const BUNDLED: &str = "retake:";
 
 /// How a native fails.
-pub enum Stop {
-    /// A wrong use. Its message goes on from the native's name.
+pub enum NativeError {
+    /// A wrong use of the native. The message is appended to the native's name.
     Misuse(Box<Problem>),
-    /// A problem that reads by itself.
+    /// A problem whose message is a complete sentence.
     Problem(Box<Problem>),
     /// The value on top of the stack is the error.
     Raise,
 }
 
-pub type Answer = Result<Reply, Stop>;
+pub type NativeResult = Result<Reply, NativeError>;
 
 /// Retake's names for what Lua's errors call a "global", a "method" or a "field".
 pub type Vocabulary = fn(role: &str) -> Vec<&'static str>;
 
-/// A wrong use of a native. The message goes on from its name.
-pub fn misuse(message: impl Into<String>) -> Stop {
-    Stop::Misuse(Box::new(Problem::new(message)))
+/// Returns the error for a wrong use of a native. The message is appended to the native's name.
+pub fn misuse(message: impl Into<String>) -> NativeError {
+    NativeError::Misuse(Box::new(Problem::new(message)))
 }
 
-pub fn misuse_with(message: impl Into<String>, help: impl Into<Option<String>>) -> Stop {
-    Stop::Misuse(Box::new(Problem::new(message).help(help)))
+pub fn misuse_with(message: impl Into<String>, help: impl Into<Option<String>>) -> NativeError {
+    NativeError::Misuse(Box::new(Problem::new(message).help(help)))
 }
 
-impl From<Problem> for Stop {
-    fn from(problem: Problem) -> Stop {
-        Stop::Problem(Box::new(problem))
+impl From<Problem> for NativeError {
+    fn from(problem: Problem) -> NativeError {
+        NativeError::Problem(Box::new(problem))
     }
 }
 
-impl Stop {
-    /// Blames `subject` for a misuse, instead of the native.
-    pub fn about(self, subject: &str) -> Stop {
+impl NativeError {
+    /// Starts a misuse's message with `subject` instead of the native's name.
+    pub fn with_subject(self, subject: &str) -> NativeError {
         match self {
-            Stop::Misuse(problem) => {
+            NativeError::Misuse(problem) => {
                 Problem { message: format!("{subject} {}", problem.message), ..*problem }.into()
             }
             other => other,
@@ -54,9 +54,9 @@ pub fn as_text(problem: &Problem) -> String {
     problem.help.iter().fold(problem.headline(), |text, help| format!("{text}{HELP}{help}"))
 }
 
-/// Pushes the error that a native stopped with.
-pub fn push(lua: &Lua, native: &str, stop: Stop) {
-    if let Stop::Problem(problem) = stop.about(native) {
+/// Pushes the Lua value for a native's error.
+pub fn push(lua: &Lua, native: &str, error: NativeError) {
+    if let NativeError::Problem(problem) = error.with_subject(native) {
         let site = lua.site().map_or(String::new(), |Site { file, line }| format!("{file}:{line}: "));
         lua.push_text(site + &as_text(&problem));
     }
@@ -70,7 +70,7 @@ fn position(text: &str) -> Option<(&str, u32, &str)> {
     })
 }
 
-/// For Lua's own error about a nil that was called or indexed: the name of Retake's that may have been meant.
+/// Suggests a name from Retake's API, for Lua's error about calling or indexing nil.
 pub fn guess_name(message: &str, vocabulary: Vocabulary) -> Option<String> {
     let (role, name) = message.split_once("a nil value (")?.1.strip_suffix("')")?.split_once(" '")?;
     let nearest = crate::content::nearest(name, vocabulary(role))?;
@@ -78,12 +78,12 @@ pub fn guess_name(message: &str, vocabulary: Vocabulary) -> Option<String> {
         .then(|| format!("did you mean \"{nearest}\"?"))
 }
 
-/// The problem that an error's text tells of. `site` is where it was raised, for one that does not say.
+/// Parses an error message into a `Problem`. `site` is used if the message has no position.
 pub fn problem(text: &str, site: Option<Site>, files: &Files) -> Problem {
     let (text, help) =
         text.split_once(HELP).map_or((text, None), |(text, help)| (text, Some(help.to_owned())));
     let known = |name: &str| {
-        // Lua cuts a long name down to its end.
+        // Lua shortens a long file name to its last characters.
         let fits = |file: &&String| name.strip_prefix("...").map_or(*file == name, |end| file.ends_with(end));
         files.base.known().keys().find(fits).cloned()
     };
@@ -103,16 +103,20 @@ pub fn problem(text: &str, site: Option<Site>, files: &Files) -> Problem {
         }
         _ => None,
     };
-    placed(Problem::new(message.chars().take(2000).collect::<String>()).help(help.or(advice)), site, files)
+    problem_at(
+        Problem::new(message.chars().take(2000).collect::<String>()).help(help.or(advice)),
+        site,
+        files,
+    )
 }
 
-pub fn placed(problem: Problem, site: Option<Site>, files: &Files) -> Problem {
+pub fn problem_at(problem: Problem, site: Option<Site>, files: &Files) -> Problem {
     let Some(Site { file, line }) = site else { return problem };
     let text = if let File::Text(text) = files.get(&file) { text } else { "".into() };
     Problem { file, ..problem }.at_line(line as usize, &text)
 }
 
-/// What an error value says. A table speaks through its `message`.
+/// Returns the message of an error value. For a table, that is its field `message`.
 pub fn text_of(error: Value) -> String {
     let own = || error.table()?.get("message").text();
     error.text().or_else(|| error.numeral()).or_else(own).unwrap_or_else(|| match error.type_of() {
@@ -121,8 +125,8 @@ pub fn text_of(error: Value) -> String {
     })
 }
 
-impl From<PathError> for Stop {
-    fn from(error: PathError) -> Stop {
+impl From<PathError> for NativeError {
+    fn from(error: PathError) -> NativeError {
         misuse(error.to_string())
     }
 }

@@ -1,4 +1,4 @@
-//! An entity's built-in fields: their names, reading and writing each, and filling a new entity's.
+//! An entity's built-in fields: their names, reading and writing them, and filling them in on a new entity.
 
 pub mod fill;
 mod read;
@@ -9,13 +9,14 @@ use glam::{BVec2, DVec2};
 use super::behaviors;
 use crate::lua::Value;
 use crate::script::Host;
-use crate::script::values::errors::Stop;
+use crate::script::values::errors::NativeError;
 use crate::script::values::read::Arg;
 use crate::world::{EntityId, NumberField, World, parallax};
 
 macro_rules! fields {
     ($($field:ident $name:literal)*) => {
-        /// In the order that `spawn` sets them: what gives a point its meaning comes before the point.
+        /// Listed in the order in which `spawn` sets them. Fields that decide what a position means, such as `parent`,
+        /// come before `pos`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
         pub enum Field { $($field),* }
 
@@ -24,11 +25,11 @@ macro_rules! fields {
 
             #[inline(always)]
             pub fn named(key: Value) -> Option<Field> {
-                key.with_bytes(Field::spelled).flatten()
+                key.with_bytes(Field::from_bytes).flatten()
             }
 
             #[inline(always)]
-            pub fn spelled(key: &[u8]) -> Option<Field> {
+            pub fn from_bytes(key: &[u8]) -> Option<Field> {
                 match key { $($name => Some(Field::$field),)* _ => None }
             }
 
@@ -65,7 +66,7 @@ impl Field {
         &[Name, Tags, Pos, WorldPos, Velocity, Speed, Facing, Angle, Scale, Z, Size, Sprite, Text, Solid]
     };
 
-    /// Whether it changes what an entity covers, or whether that is a wall.
+    /// Whether the field affects the spatial index: the area that an entity covers, or whether the entity is a wall.
     fn is_indexed(self) -> bool {
         use Field::*;
         matches!(
@@ -85,7 +86,8 @@ impl Field {
         )
     }
 
-    /// Some names are built in only for the camera, a parallax or what has a behavior, and are the script's own elsewhere.
+    /// Returns the built-in field that `key` names on this entity. Some names are built in only for the camera, a
+    /// parallax or an entity with a behavior.
     #[inline(always)]
     pub fn of(key: Value, host: &mut Host, id: EntityId) -> Option<Field> {
         Field::named(key).filter(|field| match field {
@@ -93,13 +95,13 @@ impl Field {
             Field::Direction => parallax::parallax_mut(&mut host.world.entities, id).is_some(),
             Field::State => {
                 host.objects.entities.state_of(id).is_some()
-                    || behaviors::runner_of_living(&host.world, &mut host.objects.entities, id).is_some()
+                    || behaviors::live_runner(&host.world, &mut host.objects.entities, id).is_some()
             }
             _ => true,
         })
     }
 
-    /// The numbers that make it up, if a tween can move it.
+    /// Returns the numbers that make up the field, or an empty slice if the field cannot be tweened.
     pub fn number_fields(self) -> &'static [NumberField] {
         match self {
             Field::Pos => &[NumberField::Pos(0), NumberField::Pos(1)],
@@ -125,14 +127,14 @@ impl Field {
         }
     }
 
-    /// A value for a field that has number fields, as a number for each.
-    pub fn numbers(self, world: &World, id: EntityId, arg: Arg) -> Result<[f64; 4], Stop> {
+    /// Reads a value for this field as one number for each of its `number_fields`.
+    pub fn numbers(self, world: &World, id: EntityId, arg: Arg) -> Result<[f64; 4], NativeError> {
         let pair = |point: DVec2| [point.x, point.y, 0.0, 0.0];
         Ok(match self {
             Field::Pos => pair(world.entities.local_spot_pos(id, arg.spot()?)),
             Field::Size | Field::Hitbox => pair(arg.size()?),
             Field::Color => arg.color()?.0,
-            Field::Speed | Field::Radius | Field::TextSize => [arg.amount()?; 4],
+            Field::Speed | Field::Radius | Field::TextSize => [arg.non_negative()?; 4],
             Field::Zoom => [arg.positive()?; 4],
             _ => [arg.number()?; 4],
         })

@@ -25,7 +25,7 @@ impl TracksPanel {
         let now = layout.tracks.seconds_at(playtest.timeline().now);
         let are_visible = (span.start..=span.end + 0.1).contains(&now) || self.dragging.is_active();
         let each = layout.tracks.clips.iter().enumerate().flat_map(|(index, clip)| {
-            clip.way
+            clip.waypoints
                 .iter()
                 .skip(1)
                 .enumerate()
@@ -85,7 +85,7 @@ impl TracksPanel {
                 lanes::color(clip)
             };
             if color == theme::GOLD {
-                overlays::dashes(painter, [viewport.world_to_point(clip.way[handle.point]), at], color);
+                overlays::dashes(painter, [viewport.world_to_point(clip.waypoints[handle.point]), at], color);
             }
             match points {
                 Ok(_) => painter.circle(at, 6.0, color, (1.5, Color32::BLACK)),
