@@ -4,7 +4,8 @@ CARGO ?= cargo
 FEATURES := --features audio,gamepad
 PICTURE ?= target/demo.png
 
-export PATH := $(CURDIR)/target/tools/bin:$(CURDIR)/target/tools/conda/bin:$(PATH)
+export PATH := $(CURDIR)/target/tools/bin:$(CURDIR)/target/tools/conda/bin:$(CURDIR)/target/tools/node/node_modules/.bin:$(PATH)
+export NODE_PATH := $(CURDIR)/target/tools/node/node_modules
 
 .PHONY: run test builds lint format bench install-check windows cross-check
 
@@ -45,6 +46,8 @@ lint:
 	$(CARGO) clippy --all-targets $(FEATURES) -- -D warnings
 	stylua --check .
 	luacheck --quiet .
+	eslint .
+	tsc --project editors
 	lua-language-server --check . --checklevel Warning --logpath target/lua-language-server
 	lua-language-server --check examples/balloon --checklevel Warning --logpath target/lua-language-server
 

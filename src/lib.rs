@@ -24,6 +24,8 @@ mod action;
 mod builder;
 mod cli;
 mod content;
+#[cfg(tools)]
+mod dap;
 mod game;
 mod lua;
 #[cfg(feature = "window")]

@@ -9,7 +9,15 @@ pub struct Rng(Xoshiro256PlusPlus);
 impl Rng {
     /// Returns one generator for each seed below `count`.
     pub fn seeds(count: u64) -> impl Iterator<Item = Rng> {
-        (0..count).map(|seed| Rng(Xoshiro256PlusPlus::seed_from_u64(seed)))
+        (0..count).map(Rng::new)
+    }
+
+    pub fn new(seed: u64) -> Rng {
+        Rng(Xoshiro256PlusPlus::seed_from_u64(seed))
+    }
+
+    pub fn below(&mut self, count: usize) -> usize {
+        (self.0.next_u64() % count as u64) as usize
     }
 
     pub fn number(&mut self, min: f64, max: f64) -> f64 {

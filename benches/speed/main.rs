@@ -3,6 +3,7 @@
 //! An argument runs only the parts whose names contain that argument.
 
 mod crowds;
+mod debugger;
 mod peers;
 mod released;
 mod reloads;
@@ -32,7 +33,7 @@ fn main() {
     {
         return workloads::measure_memory(workload);
     }
-    let parts: [(&str, fn()); 14] = [
+    let parts: [(&str, fn()); 15] = [
         ("peers", peers::run),
         ("released", released::ticks),
         ("edits", released::edits),
@@ -43,6 +44,7 @@ fn main() {
         ("reloads", reloads::run),
         ("market", reloads::small_edits),
         ("seeks", seeks::run),
+        ("debugger", debugger::run),
         ("routes", routes::run),
         ("cliffs", crowds::cliffs),
         ("crowds", crowds::crowds),

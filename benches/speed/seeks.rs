@@ -8,14 +8,14 @@ use std::time::{Duration, Instant};
 use crate::reloads::{RETAKE, copy};
 use crate::{in_project, median};
 
-struct Playtest {
+pub struct Playtest {
     child: Child,
     answers: Lines<BufReader<ChildStdout>>,
     notices: Lines<BufReader<ChildStderr>>,
 }
 
 impl Playtest {
-    fn start(game: &Path, scene: &str) -> Playtest {
+    pub fn start(game: &Path, scene: &str) -> Playtest {
         let mut command = Command::new(RETAKE);
         command.arg("run").arg(game).args(["--headless", "--console", "--paused", "--scene", scene]);
         let mut child =
@@ -24,14 +24,14 @@ impl Playtest {
         Playtest { notices: BufReader::new(child.stderr.take().unwrap()).lines(), answers, child }
     }
 
-    fn ask(&mut self, command: &str) -> serde_json::Value {
+    pub fn ask(&mut self, command: &str) -> serde_json::Value {
         writeln!(self.child.stdin.as_ref().unwrap(), "{command}").unwrap();
         let answer = self.answers.next().unwrap().unwrap();
         serde_json::from_str(answer.strip_prefix("ok").expect(&answer)).unwrap_or_default()
     }
 
     /// How long a command takes, in milliseconds.
-    fn time(&mut self, command: &str) -> f64 {
+    pub fn time(&mut self, command: &str) -> f64 {
         let began = Instant::now();
         self.ask(command);
         began.elapsed().as_secs_f64() * 1e3
@@ -75,7 +75,7 @@ impl Drop for Playtest {
     }
 }
 
-fn report(what: &str, times: impl Iterator<Item = f64>) {
+pub fn report(what: &str, times: impl Iterator<Item = f64>) {
     let times: Vec<f64> = times.collect();
     let count = times.len();
     let slowest = times.iter().copied().fold(0.0, f64::max);

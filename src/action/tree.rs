@@ -71,6 +71,11 @@ impl<T> Actions<T> {
         self.started
     }
 
+    /// The latest serial that has been given out.
+    pub fn last_serial(&self) -> u64 {
+        self.started
+    }
+
     /// Returns the largest number of actions that have run at once.
     pub fn capacity(&self) -> usize {
         self.all.capacity()

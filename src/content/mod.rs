@@ -2,6 +2,7 @@
 
 mod aseprite;
 mod assets;
+mod backtrace;
 mod blob;
 mod catalog;
 mod color;
@@ -22,6 +23,7 @@ mod tile_grid;
 mod tiles;
 
 pub use assets::Assets;
+pub use backtrace::{Backtrace, RunningEntity, StackFrame};
 pub use blob::{Blob, Piece};
 pub use catalog::Catalog;
 pub use color::Color;

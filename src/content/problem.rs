@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::Backtrace;
+
 /// An error in a game, described in terms that its author knows.
 #[derive(Clone, Debug, Default, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -16,6 +18,8 @@ pub struct Problem {
     pub excerpt: Option<String>,
     /// What to try.
     pub help: Option<String>,
+    /// Where scripts were, if this is an error in a running script.
+    pub(crate) backtrace: Option<Box<Backtrace>>,
 }
 
 impl Problem {
@@ -53,6 +57,11 @@ impl Problem {
         if error.line() == 0 { problem } else { problem.at_line(error.line(), text) }
     }
 
+    /// The lines that describe the call stack. There are none if they would only repeat the problem's own line.
+    pub(crate) fn backtrace_lines(&self) -> Vec<String> {
+        self.backtrace.as_ref().map_or(Vec::new(), |backtrace| backtrace.lines())
+    }
+
     /// Formats the problem as `file:line: message`.
     pub fn headline(&self) -> String {
         match (&self.file[..], self.line) {
@@ -69,7 +78,8 @@ impl fmt::Display for Problem {
         if let (Some(line), Some(excerpt)) = (self.line, &self.excerpt) {
             write!(out, "\n  {line} | {excerpt}")?;
         }
-        self.help.iter().try_for_each(|help| write!(out, "\n  help: {help}"))
+        self.help.iter().try_for_each(|help| write!(out, "\n  help: {help}"))?;
+        self.backtrace_lines().iter().try_for_each(|line| write!(out, "\n  {line}"))
     }
 }
 

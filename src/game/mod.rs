@@ -14,13 +14,13 @@ mod tick;
 use std::rc::Rc;
 
 pub use embed::Entity;
-pub use snapshot::Snapshot;
+pub use snapshot::{Snapshot, cannot_be_copied};
 pub use summary::WorldDifference;
 pub use testing::{list_tests, run_test};
 pub use tick::Report;
 
 use crate::content::{Files, Problem, Settings, Source};
-use crate::lua::{Clock, Lua};
+use crate::lua::{Clock, Lua, Site};
 use crate::motion::Path;
 use crate::saves::{SaveStore, Saving};
 use crate::script::objects::{inspect, modules};
@@ -129,10 +129,12 @@ impl Game {
 
     fn begin_trial(&mut self, start: Start, trial: Trial) {
         let services = Some(std::mem::take(&mut self.host.services));
+        let tracer = self.host.tracer.take();
         *self = Game {
             instant_changes: self.instant_changes,
             ..Game::empty(self.setup.clone(), self.files.clone(), start, trial, services)
         };
+        self.host.tracer = tracer;
         self.start_scene();
     }
 
@@ -198,6 +200,16 @@ impl Game {
 
     pub(crate) fn inspect(&self, id: EntityId) -> Inspection {
         inspect::inspect(&self.host, &self.lua, id)
+    }
+
+    /// Returns the values in `game.state` as text, each with its key path.
+    pub(crate) fn inspect_state(&self, limit: usize) -> Vec<(String, String)> {
+        inspect::state_values(&self.host, &self.lua, limit)
+    }
+
+    /// Counts the living entities by the line that spawned them, most first.
+    pub(crate) fn count_by_spawn_line(&self) -> Vec<(Option<Site>, usize)> {
+        inspect::count_by_spawn_line(&self.host, &self.lua)
     }
 
     /// The paths that the scene has loaded from files, by name.

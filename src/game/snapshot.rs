@@ -35,6 +35,12 @@ impl Snapshot {
     }
 }
 
+/// The error for work that needs a snapshot when none can be taken.
+pub fn cannot_be_copied() -> Problem {
+    Problem::new("the game cannot be copied while this move from Rust runs")
+        .advise("add it with add_clonable_move.")
+}
+
 impl Game {
     /// Returns `None` while a move from Rust is running that cannot be cloned.
     pub(crate) fn snapshot(&self) -> Option<Snapshot> {
@@ -59,6 +65,7 @@ impl Game {
     pub(crate) fn restore(&mut self, snapshot: &Snapshot) {
         let (lua, mut host) = snapshot.host.restore();
         host.services = std::mem::take(&mut self.host.services);
+        host.tracer = self.host.tracer.take();
         self.lua = lua;
         self.host = host;
         self.start = snapshot.start.clone();
@@ -71,13 +78,12 @@ impl Game {
         &mut self,
         work: impl FnOnce(&mut Game) -> Result<T, Problem>,
     ) -> Result<T, Problem> {
-        let snapshot = self.snapshot().ok_or_else(|| {
-            Problem::new("the game cannot be copied while this move from Rust runs")
-                .advise("add it with add_clonable_move.")
-        })?;
+        let snapshot = self.snapshot().ok_or_else(cannot_be_copied)?;
         let output = self.take_output();
+        let tracer = self.host.tracer.take();
         let outcome = work(self);
         self.restore(&snapshot);
+        self.host.tracer = tracer;
         self.host.services.set_output(output);
         outcome
     }

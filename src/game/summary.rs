@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Game;
-use crate::script::objects::inspect;
+use crate::script::objects::{Field, inspect};
 use crate::world::{CueKind, Entity, EntityId, WorldHasher, voices};
 
 struct EntitySummary {
@@ -87,7 +87,7 @@ impl Game {
             pos: entity.pos(),
             hash: entity.hash(),
             fields: if is_detailed {
-                inspect::field_texts(&self.host, &self.lua, entity.id)
+                inspect::field_texts(&self.host, &self.lua, entity.id, Field::MAIN)
             } else {
                 Vec::new()
             },
@@ -104,7 +104,7 @@ impl Game {
         let state = inspect::state_hash(&self.host, &self.lua);
         let entities: Vec<EntitySummary> = entities.collect();
         let state_values =
-            if is_detailed { inspect::state_values(&self.host, &self.lua) } else { Vec::new() };
+            if is_detailed { self.inspect_state(inspect::MAX_COMPARED_VALUES as usize) } else { Vec::new() };
         let appearance = if is_detailed { self.appearance_hashes(&entities) } else { Vec::new() };
         WorldSummary { scene, state, state_values, appearance, entities, speech: speech.collect() }
     }

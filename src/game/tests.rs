@@ -32,7 +32,7 @@ fn two_hundred_walkers_among_moving_solids_share_one_route_graph() {
 #[test]
 fn a_companion_that_falls_behind_for_an_hour_keeps_a_bounded_trail() {
     let game = played("spawn { speed = 1 }:trail(spawn { motion = path.circle(500):over(9) })", 216_000);
-    let crumbs = moves::all_paths_ahead(game.world()).next().unwrap().len();
+    let crumbs = moves::all_paths_ahead(game.world(), |_| true).next().unwrap().len();
     assert!((100..5_000).contains(&crumbs), "{crumbs} crumbs");
 }
 

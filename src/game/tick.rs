@@ -3,7 +3,7 @@
 use super::Game;
 use crate::lua::Lua;
 use crate::reload::{self, Reloaded};
-use crate::script::objects::{console, events, leaving, saved_games, skipping, testing, updates};
+use crate::script::objects::{console, events, leaving, saved_games, skipping, testing, tracing, updates};
 use crate::script::{Host, scheduler};
 use crate::take::Event;
 use crate::world::body::riding;
@@ -68,7 +68,7 @@ impl Game {
             input_events = input::receive(&mut host.world, &inputs);
             for event in events {
                 if let Event::Edit(changes) = event {
-                    report.reloaded = reload::apply(host, lua, changes);
+                    report.reloaded = tracing::untraced(host, lua, |host| reload::apply(host, lua, changes));
                 }
             }
         });

@@ -13,6 +13,7 @@ const SELF: u32 = 20;
 const CALL: u32 = 68;
 const TAILCALL: u32 = 69;
 const CLOSURE: u32 = 79;
+const VARARGPREP: u32 = 81;
 
 /// The bit at which each operand begins.
 const A: u32 = 7;
@@ -66,6 +67,15 @@ pub enum Name<'a> {
 impl Function {
     fn text(&self, constant: usize) -> Option<&[u8]> {
         if let Constant::Text(text) = self.constants.get(constant)? { Some(text) } else { None }
+    }
+
+    /// The line of each instruction that the hook can report. A vararg function's first instruction is not one of them.
+    pub fn lines_that_run(&self) -> impl Iterator<Item = u32> {
+        self.instructions
+            .iter()
+            .zip(&self.lines)
+            .filter(|(it, _)| it.opcode() != VARARGPREP)
+            .map(|(_, line)| *line)
     }
 
     pub fn mentions(&self, text: &[u8]) -> bool {

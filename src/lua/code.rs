@@ -129,7 +129,7 @@ impl Machine {
         if *stamp & u64::from(RunTag::ANY.0) != 0 {
             self.memory.external.borrow_mut().first_runs.insert(*stamp >> LOW_BITS, self.time.get());
         }
-        *stamp &= !u64::from(self.vm.run_tags.get());
+        *stamp &= !(self.vm.run_tags.get() & RUN_TAG_BITS);
     }
 }
 
@@ -208,9 +208,11 @@ impl Lua {
     /// Runs `work` under `tag` instead of the current tag.
     #[inline]
     pub fn with_run_tag<T>(&self, tag: Option<RunTag>, work: impl FnOnce() -> T) -> T {
-        let before = self.machine.vm.run_tags.replace(RunTag::ANY.0 | tag.map_or(0, |it| it.0));
+        let tags = &self.machine.vm.run_tags;
+        let before = tags.get() & RUN_TAG_BITS;
+        tags.update(|all| all & !RUN_TAG_BITS | u64::from(RunTag::ANY.0 | tag.map_or(0, |it| it.0)));
         let outcome = work();
-        self.machine.vm.run_tags.set(before);
+        tags.update(|all| all & !RUN_TAG_BITS | before);
         outcome
     }
 

@@ -53,7 +53,7 @@ void retake_check_layout(void *machine, const size_t *offsets, size_t count);
         sizeof(Node), offsetof(Node, u.key_tt), offsetof(Node, u.next), offsetof(Node, u.key_val), \
         offsetof(CClosure, nupvalues), offsetof(CClosure, f), offsetof(CClosure, upvalue), \
         offsetof(LClosure, nupvalues), offsetof(LClosure, p), offsetof(LClosure, upvals), offsetof(UpVal, v), \
-        offsetof(CallInfo, previous), offsetof(CallInfo, u.l.savedpc), offsetof(CallInfo, callstatus), CIST_C, \
+        offsetof(CallInfo, previous), offsetof(CallInfo, u.l.savedpc), offsetof(CallInfo, callstatus), CIST_C, CIST_TAIL, \
         offsetof(global_State, gcstopem), offsetof(global_State, gcstp), GCSTPGC, \
         offsetof(Proto, numparams), offsetof(Proto, sizeupvalues), offsetof(Proto, linedefined), \
         offsetof(Proto, k), offsetof(Proto, locvars), offsetof(Proto, source), \
@@ -75,7 +75,8 @@ void retake_check_layout(void *machine, const size_t *offsets, size_t count);
 /* The start of `Machine`, which is the allocator's data. */
 struct retake_vm {
     int fuel;
-    unsigned run_tags, keys_numbered;
+    unsigned keys_numbered;
+    uint64_t run_tags;
 };
 #define RETAKE_VM(L) ((struct retake_vm *)G(L)->ud)
 /* The stamp: the eight bytes before an object. `memory.rs` says what they hold. */
@@ -92,14 +93,18 @@ void retake_poll(lua_State *L);
 #undef GETARG_Bx
 #define GETARG_Bx(i) (RETAKE_SPEND_IN(lvm_c), getarg(i, POS_Bx, SIZE_Bx))
 
-/* Entering a function spends fuel, and records a first run under the active tags. See `code.rs`. */
+/* Entering a function, or returning to it, spends fuel and records a first run under the active tags. See `code.rs`.
+   That may switch the line hook on, so the VM's `trap` and the hook's last position are brought up to date. */
 void retake_note_run(lua_State *L, Proto *function);
-static inline LClosure *retake_enter_(lua_State *L, CallInfo *call) {
-    LClosure *closure = clLvalue(s2v(call->func.p));
+static inline int retake_trap_on_entry(lua_State *L, CallInfo *call, int trap) {
+    Proto *function = clLvalue(s2v(call->func.p))->p;
     RETAKE_SPEND(L);
-    if (luai_unlikely(((uint64_t *)closure->p)[-1] & RETAKE_VM(L)->run_tags)) retake_note_run(L, closure->p);
-    return closure;
+    if (luai_likely((((uint64_t *)function)[-1] & RETAKE_VM(L)->run_tags) == 0)) return trap;
+    retake_note_run(L, function);
+    if (call->u.l.savedpc != function->code) L->oldpc = pcRel(call->u.l.savedpc, function);
+    return trap | L->hookmask;
 }
+#define retake_enter_(L, call) (trap = retake_trap_on_entry(L, call, trap), clLvalue(s2v((call)->func.p)))
 #define retake_enter_lvm_c(L, call) clLvalue(s2v((call)->func.p))
 #define RETAKE_ENTER(file) RETAKE_JOIN(retake_enter_, file)
 #undef ci_func

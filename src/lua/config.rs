@@ -77,7 +77,11 @@ unsafe extern "C-unwind" fn retake_spend_in_library() {
 unsafe extern "C" fn retake_note_run(state: State, function: *mut layout::Proto) {
     // SAFETY: the state is running that function.
     unsafe {
-        (*Machine::of(state)).note_run(function);
+        let machine = &*Machine::of(state);
+        machine.note_run(function);
+        if machine.is_watching() && !machine.is_halted() {
+            hook::follow_call(state, function);
+        }
     }
 }
 

@@ -14,6 +14,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::arena::{Arena, Image};
+use super::calls::SourceFiles;
 use super::{Kind, Machine};
 
 pub const MEMORY_LIMIT: usize = 512 << 20;
@@ -35,6 +36,7 @@ pub struct ExternalData {
     /// When each tracked function first ran, by its serial.
     pub first_runs: FxHashMap<u64, u64>,
     pub lines_seen_at: Option<u64>,
+    pub source_files: SourceFiles,
 }
 
 pub struct Memory {

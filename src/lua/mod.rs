@@ -8,6 +8,7 @@
 
 mod arena;
 mod bytecode;
+mod calls;
 mod code;
 mod collector;
 mod config;
@@ -37,17 +38,19 @@ use std::rc::Rc;
 use mlua_sys as ffi;
 
 pub use bytecode::Name;
+pub use calls::{Call, Site, SourceLine, VariableKind};
 pub use code::{Capture, Function, RunTag, Runs};
 pub use collector::{HeapCount, Weak};
 pub use fast_path::{FastPath, FastPathEntry, FastPathResult};
 pub use heap::{Code, Contents, Heap, HeapValue, Slot, Upgrade, Upvalue, Write};
+pub use hook::{HookEvent, Watch};
 pub use kinds::{Kind, Number, Plain, PlainNumber};
 pub use memory::MEMORY_LIMIT;
 pub use native::{Calls, Context, Native, Reply};
 pub use operand::Operand;
 pub use refs::{Charge, Ref, WeakRef, prefetch};
 pub use snapshot::Snapshot;
-pub use thread::{Resumed, Site, Status, Thread};
+pub use thread::{Resumed, Status, Thread};
 pub use timeout::{Clock, Halt, TIME_LIMIT};
 pub use value::{Table, Type, Value};
 
@@ -78,10 +81,10 @@ thread_local! {
 #[repr(C)]
 struct VmFields {
     fuel: Cell<i32>,
-    /// A bit for each active `RunTag`.
-    run_tags: Cell<u32>,
     /// How many objects have been assigned a hash number because they became table keys.
     keys_numbered: Cell<u32>,
+    /// A bit for each active `RunTag`, and `hook::ALL_FUNCTIONS` while lines are watched.
+    run_tags: Cell<u64>,
 }
 
 /// The data that all coroutines of one state share. The state is never closed, but is freed with its arena.
@@ -97,6 +100,11 @@ struct Machine {
     /// The context that natives receive. It is set from a live `&mut` for the duration of each `resume`.
     context: Cell<*mut ()>,
     context_type: TypeId,
+    /// The innermost running coroutine, or null.
+    running: Cell<*const calls::Running>,
+    watch: RefCell<Watch>,
+    /// `hook::report` for the context's type.
+    report: unsafe fn(State, HookEvent),
     has_known_layout: Cell<bool>,
     memory: memory::Memory,
     collector: collector::Collector,
@@ -141,6 +149,9 @@ impl Lua {
             relay: Cell::new(null_mut()),
             context: Cell::new(null_mut()),
             context_type: TypeId::of::<C>(),
+            running: Cell::new(std::ptr::null()),
+            watch: RefCell::default(),
+            report: hook::report::<C>,
             has_known_layout: Cell::new(false),
             memory: memory::Memory::new(),
             collector: Default::default(),
@@ -264,7 +275,11 @@ impl Lua {
             return Err(self.last().text().unwrap_or_default());
         }
         // SAFETY: a Lua function has just been pushed.
-        unsafe { code::flag_strings(layout::prototype(self.last().slot())) };
+        unsafe {
+            let chunk = layout::prototype(self.last().slot());
+            code::flag_strings(chunk);
+            calls::number_file(self, chunk);
+        }
         Ok(self.last())
     }
 

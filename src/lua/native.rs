@@ -7,7 +7,9 @@ use std::rc::Rc;
 use mlua_sys as ffi;
 
 use super::layout::TValue;
-use super::{Lua, MEMORY_LIMIT, Machine, RELAY, Resumed, State, Thread, Value, hook, layout, timeout};
+use super::{
+    HookEvent, Lua, MEMORY_LIMIT, Machine, RELAY, Resumed, State, Thread, Value, hook, layout, timeout,
+};
 
 /// Lua's own limit is a million slots. Natives keep well inside it, so that their pushes cannot fail.
 const MAX_STACK_SLOTS: isize = 400_000;
@@ -25,6 +27,9 @@ pub trait Context: 'static {
 
     /// Copies the context into a snapshot or out of a snapshot.
     fn copy(&self) -> Self;
+
+    /// Receives the events that `Lua::watch` has asked for.
+    fn on_hook(&mut self, _lua: &Lua, _event: HookEvent) {}
 }
 
 /// For a state that runs no natives.

@@ -1,11 +1,12 @@
 //! Coroutines: the only way that Lua code is run.
 
-use std::ffi::{CStr, c_int};
+use std::ffi::c_int;
 
 use mlua_sys as ffi;
 
+use super::calls::{Running, file_of, site_of};
 use super::code::forwarded;
-use super::{Context, Lua, RUNNING, Ref, State, Value, hook, layout};
+use super::{Context, Lua, RUNNING, Ref, Site, State, Value, hook, layout};
 
 /// The limit on values passed from one coroutine to another.
 const MAX_VALUES: c_int = 200_000;
@@ -13,13 +14,6 @@ const MAX_VALUES: c_int = 200_000;
 unsafe extern "C-unwind" {
     /// `mlua-sys` declares this function only for a Lua that it has built itself.
     fn lua_closethread(state: State, from: State) -> c_int;
-}
-
-/// A line of a script's file.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Site {
-    pub file: String,
-    pub line: u32,
 }
 
 #[derive(Clone)]
@@ -40,30 +34,6 @@ pub enum Status {
     /// Running, or waiting for a coroutine that it resumed.
     Active,
     Dead,
-}
-
-/// Returns the file of a chunk named `@file`, or `None` for any other chunk.
-unsafe fn file_of(info: &ffi::lua_Debug) -> Option<String> {
-    // SAFETY: callers have had `source` filled in.
-    unsafe { CStr::from_ptr(info.source) }.to_string_lossy().strip_prefix('@').map(str::to_owned)
-}
-
-/// Returns the innermost line in a script's file on a coroutine's call stack.
-pub(super) unsafe fn site_of(state: State) -> Option<Site> {
-    // SAFETY: callers pass a live state. These options push nothing and allocate nothing.
-    unsafe {
-        let mut info: ffi::lua_Debug = std::mem::zeroed();
-        (0..200)
-            .map_while(|level| {
-                (ffi::lua_getstack(state, level, &mut info) != 0
-                    && ffi::lua_getinfo(state, c"Sl".as_ptr(), &mut info) != 0)
-                    .then(|| {
-                        Some(Site { file: file_of(&info)?, line: u32::try_from(info.currentline).ok()? })
-                    })
-            })
-            .flatten()
-            .next()
-    }
 }
 
 impl Thread {
@@ -120,14 +90,13 @@ impl Value<'_> {
 
     /// The file that a function is written in, with its first and last line.
     pub fn definition(self) -> Option<(String, u32, u32)> {
-        // SAFETY: `>` takes the function that has just been pushed.
-        self.is_function().then(|| unsafe {
-            let mut info: ffi::lua_Debug = std::mem::zeroed();
-            let function = forwarded(self.slot());
-            self.lua.push_slot(function.tt_, function.value_);
-            ffi::lua_getinfo(self.lua.state, c">S".as_ptr(), &mut info);
-            Some((file_of(&info)?, info.linedefined as u32, info.lastlinedefined as u32))
-        })?
+        // SAFETY: the value is on the stack, and its tag is checked.
+        unsafe {
+            let closure = Some(forwarded(self.slot())).filter(|it| it.tt_ == layout::LUA_FUNCTION)?;
+            let function = layout::prototype(closure);
+            let file = String::from_utf8_lossy(file_of(function)?).into_owned();
+            Some((file, (*function).linedefined as u32, (*function).lastlinedefined as u32))
+        }
     }
 }
 
@@ -139,6 +108,11 @@ impl Lua {
             unsafe { ffi::lua_newthread(self.room(1)) };
             Thread(self.last().to_ref())
         })
+    }
+
+    /// Checks that a coroutine belongs to this state.
+    pub(super) fn check_thread(&self, thread: &Thread) {
+        self.check_ref(&thread.0);
     }
 
     /// Whether the stack has room for `count` more values. The stack grows if necessary.
@@ -175,13 +149,20 @@ impl Lua {
         let outer = self.state;
         let outer_context = self.machine.context.replace(std::ptr::from_mut(context).cast());
         let was_running = RUNNING.replace(thread);
-        if self.machine.is_halted() {
-            // SAFETY: callers keep the thread alive.
-            unsafe { hook::arm(thread) };
+        let running = Running { state: thread, resumer: self.machine.running.get() };
+        self.machine.running.set(&running);
+        // SAFETY: callers keep the thread alive.
+        unsafe {
+            if self.machine.is_halted() {
+                hook::arm(thread);
+            } else if self.machine.is_watching() && self.machine.watches_returns() {
+                hook::switch_on(thread);
+            }
         }
         self.machine.memory.in_lua.set(true);
         let outcome = work(outer);
         self.machine.memory.in_lua.set(false);
+        self.machine.running.set(running.resumer);
         RUNNING.set(was_running);
         self.machine.context.set(outer_context);
         outcome

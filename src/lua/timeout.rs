@@ -20,6 +20,8 @@ const MAX_POLL_INTERVAL: f64 = 1.0;
 /// Each piece of host work counts for a tenth of its time, up to a tenth of `SLOW_SECONDS`. So a slow route search
 /// never times out, but an endless loop of route searches does.
 const HOST_WORK_FRACTION: f64 = 0.1;
+/// Scripts are slower while their lines are watched, so their time then counts for less.
+const WATCHED_FRACTION: f64 = 0.25;
 
 /// Returns the seconds since an arbitrary fixed time.
 pub type Clock = fn() -> f64;
@@ -61,7 +63,8 @@ impl Machine {
     #[cold]
     pub(super) fn poll(&self) {
         let timeout = &self.timeout;
-        timeout.count(if timeout.has_host_work.take() { SLOW_SECONDS } else { MAX_POLL_INTERVAL }, 1.0);
+        let fraction = if self.is_watching() { WATCHED_FRACTION } else { 1.0 };
+        timeout.count(if timeout.has_host_work.take() { SLOW_SECONDS } else { MAX_POLL_INTERVAL }, fraction);
         self.vm.fuel.set(if timeout.is_slow() { FUEL_WHEN_SLOW } else { FUEL });
         if timeout.used.get() >= f64::from(TIME_LIMIT) {
             self.halt.set(Some(Halt::Timeout));
@@ -84,6 +87,11 @@ impl Lua {
         timeout.polled_at.set(None);
         timeout.used.set(0.0);
         self.machine.vm.fuel.set(FUEL);
+    }
+
+    /// Whether scripts have used up their time since `start_timeout`.
+    pub fn is_out_of_time(&self) -> bool {
+        self.machine.timeout.used.get() >= f64::from(TIME_LIMIT)
     }
 
     /// Runs host work that calls no script. Only a small part of its time counts toward the timeout.

@@ -221,6 +221,7 @@ impl Player {
         let take =
             recorder.save(&self.run.take).and_then(|()| recorder.end()).map(|()| recorder.path().to_owned());
         terminal::note(&format!("error: {}", problem.headline()));
+        problem.backtrace_lines().iter().for_each(|line| terminal::note(&format!("  {line}")));
         match &take {
             Ok(path) => terminal::note(&format!("The game's author can replay this from {}", path.display())),
             Err(problem) => terminal::warn(problem),

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::time::Instant;
 
 use serde_json::{Value as Json, json};
 
+use super::debugger::DebugCommand;
 use super::edits::{Edit, EditedFiles, Goal};
 use super::history::History;
 use super::live_input::LiveInput;
@@ -51,6 +51,26 @@ pub enum Command {
     /// Goes to the cutscene whose file was last saved, if that cutscene played in an earlier scene.
     Revisit,
     Open(PathBuf),
+    Debug(DebugCommand),
+}
+
+impl Command {
+    /// Whether the command takes the playhead away from the debugger's stop.
+    fn moves_playhead(&self) -> bool {
+        use Command::*;
+        matches!(
+            self,
+            Seek(_)
+                | SeekOrPlay(_)
+                | Pick { .. }
+                | Step(_)
+                | Advance(_)
+                | Loop(Some(_))
+                | Restart
+                | Revisit
+                | Open(_)
+        )
+    }
 }
 
 impl Playtest {
@@ -63,24 +83,26 @@ impl Playtest {
 
     /// A command that fails changes nothing.
     /// A command that takes time has only been started when this returns.
-    pub(super) fn execute(&mut self, command: Command) -> Result<Option<Json>, Problem> {
+    pub fn execute(&mut self, command: Command) -> Result<Option<Json>, Problem> {
         // A seek can replace another seek. Most other commands need the world that the replay is heading for.
         let is_seeking = matches!(self.mode, Mode::Replaying { purpose: Purpose::Seek, .. });
         let can_interrupt = matches!(command, Command::Play | Command::Pause | Command::Quit)
             || (is_seeking && matches!(command, Command::Seek(_) | Command::Step(_)));
-        while self.is_replaying() && !can_interrupt {
-            self.finish_replays(Instant::now());
+        if !can_interrupt {
+            self.finish_all_replays();
+            self.follow_edits_with_stop();
         }
+        let moves_playhead = command.moves_playhead();
         match command {
             Command::Status => return Ok(Some(self.status())),
             Command::Snapshots => return Ok(Some(snapshot_stats(&self.history))),
-            Command::Evaluate(expression) => {
-                return self.history.run_mut().game.evaluate(&expression).map(Some);
-            }
+            Command::Evaluate(expression) => return self.evaluate(&expression).map(Some),
+            Command::Debug(command) => return self.execute_debug(command),
             Command::Beats => return Ok(Some(self.tracks.beats(&mut self.history))),
             Command::Why(name) => return explain_entity(&self.history, &name).map(Some),
             Command::SeekOrPlay(tick) => self.seek_or_play(tick)?,
             Command::Pick { prompt, option } => self.pick(prompt, option)?,
+            Command::Play if !self.is_replaying() && !self.leave_stop_to_play()? => {}
             Command::Play => self.play(),
             Command::Pause => self.pacing.paused = true,
             Command::Quit => self.pacing.quit_requested = true,
@@ -95,6 +117,9 @@ impl Playtest {
             Command::Restart => self.restart_scene()?,
             Command::Revisit => self.revisit()?,
             Command::Open(path) => self.open(&path)?,
+        }
+        if moves_playhead {
+            self.debugger.leave_stop();
         }
         Ok(None)
     }
@@ -127,7 +152,7 @@ impl Playtest {
         }
     }
 
-    fn seek(&mut self, tick: u64) {
+    pub(super) fn seek(&mut self, tick: u64) {
         let tick = tick.min(self.history.length());
         self.scrub(tick);
         if tick != self.history.now() {
@@ -275,9 +300,9 @@ fn explain_entity(history: &History, name: &str) -> Result<Json, Problem> {
         let names = world.entities.living().filter_map(|it| it.name()).take(1000).chain(["camera"]);
         Problem::new(format!("no entity has the name \"{name}\"")).help(did_you_mean(name, "names", names))
     })?;
-    let Inspection { state, last_move, tasks, .. } = history.game().inspect(id);
+    let Inspection { state, last_move, last_move_site, tasks, .. } = history.game().inspect(id);
     let last_move = last_move.map(|it| {
-            let (file, line) = it.site.map(|site| (site.file, site.line)).unzip();
+            let (file, line) = last_move_site.map(|site| (site.file, site.line)).unzip();
             json!({ "kind": it.kind, "target": it.target, "reason": it.reason.map(Reason::name), "file": file, "line": line })
         });
     let tasks = tasks

@@ -6,7 +6,7 @@
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
-use super::history::{SeekableTake, step_silently};
+use super::seekable::{SeekableTake, step_silently};
 use crate::game::WorldDifference;
 use crate::recording::{Bookmark, Run};
 use crate::take::{Event, Position, Take};

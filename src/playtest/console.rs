@@ -7,6 +7,7 @@ use std::sync::mpsc::{Receiver, TryRecvError, sync_channel};
 use glam::DVec2;
 use serde_json::Value as Json;
 
+use super::debugger::DebugCommand;
 use super::history::History;
 use super::{Command, Playtest};
 use crate::content::{Key, Problem, did_you_mean};
@@ -88,7 +89,7 @@ fn print_answer(outcome: Result<Option<Json>, Problem>) {
     terminal::print_line(&format_answer(outcome));
 }
 
-fn format_answer(outcome: Result<Option<Json>, Problem>) -> String {
+pub fn format_answer(outcome: Result<Option<Json>, Problem>) -> String {
     match outcome {
         Ok(None) => "ok".to_owned(),
         Ok(Some(value)) => format!("ok {value}"),
@@ -146,14 +147,15 @@ pub fn parse(line: &str, history: &History) -> Result<Command, Problem> {
         ("restart", []) => Command::Restart,
         ("revisit", []) => Command::Revisit,
         ("open", [_, ..]) => Command::Open(rest.into()),
-        _ => return Err(usage_error(name)),
+        _ => Command::Debug(DebugCommand::parse(name, rest).ok_or_else(|| usage_error(name))?),
     })
 }
 
 fn usage_error(name: &str) -> Problem {
-    let names = USAGES.map(|usage| usage.split(' ').next().unwrap_or(usage));
-    match names.iter().position(|known| *known == name) {
-        Some(index) => Problem::new(format!("expected {}", USAGES[index])),
+    let usages = || USAGES.iter().chain(&DebugCommand::USAGES);
+    let names = usages().map(|usage| usage.split(' ').next().unwrap_or(usage));
+    match usages().zip(names.clone()).find(|(_, known)| *known == name) {
+        Some((usage, _)) => Problem::new(format!("expected {usage}")),
         None => Problem::new(format!("there is no command \"{name}\""))
             .help(did_you_mean(name, "commands", names)),
     }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::history::{History, SeekableTake};
+use super::history::History;
+use super::seekable::SeekableTake;
 use crate::recording::Run;
 use crate::take::{Event, Position};
 use crate::world::picture::is_shown;

@@ -197,7 +197,9 @@ impl Playtest {
             self.apply_keep_setting();
         }
         let here = self.history.position();
-        let next = Position { tick: here.tick + 1, ..here };
+        // At a stop, the edit lands in the stop's own tick, so that the debugger shows that tick with the change in it.
+        let is_stopped_here = here.tick > 0 && self.debugger.stopped_in() == Some(here);
+        let next = Position { tick: here.tick + u64::from(!is_stopped_here), ..here };
         let cutscene = |tick: u64| Position {
             tick: tick.saturating_sub(self.history.game().start.first_tick()),
             ..here

@@ -1,12 +1,14 @@
 //! The selected entity's past and future, from a copy of the world that is played a little way ahead.
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use glam::DVec2;
 
-use super::history::{History, SeekableTake};
-use crate::game::Game;
+use super::history::History;
+use super::seekable::SeekableTake;
+use super::state_changes::StateChanges;
 use crate::recording::{Bookmark, Feed, Run};
 use crate::take::Position;
 use crate::world::EntityId;
@@ -28,6 +30,7 @@ struct Forecast {
     lookahead: Option<Lookahead>,
     in_progress: VecDeque<(u64, DVec2)>,
     shown: Vec<(u64, DVec2)>,
+    state_changes: StateChanges,
     /// Copying a large world is slow, so the forecast is not updated in every frame.
     next_update: Instant,
 }
@@ -40,14 +43,6 @@ struct Lookahead {
     /// The history's counters when the copy was made.
     rewrite_count: u64,
     input_count: u64,
-}
-
-fn by_serial(game: &Game, serial: u64) -> Option<EntityId> {
-    let world = game.world();
-    [EntityId::CAMERA]
-        .into_iter()
-        .chain(world.entities.living().map(|entity| entity.id))
-        .find(|id| id.serial() == serial)
 }
 
 impl Forecast {
@@ -67,7 +62,9 @@ impl Forecast {
         let deadline = Instant::now() + SLICE.max(2 * began.elapsed());
         while run.tick() < last && run.game.host.exit.is_none() && Instant::now() < deadline {
             run.step();
-            let id = (run.tick() >= first).then(|| by_serial(&run.game, self.serial)).flatten();
+            let id = (run.tick() >= first)
+                .then(|| run.game.world().entities.find_by_serial(self.serial))
+                .flatten();
             self.in_progress.extend(id.map(|id| (run.tick(), run.game.world().entities.world_pos(id))));
         }
     }
@@ -81,12 +78,13 @@ impl Selection {
             lookahead: None,
             in_progress: VecDeque::new(),
             shown: Vec::new(),
+            state_changes: StateChanges::new(id.serial(), history),
             next_update: Instant::now(),
         });
     }
 
     pub fn entity(&self, history: &History) -> Option<EntityId> {
-        by_serial(history.game(), self.forecast.as_ref()?.serial)
+        history.game().world().entities.find_by_serial(self.forecast.as_ref()?.serial)
     }
 
     /// Where the selected entity has been, and where it will be if the input stays the same.
@@ -98,6 +96,23 @@ impl Selection {
             positions.filter(|(tick, _)| (first..=last).contains(tick)).map(|(_, pos)| *pos).collect()
         };
         (part(now.saturating_sub(range), now), part(now, now + range))
+    }
+
+    /// The ticks at which the selected entity enters a state, counted through the take, each with that state.
+    pub fn state_changes(&self) -> &[(u64, Rc<str>)] {
+        self.forecast.as_ref().map_or(&[], |forecast| &forecast.state_changes.found)
+    }
+
+    pub(super) fn note_tick(&mut self, history: &History) {
+        if let Some(forecast) = &mut self.forecast {
+            forecast.state_changes.note_tick(history);
+        }
+    }
+
+    pub(super) fn update_state_changes(&mut self, history: &mut History) {
+        if let Some(forecast) = &mut self.forecast {
+            forecast.state_changes.update(history);
+        }
     }
 
     pub fn update(&mut self, history: &mut History) {

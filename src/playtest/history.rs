@@ -8,10 +8,11 @@ use std::time::{Duration, Instant};
 
 use super::archive::{self, Archive, StoredTake};
 use super::live_input::branches;
+use super::seekable::SeekableTake;
 use super::snapshots::{BUDGET_BYTES, Snapshots};
 use crate::content::{Changes, Problem};
 use crate::game::{Game, Report};
-use crate::recording::{Bookmark, Run};
+use crate::recording::Run;
 use crate::system::Folder;
 use crate::take::{Position, Take};
 use crate::world::UserInput;
@@ -24,37 +25,6 @@ pub enum Mark {
     /// The first moment that the last edit changed.
     Change,
     Error,
-}
-
-/// A take with its snapshots, so that a run can seek to any tick of the take.
-#[derive(Clone)]
-pub struct SeekableTake {
-    pub take: Take,
-    pub snapshots: Snapshots,
-}
-
-impl SeekableTake {
-    /// Silently brings a run to `tick`, or to where the game ends if that is earlier.
-    pub fn play_to(&self, run: &mut Run, tick: u64) {
-        self.snapshots.rewind(run, &self.take, self.take.locate(tick));
-        run.follow_scene_changes();
-        while run.take.ticks() < tick && step_silently(run).is_some() {}
-    }
-
-    /// Like `play_to`, but restores `bookmark` if there is one. The bookmark must be of `tick`.
-    pub fn resume(&self, run: &mut Run, bookmark: Option<Bookmark>, tick: u64) {
-        let Some(bookmark) = bookmark else { return self.play_to(run, tick) };
-        run.restore(&bookmark);
-        run.adopt_take(&self.take, bookmark.position.scene);
-    }
-}
-
-/// Runs a tick and any change of scene, unless the game has ended.
-pub fn step_silently(run: &mut Run) -> Option<Report> {
-    let report = run.game.host.exit.is_none().then(|| run.step())?;
-    run.follow_scene_changes();
-    run.game.take_output();
-    Some(report)
 }
 
 /// Ordered by position first.
@@ -384,7 +354,9 @@ impl History {
         let output = self.run.game.take_output();
         let timeline =
             SeekableTake { take: self.run.full_take(), snapshots: std::mem::take(&mut self.snapshots) };
+        let has_diverged = self.run.has_diverged;
         let outcome = work(&mut self.run, &timeline);
+        self.run.has_diverged = has_diverged;
         self.run.restore(&here);
         self.run.adopt_take(&timeline.take, here.position.scene);
         self.run.game.host.services.set_output(output);

@@ -7,7 +7,7 @@ use super::Playtest;
 use super::comparison::have_same_hashes;
 use super::controlled::ControlledEntities;
 use super::edits::{Edit, EditedFiles};
-use super::history::SeekableTake;
+use super::seekable::SeekableTake;
 use crate::content::{Changes, Problem, Settings, did_you_mean};
 use crate::recording::Run;
 use crate::take::{Position, RecordedPath, Take};

@@ -6,6 +6,7 @@ mod comparison;
 mod console;
 mod controlled;
 mod cosmetic;
+pub mod debugger;
 mod disk;
 mod edits;
 mod forecast;
@@ -17,7 +18,9 @@ mod notices;
 mod preview;
 mod report;
 mod running;
+mod seekable;
 mod snapshots;
+mod state_changes;
 #[cfg(test)]
 mod tests;
 mod thumbnails;
@@ -41,6 +44,7 @@ use crate::recording::Run;
 use crate::system::Folder;
 use crate::world::UserInput;
 use console::Console;
+use debugger::Debugger;
 use disk::DiskFiles;
 use forecast::Selection;
 use history::History;
@@ -62,6 +66,8 @@ pub struct Options {
     pub paused: bool,
     /// Whether commands are read from stdin.
     pub console: bool,
+    /// Whether an editor's debugger drives the playtest, which then outlasts the end of a take.
+    pub is_driven: bool,
     /// Returns whether the process has been asked to end.
     pub is_interrupted: Option<fn() -> bool>,
 }
@@ -77,6 +83,7 @@ pub struct Playtest {
     thumbnails: Thumbnails,
     pub selection: Selection,
     pub tracks: TrackState,
+    pub debugger: Debugger,
     comparison: Option<LateComparison>,
     console: Option<Console>,
     pub notices: Notices,
@@ -98,6 +105,7 @@ impl Playtest {
             thumbnails: Default::default(),
             selection: Default::default(),
             tracks: Default::default(),
+            debugger: Default::default(),
             comparison: None,
             console: options.console.then(Console::on_stdin),
             notices: Default::default(),
@@ -148,15 +156,19 @@ impl Playtest {
         let waited =
             self.mode.stop_reason().map_or(0.0, |stop_reason| stop_reason.since.elapsed().as_secs_f64());
         let is_due = |until: f64| self.history.run().take.seconds() + waited >= until - 1e-9;
-        let has_quit = self.history.game().has_quit() && self.mode.stop_reason().is_none();
+        let has_quit = self.history.game().has_quit()
+            && self.mode.stop_reason().is_none()
+            && !self.debugger.holds_playhead;
         !self.is_replaying() && (has_quit || self.options.until.is_some_and(is_due))
     }
 
     /// Whether the process should end.
     /// Without a window, it also ends once nothing can make the game continue.
     pub fn is_over(&self, has_window: bool) -> bool {
-        let (is_open, is_closed) =
-            self.console.as_ref().map_or((false, false), |it| (!it.is_closed(), it.is_closed()));
+        let (is_open, is_closed) = self
+            .console
+            .as_ref()
+            .map_or((self.options.is_driven, false), |it| (!it.is_closed(), it.is_closed()));
         let has_an_end = self.options.until.is_some() || self.history.is_playback();
         let has_played_back =
             self.has_played_back() && !is_open && (!has_window || self.options.until.is_some());
@@ -185,10 +197,12 @@ impl Playtest {
         self.poll_console();
         edits::update_preview(&self.history, &mut self.mode);
         if !self.is_replaying() {
+            self.follow_edits_with_stop();
             self.continue_comparison();
             self.selection.update(&mut self.history);
             if self.tracks.is_shown {
                 self.tracks.update(&mut self.history, false);
+                self.selection.update_state_changes(&mut self.history);
             }
             self.history.save_if_due();
         }

@@ -154,7 +154,7 @@ impl Playtest {
         if !self.history.has_future() && self.land_missing_files() {
             return;
         }
-        self.run_to(self.history.now() + 1, None);
+        self.play_tick_to_hit();
     }
 
     /// Makes this moment the timeline's end.
@@ -199,8 +199,14 @@ impl Playtest {
         }
     }
 
+    pub fn finish_all_replays(&mut self) {
+        while self.is_replaying() {
+            self.finish_replays(Instant::now() + REPLAY_SLICE);
+        }
+    }
+
     /// Runs up to `tick`, unless the deadline passes or a tick interrupts the run.
-    fn run_to(&mut self, tick: u64, deadline: Option<Instant>) {
+    pub(super) fn run_to(&mut self, tick: u64, deadline: Option<Instant>) {
         while self.history.now() < tick && self.tick() && deadline.is_none_or(|it| Instant::now() <= it) {}
     }
 
@@ -225,6 +231,7 @@ impl Playtest {
         }
         let is_new = !self.history.run().feed.is_exact_at(self.history.run().tick() + 1);
         let report = self.history.step(is_live, &user_inputs, &commands);
+        self.selection.note_tick(&self.history);
         self.keep.record_pose(self.history.run(), report.pose.filter(|_| is_new));
         if let Mode::Replaying { ticks, .. } = &self.mode {
             self.thumbnails.while_replaying(self.history.run(), ticks.end - ticks.start);

@@ -4,6 +4,8 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::{Mode, Playtest};
+use crate::content::Key;
+use crate::world::Input;
 use crate::world::picture::Picture;
 
 /// Ticks are counted through the whole take.
@@ -16,6 +18,21 @@ pub struct Timeline {
 }
 
 impl Playtest {
+    /// The keys and buttons that the player has pressed, each with its tick.
+    pub fn presses(&self) -> Vec<(u64, Key)> {
+        let mut start = 0;
+        let mut presses = Vec::new();
+        for scene in self.history.full_take().scenes {
+            presses.extend(scene.events.iter().filter_map(|(tick, event)| match event.input()? {
+                Input::Down(key) | Input::Click(key, _) => Some((start + tick, key)),
+                _ => None,
+            }));
+            start += scene.ticks;
+        }
+        presses.dedup();
+        presses
+    }
+
     pub fn timeline(&self) -> Timeline {
         let now = self.history.now();
         let length = self.history.length();

@@ -80,7 +80,7 @@ pub fn swap_code(host: &mut Host, lua: &Lua, changes: &Changes) {
         for file in edited {
             if let Ok(script) = compile(host, &heap, file) {
                 script.upgrade(&heap, &(0..0), None);
-                store(host, &script);
+                store(host, lua, &script);
             }
         }
     }
@@ -105,11 +105,11 @@ fn compile<'h>(host: &Host, heap: &'h Heap<'h>, file: &str) -> Result<Script<'h>
 }
 
 /// Stores the new text in the module's record. The module's chunk has already been upgraded like any other closure.
-fn store(host: &mut Host, script: &Script) {
+fn store(host: &mut Host, lua: &Lua, script: &Script) {
     let Ok(text) = host.assets.files.text(&script.file) else { return };
     let module = host.objects.modules.all.entry(script.file.clone()).or_default();
     module.chunk.iter_mut().for_each(|chunk| chunk.text = text.clone());
-    host.objects.entities.move_lines(&host.world, &script.file, &script.diff.moved_lines());
+    lua.move_lines(&script.file, script.diff.moved_lines());
     if modules::may_make_weak_tables(&script.diff.new.functions) {
         host.objects.garbage.note_weak_table(&host.world);
     }
@@ -157,7 +157,7 @@ fn update_scripts<'h>(
                 merged.as_mut().map(|it| NewVariables { merge: &mut it.merge, top_level: &it.variables });
             old_code.has_closures |=
                 script.upgrade(heap, base.map_or(&(0..0), |base| &base.serials), variables);
-            store(host, script);
+            store(host, lua, script);
         }
         merged.into_iter().for_each(|merged| note_users(host, heap, script, &merged, reloaded));
     }

@@ -64,3 +64,11 @@ fn a_new_upvalue_changes_the_function_that_declares_it_unless_it_is_the_globals(
     assert_eq!(paired(&text("a"), &text("a + b")), "0! 1 2!");
     assert_eq!(paired(&text("a"), &text("a + global")), "0 1 2!");
 }
+
+#[test]
+fn a_function_is_not_named_after_a_field_that_gets_a_constant() {
+    // The closure is in register 1, and the next instruction stores constant 1.
+    let diff = Diff::of_texts("local a local function f() end x = 1", "").unwrap();
+    let top_level = &diff.old.functions[0];
+    assert_eq!(top_level.name_at(top_level.closure_positions()[0]), crate::lua::Name::Local(b"f"));
+}

@@ -1,12 +1,13 @@
 //! The `Host`, which holds all data that natives work on, and the ways in which its scene ends.
 
-use super::objects::{ScriptObjects, garbage, missing_glyphs, tweens};
+use super::objects::tracing::{self, Event, SharedTracer};
+use super::objects::{ScriptObjects, backtraces, garbage, missing_glyphs, tweens};
 use super::scheduler::Scheduler;
 use super::services::Services;
 use super::values::data;
 use super::values::errors::{self, NativeError};
 use crate::content::{Assets, Files, Problem, Settings, State};
-use crate::lua::{Context, Lua, Ref, Site, Value};
+use crate::lua::{Context, HookEvent, Lua, Ref, Site, Value};
 use crate::saves::Saving;
 use crate::take::Load;
 use crate::world::World;
@@ -38,6 +39,7 @@ pub struct Host {
     pub scheduler: Scheduler,
     pub objects: ScriptObjects,
     pub services: Services,
+    pub tracer: Option<SharedTracer>,
     /// Retake's own Lua functions and tables, by name.
     pub(super) bundled: Ref,
 }
@@ -53,7 +55,11 @@ impl Context for Host {
         Problem::new(why).into()
     }
 
-    /// Services are not part of the game's state, so a copy gets default services.
+    fn on_hook(&mut self, lua: &Lua, event: HookEvent) {
+        tracing::emit(self, lua, if event == HookEvent::Line { Event::Line } else { Event::Return });
+    }
+
+    /// The services and the tracer are not part of the game's state, so a copy has neither.
     fn copy(&self) -> Host {
         Host {
             world: self.world.clone(),
@@ -66,6 +72,7 @@ impl Context for Host {
             scheduler: self.scheduler.clone(),
             objects: self.objects.clone(),
             services: Services::default(),
+            tracer: None,
             bundled: self.bundled.clone(),
         }
     }
@@ -92,6 +99,7 @@ impl Host {
             scheduler: Scheduler::default(),
             objects: ScriptObjects::default(),
             services,
+            tracer: None,
             bundled: lua.push_table().0.to_ref(),
         });
         lua.scope(|| bind(&mut host, lua));
@@ -107,6 +115,7 @@ impl Host {
         garbage::begin_tick(self, lua);
         lua.set_time(self.world.time.tick + u64::from(is_tick));
         lua.start_timeout(self.services.clock);
+        tracing::begin_tick(self, lua);
     }
 
     pub fn finish(&mut self, lua: &Lua) {
@@ -115,6 +124,7 @@ impl Host {
         if self.exit.is_none() && lua.halted().is_some() {
             lua.end_halt();
         }
+        tracing::end_tick(self, lua);
     }
 
     /// Advances all moves, cues and tweens by one tick, and schedules the jobs that become due.
@@ -124,6 +134,7 @@ impl Host {
         for ending in endings {
             self.scheduler.schedule_end(ending);
         }
+        tracing::emit(self, lua, Event::Moved);
         tweens::advance_tweens(self, lua);
         self.scheduler.begin_tick(&self.world);
     }
@@ -153,8 +164,9 @@ impl Host {
     /// Stops the scene with the error on top of the stack.
     pub fn fail(&mut self, lua: &Lua, site: Option<Site>) {
         if lua.halted().is_none() && !lua.last().is_unwinding() {
-            let problem = self.problem(&errors::text_of(lua.last()), site.or_else(|| lua.site()));
-            self.stop(lua, Exit::Fault(problem));
+            let text = errors::text_of(lua.last());
+            let problem = self.problem(&text, site.or_else(|| lua.site()));
+            self.stop(lua, Exit::Fault(backtraces::with_backtrace(self, &text, problem)));
         }
     }
 

@@ -1,15 +1,16 @@
 //! Routes the scheduler's calls to the feature that handles each kind of action, task or callback.
 
 use super::Host;
+use super::objects::tracing::{self, Event};
 use super::objects::{
-    behaviors, console, cutscenes, drawings, inspect, moves, spawning, testing, tool_notes,
+    backtraces, behaviors, console, cutscenes, drawings, inspect, moves, spawning, testing, tool_notes,
 };
 use super::scheduler::{self, Outcome, Runtime, Scheduler, TaskContext, Work};
 use super::values::errors::{self, NativeError};
 use super::work::{Activity, Callback, Role};
 use crate::action::{ActionId, Reason};
 use crate::content::Problem;
-use crate::lua::{Halt, Lua, Site, TIME_LIMIT, Value};
+use crate::lua::{Halt, Lua, Site, TIME_LIMIT, Thread, Value};
 use crate::script::Exit;
 use crate::world::{EntityId, World};
 
@@ -32,6 +33,15 @@ impl Runtime for Host {
         Host::fail(self, lua, site);
     }
 
+    fn note_failure(&mut self, lua: &Lua, thread: &Thread) {
+        backtraces::note_failure(self, lua, thread);
+    }
+
+    #[inline(always)]
+    fn after_last_frame(&mut self, lua: &Lua) {
+        tracing::emit(self, lua, Event::Idle);
+    }
+
     #[cold]
     fn after_halt(&mut self, lua: &Lua) {
         if lua.halted() == Some(Halt::Timeout) && !matches!(self.exit, Some(Exit::Fault(_))) {
@@ -41,7 +51,8 @@ impl Runtime for Host {
             ));
             let help = "is this an endless loop? One that should go on needs a wait() inside it. \
                 A string pattern with many repeats can also take for ever.";
-            self.stop(lua, Exit::Fault(errors::problem_at(problem.advise(help), site, &self.assets.files)));
+            let problem = errors::problem_at(problem.advise(help), site, &self.assets.files);
+            self.stop(lua, Exit::Fault(backtraces::with_backtrace(self, backtraces::TIMED_OUT, problem)));
         }
         if !self.scheduler.frames().is_empty() {
             testing::leave_in_test(self, lua);

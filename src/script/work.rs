@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use std::rc::Rc;
 
 use crate::action::ActionId;
-use crate::lua::Ref;
+use crate::lua::{Ref, SourceLine};
 use crate::world::{CueId, EntityId};
 
 /// An action that is not one of the scheduler's own kinds. Large variants are boxed, because every move takes the size
@@ -39,6 +39,8 @@ pub struct Listener {
     pub topic: Topic,
     /// A listener without a handler ends at the next event.
     pub handler: Option<Ref>,
+    /// The line that added the handler.
+    pub added_at: Option<SourceLine>,
 }
 
 /// What a task is for.

@@ -61,6 +61,7 @@ fn show_crash(ui: &mut Ui, Crash { problem, take }: &Crash) {
     ui.label(
         RichText::new(problem.headline().chars().take(300).collect::<String>()).monospace().color(theme::RED),
     );
+    theme::backtrace(ui, problem);
     ui.add_space(6.0);
     match take {
         Ok(path) => {

@@ -84,3 +84,13 @@ pub fn caption(ui: &mut Ui, text: &str) {
     ui.add_space(4.0);
     ui.label(RichText::new(text.to_uppercase()).small().weak().extra_letter_spacing(0.8));
 }
+
+/// Shows the calls that led to an error, in small print.
+pub fn backtrace(ui: &mut Ui, problem: &crate::content::Problem) {
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        for line in problem.backtrace_lines() {
+            ui.add(egui::Label::new(RichText::new(line).monospace().size(11.0).weak()).wrap());
+        }
+    });
+}

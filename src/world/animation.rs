@@ -219,6 +219,19 @@ pub(super) fn end_animation(entities: &mut Entities, time: &Time, cues: &Cues, i
     }
 }
 
+/// Returns the name of the tag that the entity's sprite is playing.
+pub fn current_tag<'a>(entities: &Entities, cues: &Cues, entity: &'a Entity) -> Option<&'a str> {
+    let (sheet, animation) = (entity.sheet()?, entity.art.animation.as_deref()?);
+    let playing = animation.playing.and_then(|cue| cues.get(cue)).map(|cue| &cue.kind);
+    let tag = match (playing, animation.held_frame, &animation.repeated) {
+        (Some(CueKind::Animation { tag, .. }), ..) => *tag,
+        (_, Some(_), _) => return None,
+        (_, _, Some((tags, _))) => Animation::tag_for_facing(tags, entities.place(entity.id).facing).0,
+        _ => animation.current_auto_tag?.0.0,
+    };
+    Some(&sheet.tags.get(tag)?.name)
+}
+
 /// Returns the index of the entity's frame in its sheet, and whether the frame is mirrored.
 pub fn current_frame(entities: &Entities, time: &Time, cues: &Cues, entity: &Entity) -> (usize, bool) {
     let (Some(sheet), Some(animation)) = (entity.sheet(), entity.art.animation.as_deref()) else {

@@ -19,7 +19,7 @@ pub enum CueKind {
     Sound(Sound),
     Fade { from: Color, to: Color },
     Shake { pixels: f64 },
-    Animation { entity: EntityId, frames: Vec<usize>, is_mirrored: Option<bool> },
+    Animation { entity: EntityId, tag: usize, frames: Vec<usize>, is_mirrored: Option<bool> },
     Flash { entity: EntityId, color: Color },
 }
 

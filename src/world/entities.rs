@@ -164,6 +164,14 @@ impl Entities {
         self.order.iter().filter(|id| id.serial() > 0 && self.is_alive(**id)).map(|id| &self[*id])
     }
 
+    /// Finds a living entity, or the camera, by its serial. A serial stays the same in a replay, but a slot may not.
+    pub fn find_by_serial(&self, serial: u64) -> Option<EntityId> {
+        [EntityId::CAMERA]
+            .into_iter()
+            .chain(self.living().map(|entity| entity.id))
+            .find(|id| id.serial() == serial)
+    }
+
     pub fn names(&self) -> &NameIndex {
         &self.names
     }

@@ -3,6 +3,7 @@
 mod commands;
 mod console;
 mod damage;
+mod dap;
 mod determinism;
 mod dialogue;
 mod export;

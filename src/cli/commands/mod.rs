@@ -1,6 +1,7 @@
 //! The `retake` command: one file for each of its commands.
 
 mod check;
+mod dap;
 mod demo;
 mod export;
 mod lints;
@@ -45,6 +46,8 @@ enum Command {
     Check(check::Check),
     /// Run the tests and takes in tests/
     Test(test::Test),
+    /// Let an editor debug a playtest, by the Debug Adapter Protocol on stdin and stdout
+    Dap,
     /// Write one executable that plays the game
     Export(export::Export),
     /// Print a gettext template of the texts in the scripts
@@ -77,6 +80,7 @@ impl Command {
             Command::Sim(command) => command.run(host),
             Command::Check(command) => command.run(host),
             Command::Test(command) => command.run(host),
+            Command::Dap => dap::run(host),
             Command::Export(command) => command.run(host),
             Command::Strings(command) => command.run(),
             #[cfg(feature = "window")]

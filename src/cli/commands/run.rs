@@ -65,32 +65,51 @@ impl RunOptions {
             record: self.start_options.record,
             paused: self.paused,
             console: self.console,
+            is_driven: false,
             is_interrupted: Some(interrupt::was_signalled),
         };
-        let mut playtest = Playtest::new(run, folder, options);
-        let has_failed = playtest.failure_flag();
-        if self.headless {
-            let mut last = Instant::now();
-            while !playtest.is_over(false) {
-                playtest.frame(std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64());
-                if playtest.is_idle() {
-                    std::thread::sleep(HEADLESS_FRAME_SLEEP);
-                }
-            }
-        } else {
-            play_in_window(&mut playtest, self.picture)?;
-        }
-        drop(playtest);
-        if has_failed.get() { Err(Failure::Reported) } else { Ok(()) }
+        play(Playtest::new(run, folder, options), self.headless, self.picture, &mut |_| {})
     }
 }
 
+/// Runs a playtest to its end, and calls `after_frame` after each frame.
+pub(super) fn play(
+    mut playtest: Playtest,
+    headless: bool,
+    picture: Option<PathBuf>,
+    after_frame: &mut dyn FnMut(&mut Playtest),
+) -> Result<(), Failure> {
+    let has_failed = playtest.failure_flag();
+    if headless {
+        let mut last = Instant::now();
+        while !playtest.is_over(false) {
+            playtest.frame(std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64());
+            after_frame(&mut playtest);
+            if playtest.is_idle() {
+                std::thread::sleep(HEADLESS_FRAME_SLEEP);
+            }
+        }
+    } else {
+        play_in_window(&mut playtest, picture, after_frame)?;
+    }
+    drop(playtest);
+    if has_failed.get() { Err(Failure::Reported) } else { Ok(()) }
+}
+
 #[cfg(feature = "window")]
-fn play_in_window(playtest: &mut Playtest, picture: Option<PathBuf>) -> Result<(), Problem> {
-    crate::window::run(&mut crate::window::PlaytestView::new(playtest), picture)
+fn play_in_window(
+    playtest: &mut Playtest,
+    picture: Option<PathBuf>,
+    after_frame: &mut dyn FnMut(&mut Playtest),
+) -> Result<(), Problem> {
+    crate::window::run(&mut crate::window::PlaytestView::new(playtest, after_frame), picture)
 }
 
 #[cfg(not(feature = "window"))]
-fn play_in_window(_: &mut Playtest, _: Option<PathBuf>) -> Result<(), Problem> {
+fn play_in_window(
+    _: &mut Playtest,
+    _: Option<PathBuf>,
+    _: &mut dyn FnMut(&mut Playtest),
+) -> Result<(), Problem> {
     Err(Problem::new("this Retake was built without its window").advise("add --headless."))
 }

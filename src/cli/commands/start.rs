@@ -11,7 +11,7 @@ use crate::recording::{Feed, Run};
 use crate::system::{self, Folder, Recorder, terminal};
 use crate::take::{Ending, Position, Start, Take};
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct StartOptions {
     /// Start in this scene
     #[arg(long, value_name = "NAME")]
@@ -87,6 +87,10 @@ fn compare_assets(take: &Take, source: &dyn Source) {
 }
 
 impl StartOptions {
+    pub fn new(scene: Option<String>, take: Option<PathBuf>) -> StartOptions {
+        StartOptions { scene, take, ..StartOptions::default() }
+    }
+
     /// Returns the run at time 0, and the length in seconds of the take that feeds the run, if there is one.
     pub fn begin(&self, setup: Setup, host: &Builder) -> Result<(Run, Option<f64>), Failure> {
         let on_loading =

@@ -41,6 +41,8 @@ const BITRAS: u8 = 128;
 const SAME_KEYS: u8 = 64;
 /// Set in the status of a call of a C function.
 const CIST_C: u16 = 2;
+/// Set in the status of a call that has replaced its caller.
+const CIST_TAIL: u16 = 32;
 /// Stops all collections except emergency collections.
 const GCSTPGC: u8 = 2;
 /// A marker that replaces a line delta when the line is stored in `abslineinfo`.
@@ -212,7 +214,7 @@ pub struct UpVal {
 
 #[repr(C)]
 pub struct Upvaldesc {
-    name: *mut u8,
+    pub name: *mut u8,
     pub instack: u8,
     pub idx: u8,
     kind: u8,
@@ -247,7 +249,7 @@ pub struct Proto {
     sizelocvars: c_int,
     sizeabslineinfo: c_int,
     pub linedefined: c_int,
-    lastlinedefined: c_int,
+    pub lastlinedefined: c_int,
     pub k: *mut TValue,
     pub code: *const u32,
     p: *const *mut Proto,
@@ -273,7 +275,7 @@ pub const OFFSETS: &[usize] = &[
     size_of::<Node>(), offset_of!(Node, key_tt), offset_of!(Node, next), offset_of!(Node, key_val),
     offset_of!(CClosure, nupvalues), offset_of!(CClosure, f), offset_of!(CClosure, upvalue),
     offset_of!(LClosure, nupvalues), offset_of!(LClosure, p), offset_of!(LClosure, upvals), offset_of!(UpVal, v),
-    offset_of!(CallInfo, previous), offset_of!(CallInfo, savedpc), offset_of!(CallInfo, callstatus), CIST_C as usize,
+    offset_of!(CallInfo, previous), offset_of!(CallInfo, savedpc), offset_of!(CallInfo, callstatus), CIST_C as usize, CIST_TAIL as usize,
     offset_of!(global_State, gcstopem), offset_of!(global_State, gcstp), GCSTPGC as usize,
     offset_of!(Proto, numparams), offset_of!(Proto, sizeupvalues), offset_of!(Proto, linedefined),
     offset_of!(Proto, k), offset_of!(Proto, locvars), offset_of!(Proto, source),

@@ -2,7 +2,11 @@
 
 use std::ffi::c_int;
 
-use super::{CIST_C, CallInfo, State, TValue, lua_State};
+use super::{CIST_C, CIST_TAIL, CallInfo, Proto, State, TValue, lua_State, prototype};
+
+unsafe extern "C" {
+    fn luaG_getfuncline(function: *const Proto, position: c_int) -> c_int;
+}
 
 // SAFETY, for this whole file: callers pass a live state, or a value that is on a live stack.
 
@@ -87,11 +91,30 @@ pub unsafe fn allow_hooks(state: State) {
     unsafe { (*state.cast::<lua_State>()).allowhook = 1 }
 }
 
-/// The calls of Lua functions in a coroutine, innermost first.
-pub unsafe fn lua_calls(state: State) -> impl Iterator<Item = *mut CallInfo> {
+/// All calls in a coroutine, innermost first.
+#[inline]
+pub unsafe fn calls(state: State) -> impl Iterator<Item = *mut CallInfo> {
     let outer = |call: &*mut CallInfo| Some(unsafe { (**call).previous }).filter(|call| !call.is_null());
     std::iter::successors(Some(unsafe { (*state.cast::<lua_State>()).ci }), outer)
-        .filter(|call| unsafe { (**call).callstatus } & CIST_C == 0)
+}
+
+/// The calls of Lua functions in a coroutine, innermost first.
+#[inline]
+pub unsafe fn lua_calls(state: State) -> impl Iterator<Item = *mut CallInfo> {
+    unsafe { calls(state) }.filter(|call| unsafe { (**call).callstatus } & CIST_C == 0)
+}
+
+pub unsafe fn is_tail_call(call: *mut CallInfo) -> bool {
+    unsafe { (*call).callstatus & CIST_TAIL != 0 }
+}
+
+/// The index of the instruction that a call of a Lua function is at.
+pub unsafe fn current_position(call: *mut CallInfo) -> c_int {
+    unsafe { ((*call).savedpc.offset_from((*prototype(*(*call).func)).code) as c_int - 1).max(0) }
+}
+
+pub unsafe fn current_line(call: *mut CallInfo) -> u32 {
+    unsafe { luaG_getfuncline(prototype(*(*call).func), current_position(call)) as u32 }
 }
 
 /// The slot of the function that is running.

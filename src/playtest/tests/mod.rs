@@ -2,6 +2,7 @@
 //! clock.
 
 mod changes;
+mod debugger;
 #[cfg(feature = "window")]
 mod dragging;
 mod functions;

@@ -6,7 +6,8 @@ use std::time::Instant;
 
 use super::CutsceneTracks;
 use crate::action::Reason;
-use crate::playtest::history::{History, SeekableTake};
+use crate::playtest::history::History;
+use crate::playtest::seekable::SeekableTake;
 use crate::recording::{Bookmark, Feed, Run};
 use crate::script::Journal;
 use crate::take::Position;

@@ -98,6 +98,7 @@ pub fn start_task(host: &mut Host, lua: &Lua, mut context: TaskContext, role: Ro
     let owner = host.scheduler.owner();
     let pauses = matches!(role, Role::Pause);
     context.is_test = false;
+    context.started_at = lua.running_line();
     context.add_wake_cost(host.world.time.tick, INSTANT_WAKE_COST);
     let id = host.scheduler.new_task(owner, context, role)?;
     if pauses {
@@ -114,7 +115,7 @@ fn start_timer(host: &mut Host, lua: &Lua, repeats: bool) -> NativeResult {
     let function = lua.named_arg(2, "").function()?.to_ref();
     let call = TimerCall {
         function,
-        context: TaskContext { is_test: false, ..host.scheduler.context() },
+        context: host.scheduler.context_for_new_task(lua),
         period: repeats.then_some(seconds),
     };
     let owner = host.scheduler.owner();

@@ -105,9 +105,8 @@ fn trail(host: &mut Host, lua: &Lua) -> NativeResult {
 fn rewind(host: &mut Host, lua: &Lua) -> NativeResult {
     let id = lua.this_entity()?;
     let seconds = lua.named_arg(2, "the seconds").optional(Arg::non_negative_or_huge)?;
-    let [rate, speed] = lua.named_arg(3, "").options(["rate", "speed"])?;
+    let [rate] = lua.named_arg(3, "").options(["rate"])?;
     let rate = rate.optional(Arg::positive)?.unwrap_or(1.0);
-    speed.optional(Arg::non_negative)?;
     let history = position_history::history_seconds(&host.world.entities, id)
         .or((!host.world.entities.is_alive(id)).then_some(0.0))
         .ok_or_else(super::entity::no_history)?;

@@ -46,7 +46,7 @@ fn animate(host: &mut Host, lua: &Lua) -> NativeResult {
     let frames = Animation::frames(&sheet, tag, looping);
     let seconds =
         if looping == Looping::Once { sheet.seconds(frames.iter().copied()) } else { f64::INFINITY };
-    moves::cue_on(host, lua, Some(entity), CueKind::Animation { entity, frames, is_mirrored }, seconds)?;
+    moves::cue_on(host, lua, Some(entity), CueKind::Animation { entity, tag, frames, is_mirrored }, seconds)?;
     return_one(lua.last())
 }
 

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use super::entity_tables::{BehaviorRunner, EntityTables};
 use super::events;
 use super::modules::IN_START;
+use super::tracing::{self, Event};
 use crate::action::{ActionId, Reason};
 use crate::content::{Assets, did_you_mean};
 use crate::lua::{Lua, Number, Plain, PlainNumber, Site, Table, Value};
@@ -318,6 +319,7 @@ pub fn state_returned(
             if let Some(runner) = live_runner(&host.world, &mut host.objects.entities, id) {
                 runner.state = Some(next.clone());
             }
+            tracing::emit(host, lua, Event::StateChosen);
             leave_state(host, lua, id);
             if let Ok(Some(state_scope)) =
                 new_state_scope(&mut host.scheduler, &host.world, &mut host.objects.entities, id)

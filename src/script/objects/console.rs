@@ -47,24 +47,62 @@ pub fn take_failed_command(host: &mut Host) -> Option<Problem> {
 
 /// Evaluates an expression. The expression may change anything, so call this only on a copy of the game.
 pub fn evaluate(host: &mut Host, lua: &Lua, expression: &str) -> Result<Json, Problem> {
-    host.exit = None;
-    lua.end_halt();
     lua.start_timeout(host.services.clock);
     lua.scope(|| {
-        let value = lua.load(CHUNK, &format!("return {expression}"));
-        let value = value.map_err(|error| Problem::new(without_position(&error)))?;
-        let frame = CallFrame::new(None, TaskContext::default(), Some("an expression"));
-        match (scheduler::call_in(host, lua, frame, 0), host.exit.take()) {
-            (_, Some(Exit::Fault(problem))) => Err(problem),
-            (_, Some(_)) => Err(Problem::new("an expression cannot end the scene").advise("use ! for that.")),
-            (Err(_), None) => Err(host.problem(without_position(&errors::text_of(lua.last())), None)),
-            (Ok(_), None) => Writer { host, open: Vec::new(), values: 0 }.json(value),
-        }
+        compile_expression(lua, "", expression)?;
+        let value = call_expression(host, lua, 0)?;
+        to_json(host, value, Entities::WithFields)
     })
+}
+
+/// Pushes a function that returns the expression's value. `parameters` is a list of names with commas.
+pub fn compile_expression<'a>(
+    lua: &'a Lua,
+    parameters: &str,
+    expression: &str,
+) -> Result<Value<'a>, Problem> {
+    let locals = if parameters.is_empty() { String::new() } else { format!("local {parameters} = ... ") };
+    lua.load(CHUNK, &format!("{locals}return {expression}"))
+        .map_err(|error| Problem::new(without_position(&error)))
+}
+
+/// Calls a compiled expression that is below `count` arguments on the stack, and returns its value. This may be done in
+/// the middle of a tick, which then goes on with the same random numbers.
+pub fn call_expression<'a>(host: &mut Host, lua: &'a Lua, count: i32) -> Result<Value<'a>, Problem> {
+    let value = lua.arg(lua.top() - count);
+    let exit = host.exit.take();
+    let failure = host.objects.failure.take();
+    let random = host.world.random.scene.clone();
+    let frame = CallFrame::new(None, TaskContext::default(), Some("an expression"));
+    let called = lua.without_halt(|| scheduler::call_in(host, lua, frame, count));
+    host.objects.failure = failure;
+    host.world.random.scene = random;
+    match (called, std::mem::replace(&mut host.exit, exit)) {
+        (_, Some(Exit::Fault(problem))) => Err(problem),
+        (_, Some(_)) => Err(Problem::new("an expression cannot end the scene").advise("use ! for that.")),
+        (Err(_), None) => Err(host.problem(without_position(&errors::text_of(lua.last())), None)),
+        (Ok(_), None) => {
+            lua.truncate(value.index());
+            Ok(value)
+        }
+    }
+}
+
+/// How entities are written as JSON.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Entities {
+    WithFields,
+    /// As `{name, serial}`, which says only which entity it is.
+    ByIdentity,
+}
+
+pub fn to_json(host: &Host, value: Value, entities: Entities) -> Result<Json, Problem> {
+    Writer { host, entities, open: Vec::new(), values: 0 }.json(value)
 }
 
 struct Writer<'a> {
     host: &'a Host,
+    entities: Entities,
     /// The stamps of the tables that are being written, outermost first.
     open: Vec<Option<u64>>,
     values: usize,
@@ -92,15 +130,18 @@ impl Writer<'_> {
         Ok(plain.unwrap_or_else(|| if value.is_nil() { Json::Null } else { describe(value).into() }))
     }
 
-    /// Writes a table as an array if it is a list, and otherwise as an object. An entity shows the same fields as in
-    /// the inspector, or only its name and position if it is nested in a table.
+    /// Writes a table as an array if it is a list, and otherwise as an object. An entity shows its main fields and its own
+    /// fields, or only its name and position if it is nested in a table.
     fn table(&mut self, table: Table) -> Result<Json, Problem> {
         let lua = table.0.lua;
         let mut fields = Map::new();
         let mut is_list = table.0.entity().is_none();
         if let Some(id) = table.0.entity() {
+            if self.entities == Entities::ByIdentity {
+                return Ok(json!({ "name": self.host.world.entities[id].name(), "serial": id.serial() }));
+            }
             let is_top_level = self.open.len() == 1;
-            let shown = if is_top_level { Field::INSPECTED } else { &[Field::Name, Field::Pos] };
+            let shown = if is_top_level { Field::MAIN } else { &[Field::Name, Field::Pos] };
             for field in shown {
                 fields.insert(field.name().to_owned(), self.json(field.push(self.host, lua, id))?);
             }

@@ -75,7 +75,7 @@ pub fn play(host: &mut Host, lua: &Lua, Cutscene(options): Cutscene) -> Result<(
     {
         **journal = Journal { playback: Some(number.get()), ..Journal::new(journal.began) };
     }
-    let mut context = TaskContext { entity: None, is_test: false, ..host.scheduler.context() };
+    let mut context = TaskContext { entity: None, ..host.scheduler.context_for_new_task(lua) };
     context.part_of.cutscene = Some(number);
     let id = host.scheduler.new_task(None, context, Role::Cutscene)?;
     host.world.cutscenes.push(ActiveCutscene { action: id, options, actors: actors.clone() });

@@ -144,6 +144,7 @@ pub fn start_drawing(
         host.objects.drawings.refresh(&host.world, lua, number);
         let context = TaskContext {
             part_of: PartOf { drawing: Some(number), ..PartOf::default() },
+            started_at: lua.running_line(),
             from_input: unpausable,
             wake_cost: host.scheduler.context().wake_cost,
             ..TaskContext::default()

@@ -1,16 +1,15 @@
 //! The Lua side of each entity: its table, its behavior, and the actions that end when the entity is removed.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::action::ActionId;
 use crate::content::Problem;
-use crate::lua::{Charge, Lua, Ref, Table, Value};
+use crate::lua::{Charge, Lua, Ref, SourceLine, Table, Value};
 use crate::pages::Pages;
 use crate::script::scheduler::{Scheduler, Work};
 use crate::script::services::LastMove;
 use crate::script::values::errors::NativeError;
-use crate::world::{EntityId, World};
+use crate::world::EntityId;
 
 #[derive(Clone)]
 pub struct EntityRecord {
@@ -19,6 +18,7 @@ pub struct EntityRecord {
     pub table: Ref,
     /// The task that spawned the entity.
     spawner: Option<ActionId>,
+    pub spawned_at: Option<SourceLine>,
     pub runner: Option<Box<BehaviorRunner>>,
     /// How many playing cutscenes have the entity as an actor. Its state and `update` do not run unless this is 0.
     pub cutscene_count: u32,
@@ -85,6 +85,11 @@ impl EntityTables {
     }
 
     #[inline]
+    pub fn get(&self, id: EntityId) -> Option<&EntityRecord> {
+        self.records.get(id.slot())?.as_ref().filter(|record| record.id == id)
+    }
+
+    #[inline]
     pub fn record(&mut self, id: EntityId) -> Option<&mut EntityRecord> {
         self.records.get_mut(id.slot())?.as_mut().filter(|record| record.id == id)
     }
@@ -121,8 +126,8 @@ impl EntityTables {
     }
 
     pub fn push_field_value<'a>(&self, lua: &'a Lua, id: EntityId, field: &'static str) -> Option<Value<'a>> {
-        let record = self.records.get(id.slot())?.as_ref().filter(|record| record.id == id)?;
-        let (_, value) = record.extras.as_ref()?.field_values.iter().find(|(other, _)| *other == field)?;
+        let (_, value) =
+            self.get(id)?.extras.as_ref()?.field_values.iter().find(|(other, _)| *other == field)?;
         Some(lua.push_ref(value))
     }
 
@@ -134,6 +139,7 @@ impl EntityTables {
             id,
             table: table.0.to_ref(),
             spawner,
+            spawned_at: lua.running_line(),
             runner: None,
             cutscene_count: 0,
             last_move: None,
@@ -146,8 +152,7 @@ impl EntityTables {
     /// Pushes an entity's table, or nil if the entity has been released.
     #[inline]
     pub fn push<'a>(&self, lua: &'a Lua, id: EntityId) -> Value<'a> {
-        let record = self.records.get(id.slot()).and_then(Option::as_ref).filter(|record| record.id == id);
-        lua.push_optional(record, |record| lua.push_ref(&record.table))
+        lua.push_optional(self.get(id), |record| lua.push_ref(&record.table))
     }
 
     pub fn scope_of(&mut self, scheduler: &mut Scheduler, id: EntityId) -> Result<ActionId, NativeError> {
@@ -189,16 +194,6 @@ impl EntityTables {
                 dependent_actions.reserve(dependent_actions.len());
             }
             dependent_actions.push(action);
-        }
-    }
-
-    /// Updates the line numbers in each entity's last move, after an edit has shifted the lines of a file.
-    pub fn move_lines(&mut self, world: &World, file: &str, lines: &BTreeMap<u32, u32>) {
-        for entity in world.entities.living() {
-            let site = self.record(entity.id).and_then(|record| record.last_move.as_mut()?.site.as_mut());
-            if let Some(site) = site.filter(|site| site.file == file) {
-                site.line = lines.get(&site.line).copied().unwrap_or(site.line);
-            }
         }
     }
 

@@ -55,6 +55,7 @@ pub fn listen(
         Work::Activity(Activity::Listener(Box::new(Listener {
             topic: topic.clone(),
             handler: handler.map(Value::to_ref),
+            added_at: handler.and_then(|handler| handler.lua.running_line()),
         }))),
     )?;
     let serial = host.scheduler.serial(id);
@@ -107,6 +108,7 @@ fn notify_listener(
         return Ok(());
     };
     let function = lua.push_ref(handler).index();
+    let context = TaskContext { started_at: listener.added_at, ..context };
     let owner = context
         .entity
         .map(|entity| host.objects.entities.scope_of(&mut host.scheduler, entity))

@@ -1,28 +1,34 @@
 //! Inspects a running scene: an entity's fields and tasks, and the hash of everything that Lua holds.
 
 use glam::DVec2;
+use rustc_hash::FxHashMap;
 
 use super::behaviors::definition_field;
 use super::entity_tables::EntityTables;
 use super::modules::Modules;
 use super::{Behavior, Field, Waiter, waiters};
-use crate::lua::{Lua, Table, Value};
+use crate::lua::{Lua, Site, Table, Value};
 use crate::script::services::{LastMove, Services};
 use crate::script::values::data;
 use crate::script::{Host, services};
-use crate::world::{EntityId, World, WorldHasher, hash};
+use crate::world::{EntityId, World, WorldHasher, animation, hash};
 
 /// How many values of an entity's own fields, or of `game.state`, go into the hash.
 const MAX_HASHED_VALUES: u32 = 20_000;
 /// The higher limit for `game.state`, used when the worlds before and after an edit are compared.
-const MAX_COMPARED_VALUES: u32 = 2_000_000;
+pub const MAX_COMPARED_VALUES: u32 = 2_000_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Inspection {
+    /// Every field that is not nil.
     pub fields: Vec<(String, String)>,
+    /// The tag that the sprite is playing.
+    pub animation: Option<String>,
+    pub spawned_at: Option<Site>,
     pub state: Option<String>,
     /// The running move, or else the most recent move.
     pub last_move: Option<LastMove>,
+    pub last_move_site: Option<Site>,
     /// The tasks that belong to the entity or wait on it.
     pub tasks: Vec<Waiter>,
     /// The playing cutscenes in which the entity is an actor.
@@ -56,14 +62,14 @@ pub fn own_value(
     lua.scope(|| tables.push(lua, id).table().and_then(read)).unwrap_or(services::Value::Nil)
 }
 
-/// Returns an entity's main built-in fields and all its own fields, as text.
-pub fn field_texts(host: &Host, lua: &Lua, id: EntityId) -> Vec<(String, String)> {
+/// Returns the given built-in fields of an entity and all its own fields, as text.
+pub fn field_texts(host: &Host, lua: &Lua, id: EntityId, built_in: &[Field]) -> Vec<(String, String)> {
     let to_text = |value: Value| match (value.number(), value.plain::<DVec2>()) {
         (Some(number), _) => Some(format!("{}", (number * 1000.0).round() / 1000.0 + 0.0)),
         (_, Some(point)) => Some(format!("{:.1}, {:.1}", point.x, point.y)),
         _ => value.non_nil().map(|value| data::brief(value, 1)),
     };
-    let built_in = Field::INSPECTED.iter().filter_map(|field| {
+    let built_in = built_in.iter().filter_map(|field| {
         Some((field.name().to_owned(), lua.scope(|| to_text(field.push(host, lua, id)))?))
     });
     built_in.chain(own_fields(&host.objects.entities, lua, id, to_text)).collect()
@@ -76,7 +82,13 @@ pub fn inspect(host: &Host, lua: &Lua, id: EntityId) -> Inspection {
     let record = host.objects.entities.records.get(id.slot()).and_then(Option::as_ref);
     let cutscenes = host.world.cutscenes.iter().filter(|cutscene| cutscene.actors.contains(&id));
     Inspection {
-        fields: field_texts(host, lua, id),
+        fields: field_texts(host, lua, id, &Field::all_of(host, id)),
+        animation: animation::current_tag(&host.world.entities, &host.world.cues, &host.world.entities[id])
+            .map(str::to_owned),
+        spawned_at: record.and_then(|record| record.spawned_at).map(|line| lua.site_of(line)),
+        last_move_site: record
+            .and_then(|record| record.last_move.as_ref()?.started_at)
+            .map(|line| lua.site_of(line)),
         state: host.objects.entities.state_of(id).map(str::to_owned),
         last_move: record.and_then(|record| record.last_move.as_deref().cloned()),
         tasks: waiters::waiters_on(&host.scheduler, &host.world, &host.objects.tweens, id),
@@ -95,6 +107,23 @@ pub fn inspect(host: &Host, lua: &Lua, id: EntityId) -> Inspection {
             })
             .collect(),
     }
+}
+
+/// Counts the living entities by the line that spawned them, most first.
+pub fn count_by_spawn_line(host: &Host, lua: &Lua) -> Vec<(Option<Site>, usize)> {
+    let mut by_version = FxHashMap::default();
+    for entity in host.world.entities.living().filter(|entity| entity.id != EntityId::CAMERA) {
+        *by_version.entry(host.objects.entities.get(entity.id).and_then(|it| it.spawned_at)).or_insert(0) +=
+            1;
+    }
+    // Entities from before and after an edit may come from the same line.
+    let mut by_site = std::collections::BTreeMap::new();
+    for (line, count) in by_version {
+        *by_site.entry(line.map(|line| lua.site_of(line))).or_insert(0) += count;
+    }
+    let mut counts = Vec::from_iter(by_site);
+    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    counts
 }
 
 pub fn hash_entity(world: &World, tables: &EntityTables, lua: &Lua, id: EntityId, hash: &mut WorldHasher) {
@@ -117,26 +146,24 @@ pub fn full_hash(host: &Host, lua: &Lua) -> u64 {
     hasher.finish()
 }
 
-/// Returns each value in `game.state` as text, with its key path, such as `.inventory[2]`.
-pub fn state_values(host: &Host, lua: &Lua) -> Vec<(String, String)> {
-    fn add(value: Value, path: &str, depth: u32, found: &mut Vec<(String, String)>) {
-        let Some(table) =
-            value.plain_table().filter(|_| depth < 8 && found.len() < MAX_COMPARED_VALUES as usize)
-        else {
+/// Returns each value in `game.state` as text, with its key path, such as `.inventory[2]`. Once there are `limit`
+/// values, the rest are left out.
+pub fn state_values(host: &Host, lua: &Lua, limit: usize) -> Vec<(String, String)> {
+    fn add(value: Value, path: &str, depth: u32, limit: usize, found: &mut Vec<(String, String)>) {
+        let Some(table) = value.plain_table().filter(|_| depth < 8) else {
             return found.push((path.to_owned(), data::brief(value, 0)));
         };
         let before = found.len();
-        table.for_each(|key, value| {
-            let step =
-                key.text().map_or_else(|| format!("[{}]", data::brief(key, 0)), |name| format!(".{name}"));
-            add(value, &format!("{path}{step}"), depth + 1, found);
+        let _ = table.try_for_each(|key, value| {
+            add(value, &format!("{path}{}", data::accessor(key)), depth + 1, limit, found);
+            if found.len() < limit { Ok(()) } else { Err(()) }
         });
         if found.len() == before && depth > 0 {
             found.push((path.to_owned(), "{}".to_owned()));
         }
     }
     let mut found = Vec::new();
-    lua.scope(|| add(lua.push_ref(&host.state), "", 0, &mut found));
+    lua.scope(|| add(lua.push_ref(&host.state), "", 0, limit, &mut found));
     found
 }
 

@@ -1,6 +1,7 @@
 //! What scripts have made: entities' tables and fields, behaviors, cutscenes, dialogue, listeners, tweens, modules and
 //! tests.
 
+pub mod backtraces;
 pub mod behaviors;
 pub mod console;
 pub mod cutscenes;
@@ -21,6 +22,7 @@ pub mod skipping;
 pub mod spawning;
 pub mod testing;
 pub mod tool_notes;
+pub mod tracing;
 pub mod tweens;
 pub mod updates;
 pub mod waiters;
@@ -36,8 +38,11 @@ pub use testing::TestCase;
 pub use tweens::{Channel, Claim, Tween, ValueFormat};
 pub use waiters::Waiter;
 
+use rustc_hash::FxHashMap;
+
 use crate::action::ActionId;
 use crate::content::Problem;
+use crate::lua::Ref;
 use crate::world::EntityId;
 
 /// The data of each feature.
@@ -62,6 +67,9 @@ pub struct ScriptObjects {
     pub warnings: warnings::Warnings,
     /// The error of the last console command that failed.
     pub failed_command: Option<Problem>,
+    pub failure: Option<Box<backtraces::Failure>>,
+    /// The debugger's compiled expressions and the functions that it holds, by name. Only a copy of the world has any.
+    pub debugger_values: FxHashMap<String, Ref>,
 }
 
 impl ScriptObjects {

@@ -108,9 +108,9 @@ fn record_move(host: &mut Host, lua: &Lua, id: EntityId, action: ActionId, kind:
     let kind = kind.name;
     if let Some(record) = host.objects.entities.record(id) {
         let target = targets.last().copied();
-        let site = lua.site();
+        let started_at = lua.running_line();
         record.last_move =
-            Some(LastMove { action, kind, target, route: Vec::new(), reason: None, site }.into());
+            Some(LastMove { action, kind, target, route: Vec::new(), reason: None, started_at }.into());
     }
     if is_journaled(&host.scheduler, &host.services) {
         let entity = &host.world.entities[id];

@@ -7,6 +7,7 @@ use glam::DVec2;
 use rustc_hash::FxHashMap;
 
 use super::tool_notes;
+use super::tracing::{self, Event};
 use crate::action::{ActionId, Ending, Reason, leftover};
 use crate::content::Color;
 use crate::lua::{Lua, Ref};
@@ -205,11 +206,14 @@ pub fn advance_tweens(host: &mut Host, lua: &Lua) {
     // A table's tween may run a metamethod that starts or ends other tweens. So the first such tween, and every tween
     // after it, is advanced in a second loop.
     let mut serials = Vec::new();
+    let is_traced = host.tracer.as_ref().is_some_and(|tracer| tracer.borrow().needs_each_tween());
     for (serial, running) in
         host.objects.tweens.all.iter_mut().filter(|(_, running)| running.is_active(is_frozen))
     {
         match running.tween.channels.iter().all(|(_, channel)| matches!(channel, Channel::BuiltIn { .. })) {
-            true if serials.is_empty() => endings.extend(running.advance(&mut host.world, lua, dt)),
+            true if serials.is_empty() && !is_traced => {
+                endings.extend(running.advance(&mut host.world, lua, dt))
+            }
             _ => serials.push(*serial),
         }
     }
@@ -220,6 +224,7 @@ pub fn advance_tweens(host: &mut Host, lua: &Lua) {
         if advance_tween(host, lua, serial, dt).is_err() {
             return lua.scope(|| scheduler::fail_call(host, lua));
         }
+        tracing::emit(host, lua, Event::Tweened(serial));
     }
 }
 

@@ -25,7 +25,9 @@ fn run(host: &mut Host, lua: &Lua, thread: &Thread, first: i32) -> Option<i32> {
         Status::Dead => _ = lua.push_text("cannot resume dead coroutine"),
         Status::Active => _ = lua.push_text("cannot resume non-suspended coroutine"),
         Status::Suspended => {
-            match scheduler::in_own_coroutine(host, |host| lua.resume(host, thread, lua.top() - first + 1)) {
+            match scheduler::in_own_coroutine(host, |host| {
+                scheduler::resume_thread(host, lua, thread, lua.top() - first + 1)
+            }) {
                 Resumed::Returned(count) | Resumed::Yielded(count) => return Some(count),
                 Resumed::Failed => {}
             }

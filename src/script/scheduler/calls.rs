@@ -3,7 +3,7 @@
 use super::{Runtime, Scheduler, actions};
 use crate::action::{ActionId, Reason};
 use crate::content::Problem;
-use crate::lua::{Lua, Resumed, Thread};
+use crate::lua::{Lua, Resumed, SourceLine, Thread};
 use crate::script::values::errors::{self, NativeError};
 use crate::script::work::PartOf;
 use crate::world::{EntityId, World};
@@ -18,10 +18,12 @@ pub struct TaskContext {
     /// The entity whose behavior or handler the task runs. The task draws from that entity's random stream.
     pub entity: Option<EntityId>,
     pub part_of: PartOf,
+    /// The call that started the task, or that set up its timer or its handler.
+    pub started_at: Option<SourceLine>,
     /// Whether the task handles the player's input or runs a pause. If so, what it starts during a pause is not
     /// suspended.
     pub from_input: bool,
-    /// Whether this is a test's own task. It is the only field that is not passed on.
+    /// Whether this is a test's own task. It is not passed on.
     pub is_test: bool,
     /// The tick in which the task last polled a condition, plus one.
     pub last_poll: u64,
@@ -59,6 +61,11 @@ impl Scheduler {
         self.frames.last().map_or(TaskContext::default(), |frame| frame.context)
     }
 
+    /// The context for a task that the running line starts.
+    pub fn context_for_new_task(&self, lua: &Lua) -> TaskContext {
+        TaskContext { started_at: lua.running_line(), is_test: false, ..self.context() }
+    }
+
     /// Whether an action that the running code starts now keeps running while the game is paused.
     pub fn is_unpausable(&self, world: &World) -> bool {
         let TaskContext { entity, from_input, .. } = self.context();
@@ -91,6 +98,16 @@ impl Scheduler {
     }
 }
 
+/// Runs a coroutine in the current frame, with `count` values from the stack.
+#[inline(always)]
+pub fn resume_thread<H: Runtime>(host: &mut H, lua: &Lua, thread: &Thread, count: i32) -> Resumed {
+    let resumed = lua.resume(host, thread, count);
+    if resumed == Resumed::Failed {
+        host.note_failure(lua, thread);
+    }
+    resumed
+}
+
 /// Runs a coroutine in a frame, with `count` values from the stack. Returns how it stopped, and the frame's context.
 #[inline(always)]
 pub fn run_in<H: Runtime>(
@@ -102,7 +119,7 @@ pub fn run_in<H: Runtime>(
 ) -> (Resumed, TaskContext) {
     in_frame(host, lua, frame, |host| {
         if host.scheduler().frames.len() <= MAX_CALL_DEPTH {
-            return lua.resume(host, thread, count);
+            return resume_thread(host, lua, thread, count);
         }
         lua.truncate(lua.top() - count);
         let problem =
@@ -125,12 +142,16 @@ pub fn in_frame<H: Runtime, T>(
     frame: CallFrame,
     work: impl FnOnce(&mut H) -> T,
 ) -> (T, TaskContext) {
-    let start_time = if host.scheduler().frames.is_empty() { host.start_timing() } else { None };
+    let is_outermost = host.scheduler().frames.is_empty();
+    let start_time = if is_outermost { host.start_timing() } else { None };
     host.scheduler().frames.push(frame);
     let outcome = work(host);
     let frame = host.scheduler().frames.pop().expect("frames nest");
     if lua.halted().is_some() {
         host.after_halt(lua);
+    }
+    if is_outermost {
+        host.after_last_frame(lua);
     }
     if let Some(fallback_owner) = frame.fallback_owner {
         actions::end(host, lua, fallback_owner, Reason::Cancelled);

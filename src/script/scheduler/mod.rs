@@ -11,7 +11,9 @@ mod tasks;
 mod waiting;
 
 pub use actions::{Entry, Handle, Outcome, Work, end, set_owner, set_paused};
-pub use calls::{CallFrame, TaskContext, call, call_in, fail_call, in_frame, in_own_coroutine};
+pub use calls::{
+    CallFrame, TaskContext, call, call_in, fail_call, in_frame, in_own_coroutine, resume_thread,
+};
 pub use runtime::Runtime;
 pub use schedule::{INSTANT_WAKE_COST, TimerCall, run_due_jobs};
 pub use tasks::{resume, run_task};

@@ -3,7 +3,7 @@
 use super::{Outcome, Scheduler, TaskContext, Work};
 use crate::action::{ActionId, Reason};
 use crate::content::Problem;
-use crate::lua::{Context, Lua, Site, Value};
+use crate::lua::{Context, Lua, Site, Thread, Value};
 use crate::script::values::errors::NativeError;
 use crate::script::work::{Activity, Callback, Role};
 use crate::world::{EntityId, World};
@@ -31,6 +31,12 @@ pub trait Runtime: Context<Error = NativeError> + Sized {
 
     /// Stops the scene with the error on top of the stack.
     fn fail(&mut self, lua: &Lua, site: Option<Site>);
+
+    /// Called as soon as a coroutine has failed, while its frame is still running. The error is on top of the stack.
+    fn note_failure(&mut self, lua: &Lua, thread: &Thread);
+
+    /// Called when the outermost frame has ended.
+    fn after_last_frame(&mut self, lua: &Lua);
 
     /// Called each time a call has unwound because scripts were halted.
     fn after_halt(&mut self, lua: &Lua);

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use glam::DVec2;
 
 use crate::action::{ActionId, Reason};
-use crate::lua::Site;
+use crate::lua::{Site, SourceLine};
 use crate::motion::Transform;
 
 /// A row of the tracks panel. The variants are in display order.
@@ -75,7 +75,7 @@ pub struct LastMove {
     /// The route that a walk planned.
     pub route: Vec<DVec2>,
     pub reason: Option<Reason>,
-    pub site: Option<Site>,
+    pub started_at: Option<SourceLine>,
 }
 
 impl LastMove {

@@ -181,6 +181,22 @@ fn is_weak(table: Value) -> bool {
     table.lua.scope(|| table.metatable().is_some_and(|meta| !meta.get("__mode").is_nil()))
 }
 
+/// Whether `text` can name a variable in Lua.
+pub fn is_identifier(text: &str) -> bool {
+    const KEYWORDS: &str = "and break do else elseif end false for function goto if in local nil not or repeat return \
+        then true until while";
+    text.starts_with(|letter: char| !letter.is_ascii_digit())
+        && text.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+        && !KEYWORDS.split(' ').any(|keyword| keyword == text)
+}
+
+/// How Lua code reads this key from a table, such as `.name` or `[2]`.
+pub fn accessor(key: Value) -> String {
+    key.text()
+        .filter(|name| is_identifier(name))
+        .map_or_else(|| format!("[{}]", brief(key, 0)), |name| format!(".{name}"))
+}
+
 /// A value in a few words, for the inspector and for tests.
 pub fn brief(value: Value, depth: u32) -> String {
     match (token(value), value.plain_table()) {

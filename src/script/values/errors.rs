@@ -70,6 +70,11 @@ fn position(text: &str) -> Option<(&str, u32, &str)> {
     })
 }
 
+/// Returns the first line of an error message, without its position.
+pub fn bare_message(text: &str) -> &str {
+    position(text).map_or(text, |(.., message)| message).lines().next().unwrap_or_default()
+}
+
 /// Suggests a name from Retake's API, for Lua's error about calling or indexing nil.
 pub fn guess_name(message: &str, vocabulary: Vocabulary) -> Option<String> {
     let (role, name) = message.split_once("a nil value (")?.1.strip_suffix("')")?.split_once(" '")?;

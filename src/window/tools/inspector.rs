@@ -1,15 +1,18 @@
-//! The inspector panel: an entity's state, its last move, the tasks that concern it, and its fields.
+//! The inspector panel: an entity's state, last move, tasks and fields, or else `game.state` and the entity counts.
 
-use egui::{Grid, Label, RichText, Ui};
+use egui::{CursorIcon, Grid, Label, RichText, Sense, Ui};
 use glam::DVec2;
 
 use super::{editor, theme};
 use crate::action::Reason;
-use crate::playtest::Playtest;
+use crate::lua::Site;
+use crate::playtest::debugger::DebugCommand;
+use crate::playtest::{Command, Playtest};
 use crate::script::LastMove;
+use crate::script::values::data::is_identifier;
 use crate::world::{Entity, EntityId, overlaps};
 
-/// The limit on the named entities, or the tasks, in one list.
+/// The limit on the rows of one list.
 const MAX_LISTED: usize = 100;
 
 /// Selects the topmost entity at a point. Another click there selects the entity beneath.
@@ -37,8 +40,41 @@ pub fn show(ui: &mut Ui, playtest: &mut Playtest) {
     theme::heading(ui, "Inspector", "F3");
     match playtest.selection.entity(&playtest.history) {
         Some(id) => details(ui, playtest, id),
-        None => entity_list(ui, playtest),
+        None => {
+            entity_list(ui, playtest);
+            game_state(ui, playtest);
+            counts(ui, playtest);
+        }
     }
+}
+
+fn game_state(ui: &mut Ui, playtest: &mut Playtest) {
+    theme::caption(ui, "game.state");
+    let rows = playtest.game().inspect_state(MAX_LISTED);
+    if rows.is_empty() {
+        ui.weak("It is empty.");
+    }
+    if let Some(path) = table(ui, "state", &rows) {
+        playtest.execute_or_notify(Command::Debug(DebugCommand::WhenField(None, path.to_owned())));
+    }
+    if rows.len() >= MAX_LISTED {
+        ui.weak("The console shows the rest: = game.state");
+    }
+}
+
+/// Lists the living entities by the line that spawned them.
+fn counts(ui: &mut Ui, playtest: &mut Playtest) {
+    theme::caption(ui, "Count");
+    Grid::new("counts").num_columns(2).min_row_height(16.0).spacing([8.0, 1.0]).show(ui, |ui| {
+        for (site, count) in playtest.game().count_by_spawn_line().into_iter().take(MAX_LISTED) {
+            ui.monospace(count.to_string());
+            match site {
+                Some(site) => editor::link(ui, playtest, &site),
+                None => drop(ui.weak("by Retake")),
+            }
+            ui.end_row();
+        }
+    });
 }
 
 /// Lists the named entities, including any that are off screen or draw nothing.
@@ -67,8 +103,17 @@ fn details(ui: &mut Ui, playtest: &mut Playtest, id: EntityId) {
     if let Some(activity) = activity.or(inspection.state.map(|state| format!("in the state \"{state}\""))) {
         ui.label(activity);
     }
+    if let Some(site) = &inspection.spawned_at {
+        ui.horizontal_wrapped(|ui| {
+            ui.weak("spawned at");
+            editor::link(ui, playtest, site);
+        });
+    }
+    if let Some(tag) = &inspection.animation {
+        ui.label(format!("plays the animation \"{tag}\""));
+    }
     if let Some(last) = &inspection.last_move {
-        last_move(ui, playtest, last, radius);
+        last_move(ui, playtest, last, inspection.last_move_site.as_ref(), radius);
     }
     for (caption, tasks) in [("Rests for a cutscene", &inspection.cutscenes), ("Tasks", &inspection.tasks)] {
         if !tasks.is_empty() {
@@ -82,16 +127,19 @@ fn details(ui: &mut Ui, playtest: &mut Playtest, id: EntityId) {
         }
     }
     theme::caption(ui, "Fields");
-    table(ui, "fields", &inspection.fields);
+    if let Some(name) = table(ui, "fields", &inspection.fields) {
+        let accessor = if is_identifier(name) { format!(".{name}") } else { format!("[{name:?}]") };
+        playtest.execute_or_notify(Command::Debug(DebugCommand::WhenField(Some(id), accessor)));
+    }
 }
 
-fn last_move(ui: &mut Ui, playtest: &mut Playtest, last: &LastMove, radius: f64) {
+fn last_move(ui: &mut Ui, playtest: &mut Playtest, last: &LastMove, site: Option<&Site>, radius: f64) {
     theme::caption(ui, if last.reason.is_none() { "Move" } else { "Last move" });
     let target =
         last.target.map_or(String::new(), |target| format!(" {{ {:.0}, {:.0} }}", target.x, target.y));
     ui.monospace(format!("{}{target}", last.kind));
     ui.horizontal_wrapped(|ui| {
-        if let Some(site) = &last.site {
+        if let Some(site) = site {
             editor::link(ui, playtest, site);
         }
         let color = if last.has_failed() { theme::RED } else { theme::DIM };
@@ -111,15 +159,21 @@ fn last_move(ui: &mut Ui, playtest: &mut Playtest, last: &LastMove, radius: f64)
     ui.label(if radius == 0.0 { why.replace(" that is 0 px wide, twice its radius", "") } else { why });
 }
 
-fn table(ui: &mut Ui, name: &str, rows: &[(String, String)]) {
-    Grid::new(name).num_columns(2).min_col_width(72.0).min_row_height(16.0).spacing([8.0, 1.0]).show(
-        ui,
-        |ui| {
-            for (field, value) in rows {
-                ui.weak(field);
-                ui.add(Label::new(RichText::new(value).monospace()).truncate());
-                ui.end_row();
+/// Shows names with their values, and returns the name of a row that has been clicked.
+fn table<'a>(ui: &mut Ui, name: &str, rows: &'a [(String, String)]) -> Option<&'a str> {
+    let mut clicked = None;
+    let grid = Grid::new(name).num_columns(2).min_col_width(72.0).min_row_height(16.0).spacing([8.0, 1.0]);
+    grid.show(ui, |ui| {
+        for (field, value) in rows {
+            let label = |text: RichText| Label::new(text).selectable(false).sense(Sense::click());
+            let row = ui.add(label(RichText::new(field.trim_start_matches('.')).weak()))
+                | ui.add(label(RichText::new(value).monospace()).truncate());
+            let row = row.on_hover_cursor(CursorIcon::PointingHand);
+            if row.on_hover_text("Go back to the line that last changed this").clicked() {
+                clicked = Some(&field[..]);
             }
-        },
-    );
+            ui.end_row();
+        }
+    });
+    clicked
 }

@@ -112,6 +112,9 @@ fn status(playtest: &Playtest) -> Option<String> {
     let timeline = playtest.timeline();
     Some(match timeline.replaying {
         Some(fraction) => format!("Replaying {:.0}%", fraction * 100.0),
+        None if let Some(location) = playtest.debug_stop().and_then(|stop| stop.location) => {
+            format!("Stopped at {}: F10 plays on", location.shown_in(&playtest.latest_files()))
+        }
         None if playtest.pacing.paused => "Paused: F10 plays on".to_owned(),
         None if timeline.loop_range.is_some() => "Looping: a key or a click takes over".to_owned(),
         None if timeline.now < timeline.length && !playtest.history.is_playback() => {
@@ -146,4 +149,5 @@ fn show_problem(ui: &mut Ui, problem: &Problem) {
     if let Some(help) = &problem.help {
         ui.colored_label(theme::GREEN, format!("help: {help}"));
     }
+    theme::backtrace(ui, problem);
 }

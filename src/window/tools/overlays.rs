@@ -31,9 +31,14 @@ pub fn closed(mut line: Vec<Pos2>) -> Vec<Pos2> {
     line
 }
 
-pub fn paths(painter: &Painter, viewport: &Viewport, world: &World) {
+/// Draws the selected entity's paths, or all paths if no entity is selected.
+pub fn paths(painter: &Painter, viewport: &Viewport, playtest: &Playtest) {
     let mut overlay = Overlay::default();
-    picture::paths_overlay(world, &mut overlay);
+    picture::paths_overlay(
+        playtest.game().world(),
+        playtest.selection.entity(&playtest.history),
+        &mut overlay,
+    );
     overlay.paths.iter().for_each(|path| outlined_line(painter, viewport.polyline(path), 1.5, theme::BLUE));
     for route in &overlay.routes {
         outlined_line(painter, viewport.polyline(route), 1.5, theme::GOLD);

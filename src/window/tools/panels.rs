@@ -3,7 +3,7 @@
 use egui::{Align, Layout, Panel, Rect, RichText, ScrollArea, Ui};
 
 use super::free_camera::{self, FreeCamera};
-use super::{Tools, inspector, key_list, messages, overlays, profile, theme};
+use super::{Tools, inspector, key_list, messages, overlays, profile, stop, theme};
 use crate::playtest::Playtest;
 
 /// In points.
@@ -51,6 +51,9 @@ impl Tools {
             }
         };
         section(ui, self.shown.key_list, &mut key_list::show);
+        if let Some(at) = playtest.debug_stop().filter(|_| self.shown.inspector || self.shown.console) {
+            section(ui, true, &mut |ui| stop::show(ui, playtest, &at));
+        }
         section(ui, self.shown.console, &mut |ui| self.console.show(ui, playtest));
         section(ui, self.shown.path_editor, &mut |ui| self.path_editor.show(ui, playtest));
         section(ui, self.shown.profile, &mut |ui| profile::show(ui, playtest));
@@ -87,7 +90,7 @@ impl Tools {
                 overlays::walls(painter, viewport, playtest.game().world());
             }
             if self.shown.paths {
-                overlays::paths(painter, viewport, playtest.game().world());
+                overlays::paths(painter, viewport, playtest);
             }
             if self.free_camera.is_some() {
                 free_camera::outline_game_view(painter, viewport, playtest.game().world());

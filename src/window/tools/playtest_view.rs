@@ -17,13 +17,17 @@ use crate::world::picture::Picture;
 
 pub struct PlaytestView<'a> {
     playtest: &'a mut Playtest,
+    after_frame: &'a mut dyn FnMut(&mut Playtest),
     tools: Tools,
     input_router: InputRouter,
 }
 
-impl PlaytestView<'_> {
-    pub fn new(playtest: &mut Playtest) -> PlaytestView<'_> {
-        PlaytestView { playtest, tools: Tools::new(), input_router: InputRouter::default() }
+impl<'a> PlaytestView<'a> {
+    pub fn new(
+        playtest: &'a mut Playtest,
+        after_frame: &'a mut dyn FnMut(&mut Playtest),
+    ) -> PlaytestView<'a> {
+        PlaytestView { playtest, after_frame, tools: Tools::new(), input_router: InputRouter::default() }
     }
 }
 
@@ -42,6 +46,7 @@ impl View for PlaytestView<'_> {
 
     fn frame(&mut self, seconds: f64) -> Vec<String> {
         self.playtest.frame(seconds);
+        (self.after_frame)(self.playtest);
         std::mem::take(&mut self.playtest.disk.changed_media)
     }
 

@@ -1,11 +1,15 @@
-//! The timeline panel: pausing, stepping, playback speed, dragging to any moment, and marking a loop.
+//! The timeline panel: pausing, stepping, playback speed, zooming, dragging to any moment, and marking a loop.
 
-use egui::{Align, Button, Color32, Layout, PointerButton, Rect, RichText, Sense, Shape, Ui, pos2, vec2};
+use std::ops::Range;
 
-use super::{takes, theme};
-use crate::playtest::{Command, Mark, Playtest, Timeline};
+use egui::{Align, Button, Color32, Layout, PointerButton, Rect, RichText, Sense, Ui, pos2, vec2};
+
+use super::{marks, takes, theme};
+use crate::playtest::{Command, Playtest, Timeline};
 
 const SPEEDS: [f64; 6] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0];
+/// The fewest ticks that the bar shows when it is zoomed in.
+const MIN_TICKS_SHOWN: f64 = 30.0;
 
 #[derive(Default)]
 pub struct Scrubber {
@@ -13,30 +17,14 @@ pub struct Scrubber {
     dragged_to: Option<u64>,
     /// The tick at which the drag began, if the drag marks a loop.
     loop_from: Option<u64>,
+    /// The ticks that the bar shows, or `None` for the whole timeline.
+    zoom: Option<Range<f64>>,
+    /// The playhead in the last frame.
+    last_now: u64,
 }
 
 pub fn pause_or_play(playtest: &mut Playtest) {
     playtest.execute_or_notify(if playtest.pacing.paused { Command::Play } else { Command::Pause });
-}
-
-fn color(mark: &Mark) -> Color32 {
-    match mark {
-        Mark::Scene => theme::TEXT,
-        Mark::Edit => theme::GREEN,
-        Mark::Change => theme::ORANGE,
-        Mark::Cutscene => theme::VIOLET,
-        Mark::Error => theme::RED,
-    }
-}
-
-fn tooltip(mark: Mark) -> &'static str {
-    match mark {
-        Mark::Scene => "A scene begins",
-        Mark::Edit => "An edit lands",
-        Mark::Change => "The last edit's first change",
-        Mark::Cutscene => "A cutscene begins",
-        Mark::Error => "An error",
-    }
 }
 
 pub fn format_time(seconds: f64) -> String {
@@ -90,7 +78,7 @@ impl Scrubber {
         self.bar(ui, &timeline, playtest);
     }
 
-    fn controls(&self, ui: &mut Ui, timeline: &Timeline, playtest: &mut Playtest) {
+    fn controls(&mut self, ui: &mut Ui, timeline: &Timeline, playtest: &mut Playtest) {
         if ui.button("⏮").on_hover_text("Back a tick  ( , )").clicked() {
             playtest.execute_or_notify(Command::Step(-1));
         }
@@ -120,16 +108,45 @@ impl Scrubber {
             Some(fraction) => ui.colored_label(theme::GOLD, format!("replaying {:.0}%", fraction * 100.0)),
             None => ui.label(RichText::new(format!("tick {now}")).monospace().weak()),
         };
+        if let Some(zoom) = &self.zoom {
+            let seconds = (zoom.end - zoom.start) / playtest.game().rate();
+            if ui.button(format!("{seconds:.1} s  ×")).on_hover_text("Show the whole timeline").clicked() {
+                self.zoom = None;
+            }
+        }
+    }
+
+    /// Zooms with the mouse wheel, keeps a moving playhead in view, and returns the ticks to show. `pointer` is the
+    /// pointer's place along the bar, from 0 to 1.
+    fn update_zoom(&mut self, ui: &Ui, timeline: &Timeline, pointer: Option<f64>) -> Range<f64> {
+        let length = timeline.length.max(1) as f64;
+        let Range { mut start, end } = self.zoom.clone().unwrap_or(0.0..length);
+        let mut width = end - start;
+        if let Some(pointer) = pointer {
+            let (scroll, pinch) = ui.input(|it| (it.smooth_scroll_delta, it.zoom_delta()));
+            let zoomed = (width / f64::from(pinch * (scroll.y / 100.0).exp())).max(MIN_TICKS_SHOWN);
+            start += (width - zoomed) * pointer - zoomed * f64::from(scroll.x) / 500.0;
+            width = zoomed;
+        }
+        let now = timeline.now as f64;
+        let has_moved = std::mem::replace(&mut self.last_now, timeline.now) != timeline.now;
+        if has_moved && !self.is_dragging() && !(start..=start + width).contains(&now) {
+            start = now - width / 2.0;
+        }
+        start = start.min(length - width).max(0.0);
+        self.zoom = (width < length).then_some(start..start + width);
+        self.zoom.clone().unwrap_or(0.0..length)
     }
 
     fn bar(&mut self, ui: &mut Ui, timeline: &Timeline, playtest: &mut Playtest) {
         let (area, response) =
-            ui.allocate_exact_size(vec2(ui.available_width(), 20.0), Sense::click_and_drag());
-        let track = area.shrink2(vec2(7.0, 7.0));
-        let length = timeline.length.max(1) as f64;
+            ui.allocate_exact_size(vec2(ui.available_width(), 26.0), Sense::click_and_drag());
+        let track = area.shrink2(vec2(7.0, 10.0));
+        let fraction_at = |x: f32| f64::from((x - track.left()) / track.width()).clamp(0.0, 1.0);
+        let shown = self.update_zoom(ui, timeline, response.hover_pos().map(|at| fraction_at(at.x)));
+        let width = shown.end - shown.start;
         if let Some(pointer) = response.interact_pointer_pos() {
-            let fraction = f64::from((pointer.x - track.left()) / track.width()).clamp(0.0, 1.0);
-            let tick = ((fraction * length).round() as u64).min(timeline.length);
+            let tick = ((shown.start + fraction_at(pointer.x) * width).round() as u64).min(timeline.length);
             let marks_a_loop =
                 ui.input(|it| it.modifiers.shift || it.pointer.button_down(PointerButton::Secondary));
             if self.dragged_to.is_none() && marks_a_loop {
@@ -144,7 +161,9 @@ impl Scrubber {
             self.release(playtest);
         }
 
-        let x = |tick: u64| track.left() + track.width() * (tick as f64 / length).min(1.0) as f32;
+        let x = |tick: u64| {
+            track.left() + track.width() * ((tick as f64 - shown.start) / width).clamp(0.0, 1.0) as f32
+        };
         let painter = ui.painter();
         painter.rect_filled(track, 3, theme::WIDGET_BACKGROUND);
         painter.rect_filled(track.with_max_x(x(now)), 3, theme::BLUE.gamma_multiply(0.7));
@@ -160,15 +179,8 @@ impl Scrubber {
                 egui::StrokeKind::Inside,
             );
         }
-        painter.extend(playtest.history.marks().iter().map(|(tick, mark)| {
-            let flag = Rect::from_center_size(pos2(x(*tick), area.center().y), vec2(3.0, 16.0));
-            Shape::rect_filled(flag, 1, color(mark))
-        }));
-        let is_under =
-            |(tick, _): &(u64, Mark)| response.hover_pos().is_some_and(|at| (at.x - x(*tick)).abs() < 4.0);
-        if let Some((_, mark)) = playtest.history.marks().into_iter().rfind(is_under) {
-            response.on_hover_text_at_pointer(tooltip(mark));
-        }
+        let is_shown = |tick: u64| (shown.start..=shown.end).contains(&(tick as f64));
+        marks::show(painter, response, playtest, |tick| is_shown(tick).then(|| x(tick)));
         painter.circle(
             pos2(x(now), track.center().y),
             7.0,

@@ -345,16 +345,22 @@ pub fn path_ahead(world: &World, id: EntityId) -> Vec<DVec2> {
 }
 
 /// Returns the path ahead of every move, in world space.
-pub fn all_paths_ahead(world: &World) -> impl Iterator<Item = Vec<DVec2>> + '_ {
+pub fn all_paths_ahead(
+    world: &World,
+    is_wanted: impl Fn(EntityId) -> bool,
+) -> impl Iterator<Item = Vec<DVec2>> {
     let dense = (0..world.moves.dense_count).map(|slot| &world.moves.dense[slot as usize]);
-    dense.chain(world.moves.dynamic.values()).map(|RunningMove { entity, state, .. }| {
-        let to_world =
-            |ahead: Vec<DVec2>| ahead.into_iter().map(|pos| world.entities.to_world(*entity, pos)).collect();
-        let pos = world.entities.place(*entity).pos;
-        match state {
-            Move::Straight(straight) => to_world(straight.path_ahead(pos)),
-            Move::Eased(eased) => to_world(vec![pos, eased.to]),
-            Move::Dynamic(dynamic) => dynamic.path_ahead(world, *entity),
-        }
-    })
+    dense.chain(world.moves.dynamic.values()).filter(move |it| is_wanted(it.entity)).map(
+        |RunningMove { entity, state, .. }| {
+            let to_world = |ahead: Vec<DVec2>| {
+                ahead.into_iter().map(|pos| world.entities.to_world(*entity, pos)).collect()
+            };
+            let pos = world.entities.place(*entity).pos;
+            match state {
+                Move::Straight(straight) => to_world(straight.path_ahead(pos)),
+                Move::Eased(eased) => to_world(vec![pos, eased.to]),
+                Move::Dynamic(dynamic) => dynamic.path_ahead(world, *entity),
+            }
+        },
+    )
 }

@@ -5,7 +5,7 @@ use glam::DVec2;
 use super::drawables;
 use crate::content::Solid;
 use crate::motion::Transform;
-use crate::world::{Entities, EntityId, World, moves, overlaps, picture};
+use crate::world::{Entities, EntityId, World, moves, overlaps};
 
 #[derive(Default)]
 pub struct Overlay {
@@ -18,8 +18,12 @@ pub struct Overlay {
     pub walk_area: Vec<Vec<DVec2>>,
 }
 
-pub fn paths_overlay(world: &World, overlay: &mut Overlay) {
-    for entity in world.entities.living().filter(|entity| !world.entities.is_hud(entity.id)) {
+/// Adds the paths of one entity, or of all if `only` is `None`.
+pub fn paths_overlay(world: &World, only: Option<EntityId>, overlay: &mut Overlay) {
+    let is_wanted = |id: EntityId| only.is_none_or(|only| only == id);
+    for entity in
+        world.entities.living().filter(|entity| is_wanted(entity.id) && !world.entities.is_hud(entity.id))
+    {
         if let Some(motion) = &entity.motion {
             let time = world.entities.clock.time();
             let pos = world.entities.place(entity.id).pos;
@@ -36,16 +40,14 @@ pub fn paths_overlay(world: &World, overlay: &mut Overlay) {
                 .push(rail.outline().into_iter().map(|point| outer.transform_point(point)).collect());
         }
     }
-    overlay.routes.extend(moves::all_paths_ahead(world));
+    overlay.routes.extend(moves::all_paths_ahead(world, is_wanted));
 }
 
 pub fn walls_overlay(world: &World, overlay: &mut Overlay) {
     let visible = drawables::visible_area(world, &world.view());
-    let shown = world
-        .entities
-        .living()
-        .filter(|entity| picture::is_shown(&world.entities, entity.id) || entity.is_wall());
-    for entity in shown.filter(|entity| !world.entities.is_hud(entity.id) && entity.extras.parallax.is_none())
+    let entities = world.entities.living().filter(|entity| entity.id != EntityId::CAMERA);
+    for entity in
+        entities.filter(|entity| !world.entities.is_hud(entity.id) && entity.extras.parallax.is_none())
     {
         overlaps::each_shape(&world.entities, entity, &visible, true, |shape, solid| {
             overlay.hitboxes.extend(

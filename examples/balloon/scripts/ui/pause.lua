@@ -27,7 +27,7 @@ local function save_and(leave)
     leave()
   else
     fade(nil, 0.2)
-    dialogue.caption(why, { duration = false }):wait()
+    dialogue.caption(why --[[@as string]], { duration = false }):wait()
   end
   return saved
 end

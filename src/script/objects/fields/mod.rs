@@ -61,10 +61,23 @@ const FLIPS: [(&str, BVec2); 3] =
     [("horizontal", BVec2::new(true, false)), ("vertical", BVec2::new(false, true)), ("both", BVec2::TRUE)];
 
 impl Field {
-    pub const INSPECTED: &[Field] = {
+    /// The fields that say the most about an entity.
+    pub const MAIN: &[Field] = {
         use Field::*;
         &[Name, Tags, Pos, WorldPos, Velocity, Speed, Facing, Angle, Scale, Z, Size, Sprite, Text, Solid]
     };
+
+    /// The built-in fields that an entity has, with the main fields first. `x` and `y` are left to `pos`.
+    pub fn all_of(host: &Host, id: EntityId) -> Vec<Field> {
+        let entity = &host.world.entities[id];
+        let others = Field::ALL.iter().filter(|field| match field {
+            Field::X | Field::Y => false,
+            Field::Zoom => id == EntityId::CAMERA,
+            Field::TextSize => entity.text().is_some(),
+            other => !Field::MAIN.contains(other),
+        });
+        Field::MAIN.iter().chain(others).copied().collect()
+    }
 
     /// Whether the field affects the spatial index: the area that an entity covers, or whether the entity is a wall.
     fn is_indexed(self) -> bool {
