@@ -60,8 +60,8 @@ impl Inspection {
         let entity = playtest.debug_stop().and_then(|stop| stop.entity);
         let name = entity.map_or("running".to_owned(), |entity| format!("running: {}", entity.title()));
         let waiting = if is_stopped { self.tasks(playtest) } else { &[] }.iter().map(|task| {
-            let frame = &task.outermost_frame;
-            let function = frame.name.as_ref().unwrap_or(&frame.site.file);
+            let function =
+                task.stack.last().map_or("", |(frame, _)| frame.name.as_ref().unwrap_or(&frame.site.file));
             let entity = task.entity.as_ref().map_or(String::new(), |entity| format!("{}: ", entity.title()));
             json!({ "id": thread_id(task), "name": format!("{entity}{function}") })
         });
@@ -74,9 +74,11 @@ impl Inspection {
         sources: &Sources,
         arguments: &Json,
     ) -> Result<Json, Problem> {
-        let task = self.task(playtest, arguments).map(|it| it.task.action);
         let place = playtest.debug_place();
-        let calls = playtest.replayer().stack(place, task)?.into_iter();
+        let (task, calls) = match self.task(playtest, arguments) {
+            Some(waiting) => (Some(waiting.task.action), waiting.stack.clone().into_iter()),
+            None => (None, playtest.replayer().stack(place)?.into_iter()),
+        };
         let mut frames: Vec<_> =
             calls.map(|(frame, location)| (frame.title().to_owned(), Some(location))).collect();
         if frames.is_empty() {

@@ -251,6 +251,7 @@ impl Adapter {
         moved.and(played).unwrap_or_else(|problem| terminal::note(&problem.headline()));
         self.has_started = true;
         self.shown_stop = None;
+        self.inspection = Inspection::default();
         self.reason = Some(reason);
     }
 
@@ -260,6 +261,7 @@ impl Adapter {
             return;
         }
         if !self.has_started {
+            wire::event("thread", json!({ "reason": "started", "threadId": RUNNING_THREAD }));
             self.go(playtest, if self.stops_on_entry { "stepIn" } else { "continue" }, &Json::Null);
             self.reason = Some(if self.stops_on_entry { "entry" } else { "breakpoint" });
         }
@@ -269,15 +271,17 @@ impl Adapter {
             self.breakpoints.print_logs(playtest, &self.sources);
             self.logged_at = Instant::now();
         }
-        if stop == std::mem::replace(&mut self.shown_stop, stop) {
+        let shown = std::mem::replace(&mut self.shown_stop, stop);
+        if stop == shown {
             return;
         }
         self.inspection = Inspection::default();
-        match stop {
-            Some(_) => self.report_stop(playtest),
-            None => {
-                wire::event("continued", json!({ "threadId": RUNNING_THREAD, "allThreadsContinued": true }))
-            }
+        // The window or an edit has moved the game, so the editor must first let go of the stop that it shows.
+        if shown.is_some() {
+            wire::event("continued", json!({ "threadId": RUNNING_THREAD, "allThreadsContinued": true }));
+        }
+        if stop.is_some() {
+            self.report_stop(playtest);
         }
     }
 

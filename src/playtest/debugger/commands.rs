@@ -182,7 +182,7 @@ impl Playtest {
 
     fn stack_json(&mut self) -> Result<Json, Problem> {
         let Some(stop) = self.debug_stop() else { return Ok(json!([])) };
-        let frames = self.replayer().stack(stop.place, None)?;
+        let frames = self.replayer().stack(stop.place)?;
         let files = self.latest_files();
         let frames = frames.into_iter().map(|(frame, location)| {
             let Site { file, line } = location.shown_in(&files);

@@ -44,7 +44,8 @@ pub struct Variable {
 pub struct WaitingTask {
     pub task: Task,
     pub entity: Option<RunningEntity>,
-    pub outermost_frame: StackFrame,
+    /// Innermost first.
+    pub stack: Vec<(StackFrame, Location)>,
 }
 
 fn calls_of(host: &Host, running: &[Call], task: Option<ActionId>) -> Vec<Call> {
@@ -53,6 +54,12 @@ fn calls_of(host: &Host, running: &[Call], task: Option<ActionId>) -> Vec<Call> 
         Some(Some(Work::Task(task))) => task.thread.iter().flat_map(|thread| thread.calls()).collect(),
         Some(_) => Vec::new(),
     }
+}
+
+fn stack_of(host: &Host, calls: &[Call]) -> Vec<(StackFrame, Location)> {
+    let files = &host.assets.files;
+    let frames = calls.iter().filter_map(|call| backtraces::frame_of(files, call));
+    frames.map(|frame| (frame.clone(), Location::of(frame.site, files))).collect()
 }
 
 fn call_of(host: &Host, running: &[Call], frame: FrameId) -> Option<Call> {
@@ -108,19 +115,9 @@ fn list(host: &mut Host, lua: &Lua, call: Option<&Call>, scope: &Scope) -> Resul
 }
 
 impl Replayer<'_> {
-    /// The calls of a task, innermost first, each with its line.
-    pub fn stack(
-        &mut self,
-        place: Place,
-        task: Option<ActionId>,
-    ) -> Result<Vec<(StackFrame, Location)>, Problem> {
-        self.probe(place, move |host, _, running| {
-            let files = &host.assets.files;
-            let frames = calls_of(host, running, task)
-                .into_iter()
-                .filter_map(|call| backtraces::frame_of(files, &call));
-            frames.map(|frame| (frame.clone(), Location::of(frame.site, files))).collect()
-        })
+    /// The running calls, innermost first, each with its line.
+    pub fn stack(&mut self, place: Place) -> Result<Vec<(StackFrame, Location)>, Problem> {
+        self.probe(place, |host, _, running| stack_of(host, running))
     }
 
     /// The tasks that are waiting, oldest first.
@@ -130,11 +127,11 @@ impl Replayer<'_> {
             actions.sort_by_key(|(_, action)| action.serial);
             let tasks = actions.into_iter().filter_map(|(id, action)| {
                 let Work::Task(task) = &action.work.work else { return None };
-                let calls = task.thread.as_ref()?.calls();
+                let calls = Some(task.thread.as_ref()?.calls()).filter(|calls| !calls.is_empty())?;
                 Some(WaitingTask {
                     task: Task::of(host, id, calls.len()),
                     entity: task.context.entity.map(|id| backtraces::describe_entity(host, lua, id)),
-                    outermost_frame: backtraces::frame_of(&host.assets.files, calls.last()?)?,
+                    stack: stack_of(host, &calls),
                 })
             });
             tasks.take(MAX_LISTED).collect()
