@@ -124,7 +124,8 @@ fn advance_stops_at_an_error_and_goes_on_after_the_fix() {
     let game = Scratch::with_main("wait(1)\nerror 'no'");
     let mut playtest = game.console();
     assert!(playtest.ask("advance 5").contains("scripts/main.lua:2: no"));
-    assert_eq!(playtest.value("= game.tick"), 59);
+    assert_eq!(playtest.value("status")["time"], 59.0 / 60.0);
+    assert_eq!(playtest.value("= game.tick"), 60, "`=` looks at the failing line");
     game.write("scripts/main.lua", "wait(1)");
     playtest.wait_for("reloaded");
     playtest.send_all("advance 1");
