@@ -7,7 +7,7 @@ use crate::script::objects::{console, events, leaving, saved_games, skipping, te
 use crate::script::{Host, scheduler};
 use crate::take::Event;
 use crate::world::body::riding;
-use crate::world::{Input, Pose, Setting, animation, body, camera, input, listeners, pose};
+use crate::world::{Input, Pose, Setting, animation, body, camera, input, listeners, pose, resuming};
 
 /// The results of a tick that its caller needs.
 #[derive(Default)]
@@ -96,8 +96,10 @@ impl Game {
             scheduler::run_due_jobs(host, lua, false);
         });
         self.phase("updates", |host, lua| {
+            resuming::before_updates(&mut host.world);
             updates::run_updates(host, lua);
             scheduler::run_due_jobs(host, lua, false);
+            host.world.time.decide_on_bodies(host.objects.updaters.have_all_run());
         });
         self.phase("bodies", |Host { world, .. }, lua| {
             lua.without_timeout(|| body::move_bodies(world));
@@ -119,7 +121,7 @@ impl Game {
             scheduler::run_due_jobs(host, lua, false);
         });
         self.phase("camera and sprites", |host, lua| {
-            let seconds = if host.world.time.began_paused { 0.0 } else { host.world.time.step() };
+            let seconds = if host.world.time.moves_bodies { host.world.time.step() } else { 0.0 };
             camera::follow_with_camera(&mut host.world, seconds);
             animation::choose_auto_tags(&mut host.world.entities, &host.world.time, &host.world.crowd);
             scheduler::run_due_jobs(host, lua, true);

@@ -117,6 +117,14 @@ impl Motion {
         self.path_terms.len() + self.spins.len()
     }
 
+    /// Returns the period of each term, in seconds.
+    pub fn periods(&self) -> impl Iterator<Item = f64> {
+        self.path_terms
+            .iter()
+            .map(|term| term.timer.period)
+            .chain(self.spins.iter().map(|spin| spin.0.period))
+    }
+
     /// Returns the largest factor that any term is scaled by.
     pub fn weight(&self) -> f64 {
         let weights = self.path_terms.iter().map(|term| term.weight);

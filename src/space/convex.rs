@@ -36,6 +36,10 @@ impl Convex {
         Convex { corners: SmallVec::from_slice(corners), is_axis_aligned_box: false }
     }
 
+    pub(super) fn from_clockwise(corners: impl Iterator<Item = DVec2>) -> Convex {
+        Convex { corners: corners.collect(), is_axis_aligned_box: false }
+    }
+
     pub fn segment(from: DVec2, to: DVec2) -> Convex {
         Convex::from_corners(&[from, to])
     }
@@ -105,9 +109,17 @@ impl Convex {
     /// edges.
     #[inline]
     pub fn slanted_normals(&self) -> impl Iterator<Item = DVec2> + '_ {
+        self.slanted_faces().map(|(normal, _)| normal)
+    }
+
+    /// Like `slanted_normals`, with how far the polygon extends along each normal.
+    #[inline]
+    pub fn slanted_faces(&self) -> impl Iterator<Item = (DVec2, f64)> + '_ {
         let edges = self.edges().take(if self.is_axis_aligned_box { 0 } else { usize::MAX });
-        let slanted = edges.filter(|(from, to)| from.x != to.x && from.y != to.y);
-        slanted.map(|(from, to)| (from - to).perp() / from.distance(to))
+        edges.filter(|(from, to)| from.x != to.x && from.y != to.y).map(|(from, to)| {
+            let normal = (from - to).perp() / from.distance(to);
+            (normal, from.dot(normal).max(to.dot(normal)))
+        })
     }
 
     /// Returns how far the polygon extends along `axis`.

@@ -3,15 +3,14 @@
 mod avoidance;
 mod bounds;
 mod bvh;
+mod circle;
 mod convex;
-mod flight;
 mod grid;
 mod pairs;
 mod platforming;
 mod region;
 mod route;
 mod sweep;
-mod terrain;
 #[cfg(test)]
 mod tests;
 mod triangles;
@@ -19,15 +18,17 @@ mod triangles;
 pub use avoidance::{HalfPlane, VelocityObstacle, nearest_velocity, signed_distance};
 pub use bounds::Bounds;
 pub use bvh::Bvh;
+pub use circle::{Circle, polygon_around_ellipse};
 pub use convex::{Convex, convex_pieces, polygon_contains, triangles};
-pub use flight::{Abilities, Flight};
 pub use grid::Grid;
 pub use pairs::each_pair;
-pub use platforming::{Leg, PlatformGoal, PlatformPlanner};
+pub use platforming::{
+    Abilities, Crossing, Flight, Footing, Leg, MovingPlatform, PlatformGoal, PlatformPlanner, RideSearch,
+    RideStep, Terrain,
+};
 pub use region::WalkArea;
 pub use route::{Edge, PatchSource, Pathfinder, Route, RouteStatus, VisibilityGraph, WallOutline};
 pub use sweep::{Contact, separations, sweep, sweep_to_box};
-pub use terrain::Terrain;
 
 /// Shapes that overlap by no more than this many pixels only touch.
 pub const SKIN: f64 = 1e-6;

@@ -36,8 +36,7 @@ pub fn separations(mover: &Bounds, wall: &Convex) -> impl Iterator<Item = (DVec2
 #[inline]
 fn slanted_separations(mover: &Bounds, wall: &Convex) -> impl Iterator<Item = (DVec2, f64)> {
     let (centre, half) = (mover.centre(), mover.size() / 2.0);
-    wall.slanted_normals()
-        .map(move |axis| (axis, wall.support(axis) - centre.dot(axis) + half.dot(axis.abs())))
+    wall.slanted_faces().map(move |(axis, support)| (axis, support - centre.dot(axis) + half.dot(axis.abs())))
 }
 
 #[inline]

@@ -86,6 +86,7 @@ fn overlaps_in_one_pass(entities: &Entities, listeners: &OverlapListeners) -> Ve
         let tiles = entity.extras.tiles.as_ref().map(|tiles| tiles.extent().shifted(entity.tiles_origin()));
         let is_box = transform.angle == 0.0
             && tiles.is_none()
+            && !entity.is_round()
             && (entity.extras.hitbox.is_some() || entity.hit_outline().is_none());
         candidates.push(Candidate { id, is_box, is_parallax_part: entity.is_parallax_part() });
         let area = tiles.unwrap_or_else(|| entity.local_hitbox());

@@ -31,6 +31,7 @@ pub mod pose;
 pub mod position_history;
 mod random;
 pub mod rays;
+pub mod resuming;
 mod route_graphs;
 pub mod sight;
 mod sweeps;
@@ -113,6 +114,7 @@ pub struct World {
     pub overlap_listeners: listeners::OverlapListeners,
     tile_caches: tile_cache::TileCaches,
     sweeps: Sweeps,
+    last_played: resuming::LastPlayed,
     planner_cache: planner_cache::PlannerCache,
 }
 
@@ -140,6 +142,7 @@ impl World {
             overlap_listeners: Default::default(),
             tile_caches: Default::default(),
             sweeps: Default::default(),
+            last_played: Default::default(),
             planner_cache: Default::default(),
         }
     }
@@ -178,6 +181,7 @@ impl World {
 
     /// Advances every running move and cue by one tick. Those that ended are added to `endings`.
     pub fn advance(&mut self, endings: &mut Vec<Ending>) {
+        resuming::before_moves(self);
         steering::steer_crowd(self);
         moves::advance_moves(self, endings);
         self.cues.advance(&self.time, endings);

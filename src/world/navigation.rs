@@ -184,7 +184,7 @@ fn walls_along(
     found
 }
 
-/// Returns the shortest route between two points in world space, around the solids that pass `filter`.
+/// Returns the shortest route between two points in world space, around `obstacles` and the solids that pass `filter`.
 ///
 /// The first search ignores all solids. Each further search adds the solids that the last route hit, and the
 /// solids within a growing margin around those.
@@ -193,11 +193,12 @@ pub(super) fn plan_route(
     walker: Walker,
     from: DVec2,
     to: DVec2,
+    obstacles: &[Convex],
     filter: impl Fn(&World, EntityId) -> bool,
 ) -> Route {
     let version = static_walls_version(world, walker);
     let mut known = BTreeSet::new();
-    let mut solids = Vec::new();
+    let mut solids: Vec<_> = obstacles.iter().map(|it| vec![it.clone()]).collect();
     let graphs = world.navigation.graphs.clone();
     let mut margin = 32.0 + 2.0 * walker.radius;
     loop {
@@ -236,5 +237,5 @@ pub(super) fn plan_route(
 /// route.
 pub fn shortest_route(world: &mut World, from: Spot, to: Spot, radius: f64) -> Route {
     let walker = Walker { id: from.entity(), radius, target: to.entity() };
-    plan_route(world, walker, world.entities.spot_pos(from), world.entities.spot_pos(to), |_, _| true)
+    plan_route(world, walker, world.entities.spot_pos(from), world.entities.spot_pos(to), &[], |_, _| true)
 }

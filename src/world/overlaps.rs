@@ -5,12 +5,34 @@ use smallvec::SmallVec;
 
 use super::{Entities, Entity, EntityId, Shape, SpatialIndex, picture};
 use crate::content::{Solid, Tile};
-use crate::space::{Bounds, Convex, polygon_contains};
+use crate::space::{Bounds, Circle, Convex, polygon_around_ellipse, polygon_contains};
 
 impl Entities {
     /// Returns the bounding box of an entity's hitbox in world space.
     pub fn hit_bounds(&self, id: EntityId) -> Bounds {
         self[id].local_hitbox().transformed(&self.transform(id))
+    }
+
+    /// Returns an entity's shape in world space, if that is a true circle.
+    #[inline]
+    pub fn circle(&self, id: EntityId) -> Option<Circle> {
+        let area = self[id].is_round().then(|| self[id].local_hitbox())?;
+        let transform = self.transform(id);
+        let radius = area.size().x / 2.0 * transform.scale.abs();
+        (radius > 0.0 && (area.size().x - area.size().y).abs() < 1e-9)
+            .then(|| Circle { centre: transform.transform_point(area.centre()), radius })
+    }
+}
+
+impl Entity {
+    /// Returns whether the entity collides as the circle or ellipse that it is drawn as.
+    #[inline]
+    pub(super) fn is_round(&self) -> bool {
+        matches!(self.art.shape, Some(Shape::Circle))
+            && !self.extras.is_intangible
+            && self.extras.hitbox.is_none()
+            && self.extras.tiles.is_none()
+            && self.hit_outline().is_none()
     }
 }
 
@@ -41,6 +63,13 @@ pub(super) fn each_shape(
         });
     } else if let Some(outline) = entity.hit_outline().filter(|_| entity.extras.hitbox.is_none()) {
         outline.pieces.iter().for_each(|piece| each(piece.transformed(&transform), solid));
+    } else if let Some(circle) = entities.circle(entity.id) {
+        each(polygon_around_ellipse(circle.bounds(), 1.0), solid);
+    } else if entity.is_round() && entity.size().min_element() > 0.0 {
+        each(
+            polygon_around_ellipse(entity.local_hitbox(), transform.scale.abs()).transformed(&transform),
+            solid,
+        );
     } else {
         each(Convex::from(entity.local_hitbox()).transformed(&transform), solid);
     }
@@ -49,6 +78,12 @@ pub(super) fn each_shape(
 pub fn are_overlapping(entities: &Entities, one: EntityId, other: EntityId) -> bool {
     if one == other || !entities.is_alive(one) || !entities.is_alive(other) {
         return false;
+    }
+    match (entities.circle(one), entities.circle(other)) {
+        (Some(own), Some(theirs)) => return own.overlaps_circle(&theirs),
+        (Some(circle), None) => return overlaps_circle(entities, other, &circle),
+        (None, Some(circle)) => return overlaps_circle(entities, one, &circle),
+        (None, None) => {}
     }
     let (one, other) = if entities[one].extras.tiles.is_some() { (other, one) } else { (one, other) };
     let mut found = false;
@@ -59,6 +94,12 @@ pub fn are_overlapping(entities: &Entities, one: EntityId, other: EntityId) -> b
             });
         }
     });
+    found
+}
+
+fn overlaps_circle(entities: &Entities, id: EntityId, circle: &Circle) -> bool {
+    let mut found = false;
+    each_shape(entities, &entities[id], &circle.bounds(), false, |shape, _| found |= circle.overlaps(&shape));
     found
 }
 

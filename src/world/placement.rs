@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use glam::DVec2;
+use glam::{DMat2, DVec2};
 
 use super::{Entities, Entity, EntityId, MAX_PARENT_DEPTH, SpatialIndex, Spot, Time, unscaled};
 use crate::motion::{Motion, Path, Transform, angle_of};
@@ -120,6 +120,44 @@ impl Entities {
     #[inline(always)]
     pub fn to_local(&self, id: EntityId, point: DVec2) -> DVec2 {
         if self.is_plain(id) { point } else { self.world_to_local(id, point) }
+    }
+
+    /// Returns the `pos` that would move the entity by an offset in world space.
+    #[inline(always)]
+    pub fn shifted_pos(&self, id: EntityId, by: DVec2) -> DVec2 {
+        let to = self.world_pos(id) + by;
+        if self.is_plain(id) || self[id].rail().is_none() {
+            self.to_local(id, to)
+        } else {
+            self.nearby_rail_pos(id, to)
+        }
+    }
+
+    /// Like `to_local` on a rail, but stays on the entity's own part of the rail where another part is nearer.
+    /// This is Newton's method, from the entity's `pos`.
+    fn nearby_rail_pos(&self, id: EntityId, point: DVec2) -> DVec2 {
+        const DELTA: f64 = 1e-4;
+        let mut pos = self.place(id).pos;
+        for _ in 0..8 {
+            let here = self.to_world(id, pos);
+            let [along, across] =
+                DVec2::AXES.map(|axis| (self.to_world(id, pos + axis * DELTA) - here) / DELTA);
+            let step = DMat2::from_cols(along, across).inverse() * (point - here);
+            if !step.is_finite() || self.to_world(id, pos + step).distance(point) >= here.distance(point) {
+                break;
+            }
+            pos += step;
+        }
+        pos
+    }
+
+    /// Returns the world transform that the entity's motions will give it when the clock shows `time`.
+    pub fn transform_when(&self, id: EntityId, time: f64) -> Transform {
+        let entity = &self[id];
+        let (offset, spin) =
+            entity.motion.as_ref().map_or((DVec2::ZERO, 0.0), |it| (it.at(time), it.angle_at(time)));
+        let outer = entity.parent.map(|it| self.without_layer_origin(it, self.transform_when(it, time)));
+        self.compose_transform(entity, outer, self.place(id).pos + offset, entity.angle + spin)
     }
 
     fn world_to_local(&self, id: EntityId, point: DVec2) -> DVec2 {

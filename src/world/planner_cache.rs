@@ -57,14 +57,10 @@ fn planner_key(
     abilities: Abilities,
     ignored: Option<EntityId>,
 ) -> PlannerKey {
-    let pos = world.entities.world_pos(id);
     let is_upside_down = world.entities.body_mut(id).gravity < 0.0;
-    // Rounding makes the relative hitbox the same wherever the body is.
-    let [min, max] = [world.entities.hitbox(id).min, world.entities.hitbox(id).max]
-        .map(|corner| ((corner - pos) * 1e7).round() / 1e7);
     let mut key = PlannerKey {
         abilities,
-        hitbox: Bounds { min, max },
+        hitbox: relative_hitbox(&world.entities, id),
         is_upside_down,
         layers: Vec::new(),
         shapes: Vec::new(),
@@ -75,7 +71,7 @@ fn planner_key(
     let wall_ids = world.index.wall_entities(&mut world.entities, &EVERYWHERE);
     for wall in wall_ids.into_iter().map(|wall| &world.entities[wall]) {
         let is_stable = placement::is_at_rest(&world.entities, &world.time, wall.id)
-            || world.entities.ground(id) == Some(wall.id);
+            || (world.entities.ground(id) == Some(wall.id) && !is_predictable(&world.entities, wall.id));
         if !is_stable
             || !walls::blocks_mover(&world.entities, wall, Some(id))
             || (Some(wall.id) == ignored && world.entities.ground(id) != ignored)
@@ -111,13 +107,36 @@ fn build_planner(entities: &Entities, key: &PlannerKey) -> PlatformPlanner {
             walls.extend(shapes.iter().map(|wall| (wall.transformed(transform), kind == Solid::Top)));
         }
     }
-    let mut hitbox = key.hitbox;
-    if key.is_upside_down {
+    let terrain = terrain_of(walls, key.hitbox, key.is_upside_down);
+    PlatformPlanner::new(terrain, key.abilities, key.hitbox.size().x * 0.75)
+}
+
+/// Returns the hitbox relative to the body's position. Rounding makes that the same wherever the body is.
+pub fn relative_hitbox(entities: &Entities, id: EntityId) -> Bounds {
+    let Bounds { min, max } = entities.hitbox(id);
+    let [min, max] = [min, max].map(|corner| ((corner - entities.world_pos(id)) * 1e7).round() / 1e7);
+    Bounds { min, max }
+}
+
+/// Returns whether motions alone move an entity, without turning it. A plan can tell where it will be.
+pub fn is_predictable(entities: &Entities, id: EntityId) -> bool {
+    let now = entities.transform(id);
+    let is_upright = |seconds: f64| {
+        let then = entities.transform_when(id, entities.clock.time() + seconds);
+        (then.angle - now.angle).abs() < 1e-6 && then.scale == now.scale
+    };
+    entities.self_and_ancestors(id).any(|it| it.motion.is_some())
+        && entities.self_and_ancestors(id).all(|it| it.moving.is_none() && it.body.is_none())
+        && [0.37, 1.13, 7.9].into_iter().all(is_upright)
+}
+
+/// Each wall comes with whether it is one-way. The terrain is in the planner's space, where gravity points down.
+pub fn terrain_of(mut walls: Vec<(Convex, bool)>, mut hitbox: Bounds, is_upside_down: bool) -> Terrain {
+    if is_upside_down {
         // Nothing stands on the underside of a one-way platform.
         walls.retain(|(_, is_one_way)| !is_one_way);
         walls.iter_mut().for_each(|(wall, _)| *wall = wall.upside_down());
         hitbox = Bounds::between(hitbox.min * DVec2::new(1.0, -1.0), hitbox.max * DVec2::new(1.0, -1.0));
     }
-    let terrain = Terrain::new(walls.iter().map(|(wall, is_one_way)| (wall, *is_one_way)), &hitbox);
-    PlatformPlanner::new(terrain, key.abilities, hitbox.size().x * 0.75)
+    Terrain::new(walls.iter().map(|(wall, is_one_way)| (wall, *is_one_way)), &hitbox)
 }

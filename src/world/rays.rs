@@ -9,7 +9,7 @@ use glam::DVec2;
 
 use super::{Entities, EntityId, Navigation, SpatialIndex, overlaps};
 use crate::content::Solid;
-use crate::space::{Bounds, Convex};
+use crate::space::{Bounds, Circle, Convex};
 
 /// The pixels from the ray to each of the two lines.
 const SIDE_OFFSET: f64 = 1e-5;
@@ -47,6 +47,31 @@ struct Span {
     entity: Option<EntityId>,
 }
 
+enum Obstacle<'a> {
+    Polygon(&'a Convex),
+    Circle(Circle),
+}
+
+impl Obstacle<'_> {
+    /// Returns the span of the line that is `offset` pixels beside a ray.
+    fn span(&self, from: DVec2, direction: DVec2, offset: f64, entity: Option<EntityId>) -> Option<Span> {
+        let through = from + direction.perp() * offset;
+        match self {
+            Obstacle::Polygon(shape) => {
+                let (enter, exit, normal) = shape.line_intersection(through, direction)?;
+                let distance = (shape.support(normal) - from.dot(normal)) / direction.dot(normal);
+                Some(Span { enter, exit, normal, distance, entity })
+            }
+            Obstacle::Circle(circle) => {
+                let (enter, exit) = circle.line_intersection(through, direction)?;
+                let distance = circle.line_intersection(from, direction).map_or(enter, |(enter, _)| enter);
+                let normal = (from + direction * distance - circle.centre).normalize_or(-direction);
+                Some(Span { enter, exit, normal, distance, entity })
+            }
+        }
+    }
+}
+
 pub fn raycast(
     entities: &mut Entities,
     index: &mut SpatialIndex,
@@ -61,11 +86,7 @@ pub fn raycast(
         let area = Bounds::around([part, part + 1].map(|end| ray.from.lerp(ray.to, f64::from(end) / parts)));
         shapes_for(entities, index, navigation, ray, &area.grown(2.0 * EPSILON), |shape, entity| {
             for (spans, offset) in sides.iter_mut().zip([SIDE_OFFSET, -SIDE_OFFSET]) {
-                let span = shape.line_intersection(ray.from + direction.perp() * offset, direction);
-                spans.extend(span.map(|(enter, exit, normal)| {
-                    let distance = (shape.support(normal) - ray.from.dot(normal)) / direction.dot(normal);
-                    Span { enter, exit, normal, distance, entity }
-                }));
+                spans.extend(shape.span(ray.from, direction, offset, entity));
             }
         });
     }
@@ -102,7 +123,7 @@ fn shapes_for(
     navigation: &Navigation,
     ray: &Ray,
     area: &Bounds,
-    mut each: impl FnMut(&Convex, Option<EntityId>),
+    mut each: impl FnMut(Obstacle, Option<EntityId>),
 ) {
     let found = if ray.tag.is_some() {
         index.entities_in(entities, area)
@@ -114,14 +135,17 @@ fn shapes_for(
         if Some(entity.id) != ray.source && !ray.ignores.iter().any(|tag| entity.has_tag(tag)) {
             overlaps::each_shape(entities, entity, area, !is_tagged, |shape, solid| {
                 if is_tagged || solid == Solid::Yes || (solid == Solid::Top && ray.platforms) {
-                    each(&shape, Some(entity.id));
+                    each(
+                        entities.circle(entity.id).map_or(Obstacle::Polygon(&shape), Obstacle::Circle),
+                        Some(entity.id),
+                    );
                 }
             });
         }
     }
     for (edge, inward) in navigation.area().into_iter().flat_map(|walk| walk.edges_near(area)) {
         if inward.dot(ray.to - ray.from) < 0.0 {
-            each(edge, None);
+            each(Obstacle::Polygon(edge), None);
         }
     }
 }

@@ -58,7 +58,7 @@ impl Sweeps {
 /// Finds the walls that bodies must be pushed ahead of.
 pub fn find_fast_walls(world: &mut World, bodies: &BTreeSet<EntityId>) {
     let mut fast = FastMovers::default();
-    if !world.time.is_frozen() && !world.index.has_no_walls(&mut world.entities, &world.navigation) {
+    if world.time.moves_bodies && !world.index.has_no_walls(&mut world.entities, &world.navigation) {
         // If there are few walls, checking each wall first usually avoids a pass over all the movers.
         let (count, mut walls) = world.index.all_walls();
         if count > bodies.len()

@@ -14,6 +14,10 @@ pub struct Time {
     pub paused: bool,
     /// Whether this tick began paused, so that no time passes in it.
     pub began_paused: bool,
+    /// Whether the bodies of the last tick in which game time passed have yet to move. See `resuming.rs`.
+    pub(super) is_unfinished: bool,
+    /// Whether the bodies outside the HUD move in this tick. This is decided after the updates.
+    pub moves_bodies: bool,
     /// The number of ticks that were not paused.
     played_ticks: u64,
     /// The game time that those ticks added up to.
@@ -36,6 +40,8 @@ impl Time {
             tick: 0,
             paused: false,
             began_paused: false,
+            is_unfinished: false,
+            moves_bodies: false,
             played_ticks: 0,
             clock: Clock::default(),
             speed: 1.0,
@@ -102,14 +108,24 @@ impl Time {
         self.set_paused(self.is_paused_by_script);
     }
 
+    /// Decides whether bodies move in this tick. They wait for any update that a pause has put off.
+    pub fn decide_on_bodies(&mut self, have_updates_run: bool) {
+        self.moves_bodies = self.is_unfinished && !self.paused && have_updates_run;
+        self.is_unfinished &= !self.moves_bodies;
+    }
+
     /// Starts the next tick. Returns how many whole ticks of game time have passed, which depends on
     /// `game.speed`.
     pub(super) fn advance(&mut self) -> u64 {
         let rate = self.rate;
         let ticks = |clock: &Clock| (clock.time() * rate + 1e-3) as u64;
         self.tick += 1;
-        self.scale = if self.speed < 1e-6 { 0.0 } else { self.speed };
-        self.began_paused = self.paused;
+        self.moves_bodies = false;
+        self.began_paused = self.paused || self.is_unfinished;
+        if !self.is_unfinished {
+            self.scale = if self.speed < 1e-6 { 0.0 } else { self.speed };
+            self.is_unfinished = !self.is_frozen();
+        }
         self.played_ticks += u64::from(!self.began_paused);
         let before = ticks(&self.clock);
         self.clock.advance(rate, self.scale, self.began_paused);

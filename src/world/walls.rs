@@ -148,8 +148,7 @@ impl Entities {
         if self.is_plain(id) {
             return direction;
         }
-        let here = self.world_pos(id);
-        (self.to_local(id, here + direction) - self.to_local(id, here)).normalize_or(direction)
+        (self.shifted_pos(id, direction) - self.shifted_pos(id, DVec2::ZERO)).normalize_or(direction)
     }
 }
 

@@ -11,7 +11,7 @@ use crate::script::values::errors::{NativeError, NativeResult, misuse, misuse_wi
 use crate::script::values::read::Arg;
 use crate::world::moves::{
     Chase, ChaseOptions, Directions, Eased, FollowOptions, Jump, Push, Rewind, Timing, Trail, Travel, Walk,
-    Wander,
+    Wander, counted_from_ground,
 };
 use crate::world::{NumberField, Spot, number_field, position_history};
 
@@ -50,7 +50,8 @@ fn eased_move(host: &mut Host, lua: &Lua, by_offset: bool) -> NativeResult {
         host.world.entities.local_spot_pos(id, spot)
     };
     moves::begin_move(host, lua, id, if by_offset { Eased::MOVE_BY } else { Eased::MOVE_TO }, None, |world| {
-        Eased::to(world, id, to, timing, ease)
+        let new_move = Eased::to(world, id, to, timing, ease);
+        if by_offset { counted_from_ground(world, id, new_move) } else { new_move }
     })
 }
 
@@ -125,7 +126,8 @@ fn walk_to(host: &mut Host, lua: &Lua) -> NativeResult {
         speed.optional(Arg::non_negative)?,
         avoid.flag()?,
     );
-    moves::begin_move(host, lua, id, Walk::KIND, Some(target), |_| walk.into())
+    let kind = if target.entity().is_some() { Walk::TO_ENTITY } else { Walk::TO_POINT };
+    moves::begin_move(host, lua, id, kind, Some(target), |_| walk.into())
 }
 
 fn travel_to(host: &mut Host, lua: &Lua) -> NativeResult {

@@ -16,6 +16,11 @@ pub struct Updaters {
     due: Vec<EntityId>,
     next_index: usize,
     has_changed: bool,
+    /// Outside the HUD, only the entities from this serial on are updated in this tick.
+    first_serial: u64,
+    /// The serial of the first entity whose update a pause has put off. The updates go on from there when the
+    /// pause ends, so that none is left out or run twice.
+    first_put_off: Option<u64>,
 }
 
 impl Updaters {
@@ -25,6 +30,22 @@ impl Updaters {
 
     pub fn remove(&mut self, id: EntityId) {
         self.has_changed |= self.all.remove(&id);
+    }
+
+    /// Returns whether a pause has put off no update.
+    pub fn have_all_run(&self) -> bool {
+        self.first_put_off.is_none()
+    }
+
+    /// Returns whether an entity is updated although a pause holds up the others.
+    #[cold]
+    fn runs_in_pause(&mut self, world: &World, id: EntityId) -> bool {
+        let is_on_hud = world.entities.is_on_hud(id);
+        if !is_on_hud && id.serial() >= self.first_serial {
+            self.first_put_off = Some(id.serial());
+            self.first_serial = u64::MAX;
+        }
+        is_on_hud
     }
 
     /// Returns the next entity whose `update` must be called.
@@ -50,7 +71,7 @@ impl Updaters {
                 |record: &&EntityRecord| record.runner.as_ref().is_some_and(|it| it.update.is_some());
             if let Some(record) = tables.records[id.slot()].as_ref().filter(has_update)
                 && record.cutscene_count == 0
-                && (!world.time.paused || world.entities.is_on_hud(id))
+                && ((!world.time.paused && id.serial() >= self.first_serial) || self.runs_in_pause(world, id))
             {
                 return Some((id, record));
             }
@@ -89,7 +110,10 @@ fn can_reuse_frame(host: &Host, lua: &Lua) -> bool {
 }
 
 pub fn run_updates(host: &mut Host, lua: &Lua) {
-    let Updaters { all, due, has_changed, next_index } = &mut host.objects.updaters;
+    let Updaters { all, due, has_changed, next_index, first_serial, first_put_off } =
+        &mut host.objects.updaters;
+    let resumes_from = first_put_off.take().unwrap_or(u64::MAX);
+    *first_serial = if host.world.time.began_paused { resumes_from } else { 0 };
     if std::mem::take(has_changed) {
         *due = all.iter().copied().collect();
     }

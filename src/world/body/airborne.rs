@@ -4,20 +4,18 @@ use glam::DVec2;
 
 use super::mover::BodyMover;
 use super::walking::{apply_friction, step_along_floor};
-use super::{GROUND_SNAP, mover, walking};
+use super::{GROUND_SNAP, bouncing, crates, mover, walking};
 use crate::space::{Convex, SKIN, separations};
 use crate::world::walls::Hit;
 use crate::world::{Entities, World, body};
 
-/// In pixels. A bounce off a floor that would go no higher than this becomes a landing.
-const MIN_BOUNCE_HEIGHT: f64 = 0.25;
 const MAX_HITS: u32 = 8;
 
 /// Moves a body by its velocity, and returns the floor that it lands on.
 pub fn move_freely(world: &mut World, mover: &mut BodyMover, mut seconds: f64) -> Option<Hit> {
     for _ in 0..if mover.physics.bounce > 0.0 { MAX_HITS } else { 0 } {
-        let Some(fraction) = bounce_off_wall(world, mover, seconds) else { break };
-        seconds *= 1.0 - fraction;
+        let Some(hit) = bounce_off_wall(world, mover, seconds) else { break };
+        seconds *= 1.0 - hit.fraction;
     }
     let (step, velocity) = unobstructed_step(&mut world.entities, mover, seconds);
     world.entities.body_mut(mover.id).velocity = velocity;
@@ -25,7 +23,7 @@ pub fn move_freely(world: &mut World, mover: &mut BodyMover, mut seconds: f64) -
 }
 
 /// Returns the body's step in world space if nothing blocks it, and its velocity after that step.
-fn unobstructed_step(entities: &mut Entities, mover: &mut BodyMover, seconds: f64) -> (DVec2, DVec2) {
+pub fn unobstructed_step(entities: &mut Entities, mover: &mut BodyMover, seconds: f64) -> (DVec2, DVec2) {
     let velocity = entities.body_mut(mover.id).velocity;
     let velocity_change = DVec2::Y * mover.gravity * seconds;
     let (offset, end_velocity) = match mover.gravity {
@@ -35,29 +33,26 @@ fn unobstructed_step(entities: &mut Entities, mover: &mut BodyMover, seconds: f6
     (body::plan_step(entities, mover, offset), end_velocity)
 }
 
-/// Moves the body up to a wall and bounces it, if it hits the wall fast enough. Returns the fraction of
-/// `seconds` that this took.
-fn bounce_off_wall(world: &mut World, mover: &mut BodyMover, seconds: f64) -> Option<f64> {
+/// Moves the body up to a wall and bounces it, if it hits the wall fast enough.
+fn bounce_off_wall(world: &mut World, mover: &mut BodyMover, seconds: f64) -> Option<Hit> {
     let (step, end_velocity) = unobstructed_step(&mut world.entities, mover, seconds);
     let hit = mover::probe(world, mover, step)?;
     let start_velocity = world.entities.body_mut(mover.id).velocity;
-    let normal = world.entities.local_direction(mover.id, hit.normal);
     let mut velocity = start_velocity.lerp(end_velocity, hit.fraction);
     if mover.gravity != 0.0 {
         // The speed is computed from the height, so that energy is conserved at any tick rate.
         let squared = start_velocity.y * start_velocity.y + 2.0 * mover.gravity * step.y * hit.fraction;
         velocity.y = squared.max(0.0).sqrt().copysign(velocity.y);
     }
-    let speed_into_wall = -velocity.dot(normal);
-    let min_speed = (2.0 * mover.gravity.abs() * MIN_BOUNCE_HEIGHT).sqrt();
-    let rebound = speed_into_wall * mover.physics.bounce;
-    if rebound <= if mover.is_floor(hit.normal) { min_speed } else { 0.0 } {
-        return None;
-    }
+    let before = mover.moved;
     mover.moved += step * hit.fraction;
+    let Some(velocity) = bouncing::rebound(world, mover, &hit, velocity) else {
+        mover.moved = before;
+        return None;
+    };
     mover.hits.push(hit);
-    world.entities.body_mut(mover.id).velocity = velocity + normal * (speed_into_wall + rebound);
-    Some(hit.fraction)
+    world.entities.body_mut(mover.id).velocity = velocity;
+    Some(hit)
 }
 
 /// Moves by a step and slides along the walls that it hits. Returns the floor that the body lands on.
@@ -68,7 +63,7 @@ pub fn move_and_slide(world: &mut World, mover: &mut BodyMover, step: DVec2) -> 
         let hit = (remaining.length_squared() > 1e-24)
             .then(|| mover::move_until_hit(world, mover, remaining))??;
         remaining *= 1.0 - hit.fraction;
-        if mover::push_body(world, mover, &hit, remaining)
+        if crates::push_body(world, mover, &hit, remaining)
             || slip_around_corner(world, mover, &hit, &mut remaining)
         {
             continue;

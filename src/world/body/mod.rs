@@ -1,8 +1,12 @@
 //! Bodies: entities that move by their velocity, stop at walls and ride on their ground.
 
 mod airborne;
+mod bouncing;
+mod contacts;
+mod crates;
 mod mover;
 mod pushed;
+mod rails;
 pub mod riding;
 mod walking;
 
@@ -10,13 +14,15 @@ use glam::DVec2;
 use smallvec::SmallVec;
 
 use super::walls::{Hit, MIN_FLOOR_NORMAL, NearbyWalls};
-use super::{Entities, EntityId, SpatialIndex, Sweeps, Time, World, moves, sweeps, walls};
+use super::{Entities, EntityId, SpatialIndex, Sweeps, Time, World, moves, sweeps};
 use crate::motion::Transform;
 use crate::space::Flight;
 use mover::BodyMover;
 
 /// The pixels by which a standing body snaps down to stay on its ground, beyond what the slope requires.
 const GROUND_SNAP: f64 = 0.5;
+/// A body touches a floor that is within this many pixels.
+const TOUCH: f64 = 1e-3;
 /// The most pixels around a body in which walls are gathered before its step is known.
 const MAX_WALL_MARGIN: f64 = 16.0;
 /// The most bodies in a stack that are carried together.
@@ -41,6 +47,12 @@ pub struct Body {
     pub gravity: f64,
     pub physics: Physics,
     ground: Option<Ground>,
+    /// The ground that a move has lifted the body off, and that the move still counts from.
+    left_ground: Option<Ground>,
+    /// How far grounds have moved the body's `pos` in all.
+    carried: DVec2,
+    /// The last tick in which a move brought the body to a point of the world.
+    pub(super) arrival_tick: u64,
     /// How far the body moved by itself in the tick `step_tick`.
     pub(super) step: DVec2,
     pub(super) step_tick: u64,
@@ -49,7 +61,7 @@ pub struct Body {
     /// The planned jump or drop that the body is in, and the world's time at its start. A new `travel_to`
     /// continues this flight.
     pub(super) flight: Option<Box<(Flight, f64)>>,
-    /// The normals of the walls that the body pressed against in its last step.
+    /// The normals of the walls that the body has pressed against, and still touches.
     contact_normals: SmallVec<[DVec2; 2]>,
     crushed: bool,
 }
@@ -68,7 +80,7 @@ impl Body {
         self.ground.is_some()
     }
 
-    fn add_step(&mut self, step: DVec2, tick: u64) {
+    pub(super) fn add_step(&mut self, step: DVec2, tick: u64) {
         self.step = if self.step_tick == tick { self.step + step } else { step };
         self.step_tick = tick;
     }
@@ -102,7 +114,7 @@ pub(super) fn find_first_grounds(world: &mut World) {
         let Body { velocity, gravity, .. } = *world.entities.body_mut(id);
         if gravity != 0.0 && velocity.y * gravity >= 0.0 {
             let floor =
-                floor_within(world, id, DVec2::Y * gravity.signum() * 1e-3, &mut NearbyWalls::new(0.0));
+                floor_within(world, id, DVec2::Y * gravity.signum() * TOUCH, &mut NearbyWalls::new(0.0));
             stand_on(&mut world.entities, &world.index, &mut world.sweeps, id, floor);
         }
     }
@@ -138,11 +150,15 @@ fn is_stopped_by_walls(entities: &Entities, id: EntityId) -> bool {
     entities.move_of(id).is_none_or(|(_, kind)| kind.stops_at_walls)
 }
 
+fn counts_from_ground(entities: &Entities, id: EntityId) -> bool {
+    entities.move_of(id).is_some_and(|(_, kind)| kind.reference == moves::Reference::Ground)
+}
+
 /// A body is updated after the body that it stands on, regardless of spawn order.
 fn move_body(world: &mut World, id: EntityId, height: usize) {
     let tick = world.time.tick;
     if std::mem::replace(&mut world.entities.body_mut(id).updated_tick, tick) == tick
-        || ((world.time.paused || world.time.step() == 0.0) && !world.entities.is_hud(id))
+        || (!world.time.moves_bodies && !world.entities.is_hud(id))
     {
         return;
     }
@@ -152,6 +168,9 @@ fn move_body(world: &mut World, id: EntityId, height: usize) {
         move_body(world, ground, height + 1);
     }
     riding::carry(world, id, true);
+    if world.entities.body_mut(id).left_ground.is_some() && !counts_from_ground(&world.entities, id) {
+        riding::leave_carrier(&mut world.entities, id);
+    }
     if walking::walk_on_level_tiles(world, id).is_none() {
         move_by_velocity(world, id);
     }
@@ -166,22 +185,49 @@ fn move_by_velocity(world: &mut World, id: EntityId) {
         pushed::push_out(world, mover);
     }
     if world.entities[id].moving.is_none() {
-        return finish_step(world, mover, moves::time_left_for(&world.entities, &world.time, id));
+        let seconds = moves::time_left_for(&world.entities, &world.time, id);
+        if mover.physics.bounce > 0.0 {
+            bouncing::bounce_off_moving_wall(world, mover, seconds);
+        }
+        return finish_step(world, mover, seconds);
     }
     let body = world.entities.body_mut(id);
     if body.step_tick != tick {
         body.step = DVec2::ZERO;
     }
-    shift_body(&mut world.entities, id, mover.moved);
+    place_body(world, mover);
     check_ground(world, id, &mut mover.nearby);
 }
 
-/// Finds the ground again for a standing body that something else has moved.
+/// Finds the ground of a body that something else has moved.
 pub(super) fn check_ground(world: &mut World, id: EntityId, nearby: &mut NearbyWalls) {
     let body = world.entities.body_mut(id);
-    let probe = body.ground.map(|_| DVec2::Y * body.gravity.signum() * GROUND_SNAP);
-    let floor = probe.and_then(|probe| floor_within(world, id, probe, nearby));
+    let before = body.ground.or(body.left_ground);
+    let may_land = body.gravity != 0.0 && body.velocity.y * body.gravity >= 0.0 && body.flight.is_none();
+    let reach = if body.ground.is_some() { Some(GROUND_SNAP) } else { may_land.then_some(TOUCH) };
+    let down = DVec2::Y * body.gravity.signum();
+    let floor = reach.and_then(|reach| floor_within(world, id, down * reach, nearby));
     stand_on(&mut world.entities, &world.index, &mut world.sweeps, id, floor);
+    if floor.is_none() && counts_from_ground(&world.entities, id) {
+        world.entities.body_mut(id).left_ground = before;
+    }
+}
+
+/// Returns the offset to the floor below a body, if there is one within `reach` pixels. For a body that has
+/// sunk into a floor, the offset points up.
+pub(super) fn drop_to_floor(world: &mut World, id: EntityId, reach: f64) -> Option<DVec2> {
+    let down = DVec2::Y * world.entities.body_mut(id).gravity.signum();
+    let hitbox = world.entities.hitbox(id);
+    let lift = -down * hitbox.size().y / 2.0;
+    let probe = down * reach - lift;
+    let hit = NearbyWalls::new(0.0).first_hit(world, id, &hitbox.shifted(lift), probe)?;
+    is_floor(&world.entities, id, &hit).then(|| lift + probe * hit.fraction)
+}
+
+/// Takes a body off its ground, and moves it by an offset in world space that no wall stops.
+pub(super) fn leave_ground(entities: &mut Entities, id: EntityId, by: DVec2) {
+    entities.body_mut(id).ground = None;
+    shift_body(entities, id, by);
 }
 
 /// Moves a body with its ground and out of any wall, without advancing time.
@@ -189,7 +235,7 @@ pub(super) fn resolve_overlaps(world: &mut World, id: EntityId) {
     riding::carry(world, id, true);
     let mover = &mut begin_step(&mut world.entities, &world.time, id);
     pushed::push_out(world, mover);
-    shift_body(&mut world.entities, id, mover.moved);
+    place_body(world, mover);
 }
 
 /// Moves a body on behalf of a move. The usual physics apply, except for bounce and friction.
@@ -219,8 +265,9 @@ fn finish_step(world: &mut World, mover: &mut BodyMover, seconds: f64) {
         Some(ground) => walking::run_on_ground(world, mover, ground.normal, seconds),
         None => airborne::move_freely(world, mover, seconds),
     };
+    bouncing::apply_correction(world, mover);
     mover.hits.extend(floor);
-    clip_velocity(&mut world.entities, mover, floor.is_some());
+    clip_velocity(world, mover, floor.is_some());
 
     let pos = world.entities.place(id).pos;
     match mover.intended {
@@ -229,24 +276,26 @@ fn finish_step(world: &mut World, mover: &mut BodyMover, seconds: f64) {
         (offset, step) if step == mover.moved && offset != DVec2::ZERO => {
             world.entities.set_pos(id, pos + offset)
         }
-        _ => shift_body(&mut world.entities, id, mover.moved),
+        _ => place_body(world, mover),
     }
     let step = world.entities.place(id).pos - pos;
     world.entities.body_mut(id).add_step(step, tick);
     stand_on(&mut world.entities, &world.index, &mut world.sweeps, id, floor);
-    report_new_contacts(world, id, &mover.hits);
+    contacts::report_new_contacts(world, mover);
 }
 
 /// Removes the part of the body's velocity that points into the walls that it has hit.
-fn clip_velocity(entities: &mut Entities, mover: &BodyMover, has_floor: bool) {
+fn clip_velocity(world: &mut World, mover: &BodyMover, has_floor: bool) {
     for hit in &mover.hits {
-        let normal = entities.local_direction(mover.id, hit.normal);
-        let velocity = &mut entities.body_mut(mover.id).velocity;
+        let normal = rails::local_normal(&world.entities, mover, hit.normal);
+        // A body that bounces may follow a wall that moves away.
+        let allowed = -bouncing::wall_speed(world, mover, hit).min(0.0);
+        let velocity = &mut world.entities.body_mut(mover.id).velocity;
         if mover.is_floor(hit.normal) {
             velocity.y = if has_floor { 0.0 } else { velocity.y };
         } else if mover.is_steep(hit.normal) || (has_floor && normal.x != 0.0) {
-            velocity.x = if velocity.x * normal.x < 0.0 { 0.0 } else { velocity.x };
-        } else if velocity.dot(normal) < 0.0 {
+            velocity.x = if velocity.x * normal.x < -allowed { 0.0 } else { velocity.x };
+        } else if velocity.dot(normal) < -allowed {
             *velocity = velocity.reject_from_normalized(normal);
         }
     }
@@ -266,11 +315,20 @@ fn plan_step(entities: &Entities, mover: &mut BodyMover, offset: DVec2) -> DVec2
     step
 }
 
+/// Moves a body to where its mover has got to.
+#[inline]
+fn place_body(world: &mut World, mover: &mut BodyMover) {
+    if mover.moved != DVec2::ZERO {
+        let pos = rails::final_pos(world, mover);
+        world.entities.set_pos(mover.id, pos);
+    }
+}
+
 /// Moves a body by an offset in world space.
 #[inline]
 fn shift_body(entities: &mut Entities, id: EntityId, by: DVec2) {
     if by != DVec2::ZERO {
-        entities.set_pos(id, entities.to_local(id, entities.world_pos(id) + by));
+        entities.set_pos(id, entities.shifted_pos(id, by));
     }
 }
 
@@ -297,25 +355,9 @@ fn stand_on(
     }
     let transform =
         |entity: Option<EntityId>| entity.map_or(Transform::IDENTITY, |entity| entities.transform(entity));
-    entities.body_mut(id).ground =
+    let ground =
         floor.map(|hit| Ground { entity: hit.entity, normal: hit.normal, transform: transform(hit.entity) });
-}
-
-/// Queues an event for each wall that the body has just begun to press against.
-fn report_new_contacts(world: &mut World, id: EntityId, hits: &[Hit]) {
-    if hits.iter().map(|hit| &hit.normal).eq(&world.entities.body_mut(id).contact_normals) {
-        return;
-    }
-    let before = std::mem::take(&mut world.entities.body_mut(id).contact_normals);
-    let mut now = SmallVec::<[DVec2; 2]>::new();
-    for hit in hits {
-        let same = |normal: &DVec2| normal.dot(hit.normal) > 0.95;
-        if !now.iter().any(same) {
-            now.push(hit.normal);
-            if !before.iter().any(same) {
-                walls::report_wall(world, id, hit);
-            }
-        }
-    }
-    world.entities.body_mut(id).contact_normals = now;
+    let body = entities.body_mut(id);
+    body.ground = ground;
+    body.left_ground = None;
 }

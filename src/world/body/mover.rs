@@ -3,13 +3,10 @@
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::{Body, Physics, airborne, riding, walking};
+use super::{Physics, riding};
 use crate::space::Bounds;
 use crate::world::walls::{Hit, MIN_FLOOR_NORMAL, NearbyWalls, Wall, first_hit};
-use crate::world::{EntityId, World, body};
-
-/// The most pushable bodies in a row that are pushed together.
-const MAX_PUSH_CHAIN: u32 = 64;
+use crate::world::{EntityId, World};
 
 pub(super) struct BodyMover {
     pub id: EntityId,
@@ -27,8 +24,12 @@ pub(super) struct BodyMover {
     pub carrier: Option<EntityId>,
     /// Whether the body has begun to walk uphill with a solid body on top.
     pub lifts_riders: bool,
-    /// How many bodies are pushing this body, one behind another.
-    push_depth: u32,
+    /// The offset that follows the body's own step, after a bounce off a moving wall.
+    pub correction: DVec2,
+    /// Whether another body is pushing this body.
+    pub is_pushed: bool,
+    /// The next crate of the row that has stopped a pushed body, and how far that crate must move.
+    pub next_in_row: Option<(EntityId, DVec2)>,
 }
 
 impl BodyMover {
@@ -44,7 +45,9 @@ impl BodyMover {
             hits: SmallVec::new(),
             carrier: None,
             lifts_riders: false,
-            push_depth: 0,
+            correction: DVec2::ZERO,
+            is_pushed: false,
+            next_in_row: None,
         }
     }
 
@@ -113,42 +116,4 @@ pub fn slide(world: &mut World, mover: &mut BodyMover, step: DVec2) {
             return;
         }
     }
-}
-
-/// If `hit` is a pushable body, pushes that body by the part of `remaining` that points into it. Returns
-/// whether the pushed body moved.
-pub fn push_body(world: &mut World, pusher: &mut BodyMover, hit: &Hit, remaining: DVec2) -> bool {
-    let is_free = |id: &EntityId| world.entities[*id].moving.is_none() && pusher.push_depth < MAX_PUSH_CHAIN;
-    let Some(id) = hit.entity.filter(is_free) else { return false };
-    let Some(&Body { gravity, physics, ground, .. }) = world.entities[id].body.as_deref() else {
-        return false;
-    };
-    let is_side = hit.normal.y.abs() < MIN_FLOOR_NORMAL || (gravity == 0.0 && pusher.gravity == 0.0);
-    if !physics.pushable || !is_side || world.entities.ground(pusher.id) == Some(id) {
-        return false;
-    }
-    let by = if gravity == 0.0 && pusher.gravity == 0.0 {
-        remaining.project_onto_normalized(hit.normal)
-    } else {
-        remaining.with_y(0.0)
-    };
-    let mut mover = BodyMover {
-        push_depth: pusher.push_depth + 1,
-        ..BodyMover::new(id, world.entities.hitbox(id), gravity, physics, 1.0)
-    };
-    // While the body is being pushed, the bodies that it pushes must not push it back.
-    world.entities.body_mut(id).physics.pushable = false;
-    let floor = match ground {
-        Some(ground) => walking::walk(world, &mut mover, ground.normal, by.x),
-        None => airborne::move_and_slide(world, &mut mover, by),
-    };
-    world.entities.body_mut(id).physics.pushable = true;
-    if mover.moved.dot(by) <= 1e-12 {
-        return false;
-    }
-    world.entities.step(id, world.entities.to_local(id, world.entities.world_pos(id) + mover.moved));
-    body::stand_on(&mut world.entities, &world.index, &mut world.sweeps, id, floor);
-    world.sweeps.has_displaced = true;
-    pusher.nearby.invalidate();
-    true
 }

@@ -63,6 +63,14 @@ pub fn push_out(world: &mut World, mover: &mut BodyMover) {
     }
 }
 
+/// Returns whether a wall is a body that has stopped at this solid body's circle, inside a corner of its box.
+fn is_beside_circle(entities: &Entities, id: EntityId, wall: &Wall) -> bool {
+    let is_body = wall.entity.is_some_and(|it| entities[it].body.is_some());
+    is_body
+        && entities[id].is_wall()
+        && entities.circle(id).is_some_and(|circle| !circle.overlaps(&wall.shape))
+}
+
 fn push_out_of_walls(world: &mut World, mover: &mut BodyMover) {
     let id = mover.id;
     let mut pushed_by = SmallVec::<[DVec2; 4]>::new();
@@ -71,8 +79,11 @@ fn push_out_of_walls(world: &mut World, mover: &mut BodyMover) {
         let shape = Convex::from(hitbox);
         let walls = mover.nearby.walls(world, id, hitbox);
         // The body's riders have not followed it yet, so they are ignored.
-        let overlaps =
-            |wall: &&Wall| wall.shape.overlaps(&shape) && !riding::rides_on(&world.entities, wall.entity, id);
+        let overlaps = |wall: &&Wall| {
+            wall.shape.overlaps(&shape)
+                && !riding::rides_on(&world.entities, wall.entity, id)
+                && !is_beside_circle(&world.entities, id, wall)
+        };
         let inside: SmallVec<[&Wall; 4]> = walls.iter().filter(overlaps).collect();
         let exit = find_exit(&world.entities, &world.time, id, &hitbox, &inside);
         drop(inside);

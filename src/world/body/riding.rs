@@ -3,8 +3,49 @@
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::{MAX_STACK_HEIGHT, mover};
+use super::{Body, MAX_STACK_HEIGHT, mover};
 use crate::world::{Entities, EntityId, World, body, placement};
+
+/// Tells a move how far its body has been carried since the move last asked.
+#[derive(Clone, Default)]
+pub struct CarryMeter(Option<DVec2>);
+
+impl CarryMeter {
+    /// Returns the shift in the space of the body's `pos`.
+    pub fn take_pos_shift(&mut self, entities: &Entities, id: EntityId) -> DVec2 {
+        let carried = entities[id].body.as_ref().map_or(DVec2::ZERO, |body| body.carried);
+        carried - self.0.replace(carried).unwrap_or(carried)
+    }
+
+    /// Returns the shift in world space.
+    pub fn take_shift(&mut self, entities: &Entities, id: EntityId) -> DVec2 {
+        match self.take_pos_shift(entities, id) {
+            shift if shift == DVec2::ZERO || entities.is_plain(id) => shift,
+            shift => entities.world_pos(id) - entities.to_world(id, entities.place(id).pos - shift),
+        }
+    }
+}
+
+/// Returns the entity that carries a body: its ground, or the ground that a move has lifted it off.
+#[inline]
+fn carrier(entities: &Entities, id: EntityId) -> Option<EntityId> {
+    let body = entities[id].body.as_ref()?;
+    body.ground.or(body.left_ground)?.entity.filter(|ground| entities.is_alive(*ground))
+}
+
+/// Stops a ground that a move has lifted the body off from carrying the body.
+pub fn leave_carrier(entities: &mut Entities, id: EntityId) {
+    entities.body_mut(id).left_ground = None;
+}
+
+/// Returns whether `other` moves with the ground of a body: it stands on that ground, or is a part of it.
+pub fn shares_ground(entities: &Entities, id: EntityId, other: EntityId) -> bool {
+    carrier(entities, id).is_some_and(|ground| {
+        let moves_along = |it: EntityId| it == ground || carrier(entities, it) == Some(ground);
+        entities.self_and_ancestors(other).any(|it| moves_along(it.id))
+            || rides_on(entities, Some(other), ground)
+    })
+}
 
 /// Moves each standing body as its ground has moved. `counts_as_velocity` is false when a script has set the
 /// clock.
@@ -18,8 +59,9 @@ pub fn carry_riders(world: &mut World, counts_as_velocity: bool) {
     }
     let bodies = std::mem::take(&mut world.entities.active.bodies);
     bodies.iter().for_each(|id| carry(world, *id, counts_as_velocity));
-    let is_on_static_ground =
-        |id: &EntityId| world.entities.ground(*id).is_none_or(|ground| world.index.is_static_layer(ground));
+    let is_on_static_ground = |id: &EntityId| {
+        carrier(&world.entities, *id).is_none_or(|ground| world.index.is_static_layer(ground))
+    };
     world.sweeps.static_grounds_version = version.filter(|_| bodies.iter().all(is_on_static_ground));
     world.entities.active.bodies = bodies;
 }
@@ -36,7 +78,7 @@ fn grounds_below(entities: &Entities, id: EntityId) -> impl Iterator<Item = Enti
 
 #[inline]
 pub fn carry(world: &mut World, id: EntityId, counts_as_velocity: bool) {
-    let Some(ground_id) = world.entities.ground(id) else { return };
+    let Some(ground_id) = carrier(&world.entities, id) else { return };
     if world.entities.ground(ground_id).is_some() {
         let below: SmallVec<[EntityId; 4]> = grounds_below(&world.entities, id).collect();
         below.into_iter().rev().for_each(|rider| move_with_ground(world, rider, counts_as_velocity));
@@ -53,15 +95,17 @@ pub fn carry_if_behind(world: &mut World, id: EntityId) -> bool {
 }
 
 fn move_with_ground(world: &mut World, id: EntityId, counts_as_velocity: bool) {
-    let Some(ground_id) = world.entities.ground(id) else { return };
+    let Some(ground_id) = carrier(&world.entities, id) else { return };
     let now = world.entities.transform(ground_id);
-    let Some(ground) = world.entities.body_mut(id).ground.as_mut().filter(|ground| ground.transform != now)
+    let Body { ground, left_ground, arrival_tick, .. } = world.entities.body_mut(id);
+    let Some(ground) = ground.as_mut().or(left_ground.as_mut()).filter(|ground| ground.transform != now)
     else {
         return;
     };
+    let has_just_arrived = *arrival_tick == world.time.tick && counts_as_velocity && !world.time.moves_bodies;
     let before = std::mem::replace(&mut ground.transform, now);
     ground.normal = crate::motion::heading(now.angle - before.angle).rotate(ground.normal);
-    if world.entities.self_and_ancestors(id).any(|ancestor| ancestor.id == ground_id) {
+    if has_just_arrived || world.entities.self_and_ancestors(id).any(|ancestor| ancestor.id == ground_id) {
         return;
     }
     let hitbox = world.entities.hitbox(id);
@@ -79,14 +123,15 @@ fn move_with_ground(world: &mut World, id: EntityId, counts_as_velocity: bool) {
     };
     if counts_as_velocity && shift.distance(expected) > 1.0 && has_wrapped(&world.entities, ground_id) {
         world.entities.body_mut(id).ground = None;
+        leave_carrier(&mut world.entities, id);
         return;
     }
     // A ground that teleports takes its rider along, through any walls in between.
     let jumped = !counts_as_velocity || (shift - expected).length() > expected.length() + 1.0;
-    let from = world.entities.world_pos(id);
     let pos = world.entities.place(id).pos;
     let moved = if jumped { shift } else { carry_among_walls(world, id, ground_id, shift) };
-    let to = world.entities.to_local(id, from + moved);
+    let to = world.entities.shifted_pos(id, moved);
+    world.entities.body_mut(id).carried += to - pos;
     world.entities.set_pos(id, if jumped { to - expected } else { pos });
     world.entities.step(id, to);
 }

@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::mover::BodyMover;
-use super::{Body, GROUND_SNAP, mover, riding};
+use super::{Body, GROUND_SNAP, bouncing, crates, mover, riding};
 use crate::space::SKIN;
 use crate::world::walls::Hit;
 use crate::world::{EntityId, World, body, moves, tile_cache};
@@ -41,7 +41,8 @@ pub fn walk_on_level_tiles(world: &mut World, id: EntityId) -> Option<()> {
     let is_settled = body.gravity != 0.0 && body.velocity.y == 0.0 && body.contact_normals[..] == [-down];
     let is_free =
         entity.moving.is_none() && place.plain && !place.uses_depth && !world.sweeps.has_fast_walls();
-    if !is_settled || !is_free || ground.normal != -down {
+    if !is_settled || !is_free || ground.normal != -down || (body.physics.pushable && body.velocity.x != 0.0)
+    {
         return None;
     }
     let before = body.velocity;
@@ -76,12 +77,14 @@ pub fn run_on_ground(world: &mut World, mover: &mut BodyMover, floor: DVec2, sec
     let x = body::plan_step(&world.entities, mover, offset).x;
     let first = mover.hits.len();
     let floor = walk(world, mover, floor, x);
-    let is_stopped = mover.hits[first..].iter().any(|hit| !mover.is_floor(hit.normal));
+    let wall = mover.hits[first..].iter().find(|hit| !mover.is_floor(hit.normal));
+    let wall_vx = wall.map(|wall| bouncing::wall_speed(world, mover, wall) * wall.normal.x);
     let Body { velocity: own, gravity, .. } = world.entities.body_mut(id);
-    own.x = if is_stopped && mover.physics.bounce > 0.0 {
-        -velocity.x * mover.physics.bounce
-    } else {
-        velocity.x
+    own.x = match wall_vx
+        .filter(|wall_vx| mover.physics.bounce > 0.0 && (velocity.x - wall_vx) * velocity.x > 0.0)
+    {
+        Some(wall_vx) => wall_vx + (wall_vx - velocity.x) * mover.physics.bounce,
+        None => velocity.x,
     };
     // The body left its ground at some time during the step, so on average it has fallen for half of the
     // step.
@@ -112,7 +115,7 @@ pub fn walk(world: &mut World, mover: &mut BodyMover, mut floor: DVec2, x: f64) 
             world.sweeps.has_displaced = true;
         } else if hit.normal.x * x < 0.0
             && (step_up(world, mover, &mut remaining)
-                || mover::push_body(world, mover, &hit, DVec2::X * remaining))
+                || crates::push_body(world, mover, &hit, DVec2::X * remaining))
         {
             continue;
         } else if floor.x != 0.0
@@ -125,6 +128,9 @@ pub fn walk(world: &mut World, mover: &mut BodyMover, mut floor: DVec2, x: f64) 
             mover.hits.push(hit);
             break;
         }
+    }
+    if mover.physics.pushable && !has_sloped && crates::drop_into_hole(world, mover, start) {
+        return None;
     }
     // The body snaps down to a floor that slopes away, or down a ledge that it could step up. Otherwise it
     // falls.

@@ -15,6 +15,7 @@ use glam::DVec2;
 
 use super::{Entities, EntityId, Time, World};
 use crate::content::Solid;
+use crate::space::{Bounds, Convex, polygon_around_ellipse};
 pub use passage::Passage;
 
 /// A solid walker that has stopped for this long becomes a wall that routes go around.
@@ -52,11 +53,23 @@ pub struct WalkProgress {
     last_moving_pos: DVec2,
     /// When the walker last covered such a distance. This time also spreads from neighbour to neighbour.
     last_moving_time: f64,
+    /// For how long the walker has been pushing through members that stand. The value decays afterwards.
+    parting_seconds: f64,
     /// Whether the walker is as near to its goal as the members who stand there allow.
     pub is_crowded_out: bool,
 }
 
 impl WalkProgress {
+    fn starting(pos: DVec2, now: f64) -> WalkProgress {
+        WalkProgress {
+            best_remaining: f64::INFINITY,
+            best_time: now,
+            last_moving_pos: pos,
+            last_moving_time: now,
+            ..WalkProgress::default()
+        }
+    }
+
     /// Returns the seconds since the walker last got nearer to its goal.
     pub fn stalled_seconds(&self, now: f64) -> f64 {
         now - self.best_time
@@ -88,6 +101,10 @@ pub struct Member {
     pos: DVec2,
     /// Where the member returns to after it has stepped aside.
     home: DVec2,
+    /// The points by which the member was pushed away from its home, and by which it goes back, last first.
+    way_home: Vec<DVec2>,
+    /// When a walker last made the member step aside, directly or through other members.
+    disturbed_time: f64,
     velocity: DVec2,
     /// The member's velocity, averaged over the last moments.
     smoothed_velocity: DVec2,
@@ -146,6 +163,14 @@ impl Crowd {
         member.home = pos;
     }
 
+    /// Gives a walker all its patience back, for a route around a jam.
+    pub fn restart_progress(&mut self, entities: &Entities, time: &Time, id: EntityId) {
+        if let Some(member) = self.get_mut(id) {
+            member.progress = WalkProgress::starting(entities.world_pos(id), time.now());
+            member.passage = None;
+        }
+    }
+
     pub fn progress_of(&self, id: EntityId) -> Option<&WalkProgress> {
         self.get(id).map(|member| &member.progress)
     }
@@ -170,6 +195,21 @@ impl Crowd {
     }
 }
 
+/// Returns the discs of the avoiding members that touch a walker on the side of the point `next`.
+pub(super) fn members_in_the_way(world: &World, id: EntityId, next: DVec2) -> Vec<Convex> {
+    let here = world.entities.world_pos(id);
+    let own_radius = world.entities[id].extras.radius;
+    let others = world.crowd.members.iter().filter(|(other, member)| **other != id && member.avoids);
+    let discs = others.map(|(other, member)| (member.pos, world.entities[*other].extras.radius));
+    let in_the_way = discs.filter(|(pos, radius)| {
+        pos.distance(here) < 1.5 * (own_radius + radius) && (*pos - here).dot(next - here) > 0.0
+    });
+    // Each disc is made a little smaller, so that the walker does not start inside the polygon around it.
+    in_the_way
+        .map(|(pos, radius)| polygon_around_ellipse(Bounds::around([pos]).grown(0.97 * radius), 0.0))
+        .collect()
+}
+
 /// Adds a walker to the crowd or removes it, as needed. Returns whether the crowd moves the walker in this
 /// tick, instead of its walk.
 pub(super) fn update_membership(world: &mut World, id: EntityId, avoids: bool, seconds: f64) -> bool {
@@ -181,13 +221,8 @@ pub(super) fn update_membership(world: &mut World, id: EntityId, avoids: bool, s
     let pos = world.entities.world_pos(id);
     let member = world.crowd.members.entry(id).or_default();
     if !std::mem::replace(&mut member.is_walking, true) {
-        member.progress = WalkProgress {
-            best_remaining: f64::INFINITY,
-            best_time: now,
-            last_moving_pos: pos,
-            last_moving_time: now,
-            ..WalkProgress::default()
-        };
+        member.progress = WalkProgress::starting(pos, now);
+        member.way_home.clear();
         member.passage = None;
     }
     member.avoids = avoids;

@@ -16,6 +16,8 @@ use crate::space::{HalfPlane, nearest_velocity};
 pub const IMPATIENCE_TO_PUSH: f64 = 0.25;
 /// The impatience at which a walker also pushes members that are standing.
 const IMPATIENCE_TO_PUSH_STANDING: f64 = 0.75;
+/// For each second that a walker pushes through standing members, they go this many sizes further from home.
+const PARTING_RATE: f64 = 2.0;
 const MAX_CHAIN_LENGTH: u32 = 200;
 /// A member that has stepped aside stops trying to return once it has got no nearer for this long.
 const RETURN_TIMEOUT: f64 = 5.0;
@@ -36,6 +38,8 @@ pub struct YieldRequest {
     /// How far from home a standing member will go, in multiples of its size. A short distance keeps rows in
     /// order.
     max_home_distance: f64,
+    /// When a walker last caused this request: now, unless a member on its way home started the chain.
+    disturbed_time: f64,
     depth: u32,
 }
 
@@ -43,7 +47,12 @@ impl YieldRequest {
     /// Starts a chain of requests, if the member has been held up for long enough.
     pub fn started_by(member: &Member, own: &Agent, now: f64) -> Option<YieldRequest> {
         let Member { progress, passage, is_walking, .. } = member;
-        let may_push = if *is_walking { passage.is_some() || own.avoids } else { !progress.is_crowded_out };
+        let disturbed_time = if *is_walking { now } else { member.disturbed_time };
+        // Members on their way home push for a limited time. Otherwise two of them could push each other for ever.
+        let may_push = match is_walking {
+            true => passage.is_some() || own.avoids,
+            false => !progress.is_crowded_out && now - disturbed_time < RETURN_TIMEOUT,
+        };
         let overdue = (progress.stalled_seconds(now) - 2.0).max(0.0);
         (may_push && progress.impatience > IMPATIENCE_TO_PUSH).then(|| YieldRequest {
             passage: passage.clone(),
@@ -51,7 +60,8 @@ impl YieldRequest {
             away: DVec2::ZERO,
             speed: own.speed,
             impatience: progress.impatience,
-            max_home_distance: 1.0 + 2.0 * overdue * overdue,
+            max_home_distance: 1.0 + 2.0 * overdue * overdue + PARTING_RATE * progress.parting_seconds,
+            disturbed_time,
             depth: 0,
         })
     }
@@ -90,13 +100,23 @@ impl YieldRequest {
 
 impl Member {
     /// Updates the home of a standing member after the member has moved.
-    pub(super) fn update_home(&mut self, is_pushed: bool, now: f64) {
+    pub(super) fn update_home(&mut self, request: Option<&YieldRequest>, size: f64, now: f64) {
+        let is_pushed = request.is_some();
+        self.disturbed_time = request.map_or(0.0, |it| it.disturbed_time).max(self.disturbed_time);
         let progress = &mut self.progress;
         // A member that found no room at its goal tries again to close up toward the goal.
         if let Some(intent) = self.intent.filter(|_| is_pushed && progress.is_crowded_out) {
             self.home = intent.goal;
         }
-        let distance = self.pos.distance(self.home);
+        // A member that is pushed around a corner cannot go home in a straight line.
+        let last = self.way_home.last().copied().unwrap_or(self.home);
+        if is_pushed && !progress.is_crowded_out && self.pos.distance(last) > 2.0 * size {
+            self.way_home.push(self.pos);
+        } else if !is_pushed && self.way_home.pop_if(|point| point.distance(self.pos) < size / 2.0).is_some()
+        {
+            progress.best_remaining = f64::INFINITY;
+        }
+        let distance = self.pos.distance(self.way_home.last().copied().unwrap_or(self.home));
         if distance < progress.best_remaining - 1.0 || is_pushed {
             progress.best_remaining = distance;
             progress.best_time = now;
@@ -104,6 +124,7 @@ impl Member {
         let timeout = if progress.is_crowded_out { CROWDED_OUT_RETURN_TIMEOUT } else { RETURN_TIMEOUT };
         if progress.stalled_seconds(now) > timeout {
             self.home = self.pos;
+            self.way_home.clear();
         }
     }
 }
@@ -114,7 +135,9 @@ impl CrowdTick<'_> {
         let member = &self.members[index];
         let theirs = &self.members[other];
         let has_goal = member.is_walking || member.progress.is_crowded_out;
-        let Some(own) = member.intent.filter(|_| has_goal && !theirs.is_walking) else { return false };
+        // A member that has been pushed far from its home is only in the way.
+        let is_at_home = !theirs.is_walking && theirs.way_home.is_empty();
+        let Some(own) = member.intent.filter(|_| has_goal && is_at_home) else { return false };
         let at_goal = Agent { pos: own.goal, ..self.agents[index] };
         let home = Agent { pos: theirs.home, ..self.agents[other] };
         at_goal

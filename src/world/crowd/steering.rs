@@ -44,7 +44,10 @@ pub struct CrowdTick<'a> {
 impl Member {
     /// Returns the point that the member heads for in this tick.
     fn next_pos(&self) -> DVec2 {
-        self.intent.filter(|_| self.is_walking).map_or(self.home, |intent| intent.next)
+        match self.intent.filter(|_| self.is_walking) {
+            Some(intent) => intent.next,
+            None => self.way_home.last().copied().unwrap_or(self.home),
+        }
     }
 
     fn wants_to_move(&self) -> bool {
@@ -148,7 +151,7 @@ impl CrowdTick<'_> {
             .is_some_and(|request| self.push_neighbours(index, &neighbours, desired, request));
         self.set_hard_limits(index, &neighbours);
         let hard_count = self.limits.len();
-        let velocity = match request {
+        let velocity = match &request {
             None => self.avoid(index, &neighbours, desired),
             Some(request) if is_pushed => {
                 self.limits.extend(request.home_distance_limit(&self.members[index], &own, dt));
@@ -162,7 +165,11 @@ impl CrowdTick<'_> {
         self.move_to(index, if to.distance(next_pos) < 1e-9 { next_pos } else { to });
         self.update_progress(index, &neighbours, preferred, has_pushed);
         if !self.members[index].is_walking {
-            self.members[index].update_home(is_pushed, self.world.time.now());
+            self.members[index].update_home(
+                request.as_ref().filter(|_| is_pushed),
+                own.size,
+                self.world.time.now(),
+            );
         }
     }
 
@@ -206,7 +213,7 @@ impl CrowdTick<'_> {
             world.entities.step(id, world.entities.to_local(id, to));
         }
         agent.pos = world.entities.world_pos(id);
-        if member.next_pos() == to && !member.is_walking {
+        if member.home == to && !member.is_walking {
             member.home = agent.pos;
         }
         member.pos = agent.pos;
@@ -259,6 +266,7 @@ impl CrowdTick<'_> {
             progress.impatience = (progress.impatience - dt).max(0.0);
         }
         let Some(intent) = intent.filter(|_| *is_walking) else { return };
+        progress.parting_seconds = (progress.parting_seconds + if has_pushed { dt } else { -dt }).max(0.0);
         let is_making_room =
             has_pushed && own.avoids && progress.stalled_seconds(now) < 2.0 * MAX_BLOCKED_SECONDS;
         if is_making_room || own.pos.distance(progress.last_moving_pos) > 2.0 * own.size + 4.0 {
@@ -335,6 +343,7 @@ fn update_member(
     let is_walking = moves.is_walking(entities, id);
     if !is_walking && (member.is_walking || pos != member.pos) {
         member.home = pos;
+        member.way_home.clear();
         member.velocity = DVec2::ZERO;
     } else if !member.was_steered {
         member.velocity = if is_walking {

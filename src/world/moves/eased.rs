@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::{Destination, Move, MoveKind, Progress, Straight};
+use super::{Destination, Move, MoveKind, Progress, Reference, Straight};
 use crate::action::{Reason, leftover};
 use crate::motion::Ease;
 use crate::world::entity::Place;
@@ -63,9 +63,12 @@ pub struct Eased {
 }
 
 impl Eased {
-    pub const MOVE_TO: &MoveKind = &MoveKind::named("move_to");
-    pub const MOVE_BY: &MoveKind =
-        &MoveKind { destination: Destination::Offset, ..MoveKind::named("move_by") };
+    pub const MOVE_TO: &MoveKind = &MoveKind::to_point("move_to");
+    pub const MOVE_BY: &MoveKind = &MoveKind {
+        destination: Destination::Offset,
+        reference: Reference::Ground,
+        ..MoveKind::named("move_by")
+    };
 
     pub fn to(world: &mut World, id: EntityId, to: DVec2, timing: Timing, ease: Ease) -> Move {
         let from = world.entities.place(id).pos;
@@ -74,6 +77,11 @@ impl Eased {
         }
         world.entities.face(id, to - from);
         Move::Eased(Eased { from, to, progress: 0.0, timing, ease })
+    }
+
+    pub(super) fn shift(&mut self, by: DVec2) {
+        self.from += by;
+        self.to += by;
     }
 
     #[inline(always)]

@@ -25,7 +25,7 @@ pub struct FollowOptions {
 
 impl FollowOptions {
     pub const KIND: &MoveKind =
-        &MoveKind { destination: Destination::Waypoints, ..MoveKind::named("follow") };
+        &MoveKind { destination: Destination::Waypoints, ..MoveKind::to_point("follow") };
 
     pub fn begin(self, pos: DVec2) -> Move {
         let (entry, along) =

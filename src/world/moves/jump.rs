@@ -19,7 +19,7 @@ pub struct Jump {
 }
 
 impl Jump {
-    pub const KIND: &MoveKind = &MoveKind::named("jump_to");
+    pub const KIND: &MoveKind = &MoveKind::to_point("jump_to");
 
     /// Without a duration, a body's gravity decides how long the jump takes. Any other entity jumps at its
     /// `speed`.

@@ -6,6 +6,7 @@ mod eased;
 mod fast_path;
 mod follow;
 mod jump;
+mod on_ground;
 mod push;
 mod rewind;
 mod straight;
@@ -23,6 +24,7 @@ pub use directions::Directions;
 pub use eased::{Eased, Timing};
 pub use follow::FollowOptions;
 pub use jump::Jump;
+pub use on_ground::counted_from_ground;
 pub use push::Push;
 pub use rewind::Rewind;
 pub use straight::Straight;
@@ -31,6 +33,7 @@ pub use travel::Travel;
 pub use walk::Walk;
 pub use wander::Wander;
 
+use super::body::riding;
 use super::{Entities, EntityId, Time, World, unscaled};
 use crate::action::{ActionId, Ending, Reason};
 use crate::pages::LongPages;
@@ -49,6 +52,18 @@ pub struct MoveKind {
     /// Whether the move consumes the entity's position history. No samples are recorded meanwhile.
     is_rewind: bool,
     pub destination: Destination,
+    pub reference: Reference,
+}
+
+/// What a move's positions count from, for a body whose ground moves.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reference {
+    /// The move ends at a point of the world, so the ground does not carry the body past that point.
+    World,
+    /// The move counts from the body's ground, which goes on carrying the body if the move lifts it off.
+    Ground,
+    /// The move steers from wherever the body has been carried to.
+    Body,
 }
 
 /// What the first argument of a move's method means, for the tools that draw the move.
@@ -68,7 +83,13 @@ impl MoveKind {
             is_walk: false,
             is_rewind: false,
             destination: Destination::Point,
+            reference: Reference::Body,
         }
+    }
+
+    /// Returns the kind of a move that ends at a point of the world.
+    pub const fn to_point(name: &'static str) -> MoveKind {
+        MoveKind { reference: Reference::World, ..MoveKind::named(name) }
     }
 }
 
@@ -129,7 +150,25 @@ impl Move {
         match self {
             Move::Straight(straight) => straight.advance(world, id, seconds),
             Move::Eased(eased) => eased.advance(world, id, seconds),
-            Move::Dynamic(dynamic) => dynamic.advance(world, id, seconds),
+            Move::Dynamic(dynamic) => {
+                // The ground has moved already, and the move must not find the body inside or behind it.
+                if seconds > 0.0 && world.entities[id].body.is_some() {
+                    riding::carry(world, id, true);
+                }
+                dynamic.advance(world, id, seconds)
+            }
+        }
+    }
+
+    /// Returns the path ahead in world space.
+    fn path_ahead(&self, world: &World, id: EntityId) -> Vec<DVec2> {
+        let to_world =
+            |ahead: Vec<DVec2>| ahead.into_iter().map(|pos| world.entities.to_world(id, pos)).collect();
+        let pos = world.entities.place(id).pos;
+        match self {
+            Move::Straight(straight) => to_world(straight.path_ahead(pos)),
+            Move::Eased(eased) => to_world(vec![pos, eased.to]),
+            Move::Dynamic(dynamic) => dynamic.path_ahead(world, id),
         }
     }
 }
@@ -236,8 +275,11 @@ impl Moves {
         reason: Reason,
         left: f64,
     ) -> Option<Ending> {
-        let action = entities[id].moving?.action;
+        let MoveRef { action, kind, .. } = entities[id].moving?;
         self.stop_move(entities, time, id);
+        if let Some(body) = entities[id].body.as_mut().filter(|_| kind.reference == Reference::World) {
+            body.arrival_tick = time.tick;
+        }
         entities[id].unused_time = (time.tick, left);
         Some(Ending { action, reason, left: unscaled(left, time.time_scale_for(entities, id)) })
     }
@@ -245,6 +287,15 @@ impl Moves {
 
 pub(super) fn is_rewinding(entities: &Entities, id: EntityId) -> bool {
     entities[id].moving.is_some_and(|moving| moving.kind.is_rewind)
+}
+
+/// Makes what an entity's moves did in the tick `from` count as done in the tick `to`.
+pub(super) fn restamp(entities: &mut Entities, id: EntityId, from: u64, to: u64) {
+    let entity = &mut entities[id];
+    let start_tick = entity.moving.as_mut().map(|moving| &mut moving.start_tick);
+    for tick in start_tick.into_iter().chain([&mut entity.unused_time.0]).filter(|tick| **tick == from) {
+        *tick = to;
+    }
 }
 
 /// Returns the seconds of this tick that no move of the entity has used.
@@ -350,17 +401,8 @@ pub fn all_paths_ahead(
     is_wanted: impl Fn(EntityId) -> bool,
 ) -> impl Iterator<Item = Vec<DVec2>> {
     let dense = (0..world.moves.dense_count).map(|slot| &world.moves.dense[slot as usize]);
-    dense.chain(world.moves.dynamic.values()).filter(move |it| is_wanted(it.entity)).map(
-        |RunningMove { entity, state, .. }| {
-            let to_world = |ahead: Vec<DVec2>| {
-                ahead.into_iter().map(|pos| world.entities.to_world(*entity, pos)).collect()
-            };
-            let pos = world.entities.place(*entity).pos;
-            match state {
-                Move::Straight(straight) => to_world(straight.path_ahead(pos)),
-                Move::Eased(eased) => to_world(vec![pos, eased.to]),
-                Move::Dynamic(dynamic) => dynamic.path_ahead(world, *entity),
-            }
-        },
-    )
+    dense
+        .chain(world.moves.dynamic.values())
+        .filter(move |it| is_wanted(it.entity))
+        .map(|it| it.state.path_ahead(world, it.entity))
 }

@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::eased::advance_progress;
-use super::{Destination, DynamicMove, MoveKind, Progress, Timing};
+use super::{Destination, DynamicMove, MoveKind, Progress, Reference, Timing};
 use crate::action::Reason;
 use crate::motion::Ease;
 use crate::world::{EntityId, World, walls};
@@ -21,8 +21,12 @@ pub struct Push {
 }
 
 impl Push {
-    pub const KIND: &MoveKind =
-        &MoveKind { stops_at_walls: true, destination: Destination::Offset, ..MoveKind::named("push") };
+    pub const KIND: &MoveKind = &MoveKind {
+        stops_at_walls: true,
+        destination: Destination::Offset,
+        reference: Reference::Ground,
+        ..MoveKind::named("push")
+    };
 
     pub fn new(offset: DVec2, timing: Timing, ease: Ease, faces: bool) -> Push {
         Push { offset, timing, ease, faces, progress: 0.0, applied_fraction: 0.0 }

@@ -63,6 +63,10 @@ impl Straight {
         Move::Straight(Straight { to: entry, speed, waypoints: Some(waypoints) })
     }
 
+    pub(super) fn shift(&mut self, by: DVec2) {
+        self.to += by;
+    }
+
     /// Advances at `speed`, unless that would reach a waypoint. Returns whether the move advanced.
     #[inline(always)]
     fn approach(&self, place: &mut Place, tick: u32, speed: f64, seconds: f64) -> bool {

@@ -299,6 +299,85 @@ test("a crowd whose way is shut ends as one walker would", function()
   expect(send(walkers, AVOID, 12, 11.999)).to_equal { unreachable = 12 }
 end)
 
+-- A room of 20 by 12 tiles with walls here and there, and the middles of the tiles that are connected to one of them.
+local function cluttered_room()
+  local rows, free, open = {}, {}, {}
+  for y = 1, 12 do
+    rows[y] = ""
+    for x = 1, 20 do
+      local is_wall = x == 1 or x == 20 or y == 1 or y == 12 or math.random() < 0.24
+      rows[y] = rows[y] .. (is_wall and "#" or ".")
+      free[#free + 1] = not is_wall and vec(x * 32 - 16, y * 32 - 16) or nil
+    end
+  end
+  trial.walls(rows)
+  local hub = free[math.random(#free)]
+  for _, place in ipairs(free) do
+    open[#open + 1] = select(2, route(hub, place)) and place or nil
+  end
+  return open
+end
+
+-- Returns whether a route leads to the walker's goal around all the other walkers.
+local function has_open_way(walker, walkers)
+  local discs = {}
+  for _, other in ipairs(walkers) do
+    discs[#discs + 1] = other ~= walker
+        and spawn { pos = other.pos, shape = "circle", size = 1.96 * other.radius, solid = true }
+      or nil
+  end
+  local _, arrives = route(walker, walker.goal, { radius = walker.radius })
+  for _, disc in ipairs(discs) do
+    disc:remove()
+  end
+  return arrives
+end
+
+trial.with_seeds(60, "in any room, a walk fails only with no way open, and then all come to rest", function()
+  local starts, walkers, walks = cluttered_room(), {}, {}
+  local goals = table.move(starts, 1, #starts, 1, {})
+  for i = 1, math.min(#starts // 4, math.random(2, 16)) do
+    local walker = avoider(table.remove(starts, math.random(#starts)), table.remove(goals, math.random(#goals)), math.random(8, 15))
+    walkers[i], walker.speed = walker, math.random(60, 180)
+    walks[i] = task(function()
+      if walker:walk_to(walker.goal, AVOID):wait() then
+        trial.at_most(walker:distance(walker.goal), 4 * walker.radius)
+      else
+        assert(not has_open_way(walker, walkers), "it gave up, though a way was open")
+      end
+    end)
+  end
+  wait(table.unpack(walks))
+  wait(20)
+  trial.ticks(30, function()
+    for _, walker in ipairs(walkers) do
+      expect(walker.velocity).to_be(vec(0, 0))
+    end
+  end)
+end)
+
+for _, columns in ipairs { 2, 5, 10 } do
+  trial.at_each_rate(("%d columns of idlers that fill a corridor let a walker through"):format(columns), function()
+    walk_area(trial.box(0, 0, 960, 120))
+    for i = 0, 5 * columns - 1 do
+      local idler = avoider({ 400 + i // 5 * 23, 14 + i % 5 * 23 }, nil, 11)
+      idler:walk_to(idler.pos, AVOID)
+    end
+    wait(0.5)
+    expect(trial.watch(avoider({ 100, 60 }, nil, 11):walk_to({ 860, 60 }, AVOID), 2 * 7.6)).to_be "done"
+  end)
+end
+
+test("a walker goes round by another corridor when one who stands cannot make room", function()
+  local room = level({ "#########", "#.......#", "#.#####.#", "#.......#", "#########" }, 32)
+  local idler = avoider(room:cell(2, 2), nil, 15)
+  idler:walk_to(idler.pos, AVOID)
+  local walker = avoider(room:cell(4, 2), nil, 15)
+  expect(trial.watch(walker:walk_to(room:cell(2, 4), AVOID), 30)).to_be "done"
+  wait(10)
+  expect(idler.pos).to_be_near(room:cell(2, 2), 1e-6)
+end)
+
 local function side(facing)
   return math.abs(facing.x) >= math.abs(facing.y) and (facing.x < 0 and "left" or "right")
     or (facing.y < 0 and "up" or "down")

@@ -7,12 +7,14 @@ use crate::action::Reason;
 use crate::space::{Bounds, RouteStatus};
 use crate::world::crowd::{MAX_BLOCKED_SECONDS, WalkProgress, passage};
 use crate::world::moves::{DynamicMove, Progress};
-use crate::world::{EntityId, Spot, World, navigation};
+use crate::world::{EntityId, Spot, World, crowd, navigation};
 
 /// A walker that is off its route rejoins the route at a point at least this many seconds of walking away.
 const REJOIN_SECONDS: f64 = 1.0;
 /// The seconds between two attempts to plan a route that other walkers have blocked.
 const RETRY_INTERVAL: f64 = 0.6;
+/// How many times a walk goes around a jam before it gives up.
+const MAX_JAMS: u32 = 8;
 
 impl Walk {
     /// Finds a way back to the route. If the walker is held up, this also measures the room beside the route.
@@ -36,7 +38,8 @@ impl Walk {
                 .position(|point| point.distance(here) > rejoin_distance)
                 .unwrap_or(self.ahead.len() - 1);
             let filter = |world: &World, solid| is_settled(world, id, solid);
-            let back = navigation::plan_route(world, goal.walker, here, self.ahead[passed], filter);
+            let back =
+                navigation::plan_route(world, goal.walker, here, self.ahead[passed], &self.jams, filter);
             if back.status == RouteStatus::Arrives {
                 self.ahead.drain(..=passed);
                 back.points.into_iter().skip(1).rev().for_each(|point| self.ahead.push_front(point));
@@ -78,7 +81,7 @@ impl Walk {
         let has_walked = |world: &World, solid| world.crowd.get(solid).is_some();
         let filter = |world: &World, solid| is_settled(world, id, solid) && !has_walked(world, solid);
         let route =
-            navigation::plan_route(world, goal.walker, world.entities.world_pos(id), goal.point, filter);
+            navigation::plan_route(world, goal.walker, world.entities.world_pos(id), goal.point, &[], filter);
         let mut points = self
             .truncate_at_goal(&route.points, goal)
             .or((route.status == RouteStatus::Arrives).then_some(route.points))?;
@@ -182,6 +185,29 @@ impl Walk {
             self.seconds_since_retry = 0.0;
             self.blocked_seconds = 0.0;
         }
-        (seconds > 0.0 && progress.should_give_up(now)).then_some((Reason::Blocked, 0.0))
+        let gives_up = seconds > 0.0 && progress.should_give_up(now) && !self.go_around_jam(world, id, goal);
+        gives_up.then_some((Reason::Blocked, 0.0))
+    }
+
+    /// Plans a route around the members that the walker has not got past. Returns whether there is one.
+    fn go_around_jam(&mut self, world: &mut World, id: EntityId, goal: &WalkGoal) -> bool {
+        if !self.avoids || self.jam_count >= MAX_JAMS {
+            return false;
+        }
+        let next = self.ahead.front().copied().unwrap_or(goal.point);
+        let jam = crowd::members_in_the_way(world, id, next);
+        let here = world.entities.world_pos(id);
+        // The earlier jams may have cleared.
+        let found = [[&self.jams[..], &jam].concat(), jam].into_iter().find(|jams| {
+            let filter = |world: &World, solid| is_settled(world, id, solid);
+            navigation::plan_route(world, goal.walker, here, goal.point, jams, filter).status
+                == RouteStatus::Arrives
+        });
+        let Some(jams) = found else { return false };
+        self.jams = jams;
+        self.jam_count += 1;
+        self.plan(world, id, goal, false);
+        world.crowd.restart_progress(&world.entities, &world.time, id);
+        true
     }
 }

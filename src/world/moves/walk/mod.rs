@@ -7,9 +7,10 @@ use std::collections::VecDeque;
 use glam::DVec2;
 
 use super::chase::distance_to_circle;
-use super::{DynamicMove, MoveKind, Progress};
+use super::{DynamicMove, MoveKind, Progress, Reference};
 use crate::action::{Reason, leftover};
-use crate::space::{Bounds, Route, RouteStatus, SKIN, sweep};
+use crate::space::{Bounds, Convex, Route, RouteStatus, SKIN, sweep};
+use crate::world::body::riding::{self, CarryMeter};
 use crate::world::crowd::{MAX_BLOCKED_SECONDS, WalkIntent};
 use crate::world::navigation::{StaticWallsVersion, Walker};
 use crate::world::{EntityId, Spot, World, crowd, navigation, placement};
@@ -46,6 +47,10 @@ pub struct Walk {
     detours: u32,
     /// The shortest that the remaining route has been.
     best_remaining: f64,
+    carried: CarryMeter,
+    /// The places where crowd members could not make room, which the route goes around.
+    jams: Vec<Convex>,
+    jam_count: u32,
 }
 
 /// Where a walk leads, in world space.
@@ -57,7 +62,8 @@ struct WalkGoal {
 }
 
 impl Walk {
-    pub const KIND: &MoveKind = &MoveKind { is_walk: true, ..MoveKind::named("walk_to") };
+    pub const TO_POINT: &MoveKind = &MoveKind { is_walk: true, ..MoveKind::to_point("walk_to") };
+    pub const TO_ENTITY: &MoveKind = &MoveKind { reference: Reference::Ground, ..*Walk::TO_POINT };
 
     pub fn new(target: Spot, within: Option<f64>, speed: Option<f64>, avoids: bool) -> Walk {
         Walk {
@@ -74,6 +80,23 @@ impl Walk {
             blocked_seconds: 0.0,
             detours: 0,
             best_remaining: f64::INFINITY,
+            carried: CarryMeter::default(),
+            jams: Vec::new(),
+            jam_count: 0,
+        }
+    }
+
+    /// Moves the route along with the walker's ground, if the target is on that ground too.
+    fn follow_ground(&mut self, world: &mut World, id: EntityId) {
+        let Some(target) = self.target.entity().filter(|_| world.entities[id].body.is_some()) else { return };
+        let shift = self.carried.take_shift(&world.entities, id);
+        if !riding::shares_ground(&world.entities, id, target) {
+            return riding::leave_carrier(&mut world.entities, id);
+        }
+        if shift != DVec2::ZERO {
+            riding::carry(world, target, true);
+            let basis = self.basis.as_mut().map(|(point, _)| point);
+            self.ahead.iter_mut().chain(basis).for_each(|point| *point += shift);
         }
     }
 
@@ -121,8 +144,12 @@ impl Walk {
         let has_arrived = self.truncate_at_goal(&[from], goal).is_some();
         let mut route = match has_arrived {
             true => Route { points: vec![from], status: RouteStatus::Arrives },
-            false => navigation::plan_route(world, goal.walker, from, goal.point, filter),
+            false => navigation::plan_route(world, goal.walker, from, goal.point, &self.jams, filter),
         };
+        if route.status != RouteStatus::Arrives && !self.jams.is_empty() {
+            self.jams.clear();
+            return self.plan(world, id, goal, around_movers);
+        }
         if let Some(short) = self.truncate_at_goal(&route.points, goal) {
             route.points = short;
             route.status = RouteStatus::Arrives;
@@ -286,6 +313,7 @@ fn is_settled(world: &World, walker: EntityId, solid: EntityId) -> bool {
 
 impl DynamicMove for Walk {
     fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
+        self.follow_ground(world, id);
         let goal = self.goal(world, id);
         let is_steered = crowd::update_membership(world, id, self.avoids, seconds);
         self.until_poll -= seconds;

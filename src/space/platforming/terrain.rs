@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::{Bounds, Convex, SKIN};
+use crate::space::{Bounds, Convex, SKIN};
 
 /// The steepest slope that is a floor, as rise over run: 60°.
 const MAX_FLOOR_SLOPE: f64 = 1.732_050_81;
@@ -48,6 +48,16 @@ pub struct Slab {
     pub is_one_way: bool,
 }
 
+impl Slab {
+    /// Returns whether a point is inside the slab, or within `margin` pixels of its sides or its underside.
+    pub fn contains(&self, point: DVec2, margin: f64) -> bool {
+        point.x > self.bounds.min.x - margin + SKIN
+            && point.x < self.bounds.max.x + margin - SKIN
+            && point.y > self.top.at(point.x) + 0.01
+            && point.y < self.bottom.at(point.x) + margin - SKIN
+    }
+}
+
 /// A straight segment that the body can stand on.
 #[derive(Clone, Copy, Debug)]
 pub struct Surface {
@@ -68,6 +78,15 @@ impl Surface {
     pub fn clamp(&self, x: f64, inset: f64) -> f64 {
         let inset = inset.min((self.right - self.left) / 2.0);
         x.min(self.right - inset).max(self.left + inset)
+    }
+
+    pub fn shifted(&self, by: DVec2) -> Surface {
+        let line = LinearFunction { base: self.line.base + by.y - self.line.slope * by.x, ..self.line };
+        Surface { left: self.left + by.x, right: self.right + by.x, line, ..*self }
+    }
+
+    pub fn middle(&self) -> f64 {
+        (self.left + self.right) / 2.0
     }
 
     pub fn bounds(&self) -> Bounds {
@@ -212,6 +231,31 @@ impl Terrain {
             surfaces,
             lowest,
         }
+    }
+
+    /// Returns whether a body at this point is inside a wall that is not one-way.
+    pub fn is_inside_wall(&self, point: DVec2) -> bool {
+        let mut is_inside = false;
+        self.slab_columns.for_each_in(&Bounds::around([point]), |index| {
+            is_inside |= !self.slabs[index].is_one_way && self.slabs[index].contains(point, 0.0);
+        });
+        is_inside
+    }
+
+    /// Returns the parts of a surface that rest on one-way platforms.
+    pub fn one_way_parts(&self, surface: &Surface) -> Vec<Surface> {
+        let mut parts = Vec::new();
+        self.slab_columns.for_each_in(&surface.bounds().grown(1e-3), |index| {
+            let Slab { bounds, top, is_one_way, .. } = self.slabs[index];
+            let part = Surface {
+                left: surface.left.max(bounds.min.x),
+                right: surface.right.min(bounds.max.x),
+                ..*surface
+            };
+            let is_on_top = (top.at(part.middle()) - part.line.at(part.middle())).abs() < 1e-3;
+            parts.extend((is_one_way && is_on_top && part.left < part.right).then_some(part));
+        });
+        parts
     }
 
     /// Returns the surface nearest to a point, within the given pixels above, below and to either side of the

@@ -2,6 +2,9 @@
 //!
 //! The move drives the real body, in steps that end at the keyframes of its plan.
 
+mod platforms;
+mod ride;
+
 use std::collections::VecDeque;
 use std::rc::Rc;
 
@@ -13,9 +16,11 @@ use crate::motion::INSTANT;
 use crate::space::{Abilities, Flight, Leg, PlatformGoal, PlatformPlanner};
 use crate::world::walls::NearbyWalls;
 use crate::world::{EntityId, Spot, World, body, placement, planner_cache};
+use ride::{NextStep, Ride, RideTarget};
 
-/// The seconds between two checks for changes to the level or the target.
-const POLL_INTERVAL: f64 = 0.1;
+/// The seconds between two checks for changes to the level or the target. This is just short of a whole
+/// number of ticks, so that rounding does not decide the tick of a check.
+const POLL_INTERVAL: f64 = 0.1 - 1e-6;
 /// The longest step in the air, in seconds. Such a step deviates from the parabola by far less than a
 /// flight's clearance.
 const MAX_AIR_STEP: f64 = 1.0 / 120.0;
@@ -29,9 +34,12 @@ const MAX_MISSES: u32 = 8;
 #[derive(Clone)]
 struct Plan {
     planner: Rc<PlatformPlanner>,
-    /// Where the target was when the plan was made.
+    /// Where the target was when the plan was made, counted from any moving platform that it is on.
     target: DVec2,
     legs: VecDeque<Leg>,
+    /// Whether the legs lead only as far as the place where a moving platform is boarded.
+    is_approach: bool,
+    ride: Option<Box<Ride>>,
 }
 
 #[derive(Clone)]
@@ -106,7 +114,7 @@ impl Travel {
         body.is_some_and(|body| body.gravity != 0.0 && !body.is_standing())
     }
 
-    fn goal(&self, world: &World, id: EntityId, planner: &PlatformPlanner) -> PlatformGoal {
+    fn goal(&self, world: &World, id: EntityId, planner: &PlatformPlanner) -> (PlatformGoal, RideTarget) {
         let spot = self.destination(world, id);
         let size = world.entities.hitbox(id).size();
         let point = flip_for_gravity(world, id, world.entities.spot_pos(spot));
@@ -129,9 +137,15 @@ impl Travel {
         } else {
             (tolerance, tolerance)
         };
+        let is_riding = spot.entity().is_some_and(|it| platforms::under(world, it).is_some());
         let surface = planner.terrain.surface_at(standing_point, band, size.x / 2.0 + MAX_DEVIATION);
+        let surface = surface.filter(|_| !is_riding);
         let stand = surface.map(|index| (index, planner.terrain.surfaces[index].clamp(point.x, 0.0)));
-        PlatformGoal { point, stand, within: self.within.unwrap_or(0.0) }
+        let within = if is_riding { 0.0 } else { self.within.unwrap_or(0.0) };
+        (
+            PlatformGoal { point, stand, within },
+            RideTarget { point: standing_point, band, entity: spot.entity() },
+        )
     }
 
     fn planner(&self, world: &mut World, id: EntityId) -> Rc<PlatformPlanner> {
@@ -147,23 +161,55 @@ impl Travel {
     fn replan_if_needed(&mut self, world: &mut World, id: EntityId, now: f64) -> bool {
         self.next_poll = now + POLL_INTERVAL;
         let planner = self.planner(world, id);
-        let target = world.entities.spot_pos(self.destination(world, id));
-        let is_current = |plan: &Plan| plan.target == target && Rc::ptr_eq(&planner, &plan.planner);
+        let spot = self.destination(world, id);
+        if let Some(target) = spot.entity() {
+            body::riding::carry(world, target, true);
+        }
+        let platform = spot.entity().and_then(|it| platforms::under(world, it));
+        let target =
+            world.entities.spot_pos(spot) - platform.map_or(DVec2::ZERO, |it| world.entities.world_pos(it));
+        let is_current =
+            |plan: &Plan| plan.target.distance(target) < 1e-6 && Rc::ptr_eq(&planner, &plan.planner);
         if self.plan.as_ref().is_some_and(is_current) {
             return true;
         }
         let here = flip_for_gravity(world, id, world.entities.world_pos(id));
-        let goal = self.goal(world, id, &planner);
+        let (goal, ride_target) = self.goal(world, id, &planner);
         let start = planner.terrain.surface_at(here, (MAX_DEVIATION, MAX_DEVIATION), MAX_DEVIATION);
+        let mut plan =
+            Plan { planner: planner.clone(), target, legs: VecDeque::new(), is_approach: false, ride: None };
         match start.and_then(|start| planner.plan((start, here.x), &goal)) {
-            Some(legs) => self.plan = Some(Plan { planner, target, legs: legs.into() }),
-            // Wait for the target to land.
-            None if self.is_target_falling(world, id) => {
-                self.plan = Some(Plan { planner, target, legs: VecDeque::new() })
-            }
-            None => return false,
+            Some(legs) => plan.legs = legs.into(),
+            None => match ride::plan(world, id, &planner, &goal, &ride_target) {
+                Some(NextStep::Approach(legs)) => (plan.legs, plan.is_approach) = (legs.into(), true),
+                Some(NextStep::Ride(ride)) => plan.ride = Some(ride.into()),
+                // Wait for the target to land.
+                None if self.is_target_falling(world, id) => {}
+                None => return false,
+            },
         }
+        self.plan = Some(plan);
         true
+    }
+
+    /// Spends `seconds` on the plan's ride, if it has one. Returns the seconds that were used.
+    fn advance_ride(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Option<f64> {
+        let plan = self.plan.as_mut()?;
+        let ride = plan.ride.as_mut()?;
+        let x = world.entities.world_pos(id).x;
+        let used = ride.advance(world, id, seconds);
+        let is_stuck = !ride.is_waiting() && (world.entities.world_pos(id).x - x).abs() < 1e-6;
+        self.stuck_seconds = if is_stuck { self.stuck_seconds + seconds } else { 0.0 };
+        plan.ride.take_if(|_| used.is_some());
+        Some(used.unwrap_or(seconds))
+    }
+
+    fn depart_if_due(&mut self, world: &mut World, id: EntityId) {
+        let ride = self.plan.as_ref().and_then(|plan| plan.ride.as_ref());
+        if let Some(was_ready) = ride.and_then(|ride| ride.depart_if_due(world, id)) {
+            self.plan = None;
+            self.misses = if was_ready { 0 } else { self.misses + 1 };
+        }
     }
 
     /// Steers through the air for up to `seconds`. Returns the seconds that were used.
@@ -228,9 +274,7 @@ impl Travel {
             self.plan = None;
             self.misses += 1;
         } else if let Some(flight) = leg.flight {
-            let body = world.entities.body_mut(id);
-            body.velocity.y = -flight.launch * body.gravity.signum();
-            body.flight = Some(Box::new((flight, now + run_seconds)));
+            take_off(world, id, flight, now + run_seconds);
         }
         run_seconds
     }
@@ -249,7 +293,9 @@ impl Travel {
             return Err(Reason::Unreachable);
         }
         if body.flight.is_some() || !body.is_standing() || body.velocity.y * body.gravity < 0.0 {
-            if now >= self.next_poll {
+            let is_planned =
+                body.flight.as_ref().is_some_and(|it| now - it.1 < it.0.seconds() + POLL_INTERVAL);
+            if now >= self.next_poll && !is_planned {
                 self.next_poll = now + POLL_INTERVAL;
                 let lowest = self.planner(world, id).terrain.lowest;
                 if flip_for_gravity(world, id, world.entities.world_pos(id)).y > lowest + 1e3 {
@@ -258,7 +304,12 @@ impl Travel {
             }
             return Ok(self.advance_in_air(world, id, now, seconds));
         }
-        let is_at_the_end = self.plan.as_ref().is_some_and(|plan| plan.legs.is_empty());
+        self.plan.take_if(|plan| match &plan.ride {
+            Some(ride) => !ride.still_holds(world, id),
+            None => plan.is_approach && plan.legs.is_empty(),
+        });
+        let is_at_the_end =
+            self.plan.as_ref().is_some_and(|plan| plan.legs.is_empty() && plan.ride.is_none());
         if self.has_arrived(world, id) {
             return Err(Reason::Done);
         } else if self.stuck_seconds > MAX_STUCK_SECONDS || self.misses > MAX_MISSES {
@@ -270,11 +321,26 @@ impl Travel {
         {
             return Err(Reason::Unreachable);
         }
+        if let Some(used) = self.advance_ride(world, id, seconds) {
+            return Ok(used);
+        }
         if self.plan.as_ref().is_some_and(|plan| plan.legs.is_empty()) && !self.is_target_falling(world, id) {
             return Err(Reason::Done);
         }
         Ok(self.advance_on_ground(world, id, now, seconds))
     }
+}
+
+/// Starts a flight at this time of the world.
+fn take_off(world: &mut World, id: EntityId, flight: Flight, time: f64) {
+    if flight.nudge != DVec2::ZERO {
+        let nudge = flip_for_gravity(world, id, flight.nudge);
+        body::leave_ground(&mut world.entities, id, nudge);
+    }
+    let body = world.entities.body_mut(id);
+    body.velocity.y = -flight.launch * body.gravity.signum();
+    body.flight = Some(Box::new((flight, time)));
+    body.add_step(DVec2::ZERO, world.time.tick);
 }
 
 /// Converts a point between world space and the planner's space, where the body's gravity points down.
@@ -313,6 +379,7 @@ impl DynamicMove for Travel {
                 }
             }
         }
+        self.depart_if_due(world, id);
         self.last_pos = world.entities.world_pos(id);
         None
     }
@@ -328,6 +395,9 @@ impl DynamicMove for Travel {
             current_flight.map_or(Vec::new(), |(flight, began)| arc(flight, world.time.now() - began));
         for leg in self.plan.iter().flat_map(|plan| &plan.legs) {
             points.extend(leg.flight.as_ref().map_or(vec![leg.to], |flight| arc(flight, 0.0)));
+        }
+        if let Some(flight) = self.plan.as_ref().and_then(|plan| plan.ride.as_ref()?.flight()) {
+            points.extend(arc(flight, 0.0));
         }
         [world.entities.world_pos(id)]
             .into_iter()

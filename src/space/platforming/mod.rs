@@ -3,6 +3,12 @@
 //! The search is A*. A hop is tested against the walls only when the search reaches it, and the result is
 //! cached.
 
+mod crossing;
+mod flight;
+mod moving;
+mod rides;
+mod terrain;
+
 use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -10,8 +16,13 @@ use std::collections::BinaryHeap;
 use glam::DVec2;
 
 use super::Bounds;
-use super::flight::{Abilities, Flight, Hop};
-use super::terrain::{Slab, Surface, Terrain};
+pub use crossing::Crossing;
+use flight::Hop;
+pub use flight::{Abilities, Flight};
+pub use moving::MovingPlatform;
+pub use rides::{Footing, RideSearch, RideStep};
+pub use terrain::Terrain;
+use terrain::{Slab, Surface};
 
 /// The least pixels from a surface's end at which a body takes off or lands.
 const INSET: f64 = 0.4;
@@ -96,13 +107,22 @@ impl PlatformPlanner {
     }
 
     /// Calls `add` with each hop that is worth trying between two surfaces.
-    fn hops(from: &Surface, to: &Surface, mut add: impl FnMut(Hop)) {
+    fn hops(from: &Surface, one_way_parts: &[Surface], to: &Surface, mut add: impl FnMut(Hop)) {
         let hop = |takeoff: f64, via: f64, land: f64, edge| Hop {
             from: from.point(from.clamp(takeoff, INSET)),
             to: to.point(to.clamp(land, INSET)),
             via,
             edge,
+            drops_through: false,
         };
+        for part in one_way_parts {
+            // Near the end of a part, the body may also be standing on a wall beside the platform.
+            for x in [part.clamp(to.middle(), INSET), part.middle()] {
+                if to.line.at(to.clamp(x, 0.0)) > from.line.at(x) + 1.0 {
+                    add(Hop { drops_through: true, ..hop(x, x, x, None) });
+                }
+            }
+        }
         for (side, own_end, near_end, far_end) in
             [(1.0, from.right, to.left, to.right), (-1.0, from.left, to.right, to.left)]
         {
@@ -150,6 +170,7 @@ impl PlatformPlanner {
             let from = &self.terrain.surfaces[index];
             let mut links = Vec::new();
             let own = from.bounds();
+            let one_way_parts = if from.is_one_way { self.terrain.one_way_parts(from) } else { Vec::new() };
             let max_rise = (abilities.jump * abilities.jump / (2.0 * abilities.gravity)).max(abilities.step);
             let max_run = abilities.speed
                 * abilities.seconds_in_air(abilities.jump, own.min.y - self.terrain.lowest).unwrap_or(0.0)
@@ -165,10 +186,16 @@ impl PlatformPlanner {
                     return;
                 }
                 links.extend(self.steps(from, other).map(|x| {
-                    let hop = Hop { from: from.point(x), to: other.point(x), via: x, edge: None };
+                    let hop = Hop {
+                        from: from.point(x),
+                        to: other.point(x),
+                        via: x,
+                        edge: None,
+                        drops_through: false,
+                    };
                     SurfaceLink { to, hop, is_step: true, seconds: 0.0, flight: flight() }
                 }));
-                PlatformPlanner::hops(from, other, |hop| {
+                PlatformPlanner::hops(from, &one_way_parts, other, |hop| {
                     let rise = hop.from.y - hop.to.y;
                     let across = (hop.to.x - hop.from.x).abs() / abilities.speed;
                     let longest = abilities.seconds_in_air(abilities.jump, rise).unwrap_or(-1.0)
@@ -270,6 +297,6 @@ impl PlatformPlanner {
             (from.clamp(hop.from.x - back, INSET), to.clamp(hop.to.x, self.edge_margin))
         };
         let via = if takeoff == land { land } else { hop.via };
-        Hop { from: from.point(takeoff), to: to.point(to.clamp(land, INSET)), via, edge: hop.edge }
+        Hop { from: from.point(takeoff), to: to.point(to.clamp(land, INSET)), via, ..*hop }
     }
 }

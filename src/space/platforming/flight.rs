@@ -3,11 +3,14 @@
 use glam::DVec2;
 
 use super::terrain::{Slab, Terrain};
-use super::{Bounds, SKIN};
+use crate::space::{Bounds, SKIN};
 
 /// The pixels that a flight keeps from the sides and undersides of walls, so that it touches no wall at any
 /// tick rate.
 const CLEARANCE: f64 = 0.1;
+
+/// A drop through a one-way platform starts with this offset, which takes the body past the platform's top.
+pub const DROP_THROUGH: DVec2 = DVec2::new(0.0, 2.0 * CLEARANCE);
 
 /// How a body can run and jump. `gravity` is above zero.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,6 +46,8 @@ pub struct Flight {
     pub from: DVec2,
     /// The upward speed at take-off, in pixels per second.
     pub launch: f64,
+    /// The offset from where the body stands to `from`, if the body must be moved off its ground to drop.
+    pub nudge: DVec2,
     gravity: f64,
     /// Pairs of a time and the x at that time. The first is the take-off, and the last is the landing.
     keyframes: [(f64, f64); 4],
@@ -57,9 +62,31 @@ pub struct Hop {
     pub via: f64,
     /// The point just past the edge, if the body can run off the edge instead of jumping.
     pub edge: Option<DVec2>,
+    /// Whether the body drops through the one-way platform that it stands on.
+    pub drops_through: bool,
 }
 
 impl Flight {
+    /// Returns the flight of a body that steps off its ground at `from`, and lands there at once.
+    pub(super) fn step(abilities: &Abilities, from: DVec2, nudge: DVec2) -> Flight {
+        Flight { from, launch: 0.0, nudge, gravity: abilities.gravity, keyframes: [(0.0, from.x); 4] }
+    }
+
+    pub(super) fn with_nudge(self, nudge: DVec2) -> Flight {
+        Flight { nudge, ..self }
+    }
+
+    /// Returns whether the flight hits no wall of a terrain.
+    pub(super) fn is_clear_of(&self, terrain: &Terrain) -> bool {
+        let peak = self.at((self.launch / self.gravity).min(self.seconds()));
+        let points = self.keyframes.iter().map(|(time, _)| self.at(*time)).chain([peak]);
+        let mut is_clear = true;
+        terrain.slab_columns.for_each_in(&Bounds::around(points).grown(1.0), |index| {
+            is_clear = is_clear && !self.collides_with(&terrain.slabs[index]);
+        });
+        is_clear
+    }
+
     pub fn seconds(&self) -> f64 {
         self.keyframes[3].0
     }
@@ -77,9 +104,12 @@ impl Flight {
         DVec2::new(x, self.y_at(time))
     }
 
-    /// Returns the time of the next keyframe, where the horizontal speed changes or the flight ends.
+    /// Returns the time of the next keyframe, where the horizontal speed changes or the flight ends. The end
+    /// is given a little late, so that rounding does not decide whether the body has landed by then.
     pub fn next_keyframe(&self, after: f64) -> Option<f64> {
-        self.keyframes.iter().map(|(time, _)| *time).find(|time| *time > after)
+        let mut times =
+            self.keyframes.iter().map(|(time, _)| if *time < self.seconds() { *time } else { time + 1e-7 });
+        times.find(|time| *time > after)
     }
 
     /// Returns whether the flight enters a wall, or lands on a one-way platform too early.
@@ -117,12 +147,13 @@ impl Flight {
 impl Hop {
     /// Returns the flights with this launch speed. The first goes straight across. Each of the others goes to
     /// a waypoint's x at once, and leaves that x at the last moment.
-    fn candidate_flights(
+    pub(super) fn candidate_flights(
         &self,
         abilities: &Abilities,
         from: DVec2,
         launch: f64,
-    ) -> impl Iterator<Item = Flight> {
+    ) -> impl Iterator<Item = Flight> + use<> {
+        let nudge = if self.drops_through { DROP_THROUGH } else { DVec2::ZERO };
         let gravity = abilities.gravity;
         let speed = abilities.speed;
         let to = self.to.x;
@@ -142,6 +173,7 @@ impl Hop {
         straight.into_iter().chain(via_waypoint).map(move |keyframes| Flight {
             from,
             launch,
+            nudge,
             gravity,
             keyframes,
         })
@@ -170,10 +202,13 @@ impl Hop {
             (weakest + comfortable) / 2.0,
             weakest,
         ];
-        let jumps =
-            launches.into_iter().filter(|_| weakest <= abilities.jump).map(|launch| (self.from, launch));
+        let jumps = launches
+            .into_iter()
+            .filter(|_| weakest <= abilities.jump && !self.drops_through)
+            .map(|launch| (self.from, launch));
         let mut flights = self
             .edge
+            .or(self.drops_through.then_some(self.from + DROP_THROUGH))
             .map(|edge| (edge, 0.0))
             .into_iter()
             .chain(jumps)
