@@ -11,20 +11,24 @@ use crate::{in_project, median};
 const COMMIT: &str = "2473fb6";
 const ROUNDS: usize = 7;
 
-/// The paths of the released `retake` and of this build.
-fn programs() -> Option<[PathBuf; 2]> {
-    let folder = in_project("target/released");
+/// The paths of the `retake` of a released commit, and of this build.
+pub fn programs(commit: &str) -> Option<[PathBuf; 2]> {
+    let folder = in_project("target/released").join(commit);
+    let program = folder.join("retake");
     std::fs::create_dir_all(folder.join("source")).unwrap();
     let run = |command: &mut Command| command.status().is_ok_and(|status| status.success());
-    let archive = ["archive", "-o", "target/released/source.tar", COMMIT];
-    let build = ["build", "--release", "--no-default-features", "--target-dir", "../build"];
-    let is_built = run(Command::new("git").current_dir(in_project("")).args(archive))
-        && run(Command::new("tar").current_dir(&folder).args(["-xf", "source.tar", "-C", "source"]))
-        && run(Command::new(env!("CARGO")).current_dir(folder.join("source")).args(build));
+    let archive = ["archive", "-o", &format!("target/released/{commit}/source.tar"), commit];
+    // The releases share one build folder, since they have most of their dependencies in common.
+    let build = ["build", "--release", "--no-default-features", "--target-dir", "../../build"];
+    let is_built = program.exists()
+        || (run(Command::new("git").current_dir(in_project("")).args(archive))
+            && run(Command::new("tar").current_dir(&folder).args(["-xmf", "source.tar", "-C", "source"]))
+            && run(Command::new(env!("CARGO")).current_dir(folder.join("source")).args(build))
+            && std::fs::copy(folder.join("../build/release/retake"), &program).is_ok());
     if !is_built {
-        println!("skipped: {COMMIT} could not be built from this folder's git history");
+        println!("skipped: {commit} could not be built from this folder's git history");
     }
-    is_built.then(|| [folder.join("build/release/retake"), RETAKE.into()])
+    is_built.then(|| [program, RETAKE.into()])
 }
 
 fn print_row(name: &str, [released, own]: [f64; 2]) {
@@ -45,7 +49,7 @@ fn tick(retake: &Path, script: &Path, seconds: u32) -> f64 {
 }
 
 pub fn ticks() {
-    let Some(programs) = programs() else { return };
+    let Some(programs) = programs(COMMIT) else { return };
     let scratch = tempfile::tempdir().unwrap();
     let text = include_str!("../games/workloads.lua");
     println!("µs a tick for 10,000 entities\n{:<10} {:>10} {:>10}", "workload", "released", "now");
@@ -62,7 +66,7 @@ pub fn ticks() {
 }
 
 pub fn edits() {
-    let Some(programs) = programs() else { return };
+    let Some(programs) = programs(COMMIT) else { return };
     let game = tempfile::tempdir().unwrap();
     copy(&in_project("benches/games/playtest"), game.path());
     println!(

@@ -27,7 +27,7 @@ pub use platforming::{
     RideStep, Terrain,
 };
 pub use region::WalkArea;
-pub use route::{Edge, PatchSource, Pathfinder, Route, RouteStatus, VisibilityGraph, WallOutline};
+pub use route::{Edge, PatchSource, Pathfinder, Route, RouteStatus, VisibilityGraph, WallCells, WallOutline};
 pub use sweep::{Contact, separations, sweep, sweep_to_box};
 
 /// Shapes that overlap by no more than this many pixels only touch.

@@ -10,9 +10,11 @@ use glam::{DVec2, IVec2, UVec2};
 use super::{Entities, EntityId, Navigation, navigation};
 use crate::content::{Solid, Tile, TileGrid, Tiles};
 use crate::motion::Transform;
-use crate::space::{Bounds, Convex, PatchSource, VisibilityGraph, WalkArea, WallOutline};
+use crate::space::{Bounds, Convex, PatchSource, VisibilityGraph, WalkArea, WallCells, WallOutline};
 
 const MAX_CACHED: usize = 8;
+/// On layers of up to this many cells, every route is the shortest.
+const MAX_EXACT_CELLS: i64 = 1024 * 1024;
 /// The length of a patch's side, in tiles.
 const PATCH_SIZE: f64 = 12.0;
 
@@ -108,6 +110,35 @@ impl PatchSource for StaticWalls<'_> {
 
     fn fingerprint(&self, patch: usize) -> u64 {
         self.find(patch).map_or(0, |(layer, area)| layer.tiles.fingerprint_near(&area.grown(1e-6)))
+    }
+
+    fn cells(&self) -> Option<WallCells> {
+        let [layer] = &self.layers[..] else { return None };
+        let PatchedLayer { tiles, key: LayerKey { transform, solid, .. }, .. } = layer;
+        let is_wall = |tile: &Tile| tile.solidity(*solid) == Solid::Yes;
+        let has_square_walls =
+            tiles.grid.is_square() && tiles.kinds.iter().all(|it| !is_wall(it) || it.shapes.is_empty());
+        (self.area.is_none() && has_square_walls && transform.angle == 0.0 && transform.scale > 0.0).then(
+            || {
+                let origin = transform.transform_point(tiles.grid.corner(tiles.first));
+                WallCells::new(
+                    tiles.count.as_uvec2(),
+                    tiles.grid.tile,
+                    Transform { origin, ..*transform },
+                    |add| {
+                        tiles.for_each_near(&tiles.extent(), |cell, tile| {
+                            if is_wall(tile) {
+                                add((cell - tiles.first).as_uvec2());
+                            }
+                        });
+                    },
+                )
+            },
+        )
+    }
+
+    fn is_huge(&self) -> bool {
+        self.layers.iter().any(|layer| layer.tiles.count.as_i64vec2().element_product() > MAX_EXACT_CELLS)
     }
 
     fn is_inside_wall(&self, point: DVec2) -> bool {

@@ -6,8 +6,13 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
+use glam::IVec2;
+use rustc_hash::FxHashMap;
+
+use super::cells::WallCells;
 use super::links::Links;
 use super::outline::{Corner, Edge, WallOutline};
+use super::pathfinder::VertexId;
 use super::view::{View, ViewPart};
 use crate::space::{Bounds, Bvh};
 
@@ -54,6 +59,10 @@ pub trait PatchSource {
     fn fingerprint(&self, patch: usize) -> u64;
     /// Returns whether a point is inside one of the walls or on its edge.
     fn is_inside_wall(&self, point: glam::DVec2) -> bool;
+    /// Returns the walls as cells, if they are the square tiles of one upright layer.
+    fn cells(&self) -> Option<WallCells>;
+    /// Returns whether the map is so large that a long search may settle for a route that is not the shortest.
+    fn is_huge(&self) -> bool;
 }
 
 #[derive(Default)]
@@ -62,6 +71,9 @@ pub struct VisibilityGraph {
     boxes: Vec<Bounds>,
     patches: Vec<OnceCell<Box<Patch>>>,
     pub(super) visible_pairs: Cell<usize>,
+    cells: OnceCell<Option<WallCells>>,
+    /// The vertices at the corners of those cells, as far as they have been looked up.
+    cell_corners: RefCell<FxHashMap<IVec2, VertexId>>,
 }
 
 impl VisibilityGraph {
@@ -74,7 +86,12 @@ impl VisibilityGraph {
             patches.push(Box::new(Patch::new(outline, 0)).into());
         }
         boxes.iter_mut().for_each(|bounds| *bounds = bounds.grown(1e-3));
-        VisibilityGraph { tree: Bvh::new(boxes.iter().copied()), boxes, patches, visible_pairs: Cell::new(0) }
+        VisibilityGraph {
+            tree: Bvh::new(boxes.iter().copied()),
+            boxes,
+            patches,
+            ..VisibilityGraph::default()
+        }
     }
 
     /// Returns how far the near part of a view extends.
@@ -93,6 +110,34 @@ impl VisibilityGraph {
             .get_or_init(|| Box::new(Patch::new(source.outline(index), source.fingerprint(index))))
     }
 
+    pub(super) fn patch_count(&self) -> usize {
+        self.patches.len()
+    }
+
+    pub(super) fn cells(&self, source: &dyn PatchSource) -> Option<&WallCells> {
+        self.cells.get_or_init(|| source.cells()).as_ref()
+    }
+
+    /// Returns the vertex at a convex corner of the cells.
+    #[inline]
+    pub(super) fn vertex_at(
+        &self,
+        corner: IVec2,
+        cells: &WallCells,
+        source: &dyn PatchSource,
+    ) -> Option<VertexId> {
+        let mut known = self.cell_corners.borrow_mut();
+        known.get(&corner).copied().or_else(|| {
+            self.tree.for_each_intersecting(&Bounds::around([cells.to_world(corner.as_dvec2())]), |patch| {
+                for (index, vertex) in (0..).zip(&self.patch(patch, source).vertices) {
+                    let corner = cells.corner_at(vertex.corner.at);
+                    known.insert(corner, VertexId { patch: patch as u32, index });
+                }
+            });
+            known.get(&corner).copied()
+        })
+    }
+
     /// Drops the patches that have changed, and the cached data of the corners that could see those patches.
     pub fn invalidate_changed(&mut self, source: &dyn PatchSource) {
         let mut changed = Vec::new();
@@ -102,11 +147,17 @@ impl VisibilityGraph {
                 changed.push(index as u32);
             }
         }
-        let boxes = Bvh::new(changed.iter().map(|index| self.boxes[*index as usize]));
-        self.invalidate(
-            |area| boxes.any(|bounds| bounds.intersects(area), |_| true),
-            |view| view.patches.iter().any(|patch| changed.binary_search(patch).is_ok()),
-        );
+        let is_changed = |patch: &u32| changed.binary_search(patch).is_ok();
+        self.cell_corners.get_mut().retain(|_, vertex| !is_changed(&vertex.patch));
+        let before = self.cells.take().flatten();
+        let changed_cells = before.as_ref().and_then(|before| Some(self.cells(source)?.changes_from(before)));
+        let changed_patches = changed.iter().map(|index| self.boxes[*index as usize]);
+        let boxes = Bvh::new(changed_patches.chain(changed_cells.into_iter().flatten()));
+        let has_changed = |area: &Bounds| boxes.any(|bounds| bounds.intersects(area), |_| true);
+        self.invalidate(has_changed, |view| match before {
+            Some(_) => has_changed(&view.bounds),
+            None => view.patches.iter().any(is_changed),
+        });
     }
 
     /// Clears the cached views and links if they use too much memory.
@@ -118,6 +169,8 @@ impl VisibilityGraph {
 
     /// A view depends only on the patches that it visited, but any wall near a link can block that link.
     fn invalidate(&mut self, has_changed: impl Fn(&Bounds) -> bool, is_outdated: impl Fn(&View) -> bool) {
+        // Among cells, links may have come from a wider view than the one that is cached.
+        let has_cells = self.cells.get().is_some_and(Option::is_some);
         for patch in self.patches.iter_mut().filter_map(OnceCell::get_mut) {
             let parts =
                 (0..2).filter(|part| patch.dependency_bounds[*part].get().is_some_and(|it| has_changed(&it)));
@@ -129,7 +182,10 @@ impl VisibilityGraph {
                     }
                     let has_view = vertex.views[part].get().is_some();
                     let links = vertex.links[part].get_mut();
-                    links.take_if(|links| !has_view || has_changed(&links.blocking_bounds()));
+                    links.take_if(|links| {
+                        !has_view
+                            || has_changed(&if has_cells { links.bounds } else { links.blocking_bounds() })
+                    });
                     if let Some(links) = links {
                         links.reset_clearance_tests();
                     }

@@ -17,6 +17,14 @@ pub struct Bend {
     pub is_clockwise: bool,
 }
 
+impl Bend {
+    /// Converts an angle in the direction of travel to one that means the same for both directions.
+    #[inline]
+    pub fn absolute(self, angle: f64) -> f64 {
+        if self.is_clockwise { angle } else { -angle }
+    }
+}
+
 /// One end of a tangent: a point, or a corner and whether the route goes around it clockwise.
 #[derive(Clone, Copy)]
 pub enum End<'a> {
@@ -83,8 +91,17 @@ impl Tangent {
 pub struct Link {
     pub to: Bend,
     pub tangent: Tangent,
-    /// `None` until the link has been tested against the walls.
-    pub is_clear: Cell<Option<bool>>,
+    pub state: Cell<LinkState>,
+}
+
+/// What is known of the walls along a link.
+#[derive(Clone, Copy, PartialEq)]
+pub enum LinkState {
+    Untested,
+    Blocked,
+    Clear,
+    /// The link is clear, and so is the way around the corner at its end.
+    ClearAround,
 }
 
 /// The links that leave a point or a corner, for one radius.
@@ -103,7 +120,9 @@ pub struct Links {
     pub visible_count: usize,
 }
 
+/// The links that leave the corner last come first, so a search reads only those that it can turn onto.
 fn add_links(walls: &Pathfinder, from: End, view: &View, links: &mut Vec<Link>) {
+    let first = links.len();
     for vertex in &view.vertices {
         let corner = &walls.vertex(*vertex).corner;
         for is_clockwise in [false, true] {
@@ -111,11 +130,12 @@ fn add_links(walls: &Pathfinder, from: End, view: &View, links: &mut Vec<Link>) 
                 links.push(Link {
                     to: Bend { vertex: *vertex, is_clockwise },
                     tangent,
-                    is_clear: Cell::new(None),
+                    state: Cell::new(LinkState::Untested),
                 });
             }
         }
     }
+    links[first..].sort_by(|a, b| b.tangent.angles[0].total_cmp(&a.tangent.angles[0]));
 }
 
 impl Links {
@@ -184,7 +204,7 @@ impl Links {
 
     pub fn reset_clearance_tests(&self) {
         for link in &self.all {
-            link.is_clear.set(None);
+            link.state.set(LinkState::Untested);
         }
     }
 

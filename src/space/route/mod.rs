@@ -3,9 +3,11 @@
 //! A route goes from corner to corner of the walls themselves. So nothing is built for each size of walker,
 //! or for parts of the map that no search reaches.
 
+mod cells;
 mod free_positions;
 mod graph;
 mod links;
+mod marks;
 mod occlusion;
 mod outline;
 mod pathfinder;
@@ -16,6 +18,7 @@ mod view;
 
 use glam::DVec2;
 
+pub use cells::WallCells;
 use free_positions::FreePositions;
 pub use graph::{PatchSource, VisibilityGraph};
 pub use outline::{Edge, WallOutline};
@@ -79,16 +82,17 @@ impl<'a> RouteFinder<'a> {
         }
         let start_view = &*self.view.get_or_insert_with(|| View::from_point(pathfinder, start));
         let mut forward = Search::new(pathfinder, start, start_view, position);
-        let mut backward = Some(Search::new(pathfinder, position, &target_view, start));
-        for iteration in 0.. {
-            match backward
-                .as_mut()
-                .filter(|_| iteration % FORWARD_STEPS_PER_BACKWARD_STEP == 0)
-                .and_then(|backward| backward.step(start_view))
-            {
-                Some(Outcome::Exhausted) => break,
-                Some(Outcome::Found(_)) => backward = None,
-                None => {}
+        let mut backward = None;
+        let mut may_be_enclosed = true;
+        for iteration in 1.. {
+            if may_be_enclosed && iteration % FORWARD_STEPS_PER_BACKWARD_STEP == 0 {
+                let backward =
+                    backward.get_or_insert_with(|| Search::new(pathfinder, position, &target_view, start));
+                match backward.step(start_view) {
+                    Some(Outcome::Exhausted) => break,
+                    Some(Outcome::Found(_)) => may_be_enclosed = false,
+                    None => {}
+                }
             }
             match forward.step(&target_view) {
                 Some(Outcome::Found(points)) => return Some(points),

@@ -29,6 +29,20 @@ impl Edge {
         (self.to - self.from).normalize()
     }
 
+    /// Returns whether the edge cuts into a box, or comes nearer to it than `distance`.
+    pub fn comes_within_box(&self, bounds: &Bounds, distance: f64) -> bool {
+        let along = self.to - self.from;
+        let clearance =
+            along.perp_dot(bounds.centre() - self.from).abs() - along.perp().abs().dot(bounds.size()) / 2.0;
+        if clearance > 0.0 && clearance * clearance >= distance * distance * along.length_squared() {
+            return false;
+        }
+        let is_near = |one: DVec2, other: DVec2| one.distance_squared(other) < distance * distance;
+        (clearance < 0.0 && self.bounds().intersects(bounds))
+            || [self.from, self.to].into_iter().any(|end| is_near(end, bounds.nearest(end)))
+            || bounds.corners().into_iter().any(|corner| is_near(corner, self.nearest(corner)))
+    }
+
     /// Returns whether the two edges cross, or come nearer than `distance`.
     #[inline]
     pub fn comes_within(&self, other: &Edge, distance: f64) -> bool {

@@ -24,8 +24,8 @@ pub struct VertexId {
 }
 
 pub struct Pathfinder<'a> {
-    static_graph: &'a VisibilityGraph,
-    source: &'a dyn PatchSource,
+    pub(super) static_graph: &'a VisibilityGraph,
+    pub(super) source: &'a dyn PatchSource,
     solids_graph: VisibilityGraph,
     /// The convex pieces of each solid.
     solid_pieces: &'a [Vec<Convex>],
@@ -83,6 +83,16 @@ impl<'a> Pathfinder<'a> {
             .patch(number % FIRST_SOLID_PATCH, self.source)
     }
 
+    /// Returns how many patches there are, and a number below that for each patch.
+    #[inline]
+    pub(super) fn patch_numbering(&self) -> (usize, impl Fn(u32) -> usize + use<>) {
+        let static_count = self.static_graph.patch_count();
+        let number = move |patch: u32| {
+            (patch as usize).checked_sub(FIRST_SOLID_PATCH).map_or(patch as usize, |it| static_count + it)
+        };
+        (static_count + self.solids_graph.patch_count(), number)
+    }
+
     #[inline]
     pub(super) fn vertex(&self, id: VertexId) -> &Vertex {
         &self.patch(id.patch as usize).vertices[id.index as usize]
@@ -115,9 +125,15 @@ impl<'a> Pathfinder<'a> {
                     <= bounds.size().dot(normal.abs()) / 2.0 + self.radius
         };
         let is_in_the_way = |edge: &Edge| is_near(&edge.bounds()) && edge.comes_within(line, distance);
-        !self.trees().any(|(first, tree)| {
-            tree.any(is_near, |index| self.patch(first + index).edges.iter().any(is_in_the_way))
-        })
+        let hits = |(first, tree): (usize, &Bvh)| match self
+            .static_graph
+            .cells(self.source)
+            .filter(|_| first == 0)
+        {
+            Some(cells) => cells.comes_within(line, distance),
+            None => tree.any(is_near, |index| self.patch(first + index).edges.iter().any(is_in_the_way)),
+        };
+        !self.trees().any(hits)
     }
 
     /// Returns whether a walker can stand at a point, with some tolerance left for the lines that leave the
@@ -152,7 +168,10 @@ impl<'a> Pathfinder<'a> {
                     self.static_graph.visible_pairs.update(|count| count + view.vertices.len());
                     Box::new(view)
                 });
-                let links = Links::from_corner(&without_solids, &vertex.corner, view);
+                // A view for walkers of another size could change which of two equal routes is found.
+                let own_view = (view.strip != View::strip_for(self)).then(|| compute_view(&without_solids));
+                let links =
+                    Links::from_corner(&without_solids, &vertex.corner, own_view.as_ref().unwrap_or(view));
                 self.patch(id.patch as usize).add_dependency(part, links.bounds);
                 cached.insert(Rc::new(links))
             }

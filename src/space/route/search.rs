@@ -6,16 +6,16 @@ use std::f64::consts::PI;
 use std::rc::Rc;
 
 use glam::DVec2;
-use rustc_hash::FxHashMap;
 
-use super::links::{Bend, End, Link, Links, Tangent};
+use super::links::{Bend, End, Link, LinkState, Links, Tangent};
+use super::marks::Marks;
 use super::outline::Edge;
-use super::pathfinder::Pathfinder;
+use super::pathfinder::{Pathfinder, VertexId};
 use super::view::{View, ViewPart};
 use crate::motion::heading;
 use crate::space::Bounds;
 
-/// A search that has seen this many pairs of corners moves on to the second heuristic weight.
+/// On a huge map, a search that has seen this many pairs of corners moves on to the second heuristic weight.
 const VISIBLE_PAIRS_BEFORE_WEIGHTING: usize = 600_000;
 /// After that, the search moves on to the next weight each time that it has seen this many more.
 const VISIBLE_PAIRS_PER_WEIGHT: usize = 100_000;
@@ -72,8 +72,8 @@ struct SearchNode {
     length: f64,
     /// The previous node, and the angle at which the route left that node.
     parent: (u32, f64),
-    /// An earlier node at the same bend.
-    previous_at_bend: Option<u32>,
+    /// An earlier node at the same vertex.
+    previous_at_vertex: Option<u32>,
 }
 
 impl SearchNode {
@@ -100,7 +100,7 @@ pub struct Search<'a> {
     start: DVec2,
     target: DVec2,
     nodes: Vec<SearchNode>,
-    latest: FxHashMap<Bend, u32>,
+    marks: Marks<'a>,
     open: BinaryHeap<OpenEntry>,
     visible_count: usize,
     /// An index into `HEURISTIC_WEIGHTS`.
@@ -117,9 +117,9 @@ impl<'a> Search<'a> {
             pathfinder,
             start,
             target,
-            nodes: Vec::new(),
-            latest: FxHashMap::with_capacity_and_hasher(200, Default::default()),
-            open: BinaryHeap::new(),
+            nodes: Vec::with_capacity(128),
+            marks: Marks::new(pathfinder),
+            open: BinaryHeap::with_capacity(256),
             visible_count: 0,
             weight_index: 0,
             bounds: view.bounds,
@@ -132,7 +132,7 @@ impl<'a> Search<'a> {
             angle: 0.0,
             length: 0.0,
             parent: (0, 0.0),
-            previous_at_bend: None,
+            previous_at_vertex: None,
         });
         search.enqueue_links(0, ViewPart::Near);
         search
@@ -144,16 +144,28 @@ impl<'a> Search<'a> {
     fn length_via(&self, node: &SearchNode, tangent: &Tangent) -> Option<f64> {
         let swept_angle = tangent.angles[0] - node.angle;
         let is_clockwise = node.is_clockwise();
-        (swept_angle >= -1e-9 && node.links.can_turn_between(is_clockwise, node.angle, tangent.angles[0]))
-            .then(|| node.length + swept_angle.max(0.0) * self.pathfinder.radius + tangent.length)
+        (swept_angle >= -1e-9
+            && (!node.is_partly_blocked
+                || node.links.can_turn_between(is_clockwise, node.angle, tangent.angles[0])))
+        .then(|| node.length + swept_angle.max(0.0) * self.pathfinder.radius + tangent.length)
     }
 
     #[inline]
-    fn nodes_at(&self, bend: Bend) -> impl Iterator<Item = (u32, &SearchNode)> {
-        let indices = std::iter::successors(self.latest.get(&bend).copied(), |it| {
-            self.nodes[*it as usize].previous_at_bend
+    fn nodes_at(&self, vertex: VertexId) -> impl Iterator<Item = (u32, &SearchNode)> {
+        let indices = std::iter::successors(self.marks.get(vertex).latest, |it| {
+            self.nodes[*it as usize].previous_at_vertex
         });
         indices.map(|node_index| (node_index, &self.nodes[node_index as usize]))
+    }
+
+    /// Returns whether a shorter route is known to lead to this angle of a bend, going either way around it.
+    #[inline]
+    fn has_shorter_route(&self, bend: Bend, angle: f64, length: f64) -> bool {
+        let mark = self.marks.get(bend.vertex);
+        // With a weighted heuristic, the shorter route may not be taken first, so it must not prune anything.
+        self.weight_index == 0
+            && mark.length + (mark.angle - bend.absolute(angle)).abs() * self.pathfinder.radius
+                < length - 1e-7
     }
 
     /// Returns whether a route that is no longer has already reached this angle of the bend.
@@ -161,12 +173,15 @@ impl<'a> Search<'a> {
     fn is_dominated(&self, bend: Bend, angle: f64, length: f64) -> bool {
         // With a weighted heuristic, bends are not reopened.
         let allowance = if self.weight_index > 0 { f64::MAX } else { 1e-9 };
-        self.nodes_at(bend).any(|(_, other)| {
-            other.length + (other.angle - angle).abs() * self.pathfinder.radius
-                <= length + if other.angle <= angle + 1e-9 { allowance } else { 1e-9 }
-                && (!other.is_partly_blocked
-                    || other.links.can_turn_between(bend.is_clockwise, other.angle, angle))
-        })
+        let mut same_way =
+            self.nodes_at(bend.vertex).filter(|(_, other)| other.is_clockwise() == bend.is_clockwise);
+        self.has_shorter_route(bend, angle, length)
+            || same_way.any(|(_, other)| {
+                other.length + (other.angle - angle).abs() * self.pathfinder.radius
+                    <= length + if other.angle <= angle + 1e-9 { allowance } else { 1e-9 }
+                    && (!other.is_partly_blocked
+                        || other.links.can_turn_between(bend.is_clockwise, other.angle, angle))
+            })
     }
 
     /// Returns the estimated total length of a route that takes `link`.
@@ -196,11 +211,16 @@ impl<'a> Search<'a> {
 
     fn enqueue_links(&mut self, node_index: u32, part: ViewPart) {
         let node = &self.nodes[node_index as usize];
-        for (link_index, link) in node.links(part).iter().enumerate() {
+        let onward = node.links(part).iter().take_while(|link| link.tangent.angles[0] >= node.angle - 1e-9);
+        for (link_index, link) in onward.enumerate() {
+            let angle = link.tangent.angles[1];
             if let Some(length) = self.length_via(node, &link.tangent)
-                && link.is_clear.get() != Some(false)
-                && !self.is_dominated(link.to, link.tangent.angles[1], length)
+                && link.state.get() != LinkState::Blocked
+                && !self.is_dominated(link.to, angle, length)
             {
+                if link.state.get() == LinkState::ClearAround {
+                    self.marks.get_mut(link.to.vertex).note_route(length, link.to.absolute(angle));
+                }
                 self.open.push(OpenEntry::new(
                     self.estimate(length, link),
                     node_index,
@@ -218,14 +238,12 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Returns the route's total length and the tangent from a node to a point, if that tangent is clear.
+    /// Returns the route's total length and the tangent from a node to a point, which may not be clear.
     fn final_tangent(&self, node_index: u32, point: DVec2) -> Option<(f64, Tangent)> {
         let node = &self.nodes[node_index as usize];
         let from = End::Corner(&self.pathfinder.vertex(node.bend?.vertex).corner, node.bend?.is_clockwise);
         let tangent = Tangent::new(from, End::Point(point), self.pathfinder.radius)?;
-        self.length_via(node, &tangent)
-            .filter(|_| self.pathfinder.is_clear(&tangent.line))
-            .map(|length| (length, tangent))
+        self.length_via(node, &tangent).map(|length| (length, tangent))
     }
 
     /// Advances the search to one more bend. `view` is the view from the target.
@@ -237,13 +255,17 @@ impl<'a> Search<'a> {
             let link = match entry.step() {
                 Step::Link(part, link_index) => &node.links(part)[link_index],
                 Step::ExpandFar => {
-                    let links = self.load_links(node.bend?, ViewPart::Far);
+                    let links = self.pathfinder.links(node.bend?.vertex, ViewPart::Far);
+                    self.note_links(&links);
                     self.nodes[node_index as usize].far_links = Some(links);
                     self.enqueue_links(node_index, ViewPart::Far);
                     return None;
                 }
                 Step::Finish => {
                     let (_, tangent) = self.final_tangent(node_index, self.target)?;
+                    if !self.pathfinder.is_clear(&tangent.line) {
+                        continue;
+                    }
                     return Some(Outcome::Found(self.build_route(
                         node_index,
                         tangent.angles[0],
@@ -257,13 +279,20 @@ impl<'a> Search<'a> {
             if self.is_dominated(bend, angle, length) {
                 continue;
             }
-            link.is_clear
-                .update(|known| known.or_else(|| Some(self.pathfinder.is_clear(&link.tangent.line))));
-            if link.is_clear.get() == Some(true) {
-                let links = self.load_links(bend, ViewPart::Near);
+            if link.state.get() == LinkState::Untested {
+                let is_clear = self.pathfinder.is_clear(&link.tangent.line);
+                link.state.set(if is_clear { LinkState::Clear } else { LinkState::Blocked });
+            }
+            if link.state.get() != LinkState::Blocked {
+                let links = self.pathfinder.links(bend.vertex, ViewPart::Near);
+                if !links.is_partly_blocked() {
+                    link.state.set(LinkState::ClearAround);
+                    self.marks.get_mut(bend.vertex).note_route(length, bend.absolute(angle));
+                }
+                self.note_links(&links);
                 let new = self.nodes.len() as u32;
                 let parent = (node_index, exit_angle);
-                let previous_at_bend = self.latest.insert(bend, new);
+                let previous_at_vertex = self.marks.get_mut(bend.vertex).latest.replace(new);
                 self.nodes.push(SearchNode {
                     bend: Some(bend),
                     is_partly_blocked: links.is_partly_blocked(),
@@ -272,7 +301,7 @@ impl<'a> Search<'a> {
                     angle,
                     length,
                     parent,
-                    previous_at_bend,
+                    previous_at_vertex,
                 });
                 self.enqueue_links(new, ViewPart::Near);
                 let last = view
@@ -288,16 +317,17 @@ impl<'a> Search<'a> {
     }
 
     #[inline]
-    fn load_links(&mut self, bend: Bend, part: ViewPart) -> Rc<Links> {
-        let links = self.pathfinder.links(bend.vertex, part);
+    fn note_links(&mut self, links: &Links) {
         self.bounds = self.bounds.union(links.bounds);
         self.visible_count += links.visible_count;
-        links
     }
 
     fn raise_weight_if_slow(&mut self) {
         let threshold = VISIBLE_PAIRS_BEFORE_WEIGHTING + self.weight_index * VISIBLE_PAIRS_PER_WEIGHT;
-        if self.weight_index + 1 < HEURISTIC_WEIGHTS.len() && self.visible_count > threshold {
+        if self.weight_index + 1 < HEURISTIC_WEIGHTS.len()
+            && self.visible_count > threshold
+            && self.pathfinder.source.is_huge()
+        {
             self.weight_index += 1;
             self.open.retain(|entry| entry.step() == Step::Finish);
             for node_index in 0..self.nodes.len() as u32 {
@@ -317,13 +347,10 @@ impl<'a> Search<'a> {
         if self.pathfinder.is_clear(&Edge { from: self.start, to: point }) {
             return Some(vec![self.start, point]);
         }
-        let bends = view
-            .vertices
-            .iter()
-            .flat_map(|vertex| [false, true].map(|is_clockwise| Bend { vertex: *vertex, is_clockwise }));
-        let nodes = bends.flat_map(|bend| self.nodes_at(bend));
+        let nodes = view.vertices.iter().flat_map(|vertex| self.nodes_at(*vertex));
         let routes =
             nodes.filter_map(|(node_index, _)| Some((node_index, self.final_tangent(node_index, point)?)));
+        let routes = routes.filter(|(_, (_, tangent))| self.pathfinder.is_clear(&tangent.line));
         let (node_index, (_, tangent)) = routes.min_by(|a, b| a.1.0.total_cmp(&b.1.0))?;
         Some(self.build_route(node_index, tangent.angles[0], point))
     }
@@ -347,6 +374,8 @@ impl<'a> Search<'a> {
             let to_point = outward * radius / libm::cos(angle_step / 2.0);
             let angles =
                 (0..parts as u32).map(|part| sign * (exit_angle - (f64::from(part) + 0.5) * angle_step));
+            // A route that only touches a corner needs no point there.
+            let angles = angles.filter(|_| angle_step > 1e-9);
             points.extend(angles.map(|angle| corner.at + heading(angle).rotate(to_point)));
             (node_index, exit_angle) = parent;
         }

@@ -22,6 +22,14 @@ impl PatchSource for Pieces {
     fn is_inside_wall(&self, point: DVec2) -> bool {
         self.0.iter().any(|wall| wall.contains(point))
     }
+
+    fn cells(&self) -> Option<WallCells> {
+        None
+    }
+
+    fn is_huge(&self) -> bool {
+        false
+    }
 }
 
 /// Returns random convex shapes, or boxes on a grid. The boxes abut, touch at corners and leave gaps of round

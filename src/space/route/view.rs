@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use super::cells::{Eye, Sight, WallCells};
 use super::occlusion::OcclusionBuffer;
 use super::outline::{Corner, Edge};
 use super::pathfinder::{Pathfinder, VertexId};
@@ -24,6 +25,8 @@ pub struct View {
     pub vertices: Box<[VertexId]>,
     /// The patches that were visited, sorted.
     pub patches: Box<[u32]>,
+    /// Among cells, how wide a strip was looked at outward from a corner. That depends on the walker's radius.
+    pub strip: f64,
     /// Contains the visited patches.
     pub bounds: Bounds,
     /// Where lines of sight leave the square that was scanned. An unbounded square is treated as a very large
@@ -128,6 +131,34 @@ impl View {
         View::new(pathfinder, corner.at, Some(corner.sides), part, range)
     }
 
+    /// Returns the `strip` of the static views that serve a walker. A tangent that crosses from one side of a
+    /// corner to the other side of the next is off by two radii. Radii are rounded up to whole cells, so that
+    /// most walkers share their views.
+    pub fn strip_for(pathfinder: &Pathfinder) -> f64 {
+        let cell = pathfinder.static_graph.cells(pathfinder.source).map(WallCells::cell_size);
+        cell.map_or(0.0, |cell| 2.0 * cell * (pathfinder.radius / cell).ceil() + 1e-3)
+    }
+
+    fn among_cells(
+        pathfinder: &Pathfinder,
+        cells: &WallCells,
+        eye: DVec2,
+        sides: Option<[DVec2; 2]>,
+        part: ViewPart,
+        range: f64,
+    ) -> View {
+        let mut vertices = Vec::with_capacity(64);
+        let outward = sides.map_or(DVec2::ZERO, |[one, other]| -one - other);
+        let strip = View::strip_for(pathfinder);
+        let Sight { bounds, openings } =
+            cells.look(&Eye { at: eye, outward, strip }, part, range, |corner| {
+                vertices.extend(pathfinder.static_graph.vertex_at(corner, cells, pathfinder.source));
+            });
+        vertices.sort_unstable_by_key(|it| u64::from(it.patch) << 32 | u64::from(it.index));
+        vertices.dedup();
+        View { vertices: vertices[..].into(), patches: Box::default(), strip, bounds, openings }
+    }
+
     fn new(
         pathfinder: &Pathfinder,
         eye: DVec2,
@@ -135,6 +166,11 @@ impl View {
         part: ViewPart,
         range: f64,
     ) -> View {
+        if let Some(cells) =
+            pathfinder.static_graph.cells(pathfinder.source).filter(|_| !pathfinder.has_solids())
+        {
+            return View::among_cells(pathfinder, cells, eye, sides, part, range);
+        }
         let mut quadrant = Quadrant {
             pathfinder,
             eye,
@@ -150,8 +186,11 @@ impl View {
         for ahead in [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y] {
             quadrant.reset(ahead, sides);
             quadrant.scan_near(range);
-            let beyond = if part == ViewPart::Near { 0.0 } else { quadrant.range_scanned };
-            if part == ViewPart::Far && quadrant.occlusion.open_beyond(beyond).next().is_some() {
+            // The near part may have come from the cells, and then ends at `range`.
+            let beyond = if part == ViewPart::Near { 0.0 } else { range };
+            if part == ViewPart::Far
+                && quadrant.occlusion.open_beyond(quadrant.range_scanned).next().is_some()
+            {
                 quadrant.scan_to(f64::INFINITY);
             }
             quadrant.add_vertices(beyond, &mut vertices);
@@ -162,6 +201,12 @@ impl View {
         vertices.dedup();
         patches.sort_unstable();
         patches.dedup();
-        View { vertices: vertices[..].into(), patches: patches.into(), bounds: quadrant.bounds, openings }
+        View {
+            vertices: vertices[..].into(),
+            patches: patches.into(),
+            strip: 0.0,
+            bounds: quadrant.bounds,
+            openings,
+        }
     }
 }

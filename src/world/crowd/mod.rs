@@ -101,7 +101,7 @@ pub struct Member {
     pos: DVec2,
     /// Where the member returns to after it has stepped aside.
     home: DVec2,
-    /// The points by which the member was pushed away from its home, and by which it goes back, last first.
+    /// The corners around which the member was pushed away from its home. It goes back by the last one first.
     way_home: Vec<DVec2>,
     /// When a walker last made the member step aside, directly or through other members.
     disturbed_time: f64,
@@ -182,6 +182,7 @@ impl Crowd {
             member.is_walking = false;
             member.pos = pos;
             member.home = pos;
+            member.way_home.clear();
             member.velocity = DVec2::ZERO;
         }
     }

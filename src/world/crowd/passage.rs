@@ -66,6 +66,15 @@ pub fn add_wall_limits(world: &mut World, agent: &Agent, limits: &mut Vec<HalfPl
     }
 }
 
+/// Returns whether an agent can go straight to a point, if it slides along the corners that it brushes.
+pub fn has_no_wall_to(world: &mut World, agent: &Agent, point: DVec2) -> bool {
+    let walker = Walker { id: Some(agent.id), radius: agent.radius, target: None };
+    let line = Edge { from: agent.pos, to: point };
+    !fixed_walls(world, walker, &line.bounds())
+        .iter()
+        .any(|wall| wall.comes_within(&line, agent.radius / 2.0))
+}
+
 /// Returns the wall pieces near an area that a crowd member does not steer around, and the walk area's edges.
 fn fixed_walls(world: &mut World, walker: Walker, area: &Bounds) -> Vec<Convex> {
     let mut walls = Vec::new();

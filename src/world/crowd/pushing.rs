@@ -18,6 +18,10 @@ pub const IMPATIENCE_TO_PUSH: f64 = 0.25;
 const IMPATIENCE_TO_PUSH_STANDING: f64 = 0.75;
 /// For each second that a walker pushes through standing members, they go this many sizes further from home.
 const PARTING_RATE: f64 = 2.0;
+/// That begins after this many seconds of pushing. Until then the members stay near home, which keeps rows in order.
+const PARTING_DELAY: f64 = 2.0;
+/// A member that is further from home than this many sizes is only in the way, and does not occupy its home.
+const MAX_SIZES_FROM_HOME: f64 = 4.0;
 const MAX_CHAIN_LENGTH: u32 = 200;
 /// A member that has stepped aside stops trying to return once it has got no nearer for this long.
 const RETURN_TIMEOUT: f64 = 5.0;
@@ -60,7 +64,9 @@ impl YieldRequest {
             away: DVec2::ZERO,
             speed: own.speed,
             impatience: progress.impatience,
-            max_home_distance: 1.0 + 2.0 * overdue * overdue + PARTING_RATE * progress.parting_seconds,
+            max_home_distance: 1.0
+                + 2.0 * overdue * overdue
+                + PARTING_RATE * (progress.parting_seconds - PARTING_DELAY).max(0.0),
             disturbed_time,
             depth: 0,
         })
@@ -100,7 +106,7 @@ impl YieldRequest {
 
 impl Member {
     /// Updates the home of a standing member after the member has moved.
-    pub(super) fn update_home(&mut self, request: Option<&YieldRequest>, size: f64, now: f64) {
+    pub(super) fn update_home(&mut self, request: Option<&YieldRequest>, now: f64) {
         let is_pushed = request.is_some();
         self.disturbed_time = request.map_or(0.0, |it| it.disturbed_time).max(self.disturbed_time);
         let progress = &mut self.progress;
@@ -108,15 +114,8 @@ impl Member {
         if let Some(intent) = self.intent.filter(|_| is_pushed && progress.is_crowded_out) {
             self.home = intent.goal;
         }
-        // A member that is pushed around a corner cannot go home in a straight line.
-        let last = self.way_home.last().copied().unwrap_or(self.home);
-        if is_pushed && !progress.is_crowded_out && self.pos.distance(last) > 2.0 * size {
-            self.way_home.push(self.pos);
-        } else if !is_pushed && self.way_home.pop_if(|point| point.distance(self.pos) < size / 2.0).is_some()
-        {
-            progress.best_remaining = f64::INFINITY;
-        }
-        let distance = self.pos.distance(self.way_home.last().copied().unwrap_or(self.home));
+        let points = || [self.home].into_iter().chain(self.way_home.iter().copied()).chain([self.pos]);
+        let distance: f64 = points().zip(points().skip(1)).map(|(from, to)| from.distance(to)).sum();
         if distance < progress.best_remaining - 1.0 || is_pushed {
             progress.best_remaining = distance;
             progress.best_time = now;
@@ -130,13 +129,34 @@ impl Member {
 }
 
 impl CrowdTick<'_> {
+    /// Keeps the way home of a standing member that has moved from `before`. A member that is pushed around a
+    /// corner cannot go home in a straight line.
+    pub(super) fn update_way_home(&mut self, index: usize, before: DVec2) {
+        let agent = self.agents[index];
+        let member = &mut self.members[index];
+        let mut is_in_sight = |point: DVec2| {
+            point.distance(agent.pos) < agent.size || passage::has_no_wall_to(self.world, &agent, point)
+        };
+        match member.way_home[..] {
+            [] if !is_in_sight(member.home) => member.way_home.push(before),
+            [.., last] if !is_in_sight(last) => member.way_home.push(before),
+            [ref earlier @ .., last] => {
+                let next = earlier.last().copied().unwrap_or(member.home);
+                if last == agent.pos || is_in_sight(next) {
+                    member.way_home.pop();
+                }
+            }
+            [] => {}
+        }
+    }
+
     /// Returns whether `other` stands at the goal of `index`, or as near to that goal as it could get.
     pub(super) fn occupies_goal(&self, index: usize, other: usize) -> bool {
         let member = &self.members[index];
         let theirs = &self.members[other];
         let has_goal = member.is_walking || member.progress.is_crowded_out;
-        // A member that has been pushed far from its home is only in the way.
-        let is_at_home = !theirs.is_walking && theirs.way_home.is_empty();
+        let is_near_home = theirs.pos.distance(theirs.home) <= MAX_SIZES_FROM_HOME * self.agents[other].size;
+        let is_at_home = !theirs.is_walking && (is_near_home || theirs.progress.is_crowded_out);
         let Some(own) = member.intent.filter(|_| has_goal && is_at_home) else { return false };
         let at_goal = Agent { pos: own.goal, ..self.agents[index] };
         let home = Agent { pos: theirs.home, ..self.agents[other] };

@@ -165,11 +165,8 @@ impl CrowdTick<'_> {
         self.move_to(index, if to.distance(next_pos) < 1e-9 { next_pos } else { to });
         self.update_progress(index, &neighbours, preferred, has_pushed);
         if !self.members[index].is_walking {
-            self.members[index].update_home(
-                request.as_ref().filter(|_| is_pushed),
-                own.size,
-                self.world.time.now(),
-            );
+            self.update_way_home(index, own.pos);
+            self.members[index].update_home(request.as_ref().filter(|_| is_pushed), self.world.time.now());
         }
     }
 

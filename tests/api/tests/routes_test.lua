@@ -60,6 +60,53 @@ trial.with_seeds(6, "routes on tiles that change are just those on a new layer o
   end
 end)
 
+trial.with_seeds(12, "routes on square tiles are as short as on the same tiles with shapes", function()
+  local plain = any_level()
+  local rows = rows_of(plain)
+  local square = { solid = true, shape = { { 0, 0 }, { 1, 0 }, { 1, 1 }, { 0, 1 } } }
+  local shaped = tiles { rows = rows, legend = { ["#"] = square }, tags = "shaped" }
+  plain.pos, plain.scale = trial.point(-99, 99), math.random(2) == 1 and 1 or trial.number(0.5, 2)
+  shaped.pos, shaped.scale = plain.pos, plain.scale
+  local on_plain, on_shaped = spawn { ignores = "shaped" }, spawn { ignores = "changing" }
+  trial.block(900, 900, 990, 1100)
+  for i = 1, 60 do
+    local from, to = trial.point(-200, 2400), plain:cell(any_cell())
+    local options = { radius = ({ 0, 0, 9, 16, 20, 40, 70 })[i % 7 + 1] * plain.scale }
+    on_plain.pos, on_shaped.pos = from, from
+    local way, arrives = route(on_plain, to, options)
+    local other, arrives_too = route(on_shaped, to, options)
+    expect(arrives).to_be(arrives_too)
+    expect(way:at(1):distance(to)).to_be_near(other:at(1):distance(to), 1e-3)
+    if arrives then
+      -- A route goes round each corner in a few straight lines, which add a little.
+      expect(way.length).to_be_near(other.length, 1e-2 + options.radius * 0.03)
+    end
+  end
+end)
+
+test("a route across 1,024 by 1,024 tiles is the shortest", function()
+  local rows = {}
+  for y = 1, 1024 do
+    local row = {}
+    for x = 1, 1024 do
+      local is_dam = x == 512 and y > 40
+      row[x] = (is_dam or math.random() < 0.02) and "#" or "."
+    end
+    rows[y] = table.concat(row)
+  end
+  local level = trial.walls(rows)
+  level:set(400, 500, ".")
+  level:set(620, 480, ".")
+  local from, to = level:cell(400, 500), level:cell(620, 480)
+  -- Each part of a shortest route is a shortest route, and those parts take only short searches.
+  local way, in_parts = route(from, to), 0
+  for part = 1, 8 do
+    in_parts = in_parts + route(way:at((part - 1) / 8), way:at(part / 8)).length
+  end
+  expect(in_parts).to_be_near(way.length, 0.01)
+  expect(route(to, from).length).to_be_near(way.length, 0.01)
+end)
+
 test("a route among 2,500 solids touches none, and is hardly longer than the straight line", function()
   for i = 0, 2499 do
     spawn {

@@ -1,0 +1,168 @@
+//! Lines of sight on a layer of square tiles. Reading its cells as bits is much faster than testing its edges.
+
+mod bits;
+mod quadrant;
+
+use glam::{DVec2, IVec2, UVec2};
+
+use super::outline::Edge;
+use super::view::ViewPart;
+use crate::motion::Transform;
+use crate::space::Bounds;
+use bits::BitRows;
+use quadrant::{Quadrant, Scan};
+
+/// From a corner, the corners exactly behind a nearer one are left out, since a route to them can just as well
+/// touch the nearer one. This slope hides them. It is less than any two other corners of a map differ by.
+const BEHIND_CORNER: f64 = 4e-9;
+
+/// Which cells of a tile layer are walls.
+pub struct WallCells {
+    /// The cells by rows, and by columns.
+    rows: [BitRows; 2],
+    bands: [BitRows; 2],
+    /// Takes a position in cells, multiplied by `tile`, to the world. It does not rotate.
+    transform: Transform,
+    tile: DVec2,
+}
+
+/// Where a view is from.
+pub(super) struct Eye {
+    pub at: DVec2,
+    /// For a corner, the direction that it points in. For any other point, zero.
+    pub outward: DVec2,
+    /// A route leaves a corner between the line of one side and the other side. So of the directions between
+    /// the two lines, which lead outward, only a strip of this many pixels along each line is looked at.
+    pub strip: f64,
+}
+
+/// What a view has covered, in world space.
+pub(super) struct Sight {
+    pub bounds: Bounds,
+    pub openings: Vec<Edge>,
+}
+
+/// Rounds down a number of cells, without the library call that `f64::floor` is on some targets. A number that
+/// is far outside any map stays far outside.
+#[inline]
+fn floor(value: f64) -> i32 {
+    let truncated = (value as i64).clamp(-1 << 30, 1 << 30) as i32;
+    truncated - i32::from(value < f64::from(truncated))
+}
+
+impl WallCells {
+    /// `each_wall` must call its argument with every cell that is a wall.
+    pub fn new(
+        size: UVec2,
+        tile: DVec2,
+        transform: Transform,
+        each_wall: impl FnOnce(&mut dyn FnMut(UVec2)),
+    ) -> WallCells {
+        let mut rows = [BitRows::new(size), BitRows::new(UVec2::new(size.y, size.x))];
+        each_wall(&mut |cell| {
+            rows[0].set(cell.x, cell.y);
+            rows[1].set(cell.y, cell.x);
+        });
+        WallCells { bands: rows.each_ref().map(BitRows::bands), rows, transform, tile }
+    }
+
+    /// Returns the length of a cell's shorter side in the world.
+    pub(super) fn cell_size(&self) -> f64 {
+        self.tile.min_element() * self.transform.scale.abs()
+    }
+
+    #[inline]
+    pub(super) fn to_world(&self, point: DVec2) -> DVec2 {
+        self.transform.origin + point * self.tile * self.transform.scale
+    }
+
+    #[inline]
+    fn to_cells(&self, point: DVec2) -> DVec2 {
+        (point - self.transform.origin) / (self.tile * self.transform.scale)
+    }
+
+    /// Returns the corner between cells that is nearest to a point of the world.
+    #[inline]
+    pub(super) fn corner_at(&self, point: DVec2) -> IVec2 {
+        let point = self.to_cells(point) + 0.5;
+        IVec2::new(floor(point.x), floor(point.y))
+    }
+
+    /// Returns boxes around the cells that differ from those of another map of the same size.
+    pub(super) fn changes_from(&self, before: &WallCells) -> Vec<Bounds> {
+        let groups = self.rows[0].changes_from(&before.rows[0]).into_iter().map(|cell| cell.as_dvec2());
+        groups
+            .map(|cell| Bounds::between(self.to_world(cell), self.to_world(cell + DVec2::new(8.0, 1.0))))
+            .collect()
+    }
+
+    /// Returns whether a line crosses the edge of a wall, or comes nearer to one than `distance` pixels.
+    pub(super) fn comes_within(&self, line: &Edge, distance: f64) -> bool {
+        let [from, to] = [self.to_cells(line.from), self.to_cells(line.to)];
+        // A line crosses fewer rows if they run along it.
+        let by_columns = (to.y - from.y).abs() > (to.x - from.x).abs();
+        let turn = |point: DVec2| if by_columns { DVec2::new(point.y, point.x) } else { point };
+        let rows = &self.rows[usize::from(by_columns)];
+        let margin = turn(distance / (self.tile * self.transform.scale.abs())) + 1e-9;
+        let (from, to) =
+            if turn(from).y <= turn(to).y { (turn(from), turn(to)) } else { (turn(to), turn(from)) };
+        let slope = (to.x - from.x) / (to.y - from.y);
+        (floor(from.y - margin.y).max(0)..=floor(to.y + margin.y).min(rows.size.y - 1)).any(|row| {
+            let (top, bottom) = (f64::from(row) - margin.y, f64::from(row + 1) + margin.y);
+            let one = if top > from.y && top < to.y { from.x + (top - from.y) * slope } else { from.x };
+            let other =
+                if bottom < to.y && bottom > from.y { from.x + (bottom - from.y) * slope } else { to.x };
+            let (left, right) = if one < other { (one, other) } else { (other, one) };
+            let mut is_hit = false;
+            rows.each_run(row, floor(left - margin.x), floor(right + margin.x), |start, end| {
+                let [min, max] =
+                    [(start, row), (end, row + 1)].map(|it| self.to_world(turn(IVec2::from(it).as_dvec2())));
+                is_hit = is_hit || line.comes_within_box(&Bounds::between(min, max), distance);
+            });
+            is_hit
+        })
+    }
+
+    /// Calls `visit` with each convex corner in one part of a view. The near part reaches at least `range`
+    /// pixels along either axis. A corner may be given twice.
+    pub(super) fn look(&self, eye: &Eye, part: ViewPart, range: f64, mut visit: impl FnMut(IVec2)) -> Sight {
+        let is_corner = eye.outward != DVec2::ZERO;
+        let at = if is_corner { self.corner_at(eye.at).as_dvec2() } else { self.to_cells(eye.at) };
+        let mut seen = Bounds::around([at]);
+        let mut openings = Vec::new();
+        let mut scan = Scan::default();
+        for (by_columns, ahead) in [(false, 1), (false, -1), (true, 1), (true, -1)] {
+            let turn = |point: DVec2| if by_columns { DVec2::new(point.y, point.x) } else { point };
+            let cell = turn(self.tile * self.transform.scale.abs());
+            let outward = turn(eye.outward * self.transform.scale);
+            let limit = |side: f64| match outward.x * side > 0.0 && outward.y * f64::from(ahead) > 0.0 {
+                true => eye.strip / cell.x,
+                false => f64::INFINITY,
+            };
+            let quadrant = Quadrant {
+                rows: &self.rows[usize::from(by_columns)],
+                bands: &self.bands[usize::from(by_columns)],
+                eye: turn(at),
+                ahead,
+                narrowing: if is_corner { BEHIND_CORNER } else { 0.0 },
+                limits: [limit(-1.0), limit(1.0)],
+            };
+            quadrant.scan(&mut scan, part, range / cell.y, |corner| {
+                visit(if by_columns { IVec2::new(corner.y, corner.x) } else { corner });
+            });
+            if scan.extent.0 <= scan.extent.1 {
+                let end = |x: i32| turn(IVec2::new(x, scan.line).as_dvec2());
+                seen = seen.union(Bounds::between(end(scan.extent.0), end(scan.extent.1)));
+            }
+            let point_at =
+                |slope: f64| self.to_world(at + turn(DVec2::new(slope, f64::from(ahead))) * scan.distance);
+            // Openings that are close together are merged.
+            for group in scan.beams.chunk_by(|one, next| next.low - one.high < 0.1) {
+                openings
+                    .push(Edge { from: point_at(group[0].low), to: point_at(group[group.len() - 1].high) });
+            }
+        }
+        let seen = seen.grown(1.0);
+        Sight { bounds: Bounds::between(self.to_world(seen.min), self.to_world(seen.max)), openings }
+    }
+}
