@@ -49,8 +49,19 @@ fn a_take_of_version_2_that_loads_a_moment_plays_as_it_did() {
 }
 
 #[test]
-fn the_examples_released_take_which_saves_leaves_and_continues_plays_as_it_did() {
+fn the_examples_released_take_which_saves_leaves_and_continues_still_wins() {
     let take = project("tests/fixtures/balloon-rules-6.take").display().to_string();
-    let result = crate::scratch::retake(&project("examples/balloon"), &["sim", "--take", &take]).assert_ok();
-    assert_eq!(result.err, "");
+    let out = Scratch::with_main("");
+    let trace = out.path("trace").display().to_string();
+    let arguments = ["sim", "--take", &take, "--trace", &trace];
+    let result = crate::scratch::retake(&project("examples/balloon"), &arguments).assert_ok();
+    // The take has a pause and a crowd, and rules 7 changed the results of both.
+    assert_eq!(
+        result.err,
+        "warning: the take diverged at 9.917 s (tick 480 of the scene \"market\"): its world differs\n  \
+         help: it was recorded under rules 6, and this Retake has rules 7, so it plays on as well as it can.\n"
+    );
+    let trace = String::from_utf8(out.read("trace")).unwrap();
+    assert_eq!(trace.lines().count(), 6559);
+    assert!(trace.lines().last().unwrap().contains(r#""scene":"ending""#));
 }

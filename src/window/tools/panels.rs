@@ -34,7 +34,12 @@ impl Tools {
                 .exact_size(SIDE_PANEL_WIDTH.min(window_rect.width() / 2.0))
                 .resizable(false);
             side.show(ui, |ui| {
-                ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.side_panel(ui, playtest))
+                // The stop stays in view, however far the inspector is scrolled.
+                if let Some(at) = playtest.debug_stop().filter(|_| self.shown.inspector || self.shown.console) {
+                    stop::show(ui, playtest, &at);
+                    ui.separator();
+                }
+                ScrollArea::vertical().id_salt("side").auto_shrink(false).show(ui, |ui| self.side_panel(ui, playtest))
             });
         }
         ui.available_rect_before_wrap()
@@ -51,9 +56,6 @@ impl Tools {
             }
         };
         section(ui, self.shown.key_list, &mut key_list::show);
-        if let Some(at) = playtest.debug_stop().filter(|_| self.shown.inspector || self.shown.console) {
-            section(ui, true, &mut |ui| stop::show(ui, playtest, &at));
-        }
         section(ui, self.shown.console, &mut |ui| self.console.show(ui, playtest));
         section(ui, self.shown.path_editor, &mut |ui| self.path_editor.show(ui, playtest));
         section(ui, self.shown.profile, &mut |ui| profile::show(ui, playtest));
