@@ -117,6 +117,6 @@ fn each_fast_path_returns_what_its_native_does() {
         }
     });
     game.tick().unwrap();
-    assert_eq!(count, 9);
+    assert_eq!(count, 6);
     assert!(game.has_quit());
 }

@@ -12,7 +12,7 @@ pub struct Time {
     pub tick: u64,
     /// Change this only through `set_paused`.
     pub paused: bool,
-    /// Whether this tick began paused, so that no time passes in it.
+    /// Whether no time passes in this tick, because it began paused or finishes a tick that a pause cut short.
     pub began_paused: bool,
     /// Whether the bodies of the last tick in which game time passed have yet to move. See `resuming.rs`.
     pub(super) is_unfinished: bool,

@@ -196,3 +196,30 @@ fn the_count_of_garbage_is_the_same_after_long_strings() {
         3,
     );
 }
+
+#[test]
+fn pauses_rides_crates_and_bounces_give_the_same_from_snapshots_and_from_a_take() {
+    let game = Scratch::with_main(
+        "local swing = path.line({ { 0, 0 }, { 300, -40 } }):over(3, { loop = 'pingpong' })
+        local function body(x, fields)
+          fields.pos, fields.size, fields.gravity = { x, -30 }, 20, 1600
+          return spawn(fields)
+        end
+        for _, x in ipairs { -200, 620 } do spawn { pos = { x, 20 }, size = { 400, 40 }, solid = true } end
+        spawn { pos = { 60, 6 }, size = { 80, 12 }, solid = true, motion = swing }
+        local dog = body(-20, { speed = 200 })
+        dog:travel_to({ 700, -10 }, { jump = 400 })
+        body(-60, { speed = 300 }):trail(dog)
+        body(-200, { solid = true }):set_physics { pushable = true }
+        body(-300, { behavior = behavior { update = function(self) self.vx = 60 end } })
+        body(80, { shape = 'circle' }):set_physics { bounce = 0.8 }
+        every(0.11, function() game.pause(wait, math.random() / 20) end)
+        wait(8)
+        print(dog.x)",
+    );
+    let expected = game.run("sim --seconds 14 --hash").assert_ok().out;
+    assert!(expected.starts_with("700.0\n"), "{expected}");
+    for options in ["--sync-test", "--record a.take", "--take a.take"] {
+        assert_eq!(game.run(&format!("sim --seconds 14 --hash {options}")).assert_ok().out, expected);
+    }
+}

@@ -11,16 +11,13 @@ use crate::script::values::read::MAX_MAGNITUDE;
 use crate::world::{EntityId, NumberField, number_field};
 
 /// Each entry has a class (`None` for a global), a name and a fast path.
-static FAST_PATHS: [(Option<Kind>, &str, FastPathEntry<Host>); 9] = [
+static FAST_PATHS: [(Option<Kind>, &str, FastPathEntry<Host>); 6] = [
     (None, "find", FastPathEntry::of::<Find>()),
-    (None, "vec", FastPathEntry::of::<NewPoint>()),
     (Some(Kind::ENTITY), "__index", FastPathEntry::of::<ReadEntity>()),
     (Some(Kind::ENTITY), "__newindex", FastPathEntry::of::<WriteEntity>()),
     (Some(Kind::POINT), "__index", FastPathEntry::of::<ReadPoint>()),
     (Some(Kind::POINT), "__add", FastPathEntry::of::<Arithmetic<'+'>>()),
     (Some(Kind::POINT), "__sub", FastPathEntry::of::<Arithmetic<'-'>>()),
-    (Some(Kind::POINT), "__mul", FastPathEntry::of::<Arithmetic<'*'>>()),
-    (Some(Kind::POINT), "__div", FastPathEntry::of::<Arithmetic<'/'>>()),
 ];
 
 fn fast_path(class: Option<Kind>, name: &str) -> Option<&'static FastPathEntry<Host>> {
@@ -79,15 +76,6 @@ impl FastPath<Host> for Find {
     fn try_call<'a>(host: &'a mut Host, [name, ..]: [Operand<'a>; 3]) -> Option<FastPathResult<'a>> {
         let id = host.world.entities.names().first(name.bytes()?)?;
         host.objects.entities.table_of(id).map(FastPathResult::Ref)
-    }
-}
-
-struct NewPoint;
-
-impl FastPath<Host> for NewPoint {
-    #[inline(always)]
-    fn try_call<'a>(_: &'a mut Host, [x, y, _]: [Operand<'a>; 3]) -> Option<FastPathResult<'a>> {
-        new_point(DVec2::new(number(x)?, number(y)?))
     }
 }
 
@@ -175,12 +163,7 @@ struct Arithmetic<const SIGN: char>;
 impl<const SIGN: char> FastPath<Host> for Arithmetic<SIGN> {
     #[inline(always)]
     fn try_call<'a>(_: &'a mut Host, [left, right, _]: [Operand<'a>; 3]) -> Option<FastPathResult<'a>> {
-        let factor = |operand: Operand| operand.number().map(DVec2::splat).or_else(|| point(operand));
-        new_point(match SIGN {
-            '+' => point(left)? + point(right)?,
-            '-' => point(left)? - point(right)?,
-            '*' => factor(left)? * factor(right)?,
-            _ => factor(left)? / factor(right)?,
-        })
+        let (left, right) = (point(left)?, point(right)?);
+        new_point(if SIGN == '+' { left + right } else { left - right })
     }
 }

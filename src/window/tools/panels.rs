@@ -35,11 +35,15 @@ impl Tools {
                 .resizable(false);
             side.show(ui, |ui| {
                 // The stop stays in view, however far the inspector is scrolled.
-                if let Some(at) = playtest.debug_stop().filter(|_| self.shown.inspector || self.shown.console) {
+                if let Some(at) = playtest.debug_stop().filter(|_| self.shown.inspector || self.shown.console)
+                {
                     stop::show(ui, playtest, &at);
                     ui.separator();
                 }
-                ScrollArea::vertical().id_salt("side").auto_shrink(false).show(ui, |ui| self.side_panel(ui, playtest))
+                ScrollArea::vertical()
+                    .id_salt("side")
+                    .auto_shrink(false)
+                    .show(ui, |ui| self.side_panel(ui, playtest))
             });
         }
         ui.available_rect_before_wrap()

@@ -174,6 +174,20 @@ trial.with_seeds(12, "a body that keeps pressing on a wall or a slope hears of i
   end
 end)
 
+trial.at_each_rate(
+  "a body that pushes a crate up a slope keeps its pace, and hears of each wall once",
+  function()
+    spawn { shape = { { -999, 500 }, { 999, -500 }, { 999, 1999 } }, solid = true }
+    local hero = trial.runner(0, -30)
+    crate(40, -90)
+    local walls = trial.heard(hero, "wall")
+    wait(0.5)
+    trial.run(hero, 100, 2)
+    expect(hero.x).to_be_near(200, 0.01)
+    trial.between(#walls, 1, 2)
+  end
+)
+
 trial.at_each_rate("a body on a rail keeps its lane when it is stopped or pushed", function()
   for _, lane in ipairs { -20, 0, 30 } do
     local cart = spawn { rail = path.circle(200), pos = { 0, lane }, size = 16 }

@@ -337,7 +337,11 @@ trial.with_seeds(60, "in any room, a walk fails only with no way open, and then 
   local starts, walkers, walks = cluttered_room(), {}, {}
   local goals = table.move(starts, 1, #starts, 1, {})
   for i = 1, math.min(#starts // 4, math.random(2, 16)) do
-    local walker = avoider(table.remove(starts, math.random(#starts)), table.remove(goals, math.random(#goals)), math.random(8, 15))
+    local walker = avoider(
+      table.remove(starts, math.random(#starts)),
+      table.remove(goals, math.random(#goals)),
+      math.random(8, 15)
+    )
     walkers[i], walker.speed = walker, math.random(60, 180)
     walks[i] = task(function()
       if walker:walk_to(walker.goal, AVOID):wait() then
@@ -357,15 +361,18 @@ trial.with_seeds(60, "in any room, a walk fails only with no way open, and then 
 end)
 
 for _, columns in ipairs { 2, 5, 10 } do
-  trial.at_each_rate(("%d columns of idlers that fill a corridor let a walker through"):format(columns), function()
-    walk_area(trial.box(0, 0, 960, 120))
-    for i = 0, 5 * columns - 1 do
-      local idler = avoider({ 400 + i // 5 * 23, 14 + i % 5 * 23 }, nil, 11)
-      idler:walk_to(idler.pos, AVOID)
+  trial.at_each_rate(
+    ("%d columns of idlers that fill a corridor let a walker through"):format(columns),
+    function()
+      walk_area(trial.box(0, 0, 960, 120))
+      for i = 0, 5 * columns - 1 do
+        local idler = avoider({ 400 + i // 5 * 23, 14 + i % 5 * 23 }, nil, 11)
+        idler:walk_to(idler.pos, AVOID)
+      end
+      wait(0.5)
+      expect(trial.watch(avoider({ 100, 60 }, nil, 11):walk_to({ 860, 60 }, AVOID), 2 * 7.6)).to_be "done"
     end
-    wait(0.5)
-    expect(trial.watch(avoider({ 100, 60 }, nil, 11):walk_to({ 860, 60 }, AVOID), 2 * 7.6)).to_be "done"
-  end)
+  )
 end
 
 test("a walker goes round by another corridor when one who stands cannot make room", function()

@@ -164,6 +164,32 @@ for name, build in pairs(CROSSINGS) do
   end
 end
 
+for seed = 1, 90 do
+  local options = { seed = seed, rate = ({ 30, 60, 144 })[seed % 3 + 1] }
+  test(("a ride on any platform arrives or is never begun, with seed %d"):format(seed), options, function()
+    trial.block(-100, 0, 100, 40)
+    local dx, dy, width, gap =
+      math.random(0, 500), math.random(-400, 300), math.random(40, 140), math.random(0, 50)
+    local solid = math.random(2) == 1 and "top" or true
+    local seconds = trial.number(2.5, 12)
+    local motion =
+      swing(dx, dy, seconds, { loop = "pingpong", ease = math.random(2) == 1 and "in_out_sine" or "linear" })
+    trial.block(100 + gap, 0, 100 + gap + width, 12, { solid = solid, motion = motion })
+    local shore = 100 + 2 * gap + width + dx
+    trial.block(shore, dy, shore + 150, dy + 40)
+    clock.time = trial.number(0, 20)
+    local jump = ({ 0, 350, 500, 650 })[seed % 4 + 1]
+    local dog = trial.runner(
+      0,
+      0,
+      { size = { math.random(12, 30), math.random(16, 44) }, speed = math.random(120, 280) }
+    )
+    local reason = trial.watch(dog:travel_to({ shore + 100, dy }, { jump = jump }), 90)
+    assert(reason == "done" or (reason == "unreachable" and jump == 0), reason)
+    expect(dog.pos).to_be_near(reason == "done" and { shore + 100, dy } or { 0, 0 }, 0.01)
+  end)
+end
+
 test("a traveller joins a target that rides, and stays ashore if no platform comes near", function()
   trial.block(0, 0, 100, 40)
   local ferry = trial.block(130, 0, 290, 12, { motion = swing(500, 0, 9) })

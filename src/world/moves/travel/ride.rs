@@ -30,6 +30,17 @@ struct Departure {
     expected: Vec<(EntityId, DVec2)>,
 }
 
+impl Departure {
+    fn is_on_time(&self, world: &World) -> bool {
+        self.expected.iter().all(|(platform, place)| {
+            world.entities.is_alive(*platform)
+                && world.entities[*platform].is_wall()
+                && platforms::position_after(world, *platform, self.time - world.time.now()).distance(*place)
+                    < MAX_DEVIATION
+        })
+    }
+}
+
 pub enum NextStep {
     Approach(Vec<Leg>),
     Ride(Ride),
@@ -100,15 +111,8 @@ fn standing_on(world: &World, id: EntityId) -> Option<EntityId> {
 impl Ride {
     /// Returns whether the traveller has the same ground, and the platforms will be where they were expected.
     pub fn still_holds(&self, world: &World, id: EntityId) -> bool {
-        let is_on_time = |Departure { time, expected, .. }: &Departure| {
-            expected.iter().all(|(platform, place)| {
-                world.entities.is_alive(*platform)
-                    && world.entities[*platform].is_wall()
-                    && platforms::position_after(world, *platform, time - world.time.now()).distance(*place)
-                        < MAX_DEVIATION
-            })
-        };
-        standing_on(world, id) == self.platform && self.departure.as_ref().is_none_or(is_on_time)
+        standing_on(world, id) == self.platform
+            && self.departure.as_ref().is_none_or(|it| it.is_on_time(world))
     }
 
     /// Converts one of the ride's x positions to where that is now.
@@ -146,10 +150,11 @@ impl Ride {
     /// traveller was ready.
     pub fn depart_if_due(&self, world: &mut World, id: EntityId) -> Option<bool> {
         let now = world.time.now();
-        let Departure { crossing, time, .. } = self.departure.as_ref().filter(|it| now >= it.time - 1e-6)?;
+        let departure @ Departure { crossing, time, .. } =
+            self.departure.as_ref().filter(|it| now >= it.time - 1e-6)?;
         let miss = (self.current_x(world, crossing.takeoff_x) - world.entities.world_pos(id).x).abs();
         let is_ready =
-            miss < 0.1 && now - time <= platforms::sample_interval(world) && self.still_holds(world, id);
+            miss < 0.1 && now - time <= platforms::sample_interval(world) && departure.is_on_time(world);
         if is_ready {
             take_off(world, id, crossing.flight.clone(), now);
             body::leave_ground(&mut world.entities, id, DVec2::ZERO);
