@@ -24,7 +24,7 @@ fn public_level(name: &str) -> Option<Level> {
         |line: &str| std::array::from_fn(|index| line.split('\t').nth(4 + index).unwrap().parse().unwrap());
     Some(Level {
         rows: map.lines().skip(4).map(String::from).collect(),
-        routes: queries.lines().skip(1).map(ends).collect(),
+        routes: queries.trim_end().lines().skip(1).map(ends).collect(),
     })
 }
 
