@@ -9,7 +9,7 @@ use std::rc::Rc;
 use glam::IVec2;
 use rustc_hash::FxHashMap;
 
-use super::cells::WallCells;
+use super::cells::{Sector, WallCells};
 use super::links::Links;
 use super::outline::{Corner, Edge, WallOutline};
 use super::pathfinder::VertexId;
@@ -24,10 +24,32 @@ const NEAR_RANGE_IN_PATCHES: f64 = 2.0;
 /// A corner, and the cached data about that corner.
 pub struct Vertex {
     pub corner: Corner,
-    /// The near and the far part of the corner's view.
-    pub views: [OnceCell<Box<View>>; 2],
-    /// The links for each part of the view, for the radius that was last asked for.
-    pub links: [RefCell<Option<Rc<Links>>>; 2],
+    /// A corner of a cell has one entry for each `Sector`. Any other corner uses only the first.
+    near: [CachedView; 4],
+    far: OnceCell<Box<[CachedView; 4]>>,
+}
+
+#[derive(Default)]
+pub struct CachedView {
+    pub view: OnceCell<Box<View>>,
+    /// The links for the radius that was last asked for.
+    pub links: RefCell<Option<Rc<Links>>>,
+}
+
+impl Vertex {
+    #[inline]
+    pub fn cached(&self, part: ViewPart, sector: Option<Sector>) -> &CachedView {
+        let all = if part == ViewPart::Near { &self.near } else { &**self.far.get_or_init(Box::default) };
+        &all[sector.map_or(0, Sector::index)]
+    }
+
+    fn all_cached(&mut self, part: ViewPart) -> &mut [CachedView] {
+        if part == ViewPart::Near {
+            &mut self.near
+        } else {
+            self.far.get_mut().map_or(&mut [], |far| &mut far[..])
+        }
+    }
 }
 
 pub struct Patch {
@@ -41,7 +63,7 @@ pub struct Patch {
 
 impl Patch {
     fn new(outline: WallOutline, fingerprint: u64) -> Patch {
-        let vertex = |corner| Vertex { corner, views: Default::default(), links: Default::default() };
+        let vertex = |corner| Vertex { corner, near: Default::default(), far: OnceCell::new() };
         let vertices = outline.corners.into_iter().map(vertex).collect();
         Patch { edges: outline.edges.into(), vertices, fingerprint, dependency_bounds: Default::default() }
     }
@@ -71,6 +93,8 @@ pub struct VisibilityGraph {
     boxes: Vec<Bounds>,
     patches: Vec<OnceCell<Box<Patch>>>,
     pub(super) visible_pairs: Cell<usize>,
+    /// How often the walls have changed.
+    pub(super) change_count: u32,
     cells: OnceCell<Option<WallCells>>,
     /// The vertices at the corners of those cells, as far as they have been looked up.
     cell_corners: RefCell<FxHashMap<IVec2, VertexId>>,
@@ -140,6 +164,7 @@ impl VisibilityGraph {
 
     /// Drops the patches that have changed, and the cached data of the corners that could see those patches.
     pub fn invalidate_changed(&mut self, source: &dyn PatchSource) {
+        self.change_count += 1;
         let mut changed = Vec::new();
         for (index, patch) in self.patches.iter_mut().enumerate() {
             if patch.get().is_some_and(|patch| patch.fingerprint != source.fingerprint(index)) {
@@ -172,18 +197,18 @@ impl VisibilityGraph {
         // Among cells, links may have come from a wider view than the one that is cached.
         let has_cells = self.cells.get().is_some_and(Option::is_some);
         for patch in self.patches.iter_mut().filter_map(OnceCell::get_mut) {
-            let parts =
-                (0..2).filter(|part| patch.dependency_bounds[*part].get().is_some_and(|it| has_changed(&it)));
-            for part in parts {
-                for vertex in &mut patch.vertices {
-                    if vertex.views[part].get().is_some_and(|view| is_outdated(view)) {
-                        *self.visible_pairs.get_mut() -=
-                            vertex.views[part].take().map_or(0, |view| view.vertices.len());
+            for part in [ViewPart::Near, ViewPart::Far] {
+                if !patch.dependency_bounds[part as usize].get().is_some_and(|it| has_changed(&it)) {
+                    continue;
+                }
+                for CachedView { view, links } in patch.vertices.iter_mut().flat_map(|it| it.all_cached(part))
+                {
+                    if view.get().is_some_and(|view| is_outdated(view)) {
+                        *self.visible_pairs.get_mut() -= view.take().map_or(0, |view| view.vertices.len());
                     }
-                    let has_view = vertex.views[part].get().is_some();
-                    let links = vertex.links[part].get_mut();
+                    let links = links.get_mut();
                     links.take_if(|links| {
-                        !has_view
+                        view.get().is_none()
                             || has_changed(&if has_cells { links.bounds } else { links.blocking_bounds() })
                     });
                     if let Some(links) = links {

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use glam::DVec2;
 use smallvec::SmallVec;
 
+use super::cells::Sector;
 use super::outline::{Corner, Edge};
 use super::pathfinder::{Pathfinder, TOLERANCE, VertexId};
 use super::view::View;
@@ -102,26 +103,35 @@ pub enum LinkState {
     Clear,
     /// The link is clear, and so is the way around the corner at its end.
     ClearAround,
+    /// As `ClearAround`, and no link leads on from there. That held after this many changes of the walls.
+    DeadEnd(u32),
 }
 
+type LinkList = SmallVec<[Link; 4]>;
+
 /// The links that leave a point or a corner, for one radius.
+///
+/// Most of a search's time goes on fetching these from memory, so the fields that it always reads come first.
+#[repr(C)]
 pub struct Links {
     pub radius: f64,
-    pub from: DVec2,
+    anticlockwise_count: u32,
+    is_partly_blocked: bool,
+    has_openings: bool,
     /// The links for going around anticlockwise come first. A point has only those links.
-    all: Box<[Link]>,
-    anticlockwise_count: usize,
+    all: LinkList,
+    pub from: DVec2,
     /// The angles at which other walls are too near the corner for a walker to pass.
     blocked_angles: Box<[f64]>,
     /// Contains all the walls that were visited to find the links.
     pub bounds: Bounds,
-    pub openings: SmallVec<[Edge; 1]>,
+    openings: Box<[Edge]>,
     /// How many corners were visible.
     pub visible_count: usize,
 }
 
 /// The links that leave the corner last come first, so a search reads only those that it can turn onto.
-fn add_links(walls: &Pathfinder, from: End, view: &View, links: &mut Vec<Link>) {
+fn add_links(walls: &Pathfinder, from: End, view: &View, links: &mut LinkList) {
     let first = links.len();
     for vertex in &view.vertices {
         let corner = &walls.vertex(*vertex).corner;
@@ -139,31 +149,36 @@ fn add_links(walls: &Pathfinder, from: End, view: &View, links: &mut Vec<Link>) 
 }
 
 impl Links {
-    /// `second` is the end for going around clockwise.
-    fn new(walls: &Pathfinder, (end, second): (End, Option<End>), view: &View) -> Links {
-        let mut all = Vec::with_capacity(2 * view.vertices.len());
-        add_links(walls, end, view, &mut all);
-        let anticlockwise_count = all.len();
-        if let Some(end) = second {
+    /// `ends` has the end for going around anticlockwise, and the end for going around clockwise.
+    fn new(walls: &Pathfinder, from: DVec2, ends: [Option<End>; 2], view: &View) -> Links {
+        let mut all = LinkList::new();
+        if let Some(end) = ends[0] {
             add_links(walls, end, view, &mut all);
         }
+        let anticlockwise_count = all.len() as u32;
+        if let Some(end) = ends[1] {
+            add_links(walls, end, view, &mut all);
+        }
+        all.shrink_to_fit();
         Links {
             radius: walls.radius,
-            from: end.position_and_side().0,
-            all: all.into(),
+            from,
+            all,
             anticlockwise_count,
+            is_partly_blocked: false,
+            has_openings: !view.openings.is_empty(),
             blocked_angles: Box::default(),
-            bounds: view.bounds,
+            bounds: view.bounds.grown(2.0 * walls.radius),
             openings: view.openings[..].into(),
             visible_count: view.vertices.len(),
         }
     }
 
     pub fn from_point(walls: &Pathfinder, point: DVec2, view: &View) -> Links {
-        Links::new(walls, (End::Point(point), None), view)
+        Links::new(walls, point, [Some(End::Point(point)), None], view)
     }
 
-    pub fn from_corner(walls: &Pathfinder, corner: &Corner, view: &View) -> Links {
+    pub fn from_corner(walls: &Pathfinder, corner: &Corner, sector: Option<Sector>, view: &View) -> Links {
         let mut blocked_angles = Vec::new();
         let width = 2.0 * (walls.radius - TOLERANCE);
         walls.each_edge(&Bounds::around([corner.at]).grown(width), |edge| {
@@ -176,17 +191,21 @@ impl Links {
                 directions.filter(|it| distance < width && corner.faces(*it)).map(|it| corner.angle_to(it)),
             );
         });
-        let links = Links::new(walls, (End::Corner(corner, false), Some(End::Corner(corner, true))), view);
+        let ends = [false, true].map(|is_clockwise| {
+            sector
+                .is_none_or(|it| it.is_clockwise == is_clockwise)
+                .then_some(End::Corner(corner, is_clockwise))
+        });
         Links {
+            is_partly_blocked: !blocked_angles.is_empty(),
             blocked_angles: blocked_angles.into(),
-            bounds: view.bounds.grown(2.0 * walls.radius),
-            ..links
+            ..Links::new(walls, corner.at, ends, view)
         }
     }
 
     #[inline]
     pub fn for_direction(&self, is_clockwise: bool) -> &[Link] {
-        let (first, second) = self.all.split_at(self.anticlockwise_count);
+        let (first, second) = self.all.split_at(self.anticlockwise_count as usize);
         if is_clockwise { second } else { first }
     }
 
@@ -208,8 +227,26 @@ impl Links {
         }
     }
 
+    /// Returns whether no route that reaches the corner at this angle can go on to another corner.
+    #[inline]
+    pub fn is_dead_end(&self, is_clockwise: bool, angle: f64) -> bool {
+        !self.has_openings && self.onward(is_clockwise, angle).next().is_none()
+    }
+
+    /// Returns the links that leave the corner at this angle or later.
+    #[inline]
+    pub fn onward(&self, is_clockwise: bool, angle: f64) -> impl Iterator<Item = &Link> {
+        self.for_direction(is_clockwise).iter().take_while(move |link| link.tangent.angles[0] >= angle - 1e-9)
+    }
+
+    #[inline]
+    pub fn openings(&self) -> &[Edge] {
+        if self.has_openings { &self.openings } else { &[] }
+    }
+
+    #[inline]
     pub fn is_partly_blocked(&self) -> bool {
-        !self.blocked_angles.is_empty()
+        self.is_partly_blocked
     }
 
     /// Returns whether a walker can go around the corner from one unblocked angle to another.

@@ -32,7 +32,7 @@ pub struct Marks<'a> {
 
 impl<'a> Marks<'a> {
     pub fn new(pathfinder: &'a Pathfinder<'a>) -> Marks<'a> {
-        let mut all = Vec::with_capacity(512);
+        let mut all = Vec::with_capacity(4096);
         all.push(UNREACHED);
         Marks { pathfinder, starts: vec![0; pathfinder.patch_numbering().0], all }
     }
@@ -45,7 +45,7 @@ impl<'a> Marks<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get_mut(&mut self, vertex: VertexId) -> &mut Mark {
         let start = &mut self.starts[self.pathfinder.patch_numbering().1(vertex.patch)];
         if *start == 0 {

@@ -16,6 +16,8 @@ mod search;
 mod tests;
 mod view;
 
+use std::rc::Rc;
+
 use glam::DVec2;
 
 pub use cells::WallCells;
@@ -29,7 +31,7 @@ use view::View;
 /// A route that ends within this many pixels of its target has arrived.
 const ARRIVAL_TOLERANCE: f64 = 1e-4;
 /// A second search runs backward from the target at this slower rate. It quickly detects an enclosed target.
-const FORWARD_STEPS_PER_BACKWARD_STEP: usize = 24;
+const FORWARD_STEPS_PER_BACKWARD_STEP: usize = 40;
 /// A pocket is an enclosed space that the walker cannot reach.
 const MAX_CACHED_POCKETS: usize = 8;
 
@@ -52,7 +54,7 @@ pub struct Route {
 struct RouteFinder<'a> {
     pathfinder: &'a Pathfinder<'a>,
     start: DVec2,
-    view: Option<View>,
+    view: Option<Rc<View>>,
     /// A search from the start that has visited everything that the walker can reach.
     exhausted_search: Option<Search<'a>>,
     /// Backward searches that have each visited a whole pocket.
@@ -70,32 +72,36 @@ impl<'a> RouteFinder<'a> {
         if pathfinder.is_clear(&Edge { from: start, to: position }) {
             return Some(vec![start, position]);
         }
-        let target_view = View::from_point(pathfinder, position);
-        if let Some(exhausted_search) = &self.exhausted_search {
-            return exhausted_search.route_to(position, &target_view);
+        // Failed searches only rule a position out. Which of them ended first depends on what was cached, so
+        // none of them may choose the route.
+        let target_view = Rc::new(View::from_point(pathfinder, position));
+        if self.exhausted_search.as_ref().is_some_and(|search| !search.reaches(position, &target_view)) {
+            return None;
         }
-        if let Some(pocket) =
-            self.pockets.iter().rposition(|pocket| pocket.route_to(position, &target_view).is_some())
-        {
+        if let Some(pocket) = self.pockets.iter().rposition(|pocket| pocket.reaches(position, &target_view)) {
             self.pockets[pocket..].rotate_left(1);
             return None;
         }
-        let start_view = &*self.view.get_or_insert_with(|| View::from_point(pathfinder, start));
-        let mut forward = Search::new(pathfinder, start, start_view, position);
+        let start_view = &*self.view.get_or_insert_with(|| View::from_point(pathfinder, start).into());
+        let search_forward = |is_thorough| {
+            Search::new(pathfinder, (start, start_view), (position, target_view.clone()), is_thorough)
+        };
+        let search_backward =
+            || Search::new(pathfinder, (position, &target_view), (start, start_view.clone()), true);
+        let mut forward = search_forward(false);
         let mut backward = None;
-        let mut may_be_enclosed = true;
+        let mut may_be_enclosed = self.exhausted_search.is_none();
         for iteration in 1.. {
             if may_be_enclosed && iteration % FORWARD_STEPS_PER_BACKWARD_STEP == 0 {
-                let backward =
-                    backward.get_or_insert_with(|| Search::new(pathfinder, position, &target_view, start));
-                match backward.step(start_view) {
+                match backward.get_or_insert_with(search_backward).step() {
                     Some(Outcome::Exhausted) => break,
                     Some(Outcome::Found(_)) => may_be_enclosed = false,
                     None => {}
                 }
             }
-            match forward.step(&target_view) {
+            match forward.step() {
                 Some(Outcome::Found(points)) => return Some(points),
+                Some(Outcome::Exhausted) if !forward.is_thorough() => forward = search_forward(true),
                 Some(Outcome::Exhausted) => {
                     self.exhausted_search = Some(forward);
                     return None;

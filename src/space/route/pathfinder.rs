@@ -6,8 +6,9 @@ use std::rc::Rc;
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
+use super::cells::{Sector, WallCells};
 use super::graph::{Patch, PatchSource, Vertex, VisibilityGraph};
-use super::links::Links;
+use super::links::{Bend, Links};
 use super::outline::{Edge, WallOutline};
 use super::view::{View, ViewPart};
 use crate::space::{Bounds, Bvh, Convex};
@@ -30,6 +31,7 @@ pub struct Pathfinder<'a> {
     /// The convex pieces of each solid.
     solid_pieces: &'a [Vec<Convex>],
     pub(super) radius: f64,
+    cells: Option<&'a WallCells>,
     /// The links of the static corners that have solids in view.
     links_with_solids: RefCell<FxHashMap<(VertexId, ViewPart), Rc<Links>>>,
 }
@@ -52,8 +54,15 @@ impl<'a> Pathfinder<'a> {
             solids_graph: graph,
             solid_pieces: solids,
             radius,
+            cells: static_graph.cells(source),
             links_with_solids: RefCell::default(),
         }
+    }
+
+    /// Returns the static walls as cells, if they can be read that way.
+    #[inline]
+    pub(super) fn cells(&self) -> Option<&'a WallCells> {
+        self.cells
     }
 
     pub(super) fn has_solids(&self) -> bool {
@@ -125,11 +134,7 @@ impl<'a> Pathfinder<'a> {
                     <= bounds.size().dot(normal.abs()) / 2.0 + self.radius
         };
         let is_in_the_way = |edge: &Edge| is_near(&edge.bounds()) && edge.comes_within(line, distance);
-        let hits = |(first, tree): (usize, &Bvh)| match self
-            .static_graph
-            .cells(self.source)
-            .filter(|_| first == 0)
-        {
+        let hits = |(first, tree): (usize, &Bvh)| match self.cells.filter(|_| first == 0) {
             Some(cells) => cells.comes_within(line, distance),
             None => tree.any(is_near, |index| self.patch(first + index).edges.iter().any(is_in_the_way)),
         };
@@ -144,44 +149,56 @@ impl<'a> Pathfinder<'a> {
             && !self.solid_pieces.iter().flatten().any(|piece| piece.contains(point))
     }
 
+    /// Returns at least the links that a route can take from a bend that it reaches at this angle.
     #[inline]
-    pub(super) fn links(&self, id: VertexId, part: ViewPart) -> Rc<Links> {
-        let vertex = self.vertex(id);
+    pub(super) fn links(&self, bend: Bend, angle: f64, part: ViewPart) -> Rc<Links> {
+        let id = bend.vertex;
         let is_solid = id.patch as usize >= FIRST_SOLID_PATCH;
-        let compute_view = |pathfinder: &Pathfinder| {
-            let range = self.static_graph.near_range().min(if is_solid {
-                self.solids_graph.near_range()
-            } else {
-                f64::INFINITY
-            });
-            View::from_corner(pathfinder, &vertex.corner, part, range)
-        };
-        let among_solids = || Rc::new(Links::from_corner(self, &vertex.corner, &compute_view(self)));
-        let mut cached = vertex.links[part as usize].borrow_mut();
+        let sector = self.cells.filter(|_| !is_solid).map(|cells| cells.sector(bend.is_clockwise, angle));
+        let mut cached = self.vertex(id).cached(part, sector).links.borrow_mut();
         let links = match cached.as_ref().filter(|links| links.radius == self.radius) {
             Some(links) => links,
-            None if is_solid => cached.insert(among_solids()),
-            None => {
-                let without_solids = self.without_solids();
-                let view = vertex.views[part as usize].get_or_init(|| {
-                    let view = compute_view(&without_solids);
-                    self.static_graph.visible_pairs.update(|count| count + view.vertices.len());
-                    Box::new(view)
-                });
-                // A view for walkers of another size could change which of two equal routes is found.
-                let own_view = (view.strip != View::strip_for(self)).then(|| compute_view(&without_solids));
-                let links =
-                    Links::from_corner(&without_solids, &vertex.corner, own_view.as_ref().unwrap_or(view));
-                self.patch(id.patch as usize).add_dependency(part, links.bounds);
-                cached.insert(Rc::new(links))
-            }
+            None if is_solid => cached.insert(self.links_among_solids(id, part)),
+            None => cached.insert(self.static_links(id, sector, part)),
         };
-        if is_solid
-            || !self.has_solids()
-            || !self.solids_graph.tree.any(|bounds| bounds.intersects(&links.view_bounds()), |_| true)
-        {
+        let sees_solid =
+            || self.solids_graph.tree.any(|bounds| bounds.intersects(&links.view_bounds()), |_| true);
+        if is_solid || !self.has_solids() || !sees_solid() {
             return links.clone();
         }
-        self.links_with_solids.borrow_mut().entry((id, part)).or_insert_with(among_solids).clone()
+        let mut with_solids = self.links_with_solids.borrow_mut();
+        with_solids.entry((id, part)).or_insert_with(|| self.links_among_solids(id, part)).clone()
+    }
+
+    #[inline(never)]
+    fn links_among_solids(&self, id: VertexId, part: ViewPart) -> Rc<Links> {
+        let corner = &self.vertex(id).corner;
+        let mut range = self.static_graph.near_range();
+        if id.patch as usize >= FIRST_SOLID_PATCH {
+            range = range.min(self.solids_graph.near_range());
+        }
+        Rc::new(Links::from_corner(self, corner, None, &View::from_corner(self, corner, None, part, range)))
+    }
+
+    /// Returns the links of a static corner as if there were no solids. This caches the corner's view.
+    #[inline(never)]
+    fn static_links(&self, id: VertexId, sector: Option<Sector>, part: ViewPart) -> Rc<Links> {
+        let vertex = self.vertex(id);
+        let without_solids = self.without_solids();
+        let look = || {
+            View::from_corner(&without_solids, &vertex.corner, sector, part, self.static_graph.near_range())
+        };
+        let view = vertex.cached(part, sector).view.get_or_init(|| {
+            let view = look();
+            self.static_graph.visible_pairs.update(|count| count + view.vertices.len());
+            Box::new(view)
+        });
+        // A view for walkers of another size could change which of two equal routes is found.
+        let own_view =
+            self.cells.is_some_and(|cells| view.margin != cells.margin_for(self.radius)).then(look);
+        let links =
+            Links::from_corner(&without_solids, &vertex.corner, sector, own_view.as_ref().unwrap_or(view));
+        self.patch(id.patch as usize).add_dependency(part, links.bounds);
+        Rc::new(links)
     }
 }

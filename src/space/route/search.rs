@@ -99,6 +99,14 @@ pub struct Search<'a> {
     pathfinder: &'a Pathfinder<'a>,
     start: DVec2,
     target: DVec2,
+    /// The view from the target.
+    target_view: Rc<View>,
+    /// Whether the search leaves out the links that earlier searches found to lead nowhere. That never changes
+    /// which route it finds.
+    skips_dead_ends: bool,
+    /// Whether the search may settle for a longer route. What it has seen then decides when, so it learns
+    /// nothing from earlier searches.
+    may_settle: bool,
     nodes: Vec<SearchNode>,
     marks: Marks<'a>,
     open: BinaryHeap<OpenEntry>,
@@ -110,19 +118,29 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    /// `view` is the view from the start.
-    pub fn new(pathfinder: &'a Pathfinder<'a>, start: DVec2, view: &View, target: DVec2) -> Search<'a> {
+    /// Each end comes with the view from it. A search that `is_thorough` visits every bend that it can reach,
+    /// which `reaches` needs.
+    pub fn new(
+        pathfinder: &'a Pathfinder<'a>,
+        (start, view): (DVec2, &View),
+        (target, target_view): (DVec2, Rc<View>),
+        is_thorough: bool,
+    ) -> Search<'a> {
         let links = Links::from_point(pathfinder, start, view);
+        let may_settle = pathfinder.source.is_huge();
         let mut search = Search {
             pathfinder,
             start,
             target,
-            nodes: Vec::with_capacity(128),
+            target_view,
+            skips_dead_ends: !is_thorough && !may_settle && !pathfinder.has_solids(),
+            may_settle,
+            nodes: Vec::with_capacity(1024),
             marks: Marks::new(pathfinder),
             open: BinaryHeap::with_capacity(256),
             visible_count: 0,
             weight_index: 0,
-            bounds: view.bounds,
+            bounds: links.bounds,
         };
         search.nodes.push(SearchNode {
             bend: None,
@@ -169,7 +187,7 @@ impl<'a> Search<'a> {
     }
 
     /// Returns whether a route that is no longer has already reached this angle of the bend.
-    #[inline]
+    #[inline(always)]
     fn is_dominated(&self, bend: Bend, angle: f64, length: f64) -> bool {
         // With a weighted heuristic, bends are not reopened.
         let allowance = if self.weight_index > 0 { f64::MAX } else { 1e-9 };
@@ -209,16 +227,29 @@ impl<'a> Search<'a> {
             .max(0.0)
     }
 
+    /// Returns whether the corner at the end of a link is in the target's view.
+    #[inline]
+    fn sees_target(&self, link: &Link) -> bool {
+        self.target_view.bounds.grown(self.pathfinder.radius).contains(link.tangent.line.to)
+            && self.target_view.vertices.binary_search(&link.to.vertex).is_ok()
+    }
+
     fn enqueue_links(&mut self, node_index: u32, part: ViewPart) {
         let node = &self.nodes[node_index as usize];
-        let onward = node.links(part).iter().take_while(|link| link.tangent.angles[0] >= node.angle - 1e-9);
-        for (link_index, link) in onward.enumerate() {
+        let links = if part == ViewPart::Near { Some(&node.links) } else { node.far_links.as_ref() };
+        let dead_end = LinkState::DeadEnd(self.pathfinder.static_graph.change_count);
+        for (link_index, link) in
+            links.into_iter().flat_map(|it| it.onward(node.is_clockwise(), node.angle)).enumerate()
+        {
             let angle = link.tangent.angles[1];
-            if let Some(length) = self.length_via(node, &link.tangent)
-                && link.state.get() != LinkState::Blocked
+            let state = link.state.get();
+            let leads_nowhere = state == dead_end && self.skips_dead_ends && !self.sees_target(link);
+            if state != LinkState::Blocked
+                && !leads_nowhere
+                && let Some(length) = self.length_via(node, &link.tangent)
                 && !self.is_dominated(link.to, angle, length)
             {
-                if link.state.get() == LinkState::ClearAround {
+                if matches!(state, LinkState::ClearAround | LinkState::DeadEnd(_)) && !self.may_settle {
                     self.marks.get_mut(link.to.vertex).note_route(length, link.to.absolute(angle));
                 }
                 self.open.push(OpenEntry::new(
@@ -229,7 +260,7 @@ impl<'a> Search<'a> {
             }
         }
         if node.far_links.is_none() && node.bend.is_some() {
-            let estimates = node.links.openings.iter().map(|opening| self.estimate_through(node, opening));
+            let estimates = node.links.openings().iter().map(|opening| self.estimate_through(node, opening));
             self.open.extend(
                 estimates
                     .reduce(f64::min)
@@ -246,8 +277,8 @@ impl<'a> Search<'a> {
         self.length_via(node, &tangent).map(|length| (length, tangent))
     }
 
-    /// Advances the search to one more bend. `view` is the view from the target.
-    pub fn step(&mut self, view: &View) -> Option<Outcome> {
+    /// Advances the search to one more bend.
+    pub fn step(&mut self) -> Option<Outcome> {
         loop {
             let Some(entry) = self.open.pop() else { return Some(Outcome::Exhausted) };
             let node_index = entry.node_index();
@@ -255,7 +286,7 @@ impl<'a> Search<'a> {
             let link = match entry.step() {
                 Step::Link(part, link_index) => &node.links(part)[link_index],
                 Step::ExpandFar => {
-                    let links = self.pathfinder.links(node.bend?.vertex, ViewPart::Far);
+                    let links = self.pathfinder.links(node.bend?, node.angle, ViewPart::Far);
                     self.note_links(&links);
                     self.nodes[node_index as usize].far_links = Some(links);
                     self.enqueue_links(node_index, ViewPart::Far);
@@ -284,15 +315,20 @@ impl<'a> Search<'a> {
                 link.state.set(if is_clear { LinkState::Clear } else { LinkState::Blocked });
             }
             if link.state.get() != LinkState::Blocked {
-                let links = self.pathfinder.links(bend.vertex, ViewPart::Near);
+                let sees_target = self.sees_target(link);
+                let links = self.pathfinder.links(bend, angle, ViewPart::Near);
+                let mark = self.marks.get_mut(bend.vertex);
+                let new = self.nodes.len() as u32;
+                let previous_at_vertex = mark.latest.replace(new);
                 if !links.is_partly_blocked() {
-                    link.state.set(LinkState::ClearAround);
-                    self.marks.get_mut(bend.vertex).note_route(length, bend.absolute(angle));
+                    let is_dead_end =
+                        !self.pathfinder.has_solids() && links.is_dead_end(bend.is_clockwise, angle);
+                    let dead_end = LinkState::DeadEnd(self.pathfinder.static_graph.change_count);
+                    link.state.set(if is_dead_end { dead_end } else { LinkState::ClearAround });
+                    mark.note_route(length, bend.absolute(angle));
                 }
                 self.note_links(&links);
-                let new = self.nodes.len() as u32;
                 let parent = (node_index, exit_angle);
-                let previous_at_vertex = self.marks.get_mut(bend.vertex).latest.replace(new);
                 self.nodes.push(SearchNode {
                     bend: Some(bend),
                     is_partly_blocked: links.is_partly_blocked(),
@@ -304,11 +340,7 @@ impl<'a> Search<'a> {
                     previous_at_vertex,
                 });
                 self.enqueue_links(new, ViewPart::Near);
-                let last = view
-                    .vertices
-                    .binary_search(&bend.vertex)
-                    .ok()
-                    .and_then(|_| self.final_tangent(new, self.target));
+                let last = sees_target.then(|| self.final_tangent(new, self.target)).flatten();
                 self.open.extend(last.map(|(length, _)| OpenEntry::new(length, new, Step::Finish)));
                 self.raise_weight_if_slow();
                 return None;
@@ -316,17 +348,24 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// Returns whether the search has left nothing out.
+    pub fn is_thorough(&self) -> bool {
+        !self.skips_dead_ends
+    }
+
     #[inline]
     fn note_links(&mut self, links: &Links) {
-        self.bounds = self.bounds.union(links.bounds);
-        self.visible_count += links.visible_count;
+        if self.is_thorough() {
+            self.bounds = self.bounds.union(links.bounds);
+            self.visible_count += links.visible_count;
+        }
     }
 
     fn raise_weight_if_slow(&mut self) {
         let threshold = VISIBLE_PAIRS_BEFORE_WEIGHTING + self.weight_index * VISIBLE_PAIRS_PER_WEIGHT;
         if self.weight_index + 1 < HEURISTIC_WEIGHTS.len()
             && self.visible_count > threshold
-            && self.pathfinder.source.is_huge()
+            && self.may_settle
         {
             self.weight_index += 1;
             self.open.retain(|entry| entry.step() == Step::Finish);
@@ -338,21 +377,14 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Returns the shortest route to any point. The search must be exhausted, and `view` is the view from the
-    /// point.
-    pub fn route_to(&self, point: DVec2, view: &View) -> Option<Vec<DVec2>> {
-        if !self.bounds.grown(1.0).contains(point) {
-            return None;
-        }
-        if self.pathfinder.is_clear(&Edge { from: self.start, to: point }) {
-            return Some(vec![self.start, point]);
-        }
+    /// Returns whether a route leads to a point. The search must be thorough and exhausted, and `view` is the
+    /// view from the point.
+    pub fn reaches(&self, point: DVec2, view: &View) -> bool {
         let nodes = view.vertices.iter().flat_map(|vertex| self.nodes_at(*vertex));
-        let routes =
-            nodes.filter_map(|(node_index, _)| Some((node_index, self.final_tangent(node_index, point)?)));
-        let routes = routes.filter(|(_, (_, tangent))| self.pathfinder.is_clear(&tangent.line));
-        let (node_index, (_, tangent)) = routes.min_by(|a, b| a.1.0.total_cmp(&b.1.0))?;
-        Some(self.build_route(node_index, tangent.angles[0], point))
+        let mut tangents = nodes.filter_map(|(node_index, _)| self.final_tangent(node_index, point));
+        self.bounds.grown(1.0).contains(point)
+            && (self.pathfinder.is_clear(&Edge { from: self.start, to: point })
+                || tangents.any(|(_, tangent)| self.pathfinder.is_clear(&tangent.line)))
     }
 
     /// Returns the route that leaves a node at `exit_angle` and goes to `end`. The route goes around each

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::cells::{Eye, Sight, WallCells};
+use super::cells::{Eye, Sector, Sight, WallCells};
 use super::occlusion::OcclusionBuffer;
 use super::outline::{Corner, Edge};
 use super::pathfinder::{Pathfinder, VertexId};
@@ -25,8 +25,8 @@ pub struct View {
     pub vertices: Box<[VertexId]>,
     /// The patches that were visited, sorted.
     pub patches: Box<[u32]>,
-    /// Among cells, how wide a strip was looked at outward from a corner. That depends on the walker's radius.
-    pub strip: f64,
+    /// Among cells, by how many cells the view reaches beyond its sector. That depends on the walker's radius.
+    pub margin: u32,
     /// Contains the visited patches.
     pub bounds: Bounds,
     /// Where lines of sight leave the square that was scanned. An unbounded square is treated as a very large
@@ -123,54 +123,49 @@ impl Quadrant<'_> {
 
 impl View {
     pub fn from_point(pathfinder: &Pathfinder, eye: DVec2) -> View {
-        View::new(pathfinder, eye, None, ViewPart::Near, f64::INFINITY)
+        match pathfinder.cells().filter(|_| !pathfinder.has_solids()) {
+            Some(cells) => {
+                View::among_cells(pathfinder, cells, Eye::Point(eye), ViewPart::Near, f64::INFINITY)
+            }
+            None => View::among_edges(pathfinder, eye, None, ViewPart::Near, f64::INFINITY),
+        }
     }
 
-    /// The near part extends at least `range` from the corner.
-    pub fn from_corner(pathfinder: &Pathfinder, corner: &Corner, part: ViewPart, range: f64) -> View {
-        View::new(pathfinder, corner.at, Some(corner.sides), part, range)
-    }
-
-    /// Returns the `strip` of the static views that serve a walker. A tangent that crosses from one side of a
-    /// corner to the other side of the next is off by two radii. Radii are rounded up to whole cells, so that
-    /// most walkers share their views.
-    pub fn strip_for(pathfinder: &Pathfinder) -> f64 {
-        let cell = pathfinder.static_graph.cells(pathfinder.source).map(WallCells::cell_size);
-        cell.map_or(0.0, |cell| 2.0 * cell * (pathfinder.radius / cell).ceil() + 1e-3)
-    }
-
-    fn among_cells(
+    /// The near part extends at least `range` from the corner. A sector limits a view among cells.
+    pub fn from_corner(
         pathfinder: &Pathfinder,
-        cells: &WallCells,
-        eye: DVec2,
-        sides: Option<[DVec2; 2]>,
+        corner: &Corner,
+        sector: Option<Sector>,
         part: ViewPart,
         range: f64,
     ) -> View {
+        let Some((cells, sector)) = pathfinder.cells().zip(sector) else {
+            return View::among_edges(pathfinder, corner.at, Some(corner.sides), part, range);
+        };
+        let margin = cells.margin_for(pathfinder.radius);
+        View {
+            margin,
+            ..View::among_cells(pathfinder, cells, Eye::Corner(corner, sector, margin), part, range)
+        }
+    }
+
+    fn among_cells(pathfinder: &Pathfinder, cells: &WallCells, eye: Eye, part: ViewPart, range: f64) -> View {
         let mut vertices = Vec::with_capacity(64);
-        let outward = sides.map_or(DVec2::ZERO, |[one, other]| -one - other);
-        let strip = View::strip_for(pathfinder);
-        let Sight { bounds, openings } =
-            cells.look(&Eye { at: eye, outward, strip }, part, range, |corner| {
-                vertices.extend(pathfinder.static_graph.vertex_at(corner, cells, pathfinder.source));
-            });
+        let Sight { bounds, openings } = cells.look(eye, part, range, |corner| {
+            vertices.extend(pathfinder.static_graph.vertex_at(corner, cells, pathfinder.source));
+        });
         vertices.sort_unstable_by_key(|it| u64::from(it.patch) << 32 | u64::from(it.index));
         vertices.dedup();
-        View { vertices: vertices[..].into(), patches: Box::default(), strip, bounds, openings }
+        View { vertices: vertices[..].into(), patches: Box::default(), margin: 0, bounds, openings }
     }
 
-    fn new(
+    fn among_edges(
         pathfinder: &Pathfinder,
         eye: DVec2,
         sides: Option<[DVec2; 2]>,
         part: ViewPart,
         range: f64,
     ) -> View {
-        if let Some(cells) =
-            pathfinder.static_graph.cells(pathfinder.source).filter(|_| !pathfinder.has_solids())
-        {
-            return View::among_cells(pathfinder, cells, eye, sides, part, range);
-        }
         let mut quadrant = Quadrant {
             pathfinder,
             eye,
@@ -204,7 +199,7 @@ impl View {
         View {
             vertices: vertices[..].into(),
             patches: patches.into(),
-            strip: 0.0,
+            margin: 0,
             bounds: quadrant.bounds,
             openings,
         }

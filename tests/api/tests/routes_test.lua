@@ -84,6 +84,26 @@ trial.with_seeds(12, "routes on square tiles are as short as on the same tiles w
   end
 end)
 
+trial.with_seeds(6, "earlier routes change no later one", function()
+  local level = any_level()
+  for _ = 1, 600 do
+    local x, y = any_cell()
+    level:set(x, y, "#")
+  end
+  local on_old, on_new = spawn { ignores = "fresh" }, spawn { ignores = "changing" }
+  local rows = rows_of(level)
+  for i = 1, 80 do
+    local from, to = level:cell(any_cell()), level:cell(any_cell())
+    local options = { radius = ({ 0, 9, 15, 20 })[i // 21 + 1] }
+    on_old.pos, on_new.pos = from, from
+    local way, arrives = route(on_old, to, options)
+    local fresh = trial.walls(rows, { tags = "fresh" })
+    local same, arrives_too = route(on_new, to, options)
+    fresh:remove()
+    expect({ way.length, way:at(0.37), arrives }).to_equal { same.length, same:at(0.37), arrives_too }
+  end
+end)
+
 test("a route across 1,024 by 1,024 tiles is the shortest", function()
   local rows = {}
   for y = 1, 1024 do

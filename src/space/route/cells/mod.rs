@@ -2,15 +2,18 @@
 
 mod bits;
 mod quadrant;
+mod sector;
 
 use glam::{DVec2, IVec2, UVec2};
 
-use super::outline::Edge;
+use super::outline::{Corner, Edge};
 use super::view::ViewPart;
 use crate::motion::Transform;
 use crate::space::Bounds;
 use bits::BitRows;
 use quadrant::{Quadrant, Scan};
+use sector::Field;
+pub use sector::Sector;
 
 /// From a corner, the corners exactly behind a nearer one are left out, since a route to them can just as well
 /// touch the nearer one. This slope hides them. It is less than any two other corners of a map differ by.
@@ -21,19 +24,17 @@ pub struct WallCells {
     /// The cells by rows, and by columns.
     rows: [BitRows; 2],
     bands: [BitRows; 2],
-    /// Takes a position in cells, multiplied by `tile`, to the world. It does not rotate.
+    /// Takes a position in cells, multiplied by `tile`, to the world. It neither rotates nor mirrors.
     transform: Transform,
     tile: DVec2,
 }
 
 /// Where a view is from.
-pub(super) struct Eye {
-    pub at: DVec2,
-    /// For a corner, the direction that it points in. For any other point, zero.
-    pub outward: DVec2,
-    /// A route leaves a corner between the line of one side and the other side. So of the directions between
-    /// the two lines, which lead outward, only a strip of this many pixels along each line is looked at.
-    pub strip: f64,
+#[derive(Clone, Copy)]
+pub(super) enum Eye<'a> {
+    Point(DVec2),
+    /// A corner, the sector that is looked at, and the `margin_for` the walker.
+    Corner(&'a Corner, Sector, u32),
 }
 
 /// What a view has covered, in world space.
@@ -66,9 +67,16 @@ impl WallCells {
         WallCells { bands: rows.each_ref().map(BitRows::bands), rows, transform, tile }
     }
 
-    /// Returns the length of a cell's shorter side in the world.
-    pub(super) fn cell_size(&self) -> f64 {
-        self.tile.min_element() * self.transform.scale.abs()
+    /// Returns by how many cells a view must reach beyond its sector, for a walker of this radius.
+    pub(super) fn margin_for(&self, radius: f64) -> u32 {
+        sector::margin_for(radius, self.tile.min_element() * self.transform.scale)
+    }
+
+    /// Returns the sector in which a route can leave a corner that it reaches at this angle.
+    #[inline]
+    pub(super) fn sector(&self, is_clockwise: bool, angle: f64) -> Sector {
+        // Only a square cell has its diagonal in the middle of the sector.
+        Sector { is_clockwise, is_later_half: angle > -1e-7 && self.tile.x == self.tile.y }
     }
 
     #[inline]
@@ -103,7 +111,7 @@ impl WallCells {
         let by_columns = (to.y - from.y).abs() > (to.x - from.x).abs();
         let turn = |point: DVec2| if by_columns { DVec2::new(point.y, point.x) } else { point };
         let rows = &self.rows[usize::from(by_columns)];
-        let margin = turn(distance / (self.tile * self.transform.scale.abs())) + 1e-9;
+        let margin = turn(distance / (self.tile * self.transform.scale)) + 1e-9;
         let (from, to) =
             if turn(from).y <= turn(to).y { (turn(from), turn(to)) } else { (turn(to), turn(from)) };
         let slope = (to.x - from.x) / (to.y - from.y);
@@ -125,27 +133,31 @@ impl WallCells {
 
     /// Calls `visit` with each convex corner in one part of a view. The near part reaches at least `range`
     /// pixels along either axis. A corner may be given twice.
-    pub(super) fn look(&self, eye: &Eye, part: ViewPart, range: f64, mut visit: impl FnMut(IVec2)) -> Sight {
-        let is_corner = eye.outward != DVec2::ZERO;
-        let at = if is_corner { self.corner_at(eye.at).as_dvec2() } else { self.to_cells(eye.at) };
+    pub(super) fn look(&self, eye: Eye, part: ViewPart, range: f64, mut visit: impl FnMut(IVec2)) -> Sight {
+        let (at, narrowing) = match eye {
+            Eye::Point(point) => (self.to_cells(point), 0.0),
+            Eye::Corner(corner, ..) => (self.corner_at(corner.at).as_dvec2(), BEHIND_CORNER),
+        };
         let mut seen = Bounds::around([at]);
         let mut openings = Vec::new();
         let mut scan = Scan::default();
         for (by_columns, ahead) in [(false, 1), (false, -1), (true, 1), (true, -1)] {
             let turn = |point: DVec2| if by_columns { DVec2::new(point.y, point.x) } else { point };
-            let cell = turn(self.tile * self.transform.scale.abs());
-            let outward = turn(eye.outward * self.transform.scale);
-            let limit = |side: f64| match outward.x * side > 0.0 && outward.y * f64::from(ahead) > 0.0 {
-                true => eye.strip / cell.x,
-                false => f64::INFINITY,
+            let cell = turn(self.tile * self.transform.scale);
+            let field = match eye {
+                Eye::Point(_) => Some(Field::WHOLE),
+                Eye::Corner(corner, sector, margin) => {
+                    sector.field(corner, margin, turn(DVec2::Y * f64::from(ahead)), turn(DVec2::X))
+                }
             };
+            let Some(field) = field else { continue };
             let quadrant = Quadrant {
                 rows: &self.rows[usize::from(by_columns)],
                 bands: &self.bands[usize::from(by_columns)],
                 eye: turn(at),
                 ahead,
-                narrowing: if is_corner { BEHIND_CORNER } else { 0.0 },
-                limits: [limit(-1.0), limit(1.0)],
+                narrowing,
+                field,
             };
             quadrant.scan(&mut scan, part, range / cell.y, |corner| {
                 visit(if by_columns { IVec2::new(corner.y, corner.x) } else { corner });

@@ -4,6 +4,7 @@ use glam::{DVec2, IVec2};
 
 use super::bits::{BAND, BitRows};
 use super::floor;
+use super::sector::Field;
 use crate::space::route::view::ViewPart;
 
 /// Slopes that differ by less than this count as the same.
@@ -28,8 +29,7 @@ pub struct Quadrant<'a> {
     pub ahead: i32,
     /// The slope by which a beam is narrowed at a corner, to hide the corners exactly behind that one.
     pub narrowing: f64,
-    /// How far to the left and to the right of the eye a corner is of interest.
-    pub limits: [f64; 2],
+    pub field: Field,
 }
 
 /// The state of a scan. It is reused from quadrant to quadrant.
@@ -113,11 +113,12 @@ impl Quadrant<'_> {
     fn cross_band(&self, scan: &mut Scan, end: i32, visit: &mut impl FnMut(IVec2)) {
         let band = (scan.line - i32::from(self.ahead > 0)).max(0) / BAND;
         let (near, far) = self.distances(scan.line);
-        let [left, right] = [self.limits[0] / far, self.limits[1] / far];
+        let Field { slopes, margins, .. } = self.field;
+        let (left, right) = (slopes.low - margins[0] / far, slopes.high + margins[1] / far);
         let Scan { beams, next_band, in_band, extent, .. } = scan;
         for Beam { low, high } in beams.drain(..) {
             let beam = Beam {
-                low: if low > -left { low } else { -left },
+                low: if low > left { low } else { left },
                 high: if high < right { high } else { right },
             };
             if beam.high - beam.low <= EPSILON {
@@ -160,6 +161,9 @@ impl Quadrant<'_> {
         let mut is_far = false;
         while !scan.beams.is_empty() && (0..=height).contains(&scan.line) {
             scan.distance = self.distances(scan.line).0;
+            if scan.distance >= self.field.depth {
+                return scan.beams.clear();
+            }
             is_far |= scan.distance >= range && corner_count >= NEAR_CORNERS;
             if is_far && part == ViewPart::Near {
                 return;
