@@ -6,13 +6,15 @@ use super::flight::{DROP_THROUGH, Flight, Hop};
 use super::rides::{Arrival, Footing, RideSearch};
 use super::terrain::Surface;
 use super::{INSET, OUTSET};
-use crate::space::Bounds;
+use crate::space::{Bounds, SKIN};
 
 /// The longest flight to or from a moving platform, in seconds.
 const MAX_FLIGHT_SECONDS: f64 = 2.0;
 /// The pixels that a flight keeps from a moving platform, beyond what the platform moves between two samples.
 /// A platform moves in whole ticks, so it is never quite where the plan has it.
 const CLEARANCE: f64 = 1.0;
+/// Heights that differ by no more than this many pixels need no flight between them.
+const LEVEL: f64 = 0.01;
 /// After a landing, the surface must stay under the body for this many samples.
 const SAMPLES_TO_SETTLE: usize = 2;
 
@@ -131,10 +133,10 @@ impl RideSearch<'_> {
             surface.line.at(surface.clamp(from.x, 0.0)) - from.y - abilities.gravity * seconds * seconds / 2.0
         };
         let height = height_at(0);
-        if height <= 0.01 {
+        if height <= LEVEL {
             let is_under = self.landing_x(ends[1], sample, from.x, 0.0) == Some(from.x);
             let from = from + DVec2::Y * height;
-            let is_step = is_under && nudge.y == 0.0 && height >= -abilities.step - 0.01;
+            let is_step = is_under && nudge.y == 0.0 && height >= -abilities.step - SKIN;
             return (is_step && !self.planner.terrain.is_inside_wall(from))
                 .then(|| Flight::step(abilities, from, from - point));
         }
@@ -203,8 +205,8 @@ impl RideSearch<'_> {
                 times().zip(times().skip(1)).all(|(earlier, later)| {
                     let (before, point) = (relative(earlier), relative(later));
                     platform.terrain.slabs.iter().all(|slab| {
-                        let was_above = before.y <= slab.top.at(before.x) + 0.01;
-                        !(slab.contains(point, margin) && (was_above || !slab.is_one_way))
+                        let was_above = before.y <= slab.top.at(before.x) + LEVEL;
+                        !(slab.contains(point - DVec2::Y * LEVEL, margin) && (was_above || !slab.is_one_way))
                     })
                 })
             },

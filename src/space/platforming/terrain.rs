@@ -53,7 +53,7 @@ impl Slab {
     pub fn contains(&self, point: DVec2, margin: f64) -> bool {
         point.x > self.bounds.min.x - margin + SKIN
             && point.x < self.bounds.max.x + margin - SKIN
-            && point.y > self.top.at(point.x) + 0.01
+            && point.y > self.top.at(point.x) + SKIN
             && point.y < self.bottom.at(point.x) + margin - SKIN
     }
 }

@@ -89,9 +89,12 @@ impl Tangent {
     }
 }
 
+/// A tangent without its start, so that a link fills just one cache line.
 pub struct Link {
     pub to: Bend,
-    pub tangent: Tangent,
+    pub end: DVec2,
+    pub length: f64,
+    pub angles: [f64; 2],
     pub state: Cell<LinkState>,
 }
 
@@ -139,13 +142,15 @@ fn add_links(walls: &Pathfinder, from: End, view: &View, links: &mut LinkList) {
             if let Some(tangent) = Tangent::new(from, End::Corner(corner, is_clockwise), walls.radius) {
                 links.push(Link {
                     to: Bend { vertex: *vertex, is_clockwise },
-                    tangent,
+                    end: tangent.line.to,
+                    length: tangent.length,
+                    angles: tangent.angles,
                     state: Cell::new(LinkState::Untested),
                 });
             }
         }
     }
-    links[first..].sort_by(|a, b| b.tangent.angles[0].total_cmp(&a.tangent.angles[0]));
+    links[first..].sort_by(|a, b| b.angles[0].total_cmp(&a.angles[0]));
 }
 
 impl Links {
@@ -236,7 +241,7 @@ impl Links {
     /// Returns the links that leave the corner at this angle or later.
     #[inline]
     pub fn onward(&self, is_clockwise: bool, angle: f64) -> impl Iterator<Item = &Link> {
-        self.for_direction(is_clockwise).iter().take_while(move |link| link.tangent.angles[0] >= angle - 1e-9)
+        self.for_direction(is_clockwise).iter().take_while(move |link| link.angles[0] >= angle - 1e-9)
     }
 
     #[inline]

@@ -159,13 +159,12 @@ impl<'a> Search<'a> {
     /// Returns the route's length up to the end of a tangent that leaves a node, or `None` if the walker
     /// cannot get around the corner to that tangent.
     #[inline]
-    fn length_via(&self, node: &SearchNode, tangent: &Tangent) -> Option<f64> {
-        let swept_angle = tangent.angles[0] - node.angle;
+    fn length_via(&self, node: &SearchNode, exit_angle: f64, length: f64) -> Option<f64> {
+        let swept_angle = exit_angle - node.angle;
         let is_clockwise = node.is_clockwise();
         (swept_angle >= -1e-9
-            && (!node.is_partly_blocked
-                || node.links.can_turn_between(is_clockwise, node.angle, tangent.angles[0])))
-        .then(|| node.length + swept_angle.max(0.0) * self.pathfinder.radius + tangent.length)
+            && (!node.is_partly_blocked || node.links.can_turn_between(is_clockwise, node.angle, exit_angle)))
+        .then(|| node.length + swept_angle.max(0.0) * self.pathfinder.radius + length)
     }
 
     #[inline]
@@ -205,7 +204,7 @@ impl<'a> Search<'a> {
     /// Returns the estimated total length of a route that takes `link`.
     #[inline]
     fn estimate(&self, length: f64, link: &Link) -> f64 {
-        length + link.tangent.line.to.distance(self.target) * HEURISTIC_WEIGHTS[self.weight_index]
+        length + link.end.distance(self.target) * HEURISTIC_WEIGHTS[self.weight_index]
     }
 
     /// Returns a lower bound on the estimate of any link through an opening of a corner's near view.
@@ -227,10 +226,20 @@ impl<'a> Search<'a> {
             .max(0.0)
     }
 
+    fn is_clear(&self, node: &SearchNode, link: &Link) -> bool {
+        let end_at = |bend: Bend| End::Corner(&self.pathfinder.vertex(bend.vertex).corner, bend.is_clockwise);
+        let tangent = Tangent::new(
+            node.bend.map_or(End::Point(self.start), end_at),
+            end_at(link.to),
+            self.pathfinder.radius,
+        );
+        tangent.is_some_and(|tangent| self.pathfinder.is_clear(&tangent.line))
+    }
+
     /// Returns whether the corner at the end of a link is in the target's view.
     #[inline]
     fn sees_target(&self, link: &Link) -> bool {
-        self.target_view.bounds.grown(self.pathfinder.radius).contains(link.tangent.line.to)
+        self.target_view.bounds.grown(self.pathfinder.radius).contains(link.end)
             && self.target_view.vertices.binary_search(&link.to.vertex).is_ok()
     }
 
@@ -241,12 +250,12 @@ impl<'a> Search<'a> {
         for (link_index, link) in
             links.into_iter().flat_map(|it| it.onward(node.is_clockwise(), node.angle)).enumerate()
         {
-            let angle = link.tangent.angles[1];
+            let angle = link.angles[1];
             let state = link.state.get();
             let leads_nowhere = state == dead_end && self.skips_dead_ends && !self.sees_target(link);
             if state != LinkState::Blocked
                 && !leads_nowhere
-                && let Some(length) = self.length_via(node, &link.tangent)
+                && let Some(length) = self.length_via(node, link.angles[0], link.length)
                 && !self.is_dominated(link.to, angle, length)
             {
                 if matches!(state, LinkState::ClearAround | LinkState::DeadEnd(_)) && !self.may_settle {
@@ -274,7 +283,7 @@ impl<'a> Search<'a> {
         let node = &self.nodes[node_index as usize];
         let from = End::Corner(&self.pathfinder.vertex(node.bend?.vertex).corner, node.bend?.is_clockwise);
         let tangent = Tangent::new(from, End::Point(point), self.pathfinder.radius)?;
-        self.length_via(node, &tangent).map(|length| (length, tangent))
+        self.length_via(node, tangent.angles[0], tangent.length).map(|length| (length, tangent))
     }
 
     /// Advances the search to one more bend.
@@ -305,13 +314,13 @@ impl<'a> Search<'a> {
                 }
             };
             let bend = link.to;
-            let [exit_angle, angle] = link.tangent.angles;
-            let length = self.length_via(node, &link.tangent)?;
+            let [exit_angle, angle] = link.angles;
+            let length = self.length_via(node, link.angles[0], link.length)?;
             if self.is_dominated(bend, angle, length) {
                 continue;
             }
             if link.state.get() == LinkState::Untested {
-                let is_clear = self.pathfinder.is_clear(&link.tangent.line);
+                let is_clear = self.is_clear(node, link);
                 link.state.set(if is_clear { LinkState::Clear } else { LinkState::Blocked });
             }
             if link.state.get() != LinkState::Blocked {

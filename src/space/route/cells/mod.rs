@@ -10,7 +10,7 @@ use super::outline::{Corner, Edge};
 use super::view::ViewPart;
 use crate::motion::Transform;
 use crate::space::Bounds;
-use bits::BitRows;
+use bits::{BAND, BitRows};
 use quadrant::{Quadrant, Scan};
 use sector::Field;
 pub use sector::Sector;
@@ -115,19 +115,33 @@ impl WallCells {
         let (from, to) =
             if turn(from).y <= turn(to).y { (turn(from), turn(to)) } else { (turn(to), turn(from)) };
         let slope = (to.x - from.x) / (to.y - from.y);
-        (floor(from.y - margin.y).max(0)..=floor(to.y + margin.y).min(rows.size.y - 1)).any(|row| {
-            let (top, bottom) = (f64::from(row) - margin.y, f64::from(row + 1) + margin.y);
+        let columns = |first_row: i32, last_row: i32| {
+            let (top, bottom) = (f64::from(first_row) - margin.y, f64::from(last_row + 1) + margin.y);
             let one = if top > from.y && top < to.y { from.x + (top - from.y) * slope } else { from.x };
             let other =
                 if bottom < to.y && bottom > from.y { from.x + (bottom - from.y) * slope } else { to.x };
             let (left, right) = if one < other { (one, other) } else { (other, one) };
+            (floor(left - margin.x), floor(right + margin.x))
+        };
+        let is_hit_in_row = |row: i32| {
+            let (first, last) = columns(row, row);
             let mut is_hit = false;
-            rows.each_run(row, floor(left - margin.x), floor(right + margin.x), |start, end| {
-                let [min, max] =
-                    [(start, row), (end, row + 1)].map(|it| self.to_world(turn(IVec2::from(it).as_dvec2())));
-                is_hit = is_hit || line.comes_within_box(&Bounds::between(min, max), distance);
+            rows.each_run(row, first, last, |start, end| {
+                let corner = |x: i32, y: i32| self.to_world(turn(IVec2::new(x, y).as_dvec2()));
+                is_hit = is_hit
+                    || line.comes_within_box(
+                        &Bounds::between(corner(start, row), corner(end, row + 1)),
+                        distance,
+                    );
             });
             is_hit
+        };
+        let (top, bottom) = (floor(from.y - margin.y).max(0), floor(to.y + margin.y).min(rows.size.y - 1));
+        (top / BAND..=bottom / BAND).any(|band| {
+            let (top, bottom) = (top.max(band * BAND), bottom.min(band * BAND + BAND - 1));
+            let (first, last) = columns(top, bottom);
+            self.bands[usize::from(by_columns)].has_wall(band, first, last)
+                && (top..=bottom).any(is_hit_in_row)
         })
     }
 
