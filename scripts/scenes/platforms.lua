@@ -73,7 +73,7 @@ spawn {
   behavior = require "behaviors.jumper",
 }
 
--- The dog plans its way up to the perch by where the platforms will be, and drops back down.
+-- The dog plans its way up to the perch by where the platforms will be.
 local perch = spawn { name = "perch", pos = { 900, 80 }, solid = "top", sprite = "props/platform.png" }
 local dog = spawn {
   name = "dog",
@@ -84,14 +84,7 @@ local dog = spawn {
   gravity = 1600,
   speed = 180,
 }
-task(function()
-  while true do
-    for _, place in ipairs { perch, vec(120, 462) } do
-      dog:travel_to(place, { jump = 620 }):wait()
-      wait(1)
-    end
-  end
-end)
+dog:travel_to(perch, { jump = 620 })
 
 while true do
   clock.scale = (input.down "slow" and 0.25 or 1) * (input.down "rewind" and -1 or 1)
