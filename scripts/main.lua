@@ -13,6 +13,7 @@ local scenes = {
   { name = "flight", title = "Evening flight", about = "Parallax layers" },
   { name = "hills", title = "The hills", about = "Slopes, planned jumps" },
   { name = "market", title = "The market", about = "A crowd that flows" },
+  { name = "arena", title = "The arena", about = "A fight for one or two" },
 }
 
 game.music(nil)
@@ -32,10 +33,16 @@ spawn {
 }
 
 for number, scene in ipairs(scenes) do
-  local pos = number <= 5 and vec(104 + 188 * (number - 1), 226) or vec(198 + 188 * (number - 6), 404)
+  local pos = vec(104 + 188 * ((number - 1) % 5), number <= 5 and 226 or 404)
   local button = spawn { name = scene.name, pos = pos, size = { 180, 162 }, color = colors.panel }
   spawn { parent = button, y = -25, sprite = "menu/" .. scene.name .. ".png" }
-  spawn { parent = button, y = 44, text = number .. "  " .. scene.title, text_size = 16, color = colors.accent }
+  spawn {
+    parent = button,
+    y = 44,
+    text = number % 10 .. "  " .. scene.title,
+    text_size = 16,
+    color = colors.accent,
+  }
   spawn { parent = button, y = 64, text = scene.about, text_size = 14, color = colors.text }
 
   button:on("click", function()
@@ -45,7 +52,7 @@ for number, scene in ipairs(scenes) do
 end
 
 on("key", function(key)
-  local scene = scenes[tonumber(key)]
+  local scene = scenes[key == "0" and 10 or tonumber(key)]
   if scene then
     game.go(scene.name)
   end

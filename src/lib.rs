@@ -57,6 +57,9 @@ pub use builder::Builder;
 pub use cli::main;
 pub use content::Problem;
 pub use game::{Entity, Game};
+#[cfg(feature = "window")]
+#[doc(hidden)]
+pub use paint::Painter;
 pub use script::{Move, Mover, Output, Value};
 #[cfg(feature = "window")]
 pub use window::Renderer;

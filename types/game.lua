@@ -1,5 +1,5 @@
 ---@meta
--- The game as a whole, and the player's input.
+-- The game as a whole.
 
 ---@class Game
 ---@field time number Read only: seconds since the scene began.
@@ -27,6 +27,16 @@ function game.go(scene) end
 ---@return Action
 function game.pause(fn, ...) end
 
+---A hit-stop: holds what a pause holds, from the next tick on, but not shakes, flashes or sounds.
+---@param seconds number
+---@return Action
+function game.freeze(seconds) end
+
+---Returns a function like `math.random`, with this name's own stream.
+---@param name string
+---@return fun(m?: integer, n?: integer): number
+function game.random(name) end
+
 ---Ends the game.
 function game.quit() end
 
@@ -52,57 +62,3 @@ function game.saves() end
 ---@return boolean erased
 ---@return string? why the reason for the failure
 function game.erase(slot) end
-
----A key or a button, or a name under `[input]` in retake.toml.
----@alias Key
----| "left"
----| "right"
----| "up"
----| "down"
----| "space"
----| "enter"
----| "escape"
----| "shift"
----| "mouse_left"
----| "mouse_right"
----| "pad_south"
----| string
-
----@class Input
----@field mouse Vec Read only: where the mouse is, in the world.
-input = {}
-
----Whether a key is held.
----@param key Key
----@return boolean
-function input.down(key) end
-
----Whether a key went down in this tick.
----@param key Key
----@return boolean
-function input.pressed(key) end
-
----Whether a key came up in this tick.
----@param key Key
----@return boolean
-function input.released(key) end
-
----The direction from the arrow keys, WASD or the gamepad. It is never longer than 1.
----@return Vec
-function input.direction() end
-
----Input from a script, which arrives in the next tick as if from the player.
-simulate = {}
-
----Presses a key, and holds it.
----@param key Key
-function simulate.press(key) end
-
----Releases a key.
----@param key Key
-function simulate.release(key) end
-
----Clicks a point in the world, or an entity.
----@param point Point
----@param button? "left"|"right"
-function simulate.click(point, button) end

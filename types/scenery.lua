@@ -98,6 +98,8 @@ function parallax(fields) end
 ---@class TrackOptions
 ---@field lag? number How many seconds the camera lags behind. The default is 0.
 ---@field bounds? number[]|{ x: number?, y: number?, width: number, height: number } A rectangle that the view stays inside.
+---@field lead? number How many seconds ahead of the target's velocity the camera looks.
+---@field dead_zone? Size A box around the centre of the view, in which the target does not move the camera.
 
 ---@class Camera: Entity
 local Camera = {}
@@ -106,10 +108,13 @@ local Camera = {}
 ---@type Camera
 camera = Camera
 
----Keeps an entity at the centre of the view. Pass nil to stop.
----@param target? Entity
+---Keeps an entity, or the middle of several, at the centre of the view. Pass nil to stop.
+---@param target? Entity|Entity[]
 ---@param options? TrackOptions
 function Camera:track(target, options) end
+
+---Ends the lag at once.
+function Camera:snap_to_target() end
 
 ---Shakes the picture. The camera's `pos` does not change.
 ---@param pixels number
@@ -122,7 +127,7 @@ local Entity = {}
 
 ---Plays an animation. If the sheet has no such tag, it plays the tag for the direction that the entity faces, such as `attack_left`.
 ---@param tag string
----@param options? { loop: Loop? } the default is `"once"`
+---@param options? { loop: Loop?, speed: number? } the defaults are `"once"` and 1
 ---@return Action
 function Entity:animate(tag, options) end
 

@@ -4,6 +4,7 @@
 
 mod crowds;
 mod debugger;
+mod effects;
 mod peers;
 mod released;
 mod reloads;
@@ -33,7 +34,7 @@ fn main() {
     {
         return workloads::measure_memory(workload);
     }
-    let parts: [(&str, fn()); 15] = [
+    let parts: [(&str, fn()); 16] = [
         ("peers", peers::run),
         ("released", released::ticks),
         ("edits", released::edits),
@@ -45,6 +46,7 @@ fn main() {
         ("market", reloads::small_edits),
         ("seeks", seeks::run),
         ("debugger", debugger::run),
+        ("effects", effects::run),
         ("routes", routes::run),
         ("cliffs", crowds::cliffs),
         ("crowds", crowds::crowds),

@@ -97,10 +97,10 @@ impl Assets {
 
     /// Loads an image, or the first frame of an Aseprite file.
     pub(super) fn still_image(&mut self, file: &str, key: Option<[u8; 3]>) -> Result<Sheet, Problem> {
-        let File::Aseprite(metadata) = self.get(file) else {
+        let (File::Aseprite(metadata) | File::Sliced(metadata, _)) = self.get(file) else {
             return self.image(file, key).map(|image| Sheet::still(image.clone(), image.bounds()));
         };
-        let first = metadata.sheet(file)?.frames.remove(0);
+        let first = metadata.sheet(file, &[])?.frames.remove(0);
         Ok(Sheet::still(Rc::new(Image { key, ..Image::clone(&first.image) }), first.source_rect))
     }
 
@@ -126,7 +126,7 @@ impl Assets {
     /// Whether a change to a file changes only how long the frames of a sheet last.
     pub fn only_retimes(&self, file: &str, changed: &Files) -> bool {
         let sheet = |files: &Files| Assets::new(files.clone()).sheet(file).ok();
-        let is_readable = matches!(changed.get(file), File::Aseprite(_) | File::Text(_));
+        let is_readable = matches!(changed.get(file), File::Aseprite(_) | File::Sliced(..) | File::Text(_));
         is_readable
             && sheet(&self.files).zip(sheet(changed)).is_some_and(|(old, new)| old.has_same_frames(&new))
     }
@@ -141,7 +141,8 @@ impl Assets {
 
     fn sheet(&mut self, file: &str) -> Result<Sheet, Problem> {
         match self.get(file) {
-            File::Aseprite(metadata) => metadata.sheet(file),
+            File::Aseprite(metadata) => metadata.sheet(file, &[]),
+            File::Sliced(metadata, slices) => metadata.sheet(file, &slices),
             File::Text(text) if extension(file) == "json" => {
                 let export = Export::parse(file, &text)?;
                 let same_name = format!("{}.png", &file[..file.len() - ".json".len()]);

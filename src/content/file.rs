@@ -6,6 +6,7 @@ use std::rc::Rc;
 use image::{ImageReader, RgbaImage};
 use serde::{Deserialize, Serialize};
 
+use super::Slice;
 use super::aseprite::Aseprite;
 use super::font_metrics::FontMetrics;
 
@@ -59,6 +60,8 @@ pub enum File {
     /// A font in a take of version 1.
     UnmeasuredFont,
     Font(Rc<FontMetrics>),
+    /// An Aseprite file that has slices.
+    Sliced(Rc<Aseprite>, Rc<[Slice]>),
 }
 
 impl File {
@@ -69,7 +72,10 @@ impl File {
                 pixels(name, &bytes).map(|it| File::Image { width: it.width(), height: it.height() })
             }
             Some(FileKind::Aseprite) => {
-                Aseprite::read(&bytes).map(|(metadata, _)| File::Aseprite(Rc::new(metadata)))
+                Aseprite::read(&bytes).map(|(metadata, slices, _)| match slices.is_empty() {
+                    true => File::Aseprite(Rc::new(metadata)),
+                    false => File::Sliced(Rc::new(metadata), slices.into()),
+                })
             }
             Some(FileKind::Sound) => super::sound::seconds(bytes).map(|seconds| File::Sound { seconds }),
             Some(FileKind::Font) => FontMetrics::read(&bytes).map(|metrics| File::Font(Rc::new(metrics))),
@@ -91,7 +97,7 @@ fn text(bytes: &[u8]) -> Result<File, String> {
 /// Decodes an image, or all the frames of an Aseprite file side by side.
 pub fn pixels(name: &str, bytes: &[u8]) -> Result<RgbaImage, String> {
     if FileKind::of(name) == Some(FileKind::Aseprite) {
-        return Aseprite::read(bytes).map(|(_, pixels)| pixels);
+        return Aseprite::read(bytes).map(|(.., pixels)| pixels);
     }
     let mut reader =
         ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|error| error.to_string())?;

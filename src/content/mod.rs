@@ -3,6 +3,7 @@
 mod aseprite;
 mod assets;
 mod backtrace;
+mod bindings;
 mod blob;
 mod catalog;
 mod color;
@@ -24,6 +25,7 @@ mod tiles;
 
 pub use assets::Assets;
 pub use backtrace::{Backtrace, RunningEntity, StackFrame};
+pub use bindings::{Bindings, MAX_PLAYERS, Player};
 pub use blob::{Blob, Piece};
 pub use catalog::Catalog;
 pub use color::Color;
@@ -32,12 +34,12 @@ pub use files::{BaseFiles, Changes, Files};
 pub use font_metrics::FontStack;
 #[cfg(feature = "window")]
 pub use font_metrics::{BUILT_IN_FONT, may_break_after};
-pub use keys::Key;
+pub use keys::{Key, KeySet, MAX_PADS};
 pub use path_file::PathFile;
 pub use portable::{is_forbidden, portable_name};
 pub use problem::{Problem, did_you_mean, nearest};
 pub use settings::Settings;
-pub use sheet::{Image, Sheet, SpriteFrame, Tag};
+pub use sheet::{Image, Sheet, Slice, SliceKey, SpriteFrame, Tag};
 pub use source::{Layout, SETTINGS, Source, resolve};
 pub use state::{State, Token};
 pub use tile_grid::{Orientation, TileGrid};

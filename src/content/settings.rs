@@ -1,14 +1,17 @@
 //! Parses the game's settings from `retake.toml`.
 
-use std::collections::BTreeMap;
 use std::ops::{Range, RangeInclusive};
 
 use glam::DVec2;
+use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{File, Files, Key, Problem, SETTINGS, did_you_mean, portable_name};
+use super::{
+    Bindings, File, Files, Key, MAX_PLAYERS, Player, Problem, SETTINGS, did_you_mean, portable_name,
+};
 
-const NAMES: [&str; 9] = ["title", "id", "size", "fullscreen", "rate", "seed", "scene", "input", "playtest"];
+const NAMES: [&str; 10] =
+    ["title", "id", "size", "fullscreen", "rate", "seed", "scene", "input", "players", "playtest"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
@@ -21,8 +24,8 @@ pub struct Settings {
     /// With `None`, each launch picks a random seed.
     pub seed: Option<i64>,
     pub scene: String,
-    /// Each input name, with the bit set of the keys that are bound to it.
-    pub input: BTreeMap<String, u128>,
+    /// The tables `[input]` and `[players.N]`.
+    pub input: Bindings,
     /// The name of the entity that a playtest keeps on its recorded path when an edit changes the past.
     pub keep: Option<String>,
 }
@@ -38,7 +41,7 @@ impl Default for Settings {
             rate: 60.0,
             seed: Some(0),
             scene: "main".into(),
-            input: BTreeMap::new(),
+            input: Bindings::default(),
             keep: None,
         }
     }
@@ -56,6 +59,40 @@ fn number(value: &DeValue, range: RangeInclusive<f64>) -> Option<f64> {
 fn size(value: &DeValue) -> Option<DVec2> {
     let [width, height] = &value.as_array()?[..] else { return None };
     Some(DVec2::new(number(width.get_ref(), 1.0..=8192.0)?, number(height.get_ref(), 1.0..=8192.0)?).round())
+}
+
+/// Reads a table of names and their keys. `text` is the whole file.
+fn read_bindings(
+    bindings: &mut Bindings,
+    player: Player,
+    table: &Spanned<DeValue>,
+    text: &str,
+) -> Result<(), Problem> {
+    let at = |span: Range<usize>, message| Problem::in_file(SETTINGS, message).at_byte(span.start, text);
+    let names = table.get_ref().as_table().ok_or_else(|| {
+        let owner =
+            if player == Player::ANY { "input".to_owned() } else { format!("players.{}", player.number()) };
+        at(
+            table.span(),
+            format!("{owner} expects a table of names and their keys, got {}", &text[table.span()]),
+        )
+    })?;
+    for (name, keys) in names {
+        let listed = keys.get_ref().as_array().map_or(std::slice::from_ref(keys), |list| &list[..]);
+        let keys = listed.iter().map(|key| {
+            let written = &text[key.span()];
+            let name = key.get_ref().as_str().unwrap_or(written);
+            Key::named(name).ok_or_else(|| {
+                at(key.span(), format!("there is no key {written}")).help(did_you_mean(
+                    name,
+                    "keys",
+                    Key::names(),
+                ))
+            })
+        });
+        bindings.set(player, name.get_ref(), keys.collect::<Result<_, _>>()?);
+    }
+    Ok(())
 }
 
 impl Settings {
@@ -102,20 +139,16 @@ impl Settings {
                     settings.seed =
                         Some(integer(value).ok_or_else(|| expects("a whole number or \"random\""))?)
                 }
-                "input" => {
-                    for (action, keys) in
-                        value.as_table().ok_or_else(|| expects("a table of names and their keys"))?
+                "input" => read_bindings(&mut settings.input, Player::ANY, spanned, &text)?,
+                "players" => {
+                    for (number, names) in
+                        value.as_table().ok_or_else(|| expects("tables such as [players.2]"))?
                     {
-                        let bound = settings.input.entry(action.get_ref().to_string()).or_default();
-                        for key in
-                            keys.get_ref().as_array().map_or(std::slice::from_ref(keys), |list| &list[..])
-                        {
-                            let written = &text[key.span()];
-                            let name = key.get_ref().as_str().unwrap_or(written);
-                            let unknown = || at(key.span(), format!("there is no key {written}"));
-                            let help = || unknown().help(did_you_mean(name, "keys", Key::names()));
-                            *bound |= Key::named(name).ok_or_else(help)?.bit();
-                        }
+                        let unknown =
+                            format!("there is no player {number}; players count from 1 to {MAX_PLAYERS}");
+                        let player = number.get_ref().parse().ok().and_then(Player::numbered);
+                        let player = player.ok_or_else(|| at(number.span(), unknown))?;
+                        read_bindings(&mut settings.input, player, names, &text)?;
                     }
                 }
                 "playtest" => {

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use glam::DVec2;
+use glam::{DVec2, IVec2};
+use serde::{Deserialize, Serialize};
 
 use crate::motion::INSTANT;
 use crate::space::Bounds;
@@ -43,12 +44,55 @@ pub struct Tag {
     pub passes: Option<u32>,
 }
 
+impl Tag {
+    /// Returns the place of one of the tag's frames in the order of playing, from 1.
+    pub fn place_of(&self, frame: usize) -> u32 {
+        1 + frame.abs_diff(self.frames[0]) as u32
+    }
+}
+
+/// A named box on a sheet's frames. Takes store this struct.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Slice {
+    pub name: String,
+    pub keys: Vec<SliceKey>,
+}
+
+/// A slice's box from one frame until its next key. Each box is a corner and a size.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SliceKey {
+    pub frame: usize,
+    /// In the untrimmed frame.
+    pub bounds: [IVec2; 2],
+    /// The middle of a nine-patch, relative to `bounds`.
+    pub centre: Option<[IVec2; 2]>,
+}
+
+impl Slice {
+    fn key_at(&self, frame: usize) -> Option<&SliceKey> {
+        self.keys.iter().filter(|key| key.frame <= frame).max_by_key(|key| key.frame)
+    }
+
+    /// Returns the slice's box in a frame, unless the slice is absent or empty there.
+    pub fn bounds_at(&self, frame: usize) -> Option<Bounds> {
+        let [corner, size] = self.key_at(frame)?.bounds;
+        (size.min_element() > 0).then(|| Bounds::sized(corner.as_dvec2(), size.as_dvec2()))
+    }
+
+    /// Returns the middle of the slice's nine-patch in a frame.
+    pub fn centre_at(&self, frame: usize) -> Option<Bounds> {
+        let [corner, size] = self.key_at(frame)?.centre.filter(|[_, size]| size.min_element() > 0)?;
+        Some(Bounds::sized(self.bounds_at(frame)?.min + corner.as_dvec2(), size.as_dvec2()))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Sheet {
     pub size: DVec2,
     /// There is always at least one frame.
     pub frames: Vec<SpriteFrame>,
     pub tags: Vec<Tag>,
+    pub slices: Vec<Slice>,
 }
 
 impl Sheet {
@@ -63,6 +107,7 @@ impl Sheet {
                 seconds: 0.1,
             }],
             tags: vec![],
+            slices: vec![],
         }
     }
 
@@ -77,7 +122,7 @@ impl Sheet {
     /// Whether another differs at most in how long its frames last.
     pub fn has_same_frames(&self, other: &Sheet) -> bool {
         let untimed = |frame: &SpriteFrame| SpriteFrame { seconds: 0.0, ..frame.clone() };
-        (self.size, &self.tags) == (other.size, &other.tags)
+        (self.size, &self.tags, &self.slices) == (other.size, &other.tags, &other.slices)
             && self.frames.iter().map(untimed).eq(other.frames.iter().map(untimed))
     }
 

@@ -188,9 +188,10 @@ impl Game {
     /// Applies the settings of the player who loaded the moment to the replayed world.
     fn finish_load(&mut self) {
         leaving::mark_commands_in_progress(&mut self.host.scheduler, &self.host.world);
-        let then = saved_games::player_settings(&self.host.world);
+        let then = self.world().persistent.settings(self.world().fullscreen);
         let next_tick = self.world().time.tick + 1;
-        for setting in self.start.player_settings().into_iter().filter(|setting| !then.contains(setting)) {
+        let now = self.start.persistent.settings(self.start.fullscreen);
+        for setting in now.into_iter().filter(|setting| !then.contains(setting)) {
             self.host.saving.note(next_tick, &[Event::Setting(setting.clone())]);
             self.lua
                 .scope(|| saved_games::apply_setting(&mut self.host, &self.lua, setting))

@@ -28,7 +28,7 @@ pub use crate::script::{Exit, Inspection, Output, Profile};
 use crate::script::{Extensions, Host, Services, api};
 use crate::take::Start;
 use crate::world::picture::Picture;
-use crate::world::{EntityId, UserInput, World};
+use crate::world::{EntityId, KeyMap, UserInput, World};
 use loading::{SceneSource, Trial};
 
 /// The limit on scenes in a row that leave before their first tick.
@@ -90,6 +90,7 @@ impl Game {
         let settings = settings.unwrap_or_default();
         let mut world = World::new(settings.size, first.rate, first.seed, first.held);
         world.persistent = first.persistent.clone();
+        world.controls.key_map = Rc::new(KeyMap::new(&settings.input, &first.persistent.bindings));
         world.fullscreen = first.fullscreen;
         let mut services = services
             .unwrap_or_else(|| Services::new(setup.extensions.clone(), setup.store.clone(), api::names));

@@ -14,6 +14,8 @@ impl Game {
     pub(crate) fn next_start(&self) -> Option<Start> {
         let Some(Exit::Go { scene, state, load, .. }) = &self.host.exit else { return None };
         let is_just_loaded = self.start.load.is_some() && self.own_tick() == 0;
+        let mut persistent = self.host.world.persistent.clone();
+        persistent.music.ramp = self.host.objects.tweens.volume_ramp(&self.lua).or(persistent.music.ramp);
         Some(Start {
             scene: scene.clone(),
             seed: Stream::new(self.start.seed as u64 ^ 0x9e37_79b9).next_u64() as i64,
@@ -21,7 +23,7 @@ impl Game {
             state: state.clone(),
             held: if is_just_loaded { self.start.held } else { self.host.world.controls.held },
             seeding: self.start.seeding,
-            persistent: self.host.world.persistent.clone(),
+            persistent,
             fullscreen: self.is_fullscreen(),
             slots: self.host.saving.slots().clone(),
             load: self.load_for(scene, load.as_deref()),

@@ -7,7 +7,10 @@ use crate::script::objects::{console, events, leaving, saved_games, skipping, te
 use crate::script::{Host, scheduler};
 use crate::take::Event;
 use crate::world::body::riding;
-use crate::world::{Input, Pose, Setting, animation, body, camera, input, listeners, pose, resuming};
+use crate::world::{
+    Input, Pose, Setting, animation, body, camera, effects, input, listeners, local_time, pose, resuming,
+    slices,
+};
 
 /// The results of a tick that its caller needs.
 #[derive(Default)]
@@ -62,6 +65,10 @@ impl Game {
         self.host.begin(&self.lua, true);
         self.phase("input and edits", |host, lua| {
             apply_settings(host, lua, events);
+            let rescaled = local_time::update_scales(&mut host.world);
+            if !rescaled.is_empty() {
+                host.scheduler.rescale_sleeps(&host.world, &rescaled);
+            }
             lua.without_timeout(|| host.world.begin_tick());
             let inputs: Vec<Input> = events.iter().filter_map(Event::input).collect();
             leaving::update_exit_guard(host, || inputs.iter().any(Input::is_deliberate));
@@ -116,6 +123,7 @@ impl Game {
                 .map(|id| pose::pose_of(&world.entities, id));
         });
         self.phase("overlaps", |host, lua| {
+            slices::update_slices(&mut host.world);
             lua.without_timeout(|| listeners::find_overlaps(&mut host.world));
             events::deliver_entity_events(host, lua);
             scheduler::run_due_jobs(host, lua, false);
@@ -124,8 +132,11 @@ impl Game {
             let seconds = if host.world.time.moves_bodies { host.world.time.step() } else { 0.0 };
             camera::follow_with_camera(&mut host.world, seconds);
             animation::choose_auto_tags(&mut host.world.entities, &host.world.time, &host.world.crowd);
+            slices::update_slices(&mut host.world);
+            effects::update_effects(&mut host.world);
             scheduler::run_due_jobs(host, lua, true);
             skipping::update_skips(host);
+            local_time::forget_seen_input(&mut host.world.entities, &host.world.time);
         });
         self.host.finish(&self.lua);
         self.host.objects.entities.release(removed);

@@ -27,17 +27,13 @@ impl<'a> Interpolation<'a> {
         Interpolation { before: picture, now: picture, fraction: 1.0, bars: f64::from(picture.has_bars) }
     }
 
-    /// Returns the items from back to front, each with its interpolated transform.
-    pub fn items(&self) -> impl Iterator<Item = (&'a DrawItem, Transform)> {
+    /// Returns the items from back to front, each with its interpolated transform and what it was in `before`.
+    pub fn items(&self) -> impl Iterator<Item = (&'a DrawItem, Transform, Option<&'a DrawItem>)> {
         let earlier = if self.fraction < 1.0 { &self.before.items[..] } else { &[] };
-        let transforms: FxHashMap<_, _> = earlier.iter().map(|item| (item.key, &item.transform)).collect();
+        let earlier: FxHashMap<_, _> = earlier.iter().map(|item| (item.key, item)).collect();
         self.now.items.iter().map(move |item| {
-            (
-                item,
-                transforms
-                    .get(&item.key)
-                    .map_or(item.transform, |before| self.between(before, &item.transform)),
-            )
+            let before = earlier.get(&item.key).copied();
+            (item, before.map_or(item.transform, |it| self.between(&it.transform, &item.transform)), before)
         })
     }
 

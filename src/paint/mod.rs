@@ -4,18 +4,22 @@ mod batches;
 mod dialogue;
 mod images;
 mod interpolation;
+mod particles;
 mod shapes;
 mod text;
 
-use egui::epaint::{ClippedPrimitive, ImageDelta, TextureId};
-use glam::DVec2;
+use egui::epaint::{ImageDelta, TextureId};
+use glam::{DVec2, FloatExt};
 
+pub use batches::Batch;
 pub use interpolation::Interpolation;
 pub use text::built_in_fonts;
 
 use crate::content::{Color, Source};
+use crate::game::Game;
 use crate::motion::Transform;
 use crate::space::Bounds;
+use crate::world::Blend;
 use crate::world::picture::{DrawItem, Drawable};
 use batches::Batches;
 use images::Images;
@@ -39,23 +43,23 @@ pub struct Painter {
 
 impl Painter {
     /// Reloads a changed image or font. If the new file is damaged, the old version stays in use.
-    pub fn reload(&mut self, file: &str, source: &dyn Source) {
+    pub(crate) fn reload(&mut self, file: &str, source: &dyn Source) {
         self.images.reload(file, source);
         self.text_layout.reload(file, source);
     }
 
     /// Returns the textures that are new or have changed since the last call. Call this after `triangles`.
-    pub fn uploads(&mut self) -> impl Iterator<Item = (TextureId, ImageDelta)> {
+    pub(crate) fn uploads(&mut self) -> impl Iterator<Item = (TextureId, ImageDelta)> {
         self.images.uploads().chain(self.text_layout.upload())
     }
 
     /// Returns the triangles that draw the picture in `viewport`, in the render target's pixels.
-    pub fn triangles(
+    pub(crate) fn triangles(
         &mut self,
         interpolation: &Interpolation,
         source: &dyn Source,
         viewport: Bounds,
-    ) -> Vec<ClippedPrimitive> {
+    ) -> Vec<Batch> {
         let picture = interpolation.now;
         let screen = letterbox(picture.size, viewport);
         let full_screen = Bounds::sized(DVec2::ZERO, picture.size);
@@ -63,12 +67,17 @@ impl Painter {
         self.text_layout.begin(picture, source);
 
         batches.rectangle(&screen, full_screen, picture.background);
-        let mut items = interpolation.items().map(|(item, transform)| (item, screen.compose(transform)));
-        self.add(items.by_ref().take(picture.beneath_hud), source, &mut batches);
+        let clip = Bounds::around(full_screen.corners().map(|corner| screen.transform_point(corner).round()));
+        let mut items =
+            interpolation.items().map(|(item, transform, before)| (item, screen.compose(transform), before));
+        let mut add = |painter: &mut Painter, count: usize, batches: &mut Batches| {
+            painter.add(items.by_ref().take(count), interpolation.fraction, clip, source, batches);
+        };
+        add(self, picture.beneath_hud, &mut batches);
         if picture.fade_is_behind_hud {
             batches.rectangle(&screen, full_screen, interpolation.fade_color());
         }
-        self.add(items.by_ref().take(picture.beneath_dialogue - picture.beneath_hud), source, &mut batches);
+        add(self, picture.beneath_dialogue - picture.beneath_hud, &mut batches);
         let bar = picture.size.with_y(picture.size.y * BAR_HEIGHT * interpolation.bars);
         for corner in [DVec2::ZERO, picture.size - bar] {
             batches.rectangle(&screen, Bounds::sized(corner, bar), Color([0.0, 0.0, 0.0, 1.0]));
@@ -76,24 +85,40 @@ impl Painter {
         if !picture.fade_is_behind_hud {
             batches.rectangle(&screen, full_screen, interpolation.fade_color());
         }
-        self.add(items, source, &mut batches);
+        add(self, usize::MAX, &mut batches);
         dialogue::draw(interpolation, &screen, self, source, &mut batches);
-
-        let clip = Bounds::around(full_screen.corners().map(|corner| screen.transform_point(corner).round()));
         batches.finish(clip, self.text_layout.atlas_size())
+    }
+
+    /// Makes a frame of a game, as the window does before it draws. Returns the number of triangles.
+    pub fn count_triangles(&mut self, game: &Game) -> usize {
+        let picture = game.picture();
+        let viewport = Bounds::sized(DVec2::ZERO, picture.size);
+        let batches = self.triangles(&Interpolation::of(&picture), game.source(), viewport);
+        batches.iter().map(|batch| batch.mesh.indices.len() / 3).sum()
     }
 
     fn add<'a>(
         &mut self,
-        items: impl Iterator<Item = (&'a DrawItem, Transform)>,
+        items: impl Iterator<Item = (&'a DrawItem, Transform, Option<&'a DrawItem>)>,
+        fraction: f64,
+        clip: Bounds,
         source: &dyn Source,
         batches: &mut Batches,
     ) {
-        for (item, transform) in items {
+        for (item, transform, before) in items {
             if batches.is_full() {
                 break;
             }
+            batches.set_blend(item.blend);
             match &item.drawable {
+                Drawable::Particles { particles, time } => {
+                    let time = match before.map(|item| &item.drawable) {
+                        Some(Drawable::Particles { time: earlier, .. }) => earlier.lerp(*time, fraction),
+                        _ => *time,
+                    };
+                    batches.particles(&transform, (particles, time), clip, &mut self.images, source);
+                }
                 Drawable::Quads(quads) => batches.quads(
                     &transform,
                     quads,
@@ -117,6 +142,7 @@ impl Painter {
                 }
             }
         }
+        batches.set_blend(Blend::Normal);
     }
 }
 

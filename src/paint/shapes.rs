@@ -49,7 +49,8 @@ fn rotated_corners(transform: &Transform, quad: &Quad) -> [Pos2; 4] {
     corners(&transform.compose(Transform { origin, angle, scale: 1.0 }), quad.rect.shifted(-origin))
 }
 
-fn add_quad(mesh: &mut Mesh, vertices: [Vertex; 4]) {
+#[inline]
+pub fn add_quad(mesh: &mut Mesh, vertices: [Vertex; 4]) {
     let first = mesh.vertices.len() as u32;
     mesh.vertices.extend(vertices);
     mesh.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| first + corner));

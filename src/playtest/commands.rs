@@ -321,7 +321,7 @@ fn send_input(history: &History, input: &mut LiveInput, user_input: UserInput) -
     history.check_is_live()?;
     let run = history.run();
     // Releasing a key that is not down in the recording is not new input.
-    let is_new = !matches!(user_input, UserInput::Release(key) if run.held_input.keys & key.bit() == 0);
+    let is_new = !matches!(user_input, UserInput::Release(key) if !run.held_input.keys.contains(key));
     input.user_input(user_input, run.game.world(), is_new || input.has_input());
     Ok(())
 }

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use crate::content::Key;
 use crate::recording::Run;
 use crate::world::{Held, UserInput, World, input};
 
@@ -22,9 +21,13 @@ pub struct LiveInput {
 /// A modifier key does not, since it is more likely part of a shortcut to switch windows.
 pub fn branches(user_input: UserInput) -> bool {
     match user_input {
-        UserInput::Press(key) => !matches!(key.name(), "alt" | "ctrl" | "shift"),
+        UserInput::Press(key) => !matches!(key.general().name(), "alt" | "ctrl" | "shift"),
         UserInput::Click(..) | UserInput::Pick { .. } => true,
-        UserInput::Release(_) | UserInput::Point(_) | UserInput::Stick(_) | UserInput::Fullscreen(_) => false,
+        UserInput::Release(_)
+        | UserInput::Point(_)
+        | UserInput::Pad(..)
+        | UserInput::Stick(..)
+        | UserInput::Fullscreen(_) => false,
     }
 }
 
@@ -71,13 +74,13 @@ impl LiveInput {
         (std::mem::take(&mut self.user_inputs), std::mem::take(&mut self.commands))
     }
 
-    /// Releases the keys that are down in the take but not held by the player, and updates the stick and the
+    /// Releases the keys that are down in the take but not held by the player, and updates the pads and the
     /// mouse.
     fn sync_held_keys(&mut self, run: &Run) {
-        let Held { keys, mouse, stick } = self.held_input;
-        let releases = Key::in_set(run.held_input.keys & !keys).map(UserInput::Release);
+        let Held { keys, mouse, pads } = self.held_input;
+        let releases = (run.held_input.keys & !keys).iter().map(UserInput::Release);
         let point = self.has_mouse_moved.then(|| UserInput::Point(mouse.as_dvec2()));
-        self.user_inputs
-            .splice(..0, releases.chain([UserInput::Stick(stick.as_dvec2() / 100.0)]).chain(point));
+        let pads = pads.into_iter().enumerate().map(|(index, pad)| UserInput::Pad(index, pad));
+        self.user_inputs.splice(..0, releases.chain(pads).chain(point));
     }
 }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::shared_list::SharedList;
 use super::store::Writer;
 use super::{MAX_SLOTS, Replay, SaveStore};
-use crate::content::{Changes, Files, Key, portable_name};
+use crate::content::{Changes, Files, portable_name};
 use crate::take::{
     Checkpoint, Event, Listed, Moment, Progress, Refusal, Save, Scene, Slots, Start, differences,
 };
@@ -30,7 +30,7 @@ pub struct Saving {
     tick: u64,
     /// How many saved-game calls there have been.
     calls: u64,
-    /// The player's keys, mouse and stick, without the input that scripts have simulated.
+    /// The player's keys, mouse and pads, without the input that scripts have simulated.
     held: Held,
     writer: Writer,
     /// Whether the game's current files lack this scene, so that the scene runs on a saved moment's files.
@@ -223,10 +223,6 @@ impl Saving {
 
     /// The inputs that change what was held when a moment was saved into what is held now that it is loaded.
     pub fn input_changes_after_load(&self, now: Held) -> Vec<Input> {
-        let mut inputs: Vec<Input> = Key::in_set(self.held.keys & !now.keys).map(Input::Up).collect();
-        inputs.extend(Key::in_set(now.keys & !self.held.keys).map(Input::Held));
-        inputs.extend((self.held.mouse != now.mouse).then_some(Input::Mouse(now.mouse)));
-        inputs.extend((self.held.stick != now.stick).then_some(Input::Stick(now.stick)));
-        inputs
+        self.held.changes_to(&now)
     }
 }

@@ -1,7 +1,7 @@
 //! The `Host`, which holds all data that natives work on, and the ways in which its scene ends.
 
 use super::objects::tracing::{self, Event, SharedTracer};
-use super::objects::{ScriptObjects, backtraces, garbage, missing_glyphs, tweens};
+use super::objects::{ScriptObjects, backtraces, events, garbage, missing_glyphs, tweens};
 use super::scheduler::Scheduler;
 use super::services::Services;
 use super::values::data;
@@ -112,6 +112,7 @@ impl Host {
     /// Must be called before the scripts of a tick, or of time 0.
     pub fn begin(&mut self, lua: &Lua, is_tick: bool) {
         self.services.begin_tick();
+        self.objects.backlog.prune(&self.scheduler);
         garbage::begin_tick(self, lua);
         lua.set_time(self.world.time.tick + u64::from(is_tick));
         lua.start_timeout(self.services.clock);
@@ -134,6 +135,7 @@ impl Host {
         for ending in endings {
             self.scheduler.schedule_end(ending);
         }
+        events::schedule_frame_events(self);
         tracing::emit(self, lua, Event::Moved);
         tweens::advance_tweens(self, lua);
         self.scheduler.begin_tick(&self.world);

@@ -3,7 +3,8 @@
 use super::Host;
 use super::objects::tracing::{self, Event};
 use super::objects::{
-    backtraces, behaviors, console, cutscenes, drawings, inspect, moves, spawning, testing, tool_notes,
+    backlog, backtraces, behaviors, console, cutscenes, drawings, events, input, inspect, moves, spawning,
+    testing, tool_notes,
 };
 use super::scheduler::{self, Outcome, Runtime, Scheduler, TaskContext, Work};
 use super::values::errors::{self, NativeError};
@@ -76,6 +77,7 @@ impl Runtime for Host {
                 return behaviors::run_state(self, lua, entity, visit, context);
             }
             Callback::Remove(entity) => spawning::remove(self, lua, entity),
+            Callback::Frame(action, place) => events::send_frame_event(self, lua, action, place),
         }
         Ok(())
     }
@@ -101,6 +103,11 @@ impl Runtime for Host {
         tool_notes::note_wait(&self.scheduler, &self.world, &mut self.services, lua, sleep);
     }
 
+    #[inline(always)]
+    fn note_wait(&mut self, lua: &Lua, task: ActionId, awaited: Option<ActionId>) {
+        backlog::catch_up(self, lua, task, awaited);
+    }
+
     fn set_activity_suspended(&mut self, id: ActionId, is_suspended: bool) {
         match self.scheduler.activity(id) {
             Some(&Activity::Move { entity, .. })
@@ -113,6 +120,13 @@ impl Runtime for Host {
             }
             Some(Activity::Tween) => {
                 self.objects.tweens.set_suspended(self.scheduler.serial(id), is_suspended)
+            }
+            Some(Activity::Capture) if is_suspended => {
+                _ = self.world.controls.captures.remove(&self.scheduler.serial(id))
+            }
+            Some(Activity::Capture) => _ = self.world.controls.captures.insert(self.scheduler.serial(id), id),
+            Some(Activity::Effect) => {
+                self.world.effects.set_suspended(self.scheduler.serial(id), is_suspended)
             }
             _ => {}
         }
@@ -147,6 +161,8 @@ impl Runtime for Host {
                 }
             }
             Activity::Tween => self.objects.tweens.remove(serial),
+            Activity::Capture => _ = self.world.controls.captures.remove(&serial),
+            Activity::Effect => self.world.effects.stop(serial),
             Activity::Cue(cue) => self.world.cues.stop(&mut self.world.entities, &self.world.time, *cue),
             Activity::Listener(listener) => self.objects.listeners.remove(&mut self.world, listener, serial),
         }
@@ -168,6 +184,9 @@ impl Runtime for Host {
         context: TaskContext,
         result: Value,
     ) -> bool {
+        if role == Role::Pause {
+            input::forget_press(&mut self.world, context.press);
+        }
         let Role::State(entity, began) = role else { return false };
         behaviors::state_returned(self, lua, id, entity, began, context, result);
         true
@@ -186,7 +205,10 @@ impl Runtime for Host {
     fn task_ended(&mut self, id: ActionId, role: Role) {
         match role {
             Role::Cutscene => cutscenes::cutscene_ended(self, id),
-            Role::Pause => self.world.time.add_pauses(-1),
+            Role::Pause => {
+                self.world.time.add_pauses(-1);
+                input::use_press_for_pause(&mut self.scheduler, &mut self.world);
+            }
             Role::Test => self.objects.tests.mark_ended(),
             Role::Plain | Role::State(..) | Role::Command => {}
         }

@@ -22,12 +22,16 @@ pub enum Activity {
     Tween,
     Cue(CueId),
     Listener(Box<Listener>),
+    /// Waits for the next press.
+    Capture,
+    /// A stream of particles or afterimages. The effect is keyed by the action's serial.
+    Effect,
 }
 
 impl Activity {
     /// Whether the activity never ends by the passage of time alone.
     pub fn is_open_ended(&self) -> bool {
-        matches!(self, Activity::Listener(_))
+        matches!(self, Activity::Listener(_) | Activity::Capture | Activity::Effect)
     }
 }
 
@@ -76,4 +80,6 @@ pub enum Callback {
     EnterState(EntityId, ActionId),
     /// An entity's lifetime is over.
     Remove(EntityId),
+    /// A frame of an animation has begun. The number is its place in the tag.
+    Frame(ActionId, u32),
 }

@@ -12,8 +12,8 @@ use super::{
     Checkpoint, Event, Listed, Load, Position, Progress, Save, Scene, Seeding, Slot, Slots, Start, Take,
     differences,
 };
-use crate::content::{BaseFiles, Blob, Changes, File, Layout, Piece, Settings, State};
-use crate::world::Persistent;
+use crate::content::{BaseFiles, Bindings, Blob, Changes, File, Layout, Piece, Settings, State};
+use crate::world::{Input, Persistent, VolumeRamp};
 
 pub const MAX_RECORDS: usize = 8_000_000;
 /// The limit on references to pieces, for all of a take's blobs together.
@@ -69,6 +69,12 @@ pub enum Record {
     Checkpoint(Checkpoint),
     /// The options of the choice that the preceding event answers.
     Options(Vec<(u32, Rc<str>)>),
+    /// Inputs that complete what is held as the scene starts.
+    Held(Vec<Input>),
+    /// The bindings that the scene starts with.
+    Bindings(Bindings),
+    /// The change in the music's volume that the scene starts with.
+    VolumeRamp(VolumeRamp),
 }
 
 impl Record {
@@ -130,6 +136,10 @@ impl Encoder {
             (start.persistent != Persistent::default())
                 .then(|| Record::Persistent(start.persistent.clone().into())),
         );
+        let Persistent { bindings, music, .. } = &start.persistent;
+        records.extend((!bindings.0.is_empty()).then(|| Record::Bindings(bindings.clone())));
+        records.extend(music.ramp.clone().map(Record::VolumeRamp));
+        records.extend(Some(start.held.unstored()).filter(|inputs| !inputs.is_empty()).map(Record::Held));
         records.extend(start.fullscreen.then_some(Record::Fullscreen));
         records.extend(slots.into_iter().chain(load));
     }
@@ -280,6 +290,12 @@ pub fn assemble(records: Vec<Record>) -> Option<Contents> {
             }
             Record::Played(position) => played = position,
             Record::Persistent(persistent) => scene?.start.persistent = *persistent,
+            Record::Bindings(bindings) => scene?.start.persistent.bindings = bindings,
+            Record::VolumeRamp(ramp) => scene?.start.persistent.music.ramp = Some(ramp),
+            Record::Held(inputs) => {
+                let held = &mut scene?.start.held;
+                inputs.iter().for_each(|input| held.apply(input));
+            }
             Record::Fullscreen => scene?.start.fullscreen = true,
             Record::OldSlot(name, slot) => {
                 set_slot(&mut scene?.start, name, slot.map(|slot| slot.map(|old| Rc::new((*old).into()))))

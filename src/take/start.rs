@@ -109,21 +109,13 @@ impl Start {
         }
     }
 
-    pub fn player_settings(&self) -> [Setting; 4] {
-        [
-            Setting::Language(self.persistent.language.clone()),
-            Setting::MusicVolume(self.persistent.music_volume),
-            Setting::SoundVolume(self.persistent.sound_volume),
-            Setting::Fullscreen(self.fullscreen),
-        ]
-    }
-
     pub fn apply_setting(&mut self, setting: Setting) {
         match setting {
             Setting::Language(language) => self.persistent.language = language,
             Setting::MusicVolume(volume) => self.persistent.music_volume = volume,
             Setting::SoundVolume(volume) => self.persistent.sound_volume = volume,
             Setting::Fullscreen(is_on) => self.fullscreen = is_on,
+            Setting::Bindings(bindings) => self.persistent.bindings = bindings,
         }
     }
 }

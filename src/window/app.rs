@@ -116,6 +116,8 @@ impl App<'_> {
         }
         #[cfg(feature = "audio")]
         self.speakers.sync_to(game, self.view.speed());
+        #[cfg(feature = "gamepad")]
+        self.gamepads.sync_to(game.world(), self.view.speed().is_some());
         // Scrubbing past a change of `game.fullscreen` leaves the window alone.
         if self.view.speed().is_some() {
             self.fullscreen.sync_to(game.is_fullscreen(), self.context.gfx.window());

@@ -5,8 +5,9 @@ use egui_wgpu::{RendererOptions, ScreenDescriptor, wgpu};
 use glam::{DVec2, UVec2};
 use image::RgbaImage;
 
+use super::multiply::MultiplyPipeline;
 use crate::content::{Problem, Source};
-use crate::paint::{Interpolation, Painter};
+use crate::paint::{Batch, Interpolation, Painter};
 use crate::space::Bounds;
 
 /// Not an sRGB format: colours blend as they are stored, which is how Tiled and Aseprite show them.
@@ -44,6 +45,8 @@ pub struct Gpu {
     device: wgpu::Device,
     queue: wgpu::Queue,
     renderer: egui_wgpu::Renderer,
+    /// Made when it is first needed.
+    multiply: Option<MultiplyPipeline>,
     target: wgpu::Texture,
 }
 
@@ -64,7 +67,7 @@ impl Gpu {
     pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Gpu {
         let options = RendererOptions { dithering: false, ..RendererOptions::default() };
         let renderer = egui_wgpu::Renderer::new(&device, FORMAT, options);
-        Gpu { target: target(&device, UVec2::ONE), device, queue, renderer }
+        Gpu { target: target(&device, UVec2::ONE), device, queue, renderer, multiply: None }
     }
 
     pub fn size(&self) -> UVec2 {
@@ -94,12 +97,26 @@ impl Gpu {
         let no_ui =
             UiFrame { game_area: Bounds::sized(DVec2::ZERO, self.size().as_dvec2()), batches: Vec::new() };
         let ui_frame = ui_frame.unwrap_or(no_ui);
-        let mut batches = painter.triangles(interpolation, source, ui_frame.game_area);
-        batches.extend(ui_frame.batches);
+        let batches = painter.triangles(interpolation, source, ui_frame.game_area);
         for (id, pixels) in painter.uploads() {
             self.upload(id, &pixels);
         }
-        self.draw(&batches);
+        let primitives: Vec<_> =
+            batches.into_iter().map(|batch| self.primitive(batch)).chain(ui_frame.batches).collect();
+        self.draw(&primitives);
+    }
+
+    fn primitive(&mut self, Batch { mesh, clip, multiplies }: Batch) -> ClippedPrimitive {
+        let size = self.size().as_vec2().to_array().into();
+        let primitive = match self.renderer.texture(&mesh.texture_id).filter(|_| multiplies) {
+            Some(texture) => {
+                let pipeline =
+                    self.multiply.get_or_insert_with(|| MultiplyPipeline::new(&self.device, FORMAT));
+                Primitive::Callback(pipeline.callback(&self.device, &mesh, texture.bind_group.clone(), size))
+            }
+            None => Primitive::Mesh(mesh),
+        };
+        ClippedPrimitive { clip_rect: clip, primitive }
     }
 
     fn draw(&mut self, batches: &[ClippedPrimitive]) {

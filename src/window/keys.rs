@@ -17,7 +17,7 @@ impl PressedKeys {
         UserInput::Press(key)
     }
 
-    /// Both shift keys have one name, which stays down until both are released.
+    /// Both Enter keys have one name, which stays down until both are released.
     pub fn release(&mut self, key: Key) -> Option<UserInput> {
         self.0.swap_remove(self.0.iter().position(|held| *held == key)?);
         (!self.0.contains(&key)).then_some(UserInput::Release(key))
@@ -31,9 +31,12 @@ impl PressedKeys {
 /// A key is named for its position on a US keyboard, so that WASD has the same shape on every layout.
 pub fn from_code(code: KeyCode) -> Option<Key> {
     let name = match code {
-        KeyCode::ShiftLeft | KeyCode::ShiftRight => "shift",
-        KeyCode::ControlLeft | KeyCode::ControlRight => "ctrl",
-        KeyCode::AltLeft | KeyCode::AltRight => "alt",
+        KeyCode::ShiftLeft => "left_shift",
+        KeyCode::ShiftRight => "right_shift",
+        KeyCode::ControlLeft => "left_ctrl",
+        KeyCode::ControlRight => "right_ctrl",
+        KeyCode::AltLeft => "left_alt",
+        KeyCode::AltRight => "right_alt",
         KeyCode::PageUp => "page_up",
         KeyCode::PageDown => "page_down",
         KeyCode::Equal => "equals",
@@ -44,7 +47,7 @@ pub fn from_code(code: KeyCode) -> Option<Key> {
         other => &format!("{other:?}").to_lowercase(),
     };
     let ungrouped = ["key", "digit", "arrow", "numpad"].iter().find_map(|group| name.strip_prefix(group));
-    Key::named(ungrouped.unwrap_or(name))
+    Key::named(&name.replace("numpad", "numpad_")).or_else(|| Key::named(ungrouped?))
 }
 
 pub fn from_event(event: &KeyEvent) -> Option<Key> {
@@ -88,7 +91,7 @@ mod tests {
     fn each_group_of_keys_has_the_names_that_scripts_use() {
         use KeyCode::*;
         let codes = [KeyW, Digit1, Numpad2, NumpadEnter, ArrowLeft, Escape, ShiftRight, Backquote, F12];
-        let names = ["w", "1", "2", "enter", "left", "escape", "shift", "backquote", "f12"];
+        let names = ["w", "1", "numpad_2", "enter", "left", "escape", "right_shift", "backquote", "f12"];
         assert_eq!(codes.map(|code| from_code(code).unwrap().name()), names);
         assert_eq!(from_code(CapsLock), None);
     }

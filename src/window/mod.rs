@@ -8,6 +8,7 @@ mod fullscreen;
 mod gamepad;
 mod gpu;
 mod keys;
+mod multiply;
 mod offscreen;
 mod player_view;
 mod renderer;

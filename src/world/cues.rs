@@ -5,7 +5,10 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{Choice, Entities, EntityId, Line, Time, animation, unscaled};
+use glam::DVec2;
+
+use super::animation::{FrameStart, Playing};
+use super::{Choice, Entities, EntityId, Line, Time, animation, local_time, unscaled};
 use crate::action::{ActionId, Ending, Reason, leftover};
 use crate::content::Color;
 
@@ -17,10 +20,27 @@ pub enum CueKind {
     Speech(Box<Line>),
     Choice(Box<Choice>),
     Sound(Sound),
-    Fade { from: Color, to: Color },
-    Shake { pixels: f64 },
-    Animation { entity: EntityId, tag: usize, frames: Vec<usize>, is_mirrored: Option<bool> },
-    Flash { entity: EntityId, color: Color },
+    Fade {
+        from: Color,
+        to: Color,
+    },
+    Shake {
+        pixels: f64,
+    },
+    Animation(Playing),
+    Flash {
+        entity: EntityId,
+        color: Color,
+    },
+    /// `factor` is the picture's stretch at the start.
+    Squash {
+        entity: EntityId,
+        factor: DVec2,
+    },
+    /// A hit-stop of one entity, or of the whole game.
+    Freeze {
+        entity: Option<EntityId>,
+    },
 }
 
 #[derive(Clone)]
@@ -63,6 +83,8 @@ pub struct Cues {
     /// Whether any sound or music has been played in this scene.
     pub has_played_sound: bool,
     prompts: u32,
+    /// The frames of animations that have begun, and whose events are not scheduled yet.
+    pub frame_starts: Vec<FrameStart>,
 }
 
 impl Default for Cues {
@@ -75,6 +97,7 @@ impl Default for Cues {
             caption: None,
             has_played_sound: false,
             prompts: 0,
+            frame_starts: Vec::new(),
         }
     }
 }
@@ -126,9 +149,9 @@ impl Cues {
         self.started += 1;
         let id = CueId(self.started);
         match &cue.kind {
-            &CueKind::Animation { entity, is_mirrored, .. } => {
-                animation::begin_animation(entities, entity, id, is_mirrored)
-            }
+            CueKind::Animation(playing) => animation::begin_animation(entities, playing, id),
+            &CueKind::Squash { entity, .. } => entities[entity].art.edit().squash = Some(id),
+            &CueKind::Freeze { entity: Some(entity) } => local_time::note_freeze(entities, entity),
             &CueKind::Flash { entity, .. } => entities[entity].art.edit().flash = Some(id),
             CueKind::Speech(line) => {
                 self.has_played_sound |= line.style.sound.is_some();
@@ -138,7 +161,10 @@ impl Cues {
                 }
             }
             CueKind::Sound(_) => self.has_played_sound = true,
-            CueKind::Choice(_) | CueKind::Fade { .. } | CueKind::Shake { .. } => {}
+            CueKind::Choice(_)
+            | CueKind::Fade { .. }
+            | CueKind::Shake { .. }
+            | CueKind::Freeze { entity: None } => {}
         }
         self.all.insert(id, cue);
         id
@@ -147,13 +173,14 @@ impl Cues {
     /// Returns the action of the cue that a new cue of this kind would replace.
     pub fn replaced_by(&self, entities: &Entities, kind: &CueKind) -> Option<ActionId> {
         let id = match kind {
-            CueKind::Animation { entity, .. } => entities[*entity].art.animation.as_ref()?.playing,
+            CueKind::Animation(playing) => entities[playing.entity].art.animation.as_ref()?.playing,
+            CueKind::Squash { entity, .. } => entities[*entity].art.squash,
             CueKind::Flash { entity, .. } => entities[*entity].art.flash,
             CueKind::Speech(line) => line.speaker.map_or(self.caption, |id| entities[id].art.speech),
             CueKind::Fade { .. } => {
                 self.iter().find(|(_, it)| matches!(it.kind, CueKind::Fade { .. })).map(|it| it.0)
             }
-            CueKind::Choice(_) | CueKind::Sound(_) | CueKind::Shake { .. } => None,
+            CueKind::Choice(_) | CueKind::Sound(_) | CueKind::Shake { .. } | CueKind::Freeze { .. } => None,
         };
         Some(self.get(id?)?.action)
     }
@@ -161,29 +188,64 @@ impl Cues {
     pub fn stop(&mut self, entities: &mut Entities, time: &Time, id: CueId) {
         match self.get(id).map(|cue| &cue.kind) {
             Some(CueKind::Fade { .. }) => self.fade_color = self.fade_color(),
-            Some(CueKind::Animation { entity, .. }) => {
-                animation::end_animation(entities, time, self, *entity, id)
+            Some(CueKind::Animation(playing)) => {
+                animation::end_animation(entities, time, self, playing.entity, id)
             }
             _ => {}
         }
         self.all.remove(&id);
     }
 
-    pub fn advance(&mut self, time: &Time, endings: &mut Vec<Ending>) {
-        let scale = time.time_scale(false);
-        let is_frozen = time.is_frozen();
-        for cue in self.all.values_mut().filter(|cue| !cue.suspended && (cue.unpausable || !is_frozen)) {
-            let scale = if cue.unpausable { 1.0 } else { scale };
-            endings.extend(cue.advance(time.dt * scale, scale));
+    /// Returns whether `game.freeze` holds the game.
+    pub(super) fn has_game_freeze(&self) -> bool {
+        self.all.values().any(|cue| matches!(cue.kind, CueKind::Freeze { entity: None }) && !cue.suspended)
+    }
+
+    pub fn advance(&mut self, entities: &Entities, time: &Time, endings: &mut Vec<Ending>) {
+        for cue in self.all.values_mut() {
+            if cue.pace(entities, time) > 0.0 {
+                endings.extend(cue.advance(entities, time, time.dt, &mut self.frame_starts));
+            }
         }
     }
 }
 
 impl Cue {
-    /// `seconds` is in the cue's own time, which runs `scale` times as fast as the tick's time.
-    pub fn advance(&mut self, seconds: f64, scale: f64) -> Option<Ending> {
-        let left = leftover(seconds, self.seconds - self.elapsed);
-        self.elapsed = if left.is_some() { self.seconds } else { self.elapsed + seconds };
-        left.map(|left| Ending { action: self.action, reason: Reason::Done, left: unscaled(left, scale) })
+    /// Returns how fast the cue's own time runs in this tick, relative to the tick's time.
+    pub fn pace(&self, entities: &Entities, time: &Time) -> f64 {
+        let scale = time.time_scale(self.unpausable);
+        let local =
+            |id| entities.timed_by(Some(id), self.unpausable).map_or(1.0, |id| entities.local_scale(id));
+        match &self.kind {
+            _ if self.suspended => 0.0,
+            CueKind::Freeze { entity: None } => time.is_hit_stop.into(),
+            CueKind::Freeze { entity: Some(id) } => (!time.began_paused || entities.is_hud(*id)).into(),
+            CueKind::Sound(_) | CueKind::Shake { .. } | CueKind::Flash { .. } if time.is_hit_stop => scale,
+            _ if time.began_paused && !self.unpausable => 0.0,
+            CueKind::Animation(playing) => scale * local(playing.entity) * playing.speed,
+            CueKind::Squash { entity, .. } => scale * local(*entity),
+            _ => scale,
+        }
+    }
+
+    /// Advances by the last `seconds` of this tick.
+    pub fn advance(
+        &mut self,
+        entities: &Entities,
+        time: &Time,
+        seconds: f64,
+        frame_starts: &mut Vec<FrameStart>,
+    ) -> Option<Ending> {
+        let pace = self.pace(entities, time);
+        let reached = self.elapsed + seconds * pace;
+        let left = leftover(seconds * pace, self.seconds - self.elapsed);
+        self.elapsed = if left.is_some() { self.seconds } else { reached };
+        if let CueKind::Animation(playing) = &mut self.kind {
+            while let Some((place, since)) = playing.next_frame_by(reached) {
+                let left = if pace > 0.0 { (since / pace).min(seconds) } else { seconds };
+                frame_starts.push(FrameStart { action: self.action, place, left });
+            }
+        }
+        left.map(|left| Ending { action: self.action, reason: Reason::Done, left: unscaled(left, pace) })
     }
 }

@@ -2,26 +2,27 @@
 
 use super::{EntityId, World};
 use crate::action::ActionId;
+use crate::content::KeySet;
 
 #[derive(Clone, Copy)]
 pub struct CutsceneOptions {
     pub has_bars: bool,
     pub is_skippable: bool,
-    /// The bit set of the keys that still reach the game.
-    pub keys: u128,
 }
 
 #[derive(Clone)]
 pub struct ActiveCutscene {
     pub action: ActionId,
     pub options: CutsceneOptions,
+    /// The keys that still reach the game.
+    pub keys: KeySet,
     pub actors: Vec<EntityId>,
 }
 
-/// Returns the bit set of the keys that reach the game.
+/// Returns the keys that reach the game.
 #[inline]
-pub fn allowed_keys(world: &World) -> u128 {
-    world.cutscenes.iter().fold(!0, |keys, cutscene| keys & cutscene.options.keys)
+pub fn allowed_keys(world: &World) -> KeySet {
+    world.cutscenes.iter().fold(!KeySet::EMPTY, |keys, cutscene| keys & cutscene.keys)
 }
 
 pub fn has_bars(world: &World) -> bool {

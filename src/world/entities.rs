@@ -47,6 +47,8 @@ pub(super) struct ActiveSets {
     pub parallaxes: BTreeSet<EntityId>,
     /// The entities that have a motion. They cost nothing unless the scene has bodies.
     pub with_motion: BTreeSet<EntityId>,
+    pub with_local_time: BTreeSet<EntityId>,
+    pub slices: BTreeSet<EntityId>,
 }
 
 #[derive(Clone, Default)]
@@ -73,6 +75,8 @@ pub struct Entities {
     pub(super) stepped_entities: Vec<EntityId>,
     /// The entities among those that a script has teleported since.
     teleported: FxHashSet<EntityId>,
+    /// The entities that a script has turned since bodies last moved. Their bodies keep that facing.
+    pub(super) turned_by_script: FxHashSet<EntityId>,
     /// The low bits of the tick number, which each step is stamped with.
     pub(super) tick: u32,
 }
@@ -118,8 +122,9 @@ impl Entities {
     }
 
     pub(super) fn remove(&mut self, id: EntityId) {
-        let ActiveSets { bodies, with_history, animated, parallaxes, with_motion } = &mut self.active;
-        for set in [bodies, with_history, animated, parallaxes, with_motion] {
+        let ActiveSets { bodies, with_history, animated, parallaxes, with_motion, with_local_time, slices } =
+            &mut self.active;
+        for set in [bodies, with_history, animated, parallaxes, with_motion, with_local_time, slices] {
             set.remove(&id);
         }
         let entity = &mut self.all[id.slot()];
@@ -277,6 +282,22 @@ impl Entities {
     pub fn step_and_face(&mut self, id: EntityId, to: DVec2) {
         self.face(id, to - self.place(id).pos);
         self.step(id, to);
+    }
+
+    /// Like `face`, for a script. This wins over the direction of the entity's next step as a body.
+    pub fn turn(&mut self, id: EntityId, toward: DVec2) {
+        self.face(id, toward);
+        if self.tick > 0 {
+            self.turned_by_script.insert(id);
+        }
+    }
+
+    /// Like `face`, for a body's velocity.
+    #[inline]
+    pub(super) fn face_unless_turned(&mut self, id: EntityId, toward: DVec2) {
+        if self.turned_by_script.is_empty() || !self.turned_by_script.contains(&id) {
+            self.face(id, toward);
+        }
     }
 
     #[inline]

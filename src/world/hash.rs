@@ -87,6 +87,9 @@ pub fn hash_entity(entities: &Entities, time: &Time, cues: &Cues, entity: &Entit
     if entity.art.border != 0.0 {
         hash.numbers(&[entity.art.border]);
     }
+    if entities.local_scale(entity.id) != 1.0 {
+        hash.numbers(&[entities.local_scale(entity.id)]);
+    }
     if entity.extras.is_intangible {
         hash.integer(0);
     }
@@ -132,7 +135,9 @@ pub fn hash_globals(world: &World, hash: &mut WorldHasher) {
                 choice.options.iter().for_each(|it| hash.bytes(it.content.text.as_bytes()))
             }
             CueKind::Flash { color, .. } => hash.numbers(&color.0),
-            CueKind::Fade { .. } | CueKind::Shake { .. } | CueKind::Animation { .. } => {}
+            CueKind::Freeze { .. } => hash.numbers(&[cue.seconds - cue.elapsed]),
+            CueKind::Fade { .. } | CueKind::Shake { .. } | CueKind::Animation(_) | CueKind::Squash { .. } => {
+            }
         }
     }
 }

@@ -9,12 +9,14 @@ mod crowd;
 mod cues;
 pub mod cutscenes;
 mod dialogue;
+pub mod effects;
 mod entities;
 mod entity;
 pub mod hash;
 mod index;
 pub mod input;
 pub mod listeners;
+pub mod local_time;
 pub mod map_groups;
 pub mod moves;
 mod music;
@@ -34,6 +36,7 @@ pub mod rays;
 pub mod resuming;
 mod route_graphs;
 pub mod sight;
+pub mod slices;
 mod sweeps;
 mod tile_cache;
 mod time;
@@ -51,16 +54,16 @@ pub use dialogue::{Background, Choice, ChoiceOption, Line, LocalizedText, Look, 
 pub use entities::{MAX_ENTITIES, MAX_PARENT_DEPTH};
 pub use entity::{Entity, EntityId, Spot};
 pub use hash::WorldHasher;
-pub use input::{Controls, Held, Input, InputEvent, UserInput};
+pub use input::{Controls, Held, Input, InputEvent, KeyMap, UserInput};
 pub use map_groups::LayerOrigin;
-pub use music::{Music, MusicTrack};
+pub use music::{Music, MusicTrack, VolumeRamp};
 pub use number_field::NumberField;
 pub use parallax::{Parallax, ParallaxImage, ParallaxLayer};
-pub use parts::{Backdrop, Label, Outline, Shape};
+pub use parts::{Backdrop, Blend, Label, Outline, Shape};
 pub use persistent::{Persistent, Setting};
 pub use pose::Pose;
 pub use position_history::MAX_HISTORY_SECONDS;
-pub use random::Stream;
+pub use random::{MAX_NAMED_STREAMS, Stream};
 pub use rays::Ray;
 pub use time::{Time, unscaled};
 pub use voices::{Voice, VoiceId};
@@ -103,6 +106,7 @@ pub struct World {
     pub controls: Controls,
     pub random: random::Streams,
     pub cues: Cues,
+    pub effects: effects::Effects,
     /// The cutscenes that are playing.
     pub cutscenes: Vec<ActiveCutscene>,
     pub persistent: Persistent,
@@ -114,6 +118,7 @@ pub struct World {
     pub overlap_listeners: listeners::OverlapListeners,
     tile_caches: tile_cache::TileCaches,
     sweeps: Sweeps,
+    local_scales: local_time::Scales,
     last_played: resuming::LastPlayed,
     planner_cache: planner_cache::PlannerCache,
 }
@@ -132,6 +137,7 @@ impl World {
             controls: Controls::new(held),
             random: random::Streams::new(seed),
             cues: Default::default(),
+            effects: Default::default(),
             cutscenes: Vec::new(),
             persistent: Persistent::default(),
             navigation: Default::default(),
@@ -142,6 +148,7 @@ impl World {
             overlap_listeners: Default::default(),
             tile_caches: Default::default(),
             sweeps: Default::default(),
+            local_scales: Default::default(),
             last_played: Default::default(),
             planner_cache: Default::default(),
         }
@@ -151,7 +158,7 @@ impl World {
         if self.time.tick == 0 {
             body::find_first_grounds(self);
         }
-        for _ in 0..self.time.advance() {
+        for _ in 0..self.time.advance(self.cues.has_game_freeze()) {
             position_history::record_samples(&mut self.entities, &self.time);
         }
         self.entities.begin_tick(self.time.tick);
@@ -181,17 +188,23 @@ impl World {
 
     /// Advances every running move and cue by one tick. Those that ended are added to `endings`.
     pub fn advance(&mut self, endings: &mut Vec<Ending>) {
+        local_time::fall_behind(self);
         resuming::before_moves(self);
         steering::steer_crowd(self);
         moves::advance_moves(self, endings);
-        self.cues.advance(&self.time, endings);
+        self.cues.advance(&self.entities, &self.time, endings);
+        slices::update_slices(self);
         self.persistent.music.advance(self.time.dt);
     }
 
     /// Estimates the bytes that a clone takes, without the data that it would share with an earlier clone.
     pub fn copy_size(&self) -> usize {
         let index = if self.index.is_built() { 300 * self.entities.count() } else { 0 };
-        self.entities.copy_size() + self.moves.copy_size() + self.crowd.copy_size() + index
+        self.entities.copy_size()
+            + self.moves.copy_size()
+            + self.crowd.copy_size()
+            + self.effects.copy_size()
+            + index
     }
 
     /// Returns `None` at the limit on entities.

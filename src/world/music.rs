@@ -27,11 +27,38 @@ pub struct MusicTrack {
     pub fade_rate: f64,
 }
 
+/// The rest of a tween of a track's volume, whose scene has ended. Takes store this struct.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct VolumeRamp {
+    /// The track's number.
+    pub track: u64,
+    pub elapsed: f64,
+    pub seconds: f64,
+    /// The volume at even steps from the tween's start to its end.
+    pub volumes: Vec<f64>,
+}
+
+impl VolumeRamp {
+    fn has_ended(&self) -> bool {
+        leftover(self.elapsed, self.seconds).is_some()
+    }
+
+    fn volume(&self) -> Option<f64> {
+        let steps = self.volumes.len().checked_sub(1)? as f64;
+        let at = if self.has_ended() { steps } else { steps * self.elapsed / self.seconds };
+        let [before, after] = [at.floor(), at.ceil()].map(|index| self.volumes.get(index as usize));
+        Some((before? + (after? - before?) * at.fract()).max(0.0))
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Music {
     started: u64,
     /// Oldest first.
     pub tracks: Vec<MusicTrack>,
+    /// Takes store this in a record of its own.
+    #[serde(skip)]
+    pub ramp: Option<VolumeRamp>,
 }
 
 impl Music {
@@ -41,6 +68,12 @@ impl Music {
 
     pub fn get_mut(&mut self, number: u64) -> Option<&mut MusicTrack> {
         self.tracks.iter_mut().find(|track| track.number == number)
+    }
+
+    /// Sets a track's volume, and ends any ramp of it.
+    pub fn set_volume(&mut self, number: u64, volume: f64) {
+        self.ramp.take_if(|ramp| ramp.track == number);
+        self.get_mut(number).into_iter().for_each(|track| track.volume = volume);
     }
 
     pub fn fade_out(&mut self, seconds: f64) {
@@ -60,6 +93,11 @@ impl Music {
     }
 
     pub(super) fn advance(&mut self, seconds: f64) {
+        if let Some(mut ramp) = self.ramp.take() {
+            ramp.elapsed += seconds;
+            ramp.volume().into_iter().for_each(|volume| self.set_volume(ramp.track, volume));
+            self.ramp = Some(ramp).filter(|ramp| !ramp.has_ended());
+        }
         self.tracks.retain_mut(|track| {
             let beyond = leftover(seconds, track.seconds - track.time);
             track.time = beyond.map_or(track.time + seconds, |beyond| beyond % track.seconds);

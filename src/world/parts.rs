@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::animation::Animation;
 use super::children::Children;
+use super::local_time::LocalTime;
 use super::position_history::PositionHistory;
 use super::{CueId, EntityId, LayerOrigin, Parallax, Spot};
 use crate::content::{Color, Sheet, Tiles};
@@ -79,6 +80,20 @@ impl ConstDefault for Appearance {
     const SHARED_DEFAULT: &Appearance = &Appearance::DEFAULT;
 }
 
+/// How colours combine with what is behind them.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Blend {
+    #[default]
+    Normal,
+    Add,
+    Multiply,
+}
+
+impl Blend {
+    pub const NAMES: [(&str, Blend); 3] =
+        [("normal", Blend::Normal), ("add", Blend::Add), ("multiply", Blend::Multiply)];
+}
+
 /// How an entity is drawn, if it is more than a box centred on its position.
 #[derive(Clone)]
 pub struct Art {
@@ -94,7 +109,9 @@ pub struct Art {
     /// Whether the entity belongs to dialogue that the game draws, and so is in front of everything else on
     /// the HUD.
     pub is_dialogue: bool,
-    /// The entity's latest flash cue and speech cue. Either may have ended.
+    pub blend: Blend,
+    /// The entity's latest cue of each kind. Any of them may have ended.
+    pub(super) squash: Option<CueId>,
     pub(super) flash: Option<CueId>,
     pub(super) speech: Option<CueId>,
 }
@@ -108,6 +125,8 @@ impl ConstDefault for Art {
         anchor: DVec2::splat(0.5),
         border: 0.0,
         is_dialogue: false,
+        blend: Blend::Normal,
+        squash: None,
         flash: None,
         speech: None,
     };
@@ -121,6 +140,9 @@ pub struct Extras {
     pub(super) rail: Option<Rc<Path>>,
     pub(super) children: Option<Box<Children>>,
     pub(super) history: Option<Box<PositionHistory>>,
+    pub(super) local_time: Option<Box<LocalTime>>,
+    /// The name of the slice of its parent's sprite that the entity follows.
+    pub(super) slice: Option<Rc<str>>,
 
     pub tiles: Option<Box<Tiles>>,
     /// Counts the changes to the solid tiles.
@@ -147,6 +169,8 @@ impl ConstDefault for Extras {
         rail: None,
         children: None,
         history: None,
+        local_time: None,
+        slice: None,
         tiles: None,
         tiles_version: 0,
         layer_origin: None,

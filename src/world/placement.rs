@@ -276,7 +276,7 @@ pub fn set_depth(entities: &mut Entities, stops: Vec<(f64, f64)>) {
 
 pub fn velocity_of(entities: &Entities, time: &Time, id: EntityId) -> DVec2 {
     (entities.world_pos(id) - previous_transform(entities, time, id).origin)
-        * unscaled(time.rate, time.time_scale_for(entities, id))
+        * unscaled(time.rate, time.time_scale_around(entities, id))
 }
 
 /// Returns the entity's transform one tick ago, as if it had not been teleported since.
@@ -305,7 +305,7 @@ fn previous_transform(entities: &Entities, time: &Time, id: EntityId) -> Transfo
 pub fn velocity_at(entities: &Entities, time: &Time, id: EntityId, point: DVec2) -> DVec2 {
     let (now, before) = (entities.transform(id), previous_transform(entities, time, id));
     (now.origin - before.origin + (point - now.origin).perp() * (now.angle - before.angle))
-        * unscaled(time.rate, time.time_scale_for(entities, id))
+        * unscaled(time.rate, time.time_scale_around(entities, id))
 }
 
 /// Returns whether the entity stood still in the last tick, and has no motion that would move it again.

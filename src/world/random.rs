@@ -1,4 +1,4 @@
-//! Random streams: one for the scene, and one for each entity that uses random numbers.
+//! Random streams: one for the scene, one for each name that `game.random` is given, and one for each entity that uses random numbers.
 
 use rand_xoshiro::Xoshiro256StarStar;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
@@ -34,17 +34,33 @@ impl Stream {
     }
 }
 
+pub const MAX_NAMED_STREAMS: usize = 100_000;
+
 #[derive(Clone)]
 pub struct Streams {
     seed: u64,
     pub scene: Stream,
     /// How many entities have been given a stream under each identity.
     counts: FxHashMap<u64, u64>,
+    /// By the hash of the name.
+    named: FxHashMap<u64, Stream>,
 }
 
 impl Streams {
     pub fn new(seed: i64) -> Streams {
-        Streams { seed: seed as u64, scene: Stream::new(seed as u64), counts: FxHashMap::default() }
+        Streams {
+            seed: seed as u64,
+            scene: Stream::new(seed as u64),
+            counts: FxHashMap::default(),
+            named: FxHashMap::default(),
+        }
+    }
+
+    /// Returns `None` at the limit on named streams.
+    pub fn named(&mut self, name_hash: u64) -> Option<&mut Stream> {
+        let fits = self.named.len() < MAX_NAMED_STREAMS || self.named.contains_key(&name_hash);
+        let seed = xxh3_64_with_seed(&name_hash.to_le_bytes(), !self.seed);
+        fits.then(|| self.named.entry(name_hash).or_insert_with(|| Stream::new(seed)))
     }
 
     fn next_for(&mut self, identity: &[u8]) -> Stream {

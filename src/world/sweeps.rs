@@ -92,7 +92,7 @@ fn displacement(entities: &Entities, time: &Time, id: EntityId) -> DVec2 {
     } else if entities.self_and_ancestors(id).any(|ancestor| entities.was_teleported(ancestor.id)) {
         DVec2::ZERO
     } else {
-        placement::velocity_of(entities, time, id) * time.step_for(entities, id)
+        placement::velocity_of(entities, time, id) * time.step_around(entities, id)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Pausing the game and changing its speed. Neither affects the tick rate, or anything unpausable.
+//! Pausing and freezing the game, and changing its speed. None of these affects the tick rate, or anything unpausable.
 
 use super::clock::Clock;
 use super::{Entities, EntityId};
@@ -12,8 +12,10 @@ pub struct Time {
     pub tick: u64,
     /// Change this only through `set_paused`.
     pub paused: bool,
-    /// Whether no time passes in this tick, because it began paused or finishes a tick that a pause cut short.
+    /// Whether no time passes in this tick, because it began paused or frozen, or finishes a tick that a pause cut short.
     pub began_paused: bool,
+    /// Whether `game.freeze` is what holds this tick.
+    pub is_hit_stop: bool,
     /// Whether the bodies of the last tick in which game time passed have yet to move. See `resuming.rs`.
     pub(super) is_unfinished: bool,
     /// Whether the bodies outside the HUD move in this tick. This is decided after the updates.
@@ -40,6 +42,7 @@ impl Time {
             tick: 0,
             paused: false,
             began_paused: false,
+            is_hit_stop: false,
             is_unfinished: false,
             moves_bodies: false,
             played_ticks: 0,
@@ -52,6 +55,8 @@ impl Time {
     }
 
     pub const MAX_SPEED: f64 = 100.0;
+    /// Any lower speed counts as 0.
+    pub(super) const MIN_SPEED: f64 = 1e-6;
 
     /// Returns the game time at the end of this tick. Game time stops during a pause, and follows
     /// `game.speed`.
@@ -75,9 +80,22 @@ impl Time {
         if unpausable { 1.0 } else { self.scale }
     }
 
+    /// Returns that factor for the entity's surroundings, which are the world or the HUD.
+    #[inline]
+    pub fn time_scale_around(&self, entities: &Entities, id: EntityId) -> f64 {
+        if self.scale == 1.0 { 1.0 } else { self.time_scale(entities.is_hud(id)) }
+    }
+
+    /// Returns that factor for the entity itself, including its own slow motion.
     #[inline]
     pub fn time_scale_for(&self, entities: &Entities, id: EntityId) -> f64 {
-        if self.scale == 1.0 { 1.0 } else { self.time_scale(entities.is_hud(id)) }
+        self.time_scale_around(entities, id) * entities.local_scale(id)
+    }
+
+    /// Returns the seconds that an entity's `velocity` must be multiplied by to give its step.
+    #[inline]
+    pub fn step_around(&self, entities: &Entities, id: EntityId) -> f64 {
+        self.dt * self.time_scale_around(entities, id)
     }
 
     /// Returns the game time of one tick.
@@ -89,6 +107,12 @@ impl Time {
     #[inline]
     pub fn step_for(&self, entities: &Entities, id: EntityId) -> f64 {
         self.dt * self.time_scale_for(entities, id)
+    }
+
+    /// Like `step_for`, but 0 while a pause or a freeze holds the entity.
+    pub fn passing_for(&self, entities: &Entities, id: EntityId) -> f64 {
+        let is_held = self.began_paused && (self.paused || !self.is_unfinished) && !entities.is_hud(id);
+        if is_held { 0.0 } else { self.step_for(entities, id) }
     }
 
     /// Returns whether no game time passes in this tick.
@@ -116,14 +140,15 @@ impl Time {
 
     /// Starts the next tick. Returns how many whole ticks of game time have passed, which depends on
     /// `game.speed`.
-    pub(super) fn advance(&mut self) -> u64 {
+    pub(super) fn advance(&mut self, has_freeze: bool) -> u64 {
         let rate = self.rate;
         let ticks = |clock: &Clock| (clock.time() * rate + 1e-3) as u64;
         self.tick += 1;
         self.moves_bodies = false;
-        self.began_paused = self.paused || self.is_unfinished;
+        self.is_hit_stop = has_freeze && !self.paused && !self.is_unfinished;
+        self.began_paused = self.paused || self.is_unfinished || self.is_hit_stop;
         if !self.is_unfinished {
-            self.scale = if self.speed < 1e-6 { 0.0 } else { self.speed };
+            self.scale = if self.speed < Time::MIN_SPEED { 0.0 } else { self.speed };
             self.is_unfinished = !self.is_frozen();
         }
         self.played_ticks += u64::from(!self.began_paused);

@@ -36,11 +36,7 @@ pub fn all_voices(world: &World) -> impl Iterator<Item = Voice> {
         volume: track.volume * libm::sin(track.fade_level * FRAC_PI_2) * world.persistent.music_volume,
         looping: track.looping,
     });
-    let running = world
-        .cues
-        .iter()
-        .rev()
-        .filter(|(_, cue)| !cue.suspended && (cue.unpausable || !world.time.is_frozen()));
+    let running = world.cues.iter().rev().filter(|(_, cue)| cue.pace(&world.entities, &world.time) > 0.0);
     tracks.chain(running.filter_map(|(id, cue)| voice_of(world, id, cue)))
 }
 

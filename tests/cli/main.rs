@@ -1,5 +1,6 @@
 //! Tests of the `retake` command, run as its users run it.
 
+mod action;
 mod commands;
 mod console;
 mod damage;

@@ -4,6 +4,7 @@
 
 mod dialogue;
 mod drawing;
+mod effects;
 mod export;
 mod playing;
 mod public_data;

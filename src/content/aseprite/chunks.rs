@@ -1,4 +1,4 @@
-//! Parses the chunks of an Aseprite file that are needed to paint its frames.
+//! Parses the chunks of an Aseprite file that hold its frames, tags and slices.
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use aseprite_loader::binary::chunks::cel::{CelChunk, parse_cel_chunk};
 use aseprite_loader::binary::chunks::layer::{LayerChunk, parse_layer_chunk};
+use aseprite_loader::binary::chunks::slice::{SliceChunk, parse_slice_chunk};
 use aseprite_loader::binary::chunks::tags::{Tag, parse_tags_chunk};
 use aseprite_loader::binary::chunks::tileset::parse_tileset_chunk;
 use aseprite_loader::binary::header::{Header, parse_header};
@@ -34,6 +35,7 @@ pub struct Document<'a> {
     pub layers: Vec<LayerChunk<'a>>,
     pub frames: Vec<DocumentFrame<'a>>,
     pub tags: Vec<Tag<'a>>,
+    pub slices: Vec<SliceChunk<'a>>,
     pub tilesets: BTreeMap<u32, DocumentTileset>,
 }
 
@@ -94,6 +96,7 @@ impl<'a> Document<'a> {
             layers: Vec::new(),
             frames: Vec::new(),
             tags: Vec::new(),
+            slices: Vec::new(),
             tilesets: BTreeMap::new(),
         };
         for _ in 0..count {
@@ -126,6 +129,7 @@ impl<'a> Document<'a> {
                         .map(|(_, cel)| frame.cels.insert(cel.layer_index.into(), cel))?
                 }
                 (0x2018, chunk) => self.tags.extend(parse_tags_chunk(chunk).ok()?.1.tags),
+                (0x2022, chunk) => self.slices.push(parse_slice_chunk(chunk).ok()?.1),
                 (0x2023, chunk) => self.read_tileset(chunk)?,
                 _ => {}
             }

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use glam::DVec2;
+use glam::{DVec2, IVec2};
 use serde::Deserialize;
 
 use super::{TagRange, sheet};
-use crate::content::{Image, Problem, Sheet, SpriteFrame};
+use crate::content::{Image, Problem, Sheet, Slice, SliceKey, SpriteFrame};
 use crate::space::Bounds;
 
 #[derive(Deserialize)]
@@ -22,6 +22,33 @@ pub struct Export {
 struct Meta {
     image: Option<String>,
     frame_tags: Vec<TagRange>,
+    slices: Vec<ExportedSlice>,
+}
+
+#[derive(Deserialize)]
+struct ExportedSlice {
+    name: String,
+    #[serde(default)]
+    keys: Vec<ExportedKey>,
+}
+
+#[derive(Deserialize)]
+struct ExportedKey {
+    frame: usize,
+    bounds: Rectangle,
+    center: Option<Rectangle>,
+}
+
+impl From<ExportedSlice> for Slice {
+    fn from(ExportedSlice { name, keys }: ExportedSlice) -> Slice {
+        let corner_and_size = |Rectangle { x, y, w, h }| [IVec2::new(x, y), IVec2::new(w.into(), h.into())];
+        let keys = keys.into_iter().map(|ExportedKey { frame, bounds, center }| SliceKey {
+            frame,
+            bounds: corner_and_size(bounds),
+            centre: center.map(corner_and_size),
+        });
+        Slice { name, keys: keys.collect() }
+    }
 }
 
 #[derive(Deserialize)]
@@ -84,6 +111,12 @@ impl Export {
             offset: exported.sprite_source_size.map_or(DVec2::ZERO, |rect| Bounds::from(rect).min),
             seconds: f64::from(exported.duration.unwrap_or(100).max(1)) / 1000.0,
         });
-        sheet(file, size, frames.collect(), &self.meta.frame_tags)
+        sheet(
+            file,
+            size,
+            frames.collect(),
+            &self.meta.frame_tags,
+            self.meta.slices.into_iter().map(Slice::from).collect(),
+        )
     }
 }

@@ -9,8 +9,9 @@ mod tests;
 
 use std::rc::Rc;
 
+use aseprite_loader::binary::chunks::slice::SliceChunk;
 use aseprite_loader::binary::chunks::tags::AnimationDirection;
-use glam::{DVec2, UVec2};
+use glam::{DVec2, IVec2, UVec2};
 use image::RgbaImage;
 use serde::{Deserialize, Serialize};
 
@@ -18,11 +19,11 @@ pub use export::Export;
 
 use super::assets::catch_decoder_panic;
 use super::file::MAX_IMAGE_SIDE;
-use super::{Image, Problem, Sheet, SpriteFrame, Tag};
+use super::{Image, Problem, Sheet, Slice, SliceKey, SpriteFrame, Tag};
 use crate::space::Bounds;
 use chunks::Document;
 
-/// The metadata of an Aseprite file: everything but its pixels.
+/// The metadata of an Aseprite file: everything but its pixels and slices.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Aseprite {
     size: UVec2,
@@ -52,7 +53,13 @@ enum Direction {
     PingpongReverse,
 }
 
-fn sheet(file: &str, size: DVec2, frames: Vec<SpriteFrame>, ranges: &[TagRange]) -> Result<Sheet, Problem> {
+fn sheet(
+    file: &str,
+    size: DVec2,
+    frames: Vec<SpriteFrame>,
+    ranges: &[TagRange],
+    slices: Vec<Slice>,
+) -> Result<Sheet, Problem> {
     if frames.is_empty() {
         return Err(Problem::in_file(file, "this sheet has no frames"));
     }
@@ -71,7 +78,17 @@ fn sheet(file: &str, size: DVec2, frames: Vec<SpriteFrame>, ranges: &[TagRange])
         let passes = repeat.as_ref().and_then(|count| count.parse::<u16>().ok()).filter(|count| *count > 0);
         Ok(Tag { name: name.clone(), frames, pingpong, passes: passes.map(u32::from) })
     });
-    Ok(Sheet { size, tags: tags.collect::<Result<_, _>>()?, frames })
+    Ok(Sheet { size, tags: tags.collect::<Result<_, _>>()?, frames, slices })
+}
+
+fn slice_of(chunk: &SliceChunk) -> Slice {
+    let rectangle = |x, y, width, height| [IVec2::new(x, y), UVec2::new(width, height).as_ivec2()];
+    let keys = chunk.slice_keys.iter().map(|key| SliceKey {
+        frame: key.frame_number as usize,
+        bounds: rectangle(key.x, key.y, key.width, key.height),
+        centre: key.nine_patch.map(|it| rectangle(it.x, it.y, it.width, it.height)),
+    });
+    Slice { name: chunk.name.to_owned(), keys: keys.collect() }
 }
 
 impl Aseprite {
@@ -88,12 +105,12 @@ impl Aseprite {
             .saturating_mul(self.size)
     }
 
-    /// Returns the metadata, and an atlas with all the frames side by side.
-    pub fn read(bytes: &[u8]) -> Result<(Aseprite, RgbaImage), String> {
+    /// Returns the metadata, the slices, and an atlas with all the frames side by side.
+    pub fn read(bytes: &[u8]) -> Result<(Aseprite, Vec<Slice>, RgbaImage), String> {
         catch_decoder_panic(|| Aseprite::decode(bytes))?
     }
 
-    fn decode(bytes: &[u8]) -> Result<(Aseprite, RgbaImage), String> {
+    fn decode(bytes: &[u8]) -> Result<(Aseprite, Vec<Slice>, RgbaImage), String> {
         let damaged = || "this Aseprite file is damaged or cut short".to_owned();
         let file = Document::read(bytes).ok_or_else(damaged)?;
         let tags = file.tags.iter().map(|tag| TagRange {
@@ -126,10 +143,10 @@ impl Aseprite {
             let corner = metadata.corner(index as u32);
             image::imageops::replace(&mut pixels, &frame, corner.x.into(), corner.y.into());
         }
-        Ok((metadata, pixels))
+        Ok((metadata, file.slices.iter().map(slice_of).collect(), pixels))
     }
 
-    pub fn sheet(&self, file: &str) -> Result<Sheet, Problem> {
+    pub fn sheet(&self, file: &str, slices: &[Slice]) -> Result<Sheet, Problem> {
         let image = Rc::new(Image { file: file.to_owned(), size: self.atlas_size().into(), key: None });
         let frames = (0..).zip(&self.milliseconds).map(|(index, milliseconds)| SpriteFrame {
             image: image.clone(),
@@ -138,6 +155,6 @@ impl Aseprite {
             offset: DVec2::ZERO,
             seconds: f64::from(*milliseconds.max(&1)) / 1000.0,
         });
-        sheet(file, self.size.as_dvec2(), frames.collect(), &self.tags)
+        sheet(file, self.size.as_dvec2(), frames.collect(), &self.tags, slices.to_vec())
     }
 }

@@ -46,14 +46,20 @@ fn cel(layer: i32, opacity: u8, z: i32, pixel: &[u8]) -> Vec<u8> {
     )
 }
 
-/// Builds a 2 × 2 file with one frame, and returns its four painted pixels.
-fn painted(bits: i32, flags: i32, chunks: &[Vec<u8>]) -> Vec<[u8; 4]> {
+/// Builds a 2 × 2 file with one frame.
+fn file_with(bits: i32, flags: i32, chunks: &[Vec<u8>]) -> Vec<u8> {
     let frame = chunk(0xf1fa, &[&u16_bytes(&[chunks.len() as i32, 100, 0, 0, 0]), &chunks.concat()]);
     let mut file = u16_bytes(&[128 + frame.len() as i32, 0, 0xa5e0, 1, 2, 2, bits, flags]);
     file.resize(128, 0);
     file.extend(frame);
+    file
+}
+
+/// Returns the four painted pixels of such a file.
+fn painted(bits: i32, flags: i32, chunks: &[Vec<u8>]) -> Vec<[u8; 4]> {
+    let file = file_with(bits, flags, chunks);
     assert!(Aseprite::read(&file[..file.len() - 1]).is_err());
-    Aseprite::read(&file).unwrap().1.pixels().map(|pixel| pixel.0).collect()
+    Aseprite::read(&file).unwrap().2.pixels().map(|pixel| pixel.0).collect()
 }
 
 fn pixel(chunks: &[Vec<u8>]) -> [u8; 4] {
@@ -154,4 +160,16 @@ fn a_tilemap_shows_its_tiles_with_their_flips() {
         let map = chunk(0x2005, &[&start, &masks, &[0; 10], &compressed(&tile.to_le_bytes())]);
         assert_eq!(painted(32, 1, &[set.clone(), layer(1, 2, 0, 0, 255), map]), expected);
     }
+}
+
+#[test]
+fn a_slice_has_a_box_and_a_centre_from_its_key_on() {
+    let numbers = |numbers: &[i32]| Vec::from_iter(numbers.iter().flat_map(|number| number.to_le_bytes()));
+    let key = numbers(&[1, -2, 3, 10, 20, 1, 2, 5, 6]);
+    let slice = chunk(0x2022, &[&numbers(&[1, 1, 0]), &u16_bytes(&[3]), b"box", &key]);
+    let (_, slices, _) = Aseprite::read(&file_with(32, 1, &[plain(), slice])).unwrap();
+    let corners = |bounds: crate::space::Bounds| [bounds.min, bounds.max].map(|corner| corner.to_array());
+    assert_eq!((&slices[0].name[..], slices[0].bounds_at(0)), ("box", None));
+    assert_eq!(slices[0].bounds_at(5).map(corners), Some([[-2.0, 3.0], [8.0, 23.0]]));
+    assert_eq!(slices[0].centre_at(1).map(corners), Some([[-1.0, 5.0], [4.0, 11.0]]));
 }

@@ -49,7 +49,12 @@ fn rotated(sheet: &Sheet) -> Sheet {
         source_rect: Bounds::sized(frame.source_rect.min, frame.source_rect.size().yx()),
         ..frame.clone()
     };
-    Sheet { size: sheet.size.yx(), frames: sheet.frames.iter().map(rotate).collect(), tags: Vec::new() }
+    Sheet {
+        size: sheet.size.yx(),
+        frames: sheet.frames.iter().map(rotate).collect(),
+        tags: Vec::new(),
+        slices: Vec::new(),
+    }
 }
 
 impl Object {

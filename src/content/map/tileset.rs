@@ -120,6 +120,7 @@ impl Tileset {
             size,
             frames: if frames.is_empty() { vec![own] } else { frames },
             tags: vec![],
+            slices: vec![],
         })))
     }
 

@@ -79,22 +79,24 @@ fn define(host: &mut Host, lua: &Lua) -> NativeResult {
     return_one(lua.last())
 }
 
-const DEFAULT_OPTIONS: CutsceneOptions = CutsceneOptions { has_bars: true, is_skippable: true, keys: 0 };
+const DEFAULT_OPTIONS: CutsceneOptions = CutsceneOptions { has_bars: true, is_skippable: true };
 
 fn cutscene(host: &mut Host, lua: &Lua) -> NativeResult {
     let function = lua.named_arg(1, "").function()?;
     let [bars, skippable, keys] = lua.named_arg(2, "").options(["bars", "skippable", "keys"])?;
     let has_bars = bars.optional(Arg::flag)?.unwrap_or(true);
     let is_skippable = skippable.optional(Arg::flag)?.unwrap_or(true);
-    let keys = keys.if_truthy(|it| input::key_set(host, it))?.unwrap_or(0);
-    lua.push_plain(Cutscene(CutsceneOptions { has_bars, is_skippable, keys })).set_user_value(function);
+    let key_list =
+        keys.if_truthy(|it| input::key_names(host, it))?.map(|it| host.objects.cutscenes.key_list(it));
+    lua.push_plain(Cutscene { options: CutsceneOptions { has_bars, is_skippable }, key_list })
+        .set_user_value(function);
     return_one(lua.last())
 }
 
 fn play(host: &mut Host, lua: &Lua) -> NativeResult {
     if lua.arg(1).is_function() {
         lua.scope(|| {
-            lua.push_plain(Cutscene(DEFAULT_OPTIONS)).set_user_value(lua.arg(1));
+            lua.push_plain(Cutscene { options: DEFAULT_OPTIONS, key_list: None }).set_user_value(lua.arg(1));
             lua.arg(1).replace_with(lua.last());
         });
     }

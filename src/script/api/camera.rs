@@ -6,13 +6,21 @@ use super::{RETURN_NOTHING, return_one};
 use crate::action::Reason;
 use crate::lua::{Lua, Native, Table, Value};
 use crate::script::Host;
-use crate::script::objects::moves;
+use crate::script::objects::{cutscenes, moves};
 use crate::script::values::errors::{NativeError, NativeResult};
 use crate::script::values::read::Arg;
 use crate::space::Bounds;
-use crate::world::{CueKind, EntityId, Tracking};
+use crate::world::{CueKind, EntityId, Tracking, camera};
 
-pub static METHODS: &[Native<Host>] = &[Native("track", track), Native("shake", shake)];
+pub static METHODS: &[Native<Host>] = &[
+    Native("track", track),
+    Native("shake", shake),
+    Native("snap_to_target", |host, lua| {
+        lua.this_entity()?;
+        camera::snap_to_target(&mut host.world);
+        RETURN_NOTHING
+    }),
+];
 
 pub fn install(host: &mut Host, lua: &Lua, globals: Table) {
     globals.set("camera", host.objects.entities.create_table(&host.scheduler, lua, EntityId::CAMERA).0);
@@ -39,14 +47,29 @@ fn bounds(arg: Arg) -> Result<Bounds, NativeError> {
 }
 
 fn track(host: &mut Host, lua: &Lua) -> NativeResult {
-    let camera = lua.this_entity()?;
-    let [lag, area] = lua.named_arg(3, "").options(["lag", "bounds"])?;
+    let id = lua.this_entity()?;
+    let [lag, area, lead, dead_zone] =
+        lua.named_arg(3, "").options(["lag", "bounds", "lead", "dead_zone"])?;
     let lag = lag.optional(Arg::non_negative)?.unwrap_or(0.0);
     let bounds = area.optional(bounds)?;
-    let track = lua.named_arg(2, "").optional(Arg::entity)?.map(|target| Tracking { target, lag, bounds });
-    moves::end_move(host, lua, camera, Reason::Interrupted);
-    host.world.camera.tracking = track;
-    host.world.camera.last_tracked_pos = None;
+    let lead = lead.optional(Arg::non_negative)?.unwrap_or(0.0);
+    let dead_zone = dead_zone.optional(Arg::size)?.unwrap_or_default();
+    let targets = lua.named_arg(2, "").optional(|arg| match arg.value.plain_table() {
+        Some(_) => arg.list(Arg::entity),
+        None => arg.entity().map(|target| vec![target]),
+    })?;
+    moves::end_move(host, lua, id, Reason::Interrupted);
+    cutscenes::note_camera_use(host);
+    host.world.camera.track(targets.map(|targets| Tracking {
+        targets: targets.into(),
+        lag,
+        bounds,
+        lead,
+        dead_zone,
+    }));
+    if host.world.time.tick == 0 {
+        camera::snap_to_target(&mut host.world);
+    }
     RETURN_NOTHING
 }
 

@@ -28,11 +28,7 @@ const MAX_FONTS: usize = 16;
 pub fn install(host: &Host, lua: &Lua) {
     static BIND: Native<Host> = Native("bind", bind);
     let bundled = lua.push_ref(&host.bundled).table().expect("`bundled` is a table");
-    let module = lua.push_table();
-    for native in MODULE {
-        module.set(native.0.trim_start_matches("dialogue."), lua.push_native(native, None));
-    }
-    bundled.set(DIALOGUE, module.0);
+    super::add_module(host, lua, DIALOGUE, MODULE);
     bundled.set("bind", lua.push_native(&BIND, None));
 }
 

@@ -22,10 +22,15 @@ pub static CLASS: Class = Class {
         super::space::METHODS,
         super::events::METHODS,
         super::show::METHODS,
+        super::time::METHODS,
         super::dialogue::METHODS,
     ],
     fields: &[],
-    metamethods: &[("__index", Native("an entity", index)), ("__newindex", Native("an entity", assign))],
+    metamethods: &[
+        ("__index", Native("an entity", index)),
+        ("__newindex", Native("an entity", assign)),
+        ("__close", Native("<close>", remove)),
+    ],
 };
 
 const METHODS: &[Native<Host>] = &[
@@ -115,7 +120,7 @@ fn distance(host: &mut Host, lua: &Lua) -> NativeResult {
 fn face(host: &mut Host, lua: &Lua) -> NativeResult {
     let id = lua.this_entity()?;
     let world = &mut host.world;
-    world.entities.face(
+    world.entities.turn(
         id,
         world.entities.local_spot_pos(id, lua.named_arg(2, "").spot()?) - world.entities.place(id).pos,
     );

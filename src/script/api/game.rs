@@ -2,18 +2,19 @@
 
 use super::{RETURN_NOTHING, add_properties, return_one, unknown_field};
 use crate::lua::{Lua, Native, Table};
-use crate::script::objects::{leaving, saved_games, tweens};
+use crate::script::objects::{input, leaving, saved_games, tweens};
 use crate::script::scheduler::TaskContext;
 use crate::script::values::data;
 use crate::script::values::errors::{NativeError, NativeResult, misuse};
 use crate::script::values::read::Arg;
 use crate::script::work::Role;
-use crate::script::{Exit, Host};
+use crate::script::{Exit, Host, sandbox};
 use crate::world::{Setting, Time};
 
 pub const GLOBALS: &[Native<Host>] = &[
     Native("game.go", go),
     Native("game.pause", pause),
+    Native("game.random", random),
     Native("game.quit", |host, lua| {
         leaving::leave(host, lua, Exit::Quit);
         RETURN_NOTHING
@@ -60,6 +61,7 @@ fn go(host: &mut Host, lua: &Lua) -> NativeResult {
 
 fn pause(host: &mut Host, lua: &Lua) -> NativeResult {
     lua.named_arg(1, "").function()?;
+    input::use_press_for_pause(&mut host.scheduler, &mut host.world);
     super::actions::start_task(
         host,
         lua,
@@ -68,7 +70,12 @@ fn pause(host: &mut Host, lua: &Lua) -> NativeResult {
     )
 }
 
-fn speed(host: &Host, arg: Arg) -> Result<f64, NativeError> {
+fn random(_: &mut Host, lua: &Lua) -> NativeResult {
+    lua.named_arg(1, "the stream's name").text()?;
+    return_one(lua.push_native(&sandbox::NAMED_RANDOM, Some(lua.arg(1))))
+}
+
+pub fn speed(host: &Host, arg: Arg) -> Result<f64, NativeError> {
     tweens::tweenable_non_negative(&host.scheduler, arg)
         .and_then(|speed| if speed <= Time::MAX_SPEED { Ok(speed) } else { Err(arg.expected("at most 100")) })
 }
@@ -97,7 +104,9 @@ fn get(host: &mut Host, lua: &Lua) -> NativeResult {
             return Err(unknown_field(
                 "game",
                 lua.arg(2),
-                FIELDS.into_iter().chain(["go", "quit", "pause", "music", "save", "load", "saves", "erase"]),
+                FIELDS.into_iter().chain([
+                    "go", "quit", "pause", "freeze", "random", "music", "save", "load", "saves", "erase",
+                ]),
             ));
         }
     })
@@ -105,7 +114,13 @@ fn get(host: &mut Host, lua: &Lua) -> NativeResult {
 
 fn set(host: &mut Host, lua: &Lua) -> NativeResult {
     match lua.arg(2).text().as_deref() {
-        Some("paused") => host.world.time.set_paused(lua.named_arg(3, "paused").flag()?),
+        Some("paused") => {
+            let was_paused = host.world.time.paused;
+            host.world.time.set_paused(lua.named_arg(3, "paused").flag()?);
+            if host.world.time.paused != was_paused {
+                input::use_press_for_pause(&mut host.scheduler, &mut host.world);
+            }
+        }
         Some("speed") => host.world.time.speed = speed(host, lua.named_arg(3, "speed"))?,
         Some("language") => saved_games::choose_setting(
             host,

@@ -5,6 +5,7 @@ mod behavior;
 mod bodies;
 mod camera;
 mod dialogue;
+mod effects;
 mod entity;
 mod events;
 mod extensions;
@@ -19,6 +20,7 @@ mod paths;
 mod points;
 mod saves;
 mod show;
+mod simulate;
 mod sound;
 mod space;
 mod spawn;
@@ -26,12 +28,13 @@ mod spawn;
 mod stubs_test;
 mod test;
 mod tiles;
+mod time;
 mod tween;
 
 pub use test::install_testing;
 
 use super::Host;
-use super::objects::Field;
+use super::objects::{EFFECTS, Field};
 use super::sandbox::register;
 use crate::content::did_you_mean;
 use crate::lua::{Kind, Lua, Native, Reply, Table, Value};
@@ -52,10 +55,12 @@ static GLOBALS: &[&[Native<Host>]] = &[
     points::GLOBALS,
     saves::GLOBALS,
     show::GLOBALS,
+    simulate::GLOBALS,
     sound::GLOBALS,
     space::GLOBALS,
     spawn::GLOBALS,
     tiles::GLOBALS,
+    time::GLOBALS,
     tween::GLOBALS,
 ];
 
@@ -121,6 +126,20 @@ fn add_properties(
     });
 }
 
+/// Makes a module that `require` finds by `name`. Each native is named like `dialogue.style`.
+fn add_module(host: &Host, lua: &Lua, name: &str, natives: &'static [Native<Host>]) {
+    lua.scope(|| {
+        let module = lua.push_table();
+        for native in natives {
+            module.set(
+                native.0.split_once('.').map_or(native.0, |(_, field)| field),
+                lua.push_native(native, None),
+            );
+        }
+        lua.push_ref(&host.bundled).table().expect("`bundled` is a table").set(name, module.0);
+    });
+}
+
 /// Installs the whole script API.
 pub fn install(host: &mut Host, lua: &Lua) {
     lua.scope(|| super::sandbox::install(host, lua));
@@ -144,6 +163,7 @@ pub fn install(host: &mut Host, lua: &Lua) {
     fast_paths::install_globals(lua, globals);
     camera::install(host, lua, globals);
     dialogue::install(host, lua);
+    add_module(host, lua, EFFECTS, effects::MODULE);
     game::install(lua, globals);
     input::install(lua, globals);
     tween::install(lua, globals);
@@ -160,7 +180,12 @@ pub fn names(role: &str) -> Vec<&'static str> {
         }
         "method" => methods.flatten().map(|native| native.0).collect(),
         "field" => globals
-            .chain(dialogue::MODULE.iter().map(|native| native.0))
+            .chain(
+                [dialogue::MODULE, effects::MODULE, input::PER_PLAYER]
+                    .into_iter()
+                    .flatten()
+                    .map(|native| native.0),
+            )
             .filter_map(|name| Some(name.split_once('.')?.1))
             .chain(Field::ALL.iter().map(|it| it.name()))
             .collect(),

@@ -62,7 +62,7 @@ fn music(host: &mut Host, lua: &Lua) -> NativeResult {
     let name = lua.named_arg(1, "the name").if_truthy(Arg::text)?;
     let options = lua.named_arg(2, "");
     let [volume, fade, looping] = options.options(["volume", "fade", "loop"])?;
-    let volume = volume.optional(Arg::non_negative)?.unwrap_or(1.0);
+    let volume = volume.optional(Arg::non_negative)?;
     let looping = looping.optional(loops)?.unwrap_or(true);
     let is_silent = host.world.persistent.music.tracks.is_empty();
     let fade = fade.optional(Arg::non_negative)?.unwrap_or(if is_silent { 0.0 } else { CROSSFADE_SECONDS });
@@ -85,13 +85,15 @@ fn music(host: &mut Host, lua: &Lua) -> NativeResult {
                 file,
                 seconds,
                 looping,
-                volume,
+                volume: volume.unwrap_or(1.0),
                 time: 0.0,
                 fade_level: 0.0,
                 fade_rate: 0.0,
             },
             fade,
         );
+    } else if let Some((track, volume)) = host.world.persistent.music.playing().zip(volume) {
+        host.world.persistent.music.set_volume(track.number, volume);
     }
     host.world.cues.has_played_sound = true;
     return_one(push_handle(host, lua))
@@ -112,6 +114,14 @@ fn push_handle<'a>(host: &Host, lua: &'a Lua) -> Value<'a> {
         bundled.set("music", handle.0);
     }
     bundled.get("music")
+}
+
+/// Returns the number of the latest track, if `value` is that track's handle.
+pub fn track_of_handle(host: &Host, value: Value) -> Option<u64> {
+    value.lua.scope(|| {
+        let is_handle = host.push_bundled(value.lua, "music").same_as(value);
+        host.push_bundled(value.lua, "tune").integer().filter(|_| is_handle).map(|number| number as u64)
+    })
 }
 
 fn update_cache(track: &MusicTrack, cache: Table) {
@@ -155,7 +165,9 @@ fn set(host: &mut Host, lua: &Lua) -> NativeResult {
     };
     cache.set(&name, lua.push_number(number));
     match track {
-        Some(track) if name == "volume" => track.volume = number,
+        Some(&mut MusicTrack { number: track, .. }) if name == "volume" => {
+            host.world.persistent.music.set_volume(track, number)
+        }
         Some(track) => {
             track.time = if track.looping { number % track.seconds } else { number.min(track.seconds) }
         }

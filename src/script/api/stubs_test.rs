@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{CLASSES, Field, GLOBALS, camera, dialogue, game, sound, test, tiles};
+use super::{CLASSES, Field, GLOBALS, camera, dialogue, effects, game, input, sound, test, tiles};
 use crate::motion::Ease;
 use crate::script::Host;
 
@@ -15,10 +15,11 @@ fn bound() -> BTreeSet<String> {
     let natives = |natives: &[&[super::Native<Host>]]| {
         natives.iter().copied().flatten().map(|native| native.0).collect::<Vec<_>>()
     };
-    let mut names: BTreeSet<String> = natives(&[GLOBALS, &[test::GLOBALS, dialogue::MODULE]].concat())
-        .into_iter()
-        .map(str::to_owned)
-        .collect();
+    let mut names: BTreeSet<String> =
+        natives(&[GLOBALS, &[test::GLOBALS, dialogue::MODULE, effects::MODULE, input::PER_PLAYER]].concat())
+            .into_iter()
+            .map(str::to_owned)
+            .collect();
     names.extend(
         CLASSES
             .iter()
@@ -32,7 +33,7 @@ fn bound() -> BTreeSet<String> {
         [
             of("game", game::FIELDS.to_vec()),
             of("clock", vec!["time", "scale"]),
-            of("input", vec!["mouse"]),
+            of("input", input::FIELDS.to_vec()),
             of("music", sound::MUSIC_FIELDS.to_vec()),
         ]
         .concat(),

@@ -2,16 +2,16 @@
 
 use std::rc::Rc;
 
-use super::{Field, return_one};
+use super::{Field, return_one, sound};
 use crate::action::Reason;
 use crate::lua::{Kind, Lua, Native, Table, Value};
 use crate::motion::Ease;
-use crate::script::objects::{Channel, Claim, Tween, ValueFormat, tweens};
+use crate::script::objects::{Channel, Claim, Tween, ValueFormat, cutscenes, tweens};
 use crate::script::scheduler::Handle;
 use crate::script::values::errors::{NativeError, NativeResult, misuse};
 use crate::script::values::read::{Arg, describe};
 use crate::script::{Host, scheduler};
-use crate::world::number_field;
+use crate::world::{EntityId, NumberField, number_field};
 
 pub const GLOBALS: &[Native<Host>] = &[Native("tween", tween)];
 
@@ -152,11 +152,27 @@ fn tween(host: &mut Host, lua: &Lua) -> NativeResult {
         },
     );
     let color_name = values.get("color").text().map(Rc::from);
+    let timed_by = host.world.entities.timed_by(entity.or(host.scheduler.context().entity), unpausable);
+    let music_track = sound::track_of_handle(host, target);
+    let moves_it = |(claim, _): &(Claim, Channel)| matches!(claim.1, Ok(NumberField::Pos(_)));
+    if entity == Some(EntityId::CAMERA) && channels.iter().any(moves_it) {
+        cutscenes::note_camera_use(host);
+    }
     let handle = lua.arg(lua.top() + 1);
     tweens::start_tween(
         host,
         lua,
-        Tween { target: target.to_ref(), entity, channels, color_name, seconds, ease, unpausable },
+        Tween {
+            target: target.to_ref(),
+            entity,
+            channels,
+            color_name,
+            seconds,
+            ease,
+            unpausable,
+            timed_by,
+            music_track,
+        },
     )?;
     return_one(handle.push())
 }

@@ -249,9 +249,8 @@ pub fn run_state(
     state_scope: ActionId,
     context: TaskContext,
 ) -> Result<(), NativeError> {
-    if host.world.time.began_paused
-        && host.scheduler.frames().is_empty()
-        && !host.world.entities.is_on_hud(id)
+    if host.scheduler.frames().is_empty()
+        && context_of(&host.scheduler, id).is_held(&host.world, host.world.entities.is_on_hud(id))
         && host.scheduler.actions().is_running(state_scope)
     {
         host.scheduler.schedule_callback(Callback::EnterState(id, state_scope), state_scope, context, true);

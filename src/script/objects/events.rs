@@ -10,9 +10,10 @@ use crate::content::Key;
 use crate::lua::{Lua, Value};
 use crate::script::scheduler::{Outcome, TaskContext, Work};
 use crate::script::values::errors::NativeError;
-use crate::script::work::{Activity, Listener, PartOf, Role, Topic};
+use crate::script::work::{Activity, Callback, Listener, PartOf, Role, Topic};
 use crate::script::{Host, scheduler};
-use crate::world::{EntityEvent, EntityId, InputEvent, World, cutscenes, listeners, overlaps};
+use crate::world::animation::FrameStart;
+use crate::world::{Cue, CueKind, EntityEvent, EntityId, InputEvent, World, cutscenes, listeners, overlaps};
 
 /// Each topic's listeners, by their serials.
 #[derive(Clone, Default)]
@@ -75,27 +76,39 @@ pub fn emit(
     name: &str,
     first: i32,
 ) -> Result<(), NativeError> {
-    let Some(listeners) = host.objects.listeners.0.get(&(on, name.into())) else { return Ok(()) };
-    let listeners: Vec<ActionId> = listeners.values().copied().collect();
+    let topic: Topic = (on, name.into());
+    let listeners = host.objects.listeners.0.get(&topic).into_iter().flat_map(BTreeMap::values);
+    let listeners: Vec<ActionId> = listeners.copied().collect();
+    host.objects.backlog.add(&host.scheduler, lua, host.world.time.tick, topic, first);
+    if listeners.is_empty() {
+        return Ok(());
+    }
+    let number = host.objects.backlog.last_number();
     let last = lua.top();
     let sender = host.scheduler.context();
     let from_input = sender.from_input || host.scheduler.is_delivering_input();
     let wake_cost = sender.wake_cost;
     let part_of = PartOf { save: sender.part_of.save, ..PartOf::default() };
-    let context = TaskContext { entity: on, from_input, wake_cost, part_of, ..TaskContext::default() };
+    let press = host.scheduler.press().or(sender.press);
+    let context = TaskContext { entity: on, from_input, press, wake_cost, part_of, ..TaskContext::default() };
     let outcome = scheduler::with_no_time_left(host, |host| {
-        listeners.into_iter().try_for_each(|id| notify_listener(host, lua, id, context, first..=last))
+        scheduler::with_press(host, press, |host| {
+            listeners
+                .into_iter()
+                .try_for_each(|id| notify_listener(host, lua, id, context, number, first..=last))
+        })
     });
     lua.truncate(last);
     outcome
 }
 
-/// `values` is a range of stack indices.
+/// `number` is the event's number in the backlog, and `values` is a range of stack indices.
 fn notify_listener(
     host: &mut Host,
     lua: &Lua,
     id: ActionId,
     context: TaskContext,
+    number: u64,
     values: RangeInclusive<i32>,
 ) -> Result<(), NativeError> {
     let skipped = host.scheduler.is_suspended(id) || host.exit.is_some();
@@ -104,6 +117,7 @@ fn notify_listener(
         return Ok(());
     };
     let Some(handler) = &listener.handler else {
+        host.objects.backlog.note_wake(&host.scheduler, id, host.world.time.tick, number);
         scheduler::end(host, lua, id, Outcome::done(lua, *values.start()));
         return Ok(());
     };
@@ -118,7 +132,9 @@ fn notify_listener(
     }
     values.for_each(|index| _ = lua.arg(index).push());
     scheduler::with_input_delivery(host, false, |host| {
-        scheduler::run_task(host, lua, owner, context, Role::Plain, lua.top() - function)
+        scheduler::with_press(host, None, |host| {
+            scheduler::run_task(host, lua, owner, context, Role::Plain, lua.top() - function)
+        })
     })
 }
 
@@ -133,7 +149,15 @@ pub fn send(host: &mut Host, lua: &Lua, on: Option<EntityId>, name: &str, push: 
 
 pub fn deliver_input(host: &mut Host, lua: &Lua, input_events: Vec<InputEvent>) {
     for event in input_events {
-        scheduler::with_input_delivery(host, true, |host| deliver(host, lua, event));
+        let press = match event {
+            InputEvent::Key(key) | InputEvent::Click { button: key, .. } => Some(key),
+            _ => None,
+        };
+        host.scheduler.set_handling_input(true);
+        scheduler::with_input_delivery(host, true, |host| {
+            scheduler::with_press(host, press, |host| deliver(host, lua, event))
+        });
+        host.scheduler.set_handling_input(false);
     }
 }
 
@@ -141,12 +165,17 @@ fn deliver(host: &mut Host, lua: &Lua, event: InputEvent) {
     match event {
         // An earlier handler in this tick may have started a cutscene.
         InputEvent::Key(key) | InputEvent::Click { button: key, .. }
-            if cutscenes::allowed_keys(&host.world) & key.bit() == 0 => {}
-        InputEvent::Key(key) => send(host, lua, None, "key", |_| _ = lua.push_text(key.name())),
+            if !cutscenes::allowed_keys(&host.world).contains(key) => {}
+        InputEvent::Key(key) => send(host, lua, None, "key", |_| _ = lua.push_text(key.general().name())),
+        InputEvent::Captured { action, key } => {
+            lua.scope(|| scheduler::end(host, lua, action, Outcome::just(lua.push_text(key.name()))))
+        }
         InputEvent::Click { button, screen, point } => {
-            let target = overlaps::entities_under(&host.world.entities, screen, point)
-                .into_iter()
-                .find(|id| host.objects.listeners.has(Some(*id), "click"));
+            let target =
+                overlaps::entities_under(&host.world.entities, screen, point).into_iter().find(|id| {
+                    host.objects.listeners.has(Some(*id), "click")
+                        || host.objects.backlog.keeps(host.world.time.tick, &(Some(*id), "click".into()))
+                });
             let point =
                 if target.is_some_and(|id| host.world.entities.is_on_hud(id)) { screen } else { point };
             let side = if button == Key::MOUSE_RIGHT { "right" } else { "left" };
@@ -173,11 +202,31 @@ pub fn deliver_entity_events(host: &mut Host, lua: &Lua) {
             EntityEvent::Wall(normal, other) => ("wall", Some(normal), other),
             EntityEvent::Crushed => ("crushed", None, None),
         };
-        if !host.objects.listeners.0.is_empty() {
+        if !host.objects.listeners.0.is_empty() || !host.objects.backlog.is_empty() {
             send(host, lua, Some(id), name, |host| {
                 normal.map(|normal| lua.push_plain(normal));
                 other.map(|other| host.objects.entities.push(lua, other));
             });
         }
+    }
+}
+
+/// Schedules the event `"frame"` for each frame of an animation that has begun.
+#[inline]
+pub fn schedule_frame_events(host: &mut Host) {
+    for FrameStart { action, place, left } in host.world.cues.frame_starts.drain(..) {
+        host.scheduler.schedule_callback_at(Callback::Frame(action, place), action, left);
+    }
+}
+
+/// Sends nothing if the animation has been cancelled or replaced in the meantime.
+pub fn send_frame_event(host: &mut Host, lua: &Lua, action: ActionId, place: u32) {
+    if let Some(&Activity::Cue(cue)) = host.scheduler.activity(action)
+        && let Some(Cue { kind: CueKind::Animation(playing), .. }) = host.world.cues.get(cue)
+    {
+        let entity = playing.entity;
+        let first = lua.push_text(playing.tag_name()).index();
+        lua.push_integer(place.into());
+        emit(host, lua, Some(entity), "frame", first).unwrap_or_else(|error| host.fail_with(lua, error));
     }
 }

@@ -84,7 +84,7 @@ pub fn inspect(host: &Host, lua: &Lua, id: EntityId) -> Inspection {
     Inspection {
         fields: field_texts(host, lua, id, &Field::all_of(host, id)),
         animation: animation::current_tag(&host.world.entities, &host.world.cues, &host.world.entities[id])
-            .map(str::to_owned),
+            .map(|tag| tag.name.clone()),
         spawned_at: record.and_then(|record| record.spawned_at).map(|line| lua.site_of(line)),
         last_move_site: record
             .and_then(|record| record.last_move.as_ref()?.started_at)

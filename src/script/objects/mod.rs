@@ -1,6 +1,7 @@
 //! What scripts have made: entities' tables and fields, behaviors, cutscenes, dialogue, listeners, tweens, modules and
 //! tests.
 
+pub mod backlog;
 pub mod backtraces;
 pub mod behaviors;
 pub mod console;
@@ -11,6 +12,7 @@ pub mod entity_tables;
 pub mod events;
 pub mod fields;
 pub mod garbage;
+pub mod input;
 pub mod inspect;
 pub mod leaving;
 pub mod missing_glyphs;
@@ -32,7 +34,7 @@ pub use behaviors::{Behavior, state_names};
 pub use cutscenes::{Cutscene, Playback};
 pub use fields::{DIRECTIONS, Field};
 pub use inspect::Inspection;
-pub use modules::{DIALOGUE, LIBRARIES, check_module, compile};
+pub use modules::{DIALOGUE, EFFECTS, LIBRARIES, check_module, compile};
 pub use seeding::Functions;
 pub use testing::TestCase;
 pub use tweens::{Channel, Claim, Tween, ValueFormat};
@@ -60,6 +62,7 @@ pub struct ScriptObjects {
     pub leaving: leaving::Leaving,
     pub missing_glyphs: missing_glyphs::MissingGlyphs,
     pub listeners: events::Listeners,
+    pub backlog: backlog::Backlog,
     pub tweens: tweens::Tweens,
     pub modules: modules::Modules,
     pub tests: testing::Tests,

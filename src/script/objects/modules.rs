@@ -12,8 +12,10 @@ use crate::script::work::Role;
 use crate::script::{Exit, Host, scheduler};
 
 const ADVENTURE: (&str, &str) = ("retake.adventure", include_str!("../lua/adventure.lua"));
-/// A game's own module of this name takes precedence.
 pub const DIALOGUE: &str = "retake.dialogue";
+pub const EFFECTS: &str = "retake.effects";
+/// The modules that are written in Rust. A game's own module of such a name takes precedence.
+const NATIVE_MODULES: [&str; 2] = [DIALOGUE, EFFECTS];
 pub const LIBRARIES: [&str; 9] =
     ["_G", "package", "string", "table", "math", "utf8", "coroutine", "os", "debug"];
 
@@ -150,7 +152,8 @@ fn not_found(name: &str, files: &Files) -> Problem {
     let present = files.list(files.layout().scripts());
     let known =
         present.iter().filter_map(|file| Some(file[folder.len()..].strip_suffix(".lua")?.replace('/', ".")));
-    let help = did_you_mean(name, "modules", known.chain([ADVENTURE.0, DIALOGUE].map(str::to_owned)));
+    let help =
+        did_you_mean(name, "modules", known.chain([ADVENTURE.0, DIALOGUE, EFFECTS].map(str::to_owned)));
     let file = format!("{folder}{}.lua", name.replace('.', "/"));
     Problem::new(format!("module \"{name}\" not found: there is no {file}"))
         .help(files.near_miss(&file).or(help))
@@ -159,7 +162,7 @@ fn not_found(name: &str, files: &Files) -> Problem {
 /// Whether `require` would find a module.
 pub fn check_module(name: &str, files: &Files) -> Result<(), Problem> {
     let is_built_in =
-        LIBRARIES.contains(&name) || [ADVENTURE.0, DIALOGUE].contains(&&name.replace('/', ".")[..]);
+        LIBRARIES.contains(&name) || [ADVENTURE.0, DIALOGUE, EFFECTS].contains(&&name.replace('/', ".")[..]);
     let exists = is_built_in || files.module_files(name)?.iter().any(|file| files.get(file) != File::Missing);
     if exists { Ok(()) } else { Err(not_found(name, files)) }
 }
@@ -251,8 +254,10 @@ pub fn require(host: &mut Host, lua: &Lua, name: &str) -> Result<(), NativeError
         loaded.set(name, loader);
         return Ok(());
     }
-    if file.is_none() && name.replace('/', ".") == DIALOGUE {
-        loaded.set(name, host.push_bundled(lua, DIALOGUE));
+    if let Some(native) =
+        NATIVE_MODULES.into_iter().find(|it| file.is_none() && name.replace('/', ".") == *it)
+    {
+        loaded.set(name, host.push_bundled(lua, native));
         return Ok(());
     }
     let file = file.ok_or_else(|| not_found(name, &host.assets.files))?;

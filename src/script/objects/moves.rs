@@ -1,6 +1,6 @@
 //! Starts a move or a cue on an entity, replacing the entity's current move or cue.
 
-use super::{tool_notes, warnings};
+use super::{cutscenes, events, tool_notes, warnings};
 use crate::action::{ActionId, Reason};
 use crate::content::Problem;
 use crate::lua::{Lua, Reply};
@@ -58,6 +58,9 @@ pub fn begin_move(
         warnings::warn(host, lua, format!("{:?}", lua.site()), || {
             problem.advise("only tweens, and moves on the HUD, go on in a pause.")
         });
+    }
+    if id == EntityId::CAMERA {
+        cutscenes::note_camera_use(host);
     }
     let owner = host.objects.entities.owner_on(&mut host.scheduler, id);
     let action = host
@@ -117,10 +120,11 @@ pub fn start_cue(
     let suspended = host.scheduler.is_suspended(action);
     let unpausable = unpausable || (host.world.time.paused && host.scheduler.is_unpausable(&host.world));
     let mut cue = Cue { action, kind, elapsed: 0.0, seconds, suspended, unpausable };
-    let ending = cue.advance(
-        if suspended { 0.0 } else { host.scheduler.time_left(&host.world, unpausable) },
-        host.world.time.time_scale(unpausable),
-    );
+    // A freeze begins with the next tick.
+    let left = if matches!(cue.kind, CueKind::Freeze { .. }) { 0.0 } else { host.scheduler.left() };
+    let world = &mut host.world;
+    let ending = cue.advance(&world.entities, &world.time, left, &mut world.cues.frame_starts);
+    events::schedule_frame_events(host);
     let cue = host.world.cues.start(&mut host.world.entities, cue);
     if let Some(work) = host.scheduler.work(action) {
         *work = Work::Activity(Activity::Cue(cue));

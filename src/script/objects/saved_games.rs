@@ -3,14 +3,14 @@
 use std::rc::Rc;
 
 use super::modules::{self, Modules};
-use super::{dialogue, events, inspect, leaving, tweens};
+use super::{dialogue, events, input, inspect, leaving, tweens};
 use crate::content::{Assets, Changes, File, FileKind, Problem, SETTINGS};
 use crate::lua::{Lua, Site, Value};
 use crate::saves::{CheckpointState, Saving, is_same_state};
 use crate::script::values::data::{self, SharedTables};
 use crate::script::{Exit, Host, scheduler};
 use crate::take::{Load, Loaded, Moment, Plan, Progress, Save, Scene};
-use crate::world::{RULES, Setting, World};
+use crate::world::{RULES, Setting};
 
 /// Returns the settings, every script, and the other files that this scene has requested, as they were when the scene
 /// began.
@@ -104,16 +104,6 @@ pub fn load_game(host: &mut Host, lua: &Lua, slot: &str) -> Result<(), Rc<str>> 
     Ok(())
 }
 
-pub fn player_settings(world: &World) -> [Setting; 4] {
-    let persistent = &world.persistent;
-    [
-        Setting::Language(persistent.language.clone()),
-        Setting::MusicVolume(persistent.music_volume),
-        Setting::SoundVolume(persistent.sound_volume),
-        Setting::Fullscreen(world.fullscreen),
-    ]
-}
-
 /// Applies one of the player's settings. Only setting a language can fail, if the language's file is broken.
 pub fn apply_setting(host: &mut Host, lua: &Lua, setting: Setting) -> Result<(), Problem> {
     match setting {
@@ -121,6 +111,7 @@ pub fn apply_setting(host: &mut Host, lua: &Lua, setting: Setting) -> Result<(),
         Setting::MusicVolume(volume) => host.world.persistent.music_volume = volume,
         Setting::SoundVolume(volume) => host.world.persistent.sound_volume = volume,
         Setting::Fullscreen(is_on) => host.world.fullscreen = is_on,
+        Setting::Bindings(bindings) => input::set_bindings(&mut host.world, &host.settings, bindings),
     }
     Ok(())
 }

@@ -37,13 +37,8 @@ pub fn set_lifetime(
     }
     let Some(seconds) = seconds.filter(|_| host.world.entities.is_alive(id)) else { return Ok(()) };
     let scope = host.objects.entities.scope_of(&mut host.scheduler, id)?;
-    let sleep = host.scheduler.schedule_callback_after(
-        &host.world,
-        scope,
-        seconds,
-        host.world.entities.is_on_hud(id),
-        Callback::Remove(id),
-    )?;
+    let sleep =
+        host.scheduler.schedule_callback_after(&host.world, scope, seconds, id, Callback::Remove(id))?;
     if let Some(record) = host.objects.entities.record(id) {
         record.extras.get_or_insert_default().lifetime = Some(sleep);
     }

@@ -167,9 +167,12 @@ pub fn note_cue(
             (Lane::Screen, "fade", if to.0[3] > 0.0 { "fade out" } else { "fade in" }.to_owned())
         }
         CueKind::Shake { .. } => (Lane::Camera, "shake", "shake".to_owned()),
-        CueKind::Animation { entity, .. } => {
-            (lane_of(world, *entity), "animate", lua.arg(2).text().unwrap_or_default())
+        CueKind::Animation(playing) => {
+            (lane_of(world, playing.entity), "animate", lua.arg(2).text().unwrap_or_default())
         }
+        CueKind::Squash { entity, .. } => (lane_of(world, *entity), "start_squash", "squash".to_owned()),
+        CueKind::Freeze { entity: Some(id) } => (lane_of(world, *id), "start_freeze", "freeze".to_owned()),
+        CueKind::Freeze { entity: None } => (Lane::Screen, "freeze", "freeze".to_owned()),
         CueKind::Flash { entity, .. } => (lane_of(world, *entity), "start_flash", "flash".to_owned()),
     };
     if let (Some(clip), CueKind::Choice(choice)) =

@@ -17,7 +17,7 @@ use crate::script::values::errors::NativeError;
 use crate::script::values::read::Arg;
 use crate::script::work::Activity;
 use crate::script::{Host, scheduler};
-use crate::world::{EntityId, NumberField, World, number_field, unscaled};
+use crate::world::{EntityId, NumberField, VolumeRamp, World, number_field, unscaled};
 
 /// Names the code that a tween runs to write a field, for `CallFrame::cannot_wait`.
 const WRITING: &str = "a metamethod that a tween calls";
@@ -63,6 +63,17 @@ pub struct Tween {
     pub seconds: f64,
     pub ease: Ease,
     pub unpausable: bool,
+    /// The entity whose slow motion and freezes the tween follows.
+    pub timed_by: Option<EntityId>,
+    /// The track's number, if the target is the music's handle.
+    pub music_track: Option<u64>,
+}
+
+impl Tween {
+    #[inline]
+    fn local_scale(&self, world: &World) -> f64 {
+        self.timed_by.map_or(1.0, |id| world.entities.local_scale(id))
+    }
 }
 
 #[derive(Clone)]
@@ -81,7 +92,7 @@ impl Running {
     /// Sets an entity's number fields, or pushes a table, a key and a value for each field that is to be written.
     fn advance(&mut self, world: &mut World, lua: &Lua, seconds: f64) -> Option<Ending> {
         let Running { elapsed, tween, .. } = self;
-        let scale = world.time.time_scale(tween.unpausable);
+        let scale = world.time.time_scale(tween.unpausable) * tween.local_scale(world);
         let seconds = seconds * scale;
         let left = leftover(seconds, tween.seconds - *elapsed);
         *elapsed += seconds;
@@ -129,6 +140,29 @@ impl Tweens {
 
     pub fn entity_of(&self, serial: u64) -> Option<EntityId> {
         self.all.get(&serial)?.tween.entity
+    }
+
+    /// Returns the rest of the running tween of the music's volume, for the next scene.
+    pub fn volume_ramp(&self, lua: &Lua) -> Option<VolumeRamp> {
+        const STEPS: u32 = 64;
+        self.all.values().rev().filter(|running| !running.suspended).find_map(
+            |Running { elapsed, tween, .. }| {
+                let track = tween.music_track?;
+                let is_volume = |key| lua.scope(|| lua.push_ref(key).text().as_deref() == Some("volume"));
+                let (from, to) = tween.channels.iter().find_map(|(_, channel)| match channel {
+                    Channel::Key { key, from, to, .. } if is_volume(key) => Some((from[0], to[0])),
+                    _ => None,
+                })?;
+                let eased = (0..STEPS)
+                    .map(|step| from + (to - from) * tween.ease.at(f64::from(step) / f64::from(STEPS)));
+                Some(VolumeRamp {
+                    track,
+                    elapsed: *elapsed,
+                    seconds: tween.seconds,
+                    volumes: eased.chain([to]).collect(),
+                })
+            },
+        )
     }
 
     pub fn set_suspended(&mut self, serial: u64, suspended: bool) {
@@ -211,6 +245,7 @@ pub fn advance_tweens(host: &mut Host, lua: &Lua) {
         host.objects.tweens.all.iter_mut().filter(|(_, running)| running.is_active(is_frozen))
     {
         match running.tween.channels.iter().all(|(_, channel)| matches!(channel, Channel::BuiltIn { .. })) {
+            _ if running.tween.local_scale(&host.world) == 0.0 => {}
             true if serials.is_empty() && !is_traced => {
                 endings.extend(running.advance(&mut host.world, lua, dt))
             }

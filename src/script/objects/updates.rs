@@ -72,6 +72,7 @@ impl Updaters {
             if let Some(record) = tables.records[id.slot()].as_ref().filter(has_update)
                 && record.cutscene_count == 0
                 && ((!world.time.paused && id.serial() >= self.first_serial) || self.runs_in_pause(world, id))
+                && !world.entities.is_frozen(id)
             {
                 return Some((id, record));
             }

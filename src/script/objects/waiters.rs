@@ -36,13 +36,17 @@ fn parts_of(
             Some(CueKind::Speech(line)) => {
                 (if line.speaker.is_some() { "say" } else { "caption" }, line.speaker)
             }
-            Some(CueKind::Animation { entity, .. }) => ("animate", Some(*entity)),
+            Some(CueKind::Animation(playing)) => ("animate", Some(playing.entity)),
+            Some(CueKind::Squash { entity, .. }) => ("start_squash", Some(*entity)),
+            Some(CueKind::Freeze { entity }) => ("freeze", *entity),
             Some(CueKind::Flash { entity, .. }) => ("start_flash", Some(*entity)),
             Some(CueKind::Shake { .. }) => ("shake", Some(EntityId::CAMERA)),
             Some(CueKind::Choice(_)) => ("choose", None),
             Some(CueKind::Fade { .. }) => ("fade", None),
             Some(CueKind::Sound(_)) | None => ("sound", None),
         },
+        Work::Activity(Activity::Capture) => ("capture", None),
+        Work::Activity(Activity::Effect) => ("effect", None),
         Work::Task(task) if task.role == Role::Cutscene => ("cutscene", None),
         Work::Task(_) | Work::Scope => ("task", None),
         Work::Sleep(_) => ("time", None),

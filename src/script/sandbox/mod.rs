@@ -6,6 +6,8 @@ mod random;
 mod time;
 mod traversal;
 
+pub use random::NAMED_RANDOM;
+
 use super::objects::LIBRARIES;
 use super::{Host, scheduler};
 use crate::lua::{Lua, Native, Weak};

@@ -1,11 +1,24 @@
 //! Random numbers from the running code's stream.
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use crate::lua::{Lua, Native, Reply};
 use crate::script::Host;
 use crate::script::values::errors::{NativeResult, misuse};
-use crate::world::Stream;
+use crate::world::{MAX_NAMED_STREAMS, Stream};
 
-pub static NATIVES: &[Native<Host>] = &[Native("math.random", random), Native("math.randomseed", randomseed)];
+pub static NATIVES: &[Native<Host>] =
+    &[Native("math.random", |host, lua| random(stream(host), lua)), Native("math.randomseed", randomseed)];
+
+/// What `game.random` returns. It is bound to the name of its stream.
+pub static NAMED_RANDOM: Native<Host> = Native("random", |host, lua| {
+    let name = lua.scope(|| lua.push_bound().with_bytes(xxh3_64)).unwrap_or_default();
+    let stream = host.world.random.named(name);
+    random(
+        stream.ok_or_else(|| misuse(format!("would use more than {MAX_NAMED_STREAMS} named streams")))?,
+        lua,
+    )
+});
 
 fn stream(host: &mut Host) -> &mut Stream {
     match host
@@ -19,12 +32,12 @@ fn stream(host: &mut Host) -> &mut Stream {
     }
 }
 
-fn random(host: &mut Host, lua: &Lua) -> NativeResult {
+fn random(stream: &mut Stream, lua: &Lua) -> NativeResult {
     lua.convert_numerals();
     let whole = |index| lua.named_arg(index, "").integer();
     let (low, high) = match lua.top() {
         0 => {
-            lua.push_number(stream(host).next_f64());
+            lua.push_number(stream.next_f64());
             return Ok(Reply::Values(1));
         }
         1 if whole(1)? == 0 => (i64::MIN, i64::MAX),
@@ -35,7 +48,7 @@ fn random(host: &mut Host, lua: &Lua) -> NativeResult {
     if low > high {
         return Err(misuse(format!("has nothing to pick from {low} to {high}: the interval is empty")));
     }
-    lua.push_integer(low.wrapping_add_unsigned(stream(host).up_to(high.abs_diff(low))));
+    lua.push_integer(low.wrapping_add_unsigned(stream.up_to(high.abs_diff(low))));
     Ok(Reply::Values(1))
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Runtime, Scheduler, actions};
 use crate::action::{ActionId, Reason};
-use crate::content::Problem;
+use crate::content::{Key, Problem};
 use crate::lua::{Lua, Resumed, SourceLine, Thread};
 use crate::script::values::errors::{self, NativeError};
 use crate::script::work::PartOf;
@@ -23,6 +23,8 @@ pub struct TaskContext {
     /// Whether the task handles the player's input or runs a pause. If so, what it starts during a pause is not
     /// suspended.
     pub from_input: bool,
+    /// The latest press that the task has been given, or has asked about.
+    pub press: Option<Key>,
     /// Whether this is a test's own task. It is not passed on.
     pub is_test: bool,
     /// The tick in which the task last polled a condition, plus one.
@@ -44,6 +46,15 @@ pub struct CallFrame {
     pub coroutines: u32,
     /// Owns what the code starts after `action` has been cancelled.
     pub fallback_owner: Option<ActionId>,
+}
+
+impl TaskContext {
+    /// Returns whether a pause, a hit-stop or a freeze of its entity holds up this task's work.
+    #[inline]
+    pub fn is_held(&self, world: &World, unpausable: bool) -> bool {
+        (world.time.began_paused && !unpausable)
+            || world.entities.timed_by(self.entity, unpausable).is_some_and(|id| world.entities.is_frozen(id))
+    }
 }
 
 impl CallFrame {
@@ -71,6 +82,13 @@ impl Scheduler {
         let TaskContext { entity, from_input, .. } = self.context();
         (from_input && (world.time.paused || world.time.speed == 0.0))
             || entity.is_some_and(|id| world.entities.is_on_hud(id))
+    }
+
+    /// Records that the running code acts on a press.
+    pub fn note_press(&mut self, key: Key) {
+        if let Some(frame) = self.frames.last_mut() {
+            frame.context.press = Some(key);
+        }
     }
 
     /// A test's own waits continue while the game is paused. The actions that a test starts are paused as usual.
@@ -172,8 +190,9 @@ pub fn call_in<H: Runtime>(
     count: i32,
 ) -> Result<i32, NativeError> {
     let thread = host.scheduler().idle_thread(lua);
-    if let (Resumed::Returned(results), _) = run_in(host, lua, frame, &thread, count + 1) {
+    if let (Resumed::Returned(results), context) = run_in(host, lua, frame, &thread, count + 1) {
         host.scheduler().recycle(thread);
+        host.scheduler().press_of_last_call = context.press;
         return Ok(results);
     }
     host.scheduler().failed_call_site = thread.site();

@@ -17,10 +17,11 @@ pub use calls::{
 pub use runtime::Runtime;
 pub use schedule::{INSTANT_WAKE_COST, TimerCall, run_due_jobs};
 pub use tasks::{resume, run_task};
-pub use waiting::wait;
+pub use waiting::{wait, wake_before_yield};
 
 use super::work::Callback;
 use crate::action::{Action, ActionId, Actions, Agenda, Alarms, Phase};
+use crate::content::Key;
 use crate::lua::{Site, Thread};
 use schedule::Job;
 
@@ -39,6 +40,12 @@ pub struct Scheduler {
     started: u64,
     /// Whether the player's input is being delivered.
     delivering_input: bool,
+    /// Whether this tick's input handlers are running.
+    handling_input: bool,
+    /// The press that causes the actions to end that are ending now. Their waiters are given it.
+    press: Option<Key>,
+    /// The press that the last call which could not wait has acted on.
+    press_of_last_call: Option<Key>,
     /// Whether a condition that has come true is being ended.
     polling: bool,
     /// Where the last call that failed was.
@@ -67,6 +74,19 @@ impl Scheduler {
         self.delivering_input
     }
 
+    pub fn is_handling_input(&self) -> bool {
+        self.handling_input
+    }
+
+    pub fn set_handling_input(&mut self, handling_input: bool) {
+        self.handling_input = handling_input;
+    }
+
+    /// Returns the press that is being delivered.
+    pub fn press(&self) -> Option<Key> {
+        self.press
+    }
+
     pub fn started(&self) -> u64 {
         self.started
     }
@@ -89,6 +109,12 @@ impl Scheduler {
         }
     }
 
+    /// Schedules a callback in the order of `action`, for `left` seconds before the tick's end.
+    pub fn schedule_callback_at(&mut self, callback: Callback, action: ActionId, left: f64) {
+        let job = Job::Callback(Box::new((callback, TaskContext::default())));
+        self.agenda.add(left, Phase::Run, self.serial(action), job);
+    }
+
     pub fn copy_size(&self) -> usize {
         // Each action may also have a task, and an alarm or a job.
         self.actions.capacity() * size_of::<Action<Entry>>() + self.actions.len() * 160
@@ -104,6 +130,14 @@ pub fn with_input_delivery<H: Runtime, T>(
     let before = std::mem::replace(&mut host.scheduler().delivering_input, delivering_input);
     let outcome = work(host);
     host.scheduler().delivering_input = before;
+    outcome
+}
+
+/// Runs `work`, and gives `press` to the tasks that it wakes.
+pub fn with_press<H: Runtime, T>(host: &mut H, press: Option<Key>, work: impl FnOnce(&mut H) -> T) -> T {
+    let before = std::mem::replace(&mut host.scheduler().press, press);
+    let outcome = work(host);
+    host.scheduler().press = before;
     outcome
 }
 

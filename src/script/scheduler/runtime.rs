@@ -60,6 +60,9 @@ pub trait Runtime: Context<Error = NativeError> + Sized {
     /// Called when a task begins to wait for a number of seconds.
     fn note_sleep(&mut self, lua: &Lua, sleep: ActionId);
 
+    /// Called when a task has called a function that waits. `awaited` is the action that it now waits for, if any.
+    fn note_wait(&mut self, lua: &Lua, task: ActionId, awaited: Option<ActionId>);
+
     /// Suspends or resumes an activity.
     fn set_activity_suspended(&mut self, id: ActionId, is_suspended: bool);
 

@@ -1,15 +1,17 @@
 //! Runs the jobs that are due in a tick, each at its own time within the tick.
 
+use std::collections::BTreeMap;
+
 use super::actions::{Outcome, Values, Work};
 use super::calls::{CallFrame, TaskContext};
 use super::waiting::Condition;
-use super::{Runtime, Scheduler, actions, calls, tasks};
+use super::{Runtime, Scheduler, actions, calls, tasks, with_press};
 use crate::action::{ActionId, Ending, Phase, Reason, leftover};
 use crate::lua::{Lua, Ref};
 use crate::motion::INSTANT;
 use crate::script::values::errors::{self, NativeError};
 use crate::script::work::{Callback, Role};
-use crate::world::{World, unscaled};
+use crate::world::{EntityId, World, unscaled};
 
 /// The total cost of the wake-ups that a task may have in one tick. It keeps a loop of instant waits from hanging the
 /// game.
@@ -29,9 +31,12 @@ pub enum Job {
 
 #[derive(Clone)]
 pub struct Sleep {
-    /// The time at which the sleep is due. While the sleep is suspended, this holds the remaining seconds.
+    /// The time at which the sleep is due. While the sleep is suspended, or its entity's time stands still, this holds
+    /// the remaining seconds.
     pub until: f64,
     pub unpausable: bool,
+    /// The entity whose slow motion and freezes the sleep follows.
+    timed_by: Option<EntityId>,
     pub call: Option<Box<TimerCall>>,
     /// If set, this callback runs when the sleep is due, instead of the sleep ending.
     callback: Option<Box<Callback>>,
@@ -76,21 +81,30 @@ impl Scheduler {
     ) -> Result<ActionId, NativeError> {
         let unpausable =
             if call.is_some() { self.is_unpausable(world) } else { self.waits_through_pause(world) };
-        self.start_sleep(world, owner, Sleep { until: seconds, unpausable, call, callback: None })
+        let timed_by = world.entities.timed_by(self.context().entity, unpausable);
+        self.start_sleep(world, owner, Sleep { until: seconds, unpausable, timed_by, call, callback: None })
     }
 
+    /// `seconds` are in the entity's own time.
     pub fn schedule_callback_after(
         &mut self,
         world: &World,
         owner: ActionId,
         seconds: f64,
-        unpausable: bool,
+        entity: EntityId,
         callback: Callback,
     ) -> Result<ActionId, NativeError> {
+        let unpausable = world.entities.is_on_hud(entity);
         self.start_sleep(
             world,
             Some(owner),
-            Sleep { until: seconds, unpausable, call: None, callback: Some(callback.into()) },
+            Sleep {
+                until: seconds,
+                unpausable,
+                timed_by: Some(entity),
+                call: None,
+                callback: Some(callback.into()),
+            },
         )
     }
 
@@ -108,12 +122,41 @@ impl Scheduler {
     }
 
     pub fn set_sleep_suspended(&mut self, world: &World, id: ActionId, suspended: bool) {
-        let Some(&mut Work::Sleep(Sleep { until, unpausable, ref call, .. })) = self.work(id) else { return };
+        if let Some(&mut Work::Sleep(Sleep { timed_by, .. })) = self.work(id) {
+            self.set_alarm(
+                world,
+                id,
+                suspended,
+                timed_by.map_or(1.0, |entity| world.entities.local_scale(entity)),
+            );
+        }
+    }
+
+    /// Moves the alarms of the entities whose time scale has changed. `before` has their earlier scales.
+    pub fn rescale_sleeps(&mut self, world: &World, before: &BTreeMap<EntityId, f64>) {
+        let sleeps = self.actions.iter().filter_map(|(id, action)| match &action.work.work {
+            Work::Sleep(sleep) if !action.is_suspended() => Some((id, *before.get(&sleep.timed_by?)?)),
+            _ => None,
+        });
+        for (id, scale) in Vec::from_iter(sleeps) {
+            self.set_alarm(world, id, true, scale);
+            self.set_sleep_suspended(world, id, false);
+        }
+    }
+
+    /// Sets a sleep's alarm, or clears it if `suspended`. The sleep's own time runs at `scale`.
+    #[inline]
+    fn set_alarm(&mut self, world: &World, id: ActionId, suspended: bool, scale: f64) {
+        let Some(&mut Work::Sleep(Sleep { until, unpausable, ref call, .. })) =
+            self.work(id).filter(|_| scale > 0.0)
+        else {
+            return;
+        };
         let phase = if call.is_some() { Phase::Run } else { Phase::End };
         let serial = self.serial(id);
         let now = self.current_time(world, unpausable);
-        let next = if suspended { (until - now).max(0.0) } else { now.max(0.0) + until };
-        match leftover(self.time_left(world, unpausable), until) {
+        let next = if suspended { (until - now).max(0.0) * scale } else { now.max(0.0) + until / scale };
+        match leftover(self.time_left(world, unpausable), until / scale) {
             _ if suspended => self.alarms[usize::from(unpausable)].clear(until, serial),
             Some(left) => {
                 let left = unscaled(left, world.time.time_scale(unpausable));
@@ -194,23 +237,19 @@ fn poll<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId) {
     let Some(action) = scheduler.actions.get(id) else { return };
     let serial = action.serial;
     let suspended = action.is_suspended();
-    let began_paused = world.time.began_paused;
     let Work::Condition(condition) = &action.work.work else { return };
     let Condition { function, context, unpausable } = &**condition;
     let phase = if context.is_test { Phase::Observe } else { Phase::Run };
-    if !suspended && (*unpausable || !began_paused) {
+    if !suspended && !context.is_held(world, *unpausable) {
         let first = lua.push_ref(function).index();
-        let frame = CallFrame::new(Some(id), *context, Some("a condition"));
+        let frame = CallFrame::new(Some(id), TaskContext { press: None, ..*context }, Some("a condition"));
         match calls::call_in(host, lua, frame, 0) {
             Ok(_) if lua.arg(first).is_truthy() => {
                 lua.truncate(first);
                 host.scheduler().polling = true;
-                actions::end(
-                    host,
-                    lua,
-                    id,
-                    Outcome { reason: Reason::Done, values: Values::from(lua, first) },
-                );
+                let outcome = Outcome { reason: Reason::Done, values: Values::from(lua, first) };
+                let press = host.scheduler().press_of_last_call;
+                with_press(host, press, |host| actions::end(host, lua, id, outcome));
                 host.scheduler().polling = false;
                 return;
             }

@@ -3,7 +3,7 @@
 use super::actions::{Outcome, Work};
 use super::calls::{CallFrame, TaskContext};
 use super::schedule::Job;
-use super::{Runtime, Scheduler, actions, calls};
+use super::{Runtime, Scheduler, actions, calls, with_press};
 use crate::action::{ActionId, Phase};
 use crate::lua::{Lua, Resumed, Thread};
 use crate::script::values::errors::NativeError;
@@ -83,7 +83,9 @@ pub fn resume<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, count: i32) {
             let role = task.map(|task| task.role).unwrap_or_default();
             host.scheduler().recycle(thread);
             if !host.task_returned(lua, id, role, context, lua.arg(base + 1)) {
-                actions::end(host, lua, id, Outcome::done(lua, base + 1));
+                with_press(host, context.press, |host| {
+                    actions::end(host, lua, id, Outcome::done(lua, base + 1))
+                });
             }
         }
     }
@@ -96,12 +98,11 @@ pub fn wake<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId) {
     let Some(action) = scheduler.actions.get_mut(id) else { return };
     let suspended = action.is_suspended();
     let serial = action.serial;
-    let began_paused = world.time.began_paused;
     let Work::Task(task) = &mut action.work.work else { return };
     if task.thread.is_none() {
         return;
     }
-    if suspended || (began_paused && !task.unpausable) {
+    if suspended || task.context.is_held(world, task.unpausable) {
         return scheduler.agenda.postpone(Phase::Run, serial, Job::Resume(id));
     }
     let count = task.wake.take().map_or(0, |outcome| outcome.push(lua));

@@ -78,6 +78,27 @@ impl Scheduler {
         Ok(Reply::Yield(0))
     }
 
+    /// Returns the actions that a wait for `id` consists of: a join's members, or else the action itself.
+    pub fn members_of(&self, id: ActionId) -> SmallVec<[ActionId; 2]> {
+        match self.actions.get(id).map(|action| &action.work.work) {
+            Some(Work::Join(join)) => join.members().collect(),
+            _ => SmallVec::from_slice(&[id]),
+        }
+    }
+
+    /// Returns the tasks that wait for an action, directly or in a join, each with what it awaits.
+    pub fn tasks_waiting_for(&self, id: ActionId) -> SmallVec<[(ActionId, ActionId); 1]> {
+        let waiters = |id| self.actions.get(id).into_iter().flat_map(|action| action.waiters.iter().copied());
+        let awaited = [id].into_iter().chain(waiters(id));
+        let pairs = awaited.flat_map(|awaited| waiters(awaited).map(move |task| (task, awaited)));
+        let work = |id| self.actions.get(id).map(|action| &action.work.work);
+        pairs
+            .filter(|(task, awaited)| {
+                matches!(work(*task), Some(Work::Task(_))) && !matches!(work(*awaited), Some(Work::Task(_)))
+            })
+            .collect()
+    }
+
     /// Follows the chain of waits from `first`. Returns the last task in the chain, and the condition or event that it
     /// waits for if no timer limits that wait.
     pub fn open_ended_wait(&self, first: ActionId) -> (ActionId, Option<ActionId>) {
@@ -122,10 +143,12 @@ impl Scheduler {
         let left = self.left;
         let delivering_input = self.delivering_input;
         let polling = self.polling;
+        let press = self.press;
         match self.work(waiter) {
             Some(Work::Task(task)) if task.awaiting == Some(ended) => {
                 task.awaiting = None;
                 task.wake = Some(outcome.clone());
+                task.context.press = press.or(task.context.press);
                 if delivering_input {
                     task.unpausable = true;
                     task.context.from_input = true;
@@ -206,11 +229,34 @@ fn awaited<H: Runtime>(
     }
 }
 
+/// Runs `work`, which ends what the running task has just begun to wait for. The task's context is in its frame
+/// until it yields, and waking changes that context.
+pub fn wake_before_yield<H: Runtime>(host: &mut H, task: ActionId, work: impl FnOnce(&mut H)) {
+    let swap_contexts = |scheduler: &mut Scheduler| {
+        if let (Some(frame), Some(action)) = (scheduler.frames.last_mut(), scheduler.actions.get_mut(task))
+            && let Work::Task(task) = &mut action.work.work
+        {
+            std::mem::swap(&mut frame.context, &mut task.context);
+        }
+    };
+    swap_contexts(host.scheduler());
+    work(host);
+    swap_contexts(host.scheduler());
+}
+
 /// Runs `wait`, or `race` if `is_race` is set, on the running native's arguments.
 pub fn wait<H: Runtime>(host: &mut H, lua: &Lua, is_race: bool) -> NativeResult {
-    let (scheduler, world) = host.parts();
     // Code that has cancelled itself stops here.
-    let Some(task) = scheduler.waiter(lua)? else { return Ok(Reply::Yield(0)) };
+    let Some(task) = host.scheduler().waiter(lua)? else { return Ok(Reply::Yield(0)) };
+    let reply = begin_wait(host, lua, task, is_race)?;
+    let awaited = host.scheduler().task(task).and_then(|task| task.awaiting);
+    host.note_wait(lua, task, awaited);
+    Ok(reply)
+}
+
+#[inline(always)]
+fn begin_wait<H: Runtime>(host: &mut H, lua: &Lua, task: ActionId, is_race: bool) -> NativeResult {
+    let (scheduler, world) = host.parts();
     let may_poll = scheduler.context().last_poll != world.time.tick + 1;
     let awaited = match lua.top() {
         0 if is_race => return Err(misuse("expects at least one action, seconds or function, got none")),

@@ -94,9 +94,10 @@ fn details(ui: &mut Ui, playtest: &mut Playtest, id: EntityId) {
     let inspection = playtest.game().inspect(id);
     let name = RichText::new(title(&world.entities[id])).size(17.0).color(theme::GOLD);
     let radius = world.entities[id].extras.radius;
-    let tracked =
-        world.camera.tracking.filter(|track| id == EntityId::CAMERA && world.entities.is_alive(track.target));
-    let activity = tracked.map(|track| format!("tracks {}", title(&world.entities[track.target])));
+    let tracked: Vec<String> =
+        crate::world::camera::targets(world).map(|id| title(&world.entities[id])).collect();
+    let activity =
+        (id == EntityId::CAMERA && !tracked.is_empty()).then(|| format!("tracks {}", tracked.join(", ")));
     if egui::Sides::new().show(ui, |ui| ui.label(name), |ui| ui.small_button("All").clicked()).1 {
         playtest.selection.select(&playtest.history, None);
     }

@@ -58,7 +58,7 @@ pub struct Body {
     pub(super) step_tick: u64,
     /// The last tick in which the body was updated.
     updated_tick: u64,
-    /// The planned jump or drop that the body is in, and the world's time at its start. A new `travel_to`
+    /// The planned jump or drop that the body is in, and the entity's own time at its start. A new `travel_to`
     /// continues this flight.
     pub(super) flight: Option<Box<(Flight, f64)>>,
     /// The normals of the walls that the body has pressed against, and still touches.
@@ -120,11 +120,21 @@ pub(super) fn find_first_grounds(world: &mut World) {
     }
 }
 
-/// Solid bodies move first, so that the other bodies find every wall at its final position for the tick.
 pub fn move_bodies(world: &mut World) {
-    if world.entities.active.bodies.is_empty() {
-        return;
+    if !world.entities.active.bodies.is_empty() {
+        move_all(world);
     }
+    if !world.entities.turned_by_script.is_empty() {
+        let mut turned = std::mem::take(&mut world.entities.turned_by_script);
+        turned.retain(|id| {
+            !world.time.moves_bodies && world.entities.is_alive(*id) && !world.entities.is_hud(*id)
+        });
+        world.entities.turned_by_script = turned;
+    }
+}
+
+/// Solid bodies move first, so that the other bodies find every wall at its final position for the tick.
+fn move_all(world: &mut World) {
     let bodies = std::mem::take(&mut world.entities.active.bodies);
     for are_walls in [true, false] {
         sweeps::find_fast_walls(world, &bodies);
@@ -168,12 +178,24 @@ fn move_body(world: &mut World, id: EntityId, height: usize) {
         move_body(world, ground, height + 1);
     }
     riding::carry(world, id, true);
+    if world.entities.local_scale(id) == 0.0 {
+        return hold_still(world, id);
+    }
     if world.entities.body_mut(id).left_ground.is_some() && !counts_from_ground(&world.entities, id) {
         riding::leave_carrier(&mut world.entities, id);
     }
     if walking::walk_on_level_tiles(world, id).is_none() {
         move_by_velocity(world, id);
     }
+}
+
+/// A body whose own time stands still keeps its velocity, and is still pushed by walls.
+#[cold]
+fn hold_still(world: &mut World, id: EntityId) {
+    if is_stopped_by_walls(&world.entities, id) {
+        resolve_overlaps(world, id);
+    }
+    world.entities.body_mut(id).add_step(DVec2::ZERO, world.time.tick);
 }
 
 #[inline(never)]
@@ -260,7 +282,7 @@ fn finish_step(world: &mut World, mover: &mut BodyMover, seconds: f64) {
     let id = mover.id;
     let tick = world.time.tick;
     let Body { velocity, gravity, ground, .. } = *world.entities.body_mut(id);
-    world.entities.face(id, if gravity == 0.0 { velocity } else { velocity.with_y(0.0) });
+    world.entities.face_unless_turned(id, if gravity == 0.0 { velocity } else { velocity.with_y(0.0) });
     let floor = match ground.filter(|_| gravity != 0.0 && velocity.y * gravity >= 0.0) {
         Some(ground) => walking::run_on_ground(world, mover, ground.normal, seconds),
         None => airborne::move_freely(world, mover, seconds),

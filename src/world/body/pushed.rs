@@ -118,7 +118,7 @@ fn find_exit(
 ) -> Option<(Hit, f64)> {
     let wall_displacement = |wall: &Wall| {
         wall.entity.map_or(DVec2::ZERO, |it| {
-            placement::velocity_at(entities, time, it, hitbox.centre()) * time.step_for(entities, it)
+            placement::velocity_at(entities, time, it, hitbox.centre()) * time.step_around(entities, it)
         })
     };
     let body = entities[id].body.as_deref()?;

@@ -117,7 +117,7 @@ fn move_with_ground(world: &mut World, id: EntityId, counts_as_velocity: bool) {
     let shift = now.transform_point(before.inverse_transform_point(feet)) - feet;
     let expected = if counts_as_velocity {
         placement::velocity_at(&world.entities, &world.time, ground_id, feet + shift)
-            * world.time.step_for(&world.entities, ground_id)
+            * world.time.step_around(&world.entities, ground_id)
     } else {
         DVec2::ZERO
     };

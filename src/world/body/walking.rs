@@ -60,7 +60,7 @@ pub fn walk_on_level_tiles(world: &mut World, id: EntityId) -> Option<()> {
     {
         return None;
     }
-    world.entities.face(id, before.with_y(0.0));
+    world.entities.face_unless_turned(id, before.with_y(0.0));
     body::shift_body(&mut world.entities, id, step);
     let body = world.entities.body_mut(id);
     body.velocity = velocity.with_y(0.0);

@@ -47,7 +47,8 @@ impl Agent {
     pub fn new(world: &World, id: EntityId, member: &Member) -> Agent {
         let entity = &world.entities[id];
         let pos = world.entities.world_pos(id);
-        let speed = member.intent.map_or(0.0, |intent| intent.speed);
+        let speed =
+            member.intent.filter(|_| world.entities.local_scale(id) > 0.0).map_or(0.0, |intent| intent.speed);
         let is_solid = entity.solid == Some(Solid::Yes) && !entity.extras.is_intangible;
         let hitbox = is_solid.then(|| world.entities.hit_bounds(id).shifted(-pos));
         let radius = entity.extras.radius;

@@ -143,6 +143,8 @@ impl Crowd {
     pub fn set_intent(&mut self, entities: &Entities, time: &Time, id: EntityId, intent: WalkIntent) {
         let now = time.now();
         let pos = entities.world_pos(id);
+        // The crowd runs on the game's time.
+        let intent = WalkIntent { speed: intent.speed * entities.local_scale(id), ..intent };
         let Some(member) = self.get_mut(id) else { return };
         let before = member.intent.replace(intent).unwrap_or(intent);
         let progress = &mut member.progress;

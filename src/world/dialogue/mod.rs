@@ -2,6 +2,7 @@
 
 mod choice;
 mod line;
+mod selection;
 mod style;
 
 use std::collections::BTreeMap;
@@ -11,8 +12,10 @@ use glam::DVec2;
 
 pub use choice::{Choice, ChoiceOption};
 pub use line::Line;
+pub(super) use selection::{StickSelection, select_by_key, select_by_mouse, select_by_stick};
 pub use style::{Background, Look, Style};
 
+use super::input::key_map;
 use super::{Cue, CueId, CueKind, Cues, Input, InputEvent, Time, World};
 use crate::content::Key;
 
@@ -118,43 +121,21 @@ impl Cues {
     }
 }
 
-/// Arrow keys move a choice's selection. Once an option is selected, the mouse moves the selection too.
-pub(super) fn move_selection(world: &mut World, input: &Input) {
-    let selected = |choice: &Choice| {
-        let count = choice.options.len();
-        let after = |steps| choice.selected.map_or(0, |index| index + steps);
-        match *input {
-            Input::Down(key) if matches!(key.name(), "down" | "pad_down") => Some(after(1) % count),
-            Input::Down(key) if matches!(key.name(), "up" | "pad_up") => Some(after(count - 1) % count),
-            Input::Mouse(mouse) => choice.selected.and(choice.option_at(world, mouse.as_dvec2())),
-            _ => None,
-        }
-    };
-    if let Some((id, index)) =
-        world.cues.choice_on_screen(&world.time).and_then(|(id, choice)| Some((id, selected(choice)?)))
-        && let Some(Cue { kind: CueKind::Choice(choice), .. }) = world.cues.get_mut(id)
-    {
-        choice.selected = Some(index);
-    }
-}
-
 /// Returns the answer that pressing `key` gives, with the mouse at this position on the screen.
 pub(super) fn answer_for_key(world: &World, key: Key, mouse: DVec2) -> Option<Input> {
+    let confirms = world.controls.key_map.is_bound_to(key_map::CONFIRM, key);
     if let Some((_, choice)) = world.cues.choice_on_screen(&world.time) {
         // Options are labelled with their positions, so a number key means the same whichever other options
         // are offered.
-        let typed = || choice.options.iter().position(|option| key.name().parse() == Ok(option.position));
-        let selected = choice.selected.filter(|_| confirms(key));
+        let typed =
+            || choice.options.iter().position(|option| key.general().name().parse() == Ok(option.position));
+        let selected = choice.selected.filter(|_| confirms);
         let picked =
             if key == Key::MOUSE_LEFT { choice.option_at(world, mouse) } else { selected.or_else(typed) };
         return Some(Input::Answer { prompt: choice.prompt, option: choice.options[picked?].position });
     }
     let (_, cue) =
-        world.cues.open_prompts(&world.time).next().filter(|_| key == Key::MOUSE_LEFT || confirms(key))?;
+        world.cues.open_prompts(&world.time).next().filter(|_| key == Key::MOUSE_LEFT || confirms)?;
     let is_typing = matches!(&cue.kind, CueKind::Speech(line) if line.is_typing(cue.elapsed));
     Some(Input::Answer { prompt: cue.prompt_number()?, option: if is_typing { REVEAL } else { 0 } })
-}
-
-fn confirms(key: Key) -> bool {
-    matches!(key, Key::SPACE | Key::ENTER) || key.name() == "pad_south"
 }

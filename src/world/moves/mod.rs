@@ -233,9 +233,10 @@ impl Moves {
         self.dynamic_moves().all(DynamicMove::can_be_copied)
     }
 
-    /// Returns whether the entity has a walk that is not suspended.
+    /// Returns whether the entity has a walk that is neither suspended nor frozen.
     pub fn is_walking(&mut self, entities: &mut Entities, id: EntityId) -> bool {
         entities.move_of(id).is_some_and(|(_, kind)| kind.is_walk)
+            && entities.local_scale(id) > 0.0
             && self.running_mut(entities, id).is_some_and(|it| !it.suspended)
     }
 
@@ -359,9 +360,11 @@ pub(super) fn advance_moves(world: &mut World, endings: &mut Vec<Ending>) {
     let mut ended = Vec::new();
     let dt = world.time.dt;
     let is_frozen = world.time.is_frozen();
-    let may_use_fast_path = !is_frozen && world.time.step() == dt;
+    let may_use_fast_path =
+        !is_frozen && world.time.step() == dt && world.entities.active.with_local_time.is_empty();
     let mut advance = |world: &mut World, RunningMove { entity, suspended, state }: &mut RunningMove| {
-        if !*suspended && (!is_frozen || world.entities.is_hud(*entity)) {
+        let is_held = is_frozen && !world.entities.is_hud(*entity);
+        if !*suspended && !is_held && world.entities.local_scale(*entity) > 0.0 {
             let seconds = world.time.step_for(&world.entities, *entity);
             ended.extend(state.advance(world, *entity, seconds).map(|end| (*entity, end)));
         }

@@ -8,8 +8,8 @@ use smallvec::{SmallVec, smallvec};
 use super::{DrawItem, Drawable, Quad, scenery};
 use crate::content::{Color, Sheet, SpriteFrame};
 use crate::motion::Transform;
-use crate::space::Bounds;
-use crate::world::{CueKind, Entity, EntityId, Shape, World, animation, picture};
+use crate::space::{Bounds, Convex};
+use crate::world::{Blend, CueKind, Entity, EntityId, Outline, Shape, World, animation, picture};
 
 /// The pixels beyond the screen's edge that are still drawn, because the window interpolates between two
 /// ticks.
@@ -44,7 +44,7 @@ impl Quad {
     }
 
     /// Returns a quad that shows a frame of a sheet. The untrimmed frame fills `rect`.
-    pub(super) fn of(sheet: &Sheet, frame: usize, rect: Bounds, flip: BVec2) -> Quad {
+    pub fn of(sheet: &Sheet, frame: usize, rect: Bounds, flip: BVec2) -> Quad {
         let frame = &sheet.frames[frame];
         let corner = |at: DVec2| {
             let fraction = at / sheet.size.max(DVec2::ONE);
@@ -54,7 +54,8 @@ impl Quad {
         Quad::from_frame_part(frame, Bounds::sized(DVec2::ZERO, frame.source_rect.size()), rect, flip)
     }
 
-    /// Like `of`, but in nine slices, so that `border` pixels at each edge do not stretch.
+    /// Like `of`, but in nine slices, so that `border` pixels at each edge do not stretch. With no border,
+    /// the centre of one of the sheet's slices is the part that stretches.
     pub fn nine_slice(
         sheet: &Sheet,
         frame: usize,
@@ -62,14 +63,21 @@ impl Quad {
         flip: BVec2,
         border: f64,
     ) -> SmallVec<[Quad; 1]> {
-        if border == 0.0 {
+        let centre = || sheet.slices.iter().find_map(|slice| slice.centre_at(frame));
+        let [before, after] = if border > 0.0 {
+            // A middle of at least one pixel is left to stretch.
+            [((sheet.size - 1.0) / 2.0).floor().clamp(DVec2::ZERO, DVec2::splat(border)); 2]
+        } else if let Some(centre) = centre().filter(|_| rect.size() != sheet.size) {
+            [centre.min, sheet.size - centre.max].map(|edge| edge.clamp(DVec2::ZERO, sheet.size))
+        } else {
             return smallvec![Quad::of(sheet, frame, rect, flip)];
-        }
-        // A middle of at least one pixel is left to stretch.
-        let border = ((sheet.size - 1.0) / 2.0).floor().clamp(DVec2::ZERO, DVec2::splat(border));
-        let stops = |size: DVec2, border: DVec2| [DVec2::ZERO, border, size - border, size];
-        let from = stops(sheet.size, border);
-        let to = stops(rect.size(), border.min(rect.size() / 2.0));
+        };
+        let stops = |size: DVec2| {
+            let fit = (size / (before + after).max(DVec2::ONE)).min(DVec2::ONE);
+            [DVec2::ZERO, before * fit, size - after * fit, size]
+        };
+        let from = stops(sheet.size);
+        let to = stops(rect.size());
         let frame = &sheet.frames[frame];
         let parts = (0..9).filter_map(|part| {
             let column = part % 3;
@@ -104,13 +112,40 @@ pub fn visible_area(world: &World, transform: &Transform) -> Bounds {
     Bounds::around(screen.corners().map(|corner| transform.inverse_transform_point(corner)))
 }
 
+pub fn inherited_alpha(world: &World, id: EntityId) -> f64 {
+    world.entities.self_and_ancestors(id).map(|ancestor| ancestor.appearance.alpha.clamp(0.0, 1.0)).product()
+}
+
+/// Returns the factors by which a squash stretches an entity's picture. They swing back to 1 like a damped spring.
+fn squash_factor(world: &World, entity: &Entity) -> Option<DVec2> {
+    let cue = world.cues.get(entity.art.squash?)?;
+    let CueKind::Squash { factor, .. } = cue.kind else { return None };
+    let left = 1.0 - cue.progress();
+    let swing = left * left * libm::cos(2.5 * std::f64::consts::PI * cue.progress());
+    Some((DVec2::ONE + (factor - 1.0) * swing).max(DVec2::ZERO))
+}
+
+/// Stretches a drawable about its origin. Text keeps the shape of its letters.
+fn stretch(drawable: &mut Drawable, factor: DVec2) {
+    let stretched = |rect: Bounds| Bounds { min: rect.min * factor, max: rect.max * factor };
+    match drawable {
+        Drawable::Quads(quads) => quads.iter_mut().for_each(|quad| quad.rect = stretched(quad.rect)),
+        Drawable::Ellipse(rect) => *rect = stretched(*rect),
+        Drawable::Polygon(outline) => {
+            let piece = |piece: &Convex| Convex::hull(piece.corners().iter().map(|corner| corner * factor));
+            *outline = Rc::new(Outline {
+                points: outline.points.iter().map(|point| point * factor).collect(),
+                pieces: outline.pieces.iter().map(piece).collect(),
+                bounds: stretched(outline.bounds),
+            });
+        }
+        Drawable::Text { .. } | Drawable::Particles { .. } => {}
+    }
+}
+
 pub fn draw_entity(world: &World, entity: &Entity, view: &Transform, items: &mut Vec<DrawItem>) {
     let mut transform = picture::screen_transform(&world.entities, entity.id, view);
-    let alpha = world
-        .entities
-        .self_and_ancestors(entity.id)
-        .map(|ancestor| ancestor.appearance.alpha.clamp(0.0, 1.0))
-        .product();
+    let alpha = inherited_alpha(world, entity.id);
     if alpha == 0.0 || transform.scale == 0.0 {
         return;
     }
@@ -128,6 +163,7 @@ pub fn draw_entity(world: &World, entity: &Entity, view: &Transform, items: &mut
                 color: entity.appearance.color.faded(alpha),
                 drawable,
                 is_silhouette: false,
+                blend: entity.art.blend,
             });
         }
     }
@@ -143,8 +179,22 @@ pub fn draw_at(
     copy: u64,
     items: &mut Vec<DrawItem>,
 ) {
+    draw_within(world, entity, transform, alpha, copy, Some(visible_area(world, &transform)), items);
+}
+
+/// Like `draw_at`, and leaves out what is outside `visible`, which is in the entity's local space.
+pub fn draw_within(
+    world: &World,
+    entity: &Entity,
+    transform: Transform,
+    alpha: f64,
+    copy: u64,
+    visible: Option<Bounds>,
+    items: &mut Vec<DrawItem>,
+) {
     let area = entity.local_bounds();
-    let visible = visible_area(world, &transform);
+    let squash = squash_factor(world, entity);
+    let visible = visible.filter(|_| squash.is_none() || entity.extras.tiles.is_some()).unwrap_or(area);
     let flash = entity.art.flash.and_then(|cue| match world.cues.get(cue)?.kind {
         CueKind::Flash { color, .. } => Some(color),
         _ => None,
@@ -156,6 +206,7 @@ pub fn draw_at(
             color: color.faded(alpha),
             drawable,
             is_silhouette,
+            blend: if is_silhouette { Blend::Normal } else { entity.art.blend },
         };
         let flash = flash.map(|color| item(color, Drawable::clone(&drawable), true));
         items.push(item(color, drawable, false));
@@ -177,7 +228,8 @@ pub fn draw_at(
         (.., Some(Shape::Polygon(outline))) => Some(Drawable::Polygon(outline.clone())),
         _ => Some(Drawable::Quads(smallvec![Quad::plain(area)])),
     };
-    if let Some(drawable) = drawable {
+    if let Some(mut drawable) = drawable {
+        squash.inspect(|factor| stretch(&mut drawable, *factor));
         add(entity.appearance.color, drawable);
     }
 

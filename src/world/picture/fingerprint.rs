@@ -3,6 +3,7 @@
 use super::{DrawItem, Drawable, Picture, Quad};
 use crate::content::{Color, Sheet};
 use crate::space::Bounds;
+use crate::world::effects::{Emission, Particles};
 use crate::world::{Background, Style, WorldHasher};
 
 fn add_bounds(hasher: &mut WorldHasher, bounds: &Bounds) {
@@ -26,6 +27,26 @@ fn add_frame(hasher: &mut WorldHasher, sheet: &Sheet, frame: usize) {
     add_bounds(hasher, &sheet.frames[frame].source_rect);
 }
 
+fn add_particles(hasher: &mut WorldHasher, particles: &Particles, time: f64) {
+    let options = &particles.options;
+    options.colors.iter().for_each(|color| hasher.numbers(&color.0));
+    options.sprite.iter().for_each(|sheet| add_frame(hasher, sheet, 0));
+    hasher.points(&[options.speed, options.life, options.size].map(Into::into));
+    hasher.numbers(&[
+        options.angle,
+        options.spread,
+        options.drag,
+        options.gravity.x,
+        options.gravity.y,
+        time,
+    ]);
+    hasher.integer(particles.seed);
+    for Emission { first, count, from, to } in &particles.emissions {
+        hasher.numbers(&[*first as f64, (*count).into(), from.0, to.0]);
+        hasher.points(&[from.1, to.1]);
+    }
+}
+
 fn add_style(hasher: &mut WorldHasher, style: &Style) {
     hasher.integer(style.look as u64);
     style.fonts.iter().for_each(|font| hasher.bytes(font.as_bytes()));
@@ -42,11 +63,13 @@ impl DrawItem {
     pub fn add_to(&self, hasher: &mut WorldHasher) {
         hasher.points(&[self.transform.origin]);
         hasher.numbers(&[self.transform.angle, self.transform.scale, self.is_silhouette.into()]);
+        hasher.integer(self.blend as u64);
         hasher.numbers(&self.color.0);
         match &self.drawable {
             Drawable::Quads(quads) => quads.iter().for_each(|quad| add_quad(hasher, quad)),
             Drawable::Ellipse(bounds) => add_bounds(hasher, bounds),
             Drawable::Polygon(outline) => hasher.points(&outline.points),
+            Drawable::Particles { particles, time } => add_particles(hasher, particles, *time),
             Drawable::Text { text, label, rect, align } => {
                 hasher.bytes(text.as_bytes());
                 label.fonts().iter().for_each(|font| hasher.bytes(font.as_bytes()));

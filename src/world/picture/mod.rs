@@ -2,6 +2,7 @@
 
 mod dialogue;
 mod drawables;
+mod effects;
 mod fingerprint;
 mod overlay;
 mod scenery;
@@ -13,9 +14,13 @@ use glam::{BVec2, DVec2};
 use smallvec::SmallVec;
 
 pub use dialogue::{Menu, Speech};
+pub(super) use effects::copy_of;
 pub use overlay::{Overlay, corners_of, paths_overlay, walls_overlay};
 
-use super::{CueKind, Cues, Entities, Entity, EntityId, Label, Outline, Stream, Time, World, cutscenes};
+use super::effects::Particles;
+use super::{
+    Blend, CueKind, Cues, Entities, Entity, EntityId, Label, Outline, Stream, World, camera, cutscenes,
+};
 use crate::content::{Color, Image};
 use crate::motion::Transform;
 use crate::space::{Bounds, Convex};
@@ -40,6 +45,7 @@ pub struct Picture {
     pub menu: Option<Menu>,
 }
 
+#[derive(Clone)]
 pub struct DrawItem {
     /// An item has the same key in the next picture, so that the window can interpolate between the two.
     pub key: (EntityId, u64),
@@ -48,6 +54,7 @@ pub struct DrawItem {
     pub drawable: Drawable,
     /// Whether the colour fills the opaque parts of the images, instead of tinting them.
     pub is_silhouette: bool,
+    pub blend: Blend,
 }
 
 /// The coordinates are in the item's local space.
@@ -63,6 +70,11 @@ pub enum Drawable {
         label: Rc<Label>,
         rect: Bounds,
         align: DVec2,
+    },
+    /// The painter works out each particle, for a time up to `time`.
+    Particles {
+        particles: Rc<Particles>,
+        time: f64,
     },
 }
 
@@ -105,7 +117,7 @@ impl Picture {
 impl World {
     pub fn picture(&self) -> Picture {
         let mut view = self.view();
-        view.origin += shake_offset(&self.time, &self.cues);
+        view.origin += camera::shake_within_bounds(self, shake_offset(&self.cues));
         picture_with_view(self, view)
     }
 }
@@ -148,13 +160,14 @@ pub fn is_shown(entities: &Entities, id: EntityId) -> bool {
 }
 
 /// Shaking is only visual, so it does not use the world's random streams.
-fn shake_offset(time: &Time, cues: &Cues) -> DVec2 {
-    let strengths = cues.iter().map(|(_, cue)| match cue.kind {
-        CueKind::Shake { pixels } => pixels * (1.0 - cue.progress()),
-        _ => 0.0,
+fn shake_offset(cues: &Cues) -> DVec2 {
+    let shakes = cues.iter().filter_map(|(id, cue)| match cue.kind {
+        CueKind::Shake { pixels } => Some((pixels * (1.0 - cue.progress()), id.0 ^ cue.elapsed.to_bits())),
+        _ => None,
     });
-    let mut noise = Stream::new(time.now().to_bits());
-    DVec2::new(noise.between((-1.0, 1.0)), noise.between((-1.0, 1.0))) * strengths.fold(0.0, f64::max)
+    let Some((strength, seed)) = shakes.max_by(|a, b| a.0.total_cmp(&b.0)) else { return DVec2::ZERO };
+    let mut noise = Stream::new(seed);
+    DVec2::new(noise.between((-1.0, 1.0)), noise.between((-1.0, 1.0))) * strength
 }
 
 /// Like `World::picture`, but uses `view` instead of the camera.
@@ -189,6 +202,10 @@ fn picture_of<'a>(
             order.push((draw_order(&world.entities, entity.id), first, items.len()));
         }
     }
+    effects::draw_effects(world, &view, |place, item| {
+        order.push((place, items.len(), items.len() + 1));
+        items.push(item);
+    });
     order.sort_unstable();
     let [beneath_hud, beneath_dialogue] = [Plane::Hud, Plane::Dialogue]
         .map(|plane| order.iter().filter(|(key, ..)| key.0 < plane).map(|(_, first, end)| end - first).sum());

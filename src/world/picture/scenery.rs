@@ -105,6 +105,7 @@ pub fn draw_parallax(
                 let drawable = repeated_sprite(world, sheet, &transform, repeats(sheet.size));
                 items.push(DrawItem {
                     is_silhouette: false,
+                    blend: entity.art.blend,
                     key: (entity.id, index as u64),
                     transform,
                     color: entity.appearance.color.faded(alpha),

@@ -159,6 +159,27 @@ function trial.distance_to_box(point, left, top, right, bottom)
   return vec(math.max(left - point.x, 0, point.x - right), math.max(top - point.y, 0, point.y - bottom)):length()
 end
 
+-- Presses a key, and releases it a tick later. It takes two ticks.
+function trial.tap(key, options)
+  simulate.press(key, options)
+  wait()
+  simulate.release(key, options)
+  wait()
+end
+
+-- An entity whose `update` counts the presses and releases of a key.
+function trial.key_counter(key, fields)
+  fields = fields or {}
+  fields.presses, fields.releases = 0, 0
+  fields.behavior = behavior {
+    update = function(self)
+      self.presses = self.presses + (input.pressed(key) and 1 or 0)
+      self.releases = self.releases + (input.released(key) and 1 or 0)
+    end,
+  }
+  return spawn(fields)
+end
+
 -- A value for a `<close>` variable.
 function trial.on_close(fn)
   return setmetatable({}, { __close = fn })

@@ -22,6 +22,7 @@ test("the camera follows after bodies have moved", function()
 end)
 
 trial.at_each_rate("a lagging camera closes the gap alike at any rate", function()
+  wait()
   camera:track(spawn { pos = { 1400, 300 } }, { lag = 0.5 })
   wait(1)
   expect(camera.x).to_be_near(1400 - 1000 * math.exp(-2), 1e-6)

@@ -45,7 +45,7 @@ end)
 test("the same music again changes nothing", function()
   local music = game.music("beep.wav", { volume = 0.5 })
   wait()
-  expect(game.music("beep.wav", { volume = 1 })).to_be(music)
+  expect(game.music("beep.wav", { loop = false })).to_be(music)
   expect({ music.name, music.time, music.volume }).to_equal { "beep.wav", game.dt, 0.5 }
 end)
 

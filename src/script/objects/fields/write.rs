@@ -13,7 +13,7 @@ use crate::script::values::errors::{NativeError, misuse, misuse_with};
 use crate::script::values::read::Arg;
 use crate::world::{
     EntityId, Label, MAX_HISTORY_SECONDS, Outline, Shape, World, animation, map_groups, number_field,
-    parallax, placement, position_history,
+    parallax, placement, position_history, slices,
 };
 
 impl Field {
@@ -21,6 +21,9 @@ impl Field {
         self.write(host, lua, id, value.named("")).map_err(|error| error.with_subject(self.name()))?;
         if matches!(self, Field::Text | Field::Font) {
             host.objects.missing_glyphs.note_label(&host.world, &host.assets, lua, id);
+        }
+        if matches!(self, Field::Sprite | Field::Frame | Field::Flip | Field::Size | Field::Anchor) {
+            slices::update_slices_of(&mut host.world, id);
         }
         if self.is_indexed() {
             host.world.index.invalidate(&mut host.world.entities, id);
@@ -47,7 +50,7 @@ impl Field {
             Parent => set_parent(world, id, arg.if_truthy(Arg::entity)?)?,
             Rail => set_rail(host, lua, id, arg)?,
             Motion => set_motion(host, id, arg)?,
-            Facing => world.entities.face(id, point_or_name(world, arg, &DIRECTIONS)?),
+            Facing => world.entities.turn(id, point_or_name(world, arg, &DIRECTIONS)?),
             Sprite => set_sprite(host, id, arg.if_truthy(Arg::text)?)?,
             Frame => set_frame(world, id, arg)?,
             Shape => set_shape(world, id, arg)?,

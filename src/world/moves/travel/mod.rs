@@ -331,7 +331,7 @@ impl Travel {
     }
 }
 
-/// Starts a flight at this time of the world.
+/// Starts a flight at this time of the traveller.
 fn take_off(world: &mut World, id: EntityId, flight: Flight, time: f64) {
     if flight.nudge != DVec2::ZERO {
         let nudge = flip_for_gravity(world, id, flight.nudge);
@@ -369,7 +369,7 @@ impl DynamicMove for Travel {
         body.flight.take_if(|_| is_over);
         let mut left = seconds;
         for _ in 0..10_000 {
-            match self.advance_once(world, id, world.time.now() - left, left) {
+            match self.advance_once(world, id, world.time.now_for(&world.entities, id) - left, left) {
                 Ok(spent) if spent < left - INSTANT => left -= spent,
                 Ok(_) => break,
                 // A move that got nowhere returns no time. Otherwise a script that retries at once would loop
@@ -391,8 +391,9 @@ impl DynamicMove for Travel {
                 .collect()
         };
         let current_flight = world.entities[id].body.as_ref().and_then(|body| body.flight.as_deref());
-        let mut points =
-            current_flight.map_or(Vec::new(), |(flight, began)| arc(flight, world.time.now() - began));
+        let mut points = current_flight.map_or(Vec::new(), |(flight, began)| {
+            arc(flight, world.time.now_for(&world.entities, id) - began)
+        });
         for leg in self.plan.iter().flat_map(|plan| &plan.legs) {
             points.extend(leg.flight.as_ref().map_or(vec![leg.to], |flight| arc(flight, 0.0)));
         }

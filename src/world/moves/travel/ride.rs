@@ -156,7 +156,7 @@ impl Ride {
         let is_ready =
             miss < 0.1 && now - time <= platforms::sample_interval(world) && departure.is_on_time(world);
         if is_ready {
-            take_off(world, id, crossing.flight.clone(), now);
+            take_off(world, id, crossing.flight.clone(), world.time.now_for(&world.entities, id));
             body::leave_ground(&mut world.entities, id, DVec2::ZERO);
         }
         Some(is_ready)

@@ -140,8 +140,10 @@ impl Walk {
     ) -> Progress {
         let here = world.entities.world_pos(id);
         let now = world.time.now();
-        let near = (1.01 * world.entities.effective_speed(id, self.speed) * world.time.step())
-            .max(goal.walker.radius / 4.0);
+        let near = (1.01
+            * world.entities.effective_speed(id, self.speed)
+            * world.time.step_for(&world.entities, id))
+        .max(goal.walker.radius / 4.0);
         while self
             .ahead
             .front()

@@ -1,12 +1,16 @@
 //! Chooses a sprite's frame, from the tag that a script plays or else from how the entity moves.
 
+mod playing;
+
 use std::rc::Rc;
 
 use glam::DVec2;
 
+pub use playing::{FrameStart, Playing};
+
 use super::{Crowd, CueId, CueKind, Cues, Entities, Entity, EntityId, Time};
 use crate::content::{Sheet, Tag};
-use crate::motion::{INSTANT, Looping};
+use crate::motion::Looping;
 
 const DIRECTIONS: [&str; 4] = ["right", "down", "left", "up"];
 
@@ -33,10 +37,6 @@ pub struct Animation {
 pub type DirectionalTags = [(usize, Option<bool>); 4];
 
 impl Animation {
-    pub fn frames(sheet: &Sheet, tag: usize, looping: Looping) -> Vec<usize> {
-        sequence(&sheet.tags[tag], looping)
-    }
-
     /// Finds the tag with exactly this name, or else the tags that add a direction to the name. A direction
     /// without a tag borrows the tag of another direction.
     pub fn directional_tags(sheet: &Sheet, name: &str) -> Option<DirectionalTags> {
@@ -127,8 +127,9 @@ pub fn set_sprite(
     id: EntityId,
     sprite: Option<(Option<Rc<str>>, Rc<Sheet>)>,
 ) {
-    let animated = sprite.as_ref().filter(|(_, sheet)| sheet.frames.len() > 1);
-    let animation = animated.map(|(_, sheet)| Box::new(Animation::new(sheet, time.now())));
+    let animated = sprite.as_ref().filter(|(_, sheet)| sheet.frames.len() > 1 || !sheet.tags.is_empty());
+    let now = time.now_for(entities, id);
+    let animation = animated.map(|(_, sheet)| Box::new(Animation::new(sheet, now)));
     let has_auto_tags = animation.as_ref().is_some_and(|it| it.has_auto_tags()) && entities[id].alive;
     let art = entities[id].art.edit();
     art.sprite = sprite;
@@ -146,9 +147,12 @@ pub fn animation_mut(entities: &mut Entities, id: EntityId) -> Option<&mut Anima
 }
 
 fn choose_auto_tag(entities: &mut Entities, time: &Time, crowd: &Crowd, id: EntityId) {
+    if entities.local_scale(id) == 0.0 {
+        return;
+    }
     let walks = is_walking(entities, time, crowd, id);
     let facing = entities.place(id).facing;
-    let now = time.now();
+    let now = time.now_for(entities, id);
     let Some(animation) = animation_mut(entities, id) else { return };
     let sideways = if facing.x < 0.0 { 2 } else { 0 };
     let tag_for = |state: usize| {
@@ -191,7 +195,7 @@ pub fn choose_auto_tags(entities: &mut Entities, time: &Time, crowd: &Crowd) {
 /// Repeats a tag instead of the automatic tags, or with `None` stops repeating. Setting the same tag again
 /// changes nothing.
 pub fn repeat_animation(entities: &mut Entities, time: &Time, id: EntityId, tags: Option<DirectionalTags>) {
-    let now = time.now();
+    let now = time.now_for(entities, id);
     if let Some(animation) = animation_mut(entities, id).filter(|it| it.repeated.map(|(old, _)| old) != tags)
     {
         animation.repeated = tags.map(|tags| (tags, now));
@@ -199,10 +203,10 @@ pub fn repeat_animation(entities: &mut Entities, time: &Time, id: EntityId, tags
     }
 }
 
-pub(super) fn begin_animation(entities: &mut Entities, id: EntityId, cue: CueId, is_mirrored: Option<bool>) {
-    if let Some(animation) = animation_mut(entities, id) {
+pub(super) fn begin_animation(entities: &mut Entities, playing: &Playing, cue: CueId) {
+    if let Some(animation) = animation_mut(entities, playing.entity) {
         animation.playing = Some(cue);
-        animation.is_mirrored = is_mirrored;
+        animation.is_mirrored = playing.is_mirrored;
     }
 }
 
@@ -219,17 +223,17 @@ pub(super) fn end_animation(entities: &mut Entities, time: &Time, cues: &Cues, i
     }
 }
 
-/// Returns the name of the tag that the entity's sprite is playing.
-pub fn current_tag<'a>(entities: &Entities, cues: &Cues, entity: &'a Entity) -> Option<&'a str> {
+/// Returns the tag that the entity's sprite is playing.
+pub fn current_tag<'a>(entities: &Entities, cues: &Cues, entity: &'a Entity) -> Option<&'a Tag> {
     let (sheet, animation) = (entity.sheet()?, entity.art.animation.as_deref()?);
     let playing = animation.playing.and_then(|cue| cues.get(cue)).map(|cue| &cue.kind);
     let tag = match (playing, animation.held_frame, &animation.repeated) {
-        (Some(CueKind::Animation { tag, .. }), ..) => *tag,
+        (Some(CueKind::Animation(playing)), ..) => playing.tag,
         (_, Some(_), _) => return None,
         (_, _, Some((tags, _))) => Animation::tag_for_facing(tags, entities.place(entity.id).facing).0,
         _ => animation.current_auto_tag?.0.0,
     };
-    Some(&sheet.tags.get(tag)?.name)
+    sheet.tags.get(tag)
 }
 
 /// Returns the index of the entity's frame in its sheet, and whether the frame is mirrored.
@@ -240,26 +244,22 @@ pub fn current_frame(entities: &Entities, time: &Time, cues: &Cues, entity: &Ent
     let auto_mirrored = animation.current_auto_tag.is_some_and(|((_, mirrored), _)| mirrored);
     let mirrored = animation.is_mirrored.unwrap_or(auto_mirrored);
     if let Some(cue) = animation.playing.and_then(|cue| cues.get(cue))
-        && let CueKind::Animation { frames, .. } = &cue.kind
+        && let CueKind::Animation(playing) = &cue.kind
     {
-        return (
-            sheet.frame_at(frames.iter().copied(), cue.elapsed.min(cue.seconds - 2.0 * INSTANT)),
-            mirrored,
-        );
+        return (playing.frame(), mirrored);
     }
+    let now = time.now_for(entities, entity.id);
     if let (None, Some((tags, since))) = (animation.held_frame, &animation.repeated) {
         let (tag, mirrored) = Animation::tag_for_facing(tags, entities.place(entity.id).facing);
         let frames = sequence(&sheet.tags[tag], Looping::Repeat);
-        return (sheet.frame_at(frames.into_iter(), time.now() - since), mirrored.unwrap_or(auto_mirrored));
+        return (sheet.frame_at(frames.into_iter(), now - since), mirrored.unwrap_or(auto_mirrored));
     }
     let frame = match (animation.held_frame, animation.current_auto_tag) {
         (Some(frame), _) => frame,
         (None, Some(((tag, _), since))) => {
-            sheet.frame_at(sequence(&sheet.tags[tag], Looping::Repeat).into_iter(), time.now() - since)
+            sheet.frame_at(sequence(&sheet.tags[tag], Looping::Repeat).into_iter(), now - since)
         }
-        (None, None) if sheet.tags.is_empty() => {
-            sheet.frame_at(0..sheet.frames.len(), time.now() - animation.since)
-        }
+        (None, None) if sheet.tags.is_empty() => sheet.frame_at(0..sheet.frames.len(), now - animation.since),
         (None, None) => 0,
     };
     (frame, mirrored)
@@ -277,10 +277,10 @@ pub fn retime(entities: &mut Entities, cues: &mut Cues, old: &Rc<Sheet>, new: &R
         let Some(art) = entities[id].art.get_mut() else { continue };
         if art.sprite.as_mut().is_some_and(|(_, sheet)| replace(sheet))
             && let Some(cue) = art.animation.as_ref().and_then(|animation| cues.get_mut(animation.playing?))
-            && let CueKind::Animation { frames, .. } = &cue.kind
-            && cue.seconds.is_finite()
+            && let CueKind::Animation(playing) = &mut cue.kind
         {
-            cue.seconds = new.seconds(frames.iter().copied());
+            playing.retime(new, cue.elapsed);
+            cue.seconds = playing.seconds();
             cue.elapsed = cue.elapsed.min(cue.seconds);
         }
     }
