@@ -1,8 +1,23 @@
-//! Builds the pinned Lua with `src/lua/config.h`, and rebuilds the binary when a folder inside it changes.
+//! Builds the pinned Lua with `src/lua/config.h`, extracts the dictionary of Thai words, and rebuilds the binary
+//! when a folder inside it changes.
+
+use icu_provider::prelude::*;
+use icu_segmenter::provider::{Baked, SegmenterDictionaryExtendedV1};
 
 const HEADER: &str = "src/lua/config.h";
 
+/// ICU's dictionaries take 4 MB together, and can only be linked together.
+fn extract_thai_dictionary() {
+    let id =
+        DataIdentifierBorrowed::for_marker_attributes(DataMarkerAttributes::from_str_or_panic("thaidict"));
+    let thai: DataResponse<SegmenterDictionaryExtendedV1> =
+        Baked.load(DataRequest { id, ..Default::default() }).expect("ICU has a Thai dictionary");
+    let path = std::path::Path::new(&std::env::var_os("OUT_DIR").expect("cargo sets it")).join("thai.trie");
+    std::fs::write(path, thai.payload.get().trie_data.as_bytes()).expect("the build folder can be written");
+}
+
 fn main() {
+    extract_thai_dictionary();
     for path in ["scripts", "assets", "template", "types", HEADER] {
         println!("cargo::rerun-if-changed={path}");
     }

@@ -9,7 +9,10 @@ use super::aseprite::Export;
 use super::file::extension;
 use super::map::Map;
 use super::source::{parent, resolve};
-use super::{Catalog, File, FileKind, Files, FontStack, Image, PathFile, Problem, Sheet, did_you_mean};
+use super::{
+    Catalog, File, FileKind, Files, FontStack, Image, PathFile, Problem, SOUND_EXTENSIONS, Sheet,
+    did_you_mean,
+};
 use crate::motion::Path;
 
 thread_local! {
@@ -166,23 +169,43 @@ impl Assets {
         }
     }
 
+    /// Returns the name of the sound for a line's id: the one in the language's folder, or else the general one.
+    pub fn find_voice(&mut self, id: &str, language: Option<&str>) -> Result<Option<String>, Problem> {
+        let stems = language
+            .map(|language| format!("voice/{language}/{id}"))
+            .into_iter()
+            .chain([format!("voice/{id}")]);
+        for name in stems
+            .flat_map(|stem| SOUND_EXTENSIONS.map(|extension| Files::spellings(&stem, extension)))
+            .flatten()
+        {
+            if self.get(&resolve(self.files.layout().assets(), &name)?) != File::Missing {
+                return Ok(Some(name));
+            }
+        }
+        Ok(None)
+    }
+
     pub fn font(&mut self, name: &str) -> Result<String, Problem> {
         let file = self.find(name)?;
         match self.get(&file) {
-            File::Font(_) | File::UnmeasuredFont => Ok(file),
-            other => Err(self.files.wrong_file_error(&file, &other, "a font (.ttf or .otf)")),
+            File::Font(_) | File::OldFont(_) | File::UnmeasuredFont => Ok(file),
+            other => Err(self.files.wrong_file_error(&file, &other, "a font (.ttf, .otf or .ttc)")),
         }
     }
 
     /// Does not record the fonts as measured, so the result must not affect the world.
-    pub fn font_stack(&self, fonts: &[Rc<str>]) -> FontStack {
-        let metrics =
-            |file: &Rc<str>| if let File::Font(it) = self.files.get(file) { Some(it) } else { None };
-        FontStack(fonts.iter().filter_map(metrics).collect())
+    pub fn font_stack(&self, fonts: &[Rc<str>]) -> Rc<FontStack> {
+        let font = |file: &Rc<str>| match self.files.get(file) {
+            File::Font(font) => Some(font),
+            File::OldFont(metrics) => Some(metrics.to_font()),
+            _ => None,
+        };
+        FontStack::of(&Vec::from_iter(fonts.iter().filter_map(font)))
     }
 
     /// Like `font_stack`, for measurements that affect the world.
-    pub fn font_stack_for_layout(&mut self, fonts: &[Rc<str>]) -> FontStack {
+    pub fn font_stack_for_layout(&mut self, fonts: &[Rc<str>]) -> Rc<FontStack> {
         self.measured.extend(fonts.iter().cloned());
         self.font_stack(fonts)
     }

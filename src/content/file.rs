@@ -8,10 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use super::Slice;
 use super::aseprite::Aseprite;
-use super::font_metrics::FontMetrics;
+use super::catalog;
+use super::text::{Font, OldMetrics};
 
 /// In pixels. Every graphics card supports a texture of this size.
 pub const MAX_IMAGE_SIDE: u32 = 8192;
+pub const SOUND_EXTENSIONS: [&str; 4] = ["wav", "ogg", "flac", "mp3"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FileKind {
@@ -35,8 +37,8 @@ impl FileKind {
             "toml" | "json" | "tmx" | "tmj" | "tsx" | "tsj" | "tx" | "tj" | "po" => FileKind::Data,
             "png" | "jpg" | "jpeg" | "gif" | "bmp" => FileKind::Image,
             "aseprite" | "ase" => FileKind::Aseprite,
-            "wav" | "ogg" | "flac" | "mp3" => FileKind::Sound,
-            "ttf" | "otf" => FileKind::Font,
+            sound if SOUND_EXTENSIONS.contains(&sound) => FileKind::Sound,
+            "ttf" | "otf" | "ttc" | "otc" => FileKind::Font,
             _ => return None,
         })
     }
@@ -59,15 +61,18 @@ pub enum File {
     },
     /// A font in a take of version 1.
     UnmeasuredFont,
-    Font(Rc<FontMetrics>),
+    /// A font in a take of version 2.
+    OldFont(Rc<OldMetrics>),
     /// An Aseprite file that has slices.
     Sliced(Rc<Aseprite>, Rc<[Slice]>),
+    Font(Font),
 }
 
 impl File {
     pub fn of(name: &str, bytes: Vec<u8>) -> File {
         let file = match FileKind::of(name) {
-            Some(FileKind::Script | FileKind::Data) => text(&bytes),
+            Some(FileKind::Data) if extension(name) == "po" => text(&bytes, catalog::encoding_of(&bytes)),
+            Some(FileKind::Script | FileKind::Data) => text(&bytes, encoding_rs::UTF_8),
             Some(FileKind::Image) => {
                 pixels(name, &bytes).map(|it| File::Image { width: it.width(), height: it.height() })
             }
@@ -78,18 +83,18 @@ impl File {
                 })
             }
             Some(FileKind::Sound) => super::sound::seconds(bytes).map(|seconds| File::Sound { seconds }),
-            Some(FileKind::Font) => FontMetrics::read(&bytes).map(|metrics| File::Font(Rc::new(metrics))),
+            Some(FileKind::Font) => Font::read(&bytes).map(File::Font),
             None => Err("Retake does not read this kind of file".to_owned()),
         };
         file.unwrap_or_else(File::Broken)
     }
 }
 
-fn text(bytes: &[u8]) -> Result<File, String> {
-    let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
+fn text(bytes: &[u8], encoding: &'static encoding_rs::Encoding) -> Result<File, String> {
+    let (text, _, damaged) = encoding.decode(bytes);
     if damaged {
         let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)).unwrap_or(0) + 1;
-        return Err(format!("line {line} is not UTF-8 text; save the file as UTF-8"));
+        return Err(format!("line {line} is not {} text; save the file as UTF-8", encoding.name()));
     }
     Ok(File::Text(text.into()))
 }

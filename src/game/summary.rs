@@ -93,9 +93,12 @@ impl Game {
             },
         });
         let speech = self.world().cues.iter().filter_map(|(_, cue)| match &cue.kind {
-            CueKind::Speech(line) => Some((line.speaker.map(EntityId::serial), line.content.text.clone())),
+            CueKind::Speech(line) => {
+                Some((line.speaker.map(EntityId::serial), line.content.rich.text.clone()))
+            }
             CueKind::Choice(choice) => {
-                let texts: Vec<&str> = choice.options.iter().map(|option| &*option.content.text).collect();
+                let texts: Vec<&str> =
+                    choice.options.iter().map(|option| &*option.content.rich.text).collect();
                 Some((None, texts.join(" / ").into()))
             }
             _ => None,

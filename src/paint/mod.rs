@@ -13,20 +13,20 @@ use glam::{DVec2, FloatExt};
 
 pub use batches::Batch;
 pub use interpolation::Interpolation;
-pub use text::built_in_fonts;
 
 use crate::content::{Color, Source};
 use crate::game::Game;
 use crate::motion::Transform;
 use crate::space::Bounds;
 use crate::world::Blend;
+use crate::world::dialogue::frame::BAR_HEIGHT;
 use crate::world::picture::{DrawItem, Drawable};
 use batches::Batches;
 use images::Images;
-use text::TextLayout;
+use text::{TextPainter, TextPlacement};
 
-/// The fraction of the screen's height that each bar covers during a cutscene.
-const BAR_HEIGHT: f64 = 0.07;
+/// How often a frame is made again because the atlas of glyphs was full.
+const MAX_ATLAS_RETRIES: usize = 3;
 
 /// Fits a game's screen into a viewport: as large as possible, centred, and starting on a whole pixel.
 pub fn letterbox(game: DVec2, viewport: Bounds) -> Transform {
@@ -38,19 +38,19 @@ pub fn letterbox(game: DVec2, viewport: Bounds) -> Transform {
 #[derive(Default)]
 pub struct Painter {
     images: Images,
-    text_layout: TextLayout,
+    text: TextPainter,
 }
 
 impl Painter {
     /// Reloads a changed image or font. If the new file is damaged, the old version stays in use.
     pub(crate) fn reload(&mut self, file: &str, source: &dyn Source) {
         self.images.reload(file, source);
-        self.text_layout.reload(file, source);
+        self.text.reload(file, source);
     }
 
     /// Returns the textures that are new or have changed since the last call. Call this after `triangles`.
     pub(crate) fn uploads(&mut self) -> impl Iterator<Item = (TextureId, ImageDelta)> {
-        self.images.uploads().chain(self.text_layout.upload())
+        self.images.uploads().chain(self.text.upload())
     }
 
     /// Returns the triangles that draw the picture in `viewport`, in the render target's pixels.
@@ -60,11 +60,25 @@ impl Painter {
         source: &dyn Source,
         viewport: Bounds,
     ) -> Vec<Batch> {
+        let mut batches = self.tessellate(interpolation, source, viewport);
+        for _ in 0..MAX_ATLAS_RETRIES {
+            if self.text.make_room() {
+                batches = self.tessellate(interpolation, source, viewport);
+            }
+        }
+        batches
+    }
+
+    fn tessellate(
+        &mut self,
+        interpolation: &Interpolation,
+        source: &dyn Source,
+        viewport: Bounds,
+    ) -> Vec<Batch> {
         let picture = interpolation.now;
         let screen = letterbox(picture.size, viewport);
         let full_screen = Bounds::sized(DVec2::ZERO, picture.size);
         let mut batches = Batches::default();
-        self.text_layout.begin(picture, source);
 
         batches.rectangle(&screen, full_screen, picture.background);
         let clip = Bounds::around(full_screen.corners().map(|corner| screen.transform_point(corner).round()));
@@ -87,7 +101,7 @@ impl Painter {
         }
         add(self, usize::MAX, &mut batches);
         dialogue::draw(interpolation, &screen, self, source, &mut batches);
-        batches.finish(clip, self.text_layout.atlas_size())
+        batches.finish(clip, self.text.atlas_size())
     }
 
     /// Makes a frame of a game, as the window does before it draws. Returns the number of triangles.
@@ -130,15 +144,15 @@ impl Painter {
                 Drawable::Polygon(outline) => batches.polygon(&transform, outline, item.color),
                 Drawable::Text { text, label, rect, align } => {
                     let width = Some(rect.size().x).filter(|width| label.wraps && *width > 0.0);
-                    let block = self.text_layout.layout(
-                        text,
-                        label.fonts(),
-                        label.size,
-                        width,
-                        align.x,
-                        transform.scale,
+                    let width = width.unwrap_or(f64::INFINITY);
+                    let block =
+                        self.text.lay_out(&(&**text).into(), label.fonts(), label.size, width, source);
+                    self.text.draw(
+                        &block,
+                        TextPlacement::new(*rect, *align, item.color),
+                        &transform,
+                        batches,
                     );
-                    block.draw(batches, &transform, *rect, *align, item.color);
                 }
             }
         }

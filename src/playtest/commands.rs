@@ -44,6 +44,8 @@ pub enum Command {
     Evaluate(String),
     Run(Rc<str>),
     Loop(Option<(u64, u64)>),
+    /// Loops the clip that has this index in the latest tracks.
+    LoopClip(usize),
     Keep(Option<Rc<str>>),
     /// Replays the scene up to the current moment, with the current files from its start.
     Replay,
@@ -98,7 +100,11 @@ impl Playtest {
             Command::Snapshots => return Ok(Some(snapshot_stats(&self.history))),
             Command::Evaluate(expression) => return self.evaluate(&expression).map(Some),
             Command::Debug(command) => return self.execute_debug(command),
-            Command::Beats => return Ok(Some(self.tracks.beats(&mut self.history))),
+            Command::Beats => {
+                let beats = self.tracks.beats(&mut self.history);
+                self.follow_looped_clip();
+                return Ok(Some(beats));
+            }
             Command::Why(name) => return explain_entity(&self.history, &name).map(Some),
             Command::SeekOrPlay(tick) => self.seek_or_play(tick)?,
             Command::Pick { prompt, option } => self.pick(prompt, option)?,
@@ -112,6 +118,7 @@ impl Playtest {
             Command::Input(user_input) => send_input(&self.history, &mut self.input, user_input)?,
             Command::Run(code) => self.run_code(code)?,
             Command::Loop(range) => self.set_loop(range)?,
+            Command::LoopClip(index) => self.loop_clip(index)?,
             Command::Keep(name) => self.set_keep(name)?,
             Command::Replay => self.replay_scene()?,
             Command::Restart => self.restart_scene()?,

@@ -27,6 +27,7 @@ pub fn branches(user_input: UserInput) -> bool {
         | UserInput::Point(_)
         | UserInput::Pad(..)
         | UserInput::Stick(..)
+        | UserInput::Wheel(_)
         | UserInput::Fullscreen(_) => false,
     }
 }

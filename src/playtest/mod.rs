@@ -202,6 +202,7 @@ impl Playtest {
             self.selection.update(&mut self.history);
             if self.tracks.is_shown {
                 self.tracks.update(&mut self.history, false);
+                self.follow_looped_clip();
                 self.selection.update_state_changes(&mut self.history);
             }
             self.history.save_if_due();

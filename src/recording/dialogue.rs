@@ -115,7 +115,7 @@ impl PromptTracker {
         }
     }
 
-    /// Takes a prompt's answers out of `answers`: the press that revealed the rest of a line, and the answer
+    /// Takes a prompt's answers out of `answers`: the presses that showed more of a line, and the answer
     /// that ended the prompt.
     fn claim_answers(
         &mut self,
@@ -125,7 +125,7 @@ impl PromptTracker {
         files: &Files,
     ) -> Vec<(u64, u32)> {
         let number = i64::from(prompt.number) - self.number_offset;
-        let found = [true, false].into_iter().filter_map(|reveals| {
+        let mut claim = |reveals: bool| {
             let is_right_kind = |option: u32| {
                 (option == REVEAL) == reveals && (text_position(option) > 0) == prompt.is_choice
             };
@@ -133,8 +133,9 @@ impl PromptTracker {
             let answer = answers.remove(index);
             self.number_offset = i64::from(prompt.number) - i64::from(answer.prompt);
             Some((answer.after, if reveals { REVEAL } else { option }))
-        });
-        let found: Vec<_> = found.collect();
+        };
+        let mut found: Vec<_> = std::iter::from_fn(|| claim(true)).collect();
+        found.extend(claim(false));
         if prompt.is_choice && found.is_empty() {
             let is_for_this_prompt = |answer: &&Answer| {
                 let shares_an_option =

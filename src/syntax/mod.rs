@@ -1,7 +1,10 @@
 //! Reading a script's text without running it, for the tools.
 
 mod constants;
+mod flow;
+mod texts;
 mod tree;
 
 pub use constants::Constants;
+pub use texts::{FoundText, find_texts};
 pub use tree::{ParsedCall, calls, start, token_text, with_tree};

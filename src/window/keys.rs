@@ -1,6 +1,6 @@
 //! Converting the window system's keys, buttons and cursors to and from the types that scripts and egui use.
 
-use ggez::winit::event::{KeyEvent, MouseButton};
+use ggez::winit::event::{KeyEvent, MouseButton, MouseScrollDelta};
 use ggez::winit::keyboard::{self, KeyCode, PhysicalKey};
 use ggez::winit::window::CursorIcon;
 
@@ -25,6 +25,24 @@ impl PressedKeys {
 
     pub fn release_all(&mut self) -> impl Iterator<Item = UserInput> {
         self.0.drain(..).map(UserInput::Release)
+    }
+}
+
+/// Adds up the small movements of a touchpad to whole steps of a wheel.
+#[derive(Default)]
+pub struct Wheel(f64);
+
+impl Wheel {
+    const PIXELS_PER_STEP: f64 = 40.0;
+
+    pub fn turn(&mut self, delta: MouseScrollDelta) -> impl Iterator<Item = UserInput> + use<> {
+        self.0 += match delta {
+            MouseScrollDelta::LineDelta(_, lines) => lines.into(),
+            MouseScrollDelta::PixelDelta(pixels) => pixels.y / Wheel::PIXELS_PER_STEP,
+        };
+        let steps = self.0.trunc();
+        self.0 -= steps;
+        std::iter::repeat_n(UserInput::Wheel(steps < 0.0), (steps.abs() as usize).min(100))
     }
 }
 

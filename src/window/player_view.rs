@@ -25,6 +25,7 @@ pub struct PlayerView<'a> {
     player: &'a mut Player,
     egui: egui::Context,
     pressed: PressedKeys,
+    wheel: keys::Wheel,
     /// Transforms the game's screen to the window's pixels.
     screen: Transform,
     is_pointer_inside: bool,
@@ -39,6 +40,7 @@ impl PlayerView<'_> {
             player,
             egui,
             pressed,
+            wheel: keys::Wheel::default(),
             screen: Transform::IDENTITY,
             is_pointer_inside: true,
             is_dismissed: false,
@@ -123,6 +125,9 @@ impl View for PlayerView<'_> {
                 let inside = pos.clamp(DVec2::ZERO, self.game().world().size);
                 self.is_pointer_inside = inside == pos;
                 self.player.user_input(UserInput::Point(inside));
+            }
+            WindowEvent::MouseWheel { delta, .. } => {
+                self.wheel.turn(*delta).for_each(|step| self.player.user_input(step))
             }
             WindowEvent::Focused(false) => {
                 self.pressed.release_all().for_each(|release| self.player.user_input(release))

@@ -2,7 +2,7 @@
 
 use egui::{Color32, Context, CornerRadius, FontId, Frame, RichText, Stroke, TextStyle, Ui, vec2};
 
-use crate::paint::built_in_fonts;
+use crate::content::text::BUILT_IN_FONT;
 
 pub const TEXT: Color32 = Color32::from_rgb(226, 229, 238);
 pub const DIM: Color32 = Color32::from_rgb(146, 153, 173);
@@ -18,9 +18,17 @@ pub const VIOLET: Color32 = Color32::from_rgb(192, 148, 255);
 /// Points between a panel and the window's edge.
 pub const GAP: f32 = 12.0;
 
+/// Returns Manrope, and egui's own fonts for code and for the symbols that Manrope lacks.
+fn fonts() -> egui::FontDefinitions {
+    let mut fonts = egui::FontDefinitions::default();
+    fonts.font_data.insert("Manrope".to_owned(), egui::FontData::from_static(BUILT_IN_FONT).into());
+    fonts.families.entry(egui::FontFamily::Proportional).or_default().insert(0, "Manrope".to_owned());
+    fonts
+}
+
 pub fn context() -> Context {
     let egui = Context::default();
-    egui.set_fonts(built_in_fonts());
+    egui.set_fonts(fonts());
     egui.set_theme(egui::Theme::Dark);
     egui.options_mut(|options| {
         options.zoom_with_keyboard = false;

@@ -12,6 +12,10 @@ use super::{Choice, Entities, EntityId, Line, Time, animation, local_time, unsca
 use crate::action::{ActionId, Ending, Reason, leftover};
 use crate::content::Color;
 
+/// The seconds in which the music is lowered for a voice, and in which it comes back.
+const DUCK_SECONDS: f64 = 0.1;
+const UNDUCK_SECONDS: f64 = 0.5;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CueId(pub(super) u64);
 
@@ -83,6 +87,8 @@ pub struct Cues {
     /// Whether any sound or music has been played in this scene.
     pub has_played_sound: bool,
     prompts: u32,
+    /// How far the music has been lowered for a voice, from 0 to 1.
+    pub(super) ducking: f64,
     /// The frames of animations that have begun, and whose events are not scheduled yet.
     pub frame_starts: Vec<FrameStart>,
 }
@@ -97,6 +103,7 @@ impl Default for Cues {
             caption: None,
             has_played_sound: false,
             prompts: 0,
+            ducking: 0.0,
             frame_starts: Vec::new(),
         }
     }
@@ -154,7 +161,7 @@ impl Cues {
             &CueKind::Freeze { entity: Some(entity) } => local_time::note_freeze(entities, entity),
             &CueKind::Flash { entity, .. } => entities[entity].art.edit().flash = Some(id),
             CueKind::Speech(line) => {
-                self.has_played_sound |= line.style.sound.is_some();
+                self.has_played_sound |= line.style.sound.is_some() || line.voice.is_some();
                 match line.speaker {
                     Some(speaker) => entities[speaker].art.edit().speech = Some(id),
                     None => self.caption = Some(id),
@@ -202,11 +209,15 @@ impl Cues {
     }
 
     pub fn advance(&mut self, entities: &Entities, time: &Time, endings: &mut Vec<Ending>) {
+        let mut has_voice = false;
         for cue in self.all.values_mut() {
             if cue.pace(entities, time) > 0.0 {
+                has_voice |= matches!(&cue.kind, CueKind::Speech(line) if line.is_speaking(cue.elapsed));
                 endings.extend(cue.advance(entities, time, time.dt, &mut self.frame_starts));
             }
         }
+        let change = if has_voice { time.dt / DUCK_SECONDS } else { -time.dt / UNDUCK_SECONDS };
+        self.ducking = (self.ducking + change).clamp(0.0, 1.0);
     }
 }
 
@@ -221,6 +232,7 @@ impl Cue {
             CueKind::Freeze { entity: None } => time.is_hit_stop.into(),
             CueKind::Freeze { entity: Some(id) } => (!time.began_paused || entities.is_hud(*id)).into(),
             CueKind::Sound(_) | CueKind::Shake { .. } | CueKind::Flash { .. } if time.is_hit_stop => scale,
+            CueKind::Speech(line) if time.is_hit_stop && line.is_speaking(self.elapsed) => scale,
             _ if time.began_paused && !self.unpausable => 0.0,
             CueKind::Animation(playing) => scale * local(playing.entity) * playing.speed,
             CueKind::Squash { entity, .. } => scale * local(*entity),
@@ -240,6 +252,9 @@ impl Cue {
         let reached = self.elapsed + seconds * pace;
         let left = leftover(seconds * pace, self.seconds - self.elapsed);
         self.elapsed = if left.is_some() { self.seconds } else { reached };
+        if let CueKind::Speech(line) = &mut self.kind {
+            line.turn_due_pages(self.elapsed, self.seconds);
+        }
         if let CueKind::Animation(playing) = &mut self.kind {
             while let Some((place, since)) = playing.next_frame_by(reached) {
                 let left = if pace > 0.0 { (since / pace).min(seconds) } else { seconds };

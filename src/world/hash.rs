@@ -125,14 +125,14 @@ pub fn hash_globals(world: &World, hash: &mut WorldHasher) {
     for (_, cue) in world.cues.iter() {
         match &cue.kind {
             CueKind::Speech(line) => {
-                hash.bytes(line.content.text.as_bytes());
-                if line.style.letters > 0.0 {
+                hash.bytes(line.content.rich.text.as_bytes());
+                if line.is_gradual() {
                     hash.integer(line.visible_text(cue.elapsed).len() as u64);
                 }
             }
             CueKind::Sound(sound) => hash.bytes(sound.file.as_bytes()),
             CueKind::Choice(choice) => {
-                choice.options.iter().for_each(|it| hash.bytes(it.content.text.as_bytes()))
+                choice.options.iter().for_each(|it| hash.bytes(it.content.rich.text.as_bytes()))
             }
             CueKind::Flash { color, .. } => hash.numbers(&color.0),
             CueKind::Freeze { .. } => hash.numbers(&[cue.seconds - cue.elapsed]),

@@ -8,7 +8,7 @@ mod clock;
 mod crowd;
 mod cues;
 pub mod cutscenes;
-mod dialogue;
+pub mod dialogue;
 pub mod effects;
 mod entities;
 mod entity;

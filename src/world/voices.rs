@@ -5,6 +5,9 @@ use std::rc::Rc;
 
 use super::{Cue, CueId, CueKind, World};
 
+/// The factor on the music's volume while a line is voiced.
+const DUCKED_VOLUME: f64 = 0.35;
+
 /// A sound keeps its id from tick to tick.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum VoiceId {
@@ -27,13 +30,14 @@ pub struct Voice {
 
 /// Returns the music first, and then the other sounds from newest to oldest.
 pub fn all_voices(world: &World) -> impl Iterator<Item = Voice> {
-    let tracks = world.persistent.music.tracks.iter().map(|track| Voice {
+    let music_volume = world.persistent.music_volume * (1.0 - (1.0 - DUCKED_VOLUME) * world.cues.ducking);
+    let tracks = world.persistent.music.tracks.iter().map(move |track| Voice {
         id: VoiceId::MusicTrack(track.number),
         file: track.file.clone(),
         time: track.time,
         speed: 1.0,
         // This is an equal-power crossfade, so two tracks together are as loud as one alone.
-        volume: track.volume * libm::sin(track.fade_level * FRAC_PI_2) * world.persistent.music_volume,
+        volume: track.volume * libm::sin(track.fade_level * FRAC_PI_2) * music_volume,
         looping: track.looping,
     });
     let running = world.cues.iter().rev().filter(|(_, cue)| cue.pace(&world.entities, &world.time) > 0.0);
@@ -52,6 +56,16 @@ fn voice_of(world: &World, id: CueId, cue: &Cue) -> Option<Voice> {
             volume: volume * sound.volume,
             looping: sound.looping,
         }),
+        CueKind::Speech(line) if let Some((file, _)) = &line.voice => {
+            line.is_speaking(cue.elapsed).then(|| Voice {
+                id: VoiceId::Sound(id),
+                file: file.clone(),
+                time: cue.elapsed,
+                speed,
+                volume,
+                looping: false,
+            })
+        }
         CueKind::Speech(line) => {
             let file = line.style.sound.clone()?;
             let (count, time) = line.last_letter_sound(cue.elapsed)?;

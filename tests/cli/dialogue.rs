@@ -3,7 +3,7 @@
 
 use serde_json::json;
 
-use crate::scratch::{Scratch, project};
+use crate::scratch::{Scratch, project, system_font};
 
 const TALK: &str = "local dialogue = require 'retake.dialogue'
     game.language = game.state.language
@@ -98,12 +98,12 @@ fn a_take_holds_a_fonts_metrics_and_a_change_to_them_replays_the_scene() {
     let game = Scratch::with_main(
         "width = spawn({ text = 'illé', font = 'a.ttf', text_size = 2048 }):measure_text().x print(width)",
     );
-    game.write("assets/a.ttf", epaint_default_fonts::UBUNTU_LIGHT);
+    game.write("assets/a.ttf", system_font("truetype/noto/NotoSans-Regular.ttf"));
     let mut playtest = game.console();
     playtest.send_all("advance 1");
-    game.write("assets/a.ttf", epaint_default_fonts::HACK_REGULAR);
+    game.write("assets/a.ttf", system_font("truetype/dejavu/DejaVuSansMono.ttf"));
     playtest.wait_for("at the scene's start");
-    // Each of Hack's letters is 1,233 of its 2,048 units wide.
+    // Each of the second font's letters is 1,233 of its 2,048 units wide.
     assert_eq!(playtest.value("= width"), json!(4932.0));
     playtest.send_all("quit");
     playtest.wait_for_exit();
@@ -125,8 +125,8 @@ fn a_letter_that_no_font_has_is_named_once() {
     let game = Scratch::with_main(
         "spawn { text = '╔', font = 'a.ttf' } spawn({}):say('╔', { style = { font = { 'b.ttf', 'a.ttf' } } })",
     );
-    game.write("assets/a.ttf", epaint_default_fonts::HACK_REGULAR);
-    game.write("assets/b.ttf", epaint_default_fonts::UBUNTU_LIGHT);
+    game.write("assets/a.ttf", system_font("truetype/dejavu/DejaVuSansMono.ttf"));
+    game.write("assets/b.ttf", system_font("truetype/noto/NotoSans-Regular.ttf"));
     assert_eq!((game.run("sim").err, warnings("spawn { text = '╔' }", 1).len()), (String::new(), 1));
 }
 
@@ -185,9 +185,17 @@ fn strings_lists_each_text_once_with_its_locations_and_nothing_else() {
         local sum = 1"#;
     let game = Scratch::with_main(&(script.to_owned() + &" + 1".repeat(50_000)).replace('\n', "\r\n"));
     let template = game.run("strings").assert_ok().out;
-    let entries = rspolib::pofile(&template[..]).unwrap().entries.into_iter().map(|entry| {
-        let lines: Vec<_> = entry.occurrences.into_iter().map(|(_, line)| line).collect();
-        format!("{} {}", entry.msgid, lines.join(" "))
+    game.write("game.pot", template);
+    // gettext's own reader writes each text on one line.
+    let read = std::process::Command::new("msgcat").arg("--no-wrap").arg(game.path("game.pot")).output().unwrap();
+    let read = String::from_utf8(read.stdout).unwrap().replace("\"
+\"", "");
+    let entries = read.split("
+
+").skip(1).map(|entry| {
+        let field = |name| entry.lines().find_map(|line| line.strip_prefix(name)).unwrap();
+        let text: String = serde_json::from_str(field("msgid ")).unwrap();
+        format!("{text} {}", field("#: ").replace("scripts/main.lua:", ""))
     });
     assert_eq!(
         entries.collect::<Vec<_>>(),

@@ -25,6 +25,7 @@ mod saves;
 mod scratch;
 mod stock_lua;
 mod takes;
+mod translations;
 mod watching;
 
 #[test]

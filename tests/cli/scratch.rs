@@ -20,6 +20,11 @@ pub fn data(set: &str) -> PathBuf {
     folder
 }
 
+/// A font from the packages that `.ci/install test` installs.
+pub fn system_font(name: &str) -> Vec<u8> {
+    std::fs::read(Path::new("/usr/share/fonts").join(name)).expect("the font is installed")
+}
+
 #[derive(Debug)]
 pub struct CommandOutput {
     pub code: Option<i32>,

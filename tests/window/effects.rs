@@ -19,13 +19,18 @@ fn colours_are_added_and_multiplied() {
     );
     game.paint("assets/yellow.png", &RgbaImage::from_pixel(8, 8, Rgba([255, 128, 0, 255])));
     let drawn = game.render(0.0);
-    assert_eq!([50, 150, 250].map(|x| drawn[(x, 50)]), [Rgba([144, 96, 80, 255]), Rgba([128, 32, 0, 255]), BLUE]);
+    assert_eq!(
+        [50, 150, 250].map(|x| drawn[(x, 50)]),
+        [Rgba([144, 96, 80, 255]), Rgba([128, 32, 0, 255]), BLUE]
+    );
 }
 
 #[test]
 #[ignore = "needs a graphics driver"]
 fn a_squash_stretches_about_the_anchor_and_springs_back() {
-    let game = Game::new(r#"spawn({ pos = { 100, 100 }, size = 20, anchor = "feet", color = "red" }):start_squash { 3, 0.5 }"#);
+    let game = Game::new(
+        r#"spawn({ pos = { 100, 100 }, size = 20, anchor = "feet", color = "red" }):start_squash { 3, 0.5 }"#,
+    );
     let squashed = game.render(0.0);
     assert_eq!((count(&squashed, RED), squashed[(70, 99)], squashed[(129, 90)]), (600, RED, RED));
     assert_eq!(count(&game.render(0.4), RED), 400);
@@ -34,9 +39,14 @@ fn a_squash_stretches_about_the_anchor_and_springs_back() {
 #[test]
 #[ignore = "needs a graphics driver"]
 fn only_the_centre_of_a_slice_stretches() {
-    let game = Game::new(r#"spawn { pos = { 100, 100 }, size = { 60, 40 }, anchor = "top_left", sprite = "panel.json" }"#);
+    let game = Game::new(
+        r#"spawn { pos = { 100, 100 }, size = { 60, 40 }, anchor = "top_left", sprite = "panel.json" }"#,
+    );
     let is_centre = |x, y| (1..4).contains(&x) && (2..5).contains(&y);
-    game.paint("assets/panel.png", &RgbaImage::from_fn(8, 8, |x, y| if is_centre(x, y) { BLUE } else { RED }));
+    game.paint(
+        "assets/panel.png",
+        &RgbaImage::from_fn(8, 8, |x, y| if is_centre(x, y) { BLUE } else { RED }),
+    );
     game.write(
         "assets/panel.json",
         r#"{"frames": [{"frame": {"x": 0, "y": 0, "w": 8, "h": 8}}], "meta": {"slices": [{"name": "a", "keys": [

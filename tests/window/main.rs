@@ -11,5 +11,6 @@ mod public_data;
 mod rig;
 #[cfg(all(feature = "audio", target_os = "linux"))]
 mod sound;
+mod text;
 mod tools;
 mod video;

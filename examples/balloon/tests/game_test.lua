@@ -14,13 +14,13 @@ end
 local arrived = { has_arrived = true }
 
 test("a new game starts in the market", { scene = "main" }, function()
-  tap "2"
+  tap "1"
   wait(1)
   expect(game.scene).to_be "market"
 end)
 
 test("the language is switched", { scene = "main" }, function()
-  tap "3"
+  tap "2"
   expect(game.language).to_be "fr"
 end)
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::literals::{self, NameKind};
-use super::{Failure, lints, pluralize, start};
+use super::{Failure, lints, pluralize, start, translations};
 use crate::builder::Builder;
 use crate::content::{Assets, File, FileKind, Files, Layout, Problem, Settings, Source};
 use crate::game::{Game, Output, Setup};
@@ -101,6 +101,9 @@ pub(super) fn check(folder: &Folder, host: &Builder) -> Result<Files, Failure> {
 
     if all_compile {
         warnings.extend(lints::find(&scripts, &files, &host.extensions));
+        let of_game: Vec<String> =
+            scripts.iter().filter(|name| !name.starts_with("tests/")).cloned().collect();
+        warnings.extend(translations::check(&of_game, &files));
     }
     for file in folder.list(&format!("{}languages", folder.layout.assets())) {
         problems.extend(FileKind::of(&file).and_then(|_| Assets::new(files.clone()).check(&file).err()));

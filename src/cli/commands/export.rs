@@ -65,8 +65,11 @@ fn contents(folder: &Folder, files: &Files) -> Result<Vec<String>, Problem> {
     let mut found = BTreeSet::new();
     let mut listed = BTreeSet::new();
     let mut unread = used(files);
-    let mut folders =
-        if folder.layout == Layout::Folder { vec!["scripts".into(), "assets".into()] } else { Vec::new() };
+    let mut folders = if folder.layout == Layout::Folder {
+        vec!["scripts".into(), "assets".into()]
+    } else {
+        vec!["voice".into(), "languages".into()]
+    };
     while !unread.is_empty() || !folders.is_empty() {
         for subfolder in folders.drain(..).filter(|subfolder: &String| listed.insert(subfolder.clone())) {
             unread.extend(loadable(folder, &subfolder)?);

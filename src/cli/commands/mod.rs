@@ -16,6 +16,7 @@ mod start;
 mod strings;
 mod test;
 mod test_take;
+mod translations;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 

@@ -7,11 +7,12 @@ mod speech;
 use glam::{BVec2, DVec2};
 
 use super::batches::Batches;
-use super::text::TextBlock;
-use super::{BAR_HEIGHT, Interpolation, Painter};
-use crate::content::{Color, Source};
+use super::text::{TextBlock, TextPlacement};
+use super::{Interpolation, Painter};
+use crate::content::{Color, RichText, Source};
 use crate::motion::Transform;
 use crate::space::Bounds;
+use crate::world::dialogue::frame;
 use crate::world::picture::Quad;
 use crate::world::{Background, Style};
 use placement::BubbleLayout;
@@ -48,15 +49,18 @@ struct DialoguePainter<'a> {
 }
 
 impl DialoguePainter<'_> {
-    fn layout_text(&mut self, text: &str, style: &Style, size: f64, width: f64, align: f64) -> TextBlock {
-        self.painter.text_layout.layout(
-            text,
-            &style.fonts,
-            size,
-            Some(width.max(size)),
-            align,
-            self.screen.scale,
-        )
+    fn lay_out(&mut self, text: &RichText, style: &Style, size: f64, width: f64) -> TextBlock {
+        self.painter.text.lay_out(text, &style.fonts, size, width, self.source)
+    }
+
+    fn text(&mut self, block: &TextBlock, placement: TextPlacement) {
+        self.painter.text.draw(block, placement, self.screen, self.batches);
+    }
+
+    /// Draws an arrow that points down, or up if `em` is negative.
+    fn arrow(&mut self, tip: DVec2, em: f64, color: Color) {
+        let corners = [DVec2::new(-0.28, -0.36), DVec2::new(0.28, -0.36), DVec2::ZERO];
+        self.batches.convex(self.screen, corners.map(|corner| tip + corner * em), color);
     }
 
     fn rounded(&mut self, rect: Bounds, radius: f64, color: Color) {
@@ -92,10 +96,9 @@ pub fn draw(
 ) {
     let picture = interpolation.now;
     let mut dialogue = DialoguePainter { painter, batches, source, screen };
-    // Lengths are multiples of the text size, so that dialogue suits a game of any size.
-    let em = (picture.size.y / 30.0).min(picture.size.x / 24.0);
+    let em = frame::default_text_size(picture.size);
     let full_screen = Bounds::sized(DVec2::ZERO, picture.size);
-    let options = picture.menu.iter().flat_map(|menu| &menu.choice.options).map(|option| option.rect);
+    let options = picture.menu.iter().flat_map(|menu| menu.choice.boxes()).map(|(_, rect)| rect);
     let taken = options.reduce(|all, next| all.union(next)).into_iter().collect();
     let mut layout = BubbleLayout {
         screen: full_screen,
@@ -105,17 +108,16 @@ pub fn draw(
     };
 
     let mut bottom_area = layout.within;
-    bottom_area.max.y -= picture.size.y * BAR_HEIGHT;
+    bottom_area.max.y = frame::bottom_edge(picture.size);
     let at_bottom = Vec::from_iter(picture.speeches.iter().filter(|speech| speech.speaker.is_none()));
     for speech in &at_bottom[at_bottom.len().saturating_sub(if picture.menu.is_some() { 1 } else { 3 })..] {
-        let rect = dialogue.line_at_bottom(speech, em, bottom_area, &layout);
+        let rect = dialogue.line_at_bottom(speech, bottom_area);
         bottom_area.max.y = rect.min.y - em / 3.0;
         layout.taken.push(rect);
     }
     for speech in picture.speeches.iter().take(1000) {
         if let Some((_, body)) = speech.speaker {
-            let rect =
-                dialogue.bubble(speech, em, body.shifted(interpolation.speaker_offset(speech)), &layout);
+            let rect = dialogue.bubble(speech, body.shifted(interpolation.speaker_offset(speech)), &layout);
             layout.taken.push(rect);
         }
     }

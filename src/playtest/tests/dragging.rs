@@ -64,3 +64,17 @@ fn each_way_to_write_a_point_is_found_and_a_computed_one_says_why_not() {
     assert!(found[3].points.as_ref().unwrap_err().contains("`{ far, 0 }` is worked out"));
     assert!(found[3].length.as_ref().unwrap_err().contains("`far / 20` is worked out"));
 }
+
+#[test]
+fn dragging_the_end_of_a_line_writes_a_duration_where_there_is_none() {
+    for (call, dragged) in [
+        ("say('Hi')", "say('Hi', { duration = 2 })"),
+        ("say('Hi', { name = 'Al' })", "say('Hi', { duration = 2, name = 'Al' })"),
+    ] {
+        let script = |call| format!("play(function() spawn():{call}:wait() end)");
+        let mut rig = Rig::new(&[("main", &script(call))]);
+        let Ok(Length::Seconds(seconds)) = literals(&mut rig).remove(0).length else { panic!("{call}") };
+        drag(&rig, &mut ScriptRewriter::default(), &[(&seconds, 2.0)]).unwrap();
+        assert_eq!(on_disk(&rig), script(dragged));
+    }
+}

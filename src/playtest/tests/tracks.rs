@@ -129,3 +129,25 @@ fn why_gives_the_failed_move_and_every_task_that_waits_on_the_entity() {
     assert_eq!(rig.enter("why camera"), json!({ "state": null, "move": null, "tasks": [] }));
     assert!(rig.playtest.execute_line("why curier").starts_with("error"));
 }
+
+#[test]
+fn a_clip_from_a_helper_has_the_cutscenes_line_and_a_conversation_stops_where_it_repeats() {
+    let mut rig = Rig::new(&[
+        ("talk", "return function(text) spawn():say(text):wait() end"),
+        ("main", "local talk = require 'talk' play(function() while true do\ntalk 'Well?'\nchoose({ 'Again' }):wait() end end)"),
+    ]);
+    let beats = rig.enter("beats");
+    assert_eq!((&beats[0]["file"], &beats[0]["line"]), (&json!("scripts/main.lua"), &json!(2)));
+    assert_eq!(kinds(&beats), ["say", "choose", "say", "choose"]);
+}
+
+#[test]
+fn a_loop_follows_its_clip_through_an_edit() {
+    let mut rig = meeting();
+    rig.enter("beats");
+    rig.execute(Command::LoopClip(2));
+    assert_eq!(rig.playtest.pacing.loop_range, Some(180..270));
+    rig.save("meeting", &MEETING.replace("200, 0", "100, 0").replace("1.5", "3"));
+    rig.enter("beats");
+    assert_eq!(rig.playtest.pacing.loop_range, Some(120..300));
+}

@@ -1,5 +1,6 @@
 //! The latest cutscene as clips, from a copy of the world that is played to its end.
 
+mod looping;
 mod recorder;
 #[cfg(feature = "window")]
 mod rewriting;
@@ -123,6 +124,7 @@ pub struct TrackState {
     /// The option to pick for each choice that has not been played, by the prompt's number.
     picks: BTreeMap<u32, u32>,
     pick_count: u64,
+    looped: Option<looping::LoopedClip>,
 }
 
 impl Playtest {

@@ -19,6 +19,8 @@ const MAX_IDLE_SECONDS: f64 = 60.0;
 const MAX_SECONDS: f64 = 1800.0;
 /// How long clips that outlast the cutscene are followed.
 const MAX_SECONDS_AFTER_END: f64 = 10.0;
+/// How long the choice is shown at which a conversation repeats. This is less than it takes to answer.
+const REPEATED_CHOICE_SECONDS: f64 = 1.0;
 const PICTURES_PER_SECOND: f64 = 15.0;
 const MAX_BYTES: usize = 32 << 20;
 
@@ -36,12 +38,29 @@ pub struct TrackRecorder {
     clip_counts: (usize, usize),
     /// When the cutscene was last active, in the world's seconds.
     last_active: f64,
+    /// When a choice came up that the look-ahead had answered before.
+    repeats_at: Option<f64>,
     /// When the cutscene ended.
     ended: Option<f64>,
     /// The tick of the take after which pictures are made. `None` if no pictures are wanted.
     pictures_after: Option<u64>,
     pictures: BTreeMap<u64, Rc<Picture>>,
     bytes: usize,
+}
+
+/// Returns whether the latest choice has come up before, in the part that has not been played, and has no pick that
+/// could lead elsewhere.
+fn is_repeating(journal: &Journal, played_until: f64, picks: &BTreeMap<u32, u32>) -> bool {
+    let mut choices = journal.clips.iter().rev().filter_map(|clip| Some((clip, clip.question.as_ref()?)));
+    let Some((latest, asked)) = choices.next().filter(|(_, it)| !picks.contains_key(&it.prompt)) else {
+        return false;
+    };
+    choices.any(|(clip, earlier)| {
+        clip.to() > played_until
+            && clip.site == latest.site
+            && earlier.options == asked.options
+            && earlier.picked == asked.options.first().map(|it| it.0)
+    })
 }
 
 impl TrackRecorder {
@@ -63,6 +82,7 @@ impl TrackRecorder {
             journal: Some(Box::new(Journal::new(first_tick + began.tick))),
             clip_counts: (0, 0),
             last_active: 0.0,
+            repeats_at: None,
             ended: None,
             pictures_after: makes_pictures.then(|| history.length()),
             pictures: BTreeMap::new(),
@@ -90,7 +110,7 @@ impl TrackRecorder {
             (None, None) => run.start_scene(&timeline.take, self.began.scene, false),
         }
         let previous_answers = run.auto_answers.replace(picks.clone());
-        while !self.is_over(run) && self.lookahead.is_none() {
+        while !self.is_over(run, picks) && self.lookahead.is_none() {
             run.step();
             run.game.take_output();
             self.make_picture(run);
@@ -103,7 +123,7 @@ impl TrackRecorder {
         self.lookahead.is_none().then(|| self.finish(run))
     }
 
-    fn is_over(&mut self, run: &Run) -> bool {
+    fn is_over(&mut self, run: &Run, picks: &BTreeMap<u32, u32>) -> bool {
         let host = &run.game.host;
         let now = run.game.world().time.elapsed();
         let Some(journal) = host.services.journal.as_ref().filter(|_| host.exit.is_none()) else {
@@ -114,6 +134,15 @@ impl TrackRecorder {
             return now >= *self.ended.get_or_insert(now) + MAX_SECONDS_AFTER_END || journal.open.is_empty();
         }
         let counts = (journal.clips.len(), journal.open.len());
+        let played_until = (self.first_tick + run.feed.ticks) as f64 / run.game.rate();
+        if counts != self.clip_counts && is_repeating(journal, played_until, picks) {
+            let asked =
+                journal.clips.iter().rfind(|clip| clip.question.is_some()).map_or(now, |clip| clip.from);
+            self.repeats_at = Some(asked);
+        }
+        if self.repeats_at.is_some_and(|asked| now >= asked + REPEATED_CHOICE_SECONDS) {
+            return true;
+        }
         let is_waiting = || journal.open.values().any(|index| journal.clips[*index].kind == "wait");
         if counts != self.clip_counts || run.tick() < run.feed.ticks || is_waiting() {
             self.clip_counts = counts;

@@ -50,7 +50,11 @@ impl ScriptRewriter {
         for (number, value) in
             values.into_iter().filter(|(number, value)| number.value != *value && value.is_finite())
         {
-            text.replace_range(number.bytes.clone(), &((value * 1e3).round() / 1e3 + 0.0).to_string());
+            let [prefix, suffix] = number.affixes.clone().unwrap_or_default();
+            text.replace_range(
+                number.bytes.clone(),
+                &format!("{prefix}{}{suffix}", (value * 1e3).round() / 1e3 + 0.0),
+            );
         }
         if *text != **after {
             replace(folder, file, after, &text)?;

@@ -16,6 +16,8 @@ use crate::syntax::{ParsedCall, calls, token_text, with_tree};
 pub struct Number {
     pub bytes: Range<usize>,
     pub value: f64,
+    /// What must be written before and after a number that the script does not have yet.
+    pub affixes: Option<[String; 2]>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -44,7 +46,7 @@ impl Literals {
             .flatten()
             .flatten()
             .chain(length)
-            .all(|number| clip.numbers.contains(&number.value))
+            .all(|number| number.affixes.is_some() || clip.numbers.contains(&number.value))
     }
 }
 
@@ -54,7 +56,11 @@ fn number(expression: &Expression) -> Option<Number> {
         Expression::UnaryOperator { unop: UnOp::Minus(_), expression } => -number(expression)?.value,
         _ => return None,
     };
-    Some(Number { bytes: expression.start_position()?.bytes()..expression.end_position()?.bytes(), value })
+    Some(Number {
+        bytes: expression.start_position()?.bytes()..expression.end_position()?.bytes(),
+        value,
+        affixes: None,
+    })
 }
 
 fn table(expression: &Expression) -> Option<&TableConstructor> {
@@ -99,7 +105,27 @@ fn points(kind: &str, arguments: &[Expression]) -> Result<Vec<[Number; 2]>, Stri
     }
 }
 
-fn length(kind: &str, arguments: &[Expression]) -> Result<Length, String> {
+/// Returns where a line's option `duration` would be written, given the bytes at which the called name and the
+/// whole call end.
+fn new_duration(arguments: &[Expression], (name_end, call_end): (usize, usize)) -> Option<Number> {
+    let bytes_of = |node: &Expression| Some(node.start_position()?.bytes()..node.end_position()?.bytes());
+    let (bytes, before, after) = match arguments {
+        [text @ Expression::String(literal)] if bytes_of(text)?.end == call_end => {
+            (name_end..call_end, format!("({}, {{ duration = ", token_text(literal)), " })")
+        }
+        [text] => (bytes_of(text)?.end..bytes_of(text)?.end, ", { duration = ".to_owned(), " }"),
+        [_, options] if table(options)?.fields().is_empty() => {
+            (bytes_of(options)?, "{ duration = ".to_owned(), " }")
+        }
+        [_, options] => {
+            (bytes_of(options)?.start + 1..bytes_of(options)?.start + 1, " duration = ".to_owned(), ",")
+        }
+        _ => return None,
+    };
+    Some(Number { bytes, value: 0.0, affixes: Some([before, after.to_owned()]) })
+}
+
+fn length(kind: &str, arguments: &[Expression], call: (usize, usize)) -> Result<Length, String> {
     let seconds =
         |given| number(given).map(Length::Seconds).ok_or_else(|| computed_message(given, "a number"));
     let options = match kind {
@@ -110,7 +136,8 @@ fn length(kind: &str, arguments: &[Expression]) -> Result<Length, String> {
                 .or(arguments.first())
                 .map_or(Err(String::new()), seconds);
         }
-        "fade" | "shake" | "start_flash" => {
+        "freeze" | "start_freeze" => return seconds(arguments.first().ok_or_else(String::new)?),
+        "fade" | "shake" | "start_flash" | "start_squash" => {
             return seconds(arguments.get(1).ok_or("It has the usual length. Give it seconds to drag it.")?);
         }
         "sound" | "animate" => return Err("It lasts as long as its file says.".to_owned()),
@@ -127,8 +154,10 @@ fn length(kind: &str, arguments: &[Expression]) -> Result<Length, String> {
         (None, Some(given)) => {
             number(given).map(Length::Speed).ok_or_else(|| computed_message(given, "a number"))
         }
+        (None, None) if let ("say" | "caption", Some(new)) = (kind, new_duration(arguments, call)) => {
+            Ok(Length::Seconds(new))
+        }
         (None, None) => Err(match kind {
-            "say" | "caption" => "Its text sets its length. Give it { duration = 2 } to drag it.",
             "walk_to" | "chase" | "flee" | "wander" | "trail" => {
                 "Its way sets its length. Give it { speed = 100 } to drag it."
             }
@@ -146,7 +175,7 @@ struct Calls(BTreeMap<String, Vec<(Range<usize>, Literals)>>);
 
 impl Calls {
     fn add(&mut self, found: Vec<ParsedCall>) {
-        for ParsedCall { name, arguments, bytes, .. } in found {
+        for ParsedCall { name, name_at, arguments, bytes } in found {
             let kind = name
                 .rsplit([':', '.'])
                 .next()
@@ -157,10 +186,8 @@ impl Calls {
             if name.contains(':') && kind == "wait" {
                 continue;
             }
-            self.0
-                .entry(kind.to_owned())
-                .or_default()
-                .push((bytes, Literals { points, length: length(kind, &arguments) }));
+            let length = length(kind, &arguments, (name_at + kind.len(), bytes.end));
+            self.0.entry(kind.to_owned()).or_default().push((bytes, Literals { points, length }));
         }
     }
 }
@@ -181,7 +208,7 @@ impl CutsceneTracks {
         let mut scripts = BTreeMap::new();
         let mut seen = BTreeMap::new();
         let of_clip = |clip: &Clip| {
-            let site = clip.site.as_ref()?;
+            let site = clip.call_site.as_ref()?;
             let (calls, line_starts) = scripts.entry(site.file.clone()).or_insert_with(|| {
                 let script = self.files.text(&site.file).unwrap_or_default();
                 let calls = with_tree(&script, |tree| {
@@ -206,7 +233,16 @@ impl CutsceneTracks {
                 .entry((site.file.clone(), found.first()?.0.start))
                 .and_modify(|use_count| *use_count += 1)
                 .or_insert(0);
-            Some(found[*use_count % found.len()].1.clone())
+            let mut literals = found[*use_count % found.len()].1.clone();
+            if let Ok(Length::Seconds(number @ Number { affixes: Some(_), .. })) = &mut literals.length {
+                number.value = ((clip.to() - clip.from) * 20.0).round() / 20.0;
+                if clip.site != clip.call_site {
+                    literals.length =
+                        Err("A helper says this line, so a duration there would change all of its lines."
+                            .to_owned());
+                }
+            }
+            Some(literals)
         };
         let elsewhere =
             || Literals::none("Another function makes this call, so its line has no numbers to drag.");

@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::{RETURN_NOTHING, return_one};
-use crate::content::FileKind;
-use crate::lua::{Lua, Native, Table};
+use crate::content::{FileKind, Message};
+use crate::lua::{Lua, Native, Table, Value};
 use crate::script::Host;
 use crate::script::objects::{DIALOGUE, dialogue};
 use crate::script::values::errors::{NativeError, NativeResult, misuse};
 use crate::script::values::read::Arg;
-use crate::space::Bounds;
-use crate::world::{Background, ChoiceOption, Cue, CueKind, EntityId, Line, Look, Style};
+use crate::world::{Background, ChoiceOption, Cue, CueKind, EntityId, Line, LocalizedText, Look, Style};
 
 pub const GLOBALS: &[Native<Host>] = &[Native("choose", choose)];
 pub const METHODS: &[Native<Host>] = &[Native("say", |host, lua| line(host, lua, Some(lua.this_entity()?)))];
@@ -106,26 +105,68 @@ fn draw(host: &mut Host, lua: &Lua) -> NativeResult {
     RETURN_NOTHING
 }
 
+/// Reads the values for a text's placeholders. Those that cannot be shown as text are skipped, so any table will do,
+/// such as `game.state`.
+fn values(arg: Arg) -> Result<BTreeMap<String, Rc<str>>, NativeError> {
+    let mut values = BTreeMap::new();
+    if let Some(table) = arg.optional(|it| it.value.table().ok_or_else(|| it.expected("a table")))? {
+        table.for_each(|key, value| {
+            let content = value
+                .flag()
+                .map(|flag| flag.to_string().into())
+                .or_else(|| value.named("").display_text().ok());
+            values.extend(key.numeral().or_else(|| key.text()).zip(content));
+        });
+    }
+    Ok(values)
+}
+
+/// Reads the text of a line or an option, with its options `values`, `context` and `id`.
+fn localized(
+    host: &mut Host,
+    text: Arg,
+    [given_values, context, id]: [Arg; 3],
+) -> Result<LocalizedText, NativeError> {
+    let context = context.optional(Arg::display_text)?;
+    let message = Message { context, values: values(given_values)?, ..Message::of(text.display_text()?) };
+    Ok(host.objects.translator.localize(
+        &host.world,
+        &mut host.assets,
+        message,
+        id.optional(Arg::display_text)?,
+    )?)
+}
+
+/// Returns the file and the length of a line's voice. `voice = false` turns off the voice that the id would give.
+fn voice(host: &mut Host, given: Arg, id: Option<&str>) -> Result<Option<(Rc<str>, f64)>, NativeError> {
+    let name = match id.filter(|_| given.value.is_nil()) {
+        Some(id) => host.assets.find_voice(id, host.world.persistent.language.as_deref())?,
+        None => given.if_truthy(Arg::text)?,
+    };
+    Ok(name.map(|name| host.assets.sound(&name)).transpose()?.map(|(file, seconds)| (file.into(), seconds)))
+}
+
 fn line(host: &mut Host, lua: &Lua, speaker: Option<EntityId>) -> NativeResult {
-    const OPTIONS: [&str; 4] = ["duration", "name", "portrait", "style"];
+    const OPTIONS: [&str; 8] = ["duration", "name", "portrait", "style", "values", "context", "id", "voice"];
     let first = if speaker.is_some() { 2 } else { 1 };
     let text = lua.named_arg(first, "");
     let options = lua.named_arg(first + 1, "");
     let is_drawn_by_game = host.objects.drawings.draws_lines();
-    let content = host.objects.dialogue.localize(&host.world, &mut host.assets, text.display_text()?)?;
     // A game that draws its own lines may add its own options, and may give `portrait` its own meaning.
-    let [duration, name, portrait, style] = match options.value.plain_table().filter(|_| is_drawn_by_game) {
-        Some(table) => OPTIONS.map(|name| table.get(name).named(name)),
-        None => options.options(OPTIONS)?,
-    };
+    let [duration, name, portrait, style, given_values, context, id, given_voice] =
+        match options.value.plain_table().filter(|_| is_drawn_by_game) {
+            Some(table) => OPTIONS.map(|name| table.get(name).named(name)),
+            None => options.options(OPTIONS)?,
+        };
+    let content = localized(host, text, [given_values, context, id])?;
+    let voice = voice(host, given_voice, content.id.as_deref())?;
     let seconds = if duration.value.flag() == Some(false) {
         Some(f64::INFINITY)
     } else {
         duration.optional(Arg::non_negative_or_huge)?
     };
-    let name = name.if_truthy(|it| {
-        Ok(host.objects.dialogue.localize(&host.world, &mut host.assets, it.display_text()?)?)
-    })?;
+    let none = lua.named_arg(0, "");
+    let name = name.if_truthy(|name| localized(host, name, [given_values, none, none]))?;
     let portrait = if is_drawn_by_game {
         None
     } else {
@@ -133,8 +174,7 @@ fn line(host: &mut Host, lua: &Lua, speaker: Option<EntityId>) -> NativeResult {
     };
     let style =
         style.if_truthy(|it| style_with(host, it))?.unwrap_or_else(|| host.objects.dialogue.style().clone());
-    let line =
-        Line { speaker, content, name, portrait, style, prompt: None, is_revealed: false, is_drawn_by_game };
+    let line = Line { speaker, content, name, portrait, style, voice, is_drawn_by_game, ..Line::default() };
     dialogue::start_line(host, lua, line, seconds, options.value)?;
     return_one(lua.last())
 }
@@ -150,22 +190,32 @@ fn choice_options(host: &mut Host, list: Table) -> Result<Vec<ChoiceOption>, Nat
         return Err(misuse(format!("expects at most {MAX_OPTIONS} options, got {count}")));
     }
     for position in 1..=count {
-        if let Some(text) = list.item(position).named("an option").if_truthy(Arg::display_text)? {
-            let position = position as u32;
-            let content = host.objects.dialogue.localize(&host.world, &mut host.assets, text)?;
-            choice_options.push(ChoiceOption {
-                position,
-                content,
-                rect: Bounds::default(),
-                entities: Vec::new(),
-            });
-        }
+        choice_options
+            .extend(list.0.lua.scope(|| choice_option(host, list.item(position), position as u32))?);
     }
-    if choice_options.is_empty() {
-        Err(misuse("expects at least one option to offer, got none"))
-    } else {
-        Ok(choice_options)
+    Ok(choice_options)
+}
+
+/// Returns `None` for an option that is hidden.
+fn choice_option(host: &mut Host, entry: Value, position: u32) -> Result<Option<ChoiceOption>, NativeError> {
+    let lua = entry.lua;
+    let text = entry.plain_table().map_or(entry, |table| table.item(1));
+    let named = lua.push_table();
+    if let Some(table) = entry.plain_table() {
+        table.for_each(|key, value| {
+            if key.integer() != Some(1) {
+                named.set_at(key, value);
+            }
+        });
     }
+    let [once, given_values, context, id] = named.0.named("").options(["once", "values", "context", "id"])?;
+    if !text.is_truthy() {
+        return Ok(None);
+    }
+    let content = localized(host, text.named("an option"), [given_values, context, id])?;
+    let is_once = once.flag()?;
+    let is_hidden = is_once && dialogue::was_picked(host, lua, &content);
+    Ok((!is_hidden).then(|| ChoiceOption { position, content, is_once, height: 0.0, entities: Vec::new() }))
 }
 
 fn choose(host: &mut Host, lua: &Lua) -> NativeResult {
@@ -197,22 +247,20 @@ fn bind(host: &mut Host, lua: &Lua) -> NativeResult {
 
 fn translate(host: &mut Host, lua: &Lua) -> NativeResult {
     let text = lua.named_arg(1, "").display_text()?;
-    let given = lua.named_arg(2, "the values");
-    let mut values = BTreeMap::new();
-    if let Some(table) = given.optional(|it| it.value.table().ok_or_else(|| it.expected("a table")))? {
-        // Values that cannot be shown as text are skipped, so any table will do, such as `game.state`.
-        table.for_each(|key, value| {
-            let content = value
-                .flag()
-                .map(|flag| flag.to_string().into())
-                .or_else(|| value.named("").display_text().ok());
-            values.extend(key.numeral().or_else(|| key.text()).zip(content));
-        });
+    let (given_values, options) = (lua.named_arg(2, "the values"), lua.named_arg(3, ""));
+    let mut values = values(given_values)?;
+    let [plural, count, context] = options.options(["plural", "count", "context"])?;
+    let plural = plural.optional(Arg::display_text)?;
+    let count = match given_values.value.table().filter(|_| plural.is_some() && count.value.is_nil()) {
+        Some(table) => table.get("count").named("count"),
+        None => count,
+    };
+    let number = if plural.is_some() { Some(count.number()?) } else { count.optional(Arg::number)? };
+    if let Some(number) = number {
+        let shown = if number.fract() == 0.0 { format!("{number}").into() } else { count.display_text()? };
+        values.entry("count".to_owned()).or_insert(shown);
     }
-    return_one(lua.push_text(&*host.objects.dialogue.translate(
-        &host.world,
-        &mut host.assets,
-        text,
-        &values,
-    )?))
+    let message =
+        Message { text, context: context.optional(Arg::display_text)?, plural, count: number, values };
+    return_one(lua.push_text(&*host.objects.translator.translate(&host.world, &mut host.assets, message)?))
 }

@@ -144,11 +144,10 @@ fn measure_text(host: &mut Host, lua: &Lua) -> NativeResult {
         .filter(|width| entity.has_text_box() && label.wraps && *width > 0.0);
     point(
         lua,
-        host.assets.font_stack_for_layout(label.fonts()).measure(
-            &text,
-            label.size,
-            width.unwrap_or(f64::INFINITY),
-        ),
+        host.assets
+            .font_stack_for_layout(label.fonts())
+            .lay_out(&(&*text).into(), label.size, width.unwrap_or(f64::INFINITY))
+            .size(),
     )
 }
 

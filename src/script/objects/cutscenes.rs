@@ -96,6 +96,9 @@ pub fn play(host: &mut Host, lua: &Lua, Cutscene { options, key_list }: Cutscene
     {
         **journal = Journal { playback: Some(number.get()), ..Journal::new(journal.began) };
     }
+    if let Some(journal) = host.services.journal.as_mut().filter(|it| it.playback == Some(number.get())) {
+        journal.functions.extend(lua.scope(|| lua.arg(1).user_value().definition()));
+    }
     let mut context = TaskContext { entity: None, ..host.scheduler.context_for_new_task(lua) };
     context.part_of.cutscene = Some(number);
     let id = host.scheduler.new_task(None, context, Role::Cutscene)?;

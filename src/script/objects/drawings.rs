@@ -3,11 +3,12 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
-use std::rc::Rc;
 
 use super::modules::Modules;
 use super::spawning;
 use crate::action::{ActionId, Reason};
+use crate::content::RichText;
+use crate::content::text::Span;
 use crate::lua::{Lua, Ref, Table, Value};
 use crate::script::scheduler::{Scheduler, TaskContext, Work};
 use crate::script::values::errors::NativeError;
@@ -22,7 +23,7 @@ struct Drawing {
     scope: ActionId,
     table: Ref,
     /// The texts that the table was last given.
-    texts: Vec<Rc<str>>,
+    texts: Vec<RichText>,
     spawned: Vec<EntityId>,
 }
 
@@ -34,6 +35,30 @@ pub struct Drawings {
     all: BTreeMap<NonZeroU32, Drawing>,
     numbers: BTreeMap<CueId, NonZeroU32>,
     started: u32,
+}
+
+/// Sets the fields `text` and `spans`.
+fn set_text(table: Table, rich: &RichText) {
+    let lua = table.0.lua;
+    let push_span = |Span { bytes, style, .. }: &Span| {
+        let span = lua.push_table();
+        span.set("text", lua.push_text(&rich.text[bytes.clone()]));
+        span.set("from", lua.push_integer(bytes.start as i64 + 1));
+        span.set("to", lua.push_integer(bytes.end as i64));
+        span.set("color", lua.push_optional(style.color, |color| lua.push_text(color.hex())));
+        let flags = [
+            ("bold", style.is_bold),
+            ("italic", style.is_italic),
+            ("wave", style.waves),
+            ("shake", style.shakes),
+        ];
+        for (name, _) in flags.into_iter().filter(|(_, is_set)| *is_set) {
+            span.set(name, lua.push_bool(true));
+        }
+        span.0
+    };
+    table.set("text", lua.push_text(&*rich.text));
+    table.set("spans", lua.push_list(rich.spans.iter().filter(|span| !span.bytes.is_empty()), push_span));
 }
 
 impl Drawings {
@@ -69,9 +94,9 @@ impl Drawings {
             let table = lua.push_ref(table).table().expect("a drawing has a table");
             match &cue.kind {
                 CueKind::Speech(line) => {
-                    if texts.first() != Some(&line.content.text) {
-                        *texts = vec![line.content.text.clone()];
-                        table.set("text", lua.push_text(&*line.content.text));
+                    if texts.first() != Some(&line.content.rich) {
+                        *texts = vec![line.content.rich.clone()];
+                        set_text(table, &line.content.rich);
                     }
                     table.set("shown", lua.push_text(line.visible_text(cue.elapsed)));
                 }
@@ -81,7 +106,7 @@ impl Drawings {
                         "highlighted",
                         lua.push_optional(highlighted, |position| lua.push_integer(position)),
                     );
-                    let now = || choice.options.iter().map(|option| &option.content.text);
+                    let now = || choice.options.iter().map(|option| &option.content.rich);
                     let Some(list) = table.get("options").table().filter(|_| !texts.iter().eq(now())) else {
                         return;
                     };
@@ -89,7 +114,8 @@ impl Drawings {
                     for (index, option) in (1..).zip(&choice.options) {
                         lua.scope(|| {
                             let entry = list.item(index).table().unwrap_or_else(|| lua.push_table());
-                            entry.set("text", lua.push_text(&*option.content.text));
+                            set_text(entry, &option.content.rich);
+                            entry.set("number", lua.push_integer(index));
                             entry.set("position", lua.push_integer(option.position.into()));
                             list.set_item(index, entry.0);
                         });

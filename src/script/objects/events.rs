@@ -185,6 +185,7 @@ fn deliver(host: &mut Host, lua: &Lua, event: InputEvent) {
             });
         }
         InputEvent::Answer { action, option } => lua.scope(|| {
+            super::dialogue::note_answer(host, lua, action, option);
             let first =
                 lua.push_optional((option > 0).then_some(option), |it| lua.push_integer(it.into())).index();
             scheduler::end(host, lua, action, Outcome::done(lua, first));

@@ -14,6 +14,7 @@ pub mod fields;
 pub mod garbage;
 pub mod input;
 pub mod inspect;
+pub mod languages;
 pub mod leaving;
 pub mod missing_glyphs;
 pub mod modules;
@@ -58,6 +59,7 @@ pub struct ScriptObjects {
     pub cutscenes: cutscenes::Cutscenes,
     pub skips: skipping::Skips,
     pub dialogue: dialogue::Dialogue,
+    pub translator: languages::Translator,
     pub drawings: drawings::Drawings,
     pub leaving: leaving::Leaving,
     pub missing_glyphs: missing_glyphs::MissingGlyphs,

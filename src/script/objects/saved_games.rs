@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::modules::{self, Modules};
-use super::{dialogue, events, input, inspect, leaving, tweens};
+use super::{events, input, inspect, languages, leaving, tweens};
 use crate::content::{Assets, Changes, File, FileKind, Problem, SETTINGS};
 use crate::lua::{Lua, Site, Value};
 use crate::saves::{CheckpointState, Saving, is_same_state};
@@ -107,7 +107,7 @@ pub fn load_game(host: &mut Host, lua: &Lua, slot: &str) -> Result<(), Rc<str>> 
 /// Applies one of the player's settings. Only setting a language can fail, if the language's file is broken.
 pub fn apply_setting(host: &mut Host, lua: &Lua, setting: Setting) -> Result<(), Problem> {
     match setting {
-        Setting::Language(language) => dialogue::set_language(host, lua, language)?,
+        Setting::Language(language) => languages::set_language(host, lua, language)?,
         Setting::MusicVolume(volume) => host.world.persistent.music_volume = volume,
         Setting::SoundVolume(volume) => host.world.persistent.sound_volume = volume,
         Setting::Fullscreen(is_on) => host.world.fullscreen = is_on,

@@ -5,7 +5,7 @@ use glam::DVec2;
 
 use super::entity_tables::EntityTables;
 use crate::action::{ActionId, Reason};
-use crate::lua::{Lua, Value};
+use crate::lua::{Lua, Site, Value};
 use crate::motion::Transform;
 use crate::script::Host;
 use crate::script::scheduler::{Outcome, Scheduler};
@@ -63,7 +63,16 @@ fn note_clip<'a>(
     let journal = services.journal.as_mut().filter(|it| it.clips.len() < Journal::MAX_CLIPS)?;
     (1..=lua.top().min(8)).for_each(|index| add_numbers(lua.arg(index), 0, &mut numbers));
     journal.open.insert(action, journal.clips.len());
-    let site = lua.site();
+    let call_site = lua.site();
+    let callers = lua.running_calls().filter_map(|call| call.site());
+    let mut sites = callers.chain(scheduler.context().started_at.map(|line| lua.site_of(line)));
+    let is_in_cutscene = |site: &Site| {
+        journal
+            .functions
+            .iter()
+            .any(|(file, first, last)| *file == site.file && (*first..=*last).contains(&site.line))
+    };
+    let site = sites.find(is_in_cutscene).or(call_site.clone());
     let waypoints = Vec::new();
     let space = Transform::IDENTITY;
     Some(journal.clips.push_mut(Clip {
@@ -73,6 +82,7 @@ fn note_clip<'a>(
         from,
         end: None,
         site,
+        call_site,
         numbers,
         waypoints,
         space,
@@ -158,10 +168,10 @@ pub fn note_cue(
     }
     let (lane, kind, label) = match show {
         CueKind::Speech(line) => match line.speaker {
-            Some(speaker) => (lane_of(world, speaker), "say", format!("“{}”", line.content.text)),
-            None => (Lane::Screen, "caption", format!("“{}”", line.content.text)),
+            Some(speaker) => (lane_of(world, speaker), "say", format!("“{}”", line.content.rich.text)),
+            None => (Lane::Screen, "caption", format!("“{}”", line.content.rich.text)),
         },
-        CueKind::Choice(_) => (Lane::Script, "choose", "choose".to_owned()),
+        CueKind::Choice(_) => (Lane::Choices, "choose", "choose".to_owned()),
         CueKind::Sound(sound) => (Lane::Sound, "sound", file_name(&sound.file)),
         CueKind::Fade { to, .. } => {
             (Lane::Screen, "fade", if to.0[3] > 0.0 { "fade out" } else { "fade in" }.to_owned())
@@ -178,7 +188,7 @@ pub fn note_cue(
     if let (Some(clip), CueKind::Choice(choice)) =
         (note_clip(scheduler, world, services, lua, action, ClipTitle { lane, kind, label }), show)
     {
-        let options = choice.options.iter().map(|it| (it.position, it.content.text.clone())).collect();
+        let options = choice.options.iter().map(|it| (it.position, it.content.rich.text.clone())).collect();
         clip.question = Some(Question { prompt: choice.prompt, options, picked: None });
     }
 }

@@ -1,6 +1,6 @@
 //! The journal: a record of everything that one cutscene starts, for the tools. It is kept only on a copy of the world.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use glam::DVec2;
@@ -12,12 +12,13 @@ use crate::motion::Transform;
 /// A row of the tracks panel. The variants are in display order.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Lane {
+    Choices,
     /// The entity's serial and name.
     Actor(u64, Option<Rc<str>>),
     Camera,
     Screen,
     Sound,
-    /// Waits and choices, and tweens of what is not an entity.
+    /// Waits, and tweens of what is not an entity.
     Script,
 }
 
@@ -30,7 +31,10 @@ pub struct Clip {
     pub label: String,
     pub from: f64,
     pub end: Option<(f64, Reason)>,
+    /// The cutscene's own line, also if that calls a helper.
     pub site: Option<Site>,
+    /// The line that calls Retake, and so has the clip's numbers.
+    pub call_site: Option<Site>,
     /// The numbers among the call's arguments, which distinguish the call from others on the same line.
     pub numbers: Vec<f64>,
     /// A move's start and targets, in world coordinates. `space` is the space in which the script gave them.
@@ -55,13 +59,21 @@ pub struct Journal {
     pub clips: Vec<Clip>,
     /// The index in `clips` of each action that has not ended.
     pub open: BTreeMap<ActionId, usize>,
+    /// The function of the cutscene and of each that it plays: its file, and its first and last line.
+    pub functions: BTreeSet<(String, u32, u32)>,
 }
 
 impl Journal {
     pub const MAX_CLIPS: usize = 20_000;
 
     pub fn new(began: u64) -> Journal {
-        Journal { began, playback: None, clips: Vec::new(), open: BTreeMap::new() }
+        Journal {
+            began,
+            playback: None,
+            clips: Vec::new(),
+            open: BTreeMap::new(),
+            functions: BTreeSet::new(),
+        }
     }
 }
 

@@ -12,6 +12,7 @@ use crate::world::UserInput;
 
 #[derive(Default)]
 pub struct InputRouter {
+    wheel: keys::Wheel,
     /// In the window's pixels.
     pointer: DVec2,
     /// The keys and buttons whose press went to the game, so their release must go there too.
@@ -44,6 +45,9 @@ impl InputRouter {
                 tools.input.events.push(Event::PointerGone)
             }
             WindowEvent::MouseWheel { delta, .. } => {
+                if !tools.wants_pointer(viewport.pixel_to_point(self.pointer), playtest) {
+                    self.wheel.turn(*delta).for_each(|step| playtest.user_input(step));
+                }
                 let (unit, delta) = match *delta {
                     MouseScrollDelta::LineDelta(x, y) => (MouseWheelUnit::Line, egui::vec2(x, y)),
                     MouseScrollDelta::PixelDelta(by) => {

@@ -1,6 +1,7 @@
 //! Lines and choices that wait for the player, and the input that answers them.
 
 mod choice;
+pub mod frame;
 mod line;
 mod selection;
 mod style;
@@ -11,23 +12,37 @@ use std::rc::Rc;
 use glam::DVec2;
 
 pub use choice::{Choice, ChoiceOption};
+pub use frame::Frame;
 pub use line::Line;
-pub(super) use selection::{StickSelection, select_by_key, select_by_mouse, select_by_stick};
+pub(super) use selection::{StickSelection, scroll_choice, select_by_key, select_by_mouse, select_by_stick};
 pub use style::{Background, Look, Style};
 
 use super::input::key_map;
 use super::{Cue, CueId, CueKind, Cues, Input, InputEvent, Time, World};
-use crate::content::Key;
+use crate::content::{Key, Message, RichText};
 
-/// A special option in an answer, which shows the rest of a line's text.
+/// A special option in an answer, which shows the rest of a line's page, or else its next page.
 pub const REVEAL: u32 = u32::MAX;
 
-#[derive(Clone)]
+/// Two cues count as having begun together if they began within this many seconds.
+const SIMULTANEOUS_SECONDS: f64 = 0.1;
+
+#[derive(Clone, Default)]
 pub struct LocalizedText {
-    /// The text as the script wrote it. Answers are matched by this text, so that they work in any language.
+    /// The name that the script gave the text.
+    pub id: Option<Rc<str>>,
+    /// The text as the script wrote it. Answers are matched by the id or by this, so that they work in any language.
     pub source: Rc<str>,
+    pub message: Rc<Message>,
     /// The text in the player's language.
-    pub text: Rc<str>,
+    pub rich: RichText,
+}
+
+impl LocalizedText {
+    /// The id comes first. The source also matches the answers that were recorded before the text had an id.
+    fn keys(&self, position: u32) -> impl Iterator<Item = (u32, Rc<str>)> {
+        self.id.iter().chain([&self.source]).map(move |key| (position, key.clone()))
+    }
 }
 
 /// A line or a choice that the player can answer.
@@ -35,7 +50,7 @@ pub struct Prompt {
     /// A scene's prompts are numbered from 1.
     pub number: u32,
     pub is_choice: bool,
-    /// The source text of the line, or the position and source text of each option.
+    /// The id and the source text of the line, or of each option, with the option's position.
     pub texts: Vec<(u32, Rc<str>)>,
 }
 
@@ -51,9 +66,9 @@ impl Cue {
     fn prompt(&self) -> Option<Prompt> {
         let number = self.prompt_number()?;
         let texts = match &self.kind {
-            CueKind::Speech(line) => vec![(0, line.content.source.clone())],
+            CueKind::Speech(line) => line.content.keys(0).collect(),
             CueKind::Choice(choice) => {
-                choice.options.iter().map(|it| (it.position, it.content.source.clone())).collect()
+                choice.options.iter().flat_map(|it| it.content.keys(it.position)).collect()
             }
             _ => return None,
         };
@@ -88,13 +103,24 @@ impl Cues {
         lines.map(|(_, cue)| InputEvent::Answer { action: cue.action, option: 0 }).collect()
     }
 
+    /// Returns whether a sound that began together with a line is still playing. That is how a script may voice it.
+    fn has_sound_with(&self, line: &Cue) -> bool {
+        self.iter().any(|(_, cue)| {
+            matches!(&cue.kind, CueKind::Sound(sound) if !sound.looping)
+                && !cue.suspended
+                && (cue.elapsed - line.elapsed).abs() < SIMULTANEOUS_SECONDS
+        })
+    }
+
     /// Returns the answer of a simulated player who reads at an ordinary speed. `picks` maps a prompt to the
     /// option to pick, and the default is the first option.
     pub fn likely_answer(&self, time: &Time, picks: &BTreeMap<u32, u32>) -> Option<Input> {
         self.open_prompts(time).find_map(|(_, cue)| {
             let prompt = cue.prompt_number()?;
             let (seconds, option) = match &cue.kind {
-                CueKind::Speech(line) if cue.seconds.is_infinite() => (line.reading_time(), 0),
+                CueKind::Speech(line) if cue.seconds.is_infinite() && !self.has_sound_with(cue) => {
+                    (line.reading_time(), 0)
+                }
                 CueKind::Choice(choice) => {
                     let picked = choice.options.iter().find(|it| picks.get(&prompt) == Some(&it.position));
                     let first = choice.options.first().filter(|_| cue.seconds.is_infinite());
@@ -111,7 +137,9 @@ impl Cues {
         let cue = self.get_mut(id)?;
         let ends = match &mut cue.kind {
             CueKind::Speech(line) => {
-                line.is_revealed |= option == REVEAL;
+                if option == REVEAL {
+                    line.show_more(cue.elapsed);
+                }
                 option == 0
             }
             CueKind::Choice(choice) => choice.options.iter().any(|it| it.position == option),
@@ -125,17 +153,15 @@ impl Cues {
 pub(super) fn answer_for_key(world: &World, key: Key, mouse: DVec2) -> Option<Input> {
     let confirms = world.controls.key_map.is_bound_to(key_map::CONFIRM, key);
     if let Some((_, choice)) = world.cues.choice_on_screen(&world.time) {
-        // Options are labelled with their positions, so a number key means the same whichever other options
-        // are offered.
-        let typed =
-            || choice.options.iter().position(|option| key.general().name().parse() == Ok(option.position));
+        let typed = || key.general().name().parse::<usize>().ok()?.checked_sub(1);
         let selected = choice.selected.filter(|_| confirms);
         let picked =
             if key == Key::MOUSE_LEFT { choice.option_at(world, mouse) } else { selected.or_else(typed) };
-        return Some(Input::Answer { prompt: choice.prompt, option: choice.options[picked?].position });
+        return Some(Input::Answer { prompt: choice.prompt, option: choice.options.get(picked?)?.position });
     }
     let (_, cue) =
         world.cues.open_prompts(&world.time).next().filter(|_| key == Key::MOUSE_LEFT || confirms)?;
-    let is_typing = matches!(&cue.kind, CueKind::Speech(line) if line.is_typing(cue.elapsed));
-    Some(Input::Answer { prompt: cue.prompt_number()?, option: if is_typing { REVEAL } else { 0 } })
+    let has_more =
+        matches!(&cue.kind, CueKind::Speech(line) if line.is_typing(cue.elapsed) || line.has_next_page());
+    Some(Input::Answer { prompt: cue.prompt_number()?, option: if has_more { REVEAL } else { 0 } })
 }

@@ -1,10 +1,10 @@
-//! Moves the mark in a choice, by keys, sticks and the mouse.
+//! Moves the mark in a choice, and scrolls it, by keys, sticks and the mouse.
 
 use glam::DVec2;
 
 use crate::content::{Key, MAX_PADS};
 use crate::world::input::{Side, key_map};
-use crate::world::{Cue, CueKind, World};
+use crate::world::{Choice, CueKind, World};
 
 /// A stick moves the mark when it is tilted this far up or down.
 const TILT_TO_MOVE: f64 = 0.5;
@@ -15,27 +15,37 @@ const TILT_TO_REST: f64 = 0.3;
 #[derive(Clone, Default)]
 pub struct StickSelection([isize; MAX_PADS]);
 
-fn select(world: &mut World, index: usize) {
-    if let Some((id, _)) = world.cues.choice_on_screen(&world.time)
-        && let Some(Cue { kind: CueKind::Choice(choice), .. }) = world.cues.get_mut(id)
-    {
-        choice.selected = Some(index);
-    }
+fn choice_mut(world: &mut World) -> Option<&mut Choice> {
+    let (id, _) = world.cues.choice_on_screen(&world.time)?;
+    if let CueKind::Choice(choice) = &mut world.cues.get_mut(id)?.kind { Some(choice) } else { None }
 }
 
-/// The first step in either direction selects the first option. Returns whether there is a choice.
+/// The first step in either direction selects the first option in view. Returns whether there is a choice.
 fn step(world: &mut World, by: isize) -> bool {
-    let Some((_, choice)) = world.cues.choice_on_screen(&world.time) else { return false };
+    let Some(choice) = choice_mut(world) else { return false };
     let count = choice.options.len() as isize;
-    select(world, choice.selected.map_or(0, |index| (index as isize + by).rem_euclid(count) as usize));
+    choice.select(
+        choice.selected.map_or(choice.first_shown, |index| (index as isize + by).rem_euclid(count) as usize),
+    );
     true
+}
+
+pub fn scroll_choice(world: &mut World, direction: isize) {
+    choice_mut(world).into_iter().for_each(|choice| choice.scroll(direction));
 }
 
 /// Returns whether a choice has used the key.
 pub fn select_by_key(world: &mut World, key: Key) -> bool {
+    let Some((_, choice)) = world.cues.choice_on_screen(&world.time) else { return false };
+    let clicked =
+        choice.arrows().find(|(_, rect)| key == Key::MOUSE_LEFT && rect.contains(world.controls.mouse()));
+    if let Some((direction, _)) = clicked {
+        scroll_choice(world, direction);
+        return true;
+    }
     let steps = [(key_map::SELECT_NEXT, 1), (key_map::SELECT_PREVIOUS, -1)];
     let bound = steps.into_iter().find(|(name, _)| world.controls.key_map.is_bound_to(name, key));
-    bound.is_some_and(|(_, by)| step(world, by))
+    bound.is_some_and(|(_, by)| step(world, by)) || world.controls.key_map.is_bound_to(key_map::CONFIRM, key)
 }
 
 pub fn select_by_stick(world: &mut World) {
@@ -56,6 +66,6 @@ pub fn select_by_mouse(world: &mut World, mouse: DVec2) {
     if let Some((_, choice)) = world.cues.choice_on_screen(&world.time)
         && let Some(index) = choice.selected.and(choice.option_at(world, mouse))
     {
-        select(world, index);
+        choice_mut(world).into_iter().for_each(|choice| choice.select(index));
     }
 }

@@ -67,6 +67,8 @@ pub enum Input {
     Held(Key),
     /// A pad's index, and its new state.
     Pad(u8, Pad),
+    /// One step of the mouse wheel over a choice, downward if true.
+    Wheel(bool),
 }
 
 impl Input {
@@ -77,7 +79,7 @@ impl Input {
             Input::Down(_) | Input::Click(..) | Input::Answer { .. } => true,
             Input::Stick(tilt) => *tilt != I8Vec2::ZERO,
             Input::Pad(_, pad) => pad.sticks != [I8Vec2::ZERO; 2],
-            Input::Up(_) | Input::Mouse(_) | Input::Fullscreen(_) | Input::Held(_) => false,
+            Input::Up(_) | Input::Mouse(_) | Input::Fullscreen(_) | Input::Held(_) | Input::Wheel(_) => false,
         }
     }
 }
@@ -130,7 +132,7 @@ impl Held {
                     *pad = state;
                 }
             }
-            Input::Click(..) | Input::Answer { .. } | Input::Fullscreen(_) => {}
+            Input::Click(..) | Input::Answer { .. } | Input::Fullscreen(_) | Input::Wheel(_) => {}
         }
     }
 

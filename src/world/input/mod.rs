@@ -29,6 +29,8 @@ pub enum UserInput {
     Pad(usize, Pad),
     /// A pad's index, and one of its sticks.
     Stick(usize, Side, DVec2),
+    /// One step of the mouse wheel, downward if true.
+    Wheel(bool),
     /// A press and a release at a point in world space.
     Click(Key, DVec2),
     /// An option of a choice, picked in a tool.
@@ -104,6 +106,9 @@ pub fn interpret(world: &World, user_input: UserInput, held: &mut Held) -> Vec<I
         UserInput::Pick { prompt, option } => vec![Input::Answer { prompt, option }],
         UserInput::Fullscreen(is_on) => vec![Input::Fullscreen(is_on)],
         UserInput::Point(pos) => vec![Input::Mouse(pos.round().as_i16vec2())],
+        UserInput::Wheel(is_down) => {
+            Vec::from_iter(world.cues.choice_on_screen(&world.time).map(|_| Input::Wheel(is_down)))
+        }
         UserInput::Pad(index, pad) => vec![Input::Pad(index as u8, pad)],
         UserInput::Stick(index, side, tilt) => {
             let mut pad = held.pads[index];
@@ -120,7 +125,11 @@ pub fn interpret(world: &World, user_input: UserInput, held: &mut Held) -> Vec<I
     inputs.retain(|input| {
         let before = *held;
         held.apply(input);
-        *held != before || matches!(input, Input::Click(..) | Input::Answer { .. } | Input::Fullscreen(_))
+        *held != before
+            || matches!(
+                input,
+                Input::Click(..) | Input::Answer { .. } | Input::Fullscreen(_) | Input::Wheel(_)
+            )
     });
     inputs
 }
@@ -163,6 +172,7 @@ fn apply_input(world: &mut World, input: &Input) -> Option<InputEvent> {
             dialogue::select_by_mouse(world, mouse.as_dvec2());
         }
         Input::Stick(_) | Input::Pad(..) => dialogue::select_by_stick(world),
+        Input::Wheel(is_down) => dialogue::scroll_choice(world, if is_down { 1 } else { -1 }),
         Input::Fullscreen(is_on) => world.fullscreen = is_on,
         Input::Answer { prompt, option } => return world.cues.apply_answer(&world.time, prompt, option),
         Input::Click(..) | Input::Held(_) => {}

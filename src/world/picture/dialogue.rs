@@ -4,20 +4,25 @@ use std::rc::Rc;
 
 use glam::DVec2;
 
-use crate::content::Sheet;
+use crate::content::{RichText, Sheet};
 use crate::motion::Transform;
 use crate::space::Bounds;
+use crate::world::dialogue::Frame;
 use crate::world::{
-    Choice, Cue, CueKind, Cues, Entities, Entity, EntityId, Line, Style, World, picture, placement,
+    Choice, Cue, CueKind, Entities, Entity, EntityId, Line, Style, World, picture, placement,
 };
 
 pub struct Speech {
     /// The speaker and its box on the screen. A line at the bottom of the screen has neither.
     pub speaker: Option<(EntityId, Bounds)>,
-    pub text: Rc<str>,
-    /// How many characters of the text have appeared.
-    pub visible_chars: usize,
-    pub name: Option<Rc<str>>,
+    /// The page that is shown.
+    pub text: RichText,
+    /// How many bytes of that text have appeared.
+    pub visible_bytes: usize,
+    pub name: Option<RichText>,
+    pub frame: Frame,
+    /// The seconds since the line began, which move its letters.
+    pub elapsed: f64,
     /// The portrait's sheet and its current frame.
     pub portrait: Option<(Rc<Sheet>, usize)>,
     pub style: Rc<Style>,
@@ -31,17 +36,20 @@ pub struct Menu {
     pub highlighted: Option<u32>,
     /// The fraction of the time limit that is left, if the choice has a time limit.
     pub time_left: Option<f64>,
+    pub elapsed: f64,
 }
 
-pub fn speech_bubbles(entities: &Entities, cues: &Cues, view: &Transform) -> Vec<Speech> {
+pub fn speech_bubbles(World { entities, cues, size, .. }: &World, view: &Transform) -> Vec<Speech> {
     let speeches = cues.iter().filter_map(|(_, cue)| {
         let CueKind::Speech(line) = &cue.kind else { return None };
         let speaker = line.speaker.filter(|_| !line.is_at_bottom());
-        (!line.is_drawn_by_game && !line.content.text.trim().is_empty()).then(|| Speech {
+        (!line.is_drawn_by_game && !line.content.rich.text.trim().is_empty()).then(|| Speech {
             speaker: speaker.map(|id| (id, box_on_screen(entities, id, view))),
-            text: line.content.text.clone(),
-            visible_chars: line.visible_text(cue.elapsed).chars().count(),
-            name: line.name.as_ref().map(|name| name.text.clone()),
+            text: line.content.rich.slice(line.page()),
+            frame: Frame::of(line, *size),
+            elapsed: cue.elapsed,
+            visible_bytes: line.visible_text(cue.elapsed).len() - line.page().start,
+            name: line.name.as_ref().map(|name| name.rich.clone()),
             portrait: line.portrait.as_ref().map(|sheet| (sheet.clone(), portrait_frame(sheet, line, cue))),
             style: line.style.clone(),
             waits: cue.seconds.is_infinite() && !line.is_typing(cue.elapsed),
@@ -54,10 +62,10 @@ fn box_on_screen(entities: &Entities, id: EntityId, view: &Transform) -> Bounds 
     entities[id].local_bounds().transformed(&picture::screen_transform(entities, id, view))
 }
 
-/// A portrait plays its tag `talk` while letters appear, and `idle` afterwards. Without tags, it plays all
+/// A portrait plays its tag `talk` while letters appear or its voice is heard, and `idle` afterwards. Without tags, it plays all
 /// its frames.
 fn portrait_frame(sheet: &Sheet, line: &Line, cue: &Cue) -> usize {
-    let talk = sheet.tag("talk").filter(|_| line.is_typing(cue.elapsed));
+    let talk = sheet.tag("talk").filter(|_| line.is_typing(cue.elapsed) || line.is_speaking(cue.elapsed));
     match talk.or(sheet.tag("idle")) {
         Some(tag) => sheet.frame_at(sheet.tags[tag].frames.iter().copied(), cue.elapsed),
         None if sheet.tags.is_empty() => sheet.frame_at(0..sheet.frames.len(), cue.elapsed),
@@ -100,6 +108,7 @@ pub fn choice_menu(world: &World) -> Option<Menu> {
         world.cues.choice_on_screen(&world.time).filter(|(_, choice)| !choice.is_drawn_by_game)?;
     Some(Menu {
         choice: choice.clone(),
+        elapsed: world.cues.get(id)?.elapsed,
         highlighted: choice.highlighted(world).map(|option| option.position),
         time_left: world.cues.get(id).filter(|cue| cue.seconds.is_finite()).map(|cue| 1.0 - cue.progress()),
     })

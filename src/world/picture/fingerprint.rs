@@ -1,7 +1,8 @@
 //! Hashes of what a picture shows, to tell whether an edit has changed it. No take stores them.
 
 use super::{DrawItem, Drawable, Picture, Quad};
-use crate::content::{Color, Sheet};
+use crate::content::text::Span;
+use crate::content::{Color, RichText, Sheet};
 use crate::space::Bounds;
 use crate::world::effects::{Emission, Particles};
 use crate::world::{Background, Style, WorldHasher};
@@ -44,6 +45,15 @@ fn add_particles(hasher: &mut WorldHasher, particles: &Particles, time: f64) {
     for Emission { first, count, from, to } in &particles.emissions {
         hasher.numbers(&[*first as f64, (*count).into(), from.0, to.0]);
         hasher.points(&[from.1, to.1]);
+    }
+}
+
+fn add_rich_text(hasher: &mut WorldHasher, rich: &RichText) {
+    hasher.bytes(rich.text.as_bytes());
+    for Span { bytes, style, .. } in rich.spans.iter() {
+        hasher.integer(bytes.end as u64);
+        hasher.bytes(&[style.is_bold, style.is_italic, style.waves, style.shakes].map(u8::from));
+        hasher.numbers(&style.color.unwrap_or(Color::CLEAR).0);
     }
 }
 
@@ -105,14 +115,17 @@ impl Picture {
 
     fn add_dialogue_to(&self, hasher: &mut WorldHasher) {
         for speech in &self.speeches {
-            hasher.bytes(speech.name.as_deref().unwrap_or_default().as_bytes());
+            speech.name.iter().chain([&speech.text]).for_each(|text| add_rich_text(hasher, text));
             hasher.integer(speech.waits.into());
             speech.portrait.iter().for_each(|(sheet, frame)| add_frame(hasher, sheet, *frame));
             add_style(hasher, &speech.style);
         }
         if let Some(menu) = &self.menu {
             hasher.numbers(&[menu.time_left.unwrap_or(-1.0), menu.highlighted.unwrap_or(0).into()]);
-            menu.choice.options.iter().for_each(|option| add_bounds(hasher, &option.rect));
+            for (index, rect) in menu.choice.boxes() {
+                add_bounds(hasher, &rect);
+                add_rich_text(hasher, &menu.choice.options[index].content.rich);
+            }
             add_style(hasher, &menu.choice.style);
         }
     }

@@ -215,7 +215,7 @@ fn picture_of<'a>(
         .flat_map(|(_, first, end)| first..end)
         .filter_map(|index| items[index].take())
         .collect();
-    let speeches = dialogue::speech_bubbles(&world.entities, &world.cues, &view);
+    let speeches = dialogue::speech_bubbles(world, &view);
     Picture {
         size: world.size,
         background: world.background,

@@ -8,6 +8,6 @@ return cutscene(function(hero, dog)
     :wait()
   wait(hero:move_by { 90, 0 }, dog:move_by { 20, 14 })
   hero:say("We made it, Biscuit. Now, where is the pilot?", cast.hero):wait()
-  dog:say("Woof!", style.aside):wait()
+  dog:say("Woof!", { id = "woof", style = style.aside.style }):wait()
   game.state.has_arrived = true
 end, cast.pausable)

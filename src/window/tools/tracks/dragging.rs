@@ -12,6 +12,7 @@ use crate::content::Problem;
 use crate::motion::Transform;
 use crate::playtest::tracks::{Length, Number, ScriptRewriter};
 use crate::playtest::{Command, Playtest};
+use crate::script::Lane;
 
 /// The minimum time between two saves in one drag.
 /// The watcher reports a file only after a pause in its events.
@@ -89,10 +90,15 @@ impl Dragging {
         playtest: &mut Playtest,
     ) {
         let Some(site) =
-            layout.tracks.clips[handle.clip].site.as_ref().filter(|_| !playtest.history.is_playback())
+            layout.tracks.clips[handle.clip].call_site.as_ref().filter(|_| !playtest.history.is_playback())
         else {
             return;
         };
+        if let Lane::Actor(_, Some(name)) = &layout.tracks.clips[handle.clip].lane
+            && playtest.keep.name.as_ref() == Some(name)
+        {
+            playtest.notices.notify(format!("keep holds {name} on its recorded route, so this will not move it. Turn keep off to see the change."));
+        }
         self.rewriter.begin(&site.file, layout.tracks.files.text(&site.file).unwrap_or_default());
         self.drag = Some(Drag { handle, target, from, offset: DVec2::ZERO, last_save: Instant::now() });
         if playtest.timeline().loop_range.is_none() {

@@ -11,10 +11,12 @@ use crate::window::tools::{Viewport, overlays, theme};
 /// The distance from a handle's centre, in points, within which the handle is hit.
 const HIT_RADIUS: f32 = 10.0;
 const MAX_SHOWN: usize = 200;
+/// A clip's handles show while the playhead is within this many seconds of it.
+const NEAR_SECONDS: f64 = 2.0;
 
 impl TracksPanel {
     /// The visible handles, with their positions.
-    /// Handles show while the playhead is in the cutscene, and during a drag.
+    /// While the playhead is in the cutscene, those are the handles of the clips near it and of the selected clip.
     fn handles<'a>(
         &self,
         layout: &'a TracksLayout,
@@ -24,7 +26,11 @@ impl TracksPanel {
         let span = &layout.tracks.span;
         let now = layout.tracks.seconds_at(playtest.timeline().now);
         let are_visible = (span.start..=span.end + 0.1).contains(&now) || self.dragging.is_active();
-        let each = layout.tracks.clips.iter().enumerate().flat_map(|(index, clip)| {
+        let selected = self.selected;
+        let near = layout.tracks.clips.iter().enumerate().filter(move |(index, clip)| {
+            selected == Some(*index) || (clip.from - NEAR_SECONDS..=clip.to() + NEAR_SECONDS).contains(&now)
+        });
+        let each = near.flat_map(|(index, clip)| {
             clip.waypoints
                 .iter()
                 .skip(1)
@@ -79,12 +85,8 @@ impl TracksPanel {
             let dragged = self.dragging.dragged_handle(handle);
             let at = dragged.map_or(at, |(at, _)| at);
             let is_hovered = dragged.is_some() || (hovered == Some(handle) && !self.dragging.is_active());
-            let color = if is_hovered || self.selected == Some(handle.clip) {
-                theme::GOLD
-            } else {
-                lanes::color(clip)
-            };
-            if color == theme::GOLD {
+            let color = lanes::lane_color(&layout.rows, &clip.lane);
+            if is_hovered || self.selected == Some(handle.clip) {
                 overlays::dashes(painter, [viewport.world_to_point(clip.waypoints[handle.point]), at], color);
             }
             match points {
@@ -102,16 +104,18 @@ impl TracksPanel {
                 } else {
                     CursorIcon::NotAllowed
                 });
-                draw_tooltip(painter, at + vec2(12.0, -12.0), text);
+                draw_tooltip(painter, at + vec2(12.0, -12.0), text, theme::TEXT);
+            } else if handle.point + 2 == clip.waypoints.len() {
+                draw_tooltip(painter, at + vec2(12.0, -8.0), lanes::name(&clip.lane), color);
             }
         }
     }
 }
 
-fn draw_tooltip(painter: &Painter, corner: Pos2, text: String) {
-    let galley = painter.layout(text, FontId::proportional(12.0), theme::TEXT, 300.0);
+fn draw_tooltip(painter: &Painter, corner: Pos2, text: String, color: Color32) {
+    let galley = painter.layout(text, FontId::proportional(12.0), color, 300.0);
     let rect = Align2::LEFT_BOTTOM.anchor_size(corner, galley.size());
     let rect = rect.translate((painter.clip_rect().max - rect.max - vec2(8.0, 8.0)).min(vec2(0.0, 0.0)));
     painter.rect_filled(rect.expand(4.0), 4, theme::BACKGROUND);
-    painter.galley(rect.min, galley, theme::TEXT);
+    painter.galley(rect.min, galley, color);
 }

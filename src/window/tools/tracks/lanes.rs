@@ -20,6 +20,7 @@ const EDGE_WIDTH: f32 = 7.0;
 /// Clips of one lane that do not overlap. Only a lane's first row has its name.
 pub struct Row {
     name: String,
+    lane: Lane,
     clips: Vec<usize>,
 }
 
@@ -28,6 +29,7 @@ pub fn name(lane: &Lane) -> String {
         Lane::Actor(serial, name) => {
             name.as_deref().map_or_else(|| format!("entity #{serial}"), str::to_owned)
         }
+        Lane::Choices => "choices".to_owned(),
         Lane::Camera => "camera".to_owned(),
         Lane::Screen => "screen".to_owned(),
         Lane::Sound => "sound".to_owned(),
@@ -47,14 +49,16 @@ pub fn rows(tracks: &CutsceneTracks) -> Vec<Row> {
         }
     }
     let all = lanes.into_iter().flat_map(|(lane, rows)| {
-        rows.into_iter()
-            .enumerate()
-            .map(move |(row, clips)| Row { name: if row == 0 { name(lane) } else { String::new() }, clips })
+        rows.into_iter().enumerate().map(move |(row, clips)| Row {
+            name: if row == 0 { name(lane) } else { String::new() },
+            lane: lane.clone(),
+            clips,
+        })
     });
     all.collect()
 }
 
-pub fn color(clip: &Clip) -> Color32 {
+fn color(clip: &Clip) -> Color32 {
     match clip.kind {
         "say" | "caption" => theme::GREEN,
         "choose" => theme::GOLD,
@@ -63,6 +67,13 @@ pub fn color(clip: &Clip) -> Color32 {
         "wait" => theme::DIM,
         _ => theme::BLUE,
     }
+}
+
+/// Each actor has its own colour, for its name and its handles.
+pub fn lane_color(rows: &[Row], lane: &Lane) -> Color32 {
+    const COLORS: [Color32; 5] = [theme::BLUE, theme::ORANGE, theme::GREEN, theme::VIOLET, theme::RED];
+    let mut actors = rows.iter().filter(|row| matches!(row.lane, Lane::Actor(..)) && !row.name.is_empty());
+    actors.position(|row| row.lane == *lane).map_or(theme::DIM, |index| COLORS[index % COLORS.len()])
 }
 
 /// Maps seconds to x coordinates in the panel.
@@ -136,21 +147,29 @@ impl TracksPanel {
             Axis { seconds, points: Rangef::new(ruler.left() + NAME_COLUMN_WIDTH, ruler.right() - 8.0) };
         let mut scrubbed = self.scrub_area(ui, ruler, "ruler");
         let spacing = std::mem::replace(&mut ui.spacing_mut().item_spacing.y, 0.0);
+        let mut show_rows = |ui: &mut Ui, shown: Range<usize>| {
+            for index in shown {
+                let (area, _) =
+                    ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
+                scrubbed = self.scrub_area(ui, area, index).or(scrubbed);
+                self.row(ui, layout, &layout.rows[index], (area, &axis), playtest);
+            }
+        };
+        // The lane of choices comes first, and does not scroll away.
+        let pinned = usize::from(layout.rows.first().is_some_and(|row| row.lane == Lane::Choices));
+        show_rows(ui, 0..pinned);
         let lanes = ScrollArea::vertical().id_salt("lanes").max_height(height).min_scrolled_height(height);
-        let lanes =
-            lanes.auto_shrink([false, true]).show_rows(ui, ROW_HEIGHT, layout.rows.len(), |ui, shown| {
-                for index in shown {
-                    let (area, _) =
-                        ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
-                    scrubbed = self.scrub_area(ui, area, index).or(scrubbed);
-                    self.row(ui, layout, &layout.rows[index], (area, &axis), playtest);
-                }
-            });
+        let lanes = lanes.auto_shrink([false, true]).show_rows(
+            ui,
+            ROW_HEIGHT,
+            layout.rows.len() - pinned,
+            |ui, shown| show_rows(ui, shown.start + pinned..shown.end + pinned),
+        );
         ui.spacing_mut().item_spacing.y = spacing;
         ui.add_space(spacing);
 
         let tracks_area =
-            ruler.with_max_y(ruler.bottom() + spacing + lanes.content_size.y.min(lanes.inner_rect.height()));
+            ruler.with_max_y(lanes.inner_rect.top() + lanes.content_size.y.min(lanes.inner_rect.height()));
         let painter = ui.painter_at(tracks_area.with_min_x(axis.points.min - 1.0));
         draw_ruler(ui, tracks, ruler, &axis);
         let unplayed =
@@ -202,7 +221,13 @@ impl TracksPanel {
         if !row.name.is_empty() {
             ui.painter().hline(area.x_range(), area.top(), (1.0, theme::WIDGET_BACKGROUND));
             let names = ui.painter_at(area.with_max_x(lane.left() - 4.0));
-            names.text(area.left_center(), Align2::LEFT_CENTER, &row.name, font.clone(), theme::DIM);
+            names.text(
+                area.left_center(),
+                Align2::LEFT_CENTER,
+                &row.name,
+                font.clone(),
+                lane_color(&layout.rows, &row.lane),
+            );
         }
         let painter = ui.painter_at(lane);
         let now = tracks.seconds_at(playtest.timeline().now);

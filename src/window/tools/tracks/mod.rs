@@ -118,10 +118,9 @@ impl TracksPanel {
             .map(|index| &tracks.clips[index])
             .map(|clip| (start(clip), tracks.tick_at(clip.to())));
         if ui.add_enabled(ends.is_some_and(|(from, to)| from < to), Button::new("Loop clip")).clicked()
-            && let Some((from, to)) = ends
+            && let Some(index) = self.selected
         {
-            playtest.execute_or_notify(Command::SeekOrPlay(to.max(playtest.timeline().length)));
-            playtest.execute_or_notify(Command::Loop(Some((from, to))));
+            playtest.execute_or_notify(Command::LoopClip(index));
         }
         for (label, factor) in [("−", 1.6), ("+", 1.0 / 1.6)] {
             if ui.button(label).on_hover_text("Zoom  ( Ctrl and the wheel )").clicked() {
