@@ -42,9 +42,9 @@ impl Builder {
     /// A game that such a program exports is a copy of the program, which this call then plays.
     pub fn run_command(self) -> ExitCode {
         let outcome = match std::env::current_exe().and_then(|program| Pack::open(&program)) {
-            Ok(Some(pack)) => player::run(pack, &self),
+            Ok(Some(pack)) => player::run(pack, &self).inspect_err(player::show_in_dialog),
             Err(error) if error.kind() == std::io::ErrorKind::InvalidData => {
-                Err(Problem::new(error.to_string()).into())
+                Err(Problem::new(error.to_string()).into()).inspect_err(player::show_in_dialog)
             }
             #[cfg(tools)]
             _ => commands::run(&self),

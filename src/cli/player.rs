@@ -55,6 +55,21 @@ pub fn run(pack: Pack, host: &Builder) -> Result<(), Failure> {
     if has_crashed { Err(Failure::Reported) } else { Ok(()) }
 }
 
+/// On Windows an exported game has no console, so its player would not see the error.
+#[cfg(all(windows, feature = "window"))]
+pub fn show_in_dialog(failure: &Failure) {
+    if let Failure::Fault(problem) | Failure::Usage(problem) = failure
+        && !std::env::args_os().any(|argument| argument == "--headless")
+    {
+        let dialog =
+            rfd::MessageDialog::new().set_level(rfd::MessageLevel::Error).set_title("The game cannot run");
+        dialog.set_description(problem.to_string()).show();
+    }
+}
+
+#[cfg(not(all(windows, feature = "window")))]
+pub fn show_in_dialog(_: &Failure) {}
+
 fn play_headless(player: &mut Player) -> Result<(), Problem> {
     let mut last = Instant::now();
     loop {

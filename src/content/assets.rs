@@ -98,7 +98,7 @@ impl Assets {
             .help(help.or(Some(format!("save it as {file}.")))))
     }
 
-    /// Loads an image, or the first frame of an Aseprite file.
+    /// Loads an image, or the first frame of an animation.
     pub(super) fn still_image(&mut self, file: &str, key: Option<[u8; 3]>) -> Result<Sheet, Problem> {
         let (File::Aseprite(metadata) | File::Sliced(metadata, _)) = self.get(file) else {
             return self.image(file, key).map(|image| Sheet::still(image.clone(), image.bounds()));
@@ -153,8 +153,8 @@ impl Assets {
                 let beside = resolve(parent(file), written.rsplit(['/', '\\']).next().unwrap_or(written))?;
                 let named =
                     resolve(parent(file), written).ok().filter(|named| self.get(named) != File::Missing);
-                let image = self.image(&named.unwrap_or(beside), None)?;
-                export.sheet(file, &image)
+                let still = self.still_image(&named.unwrap_or(beside), None)?;
+                export.sheet(file, &still.frames[0].image)
             }
             _ => self.still_image(file, None),
         }
@@ -254,6 +254,7 @@ impl Assets {
             }
             (_, "tmx" | "tmj") => Map::load(self, file).map(drop),
             (_, "tsx" | "tsj" | "tx" | "tj") => Map::check_part(self, file),
+            (_, "tiled-project") => Map::check_project(self, file),
             (_, "json") if is_path => self.path_in(file).map(drop),
             (File::Text(text), "json") => match serde_json::from_str::<serde_json::Value>(&text) {
                 Ok(json) if json.get("frames").or(json.get("textures")).is_some() => {

@@ -1,9 +1,7 @@
 //! A file as the world sees it: the full text, or for an image or a sound only what can affect the world.
 
-use std::io::Cursor;
 use std::rc::Rc;
 
-use image::{ImageReader, RgbaImage};
 use serde::{Deserialize, Serialize};
 
 use super::Slice;
@@ -11,8 +9,6 @@ use super::aseprite::Aseprite;
 use super::catalog;
 use super::text::{Font, OldMetrics};
 
-/// In pixels. Every graphics card supports a texture of this size.
-pub const MAX_IMAGE_SIDE: u32 = 8192;
 pub const SOUND_EXTENSIONS: [&str; 4] = ["wav", "ogg", "flac", "mp3"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,7 +30,8 @@ impl FileKind {
     pub fn of(name: &str) -> Option<FileKind> {
         Some(match &extension(name)[..] {
             "lua" => FileKind::Script,
-            "toml" | "json" | "tmx" | "tmj" | "tsx" | "tsj" | "tx" | "tj" | "po" => FileKind::Data,
+            "toml" | "json" | "po" => FileKind::Data,
+            "tmx" | "tmj" | "tsx" | "tsj" | "tx" | "tj" | "tiled-project" => FileKind::Data,
             "png" | "jpg" | "jpeg" | "gif" | "bmp" => FileKind::Image,
             "aseprite" | "ase" => FileKind::Aseprite,
             sound if SOUND_EXTENSIONS.contains(&sound) => FileKind::Sound,
@@ -55,6 +52,7 @@ pub enum File {
         width: u32,
         height: u32,
     },
+    /// An Aseprite file, or an animated GIF.
     Aseprite(Rc<Aseprite>),
     Sound {
         seconds: f64,
@@ -73,9 +71,7 @@ impl File {
         let file = match FileKind::of(name) {
             Some(FileKind::Data) if extension(name) == "po" => text(&bytes, catalog::encoding_of(&bytes)),
             Some(FileKind::Script | FileKind::Data) => text(&bytes, encoding_rs::UTF_8),
-            Some(FileKind::Image) => {
-                pixels(name, &bytes).map(|it| File::Image { width: it.width(), height: it.height() })
-            }
+            Some(FileKind::Image) => super::images::decode(&bytes).map(|(file, _)| file),
             Some(FileKind::Aseprite) => {
                 Aseprite::read(&bytes).map(|(metadata, slices, _)| match slices.is_empty() {
                     true => File::Aseprite(Rc::new(metadata)),
@@ -84,6 +80,9 @@ impl File {
             }
             Some(FileKind::Sound) => super::sound::seconds(bytes).map(|seconds| File::Sound { seconds }),
             Some(FileKind::Font) => Font::read(&bytes).map(File::Font),
+            None if extension(name) == "opus" => {
+                Err("Retake cannot play Opus; save this sound as Ogg Vorbis".to_owned())
+            }
             None => Err("Retake does not read this kind of file".to_owned()),
         };
         file.unwrap_or_else(File::Broken)
@@ -97,23 +96,4 @@ fn text(bytes: &[u8], encoding: &'static encoding_rs::Encoding) -> Result<File, 
         return Err(format!("line {line} is not {} text; save the file as UTF-8", encoding.name()));
     }
     Ok(File::Text(text.into()))
-}
-
-/// Decodes an image, or all the frames of an Aseprite file side by side.
-pub fn pixels(name: &str, bytes: &[u8]) -> Result<RgbaImage, String> {
-    if FileKind::of(name) == Some(FileKind::Aseprite) {
-        return Aseprite::read(bytes).map(|(.., pixels)| pixels);
-    }
-    let mut reader =
-        ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|error| error.to_string())?;
-    let mut limits = image::Limits::default();
-    limits.max_image_width = Some(MAX_IMAGE_SIDE);
-    limits.max_image_height = Some(MAX_IMAGE_SIDE);
-    reader.limits(limits);
-    reader.decode().map(|image| image.into_rgba8()).map_err(|error| match error {
-        image::ImageError::Limits(_) => {
-            format!("this image is larger than the limit of {MAX_IMAGE_SIDE} px a side")
-        }
-        error => format!("cannot read this image: {error}"),
-    })
 }

@@ -6,13 +6,18 @@ use serde::Deserialize;
 use super::Problem;
 use crate::motion::{Path, PathError};
 
-const VERSION: u32 = 1;
+const VERSION: u64 = 1;
+
+/// Reads a version. Some tools write the number 1 as `1.0`.
+pub fn whole_number(json: &serde_json::Value) -> Option<u64> {
+    json.as_f64().filter(|number| *number >= 0.0 && number.fract() == 0.0).map(|number| number as u64)
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct PathFile {
     #[serde(default)]
-    version: Option<u32>,
+    version: Option<f64>,
     #[serde(default)]
     pub curve: bool,
     #[serde(default)]
@@ -22,11 +27,8 @@ pub struct PathFile {
 
 impl PathFile {
     pub fn parse(name: &str, text: &str) -> Result<PathFile, Problem> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: u32,
-        }
-        if let Ok(Versioned { version }) = serde_json::from_str(text)
+        if let Ok(json) = serde_json::from_str::<serde_json::Value>(text)
+            && let Some(version) = whole_number(&json["version"])
             && version > VERSION
         {
             let message =

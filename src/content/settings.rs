@@ -95,6 +95,21 @@ fn read_bindings(
     Ok(())
 }
 
+/// Names a character that cannot be seen, if the faulty line has one outside its text and comments.
+fn syntax_error(text: &str, error: &toml::de::Error) -> Problem {
+    let at = text.floor_char_boundary(error.span().map_or(0, |span| span.start));
+    let line = text[text[..at].rfind('\n').map_or(0, |end| end + 1)..].lines().next().unwrap_or_default();
+    let code = line.split('"').step_by(2).flat_map(str::chars).take_while(|character| *character != '#');
+    let unseen = code
+        .filter(|it| !it.is_ascii())
+        .find(|it| it.is_whitespace() || matches!(it, '\u{200b}' | '\u{feff}'));
+    let Some(unseen) = unseen else { return Problem::in_file(SETTINGS, error.message()).at_byte(at, text) };
+    let name = if matches!(unseen, '\u{a0}' | '\u{202f}') { "a no-break space" } else { "an unusual space" };
+    Problem::in_file(SETTINGS, format!("this line has {name} (U+{:04X})", u32::from(unseen)))
+        .at_byte(at, text)
+        .advise("type an ordinary space in its place.")
+}
+
 impl Settings {
     pub const RATES: RangeInclusive<f64> = 1.0..=1000.0;
 
@@ -107,8 +122,7 @@ impl Settings {
         let at = |span: Range<usize>, message: String| {
             Problem::in_file(SETTINGS, message).at_byte(span.start, &text)
         };
-        let table = DeTable::parse(&text)
-            .map_err(|error| at(error.span().unwrap_or(0..0), error.message().into()))?;
+        let table = DeTable::parse(&text).map_err(|error| syntax_error(&text, &error))?;
         for (key, spanned) in table.get_ref() {
             let name = &key.get_ref()[..];
             let value = spanned.get_ref();

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::{File, Problem};
 
 pub const SETTINGS: &str = "retake.toml";
+/// Stands for the Tiled project in a folder, whatever its name. So a take records that a folder had none.
+pub const TILED_PROJECT: &str = "*.tiled-project";
 
 /// How a game's files are arranged. Every name is relative to the game's folder, and uses `/` as its
 /// separator.

@@ -1,12 +1,13 @@
 //! Plays one sound on the audio thread, with a volume and a speed that can change while it plays.
 
-use std::io::Cursor;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use rodio::{ChannelCount, Decoder, SampleRate, Source};
+use rodio::{ChannelCount, SampleRate, Source};
+
+use crate::content::SoundDecoder;
 
 /// The volume takes this long to change by 1, so that no start, stop or change causes a click.
 const VOLUME_RAMP_SECONDS: f64 = 0.005;
@@ -15,13 +16,6 @@ const VOLUME_RAMP_SECONDS: f64 = 0.005;
 pub struct SoundData {
     pub bytes: Arc<[u8]>,
     pub seconds: f64,
-}
-
-impl SoundData {
-    fn decoder(&self) -> Option<Decoder<Cursor<Arc<[u8]>>>> {
-        let builder = Decoder::builder().with_data(Cursor::new(self.bytes.clone()));
-        builder.with_byte_len(self.bytes.len() as u64).with_seekable(true).with_gapless(true).build().ok()
-    }
 }
 
 /// Each field holds the bits of an `f64`. The channel stops when it holds the only reference to its controls.
@@ -51,7 +45,7 @@ impl ChannelControls {
 /// Produces stereo samples at the file's own sample rate.
 pub struct Channel {
     sound: SoundData,
-    decoder: Decoder<Cursor<Arc<[u8]>>>,
+    decoder: SoundDecoder,
     looping: bool,
     controls: Arc<ChannelControls>,
     rate: SampleRate,
@@ -67,18 +61,13 @@ pub struct Channel {
 
 impl Channel {
     pub fn new(sound: SoundData, from: f64, looping: bool) -> Option<(Channel, Arc<ChannelControls>)> {
-        let mut decoder = sound.decoder()?;
         let start = if looping { from % sound.seconds } else { from };
-        if start > 0.0 {
-            decoder
-                .try_seek(Duration::try_from_secs_f64(start).ok().filter(|_| start < sound.seconds)?)
-                .ok()?;
-        }
+        let decoder = SoundDecoder::open(&sound.bytes, start).ok()?;
         let controls =
             Arc::new(ChannelControls { time: from.to_bits().into(), ..ChannelControls::default() });
         let channel = Channel {
             sound,
-            rate: decoder.sample_rate(),
+            rate: SampleRate::new(decoder.rate)?,
             decoder,
             looping,
             controls: controls.clone(),
@@ -91,13 +80,10 @@ impl Channel {
     }
 
     fn decode(&mut self) -> Option<[f32; 2]> {
-        let left = self.decoder.next().or_else(|| {
-            self.decoder = self.looping.then(|| self.sound.decoder())??;
+        self.decoder.next().or_else(|| {
+            self.decoder = self.looping.then(|| SoundDecoder::open(&self.sound.bytes, 0.0))?.ok()?;
             self.decoder.next()
-        })?;
-        let others = self.decoder.channels().get() - 1;
-        let right = (0..others).fold(None, |right, _| right.or(self.decoder.next()));
-        Some([left, right.unwrap_or(left)])
+        })
     }
 
     fn frame(&mut self) -> Option<[f32; 2]> {

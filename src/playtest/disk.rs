@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
-use super::watcher::{Watcher, warn_cannot_watch};
+use super::watcher::{self, Watcher};
 use crate::content::{Assets, Changes, File, FileKind, Files, Layout, Problem, SETTINGS, Settings, Source};
 use crate::recording::Run;
 use crate::reload::other_files_of_its_module;
@@ -72,8 +72,7 @@ fn check(name: &str, files: &Files) -> Result<(), Problem> {
 
 impl DiskFiles {
     pub fn new(run: &Run, folder: Folder) -> DiskFiles {
-        let warn = |error| warn_cannot_watch(&folder.root, &error);
-        let watcher = (!run.is_playback).then(|| Watcher::new(folder.clone()).map_err(warn).ok()).flatten();
+        let watcher = (!run.is_playback).then(|| Watcher::new(folder.clone()));
         let mut disk = DiskFiles {
             folder,
             watcher,
@@ -115,12 +114,7 @@ impl DiskFiles {
 
     /// The touched files that matter: files that the game has asked for, and new scripts.
     fn candidates(&self, touched: BTreeSet<String>) -> BTreeSet<String> {
-        let is_touched = |name: &str| {
-            touched.iter().any(|it| {
-                it.is_empty()
-                    || name.strip_prefix(it).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-            })
-        };
+        let is_touched = |name: &str| watcher::is_touched(name, &touched);
         if self.folder.layout == Layout::Folder {
             let scripts = self
                 .folder

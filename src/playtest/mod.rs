@@ -15,6 +15,7 @@ mod keep;
 mod live_input;
 mod mode;
 mod notices;
+mod poller;
 mod preview;
 mod report;
 mod running;

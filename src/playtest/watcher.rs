@@ -8,8 +8,9 @@ use std::time::{Duration, Instant};
 
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 
-use crate::content::{FileKind, Layout, Problem};
-use crate::system::{Folder, terminal};
+use super::poller::Poller;
+use crate::content::{FileKind, Layout, TILED_PROJECT};
+use crate::system::Folder;
 
 const DEBOUNCE: Duration = Duration::from_millis(35);
 /// A burst of events is reported after this long, even if it continues.
@@ -17,11 +18,11 @@ const MAX_BURST: Duration = Duration::from_secs(2);
 
 pub struct Watcher {
     folder: Folder,
-    inner: RecommendedWatcher,
+    /// `None` if the system cannot watch files.
+    inner: Option<RecommendedWatcher>,
+    poller: Poller,
     events: Receiver<(Instant, notify::Result<notify::Event>)>,
     watched: BTreeSet<PathBuf>,
-    /// The folders that could not be watched, and have been warned about.
-    failed: BTreeSet<PathBuf>,
     /// The real path of each file that is reached through a link.
     links: BTreeMap<String, PathBuf>,
     touched: BTreeSet<String>,
@@ -29,29 +30,28 @@ pub struct Watcher {
     burst: Option<(Instant, Instant)>,
 }
 
-pub fn warn_cannot_watch(folder: &Path, error: &notify::Error) {
-    let problem =
-        Problem::new(format!("cannot watch {}, so saves there will not show: {error}", folder.display()));
-    let is_at_limit = matches!(error.kind, notify::ErrorKind::MaxFilesWatch);
-    terminal::warn(&problem.help(is_at_limit.then(|| "raise fs.inotify.max_user_watches.".to_owned())));
+/// Whether a name is among those that were touched, or is in such a folder. An empty name means the whole game.
+pub fn is_touched(name: &str, touched: &BTreeSet<String>) -> bool {
+    let folders = name.match_indices('/').map(|(end, _)| &name[..end]);
+    folders.chain(["", name]).any(|it| touched.contains(it))
 }
 
 impl Watcher {
-    pub fn new(folder: Folder) -> notify::Result<Watcher> {
+    pub fn new(folder: Folder) -> Watcher {
         let (sender, events) = channel();
-        let inner = notify::recommended_watcher(move |event| drop(sender.send((Instant::now(), event))))?;
+        let inner = notify::recommended_watcher(move |event| drop(sender.send((Instant::now(), event)))).ok();
         let mut watcher = Watcher {
             folder,
             inner,
+            poller: Poller::start(),
             events,
             watched: BTreeSet::new(),
-            failed: BTreeSet::new(),
             links: BTreeMap::new(),
             touched: BTreeSet::new(),
             burst: None,
         };
-        watcher.inner.watch(&watcher.folder.root, RecursiveMode::NonRecursive)?;
-        Ok(watcher)
+        watcher.watch(watcher.folder.root.clone(), RecursiveMode::NonRecursive);
+        watcher
     }
 
     /// Watches `scripts/`, `assets/` and the folders of these files.
@@ -64,6 +64,7 @@ impl Watcher {
         }
         self.links.clear();
         for name in files {
+            self.poller.watch(name, || self.folder.locate(name));
             let path = root.join(name);
             let real = self
                 .folder
@@ -85,17 +86,11 @@ impl Watcher {
         }
     }
 
+    /// Where the system cannot watch a folder, the poller still finds its saves.
     fn watch(&mut self, path: PathBuf, mode: RecursiveMode) {
-        if self.watched.contains(&path) || !path.is_dir() {
-            return;
-        }
-        match self.inner.watch(&path, mode) {
-            Ok(()) => _ = self.watched.insert(path),
-            Err(error) => {
-                if self.failed.insert(path.clone()) {
-                    warn_cannot_watch(&path, &error);
-                }
-            }
+        if let Some(inner) = self.inner.as_mut().filter(|_| !self.watched.contains(&path) && path.is_dir()) {
+            let _ = inner.watch(&path, mode);
+            self.watched.insert(path);
         }
     }
 
@@ -105,8 +100,11 @@ impl Watcher {
         let linked =
             self.links.iter().filter(|(_, target)| target.starts_with(&real)).map(|(name, _)| name.clone());
         let is_relevant = FileKind::of(&path.to_string_lossy()).is_some() || path.is_dir();
+        let project = (path.extension() == Path::new(TILED_PROJECT).extension())
+            .then(|| path.with_file_name(TILED_PROJECT));
         [path, &real]
             .into_iter()
+            .chain(project.as_deref())
             .filter(|_| is_relevant)
             .filter_map(|it| self.folder.name_of(it))
             .chain(linked)
@@ -123,19 +121,21 @@ impl Watcher {
                     self.watched.retain(|folder| !event.paths.contains(folder));
                     event.paths.iter().flat_map(|path| self.names_of(path)).collect()
                 }
-                Err(error) if self.failed.insert(self.folder.root.clone()) => {
-                    warn_cannot_watch(error.paths.first().unwrap_or(&self.folder.root), &error);
-                    vec![String::new()]
-                }
                 _ => vec![String::new()],
             };
-            if !names.is_empty() {
-                self.touched.extend(names);
-                self.burst = Some((self.burst.map_or(at, |(first, _)| first), at));
-            }
+            self.add_to_burst(names, at);
         }
+        self.add_to_burst(self.poller.changed(), Instant::now());
         let (_, last) =
             self.burst.take_if(|(first, last)| last.elapsed() >= DEBOUNCE || first.elapsed() >= MAX_BURST)?;
+        self.poller.mark_seen(|name| is_touched(name, &self.touched));
         Some((std::mem::take(&mut self.touched), last))
+    }
+
+    fn add_to_burst(&mut self, names: Vec<String>, at: Instant) {
+        if !names.is_empty() {
+            self.touched.extend(names);
+            self.burst = Some((self.burst.map_or(at, |(first, _)| first), at));
+        }
     }
 }

@@ -7,6 +7,7 @@ use flate2::{Compression, read::ZlibDecoder, write::ZlibEncoder};
 use serde_json::{Value as Json, json};
 
 use super::json;
+use crate::content::whole_number;
 use crate::content::{Blob, File, Token};
 use crate::take::{Progress, Save, migrate_moment};
 
@@ -58,7 +59,7 @@ fn decompress(moment: &Json, scene: &str) -> Option<Blob> {
     let compressed = BASE64_STANDARD.decode(moment["take"].as_str()?).ok()?;
     let mut uncompressed = Vec::new();
     ZlibDecoder::new(&compressed[..]).take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut uncompressed).ok()?;
-    match moment["version"].as_u64() {
+    match whole_number(&moment["version"]) {
         _ if uncompressed.len() > MAX_FILE_BYTES => None,
         None => migrate_moment(&uncompressed, scene),
         Some(MOMENT_VERSION) => Some(Blob::new(&uncompressed, [])),
@@ -103,7 +104,7 @@ pub fn parse(bytes: &[u8]) -> Result<Parsed, Unusable> {
         return Err(Unusable::TooLarge);
     }
     let file = parse_json(bytes).or_else(|how| parse_up_to_moment(bytes).ok_or(Unusable::Damaged(how)))?;
-    match file["version"].as_u64() {
+    match whole_number(&file["version"]) {
         Some(1..=VERSION) => {}
         Some(1..) => return Err(Unusable::Newer),
         _ => return Err(damaged("it has no version")),

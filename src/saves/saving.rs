@@ -162,7 +162,12 @@ impl Saving {
     /// Returns the slot's name and contents. In a moment's past, a call that succeeded returns `None`.
     pub fn load(&mut self, slot: &str, files: &Files) -> Result<Option<(String, Rc<Save>)>, Rc<str>> {
         self.counted_call(slot, |saving, name| {
-            let missing = || format!("there is no saved game \"{name}\"");
+            let missing = || match saving.slots.len() {
+                ..MAX_SLOTS => format!("there is no saved game \"{name}\""),
+                _ => format!(
+                    "there is no saved game \"{name}\" among the first {MAX_SLOTS}, which is the limit"
+                ),
+            };
             let save = saving.slots.get(&name).ok_or_else(missing)?.clone()?;
             let scene = &save.progress.scene;
             let moment_has_it = || {

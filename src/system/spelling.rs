@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::content::TILED_PROJECT;
+
 /// Resolves `name` below `root` part by part, through entries that are similar to each part.
 /// An exact match wins.
 fn find_similar(root: &Path, name: &str, is_similar: impl Fn(&str, &str) -> bool) -> Option<String> {
@@ -25,8 +27,17 @@ fn is_same(one: &str, other: &str) -> bool {
     one.nfc().eq(other.nfc())
 }
 
+fn is_tiled_project(file_name: &str) -> bool {
+    !file_name.starts_with('.') && file_name.ends_with(&TILED_PROJECT[1..])
+}
+
 /// Where a file is on disk.
 pub fn locate(root: &Path, name: &str) -> PathBuf {
+    if let Some(folder) = name.strip_suffix(TILED_PROJECT).map(|folder| locate(root, folder)) {
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        let projects = entries.filter(|entry| is_tiled_project(&entry.file_name().to_string_lossy()));
+        return projects.map(|entry| entry.path()).min().unwrap_or(folder);
+    }
     let may_differ = !name.is_ascii() && !root.join(name).exists();
     root.join(may_differ.then(|| find_similar(root, name, is_same)).flatten().as_deref().unwrap_or(name))
 }

@@ -8,22 +8,26 @@ use egui::CursorIcon;
 use ggez::winit::application::ApplicationHandler;
 use ggez::winit::event::WindowEvent;
 use ggez::winit::event_loop::{ActiveEventLoop, ControlFlow};
-use ggez::winit::window::WindowId;
+use ggez::winit::window::{Window, WindowId};
 use glam::UVec2;
 
-use super::Renderer;
 use super::context::Context;
 use super::fullscreen::Fullscreen;
 use super::gpu::{Gpu, UiFrame};
 use crate::content::Problem;
 use crate::game::Game;
 use crate::motion::Transform;
-use crate::paint::Interpolation;
+use crate::paint::{Interpolation, Painter};
 use crate::world::UserInput;
 use crate::world::picture::Picture;
 
 /// Seconds in which a cutscene's bars slide in or out.
 const BAR_SLIDE_SECONDS: f64 = 0.25;
+
+/// While the window is not asked to draw, the game still advances this often.
+const HIDDEN_FRAME_TIME: Duration = Duration::from_millis(25);
+/// How often the monitor's rate is read. On Wayland it is unknown until the window has been shown.
+const MONITOR_INTERVAL: Duration = Duration::from_millis(500);
 
 /// What a window shows: a playtest, or an exported game.
 pub trait View {
@@ -44,7 +48,8 @@ pub trait View {
 
 struct App<'a> {
     view: &'a mut dyn View,
-    renderer: Renderer,
+    gpu: Gpu,
+    painter: Painter,
     fullscreen: Fullscreen,
     #[cfg(feature = "audio")]
     speakers: super::speakers::Speakers,
@@ -52,9 +57,15 @@ struct App<'a> {
     gamepads: super::gamepad::Gamepads,
     context: Context,
     title: String,
+    /// When the last frame began.
     last_frame: Instant,
+    /// When the last request to draw was finished.
+    last_drawn: Instant,
     /// Keeps the loop from spinning where nothing waits for the screen's refresh.
     min_frame_time: Duration,
+    monitor_checked: Instant,
+    /// Whether the game has advanced since it was last painted.
+    is_stale: bool,
     bars: f64,
     is_occluded: bool,
     failure: Option<Problem>,
@@ -64,10 +75,9 @@ struct App<'a> {
 pub fn run(view: &mut dyn View, picture: Option<PathBuf>) -> Result<(), Problem> {
     let settings = &view.game().host.settings;
     let (context, events) = Context::open(settings)?;
-    let monitor = context.gfx.window().current_monitor();
-    let millihertz = monitor.and_then(|it| it.refresh_rate_millihertz()).unwrap_or(0).max(60_000);
     let mut app = App {
-        renderer: Renderer::new(&context.gfx),
+        gpu: context.new_gpu(),
+        painter: Painter::default(),
         fullscreen: Fullscreen::default(),
         #[cfg(feature = "audio")]
         speakers: super::speakers::Speakers::open(),
@@ -75,42 +85,58 @@ pub fn run(view: &mut dyn View, picture: Option<PathBuf>) -> Result<(), Problem>
         gamepads: super::gamepad::Gamepads::open(settings),
         title: settings.title.clone(),
         last_frame: Instant::now(),
-        min_frame_time: Duration::from_secs(800) / millihertz,
+        last_drawn: Instant::now(),
+        min_frame_time: min_frame_time(context.window()),
+        monitor_checked: Instant::now(),
+        is_stale: true,
         bars: f64::from(crate::world::cutscenes::has_bars(view.game().world())),
         is_occluded: false,
         failure: None,
         context,
         view,
     };
-    app.fullscreen.sync_to(app.view.game().is_fullscreen(), app.context.gfx.window());
+    app.fullscreen.sync_to(app.view.game().is_fullscreen(), app.context.window());
     app.resize_to_window();
+    app.context.window().request_redraw();
     events.run_app(&mut app).map_err(|error| Problem::new(format!("the window was lost: {error}")))?;
     app.failure.take().map_or(Ok(()), Err)?;
     let Some(path) = picture else { return Ok(()) };
-    let saved = app.renderer.gpu.pixels()?.save_with_format(&path, image::ImageFormat::Png);
+    if app.is_stale {
+        app.paint(0.0);
+    }
+    let saved = app.gpu.pixels()?.save_with_format(&path, image::ImageFormat::Png);
     saved.map_err(|error| Problem::new(format!("cannot write \"{}\": {error}", path.display())))
+}
+
+/// A little less than one refresh of the monitor that the window is on.
+fn min_frame_time(window: &Window) -> Duration {
+    let millihertz = window.current_monitor().and_then(|it| it.refresh_rate_millihertz());
+    Duration::from_secs(800) / millihertz.unwrap_or(0).max(60_000)
 }
 
 impl App<'_> {
     /// Resizes the render target to the window. Returns whether any of the window is visible.
     fn resize_to_window(&mut self) -> bool {
-        let size = UVec2::from(<[u32; 2]>::from(self.context.gfx.window().inner_size()));
-        self.renderer.gpu.resize(size);
+        let size = UVec2::from(<[u32; 2]>::from(self.context.window().inner_size()));
+        self.gpu.resize(size);
         !self.is_occluded && size.min_element() > 0
     }
 
-    fn advance(&mut self, seconds: f64) {
+    /// Plays the time since the last frame, and returns it in seconds.
+    fn advance(&mut self) -> f64 {
+        let seconds = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f64();
+        self.is_stale = true;
         #[cfg(feature = "gamepad")]
         for user_input in self.gamepads.user_inputs() {
             self.view.user_input(user_input);
         }
-        if let Some(user_input) = self.fullscreen.user_input(self.context.gfx.window()) {
+        if let Some(user_input) = self.fullscreen.user_input(self.context.window()) {
             self.view.user_input(user_input);
         }
         let changed = self.view.frame(seconds);
         let game = self.view.game();
         for file in changed {
-            self.renderer.painter.reload(&file, game.source());
+            self.painter.reload(&file, game.source());
             #[cfg(feature = "audio")]
             self.speakers.reload(&file, game.source());
         }
@@ -120,59 +146,73 @@ impl App<'_> {
         self.gamepads.sync_to(game.world(), self.view.speed().is_some());
         // Scrubbing past a change of `game.fullscreen` leaves the window alone.
         if self.view.speed().is_some() {
-            self.fullscreen.sync_to(game.is_fullscreen(), self.context.gfx.window());
+            self.fullscreen.sync_to(game.is_fullscreen(), self.context.window());
         }
         if self.title != game.host.settings.title {
             self.title.clone_from(&game.host.settings.title);
-            self.context.gfx.set_window_title(&self.title);
+            self.context.window().set_title(&self.title);
         }
+        seconds
     }
 
-    fn draw(&mut self, seconds: f64) -> ggez::GameResult {
-        if !self.resize_to_window() {
-            return Ok(());
-        }
+    fn paint(&mut self, seconds: f64) {
+        self.is_stale = false;
         let (before, now, fraction) = self.view.pictures();
         self.bars += (f64::from(now.has_bars) - self.bars)
             .clamp(-seconds / BAR_SLIDE_SECONDS, seconds / BAR_SLIDE_SECONDS);
         let interpolation = Interpolation { before: &before, now: &now, fraction, bars: self.bars };
-        let pixels_per_point = self.context.gfx.window().scale_factor();
-        let (ui_frame, cursor) =
-            self.view.draw_ui(interpolation.view(), pixels_per_point, &mut self.renderer.gpu);
+        let pixels_per_point = self.context.window().scale_factor();
+        let (ui_frame, cursor) = self.view.draw_ui(interpolation.view(), pixels_per_point, &mut self.gpu);
+        self.context.window().set_cursor(super::keys::cursor(cursor));
+        self.gpu.paint(&mut self.painter, &interpolation, self.view.game().source(), Some(ui_frame));
+    }
 
-        let gfx = &mut self.context.gfx;
-        gfx.window().set_cursor(super::keys::cursor(cursor));
-        let image = self.renderer.paint(gfx, &interpolation, self.view.game().source(), Some(ui_frame));
-        gfx.begin_frame()?;
-        gfx.present(&image)?;
-        gfx.end_frame()
+    /// The window draws only when it is asked to. On Wayland, drawing in a hidden window would block. Each frame
+    /// requests the next, since on Windows no other event comes while the window is dragged.
+    fn redraw(&mut self) {
+        if self.monitor_checked.elapsed() >= MONITOR_INTERVAL {
+            self.monitor_checked = Instant::now();
+            self.min_frame_time = min_frame_time(self.context.window());
+        }
+        std::thread::sleep(self.min_frame_time.saturating_sub(self.last_frame.elapsed()));
+        let seconds = self.advance();
+        if self.resize_to_window() {
+            self.paint(seconds);
+            let presented = self.context.present(&self.gpu);
+            self.failure = presented.err().map(|error| Problem::new(format!("cannot draw: {error}")));
+        }
+        self.last_drawn = Instant::now();
+        self.context.window().request_redraw();
+    }
+
+    fn is_over(&self) -> bool {
+        self.failure.is_some() || self.view.is_over()
     }
 }
 
 impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, _: &ActiveEventLoop) {}
 
-    fn window_event(&mut self, events: &ActiveEventLoop, mut id: WindowId, mut event: WindowEvent) {
-        ggez::event::process_window_event(&mut self.context, &mut id, &mut event);
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, mut event: WindowEvent) {
+        self.context.handle_event(&mut event);
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
+            WindowEvent::RedrawRequested if events.exiting() || self.is_over() => events.exit(),
+            WindowEvent::RedrawRequested => self.redraw(),
             WindowEvent::Occluded(is_occluded) => self.is_occluded = is_occluded,
-            event if self.fullscreen.handle_event(&event, self.context.gfx.window()) => {}
+            event if self.fullscreen.handle_event(&event, self.context.window()) => {}
             event => self.view.handle_event(&event),
         }
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        let elapsed = self.last_frame.elapsed();
-        if elapsed >= self.min_frame_time && !events.exiting() {
-            self.last_frame += elapsed;
-            self.advance(elapsed.as_secs_f64());
-            let drawn = self.draw(elapsed.as_secs_f64());
-            self.failure = drawn.err().map(|error| Problem::new(format!("cannot draw: {error}")));
-            if self.failure.is_some() || self.view.is_over() {
-                events.exit();
-            }
+        let due = |app: &App| app.last_frame.max(app.last_drawn) + HIDDEN_FRAME_TIME;
+        if Instant::now() >= due(self) && !events.exiting() && !self.is_over() {
+            self.advance();
         }
-        events.set_control_flow(ControlFlow::WaitUntil(self.last_frame + self.min_frame_time));
+        if self.is_over() {
+            events.exit();
+        }
+        events.set_control_flow(ControlFlow::WaitUntil(due(self)));
     }
 }

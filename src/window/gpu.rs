@@ -58,7 +58,9 @@ fn target(device: &wgpu::Device, size: UVec2) -> wgpu::Texture {
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
         format: FORMAT,
-        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
+        usage: wgpu::TextureUsages::RENDER_ATTACHMENT
+            | wgpu::TextureUsages::COPY_SRC
+            | wgpu::TextureUsages::TEXTURE_BINDING,
         view_formats: &[],
     })
 }
@@ -72,6 +74,10 @@ impl Gpu {
 
     pub fn size(&self) -> UVec2 {
         UVec2::new(self.target.width(), self.target.height())
+    }
+
+    pub fn view(&self) -> wgpu::TextureView {
+        self.target.create_view(&Default::default())
     }
 
     /// The size is clamped to the device's limits.
@@ -124,7 +130,7 @@ impl Gpu {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         self.renderer.update_buffers(&self.device, &self.queue, &mut encoder, batches, &screen);
         let attachment = wgpu::RenderPassColorAttachment {
-            view: &self.target.create_view(&Default::default()),
+            view: &self.view(),
             depth_slice: None,
             resolve_target: None,
             ops: wgpu::Operations {

@@ -10,6 +10,7 @@ mod gpu;
 mod keys;
 mod multiply;
 mod offscreen;
+mod opengl;
 mod player_view;
 mod renderer;
 #[cfg(feature = "audio")]

@@ -3,8 +3,7 @@
 use ggez::graphics::{GraphicsContext, Image, ImageFormat};
 use glam::UVec2;
 
-use super::gpu::{Gpu, UiFrame};
-use crate::content::Source;
+use super::gpu::Gpu;
 use crate::game::Game;
 use crate::paint::{Interpolation, Painter};
 
@@ -20,8 +19,8 @@ use crate::paint::{Interpolation, Painter};
 /// }
 /// ```
 pub struct Renderer {
-    pub(super) gpu: Gpu,
-    pub(super) painter: Painter,
+    gpu: Gpu,
+    painter: Painter,
     image: Option<Image>,
 }
 
@@ -37,30 +36,25 @@ impl Renderer {
     /// The next call draws over the same image.
     pub fn draw(&mut self, gfx: &GraphicsContext, game: &Game, width: u32, height: u32) -> Image {
         self.gpu.resize(UVec2::new(width, height));
-        self.paint(gfx, &Interpolation::of(&game.picture()), game.source(), None)
+        self.gpu.paint(&mut self.painter, &Interpolation::of(&game.picture()), game.source(), None);
+        copy_to_image(&self.gpu, gfx, &mut self.image)
     }
+}
 
-    pub(super) fn paint(
-        &mut self,
-        gfx: &GraphicsContext,
-        interpolation: &Interpolation,
-        source: &dyn Source,
-        ui_frame: Option<UiFrame>,
-    ) -> Image {
-        self.gpu.paint(&mut self.painter, interpolation, source, ui_frame);
-        let size = self.gpu.size();
-        self.image.take_if(|image| UVec2::new(image.width(), image.height()) != size);
-        let image = self.image.get_or_insert_with(|| {
-            // An sRGB surface encodes colours as it writes them.
-            // Reading an sRGB image decodes them, so the two cancel out.
-            let format = if gfx.surface_format().is_srgb() {
-                ImageFormat::Rgba8UnormSrgb
-            } else {
-                ImageFormat::Rgba8Unorm
-            };
-            Image::from_pixels(gfx, &vec![0; size.element_product() as usize * 4], format, size.x, size.y)
-        });
-        self.gpu.copy_to(image.wgpu().texture());
-        image.clone()
-    }
+/// Copies what has been drawn into `image`, which is made again if its size is wrong.
+pub(super) fn copy_to_image(gpu: &Gpu, gfx: &GraphicsContext, image: &mut Option<Image>) -> Image {
+    let size = gpu.size();
+    image.take_if(|image| UVec2::new(image.width(), image.height()) != size);
+    let image = image.get_or_insert_with(|| {
+        // An sRGB surface encodes colours as it writes them.
+        // Reading an sRGB image decodes them, so the two cancel out.
+        let format = if gfx.surface_format().is_srgb() {
+            ImageFormat::Rgba8UnormSrgb
+        } else {
+            ImageFormat::Rgba8Unorm
+        };
+        Image::from_pixels(gfx, &vec![0; size.element_product() as usize * 4], format, size.x, size.y)
+    });
+    gpu.copy_to(image.wgpu().texture());
+    image.clone()
 }

@@ -187,16 +187,24 @@ fn strings_lists_each_text_once_with_its_locations_and_nothing_else() {
     let template = game.run("strings").assert_ok().out;
     game.write("game.pot", template);
     // gettext's own reader writes each text on one line.
-    let read = std::process::Command::new("msgcat").arg("--no-wrap").arg(game.path("game.pot")).output().unwrap();
-    let read = String::from_utf8(read.stdout).unwrap().replace("\"
-\"", "");
-    let entries = read.split("
+    let read =
+        std::process::Command::new("msgcat").arg("--no-wrap").arg(game.path("game.pot")).output().unwrap();
+    let read = String::from_utf8(read.stdout).unwrap().replace(
+        "\"
+\"", "",
+    );
+    let entries = read
+        .split(
+            "
 
-").skip(1).map(|entry| {
-        let field = |name| entry.lines().find_map(|line| line.strip_prefix(name)).unwrap();
-        let text: String = serde_json::from_str(field("msgid ")).unwrap();
-        format!("{text} {}", field("#: ").replace("scripts/main.lua:", ""))
-    });
+",
+        )
+        .skip(1)
+        .map(|entry| {
+            let field = |name| entry.lines().find_map(|line| line.strip_prefix(name)).unwrap();
+            let text: String = serde_json::from_str(field("msgid ")).unwrap();
+            format!("{text} {}", field("#: ").replace("scripts/main.lua:", ""))
+        });
     assert_eq!(
         entries.collect::<Vec<_>>(),
         [

@@ -24,7 +24,9 @@ fn strings_follows_helpers_and_writes_plurals_and_contexts_that_gettext_accepts(
     assert!(!template.contains("not a text"));
     game.write("game.pot", template);
     let mut msgfmt = std::process::Command::new("msgfmt");
-    assert!(msgfmt.arg(game.path("game.pot")).arg("-o").arg(game.path("game.mo")).status().unwrap().success());
+    assert!(
+        msgfmt.arg(game.path("game.pot")).arg("-o").arg(game.path("game.mo")).status().unwrap().success()
+    );
 }
 
 #[test]
@@ -56,7 +58,14 @@ fn check_names_each_mistake_in_a_translation_and_each_missing_voice() {
     game.write("assets/languages/fr.po", HEADER.to_owned() + &entries.concat());
     game.write("assets/voice/fine.wav", std::fs::read(project("tests/api/assets/beep.wav")).unwrap());
     let said = game.run("check").assert_ok().err;
-    let expected = ["\"New\" is missing", "\"Old\" is stale", "\"Unsure\" is fuzzy", "has {nom}", "lacks the markup", "\"silent\" is missing"];
+    let expected = [
+        "\"New\" is missing",
+        "\"Old\" is stale",
+        "\"Unsure\" is fuzzy",
+        "has {nom}",
+        "lacks the markup",
+        "\"silent\" is missing",
+    ];
     expected.iter().for_each(|words| assert!(said.contains(words), "no {words} in {said}"));
     assert_eq!(said.matches("warning:").count(), expected.len(), "{said}");
 }

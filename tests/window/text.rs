@@ -47,7 +47,9 @@ fn an_emoji_keeps_its_colours() {
 #[ignore = "needs a graphics driver"]
 fn bold_letters_have_more_ink() {
     let ink = |text: &str| {
-        let scene = format!("require('retake.dialogue').caption('[color=red]{text}', {{ style = {{ text_size = 40 }} }})");
+        let scene = format!(
+            "require('retake.dialogue').caption('[color=red]{text}', {{ style = {{ text_size = 40 }} }})"
+        );
         columns(&Game::new(&scene).render(0.5), |pixel| pixel == RED).len()
     };
     assert!(ink("[b]Halt") > ink("Halt") * 11 / 10);

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use glam::{DVec2, IVec2};
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::{TagRange, sheet};
 use crate::content::{Image, Problem, Sheet, Slice, SliceKey, SpriteFrame};
@@ -12,7 +13,7 @@ use crate::space::Bounds;
 #[derive(Deserialize)]
 pub struct Export {
     /// A list, or an object whose keys are in the frames' order.
-    frames: serde_json::Value,
+    frames: Value,
     #[serde(default)]
     meta: Meta,
 }
@@ -54,6 +55,7 @@ impl From<ExportedSlice> for Slice {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct ExportedFrame {
+    filename: Option<String>,
     frame: Rectangle,
     #[serde(default)]
     rotated: bool,
@@ -78,10 +80,46 @@ impl From<Rectangle> for Bounds {
     }
 }
 
+impl ExportedFrame {
+    /// Aseprite's Inner Padding makes `frame` larger than the picture by the same amount on each side.
+    fn source_rect(&self) -> Bounds {
+        let stored = Bounds::from(self.frame);
+        let padding =
+            self.sprite_source_size.map_or(DVec2::ZERO, |it| (stored.size() - Bounds::from(it).size()) / 2.0);
+        let is_padded = padding.x > 0.0 && padding.x == padding.y && padding.x.fract() == 0.0;
+        if is_padded { Bounds { min: stored.min + padding, max: stored.max - padding } } else { stored }
+    }
+
+    /// Returns the frame's number in its Aseprite file, from a name such as `hero 3.aseprite`.
+    fn number(&self) -> Option<u16> {
+        let name = self.filename.as_deref()?;
+        let stem = name.strip_suffix(".aseprite").or(name.strip_suffix(".ase"))?;
+        stem.rsplit_once(' ')?.1.parse().ok()
+    }
+}
+
+/// With Ignore Empty, Aseprite leaves empty frames out, but its tags and slices still count them. This puts them
+/// back, each as long as the frame before it.
+fn with_empty_frames(frames: Vec<SpriteFrame>, numbers: &[u16], meta: &Meta) -> Vec<SpriteFrame> {
+    let Some(last) = numbers.last().map(|last| usize::from(*last)) else { return frames };
+    let last_tagged = meta.frame_tags.iter().map(|tag| tag.to).max().unwrap_or(0);
+    let has_gap = numbers.windows(2).any(|pair| pair[1] > pair[0] + 1);
+    // Frames that count from 1, or from the start of one exported tag, have no gap and fit their tags.
+    let is_complete = !has_gap && last_tagged < frames.len();
+    if is_complete || !numbers.is_sorted_by(|a, b| a < b) || last_tagged > usize::from(u16::MAX) {
+        return frames;
+    }
+    let frame = |number: usize| match numbers.binary_search(&(number as u16)) {
+        Ok(index) => frames[index].clone(),
+        Err(next) => SpriteFrame { source_rect: Bounds::default(), ..frames[next.saturating_sub(1)].clone() },
+    };
+    (0..=last.max(last_tagged)).map(frame).collect()
+}
+
 impl Export {
     pub fn parse(file: &str, text: &str) -> Result<Export, Problem> {
         serde_json::from_str(text).map_err(|error| {
-            if serde_json::from_str(text).is_ok_and(|json: serde_json::Value| json["textures"].is_array()) {
+            if serde_json::from_str(text).is_ok_and(|json: Value| json["textures"].is_array()) {
                 return Problem::in_file(file, "this is a Phaser 3 atlas, which Retake does not read")
                     .advise("export it again as \"JSON (Hash)\" or \"JSON (Array)\".");
             }
@@ -97,7 +135,10 @@ impl Export {
 
     pub fn sheet(self, file: &str, image: &Rc<Image>) -> Result<Sheet, Problem> {
         let listed = match self.frames {
-            serde_json::Value::Object(by_name) => by_name.into_values().collect(),
+            Value::Object(by_name) => Value::from_iter(by_name.into_iter().map(|(name, mut frame)| {
+                frame.as_object_mut().map(|fields| fields.insert("filename".into(), name.into()));
+                frame
+            })),
             list => list,
         };
         let listed: Vec<ExportedFrame> =
@@ -106,15 +147,16 @@ impl Export {
             listed.first().map_or(DVec2::ZERO, |it| Bounds::from(it.source_size.unwrap_or(it.frame)).size());
         let frames = listed.iter().map(|exported| SpriteFrame {
             image: image.clone(),
-            source_rect: exported.frame.into(),
+            source_rect: exported.source_rect(),
             is_rotated: exported.rotated,
             offset: exported.sprite_source_size.map_or(DVec2::ZERO, |rect| Bounds::from(rect).min),
             seconds: f64::from(exported.duration.unwrap_or(100).max(1)) / 1000.0,
         });
+        let numbers: Option<Vec<u16>> = listed.iter().map(ExportedFrame::number).collect();
         sheet(
             file,
             size,
-            frames.collect(),
+            with_empty_frames(frames.collect(), &numbers.unwrap_or_default(), &self.meta),
             &self.meta.frame_tags,
             self.meta.slices.into_iter().map(Slice::from).collect(),
         )

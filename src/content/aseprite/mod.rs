@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 pub use export::Export;
 
 use super::assets::catch_decoder_panic;
-use super::file::MAX_IMAGE_SIDE;
+use super::images::MAX_IMAGE_SIDE;
 use super::{Image, Problem, Sheet, Slice, SliceKey, SpriteFrame, Tag};
 use crate::space::Bounds;
 use chunks::Document;
@@ -103,6 +103,18 @@ impl Aseprite {
     fn atlas_size(&self) -> UVec2 {
         UVec2::new(self.columns(), (self.milliseconds.len() as u32).div_ceil(self.columns()))
             .saturating_mul(self.size)
+    }
+
+    /// Makes an animation of frames of one size, each with its milliseconds. Also returns the atlas.
+    pub fn of_frames(frames: &[(RgbaImage, u16)]) -> (Aseprite, RgbaImage) {
+        let milliseconds = frames.iter().map(|(_, milliseconds)| *milliseconds).collect();
+        let metadata = Aseprite { size: frames[0].0.dimensions().into(), milliseconds, tags: Vec::new() };
+        let mut pixels = RgbaImage::new(metadata.atlas_size().x, metadata.atlas_size().y);
+        for (index, (frame, _)) in (0..).zip(frames) {
+            let corner = metadata.corner(index);
+            image::imageops::replace(&mut pixels, frame, corner.x.into(), corner.y.into());
+        }
+        (metadata, pixels)
     }
 
     /// Returns the metadata, the slices, and an atlas with all the frames side by side.

@@ -7,6 +7,10 @@ use serde_json::{Value, json};
 use super::element::{Element, SourceFile};
 use crate::content::Problem;
 
+/// The fields that hold numbers. `null` is an error in these, and means nothing in any other.
+const NUMBERS: &str = "x y width height rotation opacity gid id firstgid tileid duration tilewidth tileheight margin \
+    spacing offsetx offsety parallaxx parallaxy parallaxoriginx parallaxoriginy hexsidelength pixelsize";
+
 pub fn parse(source: &Rc<SourceFile>) -> Result<Element, Problem> {
     let SourceFile { file, text } = &**source;
     let root: Value =
@@ -16,12 +20,21 @@ pub fn parse(source: &Rc<SourceFile>) -> Result<Element, Problem> {
         _ if root.get("__header__").is_some() || root.get("jsonVersion").is_some() => {
             return Err(super::ldtk_error(file));
         }
+        Some("world") => {
+            let problem = Problem::in_file(file, "this is a Tiled world, which Retake does not read");
+            return Err(problem.advise("load its maps one by one."));
+        }
         _ if root.get("layers").is_some() => "map",
         _ if root.get("tilewidth").is_some() => "tileset",
         _ if root.get("object").is_some() => "template",
         _ => return Err(Problem::in_file(file, "this is not a Tiled map, tileset or template")),
     };
     Ok(Converter(source).element(tag, &root))
+}
+
+/// Returns an element that has only these properties.
+pub fn with_properties(source: &Rc<SourceFile>, properties: &[Value]) -> Element {
+    Converter(source).element("class", &json!({ "properties": properties }))
 }
 
 fn scalar(value: &Value) -> Option<String> {
@@ -59,6 +72,9 @@ impl Converter<'_> {
                 ("text", "text") | ("chunk", "data") => element.text = cells(part),
                 ("layer", "data") => {}
                 (_, "type") if !matches!(tag, "object" | "tile") => {}
+                _ if part.is_null() && NUMBERS.split(' ').any(|name| name == key) => {
+                    element.attributes.push((key.clone(), part.to_string()))
+                }
                 _ => element.attributes.extend(scalar(part).map(|text| (key.clone(), text))),
             }
             element.children.extend(self.children(tag, value, key, part).into_iter().map(Rc::new));
@@ -132,10 +148,18 @@ impl Converter<'_> {
     /// Properties are either a list of entries, or an object of values by name. Classes use the second form,
     /// and so do old files, which give the types in `types`.
     fn properties(&self, all: &Value, types: &Value) -> Element {
-        let listed = items(all).map(|it| self.typed("property", &it["name"], &it["type"], &it["value"]));
+        let listed = items(all).map(|it| self.entry("property", it));
         let named =
             members(all).map(|(name, value)| self.typed("property", &json!(name), &types[name], value));
         with_children(Element::new("properties", self.0), listed.chain(named))
+    }
+
+    fn entry(&self, tag: &str, entry: &Value) -> Element {
+        let mut element = self.typed(tag, &entry["name"], &entry["type"], &entry["value"]);
+        element
+            .attributes
+            .extend(scalar(&entry["propertytype"]).map(|name| ("propertytype".to_owned(), name)));
+        element
     }
 
     fn typed(&self, tag: &str, name: &Value, kind: &Value, value: &Value) -> Element {
@@ -150,7 +174,7 @@ impl Converter<'_> {
         let attributes = [("name", scalar(name)), ("type", Some(kind.to_owned())), ("value", scalar(value))];
         element.attributes = attributes.map(|(key, text)| (key.to_owned(), text.unwrap_or_default())).into();
         let class = value.is_object().then(|| self.properties(value, &Value::Null));
-        let listed = items(value).map(|item| self.typed("item", &Value::Null, &item["type"], &item["value"]));
+        let listed = items(value).map(|item| self.entry("item", item));
         with_children(element, listed.chain(class))
     }
 }

@@ -9,7 +9,7 @@ use super::element::{Element, color};
 use super::palette::TilePalette;
 use super::reader::Reader;
 use super::tileset::Tilesets;
-use super::{Layer, LayerContent, LayerStyle, Map, Object, ObjectKind, Property, properties};
+use super::{Layer, LayerContent, LayerStyle, Map, Object, ObjectKind, Property};
 use crate::content::{Color, Orientation, Problem, TileGrid, Tiles};
 
 const RENDER_ORDERS: [(&str, BVec2); 4] = [
@@ -89,7 +89,7 @@ impl Converter<'_> {
             tint: group.tint.tinted(tint.unwrap_or(Color::WHITE)),
             parallax_origin: group.parallax_origin,
         };
-        let mut properties = properties::of(layer, self.reader.assets.files.layout());
+        let mut properties = self.reader.properties(layer, "layer");
         let own = properties.remove("solid");
         let solid = own.as_ref().or(solid.filter(|_| !is_image));
         if is_image || layer.tag == "layer" {
@@ -187,7 +187,7 @@ pub fn convert(mut reader: Reader, map: &Element) -> Result<Map, Problem> {
         size: grid.bounds_of(IVec2::ZERO, max_cell.unwrap_or(size.as_ivec2())).max,
         tile,
         background: map.color("backgroundcolor")?,
-        properties: properties::of(map, reader.assets.files.layout()),
+        properties: reader.properties(map, "map"),
         layers,
         warnings: reader.warnings,
     })

@@ -6,6 +6,7 @@ mod json;
 mod layers;
 mod objects;
 mod palette;
+mod project;
 mod properties;
 mod reader;
 mod shape;

@@ -5,10 +5,11 @@ use std::rc::Rc;
 use glam::{BVec2, DAffine2, DMat2, DVec2, Vec2Swizzles};
 
 use super::element::Element;
+use super::project::overlay;
 use super::reader::Reader;
 use super::shape::{Instance, ObjectShape};
 use super::tileset::{FoundTile, Tileset, Tilesets, flags};
-use super::{Object, ObjectKind, Properties, properties};
+use super::{Object, ObjectKind, Properties, Property};
 use crate::content::{Color, Orientation, Problem, Sheet, SpriteFrame, TileGrid};
 use crate::motion::heading;
 use crate::space::Bounds;
@@ -66,7 +67,7 @@ impl Object {
         number: u32,
     ) -> Result<(), Problem> {
         if let Some(tile) = set.tile(id) {
-            self.properties = properties::of(tile, reader.assets.files.layout());
+            self.properties = reader.properties(tile, "tile");
             self.class = tile.class().unwrap_or_default().to_owned();
         }
         let box_size = DVec2::select(self.size.cmpgt(DVec2::ZERO), self.size, sprite.size);
@@ -147,9 +148,15 @@ impl Object {
             object.set_shape(element, grid, &instance.shape()?)?;
         }
         for source in instance.template_object().into_iter().chain([element]) {
-            object.properties.extend(properties::of(source, reader.assets.files.layout()));
+            object.properties.extend(reader.own_properties(source));
             object.class = source.class().map_or(object.class, str::to_owned);
         }
+        let mut defaults = reader.classes.defaults(Some(&object.class), "object");
+        // A class may offer `behavior` for its objects to fill in.
+        defaults.retain(|name, value| {
+            name != "behavior" || !matches!(value, Property::Text(text) if text.is_empty())
+        });
+        object.properties = overlay(defaults, object.properties);
         Ok(object)
     }
 }

@@ -5,10 +5,10 @@ use std::f64::consts::FRAC_PI_3;
 use glam::{BVec2, DVec2, Vec2Swizzles};
 use rustc_hash::FxHashMap;
 
+use super::Property;
 use super::element::Element;
 use super::reader::Reader;
 use super::tileset::{FLAGS, Tilesets, flags};
-use super::{Property, properties};
 use crate::content::{Color, Problem, Solid, Tile, TileKey};
 use crate::motion::heading;
 use crate::space::Bounds;
@@ -119,8 +119,7 @@ impl TilePalette {
             );
             return Err(set.tile(id).unwrap_or(&set.element).error(why));
         }
-        let properties =
-            set.tile(id).map(|tile| properties::of(tile, reader.assets.files.layout())).unwrap_or_default();
+        let properties = set.tile(id).map(|tile| reader.properties(tile, "tile")).unwrap_or_default();
         let solid = properties.get("solid").map(solid);
         let has_collision = !shapes.is_empty();
         Ok(Tile {

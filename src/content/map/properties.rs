@@ -1,6 +1,7 @@
 //! Reads the custom properties of any element of a map.
 
 use super::element::{Element, color};
+use super::project::{Classes, overlay};
 use super::{Properties, Property};
 use crate::content::{FileKind, Layout};
 
@@ -24,7 +25,7 @@ fn kind_of<'a>(element: &'a Element, text: &str, is_member: bool) -> &'a str {
     }
 }
 
-fn value(element: &Element, layout: &Layout, is_member: bool) -> Property {
+fn value(element: &Element, layout: &Layout, classes: &Classes, is_member: bool) -> Property {
     let text = element.get("value").unwrap_or(&element.text);
     let digits = Some(text.trim()).filter(|digits| !digits.is_empty()).unwrap_or("0");
     let number = || digits.parse().ok().filter(|number: &f64| number.is_finite()).map(Property::Number);
@@ -36,18 +37,24 @@ fn value(element: &Element, layout: &Layout, is_member: bool) -> Property {
         "color" => color(text).map(|color| Property::Text(color.hex())),
         "file" => Some(file(element, text, layout)),
         "object" => digits.parse().ok().map(Property::Object),
-        "list" => Some(Property::List(element.all("item").map(|item| value(item, layout, false)).collect())),
-        "class" => Some(Property::Class(listed(element, layout, true))),
+        "list" => Some(Property::List(
+            element.all("item").map(|item| value(item, layout, classes, false)).collect(),
+        )),
+        "class" => {
+            let defaults = classes.defaults(element.get("propertytype"), "property");
+            Some(Property::Class(overlay(defaults, listed(element, layout, classes, true))))
+        }
         _ => None,
     };
     typed.unwrap_or_else(|| Property::Text(text.to_owned()))
 }
 
-fn listed(owner: &Element, layout: &Layout, are_members: bool) -> Properties {
+fn listed(owner: &Element, layout: &Layout, classes: &Classes, are_members: bool) -> Properties {
     let all = owner.all("properties").flat_map(|list| list.all("property"));
-    all.map(|property| (property.string("name"), value(property, layout, are_members))).collect()
+    all.map(|property| (property.string("name"), value(property, layout, classes, are_members))).collect()
 }
 
-pub fn of(owner: &Element, layout: &Layout) -> Properties {
-    listed(owner, layout, false)
+/// Returns the properties that an element sets itself.
+pub fn of(owner: &Element, layout: &Layout, classes: &Classes) -> Properties {
+    listed(owner, layout, classes, false)
 }

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::element::{Element, SourceFile};
+use super::project::{Classes, overlay};
 use super::tileset::Tileset;
-use super::{Map, json, ldtk_error, xml};
+use super::{Map, Properties, json, ldtk_error, properties, xml};
 use crate::content::file::extension;
 use crate::content::{Assets, File, Problem, Sheet};
 
@@ -16,11 +17,28 @@ pub struct Reader<'a> {
     roots: BTreeMap<String, Rc<Element>>,
     pub tilesets: BTreeMap<String, Rc<Tileset>>,
     pub warnings: Vec<Problem>,
+    pub classes: Classes,
 }
 
 impl Reader<'_> {
     fn new(assets: &mut Assets) -> Reader<'_> {
-        Reader { assets, roots: BTreeMap::new(), tilesets: BTreeMap::new(), warnings: Vec::new() }
+        Reader {
+            assets,
+            roots: BTreeMap::new(),
+            tilesets: BTreeMap::new(),
+            warnings: Vec::new(),
+            classes: Classes::default(),
+        }
+    }
+
+    /// Returns the properties that an element sets itself.
+    pub fn own_properties(&self, owner: &Element) -> Properties {
+        properties::of(owner, self.assets.files.layout(), &self.classes)
+    }
+
+    /// Returns an element's properties over the defaults of its class. `kind` is `map`, `layer` or `tile`.
+    pub fn properties(&self, owner: &Element, kind: &str) -> Properties {
+        overlay(self.classes.defaults(owner.class(), kind), self.own_properties(owner))
     }
 
     pub fn warn(&mut self, problem: impl FnOnce() -> Problem) {
@@ -35,6 +53,12 @@ impl Reader<'_> {
                 return error(
                     "Retake does not read Tiled's Lua export",
                     "load the map's own .tmx, or export it as JSON (.tmj).",
+                );
+            }
+            "world" => {
+                return error(
+                    "this is a Tiled world, which Retake does not read",
+                    "load its maps one by one.",
                 );
             }
             "tmj" | "tsj" | "tj" | "json" => json::parse,
@@ -86,7 +110,12 @@ impl Map {
     pub(in crate::content) fn load(assets: &mut Assets, file: &str) -> Result<Map, Problem> {
         let mut reader = Reader::new(assets);
         let root = reader.root(file, "map")?;
+        reader.classes = Classes::for_map(reader.assets, file)?;
         super::layers::convert(reader, &root)
+    }
+
+    pub(in crate::content) fn check_project(assets: &mut Assets, file: &str) -> Result<(), Problem> {
+        Classes::read(assets, file).map(drop)
     }
 
     /// Checks that a tileset or a template is valid.

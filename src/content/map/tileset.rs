@@ -20,6 +20,9 @@ pub fn flags(number: u32) -> [bool; 4] {
     [31, 30, 29, 28].map(|bit| (number >> bit) & 1 == 1)
 }
 
+/// In Tiled, an animation stops at a frame of no duration.
+const FOREVER_SECONDS: f64 = 1e9;
+
 pub struct Tileset {
     pub element: Rc<Element>,
     tiles: BTreeMap<u32, Rc<Element>>,
@@ -111,7 +114,8 @@ impl Tileset {
         for step in
             self.tile(id).and_then(|tile| tile.child("animation")).iter().flat_map(|it| it.all("frame"))
         {
-            let seconds = step.number("duration", 100.0)?.max(1.0) / 1000.0;
+            let milliseconds = step.number("duration", 100.0)?;
+            let seconds = if milliseconds > 0.0 { milliseconds.max(1.0) / 1000.0 } else { FOREVER_SECONDS };
             let frame = self.frame(reader, step.integer("tileid")?.unwrap_or(0))?;
             frames.extend(frame.map(|frame| SpriteFrame { seconds, ..frame }));
         }

@@ -134,7 +134,10 @@ fn why_gives_the_failed_move_and_every_task_that_waits_on_the_entity() {
 fn a_clip_from_a_helper_has_the_cutscenes_line_and_a_conversation_stops_where_it_repeats() {
     let mut rig = Rig::new(&[
         ("talk", "return function(text) spawn():say(text):wait() end"),
-        ("main", "local talk = require 'talk' play(function() while true do\ntalk 'Well?'\nchoose({ 'Again' }):wait() end end)"),
+        (
+            "main",
+            "local talk = require 'talk' play(function() while true do\ntalk 'Well?'\nchoose({ 'Again' }):wait() end end)",
+        ),
     ]);
     let beats = rig.enter("beats");
     assert_eq!((&beats[0]["file"], &beats[0]["line"]), (&json!("scripts/main.lua"), &json!(2)));

@@ -99,10 +99,11 @@ pub fn problem(text: &str, site: Option<Site>, files: &Files) -> Problem {
         }
         None => (site, text),
     };
+    let is_out_of_memory = message.contains("not enough memory");
+    let at_limit = format!("not enough memory: scripts have reached the limit of {} MB", MEMORY_LIMIT >> 20);
+    let message = if is_out_of_memory { &at_limit } else { message };
     let advice = match message {
-        "not enough memory" => {
-            Some(format!("scripts may hold {} MB. Does something grow without end?", MEMORY_LIMIT >> 20))
-        }
+        _ if is_out_of_memory => Some("does something grow without end?".to_owned()),
         _ if message.contains("stack overflow") => {
             Some("does a function call itself without end?".to_owned())
         }

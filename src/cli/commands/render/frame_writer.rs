@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use image::{ImageFormat, RgbaImage};
 
 use super::gif::{self, Gif};
-use super::video::{Video, check_for_ffmpeg};
+use super::video::{Video, find_encoder};
 use crate::cli::commands::{Failure, file_problem};
 use crate::cli::outputs::{self, OutputKind};
 use crate::content::Problem;
@@ -57,8 +57,8 @@ impl Format {
             }
         };
         outputs::check("--out", &format.file(out, 1), kind)?;
-        if let Format::Video(_) = format {
-            check_for_ffmpeg()?;
+        if let Format::Video(extension) = format {
+            find_encoder(extension)?;
         }
         Ok(format)
     }

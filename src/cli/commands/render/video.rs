@@ -26,12 +26,32 @@ pub struct Video {
     samples: BufWriter<File>,
 }
 
-/// Fails early if `ffmpeg` is not installed.
-pub fn check_for_ffmpeg() -> Result<(), Problem> {
-    Command::new("ffmpeg").arg("-version").output().map(drop).map_err(|_| {
+/// The encoders that can be used for each kind of file, with their options, best first.
+const ENCODERS: [(&str, &str); 6] = [
+    ("mp4", "libx264 -crf 18"),
+    ("mp4", "libopenh264 -b:v 8M"),
+    ("mp4", "h264_videotoolbox -b:v 8M"),
+    ("mp4", "h264_mf -b:v 8M"),
+    ("webm", "libvpx-vp9 -crf 26 -b:v 0 -deadline realtime -cpu-used 6"),
+    ("webm", "libvpx -crf 10 -b:v 8M -deadline realtime"),
+];
+
+/// Returns the best encoder that `ffmpeg` has for a kind of file, with its options.
+pub fn find_encoder(extension: &str) -> Result<&'static str, Problem> {
+    let listed = Command::new("ffmpeg").arg("-encoders").output().map_err(|_| {
         Problem::new("a video needs the program ffmpeg, which was not found").advise(
             "install it with `apt install ffmpeg`, `brew install ffmpeg` or `winget install ffmpeg`. A .gif or frames/%04d.png needs nothing.",
         )
+    })?;
+    let listed = String::from_utf8_lossy(&listed.stdout);
+    let has = |encoder: &str| {
+        listed.lines().any(|line| line.split_whitespace().nth(1) == encoder.split(' ').next())
+    };
+    let found = ENCODERS.iter().find(|(kind, encoder)| *kind == extension && has(encoder));
+    found.map(|(_, encoder)| *encoder).ok_or_else(|| {
+        let (codec, other) = if extension == "mp4" { ("H.264", "webm") } else { ("VP9 or VP8", "mp4") };
+        Problem::new(format!("this ffmpeg has no {codec} encoder, which a .{extension} file needs"))
+            .advise(&format!("install a full build of ffmpeg, or write a .{other} file."))
     })
 }
 
@@ -81,13 +101,12 @@ impl Video {
 
     fn start(&self, (width, height): (u32, u32)) -> io::Result<Child> {
         let Video { rate, extension, .. } = self;
-        let quality =
-            if *extension == "mp4" { "-crf 18" } else { "-crf 26 -b:v 0 -deadline realtime -cpu-used 6" };
+        let encoder = find_encoder(extension).map_err(|problem| io::Error::other(problem.headline()))?;
         // Video players need an even width and height, and a declared colour space.
         let filter =
             "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p -colorspace bt709";
         self.ffmpeg(&format!(
-            "-f rawvideo -pix_fmt rgba -s {width}x{height} -r {rate} -i - -vf {filter} {quality} pictures.{extension}"
+            "-f rawvideo -pix_fmt rgba -s {width}x{height} -r {rate} -i - -vf {filter} -c:v {encoder} pictures.{extension}"
         ))
     }
 
