@@ -3,11 +3,13 @@
 CARGO ?= cargo
 FEATURES := --features audio,gamepad
 PICTURE ?= target/demo.png
+WEB := target/wasm32-wasip1/web
+DATA := $(if $(filter Darwin,$(shell uname)),$(HOME)/Library/Application Support,$(or $(XDG_DATA_HOME),$(HOME)/.local/share))
 
 export PATH := $(CURDIR)/target/tools/bin:$(CURDIR)/target/tools/conda/bin:$(CURDIR)/target/tools/node/node_modules/.bin:$(PATH)
 export NODE_PATH := $(CURDIR)/target/tools/node/node_modules
 
-.PHONY: run test builds lint format bench install-check windows cross-check
+.PHONY: run test web web-test builds lint format bench install-check windows cross-check
 
 # Opens the demo. With no display, it plays for five seconds on a virtual one and saves a picture.
 run:
@@ -33,6 +35,24 @@ else
 	$(CARGO) test $(FEATURES) --tests public_data
 endif
 
+# The player for `retake export --web`. It goes into target/, and into your data folder for an installed `retake`.
+web: target/retake-player.wasm
+	mkdir -p "$(DATA)/retake"
+	cp $< "$(DATA)/retake/"
+
+.PHONY: target/retake-player.wasm
+target/retake-player.wasm:
+	@.ci/install web
+	CARGO="$(CARGO)" .ci/web-build --example web_player
+	cp $(WEB)/examples/web_player.wasm $@
+
+# The API's tests and the kept takes in WebAssembly, and the page in Chromium.
+web-test: target/retake-player.wasm
+	@.ci/install window browser
+	CARGO="$(CARGO)" .ci/web-build --bin retake
+	$(CARGO) build $(FEATURES)
+	node --test --test-concurrency=1 tests/web/*.test.js
+
 # The crate with no default features, a player, and the tests of `src/lua/` with Lua's own API checks on.
 builds:
 	@.ci/install window
@@ -43,11 +63,12 @@ builds:
 lint:
 	@.ci/install window lint
 	$(CARGO) fmt --check
-	$(CARGO) clippy --all-targets $(FEATURES) -- -D warnings
+	$(CARGO) clippy --all-targets $(FEATURES),web -- -D warnings
 	stylua --check .
 	luacheck --quiet .
 	eslint .
 	tsc --project editors
+	tsc --project web
 	lua-language-server --check . --checklevel Warning --logpath target/lua-language-server
 	lua-language-server --check examples/balloon --checklevel Warning --logpath target/lua-language-server
 
@@ -56,8 +77,8 @@ format:
 	$(CARGO) fmt
 	stylua .
 
-bench:
-	@.ci/install window bench
+bench: target/retake-player.wasm
+	@.ci/install window bench browser
 	$(CARGO) bench $(FEATURES)
 
 # Installs from the packaged crate and from git, and uses each binary far from this folder.

@@ -5,6 +5,10 @@ use icu_provider::prelude::*;
 use icu_segmenter::provider::{Baked, SegmenterDictionaryExtendedV1};
 
 const HEADER: &str = "src/lua/config.h";
+/// Lua's errors use the first form of WebAssembly's exceptions, which older browsers have too. The other flags let
+/// `io` and `os` compile. Retake opens neither, so the linker drops them.
+const WASI_FLAGS: &str = "-Isrc/lua/wasi -mexception-handling -mllvm -wasm-use-legacy-eh=true \
+    -D_WASI_EMULATED_PROCESS_CLOCKS -DL_tmpnam=32 -Wno-implicit-function-declaration -Wno-int-conversion";
 
 /// ICU's dictionaries take 4 MB together, and can only be linked together.
 fn extract_thai_dictionary() {
@@ -18,7 +22,16 @@ fn extract_thai_dictionary() {
 
 fn main() {
     extract_thai_dictionary();
-    for path in ["scripts", "assets", "template", "types", HEADER] {
+    for path in [
+        "scripts",
+        "assets",
+        "template",
+        "types",
+        "web/page",
+        HEADER,
+        "src/lua/same_widths.h",
+        "src/lua/wasi",
+    ] {
         println!("cargo::rerun-if-changed={path}");
     }
     println!("cargo::rerun-if-env-changed=CFLAGS");
@@ -30,9 +43,24 @@ fn main() {
         println!("cargo::rustc-cfg=tools");
     }
 
+    // Pictures and sound are made for the window, and for a browser.
+    println!("cargo::rustc-check-cfg=cfg(media)");
+    if read("CARGO_FEATURE_WINDOW") == "1" || read("CARGO_FEATURE_WEB") == "1" {
+        println!("cargo::rustc-cfg=media");
+    }
+
+    let is_wasi = read("CARGO_CFG_TARGET_OS") == "wasi";
+    if is_wasi {
+        cc::Build::new().file("src/lua/wasi/setjmp.c").flag("-mexception-handling").compile("setjmp");
+        println!("cargo::rustc-link-arg=-zstack-size={}", 8 << 20);
+    }
     // The path is relative, so a space in the project's own path does not split the flag.
     let include = if read("CARGO_CFG_TARGET_ENV") == "msvc" { "/I. /FI" } else { "-include " };
+    let extra = if is_wasi { WASI_FLAGS } else { "" };
     // SAFETY: this program has one thread. `lua-src` takes flags in no other way.
-    unsafe { std::env::set_var("CFLAGS", format!("{} {include}{HEADER}", read("CFLAGS"))) };
-    lua_src::Build::new().debug(false).build(lua_src::Lua54).print_cargo_metadata();
+    unsafe { std::env::set_var("CFLAGS", format!("{} {extra} {include}{HEADER}", read("CFLAGS"))) };
+    let lua = lua_src::Build::new().debug(false).build(lua_src::Lua54);
+    // On WASI, `lua-src` also names two libraries that Debian lacks, and that Retake does not need.
+    println!("cargo::rustc-link-search=native={}", lua.lib_dir().display());
+    println!("cargo::rustc-link-lib=static=lua5.4");
 }

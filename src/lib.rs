@@ -26,19 +26,23 @@ mod cli;
 mod content;
 #[cfg(tools)]
 mod dap;
+#[cfg(media)]
+mod devices;
 mod game;
 mod lua;
-#[cfg(feature = "window")]
+#[cfg(media)]
 mod mix;
 mod motion;
 mod pages;
-#[cfg(feature = "window")]
+#[cfg(media)]
 mod paint;
 mod player;
 #[cfg(tools)]
 mod playtest;
 mod recording;
 mod reload;
+#[cfg(tools)]
+mod report;
 #[cfg(test)]
 mod rng;
 mod saves;
@@ -48,6 +52,9 @@ mod space;
 mod syntax;
 mod system;
 mod take;
+#[cfg(all(media, tools))]
+#[doc(hidden)]
+pub mod web;
 #[cfg(feature = "window")]
 mod window;
 mod world;

@@ -27,6 +27,14 @@ fn median(mut samples: Vec<f64>) -> f64 {
     samples[samples.len() / 2]
 }
 
+/// Needs the player and the packages that `make bench` installs.
+fn web() {
+    let mut node = std::process::Command::new("node");
+    node.env("RETAKE", env!("CARGO_BIN_EXE_retake"))
+        .env("NODE_PATH", in_project("target/tools/node/node_modules"));
+    assert!(node.arg(in_project("benches/web.js")).status().is_ok_and(|status| status.success()));
+}
+
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     if let [flag, workload] = &arguments[..]
@@ -34,7 +42,7 @@ fn main() {
     {
         return workloads::measure_memory(workload);
     }
-    let parts: [(&str, fn()); 16] = [
+    let parts: [(&str, fn()); 17] = [
         ("peers", peers::run),
         ("released", released::ticks),
         ("edits", released::edits),
@@ -51,6 +59,7 @@ fn main() {
         ("cliffs", crowds::cliffs),
         ("crowds", crowds::crowds),
         ("travels", travels::run),
+        ("web", web),
     ];
     for (name, run) in
         parts.into_iter().filter(|(name, _)| arguments.iter().all(|wanted| name.contains(wanted)))

@@ -5,7 +5,6 @@ mod commands;
 mod interrupt;
 mod outputs;
 mod player;
-mod stamp;
 
 use std::process::ExitCode;
 use std::time::Duration;
@@ -51,7 +50,7 @@ impl Builder {
             #[cfg(not(tools))]
             _ => {
                 // Otherwise nothing would use the stamp, and the linker would drop it.
-                std::hint::black_box(&stamp::STAMP);
+                std::hint::black_box(&crate::system::stamp::STAMP);
                 let problem = Problem::new("this is a player with no game in it");
                 Err(Failure::Usage(problem.advise("give it to `retake export --runtime`.")))
             }

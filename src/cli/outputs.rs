@@ -13,6 +13,8 @@ use crate::take::is_take;
 pub enum OutputKind {
     Take,
     Trace,
+    #[cfg(tools)]
+    Report,
     Picture(ImageFormat),
     #[cfg(feature = "window")]
     Video,
@@ -22,11 +24,16 @@ pub enum OutputKind {
 pub fn check(flag: &str, path: &Path, kind: OutputKind) -> Result<(), Failure> {
     let mut header = Vec::new();
     if path.is_file() {
-        let _ = std::fs::File::open(path).and_then(|file| file.take(16).read_to_end(&mut header));
+        let _ = std::fs::File::open(path).and_then(|file| file.take(64).read_to_end(&mut header));
     }
     let (is_same_kind, what) = match kind {
         OutputKind::Take => (is_take(&header), "a take"),
         OutputKind::Trace => (header.starts_with(br#"{"tick":"#), "a trace"),
+        #[cfg(tools)]
+        OutputKind::Report => {
+            let starts = [crate::report::IS_A_REPORT, "{\n  \"takes\""];
+            (starts.iter().any(|start| header.starts_with(start.as_bytes())), "a report")
+        }
         #[cfg(feature = "window")]
         OutputKind::Video => {
             (header.get(4..8) == Some(b"ftyp") || header.starts_with(b"\x1a\x45\xdf\xa3"), "a video")

@@ -47,7 +47,13 @@ pub fn run(pack: Pack, host: &Builder) -> Result<(), Failure> {
     interrupt::install_handlers();
     let setup = host.setup(pack, Some(saves.unwrap_or_else(|| data.join("saves"))));
     let start = host.launch(&settings, &setup.store);
-    let options = Options { until: seconds, record, data, is_interrupted: interrupt::was_signalled };
+    let options = Options {
+        until: seconds,
+        keeps_whole_take: record.is_some(),
+        record,
+        data: Some(data),
+        is_interrupted: interrupt::was_signalled,
+    };
     let mut player = Player::new(Run::new(setup, base_files, start, Feed::default()), options);
     let played = if headless { play_headless(&mut player) } else { play_in_window(&mut player) };
     let has_crashed = player.crash().is_some();

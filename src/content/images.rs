@@ -75,7 +75,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<(File, RgbaImage), String> {
 }
 
 /// Decodes an image, or all the frames of an animation side by side.
-#[cfg(any(test, feature = "window"))]
+#[cfg(any(test, media))]
 pub fn pixels(name: &str, bytes: &[u8]) -> Result<RgbaImage, String> {
     match FileKind::of(name) {
         Some(FileKind::Aseprite) => Aseprite::read(bytes).map(|(.., pixels)| pixels),

@@ -32,7 +32,7 @@ pub use catalog::{Catalog, Message};
 pub use color::Color;
 pub use file::{File, FileKind, SOUND_EXTENSIONS};
 pub use files::{BaseFiles, Changes, Files};
-#[cfg(feature = "window")]
+#[cfg(media)]
 pub use images::pixels;
 pub use keys::{Key, KeySet, MAX_PADS};
 pub use path_file::{PathFile, whole_number};
@@ -40,7 +40,7 @@ pub use portable::{is_forbidden, portable_name};
 pub use problem::{Problem, did_you_mean, nearest};
 pub use settings::Settings;
 pub use sheet::{Image, Sheet, Slice, SliceKey, SpriteFrame, Tag};
-#[cfg(feature = "window")]
+#[cfg(media)]
 pub use sound::SoundDecoder;
 pub use source::{Layout, SETTINGS, Source, TILED_PROJECT, resolve};
 pub use state::{State, Token};

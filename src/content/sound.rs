@@ -189,3 +189,64 @@ pub fn seconds(bytes: Vec<u8>) -> Result<f64, String> {
     }
     Ok(decoder.position as f64 / f64::from(decoder.rate))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn encode(arguments: &str) -> Arc<[u8]> {
+        let folder = tempfile::tempdir().unwrap();
+        let mut ffmpeg = std::process::Command::new("ffmpeg");
+        ffmpeg
+            .current_dir(folder.path())
+            .args(["-v", "error", "-f", "lavfi", "-i"])
+            .args(arguments.split(' '));
+        assert!(ffmpeg.status().unwrap().success());
+        std::fs::read(folder.path().join(arguments.rsplit(' ').next().unwrap())).unwrap().into()
+    }
+
+    #[test]
+    #[ignore = "needs ffmpeg"]
+    fn each_codec_gives_the_wave_that_was_encoded_from_any_start() {
+        let codecs = ["a.ogg", "a.mp3", "a.flac", "a.wav", "-c:a adpcm_ima_wav a.wav", "-c:a adpcm_ms a.wav"];
+        for (codec, length) in
+            codecs.into_iter().flat_map(|codec| [0.1, 0.37, 1.5, 3.0].map(|it| (codec, it)))
+        {
+            let bytes = encode(&format!("aevalsrc=0.5*sin(2*PI*130*t):d={length} {codec}"));
+            for from in [0.0, length / 2.0] {
+                let frames = Vec::from_iter(SoundDecoder::open(&bytes, from).unwrap());
+                let first = (from * 44_100.0) as usize;
+                let wanted = (length * 44_100.0).round() as usize - first;
+                // ADPCM comes in whole blocks.
+                let padding = if codec.contains("adpcm") { 2048 } else { 1 };
+                assert!(
+                    frames.len().abs_diff(wanted) <= padding,
+                    "{codec} {length}: {} of {wanted}",
+                    frames.len()
+                );
+                let wave = |index: usize| {
+                    0.5 * (std::f64::consts::TAU * 130.0 * (first + index) as f64 / 44_100.0).sin()
+                };
+                let errors = frames
+                    .iter()
+                    .take(wanted)
+                    .enumerate()
+                    .map(|(index, it)| (f64::from(it[1]) - wave(index)).abs());
+                assert!(errors.sum::<f64>() / (wanted as f64) < 0.02, "{codec} {length} from {from}");
+            }
+        }
+    }
+
+    #[test]
+    #[ignore = "needs ffmpeg"]
+    fn surround_is_mixed_down_to_its_sides() {
+        for file in ["a.wav", "a.ogg", "a.flac"] {
+            for (speaker, heard) in [("FC", [true, true]), ("BL", [true, false]), ("FR", [false, true])] {
+                let bytes = encode(&format!("sine=d=0.2 -af pan=5.1|{speaker}=c0 {file}"));
+                let is_heard =
+                    |side: usize| SoundDecoder::open(&bytes, 0.0).unwrap().any(|it| it[side] > 0.05);
+                assert_eq!([0, 1].map(is_heard), heard, "{speaker} in {file}");
+            }
+        }
+    }
+}

@@ -46,6 +46,8 @@ pub struct Setup {
     pub sync_test: bool,
     /// Whether to record the data that only the playtest tools need.
     pub has_tools: bool,
+    /// Whether to keep observations for a report.
+    pub observes: bool,
     /// Called once a second while a saved moment loads, with the progress from 0 to 1.
     pub on_loading: fn(f64),
 }
@@ -59,6 +61,7 @@ impl Setup {
             clock: None,
             sync_test: false,
             has_tools: false,
+            observes: false,
             on_loading: drop,
         }
     }
@@ -95,6 +98,9 @@ impl Game {
         let mut services = services
             .unwrap_or_else(|| Services::new(setup.extensions.clone(), setup.store.clone(), api::names));
         services.notes_moves = setup.has_tools;
+        if setup.observes {
+            services.observations.get_or_insert_default();
+        }
         services.clock = setup.clock;
         let mut saving =
             Saving::new(start.slots.clone(), first, source.files.clone(), source.has_foreign_code);

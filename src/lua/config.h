@@ -226,4 +226,6 @@ static inline int retake_is_free_(global_State *g, Table *table, const TValue *v
 #undef isempty
 #define isempty(value) RETAKE_IS_FREE(lgc_c)(g, h, value)
 
+#include "same_widths.h"
+
 #undef LUA_CORE

@@ -1,4 +1,4 @@
-//! Renders a game's sound to samples, one tick at a time.
+//! Renders a game's sound to samples, for a video or a browser.
 
 use std::num::NonZero;
 
@@ -23,10 +23,19 @@ impl Soundtrack {
 
     /// Returns the samples from this tick up to the next, with left and right interleaved.
     pub fn tick(&mut self, game: &Game) -> impl Iterator<Item = f32> {
-        self.mix.sync_to(game.world(), 1.0, game.source());
         self.remainder += f64::from(self.rate) / game.rate();
         let frames = self.remainder.round();
         self.remainder -= frames;
-        (0..2 * frames as usize).map(|_| self.output.next().unwrap_or(0.0))
+        self.samples(game, true, frames as usize)
+    }
+
+    /// Returns the next frames, with left and right interleaved. Unless the game `is_playing`, all sound stops.
+    pub fn samples(&mut self, game: &Game, is_playing: bool, frames: usize) -> impl Iterator<Item = f32> {
+        if is_playing {
+            self.mix.sync_to(game.world(), 1.0, game.source());
+        } else {
+            self.mix.stop_all();
+        }
+        (0..2 * frames).map(|_| self.output.next().unwrap_or(0.0))
     }
 }

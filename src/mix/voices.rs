@@ -75,7 +75,6 @@ impl Mix {
         }
     }
 
-    #[cfg(feature = "audio")]
     pub fn stop_all(&mut self) {
         self.playing.clear();
         self.tails.clear();

@@ -13,6 +13,15 @@ use crate::world::picture::{DrawItem, Picture, Speech};
 /// interpolated.
 const TELEPORT_DISTANCE: f64 = 120.0;
 
+/// Seconds in which a cutscene's bars slide in or out.
+const BAR_SLIDE_SECONDS: f64 = 0.25;
+
+/// Returns how far the bars have slid in after some more seconds.
+pub fn slide_bars(bars: f64, picture: &Picture, seconds: f64) -> f64 {
+    let step = seconds / BAR_SLIDE_SECONDS;
+    bars + (f64::from(picture.has_bars) - bars).clamp(-step, step)
+}
+
 pub struct Interpolation<'a> {
     pub before: &'a Picture,
     pub now: &'a Picture,

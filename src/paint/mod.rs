@@ -12,7 +12,7 @@ use egui::epaint::{ImageDelta, TextureId};
 use glam::{DVec2, FloatExt};
 
 pub use batches::Batch;
-pub use interpolation::Interpolation;
+pub use interpolation::{Interpolation, slide_bars};
 
 use crate::content::{Color, Source};
 use crate::game::Game;

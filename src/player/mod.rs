@@ -11,7 +11,7 @@ use crate::content::Problem;
 use crate::game::Game;
 use crate::recording::Run;
 use crate::system::{Recorder, terminal};
-use crate::take::Position;
+use crate::take::{FileEncoder, Position};
 use crate::world::UserInput;
 use crate::world::picture::Picture;
 
@@ -35,7 +35,9 @@ pub struct Options {
     pub until: Option<f64>,
     pub record: Option<PathBuf>,
     /// Where the take of a crash goes.
-    pub data: PathBuf,
+    pub data: Option<PathBuf>,
+    /// Whether the take keeps its first scenes, however long it grows.
+    pub keeps_whole_take: bool,
     /// Returns whether the process has been asked to end.
     pub is_interrupted: fn() -> bool,
 }
@@ -43,12 +45,15 @@ pub struct Options {
 /// A script's error, and the take that leads to it.
 pub struct Crash {
     pub problem: Problem,
-    pub take: Result<PathBuf, Problem>,
+    pub take: Option<Result<PathBuf, Problem>>,
 }
 
 pub struct Player {
     run: Run,
     options: Options,
+    pub is_paused: bool,
+    /// The second that the game is running to at full speed, whether or not it is paused.
+    pub destination: Option<f64>,
     /// The recorder, and when it last wrote.
     recorder: Option<(Recorder, Instant)>,
     user_inputs: Vec<UserInput>,
@@ -73,6 +78,8 @@ impl Player {
         Player {
             run,
             options,
+            is_paused: false,
+            destination: None,
             recorder,
             user_inputs: Vec::new(),
             accumulator: 0.0,
@@ -86,6 +93,23 @@ impl Player {
 
     pub fn game(&self) -> &Game {
         &self.run.game
+    }
+
+    pub fn run(&self) -> &Run {
+        &self.run
+    }
+
+    /// The seconds that have been played.
+    pub fn seconds(&self) -> f64 {
+        self.dropped_seconds + self.run.take.seconds()
+    }
+
+    /// Lets `jump` move the run to another moment.
+    pub fn jump(&mut self, jump: impl FnOnce(&mut Run)) {
+        jump(&mut self.run);
+        self.loading_since = None;
+        self.pictures = None;
+        self.crash = None;
     }
 
     pub fn crash(&self) -> Option<&Crash> {
@@ -106,11 +130,19 @@ impl Player {
 
     /// Whether the game runs in real time, and so has nothing to do until more time has passed.
     pub fn is_real_time(&self) -> bool {
-        self.loading_since.is_none() && !self.game().is_fast_forwarding()
+        self.loading_since.is_none() && self.destination.is_none() && !self.game().is_fast_forwarding()
     }
 
-    fn has_reached_time_limit(&self) -> bool {
-        self.options.until.is_some_and(|until| self.dropped_seconds + self.run.take.seconds() >= until - 1e-9)
+    /// Whether the game is moving at its usual speed, and so is heard.
+    pub fn is_playing(&self) -> bool {
+        self.is_real_time()
+            && !self.is_paused
+            && self.game().host.exit.is_none()
+            && !self.has_reached_time_limit()
+    }
+
+    pub fn has_reached_time_limit(&self) -> bool {
+        self.options.until.is_some_and(|until| self.seconds() >= until - 1e-9)
     }
 
     /// Unless the game has a time limit, a window stays open to show a crash, or a save that failed as the
@@ -123,11 +155,10 @@ impl Player {
         has_ended || has_crashed || (self.options.is_interrupted)()
     }
 
-    /// A press is dropped while a scene is loading.
+    /// A press is dropped while a scene is loading, or the game is paused or running to a destination.
     pub fn user_input(&mut self, user_input: UserInput) {
-        if self.crash.is_none()
-            && (self.loading_since.is_none() || !matches!(user_input, UserInput::Press(_)))
-        {
+        let takes_presses = self.loading_since.is_none() && self.destination.is_none() && !self.is_paused;
+        if self.crash.is_none() && (takes_presses || !matches!(user_input, UserInput::Press(_))) {
             self.user_inputs
                 .pop_if(|last| matches!((last, user_input), (UserInput::Point(_), UserInput::Point(_))));
             self.user_inputs.push(user_input);
@@ -136,15 +167,28 @@ impl Player {
 
     /// Plays the time that has passed.
     pub fn frame(&mut self, elapsed: f64) {
-        let deadline = Instant::now() + if self.loading_since.is_some() { LOADING_SLICE } else { SLICE };
+        self.frame_with(elapsed, |_, _| ());
+    }
+
+    /// Like `frame`. Calls `after_tick` with the time that each tick took.
+    pub fn frame_with(&mut self, elapsed: f64, mut after_tick: impl FnMut(&Run, Duration)) {
+        let is_waiting = self.loading_since.is_some() || self.destination.is_some();
+        let deadline = Instant::now() + if is_waiting { LOADING_SLICE } else { SLICE };
         self.accumulator =
             (self.accumulator + elapsed).min(MAX_CATCH_UP_SECONDS + self.game().world().time.dt);
-        while self.follow_scene_changes(deadline)
-            && self.game().host.exit.is_none()
-            && !self.has_reached_time_limit()
-        {
+        while self.follow_scene_changes(deadline) {
+            let has_ended = self.game().host.exit.is_some() || self.has_reached_time_limit();
+            if self.destination.is_some_and(|destination| has_ended || self.seconds() >= destination - 1e-9) {
+                self.destination = None;
+                self.accumulator = 0.0;
+            }
+            if has_ended || (self.is_paused && self.destination.is_none()) {
+                self.accumulator = 0.0;
+                break;
+            }
+            let began = Instant::now();
             let dt = self.game().world().time.dt;
-            if (self.is_real_time() && self.accumulator < dt) || Instant::now() > deadline {
+            if (self.is_real_time() && self.accumulator < dt) || began > deadline {
                 break;
             }
             self.accumulator = (self.accumulator - dt).max(0.0);
@@ -152,6 +196,7 @@ impl Player {
                 self.update_pictures();
             }
             self.run.play(&std::mem::take(&mut self.user_inputs), &[]);
+            after_tick(&self.run, began.elapsed());
         }
         terminal::show(self.run.game.take_output(), true);
         for why in self.game().setup.store.take_failures() {
@@ -187,7 +232,7 @@ impl Player {
     fn drop_old_scenes(&mut self) {
         let scenes = &self.run.take.scenes;
         let events: usize = scenes.iter().map(|scene| scene.events.len()).sum();
-        if self.recorder.is_none() && (scenes.len() > MAX_SCENES || events > MAX_EVENTS) {
+        if !self.options.keeps_whole_take && (scenes.len() > MAX_SCENES || events > MAX_EVENTS) {
             let before = self.run.take.seconds();
             self.run.drop_first_scenes(scenes.len() / 2);
             self.dropped_seconds += before - self.run.take.seconds();
@@ -211,20 +256,23 @@ impl Player {
     /// The pictures of the last two ticks, and the fraction by which to interpolate between them.
     pub fn pictures(&mut self) -> (Rc<Picture>, Rc<Picture>, f64) {
         let [before, now] = self.update_pictures();
-        let is_moving = self.is_real_time() && self.crash.is_none();
-        (before, now, if is_moving { (self.accumulator * self.game().rate()).min(1.0) } else { 1.0 })
+        (before, now, if self.is_playing() { (self.accumulator * self.game().rate()).min(1.0) } else { 1.0 })
     }
 
     fn report_crash(&mut self, problem: Problem) {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
-        let mut recorder = Recorder::new(self.options.data.join(format!("crash-{now}.take")));
-        let take =
-            recorder.save(&self.run.take).and_then(|()| recorder.end()).map(|()| recorder.path().to_owned());
+        let take = self.options.data.as_ref().map(|data| {
+            let mut recorder = Recorder::new(data.join(format!("crash-{now}.take")));
+            recorder.save(&self.run.take).and_then(|()| recorder.end()).map(|()| recorder.path().to_owned())
+        });
         terminal::note(&format!("error: {}", problem.headline()));
         problem.backtrace_lines().iter().for_each(|line| terminal::note(&format!("  {line}")));
         match &take {
-            Ok(path) => terminal::note(&format!("The game's author can replay this from {}", path.display())),
-            Err(problem) => terminal::warn(problem),
+            Some(Ok(path)) => {
+                terminal::note(&format!("The game's author can replay this from {}", path.display()))
+            }
+            Some(Err(problem)) => terminal::warn(problem),
+            None => {}
         }
         self.crash = Some(Crash { problem, take });
     }
@@ -235,6 +283,15 @@ impl Player {
             // A failure is reported by the last attempt, in `end`.
             let _ = recorder.save(&self.run.take);
         }
+    }
+
+    /// Returns the take so far, as a complete file.
+    pub fn take_file(&mut self) -> Vec<u8> {
+        if self.loading_since.is_none() {
+            self.run.record_hash();
+        }
+        let mut encoder = FileEncoder::default();
+        [encoder.new_bytes(&self.run.take), encoder.end()].concat()
     }
 
     /// Completes the recording.

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use super::history::History;
 use super::seekable::SeekableTake;
+use crate::game::Setup;
 use crate::recording::Run;
-use crate::take::{Event, Position};
+use crate::take::{Event, Position, Take};
 use crate::world::picture::is_shown;
 
 /// How many inputs are tried. The first inputs may only operate a menu.
@@ -51,6 +52,27 @@ fn first_to_respond(run: &mut Run, timeline: &SeekableTake, input: Position) -> 
     named.find(|(tick, name)| diverges(*tick, name)).map(|(_, name)| name.clone())
 }
 
+fn input_ticks(take: &Take, scene: usize) -> Vec<u64> {
+    let moves = |event: &Event| event.input().is_some_and(|input| input.is_deliberate());
+    let mut ticks: Vec<u64> =
+        take.scenes[scene].events.iter().filter(|it| moves(&it.1)).map(|it| it.0).collect();
+    ticks.dedup();
+    ticks
+}
+
+fn try_inputs(run: &mut Run, timeline: &SeekableTake, scene: usize, ticks: &[u64]) -> Option<String> {
+    let mut tries = ticks.iter().step_by(ticks.len().div_ceil(MAX_TRIES).max(1));
+    tries.find_map(|tick| first_to_respond(run, timeline, Position { scene, tick: *tick }))
+}
+
+/// The entity that responds to the early input in one of a take's scenes.
+pub fn controlled_in(setup: Setup, take: &Take, scene: usize) -> Option<String> {
+    let mut ticks = input_ticks(take, scene);
+    ticks.truncate(MAX_TRIES * MAX_TRIES);
+    let timeline = SeekableTake { take: take.clone(), snapshots: Default::default() };
+    try_inputs(&mut Run::play_back(setup, take), &timeline, scene, &ticks)
+}
+
 impl ControlledEntities {
     /// The controlled entity of the current scene, if the input so far reveals one.
     pub fn find(&mut self, history: &mut History) -> Option<String> {
@@ -58,14 +80,8 @@ impl ControlledEntities {
         let name = run.game.scene().to_owned();
         let scene = run.position().scene;
         if !self.0.contains_key(&name) {
-            let moves = |event: &Event| event.input().is_some_and(|input| input.is_deliberate());
-            let mut ticks: Vec<u64> =
-                run.take.scenes[scene].events.iter().filter(|it| moves(&it.1)).map(|it| it.0).collect();
-            ticks.dedup();
-            let mut tries = ticks.iter().step_by(ticks.len().div_ceil(MAX_TRIES).max(1));
-            let found = history.borrow_run(|run, timeline| {
-                tries.find_map(|tick| first_to_respond(run, timeline, Position { scene, tick: *tick }))
-            });
+            let ticks = input_ticks(&run.take, scene);
+            let found = history.borrow_run(|run, timeline| try_inputs(run, timeline, scene, &ticks));
             self.0.insert(name.clone(), found??);
         }
         self.0.get(&name).cloned()

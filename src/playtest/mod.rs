@@ -35,8 +35,10 @@ use std::rc::Rc;
 use std::time::Instant;
 
 pub use commands::Command;
+pub use controlled::controlled_in;
 pub use history::Mark;
 pub use notices::Notice;
+pub use snapshots::Snapshots;
 pub use timeline::Timeline;
 
 use crate::content::{Problem, Settings};

@@ -79,6 +79,14 @@ impl Context for Host {
 }
 
 impl Host {
+    /// Notes something for a report, unless it lies in the past of a saved moment that is being loaded.
+    pub fn observe(&mut self, observation: impl FnOnce(&Host) -> Option<super::Observation>) {
+        if self.services.observations.is_some() && self.saving.replay.is_none() {
+            let observation = observation(self);
+            self.services.observations.get_or_insert_default().extend(observation);
+        }
+    }
+
     /// Creates an empty scene. `bind` installs the script API.
     pub fn new(
         lua: &Lua,

@@ -19,7 +19,7 @@ pub mod work;
 pub use host::{Exit, Host};
 pub use objects::{Inspection, Playback, TestCase, check_module};
 pub use services::{
-    Clip, Extensions, Journal, Lane, LastMove, Move, Mover, Output, Profile, Services, Value,
+    Clip, Extensions, Journal, Lane, LastMove, Move, Mover, Observation, Output, Profile, Services, Value,
 };
 pub use values::errors::problem_at;
 

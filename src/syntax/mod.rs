@@ -6,5 +6,5 @@ mod texts;
 mod tree;
 
 pub use constants::Constants;
-pub use texts::{FoundText, find_texts};
+pub use texts::{FoundText, TextKind, find_texts};
 pub use tree::{ParsedCall, calls, start, token_text, with_tree};

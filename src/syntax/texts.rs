@@ -17,6 +17,15 @@ const MAX_CALL_DEPTH: usize = 6;
 /// The limit on the work for one call, because values that refer to each other could otherwise take for ever.
 const MAX_STEPS: u32 = 500_000;
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TextKind {
+    /// A line of speech, or a caption.
+    Line,
+    Option,
+    /// A name, or a text for `dialogue.translate`.
+    Other,
+}
+
 /// One place where a script has a text.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct FoundText {
@@ -26,8 +35,7 @@ pub struct FoundText {
     pub text: String,
     pub context: Option<String>,
     pub plural: Option<String>,
-    /// Whether the text is said or is a caption, and not an option, a name or a label.
-    pub is_line: bool,
+    pub kind: TextKind,
     pub id: Option<String>,
     /// Whether the line names a voice of its own.
     pub has_voice: bool,
@@ -173,7 +181,7 @@ impl<'a> Finder<'a> {
     }
 
     /// Adds each text, with what the tables in `options` say about it.
-    fn add(&mut self, texts: &[Bound<'a>], options: &[Bound<'a>], is_line: bool, speaker: Option<&str>) {
+    fn add(&mut self, texts: &[Bound<'a>], options: &[Bound<'a>], kind: TextKind, speaker: Option<&str>) {
         let [context, plural, id, voice, name] = ["context", "plural", "id", "voice", "name"]
             .map(|name| self.first_text(&self.option(options, name)));
         for (value, _) in texts {
@@ -187,7 +195,7 @@ impl<'a> Finder<'a> {
                     text,
                     context: context.clone(),
                     plural: plural.clone(),
-                    is_line,
+                    kind,
                     id: id.clone(),
                     has_voice: voice.is_some(),
                     speaker: speaker.map(str::to_owned),
@@ -224,13 +232,13 @@ impl<'a> Finder<'a> {
                 .map_or(Vec::new(), |it| self.resolve((it, bindings.clone()), 0))
         };
         match self.text_function(call) {
-            Some("translate") => self.add(&argument(0), &argument(2), false, None),
+            Some("translate") => self.add(&argument(0), &argument(2), TextKind::Other, None),
             Some("choose") => {
                 for option in self.fields(&argument(0), |key| key.is_none(), 0).chunks(1) {
                     self.add(
                         &[option, &self.fields(option, |key| key.is_none(), 0)].concat(),
                         option,
-                        false,
+                        TextKind::Option,
                         None,
                     );
                 }
@@ -239,8 +247,8 @@ impl<'a> Finder<'a> {
                 let first = usize::from(function == "say");
                 let speaker = call.arguments[..first].first().and_then(|it| self.name_of(it, bindings));
                 let (texts, options) = (argument(first), argument(first + 1));
-                self.add(&texts, &options, true, speaker);
-                self.add(&self.option(&options, "name"), &[], false, speaker);
+                self.add(&texts, &options, TextKind::Line, speaker);
+                self.add(&self.option(&options, "name"), &[], TextKind::Other, speaker);
             }
             None => {}
         }

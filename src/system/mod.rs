@@ -6,6 +6,7 @@ mod pack;
 mod recorder;
 mod save_folder;
 mod spelling;
+pub mod stamp;
 pub mod terminal;
 mod writing;
 

@@ -4,6 +4,7 @@
 //! index's length and its XXH3, each as a little-endian `u64`, and `MAGIC`.
 //! Signing a program appends more bytes after the trailer.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
@@ -37,9 +38,12 @@ struct Entry {
     hash: u64,
 }
 
-#[derive(Debug)]
+trait Program: Read + Seek {}
+
+impl<T: Read + Seek> Program for T {}
+
 pub struct Pack {
-    program: std::fs::File,
+    program: RefCell<Box<dyn Program>>,
     index: Index,
     index_offset: u64,
 }
@@ -49,14 +53,14 @@ fn damaged() -> io::Error {
 }
 
 /// Reads `length` bytes, starting `distance` bytes before `offset`.
-fn read_before(mut file: &std::fs::File, offset: u64, distance: u64, length: u64) -> io::Result<Vec<u8>> {
+fn read_before(file: &mut dyn Program, offset: u64, distance: u64, length: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     file.seek(SeekFrom::Start(offset.checked_sub(distance).ok_or_else(damaged)?))?;
     file.take(length).read_to_end(&mut bytes).map(|_| bytes)
 }
 
 /// Reads the index before the trailer that ends at `trailer_end`. Returns the index and its offset.
-fn read_index(program: &std::fs::File, trailer_end: u64) -> Option<(Index, u64)> {
+fn read_index(program: &mut dyn Program, trailer_end: u64) -> Option<(Index, u64)> {
     let trailer = read_before(program, trailer_end, TRAILER_BYTES, TRAILER_BYTES).ok()?;
     let [length, hash] = trailer.as_chunks::<8>().0.first_chunk()?.map(u64::from_le_bytes);
     let bytes = read_before(program, trailer_end - TRAILER_BYTES, length, length)
@@ -68,15 +72,21 @@ fn read_index(program: &std::fs::File, trailer_end: u64) -> Option<(Index, u64)>
 impl Pack {
     /// Opens the game that is appended to a program, if there is one.
     pub fn open(path: &Path) -> io::Result<Option<Pack>> {
-        let program = std::fs::File::open(path)?;
-        let end = program.metadata()?.len();
+        Pack::read(std::fs::File::open(path)?)
+    }
+
+    /// Like `open`. A game for browsers has no program before its files.
+    pub fn read(mut program: impl Read + Seek + 'static) -> io::Result<Option<Pack>> {
+        let end = program.seek(SeekFrom::End(0))?;
         let searched = end.min(MAX_SIGNATURE_BYTES + TRAILER_BYTES);
-        let tail = read_before(&program, end, searched, searched)?;
+        let tail = read_before(&mut program, end, searched, searched)?;
         // The program itself, or a file of the game, may contain the magic bytes too.
         let mut trailer_ends =
             memchr::memmem::rfind_iter(&tail, &MAGIC).map(|at| end - searched + (at + MAGIC.len()) as u64);
-        match trailer_ends.find_map(|trailer_end| read_index(&program, trailer_end)) {
-            Some((index, index_offset)) => Ok(Some(Pack { program, index, index_offset })),
+        match trailer_ends.find_map(|trailer_end| read_index(&mut program, trailer_end)) {
+            Some((index, index_offset)) => {
+                Ok(Some(Pack { program: RefCell::new(Box::new(program)), index, index_offset }))
+            }
             None if tail.ends_with(&MAGIC) => Err(damaged()),
             None => Ok(None),
         }
@@ -128,7 +138,7 @@ impl Source for Pack {
     fn bytes(&self, name: &str) -> io::Result<Vec<u8>> {
         let Entry { distance, length, hash } =
             *self.index.files.get(&name.nfc().collect::<String>()).ok_or(io::ErrorKind::NotFound)?;
-        let bytes = read_before(&self.program, self.index_offset, distance, length)?;
+        let bytes = read_before(&mut **self.program.borrow_mut(), self.index_offset, distance, length)?;
         if xxh3_64(&bytes) == hash { Ok(bytes) } else { Err(damaged()) }
     }
 }

@@ -168,6 +168,16 @@ impl Take {
         self.scenes.iter().map(|scene| scene.ticks as f64 / scene.start.rate).sum()
     }
 
+    /// The last tick at or before a second, counted through the take.
+    pub fn tick_at(&self, mut seconds: f64) -> u64 {
+        let ticks = self.scenes.iter().map(|scene| {
+            let ticks = (seconds * scene.start.rate) as u64;
+            seconds -= scene.ticks as f64 / scene.start.rate;
+            ticks.min(scene.ticks)
+        });
+        ticks.sum()
+    }
+
     /// The files as they are before any edit at this position.
     pub fn files_before(&self, position: Position) -> Files {
         let mut files = Files::new(self.base_files.clone());

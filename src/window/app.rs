@@ -17,12 +17,9 @@ use super::gpu::{Gpu, UiFrame};
 use crate::content::Problem;
 use crate::game::Game;
 use crate::motion::Transform;
-use crate::paint::{Interpolation, Painter};
+use crate::paint::{Interpolation, Painter, slide_bars};
 use crate::world::UserInput;
 use crate::world::picture::Picture;
-
-/// Seconds in which a cutscene's bars slide in or out.
-const BAR_SLIDE_SECONDS: f64 = 0.25;
 
 /// While the window is not asked to draw, the game still advances this often.
 const HIDDEN_FRAME_TIME: Duration = Duration::from_millis(25);
@@ -54,7 +51,7 @@ struct App<'a> {
     #[cfg(feature = "audio")]
     speakers: super::speakers::Speakers,
     #[cfg(feature = "gamepad")]
-    gamepads: super::gamepad::Gamepads,
+    gamepads: super::gamepads::Gamepads,
     context: Context,
     title: String,
     /// When the last frame began.
@@ -82,7 +79,7 @@ pub fn run(view: &mut dyn View, picture: Option<PathBuf>) -> Result<(), Problem>
         #[cfg(feature = "audio")]
         speakers: super::speakers::Speakers::open(),
         #[cfg(feature = "gamepad")]
-        gamepads: super::gamepad::Gamepads::open(settings),
+        gamepads: super::gamepads::Gamepads::open(settings),
         title: settings.title.clone(),
         last_frame: Instant::now(),
         last_drawn: Instant::now(),
@@ -158,8 +155,7 @@ impl App<'_> {
     fn paint(&mut self, seconds: f64) {
         self.is_stale = false;
         let (before, now, fraction) = self.view.pictures();
-        self.bars += (f64::from(now.has_bars) - self.bars)
-            .clamp(-seconds / BAR_SLIDE_SECONDS, seconds / BAR_SLIDE_SECONDS);
+        self.bars = slide_bars(self.bars, &now, seconds);
         let interpolation = Interpolation { before: &before, now: &now, fraction, bars: self.bars };
         let pixels_per_point = self.context.window().scale_factor();
         let (ui_frame, cursor) = self.view.draw_ui(interpolation.view(), pixels_per_point, &mut self.gpu);

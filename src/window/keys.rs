@@ -5,67 +5,21 @@ use ggez::winit::keyboard::{self, KeyCode, PhysicalKey};
 use ggez::winit::window::CursorIcon;
 
 use crate::content::Key;
-use crate::world::UserInput;
+use crate::devices::key_at;
 
-/// The keys and buttons that the game has been told are down.
-#[derive(Default)]
-pub struct PressedKeys(Vec<Key>);
+const PIXELS_PER_WHEEL_STEP: f64 = 40.0;
 
-impl PressedKeys {
-    pub fn press(&mut self, key: Key) -> UserInput {
-        self.0.push(key);
-        UserInput::Press(key)
-    }
-
-    /// Both Enter keys have one name, which stays down until both are released.
-    pub fn release(&mut self, key: Key) -> Option<UserInput> {
-        self.0.swap_remove(self.0.iter().position(|held| *held == key)?);
-        (!self.0.contains(&key)).then_some(UserInput::Release(key))
-    }
-
-    pub fn release_all(&mut self) -> impl Iterator<Item = UserInput> {
-        self.0.drain(..).map(UserInput::Release)
+/// Returns the steps by which a wheel has been turned down.
+pub fn wheel_steps(delta: MouseScrollDelta) -> f64 {
+    match delta {
+        MouseScrollDelta::LineDelta(_, lines) => -f64::from(lines),
+        MouseScrollDelta::PixelDelta(pixels) => -pixels.y / PIXELS_PER_WHEEL_STEP,
     }
 }
 
-/// Adds up the small movements of a touchpad to whole steps of a wheel.
-#[derive(Default)]
-pub struct Wheel(f64);
-
-impl Wheel {
-    const PIXELS_PER_STEP: f64 = 40.0;
-
-    pub fn turn(&mut self, delta: MouseScrollDelta) -> impl Iterator<Item = UserInput> + use<> {
-        self.0 += match delta {
-            MouseScrollDelta::LineDelta(_, lines) => lines.into(),
-            MouseScrollDelta::PixelDelta(pixels) => pixels.y / Wheel::PIXELS_PER_STEP,
-        };
-        let steps = self.0.trunc();
-        self.0 -= steps;
-        std::iter::repeat_n(UserInput::Wheel(steps < 0.0), (steps.abs() as usize).min(100))
-    }
-}
-
-/// A key is named for its position on a US keyboard, so that WASD has the same shape on every layout.
+/// winit's names for keys are those of browsers.
 pub fn from_code(code: KeyCode) -> Option<Key> {
-    let name = match code {
-        KeyCode::ShiftLeft => "left_shift",
-        KeyCode::ShiftRight => "right_shift",
-        KeyCode::ControlLeft => "left_ctrl",
-        KeyCode::ControlRight => "right_ctrl",
-        KeyCode::AltLeft => "left_alt",
-        KeyCode::AltRight => "right_alt",
-        KeyCode::PageUp => "page_up",
-        KeyCode::PageDown => "page_down",
-        KeyCode::Equal => "equals",
-        KeyCode::BracketLeft => "left_bracket",
-        KeyCode::BracketRight => "right_bracket",
-        // winit's other names match those of scripts, after any prefix for their group: `KeyA`, `ArrowUp`,
-        // `Space`.
-        other => &format!("{other:?}").to_lowercase(),
-    };
-    let ungrouped = ["key", "digit", "arrow", "numpad"].iter().find_map(|group| name.strip_prefix(group));
-    Key::named(&name.replace("numpad", "numpad_")).or_else(|| Key::named(ungrouped?))
+    key_at(&format!("{code:?}"))
 }
 
 pub fn from_event(event: &KeyEvent) -> Option<Key> {

@@ -5,7 +5,7 @@ mod app;
 mod context;
 mod fullscreen;
 #[cfg(feature = "gamepad")]
-mod gamepad;
+mod gamepads;
 mod gpu;
 mod keys;
 mod multiply;

@@ -9,9 +9,10 @@ use glam::DVec2;
 
 use super::app::View;
 use super::gpu::{Gpu, UiFrame};
-use super::keys::{self, PressedKeys};
+use super::keys;
 use super::theme;
 use crate::content::Key;
+use crate::devices::{PressedKeys, Wheel};
 use crate::game::Game;
 use crate::motion::Transform;
 use crate::paint::letterbox;
@@ -25,7 +26,7 @@ pub struct PlayerView<'a> {
     player: &'a mut Player,
     egui: egui::Context,
     pressed: PressedKeys,
-    wheel: keys::Wheel,
+    wheel: Wheel,
     /// Transforms the game's screen to the window's pixels.
     screen: Transform,
     is_pointer_inside: bool,
@@ -40,7 +41,7 @@ impl PlayerView<'_> {
             player,
             egui,
             pressed,
-            wheel: keys::Wheel::default(),
+            wheel: Wheel::default(),
             screen: Transform::IDENTITY,
             is_pointer_inside: true,
             is_dismissed: false,
@@ -66,11 +67,12 @@ fn show_crash(ui: &mut Ui, Crash { problem, take }: &Crash) {
     theme::backtrace(ui, problem);
     ui.add_space(6.0);
     match take {
-        Ok(path) => {
+        Some(Ok(path)) => {
             ui.label("Its author can see what happened from this file:");
             ui.label(RichText::new(path.display().to_string()).monospace().color(theme::GOLD));
         }
-        Err(problem) => drop(ui.label(problem.headline())),
+        Some(Err(problem)) => drop(ui.label(problem.headline())),
+        None => {}
     }
     ui.add_space(6.0);
     ui.label(RichText::new("Escape closes the game.").weak());
@@ -127,7 +129,7 @@ impl View for PlayerView<'_> {
                 self.player.user_input(UserInput::Point(inside));
             }
             WindowEvent::MouseWheel { delta, .. } => {
-                self.wheel.turn(*delta).for_each(|step| self.player.user_input(step))
+                self.wheel.turn(keys::wheel_steps(*delta)).for_each(|step| self.player.user_input(step))
             }
             WindowEvent::Focused(false) => {
                 self.pressed.release_all().for_each(|release| self.player.user_input(release))
@@ -146,7 +148,7 @@ impl View for PlayerView<'_> {
     }
 
     fn speed(&self) -> Option<f64> {
-        (self.player.is_real_time() && self.player.crash().is_none()).then_some(1.0)
+        self.player.is_playing().then_some(1.0)
     }
 
     fn pictures(&mut self) -> (Rc<Picture>, Rc<Picture>, f64) {

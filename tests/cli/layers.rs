@@ -9,7 +9,7 @@ use crate::scratch::project;
 
 /// Each layer may use only the layers before it. The layers before `system` are the core.
 const LAYERS: &str = "lua pages motion space content action world take saves script reload game recording paint mix \
-    system player syntax playtest dap window builder cli";
+    devices system player syntax playtest dap report window builder web cli";
 const SCRIPT_LAYERS: &str = "values work services scheduler objects wiring sandbox api";
 
 /// Every path in some code, with each `use` tree flattened: `a::{b, c::d}` gives `a::b` and `a::c::d`.

@@ -2,6 +2,7 @@
 //! `xvfb-run -a cargo test --features audio,gamepad --test window -- --ignored`.
 #![cfg(feature = "window")]
 
+mod desktops;
 mod dialogue;
 mod drawing;
 mod effects;

@@ -104,7 +104,7 @@ impl Game {
         self.open_with(command)
     }
 
-    fn open_with(&self, mut command: Command) -> Window<'_> {
+    pub fn open_with(&self, mut command: Command) -> Window<'_> {
         let display_lock = DISPLAY.lock().unwrap_or_else(PoisonError::into_inner);
         if !self.path(".asoundrc").exists() {
             self.write(".asoundrc", "pcm.!default { type hw card no_such_card }");

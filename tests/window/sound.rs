@@ -78,3 +78,17 @@ fn with_no_device_sounds_take_their_time_and_that_is_said_once() {
     let stderr = game.read(".err");
     assert_eq!((stderr.matches("no sound device").count(), stderr.contains("ALSA")), (1, false), "{stderr}");
 }
+
+#[test]
+#[ignore = "opens a window"]
+fn a_device_that_appears_later_is_opened() {
+    let game = Game::new(r#"sound("hum.wav", { loop = true })"#);
+    game.write("assets/hum.wav", constant_wav(0.5));
+    // The device writes to a pipe, which can be opened only once its folder exists.
+    let level = listen(&game);
+    game.write(".asoundrc", game.read(".asoundrc").replace(".speaker", "plug/.speaker"));
+    let window = game.open();
+    std::os::unix::fs::symlink(game.path(""), game.path("plug")).unwrap();
+    window.wait_until("the sound", || ((*level.lock().unwrap() - 0.5).abs() < 0.005).then_some(()));
+    assert!(game.read(".err").lines().count() < 10, "{}", game.read(".err"));
+}

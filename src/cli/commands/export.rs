@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use super::check::{check, check_names};
 use super::new::unique_id;
 use super::runtime::Runtime;
-use super::{Failure, file_problem, literals, outputs, pluralize, start};
+use super::{Failure, export_web, file_problem, literals, outputs, pluralize, start};
 use crate::builder::Builder;
 use crate::content::{
     Assets, File, FileKind, Files, Layout, Problem, SETTINGS, Settings, Source, is_forbidden, portable_name,
@@ -20,12 +20,18 @@ pub struct Export {
     /// The game's folder, or its one .lua file
     #[arg(default_value = ".")]
     game: PathBuf,
-    /// The executable to write
+    /// The executable to write; with --web, a folder or a .zip
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// Make it of this `retake`, which may be built for another system
+    /// Make it of this `retake`, which may be built for another system; with --web, of this player
     #[arg(long, value_name = "FILE")]
     runtime: Option<PathBuf>,
+    /// Write a page that plays the game in a browser
+    #[arg(long)]
+    web: bool,
+    /// Give the page a button that saves the tester's take
+    #[arg(long, requires = "web")]
+    playtest: bool,
 }
 
 /// The files that have been asked for and exist.
@@ -138,6 +144,31 @@ fn warn_of_omitted_files(folder: &Folder, names: &[String]) {
 impl Export {
     pub(super) fn run(self, host: &Builder) -> Result<(), Failure> {
         let folder = start::open(&self.game)?;
+        let runtime = if self.web { self.web_runtime(host)? } else { self.desktop_runtime()? };
+        let files = check(&folder, host)?;
+        let names = contents(&folder, &files)?;
+        let id = id_of(&folder, &files, &names)?;
+        let title = Settings::read(&files)?.title;
+        let written = if self.web {
+            let mut pack = Vec::new();
+            Pack::write(&mut pack, &id, &folder, &names)
+                .and_then(|()| export_web::write(&self.out, &title, self.playtest, &runtime.program, &pack))
+        } else {
+            self.warn_of_runtime_limits(&runtime, &names);
+            self.write(&runtime, &id, &folder, &names)
+        };
+        let size = written.map_err(|error| file_problem(&self.out, "write it", error))?;
+        if folder.layout != Layout::Folder {
+            warn_of_omitted_files(&folder, &names);
+        }
+        let out = self.out.display();
+        let count = pluralize(names.len(), "file");
+        terminal::note(&format!("wrote {out}: {count} of the game, {:.1} MB in all", size as f64 / 1e6));
+        Ok(())
+    }
+
+    /// Checks `--out`, and reads the program that the game is appended to.
+    fn desktop_runtime(&self) -> Result<Runtime, Failure> {
         let is_missing_or_empty =
             self.out.metadata().map_or(true, |metadata| metadata.is_file() && metadata.len() == 0);
         let is_an_export = self.out.is_file() && matches!(Pack::open(&self.out), Ok(Some(_)));
@@ -148,22 +179,19 @@ impl Export {
             std::env::current_exe()
                 .map_err(|error| Problem::new(format!("cannot find this program: {error}")))
         };
-        let runtime =
-            Runtime::read(&self.runtime.clone().map_or_else(current_exe, Ok)?).map_err(Failure::Usage)?;
-        let files = check(&folder, host)?;
-        let names = contents(&folder, &files)?;
-        let id = id_of(&folder, &files, &names)?;
-        let size = self
-            .write(&runtime, &id, &folder, &names)
-            .map_err(|error| file_problem(&self.out, "write it", error))?;
-        self.warn_of_runtime_limits(&runtime, &names);
-        if folder.layout != Layout::Folder {
-            warn_of_omitted_files(&folder, &names);
+        Runtime::read(&self.runtime.clone().map_or_else(current_exe, Ok)?, false).map_err(Failure::Usage)
+    }
+
+    /// Checks `--out`, and reads the player for browsers.
+    fn web_runtime(&self, host: &Builder) -> Result<Runtime, Failure> {
+        if !host.extensions.functions.is_empty() || !host.extensions.moves.is_empty() {
+            let problem =
+                Problem::new("the player for browsers lacks the functions and moves that this program adds");
+            return Err(Failure::Usage(problem.advise("export without --web.")));
         }
-        let out = self.out.display();
-        let count = pluralize(names.len(), "file");
-        terminal::note(&format!("wrote {out}: {count} of the game, {:.1} MB in all", size as f64 / 1e6));
-        Ok(())
+        export_web::check_output(&self.out)?;
+        let path = self.runtime.clone().map_or_else(export_web::find_player, Ok).map_err(Failure::Usage)?;
+        Runtime::read(&path, true).map_err(Failure::Usage)
     }
 
     /// Returns the executable's size in bytes.

@@ -4,11 +4,13 @@ mod check;
 mod dap;
 mod demo;
 mod export;
+mod export_web;
 mod lints;
 mod literals;
 mod new;
 #[cfg(feature = "window")]
 mod render;
+mod report;
 mod run;
 mod runtime;
 mod sim;
@@ -49,8 +51,10 @@ enum Command {
     Test(test::Test),
     /// Let an editor debug a playtest, by the Debug Adapter Protocol on stdin and stdout
     Dap,
-    /// Write one executable that plays the game
+    /// Write one executable that plays the game, or a page for browsers
     Export(export::Export),
+    /// Replay testers' takes, and sum them up as a page or as JSON
+    Report(report::Report),
     /// Print a gettext template of the texts in the scripts
     Strings(strings::Strings),
     /// Draw a moment as a PNG, or a stretch as a GIF, a video or numbered pictures
@@ -83,6 +87,7 @@ impl Command {
             Command::Test(command) => command.run(host),
             Command::Dap => dap::run(host),
             Command::Export(command) => command.run(host),
+            Command::Report(command) => command.run(host),
             Command::Strings(command) => command.run(),
             #[cfg(feature = "window")]
             Command::Render(command) => command.run(host),

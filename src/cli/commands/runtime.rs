@@ -4,9 +4,9 @@
 use std::path::Path;
 
 use super::file_problem;
-use crate::cli::stamp::{NAME_LENGTH, STAMP};
 use crate::content::Problem;
 use crate::system::Pack;
+use crate::system::stamp::{NAME_LENGTH, STAMP};
 
 /// In a Windows program: the offset of the pointer to the PE header, and the offset in that header of the
 /// subsystem field. The GUI subsystem opens no console.
@@ -33,11 +33,14 @@ fn subsystem(program: &mut [u8]) -> Option<&mut [u8; 2]> {
 }
 
 impl Runtime {
-    pub fn read(path: &Path) -> Result<Runtime, Problem> {
+    pub fn read(path: &Path, is_for_web: bool) -> Result<Runtime, Problem> {
         let invalid = |why: &str| {
-            Problem::in_file(&path.display().to_string(), why).advise(
-                "name a `retake` that was built from the same source as this one, as `make windows` does.",
-            )
+            Problem::in_file(&path.display().to_string(), why).advise(match is_for_web {
+                true => "run `make web` in the source of this Retake, which builds and installs the player.",
+                false => {
+                    "name a `retake` that was built from the same source as this one, as `make windows` does."
+                }
+            })
         };
         if !path.is_file() {
             return Err(invalid("there is no such program"));
@@ -46,6 +49,11 @@ impl Runtime {
             return Err(invalid("this is an exported game, and not a runtime"));
         }
         let mut program = std::fs::read(path).map_err(|error| file_problem(path, "read it", error))?;
+        match (program.starts_with(b"\0asm"), is_for_web) {
+            (true, false) => return Err(invalid("this is the player for browsers, which needs --web")),
+            (false, true) => return Err(invalid("this is not the player for browsers")),
+            _ => {}
+        }
         // Otherwise the compiler may keep the stamp only in pieces.
         let own_stamp = std::hint::black_box(&STAMP);
         let found = memchr::memmem::find(&program, &own_stamp[..NAME_LENGTH])

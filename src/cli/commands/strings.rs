@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use super::{Failure, start};
+use crate::content::Problem;
 use crate::content::catalog::quoted;
 use crate::content::{FileKind, Layout, Source};
 use crate::script::check_syntax;
-use crate::syntax::{FoundText, find_texts};
-use crate::system::terminal;
+use crate::syntax::{FoundText, TextKind, find_texts};
+use crate::system::{Folder, terminal};
 
 const HEADER: &str = r#"msgid ""
 msgstr ""
@@ -68,7 +69,7 @@ fn as_text_cell(text: &str) -> String {
 fn script_for_actors(texts: &[FoundText]) -> csv::Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(["id", "speaker", "text", "file", "line"])?;
-    for found in texts.iter().filter(|found| found.is_line) {
+    for found in texts.iter().filter(|found| found.kind == TextKind::Line) {
         let [id, speaker] = [found.id.as_ref(), found.name.as_ref().or(found.speaker.as_ref())]
             .map(|it| it.map_or("", |it| it));
         writer.write_record(
@@ -78,17 +79,21 @@ fn script_for_actors(texts: &[FoundText]) -> csv::Result<Vec<u8>> {
     Ok(writer.into_inner().map_err(csv::IntoInnerError::into_error)?)
 }
 
+/// Finds the texts in all of a game's scripts.
+pub fn texts_of(folder: &Folder) -> Result<Vec<FoundText>, Problem> {
+    let files = folder.files();
+    let mut scripts = match &folder.layout {
+        Layout::Folder => folder.list("scripts"),
+        Layout::Script(name) => [vec![name.clone()], folder.list("scenes")].concat(),
+    };
+    scripts.retain(|name| FileKind::of(name) == Some(FileKind::Script));
+    scripts.iter().try_for_each(|file| check_syntax(file, &files))?;
+    Ok(find_texts(&scripts, &files))
+}
+
 impl Strings {
     pub(super) fn run(self) -> Result<(), Failure> {
-        let folder = start::open(&self.game)?;
-        let files = folder.files();
-        let mut scripts = match &folder.layout {
-            Layout::Folder => folder.list("scripts"),
-            Layout::Script(name) => [vec![name.clone()], folder.list("scenes")].concat(),
-        };
-        scripts.retain(|name| FileKind::of(name) == Some(FileKind::Script));
-        scripts.iter().try_for_each(|file| check_syntax(file, &files))?;
-        let texts = find_texts(&scripts, &files);
+        let texts = texts_of(&start::open(&self.game)?)?;
         if self.csv {
             terminal::print_line(
                 String::from_utf8_lossy(&script_for_actors(&texts).expect("memory can be written"))

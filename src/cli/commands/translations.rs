@@ -6,7 +6,7 @@ use super::{literals, strings};
 use crate::content::catalog::{Entry, placeholders_in};
 use crate::content::text::tags_in;
 use crate::content::{Assets, Catalog, File, FileKind, Files, Problem, did_you_mean};
-use crate::syntax::{FoundText, find_texts};
+use crate::syntax::{FoundText, TextKind, find_texts};
 
 /// Only this many warnings of one kind are listed for each language.
 const MAX_LISTED: usize = 50;
@@ -135,7 +135,7 @@ fn check_voices(texts: &[FoundText], languages: &[&str], files: &Files) -> Vec<P
     let mut problems = Vec::new();
     for language in (!sounds.is_empty()).then_some(None).into_iter().chain(dubbed.map(|it| Some(*it))) {
         let subfolder = language.map_or(String::new(), |language| format!("{language}/"));
-        let lines = texts.iter().filter(|found| found.is_line && !found.has_voice);
+        let lines = texts.iter().filter(|found| found.kind == TextKind::Line && !found.has_voice);
         let missing = lines.filter_map(|found| {
             let id = found.id.as_ref()?;
             match assets

@@ -8,6 +8,7 @@ use super::{drawings, moves};
 use crate::action::{ActionId, Reason};
 use crate::lua::{Lua, Value};
 use crate::script::scheduler::{Outcome, Work};
+use crate::script::services::Observation;
 use crate::script::values::errors::NativeError;
 use crate::script::work::Activity;
 use crate::script::{Host, scheduler};
@@ -54,10 +55,13 @@ pub fn was_picked(host: &Host, lua: &Lua, text: &LocalizedText) -> bool {
 }
 
 /// Must be called when the player answers a prompt, before its action ends.
-pub fn note_answer(host: &Host, lua: &Lua, action: ActionId, position: u32) -> Option<()> {
+pub fn note_answer(host: &mut Host, lua: &Lua, action: ActionId, position: u32) -> Option<()> {
     let &Activity::Cue(cue) = host.scheduler.activity(action)? else { return None };
     let CueKind::Choice(choice) = &host.world.cues.get(cue)?.kind else { return None };
-    let option = choice.options.iter().find(|option| option.position == position && option.is_once)?;
+    let prompt = choice.prompt;
+    let option = choice.options.iter().find(|option| option.position == position && option.is_once).cloned();
+    host.observe(|_| Some(Observation::Answer { prompt, position }));
+    let option = option?;
     lua.scope(|| {
         let state = lua.push_ref(&host.state).table()?;
         let picked = state.get(PICKED_ONCE).plain_table().unwrap_or_else(|| lua.push_table());
@@ -94,6 +98,18 @@ pub fn start_line(
             );
         }
     }
+    host.observe(|host| {
+        let name = line.name.as_ref().map(|name| name.rich.text.to_string());
+        let speaker = name.or_else(|| {
+            Some(
+                host.world.entities[speaker.filter(|id| host.world.entities.is_alive(*id))?]
+                    .name()?
+                    .to_owned(),
+            )
+        });
+        let is_shown = !host.objects.skips.is_skipping() && !line.content.rich.text.is_empty();
+        is_shown.then(|| Observation::Line { speaker, content: line.content.clone(), site: lua.site() })
+    });
     let action = moves::cue_on(host, lua, speaker, CueKind::Speech(Box::new(line)), seconds)?;
     action.map_or(Ok(()), |action| drawings::start_drawing(host, lua, action, options))
 }
@@ -114,6 +130,10 @@ pub fn start_choice(
         return Ok(());
     }
     let prompt = host.world.cues.next_prompt();
+    host.observe(|_| {
+        let options = options.iter().map(|option| (option.position, option.content.clone())).collect();
+        Some(Observation::Choice { prompt, options, site: lua.site() })
+    });
     let style = host.objects.dialogue.style().clone();
     let is_drawn_by_game = host.objects.drawings.draws_choices();
     let mut choice = Choice {

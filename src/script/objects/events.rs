@@ -9,6 +9,7 @@ use crate::action::ActionId;
 use crate::content::Key;
 use crate::lua::{Lua, Value};
 use crate::script::scheduler::{Outcome, TaskContext, Work};
+use crate::script::services::Observation;
 use crate::script::values::errors::NativeError;
 use crate::script::work::{Activity, Callback, Listener, PartOf, Role, Topic};
 use crate::script::{Host, scheduler};
@@ -176,6 +177,10 @@ fn deliver(host: &mut Host, lua: &Lua, event: InputEvent) {
                     host.objects.listeners.has(Some(*id), "click")
                         || host.objects.backlog.keeps(host.world.time.tick, &(Some(*id), "click".into()))
                 });
+            host.observe(|host| {
+                let is_heard = target.is_some() || host.objects.listeners.has(None, "click");
+                (!is_heard).then_some(Observation::MissedClick(point))
+            });
             let point =
                 if target.is_some_and(|id| host.world.entities.is_on_hud(id)) { screen } else { point };
             let side = if button == Key::MOUSE_RIGHT { "right" } else { "left" };

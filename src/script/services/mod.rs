@@ -3,10 +3,12 @@
 
 mod extensions;
 mod journal;
+mod observations;
 mod profile;
 
 pub use extensions::{Extensions, Factory, Move, Mover, Value};
 pub use journal::{Clip, Journal, Lane, LastMove, Question};
+pub use observations::Observation;
 pub use profile::Profile;
 
 use super::values::errors::{Vocabulary, guess_name};
@@ -37,6 +39,8 @@ pub struct Services {
     pub store: SaveStore,
     vocabulary: Option<Vocabulary>,
     pub journal: Option<Box<Journal>>,
+    /// These are kept only for a report.
+    pub observations: Option<Vec<Observation>>,
     /// Whether to record each entity's last move, which only the tools need.
     pub notes_moves: bool,
     /// Whether a script has looked at `game.state` or at the saved games.

@@ -6,13 +6,14 @@ use glam::DVec2;
 
 use super::{PointerEvent, Tools, Viewport};
 use crate::content::Key;
+use crate::devices::{PressedKeys, Wheel};
 use crate::playtest::Playtest;
-use crate::window::keys::{self, PressedKeys};
+use crate::window::keys;
 use crate::world::UserInput;
 
 #[derive(Default)]
 pub struct InputRouter {
-    wheel: keys::Wheel,
+    wheel: Wheel,
     /// In the window's pixels.
     pointer: DVec2,
     /// The keys and buttons whose press went to the game, so their release must go there too.
@@ -46,7 +47,7 @@ impl InputRouter {
             }
             WindowEvent::MouseWheel { delta, .. } => {
                 if !tools.wants_pointer(viewport.pixel_to_point(self.pointer), playtest) {
-                    self.wheel.turn(*delta).for_each(|step| playtest.user_input(step));
+                    self.wheel.turn(keys::wheel_steps(*delta)).for_each(|step| playtest.user_input(step));
                 }
                 let (unit, delta) = match *delta {
                     MouseScrollDelta::LineDelta(x, y) => (MouseWheelUnit::Line, egui::vec2(x, y)),

@@ -1,15 +1,34 @@
 //! Reading gamepads through gilrs, and making them rumble.
 
-mod pads;
-
 use ggez::input::gamepad::gilrs::ev::filter::axis_dpad_to_button;
 use ggez::input::gamepad::gilrs::ff::{BaseEffect, BaseEffectType, Effect, EffectBuilder};
-use ggez::input::gamepad::gilrs::{EventType, Filter, Gamepad, Gilrs, GilrsBuilder};
+use ggez::input::gamepad::gilrs::{Axis, Button, EventType, Filter, Gamepad, Gilrs, GilrsBuilder};
+use glam::DVec2;
 
-use crate::content::{MAX_PADS, Settings};
+use crate::content::{Key, MAX_PADS, Settings};
+use crate::devices::{Device, PadEvent, Pads};
 use crate::system::terminal;
+use crate::world::input::Side;
 use crate::world::{UserInput, World};
-use pads::{Device, PadEvent, Pads};
+
+const BUTTONS: [(Button, &str); 16] = [
+    (Button::South, "pad_south"),
+    (Button::East, "pad_east"),
+    (Button::West, "pad_west"),
+    (Button::North, "pad_north"),
+    (Button::DPadLeft, "pad_left"),
+    (Button::DPadRight, "pad_right"),
+    (Button::DPadUp, "pad_up"),
+    (Button::DPadDown, "pad_down"),
+    (Button::Start, "pad_start"),
+    (Button::Select, "pad_select"),
+    (Button::LeftTrigger, "pad_left_shoulder"),
+    (Button::RightTrigger, "pad_right_shoulder"),
+    (Button::LeftTrigger2, "pad_left_trigger"),
+    (Button::RightTrigger2, "pad_right_trigger"),
+    (Button::LeftThumb, "pad_left_stick"),
+    (Button::RightThumb, "pad_right_stick"),
+];
 
 pub struct Gamepads {
     gilrs: Option<Gilrs>,
@@ -21,6 +40,33 @@ pub struct Gamepads {
 
 fn device_of(gamepad: Gamepad) -> Device {
     Device { id: gamepad.id().into(), model: gamepad.uuid() }
+}
+
+fn pad_event(event: EventType) -> Option<PadEvent> {
+    let key = |button| Key::named(BUTTONS.iter().find(|(known, _)| *known == button)?.1);
+    Some(match event {
+        EventType::Connected => PadEvent::Connected,
+        EventType::Disconnected => PadEvent::Disconnected,
+        EventType::ButtonPressed(button, _) => PadEvent::Button(key(button)?, true),
+        EventType::ButtonReleased(button, _) => PadEvent::Button(key(button)?, false),
+        EventType::ButtonChanged(Button::LeftTrigger2, amount, _) => {
+            PadEvent::Trigger(Side::Left, amount.into())
+        }
+        EventType::ButtonChanged(Button::RightTrigger2, amount, _) => {
+            PadEvent::Trigger(Side::Right, amount.into())
+        }
+        EventType::AxisChanged(axis, value, _) => {
+            let (side, direction) = match axis {
+                Axis::LeftStickX => (Side::Left, DVec2::X),
+                Axis::LeftStickY => (Side::Left, DVec2::NEG_Y),
+                Axis::RightStickX => (Side::Right, DVec2::X),
+                Axis::RightStickY => (Side::Right, DVec2::NEG_Y),
+                _ => return None,
+            };
+            PadEvent::Axis(side, direction, value.into())
+        }
+        _ => return None,
+    })
 }
 
 /// Returns `None` if the pad has no motors.
@@ -59,15 +105,7 @@ impl Gamepads {
             && let Some(event) = gilrs.next_event().filter_ev(&axis_dpad_to_button, gilrs)
         {
             gilrs.update(&event);
-            let pad_event = match event.event {
-                EventType::Connected => PadEvent::Connected,
-                EventType::Disconnected => PadEvent::Disconnected,
-                EventType::ButtonPressed(button, _) => PadEvent::Button(button, true),
-                EventType::ButtonReleased(button, _) => PadEvent::Button(button, false),
-                EventType::ButtonChanged(button, amount, _) => PadEvent::Pressure(button, amount),
-                EventType::AxisChanged(axis, value, _) => PadEvent::Axis(axis, value),
-                _ => continue,
-            };
+            let Some(pad_event) = pad_event(event.event) else { continue };
             self.pads.handle(device_of(gilrs.gamepad(event.id)), pad_event, &mut self.user_inputs);
         }
         std::mem::take(&mut self.user_inputs)
@@ -85,4 +123,10 @@ impl Gamepads {
             }
         }
     }
+}
+
+#[test]
+fn every_pad_key_has_a_button() {
+    let keys: crate::content::KeySet = BUTTONS.iter().filter_map(|(_, name)| Key::named(name)).collect();
+    assert_eq!(keys, crate::content::KeySet::of_device(Some(0)));
 }

@@ -1,6 +1,5 @@
 //! Numbers the gamepads, and converts their events to user inputs.
 
-use ggez::input::gamepad::gilrs::{Axis, Button};
 use glam::DVec2;
 
 use crate::content::{Key, KeySet, MAX_PADS};
@@ -10,42 +9,24 @@ use crate::world::input::{Pad, Side};
 /// A stick at rest is never quite in the middle.
 const DEAD_ZONE: f64 = 0.15;
 
-const BUTTONS: [(Button, &str); 16] = [
-    (Button::South, "pad_south"),
-    (Button::East, "pad_east"),
-    (Button::West, "pad_west"),
-    (Button::North, "pad_north"),
-    (Button::DPadLeft, "pad_left"),
-    (Button::DPadRight, "pad_right"),
-    (Button::DPadUp, "pad_up"),
-    (Button::DPadDown, "pad_down"),
-    (Button::Start, "pad_start"),
-    (Button::Select, "pad_select"),
-    (Button::LeftTrigger, "pad_left_shoulder"),
-    (Button::RightTrigger, "pad_right_shoulder"),
-    (Button::LeftTrigger2, "pad_left_trigger"),
-    (Button::RightTrigger2, "pad_right_trigger"),
-    (Button::LeftThumb, "pad_left_stick"),
-    (Button::RightThumb, "pad_right_stick"),
-];
-
 #[derive(Clone, Copy, PartialEq)]
 pub struct Device {
-    /// gilrs's id, which may be a new one after the pad is plugged in again.
+    /// The system's id, which may be a new one after the pad is plugged in again.
     pub id: usize,
     /// The same for all pads of one model.
     pub model: [u8; 16],
 }
 
-/// gilrs's `EventType` without its native codes, which only a real device can supply.
 #[derive(Clone, Copy)]
 pub enum PadEvent {
     Connected,
     Disconnected,
-    Button(Button, bool),
-    /// How far a button is pressed, from 0 to 1.
-    Pressure(Button, f32),
-    Axis(Axis, f32),
+    /// A button, as a key of the first pad, and whether it is down.
+    Button(Key, bool),
+    /// How far a trigger is pulled, from 0 to 1.
+    Trigger(Side, f64),
+    /// How far a stick is tilted along one of its axes.
+    Axis(Side, DVec2, f64),
 }
 
 struct Slot {
@@ -95,26 +76,15 @@ impl Pads {
                 *pad = Pad::default();
                 user_inputs.extend(KeySet::of_device(Some(index)).iter().map(UserInput::Release));
             }
-            PadEvent::Button(button, is_down) => {
-                let name = BUTTONS.iter().find(|(known, _)| *known == button).map(|(_, name)| name);
-                let key = name.and_then(|name| Key::named(name)).map(|key| key.on_pad(index));
-                user_inputs.extend(key.map(if is_down { UserInput::Press } else { UserInput::Release }));
-            }
-            PadEvent::Pressure(Button::LeftTrigger2, amount) => pad.set_trigger(Side::Left, amount.into()),
-            PadEvent::Pressure(Button::RightTrigger2, amount) => pad.set_trigger(Side::Right, amount.into()),
-            PadEvent::Axis(axis, value) => {
-                let (side, direction) = match axis {
-                    Axis::LeftStickX => (Side::Left, DVec2::X),
-                    Axis::LeftStickY => (Side::Left, DVec2::NEG_Y),
-                    Axis::RightStickX => (Side::Right, DVec2::X),
-                    Axis::RightStickY => (Side::Right, DVec2::NEG_Y),
-                    _ => return,
-                };
+            PadEvent::Button(key, true) => user_inputs.push(UserInput::Press(key.on_pad(index))),
+            PadEvent::Button(key, false) => user_inputs.push(UserInput::Release(key.on_pad(index))),
+            PadEvent::Trigger(side, amount) => pad.set_trigger(side, amount),
+            PadEvent::Axis(side, direction, value) => {
                 let tilt = &mut tilts[side as usize];
-                *tilt = tilt.reject_from_normalized(direction) + direction * f64::from(value);
+                *tilt = tilt.reject_from_normalized(direction) + direction * value;
                 pad.set_stick(side, apply_dead_zone(*tilt));
             }
-            PadEvent::Connected | PadEvent::Pressure(..) => {}
+            PadEvent::Connected => {}
         }
         if is_new || *pad != before {
             // A stick sends many events in one frame, and only its last position matters.
@@ -152,18 +122,14 @@ mod tests {
         queries::keys_down(world).iter().filter_map(Key::pad).collect()
     }
 
-    const SOUTH: PadEvent = PadEvent::Button(Button::South, true);
-
-    #[test]
-    fn every_pad_key_has_a_button() {
-        let keys: KeySet = BUTTONS.iter().filter_map(|(_, name)| Key::named(name)).collect();
-        assert_eq!(keys, KeySet::of_device(Some(0)));
+    fn south() -> PadEvent {
+        PadEvent::Button(Key::named("pad_south").unwrap(), true)
     }
 
     #[test]
     fn unplugging_a_pad_releases_only_its_own_keys_and_sticks() {
-        let tilt = PadEvent::Axis(Axis::LeftStickX, 1.0);
-        let both = [PadEvent::Connected, SOUTH, tilt].map(|event| [(0, event), (1, event)]).concat();
+        let tilt = PadEvent::Axis(Side::Left, DVec2::X, 1.0);
+        let both = [PadEvent::Connected, south(), tilt].map(|event| [(0, event), (1, event)]).concat();
         let world = play(&[both, vec![(0, PadEvent::Disconnected)]].concat());
         assert_eq!(pads_with_keys_down(&world), [1]);
         assert_eq!([1, 2].map(|it| queries::direction(&world, player(it))), [DVec2::ZERO, DVec2::X]);
@@ -175,14 +141,15 @@ mod tests {
         for id in [1, 11] {
             let both =
                 [PadEvent::Connected, PadEvent::Disconnected].map(|event| [(0, event), (1, event)]).concat();
-            let world = play(&[both, vec![(id, PadEvent::Connected), (id, SOUTH)]].concat());
+            let world = play(&[both, vec![(id, PadEvent::Connected), (id, south())]].concat());
             assert_eq!(pads_with_keys_down(&world), [1]);
         }
     }
 
     #[test]
     fn a_pad_past_the_limit_is_ignored() {
-        let events: Vec<_> = (0..=MAX_PADS).flat_map(|id| [(id, PadEvent::Connected), (id, SOUTH)]).collect();
+        let events: Vec<_> =
+            (0..=MAX_PADS).flat_map(|id| [(id, PadEvent::Connected), (id, south())]).collect();
         assert_eq!(pads_with_keys_down(&play(&events)), Vec::from_iter(0..MAX_PADS));
     }
 
@@ -190,9 +157,9 @@ mod tests {
     fn the_dead_zone_is_applied_once_and_a_trigger_is_analog() {
         let world = play(&[
             (0, PadEvent::Connected),
-            (0, PadEvent::Axis(Axis::LeftStickX, 0.1)),
-            (0, PadEvent::Axis(Axis::RightStickY, 0.575)),
-            (0, PadEvent::Pressure(Button::RightTrigger2, 0.25)),
+            (0, PadEvent::Axis(Side::Left, DVec2::X, 0.1)),
+            (0, PadEvent::Axis(Side::Right, DVec2::NEG_Y, 0.575)),
+            (0, PadEvent::Trigger(Side::Right, 0.25)),
         ]);
         assert_eq!(queries::direction(&world, player(1)), DVec2::ZERO);
         assert_eq!(queries::aim(&world, player(1)), DVec2::new(0.0, -0.5));
