@@ -102,7 +102,10 @@ fn make_backup(storage: &dyn Storage, file: &str, stem: &str, why: &str) -> io::
 
 /// Describes only the kind of an error, since the system's own message may contain a player's folder names.
 fn describe_error(error: io::Error) -> String {
+    let is_in_browser = cfg!(target_family = "wasm");
     match error.kind() {
+        ErrorKind::StorageFull if is_in_browser => "the browser's storage is full".to_owned(),
+        ErrorKind::PermissionDenied if is_in_browser => "the browser lets this page store nothing".to_owned(),
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "the disk is full".to_owned(),
         ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
             "its folder may not be changed".to_owned()

@@ -189,7 +189,11 @@ impl App<'_> {
 impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, _: &ActiveEventLoop) {}
 
-    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, mut event: WindowEvent) {
+    fn window_event(&mut self, events: &ActiveEventLoop, id: WindowId, mut event: WindowEvent) {
+        // A window that could not be drawn in has been dropped, and its last events still come.
+        if id != self.context.window().id() {
+            return;
+        }
         self.context.handle_event(&mut event);
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),

@@ -18,7 +18,7 @@ use crate::system::terminal;
 const CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
 struct Output {
-    _sink: MixerDeviceSink,
+    sink: Option<MixerDeviceSink>,
     mix: Mix,
     is_lost: Arc<AtomicBool>,
 }
@@ -28,6 +28,8 @@ pub struct Speakers {
     /// The system's default device when `output` was opened.
     default_id: Option<DeviceId>,
     checked: Instant,
+    /// This grows while a device opens and then fails at once.
+    check_interval: Duration,
     has_warned_of_no_sound: bool,
 }
 
@@ -35,15 +37,35 @@ fn default_id() -> Option<DeviceId> {
     cpal::default_host().default_output_device()?.id().ok()
 }
 
+/// Keeps ALSA from printing errors on this thread, such as a page about each device that it fails to find.
+fn silence_alsa() {
+    #[cfg(target_os = "linux")]
+    let _ = alsa::Output::local_error_handler();
+}
+
+impl Drop for Output {
+    /// Closing a stream waits for its thread, which a lost device may hold up for ever.
+    fn drop(&mut self) {
+        let sink = self.sink.take();
+        std::thread::spawn(move || drop(sink));
+    }
+}
+
 impl Output {
     fn open(device: cpal::Device) -> Option<Output> {
         let is_lost = Arc::<AtomicBool>::default();
         let flag = is_lost.clone();
-        let on_error = move |error| _ = flag.fetch_or(!matches!(error, StreamError::BufferUnderrun), Relaxed);
+        // After an error, ALSA's thread tries again at once and for ever, and the library prints each failure.
+        let on_error = move |error| {
+            if !matches!(error, StreamError::BufferUnderrun) && flag.swap(true, Relaxed) {
+                silence_alsa();
+                std::thread::sleep(CHECK_INTERVAL);
+            }
+        };
         let builder = DeviceSinkBuilder::from_device(device).ok()?.with_error_callback(on_error);
         let mut sink = builder.open_sink_or_fallback().ok()?;
         sink.log_on_drop(false);
-        Some(Output { mix: Mix::new(sink.mixer().clone()), _sink: sink, is_lost })
+        Some(Output { mix: Mix::new(sink.mixer().clone()), sink: Some(sink), is_lost })
     }
 
     fn open_default() -> Option<Output> {
@@ -61,13 +83,12 @@ impl Output {
 
 impl Speakers {
     pub fn open() -> Speakers {
-        // Otherwise ALSA prints a page about each device that it fails to find.
-        #[cfg(target_os = "linux")]
-        let _ = alsa::Output::local_error_handler();
+        silence_alsa();
         Speakers {
             output: Output::open_any(),
             default_id: default_id(),
             checked: Instant::now(),
+            check_interval: CHECK_INTERVAL,
             has_warned_of_no_sound: false,
         }
     }
@@ -79,8 +100,13 @@ impl Speakers {
     }
 
     fn follow_device(&mut self) {
-        self.output.take_if(|output| output.is_lost.load(Relaxed));
-        if self.checked.elapsed() >= CHECK_INTERVAL {
+        if self.output.take_if(|output| output.is_lost.load(Relaxed)).is_some() {
+            self.check_interval *= 2;
+        }
+        if self.checked.elapsed() >= self.check_interval {
+            if self.output.is_some() {
+                self.check_interval = CHECK_INTERVAL;
+            }
             self.checked = Instant::now();
             let id = default_id();
             if self.output.is_none() || id != self.default_id {

@@ -113,8 +113,7 @@ fn a_take_holds_a_fonts_metrics_and_a_change_to_them_replays_the_scene() {
 
 #[test]
 fn a_letter_that_no_font_has_is_named_once() {
-    let script =
-        "for _ = 1, 3 do spawn({}):say('é ж ☺ 日日') end\nchoose { '日本' }\nspawn { text = '本語' }";
+    let script = "for _ = 1, 3 do spawn({}):say('é ж 日日') end\nchoose { '日本' }\nspawn { text = '本語' }";
     let expected = [
         "1: no font has \"日\" (U+65E5)",
         "2: no font has \"本\" (U+672C)",

@@ -54,9 +54,8 @@ fn an_animated_gif_has_the_size_of_one_frame_and_a_photo_is_turned() {
 
 #[test]
 fn a_sheet_without_its_empty_frames_keeps_its_tags() {
-    let game = Scratch::with_main(
-        "spawn({ sprite = 'a.json' }):animate('run'):wait() print(game.tick) game.quit()",
-    );
+    let game =
+        Scratch::with_main("spawn({ sprite = 'a.json' }):animate('run'):wait() print(game.tick) game.quit()");
     let frame = |duration| json!({ "frame": { "w": 1, "h": 1 }, "duration": duration });
     let frames =
         json!({ "a 0.aseprite": frame(100), "a 2.aseprite": frame(200), "a 3.aseprite": frame(300) });

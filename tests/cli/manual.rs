@@ -51,6 +51,8 @@ fn every_example_runs() {
                 _ => {}
             }
         }
+        // The demo's translations are stale for any other scripts.
+        std::fs::remove_dir_all(game.path("assets/languages")).unwrap();
         run("check");
         count += blocks.len();
     }

@@ -113,10 +113,10 @@ test("sound starts at the first gesture", async (context) => {
 
 test("a full or forbidden store fails a save, and the game goes on", async (context) => {
   const stores = {
-    "no storage space": () => (Storage.prototype.setItem = () => {
+    "storage is full": () => (Storage.prototype.setItem = () => {
       throw new DOMException("", "QuotaExceededError");
     }),
-    "permission denied": () => Object.defineProperty(window, "localStorage", { get: () => {
+    "store nothing": () => Object.defineProperty(window, "localStorage", { get: () => {
       throw new DOMException("", "SecurityError");
     } }),
   };
@@ -142,9 +142,10 @@ test("an error and an endless loop show the card, and the game's texts stay text
 });
 
 test("it plays in an iframe up to a second, and a dropped take is watched or refused", async (context) => {
-  rig.write("outer.html", '<iframe src="any/path/index.html#seconds=5" sandbox="allow-scripts allow-same-origin"></iframe>');
+  rig.exportGame(project("."), "demo");
+  rig.write("outer.html", '<iframe src="demo/index.html#seconds=5" sandbox="allow-scripts allow-same-origin"></iframe>');
   const frame = (await open(context, "outer.html")).frames()[1];
-  assert.equal((await until(frame, "it.paused")).hash, retake("sim", BALLOON, "--seconds", "5", "--hash"));
+  assert.equal((await until(frame, "it.paused")).hash, retake("sim", project("."), "--seconds", "5", "--hash"));
   const drop = (bytes) =>
     frame.evaluate((bytes) => {
       const dataTransfer = new DataTransfer();

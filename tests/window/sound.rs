@@ -81,10 +81,10 @@ fn with_no_device_sounds_take_their_time_and_that_is_said_once() {
 
 #[test]
 #[ignore = "opens a window"]
-fn a_device_that_appears_later_is_opened() {
+fn a_device_that_fails_is_opened_again() {
     let game = Game::new(r#"sound("hum.wav", { loop = true })"#);
     game.write("assets/hum.wav", constant_wav(0.5));
-    // The device writes to a pipe, which can be opened only once its folder exists.
+    // The device writes to a pipe, and fails until that pipe's folder exists.
     let level = listen(&game);
     game.write(".asoundrc", game.read(".asoundrc").replace(".speaker", "plug/.speaker"));
     let window = game.open();

@@ -155,7 +155,7 @@ impl Parser<'_> {
         let text = self.optional("msgid")?.ok_or_else(|| self.unexpected("msgid", at))?;
         let plural = self.optional("msgid_plural")?;
         let mut translations = Vec::new();
-        while self.eat("msgstr") {
+        while (plural.is_some() || translations.is_empty()) && self.eat("msgstr") {
             if self.eat("[") {
                 self.skip();
                 self.rest = self.rest.trim_start_matches(|digit: char| digit.is_ascii_digit());

@@ -15,7 +15,7 @@ fn header(charset: &str) -> Vec<u8> {
 #[test]
 fn whatever_msgfmt_accepts_is_read_as_it_reads_it() {
     let cases: [(&str, &[u8], &str); 9] = [
-        ("UTF-8", b"#x\n#~ msgid \"a\"\n#~ msgstr \"old\"\nmsgid\"a\"msgstr\"b\" \"c\" # note", "bc"),
+        ("UTF-8", b"#x\n#~ msgid \"z\"\n#~ msgstr \"old\"\nmsgid\"a\"msgstr\"b\" \"c\" # note", "bc"),
         ("UTF-8", b"domain \"d\"\r\n  msgid \"a\"\r\n\r\n  msgstr\r\n\"b\\\nc\"\r\n", "bc"),
         ("UTF-8", b"msgid \"a\" msgstr \"\\303\" \"\\251\\x21\\t\\\"\\\\\"", "é!\t\"\\"),
         (

@@ -14,6 +14,9 @@ const LAYOUT_TABLES: [&[u8; 4]; 21] = [
     b"head", b"hhea", b"hmtx", b"kern", b"kerx", b"maxp", b"morx", b"name", b"post", b"trak",
 ];
 
+/// A `name` table with no entries. The text engine passes over a font that has no such table.
+pub(super) const NO_NAMES: &[u8] = &[0, 0, 0, 0, 0, 6];
+
 /// An OpenType file that has only `LAYOUT_TABLES`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(from = "Vec<u8>", into = "Vec<u8>")]
@@ -51,9 +54,10 @@ impl Font {
         if font.head().is_err() || font.cmap().is_err() || font.hmtx().is_err() {
             return Err("this font lacks the tables of its letters and their widths".to_owned());
         }
+        let table = |tag| font.table_data(Tag::new(tag)).map(|data| data.as_bytes());
         let tables = LAYOUT_TABLES
             .into_iter()
-            .filter_map(|tag| Some((tag, font.table_data(Tag::new(tag))?.as_bytes())));
+            .filter_map(|tag| Some((tag, table(tag).or((tag == b"name").then_some(NO_NAMES))?)));
         Ok(Font::of_tables(&Vec::from_iter(tables)))
     }
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Font;
+use super::font::NO_NAMES;
 
 /// Lengths are in font units.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,6 +42,7 @@ impl OldMetrics {
             (b"hhea", &table(36, &[(0, 1), (4, self.line), (34, glyph_count)])),
             (b"hmtx", &Vec::from_iter(widths.flat_map(|width| table(4, &[(0, width)])))),
             (b"maxp", &table(6, &[(2, 0x5000), (4, glyph_count)])),
+            (b"name", NO_NAMES),
         ])
     }
 }

@@ -153,7 +153,7 @@ test("two tasks that pass an event back and forth do not hang the game", functio
   local passes = 0
   for _ = 1, 2 do
     task(function()
-      while passes < 30000 do
+      while true do
         event("ball"):wait()
         passes = passes + 1
         emit "ball"
@@ -162,7 +162,8 @@ test("two tasks that pass an event back and forth do not hang the game", functio
   end
   emit "ball"
   wait()
-  trial.between(passes, 2, 29999)
+  -- Each task wakes at most 10,000 times in each of the two ticks.
+  trial.between(passes, 2, 40010)
 end)
 
 test("a task that waits for something else in between gets no earlier event", function()

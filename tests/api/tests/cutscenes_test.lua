@@ -225,11 +225,11 @@ end)
 
 test("choose ends with the position picked, and does not offer a false entry", function()
   local choice = choose { "Here.", false, "Run!" }
-  tap "2"
+  tap "3"
   tap "4"
   wait(5)
   expect(choice.running).to_be(true)
-  tap "3"
+  tap "2"
   expect(choice:wait()).to_be(3)
 end)
 

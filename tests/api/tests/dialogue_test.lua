@@ -181,7 +181,10 @@ test(
       end)
     end
     local asked = ask()
-    expect(latest.options).to_equal { { text = "a", position = 1 }, { text = "c", position = 3 } }
+    expect(latest.options).to_equal {
+      { text = "a", position = 1, number = 1, spans = { { text = "a", from = 1, to = 1 } } },
+      { text = "c", position = 3, number = 2, spans = { { text = "c", from = 1, to = 1 } } },
+    }
     simulate.click { 5000, 215 }
     tap "enter"
     expect({ asked.running, latest.highlighted }).to_equal { true }

@@ -8,7 +8,9 @@ return cutscene(function(hero, pilot)
     return
   end
   pilot:say("No flight tonight. My balloon is on the cliffs, and the gate is locked.", cast.pilot):wait()
-  pilot:say("The guards took the [color=#ffd166]key[/color]. They keep it in the storehouse.", cast.pilot):wait()
+  pilot
+    :say("The guards took the [color=#ffd166]key[/color]. They keep it in the storehouse.", cast.pilot)
+    :wait()
   if choose({ "I'll fetch it.", { "Why did they take it?", once = true } }):wait() == 2 then
     pilot:say("I landed on their soup.[pause=0.5] It was only the [wave]once[/wave].", cast.pilot):wait()
   end
