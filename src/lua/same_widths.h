@@ -2,6 +2,10 @@
 
 #include <limits.h>
 
+/* A text that outgrows this buffer makes Lua create a metatable, which `collectgarbage "count"` includes. */
+#undef LUAL_BUFFERSIZE
+#define LUAL_BUFFERSIZE 1024
+
 #include "lauxlib.h"
 
 #if SIZE_MAX < UINT64_MAX

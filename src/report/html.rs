@@ -152,7 +152,9 @@ fn choices(summary: &Summary) -> String {
     let tables = summary.choices.iter().map(|choice| {
         let rows = choice.options.iter().map(|option| {
             let (picked, offered) = (option.picks.len(), option.offered);
-            let count = format!("<meter value=\"{picked}\" max=\"{offered}\"></meter> {picked} of {offered}");
+            let count = format!(
+                "<meter value=\"{picked}\" max=\"{offered}\"></meter>&nbsp;{picked}&nbsp;of&nbsp;{offered}"
+            );
             [text(&option.text), count, commands(&option.picks)]
         });
         format!(

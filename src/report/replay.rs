@@ -28,7 +28,8 @@ const JUMP_DISTANCE: f64 = 120.0;
 /// The most visits to a scene in which the entity that the player controls is looked for.
 const MAX_SEARCHES: u32 = 3;
 
-type OpenChoice = (Vec<(u32, LocalizedText)>, Option<Site>);
+/// A choice's index in the summary, its options, and its call.
+type OpenChoice = (usize, Vec<(u32, LocalizedText)>, Option<Site>);
 
 pub struct Replayer {
     setup: Setup,
@@ -224,14 +225,15 @@ impl Replayer {
                 self.current().transcript.push(Spoken { time, speaker, text, command: moment.command });
             }
             Observation::Choice { prompt, options, site } => {
-                options.iter().for_each(|(_, text)| self.count_of(site.as_ref(), text).offered += 1);
-                tracker.choices.insert(prompt, (options, site));
+                let index = self.index_of_choice(&options, site.as_ref());
+                options.iter().for_each(|(_, text)| self.count_of(index, text).offered += 1);
+                tracker.choices.insert(prompt, (index, options, site));
             }
             Observation::Answer { prompt, position } => {
-                let Some((options, site)) = tracker.choices.remove(&prompt) else { return };
+                let Some((index, options, site)) = tracker.choices.remove(&prompt) else { return };
                 let Some((_, picked)) = options.iter().find(|(own, _)| *own == position) else { return };
                 self.seen.add(picked, site.as_ref(), position as usize);
-                self.count_of(site.as_ref(), picked).picks.push(moment);
+                self.count_of(index, picked).picks.push(moment);
             }
             Observation::MissedClick(pos) => {
                 self.visit().missed_clicks.push(Place { pos: Some(pos), seconds: None, moment })
@@ -239,13 +241,24 @@ impl Replayer {
         }
     }
 
-    fn count_of(&mut self, site: Option<&Site>, option: &LocalizedText) -> &mut OptionCount {
+    /// A choice is known by its file and most of its options. Its line may differ from take to take, and a helper
+    /// offers many choices from one line.
+    fn index_of_choice(&mut self, options: &[(u32, LocalizedText)], site: Option<&Site>) -> usize {
         let (file, line) = site.map_or(("", 0), |site| (&site.file[..], site.line));
-        let choice = find_or_add(
-            &mut self.summary.choices,
-            |it| it.file == file && it.line == line,
-            || ChoiceCounts { file: file.to_owned(), line, options: Vec::new() },
-        );
+        let is_same = |choice: &ChoiceCounts| {
+            let is_known = |text: &str| choice.options.iter().any(|known| known.text == text);
+            let shared = options.iter().filter(|(_, option)| is_known(&option.message.text)).count();
+            choice.file == file && 2 * shared > options.len().min(choice.options.len())
+        };
+        let choices = &mut self.summary.choices;
+        choices.iter().position(is_same).unwrap_or_else(|| {
+            choices.push(ChoiceCounts { file: file.to_owned(), line, options: Vec::new() });
+            choices.len() - 1
+        })
+    }
+
+    fn count_of(&mut self, choice: usize, option: &LocalizedText) -> &mut OptionCount {
+        let choice = &mut self.summary.choices[choice];
         let text = &*option.message.text;
         find_or_add(
             &mut choice.options,

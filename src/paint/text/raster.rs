@@ -6,8 +6,8 @@ use skrifa::instance::{LocationRef, NormalizedCoord, Size};
 use skrifa::outline::{DrawSettings, OutlinePen};
 use skrifa::{FontRef, GlyphId, MetadataProvider};
 use tiny_skia::{
-    FillRule, FilterQuality, IntSize, LineJoin, Paint, Path, PathBuilder, Pixmap, PixmapPaint, Rect, Stroke,
-    Transform,
+    FillRule, FilterQuality, IntRect, IntSize, LineJoin, Paint, Path, PathBuilder, Pixmap, PixmapPaint, Rect,
+    Stroke, Transform,
 };
 
 use super::color_layers;
@@ -62,7 +62,11 @@ impl OutlinePen for Pen {
 impl Raster {
     /// Returns a clear raster that covers `bounds`, and the transform that moves those bounds into it.
     pub fn covering(bounds: Rect, is_colored: bool) -> Option<(Raster, Transform)> {
-        let area = bounds.round_out().filter(|_| bounds.width().max(bounds.height()) <= MAX_SIDE)?;
+        // `Rect::round_out` rounds the size and not the far edges, and so may cut off a column.
+        let [left, top] = [bounds.left(), bounds.top()].map(|it| it.floor() as i32);
+        let [right, bottom] = [bounds.right(), bounds.bottom()].map(|it| it.ceil() as i32);
+        let area = IntRect::from_ltrb(left, top, right, bottom)
+            .filter(|_| bounds.width().max(bounds.height()) <= MAX_SIDE)?;
         let raster = Raster {
             pixmap: Pixmap::new(area.width(), area.height())?,
             corner: IVec2::new(area.x(), area.y()),
@@ -151,4 +155,10 @@ pub fn rasterize(font: &[u8], id: u32, style: &GlyphStyle, size: f32, shift: f32
     color_layers::rasterize(&glyph, to_pixels)
         .or_else(|| glyph.bitmap(size))
         .or_else(|| glyph.filled_outline(to_pixels, thickening))
+}
+
+#[test]
+fn a_raster_covers_every_pixel_that_its_bounds_touch() {
+    let (raster, _) = Raster::covering(Rect::from_ltrb(0.75, -2.25, 3.5, 0.5).unwrap(), false).unwrap();
+    assert_eq!((raster.corner.to_array(), raster.pixmap.width(), raster.pixmap.height()), ([0, -3], 4, 4));
 }

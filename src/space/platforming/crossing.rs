@@ -150,11 +150,27 @@ impl RideSearch<'_> {
         })
     }
 
+    /// Quickly rules out most jumps that would land at a sample: the surface is too far away, or too high.
+    fn is_out_of_reach(&self, from: DVec2, to: Footing, sample: usize, seconds: f64) -> bool {
+        let abilities = &self.planner.abilities;
+        let surface = self.surface(to);
+        let x = from.x - self.offset(to, sample - 1).x;
+        let distance = (surface.left - x).max(x - surface.right);
+        let height = surface.line.at(surface.left);
+        let rise = from.y - height - self.offset(to, sample).y;
+        let highest = (abilities.jump - abilities.gravity * seconds / 2.0) * seconds;
+        distance > abilities.speed * seconds + LEVEL
+            || (height == surface.line.at(surface.right) && rise > highest + LEVEL)
+    }
+
     /// Returns a jump from `from` onto a surface. The gentlest is tried first.
     fn jump(&self, from: DVec2, ends: [Footing; 2], sample: usize) -> Option<Flight> {
         let abilities = &self.planner.abilities;
         let mut possible = (1..=(MAX_FLIGHT_SECONDS / self.interval) as usize).filter_map(|samples| {
             let seconds = samples as f64 * self.interval;
+            if self.is_out_of_reach(from, ends[1], sample + samples, seconds) {
+                return None;
+            }
             let x = self.landing_x(ends[1], sample + samples, from.x, self.planner.edge_margin / 2.0)?;
             let to = self.surface_at(ends[1], sample + samples).point(x);
             let launch = (from.y - to.y) / seconds + abilities.gravity * seconds / 2.0;
@@ -191,26 +207,29 @@ impl RideSearch<'_> {
     /// Returns whether a flight meets no moving platform before it lands.
     fn misses_platforms(&self, flight: &Flight, ends: [Footing; 2], sample: usize) -> bool {
         let count = (4.0 * flight.seconds() / self.interval).ceil().max(4.0);
-        let times = || (0..count as u32).map(|index| flight.seconds() * f64::from(index) / count);
-        let area = Bounds::around(times().map(|time| flight.at(time))).grown(CLEARANCE);
-        self.platforms.iter().enumerate().filter(|(_, it)| it.swept.intersects(&area)).all(
-            |(index, platform)| {
-                let speed = (platform.offset(sample + 1) - platform.offset(sample)).length();
-                // A body that drops off a platform starts right beside it.
-                let is_beside = ends[0].platform == Some(index) && flight.launch == 0.0;
-                let margin = if is_beside { 0.0 } else { CLEARANCE + speed };
-                let relative = |time: f64| {
-                    flight.at(time) - platform.offset_between(sample as f64 + time / self.interval)
-                };
-                times().zip(times().skip(1)).all(|(earlier, later)| {
-                    let (before, point) = (relative(earlier), relative(later));
-                    platform.terrain.slabs.iter().all(|slab| {
-                        let was_above = before.y <= slab.top.at(before.x) + LEVEL;
-                        !(slab.contains(point - DVec2::Y * LEVEL, margin) && (was_above || !slab.is_one_way))
-                    })
+        let times = (0..count as u32).map(|index| flight.seconds() * f64::from(index) / count);
+        let points: Vec<(f64, DVec2)> = times.map(|time| (time, flight.at(time))).collect();
+        let area = Bounds::around(points.iter().map(|(_, point)| *point)).grown(CLEARANCE);
+        let samples = sample..=sample + (flight.seconds() / self.interval) as usize + 1;
+        let mut near = self.platforms.iter().enumerate().filter(|(_, it)| it.swept.intersects(&area));
+        near.all(|(index, platform)| {
+            let speed = (platform.offset(sample + 1) - platform.offset(sample)).length();
+            // A body that drops off a platform starts right beside it.
+            let is_beside = ends[0].platform == Some(index) && flight.launch == 0.0;
+            let margin = if is_beside { 0.0 } else { CLEARANCE + speed };
+            let passed = platform.swept_during(samples.clone()).grown(margin + CLEARANCE);
+            let relative = |(time, point): (f64, DVec2)| {
+                point - platform.offset_between(sample as f64 + time / self.interval)
+            };
+            let mut steps = points.windows(2).filter(|step| passed.contains(step[1].1));
+            steps.all(|step| {
+                let (before, point) = (relative(step[0]), relative(step[1]));
+                platform.terrain.slabs.iter().all(|slab| {
+                    let was_above = before.y <= slab.top.at(before.x) + LEVEL;
+                    !(slab.contains(point - DVec2::Y * LEVEL, margin) && (was_above || !slab.is_one_way))
                 })
-            },
-        )
+            })
+        })
     }
 
     /// Returns where a body can wait for its take-off, clear of the edge and of moving platforms. It must be

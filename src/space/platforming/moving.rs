@@ -1,6 +1,7 @@
 //! A platform whose position is a known function of time.
 
 use std::cell::RefCell;
+use std::ops::RangeInclusive;
 
 use glam::DVec2;
 
@@ -23,6 +24,8 @@ pub struct MovingPlatform<'a> {
     /// The seconds between two samples.
     interval: f64,
     samples: RefCell<Vec<DVec2>>,
+    /// A box around the platform where it is now.
+    bounds: Bounds,
     /// A box around all the offsets.
     pub(super) range: Bounds,
     /// A box around all the places that the platform passes.
@@ -43,12 +46,34 @@ impl<'a> MovingPlatform<'a> {
         let margin = offsets.windows(2).map(|pair| pair[0].distance(pair[1])).fold(0.0, f64::max);
         let range = Bounds::around(offsets).grown(margin);
         let slabs = terrain.slabs.iter().flat_map(|slab| [slab.bounds.min, slab.bounds.max]);
-        let swept = Bounds::around(slabs).swept(range);
+        let bounds = Bounds::around(slabs);
+        let swept = bounds.swept(range);
         let offset_after = Box::new(offset_after);
-        MovingPlatform { terrain, offset_after, period, interval, samples: RefCell::default(), range, swept }
+        MovingPlatform {
+            terrain,
+            offset_after,
+            period,
+            interval,
+            samples: RefCell::default(),
+            bounds,
+            range,
+            swept,
+        }
     }
 
+    #[inline]
     pub(super) fn offset(&self, sample: usize) -> DVec2 {
+        let known = self.samples.borrow().get(sample).copied();
+        known.unwrap_or_else(|| self.sample_up_to(sample))
+    }
+
+    /// Returns a box around the places that the platform passes in some samples.
+    pub(super) fn swept_during(&self, samples: RangeInclusive<usize>) -> Bounds {
+        self.bounds.swept(Bounds::around(samples.map(|sample| self.offset(sample))))
+    }
+
+    #[cold]
+    fn sample_up_to(&self, sample: usize) -> DVec2 {
         let mut samples = self.samples.borrow_mut();
         let missing = samples.len()..=sample;
         samples.extend(missing.map(|index| (self.offset_after)(index as f64 * self.interval)));
