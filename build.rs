@@ -59,11 +59,7 @@ fn main() {
     let extra = if is_wasi { WASI_FLAGS } else { "" };
     // SAFETY: this program has one thread. `lua-src` takes flags in no other way.
     unsafe { std::env::set_var("CFLAGS", format!("{} {extra} {include}{HEADER}", read("CFLAGS"))) };
-    let mut build = lua_src::Build::new();
-    if is_wasi {
-        build.opt_level("2");
-    }
-    let lua = build.debug(false).build(lua_src::Lua54);
+    let lua = lua_src::Build::new().debug(false).build(lua_src::Lua54);
     // On WASI, `lua-src` also names two libraries that Debian lacks, and that Retake does not need.
     println!("cargo::rustc-link-search=native={}", lua.lib_dir().display());
     println!("cargo::rustc-link-lib=static=lua5.4");

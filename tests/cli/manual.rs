@@ -35,6 +35,8 @@ fn every_example_runs() {
         let game = Scratch::with_main("");
         let blocks = blocks(&std::fs::read_to_string(&page).unwrap());
         game.copy(&project("assets"), "assets");
+        // The demo's translations are stale for any other scripts.
+        std::fs::remove_dir_all(game.path("assets/languages")).unwrap();
         let run = |command: &str| {
             let result = game.run(command);
             assert!(
@@ -51,8 +53,6 @@ fn every_example_runs() {
                 _ => {}
             }
         }
-        // The demo's translations are stale for any other scripts.
-        std::fs::remove_dir_all(game.path("assets/languages")).unwrap();
         run("check");
         count += blocks.len();
     }

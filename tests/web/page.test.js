@@ -97,6 +97,22 @@ test("keys, touches and gamepads arrive, and keys are released with the focus", 
   await printed(page, "key pad_east");
 });
 
+test("the game follows full screen, and stands still while its tab is hidden", async (context) => {
+  const page = await openScript(context, 'wait(function() return game.fullscreen end) print "full"');
+  await page.click("#fullscreen");
+  await printed(page, "full");
+  const setHidden = (value) =>
+    page.evaluate((value) => {
+      Object.defineProperty(document, "hidden", { value, configurable: true });
+      document.dispatchEvent(new Event("visibilitychange"));
+      return window.retake.status();
+    }, value);
+  const { time, paused } = await setHidden(true);
+  await page.waitForTimeout(300);
+  assert.deepEqual([paused, (await setHidden(false)).time], [true, time]);
+  await until(page, `it.time > ${time}`);
+});
+
 test("sound starts at the first gesture", async (context) => {
   const prepare = () => {
     const { start } = AudioBufferSourceNode.prototype;

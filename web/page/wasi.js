@@ -11,7 +11,9 @@ const STDERR = 2;
  * @returns {WebAssembly.ModuleImports}
  */
 export function systemCalls(memory) {
-  const view = () => new DataView(memory().buffer);
+  let lastView = new DataView(new ArrayBuffer(0));
+  // Memory that grows gets a new buffer, and the old one becomes empty.
+  const view = () => (lastView.buffer.byteLength > 0 ? lastView : (lastView = new DataView(memory().buffer)));
   /** @type {(address: number, length: number) => Uint8Array<ArrayBuffer>} */
   const bytes = (address, length) => new Uint8Array(memory().buffer, address >>> 0, length);
   let line = "";
@@ -20,7 +22,11 @@ export function systemCalls(memory) {
   const calls = {
     clock_time_get(clock, _precision, result) {
       const milliseconds = clock === REAL_TIME_CLOCK ? Date.now() : performance.now();
-      view().setBigUint64(result >>> 0, BigInt(Math.round(milliseconds * 1e6)), true);
+      const nanoseconds = milliseconds * 1e6;
+      // Every tick reads the clock, and a `BigInt` is slow to make.
+      const words = view();
+      words.setUint32(result >>> 0, nanoseconds, true);
+      words.setUint32((result >>> 0) + 4, nanoseconds / 2 ** 32, true);
       return SUCCESS;
     },
     random_get(address, length) {
