@@ -45,12 +45,14 @@ fn an_emoji_keeps_its_colours() {
 
 #[test]
 #[ignore = "needs a graphics driver"]
-fn bold_letters_have_more_ink() {
+fn only_the_bold_letters_have_more_ink() {
     let ink = |text: &str| {
         let scene = format!(
             "require('retake.dialogue').caption('[color=red]{text}', {{ style = {{ text_size = 40 }} }})"
         );
         columns(&Game::new(&scene).render(0.5), |pixel| pixel == RED).len()
     };
-    assert!(ink("[b]Halt") > ink("Halt") * 11 / 10);
+    let inks = ["Halt Halt", "[b]Halt[/b] Halt", "Halt [b]Halt", "[b]Halt Halt"].map(ink);
+    let [plain, first, second, both] = inks;
+    assert!([first, second].iter().all(|half| *half > plain * 11 / 10 && both > half * 11 / 10), "{inks:?}");
 }

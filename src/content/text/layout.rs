@@ -267,11 +267,14 @@ impl FontStack {
     ) -> Vec<Glyph> {
         let mut glyphs = Vec::new();
         for run in line.runs() {
-            let style = Rc::new(GlyphStyle {
-                font: self.blob_ids.iter().position(|id| *id == run.font().data.id()).unwrap_or(0),
-                coords: run.normalized_coords().iter().map(|coord| coord.to_bits()).collect(),
-                is_bold: paragraph.style_at(run.text_range().start).is_bold,
-                is_slanted: run.synthesis().skew().is_some(),
+            // Where the font has no bold of its own, one run may have both weights.
+            let styles = [false, true].map(|is_bold| {
+                Rc::new(GlyphStyle {
+                    font: self.blob_ids.iter().position(|id| *id == run.font().data.id()).unwrap_or(0),
+                    coords: run.normalized_coords().iter().map(|coord| coord.to_bits()).collect(),
+                    is_bold,
+                    is_slanted: run.synthesis().skew().is_some(),
+                })
             });
             for cluster in run.visual_clusters() {
                 let byte = cluster.text_range().start;
@@ -281,7 +284,7 @@ impl FontStack {
                     let pos = Vec2::new(x + glyph.x, glyph.y);
                     glyphs.extend(is_drawn.then(|| Glyph {
                         id: glyph.id,
-                        style: style.clone(),
+                        style: styles[usize::from(paragraph.style_at(byte).is_bold)].clone(),
                         pos,
                         byte: start + byte,
                     }));
