@@ -32,7 +32,7 @@ impl SceneMap {
         let (_, longest) = visits.iter().max_by(|a, b| a.1.seconds.total_cmp(&b.1.seconds))?;
         let (take, _) = read_take(longest.moment.take.as_ref()).ok()?;
         let position =
-            take.locate(take.tick_at(longest.moment.time + SETTLING_SECONDS.min(longest.seconds / 2.0)));
+            take.locate(take.last_tick_by(longest.moment.time + SETTLING_SECONDS.min(longest.seconds / 2.0)));
         let mut run = Run::play_back(setup.clone(), &take);
         run.start_scene(&take, position.scene, false);
         while run.tick() < position.tick && run.game.host.exit.is_none() {

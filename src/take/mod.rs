@@ -169,7 +169,7 @@ impl Take {
     }
 
     /// The last tick at or before a second, counted through the take.
-    pub fn tick_at(&self, mut seconds: f64) -> u64 {
+    pub fn last_tick_by(&self, mut seconds: f64) -> u64 {
         let ticks = self.scenes.iter().map(|scene| {
             let ticks = (seconds * scene.start.rate) as u64;
             seconds -= scene.ticks as f64 / scene.start.rate;

@@ -60,7 +60,7 @@ impl Session {
     /// Only a take that is watched can go back.
     pub fn seek(&mut self, seconds: f64) {
         if let Some((take, snapshots)) = &mut self.watched {
-            let position = take.locate(take.tick_at(seconds));
+            let position = take.locate(take.last_tick_by(seconds));
             let now = self.player.run().position();
             let nearest = snapshots.before(position).map_or(position.scene_start(), |it| it.position);
             if !(nearest..=position).contains(&now) {

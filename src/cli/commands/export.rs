@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use super::check::{check, check_names};
 use super::new::unique_id;
 use super::runtime::Runtime;
-use super::{Failure, export_web, file_problem, literals, outputs, pluralize, start};
+use super::{Failure, export_web, file_problem, has_extension, literals, outputs, pluralize, start};
 use crate::builder::Builder;
 use crate::content::{
     Assets, File, FileKind, Files, Layout, Problem, SETTINGS, Settings, Source, is_forbidden, portable_name,
@@ -219,7 +219,7 @@ impl Export {
                 "build Retake with its default features.",
             );
         }
-        if runtime.is_for_windows && !self.out.extension().is_some_and(|it| it.eq_ignore_ascii_case("exe")) {
+        if runtime.is_for_windows && !has_extension(&self.out, "exe") {
             warn("Windows starts only programs whose names end in .exe", "rename the file.");
         }
     }

@@ -8,7 +8,7 @@ use quick_xml::escape::escape;
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
-use super::{Failure, outputs};
+use super::{Failure, has_extension, outputs};
 use crate::content::Problem;
 use crate::system::write_atomically;
 
@@ -28,13 +28,9 @@ pub fn find_player() -> Result<PathBuf, Problem> {
     })
 }
 
-fn is_zip(out: &Path) -> bool {
-    out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"))
-}
-
 /// An export replaces only an earlier export. A folder's other files, such as takes, stay.
 pub fn check_output(out: &Path) -> Result<(), Failure> {
-    let is_free = if is_zip(out) {
+    let is_free = if has_extension(out, "zip") {
         let has_pack = |file| ZipArchive::new(file).is_ok_and(|zip| zip.index_for_name(PACK).is_some());
         !out.exists() || std::fs::File::open(out).is_ok_and(has_pack)
     } else {
@@ -60,7 +56,7 @@ pub fn write(out: &Path, title: &str, is_playtest: bool, player: &[u8], pack: &[
     let own = [(PACK, pack), (PLAYER, player), (INDEX, index.as_bytes())];
     let files: Vec<(&str, &[u8])> =
         own.into_iter().chain(others.filter(|(name, _)| *name != INDEX)).collect();
-    if !is_zip(out) {
+    if !has_extension(out, "zip") {
         files.iter().try_for_each(|(name, bytes)| write_atomically(&out.join(name), bytes).map(drop))?;
         return Ok(files.iter().map(|(_, bytes)| bytes.len() as u64).sum());
     }

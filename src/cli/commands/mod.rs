@@ -111,6 +111,10 @@ fn pluralize(count: usize, thing: &str) -> String {
     format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }
 
+fn has_extension(path: &std::path::Path, extension: &str) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
+}
+
 /// A problem with a file that the command line named.
 fn file_problem(path: &std::path::Path, doing: &str, error: impl std::fmt::Display) -> Problem {
     Problem::in_file(&path.display().to_string(), format!("cannot {doing}: {error}"))

@@ -7,12 +7,13 @@ use std::rc::Rc;
 use walkdir::WalkDir;
 
 use super::outputs::{self, OutputKind};
-use super::{Failure, file_problem, pluralize, start, strings};
+use super::{Failure, file_problem, has_extension, pluralize, start, strings};
 use crate::builder::Builder;
 use crate::content::{Problem, Settings};
 use crate::game::Setup;
 use crate::report::{self, Replayer, SceneMap, Summary};
 use crate::system::{terminal, write_atomically};
+use crate::world::picture::Picture;
 
 #[derive(clap::Args)]
 pub struct Report {
@@ -22,10 +23,6 @@ pub struct Report {
     /// The .html or .json file to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-}
-
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
 }
 
 fn is_game(path: &Path) -> bool {
@@ -46,8 +43,9 @@ fn takes_at(path: &Path) -> Result<Vec<PathBuf>, Failure> {
         .collect())
 }
 
+/// Returns a function that draws a picture as a JPEG, if there is a graphics driver.
 #[cfg(feature = "window")]
-fn scene_maps<'a>(setup: &Setup, summary: &'a Summary) -> BTreeMap<&'a str, SceneMap> {
+fn jpeg_painter(setup: &Setup) -> impl FnMut(&Picture) -> Option<Vec<u8>> {
     const WIDTH: f64 = 1200.0;
     let warn = |problem: Problem| {
         terminal::warn(&Problem {
@@ -56,21 +54,24 @@ fn scene_maps<'a>(setup: &Setup, summary: &'a Summary) -> BTreeMap<&'a str, Scen
         })
     };
     let mut offscreen = crate::window::Offscreen::new().map_err(warn).ok();
-    let mut draw = |picture: &crate::world::picture::Picture| {
+    move |picture| {
         let pixels =
             offscreen.as_mut()?.draw(picture, &*setup.source, WIDTH / picture.size.max_element()).ok()?;
         let mut jpeg = Vec::new();
         let mut encoder = image::codecs::jpeg::JpegEncoder::new_with_quality(&mut jpeg, 85);
         encoder.encode_image(&image::DynamicImage::from(pixels).into_rgb8()).ok().map(|()| jpeg)
-    };
-    let visits = summary.visits().into_iter();
-    visits.filter_map(|(name, visits)| Some((name, SceneMap::of(setup, &visits, &mut draw)?))).collect()
+    }
 }
 
 #[cfg(not(feature = "window"))]
+fn jpeg_painter(_: &Setup) -> impl FnMut(&Picture) -> Option<Vec<u8>> {
+    |_| None
+}
+
 fn scene_maps<'a>(setup: &Setup, summary: &'a Summary) -> BTreeMap<&'a str, SceneMap> {
+    let mut draw = jpeg_painter(setup);
     let visits = summary.visits().into_iter();
-    visits.filter_map(|(name, visits)| Some((name, SceneMap::of(setup, &visits, |_| None)?))).collect()
+    visits.filter_map(|(name, visits)| Some((name, SceneMap::of(setup, &visits, &mut draw)?))).collect()
 }
 
 impl Report {
@@ -92,7 +93,8 @@ impl Report {
         }
         let folder = start::open(game)?;
         let files = folder.files();
-        files.scene_file(&Settings::read(&files)?.scene)?;
+        let settings = Settings::read(&files)?;
+        files.scene_file(&settings.scene)?;
         let texts = strings::texts_of(&folder)?;
         let setup = host.setup(Rc::new(folder), None);
 
@@ -104,7 +106,7 @@ impl Report {
         let summary = replayer.finish(&texts);
         let text = match is_json {
             true => serde_json::to_string_pretty(&summary).expect("a summary is plain data") + "\n",
-            false => report::page(&Settings::read(&files)?.title, &summary, &scene_maps(&setup, &summary)),
+            false => report::page(&settings.title, &summary, &scene_maps(&setup, &summary)),
         };
         write_atomically(&self.out, text.as_bytes())
             .map_err(|error| file_problem(&self.out, "write it", error))?;

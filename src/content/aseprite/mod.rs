@@ -105,14 +105,18 @@ impl Aseprite {
             .saturating_mul(self.size)
     }
 
+    fn place(&self, atlas: &mut RgbaImage, index: usize, frame: &RgbaImage) {
+        let corner = self.corner(index as u32);
+        image::imageops::replace(atlas, frame, corner.x.into(), corner.y.into());
+    }
+
     /// Makes an animation of frames of one size, each with its milliseconds. Also returns the atlas.
     pub fn of_frames(frames: &[(RgbaImage, u16)]) -> (Aseprite, RgbaImage) {
         let milliseconds = frames.iter().map(|(_, milliseconds)| *milliseconds).collect();
         let metadata = Aseprite { size: frames[0].0.dimensions().into(), milliseconds, tags: Vec::new() };
         let mut pixels = RgbaImage::new(metadata.atlas_size().x, metadata.atlas_size().y);
-        for (index, (frame, _)) in (0..).zip(frames) {
-            let corner = metadata.corner(index);
-            image::imageops::replace(&mut pixels, frame, corner.x.into(), corner.y.into());
+        for (index, (frame, _)) in frames.iter().enumerate() {
+            metadata.place(&mut pixels, index, frame);
         }
         (metadata, pixels)
     }
@@ -151,9 +155,7 @@ impl Aseprite {
         }
         let mut pixels = RgbaImage::new(atlas_size.x, atlas_size.y);
         for index in 0..metadata.milliseconds.len() {
-            let frame = file.paint(index).ok_or_else(damaged)?;
-            let corner = metadata.corner(index as u32);
-            image::imageops::replace(&mut pixels, &frame, corner.x.into(), corner.y.into());
+            metadata.place(&mut pixels, index, &file.paint(index).ok_or_else(damaged)?);
         }
         Ok((metadata, file.slices.iter().map(slice_of).collect(), pixels))
     }
