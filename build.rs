@@ -29,6 +29,7 @@ fn main() {
         "types",
         "web/page",
         HEADER,
+        "src/lua/fast_path.h",
         "src/lua/same_widths.h",
         "src/lua/wasi",
     ] {

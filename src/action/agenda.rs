@@ -74,13 +74,22 @@ impl<J> Agenda<J> {
         self.at_end.sort();
     }
 
-    /// Removes the next job, and returns it with the seconds left in the tick. `Observe` jobs at the tick's
-    /// end stay queued until `tick_is_over`.
+    pub fn is_empty(&self) -> bool {
+        self.due.is_empty() && self.at_end.is_empty()
+    }
+
+    /// Returns the jobs that were given a time in this tick, in an arbitrary order.
+    pub fn timed_jobs(&self) -> impl Iterator<Item = &J> {
+        self.due.iter().map(|entry| &entry.job)
+    }
+
+    /// Removes the next job if it is wanted, and returns it with the seconds left in the tick. `Observe` jobs at the
+    /// tick's end stay queued until `tick_is_over`.
     #[inline(always)]
-    pub fn next(&mut self, tick_is_over: bool) -> Option<(f64, J)> {
+    pub fn next_if(&mut self, tick_is_over: bool, is_wanted: impl Fn(&J) -> bool) -> Option<(f64, J)> {
         let is_due = self.due.peek() > self.at_end.last();
         let next = if is_due { self.due.peek() } else { self.at_end.last() }?;
-        if next.left == 0 && next.phase == Phase::Observe && !tick_is_over {
+        if (next.left == 0 && next.phase == Phase::Observe && !tick_is_over) || !is_wanted(&next.job) {
             return None;
         }
         if is_due { self.due.pop() } else { self.at_end.pop() }

@@ -58,10 +58,13 @@ impl TileGrid {
     }
 
     /// Returns the top left of a cell's bounding box.
-    #[inline]
+    #[inline(always)]
     pub fn corner(&self, cell: IVec2) -> DVec2 {
+        if self.is_square() { self.tile * cell.as_dvec2() } else { self.slanted_corner(cell) }
+    }
+
+    fn slanted_corner(&self, cell: IVec2) -> DVec2 {
         let shift = match self.orientation {
-            _ if self.is_square() => return self.tile * cell.as_dvec2(),
             Orientation::Isometric { rows } => DVec2::X * (f64::from(rows) - 1.0),
             Orientation::Staggered { columns: true, odd, .. } if (cell.x & 1 == 1) == odd => DVec2::Y,
             Orientation::Staggered { columns: false, odd, .. } if (cell.y & 1 == 1) == odd => DVec2::X,
@@ -104,11 +107,15 @@ impl TileGrid {
     }
 
     /// Returns the first and last cell of a block that includes every cell whose box intersects `area`.
-    #[inline]
+    #[inline(always)]
     pub fn cell_range(&self, area: &Bounds) -> (IVec2, IVec2) {
-        if self.is_square() {
-            return (round_down(area.min / self.tile), round_down(area.max / self.tile));
+        match self.is_square() {
+            true => (round_down(area.min / self.tile), round_down(area.max / self.tile)),
+            false => self.slanted_cell_range(area),
         }
+    }
+
+    fn slanted_cell_range(&self, area: &Bounds) -> (IVec2, IVec2) {
         let origin = self.corner(IVec2::ZERO);
         let inverse = self.steps().inverse();
         let cells = Bounds::around(area.corners().map(|corner| inverse * (corner - origin))).grown(3.0);

@@ -182,10 +182,19 @@ impl Tiles {
     /// Visits the tiles that may extend into `area`, row by row.
     #[inline]
     pub fn for_each_near<'a>(&'a self, area: &Bounds, mut visit: impl FnMut(IVec2, &'a Tile)) {
+        self.any_near(area, |cell, tile| {
+            visit(cell, tile);
+            false
+        });
+    }
+
+    /// Like `for_each_near`, but stops at the first tile that passes `test`, and returns whether there is one.
+    #[inline]
+    pub fn any_near<'a>(&'a self, area: &Bounds, mut test: impl FnMut(IVec2, &'a Tile) -> bool) -> bool {
         let (first, last) = self.grid.cell_range(&area.grown(self.overhang));
         let (first, last) = (first.max(self.first), last.min(self.first + self.count - 1));
         if first.cmpgt(last).any() {
-            return;
+            return false;
         }
         let width = self.count.x as usize;
         let from = (first - self.first).as_usizevec2();
@@ -195,21 +204,30 @@ impl Tiles {
             {
                 if let Some(tile) =
                     self.kinds.get((*kind as usize).wrapping_sub(1)).filter(|tile| !tile.blank)
+                    && test(first + IVec2::new(column as i32, row as i32), tile)
                 {
-                    visit(first + IVec2::new(column as i32, row as i32), tile);
+                    return true;
                 }
             }
         }
+        false
+    }
+
+    /// Returns a tile's shape in the layer's local space, if that is a box.
+    #[inline(always)]
+    pub fn as_box(&self, cell: IVec2, tile: &Tile) -> Option<Bounds> {
+        (tile.shapes.is_empty() && self.grid.is_square())
+            .then(|| Bounds::sized(self.grid.corner(cell), self.grid.tile))
     }
 
     /// Calls `each` with the shapes of a tile, in the layer's local space.
     #[inline]
     pub fn shapes(&self, cell: IVec2, tile: &Tile, mut each: impl FnMut(Convex)) {
         let transform = Transform { origin: self.grid.corner(cell), ..Transform::IDENTITY };
-        match tile.shapes.is_empty() {
-            true if self.grid.is_square() => each(Bounds::sized(transform.origin, self.grid.tile).into()),
-            true => each(self.grid.outline().transformed(&transform)),
-            false => tile.shapes.iter().for_each(|shape| each(shape.transformed(&transform))),
+        match self.as_box(cell, tile) {
+            Some(bounds) => each(bounds.into()),
+            None if tile.shapes.is_empty() => each(self.grid.outline().transformed(&transform)),
+            None => tile.shapes.iter().for_each(|shape| each(shape.transformed(&transform))),
         }
     }
 

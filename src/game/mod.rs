@@ -183,6 +183,11 @@ impl Game {
             || self.host.objects.leaving.is_repeating_a_fade(&self.host.world)
     }
 
+    /// The rate as a whole number.
+    pub(crate) fn ticks_per_second(&self) -> u64 {
+        (self.rate() + 0.5) as u64
+    }
+
     pub(crate) fn world(&self) -> &World {
         &self.host.world
     }

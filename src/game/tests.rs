@@ -101,22 +101,13 @@ fn other_rules_change_neither_the_call_that_a_moment_resumes_from_nor_its_files(
 fn each_fast_path_returns_what_its_native_does() {
     let mut game = played(include_str!("fast_paths_test.lua"), 30);
     let lua = &game.lua;
-    let mut count = 0;
     lua.scope(|| {
         let globals = lua.push_globals();
-        let natives = globals.get("natives").table().unwrap();
-        for table in
-            [globals, globals.get("hero").metatable().unwrap(), globals.get("point").metatable().unwrap()]
-        {
-            table.for_each(|_, function| {
-                if let Some(native) = function.without_fast_path::<crate::script::Host>() {
-                    natives.set_at(function, native);
-                    count += 1;
-                }
-            });
+        let metatables = globals.get("metatables").table().unwrap();
+        for name in ["hero", "point"] {
+            metatables.set(name, globals.get(name).metatable().unwrap().0);
         }
     });
     game.tick().unwrap();
-    assert_eq!(count, 6);
     assert!(game.has_quit());
 }

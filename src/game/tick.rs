@@ -65,8 +65,7 @@ impl Game {
         self.host.begin(&self.lua, true);
         self.phase("input and edits", |host, lua| {
             apply_settings(host, lua, events);
-            let rescaled = local_time::update_scales(&mut host.world);
-            if !rescaled.is_empty() {
+            if let Some(rescaled) = local_time::update_scales(&mut host.world) {
                 host.scheduler.rescale_sleeps(&host.world, &rescaled);
             }
             lua.without_timeout(|| host.world.begin_tick());
@@ -155,7 +154,7 @@ impl Game {
         self.host.finish(&self.lua);
     }
 
-    #[inline]
+    #[inline(always)]
     fn phase(&mut self, name: &'static str, work: impl FnOnce(&mut Host, &Lua)) {
         testing::leave_in_test(&mut self.host, &self.lua);
         if self.host.exit.is_none() {

@@ -1,6 +1,7 @@
 //! Decodes a compiled function's instructions. `lopcodes.h` in Lua's source describes their format.
 
 use super::code::{Constant, Function};
+use super::{Lua, Operand, layout};
 
 const LOADK: u32 = 3;
 const GETUPVAL: u32 = 9;
@@ -50,6 +51,44 @@ impl Instruction {
             _ => return (self, None),
         };
         (Instruction(self.0 & !(0xff << start)), Some(self.operand(start)))
+    }
+}
+
+/// What a script does with the result of a call.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ResultUse {
+    Ignores,
+    /// The script at once calls the given method on the result, with no arguments, and keeps no copy of the result.
+    OnlyCallsMethod,
+    MayKeep,
+}
+
+impl Lua {
+    /// Reads the instructions that follow the running native's call.
+    #[inline]
+    pub fn result_use(&self, method: &[u8]) -> ResultUse {
+        // SAFETY: a native is running, so its caller and the caller's code are alive.
+        unsafe {
+            if layout::results_wanted(self.state) == 0 {
+                return ResultUse::Ignores;
+            }
+            let Some(caller) = layout::lua_caller(self.state) else { return ResultUse::MayKeep };
+            let function = layout::prototype(*(*caller).func);
+            let code = &layout::instructions(function)[layout::current_position(caller) as usize..];
+            let Some([call, lookup, next_call]) = code.first_chunk().map(|three| three.map(Instruction))
+            else {
+                return ResultUse::MayKeep;
+            };
+            let register = call.operand(A);
+            let only_calls = call.opcode() == CALL
+                && lookup.opcode() == SELF
+                && (lookup.operand(A), lookup.operand(B)) == (register, register)
+                && lookup.has_constant_in_c()
+                && Operand::new(layout::constants(function)[lookup.operand(C)]).bytes() == Some(method)
+                && next_call.is_call()
+                && (next_call.operand(A), next_call.operand(B)) == (register, 2);
+            if only_calls { ResultUse::OnlyCallsMethod } else { ResultUse::MayKeep }
+        }
     }
 }
 

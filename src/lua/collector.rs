@@ -17,7 +17,7 @@ use super::{Lua, MEMORY_LIMIT, Table, WEAK_METATABLES};
 /// three.
 const STEP_PARAMETERS: [c_int; 2] = [12, 10];
 /// A cycle starts when the heap has grown by this fraction, or by the bytes given to `allow_garbage` if that is more.
-const MIN_GROWTH: f64 = 0.4;
+const MIN_GROWTH: f64 = 0.25;
 
 /// The weak part of one of the host's internal weak tables.
 #[derive(Clone, Copy)]

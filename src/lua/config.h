@@ -37,6 +37,13 @@ double retake_sin(double), retake_cos(double), retake_tan(double), retake_asin(d
 #define atan2 retake_atan2
 #define pow retake_pow
 
+/* A remainder is usually taken to wrap a number that is in range already, and that needs no division. */
+#define luai_nummod(L, a, b, m) { \
+    (void)L; \
+    (m) = (a) >= 0 && (a) < (b) ? (a) : fmod(a, b); \
+    if ((m) > 0 ? (b) < 0 : (m) < 0 && (b) > 0) (m) += (b); \
+}
+
 /* A new state reports the offsets of its fields, in the order of `layout::OFFSETS`. */
 void retake_check_layout(void *machine, const size_t *offsets, size_t count);
 #define luai_userstateopen(L) do { \
@@ -58,6 +65,10 @@ void retake_check_layout(void *machine, const size_t *offsets, size_t count);
         offsetof(Proto, numparams), offsetof(Proto, sizeupvalues), offsetof(Proto, linedefined), \
         offsetof(Proto, k), offsetof(Proto, locvars), offsetof(Proto, source), \
         sizeof(Upvaldesc), offsetof(Upvaldesc, idx), sizeof(LocVar), sizeof(AbsLineInfo), \
+        offsetof(lua_State, base_ci), offsetof(CallInfo, next), \
+        offsetof(CallInfo, nresults), offsetof(global_State, currentwhite), WHITEBITS, \
+        offsetof(Udata, marked), offsetof(Udata, nuvalue), offsetof(Udata, len), \
+        TM_INDEX, TM_NEWINDEX, TM_ADD, TM_SUB, TM_MUL, TM_DIV, TM_N, \
     }; \
     retake_check_layout(G(L)->ud, offsets, sizeof offsets / sizeof *offsets); \
 } while (0)
@@ -68,15 +79,20 @@ void retake_check_layout(void *machine, const size_t *offsets, size_t count);
 #include "lopcodes.h"
 #include "lstate.h"
 #include "ltable.h"
+#include "lvm.h"
 
 /* Each of Lua's files defines its own name as nothing. So `x_` joined to `ltm_c` is `x_` in ltm.c, and `x_ltm_c` elsewhere. */
 #define RETAKE_JOIN(name, file) name##file
+
+/* Takes three operands and a place for the result. Returns false to let the native run. See `fast_path.rs`. */
+typedef _Bool (*retake_fast_path)(lua_State *, const TValue *, const TValue *, const TValue *, TValue *);
 
 /* The start of `Machine`, which is the allocator's data. */
 struct retake_vm {
     int fuel;
     unsigned keys_numbered;
     uint64_t run_tags;
+    retake_fast_path fast_metamethods[16][TM_N];
 };
 #define RETAKE_VM(L) ((struct retake_vm *)G(L)->ud)
 /* The stamp: the eight bytes before an object. `memory.rs` says what they hold. */
@@ -182,25 +198,14 @@ static inline const TValue *retake_field_ltable_c(Table *table, TString *name) {
 #define retake_field_ luaH_getshortstr
 #define RETAKE_FIELD(file) RETAKE_JOIN(retake_field_, file)
 #define luaH_getshortstr RETAKE_FIELD(ltable_c)
-
-/* If a metamethod has a fast path, the fast path is tried first. See `fast_path.rs`. */
-int retake_enter_fast_path(lua_State *L);
-struct retake_fast_path {
-    _Bool (*call_in_place)(lua_State *, StkId);
-};
-static inline void retake_call_(lua_State *L, StkId function, int results) {
-    const CClosure *native = ttisCclosure(s2v(function)) ? clCvalue(s2v(function)) : NULL;
-    if (native && native->f == retake_enter_fast_path
-        && ((const struct retake_fast_path *)pvalue(&native->upvalue[2]))->call_in_place(L, function)) {
-        L->top.p = function + results;
-        luaC_checkGC(L);
-    } else {
-        luaD_call(L, function, results);
-    }
+static inline const TValue *retake_string_field_ltable_c(Table *table, TString *name) {
+    return name->tt == LUA_VSHRSTR ? retake_field_ltable_c(table, name) : luaH_getstr(table, name);
 }
-#define retake_call_ltm_c luaD_call
-#define RETAKE_CALL(file) RETAKE_JOIN(retake_call_, file)
-#define luaD_call RETAKE_CALL(ltm_c)
+#define retake_string_field_ luaH_getstr
+#define RETAKE_STRING_FIELD(file) RETAKE_JOIN(retake_string_field_, file)
+#define luaH_getstr RETAKE_STRING_FIELD(ltable_c)
+
+#include "fast_path.h"
 
 /* A table that gains a key loses the spare bit of its flags. See `layout::mark_keys`. */
 #undef invalidateTMcache

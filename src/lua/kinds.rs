@@ -9,11 +9,15 @@ use mlua_sys as ffi;
 use self::sealed::Numbered;
 use super::layout::TValue;
 use super::memory::{SERIAL_BITS, stamp};
-use super::{Lua, METATABLES, Table, Value, layout};
+use super::{Lua, METATABLES, State, Table, Value, layout};
 
 pub(super) const MAX_KINDS: usize = 1 << (u64::BITS - SERIAL_BITS);
 
 const FIRST_SHARED: u8 = 10;
+
+unsafe extern "C-unwind" {
+    fn luaC_step(state: State);
+}
 
 /// A type of object, with one metatable. Kinds sort by their numbers, and the number decides how the object stores its
 /// data.
@@ -132,8 +136,39 @@ impl Lua {
         std::mem::take(&mut self.machine.memory.external.borrow_mut().collected)
     }
 
+    /// Makes a userdata without Lua's help, and neither pushes it nor collects anything. Returns `None` at the memory
+    /// limit, and for a type that has a user value.
+    #[inline(always)]
+    pub(super) fn new_plain<T: Plain>(&self, data: T) -> Option<TValue> {
+        if T::HAS_USER_VALUE {
+            return None;
+        }
+        let block = self.machine.memory.new_block(layout::userdata_size(size_of::<T>()), true);
+        // SAFETY: the block is new, and has the size of this userdata.
+        (!block.is_null()).then(|| unsafe {
+            let userdata = layout::make_userdata(self.state, block, size_of::<T>());
+            layout::contents(userdata).cast::<T>().write_unaligned(data);
+            self.set_kind(userdata, Kind::plain::<T>(), None);
+            userdata
+        })
+    }
+
     #[inline(always)]
     pub fn push_plain<T: Plain>(&self, data: T) -> Value<'_> {
+        self.room(1);
+        let Some(userdata) = self.new_plain(data) else { return self.push_plain_by_lua(data) };
+        // SAFETY: the userdata is on the stack before anything is collected.
+        unsafe {
+            layout::push(self.state, userdata);
+            if layout::is_in_debt(self.state) {
+                luaC_step(self.state);
+            }
+        }
+        self.last()
+    }
+
+    #[inline(never)]
+    fn push_plain_by_lua<T: Plain>(&self, data: T) -> Value<'_> {
         unsafe {
             ffi::lua_newuserdatauv(self.room(1), size_of::<T>(), T::HAS_USER_VALUE.into())
                 .cast::<T>()

@@ -73,17 +73,31 @@ pub unsafe extern "C" fn allocate(
     // SAFETY: Lua passes back the `Machine` that it was given, and only blocks from this function.
     unsafe {
         let machine = &*data.cast::<Machine>();
-        let block = block.cast::<u8>();
-        if new >= LARGE {
-            machine.vm.fuel.set(0);
+        match new {
+            0 if block.is_null() => null_mut(),
+            0 => machine.memory.free(block.cast(), old).cast(),
+            _ => allocate_or_resize(machine, block.cast(), old, new).cast(),
         }
-        let changed = machine.memory.reallocate(block, old, new);
-        // Lua would raise an error here, and its `longjmp` would skip the Rust code that called Lua.
-        if changed.is_null() && new > 0 && !machine.memory.in_lua.get() {
-            std::alloc::handle_alloc_error(Layout::array::<u8>(new).unwrap_or(Layout::new::<u8>()));
-        }
-        changed.cast()
     }
+}
+
+/// This is a function of its own, so that freeing a block saves no registers.
+#[inline(never)]
+unsafe fn allocate_or_resize(machine: &Machine, block: *mut u8, old: usize, new: usize) -> *mut u8 {
+    if new >= LARGE {
+        machine.vm.fuel.set(0);
+    }
+    let changed = match block.is_null() {
+        // For a new block, `old` is the type of the object. Only tables and the types after them need a serial.
+        true => machine.memory.new_block(new, (5..=10).contains(&old)),
+        // SAFETY: the caller passes a block from `allocate`, with its size.
+        false => unsafe { machine.memory.resize(block, old, new) },
+    };
+    // Lua would raise an error here, and its `longjmp` would skip the Rust code that called Lua.
+    if changed.is_null() && !machine.memory.in_lua.get() {
+        std::alloc::handle_alloc_error(Layout::array::<u8>(new).unwrap_or(Layout::new::<u8>()));
+    }
+    changed
 }
 
 /// Returns the part of a stamp that identifies the object.
@@ -131,23 +145,13 @@ impl Memory {
     }
 
     #[inline(always)]
-    unsafe fn reallocate(&self, block: *mut u8, old: usize, new: usize) -> *mut u8 {
-        match (block.is_null(), new) {
-            (true, 0) => null_mut(),
-            // For a new block, `old` is the type of the object. Only tables and the types after them need a serial.
-            (true, _) => self.new_block(new, (5..=10).contains(&old)),
-            (false, 0) => unsafe { self.free(block, old) },
-            (false, _) => unsafe { self.resize(block, old, new) },
-        }
-    }
-
-    #[inline(always)]
     fn exceeds_limit(&self, more: usize) -> bool {
         self.used.get().saturating_add(more) > MEMORY_LIMIT && self.in_lua.get()
     }
 
+    /// Returns null at the memory limit.
     #[inline(always)]
-    fn new_block(&self, size: usize, is_object: bool) -> *mut u8 {
+    pub fn new_block(&self, size: usize, is_object: bool) -> *mut u8 {
         unsafe {
             let header = if self.exceeds_limit(size) {
                 null_mut()

@@ -37,14 +37,15 @@ use std::rc::Rc;
 
 use mlua_sys as ffi;
 
-pub use bytecode::Name;
+pub use bytecode::{Name, ResultUse};
 pub use calls::{Call, Site, SourceLine, VariableKind};
 pub use code::{Capture, Function, RunTag, Runs};
 pub use collector::{HeapCount, Weak};
-pub use fast_path::{FastPath, FastPathEntry, FastPathResult};
+pub use fast_path::{Answer, Answers, FastPath, FastPathEntry};
 pub use heap::{Code, Contents, Heap, HeapValue, Slot, Upgrade, Upvalue, Write};
 pub use hook::{HookEvent, Watch};
 pub use kinds::{Kind, Number, Plain, PlainNumber};
+pub use layout::Metamethod;
 pub use memory::MEMORY_LIMIT;
 pub use native::{Calls, Context, Native, Reply};
 pub use operand::Operand;
@@ -57,13 +58,14 @@ pub use value::{Table, Type, Value};
 type State = *mut ffi::lua_State;
 
 /// The registry's slots, in order: Lua's own, a metatable for each `Kind`, the relay coroutine, a metatable for each
-/// `Weak`, the table of `WeakRef`s, the spare coroutine, and all `Ref`s.
+/// `Weak`, the table of `WeakRef`s, the spare coroutine, the methods of each `Kind`, and all `Ref`s.
 const METATABLES: i64 = 3;
 const RELAY: i64 = 27;
 const WEAK_METATABLES: i64 = 28;
 const WEAK_REFS: i64 = 30;
 const SPARE: i64 = 31;
-const FIRST_REF: i32 = 32;
+const METHODS: i64 = 32;
+const FIRST_REF: i32 = 48;
 
 /// A Lua state, and the coroutine whose stack is in use. Inside a native that is the calling coroutine, and otherwise
 /// the main coroutine.
@@ -78,6 +80,7 @@ thread_local! {
 }
 
 /// The fields that the VM accesses directly. They must match `retake_vm` in `config.h`.
+#[derive(Default)]
 #[repr(C)]
 struct VmFields {
     fuel: Cell<i32>,
@@ -85,6 +88,7 @@ struct VmFields {
     keys_numbered: Cell<u32>,
     /// A bit for each active `RunTag`, and `hook::ALL_FUNCTIONS` while lines are watched.
     run_tags: Cell<u64>,
+    fast_metamethods: fast_path::FastMetamethods,
 }
 
 /// The data that all coroutines of one state share. The state is never closed, but is freed with its arena.
@@ -117,6 +121,8 @@ struct Machine {
     refs: refs::Refs,
     /// Indexed by `Kind`. The registry keeps these metatables alive.
     metatables: [Cell<*mut u8>; kinds::MAX_KINDS],
+    /// The tables of methods that fast paths read, kept in the same way.
+    methods: [Cell<*mut u8>; kinds::MAX_KINDS],
     /// Where scripts were when they were halted.
     halted_at: RefCell<Option<Site>>,
     /// The standard library's functions have no serial, so they sort by this list.
@@ -143,7 +149,7 @@ impl Lua {
     /// outside the state.
     pub fn new<C: Context>() -> Lua {
         let machine = Rc::new(Machine {
-            vm: VmFields { fuel: Cell::new(0), run_tags: Cell::new(1), keys_numbered: Cell::new(0) },
+            vm: VmFields { run_tags: Cell::new(1), ..VmFields::default() },
             main: Cell::new(null_mut()),
             spare: Cell::new(null_mut()),
             relay: Cell::new(null_mut()),
@@ -161,6 +167,7 @@ impl Lua {
             is_paused: Cell::new(false),
             refs: refs::Refs::new(),
             metatables: Default::default(),
+            methods: Default::default(),
             halted_at: RefCell::default(),
             library: RefCell::default(),
         });

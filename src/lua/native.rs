@@ -14,6 +14,10 @@ use super::{
 /// Lua's own limit is a million slots. Natives keep well inside it, so that their pushes cannot fail.
 const MAX_STACK_SLOTS: isize = 400_000;
 
+unsafe extern "C-unwind" {
+    fn luaD_callnoyield(state: State, function: *mut TValue, results: c_int);
+}
+
 /// The host data that every native receives.
 pub trait Context: 'static {
     /// The error type that natives return.
@@ -62,8 +66,9 @@ pub struct Native<C: Context>(pub &'static str, pub Function<C>);
 
 /// A series of calls to Lua functions. No call can yield, and an error ends the series.
 pub trait Calls<C> {
-    /// Pushes the next function and its arguments, and returns the number of arguments.
-    fn next(context: &mut C, lua: &Lua) -> Option<i32>;
+    /// The stack holds the last call's results. Either replaces them with the next function and its arguments, or
+    /// returns false, which ends the series with the values on the stack.
+    fn next(context: &mut C, lua: &Lua) -> bool;
 }
 
 impl Lua {
@@ -83,8 +88,8 @@ impl Lua {
         bound.map_or_else(|| self.push_nil(), |bound| self.push_own(bound));
     }
 
-    /// Pushes a function that makes all calls of `A`. Resuming a coroutine for each call would cost more than a short
-    /// call itself.
+    /// Pushes a function that calls its argument, if it has one, and then makes all calls of `A`. Resuming a coroutine
+    /// for each call would cost more than a short call itself.
     pub fn push_calls<C: Context, A: Calls<C>>(&self) -> Value<'_> {
         self.check_context::<C>();
         // SAFETY: there is room.
@@ -222,17 +227,18 @@ pub(super) unsafe extern "C-unwind" fn enter<C: Context>(state: State) -> c_int 
 }
 
 unsafe extern "C-unwind" fn make_calls<C: Context, A: Calls<C>>(state: State) -> c_int {
-    // SAFETY: this frame owns nothing, so Lua may unwind through it. The count is checked against the height of the
-    // stack.
+    // SAFETY: this frame owns nothing, so Lua may unwind through it. A call takes all that is in the frame.
     unsafe {
+        let (lua, _) = lua_and_context::<C>(state);
         loop {
-            let (lua, context) = lua_and_context::<C>(state);
+            if layout::height(state) > 0 {
+                luaD_callnoyield(state, layout::frame(state).add(1), ffi::LUA_MULTRET);
+            }
             lua.machine.memory.in_lua.set(false);
-            let count = A::next(context, &lua);
+            let has_next = A::next(lua_and_context::<C>(state).1, &lua);
             lua.machine.memory.in_lua.set(true);
-            match count {
-                Some(count) if (0..lua.top()).contains(&count) => ffi::lua_call(state, count, 0),
-                _ => return 0,
+            if !has_next {
+                return layout::height(state);
             }
         }
     }

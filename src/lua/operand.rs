@@ -37,6 +37,12 @@ impl<'a> Operand<'a> {
             .then(|| unsafe { layout::bytes(self.0) })
     }
 
+    /// Like `bytes`, for a string that is short enough to be a field's name.
+    #[inline(always)]
+    pub fn name(self) -> Option<&'a [u8]> {
+        (self.0.tt_ == layout::SHORT_STRING).then(|| unsafe { layout::bytes(self.0) })
+    }
+
     /// Returns the stamp without its kind bits, if the value is of this kind. For a table with an id, that is the id.
     #[inline(always)]
     pub fn id_as(self, kind: Kind) -> Option<u64> {

@@ -89,6 +89,11 @@ impl<'a> Table<'a> {
         table.tt_ == layout::TABLE && unsafe { layout::capacity(table) > 64 && layout::mark_keys(table) }
     }
 
+    /// Whether the table has no keys at all.
+    pub fn is_empty(self) -> bool {
+        self.try_for_each_unordered(|_, _| Err(())).is_ok()
+    }
+
     /// Pushes the first key, or nil.
     pub fn first_key(self) -> Value<'a> {
         let lua = self.0.lua;
@@ -143,7 +148,7 @@ impl<'a> Table<'a> {
         mut visit: impl FnMut(Value<'a>, Value<'a>) -> Result<(), E>,
     ) -> Result<(), E> {
         let lua = self.0.lua;
-        if self.try_for_each_unordered(|_, _| Err(())).is_ok() {
+        if self.is_empty() {
             return Ok(());
         }
         lua.scope(|| {

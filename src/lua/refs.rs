@@ -121,15 +121,23 @@ pub struct WeakRef(NonZeroI32);
 /// Memory outside Lua that counts toward the scripts' limit until the `Charge` is dropped.
 pub struct Charge(Rc<Lease>, usize);
 
-/// Asks the processor to prefetch an address. A loop over many objects mostly waits for memory.
+/// Asks the processor to prefetch a value. A loop over many objects mostly waits for memory.
 #[inline(always)]
 pub fn prefetch<T>(address: *const T) {
-    // SAFETY: a prefetch reads nothing, at any address.
-    #[cfg(target_arch = "x86_64")]
-    unsafe {
-        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0);
+    prefetch_bytes(address.cast(), size_of::<T>());
+}
+
+#[inline(always)]
+pub(super) fn prefetch_bytes(start: *const u8, length: usize) {
+    for offset in (0..length).step_by(64).chain([length.saturating_sub(1)]) {
+        let address = start.wrapping_add(offset);
+        // SAFETY: a prefetch reads nothing, at any address.
+        #[cfg(target_arch = "x86_64")]
+        unsafe {
+            std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0);
+        }
+        let _ = address;
     }
-    let _ = address;
 }
 
 impl Ref {
@@ -147,8 +155,7 @@ impl Ref {
 
     #[inline(always)]
     pub fn prefetch(&self) {
-        prefetch(self.object().wrapping_sub(8));
-        prefetch(self.object().wrapping_add(32));
+        prefetch_bytes(self.object().wrapping_sub(8), 48);
     }
 
     /// Call this some time after `prefetch`, because it reads the table itself.
@@ -157,8 +164,7 @@ impl Ref {
         if self.tag == layout::TABLE && self.lease.machine().is_some() {
             // SAFETY: the value is a table, which this `Ref` keeps alive.
             let fields = unsafe { layout::fields(TValue { value_: self.payload, tt_: self.tag }) };
-            prefetch(fields);
-            prefetch(fields.wrapping_add(47));
+            prefetch_bytes(fields, 48);
         }
     }
 }

@@ -6,6 +6,7 @@ use mlua_sys as ffi;
 
 use super::calls::{Running, file_of, site_of};
 use super::code::forwarded;
+use super::refs::{prefetch, prefetch_bytes};
 use super::{Context, Lua, RUNNING, Ref, Site, State, Value, hook, layout};
 
 /// The limit on values passed from one coroutine to another.
@@ -49,6 +50,22 @@ impl Thread {
     pub fn is_empty(&self) -> bool {
         // SAFETY: the coroutine is alive.
         unsafe { layout::is_empty(self.state()) }
+    }
+
+    /// Prefetches the coroutine's state.
+    #[inline]
+    pub fn prefetch(&self) {
+        prefetch_bytes(self.0.object().wrapping_sub(8), 208);
+    }
+
+    /// Prefetches what resuming the coroutine reads first. Call this some time after `prefetch`.
+    #[inline]
+    pub fn prefetch_calls(&self) {
+        // SAFETY: the coroutine is alive.
+        let (stack, [innermost, outermost]) = unsafe { layout::addresses_in_use(self.state()) };
+        prefetch_bytes(stack.cast(), 192);
+        prefetch(innermost);
+        prefetch(outermost);
     }
 
     pub fn is_main(&self) -> bool {

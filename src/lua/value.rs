@@ -81,7 +81,12 @@ impl Lua {
     }
 
     pub fn push_table(&self) -> Table<'_> {
-        unsafe { ffi::lua_createtable(self.room(1), 0, 0) };
+        self.push_table_for(0)
+    }
+
+    /// Pushes a table that has room for this many named fields.
+    pub fn push_table_for(&self, fields: u8) -> Table<'_> {
+        unsafe { ffi::lua_createtable(self.room(1), 0, fields.into()) };
         Table(self.last())
     }
 
@@ -214,9 +219,9 @@ impl<'a> Value<'a> {
 
     /// Overwrites this stack slot with `value`.
     pub fn replace_with(self, value: Value) {
+        assert!(value.lua.state == self.lua.state);
         if (1..=self.lua.top()).contains(&self.index) {
-            self.lua.push_own(value);
-            unsafe { ffi::lua_replace(self.lua.state, self.index) };
+            unsafe { layout::write(layout::frame(self.lua.state).add(self.index as usize), value.slot()) };
         }
     }
 

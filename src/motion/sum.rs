@@ -14,18 +14,22 @@ const MAX_TERMS: usize = 1_000;
 #[error("would make a motion of more than {MAX_TERMS} parts")]
 pub struct MotionError;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Motion {
     path_terms: Vec<PathTerm>,
     /// Each spin's timer, and its turns per period.
     spins: Vec<(Timer, f64)>,
-    /// The last time that was queried, and the offset at that time. A tick queries the same time repeatedly.
-    cached_offset: Cell<Option<(f64, DVec2)>>,
 }
 
-impl PartialEq for Motion {
-    fn eq(&self, other: &Motion) -> bool {
-        self.path_terms == other.path_terms && self.spins == other.spins
+/// A term's offsets at the last two times that it was asked for. A tick asks for its own time and for the time of the
+/// tick before, again and again.
+#[derive(Clone, Debug, Default)]
+struct RecentOffsets([Cell<Option<(f64, DVec2)>>; 2]);
+
+/// What is cached makes no two motions differ.
+impl PartialEq for RecentOffsets {
+    fn eq(&self, _: &RecentOffsets) -> bool {
+        true
     }
 }
 
@@ -36,6 +40,7 @@ struct PathTerm {
     looping: Looping,
     ease: Ease,
     weight: f64,
+    recent: RecentOffsets,
 }
 
 impl PathTerm {
@@ -60,8 +65,20 @@ impl PathTerm {
         self.path.at_distance_extended(fraction * self.path.length()) * self.weight
     }
 
+    #[inline]
     fn at(&self, time: f64) -> DVec2 {
-        self.point(self.progress(time).0)
+        let known = self.recent.0.iter().filter_map(Cell::get).find(|(then, _)| *then == time);
+        known.map_or_else(|| self.compute_at(time), |(_, offset)| offset)
+    }
+
+    /// Replaces the cached offset whose time is further from this one.
+    fn compute_at(&self, time: f64) -> DVec2 {
+        let offset = self.point(self.progress(time).0);
+        let [first, second] = &self.recent.0;
+        let gap =
+            |it: &Cell<Option<(f64, DVec2)>>| it.get().map_or(f64::INFINITY, |(then, _)| (then - time).abs());
+        if gap(first) >= gap(second) { first } else { second }.set(Some((time, offset)));
+        offset
     }
 
     fn velocity_and_acceleration(&self, time: f64) -> (DVec2, DVec2) {
@@ -88,7 +105,8 @@ impl PathTerm {
 
 impl Motion {
     pub fn along(path: Rc<Path>, timer: Timer, looping: Looping, ease: Ease) -> Motion {
-        Motion { path_terms: vec![PathTerm { path, timer, looping, ease, weight: 1.0 }], ..Motion::default() }
+        let term = PathTerm { path, timer, looping, ease, weight: 1.0, recent: RecentOffsets::default() };
+        Motion { path_terms: vec![term], ..Motion::default() }
     }
 
     pub fn spin(timer: Timer, turns: f64) -> Motion {
@@ -102,13 +120,15 @@ impl Motion {
         Ok(Motion {
             path_terms: [&self.path_terms[..], &other.path_terms].concat(),
             spins: [&self.spins[..], &other.spins].concat(),
-            cached_offset: Cell::default(),
         })
     }
 
     pub fn times(&self, factor: f64) -> Motion {
-        let mut scaled = Motion { cached_offset: Cell::default(), ..self.clone() };
-        scaled.path_terms.iter_mut().for_each(|term| term.weight *= factor);
+        let mut scaled = self.clone();
+        for term in &mut scaled.path_terms {
+            term.weight *= factor;
+            term.recent = RecentOffsets::default();
+        }
         scaled.spins.iter_mut().for_each(|(_, turns)| *turns *= factor);
         scaled
     }
@@ -132,10 +152,7 @@ impl Motion {
     }
 
     pub fn at(&self, time: f64) -> DVec2 {
-        let cached = self.cached_offset.get().filter(|(then, _)| *then == time).map(|(_, offset)| offset);
-        let offset = cached.unwrap_or_else(|| self.path_terms.iter().map(|term| term.at(time)).sum());
-        self.cached_offset.set(Some((time, offset)));
-        offset
+        self.path_terms.iter().map(|term| term.at(time)).sum()
     }
 
     /// Returns conservative minimum and maximum values of the offset, or `None` if the motion spins.

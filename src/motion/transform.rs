@@ -27,25 +27,30 @@ pub struct Transform {
 impl Transform {
     pub const IDENTITY: Transform = Transform { origin: DVec2::ZERO, angle: 0.0, scale: 1.0 };
 
+    #[inline]
     pub fn transform_vector(&self, vector: DVec2) -> DVec2 {
         heading(self.angle).rotate(vector * self.scale)
     }
 
+    #[inline]
     pub fn transform_point(&self, point: DVec2) -> DVec2 {
         self.origin + self.transform_vector(point)
     }
 
     /// Returns zero if the scale is zero, because such a transform has no inverse.
+    #[inline]
     pub fn inverse_transform_vector(&self, vector: DVec2) -> DVec2 {
         let local = heading(-self.angle).rotate(vector) / self.scale;
         if local.is_finite() { local } else { DVec2::ZERO }
     }
 
+    #[inline]
     pub fn inverse_transform_point(&self, point: DVec2) -> DVec2 {
         self.inverse_transform_vector(point - self.origin)
     }
 
     /// Returns the transform that applies `inner` first and then `self`.
+    #[inline]
     pub fn compose(&self, inner: Transform) -> Transform {
         Transform {
             origin: self.transform_point(inner.origin),

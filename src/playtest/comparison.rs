@@ -52,23 +52,55 @@ fn hashes(take: &Take) -> impl Iterator<Item = (u64, Position, u64)> {
     })
 }
 
+/// Whether `second` is as long as `first`, and has no hash that differs from one of `first`.
+pub fn have_no_differing_hash(first: &Take, second: &Take) -> bool {
+    let end = second.ticks();
+    hashes(first)
+        .all(|(tick, position, hash)| tick <= end && second.hash_at(position).is_none_or(|it| it == hash))
+}
+
 /// Whether `second` has every hash of `first`.
+#[cfg(test)]
 pub fn have_same_hashes(first: &Take, second: &Take) -> bool {
     hashes(first).all(|(_, position, hash)| second.hash_at(position) == Some(hash))
 }
 
+/// Returns the first second of `ticks` at whose end two timelines differ. They must differ at the last of `ticks`.
+pub fn differing_second(
+    run: &mut Run,
+    timelines: [&SeekableTake; 2],
+    ticks: RangeInclusive<u64>,
+) -> RangeInclusive<u64> {
+    let (first, last) = ticks.into_inner();
+    let second = run.game.ticks_per_second();
+    let [old, new] = timelines.map(|timeline| {
+        let mut hashes = Vec::new();
+        for end in (first + second..last).step_by(second as usize) {
+            if hashes.is_empty() {
+                timeline.play_to(run, end);
+            }
+            while run.take.ticks() < end && step_silently(run).is_some() {}
+            hashes.push(run.game.hash());
+        }
+        hashes
+    });
+    let last_same = first + second * old.iter().zip(&new).take_while(|(old, new)| old == new).count() as u64;
+    last_same..=last.min(last_same + second)
+}
+
 impl Baseline {
-    /// The first second in which the takes' recorded hashes show that the worlds differ.
+    /// The first ticks between two recorded hashes in which the worlds come to differ.
     /// `run` is at the end of the replay.
-    pub fn differing_second(&self, run: &Run) -> Option<RangeInclusive<u64>> {
+    pub fn differing_span(&self, run: &Run) -> Option<RangeInclusive<u64>> {
         let now = run.take.ticks();
         let mut last_same = self.from;
         let known = self.from..=now.min(self.end);
         for (tick, position, hash) in hashes(&self.timeline.take).filter(|(tick, ..)| known.contains(tick)) {
-            if run.take.hash_at(position) != Some(hash) {
-                return Some(last_same..=tick);
+            match run.take.hash_at(position) {
+                Some(new) if new == hash => last_same = tick,
+                None if run.take.scenes.get(position.scene).is_some_and(|it| it.ticks >= position.tick) => {}
+                _ => return Some(last_same..=tick),
             }
-            last_same = tick;
         }
         (now == self.end && run.game.hash() != self.hash).then_some(last_same..=now)
     }

@@ -10,6 +10,7 @@ use super::archive::{self, Archive, StoredTake};
 use super::live_input::branches;
 use super::seekable::SeekableTake;
 use super::snapshots::{BUDGET_BYTES, Snapshots};
+use super::tick_timer::TickTimer;
 use crate::content::{Changes, Problem};
 use crate::game::{Game, Report};
 use crate::recording::Run;
@@ -65,6 +66,7 @@ pub struct History {
     /// Whether a script may have read its own line numbers, so that moving its lines could change the past.
     pub has_seen_lines: bool,
     last_tick_time: Duration,
+    tick_timer: TickTimer,
 }
 
 impl History {
@@ -87,6 +89,7 @@ impl History {
             recent_edits: BTreeMap::new(),
             has_seen_lines: false,
             last_tick_time: Duration::ZERO,
+            tick_timer: TickTimer::default(),
         };
         history.mark_take(&history.run.full_take());
         history
@@ -230,17 +233,17 @@ impl History {
     /// Runs one tick of this scene.
     /// New input is used only if `is_live`, which means no replay and no recorded future.
     pub fn step(&mut self, is_live: bool, user_inputs: &[UserInput], commands: &[Rc<str>]) -> Report {
-        let began = Instant::now();
         self.is_original |= !self.has_future();
         self.input_count += u64::from(!user_inputs.is_empty() || !commands.is_empty());
         self.untrimmed_take.take_if(|_| !commands.is_empty() || user_inputs.iter().copied().any(branches));
         let next = Position { tick: self.run.tick() + 1, ..self.run.position() };
-        let report = match self.unfinished.take_if(|unfinished| *unfinished == next) {
-            _ if is_live => self.run.play(user_inputs, commands),
-            Some(_) => self.run.retry(),
-            None => self.run.step(),
-        };
-        self.last_tick_time = began.elapsed();
+        let (report, time) =
+            self.tick_timer.time(|| match self.unfinished.take_if(|unfinished| *unfinished == next) {
+                _ if is_live => self.run.play(user_inputs, commands),
+                Some(_) => self.run.retry(),
+                None => self.run.step(),
+            });
+        self.last_tick_time = time;
         report
     }
 

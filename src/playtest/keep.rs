@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use super::Playtest;
-use super::comparison::have_same_hashes;
+use super::comparison::have_no_differing_hash;
 use super::controlled::ControlledEntities;
 use super::edits::{Edit, EditedFiles};
 use super::seekable::SeekableTake;
@@ -116,7 +116,7 @@ impl KeepState {
 
     /// Forgets the original take if `take` has turned out to give the same world.
     pub fn forget_original_take_if_unchanged(&mut self, take: &Take) {
-        self.original_take.take_if(|(original, _)| have_same_hashes(original, take));
+        self.original_take.take_if(|(original, _)| have_no_differing_hash(original, take));
     }
 }
 

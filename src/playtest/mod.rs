@@ -25,6 +25,7 @@ mod state_changes;
 #[cfg(test)]
 mod tests;
 mod thumbnails;
+mod tick_timer;
 mod timeline;
 pub mod tracks;
 mod watcher;

@@ -3,7 +3,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::comparison::{Baseline, Comparison, ComparisonResult, Difference};
+use super::comparison::{Baseline, Comparison, ComparisonResult, Difference, differing_second};
 use super::disk::DiskFiles;
 use super::edits::{Edit, EditedFiles, Goal};
 use super::history::History;
@@ -97,8 +97,8 @@ impl Playtest {
         if last_same.tick > 0 {
             baseline.timeline.snapshots.share_snapshot_from(&self.history.snapshots, last_same);
         }
-        let second = baseline.differing_second(self.history.run());
-        let last = second.as_ref().map_or(self.history.now().min(baseline.end), |second| *second.end());
+        let span = baseline.differing_span(self.history.run());
+        let last = span.as_ref().map_or(self.history.now().min(baseline.end), |span| *span.end());
         let wait = if edit.goal == Goal::FirstChange { LONG_WAIT } else { SHORT_WAIT };
         let mut comparison = Comparison::new(baseline.timeline.clone(), baseline.from..=last);
         let finding = self.history.borrow_run(|run, new| {
@@ -107,7 +107,8 @@ impl Playtest {
             if let Some(result) = slices.find_map(|slice| comparison.advance(run, new, slice)) {
                 return Finding::Exact(result);
             }
-            match second
+            match span
+                .map(|ticks| differing_second(run, [&baseline.timeline, new], ticks))
                 .and_then(|ticks| Comparison::new(baseline.timeline, ticks).advance(run, new, Duration::MAX))
             {
                 Some(ComparisonResult::Differs(change)) => Finding::Partial(Some(change)),

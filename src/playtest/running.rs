@@ -21,6 +21,8 @@ const REPLAY_SLICE: Duration = Duration::from_millis(150);
 /// `MAX_REPLAY_SLICE`.
 const SLICE_PER_DRAW_TIME: u32 = 12;
 const MAX_REPLAY_SLICE: Duration = Duration::from_secs(5);
+/// A replay records a hash in each second only this near to its end.
+const SECONDS_NEAR_PLAYHEAD: u64 = 60;
 
 pub struct Pacing {
     pub paused: bool,
@@ -103,6 +105,11 @@ impl Playtest {
     /// Whether ticks are being played, and not replayed.
     fn is_first_play(&self) -> bool {
         !self.is_replaying() || self.mode.edit().is_some_and(Edit::is_live)
+    }
+
+    fn is_far_from_replay_end(&self) -> bool {
+        let near = SECONDS_NEAR_PLAYHEAD * self.history.game().ticks_per_second();
+        matches!(&self.mode, Mode::Replaying { ticks, .. } if ticks.end > self.history.now() + near)
     }
 
     /// Whether the playtest is running at full speed toward a moment.
@@ -230,7 +237,9 @@ impl Playtest {
             self.input.mark_out_of_sync();
         }
         let is_new = !self.history.run().feed.is_exact_at(self.history.run().tick() + 1);
+        self.history.run_mut().hashes_rarely = self.is_far_from_replay_end();
         let report = self.history.step(is_live, &user_inputs, &commands);
+        self.history.run_mut().hashes_rarely = false;
         self.selection.note_tick(&self.history);
         self.keep.record_pose(self.history.run(), report.pose.filter(|_| is_new));
         if let Mode::Replaying { ticks, .. } = &self.mode {

@@ -13,6 +13,9 @@ use crate::saves::SaveStore;
 use crate::take::{Event, Position, RecordedPath, Scene, Start, Take};
 use crate::world::{Held, Input, RULES, UserInput, input};
 
+/// A hash costs as much as tens of ticks.
+const SECONDS_PER_RARE_HASH: u64 = 15;
+
 pub struct Run {
     pub game: Game,
     /// What has been played so far.
@@ -21,6 +24,8 @@ pub struct Run {
     pub feed: Feed,
     /// Whether a hash is recorded each second.
     pub records_hashes: bool,
+    /// Whether such hashes are `SECONDS_PER_RARE_HASH` apart instead.
+    pub hashes_rarely: bool,
     /// Whether the run plays a take back, and so checks the world against that take.
     pub is_playback: bool,
     /// Whether that check has found a difference.
@@ -64,6 +69,7 @@ impl Run {
             take,
             feed,
             records_hashes: false,
+            hashes_rarely: false,
             is_playback: false,
             has_diverged: false,
             held_input: Held::default(),
@@ -138,6 +144,10 @@ impl Run {
         }
     }
 
+    fn ticks_per_hash(&self) -> u64 {
+        self.game.ticks_per_second() * if self.hashes_rarely { SECONDS_PER_RARE_HASH } else { 1 }
+    }
+
     /// Runs one tick of this scene, with the feed's events and with new user inputs and commands.
     /// Past the feed's end the tick is live, so it may write saved games.
     pub fn play(&mut self, user_inputs: &[UserInput], commands: &[Rc<str>]) -> Report {
@@ -203,22 +213,24 @@ impl Run {
             let pose = (*path.poses.get((tick - first) as usize)?)?;
             Some(Event::Keep(Rc::new(RecordedPath { name: path.name.clone(), poses: vec![Some(pose)] })))
         });
-        let events = inputs.into_iter().map(Event::Input).chain(code.into_iter().map(Event::Command));
-        let events: Vec<Event> =
-            events.chain(edit.map(|changes| Event::Edit(changes.into()))).chain(kept).collect();
+        let mut events = Vec::new();
+        if !inputs.is_empty() || !code.is_empty() || edit.is_some() || kept.is_some() {
+            events.extend(inputs.into_iter().map(Event::Input).chain(code.into_iter().map(Event::Command)));
+            events.extend(edit.map(|changes| Event::Edit(changes.into())).into_iter().chain(kept));
+        }
         let store = self.game.setup.store.clone();
         let watched_entity = self.watched_entity.as_deref();
         let (report, refusals) =
             store.with_writes(self.is_live, refusals, || self.game.step(&events, watched_entity));
-        self.scene().events.extend(refusals.into_iter().map(|refusal| (tick, Event::Refusal(refusal))));
+        for refusal in refusals {
+            self.scene().events.push((tick, Event::Refusal(refusal)));
+        }
         self.prompts.update(&self.game, &mut self.feed);
 
         match expected_hash {
             Some(hash) => self.scene().events.push((tick, Event::Hash(hash))),
             None if self.feed.is_exact_at(tick) && tick <= self.feed.ticks => {}
-            None if self.records_hashes && tick.is_multiple_of(self.game.rate().round() as u64) => {
-                self.record_hash()
-            }
+            None if self.records_hashes && tick.is_multiple_of(self.ticks_per_hash()) => self.record_hash(),
             None => {}
         }
         if self.is_playback && self.feed.is_exact_at(tick) {

@@ -2,7 +2,7 @@
 
 use super::objects::tracing::{self, Event, SharedTracer};
 use super::objects::{ScriptObjects, backtraces, events, garbage, missing_glyphs, tweens};
-use super::scheduler::Scheduler;
+use super::scheduler::{self, Scheduler};
 use super::services::Services;
 use super::values::data;
 use super::values::errors::{self, NativeError};
@@ -147,6 +147,7 @@ impl Host {
         tracing::emit(self, lua, Event::Moved);
         tweens::advance_tweens(self, lua);
         self.scheduler.begin_tick(&self.world);
+        scheduler::prefetch_due_tasks(self);
     }
 
     /// Estimates the bytes that a copy takes, without the data that it would share with an earlier copy.

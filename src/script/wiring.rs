@@ -83,6 +83,21 @@ impl Runtime for Host {
     }
 
     #[inline(always)]
+    fn is_profiling(&self) -> bool {
+        self.services.is_profiling()
+    }
+
+    #[inline(always)]
+    fn is_traced(&self) -> bool {
+        self.tracer.is_some()
+    }
+
+    #[inline(always)]
+    fn prefetch_entity(&self, id: EntityId, is_second: bool) {
+        self.objects.entities.prefetch(&self.world, id, is_second);
+    }
+
+    #[inline(always)]
     fn start_timing(&self) -> Option<f64> {
         self.services.start_timing()
     }

@@ -49,13 +49,14 @@ impl VelocityObstacle {
 /// conflicts with earlier limits is skipped.
 pub fn nearest_velocity(preferred: DVec2, max_speed: f64, limits: &[HalfPlane]) -> DVec2 {
     let mut velocity = preferred.clamp_length_max(max_speed);
-    let mut applied = SmallVec::<[HalfPlane; 32]>::new();
-    for limit in limits {
+    let mut skipped = SmallVec::<[usize; 8]>::new();
+    for (index, limit) in limits.iter().enumerate() {
         if velocity.dot(limit.normal) < limit.min_dot - 1e-12 {
             let base_point = limit.normal * limit.min_dot;
             let along = limit.normal.perp();
             let half = (max_speed * max_speed - limit.min_dot * limit.min_dot).sqrt();
-            let (low, high) = applied.iter().fold((-half, half), |(low, high): (f64, f64), earlier| {
+            let applied = (0..index).filter(|it| !skipped.contains(it)).map(|it| &limits[it]);
+            let (low, high) = applied.fold((-half, half), |(low, high): (f64, f64), earlier| {
                 let alignment = along.dot(earlier.normal);
                 let needed = earlier.min_dot - base_point.dot(earlier.normal);
                 match alignment {
@@ -66,11 +67,11 @@ pub fn nearest_velocity(preferred: DVec2, max_speed: f64, limits: &[HalfPlane]) 
                 }
             });
             if half.is_nan() || low > high + 1e-9 {
+                skipped.push(index);
                 continue;
             }
             velocity = base_point + along * preferred.dot(along).max(low).min(high);
         }
-        applied.push(*limit);
     }
     velocity
 }

@@ -89,7 +89,7 @@ impl Bounds {
     /// Boxes that only touch do intersect.
     #[inline]
     pub fn intersects(&self, other: &Bounds) -> bool {
-        self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
+        (self.min - other.max).max(other.min - self.max).max_element() <= 0.0
     }
 
     /// Boxes that only touch do not overlap.
@@ -106,5 +106,10 @@ impl Bounds {
     #[inline]
     pub fn contains(&self, point: DVec2) -> bool {
         self.min.cmple(point).all() && point.cmple(self.max).all()
+    }
+
+    #[inline]
+    pub fn encloses(&self, other: &Bounds) -> bool {
+        (self.min - other.min).max(other.max - self.max).max_element() <= 0.0
     }
 }

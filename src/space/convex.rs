@@ -50,6 +50,7 @@ impl Convex {
     }
 
     /// Returns the polygon as a box, if it is known to be an axis-aligned box.
+    #[inline]
     pub fn as_box(&self) -> Option<Bounds> {
         self.is_axis_aligned_box.then(|| self.bounds())
     }
@@ -146,7 +147,11 @@ impl Convex {
 
     /// Returns whether a line segment cuts into the polygon, or comes nearer to it than `distance`.
     pub fn comes_within(&self, line: &Edge, distance: f64) -> bool {
-        self.bounds().intersects(&line.bounds().grown(distance))
+        let bounds = self.bounds();
+        if self.is_axis_aligned_box && distance > 4.0 * SKIN {
+            return line.comes_within_box(&bounds, distance);
+        }
+        bounds.intersects(&line.bounds().grown(distance))
             && (self.is_cut_by(line.from, line.to, 4.0 * SKIN)
                 || (distance > 0.0
                     && self.edges().any(|(from, to)| Edge { from, to }.comes_within(line, distance))))
@@ -154,16 +159,23 @@ impl Convex {
 
     /// Returns how deep `point` lies inside the polygon: zero on an edge, and negative outside.
     pub fn depth(&self, point: DVec2) -> f64 {
+        if let Some(bounds) = self.as_box().filter(|bounds| bounds.size().min_element() > 0.0) {
+            return (bounds.max - point).min(point - bounds.min).min_element();
+        }
         let depths = self.normals().map(|normal| self.support(normal) - point.dot(normal));
         depths.reduce(f64::min).unwrap_or(f64::NEG_INFINITY)
     }
 
     /// Polygons that only touch do not overlap.
+    #[inline]
     pub fn overlaps(&self, other: &Convex) -> bool {
-        let apart = |axis: DVec2| self.support(axis) + other.support(-axis) <= SKIN;
         self.bounds().overlaps(&other.bounds())
-            && !self.slanted_normals().any(apart)
-            && !other.slanted_normals().any(|normal| apart(-normal))
+            && ((self.is_axis_aligned_box && other.is_axis_aligned_box) || !self.has_slanted_gap(other))
+    }
+
+    fn has_slanted_gap(&self, other: &Convex) -> bool {
+        let apart = |axis: DVec2| self.support(axis) + other.support(-axis) <= SKIN;
+        self.slanted_normals().any(apart) || other.slanted_normals().any(|normal| apart(-normal))
     }
 
     /// Takes the polygon to have just moved here by `displacement`. Returns the first and last fraction of
@@ -188,23 +200,14 @@ impl Convex {
     /// Returns the distances along a line at which the line enters and exits the polygon, and the normal
     /// where it enters. `direction` has length 1.
     pub fn line_intersection(&self, through: DVec2, direction: DVec2) -> Option<(f64, f64, DVec2)> {
-        let mut enter = f64::NEG_INFINITY;
-        let mut exit = f64::INFINITY;
-        let mut normal = -direction;
-        // The four axis directions close the ends of a wall that has no thickness.
-        for axis in self.normals().chain([DVec2::X, DVec2::NEG_X, DVec2::Y, DVec2::NEG_Y]) {
-            let outside = through.dot(axis) - self.support(axis);
-            let closing = -direction.dot(axis);
-            if closing.abs() < 1e-12 {
-                (outside <= 0.0).then_some(())?;
-            } else if closing < 0.0 {
-                exit = exit.min(outside / closing);
-            } else if outside / closing > enter + 1e-9 {
-                enter = outside / closing;
-                normal = axis;
-            }
+        let Bounds { min, max } = self.bounds();
+        let sides = [(DVec2::NEG_Y, -min.y), (DVec2::X, max.x), (DVec2::Y, max.y), (DVec2::NEG_X, -min.x)];
+        if self.is_axis_aligned_box && min.cmplt(max).all() {
+            return clip_line(through, direction, sides);
         }
-        (enter <= exit + 1e-9).then_some((enter, exit, normal))
+        // The four axis directions close the ends of a wall that has no thickness.
+        let faces = self.normals().map(|axis| (axis, self.support(axis)));
+        clip_line(through, direction, faces.chain([sides[1], sides[3], sides[2], sides[0]]))
     }
 
     /// Returns whether the segment between two points goes more than `tolerance` px deep into the polygon.
@@ -225,6 +228,31 @@ impl Convex {
         }
         has_edges && enter < exit
     }
+}
+
+/// See `Convex::line_intersection`. Each face is a normal, with how far the polygon extends along it.
+#[inline(always)]
+fn clip_line(
+    through: DVec2,
+    direction: DVec2,
+    faces: impl IntoIterator<Item = (DVec2, f64)>,
+) -> Option<(f64, f64, DVec2)> {
+    let mut enter = f64::NEG_INFINITY;
+    let mut exit = f64::INFINITY;
+    let mut normal = -direction;
+    for (axis, support) in faces {
+        let outside = through.dot(axis) - support;
+        let closing = -direction.dot(axis);
+        if closing.abs() < 1e-12 {
+            (outside <= 0.0).then_some(())?;
+        } else if closing < 0.0 {
+            exit = exit.min(outside / closing);
+        } else if outside / closing > enter + 1e-9 {
+            enter = outside / closing;
+            normal = axis;
+        }
+    }
+    (enter <= exit + 1e-9).then_some((enter, exit, normal))
 }
 
 /// Returns the point of the segment that is nearest to `point`.

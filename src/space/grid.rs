@@ -86,6 +86,10 @@ impl<K: Copy + Ord + std::hash::Hash> Grid<K> {
         self.unindexed.iter().map(|entry| entry.0).chain(self.locations.keys().copied())
     }
 
+    pub fn contains(&self, key: K) -> bool {
+        self.unindexed.iter().any(|entry| entry.0 == key) || self.locations.contains_key(&key)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.unindexed.is_empty() && self.locations.is_empty()
     }
@@ -118,8 +122,9 @@ impl<K: Copy + Ord + std::hash::Hash> Grid<K> {
     pub fn query_filtered(&self, area: &Bounds, filter: impl Fn(K) -> bool) -> SmallVec<[K; 8]> {
         let mut found = SmallVec::<[K; 8]>::new();
         let mut gather = |cell: &[(K, Bounds)]| {
+            let area = *area;
             for (key, bounds) in cell {
-                if bounds.intersects(area) && filter(*key) {
+                if bounds.intersects(&area) && filter(*key) {
                     found.push(*key);
                 }
             }

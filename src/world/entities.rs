@@ -204,13 +204,18 @@ impl Entities {
     }
 
     /// Returns the entity, then its parent, and so on up to the root.
+    #[inline(always)]
     pub fn self_and_ancestors(&self, id: EntityId) -> impl Iterator<Item = &Entity> {
         std::iter::successors(Some(&self[id]), |entity| entity.parent.map(|parent| &self[parent]))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_hud(&self, id: EntityId) -> bool {
-        self.self_and_ancestors(id).any(|entity| entity.hud)
+        let mut entity = &self[id];
+        while let (false, Some(parent)) = (entity.hud, entity.parent) {
+            entity = &self[parent];
+        }
+        entity.hud
     }
 
     #[inline]
@@ -231,19 +236,27 @@ impl Entities {
     }
 
     /// Sets the entity's position, which does not count toward its velocity.
-    #[inline]
+    #[inline(always)]
     pub fn set_pos(&mut self, id: EntityId, to: DVec2) {
         self.update_place(id, |place, _| place.pos = to);
     }
 
     /// Like `set_pos`, for a script that assigns the position. The entity does not count as having crossed
     /// anything on its way there.
-    #[inline]
+    #[inline(always)]
     pub fn teleport(&mut self, id: EntityId, to: DVec2) {
-        if self.place(id).step_tick == self.tick && self.tick > 0 && self.place(id).pos != to {
-            self.teleported.insert(id);
+        let place = &mut self.places[id.slot()];
+        let has_stepped = place.step_tick == self.tick && self.tick > 0;
+        let from = std::mem::replace(&mut place.pos, to);
+        place.mark_stale(id, &mut self.stale);
+        if has_stepped && from != to {
+            self.note_teleport(id);
         }
-        self.set_pos(id, to);
+    }
+
+    #[cold]
+    fn note_teleport(&mut self, id: EntityId) {
+        self.teleported.insert(id);
     }
 
     #[inline]
@@ -265,7 +278,7 @@ impl Entities {
 
     /// Lets `update` change the entity's `Place`, and keeps the spatial index and `stepped_entities`
     /// informed.
-    #[inline]
+    #[inline(always)]
     pub(super) fn update_place<T>(&mut self, id: EntityId, update: impl FnOnce(&mut Place, u32) -> T) -> T {
         let place = &mut self.places[id.slot()];
         place.mark_stale(id, &mut self.stale);
@@ -278,10 +291,12 @@ impl Entities {
     }
 
     /// Like `step`, and also faces the direction of the step.
-    #[inline]
+    #[inline(always)]
     pub fn step_and_face(&mut self, id: EntityId, to: DVec2) {
-        self.face(id, to - self.place(id).pos);
-        self.step(id, to);
+        self.update_place(id, |place, tick| {
+            place.face(to - place.pos);
+            place.step_to(to, tick);
+        });
     }
 
     /// Like `face`, for a script. This wins over the direction of the entity's next step as a body.
@@ -293,7 +308,7 @@ impl Entities {
     }
 
     /// Like `face`, for a body's velocity.
-    #[inline]
+    #[inline(always)]
     pub(super) fn face_unless_turned(&mut self, id: EntityId, toward: DVec2) {
         if self.turned_by_script.is_empty() || !self.turned_by_script.contains(&id) {
             self.face(id, toward);
@@ -302,9 +317,6 @@ impl Entities {
 
     #[inline]
     pub fn face(&mut self, id: EntityId, toward: DVec2) {
-        let length = toward.length();
-        if length > 1e-9 {
-            self.place_mut(id).facing = toward / length;
-        }
+        self.place_mut(id).face(toward);
     }
 }

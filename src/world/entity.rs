@@ -98,6 +98,14 @@ impl Place {
     }
 
     #[inline(always)]
+    pub(super) fn face(&mut self, toward: DVec2) {
+        let length = toward.length();
+        if length > 1e-9 {
+            self.facing = toward / length;
+        }
+    }
+
+    #[inline(always)]
     pub(super) fn mark_stale(&mut self, id: EntityId, stale: &mut Vec<EntityId>) {
         if self.indexed {
             self.indexed = false;
@@ -208,6 +216,10 @@ impl Entity {
         self.names.tags.iter().any(|own| **own == *tag)
     }
 
+    pub fn stream(&self) -> Option<&Stream> {
+        self.stream.as_deref()
+    }
+
     pub fn parent(&self) -> Option<EntityId> {
         self.parent
     }
@@ -255,11 +267,14 @@ impl Entity {
         self.extras.tile_collision.as_deref().or(self.outline())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn size(&self) -> DVec2 {
-        let of_tiles = || Some(self.extras.tiles.as_ref()?.bounds().size());
-        let drawn = || self.sheet().map(|sheet| sheet.size).or_else(|| Some(self.outline()?.bounds.size()));
-        of_tiles().or(self.appearance.size).or_else(drawn).unwrap_or(Entity::DEFAULT_SIZE)
+        match (&self.extras.tiles, self.appearance.size, self.sheet()) {
+            (Some(tiles), ..) => tiles.bounds().size(),
+            (_, Some(size), _) => size,
+            (_, _, Some(sheet)) => sheet.size,
+            _ => self.outline().map_or(Entity::DEFAULT_SIZE, |outline| outline.bounds.size()),
+        }
     }
 
     /// Returns a box of this size, positioned by the entity's anchor.

@@ -83,11 +83,12 @@ pub fn missed_edges(entities: &Entities, id: EntityId) -> Edges {
 #[derive(Clone, Default)]
 pub struct Scales(BTreeMap<EntityId, f64>);
 
-/// Decides each entity's time for the coming tick. Returns the earlier scale of each whose scale has changed.
+/// Decides each entity's time for the coming tick. Returns the earlier scale of each whose scale has changed, if
+/// there is any.
 #[inline]
-pub fn update_scales(world: &mut World) -> BTreeMap<EntityId, f64> {
+pub fn update_scales(world: &mut World) -> Option<BTreeMap<EntityId, f64>> {
     if world.entities.active.with_local_time.is_empty() && world.local_scales.0.is_empty() {
-        return BTreeMap::new();
+        return None;
     }
     // For each entity that has a freeze, whether any of its freezes is not suspended.
     let mut freezes = BTreeMap::new();
@@ -116,7 +117,7 @@ pub fn update_scales(world: &mut World) -> BTreeMap<EntityId, f64> {
         }
     }
     before.retain(|id, scale| *scale != entities.local_scale(*id));
-    before
+    (!before.is_empty()).then_some(before)
 }
 
 fn update_scale(entities: &mut Entities, freezes: &BTreeMap<EntityId, bool>, id: EntityId) {

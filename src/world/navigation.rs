@@ -1,7 +1,7 @@
 //! The walk area, and pathfinding among the world's walls.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use glam::DVec2;
@@ -19,11 +19,39 @@ use crate::space::{Bounds, Convex, Edge, Pathfinder, Route, WalkArea};
 type LayerVersion = (EntityId, u32, Transform, Option<Solid>);
 
 /// Identifies everything that a route depends on, except for the solids.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct StaticWallsVersion {
     area: u32,
     radius: f64,
     layers: SmallVec<[LayerVersion; 1]>,
+    /// Set once this version has been found to be current, and to have every static layer. It stays so until the
+    /// index or the walk area counts a change, or the walker's target changes.
+    confirmed_for: Option<(u64, Option<EntityId>)>,
+}
+
+impl StaticWallsVersion {
+    #[inline(always)]
+    pub(super) fn is_current(&mut self, world: &mut World, walker: Walker) -> bool {
+        let (changes, layer_count) = world.index.static_layers(&mut world.entities);
+        let ignores_nothing = walker.id.is_none_or(|id| world.entities[id].extras.ignores.is_empty());
+        let key = Some((changes + world.navigation.version(), walker.target))
+            .filter(|_| ignores_nothing && walker.radius == self.radius);
+        (key.is_some() && key == self.confirmed_for)
+            || self.compare(world, walker, key.filter(|_| self.layers.len() == layer_count))
+    }
+
+    fn compare(&mut self, world: &mut World, walker: Walker, key: Option<(u64, Option<EntityId>)>) -> bool {
+        let now = static_walls_version(world, walker);
+        let is_current = (self.area, self.radius, &self.layers) == (now.area, now.radius, &now.layers);
+        self.confirmed_for = key.filter(|_| is_current);
+        is_current
+    }
+
+    /// Returns whether the world surely has no other walls. `is_current` must just have been called.
+    #[inline]
+    pub(super) fn has_all_walls(&self, world: &World) -> bool {
+        self.confirmed_for.is_some() && world.index.all_walls().0 == self.layers.len()
+    }
 }
 
 #[derive(Clone, Default)]
@@ -74,6 +102,11 @@ impl Walker {
         let clearance = (self.radius * 0.99 - 1e-4).max(0.0);
         wall.comes_within(line, clearance) && !wall.comes_within(&Edge { to: line.from, ..*line }, clearance)
     }
+
+    /// The pixels that a planned route keeps from walls.
+    fn clearance(&self) -> f64 {
+        (self.radius - 1.2e-5).max(1e-5)
+    }
 }
 
 /// Returns the walls whose boxes come within a walker's radius of an area.
@@ -104,21 +137,22 @@ pub(super) fn static_walls_version(world: &mut World, walker: Walker) -> StaticW
     let layers = layers
         .map(|id| &world.entities[id])
         .map(|it| (it.id, it.extras.tiles_version, tiles_transform(&world.entities, it), it.solid));
-    StaticWallsVersion { area: world.navigation.areas_added, radius: walker.radius, layers: layers.collect() }
+    let area = world.navigation.areas_added;
+    StaticWallsVersion { area, radius: walker.radius, layers: layers.collect(), confirmed_for: None }
 }
 
 pub fn tiles_transform(entities: &Entities, layer: &Entity) -> Transform {
     entities.transform(layer.id).compose(Transform { origin: layer.tiles_origin(), ..Transform::IDENTITY })
 }
 
-/// Returns the pieces of a wall that a walker cannot pass. For a tile layer, these are only the pieces near
+/// Adds the pieces of a wall that a walker cannot pass. For a tile layer, these are only the pieces near
 /// `area`.
-pub(super) fn pieces_of(entities: &Entities, wall: EntityId, area: &Bounds) -> Vec<Convex> {
-    let mut pieces = Vec::new();
+pub(super) fn add_pieces(entities: &Entities, wall: EntityId, area: &Bounds, pieces: &mut Vec<Convex>) {
     overlaps::each_shape(entities, &entities[wall], area, true, |shape, solid| {
-        pieces.extend((solid == Solid::Yes).then_some(shape))
+        if solid == Solid::Yes {
+            pieces.push(shape);
+        }
     });
-    pieces
 }
 
 /// Returns the oldest wall that passes `filter` and would stop a walker on a route.
@@ -133,6 +167,19 @@ pub(super) fn first_blocker(
         .copied()
 }
 
+/// Returns whether a route could go straight from one point to another, among the walls that pass `filter`.
+pub(super) fn is_straight_route(
+    world: &mut World,
+    walker: Walker,
+    line: Edge,
+    filter: impl Fn(&World, EntityId) -> bool,
+) -> bool {
+    let hits = |piece: &Convex, line: &Edge| piece.comes_within(line, walker.clearance());
+    let near = line.bounds().grown(walker.radius + 1e-3);
+    world.navigation.area().is_none_or(|area| !area.edges_near(&near).any(|(edge, _)| hits(edge, &line)))
+        && walls_hit_along(world, walker, &[line.from, line.to], filter, hits).is_empty()
+}
+
 /// Returns the walls that pass `filter`, and that have a piece which `hits` a segment of the route.
 fn walls_hit_along(
     world: &mut World,
@@ -140,47 +187,56 @@ fn walls_hit_along(
     route: &[DVec2],
     filter: impl Fn(&World, EntityId) -> bool,
     hits: impl Fn(&Convex, &Edge) -> bool,
-) -> Vec<EntityId> {
+) -> SmallVec<[EntityId; 4]> {
     // In most scenes the only walls are a few tile layers, and the filter often rejects them all.
     let layers = world.index.wall_layers(&mut world.entities);
     if world.index.all_walls().0 == layers.len() && !layers.iter().any(|layer| filter(world, *layer)) {
-        return Vec::new();
+        return SmallVec::new();
     }
-    let is_hit = |world: &World, wall: EntityId, lines: &[Edge]| {
+    let near = walls_along(world, walker, route, &filter);
+    let margin = walker.radius + 1e-3;
+    let is_hit = |lines: &&[(EntityId, Edge)]| {
+        let wall = &world.entities[lines[0].0];
         // A tile layer returns only the nearby pieces, so it is asked for each segment. Any other wall is
         // asked once.
-        lines.chunks(if world.entities[wall].extras.tiles.is_some() { 1 } else { lines.len() }).any(|lines| {
-            let pieces = pieces_of(&world.entities, wall, &lines[0].bounds().grown(walker.radius + 1e-3));
-            pieces.iter().any(|piece| {
-                let near = piece.bounds().grown(walker.radius + 1e-3);
-                lines.iter().any(|line| near.intersects(&line.bounds()) && hits(piece, line))
-            })
+        lines.chunks(if wall.extras.tiles.is_some() { 1 } else { lines.len() }).any(|lines| {
+            overlaps::any_shape(
+                &world.entities,
+                wall,
+                &lines[0].1.bounds().grown(margin),
+                true,
+                |piece, solid| {
+                    let near = piece.bounds().grown(margin);
+                    solid == Solid::Yes
+                        && lines.iter().any(|(_, line)| near.intersects(&line.bounds()) && hits(&piece, line))
+                },
+            )
         })
     };
-    let near = walls_along(world, walker, route, &filter);
-    near.into_iter().filter(|(wall, lines)| is_hit(world, *wall, lines)).map(|(wall, _)| wall).collect()
+    near.chunk_by(|a, b| a.0 == b.0).filter(is_hit).map(|lines| lines[0].0).collect()
 }
 
-/// Returns the walls near a route that pass `filter`, each with the segments of the route that are near it.
+/// Returns each pair of a wall that passes `filter` and a segment of the route that is near it, oldest wall first.
 fn walls_along(
     world: &mut World,
     walker: Walker,
     route: &[DVec2],
     filter: &impl Fn(&World, EntityId) -> bool,
-) -> BTreeMap<EntityId, Vec<Edge>> {
-    let mut found = BTreeMap::<EntityId, Vec<Edge>>::new();
+) -> SmallVec<[(EntityId, Edge); 8]> {
+    let mut found = SmallVec::<[(EntityId, Edge); 8]>::new();
     for (from, to) in route.iter().zip(route.iter().skip(1).chain(route.last())) {
         let parts = (from.distance(*to) / 256.0).ceil().clamp(1.0, 1024.0);
         for part in 0..parts as u32 {
             let [from, to] = [part, part + 1].map(|end| from.lerp(*to, f64::from(end) / parts));
-            for wall in walls_near(&mut world.entities, &mut world.index, walker, &Bounds::between(from, to))
-                .into_iter()
-                .filter(|it| filter(world, *it))
-            {
-                found.entry(wall).or_default().push(Edge { from, to });
+            let area = Bounds::between(from, to).grown(walker.radius + 1e-3);
+            for wall in world.index.wall_entities(&mut world.entities, &area) {
+                if filter(world, wall) && blocks_walker(&world.entities, walker, wall) {
+                    found.push((wall, Edge { from, to }));
+                }
             }
         }
     }
+    found.sort_by_key(|(wall, _)| *wall);
     found
 }
 
@@ -210,9 +266,8 @@ pub(super) fn plan_route(
         let is_new = |world: &World, id| {
             !is_in_route_graph(&world.entities, &world.time, id) && !known.contains(&id) && filter(world, id)
         };
-        let clearance = (walker.radius - 1.2e-5).max(1e-5);
         let hit_walls = walls_hit_along(world, walker, &route.points, is_new, |piece, line| {
-            piece.comes_within(line, clearance)
+            piece.comes_within(line, walker.clearance())
         });
         let mut added = BTreeSet::from_iter(hit_walls.iter().copied());
         if hit_walls.is_empty() {
@@ -227,7 +282,9 @@ pub(super) fn plan_route(
                 added.extend(around.into_iter().filter(|id| is_new(world, *id)));
             }
         }
-        solids.extend(added.iter().map(|id| pieces_of(&world.entities, *id, &EVERYWHERE)));
+        for id in &added {
+            add_pieces(&world.entities, *id, &EVERYWHERE, solids.push_mut(Vec::new()));
+        }
         known.append(&mut added);
         margin *= 4.0;
     }

@@ -4,13 +4,21 @@ use glam::DVec2;
 use smallvec::SmallVec;
 
 use super::{Entities, Entity, EntityId, Shape, SpatialIndex, picture};
-use crate::content::{Solid, Tile};
+use crate::content::Solid;
+use crate::motion::Transform;
 use crate::space::{Bounds, Circle, Convex, polygon_around_ellipse, polygon_contains};
 
 impl Entities {
     /// Returns the bounding box of an entity's hitbox in world space.
     pub fn hit_bounds(&self, id: EntityId) -> Bounds {
         self[id].local_hitbox().transformed(&self.transform(id))
+    }
+
+    /// Returns an entity's shape in world space, if that is an upright box.
+    #[inline(always)]
+    pub(super) fn as_box(&self, id: EntityId) -> Option<Bounds> {
+        let transform = self[id].collides_as_box().then(|| self.transform(id))?;
+        (transform.angle == 0.0).then(|| self[id].local_hitbox().transformed(&transform))
     }
 
     /// Returns an entity's shape in world space, if that is a true circle.
@@ -25,6 +33,13 @@ impl Entities {
 }
 
 impl Entity {
+    #[inline(always)]
+    pub(super) fn collides_as_box(&self) -> bool {
+        !self.extras.is_intangible
+            && self.extras.tiles.is_none()
+            && (self.extras.hitbox.is_some() || (self.hit_outline().is_none() && !self.is_round()))
+    }
+
     /// Returns whether the entity collides as the circle or ellipse that it is drawn as.
     #[inline]
     pub(super) fn is_round(&self) -> bool {
@@ -44,34 +59,58 @@ pub(super) fn each_shape(
     walls_only: bool,
     mut each: impl FnMut(Convex, Solid),
 ) {
+    any_shape(entities, entity, area, walls_only, |shape, solid| {
+        each(shape, solid);
+        false
+    });
+}
+
+/// Like `each_shape`, but stops soon after a shape has passed `test`, and returns whether one has.
+#[inline]
+pub(super) fn any_shape(
+    entities: &Entities,
+    entity: &Entity,
+    area: &Bounds,
+    walls_only: bool,
+    mut test: impl FnMut(Convex, Solid) -> bool,
+) -> bool {
     if entity.extras.is_intangible {
-        return;
+        return false;
     }
     let mut transform = entities.transform(entity.id);
     let solid = entity.solid.unwrap_or_default();
     if let Some(tiles) = &entity.extras.tiles {
         transform.origin = transform.transform_point(entity.tiles_origin());
-        let local = match transform.angle == 0.0 && transform.scale == 1.0 {
+        let is_only_shifted = transform.angle == 0.0 && transform.scale == 1.0;
+        let local = match is_only_shifted {
             true => area.shifted(-transform.origin),
             false => Bounds::around(area.corners().map(|corner| transform.inverse_transform_point(corner))),
         };
-        let solidity = |tile: &Tile| tile.solidity(solid);
-        tiles.for_each_near(&local, |cell, tile| {
-            if !walls_only || solidity(tile) != Solid::No {
-                tiles.shapes(cell, tile, |shape| each(shape.transformed(&transform), solidity(tile)));
+        tiles.any_near(&local, |cell, tile| match (tile.solidity(solid), tiles.as_box(cell, tile)) {
+            (Solid::No, _) if walls_only => false,
+            (solid, Some(bounds)) if is_only_shifted => test(bounds.shifted(transform.origin).into(), solid),
+            (solid, _) => {
+                let mut has_passed = false;
+                tiles.shapes(cell, tile, |shape| has_passed |= test(shape.transformed(&transform), solid));
+                has_passed
             }
-        });
+        })
     } else if let Some(outline) = entity.hit_outline().filter(|_| entity.extras.hitbox.is_none()) {
-        outline.pieces.iter().for_each(|piece| each(piece.transformed(&transform), solid));
-    } else if let Some(circle) = entities.circle(entity.id) {
-        each(polygon_around_ellipse(circle.bounds(), 1.0), solid);
-    } else if entity.is_round() && entity.size().min_element() > 0.0 {
-        each(
-            polygon_around_ellipse(entity.local_hitbox(), transform.scale.abs()).transformed(&transform),
-            solid,
-        );
+        outline.pieces.iter().any(|piece| test(piece.transformed(&transform), solid))
     } else {
-        each(Convex::from(entity.local_hitbox()).transformed(&transform), solid);
+        test(only_shape(entities, entity, &transform), solid)
+    }
+}
+
+/// Returns the shape of an entity that has neither tiles nor an outline.
+#[inline]
+fn only_shape(entities: &Entities, entity: &Entity, transform: &Transform) -> Convex {
+    match entities.circle(entity.id) {
+        Some(circle) => polygon_around_ellipse(circle.bounds(), 1.0),
+        None if entity.is_round() && entity.size().min_element() > 0.0 => {
+            polygon_around_ellipse(entity.local_hitbox(), transform.scale.abs()).transformed(transform)
+        }
+        None => Convex::from(entity.local_hitbox()).transformed(transform),
     }
 }
 
@@ -86,21 +125,30 @@ pub fn are_overlapping(entities: &Entities, one: EntityId, other: EntityId) -> b
         (None, None) => {}
     }
     let (one, other) = if entities[one].extras.tiles.is_some() { (other, one) } else { (one, other) };
-    let mut found = false;
-    each_shape(entities, &entities[one], &entities.hit_bounds(other), false, |own, _| {
-        if !found {
-            each_shape(entities, &entities[other], &own.bounds(), false, |other_shape, _| {
-                found |= own.overlaps(&other_shape)
-            });
-        }
-    });
-    found
+    any_shape(entities, &entities[one], &entities.hit_bounds(other), false, |own, _| {
+        any_shape(entities, &entities[other], &own.bounds(), false, |theirs, _| own.overlaps(&theirs))
+    })
+}
+
+/// Like `are_overlapping`, for two living entities. `own_box` is what `as_box` gives for the first.
+#[inline]
+pub(super) fn overlaps_other(
+    entities: &Entities,
+    one: EntityId,
+    own_box: Option<&Bounds>,
+    other: EntityId,
+) -> bool {
+    let Some(bounds) = own_box else { return are_overlapping(entities, one, other) };
+    let entity = &entities[other];
+    match entities.as_box(other) {
+        Some(theirs) => one != other && bounds.overlaps(&theirs),
+        None if entity.is_round() => are_overlapping(entities, one, other),
+        None => any_shape(entities, entity, bounds, false, |shape, _| Convex::from(*bounds).overlaps(&shape)),
+    }
 }
 
 fn overlaps_circle(entities: &Entities, id: EntityId, circle: &Circle) -> bool {
-    let mut found = false;
-    each_shape(entities, &entities[id], &circle.bounds(), false, |shape, _| found |= circle.overlaps(&shape));
-    found
+    any_shape(entities, &entities[id], &circle.bounds(), false, |shape, _| circle.overlaps(&shape))
 }
 
 /// Returns all the entities that overlap an entity, in spawn order.
@@ -112,8 +160,9 @@ pub fn all_overlapping(
     if id == EntityId::CAMERA || entities.is_hud(id) {
         return SmallVec::new();
     }
-    let mut near = index.entities_in(entities, &entities.hit_bounds(id));
-    near.retain(|other| are_overlapping(entities, id, *other));
+    let own_box = entities.as_box(id).filter(|_| entities.is_alive(id));
+    let mut near = index.entities_in(entities, &own_box.unwrap_or_else(|| entities.hit_bounds(id)));
+    near.retain(|other| overlaps_other(entities, id, own_box.as_ref(), *other));
     near
 }
 

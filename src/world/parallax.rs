@@ -66,10 +66,12 @@ pub fn parallax_mut(entities: &mut Entities, id: EntityId) -> Option<&mut Parall
 }
 
 pub(super) fn scroll_parallaxes(entities: &mut Entities, seconds: f64) {
-    for id in &entities.active.parallaxes.clone() {
+    let parallaxes = std::mem::take(&mut entities.active.parallaxes);
+    for id in &parallaxes {
         let speed = entities.place(*id).speed;
         if let Some(Parallax { direction, layers }) = entities[*id].extras.edit().parallax.as_deref_mut() {
             layers.iter_mut().for_each(|layer| layer.offset += *direction * layer.speed(speed) * seconds);
         }
     }
+    entities.active.parallaxes = parallaxes;
 }

@@ -31,6 +31,7 @@ impl Entities {
         if self.place(id).uses_depth { self.depth_scale(self.world_pos(id).y) } else { 1.0 }
     }
 
+    #[inline(always)]
     fn compose_transform(
         &self,
         entity: &Entity,
@@ -51,24 +52,29 @@ impl Entities {
         transform
     }
 
-    /// Returns the world transform that the entity would have with this `pos`.
-    fn transform_at(&self, id: EntityId, pos: DVec2) -> Transform {
+    /// Returns the world transform that the entity would have with this `pos`, when the clock shows `time`.
+    fn transform_at(&self, id: EntityId, pos: DVec2, time: f64) -> Transform {
         let entity = &self[id];
-        let time = self.clock.time();
         let (offset, spin) =
             entity.motion.as_ref().map_or((DVec2::ZERO, 0.0), |it| (it.at(time), it.angle_at(time)));
-        let outer = entity.parent.map(|parent| self.child_space(parent));
+        let outer = entity.parent.map(|it| self.without_layer_origin(it, self.transform_when(it, time)));
         self.compose_transform(entity, outer, pos + offset, entity.angle + spin)
     }
 
     #[inline(always)]
     pub fn transform(&self, id: EntityId) -> Transform {
+        self.transform_when(id, self.clock.time())
+    }
+
+    /// Returns the world transform that the entity's motions give it when the clock shows `time`.
+    #[inline(always)]
+    pub fn transform_when(&self, id: EntityId, time: f64) -> Transform {
         let entity = &self[id];
         let place = self.place(id);
         if self.is_plain(id) && !place.uses_depth {
             return Transform { origin: place.pos, angle: entity.angle, scale: entity.scale };
         }
-        self.transform_at(id, place.pos)
+        self.transform_at(id, place.pos, time)
     }
 
     /// Returns the space that the `pos` of the entity's children is in.
@@ -113,7 +119,7 @@ impl Entities {
     /// Returns the world position that the entity would have with this `pos`.
     #[inline(always)]
     pub fn to_world(&self, id: EntityId, pos: DVec2) -> DVec2 {
-        if self.is_plain(id) { pos } else { self.transform_at(id, pos).origin }
+        if self.is_plain(id) { pos } else { self.transform_at(id, pos, self.clock.time()).origin }
     }
 
     /// Returns the `pos` that would put the entity at this point in world space.
@@ -151,15 +157,6 @@ impl Entities {
         pos
     }
 
-    /// Returns the world transform that the entity's motions will give it when the clock shows `time`.
-    pub fn transform_when(&self, id: EntityId, time: f64) -> Transform {
-        let entity = &self[id];
-        let (offset, spin) =
-            entity.motion.as_ref().map_or((DVec2::ZERO, 0.0), |it| (it.at(time), it.angle_at(time)));
-        let outer = entity.parent.map(|it| self.without_layer_origin(it, self.transform_when(it, time)));
-        self.compose_transform(entity, outer, self.place(id).pos + offset, entity.angle + spin)
-    }
-
     fn world_to_local(&self, id: EntityId, point: DVec2) -> DVec2 {
         let entity = &self[id];
         let in_parent =
@@ -171,8 +168,8 @@ impl Entities {
 }
 
 fn rail_to_parent(rail: &Path, pos: DVec2) -> (DVec2, f64) {
-    let direction = rail.direction_and_curvature(pos.x).0;
-    (rail.at_distance_extended(pos.x) + direction.perp() * pos.y, angle_of(direction))
+    let (point, direction) = rail.point_and_direction(pos.x);
+    (point + direction.perp() * pos.y, angle_of(direction))
 }
 
 /// The inverse of `rail_to_parent`. On a closed rail, the result is on the lap that is nearest to `near`.

@@ -71,7 +71,8 @@ pub(super) fn sample(entities: &Entities, id: EntityId) -> Sample {
 }
 
 pub(super) fn record_samples(entities: &mut Entities, time: &Time) {
-    for id in &entities.active.with_history.clone() {
+    let with_history = std::mem::take(&mut entities.active.with_history);
+    for id in &with_history {
         let current = sample(entities, *id);
         let rewinding = moves::is_rewinding(entities, *id);
         if let Some(history) = entities[*id].extras.edit().history.as_mut().filter(|_| !rewinding) {
@@ -80,6 +81,7 @@ pub(super) fn record_samples(entities: &mut Entities, time: &Time) {
             history.samples.drain(..excess);
         }
     }
+    entities.active.with_history = with_history;
 }
 
 /// Returns the entity's `pos` some seconds ago, if it has a history.

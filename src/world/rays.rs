@@ -133,14 +133,18 @@ fn shapes_for(
     for entity in found.into_iter().map(|id| &entities[id]) {
         let is_tagged = ray.tag.as_ref().is_some_and(|tag| entity.has_tag(tag));
         if Some(entity.id) != ray.source && !ray.ignores.iter().any(|tag| entity.has_tag(tag)) {
-            overlaps::each_shape(entities, entity, area, !is_tagged, |shape, solid| {
-                if is_tagged || solid == Solid::Yes || (solid == Solid::Top && ray.platforms) {
-                    each(
-                        entities.circle(entity.id).map_or(Obstacle::Polygon(&shape), Obstacle::Circle),
-                        Some(entity.id),
-                    );
+            let stops = |solid| is_tagged || solid == Solid::Yes || (solid == Solid::Top && ray.platforms);
+            match entities.circle(entity.id) {
+                Some(circle) if stops(entity.solid.unwrap_or_default()) => {
+                    each(Obstacle::Circle(circle), Some(entity.id))
                 }
-            });
+                Some(_) => {}
+                None => overlaps::each_shape(entities, entity, area, !is_tagged, |shape, solid| {
+                    if stops(solid) {
+                        each(Obstacle::Polygon(&shape), Some(entity.id));
+                    }
+                }),
+            }
         }
     }
     for (edge, inward) in navigation.area().into_iter().flat_map(|walk| walk.edges_near(area)) {

@@ -65,7 +65,7 @@ pub fn find_fast_walls(world: &mut World, bodies: &BTreeSet<EntityId>) {
             || walls.any(|id| fast_wall_displacement(&world.entities, &world.time, id).is_some())
         {
             let others = bodies.iter().chain(&world.entities.active.with_motion).copied();
-            each_mover(&world.entities, &world.moves, others, |id| {
+            each_mover(&world.entities, stepped(&world.entities, &world.moves).chain(others), |id| {
                 if let Some(moved) = fast_wall_displacement(&world.entities, &world.time, id) {
                     fast.add(id, world.entities.hit_bounds(id), moved);
                 }
@@ -96,23 +96,22 @@ fn displacement(entities: &Entities, time: &Time, id: EntityId) -> DVec2 {
     }
 }
 
-/// Visits every entity that a move, a tween or a velocity has moved in this tick, and all their descendants.
-/// An entity may be visited twice.
-fn each_mover(
-    entities: &Entities,
-    moves: &Moves,
-    others: impl Iterator<Item = EntityId>,
-    mut visit: impl FnMut(EntityId),
-) {
+/// Returns the entities that a move or a tween may have moved in this tick. An entity may come twice.
+fn stepped(entities: &Entities, moves: &Moves) -> impl Iterator<Item = EntityId> {
+    moves.dense_movers().chain(entities.stepped_entities.iter().copied())
+}
+
+/// Visits the living movers, and all their descendants.
+fn each_mover(entities: &Entities, movers: impl Iterator<Item = EntityId>, mut visit: impl FnMut(EntityId)) {
     let mut descendants: Vec<EntityId> = Vec::new();
-    for id in moves.dense_movers().chain(entities.stepped_entities.iter().copied()).chain(others) {
+    movers.for_each(|id| {
         if entities.is_alive(id) {
             visit(id);
             if entities[id].has_children() {
                 descendants.extend(entities[id].children());
             }
         }
-    }
+    });
     let mut seen = BTreeSet::new();
     while let Some(id) = descendants.pop() {
         if seen.insert(id) {
@@ -124,9 +123,13 @@ fn each_mover(
 
 /// Finds the entities that moved further than their own size. Any two other entities that met in this tick
 /// still overlap.
-pub fn find_fast_movers(entities: &Entities, time: &Time, moves: &Moves) -> FastMovers {
+pub fn find_fast_movers(World { entities, time, moves, index, .. }: &World) -> FastMovers {
     let mut fast = FastMovers::default();
-    each_mover(entities, moves, entities.active.bodies.iter().copied(), |id| {
+    let may_be_fast = |id: &EntityId| {
+        index.hit_size(entities, *id).is_none_or(|size| entities.place(*id).step.abs().cmpgt(size).any())
+    };
+    let movers = stepped(entities, moves).filter(may_be_fast).chain(entities.active.bodies.iter().copied());
+    each_mover(entities, movers, |id| {
         let entity = &entities[id];
         let moved = displacement(entities, time, id);
         if moved != DVec2::ZERO && moved.abs().cmpgt(entity.local_hitbox().size() * entity.scale.abs()).any()

@@ -13,10 +13,10 @@ use crate::pages::Pages;
 use crate::space::{Bounds, Contact, SKIN, sweep_to_box};
 
 /// The cached area has a margin that is large enough for this many further steps.
-const STEPS_AHEAD: f64 = 12.0;
+const STEPS_AHEAD: f64 = 20.0;
 /// The limits on that margin, in pixels.
-const MIN_MARGIN: f64 = 8.0;
-const MAX_MARGIN: f64 = 32.0;
+const MIN_MARGIN: f64 = 12.0;
+const MAX_MARGIN: f64 = 64.0;
 
 /// A solid tile that is an axis-aligned box.
 #[derive(Clone, Copy)]
@@ -47,17 +47,35 @@ impl Clone for TileCaches {
 }
 
 impl TileCache {
+    /// Calls `each` with where a step would touch each tile, and with the tile's layer.
+    #[inline(always)]
+    pub fn each_contact(&self, hitbox: &Bounds, step: DVec2, mut each: impl FnMut(Contact, EntityId)) {
+        let area = hitbox.union(hitbox.shifted(step)).grown(2.0 * SKIN);
+        for tile in &self.tiles {
+            if tile.bounds.intersects(&area)
+                && let Some(contact) = sweep_to_box(hitbox, step, &tile.bounds)
+                && (!tile.one_way || contact.normal.y <= -MIN_FLOOR_NORMAL)
+            {
+                each(contact, tile.layer);
+            }
+        }
+    }
+
+    /// Returns whether no cached tile comes near an area.
+    #[inline(always)]
+    pub fn is_far_from(&self, area: &Bounds) -> bool {
+        let area = area.grown(2.0 * SKIN);
+        self.tiles.iter().fold(true, |is_far, tile| is_far & !tile.bounds.intersects(&area))
+    }
+
     #[inline(always)]
     pub fn first_hit(&self, hitbox: &Bounds, step: DVec2) -> Option<Hit> {
         let mut first = None::<(Contact, EntityId)>;
-        for tile in &self.tiles {
-            if let Some(contact) = sweep_to_box(hitbox, step, &tile.bounds)
-                && (!tile.one_way || contact.normal.y <= -MIN_FLOOR_NORMAL)
-                && first.is_none_or(|(earlier, _)| contact.precedes(&earlier))
-            {
-                first = Some((contact, tile.layer));
+        self.each_contact(hitbox, step, |contact, layer| {
+            if first.is_none_or(|(earlier, _)| contact.precedes(&earlier)) {
+                first = Some((contact, layer));
             }
-        }
+        });
         first.map(|(contact, layer)| Hit {
             fraction: contact.fraction,
             normal: contact.normal,
@@ -68,11 +86,12 @@ impl TileCache {
     /// Returns whether a hitbox overlaps no cached tile, with a margin for rounding.
     #[inline(always)]
     pub fn is_clear_of(&self, hitbox: &Bounds) -> bool {
-        let is_clear = |CachedTile { bounds, .. }: &CachedTile| {
-            (bounds.max - hitbox.min).cmplt(DVec2::splat(SKIN / 2.0)).any()
-                || (hitbox.max - bounds.min).cmplt(DVec2::splat(SKIN / 2.0)).any()
-        };
-        self.tiles.iter().all(is_clear)
+        for CachedTile { bounds, .. } in &self.tiles {
+            if (bounds.max - hitbox.min).min(hitbox.max - bounds.min).min_element() >= SKIN / 2.0 {
+                return false;
+            }
+        }
+        true
     }
 }
 
@@ -85,7 +104,7 @@ pub fn cached_tiles<'a>(world: &'a mut World, mover: EntityId, area: &Bounds) ->
     }
     let key =
         Some((mover, world.index.static_version(&mut world.entities, area)? + world.navigation.version()));
-    let is_valid = |it: &TileCache| it.key == key && it.area.contains(area.min) && it.area.contains(area.max);
+    let is_valid = |it: &TileCache| it.key == key && it.area.encloses(area);
     if !world.tile_caches.0.get(mover.slot()).is_some_and(is_valid) {
         fill_cache(world, mover, area, key);
     }
@@ -102,7 +121,10 @@ fn fill_cache(world: &mut World, mover: EntityId, area: &Bounds, key: Option<(En
         world.navigation.area().is_none_or(|it| it.edges_near(&query_area).next().is_none());
     // Far from the origin, rounding errors are larger than `SKIN`.
     let is_complete = has_no_walk_area_edge && area.min.abs().max(area.max.abs()).max_element() < 1e8;
-    let mut cache = TileCache { key, area, is_complete, tiles: SmallVec::new() };
+    let old = world.tile_caches.0.get_mut(mover.slot());
+    let mut tiles = old.map(|old| std::mem::take(&mut old.tiles)).unwrap_or_default();
+    tiles.clear();
+    let mut cache = TileCache { key, area, is_complete, tiles };
     for layer in world.index.wall_entities(&mut world.entities, &query_area) {
         if world.index.is_static_layer(layer)
             && walls::blocks_mover(&world.entities, &world.entities[layer], Some(mover))

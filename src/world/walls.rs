@@ -100,7 +100,7 @@ impl NearbyWalls {
 
     /// Returns all the walls that intersect `area`, and perhaps more.
     pub fn walls(&mut self, world: &mut World, mover: EntityId, area: Bounds) -> &[Wall] {
-        if !self.area.is_some_and(|known| known.contains(area.min) && known.contains(area.max)) {
+        if !self.area.is_some_and(|known| known.encloses(&area)) {
             let area = self.area.insert(area.grown(self.margin));
             self.walls =
                 walls_for_hitbox(&mut world.entities, &mut world.index, &world.navigation, mover, area);
@@ -248,9 +248,10 @@ fn step_among_walls(world: &mut World, id: EntityId, offset: DVec2) -> (DVec2, O
         world.entities.to_world(id, pos + offset) - world.entities.world_pos(id)
     };
     let area = hitbox.union(hitbox.shifted(step));
-    let hit = match tile_cache::cached_tiles(world, id, &area).filter(|cache| cache.is_clear_of(&hitbox)) {
-        Some(cache) => cache.first_hit(&hitbox, step),
-        None => {
+    let hit = match tile_cache::cached_tiles(world, id, &area) {
+        Some(cache) if cache.is_far_from(&area) => None,
+        Some(cache) if cache.is_clear_of(&hitbox) => cache.first_hit(&hitbox, step),
+        _ => {
             let World { entities, index, navigation, .. } = world;
             first_hit_or_deeper(entities, index, navigation, id, &hitbox, step, &area)
         }

@@ -55,10 +55,10 @@ fn the_examples_released_take_which_saves_leaves_and_continues_still_wins() {
     let trace = out.path("trace").display().to_string();
     let arguments = ["sim", "--take", &take, "--trace", &trace];
     let result = crate::scratch::retake(&project("examples/balloon"), &arguments).assert_ok();
-    // The take has a pause and a crowd, and rules 7 changed the results of both.
+    // The take has a curve, a pause and a crowd, and rules 7 changed the results of each.
     assert_eq!(
         result.err,
-        "warning: the take diverged at 9.917 s (tick 480 of the scene \"market\"): its world differs\n  \
+        "warning: the take diverged at 1.000 s (tick 60 of the scene \"main\"): its world differs\n  \
          help: it was recorded under rules 6, and this Retake has rules 7, so it plays on as well as it can.\n"
     );
     let trace = String::from_utf8(out.read("trace")).unwrap();

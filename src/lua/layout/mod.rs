@@ -47,7 +47,22 @@ const CIST_TAIL: u16 = 32;
 const GCSTPGC: u8 = 2;
 /// A marker that replaces a line delta when the line is stored in `abslineinfo`.
 const ABSLINEINFO: i8 = -0x80;
+/// The bits that mark an object as not yet visited by the collector.
+const WHITEBITS: u8 = 24;
+/// How many metamethods Lua knows.
+pub const TM_N: usize = 25;
 const LUA_EXTRASPACE: usize = size_of::<*mut c_void>();
+
+/// The metamethods that can have a fast path, under Lua's numbers.
+#[derive(Clone, Copy)]
+pub enum Metamethod {
+    Index = 0,
+    NewIndex = 1,
+    Add = 6,
+    Subtract = 7,
+    Multiply = 8,
+    Divide = 11,
+}
 
 /// Lua calls it `Value`.
 #[derive(Clone, Copy)]
@@ -106,6 +121,9 @@ struct lua_State {
     ci: *mut CallInfo,
     stack_last: *mut TValue,
     stack: *mut TValue,
+    /// From `openupval` to `errorJmp`.
+    links: [*mut c_void; 5],
+    base_ci: CallInfo,
 }
 
 #[repr(C)]
@@ -127,8 +145,9 @@ struct global_State {
     l_registry: TValue,
     nilvalue: TValue,
     seed: c_uint,
-    /// From `currentwhite` to `gckind`.
-    gc_state: [u8; 3],
+    currentwhite: u8,
+    gcstate: u8,
+    gckind: u8,
     gcstopem: u8,
     genmul: [u8; 2],
     gcstp: u8,
@@ -280,6 +299,11 @@ pub const OFFSETS: &[usize] = &[
     offset_of!(Proto, numparams), offset_of!(Proto, sizeupvalues), offset_of!(Proto, linedefined),
     offset_of!(Proto, k), offset_of!(Proto, locvars), offset_of!(Proto, source),
     size_of::<Upvaldesc>(), offset_of!(Upvaldesc, idx), size_of::<LocVar>(), size_of::<AbsLineInfo>(),
+    offset_of!(lua_State, base_ci), offset_of!(CallInfo, next),
+    offset_of!(CallInfo, nresults), offset_of!(global_State, currentwhite), WHITEBITS as usize,
+    offset_of!(Udata0, marked), offset_of!(Udata0, nuvalue), offset_of!(Udata0, len),
+    Metamethod::Index as usize, Metamethod::NewIndex as usize, Metamethod::Add as usize,
+    Metamethod::Subtract as usize, Metamethod::Multiply as usize, Metamethod::Divide as usize, TM_N,
 ];
 
 /// Lua has a null pointer for an empty array.

@@ -2,7 +2,7 @@
 
 use super::{
     COLLECTABLE, GCObject, GCSTPGC, LUA_EXTRASPACE, Payload, SHORT_STRING, State, TABLE, THREAD, TString,
-    TValue, Table, Udata0, lua_State,
+    TValue, Table, USERDATA, Udata0, WHITEBITS, lua_State,
 };
 
 // SAFETY, for this whole file: callers pass a live state, or a value that is on a live stack.
@@ -47,6 +47,30 @@ pub unsafe fn set_metatable(value: TValue, metatable: *mut u8) {
             _ => (*value.value_.gc.cast::<Udata0>()).metatable = metatable,
         }
     }
+}
+
+/// The bytes of a userdata that has `length` bytes of data and no user value.
+pub const fn userdata_size(length: usize) -> usize {
+    size_of::<Udata0>() + length
+}
+
+/// Makes a new block of `userdata_size(length)` bytes a userdata with no metatable, which the collector then owns.
+#[inline(always)]
+pub unsafe fn make_userdata(state: State, block: *mut u8, length: usize) -> TValue {
+    unsafe {
+        let global = (*state.cast::<lua_State>()).l_G;
+        block.cast::<Udata0>().write(Udata0 {
+            next: (*global).allgc,
+            tt: USERDATA & !COLLECTABLE,
+            marked: (*global).currentwhite & WHITEBITS,
+            nuvalue: 0,
+            len: length,
+            metatable: std::ptr::null_mut(),
+        });
+        (*global).allgc = block.cast();
+        (*global).GCdebt += userdata_size(length) as isize;
+    }
+    TValue { value_: Payload { gc: block }, tt_: USERDATA }
 }
 
 /// Returns the data of a userdata that has no user value.

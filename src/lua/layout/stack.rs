@@ -46,7 +46,7 @@ pub unsafe fn read(state: State, index: i32) -> TValue {
 
 /// Reads a stack slot. Returns nil if the slot is at or above the top.
 #[inline(always)]
-pub unsafe fn read_at(state: State, slot: *mut TValue) -> TValue {
+unsafe fn read_at(state: State, slot: *mut TValue) -> TValue {
     unsafe { if slot < (*state.cast::<lua_State>()).top { *slot } else { TValue::NIL } }
 }
 
@@ -86,6 +86,13 @@ pub unsafe fn move_values(from: State, to: State, count: i32) {
     }
 }
 
+/// The start of a coroutine's stack, and its innermost and outermost call. Only the coroutine's state is read.
+#[inline]
+pub unsafe fn addresses_in_use(state: State) -> (*const TValue, [*const CallInfo; 2]) {
+    let state = unsafe { &*state.cast::<lua_State>() };
+    (state.stack, [state.ci, state.base_ci.next])
+}
+
 /// Lets hooks fire again inside a hook.
 pub unsafe fn allow_hooks(state: State) {
     unsafe { (*state.cast::<lua_State>()).allowhook = 1 }
@@ -102,6 +109,18 @@ pub unsafe fn calls(state: State) -> impl Iterator<Item = *mut CallInfo> {
 #[inline]
 pub unsafe fn lua_calls(state: State) -> impl Iterator<Item = *mut CallInfo> {
     unsafe { calls(state) }.filter(|call| unsafe { (**call).callstatus } & CIST_C == 0)
+}
+
+/// How many results the running function's caller keeps, or -1 for all.
+#[inline]
+pub unsafe fn results_wanted(state: State) -> i16 {
+    unsafe { (*(*state.cast::<lua_State>()).ci).nresults }
+}
+
+/// The running function's caller, if that is written in Lua.
+#[inline]
+pub unsafe fn lua_caller(state: State) -> Option<*mut CallInfo> {
+    unsafe { calls(state) }.nth(1).filter(|call| unsafe { (**call).callstatus } & CIST_C == 0)
 }
 
 pub unsafe fn is_tail_call(call: *mut CallInfo) -> bool {

@@ -143,6 +143,7 @@ impl Path {
         }
     }
 
+    #[inline(always)]
     fn locate(&self, distance: f64) -> Option<(&Piece, f64)> {
         let after = self.measured_pieces.partition_point(|measured| measured.start_distance <= distance);
         let measured = self.measured_pieces.get(after.saturating_sub(1))?;
@@ -165,6 +166,15 @@ impl Path {
             return self.at_distance(inside);
         }
         self.at_distance(inside) + self.direction_and_curvature(inside).0 * (distance - inside)
+    }
+
+    /// Returns `at_distance_extended` and the unit direction of travel there.
+    pub fn point_and_direction(&self, distance: f64) -> (DVec2, DVec2) {
+        let inside = self.wrap_or_clamp(distance);
+        let Some((piece, t)) = self.locate(inside) else { return (self.start, DVec2::X) };
+        let direction = piece.direction_and_curvature(t).0;
+        let beyond = if inside == distance || self.is_closed() { 0.0 } else { distance - inside };
+        (piece.point(t) + direction * beyond, direction)
     }
 
     /// Returns the unit direction of travel, and the curvature in radians per pixel, clockwise.

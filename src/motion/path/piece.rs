@@ -18,14 +18,8 @@ pub enum Piece {
     },
 }
 
-/// Returns a cubic's derivative along one axis.
-#[inline(always)]
-fn cubic_derivative([a, b, c, d]: [f64; 4], t: f64) -> f64 {
-    let s = 1.0 - t;
-    ((b - a) * (s * s) + (c - b) * (2.0 * s * t) + (d - c) * (t * t)) * 3.0
-}
-
 impl Piece {
+    #[inline(always)]
     pub fn point(&self, t: f64) -> DVec2 {
         let s = 1.0 - t;
         match *self {
@@ -41,10 +35,14 @@ impl Piece {
         }
     }
 
+    #[inline]
     pub fn derivative(&self, t: f64) -> DVec2 {
         match *self {
             Piece::Line(start, end) => end - start,
-            Piece::Cubic(points) => [0, 1].map(|axis| cubic_derivative(points.map(|it| it[axis]), t)).into(),
+            Piece::Cubic([a, b, c, d]) => {
+                let s = 1.0 - t;
+                ((b - a) * (s * s) + (c - b) * (2.0 * s * t) + (d - c) * (t * t)) * 3.0
+            }
             Piece::Arc { x_axis, y_axis, from, to, .. } => {
                 let unit = heading(from * (1.0 - t) + to * t);
                 (y_axis * unit.x - x_axis * unit.y) * (to - from)
@@ -57,13 +55,12 @@ impl Piece {
     #[inline(always)]
     pub fn speeds<const N: usize>(&self, parameters: [f64; N]) -> [f64; N] {
         match *self {
-            Piece::Cubic(points) => {
-                let xs = points.map(|it| it.x);
-                let ys = points.map(|it| it.y);
+            Piece::Cubic([a, b, c, d]) => {
+                let [first, second, third] = [(b - a) * 3.0, (c - b) * 3.0, (d - c) * 3.0];
+                let (linear, square) = ((second - first) * 2.0, first - second * 2.0 + third);
                 let mut speeds = parameters;
                 for speed in &mut speeds {
-                    let (x, y) = (cubic_derivative(xs, *speed), cubic_derivative(ys, *speed));
-                    *speed = (x * x + y * y).sqrt();
+                    *speed = ((square * *speed + linear) * *speed + first).length();
                 }
                 speeds
             }
@@ -83,7 +80,7 @@ impl Piece {
         }
     }
 
-    fn second_derivative(&self, t: f64) -> DVec2 {
+    pub fn second_derivative(&self, t: f64) -> DVec2 {
         match *self {
             Piece::Line(..) => DVec2::ZERO,
             Piece::Cubic([a, b, c, d]) => ((c - b * 2.0 + a) * (1.0 - t) + (d - c * 2.0 + b) * t) * 6.0,
@@ -105,6 +102,7 @@ impl Piece {
 
     /// Returns the unit direction and the curvature. Where a handle coincides with an end point, the
     /// derivative is zero, so both are measured just inside the piece.
+    #[inline]
     pub fn direction_and_curvature(&self, t: f64) -> (DVec2, f64) {
         let inside = if t < 0.5 { t + 1e-6 } else { t - 1e-6 };
         let t = if self.derivative(t).length_squared() < 1e-24 { inside } else { t };

@@ -2,6 +2,7 @@
 
 use super::Rig;
 use crate::playtest::{Mark, preview};
+use crate::take::Position;
 
 const MAIN: &str = "local hero = spawn { name = 'hero', speed = 60 } spawn { name = 'other' }
     on('key', function() game.go 'next' end) wait(1) play(require 'talk', hero)";
@@ -89,6 +90,22 @@ fn a_brief_change_late_in_a_long_scene_is_found_and_so_is_the_lack_of_one() {
     rig.assert_notice("first change at 300.20 s");
     rig.save("main", &main(2, 2));
     rig.assert_notice("nothing differs");
+}
+
+#[test]
+fn a_long_replay_hashes_rarely_far_from_its_end_and_still_names_the_first_change() {
+    let main = |at: f64| format!("local a = spawn {{ name = 'a' }} wait({at}) a.x = 1");
+    let mut rig = Rig::new(&[("main", &main(200.0))]);
+    rig.enter("advance 300");
+    for at in [100.5, 37.25] {
+        rig.save("main", &main(at));
+        rig.assert_notice(&format!("first change at {at:.2} s"));
+    }
+    let take = rig.recorded();
+    let hash_at = |second: u64| take.hash_at(Position { scene: 0, tick: 60 * second });
+    let hashed: Vec<u64> = (1..300).filter(|second| hash_at(*second).is_some()).collect();
+    assert_eq!(hashed, (15..=240).step_by(15).chain(241..300).collect::<Vec<_>>());
+    assert_eq!(hash_at(45), Some(rig.hash_of(&take, 60 * 45)));
 }
 
 #[test]

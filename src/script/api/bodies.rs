@@ -62,7 +62,7 @@ fn raycast(host: &mut Host, lua: &Lua) -> NativeResult {
     return_one(lua.push_optional(
         rays::raycast(&mut host.world.entities, &mut host.world.index, &host.world.navigation, &ray),
         |hit| {
-            let table = lua.push_table();
+            let table = lua.push_table_for(4);
             lua.scope(|| {
                 table.set("point", lua.push_plain(hit.point));
                 table.set("normal", lua.push_plain(hit.normal));

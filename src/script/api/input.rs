@@ -75,8 +75,9 @@ fn get(host: &mut Host, lua: &Lua) -> NativeResult {
         Some("mouse") => point(lua, host.world.view().inverse_transform_point(host.world.controls.mouse())),
         Some("connected") => return_one(lua.push_bool(queries::is_connected(&host.world, player(lua, 2)?))),
         _ => {
+            let globals = if player(lua, 2)?.number() == Player::ANY.number() { GLOBALS } else { &[] };
             let functions =
-                PER_PLAYER.iter().chain(GLOBALS).map(|native| native.0.trim_start_matches("input."));
+                PER_PLAYER.iter().chain(globals).map(|native| native.0.trim_start_matches("input."));
             Err(unknown_field("input", lua.arg(2), functions.chain(FIELDS)))
         }
     }

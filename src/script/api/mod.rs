@@ -150,17 +150,18 @@ pub fn install(host: &mut Host, lua: &Lua) {
             let meta = lua.define(class.kind, class.name);
             let methods = lua.push_table();
             class.methods.iter().copied().flatten().for_each(|native| {
-                lua.scope(|| methods.set(native.0, fast_paths::push(lua, class.kind, native.0, native, None)))
+                lua.scope(|| methods.set(native.0, fast_paths::push_method(lua, class.kind, native)))
             });
+            lua.set_methods(class.kind, methods);
             for (event, native) in class.metamethods {
-                meta.set(event, fast_paths::push(lua, class.kind, event, native, Some(methods.0)));
+                meta.set(event, lua.push_native(native, Some(methods.0)));
             }
             if class.kind == Kind::ENTITY {
                 extensions::install(host.services.extensions(), lua, globals, methods);
             }
         });
     }
-    fast_paths::install_globals(lua, globals);
+    fast_paths::install(lua, globals);
     camera::install(host, lua, globals);
     dialogue::install(host, lua);
     add_module(host, lua, EFFECTS, effects::MODULE);

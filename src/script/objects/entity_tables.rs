@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use crate::action::ActionId;
 use crate::content::Problem;
-use crate::lua::{Charge, Lua, Ref, SourceLine, Table, Value};
+use crate::lua::{Charge, Lua, Ref, SourceLine, Table, Value, prefetch};
 use crate::pages::Pages;
 use crate::script::scheduler::{Scheduler, Work};
 use crate::script::services::LastMove;
 use crate::script::values::errors::NativeError;
-use crate::world::EntityId;
+use crate::world::{EntityId, World};
 
 #[derive(Clone)]
 pub struct EntityRecord {
@@ -92,6 +92,20 @@ impl EntityTables {
     #[inline]
     pub fn record(&mut self, id: EntityId) -> Option<&mut EntityRecord> {
         self.records.get_mut(id.slot())?.as_mut().filter(|record| record.id == id)
+    }
+
+    /// See `Runtime::prefetch_entity`.
+    #[inline(always)]
+    pub fn prefetch(&self, world: &World, id: EntityId, is_second: bool) {
+        let Some(record) = self.records.get(id.slot()) else { return };
+        if !is_second {
+            prefetch(record);
+            prefetch(&world.entities[id]);
+        } else if let Some(EntityRecord { table, runner: Some(runner), .. }) = record {
+            table.prefetch();
+            prefetch::<BehaviorRunner>(&**runner);
+            world.entities[id].stream().inspect(|stream| prefetch(*stream));
+        }
     }
 
     fn spawner_of(&mut self, id: EntityId) -> Option<ActionId> {

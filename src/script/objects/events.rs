@@ -200,6 +200,9 @@ fn deliver(host: &mut Host, lua: &Lua, event: InputEvent) {
 }
 
 pub fn deliver_entity_events(host: &mut Host, lua: &Lua) {
+    if host.world.entity_events.is_empty() {
+        return;
+    }
     for (id, entity_event) in std::mem::take(&mut host.world.entity_events) {
         let (name, normal, other) = match entity_event {
             EntityEvent::Enter(other) if !host.world.entities.is_alive(other) => continue,

@@ -8,6 +8,8 @@ use crate::world::World;
 const GARBAGE_ALLOWANCE: usize = 256 << 10;
 /// The extra bytes of garbage that are allowed for each entity, because a collection must read every entity's table.
 const GARBAGE_PER_ENTITY: usize = 64;
+/// How often the allowance is fitted to the size of the heap.
+const TICKS_PER_PACING: u64 = 8;
 /// The objects and keys that full collections may read per tick, on average. That is a few microseconds of work.
 const ELEMENTS_PER_TICK: u64 = 200;
 /// How many objects and keys scripts may make the collector read in a burst, by asking for a count or a step.
@@ -65,7 +67,9 @@ pub fn pace_collector(world: &World, lua: &Lua) {
 
 /// Pays off some debt, and clears weak tables if that is due.
 pub fn begin_tick(host: &mut Host, lua: &Lua) {
-    pace_collector(&host.world, lua);
+    if host.world.time.tick.is_multiple_of(TICKS_PER_PACING) {
+        pace_collector(&host.world, lua);
+    }
     let garbage = &mut host.objects.garbage;
     garbage.debt = garbage.debt.saturating_sub(ELEMENTS_PER_TICK);
     if garbage.next_clearing.is_some_and(|tick| tick <= host.world.time.tick) && !garbage.is_stopped {

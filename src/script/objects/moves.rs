@@ -67,9 +67,9 @@ pub fn begin_move(
         .scheduler
         .start(owner, Work::Activity(Activity::Move { entity: id, by, tick, left: host.scheduler.left() }))?;
     tool_notes::note_move(host, lua, id, action, kind);
-    host.scheduler.push_handle(lua, action);
     let new_move = make(&mut host.world);
-    match lua.without_timeout(|| moves::start_move(&mut host.world, id, action, kind, new_move)) {
+    let ended = lua.without_timeout(|| moves::start_move(&mut host.world, id, action, kind, new_move));
+    match ended {
         Some(reason) => scheduler::end(host, lua, action, reason),
         None if host.scheduler.is_suspended(action) => {
             host.world.moves.set_suspended(&mut host.world.entities, id, true)
@@ -85,12 +85,22 @@ pub fn begin_move(
     if let Some(target) = target {
         host.objects.entities.end_on_removal(&host.scheduler, action, target);
     }
+    match ended {
+        Some(reason) => Handle::push_ended(lua, reason),
+        None => host.scheduler.push_handle_as_result(lua, action),
+    }
     Ok(Reply::Values(1))
 }
 
 /// Advances each move that started in the middle of this tick by the rest of the tick.
 #[inline(always)]
 pub fn advance_new_moves(host: &mut Host, lua: &Lua) {
+    if !host.objects.new_moves.is_empty() {
+        advance_each_new_move(host, lua);
+    }
+}
+
+fn advance_each_new_move(host: &mut Host, lua: &Lua) {
     while let Some((entity, action, left)) = host.objects.new_moves.pop() {
         if host.world.entities.is_alive(entity)
             && let Some(ending) =

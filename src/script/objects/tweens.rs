@@ -234,6 +234,9 @@ pub fn start_tween(host: &mut Host, lua: &Lua, tween: Tween) -> Result<(), Nativ
 }
 
 pub fn advance_tweens(host: &mut Host, lua: &Lua) {
+    if host.objects.tweens.all.is_empty() {
+        return;
+    }
     let is_frozen = host.world.time.is_frozen();
     let dt = host.world.time.dt;
     let mut endings = Vec::new();

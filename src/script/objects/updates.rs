@@ -8,6 +8,9 @@ use crate::script::scheduler::{CallFrame, TaskContext};
 use crate::script::{Host, scheduler};
 use crate::world::{EntityId, World};
 
+/// The tables of fewer entities than this stay in the processor's cache.
+const MIN_TO_PREFETCH: usize = 1000;
+
 /// The entities that have an `update`, in spawn order.
 #[derive(Clone, Default)]
 pub struct Updaters {
@@ -58,13 +61,8 @@ impl Updaters {
         loop {
             let Updaters { due, next_index, .. } = self;
             *next_index += 1;
-            let record = |steps: usize| tables.records[due.get(*next_index - 1 + steps)?.slot()].as_ref();
-            if let (Some(soon), Some(later)) = (record(2), record(4)) {
-                soon.table.prefetch_fields();
-                later.table.prefetch();
-                if let Some(runner) = &later.runner {
-                    prefetch(&raw const runner.update);
-                }
+            if due.len() >= MIN_TO_PREFETCH {
+                prefetch_updaters(due.get(*next_index..).unwrap_or_default(), tables);
             }
             let id = *due.get(*next_index - 1)?;
             let has_update =
@@ -80,34 +78,41 @@ impl Updaters {
     }
 }
 
+#[inline(always)]
+fn prefetch_updaters(coming: &[EntityId], tables: &EntityTables) {
+    if let [_, soon, _, later, ..] = coming
+        && let (Some(soon), Some(later)) = (&tables.records[soon.slot()], &tables.records[later.slot()])
+    {
+        soon.table.prefetch_fields();
+        later.table.prefetch();
+        if let Some(runner) = &later.runner {
+            prefetch(&raw const runner.update);
+        }
+    }
+}
+
 /// The updates that are still to come in this tick.
 struct RemainingUpdates;
 
 impl Calls<Host> for RemainingUpdates {
     #[inline(always)]
-    fn next(host: &mut Host, lua: &Lua) -> Option<i32> {
-        if !can_reuse_frame(host, lua) {
-            return None;
-        }
-        let (id, record) = host.objects.updaters.next_updater(&host.world, &host.objects.entities)?;
-        let BehaviorRunner { update, scope, .. } = record.runner.as_deref()?;
-        lua.push_ref(update.as_ref()?);
-        lua.push_ref(&record.table);
-        let context = TaskContext { entity: Some(id), ..TaskContext::default() };
-        let frame = CallFrame::new(Some(*scope), context, Some("update"));
-        lua.push_number(host.world.time.step_for(&host.world.entities, id));
-        host.scheduler.reuse_frame(frame);
-        Some(2)
+    fn next(host: &mut Host, lua: &Lua) -> bool {
+        lua.truncate(0);
+        let is_first = host.scheduler.frames().last().is_some_and(|frame| frame.action.is_none());
+        (is_first || scheduler::can_reuse_frame(host, lua)) && push_next_update(host, lua).is_some()
     }
 }
 
-/// Whether the next update can reuse the current frame, because ending that frame would have nothing to do.
 #[inline(always)]
-fn can_reuse_frame(host: &Host, lua: &Lua) -> bool {
-    host.scheduler.frames().last().is_some_and(|frame| {
-        let is_clean = frame.fallback_owner.is_none() && host.exit.is_none() && lua.halted().is_none();
-        frame.action.is_none() || (is_clean && !host.services.is_profiling())
-    })
+fn push_next_update(host: &mut Host, lua: &Lua) -> Option<()> {
+    let (id, record) = host.objects.updaters.next_updater(&host.world, &host.objects.entities)?;
+    let BehaviorRunner { update, scope, .. } = record.runner.as_deref()?;
+    lua.push_ref(update.as_ref()?);
+    lua.push_ref(&record.table);
+    lua.push_number(host.world.time.step_for(&host.world.entities, id));
+    let context = TaskContext { entity: Some(id), ..TaskContext::default() };
+    host.scheduler.reuse_frame(CallFrame::new(Some(*scope), context, Some("update")));
+    Some(())
 }
 
 pub fn run_updates(host: &mut Host, lua: &Lua) {

@@ -2,13 +2,14 @@
 
 use smallvec::SmallVec;
 
+use super::conditions::Condition;
 use super::schedule::Sleep;
 use super::tasks::Task;
-use super::waiting::{Condition, Join};
+use super::waiting::Join;
 use super::{Runtime, Scheduler, tasks};
 use crate::action::{ActionId, Reason};
 use crate::content::Problem;
-use crate::lua::{Lua, Number, Plain, PlainNumber, Ref, Value, WeakRef};
+use crate::lua::{Lua, Number, Plain, PlainNumber, Ref, ResultUse, Value, WeakRef};
 use crate::script::values::errors::NativeError;
 use crate::script::work::Activity;
 
@@ -181,6 +182,18 @@ impl Scheduler {
         let handle = lua.push_plain(Handle { id, reason: None, count: 0 });
         if let Some(action) = self.actions.get_mut(id) {
             action.work.handle = Some(handle.to_weak_ref());
+        }
+    }
+
+    /// Like `push_handle`, for the result of the running native, which must run no script after this. A script that
+    /// ignores the result or only waits for it needs no handle of its own.
+    pub fn push_handle_as_result(&mut self, lua: &Lua, id: ActionId) {
+        let handle = Handle { id, reason: None, count: 0 };
+        match (lua.result_use(b"wait"), &self.shared_handle) {
+            (ResultUse::Ignores, _) => _ = lua.push_nil(),
+            (ResultUse::OnlyCallsMethod, Some(shared)) => lua.push_ref(shared).set_plain(handle),
+            (ResultUse::OnlyCallsMethod, None) => self.shared_handle = Some(lua.push_plain(handle).to_ref()),
+            (ResultUse::MayKeep, _) => self.push_handle(lua, id),
         }
     }
 }

@@ -116,6 +116,15 @@ impl Scheduler {
     }
 }
 
+/// Whether the next call of a series can reuse the current frame, because ending that frame would have nothing to do.
+#[inline(always)]
+pub fn can_reuse_frame<H: Runtime>(host: &mut H, lua: &Lua) -> bool {
+    host.scheduler().frames.last().is_some_and(|frame| frame.fallback_owner.is_none())
+        && !host.has_stopped()
+        && lua.halted().is_none()
+        && !host.is_profiling()
+}
+
 /// Runs a coroutine in the current frame, with `count` values from the stack.
 #[inline(always)]
 pub fn resume_thread<H: Runtime>(host: &mut H, lua: &Lua, thread: &Thread, count: i32) -> Resumed {

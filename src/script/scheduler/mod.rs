@@ -5,6 +5,8 @@
 
 mod actions;
 mod calls;
+mod conditions;
+mod prefetching;
 mod runtime;
 mod schedule;
 mod tasks;
@@ -12,8 +14,10 @@ mod waiting;
 
 pub use actions::{Entry, Handle, Outcome, Work, end, set_owner, set_paused};
 pub use calls::{
-    CallFrame, TaskContext, call, call_in, fail_call, in_frame, in_own_coroutine, resume_thread,
+    CallFrame, TaskContext, call, call_in, can_reuse_frame, fail_call, in_frame, in_own_coroutine,
+    resume_thread,
 };
+pub use prefetching::prefetch_due_tasks;
 pub use runtime::Runtime;
 pub use schedule::{INSTANT_WAKE_COST, TimerCall, run_due_jobs};
 pub use tasks::{resume, run_task};
@@ -22,7 +26,7 @@ pub use waiting::{wait, wake_before_yield};
 use super::work::Callback;
 use crate::action::{Action, ActionId, Actions, Agenda, Alarms, Phase};
 use crate::content::Key;
-use crate::lua::{Site, Thread};
+use crate::lua::{Ref, Site, Thread};
 use schedule::Job;
 
 #[derive(Clone, Default)]
@@ -48,6 +52,10 @@ pub struct Scheduler {
     press_of_last_call: Option<Key>,
     /// Whether a condition that has come true is being ended.
     polling: bool,
+    /// The condition whose function was called last.
+    last_polled: Option<ActionId>,
+    /// The handle for every action that a script only waits for, as in `self:move_to(point):wait()`.
+    shared_handle: Option<Ref>,
     /// Where the last call that failed was.
     failed_call_site: Option<Site>,
 }

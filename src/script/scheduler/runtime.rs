@@ -51,6 +51,15 @@ pub trait Runtime: Context<Error = NativeError> + Sized {
         context: TaskContext,
     ) -> Result<(), NativeError>;
 
+    fn is_profiling(&self) -> bool;
+
+    /// Whether a debugger must be told each time that no script is running any more.
+    fn is_traced(&self) -> bool;
+
+    /// Prefetches what the code of an entity's task is likely to read. The call with `is_second` comes some time after
+    /// the first, and may read what that one has prefetched.
+    fn prefetch_entity(&self, id: EntityId, is_second: bool);
+
     /// Returns the current time if the profiler is on.
     fn start_timing(&self) -> Option<f64>;
 

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::actions::{Outcome, Values, Work};
-use super::calls::{CallFrame, TaskContext};
-use super::waiting::Condition;
-use super::{Runtime, Scheduler, actions, calls, tasks, with_press};
+use super::actions::Work;
+use super::calls::TaskContext;
+use super::{Runtime, Scheduler, actions, conditions, tasks};
 use crate::action::{ActionId, Ending, Phase, Reason, leftover};
 use crate::lua::{Lua, Ref};
 use crate::motion::INSTANT;
@@ -232,40 +231,23 @@ fn handle_alarm<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId, set_for: f64)
     tasks::run_task(host, lua, owner, context, Role::default(), 0)
 }
 
-fn poll<H: Runtime>(host: &mut H, lua: &Lua, id: ActionId) {
-    let (scheduler, world) = host.parts();
-    let Some(action) = scheduler.actions.get(id) else { return };
-    let serial = action.serial;
-    let suspended = action.is_suspended();
-    let Work::Condition(condition) = &action.work.work else { return };
-    let Condition { function, context, unpausable } = &**condition;
-    let phase = if context.is_test { Phase::Observe } else { Phase::Run };
-    if !suspended && !context.is_held(world, *unpausable) {
-        let first = lua.push_ref(function).index();
-        let frame = CallFrame::new(Some(id), TaskContext { press: None, ..*context }, Some("a condition"));
-        match calls::call_in(host, lua, frame, 0) {
-            Ok(_) if lua.arg(first).is_truthy() => {
-                lua.truncate(first);
-                host.scheduler().polling = true;
-                let outcome = Outcome { reason: Reason::Done, values: Values::from(lua, first) };
-                let press = host.scheduler().press_of_last_call;
-                with_press(host, press, |host| actions::end(host, lua, id, outcome));
-                host.scheduler().polling = false;
-                return;
-            }
-            Ok(_) => {}
-            Err(_) => return calls::fail_call(host, lua),
-        }
+/// Runs every job that is due, including the jobs that become due as a result.
+#[inline(always)]
+pub fn run_due_jobs<H: Runtime>(host: &mut H, lua: &Lua, tick_is_over: bool) {
+    host.before_job(lua);
+    if !host.scheduler().agenda.is_empty() {
+        run_jobs(host, lua, tick_is_over);
     }
-    host.scheduler().agenda.postpone(phase, serial, Job::Poll(id));
+    host.scheduler().left = 0.0;
 }
 
-/// Runs every job that is due, including the jobs that become due as a result.
-pub fn run_due_jobs<H: Runtime>(host: &mut H, lua: &Lua, tick_is_over: bool) {
+#[inline(never)]
+fn run_jobs<H: Runtime>(host: &mut H, lua: &Lua, tick_is_over: bool) {
     loop {
-        host.before_job(lua);
         let has_stopped = host.has_stopped();
-        let Some((left, job)) = host.scheduler().agenda.next(tick_is_over).filter(|_| !has_stopped) else {
+        let Some((left, job)) =
+            host.scheduler().agenda.next_if(tick_is_over, |_| true).filter(|_| !has_stopped)
+        else {
             break;
         };
         host.scheduler().left = left;
@@ -274,7 +256,7 @@ pub fn run_due_jobs<H: Runtime>(host: &mut H, lua: &Lua, tick_is_over: bool) {
                 Job::End(id, reason) => actions::end(host, lua, id, reason),
                 Job::Alarm(id, set_for) => return handle_alarm(host, lua, id, set_for),
                 Job::Resume(id) => tasks::wake(host, lua, id),
-                Job::Poll(id) => poll(host, lua, id),
+                Job::Poll(id) => conditions::poll(host, lua, id),
                 Job::Callback(call) => return host.run_callback(lua, call.0, call.1),
             }
             Ok(())
@@ -285,6 +267,6 @@ pub fn run_due_jobs<H: Runtime>(host: &mut H, lua: &Lua, tick_is_over: bool) {
                 Runtime::fail(host, lua, None);
             });
         }
+        host.before_job(lua);
     }
-    host.scheduler().left = 0.0;
 }

@@ -4,11 +4,12 @@ use smallvec::SmallVec;
 
 use super::actions::{Handle, Outcome, Values, Work};
 use super::calls::TaskContext;
+use super::conditions::Condition;
 use super::schedule::{INSTANT_WAKE_COST, Job};
 use super::{Runtime, Scheduler, actions};
 use crate::action::{ActionId, Phase, Reason};
 use crate::content::Problem;
-use crate::lua::{Lua, Ref, Reply, Value};
+use crate::lua::{Lua, Reply, Value};
 use crate::motion::INSTANT;
 use crate::script::values::errors::{NativeError, NativeResult, misuse};
 use crate::world::World;
@@ -26,14 +27,6 @@ impl Join {
     pub fn members(&self) -> impl Iterator<Item = ActionId> {
         self.members.iter().map(|(member, _)| *member)
     }
-}
-
-/// A function that is polled once a tick.
-#[derive(Clone)]
-pub struct Condition {
-    pub function: Ref,
-    pub context: TaskContext,
-    pub unpausable: bool,
 }
 
 enum Awaited {

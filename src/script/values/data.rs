@@ -162,6 +162,8 @@ pub fn hash(value: Value, depth: u32, budget: &mut u32, into: &mut WorldHasher) 
         (Some(Token::Number(number)), _) => into.numbers(&[number]),
         (Some(Token::Text(text)), _) => into.bytes(&text),
         (Some(Token::Point(point)), _) => into.points(&[point]),
+        // Most entities have no fields of their own.
+        (_, Some(table)) if depth == 0 && value.is(Kind::ENTITY) && table.is_empty() => {}
         (_, Some(table))
             if depth < 8 && *budget > 0 && (depth == 0 || !value.is(Kind::ENTITY)) && !is_weak(value) =>
         {

@@ -407,12 +407,14 @@ impl<'a> Arg<'a> {
         else {
             return Ok(names.map(|name| lua.named_arg(0, name)));
         };
-        let is_known =
-            |key: Value| key.with_bytes(|key| names.iter().any(|name| name.as_bytes() == key)) == Some(true);
-        if table.try_for_each_unordered(|key, _| if is_known(key) { Ok(()) } else { Err(()) }).is_err() {
+        let given = names.map(|name| lua.push_nil().named(name));
+        let index_of =
+            |key: Value| key.with_bytes(|key| names.iter().position(|name| name.as_bytes() == key)).flatten();
+        let read = |key, value| index_of(key).map(|index| given[index].value.replace_with(value)).ok_or(());
+        if table.try_for_each_unordered(read).is_err() {
             table.try_for_each(|key, _| {
                 match key.text().or_else(|| key.numeral()).unwrap_or_else(|| describe(key)) {
-                    _ if is_known(key) => Ok(()),
+                    _ if index_of(key).is_some() => Ok(()),
                     name => Err(misuse_with(
                         format!("has no option \"{name}\""),
                         did_you_mean(&name, "options", names),
@@ -420,6 +422,6 @@ impl<'a> Arg<'a> {
                 }
             })?;
         }
-        Ok(names.map(|name| table.get(name).named(name)))
+        Ok(given)
     }
 }

@@ -10,6 +10,8 @@ use crate::world::walls::Hit;
 use crate::world::{Entities, World, body};
 
 const MAX_HITS: u32 = 8;
+/// A shorter step is not made.
+pub(super) const MIN_STEP_SQUARED: f64 = 1e-24;
 
 /// Moves a body by its velocity, and returns the floor that it lands on.
 pub fn move_freely(world: &mut World, mover: &mut BodyMover, mut seconds: f64) -> Option<Hit> {
@@ -22,14 +24,20 @@ pub fn move_freely(world: &mut World, mover: &mut BodyMover, mut seconds: f64) -
     move_and_slide(world, mover, step).filter(|_| velocity.y * mover.gravity >= 0.0)
 }
 
+/// Returns how far a body's `pos` moves if nothing blocks it, and its velocity afterwards.
+#[inline(always)]
+pub(super) fn free_offset(velocity: DVec2, gravity: f64, friction: f64, seconds: f64) -> (DVec2, DVec2) {
+    let velocity_change = DVec2::Y * gravity * seconds;
+    match gravity {
+        0.0 => apply_friction(velocity, friction, seconds),
+        _ => ((velocity + velocity_change / 2.0) * seconds, velocity + velocity_change),
+    }
+}
+
 /// Returns the body's step in world space if nothing blocks it, and its velocity after that step.
 pub fn unobstructed_step(entities: &mut Entities, mover: &mut BodyMover, seconds: f64) -> (DVec2, DVec2) {
     let velocity = entities.body_mut(mover.id).velocity;
-    let velocity_change = DVec2::Y * mover.gravity * seconds;
-    let (offset, end_velocity) = match mover.gravity {
-        0.0 => apply_friction(velocity, mover.physics.friction, seconds),
-        _ => ((velocity + velocity_change / 2.0) * seconds, velocity + velocity_change),
-    };
+    let (offset, end_velocity) = free_offset(velocity, mover.gravity, mover.physics.friction, seconds);
     (body::plan_step(entities, mover, offset), end_velocity)
 }
 
@@ -60,7 +68,7 @@ pub fn move_and_slide(world: &mut World, mover: &mut BodyMover, step: DVec2) -> 
     let mut remaining = step;
     let mut steep = None::<Hit>;
     for _ in 0..MAX_HITS {
-        let hit = (remaining.length_squared() > 1e-24)
+        let hit = (remaining.length_squared() > MIN_STEP_SQUARED)
             .then(|| mover::move_until_hit(world, mover, remaining))??;
         remaining *= 1.0 - hit.fraction;
         if crates::push_body(world, mover, &hit, remaining)

@@ -4,7 +4,7 @@ use glam::DVec2;
 use smallvec::SmallVec;
 
 use super::mover::BodyMover;
-use crate::world::{World, walls};
+use crate::world::{World, tile_cache, walls};
 
 /// A contact lasts while the wall is within this many pixels.
 const CONTACT_DISTANCE: f64 = 0.05;
@@ -42,8 +42,14 @@ pub fn report_new_contacts(world: &mut World, mover: &mut BodyMover) {
 
 fn still_touches(world: &mut World, mover: &mut BodyMover, normal: DVec2) -> bool {
     let hitbox = mover.hitbox();
-    let near = mover.nearby.walls(world, mover.id, hitbox.grown(CONTACT_DISTANCE));
-    let mut hits =
-        near.iter().filter_map(|wall| walls::first_hit(&hitbox, -normal * CONTACT_DISTANCE, [wall]));
+    let area = hitbox.grown(CONTACT_DISTANCE);
+    let probe = -normal * CONTACT_DISTANCE;
+    if let Some(tiles) = tile_cache::cached_tiles(world, mover.id, &area) {
+        let mut touches = false;
+        tiles.each_contact(&hitbox, probe, |contact, _| touches |= is_same_contact(contact.normal, normal));
+        return touches;
+    }
+    let near = mover.nearby.walls(world, mover.id, area);
+    let mut hits = near.iter().filter_map(|wall| walls::first_hit(&hitbox, probe, [wall]));
     hits.any(|hit| is_same_contact(hit.normal, normal))
 }

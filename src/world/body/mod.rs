@@ -4,6 +4,7 @@ mod airborne;
 mod bouncing;
 mod contacts;
 mod crates;
+mod fast_paths;
 mod mover;
 mod pushed;
 mod rails;
@@ -88,14 +89,23 @@ impl Body {
 
 impl Entities {
     /// Returns an entity's body, and creates the body if the entity has none.
-    #[inline]
+    #[inline(always)]
     pub fn body_mut(&mut self, id: EntityId) -> &mut Body {
-        if self[id].body.is_none() && self[id].alive {
-            self.active.bodies.insert(id);
+        if self[id].body.is_none() {
+            self.add_body(id);
         }
-        self[id].body.get_or_insert_default()
+        self[id].body.as_mut().expect("the entity has a body by now")
     }
 
+    #[cold]
+    fn add_body(&mut self, id: EntityId) {
+        if self[id].alive {
+            self.active.bodies.insert(id);
+        }
+        self[id].body = Some(Box::default());
+    }
+
+    #[inline]
     pub fn ground(&self, id: EntityId) -> Option<EntityId> {
         self[id].body.as_ref()?.ground?.entity.filter(|ground| self.is_alive(*ground))
     }
@@ -136,14 +146,15 @@ pub fn move_bodies(world: &mut World) {
 /// Solid bodies move first, so that the other bodies find every wall at its final position for the tick.
 fn move_all(world: &mut World) {
     let bodies = std::mem::take(&mut world.entities.active.bodies);
-    for are_walls in [true, false] {
-        sweeps::find_fast_walls(world, &bodies);
-        for id in &bodies {
-            if world.entities[*id].is_wall() == are_walls {
-                move_body(world, *id, 0);
-            }
-        }
+    let mut others = SmallVec::<[EntityId; 16]>::with_capacity(bodies.len());
+    sweeps::find_fast_walls(world, &bodies);
+    for id in bodies.iter().copied() {
+        if world.entities[id].is_wall() { move_body(world, id, 0) } else { others.push(id) }
     }
+    if others.len() < bodies.len() {
+        sweeps::find_fast_walls(world, &bodies);
+    }
+    others.iter().for_each(|id| move_body(world, *id, 0));
     // A body that was pushed or lifted is no longer where its riders and neighbours found it.
     if std::mem::take(&mut world.sweeps.has_displaced) {
         for id in &bodies {
@@ -184,7 +195,11 @@ fn move_body(world: &mut World, id: EntityId, height: usize) {
     if world.entities.body_mut(id).left_ground.is_some() && !counts_from_ground(&world.entities, id) {
         riding::leave_carrier(&mut world.entities, id);
     }
-    if walking::walk_on_level_tiles(world, id).is_none() {
+    let fast_step = match world.entities.body_mut(id).ground {
+        Some(_) => fast_paths::walk_on_level_tiles(world, id),
+        None => fast_paths::fly_among_tiles(world, id),
+    };
+    if fast_step.is_none() {
         move_by_velocity(world, id);
     }
 }

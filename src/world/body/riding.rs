@@ -76,9 +76,26 @@ fn grounds_below(entities: &Entities, id: EntityId) -> impl Iterator<Item = Enti
     std::iter::successors(entities.ground(id), |ground_id| entities.ground(*ground_id)).take(MAX_STACK_HEIGHT)
 }
 
-#[inline]
+#[inline(always)]
 pub fn carry(world: &mut World, id: EntityId, counts_as_velocity: bool) {
-    let Some(ground_id) = carrier(&world.entities, id) else { return };
+    if let Some(ground_id) =
+        carrier(&world.entities, id).filter(|it| !is_where_it_was(&world.entities, id, *it))
+    {
+        carry_stack(world, id, ground_id, counts_as_velocity);
+    }
+}
+
+/// Returns whether a body's ground surely is where the body last saw it, and stands on nothing itself.
+#[inline(always)]
+fn is_where_it_was(entities: &Entities, id: EntityId, ground_id: EntityId) -> bool {
+    let ground = entities[id].body.as_ref().and_then(|body| body.ground.as_ref());
+    entities.is_plain(ground_id)
+        && entities[ground_id].body.is_none()
+        && ground.is_some_and(|ground| ground.transform == entities.transform(ground_id))
+}
+
+/// Carries the bodies below a body, lowest first, and then the body itself.
+fn carry_stack(world: &mut World, id: EntityId, ground_id: EntityId, counts_as_velocity: bool) {
     if world.entities.ground(ground_id).is_some() {
         let below: SmallVec<[EntityId; 4]> = grounds_below(&world.entities, id).collect();
         below.into_iter().rev().for_each(|rider| move_with_ground(world, rider, counts_as_velocity));

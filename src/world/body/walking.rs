@@ -6,10 +6,10 @@ use super::mover::BodyMover;
 use super::{Body, GROUND_SNAP, bouncing, crates, mover, riding};
 use crate::space::SKIN;
 use crate::world::walls::Hit;
-use crate::world::{EntityId, World, body, moves, tile_cache};
+use crate::world::{World, body};
 
 /// The steepest slope that is a floor, as rise over run.
-const MAX_FLOOR_SLOPE: f64 = 1.75;
+pub(super) const MAX_FLOOR_SLOPE: f64 = 1.75;
 /// The most changes of slope, ledges and pushes that are handled in one tick.
 const MAX_HITS: u32 = 32;
 
@@ -26,47 +26,6 @@ pub(super) fn apply_friction(velocity: DVec2, friction: f64, seconds: f64) -> (D
 /// Returns the step along a floor that covers the distance `x` horizontally. `floor` is the floor's normal.
 pub(super) fn step_along_floor(floor: DVec2, x: f64) -> DVec2 {
     DVec2::new(x, -x * floor.x / floor.y)
-}
-
-/// A fast path for the most common update, in which a body walks on level tiles and hits nothing. The result
-/// equals that of the full update. In any other case, this leaves the body alone and returns `None`.
-#[inline(always)]
-pub fn walk_on_level_tiles(world: &mut World, id: EntityId) -> Option<()> {
-    let entity = &world.entities[id];
-    let place = *world.entities.place(id);
-    let tick = world.time.tick;
-    let body = entity.body.as_deref()?;
-    let ground = body.ground?;
-    let down = DVec2::Y * body.gravity.signum();
-    let is_settled = body.gravity != 0.0 && body.velocity.y == 0.0 && body.contact_normals[..] == [-down];
-    let is_free =
-        entity.moving.is_none() && place.plain && !place.uses_depth && !world.sweeps.has_fast_walls();
-    if !is_settled || !is_free || ground.normal != -down || (body.physics.pushable && body.velocity.x != 0.0)
-    {
-        return None;
-    }
-    let before = body.velocity;
-    let physics = body.physics;
-    let seconds = moves::time_left_for(&world.entities, &world.time, id);
-    let (offset, velocity) = apply_friction(before.with_y(0.0), physics.friction, seconds);
-    let step = DVec2::new(if offset.x.abs() > 1e-12 { offset.x } else { 0.0 }, 0.0);
-    let hitbox = world.entities.hitbox(id);
-    let probe = down * (GROUND_SNAP + physics.step + MAX_FLOOR_SLOPE * step.x.abs());
-    let tiles = tile_cache::cached_tiles(world, id, &hitbox.union(hitbox.shifted(step + probe)))?;
-    let is_same_ground = |hit: Hit| (hit.fraction, hit.normal, hit.entity) == (0.0, -down, ground.entity);
-    if !tiles.is_clear_of(&hitbox)
-        || tiles.first_hit(&hitbox, step).is_some()
-        || !tiles.first_hit(&hitbox.shifted(step), probe).is_some_and(is_same_ground)
-    {
-        return None;
-    }
-    world.entities.face_unless_turned(id, before.with_y(0.0));
-    body::shift_body(&mut world.entities, id, step);
-    let body = world.entities.body_mut(id);
-    body.velocity = velocity.with_y(0.0);
-    body.crushed = false;
-    body.add_step((place.pos + step) - place.pos, tick);
-    Some(())
 }
 
 /// Moves a standing body by its velocity, and returns the floor that it then stands on.

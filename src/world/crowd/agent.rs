@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::{Member, SECONDS_TO_SETTLE};
 use crate::content::Solid;
 use crate::space::{Bounds, signed_distance};
+use crate::world::navigation::Walker;
 use crate::world::{EntityId, World, walls};
 
 /// A walker notices the others that are within this many seconds of walking.
@@ -70,9 +71,17 @@ impl Agent {
         }
     }
 
+    pub fn walker(&self) -> Walker {
+        Walker { id: Some(self.id), radius: self.radius, target: None }
+    }
+
     /// Returns `None` if this agent ignores the other agent, or routes around it as a wall.
-    #[inline]
+    #[inline(always)]
     pub fn avoidance_of(&self, other: &Agent, world: &World) -> Option<Avoidance> {
+        let range = self.neighbour_range + other.neighbour_range;
+        if self.pos.distance_squared(other.pos) >= range * range {
+            return None;
+        }
         let blocks = |wall: &Agent, mover: &Agent| {
             wall.hitbox.is_some()
                 && (!mover.ignores_any
@@ -80,9 +89,7 @@ impl Agent {
         };
         let disc = self.avoids && other.avoids;
         let hitbox = blocks(other, self) && (disc || !other.is_settled);
-        let is_near = self.pos.distance_squared(other.pos)
-            < (self.neighbour_range + other.neighbour_range) * (self.neighbour_range + other.neighbour_range);
-        (is_near && (hitbox || (disc && self.radius + other.radius > 0.0))).then(|| Avoidance {
+        (hitbox || (disc && self.radius + other.radius > 0.0)).then(|| Avoidance {
             disc,
             hitbox,
             mutual: hitbox && blocks(self, other),
@@ -108,6 +115,15 @@ impl Agent {
             }
         }
         gaps
+    }
+
+    /// Returns the width of `gap`.
+    #[inline(always)]
+    pub fn gap_width(&self, other: &Agent, avoidance: Avoidance) -> f64 {
+        match self.pos.distance(other.pos) {
+            distance if distance > 1e-9 && !avoidance.hitbox => distance - (self.radius + other.radius),
+            _ => self.gap(other, avoidance).0,
+        }
     }
 
     /// Returns the narrowest of the `gaps`.

@@ -4,9 +4,11 @@
 //! before moves advance.
 
 mod agent;
+mod nearby;
 pub(super) mod passage;
 mod pushing;
 pub(super) mod steering;
+mod wall_cache;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -115,6 +117,7 @@ pub struct Member {
 #[derive(Clone, Default)]
 pub struct Crowd {
     members: BTreeMap<EntityId, Member>,
+    wall_caches: wall_cache::WallCaches,
 }
 
 impl Crowd {
@@ -122,6 +125,7 @@ impl Crowd {
         2 * self.members.len() * size_of::<Member>()
     }
 
+    #[inline]
     pub fn get(&self, id: EntityId) -> Option<&Member> {
         self.members.get(&id)
     }
@@ -198,19 +202,31 @@ impl Crowd {
     }
 }
 
-/// Returns the discs of the avoiding members that touch a walker on the side of the point `next`.
+/// Returns the discs of the avoiding members that are close to a walker on the side of the point `next`. The discs
+/// are slightly smaller than the members, so that the walker does not start inside one.
 pub(super) fn members_in_the_way(world: &World, id: EntityId, next: DVec2) -> Vec<Convex> {
     let here = world.entities.world_pos(id);
+    let in_the_way = close_members(world, id, 1.5).filter(|(pos, _)| (*pos - here).dot(next - here) > 0.0);
+    in_the_way.map(|(pos, radius)| disc(pos, 0.97 * radius)).collect()
+}
+
+/// Returns the whole discs of the avoiding members that touch a walker on any side.
+pub(super) fn touching_members(world: &World, id: EntityId) -> Vec<Convex> {
+    close_members(world, id, 1.05).map(|(pos, radius)| disc(pos, radius)).collect()
+}
+
+/// Returns the position and radius of each avoiding member that is within `reach` times the distance at which it
+/// would touch a walker.
+fn close_members(world: &World, id: EntityId, reach: f64) -> impl Iterator<Item = (DVec2, f64)> {
+    let here = world.entities.world_pos(id);
     let own_radius = world.entities[id].extras.radius;
-    let others = world.crowd.members.iter().filter(|(other, member)| **other != id && member.avoids);
+    let others = world.crowd.members.iter().filter(move |(other, member)| **other != id && member.avoids);
     let discs = others.map(|(other, member)| (member.pos, world.entities[*other].extras.radius));
-    let in_the_way = discs.filter(|(pos, radius)| {
-        pos.distance(here) < 1.5 * (own_radius + radius) && (*pos - here).dot(next - here) > 0.0
-    });
-    // Each disc is made a little smaller, so that the walker does not start inside the polygon around it.
-    in_the_way
-        .map(|(pos, radius)| polygon_around_ellipse(Bounds::around([pos]).grown(0.97 * radius), 0.0))
-        .collect()
+    discs.filter(move |(pos, radius)| pos.distance(here) < reach * (own_radius + radius))
+}
+
+fn disc(centre: DVec2, radius: f64) -> Convex {
+    polygon_around_ellipse(Bounds::around([centre]).grown(radius), 0.0)
 }
 
 /// Adds a walker to the crowd or removes it, as needed. Returns whether the crowd moves the walker in this

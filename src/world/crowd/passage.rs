@@ -1,11 +1,13 @@
 //! The start of a walker's route and the free space beside it, which tell others where to step aside.
 
 use glam::DVec2;
+use smallvec::SmallVec;
 
 use super::agent::Agent;
+use super::wall_cache;
 use crate::space::{Bounds, Convex, Edge, HalfPlane};
+use crate::world::World;
 use crate::world::navigation::Walker;
-use crate::world::{World, navigation};
 
 /// How many samples of a route are stored.
 const MAX_STORED_SAMPLES: usize = 8;
@@ -41,24 +43,27 @@ impl Passage {
 
 /// Adds the velocity limits that keep an agent at least its radius away from walls in this tick.
 pub fn add_wall_limits(world: &mut World, agent: &Agent, limits: &mut Vec<HalfPlane>) {
-    let walker = Walker { id: Some(agent.id), radius: agent.radius, target: None };
     let pos = agent.pos;
     let clearance = (agent.radius - 1e-5).max(2e-5);
-    let step_length = agent.speed * world.time.step();
-    let walls = fixed_walls(world, walker, &Bounds::around([pos]).grown(step_length));
-    // The agent may walk out of a wall that has moved over it.
-    let outside = walls.iter().filter(|wall| wall.depth(pos) <= 1e-9);
-    let mut near: Vec<_> = outside.map(|wall| (wall, wall.nearest(pos))).collect();
-    near.retain(|(_, nearest)| nearest.distance(pos) < clearance + step_length);
+    let dt = world.time.step();
+    let step_length = agent.speed * dt;
+    let reach = Bounds::around([pos]).grown(clearance + step_length);
+    let mut near = SmallVec::<[(&Convex, DVec2); 8]>::new();
+    for wall in wall_cache::fixed_walls_around(world, agent, &Bounds::around([pos]).grown(step_length)) {
+        // The agent may walk out of a wall that has moved over it.
+        if wall.bounds().intersects(&reach) && wall.depth(pos) <= 1e-9 {
+            let nearest = wall.nearest(pos);
+            if nearest.distance(pos) < clearance + step_length {
+                near.push((wall, nearest));
+            }
+        }
+    }
     near.sort_by(|a, b| a.1.distance_squared(pos).total_cmp(&b.1.distance_squared(pos)));
     while let Some((wall, nearest)) = near.first().copied() {
         let edge_normal = || wall.normals().find(|normal| wall.support(*normal) - pos.dot(*normal) < 1e-8);
         let away = Some(pos - nearest).filter(|it| it.length() > 1e-8).map(DVec2::normalize);
         let normal = away.or_else(edge_normal).unwrap_or(DVec2::X);
-        limits.push(HalfPlane {
-            normal,
-            min_dot: (clearance - nearest.distance(pos)).min(0.0) / world.time.step(),
-        });
+        limits.push(HalfPlane { normal, min_dot: (clearance - nearest.distance(pos)).min(0.0) / dt });
         // This limit also covers the walls behind the same line. Skipping them keeps the agent from catching
         // on seams.
         near.remove(0);
@@ -68,24 +73,15 @@ pub fn add_wall_limits(world: &mut World, agent: &Agent, limits: &mut Vec<HalfPl
 
 /// Returns whether an agent can go straight to a point, if it slides along the corners that it brushes.
 pub fn has_no_wall_to(world: &mut World, agent: &Agent, point: DVec2) -> bool {
-    let walker = Walker { id: Some(agent.id), radius: agent.radius, target: None };
     let line = Edge { from: agent.pos, to: point };
-    !fixed_walls(world, walker, &line.bounds())
+    !fixed_walls(world, agent.walker(), &line.bounds())
         .iter()
         .any(|wall| wall.comes_within(&line, agent.radius / 2.0))
 }
 
-/// Returns the wall pieces near an area that a crowd member does not steer around, and the walk area's edges.
 fn fixed_walls(world: &mut World, walker: Walker, area: &Bounds) -> Vec<Convex> {
     let mut walls = Vec::new();
-    let grown = area.grown(walker.radius + 1e-3);
-    for wall in navigation::walls_near(&mut world.entities, &mut world.index, walker, area) {
-        if walker.id.is_none_or(|id| !world.crowd.steers_around(&world.time, id, wall)) {
-            walls.append(&mut navigation::pieces_of(&world.entities, wall, &grown));
-        }
-    }
-    let edges = world.navigation.area().into_iter().flat_map(|area| area.edges_near(&grown));
-    walls.extend(edges.map(|(edge, _)| edge.clone()));
+    wall_cache::add_fixed_walls(world, walker, area, &mut walls);
     walls
 }
 

@@ -4,15 +4,18 @@
 //! avoids the others while that makes progress, and pushes when it does not. The member that is nearest to
 //! its goal moves first.
 
+use std::cmp::Ordering;
+
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::agent::{Agent, Avoidance};
+use super::nearby::Nearby;
 use super::pushing::{IMPATIENCE_TO_PUSH, YieldRequest};
 use super::{MAX_BLOCKED_SECONDS, Member, WalkProgress, passage};
 use crate::motion::heading;
-use crate::space::{Bounds, Bvh, HalfPlane, VelocityObstacle, nearest_velocity};
+use crate::space::{HalfPlane, VelocityObstacle, nearest_velocity};
 use crate::world::{Entities, EntityId, Moves, Time, World};
 
 /// ORCA's time horizon: how many seconds ahead a member avoids collisions.
@@ -34,7 +37,7 @@ pub struct CrowdTick<'a> {
     pub world: &'a mut World,
     pub agents: Vec<Agent>,
     pub members: Vec<Member>,
-    bvh: Bvh,
+    nearby: Nearby,
     pub has_moved: Vec<bool>,
     /// How many members stand at each goal.
     standing_at_goal: FxHashMap<[u64; 2], f64>,
@@ -68,23 +71,21 @@ impl Member {
 }
 
 impl CrowdTick<'_> {
-    /// Returns the neighbours, nearest first.
-    fn neighbours(&self, index: usize) -> SmallVec<[Neighbour; 32]> {
+    /// Adds the neighbours to `found`, nearest first.
+    fn find_neighbours(&self, index: usize, found: &mut SmallVec<[Neighbour; 32]>) {
         let own = &self.agents[index];
-        let mut found = SmallVec::<[Neighbour; 32]>::new();
-        self.bvh.for_each_intersecting(&Bounds::around([own.pos]).grown(own.neighbour_range), |other| {
-            if other != index
-                && let Some(avoidance) = own.avoidance_of(&self.agents[other], self.world)
-            {
+        for other in self.nearby.of(index) {
+            if let Some(avoidance) = own.avoidance_of(&self.agents[other], self.world) {
                 found.push(Neighbour {
                     index: other,
                     avoidance,
-                    gap: own.gap(&self.agents[other], avoidance).0,
+                    gap: own.gap_width(&self.agents[other], avoidance),
                 });
             }
+        }
+        found.sort_unstable_by(|a, b| {
+            (a.gap, a.index).partial_cmp(&(b.gap, b.index)).unwrap_or(Ordering::Equal)
         });
-        found.sort_unstable_by(|a, b| a.gap.total_cmp(&b.gap).then(a.index.cmp(&b.index)));
-        found
     }
 
     /// Resets `limits` to the limits that the member must never break.
@@ -133,7 +134,8 @@ impl CrowdTick<'_> {
     pub(super) fn step(&mut self, index: usize, request: Option<YieldRequest>) {
         let own = self.agents[index];
         let dt = self.world.time.step();
-        let neighbours = self.neighbours(index);
+        let mut neighbours = SmallVec::new();
+        self.find_neighbours(index, &mut neighbours);
         let member = &self.members[index];
         if neighbours.is_empty() && member.is_walking && !member.is_off_route {
             self.members[index].progress.impatience = 0.0;
@@ -308,13 +310,13 @@ pub fn steer_crowd(world: &mut World) {
         .map(|(it, index)| (it.priority(world.time.now()), index))
         .collect();
     order.sort_unstable();
-    let bvh = Bvh::new(agents.iter().map(|agent| Bounds::around([agent.pos]).grown(agent.neighbour_range)));
+    let nearby = Nearby::new(&agents);
     let mut tick = CrowdTick {
         has_moved: vec![false; agents.len()],
         world,
         agents,
         members,
-        bvh,
+        nearby,
         standing_at_goal,
         limits: Vec::new(),
     };

@@ -138,6 +138,9 @@ pub fn interpret(world: &World, user_input: UserInput, held: &mut Held) -> Vec<I
 pub fn receive(world: &mut World, inputs: &[Input]) -> Vec<InputEvent> {
     world.controls.edges = Edges::default();
     world.controls.missed.begin_tick(&world.time);
+    if inputs.is_empty() && world.controls.simulated.is_empty() {
+        return Vec::new();
+    }
     let mut input_events: Vec<InputEvent> =
         inputs.iter().filter_map(|input| apply_input(world, input)).collect();
     for user_input in std::mem::take(&mut world.controls.simulated) {

@@ -81,11 +81,17 @@ impl Chase {
         }
     }
 
-    /// Returns how far the chaser can go in its current direction before the move ends.
+    /// Returns how far the chaser can go in its current direction before the move ends. Any distance beyond `reach`
+    /// may be given as infinity.
     #[inline(always)]
-    fn distance_to_end(&self, pos: DVec2, target: DVec2) -> f64 {
+    fn distance_to_end(&self, pos: DVec2, target: DVec2, reach: f64) -> f64 {
+        let is_out_of_reach = |limit: f64| match self.options.flees {
+            true => pos.distance_squared(target) < (limit - reach - 1.0) * (limit - reach - 1.0).abs(),
+            false => pos.distance_squared(target) > (limit + reach + 1.0) * (limit + reach + 1.0),
+        };
         match self.options.limit {
             None => f64::INFINITY,
+            Some(limit) if is_out_of_reach(limit) => f64::INFINITY,
             Some(within) if !self.options.flees => distance_to_circle(pos, self.direction, target, within),
             Some(beyond) if pos.distance(target) >= beyond - 1e-9 => 0.0,
             Some(_) if self.direction == DVec2::ZERO => f64::INFINITY,
@@ -159,7 +165,7 @@ impl Chase {
         for _ in 0..8 {
             let pos = world.entities.place(id).pos;
             let aimed = self.direction;
-            let distance_left = self.distance_to_end(pos, target);
+            let distance_left = self.distance_to_end(pos, target, speed * seconds);
             if distance_left <= 1e-9 {
                 return Some((Reason::Done, seconds));
             }
@@ -175,15 +181,21 @@ impl Chase {
             let distance_to_aim =
                 (target + self.aim_offset.unwrap_or_default() - pos).dot(self.direction).max(0.0);
             let span = if aims_every_tick { seconds } else { seconds.min(self.until_aim) };
-            let distance_left =
-                if self.direction == aimed { distance_left } else { self.distance_to_end(pos, target) };
+            let distance_left = if self.direction == aimed {
+                distance_left
+            } else {
+                self.distance_to_end(pos, target, speed * seconds)
+            };
             let distance = (speed * span).min(distance_left).min(if stops_at_aim {
                 distance_to_aim
             } else {
                 f64::INFINITY
             });
             let (to, hit) = walls::try_step(world, id, self.direction * distance);
-            world.entities.step_and_face(id, to);
+            match to == pos {
+                true => world.entities.step(id, to),
+                false => world.entities.step_and_face(id, to),
+            }
             let stuck = distance <= 1e-12 && hit.is_none();
             let used = if stuck { span } else { distance * hit.map_or(1.0, |hit| hit.fraction) / speed };
             seconds -= used;

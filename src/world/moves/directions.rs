@@ -48,12 +48,12 @@ impl Directions {
     #[inline(always)]
     pub(super) fn nearest(self, wanted: DVec2, walls: &[DVec2]) -> Option<DVec2> {
         let mut best = None::<DVec2>;
+        let mut to_beat = 1e-9;
         let mut consider = |direction: DVec2| {
-            let is_better = best.map_or(direction.dot(wanted) > 1e-9, |best| {
-                direction.dot(wanted) > best.dot(wanted) + 1e-12
-            });
-            if is_better && walls.iter().all(|normal| direction.dot(*normal) > -1e-9) {
+            let alignment = direction.dot(wanted);
+            if alignment > to_beat && walls.iter().all(|normal| direction.dot(*normal) > -1e-9) {
                 best = Some(direction);
+                to_beat = alignment + 1e-12;
             }
         };
         if self.is_any() {

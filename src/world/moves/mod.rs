@@ -150,13 +150,7 @@ impl Move {
         match self {
             Move::Straight(straight) => straight.advance(world, id, seconds),
             Move::Eased(eased) => eased.advance(world, id, seconds),
-            Move::Dynamic(dynamic) => {
-                // The ground has moved already, and the move must not find the body inside or behind it.
-                if seconds > 0.0 && world.entities[id].body.is_some() {
-                    riding::carry(world, id, true);
-                }
-                dynamic.advance(world, id, seconds)
-            }
+            Move::Dynamic(dynamic) => advance_dynamic(&mut **dynamic, world, id, seconds),
         }
     }
 
@@ -171,6 +165,15 @@ impl Move {
             Move::Dynamic(dynamic) => dynamic.path_ahead(world, id),
         }
     }
+}
+
+#[inline(always)]
+fn advance_dynamic(dynamic: &mut dyn DynamicMove, world: &mut World, id: EntityId, seconds: f64) -> Progress {
+    // The ground has moved already, and the move must not find the body inside or behind it.
+    if seconds > 0.0 && !world.entities.active.bodies.is_empty() {
+        riding::carry(world, id, true);
+    }
+    dynamic.advance(world, id, seconds)
 }
 
 #[derive(Clone)]
@@ -213,7 +216,7 @@ impl Entities {
 }
 
 impl Moves {
-    pub(super) fn dense_movers(&self) -> impl Iterator<Item = EntityId> {
+    pub(super) fn dense_movers(&self) -> impl ExactSizeIterator<Item = EntityId> {
         (0..self.dense_count as usize).map(|slot| self.dense[slot].entity)
     }
 
@@ -300,6 +303,7 @@ pub(super) fn restamp(entities: &mut Entities, id: EntityId, from: u64, to: u64)
 }
 
 /// Returns the seconds of this tick that no move of the entity has used.
+#[inline(always)]
 pub(super) fn time_left_for(entities: &Entities, time: &Time, id: EntityId) -> f64 {
     let (tick, left) = entities[id].unused_time;
     if tick == time.tick { left } else { time.step_for(entities, id) }
@@ -362,12 +366,10 @@ pub(super) fn advance_moves(world: &mut World, endings: &mut Vec<Ending>) {
     let is_frozen = world.time.is_frozen();
     let may_use_fast_path =
         !is_frozen && world.time.step() == dt && world.entities.active.with_local_time.is_empty();
-    let mut advance = |world: &mut World, RunningMove { entity, suspended, state }: &mut RunningMove| {
+    let advance = |world: &mut World, RunningMove { entity, suspended, state }: &mut RunningMove| {
         let is_held = is_frozen && !world.entities.is_hud(*entity);
-        if !*suspended && !is_held && world.entities.local_scale(*entity) > 0.0 {
-            let seconds = world.time.step_for(&world.entities, *entity);
-            ended.extend(state.advance(world, *entity, seconds).map(|end| (*entity, end)));
-        }
+        let runs = !*suspended && !is_held && world.entities.local_scale(*entity) > 0.0;
+        runs.then(|| state.advance(world, *entity, world.time.step_for(&world.entities, *entity)))?
     };
     for mut remaining in moves.dense.pages_mut(moves.dense_count as usize) {
         while let Some(first) = remaining.first() {
@@ -378,16 +380,26 @@ pub(super) fn advance_moves(world: &mut World, endings: &mut Vec<Ending>) {
                 0
             };
             if advanced == 0 {
-                advance(world, &mut remaining[0]);
+                ended.extend(advance(world, &mut remaining[0]).map(|end| (remaining[0].entity, end)));
             }
             remaining = &mut remaining[advanced.max(1)..];
         }
     }
-    moves.dynamic.values_mut().for_each(|running| advance(world, running));
+    for running in moves.dynamic.values_mut() {
+        let progress = match &mut running.state {
+            Move::Dynamic(dynamic) if may_use_fast_path && !running.suspended => {
+                advance_dynamic(&mut **dynamic, world, running.entity, dt)
+            }
+            _ => advance(world, running),
+        };
+        if let Some(end) = progress {
+            ended.push((running.entity, end));
+        }
+    }
     world.moves = moves;
-    endings.extend(ended.into_iter().filter_map(|(id, (reason, left))| {
-        world.moves.finish_move(&mut world.entities, &world.time, id, reason, left)
-    }));
+    for (id, (reason, left)) in ended {
+        endings.extend(world.moves.finish_move(&mut world.entities, &world.time, id, reason, left));
+    }
 }
 
 /// Returns the path ahead of an entity's move in world space. Only a dynamic move has such a path.

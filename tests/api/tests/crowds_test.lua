@@ -430,3 +430,25 @@ for _, directions in ipairs { 4, 8 } do
     end
   )
 end
+
+for _, radius in ipairs { 12.99, 13, 13.1 } do
+  test(
+    "a walker goes around a gap that an idler makes only just too narrow, at a radius of " .. radius,
+    function()
+      trial.walls {
+        "########",
+        "#......#",
+        "#.###..#",
+        "#.#....#",
+        "#.#.##.#",
+        "#......#",
+        "########",
+      }
+      -- The idler is in the outer corner of a bend, 33.94 px from the inner one.
+      local idler = avoider({ 104, 104 }, nil, 8)
+      idler:walk_to(idler.pos, AVOID)
+      local walker = avoider({ 144, 112 }, nil, radius)
+      expect(trial.watch(walker:walk_to({ 112, 176 }, AVOID), 60)).to_be "done"
+    end
+  )
+end

@@ -224,3 +224,10 @@ test("a key that led to a timed pause is seen when it is pressed again in that p
   wait(0.2)
   expect(counter.presses).to_be(2)
 end)
+
+test("a player's table does not suggest what only input itself has", function()
+  local _, message = pcall(function()
+    return input.player(1).capture
+  end)
+  assert(message:find 'has no field "capture"' and not message:find 'mean "capture"', message)
+end)

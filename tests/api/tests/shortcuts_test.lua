@@ -222,3 +222,142 @@ for seed = 1, 8 do
     end
   end)
 end
+
+---Each changes one of the things that a listener may overlap, or the listener itself.
+local overlap_changes = {
+  function(one)
+    one.pos = { random(300), random(300) }
+  end,
+  function(one)
+    one.pos = one.pos + { random(-6, 6), random(-6, 6) }
+  end,
+  function(one)
+    one.size = random(4, 90)
+  end,
+  function(one)
+    one.angle = random(0, 2) * 0.4
+  end,
+  function(one)
+    one.scale = random(1, 4) / 2
+  end,
+  function(one)
+    one.shape = random(2) == 1 and "circle" or "rect"
+  end,
+  function(one)
+    one:move_by({ random(-40, 40), random(-40, 40) }, { speed = 50 })
+  end,
+}
+
+for seed = 1, 10 do
+  test("listeners among few movers hear of just those that overlap, " .. seed, { seed = seed }, function()
+    local layer =
+      tiles { rows = { "#.#.#.", ".#.#.#", "#.#.#.", ".#.#.#" }, legend = { ["#"] = { solid = true } } }
+    local function listener(parent)
+      local one =
+        spawn { parent = parent, pos = { random(300), random(300) }, size = random(4, 60), met = {} }
+      one:on("enter", function(self, other)
+        self.met[other] = true
+      end)
+      one:on("leave", function(self, other)
+        self.met[other] = nil
+      end)
+      return one
+    end
+    local crowd, raft = {}, spawn { pos = { 10, 10 } }
+    for place = 1, 24 do
+      crowd[place] = listener(place % 8 == 0 and raft or nil)
+    end
+    for round = 1, 150 do
+      local place = random(#crowd)
+      if round % 10 == 0 then
+        crowd[place]:remove()
+        crowd[place] = listener()
+      elseif round % 7 == 0 then
+        layer:set(random(6), random(4), random(2) == 1 and "#" or ".")
+      elseif round % 11 == 0 then
+        raft.pos = { random(-30, 30), random(-30, 30) }
+      else
+        overlap_changes[random(#overlap_changes)](crowd[place])
+      end
+      -- One that jumps across another is met for a tick.
+      wait()
+      wait()
+      for _, one in ipairs(crowd) do
+        assert((one.met[layer] or false) == one:overlaps(layer), "the tiles, in round " .. round)
+        for _, other in ipairs(crowd) do
+          assert(one == other or (one.met[other] or false) == one:overlaps(other), "in round " .. round)
+        end
+      end
+    end
+  end)
+end
+
+for seed = 1, 6 do
+  test(
+    "an avoiding walker heeds each wall that comes or moves beside it, " .. seed,
+    { seed = seed },
+    function()
+      local walkers = {}
+      for place = 1, 12 do
+        walkers[place] = spawn { pos = { place * 24, 0 }, radius = 8, speed = 60 }
+        walkers[place]:walk_to({ 300 - place * 24, 200 }, { avoid = true })
+      end
+      local crate = spawn { pos = { -500, 0 }, size = 16, solid = true }
+      local function gap(walker)
+        local offset = walker.pos - crate.pos
+        return vec(math.max(math.abs(offset.x) - 8, 0), math.max(math.abs(offset.y) - 8, 0)):length() - 8
+      end
+      for tick = 1, 400 do
+        if tick % 20 == 0 then
+          local near = walkers[random(#walkers)]
+          crate.pos = near.pos + near.facing * 21
+        end
+        local before = {}
+        for place, walker in ipairs(walkers) do
+          before[place] = gap(walker)
+        end
+        wait()
+        for place, walker in ipairs(walkers) do
+          assert(before[place] < 0 or gap(walker) > -1e-3, "into the crate in tick " .. tick)
+        end
+      end
+    end
+  )
+end
+
+test("tasks that only wait for their moves each get their own move's end", function()
+  local ends = {}
+  for place = 1, 3 do
+    local mover = spawn { speed = 60 }
+    task(function()
+      local is_done, reason = mover:move_by({ 60 * place, 0 }):wait()
+      ends[place] = { is_done, reason, math.floor(game.time + 0.5) }
+    end)
+    if place == 2 then
+      mover:move_by { 0, 1 }
+    end
+  end
+  local kept = spawn({ speed = 60 }):move_by { 30, 0 }
+  wait(4)
+  expect(ends[1][1] and ends[1][3]).to_be(1)
+  expect(ends[2]).to_equal { false, "interrupted", 0 }
+  expect(ends[3][1] and ends[3][3]).to_be(3)
+  expect((kept:wait())).to_be(true)
+end)
+
+test("conditions are polled in order, and each sees what the tasks before it have done", function()
+  local turn, order = 0, {}
+  for place, wanted in ipairs { 1, 2, 9, 3, 1 } do
+    task(function()
+      wait(function()
+        return turn == wanted
+      end)
+      turn = turn + 1
+      order[#order + 1] = place
+    end)
+  end
+  turn = 1
+  wait()
+  wait()
+  expect(order).to_equal { 1, 2, 4 }
+end)

@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::{Walk, WalkGoal, is_settled};
 use crate::action::Reason;
-use crate::space::{Bounds, RouteStatus};
+use crate::space::{Bounds, Convex, Edge, RouteStatus};
 use crate::world::crowd::{MAX_BLOCKED_SECONDS, WalkProgress, passage};
 use crate::world::moves::{DynamicMove, Progress};
 use crate::world::{EntityId, Spot, World, crowd, navigation};
@@ -31,21 +31,7 @@ impl Walk {
         let was_off_route =
             world.crowd.get_mut(id).is_some_and(|member| std::mem::take(&mut member.is_off_route));
         if was_off_route && !is_new_route && !self.ahead.is_empty() {
-            let rejoin_distance = REJOIN_SECONDS * world.entities.effective_speed(id, self.speed);
-            let passed = self
-                .ahead
-                .iter()
-                .position(|point| point.distance(here) > rejoin_distance)
-                .unwrap_or(self.ahead.len() - 1);
-            let filter = |world: &World, solid| is_settled(world, id, solid);
-            let back =
-                navigation::plan_route(world, goal.walker, here, self.ahead[passed], &self.jams, filter);
-            if back.status == RouteStatus::Arrives {
-                self.ahead.drain(..=passed);
-                back.points.into_iter().skip(1).rev().for_each(|point| self.ahead.push_front(point));
-            } else {
-                self.plan(world, id, goal, false);
-            }
+            self.rejoin_route(world, id, goal);
         }
         let is_stalled = |progress: &WalkProgress| progress.stalled_seconds(world.time.now()) > 0.5;
         if is_held_up && world.crowd.progress_of(id).is_some_and(is_stalled) {
@@ -69,6 +55,37 @@ impl Walk {
         if let Some(member) = world.crowd.get_mut(id) {
             member.passage = passage.map(Into::into);
         }
+    }
+
+    /// Heads for the last of the next points that are in a straight line from the walker. If there is none, plans a
+    /// way back to the route.
+    fn rejoin_route(&mut self, world: &mut World, id: EntityId, goal: &WalkGoal) {
+        let here = world.entities.world_pos(id);
+        let rejoin_distance = REJOIN_SECONDS * world.entities.effective_speed(id, self.speed);
+        let far = self.ahead.iter().position(|point| point.distance(here) > rejoin_distance);
+        let last = far.unwrap_or(self.ahead.len() - 1);
+        let filter = |world: &World, solid| is_settled(world, id, solid);
+        // Members never overlap, so a jam that the walker reaches into has cleared.
+        let gap_to = |jam: &Convex| if jam.contains(here) { 0.0 } else { jam.nearest(here).distance(here) };
+        self.jams.retain(|jam| gap_to(jam) > 0.9 * goal.walker.radius);
+        let mut is_straight = |index: &usize| {
+            let line = Edge { from: here, to: self.ahead[*index] };
+            let enters = |jam: &Convex| jam.comes_within(&line, gap_to(jam).min(goal.walker.radius) - 1e-4);
+            !self.jams.iter().any(enters) && navigation::is_straight_route(world, goal.walker, line, filter)
+        };
+        if let Some(next) =
+            Some(last).filter(&mut is_straight).or_else(|| (0..last).take_while(is_straight).last())
+        {
+            return self.ahead.drop_first(next);
+        }
+        let back = navigation::plan_route(world, goal.walker, here, self.ahead[last], &self.jams, filter);
+        if back.status != RouteStatus::Arrives {
+            return self.plan(world, id, goal, false);
+        }
+        self.ahead.edit(|points| {
+            points.drain(..=last);
+            back.points.into_iter().skip(1).rev().for_each(|point| points.push_front(point));
+        });
     }
 
     /// If only crowd members block the route, returns that route up to the first of those members.
@@ -149,7 +166,7 @@ impl Walk {
             .front()
             .is_some_and(|next| next.distance(here) < if self.ahead.len() > 1 { near } else { 1e-9 })
         {
-            self.ahead.pop_front();
+            self.ahead.drop_first(1);
         }
         let progress = world.crowd.progress_of(id)?.clone();
         if progress.is_crowded_out || self.truncate_at_goal(&[here], goal).is_some() {
@@ -197,10 +214,15 @@ impl Walk {
             return false;
         }
         let next = self.ahead.front().copied().unwrap_or(goal.point);
-        let jam = crowd::members_in_the_way(world, id, next);
+        // A walker can also be stuck in a gap that is only just too narrow, where the member is beside it and not ahead.
+        let touching = (self.jam_count > 0).then(|| crowd::touching_members(world, id));
+        let discs = touching
+            .filter(|it| !it.is_empty())
+            .into_iter()
+            .chain([crowd::members_in_the_way(world, id, next)]);
         let here = world.entities.world_pos(id);
         // The earlier jams may have cleared.
-        let found = [[&self.jams[..], &jam].concat(), jam].into_iter().find(|jams| {
+        let found = discs.flat_map(|jam| [[&self.jams[..], &jam].concat(), jam]).find(|jams| {
             let filter = |world: &World, solid| is_settled(world, id, solid);
             navigation::plan_route(world, goal.walker, here, goal.point, jams, filter).status
                 == RouteStatus::Arrives

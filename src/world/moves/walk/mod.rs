@@ -1,19 +1,21 @@
 //! Walking the shortest route, and planning again when something blocks the route.
 
 mod in_crowd;
-
-use std::collections::VecDeque;
+mod waypoints;
 
 use glam::DVec2;
 
 use super::chase::distance_to_circle;
 use super::{DynamicMove, MoveKind, Progress, Reference};
 use crate::action::{Reason, leftover};
+use crate::content::Solid;
 use crate::space::{Bounds, Convex, Route, RouteStatus, SKIN, sweep};
 use crate::world::body::riding::{self, CarryMeter};
 use crate::world::crowd::{MAX_BLOCKED_SECONDS, WalkIntent};
+use crate::world::entity::Place;
 use crate::world::navigation::{StaticWallsVersion, Walker};
 use crate::world::{EntityId, Spot, World, crowd, navigation, placement};
+use waypoints::Waypoints;
 
 /// The seconds between two checks of the whole route ahead.
 const POLL_INTERVAL: f64 = 0.2;
@@ -32,8 +34,7 @@ pub struct Walk {
     within: Option<f64>,
     speed: Option<f64>,
     avoids: bool,
-    /// The remaining points of the route, in world space.
-    ahead: VecDeque<DVec2>,
+    ahead: Waypoints,
     status: RouteStatus,
     /// How many routes have been planned.
     route_count: u32,
@@ -71,7 +72,7 @@ impl Walk {
             within,
             speed,
             avoids,
-            ahead: VecDeque::new(),
+            ahead: Waypoints::default(),
             status: RouteStatus::Arrives,
             route_count: 0,
             basis: None,
@@ -87,6 +88,7 @@ impl Walk {
     }
 
     /// Moves the route along with the walker's ground, if the target is on that ground too.
+    #[inline]
     fn follow_ground(&mut self, world: &mut World, id: EntityId) {
         let Some(target) = self.target.entity().filter(|_| world.entities[id].body.is_some()) else { return };
         let shift = self.carried.take_shift(&world.entities, id);
@@ -96,12 +98,24 @@ impl Walk {
         if shift != DVec2::ZERO {
             riding::carry(world, target, true);
             let basis = self.basis.as_mut().map(|(point, _)| point);
-            self.ahead.iter_mut().chain(basis).for_each(|point| *point += shift);
+            self.ahead.edit(|points| points.iter_mut().chain(basis).for_each(|point| *point += shift));
         }
     }
 
+    #[inline]
+    fn walker(&self, world: &World, id: EntityId) -> Walker {
+        let has_no_stand = |target: &EntityId| {
+            world.entities[*target]
+                .extras
+                .stand
+                .is_none_or(|it| it.entity().is_some_and(|it| !world.entities.is_alive(it)))
+        };
+        let target = self.target.entity().filter(has_no_stand);
+        Walker { id: Some(id), radius: world.entities[id].extras.radius, target }
+    }
+
     fn goal(&self, world: &World, id: EntityId) -> WalkGoal {
-        let walker = Walker { id: Some(id), radius: world.entities[id].extras.radius, target: None };
+        let walker = self.walker(world, id);
         let target = match self.target {
             Spot::Point(pos) => {
                 return WalkGoal { point: world.entities.to_world(id, pos), beside: None, walker };
@@ -119,11 +133,7 @@ impl Walk {
                 let beside = Bounds { min: theirs.min - own.max, max: theirs.max - own.min }
                     .union(theirs.grown(walker.radius));
                 let beside = (self.within.is_none() || target.is_wall()).then_some(beside);
-                return WalkGoal {
-                    point: world.entities.world_pos(target.id),
-                    beside,
-                    walker: Walker { target: Some(target.id), ..walker },
-                };
+                return WalkGoal { point: world.entities.world_pos(target.id), beside, walker };
             }
         };
         WalkGoal { point, beside: None, walker }
@@ -161,7 +171,7 @@ impl Walk {
         }
         // If only moving solids block the new route, the walker keeps its old route and waits.
         if !around_movers || route.status == RouteStatus::Arrives || route.status == self.status {
-            self.ahead = route.points.into_iter().skip(1).collect();
+            self.ahead.edit(|points| *points = route.points.into_iter().skip(1).collect());
             self.status = route.status;
             self.route_count += 1;
             self.basis = Some((goal.point, navigation::static_walls_version(world, goal.walker)));
@@ -186,19 +196,17 @@ impl Walk {
         })
     }
 
-    fn legs(&self, from: DVec2) -> impl Iterator<Item = (DVec2, DVec2)> {
-        std::iter::once(from).chain(self.ahead.iter().copied()).zip(self.ahead.iter().copied())
-    }
-
-    fn is_outdated(&self, world: &mut World, id: EntityId, goal: &WalkGoal) -> bool {
-        let Some((point, static_walls)) = &self.basis else { return true };
+    fn is_outdated(&mut self, world: &mut World, id: EntityId, goal: &WalkGoal) -> bool {
+        let Some((point, static_walls)) = &mut self.basis else { return true };
         let filter = |world: &World, solid| {
             !navigation::is_in_route_graph(&world.entities, &world.time, solid)
                 && is_settled(world, id, solid)
         };
         *point != goal.point
-            || *static_walls != navigation::static_walls_version(world, goal.walker)
-            || navigation::first_blocker(world, goal.walker, &self.path_ahead(world, id), filter).is_some()
+            || !static_walls.is_current(world, goal.walker)
+            || (!static_walls.has_all_walls(world)
+                && navigation::first_blocker(world, goal.walker, &self.path_ahead(world, id), filter)
+                    .is_some())
     }
 
     /// Waits for a moving solid, and then tries a detour. Returns false if the walker should give up.
@@ -222,10 +230,6 @@ impl Walk {
         self.detours <= MAX_DETOURS && self.blocked_seconds < MAX_BLOCKED_SECONDS
     }
 
-    fn remaining(&self, world: &World, id: EntityId) -> f64 {
-        self.legs(world.entities.world_pos(id)).map(|(from, to)| from.distance(to)).sum()
-    }
-
     /// At the end of the route, returns whether the walk is over. Otherwise the walker should plan again.
     fn is_over(&self, goal: &WalkGoal, is_new_route: bool) -> bool {
         // The target may have moved, or a blocked route may have opened, since the route was planned.
@@ -244,8 +248,8 @@ impl Walk {
         mut is_new_route: bool,
     ) -> Progress {
         let speed = world.entities.effective_speed(id, self.speed);
-        let static_walls = navigation::static_walls_version(world, goal.walker);
-        let has_changed = self.basis.as_ref().is_some_and(|(_, before)| *before != static_walls);
+        let has_changed = self.basis.as_mut().is_some_and(|(_, walls)| !walls.is_current(world, goal.walker));
+        let is_surely_free = self.basis.as_ref().is_some_and(|(_, walls)| walls.has_all_walls(world));
         loop {
             let here = world.entities.world_pos(id);
             let Some(next) = self.ahead.front().copied() else {
@@ -266,6 +270,7 @@ impl Walk {
                     && !world.crowd.steers_around(&world.time, id, it)
             };
             if seconds > 0.0
+                && !is_surely_free
                 && let Some(other) = navigation::first_blocker(world, goal.walker, &[here, to], filter)
             {
                 return (!self.wait_or_detour(world, id, goal, other, seconds))
@@ -276,18 +281,93 @@ impl Walk {
             }
             world.entities.step(id, world.entities.to_local(id, to));
             let Some(left) = left else {
-                let length = self.remaining(world, id);
-                if length < self.best_remaining - 4.0 {
-                    self.best_remaining = length;
-                    self.detours = 0;
-                    self.seconds_since_retry = 0.0;
-                    self.blocked_seconds = 0.0;
-                }
+                self.note_remaining(self.ahead.length_from(world.entities.world_pos(id)));
                 return None;
             };
-            self.ahead.pop_front();
+            self.ahead.drop_first(1);
             seconds = left;
         }
+    }
+
+    /// A fast path for most ticks, in which a walker outside any crowd goes part of the way to its next point. The
+    /// result equals that of the full update. In any other case, this leaves the walk alone and returns `None`.
+    #[inline(always)]
+    fn stride(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Option<()> {
+        let entity = &world.entities[id];
+        let Place { pos: here, plain, uses_depth, speed, .. } = *world.entities.place(id);
+        let is_alone = !self.avoids && entity.solid != Some(Solid::Yes) && world.crowd.get(id).is_none();
+        let is_simple = plain && !uses_depth && (self.target.entity().is_none() || entity.body.is_none());
+        if !is_alone || !is_simple || seconds <= 0.0 || self.until_poll - seconds <= 0.0 {
+            return None;
+        }
+        let walker = self.walker(world, id);
+        let speed = self.speed.unwrap_or(speed);
+        let next = *self.ahead.front()?;
+        let distance = here.distance(next);
+        let (_, walls) = self.basis.as_mut()?;
+        if distance <= speed * seconds + 1e-3 + speed * 1e-6 || !walls.is_current(world, walker) {
+            return None;
+        }
+        let to = here + (next - here) / distance * (speed * seconds);
+        let filter = |world: &World, it| !navigation::is_in_route_graph(&world.entities, &world.time, it);
+        if !walls.has_all_walls(world)
+            && navigation::first_blocker(world, walker, &[here, to], filter).is_some()
+        {
+            return None;
+        }
+        self.until_poll -= seconds;
+        world.entities.step_and_face(id, to);
+        self.note_remaining(distance - speed * seconds + self.ahead.length());
+        Some(())
+    }
+
+    /// A walker that has got nearer has all its patience again.
+    #[inline]
+    fn note_remaining(&mut self, length: f64) {
+        if length < self.best_remaining - 4.0 {
+            self.best_remaining = length;
+            self.detours = 0;
+            self.seconds_since_retry = 0.0;
+            self.blocked_seconds = 0.0;
+        }
+    }
+
+    #[inline(never)]
+    fn advance_fully(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
+        self.follow_ground(world, id);
+        let goal = self.goal(world, id);
+        let is_steered = crowd::update_membership(world, id, self.avoids, seconds);
+        self.until_poll -= seconds;
+        let mut is_new_route = false;
+        if self.until_poll <= 0.0 {
+            self.until_poll = POLL_INTERVAL;
+            is_new_route = self.is_outdated(world, id, &goal);
+            if is_new_route {
+                self.plan(world, id, &goal, false);
+                self.best_remaining = f64::INFINITY;
+            }
+            self.poll_in_crowd(world, id, &goal, is_new_route);
+        }
+        let progress = match is_steered {
+            true => self.advance_in_crowd(world, id, &goal, seconds, is_new_route),
+            false => self.advance_alone(world, id, &goal, seconds, is_new_route),
+        };
+        if world.crowd.get(id).is_some() {
+            let intent = WalkIntent {
+                next: self.ahead.front().copied().unwrap_or(world.entities.world_pos(id)),
+                remaining: self.ahead.length_from(world.entities.world_pos(id)),
+                speed: world.entities.effective_speed(id, self.speed),
+                goal: goal.point,
+                route_number: self.route_count,
+                route_arrives: self.status == RouteStatus::Arrives,
+                target: goal.walker.target,
+            };
+            world.crowd.set_intent(&world.entities, &world.time, id, intent);
+            if progress.is_some() {
+                world.crowd.stop_walking(&world.entities, id);
+            }
+        }
+        progress
     }
 
     fn arrive(&self, world: &mut World, id: EntityId, left: f64) -> Progress {
@@ -313,40 +393,7 @@ fn is_settled(world: &World, walker: EntityId, solid: EntityId) -> bool {
 
 impl DynamicMove for Walk {
     fn advance(&mut self, world: &mut World, id: EntityId, seconds: f64) -> Progress {
-        self.follow_ground(world, id);
-        let goal = self.goal(world, id);
-        let is_steered = crowd::update_membership(world, id, self.avoids, seconds);
-        self.until_poll -= seconds;
-        let mut is_new_route = false;
-        if self.until_poll <= 0.0 {
-            self.until_poll = POLL_INTERVAL;
-            is_new_route = self.is_outdated(world, id, &goal);
-            if is_new_route {
-                self.plan(world, id, &goal, false);
-                self.best_remaining = f64::INFINITY;
-            }
-            self.poll_in_crowd(world, id, &goal, is_new_route);
-        }
-        let progress = match is_steered {
-            true => self.advance_in_crowd(world, id, &goal, seconds, is_new_route),
-            false => self.advance_alone(world, id, &goal, seconds, is_new_route),
-        };
-        if world.crowd.get(id).is_some() {
-            let intent = WalkIntent {
-                next: self.ahead.front().copied().unwrap_or(world.entities.world_pos(id)),
-                remaining: self.remaining(world, id),
-                speed: world.entities.effective_speed(id, self.speed),
-                goal: goal.point,
-                route_number: self.route_count,
-                route_arrives: self.status == RouteStatus::Arrives,
-                target: goal.walker.target,
-            };
-            world.crowd.set_intent(&world.entities, &world.time, id, intent);
-            if progress.is_some() {
-                world.crowd.stop_walking(&world.entities, id);
-            }
-        }
-        progress
+        if self.stride(world, id, seconds).is_some() { None } else { self.advance_fully(world, id, seconds) }
     }
 
     fn path_ahead(&self, world: &World, id: EntityId) -> Vec<DVec2> {

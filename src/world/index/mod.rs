@@ -5,6 +5,8 @@
 //! padding. If a game queries so often that those checks cost more than the updates would, the index stores
 //! exact boxes.
 
+mod changes;
+
 use std::cell::Cell;
 use std::collections::BTreeSet;
 
@@ -42,6 +44,11 @@ pub struct SpatialIndex {
     static_layers: Vec<EntityId>,
     /// Counts the changes to the static layers.
     static_version: u64,
+    /// Counts the changes to all walls.
+    walls_version: u64,
+    /// Whether a motion has ever moved a wall.
+    has_moving_walls: bool,
+    pub changes: changes::Changes,
     /// Indexed by entity slot.
     entries: Pages<Entry>,
     /// The entities that are inserted again whenever the clock has changed.
@@ -69,6 +76,10 @@ struct Entry {
     bounds: Bounds,
     /// The entity's world position when it was inserted.
     inserted_at: DVec2,
+    /// The size of the entity's hitbox.
+    hit_size: DVec2,
+    /// The round of `Changes` in which the entity last changed.
+    changed_in: u64,
     /// Whether the entity is in `walls`, and whether it is in `everything`.
     in_grids: [bool; 2],
 }
@@ -118,7 +129,7 @@ impl SpatialIndex {
         self.walls.is_some() || self.everything.is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     fn refresh(&mut self, entities: &mut Entities) {
         if !entities.stale.is_empty() || self.time != entities.clock.time() {
             self.insert_stale(entities);
@@ -130,6 +141,7 @@ impl SpatialIndex {
             return entities.stale.clear();
         }
         if std::mem::replace(&mut self.time, entities.clock.time()) != self.time {
+            self.walls_version += u64::from(self.has_moving_walls);
             let mut clock_dependent = std::mem::take(&mut self.clock_dependent);
             clock_dependent.retain(|id| self.insert_now(entities, *id));
             self.clock_dependent = clock_dependent;
@@ -141,7 +153,10 @@ impl SpatialIndex {
             let place = entities.place_mut(id);
             if place.has_valid_bounds {
                 place.indexed = true;
-                let distance = (place.pos - self.entries[id.slot()].inserted_at).abs().max_element();
+                let entry = &mut self.entries[id.slot()];
+                entry.changed_in = self.changes.round;
+                self.walls_version += u64::from(entry.in_grids[0]);
+                let distance = (place.pos - entry.inserted_at).abs().max_element();
                 if distance > PADDING || self.exact_mode.is_some() {
                     self.insert_in_grids(id, place.pos, Bounds::default());
                 }
@@ -174,7 +189,13 @@ impl SpatialIndex {
         let mut is_clock_dependent = false;
         if let Some(entry) = self.entries.get_mut(id.slot()).filter(|entry| entry.in_grids != in_grids) {
             entry.in_grids = in_grids;
+            entry.changed_in = self.changes.round;
             self.remove_from_grids(id);
+        }
+        if in_grids[0] {
+            self.walls_version += 1;
+            self.has_moving_walls |=
+                !entities.is_plain(id) && entities.self_and_ancestors(id).any(|it| it.motion.is_some());
         }
         let is_layer = in_grids[0] && entity.extras.tiles.is_some();
         if is_layer {
@@ -190,7 +211,9 @@ impl SpatialIndex {
             let extent = self.motion_extent(entities, id);
             let bounds = area.transformed(&Transform { origin: DVec2::ZERO, ..transform });
             is_clock_dependent = extent.is_none();
-            self.entries.set(id.slot(), Entry { bounds, inserted_at: transform.origin, in_grids });
+            let hit_size = entity.local_hitbox().size() * entity.scale.abs();
+            let (inserted_at, changed_in) = (transform.origin, self.changes.round);
+            self.entries.set(id.slot(), Entry { bounds, inserted_at, hit_size, changed_in, in_grids });
             self.insert_in_grids(id, transform.origin, extent.unwrap_or_default());
         }
         let is_parent = entity.has_children();
@@ -215,6 +238,7 @@ impl SpatialIndex {
 
     fn remove_from_grids(&mut self, id: EntityId) {
         self.set_layer(id, false, false);
+        self.walls_version += u64::from(self.walls.as_ref().is_some_and(|walls| walls.contains(id)));
         [&mut self.walls, &mut self.everything].into_iter().flatten().for_each(|grid| grid.remove(id));
     }
 
@@ -225,6 +249,7 @@ impl SpatialIndex {
         // The extra pixel is for rounding.
         let margin = if self.exact_mode.is_some() { 0.0 } else { PADDING + 1.0 };
         let padded = entry.bounds.swept(extent).shifted(origin).grown(margin);
+        self.changes.note_insertion(padded);
         for (grid, belongs) in [&mut self.walls, &mut self.everything].into_iter().zip(entry.in_grids) {
             grid.iter_mut().filter(|_| belongs).for_each(|grid| grid.insert(id, padded));
         }
@@ -261,7 +286,7 @@ impl SpatialIndex {
     }
 
     /// Builds one of the grids if it does not exist yet, and brings the index up to date.
-    #[inline]
+    #[inline(always)]
     fn prepare(
         &mut self,
         entities: &mut Entities,
@@ -345,8 +370,53 @@ impl SpatialIndex {
             .all(|id| self.is_static_layer(id))
     }
 
+    /// Returns a number that changes whenever the static tile layers change, and how many they are.
+    #[inline]
+    pub fn static_layers(&mut self, entities: &mut Entities) -> (u64, usize) {
+        self.prepare(entities, |index| &mut index.walls);
+        (self.static_version, self.static_layers.len())
+    }
+
+    /// Returns a number that changes whenever any wall does.
+    #[inline]
+    pub fn walls_version(&mut self, entities: &mut Entities) -> u64 {
+        self.prepare(entities, |index| &mut index.walls);
+        self.walls_version
+    }
+
+    /// Returns the size of a hitbox that only the entity's own `pos` places, if the index knows that size.
+    #[inline(always)]
+    pub fn hit_size(&self, entities: &Entities, id: EntityId) -> Option<DVec2> {
+        entities.place(id).has_valid_bounds.then(|| self.entries[id.slot()].hit_size)
+    }
+
     pub fn is_static_layer(&self, id: EntityId) -> bool {
         self.static_layers.binary_search(&id).is_ok()
+    }
+
+    /// Must be called before the next three methods, and before `changes` is read.
+    pub fn prepare_for_overlaps(&mut self, entities: &mut Entities) {
+        self.prepare(entities, |index| &mut index.everything);
+    }
+
+    /// Returns the entities that are in `area`, or that can come into it before `changes` reach it. They are in spawn
+    /// order.
+    pub fn entities_around(&self, area: &Bounds) -> SmallVec<[EntityId; 8]> {
+        self.everything.as_ref().map(|grid| grid.query(area)).unwrap_or_default()
+    }
+
+    /// Returns whether an entity may have changed in this round of `changes`.
+    #[inline(always)]
+    pub fn has_changed(&self, entities: &Entities, id: EntityId) -> bool {
+        !entities.is_plain(id)
+            || self.entries.get(id.slot()).is_none_or(|it| it.changed_in == self.changes.round)
+    }
+
+    /// Returns a box around all that a living entity draws or blocks, if queries can find the entity.
+    #[inline(always)]
+    pub fn bounds_of(&self, entities: &Entities, id: EntityId) -> Option<Bounds> {
+        let entry = self.entries.get(id.slot()).filter(|entry| entry.in_grids[1])?;
+        Some(entry.bounds.shifted(entities.world_pos(id)))
     }
 
     /// Returns the entities whose boxes intersect `area`, in spawn order.

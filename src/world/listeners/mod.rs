@@ -1,17 +1,31 @@
 //! Queues `Enter` and `Leave` events for the entities that listen for overlaps.
 
+mod surroundings;
+
 use std::collections::BTreeMap;
 
+use glam::DVec2;
 use smallvec::SmallVec;
 
 use super::{Entities, EntityEvent, EntityId, World, overlaps, sweeps};
 use crate::space::{Bounds, each_pair};
+use surroundings::Surroundings;
 
-/// Up to this many entities per listener, one pass over all entities is faster than one query per listener.
+/// One pass over all entities is faster than the spatial index if at least one in this many entities listens, and as
+/// many have moved.
 const MAX_ENTITIES_PER_LISTENER: usize = 6;
+/// With fewer moving entities than this, the index is always faster.
+const MIN_MOVERS_FOR_ONE_PASS: usize = 32;
 
-/// The entities that listen for overlaps, each with the entities that it overlapped in the last tick.
-pub type OverlapListeners = BTreeMap<EntityId, SmallVec<[EntityId; 2]>>;
+pub type OverlapListeners = BTreeMap<EntityId, OverlapListener>;
+
+#[derive(Clone, Default)]
+pub struct OverlapListener {
+    /// The entities that the listener overlapped in the last tick, and its `pos` then.
+    overlapping: SmallVec<[EntityId; 2]>,
+    pos: DVec2,
+    surroundings: Option<Box<Surroundings>>,
+}
 
 /// An entity in `overlaps_in_one_pass`.
 struct Candidate {
@@ -34,25 +48,59 @@ pub fn listen_for_overlaps(
     }
 }
 
+#[inline]
 pub fn find_overlaps(world: &mut World) {
-    if world.overlap_listeners.is_empty() {
-        return;
+    if !world.overlap_listeners.is_empty() {
+        queue_events(world);
     }
+    world.index.changes.start_round();
+}
+
+/// Updates each listener's `pos`, and returns whether one pass over all entities is the faster way in this tick.
+fn prefers_one_pass(world: &World, listeners: &mut OverlapListeners) -> bool {
+    let entities = &world.entities;
+    let needed = entities.count().div_ceil(MAX_ENTITIES_PER_LISTENER);
+    if listeners.len() < needed || entities.count() < MIN_MOVERS_FOR_ONE_PASS {
+        return false;
+    }
+    let mut moved_listeners = 0;
+    for (id, listener) in listeners {
+        let place = entities.place(*id);
+        moved_listeners +=
+            usize::from(std::mem::replace(&mut listener.pos, place.pos) != place.pos || !place.plain);
+    }
+    let movers =
+        world.moves.dense_movers().len() + entities.stepped_entities.len() + entities.active.bodies.len();
+    moved_listeners.max(movers) >= needed.max(MIN_MOVERS_FOR_ONE_PASS)
+}
+
+fn queue_events(world: &mut World) {
     let mut listeners = std::mem::take(&mut world.overlap_listeners);
-    let fast = sweeps::find_fast_movers(&world.entities, &world.time, &world.moves);
-    let use_one_pass = listeners.len() * MAX_ENTITIES_PER_LISTENER >= world.entities.count();
-    let mut pairs =
-        use_one_pass.then(|| overlaps_in_one_pass(&world.entities, &listeners).into_iter().peekable());
+    let mut pairs = prefers_one_pass(world, &mut listeners)
+        .then(|| overlaps_in_one_pass(&world.entities, &listeners).into_iter().peekable());
+    if pairs.is_none() {
+        world.index.prepare_for_overlaps(&mut world.entities);
+    }
+    let fast = sweeps::find_fast_movers(world);
     let mut now = SmallVec::<[EntityId; 8]>::new();
-    for (id, before) in &mut listeners {
-        match &mut pairs {
-            Some(pairs) => {
-                now.clear();
-                while let Some((_, other)) = pairs.next_if(|pair| pair.0 == *id) {
-                    now.push(other);
-                }
+    for (id, OverlapListener { overlapping: before, surroundings, .. }) in &mut listeners {
+        now.clear();
+        if let Some(pairs) = &mut pairs {
+            *surroundings = None;
+            while let Some((_, other)) = pairs.next_if(|pair| pair.0 == *id) {
+                now.push(other);
             }
-            None => now = overlaps::all_overlapping(&mut world.entities, &mut world.index, *id),
+        } else if Surroundings::are_possible(&world.entities, &world.index, *id) {
+            let is_new = surroundings.is_none();
+            surroundings.get_or_insert_default().update(
+                &world.entities,
+                &world.index,
+                (*id, is_new),
+                &mut now,
+            );
+        } else {
+            *surroundings = None;
+            now = overlaps::all_overlapping(&mut world.entities, &mut world.index, *id);
         }
         // An entity that passed right across the listener enters in this tick, and leaves in the next.
         if !fast.is_empty() {
@@ -84,10 +132,7 @@ fn overlaps_in_one_pass(entities: &Entities, listeners: &OverlapListeners) -> Ve
         }
         let transform = entities.transform(id);
         let tiles = entity.extras.tiles.as_ref().map(|tiles| tiles.extent().shifted(entity.tiles_origin()));
-        let is_box = transform.angle == 0.0
-            && tiles.is_none()
-            && !entity.is_round()
-            && (entity.extras.hitbox.is_some() || entity.hit_outline().is_none());
+        let is_box = transform.angle == 0.0 && entity.collides_as_box();
         candidates.push(Candidate { id, is_box, is_parallax_part: entity.is_parallax_part() });
         let area = tiles.unwrap_or_else(|| entity.local_hitbox());
         boxes.push((area.transformed(&transform), listeners.peek() == Some(&&id)));
@@ -97,9 +142,11 @@ fn overlaps_in_one_pass(entities: &Entities, listeners: &OverlapListeners) -> Ve
         for (listener, other) in [(a, b), (b, a)] {
             let own = &candidates[listener];
             let theirs = &candidates[other];
-            let overlap = || match own.is_box && theirs.is_box {
-                true => boxes[a].0.overlaps(&boxes[b].0),
-                false => overlaps::are_overlapping(entities, own.id, theirs.id),
+            let overlap = || match (own.is_box, theirs.is_box) {
+                (true, true) => boxes[a].0.overlaps(&boxes[b].0),
+                (is_box, _) => {
+                    overlaps::overlaps_other(entities, own.id, is_box.then(|| &boxes[listener].0), theirs.id)
+                }
             };
             if boxes[listener].1 && !theirs.is_parallax_part && overlap() {
                 found.push((listener as u64) << 32 | other as u64);
