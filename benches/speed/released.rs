@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
-use crate::reloads::{RETAKE, copy, reload_times, scenes};
+use crate::reloads::{Playtest, RETAKE, copy, scenes, with_a_new_top};
 use crate::{in_project, median};
 
 const COMMIT: &str = "2473fb6";
@@ -65,19 +65,62 @@ pub fn ticks() {
     }
 }
 
+/// Prints the milliseconds from a change at the top of a scene to its reload. Each program has its own copy of the
+/// game, in which it first carries out the console's `commands`.
+fn time_edits(programs: &[PathBuf; 2], game: &Path, scene: &str, commands: &[String]) {
+    let file = format!("scripts/{}{scene}.lua", if scene == "main" { "" } else { "scenes/" });
+    let text = std::fs::read_to_string(game.join(&file)).unwrap();
+    let mut sides = programs.each_ref().map(|retake| {
+        let folder = tempfile::tempdir().unwrap();
+        for part in ["scripts", "assets"] {
+            copy(&game.join(part), &folder.path().join(part));
+        }
+        if let Ok(settings) = std::fs::read(game.join("retake.toml")) {
+            std::fs::write(folder.path().join("retake.toml"), settings).unwrap();
+        }
+        (Playtest::start(retake, folder.path(), &["--paused", "--scene", scene], commands), folder)
+    });
+    let round = |round| {
+        let text = with_a_new_top(&text, round);
+        sides
+            .each_mut()
+            .map(|(playtest, folder)| playtest.save("reloaded", &folder.path().join(&file), &text))
+    };
+    let rounds: Vec<[f64; 2]> = (0..if scene == "market" { 3 } else { 5 }).map(round).collect();
+    print_row(scene, [0, 1].map(|side| median(rounds.iter().map(|round| round[side]).collect())));
+}
+
+/// Returns the console's commands for ten minutes of play. The player changes course every five seconds.
+fn ten_minutes_of_input(scene: &str) -> Vec<String> {
+    let keys = if matches!(scene, "trail" | "dungeon") {
+        &["left", "right", "up", "down"][..]
+    } else {
+        &["left", "right"]
+    };
+    let course = |number: usize| {
+        let random = (number * number * 7919 + number * 104_729) % 1009;
+        let key = keys[random % keys.len()];
+        match scene {
+            "market" => format!("click {} {};advance 5", 50 + random % 850, 100 + random * 7 % 350),
+            _ => format!(
+                "press {key};advance 1;press space;advance 0.5;release space;advance 1.5;release {key};advance 2"
+            ),
+        }
+    };
+    (0..120).flat_map(|number| course(number).split(';').map(str::to_owned).collect::<Vec<_>>()).collect()
+}
+
 pub fn edits() {
     let Some(programs) = programs(COMMIT) else { return };
-    let game = tempfile::tempdir().unwrap();
-    copy(&in_project("benches/games/playtest"), game.path());
-    println!(
-        "ms from saving the scene to its reload, after 30 minutes\n{:<10} {:>10} {:>10}",
-        "scene", "released", "now"
-    );
-    for scene in ["main".to_owned()].into_iter().chain(scenes(game.path())) {
-        let file = [format!("scripts/{}{scene}.lua", if scene == "main" { "" } else { "scenes/" })];
-        print_row(
-            &scene,
-            programs.each_ref().map(|retake| reload_times(retake, game.path(), &scene, "1800", &file)[0]),
-        );
+    let game = in_project("benches/games/playtest");
+    println!("ms from saving the scene to its reload\n{:<10} {:>10} {:>10}", "scene", "released", "now");
+    println!("200 entities, after 30 minutes");
+    for scene in ["main".to_owned()].into_iter().chain(scenes(&game)) {
+        time_edits(&programs, &game, &scene, &["advance 1800".to_owned()]);
+    }
+    println!("the released commit's demo, which both can play, after ten minutes of input");
+    let demo = programs[0].with_file_name("source");
+    for scene in ["platforms", "hills", "trail", "dungeon", "market"] {
+        time_edits(&programs, &demo, scene, &ten_minutes_of_input(scene));
     }
 }

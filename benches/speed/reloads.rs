@@ -28,46 +28,63 @@ pub fn scenes(game: &Path) -> Vec<String> {
     names
 }
 
+/// Prints the milliseconds from a change at the top of each file to its reload, after ten minutes of play.
 fn measure(game: &Path, scene: &str, files: &[String]) {
-    for (file, wait) in files.iter().zip(reload_times(RETAKE.as_ref(), game, scene, "600", files)) {
+    let mut playtest = Playtest::after(RETAKE.as_ref(), game, scene, "600");
+    for file in files {
+        let wait = playtest.wait_for("reloaded", &game.join(file), with_a_new_top);
         println!("  {file:<40} {wait:>6.0} ms");
     }
 }
 
-/// A headless playtest, which has been played for some seconds and goes on playing.
-struct Playtest {
+pub fn with_a_new_top(text: &str, round: u32) -> String {
+    format!("game.state.edit = {round} {text}")
+}
+
+/// A headless playtest.
+pub struct Playtest {
     child: Child,
     notices: Lines<BufReader<ChildStderr>>,
 }
 
 impl Playtest {
     fn after(retake: &Path, game: &Path, scene: &str, seconds: &str) -> Playtest {
+        // The console answers once `--from` has been reached.
+        Playtest::start(retake, game, &["--from", seconds, "--scene", scene], &["status".to_owned()])
+    }
+
+    /// Returns when the console has carried out all of `commands`.
+    pub fn start(retake: &Path, game: &Path, options: &[&str], commands: &[String]) -> Playtest {
         let mut command = Command::new(retake);
-        command.arg("run").arg(game).args(["--headless", "--console", "--from", seconds, "--scene", scene]);
+        command.arg("run").arg(game).args(["--headless", "--console", "--seed", "1"]).args(options);
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        // The console answers once `--from` has been reached.
-        writeln!(child.stdin.as_ref().unwrap(), "status").unwrap();
         let mut answers = BufReader::new(child.stdout.as_mut().unwrap()).lines().map_while(Result::ok);
-        answers.find(|line| line.starts_with("ok")).unwrap();
+        for line in commands {
+            writeln!(child.stdin.as_ref().unwrap(), "{line}").unwrap();
+            let answer = answers.find(|it| it.starts_with("ok") || it.starts_with("error")).unwrap();
+            assert!(answer.starts_with("ok"), "{line}: {answer}");
+        }
         Playtest { notices: BufReader::new(child.stderr.take().unwrap()).lines(), child }
     }
 
-    /// Saves three changes to a file. Returns the median milliseconds until a line that begins with `word`.
+    /// Saves a file. Returns the milliseconds until a line that begins with `word`.
+    pub fn save(&mut self, word: &str, file: &Path, text: &str) -> f64 {
+        let began = Instant::now();
+        std::fs::write(file, text).unwrap();
+        let mut lines = self.notices.by_ref().map_while(Result::ok);
+        lines.find(|line| line.starts_with(word)).unwrap();
+        let wait = began.elapsed().as_secs_f64() * 1e3;
+        if word != "reloaded" {
+            lines.find(|line| line.starts_with("reloaded")).unwrap();
+        }
+        wait
+    }
+
+    /// Saves three changes to a file, and returns the median wait.
     fn wait_for(&mut self, word: &str, file: &Path, change: impl Fn(&str, u32) -> String) -> f64 {
         let text = std::fs::read_to_string(file).unwrap();
-        let save = |round| {
-            let began = Instant::now();
-            std::fs::write(file, change(&text, round)).unwrap();
-            let mut lines = self.notices.by_ref().map_while(Result::ok);
-            lines.find(|line| line.starts_with(word)).unwrap();
-            let wait = began.elapsed().as_secs_f64() * 1e3;
-            if word != "reloaded" {
-                lines.find(|line| line.starts_with("reloaded")).unwrap();
-            }
-            wait
-        };
-        median((1..=3).map(save).collect())
+        median((1..=3).map(|round| self.save(word, file, &change(&text, round))).collect())
     }
 }
 
@@ -76,13 +93,6 @@ impl Drop for Playtest {
         self.child.kill().unwrap();
         self.child.wait().unwrap();
     }
-}
-
-/// For each file, the milliseconds from a change at its top to its reload, after `seconds` of play.
-pub fn reload_times(retake: &Path, game: &Path, scene: &str, seconds: &str, files: &[String]) -> Vec<f64> {
-    let mut playtest = Playtest::after(retake, game, scene, seconds);
-    let change = |text: &str, round| format!("game.state.edit = {round} {text}");
-    files.iter().map(|file| playtest.wait_for("reloaded", &game.join(file), change)).collect()
 }
 
 pub fn copy_of_the_demo() -> tempfile::TempDir {
