@@ -78,6 +78,8 @@ impl Cue {
 #[derive(Clone)]
 pub struct Cues {
     all: BTreeMap<CueId, Cue>,
+    /// Those of `all` that are choices, oldest first.
+    pub(super) choices: Vec<CueId>,
     started: u64,
     /// The colour that the last fade left over the screen.
     fade_color: Color,
@@ -97,6 +99,7 @@ impl Default for Cues {
     fn default() -> Cues {
         Cues {
             all: BTreeMap::new(),
+            choices: Vec::new(),
             started: 0,
             fade_color: Color::CLEAR,
             fade_is_behind_hud: false,
@@ -168,10 +171,8 @@ impl Cues {
                 }
             }
             CueKind::Sound(_) => self.has_played_sound = true,
-            CueKind::Choice(_)
-            | CueKind::Fade { .. }
-            | CueKind::Shake { .. }
-            | CueKind::Freeze { entity: None } => {}
+            CueKind::Choice(_) => self.choices.push(id),
+            CueKind::Fade { .. } | CueKind::Shake { .. } | CueKind::Freeze { entity: None } => {}
         }
         self.all.insert(id, cue);
         id
@@ -198,6 +199,7 @@ impl Cues {
             Some(CueKind::Animation(playing)) => {
                 animation::end_animation(entities, time, self, playing.entity, id)
             }
+            Some(CueKind::Choice(_)) => self.choices.retain(|it| *it != id),
             _ => {}
         }
         self.all.remove(&id);

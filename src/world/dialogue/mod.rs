@@ -63,6 +63,10 @@ impl Cue {
         }
     }
 
+    fn is_open_prompt(&self, time: &Time) -> bool {
+        self.prompt_number().is_some() && !self.suspended && (self.unpausable || !time.paused)
+    }
+
     fn prompt(&self) -> Option<Prompt> {
         let number = self.prompt_number()?;
         let texts = match &self.kind {
@@ -78,10 +82,8 @@ impl Cue {
 
 impl Cues {
     /// Returns the cues that the player can answer now, oldest first.
-    fn open_prompts(&self, time: &Time) -> impl DoubleEndedIterator<Item = (CueId, &Cue)> {
-        self.iter().filter(|(_, cue)| {
-            cue.prompt_number().is_some() && !cue.suspended && (cue.unpausable || !time.paused)
-        })
+    fn open_prompts(&self, time: &Time) -> impl Iterator<Item = (CueId, &Cue)> {
+        self.iter().filter(|(_, cue)| cue.is_open_prompt(time))
     }
 
     /// Returns all prompts, oldest first, including the suspended prompts.
@@ -90,9 +92,12 @@ impl Cues {
     }
 
     pub fn choice_on_screen(&self, time: &Time) -> Option<(CueId, &Choice)> {
-        self.open_prompts(time)
-            .rev()
-            .find_map(|(id, cue)| if let CueKind::Choice(it) = &cue.kind { Some((id, &**it)) } else { None })
+        self.choices.iter().rev().find_map(|id| {
+            match &self.get(*id).filter(|cue| cue.is_open_prompt(time))?.kind {
+                CueKind::Choice(choice) => Some((*id, &**choice)),
+                _ => None,
+            }
+        })
     }
 
     /// Returns the answers that would end every line that only the player can end.
