@@ -49,10 +49,10 @@ for number, pos in ipairs {
   { 90, 150 },
   { 300, 150 },
   { 510, 150 },
-  { 90, 430 },
+  { 130, 430 },
   { 510, 430 },
   { 800, 150 },
-  { 860, 430 },
+  { 830, 430 },
 } do
   local sprite = number % 2 == 0 and "props/stall_fish.png" or "props/stall_fruit.png"
   spawn { tags = "stall", pos = pos, sprite = sprite, anchor = "feet", hitbox = { 96, 36 }, solid = true }

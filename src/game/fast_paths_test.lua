@@ -83,5 +83,10 @@ for name, operator in pairs(operators) do
     return outcome(call, point, other) .. (type(other) == "string" and "" or outcome(call, other, point))
   end, operator, point_meta[name])
 end
-assert(point * 2 == vec(6, -8) and 2 * point == vec(6, -8) and point / 2 == vec(1.5, -2) and 12 / point == vec(4, -3))
+assert(
+  point * 2 == vec(6, -8)
+    and 2 * point == vec(6, -8)
+    and point / 2 == vec(1.5, -2)
+    and 12 / point == vec(4, -3)
+)
 game.quit()

@@ -260,9 +260,13 @@ pub(super) fn plan_route(
     loop {
         let layers = version.layers.iter().map(|layer| layer.0);
         let static_walls = route_graphs::static_walls(&world.entities, &world.navigation, layers);
-        let route =
-            Pathfinder::new(graphs.borrow_mut().get(&static_walls), &static_walls, &solids, walker.radius)
-                .route(from, to);
+        // A way around a jam is of no use unless it arrives.
+        let route = {
+            let mut graphs = graphs.borrow_mut();
+            let pathfinder =
+                Pathfinder::new(graphs.get(&static_walls), &static_walls, &solids, walker.radius);
+            if obstacles.is_empty() { pathfinder.route(from, to) } else { pathfinder.route_or_stay(from, to) }
+        };
         let is_new = |world: &World, id| {
             !is_in_route_graph(&world.entities, &world.time, id) && !known.contains(&id) && filter(world, id)
         };

@@ -3,7 +3,6 @@
 use smallvec::SmallVec;
 
 use super::actions::{Handle, Outcome, Values, Work};
-use super::calls::TaskContext;
 use super::conditions::Condition;
 use super::schedule::{INSTANT_WAKE_COST, Job};
 use super::{Runtime, Scheduler, actions};

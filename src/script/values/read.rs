@@ -283,13 +283,14 @@ impl<'a> Arg<'a> {
         mut read: impl FnMut(Arg<'a>) -> Result<T, NativeError>,
     ) -> Result<Vec<T>, NativeError> {
         let list = self.value.plain_table().ok_or_else(|| self.expected("a list"))?;
-        if list.len() > MAX_LIST_LENGTH {
-            return Err(self.expected_not("a list of at most 1000000", &list.len().to_string()));
+        let length = list.len();
+        if length > MAX_LIST_LENGTH {
+            return Err(self.expected_not("a list of at most 1000000", &length.to_string()));
         }
-        if list.len() == 0 && self.value.lua.scope(|| !list.first_key().is_nil()) {
+        if length == 0 && !list.is_empty() {
             return Err(self.expected_not("a list", "a table of named fields"));
         }
-        (1..=list.len())
+        (1..=length)
             .map(|position| self.value.lua.scope(|| read(list.item(position).named(self.name))))
             .collect()
     }

@@ -148,6 +148,19 @@ impl Pathfinder<'_> {
         Some([first, second])
     }
 
+    /// Returns what `route` does if that arrives. Otherwise the walker is blocked where it stands, which saves the search
+    /// for the nearest position.
+    pub fn route_or_stay(&self, from: DVec2, to: DVec2) -> Route {
+        let found = self.escape_points(&self.without_solids(), from).and_then(|[first, start]| {
+            let rest = RouteFinder::new(self, start).route_toward(to, ARRIVAL_TOLERANCE)?;
+            Some([&[from, first, start], &rest[..], &[to]].concat())
+        });
+        let status = if found.is_some() { RouteStatus::Arrives } else { RouteStatus::Blocked };
+        let mut points = found.unwrap_or_else(|| vec![from]);
+        points.dedup();
+        Route { points, status }
+    }
+
     pub fn route(&self, from: DVec2, to: DVec2) -> Route {
         let without_solids = self.without_solids();
         let Some([first, start]) = self.escape_points(&without_solids, from) else {
